@@ -1,0 +1,147 @@
+"""Sum a measure over the dice once for each distinct case, and hand it back to every scenario."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+import polars as pl
+
+from rmlab.attack.bonuses import CASE
+from rmlab.attack.dice import Dice, Floats, Ints, lap_weights, weights
+from rmlab.attack.results import Lookup
+from rmlab.rules import breaking
+from rmlab.rules.value import Rules
+from rmlab.tables.model import TOP
+
+# Results and weights are worked in pieces of about this many numbers, which stay in the processor's cache.
+_PIECE = 200_000
+# One matrix product answers every pair of case and net. Past this many unwanted pairs for each wanted one, go by case.
+_WASTE = 16
+_NETS = 2000
+
+
+@dataclass(frozen=True)
+class Measure:
+    """Something to average over the results. `degree` is how it grows with each lap of breaking 150."""
+
+    value: pl.Expr
+    degree: int
+
+
+def distinct_cases(prepared: pl.DataFrame) -> tuple[pl.DataFrame, Ints]:
+    """The distinct cases in order, and each scenario's index among them."""
+    codes = np.zeros(prepared.height, dtype=np.int64)
+    for name, room in zip(CASE, (101, 1 << 20, 21, TOP + 1, 101, 7), strict=True):
+        codes *= room
+        codes += prepared[name].to_physical().to_numpy()
+    # Neighbours in a sweep mostly share a case, so only the first of each run is sorted.
+    runs = np.flatnonzero(np.diff(codes, prepend=codes[0] - 1))
+    _, firsts, index = np.unique(codes[runs], return_index=True, return_inverse=True)
+    return prepared[runs[firsts], list(CASE)], np.repeat(index, np.diff(runs, append=len(codes)))
+
+
+def dice_of(cases: pl.DataFrame, lookup: Lookup) -> list[Dice]:
+    open_from = lookup.rules.settings.attack.open_ended_from
+    pairs = cases.select("fumble", "weapon").rows()
+    dice = {pair: Dice(open_from, pair[0], lookup.tables[pair[1]].unmodified) for pair in set(pairs)}
+    return [dice[pair] for pair in pairs]
+
+
+def expect(prepared: pl.DataFrame, measures: Mapping[str, Measure], rules: Rules) -> dict[str, Floats]:
+    """The mean of each measure for each prepared scenario. A fumble, or a target out of range, counts as 0."""
+    cases, index = distinct_cases(prepared)
+    lookup = Lookup(cases["weapon"].unique(), rules)
+    cases, dice = lookup.locate(cases), dice_of(cases, lookup)
+    nets = prepared["net"].fill_null(0).to_numpy()
+    rows = np.flatnonzero(prepared["in_range"].to_numpy())
+    rows = rows[np.argsort(index[rows].astype(np.min_scalar_type(cases.height)), kind="stable")]
+    edges = np.searchsorted(index[rows], np.arange(cases.height + 1))
+    means = np.zeros((len(measures), prepared.height))
+
+    totals = _Totals(rules, max(len(table.unmodified) for table in lookup.tables.values()))
+    step = max(_PIECE // totals.count(max(measure.degree for measure in measures.values())), 1)
+    for first in range(0, cases.height, step):
+        values = totals.values(cases.slice(first, step), measures, lookup)
+        for roll, low, high in _runs(dice[first : first + step], first):
+            for start, end, part, distinct, place in _blocks(low, high, rows, edges, nets):
+                weight = {
+                    degree: totals.weights(roll, distinct, degree) for degree in {m.degree for m in measures.values()}
+                }
+                pairs = (index[part] - start) * len(distinct) + place
+                for mean, value, measure in zip(means, values, measures.values(), strict=True):
+                    mean[part] = (value[start - first : end - first] @ weight[measure.degree].T).ravel()[pairs]
+    return dict(zip(measures, means, strict=True))
+
+
+def _runs(dice: list[Dice], first: int) -> Iterator[tuple[Dice, int, int]]:
+    for roll, run in groupby(dice):
+        end = first + len(list(run))
+        yield roll, first, end
+        first = end
+
+
+def _blocks(low: int, high: int, rows: Ints, edges: Ints, nets: Ints) -> Iterator[tuple[int, int, Ints, Ints, Ints]]:
+    """Runs of cases, cut so that neither time nor memory goes on pairs of case and net that nobody asked for.
+
+    Each comes with its scenarios, their distinct nets, and each scenario's index among those.
+    """
+    part = rows[edges[low] : edges[high]]
+    if not len(part):
+        return
+    distinct, place = _distinct(nets[part])
+    if high - low > 1 and (high - low) * len(distinct) > _WASTE * len(part) + 5000:
+        middle = (low + high) // 2
+        yield from _blocks(low, middle, rows, edges, nets)
+        yield from _blocks(middle, high, rows, edges, nets)
+        return
+    for first in range(0, len(distinct), _NETS):
+        within = slice(None) if len(distinct) <= _NETS else place // _NETS == first // _NETS
+        yield low, high, part[within], distinct[first : first + _NETS], place[within] - first
+
+
+def _distinct(nets: Ints) -> tuple[Ints, Ints]:
+    """As np.unique, but with no sort where the nets lie close together."""
+    lowest = nets.min()
+    if nets.max() - lowest > 4 * len(nets):
+        return np.unique(nets, return_inverse=True)
+    present = np.bincount(nets - lowest) > 0
+    return np.flatnonzero(present) + lowest, (np.cumsum(present) - 1)[nets - lowest]
+
+
+@dataclass(frozen=True)
+class _Totals:
+    """The rows at which each case is read: room for unmodified rows, and then the totals from 0 up."""
+
+    rules: Rules
+    unmodified: int
+
+    def count(self, degree: int) -> int:
+        last = breaking.settled_at(self.rules) or self.rules.settings.breaking.at * (degree + 2)
+        return self.unmodified + last + 1
+
+    def weights(self, dice: Dice, nets: Ints, degree: int) -> Floats:
+        last = breaking.settled_at(self.rules)
+        lap = self.rules.settings.breaking.at
+        modified = weights(dice.chances(), nets, last) if last else lap_weights(dice, nets, lap, degree)
+        if not self.unmodified:
+            return modified
+        unmodified = np.zeros((len(nets), self.unmodified))
+        unmodified[:, : len(dice.unmodified)] = dice.unmodified_chances()
+        return np.hstack([unmodified, modified])
+
+    def values(self, cases: pl.DataFrame, measures: Mapping[str, Measure], lookup: Lookup) -> list[Floats]:
+        """Each measure as a matrix, with a row for each case."""
+        count = self.count(max(measure.degree for measure in measures.values()))
+        total = np.arange(count, dtype=np.int32) - self.unmodified
+        attacks = pl.DataFrame(
+            {name: np.repeat(cases[name].to_numpy(), count) for name in ("start", "floor", "cap", "faces", "stops")}
+            | {"total": np.tile(total, cases.height)}
+        )
+        # A table with fewer unmodified rows reads past its own here, with a weight of 0.
+        spare = pl.col("total") + (self.unmodified + TOP + 1)
+        results = lookup.results(attacks.lazy().with_columns(unmodified=pl.when(pl.col("total") < 0).then(spare)))
+        frame = results.select(**{name: m.value.cast(pl.Float64) for name, m in measures.items()}).collect(
+            engine="in-memory"
+        )
+        return [frame[name].to_numpy().reshape(-1, count)[:, : self.count(m.degree)] for name, m in measures.items()]

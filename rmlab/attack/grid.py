@@ -1,0 +1,74 @@
+"""Every combination of some values, as a frame of scenarios."""
+
+import math
+from collections.abc import Iterable, Mapping, Sized
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from rmlab import limits
+from rmlab.errors import InputError
+
+
+def grid(**columns: Any) -> pl.DataFrame:
+    """A scenario for each combination of the values. The first column changes slowest.
+
+    >>> grid(weapon=["broadsword", "mace"], at=range(1, 3), db=20).rows()
+    [('broadsword', 1, 20), ('broadsword', 2, 20), ('mace', 1, 20), ('mace', 2, 20)]
+    """
+    listed = {name: _listed(value) for name, value in columns.items()}
+    sizes = {name: _size(values) for name, values in listed.items()}
+    height = math.prod(sizes.values())
+    if max(height, *sizes.values(), 0) > limits.GRID_ROWS:
+        factors = " × ".join(f"{size:,} {name}" for name, size in sizes.items() if size > 1)
+        raise InputError(
+            f"this grid has {height:,} rows ({factors}); the limit is {limits.GRID_ROWS:,}. Use fewer values"
+        )
+    series, run = [], height
+    for name, values in listed.items():
+        run //= sizes[name] or 1
+        places = pl.int_range(height, dtype=pl.UInt32) // max(run, 1) % max(sizes[name], 1)
+        series.append(as_series(name, values).gather(pl.select(places).to_series()))
+    return pl.DataFrame(series)
+
+
+def is_many(value: object) -> bool:
+    """Whether a value is a list of values, in any of the forms that `grid` takes."""
+    return (
+        isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping) and getattr(value, "ndim", 1) > 0
+    )
+
+
+def as_series(name: str, values: Any) -> pl.Series:
+    if isinstance(values, pl.Series | np.ndarray):
+        return pl.Series(name, values)
+    try:
+        if isinstance(values, range):
+            return pl.Series(name, np.arange(values.start, values.stop, values.step, dtype=np.int64))
+        plain = [value.item() if isinstance(value, np.generic) else value for value in values]
+        kinds = {float if type(value) is int else type(value) for value in plain if value is not None}
+        if len(kinds) > 1:
+            # Polars would turn True into 1, or what it cannot convert into null. As text, the checks can name it.
+            plain = [None if value is None else str(value) for value in plain]
+        series = pl.Series(name, plain, strict=False)
+        if series.null_count() == sum(value is None for value in plain):
+            return series
+    except (OverflowError, TypeError, ValueError, pl.exceptions.PolarsError):
+        pass
+    raise InputError(f"{name} has a value that no column can hold; use ordinary numbers or words")
+
+
+def _listed(value: Any) -> Any:
+    if not is_many(value):
+        return [value]
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=lambda item: (isinstance(item, str), item is None, item or 0))
+    return value if isinstance(value, Sized) else list(islice(value, limits.GRID_ROWS + 1))
+
+
+def _size(values: Any) -> int:
+    if isinstance(values, range):
+        return max(0, -((values.start - values.stop) // values.step))  # len() overflows on a huge range.
+    return len(values)

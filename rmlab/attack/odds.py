@@ -1,0 +1,85 @@
+"""The exact odds of each attack in a frame."""
+
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+import polars as pl
+
+from rmlab.attack.bonuses import prepare
+from rmlab.attack.cases import Measure, expect
+from rmlab.attack.dice import SIDES
+from rmlab.attack.scenarios import clean, with_results
+from rmlab.rules.criticals import TINY_RANK
+from rmlab.rules.value import Rules, given_rules
+
+Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
+
+
+@dataclass(frozen=True)
+class Result:
+    """A result column: its name on a chart, and what it means."""
+
+    label: str
+    description: str
+    dtype: Any = pl.Float64
+
+
+_WORST = {"p_tiny": "Tiny", "p_a": "A", "p_b": "B", "p_c": "C", "p_d": "D", "p_e": "E"}
+RESULTS = {
+    "total_ob": Result("Total OB", "Every part of the OB, rounded.", pl.Int64),
+    "total_db": Result("Total DB", "Every part of the DB, rounded.", pl.Int64),
+    "range_modifier": Result("Range modifier", "The modifier for `distance`; null out of range.", pl.Int64),
+    "net": Result("Net bonus", "`total_ob` − `total_db` + `range_modifier` + `modifier`; null out of range.", pl.Int64),
+    "in_range": Result("In range", "False past the last band, where every chance and mean is 0.", pl.Boolean),
+    "p_fumble": Result("Chance of a fumble", "The first die is in the fumble range."),
+    "p_hit": Result("Chance to hit", "The table gives hits or a critical, absorbed or not."),
+    "p_absorbed": Result("Chance that armor absorbs", "It hits, and the armor takes it."),
+    "mean_hits": Result("Expected hits", "Concussion hits from the attack table that reach the target."),
+    "sd_hits": Result("Spread of hits", "The standard deviation of those hits."),
+    "p_crit": Result("Chance of a critical", "At least one critical from A to E reaches the target."),
+    "mean_crits": Result("Expected criticals", "How many criticals reach the target, Tiny ones aside."),
+    **{
+        name: Result(
+            f"Chance that the worst critical is {word}", f"The worst critical that reaches the target is {word}."
+        )
+        for name, word in _WORST.items()
+    },
+    "mean_armor_damage": Result("Expected armor points lost", "The armor points that the attack costs the armor."),
+}
+
+THROUGH = 1 - pl.col("absorb")
+_MEASURES = {
+    "p_hit": Measure(pl.col("hit"), 0),
+    "p_absorbed": Measure(pl.col("absorb"), 0),
+    **{name: Measure(THROUGH * (pl.col("worst") == rank), 0) for rank, name in enumerate(_WORST, start=TINY_RANK)},
+    "mean_hits": Measure(THROUGH * pl.col("hits"), 1),
+    "mean_crits": Measure(THROUGH * pl.col("crits"), 1),
+    "mean_armor_damage": Measure(pl.col("absorb") * pl.col("armor_damage"), 1),
+    "square": Measure(THROUGH * pl.col("hits") * pl.col("hits"), 2),
+}
+
+
+def odds(scenarios: Frame, rules: Rules | None = None) -> Frame:
+    """The same rows in the same order, with the exact odds of each attack. Other columns pass through.
+
+    >>> import rmlab as rm
+    >>> swings = rm.grid(weapon="broadsword", at=[1, 20], ob=80, db=20)
+    >>> rm.odds(swings).select("at", "net", "p_fumble", pl.col("p_crit").round(2)).rows()
+    [(1, 60, 0.03, 0.76), (20, 60, 0.03, 0.36)]
+    """
+    chosen = given_rules(rules)
+    schema = {name: result.dtype for name, result in RESULTS.items()}
+    answer: Frame = with_results(scenarios, schema, lambda batch, first: _odds(clean(batch, chosen, first), chosen))
+    return answer
+
+
+def _odds(scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
+    prepared = prepare(scenarios, rules)
+    means = expect(prepared, _MEASURES, rules)
+    means["p_crit"] = means["p_a"] + means["p_b"] + means["p_c"] + means["p_d"] + means["p_e"]
+    means["p_fumble"] = prepared["fumble"].to_numpy() * prepared["in_range"].to_numpy() / SIDES
+    means["sd_hits"] = np.sqrt(np.maximum(means.pop("square") - means["mean_hits"] ** 2, 0))
+    for name, values in means.items():
+        np.clip(values, 0, 1 if name.startswith("p_") else None, out=values)  # Rounding can step a hair outside.
+    return pl.DataFrame({name: means[name] if name in means else prepared[name] for name in RESULTS})

@@ -1,0 +1,123 @@
+"""Every distinct result of an attack, with its chance."""
+
+import numpy as np
+import polars as pl
+
+from rmlab import limits
+from rmlab.attack.bonuses import CASE, prepare
+from rmlab.attack.cases import dice_of
+from rmlab.attack.dice import NEGLIGIBLE, SIDES, Dice, weights
+from rmlab.attack.odds import Frame
+from rmlab.attack.results import Lookup
+from rmlab.attack.scenarios import REQUIRED, answer, check_names, clean, schema_of
+from rmlab.errors import InputError
+from rmlab.rules import breaking
+from rmlab.rules.criticals import worst_first
+from rmlab.rules.value import Rules, given_rules
+from rmlab.tables.model import TOP
+
+TAIL = 1e-14
+SCHEMA = pl.Schema(
+    {
+        "scenario": pl.Int64,
+        "hits": pl.Int64,
+        "criticals": pl.List(pl.String),
+        "p": pl.Float64,
+        "fumble": pl.Boolean,
+        "absorbed": pl.Boolean,
+        "armor_damage": pl.Int64,
+    }
+)
+_BATCH = 500
+
+
+def outcomes(scenarios: Frame, rules: Rules | None = None) -> Frame:
+    """A row for each distinct result of each scenario. `hits` and `criticals` are what reaches the target.
+
+    Under breaking 150 the results never end, so the list stops once less than 1e-14 of the chance is left.
+
+    >>> import rmlab as rm
+    >>> swing = rm.outcomes(rm.grid(weapon="broadsword", at=1, ob=200))
+    >>> swing.select("hits", "criticals", pl.col("p").round(2), "fumble").rows()
+    [(0, [], 0.03, True), (30, ['ES'], 0.97, False)]
+    """
+    chosen = given_rules(rules)
+    schema_of(scenarios)
+    result: Frame = answer(scenarios, lambda frame: _outcomes(frame, chosen), SCHEMA)
+    return result
+
+
+def _outcomes(scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
+    check_names(scenarios.columns, REQUIRED if scenarios.height else ())
+    if scenarios.height > limits.OUTCOME_SCENARIOS:
+        raise InputError(
+            f"outcomes takes at most {limits.OUTCOME_SCENARIOS:,} scenarios, not {scenarios.height:,}; odds takes more"
+        )
+    if scenarios.is_empty():
+        return SCHEMA.to_frame()
+    prepared = prepare(clean(scenarios, rules), rules).with_row_index("scenario")
+    cases = prepared.group_by(*CASE, "net").agg("scenario").sort(*CASE, "net").with_row_index("case")
+    lookup = Lookup(cases["weapon"].unique(), rules)
+    parts, height = [], 0
+    for batch in lookup.locate(cases).iter_slices(_BATCH):
+        parts.append(result_rows(batch, lookup))
+        height += int(cases["scenario"].list.len().gather(parts[-1]["case"]).sum())
+        if height > limits.OUTCOME_ROWS:
+            raise InputError(f"these scenarios have over {limits.OUTCOME_ROWS:,} outcomes, the limit; ask for fewer")
+    results = pl.concat(parts)
+    sets = results.select("top_set", "laps", "set").unique()
+    lists = [tuple(worst_first(lookup.criticals(*row))) for row in sets.rows()]
+    distinct = {criticals: index for index, criticals in enumerate(sorted(set(lists), key=lambda c: (len(c), c)))}
+    return (
+        results.join(sets.with_columns(list=pl.Series([distinct[c] for c in lists])), on=sets.columns)
+        .group_by("case", "fumble", "absorbed", "hits", "list", "armor_damage")
+        .agg(pl.col("p").sum())
+        .join(cases.select("case", "scenario").explode("scenario"), on="case")
+        .sort("scenario", ~pl.col("fumble"), "hits", "list", "absorbed", "armor_damage")
+        .with_columns(criticals=pl.lit(pl.Series(list(map(list, distinct)), dtype=SCHEMA["criticals"])).gather("list"))
+        .select(SCHEMA.names())
+        .cast(SCHEMA)
+    )
+
+
+def result_rows(cases: pl.DataFrame, lookup: Lookup) -> pl.DataFrame:
+    """The results of some located cases, each with its `net`, with the criticals still as numbered sets."""
+    reachable = cases.filter(pl.col("net").is_not_null()).drop("scenario", strict=False)
+    nothing = cases.select(
+        "case",
+        p=pl.when(pl.col("net").is_null()).then(1.0).otherwise(pl.col("fumble") / SIDES),
+        fumble=pl.col("net").is_not_null(),
+    )
+    parts = [nothing]
+    if reachable.height:
+        pairs = zip(reachable["case"], reachable["net"], dice_of(reachable, lookup), strict=True)
+        totals, unmodified, chances = zip(*(_totals(net, dice, lookup.rules) for _, net, dice in pairs), strict=True)
+        attacks = reachable.drop("fumble")[
+            np.repeat(np.arange(reachable.height), [len(p) for p in chances])
+        ].with_columns(
+            total=np.concatenate(totals),
+            unmodified=pl.Series(np.concatenate(unmodified)).replace(0, None),
+            p=np.concatenate(chances),
+        )
+        results = lookup.results(attacks.lazy()).collect()
+        parts += [
+            results.select("case", "hits", "top_set", "laps", "set", p=pl.col("p") * (1 - pl.col("absorb"))),
+            results.select("case", "armor_damage", absorbed=True, p=pl.col("p") * pl.col("absorb")),
+        ]
+    columns = dict.fromkeys(("hits", "top_set", "laps", "set", "armor_damage"), pl.Int64) | {"absorbed": pl.Boolean}
+    rows = pl.concat([pl.DataFrame(schema=columns), *parts], how="diagonal_relaxed").filter(pl.col("p") > 0)
+    rows = rows.with_columns(pl.col(pl.Boolean).fill_null(False), pl.col(pl.Int64).fill_null(0))
+    return rows.group_by(pl.exclude("p")).agg(pl.col("p").sum())
+
+
+def _totals(net: int, dice: Dice, rules: Rules) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The totals that one case can reach, then its unmodified rows, with the chance of each."""
+    if last := breaking.settled_at(rules):
+        chances = weights(dice.chances(NEGLIGIBLE), np.array([net]), last)[0]
+        totals = np.arange(last + 1)
+    else:
+        chances = dice.chances(TAIL)
+        totals = np.arange(len(chances)) + net
+    possible, extra = chances > 0, len(dice.unmodified)
+    rows = np.concatenate([np.zeros(possible.sum(), dtype=np.int64), TOP + 1 + np.arange(extra)])
+    return np.pad(totals[possible], (0, extra)), rows, np.append(chances[possible], dice.unmodified_chances())

@@ -1,0 +1,201 @@
+"""Play one attack, and say each step in a player's words."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from rmlab.attack.blow import Blow
+from rmlab.attack.bonuses import Given, defense, offense, prepare
+from rmlab.attack.dice import SIDES
+from rmlab.attack.results import Lookup
+from rmlab.attack.rolling import Cup
+from rmlab.attack.scenarios import one_scenario
+from rmlab.errors import listing
+from rmlab.rules import armor
+from rmlab.rules.criticals import criticals_of
+from rmlab.rules.provenance import provenance
+from rmlab.rules.value import Rules, given_rules
+from rmlab.tables.cells import SEVERITIES, spell_out
+
+
+def resolve(
+    rules: Rules | None = None,
+    *,
+    dice: Iterable[int] | int | None = None,
+    seed: int | None = None,
+    armor_die: int | None = None,
+    **scenario: Any,
+) -> Blow:
+    """One attack with the given dice, or with dice rolled from `seed`. The other arguments are scenario columns.
+
+    >>> resolve(dice=[97, 2], weapon="mace", at=20, ob=75, db=20)
+    1. Mace against AT 20 full plate, with OB 75 against DB 20.
+    2. The die shows 97, which is open-ended, so roll again and add: 97 + 02 = 99.
+    3. The total is 99 + 75 OB − 20 DB = 154.
+    4. That is over this attack's maximum, so read the table at 150: 12 hits and an E Krush critical.
+    5. The target takes 12 hits and an E Krush critical.
+    (RMSS; our approximate tables)
+    """
+    rules = given_rules(rules)
+    cleaned = one_scenario(scenario, rules)
+    cup = Cup(dice, armor_die, seed)
+    trace = _Trace(cleaned, rules)
+    blow = trace.play(cup)
+    source = f"{rules}; {provenance(cleaned, rules)}"
+    return replace(blow, steps=tuple(trace.steps), dice=tuple(cup.rolled), source=source)
+
+
+class _Trace:
+    def __init__(self, scenario: pl.DataFrame, rules: Rules) -> None:
+        self.scenario, self.rules = scenario, rules
+        self.given = Given(frozenset(scenario.columns), rules)
+        self.prepared = prepare(scenario, rules)
+        self.case = self.prepared.row(0, named=True)
+        self.lookup = Lookup([self.case["weapon"]], rules)
+        self.table = self.lookup.tables[self.case["weapon"]]
+        self.steps: list[str] = []
+        self.say = self.steps.append
+
+    def play(self, cup: Cup) -> Blow:
+        case = self.case
+        self._set_the_scene()
+        if not case["in_range"]:
+            return Blow((), in_range=False)
+        first = cup.attack_die()
+        if first <= case["fumble"]:
+            span = "01" if case["fumble"] == 1 else f"01–{case['fumble']:02}"
+            self.say(f"The die shows {first:02}{cup.spare}, within the fumble range of {span}.")
+            self.say("It is a fumble, and does no damage.")
+            return Blow((), fumble=True)
+        unmodified = self.table.unmodified_row(first)
+        if unmodified:
+            total = first
+            self.say(f"The die shows {first:02}{cup.spare}, which has a row of its own: no modifiers, no more dice.")
+        else:
+            total = self._roll_on(cup) + case["net"]
+            self._add_up(sum(cup.rolled), total)
+        attack = self.lookup.locate(self.prepared).with_columns(total=total, unmodified=pl.lit(unmodified, pl.Int32))
+        result = self.lookup.results(attack.lazy()).collect().row(0, named=True)
+        self._read_the_table(result)
+        criticals = self.lookup.criticals(result["top_set"], result["laps"], result["set"])
+        die = self._try_the_armor(result, cup)
+        if die is not None and die > SIDES - case["faces"]:
+            self.say(
+                f"The armor takes the blow and loses {_count(result['armor_damage'], 'point')}; the target is unhurt."
+            )
+            return Blow((), total=total, absorbed=True, armor_damage=result["armor_damage"], armor_die=die)
+        self.say(
+            f"The target takes {damage_words(result['hits'], criticals)}." if result["hit"] else "The attack misses."
+        )
+        return Blow((), total=total, hits=result["hits"], criticals=criticals, armor_die=die)
+
+    def _value(self, expression: pl.Expr) -> Any:
+        return self.scenario.select(expression).item()
+
+    def _bonus(self, name: str, total: int, parts: dict[str, pl.Expr]) -> str:
+        values = {label: value for label, part in parts.items() if (value := self._value(part))}
+        if set(values) <= {"bonus"} and sum(values.values()) == total:
+            return f"{name} {_minus(total)}"
+        rounded = "" if sum(values.values()) == total else ", rounded"
+        return f"{name} {_minus(total)} ({', '.join(f'{label} {_signed(value)}' for label, value in values.items())}{rounded})"
+
+    def _set_the_scene(self) -> None:
+        case, weapon = self.case, self.case["weapon"]
+        ob = self._bonus("OB", case["total_ob"], offense(self.given))
+        db = self._bonus("DB", case["total_db"], defense(self.given))
+        self.say(f"{weapon[0].upper()}{weapon[1:]} against {armor.armor_name(case['at'])}, with {ob} against {db}.")
+        if (feet := self._value(self.given("distance"))) is None:
+            return
+        if case["in_range"]:
+            system = "the range band gives" if self.rules.settings.range.system == "bands" else "the range modifier is"
+            self.say(f"At {feet:,g} feet {system} {_signed(case['range_modifier'])}.")
+        else:
+            self.say(f"A target {feet:,g} feet away is out of this weapon's range, so there is no attack.")
+
+    def _roll_on(self, cup: Cup) -> int:
+        while cup.rolled[-1] >= self.rules.settings.attack.open_ended_from:
+            cup.attack_die()
+        roll, shown = sum(cup.rolled), " + ".join(f"{die:02}" for die in cup.rolled)
+        again = f", which is open-ended, so roll again and add: {shown} = {roll}" if len(cup.rolled) > 1 else ""
+        self.say(f"The die shows {cup.rolled[0]:02}{again}{cup.spare}.")
+        return roll
+
+    def _add_up(self, roll: int, total: int) -> None:
+        case = self.case
+        terms = {
+            "OB": case["total_ob"],
+            "DB": -case["total_db"],
+            "range": case["range_modifier"],
+            "modifier": case["modifier"],
+        }
+        added = "".join(f" {'+' if value > 0 else '−'} {abs(value)} {name}" for name, value in terms.items() if value)
+        self.say(f"The total is {roll}{added} = {_minus(total)}." if added else f"The total is {total}.")
+
+    def _cell(self, row: int) -> str:
+        cell = self.table.cell(self.case["at"], row)
+        return damage_words(cell.hits, criticals_of(cell.critical, self.case["weapon"], self.rules))
+
+    def _read_the_table(self, result: dict[str, Any]) -> None:
+        laps, row, at = result["laps"], result["row"], self.rules.settings.breaking.at
+        if result["unmodified"]:
+            self.say(f"That row gives {self._cell(row)}.")
+            return
+        rest = result["total"] - laps * at
+        if laps:
+            capped = ", this attack's maximum" * (result["top_row"] < at)
+            times = f" {laps} times" * (laps > 1)
+            self.say(
+                f"It breaks {at}{times}. Read the table at {result['top_row']}{capped}{times and ', each time'}: {self._cell(result['top_row'])}."
+            )
+            self.say(f"That leaves {result['total']} − {laps * at} = {rest}.")
+        if row < rest:
+            self.say(f"That is over this attack's maximum, so read the table at {row}: {self._cell(row)}.")
+        elif row > max(rest, 0):
+            self.say(f"That is below the table, so read its lowest ordinary row: {self._cell(row)}.")
+        else:
+            self.say(f"The table at {_minus(rest)} gives {self._cell(row)}.")
+
+    def _try_the_armor(self, result: dict[str, Any], cup: Cup) -> int | None:
+        """The armor's die, if it gets one."""
+        if not result["hit"] or not self.case["faces"]:
+            return None
+        if not result["absorb"]:
+            stops = self.case["stops"]
+            worn = f"too worn to stop a critical worse than {SEVERITIES[stops - 1]}"
+            self.say(f"The armor is {worn if stops > 0 else 'destroyed, and absorbs nothing'}.")
+            return None
+        die = cup.armor_die()
+        bonus = self._value(armor.absorption_bonus(pl.col("at"), self.given("magic_armor"), self.rules))
+        needed = self.rules.settings.armor.succeeds_on
+        verdict = "enough" if die + bonus >= needed else "not enough"
+        self.say(f"The armor rolls {die:02} + {_minus(bonus)} = {_minus(die + bonus)} and needs {needed}: {verdict}.")
+        return die
+
+
+def damage_words(hits: int, criticals: Iterable[str]) -> str:
+    """
+    >>> damage_words(74, ["ES", "ES"]), damage_words(1, ["BS", "AT"]), damage_words(0, [])
+    ('74 hits and 2 E Slash criticals', '1 hit, a B Slash critical and an A Tiny critical', 'a miss')
+    """
+    words = [_count(hits, "hit")] if hits else []
+    for critical, count in Counter(criticals).items():
+        article = "an" if critical[0] in "AE" else "a"
+        words.append(
+            f"{count} {spell_out(critical)} criticals" if count > 1 else f"{article} {spell_out(critical)} critical"
+        )
+    return listing(words, "and") or "a miss"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def _signed(value: float) -> str:
+    return f"{value:+g}".replace("-", "−")
+
+
+def _minus(value: int) -> str:
+    return str(value).replace("-", "−")

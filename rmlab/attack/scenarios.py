@@ -1,0 +1,97 @@
+"""Check a frame of scenarios, and give it every column in one form."""
+
+from collections.abc import Callable, Collection, Mapping
+from difflib import SequenceMatcher
+from functools import lru_cache
+from typing import Any
+
+import polars as pl
+
+from rmlab.attack.grid import as_series, is_many
+from rmlab.errors import InputError, hint, quote
+from rmlab.names import key
+from rmlab.rules.columns import COLUMNS, in_row
+from rmlab.rules.value import Rules
+
+REQUIRED = ("weapon", "at")
+BATCH_ROWS = 1_000_000
+
+_OTHER_NAMES = {"range": "distance", "wear": "armor_wear", "magic": "magic_armor", "armortype": "at", "mod": "modifier"}
+_REAL_WORDS = {"side", "site", "seed", "party", "carry", "tanks", "tumble", "agree", "field", "over", "state", "spend"}
+
+
+def check_names(names: Collection[str], required: Collection[str] = REQUIRED) -> None:
+    """Refuse a missing column, and one that looks like a slip for a known one that is absent."""
+    for name in names:
+        if name not in COLUMNS and (meant := slip_for(name)) and meant not in names:
+            raise InputError(f'column {quote(name)} is unknown; did you mean "{meant}"? If not, give it another name')
+    for name in required:
+        if name not in names:
+            raise InputError(f'the column "{name}" is missing; every scenario needs a weapon and an armor type, "at"')
+
+
+@lru_cache(maxsize=1024)
+def slip_for(name: str) -> str | None:
+    word = key(name).replace("armour", "armor")
+    known = {key(column): column for column in COLUMNS}
+    if meant := known.get(word) or _OTHER_NAMES.get(word):
+        return meant
+    if not 4 <= len(word) <= 40 or word in _REAL_WORDS or word[-1].isdigit() or "_" in (name[1], name[-2]):
+        return None
+    return next((column for other, column in known.items() if len(other) > 3 and _one_slip(word, other)), None)
+
+
+def _one_slip(word: str, other: str) -> bool:
+    """One letter added, dropped, changed or moved."""
+    shared = sum(block.size for block in SequenceMatcher(None, word, other).get_matching_blocks())
+    return shared >= max(len(word), len(other)) - 1 and (len(word) > 4 or word[0] == other[0])
+
+
+def clean(frame: pl.DataFrame, rules: Rules, first_row: int | None = 0) -> pl.DataFrame:
+    """The known columns that a frame has, checked."""
+    cleaned = pl.DataFrame(
+        [COLUMNS[name].clean(frame[name], rules, first_row) for name in frame.columns if name in COLUMNS]
+    )
+    for name in REQUIRED:
+        if cleaned[name].has_nulls():
+            where = in_row(cleaned[name].is_null().arg_true()[0], first_row)
+            raise InputError(f"{name}{where} is empty; it must be {COLUMNS[name].accepts}")
+    return cleaned
+
+
+def one_scenario(values: Mapping[str, Any], rules: Rules) -> pl.DataFrame:
+    """Keyword arguments as a checked frame of one row."""
+    for name, value in values.items():
+        if name not in COLUMNS:
+            raise InputError(f"{quote(name)} is not a scenario column; {hint(slip_for(name) or name, COLUMNS)}")
+        if is_many(value):
+            raise InputError(f"{name} is {quote(value)}; one attack takes one value")
+    check_names(values)
+    return clean(pl.DataFrame([as_series(name, [value]) for name, value in values.items()]), rules, None)
+
+
+def answer(frame: Any, work: Callable[[pl.DataFrame], pl.DataFrame], columns: pl.Schema) -> Any:
+    """Work out a frame, at once if it is eager and at `collect` if it is lazy. `columns` is the answer's schema."""
+    if isinstance(frame, pl.LazyFrame):
+        return frame.map_batches(work, schema=columns)
+    return work(frame)
+
+
+def schema_of(frame: object) -> pl.Schema:
+    if not isinstance(frame, pl.DataFrame | pl.LazyFrame):
+        raise InputError(
+            f"scenarios must be a Polars frame, such as rm.grid(weapon=..., at=...) makes, not a {type(frame).__name__}"
+        )
+    return frame.collect_schema()
+
+
+def with_results(frame: Any, results: Mapping[str, Any], work: Callable[[pl.DataFrame, int], pl.DataFrame]) -> Any:
+    """The same rows with result columns, worked in batches. `work` gets a batch and the index of its first row."""
+
+    def every_batch(scenarios: pl.DataFrame) -> pl.DataFrame:
+        check_names(scenarios.columns, REQUIRED if scenarios.height else ())
+        starts = range(0, scenarios.height, BATCH_ROWS)
+        parts = [work(scenarios.slice(start, BATCH_ROWS), start) for start in starts]
+        return scenarios.with_columns(pl.concat(parts, rechunk=False) if parts else pl.DataFrame(schema=results))
+
+    return answer(frame, every_batch, pl.Schema({**schema_of(frame), **results}))

@@ -1,0 +1,87 @@
+"""Where the shipped files are, and how users' files are read and written."""
+
+import io
+import os
+import secrets
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from charset_normalizer import from_bytes
+
+from rmlab import limits
+from rmlab.errors import InputError, quote
+
+_PACKAGE = Path(__file__).resolve().parent
+IN_CHECKOUT = not (_PACKAGE / "data").is_dir()
+HOME = _PACKAGE.parent if IN_CHECKOUT else _PACKAGE
+DATA = HOME / "data"
+NOTEBOOKS = HOME / "notebooks"
+
+PathLike = str | os.PathLike[str]
+
+
+def as_path(given: object, what: str) -> Path:
+    """A user's path, with `~` expanded."""
+    if not isinstance(given, str | os.PathLike) or not str(given).strip() or "\0" in str(given):
+        raise InputError(f"{what} must be a path, not {given!r}")
+    return Path(os.path.expanduser(given))  # noqa: PTH111 - unlike Path's, this leaves an unknown "~name" alone
+
+
+def read_text(path: Path) -> str:
+    """A text file as Notepad, Excel or any editor saves it."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limits.FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}") from None
+    if len(data) > limits.FILE_BYTES:
+        raise InputError(f"{path} is too large; the limit for one file is {limits.FILE_BYTES:,} bytes")
+    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if text is None:
+        raise InputError(f"{path} is not text; save it as UTF-8")
+    return str(text)
+
+
+def write_bytes(path: Path, data: bytes, *, overwrite: bool) -> None:
+    """Write a whole file or nothing."""
+    draft = path.parent / f".rmlab-{secrets.token_hex(8)}.tmp"
+    try:
+        if not overwrite and os.path.lexists(path):
+            raise InputError(f"{path} already exists; choose another name, or ask to overwrite it")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(io.StringIO(read_text(path), newline=None).read())
+    except InputError:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f'{path} is not valid TOML: {error}. Text goes in straight quotes, as in name = "Mine"'
+        ) from None
+
+
+def check_format(path: Path, found: object, newest: int) -> None:
+    """Refuse a file that a later release wrote."""
+    if isinstance(found, bool) or not isinstance(found, int) or found < 1:
+        raise InputError(f"{path}: format is {quote(found)}; it must be {newest}")
+    if found > newest:
+        raise InputError(f"{path} has format {found}, which is newer than this rmlab's format {newest}; upgrade rmlab")
+
+
+def relative(path: Path, folder: Path) -> str:
+    """A path as a file in `folder` names it, so that the two can move together."""
+    same_drive = path.anchor == folder.resolve().anchor
+    return Path(os.path.relpath(path, folder.resolve()) if same_drive else path).as_posix()

@@ -1,0 +1,23 @@
+"""Names match whatever their case, spaces, hyphens or underscores."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+_IGNORED = re.compile(r"[\s_/\-\u2010-\u2015]+")
+
+
+@lru_cache(maxsize=4096)
+def key(name: str) -> str:
+    """The form in which two spellings of a name are equal.
+
+    >>> key("Two-Handed  Sword") == key("two_handed_sword")
+    True
+    """
+    return _IGNORED.sub("", name).casefold()
+
+
+def match(word: str, known: Iterable[str]) -> str | None:
+    """The known name that a word spells, if there is one."""
+    wanted = key(word)
+    return next((name for name in known if key(name) == wanted), None)

@@ -1,0 +1,1 @@
+"""The `Rules` value, and one module for each rule."""

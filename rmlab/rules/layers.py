@@ -1,0 +1,107 @@
+"""Rule files: finding, reading and ordering the layers of a rule set."""
+
+import os
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from rmlab import limits
+from rmlab.errors import InputError, hint, quote
+from rmlab.files import DATA, PathLike, as_path, check_format, read_toml
+from rmlab.names import key, match
+
+FORMAT = 1
+BASE = "rmss"
+HOUSE_RULES = ("ars-certo", "aernth")
+BUILT_IN = (BASE, *HOUSE_RULES)
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One rule file: what it builds on, the tables that it names, and the settings that it changes."""
+
+    path: Path
+    name: str
+    extends: tuple[str, ...]
+    tables: tuple[Path, ...]
+    changes: dict[str, Any]
+    asked_for: bool = False
+
+    @property
+    def built_in(self) -> str | None:
+        return self.path.stem if self.path.parent == DATA / "rules" and self.path.stem in BUILT_IN else None
+
+
+def stack(sources: Iterable[PathLike]) -> list[Layer]:
+    """The layers in the order in which they apply.
+
+    A file's parent is not applied again if an earlier file already stands on it, which would undo that file's changes.
+    """
+    applied: list[Layer] = []
+
+    def apply(sources: Iterable[PathLike], children: tuple[Layer, ...]) -> None:
+        done = {layer.path for layer in applied} | {built_in(BASE).path} if children else set()
+        for source in sources:
+            layer = _find(source, children[-1] if children else None)
+            if any(layer.path == child.path for child in children):
+                chain = " → ".join(child.path.name for child in (*children, layer))
+                raise InputError(f"rule files extend each other in a cycle: {chain}; remove one `extends`")
+            if len(applied) + len(children) >= limits.LAYERS:
+                raise InputError(f"a rule set can have at most {limits.LAYERS} layers")
+            if layer.path not in done:
+                apply(layer.extends, (*children, layer))
+                applied.append(replace(layer, asked_for=not children))
+
+    apply(sources, ())
+    return applied
+
+
+@cache
+def built_in(name: str) -> Layer:
+    return _read(DATA / "rules" / f"{name}.toml")
+
+
+@cache
+def base_files() -> list[dict[str, Any]]:
+    """What every rule set starts from: the house rules' numbers, switched off by RMSS, and the weapons."""
+    weapons = tomllib.loads((DATA / "weapons.toml").read_text("utf-8"))
+    return [*(built_in(name).changes for name in (*HOUSE_RULES, BASE)), weapons]
+
+
+def _find(source: PathLike, child: Layer | None) -> Layer:
+    if isinstance(source, str) and (name := match(source, BUILT_IN)):
+        return built_in(name)
+    path = (child.path.parent if child else Path()) / as_path(source, "a rule set")
+    if os.path.isfile(path):  # noqa: PTH113 - unlike Path's, this is False for a name too long to exist
+        return _read(path.resolve())
+    where = f"{child.path}: " if child else ""
+    if path.suffix.lower() == ".toml" or not isinstance(source, str):
+        raise InputError(f"{where}there is no rule file {path}")
+    advice = hint(source, BUILT_IN)
+    raise InputError(
+        f"{where}rule set {quote(source)} is unknown; {advice}" + ("" if "?" in advice else ", or a .toml file")
+    )
+
+
+def _read(path: Path) -> Layer:
+    changes = read_toml(path)
+    head = {
+        key(name): changes.pop(name) for name in list(changes) if key(name) in ("format", "name", "extends", "tables")
+    }
+    check_format(path, head.get("format", FORMAT), FORMAT)
+    name = head.get("name", path.stem)
+    if not isinstance(name, str):
+        raise InputError(f"{path}: name is {quote(name)}; it must be text in quotes")
+    tables = tuple(path.parent / as_path(entry, f"{path}: tables") for entry in _texts(path, head, "tables"))
+    return Layer(path, name, _texts(path, head, "extends"), tables, changes)
+
+
+def _texts(path: Path, head: dict[str, Any], name: str) -> tuple[str, ...]:
+    value = head.get(name, [])
+    entries = value if isinstance(value, list) else [value]
+    if not all(isinstance(entry, str) for entry in entries):
+        raise InputError(f"{path}: {name} is {quote(value)}; it must be a name in quotes, or a list of them")
+    return tuple(entries)

@@ -1,0 +1,178 @@
+"""A rule set as a frozen value."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from rmlab.errors import InputError, hint, quote
+from rmlab.files import PathLike, as_path, relative, write_bytes
+from rmlab.rules import layers
+from rmlab.rules.arsenal import Arsenal
+from rmlab.rules.changes import check, find, merge
+from rmlab.rules.declare import walk
+from rmlab.rules.settings import Settings
+from rmlab.tables.library import Tables
+
+
+@dataclass(frozen=True, repr=False)
+class Rules:
+    """Every number of every rule, and the tables. Two rule sets are equal if they have the same of both.
+
+    >>> rules = Rules.load("ars-certo", "aernth")
+    >>> softer = rules.tune({"armor.base": 10})
+    >>> softer
+    Rules(Ars Certo + Aernth, armor.base = 10)
+    >>> rules["armor.base"], rules.diff(softer)
+    (20, {'armor.base': (20, 10)})
+    """
+
+    settings: Settings
+    tables: Tables
+    name: str = field(compare=False)
+    built_ins: tuple[str, ...] = field(compare=False)
+    _untuned: Settings = field(compare=False)
+
+    @classmethod
+    def load(cls, *sources: PathLike, tables: PathLike | Sequence[PathLike] | None = None) -> "Rules":
+        """RMSS with each layer on top of the last. A layer is a built-in name or the path of a rule file.
+
+        `tables` is a file or a folder, or a list of them. Its tables replace ours of the same name.
+        """
+        stack = layers.stack(sources)
+        given = tables if isinstance(tables, list | tuple) else [] if tables is None else [tables]
+        paths = [*(path for layer in stack for path in layer.tables), *(as_path(path, "tables") for path in given)]
+        return _build(stack, Tables.read(paths), " + ".join(dict.fromkeys(top.name for top in stack if top.asked_for)))
+
+    def tune(self, changes: Mapping[str, Any]) -> "Rules":
+        """A copy with some settings changed, each given by its dotted name."""
+        if not isinstance(changes, Mapping):
+            raise InputError(f'tune takes settings and their values, like {{"armor.base": 10}}, not {quote(changes)}')
+        tuned = replace(self, settings=_apply(self.settings, changes))
+        tuned.arsenal.check()
+        return tuned
+
+    def diff(self, other: "Rules") -> dict[str, tuple[Any, Any]]:
+        """Each setting that differs, with its value here and in `other`. A table that differs is `tables.NAME`."""
+        other = given_rules(other)
+        changed = {".".join(path): pair for path, pair in _differences(self.settings, other.settings).items()}
+        if self.tables != other.tables:
+            for name in self.settings.weapons.keys() & other.settings.weapons.keys():
+                here, there = self.arsenal.table(name), other.arsenal.table(name)
+                if here != there:
+                    changed[f"tables.{name}"] = here.source, there.source
+        return changed
+
+    def save(self, path: PathLike, *, name: str | None = None, overwrite: bool = False) -> Path:
+        """Write a rule file of the differences from the built-in layers, which needs no other rule file."""
+        path = as_path(path, "the rule file")
+        content: dict[str, Any] = {"format": layers.FORMAT, "name": name or (path.stem if self.tuned else self.name)}
+        content["extends"] = list(self.built_ins)
+        if self.tables.paths:
+            content["tables"] = [relative(source, path.parent) for source in self.tables.paths]
+        parents = _build([layers.built_in(layer) for layer in self.built_ins], self.tables, "")
+        for (*sections, last), (_, value) in _differences(parents.settings, self.settings).items():
+            table = content
+            for section in sections:
+                table = table.setdefault(section, {})
+            table[last] = value
+        write_bytes(path, tomli_w.dumps(content).encode(), overwrite=overwrite)
+        return path
+
+    def under(self, *built_ins: str) -> "Rules":
+        """Other built-in rules with these tables and the user's own weapons: a baseline to compare with."""
+        rules = Rules.load(*built_ins)
+        own = {name: weapon.model_dump() for name, weapon in self.settings.weapons.items() if name not in rules.weapons}
+        rates = {name: rate.model_dump() for name, rate in self.settings.range.rates.items()}
+        rates = {name: rate for name, rate in rates.items() if name not in rules.settings.range.rates}
+        settings = _apply(rules.settings, {"weapons": own, "range": {"rates": rates}}) if own else rules.settings
+        return replace(rules, settings=settings, tables=self.tables, _untuned=settings)
+
+    def __getitem__(self, name: str) -> Any:
+        return find(self.settings, name).value
+
+    @property
+    def weapons(self) -> list[str]:
+        return list(self.settings.weapons)
+
+    @cached_property
+    def tuned(self) -> dict[str, Any]:
+        """The settings that `tune` has changed since loading."""
+        return {".".join(path): value for path, (_, value) in _differences(self._untuned, self.settings).items()}
+
+    @cached_property
+    def arsenal(self) -> Arsenal:
+        return Arsenal(self.settings, self.tables)
+
+    def __str__(self) -> str:
+        changes = [
+            f"{name} = {str(value).lower() if isinstance(value, bool) else quote(value)}"
+            for name, value in self.tuned.items()
+        ]
+        return ", ".join([self.name, *(changes if len(changes) <= 3 else [f"{len(changes)} settings tuned"])])
+
+    def __repr__(self) -> str:
+        return f"Rules({self})"
+
+
+def given_rules(rules: Rules | None) -> Rules:
+    """The `rules` argument of a public function, which defaults to RMSS."""
+    if rules is None:
+        return _rmss()
+    if not isinstance(rules, Rules):
+        raise InputError(f'rules is {quote(rules)}; it must be a rule set, such as rm.Rules.load("aernth")')
+    return rules
+
+
+@cache
+def _rmss() -> Rules:
+    return Rules.load()
+
+
+@cache
+def _base_settings() -> Settings:
+    merged: dict[str, Any] = {}
+    for changes in layers.base_files():
+        merged = merge(merged, changes)
+    return check(merged)
+
+
+def _apply(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    merged = merge(settings, changes)
+    for name in merged["weapons"].keys() - settings.weapons.keys():
+        merged["weapons"][name] = dict(merged["new_weapon"]) | merged["weapons"][name]
+    known = settings.range.rates
+    for name, rate in dict(merged["range"])["rates"].items():
+        if name not in known and len(rate) < 2:
+            raise InputError(f"rate {quote(name)} is unknown; {hint(name, known)} (A new rate needs points and feet.)")
+    return check(merged)
+
+
+def _build(stack: Iterable[layers.Layer], tables: Tables, name: str) -> Rules:
+    stack = list(stack)
+    settings = _apply(
+        _base_settings(), {"weapons": {new: {} for new in Arsenal(_base_settings(), tables).new_weapons()}}
+    )
+    for layer in stack:
+        try:
+            settings = _apply(settings, layer.changes)
+            Arsenal(settings, tables).check_names()
+        except InputError as error:
+            raise InputError(f"{layer.path}: {error}") from None
+    built_ins = tuple(dict.fromkeys(layer.built_in for layer in stack if layer.built_in in layers.HOUSE_RULES))
+    rules = Rules(settings, tables, name or layers.built_in(layers.BASE).name, built_ins, settings)  # type: ignore[arg-type]
+    rules.arsenal.check()
+    return rules
+
+
+def _differences(before: Settings, after: Settings) -> dict[tuple[str, ...], tuple[Any, Any]]:
+    sides: tuple[dict[tuple[str, ...], Any], ...] = {}, {}
+    for (section, old), (_, new) in zip(before, after, strict=True):
+        if old != new:
+            for side, value in zip(sides, (old, new), strict=True):
+                side.update((setting.path, setting.value) for setting in walk(value, (section,)))
+    pairs = {path: (sides[0].get(path), sides[1].get(path)) for path in sides[0] | sides[1]}
+    return {path: pair for path, pair in pairs.items() if pair[0] != pair[1]}

@@ -1,0 +1,72 @@
+"""One cell of an attack table, and the letters of its critical."""
+
+import re
+from typing import NamedTuple
+
+from rmlab import limits
+
+SEVERITIES = "ABCDEFGHIJ"
+TYPES = {
+    "S": "slash",
+    "P": "puncture",
+    "K": "krush",
+    "U": "unbalance",
+    "G": "grapple",
+    "T": "tiny",
+    "B": "brawling",
+    "M": "strikes",
+    "W": "sweeps",
+    "H": "heat",
+    "C": "cold",
+    "I": "impact",
+    "E": "electricity",
+}
+LETTERS = {name: letter for letter, name in TYPES.items()}
+TINY = LETTERS["tiny"]
+
+# G, I, B, C, E and H are both severities and types, so position decides.
+_CELL = re.compile(rf"(\d{{1,9}})(?:[.,]0+)?([{SEVERITIES}][{''.join(TYPES)}]?)?", re.ASCII)
+_MISSES = {"-", "--", "–", "—", "−", "F"}
+
+
+class Cell(NamedTuple):
+    """Concussion hits, and a critical: none (`""`), a severity (`"C"`), or a severity and a type (`"CS"`)."""
+
+    hits: int = 0
+    critical: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.hits}{self.critical}"
+
+
+def parse_cell(text: str) -> Cell | None:
+    """A cell as typed, or None if it is malformed. A bare F, a fumble or a spell's failure, does no damage.
+
+    >>> parse_cell("14 cs"), parse_cell("45FP"), parse_cell("F"), parse_cell("27K")
+    (Cell(hits=14, critical='CS'), Cell(hits=45, critical='FP'), Cell(hits=0, critical=''), None)
+    """
+    text = re.sub(r"(?<=\d)\s+(?=\D)|(?<=\D)\s+", "", text.strip().upper())
+    if text in _MISSES:
+        return Cell()
+    found = _CELL.fullmatch(text)
+    if not found or int(found[1]) > limits.CELL_HITS:
+        return None
+    return Cell(int(found[1]), found[2] or "")
+
+
+def severity(critical: str) -> int:
+    """A critical's severity as a number: A is 1, and no critical is 0."""
+    return SEVERITIES.index(critical[0]) + 1 if critical else 0
+
+
+def is_tiny(critical: str) -> bool:
+    return critical[1:] == TINY
+
+
+def spell_out(critical: str) -> str:
+    """A critical as a player says it.
+
+    >>> spell_out("ES")
+    'E Slash'
+    """
+    return f"{critical[0]} {TYPES[critical[1]].title()}"

@@ -1,0 +1,25 @@
+import polars as pl
+
+import rmlab as rm
+
+
+def table_text(rows):
+    """A table file from {label: cell}, with the same cell under every armor type, or {label: twenty cells from AT 1}."""
+    lines = [["roll", *range(20, 0, -1)]]
+    lines += [[label, *([cells] * 20 if isinstance(cells, str) else cells[::-1])] for label, cells in rows.items()]
+    return "".join(",".join(map(str, line)) + "\n" for line in lines)
+
+
+def with_table(folder, weapon, rows, *layers):
+    path = folder / f"{weapon.replace('/', ' ')}.csv"
+    path.write_text(table_text(rows), "utf-8")
+    return rm.Rules.load(*layers, tables=path)
+
+
+def one(rules=None, **scenario):
+    """The odds of one attack, as a dict."""
+    return rm.odds(rm.grid(**{"weapon": "broadsword", "at": 1} | scenario), rules).row(0, named=True)
+
+
+def values(expression, **columns):
+    return pl.DataFrame(columns, strict=False).select(expression).to_series().to_list()

@@ -1,0 +1,181 @@
+"""The rules played slowly, one roll at a time, in fractions. It shares no code and no data with the package."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from fractions import Fraction as F
+from functools import cache
+from math import floor, inf
+
+SPELL_BANDS = [(10, 35), (50, 0), (100, -25), (200, -40), (300, -55), (inf, -75)]
+SPLITS = {"F": "EA", "G": "EB", "H": "ECA", "I": "EDB", "J": "EDC"}
+SKILL = (-15, 3, 2, 1, F(1, 2))
+CATEGORY = (-15, 2, 1, F(1, 2), 0)
+
+
+@dataclass(frozen=True)
+class Weapon:
+    kind: str
+    fumble: int
+    type: str
+    bands: list = field(default_factory=list)
+    per_foot: F | None = None
+
+
+WEAPONS = {
+    "broadsword": Weapon("melee", 3, "S", [], F(6)),
+    "dagger": Weapon("melee", 1, "P", [(10, -10), (25, -20), (50, -30)], F(1)),
+    "long bow": Weapon("missile", 5, "P", [(10, 20), (100, 0), (200, -30), (300, -40), (400, -50)], F(1, 7)),
+    "bite": Weapon("animal", 2, "P"),
+    "martial arts strikes": Weapon("martial", 2, "M"),
+    "fire bolt": Weapon("bolt", 2, "H", SPELL_BANDS, F(1, 6)),
+    "fire ball": Weapon("ball", 4, "H", SPELL_BANDS, F(1, 4)),
+}
+
+
+@dataclass
+class Column:
+    """One armor type's cells as (hits, critical), by total and by unmodified die."""
+
+    cells: dict
+    unmodified: dict = field(default_factory=dict)
+
+
+def nearest(value):
+    return floor(value + F(1, 2))
+
+
+def exact(value):
+    return F(str(value or 0))
+
+
+def rank_bonus(ranks, numbers):
+    return sum(numbers[min((rank - 1) // 10, 3) + 1] for rank in range(1, ranks + 1)) if ranks else numbers[0]
+
+
+def range_modifier(weapon, feet, layers):
+    if feet is None:
+        return 0
+    if "aernth" in layers:
+        return None if weapon.per_foot is None else -nearest(exact(feet) * weapon.per_foot)
+    return next((modifier for limit, modifier in weapon.bands if feet <= limit), None)
+
+
+def offense(s, layers):
+    ob = exact(s.get("ob"))
+    category = s.get("ranks") if s.get("category_ranks") is None else s["category_ranks"]
+    if s.get("ranks") is not None:
+        ob += rank_bonus(s["ranks"], SKILL)
+    if category is not None:
+        ob += rank_bonus(category, CATEGORY)
+    return ob
+
+
+def defense(s, layers):
+    return exact(s.get("db"))
+
+
+def fumble_range(s, layers):
+    return WEAPONS[s["weapon"]].fumble if s.get("fumble") is None else s["fumble"]
+
+
+def bonuses(s, layers):
+    ob, db = nearest(offense(s, layers)), nearest(defense(s, layers))
+    distance = range_modifier(WEAPONS[s["weapon"]], s.get("distance"), layers)
+    net = None if distance is None else ob - db + distance + (s.get("modifier") or 0)
+    return {"total_ob": ob, "total_db": db, "range_modifier": distance, "net": net, "in_range": net is not None}
+
+
+def cap(s):
+    kind = WEAPONS[s["weapon"]].kind
+    if kind == "animal":
+        return {"small": 105, "medium": 120, "large": 135, "huge": 150}[s.get("size") or "huge"]
+    if kind == "martial":
+        return {1: 105, 2: 120, 3: 135, 4: 150}[s.get("degree") or 4]
+    return 95 if kind == "ball" else 150
+
+
+@cache
+def open_roll(depth=12):
+    """The chance of each open-ended roll. Twelve explosions leave out 1e-17."""
+    chances = defaultdict(F, dict.fromkeys(range(1, 96), F(1, 100)))
+    if depth:
+        for die in range(96, 101):
+            for roll, p in open_roll(depth - 1).items():
+                chances[die + roll] += p / 100
+    return dict(chances)
+
+
+def criticals(cell, weapon):
+    critical = cell[1]
+    return [letter + (critical[1:] or weapon.type) for letter in SPLITS.get(critical[:1], critical[:1])]
+
+
+def look_up(s, column, total, layers):
+    """The cells that a total reads."""
+    readings = []
+    while "aernth" in layers and total > 150:
+        readings.append(150)
+        total -= 150
+    lowest = {"bolt": 3, "ball": 5}.get(WEAPONS[s["weapon"]].kind)
+    totals = [min(reading, cap(s)) for reading in [*readings, total]]
+    if lowest:
+        totals = [max(total, lowest, min(column.cells)) for total in totals]
+    return [column.cells.get(total, (0, "")) for total in totals]
+
+
+def after_armor(s, cells, layers):
+    """Each way that a looked-up attack can end: ((hits, criticals, fumble, absorbed, armor damage), chance)."""
+    hits = sum(cell[0] for cell in cells)
+    crits = sorted(critical for cell in cells for critical in criticals(cell, WEAPONS[s["weapon"]]))
+    steps = [1 if critical[1] == "T" else "ABCDE".index(critical[0]) + 1 for critical in crits]
+    wear = exact(s.get("armor_wear"))
+    bypassed = wear >= 1 or any(wear >= F(6 - step, 5) for step in steps)
+    chance = F(0)
+    if "ars-certo" in layers and s["at"] >= 5 and (hits or crits) and not bypassed:
+        bonus = 30 + 3 * s["at"] if s.get("magic_armor") else 20 + 2 * s["at"]
+        chance = F(sum(die + bonus >= 101 for die in range(1, 101)), 100)
+    return [((hits, tuple(crits), False, False, 0), 1 - chance), ((0, (), False, True, hits + 10 * sum(steps)), chance)]
+
+
+def outcomes(s, column, layers):
+    net = bonuses(s, layers)["net"]
+    if net is None:
+        return {(0, (), False, False, 0): F(1)}
+    results, read = defaultdict(F), defaultdict(F)
+    for die in range(1, 101):
+        if die <= fumble_range(s, layers):
+            results[0, (), True, False, 0] += F(1, 100)
+        elif die in column.unmodified:
+            read[column.unmodified[die],] += F(1, 100)
+        else:
+            for more, p in open_roll().items() if die >= 96 else [(0, 1)]:
+                read[tuple(look_up(s, column, die + more + net, layers))] += F(p, 100)
+    for cells, p in read.items():
+        for result, chance in after_armor(s, cells, layers):
+            results[result] += p * chance
+    return {result: p for result, p in results.items() if p}
+
+
+def worst(crits):
+    return max((critical[0] for critical in crits if critical[1] != "T"), default="tiny" if crits else "").lower()
+
+
+def summary(results):
+    """Every chance and mean, from outcomes. `variance` stands for the square of `sd_hits`."""
+    sums = defaultdict(F)
+    for (hits, crits, fumble, absorbed, damage), p in results.items():
+        ordinary = sum(critical[1] != "T" for critical in crits)
+        terms = {
+            "p_fumble": fumble,
+            "p_hit": bool(hits or crits or absorbed),
+            "p_absorbed": absorbed,
+            "mean_hits": hits,
+            "variance": hits * hits,
+            "p_crit": ordinary > 0,
+            "mean_crits": ordinary,
+            "mean_armor_damage": damage,
+        } | {f"p_{name}": worst(crits) == name for name in ("tiny", *"abcde")}
+        for name, term in terms.items():
+            sums[name] += p * term
+    sums["variance"] -= sums["mean_hits"] ** 2
+    return dict(sums)

@@ -1,0 +1,23 @@
+"""The reference transcriptions, which are read in place and never committed."""
+
+import os
+from pathlib import Path
+
+import polars as pl
+
+from rmlab.tables.cells import LETTERS
+
+FOLDER = Path(os.environ.get("RMLAB_REFERENCE") or Path(__file__).resolve().parents[2] / "shared" / "reference")
+
+
+def write_tables(folder):
+    """Write every reference table in our CSV layout."""
+    cell = pl.concat_str("hits", "severity", pl.col("critical").replace(LETTERS), ignore_nulls=True).alias("cell")
+    ordinary = pl.read_parquet(FOLDER / "cells.parquet").select("table", "at", cell, row=pl.col("roll").cast(pl.String))
+    ordinary = ordinary.filter(~pl.col("table").str.ends_with("ball") | (pl.col("row").cast(int) <= 95))
+    unmodified = pl.read_csv(FOLDER / "unmodified-rows.csv").select(
+        "table", "at", cell, row=pl.format("UM {}-{}", "um_from", "um_to")
+    )
+    for (name,), cells in pl.concat([ordinary, unmodified]).group_by("table"):
+        cells.pivot("at", index="row", values="cell").write_csv(Path(folder) / f"{name}.csv")
+    return Path(folder)

@@ -1,0 +1,54 @@
+import polars as pl
+import pytest
+
+import rmlab as rm
+from rmlab.tables.curves import Curve, TableCurves, draw
+from rmlab.tables.fit import fit_table
+from rmlab.tables.library import _curves
+from tests.tools.table_error import errors
+
+
+def test_the_built_in_tables_are_close_to_the_reference(book):
+    weapons = errors(book).filter(~pl.col("spell"))
+    assert weapons["weapon"].n_unique() == 51
+    assert weapons["mean_hits"].mean() <= 0.06
+    assert weapons["mean_hits"].max() <= 0.5
+    assert weapons["p_crit"].mean() <= 0.001
+
+
+def test_the_top_cell_is_exact(book):
+    ours, theirs = rm.Rules.load().arsenal, rm.Rules.load(tables=book).arsenal
+    different = []
+    for file in book.iterdir():
+        name = ours.name(file.stem)
+        for at in range(1, 21):
+            mine, real = ours.table(name).cell(at, 150), theirs.table(name).cell(at, 150)
+            if (
+                mine.hits != real.hits
+                or mine.critical[:1] != real.critical[:1]
+                or not mine.critical.startswith(real.critical)
+            ):
+                different.append((name, at))
+    assert different == [("morning star", 4)]  # Mistyped in the reference, which has no critical there.
+
+
+def test_the_shipped_curves_are_what_the_fit_gives(book):
+    arsenal = rm.Rules.load(tables=book).arsenal
+    assert fit_table(arsenal.table("bite")).curves == _curves("bite").curves
+
+
+def test_a_curve_draws_the_column_that_it_describes():
+    curve = Curve(first=50, hits=(2, 12, 42), tiny=(60, 70), severities=(80, 90, 100, 100, 140, 150))
+    shape = TableCurves(top=150, top_types="P" * 20, mixes=[{"slash": 0.75, "krush": 0.25}] * 5, curves=[curve] * 20)
+    table = draw("test", "model", shape, {})
+    assert [str(table.cell(1, total)) for total in (49, 50, 60, 75, 150)] == ["0", "2", "4AT", "7BT", "42FP"]
+    assert [table.cell(1, total).critical[0] for total in (80, 99, 100, 149)] == list("ABDE")
+    assert sum(table.cell(1, total).critical[1] == "K" for total in range(80, 140)) == 15
+    refitted = draw("test", "model", fit_table(table), {})
+    assert (refitted.hits == table.hits).all()
+    assert fit_table(table).curves[0].severities == curve.severities
+
+
+@pytest.mark.parametrize("weapon", ["sling", "hand crossbow", "boomerang", "blow gun", "glaive"])
+def test_a_stand_in_says_so(weapon):
+    assert "stand-in" in rm.resolve(dice=[50], weapon=weapon, at=1).source

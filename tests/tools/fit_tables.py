@@ -1,0 +1,31 @@
+"""Refit the built-in curves to the reference tables: python -m tests.tools.fit_tables"""
+
+import json
+import tempfile
+
+from rmlab.files import DATA
+from rmlab.tables.fit import fit_table
+from rmlab.tables.library import Tables
+from tests import reference
+
+
+def inline(value):
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{name} = {inline(item)}" for name, item in value.items()) + " }" if value else "{}"
+    return json.dumps(value)
+
+
+def as_toml(shape):
+    lines = ["# Curves fitted by rmlab.tables.fit, one for each armor type from 1 to 20. See docs/tables.md."]
+    for name, value in shape.model_dump(exclude_defaults=True).items():
+        if isinstance(value, tuple):
+            lines += [f"{name} = [", *(f"    {inline(item)}," for item in value), "]"]
+        else:
+            lines.append(f"{name} = {inline(value)}")
+    return "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        for file, table in Tables.read([reference.write_tables(folder)]).own:
+            (DATA / "tables" / f"{file.stem}.toml").write_text(as_toml(fit_table(table)), "utf-8")
