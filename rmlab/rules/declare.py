@@ -69,7 +69,9 @@ class Setting:
 
     @property
     def label(self) -> str:
-        return self.field.title or " ".join(self.path[1:]).replace("_", " ").capitalize()
+        """Its name on a control. A declared label may name the section or entry that it is in as {of}."""
+        words = (self.field.title or " ".join(self.path[1:])).replace("{of}", self.path[-2] if self.path[1:] else "")
+        return words[:1].upper() + words[1:].replace("_", " ")
 
     @property
     def description(self) -> str:

@@ -58,18 +58,20 @@ class Criticals(Section):
         return letters
 
 
-def _gain(ranks: str) -> Any:
-    return number(f"The gain for each rank in {ranks}.", 0, 100, travel=(0, 6, 0.5))
+def _gain(tier: str, ranks: str) -> Any:
+    return number(
+        f"The gain for each rank in {tier} ({ranks}).", 0, 100, travel=(0, 6, 0.5), label=f"{{of}}, ranks {ranks}"
+    )
 
 
 class Progression(Section):
     """Five numbers, which a rule file may also give as a list."""
 
     untrained: float = bonus("The bonus with no ranks.", travel=(-50, 0, 1))
-    first: float = _gain("the first tier (1–10)")
-    second: float = _gain("the second tier (11–20)")
-    third: float = _gain("the third tier (21–30)")
-    later: float = _gain("all later tiers (31 on)")
+    first: float = _gain("the first tier", "1–10")
+    second: float = _gain("the second tier", "11–20")
+    third: float = _gain("the third tier", "21–30")
+    later: float = _gain("all later tiers", "31 on")
 
 
 class Ranks(Section):
@@ -81,8 +83,10 @@ class Ranks(Section):
 
 
 class Rate(Section):
-    points: float = number("The points of penalty for each `feet` of distance.", 0, 100, travel=(0, 10, 0.5))
-    feet: float = number("The distance that costs `points`.", 0.1, 1000, travel=(1, 15, 0.5))
+    points: float = number(
+        "The points of penalty for each `feet` of distance.", 0, 100, travel=(0, 10, 0.5), label="{of}: points"
+    )
+    feet: float = number("The distance that costs `points`.", 0.1, 1000, travel=(1, 15, 0.5), label="{of}: feet")
 
 
 class Range(Section):
@@ -100,7 +104,12 @@ class Breaking(Section):
 
 
 def _bypass(letter: str) -> Any:
-    return number(f"The wear from which a critical of severity {letter} or worse always gets through.", 0, 1)
+    return number(
+        f"The wear from which a critical of severity {letter} or worse always gets through.",
+        0,
+        1,
+        label=f"{letter} passes from wear",
+    )
 
 
 class Bypass(Section):

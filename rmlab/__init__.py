@@ -1,0 +1,48 @@
+"""Exact Rolemaster combat odds: see what a rule really does."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from rmlab.attack.grid import grid
+from rmlab.attack.odds import odds
+from rmlab.attack.outcomes import outcomes
+from rmlab.attack.resolve import resolve
+from rmlab.errors import InputError
+from rmlab.rules.armor import absorb_chance, armor_points
+from rmlab.rules.ranges import range_modifier
+from rmlab.rules.ranks import rank_bonus
+from rmlab.rules.value import Rules
+
+if TYPE_CHECKING:
+    from rmlab.views.panel import panel
+    from rmlab.views.picture import chart
+    from rmlab.views.table import show
+
+# These load Altair and Jupyter, so they are imported on first use.
+_LAZY = {"chart": "rmlab.views.picture", "panel": "rmlab.views.panel", "show": "rmlab.views.table"}
+
+__all__ = [
+    "chart",
+    "panel",
+    "show",
+    "InputError",
+    "Rules",
+    "absorb_chance",
+    "armor_points",
+    "grid",
+    "odds",
+    "outcomes",
+    "range_modifier",
+    "rank_bonus",
+    "resolve",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _LAZY:
+        return getattr(import_module(_LAZY[name]), name)
+    raise AttributeError(f"module 'rmlab' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

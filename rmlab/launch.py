@@ -1,0 +1,70 @@
+"""Start Jupyter's servers on the notebooks."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from rmlab.files import DATA, HOME, IN_CHECKOUT, NOTEBOOKS, write_bytes
+
+WIDGET_TYPE = "application/vnd.jupyter.widget-view+json"
+START = "start.ipynb"
+
+
+def notebook_folder(folder: Path | None) -> Path:
+    """The folder to open, with a copy of each shipped notebook that it lacks."""
+    if folder is None and IN_CHECKOUT and Path.cwd().resolve().is_relative_to(HOME):
+        return NOTEBOOKS
+    if folder is None:
+        folder = Path() if Path(START).is_file() and Path("explore").is_dir() else Path("rmlab-notebooks")
+    for source in [*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("[!.]*/*.ipynb")]:
+        copy = folder / source.relative_to(NOTEBOOKS)
+        if not os.path.lexists(copy):
+            write_bytes(copy, source.read_bytes(), overwrite=False)
+    return folder.resolve()
+
+
+def with_defaults(options: list[str], defaults: dict[str, str]) -> list[str]:
+    """Our options, apart from those that the user gives in long or short form, and then the user's."""
+    given = {
+        option.partition("=")[0].lstrip("-").rpartition(".")[2].replace("-", "_")
+        for option in options
+        if option.startswith("-")
+    }
+    if "notebook_dir" in given:
+        given.add("root_dir")
+    return [
+        *(f"--{name}={value}" for name, value in defaults.items() if name.rpartition(".")[2] not in given),
+        *options,
+    ]
+
+
+def keep_pictures(model: dict[str, Any], **_: Any) -> None:
+    """Before a notebook is saved, drop each widget that has a picture.
+
+    A widget dies with its kernel, and JupyterLab would reopen it as "model not found" in place of the picture.
+    """
+    if model["type"] == "notebook":
+        for cell in model["content"]["cells"]:
+            for output in cell.get("outputs", []):
+                if "image/png" in output.get("data", {}):
+                    output["data"].pop(WIDGET_TYPE, None)
+
+
+def lab(folder: Path, options: list[str]) -> None:
+    """Run JupyterLab until it is stopped: on 127.0.0.1, with a token, and with nothing that asks the network."""
+    from jupyterlab.labapp import LabApp
+
+    defaults = {
+        "ServerApp.ip": "127.0.0.1",
+        "ServerApp.root_dir": str(folder),
+        "LabApp.default_url": f"/lab/tree/{START}",
+        "ContentsManager.pre_save_hook": "rmlab.launch.keep_pictures",
+        "LabApp.app_settings_dir": str(DATA / "lab"),
+        "LabApp.extension_manager": "readonly",
+    }
+    if hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in options:
+        # In a container root is often the only user, and Jupyter would refuse to start.
+        print("rmlab: you are root, so notebooks will run as root.", file=sys.stderr)
+        defaults["ServerApp.allow_root"] = "True"
+    LabApp.launch_instance(with_defaults(options, defaults))

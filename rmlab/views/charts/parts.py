@@ -1,0 +1,145 @@
+"""What the charts share: labels, axes, colours and the words under a title."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import altair as alt
+import polars as pl
+
+from rmlab.attack.grid import is_many
+from rmlab.rules.armor import armor_groups, armor_name
+from rmlab.rules.changes import find
+from rmlab.rules.provenance import provenance
+from rmlab.tables.model import GROUP_SIZE
+from rmlab.views import theme
+from rmlab.views.question import BASE, THESE, Question
+
+
+def rows() -> alt.Chart:
+    return alt.Chart(alt.NamedData("rows"))
+
+
+def held(column: str = "value", **more: Any) -> alt.Scale:
+    """A scale that holds still while a slider moves."""
+    return alt.Scale(domain=[alt.ExprRef(f"{column}_low"), alt.ExprRef(f"{column}_high")], **more)  # type: ignore[list-item]
+
+
+def label(name: str, question: Question) -> str:
+    """What a reader calls a column or a setting."""
+    return find(question.chosen.settings, name).label if "." in name else question.view.columns[name].label
+
+
+def lower(words: str) -> str:
+    """A label in the middle of a sentence."""
+    return words if words[:2].isupper() else words[:1].lower() + words[1:]
+
+
+def words(name: str, value: Any) -> str:
+    """What a reader calls one value."""
+    if name == "at":
+        return armor_name(value)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if name == "armor_wear" and value is not None:
+        return f"{value:.0%} worn"
+    return "none" if value is None else f"{value:g}".replace("-", "−") if isinstance(value, int | float) else str(value)
+
+
+def group_colour(at: int) -> str:
+    return theme.ARMOR_GROUPS[(at - 1) // GROUP_SIZE]
+
+
+def colours(name: str, values: Sequence[Any]) -> alt.Scale:
+    """A colour for each value. One armor type from each of some groups takes the groups' own colours."""
+    palette = theme.SERIES
+    if name == "at" and len({group_colour(at) for at in values}) == len(values):
+        palette = [group_colour(at) for at in values]
+    return alt.Scale(domain=[words(name, value) for value in values], range=palette[: len(values)])
+
+
+def legend(title: str | None = None, **more: Any) -> alt.Legend:
+    """A legend that takes as many columns as the width allows."""
+    return alt.Legend(
+        title=title, titleOrient="left", columns=alt.ExprRef("width < 420 ? 1 : width < 560 ? 3 : 5"), **more
+    )
+
+
+def dashes() -> alt.StrokeDash:
+    scale = alt.Scale(domain=[THESE, BASE], range=[[1, 0], [4, 3]])
+    return alt.StrokeDash("rules:N", scale=scale, legend=legend(symbolStrokeColor=theme.INK, symbolSize=300))
+
+
+def sides(channel: Any = alt.Color) -> Any:
+    return channel(
+        "rules:N", scale=alt.Scale(domain=[THESE, BASE], range=[theme.SERIES[0], theme.BASELINE]), legend=legend()
+    )
+
+
+def armor_axis(types: Sequence[int]) -> alt.X:
+    """Armor types by name, or by number where the names do not fit."""
+    axis = alt.Axis(
+        labelAngle=-35,
+        labelExpr="windowSize()[0] < 600 ? split(datum.label, ' ')[1] : datum.label",
+        labelAlign="right",
+        ticks=False,
+        labelPadding=4,
+    )
+    return alt.X(
+        "x:N",
+        title="Target's armor type",
+        axis=axis,
+        scale=alt.Scale(type="band", domain=[armor_name(at) for at in types], padding=0),
+    )
+
+
+def armor_bands(types: Sequence[int]) -> list[alt.Chart]:
+    """The five armor groups as a tinted background, each with its name."""
+    names = list(armor_groups())
+    starts = {(at - 1) // GROUP_SIZE: at for at in reversed(types)}
+    bands = [
+        {
+            "x": armor_name(at),
+            "tint": group_colour(at),
+            "group": names[(at - 1) // GROUP_SIZE] * (at in starts.values()),
+        }
+        for at in types
+    ]
+    base = alt.Chart(alt.InlineData(bands))
+    fill = alt.Fill("tint:N", scale=None)
+    return [
+        base.mark_rect(opacity=0.09, aria=False).encode(armor_axis(types), fill),
+        base.mark_text(
+            align="left", baseline="top", y=4, dx=alt.ExprRef("3 - bandwidth('x') / 2"), fontSize=11, aria=False
+        ).encode(armor_axis(types), fill, text="group:N"),
+    ]
+
+
+def fixed_values(question: Question) -> list[str]:
+    """The scenario's single values, in words."""
+    said = []
+    for name, given in question.scenario.items():
+        if is_many(given) or (value := question[name]) is None or value is False:
+            continue
+        alone = name in ("weapon", "at", "armor_wear")
+        heading = lower(label(name, question))
+        said.append(words(name, value) if alone else heading if value is True else f"{heading} {words(name, value)}")
+    return said
+
+
+def caption(
+    question: Question, scenarios: pl.DataFrame | None, *, sure: str = "Exact odds", notes: Sequence[str] = ()
+) -> str:
+    """The line under a title: the rule set, the fixed values, and how sure the numbers are."""
+    fixed = ", ".join(fixed_values(question))
+    source = f"{sure} on {provenance(scenarios, question.rules)}" if scenarios is not None else sure
+    return " · ".join(filter(None, [str(question.rules), fixed, *notes, source]))
+
+
+def compared_lines(base: alt.Chart, tooltip: list[alt.Tooltip], *, dots: bool, **line: Any) -> list[alt.Chart]:
+    """Solid lines for these rules and dashed ones for base RMSS, with unseen targets that carry the tooltip."""
+    width = alt.StrokeWidth("rules:N", scale=alt.Scale(domain=[THESE, BASE], range=[2.4, 1.2]), legend=None)
+    size = alt.ExprRef(f"datum.rules == '{THESE}' ? {26 * dots} : 0.01")
+    points = base.mark_point(
+        filled=True, size=size if dots else 0.01, opacity=1, stroke="transparent", strokeWidth=14, clip=False
+    )
+    return [base.mark_line(clip=True, **line).encode(dashes(), width), points.encode(tooltip=tooltip)]

@@ -1,0 +1,111 @@
+"""From a question to a picture."""
+
+import json
+import math
+import textwrap
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import altair as alt
+import polars as pl
+
+from rmlab import limits
+from rmlab.attack.grid import as_series, is_many
+from rmlab.errors import InputError, hint, quote
+from rmlab.names import match
+from rmlab.rules.value import Rules, given_rules
+from rmlab.views import theme
+from rmlab.views.charts import VIEWS
+from rmlab.views.question import Answer, Question
+
+RulesLike = Rules | str | Iterable[str] | None
+Signals = dict[str, float]
+
+
+def chart(view: str = "lines", *, rules: RulesLike = None, title: str | None = None, **values: Any) -> alt.LayerChart:
+    """An Altair chart with no controls. It takes what `panel` takes."""
+    question = ask(view, rules, values)
+    answer = question.view.answer(question)
+    return Picture(
+        draw(question), answer, title or question.view.title(question), fit(question, [answer.rows])
+    ).altair()
+
+
+def ask(view: str, rules: RulesLike, values: Mapping[str, Any]) -> Question:
+    """The question that the arguments of `panel` or `chart` put."""
+    if (name := match(str(view), VIEWS)) is None:
+        raise InputError(f"chart {quote(view)} is unknown; {hint(view, VIEWS)}")
+    if isinstance(rules, str | list | tuple):
+        rules = Rules.load(*([rules] if isinstance(rules, str) else rules))
+    chosen, kind = given_rules(rules), VIEWS[name]  # type: ignore[arg-type]
+    given = {kind.name_of(name, chosen): _frozen(name, value) for name, value in values.items()}
+    return Question(kind, {**kind.defaults, **given}, chosen)
+
+
+def _frozen(name: str, value: Any) -> Any:
+    if not is_many(value):
+        return value.item() if hasattr(value, "dtype") else value
+    listed = list(islice(value, limits.CHART_POINTS + 1))
+    if len(listed) > limits.CHART_POINTS:
+        raise InputError(f"{name} has over {limits.CHART_POINTS:,} values, the limit for a chart")
+    return tuple(as_series(name, listed).to_list())
+
+
+def draw(question: Question) -> str:
+    """The question's Vega-Lite chart as JSON, with no rows and no title."""
+    drawing = question.view.draw(question)
+    layers = drawing if isinstance(drawing, alt.LayerChart) else alt.layer(drawing)
+    spec = layers.to_dict(validate=False)
+    ends = [{"name": f"{column}_{end}", "value": 0} for column in question.view.held for end in ("low", "high")]
+    size = {"width": theme.WIDTH, "autosize": {"type": "fit-x", "contains": "padding"}}
+    return json.dumps({"height": theme.HEIGHT, **spec, **size, "params": [*spec.get("params", []), *ends]})
+
+
+def fit(question: Question, frames: Iterable[pl.DataFrame], now: Signals | None = None) -> Signals:
+    """Round ends for the held axes, that take in 0 and these rows. Ends that already do so stay as they are."""
+    frames = list(frames)
+    signals = dict(now or {})
+    for column in question.view.held:
+        ends: list[Any] = [
+            end for rows in frames for end in (rows[column].min(), rows[column].max()) if end is not None
+        ]
+        low, high = min(0, *ends, 0), max(0, *ends, 0)
+        names = f"{column}_low", f"{column}_high"
+        if now and now[names[0]] - 1e-9 <= low and high <= now[names[1]] + 1e-9:
+            continue
+        if now:
+            low, high = min(low, now[names[0]]), max(high, now[names[1]])
+        span = (high - low) if high - low > 1e-9 else 1
+        step = 10 ** math.floor(math.log10(span / 2)) / 2
+        room = 0 if abs(high - 1) < 0.05 and high <= 1 else span * 0.05
+        signals[names[0]] = round(math.floor(low / step + 1e-6) * step, 9)
+        signals[names[1]] = round(math.ceil(max(high + room, low + span) / step - 1e-6) * step, 9)
+    return signals
+
+
+@dataclass(frozen=True)
+class Picture:
+    spec: str
+    answer: Answer
+    title: str
+    signals: Signals
+
+    def state(self) -> str:
+        """What the chart widget swaps in."""
+        words = json.dumps({"title": self.title, "subtitle": self.answer.subtitle, "signals": self.signals})
+        return f'{words[:-1]}, "rows": {self.answer.rows.write_json()}}}'
+
+    def whole(self) -> dict[str, Any]:
+        """A Vega-Lite chart that stands alone."""
+        spec: dict[str, Any] = json.loads(self.spec)
+        spec.setdefault("datasets", {})["rows"] = json.loads(self.answer.rows.write_json())
+        for param in spec["params"]:
+            if param["name"] in self.signals:
+                param["value"] = self.signals[param["name"]]
+        title = {"text": textwrap.wrap(self.title, 84), "subtitle": textwrap.wrap(self.answer.subtitle, 120)}
+        return spec | {"title": title}
+
+    def altair(self) -> alt.LayerChart:
+        return alt.LayerChart.from_dict(self.whole(), validate=False)

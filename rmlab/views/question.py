@@ -1,0 +1,120 @@
+"""A question put to a chart: which view, with what values, under which rules."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from typing import Any
+
+import altair as alt
+import polars as pl
+
+from rmlab.attack.grid import as_series, is_many
+from rmlab.attack.scenarios import slip_for
+from rmlab.errors import InputError, hint, quote
+from rmlab.rules.changes import find
+from rmlab.rules.columns import COLUMNS, Column
+from rmlab.rules.value import Rules
+
+THESE, BASE = "These rules", "Base RMSS"
+Drawing = alt.Chart | alt.LayerChart | alt.FacetChart
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The rows to plot, and the words under the title."""
+
+    rows: pl.DataFrame
+    subtitle: str
+
+
+@dataclass(frozen=True)
+class View:
+    """A kind of chart.
+
+    `draw` plots the dataset `rows`. It may depend on any list of values and on the single values in `shape`; any other
+    change only swaps the rows. The columns in `held` keep their axes still, through the signals NAME_low and NAME_high.
+    """
+
+    about: str
+    answer: Callable[["Question"], Answer]
+    draw: Callable[["Question"], Drawing]
+    title: Callable[["Question"], str]
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    inputs: tuple[Column, ...] = ()
+    controls: tuple[str, ...] = ()
+    shape: tuple[str, ...] = ()
+    held: tuple[str, ...] = ("value",)
+    scenario: bool = True
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        """What can be given a value or a control, besides the settings."""
+        return (COLUMNS if self.scenario else {}) | {column.name: column for column in self.inputs}
+
+    def name_of(self, given: object, rules: Rules) -> str:
+        """The column, option or setting that a name means."""
+        name = str(given)
+        if name in self.columns or name in self.defaults:
+            return name
+        if "." in name:
+            return find(rules.settings, name).name
+        advice = hint(slip_for(name) or name, dict.fromkeys([*self.defaults, *self.columns]))
+        raise InputError(f"{quote(name)} is not a column or a setting of this chart; {advice}")
+
+
+@dataclass(frozen=True)
+class Question:
+    """`values` holds a value, or a tuple of them, for columns, for the view's options and for settings."""
+
+    view: View
+    values: Mapping[str, Any]
+    chosen: Rules
+
+    def __getitem__(self, name: str) -> Any:
+        """A value, checked if it belongs to a column."""
+        value, column = self.values.get(name), self.view.columns.get(name)
+        if column is None or value is None:
+            return value
+        cleaned = column.clean(as_series(name, value if is_many(value) else [value]), self.chosen, None).to_list()
+        return tuple(dict.fromkeys(cleaned)) if is_many(value) else cleaned[0]
+
+    def many(self, name: str) -> tuple[Any, ...]:
+        value = self[name]
+        if value == ():
+            raise InputError(f"there is no {name} to show; choose at least one")
+        return value if isinstance(value, tuple) else (value,)
+
+    def single(self, name: str) -> Any:
+        if is_many(value := self[name]):
+            raise InputError(f"{name} has several values, but this chart takes one")
+        return value
+
+    def but(self, values: Mapping[str, Any]) -> "Question":
+        return replace(self, values={**self.values, **values})
+
+    @cached_property
+    def rules(self) -> Rules:
+        """The chosen rules, tuned by every setting that has one value."""
+        changes = {name: value for name, value in self.values.items() if "." in name and not is_many(value)}
+        return self.chosen.tune(changes) if changes else self.chosen
+
+    @property
+    def base(self) -> Rules:
+        return _baseline(self.chosen)
+
+    def sides(self) -> Iterator[tuple[str, Rules]]:
+        yield THESE, self.rules
+        yield BASE, self.base
+
+    @property
+    def scenario(self) -> dict[str, Any]:
+        return {name: value for name, value in self.values.items() if name in COLUMNS}
+
+    @property
+    def shape(self) -> tuple[Any, ...]:
+        return tuple((name, value) for name, value in self.values.items() if name in self.view.shape or is_many(value))
+
+
+@lru_cache(maxsize=16)
+def _baseline(rules: Rules) -> Rules:
+    return rules.under()

@@ -1,0 +1,74 @@
+"""A frame as a table for people to read."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+from great_tables import GT
+
+from rmlab.attack.odds import RESULTS
+from rmlab.errors import InputError
+from rmlab.rules.columns import COLUMNS
+from rmlab.views import theme
+from rmlab.views.charts.parts import words
+
+MOST_ROWS = 500
+
+
+def show(frame: pl.DataFrame, title: str | None = None, *, note: str | None = None, decimals: int = 2) -> "ShownTable":
+    """A table with a reader's headings, armor by name, and chances as percentages.
+
+    >>> show(pl.DataFrame({"at": [13], "p_crit": [0.4321]}))
+    Armor type | Chance of a critical
+    AT 13 chain shirt | 43.2%
+    """
+    if not isinstance(frame, pl.DataFrame) or frame.height > MOST_ROWS:
+        raise InputError(f"show takes a Polars frame of at most {MOST_ROWS} rows; filter it, or use .head()")
+    known = {name: declared.label for name, declared in (COLUMNS | RESULTS).items()} | {"p": "Chance"}
+    headings = {name: known.get(name) or name[:1].upper() + name[1:].replace("_", " ") for name in frame.columns}
+    text = pl.DataFrame(
+        [pl.Series(c.name, [_cell(c.name, value, decimals) for value in c.to_list()], pl.String) for c in frame]
+    )
+    numbers = [column.name for column in frame if column.dtype.is_numeric() and column.name != "at"]
+    return ShownTable(text, headings, numbers, title, note)
+
+
+def _cell(name: str, value: Any, decimals: int) -> str:
+    if value is None:
+        return "–"
+    if isinstance(value, list):
+        return ", ".join(map(str, value)) or "–"
+    if isinstance(value, float) and (name == "p" or name.startswith("p_") or "chance" in name.lower()):
+        return f"{value:.{max(decimals - 1, 0)}%}".replace("-", "−")
+    if isinstance(value, float) and name not in COLUMNS:
+        return f"{value:z,.{decimals}f}".replace("-", "−")
+    return words(name if name != "at" or value in range(1, 21) else "", value)
+
+
+@dataclass(frozen=True, repr=False)
+class ShownTable:
+    text: pl.DataFrame
+    headings: dict[str, str]
+    numbers: list[str]
+    title: str | None
+    note: str | None
+
+    def __repr__(self) -> str:
+        lines = [" | ".join(row) for row in [tuple(self.headings.values()), *self.text.rows()]]
+        return "\n".join(filter(None, [self.title, *lines, self.note]))
+
+    def _repr_html_(self) -> str:
+        table = (
+            GT(self.text, id="rmlab-table")
+            .cols_label(dict(self.headings))
+            .cols_align("left")
+            .cols_align("right", self.numbers)
+        )
+        table = table.tab_header(self.title) if self.title else table
+        table = table.tab_source_note(self.note) if self.note else table
+        return table.tab_options(
+            table_font_size="13px", table_font_names=theme.FONT.split(", "), table_margin_left="0", data_row_padding="4px",
+            data_row_padding_horizontal="10px", column_labels_padding_horizontal="10px", column_labels_font_weight="bold",
+            heading_align="left", heading_title_font_size="15px", heading_title_font_weight="bold",
+            table_border_top_style="hidden",
+        ).as_raw_html()  # fmt: skip
