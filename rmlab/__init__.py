@@ -22,19 +22,19 @@ if TYPE_CHECKING:
 _LAZY = {"chart": "rmlab.views.picture", "panel": "rmlab.views.panel", "show": "rmlab.views.table"}
 
 __all__ = [
-    "chart",
-    "panel",
-    "show",
     "InputError",
     "Rules",
     "absorb_chance",
     "armor_points",
+    "chart",
     "grid",
     "odds",
     "outcomes",
+    "panel",
     "range_modifier",
     "rank_bonus",
     "resolve",
+    "show",
 ]
 
 

@@ -1,6 +1,7 @@
 """From a scenario to its net bonus, and to the column of the table that it reads."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import polars as pl
 
@@ -11,6 +12,10 @@ from rmlab.rules.value import Rules
 
 # Besides the net bonus, these are all that an attack's odds depend on.
 CASE = ("fumble", "weapon", "at", "cap", "faces", "stops")
+_NET = {
+    "net": pl.col("total_ob") - pl.col("total_db") + pl.col("range_modifier") + pl.col("modifier"),
+    "in_range": pl.col("range_modifier").is_not_null(),
+}
 
 
 @dataclass(frozen=True)
@@ -42,31 +47,26 @@ def defense(given: Given) -> dict[str, pl.Expr]:
 
 def prepare(scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
     """For each cleaned scenario, its bonuses and its case."""
-    given = Given(frozenset(scenarios.columns), rules)
-    weapon, at = pl.col("weapon"), pl.col("at")
-    absorbs = rules.settings.armor.absorbs
-    return (
-        scenarios.lazy()
-        .select(
-            weapon,
-            at,
-            total_ob=_total(offense(given)),
-            total_db=_total(defense(given)),
-            range_modifier=ranges.for_distance(weapon, given("distance"), rules)
-            if given.any("distance")
-            else pl.lit(0, pl.Int64),
-            modifier=given("modifier").fill_null(0),
-            fumble=pl.coalesce(given("fumble"), weapons.fumble_range(weapon, rules)),
-            cap=weapons.highest_total(weapon, given("size"), given("degree"), rules),
-            faces=armor.absorbing_faces(at, given("magic_armor"), rules),
-            stops=armor.strongest_stopped(given("armor_wear"), rules) if absorbs else pl.lit(-1, pl.Int64),
-        )
-        .with_columns(
-            net=pl.col("total_ob") - pl.col("total_db") + pl.col("range_modifier") + pl.col("modifier"),
-            in_range=pl.col("range_modifier").is_not_null(),
-        )
-        .collect(engine="in-memory")
-    )
+    parts = _parts(Given(frozenset(scenarios.columns), rules), rules.weapon_order)
+    return scenarios.lazy().select("weapon", "at", **parts).with_columns(**_NET).collect(engine="in-memory")
+
+
+@lru_cache(maxsize=8)
+def _parts(given: Given, _weapons: tuple[str, ...]) -> dict[str, pl.Expr]:
+    rules, weapon = given.rules, pl.col("weapon")
+    shot = ranges.for_distance(weapon, given("distance"), rules) if given.any("distance") else pl.lit(0, pl.Int64)
+    return {
+        "total_ob": _total(offense(given)),
+        "total_db": _total(defense(given)),
+        "range_modifier": shot,
+        "modifier": given("modifier").fill_null(0),
+        "fumble": pl.coalesce(given("fumble"), weapons.fumble_range(weapon, rules)),
+        "cap": weapons.highest_total(weapon, given("size"), given("degree"), rules),
+        "faces": armor.absorbing_faces(pl.col("at"), given("magic_armor"), rules),
+        "stops": armor.strongest_stopped(given("armor_wear"), rules)
+        if rules.settings.armor.absorbs
+        else pl.lit(-1, pl.Int64),
+    }
 
 
 def _total(parts: dict[str, pl.Expr]) -> pl.Expr:

@@ -1,7 +1,8 @@
 """Sum a measure over the dice once for each distinct case, and hand it back to every scenario."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 
 import numpy as np
@@ -21,24 +22,27 @@ _WASTE = 16
 _NETS = 2000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Measure:
     """Something to average over the results. `degree` is how it grows with each lap of breaking 150."""
 
+    name: str
     value: pl.Expr
     degree: int
 
 
-def distinct_cases(prepared: pl.DataFrame) -> tuple[pl.DataFrame, Ints]:
-    """The distinct cases in order, and each scenario's index among them."""
+def distinct_cases(prepared: pl.DataFrame) -> tuple[Ints, Ints]:
+    """The distinct cases in order, a row of `CASE` for each, and each scenario's index among them."""
+    columns = [prepared[name].to_physical().to_numpy() for name in CASE]
     codes = np.zeros(prepared.height, dtype=np.int64)
-    for name, room in zip(CASE, (101, 1 << 20, 21, TOP + 1, 101, 7), strict=True):
+    for column, room in zip(columns, (101, 1 << 20, 21, TOP + 1, 101, 7), strict=True):
         codes *= room
-        codes += prepared[name].to_physical().to_numpy()
+        codes += column
     # Neighbours in a sweep mostly share a case, so only the first of each run is sorted.
     runs = np.flatnonzero(np.diff(codes, prepend=codes[0] - 1))
     _, firsts, index = np.unique(codes[runs], return_index=True, return_inverse=True)
-    return prepared[runs[firsts], list(CASE)], np.repeat(index, np.diff(runs, append=len(codes)))
+    cases = np.column_stack([column[runs[firsts]] for column in columns]).astype(np.int64)
+    return cases, np.repeat(index, np.diff(runs, append=len(codes)))
 
 
 def dice_of(cases: pl.DataFrame, lookup: Lookup) -> list[Dice]:
@@ -48,30 +52,38 @@ def dice_of(cases: pl.DataFrame, lookup: Lookup) -> list[Dice]:
     return [dice[pair] for pair in pairs]
 
 
-def expect(prepared: pl.DataFrame, measures: Mapping[str, Measure], rules: Rules) -> dict[str, Floats]:
+def expect(prepared: pl.DataFrame, measures: tuple[Measure, ...], rules: Rules) -> dict[str, Floats]:
     """The mean of each measure for each prepared scenario. A fumble, or a target out of range, counts as 0."""
     cases, index = distinct_cases(prepared)
-    lookup = Lookup(cases["weapon"].unique(), rules)
-    cases, dice = lookup.locate(cases), dice_of(cases, lookup)
     nets = prepared["net"].fill_null(0).to_numpy()
     rows = np.flatnonzero(prepared["in_range"].to_numpy())
-    rows = rows[np.argsort(index[rows].astype(np.min_scalar_type(cases.height)), kind="stable")]
-    edges = np.searchsorted(index[rows], np.arange(cases.height + 1))
+    rows = rows[np.argsort(index[rows].astype(np.min_scalar_type(len(cases))), kind="stable")]
+    edges = np.searchsorted(index[rows], np.arange(len(cases) + 1))
     means = np.zeros((len(measures), prepared.height))
 
-    totals = _Totals(rules, max(len(table.unmodified) for table in lookup.tables.values()))
-    step = max(_PIECE // totals.count(max(measure.degree for measure in measures.values())), 1)
-    for first in range(0, cases.height, step):
-        values = totals.values(cases.slice(first, step), measures, lookup)
-        for roll, low, high in _runs(dice[first : first + step], first):
+    degrees = {measure.degree for measure in measures}
+    step = max(_PIECE // _Totals(rules, 0).count(max(degrees)), 1)
+    for first in range(0, len(cases), step):
+        totals, dice, values = _piece(cases[first : first + step].tobytes(), measures, rules, rules.weapon_order)
+        for roll, low, high in _runs(dice, first):
             for start, end, part, distinct, place in _blocks(low, high, rows, edges, nets):
-                weight = {
-                    degree: totals.weights(roll, distinct, degree) for degree in {m.degree for m in measures.values()}
-                }
+                weight = totals.weights(roll, distinct, degrees)
                 pairs = (index[part] - start) * len(distinct) + place
-                for mean, value, measure in zip(means, values, measures.values(), strict=True):
+                for mean, value, measure in zip(means, values, measures, strict=True):
                     mean[part] = (value[start - first : end - first] @ weight[measure.degree].T).ravel()[pairs]
-    return dict(zip(measures, means, strict=True))
+    return {measure.name: mean for measure, mean in zip(measures, means, strict=True)}
+
+
+@lru_cache(maxsize=4)
+def _piece(
+    packed: bytes, measures: tuple[Measure, ...], rules: Rules, weapons: tuple[str, ...]
+) -> tuple["_Totals", list[Dice], list[Floats]]:
+    """The measures by total for some cases. A slider on a bonus changes none of this, so the last few are kept."""
+    cases = pl.DataFrame(dict(zip(CASE, np.frombuffer(packed, dtype=np.int64).reshape(-1, len(CASE)).T, strict=True)))
+    cases = cases.with_columns(weapon=pl.Series(weapons, dtype=pl.Enum(weapons)).gather(cases["weapon"]))
+    lookup = Lookup(dict.fromkeys(cases["weapon"]), rules)
+    totals = _Totals(rules, max(len(table.unmodified) for table in lookup.tables.values()))
+    return totals, dice_of(cases, lookup), totals.values(lookup.locate(cases), measures, lookup)
 
 
 def _runs(dice: list[Dice], first: int) -> Iterator[tuple[Dice, int, int]]:
@@ -120,19 +132,21 @@ class _Totals:
         last = breaking.settled_at(self.rules) or self.rules.settings.breaking.at * (degree + 2)
         return self.unmodified + last + 1
 
-    def weights(self, dice: Dice, nets: Ints, degree: int) -> Floats:
-        last = breaking.settled_at(self.rules)
-        lap = self.rules.settings.breaking.at
-        modified = weights(dice.chances(), nets, last) if last else lap_weights(dice, nets, lap, degree)
-        if not self.unmodified:
-            return modified
+    def weights(self, dice: Dice, nets: Ints, degrees: set[int]) -> dict[int, Floats]:
+        """For a measure of each degree, the weight of each row at each net."""
         unmodified = np.zeros((len(nets), self.unmodified))
         unmodified[:, : len(dice.unmodified)] = dice.unmodified_chances()
-        return np.hstack([unmodified, modified])
 
-    def values(self, cases: pl.DataFrame, measures: Mapping[str, Measure], lookup: Lookup) -> list[Floats]:
+        def whole(modified: Floats) -> Floats:
+            return np.hstack([unmodified, modified]) if self.unmodified else modified
+
+        if last := breaking.settled_at(self.rules):
+            return dict.fromkeys(degrees, whole(weights(dice.chances(), nets, last)))
+        return {degree: whole(lap_weights(dice, nets, self.rules.settings.breaking.at, degree)) for degree in degrees}
+
+    def values(self, cases: pl.DataFrame, measures: tuple[Measure, ...], lookup: Lookup) -> list[Floats]:
         """Each measure as a matrix, with a row for each case."""
-        count = self.count(max(measure.degree for measure in measures.values()))
+        count = self.count(max(measure.degree for measure in measures))
         total = np.arange(count, dtype=np.int32) - self.unmodified
         attacks = pl.DataFrame(
             {name: np.repeat(cases[name].to_numpy(), count) for name in ("start", "floor", "cap", "faces", "stops")}
@@ -141,7 +155,5 @@ class _Totals:
         # A table with fewer unmodified rows reads past its own here, with a weight of 0.
         spare = pl.col("total") + (self.unmodified + TOP + 1)
         results = lookup.results(attacks.lazy().with_columns(unmodified=pl.when(pl.col("total") < 0).then(spare)))
-        frame = results.select(**{name: m.value.cast(pl.Float64) for name, m in measures.items()}).collect(
-            engine="in-memory"
-        )
-        return [frame[name].to_numpy().reshape(-1, count)[:, : self.count(m.degree)] for name, m in measures.items()]
+        frame = results.select(m.value.cast(pl.Float64).alias(m.name) for m in measures).collect(engine="in-memory")
+        return [frame[m.name].to_numpy().reshape(-1, count)[:, : self.count(m.degree)] for m in measures]

@@ -29,8 +29,8 @@ def grid(**columns: Any) -> pl.DataFrame:
     series, run = [], height
     for name, values in listed.items():
         run //= sizes[name] or 1
-        places = pl.int_range(height, dtype=pl.UInt32) // max(run, 1) % max(sizes[name], 1)
-        series.append(as_series(name, values).gather(pl.select(places).to_series()))
+        places = np.repeat(np.arange(sizes[name], dtype=np.uint32), run)
+        series.append(as_series(name, values).gather(np.tile(places, height // max(len(places), 1))))
     return pl.DataFrame(series)
 
 

@@ -49,15 +49,15 @@ RESULTS = {
 }
 
 THROUGH = 1 - pl.col("absorb")
-_MEASURES = {
-    "p_hit": Measure(pl.col("hit"), 0),
-    "p_absorbed": Measure(pl.col("absorb"), 0),
-    **{name: Measure(THROUGH * (pl.col("worst") == rank), 0) for rank, name in enumerate(_WORST, start=TINY_RANK)},
-    "mean_hits": Measure(THROUGH * pl.col("hits"), 1),
-    "mean_crits": Measure(THROUGH * pl.col("crits"), 1),
-    "mean_armor_damage": Measure(pl.col("absorb") * pl.col("armor_damage"), 1),
-    "square": Measure(THROUGH * pl.col("hits") * pl.col("hits"), 2),
-}
+_MEASURES = (
+    Measure("p_hit", pl.col("hit"), 0),
+    Measure("p_absorbed", pl.col("absorb"), 0),
+    *(Measure(name, THROUGH * (pl.col("worst") == rank), 0) for rank, name in enumerate(_WORST, start=TINY_RANK)),
+    Measure("mean_hits", THROUGH * pl.col("hits"), 1),
+    Measure("mean_crits", THROUGH * pl.col("crits"), 1),
+    Measure("mean_armor_damage", pl.col("absorb") * pl.col("armor_damage"), 1),
+    Measure("square", THROUGH * pl.col("hits") * pl.col("hits"), 2),
+)
 
 
 def odds(scenarios: Frame, rules: Rules | None = None) -> Frame:

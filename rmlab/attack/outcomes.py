@@ -19,13 +19,13 @@ from rmlab.tables.model import TOP
 TAIL = 1e-14
 SCHEMA = pl.Schema(
     {
-        "scenario": pl.Int64,
-        "hits": pl.Int64,
+        "scenario": pl.Int64(),
+        "hits": pl.Int64(),
         "criticals": pl.List(pl.String),
-        "p": pl.Float64,
-        "fumble": pl.Boolean,
-        "absorbed": pl.Boolean,
-        "armor_damage": pl.Int64,
+        "p": pl.Float64(),
+        "fumble": pl.Boolean(),
+        "absorbed": pl.Boolean(),
+        "armor_damage": pl.Int64(),
     }
 )
 _BATCH = 500
@@ -80,26 +80,31 @@ def _outcomes(scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
     )
 
 
-def result_rows(cases: pl.DataFrame, lookup: Lookup) -> pl.DataFrame:
-    """The results of some located cases, each with its `net`, with the criticals still as numbered sets."""
-    reachable = cases.filter(pl.col("net").is_not_null()).drop("scenario", strict=False)
-    nothing = cases.select(
-        "case",
-        p=pl.when(pl.col("net").is_null()).then(1.0).otherwise(pl.col("fumble") / SIDES),
-        fumble=pl.col("net").is_not_null(),
+def reached(cases: pl.DataFrame, lookup: Lookup) -> pl.DataFrame:
+    """Each total or unmodified row that some located cases can reach, with its chance `p` and its result.
+
+    The cases are numbered in `case`, and each has a `net`. What is left of a case's chance is its fumbles.
+    """
+    pairs = zip(cases["net"], dice_of(cases, lookup), strict=True)
+    totals, unmodified, chances = zip(*(_totals(net, dice, lookup.rules) for net, dice in pairs), strict=True)
+    counts = [len(p) for p in chances]
+    kept = {
+        name: np.repeat(cases[name].to_numpy(), counts) for name in ("case", "start", "floor", "cap", "faces", "stops")
+    }
+    attacks = pl.LazyFrame(
+        kept | {"total": np.concatenate(totals), "row": np.concatenate(unmodified), "p": np.concatenate(chances)}
     )
-    parts = [nothing]
-    if reachable.height:
-        pairs = zip(reachable["case"], reachable["net"], dice_of(reachable, lookup), strict=True)
-        totals, unmodified, chances = zip(*(_totals(net, dice, lookup.rules) for _, net, dice in pairs), strict=True)
-        attacks = reachable.drop("fumble")[
-            np.repeat(np.arange(reachable.height), [len(p) for p in chances])
-        ].with_columns(
-            total=np.concatenate(totals),
-            unmodified=pl.Series(np.concatenate(unmodified)).replace(0, None),
-            p=np.concatenate(chances),
-        )
-        results = lookup.results(attacks.lazy()).collect()
+    return lookup.results(attacks.with_columns(unmodified=pl.when(pl.col("row") > 0).then("row"))).collect(
+        engine="in-memory"
+    )
+
+
+def result_rows(cases: pl.DataFrame, lookup: Lookup) -> pl.DataFrame:
+    """The distinct results of some located cases, with the criticals still as numbered sets."""
+    in_range = pl.col("net").is_not_null()
+    parts = [cases.select("case", p=pl.when(in_range).then(pl.col("fumble") / SIDES).otherwise(1.0), fumble=in_range)]
+    if (reachable := cases.filter(in_range)).height:
+        results = reached(reachable, lookup)
         parts += [
             results.select("case", "hits", "top_set", "laps", "set", p=pl.col("p") * (1 - pl.col("absorb"))),
             results.select("case", "armor_damage", absorbed=True, p=pl.col("p") * pl.col("absorb")),

@@ -145,11 +145,9 @@ class _Trace:
             return
         rest = result["total"] - laps * at
         if laps:
-            capped = ", this attack's maximum" * (result["top_row"] < at)
-            times = f" {laps} times" * (laps > 1)
-            self.say(
-                f"It breaks {at}{times}. Read the table at {result['top_row']}{capped}{times and ', each time'}: {self._cell(result['top_row'])}."
-            )
+            row_read = f"{result['top_row']}" + ", this attack's maximum" * (result["top_row"] < at)
+            times, each = (f" {laps} times", ", each time") if laps > 1 else ("", "")
+            self.say(f"It breaks {at}{times}. Read the table at {row_read}{each}: {self._cell(result['top_row'])}.")
             self.say(f"That leaves {result['total']} − {laps * at} = {rest}.")
         if row < rest:
             self.say(f"That is over this attack's maximum, so read the table at {row}: {self._cell(row)}.")

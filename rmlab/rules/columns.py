@@ -14,7 +14,7 @@ from rmlab.rules.value import Rules
 IntoExpr = pl.Expr | pl.Series | str | float | bool | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Column:
     """A scenario column. `clean` gives its values in one form, or an error that names the first bad one."""
 
@@ -64,7 +64,7 @@ def in_row(row: int, first_row: int | None) -> str:
     return "" if first_row is None else f" in row {first_row + row}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Number(Column):
     low: float = -limits.BONUS
     high: float = limits.BONUS
@@ -97,7 +97,7 @@ class Number(Column):
         return numbers.cast(self.dtype(rules))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Choice(Column):
     """One of a few words. `synonyms` maps other spellings to them."""
 
@@ -142,7 +142,7 @@ class Choice(Column):
         return f"is unknown; {hint(value, [str(choice).lower() for choice in self.choices(rules)])}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class WeaponName(Choice):
     @property
     def accepts(self) -> str:
@@ -176,14 +176,35 @@ _ALL = [
     Number("modifier", "Modifier", "Any other modifier to the total.", whole=True, travel=(-50, 50, 1)),
     ranks("ranks", "Ranks", "Ranks in the weapon's skill. If not given, there is no rank bonus and no penalty."),
     ranks("category_ranks", "Category ranks", "Ranks in the weapon's category; the same as `ranks` if not given."),
-    Number("distance", "Distance (feet)", "Feet to the target, for a shot or a throw.", 0, limits.FEET, travel=(0, 400, 5), usual=100),
-    Choice("size", "Size", "The size of an animal attack; huge if not given.", ("small", "medium", "large", "huge"), usual="huge"),
+    Number(
+        "distance",
+        "Distance (feet)",
+        "Feet to the target, for a shot or a throw.",
+        0,
+        limits.FEET,
+        travel=(0, 400, 5),
+        usual=100,
+    ),
+    Choice(
+        "size",
+        "Size",
+        "The size of an animal attack; huge if not given.",
+        ("small", "medium", "large", "huge"),
+        usual="huge",
+    ),
     degree("degree", "Degree", "The degree of a martial arts attack; 4 if not given."),
-    Number("fumble", "Fumbles on", "Replaces the weapon's fumble range.", 0, 100, whole=True, travel=(0, 15, 1), usual=3),
+    Number(
+        "fumble", "Fumbles on", "Replaces the weapon's fumble range.", 0, 100, whole=True, travel=(0, 15, 1), usual=3
+    ),
     switch("magic_armor", "Magical armor", "Whether the target's armor is magical."),
     Number(
-        "armor_wear", "Armor wear", "The share of its armor points that the armor has lost.", 0, 1,
-        travel=(0, 1, 0.1), advice=" (40% is 0.4)",
+        "armor_wear",
+        "Armor wear",
+        "The share of its armor points that the armor has lost.",
+        0,
+        1,
+        travel=(0, 1, 0.1),
+        advice=" (40% is 0.4)",
     ),
-]  # fmt: skip
+]
 COLUMNS: dict[str, Column] = {column.name: column for column in _ALL}

@@ -108,7 +108,6 @@ class Setting:
         return {bool: "true or false", str: "text"}.get(self.kind, "a list")
 
 
-@cache
 def bare(annotation: Any) -> Any:
     """A type without its annotations, and without its `| None`."""
     while get_origin(annotation) in (Annotated, Union, UnionType):

@@ -1,7 +1,7 @@
 """A rule set as a frozen value."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -91,12 +91,27 @@ class Rules:
         settings = _apply(rules.settings, {"weapons": own, "range": {"rates": rates}}) if own else rules.settings
         return replace(rules, settings=settings, tables=self.tables, _untuned=settings)
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.settings, self.tables))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {part.name: getattr(self, part.name) for part in fields(self)}  # A hash is good for one process only.
+
     def __getitem__(self, name: str) -> Any:
         return find(self.settings, name).value
 
     @property
     def weapons(self) -> list[str]:
         return list(self.settings.weapons)
+
+    @property
+    def weapon_order(self) -> tuple[str, ...]:
+        """Equal rule sets can list their weapons in different orders, so a cache of weapons' codes needs this too."""
+        return tuple(self.settings.weapons)
 
     @cached_property
     def tuned(self) -> dict[str, Any]:
@@ -163,7 +178,7 @@ def _build(stack: Iterable[layers.Layer], tables: Tables, name: str) -> Rules:
         except InputError as error:
             raise InputError(f"{layer.path}: {error}") from None
     built_ins = tuple(dict.fromkeys(layer.built_in for layer in stack if layer.built_in in layers.HOUSE_RULES))
-    rules = Rules(settings, tables, name or layers.built_in(layers.BASE).name, built_ins, settings)  # type: ignore[arg-type]
+    rules = Rules(settings, tables, name or layers.built_in(layers.BASE).name, built_ins, settings)
     rules.arsenal.check()
     return rules
 

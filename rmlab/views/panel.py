@@ -51,6 +51,8 @@ def panel(
 class Panel(w.VBox):  # type: ignore[misc]
     """`controls` has each control by name, `rules` the rules as tuned, `data` the plotted rows and `chart` the chart."""
 
+    picture: Picture
+
     def __init__(self, question: Question, spans: Mapping[str, Any], title: str | None) -> None:
         self._title, self._quiet = title, False
         self.picker = Picker(question.chosen)

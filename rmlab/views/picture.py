@@ -3,12 +3,13 @@
 import json
 import math
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 import altair as alt
+import numpy as np
 import polars as pl
 
 from rmlab import limits
@@ -46,7 +47,9 @@ def ask(view: str, rules: RulesLike, values: Mapping[str, Any]) -> Question:
 
 def _frozen(name: str, value: Any) -> Any:
     if not is_many(value):
-        return value.item() if hasattr(value, "dtype") else value
+        if not isinstance(value, Hashable):
+            raise InputError(f"{name} is {quote(value)}; give one value, or a list of them")
+        return value.item() if isinstance(value, np.generic) else value
     listed = list(islice(value, limits.CHART_POINTS + 1))
     if len(listed) > limits.CHART_POINTS:
         raise InputError(f"{name} has over {limits.CHART_POINTS:,} values, the limit for a chart")

@@ -75,8 +75,7 @@ class Question:
         value, column = self.values.get(name), self.view.columns.get(name)
         if column is None or value is None:
             return value
-        cleaned = column.clean(as_series(name, value if is_many(value) else [value]), self.chosen, None).to_list()
-        return tuple(dict.fromkeys(cleaned)) if is_many(value) else cleaned[0]
+        return _checked(column, value, type(value).__name__, self.chosen)
 
     def many(self, name: str) -> tuple[Any, ...]:
         value = self[name]
@@ -118,3 +117,9 @@ class Question:
 @lru_cache(maxsize=16)
 def _baseline(rules: Rules) -> Rules:
     return rules.under()
+
+
+@lru_cache(maxsize=256)
+def _checked(column: Column, value: Any, _kind: str, rules: Rules) -> Any:
+    cleaned = column.clean(as_series(column.name, value if is_many(value) else [value]), rules, None).to_list()
+    return tuple(dict.fromkeys(cleaned)) if is_many(value) else cleaned[0]

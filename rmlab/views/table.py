@@ -67,8 +67,15 @@ class ShownTable:
         table = table.tab_header(self.title) if self.title else table
         table = table.tab_source_note(self.note) if self.note else table
         return table.tab_options(
-            table_font_size="13px", table_font_names=theme.FONT.split(", "), table_margin_left="0", data_row_padding="4px",
-            data_row_padding_horizontal="10px", column_labels_padding_horizontal="10px", column_labels_font_weight="bold",
-            heading_align="left", heading_title_font_size="15px", heading_title_font_weight="bold",
+            table_font_size="13px",
+            table_font_names=theme.FONT.split(", "),
+            table_margin_left="0",
+            data_row_padding="4px",
+            data_row_padding_horizontal="10px",
+            column_labels_padding_horizontal="10px",
+            column_labels_font_weight="bold",
+            heading_align="left",
+            heading_title_font_size="15px",
+            heading_title_font_weight="bold",
             table_border_top_style="hidden",
-        ).as_raw_html()  # fmt: skip
+        ).as_raw_html()

@@ -125,5 +125,5 @@ def test_what_is_not_a_frame_or_a_rule_set_is_refused():
         rm.odds(rm.grid(weapon="mace"))
     with pytest.raises(rm.InputError, match="Polars frame"):
         rm.odds({"weapon": "mace"})
-    with pytest.raises(rm.InputError, match="Rules.load"):
+    with pytest.raises(rm.InputError, match="must be a rule set"):
         rm.odds(rm.grid(weapon="mace", at=1), "aernth")

@@ -21,7 +21,7 @@ def rows() -> alt.Chart:
 
 def held(column: str = "value", **more: Any) -> alt.Scale:
     """A scale that holds still while a slider moves."""
-    return alt.Scale(domain=[alt.ExprRef(f"{column}_low"), alt.ExprRef(f"{column}_high")], **more)  # type: ignore[list-item]
+    return alt.Scale(domain=[alt.ExprRef(f"{column}_low"), alt.ExprRef(f"{column}_high")], **more)
 
 
 def label(name: str, question: Question) -> str:

@@ -1,13 +1,14 @@
 """The whole distribution of one attack: its hits, their tail, and its criticals."""
 
-from functools import lru_cache
-
 import altair as alt
+import numpy as np
 import polars as pl
 
-from rmlab.attack.outcomes import outcomes
+from rmlab.attack.bonuses import prepare
+from rmlab.attack.dice import Floats
+from rmlab.attack.outcomes import reached
+from rmlab.attack.results import Lookup
 from rmlab.attack.scenarios import one_scenario
-from rmlab.rules.value import Rules
 from rmlab.views import theme
 from rmlab.views.charts import parts
 from rmlab.views.question import BASE, THESE, Answer, Drawing, Question, View
@@ -17,34 +18,54 @@ _WORST = ["None", "Tiny", "A", "B", "C", "D", "E"]
 _SEVERAL = "Two or more"
 
 
-@lru_cache(maxsize=8)
-def _listed(scenario: tuple[tuple[str, object], ...], rules: Rules) -> pl.DataFrame:
-    return outcomes(one_scenario(dict(scenario), rules), rules)
+def _chances(question: Question, *measures: str) -> tuple[dict[str, list[Floats]], str]:
+    """For each side and each whole-number measure of a result, the chance of each of its values from 0 up."""
+    scenario = one_scenario(question.scenario, question.rules)
+    found = {}
+    for side, rules in question.sides():
+        same_codes = rules.weapon_order == question.rules.weapon_order
+        case = prepare(scenario if same_codes else one_scenario(question.scenario, rules), rules)
+        found[side] = [np.ones(1) for _ in measures]
+        if case["in_range"][0]:
+            lookup = Lookup(case["weapon"], rules)
+            results = reached(lookup.locate(case.with_row_index("case")), lookup)
+            through = results["p"].to_numpy() * (1 - results["absorb"].to_numpy())
+            found[side] = [
+                np.bincount(results[measure].to_numpy(), through, minlength=1).astype(float) for measure in measures
+            ]
+            for chances in found[side]:
+                chances[0] += max(1 - through.sum(), 0)
+    return found, parts.caption(question, scenario)
 
 
-def _outcomes(question: Question) -> tuple[pl.DataFrame, str]:
-    checked = one_scenario(question.scenario, question.rules)
-    scenario = tuple(question.scenario.items())
-    both = pl.concat(_listed(scenario, rules).with_columns(rules=pl.lit(side)) for side, rules in question.sides())
-    return both, parts.caption(question, checked)
-
-
-def _by_hits(listed: pl.DataFrame) -> pl.DataFrame:
-    rows = listed.group_by("rules", "hits").agg(value=pl.col("p").sum()).sort("rules", "hits", descending=[True, False])
-    return rows.with_columns(at_least=pl.col("value").cum_sum(reverse=True).over("rules").clip(0, 1))
+def _by_hits(question: Question, run_on: bool) -> tuple[pl.DataFrame, str]:
+    """With `run_on` each side goes one step past its last, so that its line ends by falling off the chart."""
+    found, subtitle = _chances(question, "hits")
+    frames = []
+    for side, (chances,) in found.items():
+        at_least = np.minimum(np.append(np.cumsum(chances[::-1])[::-1], 0), 1)
+        hits = np.flatnonzero((chances > 1e-15) & (at_least[:-1] >= RAREST))
+        hits = np.append(hits, hits[-1] + 1) if run_on else hits
+        frames.append(
+            pl.DataFrame(
+                {
+                    "rules": [side] * len(hits),
+                    "hits": hits,
+                    "value": np.append(chances, 0)[hits],
+                    "at_least": at_least[hits],
+                }
+            )
+        )
+    return pl.concat(frames), subtitle
 
 
 def _hits(question: Question) -> Answer:
-    listed, subtitle = _outcomes(question)
-    rows = _by_hits(listed).filter(pl.col("at_least") >= RAREST)
+    rows, subtitle = _by_hits(question, run_on=False)
     return Answer(rows, f"{subtitle} · the rarest 1 in 10,000 are left out")
 
 
 def _tail(question: Question) -> Answer:
-    """Each line runs on to one hit more than its last, so that it ends by falling off the chart."""
-    listed, subtitle = _outcomes(question)
-    rows = _by_hits(pl.concat([listed, listed.group_by("rules").agg(pl.col("hits").max() + 1, p=0.0)], how="diagonal"))
-    return Answer(rows.filter(pl.col("at_least").shift(fill_value=1).over("rules") >= RAREST), subtitle)
+    return Answer(*_by_hits(question, run_on=True))
 
 
 def _across() -> alt.X:
@@ -98,21 +119,15 @@ def _draw_tail(question: Question) -> Drawing:
 
 
 def _criticals(question: Question) -> Answer:
-    listed, subtitle = _outcomes(question)
-    worst = pl.col("criticals").list.first()
-    name = (
-        pl.when(worst.is_null())
-        .then(pl.lit("None"))
-        .when(worst.str.ends_with("T"))
-        .then(pl.lit("Tiny"))
-        .otherwise(worst.str.head(1))
-    )
-    ordinary = pl.col("criticals").list.eval(~pl.element().str.ends_with("T")).list.sum()
-    chances = {word: pl.col("p").filter(name == word).sum() for word in _WORST} | {
-        _SEVERAL: pl.col("p").filter(ordinary > 1).sum()
-    }
-    rows = listed.group_by("rules", maintain_order=True).agg(**chances).unpivot(index="rules", variable_name="worst")
-    return Answer(rows, subtitle)
+    found, subtitle = _chances(question, "worst", "crits")
+    rows = [
+        (side, name, float(chance))
+        for side, (worst, count) in found.items()
+        for name, chance in zip(
+            [*_WORST, _SEVERAL], [*np.pad(worst, (0, len(_WORST) - len(worst))), count[2:].sum()], strict=True
+        )
+    ]
+    return Answer(pl.DataFrame(rows, ["rules", "worst", "value"], orient="row"), subtitle)
 
 
 def _draw_criticals(question: Question) -> Drawing:

@@ -1,6 +1,7 @@
 """A measure swept over one or two columns or settings: lines, the gain from one more, and a heatmap."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
@@ -64,22 +65,24 @@ def _numeric(name: str, values: tuple[Any, ...]) -> bool:
     return name != "at" and all(type(value) in (int, float) for value in values)
 
 
+@lru_cache(maxsize=8)
+def _odds(columns: tuple[tuple[str, Any], ...], rules: Rules) -> pl.DataFrame:
+    """Kept, since a slider on a setting leaves the baseline as it was."""
+    return odds(grid(**dict(columns)), rules)
+
+
 def _measured(question: Question, swept: Mapping[str, tuple[Any, ...]], rules: Rules, tune: bool) -> pl.DataFrame:
     """The odds at each point, in the order of `swept`. The baseline keeps its own settings."""
     settings = {name: values for name, values in swept.items() if "." in name}
     columns = {name: values for name, values in swept.items() if "." not in name}
-    frame = grid(**columns | {name: value for name, value in question.scenario.items() if name not in swept})
+    frame = (*columns.items(), *((name, question[name]) for name in question.scenario if name not in swept))
     if not settings:
-        return odds(frame, rules)
+        return _odds(frame, rules)
     combinations = list(product(*settings.values()))
     if len(combinations) > _MOST_SETTINGS:
         raise InputError(f"this chart needs {len(combinations):,} rule sets; the limit is {_MOST_SETTINGS}")
-    tuned = (
-        [odds(frame, rules.tune(dict(zip(settings, c, strict=True)))) for c in combinations]
-        if tune
-        else [odds(frame, rules)] * len(combinations)
-    )
-    order = np.arange(len(combinations) * frame.height).reshape([len(v) for v in (settings | columns).values()])
+    tuned = [_odds(frame, rules.tune(dict(zip(settings, c, strict=True))) if tune else rules) for c in combinations]
+    order = np.arange(len(tuned) * tuned[0].height).reshape([len(v) for v in (settings | columns).values()])
     return pl.concat(tuned)[order.transpose([list(settings | columns).index(name) for name in swept]).ravel()]
 
 
@@ -96,14 +99,13 @@ def _answer(question: Question, gain: bool = False) -> Answer:
     names = [parts.words(by, value) for value in series]
     values, beside = [], []
     for side, rules in question.sides():
-        found = _measured(question, swept, rules, side == THESE).select(
-            pl.col(measure).cast(float).alias("value"), "p_crit"
-        )
+        found = _measured(question, swept, rules, side == THESE)
+        value, p_crit = found[measure].cast(pl.Float64), found["p_crit"]
         if gain:
             more = _measured(question, swept | {x: tuple(value + 1 for value in along)}, rules, side == THESE)
-            found = more.select(pl.col(measure).cast(float).alias("value"), "p_crit") - found
-        values.append(found["value"])
-        beside.append(found["p_crit"])
+            value, p_crit = more[measure] - value, more["p_crit"] - p_crit
+        values.append(value)
+        beside.append(p_crit)
     rows = pl.DataFrame(
         {
             "rules": [side for side in (THESE, BASE) for _ in range(len(places) * len(names))],
@@ -113,7 +115,7 @@ def _answer(question: Question, gain: bool = False) -> Answer:
             "p_crit": pl.concat(beside),
         }
     )
-    return Answer(rows, parts.caption(question, clean(grid(**question.scenario), question.rules)))
+    return Answer(rows, parts.caption(question, clean(found, question.rules)))
 
 
 def _value_title(question: Question, gain: bool) -> str:

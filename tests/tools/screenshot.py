@@ -1,0 +1,19 @@
+"""Take the README's screenshot: python -m tests.tools.screenshot"""
+
+import tempfile
+
+from rmlab.files import HOME
+from tests.browser import browser_page, make_live, server
+
+if __name__ == "__main__":
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        server(["lab", folder], folder) as url,
+        browser_page(height=3600) as page,
+    ):
+        page.goto(url.replace("start.ipynb", "explore/armor-absorbs.ipynb"))
+        make_live(page)
+        page.wait_for_timeout(8000)
+        page.locator(".jp-OutputArea-output", has=page.locator(".rmlab-chart")).first.screenshot(
+            path=HOME / "docs" / "panel.png"
+        )

@@ -1,0 +1,71 @@
+"""Write docs/reference.md from the declarations: python -m tests.tools.write_reference"""
+
+import json
+
+import rmlab as rm
+from rmlab.attack.odds import RESULTS
+from rmlab.files import HOME
+from rmlab.rules.columns import COLUMNS
+from rmlab.rules.declare import entry_kind, fields, walk
+from rmlab.views.charts import VIEWS
+
+PATH = HOME / "docs" / "reference.md"
+
+
+def table(headings, rows):
+    lines = [headings, ["---"] * len(headings), *rows]
+    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def shown(value):
+    return f"`{value:g}`" if isinstance(value, float) else f"`{json.dumps(value, ensure_ascii=False)}`"
+
+
+def settings():
+    """A row for each setting. The entries of a list of named things, such as weapons, share their rows."""
+    base, rows = rm.Rules.load(), {}
+    changed = {name: base.diff(rm.Rules.load(name)) for name in ("ars-certo", "aernth")}
+    for setting in walk(base.settings):
+        kind, path = type(base.settings), []
+        for part in setting.path:
+            path.append("NAME" if entry_kind(kind) else part)
+            kind = entry_kind(kind) or fields(kind)[part].annotation
+        others = "".join(
+            f"; {name} {shown(diff[setting.name][1])}" for name, diff in changed.items() if setting.name in diff
+        )
+        value = "varies" if "NAME" in path else shown(setting.value) + others
+        if path[0] != "new_weapon":
+            rows[".".join(path)] = [f"`{'.'.join(path)}`", value, setting.accepts, setting.description]
+    return rows.values()
+
+
+def page():
+    views = [[f"`{name}`", view.about, ", ".join(f"`{c.name}`" for c in view.inputs)] for name, view in VIEWS.items()]
+    return f"""# Columns, settings and charts
+
+This page is written from the declarations in the code, by `python -m tests.tools.write_reference`.
+
+## Scenario columns
+{table(["column", "accepts", "meaning"], [[f"`{c.name}`", c.accepts, c.description] for c in COLUMNS.values()])}
+
+## Result columns
+{table(["column", "meaning"], [[f"`{name}`", result.description] for name, result in RESULTS.items()])}
+
+## Weapons
+{", ".join(rm.Rules.load().weapons)}.
+
+## Settings
+Values are those of RMSS, and of a house rule where it differs.
+`new_weapon` has the settings of a weapon, and is what a table with a new name starts from.
+
+{table(["setting", "value", "accepts", "meaning"], settings())}
+
+## Charts
+The first argument of `rm.panel` and `rm.chart`.
+
+{table(["chart", "shows", "its own inputs"], views)}
+"""
+
+
+if __name__ == "__main__":
+    PATH.write_text(page(), "utf-8")

@@ -1,0 +1,81 @@
+"""nbval passes a dead slider, so this moves every control of every panel in every notebook."""
+
+import nbformat
+import pytest
+
+from rmlab.files import NOTEBOOKS
+from rmlab.launch import WIDGET_TYPE
+from rmlab.views import controls
+from rmlab.views.panel import Panel
+from tests.tools.run_notebooks import ALL
+
+each_notebook = pytest.mark.parametrize("path", ALL, ids=lambda path: path.stem)
+
+
+def panels_of(path, monkeypatch):
+    made, build = [], Panel.__init__
+    monkeypatch.setattr(Panel, "__init__", lambda self, *args: (build(self, *args), made.append(self))[0])
+    namespace = {}
+    for cell in nbformat.read(path, as_version=4).cells:
+        if cell.cell_type == "code":
+            exec(cell.source, namespace)
+    return made
+
+
+def other_values(control):
+    if isinstance(control, controls.Several):
+        return [control.value[1:], *((option,) for option in control.slots[0].positions[1:3])]
+    if isinstance(control, controls.Typed):
+        return [control.value[1:]]
+    others = [value for value in control.positions if value != control.value]
+    return list(dict.fromkeys([others[-1], others[0], others[len(others) // 2], *others[1:4]]))
+
+
+def moves_the_data(panel, control):
+    before, start = panel.data, control.value
+    for value in other_values(control):
+        control.value = value
+        moved = not panel.message.value and not panel.data.equals(before)
+        control.value = start
+        if moved:
+            return True
+    return False
+
+
+def moves_it_with_help(panel, control):
+    """Some controls act only once another is set, as the magic numbers do with magical armor."""
+    for helper in panel.controls.values():
+        start = helper.value
+        for value in other_values(helper)[:3] if helper is not control else []:
+            helper.value = value
+            moved = not panel.message.value and moves_the_data(panel, control)
+            helper.value = start
+            if moved:
+                return True
+    return False
+
+
+@each_notebook
+def test_every_control_changes_the_data(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    panels = panels_of(path, monkeypatch)
+    assert panels
+    for panel in panels:
+        panel.chart.to_dict()
+        for name, control in panel.controls.items():
+            assert moves_the_data(panel, control) or moves_it_with_help(panel, control), f"{panel!r}: {name} is dead"
+
+
+@each_notebook
+def test_a_notebook_shows_pictures_with_no_kernel(path):
+    cells = [cell for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == "code"]
+    shown = [output.get("data", {}) for cell in cells for output in cell.outputs]
+    panels = [data for data in shown if data.get("text/plain", "").startswith("Panel:")]
+    assert panels
+    assert all("image/png" in data for data in panels)
+    assert not any(WIDGET_TYPE in data for data in shown)
+
+
+def test_the_start_notebook_links_to_every_other():
+    text = (NOTEBOOKS / "start.ipynb").read_text("utf-8")
+    assert [path.name for path in ALL if path.relative_to(NOTEBOOKS).as_posix() not in text] == ["start.ipynb"]
