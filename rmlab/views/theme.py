@@ -42,7 +42,7 @@ def install() -> None:
                     "titleFontWeight": "normal",
                     "offset": 8,
                     "symbolOpacity": 1,
-                    "layout": {"top": {"direction": "vertical", "margin": 3}},
+                    "layout": {"expr": "{top: {direction: 'vertical', margin: 3}}"},
                 },
                 "range": {"category": SERIES},
             }

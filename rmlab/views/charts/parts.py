@@ -66,7 +66,9 @@ def legend(title: str | None = None, **more: Any) -> alt.Legend:
 
 def dashes() -> alt.StrokeDash:
     scale = alt.Scale(domain=[THESE, BASE], range=[[1, 0], [4, 3]])
-    return alt.StrokeDash("rules:N", scale=scale, legend=legend(symbolStrokeColor=theme.INK, symbolSize=300))
+    return alt.StrokeDash(
+        "rules:N", scale=scale, legend=legend(symbolType="stroke", symbolStrokeColor=theme.INK, symbolSize=300)
+    )
 
 
 def sides(channel: Any = alt.Color) -> Any:
