@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import secrets
 import tomllib
 from pathlib import Path
@@ -63,21 +64,23 @@ def write_bytes(path: Path, data: bytes, *, overwrite: bool) -> None:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    # Text pasted from a web page brings no-break spaces, which look like the spaces that TOML wants.
+    text = io.StringIO(read_text(path), newline=None).read().replace("\N{NO-BREAK SPACE}", " ")
     try:
-        return tomllib.loads(io.StringIO(read_text(path), newline=None).read())
-    except InputError:
-        raise
+        content = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(
-            f'{path} is not valid TOML: {error}. Text goes in straight quotes, as in name = "Mine"'
-        ) from None
+        advice = 'Each line is like base = 10, or name = "Mine" in straight quotes'
+        raise InputError(f"{path} is not valid TOML: {error}. {advice}") from None
+    if not content:
+        raise InputError(f"{path} is empty; it needs at least the line format = 1")
+    return content
 
 
 def check_format(path: Path, found: object, newest: int) -> None:
     """Refuse a file that a later release wrote."""
-    if isinstance(found, bool) or not isinstance(found, int) or found < 1:
+    if not re.fullmatch(r"[1-9][0-9]{0,8}", str(found)):
         raise InputError(f"{path}: format is {quote(found)}; it must be {newest}")
-    if found > newest:
+    if int(str(found)) > newest:
         raise InputError(f"{path} has format {found}, which is newer than this rmlab's format {newest}; upgrade rmlab")
 
 

@@ -43,6 +43,11 @@ def browser_page(width=1280, height=900, **options):
         browser.close()
 
 
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 @contextmanager
 def server(arguments, home, command=(sys.executable, "-m", "rmlab"), cwd=None):
     """Run one of rmlab's servers with settings of its own, and give the address that it prints, token and all."""
@@ -59,7 +64,7 @@ def server(arguments, home, command=(sys.executable, "-m", "rmlab"), cwd=None):
         )  # fmt: skip
     try:
         deadline = time.monotonic() + 90
-        while not (found := re.search(rf"http://127\.0\.0\.1:{port}\S*token=\w+", log.read_text())):
+        while not ((found := re.search(rf"http://127\.0\.0\.1:{port}\S*token=\w+", log.read_text())) and listens(port)):
             assert process.poll() is None and time.monotonic() < deadline, log.read_text()
             time.sleep(0.1)
         yield found[0]

@@ -109,7 +109,7 @@ def test_diff(tmp_path, ars):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_rule_file_as_notepad_saves_it(tmp_path, encoding):
     path = tmp_path / "mine.toml"
-    path.write_bytes('Name = "Épée"\r\n[Range]\r\nSystem = "Linear"\r\n'.encode(encoding))
+    path.write_bytes('Name = "Épée"\r\n[Range]\r\nSystem\xa0= "Linear"\r\n'.encode(encoding))
     rules = rm.Rules.load(path)
     assert (rules.name, rules["range.system"]) == ("Épée", "linear")
 
@@ -152,6 +152,7 @@ def test_a_bad_setting_is_named(both, changes, message):
         ('extends = ["mine.toml"]', "cycle: mine.toml → mine.toml"),
         ('extends = ["aernht"]', 'did you mean "aernth"?'),
         ('extends = ["gone.toml"]', "there is no rule file"),
+        ("", "is empty"),
         ("extends = 3", "extends is 3"),
         ("[armor]\nbase = ten", "line 2"),
         ("[armor]\nbsae = 10", 'did you mean "armor.base"?'),
