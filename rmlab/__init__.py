@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from rmlab import aernth, ars_certo, rmss
 from rmlab.attack.grid import grid
 from rmlab.attack.odds import odds
 from rmlab.attack.outcomes import outcomes
@@ -14,26 +15,38 @@ from rmlab.rules.ranks import rank_bonus
 from rmlab.rules.value import Rules
 
 if TYPE_CHECKING:
+    from rmlab.views.lesson import exercise, reroll
     from rmlab.views.panel import panel
     from rmlab.views.picture import chart
     from rmlab.views.table import show
 
 # These load Altair and Jupyter, so they are imported on first use.
-_LAZY = {"chart": "rmlab.views.picture", "panel": "rmlab.views.panel", "show": "rmlab.views.table"}
+_LAZY = {
+    "exercise": "rmlab.views.lesson",
+    "reroll": "rmlab.views.lesson",
+    "chart": "rmlab.views.picture",
+    "panel": "rmlab.views.panel",
+    "show": "rmlab.views.table",
+}
 
 __all__ = [
     "InputError",
     "Rules",
     "absorb_chance",
+    "aernth",
     "armor_points",
+    "ars_certo",
     "chart",
+    "exercise",
     "grid",
     "odds",
     "outcomes",
     "panel",
     "range_modifier",
     "rank_bonus",
+    "reroll",
     "resolve",
+    "rmss",
     "show",
 ]
 

@@ -29,6 +29,12 @@ def lab(context: typer.Context) -> None:
     launch.lab(launch.notebook_folder(folder), options)
 
 
+@app.command(context_settings=_PASS_ON)
+def serve(context: typer.Context, notebook: Path) -> None:
+    """Show a notebook as a live page with no code, for a class. Further options go to Voila."""
+    launch.serve(notebook, list(context.args))
+
+
 def main() -> None:
     try:
         app()

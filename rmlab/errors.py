@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from rmlab.names import key
+from rmlab.names import key, match
 
 
 class InputError(ValueError):
@@ -55,3 +55,11 @@ def hint(word: object, known: Iterable[str]) -> str:
     if guesses := nearest(word, names):
         return f"did you mean {listing(map(quote, guesses))}?"
     return f"use {listing(names)}"
+
+
+def named(what: str, word: object, known: Iterable[str]) -> str:
+    """The known name that a word spells, or an error about it."""
+    names = list(known)
+    if (name := match(str(word), names)) is None:
+        raise InputError(f"{what} {quote(word)} is unknown; {hint(word, names)}")
+    return name

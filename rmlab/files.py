@@ -29,15 +29,15 @@ def as_path(given: object, what: str) -> Path:
     return Path(os.path.expanduser(given))  # noqa: PTH111 - unlike Path's, this leaves an unknown "~name" alone
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: int = limits.FILE_BYTES) -> str:
     """A text file as Notepad, Excel or any editor saves it."""
     try:
         with path.open("rb") as file:
-            data = file.read(limits.FILE_BYTES + 1)
+            data = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}") from None
-    if len(data) > limits.FILE_BYTES:
-        raise InputError(f"{path} is too large; the limit for one file is {limits.FILE_BYTES:,} bytes")
+    if len(data) > limit:
+        raise InputError(f"{path} is too large; the limit for one file is {limit:,} bytes")
     text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
     if text is None:
         raise InputError(f"{path} is not text; save it as UTF-8")

@@ -5,9 +5,12 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from rmlab.files import DATA, HOME, IN_CHECKOUT, NOTEBOOKS, write_bytes
+from rmlab import limits
+from rmlab.errors import InputError
+from rmlab.files import DATA, HOME, IN_CHECKOUT, NOTEBOOKS, read_text, write_bytes
 
 WIDGET_TYPE = "application/vnd.jupyter.widget-view+json"
+LAB_ONLY = "lab-only"
 START = "start.ipynb"
 
 
@@ -40,14 +43,14 @@ def with_defaults(options: list[str], defaults: dict[str, str]) -> list[str]:
 
 
 def keep_pictures(model: dict[str, Any], **_: Any) -> None:
-    """Before a notebook is saved, drop each widget that has a picture.
+    """Before a notebook is saved, drop each widget that has a picture or HTML to stand in for it.
 
     A widget dies with its kernel, and JupyterLab would reopen it as "model not found" in place of the picture.
     """
     if model["type"] == "notebook":
         for cell in model["content"]["cells"]:
             for output in cell.get("outputs", []):
-                if "image/png" in output.get("data", {}):
+                if output.get("data", {}).keys() & {"image/png", "text/html"}:
                     output["data"].pop(WIDGET_TYPE, None)
 
 
@@ -68,3 +71,29 @@ def lab(folder: Path, options: list[str]) -> None:
         print("rmlab: you are root, so notebooks will run as root.", file=sys.stderr)
         defaults["ServerApp.allow_root"] = "True"
     LabApp.launch_instance(with_defaults(options, defaults))
+
+
+def serve(notebook: Path, options: list[str]) -> None:
+    """Run Voila on one notebook until it is stopped: with no code in view, on 127.0.0.1 and with a token."""
+    from voila.app import Voila
+
+    read_notebook(notebook)
+    defaults = {
+        "Voila.ip": "127.0.0.1",
+        "Voila.auto_token": "True",
+        "TagRemovePreprocessor.remove_cell_tags": LAB_ONLY,
+        "VoilaConfiguration.file_allowlist": r".*\.(png|jpg|gif|svg)",
+    }
+    Voila.launch_instance([str(notebook.resolve()), *with_defaults(options, defaults)])
+
+
+def read_notebook(path: Path) -> Any:
+    import nbformat
+
+    text = read_text(path, limits.NOTEBOOK_BYTES)
+    try:
+        notebook = nbformat.reads(text, as_version=4)
+        nbformat.validate(notebook, relax_add_props=True)
+    except Exception:  # nbformat raises whatever the damage happens to cause.
+        raise InputError(f"{path} is not a Jupyter notebook; give an .ipynb file") from None
+    return notebook

@@ -65,3 +65,46 @@ scenarios = st.fixed_dictionaries(
         "armor_wear": maybe(st.integers(0, 10).map(lambda n: n / 10)),
     }
 )
+
+
+def busy_scenario(rng):
+    """A scenario that uses the columns of the round and the defense, and breaks no rule."""
+
+    def maybe(*options):
+        return rng.choice([None, rng.choice(options)])
+
+    def rarely(*options):
+        return rng.choice([None, None, None, rng.choice(options)])
+
+    s = {
+        "weapon": rng.choice([*oracle.WEAPONS, "broadsword", "dagger"]),
+        "at": rng.randint(1, 20),
+        "ob": rng.randint(90, 150),
+    }
+    s |= {
+        name: maybe(*range(-6, 12)) for name in ("qu", "ag", "intuition", "attacker_st", "attacker_ag", "armor_quality")
+    }
+    s |= {
+        name: maybe(*range(45))
+        for name in ("ranks", "dodge_ranks", "parry_ranks", "shield_ranks", "lore", "parry_bonus")
+    }
+    s |= {name: maybe("snap", "normal", "deliberate") for name in ("speed", "parry_speed")}
+    s |= {
+        "distance": rarely(5, 40),
+        "attack_type": maybe("full", "pressing", "react"),
+        "attacker_at": maybe(*range(1, 21)),
+    }
+    s |= {"position": rarely("flank", "rear"), "surprised": rarely(True, False), "aware": rarely(True, False)}
+    s |= {"target_state": rarely("stunned", "downed", "prone"), "cover": rarely(*filter(None, oracle.COVER))}
+    s |= {
+        "shield": maybe(*oracle.SHIELDS),
+        "parry_weapon": rarely("mace", "battle axe", "glaive"),
+        "best_degree": maybe(3, 4),
+    }
+    s |= {"degree": maybe(1, 2, 3), "parry": maybe("half", "full"), "own_parry": rarely("half")}
+    melee = oracle.attack_kind(s) == "melee"
+    s["activity"] = maybe(*range(30 if not melee else 80 if s["attack_type"] in ("pressing", "react") else 60, 101))
+    s["own_parry_points"] = None if s["own_parry"] else rarely(0, 15, 30)
+    s["parry_ob"] = rng.randint(0, 99) if s["parry"] else maybe(40, 75)
+    s["parry_points"] = None if s["parry"] else maybe(0, 13, 40)
+    return s

@@ -8,6 +8,11 @@ from math import floor, inf
 
 SPELL_BANDS = [(10, 35), (50, 0), (100, -25), (200, -40), (300, -55), (inf, -75)]
 SPLITS = {"F": "EA", "G": "EB", "H": "ECA", "I": "EDB", "J": "EDC"}
+SPEED = {None: 0, "snap": -20, "normal": 0, "deliberate": 10}
+SHIELDS = {"target": (20, 10, 5), "normal": (20, 20, 15), "full": (25, 25, 20), "wall": (30, 40, 30)}
+COVER = {None: 0, "partial soft": 10, "half soft": 20, "partial hard": 15, "half hard": 30}
+MISSILE_PENALTY = {6: 5, 7: 15, 8: 15, 10: 10, 11: 20, 12: 30, 14: 10, 15: 20, 16: 20, 18: 10, 19: 30, 20: 40}
+QU_PENALTY = {7: 10, 8: 15, 10: 5, 11: 15, 12: 15, 13: 5, 14: 10, 15: 20, 16: 20, 17: 10, 18: 20, 19: 30, 20: 40}
 SKILL = (-15, 3, 2, 1, F(1, 2))
 CATEGORY = (-15, 2, 1, F(1, 2), 0)
 
@@ -60,22 +65,97 @@ def range_modifier(weapon, feet, layers):
     return next((modifier for limit, modifier in weapon.bands if feet <= limit), None)
 
 
+def attack_kind(s):
+    kind = WEAPONS[s["weapon"]].kind
+    return (
+        kind if kind in ("bolt", "ball") else "melee" if kind != "missile" and s.get("distance") is None else "missile"
+    )
+
+
 def offense(s, layers):
+    kind, martial = attack_kind(s), WEAPONS[s["weapon"]].kind == "martial"
     ob = exact(s.get("ob"))
     category = s.get("ranks") if s.get("category_ranks") is None else s["category_ranks"]
     if s.get("ranks") is not None:
-        ob += rank_bonus(s["ranks"], SKILL)
+        capped = martial and "aernth" in layers and s.get("lore") is not None
+        ob += min(rank_bonus(s["ranks"], SKILL), exact(s["lore"]) if capped else inf)
     if category is not None:
         ob += rank_bonus(category, CATEGORY)
+    st, ag = exact(s.get("attacker_st")), exact(s.get("attacker_ag"))
+    ob += {"melee": st + ag + st, "missile": ag + st + ag}.get(kind, 0)
+    if s.get("own_parry") == "half":
+        ob = min(ob, ob / 2)
+    if s.get("own_parry") == "full" and "ars-certo" not in layers:
+        ob = min(ob, 0)
+    ob -= exact(s.get("own_parry_points"))
+    ob += SPEED[s.get("speed")] + {None: 0, "stunned": 20, "downed": 30, "prone": 50}[s.get("target_state")]
+    activity = 100 if s.get("activity") is None else s["activity"]
+    if kind == "melee":
+        ob += {"full": 10, "react": -10}.get(s.get("attack_type"), 0) - (100 - activity)
+        ob += {None: 0, "flank": 15, "rear": 35}[s.get("position")] + 20 * bool(s.get("surprised"))
+    if kind == "missile":
+        ob -= max(60 - activity, 0) + MISSILE_PENALTY.get(s.get("attacker_at"), 0)
     return ob
 
 
+def parry(s, layers):
+    """What the parry adds, or None if there is none against this attack."""
+    declared, points, ob = s.get("parry"), exact(s.get("parry_points")), s.get("parry_ob")
+    weapon = 5 if s.get("parry_bonus") is None else exact(s["parry_bonus"])
+    if attack_kind(s) != "melee" or s.get("aware") is False or not (declared or points):
+        return None
+    foe_has_weapon = WEAPONS[s["weapon"]].kind == "melee"
+    limited = s.get("target_state") == "stunned" or (
+        s.get("parry_weapon") in ("battle axe", "glaive") and foe_has_weapon
+    )
+    share = {"half": F(1, 2), "full": 1}.get(declared)
+    moved = exact(ob) * share if declared else points
+    if limited and ob is not None:
+        moved = min(moved, exact(ob) / 2)
+    if "ars-certo" not in layers:
+        return moved + weapon * (
+            not limited and (declared == "full" or (not declared and ob is not None and points >= ob))
+        )
+    order = ["snap", "normal", "deliberate"].index
+    if (
+        s.get("position")
+        or s.get("surprised")
+        or (declared and order(s.get("parry_speed") or "normal") > order(s.get("speed") or "normal"))
+    ):
+        return None
+    return max(moved + (weapon + SPEED[s.get("parry_speed")]) * share, 0) if declared else moved + weapon
+
+
 def defense(s, layers):
-    return exact(s.get("db"))
+    kind, aware, ars = attack_kind(s), s.get("aware") is not False, "ars-certo" in layers
+    qu, parried = exact(s.get("qu")), parry(s, layers)
+    blocked = (
+        s.get("shield") and kind != "ball" and not (ars and (s.get("position") or s.get("surprised") or not aware))
+    )
+
+    def hindered(stats):
+        return stats if stats < 0 else max(stats - QU_PENALTY.get(s["at"], 0), 0)
+
+    def skill(name, stat, numbers):
+        return rank_bonus(s.get(f"{name}_ranks") or 0, numbers) + hindered(2 * qu + exact(s.get(stat)))
+
+    options = [hindered(3 * qu)]
+    if ars:
+        options = [skill("dodge", "qu", (0, 1, 1, F(1, 2), 0))]
+        options += [skill("parry", "intuition", (0, 2, 1, F(1, 2), 0))] * (parried is not None)
+        options += [skill("shield", "ag", (0, 2, 2, 1, F(1, 2)))] * bool(blocked)
+    db = exact(s.get("db")) + exact(s.get("armor_quality")) + max(options) * aware + (parried or 0)
+    if blocked:
+        db += SHIELDS[s["shield"]][["melee", "missile", "bolt"].index(kind)]
+    return db + COVER[s.get("cover")] * (1 if kind == "melee" else 2)
 
 
 def fumble_range(s, layers):
-    return WEAPONS[s["weapon"]].fumble if s.get("fumble") is None else s["fumble"]
+    if s.get("fumble") is not None:
+        return s["fumble"]
+    if "aernth" in layers and WEAPONS[s["weapon"]].kind == "martial":
+        return 4 - (s["best_degree"] - s["degree"] if s.get("best_degree") and s.get("degree") else 0)
+    return WEAPONS[s["weapon"]].fumble
 
 
 def bonuses(s, layers):
@@ -90,7 +170,7 @@ def cap(s):
     if kind == "animal":
         return {"small": 105, "medium": 120, "large": 135, "huge": 150}[s.get("size") or "huge"]
     if kind == "martial":
-        return {1: 105, 2: 120, 3: 135, 4: 150}[s.get("degree") or 4]
+        return {1: 105, 2: 120, 3: 135, 4: 150}[s.get("degree") or s.get("best_degree") or 4]
     return 95 if kind == "ball" else 150
 
 

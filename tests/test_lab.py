@@ -1,5 +1,6 @@
 """The main job, as a user meets it."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,7 @@ import pytest
 
 from rmlab.files import HOME, NOTEBOOKS
 from rmlab.launch import WIDGET_TYPE, notebook_folder, with_defaults
-from tests.browser import browser_page, make_live, repaints, server, slider
+from tests.browser import PAINTS, browser_page, make_live, repaints, server, slider
 
 LOCAL = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -52,7 +53,7 @@ def test_the_users_options_replace_ours():
 
 def test_exit_status(tmp_path):
     (tmp_path / "file").touch()
-    for arguments, status in ((["lab", "file"], 1), (["nonsense"], 2), (["--help"], 0)):
+    for arguments, status in ((["lab", "file"], 1), (["serve", "file"], 1), (["nonsense"], 2), (["--help"], 0)):
         done = subprocess.run([sys.executable, "-m", "rmlab", *arguments], cwd=tmp_path, capture_output=True, text=True)
         assert (done.returncode, "Traceback" in done.stderr) == (status, False)
 
@@ -88,3 +89,22 @@ def test_an_install_runs_the_lab_from_another_folder(tmp_path, way):
         name / path for name in ("data", "notebooks") for path in shipped(source / name)
     }
     assert shipped(tmp_path / "rmlab-notebooks") == shipped(source / "notebooks")
+
+
+def test_a_served_lesson_is_live_has_no_code_and_needs_its_token(tmp_path):
+    lesson = NOTEBOOKS / "learn" / "01-the-open-ended-roll.ipynb"
+    with browser_page() as page, server(["serve", lesson], tmp_path) as url:
+        page.goto(url)
+        page.wait_for_function(f"({PAINTS})(0) > 0")
+        assert repaints(page, lambda: slider(page, "Open ended from").press("Home"))
+        first = page.locator(".widget-html ol").inner_text()
+        page.get_by_role("button", name="Roll again").click()
+        page.wait_for_function("first => document.querySelector('.widget-html ol').innerText != first", arg=first)
+        answer = page.locator("details p").first
+        assert not answer.is_visible()
+        page.locator("summary").first.click()
+        assert answer.is_visible()
+        assert not re.search(r"import rmlab|Make the controls live", page.inner_text("body"))
+        assert page.outside == []
+        with pytest.raises(urllib.error.HTTPError, match="40"):
+            LOCAL.open(url.split("?")[0])

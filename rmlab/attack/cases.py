@@ -64,7 +64,7 @@ def expect(prepared: pl.DataFrame, measures: tuple[Measure, ...], rules: Rules) 
     degrees = {measure.degree for measure in measures}
     step = max(_PIECE // _Totals(rules, 0).count(max(degrees)), 1)
     for first in range(0, len(cases), step):
-        totals, dice, values = _piece(cases[first : first + step].tobytes(), measures, rules, rules.weapon_order)
+        totals, dice, values = _piece(cases[first : first + step].tobytes(), measures, rules, rules.order)
         for roll, low, high in _runs(dice, first):
             for start, end, part, distinct, place in _blocks(low, high, rows, edges, nets):
                 weight = totals.weights(roll, distinct, degrees)
@@ -76,11 +76,11 @@ def expect(prepared: pl.DataFrame, measures: tuple[Measure, ...], rules: Rules) 
 
 @lru_cache(maxsize=4)
 def _piece(
-    packed: bytes, measures: tuple[Measure, ...], rules: Rules, weapons: tuple[str, ...]
+    packed: bytes, measures: tuple[Measure, ...], rules: Rules, order: tuple[tuple[str, ...], ...]
 ) -> tuple["_Totals", list[Dice], list[Floats]]:
     """The measures by total for some cases. A slider on a bonus changes none of this, so the last few are kept."""
     cases = pl.DataFrame(dict(zip(CASE, np.frombuffer(packed, dtype=np.int64).reshape(-1, len(CASE)).T, strict=True)))
-    cases = cases.with_columns(weapon=pl.Series(weapons, dtype=pl.Enum(weapons)).gather(cases["weapon"]))
+    cases = cases.with_columns(weapon=pl.Series(order[0], dtype=pl.Enum(order[0])).gather(cases["weapon"]))
     lookup = Lookup(dict.fromkeys(cases["weapon"]), rules)
     totals = _Totals(rules, max(len(table.unmodified) for table in lookup.tables.values()))
     return totals, dice_of(cases, lookup), totals.values(lookup.locate(cases), measures, lookup)

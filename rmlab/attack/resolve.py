@@ -8,14 +8,16 @@ from typing import Any
 import polars as pl
 
 from rmlab.attack.blow import Blow
-from rmlab.attack.bonuses import Given, defense, offense, prepare
+from rmlab.attack.bonuses import prepare
 from rmlab.attack.dice import SIDES
 from rmlab.attack.results import Lookup
 from rmlab.attack.rolling import Cup
 from rmlab.attack.scenarios import one_scenario
 from rmlab.errors import listing
-from rmlab.rules import armor
+from rmlab.rules import armor, defense
 from rmlab.rules.criticals import criticals_of
+from rmlab.rules.given import Given
+from rmlab.rules.offense import offense
 from rmlab.rules.provenance import provenance
 from rmlab.rules.value import Rules, given_rules
 from rmlab.tables.cells import SEVERITIES, spell_out
@@ -105,8 +107,9 @@ class _Trace:
     def _set_the_scene(self) -> None:
         case, weapon = self.case, self.case["weapon"]
         ob = self._bonus("OB", case["total_ob"], offense(self.given))
-        db = self._bonus("DB", case["total_db"], defense(self.given))
+        db = self._bonus("DB", case["total_db"], defense.defense(self.given))
         self.say(f"{weapon[0].upper()}{weapon[1:]} against {armor.armor_name(case['at'])}, with {ob} against {db}.")
+        self._explain_the_defense()
         if (feet := self._value(self.given("distance"))) is None:
             return
         if case["in_range"]:
@@ -114,6 +117,42 @@ class _Trace:
             self.say(f"At {feet:,g} feet {system} {_signed(case['range_modifier'])}.")
         else:
             self.say(f"A target {feet:,g} feet away is out of this weapon's range, so there is no attack.")
+
+    def _explain_the_defense(self) -> None:
+        """Say why a shield or a parry does not count, and which skill does."""
+        given, value = self.given, self._value
+        foiled = (
+            "the defender is unaware of it"
+            if value(given("aware")) is False
+            else "it comes from the flank, the rear or by surprise"
+        )
+        if value(given("shield")) and not value(defense.blocks(given)):
+            self.say(
+                f"The shield cannot meet this attack: {foiled if value(defense.foiled(given)) else 'it is a ball'}."
+            )
+        if value(defense.tries_to_parry(given) & ~defense.parries(given)):
+            why = (
+                "it is not a melee attack"
+                if not value(given.melee)
+                else "it is faster than the parry"
+                if value(defense.too_slow(given))
+                else foiled
+            )
+            self.say(f"The parry cannot meet this attack: {why}.")
+        if "best skill" in defense.defense(given):
+            skills = {
+                name.title(): bonus
+                for name, skill in defense.applying_skills(given).items()
+                if (bonus := value(skill)) is not None
+            }
+            if skills:
+                each = listing((f"{name} {_signed(bonus)}" for name, bonus in skills.items()), "and")
+                best = max(skills, key=skills.__getitem__)
+                self.say(
+                    f"{each} apply, and only the best counts: {best}."
+                    if len(skills) > 1
+                    else f"Of the defense skills only {each} applies."
+                )
 
     def _roll_on(self, cup: Cup) -> int:
         while cup.rolled[-1] >= self.rules.settings.attack.open_ended_from:

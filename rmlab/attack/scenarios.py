@@ -7,17 +7,48 @@ from typing import Any
 
 import polars as pl
 
+from rmlab.attack import contradictions
 from rmlab.attack.grid import as_series, is_many
 from rmlab.errors import InputError, hint, quote
 from rmlab.names import key
-from rmlab.rules.columns import COLUMNS, in_row
+from rmlab.rules.column import in_row
+from rmlab.rules.columns import COLUMNS
 from rmlab.rules.value import Rules
 
 REQUIRED = ("weapon", "at")
 BATCH_ROWS = 1_000_000
 
-_OTHER_NAMES = {"range": "distance", "wear": "armor_wear", "magic": "magic_armor", "armortype": "at", "mod": "modifier"}
-_REAL_WORDS = {"side", "site", "seed", "party", "carry", "tanks", "tumble", "agree", "field", "over", "state", "spend"}
+_OTHER_NAMES = {
+    "range": "distance",
+    "wear": "armor_wear",
+    "magic": "magic_armor",
+    "armortype": "at",
+    "mod": "modifier",
+    "quickness": "qu",
+    "agility": "ag",
+    "surprise": "surprised",
+}
+_REAL_WORDS = {
+    "side",
+    "site",
+    "seed",
+    "party",
+    "carry",
+    "tanks",
+    "tumble",
+    "agree",
+    "field",
+    "over",
+    "state",
+    "spend",
+    "love",
+    "lose",
+    "more",
+    "score",
+    "core",
+    "lord",
+    "award",
+}
 
 
 def check_names(names: Collection[str], required: Collection[str] = REQUIRED) -> None:
@@ -56,6 +87,7 @@ def clean(frame: pl.DataFrame, rules: Rules, first_row: int | None = 0) -> pl.Da
         if cleaned[name].has_nulls():
             where = in_row(cleaned[name].is_null().arg_true()[0], first_row)
             raise InputError(f"{name}{where} is empty; it must be {COLUMNS[name].accepts}")
+    contradictions.check(cleaned, rules, first_row)
     return cleaned
 
 

@@ -6,12 +6,11 @@ from functools import cache
 import polars as pl
 
 from rmlab.files import DATA
-from rmlab.rules.columns import COLUMNS, IntoExpr, Number
+from rmlab.rules.column import IntoExpr
+from rmlab.rules.columns import COLUMNS
 from rmlab.rules.rounding import HAIR
 from rmlab.rules.value import Rules, given_rules
 from rmlab.tables.cells import is_tiny, severity
-
-_QUALITY = Number("armor_quality", "Armor quality", "The armor's own DB bonus.")
 
 
 @cache
@@ -47,7 +46,9 @@ def armor_points(at: IntoExpr, *, quality: IntoExpr = 0, rules: Rules | None = N
     [0.0, 250.0, 1000.0]
     """
     rules = given_rules(rules)
-    return suit_points(COLUMNS["at"].expr(at, rules), _QUALITY.expr(quality, rules), rules).alias("armor_points")
+    return suit_points(COLUMNS["at"].expr(at, rules), COLUMNS["armor_quality"].expr(quality, rules), rules).alias(
+        "armor_points"
+    )
 
 
 def suit_points(at: pl.Expr, quality: pl.Expr, rules: Rules) -> pl.Expr:

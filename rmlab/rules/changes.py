@@ -11,6 +11,7 @@ from rmlab.names import key, match
 from rmlab.rules.declare import Section, Setting, bare, choices, entry_kind, fields
 from rmlab.rules.settings import Settings
 from rmlab.rules.settings.attack import Progression
+from rmlab.rules.settings.weapons import Weapon
 
 Path = tuple[str, ...]
 
@@ -32,6 +33,11 @@ def merge(current: Any, changes: Any, kind: Any = Settings, path: Path = ()) -> 
             raise unknown_setting((*path, str(given)), kind, path)
         inner = bare(members[name].annotation) if members else entries
         merged[name] = merge(merged.get(name), {rest: change} if rest else change, inner, (*path, name))
+        if entries and current and name not in current and entries is not Weapon:
+            needed = [member for member, field in fields(entries).items() if field.is_required()]
+            if not merged[name].keys() >= set(needed):
+                advice = f"{hint(name, current)} (A new one needs {listing(needed, 'and')}.)"
+                raise InputError(f"{quote(name)} is not in {_dotted(path)}; {advice}")
     return merged
 
 

@@ -1,181 +1,36 @@
-"""The scenario columns, declared once, and the check of their values."""
-
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-
-import polars as pl
+"""The scenario columns, declared once."""
 
 from rmlab import limits
-from rmlab.errors import InputError, hint, quote
-from rmlab.names import key
-from rmlab.rules.declare import Travel
-from rmlab.rules.value import Rules
+from rmlab.rules.column import Choice, Column, Listed, Number, WeaponName, switch
 
-IntoExpr = pl.Expr | pl.Series | str | float | bool | None
+SPEEDS = ("snap", "normal", "deliberate")
+_SHARES = ("half", "full")
 
 
-@dataclass(frozen=True, eq=False)
-class Column:
-    """A scenario column. `clean` gives its values in one form, or an error that names the first bad one."""
-
-    name: str
-    label: str
-    description: str
-
-    @property
-    def accepts(self) -> str:
-        raise NotImplementedError
-
-    def dtype(self, rules: Rules) -> pl.DataType:
-        raise NotImplementedError
-
-    def clean(self, values: pl.Series, rules: Rules, first_row: int | None = 0) -> pl.Series:
-        """`first_row` is the index of the first value, or None for a single value that has no row."""
-        if values.null_count() == len(values):
-            return pl.Series(self.name, dtype=self.dtype(rules)).extend_constant(None, len(values))
-        if values.dtype in (pl.Categorical, pl.Enum):
-            values = values.cast(pl.String)
-        if values.dtype not in (pl.String, pl.Boolean) and not values.dtype.is_numeric():
-            raise self.refuse(values, values.is_not_null(), rules, first_row)
-        return self._clean(values, rules, first_row).alias(self.name)
-
-    def _clean(self, values: pl.Series, rules: Rules, first_row: int | None) -> pl.Series:
-        raise NotImplementedError
-
-    def refuse(self, values: pl.Series, bad: pl.Series, rules: Rules, first_row: int | None) -> InputError:
-        row = int(bad.arg_true()[0])
-        value = values.slice(row, 1).to_list()[0]
-        return InputError(f"{self.name} {quote(value)}{in_row(row, first_row)} {self._complaint(value, rules)}")
-
-    def _complaint(self, value: object, rules: Rules) -> str:
-        return f"is not allowed; it must be {self.accepts}"
-
-    def expr(self, given: IntoExpr, rules: Rules) -> pl.Expr:
-        """An argument of a public expression, checked. As in Polars, a string is the name of a column."""
-        if isinstance(given, str | pl.Expr):
-            column = pl.col(given) if isinstance(given, str) else given
-            return column.map_batches(lambda values: self.clean(values, rules), return_dtype=self.dtype(rules))
-        if isinstance(given, pl.Series):
-            return pl.lit(self.clean(given, rules))
-        return pl.lit(self.clean(pl.Series([given], strict=False), rules, None)[0], dtype=self.dtype(rules))
+def _ranks(name: str, label: str, description: str) -> Number:
+    return Number(name, label, description, 0, limits.RANKS, whole=True, travel=(0, 30, 1), usual=10)
 
 
-def in_row(row: int, first_row: int | None) -> str:
-    return "" if first_row is None else f" in row {first_row + row}"
-
-
-@dataclass(frozen=True, eq=False)
-class Number(Column):
-    low: float = -limits.BONUS
-    high: float = limits.BONUS
-    whole: bool = False
-    travel: Travel = (0, 100, 1)
-    usual: float | None = 0
-    advice: str = ""
-
-    @property
-    def accepts(self) -> str:
-        return f"{'a whole number' if self.whole else 'a number'} from {self.low:,} to {self.high:,}{self.advice}"
-
-    def dtype(self, rules: Rules) -> pl.DataType:
-        return pl.Int64() if self.whole else pl.Float64()
-
-    def _clean(self, values: pl.Series, rules: Rules, first_row: int | None) -> pl.Series:
-        if values.dtype.is_integer() and self.low <= values.min() and values.max() <= self.high:  # type: ignore[operator]
-            return values.cast(self.dtype(rules))
-        given = values
-        if values.dtype == pl.String:
-            given = values.str.strip_chars().str.replace("−", "-", literal=True).replace("", None)
-        elif values.dtype in (pl.Float32, pl.Boolean):
-            given = values.cast(pl.String)  # A short float means the decimal that it prints as; a Boolean is no number.
-        numbers = given.cast(pl.Float64, strict=False)
-        good = numbers.is_between(self.low, self.high)
-        if self.whole:
-            good &= numbers == numbers.floor()
-        if (bad := given.is_not_null() & ~good.fill_null(False)).any():
-            raise self.refuse(values, bad, rules, first_row)
-        return numbers.cast(self.dtype(rules))
-
-
-@dataclass(frozen=True, eq=False)
-class Choice(Column):
-    """One of a few words. `synonyms` maps other spellings to them."""
-
-    options: tuple[str | int | bool, ...] = ()
-    synonyms: Mapping[str, str | int | bool | None] = field(default_factory=dict)
-    usual: str | int | bool | None = None
-
-    @property
-    def accepts(self) -> str:
-        return " / ".join(str(option).lower() for option in self.options)
-
-    def choices(self, rules: Rules) -> tuple[str | int | bool, ...]:
-        return self.options
-
-    def dtype(self, rules: Rules) -> pl.DataType:
-        choices = self.choices(rules)
-        return pl.Boolean() if choices[0] is False else pl.Int64() if choices[0] == 1 else pl.Enum(map(str, choices))
-
-    def _meanings(self, rules: Rules) -> Mapping[str, str | int | bool | None]:
-        return {key(str(option)): option for option in self.options} | {key(w): m for w, m in self.synonyms.items()}
-
-    def _clean(self, values: pl.Series, rules: Rules, first_row: int | None) -> pl.Series:
-        dtype = self.dtype(rules)
-        if values.dtype == dtype == pl.Boolean:
-            return values
-        if values.dtype == pl.String and dtype == pl.Enum:
-            exact = values.cast(dtype, strict=False)
-            if exact.null_count() == values.null_count():
-                return exact
-        if values.dtype == pl.Decimal:
-            values = values.cast(pl.Float64)
-        meanings = {"": None, **self._meanings(rules)}
-        given = values.drop_nulls().unique()
-        words = [key(value) if isinstance(value, str) else quote(value).lower() for value in given]
-        if unknown := [index for index, word in enumerate(words) if word not in meanings]:
-            raise self.refuse(values, values.is_in(given.gather(unknown).implode()).fill_null(False), rules, first_row)
-        return values.replace_strict(
-            given, pl.Series([meanings[word] for word in words], dtype=dtype), default=None, return_dtype=dtype
-        )
-
-    def _complaint(self, value: object, rules: Rules) -> str:
-        return f"is unknown; {hint(value, [str(choice).lower() for choice in self.choices(rules)])}"
-
-
-@dataclass(frozen=True, eq=False)
-class WeaponName(Choice):
-    @property
-    def accepts(self) -> str:
-        return "a name from `rules.weapons`"
-
-    def choices(self, rules: Rules) -> tuple[str, ...]:
-        return tuple(rules.settings.weapons)
-
-    def _meanings(self, rules: Rules) -> Mapping[str, str]:
-        return rules.arsenal.spellings
-
-
-def switch(name: str, label: str, description: str) -> Choice:
-    words = {"yes": True, "y": True, "1": True, "no": False, "n": False, "0": False}
-    return Choice(name, label, description, (False, True), words, usual=False)
-
-
-def ranks(name: str, label: str, description: str, usual: int = 10) -> Number:
-    return Number(name, label, description, 0, limits.RANKS, whole=True, travel=(0, 30, 1), usual=usual)
-
-
-def degree(name: str, label: str, description: str) -> Choice:
+def _degree(name: str, label: str, description: str) -> Choice:
     return Choice(name, label, description, (1, 2, 3, 4), {"I": 1, "II": 2, "III": 3, "IV": 4}, usual=4)
 
 
-_ALL = [
+def _stat(name: str, label: str, whose: str) -> Number:
+    return Number(name, label, f"The {whose} {label} bonus.", travel=(-5, 15, 1))
+
+
+def _armor(name: str, label: str, description: str) -> Number:
+    return Number(name, label, description, 1, 20, whole=True, travel=(1, 20, 1), usual=13)
+
+
+_ATTACK = [
     WeaponName("weapon", "Weapon", "A weapon or attack. Required.", usual="broadsword"),
-    Number("at", "Armor type", "The target's armor type. Required.", 1, 20, whole=True, travel=(1, 20, 1), usual=13),
+    _armor("at", "Armor type", "The target's armor type. Required."),
     Number("ob", "OB", "A flat offensive bonus; what other columns give is added to it.", travel=(0, 150, 1)),
     Number("db", "DB", "A flat defensive bonus; what other columns give is added to it."),
     Number("modifier", "Modifier", "Any other modifier to the total.", whole=True, travel=(-50, 50, 1)),
-    ranks("ranks", "Ranks", "Ranks in the weapon's skill. If not given, there is no rank bonus and no penalty."),
-    ranks("category_ranks", "Category ranks", "Ranks in the weapon's category; the same as `ranks` if not given."),
+    _ranks("ranks", "Ranks", "Ranks in the weapon's skill. If not given, there is no rank bonus and no penalty."),
+    _ranks("category_ranks", "Category ranks", "Ranks in the weapon's category; the same as `ranks` if not given."),
     Number(
         "distance",
         "Distance (feet)",
@@ -192,10 +47,109 @@ _ALL = [
         ("small", "medium", "large", "huge"),
         usual="huge",
     ),
-    degree("degree", "Degree", "The degree of a martial arts attack; 4 if not given."),
+    _degree("degree", "Degree", "The degree of a martial arts attack; `best_degree`, or 4, if not given."),
+    _degree("best_degree", "Best degree", "The highest degree that the attacker knows; `degree` if not given."),
+    Number(
+        "lore",
+        "Lore",
+        "A martial artist's General Lore bonus, which under Aernth caps his skill's rank bonus.",
+        usual=30,
+    ),
     Number(
         "fumble", "Fumbles on", "Replaces the weapon's fumble range.", 0, 100, whole=True, travel=(0, 15, 1), usual=3
     ),
+    _stat("attacker_st", "Strength", "attacker's"),
+    Number("attacker_ag", "Attacker's Agility", "The attacker's Agility bonus.", travel=(-5, 15, 1)),
+    _armor(
+        "attacker_at", "Attacker's armor", "The attacker's own armor type, whose penalty comes off a shot or a throw."
+    ),
+]
+_ROUND = [
+    Choice("speed", "Attack speed", "The attack's speed; normal if not given.", SPEEDS, usual="normal"),
+    Choice(
+        "attack_type", "Attack type", "The type of a melee attack.", ("full", "pressing", "react"), usual="pressing"
+    ),
+    Listed(
+        "maneuver",
+        "Maneuver",
+        "An attack maneuver, which stands for its speed and type.",
+        source=lambda settings: (
+            name for name, maneuver in settings.maneuvers.list.items() if maneuver.kind != "parry"
+        ),
+    ),
+    Number(
+        "activity",
+        "Activity (%)",
+        "The percentage of the round put into the attack; ignored for spells.",
+        0,
+        100,
+        travel=(80, 100, 1),
+        usual=100,
+        advice=", since a round has 100% activity",
+    ),
+    Choice(
+        "own_parry",
+        "Attacker parries",
+        "A parry that the attacker also makes this round, which lowers his OB.",
+        _SHARES,
+    ),
+    Number("own_parry_points", "OB kept to parry", "The points of his OB that the attacker moves to his own DB.", 0),
+    Choice(
+        "position", "Position", "Where the attack comes from, if not the front.", ("flank", "rear"), {"front": None}
+    ),
+    switch("surprised", "Surprised", "Whether the target is surprised."),
+    Choice(
+        "target_state",
+        "Target is",
+        "The target's state. A stunned target parries with half his OB at most.",
+        ("stunned", "downed", "prone"),
+    ),
+]
+_DEFENSE = [
+    switch("aware", "Aware", "Whether the defender is aware of the attack; he is if not given.", usual=True),
+    _stat("qu", "Quickness", "defender's"),
+    _stat("ag", "Agility", "defender's"),
+    _stat("intuition", "Intuition", "defender's"),
+    *(
+        _ranks(f"{skill}_ranks", f"{skill.title()} ranks", f"The defender's ranks in Ars Certo's {skill.title()}.")
+        for skill in ("dodge", "parry", "shield")
+    ),
+    Choice("cover", "Cover", "The target's cover.", ("partial soft", "half soft", "partial hard", "half hard")),
+    Choice("shield", "Shield", "A shield that is used against this attack.", ("target", "normal", "full", "wall")),
+    Number("parry_points", "Parry points", "The OB that the defender moves to his DB.", 0, travel=(0, 75, 1)),
+    Choice("parry", "Parry", "A declared parry, in place of `parry_points`. It needs `parry_ob`.", _SHARES),
+    Choice(
+        "parry_speed",
+        "Parry speed",
+        "That parry's speed under Ars Certo; normal if not given.",
+        SPEEDS,
+        {"deflect": "snap", "parry": "normal", "block": "deliberate"},
+        usual="normal",
+    ),
+    Number(
+        "parry_ob",
+        "Defender's OB",
+        "The defender's OB. A parry of as many points is a 100% parry.",
+        travel=(0, 150, 1),
+        usual=75,
+    ),
+    WeaponName(
+        "parry_weapon", "Parries with", "The defender's weapon, which gives its modifier and may limit the parry."
+    ),
+    Number(
+        "parry_bonus",
+        "Weapon's parry",
+        "The parrying weapon's modifier; 5 if neither it nor the weapon is given.",
+        travel=(0, 25, 1),
+        usual=5,
+    ),
+    Number(
+        "parry_material",
+        "Material bonus",
+        "The part of `parry_ob` that comes from the weapon's material.",
+        travel=(0, 30, 5),
+    ),
+    Number("armor_quality", "Armor quality", "The armor's own DB bonus.", travel=(0, 30, 5)),
     switch("magic_armor", "Magical armor", "Whether the target's armor is magical."),
     Number(
         "armor_wear",
@@ -207,4 +161,4 @@ _ALL = [
         advice=" (40% is 0.4)",
     ),
 ]
-COLUMNS: dict[str, Column] = {column.name: column for column in _ALL}
+COLUMNS: dict[str, Column] = {column.name: column for column in (*_ATTACK, *_ROUND, *_DEFENSE)}

@@ -66,9 +66,12 @@ def built_in(name: str) -> Layer:
 
 @cache
 def base_files() -> list[dict[str, Any]]:
-    """What every rule set starts from: the house rules' numbers, switched off by RMSS, and the weapons."""
-    weapons = tomllib.loads((DATA / "weapons.toml").read_text("utf-8"))
-    return [*(built_in(name).changes for name in (*HOUSE_RULES, BASE)), weapons]
+    """What every rule set starts from: the house rules' numbers, switched off by RMSS, the weapons and our reconstructions."""
+    files = [DATA / "weapons.toml", *sorted((DATA / "reconstructions").glob("*.toml"))]
+    return [
+        *(built_in(name).changes for name in (*HOUSE_RULES, BASE)),
+        *(tomllib.loads(f.read_text("utf-8")) for f in files),
+    ]
 
 
 def _find(source: PathLike, child: Layer | None) -> Layer:

@@ -5,11 +5,12 @@ from collections.abc import Callable
 import polars as pl
 
 from rmlab.names import key
-from rmlab.rules.columns import COLUMNS, IntoExpr
+from rmlab.rules.column import IntoExpr
+from rmlab.rules.columns import COLUMNS
+from rmlab.rules.given import of_weapon
 from rmlab.rules.rounding import HAIR, halves_up
 from rmlab.rules.settings.weapons import Band
 from rmlab.rules.value import Rules, given_rules
-from rmlab.rules.weapons import of_weapon
 
 
 def range_modifier(weapon: IntoExpr, distance: IntoExpr, *, rules: Rules | None = None) -> pl.Expr:
@@ -22,8 +23,7 @@ def range_modifier(weapon: IntoExpr, distance: IntoExpr, *, rules: Rules | None 
     [-1, -30, -64]
     """
     rules = given_rules(rules)
-    named = isinstance(weapon, str) and key(weapon) in rules.arsenal.spellings
-    weapons = COLUMNS["weapon"].expr(pl.lit(weapon) if named else weapon, rules)
+    weapons = COLUMNS["weapon"].expr(weapon, rules)
     return for_distance(weapons, COLUMNS["distance"].expr(distance, rules), rules).alias("range_modifier")
 
 

@@ -2,9 +2,10 @@
 
 import polars as pl
 
-from rmlab.errors import InputError, hint, quote
-from rmlab.names import match
-from rmlab.rules.columns import COLUMNS, IntoExpr
+from rmlab.errors import named
+from rmlab.rules.column import IntoExpr
+from rmlab.rules.columns import COLUMNS
+from rmlab.rules.given import Given
 from rmlab.rules.settings.attack import Progression
 from rmlab.rules.value import Rules, given_rules
 
@@ -17,8 +18,7 @@ def rank_bonus(ranks: IntoExpr, progression: str = "skill", *, rules: Rules | No
     """
     rules = given_rules(rules)
     known = {name: value for name, value in rules.settings.ranks if isinstance(value, Progression)}
-    if (name := match(str(progression), known)) is None:
-        raise InputError(f"progression {quote(progression)} is unknown; {hint(progression, known)}")
+    name = named("progression", progression, known)
     return progress(COLUMNS["ranks"].expr(ranks, rules), known[name], rules).alias("rank_bonus")
 
 
@@ -33,9 +33,5 @@ def progress(ranks: pl.Expr, numbers: Progression, rules: Rules) -> pl.Expr:
     return pl.when(ranks == 0).then(numbers.untrained).otherwise(gained)
 
 
-def weapon_bonus(skill: pl.Expr, category: pl.Expr, rules: Rules) -> pl.Expr:
-    """The OB from ranks in a weapon and in its category, which are bought separately and both count."""
-    numbers = rules.settings.ranks
-    from_skill = progress(skill, numbers.skill, rules)
-    from_category = progress(pl.coalesce(category, skill), numbers.category, rules)
-    return from_skill.fill_null(0) + from_category.fill_null(0)
+def category_ranks(given: Given) -> pl.Expr:
+    return pl.coalesce(given("category_ranks"), given("ranks"))

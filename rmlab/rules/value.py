@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
-from rmlab.errors import InputError, hint, quote
+from rmlab.errors import InputError, quote
 from rmlab.files import PathLike, as_path, relative, write_bytes
 from rmlab.rules import layers
 from rmlab.rules.arsenal import Arsenal
@@ -75,6 +76,8 @@ class Rules:
             content["tables"] = [relative(source, path.parent) for source in self.tables.paths]
         parents = _build([layers.built_in(layer) for layer in self.built_ins], self.tables, "")
         for (*sections, last), (_, value) in _differences(parents.settings, self.settings).items():
+            if value is None:
+                raise InputError(f"setting {'.'.join([*sections, last])} is None, which a rule file cannot hold")
             table = content
             for section in sections:
                 table = table.setdefault(section, {})
@@ -83,12 +86,22 @@ class Rules:
         return path
 
     def under(self, *built_ins: str) -> "Rules":
-        """Other built-in rules with these tables and the user's own weapons: a baseline to compare with."""
+        """Other built-in rules with these tables and the user's own weapons and other entries: a baseline to compare with."""
         rules = Rules.load(*built_ins)
-        own = {name: weapon.model_dump() for name, weapon in self.settings.weapons.items() if name not in rules.weapons}
-        rates = {name: rate.model_dump() for name, rate in self.settings.range.rates.items()}
-        rates = {name: rate for name, rate in rates.items() if name not in rules.settings.range.rates}
-        settings = _apply(rules.settings, {"weapons": own, "range": {"rates": rates}}) if own else rules.settings
+        additions: dict[str, Any] = {}
+        for path in (
+            "weapons",
+            "range.rates",
+            "costs.professions",
+            "maneuvers.list",
+            "categories.groups",
+            "clock.actions",
+        ):
+            mine, theirs = (attrgetter(path)(side.settings) for side in (self, rules))
+            additions[path] = {name: entry.model_dump() for name, entry in mine.items() if name not in theirs}
+        if additions["categories.groups"]:  # A new category takes its weapons from the old ones.
+            additions["categories.groups"] = self.settings.categories.model_dump()["groups"]
+        settings = _apply(rules.settings, additions) if any(additions.values()) else rules.settings
         return replace(rules, settings=settings, tables=self.tables, _untuned=settings)
 
     def __hash__(self) -> int:
@@ -108,10 +121,10 @@ class Rules:
     def weapons(self) -> list[str]:
         return list(self.settings.weapons)
 
-    @property
-    def weapon_order(self) -> tuple[str, ...]:
-        """Equal rule sets can list their weapons in different orders, so a cache of weapons' codes needs this too."""
-        return tuple(self.settings.weapons)
+    @cached_property
+    def order(self) -> tuple[tuple[str, ...], ...]:
+        """Equal rule sets can list weapons or maneuvers in different orders, so a cache of their codes needs this too."""
+        return tuple(self.settings.weapons), tuple(self.settings.maneuvers.list)
 
     @cached_property
     def tuned(self) -> dict[str, Any]:
@@ -152,17 +165,16 @@ def _base_settings() -> Settings:
     merged: dict[str, Any] = {}
     for changes in layers.base_files():
         merged = merge(merged, changes)
-    return check(merged)
+    return _complete(merged, {})
 
 
 def _apply(settings: Settings, changes: Mapping[str, Any]) -> Settings:
-    merged = merge(settings, changes)
-    for name in merged["weapons"].keys() - settings.weapons.keys():
+    return _complete(merge(settings, changes), settings.weapons)
+
+
+def _complete(merged: dict[str, Any], old_weapons: Mapping[str, Any]) -> Settings:
+    for name in merged["weapons"].keys() - old_weapons.keys():
         merged["weapons"][name] = dict(merged["new_weapon"]) | merged["weapons"][name]
-    known = settings.range.rates
-    for name, rate in dict(merged["range"])["rates"].items():
-        if name not in known and len(rate) < 2:
-            raise InputError(f"rate {quote(name)} is unknown; {hint(name, known)} (A new rate needs points and feet.)")
     return check(merged)
 
 

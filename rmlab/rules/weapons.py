@@ -1,38 +1,28 @@
 """What a weapon brings to an attack: its fumble range, and the lowest and highest rows that it reads."""
 
-from collections.abc import Callable
-from typing import Any
-
 import polars as pl
 
-from rmlab.rules.settings.weapons import Weapon
+from rmlab.rules import martial_arts
+from rmlab.rules.given import Given, of_weapon, pick
 from rmlab.rules.value import Rules
 
 
-def of_weapon(weapon: pl.Expr, fact: Callable[[Weapon], Any], dtype: Any, rules: Rules) -> pl.Expr:
-    """One fact about each row's weapon. `weapon` is a cleaned column, whose codes follow the rule set's weapons."""
-    facts = pl.Series([fact(entry) for entry in rules.settings.weapons.values()], dtype=dtype)
-    return pl.lit(facts).gather(weapon.to_physical())
+def fumble_range(given: Given) -> pl.Expr:
+    own = of_weapon(pl.col("weapon"), lambda weapon: weapon.fumble, pl.Int64, given.rules)
+    return pl.coalesce(given("fumble"), martial_arts.fumble_range(given), own)
 
 
-def is_kind(weapon: pl.Expr, *kinds: str, rules: Rules) -> pl.Expr:
-    return of_weapon(weapon, lambda entry: entry.kind in kinds, pl.Boolean, rules)
-
-
-def fumble_range(weapon: pl.Expr, rules: Rules) -> pl.Expr:
-    return of_weapon(weapon, lambda entry: entry.fumble, pl.Int64, rules)
-
-
-def highest_total(weapon: pl.Expr, size: pl.Expr, degree: pl.Expr, rules: Rules) -> pl.Expr:
+def highest_total(given: Given) -> pl.Expr:
     """The cap on the total, which size or degree lowers for the attacks that have one."""
+    rules, caps = given.rules, []
     attack = rules.settings.attack
-    largest = pl.Series([rules.arsenal.highest_total(name) for name in rules.settings.weapons])
-    by_size = pl.lit(pl.Series(list(dict(attack.sizes).values()))).gather(size.to_physical())
-    by_degree = pl.lit(pl.Series(list(dict(attack.degrees).values()))).gather(degree - 1)
+    if given.any("size"):
+        caps.append(pl.when(given.weapon_is("animal")).then(pick(given("size"), dict(attack.sizes).values(), pl.Int64)))
+    if given.any("degree", "best_degree"):
+        by_degree = pick(martial_arts.degree(given) - 1, dict(attack.degrees).values(), pl.Int64)
+        caps.append(pl.when(given.weapon_is("martial arts")).then(by_degree))
     return pl.coalesce(
-        pl.when(is_kind(weapon, "animal", rules=rules)).then(by_size),
-        pl.when(is_kind(weapon, "martial arts", rules=rules)).then(by_degree),
-        pl.lit(largest).gather(weapon.to_physical()),
+        *caps, pick(pl.col("weapon"), map(rules.arsenal.highest_total, rules.settings.weapons), pl.Int64)
     )
 
 

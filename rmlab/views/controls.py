@@ -9,7 +9,7 @@ from rmlab.attack.grid import is_many
 from rmlab.attack.odds import RESULTS
 from rmlab.errors import InputError, quote
 from rmlab.rules.changes import find
-from rmlab.rules.columns import Choice, Column, Number
+from rmlab.rules.column import Choice, Column, Number, WeaponName
 from rmlab.rules.declare import Travel
 from rmlab.rules.value import Rules
 from rmlab.views.charts import parts
@@ -153,7 +153,7 @@ def make(name: str, span: Any, question: Question) -> Control:
         value = question[name] if name in question.values else declared.usual
         travel, whole = (declared.travel, declared.whole) if isinstance(declared, Number) else (None, False)
         options = choices_of(declared, question.chosen) if isinstance(declared, Choice) else ()
-    if name == "at" and span is None:
+    if name in ("at", "attacker_at") and span is None:
         travel, options = None, range(1, 21)
 
     def say(option: Any) -> str:
@@ -172,7 +172,7 @@ def make(name: str, span: Any, question: Question) -> Control:
         )
     if travel:
         return slider(travel[0] if value is None else value, travel, whole, label, tooltip)
-    if tuple(options) == (False, True):
+    if [(option, type(option)) for option in options] == [(False, bool), (True, bool)]:
         return Control(w.Checkbox(value=value, **look(label, tooltip)), options, label, say)
     if not options:
         raise InputError(f"{name} cannot have a control, as it is not a number, a switch or a choice; set it with tune")
@@ -181,7 +181,7 @@ def make(name: str, span: Any, question: Question) -> Control:
 
 def choices_of(column: Choice, rules: Rules) -> list[Any]:
     choices = column.choices(rules)
-    return sorted(choices) if column.name.endswith("weapon") else [*[None] * (column.usual is None), *choices]
+    return [*[None] * (column.usual is None), *(sorted(choices) if isinstance(column, WeaponName) else choices)]
 
 
 def _travel(name: str, span: Any, usual: Travel | None) -> Travel:

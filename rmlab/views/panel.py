@@ -10,7 +10,7 @@ import ipywidgets as w
 import polars as pl
 
 from rmlab.errors import InputError
-from rmlab.rules.columns import WeaponName
+from rmlab.rules.column import Listed
 from rmlab.rules.switches import why_idle
 from rmlab.rules.value import Rules
 from rmlab.views import controls as widgets
@@ -58,10 +58,10 @@ class Panel(w.VBox):  # type: ignore[misc]
         self.picker = Picker(question.chosen)
         self._own = {name: widgets.make(name, span, question) for name, span in spans.items()}
         self._free = {name for name, span in spans.items() if span is None}
-        self.controls = {"rules": self.picker.control, **self._own}
+        self.controls = ({"rules": self.picker.control} if question.view.compares else {}) | self._own
         self._start = {name: control.value for name, control in self.controls.items()}
         self.question = self._first = question
-        self._picked = self._start["rules"]
+        self._picked = self._first_picked = self.picker.control.value
         self.canvas, self.message, self.note = ChartWidget(), w.HTML(), w.HTML()
         self.saver = Saver("Save rules", "my rules", ".toml", self._save)
         self.reset = w.Button(description="Reset", tooltip="Put every control back", layout=w.Layout(width="80px"))
@@ -119,7 +119,7 @@ class Panel(w.VBox):  # type: ignore[misc]
         with self._quietly():
             for name, control in self._own.items():
                 column = self._first.view.columns.get(name)
-                if isinstance(column, WeaponName) and name in self._free:
+                if isinstance(column, Listed) and name in self._free:
                     control.offer(widgets.choices_of(column, rules))
                 elif "." in name and not isinstance(control, widgets.Typed | widgets.Several):
                     if not control.slides and rules[name] not in (control.positions or ()):
@@ -158,7 +158,7 @@ class Panel(w.VBox):  # type: ignore[misc]
         with self._quietly():
             for name, control in self.controls.items():
                 control.value = self._start[name]
-        self.question, self._picked = self._first, self._start["rules"]
+        self.question, self._picked = self._first, self._first_picked
         self._changed(rebuild=True)
 
     def _save(self, path: Path, overwrite: bool) -> None:

@@ -14,8 +14,7 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.attack.grid import as_series, is_many
-from rmlab.errors import InputError, hint, quote
-from rmlab.names import match
+from rmlab.errors import InputError, named, quote
 from rmlab.rules.value import Rules, given_rules
 from rmlab.views import theme
 from rmlab.views.charts import VIEWS
@@ -36,8 +35,7 @@ def chart(view: str = "lines", *, rules: RulesLike = None, title: str | None = N
 
 def ask(view: str, rules: RulesLike, values: Mapping[str, Any]) -> Question:
     """The question that the arguments of `panel` or `chart` put."""
-    if (name := match(str(view), VIEWS)) is None:
-        raise InputError(f"chart {quote(view)} is unknown; {hint(view, VIEWS)}")
+    name = named("chart", view, VIEWS)
     if isinstance(rules, str | list | tuple):
         rules = Rules.load(*([rules] if isinstance(rules, str) else rules))
     chosen, kind = given_rules(rules), VIEWS[name]  # type: ignore[arg-type]

@@ -12,7 +12,8 @@ from rmlab.attack.grid import as_series, is_many
 from rmlab.attack.scenarios import slip_for
 from rmlab.errors import InputError, hint, quote
 from rmlab.rules.changes import find
-from rmlab.rules.columns import COLUMNS, Column
+from rmlab.rules.column import Column
+from rmlab.rules.columns import COLUMNS
 from rmlab.rules.value import Rules
 
 THESE, BASE = "These rules", "Base RMSS"
@@ -33,6 +34,8 @@ class View:
 
     `draw` plots the dataset `rows`. It may depend on any list of values and on the single values in `shape`; any other
     change only swaps the rows. The columns in `held` keep their axes still, through the signals NAME_low and NAME_high.
+    The flags say whether it takes the scenario columns, differs between the built-in rule sets, reads attack tables,
+    and shows their very cells.
     """
 
     about: str
@@ -45,6 +48,9 @@ class View:
     shape: tuple[str, ...] = ()
     held: tuple[str, ...] = ("value",)
     scenario: bool = True
+    compares: bool = True
+    tables: bool = True
+    reveals_table: bool = False
 
     @cached_property
     def columns(self) -> dict[str, Column]:

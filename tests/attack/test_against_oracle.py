@@ -42,6 +42,24 @@ def test_odds_and_outcomes_agree_with_fractions(layers, tmp_path_factory, seed, 
         assert sum(abs(found.get(result, 0) - float(expected.get(result, 0))) for result in found | expected) < 1e-13
 
 
+def test_every_column_of_the_round_and_the_defense_agrees_with_fractions(layers, tmp_path):
+    rng = random.Random(3)
+    columns = generated.write_tables(tmp_path, 3)
+    rules = rm.Rules.load(*layers, tables=tmp_path)
+    scenarios = [generated.busy_scenario(rng) for _ in range(3000)]
+    answers = rm.odds(pl.DataFrame(scenarios, infer_schema_length=None), rules)
+    for index, (scenario, row) in enumerate(zip(scenarios, answers.iter_rows(named=True), strict=True)):
+        bonuses = oracle.bonuses(scenario, layers)
+        assert {name: row[name] for name in bonuses} == bonuses, scenario
+        assert row["p_fumble"] == oracle.fumble_range(scenario, layers) * row["in_range"] / 100
+        if index < 25:
+            assert_agrees(row, oracle.outcomes(scenario, columns[scenario["weapon"]][scenario["at"]], layers))
+            given = {name: value for name, value in scenario.items() if value is not None}
+            assert rm.resolve(rules, dice=[50], armor_die=1, **given).total == (
+                50 + row["net"] if row["in_range"] else None
+            )
+
+
 @pytest.mark.parametrize(
     "scenario",
     [

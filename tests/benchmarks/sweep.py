@@ -33,7 +33,7 @@ def with_icepool(rules):
         weapon = rules.settings.weapons[s["weapon"]]
         rate, cells = rules.settings.range.rates[weapon.rate], column(s["weapon"], s["at"])
         net = (
-            oracle.nearest(oracle.offense(s, ()))
+            oracle.nearest(oracle.rank_bonus(s["ranks"], oracle.SKILL) + oracle.rank_bonus(s["ranks"], oracle.CATEGORY))
             - s["db"]
             - oracle.nearest(s["distance"] * oracle.exact(rate.points) / oracle.exact(rate.feet))
         )

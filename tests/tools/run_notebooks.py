@@ -11,7 +11,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
 from rmlab.files import NOTEBOOKS
-from rmlab.launch import WIDGET_TYPE
+from rmlab.launch import keep_pictures
 
 ALL = sorted([*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("[!.]*/*.ipynb")])
 
@@ -21,9 +21,7 @@ def run(path):
     metadata = dict(notebook.metadata)
     NotebookClient(notebook, timeout=300, record_timing=False, store_widget_state=False).execute(cwd=str(path.parent))
     notebook.metadata = metadata
-    for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            output.get("data", {}).pop(WIDGET_TYPE, None)
+    keep_pictures({"type": "notebook", "content": notebook})
     nbformat.write(notebook, path)
 
 

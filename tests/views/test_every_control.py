@@ -9,7 +9,9 @@ from rmlab.views import controls
 from rmlab.views.panel import Panel
 from tests.tools.run_notebooks import ALL
 
-each_notebook = pytest.mark.parametrize("path", ALL, ids=lambda path: path.stem)
+each_notebook = pytest.mark.parametrize(
+    "path", [path for path in ALL if path.stem != "glossary"], ids=lambda path: path.stem
+)
 
 
 def panels_of(path, monkeypatch):

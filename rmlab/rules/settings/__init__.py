@@ -1,13 +1,16 @@
 """Every setting, declared once. The values are in `data/`."""
 
+from collections.abc import Iterable
 from typing import Self
 
 from pydantic import model_validator
 
 from rmlab.errors import hint, quote
-from rmlab.names import key, match
+from rmlab.names import key
 from rmlab.rules.declare import Named, Section
 from rmlab.rules.settings.attack import Armor, Attack, Breaking, Criticals, Range, Ranks
+from rmlab.rules.settings.character import Categories, Channeling, Clock, Costs, Maneuvers, MartialArts, SpellLists
+from rmlab.rules.settings.round import Activity, Defense, Modifiers, Parry
 from rmlab.rules.settings.weapons import Weapon
 
 
@@ -18,18 +21,45 @@ class Settings(Section):
     range: Range
     breaking: Breaking
     armor: Armor
+    modifiers: Modifiers
+    activity: Activity
+    defense: Defense
+    parry: Parry
+    costs: Costs
+    categories: Categories
+    maneuvers: Maneuvers
+    martial_arts: MartialArts
+    clock: Clock
+    spell_lists: SpellLists
+    channeling: Channeling
     new_weapon: Weapon
     weapons: Named[Weapon]
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
-        owners: dict[str, str] = {}
-        for name, weapon in self.weapons.items():
-            if weapon.rate and weapon.rate not in self.range.rates and not match(weapon.rate, self.range.rates):
-                raise ValueError(
-                    f"weapons.{name}.rate {quote(weapon.rate)} is unknown; {hint(weapon.rate, self.range.rates)}"
-                )
-            for alias in (name, *weapon.aliases):
-                if (owner := owners.setdefault(key(alias), name)) != name:
-                    raise ValueError(f"{quote(alias)} names both {owner} and {name}; a name can belong to one weapon")
+        aliases = ((alias, name) for name, weapon in self.weapons.items() for alias in (name, *weapon.aliases))
+        _each_once(aliases, "a name can belong to one weapon")
+        rates = ((f"weapons.{name}.rate", weapon.rate) for name, weapon in self.weapons.items() if weapon.rate)
+        _all_known(rates, self.range.rates)
+        held = [(weapon, name) for name, group in self.categories.groups.items() for weapon in group.weapons]
+        _each_once(held, "a weapon can be in one category")
+        _all_known(((f"categories.groups.{name}.weapons", weapon) for weapon, name in held), self.weapons)
+        valid = (
+            (f"maneuvers.list.{name}.categories", c) for name, m in self.maneuvers.list.items() for c in m.categories
+        )
+        _all_known(valid, [*self.categories.groups, "all"])
         return self
+
+
+def _each_once(pairs: Iterable[tuple[str, str]], rule: str) -> None:
+    owners: dict[str, str] = {}
+    for name, owner in pairs:
+        if (first := owners.setdefault(key(name), owner)) != owner:
+            raise ValueError(f"{quote(name)} is given to both {first} and {owner}; {rule}")
+
+
+def _all_known(uses: Iterable[tuple[str, str]], known: Iterable[str]) -> None:
+    keys = set(map(key, known))
+    for setting, name in uses:
+        if key(name) not in keys:
+            raise ValueError(f"setting {setting} has {quote(name)}, which is unknown; {hint(name, known)}")

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AllowInfNan, field_validator
 
 from rmlab import limits
-from rmlab.rules.declare import Section, about, number
+from rmlab.rules.declare import Section, about, bonus, number
 
 Kind = Literal["melee", "missile", "animal", "martial arts", "bolt", "ball"]
 CriticalType = Literal[
@@ -26,6 +26,12 @@ class Weapon(Section):
     bands: tuple[Band, ...] = about("Its range bands, as [up to feet, modifier]; the last may reach `inf`.", default=())
     reconstructed_bands: bool = about("Whether those bands are our reconstruction.", default=False)
     rate: str = about("Its entry in `range.rates`. With none it cannot be thrown under linear penalties.", default="")
+    grip: Literal["one hand", "two hands", "pole arm"] = about(
+        "How it is held, which limits its parry.", default="one hand"
+    )
+    parry_bonus: int = bonus("Its own modifier in a parry.", travel=(0, 25, 1))
+    reload: int = number("The percentage of a round that reloading it takes.", 0, 1000, travel=(0, 250, 10), default=0)
+    agile: bool = about("Whether Agility counts twice in its OB even in melee, and not Strength.", default=False)
     table: str = about("Another weapon whose table it reads, if it has none of its own.", default="")
     aliases: tuple[str, ...] = about("Its other names.", default=())
 

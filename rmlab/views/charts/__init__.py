@@ -1,6 +1,6 @@
 """Every kind of chart, by the name that `rm.panel` and `rm.chart` take."""
 
-from rmlab.views.charts import spread, sweeps
+from rmlab.views.charts import growth, house, lookups, spread, sweeps
 
 VIEWS = {
     "lines": sweeps.LINES,
@@ -9,4 +9,14 @@ VIEWS = {
     "hits": spread.HITS,
     "tail": spread.TAIL,
     "criticals": spread.CRITICALS,
+    "roll": lookups.ROLL,
+    "table": lookups.TABLE,
+    "totals": lookups.TOTALS,
+    "costs": growth.COSTS,
+    "point": growth.POINT,
+    "allowance": growth.ALLOWANCE,
+    "degrees": growth.DEGREES,
+    "defenses": house.DEFENSES,
+    "timeline": house.TIMELINE,
+    "channeling": house.CHANNELING,
 }

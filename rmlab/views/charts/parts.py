@@ -14,6 +14,8 @@ from rmlab.tables.model import GROUP_SIZE
 from rmlab.views import theme
 from rmlab.views.question import BASE, THESE, Question
 
+RAREST = 1e-4
+
 
 def rows() -> alt.Chart:
     return alt.Chart(alt.NamedData("rows"))
@@ -36,8 +38,10 @@ def lower(words: str) -> str:
 
 def words(name: str, value: Any) -> str:
     """What a reader calls one value."""
-    if name == "at":
+    if name in ("at", "attacker_at") and value is not None:
         return armor_name(value)
+    if name == "belief":
+        return f"{value:.0%}"
     if isinstance(value, bool):
         return "yes" if value else "no"
     if name == "armor_wear" and value is not None:
@@ -137,11 +141,50 @@ def caption(
     return " · ".join(filter(None, [str(question.rules), fixed, *notes, source]))
 
 
-def compared_lines(base: alt.Chart, tooltip: list[alt.Tooltip], *, dots: bool, **line: Any) -> list[alt.Chart]:
-    """Solid lines for these rules and dashed ones for base RMSS, with unseen targets that carry the tooltip."""
-    width = alt.StrokeWidth("rules:N", scale=alt.Scale(domain=[THESE, BASE], range=[2.4, 1.2]), legend=None)
-    size = alt.ExprRef(f"datum.rules == '{THESE}' ? {26 * dots} : 0.01")
-    points = base.mark_point(
-        filled=True, size=size if dots else 0.01, opacity=1, stroke="transparent", strokeWidth=14, clip=False
+def series_colour(name: str, values: Sequence[Any], heading: str | None = None) -> alt.Color:
+    key = legend(heading, symbolStrokeWidth=0, symbolSize=110, symbolType="circle")
+    return alt.Color("series:N", scale=colours(name, values), legend=key)
+
+
+def inks() -> alt.Color:
+    """For one line of each side: the baseline is dark, so that it shows where the two coincide."""
+    return alt.Color(
+        "rules:N", scale=alt.Scale(domain=[THESE, BASE], range=[theme.SERIES[0], theme.INK]), legend=legend()
     )
-    return [base.mark_line(clip=True, **line).encode(dashes(), width), points.encode(tooltip=tooltip)]
+
+
+def ink_on_heat() -> alt.ExprRef:
+    return alt.ExprRef(f"datum.value > value_low + 0.6 * (value_high - value_low) ? 'white' : '{theme.INK}'")
+
+
+def rare_axis(chart: alt.Chart, column: str, title: str) -> alt.Chart:
+    """Plot a chance from always down to 1 in 10,000. A line that goes lower runs off the bottom."""
+    label = "datum.value == 1 ? 'always' : '1 in ' + format(1 / datum.value, ',.0f')"
+    axis = alt.Axis(values=[1, 0.1, 0.01, 0.001, RAREST], labelExpr=label)
+    up = alt.Y("shown:Q", title=title, scale=alt.Scale(type="log", domain=[RAREST, 1]), axis=axis)
+    return chart.transform_calculate(shown=f"max(datum.{column}, {RAREST * 0.9})").encode(up, color=inks())
+
+
+def tips(**titles: str) -> list[alt.Tooltip]:
+    return [alt.Tooltip(f"{field}:N", title=title) for field, title in titles.items()]
+
+
+def targets(base: alt.Chart, tooltip: list[alt.Tooltip], size: Any = 0.01, *, clip: bool = False) -> alt.Chart:
+    """Points with a wide, unseen rim, so that a tooltip is easy to catch."""
+    return base.mark_point(filled=True, size=size, opacity=1, stroke="transparent", strokeWidth=14, clip=clip).encode(
+        tooltip=tooltip
+    )
+
+
+def compared_lines(
+    base: alt.Chart, tooltip: list[alt.Tooltip], *, dots: bool, clip_dots: bool = False, **line: Any
+) -> list[alt.Chart]:
+    """Solid lines for these rules, and dashed ones for base RMSS."""
+    width = alt.StrokeWidth("rules:N", scale=alt.Scale(domain=[THESE, BASE], range=[2.4, 1.2]), legend=None)
+    size = alt.ExprRef(f"datum.rules == '{THESE}' ? 26 : 0.01") if dots else 0.01
+    return [base.mark_line(clip=True, **line).encode(dashes(), width), targets(base, tooltip, size, clip=clip_dots)]
+
+
+def ours(what: str, reconstructed: bool) -> str:
+    """The end of a caption, for a chart that leans on a reconstruction."""
+    return f" · our reconstruction of {what}" * reconstructed

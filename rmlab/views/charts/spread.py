@@ -13,7 +13,6 @@ from rmlab.views import theme
 from rmlab.views.charts import parts
 from rmlab.views.question import BASE, THESE, Answer, Drawing, Question, View
 
-RAREST = 1e-4
 _WORST = ["None", "Tiny", "A", "B", "C", "D", "E"]
 _SEVERAL = "Two or more"
 
@@ -23,7 +22,7 @@ def _chances(question: Question, *measures: str) -> tuple[dict[str, list[Floats]
     scenario = one_scenario(question.scenario, question.rules)
     found = {}
     for side, rules in question.sides():
-        same_codes = rules.weapon_order == question.rules.weapon_order
+        same_codes = rules.order == question.rules.order
         case = prepare(scenario if same_codes else one_scenario(question.scenario, rules), rules)
         found[side] = [np.ones(1) for _ in measures]
         if case["in_range"][0]:
@@ -44,7 +43,7 @@ def _by_hits(question: Question, run_on: bool) -> tuple[pl.DataFrame, str]:
     frames = []
     for side, (chances,) in found.items():
         at_least = np.minimum(np.append(np.cumsum(chances[::-1])[::-1], 0), 1)
-        hits = np.flatnonzero((chances > 1e-15) & (at_least[:-1] >= RAREST))
+        hits = np.flatnonzero((chances > 1e-15) & (at_least[:-1] >= parts.RAREST))
         hits = np.append(hits, hits[-1] + 1) if run_on else hits
         frames.append(
             pl.DataFrame(
@@ -99,22 +98,7 @@ def _draw_hits(question: Question) -> Drawing:
 
 
 def _draw_tail(question: Question) -> Drawing:
-    axis = alt.Axis(
-        values=[1, 0.1, 0.01, 0.001, RAREST],
-        labelExpr="datum.value == 1 ? 'always' : '1 in ' + format(1 / datum.value, ',.0f')",
-    )
-    up = alt.Y(
-        "shown:Q",
-        title="Chance of this many hits or more",
-        scale=alt.Scale(type="log", domain=[RAREST, 1]),
-        axis=axis,
-    )
-    ink = alt.Color(
-        "rules:N", scale=alt.Scale(domain=[THESE, BASE], range=[theme.SERIES[0], theme.INK]), legend=parts.legend()
-    )
-    base = (
-        parts.rows().transform_calculate(shown=f"max(datum.at_least, {RAREST * 0.95})").encode(_across(), up, color=ink)
-    )
+    base = parts.rare_axis(parts.rows(), "at_least", "Chance of this many hits or more").encode(_across())
     return alt.layer(*parts.compared_lines(base, _TIPS, dots=False, interpolate="step-before"))
 
 

@@ -12,10 +12,10 @@ import polars as pl
 from rmlab import limits
 from rmlab.attack.grid import grid, is_many
 from rmlab.attack.odds import RESULTS, odds
-from rmlab.attack.scenarios import clean
 from rmlab.errors import InputError, listing
 from rmlab.rules.changes import find
-from rmlab.rules.columns import Choice, Number
+from rmlab.rules.column import Choice, Number
+from rmlab.rules.columns import COLUMNS
 from rmlab.rules.declare import Travel
 from rmlab.rules.value import Rules
 from rmlab.views import theme
@@ -62,7 +62,9 @@ def _whole_range(name: str, question: Question) -> tuple[Any, ...]:
 
 
 def _numeric(name: str, values: tuple[Any, ...]) -> bool:
-    return name != "at" and all(type(value) in (int, float) for value in values)
+    return not (name in ("at", "attacker_at") or name.endswith("degree")) and all(
+        type(value) in (int, float) for value in values
+    )
 
 
 @lru_cache(maxsize=8)
@@ -115,7 +117,9 @@ def _answer(question: Question, gain: bool = False) -> Answer:
             "p_crit": pl.concat(beside),
         }
     )
-    return Answer(rows, parts.caption(question, clean(found, question.rules)))
+    return Answer(
+        rows, parts.caption(question, found.with_columns(COLUMNS["weapon"].clean(found["weapon"], question.rules)))
+    )
 
 
 def _value_title(question: Question, gain: bool) -> str:
@@ -156,7 +160,7 @@ def _lines(question: Question, gain: bool = False) -> Drawing:
             "x:N",
             title=parts.label(x, question),
             sort=[parts.words(x, value) for value in along],
-            axis=alt.Axis(labelAngle=-40),
+            axis=alt.Axis(labelAngle=-35 * (len(along) > 5)),
         )
     colour: Any = alt.value(theme.SERIES[0])
     for by, series in rest:
@@ -165,11 +169,7 @@ def _lines(question: Question, gain: bool = False) -> Drawing:
                 f'{len(series)} lines cannot be told apart; give at most {len(theme.SERIES)} values of {by}, or use a "heatmap"'
             )
         heading = None if by in ("weapon", "at", "armor_wear") else parts.label(by, question)
-        colour = alt.Color(
-            "series:N",
-            scale=parts.colours(by, series),
-            legend=parts.legend(heading, symbolStrokeWidth=0, symbolSize=110, symbolType="circle"),
-        )
+        colour = parts.series_colour(by, series, heading)
     axis = alt.Axis(format="~%" if _is_chance(question) else "~f")
     base = parts.rows().encode(
         across, alt.Y("value:Q", title=_value_title(question, gain), scale=parts.held(), axis=axis), color=colour
@@ -199,7 +199,7 @@ def _heatmap(question: Question) -> Drawing:
     across = (
         parts.armor_axis(along)
         if x == "at"
-        else alt.X("x:N", title=parts.label(x, question), sort=order_x, axis=alt.Axis(labelOverlap=True))
+        else alt.X("x:N", title=parts.label(x, question), sort=order_x, axis=alt.Axis(labelOverlap=True, labelAngle=0))
     )
     base = (
         parts.rows()
@@ -226,7 +226,7 @@ def _heatmap(question: Question) -> Drawing:
     cells = base.mark_rect(stroke="white").encode(
         alt.Color("value:Q", scale=parts.held(scheme="yellowgreenblue"), legend=key)
     )
-    ink = alt.ExprRef(f"datum.value > value_low + 0.6 * (value_high - value_low) ? 'white' : '{theme.INK}'")
+    ink = parts.ink_on_heat()
     numbers = base.mark_text(
         fontSize=10, color=ink, opacity=alt.ExprRef("bandwidth('x') > 22 ? 1 : 0"), aria=False
     ).encode(

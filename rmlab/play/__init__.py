@@ -1,0 +1,1 @@
+"""Questions about a character or a round, as against one attack."""

@@ -1,0 +1,162 @@
+"""A round's declaration: is it legal, and what OB is left?"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from rmlab.attack.bonuses import prepare
+from rmlab.attack.rolling import whole_number
+from rmlab.attack.scenarios import one_scenario
+from rmlab.errors import InputError, hint, named, quote
+from rmlab.names import match
+from rmlab.play.verdict import Verdict
+from rmlab.rules import categories
+from rmlab.rules.value import Rules, given_rules
+
+_MELEE = ("full", "pressing", "react")
+
+
+@dataclass(frozen=True, repr=False)
+class Declaration(Verdict):
+    """`activity` is the percentage of the round that it takes, and `ob` that of its attack, if it has a legal one."""
+
+    activity: int = 0
+    ob: int | None = None
+
+
+@dataclass(frozen=True)
+class _Action:
+    speed: str
+    kind: str
+    activity: int | None
+    maneuver: str | None = None
+
+
+def declare(
+    actions: str | Iterable[str] = (),
+    *,
+    ob: float = 0,
+    weapon: str = "broadsword",
+    blocks: int = 0,
+    parries: str | Iterable[str] = (),
+    parry_points: float = 0,
+    known: Iterable[str] | None = None,
+    rules: Rules | None = None,
+) -> Declaration:
+    """Check one fighter's round, under Ars Certo unless other rules are given.
+
+    An action is a speed (normal if left out), what is done, and its activity: "snap other 20%", "deliberate full",
+    "missile 45%", "reload", or a maneuver such as "Forehand". An attack with no percentage takes what is left. A parry
+    is "half" or "full", with a speed if it is not normal. `known` lists the fighter's maneuvers, if they are to be checked.
+
+    >>> declare("Forehand", ob=75, blocks=1, parries="snap half")
+    Legal.
+    - It takes 100% of the round.
+    - The attack has 80% activity and OB 18.
+    """
+    rules = given_rules(Rules.load("ars-certo") if rules is None else rules)
+    settings, weapon = rules.settings, rules.arsenal.name(weapon)
+    planned = [_action(text, weapon, rules) for text in _texts("actions", actions)]
+    guards = [_parry(text) for text in _texts("parries", parries)]
+    blocks = whole_number("blocks", blocks, 0, 100)
+    cost = settings.parry.activity
+    guarding = (blocks * cost.block + sum(getattr(cost, kind) for _, kind in guards)) * settings.parry.timed
+    attacks = [action for action in planned if action.kind in (*_MELEE, "missile")]
+    spent = guarding + sum(action.activity or 0 for action in planned)
+
+    speeds = Counter(action.speed for action in planned)
+    problems = [f"A round has one {speed} action at most, not {count}." for speed, count in speeds.items() if count > 1]
+    if len(attacks) > 1:
+        problems.append("A round has one attack at most.")
+    if not settings.parry.timed and max(blocks, len(guards)) > 1:
+        problems.append("In RMSS a shield and a parry each work against one foe a round.")
+    if known is not None and settings.maneuvers.learned:
+        problems += _unlearned(
+            attacks,
+            guards,
+            weapon,
+            [named("maneuver", name, settings.maneuvers.list) for name in _texts("known", known)],
+            rules,
+        )
+
+    scenario: dict[str, Any] = {"weapon": weapon, "at": 1, "ob": ob, "own_parry_points": parry_points}
+    one_scenario(scenario | {"own_parry_points": None, "parry_points": parry_points}, rules)
+    scenario["own_parry"] = min((kind for _, kind in guards), default=None, key=["full", "half"].index)
+    notes, left = [], None
+    for attack in attacks[:1]:
+        missile = attack.kind == "missile"
+        most = settings.activity.missile_most if missile else settings.activity.melee_most
+        activity = max(min(100 - spent, most), 0) if attack.activity is None else attack.activity
+        spent += activity * (attack.activity is None)
+        if settings.weapons[weapon].kind == "missile" and not missile:
+            problems.append(f"A {weapon} makes no melee attack; declare a missile attack.")
+        scenario |= {"speed": attack.speed, "activity": min(activity, 100), "maneuver": attack.maneuver}
+        scenario |= {"distance": 0} if missile else {"attack_type": attack.kind}
+    if spent > 100:
+        problems.append(f"It takes {spent}% activity, and a round has 100%.")
+    try:
+        checked = one_scenario(scenario if attacks else scenario | {"distance": 0}, rules)
+    except InputError as error:
+        rule = str(error).partition("breaks a rule: ")[2].partition(", so ")[0] or str(error)
+        short = f"The attack has {activity}% activity, but {rule}" if "activity" in rule else rule[0].upper() + rule[1:]
+        problems.append(f"{short}.")
+    if not problems:
+        notes.append(f"It takes {spent}% of the round.")
+        if attacks:
+            left = prepare(checked, rules)["total_ob"].item()
+            notes.append(f"The attack has {activity}% activity and OB {left}.".replace("-", "−"))
+    return Declaration(tuple(problems), tuple(notes), spent, left)
+
+
+def _texts(name: str, given: Any) -> list[str]:
+    texts = [given] if isinstance(given, str) else list(given) if isinstance(given, Iterable) else [given]
+    if len(texts) > 100 or not all(isinstance(text, str) for text in texts):
+        raise InputError(f"{name} is {quote(given)}; give a few words, or a list of up to 100 of them")
+    return texts
+
+
+def _words(text: str) -> tuple[str | None, str, int | None]:
+    found = re.fullmatch(
+        r"\s*(snap|normal|deliberate)?\s*(.*?)\s*(?:attack|parry)?\s*(?:(\d{1,4})\s*%?)?\s*",
+        text[:200].lower(),
+        re.DOTALL,
+    )
+    assert found is not None
+    return found[1], found[2], int(found[3]) if found[3] else None
+
+
+def _action(text: str, weapon: str, rules: Rules) -> _Action:
+    speed, what, activity = _words(text)
+    own = rules.settings.weapons[weapon]
+    attacks = {name: maneuver for name, maneuver in rules.settings.maneuvers.list.items() if maneuver.kind != "parry"}
+    if name := match(what, attacks):
+        if speed not in (None, attacks[name].speed):
+            raise InputError(f"action {quote(text)}: {name.title()} is always {attacks[name].speed}")
+        return _Action(attacks[name].speed, "missile" if own.kind == "missile" else attacks[name].kind, activity, name)
+    kinds = (*_MELEE, "missile", "reload", "other")
+    if what not in kinds:
+        raise InputError(f"action {quote(text)} is unknown; {hint(what, [*kinds, *attacks])}")
+    if what == "other" and activity is None:
+        raise InputError(f'action {quote(text)} needs its activity, as in "snap other 20%"')
+    return _Action(speed or "normal", what, own.reload if what == "reload" and activity is None else activity)
+
+
+def _parry(text: str) -> tuple[str, str]:
+    speed, kind, activity = _words(text)
+    if kind not in ("half", "full") or activity is not None:
+        raise InputError(
+            f'parry {quote(text)} is unknown; use "half" or "full", with a speed in front if it is not normal'
+        )
+    return speed or "normal", kind
+
+
+def _unlearned(
+    attacks: list[_Action], guards: list[tuple[str, str]], weapon: str, known: list[str], rules: Rules
+) -> list[str]:
+    valid = categories.maneuvers_of(categories.categories_of(rules)[weapon], rules)
+    slots = [(a.speed, a.kind) for a in attacks if not a.maneuver] + [(speed, "parry") for speed, _ in guards]
+    needed = [a.maneuver for a in attacks if a.maneuver]
+    needed += [name for name, m in valid.items() if (m.speed, m.kind) in slots and not m.special]
+    return [f"The fighter does not know {name.title()}." for name in needed if name not in known]

@@ -1,0 +1,89 @@
+"""Learning Aernth's martial arts: when each degree opens, and what a rank needs."""
+
+from typing import Any
+
+import polars as pl
+
+from rmlab import limits
+from rmlab.attack.grid import as_series
+from rmlab.attack.rolling import whole_number
+from rmlab.errors import named
+from rmlab.play.verdict import Verdict
+from rmlab.rules.columns import COLUMNS
+from rmlab.rules.martial_arts import TOP_DEGREE
+from rmlab.rules.ranks import rank_bonus
+from rmlab.rules.value import Rules, given_rules
+
+NUMERALS = ("I", "II", "III", "IV")
+KINDS = {"arms user": "none", "non-user": "none", "semi user": "semi", "hybrid user": "hybrid", "pure user": "pure"}
+
+
+def spell_user(profession: str, rules: Rules) -> tuple[str, bool]:
+    """The kind of spell user that a profession, or a kind by name, is; and whether it is a monk."""
+    professions = rules.settings.costs.professions
+    name = named("profession", profession, [*professions, *KINDS, "arms", "semi", "hybrid", "pure"])
+    if name in professions:
+        return professions[name].spell_user, professions[name].monk
+    return KINDS.get(name) or KINDS[f"{name} user"], False
+
+
+def degrees(profession: str, *, leave: bool = False, rules: Rules | None = None) -> pl.DataFrame:
+    """The level at which each degree opens for one who trains from level 1; null if it never does.
+
+    `profession` may also be a kind: arms, semi, hybrid or pure. `leave` is the GM's, for a semi user.
+
+    >>> [degrees(who)["level"].to_list() for who in ("Monk", "Fighter", "hybrid")]
+    [[1, 2, 3, 4], [1, 3, 5, None], [1, 4, None, None]]
+    """
+    rules = given_rules(rules)
+    arts, (user, monk) = rules.settings.martial_arts, spell_user(profession, rules)
+    kind = "monk" if monk else {"none": "arms", "semi": "semi"}.get(user, "other")
+    highest = arts.highest_with_leave if kind == "semi" and leave else getattr(arts.highest, kind)
+    degree = pl.int_range(1, TOP_DEGREE + 1)
+    return pl.select(degree=degree, level=pl.when(degree <= highest).then(1 + (degree - 1) * getattr(arts.wait, kind)))
+
+
+def training(
+    profession: str,
+    *,
+    level: int,
+    degree: int | str,
+    ranks: int,
+    lore: float | None = None,
+    teacher_ranks: int | None = None,
+    best_degree: int | str | None = None,
+    leave: bool = False,
+    rules: Rules | None = None,
+) -> Verdict:
+    """Can a student with `ranks` in this degree take one more? `lore` is his General Lore bonus for the style.
+
+    >>> training("Fighter", level=2, degree=2, ranks=0, lore=20, teacher_ranks=5)
+    Not legal.
+    - Degree II opens at level 3 at the earliest.
+    """
+    rules = given_rules(rules)
+
+    def checked(column: str, value: Any) -> Any:
+        return COLUMNS[column].clean(as_series(column, [value]), rules, None).item()
+
+    wanted, lore = whole_number("degree", checked("degree", degree), 1, TOP_DEGREE), checked("lore", lore)
+    ranks, level = whole_number("ranks", ranks, 0, limits.RANKS - 1), whole_number("level", level, 1, 1000)
+    opens = degrees(profession, leave=leave, rules=rules)["level"]
+    bonus = pl.select(rank_bonus(ranks + 1, rules=rules)).item()
+    name, needed, problems = f"Degree {NUMERALS[wanted - 1]}", ranks + rules.settings.martial_arts.teacher_ahead, []
+    if opens[wanted - 1] is None:
+        problems.append(f"This profession stops at Degree {NUMERALS[opens.count() - 1]}.")
+    elif level < opens[wanted - 1]:
+        problems.append(f"{name} opens at level {opens[wanted - 1]} at the earliest.")
+    if lore is None:
+        problems.append("A style needs its General Lore skill.")
+    elif bonus > lore:
+        problems.append(f"The next rank would give a rank bonus of {bonus:g}, above the Lore skill of {lore:g}.")
+    master = checked("best_degree", best_degree) == TOP_DEGREE or (wanted == TOP_DEGREE and ranks > 0)
+    if not master and (teacher_ranks is None or whole_number("teacher_ranks", teacher_ranks, 0, limits.RANKS) < needed):
+        problems.append(
+            f"Until Degree IV, training needs a teacher who is ahead: one with at least {needed} ranks in {name}."
+        )
+    return Verdict(
+        tuple(problems), () if problems else (f"Rank {ranks + 1} in {name} gives a rank bonus of {bonus:g}.",)
+    )

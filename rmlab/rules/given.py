@@ -1,0 +1,60 @@
+"""A scenario's columns as expressions, for the rules to build on."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+from rmlab.rules.columns import COLUMNS
+from rmlab.rules.settings.weapons import Weapon
+from rmlab.rules.value import Rules
+
+Parts = dict[str, pl.Expr]
+
+
+def pick(code: pl.Expr, values: Iterable[Any], dtype: Any = pl.Float64) -> pl.Expr:
+    """One of some values for each row, by a cleaned choice's place among its options or by a number from 0."""
+    return pl.lit(pl.Series(list(values), dtype=dtype)).gather(code.to_physical())
+
+
+def of_weapon(weapon: pl.Expr, fact: Callable[[Weapon], Any], dtype: Any, rules: Rules) -> pl.Expr:
+    """One fact about each row's weapon."""
+    return pick(weapon, map(fact, rules.settings.weapons.values()), dtype)
+
+
+@dataclass(frozen=True)
+class Given:
+    """The columns of a cleaned frame. One that the frame lacks is null."""
+
+    names: frozenset[str]
+    rules: Rules
+
+    def __call__(self, name: str) -> pl.Expr:
+        return pl.col(name) if name in self.names else pl.lit(None, dtype=COLUMNS[name].dtype(self.rules))
+
+    def any(self, *names: str) -> bool:
+        return not self.names.isdisjoint(names)
+
+    def number(self, name: str) -> pl.Expr:
+        """A bonus or a count, which is 0 if not given."""
+        return self(name).fill_null(0)
+
+    def flag(self, name: str, default: bool = False) -> pl.Expr:
+        return self(name).fill_null(default)
+
+    def chose(self, name: str, option: str) -> pl.Expr:
+        return self(name).eq_missing(option)
+
+    def weapon_is(self, *kinds: str) -> pl.Expr:
+        return of_weapon(pl.col("weapon"), lambda weapon: weapon.kind in kinds, pl.Boolean, self.rules)
+
+    @cached_property
+    def melee(self) -> pl.Expr:
+        """A hand weapon with a distance is thrown, and so is a missile."""
+        return self.weapon_is("melee", "animal", "martial arts") & self("distance").is_null()
+
+    @cached_property
+    def missile(self) -> pl.Expr:
+        return ~self.melee & ~self.weapon_is("bolt", "ball")

@@ -1,0 +1,92 @@
+"""What makes up an attack's OB."""
+
+import polars as pl
+
+from rmlab.rules import categories, martial_arts, ranks
+from rmlab.rules.declare import Section
+from rmlab.rules.given import Given, Parts, of_weapon, pick
+
+
+def offense(given: Given) -> Parts:
+    """The parts of the total OB, by the name that a trace gives them."""
+    parts = _own_bonus(given)
+    if given.any("own_parry", "own_parry_points"):
+        parts["parrying"] = -_spent_on_parrying(given, own_total(given))
+    return parts | _circumstances(given)
+
+
+def own_total(given: Given) -> pl.Expr:
+    """The attacker's own OB, before parrying and the circumstances."""
+    return pl.sum_horizontal(_own_bonus(given).values())
+
+
+def _own_bonus(given: Given) -> Parts:
+    parts = {"bonus": given("ob")}
+    if given.any("ranks", "category_ranks"):
+        skill = categories.by_style(given, "skill", given("ranks"))
+        category = categories.by_style(given, "category", ranks.category_ranks(given))
+        parts["ranks"] = martial_arts.within_lore(skill, given).fill_null(0) + category.fill_null(0)
+    if given.any("attacker_st", "attacker_ag"):
+        strength, agility = given.number("attacker_st"), given.number("attacker_ag")
+        agile = given.missile | of_weapon(pl.col("weapon"), lambda weapon: weapon.agile, pl.Boolean, given.rules)
+        doubled = pl.when(agile).then(agility).otherwise(strength)
+        parts["stats"] = pl.when(given.melee | given.missile).then(strength + agility + doubled)
+    return parts
+
+
+def _spent_on_parrying(given: Given, ob: pl.Expr) -> pl.Expr:
+    parry = given.rules.settings.parry
+    shares = [1 - parry.attack_after_half, 0] if parry.timed else [parry.half, 1]
+    return (pick(given("own_parry"), shares) * ob.clip(0)).fill_null(0) + given.number("own_parry_points")
+
+
+def _circumstances(given: Given) -> Parts:
+    settings, parts = given.rules.settings, {}
+    modifiers = settings.modifiers
+    if given.any("speed", "maneuver"):
+        parts["speed"] = _by(speed(given), modifiers.speed)
+    if given.any("attack_type", "maneuver"):
+        parts["attack type"] = pl.when(given.melee).then(_by(attack_type(given), modifiers.attack_type))
+    if given.any("maneuver"):
+        parts["maneuver"] = categories.of_maneuver(given, lambda maneuver: maneuver.bonus, pl.Float64)
+    if given.any("activity"):
+        most = (
+            pl.when(given.melee)
+            .then(settings.activity.melee_most)
+            .when(given.missile)
+            .then(settings.activity.missile_most)
+        )
+        parts["activity"] = -settings.activity.penalty * (most - given("activity")).clip(0)
+    if given.any("position"):
+        parts["position"] = pl.when(given.melee).then(_by(given("position"), modifiers.position))
+    if given.any("surprised"):
+        parts["surprise"] = pl.when(given.melee & given("surprised")).then(modifiers.surprise)
+    if given.any("target_state"):
+        parts["target's state"] = _by(given("target_state"), modifiers.target_state)
+    if given.any("attacker_at"):
+        penalty = pick(
+            given("attacker_at") - 1, (armor.missile_penalty for armor in settings.defense.armor_types.values())
+        )
+        parts["own armor"] = pl.when(given.missile).then(-penalty)
+    return parts
+
+
+def speed(given: Given) -> pl.Expr:
+    """The attack's speed, as given or from its maneuver."""
+    return pl.coalesce(given("speed"), categories.maneuver_slot(given, "speed"))
+
+
+def attack_type(given: Given) -> pl.Expr:
+    return pl.coalesce(given("attack_type"), categories.maneuver_slot(given, "attack_type"))
+
+
+def least_activity(given: Given) -> pl.Expr:
+    """The least activity that an attack takes; null for a spell. With no type, melee takes the least of any type."""
+    activity = given.rules.settings.activity
+    melee = _by(attack_type(given), activity.least).fill_null(min(dict(activity.least).values()))
+    return pl.when(given.melee).then(melee).when(given.missile).then(activity.missile_least)
+
+
+def _by(choice: pl.Expr, section: Section) -> pl.Expr:
+    """A section lists its numbers in the order of the column's options."""
+    return pick(choice, dict(section).values())

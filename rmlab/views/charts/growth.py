@@ -1,0 +1,209 @@
+"""How a character grows: what development points buy, the maneuver allowance, and martial arts degrees."""
+
+from itertools import accumulate, cycle, islice
+
+import altair as alt
+import polars as pl
+
+from rmlab.attack.bonuses import prepare
+from rmlab.attack.grid import grid
+from rmlab.attack.odds import RESULTS, odds
+from rmlab.attack.scenarios import clean, one_scenario
+from rmlab.errors import InputError
+from rmlab.play.training import NUMERALS, degrees
+from rmlab.rules import categories
+from rmlab.rules.column import Choice, Listed, Number, switch
+from rmlab.rules.columns import COLUMNS
+from rmlab.rules.costs import category_costs, prices
+from rmlab.rules.defense import SKILLS
+from rmlab.rules.value import Rules
+from rmlab.views import theme
+from rmlab.views.charts import parts
+from rmlab.views.question import Answer, Drawing, Question, View
+
+_RANKS = 30
+_PROFESSION = Listed(
+    "profession", "Profession", "Whose costs apply.", usual="fighter", source=lambda s: s.costs.professions
+)
+_CHOICE = Number(
+    "choice",
+    "Category choice",
+    "Which weapon category, from the cheapest.",
+    1,
+    200,
+    whole=True,
+    travel=(1, 7, 1),
+    usual=1,
+)
+_PACE = Choice("pace", "Ranks a level", "How many ranks are bought in a level, where the cost allows.", (1, 2), usual=1)
+_MEASURE = Choice(
+    "measure", "Measure", "The result column.", ("mean_hits", "p_crit", "p_hit", "net"), usual="mean_hits"
+)
+_LEAVE = switch("leave", "GM's leave", "Whether a semi spell user may learn Degree III.")
+
+
+def _cost(profession: str, choice: int, rules: Rules) -> str:
+    costs = category_costs(profession, rules)
+    if choice > len(costs):
+        raise InputError(
+            f"choice is {choice}, but a {profession} has {len(costs)} weapon categories under {rules.name}"
+        )
+    return costs[choice - 1]
+
+
+def _costs(question: Question) -> Answer:
+    frames = []
+    for side, rules in question.sides():
+        ob = prepare(clean(grid(weapon=question.single("weapon"), at=1, ranks=range(_RANKS + 1)), rules), rules)[
+            "total_ob"
+        ]
+        for profession in question.many("profession"):
+            each = prices(_cost(profession, question.single("choice"), rules))[: question.single("pace")]
+            # Skill and category ranks are bought separately, at the same cost.
+            points = [2 * spent for spent in accumulate(islice(cycle(each), _RANKS), initial=0)]
+            frames.append(
+                pl.DataFrame({"x": points, "value": ob, "ranks": range(_RANKS + 1)}).with_columns(
+                    series=pl.lit(profession), rules=pl.lit(side)
+                )
+            )
+    rows = pl.concat(frames).filter(pl.col("x").shift(fill_value=0).over("series", "rules") < 200)
+    return Answer(
+        rows,
+        parts.caption(question, None, sure="Exact")
+        + parts.ours(
+            "the progressions",
+            question.rules.settings.categories.progressions and question.rules.settings.categories.reconstructed,
+        ),
+    )
+
+
+def _draw_costs(question: Question) -> Drawing:
+    across = alt.X("x:Q", title="Development points, on skill and category together", scale=alt.Scale(domain=[0, 200]))
+    base = parts.rows().encode(
+        across,
+        alt.Y("value:Q", title="OB from ranks", scale=parts.held()),
+        parts.series_colour("profession", question.many("profession")),
+    )
+    tips = parts.tips(series="Profession", rules="Under", ranks="Ranks", x="Points", value="OB")
+    return alt.layer(*parts.compared_lines(base, tips, dots=True, clip_dots=True))
+
+
+def _point(question: Question) -> Answer:
+    """Each buy is tried at every rank, with the other columns as given. A fraction of OB or DB counts pro rata."""
+    rules, measure = question.rules, question.single("measure")
+    scenario = question.scenario
+    buys = {
+        "Weapon": ("ranks", 2 * prices(_cost(question.single("profession"), question.single("choice"), rules))[0], 1)
+    }
+    buys |= {skill.title(): (f"{skill}_ranks", prices(rules.settings.costs.defenses)[0], -1) for skill in SKILLS}
+    frames = []
+    for name, (column, price, sign) in buys.items():
+        ladder = odds(grid(**scenario | {column: range(1, _RANKS + 3)}), rules)[measure].cast(pl.Float64)
+        # Over two ranks, since half a point a rank shows only in every other rounded total.
+        gain = sign * (ladder.shift(-2) - ladder) / 2 / price + 0.0
+        frames.append(
+            pl.DataFrame({"x": range(1, _RANKS + 3), "value": gain})
+            .head(_RANKS)
+            .with_columns(series=pl.lit(name), price=price)
+        )
+    return Answer(pl.concat(frames), parts.caption(question, one_scenario(scenario, rules)))
+
+
+def _draw_point(question: Question) -> Drawing:
+    measure = question.single("measure")
+    title, chance = f"{RESULTS[measure].label} dealt or spared, per point", measure.startswith("p_")
+    base = parts.rows().encode(
+        alt.X("x:Q", title="Ranks already held in it", axis=alt.Axis(grid=False)),
+        alt.Y("value:Q", title=title, scale=parts.held(), axis=alt.Axis(format="~%" if chance else "~f")),
+        parts.series_colour("", ["Weapon", *map(str.title, SKILLS)]),
+        tooltip=[
+            *parts.tips(series="Buying", x="Ranks held", price="Points for a rank"),
+            alt.Tooltip("value:Q", title=title, format=".4~%" if chance else ".4~f"),
+        ],
+    )
+    return alt.layer(base.mark_line(strokeWidth=2.4), base.mark_circle(size=30, opacity=1))
+
+
+def _allowance(question: Question) -> Answer:
+    rules = question.rules
+    rows = grid(x=range(36)).with_columns(value=categories.allowance("x", rules=rules))
+    return Answer(rows, parts.caption(question, None, sure="Exact"))
+
+
+def _draw_allowance(question: Question) -> Drawing:
+    up = alt.Y("value:Q", title="Maneuvers allowed", scale=parts.held(), axis=alt.Axis(tickMinStep=1))
+    across = alt.X("x:O", title="Category ranks", axis=alt.Axis(labelAngle=0, values=list(range(0, 36, 5))))
+    return (
+        parts.rows()
+        .mark_bar(color=theme.SERIES[0])
+        .encode(across, up, tooltip=parts.tips(x="Ranks", value="Maneuvers"))
+    )
+
+
+def _degrees(question: Question) -> Answer:
+    opens = degrees(question.single("profession"), leave=question.single("leave"), rules=question.rules).drop_nulls()
+    rows = opens.join(grid(x=range(1, 13)), how="cross").select(
+        "x",
+        series=pl.format("Degree {}", pl.col("degree").replace_strict(dict(enumerate(NUMERALS, start=1)))),
+        value=(pl.col("x") - pl.col("level") + 1).clip(0) * question.single("pace"),
+    )
+    return Answer(rows, f"Aernth · {question.single('profession')}, training from level 1 · Exact")
+
+
+def _draw_degrees(question: Question) -> Drawing:
+    names = [f"Degree {numeral}" for numeral in NUMERALS]
+    return (
+        parts.rows()
+        .mark_bar()
+        .encode(
+            alt.X("x:O", title="Level", axis=alt.Axis(labelAngle=0)),
+            alt.XOffset("series:N", scale=alt.Scale(domain=names)),
+            alt.Y("value:Q", title="Ranks", scale=parts.held()),
+            parts.series_colour("", names),
+            tooltip=parts.tips(x="Level", series="Degree", value="Ranks"),
+        )
+    )
+
+
+_BUYER = {"weapon": "broadsword", "profession": "fighter", "choice": 1}
+COSTS = View(
+    "OB against the development points spent on it.",
+    _costs,
+    _draw_costs,
+    lambda _: "What does OB cost?",
+    _BUYER | {"pace": 1},
+    inputs=(_PROFESSION, _CHOICE, _PACE, COLUMNS["weapon"]),
+    shape=("profession",),
+    scenario=False,
+    tables=False,
+)
+POINT = View(
+    "What one development point gains in a weapon, Dodge, Parry or Shield.",
+    _point,
+    _draw_point,
+    lambda _: "What does one development point gain?",
+    _BUYER | {"at": 9, "measure": "mean_hits"},
+    inputs=(_PROFESSION, _CHOICE, _MEASURE),
+    controls=("measure",),
+    shape=("measure",),
+)
+ALLOWANCE = View(
+    "The maneuvers allowed at each rank.",
+    _allowance,
+    _draw_allowance,
+    lambda _: "How many maneuvers can a fighter know?",
+    scenario=False,
+    compares=False,
+    tables=False,
+)
+DEGREES = View(
+    "Ranks in each martial arts degree by level.",
+    _degrees,
+    _draw_degrees,
+    lambda _: "When does each degree open?",
+    {"profession": "monk", "leave": False, "pace": 2},
+    inputs=(_PROFESSION, _LEAVE, _PACE),
+    scenario=False,
+    compares=False,
+    tables=False,
+)

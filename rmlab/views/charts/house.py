@@ -1,0 +1,169 @@
+"""Pictures of single house rules: the parts of a DB, the half-second clock, and a deity's power."""
+
+import altair as alt
+import polars as pl
+
+from rmlab.attack.grid import grid
+from rmlab.attack.scenarios import one_scenario
+from rmlab.play.timeline import timeline
+from rmlab.rules import channeling, defense
+from rmlab.rules.column import Choice, Number
+from rmlab.rules.columns import COLUMNS, SPEEDS
+from rmlab.rules.given import Given
+from rmlab.views import theme
+from rmlab.views.charts import parts
+from rmlab.views.question import BASE, THESE, Answer, Drawing, Question, View
+
+_DB_PARTS = ["Quickness or skill", "Shield", "Parry", "Other"]
+_SECONDS = 30
+_BOW = Choice(
+    "bow",
+    "Archer's weapon",
+    "What the archer loads and shoots.",
+    ("sling", "short bow", "composite bow", "long bow", "light crossbow", "heavy crossbow"),
+    usual="composite bow",
+)
+_FOE_QU = Number(
+    "foe_qu", "Foe's Quickness", "The Quickness bonus of the swordsman and the caster.", travel=(-5, 15, 1)
+)
+_SPEED = Choice("speed", "Archer's speed", "How the archer hurries.", SPEEDS, usual="normal")
+
+
+def _defenses(question: Question) -> Answer:
+    rows = []
+    for side, rules in question.sides():
+        scenario = one_scenario(question.scenario, rules)
+        given = Given(frozenset(scenario.columns), rules)
+        found = {name: scenario.select(part).item() or 0 for name, part in defense.defense(given).items()}
+        named = [found.pop("best skill", 0) + found.pop("Quickness", 0), found.pop("shield", 0), found.pop("parry", 0)]
+        bars = [(side, name, value) for name, value in zip(_DB_PARTS, [*named, sum(found.values())], strict=True)]
+        if side == THESE and rules.settings.defense.skills:
+            bars += [
+                (
+                    f"{skill.title()} skill",
+                    _DB_PARTS[0],
+                    scenario.select(defense.skill_bonus(skill, given.number, rules)).item(),
+                )
+                for skill in defense.SKILLS
+            ]
+        rows += bars
+    frame = pl.DataFrame(rows, {"bar": pl.String, "series": pl.String, "part": pl.Float64}, orient="row")
+    # A negative part is drawn to the left of 0, and the others stack to the right.
+    right, left = pl.col("part").clip(0), pl.col("part").clip(upper_bound=0)
+    end = pl.when(pl.col("part") < 0).then(left.cum_sum().over("bar")).otherwise(right.cum_sum().over("bar"))
+    frame = frame.with_columns(value=end, total=pl.col("part").sum().over("bar"), far=right.sum().over("bar"))
+    return Answer(frame, parts.caption(question, None, sure="Exact, before rounding"))
+
+
+def _draw_defenses(question: Question) -> Drawing:
+    order = [*(f"{skill.title()} skill" for skill in defense.SKILLS), THESE, BASE]
+    label = f"datum.label == '{THESE}' ? 'DB, these rules' : datum.label == '{BASE}' ? 'DB, base RMSS' : datum.label"
+    base = parts.rows().encode(
+        alt.Y("bar:N", title=None, scale=alt.Scale(domain=order), axis=alt.Axis(labelExpr=label, ticks=False))
+    )
+    bars = base.transform_calculate(start="datum.value - datum.part").mark_bar(
+        opacity=alt.ExprRef("indexof(datum.bar, 'skill') > 0 ? 0.45 : 1")
+    )
+    bars = bars.encode(
+        alt.X("start:Q", title="Bonus", scale=parts.held()),
+        alt.X2("value:Q"),
+        parts.series_colour("", _DB_PARTS),
+        tooltip=parts.tips(series="From", part="Bonus", total="In all"),
+    )
+    totals = base.transform_filter(f"datum.series == '{_DB_PARTS[0]}'").mark_text(align="left", dx=4, color=theme.INK)
+    return alt.layer(bars, totals.encode(alt.X("far:Q"), alt.Text("total:Q", format="~f"))).properties(height=170)
+
+
+def _timeline(question: Question) -> Answer:
+    speed, bow, foe = question.single("speed"), question.single("bow"), question.single("foe_qu")
+    plans = {
+        "Archer": (question.single("qu"), [f"{speed} load {bow}", f"{speed} missile attack"] * _SECONDS),
+        "Swordsman": (foe, ["melee attack"] * 2 * _SECONDS),
+        "Caster": (foe, ["prepare a spell", "cast"] * _SECONDS),
+    }
+    rows = timeline(plans, question.rules).filter(pl.col("start") < _SECONDS)
+    strikes = pl.col("action").str.contains("attack|cast")
+    rows = rows.with_columns(series=pl.when(strikes).then(pl.lit("Attacking")).otherwise(pl.lit("Getting ready")))
+    return Answer(
+        rows, f"Aernth · {speed} {bow} · Exact" + parts.ours("the times", question.rules.settings.clock.reconstructed)
+    )
+
+
+def _draw_timeline(question: Question) -> Drawing:
+    base = parts.rows().encode(
+        alt.Y("actor:N", title=None, sort=["Archer", "Swordsman", "Caster"], axis=alt.Axis(ticks=False))
+    )
+    across = alt.X("start:Q", title="Seconds", scale=alt.Scale(domain=[0, _SECONDS]))
+    colour = alt.Color(
+        "series:N",
+        scale=alt.Scale(domain=["Getting ready", "Attacking"], range=[theme.SERIES[5], theme.SERIES[0]]),
+        legend=parts.legend(),
+    )
+    bars = base.mark_bar(stroke="white", strokeWidth=2, clip=True, height=22).encode(
+        across,
+        alt.X2("end:Q"),
+        colour,
+        tooltip=parts.tips(actor="Who", action="Action", seconds="Takes", end="Takes effect at"),
+    )
+    landed = base.transform_filter(f"datum.series == 'Attacking' && datum.end <= {_SECONDS}").encode(alt.X("end:Q"))
+    return alt.layer(
+        bars,
+        landed.mark_point(shape="diamond", filled=True, size=150, opacity=1, color=theme.SERIES[1]),
+        landed.mark_text(dy=-19, color=theme.INK).encode(text="end:Q"),
+    ).properties(height=170)
+
+
+def _channeling(question: Question) -> Answer:
+    faiths = grid(followers=range(0, 50_001, 1000), belief=question.many("belief"), deities=question.single("deities"))
+    power = channeling.deity_power("followers", "belief", deities="deities", rules=question.rules)
+    rows = faiths.select(
+        x="followers", series=pl.Series([parts.words("belief", b) for b in faiths["belief"]]), value=power
+    )
+    return Answer(
+        rows,
+        "Aernth · changes no combat result" + parts.ours("the model", question.rules.settings.channeling.reconstructed),
+    )
+
+
+def _draw_channeling(question: Question) -> Drawing:
+    base = parts.rows().encode(
+        alt.X("x:Q", title="The religion's followers", axis=alt.Axis(grid=False)),
+        alt.Y("value:Q", title="Power of each deity", scale=parts.held()),
+        parts.series_colour("belief", question.many("belief"), "Belief"),
+    )
+    tips = [*parts.tips(x="Followers", series="Belief"), alt.Tooltip("value:Q", title="Power", format=".4~f")]
+    return alt.layer(base.mark_line(strokeWidth=2.4), parts.targets(base, tips))
+
+
+DEFENSES = View(
+    "The parts of a DB, and Ars Certo's three skills.",
+    _defenses,
+    _draw_defenses,
+    lambda _: "Where does the DB come from?",
+    {"weapon": "broadsword", "at": 1},
+    tables=False,
+)
+TIMELINE = View(
+    "An archer, a swordsman and a caster on the half-second clock.",
+    _timeline,
+    _draw_timeline,
+    lambda _: "Who strikes first, and how often?",
+    {"qu": 0, "foe_qu": 0, "bow": "composite bow", "speed": "normal"},
+    inputs=(COLUMNS["qu"], _FOE_QU, _BOW, _SPEED),
+    held=(),
+    scenario=False,
+    compares=False,
+    tables=False,
+)
+CHANNELING = View(
+    "A deity's power against its followers.",
+    _channeling,
+    _draw_channeling,
+    lambda _: "What makes a god strong?",
+    {"belief": (0.25, 0.5, 1), "deities": 1},
+    inputs=(channeling.BELIEF, channeling.DEITIES),
+    shape=("belief",),
+    scenario=False,
+    compares=False,
+    tables=False,
+)

@@ -1,0 +1,183 @@
+"""What lies between the die and the damage: the roll, a table, and the result at each total."""
+
+from typing import Any
+
+import altair as alt
+import numpy as np
+import polars as pl
+
+from rmlab.attack.bonuses import prepare
+from rmlab.attack.dice import Dice
+from rmlab.attack.results import Lookup
+from rmlab.attack.scenarios import one_scenario
+from rmlab.rules.armor import armor_name
+from rmlab.rules.column import Number
+from rmlab.rules.columns import COLUMNS
+from rmlab.tables.model import ARMOR_TYPES, Table
+from rmlab.views import theme
+from rmlab.views.charts import parts
+from rmlab.views.question import Answer, Drawing, Question, View
+
+_HIGHEST_ROLL = 320
+_TOTAL = Number("total", "Total", "The total to mark.", 1, 150, whole=True, travel=(1, 150, 1), usual=110)
+
+
+def _roll(question: Question) -> Answer:
+    frames = []
+    for side, rules in question.sides():
+        chances = np.pad(
+            Dice(rules.settings.attack.open_ended_from, question.single("fumble")).chances(), (0, _HIGHEST_ROLL)
+        )
+        at_least = np.cumsum(chances[::-1])[::-1][1 : _HIGHEST_ROLL + 1]
+        frames.append(
+            pl.DataFrame({"x": np.arange(1, _HIGHEST_ROLL + 1), "value": at_least}).with_columns(rules=pl.lit(side))
+        )
+    return Answer(pl.concat(frames), parts.caption(question, None, sure="Exact odds"))
+
+
+def _draw_roll(question: Question) -> Drawing:
+    base = parts.rare_axis(parts.rows(), "value", "Chance of this roll or more").encode(
+        alt.X(
+            "x:Q", title="The roll", axis=alt.Axis(grid=False), scale=alt.Scale(domain=[0, _HIGHEST_ROLL], nice=False)
+        )
+    )
+    tips = [
+        alt.Tooltip("rules:N", title="Under"),
+        alt.Tooltip("x:Q", title="Roll"),
+        alt.Tooltip("value:Q", title="This or more", format=".4~%"),
+    ]
+    return alt.layer(*parts.compared_lines(base, tips, dots=False))
+
+
+def table_rows(table: Table) -> pl.DataFrame:
+    """A table as runs of totals that have the same hits and severity."""
+    runs: list[list[Any]] = []
+    for at in ARMOR_TYPES:
+        for total in range(1, table.highest + 1):
+            cell = table.cell(at, total)
+            shown = f"{cell.hits}{cell.critical[:1]}{'T' * (cell.critical[1:] == 'T')}"
+            if total > 1 and runs[-1][4] == shown:
+                runs[-1][2] = total
+            else:
+                runs.append([armor_name(at), total, total, cell.hits, shown])
+    return pl.DataFrame(runs, ["x", "low", "high", "value", "cell"], orient="row").filter(pl.col("cell") != "0")
+
+
+def draw_table(rows: alt.Chart) -> list[alt.Chart]:
+    """Hits as colour, and a letter where each severity starts."""
+    scale = alt.Scale(domain=[0.5, 150.5], nice=False)
+    base = rows.transform_calculate(bottom="datum.low - 0.5", top="datum.high + 0.5").encode(
+        parts.armor_axis(ARMOR_TYPES), alt.Y("bottom:Q", title="Total", scale=scale, axis=alt.Axis(grid=False))
+    )
+    tips = [
+        alt.Tooltip("x:N", title="Armor"),
+        alt.Tooltip("low:Q", title="From total"),
+        alt.Tooltip("high:Q", title="To"),
+        alt.Tooltip("cell:N", title="Result"),
+    ]
+    key = alt.Legend(title="Hits", titleOrient="left", gradientThickness=10, gradientLength=140)
+    cells = base.mark_rect().encode(
+        alt.Y2("top:Q"), alt.Color("value:Q", scale=parts.held(scheme="yellowgreenblue"), legend=key), tooltip=tips
+    )
+    letters = (
+        base.transform_calculate(letter=r"replace(datum.cell, regexp('^[0-9]+'), '')")
+        .transform_filter("length(datum.letter) == 1")
+        .transform_window(place="row_number()", groupby=["x", "letter"], sort=[alt.SortField("low")])
+        .transform_filter("datum.place == 1")
+        .mark_text(fontSize=9, baseline="bottom", dy=1, color=parts.ink_on_heat(), aria=False)
+        .encode(text="letter:N")
+    )
+    return [cells, letters]
+
+
+def _table(question: Question) -> Answer:
+    weapon, at, total = (question.single(name) for name in ("weapon", "at", "total"))
+    table = question.rules.arsenal.table(weapon)
+    rows = table_rows(table).with_columns(marked=pl.lit(None, pl.Int64))
+    cell = table.cell(at, total)
+    mark = pl.DataFrame({"x": [armor_name(at)], "marked": [total]})
+    said = f"{total} against {armor_name(at)} is {cell if cell.hits or cell.critical else 'a miss'}"
+    return Answer(
+        pl.concat([rows, mark], how="diagonal"), f"{weapon} · {said} · From {question.rules.arsenal.sources([weapon])}"
+    )
+
+
+def _draw_table(question: Question) -> Drawing:
+    mark = (
+        parts.rows()
+        .transform_filter("datum.marked")
+        .mark_point(size=160, stroke=theme.SERIES[1], strokeWidth=3, opacity=1)
+    )
+    cells = draw_table(parts.rows().transform_filter("datum.cell"))
+    return alt.layer(*cells, mark.encode(parts.armor_axis(ARMOR_TYPES), alt.Y("marked:Q", title="Total"))).properties(
+        height=380
+    )
+
+
+def _totals(question: Question) -> Answer:
+    frames = []
+    for side, rules in question.sides():
+        case = prepare(one_scenario(question.scenario, rules), rules)
+        lookup = Lookup(case["weapon"], rules)
+        totals = (
+            lookup.locate(case)
+            .join(pl.DataFrame({"total": range(1, 351)}), how="cross")
+            .with_columns(unmodified=pl.lit(None, pl.Int64))
+        )
+        results = lookup.results(totals.lazy()).collect(engine="in-memory")
+        criticals = [
+            " ".join(lookup.criticals(*row)) or "none" for row in results.select("top_set", "laps", "set").rows()
+        ]
+        frames.append(results.select(x="total", value="hits", criticals=pl.Series(criticals), rules=pl.lit(side)))
+    return Answer(
+        pl.concat(frames), parts.caption(question, one_scenario(question.scenario, question.rules), sure="Results")
+    )
+
+
+def _draw_totals(question: Question) -> Drawing:
+    base = parts.rows().encode(
+        alt.X("x:Q", title="The total", axis=alt.Axis(grid=False)),
+        alt.Y("value:Q", title="Hits", scale=parts.held()),
+        color=parts.inks(),
+    )
+    tips = [
+        alt.Tooltip("rules:N", title="Under"),
+        alt.Tooltip("x:Q", title="Total"),
+        alt.Tooltip("value:Q", title="Hits"),
+        alt.Tooltip("criticals:N", title="Criticals"),
+    ]
+    return alt.layer(*parts.compared_lines(base, tips, dots=False, interpolate="step-after"))
+
+
+_ATTACK = {"weapon": "broadsword", "at": 13}
+ROLL = View(
+    "The chance of each open-ended roll or more.",
+    _roll,
+    _draw_roll,
+    lambda _: "How high does the roll go?",
+    {"fumble": 0},
+    inputs=(COLUMNS["fumble"],),
+    held=(),
+    scenario=False,
+    compares=False,
+    tables=False,
+)
+TABLE = View(
+    "An attack table as a picture, with one cell marked.",
+    _table,
+    _draw_table,
+    lambda _: "What does the table give?",
+    _ATTACK | {"total": 110},
+    inputs=(COLUMNS["weapon"], COLUMNS["at"], _TOTAL),
+    scenario=False,
+    compares=False,
+    reveals_table=True,
+)
+TOTALS = View(
+    "The hits at each total.",
+    _totals,
+    _draw_totals,
+    lambda _: "What does each total give?",
+    _ATTACK,
+    reveals_table=True,
+)
