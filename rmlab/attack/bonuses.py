@@ -6,7 +6,7 @@ import polars as pl
 
 from rmlab.rules import armor, ranges, weapons
 from rmlab.rules.defense import defense
-from rmlab.rules.given import Given
+from rmlab.rules.given import Given, collect
 from rmlab.rules.offense import offense
 from rmlab.rules.rounding import halves_up
 from rmlab.rules.value import Rules
@@ -22,7 +22,7 @@ _NET = {
 def prepare(scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
     """For each cleaned scenario, its bonuses and its case."""
     parts = _parts(Given(frozenset(scenarios.columns), rules), rules.order)
-    return scenarios.lazy().select("weapon", "at", **parts).with_columns(**_NET).collect(engine="in-memory")
+    return collect(scenarios.lazy().select("weapon", "at", **parts).with_columns(**_NET), scenarios.height)
 
 
 @lru_cache(maxsize=8)

@@ -8,7 +8,7 @@ import polars as pl
 from rmlab.errors import InputError, quote
 from rmlab.rules import categories, offense
 from rmlab.rules.column import in_row
-from rmlab.rules.given import Given
+from rmlab.rules.given import Given, collect
 from rmlab.rules.value import Rules
 
 # What is wrong, the columns to show, and the rule.
@@ -19,10 +19,12 @@ def check(scenarios: pl.DataFrame, rules: Rules, first_row: int | None) -> None:
     clashes = _clashes(Given(frozenset(scenarios.columns), rules), rules.order)
     if not clashes:
         return
-    firsts = (wrong.arg_true().first().alias(str(index)) for index, (wrong, _, _) in enumerate(clashes))
-    rows = scenarios.lazy().select(firsts).collect(engine="in-memory").row(0)
-    for row, (_, names, rule) in zip(rows, clashes, strict=True):
-        if row is not None:
+    found = collect(
+        scenarios.lazy().select(wrong.alias(str(i)) for i, (wrong, _, _) in enumerate(clashes)), scenarios.height
+    )
+    for wrong, (_, names, rule) in zip(found, clashes, strict=True):
+        if wrong.any():
+            row = wrong.arg_true()[0]
             shown = " with ".join(
                 f"{name} {quote(scenarios[name][row])}"
                 for name in names

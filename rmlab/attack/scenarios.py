@@ -1,6 +1,7 @@
 """Check a frame of scenarios, and give it every column in one form."""
 
 from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import Any
@@ -13,6 +14,7 @@ from rmlab.errors import InputError, hint, quote
 from rmlab.names import key
 from rmlab.rules.column import in_row
 from rmlab.rules.columns import COLUMNS
+from rmlab.rules.given import LARGE
 from rmlab.rules.value import Rules
 
 REQUIRED = ("weapon", "at")
@@ -80,9 +82,13 @@ def _one_slip(word: str, other: str) -> bool:
 
 def clean(frame: pl.DataFrame, rules: Rules, first_row: int | None = 0) -> pl.DataFrame:
     """The known columns that a frame has, checked."""
-    cleaned = pl.DataFrame(
-        [COLUMNS[name].clean(frame[name], rules, first_row) for name in frame.columns if name in COLUMNS]
-    )
+
+    def one(name: str) -> pl.Series:
+        return COLUMNS[name].clean(frame[name], rules, first_row)
+
+    names = [name for name in frame.columns if name in COLUMNS]
+    with ThreadPoolExecutor(pl.thread_pool_size()) as threads:
+        cleaned = pl.DataFrame(list((threads.map if frame.height > LARGE else map)(one, names)))
     for name in REQUIRED:
         if cleaned[name].has_nulls():
             where = in_row(cleaned[name].is_null().arg_true()[0], first_row)

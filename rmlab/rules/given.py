@@ -12,6 +12,12 @@ from rmlab.rules.settings.weapons import Weapon
 from rmlab.rules.value import Rules
 
 Parts = dict[str, pl.Expr]
+# From this many rows on, sharing the work between threads gains more than it costs.
+LARGE = 50_000
+
+
+def collect(query: pl.LazyFrame, height: int) -> pl.DataFrame:
+    return query.collect(engine="streaming" if height > LARGE else "in-memory")
 
 
 def pick(code: pl.Expr, values: Iterable[Any], dtype: Any = pl.Float64) -> pl.Expr:

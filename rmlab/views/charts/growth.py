@@ -89,7 +89,7 @@ def _draw_costs(question: Question) -> Drawing:
 
 
 def _point(question: Question) -> Answer:
-    """Each buy is tried at every rank, with the other columns as given. A fraction of OB or DB counts pro rata."""
+    """Each buy is tried at every rank, with the other columns as given."""
     rules, measure = question.rules, question.single("measure")
     scenario = question.scenario
     buys = {
@@ -98,11 +98,10 @@ def _point(question: Question) -> Answer:
     buys |= {skill.title(): (f"{skill}_ranks", prices(rules.settings.costs.defenses)[0], -1) for skill in SKILLS}
     frames = []
     for name, (column, price, sign) in buys.items():
-        ladder = odds(grid(**scenario | {column: range(1, _RANKS + 3)}), rules)[measure].cast(pl.Float64)
-        # Over two ranks, since half a point a rank shows only in every other rounded total.
-        gain = sign * (ladder.shift(-2) - ladder) / 2 / price + 0.0
+        ladder = odds(grid(**scenario | {column: range(1, _RANKS + 2)}), rules)[measure].cast(pl.Float64)
+        gain = sign * (ladder.shift(-1) - ladder) / price + 0.0
         frames.append(
-            pl.DataFrame({"x": range(1, _RANKS + 3), "value": gain})
+            pl.DataFrame({"x": range(1, _RANKS + 2), "value": gain})
             .head(_RANKS)
             .with_columns(series=pl.lit(name), price=price)
         )
