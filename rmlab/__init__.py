@@ -13,15 +13,19 @@ from rmlab.rules.armor import absorb_chance, armor_points
 from rmlab.rules.ranges import range_modifier
 from rmlab.rules.ranks import rank_bonus
 from rmlab.rules.value import Rules
+from rmlab.tables.loading import check_tables
+from rmlab.workbench.design import design
 
 if TYPE_CHECKING:
     from rmlab.views.lesson import exercise, reroll
     from rmlab.views.panel import panel
     from rmlab.views.picture import chart
     from rmlab.views.table import show
+    from rmlab.views.upload import upload
 
 # These load Altair and Jupyter, so they are imported on first use.
 _LAZY = {
+    "upload": "rmlab.views.upload",
     "exercise": "rmlab.views.lesson",
     "reroll": "rmlab.views.lesson",
     "chart": "rmlab.views.picture",
@@ -37,6 +41,8 @@ __all__ = [
     "armor_points",
     "ars_certo",
     "chart",
+    "check_tables",
+    "design",
     "exercise",
     "grid",
     "odds",
@@ -48,6 +54,7 @@ __all__ = [
     "resolve",
     "rmss",
     "show",
+    "upload",
 ]
 
 

@@ -33,13 +33,14 @@ def listing(words: Iterable[object], last: str = "or") -> str:
     return f"{', '.join(head)} {last} {tail}" if head else tail
 
 
-def nearest(word: object, known: Iterable[str]) -> list[str]:
-    """The known names that a word may be a slip for, or a part of."""
+def nearest(word: object, known: Iterable[str], *, always: bool = False) -> list[str]:
+    """The known names that a word may be a slip for, or a part of. With `always` there is one, however far."""
     by_key = {key(name): name for name in known}
     wanted = key(str(word)[:200])
     close = get_close_matches(wanted, by_key, n=1, cutoff=0.75)
     containing = [name for name in by_key if len(wanted) > 2 and wanted in name][:4]
-    guesses = containing or close or get_close_matches(wanted, by_key, n=1, cutoff=0.6)
+    contained = sorted((name for name in by_key if always and name in wanted), key=len, reverse=True)
+    guesses = containing or close or contained or get_close_matches(wanted, by_key, n=1, cutoff=0 if always else 0.6)
     return [by_key[name] for name in guesses]
 
 

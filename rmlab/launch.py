@@ -77,6 +77,11 @@ def serve(notebook: Path, options: list[str]) -> None:
     """Run Voila on one notebook until it is stopped: with no code in view, on 127.0.0.1 and with a token."""
     from voila.app import Voila
 
+    class Offline(Voila):  # type: ignore[misc]
+        def setup_template_dirs(self) -> None:
+            super().setup_template_dirs()
+            self.template_paths.insert(0, str(DATA / "lab"))
+
     read_notebook(notebook)
     defaults = {
         "Voila.ip": "127.0.0.1",
@@ -84,7 +89,7 @@ def serve(notebook: Path, options: list[str]) -> None:
         "TagRemovePreprocessor.remove_cell_tags": LAB_ONLY,
         "VoilaConfiguration.file_allowlist": r".*\.(png|jpg|gif|svg)",
     }
-    Voila.launch_instance([str(notebook.resolve()), *with_defaults(options, defaults)])
+    Offline.launch_instance([str(notebook.resolve()), *with_defaults(options, defaults)])
 
 
 def read_notebook(path: Path) -> Any:

@@ -43,3 +43,11 @@ def reference_folder():
 def book(reference_folder, tmp_path_factory):
     """The reference tables, in our own layout."""
     return reference.write_tables(tmp_path_factory.mktemp("book"))
+
+
+@pytest.fixture(autouse=True)
+def no_remembered_tables(tmp_path_factory, monkeypatch):
+    """Each test has its own list of the folders that tables were imported into."""
+    home = tmp_path_factory.mktemp("data")
+    monkeypatch.setenv("XDG_DATA_HOME", str(home))
+    monkeypatch.setattr("rmlab.tables.store.user_data_path", lambda name: home / name)

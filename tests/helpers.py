@@ -3,10 +3,11 @@ import polars as pl
 import rmlab as rm
 
 
-def table_text(rows):
+def table_text(rows, keep=True):
     """A table file from {label: cell}, with the same cell under every armor type, or {label: twenty cells from AT 1}."""
     lines = [["roll", *range(20, 0, -1)]]
     lines += [[label, *([cells] * 20 if isinstance(cells, str) else cells[::-1])] for label, cells in rows.items()]
+    lines += [["keep", "all"]] * keep  # A table made for a test may have any shape.
     return "".join(",".join(map(str, line)) + "\n" for line in lines)
 
 

@@ -106,5 +106,4 @@ def test_a_served_lesson_is_live_has_no_code_and_needs_its_token(tmp_path):
         assert answer.is_visible()
         assert not re.search(r"import rmlab|Make the controls live", page.inner_text("body"))
         assert page.outside == []
-        with pytest.raises(urllib.error.HTTPError, match="40"):
-            LOCAL.open(url.split("?")[0])
+        assert "/login" in LOCAL.open(url.split("?")[0]).url

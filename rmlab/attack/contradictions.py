@@ -6,10 +6,11 @@ from functools import lru_cache
 import polars as pl
 
 from rmlab.errors import InputError, quote
-from rmlab.rules import categories, offense
+from rmlab.rules import categories, offense, weapons
 from rmlab.rules.column import in_row
 from rmlab.rules.given import Given, collect
 from rmlab.rules.value import Rules
+from rmlab.tables import known
 
 # What is wrong, the columns to show, and the rule.
 Clash = tuple[pl.Expr, tuple[str, ...], str]
@@ -35,7 +36,7 @@ def check(scenarios: pl.DataFrame, rules: Rules, first_row: int | None) -> None:
 
 @lru_cache(maxsize=8)
 def _clashes(given: Given, _order: object) -> list[Clash]:
-    return [*_parries(given), *_attacks(given)]
+    return [*_parries(given), *_attacks(given), *_short_tables(given)]
 
 
 def _parries(given: Given) -> Iterator[Clash]:
@@ -90,3 +91,15 @@ def _attacks(given: Given) -> Iterator[Clash]:
             unearned = categories.of_maneuver(given, lambda maneuver: maneuver.after_parry, pl.Boolean)
             unearned &= given("own_parry").is_null() & (given.number("own_parry_points") == 0)
             yield unearned, ("maneuver",), "this maneuver follows a parry, so give own_parry or own_parry_points"
+
+
+def _short_tables(given: Given) -> Iterator[Clash]:
+    """A table of one of the smaller sizes cannot stand in for the larger ones."""
+    for table in given.rules.tables.by_key.values():
+        if table.highest in known.caps(table.name)[:-1]:
+            beyond = given.chose("weapon", table.name) & (weapons.highest_total(given) > table.highest)
+            yield (
+                beyond,
+                ("weapon", "size", "degree"),
+                f"your table of it ends at {table.highest}, so give a size or degree that ends there too",
+            )

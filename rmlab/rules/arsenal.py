@@ -7,7 +7,8 @@ from functools import cached_property
 from rmlab.errors import InputError, hint, quote
 from rmlab.names import key
 from rmlab.rules.settings import Settings
-from rmlab.tables.library import Tables, built_in_names
+from rmlab.tables.built_in import has_built_in
+from rmlab.tables.library import Tables
 from rmlab.tables.model import Table
 
 
@@ -32,6 +33,10 @@ class Arsenal:
         assert table is not None
         return table
 
+    def has_table(self, name: str) -> bool:
+        owner = self._owner(name)
+        return has_built_in(owner) or self._has_own_table(owner)
+
     def new_weapons(self) -> list[str]:
         """The names of the user's tables that are no weapon yet."""
         return [table.name for name, table in self.tables.by_key.items() if name not in self.spellings]
@@ -48,7 +53,7 @@ class Arsenal:
             words += f" (stand-in: {'; '.join(notes)})" if len(notes) < 3 else f" ({len(notes)} are stand-ins)"
         return words
 
-    def check_names(self) -> None:
+    def check(self) -> None:
         """Refuse a weapon that has no table, which is most often a slip in its name."""
         for name, weapon in self.settings.weapons.items():
             if weapon.table and key(weapon.table) not in self.spellings:
@@ -57,23 +62,12 @@ class Arsenal:
                     + hint(weapon.table, self.settings.weapons)
                 )
         for name in self.settings.weapons:
-            owner = self._owner(name)
-            if key(owner) not in built_in_names() and not self._has_own_table(owner):
+            if not self.has_table(name):
+                owner = self._owner(name)
                 others = [other for other in self.settings.weapons if other != owner]
                 raise InputError(
                     f"weapon {quote(owner)} is unknown; {hint(owner, others).rstrip('.')} "
                     f'(A new weapon needs a table file of its own, or a setting such as table = "broadsword".)'
-                )
-
-    def check(self) -> None:
-        """Also refuse a user's table that stops short, as a file cut off in copying does."""
-        self.check_names()
-        for file, table in self.tables.own:
-            name = self.name(table.name)
-            needed = self.highest_total(name)
-            if key(name) in built_in_names() and table.highest < needed and table is self.table(name):
-                raise InputError(
-                    f"{file} ends at total {table.highest}, but {name} attacks read up to {needed}; add the rest"
                 )
 
     def highest_total(self, name: str) -> int:

@@ -11,12 +11,14 @@ import tomli_w
 
 from rmlab.errors import InputError, quote
 from rmlab.files import PathLike, as_path, relative, write_bytes
+from rmlab.names import match
 from rmlab.rules import layers
 from rmlab.rules.arsenal import Arsenal
 from rmlab.rules.changes import check, find, merge
 from rmlab.rules.declare import walk
 from rmlab.rules.settings import Settings
 from rmlab.tables.library import Tables
+from rmlab.tables.loading import as_paths
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,8 +46,7 @@ class Rules:
         `tables` is a file or a folder, or a list of them. Its tables replace ours of the same name.
         """
         stack = layers.stack(sources)
-        given = tables if isinstance(tables, list | tuple) else [] if tables is None else [tables]
-        paths = [*(path for layer in stack for path in layer.tables), *(as_path(path, "tables") for path in given)]
+        paths = [*(path for layer in stack for path in layer.tables), *as_paths(tables)]
         return _build(stack, Tables.read(paths), " + ".join(dict.fromkeys(top.name for top in stack if top.asked_for)))
 
     def tune(self, changes: Mapping[str, Any]) -> "Rules":
@@ -71,6 +72,10 @@ class Rules:
         """Write a rule file of the differences from the built-in layers, which needs no other rule file."""
         path = as_path(path, "the rule file")
         content: dict[str, Any] = {"format": layers.FORMAT, "name": name or (path.stem if self.tuned else self.name)}
+        if self.tables.unsaved:
+            raise InputError(
+                f"the {self.tables.unsaved[0]} table is in no file, so a rule file cannot name it; save that design"
+            )
         content["extends"] = list(self.built_ins)
         if self.tables.paths:
             content["tables"] = [relative(source, path.parent) for source in self.tables.paths]
@@ -103,6 +108,18 @@ class Rules:
             additions["categories.groups"] = self.settings.categories.model_dump()["groups"]
         settings = _apply(rules.settings, additions) if any(additions.values()) else rules.settings
         return replace(rules, settings=settings, tables=self.tables, _untuned=settings)
+
+    def on(self, tables: Tables) -> "Rules":
+        """These rules on other tables. A weapon that has no table among them is left out."""
+        arsenal = Arsenal(self.settings, tables)
+        kept = {name: weapon for name, weapon in self.settings.weapons.items() if arsenal.has_table(name)}
+        groups = self.settings.categories.groups.items()
+        held = {
+            name: {"weapons": [weapon for weapon in group.weapons if match(weapon, kept)]} for name, group in groups
+        }
+        changes = {"weapons": {name: {} for name in arsenal.new_weapons()}, "categories.groups": held}
+        settings = _complete(merge(dict(self.settings) | {"weapons": kept}, changes), kept)
+        return replace(self, settings=settings, tables=tables, _untuned=self._untuned if self.tuned else settings)
 
     def __hash__(self) -> int:
         return self._hash
@@ -186,12 +203,11 @@ def _build(stack: Iterable[layers.Layer], tables: Tables, name: str) -> Rules:
     for layer in stack:
         try:
             settings = _apply(settings, layer.changes)
-            Arsenal(settings, tables).check_names()
+            Arsenal(settings, tables).check()
         except InputError as error:
             raise InputError(f"{layer.path}: {error}") from None
     built_ins = tuple(dict.fromkeys(layer.built_in for layer in stack if layer.built_in in layers.HOUSE_RULES))
     rules = Rules(settings, tables, name or layers.built_in(layers.BASE).name, built_ins, settings)
-    rules.arsenal.check()
     return rules
 
 

@@ -1,6 +1,7 @@
 """One cell of an attack table, and the letters of its critical."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from rmlab import limits
@@ -26,7 +27,7 @@ TINY = LETTERS["tiny"]
 
 # G, I, B, C, E and H are both severities and types, so position decides.
 _CELL = re.compile(rf"(\d{{1,9}})(?:[.,]0+)?([{SEVERITIES}][{''.join(TYPES)}]?)?", re.ASCII)
-_MISSES = {"-", "--", "–", "—", "−", "F"}
+_MISSES = {"-", "--", "–", "—", "−", "F", "F*"}
 
 
 class Cell(NamedTuple):
@@ -39,13 +40,14 @@ class Cell(NamedTuple):
         return f"{self.hits}{self.critical}"
 
 
+@lru_cache(maxsize=8192)
 def parse_cell(text: str) -> Cell | None:
     """A cell as typed, or None if it is malformed. A bare F, a fumble or a spell's failure, does no damage.
 
     >>> parse_cell("14 cs"), parse_cell("45FP"), parse_cell("F"), parse_cell("27K")
     (Cell(hits=14, critical='CS'), Cell(hits=45, critical='FP'), Cell(hits=0, critical=''), None)
     """
-    text = re.sub(r"(?<=\d)\s+(?=\D)|(?<=\D)\s+", "", text.strip().upper())
+    text = re.sub(r"(?<=\d)\s+(?=\D)|(?<=\D)\s+", "", text[:100].strip().lstrip("'").upper())
     if text in _MISSES:
         return Cell()
     found = _CELL.fullmatch(text)

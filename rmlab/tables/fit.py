@@ -1,6 +1,7 @@
 """Fit curves to a table."""
 
 from collections import Counter
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -14,6 +15,7 @@ _TINY_STEPS = 5
 _NUDGES = np.arange(-6, 7) / 10
 
 
+@lru_cache(maxsize=16)
 def fit_table(table: Table) -> TableCurves:
     """The curves that come closest to a table. Its top row is kept exactly, since breaking 150 reads it so often."""
     columns = [[table.cell(at, total) for total in range(1, table.highest + 1)] for at in ARMOR_TYPES]

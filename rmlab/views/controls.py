@@ -1,6 +1,7 @@
 """A control for any column or setting, made from its declaration."""
 
 from collections.abc import Callable, Sequence
+from html import escape
 from typing import Any
 
 import ipywidgets as w
@@ -193,3 +194,8 @@ def _travel(name: str, span: Any, usual: Travel | None) -> Travel:
     raise InputError(
         f"the control for {name} is {quote(span)}; give (from, to) or (from, to, step) for a number, or a list of choices"
     )
+
+
+def problem(error: Exception) -> str:
+    """A message for bad input, as HTML."""
+    return f'<div role="alert" style="color:#8a1c1c;background:#fdecea;padding:4px 10px;line-height:1.5">{escape(str(error))}</div>'

@@ -25,7 +25,7 @@ class Roller(w.VBox):  # type: ignore[misc]
     def __init__(self, first: Blow, rules: Rules | None, seed: int, scenario: dict[str, Any]) -> None:
         self.blow, self.rules = first, rules
         self._scenario, self._seed, self._seeds = scenario, seed, count(seed + 1)
-        self.button = w.Button(description="Roll again", icon="dice")
+        self.button = w.Button(description="Roll again")
         self._trace = w.HTML()
         self.button.on_click(lambda _: self._show(self._roll(next(self._seeds))))
         self._show(first)

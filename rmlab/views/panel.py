@@ -14,10 +14,18 @@ from rmlab.rules.column import Listed
 from rmlab.rules.switches import why_idle
 from rmlab.rules.value import Rules
 from rmlab.views import controls as widgets
+from rmlab.views.controls import problem
 from rmlab.views.display import Bundle, ChartWidget, bundle
-from rmlab.views.picker import Picker, Saver, problem
+from rmlab.views.picker import Picker
 from rmlab.views.picture import Picture, RulesLike, ask, draw, fit
-from rmlab.views.question import Question
+from rmlab.views.question import Output, Question
+from rmlab.views.saver import Saver
+
+_SAVE_RULES = Output(
+    "Save rules",
+    lambda name: [Path(f"{name}.toml")],
+    lambda q, name, overwrite: q.rules.save(f"{name}.toml", name=name, overwrite=overwrite),
+)
 
 
 def panel(
@@ -58,12 +66,16 @@ class Panel(w.VBox):  # type: ignore[misc]
         self.picker = Picker(question.chosen)
         self._own = {name: widgets.make(name, span, question) for name, span in spans.items()}
         self._free = {name for name, span in spans.items() if span is None}
-        self.controls = ({"rules": self.picker.control} if question.view.compares else {}) | self._own
+        menus = {"rules": self.picker.rules} if question.view.compares else {}
+        if question.view.tables and len(self.picker.tables.positions or ()) > 1:
+            menus["tables"] = self.picker.tables
+        self.controls = menus | self._own
         self._start = {name: control.value for name, control in self.controls.items()}
         self.question = self._first = question
-        self._picked = self._first_picked = self.picker.control.value
+        self._picked = self._first_picked = self.picker.choice
         self.canvas, self.message, self.note = ChartWidget(), w.HTML(), w.HTML()
-        self.saver = Saver("Save rules", "my rules", ".toml", self._save)
+        outputs = question.view.outputs
+        self.saver = Saver("my weapon" if outputs else "my rules", outputs or [_SAVE_RULES], self._sound, self._saved)
         self.reset = w.Button(description="Reset", tooltip="Put every control back", layout=w.Layout(width="80px"))
         self.reset.on_click(self._reset)
         self._show(question.but(self._values()), rebuild=True)
@@ -104,24 +116,24 @@ class Panel(w.VBox):  # type: ignore[misc]
             return
         try:
             chosen = self.question.chosen
-            if self.picker.control.value != self._picked:
-                chosen = self.picker.load(self.picker.control.value)
-                self._adopt(chosen)
-                self._picked = self.picker.control.value
+            if self.picker.choice != self._picked:
+                chosen = self.picker.load()
+                self._adopt(chosen, settings=self.picker.choice[0] != self._picked[0])
+                self._picked = self.picker.choice
                 self.question = Question(self.question.view, self.question.values, chosen)
             self._show(Question(self._first.view, {**self._first.values, **self._values()}, chosen), rebuild=rebuild)
             self.message.value, self.canvas.layout.visibility = "", "visible"
         except InputError as error:
             self.message.value, self.canvas.layout.visibility = problem(error), "hidden"
 
-    def _adopt(self, rules: Rules) -> None:
+    def _adopt(self, rules: Rules, *, settings: bool = True) -> None:
         """Show another rule set's settings and weapons in the controls."""
         with self._quietly():
             for name, control in self._own.items():
                 column = self._first.view.columns.get(name)
                 if isinstance(column, Listed) and name in self._free:
                     control.offer(widgets.choices_of(column, rules))
-                elif "." in name and not isinstance(control, widgets.Typed | widgets.Several):
+                elif settings and "." in name and not isinstance(control, widgets.Typed | widgets.Several):
                     if not control.slides and rules[name] not in (control.positions or ()):
                         control.offer([*(control.positions or ()), rules[name]])
                     control.value = rules[name]
@@ -161,10 +173,12 @@ class Panel(w.VBox):  # type: ignore[misc]
         self.question, self._picked = self._first, self._first_picked
         self._changed(rebuild=True)
 
-    def _save(self, path: Path, overwrite: bool) -> None:
+    def _sound(self) -> Question:
         if self.message.value:
             raise InputError("a control has a bad value; mend it before saving")
-        self.rules.save(path, name=path.stem, overwrite=overwrite)
+        return self.question
+
+    def _saved(self) -> None:
         with self._quietly():
             self.picker.refresh()
 

@@ -1,16 +1,15 @@
-"""The menu of rule sets, and saving tuned rules so that they join it."""
+"""The menus of rule sets and of tables."""
 
-import re
-from collections.abc import Callable
 from functools import cache
-from html import escape
 from pathlib import Path
 
-import ipywidgets as w
-
-from rmlab.errors import InputError, quote
+from rmlab.errors import InputError
+from rmlab.files import read_toml
+from rmlab.names import key
 from rmlab.rules.value import Rules
-from rmlab.views.controls import look, menu
+from rmlab.tables.library import Tables
+from rmlab.tables.store import USUAL_FOLDER, remembered
+from rmlab.views.controls import menu
 
 BUILT_IN = {
     "RMSS": (),
@@ -18,71 +17,57 @@ BUILT_IN = {
     "Aernth": ("aernth",),
     "Ars Certo + Aernth": ("ars-certo", "aernth"),
 }
-
-
-def file_name(typed: str, suffix: str) -> Path:
-    """A name typed into a panel, as a file in the notebook's folder."""
-    name = typed.strip().removesuffix(suffix)
-    if not re.fullmatch(r"\w[\w .+'()-]{0,99}", name):
-        raise InputError(f"the name {quote(typed)} will not do for a file; use letters, digits, spaces and hyphens")
-    return Path(name + suffix)
+OURS, AS_GIVEN = "Our approximations", "As the rule set has them"
 
 
 class Picker:
-    """Offers the built-in rule sets on the given rules' tables, the given rules, and the rule files in this folder."""
+    """`rules` offers the built-in rule sets, the given one, and the rule files here. `tables` offers imported tables."""
 
     def __init__(self, given: Rules) -> None:
         self._given = given
         self._under = cache(lambda name: given.under(*BUILT_IN[name]))
         same = next((name for name in BUILT_IN if self._under(name) == given), None)
         self._own = None if same else f"{given} (as given)"
-        self.control = menu(same or self._own, self._names(), "Rule set")
+        self._folders: dict[str, Path | None] = {}
+        self.rules = menu(same or self._own, self._rule_sets(), "Rule set")
+        self.tables = menu(self._table_sets()[0], list(self._folders), "Tables")
 
-    def _names(self) -> list[str]:
-        files = sorted(path.name for path in Path().glob("*.toml") if path.name != "pyproject.toml")
-        return [*BUILT_IN, *filter(None, [self._own]), *files]
+    @property
+    def choice(self) -> tuple[str, str]:
+        return self.rules.value, self.tables.value
+
+    def _rule_sets(self) -> list[str]:
+        return [
+            *BUILT_IN,
+            *filter(None, [self._own]),
+            *sorted(path.name for path in Path().glob("*.toml") if _may_be_rules(path)),
+        ]
+
+    def _table_sets(self) -> list[str]:
+        nearby = [folder / USUAL_FOLDER for folder in (Path.cwd(), *Path.cwd().parents[:2])]
+        self._folders = dict.fromkeys([AS_GIVEN, OURS] if self._given.tables.own else [OURS])
+        for folder in dict.fromkeys(path.resolve() for path in [*nearby, *remembered()] if path.is_dir()):
+            name = f"Yours: {folder.name}"
+            self._folders[f"Yours: {folder}" if name in self._folders else name] = folder
+        return list(self._folders)
 
     def refresh(self) -> None:
-        self.control.offer(self._names())
+        self.rules.offer(self._rule_sets())
+        self.tables.offer(self._table_sets())
 
-    def load(self, name: str) -> Rules:
-        if name in BUILT_IN:
-            return self._under(name)
-        return self._given if name == self._own else Rules.load(Path(name), tables=self._given.tables.paths)
-
-
-class Saver(w.HBox):  # type: ignore[misc]
-    """A name and a button. An existing file is replaced only on a second press, after saying so."""
-
-    def __init__(self, label: str, name: str, suffix: str, write: Callable[[Path, bool], object]) -> None:
-        self.name = w.Text(name, **look("Save as", width="300px"))
-        self.button = w.Button(description=label)
-        self.note = w.HTML()
-        self._label, self._suffix, self._write = label, suffix, write
-        self._confirmed: Path | None = None
-        self.button.on_click(self._save)
-        self.name.observe(lambda _: self._ask(None), "value")
-        super().__init__([self.name, self.button, self.note], layout=w.Layout(flex_flow="row wrap"))
-
-    def _ask(self, path: Path | None) -> None:
-        self._confirmed = path
-        self.button.description, self.button.button_style = ("Replace it", "warning") if path else (self._label, "")
-
-    def _save(self, _: object) -> None:
-        try:
-            path = file_name(self.name.value, self._suffix)
-            if path.exists() and path != self._confirmed:
-                self._ask(path)
-                self.note.value = escape(f"{path} already exists. Replace it, or type another name.")
-                return
-            self._write(path, path == self._confirmed)
-            self.note.value = escape(f"Saved {path} beside this notebook.")
-        except InputError as error:
-            self.note.value = problem(error)
-        self._ask(None)
+    def load(self) -> Rules:
+        name, tables = self.choice
+        folder = self._folders[tables]
+        paths = [folder] if folder else list(self._given.tables.paths) * (tables == AS_GIVEN)
+        if name not in BUILT_IN and name != self._own:
+            return Rules.load(Path(name), tables=paths)
+        rules = self._under(name) if name in BUILT_IN else self._given
+        return rules if tables == next(iter(self._folders)) else rules.on(Tables.read(paths))
 
 
-def problem(error: Exception) -> str:
-    """A message for bad input, as HTML."""
-    text = escape(str(error))
-    return f'<div role="alert" style="color:#8a1c1c;background:#fdecea;padding:4px 10px;line-height:1.5">{text}</div>'
+def _may_be_rules(path: Path) -> bool:
+    """A broken file is offered too, so that picking it says what is wrong."""
+    try:
+        return not {"project", "tool", "hitpoints"} & set(map(key, read_toml(path)))
+    except InputError:
+        return True

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Any
 
 import altair as alt
@@ -29,6 +30,15 @@ class Answer:
 
 
 @dataclass(frozen=True)
+class Output:
+    """A button that writes files. Both functions get the name that was typed, and `write` also its subject and whether to overwrite."""
+
+    label: str
+    files: Callable[[str], list[Path]]
+    write: Callable[[Any, str, bool], object]
+
+
+@dataclass(frozen=True)
 class View:
     """A kind of chart.
 
@@ -51,6 +61,7 @@ class View:
     compares: bool = True
     tables: bool = True
     reveals_table: bool = False
+    outputs: tuple[Output, ...] = ()
 
     @cached_property
     def columns(self) -> dict[str, Column]:

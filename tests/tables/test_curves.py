@@ -2,9 +2,9 @@ import polars as pl
 import pytest
 
 import rmlab as rm
+from rmlab.tables.built_in import curves
 from rmlab.tables.curves import Curve, TableCurves, draw
 from rmlab.tables.fit import fit_table
-from rmlab.tables.library import _curves
 from tests.tools.table_error import errors
 
 
@@ -34,7 +34,7 @@ def test_the_top_cell_is_exact(book):
 
 def test_the_shipped_curves_are_what_the_fit_gives(book):
     arsenal = rm.Rules.load(tables=book).arsenal
-    assert fit_table(arsenal.table("bite")).curves == _curves("bite").curves
+    assert fit_table(arsenal.table("bite")).curves == curves("bite").curves
 
 
 def test_a_curve_draws_the_column_that_it_describes():

@@ -1,6 +1,7 @@
 """Refit the built-in curves to the reference tables: python -m tests.tools.fit_tables"""
 
 import json
+import re
 import tempfile
 
 from rmlab.files import DATA
@@ -27,5 +28,7 @@ def as_toml(shape):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        for file, table in Tables.read([reference.write_tables(folder)]).own:
-            (DATA / "tables" / f"{file.stem}.toml").write_text(as_toml(fit_table(table)), "utf-8")
+        for table in Tables.read([reference.write_tables(folder)]).own:
+            (DATA / "tables" / f"{re.sub('[ /-]', '_', table.name)}.toml").write_text(
+                as_toml(fit_table(table)), "utf-8"
+            )

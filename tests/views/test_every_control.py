@@ -7,6 +7,7 @@ from rmlab.files import NOTEBOOKS
 from rmlab.launch import WIDGET_TYPE
 from rmlab.views import controls
 from rmlab.views.panel import Panel
+from rmlab.views.upload import Upload
 from tests.tools.run_notebooks import ALL
 
 each_notebook = pytest.mark.parametrize(
@@ -15,8 +16,11 @@ each_notebook = pytest.mark.parametrize(
 
 
 def panels_of(path, monkeypatch):
-    made, build = [], Panel.__init__
-    monkeypatch.setattr(Panel, "__init__", lambda self, *args: (build(self, *args), made.append(self))[0])
+    made = []
+    for kind in (Panel, Upload):
+        monkeypatch.setattr(
+            kind, "__init__", lambda self, *args, build=kind.__init__: (build(self, *args), made.append(self))[0]
+        )
     namespace = {}
     for cell in nbformat.read(path, as_version=4).cells:
         if cell.cell_type == "code":
@@ -63,7 +67,7 @@ def test_every_control_changes_the_data(path, tmp_path, monkeypatch):
     panels = panels_of(path, monkeypatch)
     assert panels
     for panel in panels:
-        panel.chart.to_dict()
+        panel.picture.altair().to_dict()
         for name, control in panel.controls.items():
             assert moves_the_data(panel, control) or moves_it_with_help(panel, control), f"{panel!r}: {name} is dead"
 

@@ -89,7 +89,7 @@ def test_a_bad_value_shows_a_message_until_it_is_mended(armor):
 
 def test_tuned_rules_are_saved_and_join_the_picker(armor, ars, tmp_path):
     armor.controls["armor.base"].value = 7
-    armor.saver.button.click()
+    armor.saver.buttons["Save rules"].click()
     assert rm.Rules.load(tmp_path / "my rules.toml") == ars.tune({"armor.base": 7})
     armor.controls["rules"].value = "Aernth"
     assert (armor.controls["armor.base"].value, armor.controls["armor.base"].widget.disabled) == (20, True)
@@ -101,12 +101,12 @@ def test_tuned_rules_are_saved_and_join_the_picker(armor, ars, tmp_path):
 
 def test_saving_asks_before_it_replaces_and_stays_in_the_folder(armor, tmp_path):
     (tmp_path / "my rules.toml").write_text("precious")
-    armor.saver.button.click()
+    armor.saver.buttons["Save rules"].click()
     assert (tmp_path / "my rules.toml").read_text() == "precious"
-    armor.saver.button.click()
+    armor.saver.buttons["Save rules"].click()
     assert rm.Rules.load(tmp_path / "my rules.toml") == armor.rules
     armor.saver.name.value = "../out"
-    armor.saver.button.click()
+    armor.saver.buttons["Save rules"].click()
     assert "will not do" in armor.saver.note.value
 
 

@@ -1,6 +1,6 @@
 """Every kind of chart, by the name that `rm.panel` and `rm.chart` take."""
 
-from rmlab.views.charts import growth, house, lookups, spread, sweeps
+from rmlab.views.charts import designing, growth, house, lookups, spread, sweeps
 
 VIEWS = {
     "lines": sweeps.LINES,
@@ -19,4 +19,5 @@ VIEWS = {
     "defenses": house.DEFENSES,
     "timeline": house.TIMELINE,
     "channeling": house.CHANNELING,
+    "design": designing.DESIGN,
 }

@@ -9,7 +9,8 @@ from tests import generated
 from tests.helpers import one, table_text, with_table
 
 CLEAN = table_text(
-    {"150": [f"{40 - at}ES" for at in range(20)], "100-149": "12B", "50-99": "7", "1-49": "-", "UM 66": "9A"}
+    {"150": [f"{40 - at}ES" for at in range(20)], "100-149": "12B", "50-99": "7", "1-49": "-", "UM 66": "9A"},
+    keep=False,
 )
 LINES = CLEAN.splitlines()
 
@@ -64,15 +65,15 @@ def test_any_common_encoding(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (CLEAN.replace("38ES", "27K"), 'line 2: the cell for AT 3 in row 150 is "27K"'),
-        (CLEAN.replace("38ES", "X"), 'is "X"'),
+        (CLEAN.replace("38ES", "27K"), 'line 2, AT 3, row 150: "27K" is malformed'),
+        (CLEAN.replace("38ES", "X"), '"X" has not been typed'),
         (CLEAN.replace("38ES", ""), "is empty"),
         (CLEAN.replace("38ES", "38,ES"), "mace.csv"),
         (CLEAN.replace("38ES", "38ES,38ES"), "more cells"),
-        (CLEAN.replace("50-99", "50-98"), "no row for total 99"),
-        (CLEAN.replace("50-99", "50-100"), "overlaps line 3"),
-        (CLEAN.replace("1-49", "Jan-49"), "made a date of it"),
-        (CLEAN.replace("\n150", "\n150-175"), "off the table"),
+        (CLEAN.replace("50-99", "50-98"), "no row has total 99"),
+        (CLEAN.replace("50-99", "50-100"), "rows 50-100 and 100-149 overlap"),
+        (CLEAN.replace("1-49", "Jan-49"), "turned into a date"),
+        (CLEAN.replace("\n150", "\n151-175"), "off the table"),
         (CLEAN.replace(",17,", ",", 1), "lacks AT 17"),
         ("\n".join([LINES[0], *LINES[2:]]), "ends at total 149"),
         ("roll,1,2,3,4,5,6,7,8,9,10\n", "Rolemaster Unified"),
@@ -127,6 +128,6 @@ def test_a_missing_empty_or_ambiguous_folder_is_refused(tmp_path):
     with pytest.raises(rm.InputError, match="holds no table"):
         rm.Rules.load(tables=tmp_path)
     for name in ("hand axe.csv", "handaxe.csv"):
-        (tmp_path / name).write_text(CLEAN)
+        (tmp_path / name).write_text(CLEAN.replace("40ES", f"{30 + len(name)}ES"))
     with pytest.raises(rm.InputError, match="same weapon"):
         rm.Rules.load(tables=tmp_path)

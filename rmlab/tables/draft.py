@@ -1,0 +1,60 @@
+"""A table as it was typed, and what is found wrong with it. Every reader gives drafts, and one check takes them."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+FORMAT = 1
+ALL, COPY = "all", "copy"
+
+
+@dataclass
+class TypedRow:
+    """`cells` run from AT 1 to 20. `place` is where a person finds the row, such as "line 7"."""
+
+    place: str
+    label: str
+    cells: list[str]
+    unmodified: bool = False
+
+
+@dataclass(frozen=True)
+class Finding:
+    """An error stops a table from being used, and a note does not. `key` is set if the cell can be kept as typed."""
+
+    level: Literal["error", "note"]
+    file: Path
+    table: str
+    problem: str
+    place: str = ""
+    row: str = ""
+    at: int | None = None
+    total: int | None = None
+    cell: str | None = None
+    suggestion: str | None = None
+    key: str | None = None
+
+    @property
+    def where(self) -> str:
+        spot = ", ".join(filter(None, [f"AT {self.at}" if self.at else "", self.row and f"row {self.row}"]))
+        return ", ".join(filter(None, [str(self.file), self.place, spot]))
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.problem}" + (f'; "{self.suggestion}" would fit' if self.suggestion else "")
+
+
+@dataclass
+class Draft:
+    """`keeps` are the keys of findings that its owner has accepted. `size` is set for one of a Foundry table's sizes."""
+
+    file: Path
+    name: str
+    rows: list[TypedRow] = field(default_factory=list)
+    splits: dict[str, list[str]] = field(default_factory=dict)
+    default_type: str = ""
+    keeps: set[str] = field(default_factory=set)
+    size: int | None = None
+    findings: list[Finding] = field(default_factory=list)
+
+    def error(self, problem: str, place: str = "", row: str = "") -> None:
+        self.findings.append(Finding("error", self.file, self.name, problem, place, row))

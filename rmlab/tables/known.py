@@ -1,0 +1,44 @@
+"""What the readers and checks know of the game's weapons, before there is any rule set."""
+
+import tomllib
+from functools import cache
+from typing import Any
+
+from rmlab.files import DATA
+from rmlab.names import key
+
+
+@cache
+def weapons() -> dict[str, dict[str, Any]]:
+    listed: dict[str, dict[str, Any]] = tomllib.loads((DATA / "weapons.toml").read_text("utf-8"))["weapons"]
+    return listed
+
+
+@cache
+def _spellings() -> dict[str, str]:
+    return {key(alias): name for name, weapon in weapons().items() for alias in (name, *weapon.get("aliases", ()))}
+
+
+def proper_name(name: str) -> str:
+    """A known weapon's own name, or a new one's tidied."""
+    return _spellings().get(key(name)) or " ".join(name.replace("_", " ").split())
+
+
+@cache
+def caps(name: str) -> tuple[int, ...]:
+    """The totals at which a known weapon's table may end, one for each size; none for a new weapon."""
+    if name not in weapons():
+        return ()
+    attack = tomllib.loads((DATA / "rules" / "rmss.toml").read_text("utf-8"))["attack"]
+    by_kind = {
+        "animal": attack["sizes"].values(),
+        "martial arts": attack["degrees"].values(),
+        "ball": [attack["ball_maximum"]],
+    }
+    return tuple(by_kind.get(weapons()[name]["kind"], [attack["maximum"]]))
+
+
+@cache
+def extras() -> dict[str, dict[str, Any]]:
+    entries = tomllib.loads((DATA / "table-extras.toml").read_text("utf-8"))
+    return {key(name): {"name": name, **entry} for name, entry in entries.items()}

@@ -1,0 +1,84 @@
+"""An attack table as Foundry VTT keeps it."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from rmlab.errors import InputError, hint, quote
+from rmlab.files import read_text
+from rmlab.names import key, match
+from rmlab.tables import known
+from rmlab.tables.cells import LETTERS
+from rmlab.tables.draft import Draft, TypedRow
+from rmlab.tables.labels import parse_label
+from rmlab.tables.model import ARMOR_TYPES
+from rmlab.tables.readers.grid import NoTable, unified
+
+_NAMES = {"lightingbolt": "lightning bolt", "iceball": "cold ball"}
+_SIZES = {"tiny": 0, "medium": 1, "large": 2, "super_large": 3, "grade_1": 0, "grade_2": 1, "grade_3": 2, "grade_4": 3}
+_SIZED = re.compile(rf"(.+?)_({'|'.join(_SIZES)})")
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """A Foundry file, with its keys and those of its rows in one spelling."""
+    text = read_text(path)
+    try:
+        content = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON: {error}") from None
+    content = plain_keys({"rows": content} if isinstance(content, list) else content)
+    rows = content.get("rows")
+    if not isinstance(rows, list) or not rows or not all(isinstance(row, dict) for row in rows):
+        raise NoTable(
+            f'{path} is not a Foundry table, which looks like {{"rows": [{{"1": "7A", ..., "Result": "148-150"}}]}}'
+        )
+    return content | {"rows": [plain_keys(row) for row in rows]}
+
+
+def plain_keys(value: Any) -> dict[str, Any]:
+    return {key(name): item for name, item in value.items()} if isinstance(value, dict) else {}
+
+
+def as_text(value: Any) -> str:
+    return "" if value is None else str(value).strip()
+
+
+def read_foundry(path: Path) -> list[Draft]:
+    content = read_json(path)
+    columns = {name for row in content["rows"] for name in row if name.isdigit()}
+    if columns == set(map(str, range(1, 11))):
+        raise unified(str(path))
+    if not columns:
+        raise InputError(f'{path} has no armor types; each row needs the keys "1" to "20", and "Result"')
+    sized = _SIZED.fullmatch(path.stem.lower())
+    draft = Draft(path, known.proper_name(_NAMES.get(key(path.stem), path.stem)))
+    if sized and len(known.caps(known.proper_name(sized[1]))) > 1:
+        draft.name, draft.size = known.proper_name(sized[1]), _SIZES[sized[2]]
+    for number, row in enumerate(content["rows"], start=1):
+        cells = [as_text(row.get(str(at))) for at in ARMOR_TYPES]
+        draft.rows.append(TypedRow(f"entry {number}", as_text(row.get("result")), cells))
+    for label in map(as_text, _listed(content.get("um"))[:100]):
+        # A bolt's unmodified "100-100" may stand beside an ordinary "100", so the label as typed comes first.
+        alike = [row for row in draft.rows if parse_label(row.label) == parse_label(label)]
+        for typed in [row for row in alike if row.label == label] or alike:
+            typed.unmodified = True
+    for name, value in plain_keys(content.get("criticalseverity")).items():
+        if name == "default":
+            draft.default_type = _letter(path, value)
+        else:
+            draft.splits[name.upper()] = [
+                as_text(step).upper() + _letter(path, kind) for kind, step in plain_keys(value).items()
+            ]
+    draft.keeps.update(map(as_text, _listed(content.get("keep"))))
+    return [draft]
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _letter(path: Path, kind: Any) -> str:
+    if name := match(as_text(kind), LETTERS):
+        return LETTERS[name]
+    raise InputError(f"{path}: the type of critical {quote(kind)} is unknown; {hint(kind, LETTERS)}")

@@ -1,0 +1,142 @@
+"""Lines of cells, from a text file or a sheet, as drafts. What marks a table is its heading of twenty armor types."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from rmlab.errors import InputError, listing
+from rmlab.files import check_format
+from rmlab.names import key
+from rmlab.tables.cells import parse_cell
+from rmlab.tables.draft import FORMAT, Draft, TypedRow
+from rmlab.tables.known import proper_name
+from rmlab.tables.labels import parse_label, squeeze
+from rmlab.tables.model import ARMOR_TYPES
+
+Line = tuple[int, list[str]]
+
+_HEADING = re.compile(
+    r"(?:AT|TA|RK)?[\s_-]*0?(\d\d?)(?:[.,]0+)?(?:[.\s_-]+(?:T|K|hits?|crit(?:ical)?s?))?", re.IGNORECASE | re.ASCII
+)
+_NAME_HEADINGS = {"weapon", "name", "table", "arma", "waffe"}
+_UNMODIFIED = {"UM", "TSM"}
+
+
+class NoTable(InputError):
+    """Nothing here looks like a table, as on a sheet of notes."""
+
+
+@dataclass(frozen=True)
+class Heading:
+    """`places` has the column of each armor type from 1. A `paired` one has its critical in the next column."""
+
+    places: list[int]
+    paired: bool
+    titles: dict[int, str]
+
+    def cells(self, line: list[str]) -> list[str]:
+        line = line + [""] * (max(self.places) + 2 - len(line))
+        return [line[place] + line[place + 1].strip("-–") if self.paired else line[place] for place in self.places]
+
+    def others(self, line: list[str]) -> dict[int, str]:
+        taken = {*self.places, *(place + 1 for place in self.places if self.paired)}
+        return {place: cell for place, cell in enumerate(line) if cell and place not in taken}
+
+
+def armor_types(cells: list[str]) -> dict[int, int]:
+    """The armor type that each column is headed with."""
+    found = {place: int(match[1]) for place, cell in enumerate(cells[:200]) if (match := _HEADING.fullmatch(cell))}
+    return {place: at for place, at in found.items() if at in ARMOR_TYPES}
+
+
+def find_heading(cells: list[str]) -> Heading | None:
+    found = armor_types(cells) if len(cells) >= len(ARMOR_TYPES) else {}
+    firsts = {place: at for place, at in found.items() if found.get(place - 1) != at}
+    if sorted(firsts.values()) != list(ARMOR_TYPES):
+        return None
+    paired = all(right - left >= 2 for left, right in pairwise(firsts))
+    if len(found) > len(firsts) and not paired:
+        return None
+    return Heading(
+        sorted(firsts, key=firsts.__getitem__), paired, {place: cell for place, cell in enumerate(cells) if cell}
+    )
+
+
+def why_no_heading(where: str, lines: Iterable[Line]) -> InputError:
+    candidates = (cells for _, cells in lines if len(cells) > 5 and not parse_label(next(filter(None, cells), "")))
+    fullest = max((set(armor_types(cells).values()) for cells in candidates), key=len, default=set())
+    if fullest == set(range(1, 11)):
+        return unified(where)
+    missing = sorted(set(ARMOR_TYPES) - fullest)
+    need = f'{where} needs a heading with each armor type once, such as "roll,20,19,...,1"'
+    if len(missing) >= 10:
+        return NoTable(f"{need}; it has no such row")
+    return InputError(
+        f"{need}; its heading " + (f"lacks AT {listing(missing, 'and')}" if missing else "has an armor type twice")
+    )
+
+
+def unified(where: str) -> InputError:
+    return InputError(
+        f"{where} has ten armor types, so it is a table of Rolemaster Unified, another game; rmlab needs RMSS's twenty"
+    )
+
+
+def read_lines(file: Path, name: str, lines: list[Line], noun: str = "line") -> list[Draft]:
+    """The tables in some lines. A column of weapons' names can hold several, and beats `name`."""
+    drafts: dict[str, Draft] = {}
+    heading: Heading | None = None
+    draft = Draft(file, proper_name(name))
+    for number, cells in lines:
+        others = heading.others(cells) if heading else {}
+        labels = {place: label for place, cell in others.items() if (label := parse_label(cell))}
+        if not labels and (found := find_heading(cells)):
+            heading = found
+            if stated := re.fullmatch(r"format\s*(\S+)", next(filter(None, cells)), re.IGNORECASE):
+                check_format(file, stated[1], FORMAT)
+        if heading is None or (not labels and found):
+            continue
+        place, typed = f"{noun} {number}", heading.cells(cells)
+        first, *rest = filter(None, cells)
+        if split := re.fullmatch(r"SPLIT([F-J])", squeeze(first)):
+            draft.splits[split[1]] = [squeeze(cell) for cell in rest]
+        elif key(first) == "keep":
+            draft.keeps.update(" ".join(cell.split()) for cell in rest)
+        elif sum(parse_cell(cell) is not None for cell in typed) > len(typed) // 4 or _is_bare_row(labels, typed):
+            titled = (cell for at, cell in others.items() if key(heading.titles.get(at, "")) in _NAME_HEADINGS)
+            if len(others) > 1 and (own := next((cell for cell in titled if not parse_label(cell)), None)):
+                draft = drafts.get(key(proper_name(own))) or Draft(file, proper_name(own))
+            drafts[key(draft.name)] = draft
+            draft.rows.append(_row(draft, place, heading, others, list(labels), typed))
+    if heading is None:
+        raise why_no_heading(f"{file}" + f", {noun.rpartition(',')[0]}" * ("," in noun), lines)
+    return list(drafts.values()) or [draft]
+
+
+def _is_bare_row(labels: dict[int, tuple[tuple[int, int], bool]], typed: list[str]) -> bool:
+    """A label with few readable cells is a row still to be typed, unless a sentence stands beside it."""
+    return any(high <= 150 for (_, high), _ in labels.values()) and all(len(cell) < 12 for cell in typed)
+
+
+def _row(
+    draft: Draft, place: str, heading: Heading, others: dict[int, str], labelled: list[int], typed: list[str]
+) -> TypedRow:
+    start = min(heading.places)
+    marks = {
+        at
+        for at, cell in others.items()
+        if squeeze(cell) in _UNMODIFIED or squeeze(heading.titles.get(at, "")) in _UNMODIFIED
+    }
+    # A spreadsheet's row numbers may stand further left, so the label is the one nearest to the cells.
+    numeric = [at for at, cell in others.items() if at < start and at not in marks and any(map(str.isdigit, cell))]
+    label_at = max((at for at in labelled if at < start), default=max(numeric, default=min(labelled, default=-1)))
+    if numeric and max(numeric) > label_at and not heading.titles.get(label_at):
+        label_at = max(numeric)
+    label = others.get(label_at, "")
+    spilt = [cell for at, cell in others.items() if at > start and at not in heading.titles and at != label_at]
+    if any(parse_cell(cell) and parse_label(cell) != parse_label(label) for cell in spilt):
+        draft.error("it has more cells than the heading has armor types", place, label)
+    marked = any(squeeze(others[at]) not in ("NO", "FALSE", "0", "-") for at in marks - {label_at})
+    return TypedRow(place, label, typed, marked)

@@ -1,0 +1,98 @@
+"""Store checked tables in a folder, in our own layout, and remember the folder for the panels."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from rmlab.errors import InputError
+from rmlab.files import write_bytes
+from rmlab.names import key
+from rmlab.tables.checks import Checked
+from rmlab.tables.draft import COPY, Finding
+from rmlab.tables.loading import Progress, load
+from rmlab.tables.readers import files_in
+from rmlab.tables.writers import encode, file_stem
+
+USUAL_FOLDER = "my-tables"
+_MOST_REMEMBERED = 20
+
+
+@dataclass
+class Report:
+    """The names of the tables that were stored, that were there already, and that were held back."""
+
+    stored: list[str] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+    held_back: list[str] = field(default_factory=list)
+    checked: list[Checked] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        counts = {"stored": self.stored, "already there": self.unchanged, "held back": self.held_back}
+        return ", ".join(f"{len(names)} {word}" for word, names in counts.items() if names or word == "stored")
+
+
+def import_tables(
+    paths: Sequence[Path],
+    folder: Path,
+    *,
+    fix: bool = False,
+    keep: bool = False,
+    overwrite: bool = False,
+    progress: Progress = iter,
+) -> Report:
+    """Store each sound table. A source is never changed, and a different table is replaced only with `overwrite`."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file; tables are stored in a folder")
+    present: list[Checked] = []
+    with suppress(InputError):
+        present = load([folder]) if any(file.is_file() for file in folder.glob("*")) else []
+    sources = {file.resolve() for path in paths for file in files_in(path)}
+    report = Report(checked=load(paths, fix=fix, keep=keep, stored=present, progress=progress))
+    for each in report.checked:
+        if each.table and not each.errors:
+            old = next((old for old in present if key(old.name) == key(each.name)), None)
+            target = old.file if old else folder / f"{file_stem(each.name)}.csv"
+            if old and old.table == each.table and not old.errors:
+                report.unchanged.append(each.name)
+                continue
+            if obstacle := _obstacle(target, sources, overwrite):
+                each.settle(Finding("error", target, each.name, obstacle))
+            else:
+                write_bytes(target, encode(each.table, ".csv", each.keeps & {COPY}), overwrite=overwrite)
+                report.stored.append(each.name)
+        if each.errors:
+            report.held_back.append(each.name)
+    if report.stored or report.unchanged:
+        remember(folder)
+    return report
+
+
+def _obstacle(target: Path, sources: set[Path], overwrite: bool) -> str | None:
+    if target.resolve() in sources or target.suffix.lower() != ".csv":
+        return "this is an original, which is never changed; store the tables in another folder"
+    if os.path.lexists(target) and not overwrite:
+        return "a different table is stored here already; it is replaced only if you ask to overwrite it"
+    return None
+
+
+def _list_file() -> Path:
+    return user_data_path("rmlab") / "table-folders.txt"
+
+
+def remembered() -> list[Path]:
+    """The folders that tables were imported into and that still exist, the latest first."""
+    try:
+        lines = _list_file().read_text("utf-8").splitlines()
+    except (OSError, ValueError):
+        return []
+    return [Path(line) for line in lines if line and os.path.isdir(line)]  # noqa: PTH112 - False for one that is out of reach
+
+
+def remember(folder: Path) -> None:
+    folders = list(dict.fromkeys([folder.resolve(), *remembered()]))[:_MOST_REMEMBERED]
+    with suppress(InputError, ValueError):  # The tables are stored all the same.
+        write_bytes(_list_file(), "".join(f"{each}\n" for each in folders).encode(), overwrite=True)

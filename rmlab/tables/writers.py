@@ -1,0 +1,123 @@
+"""Write a table as our CSV, as a workbook to print, or as Foundry JSON. Each reads back the same."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable
+from itertools import groupby
+from pathlib import Path
+
+from rmlab.errors import InputError, listing
+from rmlab.tables.cells import TYPES
+from rmlab.tables.checks import check
+from rmlab.tables.draft import FORMAT, Draft, TypedRow
+from rmlab.tables.labels import label_of
+from rmlab.tables.model import ARMOR_TYPES, GROUP_SIZE, TOP, Table
+
+# A spreadsheet turns a range that starts with a month's number into a date, so those totals get a row each.
+_MONTHS = 12
+_SHADES = {"A": "#fff7e6", "B": "#feecc8", "C": "#fddca4", "D": "#fcc787", "E": "#f9ab72"}
+
+
+def file_stem(name: str) -> str:
+    """A table's name as a file's, which stays in its folder on any system."""
+    stem = " ".join(re.sub(r'[\\/:*?"<>|\x00-\x1f]', " ", name).split()).strip(". ~$")[:100]
+    reserved = re.fullmatch(r"con|prn|aux|nul|com\d|lpt\d|index", stem, re.IGNORECASE)
+    return f"{stem}_" if reserved else stem or "unnamed"
+
+
+def typed_rows(table: Table) -> list[TypedRow]:
+    """The unmodified rows, and then the rest from the top down, with equal neighbours as one range."""
+
+    def cells(row: int) -> list[str]:
+        return [
+            f"{hits}{table.criticals[index]}"
+            for hits, index in zip(table.hits[:, row].tolist(), table.critical_index[:, row].tolist(), strict=True)
+        ]
+
+    rows = [
+        TypedRow("", label_of(span, True), cells(TOP + 1 + index), True) for index, span in enumerate(table.unmodified)
+    ][::-1]
+    for (_, line), run in groupby(
+        range(table.highest, table.lowest - 1, -1), lambda total: (min(total, _MONTHS + 1), cells(total))
+    ):
+        totals = list(run)
+        rows.append(TypedRow("", label_of((totals[-1], totals[0])), line))
+    return rows
+
+
+def encode(table: Table, suffix: str, keeps: Iterable[str] = ()) -> bytes:
+    """A table as a file. Whatever the checks would say of it is marked as kept, so that it loads with no complaint."""
+    writer = {".csv": _csv, ".xlsx": _workbook, ".json": _foundry}.get(suffix.lower())
+    if writer is None:
+        raise InputError(
+            f"a table cannot be written as {suffix or 'a file with no ending'}; use {listing(['.csv', '.xlsx', '.json'])}"
+        )
+    rows = typed_rows(table)
+    doubts = check(Draft(Path(), table.name, rows)).errors
+    return writer(table, rows, sorted({*keeps, *(finding.key for finding in doubts if finding.key)}))
+
+
+def _lines(table: Table, rows: list[TypedRow], keeps: list[str]) -> list[list[str]]:
+    lines = [[f"format {FORMAT}", *map(str, reversed(ARMOR_TYPES))], *([row.label, *row.cells[::-1]] for row in rows)]
+    lines += [[f"split {letter}", *parts] for letter, parts in table.splits] + [["keep", kept] for kept in keeps]
+    return [line + [""] * (len(lines[0]) - len(line)) for line in lines]
+
+
+def _csv(table: Table, rows: list[TypedRow], keeps: list[str]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(_lines(table, rows, keeps))
+    return text.getvalue().encode()
+
+
+def _workbook(table: Table, rows: list[TypedRow], keeps: list[str]) -> bytes:
+    import xlsxwriter
+
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data, {"in_memory": True}) as book:
+        # A sheet with the usual name is read under its file's name.
+        sheet = book.add_worksheet(table.name if re.fullmatch(r"[^\[\]:*?/\\']{1,31}", table.name) else None)
+        plain = {"align": "center", "font_size": 8, "num_format": "@"}
+        sheet.write_string(0, 0, table.name, book.add_format({"bold": True, "font_size": 14}))
+        for number, line in enumerate(_lines(table, rows, keeps), start=1):
+            for place, text in enumerate(line):
+                letter = text.lstrip("0123456789")[:1] if 1 < number <= len(rows) + 1 and place else ""
+                look = plain | {
+                    "bold": number == 1 or place == 0,
+                    "bottom": int(number == 1),
+                    "right": int(place % GROUP_SIZE == 0),
+                }
+                look |= {"bg_color": _SHADES[min(letter, "E")]} if letter else {}
+                sheet.write_string(number, place, "–" if text == "0" else text, book.add_format(look))
+        sheet.set_column(0, 0, 9)
+        sheet.set_column(1, len(ARMOR_TYPES), 4.6)
+        sheet.set_default_row(11)
+        sheet.set_row(0, 22)
+        sheet.freeze_panes(2, 1)
+        sheet.repeat_rows(0, 1)
+        sheet.fit_to_pages(1, 0)
+    return data.getvalue()
+
+
+def _foundry(table: Table, rows: list[TypedRow], keeps: list[str]) -> bytes:
+    def label(row: TypedRow) -> str:
+        """Foundry lists unmodified rows by their labels, so one of a single die must differ from the total's."""
+        bare = row.label.removeprefix("UM ")
+        return f"{bare}-{bare}" if row.unmodified and "-" not in bare else bare
+
+    dice = [label(row) for row in rows if row.unmodified]
+    entries = []
+    for row in rows:
+        low, _, high = row.label.partition("-")
+        labels = (
+            map(str, range(int(high), int(low) - 1, -1)) if row.label in dice and not row.unmodified else [label(row)]
+        )
+        entries += [dict(zip(map(str, ARMOR_TYPES), row.cells, strict=True)) | {"Result": each} for each in labels]
+    splits = {letter: {TYPES[part[1]]: part[0] for part in parts if part[1:]} for letter, parts in table.splits}
+    if any(len(splits[letter]) < len(parts) for letter, parts in table.splits):
+        raise InputError(
+            f"Foundry cannot hold the splits of the {table.name} table, which need a different type for each part; use .csv"
+        )
+    content = {"um": dice, "critical_severity": splits, "keep": keeps, "rows": entries}
+    return json.dumps({name: value for name, value in content.items() if value}, indent=1).encode()

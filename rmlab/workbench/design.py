@@ -1,0 +1,147 @@
+"""Design a weapon by moving the numbers of another's curves."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rmlab.attack.grid import as_series
+from rmlab.errors import InputError, hint, quote
+from rmlab.files import PathLike, as_path, write_bytes
+from rmlab.names import key
+from rmlab.rules.armor import armor_groups
+from rmlab.rules.column import Number
+from rmlab.rules.value import Rules, given_rules
+from rmlab.tables import built_in, known
+from rmlab.tables.curves import Curve, draw
+from rmlab.tables.draft import COPY
+from rmlab.tables.fit import fit_table
+from rmlab.tables.library import Tables
+from rmlab.tables.model import GROUP_SIZE, Table
+from rmlab.tables.store import USUAL_FOLDER, remember
+from rmlab.tables.writers import encode, file_stem
+
+
+def _shift(name: str, label: str, what: str) -> Number:
+    return Number(name, label, f"How many points later {what} starts.", -100, 100, whole=True, travel=(-30, 30, 1))
+
+
+def _percent(name: str, label: str, what: str) -> Number:
+    return Number(
+        name, label, f"The hits {what}, as a percentage of the original's.", 0, 1000, travel=(50, 150, 5), usual=100
+    )
+
+
+_GROUPS = [f"against_{key(group)}" for group in ("hide", "soft", "rigid", "chain", "plate")]
+KNOBS = (
+    _shift("first_hit", "First hit later by", "the first hit"),
+    _percent("first_hits", "Hits there (%)", "at that total"),
+    _percent("middle_hits", "Hits midway (%)", "midway to the top"),
+    _percent("top_hits", "Hits at the top (%)", "at the top"),
+    _shift("mildest", "A starts later by", "the A critical"),
+    _shift("worst", "E starts later by", "the E critical"),
+    *(
+        _percent(name, f"{group.capitalize()} (%)", f"against {group}")
+        for name, group in zip(_GROUPS, armor_groups(), strict=True)
+    ),
+)
+
+
+@dataclass(frozen=True, repr=False)
+class Design:
+    """A new weapon. `rules` is the rule set that it was designed under, with the weapon in it."""
+
+    name: str
+    table: Table
+    rules: Rules
+
+    def export(self, path: PathLike, *, overwrite: bool = False) -> Path:
+        """Write the full table as .csv, as .xlsx to print, or as .json for Foundry."""
+        path = as_path(path, "the file")
+        write_bytes(path, encode(self.table, path.suffix, [COPY]), overwrite=overwrite)
+        return path
+
+    def save(self, folder: PathLike = ".", *, overwrite: bool = False) -> Path:
+        """Write its table into `my-tables` and a rule file beside that, and give the rule file. Load it to use the weapon."""
+        folder = as_path(folder, "the folder")
+        rule_file, table_file = folder / f"{self.name}.toml", folder / USUAL_FOLDER / f"{self.name}.csv"
+        if taken := [path for path in (rule_file, table_file) if not overwrite and os.path.lexists(path)]:
+            raise InputError(f"{taken[0]} already exists; choose another name, or ask to overwrite it")
+        tables = self.rules.tables
+        stored = replace(tables, paths=(*tables.paths, table_file.resolve()), unsaved=tables.unsaved[:-1])
+        self.export(table_file, overwrite=overwrite)
+        remember(table_file.parent)
+        return replace(self.rules, tables=stored).save(rule_file, name=self.name, overwrite=overwrite)
+
+    def __repr__(self) -> str:
+        return f"Design({self.name})"
+
+
+def design(
+    name: str, start: str = "broadsword", *, fumble: int | None = None, rules: Rules | None = None, **knobs: Any
+) -> Design:
+    """A new weapon that is `start` with its curves moved. In all else, such as its range, it is like `start`.
+
+    `first_hit`, `mildest` and `worst` move the totals at which hits, A criticals and E criticals start. `first_hits`,
+    `middle_hits` and `top_hits` are percentages, and so are `against_hide`, `_soft`, `_rigid`, `_chain` and `_plate`.
+
+    >>> katana = design("katana", "broadsword", top_hits=120, against_plate=50)
+    >>> str(katana.table.cell(1, 150)), str(katana.table.cell(20, 150))
+    ('36ES', '5EK')
+    """
+    rules = given_rules(rules)
+    start = rules.arsenal.name(start)
+    if not isinstance(name, str) or file_stem(name) != name.strip() or not key(name):
+        raise InputError(
+            f'the name {quote(name)} will not do for a file; leave out / \\ : * ? " < > | and a leading dot'
+        )
+    name = known.proper_name(name)
+    if name in known.weapons():
+        raise InputError(f"there is a {name} already; give the new weapon a name of its own")
+    declared = {knob.name: knob for knob in KNOBS}
+    if unknown := knobs.keys() - declared.keys():
+        raise InputError(f"{quote(min(unknown))} is not one of a curve's numbers; {hint(min(unknown), declared)}")
+    values = {
+        n: knob.clean(as_series(n, [knobs.get(n)]), rules, None).fill_null(knob.usual).item()
+        for n, knob in declared.items()
+    }
+
+    original = rules.arsenal.table(start)
+    shape = fit_table(original) if original.source == "yours" else built_in.curves(original.name)
+    moved = tuple(
+        _move(curve, values, values[_GROUPS[index // GROUP_SIZE]], shape.top)
+        for index, curve in enumerate(shape.curves)
+    )
+    table = draw(name, "yours", shape.model_copy(update={"curves": moved}), {s: list(p) for s, p in original.splits})
+    like = (
+        rules.settings.weapons[start].model_dump()
+        | {"aliases": (), "table": ""}
+        | ({} if fumble is None else {"fumble": fumble})
+    )
+    tables: Tables = rules.tables.adding(table)
+    changes: dict[str, Any] = {"weapons": {name: like}}
+    groups = rules.settings.categories.groups
+    if not any(key(name) == key(weapon) for group in groups.values() for weapon in group.weapons):
+        changes["categories.groups"] = {
+            g: {"weapons": [*group.weapons, name]} for g, group in groups.items() if start in group.weapons
+        }
+    return Design(name, table, replace(rules, tables=tables).tune(changes))
+
+
+def _move(curve: Curve, values: dict[str, Any], share: float, top: int) -> Curve:
+    first = int(np.clip(curve.first + values["first_hit"], 1, top - 2))
+    low, middle, high = (
+        hits * values[knob] * share / 1e4
+        for hits, knob in zip(curve.hits, ("first_hits", "middle_hits", "top_hits"), strict=True)
+    )
+    # A column never falls, so the top bounds the other two.
+    top_hits = max(int(high + 0.5), 1)
+    middle = min(middle, top_hits)
+    shifts = np.interp(range(len(curve.severities)), [0, 4], [values["mildest"], values["worst"]]).round()
+    starts = np.maximum.accumulate(np.maximum(np.array(curve.severities) + shifts, first))
+    tiny = (max(start + values["mildest"], first) for start in curve.tiny)
+    return Curve(
+        first=first, hits=(min(low, middle), middle, top_hits), tiny=tuple(tiny), severities=tuple(map(int, starts))
+    )

@@ -1,0 +1,86 @@
+import zipfile
+
+import pytest
+
+import rmlab as rm
+from rmlab.tables.built_in import built_in
+from tests.helpers import one, table_text
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("start", ["broadsword", "claw", "fire ball", "sling"])
+def test_with_nothing_moved_it_is_the_weapon_that_it_started_from(both, start):
+    attack = {"at": 9, "ob": 70, "size": "small", "distance": 30 if start in ("sling", "fire ball") else None}
+    assert one(rm.design("mine", start, rules=both).rules, weapon="mine", **attack) == one(
+        both, weapon=start, **attack
+    ) | {"weapon": "mine"}
+
+
+def test_each_number_moves_its_own_part_of_the_curve():
+    def first(table, test):
+        return next(total for total in range(151) if test(table.cell(1, total)))
+
+    old, new = built_in("mace"), rm.design("mine", "mace", first_hit=-10, mildest=4, worst=-6, against_plate=200).table
+    tests = (lambda cell: cell.hits, lambda cell: cell.critical, lambda cell: cell.critical[:1] == "E")
+    assert [first(new, test) - first(old, test) for test in tests] == [-10, 4, -6]
+    assert [new.cell(at, 150).hits / old.cell(at, 150).hits for at in (16, 17)] == [1, 2]
+
+
+def test_a_saved_weapon_works_everywhere(tmp_path, both):
+    katana = rm.design("katana", "scimitar", top_hits=130, fumble=6, rules=both)
+    rules = rm.Rules.load(katana.save())
+    assert rules == katana.rules
+    assert rm.ars_certo.declare("lunge", weapon="katana", rules=rules).legal
+    panel = rm.panel(controls=["weapon"], ob=80)
+    panel.controls["rules"].value = "katana.toml"
+    panel.controls["weapon"].value = "katana"
+    assert not panel.message.value
+    with pytest.raises(rm.InputError, match="already exists"):
+        katana.save()
+    with pytest.raises(rm.InputError, match="in no file"):
+        katana.rules.save("lost.toml")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".json"])
+@pytest.mark.parametrize("start", ["broadsword", "lightning bolt"])
+def test_each_export_reads_back_the_same(suffix, start):
+    mine = rm.design("=1+1", start, top_hits=900, middle_hits=50, worst=-30)
+    assert rm.Rules.load(tables=mine.export(f"=1+1{suffix}")).arsenal.table("=1+1") == mine.table
+
+
+def test_a_name_stays_text_and_stays_in_the_folder():
+    mine = rm.design("=1+1")
+    assert "=" not in mine.export("a.csv").read_text()
+    with zipfile.ZipFile(mine.export("a.xlsx")) as book:
+        assert b"<f>" not in book.read("xl/worksheets/sheet1.xml")
+    for name in ("../x", "..", "/etc/x", "mace", ""):
+        with pytest.raises(rm.InputError):
+            rm.design(name)
+
+
+def test_the_panel_says_where_it_wins_and_writes_every_file(tmp_path):
+    panel = rm.panel("design", rivals=["broadsword"], against_chain=150)
+    assert panel.picture.answer.subtitle.startswith("It beats them all against AT 13, 14, 15 and 16 ·")
+    for button in panel.saver.buttons.values():
+        button.click()
+    assert sorted(path.suffix for path in tmp_path.rglob("my weapon.*")) == [".csv", ".csv", ".json", ".toml", ".xlsx"]
+
+
+def test_an_upload_is_checked_fixed_and_stored_and_then_is_in_every_picker(tmp_path):
+    desk = rm.upload()
+    assert desk.findings["level"].to_list() == ["error"] * 3
+    desk.take({"../Mace.csv": table_text({"1-100": "5", "100-150": "9"}, keep=False).encode()})
+    desk.store.click()
+    assert "held back" in desk.note.value
+    assert "/tmp" not in desk.note.value + desk.listed.value
+    desk.controls["fix"].value = True
+    desk.store.click()
+    panel = rm.panel(weapon="mace", rules="ars-certo")
+    panel.controls["tables"].value = "Yours: my-tables"
+    assert panel.picture.answer.subtitle.endswith("on your tables")
+    desk.take({"junk.xlsx": b"junk"})
+    assert "junk.xlsx is not a workbook" in desk.message.value
