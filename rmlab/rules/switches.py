@@ -60,6 +60,7 @@ _RULES: list[tuple[str, object, str, tuple[str, ...]]] = [
 def why_idle(name: str, rules: Rules) -> str | None:
     """Why a column or a setting changes nothing under these rules, or None if it can."""
     for switch, on, reason, names in _RULES:
-        if name != switch and name.startswith(names) and rules[switch] != on:
+        ruled = any(name.startswith(start) if "." in start else name == start for start in names)
+        if ruled and name != switch and rules[switch] != on:
             return reason
     return None

@@ -109,6 +109,10 @@ class Rules:
         settings = _apply(rules.settings, additions) if any(additions.values()) else rules.settings
         return replace(rules, settings=settings, tables=self.tables, _untuned=settings)
 
+    def named(self, name: str) -> "Rules":
+        """The same rules under a name of their own, with nothing counted as tuned."""
+        return replace(self, name=name, _untuned=self.settings)
+
     def on(self, tables: Tables) -> "Rules":
         """These rules on other tables. A weapon that has no table among them is left out."""
         arsenal = Arsenal(self.settings, tables)

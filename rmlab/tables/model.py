@@ -57,7 +57,7 @@ class Table:
         place = {critical: index for index, critical in enumerate(criticals)}
         hits = _by_column([[cell.hits for cell in line] for line in lines])
         critical_index = _by_column([[place[cell.critical] for cell in line] for line in lines])
-        own_splits = tuple((letter, tuple(parts)) for letter, parts in sorted(splits.items()))
+        own_splits = tuple((letter, tuple(sorted(parts, reverse=True))) for letter, parts in sorted(splits.items()))
         return cls(name, source, lowest, highest, spans, own_splits, criticals, hits, critical_index, note)
 
     def cell(self, at: int, row: int) -> Cell:

@@ -127,7 +127,7 @@ def design(
         changes["categories.groups"] = {
             g: {"weapons": [*group.weapons, name]} for g, group in groups.items() if start in group.weapons
         }
-    return Design(name, table, replace(rules, tables=tables).tune(changes))
+    return Design(name, table, replace(rules, tables=tables).tune(changes).named(f"{rules} with {name}"))
 
 
 def _move(curve: Curve, values: dict[str, Any], share: float, top: int) -> Curve:

@@ -69,6 +69,7 @@ def test_every_control_changes_the_data(path, tmp_path, monkeypatch):
     for panel in panels:
         panel.picture.altair().to_dict()
         for name, control in panel.controls.items():
+            assert not getattr(control.widget, "disabled", False), name
             assert moves_the_data(panel, control) or moves_it_with_help(panel, control), f"{panel!r}: {name} is dead"
 
 
