@@ -9,6 +9,10 @@ from rmlab.attack.odds import odds
 from rmlab.attack.outcomes import outcomes
 from rmlab.attack.resolve import resolve
 from rmlab.errors import InputError
+from rmlab.fight.defeat import armor_life, attacks_to_defeat
+from rmlab.fight.duel import duel, skirmish
+from rmlab.fight.fighter import Fighter
+from rmlab.fight.tactics import tactics
 from rmlab.rules.armor import absorb_chance, armor_points
 from rmlab.rules.ranges import range_modifier
 from rmlab.rules.ranks import rank_bonus
@@ -34,15 +38,19 @@ _LAZY = {
 }
 
 __all__ = [
+    "Fighter",
     "InputError",
     "Rules",
     "absorb_chance",
     "aernth",
+    "armor_life",
     "armor_points",
     "ars_certo",
+    "attacks_to_defeat",
     "chart",
     "check_tables",
     "design",
+    "duel",
     "exercise",
     "grid",
     "odds",
@@ -54,6 +62,8 @@ __all__ = [
     "resolve",
     "rmss",
     "show",
+    "skirmish",
+    "tactics",
     "upload",
 ]
 

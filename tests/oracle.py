@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from fractions import Fraction as F
 from functools import cache
-from math import floor, inf
+from math import floor, inf, prod
 
 SPELL_BANDS = [(10, 35), (50, 0), (100, -25), (200, -40), (300, -55), (inf, -75)]
 SPLITS = {"F": "EA", "G": "EB", "H": "ECA", "I": "EDB", "J": "EDC"}
@@ -185,9 +185,14 @@ def open_roll(depth=12):
     return dict(chances)
 
 
-def criticals(cell, weapon):
-    critical = cell[1]
-    return [letter + (critical[1:] or weapon.type) for letter in SPLITS.get(critical[:1], critical[:1])]
+def criticals(cell, s):
+    critical, ignored = cell[1], {None: "", "large": "A", "super-large": "ABC"}[s.get("creature")]
+    kind = critical[1:] or WEAPONS[s["weapon"]].type
+    return [
+        letter + kind
+        for letter in SPLITS.get(critical[:1], critical[:1])
+        if not ignored or (letter not in ignored and kind != "T")
+    ]
 
 
 def look_up(s, column, total, layers):
@@ -206,34 +211,62 @@ def look_up(s, column, total, layers):
 def after_armor(s, cells, layers):
     """Each way that a looked-up attack can end: ((hits, criticals, fumble, absorbed, armor damage), chance)."""
     hits = sum(cell[0] for cell in cells)
-    crits = sorted(critical for cell in cells for critical in criticals(cell, WEAPONS[s["weapon"]]))
+    crits = sorted(critical for cell in cells for critical in criticals(cell, s))
     steps = [1 if critical[1] == "T" else "ABCDE".index(critical[0]) + 1 for critical in crits]
     wear = exact(s.get("armor_wear"))
     bypassed = wear >= 1 or any(wear >= F(6 - step, 5) for step in steps)
     chance = F(0)
-    if "ars-certo" in layers and s["at"] >= 5 and (hits or crits) and not bypassed:
+    if "ars-certo" in layers and s["at"] >= 5 and any(cell[0] or cell[1] for cell in cells) and not bypassed:
         bonus = 30 + 3 * s["at"] if s.get("magic_armor") else 20 + 2 * s["at"]
         chance = F(sum(die + bonus >= 101 for die in range(1, 101)), 100)
     return [((hits, tuple(crits), False, False, 0), 1 - chance), ((0, (), False, True, hits + 10 * sum(steps)), chance)]
 
 
-def outcomes(s, column, layers):
-    net = bonuses(s, layers)["net"]
-    if net is None:
-        return {(0, (), False, False, 0): F(1)}
-    results, read = defaultdict(F), defaultdict(F)
-    for die in range(1, 101):
-        if die <= fumble_range(s, layers):
-            results[0, (), True, False, 0] += F(1, 100)
-        elif die in column.unmodified:
+def readings(s, column, layers):
+    """The chance of each run of cells that the attack can read. What is left is fumbles."""
+    net, read = bonuses(s, layers)["net"], defaultdict(F)
+    for die in range(fumble_range(s, layers) + 1, 101) if net is not None else ():
+        if die in column.unmodified:
             read[column.unmodified[die],] += F(1, 100)
         else:
             for more, p in open_roll().items() if die >= 96 else [(0, 1)]:
                 read[tuple(look_up(s, column, die + more + net, layers))] += F(p, 100)
-    for cells, p in read.items():
+    return read
+
+
+def outcomes(s, column, layers):
+    if bonuses(s, layers)["net"] is None:
+        return {(0, (), False, False, 0): F(1)}
+    results = defaultdict(F, {(0, (), True, False, 0): F(fumble_range(s, layers), 100)})
+    for cells, p in readings(s, column, layers).items():
         for result, chance in after_armor(s, cells, layers):
             results[result] += p * chance
     return {result: p for result, p in results.items() if p}
+
+
+def wounds(s, column, layers, effect):
+    """The odds that lean on criticals. `effect(critical, roll, name)` gives a chance and a size."""
+
+    @cache
+    def of_cell(cell):
+        crits, rolls = criticals(cell, s), range(1, 101)
+        never = {}
+        for name in ("stun", "out"):
+            together = sum(prod(1 - effect(c, roll, name)[0] for c in crits) for roll in rolls) / 100
+            apart = prod(sum(1 - effect(c, roll, name)[0] for roll in rolls) / 100 for c in crits)
+            never[name] = together if WEAPONS[s["weapon"]].kind == "animal" else apart
+        return never | {
+            name: sum(prod(effect(c, roll, name)) for c in crits for roll in rolls) / 100 for name in ("bleed", "hits")
+        }
+
+    sums = dict.fromkeys(["p_stun", "p_out", "mean_bleed", "mean_total_hits"], 0.0)
+    for cells, p in readings(s, column, layers).items():
+        through = p * after_armor(s, cells, layers)[0][1]
+        for name in ("stun", "out"):
+            sums[f"p_{name}"] += through * (1 - prod(of_cell(cell)[name] for cell in cells))
+        sums["mean_bleed"] += through * sum(of_cell(cell)["bleed"] for cell in cells)
+        sums["mean_total_hits"] += through * sum(cell[0] + of_cell(cell)["hits"] for cell in cells)
+    return sums
 
 
 def worst(crits):

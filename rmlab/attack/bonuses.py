@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import polars as pl
 
-from rmlab.rules import armor, ranges, weapons
+from rmlab.rules import armor, criticals, ranges, weapons
 from rmlab.rules.defense import defense
 from rmlab.rules.given import Given, collect
 from rmlab.rules.offense import offense
@@ -12,7 +12,7 @@ from rmlab.rules.rounding import halves_up
 from rmlab.rules.value import Rules
 
 # Besides the net bonus, these are all that an attack's odds depend on.
-CASE = ("fumble", "weapon", "at", "cap", "faces", "stops")
+CASE = ("fumble", "weapon", "at", "cap", "faces", "stops", "ignores")
 _NET = {
     "net": pl.col("total_ob") - pl.col("total_db") + pl.col("range_modifier") + pl.col("modifier"),
     "in_range": pl.col("range_modifier").is_not_null(),
@@ -35,6 +35,7 @@ def _parts(given: Given, _order: object) -> dict[str, pl.Expr]:
         "range_modifier": shot,
         "modifier": given("modifier").fill_null(0),
         "fumble": weapons.fumble_range(given),
+        "ignores": criticals.ignored_rank(given),
         "cap": weapons.highest_total(given),
         "faces": armor.absorbing_faces(pl.col("at"), given("magic_armor"), rules),
         "stops": armor.strongest_stopped(given("armor_wear"), rules)

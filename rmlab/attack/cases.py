@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from rmlab.attack.bonuses import CASE
-from rmlab.attack.dice import Dice, Floats, Ints, lap_weights, weights
+from rmlab.attack.dice import Dice, Floats, Ints, lap_weights, later_laps, weights
 from rmlab.attack.results import Lookup
 from rmlab.rules import breaking
 from rmlab.rules.value import Rules
@@ -19,23 +19,27 @@ from rmlab.tables.model import TOP
 _PIECE = 200_000
 # One matrix product answers every pair of case and net. Past this many unwanted pairs for each wanted one, go by case.
 _WASTE = 16
-_NETS = 2000
+_WEIGHTS = 600_000
 
 
 @dataclass(frozen=True, eq=False)
 class Measure:
-    """Something to average over the results. `degree` is how it grows with each lap of breaking 150."""
+    """Something to average over the results. `degree` is how it grows with each lap of breaking 150.
+
+    One with a `decay` is instead multiplied by that with each lap.
+    """
 
     name: str
     value: pl.Expr
     degree: int
+    decay: pl.Expr | None = None
 
 
 def distinct_cases(prepared: pl.DataFrame) -> tuple[Ints, Ints]:
     """The distinct cases in order, a row of `CASE` for each, and each scenario's index among them."""
     columns = [prepared[name].to_physical().to_numpy() for name in CASE]
     codes = np.zeros(prepared.height, dtype=np.int64)
-    for column, room in zip(columns, (101, 1 << 20, 21, TOP + 1, 101, 7), strict=True):
+    for column, room in zip(columns, (101, 1 << 20, 21, TOP + 1, 101, 7, 7), strict=True):
         codes *= room
         codes += column
     # Neighbours in a sweep mostly share a case, so only the first of each run is sorted.
@@ -62,28 +66,37 @@ def expect(prepared: pl.DataFrame, measures: tuple[Measure, ...], rules: Rules) 
     means = np.zeros((len(measures), prepared.height))
 
     degrees = {measure.degree for measure in measures}
-    step = max(_PIECE // _Totals(rules, 0).count(max(degrees)), 1)
+    # Nothing is known of how a designer's own rule grows, so under one every total that the dice can reach is read.
+    reach = (max(int(nets.max()), 0) // 256 + 1) * 256 + len(Dice(rules.settings.attack.open_ended_from).chances())
+    last = reach if rules.steps else breaking.settled_at(rules)
+    count = _Totals(rules.settings.breaking.at, last, 0).count(max(degrees))
+    step = max(_PIECE // count, 1)
     for first in range(0, len(cases), step):
-        totals, dice, values = _piece(cases[first : first + step].tobytes(), measures, rules, rules.order)
+        totals, dice, values, decays = _piece(cases[first : first + step].tobytes(), measures, rules, rules.order, last)
         for roll, low, high in _runs(dice, first):
-            for start, end, part, distinct, place in _blocks(low, high, rows, edges, nets):
-                weight = totals.weights(roll, distinct, degrees)
+            for start, end, part, distinct, place in _blocks(low, high, rows, edges, nets, max(_WEIGHTS // count, 1)):
+                weight, within = totals.weights(roll, distinct, degrees), slice(start - first, end - first)
                 pairs = (index[part] - start) * len(distinct) + place
+                by_lap = None if last else later_laps(roll, distinct, totals.lap)
                 for mean, value, measure in zip(means, values, measures, strict=True):
-                    mean[part] = (value[start - first : end - first] @ weight[measure.degree].T).ravel()[pairs]
+                    if by_lap and measure.decay is not None:
+                        sums = totals.decayed(value[within], decays[measure.name][within], weight[0], *by_lap)
+                    else:
+                        sums = value[within] @ weight[measure.degree].T
+                    mean[part] = sums.ravel()[pairs]
     return {measure.name: mean for measure, mean in zip(measures, means, strict=True)}
 
 
 @lru_cache(maxsize=4)
 def _piece(
-    packed: bytes, measures: tuple[Measure, ...], rules: Rules, order: tuple[tuple[str, ...], ...]
-) -> tuple["_Totals", list[Dice], list[Floats]]:
+    packed: bytes, measures: tuple[Measure, ...], rules: Rules, order: tuple[tuple[str, ...], ...], last: int | None
+) -> tuple["_Totals", list[Dice], list[Floats], dict[str, Floats]]:
     """The measures by total for some cases. A slider on a bonus changes none of this, so the last few are kept."""
     cases = pl.DataFrame(dict(zip(CASE, np.frombuffer(packed, dtype=np.int64).reshape(-1, len(CASE)).T, strict=True)))
     cases = cases.with_columns(weapon=pl.Series(order[0], dtype=pl.Enum(order[0])).gather(cases["weapon"]))
-    lookup = Lookup(dict.fromkeys(cases["weapon"]), rules)
-    totals = _Totals(rules, max(len(table.unmodified) for table in lookup.tables.values()))
-    return totals, dice_of(cases, lookup), totals.values(lookup.locate(cases), measures, lookup)
+    lookup = Lookup(cases, rules)
+    totals = _Totals(rules.settings.breaking.at, last, max(len(table.unmodified) for table in lookup.tables.values()))
+    return totals, dice_of(cases, lookup), *totals.values(lookup.locate(cases), measures, lookup)
 
 
 def _runs(dice: list[Dice], first: int) -> Iterator[tuple[Dice, int, int]]:
@@ -93,7 +106,9 @@ def _runs(dice: list[Dice], first: int) -> Iterator[tuple[Dice, int, int]]:
         first = end
 
 
-def _blocks(low: int, high: int, rows: Ints, edges: Ints, nets: Ints) -> Iterator[tuple[int, int, Ints, Ints, Ints]]:
+def _blocks(
+    low: int, high: int, rows: Ints, edges: Ints, nets: Ints, most: int
+) -> Iterator[tuple[int, int, Ints, Ints, Ints]]:
     """Runs of cases, cut so that neither time nor memory goes on pairs of case and net that nobody asked for.
 
     Each comes with its scenarios, their distinct nets, and each scenario's index among those.
@@ -104,12 +119,12 @@ def _blocks(low: int, high: int, rows: Ints, edges: Ints, nets: Ints) -> Iterato
     distinct, place = _distinct(nets[part])
     if high - low > 1 and (high - low) * len(distinct) > _WASTE * len(part) + 5000:
         middle = (low + high) // 2
-        yield from _blocks(low, middle, rows, edges, nets)
-        yield from _blocks(middle, high, rows, edges, nets)
+        yield from _blocks(low, middle, rows, edges, nets, most)
+        yield from _blocks(middle, high, rows, edges, nets, most)
         return
-    for first in range(0, len(distinct), _NETS):
-        within = slice(None) if len(distinct) <= _NETS else place // _NETS == first // _NETS
-        yield low, high, part[within], distinct[first : first + _NETS], place[within] - first
+    for first in range(0, len(distinct), most):
+        within = slice(None) if len(distinct) <= most else place // most == first // most
+        yield low, high, part[within], distinct[first : first + most], place[within] - first
 
 
 def _distinct(nets: Ints) -> tuple[Ints, Ints]:
@@ -123,14 +138,17 @@ def _distinct(nets: Ints) -> tuple[Ints, Ints]:
 
 @dataclass(frozen=True)
 class _Totals:
-    """The rows at which each case is read: room for unmodified rows, and then the totals from 0 up."""
+    """The rows at which each case is read: room for unmodified rows, and then the totals from 0 up.
 
-    rules: Rules
+    They end at `last`, or if there is none after the few laps onto which all others are folded.
+    """
+
+    lap: int
+    last: int | None
     unmodified: int
 
     def count(self, degree: int) -> int:
-        last = breaking.settled_at(self.rules) or self.rules.settings.breaking.at * (degree + 2)
-        return self.unmodified + last + 1
+        return self.unmodified + (self.last or self.lap * (degree + 2)) + 1
 
     def weights(self, dice: Dice, nets: Ints, degrees: set[int]) -> dict[int, Floats]:
         """For a measure of each degree, the weight of each row at each net."""
@@ -140,20 +158,34 @@ class _Totals:
         def whole(modified: Floats) -> Floats:
             return np.hstack([unmodified, modified]) if self.unmodified else modified
 
-        if last := breaking.settled_at(self.rules):
-            return dict.fromkeys(degrees, whole(weights(dice.chances(), nets, last)))
-        return {degree: whole(lap_weights(dice, nets, self.rules.settings.breaking.at, degree)) for degree in degrees}
+        if self.last:
+            return dict.fromkeys(degrees, whole(weights(dice.chances(), nets, self.last)))
+        return {degree: whole(lap_weights(dice, nets, self.lap, degree)) for degree in degrees}
 
-    def values(self, cases: pl.DataFrame, measures: tuple[Measure, ...], lookup: Lookup) -> list[Floats]:
-        """Each measure as a matrix, with a row for each case."""
+    def decayed(self, value: Floats, decay: Floats, weight: Floats, skipped: Ints, by_lap: Floats) -> Floats:
+        """The sums of a measure that is known up to lap 1, and is multiplied by each case's `decay` with each lap after."""
+        laps = (value[:, -self.lap :] @ by_lap.reshape(-1, self.lap).T).reshape(len(value), *by_lap.shape[:2])
+        later = np.einsum("cnl,cl->cn", laps, decay[:, None] ** np.arange(by_lap.shape[1]))
+        if skipped.any():
+            later *= decay[:, None] ** skipped
+        sums: Floats = value[:, : -self.lap] @ weight[:, : -self.lap].T + later
+        return sums
+
+    def values(
+        self, cases: pl.DataFrame, measures: tuple[Measure, ...], lookup: Lookup
+    ) -> tuple[list[Floats], dict[str, Floats]]:
+        """Each measure as a matrix with a row for each case, and each case's decays."""
         count = self.count(max(measure.degree for measure in measures))
-        total = np.arange(count, dtype=np.int32) - self.unmodified
-        attacks = pl.DataFrame(
-            {name: np.repeat(cases[name].to_numpy(), count) for name in ("start", "floor", "cap", "faces", "stops")}
-            | {"total": np.tile(total, cases.height)}
+        attacks = lookup.spread(
+            cases, count, total=np.tile(np.arange(count, dtype=np.int32) - self.unmodified, cases.height)
         )
         # A table with fewer unmodified rows reads past its own here, with a weight of 0.
         spare = pl.col("total") + (self.unmodified + TOP + 1)
-        results = lookup.results(attacks.lazy().with_columns(unmodified=pl.when(pl.col("total") < 0).then(spare)))
-        frame = results.select(m.value.cast(pl.Float64).alias(m.name) for m in measures).collect(engine="in-memory")
-        return [frame[m.name].to_numpy().reshape(-1, count)[:, : self.count(m.degree)] for m in measures]
+        results = lookup.results(attacks.with_columns(unmodified=pl.when(pl.col("total") < 0).then(spare)))
+        decays = {f"{m.name} decay": m.decay for m in measures if m.decay is not None}
+        frame = results.select(*(m.value.cast(pl.Float64).alias(m.name) for m in measures), **decays).collect(
+            engine="in-memory"
+        )
+        matrices = {column.name: column.to_numpy().reshape(-1, count) for column in frame}
+        values = [matrices[m.name][:, : self.count(m.degree)] for m in measures]
+        return values, {name.removesuffix(" decay"): matrices[name][:, -1].copy() for name in decays}

@@ -98,5 +98,15 @@ def _lap_windows(dice: Dice, lap: int, degree: int, highest: int) -> tuple[Float
     return _at_most(rolls, np.arange(-highest, len(rolls) + 1)), windows
 
 
+def later_laps(dice: Dice, nets: Ints, lap: int) -> tuple[Ints, Floats]:
+    """For each net: how many laps from lap 1 on it never lands in, and the chance of each total in each lap after those."""
+    rolls = dice.chances(1e-16)
+    skipped = np.maximum((nets - 1) // lap - 1, 0)
+    width = lap * max((len(rolls) + min(int(nets.max()), 2 * lap)) // lap, 1)
+    starts = np.minimum(lap * (skipped + 2) + 1 - nets, lap + len(rolls))
+    padded = np.concatenate([np.zeros(lap), rolls, np.zeros(width)])
+    return skipped, sliding_window_view(padded, width)[starts].reshape(len(nets), -1, lap)
+
+
 def _at_most(rolls: Floats, limit: Ints) -> Floats:
     return np.append(0, np.cumsum(rolls))[np.clip(limit + 1, 0, len(rolls))]

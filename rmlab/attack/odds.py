@@ -18,11 +18,12 @@ Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
 
 @dataclass(frozen=True)
 class Result:
-    """A result column: its name on a chart, and what it means."""
+    """A result column: its name on a chart, what it means, and whether it leans on the effects of criticals."""
 
     label: str
     description: str
     dtype: Any = pl.Float64
+    criticals: bool = False
 
 
 _WORST = {"p_tiny": "Tiny", "p_a": "A", "p_b": "B", "p_c": "C", "p_d": "D", "p_e": "E"}
@@ -46,6 +47,16 @@ RESULTS = {
         for name, word in _WORST.items()
     },
     "mean_armor_damage": Result("Expected armor points lost", "The armor points that the attack costs the armor."),
+    "p_stun": Result("Chance of stun", "A critical stuns the target.", criticals=True),
+    "p_out": Result(
+        "Chance to end the fight", "A critical kills the target or takes it out of the fight.", criticals=True
+    ),
+    "mean_bleed": Result(
+        "Expected bleeding", "The hits a round that the criticals make the target bleed.", criticals=True
+    ),
+    "mean_total_hits": Result(
+        "Expected hits with criticals", "`mean_hits`, and the criticals' extra hits.", criticals=True
+    ),
 }
 
 THROUGH = 1 - pl.col("absorb")
@@ -56,6 +67,12 @@ _MEASURES = (
     Measure("mean_hits", THROUGH * pl.col("hits"), 1),
     Measure("mean_crits", THROUGH * pl.col("crits"), 1),
     Measure("mean_armor_damage", pl.col("absorb") * pl.col("armor_damage"), 1),
+    Measure("mean_bleed", THROUGH * pl.col("bleed"), 1),
+    Measure("extra_hits", THROUGH * pl.col("extra_hits"), 1),
+    *(
+        Measure(name, THROUGH * (pl.col("worst") > 0) * pl.col(name), 0, pl.col(f"top_{name}"))
+        for name in ("no_stun", "no_out")
+    ),
     Measure("square", THROUGH * pl.col("hits") * pl.col("hits"), 2),
 )
 
@@ -78,6 +95,10 @@ def _odds(scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
     prepared = prepare(scenarios, rules)
     means = expect(prepared, _MEASURES, rules)
     means["p_crit"] = means["p_a"] + means["p_b"] + means["p_c"] + means["p_d"] + means["p_e"]
+    means["p_stun"], means["p_out"] = (
+        (means["p_crit"] + means["p_tiny"] - means.pop(name)).round(15) for name in ("no_stun", "no_out")
+    )
+    means["mean_total_hits"] = means["mean_hits"] + means.pop("extra_hits")
     means["p_fumble"] = prepared["fumble"].to_numpy() * prepared["in_range"].to_numpy() / SIDES
     means["sd_hits"] = np.sqrt(np.maximum(means.pop("square") - means["mean_hits"] ** 2, 0))
     for name, values in means.items():

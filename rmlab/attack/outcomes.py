@@ -57,7 +57,7 @@ def _outcomes(scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
         return SCHEMA.to_frame()
     prepared = prepare(clean(scenarios, rules), rules).with_row_index("scenario")
     cases = prepared.group_by(*CASE, "net").agg("scenario").sort(*CASE, "net").with_row_index("case")
-    lookup = Lookup(cases["weapon"].unique(), rules)
+    lookup = Lookup(cases, rules)
     parts, height = [], 0
     for batch in lookup.locate(cases).iter_slices(_BATCH):
         parts.append(result_rows(batch, lookup))
@@ -80,20 +80,16 @@ def _outcomes(scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
     )
 
 
-def reached(cases: pl.DataFrame, lookup: Lookup) -> pl.DataFrame:
+def reached(cases: pl.DataFrame, lookup: Lookup, tail: float = TAIL) -> pl.DataFrame:
     """Each total or unmodified row that some located cases can reach, with its chance `p` and its result.
 
     The cases are numbered in `case`, and each has a `net`. What is left of a case's chance is its fumbles.
     """
     pairs = zip(cases["net"], dice_of(cases, lookup), strict=True)
-    totals, unmodified, chances = zip(*(_totals(net, dice, lookup.rules) for net, dice in pairs), strict=True)
+    totals, unmodified, chances = zip(*(_totals(net, dice, lookup.rules, tail) for net, dice in pairs), strict=True)
     counts = [len(p) for p in chances]
-    kept = {
-        name: np.repeat(cases[name].to_numpy(), counts) for name in ("case", "start", "floor", "cap", "faces", "stops")
-    }
-    attacks = pl.LazyFrame(
-        kept | {"total": np.concatenate(totals), "row": np.concatenate(unmodified), "p": np.concatenate(chances)}
-    )
+    columns = {"total": np.concatenate(totals), "row": np.concatenate(unmodified), "p": np.concatenate(chances)}
+    attacks = lookup.spread(cases, counts, case=np.repeat(cases["case"].to_numpy(), counts), **columns)
     return lookup.results(attacks.with_columns(unmodified=pl.when(pl.col("row") > 0).then("row"))).collect(
         engine="in-memory"
     )
@@ -115,13 +111,13 @@ def result_rows(cases: pl.DataFrame, lookup: Lookup) -> pl.DataFrame:
     return rows.group_by(pl.exclude("p")).agg(pl.col("p").sum())
 
 
-def _totals(net: int, dice: Dice, rules: Rules) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _totals(net: int, dice: Dice, rules: Rules, tail: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The totals that one case can reach, then its unmodified rows, with the chance of each."""
     if last := breaking.settled_at(rules):
         chances = weights(dice.chances(NEGLIGIBLE), np.array([net]), last)[0]
         totals = np.arange(last + 1)
     else:
-        chances = dice.chances(TAIL)
+        chances = dice.chances(tail)
         totals = np.arange(len(chances)) + net
     possible, extra = chances > 0, len(dice.unmodified)
     rows = np.concatenate([np.zeros(possible.sum(), dtype=np.int64), TOP + 1 + np.arange(extra)])

@@ -7,12 +7,14 @@ from typing import Any
 
 import polars as pl
 
+from rmlab import limits
 from rmlab.attack.blow import Blow
 from rmlab.attack.bonuses import prepare
 from rmlab.attack.dice import SIDES
 from rmlab.attack.results import Lookup
-from rmlab.attack.rolling import Cup
+from rmlab.attack.rolling import Cup, whole_number
 from rmlab.attack.scenarios import one_scenario
+from rmlab.attack.wounding import count, roll_wounds
 from rmlab.errors import listing
 from rmlab.rules import armor, defense
 from rmlab.rules.criticals import criticals_of
@@ -29,24 +31,29 @@ def resolve(
     dice: Iterable[int] | int | None = None,
     seed: int | None = None,
     armor_die: int | None = None,
+    critical_dice: Iterable[int] | int | None = None,
+    pull: int = 0,
     **scenario: Any,
 ) -> Blow:
     """One attack with the given dice, or with dice rolled from `seed`. The other arguments are scenario columns.
 
-    >>> resolve(dice=[97, 2], weapon="mace", at=20, ob=75, db=20)
+    Each critical is rolled too, with `critical_dice` if they are given. A roll that would kill is lowered by up to `pull`.
+
+    >>> resolve(dice=[97, 2], weapon="mace", at=20, ob=75, db=20, critical_dice=[100])
     1. Mace against AT 20 full plate, with OB 75 against DB 20.
     2. The die shows 97, which is open-ended, so roll again and add: 97 + 02 = 99.
     3. The total is 99 + 75 OB − 20 DB = 154.
     4. That is over this attack's maximum, so read the table at 150: 12 hits and an E Krush critical.
-    5. The target takes 12 hits and an E Krush critical.
-    (RMSS; our approximate tables)
+    5. The E Krush rolls 100: ... a mortal wound.
+    6. The target takes 12 hits and an E Krush critical.
+    (RMSS; our approximate tables; our model of criticals)
     """
     rules = given_rules(rules)
     cleaned = one_scenario(scenario, rules)
-    cup = Cup(dice, armor_die, seed)
+    cup = Cup(dice, armor_die, seed, critical_dice)
     trace = _Trace(cleaned, rules)
-    blow = trace.play(cup)
-    source = f"{rules}; {provenance(cleaned, rules)}"
+    blow = trace.play(cup, whole_number("pull", pull, 0, limits.BONUS))
+    source = f"{rules}; {provenance(cleaned, rules, criticals=bool(blow.wounds))}"
     return replace(blow, steps=tuple(trace.steps), dice=tuple(cup.rolled), source=source)
 
 
@@ -56,12 +63,12 @@ class _Trace:
         self.given = Given(frozenset(scenario.columns), rules)
         self.prepared = prepare(scenario, rules)
         self.case = self.prepared.row(0, named=True)
-        self.lookup = Lookup([self.case["weapon"]], rules)
+        self.lookup = Lookup(self.prepared, rules)
         self.table = self.lookup.tables[self.case["weapon"]]
         self.steps: list[str] = []
         self.say = self.steps.append
 
-    def play(self, cup: Cup) -> Blow:
+    def play(self, cup: Cup, pull: int) -> Blow:
         case = self.case
         self._set_the_scene()
         if not case["in_range"]:
@@ -83,16 +90,29 @@ class _Trace:
         result = self.lookup.results(attack.lazy()).collect().row(0, named=True)
         self._read_the_table(result)
         criticals = self.lookup.criticals(result["top_set"], result["laps"], result["set"])
+        if result.get("changed") or result.get("table_hits", result["hits"]) != result["hits"]:
+            names = listing((step.name for step in self.rules.steps), "and")
+            self.say(f"Your own rule ({names}) makes that {damage_words(result['hits'], criticals)}.")
+        if case["ignores"] and result["hit"]:
+            self.say(f"So large a creature ignores criticals up to {SEVERITIES[case['ignores'] - 2]}.")
         die = self._try_the_armor(result, cup)
         if die is not None and die > SIDES - case["faces"]:
             self.say(
-                f"The armor takes the blow and loses {_count(result['armor_damage'], 'point')}; the target is unhurt."
+                f"The armor takes the blow and loses {count(result['armor_damage'], 'point')}; the target is unhurt."
             )
             return Blow((), total=total, absorbed=True, armor_damage=result["armor_damage"], armor_die=die)
+        sets = [self.lookup.critical_sets[number] for number in [result["top_set"]] * result["laps"] + [result["set"]]]
+        wounds = roll_wounds(sets, cup, pull, self.rules)
+        self.steps.extend(map(str, wounds))
+        taken = damage_words(result["hits"], criticals)
         self.say(
-            f"The target takes {damage_words(result['hits'], criticals)}." if result["hit"] else "The attack misses."
+            f"The target takes {taken}."
+            if result["hits"] or criticals
+            else "The target is unhurt."
+            if result["hit"]
+            else "The attack misses."
         )
-        return Blow((), total=total, hits=result["hits"], criticals=criticals, armor_die=die)
+        return Blow((), total=total, hits=result["hits"], criticals=criticals, armor_die=die, wounds=wounds)
 
     def _value(self, expression: pl.Expr) -> Any:
         return self.scenario.select(expression).item()
@@ -217,17 +237,13 @@ def damage_words(hits: int, criticals: Iterable[str]) -> str:
     >>> damage_words(74, ["ES", "ES"]), damage_words(1, ["BS", "AT"]), damage_words(0, [])
     ('74 hits and 2 E Slash criticals', '1 hit, a B Slash critical and an A Tiny critical', 'a miss')
     """
-    words = [_count(hits, "hit")] if hits else []
-    for critical, count in Counter(criticals).items():
+    words = [count(hits, "hit")] if hits else []
+    for critical, times in Counter(criticals).items():
         article = "an" if critical[0] in "AE" else "a"
         words.append(
-            f"{count} {spell_out(critical)} criticals" if count > 1 else f"{article} {spell_out(critical)} critical"
+            f"{times} {spell_out(critical)} criticals" if times > 1 else f"{article} {spell_out(critical)} critical"
         )
     return listing(words, "and") or "a miss"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def _signed(value: float) -> str:

@@ -1,6 +1,7 @@
 """Dice for one attack: those that the user gives, or fresh ones from a seed."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import islice
 from numbers import Integral
 from typing import Any
@@ -35,11 +36,26 @@ def given_dice(name: str, dice: Any) -> list[int]:
 class Cup:
     """Hands out an attack's dice. Given dice are never topped up by chance, unless there is a seed to repeat it by."""
 
-    def __init__(self, dice: Iterable[int] | int | None, armor_die: int | None, seed: int | None) -> None:
+    def __init__(
+        self, dice: Iterable[int] | int | None, armor_die: int | None, seed: int | None, critical_dice: Any = None
+    ) -> None:
         self._given = None if dice is None else given_dice("dice", dice)
         self._armor_die = None if armor_die is None else whole_number("armor_die", armor_die, 1, SIDES)
         self._chance = generator(seed) if dice is None or seed is not None else None
+        self._critical_dice = None if critical_dice is None else iter(given_dice("critical_dice", critical_dice))
         self.rolled: list[int] = []
+
+    @cached_property
+    def luck(self) -> np.random.Generator:
+        """For criticals. With no seed it follows from the given dice, so that the same call gives the same blow."""
+        return self._chance or np.random.default_rng(self.rolled)
+
+    def critical_die(self) -> int:
+        if self._critical_dice is None:
+            return int(self.luck.integers(1, SIDES + 1))
+        if (die := next(self._critical_dice, None)) is None:
+            raise InputError("critical_dice are too few: give one for each critical")
+        return die
 
     def attack_die(self) -> int:
         if self._given is None:

@@ -43,6 +43,7 @@ _REAL_WORDS = {
     "over",
     "state",
     "spend",
+    "feature",
     "love",
     "lose",
     "more",

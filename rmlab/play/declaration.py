@@ -134,7 +134,12 @@ def _action(text: str, weapon: str, rules: Rules) -> _Action:
     if name := match(what, attacks):
         if speed not in (None, attacks[name].speed):
             raise InputError(f"action {quote(text)}: {name.title()} is always {attacks[name].speed}")
-        return _Action(attacks[name].speed, "missile" if own.kind == "missile" else attacks[name].kind, activity, name)
+        return _Action(
+            attacks[name].speed,
+            "missile" if own.kind in ("missile", "bolt", "ball") else attacks[name].kind,
+            activity,
+            name,
+        )
     kinds = (*_MELEE, "missile", "reload", "other")
     if what not in kinds:
         raise InputError(f"action {quote(text)} is unknown; {hint(what, [*kinds, *attacks])}")

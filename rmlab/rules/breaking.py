@@ -14,8 +14,10 @@ def laps(total: pl.Expr, rules: Rules) -> pl.Expr:
 
 
 def settled_at(rules: Rules) -> int | None:
-    """The total past which results no longer change, or None if they never stop growing."""
+    """The total past which results no longer change, or None if they may never stop growing."""
     breaking = rules.settings.breaking
+    if rules.steps:
+        return None
     if not breaking.enabled:
         return TOP
     return None if breaking.repeats else breaking.at + TOP

@@ -87,6 +87,8 @@ class Number(Column):
         given = values
         if values.dtype == pl.String:
             given = values.str.strip_chars().str.replace("−", "-", literal=True).replace("", None)
+            # A decimal comma. With three digits after it, it could as well mark thousands, and is refused.
+            given = given.str.replace(r"^([-+]?\d+),(\d{1,2}|\d{4,})$", "${1}.${2}")
         elif values.dtype in (pl.Float32, pl.Boolean):
             given = values.cast(pl.String)  # A short float means the decimal that it prints as; a Boolean is no number.
         numbers = given.cast(pl.Float64, strict=False)

@@ -65,6 +65,22 @@ _ATTACK = [
     ),
 ]
 _ROUND = [
+    Number(
+        "own_hits_lost",
+        "Attacker's hits lost",
+        "The share of his hit points that the attacker has lost.",
+        0,
+        1,
+        travel=(0, 1, 0.05),
+        advice=" (40% is 0.4)",
+    ),
+    Number(
+        "own_penalty",
+        "Attacker's wounds",
+        "The points of OB that the attacker's wounds cost him, such as 10.",
+        0,
+        travel=(0, 60, 5),
+    ),
     Choice("speed", "Attack speed", "The attack's speed; normal if not given.", SPEEDS, usual="normal"),
     Choice(
         "attack_type", "Attack type", "The type of a melee attack.", ("full", "pressing", "react"), usual="pressing"
@@ -106,6 +122,23 @@ _ROUND = [
     ),
 ]
 _DEFENSE = [
+    Number(
+        "hit_points",
+        "Hit points",
+        "The target's, for `attacks_to_defeat`.",
+        0,
+        limits.HIT_POINTS,
+        whole=True,
+        travel=(10, 200, 5),
+        usual=80,
+    ),
+    Choice(
+        "creature",
+        "Creature",
+        "A target so big that it ignores mild criticals. Its own critical tables are not covered.",
+        ("large", "super-large"),
+        {"normal": None},
+    ),
     switch("aware", "Aware", "Whether the defender is aware of the attack; he is if not given.", usual=True),
     _stat("qu", "Quickness", "defender's"),
     _stat("ag", "Agility", "defender's"),

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from rmlab.rules import categories, martial_arts, ranks
+from rmlab.rules import categories, martial_arts, ranks, wounds
 from rmlab.rules.declare import Section
 from rmlab.rules.given import Given, Parts, of_weapon, pick
 
@@ -31,6 +31,10 @@ def _own_bonus(given: Given) -> Parts:
         agile = given.missile | of_weapon(pl.col("weapon"), lambda weapon: weapon.agile, pl.Boolean, given.rules)
         doubled = pl.when(agile).then(agility).otherwise(strength)
         parts["stats"] = pl.when(given.melee | given.missile).then(strength + agility + doubled)
+    if given.any("own_hits_lost", "own_penalty"):
+        parts["wounds"] = -wounds.lost_hits_penalty(given.number("own_hits_lost"), given.rules) - given.number(
+            "own_penalty"
+        )
     return parts
 
 

@@ -1,12 +1,13 @@
 """A rule set as a frozen value."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+import polars as pl
 import tomli_w
 
 from rmlab.errors import InputError, quote
@@ -17,6 +18,7 @@ from rmlab.rules.arsenal import Arsenal
 from rmlab.rules.changes import check, find, merge
 from rmlab.rules.declare import walk
 from rmlab.rules.settings import Settings
+from rmlab.rules.steps import Step
 from rmlab.tables.library import Tables
 from rmlab.tables.loading import as_paths
 
@@ -38,6 +40,7 @@ class Rules:
     name: str = field(compare=False)
     built_ins: tuple[str, ...] = field(compare=False)
     _untuned: Settings = field(compare=False)
+    steps: tuple[Step, ...] = ()
 
     @classmethod
     def load(cls, *sources: PathLike, tables: PathLike | Sequence[PathLike] | None = None) -> "Rules":
@@ -66,12 +69,20 @@ class Rules:
                 here, there = self.arsenal.table(name), other.arsenal.table(name)
                 if here != there:
                     changed[f"tables.{name}"] = here.source, there.source
-        return changed
+            for kind in {table.kind for table in (*self.tables.criticals, *other.tables.criticals)}:
+                if (mine := self.tables.critical(kind)) != (theirs := other.tables.critical(kind)):
+                    changed[f"tables.{mine.name}"] = mine.source, theirs.source
+        steps = [step for step in (*self.steps, *other.steps) if (step in self.steps) != (step in other.steps)]
+        return changed | {f"steps.{step.name}": (step in self.steps, step in other.steps) for step in steps}
 
     def save(self, path: PathLike, *, name: str | None = None, overwrite: bool = False) -> Path:
         """Write a rule file of the differences from the built-in layers, which needs no other rule file."""
         path = as_path(path, "the rule file")
         content: dict[str, Any] = {"format": layers.FORMAT, "name": name or (path.stem if self.tuned else self.name)}
+        if self.steps:
+            raise InputError(
+                f"the rule {quote(self.steps[0].name)} is code, which a rule file never holds; keep it in your notebook"
+            )
         if self.tables.unsaved:
             raise InputError(
                 f"the {self.tables.unsaved[0]} table is in no file, so a rule file cannot name it; save that design"
@@ -108,6 +119,18 @@ class Rules:
             additions["categories.groups"] = self.settings.categories.model_dump()["groups"]
         settings = _apply(rules.settings, additions) if any(additions.values()) else rules.settings
         return replace(rules, settings=settings, tables=self.tables, _untuned=settings)
+
+    def with_step(self, change: Callable[[pl.DataFrame], pl.DataFrame], name: str | None = None) -> "Rules":
+        """These rules with a new kind of rule: a function that changes `hits` or `critical` in the results by total.
+
+        It gets a frame of `weapon`, `at`, `total`, `hits` and `critical`, after breaking 150 and before armor. Totals
+        below 0 come as 0, and an unmodified row has no total. Each row must be worked out from that row alone.
+        """
+        if not callable(change):
+            raise InputError(f"a step is a function from a frame of results to a changed one, not {quote(change)}")
+        return replace(
+            self, steps=(*self.steps, Step(name or getattr(change, "__name__", "step").replace("_", " "), change))
+        )
 
     def named(self, name: str) -> "Rules":
         """The same rules under a name of their own, with nothing counted as tuned."""
@@ -161,7 +184,12 @@ class Rules:
             f"{name} = {str(value).lower() if isinstance(value, bool) else quote(value)}"
             for name, value in self.tuned.items()
         ]
-        return ", ".join([self.name, *(changes if len(changes) <= 3 else [f"{len(changes)} settings tuned"])])
+        return ", ".join(
+            [
+                " + ".join([self.name, *(step.name for step in self.steps)]),
+                *(changes if len(changes) <= 3 else [f"{len(changes)} settings tuned"]),
+            ]
+        )
 
     def __repr__(self) -> str:
         return f"Rules({self})"

@@ -1,5 +1,6 @@
 """A table as it was typed, and what is found wrong with it. Every reader gives drafts, and one check takes them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -58,3 +59,25 @@ class Draft:
 
     def error(self, problem: str, place: str = "", row: str = "") -> None:
         self.findings.append(Finding("error", self.file, self.name, problem, place, row))
+
+
+@dataclass(frozen=True)
+class Band:
+    """One row of a table of criticals, as typed."""
+
+    place: str
+    severity: str
+    low: str
+    high: str
+    effects: dict[str, str]
+
+
+@dataclass
+class CriticalDraft:
+    file: Path
+    kind: str
+    bands: list[Band] = field(default_factory=list)
+    covered: bool = True
+
+
+Drafts = Sequence[Draft | CriticalDraft]

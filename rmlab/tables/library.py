@@ -9,6 +9,7 @@ from typing import Self
 from rmlab.errors import InputError
 from rmlab.names import key
 from rmlab.tables.built_in import built_in
+from rmlab.tables.criticals import CriticalTable, modelled
 from rmlab.tables.loading import load
 from rmlab.tables.model import Table
 
@@ -20,6 +21,7 @@ class Tables:
     own: tuple[Table, ...] = ()
     paths: tuple[Path, ...] = ()
     unsaved: tuple[str, ...] = ()
+    criticals: tuple[CriticalTable, ...] = ()
 
     @classmethod
     def read(cls, paths: Iterable[Path]) -> Self:
@@ -29,11 +31,17 @@ class Tables:
         if errors := [error for each in checked for error in each.errors]:
             more = f" That is the first of {len(errors):,} errors, which rm.check_tables lists." * (len(errors) > 1)
             raise InputError(f"{errors[0]}.{more} Mend the file, or store it with rmlab import and --fix or --keep")
-        if paths and not any(each.table for each in checked):
+        if paths and not any(each.content for each in checked):
             raise InputError(f"{paths[0]} holds no table")
-        return cls(
-            tuple(each.table for each in checked if each.table), tuple(dict.fromkeys(path.resolve() for path in paths))
+        criticals = {each.criticals.kind: each.criticals for each in checked if each.criticals}
+        own, resolved = (
+            tuple(each.table for each in checked if each.table),
+            tuple(dict.fromkeys(path.resolve() for path in paths)),
         )
+        return cls(own, resolved, criticals=tuple(criticals[kind] for kind in sorted(criticals)))
+
+    def critical(self, kind: str) -> CriticalTable:
+        return next((table for table in self.criticals if table.kind == kind), None) or modelled(kind)
 
     def adding(self, table: Table) -> Self:
         return replace(self, own=(*self.own, table), unsaved=(*self.unsaved, table.name))
@@ -49,7 +57,7 @@ class Tables:
         return own or next(filter(None, map(built_in, names)), None)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Tables) and self.by_key == other.by_key
+        return isinstance(other, Tables) and (self.by_key, self.criticals) == (other.by_key, other.criticals)
 
     def __hash__(self) -> int:
         return hash(frozenset(self.by_key.items()))

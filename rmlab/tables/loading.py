@@ -8,8 +8,9 @@ import polars as pl
 from rmlab.errors import InputError
 from rmlab.files import PathLike, as_path
 from rmlab.tables.checks import Checked, check
+from rmlab.tables.checks.critical import check_criticals
 from rmlab.tables.checks.together import find_copies, one_for_each_weapon
-from rmlab.tables.draft import Finding
+from rmlab.tables.draft import Draft, Finding
 from rmlab.tables.readers import files_in, read_file
 from rmlab.tables.readers.grid import NoTable
 
@@ -45,7 +46,12 @@ def load(
     checked, unread = [], []
     for file in progress(files):
         try:
-            checked += [check(draft, fix=fix, keep=keep) for draft in read_file(file)]
+            for draft in read_file(file):
+                checked.append(
+                    check(draft, fix=fix, keep=keep)
+                    if isinstance(draft, Draft)
+                    else check_criticals(draft, fix=fix, keep=keep)
+                )
         except InputError as error:
             if len(files) == 1:
                 raise

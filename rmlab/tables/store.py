@@ -14,8 +14,9 @@ from rmlab.names import key
 from rmlab.tables.checks import Checked
 from rmlab.tables.draft import COPY, Finding
 from rmlab.tables.loading import Progress, load
+from rmlab.tables.model import Table
 from rmlab.tables.readers import files_in
-from rmlab.tables.writers import encode, file_stem
+from rmlab.tables.writers import encode, encode_criticals, file_stem
 
 USUAL_FOLDER = "my-tables"
 _MOST_REMEMBERED = 20
@@ -53,16 +54,20 @@ def import_tables(
     sources = {file.resolve() for path in paths for file in files_in(path)}
     report = Report(checked=load(paths, fix=fix, keep=keep, stored=present, progress=progress))
     for each in report.checked:
-        if each.table and not each.errors:
+        if each.content and not each.errors:
             old = next((old for old in present if key(old.name) == key(each.name)), None)
             target = old.file if old else folder / f"{file_stem(each.name)}.csv"
-            if old and old.table == each.table and not old.errors:
+            if old and old.content == each.content and not old.errors:
                 report.unchanged.append(each.name)
                 continue
             if obstacle := _obstacle(target, sources, overwrite):
                 each.settle(Finding("error", target, each.name, obstacle))
             else:
-                write_bytes(target, encode(each.table, ".csv", each.keeps & {COPY}), overwrite=overwrite)
+                table = each.content
+                data = (
+                    encode(table, ".csv", each.keeps & {COPY}) if isinstance(table, Table) else encode_criticals(table)
+                )
+                write_bytes(target, data, overwrite=overwrite)
                 report.stored.append(each.name)
         if each.errors:
             report.held_back.append(each.name)

@@ -11,6 +11,7 @@ from pathlib import Path
 from rmlab.errors import InputError, listing
 from rmlab.tables.cells import TYPES
 from rmlab.tables.checks import check
+from rmlab.tables.criticals import EFFECTS, SIZED, CriticalTable
 from rmlab.tables.draft import FORMAT, Draft, TypedRow
 from rmlab.tables.labels import label_of
 from rmlab.tables.model import ARMOR_TYPES, GROUP_SIZE, TOP, Table
@@ -121,3 +122,15 @@ def _foundry(table: Table, rows: list[TypedRow], keeps: list[str]) -> bytes:
         )
     content = {"um": dice, "critical_severity": splits, "keep": keeps, "rows": entries}
     return json.dumps({name: value for name, value in content.items() if value}, indent=1).encode()
+
+
+def encode_criticals(table: CriticalTable) -> bytes:
+    """A user's table of criticals as our CSV. Deaths that come from our model are left out, so that they still do."""
+    effects = SIZED if table.modelled_deaths else EFFECTS
+    sizes = (table.size * (table.chance > 0))[..., : len(effects)].tolist()
+    lines: list[list[object]] = [["format", "severity", "roll_from", "roll_to", *effects]]
+    for letter, by_roll in zip("ABCDE", sizes, strict=True):
+        for row, run in groupby(enumerate(by_roll, start=1), key=lambda pair: pair[1]):
+            rolls = [roll for roll, _ in run]
+            lines.append([FORMAT, letter, rolls[0], rolls[-1], *row])
+    return "".join(",".join(map(str, line)) + "\n" for line in lines).encode()

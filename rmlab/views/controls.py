@@ -66,10 +66,12 @@ class Control:
 class Several(Control):
     """A few menus that together choose a list."""
 
-    def __init__(self, values: Sequence[Any], options: Sequence[Any], label: str, say: Callable[[Any], str]) -> None:
+    def __init__(
+        self, values: Sequence[Any], options: Sequence[Any], label: str, say: Callable[[Any], str], slots: int
+    ) -> None:
         self.slots = [
             menu(None, [None, *options], label * (slot == 0), lambda value: "–" if value is None else say(value))
-            for slot in range(max(len(values), _SLOTS))
+            for slot in range(max(len(values), slots))
         ]
         for slot in self.slots[1:]:
             slot.widget.layout.width = "118px"
@@ -169,7 +171,9 @@ def make(name: str, span: Any, question: Question) -> Control:
         return (
             Typed(value, label, tooltip)
             if travel
-            else Several(value, [o for o in options if o is not None], label, say)
+            else Several(
+                value, [o for o in options if o is not None], label, say, _SLOTS * (2 if name == "maneuvers" else 1)
+            )
         )
     if travel:
         return slider(travel[0] if value is None else value, travel, whole, label, tooltip)

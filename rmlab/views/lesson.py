@@ -15,10 +15,21 @@ from rmlab.views.display import Bundle
 
 
 def reroll(
-    rules: Rules | None = None, *, seed: int = 0, dice: Any = None, armor_die: int | None = None, **scenario: Any
+    rules: Rules | None = None,
+    *,
+    seed: int = 0,
+    dice: Any = None,
+    armor_die: int | None = None,
+    critical_dice: Any = None,
+    **scenario: Any,
 ) -> "Roller":
     """An attack traced step by step, with a button to roll it again. It takes what `resolve` takes, for the first roll."""
-    return Roller(resolve(rules, dice=dice, armor_die=armor_die, seed=seed, **scenario), rules, seed, scenario)
+    return Roller(
+        resolve(rules, dice=dice, armor_die=armor_die, critical_dice=critical_dice, seed=seed, **scenario),
+        rules,
+        seed,
+        scenario,
+    )
 
 
 class Roller(w.VBox):  # type: ignore[misc]

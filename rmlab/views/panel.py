@@ -10,6 +10,7 @@ import ipywidgets as w
 import polars as pl
 
 from rmlab.errors import InputError
+from rmlab.fight.simulate import watching
 from rmlab.rules.column import Listed
 from rmlab.rules.switches import why_idle
 from rmlab.rules.value import Rules
@@ -75,17 +76,28 @@ class Panel(w.VBox):  # type: ignore[misc]
         self._picked = self._first_picked = self.picker.choice
         self.canvas, self.message, self.note = ChartWidget(), w.HTML(), w.HTML()
         outputs = question.view.outputs
-        self.saver = Saver("my weapon" if outputs else "my rules", outputs or [_SAVE_RULES], self._sound, self._saved)
+        self.saver = Saver(question.view.saved_as, outputs or [_SAVE_RULES], self._sound, self._saved)
         self.reset = w.Button(description="Reset", tooltip="Put every control back", layout=w.Layout(width="80px"))
         self.reset.on_click(self._reset)
+        self.run = w.Button(description="Run", layout=w.Layout(width="80px"))
+        self.run.on_click(lambda _: self._changed(run=True))
+        self.progress = w.FloatProgress(max=1, layout=w.Layout(visibility="hidden"))
         self._show(question.but(self._values()), rebuild=True)
+        self._grey_out(self.rules)
         for control in self.controls.values():
             control.watch(self._changed)
         wrap = {"flex_flow": "row wrap"}
         ordered = sorted(self.controls.values(), key=lambda control: not isinstance(control, widgets.Several))
         top = w.HBox([control.widget for control in ordered], layout=w.Layout(**wrap))
         super().__init__(
-            [top, self.note, self.message, self.canvas, w.HBox([self.reset, self.saver], layout=w.Layout(**wrap))]
+            [
+                top,
+                *[w.HBox([self.run, self.progress])] * question.view.slow,
+                self.note,
+                self.message,
+                self.canvas,
+                w.HBox([self.reset, self.saver], layout=w.Layout(**wrap)),
+            ]
         )
 
     @property
@@ -111,7 +123,7 @@ class Panel(w.VBox):  # type: ignore[misc]
         finally:
             self._quiet = False
 
-    def _changed(self, _: object = None, *, rebuild: bool = False) -> None:
+    def _changed(self, _: object = None, *, rebuild: bool = False, run: bool = False) -> None:
         if self._quiet:
             return
         try:
@@ -121,7 +133,13 @@ class Panel(w.VBox):  # type: ignore[misc]
                 self._adopt(chosen, settings=self.picker.choice[0] != self._picked[0])
                 self._picked = self.picker.choice
                 self.question = Question(self.question.view, self.question.values, chosen)
-            self._show(Question(self._first.view, {**self._first.values, **self._values()}, chosen), rebuild=rebuild)
+            question = Question(self._first.view, {**self._first.values, **self._values()}, chosen)
+            self._grey_out(question.rules)
+            if question.view.slow and not run:
+                self.run.button_style, self.canvas.layout.visibility = "primary", "hidden"
+                self.message.value = "Press <b>Run</b> to see these settings."
+                return
+            self._show(question, rebuild=rebuild)
             self.message.value, self.canvas.layout.visibility = "", "visible"
         except InputError as error:
             self.message.value, self.canvas.layout.visibility = problem(error), "hidden"
@@ -140,7 +158,12 @@ class Panel(w.VBox):  # type: ignore[misc]
 
     def _show(self, question: Question, *, rebuild: bool) -> None:
         view = question.view
-        answer = view.answer(question)
+        self.progress.layout.visibility = "visible" if view.slow else "hidden"
+        try:
+            with watching(lambda done: setattr(self.progress, "value", done)):
+                answer = view.answer(question)
+        finally:
+            self.run.button_style, self.progress.layout.visibility, self.progress.value = "", "hidden", 0
         if rebuild or question.shape != self.question.shape:
             spec, signals = draw(question), fit(question, [answer.rows, *self._extremes(question)])
         else:
@@ -151,7 +174,10 @@ class Panel(w.VBox):  # type: ignore[misc]
         self.question, self.picture = question, Picture(spec, answer, title, signals)
         with self.canvas.hold_sync():
             self.canvas.spec, self.canvas.state = spec, self.picture.state()
-        idle = {name: why for name in self._own if (why := why_idle(name, question.rules))}
+
+    def _grey_out(self, rules: Rules) -> None:
+        # A form records every field, whatever the rule set makes of it.
+        idle = {name: why for name in self._own if not self._first.view.outputs and (why := why_idle(name, rules))}
         for name, control in self._own.items():
             control.widget.disabled = name in idle
         reasons = " ".join(dict.fromkeys(idle.values()))
@@ -171,11 +197,11 @@ class Panel(w.VBox):  # type: ignore[misc]
             for name, control in self.controls.items():
                 control.value = self._start[name]
         self.question, self._picked = self._first, self._first_picked
-        self._changed(rebuild=True)
+        self._changed(rebuild=True, run=True)
 
     def _sound(self) -> Question:
         if self.message.value:
-            raise InputError("a control has a bad value; mend it before saving")
+            raise InputError("the chart is not up to date; mend the controls, or press Run, before saving")
         return self.question
 
     def _saved(self) -> None:

@@ -45,7 +45,7 @@ class Picker:
 
     def _table_sets(self) -> list[str]:
         nearby = [folder / USUAL_FOLDER for folder in (Path.cwd(), *Path.cwd().parents[:2])]
-        self._folders = dict.fromkeys([AS_GIVEN, OURS] if self._given.tables.own else [OURS])
+        self._folders = dict.fromkeys([AS_GIVEN, OURS] if self._given.tables != Tables() else [OURS])
         for folder in dict.fromkeys(path.resolve() for path in [*nearby, *remembered()] if path.is_dir()):
             name = f"Yours: {folder.name}"
             self._folders[f"Yours: {folder}" if name in self._folders else name] = folder

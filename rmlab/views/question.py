@@ -45,7 +45,7 @@ class View:
     `draw` plots the dataset `rows`. It may depend on any list of values and on the single values in `shape`; any other
     change only swaps the rows. The columns in `held` keep their axes still, through the signals NAME_low and NAME_high.
     The flags say whether it takes the scenario columns, differs between the built-in rule sets, reads attack tables,
-    and shows their very cells.
+    shows their very cells, and is too slow to follow a slider.
     """
 
     about: str
@@ -61,7 +61,9 @@ class View:
     compares: bool = True
     tables: bool = True
     reveals_table: bool = False
+    slow: bool = False
     outputs: tuple[Output, ...] = ()
+    saved_as: str = "my rules"
 
     @cached_property
     def columns(self) -> dict[str, Column]:

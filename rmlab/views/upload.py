@@ -240,7 +240,14 @@ class Upload(w.VBox):  # type: ignore[misc]
         question = Question(_VIEWS[self.controls["show"].value], {"checked": checked}, given_rules(None))
         try:
             if checked.table is None:
-                raise InputError(str((checked.errors or checked.findings)[0]))
+                sound = f"The {checked.name} are sound. Only attack tables have a picture, but you can store them."
+                raise InputError(
+                    str(checked.errors[0])
+                    if checked.errors
+                    else sound
+                    if checked.criticals
+                    else str(checked.findings[0])
+                )
             answer = question.view.answer(question)
         except InputError as error:
             self._refuse(error)

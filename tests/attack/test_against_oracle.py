@@ -8,7 +8,14 @@ from hypothesis import strategies as st
 
 import rmlab as rm
 from rmlab.attack.odds import RESULTS
+from rmlab.tables.cells import TYPES
+from rmlab.tables.criticals import EFFECTS, modelled
 from tests import generated, oracle
+
+
+def effect(critical, roll, name):
+    table, place = modelled(TYPES[critical[1]]), ("ABCDE".index(critical[0]), roll - 1, EFFECTS.index(name))
+    return float(table.chance[place]), int(table.size[place])
 
 
 def assert_agrees(row, results):
@@ -32,7 +39,9 @@ def test_odds_and_outcomes_agree_with_fractions(layers, tmp_path_factory, seed, 
         bonuses = oracle.bonuses(scenario, layers)
         assert {name: row[name] for name in bonuses} == bonuses
         assert_agrees(row, expected)
-        assert {*bonuses, *oracle.summary(expected), "sd_hits"} >= set(RESULTS)
+        wounds = oracle.wounds(scenario, columns[scenario["weapon"]][scenario["at"]], layers, effect)
+        assert {name: row[name] for name in wounds} == pytest.approx(wounds, abs=1e-9, rel=0)
+        assert {*bonuses, *oracle.summary(expected), *wounds, "sd_hits"} >= set(RESULTS)
 
         rows = (
             listed.filter(scenario=index).select("hits", "criticals", "fumble", "absorbed", "armor_damage", "p").rows()

@@ -35,7 +35,9 @@ def test_a_small_claw_needs_247_for_two_b_slashes(book):
 
 def test_the_steps_are_in_a_players_words(tmp_path):
     rules = with_table(tmp_path, "battle axe", {"1-149": "36ES", "150": "38ES"}, "aernth")
-    assert rm.resolve(rules, **GUNTHER).steps == (
+    steps = rm.resolve(rules, **GUNTHER, critical_dice=[5, 100]).steps
+    assert [step[:22] for step in steps[-3:-1]] == ["The E Slash rolls 05: ", "The E Slash rolls 100:"]
+    assert steps[:-3] + steps[-1:] == (
         "Battle axe against AT 4 heavy hide, with OB 132 against DB 10.",
         "The die shows 98, which is open-ended, so roll again and add: 98 + 76 = 174.",
         "The total is 174 + 132 OB − 10 DB = 296.",
@@ -50,7 +52,10 @@ def test_a_seed_repeats_and_its_dice_replay(both):
     swing = {"weapon": "mace", "at": 13, "ob": 90}
     blows = [rm.resolve(both, seed=seed, **swing) for seed in range(20)]
     assert blows == [rm.resolve(both, seed=seed, **swing) for seed in range(20)]
-    assert blows == [rm.resolve(both, dice=blow.dice, armor_die=blow.armor_die, **swing) for blow in blows]
+    for blow in blows:
+        again = rm.resolve(both, dice=blow.dice, armor_die=blow.armor_die, **swing)
+        assert (again.total, again.hits, again.criticals) == (blow.total, blow.hits, blow.criticals)
+        assert again == rm.resolve(both, dice=blow.dice, armor_die=blow.armor_die, **swing)
     assert len({blow.total for blow in blows}) > 10
 
 

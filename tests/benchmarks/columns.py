@@ -48,6 +48,9 @@ CYCLES = {
     "armor_quality": [0, 5],
     "magic_armor": [False],
     "armor_wear": [0.2],
+    "creature": [None],
+    "own_hits_lost": [0.0, 0.3],
+    "own_penalty": [0, 10],
     "hit_points": [80],
 }
 

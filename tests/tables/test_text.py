@@ -129,5 +129,5 @@ def test_a_missing_empty_or_ambiguous_folder_is_refused(tmp_path):
         rm.Rules.load(tables=tmp_path)
     for name in ("hand axe.csv", "handaxe.csv"):
         (tmp_path / name).write_text(CLEAN.replace("40ES", f"{30 + len(name)}ES"))
-    with pytest.raises(rm.InputError, match="same weapon"):
+    with pytest.raises(rm.InputError, match="same name"):
         rm.Rules.load(tables=tmp_path)

@@ -6,6 +6,7 @@ import pytest
 from rmlab.files import NOTEBOOKS
 from rmlab.launch import WIDGET_TYPE
 from rmlab.views import controls
+from rmlab.views.charts.fights import FIGHTER, made
 from rmlab.views.panel import Panel
 from rmlab.views.upload import Upload
 from tests.tools.run_notebooks import ALL
@@ -16,16 +17,16 @@ each_notebook = pytest.mark.parametrize(
 
 
 def panels_of(path, monkeypatch):
-    made = []
+    panels = []
     for kind in (Panel, Upload):
         monkeypatch.setattr(
-            kind, "__init__", lambda self, *args, build=kind.__init__: (build(self, *args), made.append(self))[0]
+            kind, "__init__", lambda self, *args, build=kind.__init__: (build(self, *args), panels.append(self))[0]
         )
     namespace = {}
     for cell in nbformat.read(path, as_version=4).cells:
         if cell.cell_type == "code":
             exec(cell.source, namespace)
-    return made
+    return panels
 
 
 def other_values(control):
@@ -34,16 +35,26 @@ def other_values(control):
     if isinstance(control, controls.Typed):
         return [control.value[1:]]
     others = [value for value in control.positions if value != control.value]
-    return list(dict.fromkeys([others[-1], others[0], others[len(others) // 2], *others[1:4]]))
+    return list(dict.fromkeys([others[0], others[-1], others[len(others) // 2], *others[1:4]]))
+
+
+def state(panel):
+    """What a user would see change: the chart, or for a form the fighter that it would save."""
+    if isinstance(panel, Panel) and panel.question.view.slow:
+        panel.run.click()
+    if panel.message.value:
+        return None
+    form = isinstance(panel, Panel) and panel.question.view is FIGHTER
+    return panel.data.rows(), form and made(panel.question, "x")
 
 
 def moves_the_data(panel, control):
-    before, start = panel.data, control.value
+    before, start = state(panel), control.value
     for value in other_values(control):
         control.value = value
-        moved = not panel.message.value and not panel.data.equals(before)
+        after = state(panel)
         control.value = start
-        if moved:
+        if before and after and before != after:
             return True
     return False
 
@@ -54,7 +65,7 @@ def moves_it_with_help(panel, control):
         start = helper.value
         for value in other_values(helper)[:3] if helper is not control else []:
             helper.value = value
-            moved = not panel.message.value and moves_the_data(panel, control)
+            moved = moves_the_data(panel, control)
             helper.value = start
             if moved:
                 return True

@@ -10,7 +10,7 @@ from rmlab.names import key
 from rmlab.rules.declare import Named, Section
 from rmlab.rules.settings.attack import Armor, Attack, Breaking, Criticals, Range, Ranks
 from rmlab.rules.settings.character import Categories, Channeling, Clock, Costs, Maneuvers, MartialArts, SpellLists
-from rmlab.rules.settings.round import Activity, Defense, Modifiers, Parry
+from rmlab.rules.settings.round import Activity, Defense, Fight, Modifiers, Parry, Wounds
 from rmlab.rules.settings.weapons import Weapon
 
 
@@ -25,6 +25,8 @@ class Settings(Section):
     activity: Activity
     defense: Defense
     parry: Parry
+    wounds: Wounds
+    fight: Fight
     costs: Costs
     categories: Categories
     maneuvers: Maneuvers

@@ -139,3 +139,31 @@ class Parry(Section):
     halves_weapon: bool = about("Whether a half parry halves the weapon's modifier too.", label="Halve weapon's bonus")
     attack_after_half: float = number("The share of OB left for the attack of a round with a half parry.", 0, 1)
     foiled_by: Foils
+
+
+class Stage(Section):
+    over: float = number(
+        "The share of his hit points that a fighter must have lost more than.", 0, 1, label="{of} over"
+    )
+    penalty: int = number("The OB that he then loses.", 0, 200, travel=(0, 60, 1), label="{of} penalty")
+
+
+class Stages(Section):
+    hurt: Stage
+    battered: Stage
+    failing: Stage
+
+
+class Wounds(Section):
+    stages: Stages
+    stun_limit: int = number("More rounds of stun than this knock a fighter out.", 0, 1000, travel=(2, 20, 1))
+    stun_per_co: float = number("What each point of Constitution bonus adds to that.", 0, 20, travel=(0, 4, 0.5))
+    large_ignores: int = number("How many severities, from A up, a large creature ignores.", 0, 5)
+    super_large_ignores: int = number("The same for a super-large one.", 0, 5)
+
+
+class Fight(Section):
+    move: float = number("The feet that a side closes in a round. The number is ours.", 5, 10_000, travel=(25, 200, 25))
+    fumble_rounds: int = number(
+        "The rounds for which a fighter who fumbles can only parry. The rule is ours.", 0, 100, travel=(0, 3, 1)
+    )

@@ -9,6 +9,7 @@ from rmlab.names import key
 from rmlab.tables import known
 from rmlab.tables.cells import LETTERS, TINY, TYPES, Cell, parse_cell
 from rmlab.tables.checks import columns, rows
+from rmlab.tables.criticals import CriticalTable
 from rmlab.tables.draft import ALL, Draft, Finding
 from rmlab.tables.model import ARMOR_TYPES, Table
 
@@ -20,12 +21,13 @@ _LEAST_TYPED = 50
 class Checked:
     """`findings` is all that was found. `errors` still stand, and `changes` were made.
 
-    `table` has every cell that could be read, and is sound only if there are no errors.
+    `table`, or `criticals` for a table of those, has every cell that could be read, and is sound only if there are no errors.
     """
 
     file: Path
     name: str
     table: Table | None = None
+    criticals: CriticalTable | None = None
     size: int | None = None
     keeps: set[str] = field(default_factory=set)
     findings: list[Finding] = field(default_factory=list)
@@ -33,6 +35,10 @@ class Checked:
     changes: list[Finding] = field(default_factory=list)
     fix: bool = False
     keep: bool = False
+
+    @property
+    def content(self) -> Table | CriticalTable | None:
+        return self.table or self.criticals
 
     def settle(self, finding: Finding) -> bool:
         """Record a finding, and say whether its suggestion is to be taken."""

@@ -30,10 +30,12 @@ def one_for_each_weapon(checked: Sequence[Checked]) -> list[Checked]:
                 "error",
                 other.file,
                 other.name,
-                f"it and {largest.file} are different tables for the same weapon; keep one of them",
+                f"it and {largest.file} are different tables of the same name; keep one of them",
             )
             sizes = other.size is not None and largest.size is not None and other.size < largest.size
-            if other.table and largest.table and not _agrees(other.table, largest.table, part=sizes):
+            if other.criticals != largest.criticals or (
+                other.table and largest.table and not _agrees(other.table, largest.table, part=sizes)
+            ):
                 other.settle(
                     replace(
                         about,

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from rmlab import limits
 from rmlab.errors import InputError, listing
-from rmlab.tables.draft import Draft
+from rmlab.tables.draft import Drafts
 from rmlab.tables.readers.foundry import read_foundry
 from rmlab.tables.readers.text import read_delimited
 from rmlab.tables.readers.workbook import read_workbook
 
-_READERS: dict[str, Callable[[Path], list[Draft]]] = {
+_READERS: dict[str, Callable[[Path], Drafts]] = {
     ".csv": read_delimited,
     ".tsv": read_delimited,
     ".txt": read_delimited,
@@ -22,7 +22,7 @@ SUFFIXES = tuple(_READERS)
 _SAVE_AS = {".xls", ".xlsm", ".xlsb", ".numbers", ".pdf"}
 
 
-def read_file(path: Path) -> list[Draft]:
+def read_file(path: Path) -> Drafts:
     if (reader := _READERS.get(path.suffix.lower())) is None:
         raise InputError(f"{path} is not a kind of file that holds tables; save it as {listing(SUFFIXES)}")
     return reader(path)

@@ -10,9 +10,10 @@ from rmlab.files import read_text
 from rmlab.names import key, match
 from rmlab.tables import known
 from rmlab.tables.cells import LETTERS
-from rmlab.tables.draft import Draft, TypedRow
+from rmlab.tables.draft import Draft, Drafts, TypedRow
 from rmlab.tables.labels import parse_label
 from rmlab.tables.model import ARMOR_TYPES
+from rmlab.tables.readers.critical import read_foundry_criticals
 from rmlab.tables.readers.grid import NoTable, unified
 
 _NAMES = {"lightingbolt": "lightning bolt", "iceball": "cold ball"}
@@ -44,8 +45,10 @@ def as_text(value: Any) -> str:
     return "" if value is None else str(value).strip()
 
 
-def read_foundry(path: Path) -> list[Draft]:
+def read_foundry(path: Path) -> Drafts:
     content = read_json(path)
+    if "lower" in content["rows"][0]:
+        return read_foundry_criticals(path, content["rows"])
     columns = {name for row in content["rows"] for name in row if name.isdigit()}
     if columns == set(map(str, range(1, 11))):
         raise unified(str(path))

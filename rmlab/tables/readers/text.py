@@ -9,22 +9,25 @@ from pathlib import Path
 
 from rmlab.files import read_text
 from rmlab.tables.cells import parse_cell
-from rmlab.tables.draft import Draft, Finding
+from rmlab.tables.draft import Drafts, Finding
 from rmlab.tables.labels import parse_label
 from rmlab.tables.model import ARMOR_TYPES
+from rmlab.tables.readers.critical import is_critical_heading, read_critical_lines
 from rmlab.tables.readers.grid import Line, armor_types, find_heading, read_lines, why_no_heading
 
-_SEPARATORS = ",;\t|"
+SEPARATORS = ",;\t|"
 _BOOK_ORDER = ["roll", *map(str, reversed(ARMOR_TYPES))]
 
 
-def read_delimited(path: Path) -> list[Draft]:
+def read_delimited(path: Path) -> Drafts:
     """The separator is the one under which a line has all twenty armor types."""
     text, tried = read_text(path), []
-    for separator in _SEPARATORS:
+    for separator in SEPARATORS:
         tried.append(lines := list(split(text, separator)))
         if any(find_heading(cells) for _, cells in lines):
             return read_lines(path, path.stem, lines)
+        if any(is_critical_heading(cells) for _, cells in lines):
+            return read_critical_lines(path, path.stem, lines)
     pasted = list(_pasted(text))
     if any(find_heading(cells) for _, cells in pasted):
         return read_lines(path, path.stem, pasted)

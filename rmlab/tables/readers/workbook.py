@@ -7,7 +7,8 @@ from pathlib import Path
 
 from rmlab import limits
 from rmlab.errors import InputError
-from rmlab.tables.draft import Draft
+from rmlab.tables.draft import CriticalDraft, Draft, Drafts
+from rmlab.tables.readers.critical import is_critical_heading, read_critical_lines
 from rmlab.tables.readers.grid import Line, NoTable, read_lines
 
 _UNNAMED = re.compile(r"(sheet|hoja|tabelle|feuille?|foglio|blad|planilha|ark)\s*\d*", re.IGNORECASE)
@@ -17,11 +18,12 @@ _ODS_CELL = re.compile(rb"<table:(?:covered-)?table-cell\b([^>]*)>")
 _REPEATS = re.compile(rb'number-(?:rows|columns)-repeated=["\'](\d{1,12})')
 
 
-def read_workbook(path: Path) -> list[Draft]:
-    drafts: list[Draft] = []
+def read_workbook(path: Path) -> Drafts:
+    drafts: list[Draft | CriticalDraft] = []
     for name, lines in sheets(path).items():
+        read = read_critical_lines if any(is_critical_heading(cells) for _, cells in lines) else read_lines
         try:
-            drafts += read_lines(path, path.stem if _UNNAMED.fullmatch(name) else name, lines, f"sheet {name}, line")
+            drafts += read(path, path.stem if _UNNAMED.fullmatch(name) else name, lines, f"sheet {name}, line")
         except NoTable:
             continue
     if not drafts:

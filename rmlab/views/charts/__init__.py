@@ -1,6 +1,6 @@
 """Every kind of chart, by the name that `rm.panel` and `rm.chart` take."""
 
-from rmlab.views.charts import designing, growth, house, lookups, spread, sweeps
+from rmlab.views.charts import designing, fights, growth, house, lookups, spread, sweeps
 
 VIEWS = {
     "lines": sweeps.LINES,
@@ -20,4 +20,9 @@ VIEWS = {
     "timeline": house.TIMELINE,
     "channeling": house.CHANNELING,
     "design": designing.DESIGN,
+    "duel": fights.DUEL,
+    "length": fights.LENGTH,
+    "tactics": fights.TACTICS,
+    "life": fights.LIFE,
+    "fighter": fights.FIGHTER,
 }

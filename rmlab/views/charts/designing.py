@@ -89,6 +89,7 @@ DESIGN = View(
     controls=("rivals", "start", "measure", "ob", *(knob.name for knob in KNOBS)),
     shape=("measure", "rivals"),
     scenario=False,
+    saved_as="my weapon",
     outputs=(
         Output(
             "Save weapon",

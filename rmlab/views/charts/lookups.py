@@ -118,7 +118,7 @@ def _totals(question: Question) -> Answer:
     frames = []
     for side, rules in question.sides():
         case = prepare(one_scenario(question.scenario, rules), rules)
-        lookup = Lookup(case["weapon"], rules)
+        lookup = Lookup(case, rules)
         totals = (
             lookup.locate(case)
             .join(pl.DataFrame({"total": range(1, 351)}), how="cross")

@@ -7,6 +7,7 @@ import altair as alt
 import polars as pl
 
 from rmlab.attack.grid import is_many
+from rmlab.attack.odds import RESULTS
 from rmlab.rules.armor import armor_groups, armor_name
 from rmlab.rules.changes import find
 from rmlab.rules.provenance import provenance
@@ -137,7 +138,10 @@ def caption(
 ) -> str:
     """The line under a title: the rule set, the fixed values, and how sure the numbers are."""
     fixed = ", ".join(fixed_values(question))
-    source = f"{sure} on {provenance(scenarios, question.rules)}" if scenarios is not None else sure
+    criticals = getattr(RESULTS.get(question.values.get("measure", "")), "criticals", False)
+    source = (
+        f"{sure} on {provenance(scenarios, question.rules, criticals=criticals)}" if scenarios is not None else sure
+    )
     return " · ".join(filter(None, [str(question.rules), fixed, *notes, source]))
 
 
@@ -167,6 +171,10 @@ def rare_axis(chart: alt.Chart, column: str, title: str) -> alt.Chart:
 
 def tips(**titles: str) -> list[alt.Tooltip]:
     return [alt.Tooltip(f"{field}:N", title=title) for field, title in titles.items()]
+
+
+def chance_tips(**titles: str) -> list[alt.Tooltip]:
+    return [alt.Tooltip(f"{field}:Q", title=title, format=".3~%") for field, title in titles.items()]
 
 
 def targets(base: alt.Chart, tooltip: list[alt.Tooltip], size: Any = 0.01, *, clip: bool = False) -> alt.Chart:

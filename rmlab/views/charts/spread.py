@@ -26,7 +26,7 @@ def _chances(question: Question, *measures: str) -> tuple[dict[str, list[Floats]
         case = prepare(scenario if same_codes else one_scenario(question.scenario, rules), rules)
         found[side] = [np.ones(1) for _ in measures]
         if case["in_range"][0]:
-            lookup = Lookup(case["weapon"], rules)
+            lookup = Lookup(case, rules)
             results = reached(lookup.locate(case.with_row_index("case")), lookup)
             through = results["p"].to_numpy() * (1 - results["absorb"].to_numpy())
             found[side] = [

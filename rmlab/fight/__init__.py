@@ -1,0 +1,1 @@
+"""From one attack to a whole fight."""

@@ -1,0 +1,180 @@
+"""Duels and small skirmishes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from rmlab import limits
+from rmlab.attack.blow import Story, paragraphs
+from rmlab.attack.rolling import whole_number
+from rmlab.attack.wounding import Wound, count
+from rmlab.errors import InputError, listing, quote
+from rmlab.fight.batch import CAUSES, Batch
+from rmlab.fight.fighter import Fighter, as_fighter
+from rmlab.fight.roster import SHOT
+from rmlab.fight.simulate import SUMMARY, Arena, share
+from rmlab.fight.turns import fight_out
+from rmlab.files import PathLike
+from rmlab.rules.provenance import provenance
+from rmlab.rules.value import Rules, given_rules
+from rmlab.rules.wounds import CRITICALS
+from rmlab.tables.criticals import EFFECTS
+
+FighterLike = Fighter | PathLike
+ROUNDS = 100
+
+
+def duel(
+    a: FighterLike,
+    b: FighterLike,
+    rules: Rules | None = None,
+    *,
+    fights: int = 20_000,
+    seed: int = 0,
+    distance: float = 0,
+    rounds: int = ROUNDS,
+) -> "Fights":
+    """Many fights of `a` against `b`, who start `distance` feet apart. One that lasts `rounds` rounds is a draw.
+
+    >>> duel("gunther", "recruit", fights=1000).summary["p_win"][0] > 0.9
+    True
+    """
+    return skirmish([a], [b], rules, fights=fights, seed=seed, distance=distance, rounds=rounds)
+
+
+def skirmish(
+    side: Sequence[FighterLike],
+    foes: Sequence[FighterLike],
+    rules: Rules | None = None,
+    *,
+    fights: int = 20_000,
+    seed: int = 0,
+    distance: float = 0,
+    rounds: int = ROUNDS,
+) -> "Fights":
+    """As `duel`, with up to eight a side."""
+    rules = given_rules(rules)
+    for each in (side, foes):
+        if not isinstance(each, list | tuple) or not 1 <= len(each) <= limits.SIDE:
+            raise InputError(f"a side is {quote(each)}; it must be a list of 1 to {limits.SIDE} fighters")
+    fighters = [as_fighter(each, rules) for each in (*side, *foes)]
+    arena = Arena.checked(fighters, [range(len(fighters))], len(side), rules, seed, distance, rounds)
+    return Fights(arena, arena.run(fights))
+
+
+def fight_source(arena: Arena) -> str:
+    """Whose tables and numbers some fights stand on."""
+    roster, rules = arena.roster, arena.rules
+    used = pl.concat([roster.hands.drop("maneuver"), roster.guards.select("creature")], how="diagonal")
+    used = used.with_columns(pl.col("weapon").forward_fill(), distance=arena.distance or None)
+    guessed = ["the maneuvers"] * (rules.settings.maneuvers.learned and rules.settings.maneuvers.reconstructed)
+    guessed += ["the clock"] * (roster.clocked and rules.settings.clock.reconstructed)
+    return provenance(used, rules, criticals=True, guessed=guessed)
+
+
+@dataclass(frozen=True, repr=False)
+class Fights:
+    """`fights` has a row for each: its `result` (1 if the first side won, -1 if it lost, 0 for a draw), `rounds`,
+    `ending`, and how many are `dead` and `foes_dead`."""
+
+    arena: Arena
+    fights: pl.DataFrame
+
+    @cached_property
+    def summary(self) -> pl.DataFrame:
+        """One row. Each figure has its 95% interval. `p_death` is that anyone dies, and `p_subdue` a win with no foe dead."""
+        return self.fights.select(SUMMARY)
+
+    @property
+    def endings(self) -> pl.DataFrame:
+        """The chance of each way of winning, losing or drawing."""
+        ways = self.fights.select("result", "ending").unique().sort("result", "ending", descending=[True, False])
+        chances = (
+            self.fights.select(share("p", (pl.col("result") == result) & (pl.col("ending") == ending)))
+            for result, ending in ways.rows()
+        )
+        return ways.hstack(pl.concat(chances))
+
+    @cached_property
+    def names(self) -> list[str]:
+        names = [fighter.name for fighter in self.arena.fighters]
+        return [
+            f"{name} {names[: seat + 1].count(name)}" if names.count(name) > 1 else name
+            for seat, name in enumerate(names)
+        ]
+
+    def _logged(self, numbers: Any) -> tuple[Batch, pl.DataFrame]:
+        batch = self.arena.batch(np.zeros(len(numbers), dtype=np.int64), np.array(numbers), log=True)
+        return batch, fight_out(batch, self.arena.rounds)
+
+    def blows(self, fights: int = 1000) -> pl.DataFrame:
+        """Every blow of the first so many fights. `attacker` and `target` count the fighters from 0."""
+        batch, _ = self._logged(range(min(whole_number("fights", fights, 1, 100_000), self.fights.height)))
+        return pl.concat(batch.blows).sort("fight", "blow").drop("blow", "hand") if batch.blows else pl.DataFrame()
+
+    def replay(self, fight: int = 0) -> Story:
+        """One of the fights, by its row in `fights`, blow by blow."""
+        batch, outcome = self._logged([whole_number("fight", fight, 0, self.fights.height - 1)])
+        wounds = pl.concat(batch.wounds).rows_by_key("blow", named=True) if batch.wounds else {}
+        lines = [
+            self._tell(blow, wounds.get(blow["blow"], [])) for frame in batch.blows or () for blow in frame.to_dicts()
+        ]
+        end, allies = outcome.row(0, named=True), self.arena.allies
+        winners = self.names[:allies] if end["result"] > 0 else self.names[allies:]
+        verdict = f"{listing(winners, 'and')} win{'s' * (len(winners) == 1)}" if end["result"] else "It is a draw"
+        how = {"the round limit": "at the round limit", "started down": "as a side started down"}.get(
+            end["ending"], f"by {end['ending']}"
+        )
+        dead = end["dead"] + end["foes_dead"]
+        lines.append(
+            f"{verdict} after {count(end['rounds'], 'round')}, {how}. {f'{dead} dead or dying' if dead else 'Nobody dies'}."
+        )
+        return Story(
+            tuple(lines), f"{self.arena.rules}; seed {self.arena.seed}, fight {fight}; {fight_source(self.arena)}"
+        )
+
+    def _tell(self, blow: dict[str, Any], wounds: list[dict[str, Any]]) -> str:
+        roster, target = self.arena.roster, self.names[blow["target"]]
+        when = (
+            f"{blow['time'] * self.arena.rules.settings.clock.tick:g} s"
+            if roster.clocked
+            else f"Round {blow['time'] + 1}"
+        )
+        verb = f"shoots from {blow['feet']:g} feet at" if blow["hand"] % 2 == SHOT else "attacks"
+        start = f"{when}: {self.names[blow['attacker']]} {verb} {target}"
+        if blow["fumble"]:
+            return f"{start}, rolls {blow['roll']:02} and fumbles."
+        distance = f" {blow['range_modifier']:+} range" * bool(blow["range_modifier"])
+        summed = blow["total"] == blow["roll"] + blow["ob"] - blow["db"] + blow["range_modifier"]
+        roll = (
+            f"{blow['roll']} + {blow['ob']} OB − {blow['db']} DB{distance} = {blow['total']}"
+            if summed
+            else f"an unmodified {blow['roll']}"
+        )
+        result = count(blow["hits"], "hit") if blow["hits"] or wounds else "a miss"
+        result = f"the armor takes it, and loses {blow['armor_damage']} points" if blow["absorbed"] else result
+        told = [
+            str(Wound(CRITICALS[each["code"]], each["die"], each["roll"], *(each[name] for name in EFFECTS)))
+            for each in wounds
+        ]
+        state = f"{target} has taken {blow['taken']} of {self.arena.fighters[blow['target']].hit_points}"
+        state += f", and is down from {CAUSES[blow['down']]}." if blow["down"] else "."
+        return " ".join(
+            [f"{start} with {roll.replace('-', '−')}: {result}.", *told, *[state] * bool(blow["hits"] or wounds)]
+        )
+
+    def __repr__(self) -> str:
+        row, allies = self.summary.row(0, named=True), self.arena.allies
+        sides = " against ".join(listing(names, "and") for names in (self.names[:allies], self.names[allies:]))
+        return (
+            f"{sides}: wins {row['p_win']:.1%} ({row['p_win_low']:.1%} to {row['p_win_high']:.1%}), "
+            f"loses {row['p_loss']:.1%} and draws {row['p_draw']:.1%}, in {row['mean_rounds']:.1f} rounds on average.\n"
+            f"({self.arena.rules}; sampled from {row['fights']:,} fights, with a 95% interval; {fight_source(self.arena)})"
+        )
+
+    def _repr_html_(self) -> str:
+        return paragraphs(repr(self))

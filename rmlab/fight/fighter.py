@@ -1,0 +1,287 @@
+"""A fighter: a small file, a row of a spreadsheet, or a few arguments."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import InitVar, dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+import tomli_w
+
+from rmlab import limits
+from rmlab.attack.grid import as_series, is_many
+from rmlab.errors import InputError, hint, named, quote
+from rmlab.files import DATA, PathLike, as_path, check_format, read_toml, write_bytes
+from rmlab.names import key, match
+from rmlab.rules.column import Column, Listed, Number, WeaponName, switch
+from rmlab.rules.columns import COLUMNS
+from rmlab.rules.value import Rules, given_rules
+from rmlab.tables.readers.sheet import read_records
+
+FORMAT = 1
+_BONUS = 1000
+
+
+def _like(
+    column: str, name: str | None = None, label: str | None = None, description: str | None = None, **more: Any
+) -> Column:
+    base = COLUMNS[column]
+    if isinstance(base, Number) and base.high == limits.BONUS:
+        more = {"low": -_BONUS, "high": _BONUS} | more
+    return replace(
+        base, name=name or column, label=label or base.label, description=description or f"His {base.label}.", **more
+    )
+
+
+def _count(name: str, label: str, description: str, most: int, travel: int, usual: int, least: int = 0) -> Number:
+    return Number(name, label, description, least, most, whole=True, travel=(least, travel, 1), usual=usual)
+
+
+_DECLARED = [
+    _count("level", "Level", "His level. It groups fighters, and changes no roll.", 1000, 20, 1),
+    _like("hit_points", description="The hits at which he falls unconscious. Required."),
+    _count("hits_taken", "Hits taken", "The hits that he starts the fight with.", 100_000, 100, 0),
+    _count(
+        "constitution",
+        "Constitution",
+        "The stat itself: he is dying at this many hits past his hit points.",
+        1000,
+        100,
+        50,
+    ),
+    _like("qu", "co", "Constitution bonus", "His Constitution bonus, which sets how much stun knocks him out."),
+    _like("qu", "st", "Strength", "His Strength bonus."),
+    *(_like(stat, description=f"His {COLUMNS[stat].label} bonus.") for stat in ("ag", "qu", "intuition")),
+    _like("weapon", description="His weapon or attack. Required."),
+    _like("ranks", description="His ranks in it. If not given, there is no rank bonus and no penalty."),
+    _like("category_ranks", description=COLUMNS["category_ranks"].description),
+    _like(
+        "ob", label="Other OB", description="What his profession, items and anything else add to OB.", travel=(0, 80, 1)
+    ),
+    _like("size", description="The size of an animal's attack."),
+    _like("degree", description="The degree that a martial artist fights in."),
+    _like("best_degree", description="The highest degree that he knows."),
+    switch("monk", "Monk", "Whether he is a Monk or a Warrior Monk."),
+    WeaponName("sidearm", "Sidearm", "What an archer fights with once a foe has closed."),
+    _like("ranks", "sidearm_ranks", "Sidearm ranks", "His skill and category ranks in that."),
+    _like("at", description="His armor type."),
+    _like("magic_armor", description="Whether his armor is magical."),
+    _like("armor_quality", description="His armor's own DB bonus."),
+    _like("armor_wear", description="How worn it is when the fight starts."),
+    _like("db", label="Other DB", description="Any other DB.", travel=(0, 50, 1)),
+    _like("shield", description="His shield."),
+    *(_like(f"{skill}_ranks", description=f"His ranks in {skill.title()}.") for skill in ("dodge", "parry", "shield")),
+    _like("creature", description="Whether he is large or super-large."),
+    Listed(
+        "maneuvers",
+        "Knows",
+        "The maneuvers that he knows, which under Ars Certo are all that he can use.",
+        usual="forehand",
+        source=lambda s: s.maneuvers.list,
+    ),
+    _like(
+        "maneuver",
+        "attack",
+        "Attacks with",
+        "Tactic: the maneuver that gives his attack's speed and type.",
+        usual="forehand",
+    ),
+    Number(
+        "parry_share",
+        "Parry share",
+        "Tactic: the share of his OB that he moves to DB.",
+        0,
+        1,
+        travel=(0, 1, 0.1),
+        advice=" (40% is 0.4)",
+    ),
+    _like("parry", description="Tactic: a declared half or full parry, in place of a share."),
+    _like("parry_speed", description="Tactic: its speed."),
+    _count("parries", "Parries", "Tactic: how many such parries he declares in a round, under Ars Certo.", 20, 3, 1, 1),
+    _count("blocks", "Blocks", "Tactic: how many shield blocks he declares in a round, under Ars Certo.", 20, 4, 1),
+    switch(
+        "pull", "Pulls punches", "Tactic: whether he pulls a punch that would kill, as far as Aernth's rules let him."
+    ),
+]
+FIELDS = {column.name: column for column in _DECLARED}
+_OTHER_NAMES = {
+    "hp": "hit_points",
+    "strength": "st",
+    "agility": "ag",
+    "quickness": "qu",
+    "in": "intuition",
+    "armor": "at",
+    "armortype": "at",
+}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Fighter:
+    """docs/reference.md describes the fields. `ours` says which of a published fighter's numbers we made up.
+
+    >>> Fighter.load("galion").tune(parry_share=0.4).tactic
+    'Forehand, 40% parry'
+    """
+
+    name: str = "Fighter"
+    about: str = ""
+    ours: str = ""
+    level: int = 1
+    hit_points: int | None = None
+    hits_taken: int = 0
+    constitution: int = 50
+    co: float = 0
+    st: float = 0
+    ag: float = 0
+    qu: float = 0
+    intuition: float = 0
+    weapon: str = ""
+    ranks: int | None = None
+    category_ranks: int | None = None
+    ob: float = 0
+    size: str | None = None
+    degree: int | None = None
+    best_degree: int | None = None
+    monk: bool = False
+    sidearm: str | None = None
+    sidearm_ranks: int = 0
+    at: int = 1
+    magic_armor: bool = False
+    armor_quality: float = 0
+    armor_wear: float = 0
+    db: float = 0
+    shield: str | None = None
+    dodge_ranks: int = 0
+    parry_ranks: int = 0
+    shield_ranks: int = 0
+    creature: str | None = None
+    maneuvers: tuple[str, ...] = ("forehand", "parry")
+    attack: str = "forehand"
+    parry_share: float = 0
+    parry: str | None = None
+    parry_speed: str = "normal"
+    parries: int = 1
+    blocks: int = 1
+    pull: bool = False
+    rules: InitVar[Rules | None] = None
+
+    def __post_init__(self, rules: Rules | None) -> None:
+        """`rules` is needed only if he has a weapon or a maneuver that a rule file adds."""
+        for part in fields(self):
+            value = getattr(self, part.name)
+            if value is not part.default:
+                cleaned = _cleaned(part.name, value, given_rules(rules))
+                object.__setattr__(self, part.name, part.default if cleaned is None else cleaned)
+        for name, value in (("hit_points", self.hit_points), ("weapon", self.weapon or None)):
+            if value is None:
+                raise InputError(f"{name} is missing; it must be {FIELDS[name].accepts}")
+        if self.parry and self.parry_share:
+            raise InputError(
+                "parry and parry_share are both given; a fighter parries either by points or by a half or full parry"
+            )
+        if self.degree and self.best_degree and self.degree > self.best_degree:
+            raise InputError(
+                f"degree is {self.degree}, above best_degree; a martial artist can attack only in a degree that he knows"
+            )
+
+    @classmethod
+    def load(cls, source: PathLike, rules: Rules | None = None) -> "Fighter":
+        """A built-in fighter by name, or a .toml file."""
+        path = as_path(source, "a fighter")
+        if isinstance(source, str) and path.suffix.lower() != ".toml" and not path.is_file():
+            path = DATA / "fighters" / f"{named('fighter', source, built_in_fighters())}.toml"
+        content = read_toml(path)
+        for name in [name for name in content if key(name) == "format"]:
+            check_format(path, content.pop(name), FORMAT)
+        # Fields may be grouped under headings such as [stats] and [tactic].
+        flat = [
+            pair
+            for name, value in content.items()
+            for pair in (value.items() if isinstance(value, dict) else [(name, value)])
+        ]
+        return _from_fields(flat, path.stem, str(path), rules)
+
+    @classmethod
+    def read(cls, path: PathLike, rules: Rules | None = None) -> list["Fighter"]:
+        """The fighters in a CSV file or a workbook, one in each row, under headings that name the fields."""
+        path = as_path(path, "the spreadsheet")
+        records = read_records(
+            path, lambda cell: _field(cell) if cell else None, {"weapon", "hit_points"}, limits.FIGHTERS
+        )
+        return [
+            _from_fields(record.items(), f"Fighter {n}", f"{path}, {place}", rules)
+            for n, (place, record) in enumerate(records, start=1)
+        ]
+
+    def tune(self, rules: Rules | None = None, **changes: Any) -> "Fighter":
+        """A copy with some fields changed."""
+        return _from_fields((self.given() | changes).items(), self.name, self.name, rules)
+
+    def given(self) -> dict[str, Any]:
+        """The fields that differ from their defaults."""
+        return {part.name: value for part in fields(self) if (value := getattr(self, part.name)) != part.default}
+
+    def save(self, path: PathLike, *, overwrite: bool = False) -> Path:
+        path = as_path(path, "the fighter's file")
+        whole = {
+            name: int(value) if isinstance(value, float) and value.is_integer() else value
+            for name, value in self.given().items()
+        }
+        write_bytes(path, tomli_w.dumps({"format": FORMAT, "name": self.name} | whole).encode(), overwrite=overwrite)
+        return path
+
+    @property
+    def tactic(self) -> str:
+        guard = (
+            f"{self.parry} {self.parry_speed} parry"
+            if self.parry
+            else f"{self.parry_share:.0%} parry"
+            if self.parry_share
+            else "no parry"
+        )
+        return f"{self.attack.title()}, {guard}"
+
+    def __repr__(self) -> str:
+        return f"Fighter({self.name}: level {self.level}, {self.hit_points} hit points, {self.weapon}, AT {self.at}; {self.tactic})"
+
+
+def built_in_fighters() -> list[str]:
+    return sorted(path.stem for path in (DATA / "fighters").glob("*.toml"))
+
+
+def as_fighter(given: Any, rules: Rules | None) -> Fighter:
+    return given if isinstance(given, Fighter) else Fighter.load(given, rules)
+
+
+def _field(word: str) -> str | None:
+    return match(word, (part.name for part in fields(Fighter))) or _OTHER_NAMES.get(key(word))
+
+
+def _from_fields(given: Iterable[tuple[str, Any]], name: str, where: str, rules: Rules | None) -> Fighter:
+    values: dict[str, Any] = {}
+    try:
+        for word, value in given:
+            if (field := _field(word)) is None:
+                raise InputError(
+                    f"the field {quote(word)} is unknown; {hint(word, (part.name for part in fields(Fighter)))}"
+                )
+            if field in values:
+                raise InputError(f"{field} is given twice")
+            values[field] = value
+        values["name"] = values.get("name") or name
+        return Fighter(**values, rules=rules)
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+
+
+def _cleaned(name: str, value: Any, rules: Rules) -> Any:
+    if value is None or name not in FIELDS:
+        return value and str(value)
+    if name == "maneuvers":
+        words = re.split(r"[,;]", value) if isinstance(value, str) else list(value) if is_many(value) else [value]
+        known: pl.Series = FIELDS[name].clean(as_series(name, words), rules, None).drop_nulls()
+        return None if value == "" else tuple(dict.fromkeys(known))
+    if is_many(value) or isinstance(value, Mapping):
+        raise InputError(f"{name} is {quote(value)}; it must be {FIELDS[name].accepts}")
+    return FIELDS[name].clean(as_series(name, [value]), rules, None).item()

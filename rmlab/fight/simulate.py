@@ -1,0 +1,119 @@
+"""Run fights in batches, from a seed."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from rmlab import limits
+from rmlab.attack.dice import Ints
+from rmlab.attack.grid import as_series
+from rmlab.attack.rolling import whole_number
+from rmlab.fight.batch import Batch
+from rmlab.fight.fighter import Fighter
+from rmlab.fight.luck import branch
+from rmlab.fight.roster import Roster
+from rmlab.fight.turns import fight_out
+from rmlab.rules.columns import COLUMNS
+from rmlab.rules.value import Rules
+
+Z95 = 1.959963984540054
+_SEATS = 100_000
+_LONG = 2_000_000
+_watcher: ContextVar[Callable[[float], None] | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def watching(watcher: Callable[[float], None]) -> Iterator[None]:
+    """Tell `watcher` the share that is done of each run in here, in place of printing it for a long one."""
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def _print_progress(done: float) -> None:
+    print(f"\rFighting: {done:4.0%}", end="\n" * (done == 1), file=sys.stderr, flush=True)
+
+
+@dataclass(frozen=True)
+class Arena:
+    """Fighters, and line-ups of them: each a row of indexes whose first `allies` are the first side."""
+
+    fighters: Sequence[Fighter]
+    lineups: Ints
+    allies: int
+    rules: Rules
+    seed: int
+    distance: float
+    rounds: int
+
+    @classmethod
+    def checked(
+        cls, fighters: Sequence[Fighter], lineups: Any, allies: int, rules: Rules, seed: Any, distance: Any, rounds: Any
+    ) -> "Arena":
+        feet = COLUMNS["distance"].clean(as_series("distance", [distance]), rules, None).item() or 0
+        seed, rounds = whole_number("seed", seed, 0, 2**63 - 1), whole_number("rounds", rounds, 0, limits.ROUNDS)
+        return cls(fighters, np.array(lineups), allies, rules, seed, feet, rounds)
+
+    @cached_property
+    def roster(self) -> Roster:
+        return Roster(self.fighters, self.rules, self.distance)
+
+    @cached_property
+    def _streams(self) -> Ints:
+        """Dice go to the sides in the order of their names, so that swapping sides swaps the results exactly."""
+        seats, streams = np.arange(self.lineups.shape[1]), []
+        for lineup in self.lineups:
+            names = [self.fighters[index].name for index in lineup]
+            streams.append((seats - self.allies) % len(seats) if names[: self.allies] > names[self.allies :] else seats)
+        return np.array(streams)
+
+    def batch(self, lineup: Ints, fight: Ints, *, log: bool = False) -> Batch:
+        """Fights with the same number have the same dice, whatever the line-up."""
+        keys = branch(branch(np.zeros(1, dtype=np.uint64), self.seed, fight)[:, None], self._streams[lineup])
+        return Batch(self.roster, self.lineups[lineup], self.allies, keys, log)
+
+    def run(self, fights: Any) -> pl.DataFrame:
+        """So many fights of each line-up: its `result` (1, 0 or -1 for the first side), `rounds`, `ending` and dead."""
+        fights = whole_number("fights", fights, 1, limits.FIGHTS // len(self.lineups))
+        total, step = fights * len(self.lineups), _SEATS // self.lineups.shape[1]
+        tell = _watcher.get() or (_print_progress if total * self.lineups.shape[1] >= _LONG else lambda done: None)
+        parts = []
+        for first in range(0, total, step):
+            lineup, fight = np.divmod(np.arange(first, min(first + step, total)), fights)
+            parts.append(fight_out(self.batch(lineup, fight), self.rounds).with_columns(fight=fight.astype(np.int32)))
+            tell((first + len(fight)) / total)
+        return pl.concat(parts)
+
+
+def share(name: str, happened: pl.Expr) -> list[pl.Expr]:
+    """A sampled chance, with the ends of its 95% Wilson interval."""
+    p, n = happened.mean(), pl.len().cast(pl.Float64)
+    middle, spread, scale = p + Z95**2 / (2 * n), Z95 * (p * (1 - p) / n + Z95**2 / (4 * n * n)).sqrt(), 1 + Z95**2 / n
+    low, high = ((middle - spread) / scale).clip(0, p), ((middle + spread) / scale).clip(p, 1)
+    return [p.alias(name), low.alias(f"{name}_low"), high.alias(f"{name}_high")]
+
+
+def average(name: str, values: pl.Expr) -> list[pl.Expr]:
+    """A sampled mean, with the ends of its 95% interval."""
+    mean, spread = values.mean(), Z95 * values.std() / pl.len().sqrt()
+    return [mean.alias(name), (mean - spread).alias(f"{name}_low"), (mean + spread).alias(f"{name}_high")]
+
+
+SUMMARY = [
+    *share("p_win", pl.col("result") > 0),
+    *share("p_loss", pl.col("result") < 0),
+    *share("p_draw", pl.col("result") == 0),
+    *average("mean_rounds", pl.col("rounds")),
+    *share("p_death", (pl.col("dead") > 0) | (pl.col("foes_dead") > 0)),
+    *share("p_subdue", (pl.col("result") > 0) & (pl.col("foes_dead") == 0)),
+    pl.len().cast(pl.Int64).alias("fights"),
+]

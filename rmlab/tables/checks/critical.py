@@ -1,0 +1,109 @@
+"""The checks of a table of criticals."""
+
+import re
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+
+from rmlab.errors import quote
+from rmlab.tables.checks import Checked
+from rmlab.tables.criticals import DEATH, EFFECTS, NO_PARRY, OUT, ROLLS, SHAPE, SIZED, STUN, CriticalTable, modelled
+from rmlab.tables.draft import Band, CriticalDraft, Finding
+from rmlab.tables.labels import label_of
+
+_NOTHING = {"", "-", "–", "0", "no", "false", "n"}
+_MOST = 999
+
+
+def check_criticals(draft: CriticalDraft, *, fix: bool = False, keep: bool = False) -> Checked:
+    checked = Checked(draft.file, f"{draft.kind} criticals", fix=fix, keep=keep)
+    about = Finding("error", draft.file, checked.name, "")
+    if not draft.covered:
+        checked.settle(
+            replace(
+                about,
+                level="note",
+                problem="large creatures' own criticals and subduing are not covered, so it is passed over",
+            )
+        )
+        return checked
+    size, given = np.zeros(SHAPE, dtype=np.int64), np.zeros(SHAPE[:2], dtype=bool)
+    for band in draft.bands[: 2 * given.size]:
+        here = replace(about, place=band.place, row=f"{band.severity} {band.low}-{band.high or band.low}")
+        if (place := _place(band)) is None:
+            checked.settle(
+                replace(
+                    here, problem="a row needs a severity from A to E, and rolls from 1 to 100 with the lower first"
+                )
+            )
+            continue
+        here = replace(here, total=place[1].start + 1)
+        if given[place].any():
+            free = np.flatnonzero(~given[place]) + place[1].start
+            better = (
+                label_of((int(free[0]) + 1, int(free[-1]) + 1)) if len(free) and np.ptp(free) == len(free) - 1 else None
+            )
+            checked.settle(
+                replace(
+                    here,
+                    problem="its rolls overlap an earlier row's",
+                    cell=f"{band.low}-{band.high}",
+                    suggestion=better,
+                )
+            )
+        size[place][~given[place]] = [_size(effect, band.effects.get(effect, ""), here, checked) for effect in EFFECTS]
+        given[place] = True
+    for step, letter in enumerate("ABCDE"):
+        for rolls in (list(run) for present, run in groupby(range(ROLLS), given[step].__getitem__) if not present):
+            span = label_of((rolls[0] + 1, rolls[-1] + 1))
+            checked.settle(
+                replace(about, total=rolls[0] + 1, problem=f"there is a gap: no row has severity {letter} at {span}")
+            )
+    size[..., STUN] = size[..., [STUN, NO_PARRY]].max(axis=-1)
+    size[..., OUT] |= size[..., DEATH]
+    chance = (size > 0).astype(float)
+    silent = not any(band.effects.keys() - set(SIZED) for band in draft.bands)
+    if silent:
+        chance[..., OUT:] = modelled(draft.kind).chance[..., OUT:]
+        checked.settle(
+            replace(
+                about,
+                level="note",
+                problem="it does not say which criticals kill or end a fight, so those come from our model",
+            )
+        )
+    checked.criticals = CriticalTable(draft.kind, "yours", chance, np.maximum(size, 1), silent)
+    return checked
+
+
+def _place(band: Band) -> tuple[int, slice] | None:
+    ends = [re.fullmatch(r"(\d{1,3})(?:[.,]0+)?", end.strip(), re.ASCII) for end in (band.low, band.high or band.low)]
+    low, high = (int(end[1]) if end else 0 for end in ends)
+    letter = band.severity.strip().upper()
+    return (
+        ("ABCDE".index(letter), slice(low - 1, high))
+        if letter in tuple("ABCDE") and 1 <= low <= high <= ROLLS
+        else None
+    )
+
+
+def _size(effect: str, typed: str, about: Finding, checked: Checked) -> int:
+    if typed.lower() in _NOTHING:
+        return 0
+    if effect not in SIZED and typed.lower() in ("1", "yes", "y", "true", "x"):
+        return 1
+    number = re.fullmatch(rf"{'[-−–+]' if effect == 'penalty' else '[+]'}?\s*(\d{{1,3}})(?:[.,]0+)?", typed, re.ASCII)
+    if number and effect in SIZED:
+        return int(number[1])
+    guess = re.search(r"[0-9]{1,3}", typed) if effect in SIZED else None
+    wanted = f"a whole number up to {_MOST}" if effect in SIZED else "yes or no"
+    checked.settle(
+        replace(
+            about,
+            problem=f"{effect} is {quote(typed)}, and must be {wanted}",
+            cell=typed,
+            suggestion=guess[0] if guess else None,
+        )
+    )
+    return int(guess[0]) if guess else 0

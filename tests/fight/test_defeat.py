@@ -1,0 +1,87 @@
+from collections import defaultdict
+from itertools import product
+from math import inf
+
+import pytest
+
+import rmlab as rm
+from rmlab.tables.cells import TYPES
+from tests.helpers import one, with_table
+
+
+def defeat(rules, **scenario):
+    return rm.attacks_to_defeat(rm.grid(**{"weapon": "mace", "at": 1} | scenario), rules, upto=40).row(0, named=True)
+
+
+def test_three_hits_needed_at_even_odds(tmp_path):
+    # A negative binomial: mean 3 ÷ ½, half are done by the fifth try, and 91% by the ninth.
+    row = defeat(with_table(tmp_path, "mace", {"1-150": "10"}), fumble=50, hit_points=21)
+    assert (row["mean_attacks"], row["median_attacks"], row["p90_attacks"]) == (pytest.approx(6), 5, 9)
+    assert row["p_down"][:5] == pytest.approx([0, 0, 1 / 8, 5 / 16, 1 / 2])
+
+
+def test_it_agrees_with_following_every_attack_one_by_one(both):
+    scenario, points = {"weapon": "flail", "at": 7, "ob": 95, "armor_wear": 0.2}, 45
+    step = defaultdict(float)
+    for hits, criticals, p in rm.outcomes(rm.grid(**scenario), both).select("hits", "criticals", "p").rows():
+        totals = {hits: p}
+        for critical in criticals * (hits < points):
+            table, severity, after = (
+                both.tables.critical(TYPES[critical[1]]),
+                "ABCDE".index(critical[0]),
+                defaultdict(float),
+            )
+            for (total, q), roll in product(totals.items(), range(100)):
+                chance, stays = table.chance[severity, roll, 0], q * (1 - table.chance[severity, roll, 6]) / 100
+                after[total] += stays * (1 - chance)
+                after[total + table.size[severity, roll, 0]] += stays * chance
+            totals = after
+        for total, q in totals.items():
+            step[total] += q
+    standing, up = {0: 1.0}, []
+    for _ in range(150):
+        up.append(sum(standing.values()))
+        after = defaultdict(float)
+        for (so_far, p), (more, q) in product(standing.items(), step.items()):
+            after[so_far + more] += p * q * (so_far + more < points)
+        standing = {total: p for total, p in after.items() if p}
+    row = defeat(both, **scenario, hit_points=points)
+    assert row["mean_attacks"] == pytest.approx(sum(up), abs=1e-9)
+    assert row["p_down"] == pytest.approx([1 - p for p in up[1:41]], abs=1e-9)
+
+
+def test_one_hit_point_takes_as_long_as_a_hit_does_however_rare():
+    assert defeat(None, db=500, hit_points=1)["mean_attacks"] == pytest.approx(
+        1 / one(weapon="mace", db=500)["p_hit"], rel=1e-9
+    )
+
+
+def test_a_target_that_cannot_be_hurt_gives_infinity(ars):
+    for rules, scenario in (
+        (None, {"distance": 500}),
+        (None, {"fumble": 100}),
+        (ars.tune({"armor.base": 100}), {"at": 9}),
+    ):
+        assert [defeat(rules, hit_points=9, **scenario)[f"{name}_attacks"] for name in ("mean", "median", "p90")] == [
+            inf
+        ] * 3
+    assert defeat(None, hit_points=0)["mean_attacks"] == 0
+
+
+def test_hit_points_are_needed():
+    with pytest.raises(rm.InputError, match="hit_points in row 1 is not given"):
+        rm.attacks_to_defeat(rm.grid(weapon="mace", at=1, hit_points=[5, None]))
+
+
+def test_a_jerkin_wears_out_step_by_step(tmp_path):
+    # 15A costs 25 of its 250 points, and 30% of blows are absorbed: two for each step.
+    rules = with_table(tmp_path, "mace", {"1-150": "15A"}, "ars-certo")
+    life = rm.armor_life(rm.grid(weapon="mace", at=5, fumble=0, armor_wear=[0, 0.7]), rules)
+    assert life["mean_attacks"].to_list() == pytest.approx([n / 0.3 for n in (2, 4, 6, 8, 10, 1, 3)])
+
+
+def test_armor_that_every_blow_bypasses_wears_no_further(tmp_path):
+    life = rm.armor_life(
+        rm.grid(weapon="mace", at=[5, 1], fumble=0), with_table(tmp_path, "mace", {"1-150": "1E"}, "ars-certo")
+    )
+    assert life["mean_attacks"].to_list() == [pytest.approx(1 / 0.3), *[inf] * 9]

@@ -1,0 +1,107 @@
+import numpy as np
+import polars as pl
+import pytest
+
+import rmlab as rm
+from rmlab.tables.cells import TYPES
+from rmlab.tables.criticals import modelled
+from rmlab.tables.store import import_tables
+from tests.helpers import one, with_table
+from tests.tools.fit_criticals import errors
+
+# Every severity alike: a roll over 50 stuns, and one over 90 kills.
+HALVES = "Severity;Roll from;Roll to;Hits;Stun rounds;Bleed;Penalty;Death\n" + "".join(
+    f"{letter};1;50;2;;;;\n{letter};51;90;4;3;1;-20;no\n{letter};91;100;;1;;;yes\n" for letter in "abcde"
+)
+
+
+def with_criticals(folder, weapon, cell, *layers, text=HALVES):
+    (folder / "Krush criticals.csv").write_text(text)
+    with_table(folder, weapon, {"1-150": cell})
+    return rm.Rules.load(*layers, tables=folder)
+
+
+@pytest.mark.parametrize("kind", TYPES.values())
+def test_effects_grow_with_the_roll(kind):
+    assert (np.diff(modelled(kind).chance, axis=1) >= 0).all()
+    assert (np.diff(modelled(kind).size, axis=1) >= 0).all()
+
+
+def test_the_model_is_close_to_the_reference(reference_folder):
+    gaps = errors()
+    assert gaps["chance"].max() < 0.02
+    assert gaps.filter(pl.col("effect").is_in(["hits", "stun", "bleed"]))["mean"].max() < 0.05
+
+
+def test_one_criticals_odds_by_hand(tmp_path):
+    row = one(with_criticals(tmp_path, "mace", "10C"), weapon="mace", fumble=0)
+    assert [row[name] for name in ("p_stun", "p_out", "mean_bleed", "mean_total_hits")] == pytest.approx(
+        [0.5, 0.1, 0.4, 12.6]
+    )
+
+
+@pytest.mark.parametrize(("weapon", "p_stun"), [("bite", 0.5), ("fire bolt", 0.75)])
+def test_an_animals_f_shares_one_roll_and_a_spells_does_not(tmp_path, weapon, p_stun):
+    rules = with_criticals(tmp_path, weapon, "10FK")
+    assert one(rules, weapon=weapon, fumble=0)["p_stun"] == pytest.approx(p_stun)
+    blow = rm.resolve(rules, dice=[50], critical_dice=[60, 7], weapon=weapon, at=1)
+    assert [wound.die for wound in blow.wounds] == ([60, 60] if weapon == "bite" else [60, 7])
+
+
+def test_resolve_rolls_the_critical_and_a_punch_can_be_pulled(tmp_path):
+    rules = with_criticals(tmp_path, "mace", "10C")
+    blows = [rm.resolve(rules, dice=[50], critical_dice=95, pull=pull, weapon="mace", at=1) for pull in (4, 5)]
+    assert [(blow.out, blow.total_hits, blow.stun) for blow in blows] == [(True, 10, 1), (False, 14, 3)]
+    assert (
+        blows[1].steps[-2]
+        == "The C Krush rolls 95, pulled to 90: 4 more hits, stunned for 3 rounds, bleeds 1 a round and fights at −20."
+    )
+    assert "your criticals" in blows[1].source
+
+
+def test_large_creatures_ignore_mild_criticals_and_say_what_is_not_covered(tmp_path):
+    rules = with_criticals(tmp_path, "fire bolt", "10HK")
+    blows = [
+        rm.resolve(rules, dice=[50], weapon="fire bolt", at=1, creature=size) for size in (None, "large", "super large")
+    ]
+    assert [blow.criticals for blow in blows] == [("EK", "CK", "AK"), ("EK", "CK"), ("EK",)]
+    assert "own critical tables are not covered" in blows[1].source
+
+
+def test_borrowed_deaths_are_named():
+    assert "cold deaths are borrowed" in rm.resolve(dice=[90], weapon="cold ball", at=1).source
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (HALVES.replace("c;51;90", "c;55;90"), "no row has severity C at 51-54"),
+        (HALVES.replace("c;51;90", "c;45;90"), "overlap"),
+        (HALVES.replace("c;51;90;4", "c;51;90;4x"), 'hits is "4x"'),
+        (HALVES.replace("c;51", "z;51"), "severity from A to E"),
+        (HALVES.replace("Bleed", "Bleeed"), 'did you mean "bleed"'),
+    ],
+    ids=range(5),
+)
+def test_a_fault_is_named(tmp_path, text, message):
+    with pytest.raises(rm.InputError, match=f"Krush criticals.csv.*{message}"):
+        with_criticals(tmp_path, "mace", "1", text=text)
+
+
+def test_a_stored_table_reads_back_the_same(tmp_path):
+    rules = with_criticals(tmp_path, "mace", "1A")
+    assert len(import_tables([tmp_path], tmp_path / "store").stored) == 2
+    assert rm.Rules.load(tables=tmp_path / "store") == rules
+
+
+def test_foundrys_criticals_take_their_deaths_from_our_model(reference_folder, tmp_path):
+    report = import_tables([reference_folder / "foundry" / "critical"], tmp_path)
+    assert (len(report.stored), report.held_back) == (12, ["impact"])
+    assert (
+        "come from our model"
+        in next(each for each in report.checked if each.name == "slash criticals").findings[0].problem
+    )
+    rules = rm.Rules.load(tables=tmp_path)
+    assert rules.tables.critical("slash").size[4, 39, 0] == 5  # The first of two alternatives, and not their sum.
+    assert one(rules, ob=80)["p_out"] == pytest.approx(one(ob=80)["p_out"])
+    assert "with deaths from our model" in rm.resolve(rules, dice=[90], weapon="broadsword", ob=80, at=1).source
