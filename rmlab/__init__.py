@@ -18,7 +18,12 @@ from rmlab.rules.ranges import range_modifier
 from rmlab.rules.ranks import rank_bonus
 from rmlab.rules.value import Rules
 from rmlab.tables.loading import check_tables
+from rmlab.workbench.aims import check_aims
+from rmlab.workbench.compare import compare, split
 from rmlab.workbench.design import design
+from rmlab.workbench.impact import impact
+from rmlab.workbench.sheets import read_scenarios
+from rmlab.workbench.tuning import sensitivity, solve
 
 if TYPE_CHECKING:
     from rmlab.views.lesson import exercise, reroll
@@ -26,9 +31,11 @@ if TYPE_CHECKING:
     from rmlab.views.picture import chart
     from rmlab.views.table import show
     from rmlab.views.upload import upload
+    from rmlab.views.workbench import bench
 
 # These load Altair and Jupyter, so they are imported on first use.
 _LAZY = {
+    "bench": "rmlab.views.workbench",
     "upload": "rmlab.views.upload",
     "exercise": "rmlab.views.lesson",
     "reroll": "rmlab.views.lesson",
@@ -47,22 +54,30 @@ __all__ = [
     "armor_points",
     "ars_certo",
     "attacks_to_defeat",
+    "bench",
     "chart",
+    "check_aims",
     "check_tables",
+    "compare",
     "design",
     "duel",
     "exercise",
     "grid",
+    "impact",
     "odds",
     "outcomes",
     "panel",
     "range_modifier",
     "rank_bonus",
+    "read_scenarios",
     "reroll",
     "resolve",
     "rmss",
+    "sensitivity",
     "show",
     "skirmish",
+    "solve",
+    "split",
     "tactics",
     "upload",
 ]

@@ -4,7 +4,7 @@ import re
 import sys
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from rich.console import Console
@@ -12,7 +12,10 @@ from rich.progress import track
 
 from rmlab import launch
 from rmlab.errors import InputError, listing, quote
+from rmlab.publish.new import new as new_notebook
+from rmlab.rules.value import Rules
 from rmlab.tables.store import USUAL_FOLDER, import_tables
+from rmlab.workbench.aims import check_aims
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 _MOST_ERRORS = 30
@@ -71,6 +74,54 @@ def import_(
     if report.held_back:
         _say(f"Held back: {listing(report.held_back, 'and')}. Mend the files, or use --fix or --keep.")
         raise typer.Exit(1)
+
+
+@app.command()
+def check(rules: Annotated[str, typer.Argument(help="A rule file with [[aims]].")]) -> None:
+    """Say which of a rule file's balance aims hold. Exits 1 if one fails."""
+    found = check_aims(Rules.load(rules))
+    for aim, holds, sure, said in found.rows():
+        _say(f"{'holds' if holds else 'FAILS'}{', but too close to be sure' * (not sure)}: {aim}; {said}")
+    _say(
+        f"{found['holds'].sum()} of {found.height} aims hold."
+        if found.height
+        else f"{rules} is sound, and states no aims."
+    )
+    if not found["holds"].all():
+        raise typer.Exit(1)
+
+
+@app.command()
+def new(kind: Literal["post", "lesson"], name: str) -> None:
+    """Start a post or a lesson, as NAME.ipynb."""
+    _say(f"Wrote {new_notebook(kind, name)}. Open it with rmlab lab, and share it with rmlab publish.")
+
+
+@app.command()
+def publish(
+    notebooks: Annotated[list[Path], typer.Argument(help="A notebook for one page; several, or a folder, for a site.")],
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="The page, or the site's folder.")] = None,
+    format: Annotated[Literal["html", "markdown"], typer.Option(help="Markdown has PNG charts, for forums.")] = "html",
+    code: Annotated[bool, typer.Option("--code", help="Show the code.")] = False,
+    budget: Annotated[int, typer.Option(min=0, help="The kB of data for a page's controls.")] = 1000,
+    timeout: Annotated[int, typer.Option(min=1, help="The seconds that one cell may take.")] = 120,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a file that rmlab did not make.")] = False,
+) -> None:
+    """Run notebooks and write pages that open offline. If a cell fails, nothing is written."""
+    from rmlab.publish.site import publish
+
+    markdown = format == "markdown"
+    for page in publish(
+        notebooks,
+        output,
+        markdown=markdown,
+        code=code,
+        budget=budget * 1000,
+        timeout=timeout,
+        overwrite=overwrite,
+        tell=_say,
+    ):
+        _say(f"Wrote {page} ({page.stat().st_size / 1000:,.0f} kB)")
 
 
 def _say(text: str, *, error: bool = False) -> None:

@@ -20,7 +20,7 @@ def notebook_folder(folder: Path | None) -> Path:
         return NOTEBOOKS
     if folder is None:
         folder = Path() if Path(START).is_file() and Path("explore").is_dir() else Path("rmlab-notebooks")
-    for source in [*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("[!.]*/*.ipynb")]:
+    for source in [*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("[!.]*/*.ipynb"), *NOTEBOOKS.glob("[!.]*/*.toml")]:
         copy = folder / source.relative_to(NOTEBOOKS)
         if not os.path.lexists(copy):
             write_bytes(copy, source.read_bytes(), overwrite=False)

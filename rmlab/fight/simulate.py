@@ -54,14 +54,24 @@ class Arena:
     seed: int
     distance: float
     rounds: int
+    shared_dice: bool = True
 
     @classmethod
     def checked(
-        cls, fighters: Sequence[Fighter], lineups: Any, allies: int, rules: Rules, seed: Any, distance: Any, rounds: Any
+        cls,
+        fighters: Sequence[Fighter],
+        lineups: Any,
+        allies: int,
+        rules: Rules,
+        seed: Any,
+        distance: Any,
+        rounds: Any,
+        *,
+        shared_dice: bool = True,
     ) -> "Arena":
         feet = COLUMNS["distance"].clean(as_series("distance", [distance]), rules, None).item() or 0
         seed, rounds = whole_number("seed", seed, 0, 2**63 - 1), whole_number("rounds", rounds, 0, limits.ROUNDS)
-        return cls(fighters, np.array(lineups), allies, rules, seed, feet, rounds)
+        return cls(fighters, np.array(lineups), allies, rules, seed, feet, rounds, shared_dice)
 
     @cached_property
     def roster(self) -> Roster:
@@ -77,8 +87,15 @@ class Arena:
         return np.array(streams)
 
     def batch(self, lineup: Ints, fight: Ints, *, log: bool = False) -> Batch:
-        """Fights with the same number have the same dice, whatever the line-up."""
-        keys = branch(branch(np.zeros(1, dtype=np.uint64), self.seed, fight)[:, None], self._streams[lineup])
+        """With `shared_dice`, fights with the same number have the same dice whatever the line-up."""
+        keys = branch(
+            branch(
+                np.zeros(1, dtype=np.uint64),
+                self.seed,
+                fight if self.shared_dice else fight * len(self.lineups) + lineup,
+            )[:, None],
+            self._streams[lineup],
+        )
         return Batch(self.roster, self.lineups[lineup], self.allies, keys, log)
 
     def run(self, fights: Any) -> pl.DataFrame:

@@ -12,6 +12,7 @@ from rmlab import limits
 from rmlab.errors import InputError, hint, quote
 from rmlab.files import DATA, PathLike, as_path, check_format, read_toml
 from rmlab.names import key, match
+from rmlab.rules.aims import Aim, read_aims
 
 FORMAT = 1
 BASE = "rmss"
@@ -28,6 +29,7 @@ class Layer:
     extends: tuple[str, ...]
     tables: tuple[Path, ...]
     changes: dict[str, Any]
+    aims: tuple[Aim, ...]
     asked_for: bool = False
 
     @property
@@ -92,14 +94,16 @@ def _find(source: PathLike, child: Layer | None) -> Layer:
 def _read(path: Path) -> Layer:
     changes = read_toml(path)
     head = {
-        key(name): changes.pop(name) for name in list(changes) if key(name) in ("format", "name", "extends", "tables")
+        key(name): changes.pop(name)
+        for name in list(changes)
+        if key(name) in ("format", "name", "extends", "tables", "aims")
     }
     check_format(path, head.get("format", FORMAT), FORMAT)
     name = head.get("name", path.stem)
     if not isinstance(name, str):
         raise InputError(f"{path}: name is {quote(name)}; it must be text in quotes")
     tables = tuple(path.parent / as_path(entry, f"{path}: tables") for entry in _texts(path, head, "tables"))
-    return Layer(path, name, _texts(path, head, "extends"), tables, changes)
+    return Layer(path, name, _texts(path, head, "extends"), tables, changes, read_aims(head.get("aims", []), path))
 
 
 def _texts(path: Path, head: dict[str, Any], name: str) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from rmlab.errors import InputError, quote
 from rmlab.files import PathLike, as_path, relative, write_bytes
 from rmlab.names import match
 from rmlab.rules import layers
+from rmlab.rules.aims import Aim
 from rmlab.rules.arsenal import Arsenal
 from rmlab.rules.changes import check, find, merge
 from rmlab.rules.declare import walk
@@ -41,6 +42,7 @@ class Rules:
     built_ins: tuple[str, ...] = field(compare=False)
     _untuned: Settings = field(compare=False)
     steps: tuple[Step, ...] = ()
+    aims: tuple[Aim, ...] = field(default=(), compare=False)
 
     @classmethod
     def load(cls, *sources: PathLike, tables: PathLike | Sequence[PathLike] | None = None) -> "Rules":
@@ -90,20 +92,35 @@ class Rules:
         content["extends"] = list(self.built_ins)
         if self.tables.paths:
             content["tables"] = [relative(source, path.parent) for source in self.tables.paths]
-        parents = _build([layers.built_in(layer) for layer in self.built_ins], self.tables, "")
-        for (*sections, last), (_, value) in _differences(parents.settings, self.settings).items():
+        for (*sections, last), value in self.own_settings().items():
             if value is None:
                 raise InputError(f"setting {'.'.join([*sections, last])} is None, which a rule file cannot hold")
             table = content
             for section in sections:
                 table = table.setdefault(section, {})
             table[last] = value
+        for aim in self.aims:
+            duel = aim.duel and [
+                relative(Path(each), path.parent) if each.lower().endswith(".toml") else each for each in aim.duel
+            ]
+            content.setdefault("aims", []).append(
+                aim.model_dump(exclude_defaults=True) | ({"duel": duel} if duel else {})
+            )
         write_bytes(path, tomli_w.dumps(content).encode(), overwrite=overwrite)
         return path
 
+    def own_settings(self) -> dict[tuple[str, ...], Any]:
+        """The settings that differ from those of its built-in layers."""
+        parents = _build([layers.built_in(layer) for layer in self.built_ins], self.tables, "")
+        return {path: value for path, (_, value) in _differences(parents.settings, self.settings).items()}
+
     def under(self, *built_ins: str) -> "Rules":
-        """Other built-in rules with these tables and the user's own weapons and other entries: a baseline to compare with."""
-        rules = Rules.load(*built_ins)
+        """Other built-in rules with these tables, aims and the user's own weapons: a baseline to compare with."""
+        rules = replace(Rules.load(*built_ins), tables=self.tables, aims=self.aims).with_entries_of(self)
+        return rules.named(rules.name)
+
+    def with_entries_of(self, other: "Rules") -> "Rules":
+        """These rules with the weapons, maneuvers and other named things that only `other` has."""
         additions: dict[str, Any] = {}
         for path in (
             "weapons",
@@ -113,12 +130,17 @@ class Rules:
             "categories.groups",
             "clock.actions",
         ):
-            mine, theirs = (attrgetter(path)(side.settings) for side in (self, rules))
-            additions[path] = {name: entry.model_dump() for name, entry in mine.items() if name not in theirs}
+            mine, theirs = (attrgetter(path)(side.settings) for side in (self, other))
+            additions[path] = {name: entry.model_dump() for name, entry in theirs.items() if name not in mine}
         if additions["categories.groups"]:  # A new category takes its weapons from the old ones.
-            additions["categories.groups"] = self.settings.categories.model_dump()["groups"]
-        settings = _apply(rules.settings, additions) if any(additions.values()) else rules.settings
-        return replace(rules, settings=settings, tables=self.tables, _untuned=settings)
+            additions["categories.groups"] = other.settings.categories.model_dump()["groups"]
+        lacking = [
+            table for table in other.tables.own if table.name in additions["weapons"] and table not in self.tables.own
+        ]
+        tables = reduce(Tables.adding, lacking, self.tables)
+        return (
+            replace(self, settings=_apply(self.settings, additions), tables=tables) if any(additions.values()) else self
+        )
 
     def with_step(self, change: Callable[[pl.DataFrame], pl.DataFrame], name: str | None = None) -> "Rules":
         """These rules with a new kind of rule: a function that changes `hits` or `critical` in the results by total.
@@ -239,7 +261,10 @@ def _build(stack: Iterable[layers.Layer], tables: Tables, name: str) -> Rules:
         except InputError as error:
             raise InputError(f"{layer.path}: {error}") from None
     built_ins = tuple(dict.fromkeys(layer.built_in for layer in stack if layer.built_in in layers.HOUSE_RULES))
-    rules = Rules(settings, tables, name or layers.built_in(layers.BASE).name, built_ins, settings)
+    aims = {aim.name: aim for layer in stack for aim in layer.aims}
+    rules = Rules(
+        settings, tables, name or layers.built_in(layers.BASE).name, built_ins, settings, aims=tuple(aims.values())
+    )
     return rules
 
 

@@ -30,7 +30,7 @@ function rmlabChart(host) {
       if (state) {
         parsed.width = width();
         parsed.datasets = { ...parsed.datasets, rows: state.rows };
-        for (const param of parsed.params ?? []) param.value = state.signals[param.name] ?? param.value;
+        for (const param of parsed.params ?? []) if (param.name in state.signals) param.value = state.signals[param.name];
       }
       drawn?.finalize();
       const target = document.createElement("div");

@@ -54,16 +54,21 @@ def png(spec: dict[str, Any], scale: float = _SCALE) -> bytes:
     return vl_convert.vegalite_to_png(spec, scale=scale, allowed_base_urls=[])
 
 
-def bundle(widget: Any, label: str, spec: dict[str, Any] | None) -> Bundle:
-    """What Jupyter shows: the widget if it can, or else the picture."""
-    data: dict[str, Any] = {
-        WIDGET_TYPE: {"version_major": 2, "version_minor": 0, "model_id": widget.model_id},
-        "text/plain": label,
+def bundle_picture(label: str, spec: dict[str, Any]) -> Bundle:
+    picture = png(spec)
+    return {"text/plain": label, "image/png": picture}, {
+        "image/png": {"width": round(int.from_bytes(picture[16:20]) / _SCALE)}
     }
-    if spec is None:
-        return data, {}
-    picture = data["image/png"] = png(spec)
-    return data, {"image/png": {"width": round(int.from_bytes(picture[16:20]) / _SCALE)}}
+
+
+def widget_view(widget: Any) -> dict[str, Any]:
+    return {WIDGET_TYPE: {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}}
+
+
+def bundle(widget: Any, label: str, spec: dict[str, Any]) -> Bundle:
+    """What Jupyter shows: the widget if it can, or else the picture."""
+    data, metadata = bundle_picture(label, spec)
+    return widget_view(widget) | data, metadata
 
 
 def install() -> None:

@@ -9,9 +9,8 @@ import ipywidgets as w
 
 from rmlab.attack.blow import Blow
 from rmlab.attack.resolve import resolve
-from rmlab.launch import WIDGET_TYPE
 from rmlab.rules.value import Rules
-from rmlab.views.display import Bundle
+from rmlab.views.display import Bundle, widget_view
 
 
 def reroll(
@@ -45,12 +44,15 @@ class Roller(w.VBox):  # type: ignore[misc]
     def _roll(self, seed: int) -> Blow:
         return resolve(self.rules, seed=seed % 2**64, **self._scenario)
 
+    def first(self, rolls: int) -> list[Blow]:
+        """The blow in view, and those that the button would give from the start."""
+        return [self.blow, *(self._roll(self._seed + n) for n in range(1, rolls))]
+
     def _show(self, blow: Blow) -> None:
         self.blow, self._trace.value = blow, f'<div style="line-height:1.5">{blow._repr_html_()}</div>'
 
     def _repr_mimebundle_(self, **_: Any) -> Bundle:
-        view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
-        return {WIDGET_TYPE: view, "text/plain": repr(self.blow), "text/html": self.blow._repr_html_()}, {}
+        return widget_view(self) | {"text/plain": repr(self.blow), "text/html": self.blow._repr_html_()}, {}
 
 
 def exercise(question: str, answer: str) -> "Exercise":

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 import altair as alt
@@ -15,18 +15,14 @@ from rmlab.rules.column import Listed
 from rmlab.rules.switches import why_idle
 from rmlab.rules.value import Rules
 from rmlab.views import controls as widgets
+from rmlab.views.aims import AimsList
 from rmlab.views.controls import problem
 from rmlab.views.display import Bundle, ChartWidget, bundle
+from rmlab.views.exports import EXPORTS, SAVE_RULES, panel_code
 from rmlab.views.picker import Picker
 from rmlab.views.picture import Picture, RulesLike, ask, draw, fit
-from rmlab.views.question import Output, Question
+from rmlab.views.question import Answer, Question
 from rmlab.views.saver import Saver
-
-_SAVE_RULES = Output(
-    "Save rules",
-    lambda name: [Path(f"{name}.toml")],
-    lambda q, name, overwrite: q.rules.save(f"{name}.toml", name=name, overwrite=overwrite),
-)
 
 
 def panel(
@@ -34,10 +30,12 @@ def panel(
     *,
     controls: Iterable[str] | Mapping[str, Any] = (),
     rules: RulesLike = None,
+    baseline: RulesLike = None,
+    scenarios: pl.DataFrame | None = None,
     title: str | None = None,
     **values: Any,
 ) -> "Panel":
-    """A chart beside base RMSS, with a rule set picker and a control for each column or setting in `controls`.
+    """A chart beside base RMSS or another `baseline`, with a control for each column or setting in `controls`.
 
     `values` are scenario columns, settings and the view's options, such as `x` and `measure`. A list of values gives a
     line for each. `controls` may map each name to its slider's (from, to) or (from, to, step), or to a list of choices.
@@ -47,7 +45,7 @@ def panel(
     >>> armor.rules
     Rules(Ars Certo, armor.base = 10)
     """
-    question = ask(view, rules, values)
+    question = ask(view, rules, values, baseline, scenarios)
     spans = (
         controls
         if isinstance(controls, Mapping)
@@ -57,48 +55,73 @@ def panel(
     return Panel(question, dict.fromkeys(question.view.controls) | named, title)
 
 
+def _row(children: Iterable[Any]) -> w.HBox:
+    return w.HBox(list(children), layout=w.Layout(flex_flow="row wrap"))
+
+
 class Panel(w.VBox):  # type: ignore[misc]
-    """`controls` has each control by name, `rules` the rules as tuned, `data` the plotted rows and `chart` the chart."""
+    """`controls` has each control by name, `rules` the rules as tuned, `data` the plotted rows and `chart` the chart.
+
+    A `driven` panel has no say in its rules, which the workbench hands it.
+    """
 
     picture: Picture
 
-    def __init__(self, question: Question, spans: Mapping[str, Any], title: str | None) -> None:
-        self._title, self._quiet = title, False
+    def __init__(
+        self, question: Question, spans: Mapping[str, Any], title: str | None, *, driven: bool = False
+    ) -> None:
+        view = question.view
+        self._title, self._spans, self._driven, self._quiet = title, spans, driven, False
+        self.scenarios_code: str | None = None
         self.picker = Picker(question.chosen)
         self._own = {name: widgets.make(name, span, question) for name, span in spans.items()}
-        self._free = {name for name, span in spans.items() if span is None}
-        menus = {"rules": self.picker.rules} if question.view.compares else {}
-        if question.view.tables and len(self.picker.tables.positions or ()) > 1:
-            menus["tables"] = self.picker.tables
-        self.controls = menus | self._own
+        menus = {"rules": self.picker.rules} if view.compares else {}
+        menus |= {"tables": self.picker.tables} if view.tables and len(self.picker.tables.positions or ()) > 1 else {}
+        self.controls = ({} if driven else menus) | self._own
         self._start = {name: control.value for name, control in self.controls.items()}
         self.question = self._first = question
-        self._picked = self._first_picked = self.picker.choice
-        self.canvas, self.message, self.note = ChartWidget(), w.HTML(), w.HTML()
-        outputs = question.view.outputs
-        self.saver = Saver(question.view.saved_as, outputs or [_SAVE_RULES], self._sound, self._saved)
-        self.reset = w.Button(description="Reset", tooltip="Put every control back", layout=w.Layout(width="80px"))
-        self.reset.on_click(self._reset)
-        self.run = w.Button(description="Run", layout=w.Layout(width="80px"))
-        self.run.on_click(lambda _: self._changed(run=True))
+        self._chosen, self._picked = question.chosen, self.picker.choice
+        self._first_picked = self._picked
+
+        self.canvas, self.message, self.note, self.aims = ChartWidget(), w.HTML(), w.HTML(), AimsList()
+        outputs = view.outputs or [*[SAVE_RULES] * (not driven), *EXPORTS]
+        self.saver = Saver("my chart" if driven else view.saved_as, outputs, self._sound, self._saved)
+        self.run, self.reset, self.copy = (
+            w.Button(description=label, layout=w.Layout(width="auto")) for label in ("Run", "Reset", "Copy as code")
+        )
         self.progress = w.FloatProgress(max=1, layout=w.Layout(visibility="hidden"))
-        self._show(question.but(self._values()), rebuild=True)
-        self._grey_out(self.rules)
+        self.cell = w.Textarea(rows=8, layout=w.Layout(display="none", width="98%"))
+        self.run.on_click(lambda _: self._changed(run=True))
+        self.reset.on_click(self._reset)
+        self.copy.on_click(self._copy)
+        self._begin(question.but({name: control.value for name, control in self._own.items()}))
         for control in self.controls.values():
             control.watch(self._changed)
-        wrap = {"flex_flow": "row wrap"}
-        ordered = sorted(self.controls.values(), key=lambda control: not isinstance(control, widgets.Several))
-        top = w.HBox([control.widget for control in ordered], layout=w.Layout(**wrap))
+        top = _row(
+            control.widget
+            for control in sorted(self.controls.values(), key=lambda each: not isinstance(each, widgets.Several))
+        )
+        running = [_row([self.run, self.progress])] if view.slow else []
         super().__init__(
             [
                 top,
-                *[w.HBox([self.run, self.progress])] * question.view.slow,
+                *running,
                 self.note,
                 self.message,
                 self.canvas,
-                w.HBox([self.reset, self.saver], layout=w.Layout(**wrap)),
+                self.aims,
+                _row([self.reset, self.copy, self.saver]),
+                self.cell,
             ]
         )
+
+    def _begin(self, question: Question) -> None:
+        if self._driven and question.view.slow:
+            self.question, self.picture = question, Picture("{}", Answer(pl.DataFrame(), ""), "", {})
+            self._wait()
+        else:
+            self._show(question, rebuild=True)
+            self._after(question.rules)
 
     @property
     def rules(self) -> Rules:
@@ -112,8 +135,26 @@ class Panel(w.VBox):  # type: ignore[misc]
     def chart(self) -> alt.LayerChart:
         return self.picture.altair()
 
-    def _values(self) -> dict[str, Any]:
-        return {name: control.value for name, control in self._own.items()}
+    @property
+    def code(self) -> str:
+        """The cell that makes this panel again, with its controls where they are."""
+        return panel_code(self.question, self._spans, self._title, self.scenarios_code)
+
+    def question_for(self, values: Mapping[str, Any]) -> Question:
+        """The question that the controls would put, with these values."""
+        picked = values.get("rules", self._picked[0])
+        chosen = self._chosen if picked == self._picked[0] else self.picker.load(picked)
+        return replace(self._first, chosen=chosen).but({name: values[name] for name in self._own})
+
+    def title_for(self, question: Question) -> str:
+        """A title that the author wrote is about the measure that the author chose."""
+        as_written = question.values.get("measure") == self._start.get("measure")
+        return self._title if self._title and as_written else question.view.title(question)
+
+    def drive(self, rules: Rules, baseline: Rules) -> None:
+        self._chosen, self._first = rules, replace(self._first, chosen=rules, baseline=baseline.with_entries_of(rules))
+        self._adopt(rules)
+        self._changed()
 
     @contextmanager
     def _quietly(self) -> Iterator[None]:
@@ -127,29 +168,30 @@ class Panel(w.VBox):  # type: ignore[misc]
         if self._quiet:
             return
         try:
-            chosen = self.question.chosen
             if self.picker.choice != self._picked:
-                chosen = self.picker.load()
-                self._adopt(chosen, settings=self.picker.choice[0] != self._picked[0])
+                self._chosen = self.picker.load()
+                self._adopt(self._chosen, settings=self.picker.choice[0] != self._picked[0])
                 self._picked = self.picker.choice
-                self.question = Question(self.question.view, self.question.values, chosen)
-            question = Question(self._first.view, {**self._first.values, **self._values()}, chosen)
-            self._grey_out(question.rules)
+            question = self.question_for({name: control.value for name, control in self.controls.items()})
+            rules = question.rules
             if question.view.slow and not run:
-                self.run.button_style, self.canvas.layout.visibility = "primary", "hidden"
-                self.message.value = "Press <b>Run</b> to see these settings."
-                return
-            self._show(question, rebuild=rebuild)
-            self.message.value, self.canvas.layout.visibility = "", "visible"
+                self._wait()
+            else:
+                self._show(question, rebuild=rebuild or question.view.slow)
+            self._after(rules)
         except InputError as error:
             self.message.value, self.canvas.layout.visibility = problem(error), "hidden"
+
+    def _wait(self) -> None:
+        self.run.button_style, self.canvas.layout.visibility = "primary", "hidden"
+        self.message.value = "Press <b>Run</b> to work this out."
 
     def _adopt(self, rules: Rules, *, settings: bool = True) -> None:
         """Show another rule set's settings and weapons in the controls."""
         with self._quietly():
             for name, control in self._own.items():
                 column = self._first.view.columns.get(name)
-                if isinstance(column, Listed) and name in self._free:
+                if isinstance(column, Listed) and self._spans[name] is None:
                     control.offer(widgets.choices_of(column, rules))
                 elif settings and "." in name and not isinstance(control, widgets.Typed | widgets.Several):
                     if not control.slides and rules[name] not in (control.positions or ()):
@@ -157,36 +199,37 @@ class Panel(w.VBox):  # type: ignore[misc]
                     control.value = rules[name]
 
     def _show(self, question: Question, *, rebuild: bool) -> None:
-        view = question.view
-        self.progress.layout.visibility = "visible" if view.slow else "hidden"
+        self.progress.layout.visibility = "visible" if question.view.slow else "hidden"
         try:
             with watching(lambda done: setattr(self.progress, "value", done)):
-                answer = view.answer(question)
+                answer = question.view.answer(question)
         finally:
             self.run.button_style, self.progress.layout.visibility, self.progress.value = "", "hidden", 0
         if rebuild or question.shape != self.question.shape:
             spec, signals = draw(question), fit(question, [answer.rows, *self._extremes(question)])
         else:
             spec, signals = self.picture.spec, fit(question, [answer.rows], self.picture.signals)
-        # A title that the author wrote is about the measure that the author chose.
-        as_written = question.values.get("measure") == self._start.get("measure")
-        title = self._title if self._title and as_written else view.title(question)
-        self.question, self.picture = question, Picture(spec, answer, title, signals)
+        self.question, self.picture = question, Picture(spec, answer, self.title_for(question), signals)
         with self.canvas.hold_sync():
             self.canvas.spec, self.canvas.state = spec, self.picture.state()
+        self.message.value, self.canvas.layout.visibility = "", "visible"
 
-    def _grey_out(self, rules: Rules) -> None:
+    def _after(self, rules: Rules) -> None:
+        """What can wait until the chart is on its way."""
         # A form records every field, whatever the rule set makes of it.
         idle = {name: why for name in self._own if not self._first.view.outputs and (why := why_idle(name, rules))}
         for name, control in self._own.items():
             control.widget.disabled = name in idle
         reasons = " ".join(dict.fromkeys(idle.values()))
         self.note.value = f"<small>Greyed controls do nothing in this rule set. {reasons}</small>" if idle else ""
+        self.cell.layout.display = "none"
+        if not self._driven:
+            self.aims.follow(rules)
 
     def _extremes(self, question: Question) -> Iterator[pl.DataFrame]:
         """The rows at both ends of each slider, so that the axes can make room before it moves."""
         for name, control in self._own.items():
-            if control.slides and control.positions and question.view.held:
+            if control.slides and control.positions and question.view.held and not question.view.slow:
                 for end in (control.positions[0], control.positions[-1]):
                     with suppress(InputError):
                         yield question.view.answer(question.but({name: end})).rows
@@ -196,13 +239,17 @@ class Panel(w.VBox):  # type: ignore[misc]
         with self._quietly():
             for name, control in self.controls.items():
                 control.value = self._start[name]
-        self.question, self._picked = self._first, self._first_picked
-        self._changed(rebuild=True, run=True)
+        self._chosen, self._picked = self._first.chosen, self._first_picked
+        self._changed(rebuild=True)
 
-    def _sound(self) -> Question:
+    def _copy(self, _: object) -> None:
+        self.cell.value, self.cell.layout.display = self.code, None
+        self.canvas.send({"copy": self.cell.value})
+
+    def _sound(self) -> "Panel":
         if self.message.value:
             raise InputError("the chart is not up to date; mend the controls, or press Run, before saving")
-        return self.question
+        return self
 
     def _saved(self) -> None:
         with self._quietly():

@@ -55,8 +55,8 @@ class Picker:
         self.rules.offer(self._rule_sets())
         self.tables.offer(self._table_sets())
 
-    def load(self) -> Rules:
-        name, tables = self.choice
+    def load(self, name: str | None = None) -> Rules:
+        name, tables = name or self.rules.value, self.tables.value
         folder = self._folders[tables]
         paths = [folder] if folder else list(self._given.tables.paths) * (tables == AS_GIVEN)
         if name not in BUILT_IN and name != self._own:

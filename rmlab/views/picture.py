@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import islice
+from os import PathLike
 from typing import Any
 
 import altair as alt
@@ -14,33 +15,55 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.attack.grid import as_series, is_many
-from rmlab.errors import InputError, named, quote
+from rmlab.errors import InputError, listing, named, quote
 from rmlab.rules.value import Rules, given_rules
 from rmlab.views import theme
 from rmlab.views.charts import VIEWS
 from rmlab.views.question import Answer, Question
+from rmlab.workbench.compare import eager
 
 RulesLike = Rules | str | Iterable[str] | None
 Signals = dict[str, float]
 
 
-def chart(view: str = "lines", *, rules: RulesLike = None, title: str | None = None, **values: Any) -> alt.LayerChart:
+def chart(
+    view: str = "lines",
+    *,
+    rules: RulesLike = None,
+    baseline: RulesLike = None,
+    scenarios: pl.DataFrame | None = None,
+    title: str | None = None,
+    **values: Any,
+) -> alt.LayerChart:
     """An Altair chart with no controls. It takes what `panel` takes."""
-    question = ask(view, rules, values)
+    question = ask(view, rules, values, baseline, scenarios)
     answer = question.view.answer(question)
     return Picture(
         draw(question), answer, title or question.view.title(question), fit(question, [answer.rows])
     ).altair()
 
 
-def ask(view: str, rules: RulesLike, values: Mapping[str, Any]) -> Question:
+def ask(
+    view: str,
+    rules: RulesLike,
+    values: Mapping[str, Any],
+    baseline: RulesLike = None,
+    frame: pl.DataFrame | None = None,
+) -> Question:
     """The question that the arguments of `panel` or `chart` put."""
-    name = named("chart", view, VIEWS)
-    if isinstance(rules, str | list | tuple):
-        rules = Rules.load(*([rules] if isinstance(rules, str) else rules))
-    chosen, kind = given_rules(rules), VIEWS[name]  # type: ignore[arg-type]
+    chosen, kind = _loaded(rules), VIEWS[named("chart", view, VIEWS)]
+    if frame is not None and not kind.takes_frame:
+        raise InputError(
+            f"your own scenarios go with {listing(name for name, each in VIEWS.items() if each.takes_frame)}, not with {view}"
+        )
     given = {kind.name_of(name, chosen): _frozen(name, value) for name, value in values.items()}
-    return Question(kind, {**kind.defaults, **given}, chosen)
+    base = None if baseline is None else _loaded(baseline).with_entries_of(chosen)
+    return Question(kind, {**kind.defaults, **given}, chosen, base, None if frame is None else eager(frame))
+
+
+def _loaded(rules: Any) -> Rules:
+    layers = [rules] if isinstance(rules, str | PathLike) else rules
+    return Rules.load(*layers) if isinstance(layers, list | tuple) else given_rules(rules)
 
 
 def _frozen(name: str, value: Any) -> Any:
@@ -61,7 +84,14 @@ def draw(question: Question) -> str:
     spec = layers.to_dict(validate=False)
     ends = [{"name": f"{column}_{end}", "value": 0} for column in question.view.held for end in ("low", "high")]
     size = {"width": theme.WIDTH, "autosize": {"type": "fit-x", "contains": "padding"}}
-    return json.dumps({"height": theme.HEIGHT, **spec, **size, "params": [*spec.get("params", []), *ends]})
+    return json.dumps(
+        {
+            "height": theme.HEIGHT,
+            **spec,
+            **size,
+            "params": [*spec.get("params", []), *ends, {"name": "base", "value": question.base_name}],
+        }
+    )
 
 
 def fit(question: Question, frames: Iterable[pl.DataFrame], now: Signals | None = None) -> Signals:

@@ -17,16 +17,17 @@ from rmlab.rules.column import Column
 from rmlab.rules.columns import COLUMNS
 from rmlab.rules.value import Rules
 
-THESE, BASE = "These rules", "Base RMSS"
+THESE, BASE, BASELINE = "These rules", "Base RMSS", "The baseline"
 Drawing = alt.Chart | alt.LayerChart | alt.FacetChart
 
 
 @dataclass(frozen=True)
 class Answer:
-    """The rows to plot, and the words under the title."""
+    """The rows to plot, and the words under the title. `whole` is what to export, if that is more than the rows."""
 
     rows: pl.DataFrame
     subtitle: str
+    whole: pl.DataFrame | None = None
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class View:
     `draw` plots the dataset `rows`. It may depend on any list of values and on the single values in `shape`; any other
     change only swaps the rows. The columns in `held` keep their axes still, through the signals NAME_low and NAME_high.
     The flags say whether it takes the scenario columns, differs between the built-in rule sets, reads attack tables,
-    shows their very cells, and is too slow to follow a slider.
+    shows their very cells, is too slow to follow a slider, and takes the user's own scenarios.
     """
 
     about: str
@@ -62,6 +63,7 @@ class View:
     tables: bool = True
     reveals_table: bool = False
     slow: bool = False
+    takes_frame: bool = False
     outputs: tuple[Output, ...] = ()
     saved_as: str = "my rules"
 
@@ -83,11 +85,16 @@ class View:
 
 @dataclass(frozen=True)
 class Question:
-    """`values` holds a value, or a tuple of them, for columns, for the view's options and for settings."""
+    """`values` holds a value, or a tuple of them, for columns, for the view's options and for settings.
+
+    `baseline` replaces base RMSS, and `frame` has the user's own scenarios.
+    """
 
     view: View
     values: Mapping[str, Any]
     chosen: Rules
+    baseline: Rules | None = None
+    frame: pl.DataFrame | None = None
 
     def __getitem__(self, name: str) -> Any:
         """A value, checked if it belongs to a column."""
@@ -118,9 +125,14 @@ class Question:
 
     @property
     def base(self) -> Rules:
-        return _baseline(self.chosen)
+        return _baseline(self.chosen) if self.baseline is None else self.baseline
+
+    @property
+    def base_name(self) -> str:
+        return BASE if self.baseline is None else BASELINE
 
     def sides(self) -> Iterator[tuple[str, Rules]]:
+        """The rows of the baseline are marked `BASE` whatever it is. A chart relabels them, by the signal `base`."""
         yield THESE, self.rules
         yield BASE, self.base
 

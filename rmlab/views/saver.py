@@ -20,7 +20,7 @@ class Saver(w.HBox):  # type: ignore[misc]
     def __init__(
         self, name: str, outputs: Sequence[Output], subject: Callable[[], Any], done: Callable[[], None] = lambda: None
     ) -> None:
-        self.name = w.Text(name, **look("Save as", width="230px") | {"style": {"description_width": "60px"}})
+        self.name = w.Text(name, **look("Save as", width="190px") | {"style": {"description_width": "60px"}})
         self.buttons = {
             output.label: w.Button(description=output.label, layout=w.Layout(width="auto")) for output in outputs
         }

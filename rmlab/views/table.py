@@ -24,7 +24,15 @@ def show(frame: pl.DataFrame, title: str | None = None, *, note: str | None = No
     """
     if not isinstance(frame, pl.DataFrame) or frame.height > MOST_ROWS:
         raise InputError(f"show takes a Polars frame of at most {MOST_ROWS} rows; filter it, or use .head()")
-    known = {name: declared.label for name, declared in (COLUMNS | RESULTS).items()} | {"p": "Chance"}
+    known = {name: declared.label for name, declared in (COLUMNS | RESULTS).items()} | {
+        "p": "Chance",
+        "ob_equivalent": "Worth in OB",
+    }
+    known |= {
+        f"{name}_{when}": f"{result.label}, {when}"
+        for name, result in RESULTS.items()
+        for when in ("before", "after", "change")
+    }
     headings = {name: known.get(name) or name[:1].upper() + name[1:].replace("_", " ") for name in frame.columns}
     text = pl.DataFrame(
         [pl.Series(c.name, [_cell(c.name, value, decimals) for value in c.to_list()], pl.String) for c in frame]

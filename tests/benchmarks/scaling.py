@@ -7,7 +7,8 @@ import rmlab as rm
 from tests.benchmarks.sweep import BOWS
 from tests.benchmarks.timing import report, seconds
 
-PEAK = "import resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == 'darwin' else 1024))"
+# Not getrusage, whose peak a child inherits from its parent.
+PEAK = "print(next(line.split()[1] for line in open('/proc/self/status') if line.startswith('VmHWM')))"
 
 
 def sweep(rows):
@@ -15,11 +16,11 @@ def sweep(rows):
 
 
 def peak_gigabytes(code):
-    """The most memory that a fresh process holds while it runs some code."""
+    """The most memory that a fresh process holds while it runs some code. It needs Linux."""
     done = subprocess.run(
         [sys.executable, "-c", f"import sys, rmlab as rm; {code}; {PEAK}"], capture_output=True, text=True, check=True
     )
-    return int(done.stdout.split()[-1]) / 1e9
+    return int(done.stdout.split()[-1]) * 1024 / 1e9
 
 
 def run():

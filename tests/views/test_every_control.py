@@ -1,5 +1,7 @@
 """nbval passes a dead slider, so this moves every control of every panel in every notebook."""
 
+import shutil
+
 import nbformat
 import pytest
 
@@ -20,7 +22,9 @@ def panels_of(path, monkeypatch):
     panels = []
     for kind in (Panel, Upload):
         monkeypatch.setattr(
-            kind, "__init__", lambda self, *args, build=kind.__init__: (build(self, *args), panels.append(self))[0]
+            kind,
+            "__init__",
+            lambda self, *args, build=kind.__init__, **more: (build(self, *args, **more), panels.append(self))[0],
         )
     namespace = {}
     for cell in nbformat.read(path, as_version=4).cells:
@@ -74,6 +78,8 @@ def moves_it_with_help(panel, control):
 
 @each_notebook
 def test_every_control_changes_the_data(path, tmp_path, monkeypatch):
+    for rule_file in path.parent.glob("*.toml"):
+        shutil.copy(rule_file, tmp_path)
     monkeypatch.chdir(tmp_path)
     panels = panels_of(path, monkeypatch)
     assert panels

@@ -1,6 +1,6 @@
 """Every kind of chart, by the name that `rm.panel` and `rm.chart` take."""
 
-from rmlab.views.charts import designing, fights, growth, house, lookups, spread, sweeps
+from rmlab.views.charts import changes, designing, fights, growth, house, lookups, spread, sweeps
 
 VIEWS = {
     "lines": sweeps.LINES,
@@ -25,4 +25,10 @@ VIEWS = {
     "tactics": fights.TACTICS,
     "life": fights.LIFE,
     "fighter": fights.FIGHTER,
+    "worth": changes.WORTH,
+    "scenarios": changes.SCENARIOS,
+    "split": changes.SPLIT,
+    "sensitivity": changes.SENSITIVITY,
+    "solve": changes.SOLVE,
+    "impact": changes.IMPACT,
 }

@@ -75,7 +75,7 @@ def _exporter(label: str, suffix: str) -> Output:
     return Output(
         label,
         lambda name: [Path(name + suffix)],
-        lambda q, name, overwrite: _design(q, name).export(name + suffix, overwrite=overwrite),
+        lambda panel, name, overwrite: _design(panel.question, name).export(name + suffix, overwrite=overwrite),
     )
 
 
@@ -94,7 +94,7 @@ DESIGN = View(
         Output(
             "Save weapon",
             lambda name: [Path(f"{name}.toml"), Path(USUAL_FOLDER, f"{name}.csv")],
-            lambda q, name, overwrite: _design(q, name).save(overwrite=overwrite),
+            lambda panel, name, overwrite: _design(panel.question, name).save(overwrite=overwrite),
         ),
         _exporter("CSV", ".csv"),
         _exporter("Workbook", ".xlsx"),

@@ -55,10 +55,10 @@ _A, _B = (
     FighterName("a", "Fighter", "The first fighter.", usual="galion"),
     FighterName("b", "Against", "His foe.", usual="guard"),
 )
-_FIGHTS = Number(
+FIGHTS = Number(
     "fights", "Fights", "How many are simulated.", 100, 1_000_000, whole=True, travel=(1000, 50_000, 1000), usual=10_000
 )
-_SEED = Number("seed", "Seed", "Another seed rolls other dice.", 0, 2**31, whole=True, travel=(0, 20, 1))
+SEED = Number("seed", "Seed", "Another seed rolls other dice.", 0, 2**31, whole=True, travel=(0, 20, 1))
 _PULL = switch("pull", "Pulls punches", "Whether the first fighter pulls a punch that would kill.")
 _OPTIONS = Choice(
     "options", "Parry by", "Shares of OB, or declared half and full parries.", ("shares", "declared"), usual="shares"
@@ -66,8 +66,8 @@ _OPTIONS = Choice(
 _DUEL_INPUTS = (
     _A,
     _B,
-    _FIGHTS,
-    _SEED,
+    FIGHTS,
+    SEED,
     _PULL,
     COLUMNS["distance"],
     _stance("a_parry", "He parries with"),
@@ -122,9 +122,8 @@ _WAYS = ["a death", *CAUSES[1:], "the round limit"]
 
 
 def _draw_wins(question: Question) -> Drawing:
-    label = (
-        f"slice(datum.label, -{len(BASE)}) == '{BASE}' ? 'under base RMSS' : slice(datum.label, 0, -{len(THESE) + 1})"
-    )
+    own = f"slice(datum.label, 0, -{len(THESE) + 1})"
+    label = f"slice(datum.label, -{len(BASE)}) == '{BASE}' ? 'under ' + {parts.BASE_WORDS} : {own}"
     base = parts.rows().encode(
         alt.Y(
             "bar:N",
@@ -251,7 +250,12 @@ def _life(question: Question) -> Answer:
 def _draw_life(question: Question) -> Drawing:
     base = parts.rows().encode(
         alt.X("x:Q", title="Armor wear", axis=alt.Axis(format="%", grid=False), scale=alt.Scale(domain=[0, 1])),
-        alt.Y("value:Q", title="Attacks until then (square-root scale)", scale=parts.held(type="sqrt")),
+        alt.Y(
+            "value:Q",
+            title="Attacks until then (square-root scale)",
+            scale=parts.held(type="sqrt"),
+            axis=alt.Axis(values=[0, 5, 10, 25, 50, 100, 200, 400, 800, 1600]),
+        ),
         parts.series_colour("at", question.many("at")),
     )
     tips = [
@@ -312,7 +316,7 @@ def _versus(question: Question) -> str:
 _SAVE = Output(
     "Save fighter",
     lambda name: [FOLDER / f"{name}.toml"],
-    lambda q, name, overwrite: made(q, name).save(FOLDER / f"{name}.toml", overwrite=overwrite),
+    lambda panel, name, overwrite: made(panel.question, name).save(FOLDER / f"{name}.toml", overwrite=overwrite),
 )
 _SIMULATED: dict[str, Any] = {"scenario": False, "held": (), "slow": True}
 DUEL = View(
@@ -337,9 +341,9 @@ TACTICS = View(
     "The score for each pair of tactics. A frame marks each best reply.",
     _tactics,
     _draw_tactics,
-    lambda q: f"{_versus(q)}: how much should he parry?",
+    lambda q: f"{_versus(q)}: how much is it best to parry?",
     _PAIR | {"fights": 2000, "options": "shares"},
-    inputs=(_A, _B, _FIGHTS, _SEED, _OPTIONS),
+    inputs=(_A, _B, FIGHTS, SEED, _OPTIONS),
     shape=("options",),
     **_SIMULATED,
 )

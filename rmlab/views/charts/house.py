@@ -57,7 +57,7 @@ def _defenses(question: Question) -> Answer:
 
 def _draw_defenses(question: Question) -> Drawing:
     order = [*(f"{skill.title()} skill" for skill in defense.SKILLS), THESE, BASE]
-    label = f"datum.label == '{THESE}' ? 'DB, these rules' : datum.label == '{BASE}' ? 'DB, base RMSS' : datum.label"
+    label = f"datum.label == '{THESE}' ? 'DB, these rules' : datum.label == '{BASE}' ? 'DB, ' + {parts.BASE_WORDS} : datum.label"
     base = parts.rows().encode(
         alt.Y("bar:N", title=None, scale=alt.Scale(domain=order), axis=alt.Axis(labelExpr=label, ticks=False))
     )

@@ -16,6 +16,8 @@ from rmlab.views import theme
 from rmlab.views.question import BASE, THESE, Question
 
 RAREST = 1e-4
+# The baseline's name in the middle of a label, as a Vega expression.
+BASE_WORDS = "lower(slice(base, 0, 1)) + slice(base, 1)"
 
 
 def rows() -> alt.Chart:
@@ -65,7 +67,11 @@ def colours(name: str, values: Sequence[Any]) -> alt.Scale:
 def legend(title: str | None = None, **more: Any) -> alt.Legend:
     """A legend that takes as many columns as the width allows."""
     return alt.Legend(
-        title=title, titleOrient="left", columns=alt.ExprRef("width < 420 ? 1 : width < 560 ? 3 : 5"), **more
+        labelExpr=f"datum.label == '{BASE}' ? base : datum.label",
+        title=title,
+        titleOrient="left",
+        columns=alt.ExprRef("width < 420 ? 1 : width < 560 ? 3 : 5"),
+        **more,
     )
 
 

@@ -185,7 +185,8 @@ def _heatmap(question: Question) -> Drawing:
     by, series = rest[0] if rest else ("", ("",))
     names = [parts.words(by, value) for value in series]
     order = [f"{name}|{side}" for name in names for side in (THESE, BASE)]
-    row_label = f"slice(datum.label, -{len(BASE)}) == '{BASE}' ? 'base RMSS' : slice(datum.label, 0, -{len(THESE) + 1}) || '{THESE}'"
+    own = f"slice(datum.label, 0, -{len(THESE) + 1}) || '{THESE}'"
+    row_label = f"slice(datum.label, -{len(BASE)}) == '{BASE}' ? {parts.BASE_WORDS} : {own}"
     quiet = f"slice(datum.value, -{len(BASE)}) == '{BASE}'"
     axis = alt.Axis(
         labelExpr=row_label,

@@ -1,0 +1,154 @@
+"""A notebook that has been run, as a list of blocks that either format can write."""
+
+import json
+import re
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from rmlab.errors import listing
+from rmlab.launch import LAB_ONLY, WIDGET_TYPE
+from rmlab.publish import PAGE_TYPE
+
+Block = dict[str, Any]
+_ANSI = re.compile(r"\x1b\[[0-9;]*m")
+_USUAL_ROOTS = r"(?:/(?:home|Users|root|tmp|private|var/folders|mnt|media|Volumes)|[A-Za-z]:(?=[\\/]+\w))"
+
+
+@dataclass
+class Document:
+    path: Path
+    cells: list[Any]
+    ledger: dict[str, Any]
+    code: bool
+    warnings: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        known = [
+            self.path.resolve().parent,
+            Path.cwd(),
+            Path.home(),
+            Path(tempfile.gettempdir()),
+            *(Path(p).parent for p in self.ledger["paths"]),
+        ]
+        starts = sorted({re.escape(str(folder)) for folder in known if len(folder.parts) > 1}, key=len, reverse=True)
+        self._paths = re.compile(
+            rf"""(?<![\w./:])(?:{"|".join([*starts, _USUAL_ROOTS])})(?!\w)(?:[\\/]+[^\\/\s"'<>]*(?=[\\/]))*[\\/]*"""
+        )
+        self.blocks = [self._scrubbed(block) for cell in self.cells for block in self._of_cell(cell)]
+
+    def _scrubbed(self, value: Any) -> Any:
+        """Paths on the author's machine keep only their last name."""
+        if isinstance(value, dict):
+            return {
+                name: item if name in ("data", "image", "attachments") else self._scrubbed(item)
+                for name, item in value.items()
+            }
+        if isinstance(value, list | tuple):
+            return [self._scrubbed(item) for item in value]
+        return self._paths.sub("…/", value) if isinstance(value, str) else value
+
+    def _of_cell(self, cell: Any) -> Iterator[Block]:
+        if LAB_ONLY in cell.metadata.get("tags", ()) or not cell.source.strip():
+            return
+        if cell.cell_type == "markdown":
+            yield {
+                "kind": "markdown",
+                "text": cell.source,
+                "attachments": cell.get("attachments", {}),
+                "computed": False,
+            }
+        elif cell.cell_type == "code":
+            yield from [{"kind": "code", "text": cell.source}] * self.code
+            yield from filter(None, map(self._of_output, cell.outputs))
+
+    def _of_output(self, output: Any) -> Block | None:
+        if output.output_type == "stream":
+            return {"kind": "text", "text": _ANSI.sub("", output.text)} if output.name == "stdout" else None
+        if output.output_type == "error":
+            return {"kind": "text", "text": f"{output.ename}: {output.evalue}"}
+        data = output.data
+        image = next(
+            (
+                {"image": data[kind], "type": kind}
+                for kind in ("image/png", "image/jpeg", "image/svg+xml")
+                if kind in data
+            ),
+            {},
+        )
+        if (block := data.get(PAGE_TYPE)) and block["kind"] == "withheld":
+            self.warnings.append(block["why"])
+            return None
+        if block:
+            self.warnings += [
+                f'in "{block["title"]}", {label} is frozen: it does not fit in the page'
+                for label in block.get("frozen", ())
+            ]
+            return dict(block) | image
+        if "text/markdown" in data or "text/latex" in data:
+            return {
+                "kind": "markdown",
+                "text": data.get("text/markdown") or data["text/latex"],
+                "attachments": {},
+                "computed": True,
+            }
+        if image:
+            return {"kind": "image", "alt": data.get("text/plain", "A picture")} | image
+        if "text/html" in data:
+            return {"kind": "html", "html": data["text/html"], "text": data.get("text/plain", "")}
+        if WIDGET_TYPE in data:
+            self.warnings.append("a widget that is not one of rmlab's is left out, since it needs Python")
+            return None
+        return {"kind": "text", "text": data["text/plain"]} if "text/plain" in data else None
+
+    @property
+    def _prose(self) -> list[str]:
+        return [block["text"] for block in self.blocks if block["kind"] == "markdown"]
+
+    @property
+    def heading(self) -> str | None:
+        return next(
+            (found[1].strip() for text in self._prose if (found := re.search(r"^# +(.+)", text, re.MULTILINE))), None
+        )
+
+    @property
+    def title(self) -> str:
+        return re.sub(r"\\(\W)|[*`]", r"\1", self.heading) if self.heading else self.path.stem
+
+    @property
+    def summary(self) -> str:
+        """The first sentences of the first paragraph, as Markdown."""
+        paragraphs = (
+            re.sub(r"^#.*\n?", "", part, flags=re.MULTILINE).strip()
+            for text in self._prose
+            for part in text.split("\n\n")
+        )
+        first = next((part for part in paragraphs if part[:1].isalpha() or part.startswith("**")), "")
+        return " ".join(re.split(r"(?<=[.?!]) ", first)[:2])
+
+    @property
+    def footer(self) -> list[str]:
+        """The rule sets with their changed settings, the tables, the seeds and the version."""
+        used = json.loads(self.ledger["rules"])
+        sets = []
+        for each in used:
+            changes = [f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in each["changed"].items()]
+            changes += [f"the author's own rule “{step}”" for step in each["steps"]]
+            named = each["name"] if each["name"] == each["base"] else f"{each['name']} (on {each['base']})"
+            sets.append(named + f" with {listing(changes, 'and')}" * bool(changes))
+        own = sorted({name for each in used for name in each["tables"]})
+        tables = (
+            f"the author's own for {listing(own, 'and') if len(own) < 9 else f'{len(own)} attacks and criticals'}; otherwise "
+            * bool(own)
+        )
+        lines = [
+            f"Rules: {'; '.join(dict.fromkeys(sets)) or 'RMSS'}.",
+            f"Tables: {tables}rmlab's approximations of the attack tables, and its model of criticals.",
+            f"Seed: {listing(self.ledger['seeds'], 'and') or 'none, as nothing was sampled'}.",
+            f"Made with rmlab {version('rmlab-toolkit')}, which is unofficial. Rolemaster is Iron Crown Enterprises’.",
+        ]
+        scrubbed: list[str] = self._scrubbed(lines)
+        return scrubbed

@@ -1,0 +1,139 @@
+"""What runs inside the notebook's kernel while it is published: it describes each output, and notes what was used."""
+
+import inspect
+import json
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import altair as alt
+import polars as pl
+from IPython.core.formatters import BaseFormatter
+from IPython.core.getipython import get_ipython
+
+import rmlab
+from rmlab.publish import PAGE_TYPE
+from rmlab.publish.states import precompute
+from rmlab.rules.value import Rules, given_rules
+from rmlab.views.display import bundle_picture
+from rmlab.views.lesson import Exercise, Roller
+from rmlab.views.panel import Panel
+from rmlab.views.table import ShownTable, show
+from rmlab.views.upload import Upload
+from rmlab.views.workbench import Workbench
+
+_ROLLS, _ROWS = 12, 40
+_rules: dict[str, Rules] = {}
+_seeds: dict[int, None] = {}
+
+
+def install(budget: int, live: bool) -> None:
+    """`budget` is the bytes of data for each panel. Unless `live`, there will only be pictures."""
+
+    class Describe(BaseFormatter):
+        format_type, _return_type = PAGE_TYPE, (dict,)
+
+        def __call__(self, shown: Any) -> Any:
+            return None if isinstance(shown, type) else _describe(shown, budget, live)
+
+    shell: Any = get_ipython()
+    shell.display_formatter.formatters[PAGE_TYPE] = Describe(parent=shell.display_formatter)
+    shell.display_formatter.active_types.append(PAGE_TYPE)
+    alt.renderers.register(
+        "rmlab page",
+        lambda spec, **_: (
+            {PAGE_TYPE: {"kind": "chart", "spec": json.dumps(spec)}} | bundle_picture("Chart", spec)[0],
+            {},
+        ),
+    )
+    alt.renderers.enable("rmlab page")
+    for module in (rmlab, rmlab.aernth, rmlab.ars_certo, rmlab.rmss):
+        for name in module.__all__:
+            if inspect.isfunction(function := getattr(module, name)):
+                setattr(module, name, _noting(function))
+
+
+def _noting(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Only the notebook calls through these names, so the footer lists what it asked for and not each step of a search."""
+
+    @wraps(function)
+    def noted(*arguments: Any, **named: Any) -> Any:
+        result = function(*arguments, **named)
+        call = inspect.signature(function).bind(*arguments, **named)
+        call.apply_defaults()
+        for name in ("rules", "before", "after", "baseline"):
+            given = call.arguments.get(name, ...)
+            if isinstance(given, Rules) or (given is None and name != "baseline" and function.__name__ != "declare"):
+                _note(given_rules(given))
+        if call.arguments.get("seed") is not None:
+            _seeds[int(call.arguments["seed"])] = None
+        return result
+
+    return noted
+
+
+def _note(rules: Rules) -> None:
+    _rules.setdefault(f"{rules}{hash(rules)}", rules)
+
+
+def _describe(shown: Any, budget: int, live: bool) -> dict[str, Any] | None:
+    if isinstance(shown, Workbench):
+        shown = shown.panel
+    if isinstance(shown, Upload):
+        return {"kind": "withheld", "why": "the panel for uploading tables is left out"}
+    if isinstance(shown, Panel):
+        question = shown.question
+        _note(question.rules)
+        _seeds.update({question["seed"]: None} if "seed" in question.values else {})
+        if question.view.reveals_table and question.rules.tables.own:
+            return {
+                "kind": "withheld",
+                "why": f'"{shown.picture.title}" is left out, since it would show the cells of your tables',
+            }
+        return (
+            precompute(shown, budget)
+            if live
+            else {"kind": "panel", "title": shown.picture.title, "subtitle": shown.picture.answer.subtitle}
+        )
+    if isinstance(shown, Roller):
+        return {
+            "kind": "rolls",
+            "rolls": [blow._repr_html_() for blow in shown.first(_ROLLS if live else 1)],
+            "text": repr(shown.blow),
+        }
+    if isinstance(shown, Exercise):
+        return {"kind": "exercise", "question": shown.question, "answer": shown.answer}
+    if isinstance(shown, pl.DataFrame) and shown.width:
+        shown = show(
+            shown.head(_ROWS), note=f"The first {_ROWS} of {shown.height:,} rows." if shown.height > _ROWS else None
+        )
+    if isinstance(shown, ShownTable):
+        table = {
+            "headings": list(shown.headings.values()),
+            "right": [name in shown.numbers for name in shown.headings],
+            "rows": shown.text.rows(),
+        }
+        return {"kind": "table", "title": shown.title, "note": shown.note} | table
+    return None
+
+
+def ledger() -> dict[str, Any]:
+    """The rule sets and seeds that the notebook used, for the footer; and the tables' paths, to be kept out of the page."""
+    used = []
+    for rules in _rules.values():
+        tables = sorted(
+            [*(table.name for table in rules.tables.own), *(table.name for table in rules.tables.criticals)]
+        )
+        changed = {".".join(path): value for path, value in rules.own_settings().items()}
+        base = Rules.load(*rules.built_ins).name
+        used.append(
+            {
+                "name": rules.name,
+                "base": base,
+                "changed": changed,
+                "steps": [step.name for step in rules.steps],
+                "tables": tables,
+            }
+        )
+    paths = [str(path) for rules in _rules.values() for path in rules.tables.paths]
+    return {PAGE_TYPE: {"kind": "ledger", "rules": json.dumps(used), "seeds": sorted(_seeds), "paths": paths}}

@@ -1,0 +1,116 @@
+"""Markdown, math and a notebook's own HTML, as HTML that runs no script and asks for nothing."""
+
+import base64
+import mimetypes
+import re
+from collections.abc import Callable, Mapping
+from html import escape
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import nh3
+from latex2mathml.converter import convert
+from markdown_it import MarkdownIt
+from mdit_py_plugins.anchors import anchors_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from rmlab import limits
+
+_MATH = (
+    "math mi mn mo ms mrow mfrac msqrt mroot msub msup msubsup munder mover munderover "
+    "mtable mtr mtd mtext mspace mstyle mpadded mphantom"
+)
+_MATH_ATTRIBUTES = {
+    "display",
+    "mathvariant",
+    "stretchy",
+    "fence",
+    "form",
+    "accent",
+    "linethickness",
+    "width",
+    "columnalign",
+    "displaystyle",
+}
+_TAGS = nh3.ALLOWED_TAGS | {*_MATH.split()}
+_ATTRIBUTES = (
+    nh3.ALLOWED_ATTRIBUTES | dict.fromkeys(_MATH.split(), _MATH_ATTRIBUTES) | {f"h{n}": {"id"} for n in range(1, 7)}
+)
+_ATTRIBUTES = _ATTRIBUTES | {cell: _ATTRIBUTES[cell] | {"style"} for cell in ("td", "th")}
+_TAG = re.compile(r"</?([A-Za-z][\w-]*)")
+
+
+def mathml(latex: str, block: bool) -> str:
+    try:
+        return convert(latex, display="block" if block else "inline")
+    except Exception:  # The converter has an exception of its own for each way in which LaTeX can be wrong.
+        return f"<code>{escape(latex)}</code>"
+
+
+def _markdown(*, html: bool) -> MarkdownIt:
+    parser = (
+        MarkdownIt("commonmark", {"html": html}).enable(["table", "strikethrough"]).use(anchors_plugin, max_level=4)
+    )
+    return parser.use(
+        dollarmath_plugin,
+        allow_digits=False,
+        double_inline=True,
+        renderer=lambda latex, options: mathml(latex, options["display_mode"]),
+    )
+
+
+class Prose:
+    """For one notebook. `pages` maps the other notebooks of its site to their addresses, and `warn` hears of what is left out."""
+
+    def __init__(self, folder: Path, pages: Mapping[Path, str], warn: Callable[[str], None]) -> None:
+        self._folder, self._pages, self._warn = folder, pages, warn
+
+    def markdown(self, text: str, attachments: Mapping[str, Any] | None = None, *, computed: bool = False) -> str:
+        """Text that a cell has `computed` may hold users' names, so any HTML in it stays text."""
+        html = _markdown(html=not computed).render(text)
+        shown = _TAG.sub(lambda tag: tag[0] if tag[1].lower() in _TAGS else escape(tag[0]), html)
+        return self.html(shown, attachments)
+
+    def html(self, html: str, attachments: Mapping[str, Any] | None = None) -> str:
+        def address(tag: str, attribute: str, value: str) -> str | None:
+            if (tag, attribute) == ("img", "src"):
+                return self.image(value, attachments or {})
+            return self.link(value) if attribute == "href" else value
+
+        schemes = {"http", "https", "mailto", "data", "attachment"}
+        return nh3.clean(
+            html,
+            tags=_TAGS,
+            attributes=_ATTRIBUTES,
+            attribute_filter=address,
+            url_schemes=schemes,
+            filter_style_properties={"text-align"},
+        )
+
+    def link(self, address: str) -> str | None:
+        """A link to a file is kept only if that is another page of the site."""
+        try:
+            parts = urlsplit(address)
+            if parts.scheme in ("http", "https", "mailto") or address.startswith("#"):
+                return address
+            page = None if parts.scheme else self._pages.get((self._folder / unquote(parts.path)).resolve())
+        except ValueError:
+            return None
+        return page and page + f"#{parts.fragment}" * bool(parts.fragment)
+
+    def image(self, address: str, attachments: Mapping[str, Any]) -> str | None:
+        """An image goes into the page itself. One on the network is left out, since the page makes no request."""
+        if address.startswith("data:image/"):
+            return address
+        for kind, data in attachments.get(unquote(address.removeprefix("attachment:")), {}).items():
+            return f"data:{kind};base64,{data}"
+        kind = mimetypes.guess_type(address)[0] or ""
+        try:
+            file = self._folder / unquote(address)
+            if kind.startswith("image/") and "//" not in address and file.stat().st_size <= limits.IMAGE_BYTES:
+                return f"data:{kind};base64,{base64.b64encode(file.read_bytes()).decode()}"
+        except (OSError, ValueError):
+            pass
+        self._warn(f"the image {address} is left out; it must be a file of up to {limits.IMAGE_BYTES:,} bytes")
+        return None

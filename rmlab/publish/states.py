@@ -1,0 +1,134 @@
+"""A panel's every state, worked out ahead so that its controls work in a page with no Python."""
+
+import base64
+import gzip
+import json
+import math
+from itertools import product
+from typing import Any
+
+import polars as pl
+
+from rmlab.errors import InputError
+from rmlab.views.controls import Control
+from rmlab.views.panel import Panel
+from rmlab.views.picker import BUILT_IN
+from rmlab.views.picture import draw, fit
+from rmlab.views.question import Answer, Question
+
+MOST_STATES, MOST_SLOW_STATES = 400, 12
+_STOPS = (11, 7, 5)
+Plan = dict[str, list[Any]]
+
+
+def precompute(panel: Panel, budget: int) -> dict[str, Any]:
+    """The controls that fit in `budget` bytes and in the most states, with the packed states. The rest are `frozen`."""
+    controls = {name: control for name, control in panel.controls.items() if name != "tables"}
+    plan = _plan(panel, controls)
+    answers: dict[tuple[Any, ...], tuple[Question, Answer] | str] = {}
+    while True:
+        states = []
+        for values in product(*plan.values()):
+            chosen = {name: control.value for name, control in controls.items()} | dict(zip(plan, values, strict=True))
+            if (place := tuple(chosen.values())) not in answers:
+                answers[place] = _answer(panel, chosen)
+            states.append(answers[place])
+        data = _pack(panel, states)
+        if len(data) <= budget or not plan:
+            break
+        plan.popitem()
+    listed = [
+        {
+            "label": controls[name].label,
+            "slides": controls[name].slides,
+            "start": values.index(controls[name].value),
+            "options": [controls[name].say(v) for v in values],
+        }
+        for name, values in plan.items()
+    ]
+    frozen = [control.label for name, control in controls.items() if name not in plan]
+    return {
+        "kind": "panel",
+        "title": panel.picture.title,
+        "subtitle": panel.picture.answer.subtitle,
+        "controls": listed,
+        "frozen": frozen,
+        "data": data,
+    }
+
+
+def _plan(panel: Panel, controls: dict[str, Control]) -> Plan:
+    """The measure comes first, so that criticals stay one click away; then the author's controls; then the rule set.
+
+    As many as can be kept are, and then sliders get as many stops as there is room for.
+    """
+    room = MOST_SLOW_STATES if panel.question.view.slow else MOST_STATES
+    plan: Plan = {}
+    for name in sorted(controls, key=lambda name: (name != "measure", name == "rules")):
+        options = _options(name, controls[name], _STOPS[-1])
+        if options and math.prod(map(len, [*plan.values(), options])) <= room:
+            plan[name] = options
+    for stops, name in product(_STOPS[-2::-1], list(plan)):
+        finer = plan | {name: _options(name, controls[name], stops)}
+        plan = finer if math.prod(map(len, finer.values())) <= room else plan
+    return plan
+
+
+def _options(name: str, control: Control, stops: int) -> list[Any]:
+    positions = list(control.positions or ())
+    if name in ("measure", "rules"):
+        # A rule file that happens to lie in the author's folder is not the reader's business.
+        wanted = ("mean_hits", "p_crit") if name == "measure" else BUILT_IN
+        positions = [value for value in positions if value in wanted or value == control.value]
+    if control.slides and len(positions) > stops:
+        stride = math.ceil((len(positions) - 1) / (stops - 1))
+        positions = positions[positions.index(control.value) % stride :: stride] if control.value in positions else []
+    return positions * (len(positions) > 1 and control.value in positions)
+
+
+def _answer(panel: Panel, chosen: dict[str, Any]) -> tuple[Question, Answer] | str:
+    try:
+        question = panel.question_for(chosen)
+        return question, question.view.answer(question)
+    except InputError as error:
+        return str(error)
+
+
+def _pack(panel: Panel, states: list[tuple[Question, Answer] | str]) -> str:
+    """Gzipped JSON in base 64. Each distinct column, text and chart is stored once, and states point into that pool."""
+    pool: dict[str, int] = {}
+
+    def pooled(text: str) -> int:
+        return pool.setdefault(text, len(pool))
+
+    shapes: dict[tuple[Any, ...], list[tuple[Question, Answer]]] = {}
+    for state in states:
+        if not isinstance(state, str):
+            shapes.setdefault(state[0].shape, []).append(state)
+    drawn = {
+        shape: (
+            pooled(json.dumps(draw(same[0][0]))),
+            pooled(json.dumps(fit(same[0][0], [answer.rows for _, answer in same]))),
+        )
+        for shape, same in shapes.items()
+    }
+    packed: list[Any] = []
+    for state in states:
+        if isinstance(state, str):
+            packed.append({"error": state})
+            continue
+        question, answer = state
+        rows = answer.rows.with_columns(pl.col(pl.Float64).fill_nan(None).round_sig_figs(6))
+        columns = {column.name: pooled(json.dumps(column.to_list(), separators=(",", ":"))) for column in rows}
+        words = [pooled(json.dumps(text)) for text in (panel.title_for(question), answer.subtitle)]
+        packed.append(
+            {
+                "spec": drawn[question.shape][0],
+                "signals": drawn[question.shape][1],
+                "title": words[0],
+                "subtitle": words[1],
+                "columns": columns,
+            }
+        )
+    text = f'{{"pool":[{",".join(pool)}],"states":{json.dumps(packed, separators=(",", ":"))}}}'
+    return base64.b64encode(gzip.compress(text.encode(), mtime=0)).decode()

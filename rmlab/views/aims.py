@@ -1,0 +1,49 @@
+"""Which balance aims hold, under a panel."""
+
+from html import escape
+
+import ipywidgets as w
+
+from rmlab.errors import InputError
+from rmlab.fight.simulate import watching
+from rmlab.rules.value import Rules
+from rmlab.views.controls import problem
+from rmlab.workbench.aims import check_aims
+
+_MARKS = {True: ("✔ Holds", "#00684a"), False: ("✘ Fails", "#a8321c"), None: ("? Not run", "#5c6570")}
+
+
+class AimsList(w.VBox):  # type: ignore[misc]
+    """Exact aims follow the sliders. Those about duels are run on a button."""
+
+    def __init__(self) -> None:
+        self.list, self.progress = w.HTML(), w.FloatProgress(max=1, layout=w.Layout(display="none"))
+        self.run = w.Button(description="Run the duels", layout=w.Layout(display="none"))
+        self.run.on_click(lambda _: self._check(sampled=True))
+        self._rules: Rules | None = None
+        super().__init__([self.list, w.HBox([self.run, self.progress])])
+
+    def follow(self, rules: Rules) -> None:
+        if self._rules is None or (rules.aims, rules) != (self._rules.aims, self._rules):
+            self._rules = rules
+            self.run.layout.display = None if any(aim.sampled for aim in rules.aims) else "none"
+            self._check(sampled=False)
+
+    def _check(self, *, sampled: bool) -> None:
+        if self._rules is None or not self._rules.aims:
+            self.list.value = ""
+            return
+        self.progress.layout.display = None if sampled else "none"
+        try:
+            with watching(lambda done: setattr(self.progress, "value", done)):
+                found = check_aims(self._rules, sampled=sampled)
+            lines = (
+                f'<b style="color:{_MARKS[holds][1]}">{_MARKS[holds][0]}{" (too close to be sure)" * (sure is False)}</b> '
+                f"{escape(aim)} <small>{escape(said) * (holds is not None)}</small>"
+                for aim, holds, sure, said in found.rows()
+            )
+            self.list.value = f'<div style="line-height:1.6">{"<br>".join(lines)}</div>'
+        except InputError as error:
+            self.list.value = problem(error)
+        finally:
+            self.progress.layout.display = "none"

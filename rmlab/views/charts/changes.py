@@ -1,0 +1,315 @@
+"""A change of rules against its baseline: what it is worth, where it comes from, how to tune it, and who gains."""
+
+from dataclasses import replace
+from typing import Any
+
+import altair as alt
+import polars as pl
+
+from rmlab.attack.grid import grid
+from rmlab.attack.odds import RESULTS
+from rmlab.attack.scenarios import clean
+from rmlab.errors import InputError, quote
+from rmlab.fight.duel import fight_source
+from rmlab.rules.armor import armor_name
+from rmlab.rules.changes import find
+from rmlab.rules.column import Listed, Number
+from rmlab.rules.columns import COLUMNS
+from rmlab.rules.declare import walk
+from rmlab.tables.model import ARMOR_TYPES
+from rmlab.views import theme
+from rmlab.views.charts import parts
+from rmlab.views.charts.fights import FIGHTS, SEED
+from rmlab.views.charts.sweeps import MEASURE
+from rmlab.views.question import Answer, Drawing, Question, View
+from rmlab.workbench.compare import compare, split
+from rmlab.workbench.impact import impact
+from rmlab.workbench.tuning import sensitivity, solve
+
+_MOST_BARS, _MOST_ROWS = 12, 60
+_SETTING = Listed(
+    "setting",
+    "Setting",
+    "The setting to tune.",
+    usual="armor.base",
+    source=lambda s: (each.name for each in walk(s) if each.bounds),
+)
+_TARGET = Number("target", "Target", "The mean that is wanted.", -1e6, 1e6, travel=(0, 20, 0.05), usual=7.5)
+
+
+def _scenarios(question: Question) -> pl.DataFrame:
+    return grid(**question.scenario) if question.frame is None else question.frame
+
+
+def _caption(question: Question, *notes: str) -> str:
+    shown = (
+        question
+        if question.frame is None
+        else replace(question, values={n: v for n, v in question.values.items() if n not in COLUMNS})
+    )
+    counted = [] if question.frame is None else [f"your {question.frame.height:,} scenarios"]
+    return parts.caption(shown, clean(_scenarios(question), question.rules), notes=[*notes, *counted])
+
+
+def _against(question: Question) -> str:
+    return f"against {question.base}"
+
+
+def _signed_bars(
+    rows: alt.Chart, name: str, title: str, style: str, tooltip: list[alt.Tooltip]
+) -> tuple[alt.Chart, alt.Chart]:
+    base = rows.encode(
+        alt.Y(f"{name}:N", title=None, sort=None, axis=alt.Axis(ticks=False)),
+        alt.X("value:Q", title=title, scale=parts.held(), axis=alt.Axis(format=style)),
+    )
+    return base, base.mark_bar(
+        color=alt.ExprRef(f"datum.value < 0 ? '{theme.SERIES[1]}' : '{theme.SERIES[0]}'")
+    ).encode(tooltip=tooltip)
+
+
+def _worth(question: Question) -> Answer:
+    scenarios = grid(**question.scenario | {"weapon": question.many("weapon"), "at": ARMOR_TYPES})
+    found = compare(scenarios, question.base, question.rules)
+    rows = found.select(
+        "mean_hits_before",
+        "mean_hits_after",
+        "p_crit_change",
+        x=pl.Series(map(armor_name, found["at"])),
+        series="weapon",
+        value="ob_equivalent",
+    )
+    notes = [_against(question), *["a gap is a change that no OB could make"] * rows["value"].has_nulls()]
+    return Answer(rows, parts.caption(question.but({"at": ()}), clean(scenarios, question.rules), notes=notes))
+
+
+def _draw_worth(question: Question) -> Drawing:
+    base = parts.rows().encode(
+        parts.armor_axis(ARMOR_TYPES),
+        alt.Y("value:Q", title="Worth this much OB", scale=parts.held()),
+        parts.series_colour("weapon", question.many("weapon")),
+    )
+    numbers = {"value": "Worth in OB", "mean_hits_before": "Hits before", "mean_hits_after": "Hits after"}
+    tips = [
+        *parts.tips(series="Weapon", x="Armor"),
+        *(alt.Tooltip(f"{f}:Q", title=t, format=".3~f") for f, t in numbers.items()),
+        *parts.chance_tips(p_crit_change="Change in criticals"),
+    ]
+    zero = (
+        alt.Chart(alt.InlineData([{"zero": 0}]))
+        .mark_rule(color=theme.INK, strokeDash=[4, 3])
+        .encode(alt.Y("zero:Q", title="Worth this much OB"))
+    )
+    return alt.layer(
+        *parts.armor_bands(ARMOR_TYPES), zero, base.mark_line(strokeWidth=2.4), parts.targets(base, tips, 26)
+    )
+
+
+def _style(question: Question) -> str:
+    return "+.3~%" if question.single("measure").startswith("p_") else "+.4~r"
+
+
+def _change_title(question: Question) -> str:
+    return f"Change in {parts.lower(RESULTS[question.single('measure')].label)}"
+
+
+def _split(question: Question) -> Answer:
+    found = split(_scenarios(question), question.base, question.rules, metric=question.single("measure"))
+    rows = found.filter(pl.col("part") != 0).select(
+        name=pl.format("{}: {} → {}", "setting", "before", "after"), value="part"
+    )
+    whole = pl.DataFrame({"name": ["All together"], "value": [float(found["part"].sum())]})
+    return Answer(pl.concat([rows, whole]), _caption(question, _against(question)))
+
+
+def _sensitivity(question: Question) -> Answer:
+    found = (
+        sensitivity(_scenarios(question), question.rules, metric=question.single("measure"))
+        .filter(pl.col("change").abs() > 1e-12)
+        .head(_MOST_BARS)
+    )
+    names = [f"{name}: {value:g} → {value + step:g}" for name, value, step, _ in found.rows()]
+    return Answer(
+        found.select(name=pl.Series(names, dtype=pl.String), value="change"),
+        _caption(question, "a switch counts as 0 or 1"),
+    )
+
+
+def _draw_parts(question: Question) -> Drawing:
+    tips = [*parts.tips(name="Setting"), alt.Tooltip("value:Q", title=_change_title(question), format=_style(question))]
+    base, bars = _signed_bars(
+        parts.rows(), "name", _change_title(question), "~%" if "%" in _style(question) else "~f", tips
+    )
+    numbers = base.transform_calculate(end="max(datum.value, 0)").mark_text(
+        align="left", dx=4, color=theme.INK, fontSize=11
+    )
+    return alt.layer(
+        bars,
+        numbers.encode(
+            alt.X("end:Q", title=_change_title(question)),
+            alt.Text("value:Q", format=_style(question).replace(".4", ".2").replace(".3", ".1")),
+        ),
+    ).properties(height=alt.Step(22))
+
+
+def _solve(question: Question) -> Answer:
+    measure, target = question.single("measure"), question.single("target")
+    found = solve(
+        _scenarios(question), question.rules, setting=question.single("setting"), metric=measure, target=target
+    )
+    low, high, _ = find(found.rules.settings, found.setting).travel or (0, 0, 0)
+    rows = found.tried.filter(pl.col("value").is_between(low, high)).select(
+        x="value", value=measure, target=float(target), best=pl.col("value") == found.value
+    )
+    return Answer(rows, f"{found.setting} = {found.value:g} gives {found.achieved:.4g} · {_caption(question)}")
+
+
+def _draw_solve(question: Question) -> Drawing:
+    title = RESULTS[question.single("measure")].label
+    base = parts.rows().encode(
+        alt.X("x:Q", title=question.single("setting"), axis=alt.Axis(grid=False)),
+        alt.Y("value:Q", title=title, scale=parts.held()),
+        color=alt.value(theme.SERIES[0]),
+    )
+    best = base.transform_filter("datum.best")
+    tips = [*parts.tips(x=question.single("setting")), alt.Tooltip("value:Q", title=title, format=".6~f")]
+    aim = (
+        parts.rows()
+        .transform_filter("datum.best")
+        .mark_rule(color=theme.INK, strokeDash=[4, 3])
+        .encode(alt.Y("target:Q", title=title))
+    )
+    return alt.layer(
+        base.mark_line(strokeWidth=2.4),
+        aim,
+        best.mark_point(size=160, strokeWidth=3, opacity=1),
+        parts.targets(base, tips),
+    )
+
+
+def _impact(question: Question) -> Answer:
+    report = impact(question.base, question.rules, fights=question.single("fights"), seed=question.single("seed"))
+    findings = " ".join(repr(report).splitlines()[2:-1])
+    sure = f"Sampled, with 95% intervals, on {fight_source(report.new)}"
+    return Answer(
+        report.fighters.rename({"change": "value"}),
+        f"{findings} · {parts.caption(question, None, sure=sure, notes=[_against(question)])}",
+    )
+
+
+def _draw_impact(question: Question) -> Drawing:
+    title = "Change in his score against all the others"
+    tips = [
+        *parts.tips(fighter="Fighter"),
+        *parts.chance_tips(before="Before", after="After", value="Change", change_low="From", change_high="To"),
+    ]
+    base, bars = _signed_bars(parts.rows(), "fighter", title, "+~%", tips)
+    return alt.layer(
+        bars,
+        base.mark_rule(color=theme.INK, strokeWidth=2).encode(
+            alt.X("change_low:Q", title=title), alt.X2("change_high:Q")
+        ),
+    ).properties(height=alt.Step(20))
+
+
+def _listed(question: Question) -> Answer:
+    scenarios, measure = _scenarios(question), question.single("measure")
+    if scenarios.is_empty():
+        raise InputError(f"there are no scenarios to show {quote(measure)} for")
+    found = compare(scenarios, question.base, question.rules)
+    own = next((name for name in scenarios.columns if name not in COLUMNS), None)
+    said = pl.col(own).cast(pl.String) if own else pl.format("{} against AT {}", "weapon", "at")
+    rows = found.select(
+        name=pl.format("{}. {}", pl.int_range(1, pl.len() + 1), said.fill_null("")),
+        before=f"{measure}_before",
+        value=f"{measure}_after",
+        worth="ob_equivalent",
+    )
+    more = [f"the first {_MOST_ROWS} are shown, and all are exported"] * (rows.height > _MOST_ROWS)
+    return Answer(
+        rows.head(_MOST_ROWS).with_columns(far=pl.max_horizontal("before", "value")),
+        _caption(question, f"hollow marks are {question.base}", *more),
+        found,
+    )
+
+
+def _draw_listed(question: Question) -> Drawing:
+    measure = question.single("measure")
+    title, style = RESULTS[measure].label, ".3~%" if measure.startswith("p_") else ".4~f"
+    tips = [
+        *parts.tips(name="Scenario"),
+        *(alt.Tooltip(f"{f}:Q", title=t, format=style) for f, t in (("before", "Before"), ("value", "After"))),
+        alt.Tooltip("worth:Q", title="Worth in OB", format="+.1f"),
+    ]
+    base = parts.rows().encode(alt.Y("name:N", title=None, sort=None, axis=alt.Axis(ticks=False)), tooltip=tips)
+    now = alt.X("value:Q", title=title, scale=parts.held("far"), axis=alt.Axis(format="~%" if "%" in style else "~f"))
+    marks = (
+        base.mark_point(color=theme.INK, fill="white", opacity=1, size=50).encode(alt.X("before:Q", title=title)),
+        base.mark_circle(color=theme.SERIES[0], opacity=1, size=70).encode(now),
+    )
+    return alt.layer(base.mark_rule(color=theme.BASELINE).encode(now, alt.X2("before:Q")), *marks).properties(
+        height=alt.Step(18)
+    )
+
+
+_SWEEP = {"weapon": "broadsword", "at": tuple(ARMOR_TYPES), "measure": "mean_hits"}
+_MEASURED: dict[str, Any] = {"inputs": (MEASURE,), "controls": ("measure",), "shape": ("measure",)}
+WORTH = View(
+    "The change as equivalent OB, by armor type.",
+    _worth,
+    _draw_worth,
+    lambda _: "What is the change worth in OB?",
+    {"weapon": "broadsword"},
+    shape=("weapon",),
+)
+SPLIT = View(
+    "The change shared among the settings that differ.",
+    _split,
+    _draw_parts,
+    lambda _: "Which setting makes the difference?",
+    _SWEEP,
+    slow=True,
+    takes_frame=True,
+    **_MEASURED,
+)
+SENSITIVITY = View(
+    "The settings for which one step matters most.",
+    _sensitivity,
+    _draw_parts,
+    lambda _: "Which settings matter most?",
+    _SWEEP,
+    slow=True,
+    takes_frame=True,
+    **_MEASURED,
+)
+SOLVE = View(
+    "The value of a setting that meets a target.",
+    _solve,
+    _draw_solve,
+    lambda _: "Which value meets the target?",
+    _SWEEP | {"setting": "armor.base", "target": 7.5},
+    inputs=(MEASURE, _SETTING, _TARGET),
+    controls=("measure", "setting", "target"),
+    shape=("measure", "setting"),
+    slow=True,
+    takes_frame=True,
+)
+IMPACT = View(
+    "Who gains from a change.",
+    _impact,
+    _draw_impact,
+    lambda _: "Who gains from the change?",
+    {"fights": 300, "seed": 0},
+    inputs=(FIGHTS, SEED),
+    scenario=False,
+    slow=True,
+)
+SCENARIOS = View(
+    "Each scenario before and after.",
+    _listed,
+    _draw_listed,
+    lambda _: "What happens to each scenario?",
+    _SWEEP | {"at": (1, 5, 9, 13, 17)},
+    held=("far",),
+    takes_frame=True,
+    **_MEASURED,
+)

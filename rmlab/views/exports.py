@@ -1,0 +1,108 @@
+"""What a panel can hand over: its rules, its numbers, its picture, and the cell that makes it again."""
+
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+import vl_convert
+
+from rmlab.files import relative, write_bytes
+from rmlab.rules.value import Rules
+from rmlab.views.charts import VIEWS
+from rmlab.views.display import png
+from rmlab.views.picture import Picture
+from rmlab.views.question import Output, Question
+from rmlab.workbench.sheets import write_sheet
+
+
+def numbers(picture: Picture) -> pl.DataFrame:
+    """The chart's numbers, under the headings that its tooltips give them."""
+    if picture.answer.whole is not None:
+        return picture.answer.whole
+    headings = {
+        tip["field"]: tip["title"]
+        for tip in _tooltips(json.loads(picture.spec))
+        if tip["field"] in picture.answer.rows.columns
+    }
+    return picture.answer.rows.select(
+        pl.col(field).alias(title) for title, field in {t: f for f, t in headings.items()}.items()
+    )
+
+
+def _tooltips(spec: dict[str, Any]) -> Iterator[dict[str, str]]:
+    yield from spec.get("encoding", {}).get("tooltip", ())
+    for layer in spec.get("layer", ()):
+        yield from _tooltips(layer)
+
+
+def _file(label: str, suffix: str) -> Output:
+    def write(panel: Any, name: str, overwrite: bool) -> None:
+        picture, path = panel.picture, Path(name + suffix)
+        if suffix in (".csv", ".xlsx"):
+            write_sheet(numbers(picture), path, f"{picture.title} {picture.answer.subtitle}", overwrite=overwrite)
+        else:
+            svg = suffix == ".svg" and vl_convert.vegalite_to_svg(picture.whole(), allowed_base_urls=[])
+            write_bytes(path, svg.encode() if svg else png(picture.whole(), 2), overwrite=overwrite)
+
+    return Output(label, lambda name: [Path(name + suffix)], write)
+
+
+SAVE_RULES = Output(
+    "Save rules",
+    lambda name: [Path(f"{name}.toml")],
+    lambda panel, name, overwrite: panel.rules.save(f"{name}.toml", name=name, overwrite=overwrite),
+)
+EXPORTS = _file("CSV", ".csv"), _file("Workbook", ".xlsx"), _file("PNG", ".png"), _file("SVG", ".svg")
+
+
+def rules_code(rules: Rules) -> str:
+    """An expression for a rule set, in built-in layers and changes. A step is named, since it is code in the notebook."""
+    tables = [relative(path, Path.cwd()) for path in rules.tables.paths]
+    arguments = [*map(repr, rules.built_ins), *[f"tables={tables!r}"] * bool(tables)]
+    changes = {".".join(path): value for path, value in rules.own_settings().items()}
+    steps = "".join(f".with_step({getattr(step.change, '__name__', 'step')}, {step.name!r})" for step in rules.steps)
+    return f"rm.Rules.load({', '.join(arguments)})" + f".tune({_literal(changes)})" * bool(changes) + steps
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{name!r}: {_literal(item)}" for name, item in value.items()) + "}"
+    if isinstance(value, tuple | list):
+        run = (
+            len(value) > 5
+            and all(type(item) is int for item in value)
+            and list(value) == list(range(value[0], value[-1] + 1))
+        )
+        return f"range({value[0]}, {value[-1] + 1})" if run else "[" + ", ".join(map(_literal, value)) + "]"
+    return 'float("inf")' if value == float("inf") else repr(value)
+
+
+def panel_code(question: Question, spans: Mapping[str, Any], title: str | None, scenarios: str | None) -> str:
+    """A cell that makes a panel with its controls where they are now."""
+    view = next(name for name, each in VIEWS.items() if each is question.view)
+    swept = {name: value for name, value in question.values.items() if "." in name and isinstance(value, tuple)}
+    values = {
+        name: value
+        for name, value in question.values.items()
+        if "." not in name and (name not in question.view.defaults or value != question.view.defaults[name])
+    }
+    shown = ", ".join(f"{name!r}: {span!r}" for name, span in spans.items())
+    controls = f"{{{shown}}}" if any(span is not None for span in spans.values()) else repr(list(spans))
+    arguments = [
+        repr(view),
+        *(f"{name}={_literal(value)}" for name, value in values.items()),
+        *[f"**{_literal(swept)}"] * bool(swept),
+        f"controls={controls}",
+        "rules=rules",
+    ]
+    arguments += [f"baseline={rules_code(question.baseline)}"] if question.baseline else []
+    arguments += [f"title={title!r}"] * bool(title) + [f"scenarios={scenarios or 'scenarios'}"] * (
+        question.frame is not None
+    )
+    return (
+        f"import rmlab as rm\n\nrules = {rules_code(question.rules)}\nrm.panel(\n"
+        + "".join(f"    {each},\n" for each in arguments)
+        + ")"
+    )

@@ -1,0 +1,109 @@
+"""Which of a rule set's balance aims hold."""
+
+from itertools import combinations_with_replacement
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from rmlab.attack.grid import grid
+from rmlab.attack.odds import odds
+from rmlab.attack.scenarios import slip_for
+from rmlab.errors import InputError, hint, named, quote
+from rmlab.fight.duel import ROUNDS
+from rmlab.fight.fighter import Fighter, built_in_fighters
+from rmlab.fight.simulate import SUMMARY, Arena
+from rmlab.rules.aims import Aim
+from rmlab.rules.columns import COLUMNS
+from rmlab.rules.value import Rules, given_rules
+from rmlab.workbench.compare import METRICS
+
+_SAMPLED = ("mean_rounds", "p_win", "p_loss", "p_draw", "p_death", "p_subdue")
+_HAIR = 1e-9
+
+
+def check_aims(rules: Rules | None, *, sampled: bool = True) -> pl.DataFrame:
+    """A row for each aim: whether it `holds`, whether that is `sure`, and what was `found`.
+
+    An aim about duels is judged by its estimate, and is not sure if its 95% interval takes in a bound. Without
+    `sampled` such aims are not run, and `holds` is null.
+    """
+    rules, rows = given_rules(rules), []
+    for aim in rules.aims:
+        try:
+            found = (
+                _exact(aim, rules) if not aim.sampled else _sampled(aim, rules) if sampled else (None, None, "not run")
+            )
+        except InputError as error:
+            raise InputError(f"aim {quote(aim.name)}: {error}") from None
+        rows.append((aim.name, *found))
+    return pl.DataFrame(
+        rows, {"aim": pl.String, "holds": pl.Boolean, "sure": pl.Boolean, "found": pl.String}, orient="row"
+    )
+
+
+def _within(aim: Aim, low: float, high: float) -> bool:
+    return (aim.at_least is None or low >= aim.at_least - _HAIR) and (
+        aim.at_most is None or high <= aim.at_most + _HAIR
+    )
+
+
+def _exact(aim: Aim, rules: Rules) -> tuple[bool, bool, str]:
+    measure, given, rivals = (
+        named("measure", aim.measure, METRICS),
+        dict(aim.scenarios or {}),
+        dict(aim.no_more_than or {}),
+    )
+    if unknown := [name for name in (*given, *rivals) if name not in COLUMNS]:
+        raise InputError(
+            f"the column {quote(unknown[0])} is unknown; {hint(slip_for(unknown[0]) or unknown[0], COLUMNS)}"
+        )
+    shared = {name: values for name, values in given.items() if name not in rivals}
+    situations = grid(**shared) if shared else pl.DataFrame()
+
+    def measured(varied: dict[str, Any]) -> Any:
+        """A row for each situation that the two sides share."""
+        values = odds(grid(**shared | varied), rules)[measure].cast(pl.Float64)
+        if values.is_empty() or values.has_nulls():
+            raise InputError(f"it needs scenarios that each have a {measure}")
+        table = values.to_numpy().reshape(max(situations.height, 1), -1)
+        return table.mean(keepdims=True) if aim.over == "mean" else table
+
+    own = measured({name: given[name] for name in rivals if name in given})
+    low, high = float(own.min()), float(own.max())
+    holds, found = _within(aim, low, high), f"{measure} is {low:.4g}" + f" to {high:.4g}" * (low != high)
+    if rivals:
+        other = measured(rivals)
+        worst = int(np.argmax(own.max(axis=1) - other.min(axis=1)))
+        holds = holds and bool(own[worst].max() <= other[worst].min() + _HAIR)
+        where = (
+            ", ".join(f"{name} {quote(value)}" for name, value in situations.row(worst, named=True).items())
+            if shared and aim.over == "each"
+            else ""
+        )
+        found = (
+            f"{measure} is {own[worst].max():.4g} against {other[worst].min():.4g}"
+            + f" at worst, with {where}" * bool(where)
+        )
+    return holds, True, f"{found} (exact)"
+
+
+def _sampled(aim: Aim, rules: Rules) -> tuple[bool, bool, str]:
+    measure = named("measure", aim.measure, _SAMPLED)
+    fighters = [Fighter.load(name, rules) for name in aim.duel or built_in_fighters()]
+    lineups = (
+        [(0, 1)]
+        if aim.duel
+        else list(combinations_with_replacement([i for i, f in enumerate(fighters) if f.level == aim.level], 2))
+    )
+    if not lineups:
+        raise InputError(f"no built-in fighter has level {aim.level}; they have {sorted({f.level for f in fighters})}")
+    row = (
+        Arena.checked(fighters, lineups, 1, rules, aim.seed, 0, ROUNDS, shared_dice=False)
+        .run(aim.fights)
+        .select(SUMMARY)
+        .row(0, named=True)
+    )
+    value, low, high = row[measure], row[f"{measure}_low"], row[f"{measure}_high"]
+    sure = not any(bound is not None and low < bound < high for bound in (aim.at_least, aim.at_most))
+    return _within(aim, value, value), sure, f"{measure} is {value:.4g} (sampled; {low:.4g} to {high:.4g})"

@@ -1,0 +1,232 @@
+"""One report on a change of rules: who gains, what stops being worth taking, and whether anyone would notice."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from rmlab import limits
+from rmlab.attack.blow import paragraphs
+from rmlab.attack.dice import Floats
+from rmlab.attack.grid import grid
+from rmlab.attack.odds import odds
+from rmlab.attack.wounding import count
+from rmlab.errors import InputError
+from rmlab.fight.duel import ROUNDS, FighterLike, fight_source
+from rmlab.fight.fighter import as_fighter, built_in_fighters
+from rmlab.fight.simulate import Z95, Arena
+from rmlab.rules.armor import armor_name
+from rmlab.rules.value import Rules, given_rules
+from rmlab.tables.model import ARMOR_TYPES
+
+RANKS, DISTANCES, OB, DB = (2, 5, 10, 20, 30), (25, 75, 150, 250), 20, 30
+_Z80 = 0.8416212335729143
+_MEASURES = ["mean_hits", "p_crit"]
+
+
+def impact(
+    before: Rules | None,
+    after: Rules | None,
+    roster: Sequence[FighterLike] | None = None,
+    *,
+    fights: int = 1000,
+    seed: int = 0,
+) -> "Impact":
+    """What a change does to a roster, in which everyone duels everyone, and to the standard sweep of attacks.
+
+    The sweep is every weapon against every AT at 2 to 30 ranks, with 20 more OB, against DB 30; missiles at 25 to 250 feet.
+    """
+    old, new = given_rules(before), given_rules(after)
+    listed = built_in_fighters() if roster is None else roster
+    if not isinstance(listed, list | tuple) or not 2 <= len(listed) <= limits.TACTICS:
+        raise InputError(f"a roster is a list of 2 to {limits.TACTICS} fighters")
+    fighters = [as_fighter(each, new) for each in listed]
+    pairs = list(combinations(range(len(fighters)), 2))
+    arenas = [Arena.checked(fighters, pairs, 1, rules, seed, 0, ROUNDS, shared_dice=False) for rules in (old, new)]
+    return Impact(arenas[0], arenas[1], arenas[0].run(fights), arenas[1].run(fights))
+
+
+def _paired(before: Floats, after: Floats) -> dict[str, float]:
+    """Both runs had the same dice, so the interval is that of the differences, fight by fight, within each pairing."""
+    change = after - before
+    spread = Z95 * float(np.sqrt(change.var(axis=1).mean() / change.size))
+    mean = float(change.mean())
+    return {
+        "before": float(before.mean()),
+        "after": float(after.mean()),
+        "change": mean,
+        "change_low": mean - spread,
+        "change_high": mean + spread,
+    }
+
+
+@dataclass(frozen=True, repr=False)
+class Impact:
+    """`fighters` and `fights` are sampled, with the 95% interval of each change. The other frames are exact."""
+
+    old: Arena
+    new: Arena
+    _before: pl.DataFrame
+    _after: pl.DataFrame
+
+    def _sides(self, value: pl.Expr) -> tuple[Floats, Floats]:
+        """A value of each fight, by pairing."""
+        before, after = (
+            run.select(value.cast(pl.Float64)).to_numpy().reshape(len(self.old.lineups), -1)
+            for run in (self._before, self._after)
+        )
+        return before, after
+
+    @cached_property
+    def fighters(self) -> pl.DataFrame:
+        """Each fighter's score against the rest, which is his wins and half his draws; who gains most first."""
+        results, rows = self._sides(pl.col("result")), []
+        for index, fighter in enumerate(self.old.fighters):
+            sign = (self.old.lineups == index) @ np.array([1, -1])
+            before, after = ((1 + result[sign != 0] * sign[sign != 0, None]) / 2 for result in results)
+            rows.append({"fighter": fighter.name} | _paired(before, after))
+        return pl.DataFrame(rows).sort("change", descending=True, maintain_order=True)
+
+    @cached_property
+    def fights(self) -> pl.DataFrame:
+        """The mean rounds, and the chances that someone dies and of a draw."""
+        measures = {
+            "mean_rounds": pl.col("rounds"),
+            "p_death": pl.col("dead") + pl.col("foes_dead") > 0,
+            "p_draw": pl.col("result") == 0,
+        }
+        return pl.DataFrame([{"measure": name} | _paired(*self._sides(value)) for name, value in measures.items()])
+
+    @cached_property
+    def sweep(self) -> pl.DataFrame:
+        """The standard sweep's odds, with `rules` "before" or "after", and each weapon's `peers`."""
+        weapons = {
+            name: w for name, w in self.old.rules.settings.weapons.items() if name in self.new.rules.settings.weapons
+        }
+        peers = {
+            name: "missile" if w.kind == "missile" else "one-handed" if w.grip == "one hand" else "two-handed"
+            for name, w in weapons.items()
+            if w.kind in ("melee", "missile")
+        }
+        attacks = pl.concat(
+            grid(
+                weapon=name,
+                peers=group,
+                at=ARMOR_TYPES,
+                ranks=RANKS,
+                distance=DISTANCES if group == "missile" else None,
+                ob=OB,
+                db=DB,
+            ).cast({"distance": pl.Int64})
+            for name, group in peers.items()
+        )
+        sides = {"before": self.old.rules, "after": self.new.rules}
+        return pl.concat(odds(attacks, rules).with_columns(rules=pl.lit(side)) for side, rules in sides.items())
+
+    def _by(self, column: str) -> pl.DataFrame:
+        before, after = (pl.col("mean_hits").filter(rules=side).mean() for side in ("before", "after"))
+        means = self.sweep.group_by(column, maintain_order=True).agg(hits_before=before, hits_after=after)
+        return means.with_columns(change=pl.col("hits_after") / pl.col("hits_before") - 1).sort(
+            pl.col("change").round(12), descending=True, maintain_order=True
+        )
+
+    @cached_property
+    def weapons(self) -> pl.DataFrame:
+        """Each weapon's expected hits over the sweep, and the `change` as a share."""
+        return self._by("weapon")
+
+    @cached_property
+    def armor(self) -> pl.DataFrame:
+        """The same for the hits that each armor type takes."""
+        return self._by("at")
+
+    @cached_property
+    def standings(self) -> pl.DataFrame:
+        """The weapons and armor types that are always best or never worth taking, before or after.
+
+        One beats another if it is at least as good, and somewhere better, in both hits and criticals in every situation.
+        A weapon's rivals are its peers. An armor type is beaten only by one with no greater penalties.
+        """
+        found: dict[str, dict[str, str]] = {}
+        for (side,), rows in self.sweep.group_by("rules", maintain_order=True):
+            for _, group in rows.group_by("peers", maintain_order=True):
+                names = group["weapon"].unique(maintain_order=True).to_list()
+                for name, standing in _standings(
+                    names, group.select(_MEASURES).to_numpy().reshape(len(names), -1), True
+                ):
+                    found.setdefault(name, {})[side] = standing
+            taken = rows.group_by("at", "peers", "ranks").agg(pl.col(_MEASURES).mean()).sort("at", "peers", "ranks")
+            types = (self.old if side == "before" else self.new).rules.settings.defense.armor_types.values()
+            costs = np.array([(each.missile_penalty, each.qu_penalty) for each in types])
+            no_heavier = (costs[:, None] <= costs[None]).all(axis=2)
+            for name, standing in _standings(
+                list(map(armor_name, ARMOR_TYPES)),
+                -taken.select(_MEASURES).to_numpy().reshape(len(costs), -1),
+                no_heavier,
+            ):
+                found.setdefault(name, {})[side] = standing
+        rows_ = [(name, each.get("before"), each.get("after")) for name, each in found.items()]
+        return pl.DataFrame(rows_, dict.fromkeys(("name", "before", "after"), pl.String), orient="row")
+
+    @cached_property
+    def noticed(self) -> pl.DataFrame:
+        """For each attack of the sweep, how many it takes to tell the change from its hits, four times in five at 95%."""
+        before, after = (self.sweep.filter(rules=side) for side in ("before", "after"))
+        gap = (after["mean_hits"] - before["mean_hits"]).round(12)
+        attacks = (((Z95 * before["sd_hits"] + _Z80 * after["sd_hits"]) / gap) ** 2).ceil().fill_nan(np.inf).clip(1)
+        return before.select("weapon", "at", "ranks", "distance", attacks=attacks).sort("attacks", maintain_order=True)
+
+    def __repr__(self) -> str:
+        def moved(row: dict[str, float], style: str) -> str:
+            interval = f"{row['change_low']:+{style}} to {row['change_high']:+{style}}"
+            return f"from {row['before']:{style}} to {row['after']:{style}} (a change of {interval})"
+
+        lines = []
+        for verb, row, sign in (
+            ("gains", self.fighters.row(0, named=True), 1),
+            ("loses", self.fighters.row(-1, named=True), -1),
+        ):
+            clear = min(sign * row["change_low"], sign * row["change_high"]) > 0
+            lines.append(
+                f"{row['fighter']} {verb} most: a score {moved(row, '.1%')}." if clear else f"Nobody clearly {verb}."
+            )
+        rounds, deaths, _ = self.fights.to_dicts()
+        lines.append(
+            f"A duel's rounds go {moved(rounds, '.1f')}, and the risk that someone dies {moved(deaths, '.1%')}."
+        )
+        (best, *_, most), (worst, *_, least) = self.weapons.row(0), self.weapons.row(-1)
+        lines.append(f"Of the weapons, the {best} fares best ({most:+.0%} hits) and the {worst} worst ({least:+.0%}).")
+        shifted = self.standings.filter(pl.col("before").ne_missing(pl.col("after")))
+        for standing in ("always best", "never worth taking"):
+            for word, column in (("Now", "after"), ("No longer", "before")):
+                if names := shifted.filter(pl.col(column) == standing)["name"].to_list():
+                    lines.append(f"{word} {standing}: {'; '.join(names)}.")
+        lines += ["No weapon or armor becomes always best, or never worth taking."] * shifted.is_empty()
+        attacks = self.noticed["attacks"].to_numpy()
+        soonest, typical = (
+            count(int(n), "attack") if np.isfinite(n) else None for n in (attacks[0], attacks[len(attacks) // 2])
+        )
+        usually = f"after {typical} in a typical case" if typical else "in most cases never"
+        lines.append(
+            f"From the hits alone, players could tell after {soonest} at the soonest, and {usually}."
+            if soonest
+            else "No attack's hits change."
+        )
+        sure = f"fights sampled from {self._after.height:,} duels a side, with 95% intervals; the rest exact"
+        return "\n".join([*lines, f"({self.old.rules} → {self.new.rules}; {sure}; {fight_source(self.new)})"])
+
+    def _repr_html_(self) -> str:
+        return paragraphs(repr(self))
+
+
+def _standings(names: list[str], goodness: Floats, may_beat: Any) -> list[tuple[str, str]]:
+    lead = goodness[:, None] - goodness[None]
+    beats: Any = (lead >= -1e-9).all(axis=2) & (lead > 1e-9).any(axis=2)
+    best = [(name, "always best") for name, row in zip(names, beats, strict=True) if row.sum() == len(names) - 1]
+    return best + [
+        (name, "never worth taking") for name, column in zip(names, (beats & may_beat).T, strict=True) if column.any()
+    ]

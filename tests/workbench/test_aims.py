@@ -1,0 +1,72 @@
+import subprocess
+import sys
+
+import pytest
+
+import rmlab as rm
+from rmlab.files import NOTEBOOKS
+
+EXAMPLE = NOTEBOOKS / "explore" / "balanced.toml"
+ABSORBED = 'measure = "p_absorbed"\nscenarios = { weapon = "mace", ob = 200, fumble = 0, at = [5, 10] }\n'
+
+
+def aimed(tmp_path, text):
+    (tmp_path / "aims.toml").write_text(f'extends = ["ars-certo"]\n[[aims]]\nname = "Mine"\n{text}')
+    return tmp_path / "aims.toml"
+
+
+@pytest.mark.parametrize(
+    ("text", "holds"),
+    [
+        ("at_least = 0.3\nat_most = 0.4", True),
+        ("at_least = 0.31", False),
+        ('at_least = 0.35\nover = "mean"', True),
+        ("no_more_than = { at = [10, 20] }", True),
+        ("no_more_than = { at = [9, 20] }", False),
+    ],
+)
+def test_an_exact_aim(tmp_path, text, holds):
+    assert rm.check_aims(rm.Rules.load(aimed(tmp_path, ABSORBED + text))).select("holds", "sure").row(0) == (
+        holds,
+        True,
+    )
+
+
+def test_an_aim_about_a_duel_says_when_it_is_too_close(tmp_path):
+    rm.Fighter.load("orc").save(tmp_path / "mine.toml")
+    rules = rm.Rules.load(
+        aimed(tmp_path, 'measure = "p_win"\nduel = ["mine.toml", "orc"]\nat_least = 0.5\nfights = 500')
+    )
+    assert rm.check_aims(rules)["sure"].to_list() == [False]
+    assert rm.check_aims(rules, sampled=False)["holds"].to_list() == [None]
+    assert rm.Rules.load(rules.save(tmp_path / "again.toml")).aims == rules.aims
+
+
+def test_check_exits_1_if_an_aim_fails(tmp_path):
+    worse = rm.Rules.load(EXAMPLE).tune({"armor.base": 0}).save(tmp_path / "worse.toml")
+    for path, status, said in (
+        (EXAMPLE, 0, "4 of 4 aims hold"),
+        (worse, 1, "FAILS: Chain stops"),
+        (tmp_path / "gone.toml", 1, "no rule file"),
+    ):
+        done = subprocess.run([sys.executable, "-m", "rmlab", "check", path], capture_output=True, text=True)
+        assert (done.returncode, said in done.stdout + done.stderr) == (status, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (ABSORBED, "give at_least"),
+        (ABSORBED + "at_lest = 1", 'did you mean "at_least"'),
+        (ABSORBED + 'at_most = "__import__(1)"', "at_most is"),
+        (ABSORBED.replace("p_absorbed", "__import__('os')") + "at_most = 1", "is unknown"),
+        (ABSORBED.replace("ob =", "obb =") + "at_most = 1", '"obb" is unknown'),
+        (ABSORBED.replace("200", "{ a = 1 }") + "at_most = 1", "scenarios"),
+        (ABSORBED.replace("[5, 10]", "21") + "at_most = 1", "at 21"),
+        ('measure = "p_win"\nlevel = 99\nat_most = 1', "no built-in fighter has level 99"),
+        ('measure = "p_win"\nat_most = 1', "one of scenarios, duel and level"),
+    ],
+)
+def test_a_bad_aim_is_named_and_never_run(tmp_path, text, message):
+    with pytest.raises(rm.InputError, match=f"aim.*{message}"):
+        rm.check_aims(rm.Rules.load(aimed(tmp_path, text)))

@@ -1,0 +1,184 @@
+from itertools import pairwise, permutations
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import rmlab as rm
+from rmlab.attack.odds import RESULTS
+from tests.helpers import one, with_table
+from tests.oracle import open_roll
+
+SWEEP = rm.grid(weapon=["broadsword", "fire bolt"], at=[1, 9, 20], ob=[-30, 60, 140], note="mine")
+
+
+def test_each_result_before_and_after(both):
+    found, before, after = rm.compare(SWEEP, None, both), rm.odds(SWEEP), rm.odds(SWEEP, both)
+    assert_frame_equal(found.select(SWEEP.columns), SWEEP)
+    for name in RESULTS:
+        assert (found[f"{name}_before"].to_list(), found[f"{name}_after"].to_list()) == (
+            before[name].to_list(),
+            after[name].to_list(),
+        )
+    assert found["p_crit_change"].to_list() == (after["p_crit"] - before["p_crit"]).to_list()
+    assert_frame_equal(rm.compare(SWEEP.lazy(), None, both).collect(), found)
+    assert_frame_equal(rm.compare(SWEEP.clear(), None, both), found.clear())
+
+
+def test_a_change_of_7_ob_is_worth_7_ob(aernth):
+    frame = SWEEP.with_columns(speed=pl.lit("normal"))
+    for points in (7, -23, 0):
+        worth = rm.compare(frame, aernth, aernth.tune({"modifiers.speed.normal": points}))["ob_equivalent"]
+        assert worth.to_list() == pytest.approx([points] * frame.height, abs=1e-6)
+
+
+def test_the_equivalent_is_what_trying_every_ob_gives(both):
+    for row in rm.compare(SWEEP, None, both).to_dicts():
+        means = rm.odds(rm.grid(weapon=row["weapon"], at=row["at"], ob=range(row["ob"] - 400, row["ob"] + 401)))[
+            "mean_hits"
+        ].to_list()
+        target = row["mean_hits_after"]
+        crossing = [n + (target - a) / (b - a) - 400 for n, (a, b) in enumerate(pairwise(means)) if a < target <= b]
+        assert row["ob_equivalent"] == (pytest.approx(min(crossing, key=abs), abs=1e-6) if crossing else None)
+
+
+def test_no_ob_stands_for_going_out_of_range_or_coming_into_it(aernth):
+    far = rm.grid(weapon="short bow", at=1, ob=90, distance=300)
+    assert [rm.compare(far, *pair)["ob_equivalent"][0] for pair in ((None, aernth), (aernth, None), (None, None))] == [
+        None,
+        None,
+        0,
+    ]
+
+
+def test_the_parts_of_a_split_are_the_mean_over_every_order(ars):
+    changes = {"armor.base": 5, "armor.per_at": 3, "breaking.enabled": True, "weapons.mace.fumble": 9}
+    expected = dict.fromkeys(changes, 0)
+    for order in permutations(changes):
+        means = [
+            rm.odds(SWEEP, ars.tune({name: changes[name] for name in order[:n]}))["mean_hits"].mean() for n in range(5)
+        ]
+        for n, name in enumerate(order):
+            expected[name] += (means[n + 1] - means[n]) / 24
+    assert dict(rm.split(SWEEP, ars, ars.tune(changes)).select("setting", "part").rows()) == pytest.approx(
+        expected, abs=1e-12
+    )
+
+
+def test_a_split_adds_up_with_tables_steps_and_ordered_thresholds(tmp_path, ars):
+    after = with_table(tmp_path, "broadsword", {"1-150": "9C"}, "ars-certo").with_step(one_more)
+    after = after.tune({f"armor.bypass.{letter}": 0.9 for letter in "EDCB"})
+    frame = SWEEP.with_columns(armor_wear=0.7)
+    parts = rm.split(frame, ars, after)
+    assert set(parts.filter(pl.col("part") != 0)["setting"]) == {"tables", "steps.one more", "armor.bypass"}
+    assert parts["part"].sum() == pytest.approx(rm.compare(frame, ars, after)["mean_hits_change"].mean())
+
+
+def one_more(results):
+    return results.with_columns(hits=pl.col("hits") + (pl.col("total") - 150).clip(0) // 5)
+
+
+def test_one_more_hit_for_each_5_over_150(tmp_path):
+    plain = with_table(tmp_path, "mace", {"1-150": "10"})
+    mine = plain.with_step(one_more)
+    blow = rm.resolve(mine, dice=[98, 76], weapon="mace", at=1, ob=122)
+    assert (blow.hits, blow.steps[-2]) == (39, "Your own rule (one more) makes that 39 hits.")
+    exact = 10 + sum(p * (max(roll + 100 - 150, 0) // 5) for roll, p in open_roll().items())
+    assert one(mine, weapon="mace", ob=100, fumble=0)["mean_hits"] == pytest.approx(float(exact), abs=1e-9)
+    listed = rm.outcomes(rm.grid(weapon="mace", at=1, ob=100, fumble=0), mine)
+    assert (listed["hits"] * listed["p"]).sum() == pytest.approx(float(exact), abs=1e-9)
+    hero = rm.Fighter(weapon="mace", hit_points=500, ob=200)
+    blows = rm.duel(hero, hero, mine, fights=20).blows().filter(~pl.col("fumble"))
+    assert blows["hits"].to_list() == (10 + (blows["total"] - 150).clip(0) // 5).to_list()
+
+
+def test_a_step_that_changes_nothing_changes_nothing(both):
+    assert_frame_equal(
+        rm.odds(SWEEP, both.with_step(lambda results: results)), rm.odds(SWEEP, both), abs_tol=1e-9, rel_tol=0
+    )
+
+
+def test_a_step_can_change_the_critical_and_armor_then_meets_it(ars):
+    mine = ars.with_step(lambda results: results.with_columns(critical=pl.when(pl.col("hits") > 0).then(pl.lit("B"))))
+    row = one(mine, weapon="mace", at=5, ob=60)
+    assert row["p_b"] == row["p_crit"] == pytest.approx(row["p_hit"] * 0.7)
+    with pytest.raises(rm.InputError, match="never holds"):
+        mine.save("lost.toml")
+
+
+@pytest.mark.parametrize(
+    ("step", "message"),
+    [
+        (lambda r: r.head(3), "same rows"),
+        (lambda r: None, "same rows"),
+        (lambda r: r.with_columns(hits=pl.col("hits") / 7), "whole number"),
+        (lambda r: r.with_columns(hits=-1), "gives hits -1"),
+        (lambda r: r.with_columns(critical=pl.lit("Z")), 'gives critical "Z"'),
+        (lambda r: r.with_columns(hits=pl.col("hist")), "fails on the columns"),
+    ],
+)
+def test_a_bad_step_is_named(step, message):
+    with pytest.raises(rm.InputError, match=f'the rule "mine" .*{message}'):
+        one(rm.Rules.load().with_step(step, "mine"))
+
+
+@pytest.mark.parametrize("target", [0.9, 7.5, 10])
+def test_solve_finds_what_trying_every_value_finds(ars, target):
+    frame = rm.grid(weapon="broadsword", at=[9, 13], ob=80)
+    means = {base: rm.odds(frame, ars.tune({"armor.base": base}))["mean_hits"].mean() for base in range(-30, 90)}
+    found = rm.solve(frame, ars, setting="armor.base", metric="mean_hits", target=target)
+    assert found.value == min(means, key=lambda base: abs(means[base] - target))
+    assert (type(found.value), found.achieved, found.rules["armor.base"]) == (int, means[found.value], found.value)
+
+
+def test_solve_for_a_fraction_a_switch_and_a_flat_stretch(ars):
+    swing = rm.grid(weapon="mace", at=10, ranks=10, fumble=0, ob=200)
+    assert rm.solve(swing, setting="ranks.skill.first", metric="total_ob", target=257).value == pytest.approx(
+        3.7, abs=0.05
+    )
+    assert rm.solve(swing, ars, setting="armor.absorbs", metric="p_absorbed", target=0.1).value is False
+    assert rm.solve(swing, ars, setting="armor.base", metric="p_absorbed", target=1).value == 80
+
+
+def test_a_target_out_of_reach_is_refused_with_the_range(ars):
+    swing = rm.grid(weapon="mace", at=10, fumble=10, ob=200)
+    with pytest.raises(rm.InputError, match=r"p_absorbed can only go from 0 to 0\.9 with armor\.base"):
+        rm.solve(swing, ars, setting="armor.base", metric="p_absorbed", target=0.95)
+    with pytest.raises(rm.InputError, match="stays at"):
+        rm.solve(swing, setting="armor.base", target=1)
+
+
+def test_sensitivity_is_each_step_taken_by_itself(both):
+    frame = rm.grid(weapon="long bow", at=[5, 14], ranks=12, distance=90, shield="normal", qu=6)
+    found, start = rm.sensitivity(frame, both, metric="p_crit"), rm.odds(frame, both)["p_crit"].mean()
+    assert found["change"].abs().round(12).is_sorted(descending=True)
+    assert "range.rates.long bow.feet" in found.filter(pl.col("change") != 0)["setting"]
+    for name, value, step, change in [*found.head(25).rows(), *found.tail(25).rows()]:
+        stepped = bool(value + step) if isinstance(both[name], bool) else value + step
+        assert change == pytest.approx(rm.odds(frame, both.tune({name: stepped}))["p_crit"].mean() - start, abs=1e-12)
+
+
+def test_no_change_has_no_impact():
+    report = rm.impact(None, None, ["orc", "guard", "monk"], fights=200)
+    assert {*report.fighters["change_high"], *report.fights["change"], *report.weapons["change"]} == {0}
+    assert "No attack's hits change" in repr(report)
+    assert "Nobody clearly gains" in repr(report)
+
+
+def test_the_impact_of_a_weapon_that_cannot_miss(tmp_path):
+    report = rm.impact(
+        None,
+        with_table(tmp_path, "mace", {"1-150": "60E"}).tune({"weapons.mace.fumble": 0}),
+        ["orc", "guard", "galion"],
+        fights=500,
+    )
+    assert (report.fighters["fighter"][0], report.weapons["weapon"][0], report.noticed["weapon"][0]) == (
+        "Guard",
+        "mace",
+        "mace",
+    )
+    assert report.fighters["change_low"][0] > 0 > report.fights["change_high"][0]
+    assert report.standings.filter(after="always best")["name"].to_list() == ["mace"]
+    duel = rm.duel("orc", "galion", fights=20_000).summary["p_win"][0]
+    pair = rm.impact(None, None, ["orc", "galion"], fights=5000).fighters.filter(fighter="Orc")
+    assert pair["before"][0] == pytest.approx(duel, abs=0.025)
