@@ -119,7 +119,8 @@ class Lookup:
             return pl.max_horizontal(fact(name, "top_set"), fact(name))
 
         def every(name: str) -> pl.Expr:
-            return fact(name, "top_set").pow(laps) * fact(name)
+            # Powers are slow. Only under a designer's own step is this read past lap 1; otherwise `odds` decays it.
+            return (fact(name, "top_set").pow(laps) if self.rules.steps else fact(name, "top_set")) * fact(name)
 
         read_off = (
             attacks.with_columns(laps=breaking.laps(col("total"), self.rules) * col("unmodified").is_null())

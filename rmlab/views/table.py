@@ -47,7 +47,7 @@ def _cell(name: str, value: Any, decimals: int) -> str:
     if isinstance(value, list):
         return ", ".join(map(str, value)) or "–"
     if isinstance(value, float) and (name == "p" or name.startswith("p_") or "chance" in name.lower()):
-        return f"{value:.{max(decimals - 1, 0)}%}".replace("-", "−")
+        return f"{value:z.{max(decimals - 1, 0)}%}".replace("-", "−")
     if isinstance(value, float) and name not in COLUMNS:
         return f"{value:z,.{decimals}f}".replace("-", "−")
     return words(name if name != "at" or value in range(1, 21) else "", value)

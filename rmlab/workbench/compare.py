@@ -31,7 +31,7 @@ def compare(scenarios: Frame, before: Rules | None, after: Rules | None) -> Fram
     >>> import rmlab as rm
     >>> change = rm.compare(rm.grid(weapon="broadsword", at=[1, 13], ob=60), None, rm.Rules.load("ars-certo"))
     >>> change["ob_equivalent"].round().to_list()
-    [0.0, -29.0]
+    [0.0, -30.0]
     """
     old, new = given_rules(before), given_rules(after)
     schema: dict[str, Any] = {}

@@ -4,9 +4,10 @@ import json
 
 import rmlab as rm
 from rmlab.attack.odds import RESULTS
+from rmlab.fight.fighter import FIELDS
 from rmlab.files import HOME
 from rmlab.rules.columns import COLUMNS
-from rmlab.rules.declare import entry_kind, fields, walk
+from rmlab.rules.declare import bare, entry_kind, fields, walk
 from rmlab.views.charts import VIEWS
 
 PATH = HOME / "docs" / "reference.md"
@@ -29,7 +30,7 @@ def settings():
         kind, path = type(base.settings), []
         for part in setting.path:
             path.append("NAME" if entry_kind(kind) else part)
-            kind = entry_kind(kind) or fields(kind)[part].annotation
+            kind = entry_kind(kind) or bare(fields(kind)[part].annotation)
         others = "".join(
             f"; {name} {shown(diff[setting.name][1])}" for name, diff in changed.items() if setting.name in diff
         )
@@ -50,6 +51,11 @@ This page is written from the declarations in the code, by `python -m tests.tool
 
 ## Result columns
 {table(["column", "meaning"], [[f"`{name}`", result.description] for name, result in RESULTS.items()])}
+
+## A fighter's fields
+Besides `name`, `about` and `ours`, which are text.
+
+{table(["field", "accepts", "meaning"], [[f"`{c.name}`", c.accepts, c.description] for c in FIELDS.values()])}
 
 ## Weapons
 {", ".join(rm.Rules.load().weapons)}.

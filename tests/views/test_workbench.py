@@ -24,8 +24,10 @@ def remade(panel):
 
 def test_every_setting_has_a_control_that_shows_its_value(bench):
     shown = {}
-    for bench.rule.value in bench.rule.positions:
-        for bench.part.value in bench.part.positions:
+    for rule in bench.rule.positions:
+        bench.rule.value = rule
+        for part in bench.part.positions:
+            bench.part.value = part
             shown |= {name: control.value for name, control in bench.settings.items()}
     assert set(shown) == {s.name for s in walk(bench.rules.settings)}
     assert bench.rules.tune({name: value for name, value in shown.items() if value != ""}) == bench.rules
