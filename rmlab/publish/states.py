@@ -81,7 +81,8 @@ def _options(name: str, control: Control, stops: int) -> list[Any]:
         wanted = ("mean_hits", "p_crit") if name == "measure" else BUILT_IN
         positions = [value for value in positions if value in wanted or value == control.value]
     if control.slides and len(positions) > stops:
-        stride = math.ceil((len(positions) - 1) / (stops - 1))
+        least = math.ceil((len(positions) - 1) / (stops - 1))
+        stride = next((even for even in (2, 3, 4, 5, 10, 15, 20, 25, 30, 40, 50) if even >= least), least)
         positions = positions[positions.index(control.value) % stride :: stride] if control.value in positions else []
     return positions * (len(positions) > 1 and control.value in positions)
 

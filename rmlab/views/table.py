@@ -37,7 +37,11 @@ def show(frame: pl.DataFrame, title: str | None = None, *, note: str | None = No
     text = pl.DataFrame(
         [pl.Series(c.name, [_cell(c.name, value, decimals) for value in c.to_list()], pl.String) for c in frame]
     )
-    numbers = [column.name for column in frame if column.dtype.is_numeric() and column.name != "at"]
+    numbers = [
+        column.name
+        for column in frame
+        if column.name != "at" and (column.dtype.is_numeric() or text[column.name].str.contains(r"^[\d.−]+%$").all())
+    ]
     return ShownTable(text, headings, numbers, title, note)
 
 
@@ -46,7 +50,7 @@ def _cell(name: str, value: Any, decimals: int) -> str:
         return "–"
     if isinstance(value, list):
         return ", ".join(map(str, value)) or "–"
-    if isinstance(value, float) and (name == "p" or name.startswith("p_") or "chance" in name.lower()):
+    if isinstance(value, float) and (name == "p" or name.startswith(("p_", "score")) or "chance" in name.lower()):
         return f"{value:z.{max(decimals - 1, 0)}%}".replace("-", "−")
     if isinstance(value, float) and name not in COLUMNS:
         return f"{value:z,.{decimals}f}".replace("-", "−")

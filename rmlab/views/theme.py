@@ -31,6 +31,7 @@ def install() -> None:
                     **text,
                     "titleFontWeight": "normal",
                     "gridColor": RULE,
+                    "labelSeparation": 6,
                     "domainColor": BASELINE,
                     "tickColor": BASELINE,
                     "labelLimit": 220,

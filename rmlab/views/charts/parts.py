@@ -16,6 +16,7 @@ from rmlab.views import theme
 from rmlab.views.question import BASE, THESE, Question
 
 RAREST = 1e-4
+_NARROW = "windowSize()[0] < 600"
 # The baseline's name in the middle of a label, as a Vega expression.
 BASE_WORDS = "lower(slice(base, 0, 1)) + slice(base, 1)"
 
@@ -91,9 +92,10 @@ def sides(channel: Any = alt.Color) -> Any:
 def armor_axis(types: Sequence[int]) -> alt.X:
     """Armor types by name, or by number where the names do not fit."""
     axis = alt.Axis(
-        labelAngle=-35,
-        labelExpr="windowSize()[0] < 600 ? split(datum.label, ' ')[1] : datum.label",
-        labelAlign="right",
+        labelAngle=alt.ExprRef(f"{_NARROW} ? 0 : -35"),
+        labelExpr=f"{_NARROW} ? split(datum.label, ' ')[1] : datum.label",
+        labelAlign=alt.ExprRef(f"{_NARROW} ? 'center' : 'right'"),
+        labelFontSize=alt.ExprRef(f"{_NARROW} ? 9 : 11"),
         ticks=False,
         labelPadding=4,
     )
@@ -122,7 +124,12 @@ def armor_bands(types: Sequence[int]) -> list[alt.Chart]:
     return [
         base.mark_rect(opacity=0.09, aria=False).encode(armor_axis(types), fill),
         base.mark_text(
-            align="left", baseline="top", y=4, dx=alt.ExprRef("3 - bandwidth('x') / 2"), fontSize=11, aria=False
+            align="left",
+            baseline="top",
+            y=4,
+            dx=alt.ExprRef("3 - bandwidth('x') / 2"),
+            fontSize=alt.ExprRef(f"{_NARROW} ? 8.5 : 11"),
+            aria=False,
         ).encode(armor_axis(types), fill, text="group:N"),
     ]
 
