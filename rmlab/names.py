@@ -21,3 +21,8 @@ def match(word: str, known: Iterable[str]) -> str | None:
     """The known name that a word spells, if there is one."""
     wanted = key(word)
     return next((name for name in known if key(name) == wanted), None)
+
+
+def is_remark(heading: str) -> bool:
+    """Whether a column of a user's sheet is for people to read, and means nothing to us."""
+    return key(heading).removesuffix("s") in ("note", "remark", "comment", "description", "text", "player")

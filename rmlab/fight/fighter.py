@@ -13,7 +13,7 @@ from rmlab import limits
 from rmlab.attack.grid import as_series, is_many
 from rmlab.errors import InputError, hint, named, quote
 from rmlab.files import DATA, PathLike, as_path, check_format, read_toml, write_bytes
-from rmlab.names import key, match
+from rmlab.names import is_remark, key, match
 from rmlab.rules.column import Column, Listed, Number, WeaponName, switch
 from rmlab.rules.columns import COLUMNS
 from rmlab.rules.value import Rules, given_rules
@@ -210,7 +210,9 @@ class Fighter:
             path, lambda cell: _field(cell) if cell else None, {"weapon", "hit_points"}, limits.FIGHTERS
         )
         return [
-            _from_fields(record.items(), f"Fighter {n}", f"{path}, {place}", rules)
+            _from_fields(
+                [pair for pair in record.items() if not is_remark(pair[0])], f"Fighter {n}", f"{path}, {place}", rules
+            )
             for n, (place, record) in enumerate(records, start=1)
         ]
 

@@ -25,7 +25,7 @@ from rmlab.rules.value import Rules
 
 Z95 = 1.959963984540054
 _SEATS = 100_000
-_LONG = 2_000_000
+_LONG = 1_000_000
 _watcher: ContextVar[Callable[[float], None] | None] = ContextVar("watcher", default=None)
 
 

@@ -50,6 +50,8 @@ def _cell(name: str, value: Any, decimals: int) -> str:
         return "–"
     if isinstance(value, list):
         return ", ".join(map(str, value)) or "–"
+    if isinstance(value, float):
+        value = round(value, 10)  # The order of a sum must not decide which way a half is rounded.
     if isinstance(value, float) and (name == "p" or name.startswith(("p_", "score")) or "chance" in name.lower()):
         return f"{value:z.{max(decimals - 1, 0)}%}".replace("-", "−")
     if isinstance(value, float) and name not in COLUMNS:

@@ -120,25 +120,12 @@ class Workbench(w.VBox):  # type: ignore[misc]
         self.chooser.observe(self._uploaded, "value")
         tables = [self.picker.tables.widget] * (len(self.picker.tables.positions or ()) > 1)
         rows = [
-            [self.picker.rules.widget, *tables, self.reset],
+            [self.picker.rules.widget, *tables, self.reset, self.saver],
             [self.rule.widget, self.part.widget],
             [self.show.widget, self.chooser],
         ]
         top, choose, show = (w.HBox(row, layout=w.Layout(flex_flow="row wrap")) for row in rows)
-        super().__init__(
-            [
-                top,
-                choose,
-                self._knobs,
-                self.message,
-                self.differences,
-                self.aims,
-                self.saver,
-                w.HTML("<hr>"),
-                show,
-                self._holder,
-            ]
-        )
+        super().__init__([top, choose, self._knobs, self.message, self.differences, self.aims, show, self._holder])
 
     @property
     def picture(self) -> Picture:

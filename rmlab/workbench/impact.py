@@ -1,5 +1,6 @@
 """One report on a change of rules: who gains, what stops being worth taking, and whether anyone would notice."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -217,6 +218,7 @@ class Impact:
             else "No attack's hits change."
         )
         sure = f"fights sampled from {self._after.height:,} duels a side, with 95% intervals; the rest exact"
+        lines = [re.sub(r"(?<=[( ])-(?=\d)", "−", line) for line in lines]
         return "\n".join([*lines, f"({self.old.rules} → {self.new.rules}; {sure}; {fight_source(self.new)})"])
 
     def _repr_html_(self) -> str:

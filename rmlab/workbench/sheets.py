@@ -26,8 +26,6 @@ def read_scenarios(path: PathLike, rules: Rules | None = None) -> pl.DataFrame:
         {"weapon", "at"},
         limits.OUTCOME_SCENARIOS,
     )
-    if not records:
-        raise InputError(f"{path} has a heading, but no scenarios under it")
     typed = pl.DataFrame([record for _, record in records])
     try:
         check_names(typed.columns)

@@ -25,15 +25,18 @@ _NOT_IN_AN_ATTACK = ("costs", "clock", "spell_lists", "channeling", "fight", "ne
 _EVERY_VALUE = 300
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Solution:
     """`rules` has the setting at `value`, where the metric's mean is `achieved`. `tried` has each value that was tried."""
 
     setting: str
     value: Any
     achieved: float
-    rules: Rules = field(repr=False)
-    tried: pl.DataFrame = field(repr=False, compare=False)
+    rules: Rules
+    tried: pl.DataFrame = field(compare=False)
+
+    def __repr__(self) -> str:
+        return f"{self.setting} = {self.value} gives a {self.tried.columns[1]} of {self.achieved:.6g} (exact)"
 
 
 def solve(

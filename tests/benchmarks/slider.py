@@ -10,31 +10,39 @@ from tests.benchmarks.timing import report
 from tests.browser import PAINTS, browser_page, server
 
 ARMOR = 'weapon=["broadsword", "mace", "rapier", "two-handed sword"], ranks=15, ob=20, db=20'
+PANEL = """
+shown = live = rm.panel({}, controls=["{name}"], rules=["ars-certo", "aernth"])
+control = live.controls["{name}"]
+"""
+BENCH = """
+shown = rm.bench(["ars-certo", "aernth"])
+live, control = shown.panel, shown.settings["armor.base"]
+"""
 PANELS = {
-    "Damage across armor, moving DB": (ARMOR, "db"),
-    "Damage across armor, moving armor.base": (ARMOR, "armor.base"),
-    "Damage against distance, moving OB": (
-        'x="distance", weapon=["long bow", "short bow", "heavy crossbow"], ob=90',
-        "ob",
+    "Damage across armor, moving DB": PANEL.format(ARMOR, name="db"),
+    "Damage across armor, moving armor.base": PANEL.format(ARMOR, name="armor.base"),
+    "Damage against distance, moving OB": PANEL.format(
+        'x="distance", weapon=["long bow", "short bow", "heavy crossbow"], ob=90', name="ob"
     ),
-    "One attack's hits, moving OB": ('"hits", weapon="battle axe", at=4, ob=110', "ob"),
+    "One attack's hits, moving OB": PANEL.format('"hits", weapon="battle axe", at=4, ob=110', name="ob"),
+    "The workbench, moving armor.base": BENCH,
 }
 CELLS = """
 import ipywidgets, rmlab as rm
 from rmlab.views.display import ChartWidget
-live = rm.panel({arguments}, controls=["{name}"], rules=["ars-certo", "aernth"])
-control, states = live.controls["{name}"], {{}}
-start = control.value
+{}
+start, states = control.value, {{}}
 for control.value in range(start + 32, start - 1, -1):
     states[control.value] = live.canvas.state
 ready, knob = ChartWidget(spec=live.canvas.spec, state=live.canvas.state), ipywidgets.IntSlider(start, max=500)
 knob.observe(lambda change: setattr(ready, "state", states[change.new]), "value")
-display(live, ipywidgets.VBox([knob, ready]))
+control.widget.add_class("timed"), knob.add_class("timed")
+display(shown, ipywidgets.VBox([knob, ready]))
 """
 # From the key press to the frame after the chart's paint.
 TIME_ONE = """index => new Promise(done => {
     const chart = document.querySelectorAll('.rmlab-chart')[index];
-    const handle = document.querySelectorAll('.noUi-handle')[index];
+    const handle = document.querySelectorAll('.timed .noUi-handle')[index];
     const start = performance.now();
     new MutationObserver((_, watcher) => {
         watcher.disconnect();
@@ -45,7 +53,7 @@ TIME_ONE = """index => new Promise(done => {
 
 
 def measure(url, name):
-    with browser_page(height=1600) as page:
+    with browser_page(height=2200) as page:
         page.goto(url.replace("start.ipynb", name) + "&reset")
         page.get_by_text("| Idle").wait_for()
         page.locator(".jp-Cell:visible").first.click()
@@ -61,10 +69,8 @@ def measure(url, name):
 def run():
     held = True
     with tempfile.TemporaryDirectory() as folder, server(["lab", folder], folder) as url:
-        for index, (what, (arguments, name)) in enumerate(PANELS.items()):
-            notebook = nbformat.v4.new_notebook(
-                cells=[nbformat.v4.new_code_cell(CELLS.format(arguments=arguments, name=name))]
-            )
+        for index, (what, setup) in enumerate(PANELS.items()):
+            notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(CELLS.format(setup))])
             notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
             nbformat.write(notebook, Path(folder) / f"slider{index}.ipynb")
             live, ready = measure(url, f"slider{index}.ipynb")

@@ -59,6 +59,16 @@ def test_a_spreadsheet_as_people_save_it(tmp_path):
     (tmp_path / "party.csv").write_text("name,hit points,weapon\nA,5,mace\nB,many,mace")
     with pytest.raises(rm.InputError, match='line 3: hit_points "many"'):
         rm.Fighter.read(tmp_path / "party.csv")
+    (tmp_path / "party.csv").write_text("name,hit points,weapon\n")
+    with pytest.raises(rm.InputError, match="has a heading, but no rows"):
+        rm.Fighter.read(tmp_path / "party.csv")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_short_sheet_with_remarks_and_a_real_minus_sign(tmp_path, encoding):
+    (tmp_path / "a.csv").write_text("hp,weapon,ob,db,qu,Remarks\n9,mace,−10,−5,−1,slow\n", encoding)
+    (fighter,) = rm.Fighter.read(tmp_path / "a.csv")
+    assert (fighter.ob, fighter.db, fighter.qu) == (-10, -5, -1)
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,13 @@ def test_one_criticals_odds_by_hand(tmp_path):
     )
 
 
+def test_an_empty_column_of_deaths_says_no_more_than_none(tmp_path):
+    text = "severity,from,to,hits,death,Remarks\n" + "".join(f"{letter},1,100,2,,a graze\n" for letter in "ABCDE")
+    rules = with_criticals(tmp_path, "mace", "10C", text=text)
+    assert one(rules, weapon="mace", fumble=0)["p_out"] == pytest.approx(modelled("krush").chance[2, :, -2].mean())
+    assert rules.tables.critical("krush").modelled_deaths
+
+
 @pytest.mark.parametrize(("weapon", "p_stun"), [("bite", 0.5), ("fire bolt", 0.75)])
 def test_an_animals_f_shares_one_roll_and_a_spells_does_not(tmp_path, weapon, p_stun):
     rules = with_criticals(tmp_path, weapon, "10FK")

@@ -138,10 +138,16 @@ class Armor(Section):
         "Replaces `per_at` for magical armor.", -100, 100, travel=(0, 5, 1), label="Magic per AT"
     )
     succeeds_on: int = number("The absorption roll succeeds on this or more.", 1, 1000, travel=(81, 121, 1))
-    points_per_at: int = number("A suit's armor points for each armor type.", 1, 10_000, travel=(10, 100, 5))
-    points_per_db: int = number("Its armor points for each point of its own DB bonus.", 0, 10_000, travel=(0, 50, 1))
+    points_per_at: int = number(
+        "A suit's armor points for each armor type.", 1, 10_000, travel=(10, 100, 5), label="Points per AT"
+    )
+    points_per_db: int = number(
+        "Its armor points for each point of its own DB bonus.", 0, 10_000, travel=(0, 50, 1), label="Points per DB"
+    )
     points_per_severity: int = number(
         "The armor points lost for each step of a critical's severity.", 0, 1000, travel=(0, 30, 1)
     )
-    tiny_counts_as_a: bool = about("Whether a Tiny critical counts as an A against armor, and not as its own letter.")
+    tiny_counts_as_a: bool = about(
+        "Whether a Tiny critical counts as an A against armor, and not as its own letter.", label="Tiny counts as an A"
+    )
     bypass: Bypass

@@ -63,7 +63,7 @@ def check_criticals(draft: CriticalDraft, *, fix: bool = False, keep: bool = Fal
     size[..., STUN] = size[..., [STUN, NO_PARRY]].max(axis=-1)
     size[..., OUT] |= size[..., DEATH]
     chance = (size > 0).astype(float)
-    silent = not any(band.effects.keys() - set(SIZED) for band in draft.bands)
+    silent = not any(band.effects.get(effect) for band in draft.bands for effect in EFFECTS[OUT:])
     if silent:
         chance[..., OUT:] = modelled(draft.kind).chance[..., OUT:]
         checked.settle(

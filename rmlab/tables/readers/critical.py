@@ -5,7 +5,7 @@ from typing import Any
 
 from rmlab.errors import InputError, hint, quote
 from rmlab.files import check_format
-from rmlab.names import key, match
+from rmlab.names import is_remark, key, match
 from rmlab.tables.cells import LETTERS
 from rmlab.tables.criticals import EFFECTS
 from rmlab.tables.draft import FORMAT, Band, CriticalDraft
@@ -43,7 +43,7 @@ def read_critical_lines(
         if is_critical_heading(cells):
             heading = [_HEADINGS.get(key(cell)) for cell in cells]
             for cell, known in zip(cells, heading, strict=True):
-                if cell and not known and key(cell) not in ("note", "notes", "text"):
+                if cell and not known and not is_remark(cell):
                     raise InputError(
                         f"{file}, {noun} {number}: the column {quote(cell)} is unknown; {hint(cell, [*EFFECTS, 'note'])}"
                     )

@@ -40,5 +40,7 @@ def read_records(
             # A repeated heading, or a remark under the table, is no record.
             if cells != typed and (sum(map(bool, cells)) > 1 or len(cells[0]) < 25):
                 records.append((f"{noun} {number}", record))
+        if not records:
+            raise InputError(f"{path} has a heading, but no rows under it")
         return records
     raise InputError(f"{path} needs a heading with the columns {listing(sorted(needed), 'and')}")
