@@ -14,6 +14,7 @@ from rmlab import launch
 from rmlab.errors import InputError, listing, quote
 from rmlab.publish.new import new as new_notebook
 from rmlab.rules.value import Rules
+from rmlab.tables.readers import SUFFIXES
 from rmlab.tables.store import USUAL_FOLDER, import_tables
 from rmlab.workbench.aims import check_aims
 
@@ -79,6 +80,8 @@ def import_(
 @app.command()
 def check(rules: Annotated[str, typer.Argument(help="A rule file with [[aims]].")]) -> None:
     """Say which of a rule file's balance aims hold. Exits 1 if one fails."""
+    if Path(rules).suffix.lower() in set(SUFFIXES) - {".txt"}:
+        raise InputError(f"{rules} is not a rule file; to check a table, use rmlab import")
     found = check_aims(Rules.load(rules))
     for aim, holds, sure, said in found.rows():
         _say(f"{'holds' if holds else 'FAILS'}{', but too close to be sure' * (not sure)}: {aim}; {said}")

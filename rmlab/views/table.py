@@ -1,5 +1,6 @@
 """A frame as a table for people to read."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ from great_tables import GT
 from rmlab.attack.odds import RESULTS
 from rmlab.errors import InputError
 from rmlab.rules.columns import COLUMNS
+from rmlab.rules.rounding import HAIR
 from rmlab.views import theme
 from rmlab.views.charts.parts import words
 
@@ -51,7 +53,7 @@ def _cell(name: str, value: Any, decimals: int) -> str:
     if isinstance(value, list):
         return ", ".join(map(str, value)) or "–"
     if isinstance(value, float):
-        value = round(value, 10)  # The order of a sum must not decide which way a half is rounded.
+        value += math.copysign(HAIR, value) / 1000  # A half goes away from zero, even if its float falls short.
     if isinstance(value, float) and (name == "p" or name.startswith(("p_", "score")) or "chance" in name.lower()):
         return f"{value:z.{max(decimals - 1, 0)}%}".replace("-", "−")
     if isinstance(value, float) and name not in COLUMNS:

@@ -153,3 +153,8 @@ def test_text_in_a_table_stays_text():
 def test_a_bad_panel_is_refused(arguments, message):
     with pytest.raises(rm.InputError, match=message):
         rm.panel(**arguments)
+
+
+def test_a_table_rounds_halves_away_from_zero():
+    shown = repr(rm.show(pl.DataFrame({"gain": [15.95, -14.25, 0.04]}), decimals=1))
+    assert shown.splitlines()[1:4] == ["16.0", "−14.3", "0.0"]

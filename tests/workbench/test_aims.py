@@ -48,6 +48,7 @@ def test_check_exits_1_if_an_aim_fails(tmp_path):
         (EXAMPLE, 0, "4 of 4 aims hold"),
         (worse, 1, "FAILS: Chain stops"),
         (tmp_path / "gone.toml", 1, "no rule file"),
+        (tmp_path / "katana.xlsx", 1, "use rmlab import"),
     ):
         done = subprocess.run([sys.executable, "-m", "rmlab", "check", path], capture_output=True, text=True)
         assert (done.returncode, said in done.stdout + done.stderr) == (status, True)
