@@ -142,7 +142,7 @@ def test_a_control_that_does_not_fit_is_frozen_and_the_command_says_so(tmp_path)
         visit(page, tmp_path / "a.html")
         assert page.locator(".controls span").all_inner_texts() == ["Measure", "OB"]
         page.locator("input").press("End")
-        page.get_by_text(re.compile(r"OB 1[3-5]0")).wait_for()
+        page.get_by_text("OB 135").wait_for()
 
 
 @pytest.mark.parametrize(

@@ -170,7 +170,10 @@ class Panel(w.VBox):  # type: ignore[misc]
         try:
             if self.picker.choice != self._picked:
                 self._chosen = self.picker.load()
-                self._adopt(self._chosen, settings=self.picker.choice[0] != self._picked[0])
+                # Back in the first rule set, the settings that the panel was given hold again.
+                home = self.picker.choice[0] == self._first_picked[0] and not self._driven
+                shown = replace(self._first, chosen=self._chosen).rules if home else self._chosen
+                self._adopt(shown, settings=self.picker.choice[0] != self._picked[0])
                 self._picked = self.picker.choice
             question = self.question_for({name: control.value for name, control in self.controls.items()})
             rules = question.rules

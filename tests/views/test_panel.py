@@ -158,3 +158,11 @@ def test_a_bad_panel_is_refused(arguments, message):
 def test_a_table_rounds_halves_away_from_zero():
     shown = repr(rm.show(pl.DataFrame({"gain": [15.95, -14.25, 0.04]}), decimals=1))
     assert shown.splitlines()[1:4] == ["16.0", "−14.3", "0.0"]
+
+
+def test_a_given_setting_returns_with_its_rule_set():
+    panel = rm.panel(**{"armor.base": 41}, controls=["armor.base"], rules="ars-certo")
+    panel.controls["rules"].value = "RMSS"
+    assert panel.rules["armor.base"] == 20
+    panel.controls["rules"].value = "Ars Certo"
+    assert panel.rules["armor.base"] == 41
