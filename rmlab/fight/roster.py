@@ -23,6 +23,7 @@ from rmlab.rules.columns import COLUMNS, SPEEDS
 from rmlab.rules.given import Given
 from rmlab.rules.martial_arts import pull_limit
 from rmlab.rules.rounding import HAIR
+from rmlab.rules.settings.weapons import SHOT_KINDS
 from rmlab.rules.value import Rules
 
 # A ladder has this many rungs: penalties from 0 up, or a block of totals.
@@ -32,7 +33,6 @@ MELEE, SHOT = 0, 1
 OPEN, TACTIC, ALL_OUT = 0, 1, 2
 RESULT = ("hits", "laps", "top_set", "set", "faces", "armor_damage")
 _BLOCKS = 32
-_SHOOTS = ("missile", "bolt", "ball")
 
 
 class Ladders:
@@ -75,8 +75,8 @@ class Roster:
 
         self.hit_points, self.constitution, self.qu = (self.each(name) for name in ("hit_points", "constitution", "qu"))
         self.stun_limit = settings.wounds.stun_limit + settings.wounds.stun_per_co * self.each("co")
-        self.shoots = np.array([self._kind(fighter.weapon) in _SHOOTS for fighter in fighters])
-        self.armed = np.array([self._kind(fighter.sidearm or fighter.weapon) not in _SHOOTS for fighter in fighters])
+        self.shoots = np.array([self._kind(fighter.weapon) in SHOT_KINDS for fighter in fighters])
+        self.armed = np.array([self._kind(fighter.sidearm or fighter.weapon) not in SHOT_KINDS for fighter in fighters])
         self.reload = np.array([settings.weapons[fighter.weapon].reload for fighter in fighters])
         self.declared = np.array([bool(fighter.parry) and self.timed for fighter in fighters])
         self.holds_back = np.array([fighter.parry == "full" and self.timed for fighter in fighters])
@@ -123,9 +123,9 @@ class Roster:
         return int(self.timed * (parrying + fighter.blocks * cost.block * bool(fighter.shield)))
 
     def _hand(self, fighter: Fighter, which: int) -> dict[str, Any]:
-        drawn = which == MELEE and fighter.sidearm is not None and self._kind(fighter.weapon) in _SHOOTS
+        drawn = which == MELEE and fighter.sidearm is not None and self._kind(fighter.weapon) in SHOT_KINDS
         weapon = fighter.sidearm if drawn and fighter.sidearm else fighter.weapon
-        melee = self._kind(weapon) not in _SHOOTS
+        melee = self._kind(weapon) not in SHOT_KINDS
         return {
             "weapon": weapon,
             "ranks": fighter.sidearm_ranks if drawn else fighter.ranks,
@@ -312,7 +312,7 @@ def _state(stunned: Ints) -> pl.Expr:
 
 def tactic_problems(fighter: Fighter, weapon: str, maneuver: str, rules: Rules) -> tuple[str, ...]:
     """Why a fighter could not declare his tactic with this weapon in a round."""
-    timed, shoots = rules.settings.parry.timed, rules.settings.weapons[rules.arsenal.name(weapon)].kind in _SHOOTS
+    timed, shoots = rules.settings.parry.timed, rules.settings.weapons[rules.arsenal.name(weapon)].kind in SHOT_KINDS
     parries = (
         [f"{fighter.parry_speed} {fighter.parry}"]
         * (fighter.parries if timed else 1)

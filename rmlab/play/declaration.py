@@ -13,6 +13,7 @@ from rmlab.errors import InputError, hint, named, quote
 from rmlab.names import match
 from rmlab.play.verdict import Verdict
 from rmlab.rules import categories
+from rmlab.rules.settings.weapons import SHOT_KINDS
 from rmlab.rules.value import Rules, given_rules
 
 _MELEE = ("full", "pressing", "react")
@@ -136,7 +137,7 @@ def _action(text: str, weapon: str, rules: Rules) -> _Action:
             raise InputError(f"action {quote(text)}: {name.title()} is always {attacks[name].speed}")
         return _Action(
             attacks[name].speed,
-            "missile" if own.kind in ("missile", "bolt", "ball") else attacks[name].kind,
+            "missile" if own.kind in SHOT_KINDS else attacks[name].kind,
             activity,
             name,
         )

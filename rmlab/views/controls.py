@@ -1,6 +1,6 @@
 """A control for any column or setting, made from its declaration."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from typing import Any
 
@@ -18,6 +18,10 @@ from rmlab.views.charts.sweeps import steps
 from rmlab.views.question import Question
 
 _SLOTS = 5
+
+
+def wrapping_row(children: Iterable[Any] = (), **layout: str) -> w.HBox:
+    return w.HBox(list(children), layout=w.Layout(flex_flow="row wrap", **layout))
 
 
 def look(label: str, tooltip: str = "", width: str = "380px") -> dict[str, Any]:
@@ -77,7 +81,7 @@ class Several(Control):
             slot.widget.layout.width = "118px"
         self.slots[0].widget.layout.width = "266px"
         super().__init__(
-            w.HBox([slot.widget for slot in self.slots], layout=w.Layout(flex_flow="row wrap", width="100%")),
+            wrapping_row([slot.widget for slot in self.slots], width="100%"),
             None,
             label,
         )

@@ -16,7 +16,7 @@ from rmlab.rules.switches import why_idle
 from rmlab.rules.value import Rules
 from rmlab.views import controls as widgets
 from rmlab.views.aims import AimsList
-from rmlab.views.controls import problem
+from rmlab.views.controls import problem, wrapping_row
 from rmlab.views.display import Bundle, ChartWidget, bundle
 from rmlab.views.exports import EXPORTS, SAVE_RULES, panel_code
 from rmlab.views.picker import Picker
@@ -53,10 +53,6 @@ def panel(
     )
     named = {question.view.name_of(name, question.chosen): span for name, span in spans.items()}
     return Panel(question, dict.fromkeys(question.view.controls) | named, title)
-
-
-def _row(children: Iterable[Any]) -> w.HBox:
-    return w.HBox(list(children), layout=w.Layout(flex_flow="row wrap"))
 
 
 class Panel(w.VBox):  # type: ignore[misc]
@@ -97,11 +93,11 @@ class Panel(w.VBox):  # type: ignore[misc]
         self._begin(question.but({name: control.value for name, control in self._own.items()}))
         for control in self.controls.values():
             control.watch(self._changed)
-        top = _row(
+        top = wrapping_row(
             control.widget
             for control in sorted(self.controls.values(), key=lambda each: not isinstance(each, widgets.Several))
         )
-        running = [_row([self.run, self.progress])] if view.slow else []
+        running = [wrapping_row([self.run, self.progress])] if view.slow else []
         super().__init__(
             [
                 top,
@@ -110,7 +106,7 @@ class Panel(w.VBox):  # type: ignore[misc]
                 self.message,
                 self.canvas,
                 self.aims,
-                _row([self.reset, self.copy, self.saver]),
+                wrapping_row([self.reset, self.copy, self.saver]),
                 self.cell,
             ]
         )

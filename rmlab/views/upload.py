@@ -28,7 +28,7 @@ from rmlab.tables.writers import file_stem, typed_rows
 from rmlab.views import theme
 from rmlab.views.charts import parts
 from rmlab.views.charts.lookups import draw_table, table_rows
-from rmlab.views.controls import Control, look, menu, problem
+from rmlab.views.controls import Control, look, menu, problem, wrapping_row
 from rmlab.views.display import Bundle, ChartWidget, bundle
 from rmlab.views.picture import Picture, draw, fit
 from rmlab.views.question import Answer, Drawing, Question, View
@@ -181,7 +181,7 @@ class Upload(w.VBox):  # type: ignore[misc]
             [control.widget for control in (self.table, *self.controls.values(), self.keep)],
             [self.store, self.replace, self.note],
         ]
-        top, options, foot = (w.HBox(row, layout=w.Layout(flex_flow="row wrap")) for row in rows)
+        top, options, foot = map(wrapping_row, rows)
         super().__init__([top, options, self.message, self.canvas, self.listed, foot])
 
     @property

@@ -17,7 +17,7 @@ from rmlab.rules.value import Rules
 from rmlab.tables.writers import file_stem
 from rmlab.views import controls as widgets
 from rmlab.views.aims import AimsList
-from rmlab.views.controls import Control, look, menu, problem
+from rmlab.views.controls import Control, look, menu, problem, wrapping_row
 from rmlab.views.display import Bundle, bundle
 from rmlab.views.exports import SAVE_RULES
 from rmlab.views.panel import Panel
@@ -107,7 +107,7 @@ class Workbench(w.VBox):  # type: ignore[misc]
         self.reset = w.Button(description="Reset rules", layout=w.Layout(width="auto"))
         self.saver = Saver("my rules", [SAVE_RULES], self._sound, self._saved)
         self.message, self.differences, self.aims = w.HTML(), w.HTML(), AimsList()
-        self._knobs, self._holder = w.HBox(layout=w.Layout(flex_flow="row wrap")), w.VBox()
+        self._knobs, self._holder = wrapping_row(), w.VBox()
         self._list_settings()
         self._build_panel()
         self._tell()
@@ -124,7 +124,7 @@ class Workbench(w.VBox):  # type: ignore[misc]
             [self.rule.widget, self.part.widget],
             [self.show.widget, self.chooser],
         ]
-        top, choose, show = (w.HBox(row, layout=w.Layout(flex_flow="row wrap")) for row in rows)
+        top, choose, show = map(wrapping_row, rows)
         super().__init__([top, choose, self._knobs, self.message, self.differences, self.aims, show, self._holder])
 
     @property

@@ -15,11 +15,11 @@ from rmlab.fight.fighter import Fighter, built_in_fighters
 from rmlab.fight.simulate import SUMMARY, Arena
 from rmlab.rules.aims import Aim
 from rmlab.rules.columns import COLUMNS
+from rmlab.rules.rounding import HAIR
 from rmlab.rules.value import Rules, given_rules
 from rmlab.workbench.compare import METRICS
 
 _SAMPLED = ("mean_rounds", "p_win", "p_loss", "p_draw", "p_death", "p_subdue")
-_HAIR = 1e-9
 
 
 def check_aims(rules: Rules | None, *, sampled: bool = True) -> pl.DataFrame:
@@ -43,9 +43,7 @@ def check_aims(rules: Rules | None, *, sampled: bool = True) -> pl.DataFrame:
 
 
 def _within(aim: Aim, low: float, high: float) -> bool:
-    return (aim.at_least is None or low >= aim.at_least - _HAIR) and (
-        aim.at_most is None or high <= aim.at_most + _HAIR
-    )
+    return (aim.at_least is None or low >= aim.at_least - HAIR) and (aim.at_most is None or high <= aim.at_most + HAIR)
 
 
 def _exact(aim: Aim, rules: Rules) -> tuple[bool, bool, str]:
@@ -75,7 +73,7 @@ def _exact(aim: Aim, rules: Rules) -> tuple[bool, bool, str]:
     if rivals:
         other = measured(rivals)
         worst = int(np.argmax(own.max(axis=1) - other.min(axis=1)))
-        holds = holds and bool(own[worst].max() <= other[worst].min() + _HAIR)
+        holds = holds and bool(own[worst].max() <= other[worst].min() + HAIR)
         where = (
             ", ".join(f"{name} {quote(value)}" for name, value in situations.row(worst, named=True).items())
             if shared and aim.over == "each"

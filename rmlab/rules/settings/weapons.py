@@ -18,6 +18,8 @@ Band = tuple[Annotated[float, AllowInfNan(True)], int]
 
 _MOST_BANDS = 50
 
+SHOT_KINDS = ("missile", "bolt", "ball")
+
 
 class Weapon(Section):
     kind: Kind = about("What sort of attack it is. An animal attack has a size, and martial arts have a degree.")
