@@ -1,7 +1,6 @@
 """Where the shipped files are, and how users' files are read and written."""
 
 import io
-import math
 import os
 import re
 import secrets
@@ -9,7 +8,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from rmlab import limits
 from rmlab.errors import InputError, quote
@@ -39,12 +38,7 @@ def read_text(path: Path, limit: int = limits.FILE_BYTES) -> str:
         raise InputError(f"{path} cannot be read: {error.strerror}") from None
     if len(data) > limit:
         raise InputError(f"{path} is too large; the limit for one file is {limit:,} bytes")
-    readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
-    # The library's own ranking can take a short UTF-8 file for cp1252.
-    text = max(readings, key=lambda reading: reading.encoding == "utf_8", default=None)
-    if text is None:
-        raise InputError(f"{path} is not text; save it as UTF-8")
-    return str(text)
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def write_bytes(path: Path, data: bytes, *, overwrite: bool) -> None:
