@@ -53,6 +53,7 @@ _DECLARED = [
     _like("qu", "co", "Constitution bonus", "His Constitution bonus, which sets how much stun knocks him out."),
     _like("qu", "st", "Strength", "His Strength bonus."),
     *(_like(stat, description=f"His {COLUMNS[stat].label} bonus.") for stat in ("ag", "qu", "intuition")),
+    _like("qu", "sd", "Self Discipline", "His Self Discipline bonus, which counts in a bolt's OB."),
     _like("weapon", description="His weapon or attack. Required."),
     _like("ranks", description="His ranks in it. If not given, there is no rank bonus and no penalty."),
     _like("category_ranks", description=COLUMNS["category_ranks"].description),
@@ -136,6 +137,7 @@ class Fighter:
     ag: float = 0
     qu: float = 0
     intuition: float = 0
+    sd: float = 0
     weapon: str = ""
     ranks: int | None = None
     category_ranks: int | None = None
