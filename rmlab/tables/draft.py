@@ -56,6 +56,8 @@ class Draft:
     keeps: set[str] = field(default_factory=set)
     size: int | None = None
     findings: list[Finding] = field(default_factory=list)
+    # The place and the other cells of each row that starts with "weapon".
+    weapon_rows: list[tuple[str, list[str]]] = field(default_factory=list)
 
     def error(self, problem: str, place: str = "", row: str = "") -> None:
         self.findings.append(Finding("error", self.file, self.name, problem, place, row))

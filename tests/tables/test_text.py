@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rmlab as rm
+from rmlab.tables.readers import read_file
 from tests import generated
 from tests.helpers import one, table_text, with_table
 
@@ -131,3 +132,15 @@ def test_a_missing_empty_or_ambiguous_folder_is_refused(tmp_path):
         (tmp_path / name).write_text(CLEAN.replace("40ES", f"{30 + len(name)}ES"))
     with pytest.raises(rm.InputError, match="same name"):
         rm.Rules.load(tables=tmp_path)
+
+
+@pytest.mark.parametrize("corner", ["roll", "weapon"])
+def test_rows_about_the_weapon_are_kept_apart_from_the_table(tmp_path, corner):
+    rows = "Weapon,fumble,3\nweapon,,ranges,10,10,100,0,200,-40,300,-70\n"
+    (tmp_path / "mace.csv").write_text(CLEAN.replace("roll", corner) + rows + LINES[0].replace("roll", corner))
+    (draft,) = read_file(tmp_path / "mace.csv")
+    assert len(draft.rows) == 5
+    assert draft.weapon_rows == [
+        ("line 7", ["fumble", "3"]),
+        ("line 8", ["ranges", "10", "10", "100", "0", "200", "-40", "300", "-70"]),
+    ]

@@ -104,6 +104,8 @@ def read_lines(file: Path, name: str, lines: list[Line], noun: str = "line") -> 
             draft.splits[split[1]] = [squeeze(cell) for cell in rest]
         elif key(first) == "keep":
             draft.keeps.update(" ".join(cell.split()) for cell in rest)
+        elif key(first) == "weapon" and not (labels and None not in map(parse_cell, typed)):
+            draft.weapon_rows.append((place, rest))
         elif sum(parse_cell(cell) is not None for cell in typed) > len(typed) // 4 or _is_bare_row(labels, typed):
             titled = (cell for at, cell in others.items() if key(heading.titles.get(at, "")) in _NAME_HEADINGS)
             if len(others) > 1 and (own := next((cell for cell in titled if not parse_label(cell)), None)):
