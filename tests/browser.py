@@ -1,5 +1,7 @@
 """A real JupyterLab and a real Chromium, for tests, benchmarks and screenshots."""
 
+import asyncio
+import atexit
 import os
 import re
 import shutil
@@ -8,6 +10,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -23,13 +26,41 @@ def chromium_path():
     return path
 
 
+@cache
+def start_browser():
+    """The one Chromium of this process, and the event loop that Playwright drives it with."""
+    path = chromium_path()
+    playwright = sync_playwright().start()
+    loop = asyncio.get_running_loop()
+
+    @atexit.register
+    def stop():
+        asyncio._set_running_loop(loop)
+        playwright.stop()
+
+    return playwright.chromium.launch(executable_path=path, args=["--disable-quic"]), loop
+
+
+@contextmanager
+def shared_browser():
+    """Playwright leaves its loop marked as running, which would stop other tests from running theirs. So we unmark it."""
+    outer_loop = asyncio._get_running_loop()
+    try:
+        browser, loop = start_browser()
+        asyncio._set_running_loop(loop)
+        yield browser
+    finally:
+        asyncio._set_running_loop(outer_loop)
+
+
 @contextmanager
 def browser_page(width=1280, height=900, **options):
-    """A page that can reach only this machine. `page.outside` lists what it tried besides."""
-    path = chromium_path()
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
-        page = browser.new_page(viewport={"width": width, "height": height}, **options)
+    """A page with cookies and storage of its own, that can reach only this machine. `page.outside` lists what it tried besides."""
+    with (
+        shared_browser() as browser,
+        browser.new_context(viewport={"width": width, "height": height}, **options) as context,
+    ):
+        page = context.new_page()
         page.set_default_timeout(90_000)
         page.outside, page.errors = [], []
 
@@ -40,7 +71,6 @@ def browser_page(width=1280, height=900, **options):
         page.route(re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), refuse)
         page.on("pageerror", lambda error: page.errors.append(str(error)))
         yield page
-        browser.close()
 
 
 def listens(port):

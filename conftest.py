@@ -1,0 +1,48 @@
+"""What holds for the whole suite, the notebooks and the docs included."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbval.plugin import IPyNbCell, IPyNbFile
+
+# Each core already has a worker, and BLAS's spare threads would spin on the others.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+# Where Python may not keep bytecode beside the source, as in many containers, each kernel and command would compile
+# every library afresh, which takes seconds. So the bytecode goes in pytest's cache.
+if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
+    sys.dont_write_bytecode = False
+    sys.pycache_prefix = os.environ["PYTHONPYCACHEPREFIX"] = str(Path(__file__).parent / ".pytest_cache" / "bytecode")
+
+EVERY_CONTROL = """\
+import sys
+sys.path.append({root!r})
+from tests.views.every_control import check_every_control
+check_every_control()
+"""
+
+
+def pytest_configure(config):
+    """Notebooks and examples see none of the tables that the developer has imported."""
+    home = tempfile.TemporaryDirectory()
+    config.add_cleanup(home.cleanup)
+    os.environ["XDG_DATA_HOME"] = home.name
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    """Give each notebook that has panels one more cell, which moves their controls in the kernel that nbval started."""
+    report = yield
+    if isinstance(collector, IPyNbFile) and report.passed and collector.path.stem != "glossary":
+        cell = nbformat.v4.new_code_cell(EVERY_CONTROL.format(root=str(collector.config.rootpath)))
+        options = {"skip": False, "check": False, "check_exception": False}
+        report.result.append(
+            IPyNbCell.from_parent(
+                collector, name="every control", cell_num=len(report.result), cell=cell, options=options
+            )
+        )
+    return report
