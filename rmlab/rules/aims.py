@@ -56,7 +56,7 @@ def read_aims(listed: Any, path: Path) -> tuple[Aim, ...]:
         or not all(isinstance(entry, dict) for entry in listed)
     ):
         raise InputError(f"{path}: each aim goes under a heading [[aims]], and there may be {limits.AIMS} of them")
-    aims = []
+    aims: list[Aim] = []
     for number_, entry in enumerate(listed, start=1):
         where = f"{path}, aim {number_}"
         if unknown := [name for name in entry if not match(name, fields(Aim))]:
@@ -65,6 +65,11 @@ def read_aims(listed: Any, path: Path) -> tuple[Aim, ...]:
             aim = Aim.model_validate({match(name, fields(Aim)): value for name, value in entry.items()})
         except ValidationError as failure:
             raise InputError(f"{where}: {explain(failure, Aim, 'its')}") from None
+        if aim.name in (names := [earlier.name for earlier in aims]):
+            raise InputError(
+                f"{path}: aims {names.index(aim.name) + 1} and {number_} are both named {quote(aim.name)}; "
+                "give each a name of its own"
+            )
         duel = aim.duel and tuple(
             str(path.parent / name) if name.lower().endswith(".toml") else name for name in aim.duel
         )

@@ -18,6 +18,7 @@ FORMAT = 1
 BASE = "rmss"
 HOUSE_RULES = ("ars-certo", "aernth")
 BUILT_IN = (BASE, *HOUSE_RULES)
+_DEEPEST = 30
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,7 @@ def _find(source: PathLike, child: Layer | None) -> Layer:
 
 def _read(path: Path) -> Layer:
     changes = read_toml(path)
+    _each_once(changes, path, "", {})
     head = {
         key(name): changes.pop(name)
         for name in list(changes)
@@ -104,6 +106,25 @@ def _read(path: Path) -> Layer:
         raise InputError(f"{path}: name is {quote(name)}; it must be text in quotes")
     tables = tuple(path.parent / as_path(entry, f"{path}: tables") for entry in _texts(path, head, "tables"))
     return Layer(path, name, _texts(path, head, "extends"), tables, changes, read_aims(head.get("aims", []), path))
+
+
+def _each_once(section: dict[str, Any], path: Path, above: str, seen: dict[str, str]) -> None:
+    """TOML refuses a name that comes twice, but not one that comes in two spellings, of which one would be dropped."""
+    if above.count(".") > _DEEPEST:
+        raise InputError(f"{path}: {quote(above)} is no setting; none has so many dots in its name")
+    for name, value in section.items():
+        dotted = above + name
+        if isinstance(value, dict):
+            _each_once(value, path, f"{dotted}.", seen)
+            continue
+        if key(dotted) in seen:
+            raise InputError(
+                f"{path} gives both {quote(seen[key(dotted)])} and {quote(dotted)}; spell them alike, or keep one"
+            )
+        seen[key(dotted)] = dotted
+        for entry in value if isinstance(value, list) else ():
+            if isinstance(entry, dict):
+                _each_once(entry, path, f"{dotted}.", {})
 
 
 def _texts(path: Path, head: dict[str, Any], name: str) -> tuple[str, ...]:

@@ -58,6 +58,9 @@ def test_check_exits_1_if_an_aim_fails(tmp_path):
     ("text", "message"),
     [
         (ABSORBED, "give at_least"),
+        (f'{ABSORBED}at_most = 0\n[[aims]]\nname = "Mine"\n{ABSORBED}at_most = 1', '1 and 2 are both named "Mine"'),
+        (f'{ABSORBED}at_most = 0\n[[Aims]]\nname = "Other"\n{ABSORBED}at_most = 1', 'both "aims" and "Aims"'),
+        (ABSORBED + "at_most = 0\nAt-most = 1", 'both "aims.at_most" and "aims.At-most"'),
         (ABSORBED + "at_lest = 1", 'did you mean "at_least"'),
         (ABSORBED + 'at_most = "__import__(1)"', "at_most is"),
         (ABSORBED.replace("p_absorbed", "__import__('os')") + "at_most = 1", "is unknown"),
