@@ -7,6 +7,7 @@ from functools import cached_property
 from rmlab.errors import InputError, hint, quote
 from rmlab.names import key
 from rmlab.rules.settings import Settings
+from rmlab.tables import known
 from rmlab.tables.built_in import has_built_in
 from rmlab.tables.library import Tables
 from rmlab.tables.model import Table
@@ -19,7 +20,12 @@ class Arsenal:
 
     @cached_property
     def spellings(self) -> dict[str, str]:
-        """Each weapon's name, by the key of every name that it answers to."""
+        """Each weapon's name, by the key of every name that it answers to. A nickname of ours yields to the user's."""
+        aliases = {key(alias): name for name, weapon in self.settings.weapons.items() for alias in weapon.aliases}
+        return aliases | self._firm_spellings
+
+    @cached_property
+    def _firm_spellings(self) -> dict[str, str]:
         return {key(alias): name for name in self.settings.weapons for alias in self._names(name)}
 
     def name(self, word: object) -> str:
@@ -39,7 +45,7 @@ class Arsenal:
 
     def new_weapons(self) -> list[str]:
         """The names of the user's tables that are no weapon yet."""
-        return [table.name for name, table in self.tables.by_key.items() if name not in self.spellings]
+        return [table.name for name, table in self.tables.by_key.items() if name not in self._firm_spellings]
 
     def sources(self, names: Iterable[str]) -> str:
         """Whose tables these weapons read, for a chart or a report to say."""
@@ -64,9 +70,12 @@ class Arsenal:
         for name in self.settings.weapons:
             if not self.has_table(name):
                 owner = self._owner(name)
-                others = [other for other in self.settings.weapons if other != owner]
+                if meant := known.nicknames().get(key(owner)):
+                    advice = f"to change the weapon that also goes by that name, write {quote(meant)}."
+                else:
+                    advice = hint(owner, [other for other in self.settings.weapons if other != owner]).rstrip(".")
                 raise InputError(
-                    f"weapon {quote(owner)} is unknown; {hint(owner, others).rstrip('.')} "
+                    f"weapon {quote(owner)} is unknown; {advice} "
                     f'(A new weapon needs a table file of its own, or a setting such as table = "broadsword".)'
                 )
 
@@ -76,17 +85,27 @@ class Arsenal:
         caps = {"animal": attack.sizes.huge, "martial arts": attack.degrees.IV, "ball": attack.ball_maximum}
         return caps.get(self.settings.weapons[name].kind, attack.maximum)
 
-    def _names(self, name: str) -> tuple[str, ...]:
-        return name, *self.settings.weapons[name].aliases
+    def _names(self, name: str) -> list[str]:
+        return known.firm_names(name, self.settings.weapons[name].aliases)
 
     def _has_own_table(self, name: str) -> bool:
         return any(key(alias) in self.tables.by_key for alias in self._names(name))
 
+    @cached_property
+    def _owners(self) -> dict[str, str]:
+        """What `_owner` has found so far, so that a long chain of borrowing is followed once."""
+        return {}
+
     def _owner(self, name: str) -> str:
         """The weapon whose table this one reads."""
-        chain = [name]
-        while (lender := self.settings.weapons[chain[-1]].table) and not self._has_own_table(chain[-1]):
-            if (lender := self.spellings[key(lender)]) in chain:
-                raise InputError(f"weapons borrow each other's tables in a cycle: {' → '.join([*chain, lender])}")
-            chain.append(lender)
-        return chain[-1]
+        chain: list[str] = []
+        while name not in self._owners:
+            if name in chain:
+                raise InputError(f"weapons borrow each other's tables in a cycle: {' → '.join([*chain, name])}")
+            chain.append(name)
+            if (lender := self.settings.weapons[name].table) and not self._has_own_table(name):
+                name = self.spellings[key(lender)]
+            else:
+                self._owners[name] = name
+        self._owners.update(dict.fromkeys(chain, self._owners[name]))
+        return self._owners[name]

@@ -12,8 +12,11 @@ from rmlab.rules.declare import Section, Setting, bare, choices, entry_kind, fie
 from rmlab.rules.settings import Settings
 from rmlab.rules.settings.attack import Progression
 from rmlab.rules.settings.weapons import Weapon
+from rmlab.tables.known import firm_names
 
 Path = tuple[str, ...]
+# The most weapons, maneuvers or other named things of one kind that a rule set may have.
+MOST_ENTRIES = 2_500
 
 
 def merge(current: Any, changes: Any, kind: Any = Settings, path: Path = ()) -> Any:
@@ -27,12 +30,17 @@ def merge(current: Any, changes: Any, kind: Any = Settings, path: Path = ()) -> 
     if not isinstance(changes, Mapping):
         wanted = "five numbers, or " if kind is Progression else ""
         raise InputError(f"{_dotted(path)} is {quote(changes)}; give {wanted}any of {listing(members or merged)}")
+    names = _Names(members or merged, entries)
     for given, change in changes.items():
-        name, rest = _first_name(str(given), members or merged, entries)
+        name, rest = names.split(str(given))
         if members and name not in members:
             raise unknown_setting((*path, str(given)), kind, path)
         inner = bare(members[name].annotation) if members else entries
         merged[name] = merge(merged.get(name), {rest: change} if rest else change, inner, (*path, name))
+        if entries:
+            names.add(name)
+        if len(merged) > MOST_ENTRIES:
+            raise InputError(f"{_dotted(path)} has too many entries; the limit is {MOST_ENTRIES:,}")
         if entries and current and name not in current and entries is not Weapon:
             needed = [member for member, field in fields(entries).items() if field.is_required()]
             if not merged[name].keys() >= set(needed):
@@ -41,20 +49,31 @@ def merge(current: Any, changes: Any, kind: Any = Settings, path: Path = ()) -> 
     return merged
 
 
-def _first_name(dotted: str, known: Mapping[str, Any], entries: Any) -> tuple[str, str]:
-    """Split off the first name of a dotted path. A weapon's name may itself hold dots."""
-    if dotted in known:
-        return dotted, ""
-    parts = dotted.split(".", 20)
-    for count in range(len(parts), 0, -1):
-        if name := match(".".join(parts[:count]), known) or (entries and _by_alias(".".join(parts[:count]), known)):
-            return name, ".".join(parts[count:])
-    count = next((i for i in range(1, len(parts)) if match(parts[i], fields(entries))), len(parts))
-    return " ".join(".".join(parts[:count]).replace("_", " ").split()), ".".join(parts[count:])
+class _Names:
+    """The names of a section's members or entries, however they are spelt."""
 
+    def __init__(self, known: Mapping[str, Any], entries: Any) -> None:
+        self._known, self._entries = known, entries
+        self._by_key: dict[str, str] = {}
+        for name in known:
+            self.add(name)
 
-def _by_alias(word: str, entries: Mapping[str, Any]) -> str | None:
-    return next((name for name, entry in entries.items() if match(word, _aliases(entry))), None)
+    def add(self, name: str) -> None:
+        self._by_key[key(name)] = name
+        if self._entries is Weapon:
+            for alias in firm_names(name, _aliases(self._known[name])):
+                self._by_key.setdefault(key(alias), name)
+
+    def split(self, dotted: str) -> tuple[str, str]:
+        """Split off the first name of a dotted path. A weapon's name may itself hold dots."""
+        if dotted in self._known:
+            return dotted, ""
+        parts = dotted.split(".", 20)
+        for count in range(len(parts), 0, -1):
+            if name := self._by_key.get(key(".".join(parts[:count]))):
+                return name, ".".join(parts[count:])
+        count = next((i for i in range(1, len(parts)) if match(parts[i], fields(self._entries))), len(parts))
+        return " ".join(".".join(parts[:count]).replace("_", " ").split()), ".".join(parts[count:])
 
 
 def _aliases(entry: Any) -> list[str]:
@@ -79,7 +98,7 @@ def find(settings: Settings, name: str) -> Setting:
     rest = str(name)
     while True:
         members, entries = fields(kind), entry_kind(kind)
-        part, rest = _first_name(rest, members or node, entries)
+        part, rest = _Names(members or node, entries).split(rest)
         if entries and part not in node:
             raise InputError(f"{quote(part)} in setting {quote(name)} is unknown; {hint(part, node)}")
         if members and part not in members:

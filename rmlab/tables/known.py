@@ -1,6 +1,7 @@
 """What the readers and checks know of the game's weapons, before there is any rule set."""
 
 import tomllib
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
@@ -16,7 +17,26 @@ def weapons() -> dict[str, dict[str, Any]]:
 
 @cache
 def _spellings() -> dict[str, str]:
-    return {key(alias): name for name, weapon in weapons().items() for alias in (name, *weapon.get("aliases", ()))}
+    return {
+        key(spelling): name
+        for name in weapons()
+        for spelling in (name, *extras().get(key(name), {}).get("file_names", ()))
+    }
+
+
+@cache
+def nicknames() -> dict[str, str]:
+    """The weapon that each nickname stands for, by the nickname's key.
+
+    A nickname is one of our aliases that gives way to a user's own weapon of that name, such as "long sword".
+    """
+    aliases = ((key(alias), name) for name, weapon in weapons().items() for alias in weapon.get("aliases", ()))
+    return {alias: name for alias, name in aliases if alias not in _spellings()}
+
+
+def firm_names(name: str, aliases: Iterable[str]) -> list[str]:
+    """The names that belong to a weapon alone: its own, and those of its aliases that are no nicknames."""
+    return [name, *(alias for alias in aliases if nicknames().get(key(alias)) != name)]
 
 
 def proper_name(name: str) -> str:

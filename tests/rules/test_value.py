@@ -156,8 +156,10 @@ def test_a_bad_setting_is_named(both, changes, message):
         ("extends = 3", "extends is 3"),
         ("[armor]\nbase = ten", "line 2"),
         ("[armor]\nbsae = 10", 'did you mean "armor.base"?'),
+        ("armor.base = 1\nArmor.Base = 2", 'gives both "armor.base" and "Armor.Base"'),
         pytest.param("#" * 2_000_001, "the limit for one file", id="huge"),
         pytest.param("a = " + "[" * 5000, "not valid TOML", id="deep"),
+        pytest.param("a." * 2000 + "a = 1", "so many dots", id="dotted"),
     ],
 )
 def test_a_bad_rule_file_is_named(tmp_path, text, message):
@@ -165,3 +167,16 @@ def test_a_bad_rule_file_is_named(tmp_path, text, message):
         rm.Rules.load(write(tmp_path, "mine.toml", text))
     assert message in str(error.value)
     assert "mine.toml" in str(error.value)
+
+
+def test_a_rule_file_may_have_2500_weapons_and_no_more(tmp_path):
+    def chain(count):
+        lenders = ["mace", *(f"w{n}" for n in range(count - 1))]
+        lines = [f'weapons.w{n}.table = "{lender}"' for n, lender in enumerate(lenders)]
+        return write(tmp_path, "mine.toml", "\n".join(reversed(lines)))
+
+    most = 2500 - len(rm.Rules.load().weapons)
+    rules = rm.Rules.load(chain(most))
+    assert one(rules, weapon=f"w{most - 1}", fumble=2, ob=80)["mean_hits"] == one(weapon="mace", ob=80)["mean_hits"]
+    with pytest.raises(rm.InputError, match=r"mine\.toml: weapons has too many entries; the limit is 2,500"):
+        rm.Rules.load(chain(10_000))

@@ -12,6 +12,7 @@ from rmlab.rules.settings.attack import Armor, Attack, Breaking, Criticals, Rang
 from rmlab.rules.settings.character import Categories, Channeling, Clock, Costs, Maneuvers, MartialArts, SpellLists
 from rmlab.rules.settings.round import Activity, Defense, Fight, Modifiers, Parry, Wounds
 from rmlab.rules.settings.weapons import Weapon
+from rmlab.tables.known import firm_names
 
 
 class Settings(Section):
@@ -39,7 +40,7 @@ class Settings(Section):
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
-        aliases = ((alias, name) for name, weapon in self.weapons.items() for alias in (name, *weapon.aliases))
+        aliases = ((alias, name) for name, weapon in self.weapons.items() for alias in firm_names(name, weapon.aliases))
         _each_once(aliases, "a name can belong to one weapon")
         rates = ((f"weapons.{name}.rate", weapon.rate) for name, weapon in self.weapons.items() if weapon.rate)
         _all_known(rates, self.range.rates)

@@ -61,13 +61,7 @@ def check(draft: Draft, *, fix: bool = False, keep: bool = False) -> Checked:
     for finding in draft.findings:
         checked.settle(finding)
     if draft.name not in known.weapons():
-        close = "".join(
-            f"; the nearest known name is {quote(name)}"
-            for name in nearest(draft.name, known.weapons(), always=True)[:1]
-        )
-        checked.settle(
-            replace(about, level="note", problem=f"{quote(draft.name)} matches no weapon, so it is a new one{close}")
-        )
+        checked.settle(replace(about, level="note", problem=_about_a_new_name(draft.name)))
     for letter, parts in draft.splits.items():
         if letter not in tuple("FGHIJ") or not 0 < len(parts) <= 5 or not all(map(_SPLIT_PART.fullmatch, parts)):
             checked.settle(
@@ -95,6 +89,13 @@ def check(draft: Draft, *, fix: bool = False, keep: bool = False) -> Checked:
     dice = {row.span: line(lone, index) for index, row in enumerate(unmodified)}
     checked.table = Table.from_rows(draft.name, "yours", by_total, dice, draft.splits)
     return checked
+
+
+def _about_a_new_name(name: str) -> str:
+    if meant := known.nicknames().get(key(name)):
+        return f"{quote(name)} becomes a weapon of its own; if this is the {meant} table, name it {quote(meant)}"
+    close = nearest(name, known.weapons(), always=True)[0]
+    return f"{quote(name)} matches no weapon, so it is a new one; the nearest known name is {quote(close)}"
 
 
 def _check_types(laid: list[rows.Laid], cells: list[list[Cell]], about: Finding, checked: Checked) -> None:
