@@ -51,23 +51,34 @@ def check_column(rows: Sequence[Laid], at: int, about: Finding, settle: Settle) 
         ):
             cells[index] = better
 
-    for index, low, high, miss in _out_of_line([cells[i].hits for i in sound], sound, leaps=len(rows) >= FINE_ROWS):
+    offset = 5 * any(is_tiny(cell.critical) for cell in cells)
+
+    def rung(cell: Cell) -> int:
+        """Tiny criticals, where the column has any, rank below the ordinary ones."""
+        if not cell.critical:
+            return 0
+        return severity(cell.critical) + (0 if is_tiny(cell.critical) else offset)
+
+    strays = list(_out_of_line([cells[i].hits for i in sound], sound, leaps=len(rows) >= FINE_ROWS))
+    in_line = sorted(set(sound) - {index for index, *_ in strays})
+    for index, low, high, miss in strays:
         near = f"its neighbours have {low}{f' to {high}' * (high != low)} hits"
-        better = cells[index]._replace(hits=_likely_hits(cells[index].hits, low, high))
+        below, above = _neighbours(index, cells, in_line)
+        better = _with_hits(cells[index], _likely_hits(cells[index].hits, low, high))
+        if below and above and not rung(below) <= rung(better) <= rung(above):
+            better = _with_hits(below, better.hits)
         report(
             index, f"is {'a little' if miss <= DIP_HITS else 'far'} out of line: {near}", better, note=miss <= DIP_HITS
         )
-    offset = 5 * any(is_tiny(cell.critical) for cell in cells)
-    rungs = [
-        severity(c.critical) + offset * (not is_tiny(c.critical)) if c.critical else 0
-        for c in (cells[i] for i in sound)
-    ]
+    rungs = [rung(cells[i]) for i in sound]
     for index, low, _, miss in _out_of_line(rungs, sound, leaps=False):
         model = cells[sound[rungs.index(low)]].critical if low in rungs else ""
         better = cells[index]._replace(
             critical=model[:1]
             + (model[1:] if model[1:] == TINY else cells[index].critical[1:] or model[1:]) * bool(model)
         )
+        if not better.hits:  # A miss among criticals has lost its hits too.
+            better = _with_hits(better, (_neighbours(index, cells, sound)[0] or Cell()).hits)
         # The top cell has only one neighbour to judge it by.
         slight = miss <= DIP_SEVERITIES or index == len(rows) - 1
         report(
@@ -81,9 +92,19 @@ def check_column(rows: Sequence[Laid], at: int, about: Finding, settle: Settle) 
     return cells
 
 
+def _with_hits(cell: Cell, hits: int) -> Cell:
+    """A cell with other hits. With none it is a miss, which has no critical."""
+    return Cell(hits, cell.critical) if hits else Cell()
+
+
+def _neighbours(index: int, cells: list[Cell], among: list[int]) -> tuple[Cell | None, Cell | None]:
+    below = next((cells[i] for i in reversed(among) if i < index), None)
+    above = next((cells[i] for i in among if i > index), None)
+    return below, above
+
+
 def _unreadable(index: int, typed: str, cells: list[Cell], sound: list[int], report: Callable[..., None]) -> None:
-    below = next((cells[i] for i in reversed(sound) if i < index), None)
-    above = next((cells[i] for i in sound if i > index), None)
+    below, above = _neighbours(index, cells, sound)
     if typed.upper() not in ("", "X", "?"):
         shape = f'a cell is like 7, 12B or 12BS, with at most {limits.CELL_HITS:,} hits, and a miss is 0 or "-"'
         report(index, f"is malformed: {shape}", _repair(typed, below, above))
@@ -112,7 +133,7 @@ def _repair(typed: str, below: Cell | None, above: Cell | None) -> Cell | None:
         or (neighbour and neighbour._replace(hits=int(hits)))
     )
     plausible = cell and all(abs(cell.hits - other.hits) <= LEAP for other in (below, above) if other)
-    return cell if plausible else neighbour
+    return _with_hits(cell, cell.hits) if cell and plausible else neighbour
 
 
 def _likely_hits(hits: int, low: int, high: int) -> int:
