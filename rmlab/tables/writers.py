@@ -11,6 +11,7 @@ from pathlib import Path
 from rmlab.errors import InputError, listing
 from rmlab.tables.cells import TYPES
 from rmlab.tables.checks import check
+from rmlab.tables.checks.critical import HIGHEST_LIKELY, MEANT
 from rmlab.tables.criticals import EFFECTS, SIZED, CriticalTable
 from rmlab.tables.draft import FORMAT, Draft, TypedRow
 from rmlab.tables.labels import label_of
@@ -132,5 +133,9 @@ def encode_criticals(table: CriticalTable) -> bytes:
     for letter, by_roll in zip("ABCDE", sizes, strict=True):
         for row, run in groupby(enumerate(by_roll, start=1), key=lambda pair: pair[1]):
             rolls = [roll for roll, _ in run]
-            lines.append([FORMAT, letter, rolls[0], rolls[-1], *row])
+            marked = [
+                f"{size}{MEANT}" if size > HIGHEST_LIKELY.get(effect, size) else size
+                for effect, size in zip(effects, row, strict=True)
+            ]
+            lines.append([FORMAT, letter, rolls[0], rolls[-1], *marked])
     return "".join(",".join(map(str, line)) + "\n" for line in lines).encode()

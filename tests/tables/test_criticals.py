@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import polars as pl
 import pytest
@@ -103,7 +105,13 @@ def test_a_stored_table_reads_back_the_same(tmp_path):
 
 def test_foundrys_criticals_take_their_deaths_from_our_model(reference_folder, tmp_path):
     report = import_tables([reference_folder / "foundry" / "critical"], tmp_path)
-    assert (len(report.stored), report.held_back) == (12, ["impact"])
+    assert (len(report.stored), report.held_back) == (11, ["brawling criticals", "impact"])
+    brawling = next(each for each in report.checked if each.name == "brawling criticals")
+    assert [(error.row, error.suggestion) for error in brawling.errors] == [
+        ("D 81-85", "15"),
+        ("B 91-95", "8"),
+        ("B 91-95", "8"),
+    ]
     assert (
         "come from our model"
         in next(each for each in report.checked if each.name == "slash criticals").findings[0].problem
@@ -112,3 +120,37 @@ def test_foundrys_criticals_take_their_deaths_from_our_model(reference_folder, t
     assert rules.tables.critical("slash").size[4, 39, 0] == 5  # The first of two alternatives, and not their sum.
     assert one(rules, ob=80)["p_out"] == pytest.approx(one(ob=80)["p_out"])
     assert "with deaths from our model" in rm.resolve(rules, dice=[90], weapon="broadsword", ob=80, at=1).source
+
+
+def with_leaps(folder):
+    cells = {"B": "15,80,3", "D": "150,3,3"}
+    rows = (f"{s},1,80,5,1,0\n{s},81,85,{cells.get(s, '15,3,3')}\n{s},86,100,18,5,3\n" for s in "ABCDE")
+    (folder / "brawling.csv").write_text("severity,roll_from,roll_to,hits,stun,no_parry\n" + "".join(rows))
+    return folder / "brawling.csv"
+
+
+def test_150_hits_and_80_rounds_of_stun_are_errors(tmp_path):
+    errors = rm.check_tables(with_leaps(tmp_path)).filter(level="error")
+    assert errors.select("row", "cell", "suggestion").rows() == [("B 81-85", "80", "8"), ("D 81-85", "150", "15")]
+
+
+@pytest.mark.parametrize(("option", "stun", "hits"), [("fix", 8, 15), ("keep", 80, 150)])
+def test_a_leap_that_is_fixed_or_kept_then_loads_with_no_complaint(tmp_path, option, stun, hits):
+    import_tables([with_leaps(tmp_path)], tmp_path / "store", **{option: True})
+    size = rm.Rules.load(tables=tmp_path / "store").tables.critical("brawling").size
+    assert (size[1, 82, 1], size[3, 82, 0]) == (stun, hits)
+
+
+@pytest.mark.parametrize(
+    ("entries", "effects"),
+    [
+        ([{"HP": "12"}, {"STUN": {"ROUNDS": 2}}, {"HPR": 5}], [12, 2, 0, 0, 5]),
+        ([{"HP": 12}, {"HP": 3, "HPR": 5}], [12, 0, 0, 0, 0]),
+        ([{"DESC": "With a helm", "HP": 12}, {"DESC": "With none", "HPR": 5}], [12, 0, 0, 0, 0]),
+    ],
+)
+def test_foundrys_entries_add_up_unless_they_are_alternatives(tmp_path, entries, effects):
+    row = {"lower": 1, "upper": 100} | {letter: {"metadata": entries} for letter in "ABCDE"}
+    (tmp_path / "slash.json").write_text(json.dumps({"rows": [row]}))
+    table = rm.Rules.load(tables=tmp_path).tables.critical("slash")
+    assert (table.size * table.chance)[0, 0, :5].tolist() == effects

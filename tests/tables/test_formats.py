@@ -160,7 +160,9 @@ def test_rolemaster_unified_is_refused_by_name(tmp_path):
     (tmp_path / "a.json").write_text(
         json.dumps({"rows": [dict(zip(["Result", *lines[0][1:]], lines[1], strict=True))]})
     )
-    for path in (workbook(tmp_path / "a.xlsx", {"Sword": lines}), tmp_path / "a.json"):
+    by_size = {"Medium": [{"rollLow": 170, "rollHigh": 175, "cells": lines[1][1:]}]}
+    (tmp_path / "b.json").write_text(json.dumps([{"name": "Sword", "sizes": by_size}]))
+    for path in (workbook(tmp_path / "a.xlsx", {"Sword": lines}), tmp_path / "a.json", tmp_path / "b.json"):
         with pytest.raises(rm.InputError, match="Rolemaster Unified"):
             rm.check_tables(path)
 

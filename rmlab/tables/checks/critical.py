@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from itertools import groupby
+from statistics import median_low
 
 import numpy as np
 
@@ -14,6 +15,11 @@ from rmlab.tables.labels import label_of
 
 _NOTHING = {"", "-", "–", "0", "no", "false", "n"}
 _MOST = 999
+# An effect leaps if it is above both this, which is more than any in the books, and five times the table's usual size.
+HIGHEST_LIKELY = {"hits": 60, "stun": 40, "no_parry": 40, "must_parry": 40, "bleed": 25, "penalty": 100}
+_LEAP = 5
+# After a number, this says that a leap is meant.
+MEANT = "!"
 
 
 def check_criticals(draft: CriticalDraft, *, fix: bool = False, keep: bool = False) -> Checked:
@@ -29,7 +35,9 @@ def check_criticals(draft: CriticalDraft, *, fix: bool = False, keep: bool = Fal
         )
         return checked
     size, given = np.zeros(SHAPE, dtype=np.int64), np.zeros(SHAPE[:2], dtype=bool)
-    for band in draft.bands[: 2 * given.size]:
+    bands = draft.bands[: 2 * given.size]
+    usual = {effect: _usual_size(effect, bands) for effect in SIZED}
+    for band in bands:
         here = replace(about, place=band.place, row=f"{band.severity} {band.low}-{band.high or band.low}")
         if (place := _place(band)) is None:
             checked.settle(
@@ -52,7 +60,9 @@ def check_criticals(draft: CriticalDraft, *, fix: bool = False, keep: bool = Fal
                     suggestion=better,
                 )
             )
-        size[place][~given[place]] = [_size(effect, band.effects.get(effect, ""), here, checked) for effect in EFFECTS]
+        size[place][~given[place]] = [
+            _size(effect, band.effects.get(effect, ""), usual, here, checked) for effect in EFFECTS
+        ]
         given[place] = True
     for step, letter in enumerate("ABCDE"):
         for rolls in (list(run) for present, run in groupby(range(ROLLS), given[step].__getitem__) if not present):
@@ -88,14 +98,33 @@ def _place(band: Band) -> tuple[int, slice] | None:
     )
 
 
-def _size(effect: str, typed: str, about: Finding, checked: Checked) -> int:
+def _number(effect: str, typed: str) -> int | None:
+    signs = "[-−–+]" if effect == "penalty" else "[+]"
+    found = re.fullmatch(rf"{signs}?\s*(\d{{1,3}})(?:[.,]0+)?{MEANT}?", typed, re.ASCII)
+    return int(found[1]) if found else None
+
+
+def _usual_size(effect: str, bands: list[Band]) -> int:
+    """The median of the rows that have this effect."""
+    sizes = [size for band in bands if (size := _number(effect, band.effects.get(effect, "")))]
+    return median_low(sizes) if sizes else 0
+
+
+def _size(effect: str, typed: str, usual: dict[str, int], about: Finding, checked: Checked) -> int:
     if typed.lower() in _NOTHING:
         return 0
     if effect not in SIZED and typed.lower() in ("1", "yes", "y", "true", "x"):
         return 1
-    number = re.fullmatch(rf"{'[-−–+]' if effect == 'penalty' else '[+]'}?\s*(\d{{1,3}})(?:[.,]0+)?", typed, re.ASCII)
-    if number and effect in SIZED:
-        return int(number[1])
+    if effect in SIZED and (size := _number(effect, typed)) is not None:
+        if typed.endswith(MEANT) or size <= max(HIGHEST_LIKELY[effect], _LEAP * usual[effect]):
+            return size
+        better = size // 10  # A digit too many is the usual slip.
+        problem = (
+            f"{effect} is {quote(typed)}, which is far out of line: the table's usual is {usual[effect]} "
+            f"(if it is meant, type {size}{MEANT})"
+        )
+        leap = replace(about, problem=problem, cell=typed, suggestion=str(better), key=f"{effect} in {about.row}")
+        return better if checked.settle(leap) else size
     guess = re.search(r"[0-9]{1,3}", typed) if effect in SIZED else None
     wanted = f"a whole number up to {_MOST}" if effect in SIZED else "yes or no"
     checked.settle(

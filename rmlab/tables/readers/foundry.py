@@ -30,11 +30,26 @@ def read_json(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid JSON: {error}") from None
     content = plain_keys({"rows": content} if isinstance(content, list) else content)
     rows = content.get("rows")
+    if _is_unified(content) or any(_is_unified(plain_keys(row)) for row in _listed(rows)):
+        raise unified(str(path))
     if not isinstance(rows, list) or not rows or not all(isinstance(row, dict) for row in rows):
         raise NoTable(
             f'{path} is not a Foundry table, which looks like {{"rows": [{{"1": "7A", ..., "Result": "148-150"}}]}}'
         )
     return content | {"rows": [plain_keys(row) for row in rows]}
+
+
+def _is_unified(weapon: dict[str, Any]) -> bool:
+    """Rolemaster Unified lists a weapon's rows by size, each with ten cells."""
+    rows = (row for size in plain_keys(weapon.get("sizes")).values() for row in _listed(size))
+    return any(len(_listed(plain_keys(row).get("cells"))) == 10 for row in rows)
+
+
+def _added_up(cell: Any) -> Any:
+    """A critical whose entries share no key has them all. Alternatives share one, if only their description."""
+    entries = [plain_keys(entry) for entry in _listed(plain_keys(cell).get("metadata"))]
+    together = {name: value for entry in entries for name, value in entry.items()}
+    return {"metadata": [together]} if len(together) == sum(map(len, entries)) else cell
 
 
 def plain_keys(value: Any) -> dict[str, Any]:
@@ -48,7 +63,8 @@ def as_text(value: Any) -> str:
 def read_foundry(path: Path) -> Drafts:
     content = read_json(path)
     if "lower" in content["rows"][0]:
-        return read_foundry_criticals(path, content["rows"])
+        rows = [row | {letter: _added_up(row.get(letter)) for letter in "abcde"} for row in content["rows"]]
+        return read_foundry_criticals(path, rows)
     columns = {name for row in content["rows"] for name in row if name.isdigit()}
     if columns == set(map(str, range(1, 11))):
         raise unified(str(path))
