@@ -1,5 +1,6 @@
-"""The rmlab command. It exits 0 when done, 1 for bad input and 2 for bad usage."""
+"""The rmlab command. It exits 0 when done, 1 for bad input, 2 for bad usage and 130 on Ctrl-C."""
 
+import io
 import re
 import sys
 from functools import partial
@@ -12,8 +13,10 @@ from rich.progress import track
 
 from rmlab import launch
 from rmlab.errors import InputError, listing, quote
+from rmlab.files import as_path
 from rmlab.publish.new import new as new_notebook
 from rmlab.rules.value import Rules
+from rmlab.tables.loading import as_paths
 from rmlab.tables.readers import SUFFIXES
 from rmlab.tables.store import USUAL_FOLDER, import_tables
 from rmlab.workbench.aims import check_aims
@@ -36,7 +39,7 @@ def lab(context: typer.Context) -> None:
     given), and never replaces a file that is there.
     """
     options = list(context.args)
-    folder = Path(options.pop(0)) if options and not options[0].startswith("-") else None
+    folder = as_path(options.pop(0), "the folder") if options and not options[0].startswith("-") else None
     launch.lab(launch.notebook_folder(folder), options)
 
 
@@ -48,16 +51,18 @@ def serve(context: typer.Context, notebook: Path) -> None:
 
 @app.command("import")
 def import_(
-    paths: Annotated[list[Path], typer.Argument(help="Files or folders: CSV, TSV, text, xlsx, ods or Foundry JSON.")],
-    to: Annotated[Path, typer.Option(help="The folder to store them in.")] = Path(USUAL_FOLDER),
+    paths: Annotated[list[str], typer.Argument(help="Files or folders: CSV, TSV, text, xlsx, ods or Foundry JSON.")],
+    to: Annotated[str, typer.Option(help="The folder to store them in.")] = USUAL_FOLDER,
     fix: Annotated[bool, typer.Option("--fix", help="Take the suggestions, and list each change.")] = False,
     keep: Annotated[bool, typer.Option("--keep", help="Take readable cells as typed.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace stored tables that differ.")] = False,
     notes: Annotated[bool, typer.Option("--notes", help="List slight dips too.")] = False,
 ) -> None:
-    """Check your own tables and store the sound ones. Exits 1 if any is held back."""
+    """Check your own tables and store the sound ones. Exits 1 if any is held back, or there is none."""
     progress = partial(track, description="Checking", console=Console(stderr=True))
-    report = import_tables(paths, to, fix=fix, keep=keep, overwrite=overwrite, progress=progress)
+    report = import_tables(
+        as_paths(paths), as_path(to, "--to"), fix=fix, keep=keep, overwrite=overwrite, progress=progress
+    )
     unlisted = 0
     for each in report.checked:
         for change in each.changes * (not each.errors):
@@ -73,8 +78,14 @@ def import_(
                 unlisted += 1
     _say(f"Tables in {to}: {report}." + f" --notes lists {unlisted} slight dips." * bool(unlisted))
     if report.held_back:
-        _say(f"Held back: {listing(report.held_back, 'and')}. Mend the files, or use --fix or --keep.")
+        errors = [error for each in report.checked for error in each.errors]
+        advice = ""
+        if any(error.suggestion or error.key for error in errors):
+            advice = " Mend the files, or use --fix or --keep."
+        _say(f"Held back: {listing(report.held_back, 'and')}.{advice}")
         raise typer.Exit(1)
+    if not report.stored and not report.unchanged:
+        raise InputError(f"there is no table to store in {listing(paths)}")
 
 
 @app.command()
@@ -115,8 +126,8 @@ def publish(
 
     markdown = format == "markdown"
     for page in publish(
-        notebooks,
-        output,
+        [as_path(notebook, "a notebook") for notebook in notebooks],
+        output and as_path(output, "--output"),
         markdown=markdown,
         code=code,
         budget=budget * 1000,
@@ -133,8 +144,15 @@ def _say(text: str, *, error: bool = False) -> None:
 
 
 def main() -> None:
+    # Windows writes redirected output in cp1252, which lacks most of the characters that a name may have.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except InputError as error:
         _say(f"rmlab: {error}", error=True)
+        sys.exit(1)
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        _say(f"rmlab: {where}{error.strerror or error}", error=True)
         sys.exit(1)

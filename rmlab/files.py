@@ -83,7 +83,7 @@ def _taken(path: Path) -> InputError:
 
 def _make_folders(folder: Path, undo: ExitStack) -> None:
     for each in reversed([folder, *folder.parents]):
-        if not each.exists():
+        if not os.path.lexists(each):
             each.mkdir(exist_ok=True)
             undo.callback(_remove_if_empty, each)
 

@@ -38,20 +38,19 @@ def load(
     *,
     fix: bool = False,
     keep: bool = False,
+    store: Path | None = None,
     stored: Sequence[Checked] = (),
     progress: Progress = iter,
 ) -> list[Checked]:
-    """Every table in some files and folders. A file that cannot be read is an error of its own, unless it is the only one."""
-    files = list(dict.fromkeys(file for path in paths for file in files_in(path)))
+    """Every table in some files and folders. A file that cannot be read is an error of its own, unless it is the only one.
+
+    For an import, `store` is the folder that they go to, which is no source, and `stored` is what it holds.
+    """
+    files = list(dict.fromkeys(file for path in paths for file in files_in(path, but=store)))
     checked, unread = [], []
     for file in progress(files):
         try:
-            for draft in read_file(file):
-                checked.append(
-                    check(draft, fix=fix, keep=keep)
-                    if isinstance(draft, Draft)
-                    else check_criticals(draft, fix=fix, keep=keep)
-                )
+            checked += check_file(file, fix=fix, keep=keep)
         except InputError as error:
             if len(files) == 1:
                 raise
@@ -70,6 +69,14 @@ def load(
     chosen = one_for_each_weapon(checked)
     find_copies(chosen, [old for old in stored if all(old.name != new.name for new in chosen)])
     return [*chosen, *unread]
+
+
+def check_file(file: Path, *, fix: bool = False, keep: bool = False) -> list[Checked]:
+    """Each table in one file, checked by itself."""
+    return [
+        check(draft, fix=fix, keep=keep) if isinstance(draft, Draft) else check_criticals(draft, fix=fix, keep=keep)
+        for draft in read_file(file)
+    ]
 
 
 def check_tables(path: PathLike | Sequence[PathLike]) -> pl.DataFrame:

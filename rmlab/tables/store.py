@@ -3,19 +3,19 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from platformdirs import user_data_path
 
-from rmlab.errors import InputError
-from rmlab.files import write_bytes
+from rmlab.errors import InputError, listing
+from rmlab.files import as_path, write_bytes
 from rmlab.names import key
 from rmlab.tables.checks import Checked
 from rmlab.tables.draft import COPY, Finding
-from rmlab.tables.loading import Progress, load
+from rmlab.tables.loading import Progress, check_file, load
 from rmlab.tables.model import Table
-from rmlab.tables.readers import files_in
+from rmlab.tables.readers import files_in, files_under
 from rmlab.tables.writers import encode, encode_criticals, file_stem
 
 USUAL_FOLDER = "my-tables"
@@ -46,21 +46,24 @@ def import_tables(
     progress: Progress = iter,
 ) -> Report:
     """Store each sound table. A source is never changed, and a different table is replaced only with `overwrite`."""
+    folder = as_path(folder, "the folder")
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file; tables are stored in a folder")
     present: list[Checked] = []
-    with suppress(InputError):
-        present = load([folder]) if any(file.is_file() for file in folder.glob("*")) else []
-    sources = {file.resolve() for path in paths for file in files_in(path)}
-    report = Report(checked=load(paths, fix=fix, keep=keep, stored=present, progress=progress))
+    for file in files_under(folder) if folder.exists() else []:
+        with suppress(InputError):  # A file that cannot be read stands in the way only of a table with its name.
+            present += check_file(file)
+    sources = {file.resolve() for path in paths for file in files_in(path, but=folder)}
+    report = Report(checked=load(paths, fix=fix, keep=keep, store=folder, stored=present, progress=progress))
     for each in report.checked:
         if each.content and not each.errors:
-            old = next((old for old in present if key(old.name) == key(each.name)), None)
-            target = old.file if old else folder / f"{file_stem(each.name)}.csv"
-            if old and old.content == each.content and not old.errors:
+            olds = [old for old in present if key(old.name) == key(each.name)]
+            olds.sort(key=lambda old: -(old.size or 0))
+            if olds and olds[0].content == each.content and not any(old.errors for old in olds):
                 report.unchanged.append(each.name)
                 continue
-            if obstacle := _obstacle(target, sources, overwrite):
+            target = olds[0].file if olds else folder / f"{file_stem(each.name)}.csv"
+            if obstacle := _obstacle(each.name, target, present, sources, overwrite):
                 each.settle(Finding("error", target, each.name, obstacle))
             else:
                 table = each.content
@@ -68,6 +71,7 @@ def import_tables(
                     encode(table, ".csv", each.keeps & {COPY}) if isinstance(table, Table) else encode_criticals(table)
                 )
                 write_bytes(target, data, overwrite=overwrite)
+                present.append(replace(each, file=target))
                 report.stored.append(each.name)
         if each.errors:
             report.held_back.append(each.name)
@@ -76,10 +80,22 @@ def import_tables(
     return report
 
 
-def _obstacle(target: Path, sources: set[Path], overwrite: bool) -> str | None:
-    if target.resolve() in sources or target.suffix.lower() != ".csv":
+def _obstacle(name: str, target: Path, present: Sequence[Checked], sources: set[Path], overwrite: bool) -> str | None:
+    """Why a table cannot be stored in this file, if it cannot."""
+    if Path(os.path.realpath(target)) in sources or target.suffix.lower() != ".csv":
         return "this is an original, which is never changed; store the tables in another folder"
-    if os.path.lexists(target) and not overwrite:
+    if twin := next((old for old in present if key(old.name) == key(name) and old.file != target), None):
+        return f"the {name} table is stored both here and in {twin.file}; keep one of them"
+    if not os.path.lexists(target):
+        return None
+    # Windows and macOS take Mace.csv and mace.csv for one file.
+    inside = [old.name for old in present if target.exists() and old.file.samefile(target)]
+    if others := [other for other in inside if key(other) != key(name)]:
+        return (
+            f"storing the {name} table here would delete {listing(others, 'and')} from this file; "
+            "give each table in it a file of its own, or store the new one in another folder"
+        )
+    if not overwrite:
         return "a different table is stored here already; it is replaced only if you ask to overwrite it"
     return None
 

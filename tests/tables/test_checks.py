@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import polars as pl
 import pytest
 
@@ -10,6 +7,7 @@ from rmlab.tables.cells import LETTERS
 from rmlab.tables.loading import load
 from rmlab.tables.store import import_tables
 from rmlab.tables.writers import typed_rows
+from tests.command import rmlab
 from tests.helpers import table_text
 
 
@@ -31,12 +29,6 @@ def ours(at, total):
 
 def found(path, level="error"):
     return rm.check_tables(path).filter(level=level).select("at", "total", "cell", "suggestion").rows()
-
-
-def run(*arguments):
-    return subprocess.run(
-        [sys.executable, "-m", "rmlab", "import", *map(str, arguments)], capture_output=True, text=True
-    )
 
 
 def test_every_built_in_table_passes_the_checks(tmp_path):
@@ -68,6 +60,25 @@ def test_a_lone_type_and_a_lost_critical(tmp_path):
         (1, ours(1, 145)),
         (3, ours(3, 132)),
     ]
+
+
+@pytest.mark.parametrize(
+    ("row", "typed", "fixed"),
+    [("20", "9BK", "0"), ("20", "0K", "0"), ("20", "0A?", "0"), ("100", "0", "6C"), ("120", "0", "9D")],
+)
+def test_a_fix_leaves_no_critical_on_a_miss_and_no_bare_hit_among_criticals(tmp_path, row, typed, fixed):
+    rows = {"1-19": "0", "20": "0", "21-60": "0", "61-99": "6C", "100": "6C", "101-118": "6C"}
+    rows |= {"119": "9D", "120": "9D", "121-150": "9D"}
+    (tmp_path / "whip.csv").write_text(table_text(rows | {row: [typed, *[rows[row]] * 19]}, keep=False))
+    assert [suggestion for *_, suggestion in found(tmp_path / "whip.csv")][:1] == [fixed]
+    import_tables([tmp_path / "whip.csv"], tmp_path / "store", fix=True)
+    assert str(rm.Rules.load(tables=tmp_path / "store").arsenal.table("whip").cell(1, int(row))) == fixed
+
+
+def test_a_miss_among_severe_criticals_is_not_given_one_without_hits(tmp_path):
+    rows = {"1-99": "2D", "100": "0", "101-120": "2D", "121-150": "2D"}
+    (tmp_path / "whip.csv").write_text(table_text(rows, keep=False))
+    assert {suggestion for *_, suggestion in found(tmp_path / "whip.csv")} == {"2D"}
 
 
 @pytest.mark.parametrize(("dip", "level"), [(3, "note"), (4, "error")])
@@ -106,13 +117,13 @@ def test_import_stores_the_sound_and_holds_back_the_rest(tmp_path):
     before = mace(source, cells={(15, 100): f"1{ours(15, 100)}"}).read_bytes()
     (source / "zap.csv").write_text(table_text({"1-150": "7"}))
     (source / "broken.json").write_text("{")
-    done = run(source, "--to", store)
-    assert (done.returncode, [file.name for file in store.iterdir()]) == (1, ["zap.csv"])
-    assert "AT 15, row 100" in done.stdout
-    assert "not valid JSON" in done.stdout
-    assert "Checking" in done.stderr
-    done = run(source / "mace.csv", "--to", store, "--fix")
-    assert (done.returncode, f'is now "{ours(15, 100)}"' in done.stdout) == (0, True)
+    done = rmlab("import", source, "--to", store)
+    assert (done.status, [file.name for file in store.iterdir()]) == (1, ["zap.csv"])
+    assert "AT 15, row 100" in done.out
+    assert "not valid JSON" in done.out
+    assert "Checking" in done.err
+    done = rmlab("import", source / "mace.csv", "--to", store, "--fix")
+    assert (done.status, f'is now "{ours(15, 100)}"' in done.out) == (0, True)
     assert (store / "mace.csv").read_text().startswith("format 1,20,19,")
     assert str(rm.Rules.load(tables=store).arsenal.table("mace").cell(15, 100)) == ours(15, 100)
     assert (source / "mace.csv").read_bytes() == before

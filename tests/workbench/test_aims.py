@@ -1,10 +1,8 @@
-import subprocess
-import sys
-
 import pytest
 
 import rmlab as rm
 from rmlab.files import NOTEBOOKS
+from tests.command import rmlab
 
 EXAMPLE = NOTEBOOKS / "explore" / "balanced.toml"
 ABSORBED = 'measure = "p_absorbed"\nscenarios = { weapon = "mace", ob = 200, fumble = 0, at = [5, 10] }\n'
@@ -50,8 +48,8 @@ def test_check_exits_1_if_an_aim_fails(tmp_path):
         (tmp_path / "gone.toml", 1, "no rule file"),
         (tmp_path / "katana.xlsx", 1, "use rmlab import"),
     ):
-        done = subprocess.run([sys.executable, "-m", "rmlab", "check", path], capture_output=True, text=True)
-        assert (done.returncode, said in done.stdout + done.stderr) == (status, True)
+        done = rmlab("check", path)
+        assert (done.status, said in done.out + done.err) == (status, True)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from rmlab import limits
 from rmlab.errors import InputError, listing
+from rmlab.files import as_path
 from rmlab.tables.draft import Drafts
 from rmlab.tables.readers.foundry import read_foundry
 from rmlab.tables.readers.text import read_delimited
@@ -20,6 +21,7 @@ _READERS: dict[str, Callable[[Path], Drafts]] = {
 }
 SUFFIXES = tuple(_READERS)
 _SAVE_AS = {".xls", ".xlsm", ".xlsb", ".numbers", ".pdf"}
+MOST_IN_A_FOLDER = 50_000
 
 
 def read_file(path: Path) -> Drafts:
@@ -28,28 +30,44 @@ def read_file(path: Path) -> Drafts:
     return reader(path)
 
 
-def files_in(path: Path) -> list[Path]:
-    """The file itself, or the table files in a folder. A folder with none of its own gives those one level down."""
-    try:
-        if not path.exists():
-            raise InputError(f"there is no file or folder {path}")
-        if not path.is_dir():
-            return [path]
-        files = _tables_among(path.iterdir()) or _tables_among(path.glob("[!.]*/*"))
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}") from None
-    if not files:
+def files_in(path: Path, *, but: Path | None = None) -> list[Path]:
+    """The file itself, or the table files in a folder and the folders inside it, apart from the folder `but`."""
+    if not as_path(path, "tables").exists():
+        raise InputError(f"there is no file or folder {path}")
+    if not path.is_dir():
+        return [path]
+    if not (files := files_under(path, but=but)):
         raise InputError(f"{path} holds no table; a table is a {listing(SUFFIXES)} file")
-    if len(files) > limits.TABLE_FILES:
-        raise InputError(f"{path} holds {len(files):,} table files; the limit is {limits.TABLE_FILES:,}")
+    return files
+
+
+def files_under(top: Path, *, but: Path | None = None) -> list[Path]:
+    """The table files at any depth. A folder that links lead to twice is read once."""
+    files: list[Path] = []
+    folders, seen, looked_at = [top], {top.resolve(), (but or top).resolve()}, 0
+    for folder in folders:
+        try:
+            # Office and macOS leave lock and shadow files beside the real ones.
+            entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith((".", "~$")))
+            files += _tables_among(entries)
+            for entry in entries:
+                if entry.is_dir() and entry.resolve() not in seen:
+                    seen.add(entry.resolve())
+                    folders.append(entry)
+        except OSError as error:
+            raise InputError(f"{folder} cannot be read: {error.strerror}") from None
+        looked_at += len(entries)
+        if len(files) > limits.TABLE_FILES or looked_at > MOST_IN_A_FOLDER:
+            raise InputError(
+                f"{top} holds too many files; the limit is {limits.TABLE_FILES:,} tables among {MOST_IN_A_FOLDER:,} "
+                "files, so give the folder that has the tables"
+            )
     return files
 
 
 def _tables_among(paths: Iterable[Path]) -> list[Path]:
-    # Office and macOS leave lock and shadow files beside the real ones, and Foundry keeps a list of its tables.
-    files = [
-        path for path in paths if not path.name.startswith((".", "~$")) and path.name != "index.json" and path.is_file()
-    ]
+    # Foundry keeps a list of its tables beside them.
+    files = [path for path in paths if path.name != "index.json" and path.is_file()]
     readable = {path.stem for path in files if path.suffix.lower() in _READERS}
     unread = _SAVE_AS - {".pdf"}
     return sorted(
