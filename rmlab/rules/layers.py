@@ -38,17 +38,17 @@ class Layer:
         return self.path.stem if self.path.parent == DATA / "rules" and self.path.stem in BUILT_IN else None
 
 
-def stack(sources: Iterable[PathLike]) -> list[Layer]:
+def stack(sources: Iterable[PathLike | Layer]) -> list[Layer]:
     """The layers in the order in which they apply.
 
     A file's parent is not applied again if an earlier file already stands on it, which would undo that file's changes.
     """
     applied: list[Layer] = []
 
-    def apply(sources: Iterable[PathLike], children: tuple[Layer, ...]) -> None:
+    def apply(sources: Iterable[PathLike | Layer], children: tuple[Layer, ...]) -> None:
         done = {layer.path for layer in applied} | {built_in(BASE).path} if children else set()
         for source in sources:
-            layer = _find(source, children[-1] if children else None)
+            layer = source if isinstance(source, Layer) else _find(source, children[-1] if children else None)
             if any(layer.path == child.path for child in children):
                 chain = " → ".join(child.path.name for child in (*children, layer))
                 raise InputError(f"rule files extend each other in a cycle: {chain}; remove one `extends`")
@@ -64,7 +64,7 @@ def stack(sources: Iterable[PathLike]) -> list[Layer]:
 
 @cache
 def built_in(name: str) -> Layer:
-    return _read(DATA / "rules" / f"{name}.toml")
+    return read(DATA / "rules" / f"{name}.toml")
 
 
 @cache
@@ -82,7 +82,7 @@ def _find(source: PathLike, child: Layer | None) -> Layer:
         return built_in(name)
     path = (child.path.parent if child else Path()) / as_path(source, "a rule set")
     if os.path.isfile(path):  # noqa: PTH113 - unlike Path's, this is False for a name too long to exist
-        return _read(path.resolve())
+        return read(path.resolve())
     where = f"{child.path}: " if child else ""
     if path.suffix.lower() == ".toml" or not isinstance(source, str):
         raise InputError(f"{where}there is no rule file {path}")
@@ -92,8 +92,12 @@ def _find(source: PathLike, child: Layer | None) -> Layer:
     )
 
 
-def _read(path: Path) -> Layer:
-    changes = read_toml(path)
+def read(path: Path) -> Layer:
+    return parse(read_toml(path), path)
+
+
+def parse(content: dict[str, Any], path: Path) -> Layer:
+    changes = dict(content)
     _each_once(changes, path, "", {})
     head = {
         key(name): changes.pop(name)

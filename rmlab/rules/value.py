@@ -1,6 +1,6 @@
 """A rule set as a frozen value."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property, reduce
 from operator import attrgetter
@@ -8,16 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-import tomli_w
 
 from rmlab.errors import InputError, quote
-from rmlab.files import PathLike, as_path, relative, write_bytes
-from rmlab.names import match
-from rmlab.rules import layers
+from rmlab.files import PathLike, as_path
+from rmlab.rules import layers, saving
 from rmlab.rules.aims import Aim
 from rmlab.rules.arsenal import Arsenal
-from rmlab.rules.changes import check, find, merge
-from rmlab.rules.declare import walk
+from rmlab.rules.building import apply, differences, moved_to, settings_of
+from rmlab.rules.changes import find
 from rmlab.rules.settings import Settings
 from rmlab.rules.steps import Step
 from rmlab.tables.library import Tables
@@ -43,6 +41,8 @@ class Rules:
     _untuned: Settings = field(compare=False)
     steps: tuple[Step, ...] = ()
     aims: tuple[Aim, ...] = field(default=(), compare=False)
+    # Each rule file as it was when these rules, or a copy of them, last loaded or saved it. The copies share this.
+    files_seen: dict[Path, layers.Layer] = field(default_factory=dict, compare=False)
 
     @classmethod
     def load(cls, *sources: PathLike, tables: PathLike | Sequence[PathLike] | None = None) -> "Rules":
@@ -51,21 +51,30 @@ class Rules:
         `tables` is a file or a folder, or a list of them. Its tables replace ours of the same name.
         """
         stack = layers.stack(sources)
-        paths = [*(path for layer in stack for path in layer.tables), *as_paths(tables)]
-        return _build(stack, Tables.read(paths), " + ".join(dict.fromkeys(top.name for top in stack if top.asked_for)))
+        own = Tables.read([*(path for layer in stack for path in layer.tables), *as_paths(tables)])
+        settings = settings_of(stack, own)
+        return cls(
+            settings,
+            own,
+            " + ".join(dict.fromkeys(top.name for top in stack if top.asked_for)) or layers.built_in(layers.BASE).name,
+            tuple(dict.fromkeys(layer.built_in for layer in stack if layer.built_in in layers.HOUSE_RULES)),
+            settings,
+            aims=tuple({aim.name: aim for layer in stack for aim in layer.aims}.values()),
+            files_seen={layer.path: layer for layer in stack if not layer.built_in},
+        )
 
     def tune(self, changes: Mapping[str, Any]) -> "Rules":
         """A copy with some settings changed, each given by its dotted name."""
         if not isinstance(changes, Mapping):
             raise InputError(f'tune takes settings and their values, like {{"armor.base": 10}}, not {quote(changes)}')
-        tuned = replace(self, settings=_apply(self.settings, changes))
+        tuned = replace(self, settings=apply(self.settings, changes))
         tuned.arsenal.check()
         return tuned
 
     def diff(self, other: "Rules") -> dict[str, tuple[Any, Any]]:
         """Each setting that differs, with its value here and in `other`. A table that differs is `tables.NAME`."""
         other = given_rules(other)
-        changed = {".".join(path): pair for path, pair in _differences(self.settings, other.settings).items()}
+        changed = {".".join(path): pair for path, pair in differences(self.settings, other.settings).items()}
         if self.tables != other.tables:
             for name in self.settings.weapons.keys() & other.settings.weapons.keys():
                 here, there = self.arsenal.table(name), other.arsenal.table(name)
@@ -78,45 +87,23 @@ class Rules:
         return changed | {f"steps.{step.name}": (step in self.steps, step in other.steps) for step in steps}
 
     def save(self, path: PathLike, *, name: str | None = None, overwrite: bool = False) -> Path:
-        """Write a rule file of the differences from the built-in layers, which needs no other rule file."""
+        """Write a rule file of the differences from the built-in layers, which needs no other rule file.
+
+        A file that is overwritten keeps its aims, its comments, and whatever was typed into it since it was loaded.
+        """
         path = as_path(path, "the rule file")
-        content: dict[str, Any] = {"format": layers.FORMAT, "name": name or (path.stem if self.tuned else self.name)}
-        if self.steps:
-            raise InputError(
-                f"the rule {quote(self.steps[0].name)} is code, which a rule file never holds; keep it in your notebook"
-            )
-        if self.tables.unsaved:
-            raise InputError(
-                f"the {self.tables.unsaved[0]} table is in no file, so a rule file cannot name it; save that design"
-            )
-        content["extends"] = list(self.built_ins)
-        if self.tables.paths:
-            content["tables"] = [relative(source, path.parent) for source in self.tables.paths]
-        for (*sections, last), value in self.own_settings().items():
-            if value is None:
-                raise InputError(f"setting {'.'.join([*sections, last])} is None, which a rule file cannot hold")
-            table = content
-            for section in sections:
-                table = table.setdefault(section, {})
-            table[last] = value
-        for aim in self.aims:
-            duel = aim.duel and [
-                relative(Path(each), path.parent) if each.lower().endswith(".toml") else each for each in aim.duel
-            ]
-            content.setdefault("aims", []).append(
-                aim.model_dump(exclude_defaults=True) | ({"duel": duel} if duel else {})
-            )
-        write_bytes(path, tomli_w.dumps(content).encode(), overwrite=overwrite)
+        saving.save(self, path, name or (path.stem if self.tuned else self.name), overwrite=overwrite, along={})
         return path
 
     def own_settings(self) -> dict[tuple[str, ...], Any]:
         """The settings that differ from those of its built-in layers."""
-        parents = _build([layers.built_in(layer) for layer in self.built_ins], self.tables, "")
-        return {path: value for path, (_, value) in _differences(parents.settings, self.settings).items()}
+        parents = settings_of(map(layers.built_in, self.built_ins), self.tables)
+        return {path: value for path, (_, value) in differences(parents, self.settings).items()}
 
     def under(self, *built_ins: str) -> "Rules":
         """Other built-in rules with these tables, aims and the user's own weapons: a baseline to compare with."""
-        rules = replace(Rules.load(*built_ins), tables=self.tables, aims=self.aims).with_entries_of(self)
+        rules = replace(Rules.load(*built_ins), tables=self.tables, aims=self.aims, files_seen=self.files_seen)
+        rules = rules.with_entries_of(self)
         return rules.named(rules.name)
 
     def with_entries_of(self, other: "Rules") -> "Rules":
@@ -139,7 +126,7 @@ class Rules:
         ]
         tables = reduce(Tables.adding, lacking, self.tables)
         return (
-            replace(self, settings=_apply(self.settings, additions), tables=tables) if any(additions.values()) else self
+            replace(self, settings=apply(self.settings, additions), tables=tables) if any(additions.values()) else self
         )
 
     def with_step(self, change: Callable[[pl.DataFrame], pl.DataFrame], name: str | None = None) -> "Rules":
@@ -160,14 +147,7 @@ class Rules:
 
     def on(self, tables: Tables) -> "Rules":
         """These rules on other tables. A weapon that has no table among them is left out."""
-        arsenal = Arsenal(self.settings, tables)
-        kept = {name: weapon for name, weapon in self.settings.weapons.items() if arsenal.has_table(name)}
-        groups = self.settings.categories.groups.items()
-        held = {
-            name: {"weapons": [weapon for weapon in group.weapons if match(weapon, kept)]} for name, group in groups
-        }
-        changes = {"weapons": {name: {} for name in arsenal.new_weapons()}, "categories.groups": held}
-        settings = _complete(merge(dict(self.settings) | {"weapons": kept}, changes), kept)
+        settings = moved_to(tables, self.settings)
         return replace(self, settings=settings, tables=tables, _untuned=self._untuned if self.tuned else settings)
 
     def __hash__(self) -> int:
@@ -195,7 +175,7 @@ class Rules:
     @cached_property
     def tuned(self) -> dict[str, Any]:
         """The settings that `tune` has changed since loading."""
-        return {".".join(path): value for path, (_, value) in _differences(self._untuned, self.settings).items()}
+        return {".".join(path): value for path, (_, value) in differences(self._untuned, self.settings).items()}
 
     @cached_property
     def arsenal(self) -> Arsenal:
@@ -229,50 +209,3 @@ def given_rules(rules: Rules | None) -> Rules:
 @cache
 def _rmss() -> Rules:
     return Rules.load()
-
-
-@cache
-def _base_settings() -> Settings:
-    merged: dict[str, Any] = {}
-    for changes in layers.base_files():
-        merged = merge(merged, changes)
-    return _complete(merged, {})
-
-
-def _apply(settings: Settings, changes: Mapping[str, Any]) -> Settings:
-    return _complete(merge(settings, changes), settings.weapons)
-
-
-def _complete(merged: dict[str, Any], old_weapons: Mapping[str, Any]) -> Settings:
-    for name in merged["weapons"].keys() - old_weapons.keys():
-        merged["weapons"][name] = dict(merged["new_weapon"]) | merged["weapons"][name]
-    return check(merged)
-
-
-def _build(stack: Iterable[layers.Layer], tables: Tables, name: str) -> Rules:
-    stack = list(stack)
-    settings = _apply(
-        _base_settings(), {"weapons": {new: {} for new in Arsenal(_base_settings(), tables).new_weapons()}}
-    )
-    for layer in stack:
-        try:
-            settings = _apply(settings, layer.changes)
-            Arsenal(settings, tables).check()
-        except InputError as error:
-            raise InputError(f"{layer.path}: {error}") from None
-    built_ins = tuple(dict.fromkeys(layer.built_in for layer in stack if layer.built_in in layers.HOUSE_RULES))
-    aims = {aim.name: aim for layer in stack for aim in layer.aims}
-    rules = Rules(
-        settings, tables, name or layers.built_in(layers.BASE).name, built_ins, settings, aims=tuple(aims.values())
-    )
-    return rules
-
-
-def _differences(before: Settings, after: Settings) -> dict[tuple[str, ...], tuple[Any, Any]]:
-    sides: tuple[dict[tuple[str, ...], Any], ...] = {}, {}
-    for (section, old), (_, new) in zip(before, after, strict=True):
-        if old != new:
-            for side, value in zip(sides, (old, new), strict=True):
-                side.update((setting.path, setting.value) for setting in walk(value, (section,)))
-    pairs = {path: (sides[0].get(path), sides[1].get(path)) for path in sides[0] | sides[1]}
-    return {path: pair for path, pair in pairs.items() if pair[0] != pair[1]}

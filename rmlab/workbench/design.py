@@ -1,6 +1,5 @@
 """Design a weapon by moving the numbers of another's curves."""
 
-import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from rmlab.attack.grid import as_series
 from rmlab.errors import InputError, hint, quote
 from rmlab.files import PathLike, as_path, write_bytes
 from rmlab.names import key
+from rmlab.rules import saving
 from rmlab.rules.armor import armor_groups
 from rmlab.rules.column import Number
 from rmlab.rules.value import Rules, given_rules
@@ -64,16 +64,27 @@ class Design:
         return path
 
     def save(self, folder: PathLike = ".", *, overwrite: bool = False) -> Path:
-        """Write its table into `my-tables` and a rule file beside that, and give the rule file. Load it to use the weapon."""
+        """Write its table into `my-tables` and a rule file beside that, and give the rule file. Load it to use the weapon.
+
+        The table of a design that it was made from is stored too, if it is not there yet.
+        """
         folder = as_path(folder, "the folder")
-        rule_file, table_file = folder / f"{self.name}.toml", folder / USUAL_FOLDER / f"{self.name}.csv"
-        if taken := [path for path in (rule_file, table_file) if not overwrite and os.path.lexists(path)]:
-            raise InputError(f"{taken[0]} already exists; choose another name, or ask to overwrite it")
-        tables = self.rules.tables
-        stored = replace(tables, paths=(*tables.paths, table_file.resolve()), unsaved=tables.unsaved[:-1])
-        self.export(table_file, overwrite=overwrite)
-        remember(table_file.parent)
-        return replace(self.rules, tables=stored).save(rule_file, name=self.name, overwrite=overwrite)
+        rule_file, tables = folder / f"{self.name}.toml", self.rules.tables
+        files, paths = {}, list(tables.paths)
+        for table in (tables.by_key[key(name)] for name in tables.unsaved):
+            file = as_path(folder / USUAL_FOLDER / f"{file_stem(table.name)}.csv", "the table")
+            if key(table.name) == key(self.name) or not file.exists():
+                files[file] = encode(table, ".csv", [COPY])
+            elif Tables.read([file]).own != (table,):
+                raise InputError(
+                    f"{file} is not the {table.name} that {self.name} was designed with; "
+                    f"save that {table.name} first, or choose another folder"
+                )
+            paths = [*(path for path in paths if path != file.resolve()), file.resolve()]
+        stored = replace(self.rules, tables=replace(tables, paths=tuple(paths), unsaved=()))
+        saving.save(stored, rule_file, self.name, overwrite=overwrite, along=files)
+        remember(folder / USUAL_FOLDER)
+        return rule_file
 
     def __repr__(self) -> str:
         return f"Design({self.name})"

@@ -45,6 +45,40 @@ def test_a_saved_weapon_works_everywhere(tmp_path, both):
         katana.rules.save("lost.toml")
 
 
+@pytest.mark.parametrize("saved_first", [False, True])
+def test_a_design_made_from_another_is_saved_with_it(saved_first):
+    katana = rm.design("katana", top_hits=120)
+    if saved_first:
+        katana.save()
+    nodachi = rm.design("nodachi", "katana", top_hits=150, rules=katana.rules)
+    rules = rm.Rules.load(nodachi.save())
+    assert rules == nodachi.rules
+    assert [rules.arsenal.table(name).cell(1, 150).hits for name in ("katana", "nodachi")] == [36, 54]
+
+
+def test_a_design_can_be_changed_and_saved_again():
+    saved = rm.Rules.load(rm.design("katana", top_hits=120).save())
+    again = rm.design("katana", "katana", top_hits=50, rules=saved).save(overwrite=True)
+    assert rm.Rules.load(again).arsenal.table("katana").cell(1, 150).hits == 18
+
+
+def test_saving_a_design_never_replaces_the_one_that_it_was_made_from(tmp_path):
+    rm.design("katana", top_hits=110).save()
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+    with pytest.raises(rm.InputError, match="is not the katana that nodachi was designed with"):
+        rm.design("nodachi", "katana", rules=rm.design("katana").rules).save(overwrite=True)
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
+
+
+def test_a_design_that_cannot_be_saved_leaves_nothing_behind(tmp_path):
+    with pytest.raises(rm.InputError, match="is code"):
+        rm.design("katana", rules=rm.Rules.load().with_step(lambda results: results)).save()
+    (tmp_path / "katana.toml").mkdir()
+    with pytest.raises(rm.InputError, match="is not a file"):
+        rm.design("katana").save(overwrite=True)
+    assert [path.name for path in tmp_path.iterdir()] == ["katana.toml"]
+
+
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".json"])
 @pytest.mark.parametrize("start", ["broadsword", "lightning bolt"])
 def test_each_export_reads_back_the_same(suffix, start):

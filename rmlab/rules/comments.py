@@ -1,0 +1,47 @@
+"""Carry the comments of a rule file over to the text that replaces it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from rmlab.names import key
+
+# A line of TOML as its code and its comment. A string may hold a #, and one in triple quotes may run over several lines.
+_STRING = r'"""(?:\\.|[^\\])*?"{3,5}' + r"|'''.*?'{3,5}" + r'|"(?:\\.|[^"\\\n])*"' + r"|'[^'\n]*'"
+_LINE = re.compile(rf"((?:{_STRING}|[^#\n])*+)(#[^\n]*)?\n", re.DOTALL)
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+
+
+def with_comments_of(old: str, new: str) -> str:
+    """Each comment goes above the line that it was about, or at the end if that line is gone.
+
+    >>> print(with_comments_of("armor.base = 10  # Too soft?", "[armor]\\nbase = 12\\n"), end="")
+    [armor]
+    # Too soft?
+    base = 12
+    """
+    about: dict[str, list[str]] = defaultdict(list)
+    waiting: list[str] = []
+    for place, code, comment in _lines(old):
+        if comment:
+            waiting.append(_CONTROL.sub("", comment))
+        if code.strip():
+            about[place] += waiting
+            waiting = []
+    lines = [line for place, code, _ in _lines(new) for line in (*about.pop(place, ()), code)]
+    left_over = [comment for comments in about.values() for comment in comments]
+    return "".join(f"{line}\n" for line in (*lines, *left_over, *waiting))
+
+
+def _lines(text: str) -> Iterator[tuple[str, str, str]]:
+    """Each line's place, which is the same however its name is spelt or nested, and its code and comment."""
+    heading, place, aim = "", "", 0
+    for code, comment in _LINE.findall(re.sub(r"\r\n?", "\n", text).removesuffix("\n") + "\n"):
+        name = key(re.sub(r"[\[\].\"']", "", code.partition("=")[0]))
+        if re.fullmatch(r"\s*\[[^=,]+\]\s*", code):
+            if code.strip().startswith("[["):
+                aim += 1
+            heading = place = name.replace("aims", f"aim {aim} ", 1)
+        elif "=" in code:
+            place = heading + name
+        yield place, code, comment

@@ -1,0 +1,114 @@
+"""Saving over a rule file loses nothing that a person typed into it."""
+
+import pytest
+
+import rmlab as rm
+from tests.helpers import table_text
+
+
+def aim(name, most=1):
+    return (
+        f'\n[[aims]]\nname = "{name}"\nmeasure = "p_hit"\nat_most = {most}\nscenarios = {{ weapon = "mace", at = 1 }}\n'
+    )
+
+
+def aims_in(file):
+    return {each.name: each.at_most for each in rm.Rules.load(file).aims}
+
+
+@pytest.fixture
+def file(tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text('name = "Mine"\nextends = ["ars-certo"]\n[armor]\nbase = 10\n' + aim("First") + aim("Second"))
+    return path
+
+
+def retype(file, old, new):
+    assert old in file.read_text()
+    file.write_text(file.read_text().replace(old, new, 1))
+
+
+def add(file, text):
+    file.write_text(file.read_text() + text)
+
+
+def test_an_aim_typed_after_loading_outlives_every_save(file):
+    rules = rm.Rules.load(file)
+    add(file, aim("Third"))
+    for base in (11, 12):
+        rules.tune({"armor.base": base}).save(file, overwrite=True)
+        assert (list(aims_in(file)), rm.Rules.load(file)["armor.base"]) == (["First", "Second", "Third"], base)
+
+
+def test_an_aim_can_be_added_to_a_saved_file(file):
+    rm.Rules.load(file).save(file, overwrite=True)
+    add(file, aim("Third"))
+    assert list(aims_in(file)) == ["First", "Second", "Third"]
+
+
+def test_an_aim_that_was_changed_or_removed_stays_so(file):
+    rules = rm.Rules.load(file)
+    retype(file, aim("First"), aim("First", 0.5))
+    retype(file, aim("Second"), "")
+    for _ in range(2):
+        rules.save(file, overwrite=True)
+        assert aims_in(file) == {"First": 0.5}
+
+
+def test_rules_that_never_came_from_the_file_keep_its_aims(file):
+    rm.Rules.load("aernth").save(file, overwrite=True)
+    assert (list(aims_in(file)), rm.Rules.load(file)) == (["First", "Second"], rm.Rules.load("aernth"))
+
+
+def test_settings_a_weapon_and_a_name_typed_after_loading_are_kept_beside_the_tuning(file):
+    rules = rm.Rules.load(file).tune({"wounds.large_ignores": 3})
+    retype(file, "base = 10", 'per_at = 7\n[weapons.katana]\ntable = "scimitar"')
+    retype(file, "Mine", "Ours")
+    for _ in range(2):
+        saved = rm.Rules.load(rules.save(file, name="mine", overwrite=True))
+        settings = ("armor.base", "armor.per_at", "weapons.katana.table", "wounds.large_ignores")
+        assert (saved.name, [saved[name] for name in settings]) == ("Ours", [20, 7, "scimitar", 3])
+
+
+def test_our_own_last_save_is_not_taken_for_typing(file):
+    rules = rm.Rules.load(file)
+    for base in (12, 14, 10):
+        assert rm.Rules.load(rules.tune({"armor.base": base}).save(file, overwrite=True))["armor.base"] == base
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("base = 10", "base = 11", "armor.base is 11 there, and 12 here"),
+        ("base = 10", "base = ", "not valid TOML"),
+        ("base = 10", "bsae = 10", "bsae"),
+        ('"ars-certo"', '"ars-certo", "aernth"', "other `extends`"),
+    ],
+)
+def test_typing_that_cannot_be_kept_stops_the_save(file, old, new, message):
+    rules = rm.Rules.load(file).tune({"armor.base": 12})
+    retype(file, old, new)
+    before = file.read_bytes()
+    with pytest.raises(rm.InputError, match=f"has changed since.*{message}"):
+        rules.save(file, overwrite=True)
+    assert file.read_bytes() == before
+
+
+def test_comments_stay_with_their_lines(file):
+    rules = rm.Rules.load(file).tune({"armor.base": 12})
+    retype(file, "base = 10", '# Agreed in May\r\nBase = 10  # it\'s "soft"\nabsorbs = true # as usual')
+    add(file, "# Why a third\n" + aim("No. #3") + "# To do")
+    for _ in range(2):
+        text = rules.save(file, overwrite=True).read_text()
+        assert '[armor]\n# Agreed in May\n# it\'s "soft"\nbase = 12\n' in text
+        assert '# Why a third\n[[aims]]\nname = "No. #3"\n' in text
+        assert (text.endswith("# as usual\n# To do\n"), text.count("#")) == (True, 6)
+
+
+def test_a_rule_file_saved_through_a_link_still_finds_its_tables(tmp_path):
+    (tmp_path / "game").mkdir()
+    (tmp_path / "zap.csv").write_text(table_text({"1-150": "7"}))
+    (tmp_path / "link.toml").symlink_to("game/real.toml")
+    rules = rm.Rules.load(tables=tmp_path / "zap.csv")
+    rules.save(tmp_path / "link.toml", overwrite=True)
+    assert rm.Rules.load(tmp_path / "game/real.toml") == rules
