@@ -1,6 +1,8 @@
 """Start Jupyter's servers on the notebooks."""
 
+import mimetypes
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,22 @@ from rmlab.files import DATA, HOME, IN_CHECKOUT, NOTEBOOKS, read_text, write_byt
 WIDGET_TYPE = "application/vnd.jupyter.widget-view+json"
 LAB_ONLY = "lab-only"
 START = "start.ipynb"
+PICTURE_TYPES = {
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".gif": "image/gif",
+    ".svg": "image/svg+xml",
+    ".webp": "image/webp",
+    ".avif": "image/avif",
+    ".bmp": "image/bmp",
+}
+_SERVED = "RMLAB_SERVED"
+
+
+def is_served() -> bool:
+    """Whether this kernel belongs to a visitor of `rmlab serve`."""
+    return _SERVED in os.environ
 
 
 def notebook_folder(folder: Path | None) -> Path:
@@ -19,7 +37,14 @@ def notebook_folder(folder: Path | None) -> Path:
     if folder is None and IN_CHECKOUT and Path.cwd().resolve().is_relative_to(HOME):
         return NOTEBOOKS
     if folder is None:
-        folder = Path() if Path(START).is_file() and Path("explore").is_dir() else Path("rmlab-notebooks")
+        ours = os.path.isfile(START) and os.path.isdir("explore")  # noqa: PTH112, PTH113 - False where they are out of reach
+        folder = Path() if ours else Path("rmlab-notebooks")
+    try:
+        os.listdir(folder)  # noqa: PTH208 - iterdir would not open the folder until it is looped over
+    except FileNotFoundError:
+        pass
+    except OSError as error:
+        raise InputError(f"{folder} cannot be opened as a folder: {error.strerror}") from None
     for source in [*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("[!.]*/*.ipynb"), *NOTEBOOKS.glob("[!.]*/*.toml")]:
         copy = folder / source.relative_to(NOTEBOOKS)
         if not os.path.lexists(copy):
@@ -75,21 +100,20 @@ def lab(folder: Path, options: list[str]) -> None:
 
 def serve(notebook: Path, options: list[str]) -> None:
     """Run Voila on one notebook until it is stopped: with no code in view, on 127.0.0.1 and with a token."""
-    from voila.app import Voila
-
-    class Offline(Voila):  # type: ignore[misc]
-        def setup_template_dirs(self) -> None:
-            super().setup_template_dirs()
-            self.template_paths.insert(0, str(DATA / "lab"))
-
     read_notebook(notebook)
+    from rmlab.serving import LessonServer
+
+    # Windows' registry may call a script plain text, and then the browser refuses to run it.
+    for suffix, kind in ({".js": "text/javascript", ".css": "text/css"} | PICTURE_TYPES).items():
+        mimetypes.add_type(kind, suffix)
+    os.environ[_SERVED] = "1"  # Each visitor's kernel inherits it.
     defaults = {
         "Voila.ip": "127.0.0.1",
         "Voila.auto_token": "True",
         "TagRemovePreprocessor.remove_cell_tags": LAB_ONLY,
-        "VoilaConfiguration.file_allowlist": r".*\.(png|jpg|gif|svg)",
+        "VoilaConfiguration.file_allowlist": f".*({'|'.join(map(re.escape, PICTURE_TYPES))})",
     }
-    Offline.launch_instance([str(notebook.resolve()), *with_defaults(options, defaults)])
+    LessonServer.launch_instance([str(notebook.resolve()), *with_defaults(options, defaults)])
 
 
 def read_notebook(path: Path) -> Any:

@@ -1,22 +1,47 @@
 """The main job, as a user meets it."""
 
+import io
 import re
 import shutil
 import subprocess
 import sys
 import urllib.error
 import urllib.request
+import zipfile
+from types import SimpleNamespace
 
+import nbformat
 import pytest
 
+from rmlab.cli import main
 from rmlab.files import HOME, NOTEBOOKS
 from rmlab.launch import WIDGET_TYPE, notebook_folder, with_defaults
 from tests.browser import PAINTS, browser_page, make_live, repaints, server, slider
+from tests.helpers import table_text
+from tests.publishing import files_in, notebook
 
 LOCAL = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
-def test_a_slider_repaints_the_chart_in_jupyterlab_with_no_outside_request(tmp_path):
+def double_click_asks_and_only_replace_replaces(page, rule_file):
+    rule_file.write_text("# precious")
+    save, replace = (page.get_by_role("button", name=name, exact=True).first for name in ("Save rules", "Replace"))
+    save.scroll_into_view_if_needed()
+    place = save.bounding_box()
+    save.dblclick()
+    replace.wait_for()
+    # However slow the second click is, it lands on the same button.
+    assert save.bounding_box() == place
+    page.mouse.down()
+    page.mouse.up()
+    assert repaints(page, lambda: slider(page, "OB").press("Home"))  # By now the kernel has seen every click.
+    assert rule_file.read_text() == "# precious"
+    replace.click()
+    page.get_by_text("Saved my rules.toml").wait_for()
+    assert 'name = "my rules"' in rule_file.read_text()
+
+
+def test_in_jupyterlab_a_slider_repaints_and_saving_asks_with_no_outside_request(tmp_path):
     with browser_page(height=760) as page, server(["lab", tmp_path / "mine"], tmp_path) as url:
         page.goto(url)
         assert page.locator(".jp-OutputArea img").first.bounding_box()["y"] < 380
@@ -24,6 +49,7 @@ def test_a_slider_repaints_the_chart_in_jupyterlab_with_no_outside_request(tmp_p
         assert repaints(page, lambda: slider(page, "OB").press("End"))
         assert "OB 150" in page.locator(".rmlab-chart").first.inner_text()
         assert repaints(page, lambda: page.get_by_label("Measure").first.select_option(label="Chance of a critical"))
+        double_click_asks_and_only_replace_replaces(page, tmp_path / "mine" / "my rules.toml")
         with page.expect_response(lambda response: response.request.method == "PUT" and "start.ipynb" in response.url):
             page.keyboard.press("ControlOrMeta+s")
         assert (page.outside, page.errors) == ([], [])
@@ -51,59 +77,145 @@ def test_the_users_options_replace_ours():
     assert with_defaults(["--ip", "::1"], defaults) == ["--ServerApp.root_dir=x", "--ip", "::1"]
 
 
-def test_exit_status(tmp_path):
+LONG = "x" * 300
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "said"),
+    [
+        (["lab", "file"], 1, "file cannot be opened as a folder"),
+        (["serve", "file"], 1, "file is not a Jupyter notebook"),
+        (["nonsense"], 2, "nonsense"),
+        (["--help"], 0, ""),
+        (["lab", LONG], 1, f"{LONG} cannot be"),
+        (["serve", LONG], 1, f"{LONG} cannot be"),
+        (["new", "post", LONG], 1, f"{LONG}.ipynb cannot be"),
+        (["publish", LONG], 1, f"{LONG} cannot be"),
+        (["publish", "a.ipynb", "-o", LONG], 1, f"{LONG} cannot be"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_exit_status(tmp_path, monkeypatch, capsys, arguments, status, said):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "file").touch()
-    for arguments, status in ((["lab", "file"], 1), (["serve", "file"], 1), (["nonsense"], 2), (["--help"], 0)):
-        done = subprocess.run([sys.executable, "-m", "rmlab", *arguments], cwd=tmp_path, capture_output=True, text=True)
-        assert (done.returncode, "Traceback" in done.stderr) == (status, False)
+    notebook(tmp_path / "a.ipynb", "# A")
+    monkeypatch.setattr(sys, "argv", ["rmlab", *arguments])
+    with pytest.raises(SystemExit) as stopped:
+        main()
+    assert (stopped.value.code, said in capsys.readouterr().err) == (status, True)
+    assert files_in(tmp_path).keys() == {"file", "a.ipynb"}
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
-def test_an_install_runs_the_lab_from_another_folder(tmp_path, way):
+def test_the_lab_refuses_a_folder_that_it_cannot_read(tmp_path, monkeypatch):
+    def refusing(folder):
+        raise PermissionError(13, "Permission denied", str(folder))
+
+    with monkeypatch.context() as patch, pytest.raises(ValueError, match="as a folder: Permission denied"):
+        patch.setattr("os.listdir", refusing)
+        notebook_folder(tmp_path)
+    assert files_in(tmp_path) == {}
+
+
+def shipped(folder):
+    return {
+        name: data for name, data in files_in(folder).items() if "/." not in f"/{name}" and not name.endswith(".pyc")
+    }
+
+
+def test_an_install_from_a_wheel_or_from_git_runs_the_lab_from_another_folder(tmp_path):
     if not shutil.which("git") or not (HOME / ".git").exists():
         pytest.skip("this is not a git checkout")
-    uv, source, site = [sys.executable, "-m", "uv", "--quiet"], tmp_path / "source", tmp_path / "site"
+    uv, source = [sys.executable, "-m", "uv", "--quiet"], tmp_path / "source"
     subprocess.run(["git", "clone", "--quiet", HOME, source], check=True)
-    package = f"git+{source.as_uri()}"
-    if way == "wheel":
-        subprocess.run([*uv, "build", "--wheel", source, "--out-dir", tmp_path], check=True)
-        (package,) = tmp_path.glob("*.whl")
-    subprocess.run(
-        [*uv, "pip", "install", "--python", sys.executable, "--no-deps", "--target", site, package], check=True
-    )
+    subprocess.run([*uv, "build", "--wheel", source, "--out-dir", tmp_path], check=True)
+    expected = shipped(source / "rmlab") | {
+        f"{folder}/{name}": data for folder in ("data", "notebooks") for name, data in shipped(source / folder).items()
+    }
+    for way, package in (("git", f"git+{source.as_uri()}"), ("wheel", *tmp_path.glob("*.whl"))):
+        install = [*uv, "pip", "install", "--python", sys.executable, "--no-deps", "--target", tmp_path / way]
+        subprocess.run([*install, package], check=True)
+        assert shipped(tmp_path / way / "rmlab") == expected
+    # The two are the same to the byte, so one stands for both.
     code = (
-        f"import sys; sys.path.insert(0, {str(site)!r}); import rmlab as rm, rmlab.cli, rmlab.files; "
+        f"import sys; sys.path.insert(0, {str(tmp_path / 'wheel')!r}); import rmlab as rm, rmlab.cli, rmlab.files; "
         "assert not rmlab.files.IN_CHECKOUT; rm.panel(weapon='sling'); rmlab.cli.main()"
     )
     with server(["lab"], tmp_path, command=[sys.executable, "-c", code]) as url:
         assert b"Rolemaster" in LOCAL.open(url.replace("/lab/tree/", "/api/contents/")).read()
-
-    def shipped(folder):
-        return {
-            path.relative_to(folder)
-            for path in folder.rglob("*.*")
-            if path.is_file() and "/." not in f"/{path.relative_to(folder).as_posix()}" and path.suffix != ".pyc"
-        }
-
-    assert shipped(site / "rmlab") == shipped(source / "rmlab") | {
-        name / path for name in ("data", "notebooks") for path in shipped(source / name)
-    }
     assert shipped(tmp_path / "rmlab-notebooks") == shipped(source / "notebooks")
 
 
-def test_a_served_lesson_is_live_has_no_code_and_needs_its_token(tmp_path):
-    lesson = NOTEBOOKS / "learn" / "01-the-open-ended-roll.ipynb"
-    with browser_page() as page, server(["serve", lesson], tmp_path) as url:
+@pytest.fixture(scope="module")
+def lesson(tmp_path_factory):
+    """A pupil's page of the first lesson and some more cells, served from a machine with Windows' worst registry."""
+    home = tmp_path_factory.mktemp("served")
+    folder = home / "teacher"
+    folder.mkdir()
+    content = nbformat.read(NOTEBOOKS / "learn" / "01-the-open-ended-roll.ipynb", as_version=4)
+    content.cells += [
+        nbformat.v4.new_markdown_cell('![plain](map.svg) <img alt="tagged" src="map.svg">'),
+        nbformat.v4.new_code_cell("display(rm.panel('design'), rm.upload())"),
+    ]
+    nbformat.write(content, folder / "lesson.ipynb")
+    (folder / "map.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>')
+    (folder / "my rules.toml").write_text("# the teacher's")
+    code = (
+        f"import mimetypes, os, rmlab.cli; os.environ['XDG_DATA_HOME'] = {str(folder / 'user data')!r}\n"
+        "for suffix in ('.js', '.css', '.svg'): mimetypes.add_type('text/plain', suffix)\n"
+        "rmlab.cli.main()"
+    )
+    with browser_page() as page, server(["serve", folder / "lesson.ipynb"], home, [sys.executable, "-c", code]) as url:
+        kinds = {}
+        page.on("response", lambda response: kinds.update({response.url: response.headers.get("content-type")}))
         page.goto(url)
         page.wait_for_function(f"({PAINTS})(0) > 0")
-        assert repaints(page, lambda: slider(page, "Open ended from").press("Home"))
-        first = page.locator(".widget-html ol").inner_text()
-        page.get_by_role("button", name="Roll again").click()
-        page.wait_for_function("first => document.querySelector('.widget-html ol').innerText != first", arg=first)
-        answer = page.locator("details p").first
-        assert not answer.is_visible()
-        page.locator("summary").first.click()
-        assert answer.is_visible()
-        assert not re.search(r"import rmlab|Make the controls live", page.inner_text("body"))
-        assert page.outside == []
-        assert "/login" in LOCAL.open(url.split("?")[0]).url
+        yield SimpleNamespace(page=page, address=url.split("?")[0], folder=folder, kinds=kinds)
+
+
+def test_a_served_lesson_is_live_has_no_code_and_needs_its_token(lesson):
+    page = lesson.page
+    assert repaints(page, lambda: slider(page, "Open ended from").press("Home"))
+    first = page.locator(".widget-html ol").inner_text()
+    page.get_by_role("button", name="Roll again").click()
+    page.wait_for_function("first => document.querySelector('.widget-html ol').innerText != first", arg=first)
+    answer = page.locator("details p").first
+    assert not answer.is_visible()
+    page.locator("summary").first.click()
+    assert answer.is_visible()
+    assert not re.search(r"import rmlab|Make the controls live", page.inner_text("body"))
+    assert page.outside == []
+    assert "/login" in LOCAL.open(lesson.address).url
+
+
+def test_a_lessons_pictures_show_but_only_with_the_token(lesson):
+    for words in ("plain", "tagged"):
+        picture = lesson.page.get_by_alt_text(words, exact=True)
+        assert picture.evaluate("each => each.decode().then(() => each.naturalWidth)") == 9
+    for path in ("voila/files/map.svg", "map.svg"):
+        assert "/login" in LOCAL.open(lesson.address + path).url
+    assert lesson.page.request.get(f"{lesson.address}voila/files/my rules.toml").status == 403
+
+
+def test_scripts_are_served_as_scripts_whatever_the_windows_registry_says(lesson):
+    assert {kind for url, kind in lesson.kinds.items() if url.split("?")[0].endswith(".js")} == {"text/javascript"}
+
+
+def test_a_pupils_buttons_download_and_write_nothing(lesson):
+    page, before = lesson.page, files_in(lesson.folder)
+
+    def downloaded(label):
+        with page.expect_download() as download:
+            page.get_by_role("button", name=label, exact=True).first.click()
+        return download.value.suggested_filename, download.value.path().read_bytes()
+
+    name, data = downloaded("Save rules")
+    assert (name, b'name = "my rules"' in data) == ("my rules.toml", True)
+    assert downloaded("PNG")[1].startswith(b"\x89PNG")
+    name, data = downloaded("Save weapon")
+    assert name == "my weapon.zip"
+    assert set(zipfile.ZipFile(io.BytesIO(data)).namelist()) == {"my weapon.toml", "my-tables/my weapon.csv"}
+    page.get_by_placeholder("paste a table").fill(table_text({"1-150": "7"}))
+    page.get_by_placeholder("its weapon").fill("club")
+    page.get_by_role("button", name="Read it").click()
+    assert downloaded("Download the checked tables")[0] == "club.csv"
+    assert files_in(lesson.folder) == before

@@ -1,13 +1,28 @@
+"""Publishing with a real kernel and a real browser. What needs neither is in the files beside this one."""
+
+import asyncio
+import json
+import os
 import re
+import signal
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 import nbformat
 import pytest
+from typer.testing import CliRunner
 
+import rmlab as rm
+from rmlab.cli import app
 from rmlab.files import NOTEBOOKS
-from tests.browser import PAINTS, browser_page, repaints
+from rmlab.publish import PAGE_TYPE
+from rmlab.publish.new import new
+from rmlab.publish.states import precompute, unpacked
+from tests.browser import browser_page, repaints
 from tests.helpers import table_text
+from tests.publishing import NOTHING_USED, files_in, notebook, publish, visit
 
 EVIL = "</script><script>window.hacked=1</script><img src=x onerror=window.hacked=1>"
 PAGES = sorted(
@@ -17,44 +32,14 @@ PAGES = sorted(
 )
 
 
-def rmlab(*arguments, cwd=None):
-    return subprocess.run(
-        [sys.executable, "-m", "rmlab", *map(str, arguments)], capture_output=True, text=True, cwd=cwd
-    )
-
-
-def notebook(path, *cells):
-    """A cell that starts with # is Markdown."""
-    made = [
-        (nbformat.v4.new_markdown_cell if cell.startswith("#") else nbformat.v4.new_code_cell)(cell) for cell in cells
-    ]
-    nbformat.write(nbformat.v4.new_notebook(cells=made), path)
-    return path
-
-
-def visit(page, path):
-    """Open a page, and give the list of whatever else it asks for."""
-    asked = []
-    page.on(
-        "request",
-        lambda request: (
-            request.url == path.as_uri() or request.url.startswith(("data:", "blob:")) or asked.append(request.url)
-        ),
-    )
-    page.goto(path.as_uri())
-    for index in range(page.locator("figure.panel, figure.chart").count()):
-        page.wait_for_function(f"({PAINTS})({index}) > 0")
-    return asked
-
-
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
-    done = rmlab("publish", NOTEBOOKS / "posts", NOTEBOOKS / "learn", "-o", folder)
-    assert done.returncode == 0, done.stderr
+    publish(NOTEBOOKS / "posts", NOTEBOOKS / "learn", output=folder)
     return folder
 
 
+@pytest.mark.site
 @pytest.mark.parametrize("name", PAGES, ids=lambda name: name.stem)
 def test_every_post_and_lesson_works_offline_on_a_phone(site, name):
     assert (site / name).stat().st_size < 2_000_000
@@ -75,6 +60,7 @@ def test_every_post_and_lesson_works_offline_on_a_phone(site, name):
         assert (asked, page.errors) == ([], [])
 
 
+@pytest.mark.site
 def test_a_site_has_an_index_and_its_links_lead_somewhere(site):
     for path in site.rglob("*.html"):
         links = re.findall(r'<a [^>]*href="([^"#]+)', path.read_text("utf-8").split("<script>")[0])
@@ -83,6 +69,7 @@ def test_a_site_has_an_index_and_its_links_lead_somewhere(site):
     assert (site / "index.html").read_text("utf-8").count("<li>") == len(PAGES)
 
 
+@pytest.mark.site
 def test_a_lesson_rolls_again_and_prints_its_answers_apart(site):
     with browser_page() as page:
         visit(page, site / "learn" / "01-the-open-ended-roll.html")
@@ -95,31 +82,69 @@ def test_a_lesson_rolls_again_and_prints_its_answers_apart(site):
         assert page.locator(".answers").evaluate("each => getComputedStyle(each).breakBefore") == "page"
 
 
-def test_users_text_stays_text_and_their_tables_and_paths_stay_home(tmp_path):
-    (tmp_path / "secret").mkdir()
-    (tmp_path / "secret" / "mace.csv").write_text(table_text({"1-149": "7", "150": "4321EK"}))
+def own_mace(folder):
+    """A folder with the user's own table, whose top cell nothing else would print."""
+    (folder / "secret").mkdir()
+    (folder / "secret" / "mace.csv").write_text(table_text({"1-149": "7", "150": "4321EK"}))
+    return str(folder / "secret")
+
+
+SHOWING_MY_CELLS = [
+    "mine = rm.panel('table', weapon='mace', total=150, rules=rules); mine",
+    "rm.chart('table', weapon='mace', total=150, rules=rules)",
+    "mine.chart",
+    "mine.chart + alt.Chart(pl.DataFrame({'y': [9]})).mark_rule().encode(y='y')",
+    "alt.Chart(mine.data).mark_text().encode(text='cell') | alt.Chart(mine.data).mark_tick()",
+    "mine.data.tail(3)",
+    "rm.show(mine.data.tail(3))",
+    "print(mine.data)",
+    "with alt.renderers.enable('svg'): display(mine.chart)",
+    "rm.chart('totals', weapon='mace', rules='aernth', baseline=rules)",
+    "rm.chart('table', weapon='maul', rules=rm.design('maul', 'mace', rules=rules).rules)",
+    "checker = rm.upload(); checker.take({'mace.csv': open('secret/mace.csv', 'rb').read()}); checker.data.tail(9)",
+]
+
+
+@pytest.fixture(scope="module")
+def post(tmp_path_factory):
+    """A page with much to give away, and what the command said of it."""
+    folder = tmp_path_factory.mktemp("post")
     source = notebook(
-        tmp_path / "post.ipynb",
+        folder / "post.ipynb",
         f"# A {EVIL} title\n\nMath: $x^2$, for $5 or $6. ![far](https://example.invalid/a.png)",
         f"import altair as alt, polars as pl, rmlab as rm\nfrom IPython.display import Markdown\nevil = {EVIL!r}",
-        f"rules = rm.Rules.load('aernth', tables={str(tmp_path / 'secret')!r})",
+        f"rules = rm.Rules.load('aernth', tables={own_mace(folder)!r})",
         "rules = rules.tune({'armor.base': 7, 'weapons': {evil: {'table': 'club'}}})",
-        "rm.panel(weapon=[evil, 'mace'], ob=50, controls=['ob'], rules=rules, title=evil)",
-        "rm.panel('table', weapon='mace', total=150, rules=rules)",
-        "alt.Chart(pl.DataFrame({'a': [evil]}), title=evil).mark_point().encode(x='a')",
+        "rm.panel(weapon=[evil, 'mace'], ob=50, controls={'ob': [50, 60]}, rules=rules, title=evil)",
+        "rm.panel('table', weapon='club', controls={'weapon': ['club', 'mace']}, rules=rules, title='C:/Users/Jane Doe/a.csv')",
+        *SHOWING_MY_CELLS,
+        "checker",
+        "alt.Chart(pl.DataFrame({'a': [evil, r'C:\\Users\\Jane Doe\\b.csv']}), title=evil).mark_point().encode(x='a')",
         "pl.DataFrame({evil: [evil]})",
         "Markdown(f'Hello {evil}')",
         "rm.duel(rm.Fighter.load('orc').tune(name=evil), 'orc', fights=5, seed=77).replay()",
         "print(evil, rules.tables.paths)",
     )
-    done = rmlab("publish", source, "-o", tmp_path / "post.html", "--code")
-    html = (tmp_path / "post.html").read_text("utf-8")
-    assert "cells of your tables" in done.stdout
-    assert "example.invalid/a.png is left out" in done.stdout
-    assert str(tmp_path) not in html
-    assert "4321E" not in html
+    return source.with_suffix(".html"), publish(source, code=True)
+
+
+def test_the_cells_of_my_tables_and_my_paths_stay_home(post):
+    path, told = post
+    html = path.read_text("utf-8").split("<script>")[0]
+    panels = [unpacked(data) for data in re.findall(r'"data": "([\w+/=]+)"', html)]
+    everything = html + json.dumps(panels)
+    assert "cells of your tables" in told
+    assert (html.count('<figure class="panel"'), html.count('<figure class="chart"'), len(panels)) == (2, 1, 2)
+    assert [word for word in ("4321E", "Jane", str(path.parent)) if word in everything] == []
+    assert (html.count("<table"), html.count("data:image"), html.count("shape: (")) == (1, 0, 0)
+    assert ["error" in state for state in panels[1]["states"]] == [False, True]
+
+
+def test_users_text_stays_text_and_the_page_asks_for_nothing(post):
+    path, told = post
+    assert "example.invalid/a.png is left out" in told
     with browser_page() as page:
-        asked = visit(page, tmp_path / "post.html")
+        asked = visit(page, path)
         assert (asked, page.errors, page.evaluate("window.hacked")) == ([], [], None)
         assert page.inner_text(".rmlab-chart").startswith(EVIL)
         assert page.inner_text("table").count(EVIL) == 2
@@ -132,12 +157,43 @@ def test_users_text_stays_text_and_their_tables_and_paths_stay_home(tmp_path):
         )
 
 
-def test_a_control_that_does_not_fit_is_frozen_and_the_command_says_so(tmp_path):
+@pytest.fixture(scope="module")
+def forum_post(tmp_path_factory):
+    """A folder with a post in Markdown, whose only rule sets are given to charts by name."""
+    folder = tmp_path_factory.mktemp("forum")
     source = notebook(
-        tmp_path / "a.ipynb", "import rmlab as rm\nrm.panel(ob=60, controls=['ob', 'db'], rules='ars-certo')"
+        folder / "post.ipynb",
+        "import rmlab as rm",
+        "rm.chart(rules='aernth', title='…/a.csv', **{'armor.base': 3})",
+        "rm.chart(rules='aernth', title='C:/Users/Jane Doe/a.csv', **{'armor.base': 3})",
+        "_ = rm.chart('duel', rules='ars-certo', fights=100, seed=5)",
+        f"rules = rm.Rules.load('ars-certo', tables={own_mace(folder)!r})",
+        *SHOWING_MY_CELLS[:3],
     )
-    done = rmlab("publish", source, "--budget", "12")
-    assert "DB is frozen" in done.stdout
+    publish(source, markdown=True)
+    return folder
+
+
+def test_the_footer_names_the_rules_and_the_seed_that_the_charts_used(forum_post):
+    text = (forum_post / "post.md").read_text("utf-8")
+    assert "\nRules: Aernth with armor.base = 3; Ars Certo.\n" in text
+    assert "\nSeed: 5.\n" in text
+
+
+def test_no_picture_of_a_forum_post_shows_my_cells_or_my_path(forum_post):
+    text = (forum_post / "post.md").read_text("utf-8")
+    (picture,) = (forum_post / "post_files").iterdir()
+    assert (text.count(picture.name), "4321" in text, "Jane" in text) == (2, False, False)
+
+
+def test_a_control_that_does_not_fit_is_frozen_and_the_command_says_so(tmp_path, monkeypatch):
+    def run(path, *, budget, **_):
+        block = precompute(rm.panel(ob=60, controls=["ob", "db"], rules="ars-certo"), budget)
+        output = nbformat.v4.new_output("display_data", {PAGE_TYPE: block})
+        return [nbformat.v4.new_code_cell("panel", outputs=[output])], NOTHING_USED
+
+    monkeypatch.setattr("rmlab.publish.site.run", run)
+    assert "DB is frozen" in CliRunner().invoke(app, ["publish", str(tmp_path / "a.ipynb"), "--budget", "12"]).stdout
     with browser_page() as page:
         visit(page, tmp_path / "a.html")
         assert page.locator(".controls span").all_inner_texts() == ["Measure", "OB"]
@@ -145,36 +201,69 @@ def test_a_control_that_does_not_fit_is_frozen_and_the_command_says_so(tmp_path)
         page.get_by_text("OB 135").wait_for()
 
 
+@pytest.fixture
+def as_on_windows(monkeypatch):
+    """There the usual event loop cannot watch a socket, and no loop can watch a signal."""
+
+    def unsupported(*_):
+        raise NotImplementedError
+
+    class Proactor(asyncio.SelectorEventLoop):
+        add_reader = unsupported
+
+    for module in (asyncio, asyncio.events):
+        monkeypatch.setattr(module, "new_event_loop", Proactor)
+    monkeypatch.setattr(asyncio.SelectorEventLoop, "add_signal_handler", unsupported)
+
+
 @pytest.mark.parametrize(
     ("cell", "said"),
     [
         ("1 / 0", "cell 2, failed with ZeroDivisionError"),
-        ("while True: pass", "cell 2, did not finish in 2 seconds"),
+        ("while True: pass", "cell 2, did not finish in 1 seconds"),
+        ("class Odd:\n  def _repr_html_(self): return 1 / 0\nOdd()", "cell 2, failed with ZeroDivisionError"),
         ("import os; os._exit(1)", "killed the kernel"),
     ],
 )
 def test_a_failing_or_hanging_cell_leaves_the_earlier_page(tmp_path, cell, said):
     (tmp_path / "a.html").write_text("earlier")
-    done = rmlab("publish", notebook(tmp_path / "a.ipynb", "# A", cell), "--timeout", "2")
-    assert (done.returncode, said in done.stderr, "Traceback" in done.stderr) == (1, True, False)
+    with pytest.raises(rm.InputError, match=said):
+        publish(notebook(tmp_path / "a.ipynb", "# A", cell), timeout=1 if "while" in cell else 120, overwrite=True)
     assert (tmp_path / "a.html").read_text() == "earlier"
 
 
-def test_it_replaces_its_own_page_and_no_other_file(tmp_path):
-    source = notebook(tmp_path / "a.ipynb", "print(6 * 7)")
-    (tmp_path / "a.html").write_text("mine")
-    assert (rmlab("publish", source).returncode, (tmp_path / "a.html").read_text()) == (1, "mine")
-    assert rmlab("publish", source, "--overwrite").returncode == 0
-    assert rmlab("publish", notebook(source, "print(7 * 7)")).returncode == 0
-    assert "<pre>49" in (tmp_path / "a.html").read_text("utf-8")
+@pytest.mark.skipif(sys.platform == "win32", reason="a test cannot send Ctrl-C on Windows")
+def test_ctrl_c_stops_the_kernel_and_writes_nothing(tmp_path):
+    note = tmp_path / "kernel"
+    cell = f"import os, pathlib, time; pathlib.Path({str(note)!r}).write_text(str(os.getpid())); time.sleep(100)"
+    folder = notebook(tmp_path / "posts" / "a.ipynb", cell).parent
+    before = files_in(folder)
+    with subprocess.Popen(
+        [sys.executable, "-m", "rmlab", "publish", "a.ipynb"],
+        cwd=folder,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A shell's background jobs ignore Ctrl-C.
+    ) as command:
+        while not (note.exists() and note.read_text()):
+            assert command.poll() is None
+            time.sleep(0.05)
+        command.send_signal(signal.SIGINT)
+        said = command.communicate()[1]
+    assert (command.returncode, "Traceback" in said, "killed" in said, files_in(folder)) == (130, False, False, before)
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(note.read_text()), 0)
 
 
 @pytest.mark.parametrize("kind", ["post", "lesson"])
-def test_a_new_notebook_publishes_as_markdown_with_pictures(tmp_path, kind):
-    assert [rmlab("new", kind, "my-idea", cwd=tmp_path).returncode for _ in range(2)] == [0, 1]
-    assert rmlab("publish", "my-idea.ipynb", "--format", "markdown", cwd=tmp_path).returncode == 0
-    text = (tmp_path / "my-idea.md").read_text("utf-8")
+def test_a_new_notebook_publishes_as_markdown_with_pictures_on_windows_too(tmp_path, monkeypatch, as_on_windows, kind):
+    monkeypatch.chdir(tmp_path)
+    new(kind, "my-idea")
+    with pytest.raises(rm.InputError, match="already exists"):
+        new(kind, "my-idea")
+    assert CliRunner().invoke(app, ["publish", "my-idea.ipynb", "--format", "markdown"]).exit_code == 0
+    text = Path("my-idea.md").read_text("utf-8")
     (picture,) = re.findall(r"!\[.+\]\((.+)\)", text)
     assert text.startswith("# My idea\n")
-    assert (tmp_path / picture).read_bytes().startswith(b"\x89PNG")
+    assert Path(picture).read_bytes().startswith(b"\x89PNG")
     assert ("## Answers" in text, "import rmlab" in text) == (kind == "lesson", False)

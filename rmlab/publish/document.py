@@ -1,21 +1,28 @@
 """A notebook that has been run, as a list of blocks that either format can write."""
 
+import base64
 import json
 import re
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib.metadata import version
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from rmlab.errors import listing
 from rmlab.launch import LAB_ONLY, WIDGET_TYPE
 from rmlab.publish import PAGE_TYPE
+from rmlab.publish.paths import Scrubber
+from rmlab.publish.prose import markdown_parser
+from rmlab.publish.states import CELLS_LEFT_OUT, packed, unpacked
+from rmlab.views.display import png
+from rmlab.views.question import PRIVATE_CELLS
 
 Block = dict[str, Any]
 _ANSI = re.compile(r"\x1b\[[0-9;]*m")
-_USUAL_ROOTS = r"(?:/(?:home|Users|root|tmp|private|var/folders|mnt|media|Volumes)|[A-Za-z]:(?=[\\/]+\w))"
 
 
 @dataclass
@@ -29,27 +36,26 @@ class Document:
     def __post_init__(self) -> None:
         known = [
             self.path.resolve().parent,
+            self.path.absolute().parent,
             Path.cwd(),
             Path.home(),
             Path(tempfile.gettempdir()),
             *(Path(p).parent for p in self.ledger["paths"]),
         ]
-        starts = sorted({re.escape(str(folder)) for folder in known if len(folder.parts) > 1}, key=len, reverse=True)
-        self._paths = re.compile(
-            rf"""(?<![\w./:])(?:{"|".join([*starts, _USUAL_ROOTS])})(?!\w)(?:[\\/]+[^\\/\s"'<>]*(?=[\\/]))*[\\/]*"""
-        )
+        self._scrubber = Scrubber(known)
         self.blocks = [self._scrubbed(block) for cell in self.cells for block in self._of_cell(cell)]
 
-    def _scrubbed(self, value: Any) -> Any:
-        """Paths on the author's machine keep only their last name."""
-        if isinstance(value, dict):
-            return {
-                name: item if name in ("data", "image", "attachments") else self._scrubbed(item)
-                for name, item in value.items()
-            }
-        if isinstance(value, list | tuple):
-            return [self._scrubbed(item) for item in value]
-        return self._paths.sub("…/", value) if isinstance(value, str) else value
+    def _scrubbed(self, block: Block) -> Block:
+        """Paths on the author's machine keep only their last name, within a chart and its picture too."""
+        encoded = ("data", "spec", "image", "attachments")
+        clean = {name: value if name in encoded else self._scrubber.json(value) for name, value in block.items()}
+        if "data" in block:
+            clean["data"] = packed(json.dumps(self._scrubber.json(unpacked(block["data"])), separators=(",", ":")))
+        if "spec" in block:
+            spec = json.loads(block["spec"])
+            if (scrubbed := self._scrubber.json(spec)) != spec and isinstance(scrubbed, dict):
+                clean["spec"], clean["image"] = json.dumps(scrubbed), base64.b64encode(png(scrubbed)).decode()
+        return clean
 
     def _of_cell(self, cell: Any) -> Iterator[Block]:
         if LAB_ONLY in cell.metadata.get("tags", ()) or not cell.source.strip():
@@ -66,6 +72,9 @@ class Document:
             yield from filter(None, map(self._of_output, cell.outputs))
 
     def _of_output(self, output: Any) -> Block | None:
+        if PRIVATE_CELLS in json.dumps(output):
+            self.warnings.append(f"an output {CELLS_LEFT_OUT}")
+            return None
         if output.output_type == "stream":
             return {"kind": "text", "text": _ANSI.sub("", output.text)} if output.name == "stdout" else None
         if output.output_type == "error":
@@ -108,11 +117,10 @@ class Document:
     def _prose(self) -> list[str]:
         return [block["text"] for block in self.blocks if block["kind"] == "markdown"]
 
-    @property
+    @cached_property
     def heading(self) -> str | None:
-        return next(
-            (found[1].strip() for text in self._prose if (found := re.search(r"^# +(.+)", text, re.MULTILINE))), None
-        )
+        tokens = (token for text in self._prose for token in markdown_parser(html=True).parse(text))
+        return next((words.content for opening, words in pairwise(tokens) if opening.tag == "h1"), None)
 
     @property
     def title(self) -> str:
@@ -145,10 +153,10 @@ class Document:
             * bool(own)
         )
         lines = [
-            f"Rules: {'; '.join(dict.fromkeys(sets)) or 'RMSS'}.",
             f"Tables: {tables}rmlab's approximations of the attack tables, and its model of criticals.",
             f"Seed: {listing(self.ledger['seeds'], 'and') or 'none, as nothing was sampled'}.",
             f"Made with rmlab {version('rmlab-toolkit')}, which is unofficial. Rolemaster is Iron Crown Enterprises’.",
         ]
-        scrubbed: list[str] = self._scrubbed(lines)
-        return scrubbed
+        if sets:
+            lines.insert(0, f"Rules: {'; '.join(dict.fromkeys(sets))}.")
+        return [self._scrubber.text(line) for line in lines]

@@ -4,15 +4,17 @@ import base64
 import hashlib
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
-from rmlab.publish.document import Block, Document
+from rmlab.publish.document import Document
 from rmlab.publish.page import chart_words
 from rmlab.publish.prose import Prose
+from rmlab.publish.relink import html_as_text, relinked
 
 MARK = "<!-- Made with rmlab. -->"
-_LINK = re.compile(r"(!?)\[([^\]]*)\]\(([^)\s]+)\)")
 
 
 def text(words: str) -> str:
@@ -30,26 +32,25 @@ def markdown(document: Document, target: Path, pages: Mapping[Path, str]) -> dic
     files: dict[Path, bytes] = {}
     prose = Prose(document.path.resolve().parent, pages, document.warnings.append)
 
-    def picture(data: bytes, kind: str, alt: str) -> str:
+    def stored(data: bytes, kind: str) -> str:
         name = Path(
             f"{target.stem}_files",
             f"{hashlib.sha256(data).hexdigest()[:12]}.{kind.partition('/')[2].partition('+')[0]}",
         )
         files[target.parent / name] = data
-        return f"![{alt}]({quote(name.as_posix())})"
+        return quote(name.as_posix())
 
-    def relinked(block: Block) -> str:
-        def link(found: re.Match[str]) -> str:
-            address = (
-                prose.image(found[3], block["attachments"])
-                if found[1] and "//" not in found[3]
-                else prose.link(found[3])
-            )
-            if address and (inline := re.fullmatch(r"data:(image/[\w+]+);base64,(.*)", address, re.DOTALL)):
-                return picture(base64.b64decode(inline[2]), inline[1], found[2])
-            return f"{found[1]}[{found[2]}]({address})" if address else found[2]
+    def with_our_addresses(source: str, attachments: Mapping[str, Any]) -> str:
+        def picture(address: str) -> str | None:
+            if address.lower().startswith(("http://", "https://")):
+                return address
+            found = prose.image(address, attachments)
+            if found and (inline := re.fullmatch(r"data:(image/[\w+]+);base64,(.*)", found, re.DOTALL)):
+                with suppress(ValueError):  # A picture whose data is damaged stays as its author wrote it.
+                    return stored(base64.b64decode(inline[2]), inline[1])
+            return found
 
-        return _LINK.sub(link, block["text"].replace("<", "&lt;") if block["computed"] else block["text"])
+        return relinked(source, prose.link, picture)
 
     parts = [f"# {text(document.title)}"] * (document.heading is None)
     answers: list[str] = []
@@ -60,15 +61,14 @@ def markdown(document: Document, target: Path, pages: Mapping[Path, str]) -> dic
                 if block["kind"] == "panel"
                 else block.get("alt") or chart_words(block)
             )
-            parts.append(
-                picture(
-                    block["image"].encode() if "svg" in block["type"] else base64.b64decode(block["image"]),
-                    block["type"],
-                    text(alt),
-                )
-            )
+            data = block["image"].encode() if "svg" in block["type"] else base64.b64decode(block["image"])
+            parts.append(f"![{text(alt)}]({stored(data, block['type'])})")
         elif block["kind"] == "markdown":
-            parts.append(relinked(block))
+            source = html_as_text(block["text"]) if block["computed"] else block["text"]
+            parts.append(with_our_addresses(source, block["attachments"]))
+        elif block["kind"] == "html" and "<img" in block["html"].lower():
+            # Its text would have no picture. On one line, no part of it can be taken for Markdown.
+            parts.append(with_our_addresses(f"<div>{' '.join(prose.html(block['html']).split())}</div>", {}))
         elif block["kind"] == "exercise":
             answers.append(f"{len(answers) + 1}. {text(block['answer'])}")
             parts.append(f"**Predict ({len(answers)}).** {text(block['question'])}")

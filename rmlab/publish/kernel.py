@@ -12,12 +12,15 @@ from IPython.core.formatters import BaseFormatter
 from IPython.core.getipython import get_ipython
 
 import rmlab
+from rmlab.play.declaration import declare
 from rmlab.publish import PAGE_TYPE
-from rmlab.publish.states import precompute
+from rmlab.publish.states import CELLS_LEFT_OUT, precompute
 from rmlab.rules.value import Rules, given_rules
 from rmlab.views.display import bundle_picture
 from rmlab.views.lesson import Exercise, Roller
 from rmlab.views.panel import Panel
+from rmlab.views.picture import ask, chart
+from rmlab.views.question import PRIVATE_CELLS, Question
 from rmlab.views.table import ShownTable, show
 from rmlab.views.upload import Upload
 from rmlab.views.workbench import Workbench
@@ -25,6 +28,7 @@ from rmlab.views.workbench import Workbench
 _ROLLS, _ROWS = 12, 40
 _rules: dict[str, Rules] = {}
 _seeds: dict[int, None] = {}
+_panels: list[Panel | Workbench] = []
 
 
 def install(budget: int, live: bool) -> None:
@@ -39,6 +43,9 @@ def install(budget: int, live: bool) -> None:
     shell: Any = get_ipython()
     shell.display_formatter.formatters[PAGE_TYPE] = Describe(parent=shell.display_formatter)
     shell.display_formatter.active_types.append(PAGE_TYPE)
+    if live:  # The page draws these itself, so their pictures need not be made.
+        for kind in (Panel, Workbench, Upload):
+            shell.display_formatter.mimebundle_formatter.for_type(kind, lambda _: {})
     alt.renderers.register(
         "rmlab page",
         lambda spec, **_: (
@@ -61,12 +68,20 @@ def _noting(function: Callable[..., Any]) -> Callable[..., Any]:
         result = function(*arguments, **named)
         call = inspect.signature(function).bind(*arguments, **named)
         call.apply_defaults()
-        for name in ("rules", "before", "after", "baseline"):
-            given = call.arguments.get(name, ...)
-            if isinstance(given, Rules) or (given is None and name != "baseline" and function.__name__ != "declare"):
-                _note(given_rules(given))
-        if call.arguments.get("seed") is not None:
-            _seeds[int(call.arguments["seed"])] = None
+        given = call.arguments
+        if isinstance(result, Panel | Workbench):
+            _panels.append(result)
+            _note_panel(result)
+        elif function is chart:
+            _note_question(ask(given["view"], given["rules"], given["values"], given["baseline"]))
+        elif function is declare and given["rules"] is None:
+            _note(Rules.load("ars-certo"))
+        else:
+            for name in ("rules", "before", "after"):
+                if name in given:
+                    _note(given_rules(given[name]))
+            if given.get("seed") is not None:
+                _seeds[int(given["seed"])] = None
         return result
 
     return noted
@@ -76,25 +91,34 @@ def _note(rules: Rules) -> None:
     _rules.setdefault(f"{rules}{hash(rules)}", rules)
 
 
+def _note_panel(shown: Panel | Workbench) -> None:
+    _note_question((shown.panel if isinstance(shown, Workbench) else shown).question)
+
+
+def _note_question(question: Question) -> None:
+    _note(question.rules)
+    if question.baseline is not None:
+        _note(question.baseline)
+    if "seed" in question.values:
+        _seeds[question["seed"]] = None
+
+
 def _describe(shown: Any, budget: int, live: bool) -> dict[str, Any] | None:
     if isinstance(shown, Workbench):
         shown = shown.panel
     if isinstance(shown, Upload):
         return {"kind": "withheld", "why": "the panel for uploading tables is left out"}
+    if isinstance(shown, alt.TopLevelMixin) and PRIVATE_CELLS in shown.to_json(validate=False, indent=None):
+        return {"kind": "withheld", "why": f"a chart {CELLS_LEFT_OUT}"}
     if isinstance(shown, Panel):
-        question = shown.question
-        _note(question.rules)
-        _seeds.update({question["seed"]: None} if "seed" in question.values else {})
-        if question.view.reveals_table and question.rules.tables.own:
-            return {
-                "kind": "withheld",
-                "why": f'"{shown.picture.title}" is left out, since it would show the cells of your tables',
-            }
-        return (
-            precompute(shown, budget)
-            if live
-            else {"kind": "panel", "title": shown.picture.title, "subtitle": shown.picture.answer.subtitle}
-        )
+        _note_panel(shown)
+        picture = shown.picture
+        if PRIVATE_CELLS in picture.answer.rows.columns:
+            return {"kind": "withheld", "why": f'"{picture.title}" {CELLS_LEFT_OUT}'}
+        if live:
+            return precompute(shown, budget)
+        words = {"title": picture.title, "subtitle": picture.answer.subtitle}
+        return {"kind": "panel", "spec": json.dumps(picture.whole())} | words
     if isinstance(shown, Roller):
         return {
             "kind": "rolls",
@@ -119,6 +143,8 @@ def _describe(shown: Any, budget: int, live: bool) -> dict[str, Any] | None:
 
 def ledger() -> dict[str, Any]:
     """The rule sets and seeds that the notebook used, for the footer; and the tables' paths, to be kept out of the page."""
+    for panel in _panels:  # A cell may have moved its controls, and then shown only its chart or its data.
+        _note_panel(panel)
     used = []
     for rules in _rules.values():
         tables = sorted(

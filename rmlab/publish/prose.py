@@ -1,7 +1,6 @@
 """Markdown, math and a notebook's own HTML, as HTML that runs no script and asks for nothing."""
 
 import base64
-import mimetypes
 import re
 from collections.abc import Callable, Mapping
 from html import escape
@@ -16,6 +15,7 @@ from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from rmlab import limits
+from rmlab.launch import PICTURE_TYPES
 
 _MATH = (
     "math mi mn mo ms mrow mfrac msqrt mroot msub msup msubsup munder mover munderover "
@@ -48,7 +48,7 @@ def mathml(latex: str, block: bool) -> str:
         return f"<code>{escape(latex)}</code>"
 
 
-def _markdown(*, html: bool) -> MarkdownIt:
+def markdown_parser(*, html: bool) -> MarkdownIt:
     parser = (
         MarkdownIt("commonmark", {"html": html}).enable(["table", "strikethrough"]).use(anchors_plugin, max_level=4)
     )
@@ -68,7 +68,7 @@ class Prose:
 
     def markdown(self, text: str, attachments: Mapping[str, Any] | None = None, *, computed: bool = False) -> str:
         """Text that a cell has `computed` may hold users' names, so any HTML in it stays text."""
-        html = _markdown(html=not computed).render(text)
+        html = markdown_parser(html=not computed).render(text)
         shown = _TAG.sub(lambda tag: tag[0] if tag[1].lower() in _TAGS else escape(tag[0]), html)
         return self.html(shown, attachments)
 
@@ -105,10 +105,11 @@ class Prose:
             return address
         for kind, data in attachments.get(unquote(address.removeprefix("attachment:")), {}).items():
             return f"data:{kind};base64,{data}"
-        kind = mimetypes.guess_type(address)[0] or ""
         try:
-            file = self._folder / unquote(address)
-            if kind.startswith("image/") and "//" not in address and file.stat().st_size <= limits.IMAGE_BYTES:
+            parts = urlsplit(address)
+            file = self._folder / unquote(parts.path)
+            kind = PICTURE_TYPES.get(file.suffix.lower(), "")
+            if kind and not parts.scheme and not parts.netloc and file.stat().st_size <= limits.IMAGE_BYTES:
                 return f"data:{kind};base64,{base64.b64encode(file.read_bytes()).decode()}"
         except (OSError, ValueError):
             pass

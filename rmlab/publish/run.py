@@ -1,5 +1,6 @@
 """Run a notebook in a kernel of its own."""
 
+import asyncio
 import re
 import subprocess
 from pathlib import Path
@@ -27,35 +28,51 @@ def run(path: Path, *, budget: int, timeout: int, live: bool) -> tuple[list[Any]
     first = nbformat.v4.new_code_cell(f"{_KERNEL}.install({budget // max(panels, 1)}, {live})")
     last = nbformat.v4.new_code_cell(f"__import__('IPython').display.display({_KERNEL}.ledger(), raw=True)")
     notebook.cells, notebook.metadata = [first, *cells, last], nbformat.NotebookNode()
-    running = [0]
     # With no kernels to choose from, Jupyter takes this very Python, which has rmlab.
     manager = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     client = NotebookClient(
         notebook,
         km=manager,
-        timeout_func=lambda cell: max(timeout, 120) if cell is first else timeout,
+        timeout_func=lambda cell: max(timeout, 120) if cell is first or cell is last else timeout,
         store_widget_state=False,
-        shutdown_kernel="immediate",
-        on_cell_execute=lambda cell_index, **_: running.append(cell_index),
     )
     client.log.disabled = True
-    try:
-        client.execute(
-            cleanup_kc=True, cwd=str(path.resolve().parent), stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL
-        )
-    except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
-        if isinstance(error, CellExecutionError):
-            what = f"failed with {error.ename}: {error.evalue}"
-        else:
-            what = (
-                f"did not finish in {timeout} seconds; --timeout allows more"
-                if isinstance(error, CellTimeoutError)
-                else "killed the kernel"
-            )
-        raise InputError(f"{path}, cell {running[-1]}, {what}") from None
+    # The kernel's sockets need a selector loop, which on Windows is not the usual one.
+    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+        runner.run(_execute(client, manager, path, timeout))
     for number, cell in enumerate(cells, start=1):
         # An error in showing a result, or one that a cell's tag allows, does not stop the run.
         errors = [output for output in cell.get("outputs", ()) if output.output_type == "error"]
         if errors and "raises-exception" not in cell.metadata.get("tags", ()):
             raise InputError(f"{path}, cell {number}, failed with {errors[0].ename}: {errors[0].evalue}")
     return cells, last.outputs[0].data[PAGE_TYPE]
+
+
+async def _execute(client: NotebookClient, manager: AsyncKernelManager, path: Path, timeout: int) -> None:
+    """Ctrl-C cancels this, and the kernel goes with it. nbclient's own loop over the cells would swallow the Ctrl-C."""
+    try:
+        await client.async_start_new_kernel(
+            cwd=str(path.resolve().parent), stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL
+        )
+        await client.async_start_new_kernel_client()
+        for number, cell in enumerate(client.nb.cells):
+            try:
+                await client.async_execute_cell(cell, number)
+            except CellExecutionError as error:
+                # Of an error in showing a result, only the cell's output has the name.
+                found = next((output for output in cell.outputs if output.output_type == "error"), error)
+                raise InputError(f"{path}, cell {number}, failed with {found.ename}: {found.evalue}") from None
+            except CellTimeoutError:
+                raise InputError(
+                    f"{path}, cell {number}, did not finish in {timeout} seconds; --timeout allows more"
+                ) from None
+            except DeadKernelError:
+                # nbclient takes any cancelling for the kernel's death.
+                if (task := asyncio.current_task()) and task.cancelling():
+                    raise asyncio.CancelledError from None
+                raise InputError(f"{path}, cell {number}, killed the kernel") from None
+    finally:
+        if manager.has_kernel:
+            await manager.shutdown_kernel(now=True)
+        if client.kc:
+            client.kc.stop_channels()

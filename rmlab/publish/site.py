@@ -1,16 +1,17 @@
 """Publish one notebook as a page, or several as a site. Nothing is written until every one has run."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
 from rmlab import limits
 from rmlab.errors import InputError
-from rmlab.files import relative, write_bytes
 from rmlab.publish import forum, page
 from rmlab.publish.document import Document
 from rmlab.publish.run import run
+from rmlab.publish.writing import write_pages
 
 
 def publish(
@@ -24,62 +25,76 @@ def publish(
     overwrite: bool,
     tell: Callable[[str], None],
 ) -> list[Path]:
-    """The pages that were written, the index last. `tell` hears of progress, and of whatever is frozen or left out."""
-    notebooks, suffix = _notebooks(sources), ".md" if markdown else ".html"
-    site = len(notebooks) > 1 or any(source.is_dir() for source in sources)
-    output = output or (Path("site") if site else notebooks[0].with_suffix(suffix))
+    """The pages that were written, the index last. `tell` hears of progress, and of whatever is frozen, left out or removed."""
+    suffix = ".md" if markdown else ".html"
+    with _naming_the_file():
+        notebooks = _notebooks(sources)
+        root = Path(os.path.commonpath([path.resolve().parent for path in notebooks]))
+        site = len(notebooks) > 1 or any(source.is_dir() for source in sources)
+        output = output or (Path("site") if site else notebooks[0].with_suffix(suffix))
+        _check_output(output, site, suffix)
+        into = site or output.is_dir()
+        # Links among the pages and their record go by real folders. A page that is itself a link keeps its own name.
+        folder = output.resolve() if into else output.parent.resolve()
+        names = {
+            path.resolve(): path.resolve().relative_to(root).with_suffix(suffix) if into else Path(output.name)
+            for path in notebooks
+        }
+    targets = {path: folder / name for path, name in names.items()}
+    index = folder / f"index{suffix}" if site else None
+    if index in targets.values():
+        raise InputError("a site's index is made for it, so no notebook at its top can be called index")
+
+    pages: dict[Path, dict[Path, bytes]] = {}
+    entries = {}
+    for path in notebooks:
+        tell(f"Running {path}")
+        document = Document(path, *run(path, budget=budget, timeout=timeout, live=not markdown), code)
+        target = targets[path.resolve()]
+        addresses = {other: _address(written, target) for other, written in targets.items()}
+        if markdown:
+            pages[target] = forum.markdown(document, target, addresses)
+        else:
+            home = _address(index, target) if index else None
+            pages[target] = {target: page.page(document, addresses, home).encode()}
+        entries[_address(target, index or target)] = document
+        for warning in dict.fromkeys(document.warnings):
+            tell(f"  {warning}")
+    if index:
+        pages[index] = {index: (forum if markdown else page).index(_site_title(root), entries).encode()}
+    with _naming_the_file():
+        write_pages(pages, index, overwrite=overwrite, tell=tell)
+    return [(output if into else output.parent) / target.relative_to(folder) for target in pages]
+
+
+@contextmanager
+def _naming_the_file() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{error.filename} cannot be used: {error.strerror}") from None
+
+
+def _check_output(output: Path, site: bool, suffix: str) -> None:
     if site and (output.is_file() or output.suffix in (".html", ".md")):
         raise InputError(f"several notebooks make a site, so {output} must be a folder")
     if output.suffix.lower() == ".ipynb":
         raise InputError(f"{output} is a notebook; name the page to write, such as {output.with_suffix(suffix)}")
-    root = Path(os.path.commonpath([path.resolve().parent for path in notebooks]))
-    into = site or output.is_dir()
-    targets = {
-        path.resolve(): output / path.resolve().relative_to(root).with_suffix(suffix) if into else output
-        for path in notebooks
-    }
-    index = output / f"index{suffix}" if site else None
-    if index in targets.values():
-        raise InputError("a site's index is made for it, so no notebook at its top can be called index")
 
-    files: dict[Path, bytes] = {}
-    entries = {}
-    for path in notebooks:
-        tell(f"Running {path}")
-        document, target = (
-            Document(path, *run(path, budget=budget, timeout=timeout, live=not markdown), code),
-            targets[path.resolve()],
-        )
-        pages = {other: quote(relative(written.resolve(), target.parent)) for other, written in targets.items()}
-        home = quote(relative(index.resolve(), target.parent)) if index else None
-        files |= (
-            forum.markdown(document, target, pages) if markdown else {target: page.page(document, pages, home).encode()}
-        )
-        entries[quote(relative(target.resolve(), output))] = document
-        for warning in dict.fromkeys(document.warnings):
-            tell(f"  {warning}")
-    if index:
-        files[index] = (
-            (forum if markdown else page).index(root.name.replace("-", " ").capitalize() or "Pages", entries).encode()
-        )
-    if not overwrite and (taken := [path for path, data in files.items() if not _may_replace(path, data)]):
-        raise InputError(
-            f"{taken[0]} already exists, and is not a page that rmlab made; choose another name, or use --overwrite"
-        )
-    for path, data in files.items():
-        write_bytes(path, data, overwrite=True)
-    return [*targets.values(), *filter(None, [index])]
+
+def _address(target: Path, seen_from: Path) -> str:
+    return quote(Path(os.path.relpath(target, seen_from.parent)).as_posix())
+
+
+def _site_title(root: Path) -> str:
+    """A site is called after its notebooks' folder, unless that is the author's home, which has the author's name."""
+    return "Pages" if Path.home().resolve().is_relative_to(root) else root.name.replace("-", " ").capitalize()
 
 
 def _notebooks(sources: Sequence[Path]) -> list[Path]:
     found = []
     for source in sources:
-        inside = (
-            path
-            for path in source.rglob("*.ipynb")
-            if not any(part.startswith(".") for part in path.relative_to(source).parts)
-        )
-        if not (listed := sorted(inside) if source.is_dir() else [source]):
+        if not (listed := sorted(_notebooks_in(source)) if source.is_dir() else [source]):
             raise InputError(f"{source} holds no notebook")
         found += listed
     if len(found) > limits.PAGES:
@@ -87,9 +102,12 @@ def _notebooks(sources: Sequence[Path]) -> list[Path]:
     return list({path.resolve(): path for path in found}.values())
 
 
-def _may_replace(path: Path, data: bytes) -> bool:
-    try:
-        old = path.read_bytes()
-    except OSError:
-        return not os.path.lexists(path)
-    return old == data or page.MARK.encode() in old[:300] or old.rstrip().endswith(forum.MARK.encode())
+def _notebooks_in(folder: Path) -> Iterator[Path]:
+    """A folder that cannot be read is an error. `rglob` would pass over it, and its pages would count as withdrawn."""
+    for path in folder.iterdir():
+        if path.name.startswith("."):
+            continue
+        if path.is_dir() and not path.is_symlink():
+            yield from _notebooks_in(path)
+        elif path.suffix == ".ipynb":
+            yield path

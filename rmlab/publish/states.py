@@ -14,9 +14,10 @@ from rmlab.views.controls import Control
 from rmlab.views.panel import Panel
 from rmlab.views.picker import BUILT_IN
 from rmlab.views.picture import draw, fit
-from rmlab.views.question import Answer, Question
+from rmlab.views.question import PRIVATE_CELLS, Answer, Question
 
 MOST_STATES, MOST_SLOW_STATES = 400, 12
+CELLS_LEFT_OUT = "is left out, since it would show the cells of your tables"
 _STOPS = (11, 7, 5)
 Plan = dict[str, list[Any]]
 
@@ -90,9 +91,12 @@ def _options(name: str, control: Control, stops: int) -> list[Any]:
 def _answer(panel: Panel, chosen: dict[str, Any]) -> tuple[Question, Answer] | str:
     try:
         question = panel.question_for(chosen)
-        return question, question.view.answer(question)
+        answer = question.view.answer(question)
     except InputError as error:
         return str(error)
+    if PRIVATE_CELLS in answer.rows.columns:
+        return "This would show the author's own table, which is not published."
+    return question, answer
 
 
 def _pack(panel: Panel, states: list[tuple[Question, Answer] | str]) -> str:
@@ -113,16 +117,16 @@ def _pack(panel: Panel, states: list[tuple[Question, Answer] | str]) -> str:
         )
         for shape, same in shapes.items()
     }
-    packed: list[Any] = []
+    listed: list[Any] = []
     for state in states:
         if isinstance(state, str):
-            packed.append({"error": state})
+            listed.append({"error": state})
             continue
         question, answer = state
         rows = answer.rows.with_columns(pl.col(pl.Float64).fill_nan(None).round_sig_figs(6))
         columns = {column.name: pooled(json.dumps(column.to_list(), separators=(",", ":"))) for column in rows}
         words = [pooled(json.dumps(text)) for text in (panel.title_for(question), answer.subtitle)]
-        packed.append(
+        listed.append(
             {
                 "spec": drawn[question.shape][0],
                 "signals": drawn[question.shape][1],
@@ -131,5 +135,13 @@ def _pack(panel: Panel, states: list[tuple[Question, Answer] | str]) -> str:
                 "columns": columns,
             }
         )
-    text = f'{{"pool":[{",".join(pool)}],"states":{json.dumps(packed, separators=(",", ":"))}}}'
+    text = f'{{"pool":[{",".join(pool)}],"states":{json.dumps(listed, separators=(",", ":"))}}}'
+    return packed(text)
+
+
+def packed(text: str) -> str:
     return base64.b64encode(gzip.compress(text.encode(), mtime=0)).decode()
+
+
+def unpacked(data: str) -> object:
+    return json.loads(gzip.decompress(base64.b64decode(data)))

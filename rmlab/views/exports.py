@@ -12,23 +12,26 @@ from rmlab.files import relative, write_bytes
 from rmlab.rules.value import Rules
 from rmlab.views.charts import VIEWS
 from rmlab.views.display import png
-from rmlab.views.picture import Picture
-from rmlab.views.question import Output, Question
+from rmlab.views.picture import RULES_LABEL, Picture, relabelled
+from rmlab.views.question import BASE, Output, Question
 from rmlab.workbench.sheets import write_sheet
 
 
-def numbers(picture: Picture) -> pl.DataFrame:
+def numbers(picture: Picture, question: Question) -> pl.DataFrame:
     """The chart's numbers, under the headings that its tooltips give them."""
     if picture.answer.whole is not None:
         return picture.answer.whole
-    headings = {
-        tip["field"]: tip["title"]
-        for tip in _tooltips(json.loads(picture.spec))
-        if tip["field"] in picture.answer.rows.columns
-    }
-    return picture.answer.rows.select(
-        pl.col(field).alias(title) for title, field in {t: f for f, t in headings.items()}.items()
-    )
+    # A file has no caption beside it, so it says which rule set the baseline is.
+    base_name = BASE if question.baseline is None else f"{question.base_name} ({question.baseline})"
+    rows = relabelled(picture.answer.rows, base_name)
+    headings = {}
+    if "bar" in rows.columns:  # The axis says whose bar it is, so no tooltip does.
+        rows, headings["bar"] = rows.with_columns(pl.col("bar").str.replace("|", ": ", literal=True)), "Bar"
+    for tip in _tooltips(json.loads(picture.spec)):
+        field = "rules" if tip["field"] == RULES_LABEL else tip["field"]
+        if field in rows.columns:
+            headings[field] = tip["title"]
+    return rows.select(pl.col(field).alias(title) for title, field in {t: f for f, t in headings.items()}.items())
 
 
 def _tooltips(spec: dict[str, Any]) -> Iterator[dict[str, str]]:
@@ -41,10 +44,14 @@ def _file(label: str, suffix: str) -> Output:
     def write(panel: Any, name: str, overwrite: bool) -> None:
         picture, path = panel.picture, Path(name + suffix)
         if suffix in (".csv", ".xlsx"):
-            write_sheet(numbers(picture), path, f"{picture.title} {picture.answer.subtitle}", overwrite=overwrite)
+            note = f"{picture.title} {picture.answer.subtitle}"
+            write_sheet(numbers(picture, panel.question), path, note, overwrite=overwrite)
+        elif suffix == ".svg":
+            # What a screen reader says of each mark comes straight from the rows.
+            svg = vl_convert.vegalite_to_svg(picture.whole(), allowed_base_urls=[])
+            write_bytes(path, svg.replace(BASE, panel.question.base_name).encode(), overwrite=overwrite)
         else:
-            svg = suffix == ".svg" and vl_convert.vegalite_to_svg(picture.whole(), allowed_base_urls=[])
-            write_bytes(path, svg.encode() if svg else png(picture.whole(), 2), overwrite=overwrite)
+            write_bytes(path, png(picture.whole(), 2), overwrite=overwrite)
 
     return Output(label, lambda name: [Path(name + suffix)], write)
 

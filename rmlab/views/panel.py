@@ -20,7 +20,7 @@ from rmlab.views.controls import problem, wrapping_row
 from rmlab.views.display import Bundle, ChartWidget, bundle
 from rmlab.views.exports import EXPORTS, SAVE_RULES, panel_code
 from rmlab.views.picker import Picker
-from rmlab.views.picture import Picture, RulesLike, ask, draw, fit
+from rmlab.views.picture import Picture, RulesLike, ask, draw, fit, relabelled
 from rmlab.views.question import Answer, Question
 from rmlab.views.saver import Saver
 
@@ -125,7 +125,7 @@ class Panel(w.VBox):  # type: ignore[misc]
 
     @property
     def data(self) -> pl.DataFrame:
-        return self.picture.answer.rows
+        return relabelled(self.picture.answer.rows, self.question.base_name)
 
     @property
     def chart(self) -> alt.LayerChart:

@@ -19,11 +19,12 @@ from rmlab.errors import InputError, listing, named, quote
 from rmlab.rules.value import Rules, given_rules
 from rmlab.views import theme
 from rmlab.views.charts import VIEWS
-from rmlab.views.question import Answer, Question
+from rmlab.views.question import BASE, Answer, Question
 from rmlab.workbench.compare import eager
 
 RulesLike = Rules | str | Iterable[str] | None
 Signals = dict[str, float]
+RULES_LABEL = "rules_label"
 
 
 def chart(
@@ -82,6 +83,8 @@ def draw(question: Question) -> str:
     drawing = question.view.draw(question)
     layers = drawing if isinstance(drawing, alt.LayerChart) else alt.layer(drawing)
     spec = layers.to_dict(validate=False)
+    if question.base_name != BASE:
+        _relabel_tooltips(spec)
     ends = [{"name": f"{column}_{end}", "value": 0} for column in question.view.held for end in ("low", "high")]
     size = {"width": theme.WIDTH, "autosize": {"type": "fit-x", "contains": "padding"}}
     return json.dumps(
@@ -91,6 +94,24 @@ def draw(question: Question) -> str:
             **size,
             "params": [*spec.get("params", []), *ends, {"name": "base", "value": question.base_name}],
         }
+    )
+
+
+def _relabel_tooltips(spec: dict[str, Any]) -> None:
+    """Have each tooltip call the baseline what the legend calls it."""
+    for tip in spec.get("encoding", {}).get("tooltip", ()):
+        if tip["field"] == "rules":
+            tip["field"] = RULES_LABEL
+            label = {"calculate": f"datum.rules == '{BASE}' ? base : datum.rules", "as": RULES_LABEL}
+            spec["transform"] = [*spec.get("transform", ()), label]
+    for layer in spec.get("layer", ()):
+        _relabel_tooltips(layer)
+
+
+def relabelled(rows: pl.DataFrame, base_name: str) -> pl.DataFrame:
+    """A chart's rows, with the baseline under this name."""
+    return rows.with_columns(
+        pl.col(name).str.replace(BASE, base_name, literal=True) for name in ("rules", "bar") if name in rows.columns
     )
 
 

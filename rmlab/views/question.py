@@ -18,6 +18,8 @@ from rmlab.rules.columns import COLUMNS
 from rmlab.rules.value import Rules
 
 THESE, BASE, BASELINE = "These rules", "Base RMSS", "The baseline"
+# The column that marks rows as the cells of a user's own table. It goes wherever they go, so no page can show them.
+PRIVATE_CELLS = "PrivateCells"
 Drawing = alt.Chart | alt.LayerChart | alt.FacetChart
 
 
@@ -46,7 +48,7 @@ class View:
     `draw` plots the dataset `rows`. It may depend on any list of values and on the single values in `shape`; any other
     change only swaps the rows. The columns in `held` keep their axes still, through the signals NAME_low and NAME_high.
     The flags say whether it takes the scenario columns, differs between the built-in rule sets, reads attack tables,
-    shows their very cells, is too slow to follow a slider, and takes the user's own scenarios.
+    is too slow to follow a slider, and takes the user's own scenarios.
     """
 
     about: str
@@ -61,7 +63,6 @@ class View:
     scenario: bool = True
     compares: bool = True
     tables: bool = True
-    reveals_table: bool = False
     slow: bool = False
     takes_frame: bool = False
     outputs: tuple[Output, ...] = ()
@@ -132,7 +133,7 @@ class Question:
         return BASE if self.baseline is None else BASELINE
 
     def sides(self) -> Iterator[tuple[str, Rules]]:
-        """The rows of the baseline are marked `BASE` whatever it is. A chart relabels them, by the signal `base`."""
+        """The rows of the baseline are marked `BASE` whatever it is. Whatever shows or exports them relabels them."""
         yield THESE, self.rules
         yield BASE, self.base
 

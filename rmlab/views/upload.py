@@ -14,6 +14,7 @@ import polars as pl
 from rmlab.attack.grid import grid
 from rmlab.attack.odds import odds
 from rmlab.errors import InputError
+from rmlab.launch import is_served
 from rmlab.rules.armor import armor_name
 from rmlab.rules.value import given_rules
 from rmlab.tables import known
@@ -27,9 +28,10 @@ from rmlab.tables.store import USUAL_FOLDER, import_tables
 from rmlab.tables.writers import file_stem, typed_rows
 from rmlab.views import theme
 from rmlab.views.charts import parts
-from rmlab.views.charts.lookups import draw_table, table_rows
+from rmlab.views.charts.lookups import draw_table, marked_if_private, table_rows
 from rmlab.views.controls import Control, look, menu, problem, wrapping_row
 from rmlab.views.display import Bundle, ChartWidget, bundle
+from rmlab.views.download import Downloader
 from rmlab.views.picture import Picture, draw, fit
 from rmlab.views.question import Answer, Drawing, Question, View
 from rmlab.views.table import show
@@ -97,7 +99,8 @@ def _findings(question: Question) -> Answer:
         if f.at
     ]
     state = f"{len(checked.errors):,} error{'s' * (len(checked.errors) != 1)} to settle" if checked.errors else "sound"
-    return Answer(pl.concat([rows, pl.DataFrame(marks)], how="diagonal"), f"{checked.file.name} · {state}")
+    rows = pl.concat([rows, pl.DataFrame(marks)], how="diagonal")
+    return Answer(marked_if_private(rows, [checked.table]), f"{checked.file.name} · {state}")
 
 
 def _error(question: Question) -> Answer:
@@ -157,7 +160,11 @@ class Upload(w.VBox):  # type: ignore[misc]
         )
         self.pasted_name = w.Text(placeholder="its weapon", layout=w.Layout(width="130px"))
         self.read_pasted = w.Button(description="Read it", layout=w.Layout(width="auto"))
-        self.store = w.Button(description=f"Store in {USUAL_FOLDER}", layout=w.Layout(width="auto"))
+        self.downloader = Downloader() if is_served() else None
+        self.store = w.Button(
+            description="Download the checked tables" if self.downloader else f"Store in {USUAL_FOLDER}",
+            layout=w.Layout(width="auto"),
+        )
         self.replace = w.Checkbox(description="Replace stored tables that differ", indent=False)
         self.table = menu("", [""], "Table")
         self.controls = {
@@ -179,7 +186,7 @@ class Upload(w.VBox):  # type: ignore[misc]
         rows = [
             [self.chooser, self.pasted, self.pasted_name, self.read_pasted],
             [control.widget for control in (self.table, *self.controls.values(), self.keep)],
-            [self.store, self.replace, self.note],
+            [self.store, self.downloader or self.replace, self.note],
         ]
         top, options, foot = map(wrapping_row, rows)
         super().__init__([top, options, self.message, self.canvas, self.listed, foot])
@@ -269,15 +276,18 @@ class Upload(w.VBox):  # type: ignore[misc]
     def _store(self, _: object) -> None:
         try:
             options = {"fix": self.controls["fix"].value, "keep": self.keep.value, "overwrite": self.replace.value}
-            report = import_tables(self._files, Path(USUAL_FOLDER), **options)
+            if self.downloader:
+                with self.downloader.catching(USUAL_FOLDER) as download:
+                    report = import_tables(self._files, Path(USUAL_FOLDER), **options)
+                said, advice = f"Downloaded {download.name or 'nothing'}.", ""
+            else:
+                report = import_tables(self._files, Path(USUAL_FOLDER), **options)
+                said, advice = f"{report}.", " Run any panel's cell, and pick them under Tables."
         except InputError as error:
             self.note.value = problem(InputError(self._without_scratch(str(error))))
             return
-        why = next(
-            (f" {each.errors[0]}." for each in report.checked if each.errors),
-            " Run any panel's cell, and pick them under Tables.",
-        )
-        self.note.value = escape(self._without_scratch(f"{report}.{why}"))
+        why = next((f" {each.errors[0]}." for each in report.checked if each.errors), advice)
+        self.note.value = escape(self._without_scratch(said + why))
 
     def __repr__(self) -> str:
         return f"Panel: {self.picture.title}"

@@ -101,9 +101,10 @@ def test_tuned_rules_are_saved_and_join_the_picker(armor, ars, tmp_path):
 
 def test_saving_asks_before_it_replaces_and_stays_in_the_folder(armor, tmp_path):
     (tmp_path / "my rules.toml").write_text("precious")
-    armor.saver.buttons["Save rules"].click()
+    for _ in range(3):
+        armor.saver.buttons["Save rules"].click()
     assert (tmp_path / "my rules.toml").read_text() == "precious"
-    armor.saver.buttons["Save rules"].click()
+    armor.saver.replace.click()
     assert rm.Rules.load(tmp_path / "my rules.toml") == armor.rules
     armor.saver.name.value = "../out"
     armor.saver.buttons["Save rules"].click()

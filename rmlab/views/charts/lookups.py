@@ -1,5 +1,6 @@
 """What lies between the die and the damage: the roll, a table, and the result at each total."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import altair as alt
@@ -16,7 +17,7 @@ from rmlab.rules.columns import COLUMNS
 from rmlab.tables.model import ARMOR_TYPES, Table
 from rmlab.views import theme
 from rmlab.views.charts import parts
-from rmlab.views.question import Answer, Drawing, Question, View
+from rmlab.views.question import PRIVATE_CELLS, Answer, Drawing, Question, View
 
 _HIGHEST_ROLL = 320
 _TOTAL = Number("total", "Total", "The total to mark.", 1, 150, whole=True, travel=(1, 150, 1), usual=110)
@@ -47,6 +48,13 @@ def _draw_roll(question: Question) -> Drawing:
         alt.Tooltip("value:Q", title="This or more", format=".4~%"),
     ]
     return alt.layer(*parts.compared_lines(base, tips, dots=False))
+
+
+def marked_if_private(rows: pl.DataFrame, tables: Iterable[Table]) -> pl.DataFrame:
+    """Rows that give away the cells of these tables, with a mark if one of them is the user's own."""
+    if any(table.source == "yours" for table in tables):
+        return rows.with_columns(pl.lit(True).alias(PRIVATE_CELLS))
+    return rows
 
 
 def table_rows(table: Table) -> pl.DataFrame:
@@ -98,7 +106,8 @@ def _table(question: Question) -> Answer:
     mark = pl.DataFrame({"x": [armor_name(at)], "marked": [total]})
     said = f"{total} against {armor_name(at)} is {cell if cell.hits or cell.critical else 'a miss'}"
     return Answer(
-        pl.concat([rows, mark], how="diagonal"), f"{weapon} · {said} · From {question.rules.arsenal.sources([weapon])}"
+        marked_if_private(pl.concat([rows, mark], how="diagonal"), [table]),
+        f"{weapon} · {said} · From {question.rules.arsenal.sources([weapon])}",
     )
 
 
@@ -115,9 +124,10 @@ def _draw_table(question: Question) -> Drawing:
 
 
 def _totals(question: Question) -> Answer:
-    frames = []
+    frames, tables = [], []
     for side, rules in question.sides():
         case = prepare(one_scenario(question.scenario, rules), rules)
+        tables.append(rules.arsenal.table(case["weapon"].item()))
         lookup = Lookup(case, rules)
         totals = (
             lookup.locate(case)
@@ -130,7 +140,8 @@ def _totals(question: Question) -> Answer:
         ]
         frames.append(results.select(x="total", value="hits", criticals=pl.Series(criticals), rules=pl.lit(side)))
     return Answer(
-        pl.concat(frames), parts.caption(question, one_scenario(question.scenario, question.rules), sure="Results")
+        marked_if_private(pl.concat(frames), tables),
+        parts.caption(question, one_scenario(question.scenario, question.rules), sure="Results"),
     )
 
 
@@ -171,13 +182,5 @@ TABLE = View(
     inputs=(COLUMNS["weapon"], COLUMNS["at"], _TOTAL),
     scenario=False,
     compares=False,
-    reveals_table=True,
 )
-TOTALS = View(
-    "The hits at each total.",
-    _totals,
-    _draw_totals,
-    lambda _: "What does each total give?",
-    _ATTACK,
-    reveals_table=True,
-)
+TOTALS = View("The hits at each total.", _totals, _draw_totals, lambda _: "What does each total give?", _ATTACK)
