@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from rmlab.errors import InputError
-from rmlab.names import match
+from rmlab.names import key, match
 from rmlab.rules import layers
 from rmlab.rules.arsenal import Arsenal
 from rmlab.rules.changes import check, merge
@@ -15,24 +15,65 @@ from rmlab.tables.library import Tables
 
 
 def settings_of(stack: Iterable[layers.Layer], tables: Tables) -> Settings:
-    settings = moved_to(tables, _shipped())
+    settings = _with_weapons_of(tables, _shipped(), Tables())
     for layer in stack:
         try:
             settings = apply(settings, layer.changes)
             Arsenal(settings, tables).check()
         except InputError as error:
             raise InputError(f"{layer.path}: {error}") from None
-    return settings
+    return _with_categories_of(tables, settings)
 
 
-def moved_to(tables: Tables, settings: Settings) -> Settings:
-    """Settings with a weapon for each of these tables, and without the weapons that then have no table."""
+def moved_to(tables: Tables, settings: Settings, before: Tables) -> Settings:
+    """Settings that were on the tables `before`, with a weapon for each of `tables` and none that then has no table.
+
+    A weapon follows what its table says of it, apart from the settings that a layer or `tune` has changed.
+    """
+    return _with_categories_of(tables, _with_weapons_of(tables, settings, before))
+
+
+def _with_weapons_of(tables: Tables, settings: Settings, before: Tables) -> Settings:
     arsenal = Arsenal(settings, tables)
     kept = {name: weapon for name, weapon in settings.weapons.items() if arsenal.has_table(name)}
-    groups = settings.categories.groups.items()
-    held = {name: {"weapons": [weapon for weapon in group.weapons if match(weapon, kept)]} for name, group in groups}
-    changes = {"weapons": {name: {} for name in arsenal.new_weapons()}, "categories.groups": held}
+    weapons: dict[str, dict[str, Any]] = {name: {} for name in arsenal.new_weapons()}
+    staying, rates = set(map(key, kept)), {}
+    for name in [*kept, *weapons]:
+        was, now = _described(name, before), _described(name, tables)
+        if was == now:
+            continue
+        weapons[name] = {
+            setting: now.get(setting, usual)
+            for setting, usual in _shipped().weapons.get(name, _shipped().new_weapon)
+            if name not in kept or getattr(kept[name], setting) == was.get(setting, usual)
+        }
+        if now.get("rate") and now.get("own_rate") and not match(now["rate"], settings.range.rates):
+            rates[now["rate"]] = dict(now["own_rate"])
+        if now.get("category") and was.get("category") not in (None, now["category"]):
+            staying.discard(key(name))
+    groups = {
+        name: {"weapons": [weapon for weapon in group.weapons if key(weapon) in staying]}
+        for name, group in settings.categories.groups.items()
+    }
+    changes = {"weapons": weapons, "categories.groups": groups, "range.rates": rates}
     return _complete(merge(dict(settings) | {"weapons": kept}, changes), kept)
+
+
+def _with_categories_of(tables: Tables, settings: Settings) -> Settings:
+    """A weapon that is in no category joins its table's. This comes last, since a layer lists a category's weapons whole."""
+    groups = {name: list(group.weapons) for name, group in settings.categories.groups.items()}
+    placed = {key(weapon) for members in groups.values() for weapon in members}
+    joined = {}
+    for name in settings.weapons:
+        if key(name) not in placed and (category := match(_described(name, tables).get("category", ""), groups)):
+            groups[category].append(name)
+            joined[category] = {"weapons": groups[category]}
+    return apply(settings, {"categories.groups": joined}) if joined else settings
+
+
+def _described(weapon: str, tables: Tables) -> dict[str, Any]:
+    table = tables.by_key.get(key(weapon))
+    return dict(table.weapon) if table else {}
 
 
 def apply(settings: Settings, changes: Mapping[str, Any]) -> Settings:

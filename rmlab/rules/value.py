@@ -97,8 +97,12 @@ class Rules:
 
     def own_settings(self) -> dict[tuple[str, ...], Any]:
         """The settings that differ from those of its built-in layers."""
-        parents = settings_of(map(layers.built_in, self.built_ins), self.tables)
-        return {path: value for path, (_, value) in differences(parents, self.settings).items()}
+        own: dict[tuple[str, ...], Any] = {}
+        # What a table of format 1 borrows from a rule file is counted too, or saving over that file would lose it.
+        for tables in dict.fromkeys([self.tables.as_in_their_files(), self.tables]):
+            parents = settings_of(map(layers.built_in, self.built_ins), tables)
+            own |= {path: value for path, (_, value) in differences(parents, self.settings).items()}
+        return own
 
     def under(self, *built_ins: str) -> "Rules":
         """Other built-in rules with these tables, aims and the user's own weapons: a baseline to compare with."""
@@ -147,7 +151,7 @@ class Rules:
 
     def on(self, tables: Tables) -> "Rules":
         """These rules on other tables. A weapon that has no table among them is left out."""
-        settings = moved_to(tables, self.settings)
+        settings = moved_to(tables, self.settings, self.tables)
         return replace(self, settings=settings, tables=tables, _untuned=self._untuned if self.tuned else settings)
 
     def __hash__(self) -> int:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-FORMAT = 1
+# Format 2 added the rows about a weapon, and the mark on a leap in a table of criticals.
+FORMAT = 2
 ALL, COPY = "all", "copy"
 
 
@@ -58,6 +59,7 @@ class Draft:
     findings: list[Finding] = field(default_factory=list)
     # The place and the other cells of each row that starts with "weapon".
     weapon_rows: list[tuple[str, list[str]]] = field(default_factory=list)
+    weapon_is_borrowed: bool = False
 
     def error(self, problem: str, place: str = "", row: str = "") -> None:
         self.findings.append(Finding("error", self.file, self.name, problem, place, row))

@@ -10,9 +10,21 @@ from rmlab.names import key
 
 
 @cache
+def _data(file: str) -> dict[str, Any]:
+    return tomllib.loads((DATA / file).read_text("utf-8"))
+
+
 def weapons() -> dict[str, dict[str, Any]]:
-    listed: dict[str, dict[str, Any]] = tomllib.loads((DATA / "weapons.toml").read_text("utf-8"))["weapons"]
+    listed: dict[str, dict[str, Any]] = _data("weapons.toml")["weapons"]
     return listed
+
+
+def new_weapon() -> dict[str, Any]:
+    return dict(_data("weapons.toml")["new_weapon"])
+
+
+def rates() -> list[str]:
+    return list(_data("rules/aernth.toml")["range"]["rates"])
 
 
 @cache
@@ -47,18 +59,19 @@ def proper_name(name: str) -> str:
 @cache
 def caps(name: str) -> tuple[int, ...]:
     """The totals at which a known weapon's table may end, one for each size; none for a new weapon."""
-    if name not in weapons():
-        return ()
-    attack = tomllib.loads((DATA / "rules" / "rmss.toml").read_text("utf-8"))["attack"]
+    return caps_of_kind(weapons()[name]["kind"]) if name in weapons() else ()
+
+
+def caps_of_kind(kind: str) -> tuple[int, ...]:
+    attack = _data("rules/rmss.toml")["attack"]
     by_kind = {
         "animal": attack["sizes"].values(),
         "martial arts": attack["degrees"].values(),
         "ball": [attack["ball_maximum"]],
     }
-    return tuple(by_kind.get(weapons()[name]["kind"], [attack["maximum"]]))
+    return tuple(by_kind.get(kind, [attack["maximum"]]))
 
 
 @cache
 def extras() -> dict[str, dict[str, Any]]:
-    entries = tomllib.loads((DATA / "table-extras.toml").read_text("utf-8"))
-    return {key(name): {"name": name, **entry} for name, entry in entries.items()}
+    return {key(name): {"name": name, **entry} for name, entry in _data("table-extras.toml").items()}

@@ -11,6 +11,7 @@ from rmlab.tables.checks import Checked, check
 from rmlab.tables.checks.critical import check_criticals
 from rmlab.tables.checks.together import find_copies, one_for_each_weapon
 from rmlab.tables.draft import Draft, Finding
+from rmlab.tables.format_1 import borrow_weapon_rows
 from rmlab.tables.readers import files_in, read_file
 from rmlab.tables.readers.grid import NoTable
 
@@ -73,10 +74,14 @@ def load(
 
 def check_file(file: Path, *, fix: bool = False, keep: bool = False) -> list[Checked]:
     """Each table in one file, checked by itself."""
-    return [
-        check(draft, fix=fix, keep=keep) if isinstance(draft, Draft) else check_criticals(draft, fix=fix, keep=keep)
-        for draft in read_file(file)
-    ]
+    checked = []
+    for draft in read_file(file):
+        if isinstance(draft, Draft):
+            borrow_weapon_rows(draft)
+            checked.append(check(draft, fix=fix, keep=keep))
+        else:
+            checked.append(check_criticals(draft, fix=fix, keep=keep))
+    return checked
 
 
 def check_tables(path: PathLike | Sequence[PathLike]) -> pl.DataFrame:

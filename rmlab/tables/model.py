@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ TOP = 150
 Source = Literal["model", "stand-in", "yours"]
 Span = tuple[int, int]
 Row = Sequence[Cell]
+Properties = tuple[tuple[str, Any], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,8 @@ class Table:
 
     The arrays are indexed by AT - 1 and then by row. Rows 1 to `TOP` are the totals, row 0 is the miss that lies below
     the table, and the unmodified rows follow `TOP` in the order of `unmodified`.
+
+    `weapon` has the settings that a user's table gives its weapon. They are borrowed if they are not in its own file.
     """
 
     name: str
@@ -37,6 +40,8 @@ class Table:
     hits: NDArray[np.int32] = field(repr=False)
     critical_index: NDArray[np.int32] = field(repr=False)
     note: str = ""
+    weapon: Properties = ()
+    weapon_is_borrowed: bool = False
 
     @classmethod
     def from_rows(
@@ -70,7 +75,16 @@ class Table:
     @cached_property
     def _content(self) -> tuple[object, ...]:
         arrays = self.hits.tobytes(), self.critical_index.tobytes()
-        return self.source, self.lowest, self.highest, self.unmodified, self.splits, self.criticals, *arrays
+        return (
+            self.source,
+            self.lowest,
+            self.highest,
+            self.unmodified,
+            self.splits,
+            self.criticals,
+            self.weapon,
+            *arrays,
+        )
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Table) and self._content == other._content

@@ -16,6 +16,7 @@ from rmlab.tables.criticals import EFFECTS, SIZED, CriticalTable
 from rmlab.tables.draft import FORMAT, Draft, TypedRow
 from rmlab.tables.labels import label_of
 from rmlab.tables.model import ARMOR_TYPES, GROUP_SIZE, TOP, Table
+from rmlab.tables.weapon import as_text
 
 # A spreadsheet turns a range that starts with a month's number into a date, so those totals get a row each.
 _MONTHS = 12
@@ -62,8 +63,12 @@ def encode(table: Table, suffix: str, keeps: Iterable[str] = ()) -> bytes:
 
 
 def _lines(table: Table, rows: list[TypedRow], keeps: list[str]) -> list[list[str]]:
-    lines = [[f"format {FORMAT}", *map(str, reversed(ARMOR_TYPES))], *([row.label, *row.cells[::-1]] for row in rows)]
-    lines += [[f"split {letter}", *parts] for letter, parts in table.splits] + [["keep", kept] for kept in keeps]
+    # A table that needs nothing of a later format stays readable for earlier releases.
+    heading = [f"format {FORMAT if table.weapon else 1}", *map(str, reversed(ARMOR_TYPES))]
+    lines = [heading, *([row.label, *row.cells[::-1]] for row in rows)]
+    lines += [[f"split {letter}", *parts] for letter, parts in table.splits]
+    lines += [["weapon", name, as_text(value)] for name, value in table.weapon]
+    lines += [["keep", kept] for kept in keeps]
     return [line + [""] * (len(lines[0]) - len(line)) for line in lines]
 
 
@@ -82,9 +87,10 @@ def _workbook(table: Table, rows: list[TypedRow], keeps: list[str]) -> bytes:
         sheet = book.add_worksheet(table.name if re.fullmatch(r"[^\[\]:*?/\\']{1,31}", table.name) else None)
         plain = {"align": "center", "font_size": 8, "num_format": "@"}
         sheet.write_string(0, 0, table.name, book.add_format({"bold": True, "font_size": 14}))
-        for number, line in enumerate(_lines(table, rows, keeps), start=1):
+        lines, foot = _lines(table, rows, keeps), len(rows) + 1
+        for number, line in enumerate(lines[:foot], start=1):
             for place, text in enumerate(line):
-                letter = text.lstrip("0123456789")[:1] if 1 < number <= len(rows) + 1 and place else ""
+                letter = text.lstrip("0123456789")[:1] if number > 1 and place else ""
                 look = plain | {
                     "bold": number == 1 or place == 0,
                     "bottom": int(number == 1),
@@ -92,6 +98,10 @@ def _workbook(table: Table, rows: list[TypedRow], keeps: list[str]) -> bytes:
                 }
                 look |= {"bg_color": _SHADES[min(letter, "E")]} if letter else {}
                 sheet.write_string(number, place, "–" if text == "0" else text, book.add_format(look))
+        for number, line in enumerate(lines[foot:], start=foot + 1):
+            # The cells are narrow, so each text has empty ones to its right to run over.
+            for place, text in zip((0, 1, 5, 9, 13, 17), filter(None, line), strict=False):
+                sheet.write_string(number, place, text, book.add_format(plain | {"align": "left"}))
         sheet.set_column(0, 0, 9)
         sheet.set_column(1, len(ARMOR_TYPES), 4.6)
         sheet.set_default_row(11)
@@ -121,7 +131,8 @@ def _foundry(table: Table, rows: list[TypedRow], keeps: list[str]) -> bytes:
         raise InputError(
             f"Foundry cannot hold the splits of the {table.name} table, which need a different type for each part; use .csv"
         )
-    content = {"um": dice, "critical_severity": splits, "keep": keeps, "rows": entries}
+    weapon = {name: as_text(value) for name, value in table.weapon}
+    content = {"um": dice, "critical_severity": splits, "weapon": weapon, "keep": keeps, "rows": entries}
     return json.dumps({name: value for name, value in content.items() if value}, indent=1).encode()
 
 
@@ -129,7 +140,7 @@ def encode_criticals(table: CriticalTable) -> bytes:
     """A user's table of criticals as our CSV. Deaths that come from our model are left out, so that they still do."""
     effects = SIZED if table.modelled_deaths else EFFECTS
     sizes = (table.size * (table.chance > 0))[..., : len(effects)].tolist()
-    lines: list[list[object]] = [["format", "severity", "roll_from", "roll_to", *effects]]
+    lines = []
     for letter, by_roll in zip("ABCDE", sizes, strict=True):
         for row, run in groupby(enumerate(by_roll, start=1), key=lambda pair: pair[1]):
             rolls = [roll for roll, _ in run]
@@ -137,5 +148,7 @@ def encode_criticals(table: CriticalTable) -> bytes:
                 f"{size}{MEANT}" if size > HIGHEST_LIKELY.get(effect, size) else size
                 for effect, size in zip(effects, row, strict=True)
             ]
-            lines.append([FORMAT, letter, rolls[0], rolls[-1], *marked])
-    return "".join(",".join(map(str, line)) + "\n" for line in lines).encode()
+            lines.append(",".join(map(str, [letter, rolls[0], rolls[-1], *marked])))
+    version = FORMAT if any(MEANT in line for line in lines) else 1
+    heading = ",".join(["format", "severity", "roll_from", "roll_to", *effects])
+    return "".join([f"{heading}\n", *(f"{version},{line}\n" for line in lines)]).encode()

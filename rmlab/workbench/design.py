@@ -9,7 +9,7 @@ import numpy as np
 from rmlab.attack.grid import as_series
 from rmlab.errors import InputError, hint, quote
 from rmlab.files import PathLike, as_path, write_bytes
-from rmlab.names import key
+from rmlab.names import key, match
 from rmlab.rules import saving
 from rmlab.rules.armor import armor_groups
 from rmlab.rules.column import Number
@@ -19,8 +19,9 @@ from rmlab.tables.curves import Curve, draw
 from rmlab.tables.draft import COPY
 from rmlab.tables.fit import fit_table
 from rmlab.tables.library import Tables
-from rmlab.tables.model import GROUP_SIZE, Table
+from rmlab.tables.model import GROUP_SIZE, Properties, Table
 from rmlab.tables.store import USUAL_FOLDER, remember
+from rmlab.tables.weapon import properties
 from rmlab.tables.writers import encode, file_stem
 
 
@@ -126,19 +127,30 @@ def design(
         for index, curve in enumerate(shape.curves)
     )
     table = draw(name, "yours", shape.model_copy(update={"curves": moved}), {s: list(p) for s, p in original.splits})
-    like = (
-        rules.settings.weapons[start].model_dump()
-        | {"aliases": (), "table": ""}
-        | ({} if fumble is None else {"fumble": fumble})
-    )
-    tables: Tables = rules.tables.adding(table)
+    like = dict(rules.settings.weapons[start]) | {"aliases": (), "table": ""}
+    if fumble is not None:
+        like["fumble"] = fumble
     changes: dict[str, Any] = {"weapons": {name: like}}
-    groups = rules.settings.categories.groups
-    if not any(key(name) == key(weapon) for group in groups.values() for weapon in group.weapons):
-        changes["categories.groups"] = {
-            g: {"weapons": [*group.weapons, name]} for g, group in groups.items() if start in group.weapons
-        }
-    return Design(name, table, replace(rules, tables=tables).tune(changes).named(f"{rules} with {name}"))
+    category = _category(name, rules)
+    if not category and (category := _category(start, rules)):
+        members = rules.settings.categories.groups[category].weapons
+        changes["categories.groups"] = {category: {"weapons": [*members, name]}}
+    tuned = replace(rules, tables=rules.tables.adding(table)).tune(changes)
+    table = replace(table, weapon=_described(name, tuned))
+    return Design(name, table, replace(tuned, tables=rules.tables.adding(table)).named(f"{rules} with {name}"))
+
+
+def _category(weapon: str, rules: Rules) -> str:
+    return next((name for name, group in rules.settings.categories.groups.items() if match(weapon, group.weapons)), "")
+
+
+def _described(name: str, rules: Rules) -> Properties:
+    """All that the weapon's table must carry for it to be the same weapon in another rule set."""
+    weapon, rates = rules.settings.weapons[rules.arsenal.name(name)], rules.settings.range.rates
+    settings = dict(weapon) | {"category": _category(name, rules)}
+    if (rate := match(weapon.rate, rates)) and rate not in known.rates():
+        settings["own_rate"] = dict(rates[rate])
+    return properties({setting: value for setting, value in settings.items() if value not in ("", (), None)})
 
 
 def _move(curve: Curve, values: dict[str, Any], share: float, top: int) -> Curve:

@@ -157,7 +157,7 @@ def test_import_replaces_no_different_table_unasked_and_never_its_source(tmp_pat
 
 def test_a_table_from_a_newer_format_is_refused(tmp_path):
     path = mace(tmp_path)
-    path.write_text(path.read_text().replace("roll", "format 2"))
+    path.write_text(path.read_text().replace("roll", "format 3"))
     with pytest.raises(rm.InputError, match="newer"):
         rm.check_tables(path)
 

@@ -12,6 +12,7 @@ from rmlab.tables.checks import columns, rows
 from rmlab.tables.criticals import CriticalTable
 from rmlab.tables.draft import ALL, Draft, Finding
 from rmlab.tables.model import ARMOR_TYPES, Table
+from rmlab.tables.weapon import read_properties
 
 _SPLIT_PART = re.compile(rf"[A-E][{''.join(TYPES)}]?")
 _LEAST_TYPED = 50
@@ -69,6 +70,7 @@ def check(draft: Draft, *, fix: bool = False, keep: bool = False) -> Checked:
                     about, problem=f'the split of {letter} must be up to five criticals from A to E: "split F,EI,AC"'
                 )
             )
+    weapon = read_properties(draft, about, checked.settle)
     ordinary, unmodified = rows.lay_out(draft, about, checked.settle)
     if not ordinary:
         return checked
@@ -87,7 +89,8 @@ def check(draft: Draft, *, fix: bool = False, keep: bool = False) -> Checked:
     for index, row in enumerate(ordinary):
         by_total |= dict.fromkeys(row.totals, line(cells, index))
     dice = {row.span: line(lone, index) for index, row in enumerate(unmodified)}
-    checked.table = Table.from_rows(draft.name, "yours", by_total, dice, draft.splits)
+    table = Table.from_rows(draft.name, "yours", by_total, dice, draft.splits)
+    checked.table = replace(table, weapon=weapon, weapon_is_borrowed=draft.weapon_is_borrowed)
     return checked
 
 

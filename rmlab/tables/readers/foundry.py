@@ -89,6 +89,9 @@ def read_foundry(path: Path) -> Drafts:
             draft.splits[name.upper()] = [
                 as_text(step).upper() + _letter(path, kind) for kind, step in plain_keys(value).items()
             ]
+    draft.weapon_rows = [
+        ("weapon", [name, as_text(value)]) for name, value in plain_keys(content.get("weapon")).items()
+    ]
     draft.keeps.update(map(as_text, _listed(content.get("keep"))))
     return [draft]
 
