@@ -2,18 +2,17 @@
 
 import csv
 import io
-import json
 import re
 from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
 
-from rmlab.errors import InputError, listing
-from rmlab.tables.cells import TYPES
+from rmlab.errors import InputError
 from rmlab.tables.checks import check
 from rmlab.tables.checks.critical import HIGHEST_LIKELY, MEANT
 from rmlab.tables.criticals import EFFECTS, SIZED, CriticalTable
 from rmlab.tables.draft import FORMAT, Draft, TypedRow
+from rmlab.tables.foundry import encode_foundry
 from rmlab.tables.labels import label_of
 from rmlab.tables.model import ARMOR_TYPES, GROUP_SIZE, TOP, Table
 from rmlab.tables.weapon import as_text
@@ -50,16 +49,19 @@ def typed_rows(table: Table) -> list[TypedRow]:
     return rows
 
 
-def encode(table: Table, suffix: str, keeps: Iterable[str] = ()) -> bytes:
-    """A table as a file. Whatever the checks would say of it is marked as kept, so that it loads with no complaint."""
-    writer = {".csv": _csv, ".xlsx": _workbook, ".json": _foundry}.get(suffix.lower())
-    if writer is None:
-        raise InputError(
-            f"a table cannot be written as {suffix or 'a file with no ending'}; use {listing(['.csv', '.xlsx', '.json'])}"
-        )
+def encode(table: Table, suffix: str, keeps: Iterable[str] = (), stem: str = "") -> bytes:
+    """A table as a file. Whatever the checks would say of it is marked as kept, so that it loads with no complaint.
+
+    `stem` is the rest of the file's name, which for Foundry may ask for one of an attack's sizes.
+    """
+    if suffix.lower() not in (".csv", ".xlsx", ".json"):
+        raise InputError(f"a table cannot be written as {suffix or 'a file with no ending'}; use .csv, .xlsx or .json")
     rows = typed_rows(table)
     doubts = check(Draft(Path(), table.name, rows)).errors
-    return writer(table, rows, sorted({*keeps, *(finding.key for finding in doubts if finding.key)}))
+    kept = sorted({*keeps, *(finding.key for finding in doubts if finding.key)})
+    if suffix.lower() == ".json":
+        return encode_foundry(table, kept, stem)
+    return _csv(table, rows, kept) if suffix.lower() == ".csv" else _workbook(table, rows, kept)
 
 
 def _lines(table: Table, rows: list[TypedRow], keeps: list[str]) -> list[list[str]]:
@@ -110,30 +112,6 @@ def _workbook(table: Table, rows: list[TypedRow], keeps: list[str]) -> bytes:
         sheet.repeat_rows(0, 1)
         sheet.fit_to_pages(1, 0)
     return data.getvalue()
-
-
-def _foundry(table: Table, rows: list[TypedRow], keeps: list[str]) -> bytes:
-    def label(row: TypedRow) -> str:
-        """Foundry lists unmodified rows by their labels, so one of a single die must differ from the total's."""
-        bare = row.label.removeprefix("UM ")
-        return f"{bare}-{bare}" if row.unmodified and "-" not in bare else bare
-
-    dice = [label(row) for row in rows if row.unmodified]
-    entries = []
-    for row in rows:
-        low, _, high = row.label.partition("-")
-        labels = (
-            map(str, range(int(high), int(low) - 1, -1)) if row.label in dice and not row.unmodified else [label(row)]
-        )
-        entries += [dict(zip(map(str, ARMOR_TYPES), row.cells, strict=True)) | {"Result": each} for each in labels]
-    splits = {letter: {TYPES[part[1]]: part[0] for part in parts if part[1:]} for letter, parts in table.splits}
-    if any(len(splits[letter]) < len(parts) for letter, parts in table.splits):
-        raise InputError(
-            f"Foundry cannot hold the splits of the {table.name} table, which need a different type for each part; use .csv"
-        )
-    weapon = {name: as_text(value) for name, value in table.weapon}
-    content = {"um": dice, "critical_severity": splits, "weapon": weapon, "keep": keeps, "rows": entries}
-    return json.dumps({name: value for name, value in content.items() if value}, indent=1).encode()
 
 
 def encode_criticals(table: CriticalTable) -> bytes:

@@ -61,7 +61,7 @@ class Design:
     def export(self, path: PathLike, *, overwrite: bool = False) -> Path:
         """Write the full table as .csv, as .xlsx to print, or as .json for Foundry."""
         path = as_path(path, "the file")
-        write_bytes(path, encode(self.table, path.suffix, [COPY]), overwrite=overwrite)
+        write_bytes(path, encode(self.table, path.suffix, [COPY], path.stem), overwrite=overwrite)
         return path
 
     def save(self, folder: PathLike = ".", *, overwrite: bool = False) -> Path:

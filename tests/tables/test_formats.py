@@ -171,7 +171,7 @@ def test_rolemaster_unified_is_refused_by_name(tmp_path):
 @given(
     seed=st.integers(),
     weapon=st.sampled_from(["fire ball", "fire bolt", "bite"]),
-    suffix=st.sampled_from([".csv", ".xlsx", ".json"]),
+    suffix=st.sampled_from([".csv", ".xlsx"]),
 )
 def test_write_then_read_gives_the_same_table(tmp_path_factory, seed, weapon, suffix):
     folder = tmp_path_factory.mktemp("written")

@@ -1,7 +1,7 @@
 """An attack table as Foundry VTT keeps it."""
 
 import json
-import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +11,13 @@ from rmlab.names import key, match
 from rmlab.tables import known
 from rmlab.tables.cells import LETTERS
 from rmlab.tables.draft import Draft, Drafts, TypedRow
+from rmlab.tables.foundry import SIZED, SIZES, TYPE_NAMES
 from rmlab.tables.labels import parse_label
 from rmlab.tables.model import ARMOR_TYPES
 from rmlab.tables.readers.critical import read_foundry_criticals
 from rmlab.tables.readers.grid import NoTable, unified
 
 _NAMES = {"lightingbolt": "lightning bolt", "iceball": "cold ball"}
-_SIZES = {"tiny": 0, "medium": 1, "large": 2, "super_large": 3, "grade_1": 0, "grade_2": 1, "grade_3": 2, "grade_4": 3}
-_SIZED = re.compile(rf"(.+?)_({'|'.join(_SIZES)})")
 
 
 def read_json(path: Path) -> dict[str, Any]:
@@ -70,30 +69,39 @@ def read_foundry(path: Path) -> Drafts:
         raise unified(str(path))
     if not columns:
         raise InputError(f'{path} has no armor types; each row needs the keys "1" to "20", and "Result"')
-    sized = _SIZED.fullmatch(path.stem.lower())
+    weapon = {name: as_text(value) for name, value in plain_keys(content.get("weapon")).items()}
     draft = Draft(path, known.proper_name(_NAMES.get(key(path.stem), path.stem)))
-    if sized and len(known.caps(known.proper_name(sized[1]))) > 1:
-        draft.name, draft.size = known.proper_name(sized[1]), _SIZES[sized[2]]
-    for number, row in enumerate(content["rows"], start=1):
-        cells = [as_text(row.get(str(at))) for at in ARMOR_TYPES]
-        draft.rows.append(TypedRow(f"entry {number}", as_text(row.get("result")), cells))
+    if sized := SIZED.fullmatch(path.stem):
+        name = known.proper_name(sized[1])
+        if len(known.caps(name) or known.caps_of_kind(weapon.get("kind", ""))) > 1:
+            draft.name, draft.size = name, SIZES[sized[2].lower()]
+    draft.rows = _typed(content["rows"], "entry")
+    # Our own export has the rows that its row of fumbles stands in place of.
+    if hidden := _typed(map(plain_keys, _listed(content.get("underfumbles"))), "under_fumbles, entry"):
+        draft.rows = [row for row in draft.rows if set(row.cells) != {"F"}]
     for label in map(as_text, _listed(content.get("um"))[:100]):
         # A bolt's unmodified "100-100" may stand beside an ordinary "100", so the label as typed comes first.
         alike = [row for row in draft.rows if parse_label(row.label) == parse_label(label)]
         for typed in [row for row in alike if row.label == label] or alike:
             typed.unmodified = True
+    draft.rows += hidden
     for name, value in plain_keys(content.get("criticalseverity")).items():
         if name == "default":
             draft.default_type = _letter(path, value)
-        else:
+        elif name.upper() not in _listed(content.get("borrowedsplits")):
             draft.splits[name.upper()] = [
                 as_text(step).upper() + _letter(path, kind) for kind, step in plain_keys(value).items()
             ]
-    draft.weapon_rows = [
-        ("weapon", [name, as_text(value)]) for name, value in plain_keys(content.get("weapon")).items()
-    ]
+    draft.weapon_rows = [("weapon", [name, value]) for name, value in weapon.items()]
     draft.keeps.update(map(as_text, _listed(content.get("keep"))))
     return [draft]
+
+
+def _typed(rows: Iterable[dict[str, Any]], noun: str) -> list[TypedRow]:
+    return [
+        TypedRow(f"{noun} {number}", as_text(row.get("result")), [as_text(row.get(str(at))) for at in ARMOR_TYPES])
+        for number, row in enumerate(rows, start=1)
+    ]
 
 
 def _listed(value: Any) -> list[Any]:
@@ -101,6 +109,7 @@ def _listed(value: Any) -> list[Any]:
 
 
 def _letter(path: Path, kind: Any) -> str:
-    if name := match(as_text(kind), LETTERS):
-        return LETTERS[name]
+    letters = LETTERS | {name: letter for letter, name in TYPE_NAMES.items()}
+    if name := match(as_text(kind), letters):
+        return letters[name]
     raise InputError(f"{path}: the type of critical {quote(kind)} is unknown; {hint(kind, LETTERS)}")
