@@ -82,7 +82,8 @@ def busy_scenario(rng):
         "ob": rng.randint(90, 150),
     }
     s |= {
-        name: maybe(*range(-6, 12)) for name in ("qu", "ag", "intuition", "attacker_st", "attacker_ag", "armor_quality")
+        name: maybe(*range(-6, 12))
+        for name in ("qu", "ag", "intuition", "attacker_st", "attacker_ag", "attacker_sd", "armor_quality")
     }
     s |= {
         name: maybe(*range(45))
@@ -90,7 +91,8 @@ def busy_scenario(rng):
     }
     s |= {name: maybe("snap", "normal", "deliberate") for name in ("speed", "parry_speed")}
     s |= {
-        "distance": rarely(5, 40),
+        "distance": rarely(0, 5, 40),
+        "ball_centre": maybe(True, False),
         "attack_type": maybe("full", "pressing", "react"),
         "attacker_at": maybe(*range(1, 21)),
     }
@@ -98,13 +100,15 @@ def busy_scenario(rng):
     s |= {"target_state": rarely("stunned", "downed", "prone"), "cover": rarely(*filter(None, oracle.COVER))}
     s |= {
         "shield": maybe(*oracle.SHIELDS),
-        "parry_weapon": rarely("mace", "battle axe", "glaive"),
+        "parry_weapon": maybe("mace", "battle axe", "glaive", "spear", "bite", "long bow"),
         "best_degree": maybe(3, 4),
     }
+    if s["parry_weapon"] in ("battle axe", "glaive", "long bow"):
+        s["shield"] = None
     s |= {"degree": maybe(1, 2, 3), "parry": maybe("half", "full"), "own_parry": rarely("half")}
     melee = oracle.attack_kind(s) == "melee"
     s["activity"] = maybe(*range(30 if not melee else 80 if s["attack_type"] in ("pressing", "react") else 60, 101))
-    s["own_parry_points"] = None if s["own_parry"] else rarely(0, 15, 30)
+    s["own_parry_points"] = None if s["own_parry"] else rarely(0, 15, 30, 40)
     s["parry_ob"] = rng.randint(0, 99) if s["parry"] else maybe(40, 75)
     s["parry_points"] = None if s["parry"] else maybe(0, 13, 40)
     return s

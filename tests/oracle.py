@@ -11,6 +11,9 @@ SPLITS = {"F": "EA", "G": "EB", "H": "ECA", "I": "EDB", "J": "EDC"}
 SPEED = {None: 0, "snap": -20, "normal": 0, "deliberate": 10}
 SHIELDS = {"target": (20, 10, 5), "normal": (20, 20, 15), "full": (25, 25, 20), "wall": (30, 40, 30)}
 COVER = {None: 0, "partial soft": 10, "half soft": 20, "partial hard": 15, "half hard": 30}
+SPELL_COVER = {None: 0, "partial soft": 20, "half soft": 20, "partial hard": 30, "half hard": 30}
+# How each melee weapon is held. Anything else has no grip, and no bonus in a parry.
+GRIPS = {"broadsword": 1, "dagger": 1, "mace": 1, "battle axe": 2, "glaive": "pole", "spear": "pole"}
 MISSILE_PENALTY = {6: 5, 7: 15, 8: 15, 10: 10, 11: 20, 12: 30, 14: 10, 15: 20, 16: 20, 18: 10, 19: 30, 20: 40}
 QU_PENALTY = {7: 10, 8: 15, 10: 5, 11: 15, 12: 15, 13: 5, 14: 10, 15: 20, 16: 20, 17: 10, 18: 20, 19: 30, 20: 40}
 SKILL = (-15, 3, 2, 1, F(1, 2))
@@ -29,6 +32,8 @@ class Weapon:
 WEAPONS = {
     "broadsword": Weapon("melee", 3, "S", [], F(6)),
     "dagger": Weapon("melee", 1, "P", [(10, -10), (25, -20), (50, -30)], F(1)),
+    "battle axe": Weapon("melee", 5, "S", [], F(10)),
+    "spear": Weapon("melee", 5, "P", [(10, -10), (25, -20), (50, -30)], F(1, 2)),
     "long bow": Weapon("missile", 5, "P", [(10, 20), (100, 0), (200, -30), (300, -40), (400, -50)], F(1, 7)),
     "bite": Weapon("animal", 2, "P"),
     "martial arts strikes": Weapon("martial", 2, "M"),
@@ -58,7 +63,7 @@ def rank_bonus(ranks, numbers):
 
 
 def range_modifier(weapon, feet, layers):
-    if feet is None:
+    if feet is None or (feet == 0 and weapon.kind in ("melee", "animal", "martial")):
         return 0
     if "aernth" in layers:
         return None if weapon.per_foot is None else -nearest(exact(feet) * weapon.per_foot)
@@ -67,28 +72,43 @@ def range_modifier(weapon, feet, layers):
 
 def attack_kind(s):
     kind = WEAPONS[s["weapon"]].kind
-    return (
-        kind if kind in ("bolt", "ball") else "melee" if kind != "missile" and s.get("distance") is None else "missile"
-    )
+    return kind if kind in ("bolt", "ball") else "melee" if kind != "missile" and not s.get("distance") else "missile"
+
+
+def is_clumsy(own, foe):
+    """Whether this weapon parries that one with half the OB at most."""
+    return (GRIPS.get(own), GRIPS.get(foe)) in [(2, 1), ("pole", 1), ("pole", 2)]
+
+
+def is_static(s):
+    still = s.get("target_state") == "prone" or s.get("surprised")
+    return bool(attack_kind(s) in ("bolt", "ball") and still and not s.get("cover"))
 
 
 def offense(s, layers):
     kind, martial = attack_kind(s), WEAPONS[s["weapon"]].kind == "martial"
     ob = exact(s.get("ob"))
     category = s.get("ranks") if s.get("category_ranks") is None else s["category_ranks"]
-    if s.get("ranks") is not None:
+    if kind == "ball":
+        ob += s.get("ranks") or 0
+    elif s.get("ranks") is not None:
         capped = martial and "aernth" in layers and s.get("lore") is not None
         ob += min(rank_bonus(s["ranks"], SKILL), exact(s["lore"]) if capped else inf)
-    if category is not None:
+    if category is not None and kind != "ball":
         ob += rank_bonus(category, CATEGORY)
     st, ag = exact(s.get("attacker_st")), exact(s.get("attacker_ag"))
-    ob += {"melee": st + ag + st, "missile": ag + st + ag}.get(kind, 0)
+    ob += {"melee": st + ag + st, "missile": ag + st + ag, "bolt": ag + exact(s.get("attacker_sd")) + ag}.get(kind, 0)
+    whole = ob
     if s.get("own_parry") == "half":
         ob = min(ob, ob / 2)
     if s.get("own_parry") == "full" and "ars-certo" not in layers:
         ob = min(ob, 0)
     ob -= exact(s.get("own_parry_points"))
-    ob += SPEED[s.get("speed")] + {None: 0, "stunned": 20, "downed": 30, "prone": 50}[s.get("target_state")]
+    if kind == "melee" and is_clumsy(s["weapon"], s.get("parry_weapon")):
+        ob = max(ob, min(whole, whole / 2))
+    ob += SPEED[s.get("speed")] + 30 * is_static(s) + 20 * bool(kind == "ball" and s.get("ball_centre"))
+    if kind in ("melee", "missile"):
+        ob += {None: 0, "stunned": 20, "downed": 30, "prone": 50}[s.get("target_state")]
     activity = 100 if s.get("activity") is None else s["activity"]
     if kind == "melee":
         ob += {"full": 10, "react": -10}.get(s.get("attack_type"), 0) - (100 - activity)
@@ -101,13 +121,12 @@ def offense(s, layers):
 def parry(s, layers):
     """What the parry adds, or None if there is none against this attack."""
     declared, points, ob = s.get("parry"), exact(s.get("parry_points")), s.get("parry_ob")
-    weapon = 5 if s.get("parry_bonus") is None else exact(s["parry_bonus"])
-    if attack_kind(s) != "melee" or s.get("aware") is False or not (declared or points):
+    weapon = 5 if s.get("parry_weapon") in (None, *GRIPS) else 0
+    if s.get("parry_bonus") is not None:
+        weapon = exact(s["parry_bonus"])
+    if attack_kind(s) != "melee" or s.get("aware") is False or s.get("position") == "rear" or not (declared or points):
         return None
-    foe_has_weapon = WEAPONS[s["weapon"]].kind == "melee"
-    limited = s.get("target_state") == "stunned" or (
-        s.get("parry_weapon") in ("battle axe", "glaive") and foe_has_weapon
-    )
+    limited = s.get("target_state") == "stunned" or is_clumsy(s.get("parry_weapon"), s["weapon"])
     share = {"half": F(1, 2), "full": 1}.get(declared)
     moved = exact(ob) * share if declared else points
     if limited and ob is not None:
@@ -129,9 +148,8 @@ def parry(s, layers):
 def defense(s, layers):
     kind, aware, ars = attack_kind(s), s.get("aware") is not False, "ars-certo" in layers
     qu, parried = exact(s.get("qu")), parry(s, layers)
-    blocked = (
-        s.get("shield") and kind != "ball" and not (ars and (s.get("position") or s.get("surprised") or not aware))
-    )
+    met = aware and s.get("position") != "rear" and not (ars and (s.get("position") or s.get("surprised")))
+    blocked = s.get("shield") and kind != "ball" and met
 
     def hindered(stats):
         return stats if stats < 0 else max(stats - QU_PENALTY.get(s["at"], 0), 0)
@@ -144,9 +162,13 @@ def defense(s, layers):
         options = [skill("dodge", "qu", (0, 1, 1, F(1, 2), 0))]
         options += [skill("parry", "intuition", (0, 2, 1, F(1, 2), 0))] * (parried is not None)
         options += [skill("shield", "ag", (0, 2, 2, 1, F(1, 2)))] * bool(blocked)
-    db = exact(s.get("db")) + exact(s.get("armor_quality")) + max(options) * aware + (parried or 0)
+    db = exact(s.get("db")) + exact(s.get("armor_quality")) / (2 if kind == "ball" else 1) + (parried or 0)
+    if aware and not is_static(s):
+        db += max(options)
     if blocked:
         db += SHIELDS[s["shield"]][["melee", "missile", "bolt"].index(kind)]
+    if kind in ("bolt", "ball"):
+        return db + SPELL_COVER[s.get("cover")]
     return db + COVER[s.get("cover")] * (1 if kind == "melee" else 2)
 
 

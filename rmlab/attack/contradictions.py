@@ -6,9 +6,10 @@ from functools import lru_cache
 import polars as pl
 
 from rmlab.errors import InputError, quote
-from rmlab.rules import categories, offense, weapons
+from rmlab.rules import categories, defense, offense, weapons
 from rmlab.rules.column import in_row
-from rmlab.rules.given import Given, collect
+from rmlab.rules.given import Given, collect, of_weapon
+from rmlab.rules.settings.weapons import SPELL_KINDS
 from rmlab.rules.value import Rules
 from rmlab.tables import known
 
@@ -36,7 +37,7 @@ def check(scenarios: pl.DataFrame, rules: Rules, first_row: int | None) -> None:
 
 @lru_cache(maxsize=8)
 def _clashes(given: Given, _order: object) -> list[Clash]:
-    return [*_parries(given), *_attacks(given), *_short_tables(given)]
+    return [*_parries(given), *_hands(given), *_attacks(given), *_short_tables(given)]
 
 
 def _parries(given: Given) -> Iterator[Clash]:
@@ -44,6 +45,8 @@ def _parries(given: Given) -> Iterator[Clash]:
         if given.any(declared) and given.any(points):
             both = given(declared).is_not_null() & (given(points) > 0)
             yield both, (declared, points), "a fighter parries either by points or by a half or full parry, not both"
+        if given.any(points) and not given.rules.settings.parry.allows_points:
+            yield given(points) > 0, (points,), "these rules forbid parrying by points, so declare a half or full parry"
     if given.any("parry"):
         lacking = given("parry").is_not_null() & given("parry_ob").is_null()
         yield lacking, ("parry",), "a half or full parry is a share of the defender's OB, so give parry_ob"
@@ -59,6 +62,22 @@ def _parries(given: Given) -> Iterator[Clash]:
     if given.any("own_parry") and given.rules.settings.parry.timed:
         forbidden = given.chose("own_parry", "full") & given.melee
         yield forbidden, ("own_parry", "weapon"), "under Ars Certo a full parry forbids all melee attacks that round"
+
+
+def _hands(given: Given) -> Iterator[Clash]:
+    """What the defender's weapon leaves him no hand for."""
+    if not given.any("parry_weapon"):
+        return
+    if given.any("shield"):
+        no_free_hand = of_weapon(given("parry_weapon"), lambda each: not each.allows_shield, pl.Boolean, given.rules)
+        yield (
+            no_free_hand & given("shield").is_not_null(),
+            ("shield", "parry_weapon"),
+            "a weapon that takes both hands allows no shield, so leave out the shield or give another weapon",
+        )
+    if given.any("parry", "parry_points"):
+        spell = of_weapon(given("parry_weapon"), lambda each: each.kind in SPELL_KINDS, pl.Boolean, given.rules)
+        yield spell & defense.tries_to_parry(given), ("parry_weapon",), "nobody can parry with a spell"
 
 
 def _attacks(given: Given) -> Iterator[Clash]:

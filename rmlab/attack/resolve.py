@@ -16,7 +16,7 @@ from rmlab.attack.rolling import Cup, whole_number
 from rmlab.attack.scenarios import one_scenario
 from rmlab.attack.wounding import count, roll_wounds
 from rmlab.errors import listing
-from rmlab.rules import armor, defense
+from rmlab.rules import armor, defense, spells
 from rmlab.rules.criticals import criticals_of
 from rmlab.rules.given import Given
 from rmlab.rules.offense import offense
@@ -130,7 +130,7 @@ class _Trace:
         db = self._bonus("DB", case["total_db"], defense.defense(self.given))
         self.say(f"{weapon[0].upper()}{weapon[1:]} against {armor.armor_name(case['at'])}, with {ob} against {db}.")
         self._explain_the_defense()
-        if (feet := self._value(self.given("distance"))) is None:
+        if (feet := self._value(self.given("distance"))) is None or self._value(self.given.melee):
             return
         if case["in_range"]:
             system = "the range band gives" if self.rules.settings.range.system == "bands" else "the range modifier is"
@@ -141,11 +141,14 @@ class _Trace:
     def _explain_the_defense(self) -> None:
         """Say why a shield or a parry does not count, and which skill does."""
         given, value = self.given, self._value
-        foiled = (
-            "the defender is unaware of it"
-            if value(given("aware")) is False
-            else "it comes from the flank, the rear or by surprise"
-        )
+        if value(given("aware")) is False:
+            foiled = "the defender is unaware of it"
+        elif self.rules.settings.parry.timed:
+            foiled = "it comes from the flank, the rear or by surprise"
+        else:
+            foiled = "it comes from the rear"
+        if value(spells.at_static_target(given)):
+            self.say("The target is static: prone or surprised, with no cover. His Quickness does not help him.")
         if value(given("shield")) and not value(defense.blocks(given)):
             self.say(
                 f"The shield cannot meet this attack: {foiled if value(defense.foiled(given)) else 'it is a ball'}."
@@ -190,7 +193,7 @@ class _Trace:
             "range": case["range_modifier"],
             "modifier": case["modifier"],
         }
-        added = "".join(f" {'+' if value > 0 else '−'} {abs(value)} {name}" for name, value in terms.items() if value)
+        added = added_words(terms)
         self.say(f"The total is {roll}{added} = {_minus(total)}." if added else f"The total is {total}.")
 
     def _cell(self, row: int) -> str:
@@ -244,6 +247,15 @@ def damage_words(hits: int, criticals: Iterable[str]) -> str:
             f"{times} {spell_out(critical)} criticals" if times > 1 else f"{article} {spell_out(critical)} critical"
         )
     return listing(words, "and") or "a miss"
+
+
+def added_words(terms: dict[str, int]) -> str:
+    """What is added to a roll.
+
+    >>> added_words({"OB": -2, "DB": -29, "range": 0, "modifier": 5})
+    ' − 2 OB − 29 DB + 5 modifier'
+    """
+    return "".join(f" {'+' if value > 0 else '−'} {abs(value)} {name}" for name, value in terms.items() if value)
 
 
 def _signed(value: float) -> str:

@@ -29,12 +29,16 @@ _ATTACK = [
     Number("ob", "OB", "A flat offensive bonus; what other columns give is added to it.", travel=(0, 150, 1)),
     Number("db", "DB", "A flat defensive bonus; what other columns give is added to it."),
     Number("modifier", "Modifier", "Any other modifier to the total.", whole=True, travel=(-50, 50, 1)),
-    _ranks("ranks", "Ranks", "Ranks in the weapon's skill. If not given, there is no rank bonus and no penalty."),
+    _ranks(
+        "ranks",
+        "Ranks",
+        "Ranks in the weapon's skill, or for a ball in the spell's list. If not given, there is no rank bonus and no penalty.",
+    ),
     _ranks("category_ranks", "Category ranks", "Ranks in the weapon's category; the same as `ranks` if not given."),
     Number(
         "distance",
         "Distance (feet)",
-        "Feet to the target, for a shot or a throw.",
+        "Feet to the target, for a shot or a throw. A hand weapon at 0 feet is in melee.",
         0,
         limits.FEET,
         travel=(0, 400, 5),
@@ -60,6 +64,7 @@ _ATTACK = [
     ),
     _stat("attacker_st", "Strength", "attacker's"),
     Number("attacker_ag", "Attacker's Agility", "The attacker's Agility bonus.", travel=(-5, 15, 1)),
+    Number("attacker_sd", "Self Discipline", "The attacker's Self Discipline bonus, for a bolt.", travel=(-5, 15, 1)),
     _armor(
         "attacker_at", "Attacker's armor", "The attacker's own armor type, whose penalty comes off a shot or a throw."
     ),
@@ -114,6 +119,7 @@ _ROUND = [
         "position", "Position", "Where the attack comes from, if not the front.", ("flank", "rear"), {"front": None}
     ),
     switch("surprised", "Surprised", "Whether the target is surprised."),
+    switch("ball_centre", "At the ball's centre", "Whether the target of a ball stands at its centre."),
     Choice(
         "target_state",
         "Target is",
@@ -167,7 +173,9 @@ _DEFENSE = [
         usual=75,
     ),
     WeaponName(
-        "parry_weapon", "Parries with", "The defender's weapon, which gives its modifier and may limit the parry."
+        "parry_weapon",
+        "Parries with",
+        "The defender's weapon. It gives its modifier, may limit his parry or the attacker's, and may allow no shield.",
     ),
     Number(
         "parry_bonus",

@@ -5,9 +5,10 @@ from collections.abc import Callable
 import polars as pl
 
 from rmlab.errors import named
-from rmlab.rules import offense
+from rmlab.rules import grips, offense, spells
 from rmlab.rules.column import IntoExpr
 from rmlab.rules.columns import COLUMNS
+from rmlab.rules.declare import Section
 from rmlab.rules.given import Given, Parts, of_weapon, pick
 from rmlab.rules.ranks import progress
 from rmlab.rules.value import Rules, given_rules
@@ -22,19 +23,15 @@ def defense(given: Given) -> Parts:
     if settings.skills and given.any(*SKILLS.values(), *(f"{skill}_ranks" for skill in SKILLS)):
         parts["best skill"] = pl.max_horizontal(applying_skills(given).values())
     elif given.any("qu"):
-        parts["Quickness"] = pl.when(_aware(given)).then(
+        parts["Quickness"] = pl.when(_can_evade(given)).then(
             _after_armor(settings.per_qu * given("qu"), pl.col("at"), given.rules)
         )
     if given.any("armor_quality"):
-        parts["armor quality"] = given("armor_quality")
+        parts["armor quality"] = spells.armor_quality(given)
     if given.any("cover"):
-        covers = dict(settings.cover).values()
-        melee, missile = (
-            pick(given("cover"), (getattr(cover, kind) for cover in covers)) for kind in ("melee", "missile")
-        )
-        parts["cover"] = pl.when(given.melee).then(melee).otherwise(missile)
+        parts["cover"] = _against_this_attack(given, "cover", settings.cover, "spell")
     if given.any("shield"):
-        parts["shield"] = pl.when(blocks(given)).then(_shield(given))
+        parts["shield"] = pl.when(blocks(given)).then(_against_this_attack(given, "shield", settings.shields, "bolt"))
     if given.any(*_PARRY):
         parts["parry"] = pl.when(parries(given)).then(_parry(given))
     return parts
@@ -70,16 +67,21 @@ def skill_bonus(skill: str, number: Callable[[str], pl.Expr], rules: Rules) -> p
 
 def applying_skills(given: Given) -> Parts:
     """Each defense skill's bonus, or null where it does not apply to this attack."""
-    applies = {"dodge": _aware(given)}
+    applies = {"dodge": _can_evade(given)}
     if given.any(*_PARRY):
         applies["parry"] = parries(given)
     if given.any("shield"):
-        applies["shield"] = blocks(given) & _aware(given)
+        applies["shield"] = blocks(given) & _can_evade(given)
     return {skill: pl.when(test).then(skill_bonus(skill, given.number, given.rules)) for skill, test in applies.items()}
 
 
 def _aware(given: Given) -> pl.Expr:
     return given.flag("aware", True)
+
+
+def _can_evade(given: Given) -> pl.Expr:
+    """Whether his Quickness counts. In our reading the defense skills, which stand on it, count only when it does."""
+    return _aware(given) & ~spells.at_static_target(given)
 
 
 def _after_armor(stats: pl.Expr, at: pl.Expr, rules: Rules, *, hindered: bool = True) -> pl.Expr:
@@ -90,24 +92,35 @@ def _after_armor(stats: pl.Expr, at: pl.Expr, rules: Rules, *, hindered: bool = 
 
 
 def foiled(given: Given) -> pl.Expr:
-    """Whether Ars Certo's blocks and parries are useless, as the attack comes from where the defender cannot meet it."""
+    """Whether shields and parries are useless, as the attack comes from where the defender cannot meet it."""
     parry = given.rules.settings.parry
-    if not parry.timed:
-        return pl.lit(False)
-    by_position = pick(given("position"), [parry.foiled_by.flank, parry.foiled_by.rear], pl.Boolean).fill_null(False)
-    return by_position | (given.flag("surprised") & parry.foiled_by.surprise) | ~_aware(given)
+    foils = ~_aware(given)
+    if parry.foiled_by.rear:
+        foils |= given.chose("position", "rear")
+    if parry.timed and parry.foiled_by.flank:
+        foils |= given.chose("position", "flank")
+    if parry.timed and parry.foiled_by.surprise:
+        foils |= given.flag("surprised")
+    return foils
 
 
 def blocks(given: Given) -> pl.Expr:
     return given("shield").is_not_null() & ~given.weapon_is("ball") & ~foiled(given)
 
 
-def _shield(given: Given) -> pl.Expr:
-    shields = dict(given.rules.settings.defense.shields).values()
-    melee, missile, bolt = (
-        pick(given("shield"), (getattr(s, kind) for s in shields)) for kind in ("melee", "missile", "bolt")
+def _against_this_attack(given: Given, column: str, options: Section, against_spells: str) -> pl.Expr:
+    """The DB from a shield or from cover, each of which has a number for melee, for missiles and for spells."""
+
+    def against(kind: str) -> pl.Expr:
+        return pick(given(column), (getattr(option, kind) for option in dict(options).values()))
+
+    return (
+        pl.when(given.melee)
+        .then(against("melee"))
+        .when(given.missile)
+        .then(against("missile"))
+        .otherwise(against(against_spells))
     )
-    return pl.when(given.melee).then(melee).when(given.missile).then(missile).otherwise(bolt)
 
 
 def too_slow(given: Given) -> pl.Expr:
@@ -121,33 +134,28 @@ def tries_to_parry(given: Given) -> pl.Expr:
 
 
 def parries(given: Given) -> pl.Expr:
-    return tries_to_parry(given) & given.melee & _aware(given) & ~foiled(given) & ~too_slow(given)
+    return tries_to_parry(given) & given.melee & ~foiled(given) & ~too_slow(given)
 
 
 def _limit(given: Given) -> pl.Expr:
-    """The share of his OB that the defender can parry with, or null if all of it."""
-
-    def grip(column: str) -> pl.Expr:
-        return of_weapon(
-            given(column), lambda w: ("one hand", "two hands", "pole arm").index(w.grip), pl.Int8, given.rules
-        )
-
-    own, foe = grip("parry_weapon"), grip("weapon")
-    clumsy = ((own == 1) & (foe == 0) & given.weapon_is("melee")) | ((own == 2) & (foe != 2) & given.weapon_is("melee"))
-    return pl.when(clumsy | given.chose("target_state", "stunned")).then(given.rules.settings.parry.limited)
+    """The share of his OB that the defender can parry with."""
+    by_weapon = grips.parry_limit(given("parry_weapon"), pl.col("weapon"), given.rules)
+    return pl.when(given.chose("target_state", "stunned")).then(given.rules.settings.parry.limited).otherwise(by_weapon)
 
 
 def _parry(given: Given) -> pl.Expr:
     settings = given.rules.settings
     parry = settings.parry
-    own_bonus = of_weapon(given("parry_weapon"), lambda weapon: weapon.parry_bonus, pl.Float64, given.rules)
+    own_bonus = of_weapon(
+        given("parry_weapon"), lambda each: each.parry_bonus if each.kind == "melee" else 0, pl.Float64, given.rules
+    )
     weapon = pl.coalesce(given("parry_bonus"), own_bonus, settings.new_weapon.parry_bonus)
     ob = given("parry_ob") - given.number("parry_material") * (parry.timed and not parry.material_counts)
     limit, share = _limit(given), pick(given("parry"), [parry.half, 1])
-    points = pl.min_horizontal(given("parry_points"), ob.clip(0) * limit.fill_null(1))
+    points = pl.min_horizontal(given("parry_points"), ob.clip(0) * limit)
     declared = ob * pl.min_horizontal(share, limit)
     if not parry.timed:
-        all_out = pl.coalesce(share == 1, given("parry_points") >= ob, False) & (limit.fill_null(1) == 1)
+        all_out = pl.coalesce(share == 1, given("parry_points") >= ob, False) & (limit == 1)
         return pl.when(share.is_null()).then(points).otherwise(declared.clip(0)) + weapon * all_out
     speed = pick(given("parry_speed"), dict(parry.speed).values()).fill_null(parry.speed.normal)
     timed = declared + share * speed + weapon * (share if parry.halves_weapon else 1)

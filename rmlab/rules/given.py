@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from rmlab.rules.columns import COLUMNS
-from rmlab.rules.settings.weapons import Weapon
+from rmlab.rules.settings.weapons import HAND_KINDS, SPELL_KINDS, Weapon
 from rmlab.rules.value import Rules
 
 Parts = dict[str, pl.Expr]
@@ -58,9 +58,13 @@ class Given:
 
     @cached_property
     def melee(self) -> pl.Expr:
-        """A hand weapon with a distance is thrown, and so is a missile."""
-        return self.weapon_is("melee", "animal", "martial arts") & self("distance").is_null()
+        """A hand weapon at any distance above 0 is thrown, and so is a missile."""
+        return self.weapon_is(*HAND_KINDS) & (self.number("distance") == 0)
+
+    @cached_property
+    def spell(self) -> pl.Expr:
+        return self.weapon_is(*SPELL_KINDS)
 
     @cached_property
     def missile(self) -> pl.Expr:
-        return ~self.melee & ~self.weapon_is("bolt", "ball")
+        return ~self.melee & ~self.spell

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from rmlab.rules import categories, martial_arts, ranks, wounds
+from rmlab.rules import categories, grips, martial_arts, ranks, spells, wounds
 from rmlab.rules.declare import Section
 from rmlab.rules.given import Given, Parts, of_weapon, pick
 
@@ -25,12 +25,18 @@ def _own_bonus(given: Given) -> Parts:
     if given.any("ranks", "category_ranks"):
         skill = categories.by_style(given, "skill", given("ranks"))
         category = categories.by_style(given, "category", ranks.category_ranks(given))
-        parts["ranks"] = martial_arts.within_lore(skill, given).fill_null(0) + category.fill_null(0)
-    if given.any("attacker_st", "attacker_ag"):
+        trained = martial_arts.within_lore(skill, given).fill_null(0) + category.fill_null(0)
+        parts["ranks"] = pl.when(given.weapon_is("ball")).then(spells.ball_rank_bonus(given)).otherwise(trained)
+    if given.any("attacker_st", "attacker_ag", "attacker_sd"):
         strength, agility = given.number("attacker_st"), given.number("attacker_ag")
         agile = given.missile | of_weapon(pl.col("weapon"), lambda weapon: weapon.agile, pl.Boolean, given.rules)
         doubled = pl.when(agile).then(agility).otherwise(strength)
-        parts["stats"] = pl.when(given.melee | given.missile).then(strength + agility + doubled)
+        parts["stats"] = (
+            pl.when(~given.spell)
+            .then(strength + agility + doubled)
+            .when(given.weapon_is("bolt"))
+            .then(spells.bolt_stats(given))
+        )
     if given.any("own_hits_lost", "own_penalty"):
         parts["wounds"] = -wounds.lost_hits_penalty(given.number("own_hits_lost"), given.rules) - given.number(
             "own_penalty"
@@ -39,9 +45,14 @@ def _own_bonus(given: Given) -> Parts:
 
 
 def _spent_on_parrying(given: Given, ob: pl.Expr) -> pl.Expr:
+    """He parries the foe that he attacks, and gives up no more OB than his weapon can parry with against that foe's."""
     parry = given.rules.settings.parry
     shares = [1 - parry.attack_after_half, 0] if parry.timed else [parry.half, 1]
-    return (pick(given("own_parry"), shares) * ob.clip(0)).fill_null(0) + given.number("own_parry_points")
+    declared = (pick(given("own_parry"), shares) * ob.clip(0)).fill_null(0) + given.number("own_parry_points")
+    if not given.any("parry_weapon"):
+        return declared
+    limit = grips.parry_limit(pl.col("weapon"), given("parry_weapon"), given.rules)
+    return pl.when(given.melee & (limit < 1)).then(pl.min_horizontal(declared, limit * ob.clip(0))).otherwise(declared)
 
 
 def _circumstances(given: Given) -> Parts:
@@ -66,7 +77,11 @@ def _circumstances(given: Given) -> Parts:
     if given.any("surprised"):
         parts["surprise"] = pl.when(given.melee & given("surprised")).then(modifiers.surprise)
     if given.any("target_state"):
-        parts["target's state"] = _by(given("target_state"), modifiers.target_state)
+        parts["target's state"] = pl.when(~given.spell).then(_by(given("target_state"), modifiers.target_state))
+    if given.any("target_state", "surprised"):
+        parts["static target"] = pl.when(spells.at_static_target(given)).then(modifiers.static_target)
+    if given.any("ball_centre"):
+        parts["at the centre"] = pl.when(given.weapon_is("ball") & given("ball_centre")).then(modifiers.ball_centre)
     if given.any("attacker_at"):
         penalty = pick(
             given("attacker_at") - 1, (armor.missile_penalty for armor in settings.defense.armor_types.values())

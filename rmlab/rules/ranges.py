@@ -9,12 +9,12 @@ from rmlab.rules.column import IntoExpr
 from rmlab.rules.columns import COLUMNS
 from rmlab.rules.given import of_weapon
 from rmlab.rules.rounding import HAIR, halves_up
-from rmlab.rules.settings.weapons import Band
+from rmlab.rules.settings.weapons import HAND_KINDS, Band
 from rmlab.rules.value import Rules, given_rules
 
 
 def range_modifier(weapon: IntoExpr, distance: IntoExpr, *, rules: Rules | None = None) -> pl.Expr:
-    """The modifier for a shot or a throw at so many feet: null out of range, and 0 with no distance.
+    """The modifier for a shot or a throw at so many feet: null out of range, and 0 in melee or with no distance.
 
     >>> shots = pl.DataFrame({"weapon": "composite bow", "feet": [5, 150, 320]})
     >>> shots.select(range_modifier("weapon", "feet")).to_series().to_list()
@@ -29,7 +29,8 @@ def range_modifier(weapon: IntoExpr, distance: IntoExpr, *, rules: Rules | None 
 
 def for_distance(weapon: pl.Expr, distance: pl.Expr, rules: Rules) -> pl.Expr:
     system = _linear if rules.settings.range.system == "linear" else _bands
-    return pl.when(distance.is_null()).then(0).otherwise(system(weapon, distance, rules))
+    in_melee = (distance == 0) & of_weapon(weapon, lambda entry: entry.kind in HAND_KINDS, pl.Boolean, rules)
+    return pl.when(distance.is_null() | in_melee).then(0).otherwise(system(weapon, distance, rules))
 
 
 def _bands(weapon: pl.Expr, distance: pl.Expr, rules: Rules) -> pl.Expr:

@@ -39,7 +39,9 @@ _RULES: list[tuple[str, object, str, tuple[str, ...]]] = [
             "parry.never",
             "parry.halves",
             "parry.attack",
-            "parry.foiled",
+            "parry.foiled_by.flank",
+            "parry.foiled_by.surprise",
+            "parry.by_points",
         ),
     ),
     (

@@ -44,6 +44,65 @@ def test_a_clumsy_weapon_parries_with_half_at_most():
     assert [parry("pole arm", "battle axe"), parry("pole arm", "glaive")] == [40, 85]
 
 
+def test_spears_parry_as_pole_arms():
+    def parry(own, foe):
+        return db(parry="full", parry_ob=80, parry_weapon=own, weapon=foe)
+
+    spears = ["spear", "javelin", "trident", "lance"]
+    assert [parry(spear, "mace") for spear in spears] == [40] * 4
+    assert [parry("glaive", spear) for spear in spears] == [parry("battle axe", spear) for spear in spears] == [85] * 4
+
+
+def test_a_clumsy_weapon_gives_up_no_more_ob_than_it_can_parry_with():
+    def left(foe, **parry):
+        return one(weapon="two-handed sword", ob=100, parry_weapon=foe, **parry)["total_ob"]
+
+    assert [left("mace", own_parry_points=80), left("mace", own_parry="full"), left("mace", own_parry_points=30)] == [
+        50,
+        50,
+        70,
+    ]
+    assert [left(foe, own_parry_points=80) for foe in ("battle axe", "bite", None)] == [20, 20, 20]
+
+
+def test_claws_fists_and_bows_have_no_bonus_in_a_parry(ars):
+    weapons = ["mace", "claw", "strikes", "long bow"]
+    assert [db(parry="full", parry_ob=80, parry_weapon=weapon) for weapon in weapons] == [85, 80, 80, 80]
+    assert [db(ars, parry_points=20, parry_weapon=weapon) for weapon in weapons] == [25, 20, 20, 20]
+
+
+def test_no_shield_and_no_parry_meets_an_attack_from_the_rear_or_unawares():
+    guard = {"qu": 5, "shield": "normal", "parry_points": 40}
+    assert [db(**guard, position=position) for position in (None, "flank", "rear")] == [75, 75, 15]
+    assert [db(**guard, position="rear", weapon=weapon) for weapon in ("long bow", "fire bolt")] == [15, 15]
+    assert [db(**guard, aware=False), db(**guard, surprised=True)] == [0, 75]
+    assert "comes from the rear" in rm.resolve(dice=[50], weapon="mace", at=1, position="rear", **guard).steps[1]
+
+
+@pytest.mark.parametrize("weapon", ["two-handed sword", "pole arm", "glaive", "long bow", "hand crossbow"])
+def test_a_weapon_that_takes_both_hands_allows_no_shield(weapon):
+    with pytest.raises(rm.InputError, match=f'shield "full" with parry_weapon "{weapon}" in row 0 .* no shield'):
+        db(shield="full", parry_weapon=weapon)
+
+
+def test_spears_and_slings_allow_a_shield():
+    assert {db(shield="full", parry_weapon=w) for w in ("spear", "javelin", "trident", "lance", "sling")} == {25}
+
+
+def test_nobody_parries_with_a_spell():
+    with pytest.raises(rm.InputError, match="parry with a spell"):
+        db(parry_points=10, parry_weapon="fire bolt")
+
+
+def test_ars_certo_can_forbid_parrying_by_points(ars):
+    strict = ars.tune({"parry.by_points": False})
+    for column in ("parry_points", "own_parry_points"):
+        with pytest.raises(rm.InputError, match="forbid parrying by points"):
+            db(strict, ob=50, **{column: 10})
+    assert db(strict, parry_points=0, parry="full", parry_ob=75) == 80
+    assert db(rm.Rules.load().tune({"parry.by_points": False}), parry_points=10) == 10
+
+
 def test_galions_skills(ars):
     def skills(rules):
         arguments = (("dodge", 12, 0), ("parry", 8, 8), ("shield", 0, 2))

@@ -89,6 +89,16 @@ def test_no_distance_is_no_modifier_and_no_bands_is_no_throw(aernth):
     assert pl.select(rm.range_modifier("long bow", 150)).item() == -30
 
 
+def test_a_hand_weapon_at_0_feet_is_in_melee(both):
+    swing = {"ob": 60, "attacker_st": 5, "attacker_at": 20, "position": "flank", "shield": "target", "parry_points": 9}
+    for rules in (None, both):
+        for weapon in ("broadsword", "dagger", "bite", "strikes"):
+            assert one(rules, weapon=weapon, distance=0, **swing) == one(rules, weapon=weapon, **swing) | {
+                "distance": 0
+            }
+    assert [*modifiers("dagger", [0, 1]), *modifiers("long bow", [0])] == [0, -10, 20]
+
+
 def test_out_of_range_every_chance_is_0():
     row = one(weapon="short bow", distance=241, ob=200)
     assert (row["in_range"], row["net"], row["range_modifier"], row["total_ob"]) == (False, None, None, 200)

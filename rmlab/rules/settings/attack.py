@@ -80,6 +80,9 @@ class Ranks(Section):
     skill: Progression
     combined: Progression
     limited: Progression
+    ball_per_rank: float = number(
+        "A ball's OB for each rank in the spell's list.", 0, 100, travel=(0, 5, 0.5), label="Ball's OB per rank"
+    )
 
 
 class Rate(Section):

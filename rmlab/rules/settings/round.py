@@ -42,6 +42,10 @@ class Modifiers(Section):
     position: Positions
     surprise: int = bonus("The melee bonus for surprise, on top of position.", travel=(0, 60, 1))
     target_state: TargetStates
+    static_target: int = bonus(
+        "A spell's bonus against a target who is prone or surprised, and has no cover.", travel=(0, 60, 1)
+    )
+    ball_centre: int = bonus("A ball's bonus against a target at its centre.", travel=(0, 60, 1))
 
 
 class LeastActivity(Section):
@@ -56,14 +60,20 @@ class Activity(Section):
     missile_least: int = _percent("The least activity for a shot or a throw.")
     missile_most: int = _percent("The activity at which a shot or a throw has no penalty.")
     penalty: float = number("The OB lost for each 1% short of that.", 0, 10, travel=(0, 3, 0.25))
+    prepare: int = _percent("The activity that a round of preparing a spell takes.")
+    cast: int = _percent("The activity that casting a spell takes.")
 
 
-class Cover(Section):
+class Protection(Section):
     melee: int = bonus("Its DB against melee.", travel=(0, 80, 1), label="{of}: melee")
     missile: int = bonus("Its DB against missiles.", travel=(0, 80, 1), label="{of}: missile")
 
 
-class Shield(Cover):
+class Cover(Protection):
+    spell: int = bonus("Its DB against bolts and balls.", travel=(0, 80, 1), label="{of}: spell")
+
+
+class Shield(Protection):
     bolt: int = bonus("Its DB against bolts.", travel=(0, 80, 1), label="{of}: bolt")
 
 
@@ -91,6 +101,7 @@ class Defense(Section):
     negative_qu_stands: bool = about("Whether a negative Quickness lowers DB, and does not stop at 0.")
     shields: Shields
     cover: Covers
+    quality_against_balls: float = number("The share of the armor's own DB bonus that counts against a ball.", 0, 1)
     armor_types: Named[ArmorType]
     skills: bool = about(
         "Whether the best of Dodge, Parry and Shield replaces the DB from Quickness.", label="Defense skills"
@@ -119,9 +130,9 @@ class ParryActivity(Section):
 
 
 class Foils(Section):
-    flank: bool = about("Whether an attack from the flank gets past blocks and parries.")
-    rear: bool = about("Whether an attack from the rear does.")
-    surprise: bool = about("Whether a surprise attack does.")
+    flank: bool = about("Whether an attack from the flank gets past Ars Certo's blocks and parries.")
+    rear: bool = about("Whether an attack from the rear gets past shields and parries, in RMSS too.")
+    surprise: bool = about("Whether a surprise attack gets past Ars Certo's blocks and parries.")
 
 
 class Parry(Section):
@@ -130,6 +141,10 @@ class Parry(Section):
         "The most of his OB that a stunned defender, or one with a clumsy weapon, can parry with.", 0, 1
     )
     timed: bool = about("Whether Ars Certo's blocks and parries replace RMSS's.", label="Timed parries")
+    by_points: bool = about(
+        "Whether a fighter may still parry by points of OB, beside Ars Certo's declared parries.",
+        label="Parry by points",
+    )
     speed: Speeds
     activity: ParryActivity
     material_counts: bool = about(
@@ -139,6 +154,11 @@ class Parry(Section):
     halves_weapon: bool = about("Whether a half parry halves the weapon's modifier too.", label="Halve weapon's bonus")
     attack_after_half: float = number("The share of OB left for the attack of a round with a half parry.", 0, 1)
     foiled_by: Foils
+
+    @property
+    def allows_points(self) -> bool:
+        """RMSS has no other way to parry, so only Ars Certo can forbid this one."""
+        return self.by_points or not self.timed
 
 
 class Stage(Section):

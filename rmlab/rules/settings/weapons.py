@@ -18,7 +18,9 @@ Band = tuple[Annotated[float, AllowInfNan(True)], int]
 
 _MOST_BANDS = 50
 
-SHOT_KINDS = ("missile", "bolt", "ball")
+HAND_KINDS = ("melee", "animal", "martial arts")
+SPELL_KINDS = ("bolt", "ball")
+SHOT_KINDS = ("missile", *SPELL_KINDS)
 
 
 class Weapon(Section):
@@ -29,13 +31,20 @@ class Weapon(Section):
     reconstructed_bands: bool = about("Whether those bands are our reconstruction.", default=False)
     rate: str = about("Its entry in `range.rates`. With none it cannot be thrown under linear penalties.", default="")
     grip: Literal["one hand", "two hands", "pole arm"] = about(
-        "How it is held, which limits its parry.", default="one hand"
+        "How it is held, which may limit its parry and rule out a shield.", default="one hand"
     )
-    parry_bonus: int = bonus("Its own modifier in a parry.", travel=(0, 25, 1))
+    with_shield: bool = about(
+        "Whether it allows a shield although it is two-handed, a pole arm or a missile weapon.", default=False
+    )
+    parry_bonus: int = bonus("Its own modifier in a parry, which counts only for a melee weapon.", travel=(0, 25, 1))
     reload: int = number("The percentage of a round that reloading it takes.", 0, 1000, travel=(0, 250, 10), default=0)
     agile: bool = about("Whether Agility counts twice in its OB even in melee, and not Strength.", default=False)
     table: str = about("Another weapon whose table it reads, if it has none of its own.", default="")
     aliases: tuple[str, ...] = about("Its other names.", default=())
+
+    @property
+    def allows_shield(self) -> bool:
+        return self.with_shield or (self.grip == "one hand" and self.kind != "missile")
 
     @field_validator("bands")
     @classmethod
