@@ -6,17 +6,26 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import polars as pl
+
 from rmlab.attack.bonuses import prepare
+from rmlab.attack.grid import as_series
 from rmlab.attack.rolling import whole_number
 from rmlab.attack.scenarios import one_scenario
 from rmlab.errors import InputError, hint, named, quote
 from rmlab.names import match
+from rmlab.play.repertoire import unready_specials
 from rmlab.play.verdict import Verdict
 from rmlab.rules import categories
-from rmlab.rules.settings.weapons import SHOT_KINDS
+from rmlab.rules.columns import COLUMNS
+from rmlab.rules.ranges import range_modifier
+from rmlab.rules.settings.weapons import SHOT_KINDS, SPELL_KINDS
 from rmlab.rules.value import Rules, given_rules
 
 _MELEE = ("full", "pressing", "react")
+_ATTACKS = (*_MELEE, "missile", "cast")
+# Any distance above 0 feet takes an attack out of melee.
+_NOT_IN_MELEE = 1
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,7 +48,7 @@ def declare(
     actions: str | Iterable[str] = (),
     *,
     ob: float = 0,
-    weapon: str = "broadsword",
+    weapon: str | None = None,
     blocks: int = 0,
     parries: str | Iterable[str] = (),
     parry_points: float = 0,
@@ -49,8 +58,9 @@ def declare(
     """Check one fighter's round, under Ars Certo unless other rules are given.
 
     An action is a speed (normal if left out), what is done, and its activity: "snap other 20%", "deliberate full",
-    "missile 45%", "reload", or a maneuver such as "Forehand". An attack with no percentage takes what is left. A parry
-    is "half" or "full", with a speed if it is not normal. `known` lists the fighter's maneuvers, if they are to be checked.
+    "missile 45%", "reload", "prepare", "cast", or a maneuver such as "Forehand". An attack with no percentage takes what
+    is left. A parry is "half" or "full", with a speed if it is not normal. `known` lists the fighter's maneuvers, if they
+    are to be checked. With no `weapon` he has a broadsword, and whatever he needs for a shot or a spell.
 
     >>> declare("Forehand", ob=75, blocks=1, parries="snap half")
     Legal.
@@ -58,13 +68,15 @@ def declare(
     - The attack has 80% activity and OB 18.
     """
     rules = given_rules(Rules.load("ars-certo") if rules is None else rules)
-    settings, weapon = rules.settings, rules.arsenal.name(weapon)
+    settings, weapon_is_given = rules.settings, weapon is not None
+    weapon = rules.arsenal.name("broadsword" if weapon is None else weapon)
+    points = COLUMNS["parry_points"].clean(as_series("parry_points", [parry_points]), rules, None).item()
     planned = [_action(text, weapon, rules) for text in _texts("actions", actions)]
     guards = [_parry(text) for text in _texts("parries", parries)]
     blocks = whole_number("blocks", blocks, 0, 100)
     cost = settings.parry.activity
     guarding = (blocks * cost.block + sum(getattr(cost, kind) for _, kind in guards)) * settings.parry.timed
-    attacks = [action for action in planned if action.kind in (*_MELEE, "missile")]
+    attacks = [action for action in planned if action.kind in _ATTACKS]
     spent = guarding + sum(action.activity or 0 for action in planned)
 
     speeds = Counter(action.speed for action in planned)
@@ -73,6 +85,17 @@ def declare(
         problems.append("A round has one attack at most.")
     if not settings.parry.timed and max(blocks, len(guards)) > 1:
         problems.append("In RMSS a shield and a parry each work against one foe a round.")
+    if weapon_is_given:
+        problems += _beyond_the_weapon(planned, weapon, rules)
+    if blocks and not settings.weapons[weapon].allows_shield:
+        problems.append(f"The {weapon} takes both hands, and allows no shield.")
+    casts = settings.weapons[weapon].kind in SPELL_KINDS or any(action.kind == "cast" for action in planned)
+    if casts and (guards or points):
+        problems.append("A caster cannot parry.")
+    for action in planned:
+        needed = _spell_activity(action.kind, rules)
+        if needed is not None and (action.activity or 0) < needed:
+            problems.append(f"To {action.kind} a spell takes {needed}% activity, not {action.activity}%.")
     if known is not None and settings.maneuvers.learned:
         problems += _unlearned(
             attacks,
@@ -82,23 +105,21 @@ def declare(
             rules,
         )
 
-    scenario: dict[str, Any] = {"weapon": weapon, "at": 1, "ob": ob, "own_parry_points": parry_points}
-    one_scenario(scenario | {"own_parry_points": None, "parry_points": parry_points}, rules)
+    scenario: dict[str, Any] = {"weapon": weapon, "at": 1, "ob": ob, "own_parry_points": points}
+    one_scenario(scenario | {"own_parry_points": None}, rules)
     scenario["own_parry"] = min((kind for _, kind in guards), default=None, key=["full", "half"].index)
     notes, left = [], None
     for attack in attacks[:1]:
-        missile = attack.kind == "missile"
+        missile = attack.kind not in _MELEE
         most = settings.activity.missile_most if missile else settings.activity.melee_most
         activity = max(min(100 - spent, most), 0) if attack.activity is None else attack.activity
         spent += activity * (attack.activity is None)
-        if settings.weapons[weapon].kind == "missile" and not missile:
-            problems.append(f"A {weapon} makes no melee attack; declare a missile attack.")
         scenario |= {"speed": attack.speed, "activity": min(activity, 100), "maneuver": attack.maneuver}
-        scenario |= {"distance": 0} if missile else {"attack_type": attack.kind}
+        scenario |= {"distance": _NOT_IN_MELEE} if missile else {"attack_type": attack.kind}
     if spent > 100:
         problems.append(f"It takes {spent}% activity, and a round has 100%.")
     try:
-        checked = one_scenario(scenario if attacks else scenario | {"distance": 0}, rules)
+        checked = one_scenario(scenario if attacks else scenario | {"distance": _NOT_IN_MELEE}, rules)
     except InputError as error:
         rule = str(error).partition("breaks a rule: ")[2].partition(", so ")[0] or str(error)
         short = f"The attack has {activity}% activity, but {rule}" if "activity" in rule else rule[0].upper() + rule[1:]
@@ -109,6 +130,29 @@ def declare(
             left = prepare(checked, rules)["total_ob"].item()
             notes.append(f"The attack has {activity}% activity and OB {left}.".replace("-", "−"))
     return Declaration(tuple(problems), tuple(notes), spent, left)
+
+
+def _beyond_the_weapon(planned: list[_Action], weapon: str, rules: Rules) -> list[str]:
+    """A sentence for each action that this weapon cannot take."""
+    kind, problems = rules.settings.weapons[weapon].kind, []
+    for action in planned:
+        if action.kind in _MELEE and kind in SHOT_KINDS:
+            instead = "cast it" if kind in SPELL_KINDS else "declare a missile attack"
+            problems.append(f"The {weapon} makes no melee attack; {instead}.")
+        elif action.kind in ("prepare", "cast") and kind not in SPELL_KINDS:
+            problems.append(f"The {weapon} is no spell.")
+        elif action.kind == "reload" and kind != "missile":
+            problems.append(f"The {weapon} is not a weapon that is reloaded.")
+        elif action.kind == "missile":
+            modifier = pl.select(range_modifier(weapon, _NOT_IN_MELEE, rules=rules)).item()
+            if modifier is None:
+                problems.append(f"The {weapon} cannot be thrown under these rules.")
+    return problems
+
+
+def _spell_activity(kind: str, rules: Rules) -> int | None:
+    activity = rules.settings.activity
+    return {"prepare": activity.prepare, "cast": activity.cast}.get(kind)
 
 
 def _texts(name: str, given: Any) -> list[str]:
@@ -135,18 +179,17 @@ def _action(text: str, weapon: str, rules: Rules) -> _Action:
     if name := match(what, attacks):
         if speed not in (None, attacks[name].speed):
             raise InputError(f"action {quote(text)}: {name.title()} is always {attacks[name].speed}")
-        return _Action(
-            attacks[name].speed,
-            "missile" if own.kind in SHOT_KINDS else attacks[name].kind,
-            activity,
-            name,
-        )
-    kinds = (*_MELEE, "missile", "reload", "other")
+        speed, what = attacks[name].speed, "missile" if own.kind in SHOT_KINDS else attacks[name].kind
+    kinds = (*_ATTACKS, "reload", "prepare", "other")
     if what not in kinds:
         raise InputError(f"action {quote(text)} is unknown; {hint(what, [*kinds, *attacks])}")
     if what == "other" and activity is None:
         raise InputError(f'action {quote(text)} needs its activity, as in "snap other 20%"')
-    return _Action(speed or "normal", what, own.reload if what == "reload" and activity is None else activity)
+    if what == "missile" and own.kind in SPELL_KINDS:
+        what = "cast"
+    if activity is None:
+        activity = own.reload if what == "reload" else _spell_activity(what, rules)
+    return _Action(speed or "normal", what, activity, name)
 
 
 def _parry(text: str) -> tuple[str, str]:
@@ -165,4 +208,5 @@ def _unlearned(
     slots = [(a.speed, a.kind) for a in attacks if not a.maneuver] + [(speed, "parry") for speed, _ in guards]
     needed = [a.maneuver for a in attacks if a.maneuver]
     needed += [name for name, m in valid.items() if (m.speed, m.kind) in slots and not m.special]
-    return [f"The fighter does not know {name.title()}." for name in needed if name not in known]
+    lacking = [f"The fighter does not know {name.title()}." for name in needed if name not in known]
+    return lacking + unready_specials(set(known), rules)

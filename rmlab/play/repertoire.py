@@ -14,6 +14,10 @@ from rmlab.rules import categories
 from rmlab.rules.ranks import progress
 from rmlab.rules.value import Rules, given_rules
 
+# Attacks that are in no weapon category, such as claws and martial arts, are trained under None.
+Category = str | None
+Ranks = Mapping[str, int] | Mapping[Category, int]
+
 
 @dataclass(frozen=True, repr=False)
 class Repertoire(Verdict):
@@ -41,34 +45,15 @@ def repertoire(
         raise InputError(f'ranks is {quote(ranks)}; give them by category, like {{"Slashing": 8}}')
     held = {_category(name, rules): whole_number(f"ranks in {name}", n, 0, limits.RANKS) for name, n in ranks.items()}
     knows = {named("maneuver", name, everything) for name in ([known] if isinstance(known, str) else known)}
-    every = dict.fromkeys(rules.settings.categories.groups, 0) | held
-    allowed = dict(
-        zip(
-            every,
-            pl.select(categories.allowance(pl.Series(list(every.values())), rules=rules)).to_series(),
-            strict=True,
-        )
-    )
-    valid = {group: categories.maneuvers_of(group, rules) for group in every}
-    usable = {group: tuple(name for name in valid[group] if name in knows) for group in every}
-
-    def ready(name: str, group: str) -> bool:
-        return name in valid[group] and (
-            not everything[name].special or knows >= set(categories.prerequisites(group, rules))
-        )
-
+    allowed = _allowances(held, rules)
+    valid = {group: categories.maneuvers_of(group, rules) for group in held}
+    usable = {group: tuple(name for name in valid[group] if name in knows) for group in held}
     learnable = {
-        group: tuple(name for name in valid[group] if name not in knows and ready(name, group))
-        * (len(usable[group]) < allowed[group])
+        group: tuple(name for name in valid[group] if name not in knows and _ready(name, group, knows, rules))
+        if len(usable[group]) < allowed[group]
+        else ()
         for group in held
     }
-    problems = [
-        f"{name.title()} is a special, which needs all of its category's pressing attacks and parries."
-        for name in everything
-        if name in knows and everything[name].special and not any(ready(name, group) for group in every)
-    ]
-    if not problems and (extra := _unaccounted(knows, valid, allowed)):
-        problems.append(f"These ranks cannot have paid for so many maneuvers: there is no room for {_titles(extra)}.")
     notes = [
         f"{group.title()}: {held[group]} rank{'s allow' if held[group] != 1 else ' allows'} {allowed[group]}. "
         f"Usable: {_titles(usable[group]) or 'none'}. "
@@ -76,12 +61,49 @@ def repertoire(
         for group in held
     ]
     notes += ["The list of maneuvers is our reconstruction."] * rules.settings.maneuvers.reconstructed
-    return Repertoire(
-        tuple(problems), tuple(notes), {g: allowed[g] for g in held}, {g: usable[g] for g in held}, learnable
-    )
+    problems = learning_problems(held, knows, rules)
+    return Repertoire(tuple(problems), tuple(notes), {group: allowed[group] for group in held}, usable, learnable)
 
 
-def _unaccounted(knows: set[str], valid: Mapping[str, Mapping[str, object]], allowed: Mapping[str, int]) -> list[str]:
+def learning_problems(ranks: Ranks, knows: set[str], rules: Rules) -> list[str]:
+    """Why a character with these ranks could not have learned these maneuvers."""
+    every_category: dict[Category, int] = dict.fromkeys(rules.settings.categories.groups, 0)
+    every_category.update(ranks.items())
+    if problems := unready_specials(knows, rules):
+        return problems
+    valid = {group: categories.maneuvers_of(group, rules) for group in every_category}
+    if extra := _unaccounted(knows, valid, _allowances(every_category, rules)):
+        return [f"These ranks cannot have paid for so many maneuvers: there is no room for {_titles(extra)}."]
+    return []
+
+
+def unready_specials(knows: set[str], rules: Rules) -> list[str]:
+    """A sentence for each known special that lacks what it needs in every category."""
+    return [
+        f"{name.title()} is a special, which needs all of its category's pressing attacks and parries."
+        for name, maneuver in rules.settings.maneuvers.list.items()
+        if name in knows
+        and maneuver.special
+        and not any(_ready(name, group, knows, rules) for group in rules.settings.categories.groups)
+    ]
+
+
+def _ready(name: str, group: Category, knows: set[str], rules: Rules) -> bool:
+    """Whether a category has a maneuver, and the character knows all that it needs there."""
+    maneuver = rules.settings.maneuvers.list[name]
+    if not categories.is_valid(maneuver, group):
+        return False
+    return not maneuver.special or knows >= set(categories.prerequisites(group, rules))
+
+
+def _allowances(ranks: Ranks, rules: Rules) -> dict[Category, int]:
+    counts = pl.select(categories.allowance(pl.Series(list(ranks.values()), dtype=pl.Int64), rules=rules))
+    return dict(zip(ranks, counts.to_series(), strict=True))
+
+
+def _unaccounted(
+    knows: set[str], valid: Mapping[Category, Mapping[str, object]], allowed: Mapping[Category, int]
+) -> list[str]:
     """The maneuvers that no order of learning explains.
 
     The last one learned must fit the allowance of a category that has it, together with all the others that count
