@@ -1,6 +1,7 @@
 """One fight at a time, with the oracle's rules and Python's dice. It takes only table data from the package."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from math import floor
 
 from rmlab.tables.cells import TYPES
@@ -101,7 +102,10 @@ class Fight:
 
     def shoots(self, person):
         reaches = oracle.range_modifier(oracle.WEAPONS["long bow"], self.gap, self.layers) is not None
-        return person.f.weapon == "long bow" and self.gap > 0 and reaches
+        return self.holds_bow(person) and reaches
+
+    def holds_bow(self, person):
+        return "long bow" in (person.f.weapon, person.f.sidearm) and self.gap > 0
 
     def holds_back(self, person):
         return self.ars and person.f.parry == "full"
@@ -170,7 +174,7 @@ class Fight:
 
     def own_attack(self, person, shot=False):
         f = person.f
-        drawn = f.sidearm and not shot
+        drawn = f.sidearm and (f.sidearm == "long bow") == shot
         weapon, ranks, category = (f.sidearm, f.sidearm_ranks, None) if drawn else (f.weapon, f.ranks, f.category_ranks)
         s = {
             "weapon": weapon,
@@ -180,16 +184,23 @@ class Fight:
             "attacker_st": f.st,
             "attacker_ag": f.ag,
         }
+        if weapon == "long bow" and not shot:
+            return s | {"weapon": "martial arts strikes", "ranks": 0, "category_ranks": 0, "degree": 1}
         return s | {"size": f.size, "degree": f.degree, "best_degree": f.best_degree}
 
     def scenario(self, person, foe):
         f, shot = person.f, self.shoots(person)
         s = self.own_attack(person, shot)
+        s["parry_weapon"] = self.own_attack(foe)["weapon"]
+        share, foes_share = (
+            min(oracle.exact(each.f.parry_share), Fraction(1, 2) if oracle.is_clumsy(own, other) else 1)
+            for each, own, other in ((person, s["weapon"], s["parry_weapon"]), (foe, s["parry_weapon"], s["weapon"]))
+        )
         if shot:
             s |= {"distance": self.gap, "attacker_at": f.at}
         else:
             s |= {
-                "own_parry_points": floor(max(oracle.offense(s, self.layers), 0) * oracle.exact(f.parry_share)),
+                "own_parry_points": floor(max(oracle.offense(s, self.layers), 0) * share),
                 "own_parry": f.parry,
             }
             s |= {"activity": 100 if self.clock else 100 - self.guarding(f)}
@@ -214,7 +225,7 @@ class Fight:
             "armor_wear": min(foe.armor_lost / (50 * foe.f.at), 1),
         }
         faced, ob = foe.facing is person, max(oracle.offense(self.own_attack(foe), self.layers), 0)
-        if foe.blocks > 0 if self.ars else faced:
+        if not self.holds_bow(foe) and (foe.blocks > 0 if self.ars else faced):
             s["shield"], foe.blocks = foe.f.shield, foe.blocks - 1
         if shot or foe.no_parry:
             return s
@@ -227,8 +238,8 @@ class Fight:
         elif faced:
             s |= {
                 "parry": foe.f.parry,
-                "parry_points": floor(ob * oracle.exact(foe.f.parry_share)),
-                "parry_ob": floor(ob) if foe.f.parry_share == 1 else ob,
+                "parry_points": floor(ob * foes_share),
+                "parry_ob": floor(ob) if foes_share == 1 else ob,
             }
         return s
 

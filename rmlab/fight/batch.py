@@ -7,7 +7,7 @@ import polars as pl
 
 from rmlab.attack.dice import Ints
 from rmlab.fight.luck import Keys, branch, chance, die
-from rmlab.fight.roster import ALL_OUT, MELEE, OPEN, RUNGS, SHOT, TACTIC, Roster
+from rmlab.fight.roster import ALL_OUT, MELEE, OPEN, SHOT, TACTIC, Roster
 from rmlab.tables.criticals import BLEED, DEATH, EFFECTS, HITS, MUST_PARRY, NO_PARRY, OUT, PENALTY, STUN
 
 CAUSES = ("", "hits", "a critical", "stun", "bleeding", "started down")
@@ -89,15 +89,15 @@ class Batch:
         lost = self.roster.lost_hits_penalty[
             self.who[at], np.minimum(self.hits[at], self.roster.hit_points[self.who[at]])
         ]
-        rung: Ints = np.minimum(self.felt_penalty[at] + lost, RUNGS - 1)
-        return rung
+        handicap: Ints = self.felt_penalty[at] + lost
+        return handicap
 
     def strike(self, actor: Ints, now: Ints, keys: Keys) -> None:
         """One attack by each of these, in different fights, on the foe that he faces."""
         roster, target = self.roster, self.facing[actor]
         hand, foe = self.hand(actor), self.who[target]
         stunned, db = self._defend(actor, target, hand, now)
-        ob = roster.ob((hand, stunned), self._handicap(actor))[:, 0]
+        ob = roster.ob(hand, foe, stunned, self._handicap(actor))
         distance = roster.range_modifier[self.who[actor], self.gap[actor]] * (hand % 2 == SHOT)
 
         first = die(keys, 0)
@@ -174,11 +174,12 @@ class Batch:
             & (roster.parry_speed[foe] <= roster.speed[hand])
         )
         guard = np.where(stunned | forced, ALL_OUT * faced, TACTIC * np.where(roster.declared[foe], spent, faced))
-        shield = self.blocks[target] > 0 if roster.timed else faced
+        hand_is_free = (self.gap[target] == 0) | roster.shield_at_range[foe]
+        shield = hand_is_free & (self.blocks[target] > 0 if roster.timed else faced)
         self.parries[target] -= spent
         self.blocks[target] -= shield & roster.timed
-        indexes = hand, foe, np.where(can_parry, guard, OPEN), shield.astype(np.int64), stunned.astype(np.int64)
-        return indexes[-1], roster.db(indexes, self._handicap(target))[:, 0]
+        guard, state = np.where(can_parry, guard, OPEN), stunned.astype(np.int64)
+        return state, roster.db(hand, foe, guard, shield.astype(np.int64), state, self._handicap(target))
 
     def _start(self, at: Ints, now: Ints) -> Ints:
         start: Ints = now + self.acted[at]
@@ -192,7 +193,7 @@ class Batch:
         for part in range(roster.codes.shape[1]):
             some = np.flatnonzero(roster.codes[sets, part] >= 0)
             codes, blow = roster.codes[sets[some], part], blows[some]
-            target, pull = targets[blow], roster.pull[self.who[actors[blow]]]
+            target, pull = targets[blow], roster.pull[self.hand(actors[blow])]
             rolled = die(keys[some], part * ~roster.one_roll[sets[some]])
             rolls = roster.effects.pulled(codes, rolled, pull) if pull.any() else rolled
             luck = chance(branch(keys[some], 100 + part)[:, None], np.arange(len(EFFECTS)))

@@ -10,6 +10,7 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.attack.blow import Story, paragraphs
+from rmlab.attack.resolve import added_words
 from rmlab.attack.rolling import whole_number
 from rmlab.attack.wounding import Wound, count
 from rmlab.errors import InputError, listing, quote
@@ -113,7 +114,14 @@ class Fights:
 
     def blows(self, fights: int = 1000) -> pl.DataFrame:
         """Every blow of the first so many fights. `attacker` and `target` count the fighters from 0."""
-        batch, _ = self._logged(range(min(whole_number("fights", fights, 1, 100_000), self.fights.height)))
+        wanted = self.fights["rounds"].head(whole_number("fights", fights, 1, 100_000))
+        most_blows = wanted.cast(pl.Int64).cum_sum() * self.arena.roster.most_blows_a_round
+        if most_blows[-1] > limits.BLOWS:
+            raise InputError(
+                f"these {len(wanted):,} fights may have {most_blows[-1]:,} blows, and the limit for a list is "
+                f"{limits.BLOWS:,}; ask for the first {(most_blows <= limits.BLOWS).sum():,} or fewer"
+            )
+        batch, _ = self._logged(range(len(wanted)))
         return pl.concat(batch.blows).sort("fight", "blow").drop("blow", "hand") if batch.blows else pl.DataFrame()
 
     def replay(self, fight: int = 0) -> Story:
@@ -148,13 +156,9 @@ class Fights:
         start = f"{when}: {self.names[blow['attacker']]} {verb} {target}"
         if blow["fumble"]:
             return f"{start}, rolls {blow['roll']:02} and fumbles."
-        distance = f" {blow['range_modifier']:+} range" * bool(blow["range_modifier"])
+        terms = {"OB": blow["ob"], "DB": -blow["db"], "range": blow["range_modifier"]}
         summed = blow["total"] == blow["roll"] + blow["ob"] - blow["db"] + blow["range_modifier"]
-        roll = (
-            f"{blow['roll']} + {blow['ob']} OB − {blow['db']} DB{distance} = {blow['total']}"
-            if summed
-            else f"an unmodified {blow['roll']}"
-        )
+        roll = f"{blow['roll']}{added_words(terms)} = {blow['total']}" if summed else f"an unmodified {blow['roll']}"
         result = count(blow["hits"], "hit") if blow["hits"] or wounds else "a miss"
         result = f"the armor takes it, and loses {blow['armor_damage']} points" if blow["absorbed"] else result
         told = [

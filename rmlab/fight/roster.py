@@ -3,61 +3,44 @@
 Every bonus and every result here is worked out by the same code as `odds`, once for each state that comes up.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from rmlab.attack.bonuses import CASE, prepare
-from rmlab.attack.dice import Ints
+from rmlab.attack.dice import SIDES, Floats, Ints
 from rmlab.attack.grid import as_series
 from rmlab.attack.results import Lookup
 from rmlab.attack.scenarios import clean
-from rmlab.errors import InputError
+from rmlab.fight.arms import Arm, arms_of, check_fighter, maneuver_with
 from rmlab.fight.fighter import Fighter
-from rmlab.play.declaration import declare
-from rmlab.rules import armor, categories, offense, ranges, wounds
+from rmlab.fight.ladders import Ladders
+from rmlab.rules import armor, grips, offense, ranges, wounds
 from rmlab.rules.clock import action_seconds
 from rmlab.rules.columns import COLUMNS, SPEEDS
 from rmlab.rules.given import Given
-from rmlab.rules.martial_arts import pull_limit
+from rmlab.rules.martial_arts import TOP_DEGREE, pull_limit
 from rmlab.rules.rounding import HAIR
-from rmlab.rules.settings.weapons import SHOT_KINDS
 from rmlab.rules.value import Rules
+from rmlab.tables.model import TOP
 
-# A ladder has this many rungs: penalties from 0 up, or a block of totals.
-RUNGS = 256
 MELEE, SHOT = 0, 1
 # What a defender sets against an attack: nothing, his tactic's parry, or all the OB that he may use.
 OPEN, TACTIC, ALL_OUT = 0, 1, 2
 RESULT = ("hits", "laps", "top_set", "set", "faces", "armor_damage")
-_BLOCKS = 32
-
-
-class Ladders:
-    """Whole numbers by some small indexes and a rung. `work` fills the ladders of indexes that have not come up before."""
-
-    def __init__(self, shape: tuple[int, ...], width: int, work: Callable[..., Any]) -> None:
-        self._shape, self._work = shape, work
-        self._place = np.full(np.prod(shape), -1, dtype=np.int32)
-        self._values = np.zeros((0, width), dtype=np.int32)
-
-    def __call__(self, indexes: tuple[Any, ...], rung: Ints) -> Ints:
-        keys = np.ravel_multi_index(indexes, self._shape)
-        if len(new := np.unique(keys[self._place[keys] < 0])):
-            self._place[new] = len(self._values) + RUNGS * np.arange(len(new))
-            fresh = self._work(
-                *(np.repeat(index, RUNGS) for index in np.unravel_index(new, self._shape)),
-                np.tile(np.arange(RUNGS), len(new)),
-            )
-            self._values = np.concatenate([self._values, fresh.to_numpy().astype(np.int32)])
-        found: Ints = self._values.take(self._place[keys] + rung, axis=0)
-        return found
 
 
 def _frame(rows: list[dict[str, Any]], rules: Rules) -> pl.DataFrame:
     return pl.DataFrame([COLUMNS[name].clean(as_series(name, [row[name] for row in rows]), rules) for name in rows[0]])
+
+
+def _distinct(frame: pl.DataFrame) -> tuple[pl.DataFrame, Ints]:
+    """The distinct rows of a frame, and each row's index among them."""
+    distinct = frame.unique(maintain_order=True)
+    numbered = frame.join(distinct.with_row_index(), on=frame.columns, maintain_order="left")
+    return distinct, numbered["index"].to_numpy().astype(np.int64)
 
 
 class Roster:
@@ -68,16 +51,19 @@ class Roster:
         settings = rules.settings
         self.timed, self.clocked = settings.parry.timed, settings.clock.enabled
         for fighter in fighters:
-            self._check(fighter)
-        self.hands = _frame([self._hand(fighter, which) for fighter in fighters for which in (MELEE, SHOT)], rules)
-        self.guards = _frame([self._guard(fighter) for fighter in fighters], rules)
+            check_fighter(fighter, rules)
+        self.arms = [arms_of(fighter, rules) for fighter in fighters]
+        armed = list(zip(fighters, self.arms, strict=True))
+        self.hands = _frame([self._hand(each, arm) for each, arms in armed for arm in (arms.melee, arms.ranged)], rules)
+        self.guards = _frame([self._guard(fighter, arms.melee) for fighter, arms in armed], rules)
         self.own_ob = self.hands.select(offense.own_total(Given(frozenset(self.hands.columns), rules))).to_series()
 
         self.hit_points, self.constitution, self.qu = (self.each(name) for name in ("hit_points", "constitution", "qu"))
         self.stun_limit = settings.wounds.stun_limit + settings.wounds.stun_per_co * self.each("co")
-        self.shoots = np.array([self._kind(fighter.weapon) in SHOT_KINDS for fighter in fighters])
-        self.armed = np.array([self._kind(fighter.sidearm or fighter.weapon) not in SHOT_KINDS for fighter in fighters])
-        self.reload = np.array([settings.weapons[fighter.weapon].reload for fighter in fighters])
+        self.shoots = np.array([arms.ranged.shoots for arms in self.arms])
+        self.armed = np.array([not arms.melee.shoots for arms in self.arms])
+        self.shield_at_range = np.array([arms.ranged.allows_shield for arms in self.arms])
+        self.reload = np.array([settings.weapons[arms.ranged.weapon].reload for arms in self.arms])
         self.declared = np.array([bool(fighter.parry) and self.timed for fighter in fighters])
         self.holds_back = np.array([fighter.parry == "full" and self.timed for fighter in fighters])
         self.parries = self.each("parries") * self.declared
@@ -90,31 +76,23 @@ class Roster:
         self._lay_out_times()
         self._lay_out_cases()
 
-        count = len(fighters)
-        self.ob = Ladders((2 * count, 2), 1, self._work_ob)
-        self.db = Ladders((2 * count, count, 3, 2, 2), 1, self._work_db)
-        self.results = Ladders((self.cases.height, 7, _BLOCKS + 1), len(RESULT), self._work_results)
+        # An OB depends on the foe only through his weapon, and a DB on the attack only through its weapon and maneuver.
+        self._foe_weapons, self._foe_weapon = _distinct(self.guards.select("parry_weapon"))
+        self._threats, self._threat = _distinct(self.hands.select("weapon", "maneuver"))
+        self._ob = Ladders((self.hands.height, self._foe_weapons.height, 2), 1, self._work_ob)
+        self._db = Ladders((self._threats.height, len(fighters), 3, 2, 2), 1, self._work_db)
+        self._results = Ladders((self.cases.height, 7, 2), len(RESULT), self._work_results)
 
     def each(self, field: str) -> Any:
         return np.array([getattr(fighter, field) for fighter in self.fighters])
 
-    def _kind(self, weapon: str) -> str:
-        return self.rules.settings.weapons[self.rules.arsenal.name(weapon)].kind
-
-    def _maneuver(self, fighter: Fighter, weapon: str) -> str:
-        """An archer's maneuver may suit only one of his weapons. With the other he makes the plain attack."""
-        suited = categories.maneuvers_of(
-            categories.categories_of(self.rules)[self.rules.arsenal.name(weapon)], self.rules
-        )
-        plain = (name for name, m in suited.items() if (m.speed, m.kind, m.special) == ("normal", "pressing", False))
-        return fighter.attack if fighter.attack in suited or not fighter.sidearm else next(plain, fighter.attack)
-
-    def _check(self, fighter: Fighter) -> None:
-        for weapon in filter(None, (fighter.weapon, fighter.sidearm)):
-            if problems := tactic_problems(fighter, weapon, self._maneuver(fighter, weapon), self.rules):
-                raise InputError(
-                    f"{fighter.name}'s tactic ({fighter.tactic}) is not legal under {self.rules.name}. {' '.join(problems)}"
-                )
+    @property
+    def most_blows_a_round(self) -> int:
+        """How many attacks all these fighters together can make in a round."""
+        if not self.clocked:
+            return len(self.fighters)
+        quickest = self.attack_ticks.reshape(-1, 2).min(axis=1)
+        return int(np.ceil(self.round / quickest).sum())
 
     def guarding(self, fighter: Fighter) -> int:
         """The percentage of a round that his declared blocks and parries take."""
@@ -122,24 +100,27 @@ class Roster:
         parrying = fighter.parries * getattr(cost, fighter.parry) if fighter.parry else 0
         return int(self.timed * (parrying + fighter.blocks * cost.block * bool(fighter.shield)))
 
-    def _hand(self, fighter: Fighter, which: int) -> dict[str, Any]:
-        drawn = which == MELEE and fighter.sidearm is not None and self._kind(fighter.weapon) in SHOT_KINDS
-        weapon = fighter.sidearm if drawn and fighter.sidearm else fighter.weapon
-        melee = self._kind(weapon) not in SHOT_KINDS
+    def _hand(self, fighter: Fighter, arm: Arm) -> dict[str, Any]:
+        # On the clock, blocks and parries cost time and not activity.
+        spent_on_guarding = 0 if arm.shoots or self.clocked else self.guarding(fighter)
         return {
-            "weapon": weapon,
-            "ranks": fighter.sidearm_ranks if drawn else fighter.ranks,
-            "category_ranks": None if drawn else fighter.category_ranks,
+            "weapon": arm.weapon,
+            "ranks": arm.ranks,
+            "category_ranks": arm.category_ranks,
+            "degree": arm.degree,
+            "best_degree": arm.best_degree,
+            "size": fighter.size,
+            "ob": arm.ob,
             "attacker_st": fighter.st,
             "attacker_ag": fighter.ag,
+            "attacker_sd": fighter.sd,
             "attacker_at": fighter.at,
-            "maneuver": self._maneuver(fighter, weapon),
-            # On the clock, blocks and parries cost time and not activity.
-            "activity": 100 - self.guarding(fighter) * (melee and not self.clocked),
-            "own_parry": fighter.parry if melee else None,
-        } | {name: getattr(fighter, name) for name in ("ob", "size", "degree", "best_degree")}
+            "maneuver": maneuver_with(arm, fighter, self.rules),
+            "activity": 100 - spent_on_guarding,
+            "own_parry": None if arm.shoots else fighter.parry,
+        }
 
-    def _guard(self, fighter: Fighter) -> dict[str, Any]:
+    def _guard(self, fighter: Fighter, arm: Arm) -> dict[str, Any]:
         names = [
             "at",
             "db",
@@ -154,18 +135,19 @@ class Roster:
             "parry_speed",
         ]
         held = {name: getattr(fighter, name) for name in (*names, "magic_armor", "armor_quality", "creature")}
-        return held | {"parry_weapon": self._hand(fighter, MELEE)["weapon"]}
+        return held | {"parry_weapon": arm.weapon}
 
     def _pulls(self) -> Ints:
-        own = self.hands.gather_every(2).with_columns(
-            monk=self.each("monk"), best=pl.coalesce("best_degree", "degree", 4)
+        """How far each hand lowers a critical's roll that would kill."""
+        own = self.hands.with_columns(
+            monk=np.repeat(self.each("monk"), 2), best=pl.coalesce("best_degree", "degree", TOP_DEGREE)
         )
         limit = own.select(
             pull_limit(pl.col("ranks").fill_null(0), "best", degree="degree", monk="monk", rules=self.rules)
         )
-        arts = np.array([self._kind(fighter.weapon) == "martial arts" for fighter in self.fighters])
-        pulls: Ints = limit.to_series().to_numpy() * arts * self.each("pull") * self.rules.settings.martial_arts.enabled
-        return pulls
+        arts = np.array([arm.kind == "martial arts" for arms in self.arms for arm in (arms.melee, arms.ranged)])
+        pulls = arts & np.repeat(self.each("pull"), 2) & self.rules.settings.martial_arts.enabled
+        return np.where(pulls, limit.to_series().to_numpy(), 0)
 
     def _lay_out_wounds_and_wear(self) -> None:
         lost = np.arange(self.hit_points.max() + 1) / np.maximum(self.hit_points, 1)[:, None]
@@ -195,7 +177,8 @@ class Roster:
         )
         modifier = shots.select(ranges.for_distance(pl.col("weapon"), pl.col("feet"), self.rules)).to_series()
         self.in_range = modifier.is_not_null().to_numpy().reshape(len(self.fighters), -1) & self.shoots[:, None]
-        self.range_modifier = modifier.fill_null(0).to_numpy().reshape(self.in_range.shape)
+        by_gap = modifier.fill_null(0).to_numpy().reshape(self.in_range.shape)
+        self.range_modifier = np.where(self.feet > 0, by_gap, 0)  # A spell that is cast in melee has no range bonus.
 
     def _lay_out_times(self) -> None:
         """How long a round is, and on the clock each hand's attack and each fighter's reloading, all in ticks."""
@@ -216,10 +199,9 @@ class Roster:
                 / clock.tick
             ).round()
 
-        kinds = [self._kind(fighter.weapon) for fighter in self.fighters]
+        kinds = [arms.ranged.kind for arms in self.arms]
         loads = [
-            f"load {f.weapon}" if kind == "missile" else "prepare a spell"
-            for f, kind in zip(self.fighters, kinds, strict=True)
+            f"load {arms.ranged.weapon}" if arms.ranged.kind == "missile" else "prepare a spell" for arms in self.arms
         ]
         guarding = np.floor(np.array([self.guarding(fighter) for fighter in self.fighters]) / 100 * self.round + 0.5)
         swing = ticks(["melee attack"] * len(kinds), self.speed[MELEE::2]) + guarding
@@ -242,9 +224,8 @@ class Roster:
             ),
             self.rules,
         ).select(CASE)
-        self.cases = cases.unique(maintain_order=True)
-        numbered = cases.join(self.cases.with_row_index("case"), on=CASE, maintain_order="left")
-        self.case = numbered["case"].to_numpy().astype(np.int64).reshape(self.hands.height, -1)
+        self.cases, numbers = _distinct(cases)
+        self.case = numbers.reshape(self.hands.height, -1)
         self.lookup = Lookup(self.cases, self.rules)
         self.fumble = cases["fumble"].to_numpy()[:: len(self.fighters)]
         tables = [self.lookup.tables[weapon] for weapon in self.hands["weapon"]]
@@ -258,12 +239,26 @@ class Roster:
         self.one_roll = np.array([each.one_roll for each in sets])
         self.effects = wounds.effects(self.rules)
 
-    def _parry_points(self, hand: Ints, penalty: Ints, share: Any) -> Any:
-        return np.floor(np.maximum(self.own_ob.to_numpy()[hand] - penalty, 0) * share + HAIR)
+    def _parry_points(self, hand: Ints, penalty: Ints, share: Floats) -> Floats:
+        points: Floats = np.floor(np.maximum(self.own_ob.to_numpy()[hand] - penalty, 0) * share + HAIR)
+        return points
 
-    def _work_ob(self, hand: Ints, stunned: Ints, penalty: Ints) -> pl.DataFrame:
-        share = self.each("parry_share")[hand // 2] * (hand % 2 == MELEE) * self.armed[hand // 2]
-        attacks = self.hands[hand].with_columns(
+    def _parry_share(self, fighter: Ints, foe_weapon: pl.Series) -> Floats:
+        """The share of OB that each one's tactic moves to DB, as far as his weapon can against the foe's."""
+        own_weapon = self.guards["parry_weapon"].gather(fighter)
+        limit = pl.select(grips.parry_limit(pl.lit(own_weapon), pl.lit(foe_weapon), self.rules))
+        share: Floats = np.minimum(self.each("parry_share")[fighter], limit.to_series().to_numpy())
+        return share
+
+    def ob(self, hand: Ints, target: Ints, stunned: Ints, penalty: Ints) -> Ints:
+        """The total OB of each attack. `stunned` is said of its target, and `penalty` is the attacker's."""
+        return self._ob((hand, self._foe_weapon[target], stunned), penalty)[:, 0]
+
+    def _work_ob(self, hand: Ints, foe_weapon: Ints, stunned: Ints, penalty: Ints) -> pl.DataFrame:
+        fighter, attacks = hand // 2, self.hands[hand].hstack(self._foe_weapons[foe_weapon])
+        can_parry = (hand % 2 == MELEE) & self.armed[fighter]
+        share = np.where(can_parry, self._parry_share(fighter, attacks["parry_weapon"]), 0)
+        attacks = attacks.with_columns(
             _state(stunned),
             at=pl.lit(1, pl.Int64),
             own_penalty=penalty,
@@ -271,60 +266,67 @@ class Roster:
         )
         return prepare(attacks, self.rules).select("total_ob")
 
+    def db(self, hand: Ints, target: Ints, guard: Ints, shield: Ints, stunned: Ints, penalty: Ints) -> Ints:
+        """The total DB against each attack. All but `hand` are said of the target."""
+        return self._db((self._threat[hand], target, guard, shield, stunned), penalty)[:, 0]
+
     def _work_db(
-        self, hand: Ints, target: Ints, guard: Ints, shield: Ints, stunned: Ints, penalty: Ints
+        self, threat: Ints, target: Ints, guard: Ints, shield: Ints, stunned: Ints, penalty: Ints
     ) -> pl.DataFrame:
-        own_hand = 2 * target + MELEE
-        share = np.select([guard == ALL_OUT, guard == TACTIC], [1, self.each("parry_share")[target]])
-        points = self._parry_points(own_hand, penalty, share)
-        attacks = (
-            self.hands[hand, ["weapon", "maneuver"]]
-            .hstack(self.guards[target])
-            .with_columns(
-                _state(stunned),
-                shield=pl.when(pl.Series(shield > 0)).then("shield"),
-                parry=pl.when(pl.Series(guard == TACTIC)).then("parry"),
-                parry_points=points,
-                parry_ob=np.where(share == 1, points, np.maximum(self.own_ob.to_numpy()[own_hand] - penalty, 0)),
-            )
+        own_hand, attacks = 2 * target + MELEE, self._threats[threat].hstack(self.guards[target])
+        by_points = self.rules.settings.parry.allows_points
+        share = np.select(
+            [(guard == ALL_OUT) & by_points, guard == TACTIC], [1, self._parry_share(target, attacks["weapon"])]
         )
+        points = self._parry_points(own_hand, penalty, share)
+        attacks = attacks.with_columns(
+            _state(stunned),
+            shield=pl.when(pl.Series(shield > 0)).then("shield"),
+            parry=pl.when(pl.Series(guard == TACTIC)).then("parry"),
+            parry_points=points,
+            parry_ob=np.where(share == 1, points, np.maximum(self.own_ob.to_numpy()[own_hand] - penalty, 0)),
+        )
+        if not by_points:
+            attacks = self._with_forced_parries(attacks, target, pl.Series(guard == ALL_OUT))
         return prepare(attacks, self.rules).select("total_db")
 
-    def _work_results(self, case: Ints, stops: Ints, block: Ints, rung: Ints) -> pl.DataFrame:
-        """The last block holds the rows of the table itself, for the unmodified ones."""
+    def _with_forced_parries(self, attacks: pl.DataFrame, target: Ints, forced: pl.Series) -> pl.DataFrame:
+        """With no parrying by points, one who can only parry makes a full parry, or a half parry if he is stunned."""
+        speeds = [self._known_parry_speed(fighter) for fighter in self.fighters]
+        speed = pl.Series(speeds, dtype=attacks.schema["parry_speed"]).gather(target)
+        share = pl.when(pl.col("target_state").is_null()).then(pl.lit("full")).otherwise(pl.lit("half"))
+        parries = forced & speed.is_not_null()
+        return attacks.with_columns(
+            parry=pl.when(parries).then(share.cast(attacks.schema["parry"])).otherwise("parry"),
+            parry_speed=pl.when(parries).then(speed).otherwise("parry_speed"),
+        )
+
+    def _known_parry_speed(self, fighter: Fighter) -> str | None:
+        """His tactic's speed of parry if he knows it, or else the fastest that he knows."""
+        maneuvers = self.rules.settings.maneuvers
+        known = {
+            maneuver.speed
+            for name, maneuver in maneuvers.list.items()
+            if maneuver.kind == "parry" and (name in fighter.maneuvers or not maneuvers.learned)
+        }
+        return next((speed for speed in (fighter.parry_speed, *SPEEDS) if speed in known), None)
+
+    def result(self, hand: Ints, target: Ints, stops: Ints, total: Ints, unmodified: Ints) -> Ints:
+        """A row of `RESULT` for each attack. `unmodified` is the row of the table that its first die reads, or 0."""
+        is_unmodified = unmodified > 0
+        indexes = self.case[hand, target], stops + 1, is_unmodified.astype(np.int64)
+        return self._results(indexes, np.where(is_unmodified, unmodified, total.clip(0)))
+
+    def _work_results(self, case: Ints, stops: Ints, is_unmodified: Ints, total: Ints) -> pl.DataFrame:
+        # A table's unmodified rows come after its top row, and there is at most one for each face of the die.
+        row = pl.Series(np.minimum(total, TOP + SIDES))
         attacks = self.lookup.locate(self.cases[case].with_columns(stops=stops - 1)).with_columns(
-            total=block * RUNGS + rung,
-            unmodified=pl.when(pl.Series(block == _BLOCKS)).then(pl.Series(np.minimum(rung, 250))),
+            total=total, unmodified=pl.when(pl.Series(is_unmodified > 0)).then(row)
         )
         results = self.lookup.results(attacks.lazy()).with_columns(faces=(pl.col("absorb") * 100).round())
         return results.select(RESULT).collect(engine="in-memory")
-
-    def result(self, hand: Ints, target: Ints, stops: Ints, total: Ints, unmodified: Ints) -> Ints:
-        """A row of `RESULT` for each attack."""
-        place = np.where(unmodified > 0, _BLOCKS * RUNGS + unmodified, total.clip(0, _BLOCKS * RUNGS - 1))
-        return self.results((self.case[hand, target], stops + 1, place // RUNGS), place % RUNGS)
 
 
 def _state(stunned: Ints) -> pl.Expr:
     states = pl.Series([None, "stunned"], dtype=pl.Enum(["stunned", "downed", "prone"]))
     return pl.lit(states.gather(stunned)).alias("target_state")
-
-
-def tactic_problems(fighter: Fighter, weapon: str, maneuver: str, rules: Rules) -> tuple[str, ...]:
-    """Why a fighter could not declare his tactic with this weapon in a round."""
-    timed, shoots = rules.settings.parry.timed, rules.settings.weapons[rules.arsenal.name(weapon)].kind in SHOT_KINDS
-    parries = (
-        [f"{fighter.parry_speed} {fighter.parry}"]
-        * (fighter.parries if timed else 1)
-        * bool(fighter.parry and not shoots)
-    )
-    return declare(
-        [] if fighter.parry == "full" and timed and not shoots else maneuver,
-        ob=100,
-        weapon=weapon,
-        blocks=fighter.blocks * timed * bool(fighter.shield),
-        parries=parries,
-        parry_points=100 * fighter.parry_share * (not shoots),
-        known=fighter.maneuvers,
-        rules=rules,
-    ).problems

@@ -98,15 +98,21 @@ class Arena:
         )
         return Batch(self.roster, self.lineups[lineup], self.allies, keys, log)
 
-    def run(self, fights: Any) -> pl.DataFrame:
-        """So many fights of each line-up: its `result` (1, 0 or -1 for the first side), `rounds`, `ending` and dead."""
-        fights = whole_number("fights", fights, 1, limits.FIGHTS // len(self.lineups))
-        total, step = fights * len(self.lineups), _SEATS // self.lineups.shape[1]
+    def run(self, fights: Any, lineups: Ints | None = None) -> pl.DataFrame:
+        """So many fights of each line-up: its `result` (1, 0 or -1 for the first side), `rounds`, `ending` and dead.
+
+        `lineups` has the numbers of those to play, if not all.
+        """
+        chosen = np.arange(len(self.lineups)) if lineups is None else lineups
+        fights = whole_number("fights", fights, 1, limits.FIGHTS // len(chosen))
+        total, step = fights * len(chosen), _SEATS // self.lineups.shape[1]
         tell = _watcher.get() or (_print_progress if total * self.lineups.shape[1] >= _LONG else lambda done: None)
         parts = []
         for first in range(0, total, step):
-            lineup, fight = np.divmod(np.arange(first, min(first + step, total)), fights)
-            parts.append(fight_out(self.batch(lineup, fight), self.rounds).with_columns(fight=fight.astype(np.int32)))
+            place, fight = np.divmod(np.arange(first, min(first + step, total)), fights)
+            parts.append(
+                fight_out(self.batch(chosen[place], fight), self.rounds).with_columns(fight=fight.astype(np.int32))
+            )
             tell((first + len(fight)) / total)
         return pl.concat(parts)
 

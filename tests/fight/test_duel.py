@@ -1,11 +1,13 @@
 import random
 import statistics
+from functools import cache
 
 import polars as pl
 import pytest
 
 import rmlab as rm
 from rmlab.fight.simulate import watching
+from tests import oracle
 from tests.helpers import one, table_text, with_table
 from tests.plain_fight import Fight
 
@@ -45,6 +47,7 @@ BOW = rm.Fighter(
 FIST = rm.Fighter(
     name="Fist", weapon="strikes", hit_points=80, ranks=8, ob=75, degree=4, best_degree=4, monk=True, pull=True, qu=8
 )
+AXE = rm.Fighter(name="Axe", weapon="battle axe", hit_points=90, ranks=12, ob=40, st=6, at=13, parry_share=0.8)
 BOTH = ("ars-certo", "aernth")
 CASES = {
     "rmss": ((), [SWORD.tune(parry_share=0.4)], [KNIFE], 0),
@@ -61,21 +64,37 @@ CASES = {
     "a large creature": (("ars-certo",), [SWORD], [WOLF.tune(creature="super-large")], 0),
     "a skirmish": (BOTH, [SWORD.tune(blocks=2, ob=80), BOW], [KNIFE, WOLF, KNIFE], 250),
     "holding three off": (BOTH, [SWORD.tune(parry="full", parries=2, blocks=3), WOLF], [KNIFE] * 3, 0),
+    "a two-hander against a sword and a spear": ((), [AXE, WOLF], [SWORD, KNIFE.tune(weapon="spear")], 0),
+    "fists": ((), [BOW.tune(sidearm=None, ob=90, parry_share=0.2)], [KNIFE], 350),
+    "bows and shields": (
+        BOTH,
+        [BOW.tune(shield="wall")],
+        [SWORD.tune(sidearm="long bow", sidearm_ranks=4), KNIFE],
+        450,
+    ),
     "clock": (BOTH, [SWORD.tune(parry="half", attack="backhand", ob=90)], [KNIFE], 0),
     "clock, closing": (("aernth",), [BOW, KNIFE], [SWORD, WOLF], 450),
 }
 
 
+def remembering(bonus):
+    """Fractions are slow, and the same few states come up in every fight. Wear changes no OB or DB."""
+    of_items = cache(lambda items, layers: bonus(dict(items), layers))
+    return lambda scenario, layers: of_items(tuple((scenario | {"armor_wear": None}).items()), layers)
+
+
 @pytest.mark.parametrize("case", CASES)
-def test_the_batch_agrees_with_one_fight_at_a_time(case):
+def test_the_batch_agrees_with_one_fight_at_a_time(case, monkeypatch):
+    monkeypatch.setattr(oracle, "offense", remembering(oracle.offense))
+    monkeypatch.setattr(oracle, "defense", remembering(oracle.defense))
     layers, side, foes, distance = CASES[case]
     rules = rm.Rules.load(*layers).tune({"clock.enabled": case.startswith("clock")})
     batch = rm.skirmish(side, foes, rules, fights=30_000, distance=distance, rounds=20).fights
-    rng, columns = random.Random(1), {}
+    rng, columns = random.Random(case), {}
     plain = [Fight(side, foes, rules, layers, rng, distance, columns).play(20) for _ in range(1200)]
     fast = batch["result"], batch["rounds"], batch["dead"] + batch["foes_dead"] > 0
     for slow, ours in zip(zip(*plain, strict=True), fast, strict=True):
-        # Thirty-three comparisons, so each gets 3.3 standard errors.
+        # There are some forty comparisons, so each gets 3.3 standard errors.
         assert statistics.mean(slow) == pytest.approx(
             ours.mean(), abs=3.3 * ours.cast(float).std() * (1 / 1200 + 1 / 30_000) ** 0.5
         )
@@ -229,3 +248,23 @@ def test_bad_input(ars, arguments, message):
 def test_a_side_has_at_most_eight():
     with pytest.raises(rm.InputError, match="1 to 8 fighters"):
         rm.skirmish([WOLF] * 9, [WOLF])
+
+
+def test_a_total_has_no_cap(tmp_path):
+    rules = with_table(tmp_path, "mace", {"1-150": "1"}, "aernth").tune({"modifiers.speed.snap": 9000})
+    blows = rm.duel(QUICK, SLOW, rules, fights=20, rounds=1).blows().filter(attacker=0, fumble=False)
+    assert blows["total"].min() > 9300
+    assert blows["hits"].to_list() == [-(-total // 150) for total in blows["total"]]
+
+
+def test_penalties_have_no_cap(tmp_path):
+    blows = rm.duel(QUICK, SLOW.tune(ob=900), scripted(tmp_path, A={"penalty": 100}), fights=1, rounds=5).blows()
+    assert blows.filter(attacker=1)["ob"].to_list() == [800, 700, 600, 500, 400]
+
+
+def test_a_list_of_too_many_blows_is_refused_and_says_how_many_fights_would_do(monkeypatch):
+    monkeypatch.setattr("rmlab.limits.BLOWS", 100)
+    draws = rm.duel(SLOW.tune(db=1000), SLOW.tune(db=1000), fights=30, rounds=10)
+    with pytest.raises(rm.InputError, match=r"may have 600 blows.* ask for the first 5 or fewer"):
+        draws.blows()
+    assert 80 < draws.blows(5).height <= 100

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import rmlab as rm
-from rmlab.fight.tactics import safest_mix
+from rmlab.fight.equilibrium import safest_mix
 
 
 @pytest.fixture(scope="module")
@@ -44,5 +44,49 @@ def test_the_best_reply_says_what_cannot_be_told_apart():
 
 
 def test_under_ars_certo_only_known_maneuvers_are_tried(ars):
-    game = rm.tactics("orc", "recruit", ars, fights=20, rounds=3)
+    game = rm.tactics("orc", "recruit", ars, options="declared", fights=20, rounds=3)
     assert game.own == ["Forehand, no parry", "Forehand, half normal", "Full normal"]
+
+
+def test_every_legal_tactic_is_tried_however_many_there_are(ars):
+    # The knight has five attacks, each with no parry, five shares or three half parries; three full parries; and each
+    # of those with a block or with none.
+    game = rm.tactics("knight", "recruit", ars, fights=5, rounds=1)
+    assert len(game.own) == (5 * 9 + 3) * 2
+    assert {"Lunge, 40% parry", "Slash, half snap, no block", "Full deliberate"} <= set(game.own)
+    assert len(game.foes) == 8
+
+
+def test_in_rmss_all_nine_attacks_can_be_tried():
+    game = rm.tactics("beast", "orc", options="all", foe_options=[{}], fights=5, rounds=1)
+    assert len(game.own) == 9 * 7
+
+
+def test_a_setting_forbids_parrying_by_points(ars):
+    strict = ars.tune({"parry.by_points": False})
+    game = rm.tactics("recruit", "bronwyn", strict, fights=20, rounds=3)
+    assert game.own == ["Forehand, no parry", "Forehand, half normal", "Full normal"]
+    assert not [tactic for tactic in game.foes if "%" in tactic]
+    with pytest.raises(rm.InputError, match="forbid parrying by points"):
+        rm.tactics("recruit", "orc", strict, options="shares")
+
+
+def test_the_search_finds_the_value_of_the_game_with_every_pair_played():
+    options = [
+        {"attack": attack, "parry_share": share} for attack in ("backhand", "overhand") for share in (0, 0.3, 0.6, 1)
+    ]
+    game = rm.tactics("galion", "guard", options=options, fights=600, rounds=15)
+    scores = game.table["score"].to_numpy().reshape(8, 8)
+    assert game.value == pytest.approx((safest_mix(scores) @ scores).min())
+    assert game.best_reply()["score"][0] == pytest.approx(game.value)
+
+
+def test_overhand_with_a_40_percent_parry_does_not_exploit_galion(ars):
+    game = rm.tactics("galion", "guard", ars, fights=200, rounds=12)
+    reply = rm.Fighter.load("guard").tune(attack="overhand", parry_share=0.4)
+    score = 0
+    for tactic, share in game.equilibrium.filter(side=1).select("tactic", "share").rows():
+        galion = game.arena.fighters[game.own.index(tactic)]
+        score += share * (1 + rm.duel(galion, reply, ars, fights=200, rounds=12).fights["result"].mean()) / 2
+    assert score >= game.value - 1e-9
+    assert set(game.equilibrium.filter(side=1)["tactic"]) <= set(game.table["tactic"]) < set(game.own)

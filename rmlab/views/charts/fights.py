@@ -277,7 +277,7 @@ def _sheet(question: Question) -> Answer:
     frames, said = [], ""
     for side, rules in question.sides():
         roster = Roster([made(question, "This fighter")], rules, 0)
-        hand = roster.hands[SHOT if roster.shoots[0] else MELEE]
+        hand = roster.hands[MELEE if roster.arms[0].melee.is_main else SHOT]
         attacks = hand.join(grid(at=ARMOR_TYPES), how="cross").drop(
             "own_parry" if roster.holds_back[0] else [], "maneuver"
         )
