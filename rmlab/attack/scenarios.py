@@ -83,6 +83,13 @@ def _one_slip(word: str, other: str) -> bool:
 
 def clean(frame: pl.DataFrame, rules: Rules, first_row: int | None = 0) -> pl.DataFrame:
     """The known columns that a frame has, checked."""
+    cleaned = clean_values(frame, rules, first_row)
+    contradictions.check(cleaned, rules, first_row)
+    return cleaned
+
+
+def clean_values(frame: pl.DataFrame, rules: Rules, first_row: int | None) -> pl.DataFrame:
+    """The same, with each column checked by itself and not against the others."""
 
     def one(name: str) -> pl.Series:
         return COLUMNS[name].clean(frame[name], rules, first_row)
@@ -94,7 +101,6 @@ def clean(frame: pl.DataFrame, rules: Rules, first_row: int | None = 0) -> pl.Da
         if cleaned[name].has_nulls():
             where = in_row(cleaned[name].is_null().arg_true()[0], first_row)
             raise InputError(f"{name}{where} is empty; it must be {COLUMNS[name].accepts}")
-    contradictions.check(cleaned, rules, first_row)
     return cleaned
 
 

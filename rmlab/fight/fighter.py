@@ -11,13 +11,13 @@ import tomli_w
 
 from rmlab import limits
 from rmlab.attack.grid import as_series, is_many
+from rmlab.attack.headings import heading_key, headings
 from rmlab.errors import InputError, hint, named, quote
 from rmlab.files import DATA, PathLike, as_path, check_format, read_toml, write_bytes
-from rmlab.names import is_remark, key, match
+from rmlab.names import key
 from rmlab.rules.column import Column, Listed, Number, WeaponName, switch
 from rmlab.rules.columns import COLUMNS
 from rmlab.rules.value import Rules, given_rules
-from rmlab.tables.readers.sheet import read_records
 
 FORMAT = 1
 _BONUS = 1000
@@ -106,15 +106,20 @@ _DECLARED = [
     ),
 ]
 FIELDS = {column.name: column for column in _DECLARED}
-_OTHER_NAMES = {
-    "hp": "hit_points",
-    "strength": "st",
-    "agility": "ag",
-    "quickness": "qu",
-    "in": "intuition",
-    "armor": "at",
-    "armortype": "at",
-}
+REQUIRED = ("hit_points", "weapon")
+# The field that each `heading_key` stands for, in a sheet or a file.
+FIELD_NAMES = {name: name for name in ("name", "about", "ours")} | headings(
+    _DECLARED,
+    {
+        "level": ["lvl"],
+        "hit_points": ["hits"],
+        "at": ["armor"],
+        "intuition": ["in"],
+        "parry_share": ["parry (%)"],
+        **{stat: [f"{FIELDS[stat].label} bonus", f"{stat} bonus"] for stat in ("st", "ag", "qu", "intuition", "sd")},
+    },
+)
+FIELD_NAMES |= {"fighter": "name", "character": "name"}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -173,10 +178,10 @@ class Fighter:
         for part in fields(self):
             value = getattr(self, part.name)
             if value is not part.default:
-                cleaned = _cleaned(part.name, value, given_rules(rules))
+                cleaned = cleaned_field(part.name, value, given_rules(rules))
                 object.__setattr__(self, part.name, part.default if cleaned is None else cleaned)
-        for name, value in (("hit_points", self.hit_points), ("weapon", self.weapon or None)):
-            if value is None:
+        for name in REQUIRED:
+            if getattr(self, name) in (None, ""):
                 raise InputError(f"{name} is missing; it must be {FIELDS[name].accepts}")
         if self.parry and self.parry_share:
             raise InputError(
@@ -185,6 +190,12 @@ class Fighter:
         if self.degree and self.best_degree and self.degree > self.best_degree:
             raise InputError(
                 f"degree is {self.degree}, above best_degree; a martial artist can attack only in a degree that he knows"
+            )
+        weapons = given_rules(rules).settings.weapons
+        if self.size and all(weapons[name].kind != "animal" for name in (self.weapon, self.sidearm) if name):
+            raise InputError(
+                f"size {quote(self.size)} is the size of an animal's attack, and {quote(self.weapon)} has none; "
+                'leave it out, and if he is large or super-large himself, give "creature"'
             )
 
     @classmethod
@@ -206,17 +217,10 @@ class Fighter:
 
     @classmethod
     def read(cls, path: PathLike, rules: Rules | None = None) -> list["Fighter"]:
-        """The fighters in a CSV file or a workbook, one in each row, under headings that name the fields."""
-        path = as_path(path, "the spreadsheet")
-        records = read_records(
-            path, lambda cell: _field(cell) if cell else None, {"weapon", "hit_points"}, limits.FIGHTERS
-        )
-        return [
-            _from_fields(
-                [pair for pair in record.items() if not is_remark(pair[0])], f"Fighter {n}", f"{path}, {place}", rules
-            )
-            for n, (place, record) in enumerate(records, start=1)
-        ]
+        """The fighters in a CSV file or a workbook, one in each row, as docs/spreadsheets.md describes."""
+        from rmlab.fight.sheet import read_fighters  # It imports this module.
+
+        return read_fighters(as_path(path, "the spreadsheet"), given_rules(rules))
 
     def tune(self, rules: Rules | None = None, **changes: Any) -> "Fighter":
         """A copy with some fields changed."""
@@ -258,15 +262,11 @@ def as_fighter(given: Any, rules: Rules | None) -> Fighter:
     return given if isinstance(given, Fighter) else Fighter.load(given, rules)
 
 
-def _field(word: str) -> str | None:
-    return match(word, (part.name for part in fields(Fighter))) or _OTHER_NAMES.get(key(word))
-
-
 def _from_fields(given: Iterable[tuple[str, Any]], name: str, where: str, rules: Rules | None) -> Fighter:
     values: dict[str, Any] = {}
     try:
         for word, value in given:
-            if (field := _field(word)) is None:
+            if (field := FIELD_NAMES.get(heading_key(word))) is None:
                 raise InputError(
                     f"the field {quote(word)} is unknown; {hint(word, (part.name for part in fields(Fighter)))}"
                 )
@@ -279,7 +279,7 @@ def _from_fields(given: Iterable[tuple[str, Any]], name: str, where: str, rules:
         raise InputError(f"{where}: {error}") from None
 
 
-def _cleaned(name: str, value: Any, rules: Rules) -> Any:
+def cleaned_field(name: str, value: Any, rules: Rules) -> Any:
     if value is None or name not in FIELDS:
         return value and str(value)
     if name == "maneuvers":

@@ -78,6 +78,15 @@ class Number(Column):
     def accepts(self) -> str:
         return f"{'a whole number' if self.whole else 'a number'} from {self.low:,} to {self.high:,}{self.advice}"
 
+    @property
+    def is_share(self) -> bool:
+        return (self.low, self.high) == (0, 1) and not self.whole
+
+    @property
+    def takes_percent(self) -> bool:
+        """Whether "40%" is a value: 0.4 of a share, or 40 of a column that is itself in percent."""
+        return self.is_share or "%" in self.label
+
     def dtype(self, rules: Rules) -> pl.DataType:
         return pl.Int64() if self.whole else pl.Float64()
 
@@ -86,9 +95,12 @@ class Number(Column):
             return values.cast(self.dtype(rules))
         given = values
         if values.dtype == pl.String:
-            given = values.str.strip_chars().str.replace("−", "-", literal=True).replace("", None)
+            given = values.str.strip_chars().str.replace("^[−–]", "-").replace("", None)
             # A decimal comma. With three digits after it, it could as well mark thousands, and is refused.
-            given = given.str.replace(r"^([-+]?\d+),(\d{1,2}|\d{4,})$", "${1}.${2}")
+            given = given.str.replace(r"^([-+]?\d+),(\d{1,2}|\d{4,}|\d+\s*%)$", "${1}.${2}")
+            given = given.str.replace(r"^([-+]?0),", "${1}.")
+            if self.takes_percent:
+                given = given.str.replace(r"\s*%$", "e-2" if self.is_share else "")
         elif values.dtype in (pl.Float32, pl.Boolean):
             given = values.cast(pl.String)  # A short float means the decimal that it prints as; a Boolean is no number.
         numbers = given.cast(pl.Float64, strict=False)

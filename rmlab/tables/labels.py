@@ -6,6 +6,7 @@ from functools import lru_cache
 from rmlab.tables.model import Span
 
 _LABEL = re.compile(r"(UM)?(\d{1,3}|XX)(?:[.,]0+)?(?:(?:[-–—−]|TO)(\d{1,3}))?\+?(UM)?", re.ASCII)
+_OPEN_FUMBLE_RANGE = re.compile(r"(?<!\d)(0?1)[-–—−]XX")
 _DATE = re.compile(
     r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}.*|\d\d?[-/. ]+[^\W\d]{3,9}\.?([- ]\d+)?|[^\W\d]{3,9}[-/. ]+\d{1,4}|\d\d?/\d\d?|\d{5}"
 )
@@ -23,7 +24,8 @@ def parse_label(text: str) -> tuple[Span, bool] | None:
     >>> parse_label("149 – 147"), parse_label("XX-33"), parse_label("UM 100"), parse_label("121-125A")
     (((147, 149), False), ((1, 33), False), ((100, 100), True), None)
     """
-    found = _LABEL.fullmatch(squeeze(text).lstrip("'"))
+    # The book's fumble row, UM 01-XX, ends where the weapon's fumble range does.
+    found = _LABEL.fullmatch(_OPEN_FUMBLE_RANGE.sub(r"\1", squeeze(text).lstrip("'")))
     if not found or (found[2] == "XX" and not found[3]):
         return None
     low, high = sorted(1 if end == "XX" else int(end) for end in (found[2], found[3] or found[2]))

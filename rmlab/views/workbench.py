@@ -11,7 +11,10 @@ import ipywidgets as w
 import polars as pl
 import tomli_w
 
+from rmlab.attack.headings import heading_key
+from rmlab.attack.totals import TOTALS
 from rmlab.errors import InputError, quote
+from rmlab.rules.columns import COLUMNS
 from rmlab.rules.declare import Setting, walk
 from rmlab.rules.value import Rules
 from rmlab.tables.writers import file_stem
@@ -25,7 +28,7 @@ from rmlab.views.picker import Picker
 from rmlab.views.picture import Picture, RulesLike, ask
 from rmlab.views.question import Question
 from rmlab.views.saver import Saver
-from rmlab.workbench.sheets import read_scenarios
+from rmlab.workbench.scenario_sheet import ScenarioSheet, read_scenario_sheet
 
 _SWING = {"ranks": 10, "ob": 30, "db": 20}
 _PAIR = {"weapon": ["broadsword", "mace"], **_SWING}
@@ -52,6 +55,21 @@ _TAKE_SCENARIOS = ("scenarios", "split", "sensitivity", "solve")
 def bench(rules: RulesLike = None) -> "Workbench":
     """Every setting as a control, with the baseline beside the change. `rules` is the rule set to start from."""
     return Workbench(ask("lines", rules, {}).chosen)
+
+
+def _how_read(name: str, sheet: ScenarioSheet) -> str:
+    """Which columns of an upload were used, and what was passed over, as HTML."""
+    labels = {column: declared.label for column, declared in (COLUMNS | TOTALS).items()}
+    used = [
+        title if heading_key(title) == heading_key(labels[column]) else f"{title} (as {labels[column]})"
+        for title, column in sheet.used.items()
+    ]
+    passed = [*sheet.other_columns, *(f"sheet {other}" for other in sheet.other_sheets)]
+    count = f"{sheet.frame.height:,} scenario" + ("" if sheet.frame.height == 1 else "s")
+    return (
+        f'<div style="line-height:1.6">{escape(name)} has {count}. <b>Used:</b> {escape(", ".join(used))}. '
+        f"<b>Passed over:</b> {escape(', '.join(passed)) or 'nothing'}.</div>"
+    )
 
 
 class Written(Control):
@@ -107,6 +125,7 @@ class Workbench(w.VBox):  # type: ignore[misc]
         self.reset = w.Button(description="Reset rules", layout=w.Layout(width="auto"))
         self.saver = Saver("my rules", [SAVE_RULES], self._sound, self._saved)
         self.message, self.differences, self.aims = w.HTML(), w.HTML(), AimsList()
+        self.reading = w.HTML()
         self._knobs, self._holder = wrapping_row(), w.VBox()
         self._list_settings()
         self._build_panel()
@@ -125,7 +144,9 @@ class Workbench(w.VBox):  # type: ignore[misc]
             [self.show.widget, self.chooser],
         ]
         top, choose, show = map(wrapping_row, rows)
-        super().__init__([top, choose, self._knobs, self.message, self.differences, self.aims, show, self._holder])
+        super().__init__(
+            [top, choose, self._knobs, self.message, self.differences, self.aims, show, self.reading, self._holder]
+        )
 
     @property
     def picture(self) -> Picture:
@@ -215,9 +236,11 @@ class Workbench(w.VBox):  # type: ignore[misc]
                 path = Path(folder, file_stem(Path(name).stem) + Path(name).suffix[:9])
                 path.write_bytes(data)
                 try:
-                    self._scenarios = path.name, read_scenarios(path, self.rules)
+                    sheet = read_scenario_sheet(path, self.rules)
                 except InputError as error:
                     raise InputError(str(error).replace(str(path), path.name)) from None
+            self._scenarios = path.name, sheet.frame
+            self.reading.value = _how_read(path.name, sheet)
             self.show.value = "Each scenario"
             self._build_panel()
 

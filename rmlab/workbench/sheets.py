@@ -5,48 +5,47 @@ from pathlib import Path
 
 import polars as pl
 
-from rmlab import limits
-from rmlab.attack.scenarios import check_names, clean, slip_for
 from rmlab.errors import InputError
 from rmlab.files import PathLike, as_path, write_bytes
-from rmlab.names import key
-from rmlab.rules.columns import COLUMNS
 from rmlab.rules.value import Rules, given_rules
-from rmlab.tables.readers.sheet import read_records
+from rmlab.workbench.scenario_sheet import read_scenario_sheet
 
-_HEADINGS = {key(column.label): name for name, column in COLUMNS.items()} | {key(name): name for name in COLUMNS}
+WORKBOOK_ROWS = 1_048_575
+# A spreadsheet runs a cell that starts like a formula. Where it splits at semicolons or tabs it does not see our quotes,
+# so a cell may start in the middle of a text as well.
+_FORMULA = r"""((?:^|[;\t\r\n])[\s"]*?)([=+\-@\u{FF1D}\u{FF0B}\u{FF0D}\u{FF20}])"""
 
 
 def read_scenarios(path: PathLike, rules: Rules | None = None) -> pl.DataFrame:
-    """A CSV file or a workbook as a checked frame of scenarios. Headings are columns' names, or their labels in a panel."""
-    path, rules = as_path(path, "the spreadsheet"), given_rules(rules)
-    records = read_records(
-        path,
-        lambda cell: _HEADINGS.get(key(cell)) or (slip_for(cell) if key(cell) == "armourtype" else None),
-        {"weapon", "at"},
-        limits.OUTCOME_SCENARIOS,
-    )
-    typed = pl.DataFrame([record for _, record in records])
-    try:
-        check_names(typed.columns)
-        return typed.with_columns(clean(typed, rules).with_columns(pl.col(pl.Enum).cast(pl.String)))
-    except InputError as error:
-        before, _, after = str(error).rpartition(" in row ")
-        row, _, rest = after.partition(" ")
-        raise InputError(
-            f"{path}, {records[int(row)][0]}: {before} {rest}" if before and row.isdigit() else f"{path}: {error}"
-        ) from None
+    """A CSV file or a workbook as a checked frame of scenarios, one for each row of its visible sheets.
+
+    Parameters
+    ----------
+    path
+        A .csv, .tsv, .xlsx or .ods file. Its headings are columns' names, their labels in a panel, or other usual names
+        that docs/spreadsheets.md lists.
+    rules
+        The rule set that knows its weapons, and by which a Total OB or Total DB is reckoned.
+
+    Returns
+    -------
+    DataFrame
+        The scenario columns under their own names, and every other column as text.
+    """
+    return read_scenario_sheet(as_path(path, "the spreadsheet"), given_rules(rules)).frame
 
 
 def write_sheet(frame: pl.DataFrame, path: Path, note: str, *, overwrite: bool) -> None:
     """Numbers as .csv or .xlsx. Text stays text in either; a workbook also has the note on where they come from."""
     if path.suffix == ".csv":
-        # A spreadsheet would run a cell that starts like a formula. The mark at the start tells Excel that it is UTF-8.
-        formula = r"^\s*([=+\-@])"
-        safe = frame.with_columns(pl.col(pl.String).str.replace(formula, "'$1"))
-        safe.columns = pl.Series(frame.columns, dtype=pl.String).str.replace(formula, "'$1").to_list()
-        write_bytes(path, safe.write_csv(include_bom=True).encode(), overwrite=overwrite)
+        texts = pl.col(pl.String, pl.Enum, pl.Categorical).cast(pl.String)
+        safe = frame.with_columns(texts.str.replace_all(_FORMULA, "$1'$2"))
+        safe.columns = pl.Series(frame.columns, dtype=pl.String).str.replace_all(_FORMULA, "$1'$2").to_list()
+        # The mark at the start tells Excel that it is UTF-8.
+        write_bytes(path, safe.write_csv(include_bom=True, quote_style="non_numeric").encode(), overwrite=overwrite)
         return
+    if frame.height > WORKBOOK_ROWS:
+        raise InputError(f"there are {frame.height:,} rows, and a workbook holds {WORKBOOK_ROWS:,}; save them as CSV")
     import xlsxwriter
 
     data = io.BytesIO()

@@ -7,6 +7,7 @@ import rmlab as rm
 from rmlab.rules.declare import walk
 from rmlab.views.workbench import CHARTS
 from tests.workbench.test_aims import EXAMPLE
+from tests.workbooks import workbook
 
 
 @pytest.fixture
@@ -85,9 +86,17 @@ def test_a_users_own_scenarios_go_in_and_come_out_as_text(bench, tmp_path):
     assert bench.panel.data["value"][0] == rm.odds(rm.grid(weapon="mace", at=13, ob=62.5), bench.rules)["mean_hits"][0]
     for label in ("CSV", "Workbook"):
         bench.panel.saver.buttons[label].click()
-    assert "\n'=1+1," in (tmp_path / "my chart.csv").read_text()
+    assert '\n"\'=1+1",' in (tmp_path / "my chart.csv").read_text()
     assert b"<f>" not in zipfile.ZipFile(tmp_path / "my chart.xlsx").read("xl/worksheets/sheet1.xml")
     (tmp_path / "party.csv").write_bytes(data)
     assert remade(bench.panel).data.equals(bench.panel.data)
     bench.take("party.csv", data.replace(b";9;", b";21;"))
     assert "party.csv, line 5: at &quot;21&quot; is not allowed" in bench.message.value
+
+
+def test_an_upload_says_which_columns_it_used_and_which_it_passed_over(bench, tmp_path):
+    party = [["<i>Who</i>", "Weapon", "AT", "Offensive bonus", "Level"], ["Bo", "mace", 13, 60, 4]]
+    book = workbook(tmp_path / "party.xlsx", {"Party": party, "Ideas": [["More orcs"]]})
+    bench.take("party.xlsx", book.read_bytes())
+    assert "<b>Used:</b> Weapon, AT (as Armor type), Offensive bonus (as OB)." in bench.reading.value
+    assert "<b>Passed over:</b> &lt;i&gt;Who&lt;/i&gt;, Level, sheet Ideas." in bench.reading.value

@@ -9,11 +9,14 @@ from rmlab.names import is_remark, key, match
 from rmlab.tables.cells import LETTERS
 from rmlab.tables.criticals import EFFECTS
 from rmlab.tables.draft import FORMAT, Band, CriticalDraft
+from rmlab.tables.readers.lines import Line, Spanned, column_letters, is_failed, why_failed
 
 _HEADINGS = {key(name): name for name in ("severity", "roll_from", "roll_to", "critical", "format", *EFFECTS)}
 _HEADINGS |= {key(f"{name} rounds"): name for name in ("stun", "no_parry", "must_parry")} | {
     "from": "roll_from",
     "to": "roll_to",
+    "extrahits": "hits",
+    "bleeding": "bleed",
 }
 _FOUNDRY_TYPES = {"brawl": "brawling", "grappling": "grapple"}
 _NOT_COVERED = ("large", "superlarge", "subdue")
@@ -34,23 +37,38 @@ def _draft(file: Path, name: str) -> CriticalDraft:
     return CriticalDraft(file, kind)
 
 
-def read_critical_lines(
-    file: Path, name: str, lines: list[tuple[int, list[str]]], noun: str = "line"
-) -> list[CriticalDraft]:
-    drafts: dict[str, CriticalDraft] = {}
-    heading: list[str | None] = []
-    for number, cells in lines:
-        if is_critical_heading(cells):
-            heading = [_HEADINGS.get(key(cell)) for cell in cells]
-            for cell, known in zip(cells, heading, strict=True):
-                if cell and not known and not is_remark(cell):
-                    raise InputError(
-                        f"{file}, {noun} {number}: the column {quote(cell)} is unknown; {hint(cell, [*EFFECTS, 'note'])}"
-                    )
+def _columns(where: str, cells: list[str]) -> dict[str, int]:
+    """The place of each column that a heading names."""
+    columns: dict[str, int] = {}
+    for place, cell in enumerate(cells):
+        if not cell or isinstance(cell, Spanned) or is_remark(cell):
             continue
-        row = {title: cell for title, cell in zip(heading, cells + [""] * len(heading), strict=False) if title}
+        if (known := _HEADINGS.get(key(cell))) is None:
+            raise InputError(f"{where}: the column {quote(cell)} is unknown; {hint(cell, [*EFFECTS, 'note'])}")
+        if known in columns:
+            raise InputError(f"{where}: the column {quote(cell)} gives {known} a second time; keep one")
+        columns[known] = place
+    return columns
+
+
+def read_critical_lines(file: Path, name: str, lines: list[Line], noun: str = "line") -> list[CriticalDraft]:
+    drafts: dict[str, CriticalDraft] = {}
+    columns: dict[str, int] = {}
+    width = 0
+    for number, cells in lines:
+        where = f"{file}, {noun} {number}"
+        if is_critical_heading(cells):
+            columns, width = _columns(where, cells), len(cells)
+            continue
+        row = {title: cells[place] if place < len(cells) else "" for title, place in columns.items()}
+        for title, cell in row.items():
+            if is_failed(cell):
+                raise InputError(f"{where}, column {column_letters(columns[title])}: {title} {why_failed(cell)}")
         if not row or not (row["roll_from"] or len(row["severity"]) == 1):
             continue
+        # What spills from a remark in the last column shifts no effect.
+        if width - 1 in columns.values() and (extra := next(filter(None, cells[width:]), None)):
+            raise InputError(f"{where} has more cells than the heading, from {quote(extra)} on")
         check_format(file, row.get("format") or FORMAT, FORMAT)
         draft = _draft(file, row.get("critical") or name)
         effects = {effect: row[effect] for effect in EFFECTS if effect in row}

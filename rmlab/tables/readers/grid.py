@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from rmlab.errors import InputError, listing
+from rmlab.errors import InputError, listing, quote
 from rmlab.files import check_format
 from rmlab.names import key
 from rmlab.tables.cells import parse_cell
@@ -14,8 +14,7 @@ from rmlab.tables.draft import FORMAT, Draft, TypedRow
 from rmlab.tables.known import proper_name
 from rmlab.tables.labels import parse_label, squeeze
 from rmlab.tables.model import ARMOR_TYPES
-
-Line = tuple[int, list[str]]
+from rmlab.tables.readers.lines import Line, Spanned, column_letters, is_failed, why_failed
 
 _HEADING = re.compile(
     r"(?:AT|TA|RK)?[\s_-]*0?(\d\d?)(?:[.,]0+)?(?:[.\s_-]+(?:T|K|hits?|crit(?:ical)?s?))?", re.IGNORECASE | re.ASCII
@@ -38,11 +37,22 @@ class Heading:
 
     def cells(self, line: list[str]) -> list[str]:
         line = line + [""] * (max(self.places) + 2 - len(line))
-        return [line[place] + line[place + 1].strip("-–") if self.paired else line[place] for place in self.places]
+        return [_joined(line[place], line[place + 1]) if self.paired else line[place] for place in self.places]
 
     def others(self, line: list[str]) -> dict[int, str]:
         taken = {*self.places, *(place + 1 for place in self.places if self.paired)}
-        return {place: cell for place, cell in enumerate(line) if cell and place not in taken}
+        return {
+            place: cell
+            for place, cell in enumerate(line)
+            if cell and place not in taken and not isinstance(cell, Spanned)
+        }
+
+
+def _joined(hits: str, critical: str) -> str:
+    """A cell from its two columns. A number in each must not run together into a larger one."""
+    if isinstance(critical, Spanned):
+        return hits
+    return f"{hits} {critical}" if hits and critical[:1].isdigit() else hits + critical.strip("-–")
 
 
 def armor_types(cells: list[str]) -> dict[int, int]:
@@ -84,29 +94,43 @@ def unified(where: str) -> InputError:
     )
 
 
+def check_no_stray_rows(file: Path, lines: Iterable[Line], noun: str) -> None:
+    """Refuse rows of a table that stand under no heading. If they were passed over, their totals would be misses."""
+    for number, cells in lines:
+        read = [cell for cell in map(parse_cell, cells[:200]) if cell is not None]
+        if len(read) >= len(ARMOR_TYPES) and any(cell.critical for cell in read):
+            raise InputError(
+                f"{file}, {noun} {number}: {quote(', '.join(filter(None, cells)))} is a row of a table, "
+                "but no heading of the twenty armor types is above it; add one"
+            )
+
+
 def read_lines(file: Path, name: str, lines: list[Line], noun: str = "line") -> list[Draft]:
     """The tables in some lines. A column of weapons' names can hold several, and beats `name`."""
     drafts: dict[str, Draft] = {}
     heading: Heading | None = None
     draft = Draft(file, proper_name(name))
-    for number, cells in lines:
+    for index, (number, cells) in enumerate(lines):
         others = heading.others(cells) if heading else {}
         labels = {place: label for place, cell in others.items() if (label := parse_label(cell))}
         if not labels and (found := find_heading(cells)):
+            if heading is None:
+                check_no_stray_rows(file, lines[:index], noun)
             heading = found
             if stated := re.fullmatch(r"format\s*(\S+)", next(filter(None, cells)), re.IGNORECASE):
                 check_format(file, stated[1], FORMAT)
         if heading is None or (not labels and found):
             continue
         place, typed = f"{noun} {number}", heading.cells(cells)
-        first, *rest = filter(None, cells)
+        first, *rest = (cell for cell in cells if cell and not isinstance(cell, Spanned))
         if split := re.fullmatch(r"SPLIT([F-J])", squeeze(first)):
             draft.splits[split[1]] = [squeeze(cell) for cell in rest]
         elif key(first) == "keep":
             draft.keeps.update(" ".join(cell.split()) for cell in rest)
         elif key(first) == "weapon" and not (labels and None not in map(parse_cell, typed)):
             draft.weapon_rows.append((place, rest))
-        elif sum(parse_cell(cell) is not None for cell in typed) > len(typed) // 4 or _is_bare_row(labels, typed):
+        elif sum(map(_is_cell, typed)) > len(typed) // 4 or _is_bare_row(labels, typed):
+            _check_formulas(f"{file}, {place}", heading, others, bool(labels))
             titled = (cell for at, cell in others.items() if key(heading.titles.get(at, "")) in _NAME_HEADINGS)
             if len(others) > 1 and (own := next((cell for cell in titled if not parse_label(cell)), None)):
                 draft = drafts.get(key(proper_name(own))) or Draft(file, proper_name(own))
@@ -115,6 +139,18 @@ def read_lines(file: Path, name: str, lines: list[Line], noun: str = "line") -> 
     if heading is None:
         raise why_no_heading(f"{file}" + f", {noun.rpartition(',')[0]}" * ("," in noun), lines)
     return list(drafts.values()) or [draft]
+
+
+def _is_cell(text: str) -> bool:
+    return parse_cell(text) is not None or is_failed(text)
+
+
+def _check_formulas(where: str, heading: Heading, others: dict[int, str], labelled: bool) -> None:
+    """Refuse a failed formula in place of a row's label, its weapon or its mark. One among its cells is a finding."""
+    for at, cell in others.items():
+        title = heading.titles.get(at, "")
+        if is_failed(cell) and (not labelled or key(title) in _NAME_HEADINGS or squeeze(title) in _UNMODIFIED):
+            raise InputError(f"{where}, column {column_letters(at)}: {why_failed(cell)}")
 
 
 def _is_bare_row(labels: dict[int, tuple[tuple[int, int], bool]], typed: list[str]) -> bool:

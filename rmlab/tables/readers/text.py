@@ -4,16 +4,19 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
+from rmlab.errors import InputError, quote
 from rmlab.files import read_text
 from rmlab.tables.cells import parse_cell
 from rmlab.tables.draft import Drafts, Finding
 from rmlab.tables.labels import parse_label
 from rmlab.tables.model import ARMOR_TYPES
 from rmlab.tables.readers.critical import is_critical_heading, read_critical_lines
-from rmlab.tables.readers.grid import Line, armor_types, find_heading, read_lines, why_no_heading
+from rmlab.tables.readers.grid import armor_types, find_heading, read_lines, why_no_heading
+from rmlab.tables.readers.lines import Line, Sheet
 
 SEPARATORS = ",;\t|"
 _BOOK_ORDER = ["roll", *map(str, reversed(ARMOR_TYPES))]
@@ -23,11 +26,13 @@ def read_delimited(path: Path) -> Drafts:
     """The separator is the one under which a line has all twenty armor types."""
     text, tried = read_text(path), []
     for separator in SEPARATORS:
-        tried.append(lines := list(split(text, separator)))
-        if any(find_heading(cells) for _, cells in lines):
-            return read_lines(path, path.stem, lines)
-        if any(is_critical_heading(cells) for _, cells in lines):
-            return read_critical_lines(path, path.stem, lines)
+        tried.append(sheet := split(text, separator))
+        if any(find_heading(cells) for _, cells in sheet.lines):
+            sheet.check_whole(path)
+            return read_lines(path, path.stem, sheet.lines)
+        if any(is_critical_heading(cells) for _, cells in sheet.lines):
+            sheet.check_whole(path)
+            return read_critical_lines(path, path.stem, sheet.lines)
     pasted = list(_pasted(text))
     if any(find_heading(cells) for _, cells in pasted):
         return read_lines(path, path.stem, pasted)
@@ -39,24 +44,59 @@ def read_delimited(path: Path) -> Drafts:
             )
         )
         return drafts
-    raise why_no_heading(
-        str(path), chain(*tried, ((number, ["roll", *line.split()]) for number, line in enumerate(text.splitlines())))
-    )
+    check_is_text(path, text)
+    if path.suffix.lower() != ".txt":  # In prose, a quote may run over many lines.
+        for sheet in tried:
+            sheet.check_whole(path)
+    words = ((number, ["roll", *line.split()]) for number, line in enumerate(text.splitlines()))
+    raise why_no_heading(str(path), chain(*(sheet.lines for sheet in tried), words))
 
 
-def split(text: str, separator: str) -> Iterator[Line]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    try:
+def check_is_text(path: Path, text: str) -> None:
+    if "\0" in text or text.startswith("%PDF"):
+        raise InputError(f"{path} is not text that can be read; open it in a spreadsheet, and save it as xlsx or CSV")
+
+
+def split(text: str, separator: str) -> Sheet:
+    """The lines of cells, as far as a quote that is not closed."""
+    # With a blank line at the end, a quote that is left open on the last line runs on as any other does.
+    typed = [*io.StringIO(text, newline=None), "\n"]
+    reader = csv.reader(typed, delimiter=separator, skipinitialspace=True)
+    lines: list[Line] = []
+    start = 0
+    # The reader raises an error at a cell of over 131,072 characters.
+    with suppress(csv.Error):
         for cells in reader:
+            if reader.line_num > start + 1 and _swallows_rows(typed[start : reader.line_num], separator, lines):
+                break
             if any(stripped := [cell.strip() for cell in cells]):
-                yield reader.line_num, stripped
+                lines.append((start + 1, stripped))
+            start = reader.line_num
+    if start == len(typed):
+        return Sheet(lines, separator=separator)
+    problem = (
+        "opens a quote that it does not close; close it or remove it"
+        if '"' in typed[start]
+        else "has a cell that is too long"
+    )
+    return Sheet(lines, separator=separator, fault=f"line {start + 1}: {quote(typed[start].strip())} {problem}")
+
+
+def _swallows_rows(typed: list[str], separator: str, above: list[Line]) -> bool:
+    """Whether a quote that runs over several lines is a stray one, and not a cell with line breaks in it."""
+    try:
+        list(csv.reader(typed, delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error:
-        return
+        return True
+    # A second stray quote may close the first. Then the first line and the last are each a whole row.
+    width = len(above[-1][1]) if above else 0
+    return width > 1 and min(typed[0].count(separator), typed[-1].count(separator)) >= width - 1
 
 
 def _pasted(text: str) -> Iterator[Line]:
     """Words with spaces between them. A page number or a line of prose is too short, or has too few cells, to be a row."""
     for number, line in enumerate(text.splitlines(), start=1):
+        line = re.sub(r"^\s*(\d\S*)\s+UM\b", r"UM \1", line, flags=re.IGNORECASE)
         words = re.sub(r"\b(UM|AT)\s+(?=\d)", r"\1", line, flags=re.IGNORECASE).split()
         words = [word for word in words if word.upper() != "UM"]
         types = list(armor_types(words).values())

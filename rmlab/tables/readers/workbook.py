@@ -1,48 +1,64 @@
-"""Tables in an xlsx or ods workbook, named by their sheets."""
+"""The sheets of an xlsx or ods workbook, and the tables in them, which are named by their sheets."""
 
 import re
-import zipfile
-from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
+from typing import TYPE_CHECKING
+from zipfile import ZipFile
 
-from rmlab import limits
-from rmlab.errors import InputError
-from rmlab.tables.draft import CriticalDraft, Draft, Drafts
+from rmlab.errors import InputError, listing
+from rmlab.tables.draft import CriticalDraft, Draft, Drafts, Finding
 from rmlab.tables.readers.critical import is_critical_heading, read_critical_lines
-from rmlab.tables.readers.grid import Line, NoTable, read_lines
+from rmlab.tables.readers.grid import NoTable, check_no_stray_rows, find_heading, read_lines
+from rmlab.tables.readers.lines import Sheet, Spanned, column_letters, is_failed, why_failed
+from rmlab.tables.readers.markup import Markup, Survey
+
+if TYPE_CHECKING:
+    from fastexcel import ExcelReader
 
 _UNNAMED = re.compile(r"(sheet|hoja|tabelle|feuille?|foglio|blad|planilha|ark)\s*\d*", re.IGNORECASE)
-_CELL_PLACE = re.compile(rb'<(?:\w+:)?c\s[^>]*?\br=["\']([A-Z]{1,3})(\d+)["\'][^>]*?(?<!/)>')
-_ODS_ROW = re.compile(rb"<table:table-row\b([^>]*)>")
-_ODS_CELL = re.compile(rb"<table:(?:covered-)?table-cell\b([^>]*)>")
-_REPEATS = re.compile(rb'number-(?:rows|columns)-repeated=["\'](\d{1,12})')
+# fastexcel gives up on a sheet that has any error but these.
+_OLD_ERRORS = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 
 
 def read_workbook(path: Path) -> Drafts:
     drafts: list[Draft | CriticalDraft] = []
-    for name, lines in sheets(path).items():
-        read = read_critical_lines if any(is_critical_heading(cells) for _, cells in lines) else read_lines
-        try:
-            drafts += read(path, path.stem if _UNNAMED.fullmatch(name) else name, lines, f"sheet {name}, line")
-        except NoTable:
+    hidden = []
+    for sheet in sheets(path):
+        criticals = any(is_critical_heading(cells) for _, cells in sheet.lines)
+        if sheet.hidden:
+            if criticals or any(find_heading(cells) for _, cells in sheet.lines):
+                hidden.append(sheet.name)
             continue
+        read = read_critical_lines if criticals else read_lines
+        try:
+            drafts += read(path, path.stem if _UNNAMED.fullmatch(sheet.name) else sheet.name, sheet.lines, sheet.noun)
+        except NoTable:
+            check_no_stray_rows(path, sheet.lines, sheet.noun)
+    if not drafts and hidden:
+        raise InputError(f"{path}: {why_hidden(hidden)}")
     if not drafts:
         raise NoTable(f'{path} has no sheet with a heading of the twenty armor types, such as "roll, 20, 19 ... 1"')
+    if hidden and (first := next((draft for draft in drafts if isinstance(draft, Draft)), None)):
+        first.findings.append(Finding("note", path, first.name, why_hidden(hidden)))
     return drafts
 
 
-def sheets(path: Path) -> dict[str, list[Line]]:
-    """Each sheet's lines that have something in them, as text."""
+def why_hidden(names: list[str]) -> str:
+    return f"a hidden sheet is passed over; to use {listing(f'sheet {name}' for name in names[:5])}, unhide it"
+
+
+def sheets(path: Path) -> list[Sheet]:
+    """Each sheet, with its cells as a person sees them."""
     import fastexcel
 
     try:
-        _check_size(path)
+        with ZipFile(path) as archive:
+            survey = Survey(path, archive)
         book = fastexcel.read_excel(path.read_bytes())
-        # Read as text: with types inferred, a late 12E becomes null.
-        frames = {
-            name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
-            for name in book.sheet_names
-        }
+        return [
+            _read_sheet(path, book, name, survey.sheets[name]) for name in book.sheet_names if name in survey.sheets
+        ]
     except InputError:
         raise
     except OSError as error:
@@ -51,46 +67,51 @@ def sheets(path: Path) -> dict[str, list[Line]]:
         if isinstance(error, KeyboardInterrupt | SystemExit):
             raise
         raise InputError(f"{path} is not a workbook that can be read; open it and save it again as xlsx") from None
-    stripped = {
-        name: ([(cell or "").strip() for cell in row] for row in frame.iter_rows()) for name, frame in frames.items()
+
+
+def _read_sheet(path: Path, book: "ExcelReader", name: str, markup: Markup) -> Sheet:
+    from fastexcel import CalamineError
+
+    try:
+        # Read as text: with types inferred, a late 12E becomes null.
+        sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+    except CalamineError:
+        for (row, column), text in markup.shown.items():
+            if is_failed(text) and text not in _OLD_ERRORS:
+                raise InputError(
+                    f"{path}, sheet {name}, line {row + 1}, column {column_letters(column)}: {why_failed(text)}"
+                ) from None
+        raise
+    # The empty columns at the left are not in the frame.
+    margin = [""] * (sheet.selected_columns[0].absolute_index if sheet.width else 0)
+    rows = {
+        number: margin + [(cell or "").strip() for cell in row]
+        for number, row in enumerate(sheet.to_polars().iter_rows())
+        if any(row)
     }
-    return {
-        name: [(number, row) for number, row in enumerate(rows, start=1) if any(row)] for name, rows in stripped.items()
-    }
+    for cells in rows.values():
+        cells += [""] * (markup.width - len(cells))
+    for (number, column), text in markup.shown.items():
+        if number not in rows:
+            rows[number] = [""] * markup.width
+        rows[number][column] = text
+    _fill_merged(rows, markup)
+    lines = [(number + 1, rows[number]) for number in sorted(rows) if any(rows[number])]
+    return Sheet(lines, name, hidden=sheet.visible != "visible")
 
 
-def _check_size(path: Path) -> None:
-    """The reader lays each sheet out in full, so one far-off cell in a small file could take all the memory."""
-    with zipfile.ZipFile(path) as archive:
-        if (unpacked := sum(entry.file_size for entry in archive.infolist())) > limits.WORKBOOK_BYTES:
-            raise InputError(
-                f"{path} unpacks to {unpacked:,} bytes; the limit for a workbook is {limits.WORKBOOK_BYTES:,}"
-            )
-        parts = (archive.read(name) for name in archive.namelist() if name.endswith(".xml"))
-        if sum(area for part in parts for area in _areas(part)) > limits.WORKBOOK_CELLS:
-            raise InputError(
-                f"{path} spreads over more than {limits.WORKBOOK_CELLS:,} cells, the limit; clear what lies far from the tables"
-            )
+def _fill_merged(rows: dict[int, list[str]], markup: Markup) -> None:
+    """Give a merged range's value to its cells, in the rows that have something else in them.
 
-
-def _areas(xml: bytes) -> Iterator[int]:
-    """Rows × columns up to the last cell that has a value, for each sheet in a part of either format."""
-    if places := _CELL_PLACE.findall(xml):
-        widest = max((letters for letters, _ in places), key=lambda letters: (len(letters), letters))
-        yield max(int(row) for _, row in places) * sum(
-            (letter - 64) * 26**i for i, letter in enumerate(reversed(widest))
-        )
-    for sheet in xml.split(b"<table:table ")[1:]:
-        pieces, row, height, width = _ODS_ROW.split(sheet), 0, 0, 0
-        for attributes, cells in zip(pieces[1::2], pieces[2::2], strict=True):
-            row, column = row + _repeats(attributes), 0
-            for cell in _ODS_CELL.findall(cells):
-                column += _repeats(cell)
-                if b"value" in cell:
-                    height, width = row, max(width, column)
-        yield height * width
-
-
-def _repeats(attributes: bytes) -> int:
-    found = _REPEATS.search(attributes)
-    return int(found[1]) if found else 1
+    So a title across the page stays one cell, and a record that is two rows high stays one record.
+    """
+    values = [rows[down[0]][across[0]] if down[0] in rows else "" for down, across in markup.merged]
+    for (down, across), value in zip(markup.merged, values, strict=True):
+        for number, column in product(filter(rows.__contains__, down), across):
+            rows[number][column] = value if (number, column) == (down[0], across[0]) else ""
+    filled = {number: sum(map(bool, row)) for number, row in rows.items()} if values else {}
+    for (down, across), value in zip(markup.merged, values, strict=True):
+        cells = [value, *[Spanned(value)] * (len(across) - 1)]
+        for number in down:
+            if filled.get(number, 0) > (1 if number == down[0] else 0):
+                rows[number][across.start : across.stop] = cells

@@ -1,0 +1,92 @@
+"""Sheets of fighters. What they share with sheets of scenarios is tested with those."""
+
+import pytest
+
+import rmlab as rm
+from rmlab.fight.fighter import FIELDS
+from tests.workbench.test_sheets import refused
+from tests.workbooks import SUFFIXES, Formula, Merged, Percent, workbook
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text):
+        (tmp_path / "party.csv").write_text(text, "utf-8")
+        return rm.Fighter.read(tmp_path / "party.csv")
+
+    return read
+
+
+def test_hits_are_hit_points(read):
+    assert read("Name,Level,Hits,AT,DB,OB,Weapon\nRaider,2,50,8,30,40,Scimitar\n") == [
+        rm.Fighter(name="Raider", level=2, hit_points=50, at=8, db=30, ob=40, weapon="scimitar")
+    ]
+
+
+def test_every_label_on_the_form_is_a_heading(read):
+    fighter = rm.Fighter.load("galion").tune(about=None, ours=None, constitution=91, co=4, sd=3, db=7, parry_share=0.4)
+    values = [getattr(fighter, name) for name in FIELDS]
+    cells = ["" if value is None else ",".join(value) if isinstance(value, tuple) else str(value) for value in values]
+    labels = [field.label for field in FIELDS.values()]
+    assert read(";".join(["Name", *labels]) + "\n" + ";".join(["Galion", *cells])) == [fighter]
+
+
+def test_a_total_holds_his_ranks_stats_and_shield(read):
+    (bo, al) = read(
+        "Hits,Weapon,Ranks,St,Ag,Total OB,Qu,Shield,Total DB\n50,mace,10,5,2,95,5,normal,40\n50,mace,,,,70,,,"
+    )
+    # Ten ranks give 50, and Strength twice with Agility 12; Quickness gives 15, and the shield 20.
+    assert (bo.ob, bo.db, al.ob, al.db) == (33, 5, 70, 0)
+    first = rm.duel(bo, bo.tune(name="Twin"), fights=20, rounds=1).blows().row(0, named=True)
+    assert (first["ob"], first["db"]) == (95, 40)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_a_workbook_of_fighters(tmp_path, suffix):
+    heading = ["Hits", "Weapon", "AT", "Parry share"]
+    orcs = [heading, [50, "mace", Merged(8, rows=2), Percent(0.4)], [60, "club"]]
+    sheets = {"Old": [heading, [1, "dagger"]], "Orcs": orcs, "Elves": [heading, [70, "rapier", Formula(5), "25%"]]}
+    fighters = rm.Fighter.read(workbook(tmp_path / f"party{suffix}", sheets, hidden=["Old"]))
+    assert [(f.name, f.hit_points, f.at, f.parry_share) for f in fighters] == [
+        ("Fighter 1", 50, 8, 0.4),
+        ("Fighter 2", 60, 8, 0),
+        ("Fighter 3", 70, 5, 0.25),
+    ]
+    sheets["Elves"][1][2] = Formula("#DIV/0!")
+    with refused('sheet Elves, line 2: at "#DIV/0!" is a spreadsheet\'s error…(column C, under "AT")'):
+        rm.Fighter.read(workbook(tmp_path / f"party{suffix}", sheets))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            "name,hit_points,at,db,ob,weapon,size\nBig one,150,11,10,90,club,large",
+            'line 2: size "large"…"club"…"creature"',
+        ),
+        ("name,hit_points,at,weapon\nBig cat,70D,3(30),60MCl/40MBi", 'line 2: hit_points "70D" looks like…stat line'),
+        ("hits,weapon\n70,60MCl/40MBi", 'weapon "60MCl/40MBi" looks like…stat line'),
+        ("name,hits,weapon\n#N/A,5,mace", 'line 2: name "#N/A" is a spreadsheet\'s error'),
+        ("hits,weapon,Skill\n5,mace,60", 'line 1: the field "Skill" is unknown…(column C)'),
+        ("hits,weapon,,notes\n5,mace,60,", 'a column has no heading, but holds "60"'),
+        ("hits,weapon,Total OB\n5,mace,5000", 'ob "5000.0" is not allowed…(column C, under "Total OB")'),
+        ("hits,weapon,ranks,ob,Total OB\n5,mace,10,0,60", 'total_ob "60" is not the 50'),
+    ],
+)
+def test_a_refusal_names_the_cell_and_quotes_it(read, text, message):
+    with refused(message):
+        read(text)
+
+
+def test_only_an_animal_attack_has_a_size():
+    assert rm.Fighter(hit_points=5, weapon="bite", size="large").size == "large"
+    with refused('give "creature"'):
+        rm.Fighter(hit_points=5, weapon="club", size="large")
+
+
+def test_numbers_for_the_rows_are_passed_over(read):
+    assert (
+        read(",hits,weapon\n0,5,mace\n1,6,club")
+        == read("#,hits,weapon\n1,5,mace\n2,6,club")
+        == read("hits,weapon\n5,mace\n6,club")
+    )
