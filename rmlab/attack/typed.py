@@ -11,6 +11,8 @@ from rmlab.tables.readers.sheet import Block
 _BLANKS = {"-", "–", "—"}
 _DECIMAL = re.compile(r"[-+−–]?\d*([.,])\d+\s*%?")
 _DECIMAL_OR_THOUSANDS = re.compile(r"[-+−–]?[1-9]\d{0,2}([.,])\d{3}")
+# A spreadsheet that groups thousands with a space uses one that does not break.
+_GROUPING_SPACE = re.compile(r"(?<=\d)[\u00a0\u202f](?=\d{3}\b)")
 # Values as our own tables and charts show them, such as "AT 13 chain shirt" and "40% worn".
 _AS_SHOWN = re.compile(r"AT\s*(\d\d?)(?:\s+[a-z][a-z ,/&'-]*)?|([\d.,]+%) worn", re.IGNORECASE)
 
@@ -58,6 +60,7 @@ def _tidy(cell: str, column: Column | None, title: str, marks: set[str], separat
         return ""
     if not isinstance(column, Number):
         return cell
+    cell = _GROUPING_SPACE.sub("", cell)
     if (shown := _AS_SHOWN.fullmatch(cell)) and column.name in ("at", "attacker_at", "armor_wear"):
         return shown[1] or shown[2]
     if (found := _DECIMAL_OR_THOUSANDS.fullmatch(cell)) and not _is_decimal(cell, found[1], marks, separator):

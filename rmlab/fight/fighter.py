@@ -60,7 +60,7 @@ _DECLARED = [
     _like(
         "ob", label="Other OB", description="What his profession, items and anything else add to OB.", travel=(0, 80, 1)
     ),
-    _like("size", description="The size of an animal's attack."),
+    _like("size", description="The size of an animal's attack.", usual=None),
     _like("degree", description="The degree that a martial artist fights in."),
     _like("best_degree", description="The highest degree that he knows."),
     switch("monk", "Monk", "Whether he is a Monk or a Warrior Monk."),

@@ -95,6 +95,9 @@ def _fighter(record: Mapping[str, str], block: Block, where: Mapping[str, int], 
     try:
         return Fighter(**{name: cell for name, cell in record.items() if cell and name not in TOTALS}, rules=rules)  # type: ignore[arg-type]
     except InputError as error:
+        for name in REQUIRED:
+            if not record[name]:
+                raise block.refuse_empty(name, FIELDS[name].accepts, where[name], row) from None
         for name in FIELDS:
             if name in where:
                 _check_cell(name, record[name], block, where[name], row, rules)

@@ -145,7 +145,7 @@ def _scenarios(block: Block, where: dict[str, int], rules: Rules) -> pl.DataFram
             except InputError as refusal:
                 raise block.refuse(str(refusal), place, row) from None
             if value is None and name in REQUIRED:
-                raise block.refuse(f"{name} is empty; it must be {COLUMNS[name].accepts}", place, row) from None
+                raise block.refuse_empty(name, COLUMNS[name].accepts, place, row) from None
         raise InputError(f"{block.place(row)}: {error}") from None
     scenarios = cleaned.drop(TOTALS, strict=False)
     scenarios = scenarios.with_columns(

@@ -169,6 +169,10 @@ def test_the_headings_that_people_use(read, heading, column):
     assert read(f"Weapon,Armour,{heading}\nsling,3,40").to_dicts() == [{"weapon": "sling", "at": 3, column: 40}]
 
 
+def test_thousands_may_be_grouped_as_a_french_spreadsheet_does(read):
+    assert read("weapon;at;distance\nsling;1;1\N{NARROW NO-BREAK SPACE}200,5")["distance"].to_list() == [1200.5]
+
+
 def test_every_label_on_our_screens_is_a_heading(read):
     assert len({heading_key(column.label) for column in COLUMNS.values()}) == len(COLUMNS)
     labels = ",".join(f'"{column.label}"' for column in COLUMNS.values())
@@ -219,7 +223,7 @@ def test_a_total_is_not_added_to_its_own_parts(read):
         ("weapon;at;ob\nmace;1;#NV", 'line 2: ob "#NV" is a spreadsheet\'s error'),
         ("weapon,at,ob\nmace,1,40%", 'line 2: ob "40%" is not allowed…(column C, under "ob")'),
         ("weapon,at,Armor wear (%)\nmace,1,0.4", 'armor_wear "0.4" may be a share or a percentage'),
-        ("weapon,at,ob\nmace,1,5\nmace,,5\nmace,1,x", "line 3: at is empty…(column B"),
+        ("weapon,at,ob\nmace,1,5\nmace,,5\nmace,1,x", 'line 3: at is empty in the row "mace, 5"…(column B'),
         ("weapon,at,parry\nmace,1,\nmace,1,\nmace,1,half", 'line 4: parry "half" breaks a rule'),
         ("weapon,at,ob\nmace,1,62,5", 'line 2 has more cells than the heading, from "5" on'),
         ("weapon,at,ob\nmace,1,5\ntwo-handed sword;13;100;20", 'line 3: weapon "two-handed sword;13;100;20"'),

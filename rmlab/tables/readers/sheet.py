@@ -44,6 +44,11 @@ class Block:
         under = f", under {quote(self.titles[column])}" if row is not None else ""
         return InputError(f"{self.place(row)}: {problem} (column {column_letters(column)}{under})")
 
+    def refuse_empty(self, name: str, accepts: str, column: int, row: int) -> InputError:
+        """An error about a record that lacks a needed value. It may be no record at all, so the line is quoted."""
+        line = quote(", ".join(filter(None, self.records[row][1])))
+        return self.refuse(f"{name} is empty in the row {line}; it must be {accepts}", column, row)
+
 
 def read_blocks(path: Path, meaning: Meaning, needed: set[str], most: int) -> tuple[list[Block], list[str]]:
     """The records of every visible sheet, and the names of the sheets that are passed over.
