@@ -72,7 +72,7 @@ def _tidy(cell: str, column: Column | None, title: str, marks: set[str], separat
     if found:
         cell = cell.replace(",", ".")
     if column.is_share and "%" in title and re.fullmatch(r"[\d.,]+", cell):
-        if re.fullmatch(r"0*[.,]\d*[1-9]\d*", cell):
+        if re.match(r"0*[.,]0*[1-9]", cell):
             raise InputError(f"{quote(cell)} may be a share or a percentage; write it with its sign, as in 40%")
         return f"{cell}%"
     return cell

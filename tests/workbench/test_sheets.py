@@ -117,6 +117,11 @@ def test_an_unclosed_quote_is_refused_at_its_line(read, rows):
         read("weapon,at,ob,who\nclub,1,1,Di\n" + rows)
 
 
+def test_an_unclosed_quote_in_the_heading_is_named(read):
+    with refused('line 1: "who;"weapon;at" opens a quote'):
+        read('who;"weapon;at\nBo;mace;1\n')
+
+
 def test_a_cell_may_have_line_breaks_and_quotes(read):
     frame = read('weapon;at;ob;notes\nmace;1;5;"slow,\nbut ""sure"""\nclub;2;6;6\'2" tall\n')
     assert frame["notes"].to_list() == ['slow,\nbut "sure"', "6'2\" tall"]
@@ -277,8 +282,15 @@ def test_a_sheet_past_a_limit_is_refused(read):
         read("weapon,at," + ",".join(f"c{n}" for n in range(100_000)) + "\nmace,1")
     with refused("has 9,020,000 cells; the limit is 5,000,000"):
         read("weapon,at," + ",".join(f"c{n}" for n in range(900)) + "\nmace,1" * 10_000)
+    with refused("has 300,001 lines; the limit is 250,000"):
+        read("weapon,at" + "\nx" * 300_000)
     with refused("has 1,002 headings"):
         read("weapon,at\nmace,1\nat,weapon\n1,mace\n" * 501)
+
+
+def test_a_workbook_wider_than_a_spreadsheet_is_refused(tmp_path):
+    with refused("past the limit of 1,048,576 rows and 16,384 columns"):
+        rm.read_scenarios(workbook(tmp_path / "wide.ods", {"Party": [[*HEADING, *[None] * 20_000, "DB"], ["mace", 1]]}))
 
 
 def test_empty_columns_count_against_no_limit(read):

@@ -15,6 +15,8 @@ from rmlab.errors import InputError
 from rmlab.tables.readers.lines import Unstored, is_failed
 
 SHEETS = 1_000
+# The rows and columns of a spreadsheet's own sheet. fastexcel drops what lies past them.
+_HEIGHT, _WIDTH = 1_048_576, 16_384
 
 # A row and a column, both from 0.
 Place = tuple[int, int]
@@ -71,6 +73,8 @@ class Survey:
         if height > sheet.height or width > sheet.width:
             sheet.height, sheet.width = max(sheet.height, height), max(sheet.width, width)
             self._check_cells(self._cells + sheet.height * sheet.width)
+            if height > _HEIGHT or width > _WIDTH:
+                raise InputError(f"{self._path} has a sheet past the limit of {_HEIGHT:,} rows and {_WIDTH:,} columns")
 
     def _finish(self, name: str, sheet: Markup) -> None:
         sheet.merged = [

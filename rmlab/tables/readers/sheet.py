@@ -7,9 +7,8 @@ from pathlib import Path
 
 from rmlab import limits
 from rmlab.errors import InputError, listing, quote
-from rmlab.files import read_text
 from rmlab.tables.readers.lines import Line, Sheet, Spanned, column_letters, is_failed, why_failed
-from rmlab.tables.readers.text import SEPARATORS, check_is_text, split
+from rmlab.tables.readers.text import SEPARATORS, check_readable, read_sheet_text, split
 from rmlab.tables.readers.workbook import sheets, why_hidden
 
 SHEET_COLUMNS = 1_000
@@ -85,16 +84,14 @@ def read_blocks(path: Path, meaning: Meaning, needed: set[str], most: int) -> tu
 
 def _split_text(path: Path, is_heading: Callable[[list[str]], bool]) -> list[Sheet]:
     """The text under the separator that gives it a heading, or else under each of them."""
-    text, tried = read_text(path), []
+    text, tried = read_sheet_text(path), []
     for separator in SEPARATORS:
         sheet = split(text, separator)
         if any(is_heading(cells) for _, cells in sheet.lines):
             sheet.check_whole(path)
             return [sheet]
         tried.append(sheet)
-    check_is_text(path, text)
-    for sheet in tried:
-        sheet.check_whole(path)
+    check_readable(path, text, tried)
     return tried
 
 

@@ -19,12 +19,13 @@ from rmlab.tables.readers.grid import armor_types, find_heading, read_lines, why
 from rmlab.tables.readers.lines import Line, Sheet
 
 SEPARATORS = ",;\t|"
+TEXT_LINES = 250_000
 _BOOK_ORDER = ["roll", *map(str, reversed(ARMOR_TYPES))]
 
 
 def read_delimited(path: Path) -> Drafts:
     """The separator is the one under which a line has all twenty armor types."""
-    text, tried = read_text(path), []
+    text, tried = read_sheet_text(path), []
     for separator in SEPARATORS:
         tried.append(sheet := split(text, separator))
         if any(find_heading(cells) for _, cells in sheet.lines):
@@ -44,17 +45,24 @@ def read_delimited(path: Path) -> Drafts:
             )
         )
         return drafts
-    check_is_text(path, text)
-    if path.suffix.lower() != ".txt":  # In prose, a quote may run over many lines.
-        for sheet in tried:
-            sheet.check_whole(path)
+    check_readable(path, text, tried)
     words = ((number, ["roll", *line.split()]) for number, line in enumerate(text.splitlines()))
     raise why_no_heading(str(path), chain(*(sheet.lines for sheet in tried), words))
 
 
-def check_is_text(path: Path, text: str) -> None:
+def read_sheet_text(path: Path) -> str:
+    text = read_text(path)
+    if (count := len(text.splitlines())) > TEXT_LINES:
+        raise InputError(f"{path} has {count:,} lines; the limit is {TEXT_LINES:,}")
+    return text
+
+
+def check_readable(path: Path, text: str, tried: list[Sheet]) -> None:
+    """Say why no heading is found, if the file is not text, or has a fault under its likeliest separator."""
     if "\0" in text or text.startswith("%PDF"):
         raise InputError(f"{path} is not text that can be read; open it in a spreadsheet, and save it as xlsx or CSV")
+    if path.suffix.lower() != ".txt":  # In prose, a quote may run over many lines.
+        max(tried, key=lambda sheet: text.count(sheet.separator)).check_whole(path)
 
 
 def split(text: str, separator: str) -> Sheet:
