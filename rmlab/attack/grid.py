@@ -11,6 +11,8 @@ import polars as pl
 from rmlab import limits
 from rmlab.errors import InputError
 
+GRID_CELLS = 150_000_000
+
 
 def grid(**columns: Any) -> pl.DataFrame:
     """A scenario for each combination of the values. The first column changes slowest.
@@ -26,12 +28,21 @@ def grid(**columns: Any) -> pl.DataFrame:
         raise InputError(
             f"this grid has {height:,} rows ({factors}); the limit is {limits.GRID_ROWS:,}. Use fewer values"
         )
+    if height * len(columns) > GRID_CELLS:
+        raise InputError(
+            f"this grid has {height:,} rows of {len(columns)} columns; the limit is {GRID_CELLS:,} cells. Use fewer values"
+        )
     series, run = [], height
     for name, values in listed.items():
         run //= sizes[name] or 1
         places = np.repeat(np.arange(sizes[name], dtype=np.uint32), run)
         series.append(as_series(name, values).gather(np.tile(places, height // max(len(places), 1))))
     return pl.DataFrame(series)
+
+
+def grid_height(columns: Mapping[str, Any]) -> int:
+    """How many rows `grid` would give."""
+    return math.prod(_size(_listed(value)) for value in columns.values())
 
 
 def is_many(value: object) -> bool:

@@ -1,7 +1,7 @@
 """The exact odds of each attack in a frame."""
 
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -10,10 +10,12 @@ from rmlab.attack.bonuses import prepare
 from rmlab.attack.cases import Measure, expect
 from rmlab.attack.dice import SIDES
 from rmlab.attack.scenarios import clean, with_results
+from rmlab.attack.sizes import Frame, at_most
 from rmlab.rules.criticals import TINY_RANK
 from rmlab.rules.value import Rules, given_rules
 
-Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
+# The results of this many scenarios take about 3 GB.
+ODDS_ROWS = 12_000_000
 
 
 @dataclass(frozen=True)
@@ -87,12 +89,28 @@ def odds(scenarios: Frame, rules: Rules | None = None) -> Frame:
     """
     chosen = given_rules(rules)
     schema = {name: result.dtype for name, result in RESULTS.items()}
-    answer: Frame = with_results(scenarios, schema, lambda batch, first: _odds(clean(batch, chosen, first), chosen))
+    answer: Frame = with_results(
+        at_most(scenarios, ODDS_ROWS, "odds"),
+        schema,
+        lambda batch, first: prepared_odds(prepare(clean(batch, chosen, first), chosen), chosen),
+    )
     return answer
 
 
-def _odds(scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
-    prepared = prepare(scenarios, rules)
+def one_result(scenarios: pl.DataFrame, rules: Rules, name: str) -> pl.Series:
+    """One column of `odds`, without the memory that the others would take."""
+
+    def work(batch: pl.DataFrame, first: int) -> pl.DataFrame:
+        results = prepared_odds(prepare(clean(batch, rules, first), rules), rules)
+        # The results share one array, which is freed only if this one is copied out of it.
+        return pl.Series(name, results[name].to_numpy().astype(np.float64), nan_to_null=True).to_frame()
+
+    found: pl.DataFrame = with_results(scenarios, {name: pl.Float64}, work)
+    return found[name]
+
+
+def prepared_odds(prepared: pl.DataFrame, rules: Rules) -> pl.DataFrame:
+    """The result columns for some prepared scenarios."""
     means = expect(prepared, _MEASURES, rules)
     means["p_crit"] = means["p_a"] + means["p_b"] + means["p_c"] + means["p_d"] + means["p_e"]
     means["p_stun"], means["p_out"] = (

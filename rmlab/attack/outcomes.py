@@ -7,9 +7,9 @@ from rmlab import limits
 from rmlab.attack.bonuses import CASE, prepare
 from rmlab.attack.cases import dice_of
 from rmlab.attack.dice import NEGLIGIBLE, SIDES, Dice, weights
-from rmlab.attack.odds import Frame
 from rmlab.attack.results import Lookup
-from rmlab.attack.scenarios import REQUIRED, answer, check_names, clean, schema_of
+from rmlab.attack.scenarios import REQUIRED, answer, check_names, clean
+from rmlab.attack.sizes import Frame, at_most
 from rmlab.errors import InputError
 from rmlab.rules import breaking
 from rmlab.rules.criticals import worst_first
@@ -28,6 +28,8 @@ SCHEMA = pl.Schema(
         "armor_damage": pl.Int64(),
     }
 )
+# The most criticals in all the lists of one answer. Under breaking 150 each lap adds some to every row.
+OUTCOME_CRITICALS = 50_000_000
 _BATCH = 500
 
 
@@ -42,29 +44,19 @@ def outcomes(scenarios: Frame, rules: Rules | None = None) -> Frame:
     [(0, [], 0.03, True), (30, ['ES'], 0.97, False)]
     """
     chosen = given_rules(rules)
-    schema_of(scenarios)
-    result: Frame = answer(scenarios, lambda frame: _outcomes(frame, chosen), SCHEMA)
+    few = at_most(scenarios, limits.OUTCOME_SCENARIOS, "outcomes", "odds takes more")
+    result: Frame = answer(few, lambda frame: _outcomes(frame, chosen), SCHEMA)
     return result
 
 
 def _outcomes(scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
     check_names(scenarios.columns, REQUIRED if scenarios.height else ())
-    if scenarios.height > limits.OUTCOME_SCENARIOS:
-        raise InputError(
-            f"outcomes takes at most {limits.OUTCOME_SCENARIOS:,} scenarios, not {scenarios.height:,}; odds takes more"
-        )
     if scenarios.is_empty():
         return SCHEMA.to_frame()
     prepared = prepare(clean(scenarios, rules), rules).with_row_index("scenario")
     cases = prepared.group_by(*CASE, "net").agg("scenario").sort(*CASE, "net").with_row_index("case")
     lookup = Lookup(cases, rules)
-    parts, height = [], 0
-    for batch in lookup.locate(cases).iter_slices(_BATCH):
-        parts.append(result_rows(batch, lookup))
-        height += int(cases["scenario"].list.len().gather(parts[-1]["case"]).sum())
-        if height > limits.OUTCOME_ROWS:
-            raise InputError(f"these scenarios have over {limits.OUTCOME_ROWS:,} outcomes, the limit; ask for fewer")
-    results = pl.concat(parts)
+    results = _all_result_rows(cases, lookup)
     sets = results.select("top_set", "laps", "set").unique()
     lists = [tuple(worst_first(lookup.criticals(*row))) for row in sets.rows()]
     distinct = {criticals: index for index, criticals in enumerate(sorted(set(lists), key=lambda c: (len(c), c)))}
@@ -78,6 +70,27 @@ def _outcomes(scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
         .select(SCHEMA.names())
         .cast(SCHEMA)
     )
+
+
+def _all_result_rows(cases: pl.DataFrame, lookup: Lookup) -> pl.DataFrame:
+    """The results of every case, unless listing them for each of its scenarios would go past a limit."""
+    sizes = np.array([len(each.criticals) for each in lookup.critical_sets])
+    scenarios = cases["scenario"].list.len().to_numpy().astype(np.int64)
+    parts, rows, criticals = [], 0, 0
+    for batch in lookup.locate(cases).iter_slices(_BATCH):
+        part = result_rows(batch, lookup)
+        case, laps, top_set, last_set = (part[name].to_numpy() for name in ("case", "laps", "top_set", "set"))
+        rows += scenarios[case].sum()
+        criticals += scenarios[case] @ (laps * sizes[top_set] + sizes[last_set])
+        if rows > limits.OUTCOME_ROWS:
+            raise InputError(f"these scenarios have over {limits.OUTCOME_ROWS:,} outcomes, the limit; ask for fewer")
+        if criticals > OUTCOME_CRITICALS:
+            raise InputError(
+                f"the outcomes of these scenarios list over {OUTCOME_CRITICALS:,} criticals, the limit; "
+                "ask for fewer, or use odds"
+            )
+        parts.append(part)
+    return pl.concat(parts)
 
 
 def reached(cases: pl.DataFrame, lookup: Lookup, tail: float = TAIL) -> pl.DataFrame:

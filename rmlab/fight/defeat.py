@@ -1,5 +1,6 @@
 """Exact answers about a passive target: how many attacks bring it down, and how many wear out its armor."""
 
+import math
 from collections.abc import Iterator
 from functools import reduce
 from typing import Any
@@ -10,11 +11,12 @@ import polars as pl
 from rmlab import limits
 from rmlab.attack.bonuses import CASE, prepare
 from rmlab.attack.dice import NEGLIGIBLE, Floats
-from rmlab.attack.odds import Frame
+from rmlab.attack.odds import ODDS_ROWS
 from rmlab.attack.outcomes import reached
 from rmlab.attack.results import Lookup
 from rmlab.attack.rolling import whole_number
-from rmlab.attack.scenarios import answer, check_names, clean, schema_of, with_results
+from rmlab.attack.scenarios import BATCH_ROWS, answer, check_names, clean, schema_of
+from rmlab.attack.sizes import Frame, at_most
 from rmlab.errors import InputError
 from rmlab.rules import armor
 from rmlab.rules.column import in_row
@@ -25,6 +27,11 @@ from rmlab.rules.value import Rules, given_rules
 from rmlab.rules.wounds import table_of
 from rmlab.tables.criticals import HITS, OUT
 
+# The work grows with the hit points or the armor points of each different attack's target, so their sum has a limit.
+POINTS_IN_ALL = 10_000_000
+# The most chances in all the lists of `p_down`, which take 2 GB.
+CHANCES_DOWN = 250_000_000
+ARMOR_LIFE_ROWS = 1_000_000
 _BATCH = 200
 
 
@@ -42,34 +49,55 @@ def attacks_to_defeat(scenarios: Frame, rules: Rules | None = None, *, upto: int
     chosen, upto = given_rules(rules), whole_number("upto", upto, 0, 1000)
     schema: dict[str, Any] = dict.fromkeys(("mean_attacks", "median_attacks", "p90_attacks"), pl.Float64)
     schema |= {"p_down": pl.List(pl.Float64)} if upto else {}
+    columns = pl.Schema({**schema_of(scenarios), **schema})
 
-    def work(batch: pl.DataFrame, first: int) -> pl.DataFrame:
-        cleaned = clean(batch, chosen, first)
-        if "hit_points" not in cleaned.columns or cleaned["hit_points"].has_nulls():
-            row = (
-                in_row(cleaned["hit_points"].is_null().arg_true()[0], first) if "hit_points" in cleaned.columns else ""
-            )
-            raise InputError(f"hit_points{row} is not given; attacks_to_defeat needs the target's")
-        prepared = prepare(cleaned, chosen).with_columns(cleaned["hit_points"]).select(*CASE, "net", "hit_points")
-        cases = _distinct(prepared)
-        rows = [
-            _summary(*_one_attack(results, points, attack), upto)
-            for (results, attack), points in zip(_each(cases, chosen), cases["hit_points"], strict=True)
-        ]
-        found = cases.hstack(pl.DataFrame([row[: len(schema)] for row in rows], schema, orient="row"))
-        return prepared.join(found, on=prepared.columns, nulls_equal=True, maintain_order="left").select(list(schema))
+    def work(frame: pl.DataFrame) -> pl.DataFrame:
+        if frame.is_empty():
+            check_names(frame.columns, ())
+            return columns.to_frame()
+        check_names(frame.columns)
+        starts = range(0, frame.height, BATCH_ROWS)
+        attacks = pl.concat(_attacks(frame.slice(first, BATCH_ROWS), first, chosen) for first in starts)
+        cases, places = _distinct(attacks, "hit_points", "hit points")
+        found, down = np.empty((cases.height, 3)), np.empty((cases.height, upto))
+        for case, ((results, wounds), points) in enumerate(zip(_each(cases, chosen), cases["hit_points"], strict=True)):
+            found[case], down[case] = _summary(*_one_attack(results, points, wounds), upto)
+        added = pl.DataFrame(found, list(schema)[:3], orient="row")[places]
+        if upto:
+            added = added.with_columns(p_down=pl.Series(down[places.to_numpy()]).arr.to_list())
+        return frame.with_columns(added)
 
-    result: Frame = with_results(scenarios, schema, work)
+    call = f"attacks_to_defeat with upto={upto}" if upto else "attacks_to_defeat"
+    most = min(ODDS_ROWS, CHANCES_DOWN // max(upto, 1))
+    result: Frame = answer(at_most(scenarios, most, call), work, columns)
     return result
 
 
-def _distinct(prepared: pl.DataFrame) -> pl.DataFrame:
-    cases = prepared.unique(maintain_order=True)
+def _attacks(batch: pl.DataFrame, first: int, rules: Rules) -> pl.DataFrame:
+    """All that the answer for each scenario depends on."""
+    cleaned = clean(batch, rules, first)
+    if "hit_points" not in cleaned.columns or cleaned["hit_points"].has_nulls():
+        row = in_row(cleaned["hit_points"].is_null().arg_true()[0], first) if "hit_points" in cleaned.columns else ""
+        raise InputError(f"hit_points{row} is not given; attacks_to_defeat needs the target's")
+    return prepare(cleaned, rules).select(*CASE, "net", cleaned["hit_points"])
+
+
+def _distinct(attacks: pl.DataFrame, points: str, noun: str) -> tuple[pl.DataFrame, pl.Series]:
+    """The different rows, and each row's place among them. The column `points` has what must be worn down."""
+    batches = list(attacks.iter_slices(BATCH_ROWS))
+    cases = pl.concat(batch.unique(maintain_order=True) for batch in batches).unique(maintain_order=True)
     if cases.height > limits.OUTCOME_SCENARIOS:
         raise InputError(
             f"there are {cases.height:,} different attacks here; the limit is {limits.OUTCOME_SCENARIOS:,}"
         )
-    return cases
+    if (total := cases[points].sum()) > POINTS_IN_ALL:
+        raise InputError(
+            f"the targets of these {cases.height:,} different attacks have {total:,.0f} {noun} in all; "
+            f"the limit is {POINTS_IN_ALL:,}. Ask for them a part at a time"
+        )
+    numbered = cases.with_row_index("place")
+    places = (batch.join(numbered, on=cases.columns, nulls_equal=True, maintain_order="left") for batch in batches)
+    return cases, pl.concat(batch["place"] for batch in places)
 
 
 class _Wounds:
@@ -129,12 +157,13 @@ def _one_attack(results: dict[str, Any], points: int, wounds: _Wounds) -> tuple[
     return (harm, survives / (harm or 1)) if points else (np.inf, survives)
 
 
-def _summary(harm: float, survives: Floats, upto: int) -> tuple[float, float, float, list[float]]:
+def _summary(harm: float, survives: Floats, upto: int) -> tuple[list[float], Floats]:
+    """The mean, the median and the 90th percentile of the attacks needed; and the chance that he is down after each."""
     from scipy.special import betainc
 
     if harm in (0, np.inf):
         attacks = np.inf if harm == 0 else 0.0
-        return attacks, attacks, attacks, [float(attacks == 0)] * upto
+        return [attacks] * 3, np.full(upto, float(attacks == 0))
     # Each harmful attack does at least one hit, so the number of those that it takes has an end.
     standing, step, up = np.ones(1), np.trim_zeros(survives, "b"), [1.0]
     while up[-1] > 1e-17:
@@ -156,7 +185,23 @@ def _summary(harm: float, survives: Floats, upto: int) -> tuple[float, float, fl
         return float(high)
 
     mean = float(sum(up) / harm)
-    return mean, quantile(0.5), quantile(0.9), down_after(range(1, upto + 1)).clip(0, 1).tolist() if upto else []
+    return [mean, quantile(0.5), quantile(0.9)], _down_after_each(needs[:upto], harm, upto)
+
+
+def _down_after_each(needs: Floats, harm: float, upto: int) -> Floats:
+    """`needs` has the chance that it takes 1, 2, ... harmful attacks. The last of those is the attack that he falls to."""
+    from scipy.special import gammaln, xlog1py, xlogy
+
+    log_factorial = gammaln(np.arange(upto) + 1)
+    harmful, earlier = np.arange(len(needs)), np.arange(upto)[:, None]
+    harmless = (earlier - harmful).clip(0)
+    ways = log_factorial[earlier] - log_factorial[harmful] - log_factorial[harmless]
+    binomial = np.exp(
+        ways + xlogy(harmful, harm) + xlog1py(np.arange(upto), -harm)[harmless],
+        where=earlier >= harmful,
+        out=np.zeros(ways.shape),
+    )
+    return np.cumsum(harm * binomial @ needs).clip(0, 1)
 
 
 def armor_life(scenarios: Frame, rules: Rules | None = None) -> Frame:
@@ -173,7 +218,9 @@ def armor_life(scenarios: Frame, rules: Rules | None = None) -> Frame:
     added = {"wear": pl.Float64(), "mean_attacks": pl.Float64()}
     columns = pl.Schema({**schema_of(scenarios), **added})
     result: Frame = answer(
-        scenarios, lambda frame: _armor_life(frame, chosen) if frame.height else columns.to_frame(), columns
+        at_most(scenarios, ARMOR_LIFE_ROWS, "armor_life"),
+        lambda frame: _armor_life(frame, chosen) if frame.height else columns.to_frame(),
+        columns,
     )
     return result
 
@@ -194,22 +241,29 @@ def _armor_life(frame: pl.DataFrame, rules: Rules) -> pl.DataFrame:
         prepare(cleaned.with_columns(armor_wear=pl.lit(float(wear))), rules).select(*CASE, "net")
         for wear in (0, *marks[:-1])
     ]
-    each_stage = zip(*(_each(stage, rules) for stage in stages if _distinct(stage).height), strict=True)
+    by_stage = {f"stage {number}": stage.to_struct() for number, stage in enumerate(stages)}
+    cases, places = _distinct(suits.select("points", "worn", **by_stage), "points", "armor points")
+    each_stage = zip(*(_each(cases[name].struct.unnest(), rules) for name in by_stage), strict=True)
     rows = []
-    for row, (found, points, worn) in enumerate(zip(each_stage, suits["points"], suits["worn"], strict=True)):
+    for place, (found, points, worn) in enumerate(zip(each_stage, cases["points"], cases["worn"], strict=True)):
+        # A blow that costs more than the whole suit does no more than one that costs all of it.
         damages = [
-            np.bincount(results["armor_damage"], results["p"] * results["absorb"], minlength=1) for results, _ in found
+            np.bincount(
+                results["armor_damage"].clip(max=math.ceil(points)), results["p"] * results["absorb"], minlength=1
+            )
+            for results, _ in found
         ]
         means = _attacks_to_wear(
             damages, [int(np.ceil(mark * points - HAIR)) for mark in marks], int(np.ceil(worn * points - HAIR))
         )
         rows += [
-            (row, mark, mean if points else np.inf)
+            (place, mark, mean if points else np.inf)
             for mark, mean in zip(marks, means, strict=True)
             if mark > worn + HAIR
         ]
-    life = pl.DataFrame(rows, {"row": pl.UInt32, "wear": pl.Float64, "mean_attacks": pl.Float64}, orient="row")
-    return frame[life["row"]].with_columns(life.drop("row"))
+    lives = pl.DataFrame(rows, {"place": pl.UInt32, "wear": pl.Float64, "mean_attacks": pl.Float64}, orient="row")
+    life = places.to_frame().with_row_index("row").join(lives, on="place", maintain_order="left_right")
+    return frame[life["row"]].with_columns(life.select("wear", "mean_attacks"))
 
 
 def _attacks_to_wear(damages: list[Any], ends: list[int], lost: int) -> list[float]:

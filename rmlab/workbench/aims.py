@@ -1,13 +1,14 @@
 """Which of a rule set's balance aims hold."""
 
+from collections.abc import Callable
 from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from rmlab.attack.grid import grid
-from rmlab.attack.odds import odds
+from rmlab.attack.grid import grid, grid_height
+from rmlab.attack.odds import one_result
 from rmlab.attack.scenarios import slip_for
 from rmlab.errors import InputError, hint, named, quote
 from rmlab.fight.duel import ROUNDS
@@ -20,6 +21,9 @@ from rmlab.rules.value import Rules, given_rules
 from rmlab.workbench.compare import METRICS
 
 _SAMPLED = ("mean_rounds", "p_win", "p_loss", "p_draw", "p_death", "p_subdue")
+# The most scenarios, and the most fights, that all the aims of a rule set may ask for together.
+AIM_SCENARIOS = 20_000_000
+AIM_FIGHTS = 20_000_000
 
 
 def check_aims(rules: Rules | None, *, sampled: bool = True) -> pl.DataFrame:
@@ -29,6 +33,10 @@ def check_aims(rules: Rules | None, *, sampled: bool = True) -> pl.DataFrame:
     `sampled` such aims are not run, and `holds` is null.
     """
     rules, rows = given_rules(rules), []
+    _check_size([aim for aim in rules.aims if not aim.sampled], _scenario_count, AIM_SCENARIOS, "scenarios")
+    if sampled:
+        duels = [aim for aim in rules.aims if aim.sampled]
+        _check_size(duels, lambda aim: aim.fights * len(_pairings(aim, rules)), AIM_FIGHTS, "fights")
     for aim in rules.aims:
         try:
             found = (
@@ -40,6 +48,28 @@ def check_aims(rules: Rules | None, *, sampled: bool = True) -> pl.DataFrame:
     return pl.DataFrame(
         rows, {"aim": pl.String, "holds": pl.Boolean, "sure": pl.Boolean, "found": pl.String}, orient="row"
     )
+
+
+def _check_size(aims: list[Aim], size: Callable[[Aim], int], most: int, what: str) -> None:
+    if (total := sum(map(size, aims))) > most:
+        largest = max(aims, key=size)
+        raise InputError(
+            f"the aims ask for {total:,} {what}, and the limit is {most:,}; "
+            f"aim {quote(largest.name)} is the largest, with {size(largest):,}"
+        )
+
+
+def _scenario_count(aim: Aim) -> int:
+    given = dict(aim.scenarios or {})
+    return grid_height(given) + (grid_height(given | aim.no_more_than) if aim.no_more_than else 0)
+
+
+def _pairings(aim: Aim, rules: Rules) -> list[tuple[int, int]]:
+    """The duels of an aim, as places among its own two fighters or else among the built-in ones."""
+    if aim.duel:
+        return [(0, 1)]
+    levels = [Fighter.load(name, rules).level for name in built_in_fighters()]
+    return list(combinations_with_replacement([i for i, level in enumerate(levels) if level == aim.level], 2))
 
 
 def _within(aim: Aim, low: float, high: float) -> bool:
@@ -57,14 +87,13 @@ def _exact(aim: Aim, rules: Rules) -> tuple[bool, bool, str]:
             f"the column {quote(unknown[0])} is unknown; {hint(slip_for(unknown[0]) or unknown[0], COLUMNS)}"
         )
     shared = {name: values for name, values in given.items() if name not in rivals}
-    situations = grid(**shared) if shared else pl.DataFrame()
 
     def measured(varied: dict[str, Any]) -> Any:
         """A row for each situation that the two sides share."""
-        values = odds(grid(**shared | varied), rules)[measure].cast(pl.Float64)
+        values = one_result(grid(**shared | varied), rules, measure)
         if values.is_empty() or values.has_nulls():
             raise InputError(f"it needs scenarios that each have a {measure}")
-        table = values.to_numpy().reshape(max(situations.height, 1), -1)
+        table = values.to_numpy().reshape(grid_height(shared), -1)
         return table.mean(keepdims=True) if aim.over == "mean" else table
 
     own = measured({name: given[name] for name in rivals if name in given})
@@ -75,7 +104,7 @@ def _exact(aim: Aim, rules: Rules) -> tuple[bool, bool, str]:
         worst = int(np.argmax(own.max(axis=1) - other.min(axis=1)))
         holds = holds and bool(own[worst].max() <= other[worst].min() + HAIR)
         where = (
-            ", ".join(f"{name} {quote(value)}" for name, value in situations.row(worst, named=True).items())
+            ", ".join(f"{name} {quote(value)}" for name, value in grid(**shared).row(worst, named=True).items())
             if shared and aim.over == "each"
             else ""
         )
@@ -89,11 +118,7 @@ def _exact(aim: Aim, rules: Rules) -> tuple[bool, bool, str]:
 def _sampled(aim: Aim, rules: Rules) -> tuple[bool, bool, str]:
     measure = named("measure", aim.measure, _SAMPLED)
     fighters = [Fighter.load(name, rules) for name in aim.duel or built_in_fighters()]
-    lineups = (
-        [(0, 1)]
-        if aim.duel
-        else list(combinations_with_replacement([i for i, f in enumerate(fighters) if f.level == aim.level], 2))
-    )
+    lineups = _pairings(aim, rules)
     if not lineups:
         raise InputError(f"no built-in fighter has level {aim.level}; they have {sorted({f.level for f in fighters})}")
     row = (

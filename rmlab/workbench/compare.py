@@ -12,8 +12,9 @@ from rmlab import limits
 from rmlab.attack.bonuses import prepare
 from rmlab.attack.cases import Measure, expect
 from rmlab.attack.dice import Floats, Ints
-from rmlab.attack.odds import RESULTS, THROUGH, Frame, odds
+from rmlab.attack.odds import RESULTS, THROUGH, one_result, prepared_odds
 from rmlab.attack.scenarios import clean, schema_of, with_results
+from rmlab.attack.sizes import Frame, at_most
 from rmlab.errors import InputError, named
 from rmlab.rules.value import Rules, given_rules
 
@@ -21,6 +22,12 @@ _HITS = (Measure("hits", THROUGH * pl.col("hits"), 1),)
 # No roll that a float can tell from never reaches the table from further below than this.
 _FURTHEST = 1 << 13
 METRICS = [name for name in RESULTS if name != "in_range"]
+# The most scenarios for `compare`, which adds three columns for each result.
+COMPARED_ROWS = 4_000_000
+# The most scenarios for a call that tries hundreds of rule sets on them.
+TUNED_ROWS = 250_000
+# The most attacks that a split works out, which is its scenarios under every mix of the settings that have an effect.
+SPLIT_ATTACKS = 100_000_000
 
 
 def compare(scenarios: Frame, before: Rules | None, after: Rules | None) -> Frame:
@@ -43,9 +50,8 @@ def compare(scenarios: Frame, before: Rules | None, after: Rules | None) -> Fram
         }
 
     def work(batch: pl.DataFrame, first: int) -> pl.DataFrame:
-        cleaned = clean(batch, old, first)
-        clean(batch, new, first)
-        was, now = (odds(batch.select(cleaned.columns), rules) for rules in (old, new))
+        prepared = prepare(clean(batch, old, first), old)
+        was, now = prepared_odds(prepared, old), prepared_odds(prepare(clean(batch, new, first), new), new)
         columns: list[pl.Series] = []
         for name in RESULTS:
             kind = schema[f"{name}_change"]
@@ -55,10 +61,12 @@ def compare(scenarios: Frame, before: Rules | None, after: Rules | None) -> Fram
                 now[name].alias(f"{name}_after"),
                 change.alias(f"{name}_change"),
             ]
-        worth = ob_equivalent(prepare(cleaned, old), was["mean_hits"].to_numpy(), now["mean_hits"].to_numpy(), old)
+        worth = ob_equivalent(prepared, was["mean_hits"].to_numpy(), now["mean_hits"].to_numpy(), old)
         return pl.DataFrame([*columns, pl.Series("ob_equivalent", worth, nan_to_null=True)])
 
-    answer: Frame = with_results(scenarios, schema | {"ob_equivalent": pl.Float64}, work)
+    answer: Frame = with_results(
+        at_most(scenarios, COMPARED_ROWS, "compare"), schema | {"ob_equivalent": pl.Float64}, work
+    )
     return answer
 
 
@@ -94,15 +102,20 @@ def ob_equivalent(prepared: pl.DataFrame, start: Floats, target: Floats, rules: 
 
 def mean_of(scenarios: pl.DataFrame, rules: Rules, metric: str) -> float:
     """A metric's mean over a frame. Rows that have none, being out of range, are left out."""
-    mean: Any = odds(scenarios, rules)[metric].mean()
+    return mean_in(one_result(scenarios, rules, metric))
+
+
+def mean_in(results: pl.Series) -> float:
+    mean: Any = results.mean()
     if mean is None:
-        raise InputError(f"there is no scenario with a {metric} to take the mean of")
+        raise InputError(f"there is no scenario with a {results.name} to take the mean of")
     return float(mean)
 
 
-def eager(scenarios: pl.DataFrame | pl.LazyFrame) -> pl.DataFrame:
+def eager(scenarios: pl.DataFrame | pl.LazyFrame, call: str = "a chart") -> pl.DataFrame:
+    """The scenarios for a call that works them out many times over."""
     schema_of(scenarios)
-    return scenarios.lazy().collect() if isinstance(scenarios, pl.LazyFrame) else scenarios
+    return at_most(scenarios.lazy(), TUNED_ROWS, call, "use a sample of them").collect()
 
 
 def split(
@@ -118,7 +131,7 @@ def split(
     ['armor.absorbs', 'breaking.enabled']
     """
     frame, old, new, metric = (
-        eager(scenarios),
+        eager(scenarios, "split"),
         given_rules(before),
         given_rules(after),
         named("metric", metric, METRICS),
@@ -161,6 +174,11 @@ def split(
     if len(active) > limits.SPLIT_SETTINGS:
         raise InputError(
             f"{len(active)} settings change these scenarios; the limit for a split is {limits.SPLIT_SETTINGS}"
+        )
+    if frame.height * 2 ** len(active) > SPLIT_ATTACKS:
+        raise InputError(
+            f"a split among {len(active)} settings takes at most {SPLIT_ATTACKS // 2 ** len(active):,} scenarios, "
+            f"not {frame.height:,}; use a sample of them"
         )
     parts = dict.fromkeys(groups, 0.0)
     for name in active:

@@ -1,8 +1,10 @@
 from collections import defaultdict
 from itertools import product
-from math import inf
+from math import comb, inf
 
+import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 import rmlab as rm
 from rmlab.tables.cells import TYPES
@@ -85,3 +87,21 @@ def test_armor_that_every_blow_bypasses_wears_no_further(tmp_path):
         rm.grid(weapon="mace", at=[5, 1], fumble=0), with_table(tmp_path, "mace", {"1-150": "1E"}, "ars-certo")
     )
     assert life["mean_attacks"].to_list() == [pytest.approx(1 / 0.3), *[inf] * 9]
+
+
+def test_the_chance_to_be_down_after_a_thousand_attacks(tmp_path):
+    # He falls to the tenth hit, and one swing in a hundred lands.
+    swing = rm.grid(weapon="mace", at=1, fumble=99, hit_points=100)
+    down = rm.attacks_to_defeat(swing, with_table(tmp_path, "mace", {"1-150": "10"}), upto=1000)["p_down"][0]
+    exact = [1 - sum(comb(n, k) * 99 ** (n - k) for k in range(min(10, n + 1))) / 100**n for n in range(1, 1001)]
+    assert down.to_list() == pytest.approx(exact, abs=1e-11)
+
+
+def test_rows_that_share_an_attack_each_get_their_own_answer(ars, monkeypatch):
+    monkeypatch.setattr("rmlab.fight.defeat.BATCH_ROWS", 5)
+    frame = rm.grid(note=["a", "b"], weapon="dagger", at=[5, 1], hit_points=[30, 0], distance=[None, 900])
+    for ask in (lambda rows: rm.attacks_to_defeat(rows, ars, upto=3), lambda rows: rm.armor_life(rows, ars)):
+        alone = pl.concat(ask(row) for row in frame.iter_slices(1))
+        assert_frame_equal(ask(frame), alone)
+        assert_frame_equal(ask(frame.lazy()).collect(), alone)
+        assert_frame_equal(ask(frame.clear()), alone.clear())
