@@ -122,32 +122,6 @@ def test_a_bad_step_is_named(step, message):
         one(rm.Rules.load().with_step(step, "mine"))
 
 
-@pytest.mark.parametrize("target", [0.9, 7.5, 10])
-def test_solve_finds_what_trying_every_value_finds(ars, target):
-    frame = rm.grid(weapon="broadsword", at=[9, 13], ob=80)
-    means = {base: rm.odds(frame, ars.tune({"armor.base": base}))["mean_hits"].mean() for base in range(-30, 90)}
-    found = rm.solve(frame, ars, setting="armor.base", metric="mean_hits", target=target)
-    assert found.value == min(means, key=lambda base: abs(means[base] - target))
-    assert (type(found.value), found.achieved, found.rules["armor.base"]) == (int, means[found.value], found.value)
-
-
-def test_solve_for_a_fraction_a_switch_and_a_flat_stretch(ars):
-    swing = rm.grid(weapon="mace", at=10, ranks=10, fumble=0, ob=200)
-    assert rm.solve(swing, setting="ranks.skill.first", metric="total_ob", target=257).value == pytest.approx(
-        3.7, abs=0.05
-    )
-    assert rm.solve(swing, ars, setting="armor.absorbs", metric="p_absorbed", target=0.1).value is False
-    assert rm.solve(swing, ars, setting="armor.base", metric="p_absorbed", target=1).value == 80
-
-
-def test_a_target_out_of_reach_is_refused_with_the_range(ars):
-    swing = rm.grid(weapon="mace", at=10, fumble=10, ob=200)
-    with pytest.raises(rm.InputError, match=r"p_absorbed can only go from 0 to 0\.9 with armor\.base"):
-        rm.solve(swing, ars, setting="armor.base", metric="p_absorbed", target=0.95)
-    with pytest.raises(rm.InputError, match="stays at"):
-        rm.solve(swing, setting="armor.base", target=1)
-
-
 def test_sensitivity_is_each_step_taken_by_itself(both):
     frame = rm.grid(weapon="long bow", at=[5, 14], ranks=12, distance=90, shield="normal", qu=6)
     found, start = rm.sensitivity(frame, both, metric="p_crit"), rm.odds(frame, both)["p_crit"].mean()

@@ -1,0 +1,215 @@
+"""Search every value of a setting, while working out only a few.
+
+A metric may rise and fall any number of times as a setting grows, but the bonuses that the setting feeds go one way.
+So between two values each attack's net bonus is hemmed in, and its metric lies between the least and the most that those
+nets give. That bounds the mean over the stretch, and only a stretch that could hold something better is halved.
+"""
+
+import heapq
+import math
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from rmlab.attack.bonuses import CASE, prepare
+from rmlab.attack.cases import distinct_cases
+from rmlab.attack.dice import Dice, Floats, Ints
+from rmlab.attack.odds import prepared_odds
+from rmlab.attack.scenarios import clean
+from rmlab.errors import InputError
+from rmlab.rules import breaking
+from rmlab.rules.declare import Setting
+from rmlab.rules.rounding import HAIR
+from rmlab.rules.value import Rules
+from rmlab.workbench.compare import mean_in
+
+# These act on the results by total. Any other setting can reach an attack only through its bonuses and its case.
+ON_RESULTS = ("attack", "criticals", "breaking", "armor", "weapons")
+# A fractional setting is searched to this many decimals.
+DECIMALS = 6
+# The most values that one search may try, and the most pairs of a table column and a net bonus that it may work out.
+MOST_TRIES = 5_000
+MOST_ODDS = 30_000_000
+
+_EVERY_VALUE = 300
+_NETS_IN_A_BLOCK = 1024
+_KEPT_ROWS = 2_000_000
+_BONUSES = ("total_ob", "total_db", "range_modifier")
+
+# How badly the best of the means from one number to another misses.
+Miss = Callable[[float, float], float]
+
+
+class Search:
+    """The mean of a metric as one setting changes. `means` has each value tried, and None for one that is ruled out."""
+
+    def __init__(self, frame: pl.DataFrame, rules: Rules, setting: Setting, metric: str) -> None:
+        self.frame, self.rules, self.setting, self.metric = frame, rules, setting, metric
+        keep = lru_cache(maxsize=max(_KEPT_ROWS // frame.height, 3))
+        self._prepared, self._results = keep(self._prepare), keep(self._work_out)
+        self._block = cache(self._metric_by_net)
+        self._odds_left = MOST_ODDS
+        self.means: dict[Any, float | None] = {setting.value: mean_in(self._results(setting.value))}
+        values, self._has_gaps = _survey(setting)
+        for value in values:
+            self.mean(value)
+
+    def mean(self, value: Any) -> float | None:
+        if value not in self.means:
+            try:
+                self.means[value] = mean_in(self._results(value))
+            except InputError:  # Another setting or a scenario may rule this value out.
+                self.means[value] = None
+        return self.means[value]
+
+    def least(self, miss: Miss) -> float:
+        """The least that any value of the setting misses by."""
+        best = min(miss(mean, mean) for mean in self.means.values() if mean is not None)
+        stretches = [(miss(*self._bounds(*ends)), ends) for ends in self._stretches()]
+        heapq.heapify(stretches)
+        while stretches and stretches[0][0] < best - HAIR:
+            _, (low, high) = heapq.heappop(stretches)
+            middle = self._halve(low, high)
+            if (mean := self.means[middle]) is not None:
+                best = min(best, miss(mean, mean))
+            for ends in self._with_values_between([low, middle, high]):
+                heapq.heappush(stretches, (miss(*self._bounds(*ends)), ends))
+        return best
+
+    def nearest(self, miss: Miss, allowed: float) -> Any:
+        """Of the values that miss by no more than is allowed, the nearest to the present one; the lower, if two are."""
+
+        def place(value: Any) -> tuple[float, Any]:
+            present = self.setting.value
+            return (abs(value - present), value) if self.setting.bounds else (value != present, 0)
+
+        def will_do(value: Any) -> bool:
+            mean = self.means[value]
+            return mean is not None and miss(mean, mean) <= allowed
+
+        best = min(filter(will_do, self.means), key=place)
+        stretches = [(min(map(place, ends)), ends) for ends in self._stretches()]
+        heapq.heapify(stretches)
+        while stretches and stretches[0][0] < place(best):
+            _, (low, high) = heapq.heappop(stretches)
+            if miss(*self._bounds(low, high)) <= allowed:
+                middle = self._halve(low, high)
+                if will_do(middle):
+                    best = min(best, middle, key=place)
+                for ends in self._with_values_between([low, middle, high]):
+                    heapq.heappush(stretches, (min(map(place, ends)), ends))
+        return best
+
+    def _stretches(self) -> Iterator[tuple[Any, Any]]:
+        return self._with_values_between(sorted(self.means) if self._has_gaps else [])
+
+    def _with_values_between(self, values: list[Any]) -> Iterator[tuple[Any, Any]]:
+        for low, high in pairwise(values):
+            if low < self._middle(low, high) < high and (self.means[low], self.means[high]) != (None, None):
+                yield low, high
+
+    def _middle(self, low: Any, high: Any) -> Any:
+        return (low + high) // 2 if self.setting.kind is int else round((low + high) / 2, DECIMALS)
+
+    def _halve(self, low: Any, high: Any) -> Any:
+        """Try the value in the middle of a stretch."""
+        if len(self.means) >= MOST_TRIES:
+            raise InputError(
+                f"searching {self.setting.name} over these scenarios takes over {MOST_TRIES:,} tries, the limit; "
+                "use fewer scenarios"
+            )
+        middle = self._middle(low, high)
+        self.mean(middle)
+        return middle
+
+    def _prepare(self, value: Any) -> pl.DataFrame:
+        rules = self.rules.tune({self.setting.name: value})
+        return prepare(clean(self.frame, rules), rules)
+
+    def _work_out(self, value: Any) -> pl.Series:
+        return prepared_odds(self._prepared(value), self.rules.tune({self.setting.name: value}))[self.metric]
+
+    def _bounds(self, low: Any, high: Any) -> tuple[float, float]:
+        """The least and the most that the mean can be between two values that have been tried."""
+        if self.means[low] is None or self.means[high] is None:
+            return -math.inf, math.inf
+        start, end = self._prepared(low), self._prepared(high)
+        changed = {name for name in (*CASE, "in_range", *_BONUSES) if not start[name].equals(end[name])}
+        # Every result but the spread is a straight line in the chance that the armor absorbs.
+        if not changed or (changed == {"faces"} and self.metric != "sd_hits"):
+            return self._between_the_ends(low, high)
+        if not changed.issubset(_BONUSES):
+            return -math.inf, math.inf
+        if self.metric in _BONUSES:
+            return self._between_the_ends(low, high)
+        lowest, highest = _nets_between(start.filter("in_range"), end.filter("in_range"))
+        if self.metric == "net":
+            return float(lowest.mean()), float(highest.mean())
+        # Far enough down no roll reaches the table, and far enough up every roll may be past its top.
+        reach = -len(Dice(self.rules.settings.attack.open_ended_from).chances()), breaking.settled_at(self.rules)
+        lowest, highest = lowest.clip(*reach), highest.clip(*reach)
+        if np.array_equal(lowest, highest):
+            return self._between_the_ends(low, high)
+        least, most = self._summed_extremes(start.filter("in_range"), lowest, highest)
+        return least / start.height, most / start.height  # An attack that is out of range adds 0.
+
+    def _between_the_ends(self, low: Any, high: Any) -> tuple[float, float]:
+        """The bounds where each attack's metric goes only one way."""
+        ends = pl.DataFrame({"start": self._results(low), "end": self._results(high)})
+        return mean_in(ends.min_horizontal()), mean_in(ends.max_horizontal())
+
+    def _summed_extremes(self, prepared: pl.DataFrame, lowest: Ints, highest: Ints) -> tuple[float, float]:
+        """The sums of the least and of the most that each attack's metric is at any net from its lowest to its highest."""
+        cases, index = distinct_cases(prepared)
+        blocks = range(lowest.min() // _NETS_IN_A_BLOCK, highest.max() // _NETS_IN_A_BLOCK + 1)
+        table = np.hstack([self._block(cases.tobytes(), block) for block in blocks])
+        offsets = index * table.shape[1] - blocks[0] * _NETS_IN_A_BLOCK
+        spans = pl.DataFrame({"start": offsets + lowest, "end": offsets + highest + 1})
+        spans = spans.group_by("start", "end").len().sort("start", "end")
+        edges, counts = spans.select("start", "end").to_numpy().ravel(), spans["len"].to_numpy()
+        # reduceat also reduces from each end to the next start, which is not wanted, and takes no end past the last place.
+        least, most = (extreme.reduceat(np.append(table, 0), edges)[::2] for extreme in (np.minimum, np.maximum))
+        return float(least @ counts), float(most @ counts)
+
+    def _metric_by_net(self, packed_cases: bytes, block: int) -> Floats:
+        """The metric for each case, at each net of a block."""
+        cases = np.frombuffer(packed_cases, dtype=np.int64).reshape(-1, len(CASE))
+        self._odds_left -= len(cases) * _NETS_IN_A_BLOCK
+        if self._odds_left < 0:
+            raise InputError(
+                f"searching {self.setting.name} over these scenarios takes over {MOST_ODDS:,} different attacks, "
+                "the limit; use fewer weapons and armor types"
+            )
+        nets = block * _NETS_IN_A_BLOCK + np.arange(_NETS_IN_A_BLOCK)
+        attacks = (
+            pl.DataFrame(cases, CASE, orient="row")
+            .join(pl.DataFrame({"net": nets}), how="cross", maintain_order="left_right")
+            .with_columns(in_range=True, **dict.fromkeys(_BONUSES, 0))
+        )
+        return prepared_odds(attacks, self.rules)[self.metric].to_numpy().reshape(len(cases), -1).copy()
+
+
+def _nets_between(start: pl.DataFrame, end: pl.DataFrame) -> tuple[Ints, Ints]:
+    """Each attack's lowest and highest net on the way. Its bonuses may pull against each other, and take it past both ends."""
+    travel = sum(np.abs(start[name].to_numpy() - end[name].to_numpy()) for name in _BONUSES)
+    both = start["net"].to_numpy() + end["net"].to_numpy()
+    return (both - travel) // 2, (both + travel) // 2
+
+
+def _survey(setting: Setting) -> tuple[list[Any], bool]:
+    """The values to try first, and whether they leave gaps: all of a short range, or some of the slider's and the bounds."""
+    if setting.bounds is None or setting.travel is None:
+        if setting.kind is bool:
+            return [False, True], False
+        if setting.choices:
+            return list(setting.choices), False
+        raise InputError(f"{setting.name} is not a number, a switch or a choice, so it cannot be solved for")
+    (least, most), (low, high, _) = setting.bounds, setting.travel
+    if setting.kind is int and most - least <= _EVERY_VALUE:
+        return list(range(int(least), int(most) + 1)), False
+    values = [*np.linspace(low, high, 21).clip(least, most).tolist(), float(least), float(most)]
+    return [round(value) if setting.kind is int else round(value, DECIMALS) for value in values], True
