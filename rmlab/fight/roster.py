@@ -186,16 +186,14 @@ class Roster:
         self.round = round(clock.round / clock.tick) or 1 if self.clocked else 1
         if not self.clocked:
             return
+        rules = self._with_loading_times()
 
         def ticks(actions: list[str | None], speeds: Ints) -> Any:
             frame = pl.DataFrame(
                 {"action": pl.Series(actions, dtype=pl.String), "qu": self.qu, "speed": [SPEEDS[s] for s in speeds]}
             )
             return (
-                frame.select(action_seconds("action", "qu", speed="speed", rules=self.rules))
-                .fill_null(0)
-                .to_numpy()
-                .ravel()
+                frame.select(action_seconds("action", "qu", speed="speed", rules=rules)).fill_null(0).to_numpy().ravel()
                 / clock.tick
             ).round()
 
@@ -208,8 +206,18 @@ class Roster:
         shot = ticks(["missile attack" if kind == "missile" else "cast" for kind in kinds], self.speed[SHOT::2])
         self.attack_ticks = np.column_stack([swing, shot]).ravel().astype(np.int64)
         self.load_ticks = ticks(
-            [load if load in clock.actions else None for load in loads], self.speed[SHOT::2]
+            [load if load in rules.settings.clock.actions else None for load in loads], self.speed[SHOT::2]
         ).astype(np.int64)
+
+    def _with_loading_times(self) -> Rules:
+        """A weapon that the clock does not list, such as a user's own bow, loads in its `reload` share of a round."""
+        clock = self.rules.settings.clock
+        unlisted = {
+            f"load {arms.ranged.weapon}": {"seconds": max(reload / 100 * clock.round, clock.tick)}
+            for arms, reload in zip(self.arms, self.reload.tolist(), strict=True)
+            if reload and f"load {arms.ranged.weapon}" not in clock.actions
+        }
+        return self.rules.tune({"clock.actions": unlisted}) if unlisted else self.rules
 
     def _lay_out_cases(self) -> None:
         """The column of the table that each hand reads against each fighter."""

@@ -114,3 +114,10 @@ def test_with_no_parrying_by_points_a_fighter_who_can_only_parry_declares_one(tm
     assert [db_after("must_parry"), db_after("stun")] == [306, 153]
     with pytest.raises(rm.InputError, match="forbid parrying by points"):
         rm.duel("bronwyn", "orc", rm.Rules.load("ars-certo").tune({"parry.by_points": False}))
+
+
+def test_on_the_clock_a_bow_of_ones_own_takes_time_to_load():
+    rules = rm.design("Elf bow", "long bow").rules.tune({"clock.enabled": True, "fight.move": 5})
+    archer = rm.Fighter(weapon="elf bow", hit_points=50, rules=rules)
+    # In half seconds: a shot takes 6 × 100 ÷ 111, or 11, and loading 7 × 100 ÷ 111, or 13.
+    assert own_and_foes(archer, POST, rules, distance=300, rounds=3)[0]["time"].to_list() == [11, 35, 59]
