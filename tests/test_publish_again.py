@@ -54,6 +54,13 @@ def test_a_file_of_mine_is_replaced_only_if_i_ask():
     assert "<title>A</title>" in (POSTS / "a.html").read_text("utf-8")
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows allows no colon in a name")
+def test_a_page_with_an_odd_name_is_still_known_as_ours():
+    for title in ("# First", "# Second"):
+        publish(notebook(Path("Q: épée or not?.ipynb"), title), markdown=True)
+    assert Path("Q: épée or not?.md").read_text("utf-8").startswith("# Second")
+
+
 def test_line_ends_that_git_changed_are_no_edit():
     publish(POSTS / "a.ipynb", markdown=True)
     (POSTS / "a.md").write_bytes((POSTS / "a.md").read_bytes().replace(b"\n", b"\r\n"))

@@ -6,7 +6,7 @@ Each folder that holds pages has its own record. It lies among the pages, so it 
 import hashlib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ValidationError
@@ -18,7 +18,7 @@ FORMAT = 1
 
 
 def _below_the_folder(name: str) -> str:
-    path = PureWindowsPath(name)  # This knows both kinds of slash, and drives.
+    path = Path(name)
     if path.anchor or ".." in path.parts or not path.parts or "\0" in name:
         raise ValueError("a record names only files below its own folder")
     return name
