@@ -85,6 +85,7 @@ def exported(*cells):
         "Code:\n\n    a[0](b)",
         r"$f[0](x)$ and \[not](a link)",
         "<!-- <img src='a.png'> -->",
+        "<div><![odd]></div>",
         "[far](https://example.org/a_(b) 'Title') ![far](https://example.org/a.png) <https://example.org> [up](#t)",
         "* odd   _spacing_\n* stays  \n  so",
     ],
@@ -131,7 +132,7 @@ def test_attached_and_computed_pictures_go_too_and_computed_html_stays_text(fold
     ]
 
 
-PIECES = ["![x](a)", "[y](b 'c')", "[r]", "\n\n[r]: d\n\n", "`", "\n", "\n\n", "> ", "- ", "1. ", "\t", "    ", "# "]
+PIECES = ["![x](a)", "[y](b 'c')", "[r]", "\n\n[r]: d\n\nx", "`", "\n", "\n\n", "> ", "- ", "1. ", "\t", "    ", "# "]
 PIECES += ["|", "\n-|-\n", "\\", "*", "$", "<i>", "\n```\n", "word", " ", "\r\n"]
 
 

@@ -157,5 +157,6 @@ def _html_edits(html: str, offset: int, link: Readdress, picture: Readdress) -> 
             start = lines[line - 1] + column
             edits.append(_Edit(start, start + len(self.get_starttag_text() or ""), text.replace("|", "&#124;")))
 
-    Tags().feed(html)
+    # To a browser <![ starts a comment, but this parser may fail on it.
+    Tags().feed(html.replace("<![", "<!_"))
     return edits
