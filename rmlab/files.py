@@ -47,6 +47,8 @@ def read_text(path: Path, limit: int = limits.FILE_BYTES) -> str:
         raise InputError(f"{path} cannot be read: {error.strerror}") from None
     if len(data) > limit:
         raise InputError(f"{path} is too large; the limit for one file is {limit:,} bytes")
+    if not data:  # The library would log a complaint about it.
+        return ""
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 

@@ -109,7 +109,14 @@ def parse(content: dict[str, Any], path: Path) -> Layer:
     if not isinstance(name, str):
         raise InputError(f"{path}: name is {quote(name)}; it must be text in quotes")
     tables = tuple(path.parent / as_path(entry, f"{path}: tables") for entry in _texts(path, head, "tables"))
-    return Layer(path, name, _texts(path, head, "extends"), tables, changes, read_aims(head.get("aims", []), path))
+    return Layer(
+        path,
+        name.strip() or path.stem,
+        _texts(path, head, "extends"),
+        tables,
+        changes,
+        read_aims(head.get("aims", []), path),
+    )
 
 
 def _each_once(section: dict[str, Any], path: Path, above: str, seen: dict[str, str]) -> None:

@@ -107,8 +107,10 @@ class Rules:
     def under(self, *built_ins: str) -> "Rules":
         """Other built-in rules with these tables, aims and the user's own weapons: a baseline to compare with."""
         rules = replace(Rules.load(*built_ins), tables=self.tables, aims=self.aims, files_seen=self.files_seen)
+        # The user's own weapons come as they are here. Ours have yet to take what these tables say of them.
+        taken = Tables(tuple(table for table in self.tables.own if table.name not in rules.settings.weapons))
         rules = rules.with_entries_of(self)
-        return rules.named(rules.name)
+        return replace(rules, settings=moved_to(self.tables, rules.settings, taken)).named(rules.name)
 
     def with_entries_of(self, other: "Rules") -> "Rules":
         """These rules with the weapons, maneuvers and other named things that only `other` has."""

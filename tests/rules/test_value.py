@@ -96,6 +96,10 @@ def test_saving_replaces_no_file_unasked(tmp_path, both):
     assert list(tmp_path.iterdir()) == [path]
 
 
+def test_a_rule_file_with_an_empty_name_goes_by_the_files(tmp_path):
+    assert str(rm.Rules.load(write(tmp_path, "mine.toml", 'name = ""\narmor.base = 1'))) == "mine"
+
+
 def test_diff(tmp_path, ars):
     assert ars.diff(ars) == {}
     assert ars.diff(ars.tune({"armor.base": 10, "weapons.mace.fumble": 3})) == {

@@ -143,6 +143,14 @@ def test_a_foundry_spell_with_its_unmodified_rows_and_splits(tmp_path):
     assert [(blow.hits, blow.criticals) for blow in blows] == [(9, ("EE", "AI")), (40, ("EE", "BE"))]
 
 
+def test_a_remark_in_foundrys_json_is_passed_over_and_a_stray_line_is_quoted(tmp_path):
+    path = foundry(tmp_path / "zap.json", {"1-150": "5A"}, critical_severity={"default": "brawl", "Remarks": "Mine"})
+    assert str(read(path, "zap").cell(1, 150)) == "5AB"
+    path.write_text(f"```json\n{path.read_text()}\n```")
+    with pytest.raises(rm.InputError, match=r'line 1 .* where it has "```json"'):
+        read(path, "zap")
+
+
 def test_foundrys_sizes_are_one_table_and_a_small_one_serves_only_its_size(tmp_path):
     small = foundry(tmp_path / "bite_tiny.json", {"1-105": 5})
     assert one(rm.Rules.load(tables=small), weapon="bite", size="small")["mean_hits"] == pytest.approx(4.9)

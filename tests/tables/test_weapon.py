@@ -87,6 +87,12 @@ def test_on_other_tables_a_weapon_follows_its_new_table_and_keeps_its_tuning():
     assert (rules["weapons.mace.fumble"], ours["weapons.mace.fumble"], ours["weapons.mace.reload"]) == (9, 2, 10)
 
 
+def test_under_other_rules_the_tables_still_have_their_say():
+    rules = rm.Rules.load(tables=[with_rows("fumble,9", name="mace"), with_rows("fumble,9", "category,slashing")])
+    other = rules.tune({"weapons.zap.fumble": 4}).under("aernth")
+    assert (other["weapons.mace.fumble"], other["weapons.zap.fumble"], category(other, "zap")) == (9, 4, ["slashing"])
+
+
 def test_rows_as_a_person_or_a_spreadsheet_writes_them():
     file = with_rows("Kind,Missile", "AGILE,TRUE", "fumble,5.0", "bands,[[10, 5], [inf, -20]]", "parry bonus,-5")
     weapon = rm.Rules.load(tables=file).settings.weapons["zap"]

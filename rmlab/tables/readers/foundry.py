@@ -7,7 +7,7 @@ from typing import Any
 
 from rmlab.errors import InputError, hint, quote
 from rmlab.files import read_text
-from rmlab.names import key, match
+from rmlab.names import is_remark, key, match
 from rmlab.tables import known
 from rmlab.tables.cells import LETTERS
 from rmlab.tables.draft import Draft, Drafts, TypedRow
@@ -25,6 +25,11 @@ def read_json(path: Path) -> dict[str, Any]:
     text = read_text(path)
     try:
         content = json.loads(text)
+    except json.JSONDecodeError as error:
+        there = text[error.pos :].partition("\n")[0].strip()
+        raise InputError(
+            f"{path} is not valid JSON: {error}, where it has {quote(there) if there else 'nothing'}"
+        ) from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}") from None
     content = plain_keys({"rows": content} if isinstance(content, list) else content)
@@ -88,7 +93,7 @@ def read_foundry(path: Path) -> Drafts:
     for name, value in plain_keys(content.get("criticalseverity")).items():
         if name == "default":
             draft.default_type = _letter(path, value)
-        elif name.upper() not in _listed(content.get("borrowedsplits")):
+        elif not is_remark(name) and name.upper() not in _listed(content.get("borrowedsplits")):
             draft.splits[name.upper()] = [
                 as_text(step).upper() + _letter(path, kind) for kind, step in plain_keys(value).items()
             ]
