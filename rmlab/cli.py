@@ -44,7 +44,7 @@ def lab(context: typer.Context) -> None:
 
 
 @app.command(context_settings=_PASS_ON)
-def serve(context: typer.Context, notebook: Path) -> None:
+def serve(context: typer.Context, notebook: Annotated[Path, typer.Argument(readable=False)]) -> None:
     """Show a notebook as a live page with no code, for a class. Further options go to Voila."""
     launch.serve(notebook, list(context.args))
 
@@ -113,8 +113,12 @@ def new(kind: Literal["post", "lesson"], name: str) -> None:
 
 @app.command()
 def publish(
-    notebooks: Annotated[list[Path], typer.Argument(help="A notebook for one page; several, or a folder, for a site.")],
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="The page, or the site's folder.")] = None,
+    notebooks: Annotated[
+        list[Path], typer.Argument(readable=False, help="A notebook for one page; several, or a folder, for a site.")
+    ],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", readable=False, help="The page, or the site's folder.")
+    ] = None,
     format: Annotated[Literal["html", "markdown"], typer.Option(help="Markdown has PNG charts, for forums.")] = "html",
     code: Annotated[bool, typer.Option("--code", help="Show the code.")] = False,
     budget: Annotated[int, typer.Option(min=0, help="The kB of data for a page's controls.")] = 1000,
