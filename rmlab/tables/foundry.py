@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from rmlab.errors import InputError, listing
+from rmlab.rules.settings.weapons import SPELL_KINDS
 from rmlab.tables import known
 from rmlab.tables.cells import LETTERS, TYPES, Cell
 from rmlab.tables.model import ARMOR_TYPES, TOP, Span, Table
@@ -18,8 +19,7 @@ TYPE_NAMES = {letter: letter if letter in LETTERED else name for letter, name in
 # Each size or degree of an attack has a file, with one of these endings to its name.
 SIZES = {"tiny": 0, "medium": 1, "large": 2, "super_large": 3, "grade_1": 0, "grade_2": 1, "grade_3": 2, "grade_4": 3}
 SIZED = re.compile(rf"(.+?)_({'|'.join(SIZES)})", re.IGNORECASE)
-_SPELLS = ("bolt", "ball")
-_FUMBLE_BY_ROW = (*_SPELLS, "animal", "martial arts")
+_FUMBLE_BY_ROW = (*SPELL_KINDS, "animal", "martial arts")
 
 Entry = dict[str, str | int]
 
@@ -37,7 +37,7 @@ def encode_foundry(table: Table, keeps: list[str], stem: str) -> bytes:
     totals = range(table.lowest, highest + 1)
     severities, borrowed = _severities(table, own_type)
     content: dict[str, Any] = {
-        "um": [entry["Result"] for entry in ([*fumbles, *dice] if weapon["kind"] in _SPELLS else dice)],
+        "um": [entry["Result"] for entry in ([*fumbles, *dice] if weapon["kind"] in SPELL_KINDS else dice)],
         "critical_severity": severities,
         # Foundry takes the first row that matches, so unmodified rows come last.
         "rows": [*fumbles, *_entries(table, [total for total in totals if total > fumble], own_type), *dice],

@@ -110,7 +110,8 @@ def design(
             f'the name {quote(name)} will not do for a file; leave out / \\ : * ? " < > | and a leading dot'
         )
     name = known.proper_name(name)
-    if name in known.weapons():
+    others = ((other, weapon) for other, weapon in rules.settings.weapons.items() if key(other) != key(name))
+    if name in known.weapons() or any(match(name, known.firm_names(other, weapon.aliases)) for other, weapon in others):
         raise InputError(f"there is a {name} already; give the new weapon a name of its own")
     declared = {knob.name: knob for knob in KNOBS}
     if unknown := knobs.keys() - declared.keys():

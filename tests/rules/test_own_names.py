@@ -40,8 +40,19 @@ def test_a_users_alias_wins(tmp_path, name):
 
 @NICKNAMES
 def test_a_setting_under_such_a_name_changes_no_other_weapon(tmp_path, name):
-    with pytest.raises(rm.InputError, match="needs a table"):
+    with pytest.raises(rm.InputError, match=r'write "(broadsword|knockdown)"'):
         load(tmp_path, f'[weapons."{name}"]\nfumble = 50')
+
+
+def test_a_table_of_such_a_name_is_told_how_to_replace_ours(tmp_path):
+    with_table(tmp_path, "long sword", {"1-150": "10"})
+    assert 'if this is the broadsword table, name it "broadsword"' in rm.check_tables(tmp_path)["problem"][0]
+
+
+def test_a_design_may_take_one_of_our_aliases_but_none_of_the_users():
+    assert others(rm.design("long sword", "mace").rules, "long sword") == others(rm.Rules.load(), "long sword")
+    with pytest.raises(rm.InputError, match="a name of its own"):
+        rm.design("thresher", rules=rm.Rules.load().tune({"weapons.flail.aliases": ["thresher"]}))
 
 
 def test_a_claws_table_and_settings_are_still_those_of_the_claw_or_talon(tmp_path):
