@@ -13,12 +13,24 @@ from rmlab.tables.readers.sheet import Block
 
 FLAT = {"total_ob": "ob", "total_db": "db"}
 TOTALS = {name: Number(name, RESULTS[name].label, RESULTS[name].description) for name in FLAT}
-# What a character sheet counts in a total, and what says which attack it is. Other columns are circumstances.
-_STANDING = {
-    *("weapon", "at", "distance", "size", "degree", "best_degree", "lore"),
-    *("ob", "ranks", "category_ranks", "attacker_st", "attacker_ag", "attacker_sd"),
-    *("db", "qu", "ag", "intuition", "dodge_ranks", "parry_ranks", "shield_ranks", "shield", "armor_quality"),
+# The columns that a character sheet counts in each total.
+COUNTED = {
+    "total_ob": ("ob", "weapon", "ranks", "category_ranks", "attacker_st", "attacker_ag", "attacker_sd"),
+    "total_db": (
+        "db",
+        "at",
+        "qu",
+        "ag",
+        "intuition",
+        "dodge_ranks",
+        "parry_ranks",
+        "shield_ranks",
+        "shield",
+        "armor_quality",
+    ),
 }
+# With those that say which attack it is. Every other column is a circumstance.
+_STANDING = {*COUNTED["total_ob"], *COUNTED["total_db"], "distance", "lore"}
 
 
 def flat_bonus(

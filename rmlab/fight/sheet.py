@@ -9,7 +9,7 @@ import polars as pl
 from rmlab import limits
 from rmlab.attack.grid import as_series
 from rmlab.attack.headings import heading_key, headings
-from rmlab.attack.totals import FLAT, TOTALS, flat_bonus
+from rmlab.attack.totals import COUNTED, FLAT, TOTALS, flat_bonus
 from rmlab.attack.typed import places, tidy_cells
 from rmlab.errors import InputError, hint, quote
 from rmlab.fight.fighter import FIELD_NAMES, FIELDS, REQUIRED, Fighter, cleaned_field
@@ -23,32 +23,7 @@ _HEADINGS = FIELD_NAMES | headings(TOTALS.values(), {})
 _STAT_LINE = {
     "hit_points": re.compile(r"\d+\s?[A-H]"),
     "at": re.compile(r"\d+\s*\(.+\)"),
-    "weapon": re.compile(r"\d+\s?[A-Za-z]{2}.*"),
-}
-# The fields behind each total. Those that a scenario calls the attacker's have that before their name there.
-_BEHIND = {
-    "total_ob": (
-        "weapon",
-        "ob",
-        "ranks",
-        "category_ranks",
-        "degree",
-        "best_degree",
-        "attacker_st",
-        "attacker_ag",
-        "attacker_sd",
-    ),
-    "total_db": (
-        "db",
-        "qu",
-        "ag",
-        "intuition",
-        "dodge_ranks",
-        "parry_ranks",
-        "shield_ranks",
-        "shield",
-        "armor_quality",
-    ),
+    "weapon": re.compile(r"\d\d+\s?[A-Za-z]{2}.*"),
 }
 
 
@@ -134,8 +109,7 @@ def _with_total(
     total, flat = TOTALS[name].clean(pl.Series([record[name] for record in records]), rules), FLAT[name]
     values = {"weapon": ["broadsword"] * len(fighters)} | {
         column: [getattr(fighter, column.removeprefix("attacker_")) for fighter in fighters]
-        for column in ("at", *_BEHIND[name])
-        if column in COLUMNS
+        for column in ("at", *COUNTED[name])
     }
     values[flat] = [record.get(flat, "") for record in records]
     scenarios = pl.DataFrame([COLUMNS[column].clean(as_series(column, each), rules) for column, each in values.items()])

@@ -68,6 +68,7 @@ def test_a_workbook_of_fighters(tmp_path, suffix):
         ("hits,weapon\n70,60MCl/40MBi", 'weapon "60MCl/40MBi" looks like…stat line'),
         ("name,hits,weapon\n#N/A,5,mace", 'line 2: name "#N/A" is a spreadsheet\'s error'),
         ("name,hits,weapon\nBo,5,mace\nTotal,5,", 'line 3: weapon is empty in the row "Total, 5"…(column C'),
+        ("hits,weapon\n70,2 handed swrod", 'weapon "2 handed swrod" is unknown'),
         ("hits,weapon,Skill\n5,mace,60", 'line 1: the field "Skill" is unknown…(column C)'),
         ("hits,weapon,,notes\n5,mace,60,", 'a column has no heading, but holds "60"'),
         ("hits,weapon,Total OB\n5,mace,5000", 'ob "5000.0" is not allowed…(column C, under "Total OB")'),

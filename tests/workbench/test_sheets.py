@@ -117,6 +117,12 @@ def test_an_unclosed_quote_is_refused_at_its_line(read, rows):
         read("weapon,at,ob,who\nclub,1,1,Di\n" + rows)
 
 
+def test_an_unclosed_quote_does_not_swallow_the_cells_beside_it(read):
+    with refused("line 2…opens a quote"):
+        read('weapon,at,who,ob,notes\nmace,1,"Bo,60,"slow"\n')
+    assert read('weapon,at,who,ob\nmace,1,"Bo, Al, Cy"\nmace,1,"Big" Bo,60\n')["ob"].to_list() == [None, 60]
+
+
 def test_an_unclosed_quote_in_the_heading_is_named(read):
     with refused('line 1: "who;"weapon;at" opens a quote'):
         read('who;"weapon;at\nBo;mace;1\n')

@@ -75,7 +75,9 @@ def split(text: str, separator: str) -> Sheet:
     # The reader raises an error at a cell of over 131,072 characters.
     with suppress(csv.Error):
         for cells in reader:
-            if reader.line_num > start + 1 and _swallows_rows(typed[start : reader.line_num], separator, lines):
+            width = len(lines[-1][1]) if lines else 0
+            suspect = reader.line_num > start + 1 or (len(cells) < width and '"' in typed[start])
+            if suspect and _has_stray_quote(typed[start : reader.line_num], separator, width):
                 break
             if any(stripped := [cell.strip() for cell in cells]):
                 lines.append((start + 1, stripped))
@@ -90,15 +92,14 @@ def split(text: str, separator: str) -> Sheet:
     return Sheet(lines, separator=separator, fault=f"line {start + 1}: {quote(typed[start].strip())} {problem}")
 
 
-def _swallows_rows(typed: list[str], separator: str, above: list[Line]) -> bool:
-    """Whether a quote that runs over several lines is a stray one, and not a cell with line breaks in it."""
+def _has_stray_quote(typed: list[str], separator: str, width: int) -> bool:
+    """Whether a quote has swallowed cells or rows. `typed` has the lines of one row, and `width` is the row's above."""
     try:
         list(csv.reader(typed, delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error:
         return True
     # A second stray quote may close the first. Then the first line and the last are each a whole row.
-    width = len(above[-1][1]) if above else 0
-    return width > 1 and min(typed[0].count(separator), typed[-1].count(separator)) >= width - 1
+    return len(typed) > 1 and width > 1 and min(typed[0].count(separator), typed[-1].count(separator)) >= width - 1
 
 
 def _pasted(text: str) -> Iterator[Line]:
