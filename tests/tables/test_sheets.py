@@ -71,6 +71,14 @@ def test_a_severity_merged_down_its_rows(book):
     assert rm.check_tables(book(Slash=[CRITICALS[0], *rows])).filter(level="error").is_empty()
 
 
+def test_criticals_whose_whole_numbers_have_a_point(tmp_path):
+    rows = "".join(f"1.0,{letter},1.0,100.0,5.0,0.0,1.0\n" for letter in "ABCDE")
+    (tmp_path / "slash.csv").write_text("format,severity,from,to,hits,death,out\n" + rows)
+    rules = rm.Rules.load(tables=tmp_path / "slash.csv")
+    odds = rm.odds(rm.grid(weapon="broadsword", at=1, ob=200), rules)
+    assert odds["p_out"][0] == pytest.approx(0.97)  # Every blow but a fumble is an E slash.
+
+
 def test_an_error_among_the_criticals_is_no_zero(book):
     with refused('sheet Slash, line 6, column D: hits "#DIV/0!" is a spreadsheet\'s error'):
         rm.check_tables(book(Slash=[*CRITICALS[:-1], ["E", 1, 100, Formula("#DIV/0!")]]))

@@ -69,7 +69,8 @@ def read_critical_lines(file: Path, name: str, lines: list[Line], noun: str = "l
         # What spills from a remark in the last column shifts no effect.
         if width - 1 in columns.values() and (extra := next(filter(None, cells[width:]), None)):
             raise InputError(f"{where} has more cells than the heading, from {quote(extra)} on")
-        check_format(file, row.get("format", "").removesuffix(".0") or FORMAT, FORMAT)
+        row = {title: cell.removesuffix(".0") for title, cell in row.items()}
+        check_format(file, row.get("format") or FORMAT, FORMAT)
         draft = _draft(file, row.get("critical") or name)
         effects = {effect: row[effect] for effect in EFFECTS if effect in row}
         drafts.setdefault(draft.kind, draft).bands.append(
