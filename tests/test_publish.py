@@ -225,7 +225,9 @@ def as_on_windows(monkeypatch):
         ("import os; os._exit(1)", "killed the kernel"),
     ],
 )
-def test_a_failing_or_hanging_cell_leaves_the_earlier_page(tmp_path, cell, said):
+def test_a_failing_or_hanging_cell_leaves_the_earlier_page(tmp_path, monkeypatch, cell, said):
+    # These cells show nothing of rmlab's, and importing it is most of what a kernel costs.
+    monkeypatch.setattr("rmlab.publish.run._KERNEL", "__import__('unittest.mock').mock.Mock()")
     (tmp_path / "a.html").write_text("earlier")
     with pytest.raises(rm.InputError, match=said):
         publish(notebook(tmp_path / "a.ipynb", "# A", cell), timeout=1 if "while" in cell else 120, overwrite=True)
