@@ -1,6 +1,7 @@
 """Names match whatever their case, spaces, hyphens or underscores."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -13,8 +14,13 @@ def key(name: str) -> str:
 
     >>> key("Two-Handed  Sword") == key("two_handed_sword")
     True
+
+    macOS stores an accent in a file's name apart from its letter.
+
+    >>> key("e\\u0301pe\\u0301e") == key("épée")
+    True
     """
-    return _IGNORED.sub("", name).casefold()
+    return _IGNORED.sub("", unicodedata.normalize("NFC", name)).casefold()
 
 
 def match(word: str, known: Iterable[str]) -> str | None:

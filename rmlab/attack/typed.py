@@ -15,6 +15,9 @@ _DECIMAL_OR_THOUSANDS = re.compile(r"[-+−–]?[1-9]\d{0,2}([.,])\d{3}")
 _GROUPING_SPACE = re.compile(r"(?<=\d)[\u00a0\u202f](?=\d{3}\b)")
 # Values as our own tables and charts show them, such as "AT 13 chain shirt" and "40% worn".
 _AS_SHOWN = re.compile(r"AT\s*(\d\d?)(?:\s+[a-z][a-z ,/&'-]*)?|([\d.,]+%) worn", re.IGNORECASE)
+# Stats run from 1 to about 100, and even a giant's bonus for one stays below this.
+_STAT_BONUSES = {"st", "ag", "qu", "intuition", "sd", "co", "attacker_st", "attacker_ag", "attacker_sd"}
+_HIGHEST_STAT_BONUS = 40
 
 
 def places(block: Block, names: Iterable[str | None]) -> dict[str, int]:
@@ -68,6 +71,12 @@ def _tidy(cell: str, column: Column | None, title: str, marks: set[str], separat
         raise InputError(
             f"{quote(cell)} may be {cell.replace(found[1], '')} or {decimal}; "
             "write it with no mark for thousands, or with fewer decimals"
+        )
+    is_bare_stat = column.name in _STAT_BONUSES and "bonus" not in title.casefold()
+    if is_bare_stat and re.fullmatch(r"[0-9]{1,3}", cell) and int(cell) > _HIGHEST_STAT_BONUS:
+        raise InputError(
+            f"{quote(cell)} looks like the stat itself, and rmlab needs its bonus, such as +7; "
+            f"if it is the bonus, write +{cell}"
         )
     if found:
         cell = cell.replace(",", ".")

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from rmlab import limits
 from rmlab.errors import InputError
-from rmlab.fight.fighter import Fighter
+from rmlab.fight.fighter import Fighter, size_problem
 from rmlab.play.declaration import declare
 from rmlab.play.repertoire import Category, learning_problems
 from rmlab.rules import categories
@@ -119,6 +119,8 @@ def check_fighter(fighter: Fighter, rules: Rules) -> None:
 
 def check_gear_and_training(fighter: Fighter, rules: Rules) -> None:
     arms = arms_of(fighter, rules)
+    if problem := size_problem(fighter, rules):
+        raise InputError(f"{fighter.name}: {problem}")
     if fighter.shield and not arms.melee.allows_shield:
         weapon = fighter.weapon if arms.melee.weapon == FISTS else arms.melee.weapon
         remedy = "a one-handed weapon" if arms.melee.is_main else "a one-handed sidearm"

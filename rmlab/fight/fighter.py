@@ -191,12 +191,6 @@ class Fighter:
             raise InputError(
                 f"degree is {self.degree}, above best_degree; a martial artist can attack only in a degree that he knows"
             )
-        weapons = given_rules(rules).settings.weapons
-        if self.size and all(weapons[name].kind != "animal" for name in (self.weapon, self.sidearm) if name):
-            raise InputError(
-                f"size {quote(self.size)} is the size of an animal's attack, and {quote(self.weapon)} has none; "
-                'leave it out, and if he is large or super-large himself, give "creature"'
-            )
 
     @classmethod
     def load(cls, source: PathLike, rules: Rules | None = None) -> "Fighter":
@@ -252,6 +246,17 @@ class Fighter:
 
     def __repr__(self) -> str:
         return f"Fighter({self.name}: level {self.level}, {self.hit_points} hit points, {self.weapon}, AT {self.at}; {self.tactic})"
+
+
+def size_problem(fighter: Fighter, rules: Rules) -> str | None:
+    """A size that none of his attacks has is most likely meant as the size of the fighter himself."""
+    names = [rules.arsenal.name(weapon) for weapon in (fighter.weapon, fighter.sidearm) if weapon]
+    if not fighter.size or any(rules.settings.weapons[name].kind == "animal" for name in names):
+        return None
+    return (
+        f"size {quote(fighter.size)} is the size of an animal's attack, and {quote(fighter.weapon)} has none; "
+        'leave it out, and if he is large or super-large himself, give "creature"'
+    )
 
 
 def built_in_fighters() -> list[str]:

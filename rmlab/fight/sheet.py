@@ -12,7 +12,7 @@ from rmlab.attack.headings import heading_key, headings
 from rmlab.attack.totals import COUNTED, FLAT, TOTALS, flat_bonus
 from rmlab.attack.typed import places, tidy_cells
 from rmlab.errors import InputError, hint, quote
-from rmlab.fight.fighter import FIELD_NAMES, FIELDS, REQUIRED, Fighter, cleaned_field
+from rmlab.fight.fighter import FIELD_NAMES, FIELDS, REQUIRED, Fighter, cleaned_field, size_problem
 from rmlab.names import is_remark
 from rmlab.rules.columns import COLUMNS
 from rmlab.rules.value import Rules
@@ -68,7 +68,7 @@ def _check_others(block: Block, where: Mapping[str, int]) -> None:
 
 def _fighter(record: Mapping[str, str], block: Block, where: Mapping[str, int], row: int, rules: Rules) -> Fighter:
     try:
-        return Fighter(**{name: cell for name, cell in record.items() if cell and name not in TOTALS}, rules=rules)  # type: ignore[arg-type]
+        fighter = Fighter(**{name: cell for name, cell in record.items() if cell and name not in TOTALS}, rules=rules)  # type: ignore[arg-type]
     except InputError as error:
         for name in REQUIRED:
             if not record[name]:
@@ -77,6 +77,9 @@ def _fighter(record: Mapping[str, str], block: Block, where: Mapping[str, int], 
             if name in where:
                 _check_cell(name, record[name], block, where[name], row, rules)
         raise InputError(f"{block.place(row)}: {error}") from None
+    if problem := size_problem(fighter, rules):
+        raise block.refuse(problem, where["size"], row)
+    return fighter
 
 
 def _check_cell(name: str, cell: str, block: Block, place: int, row: int, rules: Rules) -> None:

@@ -82,6 +82,8 @@ class CriticalDraft:
     kind: str
     bands: list[Band] = field(default_factory=list)
     covered: bool = True
+    # Whether rmlab wrote the file, as its `format` column shows.
+    stored: bool = False
 
 
 Drafts = Sequence[Draft | CriticalDraft]

@@ -80,10 +80,21 @@ def test_a_refusal_names_the_cell_and_quotes_it(read, text, message):
         read(text)
 
 
-def test_only_an_animal_attack_has_a_size():
-    assert rm.Fighter(hit_points=5, weapon="bite", size="large").size == "large"
+def test_a_stored_fighter_with_a_size_on_his_club_opens_but_does_not_fight(tmp_path):
+    (tmp_path / "big.toml").write_text('format = 1\nhit_points = 5\nweapon = "club"\nsize = "large"')
+    big = rm.Fighter.load(tmp_path / "big.toml")
     with refused('give "creature"'):
-        rm.Fighter(hit_points=5, weapon="club", size="large")
+        rm.duel(big, "orc")
+    assert rm.duel(big.tune(weapon="bite"), "orc", fights=2).fights.height == 2
+
+
+def test_a_stat_is_not_taken_for_its_bonus(read):
+    with refused('line 2: st "95" looks like the stat itself…write +95…(column C'):
+        read("hits,weapon,Strength\n5,mace,95")
+    assert [read(f"hits,weapon,{column}")[0].st for column in ("Strength\n5,mace,12", "St bonus\n5,mace,45")] == [
+        12,
+        45,
+    ]
 
 
 def test_numbers_for_the_rows_are_passed_over(read):

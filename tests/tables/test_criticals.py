@@ -134,6 +134,16 @@ def test_150_hits_and_80_rounds_of_stun_are_errors(tmp_path):
     assert errors.select("row", "cell", "suggestion").rows() == [("B 81-85", "80", "8"), ("D 81-85", "150", "15")]
 
 
+def test_a_table_that_was_stored_with_a_leap_still_opens_whole_and_gets_a_note(tmp_path):
+    heading, *rows = with_leaps(tmp_path).read_text().splitlines()
+    (tmp_path / "brawling.csv").write_text("\n".join([f"format,{heading}", *(f"1,{row}" for row in rows)]))
+    assert rm.Rules.load(tables=tmp_path).tables.critical("brawling").size[3, 82, 0] == 150
+    assert rm.check_tables(tmp_path).drop_nulls("cell").select("level", "cell").rows() == [
+        ("note", "80"),
+        ("note", "150"),
+    ]
+
+
 @pytest.mark.parametrize(("option", "stun", "hits"), [("fix", 8, 15), ("keep", 80, 150)])
 def test_a_leap_that_is_fixed_or_kept_then_loads_with_no_complaint(tmp_path, option, stun, hits):
     import_tables([with_leaps(tmp_path)], tmp_path / "store", **{option: True})

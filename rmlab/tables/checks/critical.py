@@ -61,7 +61,7 @@ def check_criticals(draft: CriticalDraft, *, fix: bool = False, keep: bool = Fal
                 )
             )
         size[place][~given[place]] = [
-            _size(effect, band.effects.get(effect, ""), usual, here, checked) for effect in EFFECTS
+            _size(effect, band.effects.get(effect, ""), usual, here, checked, stored=draft.stored) for effect in EFFECTS
         ]
         given[place] = True
     for step, letter in enumerate("ABCDE"):
@@ -110,7 +110,7 @@ def _usual_size(effect: str, bands: list[Band]) -> int:
     return median_low(sizes) if sizes else 0
 
 
-def _size(effect: str, typed: str, usual: dict[str, int], about: Finding, checked: Checked) -> int:
+def _size(effect: str, typed: str, usual: dict[str, int], about: Finding, checked: Checked, *, stored: bool) -> int:
     if typed.lower() in _NOTHING:
         return 0
     if effect not in SIZED and typed.lower() in ("1", "yes", "y", "true", "x"):
@@ -124,6 +124,8 @@ def _size(effect: str, typed: str, usual: dict[str, int], about: Finding, checke
             f"(if it is meant, type {size}{MEANT})"
         )
         leap = replace(about, problem=problem, cell=typed, suggestion=str(better), key=f"{effect} in {about.row}")
+        if stored:  # A table that its owner has stored always opens.
+            leap = replace(leap, level="note")
         return better if checked.settle(leap) else size
     guess = re.search(r"[0-9]{1,3}", typed) if effect in SIZED else None
     wanted = f"a whole number up to {_MOST}" if effect in SIZED else "yes or no"

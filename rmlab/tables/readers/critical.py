@@ -72,6 +72,7 @@ def read_critical_lines(file: Path, name: str, lines: list[Line], noun: str = "l
         row = {title: cell.removesuffix(".0") for title, cell in row.items()}
         check_format(file, row.get("format") or FORMAT, FORMAT)
         draft = _draft(file, row.get("critical") or name)
+        draft.stored = "format" in columns
         effects = {effect: row[effect] for effect in EFFECTS if effect in row}
         drafts.setdefault(draft.kind, draft).bands.append(
             Band(f"{noun} {number}", row["severity"], row["roll_from"], row.get("roll_to", ""), effects)
