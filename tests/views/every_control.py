@@ -20,9 +20,13 @@ def other_values(control):
     return list(dict.fromkeys([others[0], others[-1], others[len(others) // 2], *others[1:4]]))
 
 
+def waits_for_run(panel):
+    return isinstance(panel, Panel) and panel.question.view.slow
+
+
 def state(panel):
     """What a user would see change: the chart, or for a form the fighter that it would save."""
-    if isinstance(panel, Panel) and panel.question.view.slow:
+    if waits_for_run(panel):
         panel.run.click()
     if panel.message.value:
         return None
@@ -30,8 +34,8 @@ def state(panel):
     return panel.data.rows(), form and made(panel.question, "x")
 
 
-def moves_the_data(panel, control):
-    before, start = state(panel), control.value
+def moves_the_data(panel, control, before):
+    start = control.value
     for value in other_values(control):
         control.value = value
         after = state(panel)
@@ -47,11 +51,25 @@ def moves_it_with_help(panel, control):
         start = helper.value
         for value in other_values(helper)[:3] if helper is not control else []:
             helper.value = value
-            moved = moves_the_data(panel, control)
+            moved = moves_the_data(panel, control, state(panel))
             helper.value = start
             if moved:
                 return True
     return False
+
+
+def check_panel(panel):
+    panel.picture.altair().to_dict()
+    if "fights" in panel.controls:  # The dice are seeded, so the fewest fights show a change as well as the most.
+        panel.controls["fights"].value = min(panel.controls["fights"].positions)
+    before = None
+    for name, control in panel.controls.items():
+        assert not getattr(control.widget, "disabled", False), name
+        # A panel that waits for Run is not run again for this. The others are already up to date.
+        before = before if before and waits_for_run(panel) else state(panel)
+        assert moves_the_data(panel, control, before) or moves_it_with_help(panel, control), (
+            f"{panel!r}: {name} is dead"
+        )
 
 
 def check_every_control():
@@ -61,8 +79,4 @@ def check_every_control():
     # nbval reads no message until a cell ends, and a kernel drops those that pile up. So the widgets send none.
     with patch.object(BaseComm, "publish_msg", lambda *_, **__: None):
         for panel in panels:
-            panel.picture.altair().to_dict()
-            for name, control in panel.controls.items():
-                assert not getattr(control.widget, "disabled", False), name
-                alive = moves_the_data(panel, control) or moves_it_with_help(panel, control)
-                assert alive, f"{panel!r}: {name} is dead"
+            check_panel(panel)
