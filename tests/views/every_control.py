@@ -13,7 +13,7 @@ from rmlab.views.upload import Upload
 
 def other_values(control):
     if isinstance(control, controls.Several):
-        return [control.value[1:], *((option,) for option in control.slots[0].positions[1:3])]
+        return [control.value[:-1], *((option,) for option in control.slots[0].positions[1:3])]
     if isinstance(control, controls.Typed):
         return [control.value[1:]]
     others = [value for value in control.positions if value != control.value]
