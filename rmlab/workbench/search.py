@@ -1,8 +1,9 @@
 """Search every value of a setting, while working out only a few.
 
-A metric may rise and fall any number of times as a setting grows, but the bonuses that the setting feeds go one way.
-So between two values each attack's net bonus is hemmed in, and its metric lies between the least and the most that those
-nets give. That bounds the mean over the stretch, and only a stretch that could hold something better is halved.
+A metric may rise and fall any number of times as a setting grows, but the bonuses that the setting feeds turn only at the
+values that are tried first. So between two values that have been tried each attack's net bonus is hemmed in, and its
+metric lies between the least and the most that those nets give. That bounds the mean over the stretch, and only a
+stretch that could hold something better is halved.
 """
 
 import heapq
@@ -22,7 +23,7 @@ from rmlab.attack.odds import prepared_odds
 from rmlab.attack.scenarios import clean
 from rmlab.errors import InputError
 from rmlab.rules import breaking
-from rmlab.rules.declare import Setting
+from rmlab.rules.declare import Setting, walk
 from rmlab.rules.rounding import HAIR
 from rmlab.rules.value import Rules
 from rmlab.workbench.compare import mean_in
@@ -54,7 +55,7 @@ class Search:
         self._block = cache(self._metric_by_net)
         self._odds_left = MOST_ODDS
         self.means: dict[Any, float | None] = {setting.value: mean_in(self._results(setting.value))}
-        values, self._has_gaps = _survey(setting)
+        values, self._has_gaps = _survey(setting, rules)
         for value in values:
             self.mean(value)
 
@@ -200,7 +201,7 @@ def _nets_between(start: pl.DataFrame, end: pl.DataFrame) -> tuple[Ints, Ints]:
     return (both - travel) // 2, (both + travel) // 2
 
 
-def _survey(setting: Setting) -> tuple[list[Any], bool]:
+def _survey(setting: Setting, rules: Rules) -> tuple[list[Any], bool]:
     """The values to try first, and whether they leave gaps: all of a short range, or some of the slider's and the bounds."""
     if setting.bounds is None or setting.travel is None:
         if setting.kind is bool:
@@ -212,4 +213,9 @@ def _survey(setting: Setting) -> tuple[list[Any], bool]:
     if setting.kind is int and most - least <= _EVERY_VALUE:
         return list(range(int(least), int(most) + 1)), False
     values = [*np.linspace(low, high, 21).clip(least, most).tolist(), float(least), float(most)]
+    if setting.kind is float:
+        # A bonus can turn where one share meets another that limits it, and can jump at a share of exactly 1.
+        section = getattr(rules.settings, setting.path[0])
+        values += [other.value for other in walk(section) if other.kind is float and other.bounds == setting.bounds]
+        values.append(most - 10**-DECIMALS)
     return [round(value) if setting.kind is int else round(value, DECIMALS) for value in values], True

@@ -105,3 +105,11 @@ def test_a_search_that_would_go_on_too_long_is_refused(monkeypatch, limit, said)
     swing = rm.grid(weapon="dagger", at=10, ob=250, speed="snap")
     with pytest.raises(rm.InputError, match=f"searching modifiers.speed.snap .* over {said}"):
         rm.solve(swing, setting="modifiers.speed.snap", metric="p_b", target=1)
+
+
+def test_a_half_parry_is_best_where_it_meets_the_weapons_limit(ars):
+    # Past the limit a larger share adds no OB, and still costs its part of the snap parry's penalty.
+    rules = ars.tune({"parry.limited": 0.33, "parry.speed.snap": -900})
+    guard = {"parry": "half", "parry_speed": "snap", "parry_ob": 1900, "parry_bonus": 0, "target_state": "stunned"}
+    with pytest.raises(rm.InputError, match=r"total_db can only go from .* to 330 with"):
+        rm.solve(rm.grid(weapon="mace", at=1, **guard), rules, setting="parry.half", metric="total_db", target=331)
