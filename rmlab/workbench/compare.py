@@ -25,7 +25,7 @@ METRICS = [name for name in RESULTS if name != "in_range"]
 # The most scenarios for `compare`, which adds three columns for each result.
 COMPARED_ROWS = 4_000_000
 # The most scenarios for a call that tries hundreds of rule sets on them.
-TUNED_ROWS = 250_000
+TUNED_ROWS = 1_000_000
 # The most attacks that a split works out, which is its scenarios under every mix of the settings that have an effect.
 SPLIT_ATTACKS = 100_000_000
 

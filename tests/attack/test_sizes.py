@@ -21,9 +21,9 @@ def swings(rows, **scenario):
         (rm.attacks_to_defeat, 12_000_000),
         (lambda frame: rm.attacks_to_defeat(frame, upto=1000), 250_000),
         (lambda frame: rm.compare(frame, None, None), 4_000_000),
-        (lambda frame: rm.split(frame, None, None), 250_000),
-        (lambda frame: rm.solve(frame, setting="armor.base", target=1), 250_000),
-        (rm.sensitivity, 250_000),
+        (lambda frame: rm.split(frame, None, None), 1_000_000),
+        (lambda frame: rm.solve(frame, setting="armor.base", target=1), 1_000_000),
+        (rm.sensitivity, 1_000_000),
     ],
 )
 def test_too_many_scenarios_are_refused(ask, most):
@@ -39,7 +39,7 @@ def test_a_lazy_frame_of_a_billion_rows_is_refused_without_being_made():
     )
     with pytest.raises(rm.InputError, match="outcomes takes at most 100,000 scenarios"):
         rm.outcomes(billion).collect()
-    with pytest.raises(rm.InputError, match="sensitivity takes at most 250,000 scenarios"):
+    with pytest.raises(rm.InputError, match="sensitivity takes at most 1,000,000 scenarios"):
         rm.sensitivity(billion)
 
 

@@ -37,9 +37,9 @@ LARGEST = {
     "attacks_to_defeat": lambda: rm.attacks_to_defeat(swings(12_000_000, hit_points=50)),
     "attacks_to_defeat with upto": lambda: rm.attacks_to_defeat(swings(250_000, hit_points=50), upto=1000),
     "armor_life": lambda: rm.armor_life(swings(1_000_000), BOTH),
-    "split": lambda: rm.split(swings(250_000), None, BOTH),
-    "solve": lambda: rm.solve(swings(250_000), BOTH, setting="armor.base", target=2),
-    "sensitivity": lambda: rm.sensitivity(swings(250_000), BOTH),
+    "split": lambda: rm.split(swings(1_000_000), None, BOTH),
+    "solve": lambda: rm.solve(swings(1_000_000), BOTH, setting="armor.base", target=2),
+    "sensitivity": lambda: rm.sensitivity(swings(1_000_000), BOTH),
 }
 
 
