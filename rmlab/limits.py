@@ -1,32 +1,71 @@
 """How much rmlab accepts. Each limit is far above real use, and is checked before memory is spent."""
 
+# Values
 BONUS = 10_000
 RANKS = 1_000
 FEET = 100_000
 DICE = 1_000
 CELL_HITS = 9_999
-GRID_ROWS = 20_000_000
-OUTCOME_SCENARIOS = 100_000
-OUTCOME_ROWS = 20_000_000
-CHART_POINTS = 50_000
-FILE_BYTES = 2_000_000
-TABLE_FILES = 2_000
-LAYERS = 100
-NOTEBOOK_BYTES = 100_000_000
-TABLE_ROWS = 1_000
-WORKBOOK_BYTES = 50_000_000
-WORKBOOK_CELLS = 5_000_000
+STEP_HITS = 1_000_000
 HIT_POINTS = 2_000
 ARMOR_POINTS = 100_000
-STEP_HITS = 1_000_000
-FIGHTERS = 1_000
+
+# Exact questions. The largest answer to each takes about 3 GB at most.
+GRID_ROWS = 20_000_000
+GRID_CELLS = 150_000_000
+ODDS_ROWS = 12_000_000
+COMPARED_ROWS = 4_000_000
+OUTCOME_SCENARIOS = 100_000
+OUTCOME_ROWS = 20_000_000
+# The criticals in all the lists of one answer. Under breaking 150 each lap adds some to every row.
+OUTCOME_CRITICALS = 50_000_000
+ARMOR_LIFE_ROWS = 1_000_000
+# The work of defeating a target grows with its hit points or armor points, so their sum over the attacks has a limit.
+POINTS_IN_ALL = 10_000_000
+# The chances in all the lists of `p_down`.
+CHANCES_DOWN = 250_000_000
+CHART_POINTS = 50_000
+
+# The workbench, which tries hundreds of rule sets on the same scenarios.
+TUNED_ROWS = 1_000_000
+SPLIT_SETTINGS = 12
+# A split works out its scenarios under every mix of the settings that have an effect.
+SPLIT_ATTACKS = 100_000_000
+# The values that one search may try, and the pairs of a table column and a net bonus that it may work out.
+SOLVE_TRIES = 5_000
+SOLVE_ATTACKS = 30_000_000
+ROSTER = 40
+
+# Fights
 SIDE = 8
 FIGHTS = 20_000_000
 ROUNDS = 1_000
-TACTICS = 500
-ROSTER = 40
 BLOWS = 5_000_000
-SPLIT_SETTINGS = 12
+TACTICS = 500
+
+# Rule sets
+LAYERS = 100
+# The weapons, maneuvers or other named things of one kind.
+NAMED_ENTRIES = 2_500
 AIMS = 100
+# What all the aims of a rule set may ask for together.
+AIM_SCENARIOS = 20_000_000
+AIM_FIGHTS = 20_000_000
+
+# Files
+FILE_BYTES = 2_000_000
+TEXT_LINES = 250_000
+TABLE_ROWS = 1_000
+TABLE_FILES = 2_000
+FOLDER_FILES = 50_000
+FIGHTERS = 1_000
+SHEETS = 1_000
+SHEET_COLUMNS = 1_000
+SHEET_HEADINGS = 1_000
+WORKBOOK_BYTES = 50_000_000
+WORKBOOK_CELLS = 5_000_000
+# What a spreadsheet can hold under its heading.
+WORKBOOK_ROWS = 1_048_575
+NOTEBOOK_BYTES = 100_000_000
 IMAGE_BYTES = 10_000_000
 PAGES = 500

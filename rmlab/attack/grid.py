@@ -11,8 +11,6 @@ import polars as pl
 from rmlab import limits
 from rmlab.errors import InputError
 
-GRID_CELLS = 150_000_000
-
 
 def grid(**columns: Any) -> pl.DataFrame:
     """A scenario for each combination of the values. The first column changes slowest.
@@ -28,9 +26,9 @@ def grid(**columns: Any) -> pl.DataFrame:
         raise InputError(
             f"this grid has {height:,} rows ({factors}); the limit is {limits.GRID_ROWS:,}. Use fewer values"
         )
-    if height * len(columns) > GRID_CELLS:
+    if height * len(columns) > limits.GRID_CELLS:
         raise InputError(
-            f"this grid has {height:,} rows of {len(columns)} columns; the limit is {GRID_CELLS:,} cells. Use fewer values"
+            f"this grid has {height:,} rows of {len(columns)} columns; the limit is {limits.GRID_CELLS:,} cells. Use fewer values"
         )
     series, run = [], height
     for name, values in listed.items():

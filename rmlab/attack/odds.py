@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from rmlab import limits
 from rmlab.attack.bonuses import prepare
 from rmlab.attack.cases import Measure, expect
 from rmlab.attack.dice import SIDES
@@ -13,9 +14,6 @@ from rmlab.attack.scenarios import clean, with_results
 from rmlab.attack.sizes import Frame, at_most
 from rmlab.rules.criticals import TINY_RANK
 from rmlab.rules.value import Rules, given_rules
-
-# The results of this many scenarios take about 3 GB.
-ODDS_ROWS = 12_000_000
 
 
 @dataclass(frozen=True)
@@ -90,7 +88,7 @@ def odds(scenarios: Frame, rules: Rules | None = None) -> Frame:
     chosen = given_rules(rules)
     schema = {name: result.dtype for name, result in RESULTS.items()}
     answer: Frame = with_results(
-        at_most(scenarios, ODDS_ROWS, "odds"),
+        at_most(scenarios, limits.ODDS_ROWS, "odds"),
         schema,
         lambda batch, first: prepared_odds(prepare(clean(batch, chosen, first), chosen), chosen),
     )

@@ -28,8 +28,6 @@ SCHEMA = pl.Schema(
         "armor_damage": pl.Int64(),
     }
 )
-# The most criticals in all the lists of one answer. Under breaking 150 each lap adds some to every row.
-OUTCOME_CRITICALS = 50_000_000
 _BATCH = 500
 
 
@@ -84,9 +82,9 @@ def _all_result_rows(cases: pl.DataFrame, lookup: Lookup) -> pl.DataFrame:
         criticals += scenarios[case] @ (laps * sizes[top_set] + sizes[last_set])
         if rows > limits.OUTCOME_ROWS:
             raise InputError(f"these scenarios have over {limits.OUTCOME_ROWS:,} outcomes, the limit; ask for fewer")
-        if criticals > OUTCOME_CRITICALS:
+        if criticals > limits.OUTCOME_CRITICALS:
             raise InputError(
-                f"the outcomes of these scenarios list over {OUTCOME_CRITICALS:,} criticals, the limit; "
+                f"the outcomes of these scenarios list over {limits.OUTCOME_CRITICALS:,} criticals, the limit; "
                 "ask for fewer, or use odds"
             )
         parts.append(part)

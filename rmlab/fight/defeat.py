@@ -11,7 +11,6 @@ import polars as pl
 from rmlab import limits
 from rmlab.attack.bonuses import CASE, prepare
 from rmlab.attack.dice import NEGLIGIBLE, Floats
-from rmlab.attack.odds import ODDS_ROWS
 from rmlab.attack.outcomes import reached
 from rmlab.attack.results import Lookup
 from rmlab.attack.rolling import whole_number
@@ -27,11 +26,6 @@ from rmlab.rules.value import Rules, given_rules
 from rmlab.rules.wounds import table_of
 from rmlab.tables.criticals import HITS, OUT
 
-# The work grows with the hit points or the armor points of each different attack's target, so their sum has a limit.
-POINTS_IN_ALL = 10_000_000
-# The most chances in all the lists of `p_down`, which take 2 GB.
-CHANCES_DOWN = 250_000_000
-ARMOR_LIFE_ROWS = 1_000_000
 _BATCH = 200
 
 
@@ -68,7 +62,7 @@ def attacks_to_defeat(scenarios: Frame, rules: Rules | None = None, *, upto: int
         return frame.with_columns(added)
 
     call = f"attacks_to_defeat with upto={upto}" if upto else "attacks_to_defeat"
-    most = min(ODDS_ROWS, CHANCES_DOWN // max(upto, 1))
+    most = min(limits.ODDS_ROWS, limits.CHANCES_DOWN // max(upto, 1))
     result: Frame = answer(at_most(scenarios, most, call), work, columns)
     return result
 
@@ -90,10 +84,10 @@ def _distinct(attacks: pl.DataFrame, points: str, noun: str) -> tuple[pl.DataFra
         raise InputError(
             f"there are {cases.height:,} different attacks here; the limit is {limits.OUTCOME_SCENARIOS:,}"
         )
-    if (total := cases[points].sum()) > POINTS_IN_ALL:
+    if (total := cases[points].sum()) > limits.POINTS_IN_ALL:
         raise InputError(
             f"the targets of these {cases.height:,} different attacks have {total:,.0f} {noun} in all; "
-            f"the limit is {POINTS_IN_ALL:,}. Ask for them a part at a time"
+            f"the limit is {limits.POINTS_IN_ALL:,}. Ask for them a part at a time"
         )
     numbered = cases.with_row_index("place")
     places = (batch.join(numbered, on=cases.columns, nulls_equal=True, maintain_order="left") for batch in batches)
@@ -218,7 +212,7 @@ def armor_life(scenarios: Frame, rules: Rules | None = None) -> Frame:
     added = {"wear": pl.Float64(), "mean_attacks": pl.Float64()}
     columns = pl.Schema({**schema_of(scenarios), **added})
     result: Frame = answer(
-        at_most(scenarios, ARMOR_LIFE_ROWS, "armor_life"),
+        at_most(scenarios, limits.ARMOR_LIFE_ROWS, "armor_life"),
         lambda frame: _armor_life(frame, chosen) if frame.height else columns.to_frame(),
         columns,
     )

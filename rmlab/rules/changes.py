@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
+from rmlab import limits
 from rmlab.errors import InputError, hint, listing, nearest, quote
 from rmlab.names import key, match
 from rmlab.rules.declare import Section, Setting, bare, choices, entry_kind, fields
@@ -15,8 +16,6 @@ from rmlab.rules.settings.weapons import Weapon
 from rmlab.tables.known import firm_names
 
 Path = tuple[str, ...]
-# The most weapons, maneuvers or other named things of one kind that a rule set may have.
-MOST_ENTRIES = 2_500
 
 
 def merge(current: Any, changes: Any, kind: Any = Settings, path: Path = ()) -> Any:
@@ -39,8 +38,8 @@ def merge(current: Any, changes: Any, kind: Any = Settings, path: Path = ()) -> 
         merged[name] = merge(merged.get(name), {rest: change} if rest else change, inner, (*path, name))
         if entries:
             names.add(name)
-        if len(merged) > MOST_ENTRIES:
-            raise InputError(f"{_dotted(path)} has too many entries; the limit is {MOST_ENTRIES:,}")
+        if len(merged) > limits.NAMED_ENTRIES:
+            raise InputError(f"{_dotted(path)} has too many entries; the limit is {limits.NAMED_ENTRIES:,}")
         if entries and current and name not in current and entries is not Weapon:
             needed = [member for member, field in fields(entries).items() if field.is_required()]
             if not merged[name].keys() >= set(needed):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from rmlab import limits
 from rmlab.attack.grid import grid, grid_height
 from rmlab.attack.odds import one_result
 from rmlab.attack.scenarios import slip_for
@@ -21,9 +22,6 @@ from rmlab.rules.value import Rules, given_rules
 from rmlab.workbench.compare import METRICS
 
 _SAMPLED = ("mean_rounds", "p_win", "p_loss", "p_draw", "p_death", "p_subdue")
-# The most scenarios, and the most fights, that all the aims of a rule set may ask for together.
-AIM_SCENARIOS = 20_000_000
-AIM_FIGHTS = 20_000_000
 
 
 def check_aims(rules: Rules | None, *, sampled: bool = True) -> pl.DataFrame:
@@ -33,10 +31,10 @@ def check_aims(rules: Rules | None, *, sampled: bool = True) -> pl.DataFrame:
     `sampled` such aims are not run, and `holds` is null.
     """
     rules, rows = given_rules(rules), []
-    _check_size([aim for aim in rules.aims if not aim.sampled], _scenario_count, AIM_SCENARIOS, "scenarios")
+    _check_size([aim for aim in rules.aims if not aim.sampled], _scenario_count, limits.AIM_SCENARIOS, "scenarios")
     if sampled:
         duels = [aim for aim in rules.aims if aim.sampled]
-        _check_size(duels, lambda aim: aim.fights * len(_pairings(aim, rules)), AIM_FIGHTS, "fights")
+        _check_size(duels, lambda aim: aim.fights * len(_pairings(aim, rules)), limits.AIM_FIGHTS, "fights")
     for aim in rules.aims:
         try:
             found = (

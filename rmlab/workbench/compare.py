@@ -22,12 +22,6 @@ _HITS = (Measure("hits", THROUGH * pl.col("hits"), 1),)
 # No roll that a float can tell from never reaches the table from further below than this.
 _FURTHEST = 1 << 13
 METRICS = [name for name in RESULTS if name != "in_range"]
-# The most scenarios for `compare`, which adds three columns for each result.
-COMPARED_ROWS = 4_000_000
-# The most scenarios for a call that tries hundreds of rule sets on them.
-TUNED_ROWS = 1_000_000
-# The most attacks that a split works out, which is its scenarios under every mix of the settings that have an effect.
-SPLIT_ATTACKS = 100_000_000
 
 
 def compare(scenarios: Frame, before: Rules | None, after: Rules | None) -> Frame:
@@ -65,7 +59,7 @@ def compare(scenarios: Frame, before: Rules | None, after: Rules | None) -> Fram
         return pl.DataFrame([*columns, pl.Series("ob_equivalent", worth, nan_to_null=True)])
 
     answer: Frame = with_results(
-        at_most(scenarios, COMPARED_ROWS, "compare"), schema | {"ob_equivalent": pl.Float64}, work
+        at_most(scenarios, limits.COMPARED_ROWS, "compare"), schema | {"ob_equivalent": pl.Float64}, work
     )
     return answer
 
@@ -115,7 +109,7 @@ def mean_in(results: pl.Series) -> float:
 def eager(scenarios: pl.DataFrame | pl.LazyFrame, call: str = "a chart") -> pl.DataFrame:
     """The scenarios for a call that works them out many times over."""
     schema_of(scenarios)
-    return at_most(scenarios.lazy(), TUNED_ROWS, call, "use a sample of them").collect()
+    return at_most(scenarios.lazy(), limits.TUNED_ROWS, call, "use a sample of them").collect()
 
 
 def split(
@@ -175,9 +169,9 @@ def split(
         raise InputError(
             f"{len(active)} settings change these scenarios; the limit for a split is {limits.SPLIT_SETTINGS}"
         )
-    if frame.height * 2 ** len(active) > SPLIT_ATTACKS:
+    if frame.height * 2 ** len(active) > limits.SPLIT_ATTACKS:
         raise InputError(
-            f"a split among {len(active)} settings takes at most {SPLIT_ATTACKS // 2 ** len(active):,} scenarios, "
+            f"a split among {len(active)} settings takes at most {limits.SPLIT_ATTACKS // 2 ** len(active):,} scenarios, "
             f"not {frame.height:,}; use a sample of them"
         )
     parts = dict.fromkeys(groups, 0.0)

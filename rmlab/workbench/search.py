@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from rmlab import limits
 from rmlab.attack.bonuses import CASE, prepare
 from rmlab.attack.cases import distinct_cases
 from rmlab.attack.dice import Dice, Floats, Ints
@@ -32,9 +33,6 @@ from rmlab.workbench.compare import mean_in
 ON_RESULTS = ("attack", "criticals", "breaking", "armor", "weapons")
 # A fractional setting is searched to this many decimals.
 DECIMALS = 6
-# The most values that one search may try, and the most pairs of a table column and a net bonus that it may work out.
-MOST_TRIES = 5_000
-MOST_ODDS = 30_000_000
 
 _EVERY_VALUE = 300
 _NETS_IN_A_BLOCK = 1024
@@ -53,7 +51,7 @@ class Search:
         keep = lru_cache(maxsize=max(_KEPT_ROWS // frame.height, 3))
         self._prepared, self._results = keep(self._prepare), keep(self._work_out)
         self._block = cache(self._metric_by_net)
-        self._odds_left = MOST_ODDS
+        self._odds_left = limits.SOLVE_ATTACKS
         self.means: dict[Any, float | None] = {setting.value: mean_in(self._results(setting.value))}
         values, self._has_gaps = _survey(setting, rules)
         for value in values:
@@ -118,9 +116,9 @@ class Search:
 
     def _halve(self, low: Any, high: Any) -> Any:
         """Try the value in the middle of a stretch."""
-        if len(self.means) >= MOST_TRIES:
+        if len(self.means) >= limits.SOLVE_TRIES:
             raise InputError(
-                f"searching {self.setting.name} over these scenarios takes over {MOST_TRIES:,} tries, the limit; "
+                f"searching {self.setting.name} over these scenarios takes over {limits.SOLVE_TRIES:,} tries, the limit; "
                 "use fewer scenarios"
             )
         middle = self._middle(low, high)
@@ -182,7 +180,7 @@ class Search:
         self._odds_left -= len(cases) * _NETS_IN_A_BLOCK
         if self._odds_left < 0:
             raise InputError(
-                f"searching {self.setting.name} over these scenarios takes over {MOST_ODDS:,} different attacks, "
+                f"searching {self.setting.name} over these scenarios takes over {limits.SOLVE_ATTACKS:,} different attacks, "
                 "the limit; use fewer weapons and armor types"
             )
         nets = block * _NETS_IN_A_BLOCK + np.arange(_NETS_IN_A_BLOCK)

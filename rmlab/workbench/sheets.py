@@ -5,12 +5,12 @@ from pathlib import Path
 
 import polars as pl
 
+from rmlab import limits
 from rmlab.errors import InputError
 from rmlab.files import PathLike, as_path, write_bytes
 from rmlab.rules.value import Rules, given_rules
 from rmlab.workbench.scenario_sheet import read_scenario_sheet
 
-WORKBOOK_ROWS = 1_048_575
 # A spreadsheet runs a cell that starts like a formula. Where it splits at semicolons or tabs it does not see our quotes,
 # so a cell may start in the middle of a text as well.
 _FORMULA = r"""((?:^|[;\t\r\n])[\s"]*?)([=+\-@\u{FF1D}\u{FF0B}\u{FF0D}\u{FF20}])"""
@@ -44,8 +44,10 @@ def write_sheet(frame: pl.DataFrame, path: Path, note: str, *, overwrite: bool) 
         # The mark at the start tells Excel that it is UTF-8.
         write_bytes(path, safe.write_csv(include_bom=True, quote_style="non_numeric").encode(), overwrite=overwrite)
         return
-    if frame.height > WORKBOOK_ROWS:
-        raise InputError(f"there are {frame.height:,} rows, and a workbook holds {WORKBOOK_ROWS:,}; save them as CSV")
+    if frame.height > limits.WORKBOOK_ROWS:
+        raise InputError(
+            f"there are {frame.height:,} rows, and a workbook holds {limits.WORKBOOK_ROWS:,}; save them as CSV"
+        )
     import xlsxwriter
 
     data = io.BytesIO()

@@ -63,7 +63,7 @@ def test_thousands_of_different_attacks_on_giants_are_refused(ars):
 
 
 def test_a_split_among_many_settings_takes_fewer_scenarios(ars, monkeypatch):
-    monkeypatch.setattr("rmlab.workbench.compare.SPLIT_ATTACKS", 20)
+    monkeypatch.setattr("rmlab.limits.SPLIT_ATTACKS", 20)
     with pytest.raises(rm.InputError, match="among 2 settings takes at most 5 scenarios, not 6"):
         rm.split(swings(6), ars, ars.tune({"armor.base": 0, "armor.per_at": 1}))
 

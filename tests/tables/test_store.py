@@ -5,7 +5,6 @@ import json
 import pytest
 
 import rmlab as rm
-from rmlab.tables import readers
 from rmlab.tables.store import import_tables
 from tests.command import rmlab
 from tests.helpers import table_text
@@ -71,7 +70,7 @@ def test_the_store_inside_the_imported_folder_is_no_source(tmp_path):
 
 
 def test_a_folder_with_a_whole_disk_in_it_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(readers, "MOST_IN_A_FOLDER", 3)
+    monkeypatch.setattr("rmlab.limits.FOLDER_FILES", 3)
     (tmp_path / "a/b/c/d/e").mkdir(parents=True)
     with pytest.raises(rm.InputError, match="too many files"):
         rm.check_tables(tmp_path)

@@ -99,9 +99,9 @@ def test_a_target_out_of_reach_is_refused_with_the_range(ars):
         rm.solve(swing, setting="armor.base", target=1)
 
 
-@pytest.mark.parametrize(("limit", "said"), [("MOST_TRIES", "25 tries"), ("MOST_ODDS", "25 different attacks")])
+@pytest.mark.parametrize(("limit", "said"), [("SOLVE_TRIES", "25 tries"), ("SOLVE_ATTACKS", "25 different attacks")])
 def test_a_search_that_would_go_on_too_long_is_refused(monkeypatch, limit, said):
-    monkeypatch.setattr(f"rmlab.workbench.search.{limit}", 25)
+    monkeypatch.setattr(f"rmlab.limits.{limit}", 25)
     swing = rm.grid(weapon="dagger", at=10, ob=250, speed="snap")
     with pytest.raises(rm.InputError, match=f"searching modifiers.speed.snap .* over {said}"):
         rm.solve(swing, setting="modifiers.speed.snap", metric="p_b", target=1)

@@ -21,7 +21,6 @@ _READERS: dict[str, Callable[[Path], Drafts]] = {
 }
 SUFFIXES = tuple(_READERS)
 _SAVE_AS = {".xls", ".xlsm", ".xlsb", ".numbers", ".pdf"}
-MOST_IN_A_FOLDER = 50_000
 
 
 def read_file(path: Path) -> Drafts:
@@ -57,9 +56,9 @@ def files_under(top: Path, *, but: Path | None = None) -> list[Path]:
         except OSError as error:
             raise InputError(f"{folder} cannot be read: {error.strerror}") from None
         looked_at += len(entries)
-        if len(files) > limits.TABLE_FILES or looked_at > MOST_IN_A_FOLDER:
+        if len(files) > limits.TABLE_FILES or looked_at > limits.FOLDER_FILES:
             raise InputError(
-                f"{top} holds too many files; the limit is {limits.TABLE_FILES:,} tables among {MOST_IN_A_FOLDER:,} "
+                f"{top} holds too many files; the limit is {limits.TABLE_FILES:,} tables among {limits.FOLDER_FILES:,} "
                 "files, so give the folder that has the tables"
             )
     return files

@@ -14,7 +14,6 @@ from rmlab import limits
 from rmlab.errors import InputError
 from rmlab.tables.readers.lines import Unstored, is_failed
 
-SHEETS = 1_000
 # The rows and columns of a spreadsheet's own sheet. fastexcel drops what lies past them.
 _HEIGHT, _WIDTH = 1_048_576, 16_384
 
@@ -85,8 +84,8 @@ class Survey:
         self._cells += max(sheet.height * sheet.width, sum(len(rows) * len(columns) for rows, columns in sheet.merged))
         self._check_cells(self._cells)
         self.sheets[name] = sheet
-        if len(self.sheets) > SHEETS:
-            raise InputError(f"{self._path} has more than {SHEETS:,} sheets, the limit")
+        if len(self.sheets) > limits.SHEETS:
+            raise InputError(f"{self._path} has more than {limits.SHEETS:,} sheets, the limit")
 
     def _whole(self, part: str) -> Element:
         return fromstring(self._archive.read(self._parts[part]) if part in self._parts else "<none/>")

@@ -11,8 +11,6 @@ from rmlab.tables.readers.lines import Line, Sheet, Spanned, column_letters, is_
 from rmlab.tables.readers.text import SEPARATORS, check_readable, read_sheet_text, split
 from rmlab.tables.readers.workbook import sheets, why_hidden
 
-SHEET_COLUMNS = 1_000
-HEADINGS = 1_000
 _SHORTEST_REMARK = 25
 
 # The name of the column that a heading stands for, if it is one of ours.
@@ -154,9 +152,9 @@ def _check_size(path: Path, blocks: list[Block], most: int) -> None:
     columns = max(len({title for block in blocks for title in block.titles}), *(len(block.titles) for block in blocks))
     for count, limit, what in (
         (rows, most, "rows"),
-        (columns, SHEET_COLUMNS, "columns"),
+        (columns, limits.SHEET_COLUMNS, "columns"),
         (rows * columns, limits.WORKBOOK_CELLS, "cells"),
-        (len(blocks), HEADINGS, "headings"),
+        (len(blocks), limits.SHEET_HEADINGS, "headings"),
     ):
         if count > limit:
             raise InputError(f"{path} has {count:,} {what}; the limit is {limit:,}")

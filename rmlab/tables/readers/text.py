@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
+from rmlab import limits
 from rmlab.errors import InputError, quote
 from rmlab.files import read_text
 from rmlab.tables.cells import parse_cell
@@ -19,7 +20,6 @@ from rmlab.tables.readers.grid import armor_types, find_heading, read_lines, why
 from rmlab.tables.readers.lines import Line, Sheet
 
 SEPARATORS = ",;\t|"
-TEXT_LINES = 250_000
 _BOOK_ORDER = ["roll", *map(str, reversed(ARMOR_TYPES))]
 
 
@@ -52,8 +52,8 @@ def read_delimited(path: Path) -> Drafts:
 
 def read_sheet_text(path: Path) -> str:
     text = read_text(path)
-    if (count := len(text.splitlines())) > TEXT_LINES:
-        raise InputError(f"{path} has {count:,} lines; the limit is {TEXT_LINES:,}")
+    if (count := len(text.splitlines())) > limits.TEXT_LINES:
+        raise InputError(f"{path} has {count:,} lines; the limit is {limits.TEXT_LINES:,}")
     return text
 
 
