@@ -263,6 +263,12 @@ def built_in_fighters() -> list[str]:
     return sorted(path.stem for path in (DATA / "fighters").glob("*.toml"))
 
 
+def built_in_roster(rules: Rules) -> list[Fighter]:
+    """Every built-in fighter. Where the rules forbid parrying by points, those whose tactic that is do not parry."""
+    roster = [Fighter.load(name, rules) for name in built_in_fighters()]
+    return roster if rules.settings.parry.allows_points else [each.tune(rules, parry_share=0) for each in roster]
+
+
 def as_fighter(given: Any, rules: Rules | None) -> Fighter:
     return given if isinstance(given, Fighter) else Fighter.load(given, rules)
 

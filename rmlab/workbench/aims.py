@@ -13,7 +13,7 @@ from rmlab.attack.odds import one_result
 from rmlab.attack.scenarios import slip_for
 from rmlab.errors import InputError, hint, named, quote
 from rmlab.fight.duel import ROUNDS
-from rmlab.fight.fighter import Fighter, built_in_fighters
+from rmlab.fight.fighter import Fighter, built_in_fighters, built_in_roster
 from rmlab.fight.simulate import SUMMARY, Arena
 from rmlab.rules.aims import Aim
 from rmlab.rules.columns import COLUMNS
@@ -115,7 +115,7 @@ def _exact(aim: Aim, rules: Rules) -> tuple[bool, bool, str]:
 
 def _sampled(aim: Aim, rules: Rules) -> tuple[bool, bool, str]:
     measure = named("measure", aim.measure, _SAMPLED)
-    fighters = [Fighter.load(name, rules) for name in aim.duel or built_in_fighters()]
+    fighters = [Fighter.load(name, rules) for name in aim.duel] if aim.duel else built_in_roster(rules)
     lineups = _pairings(aim, rules)
     if not lineups:
         raise InputError(f"no built-in fighter has level {aim.level}; they have {sorted({f.level for f in fighters})}")

@@ -18,7 +18,7 @@ from rmlab.attack.odds import odds
 from rmlab.attack.wounding import count
 from rmlab.errors import InputError
 from rmlab.fight.duel import ROUNDS, FighterLike, fight_source
-from rmlab.fight.fighter import as_fighter, built_in_fighters
+from rmlab.fight.fighter import as_fighter, built_in_roster
 from rmlab.fight.simulate import Z95, Arena
 from rmlab.rules.armor import armor_name
 from rmlab.rules.value import Rules, given_rules
@@ -42,12 +42,18 @@ def impact(
     The sweep is every weapon against every AT at 2 to 30 ranks, with 20 more OB, against DB 30; missiles at 25 to 250 feet.
     """
     old, new = given_rules(before), given_rules(after)
-    listed = built_in_fighters() if roster is None else roster
-    if not isinstance(listed, list | tuple) or not 2 <= len(listed) <= limits.TACTICS:
-        raise InputError(f"a roster is a list of 2 to {limits.TACTICS} fighters")
-    fighters = [as_fighter(each, new) for each in listed]
-    pairs = list(combinations(range(len(fighters)), 2))
-    arenas = [Arena.checked(fighters, pairs, 1, rules, seed, 0, ROUNDS, shared_dice=False) for rules in (old, new)]
+    if roster is None:
+        rosters = built_in_roster(old), built_in_roster(new)
+    elif isinstance(roster, list | tuple) and 2 <= len(roster) <= limits.ROSTER:
+        fighters = [as_fighter(each, new) for each in roster]
+        rosters = fighters, fighters
+    else:
+        raise InputError(f"a roster is a list of 2 to {limits.ROSTER} fighters")
+    pairs = list(combinations(range(len(rosters[0])), 2))
+    arenas = [
+        Arena.checked(each, pairs, 1, rules, seed, 0, ROUNDS, shared_dice=False)
+        for each, rules in zip(rosters, (old, new), strict=True)
+    ]
     return Impact(arenas[0], arenas[1], arenas[0].run(fights), arenas[1].run(fights))
 
 
@@ -109,7 +115,7 @@ class Impact:
             name: w for name, w in self.old.rules.settings.weapons.items() if name in self.new.rules.settings.weapons
         }
         peers = {
-            name: "missile" if w.kind == "missile" else "one-handed" if w.grip == "one hand" else "two-handed"
+            name: "missile" if w.kind == "missile" else "one-handed" if w.allows_shield else "two-handed"
             for name, w in weapons.items()
             if w.kind in ("melee", "missile")
         }

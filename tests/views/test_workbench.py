@@ -37,7 +37,7 @@ def test_every_setting_has_a_control_that_shows_its_value(bench):
 def test_a_change_shows_in_the_chart_the_list_and_the_aims_until_it_is_reset(bench):
     before = bench.panel.data
     bench.settings["armor.base"].value = 0
-    assert bench.panel.data.filter(rules="Base RMSS").equals(before.filter(rules="Base RMSS"))
+    assert bench.panel.data.filter(rules="The baseline").rows() == before.filter(rules="The baseline").rows() != []
     assert not bench.panel.data.equals(before)
     assert "armor.base: 20 → 0" in bench.differences.value
     assert "Fails</b> Chain stops" in bench.aims.list.value

@@ -156,3 +156,10 @@ def test_the_impact_of_a_weapon_that_cannot_miss(tmp_path):
     duel = rm.duel("orc", "galion", fights=20_000).summary["p_win"][0]
     pair = rm.impact(None, None, ["orc", "galion"], fights=5000).fighters.filter(fighter="Orc")
     assert pair["before"][0] == pytest.approx(duel, abs=0.025)
+
+
+def test_the_impact_of_forbidding_parries_by_points_can_be_asked_of_the_built_in_fighters(ars):
+    report = rm.impact(ars, ars.tune({"parry.by_points": False}), fights=2)
+    tactics = [{each.name: each.tactic for each in arena.fighters}["Bronwyn"] for arena in (report.old, report.new)]
+    assert tactics == ["Forehand, 20% parry", "Forehand, no parry"]
+    assert report.sweep.filter(weapon="spear")["peers"].unique().to_list() == ["one-handed"]
