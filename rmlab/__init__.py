@@ -3,45 +3,71 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from rmlab import aernth, ars_certo, rmss
-from rmlab.attack.grid import grid
-from rmlab.attack.odds import odds
-from rmlab.attack.outcomes import outcomes
-from rmlab.attack.resolve import resolve
-from rmlab.errors import InputError
-from rmlab.fight.defeat import armor_life, attacks_to_defeat
-from rmlab.fight.duel import duel, skirmish
-from rmlab.fight.fighter import Fighter
-from rmlab.fight.tactics import tactics
-from rmlab.rules.armor import absorb_chance, armor_points
-from rmlab.rules.ranges import range_modifier
-from rmlab.rules.ranks import rank_bonus
-from rmlab.rules.value import Rules
-from rmlab.tables.loading import check_tables
-from rmlab.workbench.aims import check_aims
-from rmlab.workbench.compare import compare, split
-from rmlab.workbench.design import design
-from rmlab.workbench.impact import impact
-from rmlab.workbench.sheets import read_scenarios
-from rmlab.workbench.tuning import sensitivity, solve
-
 if TYPE_CHECKING:
+    from rmlab import aernth, ars_certo, rmss
+    from rmlab.attack.grid import grid
+    from rmlab.attack.odds import odds
+    from rmlab.attack.outcomes import outcomes
+    from rmlab.attack.resolve import resolve
+    from rmlab.errors import InputError
+    from rmlab.fight.defeat import armor_life, attacks_to_defeat
+    from rmlab.fight.duel import duel, skirmish
+    from rmlab.fight.fighter import Fighter
+    from rmlab.fight.tactics import tactics
+    from rmlab.rules.armor import absorb_chance, armor_points
+    from rmlab.rules.ranges import range_modifier
+    from rmlab.rules.ranks import rank_bonus
+    from rmlab.rules.value import Rules
+    from rmlab.tables.loading import check_tables
     from rmlab.views.lesson import exercise, reroll
     from rmlab.views.panel import panel
     from rmlab.views.picture import chart
     from rmlab.views.table import show
     from rmlab.views.upload import upload
     from rmlab.views.workbench import bench
+    from rmlab.workbench.aims import check_aims
+    from rmlab.workbench.compare import compare, split
+    from rmlab.workbench.design import design
+    from rmlab.workbench.impact import impact
+    from rmlab.workbench.sheets import read_scenarios
+    from rmlab.workbench.tuning import sensitivity, solve
 
-# These load Altair and Jupyter, so they are imported on first use.
-_LAZY = {
+# Each name is imported on first use. So a script loads neither Altair nor Jupyter unless it draws, and the command is
+# ready for Ctrl-C before the second that Polars and NumPy take.
+_MODULES = ("aernth", "ars_certo", "rmss")
+_HOMES = {
+    "Fighter": "rmlab.fight.fighter",
+    "InputError": "rmlab.errors",
+    "Rules": "rmlab.rules.value",
+    "absorb_chance": "rmlab.rules.armor",
+    "armor_life": "rmlab.fight.defeat",
+    "armor_points": "rmlab.rules.armor",
+    "attacks_to_defeat": "rmlab.fight.defeat",
     "bench": "rmlab.views.workbench",
-    "upload": "rmlab.views.upload",
-    "exercise": "rmlab.views.lesson",
-    "reroll": "rmlab.views.lesson",
     "chart": "rmlab.views.picture",
+    "check_aims": "rmlab.workbench.aims",
+    "check_tables": "rmlab.tables.loading",
+    "compare": "rmlab.workbench.compare",
+    "design": "rmlab.workbench.design",
+    "duel": "rmlab.fight.duel",
+    "exercise": "rmlab.views.lesson",
+    "grid": "rmlab.attack.grid",
+    "impact": "rmlab.workbench.impact",
+    "odds": "rmlab.attack.odds",
+    "outcomes": "rmlab.attack.outcomes",
     "panel": "rmlab.views.panel",
+    "range_modifier": "rmlab.rules.ranges",
+    "rank_bonus": "rmlab.rules.ranks",
+    "read_scenarios": "rmlab.workbench.sheets",
+    "reroll": "rmlab.views.lesson",
+    "resolve": "rmlab.attack.resolve",
+    "sensitivity": "rmlab.workbench.tuning",
     "show": "rmlab.views.table",
+    "skirmish": "rmlab.fight.duel",
+    "solve": "rmlab.workbench.tuning",
+    "split": "rmlab.workbench.compare",
+    "tactics": "rmlab.fight.tactics",
+    "upload": "rmlab.views.upload",
 }
 
 __all__ = [
@@ -84,8 +110,10 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name in _LAZY:
-        return getattr(import_module(_LAZY[name]), name)
+    if name in _MODULES:
+        return import_module(f"rmlab.{name}")
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
     raise AttributeError(f"module 'rmlab' has no attribute {name!r}")
 
 

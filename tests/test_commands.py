@@ -3,6 +3,8 @@
 import errno
 import io
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -103,3 +105,19 @@ def test_output_that_is_redirected_on_windows_may_have_any_character():
     Path("mace.csv").rename("刀.csv")
     for command in ("import 刀.csv", "new post 刀", "--help"):
         assert rmlab(*command.split(), encoding="cp1252").status == 0
+
+
+def test_ctrl_c_while_the_command_is_still_loading_leaves_no_traceback():
+    code = """
+import runpy, sys
+
+class Interrupt:
+    def find_spec(self, name, *_):
+        if name == "polars":
+            raise KeyboardInterrupt
+
+sys.meta_path.insert(0, Interrupt())
+runpy.run_module("rmlab", run_name="__main__")
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "")

@@ -8,7 +8,11 @@ import tempfile
 from tests import reference
 from tests.benchmarks.timing import report, seconds
 
-PARSE = "import json, pathlib, sys, rmlab; [json.loads(f.read_bytes()) for f in pathlib.Path(sys.argv[1]).iterdir()]"
+PARSE = """
+import json, pathlib, sys
+from rmlab import Rules, check_aims
+[json.loads(f.read_bytes()) for f in pathlib.Path(sys.argv[1]).iterdir()]
+"""
 
 
 def run():
