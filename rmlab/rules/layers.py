@@ -62,6 +62,11 @@ def stack(sources: Iterable[PathLike | Layer]) -> list[Layer]:
     return applied
 
 
+def house_rules(stack: Iterable[Layer]) -> tuple[str, ...]:
+    """The built-in house rules among some layers, in order."""
+    return tuple(dict.fromkeys(layer.built_in for layer in stack if layer.built_in in HOUSE_RULES))
+
+
 @cache
 def built_in(name: str) -> Layer:
     return read(DATA / "rules" / f"{name}.toml")

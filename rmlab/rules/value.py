@@ -57,7 +57,7 @@ class Rules:
             settings,
             own,
             " + ".join(dict.fromkeys(top.name for top in stack if top.asked_for)) or layers.built_in(layers.BASE).name,
-            tuple(dict.fromkeys(layer.built_in for layer in stack if layer.built_in in layers.HOUSE_RULES)),
+            layers.house_rules(stack),
             settings,
             aims=tuple({aim.name: aim for layer in stack for aim in layer.aims}.values()),
             files_seen={layer.path: layer for layer in stack if not layer.built_in},
@@ -89,7 +89,8 @@ class Rules:
     def save(self, path: PathLike, *, name: str | None = None, overwrite: bool = False) -> Path:
         """Write a rule file of the differences from the built-in layers, which needs no other rule file.
 
-        A file that is overwritten keeps its aims, its comments, and whatever was typed into it since it was loaded.
+        A file that is overwritten keeps its aims and comments. If the rules came from it, it also keeps its name, its
+        parents, and whatever was typed into it since.
         """
         path = as_path(path, "the rule file")
         saving.save(self, path, name or (path.stem if self.tuned else self.name), overwrite=overwrite, along={})
@@ -97,10 +98,14 @@ class Rules:
 
     def own_settings(self) -> dict[tuple[str, ...], Any]:
         """The settings that differ from those of its built-in layers."""
+        return self.settings_beyond([layers.built_in(name) for name in self.built_ins])
+
+    def settings_beyond(self, stack: Sequence[layers.Layer]) -> dict[tuple[str, ...], Any]:
+        """The settings that differ from what these layers give."""
         own: dict[tuple[str, ...], Any] = {}
         # What a table of format 1 borrows from a rule file is counted too, or saving over that file would lose it.
         for tables in dict.fromkeys([self.tables.as_in_their_files(), self.tables]):
-            parents = settings_of(map(layers.built_in, self.built_ins), tables)
+            parents = settings_of(stack, tables)
             own |= {path: value for path, (_, value) in differences(parents, self.settings).items()}
         return own
 

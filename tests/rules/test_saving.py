@@ -112,3 +112,23 @@ def test_a_rule_file_saved_through_a_link_still_finds_its_tables(tmp_path):
     rules = rm.Rules.load(tables=tmp_path / "zap.csv")
     rules.save(tmp_path / "link.toml", overwrite=True)
     assert rm.Rules.load(tmp_path / "game/real.toml") == rules
+
+
+def test_a_file_that_is_saved_over_keeps_its_name_and_still_follows_its_parent(file):
+    child = file.with_name("child.toml")
+    child.write_text('name = "My House Rules"\nextends = ["mine.toml"]\n[armor]\nper_at = 3\n')
+    rules = rm.Rules.load(child)
+    for fumble in (6, 7):
+        rules.tune({"weapons.mace.fumble": fumble}).save(child, overwrite=True)
+    retype(file, "base = 10", "base = 11")
+    retype(file, aim("First"), aim("First", 0.5))
+    saved = rm.Rules.load(child)
+    assert [saved[name] for name in ("armor.base", "armor.per_at", "weapons.mace.fumble")] == [11, 3, 7]
+    assert (saved.name, aims_in(child)) == ("My House Rules", {"First": 0.5, "Second": 1})
+
+
+def test_rules_that_no_longer_stand_on_the_files_parents_are_saved_whole(file):
+    child = file.with_name("child.toml")
+    child.write_text('extends = ["mine.toml"]')
+    other = rm.Rules.load(child).under("aernth")
+    assert rm.Rules.load(other.save(child, overwrite=True)) == other
