@@ -11,7 +11,20 @@ from rmlab.rules.arsenal import Arsenal
 from rmlab.rules.changes import check, merge
 from rmlab.rules.declare import walk
 from rmlab.rules.settings import Settings
+from rmlab.rules.settings.weapons import Weapon
 from rmlab.tables.library import Tables
+
+_GOES_WITH_A_TABLE = (
+    "kind",
+    "critical",
+    "grip",
+    "with_shield",
+    "agile",
+    "bands",
+    "reconstructed_bands",
+    "rate",
+    "reload",
+)
 
 
 def settings_of(stack: Iterable[layers.Layer], tables: Tables) -> Settings:
@@ -100,6 +113,26 @@ def _shipped() -> Settings:
 
 
 def _complete(merged: dict[str, Any], old_weapons: Mapping[str, Any]) -> Settings:
-    for name in merged["weapons"].keys() - old_weapons.keys():
-        merged["weapons"][name] = dict(merged["new_weapon"]) | merged["weapons"][name]
+    """Give each new weapon the settings that it has not named."""
+    weapons = {name: dict(weapon) for name, weapon in merged["weapons"].items() if name not in old_weapons}
+    lenders = _by_any_name(merged["weapons"]) if any(weapon.get("table") for weapon in weapons.values()) else {}
+    for name, weapon in weapons.items():
+        merged["weapons"][name] = dict(merged["new_weapon"]) | _borrowed(weapon, lenders) | weapon
     return check(merged)
+
+
+def _by_any_name(weapons: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    checked = [weapon for weapon in weapons.values() if isinstance(weapon, Weapon)]
+    by_alias = {key(alias): dict(weapon) for weapon in checked for alias in weapon.aliases}
+    return by_alias | {key(name): dict(weapon) for name, weapon in weapons.items()}
+
+
+def _borrowed(weapon: Mapping[str, Any], lenders: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    """A weapon that reads another's table is the same sort of weapon. The lender may itself borrow its table."""
+    borrowed: dict[str, Any] = {}
+    seen = set()
+    while (name := key(str(weapon.get("table", "")))) in lenders and name not in seen:
+        seen.add(name)
+        weapon = lenders[name]
+        borrowed = {setting: weapon[setting] for setting in _GOES_WITH_A_TABLE if setting in weapon} | borrowed
+    return borrowed

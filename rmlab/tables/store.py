@@ -59,6 +59,10 @@ def import_tables(
         if each.content and not each.errors:
             olds = [old for old in present if key(old.name) == key(each.name)]
             olds.sort(key=lambda old: -(old.size or 0))
+            if olds and olds[0].table and each.table and not each.table.weapon:
+                # A retyped grid says nothing of its weapon, which stays what it was.
+                stored = olds[0].table
+                each.table = replace(each.table, weapon=stored.weapon, weapon_is_borrowed=stored.weapon_is_borrowed)
             if olds and olds[0].content == each.content and not any(old.errors for old in olds):
                 report.unchanged.append(each.name)
                 continue
@@ -83,7 +87,7 @@ def import_tables(
 def _obstacle(name: str, target: Path, present: Sequence[Checked], sources: set[Path], overwrite: bool) -> str | None:
     """Why a table cannot be stored in this file, if it cannot."""
     if Path(os.path.realpath(target)) in sources or target.suffix.lower() != ".csv":
-        return "this is an original, which is never changed; store the tables in another folder"
+        return f"this file has the {name} table and is an original, which is never changed; store it in another folder"
     if twin := next((old for old in present if key(old.name) == key(name) and old.file != target), None):
         return f"the {name} table is stored both here and in {twin.file}; keep one of them"
     if not os.path.lexists(target):

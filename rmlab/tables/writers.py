@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
 
-from rmlab.errors import InputError
+from rmlab.errors import InputError, quote
+from rmlab.names import key
 from rmlab.tables.checks import check
 from rmlab.tables.checks.critical import HIGHEST_LIKELY, MEANT
 from rmlab.tables.criticals import EFFECTS, SIZED, CriticalTable
@@ -20,13 +21,29 @@ from rmlab.tables.weapon import as_text
 # A spreadsheet turns a range that starts with a month's number into a date, so those totals get a row each.
 _MONTHS = 12
 _SHADES = {"A": "#fff7e6", "B": "#feecc8", "C": "#fddca4", "D": "#fcc787", "E": "#f9ab72"}
+_LONGEST_STEM = 100
 
 
 def file_stem(name: str) -> str:
     """A table's name as a file's, which stays in its folder on any system."""
-    stem = " ".join(re.sub(r'[\\/:*?"<>|\x00-\x1f]', " ", name).split()).strip(". ~$")[:100]
+    stem = " ".join(re.sub(r'[\\/:*?"<>|\x00-\x1f]', " ", name).split()).strip(". ~$")[:_LONGEST_STEM]
     reserved = re.fullmatch(r"con|prn|aux|nul|com\d|lpt\d|index", stem, re.IGNORECASE)
     return f"{stem}_" if reserved else stem or "unnamed"
+
+
+def check_file_stem(name: object) -> None:
+    """Refuse a name that a user has typed for a file, if some system could not hold a file of that name."""
+    if not isinstance(name, str) or not key(name):
+        advice = "give one with a letter or a digit in it"
+    elif len(name) > _LONGEST_STEM:
+        advice = f"give one of up to {_LONGEST_STEM} characters"
+    elif file_stem(name) == f"{name}_":
+        advice = "it is reserved, so give another"
+    elif file_stem(name) != name:
+        advice = 'leave out / \\ : * ? " < > | and double spaces, and any dot, ~ or $ at either end'
+    else:
+        return
+    raise InputError(f"the name {quote(name)} will not do for a file; {advice}")
 
 
 def typed_rows(table: Table) -> list[TypedRow]:

@@ -7,9 +7,9 @@ from typing import Any
 
 import ipywidgets as w
 
-from rmlab.errors import InputError, listing, quote
+from rmlab.errors import InputError, listing
 from rmlab.launch import is_served
-from rmlab.tables.writers import file_stem
+from rmlab.tables.writers import check_file_stem
 from rmlab.views.controls import look, problem, wrapping_row
 from rmlab.views.download import Downloader
 from rmlab.views.question import Output
@@ -57,10 +57,7 @@ class Saver(w.VBox):  # type: ignore[misc]
     def _save(self, output: Output, *, overwrite: bool) -> None:
         name = self.name.value.strip()
         try:
-            if not name or file_stem(name) != name:
-                raise InputError(
-                    f'the name {quote(name)} will not do for a file; leave out / \\ : * ? " < > | and a leading dot'
-                )
+            check_file_stem(name)
             subject, paths = self._subject(), output.files(name)
             if self.downloader:
                 with self.downloader.catching(name) as download:

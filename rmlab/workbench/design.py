@@ -22,7 +22,7 @@ from rmlab.tables.library import Tables
 from rmlab.tables.model import GROUP_SIZE, Properties, Table
 from rmlab.tables.store import USUAL_FOLDER, remember
 from rmlab.tables.weapon import properties
-from rmlab.tables.writers import encode, file_stem
+from rmlab.tables.writers import check_file_stem, encode, file_stem
 
 
 def _shift(name: str, label: str, what: str) -> Number:
@@ -74,8 +74,12 @@ class Design:
         files, paths = {}, list(tables.paths)
         for table in (tables.by_key[key(name)] for name in tables.unsaved):
             file = as_path(folder / USUAL_FOLDER / f"{file_stem(table.name)}.csv", "the table")
-            if key(table.name) == key(self.name) or not file.exists():
+            if not file.exists():
                 files[file] = encode(table, ".csv", [COPY])
+            elif key(table.name) == key(self.name):
+                # A design that was made from this one may have stored this very table.
+                if (data := encode(table, ".csv", [COPY])) != file.read_bytes():
+                    files[file] = data
             elif Tables.read([file]).own != (table,):
                 raise InputError(
                     f"{file} is not the {table.name} that {self.name} was designed with; "
@@ -105,10 +109,7 @@ def design(
     """
     rules = given_rules(rules)
     start = rules.arsenal.name(start)
-    if not isinstance(name, str) or file_stem(name) != name.strip() or not key(name):
-        raise InputError(
-            f'the name {quote(name)} will not do for a file; leave out / \\ : * ? " < > | and a leading dot'
-        )
+    check_file_stem(name.strip() if isinstance(name, str) else name)
     name = known.proper_name(name)
     others = ((other, weapon) for other, weapon in rules.settings.weapons.items() if key(other) != key(name))
     if name in known.weapons() or any(match(name, known.firm_names(other, weapon.aliases)) for other, weapon in others):

@@ -127,3 +127,34 @@ def test_a_design_of_format_1_takes_them_from_the_rule_file_beside_it():
     assert katana() == (3, "medium melee", ["slashing"])
     rm.Rules.load("old/katana.toml").tune({"armor.base": 1}).save("old/katana.toml", overwrite=True)
     assert katana() == (3, "medium melee", ["slashing"])
+
+
+@pytest.mark.parametrize("lender", KINDS)
+def test_a_weapon_that_reads_anothers_table_is_the_same_sort_of_weapon(lender):
+    rules = rm.Rules.load().tune({"weapons": {"second": {"table": "first"}, "first": {"table": lender}}})
+    attack = {"ranks": 10, "attacker_ag": 9, "target_state": "stunned", "fumble": 3, "size": "small"}
+    attack["distance"] = 150 if lender in ("long bow", "fire bolt", "cold ball") else None
+    for name in ("first", "second"):
+        assert one(rules, weapon=name, **attack) == one(weapon=lender, **attack) | {"weapon": name}
+        assert rules.settings.weapons[name].allows_shield == (lender not in ("long bow", "two-handed sword"))
+
+
+def test_a_retyped_table_of_a_designed_bow_is_still_a_bow():
+    rule_file = rm.design("yumi", "long bow").save()
+    import_tables([Path(with_rows(name="yumi"))], Path("my-tables"), overwrite=True)
+    shot = one(rm.Rules.load(rule_file), weapon="yumi", ob=80, distance=150)
+    assert (shot["range_modifier"], shot["mean_hits"]) == (-30, pytest.approx(9.5))
+
+
+def test_a_design_can_be_saved_after_one_that_was_made_from_it():
+    katana = rm.design("katana", top_hits=120)
+    rm.design("nodachi", "katana", rules=katana.rules, top_hits=110).save()
+    assert rm.Rules.load(katana.save()).arsenal.table("katana") == katana.table
+
+
+@pytest.mark.parametrize(
+    ("name", "why"), [("x" * 300, "up to 100"), ("CON", "reserved"), ("", "a letter"), ("a/b", "leave out")]
+)
+def test_a_name_that_no_file_can_have_is_refused_with_the_reason(name, why):
+    with pytest.raises(rm.InputError, match=why):
+        rm.design(name)
