@@ -84,7 +84,7 @@ def exported(*cells):
         "```python\na[0](b)\n<img src='a.png'>\n```",
         "Code:\n\n    a[0](b)",
         r"$f[0](x)$ and \[not](a link)",
-        "<!-- <img src='a.png'> -->",
+        "`<!-- code -->`",
         "<div><![odd]></div>",
         "[far](https://example.org/a_(b) 'Title') ![far](https://example.org/a.png) <https://example.org> [up](#t)",
         "* odd   _spacing_\n* stays  \n  so",
@@ -92,6 +92,12 @@ def exported(*cells):
 )
 def test_markdown_with_nothing_to_relink_is_exported_as_typed(folder, text):
     assert exported(nbformat.v4.new_markdown_cell(text)) == text
+
+
+def test_my_comments_and_their_pictures_stay_out_of_the_markdown(folder):
+    text = "Before<!-- <img src='a.png'> --> after\n\n<!-- a private\nnote -->\nEnd"
+    assert exported(nbformat.v4.new_markdown_cell(text)) == "Before after\n\n\nEnd"
+    assert not (folder / STORED).exists()
 
 
 @pytest.mark.parametrize(

@@ -113,5 +113,8 @@ class Prose:
                 return f"data:{kind};base64,{base64.b64encode(file.read_bytes()).decode()}"
         except (OSError, ValueError):
             pass
-        self._warn(f"the image {address} is left out; it must be a file of up to {limits.IMAGE_BYTES:,} bytes")
+        self._warn(
+            f"the image {unquote(address)} is left out: there is no picture of up to {limits.IMAGE_BYTES:,} bytes "
+            "at that path from the notebook's folder"
+        )
         return None

@@ -140,6 +140,13 @@ def _html_edits(html: str, offset: int, link: Readdress, picture: Readdress) -> 
     edits = []
 
     class Tags(HTMLParser):
+        def handle_comment(self, data: str) -> None:
+            """An author's notes to himself stay out, as they do of a page."""
+            line, column = self.getpos()
+            start = lines[line - 1] + column
+            if html.startswith(comment := f"<!--{data}-->", start - offset):
+                edits.append(_Edit(start, start + len(comment), ""))
+
         def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
             attributes = {name: value or "" for name, value in attrs}
             name, readdress = ("src", picture) if tag == "img" else ("href", link)

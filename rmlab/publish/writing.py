@@ -69,7 +69,7 @@ def _tidy(pages: Pages, earlier: list[Path], index: Path | None, tell: Tell) -> 
                 record.forget(target, path)
                 removed.append(path)
                 if path == target:
-                    tell(f"Removed {_shown(path)}, whose notebook is no longer in the site.")
+                    tell(f"Removed {_shown(path)}, which is no longer a page of this site.")
     if index:
         record.set_pages(index, filter(record.files_of, {*pages, *earlier} - {index}))
     for path, data in record.changed_files().items():
