@@ -31,7 +31,7 @@ def read_fighters(path: Path, rules: Rules) -> list[Fighter]:
     blocks, _ = read_blocks(path, _meaning, set(REQUIRED), limits.FIGHTERS)
     fighters: list[Fighter] = []
     for block in blocks:
-        where = places(block, map(_meaning, block.titles))
+        where = places(block, (_field_at(block, place) for place in range(len(block.titles))))
         _check_others(block, where)
         cells = tidy_cells(block, where, FIELDS | TOTALS)
         records = [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
@@ -50,6 +50,14 @@ def read_fighters(path: Path, rules: Rules) -> list[Fighter]:
 
 def _meaning(heading: str) -> str | None:
     return _HEADINGS.get(heading_key(heading))
+
+
+def _field_at(block: Block, place: int) -> str | None:
+    """Under "Parry", a percentage is a share of OB and not a declared parry."""
+    name = _meaning(block.titles[place])
+    if name == "parry" and any(cell.endswith("%") for cell in block.cells(place)):
+        return "parry_share"
+    return name
 
 
 def _check_others(block: Block, where: Mapping[str, int]) -> None:

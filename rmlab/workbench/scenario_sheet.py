@@ -29,14 +29,26 @@ _HEADINGS = headings(
         "at": [f"{whose} AT" for whose in ("target", "target's", "defender", "defender's")],
         "ob": ["attacker OB", "attacker's OB"],
         "db": [f"{whose} DB" for whose in ("target", "target's", "defender", "defender's")],
-        "distance": ["feet", "ft", "distance in feet", "range (feet)", "range (ft)"],
+        "attacker_st": ["St", "St bonus", "strength bonus", "attacker's strength"],
+        "ag": ["defender's agility", "target's agility"],
+        "qu": ["Qu bonus", "quickness bonus", "defender's quickness"],
+        "distance": ["dist", "feet", "ft", "distance in feet", "range (feet)", "range (ft)"],
         "modifier": ["mod", "modifiers"],
         "armor_wear": ["wear"],
         "surprised": ["surprise"],
     },
 )
 # Each of these stands for a column only where the sheet has no better heading for it.
-_LOOSE_HEADINGS = {"armor": "at", "defense": "db", "offense": "ob", "range": "distance", "hits": "hit_points"}
+_LOOSE_HEADINGS = {
+    "armor": "at",
+    "defense": "db",
+    "offense": "ob",
+    "def": "db",
+    "range": "distance",
+    "hits": "hit_points",
+}
+# Numbers under these bear on the attack, but are not in the form that the column takes.
+_IN_OTHER_WORDS = {"shieldbonus": ["shield"], **{unit: ["distance"] for unit in ("yards", "meters", "metres")}}
 _RESULT_HEADINGS = tuple(
     map(heading_key, [*RESULTS, *(r.label for r in RESULTS.values()), "ob_equivalent", "Worth in OB"])
 )
@@ -63,6 +75,7 @@ def read_scenario_sheet(path: Path, rules: Rules) -> ScenarioSheet:
         where = _known_places(block)
         others = _other_places(block, where)
         _check_others(block, where, others)
+        _check_whose_agility(block, where)
         used |= {block.titles[place]: name for name, place in where.items()}
         other_columns += others
         texts = [
@@ -114,6 +127,16 @@ def _check_others(block: Block, where: dict[str, int], others: dict[str, int]) -
         )
 
 
+def _check_whose_agility(block: Block, where: dict[str, int]) -> None:
+    """A bare "Agility" is the defender's in our panels, but beside Strength a user most likely means the attacker's."""
+    title = block.titles[where["ag"]] if "ag" in where else "ag"
+    if title == "ag" or heading_key(title) not in ("ag", "agility") or "attacker_ag" in where:
+        return
+    if "attacker_st" in where or where.keys().isdisjoint({"qu", "intuition", "shield", "shield_ranks"}):
+        advice = """head it "Attacker's Agility" or "Defender's Agility\""""
+        raise block.refuse(f"column {quote(title)} may be either fighter's; {advice}", where["ag"])
+
+
 def _holds_numbers(cells: list[str]) -> bool:
     typed = set(cells) - {"", "-", "–"}
     return bool(typed) and 2 * sum(bool(_NUMBER.fullmatch(cell)) or is_failed(cell) for cell in typed) >= len(typed)
@@ -124,6 +147,7 @@ def _guesses(title: str, numbers: bool) -> list[str]:
     guesses = [slip_for(title)]
     if numbers and not heading_key(title).startswith(_RESULT_HEADINGS):
         guesses.append(_meaning(title.partition("(")[0]))
+        guesses += _IN_OTHER_WORDS.get(heading_key(title), ())
         guesses += (name for name in map(_meaning, re.split(r"[\W_]+", title)) if name in ("ob", "db", "distance"))
     return [FLAT.get(name, name) for name in guesses if name]
 

@@ -103,3 +103,10 @@ def test_numbers_for_the_rows_are_passed_over(read):
         == read("#,hits,weapon\n1,5,mace\n2,6,club")
         == read("hits,weapon\n5,mace\n6,club")
     )
+
+
+def test_a_percentage_under_parry_is_a_share(read):
+    assert [read(f"hits,weapon,Parry\n5,mace,{cell}")[0].tactic for cell in ("40%", "half")] == [
+        "Forehand, 40% parry",
+        "Forehand, half normal parry",
+    ]

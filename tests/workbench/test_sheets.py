@@ -323,3 +323,18 @@ def test_exported_numbers_and_ordinary_text_are_left_as_they_are(tmp_path):
     frame = pl.DataFrame({"who": ["Åsa; the bold", "two-handed = slow"], "ob": [-5.5, None]})
     write_sheet(frame, tmp_path / "out.csv", "", overwrite=False)
     assert (tmp_path / "out.csv").read_text("utf-8-sig") == '"who","ob"\n"Åsa; the bold",-5.5\n"two-handed = slow",\n'
+
+
+def test_agility_beside_strength_is_not_given_to_the_defender(read):
+    for headings in ("Strength,Agility", "St,Ag"):
+        with refused("may be either fighter's…Attacker's Agility"):
+            read(f"Weapon,AT,Ranks,{headings}\nlong bow,5,10,5,10")
+    assert rm.odds(read("Weapon,AT,Ranks,St,Attacker's Agility\nlong bow,5,10,5,10"))["total_ob"][0] == 75
+    assert read("Weapon,AT,OB,Quickness,Agility\nmace,5,10,5,7")["ag"][0] == 7
+
+
+def test_short_headings_are_read_and_other_units_are_refused(read):
+    assert read("Weapon,AT,OB,Def,Dist\nlong bow,5,80,20,30").select("db", "distance").row(0) == (20, 30)
+    for heading in ("Yards", "Shield bonus"):
+        with refused(f'column "{heading}" is unknown; did you mean'):
+            read(f"Weapon,AT,OB,{heading}\nlong bow,5,80,30")
