@@ -57,15 +57,13 @@ def arms_of(fighter: Fighter, rules: Rules) -> Arms:
         return Arms(melee=sidearm, ranged=main)
     if main.kind in SPELL_KINDS:
         return Arms(melee=main, ranged=main)
-    # With no ranks given, his `ob` is all of his skill with the bow, which is no help to his fists.
-    ob = 0 if main.ranks is None else fighter.ob
     untrained_fists = Arm(
         FISTS,
         "martial arts",
         main.allows_shield,
         ranks=0,
         category_ranks=0,
-        ob=ob,
+        ob=_ob_beside_main_weapon(fighter),
         degree=1,
         best_degree=1,
         is_main=False,
@@ -77,6 +75,7 @@ def _arm(fighter: Fighter, weapon: str, rules: Rules, *, is_main: bool) -> Arm:
     name = rules.arsenal.name(weapon)
     ranks = fighter.ranks if is_main else fighter.sidearm_ranks
     category_ranks = fighter.category_ranks if is_main and fighter.category_ranks is not None else ranks
+    ob = fighter.ob if is_main else _ob_beside_main_weapon(fighter)
     own = rules.settings.weapons[name]
     return Arm(
         name,
@@ -84,11 +83,16 @@ def _arm(fighter: Fighter, weapon: str, rules: Rules, *, is_main: bool) -> Arm:
         own.allows_shield,
         ranks,
         category_ranks,
-        fighter.ob,
+        ob,
         fighter.degree,
         fighter.best_degree,
         is_main,
     )
+
+
+def _ob_beside_main_weapon(fighter: Fighter) -> float:
+    """With no ranks given, his `ob` is all of his skill with his weapon, which is no help with any other."""
+    return 0 if fighter.ranks is None else fighter.ob
 
 
 def maneuver_with(arm: Arm, fighter: Fighter, rules: Rules) -> str:

@@ -48,8 +48,8 @@ def tactics(
     lineups = list(product(range(len(own)), range(len(own), len(own) + len(foes))))
     arena = Arena.checked([*own.values(), *foes.values()], lineups, 1, rules, seed, distance, rounds)
     pairings = Pairings(arena, (len(own), len(foes)), fights)
-    drops_beaten = tries_all(options, rules), tries_all(foe_options or options, rules)
-    return Tactics(arena, list(own), list(foes), pairings, find_equilibrium(pairings), drops_beaten)
+    all_are_tried = tries_all(options, rules), tries_all(foe_options or options, rules)
+    return Tactics(arena, list(own), list(foes), pairings, find_equilibrium(pairings), all_are_tried)
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,13 +61,13 @@ class Tactics:
     foes: list[str]
     _pairings: Pairings
     _solved: Equilibrium
-    _drops_beaten: tuple[bool, bool]
+    _tries_all: tuple[bool, bool]
 
     @cached_property
     def table(self) -> pl.DataFrame:
         """A row for each pair of tactics, with a duel's summary. Of "all" tactics, the clearly beaten are left out."""
         own, foes = (
-            self._solved.contenders[side] if self._drops_beaten[side] else range(self._pairings.counts[side])
+            self._solved.contenders[side] if self._tries_all[side] else range(self._pairings.counts[side])
             for side in (OWN, FOE)
         )
         fights = pl.concat(self._pairings.duels(product(own, foes)))
@@ -127,6 +127,8 @@ class Tactics:
         advice = (
             f"{self.arena.fighters[0].name} does best with {listing(used, 'and')}, for a score of {self.value:.0%}."
         )
+        if not all(self._tries_all):
+            advice = f"Of these tactics, {advice}"
         replies = self._replies(self._solved.contenders[OWN], self._solved.mixes[FOE])
         others = [f"“{tactic}”" for tactic in replies.filter("as_good")["tactic"] if tactic not in mix]
         if len(others) > _MOST_NAMED:
@@ -135,8 +137,10 @@ class Tactics:
 
     def __repr__(self) -> str:
         tried = f"{len(self.own)} tactics tried against {len(self.foes)}"
+        if not all(self._tries_all):
+            tried += ', where options="all" tries every attack and parry'
         sampled = f"sampled from {self._pairings.fights:,} fights a pair"
-        return f"{self.advice}\n({self.arena.rules}; {tried}, {sampled}; {fight_source(self.arena)})"
+        return f"{self.advice}\n({self.arena.rules}; {tried}; {sampled}; {fight_source(self.arena)})"
 
     def _repr_html_(self) -> str:
         return paragraphs(repr(self))

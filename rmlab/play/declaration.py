@@ -87,6 +87,8 @@ def declare(
         problems.append("In RMSS a shield and a parry each work against one foe a round.")
     if weapon_is_given:
         problems += _beyond_the_weapon(planned, weapon, rules)
+    elif any(action.kind == "reload" and not action.activity for action in planned):
+        raise InputError('how long reloading takes depends on the weapon; give one, as in weapon="long bow"')
     if blocks and not settings.weapons[weapon].allows_shield:
         problems.append(f"The {weapon} takes both hands, and allows no shield.")
     casts = settings.weapons[weapon].kind in SPELL_KINDS or any(action.kind == "cast" for action in planned)
@@ -180,6 +182,8 @@ def _action(text: str, weapon: str, rules: Rules) -> _Action:
         if speed not in (None, attacks[name].speed):
             raise InputError(f"action {quote(text)}: {name.title()} is always {attacks[name].speed}")
         speed, what = attacks[name].speed, "missile" if own.kind in SHOT_KINDS else attacks[name].kind
+    if what in ("throw", "shoot", "shot"):
+        what = "missile"
     kinds = (*_ATTACKS, "reload", "prepare", "other")
     if what not in kinds:
         raise InputError(f"action {quote(text)} is unknown; {hint(what, [*kinds, *attacks])}")

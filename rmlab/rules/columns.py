@@ -155,7 +155,13 @@ _DEFENSE = [
     ),
     Choice("cover", "Cover", "The target's cover.", ("partial soft", "half soft", "partial hard", "half hard")),
     Choice("shield", "Shield", "A shield that is used against this attack.", ("target", "normal", "full", "wall")),
-    Number("parry_points", "Parry points", "The OB that the defender moves to his DB.", 0, travel=(0, 75, 1)),
+    Number(
+        "parry_points",
+        "Parry points",
+        "The OB that the defender moves to his DB. Any limit on it is a share of `parry_ob`, so give that too.",
+        0,
+        travel=(0, 75, 1),
+    ),
     Choice("parry", "Parry", "A declared parry, in place of `parry_points`. It needs `parry_ob`.", _SHARES),
     Choice(
         "parry_speed",

@@ -15,6 +15,7 @@ from rmlab.errors import InputError, hint, named, quote
 from rmlab.fight.duel import ROUNDS
 from rmlab.fight.fighter import Fighter, built_in_fighters, built_in_roster
 from rmlab.fight.simulate import SUMMARY, Arena
+from rmlab.names import match
 from rmlab.rules.aims import Aim
 from rmlab.rules.columns import COLUMNS
 from rmlab.rules.rounding import HAIR
@@ -37,6 +38,7 @@ def check_aims(rules: Rules | None, *, sampled: bool = True) -> pl.DataFrame:
         _check_size(duels, lambda aim: aim.fights * len(_pairings(aim, rules)), limits.AIM_FIGHTS, "fights")
     for aim in rules.aims:
         try:
+            _check_bounds(aim)
             found = (
                 _exact(aim, rules) if not aim.sampled else _sampled(aim, rules) if sampled else (None, None, "not run")
             )
@@ -68,6 +70,14 @@ def _pairings(aim: Aim, rules: Rules) -> list[tuple[int, int]]:
         return [(0, 1)]
     levels = [Fighter.load(name, rules).level for name in built_in_fighters()]
     return list(combinations_with_replacement([i for i, level in enumerate(levels) if level == aim.level], 2))
+
+
+def _check_bounds(aim: Aim) -> None:
+    """An aim that a chance stay under 40 could never fail."""
+    is_chance = (match(aim.measure, [*METRICS, *_SAMPLED]) or "").startswith("p_")
+    for bound in (aim.at_least, aim.at_most):
+        if is_chance and bound is not None and bound > 1:
+            raise InputError(f"{aim.measure} is a chance from 0 to 1, so {bound:g} is no bound for it; 40% is 0.4")
 
 
 def _within(aim: Aim, low: float, high: float) -> bool:

@@ -42,7 +42,7 @@ def test_the_fighters_form_refuses_it_too_and_saves_nothing(tmp_path, monkeypatc
 
 @pytest.mark.parametrize(("layers", "dodge"), [((), 15), (("ars-certo",), 23)])
 def test_an_archers_shield_counts_only_with_his_sidearm(layers, dodge):
-    archer, foe = ARCHER.tune(shield="normal", parry_share=0), POST.tune(sidearm="long bow", ob=-900)
+    archer, foe = ARCHER.tune(shield="normal", parry_share=0), POST.tune(sidearm="long bow")
     at_him = [own_and_foes(archer, foe, rm.Rules.load(*layers), distance=feet)[1]["db"][0] for feet in (90, 0)]
     assert at_him == [dodge, dodge + 20]
 
@@ -55,7 +55,9 @@ def test_an_engaged_archer_with_no_sidearm_has_only_his_untrained_fists():
     assert rm.duel(archer, GUARD, fights=500).fights.equals(rm.duel(boxer, GUARD, fights=500).fights)
 
 
-def test_an_ob_that_is_all_archery_does_not_help_his_fists():
+def test_an_ob_that_is_all_archery_does_not_help_his_sidearm_or_his_fists():
+    archer = rm.Fighter(weapon="long bow", ob=90, hit_points=50, sidearm="short sword", sidearm_ranks=5)
+    assert own_and_foes(archer)[0]["ob"].to_list() == [25]
     assert own_and_foes(rm.Fighter(weapon="sling", ob=90, hit_points=50))[0]["ob"].to_list() == [-30]
 
 

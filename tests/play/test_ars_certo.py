@@ -67,6 +67,7 @@ def test_more_maneuvers_than_the_ranks_allow():
         ({"actions": "missile", "weapon": "dagger", "parries": "full"}, 80, 90),
         ({"actions": ["snap other 25%", "cast"], "weapon": "fire bolt"}, 80, 100),
         ({"actions": "missile", "weapon": "fire ball"}, 80, 75),
+        ({"actions": "throw", "weapon": "spear"}, 80, 60),
         ({"actions": "prepare"}, None, 90),
         ({"actions": "missile 45%"}, 65, 45),
         ({"parries": ["full"] * 3, "blocks": 2}, None, 100),
@@ -110,7 +111,8 @@ def test_an_illegal_round_says_why(arguments, why):
 
 
 @pytest.mark.parametrize(
-    "arguments", [{"actions": "forhand"}, {"actions": 3}, {"parries": "most"}, {"blocks": -1}, {"ob": "x"}]
+    "arguments",
+    [{"actions": "forhand"}, {"actions": 3}, {"actions": "reload"}, {"parries": "most"}, {"blocks": -1}, {"ob": "x"}],
 )
 def test_what_is_not_a_declaration_is_refused(arguments):
     with pytest.raises(rm.InputError):

@@ -72,3 +72,8 @@ def test_check_exits_1_if_an_aim_fails(tmp_path):
 def test_a_bad_aim_is_named_and_never_run(tmp_path, text, message):
     with pytest.raises(rm.InputError, match=f"aim.*{message}"):
         rm.check_aims(rm.Rules.load(aimed(tmp_path, text)))
+
+
+def test_a_chance_of_at_most_40_is_refused_since_it_could_never_fail(tmp_path):
+    with pytest.raises(rm.InputError, match=r"40% is 0\.4"):
+        rm.check_aims(rm.Rules.load(aimed(tmp_path, f"{ABSORBED}at_most = 40")))
