@@ -12,7 +12,7 @@ from rmlab.attack import contradictions
 from rmlab.attack.grid import as_series, is_many
 from rmlab.errors import InputError, hint, quote
 from rmlab.names import key
-from rmlab.rules.column import in_row
+from rmlab.rules.column import Column, in_row
 from rmlab.rules.columns import COLUMNS
 from rmlab.rules.given import LARGE
 from rmlab.rules.value import Rules
@@ -102,6 +102,11 @@ def clean_values(frame: pl.DataFrame, rules: Rules, first_row: int | None) -> pl
             where = in_row(cleaned[name].is_null().arg_true()[0], first_row)
             raise InputError(f"{name}{where} is empty; it must be {COLUMNS[name].accepts}")
     return cleaned
+
+
+def clean_value(column: Column, value: object, rules: Rules) -> Any:
+    """One value, checked as a cell of that column would be."""
+    return column.clean(as_series(column.name, [value]), rules, None).item()
 
 
 def one_scenario(values: Mapping[str, Any], rules: Rules) -> pl.DataFrame:

@@ -7,6 +7,7 @@ import polars as pl
 from rmlab.attack.bonuses import prepare
 from rmlab.attack.odds import RESULTS
 from rmlab.errors import quote
+from rmlab.rules import defense
 from rmlab.rules.column import Number
 from rmlab.rules.value import Rules
 from rmlab.tables.readers.sheet import Block
@@ -16,18 +17,7 @@ TOTALS = {name: Number(name, RESULTS[name].label, RESULTS[name].description) for
 # The columns that a character sheet counts in each total.
 COUNTED = {
     "total_ob": ("ob", "weapon", "ranks", "category_ranks", "attacker_st", "attacker_ag", "attacker_sd"),
-    "total_db": (
-        "db",
-        "at",
-        "qu",
-        "ag",
-        "intuition",
-        "dodge_ranks",
-        "parry_ranks",
-        "shield_ranks",
-        "shield",
-        "armor_quality",
-    ),
+    "total_db": defense.OWN_COLUMNS,
 }
 # With those that say which attack it is. Every other column is a circumstance.
 _STANDING = {*COUNTED["total_ob"], *COUNTED["total_db"], "distance", "lore"}

@@ -15,8 +15,8 @@ _DECIMAL_OR_THOUSANDS = re.compile(r"[-+−–]?[1-9]\d{0,2}([.,])\d{3}")
 _GROUPING_SPACE = re.compile(r"(?<=\d)[\u00a0\u202f](?=\d{3}\b)")
 # Values as our own tables and charts show them, such as "AT 13 chain shirt" and "40% worn".
 _AS_SHOWN = re.compile(r"AT\s*(\d\d?)(?:\s+[a-z][a-z ,/&'-]*)?|([\d.,]+%) worn", re.IGNORECASE)
-# Stats run from 1 to about 100, and even a giant's bonus for one stays below this.
 _STAT_BONUSES = {"st", "ag", "qu", "intuition", "sd", "co", "attacker_st", "attacker_ag", "attacker_sd"}
+# Stats run from 1 to about 100, and even a giant's bonus for one stays below this.
 _HIGHEST_STAT_BONUS = 40
 
 
@@ -66,20 +66,20 @@ def _tidy(cell: str, column: Column | None, title: str, marks: set[str], separat
     cell = _GROUPING_SPACE.sub("", cell)
     if (shown := _AS_SHOWN.fullmatch(cell)) and column.name in ("at", "attacker_at", "armor_wear"):
         return shown[1] or shown[2]
-    if (found := _DECIMAL_OR_THOUSANDS.fullmatch(cell)) and not _is_decimal(cell, found[1], marks, separator):
-        decimal = cell.replace(",", ".").rstrip("0").rstrip(".")
-        raise InputError(
-            f"{quote(cell)} may be {cell.replace(found[1], '')} or {decimal}; "
-            "write it with no mark for thousands, or with fewer decimals"
-        )
+    if found := _DECIMAL_OR_THOUSANDS.fullmatch(cell):
+        decimal = cell.replace(",", ".")
+        if not _is_decimal(cell, found[1], marks, separator):
+            raise InputError(
+                f"{quote(cell)} may be {cell.replace(found[1], '')} or {decimal.rstrip('0').rstrip('.')}; "
+                "write it with no mark for thousands, or with fewer decimals"
+            )
+        cell = decimal
     is_bare_stat = column.name in _STAT_BONUSES and "bonus" not in title.casefold()
     if is_bare_stat and re.fullmatch(r"[0-9]{1,3}", cell) and int(cell) > _HIGHEST_STAT_BONUS:
         raise InputError(
             f"{quote(cell)} looks like the stat itself, and rmlab needs its bonus, such as +7; "
             f"if it is the bonus, write +{cell}"
         )
-    if found:
-        cell = cell.replace(",", ".")
     if column.is_share and "%" in title and re.fullmatch(r"[\d.,]+", cell):
         if re.match(r"0*[.,]0*[1-9]", cell):
             raise InputError(f"{quote(cell)} may be a share or a percentage; write it with its sign, as in 40%")

@@ -99,9 +99,9 @@ def maneuver_with(arm: Arm, fighter: Fighter, rules: Rules) -> str:
     """His attack may suit only one of two weapons. With the other he makes the plainest attack that he knows."""
     arms = arms_of(fighter, rules)
     other = arms.ranged if arm == arms.melee else arms.melee
-    suited, suited_to_other = (
-        categories.maneuvers_of(categories.categories_of(rules)[each.weapon], rules) for each in (arm, other)
-    )
+    category_of = categories.categories_of(rules)
+    suited = categories.maneuvers_of(category_of[arm.weapon], rules)
+    suited_to_other = categories.maneuvers_of(category_of[other.weapon], rules)
     if fighter.attack in suited or fighter.attack not in suited_to_other:
         return fighter.attack
 
@@ -133,9 +133,10 @@ def check_gear_and_training(fighter: Fighter, rules: Rules) -> None:
             f"take the shield away, or give {remedy}"
         )
     if rules.settings.maneuvers.learned:
+        category_of = categories.categories_of(rules)
         ranks: dict[Category, int] = {}
         for arm in (arms.melee, arms.ranged):
-            category = categories.categories_of(rules)[arm.weapon]
+            category = category_of[arm.weapon]
             # A fighter who is given only as a total OB may have any number of ranks.
             held = limits.RANKS if arm.category_ranks is None else arm.category_ranks
             ranks[category] = max(held, ranks.get(category, 0))

@@ -126,7 +126,7 @@ class Batch:
         for lap in range(laps.max(initial=0) + 1):
             reach = np.flatnonzero((lap <= laps) & ~absorbed & (top_set + last_set > 0))
             sets = np.where(lap < laps[reach], top_set[reach], last_set[reach])
-            self._wound(reach, sets, actor, target, now, branch(keys[reach], _CRITICALS, lap))
+            self._wound(reach, sets, hand, target, now, branch(keys[reach], _CRITICALS, lap))
         self.fall(target, BY_HITS)
         if self.blows is not None:
             columns = {
@@ -188,12 +188,12 @@ class Batch:
     def _extend(self, until: Ints, at: Ints, start: Ints, rounds: Ints) -> None:
         until[at] = np.where(rounds > 0, np.maximum(until[at], start) + rounds * self.roster.round, until[at])
 
-    def _wound(self, blows: Ints, sets: Ints, actors: Ints, targets: Ints, now: Ints, keys: Keys) -> None:
+    def _wound(self, blows: Ints, sets: Ints, hands: Ints, targets: Ints, now: Ints, keys: Keys) -> None:
         roster = self.roster
         for part in range(roster.codes.shape[1]):
             some = np.flatnonzero(roster.codes[sets, part] >= 0)
             codes, blow = roster.codes[sets[some], part], blows[some]
-            target, pull = targets[blow], roster.pull[self.hand(actors[blow])]
+            target, pull = targets[blow], roster.pull[hands[blow]]
             rolled = die(keys[some], part * ~roster.one_roll[sets[some]])
             rolls = roster.effects.pulled(codes, rolled, pull) if pull.any() else rolled
             luck = chance(branch(keys[some], 100 + part)[:, None], np.arange(len(EFFECTS)))

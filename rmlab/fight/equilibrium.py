@@ -83,7 +83,8 @@ def find_equilibrium(pairings: Pairings) -> Equilibrium:
 def _search(pairings: Pairings, first_look: Pairings, own: list[int], foes: list[int]) -> Equilibrium:
     """Solve the game between a few tactics, add each side's best reply to the result, and repeat until none gains.
 
-    This is the double oracle method. When it stops, no tactic at all does better against the other side's mix.
+    This is the double oracle method. When it stops, each tactic has either been clearly beaten in a first look, or
+    does no better against the other side's mix in all the fights.
     """
     while True:
         payoff = pairings.mean_scores(own, foes)

@@ -12,6 +12,7 @@ import tomli_w
 from rmlab import limits
 from rmlab.attack.grid import as_series, is_many
 from rmlab.attack.headings import heading_key, headings
+from rmlab.attack.scenarios import clean_value
 from rmlab.errors import InputError, hint, named, quote
 from rmlab.files import DATA, PathLike, as_path, check_format, read_toml, write_bytes
 from rmlab.names import key
@@ -299,4 +300,4 @@ def cleaned_field(name: str, value: Any, rules: Rules) -> Any:
         return None if value == "" else tuple(dict.fromkeys(known))
     if is_many(value) or isinstance(value, Mapping):
         raise InputError(f"{name} is {quote(value)}; it must be {FIELDS[name].accepts}")
-    return FIELDS[name].clean(as_series(name, [value]), rules, None).item()
+    return clean_value(FIELDS[name], value, rules)

@@ -17,7 +17,7 @@ from rmlab.attack.scenarios import clean
 from rmlab.fight.arms import Arm, arms_of, check_fighter, maneuver_with
 from rmlab.fight.fighter import Fighter
 from rmlab.fight.ladders import Ladders
-from rmlab.rules import armor, grips, offense, ranges, wounds
+from rmlab.rules import armor, defense, grips, offense, ranges, wounds
 from rmlab.rules.clock import action_seconds
 from rmlab.rules.columns import COLUMNS, SPEEDS
 from rmlab.rules.given import Given
@@ -121,21 +121,8 @@ class Roster:
         }
 
     def _guard(self, fighter: Fighter, arm: Arm) -> dict[str, Any]:
-        names = [
-            "at",
-            "db",
-            "qu",
-            "ag",
-            "intuition",
-            "dodge_ranks",
-            "parry_ranks",
-            "shield_ranks",
-            "shield",
-            "parry",
-            "parry_speed",
-        ]
-        held = {name: getattr(fighter, name) for name in (*names, "magic_armor", "armor_quality", "creature")}
-        return held | {"parry_weapon": arm.weapon}
+        names = (*defense.OWN_COLUMNS, "parry", "parry_speed", "magic_armor", "creature")
+        return {name: getattr(fighter, name) for name in names} | {"parry_weapon": arm.weapon}
 
     def _pulls(self) -> Ints:
         """How far each hand lowers a critical's roll that would kill."""

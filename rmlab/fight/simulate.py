@@ -13,8 +13,8 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.attack.dice import Ints
-from rmlab.attack.grid import as_series
 from rmlab.attack.rolling import whole_number
+from rmlab.attack.scenarios import clean_value
 from rmlab.fight.batch import Batch
 from rmlab.fight.fighter import Fighter
 from rmlab.fight.luck import branch
@@ -69,7 +69,7 @@ class Arena:
         *,
         shared_dice: bool = True,
     ) -> "Arena":
-        feet = COLUMNS["distance"].clean(as_series("distance", [distance]), rules, None).item() or 0
+        feet = clean_value(COLUMNS["distance"], distance, rules) or 0
         seed, rounds = whole_number("seed", seed, 0, 2**63 - 1), whole_number("rounds", rounds, 0, limits.ROUNDS)
         return cls(fighters, np.array(lineups), allies, rules, seed, feet, rounds, shared_dice)
 

@@ -31,7 +31,8 @@ def variants(fighter: Fighter, options: Options, rules: Rules) -> dict[str, Figh
     made = {name: fighter.tune(rules, **changes) for name, changes in tried.items()}
     legal = {name: each for name, each in made.items() if not tactic_problems(each, rules)}
     # If none is legal, the fight itself will say why.
-    return legal or dict([next(iter(made.items()))])
+    first = next(iter(made))
+    return legal or {first: made[first]}
 
 
 def tries_all(options: Options, rules: Rules) -> bool:

@@ -9,9 +9,8 @@ from typing import Any
 import polars as pl
 
 from rmlab.attack.bonuses import prepare
-from rmlab.attack.grid import as_series
 from rmlab.attack.rolling import whole_number
-from rmlab.attack.scenarios import one_scenario
+from rmlab.attack.scenarios import clean_value, one_scenario
 from rmlab.errors import InputError, hint, named, quote
 from rmlab.names import match
 from rmlab.play.repertoire import unready_specials
@@ -70,7 +69,7 @@ def declare(
     rules = given_rules(Rules.load("ars-certo") if rules is None else rules)
     settings, weapon_is_given = rules.settings, weapon is not None
     weapon = rules.arsenal.name("broadsword" if weapon is None else weapon)
-    points = COLUMNS["parry_points"].clean(as_series("parry_points", [parry_points]), rules, None).item()
+    points = clean_value(COLUMNS["parry_points"], parry_points, rules)
     planned = [_action(text, weapon, rules) for text in _texts("actions", actions)]
     guards = [_parry(text) for text in _texts("parries", parries)]
     blocks = whole_number("blocks", blocks, 0, 100)

@@ -67,10 +67,10 @@ def repertoire(
 
 def learning_problems(ranks: Ranks, knows: set[str], rules: Rules) -> list[str]:
     """Why a character with these ranks could not have learned these maneuvers."""
-    every_category: dict[Category, int] = dict.fromkeys(rules.settings.categories.groups, 0)
-    every_category.update(ranks.items())
     if problems := unready_specials(knows, rules):
         return problems
+    every_category: dict[Category, int] = dict.fromkeys(rules.settings.categories.groups, 0)
+    every_category.update(ranks.items())
     valid = {group: categories.maneuvers_of(group, rules) for group in every_category}
     if extra := _unaccounted(knows, valid, _allowances(every_category, rules)):
         return [f"These ranks cannot have paid for so many maneuvers: there is no room for {_titles(extra)}."]

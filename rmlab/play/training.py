@@ -5,8 +5,8 @@ from typing import Any
 import polars as pl
 
 from rmlab import limits
-from rmlab.attack.grid import as_series
 from rmlab.attack.rolling import whole_number
+from rmlab.attack.scenarios import clean_value
 from rmlab.errors import named
 from rmlab.play.verdict import Verdict
 from rmlab.rules.columns import COLUMNS
@@ -64,7 +64,7 @@ def training(
     rules = given_rules(rules)
 
     def checked(column: str, value: Any) -> Any:
-        return COLUMNS[column].clean(as_series(column, [value]), rules, None).item()
+        return clean_value(COLUMNS[column], value, rules)
 
     wanted, lore = whole_number("degree", checked("degree", degree), 1, TOP_DEGREE), checked("lore", lore)
     ranks, level = whole_number("ranks", ranks, 0, limits.RANKS - 1), whole_number("level", level, 1, 1000)

@@ -140,10 +140,13 @@ def _html_edits(html: str, offset: int, link: Readdress, picture: Readdress) -> 
     edits = []
 
     class Tags(HTMLParser):
+        def place(self) -> int:
+            line, column = self.getpos()
+            return lines[line - 1] + column
+
         def handle_comment(self, data: str) -> None:
             """An author's notes to himself stay out, as they do of a page."""
-            line, column = self.getpos()
-            start = lines[line - 1] + column
+            start = self.place()
             if html.startswith(comment := f"<!--{data}-->", start - offset):
                 edits.append(_Edit(start, start + len(comment), ""))
 
@@ -160,8 +163,7 @@ def _html_edits(html: str, offset: int, link: Readdress, picture: Readdress) -> 
                 del attributes[name]
             written = "".join(f' {each}="{escape(value)}"' for each, value in attributes.items())
             text = f"<{tag}{written}>" if new or tag == "a" else escape(attributes.get("alt", ""))
-            line, column = self.getpos()
-            start = lines[line - 1] + column
+            start = self.place()
             edits.append(_Edit(start, start + len(self.get_starttag_text() or ""), text.replace("|", "&#124;")))
 
     # To a browser <![ starts a comment, but this parser may fail on it.

@@ -14,6 +14,19 @@ from rmlab.rules.ranks import progress
 from rmlab.rules.value import Rules, given_rules
 
 SKILLS = {"dodge": "qu", "parry": "intuition", "shield": "ag"}
+# The columns that a defender's DB is made of, before any parry or circumstance.
+OWN_COLUMNS = (
+    "db",
+    "at",
+    "qu",
+    "ag",
+    "intuition",
+    "dodge_ranks",
+    "parry_ranks",
+    "shield_ranks",
+    "shield",
+    "armor_quality",
+)
 _PARRY = ("parry", "parry_points")
 
 

@@ -59,12 +59,12 @@ def _parents(rules: "Rules", file: Path) -> _Parents | None:
         return None
     try:
         parents = _Parents(seen.extends, layers.stack([seen])[:-1])
-        inherited = rules.settings_beyond(parents.stack)
+        own = rules.settings_beyond(parents.stack)
     except InputError:
         return None
     unchanged = all(layer.built_in or _is_as_seen(layer, rules) for layer in parents.stack)
     same_house_rules = layers.house_rules(parents.stack) == rules.built_ins
-    keeps_all = set(parents.tables) <= set(rules.tables.paths) and None not in inherited.values()
+    keeps_all = set(parents.tables) <= set(rules.tables.paths) and None not in own.values()
     return parents if unchanged and same_house_rules and keeps_all else None
 
 
