@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from rmlab import aernth, ars_certo, rmss
-    from rmlab.attack.grid import grid
-    from rmlab.attack.odds import odds
-    from rmlab.attack.outcomes import outcomes
-    from rmlab.attack.resolve import resolve
+    from rmlab.engine.grid import grid
+    from rmlab.engine.odds import odds
+    from rmlab.engine.outcomes import outcomes
+    from rmlab.engine.resolve import resolve
     from rmlab.errors import InputError
     from rmlab.fight.defeat import armor_life, attacks_to_defeat
     from rmlab.fight.duel import duel, skirmish
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from rmlab.rules.armor import absorb_chance, armor_points
     from rmlab.rules.ranges import range_modifier
     from rmlab.rules.ranks import rank_bonus
-    from rmlab.rules.value import Rules
+    from rmlab.ruleset.value import Rules
     from rmlab.tables.loading import check_tables
     from rmlab.views.lesson import exercise, reroll
     from rmlab.views.panel import panel
@@ -38,7 +38,7 @@ _MODULES = ("aernth", "ars_certo", "rmss")
 _HOMES = {
     "Fighter": "rmlab.fight.fighter",
     "InputError": "rmlab.errors",
-    "Rules": "rmlab.rules.value",
+    "Rules": "rmlab.ruleset.value",
     "absorb_chance": "rmlab.rules.armor",
     "armor_life": "rmlab.fight.defeat",
     "armor_points": "rmlab.rules.armor",
@@ -51,16 +51,16 @@ _HOMES = {
     "design": "rmlab.workbench.design",
     "duel": "rmlab.fight.duel",
     "exercise": "rmlab.views.lesson",
-    "grid": "rmlab.attack.grid",
+    "grid": "rmlab.engine.grid",
     "impact": "rmlab.workbench.impact",
-    "odds": "rmlab.attack.odds",
-    "outcomes": "rmlab.attack.outcomes",
+    "odds": "rmlab.engine.odds",
+    "outcomes": "rmlab.engine.outcomes",
     "panel": "rmlab.views.panel",
     "range_modifier": "rmlab.rules.ranges",
     "rank_bonus": "rmlab.rules.ranks",
     "read_scenarios": "rmlab.workbench.sheets",
     "reroll": "rmlab.views.lesson",
-    "resolve": "rmlab.attack.resolve",
+    "resolve": "rmlab.engine.resolve",
     "sensitivity": "rmlab.workbench.tuning",
     "show": "rmlab.views.table",
     "skirmish": "rmlab.fight.duel",

@@ -15,7 +15,7 @@ from rmlab import launch
 from rmlab.errors import InputError, listing, quote
 from rmlab.files import as_path
 from rmlab.publish.new import new as new_notebook
-from rmlab.rules.value import Rules
+from rmlab.ruleset.value import Rules
 from rmlab.tables.loading import as_paths
 from rmlab.tables.readers import SUFFIXES
 from rmlab.tables.store import USUAL_FOLDER, import_tables

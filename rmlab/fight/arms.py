@@ -9,8 +9,8 @@ from rmlab.fight.fighter import Fighter, size_problem
 from rmlab.play.declaration import declare
 from rmlab.play.repertoire import Category, learning_problems
 from rmlab.rules import categories
-from rmlab.rules.settings.weapons import SHOT_KINDS, SPELL_KINDS
-from rmlab.rules.value import Rules
+from rmlab.ruleset.value import Rules
+from rmlab.tables.weapon_settings import SHOT_KINDS, SPELL_KINDS
 
 FISTS = "martial arts strikes"
 

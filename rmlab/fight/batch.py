@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from rmlab.attack.dice import Ints
+from rmlab.engine.dice import Ints
 from rmlab.fight.luck import Keys, branch, chance, die
 from rmlab.fight.roster import ALL_OUT, MELEE, OPEN, SHOT, TACTIC, Roster
 from rmlab.tables.criticals import BLEED, DEATH, EFFECTS, HITS, MUST_PARRY, NO_PARRY, OUT, PENALTY, STUN

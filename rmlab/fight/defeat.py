@@ -9,21 +9,21 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.attack.bonuses import CASE, prepare
-from rmlab.attack.dice import NEGLIGIBLE, Floats
-from rmlab.attack.outcomes import reached
-from rmlab.attack.results import Lookup
-from rmlab.attack.rolling import whole_number
-from rmlab.attack.scenarios import BATCH_ROWS, answer, check_names, clean, schema_of
-from rmlab.attack.sizes import Frame, at_most
+from rmlab.engine.bonuses import CASE, prepare
+from rmlab.engine.dice import NEGLIGIBLE, Floats
+from rmlab.engine.outcomes import reached
+from rmlab.engine.results import Lookup
+from rmlab.engine.rolling import whole_number
+from rmlab.engine.scenarios import BATCH_ROWS, answer, check_names, clean, schema_of
+from rmlab.engine.sizes import Frame, at_most
 from rmlab.errors import InputError
+from rmlab.rulekit.columns import in_row
+from rmlab.rulekit.rounding import HAIR
+from rmlab.rulekit.scenario import Given
 from rmlab.rules import armor
-from rmlab.rules.column import in_row
 from rmlab.rules.criticals import CriticalSet
-from rmlab.rules.given import Given
-from rmlab.rules.rounding import HAIR
-from rmlab.rules.value import Rules, given_rules
 from rmlab.rules.wounds import table_of
+from rmlab.ruleset.value import Rules, given_rules
 from rmlab.tables.criticals import HITS, OUT
 
 _BATCH = 200

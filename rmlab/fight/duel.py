@@ -9,10 +9,10 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.attack.blow import Story, paragraphs
-from rmlab.attack.resolve import added_words
-from rmlab.attack.rolling import whole_number
-from rmlab.attack.wounding import Wound, count
+from rmlab.engine.blow import Story, paragraphs
+from rmlab.engine.resolve import added_words
+from rmlab.engine.rolling import whole_number
+from rmlab.engine.wounding import Wound, count
 from rmlab.errors import InputError, listing, quote
 from rmlab.fight.batch import CAUSES, Batch
 from rmlab.fight.fighter import Fighter, as_fighter
@@ -20,9 +20,9 @@ from rmlab.fight.roster import SHOT
 from rmlab.fight.simulate import SUMMARY, Arena, share
 from rmlab.fight.turns import fight_out
 from rmlab.files import PathLike
-from rmlab.rules.provenance import provenance
-from rmlab.rules.value import Rules, given_rules
 from rmlab.rules.wounds import CRITICALS
+from rmlab.ruleset.provenance import provenance
+from rmlab.ruleset.value import Rules, given_rules
 from rmlab.tables.criticals import EFFECTS
 
 FighterLike = Fighter | PathLike

@@ -10,15 +10,15 @@ import polars as pl
 import tomli_w
 
 from rmlab import limits
-from rmlab.attack.grid import as_series, is_many
-from rmlab.attack.headings import heading_key, headings
-from rmlab.attack.scenarios import clean_value
+from rmlab.engine.grid import as_series, is_many
+from rmlab.engine.headings import heading_key, headings
+from rmlab.engine.scenarios import clean_value
 from rmlab.errors import InputError, hint, named, quote
 from rmlab.files import DATA, PathLike, as_path, check_format, read_toml, write_bytes
 from rmlab.names import key
-from rmlab.rules.column import Column, Listed, Number, WeaponName, switch
-from rmlab.rules.columns import COLUMNS
-from rmlab.rules.value import Rules, given_rules
+from rmlab.rulekit.columns import Column, Listed, Number, WeaponName, switch
+from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.value import Rules, given_rules
 
 FORMAT = 1
 _BONUS = 1000

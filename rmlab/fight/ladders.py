@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from rmlab.attack.dice import Ints
+from rmlab.engine.dice import Ints
 
 # So many neighbouring rungs are worked out together.
 _BLOCK = 256

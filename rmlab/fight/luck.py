@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rmlab.attack.dice import Floats, Ints
+from rmlab.engine.dice import Floats, Ints
 
 Keys = NDArray[np.uint64]
 

@@ -9,21 +9,21 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from rmlab.attack.bonuses import CASE, prepare
-from rmlab.attack.dice import SIDES, Floats, Ints
-from rmlab.attack.grid import as_series
-from rmlab.attack.results import Lookup
-from rmlab.attack.scenarios import clean
+from rmlab.engine.bonuses import CASE, prepare
+from rmlab.engine.dice import SIDES, Floats, Ints
+from rmlab.engine.grid import as_series
+from rmlab.engine.results import Lookup
+from rmlab.engine.scenarios import clean
 from rmlab.fight.arms import Arm, arms_of, check_fighter, maneuver_with
 from rmlab.fight.fighter import Fighter
 from rmlab.fight.ladders import Ladders
+from rmlab.rulekit.rounding import HAIR
+from rmlab.rulekit.scenario import Given
 from rmlab.rules import armor, defense, grips, offense, ranges, wounds
+from rmlab.rules.book import COLUMNS, SPEEDS
 from rmlab.rules.clock import action_seconds
-from rmlab.rules.columns import COLUMNS, SPEEDS
-from rmlab.rules.given import Given
 from rmlab.rules.martial_arts import TOP_DEGREE, pull_limit
-from rmlab.rules.rounding import HAIR
-from rmlab.rules.value import Rules
+from rmlab.ruleset.value import Rules
 from rmlab.tables.model import TOP
 
 MELEE, SHOT = 0, 1

@@ -7,15 +7,15 @@ from pathlib import Path
 import polars as pl
 
 from rmlab import limits
-from rmlab.attack.grid import as_series
-from rmlab.attack.headings import heading_key, headings
-from rmlab.attack.totals import COUNTED, FLAT, TOTALS, flat_bonus
-from rmlab.attack.typed import places, tidy_cells
+from rmlab.engine.grid import as_series
+from rmlab.engine.headings import heading_key, headings
+from rmlab.engine.totals import COUNTED, FLAT, TOTALS, flat_bonus
+from rmlab.engine.typed import places, tidy_cells
 from rmlab.errors import InputError, hint, quote
 from rmlab.fight.fighter import FIELD_NAMES, FIELDS, REQUIRED, Fighter, cleaned_field, size_problem
 from rmlab.names import is_remark
-from rmlab.rules.columns import COLUMNS
-from rmlab.rules.value import Rules
+from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.value import Rules
 from rmlab.tables.readers.sheet import Block, read_blocks
 
 _HEADINGS = FIELD_NAMES | headings(TOTALS.values(), {})

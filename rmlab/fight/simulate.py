@@ -12,16 +12,16 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.attack.dice import Ints
-from rmlab.attack.rolling import whole_number
-from rmlab.attack.scenarios import clean_value
+from rmlab.engine.dice import Ints
+from rmlab.engine.rolling import whole_number
+from rmlab.engine.scenarios import clean_value
 from rmlab.fight.batch import Batch
 from rmlab.fight.fighter import Fighter
 from rmlab.fight.luck import branch
 from rmlab.fight.roster import Roster
 from rmlab.fight.turns import fight_out
-from rmlab.rules.columns import COLUMNS
-from rmlab.rules.value import Rules
+from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.value import Rules
 
 Z95 = 1.959963984540054
 _SEATS = 100_000

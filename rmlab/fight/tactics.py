@@ -9,15 +9,15 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.attack.blow import paragraphs
-from rmlab.attack.rolling import whole_number
+from rmlab.engine.blow import paragraphs
+from rmlab.engine.rolling import whole_number
 from rmlab.errors import listing, named
 from rmlab.fight.duel import ROUNDS, FighterLike, fight_source
 from rmlab.fight.equilibrium import FOE, OWN, Equilibrium, Mix, Pairings, find_equilibrium
 from rmlab.fight.fighter import as_fighter
 from rmlab.fight.simulate import SUMMARY, Z95, Arena
 from rmlab.fight.variants import Options, tries_all, variants
-from rmlab.rules.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, given_rules
 
 _MOST_NAMED = 4
 

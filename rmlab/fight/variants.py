@@ -8,8 +8,8 @@ from rmlab.errors import InputError, named
 from rmlab.fight.arms import arms_of, check_gear_and_training, tactic_problems
 from rmlab.fight.fighter import Fighter
 from rmlab.rules import categories
-from rmlab.rules.columns import SPEEDS
-from rmlab.rules.value import Rules
+from rmlab.rules.book import SPEEDS
+from rmlab.ruleset.value import Rules
 
 SHARES = (0, 0.2, 0.4, 0.6, 0.8, 1)
 Changes = dict[str, object]

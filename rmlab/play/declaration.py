@@ -8,18 +8,18 @@ from typing import Any
 
 import polars as pl
 
-from rmlab.attack.bonuses import prepare
-from rmlab.attack.rolling import whole_number
-from rmlab.attack.scenarios import clean_value, one_scenario
+from rmlab.engine.bonuses import prepare
+from rmlab.engine.rolling import whole_number
+from rmlab.engine.scenarios import clean_value, one_scenario
 from rmlab.errors import InputError, hint, named, quote
 from rmlab.names import match
 from rmlab.play.repertoire import unready_specials
 from rmlab.play.verdict import Verdict
 from rmlab.rules import categories
-from rmlab.rules.columns import COLUMNS
+from rmlab.rules.book import COLUMNS
 from rmlab.rules.ranges import range_modifier
-from rmlab.rules.settings.weapons import SHOT_KINDS, SPELL_KINDS
-from rmlab.rules.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, given_rules
+from rmlab.tables.weapon_settings import SHOT_KINDS, SPELL_KINDS
 
 _MELEE = ("full", "pressing", "react")
 _ATTACKS = (*_MELEE, "missile", "cast")

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import polars as pl
 
 from rmlab import limits
-from rmlab.attack.rolling import whole_number
+from rmlab.engine.rolling import whole_number
 from rmlab.errors import InputError, hint, listing, named, quote
 from rmlab.names import key, match
 from rmlab.play.verdict import Verdict
 from rmlab.rules import categories
 from rmlab.rules.ranks import progress
-from rmlab.rules.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, given_rules
 
 # Attacks that are in no weapon category, such as claws and martial arts, are trained under None.
 Category = str | None

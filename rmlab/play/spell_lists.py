@@ -6,12 +6,12 @@ from typing import Any
 
 import polars as pl
 
-from rmlab.attack.rolling import whole_number
+from rmlab.engine.rolling import whole_number
 from rmlab.errors import InputError, listing, named, quote
 from rmlab.names import key
 from rmlab.play.training import spell_user
 from rmlab.play.verdict import Verdict
-from rmlab.rules.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, given_rules
 
 REALMS = ("Channeling", "Essence", "Mentalism")
 KINDS = ("profession", "open", "closed")

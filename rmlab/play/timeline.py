@@ -6,9 +6,9 @@ import polars as pl
 
 from rmlab.errors import InputError, quote
 from rmlab.names import match
+from rmlab.rules.book import COLUMNS, SPEEDS
 from rmlab.rules.clock import action_seconds
-from rmlab.rules.columns import COLUMNS, SPEEDS
-from rmlab.rules.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, given_rules
 
 Plans = Mapping[str, tuple[float, Iterable[str]]]
 

@@ -5,14 +5,14 @@ from typing import Any
 import polars as pl
 
 from rmlab import limits
-from rmlab.attack.rolling import whole_number
-from rmlab.attack.scenarios import clean_value
+from rmlab.engine.rolling import whole_number
+from rmlab.engine.scenarios import clean_value
 from rmlab.errors import named
 from rmlab.play.verdict import Verdict
-from rmlab.rules.columns import COLUMNS
+from rmlab.rules.book import COLUMNS
 from rmlab.rules.martial_arts import TOP_DEGREE
 from rmlab.rules.ranks import rank_bonus
-from rmlab.rules.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, given_rules
 
 NUMERALS = ("I", "II", "III", "IV")
 KINDS = {"arms user": "none", "non-user": "none", "semi user": "semi", "hybrid user": "hybrid", "pure user": "pure"}

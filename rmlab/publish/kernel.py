@@ -15,7 +15,7 @@ import rmlab
 from rmlab.play.declaration import declare
 from rmlab.publish import PAGE_TYPE
 from rmlab.publish.states import CELLS_LEFT_OUT, precompute
-from rmlab.rules.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, given_rules
 from rmlab.views.display import bundle_picture
 from rmlab.views.lesson import Exercise, Roller
 from rmlab.views.panel import Panel

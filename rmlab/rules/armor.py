@@ -6,10 +6,10 @@ from functools import cache
 import polars as pl
 
 from rmlab.files import DATA
-from rmlab.rules.column import IntoExpr
-from rmlab.rules.columns import COLUMNS
-from rmlab.rules.rounding import HAIR
-from rmlab.rules.value import Rules, given_rules
+from rmlab.rulekit.columns import IntoExpr
+from rmlab.rulekit.rounding import HAIR
+from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.value import Rules, given_rules
 from rmlab.tables.cells import is_tiny, severity
 
 

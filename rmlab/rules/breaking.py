@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from rmlab.rules.value import Rules
+from rmlab.ruleset.value import Rules
 from rmlab.tables.model import TOP
 
 

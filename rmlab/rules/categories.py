@@ -6,12 +6,12 @@ from typing import Any
 import polars as pl
 
 from rmlab.names import key, match
-from rmlab.rules.column import IntoExpr
-from rmlab.rules.columns import COLUMNS
-from rmlab.rules.given import Given, pick
+from rmlab.rulekit.columns import IntoExpr
+from rmlab.rulekit.scenario import Given, pick
+from rmlab.rules.book import COLUMNS
 from rmlab.rules.ranks import progress
 from rmlab.rules.settings.character import Maneuver
-from rmlab.rules.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, given_rules
 
 
 def categories_of(rules: Rules) -> dict[str, str | None]:

@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from rmlab.rules.column import IntoExpr, Number
-from rmlab.rules.value import Rules, given_rules
+from rmlab.rulekit.columns import IntoExpr, Number
+from rmlab.ruleset.value import Rules, given_rules
 
 FOLLOWERS = Number(
     "followers", "Followers", "A religion's followers.", 0, 10**12, travel=(0, 50_000, 1000), usual=10_000

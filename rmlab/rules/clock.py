@@ -2,11 +2,11 @@
 
 import polars as pl
 
-from rmlab.rules.column import IntoExpr, Listed, Number
-from rmlab.rules.columns import COLUMNS
-from rmlab.rules.given import pick
-from rmlab.rules.rounding import halves_up
-from rmlab.rules.value import Rules, given_rules
+from rmlab.rulekit.columns import IntoExpr, Listed, Number
+from rmlab.rulekit.rounding import halves_up
+from rmlab.rulekit.scenario import pick
+from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.value import Rules, given_rules
 
 GUARDS = {"block": "block", "half parry": "half", "full parry": "full"}
 ACTION = Listed(

@@ -5,10 +5,10 @@ from itertools import accumulate
 import polars as pl
 
 from rmlab.errors import InputError, named, quote
-from rmlab.rules.column import IntoExpr, Number
-from rmlab.rules.given import pick
+from rmlab.rulekit.columns import IntoExpr, Number
+from rmlab.rulekit.scenario import pick
 from rmlab.rules.settings.character import check_cost
-from rmlab.rules.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, given_rules
 
 
 def prices(cost: str | int) -> list[int]:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from rmlab.rules.given import Given, pick
-from rmlab.rules.value import Rules
+from rmlab.rulekit.scenario import Given, pick
+from rmlab.ruleset.value import Rules
 from rmlab.tables.cells import LETTERS, is_tiny, severity
 
 TINY_RANK = 1

@@ -5,13 +5,13 @@ from collections.abc import Callable
 import polars as pl
 
 from rmlab.errors import named
+from rmlab.rulekit.columns import IntoExpr
+from rmlab.rulekit.scenario import Given, Parts, of_weapon, pick
+from rmlab.rulekit.settings import Section
 from rmlab.rules import grips, offense, spells
-from rmlab.rules.column import IntoExpr
-from rmlab.rules.columns import COLUMNS
-from rmlab.rules.declare import Section
-from rmlab.rules.given import Given, Parts, of_weapon, pick
+from rmlab.rules.book import COLUMNS
 from rmlab.rules.ranks import progress
-from rmlab.rules.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, given_rules
 
 SKILLS = {"dodge": "qu", "parry": "intuition", "shield": "ag"}
 # The columns that a defender's DB is made of, before any parry or circumstance.

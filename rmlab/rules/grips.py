@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from rmlab.rules.given import of_weapon
-from rmlab.rules.value import Rules
+from rmlab.rulekit.scenario import of_weapon
+from rmlab.ruleset.value import Rules
 
 
 def parry_limit(own_weapon: pl.Expr, foe_weapon: pl.Expr, rules: Rules) -> pl.Expr:

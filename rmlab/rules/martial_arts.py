@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from rmlab.rules.column import IntoExpr, switch
-from rmlab.rules.columns import COLUMNS
-from rmlab.rules.given import Given
-from rmlab.rules.value import Rules, given_rules
+from rmlab.rulekit.columns import IntoExpr, switch
+from rmlab.rulekit.scenario import Given
+from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.value import Rules, given_rules
 
 TOP_DEGREE = 4
 _MONK = switch("monk", "Monk", "Whether the attacker is a Monk or a Warrior Monk.")

@@ -2,9 +2,9 @@
 
 import polars as pl
 
+from rmlab.rulekit.scenario import Given, Parts, of_weapon, pick
+from rmlab.rulekit.settings import Section
 from rmlab.rules import categories, grips, martial_arts, ranks, spells, wounds
-from rmlab.rules.declare import Section
-from rmlab.rules.given import Given, Parts, of_weapon, pick
 
 
 def offense(given: Given) -> Parts:

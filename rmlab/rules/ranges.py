@@ -5,12 +5,12 @@ from collections.abc import Callable
 import polars as pl
 
 from rmlab.names import key
-from rmlab.rules.column import IntoExpr
-from rmlab.rules.columns import COLUMNS
-from rmlab.rules.given import of_weapon
-from rmlab.rules.rounding import HAIR, halves_up
-from rmlab.rules.settings.weapons import HAND_KINDS, Band
-from rmlab.rules.value import Rules, given_rules
+from rmlab.rulekit.columns import IntoExpr
+from rmlab.rulekit.rounding import HAIR, halves_up
+from rmlab.rulekit.scenario import of_weapon
+from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.value import Rules, given_rules
+from rmlab.tables.weapon_settings import HAND_KINDS, Band
 
 
 def range_modifier(weapon: IntoExpr, distance: IntoExpr, *, rules: Rules | None = None) -> pl.Expr:

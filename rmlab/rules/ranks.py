@@ -3,11 +3,11 @@
 import polars as pl
 
 from rmlab.errors import named
-from rmlab.rules.column import IntoExpr
-from rmlab.rules.columns import COLUMNS
-from rmlab.rules.given import Given
+from rmlab.rulekit.columns import IntoExpr
+from rmlab.rulekit.scenario import Given
+from rmlab.rules.book import COLUMNS
 from rmlab.rules.settings.attack import Progression
-from rmlab.rules.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, given_rules
 
 
 def rank_bonus(ranks: IntoExpr, progression: str = "skill", *, rules: Rules | None = None) -> pl.Expr:

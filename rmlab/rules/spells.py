@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from rmlab.rules.given import Given
+from rmlab.rulekit.scenario import Given
 
 
 def ball_rank_bonus(given: Given) -> pl.Expr:

@@ -1,6 +1,6 @@
 """Which columns and settings belong to a rule that can be off."""
 
-from rmlab.rules.value import Rules
+from rmlab.ruleset.value import Rules
 
 # The switch, the value that turns the rule on, what to say when it is off, and the names (or starts of names) it rules.
 _RULES: list[tuple[str, object, str, tuple[str, ...]]] = [

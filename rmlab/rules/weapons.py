@@ -2,9 +2,9 @@
 
 import polars as pl
 
+from rmlab.rulekit.scenario import Given, of_weapon, pick
 from rmlab.rules import martial_arts
-from rmlab.rules.given import Given, of_weapon, pick
-from rmlab.rules.value import Rules
+from rmlab.ruleset.value import Rules
 
 
 def fumble_range(given: Given) -> pl.Expr:

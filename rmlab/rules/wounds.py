@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from rmlab.rules.rounding import HAIR
-from rmlab.rules.value import Rules
+from rmlab.rulekit.rounding import HAIR
+from rmlab.ruleset.value import Rules
 from rmlab.tables.cells import TYPES, severity
 from rmlab.tables.criticals import DEATH, NO_PARRY, STEPS, STUN, CriticalTable
 

@@ -7,11 +7,11 @@ from itertools import groupby
 from typing import Any
 
 from rmlab.errors import InputError, listing
-from rmlab.rules.settings.weapons import SPELL_KINDS
 from rmlab.tables import known
 from rmlab.tables.cells import LETTERS, TYPES, Cell
 from rmlab.tables.model import ARMOR_TYPES, TOP, Span, Table
 from rmlab.tables.weapon import as_text
+from rmlab.tables.weapon_settings import SPELL_KINDS
 
 # Foundry knows these types by their letters, and the others by name.
 LETTERED = "SKPUGT"

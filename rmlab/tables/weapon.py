@@ -10,13 +10,13 @@ from pydantic import ValidationError
 
 from rmlab.errors import InputError, hint, quote
 from rmlab.names import match
-from rmlab.rules.changes import explain, merge
-from rmlab.rules.declare import about, bare, choices, fields
+from rmlab.rulekit.settings import about, bare, choices, fields
 from rmlab.rules.settings.attack import Rate
-from rmlab.rules.settings.weapons import Weapon
+from rmlab.ruleset.changes import explain, merge
 from rmlab.tables import known
 from rmlab.tables.draft import Draft, Finding
 from rmlab.tables.model import Properties
+from rmlab.tables.weapon_settings import Weapon
 
 
 class Described(Weapon):

@@ -6,7 +6,7 @@ import ipywidgets as w
 
 from rmlab.errors import InputError
 from rmlab.fight.simulate import watching
-from rmlab.rules.value import Rules
+from rmlab.ruleset.value import Rules
 from rmlab.views.controls import problem
 from rmlab.workbench.aims import check_aims
 

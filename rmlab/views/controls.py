@@ -6,13 +6,13 @@ from typing import Any
 
 import ipywidgets as w
 
-from rmlab.attack.grid import is_many
-from rmlab.attack.odds import RESULTS
+from rmlab.engine.grid import is_many
+from rmlab.engine.odds import RESULTS
 from rmlab.errors import InputError, quote
-from rmlab.rules.changes import find
-from rmlab.rules.column import Choice, Column, Number, WeaponName
-from rmlab.rules.declare import Travel
-from rmlab.rules.value import Rules
+from rmlab.rulekit.columns import Choice, Column, Number, WeaponName
+from rmlab.rulekit.settings import Travel
+from rmlab.ruleset.changes import find
+from rmlab.ruleset.value import Rules
 from rmlab.views.charts import parts
 from rmlab.views.charts.sweeps import steps
 from rmlab.views.question import Question

@@ -9,7 +9,7 @@ import polars as pl
 import vl_convert
 
 from rmlab.files import relative, write_bytes
-from rmlab.rules.value import Rules
+from rmlab.ruleset.value import Rules
 from rmlab.views.charts import VIEWS
 from rmlab.views.display import png
 from rmlab.views.picture import RULES_LABEL, Picture, relabelled

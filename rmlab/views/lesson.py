@@ -7,9 +7,9 @@ from typing import Any
 
 import ipywidgets as w
 
-from rmlab.attack.blow import Blow
-from rmlab.attack.resolve import resolve
-from rmlab.rules.value import Rules
+from rmlab.engine.blow import Blow
+from rmlab.engine.resolve import resolve
+from rmlab.ruleset.value import Rules
 from rmlab.views.display import Bundle, widget_view
 
 

@@ -11,9 +11,9 @@ import polars as pl
 
 from rmlab.errors import InputError
 from rmlab.fight.simulate import watching
-from rmlab.rules.column import Listed
+from rmlab.rulekit.columns import Listed
 from rmlab.rules.switches import why_idle
-from rmlab.rules.value import Rules
+from rmlab.ruleset.value import Rules
 from rmlab.views import controls as widgets
 from rmlab.views.aims import AimsList
 from rmlab.views.controls import problem, wrapping_row

@@ -7,8 +7,8 @@ from pathlib import Path
 from rmlab.errors import InputError
 from rmlab.files import read_toml
 from rmlab.names import key
-from rmlab.rules import layers
-from rmlab.rules.value import Rules
+from rmlab.ruleset import layers
+from rmlab.ruleset.value import Rules
 from rmlab.tables.library import Tables
 from rmlab.tables.store import USUAL_FOLDER, remembered
 from rmlab.views.controls import menu

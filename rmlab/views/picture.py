@@ -14,9 +14,9 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.attack.grid import as_series, is_many
+from rmlab.engine.grid import as_series, is_many
 from rmlab.errors import InputError, listing, named, quote
-from rmlab.rules.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, given_rules
 from rmlab.views import theme
 from rmlab.views.charts import VIEWS
 from rmlab.views.question import BASE, Answer, Question

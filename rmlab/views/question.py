@@ -9,13 +9,13 @@ from typing import Any
 import altair as alt
 import polars as pl
 
-from rmlab.attack.grid import as_series, is_many
-from rmlab.attack.scenarios import slip_for
+from rmlab.engine.grid import as_series, is_many
+from rmlab.engine.scenarios import slip_for
 from rmlab.errors import InputError, hint, quote
-from rmlab.rules.changes import find
-from rmlab.rules.column import Column
-from rmlab.rules.columns import COLUMNS
-from rmlab.rules.value import Rules
+from rmlab.rulekit.columns import Column
+from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.changes import find
+from rmlab.ruleset.value import Rules
 
 THESE, BASE, BASELINE = "These rules", "Base RMSS", "The baseline"
 # The column that marks rows as the cells of a user's own table. It goes wherever they go, so no page can show them.

@@ -7,10 +7,10 @@ from typing import Any
 import polars as pl
 from great_tables import GT
 
-from rmlab.attack.odds import RESULTS
+from rmlab.engine.odds import RESULTS
 from rmlab.errors import InputError
-from rmlab.rules.columns import COLUMNS
-from rmlab.rules.rounding import HAIR
+from rmlab.rulekit.rounding import HAIR
+from rmlab.rules.book import COLUMNS
 from rmlab.views import theme
 from rmlab.views.charts.parts import words
 

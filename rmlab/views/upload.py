@@ -11,12 +11,12 @@ import ipywidgets as w
 import numpy as np
 import polars as pl
 
-from rmlab.attack.grid import grid
-from rmlab.attack.odds import odds
+from rmlab.engine.grid import grid
+from rmlab.engine.odds import odds
 from rmlab.errors import InputError
 from rmlab.launch import is_served
 from rmlab.rules.armor import armor_name
-from rmlab.rules.value import given_rules
+from rmlab.ruleset.value import given_rules
 from rmlab.tables import known
 from rmlab.tables.built_in import built_in
 from rmlab.tables.checks import Checked

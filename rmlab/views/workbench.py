@@ -11,12 +11,12 @@ import ipywidgets as w
 import polars as pl
 import tomli_w
 
-from rmlab.attack.headings import heading_key
-from rmlab.attack.totals import TOTALS
+from rmlab.engine.headings import heading_key
+from rmlab.engine.totals import TOTALS
 from rmlab.errors import InputError, quote
-from rmlab.rules.columns import COLUMNS
-from rmlab.rules.declare import Setting, walk
-from rmlab.rules.value import Rules
+from rmlab.rulekit.settings import Setting, walk
+from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.value import Rules
 from rmlab.tables.writers import file_stem
 from rmlab.views import controls as widgets
 from rmlab.views.aims import AimsList

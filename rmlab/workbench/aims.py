@@ -8,18 +8,18 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.attack.grid import grid, grid_height
-from rmlab.attack.odds import one_result
-from rmlab.attack.scenarios import slip_for
+from rmlab.engine.grid import grid, grid_height
+from rmlab.engine.odds import one_result
+from rmlab.engine.scenarios import slip_for
 from rmlab.errors import InputError, hint, named, quote
 from rmlab.fight.duel import ROUNDS
 from rmlab.fight.fighter import Fighter, built_in_fighters, built_in_roster
 from rmlab.fight.simulate import SUMMARY, Arena
 from rmlab.names import match
-from rmlab.rules.aims import Aim
-from rmlab.rules.columns import COLUMNS
-from rmlab.rules.rounding import HAIR
-from rmlab.rules.value import Rules, given_rules
+from rmlab.rulekit.rounding import HAIR
+from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.aims import Aim
+from rmlab.ruleset.value import Rules, given_rules
 from rmlab.workbench.compare import METRICS
 
 _SAMPLED = ("mean_rounds", "p_win", "p_loss", "p_draw", "p_death", "p_subdue")

@@ -9,14 +9,14 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.attack.bonuses import prepare
-from rmlab.attack.cases import Measure, expect
-from rmlab.attack.dice import Floats, Ints
-from rmlab.attack.odds import RESULTS, THROUGH, one_result, prepared_odds
-from rmlab.attack.scenarios import clean, schema_of, with_results
-from rmlab.attack.sizes import Frame, at_most
+from rmlab.engine.bonuses import prepare
+from rmlab.engine.cases import Measure, expect
+from rmlab.engine.dice import Floats, Ints
+from rmlab.engine.odds import RESULTS, THROUGH, one_result, prepared_odds
+from rmlab.engine.scenarios import clean, schema_of, with_results
+from rmlab.engine.sizes import Frame, at_most
 from rmlab.errors import InputError, named
-from rmlab.rules.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, given_rules
 
 _HITS = (Measure("hits", THROUGH * pl.col("hits"), 1),)
 # No roll that a float can tell from never reaches the table from further below than this.

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from rmlab.attack.grid import as_series
+from rmlab.engine.grid import as_series
 from rmlab.errors import InputError, hint, quote
 from rmlab.files import PathLike, as_path, write_bytes
 from rmlab.names import key, match
-from rmlab.rules import saving
+from rmlab.rulekit.columns import Number
 from rmlab.rules.armor import armor_groups
-from rmlab.rules.column import Number
-from rmlab.rules.value import Rules, given_rules
+from rmlab.ruleset import saving
+from rmlab.ruleset.value import Rules, given_rules
 from rmlab.tables import built_in, known
 from rmlab.tables.curves import Curve, draw
 from rmlab.tables.draft import COPY

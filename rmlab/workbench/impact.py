@@ -11,17 +11,17 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.attack.blow import paragraphs
-from rmlab.attack.dice import Floats
-from rmlab.attack.grid import grid
-from rmlab.attack.odds import odds
-from rmlab.attack.wounding import count
+from rmlab.engine.blow import paragraphs
+from rmlab.engine.dice import Floats
+from rmlab.engine.grid import grid
+from rmlab.engine.odds import odds
+from rmlab.engine.wounding import count
 from rmlab.errors import InputError
 from rmlab.fight.duel import ROUNDS, FighterLike, fight_source
 from rmlab.fight.fighter import as_fighter, built_in_roster
 from rmlab.fight.simulate import Z95, Arena
 from rmlab.rules.armor import armor_name
-from rmlab.rules.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, given_rules
 from rmlab.tables.model import ARMOR_TYPES
 
 RANKS, DISTANCES, OB, DB = (2, 5, 10, 20, 30), (25, 75, 150, 250), 20, 30

@@ -8,16 +8,16 @@ from pathlib import Path
 import polars as pl
 
 from rmlab import limits
-from rmlab.attack import contradictions
-from rmlab.attack.headings import heading_key, headings
-from rmlab.attack.odds import RESULTS
-from rmlab.attack.scenarios import REQUIRED, clean_values, slip_for
-from rmlab.attack.totals import FLAT, TOTALS, flat_bonus
-from rmlab.attack.typed import places, tidy_cells
+from rmlab.engine import contradictions
+from rmlab.engine.headings import heading_key, headings
+from rmlab.engine.odds import RESULTS
+from rmlab.engine.scenarios import REQUIRED, clean_values, slip_for
+from rmlab.engine.totals import FLAT, TOTALS, flat_bonus
+from rmlab.engine.typed import places, tidy_cells
 from rmlab.errors import InputError, quote
 from rmlab.names import is_remark
-from rmlab.rules.columns import COLUMNS
-from rmlab.rules.value import Rules
+from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.value import Rules
 from rmlab.tables.readers.lines import column_letters, is_failed
 from rmlab.tables.readers.sheet import Block, read_blocks
 

@@ -17,16 +17,16 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.attack.bonuses import CASE, prepare
-from rmlab.attack.cases import distinct_cases
-from rmlab.attack.dice import Dice, Floats, Ints
-from rmlab.attack.odds import prepared_odds
-from rmlab.attack.scenarios import clean
+from rmlab.engine.bonuses import CASE, prepare
+from rmlab.engine.cases import distinct_cases
+from rmlab.engine.dice import Dice, Floats, Ints
+from rmlab.engine.odds import prepared_odds
+from rmlab.engine.scenarios import clean
 from rmlab.errors import InputError
+from rmlab.rulekit.rounding import HAIR
+from rmlab.rulekit.settings import Setting, walk
 from rmlab.rules import breaking
-from rmlab.rules.declare import Setting, walk
-from rmlab.rules.rounding import HAIR
-from rmlab.rules.value import Rules
+from rmlab.ruleset.value import Rules
 from rmlab.workbench.compare import mean_in
 
 # These act on the results by total. Any other setting can reach an attack only through its bonuses and its case.

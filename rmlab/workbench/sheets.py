@@ -8,7 +8,7 @@ import polars as pl
 from rmlab import limits
 from rmlab.errors import InputError
 from rmlab.files import PathLike, as_path, write_bytes
-from rmlab.rules.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, given_rules
 from rmlab.workbench.scenario_sheet import read_scenario_sheet
 
 # A spreadsheet runs a cell that starts like a formula. Where it splits at semicolons or tabs it does not see our quotes,

@@ -8,14 +8,14 @@ from typing import Any
 
 import polars as pl
 
-from rmlab.attack.bonuses import prepare
-from rmlab.attack.scenarios import check_names, clean
+from rmlab.engine.bonuses import prepare
+from rmlab.engine.scenarios import check_names, clean
 from rmlab.errors import InputError, named, quote
 from rmlab.names import key
-from rmlab.rules.changes import find
-from rmlab.rules.declare import Setting, walk
-from rmlab.rules.rounding import HAIR
-from rmlab.rules.value import Rules, given_rules
+from rmlab.rulekit.rounding import HAIR
+from rmlab.rulekit.settings import Setting, walk
+from rmlab.ruleset.changes import find
+from rmlab.ruleset.value import Rules, given_rules
 from rmlab.workbench.compare import METRICS, eager, mean_of
 from rmlab.workbench.search import DECIMALS, ON_RESULTS, Search
 

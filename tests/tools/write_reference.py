@@ -3,11 +3,11 @@
 import json
 
 import rmlab as rm
-from rmlab.attack.odds import RESULTS
+from rmlab.engine.odds import RESULTS
 from rmlab.fight.fighter import FIELDS
 from rmlab.files import HOME
-from rmlab.rules.columns import COLUMNS
-from rmlab.rules.declare import bare, entry_kind, fields, walk
+from rmlab.rulekit.settings import bare, entry_kind, fields, walk
+from rmlab.rules.book import COLUMNS
 from rmlab.views.charts import VIEWS
 
 PATH = HOME / "docs" / "reference.md"

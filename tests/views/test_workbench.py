@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.rules.declare import walk
+from rmlab.rulekit.settings import walk
 from rmlab.views.workbench import CHARTS
 from tests.workbench.test_aims import EXAMPLE
 from tests.workbooks import workbook

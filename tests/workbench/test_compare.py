@@ -5,7 +5,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import rmlab as rm
-from rmlab.attack.odds import RESULTS
+from rmlab.engine.odds import RESULTS
 from tests.helpers import one, with_table
 from tests.oracle import open_roll
 

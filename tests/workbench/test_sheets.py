@@ -9,8 +9,8 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.attack.headings import heading_key
-from rmlab.rules.columns import COLUMNS
+from rmlab.engine.headings import heading_key
+from rmlab.rules.book import COLUMNS
 from rmlab.workbench.sheets import write_sheet
 from tests.workbooks import SUFFIXES, Formula, Merged, Percent, workbook
 

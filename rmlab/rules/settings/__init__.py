@@ -7,12 +7,12 @@ from pydantic import model_validator
 
 from rmlab.errors import hint, quote
 from rmlab.names import key
-from rmlab.rules.declare import Named, Section
+from rmlab.rulekit.settings import Named, Section
 from rmlab.rules.settings.attack import Armor, Attack, Breaking, Criticals, Range, Ranks
 from rmlab.rules.settings.character import Categories, Channeling, Clock, Costs, Maneuvers, MartialArts, SpellLists
 from rmlab.rules.settings.round import Activity, Defense, Fight, Modifiers, Parry, Wounds
-from rmlab.rules.settings.weapons import Weapon
 from rmlab.tables.known import firm_names
+from rmlab.tables.weapon_settings import Weapon
 
 
 class Settings(Section):

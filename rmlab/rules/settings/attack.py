@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import field_validator, model_validator
 
-from rmlab.rules.declare import Named, Section, about, bonus, number
+from rmlab.rulekit.settings import Named, Section, about, bonus, number
 from rmlab.tables.model import TOP
 
 

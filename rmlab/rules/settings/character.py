@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, field_validator
 
-from rmlab.rules.declare import Named, Section, about, bonus, number
+from rmlab.rulekit.settings import Named, Section, about, bonus, number
 from rmlab.rules.settings.attack import Progression
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import field_validator
 
-from rmlab.rules.declare import Named, Section, about, bonus, number
+from rmlab.rulekit.settings import Named, Section, about, bonus, number
 from rmlab.rules.settings.attack import Progression
 from rmlab.tables.model import ARMOR_TYPES
 

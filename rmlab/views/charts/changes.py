@@ -6,16 +6,16 @@ from typing import Any
 import altair as alt
 import polars as pl
 
-from rmlab.attack.grid import grid
-from rmlab.attack.odds import RESULTS
-from rmlab.attack.scenarios import clean
+from rmlab.engine.grid import grid
+from rmlab.engine.odds import RESULTS
+from rmlab.engine.scenarios import clean
 from rmlab.errors import InputError, quote
 from rmlab.fight.duel import fight_source
+from rmlab.rulekit.columns import Listed, Number
+from rmlab.rulekit.settings import walk
 from rmlab.rules.armor import armor_name
-from rmlab.rules.changes import find
-from rmlab.rules.column import Listed, Number
-from rmlab.rules.columns import COLUMNS
-from rmlab.rules.declare import walk
+from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.changes import find
 from rmlab.tables.model import ARMOR_TYPES
 from rmlab.views import theme
 from rmlab.views.charts import parts

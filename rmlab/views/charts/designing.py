@@ -5,12 +5,12 @@ from pathlib import Path
 import altair as alt
 import polars as pl
 
-from rmlab.attack.grid import grid
-from rmlab.attack.odds import RESULTS, odds
+from rmlab.engine.grid import grid
+from rmlab.engine.odds import RESULTS, odds
 from rmlab.errors import listing
+from rmlab.rulekit.columns import Choice, WeaponName
 from rmlab.rules.armor import armor_name
-from rmlab.rules.column import Choice, WeaponName
-from rmlab.rules.columns import COLUMNS
+from rmlab.rules.book import COLUMNS
 from rmlab.tables.model import ARMOR_TYPES
 from rmlab.tables.store import USUAL_FOLDER
 from rmlab.views import theme

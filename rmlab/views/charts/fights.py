@@ -8,10 +8,10 @@ from typing import Any
 import altair as alt
 import polars as pl
 
-from rmlab.attack.bonuses import prepare
-from rmlab.attack.grid import grid
-from rmlab.attack.odds import odds
-from rmlab.attack.scenarios import clean
+from rmlab.engine.bonuses import prepare
+from rmlab.engine.grid import grid
+from rmlab.engine.odds import odds
+from rmlab.engine.scenarios import clean
 from rmlab.fight.batch import CAUSES
 from rmlab.fight.defeat import armor_life
 from rmlab.fight.duel import Fights, duel, fight_source
@@ -20,10 +20,10 @@ from rmlab.fight.roster import MELEE, SHOT, Roster
 from rmlab.fight.simulate import share
 from rmlab.fight.tactics import tactics
 from rmlab.files import DATA
+from rmlab.rulekit.columns import Choice, Listed, Number, switch
 from rmlab.rules.armor import armor_name
-from rmlab.rules.column import Choice, Listed, Number, switch
-from rmlab.rules.columns import COLUMNS
-from rmlab.rules.value import Rules
+from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.value import Rules
 from rmlab.tables.model import ARMOR_TYPES
 from rmlab.views import theme
 from rmlab.views.charts import parts

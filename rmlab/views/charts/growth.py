@@ -5,18 +5,18 @@ from itertools import accumulate, cycle, islice
 import altair as alt
 import polars as pl
 
-from rmlab.attack.bonuses import prepare
-from rmlab.attack.grid import grid
-from rmlab.attack.odds import RESULTS, odds
-from rmlab.attack.scenarios import clean, one_scenario
+from rmlab.engine.bonuses import prepare
+from rmlab.engine.grid import grid
+from rmlab.engine.odds import RESULTS, odds
+from rmlab.engine.scenarios import clean, one_scenario
 from rmlab.errors import InputError
 from rmlab.play.training import NUMERALS, degrees
+from rmlab.rulekit.columns import Choice, Listed, Number, switch
 from rmlab.rules import categories
-from rmlab.rules.column import Choice, Listed, Number, switch
-from rmlab.rules.columns import COLUMNS
+from rmlab.rules.book import COLUMNS
 from rmlab.rules.costs import category_costs, prices
 from rmlab.rules.defense import SKILLS
-from rmlab.rules.value import Rules
+from rmlab.ruleset.value import Rules
 from rmlab.views import theme
 from rmlab.views.charts import parts
 from rmlab.views.question import Answer, Drawing, Question, View

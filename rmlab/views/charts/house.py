@@ -3,13 +3,13 @@
 import altair as alt
 import polars as pl
 
-from rmlab.attack.grid import grid
-from rmlab.attack.scenarios import one_scenario
+from rmlab.engine.grid import grid
+from rmlab.engine.scenarios import one_scenario
 from rmlab.play.timeline import timeline
+from rmlab.rulekit.columns import Choice, Number
+from rmlab.rulekit.scenario import Given
 from rmlab.rules import channeling, defense
-from rmlab.rules.column import Choice, Number
-from rmlab.rules.columns import COLUMNS, SPEEDS
-from rmlab.rules.given import Given
+from rmlab.rules.book import COLUMNS, SPEEDS
 from rmlab.views import theme
 from rmlab.views.charts import parts
 from rmlab.views.question import BASE, THESE, Answer, Drawing, Question, View

@@ -7,13 +7,13 @@ import altair as alt
 import numpy as np
 import polars as pl
 
-from rmlab.attack.bonuses import prepare
-from rmlab.attack.dice import Dice
-from rmlab.attack.results import Lookup
-from rmlab.attack.scenarios import one_scenario
+from rmlab.engine.bonuses import prepare
+from rmlab.engine.dice import Dice
+from rmlab.engine.results import Lookup
+from rmlab.engine.scenarios import one_scenario
+from rmlab.rulekit.columns import Number
 from rmlab.rules.armor import armor_name
-from rmlab.rules.column import Number
-from rmlab.rules.columns import COLUMNS
+from rmlab.rules.book import COLUMNS
 from rmlab.tables.model import ARMOR_TYPES, Table
 from rmlab.views import theme
 from rmlab.views.charts import parts

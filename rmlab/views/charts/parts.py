@@ -6,11 +6,11 @@ from typing import Any
 import altair as alt
 import polars as pl
 
-from rmlab.attack.grid import is_many
-from rmlab.attack.odds import RESULTS
+from rmlab.engine.grid import is_many
+from rmlab.engine.odds import RESULTS
 from rmlab.rules.armor import armor_groups, armor_name
-from rmlab.rules.changes import find
-from rmlab.rules.provenance import provenance
+from rmlab.ruleset.changes import find
+from rmlab.ruleset.provenance import provenance
 from rmlab.tables.model import GROUP_SIZE
 from rmlab.views import theme
 from rmlab.views.question import BASE, THESE, Question

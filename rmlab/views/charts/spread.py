@@ -4,11 +4,11 @@ import altair as alt
 import numpy as np
 import polars as pl
 
-from rmlab.attack.bonuses import prepare
-from rmlab.attack.dice import Floats
-from rmlab.attack.outcomes import reached
-from rmlab.attack.results import Lookup
-from rmlab.attack.scenarios import one_scenario
+from rmlab.engine.bonuses import prepare
+from rmlab.engine.dice import Floats
+from rmlab.engine.outcomes import reached
+from rmlab.engine.results import Lookup
+from rmlab.engine.scenarios import one_scenario
 from rmlab.views import theme
 from rmlab.views.charts import parts
 from rmlab.views.question import BASE, THESE, Answer, Drawing, Question, View

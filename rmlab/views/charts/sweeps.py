@@ -10,14 +10,14 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.attack.grid import grid, is_many
-from rmlab.attack.odds import RESULTS, odds
+from rmlab.engine.grid import grid, is_many
+from rmlab.engine.odds import RESULTS, odds
 from rmlab.errors import InputError, listing
-from rmlab.rules.changes import find
-from rmlab.rules.column import Choice, Number
-from rmlab.rules.columns import COLUMNS
-from rmlab.rules.declare import Travel
-from rmlab.rules.value import Rules
+from rmlab.rulekit.columns import Choice, Number
+from rmlab.rulekit.settings import Travel
+from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.changes import find
+from rmlab.ruleset.value import Rules
 from rmlab.views import theme
 from rmlab.views.charts import parts
 from rmlab.views.question import BASE, THESE, Answer, Drawing, Question, View

@@ -1,0 +1,47 @@
+"""A sheet's Total OB and Total DB. They hold what ranks, stats and a shield give, so the flat bonus is the rest."""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from rmlab.engine.bonuses import prepare
+from rmlab.engine.odds import RESULTS
+from rmlab.errors import quote
+from rmlab.rulekit.columns import Number
+from rmlab.rules import defense
+from rmlab.ruleset.value import Rules
+from rmlab.tables.readers.sheet import Block
+
+FLAT = {"total_ob": "ob", "total_db": "db"}
+TOTALS = {name: Number(name, RESULTS[name].label, RESULTS[name].description) for name in FLAT}
+# The columns that a character sheet counts in each total.
+COUNTED = {
+    "total_ob": ("ob", "weapon", "ranks", "category_ranks", "attacker_st", "attacker_ag", "attacker_sd"),
+    "total_db": defense.OWN_COLUMNS,
+}
+# With those that say which attack it is. Every other column is a circumstance.
+_STANDING = {*COUNTED["total_ob"], *COUNTED["total_db"], "distance", "lore"}
+
+
+def flat_bonus(
+    total: pl.Series, scenarios: pl.DataFrame, rules: Rules, block: Block, where: Mapping[str, int]
+) -> pl.Series:
+    """The `ob` or `db` with which each of some checked scenarios has the total that its row of the sheet gives."""
+    name, flat = total.name, FLAT[total.name]
+    given = scenarios.get_column(flat, default=pl.repeat(None, len(total), dtype=pl.Float64, eager=True))
+    whole = prepare(scenarios, rules)[name]
+    standing = prepare(scenarios.select(each for each in scenarios.columns if each in _STANDING), rules)[name]
+    # The totals that we work out are rounded, and a sheet's need not be.
+    agrees = ((total - whole).abs() <= 0.5) | ((total - standing).abs() <= 0.5)
+    differs, unclear = ~agrees & given.is_not_null(), ~agrees & (whole != standing)
+    if (refused := (differs | unclear).fill_null(False)).any():
+        row, label = refused.arg_true()[0], flat.upper()
+        problem = (
+            f"is not the {whole[row]} that the row's {label} and its other cells add up to; clear one of the two"
+            if differs[row]
+            else f"may or may not hold the {whole[row] - standing[row]:+} of the row's circumstances, such as position or "
+            f"cover; head the column {label} for a bonus that every other column is added to"
+        )
+        raise block.refuse(f"{name} {quote(block.cells(where[name])[row])} {problem}", where[name], row)
+    rest = pl.when(agrees & (whole != standing)).then(0).otherwise(total - standing)
+    return pl.select(pl.coalesce(given, rest).alias(flat)).to_series()

@@ -1,0 +1,151 @@
+"""Rule files: finding, reading and ordering the layers of a rule set."""
+
+import os
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from rmlab import limits
+from rmlab.errors import InputError, hint, quote
+from rmlab.files import DATA, PathLike, as_path, check_format, read_toml
+from rmlab.names import key, match
+from rmlab.ruleset.aims import Aim, read_aims
+
+FORMAT = 1
+BASE = "rmss"
+HOUSE_RULES = ("ars-certo", "aernth")
+BUILT_IN = (BASE, *HOUSE_RULES)
+_DEEPEST = 30
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One rule file: what it builds on, the tables that it names, and the settings that it changes."""
+
+    path: Path
+    name: str
+    extends: tuple[str, ...]
+    tables: tuple[Path, ...]
+    changes: dict[str, Any]
+    aims: tuple[Aim, ...]
+    asked_for: bool = False
+
+    @property
+    def built_in(self) -> str | None:
+        return self.path.stem if self.path.parent == DATA / "rules" and self.path.stem in BUILT_IN else None
+
+
+def stack(sources: Iterable[PathLike | Layer]) -> list[Layer]:
+    """The layers in the order in which they apply.
+
+    A file's parent is not applied again if an earlier file already stands on it, which would undo that file's changes.
+    """
+    applied: list[Layer] = []
+
+    def apply(sources: Iterable[PathLike | Layer], children: tuple[Layer, ...]) -> None:
+        done = {layer.path for layer in applied} | {built_in(BASE).path} if children else set()
+        for source in sources:
+            layer = source if isinstance(source, Layer) else _find(source, children[-1] if children else None)
+            if any(layer.path == child.path for child in children):
+                chain = " → ".join(child.path.name for child in (*children, layer))
+                raise InputError(f"rule files extend each other in a cycle: {chain}; remove one `extends`")
+            if len(applied) + len(children) >= limits.LAYERS:
+                raise InputError(f"a rule set can have at most {limits.LAYERS} layers")
+            if layer.path not in done:
+                apply(layer.extends, (*children, layer))
+                applied.append(replace(layer, asked_for=not children))
+
+    apply(sources, ())
+    return applied
+
+
+def house_rules(stack: Iterable[Layer]) -> tuple[str, ...]:
+    """The built-in house rules among some layers, in order."""
+    return tuple(dict.fromkeys(layer.built_in for layer in stack if layer.built_in in HOUSE_RULES))
+
+
+@cache
+def built_in(name: str) -> Layer:
+    return read(DATA / "rules" / f"{name}.toml")
+
+
+@cache
+def base_files() -> list[dict[str, Any]]:
+    """What every rule set starts from: the house rules' numbers, switched off by RMSS, the weapons and our reconstructions."""
+    files = [DATA / "weapons.toml", *sorted((DATA / "reconstructions").glob("*.toml"))]
+    return [
+        *(built_in(name).changes for name in (*HOUSE_RULES, BASE)),
+        *(tomllib.loads(f.read_text("utf-8")) for f in files),
+    ]
+
+
+def _find(source: PathLike, child: Layer | None) -> Layer:
+    if isinstance(source, str) and (name := match(source, BUILT_IN)):
+        return built_in(name)
+    path = (child.path.parent if child else Path()) / as_path(source, "a rule set")
+    if os.path.isfile(path):  # noqa: PTH113 - unlike Path's, this is False for a name too long to exist
+        return read(path.resolve())
+    where = f"{child.path}: " if child else ""
+    if path.suffix.lower() == ".toml" or not isinstance(source, str):
+        raise InputError(f"{where}there is no rule file {path}")
+    advice = hint(source, BUILT_IN)
+    raise InputError(
+        f"{where}rule set {quote(source)} is unknown; {advice}" + ("" if "?" in advice else ", or a .toml file")
+    )
+
+
+def read(path: Path) -> Layer:
+    return parse(read_toml(path), path)
+
+
+def parse(content: dict[str, Any], path: Path) -> Layer:
+    changes = dict(content)
+    _each_once(changes, path, "", {})
+    head = {
+        key(name): changes.pop(name)
+        for name in list(changes)
+        if key(name) in ("format", "name", "extends", "tables", "aims")
+    }
+    check_format(path, head.get("format", FORMAT), FORMAT)
+    name = head.get("name", path.stem)
+    if not isinstance(name, str):
+        raise InputError(f"{path}: name is {quote(name)}; it must be text in quotes")
+    tables = tuple(path.parent / as_path(entry, f"{path}: tables") for entry in _texts(path, head, "tables"))
+    return Layer(
+        path,
+        name.strip() or path.stem,
+        _texts(path, head, "extends"),
+        tables,
+        changes,
+        read_aims(head.get("aims", []), path),
+    )
+
+
+def _each_once(section: dict[str, Any], path: Path, above: str, seen: dict[str, str]) -> None:
+    """TOML refuses a name that comes twice, but not one that comes in two spellings, of which one would be dropped."""
+    if above.count(".") > _DEEPEST:
+        raise InputError(f"{path}: {quote(above)} is no setting; none has so many dots in its name")
+    for name, value in section.items():
+        dotted = above + name
+        if isinstance(value, dict):
+            _each_once(value, path, f"{dotted}.", seen)
+            continue
+        if key(dotted) in seen:
+            raise InputError(
+                f"{path} gives both {quote(seen[key(dotted)])} and {quote(dotted)}; spell them alike, or keep one"
+            )
+        seen[key(dotted)] = dotted
+        for entry in value if isinstance(value, list) else ():
+            if isinstance(entry, dict):
+                _each_once(entry, path, f"{dotted}.", {})
+
+
+def _texts(path: Path, head: dict[str, Any], name: str) -> tuple[str, ...]:
+    value = head.get(name, [])
+    entries = value if isinstance(value, list) else [value]
+    if not all(isinstance(entry, str) for entry in entries):
+        raise InputError(f"{path}: {name} is {quote(value)}; it must be a name in quotes, or a list of them")
+    return tuple(entries)
