@@ -52,6 +52,30 @@ AIMS = 100
 AIM_SCENARIOS = 20_000_000
 AIM_FIGHTS = 20_000_000
 
+# House rules
+HOUSE_RULES = 100
+# The numbers of one rule.
+HOUSE_NUMBERS = 50
+HOUSE_CHANCES = 8
+# The largest results that a formula may give.
+FORMULA_BONUS = 100_000
+FORMULA_HITS = 1_000_000_000
+FORMULA_LENGTH = 1_000
+# The brackets inside one another, and the steps that each build on the last.
+FORMULA_DEPTH = 50
+# The steps of a formula as Polars runs it, where a part that is needed twice counts twice.
+FORMULA_STEPS = 2_000
+# The largest number that a formula may hold or read, and the smallest above 0 that it may hold.
+FORMULA_NUMBER = 1_000_000_000
+FORMULA_FRACTION = 0.000_001
+FORMULA_DICE = 30
+FORMULA_SIDES = 1_000
+# The ways in which dice may fall in one scenario: in one step of a formula, and summed over its steps.
+FORMULA_COMBINATIONS = 1_000_000
+FORMULA_COMBINATIONS_IN_ALL = 5_000_000
+# The results of a formula's dice, summed over the scenarios.
+FORMULA_OUTCOMES = 20_000_000
+
 # Files
 FILE_BYTES = 2_000_000
 TEXT_LINES = 250_000
