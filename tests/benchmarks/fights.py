@@ -26,7 +26,7 @@ def run():
     print(
         f"100,000 duels of {rounds:.1f} rounds: {small:.2f} s; the plain simulator takes {plain * 1000:.2f} ms for each"
     )
-    held = report("  times faster", plain * 100_000 / small, at_least=50) & report(
+    held = report("  times faster", plain * 100_000 / small, at_least=200) & report(
         "  ten times the fights, times as long", large / small, at_most=12
     )
     return held & report(

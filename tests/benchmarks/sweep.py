@@ -2,6 +2,7 @@
 
 import time
 from functools import cache
+from itertools import count
 
 import icepool
 
@@ -11,6 +12,7 @@ from tests.benchmarks.timing import report, seconds
 
 BOWS = ["long bow", "short bow", "heavy crossbow", "sling", "javelin"]
 SAMPLE = 40
+_TIMINGS = count()
 
 
 def with_icepool(rules):
@@ -58,9 +60,15 @@ def with_icepool(rules):
     return answer
 
 
-def compare(name, sweep, **target):
+def seconds_after_tune(sweep, rules):
+    """The time to tune some rules and work a sweep out. No two runs have equal rules, so none finds a cached answer."""
+    rules = rules.tune({"armor.magic_base": next(_TIMINGS)})
+    return seconds(lambda run: rm.odds(sweep, rules.tune({"armor.base": run})), repeats=25)
+
+
+def compare(name, sweep):
     both = rm.Rules.load("ars-certo", "aernth")
-    ours = seconds(lambda run: rm.odds(sweep, both.tune({"armor.base": run})), repeats=25)
+    ours = seconds_after_tune(sweep, both)
     rules = both.tune({"armor.base": 12})
     sample = rm.odds(sweep, rules).sample(SAMPLE, seed=1).to_dicts()
     answer = with_icepool(rules)
@@ -71,22 +79,25 @@ def compare(name, sweep, **target):
         answer(row)
     theirs = (time.perf_counter() - start) / SAMPLE
     print(f"{name}: {sweep.height:,} scenarios in {ours * 1000:.1f} ms; icepool takes {theirs * 1000:.2f} ms for each")
-    return report("  times faster than icepool", theirs * sweep.height / ours, **target)
+    return report("  times faster than icepool", theirs * sweep.height / ours, at_least=3000)
 
 
-def run():
+def sweeps():
+    """A sweep over many weapons and one over a few, each under its description."""
     armor = {"at": range(1, 21), "ranks": range(25), "db": 20}
     weapons = [
         name
         for name, weapon in rm.Rules.load().settings.weapons.items()
-        if weapon.rate and weapon.kind in ("melee", "missile")
+        if weapon.rate and weapon.kind in ("melee", "missile") and name != "shuriken"
     ]
-    compare(
-        "25 weapons × 20 ATs × 25 ranks × 2 distances",
-        rm.grid(weapon=[w for w in weapons if w != "shuriken"][:25], **armor, distance=[1, 3]),
-    )
-    return compare(
-        "5 weapons × 20 ATs × 25 ranks × 10 distances",
-        rm.grid(weapon=BOWS, **armor, distance=range(20, 201, 20)),
-        at_least=2000,
-    )
+    return {
+        "25 weapons × 20 ATs × 25 ranks × 2 distances": rm.grid(weapon=weapons[:25], **armor, distance=[1, 3]),
+        "5 weapons × 20 ATs × 25 ranks × 10 distances": rm.grid(weapon=BOWS, **armor, distance=range(20, 201, 20)),
+    }
+
+
+def run():
+    held = True
+    for name, sweep in sweeps().items():
+        held &= compare(name, sweep)
+    return held
