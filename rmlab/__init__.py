@@ -26,10 +26,11 @@ if TYPE_CHECKING:
     from rmlab.views.upload import upload
     from rmlab.views.workbench import bench
     from rmlab.workbench.aims import check_aims
-    from rmlab.workbench.compare import compare, split
+    from rmlab.workbench.compare import compare
     from rmlab.workbench.design import design
     from rmlab.workbench.impact import impact
     from rmlab.workbench.sheets import read_scenarios
+    from rmlab.workbench.split import split
     from rmlab.workbench.tuning import sensitivity, solve
 
 # Each name is imported on first use. So a script loads neither Altair nor Jupyter unless it draws, and the command is
@@ -65,7 +66,7 @@ _HOMES = {
     "show": "rmlab.views.table",
     "skirmish": "rmlab.fight.duel",
     "solve": "rmlab.workbench.tuning",
-    "split": "rmlab.workbench.compare",
+    "split": "rmlab.workbench.split",
     "tactics": "rmlab.fight.tactics",
     "upload": "rmlab.views.upload",
 }

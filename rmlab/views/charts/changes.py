@@ -22,8 +22,9 @@ from rmlab.views.charts import parts
 from rmlab.views.charts.fights import FIGHTS, SEED
 from rmlab.views.charts.sweeps import MEASURE
 from rmlab.views.question import Answer, Drawing, Question, View
-from rmlab.workbench.compare import compare, split
+from rmlab.workbench.compare import compare
 from rmlab.workbench.impact import impact
+from rmlab.workbench.split import split
 from rmlab.workbench.tuning import sensitivity, solve
 
 _MOST_BARS, _MOST_ROWS = 12, 60

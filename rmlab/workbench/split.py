@@ -1,0 +1,89 @@
+"""Which setting makes the difference: a change of rules, shared among the settings that differ."""
+
+import math
+from dataclasses import replace
+from itertools import combinations
+
+import polars as pl
+
+from rmlab import limits
+from rmlab.errors import InputError, named
+from rmlab.ruleset.value import Rules, given_rules
+from rmlab.workbench.compare import METRICS, eager, mean_of
+
+
+def split(
+    scenarios: pl.DataFrame | pl.LazyFrame, before: Rules | None, after: Rules | None, *, metric: str = "mean_hits"
+) -> pl.DataFrame:
+    """The change in a metric's mean over the frame, shared among the settings that differ. The parts add up to the whole.
+
+    Each `part` is that setting's Shapley value: what it adds, averaged over every order of making the changes.
+
+    >>> import rmlab as rm
+    >>> parts = split(rm.grid(weapon="mace", at=13, ob=120), None, rm.Rules.load("ars-certo", "aernth"))
+    >>> parts.filter(pl.col("part") != 0)["setting"].to_list()
+    ['armor.absorbs', 'breaking.enabled']
+    """
+    frame, old, new, metric = (
+        eager(scenarios, "split"),
+        given_rules(before),
+        given_rules(after),
+        named("metric", metric, METRICS),
+    )
+    differences = old.diff(new)
+    # What makes sense only as a whole changes as one: the tables, the ordered wear thresholds, and a list of categories.
+    groups: dict[str, list[str]] = {}
+    for name, pair in differences.items():
+        whole = next(
+            (start for start in ("tables", "armor.bypass", "categories.groups") if name.startswith(f"{start}.")), name
+        )
+        if None not in pair:
+            groups.setdefault(whole, []).append(name)
+    start, means = old.with_entries_of(new), dict[frozenset[str], float]()
+
+    def mean(changed: frozenset[str]) -> float:
+        if changed not in means:
+            rules = start.on(new.tables) if "tables" in changed else start
+            steps = [
+                step
+                for step in dict.fromkeys((*new.steps, *old.steps))
+                if step in (new if f"steps.{step.name}" in changed else old).steps
+            ]
+            tuned = {
+                name: differences[name][1]
+                for group in changed
+                for name in groups[group]
+                if not name.startswith(("tables.", "steps."))
+            }
+            means[changed] = mean_of(frame, replace(rules, steps=tuple(steps)).tune(tuned), metric)
+        return means[changed]
+
+    every = frozenset(groups)
+    idle = frozenset(
+        name for name in groups if mean(frozenset([name])) == mean(frozenset()) and mean(every - {name}) == mean(every)
+    )
+    # Settings that do nothing alone, first or last, may still do something together.
+    idle = idle if mean(idle) == mean(frozenset()) and mean(every - idle) == mean(every) else frozenset()
+    active = [name for name in groups if name not in idle]
+    if len(active) > limits.SPLIT_SETTINGS:
+        raise InputError(
+            f"{len(active)} settings change these scenarios; the limit for a split is {limits.SPLIT_SETTINGS}"
+        )
+    if frame.height * 2 ** len(active) > limits.SPLIT_ATTACKS:
+        raise InputError(
+            f"a split among {len(active)} settings takes at most {limits.SPLIT_ATTACKS // 2 ** len(active):,} scenarios, "
+            f"not {frame.height:,}; use a sample of them"
+        )
+    parts = dict.fromkeys(groups, 0.0)
+    for name in active:
+        for size in range(len(active)):
+            weight = 1 / (len(active) * math.comb(len(active) - 1, size))
+            for others in map(frozenset, combinations([other for other in active if other != name], size)):
+                parts[name] += weight * (mean(others | {name}) - mean(others))
+    shown = {name: differences.get(name, ("as before", "as after")) for name in groups}
+    rows = [
+        (name, *(str(value).lower() if isinstance(value, bool) else str(value) for value in shown[name]), part)
+        for name, part in parts.items()
+    ]
+    schema = {"setting": pl.String, "before": pl.String, "after": pl.String, "part": pl.Float64}
+    return pl.DataFrame(rows, schema, orient="row").sort(pl.col("part").abs(), descending=True, maintain_order=True)
