@@ -1,36 +1,64 @@
 """What a change of rules does: before and after, and in points of OB."""
 
+from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from rmlab import limits
 from rmlab.engine.bonuses import prepare
-from rmlab.engine.cases import Measure, expect
-from rmlab.engine.dice import Floats, Ints
-from rmlab.engine.odds import RESULTS, THROUGH, one_result, prepared_odds
+from rmlab.engine.odds import RESULTS, one_result, prepared_odds
 from rmlab.engine.scenarios import clean, schema_of, with_results
 from rmlab.engine.sizes import Frame, at_most
-from rmlab.errors import InputError
+from rmlab.errors import InputError, named
 from rmlab.ruleset.value import Rules, given_rules
+from rmlab.workbench.worth import ob_equivalent
 
-_HITS = (Measure("hits", THROUGH * pl.col("hits"), 1),)
-# No roll that a float can tell from never reaches the table from further below than this.
-_FURTHEST = 1 << 13
 METRICS = [name for name in RESULTS if name != "in_range"]
 
 
-def compare(scenarios: Frame, before: Rules | None, after: Rules | None) -> Frame:
-    """The same rows with each result as X_before, X_after and X_change, and `ob_equivalent`.
+def compare(scenarios: Frame, before: Rules | None, after: Rules | None, *, metric: str = "mean_hits") -> Frame:
+    """What a change of rules does to each attack, and what that is worth in OB. The odds are exact.
 
-    That is the OB that would move `mean_hits` as much under `before`, between whole points, or null if no OB can.
+    Parameters
+    ----------
+    scenarios
+        A Polars frame, eager or lazy, with an attack in each row, such as `grid` or `read_scenarios` makes.
+    before, after
+        The two rule sets. None is base RMSS.
+    metric
+        The result column by which the change is valued. A rule about criticals may be worth nothing in "mean_hits"
+        and much in "p_out", the chance to end the fight.
 
+    Returns
+    -------
+    DataFrame or LazyFrame
+        The same rows, with each result X of `odds` as X_before, X_after and X_change, and with `ob_equivalent`.
+
+        That is the OB that would move `metric` as much under `before`, read between whole points. It is 0 if the
+        metric does not change, and null if no OB can change it so, as with "p_fumble" or past the top of the table.
+        Where several would, as with "p_a", which rises and then falls, it is the one nearest to 0.
+
+    Examples
+    --------
     >>> import rmlab as rm
-    >>> change = rm.compare(rm.grid(weapon="broadsword", at=[1, 13], ob=60), None, rm.Rules.load("ars-certo"))
-    >>> change["ob_equivalent"].round().to_list()
+    >>> swings, ars = rm.grid(weapon="broadsword", at=[1, 13], ob=60), rm.Rules.load("ars-certo")
+    >>> rm.compare(swings, None, ars)["ob_equivalent"].round().to_list()
     [0.0, -30.0]
+
+    A rule that turns every E critical into a D leaves the hits alone, but ends fewer fights.
+
+    >>> def no_e(results):
+    ...     return results.with_columns(pl.col("critical").str.replace("^E", "D"))
+    >>> swing, milder = rm.grid(weapon="broadsword", at=1, ob=60), rm.Rules.load().with_step(no_e)
+    >>> [round(rm.compare(swing, None, milder, metric=name)["ob_equivalent"][0]) for name in ("mean_hits", "p_out")]
+    [0, -9]
     """
+    return compare_by(scenarios, before, after, {"ob_equivalent": named("metric", metric, METRICS)})
+
+
+def compare_by(scenarios: Frame, before: Rules | None, after: Rules | None, worths: Mapping[str, str]) -> Frame:
+    """As `compare`, with several worths in OB. `worths` has each one's column, and the metric that it goes by."""
     old, new = given_rules(before), given_rules(after)
     schema: dict[str, Any] = {}
     for name, result in RESULTS.items():
@@ -52,43 +80,14 @@ def compare(scenarios: Frame, before: Rules | None, after: Rules | None) -> Fram
                 now[name].alias(f"{name}_after"),
                 change.alias(f"{name}_change"),
             ]
-        worth = ob_equivalent(prepared, was["mean_hits"].to_numpy(), now["mean_hits"].to_numpy(), old)
-        return pl.DataFrame([*columns, pl.Series("ob_equivalent", worth, nan_to_null=True)])
+        for column, metric in worths.items():
+            columns.append(ob_equivalent(prepared, was[metric], now[metric], old).alias(column))
+        return pl.DataFrame(columns)
 
     answer: Frame = with_results(
-        at_most(scenarios, limits.COMPARED_ROWS, "compare"), schema | {"ob_equivalent": pl.Float64}, work
+        at_most(scenarios, limits.COMPARED_ROWS, "compare"), schema | dict.fromkeys(worths, pl.Float64), work
     )
     return answer
-
-
-def ob_equivalent(prepared: pl.DataFrame, start: Floats, target: Floats, rules: Rules) -> Floats:
-    """Double the shift until the mean passes the target, halve back to two neighbouring points, and interpolate."""
-    slack = 1e-11 * np.maximum(start, target)
-    sign, worth = np.sign(target - start).astype(np.int64), np.where(np.abs(target - start) <= slack, 0, np.nan)
-    # No penalty brings a mean right down to 0, since the roll is open-ended.
-    rows = np.flatnonzero(np.isnan(worth) & prepared["in_range"].to_numpy() & (target > 0))
-    near, near_mean, far, far_mean = (
-        np.zeros(len(start), np.int64),
-        start.copy(),
-        np.zeros(len(start), np.int64),
-        np.zeros(len(start)),
-    )
-
-    def probe(rows: Ints, shift: Ints) -> None:
-        shifted = prepared[rows].with_columns(pl.col("net") + pl.Series(shift * sign[rows]))
-        mean = expect(shifted, _HITS, rules)["hits"]
-        passed = sign[rows] * (mean - target[rows]) >= -slack[rows]
-        far[rows[passed]], far_mean[rows[passed]] = shift[passed], mean[passed]
-        near[rows[~passed]], near_mean[rows[~passed]] = shift[~passed], mean[~passed]
-
-    while len(seeking := rows[(far[rows] == 0) & (near[rows] < _FURTHEST + 4 * limits.BONUS)]):
-        probe(seeking, np.maximum(near[seeking] * np.where(near[seeking] < 256, 2, 16), 8))
-    rows = rows[far[rows] > 0]
-    while len(wide := rows[far[rows] - near[rows] > 1]):
-        probe(wide, (near[wide] + far[wide]) // 2)
-    between = ((target[rows] - near_mean[rows]) / (far_mean[rows] - near_mean[rows])).clip(0, 1)
-    worth[rows] = sign[rows] * (near[rows] + between)
-    return worth
 
 
 def mean_of(scenarios: pl.DataFrame, rules: Rules, metric: str) -> float:
