@@ -29,6 +29,7 @@ def show(frame: pl.DataFrame, title: str | None = None, *, note: str | None = No
     known = {name: declared.label for name, declared in (COLUMNS | RESULTS).items()} | {
         "p": "Chance",
         "ob_equivalent": "Worth in OB",
+        "ob_equivalent_p_out": "Worth in OB, by ending the fight",
     }
     known |= {
         f"{name}_{when}": f"{result.label}, {when}"

@@ -13,21 +13,26 @@ from rmlab.errors import InputError, quote
 from rmlab.fight.duel import fight_source
 from rmlab.rulekit.columns import Listed, Number
 from rmlab.rulekit.settings import walk
-from rmlab.rules.armor import armor_name
+from rmlab.rules.armor import armor_groups, armor_name
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.changes import find
-from rmlab.tables.model import ARMOR_TYPES
+from rmlab.tables.model import ARMOR_TYPES, GROUP_SIZE
 from rmlab.views import theme
 from rmlab.views.charts import parts
 from rmlab.views.charts.fights import FIGHTS, SEED
 from rmlab.views.charts.sweeps import MEASURE
 from rmlab.views.question import Answer, Drawing, Question, View
-from rmlab.workbench.compare import compare
+from rmlab.workbench.compare import compare_by
 from rmlab.workbench.impact import impact
 from rmlab.workbench.split import split
 from rmlab.workbench.tuning import sensitivity, solve
 
 _MOST_BARS, _MOST_ROWS = 12, 60
+# The two worths of a change: each one's column in an export, and the metric that it goes by.
+_WORTHS = {"ob_equivalent": "mean_hits", "ob_equivalent_p_out": "p_out"}
+_BY_HITS, _BY_ENDING = "Worth in OB, by hits", "Worth in OB, by ending the fight"
+# The worth chart's two plots share one x scale, on which the second starts this many armor types after the first.
+_SECOND_PLOT = len(ARMOR_TYPES) + 1.5
 _SETTING = Listed(
     "setting",
     "Setting",
@@ -42,14 +47,16 @@ def _scenarios(question: Question) -> pl.DataFrame:
     return grid(**question.scenario) if question.frame is None else question.frame
 
 
-def _caption(question: Question, *notes: str) -> str:
+def _caption(question: Question, *notes: str, criticals: bool = False) -> str:
     shown = (
         question
         if question.frame is None
         else replace(question, values={n: v for n, v in question.values.items() if n not in COLUMNS})
     )
     counted = [] if question.frame is None else [f"your {question.frame.height:,} scenarios"]
-    return parts.caption(shown, clean(_scenarios(question), question.rules), notes=[*notes, *counted])
+    return parts.caption(
+        shown, clean(_scenarios(question), question.rules), notes=[*notes, *counted], criticals=criticals
+    )
 
 
 def _against(question: Question) -> str:
@@ -70,7 +77,7 @@ def _signed_bars(
 
 def _worth(question: Question) -> Answer:
     scenarios = grid(**question.scenario | {"weapon": question.many("weapon"), "at": ARMOR_TYPES})
-    found = compare(scenarios, question.base, question.rules)
+    found = compare_by(scenarios, question.base, question.rules, _WORTHS)
     rows = found.select(
         "mean_hits_before",
         "mean_hits_after",
@@ -78,31 +85,99 @@ def _worth(question: Question) -> Answer:
         x=pl.Series(map(armor_name, found["at"])),
         series="weapon",
         value="ob_equivalent",
+        worth_p_out="ob_equivalent_p_out",
+        p_out_before="p_out_before",
+        p_out_after="p_out_after",
+        at="at",
     )
-    notes = [_against(question), *["a gap is a change that no OB could make"] * rows["value"].has_nulls()]
-    return Answer(rows, parts.caption(question.but({"at": ()}), clean(scenarios, question.rules), notes=notes))
+    notes = [_against(question)]
+    if rows["value"].has_nulls() or rows["worth_p_out"].has_nulls():
+        notes.append("a gap is a change that no OB could make")
+    cleaned = clean(scenarios, question.rules)
+    return Answer(rows, parts.caption(question.but({"at": ()}), cleaned, notes=notes, criticals=True))
 
 
 def _draw_worth(question: Question) -> Drawing:
-    base = parts.rows().encode(
-        parts.armor_axis(ARMOR_TYPES),
-        alt.Y("value:Q", title="Worth this much OB", scale=parts.held()),
-        parts.series_colour("weapon", question.many("weapon")),
-    )
-    numbers = {"value": "Worth in OB", "mean_hits_before": "Hits before", "mean_hits_after": "Hits after"}
+    """Two plots side by side. They are layers of one chart, since only that can follow the width of its panel."""
+    numbers = {
+        "value": _BY_HITS,
+        "worth_p_out": _BY_ENDING,
+        "mean_hits_before": "Hits before",
+        "mean_hits_after": "Hits after",
+    }
     tips = [
         *parts.tips(series="Weapon", x="Armor"),
-        *(alt.Tooltip(f"{f}:Q", title=t, format=".3~f") for f, t in numbers.items()),
-        *parts.chance_tips(p_crit_change="Change in criticals"),
+        *(alt.Tooltip(f"{field}:Q", title=title, format=".3~f") for field, title in numbers.items()),
+        *parts.chance_tips(
+            p_crit_change="Change in criticals",
+            p_out_before="Chance to end the fight before",
+            p_out_after="Chance to end the fight after",
+        ),
     ]
-    zero = (
-        alt.Chart(alt.InlineData([{"zero": 0}]))
-        .mark_rule(color=theme.INK, strokeDash=[4, 3])
-        .encode(alt.Y("zero:Q", title="Worth this much OB"))
+    # The plots' headings stand where a legend usually does.
+    key = parts.legend(orient="bottom", symbolStrokeWidth=0, symbolSize=110, symbolType="circle")
+    colour = alt.Color("series:N", scale=parts.colours("weapon", question.many("weapon")), legend=key)
+    dot_size = alt.ExprRef("width < 480 ? 10 : 22")
+    layers = []
+    for column, heading, offset in (("value", "In hits", 0), ("worth_p_out", "In ending the fight", _SECOND_PLOT)):
+        base = (
+            parts.rows()
+            .transform_calculate(place=f"datum.at + {offset}")
+            .encode(_across_both_plots(), _worth_axis(column), colour)
+        )
+        layers += [
+            *_worth_backdrop(heading, offset),
+            base.mark_line(strokeWidth=2),
+            parts.targets(base, tips, dot_size),
+        ]
+    return alt.layer(*layers)
+
+
+def _across_both_plots() -> alt.X:
+    """The armor types by number, twice over. Where they do not all fit, each group's first is shown."""
+    places = [at + offset for offset in (0, _SECOND_PLOT) for at in ARMOR_TYPES]
+    at = f"(datum.value % {_SECOND_PLOT})"
+    axis = alt.Axis(
+        values=places,
+        labelExpr=f"width >= 600 || {at} % {GROUP_SIZE} == 1 ? {at} : ''",
+        labelFontSize=10,
+        labelOverlap=False,
+        labelFlush=False,
+        labelPadding=4,
+        grid=False,
+        ticks=False,
+        domain=False,
     )
-    return alt.layer(
-        *parts.armor_bands(ARMOR_TYPES), zero, base.mark_line(strokeWidth=2.4), parts.targets(base, tips, 26)
-    )
+    scale = alt.Scale(domain=[places[0] - 0.5, places[-1] + 0.5], nice=False, zero=False)
+    return alt.X("place:Q", title="Target's armor type", axis=axis, scale=scale)
+
+
+def _worth_axis(column: str) -> alt.Y:
+    """One scale of OB that holds both worths, with room at the top for the names of the armor groups."""
+    low, high = "min(value_low, worth_p_out_low)", "max(value_high, worth_p_out_high)"
+    scale = alt.Scale(domain=[alt.ExprRef(low), alt.ExprRef(f"{high} + 0.08 * ({high} - {low})")])
+    return alt.Y(f"{column}:Q", title="Worth this much OB", scale=scale)
+
+
+def _worth_backdrop(heading: str, offset: float) -> list[alt.Chart]:
+    """What lies behind one plot's lines: the armor groups, its heading, and the line of no change."""
+    left = offset + 0.5
+    groups = [
+        {"place": left + index * GROUP_SIZE, "end": left + (index + 1) * GROUP_SIZE, "tint": tint, "group": name}
+        for index, (name, tint) in enumerate(zip(armor_groups(), theme.ARMOR_GROUPS, strict=True))
+    ]
+    bands = alt.Chart(alt.InlineData(groups)).encode(_across_both_plots(), alt.Fill("tint:N", scale=None))
+    whole = alt.Chart(alt.InlineData([{"place": left, "end": left + len(ARMOR_TYPES), "zero": 0}]))
+    whole = whole.encode(_across_both_plots())
+    # In a narrow plot a group's name has only its first word.
+    names = bands.transform_calculate(name="width < 600 ? split(datum.group, ' ')[0] : datum.group")
+    size = alt.ExprRef("width < 480 ? 8.5 : 10")
+    return [
+        bands.mark_rect(opacity=0.09, aria=False).encode(x2="end:Q"),
+        names.mark_text(align="left", baseline="top", y=4, dx=2, fontSize=size, aria=False).encode(text="name:N"),
+        whole.mark_text(text=heading, align="left", y=-10, fontSize=13, fontWeight="bold", color=theme.INK),
+        whole.mark_rule(color=theme.INK, strokeDash=[4, 3]).encode(_worth_axis("zero"), x2="end:Q"),
+    ]
 
 
 def _style(question: Question) -> str:
@@ -216,7 +291,7 @@ def _listed(question: Question) -> Answer:
     scenarios, measure = _scenarios(question), question.single("measure")
     if scenarios.is_empty():
         raise InputError(f"there are no scenarios to show {quote(measure)} for")
-    found = compare(scenarios, question.base, question.rules)
+    found = compare_by(scenarios, question.base, question.rules, _WORTHS)
     own = next((name for name in scenarios.columns if name not in COLUMNS), None)
     said = pl.col(own).cast(pl.String) if own else pl.format("{} against AT {}", "weapon", "at")
     rows = found.select(
@@ -224,11 +299,14 @@ def _listed(question: Question) -> Answer:
         before=f"{measure}_before",
         value=f"{measure}_after",
         worth="ob_equivalent",
+        worth_p_out="ob_equivalent_p_out",
     )
-    more = [f"the first {_MOST_ROWS} are shown, and all are exported"] * (rows.height > _MOST_ROWS)
+    notes = [f"hollow marks are {question.base}"]
+    if rows.height > _MOST_ROWS:
+        notes.append(f"the first {_MOST_ROWS} are shown, and all are exported")
     return Answer(
         rows.head(_MOST_ROWS).with_columns(far=pl.max_horizontal("before", "value")),
-        _caption(question, f"hollow marks are {question.base}", *more),
+        _caption(question, *notes, criticals=True),
         found,
     )
 
@@ -239,7 +317,8 @@ def _draw_listed(question: Question) -> Drawing:
     tips = [
         *parts.tips(name="Scenario"),
         *(alt.Tooltip(f"{f}:Q", title=t, format=style) for f, t in (("before", "Before"), ("value", "After"))),
-        alt.Tooltip("worth:Q", title="Worth in OB", format="+.1f"),
+        alt.Tooltip("worth:Q", title=_BY_HITS, format="+.1f"),
+        alt.Tooltip("worth_p_out:Q", title=_BY_ENDING, format="+.1f"),
     ]
     base = parts.rows().encode(alt.Y("name:N", title=None, sort=None, axis=alt.Axis(ticks=False)), tooltip=tips)
     now = alt.X("value:Q", title=title, scale=parts.held("far"), axis=alt.Axis(format="~%" if "%" in style else "~f"))
@@ -261,6 +340,7 @@ WORTH = View(
     lambda _: "What is the change worth in OB?",
     {"weapon": "broadsword"},
     shape=("weapon",),
+    held=("value", "worth_p_out"),
 )
 SPLIT = View(
     "The change shared among the settings that differ.",

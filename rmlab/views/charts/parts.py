@@ -147,11 +147,19 @@ def fixed_values(question: Question) -> list[str]:
 
 
 def caption(
-    question: Question, scenarios: pl.DataFrame | None, *, sure: str = "Exact odds", notes: Sequence[str] = ()
+    question: Question,
+    scenarios: pl.DataFrame | None,
+    *,
+    sure: str = "Exact odds",
+    notes: Sequence[str] = (),
+    criticals: bool = False,
 ) -> str:
-    """The line under a title: the rule set, the fixed values, and how sure the numbers are."""
+    """The line under a title: the rule set, the fixed values, and how sure the numbers are.
+
+    It says whose criticals they are if the chosen measure leans on their effects, or if `criticals` is set.
+    """
     fixed = ", ".join(fixed_values(question))
-    criticals = getattr(RESULTS.get(question.values.get("measure", "")), "criticals", False)
+    criticals = criticals or getattr(RESULTS.get(question.values.get("measure", "")), "criticals", False)
     source = (
         f"{sure} on {provenance(scenarios, question.rules, criticals=criticals)}" if scenarios is not None else sure
     )
