@@ -13,6 +13,14 @@ from rmlab.workbench.aims import check_aims
 _MARKS = {True: ("✔ Holds", "#00684a"), False: ("✘ Fails", "#a8321c"), None: ("? Not run", "#5c6570")}
 
 
+def _line(aim: str, holds: bool | None, sure: bool | None, found: str) -> str:
+    verdict, colour = _MARKS[holds]
+    if sure is False:
+        verdict += " (too close to be sure)"
+    detail = "" if holds is None else escape(found)
+    return f'<b style="color:{colour}">{verdict}</b> {escape(aim)} <small>{detail}</small>'
+
+
 class AimsList(w.VBox):  # type: ignore[misc]
     """Exact aims follow the sliders. Those about duels are run on a button."""
 
@@ -37,11 +45,7 @@ class AimsList(w.VBox):  # type: ignore[misc]
         try:
             with watching(lambda done: setattr(self.progress, "value", done)):
                 found = check_aims(self._rules, sampled=sampled)
-            lines = (
-                f'<b style="color:{_MARKS[holds][1]}">{_MARKS[holds][0]}{" (too close to be sure)" * (sure is False)}</b> '
-                f"{escape(aim)} <small>{escape(said) * (holds is not None)}</small>"
-                for aim, holds, sure, said in found.rows()
-            )
+            lines = (_line(*row) for row in found.rows())
             self.list.value = f'<div style="line-height:1.6">{"<br>".join(lines)}</div>'
         except InputError as error:
             self.list.value = problem(error)

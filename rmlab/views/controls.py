@@ -74,7 +74,7 @@ class Several(Control):
         self, values: Sequence[Any], options: Sequence[Any], label: str, say: Callable[[Any], str], slots: int
     ) -> None:
         self.slots = [
-            menu(None, [None, *options], label * (slot == 0), lambda value: "–" if value is None else say(value))
+            menu(None, [None, *options], label if slot == 0 else "", lambda value: "–" if value is None else say(value))
             for slot in range(max(len(values), slots))
         ]
         for slot in self.slots[1:]:
@@ -190,7 +190,8 @@ def make(name: str, span: Any, question: Question) -> Control:
 
 def choices_of(column: Choice, rules: Rules) -> list[Any]:
     choices = column.choices(rules)
-    return [*[None] * (column.usual is None), *(sorted(choices) if isinstance(column, WeaponName) else choices)]
+    listed = sorted(choices) if isinstance(column, WeaponName) else list(choices)
+    return [None, *listed] if column.usual is None else listed
 
 
 def _travel(name: str, span: Any, usual: Travel | None) -> Travel:

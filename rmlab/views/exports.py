@@ -67,10 +67,13 @@ EXPORTS = _file("CSV", ".csv"), _file("Workbook", ".xlsx"), _file("PNG", ".png")
 def rules_code(rules: Rules) -> str:
     """An expression for a rule set, in built-in layers and changes. A step is named, since it is code in the notebook."""
     tables = [relative(path, Path.cwd()) for path in rules.tables.paths]
-    arguments = [*map(repr, rules.built_ins), *[f"tables={tables!r}"] * bool(tables)]
+    arguments = [repr(name) for name in rules.built_ins]
+    if tables:
+        arguments.append(f"tables={tables!r}")
     changes = {".".join(path): value for path, value in rules.own_settings().items()}
     steps = "".join(f".with_step({getattr(step.change, '__name__', 'step')}, {step.name!r})" for step in rules.steps)
-    return f"rm.Rules.load({', '.join(arguments)})" + f".tune({_literal(changes)})" * bool(changes) + steps
+    tuning = f".tune({_literal(changes)})" if changes else ""
+    return f"rm.Rules.load({', '.join(arguments)}){tuning}{steps}"
 
 
 def _literal(value: Any) -> str:
@@ -97,17 +100,16 @@ def panel_code(question: Question, spans: Mapping[str, Any], title: str | None, 
     }
     shown = ", ".join(f"{name!r}: {span!r}" for name, span in spans.items())
     controls = f"{{{shown}}}" if any(span is not None for span in spans.values()) else repr(list(spans))
-    arguments = [
-        repr(view),
-        *(f"{name}={_literal(value)}" for name, value in values.items()),
-        *[f"**{_literal(swept)}"] * bool(swept),
-        f"controls={controls}",
-        "rules=rules",
-    ]
-    arguments += [f"baseline={rules_code(question.baseline)}"] if question.baseline else []
-    arguments += [f"title={title!r}"] * bool(title) + [f"scenarios={scenarios or 'scenarios'}"] * (
-        question.frame is not None
-    )
+    arguments = [repr(view), *(f"{name}={_literal(value)}" for name, value in values.items())]
+    if swept:
+        arguments.append(f"**{_literal(swept)}")
+    arguments += [f"controls={controls}", "rules=rules"]
+    if question.baseline:
+        arguments.append(f"baseline={rules_code(question.baseline)}")
+    if title:
+        arguments.append(f"title={title!r}")
+    if question.frame is not None:
+        arguments.append(f"scenarios={scenarios or 'scenarios'}")
     return (
         f"import rmlab as rm\n\nrules = {rules_code(question.rules)}\nrm.panel(\n"
         + "".join(f"    {each},\n" for each in arguments)

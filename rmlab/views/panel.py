@@ -80,7 +80,7 @@ class Panel(w.VBox):  # type: ignore[misc]
         self._first_picked = self._picked
 
         self.canvas, self.message, self.note, self.aims = ChartWidget(), w.HTML(), w.HTML(), AimsList()
-        outputs = view.outputs or [*[SAVE_RULES] * (not driven), *EXPORTS]
+        outputs = view.outputs or (EXPORTS if driven else (SAVE_RULES, *EXPORTS))
         self.saver = Saver("my chart" if driven else view.saved_as, outputs, self._sound, self._saved)
         self.run, self.reset, self.copy = (
             w.Button(description=label, layout=w.Layout(width="auto")) for label in ("Run", "Reset", "Copy as code")

@@ -98,7 +98,8 @@ def _findings(question: Question) -> Answer:
         for f in checked.findings
         if f.at
     ]
-    state = f"{len(checked.errors):,} error{'s' * (len(checked.errors) != 1)} to settle" if checked.errors else "sound"
+    errors = "error" if len(checked.errors) == 1 else "errors"
+    state = f"{len(checked.errors):,} {errors} to settle" if checked.errors else "sound"
     rows = pl.concat([rows, pl.DataFrame(marks)], how="diagonal")
     return Answer(marked_if_private(rows, [checked.table]), f"{checked.file.name} · {state}")
 
@@ -229,7 +230,7 @@ class Upload(w.VBox):  # type: ignore[misc]
             self._refuse(error)
             return
         self._checked = {each.name: each for each in sorted(found, key=lambda each: (not each.errors, each.name))}
-        self.table.say = lambda name: name + " (has errors)" * bool(self._checked[name].errors)
+        self.table.say = lambda name: f"{name} (has errors)" if self._checked[name].errors else name
         self._quiet = True
         self.table.positions = None
         self.table.offer(list(self._checked))
@@ -259,7 +260,8 @@ class Upload(w.VBox):  # type: ignore[misc]
         except InputError as error:
             self._refuse(error)
             return
-        answer = replace(answer, subtitle=answer.subtitle + " · an example, until you upload your own" * self._sample)
+        if self._sample:
+            answer = replace(answer, subtitle=f"{answer.subtitle} · an example, until you upload your own")
         self.picture = Picture(draw(question), answer, question.view.title(question), fit(question, [answer.rows]))
         with self.canvas.hold_sync():
             self.canvas.spec, self.canvas.state = self.picture.spec, self.picture.state()

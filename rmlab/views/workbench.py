@@ -137,7 +137,7 @@ class Workbench(w.VBox):  # type: ignore[misc]
         self.show.watch(lambda _: self._guarded(self._build_panel))
         self.reset.on_click(lambda _: self._guarded(self._pick))
         self.chooser.observe(self._uploaded, "value")
-        tables = [self.picker.tables.widget] * (len(self.picker.tables.positions or ()) > 1)
+        tables = [self.picker.tables.widget] if len(self.picker.tables.positions or ()) > 1 else []
         rows = [
             [self.picker.rules.widget, *tables, self.reset, self.saver],
             [self.rule.widget, self.part.widget],
@@ -218,9 +218,9 @@ class Workbench(w.VBox):  # type: ignore[misc]
         view, values, controls = CHARTS[self.show.value]
         name, frame = self._scenarios if self._scenarios and view in _TAKE_SCENARIOS else (None, None)
         question: Question = replace(ask(view, self.rules, values), baseline=self.baseline, frame=frame)
-        self.panel = Panel(
-            question, dict.fromkeys([*question.view.controls, *controls * (frame is None)]), None, driven=True
-        )
+        if frame is not None:
+            controls = []
+        self.panel = Panel(question, dict.fromkeys([*question.view.controls, *controls]), None, driven=True)
         self.panel.scenarios_code = name and f"rm.read_scenarios({name!r}, rules)"
         self._holder.children = [self.panel]
 

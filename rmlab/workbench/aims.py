@@ -106,7 +106,9 @@ def _exact(aim: Aim, rules: Rules) -> tuple[bool, bool, str]:
 
     own = measured({name: given[name] for name in rivals if name in given})
     low, high = float(own.min()), float(own.max())
-    holds, found = _within(aim, low, high), f"{measure} is {low:.4g}" + f" to {high:.4g}" * (low != high)
+    holds, found = _within(aim, low, high), f"{measure} is {low:.4g}"
+    if low != high:
+        found += f" to {high:.4g}"
     if rivals:
         other = measured(rivals)
         worst = int(np.argmax(own.max(axis=1) - other.min(axis=1)))
@@ -116,10 +118,9 @@ def _exact(aim: Aim, rules: Rules) -> tuple[bool, bool, str]:
             if shared and aim.over == "each"
             else ""
         )
-        found = (
-            f"{measure} is {own[worst].max():.4g} against {other[worst].min():.4g}"
-            + f" at worst, with {where}" * bool(where)
-        )
+        found = f"{measure} is {own[worst].max():.4g} against {other[worst].min():.4g}"
+        if where:
+            found += f" at worst, with {where}"
     return holds, True, f"{found} (exact)"
 
 

@@ -212,7 +212,8 @@ class Impact:
             for word, column in (("Now", "after"), ("No longer", "before")):
                 if names := shifted.filter(pl.col(column) == standing)["name"].to_list():
                     lines.append(f"{word} {standing}: {'; '.join(names)}.")
-        lines += ["No weapon or armor becomes always best, or never worth taking."] * shifted.is_empty()
+        if shifted.is_empty():
+            lines.append("No weapon or armor becomes always best, or never worth taking.")
         attacks = self.noticed["attacks"].to_numpy()
         soonest, typical = (
             count(int(n), "attack") if np.isfinite(n) else None for n in (attacks[0], attacks[len(attacks) // 2])

@@ -115,7 +115,7 @@ def armor_bands(types: Sequence[int]) -> list[alt.Chart]:
         {
             "x": armor_name(at),
             "tint": group_colour(at),
-            "group": names[(at - 1) // GROUP_SIZE] * (at in starts.values()),
+            "group": names[(at - 1) // GROUP_SIZE] if at in starts.values() else "",
         }
         for at in types
     ]
@@ -216,4 +216,4 @@ def compared_lines(
 
 def ours(what: str, reconstructed: bool) -> str:
     """The end of a caption, for a chart that leans on a reconstruction."""
-    return f" · our reconstruction of {what}" * reconstructed
+    return f" · our reconstruction of {what}" if reconstructed else ""
