@@ -7,7 +7,24 @@ from rmlab.names import key, match
 
 
 class InputError(ValueError):
-    """Bad input. The message says what is wrong, where it is, and what would be accepted."""
+    """Bad input. The message says what is wrong, where it is, and what would be accepted.
+
+    It is the one exception that rmlab raises for a bad argument, scenario or file, and it is a ValueError.
+
+    Parameters
+    ----------
+    *args
+        The message.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> try:
+    ...     rm.odds(rm.grid(weapon="brodsword", at=1))
+    ... except rm.InputError as error:
+    ...     print(error)
+    weapon "brodsword" in row 0 is unknown; did you mean "broadsword"?
+    """
 
 
 def quote(value: object) -> str:

@@ -39,9 +39,33 @@ def duel(
     distance: float = 0,
     rounds: int = ROUNDS,
 ) -> "Fights":
-    """Many fights of `a` against `b`, who start `distance` feet apart. One that lasts `rounds` rounds is a draw.
+    """Who wins when two fighters meet, sampled from many fights.
 
-    >>> duel("gunther", "recruit", fights=1000).summary["p_win"][0] > 0.9
+    Parameters
+    ----------
+    a, b
+        The fighters. Each is a Fighter, a built-in fighter's name or a .toml file. Wins and losses are those of
+        `a`.
+    rules
+        The rule set. None is base RMSS.
+    fights
+        How many fights to play. Four times as many halve the intervals.
+    seed
+        The seed of the dice. The same seed gives the same fights.
+    distance
+        How many feet apart the two sides start. At 0 they are in melee, and nobody shoots.
+    rounds
+        A fight that lasts this many rounds is a draw.
+
+    Returns
+    -------
+    Fights
+        Each fight's result, with a `summary`, the `endings` and a `replay` of any one.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> rm.duel("gunther", "recruit", fights=1000).summary["p_win"][0] > 0.9
     True
     """
     return skirmish([a], [b], rules, fights=fights, seed=seed, distance=distance, rounds=rounds)
@@ -57,7 +81,37 @@ def skirmish(
     distance: float = 0,
     rounds: int = ROUNDS,
 ) -> "Fights":
-    """As `duel`, with up to eight a side."""
+    """Who wins when two small groups meet, sampled from many fights.
+
+    Those who stand pair off in order, and any left over start again from the first foe.
+
+    Parameters
+    ----------
+    side, foes
+        Two lists of 1 to 8 fighters. Each is a Fighter, a built-in fighter's name or a .toml file. Wins and losses
+        are those of `side`.
+    rules
+        The rule set. None is base RMSS.
+    fights
+        How many fights to play. Four times as many halve the intervals.
+    seed
+        The seed of the dice. The same seed gives the same fights.
+    distance
+        How many feet apart the two sides start. At 0 they are in melee, and nobody shoots.
+    rounds
+        A fight that lasts this many rounds is a draw.
+
+    Returns
+    -------
+    Fights
+        Each fight's result, with a `summary`, the `endings` and a `replay` of any one.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> rm.skirmish(["knight"], ["orc", "orc"], fights=100).names
+    ['Knight', 'Orc 1', 'Orc 2']
+    """
     rules = given_rules(rules)
     for each in (side, foes):
         if not isinstance(each, list | tuple) or not 1 <= len(each) <= limits.SIDE:
@@ -79,8 +133,30 @@ def fight_source(arena: Arena) -> str:
 
 @dataclass(frozen=True, repr=False)
 class Fights:
-    """`fights` has a row for each: its `result` (1 if the first side won, -1 if it lost, 0 for a draw), `rounds`,
-    `ending`, and how many are `dead` and `foes_dead`."""
+    """Many fights between the same two sides, as `duel` and `skirmish` play them.
+
+    Attributes
+    ----------
+    fights
+        A row for each `fight`: its `result` (1 if the first side won, -1 if it lost, 0 for a draw), `rounds`,
+        `ending`, and how many are `dead` and `foes_dead`.
+    summary
+        One row with `p_win`, `p_loss`, `p_draw`, `mean_rounds`, `p_death` and `p_subdue`. Each figure X has its 95%
+        interval, from X_low to X_high.
+    endings
+        The chance `p` of each `result` and `ending`, from `p_low` to `p_high`.
+    names
+        The fighters' names, those of the first side first.
+    arena
+        The fighters, rules and seed that the fights were played with.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> fights = rm.duel("gunther", "recruit", fights=100)
+    >>> fights.fights.height, round(fights.endings["p"].sum(), 9)
+    (100, 1.0)
+    """
 
     arena: Arena
     fights: pl.DataFrame
@@ -102,6 +178,7 @@ class Fights:
 
     @cached_property
     def names(self) -> list[str]:
+        """The fighters' names, those of the first side first. Namesakes are numbered."""
         names = [fighter.name for fighter in self.arena.fighters]
         return [
             f"{name} {names[: seat + 1].count(name)}" if names.count(name) > 1 else name
@@ -113,7 +190,25 @@ class Fights:
         return batch, fight_out(batch, self.arena.rounds)
 
     def blows(self, fights: int = 1000) -> pl.DataFrame:
-        """Every blow of the first so many fights. `attacker` and `target` count the fighters from 0."""
+        """List every blow of the first few fights.
+
+        Parameters
+        ----------
+        fights
+            How many fights to list, from the first.
+
+        Returns
+        -------
+        DataFrame
+            A row for each blow, in order: its `fight` and `time`, the `attacker` and `target` as places in `names`, the
+            `roll`, the bonuses and the `total`, and what came of it, such as `hits` and whether the target is `down`.
+
+        Examples
+        --------
+        >>> import rmlab as rm
+        >>> rm.duel("gunther", "recruit", fights=100).blows(2)["fight"].unique().sort().to_list()
+        [0, 1]
+        """
         wanted = self.fights["rounds"].head(whole_number("fights", fights, 1, 100_000))
         most_blows = wanted.cast(pl.Int64).cum_sum() * self.arena.roster.most_blows_a_round
         if most_blows[-1] > limits.BLOWS:
@@ -125,7 +220,24 @@ class Fights:
         return pl.concat(batch.blows).sort("fight", "blow").drop("blow", "hand") if batch.blows else pl.DataFrame()
 
     def replay(self, fight: int = 0) -> Story:
-        """One of the fights, by its row in `fights`, blow by blow."""
+        """Tell one of the fights blow by blow.
+
+        Parameters
+        ----------
+        fight
+            Its row in `fights`, counted from 0.
+
+        Returns
+        -------
+        Story
+            The fight in words, with a line for each blow and one for how it ended.
+
+        Examples
+        --------
+        >>> import rmlab as rm
+        >>> "Round 1" in repr(rm.duel("gunther", "recruit", fights=100).replay(7))
+        True
+        """
         batch, outcome = self._logged([whole_number("fight", fight, 0, self.fights.height - 1)])
         wounds = pl.concat(batch.wounds).rows_by_key("blow", named=True) if batch.wounds else {}
         lines = [

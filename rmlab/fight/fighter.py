@@ -1,6 +1,8 @@
 """A fighter: a small file, a row of a spreadsheet, or a few arguments."""
 
+import inspect
 import re
+import textwrap
 from collections.abc import Iterable, Mapping
 from dataclasses import InitVar, dataclass, fields, replace
 from pathlib import Path
@@ -125,10 +127,27 @@ FIELD_NAMES |= {"fighter": "name", "character": "name"}
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Fighter:
-    """docs/reference.md describes the fields. `ours` says which of a published fighter's numbers we made up.
+    """Someone to put in a duel: his body, his skills, his gear and his tactic.
 
-    >>> Fighter.load("galion").tune(parry_share=0.4).tactic
-    'Forehand, 40% parry'
+    Give the fields by name, or use `Fighter.load` or `Fighter.read`. He cannot be changed, but `tune` makes a copy.
+
+    Parameters
+    ----------
+    name
+        What reports call him.
+    about
+        Any words about him.
+    ours
+        Which of a published fighter's numbers we made up.
+    {fields}
+    rules
+        The rule set that knows his weapon and maneuvers. It is needed only if a rule file adds one of them.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> rm.Fighter(name="Asa", hit_points=60, weapon="mace", ranks=10, at=5, parry_share=0.4)
+    Fighter(Asa: level 1, 60 hit points, mace, AT 5; Forehand, 40% parry)
     """
 
     name: str = "Fighter"
@@ -195,7 +214,26 @@ class Fighter:
 
     @classmethod
     def load(cls, source: PathLike, rules: Rules | None = None) -> "Fighter":
-        """A built-in fighter by name, or a .toml file."""
+        """A built-in fighter, or one from a file.
+
+        Parameters
+        ----------
+        source
+            A built-in fighter's name, such as "galion", "guard" or "orc", or the path of a .toml file.
+        rules
+            The rule set that knows his weapon and maneuvers. It is needed only if a rule file adds one of them.
+
+        Returns
+        -------
+        Fighter
+            The fighter, checked.
+
+        Examples
+        --------
+        >>> import rmlab as rm
+        >>> rm.Fighter.load("guard").weapon
+        'mace'
+        """
         path = as_path(source, "a fighter")
         if isinstance(source, str) and path.suffix.lower() != ".toml" and not path.is_file():
             path = DATA / "fighters" / f"{named('fighter', source, built_in_fighters())}.toml"
@@ -212,20 +250,97 @@ class Fighter:
 
     @classmethod
     def read(cls, path: PathLike, rules: Rules | None = None) -> list["Fighter"]:
-        """The fighters in a CSV file or a workbook, one in each row, as docs/spreadsheets.md describes."""
+        """The fighters in a spreadsheet, one in each row.
+
+        Parameters
+        ----------
+        path
+            A CSV file or a workbook. Its headings are the fields' names, or other usual names that docs/spreadsheets.md
+            lists.
+        rules
+            The rule set that knows their weapons, and by which a Total OB or Total DB is reckoned. None is base RMSS.
+
+        Returns
+        -------
+        list of Fighter
+            The fighters, in the order of their rows.
+
+        Examples
+        --------
+        >>> import rmlab as rm
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     _ = Path(folder, "party.csv").write_text("Name,Hits,Weapon,OB\\nAsa,60,Mace,70")
+        ...     rm.Fighter.read(Path(folder, "party.csv"))
+        [Fighter(Asa: level 1, 60 hit points, mace, AT 1; Forehand, no parry)]
+        """
         from rmlab.fight.sheet import read_fighters  # It imports this module.
 
         return read_fighters(as_path(path, "the spreadsheet"), given_rules(rules))
 
     def tune(self, rules: Rules | None = None, **changes: Any) -> "Fighter":
-        """A copy with some fields changed."""
+        """A copy with some fields changed.
+
+        Parameters
+        ----------
+        rules
+            The rule set that knows his weapon and maneuvers. It is needed only if a rule file adds one of them.
+        **changes
+            New values, by the names of the fields. None puts a field back to its default.
+
+        Returns
+        -------
+        Fighter
+            The copy, checked.
+
+        Examples
+        --------
+        >>> import rmlab as rm
+        >>> rm.Fighter.load("galion").tune(parry_share=0.4).tactic
+        'Forehand, 40% parry'
+        """
         return _from_fields((self.given() | changes).items(), self.name, self.name, rules)
 
     def given(self) -> dict[str, Any]:
-        """The fields that differ from their defaults."""
+        """The fields that differ from their defaults.
+
+        Returns
+        -------
+        dict
+            Each such field's value, by its name.
+
+        Examples
+        --------
+        >>> import rmlab as rm
+        >>> rm.Fighter(hit_points=60, weapon="mace", at=1).given()
+        {'hit_points': 60, 'weapon': 'mace'}
+        """
         return {part.name: value for part in fields(self) if (value := getattr(self, part.name)) != part.default}
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> Path:
+        """Write him to a file that `Fighter.load` reads.
+
+        Parameters
+        ----------
+        path
+            The .toml file.
+        overwrite
+            Whether to replace a file that is there already. Without it, that is an error.
+
+        Returns
+        -------
+        Path
+            The file that was written.
+
+        Examples
+        --------
+        >>> import rmlab as rm
+        >>> import tempfile
+        >>> orc = rm.Fighter.load("orc")
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     rm.Fighter.load(orc.save(Path(folder, "orc.toml"))) == orc
+        True
+        """
         path = as_path(path, "the fighter's file")
         whole = {
             name: int(value) if isinstance(value, float) and value.is_integer() else value
@@ -236,6 +351,7 @@ class Fighter:
 
     @property
     def tactic(self) -> str:
+        """His attack and his parry, in words."""
         guard = (
             f"{self.parry} {self.parry_speed} parry"
             if self.parry
@@ -247,6 +363,20 @@ class Fighter:
 
     def __repr__(self) -> str:
         return f"Fighter({self.name}: level {self.level}, {self.hit_points} hit points, {self.weapon}, AT {self.at}; {self.tactic})"
+
+
+def _fields_help() -> str:
+    """The entries of the declared fields, as they stand among the parameters in the docstring of `Fighter`."""
+    lines = []
+    for name, column in FIELDS.items():
+        default = getattr(Fighter, name)
+        lines.append(name if name in REQUIRED else f"{name} : default {default!r}")
+        accepts = "a list of names" if isinstance(default, tuple) else column.accepts
+        lines += [f"    {line}" for line in textwrap.wrap(f"{column.description} It takes {accepts}.", 108)]
+    return "\n".join(lines)
+
+
+Fighter.__doc__ = inspect.cleandoc(Fighter.__doc__ or "").replace("{fields}", _fields_help())
 
 
 def size_problem(fighter: Fighter, rules: Rules) -> str | None:

@@ -34,12 +34,41 @@ def tactics(
     distance: float = 0,
     rounds: int = ROUNDS,
 ) -> "Tactics":
-    """The best tactics for `a` and `b`, from so many duels for a pair of tactics, all on the same dice.
+    """How much should I parry? The best tactics for two fighters, sampled from duels on the same dice.
 
-    `options` says which tactics are tried. "all", the default under Ars Certo, is every legal attack with every way to
-    parry and block. "shares", the default otherwise, is his own attack with a parry of 0 to 100% of his OB. "declared"
-    is each attack and half or full parry that he knows. It may also be a list of changes such as `{"parry_share": 0.3}`.
-    `foe_options` is the same for `b`, and like `options` if not given.
+    Parameters
+    ----------
+    a, b
+        The fighters. Each is a Fighter, a built-in fighter's name or a .toml file. Scores and advice are for `a`.
+    rules
+        The rule set. None is base RMSS.
+    options
+        Which tactics `a` tries. "all", the default under Ars Certo, is every legal attack with every way to parry
+        and block. "shares", the default otherwise, is his own attack with a parry of 0 to 100% of his OB.
+        "declared" is each attack and half or full parry that he knows. It may also be a list of changes to the
+        fighter, such as `[{"parry_share": 0.3}]`.
+    foe_options
+        The same for `b`. None is the same as `options`.
+    fights
+        How many duels are fought for a pair of tactics.
+    seed
+        The seed of the dice. The same seed gives the same fights.
+    distance
+        How many feet apart the two sides start. At 0 they are in melee, and nobody shoots.
+    rounds
+        A fight that lasts this many rounds is a draw.
+
+    Returns
+    -------
+    Tactics
+        The `advice` in words, the `equilibrium`, the `table` of scores, and the `best_reply` to any tactic.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> found = rm.tactics("guard", "orc", options=[{"parry_share": 0}, {"parry_share": 1}], fights=200)
+    >>> found.own
+    ['Forehand, no parry', 'Forehand, 100% parry']
     """
     rules = given_rules(rules)
     fights = whole_number("fights", fights, 1, limits.FIGHTS)
@@ -54,7 +83,32 @@ def tactics(
 
 @dataclass(frozen=True, repr=False)
 class Tactics:
-    """`own` and `foes` name the tactics that were tried. A tactic's `score` is its chance to win, plus half that to draw."""
+    """Two fighters' tactics tried against each other, as `tactics` gives them.
+
+    A tactic is kept for the whole fight. Its score is its chance to win, plus half its chance to draw.
+
+    Attributes
+    ----------
+    own, foes
+        The names of the tactics that each side tried.
+    advice
+        What the first fighter does best with, in words.
+    equilibrium
+        For each `side` and `fighter`, the `share` of duels in which to use each `tactic`.
+    value
+        The first side's score when both play the equilibrium.
+    table
+        A row for each `tactic` and `foe_tactic`, with its `score` and a duel's summary.
+    arena
+        The fighters, rules and seed that the duels were played with.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> found = rm.tactics("guard", "orc", options=[{"parry_share": 0}, {"parry_share": 1}], fights=200)
+    >>> found.table.height, 0 < found.value < 1
+    (4, True)
+    """
 
     arena: Arena
     own: list[str]
@@ -79,9 +133,25 @@ class Tactics:
         return pairs.with_columns(score=self._pairings.mean_scores(own, foes).ravel()).hstack(summaries)
 
     def best_reply(self, foe_tactic: str | None = None) -> pl.DataFrame:
-        """Each own tactic against one of the foe's, or against his equilibrium mix; the best first.
+        """Rank the first fighter's tactics against one of the foe's.
 
-        `as_good` is true for those that these fights cannot tell apart from the best, at 95%, fight by fight.
+        Parameters
+        ----------
+        foe_tactic
+            One of the names in `foes`. None is the foe's equilibrium mix.
+
+        Returns
+        -------
+        DataFrame
+            A row for each `tactic`, the best first, with its `score` and the 95% interval from `score_low` to
+            `score_high`. `as_good` is true for those that these fights cannot tell apart from the best, fight by fight.
+
+        Examples
+        --------
+        >>> import rmlab as rm
+        >>> found = rm.tactics("guard", "orc", options=[{"parry_share": 0}, {"parry_share": 1}], fights=200)
+        >>> found.best_reply("Forehand, no parry")["tactic"][0]
+        'Forehand, no parry'
         """
         mix = self._solved.mixes[FOE]
         if foe_tactic is not None:
@@ -122,6 +192,7 @@ class Tactics:
 
     @property
     def advice(self) -> str:
+        """What the first fighter does best with, in words, and which tactics these fights cannot tell apart from that."""
         mix = {self.own[tactic]: share for tactic, share in self._solved.mixes[OWN].items()}
         used = [f"{tactic} ({share:.0%} of the time)" for tactic, share in mix.items()] if len(mix) > 1 else list(mix)
         advice = (

@@ -85,7 +85,30 @@ def check_file(file: Path, *, fix: bool = False, keep: bool = False) -> list[Che
 
 
 def check_tables(path: PathLike | Sequence[PathLike]) -> pl.DataFrame:
-    """What is wrong with the tables in a file or a folder: a row for each error, and then for each note."""
+    """Find what is wrong with your own attack or critical tables, without storing them.
+
+    Parameters
+    ----------
+    path
+        A file or a folder of tables, or a list of them.
+
+    Returns
+    -------
+    DataFrame
+        A row for each finding, and none if all is well. Its `level` is "error" or "note", and errors come first.
+        `file`, `table`, `at`, `total`, `row` and `cell` say where it is, `problem` what it is, and `suggestion`
+        what was probably meant.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     file = rm.design("katana").export(Path(folder, "katana.csv"))
+    ...     _ = file.write_text(file.read_text("utf-8").replace("30ES", "300ES", 1), "utf-8")
+    ...     rm.check_tables(file).filter(level="error").select("cell", "suggestion").rows()
+    [('300ES', '30ES')]
+    """
     return findings_frame(finding for each in load(as_paths(path)) for finding in each.findings)
 
 

@@ -22,7 +22,34 @@ def reroll(
     critical_dice: Any = None,
     **scenario: Any,
 ) -> "Roller":
-    """An attack traced step by step, with a button to roll it again. It takes what `resolve` takes, for the first roll."""
+    """An attack traced step by step, with a button to roll it again, for a notebook.
+
+    Parameters
+    ----------
+    rules
+        The rule set. None is base RMSS.
+    seed
+        The seed of the first roll. Each press of the button takes the next seed.
+    dice
+        The attack's dice for the first roll, in place of random ones: one number, or a list if it is open-ended.
+    armor_die
+        The die for whether armor absorbs the first roll.
+    critical_dice
+        The roll of each of the first roll's criticals.
+    **scenario
+        The attack, as scenario columns such as `weapon`, `at`, `ob` and `db`.
+
+    Returns
+    -------
+    Roller
+        A widget, which shows when it is the last thing in a cell. Its `blow` is the attack in view.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> rm.reroll(dice=[50], weapon="battle axe", at=4, ob=140).blow.hits
+    38
+    """
     return Roller(
         resolve(rules, dice=dice, armor_die=armor_die, critical_dice=critical_dice, seed=seed, **scenario),
         rules,
@@ -32,6 +59,25 @@ def reroll(
 
 
 class Roller(w.VBox):  # type: ignore[misc]
+    """A traced attack with a button, as `reroll` makes it.
+
+    Parameters
+    ----------
+    first
+        The blow to show first.
+    rules, seed, scenario
+        What the later blows are rolled with, as `reroll` takes them.
+
+    Attributes
+    ----------
+    blow
+        The attack in view, as `resolve` gives it.
+    rules
+        The rule set, or None for base RMSS.
+    button
+        The button that rolls again.
+    """
+
     def __init__(self, first: Blow, rules: Rules | None, seed: int, scenario: dict[str, Any]) -> None:
         self.blow, self.rules = first, rules
         self._scenario, self._seed, self._seeds = scenario, seed, count(seed + 1)
@@ -45,7 +91,24 @@ class Roller(w.VBox):  # type: ignore[misc]
         return resolve(self.rules, seed=seed % 2**64, **self._scenario)
 
     def first(self, rolls: int) -> list[Blow]:
-        """The blow in view, and those that the button would give from the start."""
+        """The blow in view, and those that the button would give from the start.
+
+        Parameters
+        ----------
+        rolls
+            How many blows to give in all.
+
+        Returns
+        -------
+        list of Blow
+            The blows, in order.
+
+        Examples
+        --------
+        >>> import rmlab as rm
+        >>> len(rm.reroll(weapon="mace", at=1, ob=60).first(3))
+        3
+        """
         return [self.blow, *(self._roll(self._seed + n) for n in range(1, rolls))]
 
     def _show(self, blow: Blow) -> None:
@@ -56,12 +119,40 @@ class Roller(w.VBox):  # type: ignore[misc]
 
 
 def exercise(question: str, answer: str) -> "Exercise":
-    """A question to predict, and its answer hidden until the reader asks. Both are plain text."""
+    """A question for the reader of a lesson, with its answer hidden until they ask.
+
+    Parameters
+    ----------
+    question
+        What to predict, as plain text.
+    answer
+        The answer, as plain text.
+
+    Returns
+    -------
+    Exercise
+        It shows when it is the last thing in a cell.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> rm.exercise("What is a roll of 50 with OB 80 against DB 20?", "A total of 110.")
+    Predict: What is a roll of 50 with OB 80 against DB 20?
+    Check: A total of 110.
+    """
     return Exercise(str(question), str(answer))
 
 
 @dataclass(frozen=True, repr=False)
 class Exercise:
+    """A question with a hidden answer, as `exercise` makes it.
+
+    Attributes
+    ----------
+    question, answer
+        Both as plain text.
+    """
+
     question: str
     answer: str
 

@@ -35,12 +35,37 @@ def panel(
     title: str | None = None,
     **values: Any,
 ) -> "Panel":
-    """A chart beside base RMSS or another `baseline`, with a control for each column or setting in `controls`.
+    """A chart with controls, for a notebook. It shows a rule set beside base RMSS or another baseline.
 
-    `values` are scenario columns, settings and the view's options, such as `x` and `measure`. A list of values gives a
-    line for each. `controls` may map each name to its slider's (from, to) or (from, to, step), or to a list of choices.
+    Parameters
+    ----------
+    view
+        The kind of chart, such as "lines", "heatmap", "hits", "duel" or "worth". docs/reference.md lists them all.
+    controls
+        The columns and settings that get a control. It may also map each name to its slider's (from, to) or (from,
+        to, step), or to a list of choices.
+    rules
+        The rule set: a Rules, a name such as "ars-certo", a rule file, or a list of names and files to lay on each
+        other. None is base RMSS.
+    baseline
+        The rule set to compare with, given in the same way. None is base RMSS.
+    scenarios
+        Your own frame of attacks, for the "scenarios", "split", "sensitivity" and "solve" charts.
+    title
+        A title in place of the chart's own.
+    **values
+        Scenario columns, settings, and the chart's own options, such as `x` and `measure`. A list of values gives a
+        line for each. A setting has a dot in its name, so give it as `**{"armor.base": 10}`.
 
-    >>> armor = panel(x="at", weapon=["mace", "rapier"], ob=80, controls=["ob", "armor.base"], rules="ars-certo")
+    Returns
+    -------
+    Panel
+        A widget, which shows when it is the last thing in a cell.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> armor = rm.panel(x="at", weapon=["mace", "rapier"], ob=80, controls=["ob", "armor.base"], rules="ars-certo")
     >>> armor.controls["armor.base"].value = 10
     >>> armor.rules
     Rules(Ars Certo, armor.base = 10)
@@ -56,9 +81,39 @@ def panel(
 
 
 class Panel(w.VBox):  # type: ignore[misc]
-    """`controls` has each control by name, `rules` the rules as tuned, `data` the plotted rows and `chart` the chart.
+    """A chart with controls, as `panel` makes it.
 
-    A `driven` panel has no say in its rules, which the workbench hands it.
+    Parameters
+    ----------
+    question
+        What the chart shows at first.
+    spans
+        The range or the choices of each control, by name, or None for its usual ones.
+    title
+        A title in place of the chart's own.
+    driven
+        Whether the workbench hands it its rules, so that it has no say in them.
+
+    Attributes
+    ----------
+    controls
+        Each control by name. Setting its `value` moves it, as a user would.
+    rules
+        The rule set as the controls have tuned it.
+    data
+        The plotted rows.
+    chart
+        The chart as it stands, as an Altair chart with no controls.
+    code
+        The cell that makes this panel again, with its controls where they are.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> swing = rm.panel(weapon="mace", ob=80, controls=["ob"])
+    >>> swing.controls["ob"].value = 95
+    >>> "ob=95" in swing.code
+    True
     """
 
     picture: Picture
@@ -121,14 +176,17 @@ class Panel(w.VBox):  # type: ignore[misc]
 
     @property
     def rules(self) -> Rules:
+        """The rule set as the controls have tuned it."""
         return self.question.rules
 
     @property
     def data(self) -> pl.DataFrame:
+        """The plotted rows. In most charts `value` has the plotted number."""
         return relabelled(self.picture.answer.rows, self.question.base_name)
 
     @property
     def chart(self) -> alt.LayerChart:
+        """The chart as it stands, as an Altair chart with no controls."""
         return self.picture.altair()
 
     @property
@@ -148,6 +206,7 @@ class Panel(w.VBox):  # type: ignore[misc]
         return self._title if self._title and as_written else question.view.title(question)
 
     def drive(self, rules: Rules, baseline: Rules) -> None:
+        """Follow the workbench to other rules and another baseline."""
         self._chosen, self._first = rules, replace(self._first, chosen=rules, baseline=baseline.with_entries_of(rules))
         self._adopt(rules)
         self._changed()

@@ -36,7 +36,36 @@ def chart(
     title: str | None = None,
     **values: Any,
 ) -> alt.LayerChart:
-    """An Altair chart with no controls. It takes what `panel` takes."""
+    """What `panel` shows, as a chart with no controls, to save or to build on.
+
+    Parameters
+    ----------
+    view
+        The kind of chart, such as "lines", "heatmap", "hits", "duel" or "worth". docs/reference.md lists them all.
+    rules
+        The rule set: a Rules, a name such as "ars-certo", a rule file, or a list of names and files to lay on each
+        other. None is base RMSS.
+    baseline
+        The rule set to compare with, given in the same way. None is base RMSS.
+    scenarios
+        Your own frame of attacks, for the "scenarios", "split", "sensitivity" and "solve" charts.
+    title
+        A title in place of the chart's own.
+    **values
+        Scenario columns, settings, and the chart's own options, such as `x` and `measure`. A list of values gives a
+        line for each. A setting has a dot in its name, so give it as `**{"armor.base": 10}`.
+
+    Returns
+    -------
+    altair.LayerChart
+        The chart, with its rows and its caption in it.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> rm.chart(x="at", weapon="mace", ob=80, title="Does plate stop a mace?").to_dict()["title"]["text"]
+    ['Does plate stop a mace?']
+    """
     question = ask(view, rules, values, baseline, scenarios)
     answer = question.view.answer(question)
     return Picture(

@@ -18,9 +18,28 @@ MOST_ROWS = 500
 
 
 def show(frame: pl.DataFrame, title: str | None = None, *, note: str | None = None, decimals: int = 2) -> "ShownTable":
-    """A table with a reader's headings, armor by name, and chances as percentages.
+    """A frame as a table for people, with plain headings, armor by name, and chances as percentages.
 
-    >>> show(pl.DataFrame({"at": [13], "p_crit": [0.4321]}))
+    Parameters
+    ----------
+    frame
+        A Polars frame of at most 500 rows.
+    title
+        A heading above the table.
+    note
+        A line under it.
+    decimals
+        How many decimals a result has. A percentage has one fewer.
+
+    Returns
+    -------
+    ShownTable
+        A table that shows as HTML in a notebook, and as plain text elsewhere.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> rm.show(pl.DataFrame({"at": [13], "p_crit": [0.4321]}))
     Armor type | Chance of a critical
     AT 13 chain shirt | 43.2%
     """
@@ -64,6 +83,20 @@ def _cell(name: str, value: Any, decimals: int) -> str:
 
 @dataclass(frozen=True, repr=False)
 class ShownTable:
+    """A table for people, as `show` makes it.
+
+    Attributes
+    ----------
+    text
+        The cells as they are shown, under the frame's own column names.
+    headings
+        Each column's heading.
+    numbers
+        The columns that are aligned to the right.
+    title, note
+        The words above and under the table, if any.
+    """
+
     text: pl.DataFrame
     headings: dict[str, str]
     numbers: list[str]

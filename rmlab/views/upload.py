@@ -41,7 +41,21 @@ _MOST_SHOWN = 30
 
 
 def upload() -> "Upload":
-    """A panel to upload or paste your own tables, check them, and store them in `my-tables`."""
+    """A panel to upload or paste your own tables, check them, and store them in `my-tables`.
+
+    Until you give it a file, it shows our broadsword with a few slips in it.
+
+    Returns
+    -------
+    Upload
+        A widget, which shows when it is the last thing in a cell.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> rm.upload().findings["table"].unique().to_list()
+    ['broadsword']
+    """
     return Upload()
 
 
@@ -144,7 +158,17 @@ def _sample() -> bytes:
 
 
 class Upload(w.VBox):  # type: ignore[misc]
-    """`data` has the plotted rows, and `findings` what was found in the chosen table."""
+    """The panel for your own tables, as `upload` makes it.
+
+    Attributes
+    ----------
+    data
+        The plotted rows.
+    findings
+        What was found in the chosen table, in the columns that `check_tables` gives.
+    controls
+        The "show" menu and the "fix" switch.
+    """
 
     picture: Picture
 
@@ -194,14 +218,32 @@ class Upload(w.VBox):  # type: ignore[misc]
 
     @property
     def data(self) -> pl.DataFrame:
+        """The plotted rows."""
         return self.picture.answer.rows
 
     @property
     def findings(self) -> pl.DataFrame:
+        """What was found in the chosen table, in the columns that `check_tables` gives."""
         return findings_frame(self._checked[self.table.value].findings if self._checked else [])
 
     def take(self, files: dict[str, bytes], *, sample: bool = False) -> None:
-        """Check some files, given by name, as if they had been uploaded."""
+        """Check some files as if they had been uploaded.
+
+        Parameters
+        ----------
+        files
+            Each file's content, by its name.
+        sample
+            Whether they are only an example, which cannot be stored.
+
+        Examples
+        --------
+        >>> import rmlab as rm
+        >>> tables = rm.upload()
+        >>> tables.take({"mace.csv": b"not a table"})
+        >>> "mace.csv" in tables.message.value
+        True
+        """
         self._scratch = tempfile.TemporaryDirectory()
         self._files = [
             Path(self._scratch.name, file_stem(Path(name).stem) + Path(name).suffix[:9])

@@ -53,7 +53,27 @@ _TAKE_SCENARIOS = ("scenarios", "split", "sensitivity", "solve")
 
 
 def bench(rules: RulesLike = None) -> "Workbench":
-    """Every setting as a control, with the baseline beside the change. `rules` is the rule set to start from."""
+    """The workbench, for a notebook: every setting as a control, and charts of what the change does.
+
+    Parameters
+    ----------
+    rules
+        The rule set to start from, which is also the baseline: a Rules, a name such as "ars-certo", a rule file, or
+        a list of names and files. None is base RMSS.
+
+    Returns
+    -------
+    Workbench
+        A widget, which shows when it is the last thing in a cell. Its `rules` is the rule set as tuned.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> bench = rm.bench("ars-certo")
+    >>> bench.settings["armor.base"].value = 10
+    >>> bench.rules
+    Rules(Ars Certo, armor.base = 10)
+    """
     return Workbench(ask("lines", rules, {}).chosen)
 
 
@@ -104,7 +124,24 @@ class Written(Control):
 
 
 class Workbench(w.VBox):  # type: ignore[misc]
-    """`rules` is the rule set as tuned, `settings` the controls of the part in view, and `panel` the chart."""
+    """Every setting as a control, as `bench` makes it.
+
+    Parameters
+    ----------
+    start
+        The rule set to start from.
+
+    Attributes
+    ----------
+    rules
+        The rule set as tuned.
+    baseline
+        The rule set that it started from.
+    settings
+        The controls of the part in view, by the names of their settings.
+    panel
+        The panel with the chart.
+    """
 
     def __init__(self, start: Rules) -> None:
         self.picker = Picker(start)
@@ -150,6 +187,7 @@ class Workbench(w.VBox):  # type: ignore[misc]
 
     @property
     def picture(self) -> Picture:
+        """What the chart shows now."""
         return self.panel.picture
 
     def _guarded(self, action: Any) -> None:
@@ -229,7 +267,23 @@ class Workbench(w.VBox):  # type: ignore[misc]
             self.take(file.name, bytes(file.content))
 
     def take(self, name: str, data: bytes) -> None:
-        """Use a spreadsheet of scenarios, as if it had been uploaded."""
+        """Use a spreadsheet of scenarios, as if it had been uploaded.
+
+        Parameters
+        ----------
+        name
+            The file's name, whose suffix says what kind it is.
+        data
+            Its content.
+
+        Examples
+        --------
+        >>> import rmlab as rm
+        >>> bench = rm.bench()
+        >>> bench.take("mine.csv", b"Weapon,AT,OB\\nMace,13,60")
+        >>> bench.panel.data["name"].to_list()
+        ['1. mace against AT 13']
+        """
 
         def read() -> None:
             with tempfile.TemporaryDirectory() as folder:

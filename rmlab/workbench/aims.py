@@ -26,10 +26,39 @@ _SAMPLED = ("mean_rounds", "p_win", "p_loss", "p_draw", "p_death", "p_subdue")
 
 
 def check_aims(rules: Rules | None, *, sampled: bool = True) -> pl.DataFrame:
-    """A row for each aim: whether it `holds`, whether that is `sure`, and what was `found`.
+    """Which of a rule set's aims hold.
 
-    An aim about duels is judged by its estimate, and is not sure if its 95% interval takes in a bound. Without
-    `sampled` such aims are not run, and `holds` is null.
+    An aim is an `[[aims]]` entry of a rule file, which says what the rules are meant to do.
+
+    Parameters
+    ----------
+    rules
+        The rule set whose aims are checked. None is base RMSS.
+    sampled
+        Whether to run the aims about duels, which take longer. Without it their `holds` and `sure` are null.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `aim`: whether it `holds`, whether that is `sure`, and what was `found`. An aim about duels
+        is judged by its estimate, and is not sure if its 95% interval takes in a bound.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> import tempfile
+    >>> from pathlib import Path
+    >>> aim = '''
+    ... [[aims]]
+    ... name = "A mace seldom fumbles"
+    ... measure = "p_fumble"
+    ... scenarios = { weapon = "mace", at = 1 }
+    ... at_most = 0.05
+    ... '''
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = Path(folder, "mine.toml").write_text(aim)
+    ...     rm.check_aims(rm.Rules.load(Path(folder, "mine.toml"))).select("aim", "holds").rows()
+    [('A mace seldom fumbles', True)]
     """
     rules, rows = given_rules(rules), []
     _check_size([aim for aim in rules.aims if not aim.sampled], _scenario_count, limits.AIM_SCENARIOS, "scenarios")

@@ -52,22 +52,81 @@ KNOBS = (
 
 @dataclass(frozen=True, repr=False)
 class Design:
-    """A new weapon. `rules` is the rule set that it was designed under, with the weapon in it."""
+    """A new weapon, as `design` makes it.
+
+    Attributes
+    ----------
+    name
+        Its name.
+    table
+        Its attack table. `table.cell(at, total)` reads one result.
+    rules
+        The rule set that it was designed under, with the weapon in it.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> katana = rm.design("katana", fumble=5)
+    >>> rm.odds(rm.grid(weapon="katana", at=1), katana.rules)["p_fumble"][0]
+    0.05
+    """
 
     name: str
     table: Table
     rules: Rules
 
     def export(self, path: PathLike, *, overwrite: bool = False) -> Path:
-        """Write the full table as .csv, as .xlsx to print, or as .json for Foundry."""
+        """Write the weapon's full table to one file.
+
+        Parameters
+        ----------
+        path
+            The file: .csv, .xlsx to print, or .json for Foundry.
+        overwrite
+            Whether to replace a file that is there already. Without it, that is an error.
+
+        Returns
+        -------
+        Path
+            The file that was written.
+
+        Examples
+        --------
+        >>> import rmlab as rm
+        >>> import tempfile
+        >>> from pathlib import Path
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     rm.design("katana").export(Path(folder, "katana.csv")).name
+        'katana.csv'
+        """
         path = as_path(path, "the file")
         write_bytes(path, encode(self.table, path.suffix, [COPY], path.stem), overwrite=overwrite)
         return path
 
     def save(self, folder: PathLike = ".", *, overwrite: bool = False) -> Path:
-        """Write its table into `my-tables` and a rule file beside that, and give the rule file. Load it to use the weapon.
+        """Keep the weapon: write its table into `my-tables`, and a rule file beside that.
 
         The table of a design that it was made from is stored too, if it is not there yet.
+
+        Parameters
+        ----------
+        folder
+            Where the rule file and `my-tables` go.
+        overwrite
+            Whether to replace a file that is there already. Without it, that is an error.
+
+        Returns
+        -------
+        Path
+            The rule file. Load it to use the weapon.
+
+        Examples
+        --------
+        >>> import rmlab as rm
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     "katana" in rm.Rules.load(rm.design("katana").save(folder)).weapons
+        True
         """
         folder = as_path(folder, "the folder")
         rule_file, tables = folder / f"{self.name}.toml", self.rules.tables
@@ -98,12 +157,33 @@ class Design:
 def design(
     name: str, start: str = "broadsword", *, fumble: int | None = None, rules: Rules | None = None, **knobs: Any
 ) -> Design:
-    """A new weapon that is `start` with its curves moved. In all else, such as its range, it is like `start`.
+    """Make a new weapon by moving the curves of another's attack table.
 
-    `first_hit`, `mildest` and `worst` move the totals at which hits, A criticals and E criticals start. `first_hits`,
-    `middle_hits` and `top_hits` are percentages, and so are `against_hide`, `_soft`, `_rigid`, `_chain` and `_plate`.
+    Parameters
+    ----------
+    name
+        The new weapon's name, which no other weapon may have.
+    start
+        The weapon to start from. In all but its table and its fumbles, such as its range, the new one is like it.
+    fumble
+        The highest first die that fumbles. None keeps that of `start`.
+    rules
+        The rule set to add the weapon to. None is base RMSS.
+    **knobs
+        How far to move the curves. `first_hit`, `mildest` and `worst` are how many points later hits, A criticals
+        and E criticals start, from -100 to 100. `first_hits`, `middle_hits` and `top_hits` are the hits at the
+        first hit, midway and at the top, as percentages of the original's. So are `against_hide`, `against_soft`,
+        `against_rigid`, `against_chain` and `against_plate`, for the hits against each group of armor.
 
-    >>> katana = design("katana", "broadsword", top_hits=120, against_plate=50)
+    Returns
+    -------
+    Design
+        The weapon's `table`, and the `rules` with the weapon in them.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> katana = rm.design("katana", "broadsword", top_hits=120, against_plate=50)
     >>> str(katana.table.cell(1, 150)), str(katana.table.cell(20, 150))
     ('36ES', '5EK')
     """

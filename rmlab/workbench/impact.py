@@ -37,9 +37,34 @@ def impact(
     fights: int = 1000,
     seed: int = 0,
 ) -> "Impact":
-    """What a change does to a roster, in which everyone duels everyone, and to the standard sweep of attacks.
+    """Who gains from a change of rules, what stops being worth taking, and whether anyone would notice.
 
-    The sweep is every weapon against every AT at 2 to 30 ranks, with 20 more OB, against DB 30; missiles at 25 to 250 feet.
+    Everyone on a roster duels everyone else, before and after, on the same dice. The rest comes from the standard
+    sweep: every melee and missile weapon against every AT at 2 to 30 ranks, with 20 more OB, against DB 30.
+    Missiles shoot from 25 to 250 feet.
+
+    Parameters
+    ----------
+    before, after
+        The two rule sets. None is base RMSS.
+    roster
+        A list of 2 to 40 fighters, each a Fighter, a built-in fighter's name or a file. None is every built-in one.
+    fights
+        How many duels each pair fights under each rule set.
+    seed
+        The seed of the dice. The same seed gives the same fights.
+
+    Returns
+    -------
+    Impact
+        A report that shows as a few sentences, and has the numbers as frames.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> report = rm.impact(None, rm.Rules.load("ars-certo"), ["knight", "recruit"], fights=50)
+    >>> report.fights["measure"].to_list()
+    ['mean_rounds', 'p_death', 'p_draw']
     """
     old, new = given_rules(before), given_rules(after)
     if roster is None:
@@ -73,7 +98,35 @@ def _paired(before: Floats, after: Floats) -> dict[str, float]:
 
 @dataclass(frozen=True, repr=False)
 class Impact:
-    """`fighters` and `fights` are sampled, with the 95% interval of each change. The other frames are exact."""
+    """What a change of rules does, as `impact` reports it.
+
+    `fighters` and `fights` are sampled, with the 95% interval of each change. The other frames are exact.
+
+    Attributes
+    ----------
+    fighters
+        Each `fighter`'s score `before` and `after`, and its `change`, from `change_low` to `change_high`.
+    fights
+        The same columns for each `measure` of the duels: their length, and the chances of a death and of a draw.
+    weapons, armor
+        The expected hits that each `weapon` deals and each `at` takes: `hits_before`, `hits_after`, and the
+        `change` as a share.
+    standings
+        By `name`, what is "always best" or "never worth taking", `before` or `after`.
+    noticed
+        For each attack of the sweep, the `attacks` that it takes to tell the change from the hits.
+    sweep
+        The odds of the standard sweep under both rule sets.
+    old, new
+        The fighters, rules and seed of the duels before and after.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> report = rm.impact(None, None, ["orc", "guard"], fights=50)
+    >>> report.fighters.select("fighter", "change").rows()
+    [('Orc', 0.0), ('Guard', 0.0)]
+    """
 
     old: Arena
     new: Arena

@@ -31,6 +31,15 @@ def read_scenarios(path: PathLike, rules: Rules | None = None) -> pl.DataFrame:
     -------
     DataFrame
         The scenario columns under their own names, and every other column as text.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> import rmlab as rm
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = Path(folder, "mine.csv").write_text("Who,Weapon,Armor type,OB\\nAsa,Mace,13,60")
+    ...     rm.read_scenarios(Path(folder, "mine.csv")).to_dicts()
+    [{'Who': 'Asa', 'weapon': 'mace', 'at': 13, 'ob': 60.0}]
     """
     return read_scenario_sheet(as_path(path, "the spreadsheet"), given_rules(rules)).frame
 

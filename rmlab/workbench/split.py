@@ -15,12 +15,28 @@ from rmlab.workbench.compare import METRICS, eager, mean_of
 def split(
     scenarios: pl.DataFrame | pl.LazyFrame, before: Rules | None, after: Rules | None, *, metric: str = "mean_hits"
 ) -> pl.DataFrame:
-    """The change in a metric's mean over the frame, shared among the settings that differ. The parts add up to the whole.
+    """Which setting makes the difference: the change in a metric's mean, shared among the settings that differ.
 
-    Each `part` is that setting's Shapley value: what it adds, averaged over every order of making the changes.
+    Parameters
+    ----------
+    scenarios
+        A Polars frame with an attack in each row, such as `grid` or `read_scenarios` makes.
+    before, after
+        The two rule sets. None is base RMSS.
+    metric
+        The result column whose mean over the scenarios is shared out, such as "p_out".
 
+    Returns
+    -------
+    DataFrame
+        A row for each `setting` that differs, the largest first, with its value `before` and `after` and its `part`
+        of the change. A part is the setting's Shapley value: what it adds, averaged over every order of making the
+        changes. So the parts add up to the whole. The tables count as one setting, and so do the wear thresholds.
+
+    Examples
+    --------
     >>> import rmlab as rm
-    >>> parts = split(rm.grid(weapon="mace", at=13, ob=120), None, rm.Rules.load("ars-certo", "aernth"))
+    >>> parts = rm.split(rm.grid(weapon="mace", at=13, ob=120), None, rm.Rules.load("ars-certo", "aernth"))
     >>> parts.filter(pl.col("part") != 0)["setting"].to_list()
     ['armor.absorbs', 'breaking.enabled']
     """
