@@ -207,14 +207,23 @@ def open_roll(depth=12):
     return dict(chances)
 
 
+def split(cell, s):
+    """A cell's criticals, each from A to E and with its type."""
+    letter, kind = cell[1][:1], cell[1][1:] or WEAPONS[s["weapon"]].type
+    return [each + kind for each in SPLITS.get(letter, letter)]
+
+
+def is_ignored(critical, s):
+    ignored = {None: "", "large": "A", "super-large": "ABC"}[s.get("creature")]
+    return bool(ignored) and (critical[0] in ignored or critical[1] == "T")
+
+
 def criticals(cell, s):
-    critical, ignored = cell[1], {None: "", "large": "A", "super-large": "ABC"}[s.get("creature")]
-    kind = critical[1:] or WEAPONS[s["weapon"]].type
-    return [
-        letter + kind
-        for letter in SPLITS.get(critical[:1], critical[:1])
-        if not ignored or (letter not in ignored and kind != "T")
-    ]
+    return [critical for critical in split(cell, s) if not is_ignored(critical, s)]
+
+
+def is_hit(cells):
+    return any(hits or critical for hits, critical in cells)
 
 
 def look_up(s, column, total, layers):
@@ -232,13 +241,17 @@ def look_up(s, column, total, layers):
 
 def after_armor(s, cells, layers):
     """Each way that a looked-up attack can end: ((hits, criticals, fumble, absorbed, armor damage), chance)."""
-    hits = sum(cell[0] for cell in cells)
-    crits = sorted(critical for cell in cells for critical in criticals(cell, s))
+    crits = [critical for cell in cells for critical in criticals(cell, s)]
+    return against_armor(s, sum(cell[0] for cell in cells), crits, is_hit(cells), layers)
+
+
+def against_armor(s, hits, crits, hit, layers):
+    crits = sorted(crits)
     steps = [1 if critical[1] == "T" else "ABCDE".index(critical[0]) + 1 for critical in crits]
     wear = exact(s.get("armor_wear"))
-    bypassed = wear >= 1 or any(wear >= F(6 - step, 5) for step in steps)
+    bypassed = wear >= 1 or any(wear >= F(6 - step, 5) for step in set(steps))
     chance = F(0)
-    if "ars-certo" in layers and s["at"] >= 5 and any(cell[0] or cell[1] for cell in cells) and not bypassed:
+    if "ars-certo" in layers and s["at"] >= 5 and hit and not bypassed:
         bonus = 30 + 3 * s["at"] if s.get("magic_armor") else 20 + 2 * s["at"]
         chance = F(sum(die + bonus >= 101 for die in range(1, 101)), 100)
     return [((hits, tuple(crits), False, False, 0), 1 - chance), ((0, (), False, True, hits + 10 * sum(steps)), chance)]

@@ -7,6 +7,7 @@ from math import floor
 from rmlab.tables.cells import TYPES
 from rmlab.tables.criticals import EFFECTS
 from tests import oracle
+from tests.house.oracle import Attack, initiative, read_rules
 
 ATTACKS = {"backhand": "snap", "forehand": "normal", "overhand": "deliberate"}
 PHASES = ["snap", "normal", "deliberate"]
@@ -65,20 +66,20 @@ class Person:
 
 
 class Fight:
-    def __init__(self, side, foes, rules, layers, rng, distance=0, columns=None):
+    def __init__(self, side, foes, rules, layers, rng, distance=0, columns=None, house=None):
         self.people = [Person(f, 0) for f in side] + [Person(f, 1) for f in foes]
         self.rules, self.layers, self.rng, self.gap = rules, layers, rng, distance
         self.ars, self.clock = "ars-certo" in layers, rules["clock.enabled"]
         self.columns = {} if columns is None else columns
+        self.house, self.rounds = read_rules(house or {}), 0
 
     def up(self, side):
         return [person for person in self.people if person.side == side and not person.down]
 
     def play(self, limit):
         """(1, 0 or -1; rounds; whether anyone died)"""
-        rounds = 0
-        while self.up(0) and self.up(1) and rounds < limit:
-            rounds += 1
+        while self.up(0) and self.up(1) and self.rounds < limit:
+            self.rounds += 1
             closing = [person for person in self.people if not self.shoots(person)]
             self.ten_seconds() if self.clock else self.round()
             for person in self.people if self.up(0) and self.up(1) else ():
@@ -90,7 +91,7 @@ class Fight:
                 for effects in person.later:
                     person.suffer(effects)
                 person.later, person.acted = [], False
-        return bool(self.up(0)) - bool(self.up(1)), rounds, any(person.dead for person in self.people)
+        return bool(self.up(0)) - bool(self.up(1)), self.rounds, any(person.dead for person in self.people)
 
     def pair_off(self):
         for side in (0, 1):
@@ -113,6 +114,25 @@ class Fight:
     def guarding(self, f):
         return self.ars * (5 * f.blocks * bool(f.shield) + {None: 0, "half": 15, "full": 30}[f.parry] * f.parries)
 
+    def initiative(self, person):
+        rolled = self.rng.randint(1, 10) + self.rng.randint(1, 10) + person.f.qu
+        if person.down or not any(rule.sets["turn"] for rule in self.house):
+            return rolled
+        s = self.scenario(person, person.facing) | self.live_columns(person, person.facing)
+        self.declare(person.facing)  # Nothing is spent on an attack that is yet to come.
+        return initiative(self.house, s, rolled)
+
+    def live_columns(self, person, foe):
+        """What formulas read of the fight so far. The scenario has the attacker's wounds in its `ob`, and they do not."""
+        return {
+            "round": self.rounds,
+            "ob": person.f.ob,
+            "own_hits_lost": Fraction(person.hits, person.f.hit_points),
+            "own_penalty": person.penalty,
+            "hit_points": foe.f.hit_points - foe.hits,
+            "armor_wear": min(Fraction(foe.armor_lost, 50 * foe.f.at), 1),
+        }
+
     def round(self):
         self.pair_off()
         for person in self.people:
@@ -121,7 +141,7 @@ class Fight:
         def turn(person):
             return (
                 PHASES.index(ATTACKS[person.f.attack]),
-                -(self.rng.randint(1, 10) + self.rng.randint(1, 10) + person.f.qu),
+                -self.initiative(person),
                 self.rng.random(),
             )
 
@@ -252,28 +272,29 @@ class Fight:
 
     def attack(self, person, foe):
         s = self.scenario(person, foe)
-        roll = last = self.rng.randint(1, 100)
-        if roll <= oracle.fumble_range(s, self.layers):
+        attack = Attack(s, self.column(s["weapon"], s["at"]), self.layers, self.house, self.live_columns(person, foe))
+        dice = [attack.first_die([self.rng.randint(1, sides) for sides in attack.die.dice])]
+        if dice[0] <= attack.fumble:
             self.befall(person, dict.fromkeys(EFFECTS, 0) | {"must_parry": 1})
             return
-        while last >= 96:
-            last = self.rng.randint(1, 100)
-            roll += last
-        cells = oracle.look_up(
-            s, self.column(s["weapon"], s["at"]), roll + oracle.bonuses(s, self.layers)["net"], self.layers
-        )
-        (through, _), (absorbed, chance) = oracle.after_armor(s, cells, self.layers)
+        while dice[-1] >= 96:
+            dice.append(self.rng.randint(1, 100))
+        total, cells = attack.read(dice[0], sum(dice[1:]))
+        lucky = tuple(rule for rule, chance in attack.chances().items() if self.rng.random() < chance)
+        hits, criticals = attack.damage(total, cells, lucky)
+        _, (absorbed, chance) = attack.endings(cells, hits, criticals)
         if self.rng.random() < chance:
             foe.armor_lost += absorbed[4]
             return
-        foe.take(through[0])
-        for cell in cells:
+        foe.take(hits)
+        for of_cell in criticals:
             shared = self.rng.randint(1, 100)
-            for critical in oracle.criticals(cell, s):
+            for critical in of_cell:
                 self.critical(person, foe, critical, shared if s["weapon"] == "bite" else self.rng.randint(1, 100))
 
-    def critical(self, person, foe, critical, roll):
-        table, step = self.rules.tables.critical(TYPES[critical[1]]), "ABCDE".index(critical[0])
+    def critical(self, person, foe, critical, die):
+        table, step = self.rules.tables.critical(TYPES[critical.name[1]]), "ABCDE".index(critical.name[0])
+        roll = critical.roll(die)
         f = person.f
         pull = f.pull * ("aernth" in self.layers) * (f.ranks or 0) * (2 if f.monk and f.best_degree == 4 else 1)
         roll = next((r for r in range(roll, max(roll - pull, 1) - 1, -1) if not table.chance[step, r - 1, -1]), roll)
@@ -283,7 +304,9 @@ class Fight:
             name: int(table.size[step, roll - 1, i]) * bool(luck[name] < table.chance[step, roll - 1, i])
             for i, name in enumerate(EFFECTS)
         }
-        foe.take(effects["hits"])
+        effects["extra_hits"] = effects.pop("hits")
+        effects = critical.effects(die, effects)
+        foe.take(effects["extra_hits"])
         foe.new_bleed += effects["bleed"]
         self.befall(foe, effects)
         pool = foe.stun + sum(later["stun"] for later in foe.later)
