@@ -5,18 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from rmlab import aernth, ars_certo, rmss
+    from rmlab.engine.expressions import absorb_chance, armor_points, range_modifier, rank_bonus
     from rmlab.engine.grid import grid
     from rmlab.engine.odds import odds
     from rmlab.engine.outcomes import outcomes
     from rmlab.engine.resolve import resolve
     from rmlab.errors import InputError
-    from rmlab.fight.defeat import armor_life, attacks_to_defeat
+    from rmlab.fight.armor_life import armor_life
+    from rmlab.fight.attacks_to_defeat import attacks_to_defeat
     from rmlab.fight.duel import duel, skirmish
     from rmlab.fight.fighter import Fighter
     from rmlab.fight.tactics import tactics
-    from rmlab.rules.armor import absorb_chance, armor_points
-    from rmlab.rules.ranges import range_modifier
-    from rmlab.rules.ranks import rank_bonus
     from rmlab.ruleset.value import Rules
     from rmlab.tables.loading import check_tables
     from rmlab.views.lesson import exercise, reroll
@@ -40,10 +39,10 @@ _HOMES = {
     "Fighter": "rmlab.fight.fighter",
     "InputError": "rmlab.errors",
     "Rules": "rmlab.ruleset.value",
-    "absorb_chance": "rmlab.rules.armor",
-    "armor_life": "rmlab.fight.defeat",
-    "armor_points": "rmlab.rules.armor",
-    "attacks_to_defeat": "rmlab.fight.defeat",
+    "absorb_chance": "rmlab.engine.expressions",
+    "armor_life": "rmlab.fight.armor_life",
+    "armor_points": "rmlab.engine.expressions",
+    "attacks_to_defeat": "rmlab.fight.attacks_to_defeat",
     "bench": "rmlab.views.workbench",
     "chart": "rmlab.views.picture",
     "check_aims": "rmlab.workbench.aims",
@@ -57,8 +56,8 @@ _HOMES = {
     "odds": "rmlab.engine.odds",
     "outcomes": "rmlab.engine.outcomes",
     "panel": "rmlab.views.panel",
-    "range_modifier": "rmlab.rules.ranges",
-    "rank_bonus": "rmlab.rules.ranks",
+    "range_modifier": "rmlab.engine.expressions",
+    "rank_bonus": "rmlab.engine.expressions",
     "read_scenarios": "rmlab.workbench.sheets",
     "reroll": "rmlab.views.lesson",
     "resolve": "rmlab.engine.resolve",

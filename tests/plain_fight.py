@@ -129,7 +129,7 @@ class Fight:
             "ob": person.f.ob,
             "own_hits_lost": Fraction(person.hits, person.f.hit_points),
             "own_penalty": person.penalty,
-            "hit_points": foe.f.hit_points - foe.hits,
+            "hit_points": foe.f.hit_points,
             "armor_wear": min(Fraction(foe.armor_lost, 50 * foe.f.at), 1),
         }
 

@@ -6,16 +6,19 @@ import re
 import pytest
 
 import rmlab as rm
+from rmlab.engine.odds import RESULTS
 from rmlab.fight.fighter import FIELDS
+from rmlab.rules.book import COLUMNS
 
 
 def public_calls():
     calls = {}
     for module in (rm, rm.rmss, rm.ars_certo, rm.aernth):
         calls |= {f"{module.__name__}.{name}": getattr(module, name) for name in module.__all__}
-    for owner in (rm.Rules, rm.Fighter):
-        methods = inspect.getmembers(owner, inspect.isroutine)
-        calls |= {f"{owner.__name__}.{name}": method for name, method in methods if callable(method) and name[0] != "_"}
+    methods = inspect.getmembers(rm.Fighter, inspect.isroutine)
+    calls |= {f"Fighter.{name}": method for name, method in methods if name[0] != "_"}
+    # The other methods of a rule set serve the package itself, and are in no page of the manual.
+    calls |= {f"Rules.{name}": getattr(rm.Rules, name) for name in ("load", "tune", "diff", "save", "with_step")}
     return {name: call for name, call in calls.items() if callable(call)}
 
 
@@ -37,6 +40,8 @@ def explained(section):
 def parameters(call):
     if inspect.isclass(call) and issubclass(call, Exception):
         return {"args"}
+    if call is rm.Rules:  # A user makes one with `load`.
+        return set()
     return set(inspect.signature(call).parameters) - {"self"}
 
 
@@ -47,6 +52,10 @@ def test_help_explains_each_argument_and_the_answer_and_has_an_example(name):
     assert parameters(call) - explained(found.get("Parameters", "")) == set()
     assert inspect.isclass(call) or found.get("Returns", "").strip()
     assert ">>> " in found.get("Examples", "")
+
+
+def test_help_on_odds_names_every_column():
+    assert [name for name in (*COLUMNS, *RESULTS) if f"- `{name}`: " not in rm.odds.__doc__] == []
 
 
 def test_help_on_a_fighter_says_what_each_field_means():

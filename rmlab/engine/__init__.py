@@ -1,1 +1,1 @@
-"""One attack: its scenario, its exact odds, its outcomes, and a traced roll."""
+"""One pipeline for an attack, and two ways to run it: `exact` sums it over the dice, and `sample` rolls it."""

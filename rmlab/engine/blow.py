@@ -1,9 +1,13 @@
 """One resolved attack, which shows itself as the steps that led to it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
 
-from rmlab.engine.wounding import Wound
+from rmlab.engine.sample import Wounds
+from rmlab.errors import listing
+from rmlab.tables.cells import CRITICALS, spell_out
+from rmlab.words import count
 
 
 def paragraphs(text: str) -> str:
@@ -28,6 +32,55 @@ class Story:
         *steps, last = (escape(step) for step in self.steps)
         items = "".join(f"<li>{step}</li>" for step in steps)
         return f"<ol>{items}<li><strong>{last}</strong></li></ol><p><small>{escape(self.source)}</small></p>"
+
+
+@dataclass(frozen=True)
+class Wound:
+    """One critical and its effects. Its `die` is `ruled` after the house rules, and `roll` once a punch has been pulled."""
+
+    critical: str
+    die: int
+    ruled: int
+    roll: int
+    hits: int
+    stun: int
+    no_parry: int
+    must_parry: int
+    bleed: int
+    penalty: int
+    out: int
+    death: int
+
+    @classmethod
+    def in_row(cls, wounds: Wounds, row: int) -> "Wound":
+        rolls = (int(each[row]) for each in (wounds.die, wounds.ruled, wounds.roll))
+        return cls(CRITICALS[wounds.code[row]], *rolls, *wounds.sizes[row].tolist())
+
+    def __str__(self) -> str:
+        rolled = f"The {spell_out(self.critical)} rolls {self.die:02}"
+        if self.ruled != self.die:
+            rolled += f", which reads {self.ruled:02}"
+        if self.roll != self.ruled:
+            rolled += f", pulled to {self.roll:02}"
+        return f"{rolled}: {listing(self._effects(), 'and') or 'no effect'}."
+
+    def _effects(self) -> Iterator[str]:
+        """What no longer matters to one who is out, or dead, is left unsaid."""
+        if self.hits:
+            yield count(self.hits, "more hit")
+        if self.stun and not self.out:
+            no_parry = f" ({self.no_parry} with no parry)" if self.no_parry else ""
+            yield f"stunned for {count(self.stun, 'round')}{no_parry}"
+        elif self.no_parry and not self.out:
+            yield f"cannot parry for {count(self.no_parry, 'round')}"
+        if self.must_parry and not self.out:
+            yield f"must parry for {count(self.must_parry, 'round')}"
+        if self.bleed and not self.death:
+            yield f"bleeds {self.bleed} a round"
+        if self.penalty and not self.out:
+            yield f"fights at −{self.penalty}"
+        if self.out:
+            yield "a mortal wound" if self.death else "out of the fight"
 
 
 @dataclass(frozen=True, repr=False)

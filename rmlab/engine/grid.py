@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sized
 from itertools import islice
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 import polars as pl
@@ -15,6 +15,17 @@ from rmlab.errors import InputError
 def grid(**columns: Any) -> pl.DataFrame:
     """A scenario for each combination of the values. The first column changes slowest.
 
+    Parameters
+    ----------
+    **columns
+        For each column, one value or several: a list, a range or a Series. `rm.odds?` lists the scenario columns.
+
+    Returns
+    -------
+    DataFrame
+
+    Examples
+    --------
     >>> grid(weapon=["broadsword", "mace"], at=range(1, 3), db=20).rows()
     [('broadsword', 1, 20), ('broadsword', 2, 20), ('mace', 1, 20), ('mace', 2, 20)]
     """
@@ -43,7 +54,7 @@ def grid_height(columns: Mapping[str, Any]) -> int:
     return math.prod(_size(_listed(value)) for value in columns.values())
 
 
-def is_many(value: object) -> bool:
+def is_many(value: object) -> TypeGuard[Iterable[Any]]:
     """Whether a value is a list of values, in any of the forms that `grid` takes."""
     return (
         isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping) and getattr(value, "ndim", 1) > 0

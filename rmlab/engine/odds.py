@@ -1,18 +1,19 @@
 """The exact odds of each attack in a frame."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.engine.bonuses import prepare
-from rmlab.engine.cases import Measure, expect
-from rmlab.engine.dice import SIDES
-from rmlab.engine.scenarios import clean, with_results
-from rmlab.engine.sizes import Frame, at_most
-from rmlab.rules.criticals import TINY_RANK
+from rmlab.engine import checks
+from rmlab.engine.exact import exact_means
+from rmlab.engine.prepared import Prepared, prepare
+from rmlab.engine.scenarios import Frame, check_names, clean, clean_values, with_results
+from rmlab.engine.sizes import at_most
+from rmlab.rulekit.scenario import DataType
+from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.value import Rules, given_rules
 
 
@@ -22,7 +23,7 @@ class Result:
 
     label: str
     description: str
-    dtype: Any = pl.Float64
+    dtype: DataType = pl.Float64
     criticals: bool = False
 
 
@@ -59,27 +60,29 @@ RESULTS = {
     ),
 }
 
-THROUGH = 1 - pl.col("absorb")
-_MEASURES = (
-    Measure("p_hit", pl.col("hit"), 0),
-    Measure("p_absorbed", pl.col("absorb"), 0),
-    *(Measure(name, THROUGH * (pl.col("worst") == rank), 0) for rank, name in enumerate(_WORST, start=TINY_RANK)),
-    Measure("mean_hits", THROUGH * pl.col("hits"), 1),
-    Measure("mean_crits", THROUGH * pl.col("crits"), 1),
-    Measure("mean_armor_damage", pl.col("absorb") * pl.col("armor_damage"), 1),
-    Measure("mean_bleed", THROUGH * pl.col("bleed"), 1),
-    Measure("extra_hits", THROUGH * pl.col("extra_hits"), 1),
-    *(
-        Measure(name, THROUGH * (pl.col("worst") > 0) * pl.col(name), 0, pl.col(f"top_{name}"))
-        for name in ("no_stun", "no_out")
-    ),
-    Measure("square", THROUGH * pl.col("hits") * pl.col("hits"), 2),
-)
-
 
 def odds(scenarios: Frame, rules: Rules | None = None) -> Frame:
-    """The same rows in the same order, with the exact odds of each attack. Other columns pass through.
+    """The exact odds of each attack in a frame.
 
+    Parameters
+    ----------
+    scenarios
+        A Polars frame with one attack in each row, such as `rm.grid` makes. A null means "not given", and other columns
+        than these pass through:
+
+        {scenario columns}
+    rules
+        The rule set; RMSS if not given.
+
+    Returns
+    -------
+    DataFrame or LazyFrame
+        The same rows in the same order, with these columns:
+
+        {result columns}
+
+    Examples
+    --------
     >>> import rmlab as rm
     >>> swings = rm.grid(weapon="broadsword", at=[1, 20], ob=80, db=20)
     >>> rm.odds(swings).select("at", "net", "p_fumble", pl.col("p_crit").round(2)).rows()
@@ -87,36 +90,70 @@ def odds(scenarios: Frame, rules: Rules | None = None) -> Frame:
     """
     chosen = given_rules(rules)
     schema = {name: result.dtype for name, result in RESULTS.items()}
-    answer: Frame = with_results(
+    return with_results(
         at_most(scenarios, limits.ODDS_ROWS, "odds"),
         schema,
-        lambda batch, first: prepared_odds(prepare(clean(batch, chosen, first), chosen), chosen),
+        lambda batch, first: prepared_odds(prepare(clean(batch, chosen, first), chosen, first)),
     )
-    return answer
+
+
+def _listed(columns: Iterable[tuple[str, str]]) -> str:
+    return "\n        ".join(f"- `{name}`: {description}" for name, description in columns)
+
+
+# The help lists the columns as they are declared, so that it cannot go stale.
+odds.__doc__ = (
+    (odds.__doc__ or "")
+    .replace("{scenario columns}", _listed((name, column.description) for name, column in COLUMNS.items()))
+    .replace("{result columns}", _listed((name, result.description) for name, result in RESULTS.items()))
+)
 
 
 def one_result(scenarios: pl.DataFrame, rules: Rules, name: str) -> pl.Series:
     """One column of `odds`, without the memory that the others would take."""
 
     def work(batch: pl.DataFrame, first: int) -> pl.DataFrame:
-        results = prepared_odds(prepare(clean(batch, rules, first), rules), rules)
-        # The results share one array, which is freed only if this one is copied out of it.
-        return pl.Series(name, results[name].to_numpy().astype(np.float64), nan_to_null=True).to_frame()
+        return prepared_odds(prepare(clean(batch, rules, first), rules, first), [name]).cast(pl.Float64)
 
-    found: pl.DataFrame = with_results(scenarios, {name: pl.Float64}, work)
-    return found[name]
+    return with_results(scenarios, {name: pl.Float64}, work)[name]
 
 
-def prepared_odds(prepared: pl.DataFrame, rules: Rules) -> pl.DataFrame:
-    """The result columns for some prepared scenarios."""
-    means = expect(prepared, _MEASURES, rules)
+def odds_under_each(scenarios: pl.DataFrame, rule_sets: Iterable[Rules]) -> pl.DataFrame:
+    """The result columns for the same scenarios under one rule set after another.
+
+    Neighbours that differ only in their bonuses are summed over the dice together.
+    """
+    check_names(scenarios.columns)
+    cleaned: dict[object, pl.DataFrame] = {}
+    groups: list[list[Prepared]] = []
+    for rules in rule_sets:
+        if rules.order not in cleaned:
+            cleaned[rules.order] = clean_values(scenarios, rules, 0)
+        checks.check(cleaned[rules.order], rules, 0)
+        prepared = prepare(cleaned[rules.order], rules)
+        if not groups or not prepared.pipeline.has_the_same_blows_as(groups[-1][0].pipeline):
+            groups.append([])
+        groups[-1].append(prepared)
+    return pl.concat(prepared_odds(_end_to_end(group)) for group in groups)
+
+
+def _end_to_end(group: list[Prepared]) -> Prepared:
+    origins = np.tile(np.arange(len(group[0])), len(group))
+    return replace(group[0], frame=pl.concat(each.frame for each in group), origins=origins)
+
+
+def prepared_odds(prepared: Prepared, names: Iterable[str] = tuple(RESULTS)) -> pl.DataFrame:
+    """Some result columns, or all of them."""
+    means, which = prepared.answer(exact_means)
     means["p_crit"] = means["p_a"] + means["p_b"] + means["p_c"] + means["p_d"] + means["p_e"]
-    means["p_stun"], means["p_out"] = (
-        (means["p_crit"] + means["p_tiny"] - means.pop(name)).round(15) for name in ("no_stun", "no_out")
-    )
-    means["mean_total_hits"] = means["mean_hits"] + means.pop("extra_hits")
-    means["p_fumble"] = prepared["fumble"].to_numpy() * prepared["in_range"].to_numpy() / SIDES
-    means["sd_hits"] = np.sqrt(np.maximum(means.pop("square") - means["mean_hits"] ** 2, 0))
-    for name, values in means.items():
-        np.clip(values, 0, 1 if name.startswith("p_") else None, out=values)  # Rounding can step a hair outside.
-    return pl.DataFrame({name: means[name] if name in means else prepared[name] for name in RESULTS})
+    means["mean_total_hits"] = means["mean_hits"] + means["mean_extra_hits"]
+    means["sd_hits"] = np.sqrt(np.maximum(means["mean_square"] - means["mean_hits"] ** 2, 0))
+    columns = []
+    for name in names:
+        if name in means:
+            # Rounding can step a hair outside.
+            within = np.clip(means[name], 0, 1 if name.startswith("p_") else None)
+            columns.append(pl.Series(name, within.take(which)))
+        else:
+            columns.append(prepared["net"].is_not_null().alias(name) if name == "in_range" else prepared[name])
+    return pl.DataFrame(columns)

@@ -1,20 +1,20 @@
 """Every distinct result of an attack, with its chance."""
 
+from functools import cache
+
 import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.engine.bonuses import CASE, prepare
-from rmlab.engine.cases import dice_of
-from rmlab.engine.dice import NEGLIGIBLE, SIDES, Dice, weights
-from rmlab.engine.results import Lookup
-from rmlab.engine.scenarios import REQUIRED, answer, check_names, clean
-from rmlab.engine.sizes import Frame, at_most
+from rmlab.engine.arrays import Ints, distinct
+from rmlab.engine.prepared import Prepared, prepare
+from rmlab.engine.reached import batches, reached
+from rmlab.engine.results import Results
+from rmlab.engine.scenarios import REQUIRED, Frame, answer, check_names, clean
+from rmlab.engine.sizes import at_most
 from rmlab.errors import InputError
-from rmlab.rules import breaking
-from rmlab.rules.criticals import worst_first
 from rmlab.ruleset.value import Rules, given_rules
-from rmlab.tables.model import TOP
+from rmlab.tables.cells import is_tiny, severity
 
 TAIL = 1e-14
 SCHEMA = pl.Schema(
@@ -28,14 +28,31 @@ SCHEMA = pl.Schema(
         "armor_damage": pl.Int64(),
     }
 )
-_BATCH = 500
+
+# Lists of criticals, by a number for each.
+_Lists = dict[tuple[str, ...], int]
 
 
 def outcomes(scenarios: Frame, rules: Rules | None = None) -> Frame:
-    """A row for each distinct result of each scenario. `hits` and `criticals` are what reaches the target.
+    """Every distinct result of each attack, with its exact chance.
 
     Under breaking 150 the results never end, so the list stops once less than 1e-14 of the chance is left.
 
+    Parameters
+    ----------
+    scenarios
+        A frame with one attack in each row. `rm.odds?` lists its columns.
+    rules
+        The rule set; RMSS if not given.
+
+    Returns
+    -------
+    DataFrame or LazyFrame
+        A row for each result: its `scenario` (a row of the frame, from 0), the `hits` and `criticals` that reach the
+        target, its chance `p`, whether it is a `fumble` or is `absorbed`, and the `armor_damage`.
+
+    Examples
+    --------
     >>> import rmlab as rm
     >>> swing = rm.outcomes(rm.grid(weapon="broadsword", at=1, ob=200))
     >>> swing.select("hits", "criticals", pl.col("p").round(2), "fumble").rows()
@@ -43,43 +60,36 @@ def outcomes(scenarios: Frame, rules: Rules | None = None) -> Frame:
     """
     chosen = given_rules(rules)
     few = at_most(scenarios, limits.OUTCOME_SCENARIOS, "outcomes", "odds takes more")
-    result: Frame = answer(few, lambda frame: _outcomes(frame, chosen), SCHEMA)
-    return result
+    return answer(few, lambda frame: _outcomes(frame, chosen), SCHEMA)
 
 
 def _outcomes(scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
     check_names(scenarios.columns, REQUIRED if scenarios.height else ())
     if scenarios.is_empty():
         return SCHEMA.to_frame()
-    prepared = prepare(clean(scenarios, rules), rules).with_row_index("scenario")
-    cases = prepared.group_by(*CASE, "net").agg("scenario").sort(*CASE, "net").with_row_index("case")
-    lookup = Lookup(cases, rules)
-    results = _all_result_rows(cases, lookup)
-    sets = results.select("top_set", "laps", "set").unique()
-    lists = [tuple(worst_first(lookup.criticals(*row))) for row in sets.rows()]
-    distinct = {criticals: index for index, criticals in enumerate(sorted(set(lists), key=lambda c: (len(c), c)))}
+    attacks, attack = prepare(clean(scenarios, rules), rules).distinct()
+    lists: _Lists = {(): 0}
+    results = _within_limits(attacks, np.bincount(attack), lists)
+    in_order = sorted(lists, key=lambda criticals: (len(criticals), criticals))
+    place = pl.Series(np.argsort([lists[criticals] for criticals in in_order]))
     return (
-        results.join(sets.with_columns(list=pl.Series([distinct[c] for c in lists])), on=sets.columns)
-        .group_by("case", "fumble", "absorbed", "hits", "list", "armor_damage")
-        .agg(pl.col("p").sum())
-        .join(cases.select("case", "scenario").explode("scenario"), on="case")
+        results.with_columns(list=pl.lit(place).gather("list"))
+        .join(pl.DataFrame({"attack": attack}).with_row_index("scenario"), on="attack")
         .sort("scenario", ~pl.col("fumble"), "hits", "list", "absorbed", "armor_damage")
-        .with_columns(criticals=pl.lit(pl.Series(list(map(list, distinct)), dtype=SCHEMA["criticals"])).gather("list"))
+        .with_columns(criticals=pl.lit(pl.Series(list(map(list, in_order)), dtype=SCHEMA["criticals"])).gather("list"))
         .select(SCHEMA.names())
         .cast(SCHEMA)
     )
 
 
-def _all_result_rows(cases: pl.DataFrame, lookup: Lookup) -> pl.DataFrame:
-    """The results of every case, unless listing them for each of its scenarios would go past a limit."""
-    sizes = np.array([len(each.criticals) for each in lookup.critical_sets])
-    scenarios = cases["scenario"].list.len().to_numpy().astype(np.int64)
+def _within_limits(attacks: Prepared, scenario_counts: Ints, lists: _Lists) -> pl.DataFrame:
+    """The results of every attack, unless listing them for each of its scenarios would go past a limit."""
     parts, rows, criticals = [], 0, 0
-    for batch in lookup.locate(cases).iter_slices(_BATCH):
-        part = result_rows(batch, lookup)
-        case, laps, top_set, last_set = (part[name].to_numpy() for name in ("case", "laps", "top_set", "set"))
-        rows += scenarios[case].sum()
-        criticals += scenarios[case] @ (laps * sizes[top_set] + sizes[last_set])
+    for first, batch in batches(attacks):
+        part = _distinct_results(batch, lists).with_columns(pl.col("attack") + first)
+        times = scenario_counts[part["attack"].to_numpy()]
+        rows += times.sum()
+        criticals += times @ np.array(list(map(len, lists)))[part["list"].to_numpy()]
         if rows > limits.OUTCOME_ROWS:
             raise InputError(f"these scenarios have over {limits.OUTCOME_ROWS:,} outcomes, the limit; ask for fewer")
         if criticals > limits.OUTCOME_CRITICALS:
@@ -91,45 +101,31 @@ def _all_result_rows(cases: pl.DataFrame, lookup: Lookup) -> pl.DataFrame:
     return pl.concat(parts)
 
 
-def reached(cases: pl.DataFrame, lookup: Lookup, tail: float = TAIL) -> pl.DataFrame:
-    """Each total or unmodified row that some located cases can reach, with its chance `p` and its result.
-
-    The cases are numbered in `case`, and each has a `net`. What is left of a case's chance is its fumbles.
-    """
-    pairs = zip(cases["net"], dice_of(cases, lookup), strict=True)
-    totals, unmodified, chances = zip(*(_totals(net, dice, lookup.rules, tail) for net, dice in pairs), strict=True)
-    counts = [len(p) for p in chances]
-    columns = {"total": np.concatenate(totals), "row": np.concatenate(unmodified), "p": np.concatenate(chances)}
-    attacks = lookup.spread(cases, counts, case=np.repeat(cases["case"].to_numpy(), counts), **columns)
-    return lookup.results(attacks.with_columns(unmodified=pl.when(pl.col("row") > 0).then("row"))).collect(
-        engine="in-memory"
-    )
-
-
-def result_rows(cases: pl.DataFrame, lookup: Lookup) -> pl.DataFrame:
-    """The distinct results of some located cases, with the criticals still as numbered sets."""
-    in_range = pl.col("net").is_not_null()
-    parts = [cases.select("case", p=pl.when(in_range).then(pl.col("fumble") / SIDES).otherwise(1.0), fumble=in_range)]
-    if (reachable := cases.filter(in_range)).height:
-        results = reached(reachable, lookup)
-        parts += [
-            results.select("case", "hits", "top_set", "laps", "set", p=pl.col("p") * (1 - pl.col("absorb"))),
-            results.select("case", "armor_damage", absorbed=True, p=pl.col("p") * pl.col("absorb")),
-        ]
-    columns = dict.fromkeys(("hits", "top_set", "laps", "set", "armor_damage"), pl.Int64) | {"absorbed": pl.Boolean}
-    rows = pl.concat([pl.DataFrame(schema=columns), *parts], how="diagonal_relaxed").filter(pl.col("p") > 0)
+def _distinct_results(attacks: Prepared, lists: _Lists) -> pl.DataFrame:
+    found = reached(attacks, TAIL)
+    results, in_range = found.results, attacks["net"].is_not_null().to_numpy()
+    parts = [
+        {"attack": np.arange(len(attacks)), "p": np.where(in_range, found.fumble, 1.0), "fumble": in_range},
+        {"attack": found.attack, "p": found.p_through, "hits": results.hits, "list": _numbered_lists(results, lists)},
+        {"attack": found.attack, "p": found.p_absorbed, "armor_damage": results.armor_damage, "absorbed": found.p > 0},
+    ]
+    rows = pl.concat(map(pl.DataFrame, parts), how="diagonal").filter(pl.col("p") > 0)
     rows = rows.with_columns(pl.col(pl.Boolean).fill_null(False), pl.col(pl.Int64).fill_null(0))
     return rows.group_by(pl.exclude("p")).agg(pl.col("p").sum())
 
 
-def _totals(net: int, dice: Dice, rules: Rules, tail: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The totals that one case can reach, then its unmodified rows, with the chance of each."""
-    if last := breaking.settled_at(rules):
-        chances = weights(dice.chances(NEGLIGIBLE), np.array([net]), last)[0]
-        totals = np.arange(last + 1)
-    else:
-        chances = dice.chances(tail)
-        totals = np.arange(len(chances)) + net
-    possible, extra = chances > 0, len(dice.unmodified)
-    rows = np.concatenate([np.zeros(possible.sum(), dtype=np.int64), TOP + 1 + np.arange(extra)])
-    return np.pad(totals[possible], (0, extra)), rows, np.append(chances[possible], dice.unmodified_chances())
+def _numbered_lists(results: Results, lists: _Lists) -> Ints:
+    """The number of each result's list of criticals. A list that is new is added."""
+    sets = results.sets
+    _, same_as = distinct(sets.by_set(sets.codes, -1).T, len(sets.sizes))
+    examples, which = distinct([results.laps, same_as[results.lap_set], same_as[results.last_set]], len(results.laps))
+    numbers = [
+        lists.setdefault(tuple(sorted(results.criticals(row), key=_worst_first)), len(lists)) for row in examples
+    ]
+    return np.array(numbers, dtype=np.int64)[which]
+
+
+@cache
+def _worst_first(critical: str) -> tuple[bool, int, str]:
+    """Any Tiny critical ranks below an ordinary A."""
+    return is_tiny(critical), -severity(critical), critical

@@ -1,191 +1,153 @@
-"""The hinge of the package: for a column of a table and a total, the result.
+"""The middle of the pipeline: from a case and a total to the hits, the criticals, and what the armor may do.
 
-`odds` and `outcomes` weigh these results by the dice, `resolve` reads one, and a fight gathers from them.
+The exact odds weigh these results by the dice, and the sampler rolls on from them.
 """
 
-from functools import cached_property, lru_cache
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
 
 import numpy as np
 import polars as pl
 
-from rmlab.engine.dice import SIDES
-from rmlab.rulekit.scenario import pick
-from rmlab.rules import armor, breaking, weapons
-from rmlab.rules.criticals import TINY_RANK, CriticalSet, rank, set_of
-from rmlab.ruleset.value import Rules
-from rmlab.tables.cells import SEVERITIES, TYPES, severity
-from rmlab.tables.criticals import BLEED, HITS, OUT, STUN, CriticalTable
+from rmlab.engine.arrays import Bools, Ints, distinct
+from rmlab.engine.cases import Cases, LookUps
+from rmlab.engine.criticals import CriticalSets
+from rmlab.engine.pipeline import BLOW_STAGES, CRITICAL_STAGES, Entry
+from rmlab.rulekit.stages import Stage
+from rmlab.tables.cells import CELL_CRITICALS
 
-_COUNTS = ("worst", "crits", "piercing", "steps")
-_EFFECTS = ("no_stun", "no_out", "bleed", "extra_hits")
+_CELLS = ("lap_cell", "last_cell")
+_CELL_NAMES = pl.Series(CELL_CRITICALS, dtype=pl.Enum(CELL_CRITICALS))
+# What a trace tells of an attack, whether or not a rule reads it.
+_TRACED = frozenset({"hit", "hits", "laps", *_CELLS})
 
 
-class Lookup:
-    """The tables of some cases, laid end to end so that one expression can read any of their cells.
+@dataclass(frozen=True)
+class Results:
+    """Each array has a value for each attack. They say what comes of it if the armor does not take it.
 
-    A cell's criticals are a numbered set. `critical_sets` repeats them for each size of creature, less what it ignores.
+    `hit` is whether the table gave anything. The criticals are `laps` times the set `lap_set`, and once `last_set`.
+    `absorb_percent` is the chance that the armor takes the blow, and `armor_damage` what that would cost it.
     """
 
-    def __init__(self, cases: pl.DataFrame, rules: Rules) -> None:
-        self.rules = rules
-        self.tables = {name: rules.arsenal.table(name) for name in dict.fromkeys(cases["weapon"])}
-        self._numbered = {CriticalSet(): 0}
-        sets, self._places, start = [], dict.fromkeys(rules.settings.weapons, (0, 0, 0)), 0
-        for name, table in self.tables.items():
-            sets.append(
-                np.array([self._number(cell, name) for cell in table.criticals], dtype=np.int32)[
-                    table.critical_index.ravel()
-                ]
-            )
-            self._places[name] = start, table.hits.shape[1], weapons.lowest_total(name, rules)
-            start += table.hits.size
-        typed = [letter + kind for letter in SEVERITIES for kind in ("", *TYPES)] * bool(rules.steps)
-        self._any_set = {f"{name}|{cell}": self._number(cell, name) for name in self.tables for cell in typed}
-        self._ignored = sorted(set(cases["ignores"]))
-        self.critical_sets = [
-            each._replace(criticals=tuple(c for c in each.criticals if rank(c) > ignored))
-            for ignored in self._ignored
-            for each in self._numbered
-        ]
-        spare = np.zeros(SIDES, dtype=np.int32)  # Room to read unmodified rows that the last table lacks.
-        self._hits = pl.Series(np.concatenate([*(table.hits.ravel() for table in self.tables.values()), spare]))
-        self._sets = pl.Series(np.concatenate([*sets, spare]))
+    hit: Bools
+    hits: Ints
+    laps: Ints
+    lap_set: Ints
+    last_set: Ints
+    sets: CriticalSets
+    absorb_percent: Ints
+    armor_damage: Ints
 
-    def _number(self, cell: str, weapon: str) -> int:
-        return self._numbered.setdefault(set_of(cell, weapon, self.rules), len(self._numbered))
+    def take(self, attacks: Ints) -> "Results":
+        arrays = (part.name for part in fields(self) if part.name != "sets")
+        return Results(sets=self.sets, **{name: getattr(self, name)[attacks] for name in arrays})
 
-    @cached_property
-    def _facts(self) -> dict[str, pl.Series]:
-        counts, effects = [], []
-        for each in self.critical_sets:
-            ranks = [rank(critical) for critical in each.criticals]
-            against = [armor.severity_against_armor(critical, self.rules) for critical in each.criticals]
-            counts.append(
-                (max(ranks, default=0), sum(r > TINY_RANK for r in ranks), max(against, default=0), sum(against))
-            )
-            effects.append(_mean_effects(each, tuple(self.rules.tables.critical(TYPES[c[1]]) for c in each.criticals)))
-        columns = [*np.array(counts, dtype=np.int32).T, *np.array(effects).T]
-        return {name: pl.Series(column) for name, column in zip((*_COUNTS, *_EFFECTS), columns, strict=True)}
+    def criticals(self, attack: int) -> tuple[str, ...]:
+        """Those of one attack, in the order in which they are read."""
+        return self.sets.names(self.lap_set[attack]) * int(self.laps[attack]) + self.sets.names(self.last_set[attack])
 
-    def locate(self, cases: pl.DataFrame) -> pl.DataFrame:
-        """Add to each case where its column starts among the cells, its lowest row, and where its sets start."""
-        start, rows, floor = (
-            pick(pl.col("weapon"), fact, pl.Int32) for fact in zip(*self._places.values(), strict=True)
-        )
-        first_sets = (
-            self._ignored.index(rank) * len(self._numbered) if rank in self._ignored else 0 for rank in range(7)
-        )
-        return cases.with_columns(
-            pl.col("cap", "faces", "stops").cast(pl.Int32),
-            start=start + rows * (pl.col("at").cast(pl.Int32) - 1),
-            floor=floor,
-            first_set=pick(pl.col("ignores"), first_sets, pl.Int32),
-        )
+    @property
+    def worst_rank(self) -> Ints:
+        """0 with no critical, 1 for any Tiny one, which ranks below an ordinary A, and 2 to 6 for A to E."""
+        ordinary = self.summary("worst_severity")
+        return np.where(ordinary > 0, ordinary + 1, self.summary("worst_tiny") > 0)
 
-    def spread(self, cases: pl.DataFrame, counts: Any, **columns: Any) -> pl.LazyFrame:
-        """Each located case so many times over, beside other columns."""
-        repeated = {
-            name: np.repeat(cases[name].to_numpy(), counts)
-            for name in ("start", "floor", "cap", "faces", "stops", "first_set")
-        }
-        named = (
-            cases[np.repeat(np.arange(cases.height), counts), ["weapon", "at"]].to_dict() if self.rules.steps else {}
-        )
-        return pl.LazyFrame(repeated | named | columns)
+    def summary(self, name: str) -> Ints:
+        """One of the sets' `worst` or `sums`, for all of each attack's criticals together."""
+        return _summary(name, self.sets, self.laps, self.lap_set, self.last_set)
 
-    def results(self, attacks: pl.LazyFrame) -> pl.LazyFrame:
-        """Add the result to located cases that each have a `total`, and an `unmodified` row or null.
 
-        `hits`, `crits` (how many, Tiny ones aside) and `worst` (its rank) are what the table gives, absorbed or not, and so
-        are the criticals' mean `bleed` and `extra_hits`, and their chances of `no_stun` and `no_out`. `absorb` is the
-        chance that the armor takes it, and `armor_damage` what that would cost.
-        """
-        col, at, laps = pl.col, self.rules.settings.breaking.at, pl.col("laps")
+def results_of(
+    cases: Cases, case: Ints, look_ups: LookUps, came_up: Mapping[str, Bools], log: list[Entry] | None = None
+) -> Results:
+    """`case` and `look_ups` have a value for each attack, and `came_up` says for each whether a rule's chance did."""
+    pipeline, laps = cases.pipeline, look_ups.laps
+    attacks = _Attacks(
+        cases, case, {"total": look_ups.total, "unmodified": look_ups.unmodified, "laps": laps, **came_up}
+    )
+    attacks.own |= _read_the_table(cases, case, look_ups)
+    attacks.run(Stage.ATTACK, pipeline.sets(Stage.ATTACK) & (pipeline.reads(*BLOW_STAGES[1:]) | _TRACED), log)
 
-        def row(total: pl.Expr) -> pl.Expr:
-            return pl.min_horizontal(pl.max_horizontal(total, "floor"), "cap")
+    sets, lap_set, last_set = _critical_sets(attacks, log)
+    summaries = pipeline.reads(Stage.ARMOR) & {*sets.worst, *sets.sums} if pipeline.acts_at(Stage.ARMOR) else ()
+    attacks.own |= {name: _summary(name, sets, laps, lap_set, last_set) for name in summaries}
+    attacks.own |= dict.fromkeys(("absorb_percent", "armor_damage"), np.zeros(len(case), dtype=np.int64))
+    attacks.run(Stage.ARMOR, ("absorb_percent", "armor_damage"), log)
 
-        def read(cells: pl.Series, row: str) -> pl.Expr:
-            return pl.lit(cells).gather(col("start") + col(row))
+    found = attacks.own
+    return Results(
+        found["hit"], found["hits"], laps, lap_set, last_set, sets, found["absorb_percent"], found["armor_damage"]
+    )
 
-        def fact(name: str, of: str = "set") -> pl.Expr:
-            return pl.lit(self._facts[name]).gather(col(of))
 
-        def summed(name: str) -> pl.Expr:
-            return laps * fact(name, "top_set") + fact(name)
+@dataclass
+class _Attacks:
+    """The columns of some attacks: their `own`, and those of their cases. A stage is handed only what it reads."""
 
-        def worst(name: str) -> pl.Expr:
-            return pl.max_horizontal(fact(name, "top_set"), fact(name))
+    cases: Cases
+    case: Ints
+    own: dict[str, np.ndarray]
 
-        def every(name: str) -> pl.Expr:
-            # Powers are slow. Only under a designer's own step is this read past lap 1; otherwise `odds` decays it.
-            return (fact(name, "top_set").pow(laps) if self.rules.steps else fact(name, "top_set")) * fact(name)
+    def has(self, name: str) -> bool:
+        return name in self.own or name in self.cases.frame.columns
 
-        read_off = (
-            attacks.with_columns(laps=breaking.laps(col("total"), self.rules) * col("unmodified").is_null())
-            .with_columns(
-                row=pl.coalesce("unmodified", row(col("total") - at * laps)), top_row=row(pl.lit(at, pl.Int32))
-            )
-            .with_columns(
-                hits=laps * read(self._hits, "top_row") + read(self._hits, "row"),
-                top_set=read(self._sets, "top_row") * (laps > 0),
-                set=read(self._sets, "row"),
-            )
-        )
-        read_off = self._with_own_rules(read_off.collect(engine="in-memory")).lazy() if self.rules.steps else read_off
-        hit = (col("hits") > 0) | (col("set") + col("top_set") > 0)
-        stoppable = col("hit") & (worst("piercing") <= col("stops"))
-        return read_off.with_columns(col("set", "top_set") + col("first_set"), hit=hit).with_columns(
-            crits=summed("crits"),
-            worst=worst("worst"),
-            bleed=summed("bleed"),
-            extra_hits=summed("extra_hits"),
-            no_stun=every("no_stun"),
-            no_out=every("no_out"),
-            top_no_stun=fact("no_stun", "top_set"),
-            top_no_out=fact("no_out", "top_set"),
-            absorb=stoppable * col("faces") / 100,
-            armor_damage=armor.armor_damage(col("hits"), summed("steps").cast(pl.Int64), self.rules),
+    def frame(self, names: Iterable[str], rows: Ints | slice = slice(None)) -> pl.DataFrame:
+        return pl.DataFrame([self._column(name, rows) for name in sorted(names)])
+
+    def _column(self, name: str, rows: Ints | slice) -> pl.Series:
+        if name in _CELLS:
+            return _CELL_NAMES.gather(self.own[name][rows]).alias(name)
+        return (
+            pl.Series(name, self.own[name][rows])
+            if name in self.own
+            else self.cases.frame[name].gather(self.case[rows])
         )
 
-    def _with_own_rules(self, results: pl.DataFrame) -> pl.DataFrame:
-        """The designer's own steps see the last cell's critical as typed, and it is numbered again if they change it."""
-        typed = [
-            table.criticals[index] or None
-            for table in self.tables.values()
-            for index in table.critical_index.ravel().tolist()
-        ]
-        before = results.select(
-            pl.col("weapon").cast(pl.String),
-            "at",
-            total=pl.when(pl.col("unmodified").is_null()).then(pl.col("total").cast(pl.Int64).clip(0)),
-            hits=pl.col("hits").cast(pl.Int64),
-            critical=pick(pl.col("start") + pl.col("row"), [*typed, *[None] * SIDES], pl.String),
-        )
-        after = before
-        for step in self.rules.steps:
-            after = step.apply(after)
-        number = pl.format("{}|{}", "weapon", "critical").replace_strict(
-            self._any_set, default=0, return_dtype=pl.Int32
-        )
-        return results.with_columns(
-            after.select("hits", set=number),
-            table_hits=before["hits"],
-            changed=after["critical"].ne_missing(before["critical"]),
-        )
-
-    def criticals(self, top_set: int, laps: int, last_set: int) -> tuple[str, ...]:
-        """The criticals of one result, in the order in which they are read."""
-        return self.critical_sets[top_set].criticals * laps + self.critical_sets[last_set].criticals
+    def run(self, stage: Stage, wanted: Iterable[str], log: list[Entry] | None) -> None:
+        pipeline = self.cases.pipeline
+        if pipeline.acts_at(stage):
+            names = pipeline.reads(stage) if log is None else pipeline.reads(stage) | _TRACED
+            changed = pipeline.run([stage], self.frame({"hit", *names}), wanted, log)
+            self.own |= {column.name: column.to_physical().to_numpy() for column in changed}
 
 
-@lru_cache(maxsize=2048)
-def _mean_effects(criticals: CriticalSet, tables: tuple[CriticalTable, ...]) -> tuple[float, float, float, float]:
-    if not tables:
-        return 1.0, 1.0, 0.0, 0.0
-    chance = np.array([table.chance[severity(c) - 1] for c, table in zip(criticals.criticals, tables, strict=True)])
-    size = np.array([table.size[severity(c) - 1] for c, table in zip(criticals.criticals, tables, strict=True)])
-    never = (1 - chance).prod(axis=0).mean(axis=0) if criticals.one_roll else (1 - chance).mean(axis=1).prod(axis=0)
-    means = (chance * size).mean(axis=1).sum(axis=0)
-    return float(never[STUN]), float(never[OUT]), float(means[BLEED]), float(means[HITS])
+def _read_the_table(cases: Cases, case: Ints, look_ups: LookUps) -> dict[str, np.ndarray]:
+    lookup, first_cell, laps = cases.lookup, cases.first_cell[case], look_ups.laps
+    last = first_cell + cases.last_row(case, look_ups)
+    hits, last_cell, lap_cell = lookup.hits[last], lookup.cell_critical[last], np.zeros(len(case), dtype=np.int64)
+    if laps.any():
+        lap = first_cell + cases.row(case, look_ups.lap_total)
+        hits += laps * lookup.hits[lap]
+        lap_cell = np.where(laps > 0, lookup.cell_critical[lap], 0)
+    return {
+        "hits": hits,
+        "last_cell": last_cell,
+        "lap_cell": lap_cell,
+        "hit": (hits > 0) | (last_cell > 0) | (lap_cell > 0),
+    }
+
+
+def _critical_sets(attacks: _Attacks, log: list[Entry] | None) -> tuple[CriticalSets, Ints, Ints]:
+    """The different sets, and which of them each attack has for its laps and for its last look-up."""
+    cases, count = attacks.cases, len(attacks.case)
+    read = [name for name in cases.pipeline.reads(*CRITICAL_STAGES) if attacks.has(name)]
+    of_the_case = [cases.frame[name] for name in read if name not in attacks.own]
+    likeness = [attacks.own[name] for name in read if name in attacks.own]
+    if of_the_case:
+        likeness.append(distinct(of_the_case, len(cases))[1][attacks.case])
+    first_set = cases.first_set[attacks.case]
+    as_listed = np.concatenate([first_set + attacks.own[name] for name in _CELLS])
+    examples, which = distinct([as_listed, *(np.tile(each, 2) for each in likeness)], 2 * count)
+    listed, lookup = as_listed[examples], cases.lookup
+    context = attacks.frame(read, examples % max(count, 1))
+    sets = CriticalSets.of(lookup.criticals[listed], lookup.share_a_roll[listed], context, cases.pipeline, log)
+    return sets, which[:count], which[count:]
+
+
+def _summary(name: str, sets: CriticalSets, laps: Ints, lap_set: Ints, last_set: Ints) -> Ints:
+    if name in sets.worst:
+        return np.maximum(sets.worst[name][lap_set], sets.worst[name][last_set])
+    if not sets.sums[name].any():
+        return np.zeros(len(laps), dtype=np.int64)
+    return laps * sets.sums[name][lap_set] + sets.sums[name][last_set]

@@ -4,80 +4,108 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 
 from rmlab import limits
-from rmlab.engine.dice import SIDES
+from rmlab.engine.arrays import Floats, Ints
+from rmlab.engine.dice import SIDES, Dice
 from rmlab.engine.grid import is_many
-from rmlab.errors import InputError, listing, quote
+from rmlab.errors import InputError, quote
+from rmlab.tables.criticals import EFFECTS
+
+GivenDice = Iterable[int] | int | None
 
 
-def whole_number(name: str, value: Any, low: int, high: int) -> int:
+def whole_number(name: str, value: object, low: int, high: int) -> int:
     """An argument that must be a whole number."""
-    whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
-    if isinstance(value, bool) or not whole or not low <= value <= high:
-        raise InputError(f"{name} is {quote(value)}; it must be a whole number from {low:,} to {high:,}")
-    return int(value)
+    if (
+        isinstance(value, Integral | float)
+        and not isinstance(value, bool)
+        and value % 1 == 0
+        and low <= int(value) <= high
+    ):
+        return int(value)
+    raise InputError(f"{name} is {quote(value)}; it must be a whole number from {low:,} to {high:,}")
 
 
-def generator(seed: Any) -> np.random.Generator:
+def generator(seed: object) -> np.random.Generator:
     return np.random.default_rng(None if seed is None else whole_number("seed", seed, 0, 2**64 - 1))
 
 
-def given_dice(name: str, dice: Any) -> list[int]:
+def given_dice(name: str, dice: object) -> list[int]:
     listed = list(islice(dice, limits.DICE + 1)) if is_many(dice) else [dice]
     if len(listed) > limits.DICE:
         raise InputError(f"{name} has over {limits.DICE:,} dice, the limit")
     return [whole_number(f"die {place} of {name}", die, 1, SIDES) for place, die in enumerate(listed, start=1)]
 
 
-class Cup:
-    """Hands out an attack's dice. Given dice are never topped up by chance, unless there is a seed to repeat it by."""
+class HandRoller:
+    """The dice of one attack. Given dice are never topped up by chance, unless there is a seed to repeat it by."""
 
-    def __init__(
-        self, dice: Iterable[int] | int | None, armor_die: int | None, seed: int | None, critical_dice: Any = None
-    ) -> None:
+    def __init__(self, dice: GivenDice, armor_die: int | None, seed: int | None, critical_dice: GivenDice) -> None:
         self._given = None if dice is None else given_dice("dice", dice)
         self._armor_die = None if armor_die is None else whole_number("armor_die", armor_die, 1, SIDES)
-        self._chance = generator(seed) if dice is None or seed is not None else None
-        self._critical_dice = None if critical_dice is None else iter(given_dice("critical_dice", critical_dice))
+        self._seeded = generator(seed) if dice is None or seed is not None else None
+        self._critical_dice = None if critical_dice is None else given_dice("critical_dice", critical_dice)
+        # The attack's own dice, as they fell.
         self.rolled: list[int] = []
 
     @cached_property
-    def luck(self) -> np.random.Generator:
-        """For criticals. With no seed it follows from the given dice, so that the same call gives the same blow."""
-        return self._chance or np.random.default_rng(self.rolled)
+    def _random(self) -> np.random.Generator:
+        """With no seed it follows from the given dice, so that the same call gives the same blow."""
+        return self._seeded or np.random.default_rng(self.rolled)
 
-    def critical_die(self) -> int:
-        if self._critical_dice is None:
-            return int(self.luck.integers(1, SIDES + 1))
-        if (die := next(self._critical_dice, None)) is None:
-            raise InputError("critical_dice are too few: give one for each critical")
-        return die
+    @property
+    def spare_dice(self) -> list[int]:
+        return (self._given or [])[len(self.rolled) :]
 
-    def attack_die(self) -> int:
+    def first_dice(self, dice: list[Dice], which: Ints) -> Ints:
+        (own,) = dice
+        if own.first is None:
+            return self._attack_die()
         if self._given is None:
-            self.rolled.append(self._fresh())
-        elif len(self.rolled) < len(self._given):
-            self.rolled.append(self._given[len(self.rolled)])
+            self.rolled.append(int(own.first_faces(self._random.random(1))[0]))
+        elif not own.first[self._attack_die()[0]]:
+            possible = np.flatnonzero(own.first)
+            raise InputError(
+                f"the first of dice is {self.rolled[0]}, which the house rule's die cannot show; give its value, "
+                f"such as {possible[0]} or {possible[-1]}"
+            )
+        return np.array(self.rolled)
+
+    def next_dice(self, attacks: Ints, times: int) -> Ints:
+        return self._attack_die()
+
+    def rule_chances(self, attacks: Ints, rule: str) -> Floats:
+        return self._random.random(len(attacks))
+
+    def armor_dice(self, attacks: Ints) -> Ints:
+        if self._armor_die is not None:
+            return np.full(len(attacks), self._armor_die)
+        if len(attacks) and self._seeded is None:
+            raise InputError("too few dice: the armor may absorb this blow, so give armor_die (1 to 100) or a seed")
+        return self._fresh(len(attacks))
+
+    def critical_dice(self, attacks: Ints, look_up: Ints, place: Ints) -> Ints:
+        if self._critical_dice is None:
+            return self._fresh(len(attacks))
+        if len(self._critical_dice) < len(attacks):
+            raise InputError("critical_dice are too few: give one for each critical")
+        return np.array(self._critical_dice[: len(attacks)], dtype=np.int64)
+
+    def effect_chances(self, attacks: Ints, look_up: Ints, place: Ints) -> Floats:
+        return self._random.random((len(attacks), len(EFFECTS)))
+
+    def _attack_die(self) -> Ints:
+        if self._given is None:
+            self.rolled.append(int(self._fresh(1)[0]))
+        elif self.spare_dice:
+            self.rolled.append(self.spare_dice[0])
         else:
             why = f"{self.rolled[-1]} is open-ended, so add the next die" if self.rolled else "give at least one"
             raise InputError(f"dice {self._given} are too few: {why}")
-        return self.rolled[-1]
+        return np.array(self.rolled[-1:])
 
-    def armor_die(self) -> int:
-        if self._armor_die is None and self._chance is None:
-            raise InputError("too few dice: the armor may absorb this blow, so give armor_die (1 to 100) or a seed")
-        return self._armor_die or self._fresh()
-
-    @property
-    def spare(self) -> str:
-        """A note on given dice that the attack did not need."""
-        left = (self._given or [])[len(self.rolled) :]
-        return f" ({listing(left, 'and')} not needed)" if left else ""
-
-    def _fresh(self) -> int:
-        assert self._chance is not None
-        return int(self._chance.integers(1, SIDES + 1))
+    def _fresh(self, count: int) -> Ints:
+        return np.array([self._random.integers(1, SIDES + 1) for _ in range(count)], dtype=np.int64)

@@ -4,18 +4,21 @@ from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from difflib import SequenceMatcher
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 import polars as pl
 
-from rmlab.engine import contradictions
+from rmlab.engine import checks
 from rmlab.engine.grid import as_series, is_many
+from rmlab.engine.pipeline import LARGE
 from rmlab.errors import InputError, hint, quote
 from rmlab.names import key
 from rmlab.rulekit.columns import Column, in_row
-from rmlab.rulekit.scenario import LARGE
+from rmlab.rulekit.scenario import DataType
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.value import Rules
+
+Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
 
 REQUIRED = ("weapon", "at")
 BATCH_ROWS = 1_000_000
@@ -51,6 +54,16 @@ _REAL_WORDS = {
     "core",
     "lord",
     "award",
+    "rounds",
+    "ground",
+    "around",
+    "wound",
+    "found",
+    "sound",
+    "bound",
+    "pound",
+    "hound",
+    "mound",
 }
 
 
@@ -84,7 +97,7 @@ def _one_slip(word: str, other: str) -> bool:
 def clean(frame: pl.DataFrame, rules: Rules, first_row: int | None = 0) -> pl.DataFrame:
     """The known columns that a frame has, checked."""
     cleaned = clean_values(frame, rules, first_row)
-    contradictions.check(cleaned, rules, first_row)
+    checks.check(cleaned, rules, first_row)
     return cleaned
 
 
@@ -109,18 +122,23 @@ def clean_value(column: Column, value: object, rules: Rules) -> Any:
     return column.clean(as_series(column.name, [value]), rules, None).item()
 
 
-def one_scenario(values: Mapping[str, Any], rules: Rules) -> pl.DataFrame:
+def one_scenario(values: Mapping[str, object], rules: Rules) -> pl.DataFrame:
     """Keyword arguments as a checked frame of one row."""
+    return clean(one_row(values), rules, None)
+
+
+def one_row(values: Mapping[str, object]) -> pl.DataFrame:
+    """Keyword arguments as a frame, of which only the names have been checked."""
     for name, value in values.items():
         if name not in COLUMNS:
             raise InputError(f"{quote(name)} is not a scenario column; {hint(slip_for(name) or name, COLUMNS)}")
         if is_many(value):
             raise InputError(f"{name} is {quote(value)}; one attack takes one value")
     check_names(values)
-    return clean(pl.DataFrame([as_series(name, [value]) for name, value in values.items()]), rules, None)
+    return pl.DataFrame([as_series(name, [value]) for name, value in values.items()])
 
 
-def answer(frame: Any, work: Callable[[pl.DataFrame], pl.DataFrame], columns: pl.Schema) -> Any:
+def answer(frame: Frame, work: Callable[[pl.DataFrame], pl.DataFrame], columns: pl.Schema) -> Frame:
     """Work out a frame, at once if it is eager and at `collect` if it is lazy. `columns` is the answer's schema."""
     if isinstance(frame, pl.LazyFrame):
         return frame.map_batches(work, schema=columns)
@@ -135,7 +153,9 @@ def schema_of(frame: object) -> pl.Schema:
     return frame.collect_schema()
 
 
-def with_results(frame: Any, results: Mapping[str, Any], work: Callable[[pl.DataFrame, int], pl.DataFrame]) -> Any:
+def with_results(
+    frame: Frame, results: Mapping[str, DataType], work: Callable[[pl.DataFrame, int], pl.DataFrame]
+) -> Frame:
     """The same rows with result columns, worked in batches. `work` gets a batch and the index of its first row."""
 
     def every_batch(scenarios: pl.DataFrame) -> pl.DataFrame:

@@ -1,13 +1,9 @@
 """Refuse a question whose answer would not fit in a laptop's memory, before any of it is worked out."""
 
-from typing import TypeVar
-
 import polars as pl
 
-from rmlab.engine.scenarios import schema_of
+from rmlab.engine.scenarios import Frame, schema_of
 from rmlab.errors import InputError
-
-Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
 
 
 def at_most(scenarios: Frame, rows: int, call: str, advice: str = "ask for them a part at a time") -> Frame:

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from rmlab.engine.bonuses import prepare
 from rmlab.engine.odds import RESULTS
+from rmlab.engine.prepared import built_in_totals
 from rmlab.errors import quote
 from rmlab.rulekit.columns import Number
-from rmlab.rules import defense
+from rmlab.rules.book import OWN_DEFENSE
 from rmlab.ruleset.value import Rules
 from rmlab.tables.readers.sheet import Block
 
@@ -17,7 +17,7 @@ TOTALS = {name: Number(name, RESULTS[name].label, RESULTS[name].description) for
 # The columns that a character sheet counts in each total.
 COUNTED = {
     "total_ob": ("ob", "weapon", "ranks", "category_ranks", "attacker_st", "attacker_ag", "attacker_sd"),
-    "total_db": defense.OWN_COLUMNS,
+    "total_db": OWN_DEFENSE,
 }
 # With those that say which attack it is. Every other column is a circumstance.
 _STANDING = {*COUNTED["total_ob"], *COUNTED["total_db"], "distance", "lore"}
@@ -29,8 +29,8 @@ def flat_bonus(
     """The `ob` or `db` with which each of some checked scenarios has the total that its row of the sheet gives."""
     name, flat = total.name, FLAT[total.name]
     given = scenarios.get_column(flat, default=pl.repeat(None, len(total), dtype=pl.Float64, eager=True))
-    whole = prepare(scenarios, rules)[name]
-    standing = prepare(scenarios.select(each for each in scenarios.columns if each in _STANDING), rules)[name]
+    whole = built_in_totals(scenarios, rules)[name]
+    standing = built_in_totals(scenarios.select(each for each in scenarios.columns if each in _STANDING), rules)[name]
     # The totals that we work out are rounded, and a sheet's need not be.
     agrees = ((total - whole).abs() <= 0.5) | ((total - standing).abs() <= 0.5)
     differs, unclear = ~agrees & given.is_not_null(), ~agrees & (whole != standing)

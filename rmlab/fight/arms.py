@@ -100,8 +100,8 @@ def maneuver_with(arm: Arm, fighter: Fighter, rules: Rules) -> str:
     arms = arms_of(fighter, rules)
     other = arms.ranged if arm == arms.melee else arms.melee
     category_of = categories.categories_of(rules)
-    suited = categories.maneuvers_of(category_of[arm.weapon], rules)
-    suited_to_other = categories.maneuvers_of(category_of[other.weapon], rules)
+    suited = rules.settings.maneuvers.of_category(category_of[arm.weapon])
+    suited_to_other = rules.settings.maneuvers.of_category(category_of[other.weapon])
     if fighter.attack in suited or fighter.attack not in suited_to_other:
         return fighter.attack
 

@@ -1,239 +1,261 @@
-"""Many fights at once: the state of every fighter in each, and what one blow does to it."""
+"""Many fights at once, and what one blow does to them."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
-from rmlab.engine.dice import Ints
-from rmlab.fight.luck import Keys, branch, chance, die
-from rmlab.fight.roster import ALL_OUT, MELEE, OPEN, SHOT, TACTIC, Roster
-from rmlab.tables.criticals import BLEED, DEATH, EFFECTS, HITS, MUST_PARRY, NO_PARRY, OUT, PENALTY, STUN
+from rmlab.engine.arrays import Bools, Floats, Ints, run_starts
+from rmlab.engine.prepared import FAULT_ADVICE, first_fault
+from rmlab.engine.sample import Blows, Wounds, sample
+from rmlab.errors import InputError
+from rmlab.fight.random import KeyedRoller, Keys
+from rmlab.fight.roster import MELEE, SHOT, attack_index, is_shot, whose
+from rmlab.fight.scenarios import ALL_OUT, OPEN, TACTIC, BlowScenarios, Situations
+from rmlab.fight.state import BY_BLEEDING, BY_CRITICAL, BY_HITS, BY_STUN, STANDING, State
+from rmlab.rulekit.stages import Fault, Stage
+from rmlab.tables.criticals import BLEED, DEATH, HITS, MUST_PARRY, NO_PARRY, OUT, PENALTY, STUN
 
-CAUSES = ("", "hits", "a critical", "stun", "bleeding", "started down")
-BY_HITS, BY_CRITICAL, BY_STUN, BY_BLEEDING, ALREADY = range(1, len(CAUSES))
-# Labels that keep one action's dice apart.
-_ARMOR, _CRITICALS, _MORE_DICE = 1, 2, 1000
+# Some places in the state, or all of them.
+Places = Ints | slice
+EVERYONE = slice(None)
+# Each lap of breaking 150 has criticals to roll, so attacks with huge bonuses are rolled a part at a time.
+_BONUS_AT_ONCE = 50_000_000
+
+T = TypeVar("T")
 
 
 class Batch:
-    """Each state is a flat array with a place for each fighter of each fight: fight × `size` + his seat.
+    """Each fight has `size` seats, of which the first `allies` are the first side.
 
-    The first `allies` seats are the first side. Times are in rounds, or on the clock in ticks. `down` is a cause, or 0.
+    With `log`, `blows` gains a frame for each round of blows, and `wounds` their wounds and the number of the first blow.
     """
 
-    def __init__(self, roster: Roster, who: Ints, allies: int, keys: Keys, log: bool) -> None:
-        self.roster, self.allies, self.size = roster, allies, who.shape[1]
-        self.number = np.repeat(np.arange(len(who)), self.size)
-        self.who, self.keys = who.ravel(), keys.ravel()
-        self.hits = roster.each("hits_taken")[self.who]
-        self.armor_lost = roster.armor_lost[self.who]
-        self.gap = np.full(len(self.who), roster.moves)
-        self.down = ALREADY * (self.hits >= roster.hit_points[self.who])
-        self.dead, self.acted = np.zeros((2, len(self.who)), dtype=bool)
-        (
-            self.penalty, self.felt_penalty, self.bleed, self.new_bleed, self.stun_until, self.no_parry_until,
-            self.must_parry_until, self.parries, self.blocks, self.facing, self.loading, self.due, self.actions,
-        ) = np.zeros((13, len(self.who)), dtype=np.int64)  # fmt: skip
+    def __init__(self, scenarios: BlowScenarios, lineups: Ints, allies: int, keys: Keys, log: bool) -> None:
+        self.scenarios, self.roster, self.allies, self.size = scenarios, scenarios.roster, allies, lineups.shape[1]
+        self.state = State.at_the_start(self.roster, lineups, keys)
+        # The round that is being played, from 1.
+        self.round = 1
         self.blows: list[pl.DataFrame] | None = [] if log else None
-        self.wounds: list[pl.DataFrame] = []
+        self.wounds: list[tuple[int, Wounds]] = []
         self._blow_count = 0
 
-    def by_fight(self, state: Any) -> Any:
-        return state.reshape(-1, self.size)
+    def by_fight(self, values: np.ndarray) -> np.ndarray:
+        return values.reshape(-1, self.size)
 
-    def keep(self, fights: Any) -> None:
+    def keep(self, fights: Bools) -> None:
         """Go on with only these fights."""
-        places = np.flatnonzero(np.repeat(fights, self.size))
-        for name, state in list(vars(self).items()):
-            if isinstance(state, np.ndarray):
-                setattr(self, name, state[places])
+        self.state = self.state.take(np.flatnonzero(np.repeat(fights, self.size)))
 
-    def standing(self) -> tuple[Any, Any]:
+    def standing(self) -> tuple[Bools, Bools]:
         """For each fight, whether each side has anyone up."""
-        up = self.by_fight(self.down == 0)
-        return up[:, : self.allies].any(axis=1), up[:, self.allies :].any(axis=1)
+        return self._by_side(self.state.down == STANDING)
+
+    def _by_side(self, flags: Bools) -> tuple[Bools, Bools]:
+        seats = self.by_fight(flags).T
+        return np.logical_or.reduce(list(seats[: self.allies])), np.logical_or.reduce(list(seats[self.allies :]))
 
     def face_foes(self) -> None:
         """Those who stand pair off in order, and any who are left over start again from the first foe."""
-        up = self.by_fight(self.down == 0)
+        up = self.by_fight(self.state.down == STANDING)
         first = np.arange(len(up))[:, None] * self.size
-        facing = []
-        for own, foes in (
-            (slice(self.allies), slice(self.allies, None)),
-            (slice(self.allies, None), slice(self.allies)),
-        ):
+        sides, facing = (slice(self.allies), slice(self.allies, None)), []
+        for own, foes in (sides, sides[::-1]):
             seats = np.arange(self.size)[foes]
             if len(seats) > 1:
                 turn = (up[:, own].cumsum(axis=1) - 1) % np.maximum(up[:, foes].sum(axis=1), 1)[:, None]
                 seats = seats[np.take_along_axis(np.argsort(~up[:, foes], axis=1, kind="stable"), turn, axis=1)]
             facing.append(np.broadcast_to(first + seats, up[:, own].shape))
-        self.facing = np.hstack(facing).ravel()
+        self.state.facing = np.hstack(facing).ravel()
 
-    def declare(self, at: Any) -> None:
-        self.parries[at], self.blocks[at] = self.roster.parries[self.who[at]], self.roster.blocks[self.who[at]]
+    def declare(self, at: Places) -> None:
+        state = self.state
+        state.parries[at], state.blocks[at] = self.roster.parries[state.who[at]], self.roster.blocks[state.who[at]]
 
-    def able(self, at: Any, now: Any) -> Any:
+    def able(self, at: Places, now: int) -> Bools:
         """Whether they can attack or advance."""
-        return (self.down[at] == 0) & (self.stun_until[at] <= now) & (self.must_parry_until[at] <= now)
+        state = self.state
+        return np.asarray(
+            (state.down[at] == STANDING) & (state.stun_until[at] <= now) & (state.must_parry_until[at] <= now)
+        )
 
-    def shooting(self, at: Any) -> Any:
-        who = self.who[at]
-        return self.roster.in_range[who, self.gap[at]] & ((self.gap[at] > 0) | ~self.roster.armed[who])
+    def attack_of(self, at: Places) -> Ints:
+        """The row of the roster's `attacks` that each would use now."""
+        who, gap = self.state.who[at], self.state.gap[at]
+        shoots = self.roster.in_range[who, gap] & ((gap > 0) | ~self.roster.armed[who])
+        return attack_index(who, np.where(shoots, SHOT, MELEE))
 
-    def hand(self, at: Any) -> Ints:
-        hands: Ints = 2 * self.who[at] + np.where(self.shooting(at), SHOT, MELEE)
-        return hands
-
-    def _handicap(self, at: Ints) -> Ints:
-        lost = self.roster.lost_hits_penalty[
-            self.who[at], np.minimum(self.hits[at], self.roster.hit_points[self.who[at]])
-        ]
-        handicap: Ints = self.felt_penalty[at] + lost
-        return handicap
+    def ruled_initiative(self, rolled: Floats, now: int) -> Floats:
+        """Everyone's initiative once the house rules have had their say."""
+        if not self.scenarios.pipeline.acts_at(Stage.INITIATIVE):
+            return rolled
+        up = np.flatnonzero(self.state.down == STANDING)
+        situations, _ = self._situations(up, np.full(len(up), now))
+        ruled = rolled.astype(np.float64)
+        ruled[up] = self._answer(
+            situations, lambda rows: self.scenarios.initiative(situations.take(rows), rolled[up[rows]])
+        )
+        return ruled
 
     def strike(self, actor: Ints, now: Ints, keys: Keys) -> None:
         """One attack by each of these, in different fights, on the foe that he faces."""
-        roster, target = self.roster, self.facing[actor]
-        hand, foe = self.hand(actor), self.who[target]
-        stunned, db = self._defend(actor, target, hand, now)
-        ob = roster.ob(hand, foe, stunned, self._handicap(actor))
-        distance = roster.range_modifier[self.who[actor], self.gap[actor]] * (hand % 2 == SHOT)
+        if not len(actor):
+            return
+        state, target = self.state, self.state.facing[actor]
+        situations, spends_a_parry = self._situations(actor, now)
+        state.parries[target] -= spends_a_parry
+        if self.roster.timed:
+            state.blocks[target] -= situations.shield
 
-        first = die(keys, 0)
-        fumble = first <= roster.fumble[hand]
-        unmodified, roll = roster.unmodified[hand, first] * ~fumble, first.copy()
-        rolling, label = (
-            np.flatnonzero((first >= roster.rules.settings.attack.open_ended_from) & ~fumble & (unmodified == 0)),
-            _MORE_DICE,
-        )
-        while len(rolling):
-            more, label = die(keys[rolling], label), label + 1
-            roll[rolling] += more
-            rolling = rolling[more >= roster.rules.settings.attack.open_ended_from]
-        total = np.where(unmodified > 0, roll, roll + ob - db + distance)
+        def roll(rows: Ints | slice) -> list[tuple[Ints | slice, pl.DataFrame, Blows]]:
+            some = situations.take(rows)
+            bonuses, cases, case = self.scenarios.prepared(some)
+            net, pull, own_keys = bonuses["net"].to_numpy(), self.roster.pull[some.attack], keys[rows]
+            return [
+                (part, bonuses[part], sample(cases, case[part], net[part], pull[part], KeyedRoller(own_keys[part])))
+                for part in _parts(net)
+            ]
 
-        stops = roster.stops[(self.armor_lost[target, None] >= roster.wear_marks[foe]).sum(axis=1)]
-        hits, laps, top_set, last_set, faces, armor_damage = (
-            roster.result(hand, foe, stops, total, unmodified) * ~fumble[:, None]
-        ).T
-        absorbed = die(keys, _ARMOR) > 100 - faces
-        self.armor_lost[target] += armor_damage * absorbed
-        self.hits[target] += hits * ~absorbed
-        self._extend(
-            self.must_parry_until, actor, self._start(actor, now), fumble * roster.rules.settings.fight.fumble_rounds
-        )
-        for lap in range(laps.max(initial=0) + 1):
-            reach = np.flatnonzero((lap <= laps) & ~absorbed & (top_set + last_set > 0))
-            sets = np.where(lap < laps[reach], top_set[reach], last_set[reach])
-            self._wound(reach, sets, hand, target, now, branch(keys[reach], _CRITICALS, lap))
-        self.fall(target, BY_HITS)
-        if self.blows is not None:
-            columns = {
-                "fight": self.number[actor],
-                "blow": self._blow_count + np.arange(len(actor)),
-                "time": now,
-                "attacker": actor % self.size,
-            }
-            columns |= {
-                "target": target % self.size,
-                "hand": hand,
-                "feet": roster.feet[self.gap[actor]],
-                "roll": roll,
-                "ob": ob,
-                "db": db,
-            }
-            columns |= {
-                "range_modifier": distance,
-                "total": total,
-                "fumble": fumble,
-                "absorbed": absorbed,
-                "hits": hits * ~absorbed,
-            }
-            self.blows.append(
-                pl.DataFrame(
-                    columns
-                    | {"armor_damage": armor_damage * absorbed, "taken": self.hits[target], "down": self.down[target]}
-                )
+        for part, bonuses, blows in self._answer(situations, roll):
+            self._suffer(actor[part], now[part], blows)
+            if self.blows is not None:
+                self._log(actor[part], now[part], situations.attack[part], bonuses, blows)
+
+    def _answer(self, situations: Situations, work: Callable[[Ints | slice], T]) -> T:
+        """Some work on all of these blows. If a house rule has no answer for one, the error says which."""
+        try:
+            return work(slice(None))
+        except Fault as fault:
+            row, first = first_fault(fault, len(situations.attack), work)
+            attacker, target = (
+                self.roster.fighters[each[row]].name for each in (whose(situations.attack), situations.target)
             )
-            self._blow_count += len(actor)
+            raise InputError(
+                f"{first} when {attacker} attacks {target} in round {self.round}; {FAULT_ADVICE}"
+            ) from None
 
-    def _defend(self, actor: Ints, target: Ints, hand: Ints, now: Ints) -> tuple[Ints, Ints]:
-        """Whether each target is stunned, and his DB. He spends a declared parry or block on the first attack that it meets."""
-        roster, foe = self.roster, self.who[target]
+    def _situations(self, actor: Ints, now: Ints) -> tuple[Situations, Bools]:
+        """How each attack is met, and whether that spends a declared parry: he uses one on the first attack that it meets."""
+        state, roster, target = self.state, self.roster, self.state.facing[actor]
+        attack, foe = self.attack_of(actor), state.who[target]
         # What befalls a fighter who has already used his round starts with the next.
-        fresh = ~self.acted[target]
-        stunned, forced = fresh & (self.stun_until[target] > now), fresh & (self.must_parry_until[target] > now)
-        can_parry = roster.armed[foe] & (hand % 2 == MELEE) & ~(fresh & (self.no_parry_until[target] > now))
-        faced = self.facing[target] == actor
-        spent = (
+        fresh = ~state.acted[target]
+        stunned = fresh & (state.stun_until[target] > now)
+        can_only_parry = stunned | (fresh & (state.must_parry_until[target] > now))
+        can_parry = roster.armed[foe] & ~is_shot(attack) & ~(fresh & (state.no_parry_until[target] > now))
+        faced = state.facing[target] == actor
+        spends_a_parry = (
             can_parry
-            & ~stunned
-            & ~forced
-            & (self.parries[target] > 0)
-            & (roster.parry_speed[foe] <= roster.speed[hand])
+            & ~can_only_parry
+            & (state.parries[target] > 0)
+            & (roster.parry_speed[foe] <= roster.speed[attack])
         )
-        guard = np.where(stunned | forced, ALL_OUT * faced, TACTIC * np.where(roster.declared[foe], spent, faced))
-        hand_is_free = (self.gap[target] == 0) | roster.shield_at_range[foe]
-        shield = hand_is_free & (self.blocks[target] > 0 if roster.timed else faced)
-        self.parries[target] -= spent
-        self.blocks[target] -= shield & roster.timed
-        guard, state = np.where(can_parry, guard, OPEN), stunned.astype(np.int64)
-        return state, roster.db(hand, foe, guard, shield.astype(np.int64), state, self._handicap(target))
+        by_his_tactic = ~can_only_parry & np.where(roster.declared[foe], spends_a_parry, faced)
+        guard = np.where(can_only_parry & faced, ALL_OUT, np.where(by_his_tactic, TACTIC, OPEN))
+        hand_is_free = (state.gap[target] == 0) | roster.shield_at_range[foe]
+        shield = hand_is_free & (state.blocks[target] > 0 if roster.timed else faced)
+        situations = Situations(
+            attack=attack,
+            target=foe,
+            round=np.full(len(actor), self.round),
+            gap=state.gap[actor],
+            own_hits_taken=state.hits[actor],
+            own_wounds=state.felt_penalty[actor],
+            own_penalty=self._penalty(actor),
+            target_penalty=self._penalty(target),
+            stunned=stunned.astype(np.int64),
+            guard=np.where(can_parry, guard, OPEN),
+            shield=shield.astype(np.int64),
+            armor_lost=state.armor_lost[target],
+        )
+        return situations, spends_a_parry
 
-    def _start(self, at: Ints, now: Ints) -> Ints:
-        start: Ints = now + self.acted[at]
-        return start
+    def _penalty(self, at: Ints) -> Ints:
+        who = self.state.who[at]
+        lost = np.minimum(self.state.hits[at], self.roster.hit_points[who])
+        return np.asarray(self.state.felt_penalty[at] + self.roster.lost_hits_penalty[who, lost])
+
+    def _suffer(self, actor: Ints, now: Ints, blows: Blows) -> None:
+        state, target = self.state, self.state.facing[actor]
+        state.armor_lost[target] += blows.armor_damage
+        state.hits[target] += blows.hits
+        fumbler = actor[blows.fumble]
+        recovery = np.full(len(fumbler), self.roster.rules.settings.fight.fumble_rounds)
+        self._extend(state.must_parry_until, fumbler, now[blows.fumble] + state.acted[fumbler], recovery)
+        if len(blows.wounds.attack):
+            firsts = run_starts([blows.wounds.attack])
+            wounded = blows.wounds.attack[firsts]
+            self._wound(target[wounded], now[wounded], np.add.reduceat(blows.wounds.sizes, firsts).T)
+        self.fall(target, BY_HITS)
+
+    def _wound(self, target: Ints, now: Ints, effects: Ints) -> None:
+        """`effects` has a row for each effect, with its sum over all the criticals of each target's blow."""
+        state, start = self.state, now + self.state.acted[target]
+        state.hits[target] += effects[HITS]
+        state.new_bleed[target] += effects[BLEED]
+        state.penalty[target] += effects[PENALTY]
+        state.felt_penalty[target] += np.where(state.acted[target], 0, effects[PENALTY])
+        self._extend(state.stun_until, target, start, effects[STUN])
+        self._extend(state.no_parry_until, target, start, effects[NO_PARRY])
+        self._extend(state.must_parry_until, target, start, effects[MUST_PARRY])
+        state.dead[target] |= effects[DEATH] > 0
+        stun_pool = (state.stun_until[target] - start) / self.roster.round
+        knocked_out = (effects[STUN] > 0) & (stun_pool > self.roster.stun_limit[state.who[target]])
+        state.down[target[knocked_out & (state.down[target] == STANDING)]] = BY_STUN
+        state.down[target[effects[OUT] > 0]] = BY_CRITICAL
 
     def _extend(self, until: Ints, at: Ints, start: Ints, rounds: Ints) -> None:
         until[at] = np.where(rounds > 0, np.maximum(until[at], start) + rounds * self.roster.round, until[at])
 
-    def _wound(self, blows: Ints, sets: Ints, hands: Ints, targets: Ints, now: Ints, keys: Keys) -> None:
-        roster = self.roster
-        for part in range(roster.codes.shape[1]):
-            some = np.flatnonzero(roster.codes[sets, part] >= 0)
-            codes, blow = roster.codes[sets[some], part], blows[some]
-            target, pull = targets[blow], roster.pull[hands[blow]]
-            rolled = die(keys[some], part * ~roster.one_roll[sets[some]])
-            rolls = roster.effects.pulled(codes, rolled, pull) if pull.any() else rolled
-            luck = chance(branch(keys[some], 100 + part)[:, None], np.arange(len(EFFECTS)))
-            size, start = roster.effects.roll(codes, rolls, luck), self._start(target, now[blow])
-            self.hits[target] += size[:, HITS]
-            self.new_bleed[target] += size[:, BLEED]
-            self.penalty[target] += size[:, PENALTY]
-            self.felt_penalty[target] += size[:, PENALTY] * ~self.acted[target]
-            for until, effect in (
-                (self.stun_until, STUN),
-                (self.no_parry_until, NO_PARRY),
-                (self.must_parry_until, MUST_PARRY),
-            ):
-                self._extend(until, target, start, size[:, effect])
-            self.dead[target] |= size[:, DEATH] > 0
-            pool = (self.stun_until[target] - start) / roster.round
-            knocked_out = (size[:, STUN] > 0) & (pool > roster.stun_limit[self.who[target]])
-            self.down[target] = np.select(
-                [size[:, OUT] > 0, self.down[target] > 0, knocked_out], [BY_CRITICAL, self.down[target], BY_STUN]
-            )
-            if self.blows is not None:
-                named = dict(zip(EFFECTS, size.T, strict=True))
-                self.wounds.append(
-                    pl.DataFrame({"blow": self._blow_count + blow, "code": codes, "die": rolled, "roll": rolls} | named)
-                )
+    def _log(self, actor: Ints, now: Ints, attack: Ints, bonuses: pl.DataFrame, blows: Blows) -> None:
+        assert self.blows is not None
+        state, target = self.state, self.state.facing[actor]
+        columns = {
+            "fight": state.fight[actor],
+            "blow": self._blow_count + np.arange(len(actor)),
+            "time": now,
+            "attacker": actor % self.size,
+            "target": target % self.size,
+            "shot": is_shot(attack),
+            "feet": self.roster.feet[state.gap[actor]],
+            "roll": blows.roll,
+            "ob": bonuses["total_ob"],
+            "db": bonuses["total_db"],
+            "range_modifier": bonuses["range_modifier"],
+            "total": blows.total,
+            "fumble": blows.fumble,
+            "hit": blows.hit,
+            "absorbed": blows.absorbed,
+            "hits": blows.hits,
+            "armor_damage": blows.armor_damage,
+            "taken": state.hits[target],
+            "down": state.down[target],
+        }
+        self.blows.append(pl.DataFrame(columns))
+        self.wounds.append((self._blow_count, blows.wounds))
+        self._blow_count += len(actor)
 
-    def fall(self, at: Any, cause: int) -> None:
+    def fall(self, at: Places, cause: int) -> None:
         """Hits equal to hit points are unconsciousness, and more than Constitution past them is dying."""
-        spare = self.roster.hit_points[self.who[at]] - self.hits[at]
-        self.down[at] = np.where((self.down[at] == 0) & (spare <= 0), cause, self.down[at])
-        self.dead[at] |= -spare > self.roster.constitution[self.who[at]]
+        state = self.state
+        spare = self.roster.hit_points[state.who[at]] - state.hits[at]
+        state.down[at] = np.where((state.down[at] == STANDING) & (spare <= 0), cause, state.down[at])
+        state.dead[at] |= -spare > self.roster.constitution[state.who[at]]
 
-    def end_round(self, now: int, closing: Any) -> None:
+    def end_round(self, now: int, closing: Bools) -> None:
         """Wounds from earlier rounds bleed while the fight is on, and each side with someone `closing` moves up."""
-        everyone = slice(None)
-        self.hits += self.bleed * (self.down == 0) * np.repeat(np.logical_and(*self.standing()), self.size)
-        self.fall(everyone, BY_BLEEDING)
-        self.bleed, self.new_bleed = self.bleed + self.new_bleed, np.zeros_like(self.bleed)
-        self.felt_penalty, self.acted = self.penalty.copy(), np.zeros_like(self.acted)
+        state, fight_is_on = self.state, np.repeat(np.logical_and(*self.standing()), self.size)
+        state.hits += np.where(fight_is_on & (state.down == STANDING), state.bleed, 0)
+        self.fall(EVERYONE, BY_BLEEDING)
+        state.bleed, state.new_bleed = state.bleed + state.new_bleed, np.zeros_like(state.bleed)
+        state.felt_penalty, state.acted = state.penalty.copy(), np.zeros_like(state.acted)
         if self.roster.moves:
-            moving = self.by_fight(closing & self.able(everyone, now))
-            sides = moving[:, : self.allies].any(axis=1).astype(int) + moving[:, self.allies :].any(axis=1)
-            self.gap = np.maximum(self.gap - np.repeat(sides, self.size), 0)
+            sides_that_move = np.sum(self._by_side(closing & self.able(EVERYONE, now)), axis=0)
+            state.gap = np.maximum(state.gap - np.repeat(sides_that_move, self.size), 0)
+        self.round += 1
+
+
+def _parts(net: Ints) -> list[slice]:
+    size = max(_BONUS_AT_ONCE // max(int(net.max()), 1), 1)
+    return [slice(first, first + size) for first in range(0, len(net), size)]

@@ -1,29 +1,27 @@
 """Duels and small skirmishes."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.engine.blow import Story, paragraphs
-from rmlab.engine.resolve import added_words
+from rmlab.engine.blow import Story, Wound, paragraphs
 from rmlab.engine.rolling import whole_number
-from rmlab.engine.wounding import Wound, count
 from rmlab.errors import InputError, listing, quote
-from rmlab.fight.batch import CAUSES, Batch
+from rmlab.fight.batch import Batch
 from rmlab.fight.fighter import Fighter, as_fighter
-from rmlab.fight.roster import SHOT
 from rmlab.fight.simulate import SUMMARY, Arena, share
+from rmlab.fight.state import CAUSES
 from rmlab.fight.turns import fight_out
 from rmlab.files import PathLike
-from rmlab.rules.wounds import CRITICALS
+from rmlab.rulekit.rule import Row
 from rmlab.ruleset.provenance import provenance
 from rmlab.ruleset.value import Rules, given_rules
-from rmlab.tables.criticals import EFFECTS
+from rmlab.words import added_words, count
 
 FighterLike = Fighter | PathLike
 ROUNDS = 100
@@ -124,10 +122,13 @@ def skirmish(
 def fight_source(arena: Arena) -> str:
     """Whose tables and numbers some fights stand on."""
     roster, rules = arena.roster, arena.rules
-    used = pl.concat([roster.hands.drop("maneuver"), roster.guards.select("creature")], how="diagonal")
+    used = pl.concat([roster.attacks.drop("maneuver"), roster.guards.select("creature")], how="diagonal")
     used = used.with_columns(pl.col("weapon").forward_fill(), distance=arena.distance or None)
-    guessed = ["the maneuvers"] * (rules.settings.maneuvers.learned and rules.settings.maneuvers.reconstructed)
-    guessed += ["the clock"] * (roster.clocked and rules.settings.clock.reconstructed)
+    guessed = []
+    if rules.settings.maneuvers.learned and rules.settings.maneuvers.reconstructed:
+        guessed.append("the maneuvers")
+    if roster.clocked and rules.settings.clock.reconstructed:
+        guessed.append("the clock")
     return provenance(used, rules, criticals=True, guessed=guessed)
 
 
@@ -185,7 +186,7 @@ class Fights:
             for seat, name in enumerate(names)
         ]
 
-    def _logged(self, numbers: Any) -> tuple[Batch, pl.DataFrame]:
+    def _logged(self, numbers: Sequence[int]) -> tuple[Batch, pl.DataFrame]:
         batch = self.arena.batch(np.zeros(len(numbers), dtype=np.int64), np.array(numbers), log=True)
         return batch, fight_out(batch, self.arena.rounds)
 
@@ -217,7 +218,9 @@ class Fights:
                 f"{limits.BLOWS:,}; ask for the first {(most_blows <= limits.BLOWS).sum():,} or fewer"
             )
         batch, _ = self._logged(range(len(wanted)))
-        return pl.concat(batch.blows).sort("fight", "blow").drop("blow", "hand") if batch.blows else pl.DataFrame()
+        return (
+            pl.concat(batch.blows).sort("fight", "blow").drop("blow", "shot", "hit") if batch.blows else pl.DataFrame()
+        )
 
     def replay(self, fight: int = 0) -> Story:
         """Tell one of the fights blow by blow.
@@ -239,13 +242,16 @@ class Fights:
         True
         """
         batch, outcome = self._logged([whole_number("fight", fight, 0, self.fights.height - 1)])
-        wounds = pl.concat(batch.wounds).rows_by_key("blow", named=True) if batch.wounds else {}
-        lines = [
-            self._tell(blow, wounds.get(blow["blow"], [])) for frame in batch.blows or () for blow in frame.to_dicts()
-        ]
+        wounds: dict[int, list[Wound]] = defaultdict(list)
+        for first_blow, some in batch.wounds:
+            for row, attack in enumerate(some.attack.tolist()):
+                wounds[first_blow + attack].append(Wound.in_row(some, row))
+        lines = [self._tell(blow, wounds[blow["blow"]]) for frame in batch.blows or () for blow in frame.to_dicts()]
         end, allies = outcome.row(0, named=True), self.arena.allies
         winners = self.names[:allies] if end["result"] > 0 else self.names[allies:]
-        verdict = f"{listing(winners, 'and')} win{'s' * (len(winners) == 1)}" if end["result"] else "It is a draw"
+        verdict = (
+            f"{listing(winners, 'and')} {'wins' if len(winners) == 1 else 'win'}" if end["result"] else "It is a draw"
+        )
         how = {"the round limit": "at the round limit", "started down": "as a side started down"}.get(
             end["ending"], f"by {end['ending']}"
         )
@@ -257,31 +263,27 @@ class Fights:
             tuple(lines), f"{self.arena.rules}; seed {self.arena.seed}, fight {fight}; {fight_source(self.arena)}"
         )
 
-    def _tell(self, blow: dict[str, Any], wounds: list[dict[str, Any]]) -> str:
+    def _tell(self, blow: Row, wounds: list[Wound]) -> str:
         roster, target = self.arena.roster, self.names[blow["target"]]
         when = (
             f"{blow['time'] * self.arena.rules.settings.clock.tick:g} s"
             if roster.clocked
             else f"Round {blow['time'] + 1}"
         )
-        verb = f"shoots from {blow['feet']:g} feet at" if blow["hand"] % 2 == SHOT else "attacks"
+        verb = f"shoots from {blow['feet']:g} feet at" if blow["shot"] else "attacks"
         start = f"{when}: {self.names[blow['attacker']]} {verb} {target}"
         if blow["fumble"]:
             return f"{start}, rolls {blow['roll']:02} and fumbles."
         terms = {"OB": blow["ob"], "DB": -blow["db"], "range": blow["range_modifier"]}
         summed = blow["total"] == blow["roll"] + blow["ob"] - blow["db"] + blow["range_modifier"]
         roll = f"{blow['roll']}{added_words(terms)} = {blow['total']}" if summed else f"an unmodified {blow['roll']}"
-        result = count(blow["hits"], "hit") if blow["hits"] or wounds else "a miss"
+        result = count(blow["hits"], "hit") if blow["hit"] else "a miss"
         result = f"the armor takes it, and loses {blow['armor_damage']} points" if blow["absorbed"] else result
-        told = [
-            str(Wound(CRITICALS[each["code"]], each["die"], each["roll"], *(each[name] for name in EFFECTS)))
-            for each in wounds
-        ]
-        state = f"{target} has taken {blow['taken']} of {self.arena.fighters[blow['target']].hit_points}"
-        state += f", and is down from {CAUSES[blow['down']]}." if blow["down"] else "."
-        return " ".join(
-            [f"{start} with {roll.replace('-', '−')}: {result}.", *told, *[state] * bool(blow["hits"] or wounds)]
-        )
+        sentences = [f"{start} with {roll.replace('-', '−')}: {result}.", *map(str, wounds)]
+        if blow["hits"] or wounds:
+            taken = f"{target} has taken {blow['taken']} of {self.arena.fighters[blow['target']].hit_points}"
+            sentences.append(f"{taken}, and is down from {CAUSES[blow['down']]}." if blow["down"] else f"{taken}.")
+        return " ".join(sentences)
 
     def __repr__(self) -> str:
         row, allies = self.summary.row(0, named=True), self.arena.allies

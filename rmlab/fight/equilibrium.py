@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.engine.dice import Floats
+from rmlab.engine.arrays import Floats
 from rmlab.errors import InputError
 from rmlab.fight.simulate import Arena
 from rmlab.rulekit.rounding import HAIR

@@ -18,7 +18,7 @@ from rmlab.engine.scenarios import clean_value
 from rmlab.errors import InputError, hint, named, quote
 from rmlab.files import DATA, PathLike, as_path, check_format, read_toml, write_bytes
 from rmlab.names import key
-from rmlab.rulekit.columns import Column, Listed, Number, WeaponName, switch
+from rmlab.rulekit.columns import Column, Listed, Number, WeaponName, yes_or_no
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.value import Rules, given_rules
 
@@ -66,7 +66,7 @@ _DECLARED = [
     _like("size", description="The size of an animal's attack.", usual=None),
     _like("degree", description="The degree that a martial artist fights in."),
     _like("best_degree", description="The highest degree that he knows."),
-    switch("monk", "Monk", "Whether he is a Monk or a Warrior Monk."),
+    yes_or_no("monk", "Monk", "Whether he is a Monk or a Warrior Monk."),
     WeaponName("sidearm", "Sidearm", "What an archer fights with once a foe has closed."),
     _like("ranks", "sidearm_ranks", "Sidearm ranks", "His skill and category ranks in that."),
     _like("at", description="His armor type."),
@@ -104,7 +104,7 @@ _DECLARED = [
     _like("parry_speed", description="Tactic: its speed."),
     _count("parries", "Parries", "Tactic: how many such parries he declares in a round, under Ars Certo.", 20, 3, 1, 1),
     _count("blocks", "Blocks", "Tactic: how many shield blocks he declares in a round, under Ars Certo.", 20, 4, 1),
-    switch(
+    yes_or_no(
         "pull", "Pulls punches", "Tactic: whether he pulls a punch that would kill, as far as Aernth's rules let him."
     ),
 ]

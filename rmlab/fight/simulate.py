@@ -6,19 +6,19 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.engine.dice import Ints
+from rmlab.engine.arrays import Ints
 from rmlab.engine.rolling import whole_number
 from rmlab.engine.scenarios import clean_value
 from rmlab.fight.batch import Batch
 from rmlab.fight.fighter import Fighter
-from rmlab.fight.luck import branch
+from rmlab.fight.random import branch
 from rmlab.fight.roster import Roster
+from rmlab.fight.scenarios import BlowScenarios
 from rmlab.fight.turns import fight_out
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.value import Rules
@@ -40,7 +40,7 @@ def watching(watcher: Callable[[float], None]) -> Iterator[None]:
 
 
 def _print_progress(done: float) -> None:
-    print(f"\rFighting: {done:4.0%}", end="\n" * (done == 1), file=sys.stderr, flush=True)
+    print(f"\rFighting: {done:4.0%}", end="\n" if done == 1 else "", file=sys.stderr, flush=True)
 
 
 @dataclass(frozen=True)
@@ -60,22 +60,26 @@ class Arena:
     def checked(
         cls,
         fighters: Sequence[Fighter],
-        lineups: Any,
+        lineups: Sequence[Sequence[int]],
         allies: int,
         rules: Rules,
-        seed: Any,
-        distance: Any,
-        rounds: Any,
+        seed: object,
+        distance: object,
+        rounds: object,
         *,
         shared_dice: bool = True,
     ) -> "Arena":
         feet = clean_value(COLUMNS["distance"], distance, rules) or 0
-        seed, rounds = whole_number("seed", seed, 0, 2**63 - 1), whole_number("rounds", rounds, 0, limits.ROUNDS)
-        return cls(fighters, np.array(lineups), allies, rules, seed, feet, rounds, shared_dice)
+        own_seed, limit = whole_number("seed", seed, 0, 2**63 - 1), whole_number("rounds", rounds, 0, limits.ROUNDS)
+        return cls(fighters, np.array(lineups), allies, rules, own_seed, feet, limit, shared_dice)
 
     @cached_property
     def roster(self) -> Roster:
         return Roster(self.fighters, self.rules, self.distance)
+
+    @cached_property
+    def scenarios(self) -> BlowScenarios:
+        return BlowScenarios(self.roster)
 
     @cached_property
     def _streams(self) -> Ints:
@@ -96,20 +100,20 @@ class Arena:
             )[:, None],
             self._streams[lineup],
         )
-        return Batch(self.roster, self.lineups[lineup], self.allies, keys, log)
+        return Batch(self.scenarios, self.lineups[lineup], self.allies, keys, log)
 
-    def run(self, fights: Any, lineups: Ints | None = None) -> pl.DataFrame:
+    def run(self, fights: object, lineups: Ints | None = None) -> pl.DataFrame:
         """So many fights of each line-up: its `result` (1, 0 or -1 for the first side), `rounds`, `ending` and dead.
 
         `lineups` has the numbers of those to play, if not all.
         """
         chosen = np.arange(len(self.lineups)) if lineups is None else lineups
-        fights = whole_number("fights", fights, 1, limits.FIGHTS // len(chosen))
-        total, step = fights * len(chosen), _SEATS // self.lineups.shape[1]
+        each = whole_number("fights", fights, 1, limits.FIGHTS // len(chosen))
+        total, step = each * len(chosen), _SEATS // self.lineups.shape[1]
         tell = _watcher.get() or (_print_progress if total * self.lineups.shape[1] >= _LONG else lambda done: None)
         parts = []
         for first in range(0, total, step):
-            place, fight = np.divmod(np.arange(first, min(first + step, total)), fights)
+            place, fight = np.divmod(np.arange(first, min(first + step, total)), each)
             parts.append(
                 fight_out(self.batch(chosen[place], fight), self.rounds).with_columns(fight=fight.astype(np.int32))
             )

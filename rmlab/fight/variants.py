@@ -8,7 +8,7 @@ from rmlab.errors import InputError, named
 from rmlab.fight.arms import arms_of, check_gear_and_training, tactic_problems
 from rmlab.fight.fighter import Fighter
 from rmlab.rules import categories
-from rmlab.rules.book import SPEEDS
+from rmlab.rules.modifiers import SPEEDS
 from rmlab.ruleset.value import Rules
 
 SHARES = (0, 0.2, 0.4, 0.6, 0.8, 1)
@@ -105,7 +105,10 @@ def _nine_attacks(fighter: Fighter, rules: Rules) -> list[str]:
     """In RMSS anyone may attack at any speed and of any type. Each takes the name that it has for his weapon."""
     category = categories.categories_of(rules)[arms_of(fighter, rules).melee.weapon]
     names: dict[tuple[str, str], str] = {}
-    for name, maneuver in [*categories.maneuvers_of(category, rules).items(), *rules.settings.maneuvers.list.items()]:
+    for name, maneuver in [
+        *rules.settings.maneuvers.of_category(category).items(),
+        *rules.settings.maneuvers.list.items(),
+    ]:
         if maneuver.kind != "parry" and not maneuver.special:
             names.setdefault((maneuver.speed, maneuver.kind), name)
     return list(names.values())

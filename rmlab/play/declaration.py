@@ -4,20 +4,22 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from itertools import islice
 
 import polars as pl
 
-from rmlab.engine.bonuses import prepare
+from rmlab.engine.checks import first_broken
+from rmlab.engine.expressions import range_modifier
+from rmlab.engine.grid import is_many
+from rmlab.engine.prepared import prepare
 from rmlab.engine.rolling import whole_number
-from rmlab.engine.scenarios import clean_value, one_scenario
+from rmlab.engine.scenarios import clean_value, clean_values, one_row, one_scenario
 from rmlab.errors import InputError, hint, named, quote
 from rmlab.names import match
 from rmlab.play.repertoire import unready_specials
 from rmlab.play.verdict import Verdict
 from rmlab.rules import categories
 from rmlab.rules.book import COLUMNS
-from rmlab.rules.ranges import range_modifier
 from rmlab.ruleset.value import Rules, given_rules
 from rmlab.tables.weapon_settings import SHOT_KINDS, SPELL_KINDS
 
@@ -56,11 +58,34 @@ def declare(
 ) -> Declaration:
     """Check one fighter's round, under Ars Certo unless other rules are given.
 
-    An action is a speed (normal if left out), what is done, and its activity: "snap other 20%", "deliberate full",
-    "missile 45%", "reload", "prepare", "cast", or a maneuver such as "Forehand". An attack with no percentage takes what
-    is left. A parry is "half" or "full", with a speed if it is not normal. `known` lists the fighter's maneuvers, if they
-    are to be checked. With no `weapon` he has a broadsword, and whatever he needs for a shot or a spell.
+    Parameters
+    ----------
+    actions
+        Each is a speed (normal if left out), what is done, and its activity: "snap other 20%", "deliberate full",
+        "missile 45%", "reload", "prepare", "cast", or a maneuver such as "Forehand". An attack with no percentage takes
+        what is left.
+    ob
+        The fighter's OB.
+    weapon
+        His weapon. With none he has a broadsword, and whatever he needs for a shot or a spell.
+    blocks
+        How many shield blocks he declares.
+    parries
+        Each is "half" or "full", with a speed in front if it is not normal.
+    parry_points
+        The OB that he moves to his DB.
+    known
+        His maneuvers, if they are to be checked.
+    rules
+        The rule set; Ars Certo if not given.
 
+    Returns
+    -------
+    Declaration
+        True if it is legal. It has the `problems`, the `activity` that the round takes, and the `ob` of its attack.
+
+    Examples
+    --------
     >>> declare("Forehand", ob=75, blocks=1, parries="snap half")
     Legal.
     - It takes 100% of the round.
@@ -73,8 +98,7 @@ def declare(
     planned = [_action(text, weapon, rules) for text in _texts("actions", actions)]
     guards = [_parry(text) for text in _texts("parries", parries)]
     blocks = whole_number("blocks", blocks, 0, 100)
-    cost = settings.parry.activity
-    guarding = (blocks * cost.block + sum(getattr(cost, kind) for _, kind in guards)) * settings.parry.timed
+    guarding = settings.parry.activity_of(blocks, (kind for _, kind in guards))
     attacks = [action for action in planned if action.kind in _ATTACKS]
     spent = guarding + sum(action.activity or 0 for action in planned)
 
@@ -106,7 +130,7 @@ def declare(
             rules,
         )
 
-    scenario: dict[str, Any] = {"weapon": weapon, "at": 1, "ob": ob, "own_parry_points": points}
+    scenario: dict[str, object] = {"weapon": weapon, "at": 1, "ob": ob, "own_parry_points": points}
     one_scenario(scenario | {"own_parry_points": None}, rules)
     scenario["own_parry"] = min((kind for _, kind in guards), default=None, key=["full", "half"].index)
     notes, left = [], None
@@ -114,21 +138,23 @@ def declare(
         missile = attack.kind not in _MELEE
         most = settings.activity.missile_most if missile else settings.activity.melee_most
         activity = max(min(100 - spent, most), 0) if attack.activity is None else attack.activity
-        spent += activity * (attack.activity is None)
+        if attack.activity is None:
+            spent += activity
         scenario |= {"speed": attack.speed, "activity": min(activity, 100), "maneuver": attack.maneuver}
         scenario |= {"distance": _NOT_IN_MELEE} if missile else {"attack_type": attack.kind}
     if spent > 100:
         problems.append(f"It takes {spent}% activity, and a round has 100%.")
-    try:
-        checked = one_scenario(scenario if attacks else scenario | {"distance": _NOT_IN_MELEE}, rules)
-    except InputError as error:
-        rule = str(error).partition("breaks a rule: ")[2].partition(", so ")[0] or str(error)
-        short = f"The attack has {activity}% activity, but {rule}" if "activity" in rule else rule[0].upper() + rule[1:]
-        problems.append(f"{short}.")
+    checked = clean_values(one_row(scenario if attacks else scenario | {"distance": _NOT_IN_MELEE}), rules, None)
+    if found := first_broken(checked, rules):
+        rule = found[0].rule
+        is_hurried = "activity" in found[0].columns
+        problems.append(
+            f"The attack has {activity}% activity, but {rule}." if is_hurried else f"{rule[0].upper()}{rule[1:]}."
+        )
     if not problems:
         notes.append(f"It takes {spent}% of the round.")
         if attacks:
-            left = prepare(checked, rules)["total_ob"].item()
+            left = prepare(checked, rules, None)["total_ob"].item()
             notes.append(f"The attack has {activity}% activity and OB {left}.".replace("-", "−"))
     return Declaration(tuple(problems), tuple(notes), spent, left)
 
@@ -156,11 +182,11 @@ def _spell_activity(kind: str, rules: Rules) -> int | None:
     return {"prepare": activity.prepare, "cast": activity.cast}.get(kind)
 
 
-def _texts(name: str, given: Any) -> list[str]:
-    texts = [given] if isinstance(given, str) else list(given) if isinstance(given, Iterable) else [given]
-    if len(texts) > 100 or not all(isinstance(text, str) for text in texts):
+def _texts(name: str, given: object) -> list[str]:
+    listed = list(islice(given, 101)) if is_many(given) else [given]
+    if len(listed) > 100 or not all(isinstance(text, str) for text in listed):
         raise InputError(f"{name} is {quote(given)}; give a few words, or a list of up to 100 of them")
-    return texts
+    return list(map(str, listed))
 
 
 def _words(text: str) -> tuple[str | None, str, int | None]:
@@ -176,7 +202,7 @@ def _words(text: str) -> tuple[str | None, str, int | None]:
 def _action(text: str, weapon: str, rules: Rules) -> _Action:
     speed, what, activity = _words(text)
     own = rules.settings.weapons[weapon]
-    attacks = {name: maneuver for name, maneuver in rules.settings.maneuvers.list.items() if maneuver.kind != "parry"}
+    attacks = rules.settings.maneuvers.attacks
     if name := match(what, attacks):
         if speed not in (None, attacks[name].speed):
             raise InputError(f"action {quote(text)}: {name.title()} is always {attacks[name].speed}")
@@ -207,7 +233,7 @@ def _parry(text: str) -> tuple[str, str]:
 def _unlearned(
     attacks: list[_Action], guards: list[tuple[str, str]], weapon: str, known: list[str], rules: Rules
 ) -> list[str]:
-    valid = categories.maneuvers_of(categories.categories_of(rules)[weapon], rules)
+    valid = rules.settings.maneuvers.of_category(categories.categories_of(rules)[weapon])
     slots = [(a.speed, a.kind) for a in attacks if not a.maneuver] + [(speed, "parry") for speed, _ in guards]
     needed = [a.maneuver for a in attacks if a.maneuver]
     needed += [name for name, m in valid.items() if (m.speed, m.kind) in slots and not m.special]

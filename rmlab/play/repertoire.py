@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import polars as pl
 
 from rmlab import limits
+from rmlab.engine.expressions import allowance
 from rmlab.engine.rolling import whole_number
 from rmlab.errors import InputError, hint, listing, named, quote
 from rmlab.names import key, match
 from rmlab.play.verdict import Verdict
 from rmlab.rules import categories
-from rmlab.rules.ranks import progress
 from rmlab.ruleset.value import Rules, given_rules
 
 # Attacks that are in no weapon category, such as claws and martial arts, are trained under None.
@@ -33,6 +33,22 @@ def repertoire(
 ) -> Repertoire:
     """What a character can use and learn, given his ranks by weapon category (or by a weapon in it).
 
+    Parameters
+    ----------
+    ranks
+        His ranks by weapon category, or by a weapon in it.
+    known
+        The maneuvers that he knows.
+    rules
+        The rule set; RMSS if not given, which has every rule's usual numbers.
+
+    Returns
+    -------
+    Repertoire
+        True if he can have learned them. By category it has the `allowance`, what is `usable`, and what is `learnable`.
+
+    Examples
+    --------
     >>> repertoire({"Slashing": 8, "Chopping": 2}, ["Backhand", "Forehand", "Overhand", "Parry", "Lunge", "Slash"])
     Legal.
     - Slashing: 8 ranks allow 6. Usable: Backhand, Forehand, Overhand, Parry, Slash and Lunge. Nothing new can be learned.
@@ -46,7 +62,7 @@ def repertoire(
     held = {_category(name, rules): whole_number(f"ranks in {name}", n, 0, limits.RANKS) for name, n in ranks.items()}
     knows = {named("maneuver", name, everything) for name in ([known] if isinstance(known, str) else known)}
     allowed = _allowances(held, rules)
-    valid = {group: categories.maneuvers_of(group, rules) for group in held}
+    valid = {group: rules.settings.maneuvers.of_category(group) for group in held}
     usable = {group: tuple(name for name in valid[group] if name in knows) for group in held}
     learnable = {
         group: tuple(name for name in valid[group] if name not in knows and _ready(name, group, knows, rules))
@@ -60,7 +76,8 @@ def repertoire(
         + (f"Next: {_titles(learnable[group], 'or')}." if learnable[group] else "Nothing new can be learned.")
         for group in held
     ]
-    notes += ["The list of maneuvers is our reconstruction."] * rules.settings.maneuvers.reconstructed
+    if rules.settings.maneuvers.reconstructed:
+        notes.append("The list of maneuvers is our reconstruction.")
     problems = learning_problems(held, knows, rules)
     return Repertoire(tuple(problems), tuple(notes), {group: allowed[group] for group in held}, usable, learnable)
 
@@ -71,7 +88,7 @@ def learning_problems(ranks: Ranks, knows: set[str], rules: Rules) -> list[str]:
         return problems
     every_category: dict[Category, int] = dict.fromkeys(rules.settings.categories.groups, 0)
     every_category.update(ranks.items())
-    valid = {group: categories.maneuvers_of(group, rules) for group in every_category}
+    valid = {group: rules.settings.maneuvers.of_category(group) for group in every_category}
     if extra := _unaccounted(knows, valid, _allowances(every_category, rules)):
         return [f"These ranks cannot have paid for so many maneuvers: there is no room for {_titles(extra)}."]
     return []
@@ -91,13 +108,13 @@ def unready_specials(knows: set[str], rules: Rules) -> list[str]:
 def _ready(name: str, group: Category, knows: set[str], rules: Rules) -> bool:
     """Whether a category has a maneuver, and the character knows all that it needs there."""
     maneuver = rules.settings.maneuvers.list[name]
-    if not categories.is_valid(maneuver, group):
+    if not maneuver.suits(group):
         return False
-    return not maneuver.special or knows >= set(categories.prerequisites(group, rules))
+    return not maneuver.special or knows >= rules.settings.maneuvers.prerequisites(group)
 
 
 def _allowances(ranks: Ranks, rules: Rules) -> dict[Category, int]:
-    counts = pl.select(categories.allowance(pl.Series(list(ranks.values()), dtype=pl.Int64), rules=rules))
+    counts = pl.select(allowance(pl.Series(list(ranks.values()), dtype=pl.Int64), rules=rules))
     return dict(zip(ranks, counts.to_series(), strict=True))
 
 
@@ -135,13 +152,26 @@ def _category(name: str, rules: Rules) -> str:
 def crossover(rules: Rules | None = None) -> int | None:
     """The rank from which a finesse weapon stays ahead of a simple one, with as many ranks in skill as in category.
 
+    Parameters
+    ----------
+    rules
+        The rule set; RMSS if not given, which has every rule's usual numbers.
+
+    Returns
+    -------
+    int or None
+        The rank, or None if a finesse weapon never stays ahead.
+
+    Examples
+    --------
     >>> crossover()
     17
     """
     rules = given_rules(rules)
-    ranks, styles = pl.int_range(limits.RANKS + 1), rules.settings.categories
+    ranks, styles, tier = pl.int_range(limits.RANKS + 1), rules.settings.categories, rules.settings.ranks.tier
     simple, finesse = (
-        progress(ranks, s.skill, rules) + progress(ranks, s.category, rules) for s in (styles.simple, styles.finesse)
+        style.skill.bonus_for(ranks, tier) + style.category.bonus_for(ranks, tier)
+        for style in (styles.simple, styles.finesse)
     )
     behind: int = pl.select(ranks.filter(finesse <= simple).max().fill_null(-1)).item()
     return None if behind == limits.RANKS else behind + 1

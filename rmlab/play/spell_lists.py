@@ -25,9 +25,25 @@ def spell_lists(
 ) -> Verdict:
     """Check a caster's base lists, or the lists that a non-user has learned.
 
-    `profession` may also be a kind: pure, hybrid, semi or non-user. Each list is (name, kind, realm), and for a non-user
-    its level too. The kind is "open", "closed", or "profession" for one of the profession's own, which needs no realm.
+    Parameters
+    ----------
+    profession
+        A profession, or a kind: pure, hybrid, semi or non-user.
+    realms
+        His realm of magic, or a hybrid's two.
+    lists
+        Each is (name, kind, realm), and for a non-user its level too; or a frame with those columns. The kind is
+        "open", "closed", or "profession" for one of the profession's own, which needs no realm.
+    rules
+        The rule set; RMSS if not given, which has every rule's usual numbers.
 
+    Returns
+    -------
+    Verdict
+        True if they are legal, with a sentence in `problems` for each rule that is broken.
+
+    Examples
+    --------
     >>> own = [(f"Own list {n}", "profession") for n in range(1, 7)]
     >>> chosen = [(name, "open", "Channeling") for name in ("Weather", "Light", "Barriers")]
     >>> spell_lists("Ranger", "Channeling", [*own, *chosen, ("Bones", "closed", "Channeling")])

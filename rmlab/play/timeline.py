@@ -4,10 +4,11 @@ from collections.abc import Iterable, Mapping
 
 import polars as pl
 
+from rmlab.engine.expressions import action_seconds
 from rmlab.errors import InputError, quote
 from rmlab.names import match
-from rmlab.rules.book import COLUMNS, SPEEDS
-from rmlab.rules.clock import action_seconds
+from rmlab.rules.book import COLUMNS
+from rmlab.rules.modifiers import SPEEDS
 from rmlab.ruleset.value import Rules, given_rules
 
 Plans = Mapping[str, tuple[float, Iterable[str]]]
@@ -16,9 +17,21 @@ Plans = Mapping[str, tuple[float, Iterable[str]]]
 def timeline(plans: Plans | pl.DataFrame, rules: Rules | None = None) -> pl.DataFrame:
     """When each action starts and ends, in the order in which they take effect. The times are our reconstruction.
 
-    `plans` gives each actor's Quickness bonus and actions, each with a speed in front if it is not normal. It may also
-    be a frame of `actor`, `qu`, `action` and `speed`. Of two that end together, the quicker actor's is listed first.
+    Parameters
+    ----------
+    plans
+        Each actor's Quickness bonus and actions, each with a speed in front if it is not normal. It may also be a frame
+        of `actor`, `qu`, `action` and `speed`.
+    rules
+        The rule set; RMSS if not given, which has every rule's usual numbers.
 
+    Returns
+    -------
+    DataFrame
+        A row for each action, with its `seconds`, `start` and `end`. Of two that end together, the quicker actor's is first.
+
+    Examples
+    --------
     >>> plans = {"Gunther": (7, ["snap load composite bow", "snap missile attack"]), "Orc": (0, ["melee attack"])}
     >>> timeline(plans).select("actor", "start", "end").rows()
     [('Gunther', 0.0, 3.0), ('Gunther', 3.0, 7.0), ('Orc', 0.0, 9.0)]

@@ -5,13 +5,13 @@ from typing import Any
 import polars as pl
 
 from rmlab import limits
+from rmlab.engine.expressions import rank_bonus
 from rmlab.engine.rolling import whole_number
 from rmlab.engine.scenarios import clean_value
 from rmlab.errors import named
 from rmlab.play.verdict import Verdict
+from rmlab.rules.attack import TOP_DEGREE
 from rmlab.rules.book import COLUMNS
-from rmlab.rules.martial_arts import TOP_DEGREE
-from rmlab.rules.ranks import rank_bonus
 from rmlab.ruleset.value import Rules, given_rules
 
 NUMERALS = ("I", "II", "III", "IV")
@@ -30,17 +30,30 @@ def spell_user(profession: str, rules: Rules) -> tuple[str, bool]:
 def degrees(profession: str, *, leave: bool = False, rules: Rules | None = None) -> pl.DataFrame:
     """The level at which each degree opens for one who trains from level 1; null if it never does.
 
-    `profession` may also be a kind: arms, semi, hybrid or pure. `leave` is the GM's, for a semi user.
+    Parameters
+    ----------
+    profession
+        A profession, or a kind: arms, semi, hybrid or pure.
+    leave
+        Whether a semi user has the GM's leave to go further.
+    rules
+        The rule set; RMSS if not given, which has every rule's usual numbers.
 
+    Returns
+    -------
+    DataFrame
+        A row for each `degree`, with its `level`.
+
+    Examples
+    --------
     >>> [degrees(who)["level"].to_list() for who in ("Monk", "Fighter", "hybrid")]
     [[1, 2, 3, 4], [1, 3, 5, None], [1, 4, None, None]]
     """
     rules = given_rules(rules)
-    arts, (user, monk) = rules.settings.martial_arts, spell_user(profession, rules)
-    kind = "monk" if monk else {"none": "arms", "semi": "semi"}.get(user, "other")
-    highest = arts.highest_with_leave if kind == "semi" and leave else getattr(arts.highest, kind)
-    degree = pl.int_range(1, TOP_DEGREE + 1)
-    return pl.select(degree=degree, level=pl.when(degree <= highest).then(1 + (degree - 1) * getattr(arts.wait, kind)))
+    (user, monk), degree = spell_user(profession, rules), pl.int_range(1, TOP_DEGREE + 1)
+    return pl.select(
+        degree=degree, level=rules.settings.martial_arts.opening_level(degree, user, monk=monk, leave=leave)
+    )
 
 
 def training(
@@ -57,13 +70,41 @@ def training(
 ) -> Verdict:
     """Can a student with `ranks` in this degree take one more? `lore` is his General Lore bonus for the style.
 
+    Parameters
+    ----------
+    profession
+        A profession, or a kind: arms, semi, hybrid or pure.
+    level
+        The student's level.
+    degree
+        The degree that he trains in, as 2 or "II".
+    ranks
+        His ranks in it so far.
+    lore
+        His General Lore bonus for the style.
+    teacher_ranks
+        His teacher's ranks in that degree, if he has a teacher.
+    best_degree
+        The highest degree that he knows. With Degree IV he needs no teacher.
+    leave
+        Whether a semi user has the GM's leave to go further.
+    rules
+        The rule set; RMSS if not given, which has every rule's usual numbers.
+
+    Returns
+    -------
+    Verdict
+        True if he can, with a sentence in `problems` for each rule that stops him.
+
+    Examples
+    --------
     >>> training("Fighter", level=2, degree=2, ranks=0, lore=20, teacher_ranks=5)
     Not legal.
     - Degree II opens at level 3 at the earliest.
     """
     rules = given_rules(rules)
 
-    def checked(column: str, value: Any) -> Any:
+    def checked(column: str, value: object) -> Any:
         return clean_value(COLUMNS[column], value, rules)
 
     wanted, lore = whole_number("degree", checked("degree", degree), 1, TOP_DEGREE), checked("lore", lore)

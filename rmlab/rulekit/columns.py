@@ -1,7 +1,10 @@
 """How a column is declared, and the check of its values."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -9,8 +12,10 @@ from rmlab import limits
 from rmlab.errors import InputError, hint, quote
 from rmlab.names import key
 from rmlab.rulekit.settings import Travel
-from rmlab.rules.settings import Settings
-from rmlab.ruleset.value import Rules
+
+if TYPE_CHECKING:
+    from rmlab.ruleset.settings import Settings
+    from rmlab.ruleset.value import Rules
 
 IntoExpr = pl.Expr | pl.Series | str | float | bool | None
 
@@ -129,7 +134,9 @@ class Choice(Column):
 
     def dtype(self, rules: Rules) -> pl.DataType:
         choices = self.choices(rules)
-        return pl.Boolean() if choices[0] is False else pl.Int64() if choices[0] == 1 else pl.Enum(map(str, choices))
+        if isinstance(choices[0], bool):
+            return pl.Boolean()
+        return pl.Int64() if isinstance(choices[0], int) else pl.Enum(map(str, choices))
 
     def _meanings(self, rules: Rules) -> Mapping[str, str | int | bool | None]:
         return {key(word): meaning for word, meaning in self.synonyms.items()} | {
@@ -184,6 +191,22 @@ class WeaponName(Listed):
         return rules.arsenal.spellings
 
 
-def switch(name: str, label: str, description: str, usual: bool = False) -> Choice:
+def yes_or_no(name: str, label: str, description: str, usual: bool = False) -> Choice:
     words = {"yes": True, "y": True, "1": True, "no": False, "n": False, "0": False}
     return Choice(name, label, description, (False, True), words, usual=usual)
+
+
+def rank_count(name: str, label: str, description: str) -> Number:
+    return Number(name, label, description, 0, limits.RANKS, whole=True, travel=(0, 30, 1), usual=10)
+
+
+def stat_bonus(name: str, label: str, description: str) -> Number:
+    return Number(name, label, description, travel=(-5, 15, 1))
+
+
+def armor_type(name: str, label: str, description: str) -> Number:
+    return Number(name, label, description, 1, 20, whole=True, travel=(1, 20, 1), usual=13)
+
+
+def share(name: str, label: str, description: str, step: float) -> Number:
+    return Number(name, label, description, 0, 1, travel=(0, 1, step), advice=" (40% is 0.4)")

@@ -1,46 +1,58 @@
 """A scenario's columns as expressions, for the rules to build on."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 import polars as pl
 
-from rmlab.rules.book import COLUMNS
-from rmlab.ruleset.value import Rules
 from rmlab.tables.weapon_settings import HAND_KINDS, SPELL_KINDS, Weapon
 
-Parts = dict[str, pl.Expr]
-# From this many rows on, sharing the work between threads gains more than it costs.
-LARGE = 50_000
+if TYPE_CHECKING:
+    from rmlab.rulekit.settings import Section
+    from rmlab.ruleset.settings import Settings
+    from rmlab.ruleset.value import Rules
+
+DataType = pl.DataType | type[pl.DataType]
 
 
-def collect(query: pl.LazyFrame, height: int) -> pl.DataFrame:
-    return query.collect(engine="streaming" if height > LARGE else "in-memory")
-
-
-def pick(code: pl.Expr, values: Iterable[Any], dtype: Any = pl.Float64) -> pl.Expr:
+def pick(code: pl.Expr, values: Iterable[object], dtype: DataType = pl.Float64) -> pl.Expr:
     """One of some values for each row, by a cleaned choice's place among its options or by a number from 0."""
     return pl.lit(pl.Series(list(values), dtype=dtype)).gather(code.to_physical())
 
 
-def of_weapon(weapon: pl.Expr, fact: Callable[[Weapon], Any], dtype: Any, rules: Rules) -> pl.Expr:
+def by_choice(choice: pl.Expr, section: Section, dtype: DataType = pl.Float64) -> pl.Expr:
+    """The number that a section gives for each row's choice. It lists them in the order of the column's options."""
+    return pick(choice, dict(section).values(), dtype)
+
+
+def of_weapon(weapon: pl.Expr, fact: Callable[[Weapon], object], dtype: DataType, rules: Rules) -> pl.Expr:
     """One fact about each row's weapon."""
     return pick(weapon, map(fact, rules.settings.weapons.values()), dtype)
 
 
 @dataclass(frozen=True)
-class Given:
-    """The columns of a cleaned frame. One that the frame lacks is null."""
+class Scenario:
+    """The columns of a cleaned frame, under some rules. A column that the frame lacks is null."""
 
     names: frozenset[str]
     rules: Rules
 
-    def __call__(self, name: str) -> pl.Expr:
-        return pl.col(name) if name in self.names else pl.lit(None, dtype=COLUMNS[name].dtype(self.rules))
+    @property
+    def settings(self) -> Settings:
+        return self.rules.settings
 
-    def any(self, *names: str) -> bool:
+    def __call__(self, name: str) -> pl.Expr:
+        return pl.col(name) if name in self.names else pl.lit(None, dtype=self.dtype(name))
+
+    def dtype(self, name: str) -> pl.DataType:
+        return self.settings.scenario_columns()[name].dtype(self.rules)
+
+    def has(self, *names: str) -> bool:
+        """Whether the frame has any of these columns."""
         return not self.names.isdisjoint(names)
 
     def number(self, name: str) -> pl.Expr:

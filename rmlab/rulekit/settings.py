@@ -2,11 +2,23 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from types import UnionType
-from typing import Annotated, Any, Literal, NoReturn, TypeVar, Union, get_args, get_origin
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    ClassVar,
+    Literal,
+    NoReturn,
+    TypeVar,
+    Union,
+    cast,
+    get_args,
+    get_origin,
+)
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidatorFunctionWrapHandler, WrapValidator
 from pydantic.fields import FieldInfo
 
 from rmlab import limits
@@ -20,23 +32,64 @@ class Section(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
+    # Whether a rule file may give its members as a list, in their order.
+    may_be_listed: ClassVar[bool] = False
+    # Whether a new entry of this kind may leave out settings, which are filled in afterwards.
+    is_completed_later: ClassVar[bool] = False
+
+    @classmethod
+    def names_of(cls, name: str, entry: Mapping[str, object]) -> list[str]:
+        """The names that an entry of this kind answers to."""
+        return [name]
+
+    def each_setting(self, path: tuple[str, ...]) -> Iterator["Setting"]:
+        """Its settings, in the order declared. `path` is where it stands in a rule file."""
+        for name, value in self:
+            if isinstance(value, Section | dict):
+                yield from walk(value, (*path, name))
+            else:
+                yield Setting((*path, name), value, fields(type(self))[name])
+
+
+class OpenSection(Section):
+    """A section whose settings the user names, so that it takes changes and finds a setting in its own way."""
+
+    def changed(self, changes: object) -> "OpenSection":
+        raise NotImplementedError
+
+    def setting(self, name: str) -> "Setting":
+        raise NotImplementedError
+
 
 class FrozenDict(dict[str, T]):
     """Named entries that cannot change once made."""
 
-    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
         raise TypeError("rules are frozen; tune() makes a changed copy")
 
     __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
 
     def __hash__(self) -> int:  # type: ignore[override]
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
         return hash(frozenset(self.items()))
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return FrozenDict, (dict(self),)
 
 
-Named = Annotated[dict[str, T], AfterValidator(FrozenDict)]
+def _frozen(entries: object, check: ValidatorFunctionWrapHandler) -> object:
+    """Entries that are frozen have been checked before, so `tune` shares those that it does not touch."""
+    return entries if isinstance(entries, FrozenDict) else FrozenDict(check(entries))
+
+
+# Entries by name. Pydantic checks them as a plain dict, and they are then frozen.
+if TYPE_CHECKING:
+    Named = FrozenDict
+else:
+    Named = Annotated[dict[str, T], WrapValidator(_frozen)]
 
 
 def number(
@@ -48,6 +101,15 @@ def number(
 
 def bonus(description: str, *, travel: Travel = (-50, 50, 1), label: str | None = None, **more: Any) -> Any:
     return number(description, -limits.BONUS, limits.BONUS, travel=travel, label=label, **more)
+
+
+def percent(description: str, *, label: str | None = None) -> Any:
+    return number(description, 0, 100, label=label)
+
+
+def ours(what: str) -> Any:
+    """The mark of a reconstruction."""
+    return about(f"Whether {what} our reconstruction. Turn it off once you have put in the original.")
 
 
 def about(description: str, *, label: str | None = None, **more: Any) -> Any:
@@ -95,9 +157,12 @@ class Setting:
         """Where a slider for it runs, and its step; None if it is not a number."""
         if self.bounds is None or self.value is None:
             return None
-        extra: Any = self.field.json_schema_extra
-        low, high, step = extra["travel"] or (*self.bounds, 1 if self.kind is int else 0.05)
+        low, high, step = self.declared_travel or (*self.bounds, 1 if self.kind is int else 0.05)
         return min(low, self.value), max(high, self.value), step
+
+    @property
+    def declared_travel(self) -> Travel | None:
+        return cast("dict[str, Travel | None]", self.field.json_schema_extra)["travel"]
 
     @property
     def accepts(self) -> str:
@@ -122,7 +187,8 @@ def choices(kind: Any) -> tuple[Any, ...]:
 @cache
 def fields(kind: Any) -> Mapping[str, FieldInfo]:
     """The members of a section; empty for any other type."""
-    return kind.model_fields if isinstance(kind, type) and issubclass(kind, Section) else {}
+    is_section = isinstance(kind, type) and issubclass(kind, Section) and not issubclass(kind, OpenSection)
+    return kind.model_fields if is_section else {}
 
 
 @cache
@@ -132,9 +198,19 @@ def entry_kind(kind: Any) -> Any:
 
 
 def walk(node: Section | Mapping[str, Section], path: tuple[str, ...] = ()) -> Iterator[Setting]:
-    """Every setting in a section, in the order declared."""
-    for name, value in dict(node).items():
-        if isinstance(value, Section | dict):
-            yield from walk(value, (*path, name))
+    """Every setting in a section, or in each of some named entries."""
+    if isinstance(node, Section):
+        yield from node.each_setting(path)
+    else:
+        for name, entry in node.items():
+            yield from entry.each_setting((*path, name))
+
+
+def leaf_names(kind: object, path: tuple[str, ...] = ()) -> Iterator[str]:
+    """The dotted names that a kind of section declares. A list of named entries counts as one."""
+    for name, field in fields(kind).items():
+        inner = bare(field.annotation)
+        if fields(inner):
+            yield from leaf_names(inner, (*path, name))
         else:
-            yield Setting((*path, name), value, fields(type(node))[name])
+            yield ".".join((*path, name))

@@ -1,1 +1,1 @@
-"""The `Rules` value, and one module for each rule."""
+"""The game and nothing else, with one file for each rule. `book.py` lists them."""

@@ -1,211 +1,107 @@
-"""The scenario columns, declared once."""
+"""Every built-in rule, under the name that its settings have in a rule file."""
 
-from rmlab import limits
-from rmlab.rulekit.columns import Choice, Column, Listed, Number, WeaponName, switch
+from collections.abc import Iterator, Mapping
 
-SPEEDS = ("snap", "normal", "deliberate")
-_SHARES = ("half", "full")
+import polars as pl
+
+from rmlab.rulekit.columns import Column
+from rmlab.rulekit.rule import Rule
+from rmlab.rulekit.scenario import Scenario
+from rmlab.rulekit.settings import Named, Section, fields
+from rmlab.rules.activity import Activity
+from rmlab.rules.armor_absorbs import ArmorAbsorbs
+from rmlab.rules.attack import Attack
+from rmlab.rules.breaking import Breaking
+from rmlab.rules.categories import StyleProgressions
+from rmlab.rules.channeling import Channeling
+from rmlab.rules.clock import Clock
+from rmlab.rules.costs import Costs
+from rmlab.rules.criticals import Criticals
+from rmlab.rules.defense_skills import DefenseSkills
+from rmlab.rules.fight import Fight
+from rmlab.rules.large_creatures import LargeCreatures
+from rmlab.rules.linear_range import LinearRange
+from rmlab.rules.maneuvers import Maneuvers
+from rmlab.rules.martial_arts import MartialArts
+from rmlab.rules.modifiers import Modifiers
+from rmlab.rules.pulled_punches import PulledPunches
+from rmlab.rules.ranks import Ranks
+from rmlab.rules.spell_lists import SpellLists
+from rmlab.rules.timed_parries import TimedParries
+from rmlab.rules.training import Training
+from rmlab.rules.wounds import Wounds
+from rmlab.tables.weapon_settings import Weapon
 
 
-def _ranks(name: str, label: str, description: str) -> Number:
-    return Number(name, label, description, 0, limits.RANKS, whole=True, travel=(0, 30, 1), usual=10)
+# Rules that share a heading in rule files are joined here. No two of them may override the same method.
+class WoundRules(LargeCreatures, Wounds):
+    pass
 
 
-def _degree(name: str, label: str, description: str) -> Choice:
-    return Choice(name, label, description, (1, 2, 3, 4), {"I": 1, "II": 2, "III": 3, "IV": 4}, usual=4)
+class MartialArtsRules(PulledPunches, Training, MartialArts):
+    pass
 
 
-def _stat(name: str, label: str, whose: str) -> Number:
-    return Number(name, label, f"The {whose} {label} bonus.", travel=(-5, 15, 1))
+class Book(Section):
+    """Within a stage, the rules act in this order."""
+
+    attack: Attack
+    criticals: Criticals
+    ranks: Ranks
+    breaking: Breaking
+    armor: ArmorAbsorbs
+    modifiers: Modifiers
+    defense: DefenseSkills
+    parry: TimedParries
+    activity: Activity
+    wounds: WoundRules
+    range: LinearRange
+    fight: Fight
+    costs: Costs
+    categories: StyleProgressions
+    maneuvers: Maneuvers
+    martial_arts: MartialArtsRules
+    clock: Clock
+    spell_lists: SpellLists
+    channeling: Channeling
+    new_weapon: Weapon
+    weapons: Named[Weapon]
+
+    def built_in_rules(self) -> list[Rule]:
+        """Those that are off too."""
+        return [rule for _, rule in self if isinstance(rule, Rule)]
+
+    def own_ob(self, scenario: Scenario) -> pl.Expr:
+        """The attacker's own OB, before parrying and the circumstances."""
+        rules = (rule for rule in self.built_in_rules() if rule.is_on)
+        return pl.sum_horizontal(part for rule in rules for part in rule.own_offense(scenario).values())
+
+    @staticmethod
+    def scenario_columns() -> Mapping[str, Column]:
+        return COLUMNS
 
 
-def _armor(name: str, label: str, description: str) -> Number:
-    return Number(name, label, description, 1, 20, whole=True, travel=(1, 20, 1), usual=13)
+def rule_classes() -> Iterator[tuple[str, type[Rule]]]:
+    """Each class of rule in the book with its heading, and a rule before one that builds on it."""
+    for heading, field in fields(Book).items():
+        for each in reversed(getattr(field.annotation, "__mro__", ())):
+            if issubclass(each, Rule) and each is not Rule:
+                yield heading, each
 
 
-_ATTACK = [
-    WeaponName("weapon", "Weapon", "A weapon or attack. Required.", usual="broadsword"),
-    _armor("at", "Armor type", "The target's armor type. Required."),
-    Number("ob", "OB", "A flat offensive bonus; what other columns give is added to it.", travel=(0, 150, 1)),
-    Number("db", "DB", "A flat defensive bonus; what other columns give is added to it."),
-    Number("modifier", "Modifier", "Any other modifier to the total.", whole=True, travel=(-50, 50, 1)),
-    _ranks(
-        "ranks",
-        "Ranks",
-        "Ranks in the weapon's skill, or for a ball in the spell's list. If not given, there is no rank bonus and no penalty.",
-    ),
-    _ranks("category_ranks", "Category ranks", "Ranks in the weapon's category; the same as `ranks` if not given."),
-    Number(
-        "distance",
-        "Distance (feet)",
-        "Feet to the target, for a shot or a throw. A hand weapon at 0 feet is in melee.",
-        0,
-        limits.FEET,
-        travel=(0, 400, 5),
-        usual=100,
-    ),
-    Choice(
-        "size",
-        "Size",
-        "The size of an animal attack; huge if not given.",
-        ("small", "medium", "large", "huge"),
-        usual="huge",
-    ),
-    _degree("degree", "Degree", "The degree of a martial arts attack; `best_degree`, or 4, if not given."),
-    _degree("best_degree", "Best degree", "The highest degree that the attacker knows; `degree` if not given."),
-    Number(
-        "lore",
-        "Lore",
-        "A martial artist's General Lore bonus, which under Aernth caps his skill's rank bonus.",
-        usual=30,
-    ),
-    Number(
-        "fumble", "Fumbles on", "Replaces the weapon's fumble range.", 0, 100, whole=True, travel=(0, 15, 1), usual=3
-    ),
-    _stat("attacker_st", "Strength", "attacker's"),
-    Number("attacker_ag", "Attacker's Agility", "The attacker's Agility bonus.", travel=(-5, 15, 1)),
-    Number("attacker_sd", "Self Discipline", "The attacker's Self Discipline bonus, for a bolt.", travel=(-5, 15, 1)),
-    _armor(
-        "attacker_at", "Attacker's armor", "The attacker's own armor type, whose penalty comes off a shot or a throw."
-    ),
-]
-_ROUND = [
-    Number(
-        "own_hits_lost",
-        "Attacker's hits lost",
-        "The share of his hit points that the attacker has lost.",
-        0,
-        1,
-        travel=(0, 1, 0.05),
-        advice=" (40% is 0.4)",
-    ),
-    Number(
-        "own_penalty",
-        "Attacker's wounds",
-        "The points of OB that the attacker's wounds cost him, such as 10.",
-        0,
-        travel=(0, 60, 5),
-    ),
-    Choice("speed", "Attack speed", "The attack's speed; normal if not given.", SPEEDS, usual="normal"),
-    Choice(
-        "attack_type", "Attack type", "The type of a melee attack.", ("full", "pressing", "react"), usual="pressing"
-    ),
-    Listed(
-        "maneuver",
-        "Maneuver",
-        "An attack maneuver, which stands for its speed and type.",
-        source=lambda settings: (
-            name for name, maneuver in settings.maneuvers.list.items() if maneuver.kind != "parry"
-        ),
-    ),
-    Number(
-        "activity",
-        "Activity (%)",
-        "The percentage of the round put into the attack; ignored for spells.",
-        0,
-        100,
-        travel=(80, 100, 1),
-        usual=100,
-        advice=", since a round has 100% activity",
-    ),
-    Choice(
-        "own_parry",
-        "Attacker parries",
-        "A parry that the attacker also makes this round, which lowers his OB.",
-        _SHARES,
-    ),
-    Number("own_parry_points", "OB kept to parry", "The points of his OB that the attacker moves to his own DB.", 0),
-    Choice(
-        "position", "Position", "Where the attack comes from, if not the front.", ("flank", "rear"), {"front": None}
-    ),
-    switch("surprised", "Surprised", "Whether the target is surprised."),
-    switch("ball_centre", "At the ball's centre", "Whether the target of a ball stands at its centre."),
-    Choice(
-        "target_state",
-        "Target is",
-        "The target's state. A stunned target parries with half his OB at most.",
-        ("stunned", "downed", "prone"),
-    ),
-]
-_DEFENSE = [
-    Number(
-        "hit_points",
-        "Hit points",
-        "The target's, for `attacks_to_defeat`.",
-        0,
-        limits.HIT_POINTS,
-        whole=True,
-        travel=(10, 200, 5),
-        usual=80,
-    ),
-    Choice(
-        "creature",
-        "Creature",
-        "A target so big that it ignores mild criticals. Its own critical tables are not covered.",
-        ("large", "super-large"),
-        {"normal": None},
-    ),
-    switch("aware", "Aware", "Whether the defender is aware of the attack; he is if not given.", usual=True),
-    _stat("qu", "Quickness", "defender's"),
-    _stat("ag", "Agility", "defender's"),
-    _stat("intuition", "Intuition", "defender's"),
-    *(
-        _ranks(f"{skill}_ranks", f"{skill.title()} ranks", f"The defender's ranks in Ars Certo's {skill.title()}.")
-        for skill in ("dodge", "parry", "shield")
-    ),
-    Choice("cover", "Cover", "The target's cover.", ("partial soft", "half soft", "partial hard", "half hard")),
-    Choice("shield", "Shield", "A shield that is used against this attack.", ("target", "normal", "full", "wall")),
-    Number(
-        "parry_points",
-        "Parry points",
-        "The OB that the defender moves to his DB. Any limit on it is a share of `parry_ob`, so give that too.",
-        0,
-        travel=(0, 75, 1),
-    ),
-    Choice("parry", "Parry", "A declared parry, in place of `parry_points`. It needs `parry_ob`.", _SHARES),
-    Choice(
-        "parry_speed",
-        "Parry speed",
-        "That parry's speed under Ars Certo; normal if not given.",
-        SPEEDS,
-        {"deflect": "snap", "parry": "normal", "block": "deliberate"},
-        usual="normal",
-    ),
-    Number(
-        "parry_ob",
-        "Defender's OB",
-        "The defender's OB. A parry of as many points is a 100% parry.",
-        travel=(0, 150, 1),
-        usual=75,
-    ),
-    WeaponName(
-        "parry_weapon",
-        "Parries with",
-        "The defender's weapon. It gives its modifier, may limit his parry or the attacker's, and may allow no shield.",
-    ),
-    Number(
-        "parry_bonus",
-        "Weapon's parry",
-        "The parrying weapon's modifier; 5 if neither it nor the weapon is given.",
-        travel=(0, 25, 1),
-        usual=5,
-    ),
-    Number(
-        "parry_material",
-        "Material bonus",
-        "The part of `parry_ob` that comes from the weapon's material.",
-        travel=(0, 30, 5),
-    ),
-    Number("armor_quality", "Armor quality", "The armor's own DB bonus.", travel=(0, 30, 5)),
-    switch("magic_armor", "Magical armor", "Whether the target's armor is magical."),
-    Number(
-        "armor_wear",
-        "Armor wear",
-        "The share of its armor points that the armor has lost.",
-        0,
-        1,
-        travel=(0, 1, 0.1),
-        advice=" (40% is 0.4)",
-    ),
-]
-COLUMNS: dict[str, Column] = {column.name: column for column in (*_ATTACK, *_ROUND, *_DEFENSE)}
+COLUMNS: dict[str, Column] = {
+    column.name: column for _, each in rule_classes() for column in vars(each).get("columns", ())
+}
+# The columns that a defender's DB is made of, before any parry or circumstance.
+OWN_DEFENSE = (
+    "db",
+    "at",
+    "qu",
+    "ag",
+    "intuition",
+    "dodge_ranks",
+    "parry_ranks",
+    "shield_ranks",
+    "shield",
+    "armor_quality",
+)

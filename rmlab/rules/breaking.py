@@ -1,23 +1,42 @@
-"""Aernth's breaking 150: a total over 150 is read at 150, and what is left over is read too."""
+"""Breaking 150 (Aernth): a total over 150 is read at 150, and what is left over is read too."""
+
+from collections.abc import Iterator
 
 import polars as pl
 
-from rmlab.ruleset.value import Rules
+from rmlab.rulekit.rule import Row, Rule, Switch, Values
+from rmlab.rulekit.scenario import Scenario
+from rmlab.rulekit.settings import about, number
+from rmlab.rulekit.stages import Stage
 from rmlab.tables.model import TOP
 
 
-def laps(total: pl.Expr, rules: Rules) -> pl.Expr:
-    """How many times a total is read at 150 before the rest is read. 300 is one lap, and 301 is two."""
-    breaking = rules.settings.breaking
-    count = (total - 1) // breaking.at
-    return count.clip(0) if breaking.enabled and breaking.repeats else count.clip(0, int(breaking.enabled))
+class Breaking(Rule):
+    enabled: bool = about("Whether a total over 150 is read twice or more.", label="Breaking 150", default=False)
+    at: int = number("The total past which the rest is read too.", 50, 300, travel=(100, 200, 5), label="Breaks at")
+    repeats: bool = about("Whether a rest that is over 150 breaks again.", label="Breaks again")
 
+    switch = Switch("enabled", "Totals break 150 under Aernth.")
 
-def settled_at(rules: Rules) -> int | None:
-    """The total past which results no longer change, or None if they may never stop growing."""
-    breaking = rules.settings.breaking
-    if rules.steps:
-        return None
-    if not breaking.enabled:
-        return TOP
-    return None if breaking.repeats else breaking.at + TOP
+    @property
+    def is_on(self) -> bool:
+        return self.enabled
+
+    def on_table(self, scenario: Scenario) -> Values:
+        # 300 is one lap and a rest of 150, and 301 is two laps and a rest of 1.
+        laps = ((pl.col("total") - 1) // self.at).clip(0, None if self.repeats else 1)
+        return {"laps": laps, "lap_total": pl.lit(self.at), "rest": pl.col("total") - self.at * laps}
+
+    def settled_at(self) -> int | None:
+        return None if self.repeats else self.at + TOP
+
+    def explain(self, stage: Stage, before: Row, after: Row) -> Iterator[str]:
+        laps = after["laps"]
+        if not laps:
+            return
+        row = f"{after['lap_row']}, this attack's maximum" if after["lap_row"] < self.at else after["lap_row"]
+        if laps == 1:
+            yield f"It breaks {self.at}. Read the table at {row}: {after['lap_result']}."
+        else:
+            yield f"It breaks {self.at} {laps} times. Read the table at {row}, each time: {after['lap_result']}."
+        yield f"That leaves {after['total']} − {laps * self.at} = {after['rest']}."

@@ -1,14 +1,23 @@
-"""Development points: what ranks cost each profession."""
+"""Development points: what ranks cost each profession (RMSS, and Ars Certo's fourteen categories)."""
 
-from itertools import accumulate
+import re
+from typing import Annotated, Any, Literal
 
-import polars as pl
+from pydantic import BeforeValidator, field_validator
 
 from rmlab.errors import InputError, named, quote
-from rmlab.rulekit.columns import IntoExpr, Number
-from rmlab.rulekit.scenario import pick
-from rmlab.rules.settings.character import check_cost
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.rulekit.rule import Rule
+from rmlab.rulekit.settings import Named, Section, about, number
+
+
+def check_cost(value: Any) -> str:
+    text = str(value).replace(" ", "")
+    if not re.fullmatch(r"[1-9][0-9]{0,2}(/[1-9][0-9]{0,2}){0,4}", text):
+        raise ValueError('a cost is the points for each rank in one level, such as "5" or "2/5"')
+    return text
+
+
+Cost = Annotated[str, BeforeValidator(check_cost)]
 
 
 def prices(cost: str | int) -> list[int]:
@@ -19,25 +28,30 @@ def prices(cost: str | int) -> list[int]:
         raise InputError(f"cost is {quote(cost)}; {error}") from None
 
 
-def rank_cost(ranks: IntoExpr, cost: str | int) -> pl.Expr:
-    """The development points for so many ranks in one level.
-
-    >>> pl.DataFrame({"ranks": [0, 1, 2]}).select(rank_cost("ranks", "2/5")).to_series().to_list()
-    [0, 2, 7]
-    """
-    each = prices(cost)
-    bought = Number(
-        "ranks", "Ranks", "", 0, len(each), whole=True, advice=f", which is what a cost of {cost} allows in a level"
+class Profession(Section):
+    spell_user: Literal["none", "semi", "hybrid", "pure"] = about(
+        "What kind of spell user it is; none is an arms user."
     )
-    return pick(bought.expr(ranks, given_rules(None)), [0, *accumulate(each)], pl.Int64).alias("rank_cost")
+    weapons: tuple[Cost, ...] = about("The costs of its weapon categories, cheapest first.")
+    martial_arts: Cost | None = about("The cost of martial arts, where it is known.", default=None)
+    monk: bool = about("Whether it learns martial arts as a Monk does.", default=False)
+
+    @field_validator("weapons")
+    @classmethod
+    def _some(cls, costs: tuple[str, ...]) -> tuple[str, ...]:
+        if not 1 <= len(costs) <= 50:
+            raise ValueError("give 1 to 50 costs")
+        return costs
 
 
-def category_costs(profession: str, rules: Rules | None = None) -> list[str]:
-    """The costs of a profession's weapon categories, cheapest first: seven in RMSS, and fourteen in Ars Certo.
+class Costs(Rule):
+    professions: Named[Profession]
+    categories_each: int = number("How many weapon categories each of a profession's costs buys.", 1, 4)
+    defenses: Cost = about("The cost of Dodge, Parry and Shield, for everyone.")
 
-    >>> " ".join(category_costs("Rogue", Rules.load("ars-certo")))
-    '2/5 2/5 3/8 3/8 3/9 3/9 3/9 3/9 3/9 3/9 6 6 6 6'
-    """
-    costs = given_rules(rules).settings.costs
-    own = costs.professions[named("profession", profession, costs.professions)]
-    return [cost for cost in own.weapons for _ in range(costs.categories_each)]
+    bears_on_an_attack = False
+
+    def of_categories(self, profession: str) -> list[str]:
+        """The costs of a profession's weapon categories, cheapest first."""
+        own = self.professions[named("profession", profession, self.professions)]
+        return [cost for cost in own.weapons for _ in range(self.categories_each)]

@@ -1,55 +1,45 @@
-"""The criticals that one cell stands for."""
+"""The criticals that one cell stands for (RMSS). Past E a cell is several."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any
 
-import polars as pl
+from pydantic import field_validator
 
-from rmlab.rulekit.scenario import Given, pick
-from rmlab.ruleset.value import Rules
-from rmlab.tables.cells import LETTERS, is_tiny, severity
-
-TINY_RANK = 1
-
-
-class CriticalSet(NamedTuple):
-    """The criticals of one cell. An animal's share one roll, and a spell's are rolled apart."""
-
-    criticals: tuple[str, ...] = ()
-    one_roll: bool = False
+from rmlab.rulekit.rule import Rule
+from rmlab.rulekit.settings import about
+from rmlab.tables.cells import LETTERS
+from rmlab.tables.weapon_settings import Weapon
 
 
-def criticals_of(cell: str, weapon: str, rules: Rules) -> tuple[str, ...]:
-    """A cell's critical as criticals from A to E, each with its type.
-
-    >>> criticals_of("C", "mace", Rules.load()), criticals_of("FP", "bite", Rules.load())
-    (('CK',), ('EP', 'AP'))
-    """
-    if not cell:
-        return ()
-    letter, kind = cell[0], cell[1:] or LETTERS[rules.settings.weapons[weapon].critical]
-    if letter <= "E":
-        return (letter + kind,)
-    parts = dict(rules.arsenal.table(weapon).splits).get(letter) or getattr(rules.settings.criticals, letter)
-    return tuple(part[0] + (part[1:] or kind) for part in parts)
+def _split(letter: str) -> Any:
+    return about(f"The criticals that severity {letter} stands for, unless the table has its own split.")
 
 
-def set_of(cell: str, weapon: str, rules: Rules) -> CriticalSet:
-    criticals = criticals_of(cell, weapon, rules)
-    return CriticalSet(criticals, len(criticals) > 1 and rules.settings.weapons[weapon].kind == "animal")
+class Criticals(Rule):
+    F: str = _split("F")
+    G: str = _split("G")
+    H: str = _split("H")
+    I: str = _split("I")  # noqa: E741
+    J: str = _split("J")
 
+    @field_validator("*")
+    @classmethod
+    def _letters(cls, text: str) -> str:
+        letters = text.upper().replace("+", "").replace(" ", "")
+        if not 1 <= len(letters) <= 5 or set(letters) - set("ABCDE"):
+            raise ValueError('it must be one to five letters from A to E, such as "EA"')
+        return letters
 
-def rank(critical: str) -> int:
-    """1 for any Tiny critical, which ranks below an ordinary A, and 2 to 6 for A to E."""
-    return TINY_RANK if is_tiny(critical) else TINY_RANK + severity(critical)
+    def in_cell(self, cell: str, own_type: str, own_splits: Mapping[str, Iterable[str]]) -> tuple[str, ...]:
+        """A cell's critical as criticals from A to E, each with its type: a puncturing weapon's "F" is "EP" and "AP"."""
+        if not cell:
+            return ()
+        letter, kind = cell[0], cell[1:] or LETTERS[own_type]
+        if letter <= "E":
+            return (letter + kind,)
+        parts = own_splits.get(letter) or getattr(self, letter)
+        return tuple(part[0] + (part[1:] or kind) for part in parts)
 
-
-def ignored_rank(given: Given) -> pl.Expr:
-    """The rank up to which the target shrugs criticals off."""
-    wounds = given.rules.settings.wounds
-    ranks = [TINY_RANK + steps if steps else 0 for steps in (wounds.large_ignores, wounds.super_large_ignores)]
-    return pick(given("creature"), ranks, pl.Int64).fill_null(0) if given.any("creature") else pl.lit(0, pl.Int64)
-
-
-def worst_first(criticals: Iterable[str]) -> list[str]:
-    return sorted(criticals, key=lambda critical: (-rank(critical), -severity(critical), critical))
+    def share_a_roll(self, weapon: Weapon) -> bool:
+        """The criticals of an animal's cell share one roll, and any other attack's are rolled apart."""
+        return weapon.kind == "animal"

@@ -1,59 +1,50 @@
-"""Aernth's martial arts in an attack: fumble ranges, the Lore cap and pulled punches."""
+"""A martial artist's fumble range, and the cap that his Lore sets on his rank bonus (Aernth)."""
+
+from typing import ClassVar
 
 import polars as pl
 
-from rmlab.rulekit.columns import IntoExpr, switch
-from rmlab.rulekit.scenario import Given
-from rmlab.rules.book import COLUMNS
-from rmlab.ruleset.value import Rules, given_rules
-
-TOP_DEGREE = 4
-_MONK = switch("monk", "Monk", "Whether the attacker is a Monk or a Warrior Monk.")
-
-
-def degree(given: Given) -> pl.Expr:
-    return pl.coalesce(given("degree"), given("best_degree"))
+from rmlab.rulekit.columns import (
+    Column,
+    Number,
+)
+from rmlab.rulekit.rule import Rule, Switch, Values
+from rmlab.rulekit.scenario import Scenario
+from rmlab.rulekit.settings import about, number
+from rmlab.rules.attack import degree
 
 
-def fumble_range(given: Given) -> pl.Expr:
-    """The range for a martial artist, who is safer in the degrees that he has left behind. Null for anyone else."""
-    arts = given.rules.settings.martial_arts
-    if not arts.enabled:
-        return pl.lit(None, pl.Int64)
-    below = (given("best_degree") - degree(given)).fill_null(0)
-    return pl.when(given.weapon_is("martial arts")).then(
-        (arts.fumble - below).clip(min(arts.least_fumble, arts.fumble))
+class MartialArts(Rule):
+    enabled: bool = about("Whether Aernth's martial arts replace RMSS's.", label="Aernth's martial arts", default=False)
+    fumble: int = number(
+        "The fumble range in the highest degree known.", 0, 100, travel=(1, 10, 1), label="Top degree fumbles"
+    )
+    least_fumble: int = number(
+        "The range shrinks by one for each degree below, down to this.", 0, 100, travel=(0, 4, 1)
     )
 
-
-def within_lore(rank_bonus: pl.Expr, given: Given) -> pl.Expr:
-    """The rank bonus in a style can never exceed its General Lore skill."""
-    if not (given.rules.settings.martial_arts.enabled and given.any("lore")):
-        return rank_bonus
-    return (
-        pl.when(given.weapon_is("martial arts") & (rank_bonus > given("lore")))
-        .then(given("lore"))
-        .otherwise(rank_bonus)
+    switch = Switch("enabled", "These martial arts are Aernth’s.")
+    columns: ClassVar[tuple[Column, ...]] = (
+        Number(
+            "lore",
+            "Lore",
+            "A martial artist's General Lore bonus, which under Aernth caps his skill's rank bonus.",
+            usual=30,
+        ),
     )
 
+    def on_bonuses(self, scenario: Scenario) -> Values:
+        """He is safer in the degrees that he has left behind."""
+        if not self.enabled:
+            return {}
+        degrees_below = (scenario("best_degree") - degree(scenario)).fill_null(0)
+        own_range = (self.fumble - degrees_below).clip(min(self.least_fumble, self.fumble))
+        applies = scenario.weapon_is("martial arts") & scenario("fumble").is_null()
+        return {"fumble_range": pl.when(applies).then(own_range).otherwise("fumble_range")}
 
-def pull_limit(
-    ranks: IntoExpr,
-    best_degree: IntoExpr,
-    *,
-    degree: IntoExpr = None,
-    monk: IntoExpr = False,
-    rules: Rules | None = None,
-) -> pl.Expr:
-    """How far a fighter can lower his critical roll. `ranks` are those in the degree and style that he is using.
-
-    >>> fighters = pl.DataFrame({"best": [1, 2, 3, 4, 4], "monk": [True, False, True, False, True]})
-    >>> fighters.select(pull_limit(6, "best", monk="monk")).to_series().to_list()
-    [0, 6, 6, 6, 12]
-    """
-    rules = given_rules(rules)
-    arts, best = rules.settings.martial_arts, COLUMNS["best_degree"].expr(best_degree, rules)
-    covered = (COLUMNS["degree"].expr(degree, rules).fill_null(best) == TOP_DEGREE) | arts.master_pulls_all
-    master = _MONK.expr(monk, rules) & (best == TOP_DEGREE) & covered
-    times = pl.when(master).then(arts.master_pull).otherwise((best >= arts.pull_from).cast(pl.Int64))
-    return (COLUMNS["ranks"].expr(ranks, rules) * times).alias("pull_limit")
+    def within_lore(self, scenario: Scenario, rank_bonus: pl.Expr) -> pl.Expr:
+        """The rank bonus in a style can never exceed its General Lore skill."""
+        if not (self.enabled and scenario.has("lore")):
+            return rank_bonus
+        capped = scenario.weapon_is("martial arts") & (rank_bonus > scenario("lore"))
+        return pl.when(capped).then(scenario("lore")).otherwise(rank_bonus)

@@ -1,37 +1,76 @@
-"""What ranks in a skill or category add."""
+"""The OB from ranks and stats (RMSS)."""
+
+from typing import ClassVar
 
 import polars as pl
 
-from rmlab.errors import named
-from rmlab.rulekit.columns import IntoExpr
-from rmlab.rulekit.scenario import Given
-from rmlab.rules.book import COLUMNS
-from rmlab.rules.settings.attack import Progression
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.rulekit.columns import (
+    Column,
+    rank_count,
+    stat_bonus,
+)
+from rmlab.rulekit.rule import Rule, Values
+from rmlab.rulekit.scenario import Scenario, of_weapon
+from rmlab.rulekit.settings import number
+from rmlab.rules.progression import Progression
 
 
-def rank_bonus(ranks: IntoExpr, progression: str = "skill", *, rules: Rules | None = None) -> pl.Expr:
-    """The bonus for so many ranks, with its fraction kept. The progression is skill, category, combined or limited.
-
-    >>> pl.DataFrame({"ranks": [0, 10, 20, 25]}).select(rank_bonus("ranks", "category")).to_series().to_list()
-    [-15.0, 20.0, 30.0, 32.5]
-    """
-    rules = given_rules(rules)
-    known = {name: value for name, value in rules.settings.ranks if isinstance(value, Progression)}
-    name = named("progression", progression, known)
-    return progress(COLUMNS["ranks"].expr(ranks, rules), known[name], rules).alias("rank_bonus")
+def _category_ranks(scenario: Scenario) -> pl.Expr:
+    return pl.coalesce(scenario("category_ranks"), scenario("ranks"))
 
 
-def progress(ranks: pl.Expr, numbers: Progression, rules: Rules) -> pl.Expr:
-    tier = rules.settings.ranks.tier
-    gained = (
-        numbers.first * ranks.clip(0, tier)
-        + numbers.second * (ranks - tier).clip(0, tier)
-        + numbers.third * (ranks - 2 * tier).clip(0, tier)
-        + numbers.later * (ranks - 3 * tier).clip(0)
+class Ranks(Rule):
+    tier: int = number("How many ranks make one tier of a progression.", 1, 100, travel=(5, 20, 1))
+    category: Progression
+    skill: Progression
+    combined: Progression
+    limited: Progression
+    ball_per_rank: float = number(
+        "A ball's OB for each rank in the spell's list.", 0, 100, travel=(0, 5, 0.5), label="Ball's OB per rank"
     )
-    return pl.when(ranks == 0).then(numbers.untrained).otherwise(gained)
 
+    columns: ClassVar[tuple[Column, ...]] = (
+        rank_count(
+            "ranks",
+            "Ranks",
+            "Ranks in the weapon's skill, or for a ball in the spell's list. If not given, there is no rank bonus and no penalty.",
+        ),
+        rank_count(
+            "category_ranks", "Category ranks", "Ranks in the weapon's category; the same as `ranks` if not given."
+        ),
+        stat_bonus("attacker_st", "Strength", "The attacker's Strength bonus."),
+        stat_bonus("attacker_ag", "Attacker's Agility", "The attacker's Agility bonus."),
+        stat_bonus("attacker_sd", "Self Discipline", "The attacker's Self Discipline bonus, for a bolt."),
+    )
 
-def category_ranks(given: Given) -> pl.Expr:
-    return pl.coalesce(given("category_ranks"), given("ranks"))
+    def defaults(self, scenario: Scenario) -> Values:
+        return {"category_ranks": _category_ranks(scenario).fill_null(0)}
+
+    def own_offense(self, scenario: Scenario) -> Values:
+        parts = {}
+        if scenario.has("ranks", "category_ranks"):
+            parts["ranks"] = self._rank_bonus(scenario)
+        if scenario.has("attacker_st", "attacker_ag", "attacker_sd"):
+            parts["stats"] = self._stat_bonus(scenario)
+        return parts
+
+    def _rank_bonus(self, scenario: Scenario) -> pl.Expr:
+        settings = scenario.settings
+        skill = settings.categories.rank_bonus(scenario, "skill", scenario("ranks"))
+        category = settings.categories.rank_bonus(scenario, "category", _category_ranks(scenario))
+        trained = settings.martial_arts.within_lore(scenario, skill).fill_null(0) + category.fill_null(0)
+        # A ball has no skill and no category. Its OB is the number of the caster's ranks in the spell's list.
+        return (
+            pl.when(scenario.weapon_is("ball")).then(scenario.number("ranks") * self.ball_per_rank).otherwise(trained)
+        )
+
+    def _stat_bonus(self, scenario: Scenario) -> pl.Expr:
+        strength, agility = scenario.number("attacker_st"), scenario.number("attacker_ag")
+        agile = scenario.missile | of_weapon(pl.col("weapon"), lambda weapon: weapon.agile, pl.Boolean, scenario.rules)
+        doubled = pl.when(agile).then(agility).otherwise(strength)
+        return (
+            pl.when(~scenario.spell)
+            .then(strength + agility + doubled)
+            .when(scenario.weapon_is("bolt"))
+            .then(2 * agility + scenario.number("attacker_sd"))
+        )

@@ -1,61 +1,68 @@
-"""Wounds: what lost hits cost a fighter, and what a roll on a critical does."""
+"""What lost hits and wounds cost a fighter (RMSS)."""
 
-from dataclasses import dataclass
-from functools import lru_cache
+from typing import ClassVar
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from rmlab import limits
+from rmlab.rulekit.columns import Column, Number, share
 from rmlab.rulekit.rounding import HAIR
-from rmlab.ruleset.value import Rules
-from rmlab.tables.cells import TYPES, severity
-from rmlab.tables.criticals import DEATH, NO_PARRY, STEPS, STUN, CriticalTable
-
-CRITICALS = [letter + kind for kind in TYPES for letter in "ABCDE"]
-CODES = {critical: code for code, critical in enumerate(CRITICALS)}
-
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
+from rmlab.rulekit.rule import Rule, Values
+from rmlab.rulekit.scenario import Scenario
+from rmlab.rulekit.settings import Section, number
 
 
-def lost_hits_penalty(share: pl.Expr, rules: Rules) -> pl.Expr:
-    """The OB that a fighter loses for having lost this share of his hit points."""
-    stages = dict(rules.settings.wounds.stages).values()
-    return pl.max_horizontal(stage.penalty * (share > stage.over + HAIR) for stage in stages)
+class Injury(Section):
+    over: float = number(
+        "The share of his hit points that a fighter must have lost more than.", 0, 1, label="{of} over"
+    )
+    penalty: int = number("The OB that he then loses.", 0, 200, travel=(0, 60, 1), label="{of} penalty")
 
 
-def table_of(critical: str, rules: Rules) -> tuple[Floats, Ints]:
-    """The chance and the size of each effect of one critical, by roll and effect."""
-    table = rules.tables.critical(TYPES[critical[1]])
-    return table.chance[severity(critical) - 1], table.size[severity(critical) - 1]
+class Injuries(Section):
+    hurt: Injury
+    battered: Injury
+    failing: Injury
 
 
-@dataclass(frozen=True)
-class Effects:
-    """Every critical's effects, by its code, its roll - 1 and the effect."""
+class Wounds(Rule):
+    stages: Injuries
+    stun_limit: int = number("More rounds of stun than this knock a fighter out.", 0, 1000, travel=(2, 20, 1))
+    stun_per_co: float = number("What each point of Constitution bonus adds to that.", 0, 20, travel=(0, 4, 0.5))
 
-    chance: Floats
-    size: Ints
+    columns: ClassVar[tuple[Column, ...]] = (
+        share(
+            "own_hits_lost",
+            "Attacker's hits lost",
+            "The share of his hit points that the attacker has lost.",
+            step=0.05,
+        ),
+        Number(
+            "own_penalty",
+            "Attacker's wounds",
+            "The points of OB that the attacker's wounds cost him, such as 10.",
+            0,
+            travel=(0, 60, 5),
+        ),
+        Number(
+            "hit_points",
+            "Hit points",
+            "The target's, for `attacks_to_defeat`.",
+            0,
+            limits.HIT_POINTS,
+            whole=True,
+            travel=(10, 200, 5),
+            usual=80,
+        ),
+    )
 
-    def pulled(self, codes: Ints, rolls: Ints, by: Ints) -> Ints:
-        """A pulled punch takes the highest roll within reach that does not kill. If they all do, it stays as rolled."""
-        spares = np.where(self.chance[..., DEATH] == 0, np.arange(1, self.chance.shape[1] + 1), 0)
-        best = np.maximum.accumulate(spares, axis=1)[codes, rolls - 1]
-        return np.where((best > 0) & (rolls - best <= by), best, rolls)
+    def own_offense(self, scenario: Scenario) -> Values:
+        if not scenario.has("own_hits_lost", "own_penalty"):
+            return {}
+        return {"wounds": -self.lost_hits_penalty(scenario.number("own_hits_lost")) - scenario.number("own_penalty")}
 
-    def roll(self, codes: Ints, rolls: Ints, luck: Floats) -> Ints:
-        """The size of each effect of each critical. `luck` has a number from 0 to 1 for each of those."""
-        luck[:, NO_PARRY] = luck[:, STUN]
-        sizes: Ints = (luck < self.chance[codes, rolls - 1]) * self.size[codes, rolls - 1]
-        return sizes
-
-
-def effects(rules: Rules) -> Effects:
-    return _effects(tuple(map(rules.tables.critical, TYPES.values())))
-
-
-@lru_cache(maxsize=4)
-def _effects(tables: tuple[CriticalTable, ...]) -> Effects:
-    assert len(tables) * STEPS == len(CRITICALS)
-    return Effects(np.concatenate([table.chance for table in tables]), np.concatenate([table.size for table in tables]))
+    def lost_hits_penalty(self, lost: pl.Expr) -> pl.Expr:
+        """The OB that a fighter loses for having lost this share of his hit points."""
+        return pl.max_horizontal(
+            pl.when(lost > injury.over + HAIR).then(injury.penalty).otherwise(0) for _, injury in self.stages
+        )

@@ -8,8 +8,8 @@ from pydantic import ValidationError, model_validator
 from rmlab import limits
 from rmlab.errors import InputError, hint, quote
 from rmlab.names import match
+from rmlab.rulekit.merging import explain
 from rmlab.rulekit.settings import Named, Section, about, fields, number
-from rmlab.ruleset.changes import explain
 
 Values = float | bool | str | tuple[int | float | bool | str, ...] | int
 

@@ -6,32 +6,33 @@ from functools import cached_property
 
 from rmlab.errors import InputError, hint, quote
 from rmlab.names import key
-from rmlab.rules.settings import Settings
+from rmlab.rulekit.settings import FrozenDict
 from rmlab.tables import known
 from rmlab.tables.built_in import has_built_in
 from rmlab.tables.library import Tables
 from rmlab.tables.model import Table
+from rmlab.tables.weapon_settings import Weapon
 
 
 @dataclass(frozen=True)
 class Arsenal:
-    settings: Settings
+    weapons: FrozenDict[Weapon]
     tables: Tables
 
     @cached_property
     def spellings(self) -> dict[str, str]:
         """Each weapon's name, by the key of every name that it answers to. A nickname of ours yields to the user's."""
-        aliases = {key(alias): name for name, weapon in self.settings.weapons.items() for alias in weapon.aliases}
+        aliases = {key(alias): name for name, weapon in self.weapons.items() for alias in weapon.aliases}
         return aliases | self._firm_spellings
 
     @cached_property
     def _firm_spellings(self) -> dict[str, str]:
-        return {key(alias): name for name in self.settings.weapons for alias in self._names(name)}
+        return {key(alias): name for name in self.weapons for alias in self._names(name)}
 
     def name(self, word: object) -> str:
         """The weapon that a word spells."""
         if (name := self.spellings.get(key(str(word)))) is None:
-            raise InputError(f"weapon {quote(word)} is unknown; {hint(word, self.settings.weapons)}")
+            raise InputError(f"weapon {quote(word)} is unknown; {hint(word, self.weapons)}")
         return name
 
     def table(self, name: str) -> Table:
@@ -61,32 +62,26 @@ class Arsenal:
 
     def check(self) -> None:
         """Refuse a weapon that has no table, which is most often a slip in its name."""
-        for name, weapon in self.settings.weapons.items():
+        for name, weapon in self.weapons.items():
             if weapon.table and key(weapon.table) not in self.spellings:
                 raise InputError(
                     f"setting weapons.{name}.table is {quote(weapon.table)}, which is unknown; "
-                    + hint(weapon.table, self.settings.weapons)
+                    + hint(weapon.table, self.weapons)
                 )
-        for name in self.settings.weapons:
+        for name in self.weapons:
             if not self.has_table(name):
                 owner = self._owner(name)
                 if meant := known.nicknames().get(key(owner)):
                     advice = f"to change the weapon that also goes by that name, write {quote(meant)}."
                 else:
-                    advice = hint(owner, [other for other in self.settings.weapons if other != owner]).rstrip(".")
+                    advice = hint(owner, [other for other in self.weapons if other != owner]).rstrip(".")
                 raise InputError(
                     f"weapon {quote(owner)} is unknown; {advice} "
                     f'(A new weapon needs a table file of its own, or a setting such as table = "broadsword".)'
                 )
 
-    def highest_total(self, name: str) -> int:
-        """The cap on a weapon's total at its largest size or degree."""
-        attack = self.settings.attack
-        caps = {"animal": attack.sizes.huge, "martial arts": attack.degrees.IV, "ball": attack.ball_maximum}
-        return caps.get(self.settings.weapons[name].kind, attack.maximum)
-
     def _names(self, name: str) -> list[str]:
-        return known.firm_names(name, self.settings.weapons[name].aliases)
+        return known.firm_names(name, self.weapons[name].aliases)
 
     def _has_own_table(self, name: str) -> bool:
         return any(key(alias) in self.tables.by_key for alias in self._names(name))
@@ -103,7 +98,7 @@ class Arsenal:
             if name in chain:
                 raise InputError(f"weapons borrow each other's tables in a cycle: {' → '.join([*chain, name])}")
             chain.append(name)
-            if (lender := self.settings.weapons[name].table) and not self._has_own_table(name):
+            if (lender := self.weapons[name].table) and not self._has_own_table(name):
                 name = self.spellings[key(lender)]
             else:
                 self._owners[name] = name

@@ -4,13 +4,17 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
+from pydantic import ValidationError
+
 from rmlab.errors import InputError
 from rmlab.names import key, match
+from rmlab.rulekit.merging import explain, merge
 from rmlab.rulekit.settings import walk
-from rmlab.rules.settings import Settings
 from rmlab.ruleset import layers
 from rmlab.ruleset.arsenal import Arsenal
-from rmlab.ruleset.changes import check, merge
+from rmlab.ruleset.house import House
+from rmlab.ruleset.house_stages import Listings
+from rmlab.ruleset.settings import Settings
 from rmlab.tables.library import Tables
 from rmlab.tables.weapon_settings import Weapon
 
@@ -32,10 +36,17 @@ def settings_of(stack: Iterable[layers.Layer], tables: Tables) -> Settings:
     for layer in stack:
         try:
             settings = apply(settings, layer.changes)
-            Arsenal(settings, tables).check()
+            arsenal = Arsenal(settings.weapons, tables)
+            arsenal.check()
+            settings.house.check(listings_of(settings, arsenal))
         except InputError as error:
             raise InputError(f"{layer.path}: {error}") from None
     return _with_categories_of(tables, settings)
+
+
+def listings_of(settings: Settings, arsenal: Arsenal) -> Listings:
+    """The weapons and maneuvers that a formula can name."""
+    return Listings(tuple(arsenal.spellings.items()), tuple(settings.maneuvers.attacks))
 
 
 def moved_to(tables: Tables, settings: Settings, before: Tables) -> Settings:
@@ -47,7 +58,7 @@ def moved_to(tables: Tables, settings: Settings, before: Tables) -> Settings:
 
 
 def _with_weapons_of(tables: Tables, settings: Settings, before: Tables) -> Settings:
-    arsenal = Arsenal(settings, tables)
+    arsenal = Arsenal(settings.weapons, tables)
     kept = {name: weapon for name, weapon in settings.weapons.items() if arsenal.has_table(name)}
     weapons: dict[str, dict[str, Any]] = {name: {} for name in arsenal.new_weapons()}
     staying, rates = set(map(key, kept)), {}
@@ -69,7 +80,7 @@ def _with_weapons_of(tables: Tables, settings: Settings, before: Tables) -> Sett
         for name, group in settings.categories.groups.items()
     }
     changes = {"weapons": weapons, "categories.groups": groups, "range.rates": rates}
-    return _complete(merge(dict(settings) | {"weapons": kept}, changes), kept)
+    return _complete(merge(dict(settings) | {"weapons": kept}, changes, Settings), kept)
 
 
 def _with_categories_of(tables: Tables, settings: Settings) -> Settings:
@@ -90,7 +101,7 @@ def _described(weapon: str, tables: Tables) -> dict[str, Any]:
 
 
 def apply(settings: Settings, changes: Mapping[str, Any]) -> Settings:
-    return _complete(merge(settings, changes), settings.weapons)
+    return _complete(merge(settings, changes, Settings), settings.weapons)
 
 
 def differences(before: Settings, after: Settings) -> dict[tuple[str, ...], tuple[Any, Any]]:
@@ -104,11 +115,17 @@ def differences(before: Settings, after: Settings) -> dict[tuple[str, ...], tupl
     return {path: pair for path, pair in pairs.items() if pair[0] != pair[1]}
 
 
+def written_changes(before: Settings, after: Settings) -> dict[tuple[str, ...], object]:
+    """What a rule file must say to turn `before` into `after`. It is None for a setting that `after` lacks."""
+    built_in = {path: value for path, (_, value) in differences(before, after).items() if path[0] != "house"}
+    return built_in | after.house.written_over(before.house)
+
+
 @cache
 def _shipped() -> Settings:
-    merged: dict[str, Any] = {}
+    merged: dict[str, Any] = {"house": House()}
     for changes in layers.base_files():
-        merged = merge(merged, changes)
+        merged = merge(merged, changes, Settings)
     return _complete(merged, {})
 
 
@@ -118,7 +135,10 @@ def _complete(merged: dict[str, Any], old_weapons: Mapping[str, Any]) -> Setting
     lenders = _by_any_name(merged["weapons"]) if any(weapon.get("table") for weapon in weapons.values()) else {}
     for name, weapon in weapons.items():
         merged["weapons"][name] = dict(merged["new_weapon"]) | _borrowed(weapon, lenders) | weapon
-    return check(merged)
+    try:
+        return Settings.model_validate(merged)
+    except ValidationError as failure:
+        raise InputError(explain(failure, Settings, "setting")) from None
 
 
 def _by_any_name(weapons: Mapping[str, Any]) -> dict[str, dict[str, Any]]:

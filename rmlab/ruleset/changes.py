@@ -1,92 +1,11 @@
-"""Lay changes over settings, whether they come from a rule file or from `tune`."""
+"""Find a setting by its name."""
 
-from collections.abc import Iterator, Mapping
 from typing import Any
 
-import numpy as np
-from pydantic import ValidationError
-
-from rmlab import limits
-from rmlab.errors import InputError, hint, listing, nearest, quote
-from rmlab.names import key, match
-from rmlab.rulekit.settings import Section, Setting, bare, choices, entry_kind, fields
-from rmlab.rules.settings import Settings
-from rmlab.rules.settings.attack import Progression
-from rmlab.tables.known import firm_names
-from rmlab.tables.weapon_settings import Weapon
-
-Path = tuple[str, ...]
-
-
-def merge(current: Any, changes: Any, kind: Any = Settings, path: Path = ()) -> Any:
-    """`current` with `changes` laid over it. Sections that no change touches stay as they are, already checked."""
-    members, entries = fields(kind), entry_kind(kind)
-    if not members and not entries:
-        return _plain(changes, kind, path)
-    if kind is Progression and isinstance(changes, list | tuple) and len(changes) == len(members):
-        changes = dict(zip(members, changes, strict=True))
-    merged = dict(current or {})
-    if not isinstance(changes, Mapping):
-        wanted = "five numbers, or " if kind is Progression else ""
-        raise InputError(f"{_dotted(path)} is {quote(changes)}; give {wanted}any of {listing(members or merged)}")
-    names = _Names(members or merged, entries)
-    for given, change in changes.items():
-        name, rest = names.split(str(given))
-        if members and name not in members:
-            raise unknown_setting((*path, str(given)), kind, path)
-        inner = bare(members[name].annotation) if members else entries
-        merged[name] = merge(merged.get(name), {rest: change} if rest else change, inner, (*path, name))
-        if entries:
-            names.add(name)
-        if len(merged) > limits.NAMED_ENTRIES:
-            raise InputError(f"{_dotted(path)} has too many entries; the limit is {limits.NAMED_ENTRIES:,}")
-        if entries and current and name not in current and entries is not Weapon:
-            needed = [member for member, field in fields(entries).items() if field.is_required()]
-            if not merged[name].keys() >= set(needed):
-                advice = f"{hint(name, current)} (A new one needs {listing(needed, 'and')}.)"
-                raise InputError(f"{quote(name)} is not in {_dotted(path)}; {advice}")
-    return merged
-
-
-class _Names:
-    """The names of a section's members or entries, however they are spelt."""
-
-    def __init__(self, known: Mapping[str, Any], entries: Any) -> None:
-        self._known, self._entries = known, entries
-        self._by_key: dict[str, str] = {}
-        for name in known:
-            self.add(name)
-
-    def add(self, name: str) -> None:
-        self._by_key[key(name)] = name
-        if self._entries is Weapon:
-            for alias in firm_names(name, _aliases(self._known[name])):
-                self._by_key.setdefault(key(alias), name)
-
-    def split(self, dotted: str) -> tuple[str, str]:
-        """Split off the first name of a dotted path. A weapon's name may itself hold dots."""
-        if dotted in self._known:
-            return dotted, ""
-        parts = dotted.split(".", 20)
-        for count in range(len(parts), 0, -1):
-            if name := self._by_key.get(key(".".join(parts[:count]))):
-                return name, ".".join(parts[count:])
-        count = next((i for i in range(1, len(parts)) if match(parts[i], fields(self._entries))), len(parts))
-        return " ".join(".".join(parts[:count]).replace("_", " ").split()), ".".join(parts[count:])
-
-
-def _aliases(entry: Any) -> list[str]:
-    aliases = dict(entry).get("aliases", ())
-    return [str(alias) for alias in aliases] if isinstance(aliases, list | tuple) else []
-
-
-def _plain(value: Any, kind: Any, path: Path) -> Any:
-    value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
-    if isinstance(value, bool) and kind in (int, float):
-        raise InputError(f"setting {_dotted(path)} is {str(value).lower()}; it must be a number")
-    if isinstance(value, str) and choices(kind):
-        return match(value, choices(kind)) or value
-    return value
+from rmlab.errors import InputError, hint, listing, quote
+from rmlab.rulekit.merging import Names, Path, unknown_setting
+from rmlab.rulekit.settings import OpenSection, Section, Setting, bare, entry_kind, fields
+from rmlab.ruleset.settings import Settings
 
 
 def find(settings: Settings, name: str) -> Setting:
@@ -97,75 +16,19 @@ def find(settings: Settings, name: str) -> Setting:
     rest = str(name)
     while True:
         members, entries = fields(kind), entry_kind(kind)
-        part, rest = _Names(members or node, entries).split(rest)
+        part, rest = Names(members or node, entries).split(rest)
         if entries and part not in node:
             raise InputError(f"{quote(part)} in setting {quote(name)} is unknown; {hint(part, node)}")
         if members and part not in members:
             raise unknown_setting((name,), kind, path)
         path = (*path, part)
         node, kind = (getattr(node, part), bare(members[part].annotation)) if members else (node[part], entries)
+        if isinstance(node, OpenSection):
+            return node.setting(rest)
         if not isinstance(node, Section | dict):
             if rest:
-                raise InputError(f'setting {quote(name)} is unknown; did you mean "{_dotted(path)}"?')
+                dotted = ".".join(path)
+                raise InputError(f'setting {quote(name)} is unknown; did you mean "{dotted}"?')
             return Setting(path, node, members[part])
         if not rest:
             raise InputError(f"{quote(name)} is a group of settings; add {listing(fields(kind) or node)} to its name")
-
-
-def unknown_setting(given: Path, kind: Any, path: Path) -> InputError:
-    name = _dotted(given)
-    siblings = {member: _dotted((*path, member)) for member in fields(kind)}
-    leaves = list(_leaf_names(kind, path))
-    last = name.rpartition(".")[2]
-    guesses = (
-        [leaf for leaf in leaves if key(leaf.rpartition(".")[2]) == key(last)][:3]
-        or [siblings[guess] for guess in nearest(last, siblings) if path]
-        or nearest(name, [*leaves, *siblings.values()])
-    )
-    advice = f"did you mean {listing(map(quote, guesses))}?" if guesses else f"use {listing(siblings.values())}"
-    return InputError(f"setting {quote(name)} is unknown; {advice}")
-
-
-def _leaf_names(kind: Any, path: Path) -> Iterator[str]:
-    for name, field in fields(kind).items():
-        inner = bare(field.annotation)
-        yield from _leaf_names(inner, (*path, name)) if fields(inner) else [_dotted((*path, name))]
-
-
-def check(merged: Mapping[str, Any]) -> Settings:
-    """Merged settings as a frozen value, or an error about the first that is wrong."""
-    try:
-        return Settings.model_validate(merged)
-    except ValidationError as failure:
-        raise InputError(explain(failure, Settings, "setting")) from None
-
-
-def explain(failure: ValidationError, kind: Any, noun: str) -> str:
-    """Pydantic's first complaint about a section, in our words."""
-    error = failure.errors()[0]
-    path: Path = ()
-    setting = None
-    for part in map(str, error["loc"]):
-        if part in fields(kind):
-            setting = Setting((*path, part), None, fields(kind)[part])
-        elif not entry_kind(kind):
-            break
-        path, kind = (*path, part), entry_kind(kind) or bare(fields(kind)[part].annotation)
-    name = f"{noun} {_dotted(path)}"
-    if error["type"] == "value_error":
-        reason = str(error["ctx"]["error"])
-        shown = "" if fields(kind) else f" is {quote(error['input'])}"
-        return f"{name}{shown}: {reason}" if path else reason
-    assert setting is not None
-    advice = f"it must be {setting.accepts}"
-    if setting.accepts == "a list":
-        advice = f"it must be a list. {setting.description}"
-    if error["type"] == "missing" and len(error["loc"]) == len(path):
-        return f"{name} is missing; {advice}"
-    if setting.choices and nearest(error["input"], map(str, setting.choices)):
-        advice = hint(error["input"], map(str, setting.choices))
-    return f"{name} is {quote(error['input'])}; {advice}"
-
-
-def _dotted(path: Path) -> str:
-    return ".".join(path)

@@ -1,10 +1,12 @@
 """Rule files: finding, reading and ordering the layers of a rule set."""
 
+import math
 import os
 import tomllib
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, reduce
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +14,11 @@ from rmlab import limits
 from rmlab.errors import InputError, hint, quote
 from rmlab.files import DATA, PathLike, as_path, check_format, read_toml
 from rmlab.names import key, match
+from rmlab.rules.book import rule_classes
 from rmlab.ruleset.aims import Aim, read_aims
 
 FORMAT = 1
 BASE = "rmss"
-HOUSE_RULES = ("ars-certo", "aernth")
-BUILT_IN = (BASE, *HOUSE_RULES)
 _DEEPEST = 30
 
 
@@ -29,13 +30,13 @@ class Layer:
     name: str
     extends: tuple[str, ...]
     tables: tuple[Path, ...]
-    changes: dict[str, Any]
+    changes: dict[str, object]
     aims: tuple[Aim, ...]
     asked_for: bool = False
 
     @property
     def built_in(self) -> str | None:
-        return self.path.stem if self.path.parent == DATA / "rules" and self.path.stem in BUILT_IN else None
+        return self.path.stem if self.path.parent == DATA / "rules" else None
 
 
 def stack(sources: Iterable[PathLike | Layer]) -> list[Layer]:
@@ -64,34 +65,71 @@ def stack(sources: Iterable[PathLike | Layer]) -> list[Layer]:
 
 def house_rules(stack: Iterable[Layer]) -> tuple[str, ...]:
     """The built-in house rules among some layers, in order."""
-    return tuple(dict.fromkeys(layer.built_in for layer in stack if layer.built_in in HOUSE_RULES))
+    return tuple(dict.fromkeys(layer.built_in for layer in stack if layer.built_in and layer.built_in != BASE))
+
+
+@cache
+def built_in_names() -> tuple[str, ...]:
+    """Each file in data/rules is a built-in rule set."""
+    places = {
+        path.stem: _shipped(path).get("place_in_menus", math.inf) for path in sorted((DATA / "rules").glob("*.toml"))
+    }
+    return tuple(sorted(places, key=places.__getitem__))
+
+
+def cookbook_names() -> list[str]:
+    return sorted(path.stem for path in (DATA / "cookbook").glob("*.toml"))
 
 
 @cache
 def built_in(name: str) -> Layer:
-    return read(DATA / "rules" / f"{name}.toml")
+    """A built-in rule set. As any layer does, it undoes what earlier ones have done to the rules that it names."""
+    path = DATA / "rules" / f"{name}.toml"
+    own = _shipped(path)
+    own.pop("place_in_menus", None)
+    under = [_shipped(DATA / "optional" / f"{each}.toml") for each in own.pop("usual_numbers", ())]
+    if name == BASE:
+        under.append(_switches_off())
+    return parse(reduce(_laid_over, [*under, own]), path)
 
 
-@cache
-def base_files() -> list[dict[str, Any]]:
-    """What every rule set starts from: the house rules' numbers, switched off by RMSS, the weapons and our reconstructions."""
-    files = [DATA / "weapons.toml", *sorted((DATA / "reconstructions").glob("*.toml"))]
-    return [
-        *(built_in(name).changes for name in (*HOUSE_RULES, BASE)),
-        *(tomllib.loads(f.read_text("utf-8")) for f in files),
-    ]
+def base_files() -> list[dict[str, object]]:
+    """What every rule set starts from: the numbers that optional rules have once they are on, the weapons, and RMSS."""
+    files = [*sorted(DATA.glob("optional/*.toml")), *sorted(DATA.glob("reconstructions/*.toml")), DATA / "weapons.toml"]
+    return [*map(_shipped, files), built_in(BASE).changes]
+
+
+def _shipped(path: Path) -> dict[str, Any]:
+    return tomllib.loads(path.read_text("utf-8"))
+
+
+def _switches_off() -> dict[str, Any]:
+    """A rule is off unless a layer turns it on, so its switch is the one kind of setting that has a default."""
+    defaults: dict[str, dict[str, object]] = defaultdict(dict)
+    for heading, rule in rule_classes():
+        defaults[heading] |= {
+            name: field.default for name, field in rule.model_fields.items() if not field.is_required()
+        }
+    return {heading: switches for heading, switches in defaults.items() if switches}
+
+
+def _laid_over(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    shared = (name for name, value in over.items() if isinstance(value, dict) and isinstance(under.get(name), dict))
+    return under | over | {name: _laid_over(under[name], over[name]) for name in shared}
 
 
 def _find(source: PathLike, child: Layer | None) -> Layer:
-    if isinstance(source, str) and (name := match(source, BUILT_IN)):
+    if isinstance(source, str) and (name := match(source, built_in_names())):
         return built_in(name)
     path = (child.path.parent if child else Path()) / as_path(source, "a rule set")
     if os.path.isfile(path):  # noqa: PTH113 - unlike Path's, this is False for a name too long to exist
         return read(path.resolve())
+    if isinstance(source, str) and (name := match(source, cookbook_names())):
+        return read(DATA / "cookbook" / f"{name}.toml")
     where = f"{child.path}: " if child else ""
     if path.suffix.lower() == ".toml" or not isinstance(source, str):
         raise InputError(f"{where}there is no rule file {path}")
-    advice = hint(source, BUILT_IN)
+    advice = hint(source, [*built_in_names(), *cookbook_names()])
     raise InputError(
         f"{where}rule set {quote(source)} is unknown; {advice}" + ("" if "?" in advice else ", or a .toml file")
     )

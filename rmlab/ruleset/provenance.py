@@ -5,7 +5,6 @@ from collections.abc import Iterable
 import polars as pl
 
 from rmlab.errors import listing
-from rmlab.rules.criticals import criticals_of
 from rmlab.ruleset.value import Rules
 from rmlab.tables.cells import TYPES
 from rmlab.tables.criticals import model_numbers
@@ -25,25 +24,30 @@ def provenance(scenarios: pl.DataFrame, rules: Rules, *, criticals: bool = False
         guessed.append("the simple and finesse progressions")
     if settings.maneuvers.reconstructed and uses("maneuver"):
         guessed.append("the maneuvers")
-    words = [rules.arsenal.sources(names), *([_criticals(names, rules)] if criticals else [])]
-    words += ["a large creature's own critical tables are not covered"] * uses("creature")
-    return "; ".join(words + [f"our reconstruction of {listing(guessed, 'and')}"] * bool(guessed))
+    words = [rules.arsenal.sources(names)]
+    if criticals:
+        words.append(_criticals(names, rules))
+    if uses("creature"):
+        words.append("a large creature's own critical tables are not covered")
+    if guessed:
+        words.append(f"our reconstruction of {listing(guessed, 'and')}")
+    return "; ".join(words)
 
 
 def _criticals(weapons: list[str], rules: Rules) -> str:
-    cells = ((cell, name) for name in weapons for cell in rules.arsenal.table(name).criticals)
-    tables = [
-        rules.tables.critical(kind)
-        for kind in sorted({TYPES[c[1]] for cell, name in cells for c in criticals_of(cell, name, rules)})
-    ]
+    kinds = set()
+    for name in weapons:
+        table, own_type = rules.arsenal.table(name), rules.settings.weapons[name].critical
+        for cell in table.criticals:
+            kinds |= {TYPES[each[1]] for each in rules.settings.criticals.in_cell(cell, own_type, dict(table.splits))}
+    tables = [rules.tables.critical(kind) for kind in sorted(kinds)]
     own = [table for table in tables if table.source == "yours"]
-    words = (
-        "our model of criticals"
-        if not own
-        else "your criticals" + " and our model of the rest" * (len(own) < len(tables))
-    )
-    words += ", with deaths from our model" * any(table.modelled_deaths for table in own)
-    borrowed = [
-        t.kind for t in tables if (t.source == "model" or t.modelled_deaths) and "deaths_of" in model_numbers(t.kind)
-    ]
-    return words + f" ({listing(borrowed, 'and')} deaths are borrowed from another type)" * bool(borrowed)
+    words = "your criticals" if own else "our model of criticals"
+    if 0 < len(own) < len(tables):
+        words += " and our model of the rest"
+    if any(table.modelled_deaths for table in own):
+        words += ", with deaths from our model"
+    modelled = (table.kind for table in tables if table.source == "model" or table.modelled_deaths)
+    if borrowed := [kind for kind in modelled if "deaths_of" in model_numbers(kind)]:
+        words += f" ({listing(borrowed, 'and')} deaths are borrowed from another type)"
+    return words

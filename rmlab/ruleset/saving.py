@@ -12,12 +12,12 @@ import tomli_w
 
 from rmlab.errors import InputError, quote
 from rmlab.files import read_text, relative, write_files
-from rmlab.rules.settings import Settings
 from rmlab.ruleset import layers
 from rmlab.ruleset.aims import Aim
-from rmlab.ruleset.building import differences, settings_of
+from rmlab.ruleset.building import settings_of, written_changes
 from rmlab.ruleset.comments import with_comments_of
 from rmlab.ruleset.layers import Layer
+from rmlab.ruleset.settings import Settings
 from rmlab.tables.library import Tables
 
 if TYPE_CHECKING:
@@ -145,13 +145,13 @@ def _alone(layer: Layer) -> Settings:
 
 
 def _typed_settings(seen: Settings, now: Settings, ours: Settings) -> dict[str, Any]:
-    typed, tuned = differences(seen, now), differences(seen, ours)
-    for path, (_, value) in typed.items():
+    typed, tuned = written_changes(seen, now), written_changes(seen, ours)
+    for path, value in typed.items():
         if value is None:
             raise InputError(f"it no longer has {'.'.join(path)}")
-        if path in tuned and tuned[path][1] != value:
-            raise InputError(f"{'.'.join(path)} is {quote(value)} there, and {quote(tuned[path][1])} here")
-    return _nested({path: value for path, (_, value) in typed.items()})
+        if path in tuned and tuned[path] != value:
+            raise InputError(f"{'.'.join(path)} is {quote(value)} there, and {quote(tuned[path])} here")
+    return _nested(typed)
 
 
 def _aims(ours: tuple[Aim, ...], now: tuple[Aim, ...], seen: tuple[Aim, ...] | None) -> tuple[Aim, ...]:

@@ -1,31 +1,49 @@
 """A rule set as a frozen value."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property, reduce
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from rmlab.errors import InputError, quote
 from rmlab.files import PathLike, as_path
-from rmlab.rules.settings import Settings
+from rmlab.rulekit.rule import Rule
 from rmlab.ruleset import layers, saving
 from rmlab.ruleset.aims import Aim
 from rmlab.ruleset.arsenal import Arsenal
-from rmlab.ruleset.building import apply, differences, moved_to, settings_of
+from rmlab.ruleset.building import apply, differences, listings_of, moved_to, settings_of, written_changes
 from rmlab.ruleset.changes import find
-from rmlab.ruleset.steps import Step
+from rmlab.ruleset.house_rule import HouseRule
+from rmlab.ruleset.house_stages import Listings
+from rmlab.ruleset.settings import Settings
+from rmlab.ruleset.steps import Step, StepFunction
 from rmlab.tables.library import Tables
 from rmlab.tables.loading import as_paths
+
+# The name under which `diff` says that the same rules act in another order.
+ORDER = "order of rules"
 
 
 @dataclass(frozen=True, repr=False)
 class Rules:
-    """Every number of every rule, and the tables. Two rule sets are equal if they have the same of both.
+    """A rule set: every number of every rule, the house rules, and the tables. It is frozen; `tune` makes a changed copy.
 
+    Make one with `Rules.load`. `rules["armor.base"]` gives a setting, and docs/reference.md lists them all. Two rule sets
+    are equal if they have the same settings, house rules, steps and tables.
+
+    Attributes
+    ----------
+    name
+        What it is called in titles.
+    weapons
+        The names of its weapons.
+    aims
+        The balance aims of its rule files.
+
+    Examples
+    --------
     >>> rules = Rules.load("ars-certo", "aernth")
     >>> softer = rules.tune({"armor.base": 10})
     >>> softer
@@ -46,9 +64,24 @@ class Rules:
 
     @classmethod
     def load(cls, *sources: PathLike, tables: PathLike | Sequence[PathLike] | None = None) -> "Rules":
-        """RMSS with each layer on top of the last. A layer is a built-in name or the path of a rule file.
+        """RMSS with each layer on top of the last.
 
-        `tables` is a file or a folder, or a list of them. Its tables replace ours of the same name.
+        Parameters
+        ----------
+        *sources
+            Each is a built-in rule set ("ars-certo", "aernth"), a rule from the cookbook ("soak"), or the path of a rule
+            file.
+        tables
+            A file or a folder of your own tables, or a list of them. They replace ours of the same name.
+
+        Returns
+        -------
+        Rules
+
+        Examples
+        --------
+        >>> Rules.load("aernth", "soak")
+        Rules(Aernth + Soak)
         """
         stack = layers.stack(sources)
         own = Tables.read([*(path for layer in stack for path in layer.tables), *as_paths(tables)])
@@ -64,17 +97,60 @@ class Rules:
         )
 
     def tune(self, changes: Mapping[str, Any]) -> "Rules":
-        """A copy with some settings changed, each given by its dotted name."""
+        """A copy with some settings changed, or with a house rule added or changed.
+
+        Parameters
+        ----------
+        changes
+            New values by dotted name, such as `{"armor.base": 10}`. Under "house.NAME" goes a rule of your own, as
+            docs/formulas.md describes.
+
+        Returns
+        -------
+        Rules
+
+        Examples
+        --------
+        >>> mine = Rules.load().tune({"house.soak": {"numbers": {"points": 2}, "hits": "hits - points"}})
+        >>> mine.tune({"house.soak.points": 3})
+        Rules(RMSS + Soak, house.soak.points = 3)
+        """
         if not isinstance(changes, Mapping):
             raise InputError(f'tune takes settings and their values, like {{"armor.base": 10}}, not {quote(changes)}')
         tuned = replace(self, settings=apply(self.settings, changes))
-        tuned.arsenal.check()
+        if tuned.settings.weapons is self.settings.weapons:
+            vars(tuned)["arsenal"] = self.arsenal  # It has been checked, and has found its tables.
+        else:
+            tuned.arsenal.check()
+        tuned.settings.house.check(tuned.listings)
         return tuned
 
-    def diff(self, other: "Rules") -> dict[str, tuple[Any, Any]]:
-        """Each setting that differs, with its value here and in `other`. A table that differs is `tables.NAME`."""
+    def diff(self, other: "Rules") -> dict[str, tuple[object, object]]:
+        """What differs between these rules and others.
+
+        Parameters
+        ----------
+        other
+            The rule set to compare with.
+
+        Returns
+        -------
+        dict
+            Each setting that differs, with its value here and in `other`; None on a side that lacks it. A table that
+            differs is `tables.NAME`, and a step `steps.NAME`. "order of rules" is there if the same ones act in another
+            order.
+
+        Examples
+        --------
+        >>> Rules.load("soak").diff(Rules.load("soak").tune({"house.soak.per_at": 0.5}))
+        {'house.soak.per_at': (0.25, 0.5)}
+        """
         other = given_rules(other)
         changed = {".".join(path): pair for path, pair in differences(self.settings, other.settings).items()}
+        return changed | self._other_tables(other) | self._other_own_rules(other)
+
+    def _other_tables(self, other: "Rules") -> dict[str, tuple[object, object]]:
+        changed: dict[str, tuple[object, object]] = {}
         if self.tables != other.tables:
             for name in self.settings.weapons.keys() & other.settings.weapons.keys():
                 here, there = self.arsenal.table(name), other.arsenal.table(name)
@@ -83,14 +159,57 @@ class Rules:
             for kind in {table.kind for table in (*self.tables.criticals, *other.tables.criticals)}:
                 if (mine := self.tables.critical(kind)) != (theirs := other.tables.critical(kind)):
                     changed[f"tables.{mine.name}"] = mine.source, theirs.source
-        steps = [step for step in (*self.steps, *other.steps) if (step in self.steps) != (step in other.steps)]
-        return changed | {f"steps.{step.name}": (step in self.steps, step in other.steps) for step in steps}
+        return changed
+
+    def _other_own_rules(self, other: "Rules") -> dict[str, tuple[object, object]]:
+        """What no setting shows: steps, the ends of a house rule's sliders, and the order of both kinds of rule."""
+        mine, theirs = self.own_rules(), other.own_rules()
+        changed: dict[str, tuple[object, object]] = {}
+        for name in mine | theirs:
+            here, there = mine.get(name), theirs.get(name)
+            if isinstance(here, HouseRule) and isinstance(there, HouseRule):
+                for number in (each for each in here.numbers if each in there.numbers):
+                    if (sliders := (here.numbers[number].slider, there.numbers[number].slider))[0] != sliders[1]:
+                        changed[f"{name}.numbers.{number}"] = sliders
+            elif isinstance(here or there, Step) and here != there:
+                changed[name] = ("one function", "another") if here and there else (name in mine, name in theirs)
+        orders = [name for name in mine if name in theirs], [name for name in theirs if name in mine]
+        if orders[0] != orders[1]:
+            changed[ORDER] = ", ".join(orders[0]), ", ".join(orders[1])
+        return changed
+
+    def own_rules(self) -> dict[str, HouseRule | Step]:
+        """The user's own rules in the order in which they act, each as `house.NAME` or `steps.NAME`."""
+        house: dict[str, HouseRule | Step] = {f"house.{rule.name}": rule for rule in self.settings.house.rules}
+        return house | {f"steps.{step.name}": step for step in self.steps}
 
     def save(self, path: PathLike, *, name: str | None = None, overwrite: bool = False) -> Path:
         """Write a rule file of the differences from the built-in layers, which needs no other rule file.
 
         A file that is overwritten keeps its aims and comments. If the rules came from it, it also keeps its name, its
         parents, and whatever was typed into it since.
+
+        Parameters
+        ----------
+        path
+            The .toml file to write.
+        name
+            The name that the file gives the rules; that of the file if they have been tuned.
+        overwrite
+            Whether a file that is there may be replaced.
+
+        Returns
+        -------
+        Path
+            The file.
+
+        Examples
+        --------
+        >>> import tempfile
+        >>> softer = Rules.load("ars-certo").tune({"armor.base": 10})
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     Rules.load(softer.save(f"{folder}/softer.toml")) == softer
+        True
         """
         path = as_path(path, "the rule file")
         saving.save(self, path, name or (path.stem if self.tuned else self.name), overwrite=overwrite, along={})
@@ -105,8 +224,7 @@ class Rules:
         own: dict[tuple[str, ...], Any] = {}
         # What a table of format 1 borrows from a rule file is counted too, or saving over that file would lose it.
         for tables in dict.fromkeys([self.tables.as_in_their_files(), self.tables]):
-            parents = settings_of(stack, tables)
-            own |= {path: value for path, (_, value) in differences(parents, self.settings).items()}
+            own |= written_changes(settings_of(stack, tables), self.settings)
         return own
 
     def under(self, *built_ins: str) -> "Rules":
@@ -140,17 +258,39 @@ class Rules:
             replace(self, settings=apply(self.settings, additions), tables=tables) if any(additions.values()) else self
         )
 
-    def with_step(self, change: Callable[[pl.DataFrame], pl.DataFrame], name: str | None = None) -> "Rules":
-        """These rules with a new kind of rule: a function that changes `hits` or `critical` in the results by total.
+    def with_step(self, change: StepFunction, name: str | None = None) -> "Rules":
+        """These rules with a rule that is written in Polars, for what a formula cannot say. It cannot be saved.
 
-        It gets a frame of `weapon`, `at`, `total`, `hits` and `critical`, after breaking 150 and before armor. Totals
-        below 0 come as 0, and an unmodified row has no total. Each row must be worked out from that row alone.
+        Parameters
+        ----------
+        change
+            A function that gets a frame of `weapon`, `at`, `total`, `hits` and `critical`, and gives it back with other
+            `hits` or `critical`. It acts after breaking 150 and the formulas for hits, and before armor. Each row must be
+            worked out from that row alone. Totals below 0 come as 0, and an unmodified row has no total. An attack that
+            breaks 150 has a second row, for the critical that it read at 150; that row's hits are not used.
+        name
+            What traces and titles call it; the function's name if not given.
+
+        Returns
+        -------
+        Rules
+
+        Examples
+        --------
+        >>> import polars as pl
+        >>> def maces_only_bruise(results):
+        ...     return results.with_columns(critical=pl.when(pl.col("weapon") != "mace").then("critical"))
+        >>> Rules.load().with_step(maces_only_bruise)
+        Rules(RMSS + maces only bruise)
         """
         if not callable(change):
             raise InputError(f"a step is a function from a frame of results to a changed one, not {quote(change)}")
-        return replace(
-            self, steps=(*self.steps, Step(name or getattr(change, "__name__", "step").replace("_", " "), change))
+        wanted = str(name or getattr(change, "__name__", "step").replace("_", " "))
+        taken = [step.name for step in self.steps]
+        free = next(
+            each for each in (wanted, *(f"{wanted} {n}" for n in range(2, len(taken) + 2))) if each not in taken
         )
+        return replace(self, steps=(*self.steps, Step(name=free, change=change)))
 
     def named(self, name: str) -> "Rules":
         """The same rules under a name of their own, with nothing counted as tuned."""
@@ -190,19 +330,37 @@ class Rules:
 
     @cached_property
     def arsenal(self) -> Arsenal:
-        return Arsenal(self.settings, self.tables)
+        return Arsenal(self.settings.weapons, self.tables)
+
+    @cached_property
+    def listings(self) -> Listings:
+        return listings_of(self.settings, self.arsenal)
+
+    @cached_property
+    def in_force(self) -> tuple[Rule, ...]:
+        """Every rule that is on, in the order in which they act within a stage."""
+        return tuple(
+            rule for rule in (*self.settings.built_in_rules(), *self.settings.house.rules, *self.steps) if rule.is_on
+        )
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether an answer under these rules may be kept for later."""
+        return all(rule.is_repeatable for rule in self.in_force)
 
     def __str__(self) -> str:
+        """Its name, the rules that were added since it was loaded, and what was tuned."""
+        added = [rule for rule in self.settings.house.rules if self._untuned.house.get(rule.name) is None]
+        # The title of a rule that was added stands for its formulas.
+        covered = {f"house.{rule.name}.{name}" for rule in added for name in ("about", *rule.formulas)}
+        covered |= {f"house.{rule.name}.enabled" for rule in added if rule.enabled}
         changes = [
-            f"{name} = {str(value).lower() if isinstance(value, bool) else quote(value)}"
+            f"{name} = {str(value).lower() if isinstance(value, bool) else quote('' if value is None else value)}"
             for name, value in self.tuned.items()
+            if name not in covered
         ]
-        return ", ".join(
-            [
-                " + ".join([self.name, *(step.name for step in self.steps)]),
-                *(changes if len(changes) <= 3 else [f"{len(changes)} settings tuned"]),
-            ]
-        )
+        title = " + ".join([self.name, *(rule.title for rule in added), *(step.name for step in self.steps)])
+        return ", ".join([title, *(changes if len(changes) <= 3 else [f"{len(changes)} settings tuned"])])
 
     def __repr__(self) -> str:
         return f"Rules({self})"

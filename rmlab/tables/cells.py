@@ -24,6 +24,10 @@ TYPES = {
 }
 LETTERS = {name: letter for letter, name in TYPES.items()}
 TINY = LETTERS["tiny"]
+# Every critical from A to E, type by type. Arrays hold a critical as its place in this list.
+CRITICALS = [letter + kind for kind in TYPES for letter in "ABCDE"]
+# Every way in which a cell can give its critical, starting with none.
+CELL_CRITICALS = ["", *(letter + kind for letter in SEVERITIES for kind in ("", *TYPES))]
 
 # G, I, B, C, E and H are both severities and types, so position decides.
 _CELL = re.compile(rf"(\d{{1,9}})(?:[.,]0+)?([{SEVERITIES}][{''.join(TYPES)}]?)?", re.ASCII)

@@ -24,7 +24,7 @@ def new_weapon() -> dict[str, Any]:
 
 
 def rates() -> list[str]:
-    return list(_data("rules/aernth.toml")["range"]["rates"])
+    return list(_data("optional/linear-range.toml")["range"]["rates"])
 
 
 @cache

@@ -10,13 +10,12 @@ from pydantic import ValidationError
 
 from rmlab.errors import InputError, hint, quote
 from rmlab.names import match
+from rmlab.rulekit.merging import explain, merge
 from rmlab.rulekit.settings import about, bare, choices, fields
-from rmlab.rules.settings.attack import Rate
-from rmlab.ruleset.changes import explain, merge
 from rmlab.tables import known
 from rmlab.tables.draft import Draft, Finding
 from rmlab.tables.model import Properties
-from rmlab.tables.weapon_settings import Weapon
+from rmlab.tables.weapon_settings import Rate, Weapon
 
 
 class Described(Weapon):

@@ -1,15 +1,18 @@
-"""The settings of one weapon."""
+"""The settings of one weapon, which a rule file or its own table may give."""
 
 import math
+from collections.abc import Mapping
 from itertools import pairwise
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import AllowInfNan, field_validator
 
 from rmlab import limits
 from rmlab.rulekit.settings import Section, about, bonus, number
+from rmlab.tables.known import firm_names
 
 Kind = Literal["melee", "missile", "animal", "martial arts", "bolt", "ball"]
+Grip = Literal["one hand", "two hands", "pole arm"]
 CriticalType = Literal[
     "slash", "puncture", "krush", "unbalance", "grapple", "tiny", "brawling",
     "strikes", "sweeps", "heat", "cold", "impact", "electricity",
@@ -23,16 +26,23 @@ SPELL_KINDS = ("bolt", "ball")
 SHOT_KINDS = ("missile", *SPELL_KINDS)
 
 
+class Rate(Section):
+    points: float = number(
+        "The points of penalty for each `feet` of distance.", 0, 100, travel=(0, 10, 0.5), label="{of}: points"
+    )
+    feet: float = number("The distance that costs `points`.", 0.1, 1000, travel=(1, 15, 0.5), label="{of}: feet")
+
+
 class Weapon(Section):
+    is_completed_later: ClassVar[bool] = True
+
     kind: Kind = about("What sort of attack it is. An animal attack has a size, and martial arts have a degree.")
     fumble: int = number("It fumbles on a first die of this or less.", 0, 100, travel=(0, 15, 1))
     critical: CriticalType = about("Its type of critical, where a table's cell gives none.")
     bands: tuple[Band, ...] = about("Its range bands, as [up to feet, modifier]; the last may reach `inf`.", default=())
     reconstructed_bands: bool = about("Whether those bands are our reconstruction.", default=False)
     rate: str = about("Its entry in `range.rates`. With none it cannot be thrown under linear penalties.", default="")
-    grip: Literal["one hand", "two hands", "pole arm"] = about(
-        "How it is held, which may limit its parry and rule out a shield.", default="one hand"
-    )
+    grip: Grip = about("How it is held, which may limit its parry and rule out a shield.", default="one hand")
     with_shield: bool = about(
         "Whether it allows a shield although it is two-handed, a pole arm or a missile weapon.", default=False
     )
@@ -41,6 +51,11 @@ class Weapon(Section):
     agile: bool = about("Whether Agility counts twice in its OB even in melee, and not Strength.", default=False)
     table: str = about("Another weapon whose table it reads, if it has none of its own.", default="")
     aliases: tuple[str, ...] = about("Its other names.", default=())
+
+    @classmethod
+    def names_of(cls, name: str, entry: Mapping[str, object]) -> list[str]:
+        aliases = entry.get("aliases")
+        return firm_names(name, map(str, aliases) if isinstance(aliases, list | tuple) else ())
 
     @property
     def allows_shield(self) -> bool:

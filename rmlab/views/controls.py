@@ -173,10 +173,14 @@ def make(name: str, span: Any, question: Question) -> Control:
         travel = _travel(name, span, travel)
     if is_many(value):
         return (
-            Typed(value, label, tooltip)
+            Typed(list(value), label, tooltip)
             if travel
             else Several(
-                value, [o for o in options if o is not None], label, say, _SLOTS * (2 if name == "maneuvers" else 1)
+                list(value),
+                [o for o in options if o is not None],
+                label,
+                say,
+                _SLOTS * (2 if name == "maneuvers" else 1),
             )
         )
     if travel:

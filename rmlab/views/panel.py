@@ -12,7 +12,7 @@ import polars as pl
 from rmlab.errors import InputError
 from rmlab.fight.simulate import watching
 from rmlab.rulekit.columns import Listed
-from rmlab.rules.switches import why_idle
+from rmlab.ruleset.idle import why_idle
 from rmlab.ruleset.value import Rules
 from rmlab.views import controls as widgets
 from rmlab.views.aims import AimsList
@@ -252,6 +252,8 @@ class Panel(w.VBox):  # type: ignore[misc]
                 if isinstance(column, Listed) and self._spans[name] is None:
                     control.offer(widgets.choices_of(column, rules))
                 elif settings and "." in name and not isinstance(control, widgets.Typed | widgets.Several):
+                    if not replace(self._first, chosen=rules).has_setting(name):
+                        continue
                     if not control.slides and rules[name] not in (control.positions or ()):
                         control.offer([*(control.positions or ()), rules[name]])
                     control.value = rules[name]

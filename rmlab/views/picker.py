@@ -13,12 +13,17 @@ from rmlab.tables.library import Tables
 from rmlab.tables.store import USUAL_FOLDER, remembered
 from rmlab.views.controls import menu
 
-BUILT_IN = {
-    "RMSS": (),
-    "Ars Certo": ("ars-certo",),
-    "Aernth": ("aernth",),
-    "Ars Certo + Aernth": ("ars-certo", "aernth"),
-}
+
+def _built_in_choices() -> dict[str, tuple[str, ...]]:
+    """Each built-in rule set by itself, and the two that are known to combine."""
+    stacks = [(name,) for name in layers.built_in_names() if name != layers.BASE]
+    titles = {
+        " + ".join(layers.built_in(name).name for name in stack): stack for stack in [*stacks, ("ars-certo", "aernth")]
+    }
+    return {layers.built_in(layers.BASE).name: (), **titles}
+
+
+BUILT_IN = _built_in_choices()
 OURS, AS_GIVEN = "Our approximations", "As the rule set has them"
 
 

@@ -118,10 +118,18 @@ class Question:
     def but(self, values: Mapping[str, Any]) -> "Question":
         return replace(self, values={**self.values, **values})
 
+    def has_setting(self, name: str) -> bool:
+        """Every rule set has the built-in settings, but a panel's house rule is not in each one that its menu offers."""
+        return not name.startswith("house.") or self.chosen.settings.house.has(name.removeprefix("house."))
+
     @cached_property
     def rules(self) -> Rules:
         """The chosen rules, tuned by every setting that has one value."""
-        changes = {name: value for name, value in self.values.items() if "." in name and not is_many(value)}
+        changes = {
+            name: value
+            for name, value in self.values.items()
+            if "." in name and not is_many(value) and self.has_setting(name)
+        }
         return self.chosen.tune(changes) if changes else self.chosen
 
     @property

@@ -6,10 +6,10 @@ from typing import Any
 import polars as pl
 
 from rmlab import limits
-from rmlab.engine.bonuses import prepare
 from rmlab.engine.odds import RESULTS, one_result, prepared_odds
-from rmlab.engine.scenarios import clean, schema_of, with_results
-from rmlab.engine.sizes import Frame, at_most
+from rmlab.engine.prepared import prepare
+from rmlab.engine.scenarios import Frame, clean, schema_of, with_results
+from rmlab.engine.sizes import at_most
 from rmlab.errors import InputError, named
 from rmlab.ruleset.value import Rules, given_rules
 from rmlab.workbench.worth import ob_equivalent
@@ -69,8 +69,8 @@ def compare_by(scenarios: Frame, before: Rules | None, after: Rules | None, wort
         }
 
     def work(batch: pl.DataFrame, first: int) -> pl.DataFrame:
-        prepared = prepare(clean(batch, old, first), old)
-        was, now = prepared_odds(prepared, old), prepared_odds(prepare(clean(batch, new, first), new), new)
+        prepared = prepare(clean(batch, old, first), old, first)
+        was, now = prepared_odds(prepared), prepared_odds(prepare(clean(batch, new, first), new, first))
         columns: list[pl.Series] = []
         for name in RESULTS:
             kind = schema[f"{name}_change"]
@@ -81,7 +81,7 @@ def compare_by(scenarios: Frame, before: Rules | None, after: Rules | None, wort
                 change.alias(f"{name}_change"),
             ]
         for column, metric in worths.items():
-            columns.append(ob_equivalent(prepared, was[metric], now[metric], old).alias(column))
+            columns.append(ob_equivalent(prepared, was[metric], now[metric]).alias(column))
         return pl.DataFrame(columns)
 
     answer: Frame = with_results(

@@ -11,11 +11,10 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
+from rmlab.engine.arrays import Floats
 from rmlab.engine.blow import paragraphs
-from rmlab.engine.dice import Floats
 from rmlab.engine.grid import grid
 from rmlab.engine.odds import odds
-from rmlab.engine.wounding import count
 from rmlab.errors import InputError
 from rmlab.fight.duel import ROUNDS, FighterLike, fight_source
 from rmlab.fight.fighter import as_fighter, built_in_roster
@@ -23,6 +22,7 @@ from rmlab.fight.simulate import Z95, Arena
 from rmlab.rules.armor import armor_name
 from rmlab.ruleset.value import Rules, given_rules
 from rmlab.tables.model import ARMOR_TYPES
+from rmlab.words import count
 
 RANKS, DISTANCES, OB, DB = (2, 5, 10, 20, 30), (25, 75, 150, 250), 20, 30
 _Z80 = 0.8416212335729143

@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from rmlab import limits
-from rmlab.engine import contradictions
+from rmlab.engine import checks
 from rmlab.engine.headings import heading_key, headings
 from rmlab.engine.odds import RESULTS
 from rmlab.engine.scenarios import REQUIRED, clean_values, slip_for
@@ -176,9 +176,9 @@ def _scenarios(block: Block, where: dict[str, int], rules: Rules) -> pl.DataFram
         flat_bonus(cleaned[name], scenarios, rules, block, where) for name in TOTALS if name in where
     )
     try:
-        contradictions.check(scenarios, rules, None)
+        checks.check(scenarios, rules, None)
     except InputError:
-        row, error = _first_refused(scenarios, lambda rows: contradictions.check(rows, rules, None))
+        row, error = _first_refused(scenarios, lambda rows: checks.check(rows, rules, None))
         raise InputError(f"{block.place(row)}: {error}") from None
     return scenarios
 

@@ -9,7 +9,7 @@ stretch that could hold something better is halved.
 import heapq
 import math
 from collections.abc import Callable, Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -17,24 +17,22 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.engine.bonuses import CASE, prepare
-from rmlab.engine.cases import distinct_cases
-from rmlab.engine.dice import Dice, Floats, Ints
+from rmlab.engine.arrays import Floats, Ints, distinct
+from rmlab.engine.dice import Dice
 from rmlab.engine.odds import prepared_odds
+from rmlab.engine.prepared import Prepared, prepare
 from rmlab.engine.scenarios import clean
 from rmlab.errors import InputError
 from rmlab.rulekit.rounding import HAIR
 from rmlab.rulekit.settings import Setting, walk
-from rmlab.rules import breaking
 from rmlab.ruleset.value import Rules
 from rmlab.workbench.compare import mean_in
 
-# These act on the results by total. Any other setting can reach an attack only through its bonuses and its case.
-ON_RESULTS = ("attack", "criticals", "breaking", "armor", "weapons")
 # A fractional setting is searched to this many decimals.
 DECIMALS = 6
 
 _EVERY_VALUE = 300
+_VALUES_OF_A_FORMULA = 101
 _NETS_IN_A_BLOCK = 1024
 _KEPT_ROWS = 2_000_000
 _BONUSES = ("total_ob", "total_db", "range_modifier")
@@ -50,9 +48,12 @@ class Search:
         self.frame, self.rules, self.setting, self.metric = frame, rules, setting, metric
         keep = lru_cache(maxsize=max(_KEPT_ROWS // frame.height, 3))
         self._prepared, self._results = keep(self._prepare), keep(self._work_out)
-        self._block = cache(self._metric_by_net)
+        self._blocks: dict[object, Floats] = {}
         self._odds_left = limits.SOLVE_ATTACKS
-        self.means: dict[Any, float | None] = {setting.value: mean_in(self._results(setting.value))}
+        self.means: dict[Any, float | None] = {}
+        # A house rule's number may stand beyond the ends of its slider, which bound the search.
+        if setting.bounds is None or setting.bounds[0] <= setting.value <= setting.bounds[1]:
+            self.means[setting.value] = mean_in(self._results(setting.value))
         values, self._has_gaps = _survey(setting, rules)
         for value in values:
             self.mean(value)
@@ -125,47 +126,55 @@ class Search:
         self.mean(middle)
         return middle
 
-    def _prepare(self, value: Any) -> pl.DataFrame:
+    def _prepare(self, value: Any) -> Prepared:
         rules = self.rules.tune({self.setting.name: value})
         return prepare(clean(self.frame, rules), rules)
 
     def _work_out(self, value: Any) -> pl.Series:
-        return prepared_odds(self._prepared(value), self.rules.tune({self.setting.name: value}))[self.metric]
+        return prepared_odds(self._prepared(value), [self.metric]).to_series()
 
     def _bounds(self, low: Any, high: Any) -> tuple[float, float]:
         """The least and the most that the mean can be between two values that have been tried."""
         if self.means[low] is None or self.means[high] is None:
             return -math.inf, math.inf
         start, end = self._prepared(low), self._prepared(high)
-        changed = {name for name in (*CASE, "in_range", *_BONUSES) if not start[name].equals(end[name])}
+        pipeline = start.pipeline
+        changed = {name for name in (*pipeline.case_columns, *_BONUSES) if not start[name].equals(end[name])}
+        if not start["net"].is_null().equals(end["net"].is_null()):
+            return -math.inf, math.inf
+        # Nothing is known of what a formula does between two values, so there we take each attack to go one way.
+        is_a_formulas = bool(self.rules.settings.house.rules) and not changed.issubset(
+            set(_BONUSES) - set(pipeline.case_columns)
+        )
         # Every result but the spread is a straight line in the chance that the armor absorbs.
-        if not changed or (changed == {"faces"} and self.metric != "sd_hits"):
+        if not changed or is_a_formulas or (changed == {"suit_percent"} and self.metric != "sd_hits"):
             return self._between_the_ends(low, high)
         if not changed.issubset(_BONUSES):
             return -math.inf, math.inf
         if self.metric in _BONUSES:
             return self._between_the_ends(low, high)
-        lowest, highest = _nets_between(start.filter("in_range"), end.filter("in_range"))
+        in_range = np.flatnonzero(start["net"].is_not_null().to_numpy())
+        lowest, highest = _nets_between(start.frame[in_range], end.frame[in_range])
         if self.metric == "net":
             return float(lowest.mean()), float(highest.mean())
         # Far enough down no roll reaches the table, and far enough up every roll may be past its top.
-        reach = -len(Dice(self.rules.settings.attack.open_ended_from).chances()), breaking.settled_at(self.rules)
-        lowest, highest = lowest.clip(*reach), highest.clip(*reach)
+        bottom = None if pipeline.reads_the_total else -len(Dice(self.rules.settings.attack.open_ended_from).chances())
+        lowest, highest = np.clip(lowest, bottom, pipeline.settled_at), np.clip(highest, bottom, pipeline.settled_at)
         if np.array_equal(lowest, highest):
             return self._between_the_ends(low, high)
-        least, most = self._summed_extremes(start.filter("in_range"), lowest, highest)
-        return least / start.height, most / start.height  # An attack that is out of range adds 0.
+        least, most = self._summed_extremes(start.take(in_range), lowest, highest)
+        return least / len(start), most / len(start)  # An attack that is out of range adds 0.
 
     def _between_the_ends(self, low: Any, high: Any) -> tuple[float, float]:
         """The bounds where each attack's metric goes only one way."""
         ends = pl.DataFrame({"start": self._results(low), "end": self._results(high)})
         return mean_in(ends.min_horizontal()), mean_in(ends.max_horizontal())
 
-    def _summed_extremes(self, prepared: pl.DataFrame, lowest: Ints, highest: Ints) -> tuple[float, float]:
+    def _summed_extremes(self, prepared: Prepared, lowest: Ints, highest: Ints) -> tuple[float, float]:
         """The sums of the least and of the most that each attack's metric is at any net from its lowest to its highest."""
-        cases, index = distinct_cases(prepared)
+        examples, index = distinct((prepared[name] for name in prepared.pipeline.case_columns), len(prepared))
         blocks = range(lowest.min() // _NETS_IN_A_BLOCK, highest.max() // _NETS_IN_A_BLOCK + 1)
-        table = np.hstack([self._block(cases.tobytes(), block) for block in blocks])
+        table = np.hstack([self._metric_by_net(prepared.take(examples), block) for block in blocks])
         offsets = index * table.shape[1] - blocks[0] * _NETS_IN_A_BLOCK
         spans = pl.DataFrame({"start": offsets + lowest, "end": offsets + highest + 1})
         spans = spans.group_by("start", "end").len().sort("start", "end")
@@ -174,22 +183,22 @@ class Search:
         least, most = (extreme.reduceat(np.append(table, 0), edges)[::2] for extreme in (np.minimum, np.maximum))
         return float(least @ counts), float(most @ counts)
 
-    def _metric_by_net(self, packed_cases: bytes, block: int) -> Floats:
+    def _metric_by_net(self, cases: Prepared, block: int) -> Floats:
         """The metric for each case, at each net of a block."""
-        cases = np.frombuffer(packed_cases, dtype=np.int64).reshape(-1, len(CASE))
-        self._odds_left -= len(cases) * _NETS_IN_A_BLOCK
-        if self._odds_left < 0:
-            raise InputError(
-                f"searching {self.setting.name} over these scenarios takes over {limits.SOLVE_ATTACKS:,} different attacks, "
-                "the limit; use fewer weapons and armor types"
+        key = tuple(cases.frame.select(cases.pipeline.case_columns).rows()), block
+        if key not in self._blocks:
+            self._odds_left -= len(cases) * _NETS_IN_A_BLOCK
+            if self._odds_left < 0:
+                raise InputError(
+                    f"searching {self.setting.name} over these scenarios takes over {limits.SOLVE_ATTACKS:,} different "
+                    "attacks, the limit; use fewer weapons and armor types"
+                )
+            nets = np.tile(block * _NETS_IN_A_BLOCK + np.arange(_NETS_IN_A_BLOCK), len(cases))
+            attacks = cases.take(np.repeat(np.arange(len(cases)), _NETS_IN_A_BLOCK)).with_columns(
+                pl.Series("net", nets)
             )
-        nets = block * _NETS_IN_A_BLOCK + np.arange(_NETS_IN_A_BLOCK)
-        attacks = (
-            pl.DataFrame(cases, CASE, orient="row")
-            .join(pl.DataFrame({"net": nets}), how="cross", maintain_order="left_right")
-            .with_columns(in_range=True, **dict.fromkeys(_BONUSES, 0))
-        )
-        return prepared_odds(attacks, self.rules)[self.metric].to_numpy().reshape(len(cases), -1).copy()
+            self._blocks[key] = prepared_odds(attacks, [self.metric]).to_numpy().reshape(len(cases), -1)
+        return self._blocks[key]
 
 
 def _nets_between(start: pl.DataFrame, end: pl.DataFrame) -> tuple[Ints, Ints]:
@@ -210,6 +219,9 @@ def _survey(setting: Setting, rules: Rules) -> tuple[list[Any], bool]:
     (least, most), (low, high, _) = setting.bounds, setting.travel
     if setting.kind is int and most - least <= _EVERY_VALUE:
         return list(range(int(least), int(most) + 1)), False
+    if setting.path[0] == "house":
+        values = np.linspace(least, most, _VALUES_OF_A_FORMULA).tolist()
+        return [round(value) if setting.kind is int else round(value, DECIMALS) for value in values], True
     values = [*np.linspace(low, high, 21).clip(least, most).tolist(), float(least), float(most)]
     if setting.kind is float:
         # A bonus can turn where one share meets another that limits it, and can jump at a share of exactly 1.

@@ -1,7 +1,6 @@
 """Which setting makes the difference: a change of rules, shared among the settings that differ."""
 
 import math
-from dataclasses import replace
 from itertools import combinations
 
 import polars as pl
@@ -10,6 +9,7 @@ from rmlab import limits
 from rmlab.errors import InputError, named
 from rmlab.ruleset.value import Rules, given_rules
 from rmlab.workbench.compare import METRICS, eager, mean_of
+from rmlab.workbench.mixes import Mixes
 
 
 def split(
@@ -46,32 +46,12 @@ def split(
         given_rules(after),
         named("metric", metric, METRICS),
     )
-    differences = old.diff(new)
-    # What makes sense only as a whole changes as one: the tables, the ordered wear thresholds, and a list of categories.
-    groups: dict[str, list[str]] = {}
-    for name, pair in differences.items():
-        whole = next(
-            (start for start in ("tables", "armor.bypass", "categories.groups") if name.startswith(f"{start}.")), name
-        )
-        if None not in pair:
-            groups.setdefault(whole, []).append(name)
-    start, means = old.with_entries_of(new), dict[frozenset[str], float]()
+    mixes, means = Mixes(old, new), dict[frozenset[str], float]()
+    groups = mixes.groups
 
     def mean(changed: frozenset[str]) -> float:
         if changed not in means:
-            rules = start.on(new.tables) if "tables" in changed else start
-            steps = [
-                step
-                for step in dict.fromkeys((*new.steps, *old.steps))
-                if step in (new if f"steps.{step.name}" in changed else old).steps
-            ]
-            tuned = {
-                name: differences[name][1]
-                for group in changed
-                for name in groups[group]
-                if not name.startswith(("tables.", "steps."))
-            }
-            means[changed] = mean_of(frame, replace(rules, steps=tuple(steps)).tune(tuned), metric)
+            means[changed] = mean_of(frame, mixes.with_changes(changed), metric)
         return means[changed]
 
     every = frozenset(groups)
@@ -96,7 +76,7 @@ def split(
             weight = 1 / (len(active) * math.comb(len(active) - 1, size))
             for others in map(frozenset, combinations([other for other in active if other != name], size)):
                 parts[name] += weight * (mean(others | {name}) - mean(others))
-    shown = {name: differences.get(name, ("as before", "as after")) for name in groups}
+    shown = {name: mixes.shown(name) for name in groups}
     rows = [
         (name, *(str(value).lower() if isinstance(value, bool) else str(value) for value in shown[name]), part)
         for name, part in parts.items()

@@ -8,18 +8,17 @@ from typing import Any
 
 import polars as pl
 
-from rmlab.engine.bonuses import prepare
+from rmlab.engine.prepared import prepare
 from rmlab.engine.scenarios import check_names, clean
 from rmlab.errors import InputError, named, quote
 from rmlab.names import key
 from rmlab.rulekit.rounding import HAIR
+from rmlab.rulekit.rule import Rule
 from rmlab.rulekit.settings import Setting, walk
 from rmlab.ruleset.changes import find
 from rmlab.ruleset.value import Rules, given_rules
 from rmlab.workbench.compare import METRICS, eager, mean_of
-from rmlab.workbench.search import DECIMALS, ON_RESULTS, Search
-
-_NOT_IN_AN_ATTACK = ("costs", "clock", "spell_lists", "channeling", "fight", "new_weapon")
+from rmlab.workbench.search import DECIMALS, Search
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,7 +26,7 @@ class Solution:
     """`rules` has the setting at `value`, where the metric's mean is `achieved`. `tried` has each value that was tried."""
 
     setting: str
-    value: Any
+    value: float | bool | str
     achieved: float
     rules: Rules
     tried: pl.DataFrame = field(compare=False)
@@ -49,6 +48,27 @@ def solve(
     Of values that do equally well, it gives the one nearest to the present value. A fractional one is searched to six
     decimals, and then shortened where that does as well.
 
+    Parameters
+    ----------
+    scenarios
+        A frame with one attack in each row. `rm.odds?` lists its columns.
+    rules
+        The rule set to start from; RMSS if not given.
+    setting
+        The dotted name of a number, a switch or a choice. A house rule's number, such as "house.soak.per_at", is
+        searched between its `from` and `to`.
+    target
+        The mean that is wanted.
+    metric
+        A result column of `odds`.
+
+    Returns
+    -------
+    Solution
+        It has the `value`, the mean that it `achieved`, the `rules` with that value, and each value that was `tried`.
+
+    Examples
+    --------
     >>> import rmlab as rm
     >>> swing = rm.grid(weapon="mace", at=10, ob=200, fumble=0)
     >>> solve(swing, rm.Rules.load("ars-certo"), setting="armor.base", metric="p_absorbed", target=0.333).value
@@ -109,6 +129,22 @@ def sensitivity(
     A step is 1 for a whole number and its slider's step for any other, and goes down where it cannot go up. A switch
     counts as 0 or 1. The settings of weapons that are not in the frame are left out.
 
+    Parameters
+    ----------
+    scenarios
+        A frame with one attack in each row. `rm.odds?` lists its columns.
+    rules
+        The rule set; RMSS if not given.
+    metric
+        A result column of `odds`.
+
+    Returns
+    -------
+    DataFrame
+        The `setting`, its `value`, the `step`, and the `change` in the metric's mean.
+
+    Examples
+    --------
     >>> import rmlab as rm
     >>> sensitivity(rm.grid(weapon="mace", at=20, ob=60), rm.Rules.load("ars-certo"))["setting"].head(2).to_list()
     ['armor.absorbs', 'armor.per_at']
@@ -130,17 +166,25 @@ def sensitivity(
     used["maneuvers.list"] = (
         set(map(key, cleaned["maneuver"].drop_nulls().unique())) if "maneuver" in cleaned.columns else set()
     )
+    headings = {
+        "weapons",
+        "house",
+        *(name for name, rule in rules.settings if isinstance(rule, Rule) and rule.bears_on_an_attack),
+    }
     rows = []
     for setting in walk(rules.settings):
         holder = used.get(".".join(setting.path[:-2]))
-        if setting.path[0] in _NOT_IN_AN_ATTACK or (holder is not None and key(setting.path[-2]) not in holder):
+        if setting.path[0] not in headings or (holder is not None and key(setting.path[-2]) not in holder):
             continue
         for step in _steps(setting):
             with suppress(InputError):
                 tuned = rules.tune(
                     {setting.name: not setting.value if setting.kind is bool else round(setting.value + step, 9)}
                 )
-                same = setting.path[0] not in ON_RESULTS and prepare(cleaned, tuned).equals(prepared)
+                stepped = prepare(cleaned, tuned)
+                same = stepped.pipeline.has_the_same_blows_as(prepared.pipeline) and stepped.frame.equals(
+                    prepared.frame
+                )
                 rows.append((setting.name, setting.value, step, 0 if same else mean_of(frame, tuned, metric) - start))
                 break
     columns = dict(zip(("setting", "value", "step", "change"), zip(*rows, strict=True), strict=True))

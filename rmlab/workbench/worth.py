@@ -7,16 +7,12 @@ differ only in their bonuses, and read off where it first reaches the target on 
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from rmlab.engine.dice import SIDES, Floats, Ints
+from rmlab.engine.arrays import Bools, Floats, Ints
+from rmlab.engine.dice import SIDES
 from rmlab.engine.odds import prepared_odds
-from rmlab.ruleset.value import Rules
+from rmlab.engine.prepared import BONUSES, Prepared
 
-Flags = NDArray[np.bool_]
-
-# These bear on the odds only through `net`. Attacks that agree in every other prepared column share a curve.
-_BONUSES = ("total_ob", "total_db", "range_modifier", "modifier", "net")
 # Most changes are small, so this many points on either side of each attack are tried first.
 _NEARBY = 20
 # Then every net bonus in this range is tried. Below it only an open-ended roll reaches the table, and above it every
@@ -37,30 +33,29 @@ _POINTS = 500_000
 _ROOM = 1 << 32
 
 
-def with_more_ob(prepared: pl.DataFrame, points: Ints) -> pl.DataFrame:
+def with_more_ob(prepared: Prepared, points: Ints) -> Prepared:
     """The same prepared attacks, each with so many more points of OB."""
     return prepared.with_columns(pl.col("net", "total_ob") + pl.Series(points))
 
 
-def ob_equivalent(prepared: pl.DataFrame, before: pl.Series, after: pl.Series, rules: Rules) -> pl.Series:
+def ob_equivalent(prepared: Prepared, before: pl.Series, after: pl.Series) -> pl.Series:
     """For each prepared attack, the OB nearest to 0 that takes a metric from `before` to `after`, or null if none does.
 
-    `before` is the metric's column of these attacks' odds under `rules`, under its own name.
+    `before` is the metric's column of these attacks' odds, under its own name.
     """
     metric = before.name
-    if metric in _BONUSES:
+    if metric in BONUSES:
         change = (after - before).cast(pl.Float64)
         moved = change if metric in ("total_ob", "net") else pl.lit(None, pl.Float64)
         return pl.select(pl.when(after.eq_missing(before)).then(0.0).otherwise(moved)).to_series()
 
     start, target = before.to_numpy(), after.to_numpy()
-    unchanged = np.abs(target - start) <= _rounding_error(metric, start, target)
+    unchanged = np.abs(target - start) <= _rounding_error(start, target)
     worth = np.where(unchanged, 0.0, np.nan)
-    sought = ~unchanged & prepared["in_range"].to_numpy()
+    sought = ~unchanged & prepared["net"].is_not_null().to_numpy()
     for rows, curve in _groups(prepared) if sought.any() else []:
-        # Every curve of the group is kept, as the engine is quickest on the attacks that it has just seen.
         firsts = np.flatnonzero(np.diff(curve, prepend=-1))
-        curves = _Curves(prepared[rows[firsts]], metric, rules)
+        curves = _Curves(prepared.take(rows[firsts]), metric)
         for look in (_Search.nearby, _Search.anywhere):
             unanswered = sought[rows] & np.isnan(worth[rows])
             rows, curve = rows[unanswered], curve[unanswered]
@@ -70,20 +65,18 @@ def ob_equivalent(prepared: pl.DataFrame, before: pl.Series, after: pl.Series, r
     return pl.Series(worth, nan_to_null=True)
 
 
-def _rounding_error(metric: str, start: Floats, target: Floats) -> Floats:
+def _rounding_error(start: Floats, target: Floats) -> Floats:
     """How far apart two values may be and still be the same."""
-    error: Floats = 1e-11 * np.maximum(start, target)
-    # These two are differences of larger chances, so their error does not shrink with them.
-    return error + 1e-14 if metric in ("p_stun", "p_out") else error
+    return 1e-11 * np.maximum(start, target)
 
 
-def _groups(prepared: pl.DataFrame) -> list[tuple[Ints, Ints]]:
+def _groups(prepared: Prepared) -> list[tuple[Ints, Ints]]:
     """The attacks that are in range, in groups of whole curves: their rows, and each row's curve within its group."""
     net = pl.col("net")
     curves = (
-        prepared.with_columns(_row=pl.int_range(pl.len()))
-        .filter("in_range")
-        .group_by(pl.exclude(*_BONUSES, "_row"), maintain_order=True)
+        prepared.frame.with_columns(_row=pl.int_range(pl.len()))
+        .filter(net.is_not_null())
+        .group_by(prepared.pipeline.case_columns, maintain_order=True)
         .agg("_row", _span=net.max().clip(_HIGHEST) - net.min().clip(None, _LOWEST))
     )
     counts = curves["_row"].list.len().to_numpy().astype(np.int64)
@@ -97,29 +90,29 @@ def _groups(prepared: pl.DataFrame) -> list[tuple[Ints, Ints]]:
 class _Curves:
     """A metric by net bonus for some attacks, at the points that have been tried so far."""
 
-    def __init__(self, attacks: pl.DataFrame, metric: str, rules: Rules) -> None:
-        self.attacks, self.metric, self.rules = attacks, metric, rules
+    def __init__(self, attacks: Prepared, metric: str) -> None:
+        self.attacks, self.metric, self.rules = attacks, metric, attacks.pipeline.rules
         self._own_nets = attacks["net"].to_numpy()
         self.points: Ints = np.zeros(0, np.int64)
         self.values: Floats = np.zeros(0)
 
     def add(self, *points: Ints) -> None:
         """Try these points too, in one call of the engine."""
-        own = np.arange(self.attacks.height) * _ROOM + self._own_nets
+        own = np.arange(len(self.attacks)) * _ROOM + self._own_nets
         new = np.concatenate([each.ravel() for each in points])
         if len(self.points):
             new = new[self.points.take(np.searchsorted(self.points, new), mode="clip") != new]
         new = np.sort(np.concatenate([own, new]), kind="stable")
         new = new[np.diff(new, prepend=new[0] - 1) > 0]
         curve = (new + _ROOM // 2) // _ROOM
-        shifted = with_more_ob(self.attacks[curve], new - own[curve])
-        values = prepared_odds(shifted, self.rules)[self.metric].to_numpy()
+        shifted = with_more_ob(self.attacks.take(curve), new - own[curve])
+        values = prepared_odds(shifted, [self.metric])[self.metric].to_numpy()
         self.points, first = np.unique(np.concatenate([self.points, new]), return_index=True)
         self.values = np.concatenate([self.values, values])[first]
 
     def ends(self) -> tuple[Ints, Ints]:
         """The places in `points` of each curve's first and last point."""
-        edges = np.searchsorted(self.points, np.arange(self.attacks.height + 1) * _ROOM - _ROOM // 2)
+        edges = np.searchsorted(self.points, np.arange(len(self.attacks) + 1) * _ROOM - _ROOM // 2)
         return edges[:-1], edges[1:] - 1
 
 
@@ -131,7 +124,7 @@ class _Search:
         self.net_zero = curve * _ROOM
         self.point = self.net_zero + nets
         self.falls = target < start
-        self.error = _rounding_error(curves.metric, start, target)
+        self.error = _rounding_error(start, target)
         # While the roll is open-ended, no penalty brings a chance or a mean right down to 0.
         self.penalty_may_do = (target > self.error) | (curves.rules["attack.open_ended_from"] > SIDES)
         # The last shift of OB that falls short of the target, and the next one tried, which reaches it.
@@ -194,17 +187,17 @@ class _Search:
             )
             self._read(below | above)
 
-    def _comes_near(self, lowest_net: int, highest_net: int) -> Flags:
+    def _comes_near(self, lowest_net: int, highest_net: int) -> Bools:
         """Whether each attack's curve, between these nets, comes as near to its target as the curve varies there."""
         curves = self.curves
         curve, nets = np.divmod(curves.points + _ROOM // 2, _ROOM)
         inside = (lowest_net <= nets - _ROOM // 2) & (nets - _ROOM // 2 <= highest_net)
-        least, most = np.full((2, curves.attacks.height), np.nan)
+        least, most = np.full((2, len(curves.attacks)), np.nan)
         np.fmin.at(least, curve[inside], curves.values[inside])
         np.fmax.at(most, curve[inside], curves.values[inside])
         least, most = least[self.curve], most[self.curve]
         spread = most - least
-        near: Flags = (spread > self.error) & (least - spread <= self.target) & (self.target <= most + spread)
+        near: Bools = (spread > self.error) & (least - spread <= self.target) & (self.target <= most + spread)
         return near
 
     def _narrow_strides(self) -> None:
@@ -217,7 +210,7 @@ class _Search:
             self.curves.add(start + length * np.arange(1, _PIECES) // _PIECES)
             self._read(wide.any(axis=0))
 
-    def _read(self, chosen: Flags) -> None:
+    def _read(self, chosen: Bools) -> None:
         """Find where the curves, as far as they are known, first reach these attacks' targets on either side."""
         points, values = self.curves.points, self.curves.values
         first, last = self.curves.ends()

@@ -98,7 +98,7 @@ def test_the_chance_to_be_down_after_a_thousand_attacks(tmp_path):
 
 
 def test_rows_that_share_an_attack_each_get_their_own_answer(ars, monkeypatch):
-    monkeypatch.setattr("rmlab.fight.defeat.BATCH_ROWS", 5)
+    monkeypatch.setattr("rmlab.fight.attacks_to_defeat.BATCH_ROWS", 5)
     frame = rm.grid(note=["a", "b"], weapon="dagger", at=[5, 1], hit_points=[30, 0], distance=[None, 900])
     for ask in (lambda rows: rm.attacks_to_defeat(rows, ars, upto=3), lambda rows: rm.armor_life(rows, ars)):
         alone = pl.concat(ask(row) for row in frame.iter_slices(1))

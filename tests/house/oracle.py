@@ -96,7 +96,7 @@ def read_rules(house):
     return tuple(Rule(written) for written in house.values() if written.get("enabled", True))
 
 
-def play_stage(stage, values, rules):
+def play_stage(stage, values, rules, in_range=True):
     """The values after a stage, and the rules that are still in play: those whose `when` has not been false."""
     in_play = []
     for rule in rules:
@@ -105,6 +105,7 @@ def play_stage(stage, values, rules):
         in_play.append(rule)
         if rule.sets[stage] and stage != "die":
             values = values | {name: kept(name, formula(values)) for name, formula in rule.sets[stage].items()}
+            values = values if in_range else values | {"range_modifier": 0}
             if values.get("severity") == 0:
                 break
     return values, tuple(in_play)
@@ -140,14 +141,15 @@ class Attack:
         self.s, self.column, self.layers = s, column, layers
         self.bonuses = oracle.bonuses(s, layers)
         self.values = readable(s | (shown or {})) | self.bonuses | {"fumble": oracle.fumble_range(s, layers)}
-        self.rules = ()
-        if self.bonuses["in_range"]:
-            values, rules = play_stage("bonuses", self.values, rules)
-            self.values, self.rules = play_stage("die", values, rules)
-            self.bonuses = {name: values[name] for name in self.bonuses}
-            self.bonuses["net"] = (
-                values["total_ob"] - values["total_db"] + values["range_modifier"] + values["modifier"]
-            )
+        in_range = self.bonuses["in_range"]
+        values, rules = play_stage(
+            "bonuses", self.values | {"range_modifier": self.bonuses["range_modifier"] or 0}, rules, in_range
+        )
+        self.values, self.rules = play_stage("die", values, rules)
+        self.bonuses |= {name: values[name] for name in ("total_ob", "total_db")}
+        if in_range:
+            net = values["total_ob"] - values["total_db"] + values["range_modifier"] + values["modifier"]
+            self.bonuses |= {"range_modifier": values["range_modifier"], "net": net}
         self.net, self.fumble = self.bonuses["net"], self.values["fumble"]
         dice = [rule.sets["die"]["die"] for rule in self.rules if rule.sets["die"]]
         self.die = dice[-1] if dice else D100

@@ -145,7 +145,11 @@ def test_one_attack_with_given_dice_obeys_any_house_rules(layers, new_game, seed
     rng = random.Random(f"resolve {layers} {seed}")
     game = new_game(rng)
     for _ in range(4):
-        scenario, dice = house_scenario(rng), [rng.choice([rng.randint(1, 100), rng.randint(60, 100), 66, 97, 100])]
+        scenario = house_scenario(rng)
+        attack = game.attack(scenario)
+        # High faces are where the open end and the unmodified rows are.
+        faces = sorted(attack.first_die([rng.randint(1, sides) for sides in attack.die.dice]) for _ in range(30))
+        dice = [rng.choice([rng.choice(faces), faces[20], faces[-1]])]
         while dice[-1] >= 96:
             dice.append(rng.choice([rng.randint(1, 95), rng.randint(1, 95), 98]))
         armor_die, critical_dice = rng.choice([1, rng.randint(1, 100)]), [rng.randint(1, 100) for _ in range(200)]

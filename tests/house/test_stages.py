@@ -197,7 +197,7 @@ def test_a_rule_on_bonuses_comes_after_the_built_in_ones(game):
 
 def test_no_rule_brings_a_target_into_range(game):
     row = game.odds({"range_modifier": "0", "total_ob": "500", "fumble": "50"}, weapon="long bow", ob=40, distance=401)
-    assert (row["in_range"], row["range_modifier"], row["total_ob"], row["p_fumble"]) == (False, None, 40, 0)
+    assert (row["in_range"], row["range_modifier"], row["total_ob"], row["p_fumble"]) == (False, None, 500, 0)
 
 
 def test_a_fumble_range_stays_from_0_to_100(game):
@@ -225,7 +225,7 @@ def test_the_open_end_goes_by_the_new_die_and_later_dice_are_plain(game):
 
 
 def test_given_dice_are_the_new_dies_value(game):
-    rule = {"die": "d100 + 20"}
+    rule = {"die": "d50 + d50"}
     assert (game.blow(rule).total, game.blow(rule, dice=[2]).fumble) == (120, True)
     assert game.blow(rule, dice=[97, 10]).total == 177
 

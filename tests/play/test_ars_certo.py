@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 import rmlab as rm
-from rmlab.rules.categories import categories_of, maneuvers_of
+from rmlab.rules.categories import categories_of
 from tests.helpers import values
 
 declare, repertoire = rm.ars_certo.declare, rm.ars_certo.repertoire
@@ -26,7 +26,7 @@ def test_fourteen_categories_each_with_twelve_basic_maneuvers_and_a_special(ars)
     groups = ars.settings.categories.groups
     assert len(groups) == 14
     for group in groups:
-        maneuvers = maneuvers_of(group, ars).values()
+        maneuvers = ars.settings.maneuvers.of_category(group).values()
         assert Counter(Counter((m.speed, m.kind) for m in maneuvers if not m.special).values()) == {1: 12}
         assert any(m.special for m in maneuvers)
     held = categories_of(ars)

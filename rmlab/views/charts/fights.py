@@ -8,19 +8,19 @@ from typing import Any
 import altair as alt
 import polars as pl
 
-from rmlab.engine.bonuses import prepare
 from rmlab.engine.grid import grid
 from rmlab.engine.odds import odds
+from rmlab.engine.prepared import prepare
 from rmlab.engine.scenarios import clean
-from rmlab.fight.batch import CAUSES
-from rmlab.fight.defeat import armor_life
+from rmlab.fight.armor_life import armor_life
 from rmlab.fight.duel import Fights, duel, fight_source
 from rmlab.fight.fighter import FIELDS, Fighter, built_in_fighters
 from rmlab.fight.roster import MELEE, SHOT, Roster
 from rmlab.fight.simulate import share
+from rmlab.fight.state import CAUSES
 from rmlab.fight.tactics import tactics
 from rmlab.files import DATA
-from rmlab.rulekit.columns import Choice, Listed, Number, switch
+from rmlab.rulekit.columns import Choice, Listed, Number, yes_or_no
 from rmlab.rules.armor import armor_name
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.value import Rules
@@ -59,7 +59,7 @@ FIGHTS = Number(
     "fights", "Fights", "How many are simulated.", 100, 1_000_000, whole=True, travel=(1000, 50_000, 1000), usual=10_000
 )
 SEED = Number("seed", "Seed", "Another seed rolls other dice.", 0, 2**31, whole=True, travel=(0, 20, 1))
-_PULL = switch("pull", "Pulls punches", "Whether the first fighter pulls a punch that would kill.")
+_PULL = yes_or_no("pull", "Pulls punches", "Whether the first fighter pulls a punch that would kill.")
 _OPTIONS = Choice(
     "options", "Parry by", "Shares of OB, or declared half and full parries.", ("shares", "declared"), usual="shares"
 )
@@ -277,7 +277,7 @@ def _sheet(question: Question) -> Answer:
     frames, said = [], ""
     for side, rules in question.sides():
         roster = Roster([made(question, "This fighter")], rules, 0)
-        hand = roster.hands[MELEE if roster.arms[0].melee.is_main else SHOT]
+        hand = roster.attacks[MELEE if roster.arms[0].melee.is_main else SHOT]
         attacks = hand.join(grid(at=ARMOR_TYPES), how="cross").drop(
             "own_parry" if roster.holds_back[0] else [], "maneuver"
         )

@@ -5,17 +5,18 @@ from itertools import accumulate, cycle, islice
 import altair as alt
 import polars as pl
 
-from rmlab.engine.bonuses import prepare
+from rmlab.engine.expressions import allowance
 from rmlab.engine.grid import grid
 from rmlab.engine.odds import RESULTS, odds
+from rmlab.engine.prepared import prepare
 from rmlab.engine.scenarios import clean, one_scenario
 from rmlab.errors import InputError
+from rmlab.play.costs import category_costs
 from rmlab.play.training import NUMERALS, degrees
-from rmlab.rulekit.columns import Choice, Listed, Number, switch
-from rmlab.rules import categories
+from rmlab.rulekit.columns import Choice, Listed, Number, yes_or_no
 from rmlab.rules.book import COLUMNS
-from rmlab.rules.costs import category_costs, prices
-from rmlab.rules.defense import SKILLS
+from rmlab.rules.costs import prices
+from rmlab.rules.defense_skills import SKILLS
 from rmlab.ruleset.value import Rules
 from rmlab.views import theme
 from rmlab.views.charts import parts
@@ -39,7 +40,7 @@ _PACE = Choice("pace", "Ranks a level", "How many ranks are bought in a level, w
 _MEASURE = Choice(
     "measure", "Measure", "The result column.", ("mean_hits", "p_crit", "p_hit", "net"), usual="mean_hits"
 )
-_LEAVE = switch("leave", "GM's leave", "Whether a semi spell user may learn Degree III.")
+_LEAVE = yes_or_no("leave", "GM's leave", "Whether a semi spell user may learn Degree III.")
 
 
 def _cost(profession: str, choice: int, rules: Rules) -> str:
@@ -125,7 +126,7 @@ def _draw_point(question: Question) -> Drawing:
 
 def _allowance(question: Question) -> Answer:
     rules = question.rules
-    rows = grid(x=range(36)).with_columns(value=categories.allowance("x", rules=rules))
+    rows = grid(x=range(36)).with_columns(value=allowance("x", rules=rules))
     return Answer(rows, parts.caption(question, None, sure="Exact"))
 
 

@@ -3,13 +3,15 @@
 import altair as alt
 import polars as pl
 
+from rmlab.engine.expressions import BELIEF, DEITIES, deity_power
 from rmlab.engine.grid import grid
+from rmlab.engine.prepared import built_in_totals, prepare
 from rmlab.engine.scenarios import one_scenario
 from rmlab.play.timeline import timeline
 from rmlab.rulekit.columns import Choice, Number
-from rmlab.rulekit.scenario import Given
-from rmlab.rules import channeling, defense
-from rmlab.rules.book import COLUMNS, SPEEDS
+from rmlab.rules.book import COLUMNS
+from rmlab.rules.defense_skills import SKILLS
+from rmlab.rules.modifiers import SPEEDS
 from rmlab.views import theme
 from rmlab.views.charts import parts
 from rmlab.views.question import BASE, THESE, Answer, Drawing, Question, View
@@ -33,8 +35,10 @@ def _defenses(question: Question) -> Answer:
     rows = []
     for side, rules in question.sides():
         scenario = one_scenario(question.scenario, rules)
-        given = Given(frozenset(scenario.columns), rules)
-        found = {name: scenario.select(part).item() or 0 for name, part in defense.defense(given).items()}
+        prepared = prepare(scenario, rules, None)
+        pipeline, settings = prepared.pipeline, rules.settings
+        found = {name: scenario.select(part).item() or 0 for name, part in pipeline.defense.items()}
+        found["house rules"] = prepared["total_db"].item() - built_in_totals(scenario, rules)["total_db"].item()
         named = [found.pop("best skill", 0) + found.pop("Quickness", 0), found.pop("shield", 0), found.pop("parry", 0)]
         bars = [(side, name, value) for name, value in zip(_DB_PARTS, [*named, sum(found.values())], strict=True)]
         if side == THESE and rules.settings.defense.skills:
@@ -42,9 +46,11 @@ def _defenses(question: Question) -> Answer:
                 (
                     f"{skill.title()} skill",
                     _DB_PARTS[0],
-                    scenario.select(defense.skill_bonus(skill, given.number, rules)).item(),
+                    scenario.select(
+                        settings.defense.skill_bonus(skill, pipeline.scenario.number, settings.ranks.tier)
+                    ).item(),
                 )
-                for skill in defense.SKILLS
+                for skill in SKILLS
             ]
         rows += bars
     frame = pl.DataFrame(rows, {"bar": pl.String, "series": pl.String, "part": pl.Float64}, orient="row")
@@ -56,7 +62,7 @@ def _defenses(question: Question) -> Answer:
 
 
 def _draw_defenses(question: Question) -> Drawing:
-    order = [*(f"{skill.title()} skill" for skill in defense.SKILLS), THESE, BASE]
+    order = [*(f"{skill.title()} skill" for skill in SKILLS), THESE, BASE]
     label = f"datum.label == '{THESE}' ? 'DB, these rules' : datum.label == '{BASE}' ? 'DB, ' + {parts.BASE_WORDS} : datum.label"
     base = parts.rows().encode(
         alt.Y("bar:N", title=None, scale=alt.Scale(domain=order), axis=alt.Axis(labelExpr=label, ticks=False))
@@ -115,7 +121,7 @@ def _draw_timeline(question: Question) -> Drawing:
 
 def _channeling(question: Question) -> Answer:
     faiths = grid(followers=range(0, 50_001, 1000), belief=question.many("belief"), deities=question.single("deities"))
-    power = channeling.deity_power("followers", "belief", deities="deities", rules=question.rules)
+    power = deity_power("followers", "belief", deities="deities", rules=question.rules)
     rows = faiths.select(
         x="followers", series=pl.Series([parts.words("belief", b) for b in faiths["belief"]]), value=power
     )
@@ -161,7 +167,7 @@ CHANNELING = View(
     _draw_channeling,
     lambda _: "What makes a god strong?",
     {"belief": (0.25, 0.5, 1), "deities": 1},
-    inputs=(channeling.BELIEF, channeling.DEITIES),
+    inputs=(BELIEF, DEITIES),
     shape=("belief",),
     scenario=False,
     compares=False,

@@ -1,34 +1,37 @@
 """What lies between the die and the damage: the roll, a table, and the result at each total."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import altair as alt
 import numpy as np
 import polars as pl
 
-from rmlab.engine.bonuses import prepare
-from rmlab.engine.dice import Dice
-from rmlab.engine.results import Lookup
+from rmlab.engine.cases import Cases, LookUps
+from rmlab.engine.prepared import Prepared, prepare
+from rmlab.engine.results import Results, results_of
 from rmlab.engine.scenarios import one_scenario
 from rmlab.rulekit.columns import Number
 from rmlab.rules.armor import armor_name
 from rmlab.rules.book import COLUMNS
+from rmlab.tables.cells import is_tiny
 from rmlab.tables.model import ARMOR_TYPES, Table
 from rmlab.views import theme
 from rmlab.views.charts import parts
 from rmlab.views.question import PRIVATE_CELLS, Answer, Drawing, Question, View
 
 _HIGHEST_ROLL = 320
+_TOTALS = np.arange(1, 351)
 _TOTAL = Number("total", "Total", "The total to mark.", 1, 150, whole=True, travel=(1, 150, 1), usual=110)
 
 
 def _roll(question: Question) -> Answer:
     frames = []
     for side, rules in question.sides():
-        chances = np.pad(
-            Dice(rules.settings.attack.open_ended_from, question.single("fumble")).chances(), (0, _HIGHEST_ROLL)
-        )
+        attack = prepare(one_scenario(_ATTACK | {"fumble": question.single("fumble")}, rules), rules, None)
+        (dice,) = attack.answer(lambda each: Cases(each.frame, each.pipeline).dice)
+        chances = np.pad(replace(dice, unmodified=()).chances(), (0, _HIGHEST_ROLL))
         at_least = np.cumsum(chances[::-1])[::-1][1 : _HIGHEST_ROLL + 1]
         frames.append(
             pl.DataFrame({"x": np.arange(1, _HIGHEST_ROLL + 1), "value": at_least}).with_columns(rules=pl.lit(side))
@@ -63,7 +66,7 @@ def table_rows(table: Table) -> pl.DataFrame:
     for at in ARMOR_TYPES:
         for total in range(1, table.highest + 1):
             cell = table.cell(at, total)
-            shown = f"{cell.hits}{cell.critical[:1]}{'T' * (cell.critical[1:] == 'T')}"
+            shown = f"{cell.hits}{cell.critical[:1]}{'T' if is_tiny(cell.critical) else ''}"
             if total > 1 and runs[-1][4] == shown:
                 runs[-1][2] = total
             else:
@@ -123,22 +126,23 @@ def _draw_table(question: Question) -> Drawing:
     )
 
 
+def _results_by_total(attack: Prepared) -> Results:
+    """A house rule that has a chance is shown as it is when that comes up."""
+    pipeline, everywhere = attack.pipeline, np.ones(len(_TOTALS), dtype=bool)
+    came_up = {chance.came_up: everywhere for chance in pipeline.chances}
+    return results_of(
+        Cases(attack.frame, pipeline), np.zeros_like(_TOTALS), LookUps.of(_TOTALS, ~everywhere, pipeline), came_up
+    )
+
+
 def _totals(question: Question) -> Answer:
     frames, tables = [], []
     for side, rules in question.sides():
-        case = prepare(one_scenario(question.scenario, rules), rules)
-        tables.append(rules.arsenal.table(case["weapon"].item()))
-        lookup = Lookup(case, rules)
-        totals = (
-            lookup.locate(case)
-            .join(pl.DataFrame({"total": range(1, 351)}), how="cross")
-            .with_columns(unmodified=pl.lit(None, pl.Int64))
-        )
-        results = lookup.results(totals.lazy()).collect(engine="in-memory")
-        criticals = [
-            " ".join(lookup.criticals(*row)) or "none" for row in results.select("top_set", "laps", "set").rows()
-        ]
-        frames.append(results.select(x="total", value="hits", criticals=pl.Series(criticals), rules=pl.lit(side)))
+        attack = prepare(one_scenario(question.scenario, rules), rules, None)
+        tables.append(rules.arsenal.table(attack["weapon"].item()))
+        results = attack.answer(_results_by_total)
+        criticals = [" ".join(results.criticals(row)) or "none" for row in range(len(_TOTALS))]
+        frames.append(pl.DataFrame({"x": _TOTALS, "value": results.hits, "criticals": criticals, "rules": side}))
     return Answer(
         marked_if_private(pl.concat(frames), tables),
         parts.caption(question, one_scenario(question.scenario, question.rules), sure="Results"),

@@ -4,10 +4,10 @@ import altair as alt
 import numpy as np
 import polars as pl
 
-from rmlab.engine.bonuses import prepare
-from rmlab.engine.dice import Floats
-from rmlab.engine.outcomes import reached
-from rmlab.engine.results import Lookup
+from rmlab.engine.arrays import Floats, Ints
+from rmlab.engine.outcomes import TAIL as TAIL_LEFT_OUT
+from rmlab.engine.prepared import prepare
+from rmlab.engine.reached import Reached, reached
 from rmlab.engine.scenarios import one_scenario
 from rmlab.views import theme
 from rmlab.views.charts import parts
@@ -17,43 +17,39 @@ _WORST = ["None", "Tiny", "A", "B", "C", "D", "E"]
 _SEVERAL = "Two or more"
 
 
-def _chances(question: Question, *measures: str) -> tuple[dict[str, list[Floats]], str]:
-    """For each side and each whole-number measure of a result, the chance of each of its values from 0 up."""
+def _reached(question: Question) -> tuple[dict[str, Reached], str]:
+    """For each side, all that the attack can come to."""
     scenario = one_scenario(question.scenario, question.rules)
     found = {}
     for side, rules in question.sides():
         same_codes = rules.order == question.rules.order
-        case = prepare(scenario if same_codes else one_scenario(question.scenario, rules), rules)
-        found[side] = [np.ones(1) for _ in measures]
-        if case["in_range"][0]:
-            lookup = Lookup(case, rules)
-            results = reached(lookup.locate(case.with_row_index("case")), lookup)
-            through = results["p"].to_numpy() * (1 - results["absorb"].to_numpy())
-            found[side] = [
-                np.bincount(results[measure].to_numpy(), through, minlength=1).astype(float) for measure in measures
-            ]
-            for chances in found[side]:
-                chances[0] += max(1 - through.sum(), 0)
+        found[side] = reached(
+            prepare(scenario if same_codes else one_scenario(question.scenario, rules), rules, None), TAIL_LEFT_OUT
+        )
     return found, parts.caption(question, scenario)
+
+
+def _chances(values: Ints, found: Reached) -> tuple[Ints, Floats]:
+    """The different values that reach the target, from 0 up, and the chance of each. All else counts as 0."""
+    through = found.p_through
+    different, which = np.unique(np.append(values, 0), return_inverse=True)
+    return different, np.bincount(which, np.append(through, max(1 - through.sum(), 0))).astype(np.float64)
 
 
 def _by_hits(question: Question, run_on: bool) -> tuple[pl.DataFrame, str]:
     """With `run_on` each side goes one step past its last, so that its line ends by falling off the chart."""
-    found, subtitle = _chances(question, "hits")
+    sides, subtitle = _reached(question)
     frames = []
-    for side, (chances,) in found.items():
-        at_least = np.minimum(np.append(np.cumsum(chances[::-1])[::-1], 0), 1)
-        hits = np.flatnonzero((chances > 1e-15) & (at_least[:-1] >= parts.RAREST))
-        hits = np.append(hits, hits[-1] + 1) if run_on else hits
+    for side, found in sides.items():
+        hits, chances = _chances(found.results.hits, found)
+        at_least = np.minimum(np.cumsum(chances[::-1])[::-1], 1)
+        shown = (chances > 1e-15) & (at_least >= parts.RAREST)
+        rows = [*zip(hits[shown].tolist(), chances[shown].tolist(), at_least[shown].tolist(), strict=True)]
+        if run_on:
+            past = rows[-1][0] + 1
+            rows.append((past, float(chances[hits == past].sum()), float(chances[hits >= past].sum())))
         frames.append(
-            pl.DataFrame(
-                {
-                    "rules": [side] * len(hits),
-                    "hits": hits,
-                    "value": np.append(chances, 0)[hits],
-                    "at_least": at_least[hits],
-                }
-            )
+            pl.DataFrame([(side, *row) for row in rows], ["rules", "hits", "value", "at_least"], orient="row")
         )
     return pl.concat(frames), subtitle
 
@@ -103,14 +99,12 @@ def _draw_tail(question: Question) -> Drawing:
 
 
 def _criticals(question: Question) -> Answer:
-    found, subtitle = _chances(question, "worst", "crits")
-    rows = [
-        (side, name, float(chance))
-        for side, (worst, count) in found.items()
-        for name, chance in zip(
-            [*_WORST, _SEVERAL], [*np.pad(worst, (0, len(_WORST) - len(worst))), count[2:].sum()], strict=True
-        )
-    ]
+    sides, subtitle = _reached(question)
+    rows = []
+    for side, found in sides.items():
+        by_rank = dict(zip(*_chances(found.results.worst_rank, found), strict=True))
+        rows += [(side, name, float(by_rank.get(rank, 0))) for rank, name in enumerate(_WORST)]
+        rows.append((side, _SEVERAL, float(found.p_through[found.results.summary("critical_count") > 1].sum())))
     return Answer(pl.DataFrame(rows, ["rules", "worst", "value"], orient="row"), subtitle)
 
 

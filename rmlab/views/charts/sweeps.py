@@ -1,5 +1,6 @@
 """A measure swept over one or two columns or settings: lines, the gain from one more, and a heatmap."""
 
+import math
 from collections.abc import Mapping
 from functools import lru_cache
 from itertools import product
@@ -11,7 +12,7 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.engine.grid import grid, is_many
-from rmlab.engine.odds import RESULTS, odds
+from rmlab.engine.odds import RESULTS, odds, odds_under_each
 from rmlab.errors import InputError, listing
 from rmlab.rulekit.columns import Choice, Number
 from rmlab.rulekit.settings import Travel
@@ -67,10 +68,27 @@ def _numeric(name: str, values: tuple[Any, ...]) -> bool:
     )
 
 
-@lru_cache(maxsize=8)
-def _odds(columns: tuple[tuple[str, Any], ...], rules: Rules) -> pl.DataFrame:
-    """Kept, since a slider on a setting leaves the baseline as it was."""
-    return odds(grid(**dict(columns)), rules)
+Columns = tuple[tuple[str, Any], ...]
+
+
+def _odds(columns: Columns, rules: Rules, settings: tuple[tuple[str, tuple[Any, ...]], ...]) -> pl.DataFrame:
+    """The scenarios and their odds, under the rules with each combination of these settings' values in turn."""
+    scenarios = grid(**dict(columns))
+    if not settings:
+        return odds(scenarios, rules)
+    rule_sets = _rule_sets(rules, rules.order, settings)
+    return pl.concat([scenarios] * len(rule_sets)).with_columns(odds_under_each(scenarios, rule_sets))
+
+
+# Kept, since a slider on a setting leaves the baseline as it was.
+_kept_odds = lru_cache(maxsize=8)(_odds)
+
+
+@lru_cache(maxsize=4)
+def _rule_sets(rules: Rules, _order: object, settings: tuple[tuple[str, tuple[Any, ...]], ...]) -> list[Rules]:
+    """Kept, since a slider on a column leaves them as they were."""
+    names, values = zip(*settings, strict=True)
+    return [rules.tune(dict(zip(names, each, strict=True))) for each in product(*values)]
 
 
 def _measured(question: Question, swept: Mapping[str, tuple[Any, ...]], rules: Rules, tune: bool) -> pl.DataFrame:
@@ -78,14 +96,16 @@ def _measured(question: Question, swept: Mapping[str, tuple[Any, ...]], rules: R
     settings = {name: values for name, values in swept.items() if "." in name}
     columns = {name: values for name, values in swept.items() if "." not in name}
     frame = (*columns.items(), *((name, question[name]) for name in question.scenario if name not in swept))
+    count = math.prod(map(len, settings.values()))
+    if count > _MOST_SETTINGS:
+        raise InputError(f"this chart needs {count:,} rule sets; the limit is {_MOST_SETTINGS}")
+    tuned = tuple(settings.items()) if tune and all(map(question.has_setting, settings)) else ()
+    found = (_kept_odds if rules.is_repeatable else _odds)(frame, rules, tuned)
     if not settings:
-        return _odds(frame, rules)
-    combinations = list(product(*settings.values()))
-    if len(combinations) > _MOST_SETTINGS:
-        raise InputError(f"this chart needs {len(combinations):,} rule sets; the limit is {_MOST_SETTINGS}")
-    tuned = [_odds(frame, rules.tune(dict(zip(settings, c, strict=True))) if tune else rules) for c in combinations]
-    order = np.arange(len(tuned) * tuned[0].height).reshape([len(v) for v in (settings | columns).values()])
-    return pl.concat(tuned)[order.transpose([list(settings | columns).index(name) for name in swept]).ravel()]
+        return found
+    shape = [len(values) for values in (settings | columns).values()]
+    order = np.arange(math.prod(shape)).reshape(shape) % found.height
+    return found[order.transpose([list(settings | columns).index(name) for name in swept]).ravel()]
 
 
 def _answer(question: Question, gain: bool = False) -> Answer:
@@ -160,7 +180,7 @@ def _lines(question: Question, gain: bool = False) -> Drawing:
             "x:N",
             title=parts.label(x, question),
             sort=[parts.words(x, value) for value in along],
-            axis=alt.Axis(labelAngle=-35 * (len(along) > 5)),
+            axis=alt.Axis(labelAngle=-35 if len(along) > 5 else 0),
         )
     colour: Any = alt.value(theme.SERIES[0])
     for by, series in rest:

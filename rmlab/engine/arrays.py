@@ -1,0 +1,93 @@
+"""The types of the engine's arrays, and how it finds the rows that are alike."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+# Codes are combined for as long as they fit in an integer.
+_MOST_CODES = 2**62
+
+
+def distinct(columns: Iterable[pl.Series | Ints | Bools], height: int) -> tuple[Ints, Ints]:
+    """One row of each different kind, sorted by the first column and then the next; and each row's kind, from 0.
+
+    >>> examples, kinds = distinct([np.array([7, 3, 7, 3]), pl.Series([0.5, None, 0.5, 2])], 4)
+    >>> kinds.tolist(), kinds[examples].tolist()
+    ([2, 0, 2, 1], [0, 1, 2])
+    """
+    codes, room = np.zeros(height, dtype=np.int64), 1
+    for column in columns if height else ():
+        values = _whole_numbers(column)
+        lowest = int(values.min())
+        span = int(values.max()) - lowest + 1
+        if span == 1:
+            continue
+        if room * span > _MOST_CODES:
+            examples, codes = _kinds(codes, room)
+            room = len(examples)
+        codes *= span
+        codes += values
+        codes -= lowest
+        room *= span
+    return _kinds(codes, room)
+
+
+def _whole_numbers(column: pl.Series | Ints | Bools) -> Ints | Bools:
+    if not isinstance(column, pl.Series):
+        return column
+    values = column.to_physical()
+    if values.has_nulls() or values.dtype.is_float():
+        values = values.rank("dense").fill_null(0)
+    return values.to_numpy()
+
+
+def _kinds(codes: Ints, room: int) -> tuple[Ints, Ints]:
+    """As np.unique, but with no sort of all the rows. Each code is below `room`."""
+    if room <= 4 * len(codes) + 1000:
+        example = np.full(room, -1)
+        example[codes] = np.arange(len(codes))
+        present = np.flatnonzero(example >= 0)
+        examples = example[present]
+        example[present] = np.arange(len(present))
+        return examples, example[codes]
+    # Neighbours in a sweep are mostly alike, so only the first of each run is sorted.
+    starts = run_starts([codes])
+    _, firsts, kinds = np.unique(codes[starts], return_index=True, return_inverse=True)
+    return starts[firsts], np.repeat(kinds, np.diff(starts, append=len(codes)))
+
+
+def distinct_rows(matrix: Ints) -> tuple[Ints, Ints]:
+    """The same for the rows of a matrix, in no order that means anything."""
+    starts = np.flatnonzero(np.append(True, (matrix[1:] != matrix[:-1]).any(axis=1))[: len(matrix)])
+    as_bytes = matrix[starts].view(np.dtype((np.void, matrix.itemsize * matrix.shape[1]))).ravel()
+    _, firsts, kinds = np.unique(as_bytes, return_index=True, return_inverse=True)
+    return starts[firsts], np.repeat(kinds, np.diff(starts, append=len(matrix)))
+
+
+def run_starts(columns: Iterable[Ints | Bools]) -> Ints:
+    """The first row, and each that differs from the one before it.
+
+    >>> run_starts([np.array([4, 4, 4, 9]), np.array([1, 2, 2, 2])]).tolist()
+    [0, 1, 3]
+    """
+    first, *others = columns
+    differs = np.ones(len(first), dtype=bool)
+    differs[1:] = first[1:] != first[:-1]
+    for column in others:
+        differs[1:] |= column[1:] != column[:-1]
+    return np.flatnonzero(differs)
+
+
+def places_within(sizes: Ints) -> Ints:
+    """For groups of these sizes laid end to end, each member's place in its group.
+
+    >>> places_within(np.array([2, 0, 3])).tolist()
+    [0, 1, 0, 1, 2]
+    """
+    return np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)

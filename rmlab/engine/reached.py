@@ -1,0 +1,87 @@
+"""Every result that some attacks can come to, with its chance."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from rmlab.engine.arrays import Floats, Ints
+from rmlab.engine.cases import Cases, LookUps
+from rmlab.engine.dice import FACES, Dice
+from rmlab.engine.pipeline import Pipeline
+from rmlab.engine.prepared import Prepared
+from rmlab.engine.results import Results, results_of
+from rmlab.engine.weights import SettledTotals
+
+# So many attacks are worked out together, where no rule has a chance.
+_BATCH = 256
+
+
+@dataclass(frozen=True)
+class Reached:
+    """`results` has a row for each total that each attack can reach, attack by attack.
+
+    `attack` says whose it is and `p` is its chance. The rest of an attack's chance is its `fumble`, or it is out of range.
+    """
+
+    attack: Ints
+    p: Floats
+    results: Results
+    fumble: Floats
+
+    @property
+    def p_through(self) -> Floats:
+        return self.p * (1 - self.results.absorb_percent / 100)
+
+    @property
+    def p_absorbed(self) -> Floats:
+        return self.p * (self.results.absorb_percent / 100)
+
+
+def batches(prepared: Prepared) -> Iterator[tuple[int, Prepared]]:
+    """As many attacks at a time as `reached` can take, each batch with the number of its first."""
+    size = max(_BATCH >> len(prepared.pipeline.chances), 1)
+    for first in range(0, len(prepared), size):
+        yield first, prepared.take(np.arange(first, min(first + size, len(prepared))))
+
+
+def reached(prepared: Prepared, tail: float) -> Reached:
+    """Where results never end, the list stops once less than `tail` of the chance is left."""
+    return prepared.answer(lambda some: _reached(some, tail))
+
+
+def _reached(prepared: Prepared, tail: float) -> Reached:
+    pipeline, nets = prepared.pipeline, prepared["net"]
+    cases, fumble = Cases(prepared.frame, pipeline), np.zeros(len(prepared))
+    outcomes, weights = zip(*cases.branches(), strict=True)
+    # The attack and the way in which the chances came up; and then for each row its total, whether that is unmodified, and its chance.
+    groups: list[tuple[int, int]] = []
+    totals, unmodified, chances = [np.zeros(0, dtype=np.int64)], [np.zeros(0, dtype=bool)], [np.zeros(0)]
+    for attack, net in enumerate(nets):
+        if net is None:
+            continue
+        dice = cases.dice[cases.which_dice[attack]]
+        fumble[attack] = dice.fumble_chance
+        modified, p_modified = _totals(net, dice, pipeline, tail)
+        faces = np.flatnonzero(dice.unmodified_chances(FACES)) if dice.unmodified else FACES[:0]
+        for branch in (branch for branch, weight in enumerate(weights) if weight[attack]):
+            groups.append((attack, branch))
+            totals.append(np.concatenate([modified, faces]))
+            unmodified.append(np.arange(len(totals[-1])) >= len(modified))
+            chances.append(np.concatenate([p_modified, dice.first_chances[faces]]) * weights[branch][attack])
+    attacks, branches = np.repeat(
+        np.array(groups, dtype=np.int64).reshape(-1, 2), [len(each) for each in totals[1:]], axis=0
+    ).T
+    came_up = {name: np.array([each[name] for each in outcomes])[branches] for name in outcomes[0]}
+    look_ups = LookUps.of(np.concatenate(totals), np.concatenate(unmodified), pipeline)
+    return Reached(attacks, np.concatenate(chances), results_of(cases, attacks, look_ups, came_up), fumble)
+
+
+def _totals(net: int, dice: Dice, pipeline: Pipeline, tail: float) -> tuple[Ints, Floats]:
+    """The modified totals that one attack can reach, with the chance of each."""
+    if pipeline.settled_at is None:
+        chances, first = dice.chances(tail), net
+    else:
+        chances, first = SettledTotals(0, pipeline.settled_at).weights(dice, np.array([net]), 1)[0], 0
+    possible = np.flatnonzero(chances)
+    return first + possible, chances[possible]

@@ -1,0 +1,31 @@
+"""What the exact questions about a passive target share: the different attacks in a frame, and all that each can do."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from rmlab import limits
+from rmlab.engine.arrays import Ints
+from rmlab.engine.dice import NEGLIGIBLE
+from rmlab.engine.prepared import Prepared
+from rmlab.engine.reached import Reached, batches, reached
+from rmlab.errors import InputError
+
+
+def check_size(points: pl.Series, noun: str) -> None:
+    """`points` has, for each different attack, what must be worn down."""
+    if len(points) > limits.OUTCOME_SCENARIOS:
+        raise InputError(f"there are {len(points):,} different attacks here; the limit is {limits.OUTCOME_SCENARIOS:,}")
+    if (total := points.sum()) > limits.POINTS_IN_ALL:
+        raise InputError(
+            f"the targets of these {len(points):,} different attacks have {total:,.0f} {noun} in all; "
+            f"the limit is {limits.POINTS_IN_ALL:,}. Ask for them a part at a time"
+        )
+
+
+def each_batch(attacks: Prepared) -> Iterator[tuple[Reached, list[Ints]]]:
+    """All that some attacks at a time can reach, with the rows of each of them. One that is out of range has none."""
+    for _, batch in batches(attacks):
+        found = reached(batch, NEGLIGIBLE)
+        yield found, np.split(np.arange(len(found.attack)), np.searchsorted(found.attack, np.arange(1, len(batch))))

@@ -1,0 +1,71 @@
+"""Dice that depend only on the seed and on what they are for.
+
+So one fight can be replayed alone, and two runs with different tactics or rules meet the same rolls.
+"""
+
+from dataclasses import dataclass
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rmlab.engine.arrays import Floats, Ints
+from rmlab.engine.dice import SIDES, Dice, plain_faces
+from rmlab.tables.criticals import EFFECTS
+
+Keys = NDArray[np.uint64]
+
+# Labels that keep apart the dice of one fighter's action.
+FIRST_DIE, ARMOR_DIE, CRITICALS, RULE_CHANCES, INITIATIVE_DICE, TIE, MORE_DICE = 0, 1, 2, 3, (500, 501), 502, 1000
+# Within one look-up, a critical's die has its place as its label, and its effects have that plus this.
+_EFFECTS = 100
+
+
+def branch(keys: Keys, *labels: int | Ints) -> Keys:
+    """New keys from old ones and some whole numbers, by the mixing step of SplitMix64."""
+    for label in labels:
+        keys = keys + (np.atleast_1d(label).astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+        keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+        keys = (keys ^ (keys >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+        keys ^= keys >> np.uint64(31)
+    return keys
+
+
+def draw(keys: Keys, label: int | Ints) -> Floats:
+    """A number from 0 up to 1."""
+    return (branch(keys, label) >> np.uint64(11)).view(np.int64).astype(np.float64) * 2.0**-53
+
+
+def die(keys: Keys, label: int | Ints, sides: int = SIDES) -> Ints:
+    return plain_faces(draw(keys, label), sides)
+
+
+@dataclass(frozen=True)
+class KeyedRoller:
+    """The sampler's dice for some attacks, each of which has a key."""
+
+    keys: Keys
+
+    def first_dice(self, dice: list[Dice], which: Ints) -> Ints:
+        draws = draw(self.keys, FIRST_DIE)
+        faces = plain_faces(draws)
+        for number, each in enumerate(dice):
+            if each.first is not None:
+                faces[which == number] = each.first_faces(draws[which == number])
+        return faces
+
+    def next_dice(self, attacks: Ints, times: int) -> Ints:
+        return die(self.keys[attacks], MORE_DICE + times)
+
+    def rule_chances(self, attacks: Ints, rule: str) -> Floats:
+        # By its name, so that a rule keeps its rolls when another is added before it.
+        return draw(branch(self.keys[attacks], RULE_CHANCES), crc32(rule.encode()))
+
+    def armor_dice(self, attacks: Ints) -> Ints:
+        return die(self.keys[attacks], ARMOR_DIE)
+
+    def critical_dice(self, attacks: Ints, look_up: Ints, place: Ints) -> Ints:
+        return die(branch(self.keys[attacks], CRITICALS, look_up), place)
+
+    def effect_chances(self, attacks: Ints, look_up: Ints, place: Ints) -> Floats:
+        return draw(branch(self.keys[attacks], CRITICALS, look_up, _EFFECTS + place)[:, None], np.arange(len(EFFECTS)))

@@ -1,0 +1,136 @@
+"""Armor may take a blow in its wearer's place, and wears out as it does (Ars Certo)."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar, Self
+
+import polars as pl
+from pydantic import model_validator
+
+from rmlab.rulekit.columns import (
+    Column,
+    share,
+    yes_or_no,
+)
+from rmlab.rulekit.rounding import HAIR
+from rmlab.rulekit.rule import Row, Rule, Switch, Values
+from rmlab.rulekit.scenario import Scenario
+from rmlab.rulekit.settings import Section, about, bonus, number
+from rmlab.rulekit.stages import Stage
+from rmlab.tables.cells import SEVERITIES
+from rmlab.words import with_minus
+
+_DESTROYED = -1
+
+
+def _bypass(letter: str) -> Any:
+    return number(
+        f"The wear from which a critical of severity {letter} or worse always gets through.",
+        0,
+        1,
+        label=f"{letter} passes from wear",
+    )
+
+
+class Bypass(Section):
+    E: float = _bypass("E")
+    D: float = _bypass("D")
+    C: float = _bypass("C")
+    B: float = _bypass("B")
+
+    @model_validator(mode="after")
+    def _worst_first(self) -> Self:
+        if not self.E <= self.D <= self.C <= self.B:
+            raise ValueError(
+                f"E is {self.E:g}, D {self.D:g}, C {self.C:g} and B {self.B:g}, but a milder critical cannot get "
+                "through sooner than a worse one; keep E ≤ D ≤ C ≤ B"
+            )
+        return self
+
+
+class ArmorAbsorbs(Rule):
+    absorbs: bool = about("Whether armor can take a blow in its wearer's place.", label="Armor absorbs", default=False)
+    from_at: int = number("The lowest armor type that counts as armor.", 1, 20, label="Armor from AT")
+    base: int = bonus("Added to the absorption roll.", travel=(0, 60, 1), label="Base chance")
+    per_at: int = number("Added to that roll for each armor type.", -100, 100, travel=(0, 5, 1), label="Chance per AT")
+    magic_base: int = bonus("Replaces `base` for magical armor.", travel=(0, 60, 1), label="Magic base")
+    magic_per_at: int = number(
+        "Replaces `per_at` for magical armor.", -100, 100, travel=(0, 5, 1), label="Magic per AT"
+    )
+    succeeds_on: int = number("The absorption roll succeeds on this or more.", 1, 1000, travel=(81, 121, 1))
+    points_per_at: int = number(
+        "A suit's armor points for each armor type.", 1, 10_000, travel=(10, 100, 5), label="Points per AT"
+    )
+    points_per_db: int = number(
+        "Its armor points for each point of its own DB bonus.", 0, 10_000, travel=(0, 50, 1), label="Points per DB"
+    )
+    points_per_severity: int = number(
+        "The armor points lost for each step of a critical's severity.", 0, 1000, travel=(0, 30, 1)
+    )
+    tiny_counts_as_a: bool = about(
+        "Whether a Tiny critical counts as an A against armor, and not as its own letter.", label="Tiny counts as an A"
+    )
+    bypass: Bypass
+
+    switch = Switch("absorbs", "Armor absorbs under Ars Certo.")
+    columns: ClassVar[tuple[Column, ...]] = (
+        yes_or_no("magic_armor", "Magical armor", "Whether the target's armor is magical."),
+        share("armor_wear", "Armor wear", "The share of its armor points that the armor has lost.", step=0.1),
+    )
+
+    @property
+    def is_on(self) -> bool:
+        return self.absorbs
+
+    def on_bonuses(self, scenario: Scenario) -> Values:
+        at, magic = pl.col("at"), scenario("magic_armor")
+        return {
+            "absorption_bonus": self._roll_bonus(at, magic),
+            "suit_percent": self.percent(at, magic),
+            "strongest_absorbed": self._strongest_absorbed(scenario.number("armor_wear")),
+        }
+
+    def on_armor(self, scenario: Scenario) -> Values:
+        # One attack makes one roll, however many criticals it has. The worst decides, and all of them damage the armor.
+        worst_tiny, tiny_steps = pl.col("worst_tiny"), pl.col("tiny_steps")
+        if self.tiny_counts_as_a:
+            worst_tiny, tiny_steps = worst_tiny.clip(upper_bound=1), pl.col("tiny_count")
+        can_stop = pl.col("hit") & (pl.max_horizontal("worst_severity", worst_tiny) <= pl.col("strongest_absorbed"))
+        return {
+            "absorb_percent": pl.when(can_stop).then("suit_percent").otherwise(0),
+            "armor_damage": pl.col("hits") + self.points_per_severity * (pl.col("severity_steps") + tiny_steps),
+        }
+
+    def percent(self, at: pl.Expr, magic: pl.Expr) -> pl.Expr:
+        """How many of the d100's faces, from the top, absorb a blow."""
+        faces = (self._roll_bonus(at, magic) + 101 - self.succeeds_on).clip(0, 100)
+        return pl.when((at >= self.from_at) & self.absorbs).then(faces).otherwise(0)
+
+    def suit_points(self, at: pl.Expr, quality: pl.Expr) -> pl.Expr:
+        points = self.points_per_at * at + self.points_per_db * quality.fill_null(0)
+        return pl.when(at >= self.from_at).then(points.clip(0)).otherwise(0)
+
+    @property
+    def wear_marks(self) -> list[float]:
+        """Each share of wear from which the armor stops less, in order. At the last it is destroyed."""
+        return [*dict(self.bypass).values(), 1.0]
+
+    def _roll_bonus(self, at: pl.Expr, magic: pl.Expr) -> pl.Expr:
+        return pl.when(magic).then(self.magic_base + self.magic_per_at * at).otherwise(self.base + self.per_at * at)
+
+    def _strongest_absorbed(self, wear: pl.Expr) -> pl.Expr:
+        """The worst severity that armor this worn can still stop, from 5 for an E down to 1 for an A."""
+        marks_passed = pl.sum_horizontal((wear + HAIR >= mark).cast(pl.Int64) for _, mark in self.bypass)
+        return pl.when(wear + HAIR >= 1).then(_DESTROYED).otherwise(5 - marks_passed)
+
+    def explain(self, stage: Stage, before: Row, after: Row) -> Iterator[str]:
+        if stage is not Stage.ARMOR or not after["hit"] or not after["suit_percent"]:
+            return
+        if after["strongest_absorbed"] == _DESTROYED:
+            yield "The armor is destroyed, and absorbs nothing."
+        elif not after["absorb_percent"]:
+            yield f"The armor is too worn to stop a critical worse than {SEVERITIES[after['strongest_absorbed'] - 1]}."
+        else:
+            die, added = after["armor_die"], after["absorption_bonus"]
+            verdict = "enough" if die + added >= self.succeeds_on else "not enough"
+            roll = f"{die:02} + {with_minus(added)} = {with_minus(die + added)}"
+            yield f"The armor rolls {roll} and needs {self.succeeds_on}: {verdict}."

@@ -1,0 +1,94 @@
+"""Dodge, Parry and Shield, of which the best replaces the DB from Quickness (Ars Certo)."""
+
+from collections.abc import Callable, Iterator
+from typing import ClassVar
+
+import polars as pl
+
+from rmlab.errors import listing
+from rmlab.rulekit.columns import (
+    Column,
+    rank_count,
+    stat_bonus,
+)
+from rmlab.rulekit.rule import Switch, ValueOf, Values
+from rmlab.rulekit.scenario import Scenario
+from rmlab.rulekit.settings import about, number
+from rmlab.rules.defense import Defense, blocks, can_evade
+from rmlab.rules.progression import Progression
+from rmlab.words import signed
+
+# Each skill, and the column of its own stat.
+SKILLS = {"dodge": "qu", "parry": "intuition", "shield": "ag"}
+
+
+class DefenseSkills(Defense):
+    skills: bool = about(
+        "Whether the best of Dodge, Parry and Shield replaces the DB from Quickness.",
+        label="Defense skills",
+        default=False,
+    )
+    skill_qu: float = number(
+        "How many times Quickness counts in each, besides its own stat.", 0, 20, travel=(0, 4, 0.5)
+    )
+    qu_only: bool = about("Whether all three have Quickness as their own stat.", label="Quickness only")
+    armor_hinders_skills: bool = about("Whether the armor's Quickness penalty comes off their stats.")
+    dodge: Progression
+    parry: Progression
+    shield: Progression
+
+    switch = Switch(
+        "skills",
+        "Dodge, Parry and Shield are Ars Certo’s.",
+        replaces=("per_qu",),
+        while_on="Defense skills replace the DB from Quickness.",
+    )
+    columns: ClassVar[tuple[Column, ...]] = (
+        stat_bonus("ag", "Agility", "The defender's Agility bonus."),
+        stat_bonus("intuition", "Intuition", "The defender's Intuition bonus."),
+        *(
+            rank_count(
+                f"{skill}_ranks", f"{skill.title()} ranks", f"The defender's ranks in Ars Certo's {skill.title()}."
+            )
+            for skill in SKILLS
+        ),
+    )
+
+    def evasion(self, scenario: Scenario) -> Values:
+        if not self._count_in(scenario):
+            return super().evasion(scenario)
+        return {"best skill": pl.max_horizontal(self._applying(scenario).values())}
+
+    def skill_bonus(self, skill: str, column: Callable[[str], pl.Expr], tier: int) -> pl.Expr:
+        """A skill's rank bonus, twice Quickness, and its own stat. `column` gives a scenario's column as a number."""
+        progression: Progression = getattr(self, skill)
+        stats = self.skill_qu * column("qu") + column("qu" if self.qu_only else SKILLS[skill])
+        penalty = self.qu_penalty(column("at")) if self.armor_hinders_skills else 0
+        return progression.bonus_for(column(f"{skill}_ranks"), tier) + self.after_penalty(stats, penalty)
+
+    def _count_in(self, scenario: Scenario) -> bool:
+        return self.skills and scenario.has(*SKILLS.values(), *(f"{skill}_ranks" for skill in SKILLS))
+
+    def _applying(self, scenario: Scenario) -> Values:
+        """Each skill's bonus, or null where it does not apply. In our reading they count only when Quickness does."""
+        applies = {"dodge": can_evade(scenario)}
+        if scenario.has("parry", "parry_points"):
+            applies["parry"] = scenario.settings.parry.meets(scenario)
+        if scenario.has("shield"):
+            applies["shield"] = blocks(scenario) & can_evade(scenario)
+        tier = scenario.settings.ranks.tier
+        return {
+            skill: pl.when(test).then(self.skill_bonus(skill, scenario.number, tier)) for skill, test in applies.items()
+        }
+
+    def remarks(self, scenario: Scenario, value_of: ValueOf) -> Iterator[str]:
+        yield from super().remarks(scenario, value_of)
+        if not self._count_in(scenario):
+            return
+        values = {skill.title(): value_of(each) for skill, each in self._applying(scenario).items()}
+        skills = {skill: value for skill, value in values.items() if value is not None}
+        each = listing((f"{skill} {signed(value)}" for skill, value in skills.items()), "and")
+        if len(skills) > 1:
+            yield f"{each} apply, and only the best counts: {max(skills, key=skills.__getitem__)}."
+        elif skills:
+            yield f"Of the defense skills only {each} applies."

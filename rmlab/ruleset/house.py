@@ -1,0 +1,214 @@
+"""The house rules of a rule set, as a rule file or `tune` gives and changes them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+from pydantic.fields import FieldInfo
+
+from rmlab import limits
+from rmlab.errors import InputError, hint, nearest, quote
+from rmlab.formulas.formula import is_reserved
+from rmlab.names import key, match
+from rmlab.rulekit.merging import Path
+from rmlab.rulekit.settings import FrozenDict, OpenSection, Setting, about
+from rmlab.ruleset.house_number import PARTS, HouseNumber
+from rmlab.ruleset.house_rule import HouseRule
+from rmlab.ruleset.house_stages import ALL_STAGE_NAMES, SCENARIO_NAMES, TARGETS, Listings
+
+FORMULAS = {
+    "when": "Where this is false, the rule does nothing.",
+    "chance": "The chance, from 0 to 1, that the rule acts on an attack.",
+    **{name: target.description for name, target in TARGETS.items()},
+}
+_FIELDS = ("about", "enabled", "numbers", *FORMULAS)
+_EXAMPLE = 'write a rule like [house.soak] with hits = "hits - 2" under it'
+_LONGEST_NAME, _LONGEST_ABOUT = 100, 2000
+
+
+class House(OpenSection):
+    """The rules are in the order in which they were first written."""
+
+    rules: tuple[HouseRule, ...] = ()
+
+    def get(self, name: str) -> HouseRule | None:
+        return next((rule for rule in self.rules if key(rule.name) == key(name)), None)
+
+    def has(self, setting: str) -> bool:
+        """Whether there is a setting such as "soak.per_at", as `each_setting` spells it."""
+        rule_name, _, name = setting.partition(".")
+        rule = self.get(rule_name)
+        return rule is not None and (name in rule.numbers or name in _FIELDS)
+
+    def changed(self, changes: object) -> "House":
+        by_rule: dict[str, list[tuple[Path, object]]] = defaultdict(list)
+        rules = {key(rule.name): rule for rule in self.rules}
+        for path, value in _flattened(changes, ()):
+            if len(path) < 2:
+                raise InputError(f"{'.'.join(('house', *path))} is {quote(value)}; {_EXAMPLE}")
+            if key(path[0]) not in rules:
+                rules[key(path[0])] = _new_rule(path[0])
+            if len(rules) > limits.HOUSE_RULES:
+                raise InputError(f"a rule set can have at most {limits.HOUSE_RULES} house rules")
+            by_rule[key(path[0])].append((path[1:], value))
+        return House(rules=tuple(self._changed_rule(rule, by_rule.get(name, [])) for name, rule in rules.items()))
+
+    def _changed_rule(self, rule: HouseRule, changes: list[tuple[Path, object]]) -> HouseRule:
+        if not changes:
+            return rule
+        texts, flags = dict(rule.formulas), {"about": rule.about, "enabled": rule.enabled}
+        numbers: dict[str, dict[str, object]] = defaultdict(dict)
+        # A rule's numbers come first, since its other settings may name them.
+        for (word, *rest), value in sorted(changes, key=lambda change: key(change[0][0]) != "numbers"):
+            field, name = match(word, _FIELDS), ".".join(("house", rule.name, word, *rest))
+            number = next((each for each in (*rule.numbers, *numbers) if each == _as_in_a_formula(word)), None)
+            if field == "numbers":
+                _take_number(numbers, name, rest, value)
+            elif number and not rest:
+                numbers[number]["value"] = value
+            elif field is None or rest:
+                raise self._unknown(rule, name, word, value)
+            elif field in FORMULAS:
+                texts[field] = _formula_text(name, value)
+            else:
+                flags[field] = _about(name, value) if field == "about" else _switch(name, value)
+        if len({*rule.numbers, *numbers}) > limits.HOUSE_NUMBERS:
+            raise InputError(f"house.{rule.name} has too many numbers; the limit is {limits.HOUSE_NUMBERS}")
+        made = {
+            name: HouseNumber.of(f"house.{rule.name}.{name}", parts, rule.numbers.get(name))
+            for name, parts in numbers.items()
+        }
+        formulas = FrozenDict({name: texts[name] for name in FORMULAS if texts.get(name)})
+        return rule.model_copy(update={**flags, "formulas": formulas, "numbers": FrozenDict(rule.numbers | made)})
+
+    def _unknown(self, rule: HouseRule, name: str, word: str, value: object) -> InputError:
+        if self.get(rule.name) is None and (guesses := nearest(rule.name, (each.name for each in self.rules))):
+            return InputError(f"there is no house rule {quote(rule.name)}; did you mean {quote(guesses[0])}?")
+        known = [*rule.numbers, *_FIELDS]
+        if isinstance(value, int | float) and not nearest(word, known):
+            return InputError(
+                f"setting {quote(name)} is unknown; a new number goes in numbers = {{ {word} = {value} }}"
+            )
+        return InputError(f"setting {quote(name)} is unknown; {hint(word, known)}")
+
+    def check(self, listings: Listings) -> None:
+        """Refuse a mistake in any rule, even one that is off. The weapons that a formula names must be known by now."""
+        for rule in self.rules:
+            rule.check(listings)
+        if sum(rule.enabled and "chance" in rule.formulas for rule in self.rules) > limits.HOUSE_CHANCES:
+            raise InputError(
+                f"at most {limits.HOUSE_CHANCES} house rules with a chance can be on at once, as each doubles the work"
+            )
+
+    def each_setting(self, path: Path) -> Iterator[Setting]:
+        for rule in self.rules:
+            texts = ["about", *rule.formulas] if rule.about else rule.formulas
+            yield from (_setting(rule, name) for name in ("enabled", *rule.numbers, *texts))
+
+    def setting(self, name: str) -> Setting:
+        rule_name, _, word = name.partition(".")
+        if (rule := self.get(rule_name)) is None:
+            advice = hint(rule_name, (each.name for each in self.rules)) if self.rules else "these rules have none"
+            raise InputError(f"there is no house rule {quote(rule_name)}; {advice}")
+        known = [*rule.numbers, *(field for field in _FIELDS if field != "numbers")]
+        found = _as_in_a_formula(word) if _as_in_a_formula(word) in rule.numbers else match(word, known)
+        if found is None:
+            own = ["enabled", *rule.numbers, *rule.formulas]
+            raise InputError(f"setting {quote(f'house.{name}')} is unknown; {hint(word, own)}")
+        return _setting(rule, found)
+
+    def written_over(self, before: "House") -> dict[Path, object]:
+        """What a rule file must say to turn `before` into these rules. It is None for what no file can take away."""
+        written: dict[Path, object] = {("house", rule.name): None for rule in before.rules if not self.get(rule.name)}
+        for rule in self.rules:
+            old, own = before.get(rule.name) or HouseRule(name=rule.name), ("house", rule.name)
+            written |= {
+                (*own, name): getattr(rule, name)
+                for name in ("about", "enabled")
+                if getattr(rule, name) != getattr(old, name)
+            }
+            written |= {(*own, name): None for name in old.numbers if name not in rule.numbers}
+            for name, number in rule.numbers.items():
+                was = old.numbers.get(name)
+                if was is None or was.slider != number.slider:
+                    written[*own, "numbers", name] = number.written(in_full=was is not None)
+                elif was.value != number.value:
+                    written[*own, name] = _setting(rule, name).value
+            written |= {
+                (*own, name): rule.formulas.get(name, "")
+                for name in FORMULAS
+                if rule.formulas.get(name) != old.formulas.get(name)
+            }
+        return written
+
+
+def _new_rule(name: str) -> HouseRule:
+    if not key(name) or len(name) > _LONGEST_NAME or not name.isprintable():
+        raise InputError(f"a house rule is named {quote(name)}; give it a name of up to {_LONGEST_NAME} letters")
+    return HouseRule(name=" ".join(name.split()))
+
+
+def _setting(rule: HouseRule, name: str) -> Setting:
+    path, description = ("house", rule.name, name), rule.about or "A house rule."
+    if name in rule.numbers:
+        return rule.numbers[name].as_setting(path, f"{rule.title}: {name}", description)
+    if name == "enabled":
+        return Setting(
+            path, rule.enabled, FieldInfo.from_annotated_attribute(bool, about(description, label=rule.title))
+        )
+    declared = about(FORMULAS.get(name, "What the rule is for."), label=f"{rule.title}: {name}")
+    text = rule.about if name == "about" else rule.formulas.get(name, "")
+    return Setting(path, text, FieldInfo.from_annotated_attribute(str, declared))
+
+
+def _flattened(changes: object, above: Path) -> Iterator[tuple[Path, object]]:
+    """Each value by its whole name, whether that was written with dots or as tables within tables."""
+    is_empty_rule = len(above) == 1 and not changes
+    if not isinstance(changes, Mapping) or is_empty_rule or len(above) > len(("rule", "numbers", "name", "part")):
+        yield above, changes.item() if isinstance(changes, np.generic) else changes
+        return
+    for name, value in changes.items():
+        yield from _flattened(value, (*above, *str(name).split(".")))
+
+
+def _as_in_a_formula(word: str) -> str:
+    return re.sub(r"[\s-]+", "_", word.strip().lower())
+
+
+def _take_number(numbers: dict[str, dict[str, object]], where: str, path: list[str], value: object) -> None:
+    if not 1 <= len(path) <= 2:
+        raise InputError(f"{where} is {quote(value)}; write numbers like {{ per_at = 0.25 }}")
+    name, word = _as_in_a_formula(path[0]), path[1] if path[1:] else "value"
+    if not name.isidentifier() or len(name) > _LONGEST_NAME:
+        raise InputError(f"{where}: a number's name is a word, like per_at, that does not start with a digit")
+    if name in SCENARIO_NAMES:
+        raise InputError(f"{where} would hide the column {name}; give the number another name, such as {name}_step")
+    if name in ALL_STAGE_NAMES or match(name, _FIELDS) or is_reserved(name):
+        raise InputError(
+            f"{where}: {name} means something else in a rule; give the number another name, such as my_{name}"
+        )
+    if (part := match(word, PARTS)) is None:
+        raise InputError(f"setting {quote(where)} is unknown; {hint(word, PARTS)}")
+    numbers[name][part] = value
+
+
+def _formula_text(name: str, value: object) -> str:
+    """A plain number, or true or false, is a formula with no quotes around it. An empty one takes the formula away."""
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, int | float):
+        return str(value).lower()
+    raise InputError(f'{name} is {quote(value)}; it must be a formula in quotes, or "" for none')
+
+
+def _about(name: str, value: object) -> str:
+    if not isinstance(value, str) or len(value) > _LONGEST_ABOUT:
+        raise InputError(f"{name} is {quote(value)}; it must be a text in quotes, of up to {_LONGEST_ABOUT:,} letters")
+    return value
+
+
+def _switch(name: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise InputError(f"{name} is {quote(value)}; it must be true or false")
+    return value

@@ -1,0 +1,51 @@
+"""Numbers and results as a player says them."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from rmlab.errors import listing
+from rmlab.tables.cells import spell_out
+
+
+def count(number: int, noun: str) -> str:
+    """
+    >>> count(1, "hit"), count(3, "round")
+    ('1 hit', '3 rounds')
+    """
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def signed(value: float) -> str:
+    return f"{value:+g}".replace("-", "−")
+
+
+def with_minus(value: int) -> str:
+    return str(value).replace("-", "−")
+
+
+def a_critical(critical: str) -> str:
+    """
+    >>> a_critical("ES"), a_critical("BK")
+    ('an E Slash', 'a B Krush')
+    """
+    return f"{'an' if critical[0] in 'AE' else 'a'} {spell_out(critical)}"
+
+
+def damage_words(hits: int, criticals: Iterable[str]) -> str:
+    """
+    >>> damage_words(74, ["ES", "ES"]), damage_words(1, ["BS", "AT"]), damage_words(0, [])
+    ('74 hits and 2 E Slash criticals', '1 hit, a B Slash critical and an A Tiny critical', 'a miss')
+    """
+    words = [count(hits, "hit")] if hits else []
+    for critical, times in Counter(criticals).items():
+        words.append(f"{times} {spell_out(critical)} criticals" if times > 1 else f"{a_critical(critical)} critical")
+    return listing(words, "and") or "a miss"
+
+
+def added_words(terms: Mapping[str, int]) -> str:
+    """What is added to a roll.
+
+    >>> added_words({"OB": -2, "DB": -29, "range": 0, "modifier": 5})
+    ' − 2 OB − 29 DB + 5 modifier'
+    """
+    return "".join(f" {'+' if value > 0 else '−'} {abs(value)} {name}" for name, value in terms.items() if value)

@@ -1,0 +1,87 @@
+"""The rule sets that lie between two others, with some of the differences made and the rest not."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from rmlab.rulekit.settings import FrozenDict
+from rmlab.ruleset.house import House
+from rmlab.ruleset.house_rule import HouseRule
+from rmlab.ruleset.steps import Step
+from rmlab.ruleset.value import ORDER, Rules
+
+# What makes sense only as a whole changes as one: the tables, the ordered wear thresholds, and a list of categories.
+_WHOLES = ("tables", "armor.bypass", "categories.groups")
+
+
+class Mixes:
+    """`groups` has each change that can be made by itself, with the names in `diff` that it stands for."""
+
+    def __init__(self, old: Rules, new: Rules) -> None:
+        self._old, self._new, self._start = old, new, old.with_entries_of(new)
+        self._old_own, self._new_own = old.own_rules(), new.own_rules()
+        self._differences = old.diff(new)
+        self.groups: dict[str, list[str]] = {}
+        for name, pair in self._differences.items():
+            if name.startswith("house."):
+                group = self._group_of_a_house_setting(name)
+            else:
+                group = None if None in pair else next((each for each in _WHOLES if name.startswith(f"{each}.")), name)
+            if group:
+                self.groups.setdefault(group, []).append(name)
+
+    def _group_of_a_house_setting(self, name: str) -> str | None:
+        """A switch or a number that both sides have changes by itself, and the rest of a rule as one."""
+        _, rule, setting, *more = name.split(".")
+        was, now = (side.get(f"house.{rule}") for side in (self._old_own, self._new_own))
+        if not (isinstance(was, HouseRule) and isinstance(now, HouseRule)):
+            return f"house.{rule}"
+        if more or setting == "about":
+            return None
+        return name if setting == "enabled" or (setting in was.numbers and setting in now.numbers) else f"house.{rule}"
+
+    def shown(self, group: str) -> tuple[object, object]:
+        """What a change is from, and to."""
+        if group.startswith("house.") and (group in self._old_own) != (group in self._new_own):
+            return group in self._old_own, group in self._new_own
+        return self._differences.get(group, ("as before", "as after"))
+
+    def with_changes(self, changed: Collection[str]) -> Rules:
+        rules = self._start.on(self._new.tables) if "tables" in changed else self._start
+        names = (name for group in changed for name in self.groups[group])
+        rules = replace(rules, settings=rules.settings.model_copy(update={"house": House()})).tune(
+            {
+                name: self._differences[name][1]
+                for name in names
+                if not name.startswith(("tables.", "steps.", "house.", ORDER))
+            }
+        )
+        first, second = (self._new_own, self._old_own) if ORDER in changed else (self._old_own, self._new_own)
+        own = [self._own_rule(name, changed) for name in _merged(list(first), list(second))]
+        house = House(rules=tuple(rule for rule in own if isinstance(rule, HouseRule)))
+        steps = tuple(rule for rule in own if isinstance(rule, Step))
+        return replace(rules, settings=rules.settings.model_copy(update={"house": house}), steps=steps)
+
+    def _own_rule(self, name: str, changed: Collection[str]) -> HouseRule | Step | None:
+        was, now = self._old_own.get(name), self._new_own.get(name)
+        chosen = now if name in changed else was
+        if not (isinstance(was, HouseRule) and isinstance(now, HouseRule) and isinstance(chosen, HouseRule)):
+            return chosen
+        numbers = {
+            each: (now if f"{name}.{each}" in changed else was).numbers.get(each, own)
+            for each, own in chosen.numbers.items()
+        }
+        enabled = (now if f"{name}.enabled" in changed else was).enabled
+        return chosen.model_copy(update={"numbers": FrozenDict(numbers), "enabled": enabled})
+
+
+def _merged(first: list[str], second: list[str]) -> list[str]:
+    """The first order, with each name that only the second has just after the one that it follows there.
+
+    >>> _merged(["a", "c"], ["b", "c", "d"])
+    ['b', 'a', 'c', 'd']
+    """
+    merged = list(first)
+    for place, name in enumerate(second):
+        if name not in merged:
+            merged.insert(merged.index(second[place - 1]) + 1 if place else 0, name)
+    return merged
