@@ -28,34 +28,42 @@ def distinct(columns: Iterable[pl.Series | Ints | Bools], height: int) -> tuple[
         span = int(values.max()) - lowest + 1
         if span == 1:
             continue
-        if room * span > _MOST_CODES:
+        # Numbering the kinds so far is quick while they fit in a table, and may keep the next column within one too.
+        if room * span > _MOST_CODES or (span < room <= _table_size(height) < room * span):
             examples, codes = _kinds(codes, room)
             room = len(examples)
         codes *= span
-        codes += values
-        codes -= lowest
+        codes += values - lowest if lowest else values
         room *= span
     return _kinds(codes, room)
 
 
-def _whole_numbers(column: pl.Series | Ints | Bools) -> Ints | Bools:
+def _table_size(height: int) -> int:
+    return 4 * height + 10_000
+
+
+def _whole_numbers(column: pl.Series | Ints | Bools) -> NDArray[np.signedinteger]:
     if not isinstance(column, pl.Series):
-        return column
-    values = column.to_physical()
-    if values.has_nulls() or values.dtype.is_float():
+        return column.view(np.int8) if column.dtype == bool else column.astype(np.int64, copy=False)
+    values = column.to_physical() if column.dtype == pl.Enum else column
+    if values.dtype == pl.Boolean:
+        values = values.cast(pl.Int8)
+    if values.has_nulls() or not values.dtype.is_integer():
+        if values.n_unique() == 1:
+            return np.zeros(1, dtype=np.int64)
         values = values.rank("dense").fill_null(0)
     return values.to_numpy()
 
 
 def _kinds(codes: Ints, room: int) -> tuple[Ints, Ints]:
     """As np.unique, but with no sort of all the rows. Each code is below `room`."""
-    if room <= 4 * len(codes) + 1000:
+    if room <= _table_size(len(codes)):
         example = np.full(room, -1)
         example[codes] = np.arange(len(codes))
         present = np.flatnonzero(example >= 0)
         examples = example[present]
         example[present] = np.arange(len(present))
-        return examples, example[codes]
+        return examples, example.take(codes)
     # Neighbours in a sweep are mostly alike, so only the first of each run is sorted.
     starts = run_starts([codes])
     _, firsts, kinds = np.unique(codes[starts], return_index=True, return_inverse=True)

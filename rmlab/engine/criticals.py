@@ -13,6 +13,10 @@ from rmlab.rulekit.stages import Stage
 from rmlab.tables.cells import CRITICALS, TINY, TYPES
 from rmlab.tables.criticals import STEPS
 
+# What the armor can read of an attack's criticals: the worst severity, the sum of the severities, and how many there are;
+# of the ordinary ones, and of the Tiny ones.
+SUMMARIES = frozenset({"worst_severity", "severity_steps", "critical_count", "worst_tiny", "tiny_steps", "tiny_count"})
+
 _TYPE_NAMES = pl.Series("critical", list(TYPES.values()), dtype=pl.Enum(list(TYPES.values())))
 _TINY_TYPE = list(TYPES).index(TINY)
 
@@ -63,24 +67,41 @@ class CriticalSets:
         return tuple(CRITICALS[code] for code in self.codes[self.starts[number] :][: self.sizes[number]])
 
     @cached_property
-    def worst(self) -> dict[str, Ints]:
-        """For each set, the worst severity among its ordinary criticals and among its Tiny ones; 0 with none."""
-        ordinary, tiny = self._severities
-        return {"worst_severity": ordinary.max(axis=1), "worst_tiny": tiny.max(axis=1)}
-
-    @cached_property
-    def sums(self) -> dict[str, Ints]:
-        """For each set, how many criticals it has of both kinds, and their severities added up."""
-        ordinary, tiny = self._severities
-        return {
-            "critical_count": (ordinary > 0).sum(axis=1),
-            "tiny_count": (tiny > 0).sum(axis=1),
-            "severity_steps": ordinary.sum(axis=1),
-            "tiny_steps": tiny.sum(axis=1),
-        }
-
-    @cached_property
-    def _severities(self) -> tuple[Ints, Ints]:
+    def severities(self) -> tuple[Ints, Ints]:
+        """Those of the ordinary criticals and of the Tiny ones, as matrices by set. Each has 0 for one of the other kind."""
         kind, step = np.divmod(self.codes, STEPS)
         is_tiny = kind == _TINY_TYPE
         return self.by_set(np.where(is_tiny, 0, step + 1), 0), self.by_set(np.where(is_tiny, step + 1, 0), 0)
+
+
+@dataclass(frozen=True)
+class CriticalGroups:
+    """A group is all the criticals of one attack: `laps` times the set `lap_set`, and once `last_set`."""
+
+    sets: CriticalSets
+    laps: Ints
+    lap_set: Ints
+    last_set: Ints
+
+    def names(self, group: int) -> tuple[str, ...]:
+        """The criticals of one group, in the order in which they are read."""
+        return self.sets.names(self.lap_set[group]) * int(self.laps[group]) + self.sets.names(self.last_set[group])
+
+    def summed(self, by_set: np.ndarray) -> np.ndarray:
+        """For each group, the sum of a value that each set has."""
+        return np.asarray(self.laps * by_set.take(self.lap_set) + by_set.take(self.last_set))
+
+    def summary(self, name: str) -> Ints:
+        """One of `SUMMARIES`, for each group."""
+        ordinary, tiny = self.sets.severities
+        severities = tiny if "tiny" in name else ordinary
+        if name.startswith("worst"):
+            worst = severities.max(axis=1)
+            return np.asarray(np.maximum(worst.take(self.lap_set), worst.take(self.last_set)))
+        return self.summed((severities > 0 if name.endswith("count") else severities).sum(axis=1))
+
+    @property
+    def worst_rank(self) -> Ints:
+        """0 with no critical, 1 for any Tiny one, which ranks below an ordinary A, and 2 to 6 for A to E."""
+        ordinary = self.summary("worst_severity")
+        return np.where(ordinary > 0, ordinary + 1, self.summary("worst_tiny") > 0)

@@ -1,28 +1,29 @@
 """The exact way to run the pipeline: sum it over the dice once for each distinct case, and hand that to every scenario."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
+import polars as pl
 from threadpoolctl import ThreadpoolController
 
 from rmlab.engine.arrays import Bools, Floats, Ints, distinct, run_starts
-from rmlab.engine.cases import Cases
+from rmlab.engine.blocks import Attacks, Block
+from rmlab.engine.cases import Cases, LookUps
 from rmlab.engine.dice import Dice
-from rmlab.engine.measures import OF_CRITICALS, OF_HITS, Measures, measures_of
+from rmlab.engine.measures import BY_STRETCH, BY_TOTAL, FurtherLaps, Measures, measures_of
+from rmlab.engine.pipeline import Pipeline
 from rmlab.engine.prepared import Prepared
-from rmlab.engine.weights import BAND, FoldedTotals, Totals, needs_bands, totals_for
+from rmlab.engine.weights import FoldedTotals, Totals, every_total, few_totals
 from rmlab.rulekit.stages import Fault
 
-MEASURES = (*OF_CRITICALS, *OF_HITS, "p_fumble")
+MEASURES = (*BY_TOTAL, *BY_STRETCH)
 
-# Cases are worked in pieces of about this many totals, which stay in the processor's cache.
-_PIECE = 150_000
-# One matrix product answers every pair of case and net. Past this many unwanted pairs for each wanted one, go by case.
-_WASTE, _SMALL_WASTE = 16, 5000
-# The most that the nets of one product may be apart.
-_NET_SPAN = 1024
+# Cases are worked in pieces of about this many totals, which bounds the memory.
+_PIECE = 1_000_000
+# Where every total is read, the nets are taken in bands this wide, so that far-apart ones cost no totals between them.
+_BAND = 512
 
 
 def exact_means(prepared: Prepared) -> tuple[dict[str, Floats], Ints]:
@@ -36,21 +37,15 @@ def exact_means(prepared: Prepared) -> tuple[dict[str, Floats], Ints]:
         rows = np.flatnonzero(frame["net"].is_not_null().to_numpy())
         frame = frame[rows]
     if frame.is_empty():
-        return {name: np.zeros(1) for name in MEASURES}, which
-    nets = frame["net"].to_numpy()
-    bands = [(nets - nets.min()) // BAND] if needs_bands(pipeline) else []
-    case_rows, case = distinct([*bands, *(frame[name] for name in pipeline.case_columns)], frame.height)
-    examples, which[rows] = distinct([case, nets], frame.height)
-
-    cases = Cases(frame.select(pipeline.case_columns)[case_rows], pipeline)
-    attacks = _Attacks(cases, case[examples], nets[examples], np.zeros((len(MEASURES), len(examples) + 1)))
-    band_starts = run_starts([bands[0][case_rows]]).tolist() if bands else [0]
+        return {name: np.zeros(1) for name in (*MEASURES, "p_fumble")}, which
     # A second thread gains little on products this small, and loses much while a browser is painting on its core.
     with _thread_pools().limit(limits=1, user_api="blas"):
-        for low, high in zip(band_starts, [*band_starts[1:], len(cases)], strict=True):
-            attacks.add_up(low, high)
-    attacks.means[-1, :-1] = np.array([dice.fumble_chance for dice in cases.dice])[cases.which_dice[attacks.case]]
-    return dict(zip(MEASURES, attacks.means, strict=True)), which
+        try:
+            means, which[rows] = _in_range(frame, pipeline, few_totals(pipeline), only_if_reached=False)
+        except Fault:
+            # It may lie at a total that none of these attacks can come to.
+            means, which[rows] = _in_range(frame, pipeline, None, only_if_reached=True)
+    return means, which
 
 
 @cache
@@ -58,120 +53,131 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-@dataclass(frozen=True)
-class _Block:
-    """Neighbouring cases with the same dice, some of their attacks, and those attacks' distinct nets.
+def _in_range(
+    frame: pl.DataFrame, pipeline: Pipeline, totals: Totals | None, *, only_if_reached: bool
+) -> tuple[dict[str, Floats], Ints]:
+    """With no `totals` to stand for the others, every total is read."""
+    nets = frame["net"].to_numpy()
+    band = (nets - nets.min()) // _BAND if totals is None else np.zeros(len(nets), dtype=np.int64)
+    examples, case = distinct([band, *(frame[name] for name in pipeline.case_columns)], frame.height)
+    # Cases with the same dice and nets go side by side, since one product serves them all.
+    lowest_net = np.full(len(examples), nets.max())
+    np.minimum.at(lowest_net, case, nets)
+    dice = [frame[name].gather(examples) for name in pipeline.die_columns]
+    _, likeness = distinct(
+        [band[examples], frame["fumble_range"].to_numpy()[examples], *dice, lowest_net], len(examples)
+    )
+    order = np.argsort(likeness, kind="stable")
+    examples, case = examples[order], np.argsort(order).take(case)
 
-    `pairs` has each attack's place among all the pairs of one of these cases and one of these nets.
+    cases = Cases(frame.select(pipeline.case_columns)[examples], pipeline)
+    rows, which = distinct([case, nets], frame.height)
+    attacks = Attacks(case[rows], nets[rows])
+    means = np.zeros((len(MEASURES), len(rows) + 1))
+    starts = run_starts([band[examples]]).tolist()
+    for low, high in zip(starts, [*starts[1:], len(cases)], strict=True):
+        own_totals = totals or every_total(attacks.net[attacks.of_cases(low, high)], cases.dice)
+        _Sum(cases, attacks, own_totals, only_if_reached).add_to(means, low, high)
+    fumble = np.array([each.fumble_chance for each in cases.dice])[cases.which_dice][attacks.case]
+    return dict(zip(MEASURES, means, strict=True)) | {"p_fumble": np.append(fumble, 0)}, which
+
+
+class _Sum:
+    """The sum over the dice, for cases that read the same totals.
+
+    The look-ups are the faces that may read an unmodified row, then the totals, and if those are folded one more lap.
     """
 
-    cases: slice
-    dice: Dice
-    attacks: Ints | slice
-    nets: Ints
-    pairs: tuple[Ints, Ints]
+    def __init__(self, cases: Cases, attacks: Attacks, totals: Totals, only_if_reached: bool) -> None:
+        self.cases, self.attacks, self.totals, self.only_if_reached = cases, attacks, totals, only_if_reached
+        self.faces = np.flatnonzero(cases.lookup.unmodified_row.any(axis=0))
+        one_more_lap = [totals.last + totals.lap] if isinstance(totals, FoldedTotals) else []
+        read = np.concatenate(
+            [self.faces, np.arange(totals.first, totals.last + 1), one_more_lap], dtype=np.int64, casting="unsafe"
+        )
+        self.look_ups = LookUps.of(read, np.arange(len(read)) < len(self.faces), cases.pipeline)
 
-
-@dataclass(frozen=True)
-class _Attacks:
-    """Distinct attacks, in the order of their cases. `means` is filled in, with a row for each measure."""
-
-    cases: Cases
-    case: Ints
-    net: Ints
-    means: Floats
-
-    def add_up(self, low: int, high: int) -> None:
-        """Work out the attacks of the cases from `low` up to `high`, which are all in one band."""
-        totals = totals_for(self.cases.pipeline, self.net[self._of_cases(low, high)])
-        faces = np.flatnonzero(self.cases.lookup.unmodified_row.any(axis=0))
-        step = max(_PIECE // len(totals), 1)
-        for first in range(low, high, step):
-            chosen = np.arange(first, min(first + step, high))
-            blocks = list(self._blocks(chosen))
+    def add_to(self, means: Floats, low: int, high: int) -> None:
+        """Fill in the attacks of the cases from `low` up to `high`. `means` has a row for each measure."""
+        folded = isinstance(self.totals, FoldedTotals)
+        pieces = math.ceil((high - low) * len(self.totals) / _PIECE)
+        for chosen in np.array_split(np.arange(low, high), min(pieces, high - low)):
+            first = int(chosen[0])
+            blocks = list(self.attacks.blocks(first, int(chosen[-1]) + 1, self.cases.which_dice))
             for came_up, weight in self.cases.branches():
-                try:
-                    measures = measures_of(self.cases, chosen, faces, totals, came_up, None)
-                except Fault:
-                    # It may lie at a total that none of these attacks can come to.
-                    reached = _reached(blocks, faces, totals, len(chosen)) & (weight[chosen, None] > 0)
-                    measures = measures_of(self.cases, chosen, faces, totals, came_up, reached)
+                reached = self._reached(blocks, chosen) & (weight[chosen, None] > 0) if self.only_if_reached else None
+                if reached is not None and not reached.any():
+                    continue
+                measures = measures_of(self.cases, chosen, self.look_ups, came_up, folded=folded, reached=reached)
                 for block in blocks:
-                    sums = _sums(measures, block, faces, totals)[block.pairs[0], :, block.pairs[1]].T
-                    self.means[:-1, block.attacks] += sums * weight[self.case[block.attacks]]
+                    sums = self._sums(measures, block, _within(block, first))
+                    if came_up:
+                        sums *= weight[block.cases, None]
+                    means[:, block.attacks] += sums.reshape(len(MEASURES), -1).take(block.pairs, axis=1)
 
-    def _of_cases(self, low: int, high: int) -> slice:
-        return slice(*np.searchsorted(self.case, [low, high]).tolist())
+    def _dice(self, block: Block) -> Dice:
+        return self.cases.dice[int(self.cases.which_dice[block.cases.start])]
 
-    def _blocks(self, chosen: Ints) -> Iterator[_Block]:
-        starts = chosen[run_starts([self.cases.which_dice[chosen]])].tolist()
-        for low, high in zip(starts, [*starts[1:], int(chosen[-1]) + 1], strict=True):
-            yield from self._split(low, high, int(chosen[0]))
+    def _weights(self, block: Block) -> Floats:
+        """For each of a block's nets, the weight of each look-up."""
+        weights = self.totals.weights(self._dice(block), block.nets)
+        if not len(self.faces):
+            return weights
+        return np.hstack([np.tile(self._dice(block).unmodified_chances(self.faces), (len(weights), 1)), weights])
 
-    def _split(self, low: int, high: int, first: int) -> Iterator[_Block]:
-        """Cases with the same dice, cut so that neither time nor memory goes on pairs that nobody asked for."""
-        attacks = self._of_cases(low, high)
-        case, nets = self.case[attacks] - low, self.net[attacks]
-        examples, net = distinct([nets], len(nets))
-        if high - low > 1 and (high - low) * len(examples) > _WASTE * len(nets) + _SMALL_WASTE:
-            middle = (low + high) // 2
-            yield from self._split(low, middle, first)
-            yield from self._split(middle, high, first)
-            return
-        cases, dice, different = (
-            slice(low - first, high - first),
-            self.cases.dice[self.cases.which_dice[low]],
-            nets[examples],
-        )
-        starts = run_starts([(different - different[0]) // _NET_SPAN]).tolist()
-        if len(starts) == 1:
-            yield _Block(cases, dice, attacks, different, (case, net))
-            return
-        for start, end in zip(starts, [*starts[1:], len(different)], strict=True):
-            some = np.flatnonzero((start <= net) & (net < end))
-            yield _Block(cases, dice, attacks.start + some, different[start:end], (case[some], net[some] - start))
+    def _sums(self, measures: Measures, block: Block, cases: slice) -> Floats:
+        """The means by measure, case and net. `cases` are the block's among those of the measures."""
+        weights = self._weights(block)
+        by_total = measures.by_total[:, cases, : weights.shape[1]]
+        sums = np.empty((len(MEASURES), by_total.shape[1], len(block.nets)))
+        first = measures.first_hit[cases].min()
+        np.matmul(by_total[..., first:], weights[:, first:].T, out=sums[: len(BY_TOTAL)])
 
+        # A stretch weighs what lies from its start on, less what lies from its end on.
+        from_here_on = np.zeros((weights.shape[1] + 1, len(block.nets)))
+        np.cumsum(weights.T[::-1], axis=0, out=from_here_on[-2::-1])
+        at_edges = from_here_on.take(measures.edges[cases], axis=0, mode="clip")
+        sums[len(BY_TOTAL) :] = (measures.by_stretch[cases] @ (at_edges[:, :-1] - at_edges[:, 1:])).transpose(1, 0, 2)
+        if measures.further_laps:
+            by_name = dict(zip(MEASURES, sums, strict=True))
+            self._add_further_laps(by_name, by_total, measures.further_laps, block, cases)
+        return sums
 
-def _weights(block: _Block, faces: Ints, totals: Totals, degree: int) -> Floats:
-    """For each of a block's nets, the weight of each column of the measures."""
-    weights = totals.weights(block.dice, block.nets, degree)
-    if not len(faces):
-        return weights
-    return np.hstack([np.tile(block.dice.unmodified_chances(faces), (len(weights), 1)), weights])
-
-
-def _sums(measures: Measures, block: _Block, faces: Ints, totals: Totals) -> Floats:
-    """The means by case, measure and net."""
-    weights: Mapping[int, Floats] = {1: (linear := _weights(block, faces, totals, 1)), 2: linear}
-    if isinstance(totals, FoldedTotals):
-        weights = {1: linear, 2: _weights(block, faces, totals, 2)}
-    sums = np.empty((block.cases.stop - block.cases.start, len(MEASURES) - 1, len(block.nets)))
-
-    # A stretch weighs what lies from its start on, less what lies from its end on.
-    from_here_on = np.zeros((linear.shape[1] + 1, len(block.nets)))
-    np.cumsum(linear.T[::-1], axis=0, out=from_here_on[-2::-1])
-    at_edges = from_here_on.take(measures.of_criticals.edges[block.cases], axis=0, mode="clip")
-    sums[:, : len(OF_CRITICALS)] = measures.of_criticals.values[block.cases] @ (at_edges[:, :-1] - at_edges[:, 1:])
-    for name, effect in measures.lap_effects.items():
+    def _add_further_laps(
+        self, sums: Mapping[str, Floats], by_total: Floats, further: FurtherLaps, block: Block, cases: slice
+    ) -> None:
+        """So far every total past 150 has counted as if it had one lap."""
+        totals, dice, nets = self.totals, self._dice(block), block.nets
         assert isinstance(totals, FoldedTotals)
-        at_edges = totals.struck_in_a_lap(
-            block.dice, block.nets, effect.spared[block.cases], effect.rests.edges[block.cases]
+        with_one_lap = dict(zip(BY_TOTAL, by_total[:, :, -totals.lap :], strict=True))
+        absorbed, added = further.absorbed[cases], {name: each[cases, None] for name, each in further.added.items()}
+        through, laps = 1 - absorbed, totals.further_laps(dice, nets, power=1).T
+        laps_through, laps_absorbed = through @ laps, absorbed @ laps
+        for name, each_lap in added.items():
+            sums[name][:] += each_lap * (laps_absorbed if name == "mean_armor_damage" else laps_through)
+
+        # With n further laps of h hits each, the square of the hits grows by 2 × hits × h × n + h² × n².
+        squares_through = through @ totals.further_laps(dice, nets, power=2).T
+        sums["mean_square"][:] += (
+            2 * added["mean_hits"] * (with_one_lap["mean_hits"] @ laps) + added["mean_hits"] ** 2 * squares_through
         )
-        sums[:, MEASURES.index(name)] += (effect.rests.values[block.cases] @ (at_edges[:, :-1] - at_edges[:, 1:]))[:, 0]
-    for name, degree in OF_HITS.items():
-        sums[:, MEASURES.index(name)] = (
-            measures.of_hits[name][block.cases, : weights[degree].shape[1]] @ weights[degree].T
-        )
-    return sums
+
+        for name, spared in further.spared.items():
+            for chance in sorted(set(spared[cases].tolist()) - {1.0}):
+                alike = np.flatnonzero(spared[cases] == chance)
+                weights = totals.struck_in_a_further_lap(dice, nets, chance)
+                sums[name][alike] += (through[alike] - with_one_lap[name][alike]) @ weights.T
+
+    def _reached(self, blocks: list[Block], chosen: Ints) -> Bools:
+        """For each case and look-up, whether it weighs anything in one of that case's attacks."""
+        reached = np.zeros((len(chosen), len(self.look_ups.total)), dtype=bool)
+        for block in blocks:
+            has_net = np.zeros((block.cases.stop - block.cases.start, len(block.nets)))
+            has_net.ravel()[block.pairs] = 1
+            reached[_within(block, int(chosen[0]))] |= has_net @ self._weights(block) > 0
+        return reached
 
 
-def _reached(blocks: list[_Block], faces: Ints, totals: Totals, cases: int) -> Bools:
-    """For each case and each column of the measures, whether it weighs anything in one of that case's attacks."""
-    reached = np.zeros((cases, len(faces) + len(totals)), dtype=bool)
-    for block in blocks:
-        has_net = np.zeros((block.cases.stop - block.cases.start, len(block.nets)))
-        has_net[block.pairs] = 1
-        for degree in (1, 2):
-            weights = np.abs(_weights(block, faces, totals, degree))
-            reached[block.cases, : weights.shape[1]] |= has_net @ weights > 0
-    return reached
+def _within(block: Block, first: int) -> slice:
+    """A block's cases, counted from the first of its piece."""
+    return slice(block.cases.start - first, block.cases.stop - first)

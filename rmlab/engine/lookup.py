@@ -1,12 +1,15 @@
 """Some weapons' tables laid end to end, so that one gather reads any of their cells."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
 
 from rmlab.engine.arrays import Ints, run_starts
 from rmlab.engine.dice import FACES
+from rmlab.rules.attack import Attack
 from rmlab.rules.criticals import Criticals
+from rmlab.ruleset.arsenal import Arsenal
 from rmlab.ruleset.value import Rules
 from rmlab.tables.cells import CELL_CRITICALS, CRITICALS
 from rmlab.tables.model import Table
@@ -23,10 +26,9 @@ class Lookup:
     lists the criticals that it stands for by their places in `CRITICALS`, and is filled up with `NO_CRITICAL`.
     """
 
-    def __init__(self, weapons: list[str], rules: Rules) -> None:
-        settings = rules.settings
-        self.tables = [rules.arsenal.table(name) for name in weapons]
-        pairs = [(settings.weapons[name], table) for name, table in zip(weapons, self.tables, strict=True)]
+    def __init__(self, weapons: tuple[str, ...], arsenal: Arsenal, attack: Attack, criticals: Criticals) -> None:
+        self.tables = [arsenal.table(name) for name in weapons]
+        pairs = [(arsenal.weapons[name], table) for name, table in zip(weapons, self.tables, strict=True)]
         cells = [_cells(table) for table in self.tables]
         sizes = np.array([table.hits.size for table in self.tables])
 
@@ -36,18 +38,25 @@ class Lookup:
         self.likeness = np.concatenate([likeness for _, likeness, _ in cells])
         self.first_cell = np.cumsum(sizes) - sizes
         self.column_length = np.array([table.hits.shape[1] for table in self.tables])
-        self.lowest_total = np.array([settings.attack.lowest_total(weapon, table) for weapon, table in pairs])
+        self.lowest_total = np.array([attack.lowest_total(weapon, table) for weapon, table in pairs])
         # For each face of the first die, its own row, or 0 if it has none.
         self.unmodified_row = np.array([rows for _, _, rows in cells])
 
-        ways = [(weapon.critical, table.splits, settings.criticals.share_a_roll(weapon)) for weapon, table in pairs]
+        ways = [(weapon.critical, table.splits, criticals.share_a_roll(weapon)) for weapon, table in pairs]
         distinct_ways = list(dict.fromkeys(ways))
-        listed = [_criticals(settings.criticals, own_type, splits) for own_type, splits, _ in distinct_ways]
+        listed = [_criticals(criticals, own_type, splits) for own_type, splits, _ in distinct_ways]
         self.first_set = np.array([distinct_ways.index(way) for way in ways]) * len(CELL_CRITICALS)
         self.share_a_roll = np.repeat([shared for _, _, shared in distinct_ways], len(CELL_CRITICALS))
         self.criticals = np.full((len(self.share_a_roll), max(each.shape[1] for each in listed)), NO_CRITICAL)
         for block, each in zip(np.split(self.criticals, len(listed)), listed, strict=True):
             block[:, : each.shape[1]] = each
+
+
+def lookup_for(weapons: Iterable[str], rules: Rules) -> Lookup:
+    return _kept_lookup(tuple(weapons), rules.arsenal, rules.settings.attack, rules.settings.criticals)
+
+
+_kept_lookup = lru_cache(maxsize=16)(Lookup)
 
 
 @lru_cache(maxsize=256)

@@ -1,146 +1,149 @@
 """What the exact odds average, at each total of some cases."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from rmlab.engine.arrays import Bools, Floats, Ints, places_within, run_starts
+from rmlab.engine.arrays import Bools, Floats, Ints, distinct, places_within, run_starts
 from rmlab.engine.cases import Cases, LookUps
 from rmlab.engine.results import Results, results_of
-from rmlab.engine.weights import FoldedTotals, Totals
 from rmlab.engine.wound_odds import WoundOdds
 
 WORST = ("p_tiny", "p_a", "p_b", "p_c", "p_d", "p_e")
-# Hits change at nearly every total, so these are kept total by total. Each has its degree, as `Totals.weights` takes it.
-OF_HITS = {"mean_hits": 1, "mean_armor_damage": 1, "mean_square": 2}
-# Criticals change at few totals, so these are kept stretch by stretch. None grows faster than the laps do.
-OF_CRITICALS = ("p_hit", "p_absorbed", *WORST, "mean_crits", "mean_bleed", "mean_extra_hits", "p_stun", "p_out")
+# Hits and the types of criticals change at nearly every total, so these are kept total by total.
+BY_TOTAL = ("mean_hits", "mean_square", "mean_armor_damage", "mean_bleed", "mean_extra_hits", "p_stun", "p_out")
+# Severities change at few totals, so these are kept stretch by stretch.
+BY_STRETCH = ("p_hit", "p_absorbed", "mean_crits", *WORST)
 
 
 @dataclass(frozen=True)
-class Stretches:
-    """Each case's totals, cut where its criticals change. A case with fewer stretches than others ends with empty ones.
+class FurtherLaps:
+    """What each lap after the first does, for totals that are folded.
 
-    `edges` is by case and edge, and `values` by case, measure and stretch.
+    `added` has what such a lap adds to a measure in each case, and `spared` the chance that it does not have an effect.
+    `absorbed` is the chance that the armor takes the blow, by case and rest.
     """
 
-    edges: Ints
-    values: Floats
-
-    @classmethod
-    def of(cls, case: Ints, start: Ints, values: Floats, cases: int, end: int) -> "Stretches":
-        """`values` has a row for each measure. Stretches come in order, and each lasts until the next or the `end`."""
-        counts = np.bincount(case, minlength=cases)
-        place, most = places_within(counts), counts.max()
-        edges, padded = np.full((cases, most + 1), end), np.zeros((cases, len(values), most))
-        edges[case, place], padded[case, :, place] = start, values.T
-        return cls(edges, padded)
-
-
-@dataclass(frozen=True)
-class LapEffect:
-    """What folding leaves out of a chance such as that of stun: the times when the laps alone have the effect.
-
-    A lap spares the target by the factor `spared`. `rests` has the chance that the blow gets through and its rest does too.
-    """
-
-    spared: Floats
-    rests: Stretches
+    added: Mapping[str, Floats]
+    spared: Mapping[str, Floats]
+    absorbed: Floats
 
 
 @dataclass(frozen=True)
 class Measures:
-    """`of_hits` is by case and column. The columns are the `faces` that may read an unmodified row, and then the totals."""
+    """`by_total` is by measure, case and look-up. `by_stretch` is by case, measure and stretch.
 
-    of_hits: Mapping[str, Floats]
-    of_criticals: Stretches
-    lap_effects: Mapping[str, LapEffect]
+    `edges` has the look-ups at which each case's stretches start and end. One with fewer than others ends with empty ones.
+    """
+
+    by_total: Floats
+    by_stretch: Floats
+    edges: Ints
+    further_laps: FurtherLaps | None
+
+    @cached_property
+    def first_hit(self) -> Ints:
+        """For each case, a look-up before which it always misses."""
+        starts_with_a_hit = self.by_stretch[:, BY_STRETCH.index("p_hit"), 0] > 0
+        return np.where(starts_with_a_hit, 0, self.edges[:, 1])
 
 
 def measures_of(
-    cases: Cases, chosen: Ints, faces: Ints, totals: Totals, came_up: Mapping[str, bool], reached: Bools | None
+    cases: Cases, chosen: Ints, look_ups: LookUps, came_up: Mapping[str, bool], *, folded: bool, reached: Bools | None
 ) -> Measures:
-    """For the `chosen` cases. With `reached`, by case and column, the rules are asked only about the totals marked there."""
-    every_total = np.concatenate([faces, np.arange(totals.first, totals.last + 1)])
-    look_ups = LookUps.of(every_total, np.arange(len(every_total)) < len(faces), cases.pipeline)
-    width = len(every_total)
-    starts = _starts(cases, chosen, look_ups, reached)
-    lengths = np.diff(starts, append=len(chosen) * width)
-    case, column = np.divmod(starts, width)
-    asked = slice(None) if reached is None else reached.ravel()[starts]
-    attacks = chosen[case[asked]]
-    results = results_of(
-        cases,
-        attacks,
-        look_ups.take(column[asked]),
-        {name: np.full(len(attacks), each) for name, each in came_up.items()},
-    )
+    """For each of the `chosen` cases, at each look-up.
 
-    def by_total(values: Floats) -> Floats:
-        if reached is not None:
-            values, found = np.zeros(len(starts)), values
-            values[asked] = found
-        return (values if len(values) == len(chosen) * width else np.repeat(values, lengths)).reshape(-1, width)
+    If they are `folded`, the last look-up is the one before it with one more lap. With `reached`, by case and look-up, the
+    rules are asked only about those that are marked, and the others take the values of their neighbours.
+    """
+    shape = len(chosen), len(look_ups.total)
+    is_asked = reached if reached is not None or cases.pipeline.reads_the_total else cases.changes(chosen, look_ups)
+    if is_asked is None:
+        asked, readings = np.arange(math.prod(shape)), cases.read(chosen[:, None], look_ups)
+    else:
+        asked = np.flatnonzero(is_asked)
+        case = asked // shape[1]
+        readings = cases.read(chosen.take(case), look_ups.take(asked - case * shape[1]))
+    results = results_of(cases, readings, {name: np.full(len(asked), each) for name, each in came_up.items()})
+    absorbed, of_wounds = results.absorb_percent / 100, _of_wounds(results, cases)
+    by_total = _by_total(results, absorbed, of_wounds)
+    by_stretch, edges = _by_stretch(results, absorbed, readings.case, asked, shape)
+    if is_asked is None:
+        return Measures(by_total.reshape(-1, *shape), by_stretch, edges, None)
 
-    absorbed = results.absorb_percent / 100
-    hits = (1 - absorbed) * results.hits
-    of_hits = {
-        "mean_hits": hits,
-        "mean_armor_damage": absorbed * results.armor_damage,
-        "mean_square": hits * results.hits,
+    # For each case and look-up, the result that stands for it.
+    like = np.repeat(np.arange(len(asked)), np.diff(np.concatenate([[0], asked[1:], [is_asked.size]]))).reshape(shape)
+    further_laps = _further_laps(results, absorbed, of_wounds, like, look_ups.lap_total) if folded else None
+    return Measures(by_total.take(like, axis=1, mode="clip"), by_stretch, edges, further_laps)
+
+
+def _of_wounds(results: Results, cases: Cases) -> dict[str, Floats]:
+    """For each group of criticals, what it does if it gets through; and the chance that one of its laps spares the target."""
+    groups = results.criticals
+    wounds = WoundOdds(groups.sets, cases.pipeline)
+    found = {
+        "mean_bleed": groups.summed(wounds.mean_bleed.take(wounds.same_as)),
+        "mean_extra_hits": groups.summed(wounds.mean_extra_hits.take(wounds.same_as)),
     }
-    criticals, lap_effects = _of_criticals(
-        results, WoundOdds(results.sets, cases.pipeline), case[asked], column[asked] - len(faces), len(chosen), totals
-    )
-    stretches = Stretches(criticals.edges + len(faces), criticals.values)
-    return Measures({name: by_total(each) for name, each in of_hits.items()}, stretches, lap_effects)
-
-
-def _starts(cases: Cases, chosen: Ints, look_ups: LookUps, reached: Bools | None) -> Ints:
-    """Where the result may change, counting through the columns of one case after another."""
-    if cases.pipeline.reads_the_total or reached is not None:
-        return np.arange(len(chosen) * len(look_ups.total))
-    case = chosen[:, None]
-    cells = cases.lookup.likeness[cases.first_cell[case] + cases.row(case, look_ups.rest)]
-    changes = np.ones(cells.shape, dtype=bool)
-    np.not_equal(cells[:, 1:], cells[:, :-1], out=changes[:, 1:])
-    changes[:, 1:] |= (look_ups.laps[1:] != look_ups.laps[:-1]) | look_ups.unmodified[:-1]
-    return np.flatnonzero(changes)
-
-
-def _of_criticals(
-    results: Results, wounds: WoundOdds, case: Ints, start: Ints, cases: int, totals: Totals
-) -> tuple[Stretches, dict[str, LapEffect]]:
-    """`start` is where each result starts, counted from the first of the totals."""
-    lap_set, last_set = wounds.same_as[results.lap_set], wounds.same_as[results.last_set]
-    rows = run_starts([case, results.laps, lap_set, last_set, results.absorb_percent, results.hit])
-    is_folded = isinstance(totals, FoldedTotals)
-    if is_folded:
-        rows = rows[results.laps[rows] <= 2]  # The third lap is there for the square of the hits.
-    case, start, lap_set, last_set, found = case[rows], start[rows], lap_set[rows], last_set[rows], results.take(rows)
-    laps, absorbed = found.laps, found.absorb_percent / 100
-    through = 1 - absorbed
-
-    worst = found.worst_rank
-    values = {
-        "p_hit": found.hit,
-        "p_absorbed": absorbed,
-        **{name: np.where(worst == rank, through, 0) for rank, name in enumerate(WORST, start=1)},
-        "mean_crits": through * found.summary("critical_count"),
-        "mean_bleed": through * (laps * wounds.mean_bleed[lap_set] + wounds.mean_bleed[last_set]),
-        "mean_extra_hits": through * (laps * wounds.mean_extra_hits[lap_set] + wounds.mean_extra_hits[last_set]),
-    }
-    lap_effects = {}
+    lap_set, last_set = wounds.same_as.take(groups.lap_set), wounds.same_as.take(groups.last_set)
     for name, spared in (("p_stun", wounds.no_stun), ("p_out", wounds.no_out)):
-        if not isinstance(totals, FoldedTotals):
-            values[name] = through * (1 - spared[lap_set] ** laps * spared[last_set])
-            continue
-        values[name] = through * (1 - spared[last_set])
-        first_lap, by_case = laps == 1, np.ones(cases)
-        by_case[case[first_lap]] = spared[lap_set[first_lap]]
-        unhurt = (through * spared[last_set])[None, first_lap]
-        lap_effects[name] = LapEffect(
-            by_case, Stretches.of(case[first_lap], start[first_lap] - totals.lap, unhurt, cases, totals.lap + 1)
-        )
-    return Stretches.of(case, start, np.array([values[name] for name in OF_CRITICALS]), cases, len(totals)), lap_effects
+        found[f"spared {name}"] = spared.take(lap_set)
+        found[name] = 1 - found[f"spared {name}"] ** groups.laps * spared.take(last_set)
+    return found
+
+
+def _by_total(results: Results, absorbed: Floats, of_wounds: Mapping[str, Floats]) -> Floats:
+    values, through = np.empty((len(BY_TOTAL), len(absorbed))), 1 - absorbed
+    rows = dict(zip(BY_TOTAL, values, strict=True))
+    np.multiply(through, results.hits, out=rows["mean_hits"])
+    np.multiply(rows["mean_hits"], results.hits, out=rows["mean_square"])
+    np.multiply(absorbed, results.armor_damage, out=rows["mean_armor_damage"])
+    for name in rows.keys() & of_wounds.keys():
+        np.multiply(through, of_wounds[name].take(results.group, out=rows[name], mode="clip"), out=rows[name])
+    return values
+
+
+def _by_stretch(
+    results: Results, absorbed: Floats, case: Ints, asked: Ints, shape: tuple[int, int]
+) -> tuple[Floats, Ints]:
+    """`asked` has each result's place among the look-ups of one case after another."""
+    (cases, width), criticals = shape, results.criticals
+    worst, count = criticals.worst_rank, criticals.summary("critical_count")
+    _, severities = distinct([worst, count], len(worst))
+    rows = run_starts([case, results.hit, results.absorb_percent, severities.take(results.group)])
+    case, start = np.divmod(asked[rows], width)
+    worst, count = worst[results.group[rows]], count[results.group[rows]]
+    through, counts = 1 - absorbed[rows], np.bincount(case, minlength=cases)
+    place = places_within(counts)
+
+    values = np.zeros((cases, len(BY_STRETCH), counts.max()))
+    for name, value in (
+        ("p_hit", results.hit[rows]),
+        ("p_absorbed", absorbed[rows]),
+        ("mean_crits", through * count),
+    ):
+        values[case, BY_STRETCH.index(name), place] = value
+    some = worst > 0
+    values[case[some], BY_STRETCH.index(WORST[0]) + worst[some] - 1, place[some]] = through[some]
+    edges = np.full((cases, counts.max() + 1), width)
+    edges[case, place] = start
+    return values, edges
+
+
+def _further_laps(
+    results: Results, absorbed: Floats, of_wounds: Mapping[str, Floats], like: Ints, lap: int
+) -> FurtherLaps:
+    one_lap, two_laps = like[:, -2], like[:, -1]
+    of_attacks = {"mean_hits": results.hits, "mean_armor_damage": results.armor_damage}
+    of_groups: dict[str, Floats | Ints] = {name: of_wounds[name] for name in ("mean_bleed", "mean_extra_hits")}
+    of_groups["mean_crits"] = results.criticals.summary("critical_count")
+    added: dict[str, Floats] = {}
+    for name, values in of_attacks.items():
+        added[name] = np.subtract(values[two_laps], values[one_lap], dtype=np.float64)
+    for name, by_group in of_groups.items():
+        added[name] = np.subtract(by_group[results.group[two_laps]], by_group[results.group[one_lap]], dtype=np.float64)
+    spared = {name: of_wounds[f"spared {name}"][results.group[one_lap]] for name in ("p_stun", "p_out")}
+    return FurtherLaps(added, spared, absorbed.take(like[:, -1 - lap : -1]))

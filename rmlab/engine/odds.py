@@ -153,7 +153,7 @@ def prepared_odds(prepared: Prepared, names: Iterable[str] = tuple(RESULTS)) -> 
         if name in means:
             # Rounding can step a hair outside.
             within = np.clip(means[name], 0, 1 if name.startswith("p_") else None)
-            columns.append(pl.Series(name, within.take(which)))
+            columns.append(pl.Series(name, within.take(which, mode="wrap")))
         else:
             columns.append(prepared["net"].is_not_null().alias(name) if name == "in_range" else prepared[name])
     return pl.DataFrame(columns)

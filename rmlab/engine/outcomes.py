@@ -116,13 +116,11 @@ def _distinct_results(attacks: Prepared, lists: _Lists) -> pl.DataFrame:
 
 def _numbered_lists(results: Results, lists: _Lists) -> Ints:
     """The number of each result's list of criticals. A list that is new is added."""
-    sets = results.sets
-    _, same_as = distinct(sets.by_set(sets.codes, -1).T, len(sets.sizes))
-    examples, which = distinct([results.laps, same_as[results.lap_set], same_as[results.last_set]], len(results.laps))
-    numbers = [
-        lists.setdefault(tuple(sorted(results.criticals(row), key=_worst_first)), len(lists)) for row in examples
-    ]
-    return np.array(numbers, dtype=np.int64)[which]
+    groups = results.criticals
+    _, same_as = distinct(groups.sets.by_set(groups.sets.codes, -1).T, len(groups.sets.sizes))
+    examples, which = distinct([groups.laps, same_as[groups.lap_set], same_as[groups.last_set]], len(groups.laps))
+    numbers = [lists.setdefault(tuple(sorted(groups.names(each), key=_worst_first)), len(lists)) for each in examples]
+    return np.array(numbers, dtype=np.int64)[which][results.group]
 
 
 @cache

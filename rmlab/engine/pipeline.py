@@ -35,7 +35,10 @@ class Entry:
 
 
 def collect(query: pl.LazyFrame, height: int) -> pl.DataFrame:
-    return query.collect(engine="streaming" if height > LARGE else "in-memory")
+    if height > LARGE:
+        return query.collect(engine="streaming")
+    # On few rows, planning a query takes longer than it saves.
+    return query.collect(engine="in-memory", optimizations=pl.QueryOptFlags.none())
 
 
 def pipeline_for(names: Iterable[str], rules: Rules) -> "Pipeline":
@@ -95,7 +98,7 @@ class Pipeline:
 
     @cached_property
     def die_columns(self) -> list[str]:
-        return sorted(name for name in {name for die in self.dice for name in die.reads | columns_in(die.applies)})
+        return sorted({name for die in self.dice for name in die.reads | columns_in(die.applies)})
 
     @cached_property
     def case_columns(self) -> list[str]:
@@ -139,10 +142,7 @@ class Pipeline:
         settings = self.rules.settings
         dice = [(rule.name, rule.formulas) for rule in settings.house.rules if rule.enabled and "die" in rule.formulas]
         attack = settings.attack.open_ended_from, settings.attack.bolt_lowest, settings.attack.ball_lowest
-        weapons = [
-            (name, each.kind, each.critical, each.table, each.aliases) for name, each in settings.weapons.items()
-        ]
-        return attack, settings.criticals, weapons, self.rules.tables, self.settled_at, dice
+        return attack, settings.criticals, self.rules.arsenal, self.rules.order, self.settled_at, dice
 
     def run(
         self,

@@ -74,7 +74,7 @@ def _reached(prepared: Prepared, tail: float) -> Reached:
     ).T
     came_up = {name: np.array([each[name] for each in outcomes])[branches] for name in outcomes[0]}
     look_ups = LookUps.of(np.concatenate(totals), np.concatenate(unmodified), pipeline)
-    return Reached(attacks, np.concatenate(chances), results_of(cases, attacks, look_ups, came_up), fumble)
+    return Reached(attacks, np.concatenate(chances), results_of(cases, cases.read(attacks, look_ups), came_up), fumble)
 
 
 def _totals(net: int, dice: Dice, pipeline: Pipeline, tail: float) -> tuple[Ints, Floats]:
@@ -82,6 +82,6 @@ def _totals(net: int, dice: Dice, pipeline: Pipeline, tail: float) -> tuple[Ints
     if pipeline.settled_at is None:
         chances, first = dice.chances(tail), net
     else:
-        chances, first = SettledTotals(0, pipeline.settled_at).weights(dice, np.array([net]), 1)[0], 0
+        chances, first = SettledTotals(0, pipeline.settled_at).weights(dice, np.array([net]))[0], 0
     possible = np.flatnonzero(chances)
     return first + possible, chances[possible]

@@ -88,7 +88,7 @@ def sample(cases: Cases, case: Ints, net: Ints, pull: Ints, roller: Roller, log:
         for chance in pipeline.chances
     }
     look_ups = LookUps.of(total[struck], unmodified[struck], pipeline, log)
-    results = results_of(cases, case[struck], look_ups, came_up, log)
+    results = results_of(cases, cases.read(case[struck], look_ups), came_up, log)
 
     armor_die, hits, armor_damage = np.zeros((3, len(case)), dtype=np.int64)
     tested = struck[results.absorb_percent > 0]
@@ -111,10 +111,11 @@ def _wounds(
     log: list[Entry] | None,
 ) -> Wounds:
     """`attacks` has each result's attack, and `through` the results that the armor did not take."""
-    sets, effects = results.sets, effects_of(pipeline.rules)
-    look_ups = results.laps[through] + 1
+    groups, sets, effects = results.criticals, results.criticals.sets, effects_of(pipeline.rules)
+    look_ups = groups.laps[results.group[through]] + 1
     result, look_up = np.repeat(through, look_ups), places_within(look_ups)
-    cell = np.where(look_up < results.laps[result], results.lap_set[result], results.last_set[result])
+    group = results.group[result]
+    cell = np.where(look_up < groups.laps[group], groups.lap_set[group], groups.last_set[group])
     counts = sets.sizes[cell]
     attack, look_up, cell, place = (
         *(np.repeat(each, counts) for each in (attacks[result], look_up, cell)),

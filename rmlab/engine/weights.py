@@ -1,8 +1,7 @@
 """Which totals the exact odds read, and how much each of them weighs at each net bonus."""
 
 import math
-from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -11,12 +10,13 @@ from rmlab.engine.arrays import Floats, Ints
 from rmlab.engine.dice import Dice
 from rmlab.engine.pipeline import Pipeline
 
-# Where every total is read, the nets are taken in bands of this width, so that far-apart ones cost no totals between them.
-BAND = 512
+# Where every total is read, the roll is followed until this share of it is left. That cannot move a mean by 1e-9 unless a
+# formula gives over a million hits out there.
+_TAIL = 1e-15
 
 
 class Totals:
-    """The totals from `first` to `last`. This base class reads every one that a roll can reach, and knows nothing of them."""
+    """The totals from `first` to `last`. This base class reads each one that matters, and knows nothing of them."""
 
     def __init__(self, first: int, last: int) -> None:
         self.first, self.last = first, last
@@ -24,11 +24,8 @@ class Totals:
     def __len__(self) -> int:
         return self.last - self.first + 1
 
-    def weights(self, dice: Dice, nets: Ints, degree: int) -> Floats:
-        """A row for each net, with the weight of each total; those at the end that weigh nothing may be left out.
-
-        `degree` says how a measure grows with each lap of breaking 150: 1 for hits, and 2 for their square.
-        """
+    def weights(self, dice: Dice, nets: Ints) -> Floats:
+        """A row for each net, with the weight of each total."""
         padded = np.concatenate([np.zeros(len(self)), dice.chances(), np.zeros(len(self))])
         return sliding_window_view(padded, len(self))[len(self) + self.first - nets]
 
@@ -36,100 +33,90 @@ class Totals:
 class SettledTotals(Totals):
     """Where no result changes below 0 or past `last`, those two take all the chance that lies beyond them."""
 
-    def weights(self, dice: Dice, nets: Ints, degree: int) -> Floats:
+    def weights(self, dice: Dice, nets: Ints) -> Floats:
         rolls, last = dice.chances(), self.last
         nets = np.clip(nets, -len(rolls), last + 1)
         padded = np.concatenate([np.zeros(last + 1), rolls, np.zeros(last + 1)])
         table = sliding_window_view(padded, last + 1)[last + 1 - nets]
         table[:, 0] = _at_most(rolls, -nets)
-        table[:, last] = _at_least(rolls, last - nets)
+        table[:, last] = np.append(np.cumsum(rolls[::-1])[::-1], 0).take(last - nets, mode="clip")
         return table
 
 
 class FoldedTotals(Totals):
-    """The first few laps of breaking 150, onto which all later ones are folded.
+    """The totals of breaking 150 up to 300, where each past 150 stands for all that leave the same rest.
 
-    A result in lap n (the totals 150n + 1 to 150n + 150) is n top cells and a rest. So from lap 1 on, hits are linear in
-    n, their square is quadratic, and the worst critical is constant. A polynomial is fixed by `degree + 1` of its values,
-    so Lagrange's formula moves the chance of every later lap onto the first few, exactly.
+    Each further lap adds the same hits and criticals again, which `further_laps` has the weights for.
     """
 
     def __init__(self, lap: int) -> None:
-        super().__init__(0, 4 * lap)
+        super().__init__(0, 2 * lap)
         self.lap = lap
 
-    def weights(self, dice: Dice, nets: Ints, degree: int) -> Floats:
-        highest, lap = 1 << max(int(nets.max()), 511).bit_length(), self.lap
-        folded = _folded(dice, lap, degree, highest)
-        places = np.minimum(highest - nets, len(folded.miss) - 1)
-        table = np.empty((len(nets), 1 + lap * len(folded.laps)))
-        table[:, 0] = folded.miss[places]
-        for number, window in enumerate(folded.laps):
-            table[:, 1 + lap * number : 1 + lap * (number + 1)] = window[places]
-        return table
+    def weights(self, dice: Dice, nets: Ints) -> Floats:
+        laps = _laps(dice, self.lap, nets)
+        places = laps.places(nets)
+        return np.hstack([laps.miss[places, None], laps.unbroken[places], laps.broken[places]])
 
-    def struck_in_a_lap(self, dice: Dice, nets: Ints, spared: Floats, rests: Ints) -> Floats:
-        """For effects such as stun, which no polynomial describes: each lap spares the target by the same factor.
+    def further_laps(self, dice: Dice, nets: Ints, power: int) -> Floats:
+        """By net and rest: the chance of each number of laps after the first, times that number to this power, summed."""
+        laps = _laps(dice, self.lap, nets)
+        return laps.weighed(power)[laps.places(nets)]
 
-        `spared` has that factor for each case, and `rests` a row for each. Differences between this answer at two rests,
-        for one net, are the chance that the total breaks 150 with a rest between the two, and a lap has the effect.
-        """
-        rolls = dice.chances()
-        nets = np.maximum(nets, -len(rolls))
-        # A total is lap × n + rest, so its roll is lap × n + (rest - net). `offsets` runs over rest - net.
-        offsets = np.arange(1 - nets.max(), self.lap + 2 - nets.min())
-        laps = np.arange(1, max(len(rolls) + int(nets.max()), 0) // self.lap + 2)
-        factors, which = np.unique(spared, return_inverse=True)
-        by_offset = (1 - factors[:, None] ** laps) @ _at_least(rolls, self.lap * laps[:, None] + offsets)
-        starts = which[:, None] * len(offsets) + rests - offsets[0]
-        return np.asarray(by_offset.take(starts[:, :, None] - nets))
+    def struck_in_a_further_lap(self, dice: Dice, nets: Ints, spared: float) -> Floats:
+        """By net and rest: the chance that some lap after the first has an effect, which one lap spares so often."""
+        laps = _laps(dice, self.lap, nets)
+        return laps.struck(spared)[laps.places(nets)]
 
 
-def totals_for(pipeline: Pipeline, nets: Ints) -> Totals:
-    """The fewest totals that give the exact odds. Where `needs_bands`, the nets must lie within one band."""
+def every_total(nets: Ints, dice: list[Dice]) -> Totals:
+    """All the totals that matter at these nets. The less likely a net is to reach the table, the further its roll counts."""
+    highest = int(nets.max())
+    enough = max(highest, 0) + max(len(each.chances(_TAIL)) for each in dice)
+    return Totals(int(nets.min()), min(enough, highest + max(len(each.chances()) for each in dice)))
+
+
+def few_totals(pipeline: Pipeline) -> Totals | None:
+    """The totals that stand for all others at any net, if the rules allow that."""
     if pipeline.settled_at is not None:
         return SettledTotals(0, pipeline.settled_at)
-    if pipeline.laps_add_up:
-        return FoldedTotals(pipeline.rules.settings.breaking.at)
-    return Totals(int(nets.min()), int(nets.max()) + _longest_roll(pipeline.rules.settings.attack.open_ended_from))
+    return FoldedTotals(pipeline.rules.settings.breaking.at) if pipeline.laps_add_up else None
 
 
-def needs_bands(pipeline: Pipeline) -> bool:
-    return pipeline.settled_at is None and not pipeline.laps_add_up
+class _Laps:
+    """How one attack's dice fall into laps, for each net from `highest` down to where no roll reaches the table.
+
+    A total is lap × n + rest, so its roll is lap × n + (rest - net). What depends only on rest - net is worked out once for
+    each such difference, and a window on that is the row of one net.
+    """
+
+    def __init__(self, dice: Dice, lap: int, highest: int) -> None:
+        rolls, self._lap, self._highest = dice.chances(), lap, highest
+        differences = np.arange(1 - highest, lap + 1 + len(rolls))
+        self._laps = np.maximum(-differences // lap, 0) + np.arange(math.ceil(len(rolls) / lap) + 2)[:, None]
+        self._chance = np.pad(rolls, 1).take(lap * self._laps + differences + 1, mode="clip")
+        count = np.arange(self._laps.max() + 1)
+        self._further = np.maximum(count - 1, 0)
+        self.miss = _at_most(rolls, np.arange(-highest, len(rolls) + 1))
+        self.unbroken = self._by_net(np.where(count == 0, 1.0, 0.0))
+        self.broken = self._by_net(np.where(count > 0, 1.0, 0.0))
+        self.weighed = cache(lambda power: self._by_net(self._further.astype(np.float64) ** power))
+        self.struck = lru_cache(maxsize=64)(lambda spared: self._by_net(1 - spared**self._further))
+
+    def places(self, nets: Ints) -> Ints:
+        return np.minimum(self._highest - nets, len(self.miss) - 1)
+
+    def _by_net(self, for_each_count: Floats) -> Floats:
+        return sliding_window_view((self._chance * for_each_count.take(self._laps)).sum(axis=0), self._lap)
 
 
-def _longest_roll(open_from: int) -> int:
-    """That of a first die which always goes on."""
-    return len(Dice(open_from, first=(*[0.0] * 100, 1.0)).chances())
+def _laps(dice: Dice, lap: int, nets: Ints) -> _Laps:
+    """The nets are in order. Few different `highest` are asked for, so that the answer can be kept."""
+    return _kept_laps(dice, lap, 1 << max(int(nets[-1]), 511).bit_length())
 
 
-@dataclass(frozen=True)
-class _Folded:
-    """The weights for each net from the highest down to where no roll reaches the table: of a miss, and of each lap."""
-
-    miss: Floats
-    laps: list[Floats]
-
-
-@lru_cache(maxsize=128)
-def _folded(dice: Dice, lap: int, degree: int, highest: int) -> _Folded:
-    rolls = dice.chances()
-    offsets = np.arange(1 - highest, lap + 1 + len(rolls))
-    laps = np.maximum(-offsets // lap, 0) + np.arange(math.ceil(len(rolls) / lap) + 2)[:, None]
-    chance = np.pad(rolls, 1)[np.clip(lap * laps + offsets + 1, 0, len(rolls) + 1)]
-    nodes = range(1, degree + 2)
-    shares = [np.where(laps == 0, 1.0, 0.0)]
-    for node in nodes:
-        shares.append(
-            np.where(laps > 0, math.prod((laps - other) / (node - other) for other in nodes if other != node), 0)
-        )
-    windows = [sliding_window_view((chance * share).sum(axis=0), lap) for share in shares]
-    return _Folded(_at_most(rolls, np.arange(-highest, len(rolls) + 1)), windows)
+_kept_laps = lru_cache(maxsize=128)(_Laps)
 
 
 def _at_most(rolls: Floats, limit: Ints) -> Floats:
     return np.append(0, np.cumsum(rolls)).take(limit + 1, mode="clip")
-
-
-def _at_least(rolls: Floats, limit: Ints) -> Floats:
-    return np.append(np.cumsum(rolls[::-1])[::-1], 0).take(limit, mode="clip")

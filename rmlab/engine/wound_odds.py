@@ -82,9 +82,8 @@ class WoundOdds:
             np.add.at(extra, (_DIE[:, None] - 1, sizes[kind].clip(max=below)), chances[kind] * stays[kind, :, None])
             by_die.append(extra[:, :below])
         if self._share_a_roll[number]:
-            return np.asarray(np.mean([reduce(np.convolve, each) for each in zip(*by_die, strict=True)], axis=0))[
-                :below
-            ]
+            by_face = np.array([reduce(np.convolve, each) for each in zip(*by_die, strict=True)])
+            return np.asarray(by_face.mean(axis=0)[:below])
         together: Floats = reduce(np.convolve, (extra.mean(axis=0) for extra in by_die), np.ones(1))
         return together[:below]
 
@@ -105,7 +104,8 @@ class WoundOdds:
         by_kind = 1 - np.where(sizes > 0, chances, 0).sum(axis=2)
         # `_NO_KIND` reads the row that is added at the end.
         by_die = np.vstack([by_kind, np.ones(ROLLS)])[self._members]
-        return np.where(self._share_a_roll, by_die.prod(axis=1).mean(axis=1), by_die.mean(axis=2).prod(axis=1))
+        on_one_roll, on_a_roll_each = by_die.prod(axis=1).mean(axis=1), by_die.mean(axis=2).prod(axis=1)
+        return np.asarray(np.where(self._share_a_roll, on_one_roll, on_a_roll_each))
 
     def _mean(self, effect: int) -> Floats:
         chances, sizes = self._outcomes(effect)
@@ -167,6 +167,5 @@ def _different_columns(matrices: Mapping[str, Ints]) -> tuple[dict[str, Ints], I
     starts = np.cumsum(counts) - counts
     # A row with fewer different entries than the others repeats its last.
     entries = examples[starts[:, None] + np.minimum(np.arange(counts.max()), counts[:, None] - 1)]
-    return {name: each.ravel()[entries] for name, each in matrices.items()}, which.reshape(height, width) - starts[
-        :, None
-    ]
+    narrower = {name: each.ravel()[entries] for name, each in matrices.items()}
+    return narrower, which.reshape(height, width) - starts[:, None]

@@ -97,14 +97,16 @@ def _each_attack(attacks: Prepared) -> Iterator[tuple[float, Floats]]:
     """The chance that an attack does any harm; and, if it does, the chance of each number of hits that leaves him up."""
     hit_points, most = iter(attacks["hit_points"]), max(attacks["hit_points"].to_numpy().max(), 1)
     for found, rows_of_each in each_batch(attacks):
-        results, through = found.results, found.p_through
-        wounds = WoundOdds(results.sets, attacks.pipeline)
-        sets = results.laps, wounds.same_as[results.lap_set], wounds.same_as[results.last_set]
-        examples, kind = distinct(sets, len(through))
+        results, groups, through = found.results, found.results.criticals, found.p_through
+        wounds = WoundOdds(groups.sets, attacks.pipeline)
+        sets = groups.laps, wounds.same_as[groups.lap_set], wounds.same_as[groups.last_set]
+        examples, kind = distinct(sets, len(groups.laps))
         of_a_set = cache(partial(wounds.extra_hits, below=most))
         extra_hits = cache(partial(_extra_hits, np.column_stack(sets)[examples], of_a_set, most))
         for rows in rows_of_each:
-            yield _one_attack(through[rows], results.hits[rows], kind[rows], extra_hits, next(hit_points))
+            yield _one_attack(
+                through[rows], results.hits[rows], kind[results.group[rows]], extra_hits, next(hit_points)
+            )
 
 
 def _extra_hits(kinds: Ints, of_a_set: Callable[[int], Floats], most: int, kind: int) -> Floats:

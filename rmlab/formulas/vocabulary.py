@@ -108,6 +108,6 @@ def _hint(word: str, known: list[str]) -> str:
         return f"did you mean {listing(map(quote, guesses))}?"
     if not known:
         return "there are none to choose from"
-    if len(known) > _LISTED:
+    if len(known) > _LISTED + 2:
         return f"use {', '.join(known[:_LISTED])} or one of {len(known) - _LISTED:,} more"
     return f"use {listing(known)}"

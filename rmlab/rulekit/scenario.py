@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -21,7 +21,18 @@ DataType = pl.DataType | type[pl.DataType]
 
 def pick(code: pl.Expr, values: Iterable[object], dtype: DataType = pl.Float64) -> pl.Expr:
     """One of some values for each row, by a cleaned choice's place among its options or by a number from 0."""
-    return pl.lit(pl.Series(list(values), dtype=dtype)).gather(code.to_physical())
+    return _listed(tuple(values), dtype).gather(code.to_physical())
+
+
+# A chart with a setting along its axis builds nearly the same expressions for each of its points, so these two are kept.
+@lru_cache(maxsize=1024)
+def _listed(values: tuple[object, ...], dtype: DataType) -> pl.Expr:
+    return pl.lit(pl.Series(values, dtype=dtype))
+
+
+@lru_cache(maxsize=64)
+def _null(dtype: DataType) -> pl.Expr:
+    return pl.lit(None, dtype=dtype)
 
 
 def by_choice(choice: pl.Expr, section: Section, dtype: DataType = pl.Float64) -> pl.Expr:
@@ -46,7 +57,7 @@ class Scenario:
         return self.rules.settings
 
     def __call__(self, name: str) -> pl.Expr:
-        return pl.col(name) if name in self.names else pl.lit(None, dtype=self.dtype(name))
+        return pl.col(name) if name in self.names else _null(self.dtype(name))
 
     def dtype(self, name: str) -> pl.DataType:
         return self.settings.scenario_columns()[name].dtype(self.rules)

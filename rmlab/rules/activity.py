@@ -34,7 +34,7 @@ class Activity(Rule):
         Number(
             "activity",
             "Activity (%)",
-            "The percentage of the round put into the attack; ignored for spells.",
+            "The percentage of the round put into the attack; 100 if not given. It is ignored for spells.",
             0,
             100,
             travel=(80, 100, 1),
@@ -55,6 +55,9 @@ class Activity(Rule):
             f"a full melee attack takes at least {self.least.full}% activity, a pressing one {self.least.pressing}%, a "
             f"reacting one {self.least.react}%, and a shot or a throw {self.missile_least}%",
         )
+
+    def defaults(self, scenario: Scenario) -> Values:
+        return {"activity": scenario("activity").fill_null(100)}
 
     def offense(self, scenario: Scenario) -> Values:
         if not scenario.has("activity"):

@@ -6,17 +6,14 @@ from typing import Any, ClassVar, Self
 import polars as pl
 from pydantic import model_validator
 
-from rmlab.rulekit.columns import (
-    Column,
-    share,
-    yes_or_no,
-)
+from rmlab.rulekit.columns import Column, share, yes_or_no
 from rmlab.rulekit.rounding import HAIR
 from rmlab.rulekit.rule import Row, Rule, Switch, Values
-from rmlab.rulekit.scenario import Scenario
+from rmlab.rulekit.scenario import Scenario, pick
 from rmlab.rulekit.settings import Section, about, bonus, number
 from rmlab.rulekit.stages import Stage
 from rmlab.tables.cells import SEVERITIES
+from rmlab.tables.model import ARMOR_TYPES
 from rmlab.words import with_minus
 
 _DESTROYED = -1
@@ -82,11 +79,9 @@ class ArmorAbsorbs(Rule):
         return self.absorbs
 
     def on_bonuses(self, scenario: Scenario) -> Values:
-        at, magic = pl.col("at"), scenario("magic_armor")
         return {
-            "absorption_bonus": self._roll_bonus(at, magic),
-            "suit_percent": self.percent(at, magic),
-            "strongest_absorbed": self._strongest_absorbed(scenario.number("armor_wear")),
+            "suit_percent": self.percent(pl.col("at"), scenario("magic_armor")),
+            "strongest_absorbed": self._strongest_absorbed(scenario),
         }
 
     def on_armor(self, scenario: Scenario) -> Values:
@@ -102,8 +97,8 @@ class ArmorAbsorbs(Rule):
 
     def percent(self, at: pl.Expr, magic: pl.Expr) -> pl.Expr:
         """How many of the d100's faces, from the top, absorb a blow."""
-        faces = (self._roll_bonus(at, magic) + 101 - self.succeeds_on).clip(0, 100)
-        return pl.when((at >= self.from_at) & self.absorbs).then(faces).otherwise(0)
+        plain, magical = ([self._percent(each, magic=kind) for each in ARMOR_TYPES] for kind in (False, True))
+        return pl.when(magic).then(pick(at - 1, magical, pl.Int64)).otherwise(pick(at - 1, plain, pl.Int64))
 
     def suit_points(self, at: pl.Expr, quality: pl.Expr) -> pl.Expr:
         points = self.points_per_at * at + self.points_per_db * quality.fill_null(0)
@@ -114,13 +109,21 @@ class ArmorAbsorbs(Rule):
         """Each share of wear from which the armor stops less, in order. At the last it is destroyed."""
         return [*dict(self.bypass).values(), 1.0]
 
-    def _roll_bonus(self, at: pl.Expr, magic: pl.Expr) -> pl.Expr:
-        return pl.when(magic).then(self.magic_base + self.magic_per_at * at).otherwise(self.base + self.per_at * at)
+    def _percent(self, at: int, *, magic: bool) -> int:
+        if at < self.from_at or not self.absorbs:
+            return 0
+        return min(max(self._roll_bonus(at, magic=magic) + 101 - self.succeeds_on, 0), 100)
 
-    def _strongest_absorbed(self, wear: pl.Expr) -> pl.Expr:
+    def _roll_bonus(self, at: int, *, magic: bool) -> int:
+        return self.magic_base + self.magic_per_at * at if magic else self.base + self.per_at * at
+
+    def _strongest_absorbed(self, scenario: Scenario) -> pl.Expr:
         """The worst severity that armor this worn can still stop, from 5 for an E down to 1 for an A."""
-        marks_passed = pl.sum_horizontal((wear + HAIR >= mark).cast(pl.Int64) for _, mark in self.bypass)
-        return pl.when(wear + HAIR >= 1).then(_DESTROYED).otherwise(5 - marks_passed)
+        if not scenario.has("armor_wear") and self.bypass.E > HAIR:
+            return pl.lit(5, pl.Int64)
+        worn = scenario.number("armor_wear") + HAIR
+        marks_passed = pl.sum_horizontal(worn >= mark for _, mark in self.bypass).cast(pl.Int64)
+        return pl.when(worn >= 1).then(_DESTROYED).otherwise(5 - marks_passed)
 
     def explain(self, stage: Stage, before: Row, after: Row) -> Iterator[str]:
         if stage is not Stage.ARMOR or not after["hit"] or not after["suit_percent"]:
@@ -130,7 +133,7 @@ class ArmorAbsorbs(Rule):
         elif not after["absorb_percent"]:
             yield f"The armor is too worn to stop a critical worse than {SEVERITIES[after['strongest_absorbed'] - 1]}."
         else:
-            die, added = after["armor_die"], after["absorption_bonus"]
+            die, added = after["armor_die"], self._roll_bonus(after["at"], magic=bool(after.get("magic_armor")))
             verdict = "enough" if die + added >= self.succeeds_on else "not enough"
             roll = f"{die:02} + {with_minus(added)} = {with_minus(die + added)}"
             yield f"The armor rolls {roll} and needs {self.succeeds_on}: {verdict}."

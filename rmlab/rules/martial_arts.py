@@ -37,8 +37,10 @@ class MartialArts(Rule):
         """He is safer in the degrees that he has left behind."""
         if not self.enabled:
             return {}
-        degrees_below = (scenario("best_degree") - degree(scenario)).fill_null(0)
-        own_range = (self.fumble - degrees_below).clip(min(self.least_fumble, self.fumble))
+        own_range = pl.lit(self.fumble)
+        if scenario.has("best_degree"):
+            degrees_below = (scenario("best_degree") - degree(scenario)).fill_null(0)
+            own_range = (own_range - degrees_below).clip(min(self.least_fumble, self.fumble))
         applies = scenario.weapon_is("martial arts") & scenario("fumble").is_null()
         return {"fumble_range": pl.when(applies).then(own_range).otherwise("fumble_range")}
 

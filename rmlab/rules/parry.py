@@ -34,13 +34,13 @@ def _tries_to_parry(scenario: Scenario) -> pl.Expr:
 
 def weapon_bonus(scenario: Scenario) -> pl.Expr:
     """The parrying weapon's own modifier. Claws, fists and bows have none."""
+    usual = scenario.settings.new_weapon.parry_bonus
+    if not scenario.has("parry_weapon"):
+        return scenario("parry_bonus").fill_null(usual)
     own = of_weapon(
-        scenario("parry_weapon"),
-        lambda each: each.parry_bonus if each.kind == "melee" else 0,
-        pl.Float64,
-        scenario.rules,
+        pl.col("parry_weapon"), lambda each: each.parry_bonus if each.kind == "melee" else 0, pl.Float64, scenario.rules
     )
-    return pl.coalesce(scenario("parry_bonus"), own, scenario.settings.new_weapon.parry_bonus)
+    return pl.coalesce(scenario("parry_bonus"), own, usual)
 
 
 class Parry(Rule):

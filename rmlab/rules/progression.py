@@ -1,9 +1,12 @@
 """What each rank in a skill or a category adds."""
 
+from functools import lru_cache
 from typing import Any, ClassVar
 
+import numpy as np
 import polars as pl
 
+from rmlab import limits
 from rmlab.rulekit.settings import Section, bonus, number
 
 
@@ -26,10 +29,17 @@ class Progression(Section):
 
     def bonus_for(self, ranks: pl.Expr, tier: int) -> pl.Expr:
         """`tier` is how many ranks each of the first three gains lasts for."""
-        gained = (
-            self.first * ranks.clip(0, tier)
-            + self.second * (ranks - tier).clip(0, tier)
-            + self.third * (ranks - 2 * tier).clip(0, tier)
-            + self.later * (ranks - 3 * tier).clip(0)
-        )
-        return pl.when(ranks == 0).then(self.untrained).otherwise(gained)
+        return pl.lit(_bonus_by_ranks(self, tier)).gather(ranks)
+
+
+@lru_cache(maxsize=64)
+def _bonus_by_ranks(numbers: Progression, tier: int) -> pl.Series:
+    """The bonus for each number of ranks that there can be, from 0."""
+    ranks = np.arange(limits.RANKS + 1)
+    gained = (
+        numbers.first * ranks.clip(0, tier)
+        + numbers.second * (ranks - tier).clip(0, tier)
+        + numbers.third * (ranks - 2 * tier).clip(0, tier)
+        + numbers.later * (ranks - 3 * tier).clip(0)
+    )
+    return pl.Series(np.where(ranks == 0, numbers.untrained, gained), dtype=pl.Float64)

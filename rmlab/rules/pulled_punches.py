@@ -18,9 +18,8 @@ class PulledPunches(Rule):
         """How far he can lower the roll. `ranks` are those in the degree that he is using."""
         covered = (degree.fill_null(best_degree) == TOP_DEGREE) | self.master_pulls_all
         is_master = monk & (best_degree == TOP_DEGREE) & covered
-        return ranks * pl.when(is_master).then(self.master_pull).otherwise(
-            (best_degree >= self.pull_from).cast(pl.Int64)
-        )
+        can_pull = best_degree >= self.pull_from
+        return ranks * pl.when(is_master).then(self.master_pull).when(can_pull).then(1).otherwise(0)
 
 
 def pulled_rolls(kills: NDArray[np.bool_], rolls: NDArray[np.int64], by: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -44,7 +44,9 @@ def parse_rule(
     formulas = {}
     for field, text in texts.items():
         readable, why_not = _readable(field, targets)
-        names = {name: known[name] for name in (*SCENARIO_NAMES, *readable)} | dict.fromkeys(numbers, Name("number"))
+        names = {name: known[name] for name in (*readable, *SCENARIO_NAMES)}
+        # A mistake lists the names in this order, with the likeliest first.
+        names = dict.fromkeys(numbers, Name("number")) | names
         elsewhere = {name: why_not or _where_known(name) for name in {*ALL_STAGE_NAMES, "die"} - set(names)}
         wants: Literal["number", "test"] = "test" if field == "when" else "number"
         try:

@@ -122,7 +122,8 @@ class Rules:
             vars(tuned)["arsenal"] = self.arsenal  # It has been checked, and has found its tables.
         else:
             tuned.arsenal.check()
-        tuned.settings.house.check(tuned.listings)
+        if tuned.settings.house.rules:
+            tuned.settings.house.check(tuned.listings)
         return tuned
 
     def diff(self, other: "Rules") -> dict[str, tuple[object, object]]:

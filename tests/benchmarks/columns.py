@@ -54,6 +54,7 @@ CYCLES = {
     "own_hits_lost": [0.0, 0.3],
     "own_penalty": [0, 10],
     "hit_points": [80],
+    "round": [1, 7],
 }
 
 

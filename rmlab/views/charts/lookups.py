@@ -130,9 +130,8 @@ def _results_by_total(attack: Prepared) -> Results:
     """A house rule that has a chance is shown as it is when that comes up."""
     pipeline, everywhere = attack.pipeline, np.ones(len(_TOTALS), dtype=bool)
     came_up = {chance.came_up: everywhere for chance in pipeline.chances}
-    return results_of(
-        Cases(attack.frame, pipeline), np.zeros_like(_TOTALS), LookUps.of(_TOTALS, ~everywhere, pipeline), came_up
-    )
+    cases = Cases(attack.frame, pipeline)
+    return results_of(cases, cases.read(np.zeros_like(_TOTALS), LookUps.of(_TOTALS, ~everywhere, pipeline)), came_up)
 
 
 def _totals(question: Question) -> Answer:
@@ -141,7 +140,7 @@ def _totals(question: Question) -> Answer:
         attack = prepare(one_scenario(question.scenario, rules), rules, None)
         tables.append(rules.arsenal.table(attack["weapon"].item()))
         results = attack.answer(_results_by_total)
-        criticals = [" ".join(results.criticals(row)) or "none" for row in range(len(_TOTALS))]
+        criticals = [" ".join(results.criticals.names(group)) or "none" for group in results.group]
         frames.append(pl.DataFrame({"x": _TOTALS, "value": results.hits, "criticals": criticals, "rules": side}))
     return Answer(
         marked_if_private(pl.concat(frames), tables),

@@ -102,9 +102,10 @@ def _criticals(question: Question) -> Answer:
     sides, subtitle = _reached(question)
     rows = []
     for side, found in sides.items():
-        by_rank = dict(zip(*_chances(found.results.worst_rank, found), strict=True))
+        criticals, group = found.results.criticals, found.results.group
+        by_rank = dict(zip(*_chances(criticals.worst_rank[group], found), strict=True))
         rows += [(side, name, float(by_rank.get(rank, 0))) for rank, name in enumerate(_WORST)]
-        rows.append((side, _SEVERAL, float(found.p_through[found.results.summary("critical_count") > 1].sum())))
+        rows.append((side, _SEVERAL, float(found.p_through[criticals.summary("critical_count")[group] > 1].sum())))
     return Answer(pl.DataFrame(rows, ["rules", "worst", "value"], orient="row"), subtitle)
 
 
