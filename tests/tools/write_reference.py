@@ -8,6 +8,7 @@ from rmlab.fight.fighter import FIELDS
 from rmlab.files import HOME
 from rmlab.rulekit.settings import bare, entry_kind, fields, walk
 from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.house import FORMULAS
 from rmlab.views.charts import VIEWS
 
 PATH = HOME / "docs" / "reference.md"
@@ -40,6 +41,15 @@ def settings():
     return rows.values()
 
 
+def house_settings():
+    return [
+        ["`house.NAME.about`", "text", "What the rule is for."],
+        ["`house.NAME.enabled`", "false / true", "Whether the rule is on; it is if not given."],
+        ["`house.NAME.NUMBER`", "a number", "One of the rule's `numbers`."],
+        *([f"`house.NAME.{name}`", "a formula", meaning] for name, meaning in FORMULAS.items()),
+    ]
+
+
 def page():
     views = [[f"`{name}`", view.about, ", ".join(f"`{c.name}`" for c in view.inputs)] for name, view in VIEWS.items()]
     return f"""# Columns, settings and charts
@@ -65,6 +75,11 @@ Values are those of RMSS, and of a house rule where it differs.
 `new_weapon` has the settings of a weapon, and is what a table with a new name starts from.
 
 {table(["setting", "value", "accepts", "meaning"], settings())}
+
+## A house rule's settings
+See [House rules as formulas](formulas.md).
+
+{table(["setting", "accepts", "meaning"], house_settings())}
 
 ## Charts
 The first argument of `rm.panel` and `rm.chart`.
