@@ -65,8 +65,9 @@ def import_(
     )
     unlisted = 0
     for each in report.checked:
-        for change in each.changes * (not each.errors):
-            _say(f"fixed: {change.where}: {quote(change.cell)} is now {quote(change.suggestion)}")
+        if not each.errors:
+            for change in each.changes:
+                _say(f"fixed: {change.where}: {quote(change.cell)} is now {quote(change.suggestion)}")
         for error in each.errors[:_MOST_ERRORS]:
             _say(f"error: {error}")
         if len(each.errors) > _MOST_ERRORS:
@@ -76,7 +77,7 @@ def import_(
                 _say(f"note: {note}")
             else:
                 unlisted += 1
-    _say(f"Tables in {to}: {report}." + f" --notes lists {unlisted} slight dips." * bool(unlisted))
+    _say(f"Tables in {to}: {report}." + (f" --notes lists {unlisted} slight dips." if unlisted else ""))
     if report.held_back:
         errors = [error for each in report.checked for error in each.errors]
         advice = ""
@@ -95,7 +96,8 @@ def check(rules: Annotated[str, typer.Argument(help="A rule file with [[aims]]."
         raise InputError(f"{rules} is not a rule file; to check a table, use rmlab import")
     found = check_aims(Rules.load(rules))
     for aim, holds, sure, said in found.rows():
-        _say(f"{'holds' if holds else 'FAILS'}{', but too close to be sure' * (not sure)}: {aim}; {said}")
+        doubt = "" if sure else ", but too close to be sure"
+        _say(f"{'holds' if holds else 'FAILS'}{doubt}: {aim}; {said}")
     _say(
         f"{found['holds'].sum()} of {found.height} aims hold."
         if found.height

@@ -68,7 +68,8 @@ class Document:
                 "computed": False,
             }
         elif cell.cell_type == "code":
-            yield from [{"kind": "code", "text": cell.source}] * self.code
+            if self.code:
+                yield {"kind": "code", "text": cell.source}
             yield from filter(None, map(self._of_output, cell.outputs))
 
     def _of_output(self, output: Any) -> Block | None:
@@ -144,14 +145,13 @@ class Document:
         sets = []
         for each in used:
             changes = [f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in each["changed"].items()]
+            changes += each["house"]
             changes += [f"the author's own rule “{step}”" for step in each["steps"]]
             named = each["name"] if each["name"] == each["base"] else f"{each['name']} (on {each['base']})"
-            sets.append(named + f" with {listing(changes, 'and')}" * bool(changes))
+            sets.append(f"{named} with {listing(changes, 'and')}" if changes else named)
         own = sorted({name for each in used for name in each["tables"]})
-        tables = (
-            f"the author's own for {listing(own, 'and') if len(own) < 9 else f'{len(own)} attacks and criticals'}; otherwise "
-            * bool(own)
-        )
+        which = listing(own, "and") if len(own) < 9 else f"{len(own)} attacks and criticals"
+        tables = f"the author's own for {which}; otherwise " if own else ""
         lines = [
             f"Tables: {tables}rmlab's approximations of the attack tables, and its model of criticals.",
             f"Seed: {listing(self.ledger['seeds'], 'and') or 'none, as nothing was sampled'}.",

@@ -52,7 +52,7 @@ def markdown(document: Document, target: Path, pages: Mapping[Path, str]) -> dic
 
         return relinked(source, prose.link, picture)
 
-    parts = [f"# {text(document.title)}"] * (document.heading is None)
+    parts = [f"# {text(document.title)}"] if document.heading is None else []
     answers: list[str] = []
     for block in document.blocks:
         if "image" in block:
@@ -87,8 +87,11 @@ def markdown(document: Document, target: Path, pages: Mapping[Path, str]) -> dic
             parts.append("\n\n".join(map(text, block["text"].splitlines())))
         else:
             fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", block["text"])))
-            parts.append(f"{fence}{'python' * (block['kind'] == 'code')}\n{block['text'].rstrip()}\n{fence}")
-    parts += ["## Answers", "\n".join(answers)] * bool(answers) + ["---", *map(text, document.footer), MARK]
+            language = "python" if block["kind"] == "code" else ""
+            parts.append(f"{fence}{language}\n{block['text'].rstrip()}\n{fence}")
+    if answers:
+        parts += ["## Answers", "\n".join(answers)]
+    parts += ["---", *map(text, document.footer), MARK]
     return files | {target: ("\n\n".join(parts) + "\n").encode()}
 
 

@@ -12,9 +12,11 @@ from IPython.core.formatters import BaseFormatter
 from IPython.core.getipython import get_ipython
 
 import rmlab
+from rmlab.errors import quote
 from rmlab.play.declaration import declare
 from rmlab.publish import PAGE_TYPE
 from rmlab.publish.states import CELLS_LEFT_OUT, precompute
+from rmlab.ruleset.house_rule import HouseRule
 from rmlab.ruleset.value import Rules, given_rules
 from rmlab.views.display import bundle_picture
 from rmlab.views.lesson import Exercise, Roller
@@ -37,7 +39,7 @@ def install(budget: int, live: bool) -> None:
     class Describe(BaseFormatter):
         format_type, _return_type = PAGE_TYPE, (dict,)
 
-        def __call__(self, shown: Any) -> Any:
+        def __call__(self, shown: object) -> dict[str, object] | None:
             return None if isinstance(shown, type) else _describe(shown, budget, live)
 
     shell: Any = get_ipython()
@@ -103,7 +105,7 @@ def _note_question(question: Question) -> None:
         _seeds[question["seed"]] = None
 
 
-def _describe(shown: Any, budget: int, live: bool) -> dict[str, Any] | None:
+def _describe(shown: object, budget: int, live: bool) -> dict[str, object] | None:
     if isinstance(shown, Workbench):
         shown = shown.panel
     if isinstance(shown, Upload):
@@ -118,7 +120,7 @@ def _describe(shown: Any, budget: int, live: bool) -> dict[str, Any] | None:
         if live:
             return precompute(shown, budget)
         words = {"title": picture.title, "subtitle": picture.answer.subtitle}
-        return {"kind": "panel", "spec": json.dumps(picture.whole())} | words
+        return {"kind": "panel", "spec": json.dumps(picture.whole()), **words}
     if isinstance(shown, Roller):
         return {
             "kind": "rolls",
@@ -141,7 +143,16 @@ def _describe(shown: Any, budget: int, live: bool) -> dict[str, Any] | None:
     return None
 
 
-def ledger() -> dict[str, Any]:
+def _in_words(rule: HouseRule) -> str:
+    """All that a reader needs to know what a house rule does."""
+    if not rule.enabled:
+        return f"the house rule “{rule.title}” switched off"
+    formulas = [f"{name}: {text}" for name, text in rule.formulas.items()]
+    numbers = [f"{name} = {quote(number.value)}" for name, number in rule.numbers.items()]
+    return f"the house rule “{rule.title}” ({f'{rule.about} ' if rule.about else ''}{'; '.join([*formulas, *numbers])})"
+
+
+def ledger() -> dict[str, object]:
     """The rule sets and seeds that the notebook used, for the footer; and the tables' paths, to be kept out of the page."""
     for panel in _panels:  # A cell may have moved its controls, and then shown only its chart or its data.
         _note_panel(panel)
@@ -150,13 +161,16 @@ def ledger() -> dict[str, Any]:
         tables = sorted(
             [*(table.name for table in rules.tables.own), *(table.name for table in rules.tables.criticals)]
         )
-        changed = {".".join(path): value for path, value in rules.own_settings().items()}
+        own = rules.own_settings()
+        changed = {".".join(path): value for path, value in own.items() if path[0] != "house"}
+        house = [rule for rule in rules.settings.house.rules if any(path[:2] == ("house", rule.name) for path in own)]
         base = Rules.load(*rules.built_ins).name
         used.append(
             {
                 "name": rules.name,
                 "base": base,
                 "changed": changed,
+                "house": list(map(_in_words, house)),
                 "steps": [step.name for step in rules.steps],
                 "tables": tables,
             }

@@ -6,7 +6,6 @@ import json
 from collections.abc import Mapping, Sequence
 from html import escape
 from pathlib import Path
-from typing import Any
 
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
@@ -23,7 +22,7 @@ def _file(name: str) -> str:
     return Path(__file__).with_name(name).read_text("utf-8")
 
 
-def _data(value: Any) -> str:
+def _data(value: object) -> str:
     """Data for the page's script. With every < escaped, no text in it can end the element."""
     return '<script type="application/json">' + json.dumps(value).replace("<", "\\u003c") + "</script>"
 
@@ -43,30 +42,27 @@ def _frame(title: str, summary: str, body: str, script: str = "", style: str = "
         f"<style>\n{_file('page.css')}{style}</style>",
     ]
     parts = ["<!doctype html>", '<html lang="en">', "<head>", *head, "</head>", "<body>", body]
-    return "\n".join([*parts, *[f"<script>{script}</script>"] * bool(script), "</body>", "</html>", ""])
+    if script:
+        parts.append(f"<script>{script}</script>")
+    return "\n".join([*parts, "</body>", "</html>", ""])
 
 
 def page(document: Document, pages: Mapping[Path, str], index: str | None) -> str:
     """`pages` has the address of each notebook of the site, and `index` that of its index, as seen from this page."""
     prose = Prose(document.path.resolve().parent, pages, document.warnings.append)
     exercises = [block for block in document.blocks if block["kind"] == "exercise"]
-    parts = [f"<h1>{escape(document.title)}</h1>"] * (document.heading is None) + [
-        _block(block, prose, exercises) for block in document.blocks
-    ]
+    parts = [f"<h1>{escape(document.title)}</h1>"] if document.heading is None else []
+    parts += [_block(block, prose, exercises) for block in document.blocks]
     if exercises:
         answers = "".join(f"<li>{escape(block['answer'])}</li>" for block in exercises)
         parts.append(f'<section class="answers"><h2>Answers</h2><ol>{answers}</ol></section>')
     footer = "".join(f"<p>{escape(line)}</p>" for line in document.footer)
-    body = (
-        f'<nav><a href="{escape(index or "")}">← All pages</a></nav>\n' * bool(index)
-        + "<main>\n"
-        + "\n".join(parts)
-        + f"\n</main>\n<footer>{footer}</footer>"
-    )
+    way_back = f'<nav><a href="{escape(index)}">← All pages</a></nav>\n' if index else ""
+    body = "\n".join([f"{way_back}<main>", *parts, "</main>", f"<footer>{footer}</footer>"])
     kinds = {block["kind"] for block in document.blocks}
-    script = (chart_script() if kinds & {"panel", "chart"} else "") + _file("page.js") * bool(
-        kinds & {"panel", "chart", "rolls"}
-    )
+    script = chart_script() if kinds & {"panel", "chart"} else ""
+    if kinds & {"panel", "chart", "rolls"}:
+        script += _file("page.js")
     script = script.replace("</script", "<\\/script").replace("<!--", "\\x3C!--").replace("\r", "")
     return _frame(
         document.title, document.summary, body, script, HtmlFormatter().get_style_defs(".code") if document.code else ""
@@ -120,7 +116,7 @@ def chart_words(block: Block) -> str:
 
 def _table(block: Block) -> str:
     def row(cells: Sequence[str], tag: str) -> str:
-        sides = (' class="right"' * right for right in block["right"])
+        sides = (' class="right"' if right else "" for right in block["right"])
         return (
             "<tr>"
             + "".join(f"<{tag}{side}>{escape(cell)}</{tag}>" for cell, side in zip(cells, sides, strict=True))

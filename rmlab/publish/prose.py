@@ -97,7 +97,7 @@ class Prose:
             page = None if parts.scheme else self._pages.get((self._folder / unquote(parts.path)).resolve())
         except ValueError:
             return None
-        return page and page + f"#{parts.fragment}" * bool(parts.fragment)
+        return f"{page}#{parts.fragment}" if page and parts.fragment else page
 
     def image(self, address: str, attachments: Mapping[str, Any]) -> str | None:
         """An image goes into the page itself. One on the network is left out, since the page makes no request."""

@@ -5,7 +5,6 @@ import gzip
 import json
 import math
 from itertools import product
-from typing import Any
 
 import polars as pl
 
@@ -19,14 +18,14 @@ from rmlab.views.question import PRIVATE_CELLS, Answer, Question
 MOST_STATES, MOST_SLOW_STATES = 400, 12
 CELLS_LEFT_OUT = "is left out, since it would show the cells of your tables"
 _STOPS = (11, 7, 5)
-Plan = dict[str, list[Any]]
+Plan = dict[str, list[object]]
 
 
-def precompute(panel: Panel, budget: int) -> dict[str, Any]:
+def precompute(panel: Panel, budget: int) -> dict[str, object]:
     """The controls that fit in `budget` bytes and in the most states, with the packed states. The rest are `frozen`."""
     controls = {name: control for name, control in panel.controls.items() if name != "tables"}
     plan = _plan(panel, controls)
-    answers: dict[tuple[Any, ...], tuple[Question, Answer] | str] = {}
+    answers: dict[tuple[object, ...], tuple[Question, Answer] | str] = {}
     while True:
         states = []
         for values in product(*plan.values()):
@@ -75,7 +74,7 @@ def _plan(panel: Panel, controls: dict[str, Control]) -> Plan:
     return plan
 
 
-def _options(name: str, control: Control, stops: int) -> list[Any]:
+def _options(name: str, control: Control, stops: int) -> list[object]:
     positions = list(control.positions or ())
     if name in ("measure", "rules"):
         # A rule file that happens to lie in the author's folder is not the reader's business.
@@ -85,10 +84,10 @@ def _options(name: str, control: Control, stops: int) -> list[Any]:
         least = math.ceil((len(positions) - 1) / (stops - 1))
         stride = next((even for even in (2, 3, 4, 5, 10, 15, 20, 25, 30, 40, 50) if even >= least), least)
         positions = positions[positions.index(control.value) % stride :: stride] if control.value in positions else []
-    return positions * (len(positions) > 1 and control.value in positions)
+    return positions if len(positions) > 1 and control.value in positions else []
 
 
-def _answer(panel: Panel, chosen: dict[str, Any]) -> tuple[Question, Answer] | str:
+def _answer(panel: Panel, chosen: dict[str, object]) -> tuple[Question, Answer] | str:
     try:
         question = panel.question_for(chosen)
         answer = question.view.answer(question)
@@ -106,7 +105,7 @@ def _pack(panel: Panel, states: list[tuple[Question, Answer] | str]) -> str:
     def pooled(text: str) -> int:
         return pool.setdefault(text, len(pool))
 
-    shapes: dict[tuple[Any, ...], list[tuple[Question, Answer]]] = {}
+    shapes: dict[tuple[object, ...], list[tuple[Question, Answer]]] = {}
     for state in states:
         if not isinstance(state, str):
             shapes.setdefault(state[0].shape, []).append(state)
@@ -117,7 +116,7 @@ def _pack(panel: Panel, states: list[tuple[Question, Answer] | str]) -> str:
         )
         for shape, same in shapes.items()
     }
-    listed: list[Any] = []
+    listed: list[dict[str, object]] = []
     for state in states:
         if isinstance(state, str):
             listed.append({"error": state})

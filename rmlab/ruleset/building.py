@@ -1,6 +1,6 @@
 """Settings as the shipped numbers, the user's tables and the layers make them, in that order."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from functools import cache
 from typing import Any
 
@@ -100,13 +100,13 @@ def _described(weapon: str, tables: Tables) -> dict[str, Any]:
     return dict(table.weapon) if table else {}
 
 
-def apply(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+def apply(settings: Settings, changes: Mapping[str, object]) -> Settings:
     return _complete(merge(settings, changes, Settings), settings.weapons)
 
 
-def differences(before: Settings, after: Settings) -> dict[tuple[str, ...], tuple[Any, Any]]:
+def differences(before: Settings, after: Settings) -> dict[tuple[str, ...], tuple[object, object]]:
     """Each setting that differs, with both its values. It is None on the side that lacks it."""
-    sides: tuple[dict[tuple[str, ...], Any], ...] = {}, {}
+    sides: tuple[dict[tuple[str, ...], object], ...] = {}, {}
     for (section, old), (_, new) in zip(before, after, strict=True):
         if old != new:
             for side, value in zip(sides, (old, new), strict=True):
@@ -129,7 +129,7 @@ def _shipped() -> Settings:
     return _complete(merged, {})
 
 
-def _complete(merged: dict[str, Any], old_weapons: Mapping[str, Any]) -> Settings:
+def _complete(merged: dict[str, Any], old_weapons: Container[str]) -> Settings:
     """Give each new weapon the settings that it has not named."""
     weapons = {name: dict(weapon) for name, weapon in merged["weapons"].items() if name not in old_weapons}
     lenders = _by_any_name(merged["weapons"]) if any(weapon.get("table") for weapon in weapons.values()) else {}

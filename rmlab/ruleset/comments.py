@@ -28,7 +28,11 @@ def with_comments_of(old: str, new: str) -> str:
         if code.strip():
             about[place] += waiting
             waiting = []
-    lines = [line for place, code, _ in _lines(new) for line in (*about.pop(place, ()), code)]
+    lines = []
+    for place, code, _ in _lines(new):
+        # A house rule's numbers are typed on one line, and written back with a heading for each.
+        all_the_numbers = "".join(place.rpartition("numbers")[:2]) or place
+        lines += [*about.pop(all_the_numbers, ()), *about.pop(place, ()), code]
     left_over = [comment for comments in about.values() for comment in comments]
     return "".join(f"{line}\n" for line in (*lines, *left_over, *waiting))
 

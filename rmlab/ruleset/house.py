@@ -1,10 +1,13 @@
 """The house rules of a rule set, as a rule file or `tune` gives and changes them."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import takewhile
 
 import numpy as np
+from pydantic import TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
 
 from rmlab import limits
@@ -25,6 +28,7 @@ FORMULAS = {
 _FIELDS = ("about", "enabled", "numbers", *FORMULAS)
 _EXAMPLE = 'write a rule like [house.soak] with hits = "hits - 2" under it'
 _LONGEST_NAME, _LONGEST_ABOUT = 100, 2000
+_SWITCH = TypeAdapter(bool)
 
 
 class House(OpenSection):
@@ -34,6 +38,16 @@ class House(OpenSection):
 
     def get(self, name: str) -> HouseRule | None:
         return next((rule for rule in self.rules if key(rule.name) == key(name)), None)
+
+    @property
+    def names(self) -> list[str]:
+        return [rule.name for rule in self.rules]
+
+    def in_the_order_of(self, other: "House") -> "House":
+        """Those rules that `other` lacks come last, unless they were before all that it has."""
+        first = list(takewhile(lambda rule: other.get(rule.name) is None, self.rules))
+        places = {key(rule.name): place for place, rule in enumerate([*first, *other.rules])}
+        return House(rules=tuple(sorted(self.rules, key=lambda rule: places.get(key(rule.name), len(places)))))
 
     def has(self, setting: str) -> bool:
         """Whether there is a setting such as "soak.per_at", as `each_setting` spells it."""
@@ -64,9 +78,11 @@ class House(OpenSection):
             field, name = match(word, _FIELDS), ".".join(("house", rule.name, word, *rest))
             number = next((each for each in (*rule.numbers, *numbers) if each == _as_in_a_formula(word)), None)
             if field == "numbers":
-                _take_number(numbers, name, rest, value)
+                _take_numbers(numbers, name, rest, value)
             elif number and not rest:
                 numbers[number]["value"] = value
+            elif field is None and not number and rest and match(rest[0], _FIELDS):
+                raise InputError(f"a house rule is named {quote(f'{rule.name}.{word}')}; give it a name with no dot")
             elif field is None or rest:
                 raise self._unknown(rule, name, word, value)
             elif field in FORMULAS:
@@ -88,7 +104,7 @@ class House(OpenSection):
         known = [*rule.numbers, *_FIELDS]
         if isinstance(value, int | float) and not nearest(word, known):
             return InputError(
-                f"setting {quote(name)} is unknown; a new number goes in numbers = {{ {word} = {value} }}"
+                f"setting {quote(name)} is unknown; a new number goes in numbers = {{ {word} = {quote(value)} }}"
             )
         return InputError(f"setting {quote(name)} is unknown; {hint(word, known)}")
 
@@ -164,8 +180,11 @@ def _setting(rule: HouseRule, name: str) -> Setting:
 
 def _flattened(changes: object, above: Path) -> Iterator[tuple[Path, object]]:
     """Each value by its whole name, whether that was written with dots or as tables within tables."""
-    is_empty_rule = len(above) == 1 and not changes
-    if not isinstance(changes, Mapping) or is_empty_rule or len(above) > len(("rule", "numbers", "name", "part")):
+    is_too_deep = len(above) > len(("rule", "numbers", "name", "part"))
+    if not isinstance(changes, Mapping) or is_too_deep or (above and not changes):
+        # Python refuses to write out a whole number of thousands of digits, as a message about it would.
+        if isinstance(changes, int) and abs(changes) > sys.float_info.max:
+            raise InputError(f"{'.'.join(('house', *above))} is too large; keep within ±{limits.FORMULA_NUMBER:,}")
         yield above, changes.item() if isinstance(changes, np.generic) else changes
         return
     for name, value in changes.items():
@@ -176,7 +195,9 @@ def _as_in_a_formula(word: str) -> str:
     return re.sub(r"[\s-]+", "_", word.strip().lower())
 
 
-def _take_number(numbers: dict[str, dict[str, object]], where: str, path: list[str], value: object) -> None:
+def _take_numbers(numbers: dict[str, dict[str, object]], where: str, path: list[str], value: object) -> None:
+    if not path and isinstance(value, Mapping):  # It is `numbers = {}`, as any other table has been flattened.
+        return
     if not 1 <= len(path) <= 2:
         raise InputError(f"{where} is {quote(value)}; write numbers like {{ per_at = 0.25 }}")
     name, word = _as_in_a_formula(path[0]), path[1] if path[1:] else "value"
@@ -209,6 +230,8 @@ def _about(name: str, value: object) -> str:
 
 
 def _switch(name: str, value: object) -> bool:
-    if not isinstance(value, bool):
-        raise InputError(f"{name} is {quote(value)}; it must be true or false")
-    return value
+    """As for a built-in switch, "yes" and 1 will do for true."""
+    try:
+        return _SWITCH.validate_python(value)
+    except ValidationError:
+        raise InputError(f"{name} is {quote(value)}; it must be true or false") from None

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from numbers import Real
 
 from pydantic.fields import FieldInfo
@@ -67,15 +68,12 @@ class HouseNumber(Section):
 
 
 def _checked(name: str, value: object) -> float:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Real)
-        or not -limits.FORMULA_NUMBER <= float(value) <= limits.FORMULA_NUMBER
-    ):
-        raise InputError(
-            f"{name} is {quote(value)}; it must be a number within ±{limits.FORMULA_NUMBER:,}, with no quotes around it"
-        )
-    return float(value)
+    """As for a built-in setting, a number may have quotes around it."""
+    if isinstance(value, Real | str) and not isinstance(value, bool):
+        with suppress(ValueError, OverflowError):
+            if abs(float(value)) <= limits.FORMULA_NUMBER:
+                return float(value)
+    raise InputError(f"{name} is {quote(value)}; it must be a number such as 0.25, within ±{limits.FORMULA_NUMBER:,}")
 
 
 def _usual_ends(value: float) -> tuple[float, float]:

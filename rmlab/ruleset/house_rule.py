@@ -107,12 +107,13 @@ class _Expressions:
         """The stage at which `when` is judged and its verdict kept; None where each stage can as well judge it itself.
 
         One that reads nothing of the roll is judged once for each scenario, so that scenarios which differ only in what
-        it reads can share their odds.
+        it reads can share their odds. The total OB counts as part of the roll, since `compare` tries others in its place.
         """
         if "when" not in self.formulas:
             return None
         first = self.stages[0]
-        if first is not Stage.HOUSE_BONUSES and self.formulas["when"].names.isdisjoint(ALL_STAGE_NAMES - set(BONUSES)):
+        of_the_roll = ALL_STAGE_NAMES - set(BONUSES) | {"total_ob"}
+        if first is not Stage.HOUSE_BONUSES and self.formulas["when"].names.isdisjoint(of_the_roll):
             return Stage.READY
         return None if first in EFFECT_STAGES else first
 

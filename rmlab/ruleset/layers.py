@@ -4,7 +4,7 @@ import math
 import os
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, reduce
 from pathlib import Path
@@ -12,10 +12,11 @@ from typing import Any
 
 from rmlab import limits
 from rmlab.errors import InputError, hint, quote
-from rmlab.files import DATA, PathLike, as_path, check_format, read_toml
+from rmlab.files import DATA, PathLike, as_path, check_format, read_text, read_toml
 from rmlab.names import key, match
 from rmlab.rules.book import rule_classes
 from rmlab.ruleset.aims import Aim, read_aims
+from rmlab.ruleset.house_typing import slip_in
 
 FORMAT = 1
 BASE = "rmss"
@@ -136,10 +137,16 @@ def _find(source: PathLike, child: Layer | None) -> Layer:
 
 
 def read(path: Path) -> Layer:
-    return parse(read_toml(path), path)
+    try:
+        content = read_toml(path)
+    except InputError:
+        if slip := slip_in(read_text(path)):
+            raise InputError(f"{path}: {slip}") from None
+        raise
+    return parse(content, path)
 
 
-def parse(content: dict[str, Any], path: Path) -> Layer:
+def parse(content: Mapping[str, object], path: Path) -> Layer:
     changes = dict(content)
     _each_once(changes, path, "", {})
     head = {
@@ -162,7 +169,7 @@ def parse(content: dict[str, Any], path: Path) -> Layer:
     )
 
 
-def _each_once(section: dict[str, Any], path: Path, above: str, seen: dict[str, str]) -> None:
+def _each_once(section: Mapping[str, object], path: Path, above: str, seen: dict[str, str]) -> None:
     """TOML refuses a name that comes twice, but not one that comes in two spellings, of which one would be dropped."""
     if above.count(".") > _DEEPEST:
         raise InputError(f"{path}: {quote(above)} is no setting; none has so many dots in its name")
@@ -181,9 +188,9 @@ def _each_once(section: dict[str, Any], path: Path, above: str, seen: dict[str, 
                 _each_once(entry, path, f"{dotted}.", {})
 
 
-def _texts(path: Path, head: dict[str, Any], name: str) -> tuple[str, ...]:
+def _texts(path: Path, head: Mapping[str, object], name: str) -> tuple[str, ...]:
     value = head.get(name, [])
     entries = value if isinstance(value, list) else [value]
     if not all(isinstance(entry, str) for entry in entries):
         raise InputError(f"{path}: {name} is {quote(value)}; it must be a name in quotes, or a list of them")
-    return tuple(entries)
+    return tuple(map(str, entries))

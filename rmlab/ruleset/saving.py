@@ -14,7 +14,7 @@ from rmlab.errors import InputError, quote
 from rmlab.files import read_text, relative, write_files
 from rmlab.ruleset import layers
 from rmlab.ruleset.aims import Aim
-from rmlab.ruleset.building import settings_of, written_changes
+from rmlab.ruleset.building import differences, settings_of, written_changes
 from rmlab.ruleset.comments import with_comments_of
 from rmlab.ruleset.layers import Layer
 from rmlab.ruleset.settings import Settings
@@ -60,12 +60,15 @@ def _parents(rules: "Rules", file: Path) -> _Parents | None:
     try:
         parents = _Parents(seen.extends, layers.stack([seen])[:-1])
         own = rules.settings_beyond(parents.stack)
+        inherited = settings_of(parents.stack, rules.tables).house.names
     except InputError:
         return None
     unchanged = all(layer.built_in or _is_as_seen(layer, rules) for layer in parents.stack)
     same_house_rules = layers.house_rules(parents.stack) == rules.built_ins
     keeps_all = set(parents.tables) <= set(rules.tables.paths) and None not in own.values()
-    return parents if unchanged and same_house_rules and keeps_all else None
+    # A file's own formulas act after those of its parents.
+    keeps_the_order = rules.settings.house.names[: len(inherited)] == inherited
+    return parents if unchanged and same_house_rules and keeps_all and keeps_the_order else None
 
 
 def _is_as_seen(layer: Layer, rules: "Rules") -> bool:
@@ -84,7 +87,7 @@ def _as_text(rules: "Rules", file: Path, name: str, parents: _Parents | None) ->
         raise InputError(
             f"the {rules.tables.unsaved[0]} table is in no file, so a rule file cannot name it; save that design"
         )
-    content: dict[str, Any] = {"format": layers.FORMAT, "name": name, "extends": list(parents.extends)}
+    content: dict[str, object] = {"format": layers.FORMAT, "name": name, "extends": list(parents.extends)}
     if tables := [source for source in rules.tables.paths if source not in parents.tables]:
         content["tables"] = [relative(source, file.parent) for source in tables]
     settings = rules.settings_beyond(parents.stack)
@@ -105,7 +108,7 @@ def _aim_as_text(aim: Aim, folder: Path) -> str:
     return tomli_w.dumps({"aims": written}).replace("[aims]", "[[aims]]", 1)
 
 
-def _nested(settings: Mapping[tuple[str, ...], Any]) -> dict[str, Any]:
+def _nested(settings: Mapping[tuple[str, ...], object]) -> dict[str, Any]:
     top: dict[str, Any] = {}
     for (*sections, last), value in settings.items():
         section = top
@@ -127,8 +130,9 @@ def _with_what_is_typed(rules: "Rules", ours: Layer, parents: _Parents | None) -
         now = layers.read(file)
         if (now.extends, now.tables) != (seen.extends, seen.tables):
             raise InputError("it has other `extends` or `tables` now")
-        if now.changes != seen.changes:
-            rules = rules.tune(_typed_settings(_alone(seen), _alone(now), rules.settings))
+        # As text, since tables that are equal may still be in another order.
+        if repr(now.changes) != repr(seen.changes):
+            rules = _with_typed_settings(rules, _alone(seen), _alone(now))
     except InputError as error:
         raise InputError(
             f"{file} has changed since these rules were loaded or saved, and saving over it would lose that: {error}. "
@@ -144,14 +148,23 @@ def _alone(layer: Layer) -> Settings:
     return settings_of(stack, Tables.read(path for each in stack for path in each.tables))
 
 
-def _typed_settings(seen: Settings, now: Settings, ours: Settings) -> dict[str, Any]:
-    typed, tuned = written_changes(seen, now), written_changes(seen, ours)
-    for path, value in typed.items():
-        if value is None:
-            raise InputError(f"it no longer has {'.'.join(path)}")
+def _with_typed_settings(rules: "Rules", seen: Settings, now: Settings) -> "Rules":
+    """The rules with the changes that turned a file's settings from `seen` into `now`."""
+    typed = written_changes(seen, now)
+    if gone := [path for path, value in typed.items() if value is None]:
+        raise InputError(f"it no longer has {'.'.join(gone[0])}")
+    tuned = {path: value for path, (_, value) in differences(seen, rules.settings).items()}
+    for path, (_, value) in differences(seen, now).items():
         if path in tuned and tuned[path] != value:
-            raise InputError(f"{'.'.join(path)} is {quote(value)} there, and {quote(tuned[path])} here")
-    return _nested(typed)
+            there, here = ("gone" if each is None else quote(each) for each in (value, tuned[path]))
+            raise InputError(f"{'.'.join(path)} is {there} there, and {here} here")
+    # The new ends of a slider are written together with its value, which must not undo the tuning.
+    typed |= {path: value for path, value in tuned.items() if (*path[:-1], "numbers", path[-1]) in typed}
+    rules = rules.tune(_nested(typed))
+    if now.house.names == seen.house.names:
+        return rules
+    house = rules.settings.house.in_the_order_of(now.house)
+    return replace(rules, settings=rules.settings.model_copy(update={"house": house}))
 
 
 def _aims(ours: tuple[Aim, ...], now: tuple[Aim, ...], seen: tuple[Aim, ...] | None) -> tuple[Aim, ...]:

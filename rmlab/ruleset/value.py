@@ -96,7 +96,7 @@ class Rules:
             files_seen={layer.path: layer for layer in stack if not layer.built_in},
         )
 
-    def tune(self, changes: Mapping[str, Any]) -> "Rules":
+    def tune(self, changes: Mapping[str, object]) -> "Rules":
         """A copy with some settings changed, or with a house rule added or changed.
 
         Parameters
@@ -216,13 +216,13 @@ class Rules:
         saving.save(self, path, name or (path.stem if self.tuned else self.name), overwrite=overwrite, along={})
         return path
 
-    def own_settings(self) -> dict[tuple[str, ...], Any]:
+    def own_settings(self) -> dict[tuple[str, ...], object]:
         """The settings that differ from those of its built-in layers."""
         return self.settings_beyond([layers.built_in(name) for name in self.built_ins])
 
-    def settings_beyond(self, stack: Sequence[layers.Layer]) -> dict[tuple[str, ...], Any]:
+    def settings_beyond(self, stack: Sequence[layers.Layer]) -> dict[tuple[str, ...], object]:
         """The settings that differ from what these layers give."""
-        own: dict[tuple[str, ...], Any] = {}
+        own: dict[tuple[str, ...], object] = {}
         # What a table of format 1 borrows from a rule file is counted too, or saving over that file would lose it.
         for tables in dict.fromkeys([self.tables.as_in_their_files(), self.tables]):
             own |= written_changes(settings_of(stack, tables), self.settings)
@@ -238,7 +238,7 @@ class Rules:
 
     def with_entries_of(self, other: "Rules") -> "Rules":
         """These rules with the weapons, maneuvers and other named things that only `other` has."""
-        additions: dict[str, Any] = {}
+        additions: dict[str, Mapping[str, object]] = {}
         for path in (
             "weapons",
             "range.rates",
@@ -298,9 +298,16 @@ class Rules:
         return replace(self, name=name, _untuned=self.settings)
 
     def on(self, tables: Tables) -> "Rules":
-        """These rules on other tables. A weapon that has no table among them is left out."""
+        """These rules on other tables. A weapon that has no table among them is left out, so no formula may name it."""
         settings = moved_to(tables, self.settings, self.tables)
-        return replace(self, settings=settings, tables=tables, _untuned=self._untuned if self.tuned else settings)
+        moved = replace(self, settings=settings, tables=tables, _untuned=self._untuned if self.tuned else settings)
+        try:
+            settings.house.check(moved.listings)
+        except InputError as error:
+            raise InputError(
+                f"these tables lack a weapon that a house rule names; choose tables that have it, or change {error}"
+            ) from None
+        return moved
 
     def __hash__(self) -> int:
         return self._hash
@@ -309,7 +316,7 @@ class Rules:
     def _hash(self) -> int:
         return hash((self.settings, self.tables))
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return {part.name: getattr(self, part.name) for part in fields(self)}  # A hash is good for one process only.
 
     def __getitem__(self, name: str) -> Any:
@@ -325,7 +332,7 @@ class Rules:
         return tuple(self.settings.weapons), tuple(self.settings.maneuvers.list)
 
     @cached_property
-    def tuned(self) -> dict[str, Any]:
+    def tuned(self) -> dict[str, object]:
         """The settings that `tune` has changed since loading."""
         return {".".join(path): value for path, (_, value) in differences(self._untuned, self.settings).items()}
 

@@ -32,7 +32,7 @@ class AimsList(w.VBox):  # type: ignore[misc]
         super().__init__([self.list, w.HBox([self.run, self.progress])])
 
     def follow(self, rules: Rules) -> None:
-        if self._rules is None or (rules.aims, rules) != (self._rules.aims, self._rules):
+        if self._rules is None or not rules.is_repeatable or (rules.aims, rules) != (self._rules.aims, self._rules):
             self._rules = rules
             self.run.layout.display = None if any(aim.sampled for aim in rules.aims) else "none"
             self._check(sampled=False)

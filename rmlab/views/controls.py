@@ -136,15 +136,13 @@ def menu(value: Any, options: Sequence[Any], label: str, say: Callable[[Any], st
 
 def slider(value: float, travel: Travel, whole: bool, label: str, tooltip: str) -> Control:
     low, high, step = min(travel[0], value), max(travel[1], value), travel[2]
-    whole = whole or all(float(number).is_integer() for number in (low, high, step, value))
-    kind, more = (
-        (w.IntSlider, {}) if whole else (w.FloatSlider, {"readout_format": ".1f" if round(step, 1) == step else ".2f"})
-    )
+    decimals = next((count for count in range(6) if all(round(each, count) == each for each in (step, value))), 6)
+    kind, more = (w.IntSlider, {}) if whole else (w.FloatSlider, {"readout_format": f".{decimals}f"})
     widget = kind(value=value, min=low, max=high, step=step, **more, **look(label, tooltip))
     return Control(widget, sorted({*steps((low, high, step)), value}), label, lambda number: parts.words("", number))
 
 
-def make(name: str, span: Any, question: Question) -> Control:
+def make(name: str, span: object, question: Question) -> Control:
     """`span` may give a slider's (from, to) or (from, to, step), a range, or a list of choices for a menu."""
     declared: Column | None = question.view.columns.get(name)
     if declared is None and "." not in name:
@@ -180,11 +178,14 @@ def make(name: str, span: Any, question: Question) -> Control:
                 [o for o in options if o is not None],
                 label,
                 say,
-                _SLOTS * (2 if name == "maneuvers" else 1),
+                2 * _SLOTS if name == "maneuvers" else _SLOTS,
             )
         )
     if travel:
-        return slider(travel[0] if value is None else value, travel, whole, label, tooltip)
+        value = travel[0] if value is None else value
+        # A setting's slider may be handed a fraction by another rule set, and a slider of whole numbers would cut that.
+        whole = whole or (declared is not None and all(float(each).is_integer() for each in (*travel, value)))
+        return slider(value, travel, whole, label, tooltip)
     if [(option, type(option)) for option in options] == [(False, bool), (True, bool)]:
         return Control(w.Checkbox(value=value, **look(label, tooltip)), options, label, say)
     if not options:
@@ -198,7 +199,7 @@ def choices_of(column: Choice, rules: Rules) -> list[Any]:
     return [None, *listed] if column.usual is None else listed
 
 
-def _travel(name: str, span: Any, usual: Travel | None) -> Travel:
+def _travel(name: str, span: object, usual: Travel | None) -> Travel:
     ends = (span.start, span[-1], span.step) if isinstance(span, range) and span else span
     if usual and isinstance(ends, tuple) and len(ends) in (2, 3) and all(isinstance(end, int | float) for end in ends):
         low, high, step = (*ends, usual[2])[:3]

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ import polars as pl
 import vl_convert
 
 from rmlab.files import relative, write_bytes
+from rmlab.names import key
+from rmlab.ruleset.house import House
 from rmlab.ruleset.value import Rules
 from rmlab.views.charts import VIEWS
 from rmlab.views.display import png
@@ -76,7 +79,7 @@ def rules_code(rules: Rules) -> str:
     return f"rm.Rules.load({', '.join(arguments)}){tuning}{steps}"
 
 
-def _literal(value: Any) -> str:
+def _literal(value: object) -> str:
     if isinstance(value, dict):
         return "{" + ", ".join(f"{name!r}: {_literal(item)}" for name, item in value.items()) + "}"
     if isinstance(value, tuple | list):
@@ -89,10 +92,28 @@ def _literal(value: Any) -> str:
     return 'float("inf")' if value == float("inf") else repr(value)
 
 
-def panel_code(question: Question, spans: Mapping[str, Any], title: str | None, scenarios: str | None) -> str:
+def _with_the_rule_along_x(question: Question) -> Rules:
+    """A house rule that the menu's rule set lacks comes along, switched off, if the chart runs along its setting."""
+    x = str(question.values.get("x"))
+    if question.has_setting(x):
+        return question.rules
+    name = x.split(".")[1]
+    written = question.declaring(x).settings.house.written_over(House())
+    rule = {".".join(path): value for path, value in written.items() if key(path[1]) == key(name)}
+    return question.rules.tune(rule | {f"house.{name}.enabled": False})
+
+
+def panel_code(question: Question, spans: Mapping[str, object], title: str | None, scenarios: str | None) -> str:
     """A cell that makes a panel with its controls where they are now."""
     view = next(name for name, each in VIEWS.items() if each is question.view)
-    swept = {name: value for name, value in question.values.items() if "." in name and isinstance(value, tuple)}
+    rules = _with_the_rule_along_x(question)
+    has_setting = replace(question, chosen=rules).has_setting
+    spans = {name: span for name, span in spans.items() if has_setting(name)}
+    swept = {
+        name: value
+        for name, value in question.values.items()
+        if "." in name and isinstance(value, tuple) and has_setting(name)
+    }
     values = {
         name: value
         for name, value in question.values.items()
@@ -111,7 +132,7 @@ def panel_code(question: Question, spans: Mapping[str, Any], title: str | None, 
     if question.frame is not None:
         arguments.append(f"scenarios={scenarios or 'scenarios'}")
     return (
-        f"import rmlab as rm\n\nrules = {rules_code(question.rules)}\nrm.panel(\n"
+        f"import rmlab as rm\n\nrules = {rules_code(rules)}\nrm.panel(\n"
         + "".join(f"    {each},\n" for each in arguments)
         + ")"
     )

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from html import escape
 from typing import Any
 
 import altair as alt
@@ -133,6 +134,8 @@ class Panel(w.VBox):  # type: ignore[misc]
         self.question = self._first = question
         self._chosen, self._picked = question.chosen, self.picker.choice
         self._first_picked = self._picked
+        # What had been tuned when the menu left each rule set.
+        self._left_at: dict[str, dict[str, object]] = {}
 
         self.canvas, self.message, self.note, self.aims = ChartWidget(), w.HTML(), w.HTML(), AimsList()
         outputs = view.outputs or (EXPORTS if driven else (SAVE_RULES, *EXPORTS))
@@ -198,7 +201,8 @@ class Panel(w.VBox):  # type: ignore[misc]
         """The question that the controls would put, with these values."""
         picked = values.get("rules", self._picked[0])
         chosen = self._chosen if picked == self._picked[0] else self.picker.load(picked)
-        return replace(self._first, chosen=chosen).but({name: values[name] for name in self._own})
+        question = replace(self._first, chosen=chosen, made_with=self._first.chosen)
+        return question.but({name: values[name] for name in self._own})
 
     def title_for(self, question: Question) -> str:
         """A title that the author wrote is about the measure that the author chose."""
@@ -224,12 +228,7 @@ class Panel(w.VBox):  # type: ignore[misc]
             return
         try:
             if self.picker.choice != self._picked:
-                self._chosen = self.picker.load()
-                # Back in the first rule set, the settings that the panel was given hold again.
-                home = self.picker.choice[0] == self._first_picked[0] and not self._driven
-                shown = replace(self._first, chosen=self._chosen).rules if home else self._chosen
-                self._adopt(shown, settings=self.picker.choice[0] != self._picked[0])
-                self._picked = self.picker.choice
+                self._follow_the_menus()
             question = self.question_for({name: control.value for name, control in self.controls.items()})
             rules = question.rules
             if question.view.slow and not run:
@@ -239,6 +238,27 @@ class Panel(w.VBox):  # type: ignore[misc]
             self._after(rules)
         except InputError as error:
             self.message.value, self.canvas.layout.visibility = problem(error), "hidden"
+
+    def _follow_the_menus(self) -> None:
+        """Back in a rule set that was shown before, its settings are as they were left."""
+        left, picked = self._picked[0], self.picker.choice[0]
+        self._left_at[left] = self._tuning()
+        self._chosen = self.picker.load()
+        self._adopt(self._chosen, settings=picked != left)
+        with self._quietly():
+            for name, value in self._left_at.get(picked, {}).items():
+                self._own[name].value = value
+        self._picked = self.picker.choice
+
+    def _tuning(self) -> dict[str, object]:
+        """The settings whose controls stand elsewhere than the chosen rule set has them."""
+        has_setting = replace(self._first, chosen=self._chosen).has_setting
+        return {
+            name: control.value
+            for name, control in self._own.items()
+            if "." in name and not isinstance(control, widgets.Typed | widgets.Several)
+            if has_setting(name) and control.value != self._chosen[name]
+        }
 
     def _wait(self) -> None:
         self.run.button_style, self.canvas.layout.visibility = "primary", "hidden"
@@ -280,7 +300,7 @@ class Panel(w.VBox):  # type: ignore[misc]
         idle = {name: why for name in self._own if not self._first.view.outputs and (why := why_idle(name, rules))}
         for name, control in self._own.items():
             control.widget.disabled = name in idle
-        reasons = " ".join(dict.fromkeys(idle.values()))
+        reasons = escape(" ".join(dict.fromkeys(idle.values())), quote=False)
         self.note.value = f"<small>Greyed controls do nothing in this rule set. {reasons}</small>" if idle else ""
         self.cell.layout.display = "none"
         if not self._driven:
@@ -300,6 +320,7 @@ class Panel(w.VBox):  # type: ignore[misc]
             for name, control in self.controls.items():
                 control.value = self._start[name]
         self._chosen, self._picked = self._first.chosen, self._first_picked
+        self._left_at.clear()
         self._changed(rebuild=True)
 
     def _copy(self, _: object) -> None:
@@ -318,5 +339,5 @@ class Panel(w.VBox):  # type: ignore[misc]
     def __repr__(self) -> str:
         return f"Panel: {self.picture.title}"
 
-    def _repr_mimebundle_(self, **_: Any) -> Bundle:
+    def _repr_mimebundle_(self, **_: object) -> Bundle:
         return bundle(self, repr(self), self.picture.whole())

@@ -88,7 +88,8 @@ class View:
 class Question:
     """`values` holds a value, or a tuple of them, for columns, for the view's options and for settings.
 
-    `baseline` replaces base RMSS, and `frame` has the user's own scenarios.
+    `baseline` replaces base RMSS, and `frame` has the user's own scenarios. `made_with` is the rule set that a panel
+    began with, once its menu has chosen another.
     """
 
     view: View
@@ -96,6 +97,7 @@ class Question:
     chosen: Rules
     baseline: Rules | None = None
     frame: pl.DataFrame | None = None
+    made_with: Rules | None = None
 
     def __getitem__(self, name: str) -> Any:
         """A value, checked if it belongs to a column."""
@@ -121,6 +123,10 @@ class Question:
     def has_setting(self, name: str) -> bool:
         """Every rule set has the built-in settings, but a panel's house rule is not in each one that its menu offers."""
         return not name.startswith("house.") or self.chosen.settings.house.has(name.removeprefix("house."))
+
+    def declaring(self, name: str) -> Rules:
+        """The rule set that says what a name means: the chosen one, unless it lacks that house rule."""
+        return self.chosen if self.made_with is None or self.has_setting(name) else self.made_with
 
     @cached_property
     def rules(self) -> Rules:

@@ -2,6 +2,7 @@
 
 import tempfile
 import tomllib
+from collections.abc import Callable
 from dataclasses import replace
 from html import escape
 from pathlib import Path
@@ -190,7 +191,7 @@ class Workbench(w.VBox):  # type: ignore[misc]
         """What the chart shows now."""
         return self.panel.picture
 
-    def _guarded(self, action: Any) -> None:
+    def _guarded(self, action: Callable[[], None]) -> None:
         if self._quiet:
             return
         self._quiet = True
@@ -311,5 +312,5 @@ class Workbench(w.VBox):  # type: ignore[misc]
     def __repr__(self) -> str:
         return f"Panel: the workbench, on {self.baseline}"
 
-    def _repr_mimebundle_(self, **_: Any) -> Bundle:
+    def _repr_mimebundle_(self, **_: object) -> Bundle:
         return bundle(self, repr(self), self.picture.whole())

@@ -1,13 +1,13 @@
 """Which of a rule set's balance aims hold."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import combinations_with_replacement
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from rmlab import limits
+from rmlab.engine.arrays import Floats
 from rmlab.engine.grid import grid, grid_height
 from rmlab.engine.odds import one_result
 from rmlab.engine.scenarios import slip_for
@@ -125,13 +125,13 @@ def _exact(aim: Aim, rules: Rules) -> tuple[bool, bool, str]:
         )
     shared = {name: values for name, values in given.items() if name not in rivals}
 
-    def measured(varied: dict[str, Any]) -> Any:
+    def measured(varied: Mapping[str, object]) -> Floats:
         """A row for each situation that the two sides share."""
-        values = one_result(grid(**shared | varied), rules, measure)
+        values = one_result(grid(**{**shared, **varied}), rules, measure)
         if values.is_empty() or values.has_nulls():
             raise InputError(f"it needs scenarios that each have a {measure}")
         table = values.to_numpy().reshape(grid_height(shared), -1)
-        return table.mean(keepdims=True) if aim.over == "mean" else table
+        return np.asarray(table.mean(keepdims=True)) if aim.over == "mean" else table
 
     own = measured({name: given[name] for name in rivals if name in given})
     low, high = float(own.min()), float(own.max())

@@ -1,7 +1,6 @@
 """What a change of rules does: before and after, and in points of OB."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import polars as pl
 
@@ -11,6 +10,7 @@ from rmlab.engine.prepared import prepare
 from rmlab.engine.scenarios import Frame, clean, schema_of, with_results
 from rmlab.engine.sizes import at_most
 from rmlab.errors import InputError, named
+from rmlab.rulekit.scenario import DataType
 from rmlab.ruleset.value import Rules, given_rules
 from rmlab.workbench.worth import ob_equivalent
 
@@ -38,6 +38,8 @@ def compare(scenarios: Frame, before: Rules | None, after: Rules | None, *, metr
         That is the OB that would move `metric` as much under `before`, read between whole points. It is 0 if the
         metric does not change, and null if no OB can change it so, as with "p_fumble" or past the top of the table.
         Where several would, as with "p_a", which rises and then falls, it is the one nearest to 0.
+        It is added to the total OB after any house rule for the bonuses. An OB at which a house rule has no answer,
+        such as by dividing by zero, is passed over.
 
     Examples
     --------
@@ -60,7 +62,7 @@ def compare(scenarios: Frame, before: Rules | None, after: Rules | None, *, metr
 def compare_by(scenarios: Frame, before: Rules | None, after: Rules | None, worths: Mapping[str, str]) -> Frame:
     """As `compare`, with several worths in OB. `worths` has each one's column, and the metric that it goes by."""
     old, new = given_rules(before), given_rules(after)
-    schema: dict[str, Any] = {}
+    schema: dict[str, DataType] = {}
     for name, result in RESULTS.items():
         schema |= {
             f"{name}_before": result.dtype,
@@ -96,10 +98,10 @@ def mean_of(scenarios: pl.DataFrame, rules: Rules, metric: str) -> float:
 
 
 def mean_in(results: pl.Series) -> float:
-    mean: Any = results.mean()
-    if mean is None:
+    mean = results.mean()
+    if not isinstance(mean, float):
         raise InputError(f"there is no scenario with a {results.name} to take the mean of")
-    return float(mean)
+    return mean
 
 
 def eager(scenarios: pl.DataFrame | pl.LazyFrame, call: str = "a chart") -> pl.DataFrame:

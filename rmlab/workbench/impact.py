@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.engine.arrays import Floats
+from rmlab.engine.arrays import Bools, Floats
 from rmlab.engine.blow import paragraphs
 from rmlab.engine.grid import grid
 from rmlab.engine.odds import odds
@@ -285,9 +284,9 @@ class Impact:
         return paragraphs(repr(self))
 
 
-def _standings(names: list[str], goodness: Floats, may_beat: Any) -> list[tuple[str, str]]:
+def _standings(names: list[str], goodness: Floats, may_beat: Bools | np.bool_ | bool) -> list[tuple[str, str]]:
     lead = goodness[:, None] - goodness[None]
-    beats: Any = (lead >= -1e-9).all(axis=2) & (lead > 1e-9).any(axis=2)
+    beats = np.all(lead >= -1e-9, axis=2) & np.any(lead > 1e-9, axis=2)
     best = [(name, "always best") for name, row in zip(names, beats, strict=True) if row.sum() == len(names) - 1]
     return best + [
         (name, "never worth taking") for name, column in zip(names, (beats & may_beat).T, strict=True) if column.any()

@@ -17,7 +17,8 @@ class Mixes:
     """`groups` has each change that can be made by itself, with the names in `diff` that it stands for."""
 
     def __init__(self, old: Rules, new: Rules) -> None:
-        self._old, self._new, self._start = old, new, old.with_entries_of(new)
+        self._new = new
+        self._start = replace(old, settings=old.settings.model_copy(update={"house": House()})).with_entries_of(new)
         self._old_own, self._new_own = old.own_rules(), new.own_rules()
         self._differences = old.diff(new)
         self.groups: dict[str, list[str]] = {}
@@ -46,9 +47,12 @@ class Mixes:
         return self._differences.get(group, ("as before", "as after"))
 
     def with_changes(self, changed: Collection[str]) -> Rules:
-        rules = self._start.on(self._new.tables) if "tables" in changed else self._start
+        rules = self._start
+        if "tables" in changed:
+            # A weapon that only the old tables have stays, since an old formula may name it.
+            rules = rules.on(self._new.tables).with_entries_of(self._start)
         names = (name for group in changed for name in self.groups[group])
-        rules = replace(rules, settings=rules.settings.model_copy(update={"house": House()})).tune(
+        rules = rules.tune(
             {
                 name: self._differences[name][1]
                 for name in names

@@ -27,6 +27,7 @@ from rmlab.rulekit.rounding import HAIR
 from rmlab.rulekit.settings import Setting, walk
 from rmlab.ruleset.value import Rules
 from rmlab.workbench.compare import mean_in
+from rmlab.workbench.probing import metric_where_known
 
 # A fractional setting is searched to this many decimals.
 DECIMALS = 6
@@ -143,9 +144,8 @@ class Search:
         if not start["net"].is_null().equals(end["net"].is_null()):
             return -math.inf, math.inf
         # Nothing is known of what a formula does between two values, so there we take each attack to go one way.
-        is_a_formulas = bool(self.rules.settings.house.rules) and not changed.issubset(
-            set(_BONUSES) - set(pipeline.case_columns)
-        )
+        has_formulas = any(rule.enabled for rule in self.rules.settings.house.rules)
+        is_a_formulas = has_formulas and not changed.issubset(set(_BONUSES) - set(pipeline.case_columns))
         # Every result but the spread is a straight line in the chance that the armor absorbs.
         if not changed or is_a_formulas or (changed == {"suit_percent"} and self.metric != "sd_hits"):
             return self._between_the_ends(low, high)
@@ -163,6 +163,8 @@ class Search:
         if np.array_equal(lowest, highest):
             return self._between_the_ends(low, high)
         least, most = self._summed_extremes(start.take(in_range), lowest, highest)
+        if math.isnan(least):  # A rule has no answer at some net on the way.
+            return self._between_the_ends(low, high)
         return least / len(start), most / len(start)  # An attack that is out of range adds 0.
 
     def _between_the_ends(self, low: Any, high: Any) -> tuple[float, float]:
@@ -197,7 +199,7 @@ class Search:
             attacks = cases.take(np.repeat(np.arange(len(cases)), _NETS_IN_A_BLOCK)).with_columns(
                 pl.Series("net", nets)
             )
-            self._blocks[key] = prepared_odds(attacks, [self.metric]).to_numpy().reshape(len(cases), -1)
+            self._blocks[key] = metric_where_known(attacks, self.metric).reshape(len(cases), -1)
         return self._blocks[key]
 
 

@@ -99,6 +99,8 @@ def solve(
 def _check_reach(search: Search, target: float) -> None:
     """Refuse a target that lies above or below all that the setting can give."""
     seen = [mean for mean in search.means.values() if mean is not None]
+    if not seen:
+        raise InputError(f"no value of {search.setting.name} between the ends of its slider works for these scenarios")
     if min(seen) <= target <= max(seen):
         return
     low, high = search.least(lambda low, _: low), -search.least(lambda _, high: -high)
@@ -114,11 +116,12 @@ def _check_reach(search: Search, target: float) -> None:
 
 def _shortest_first(value: Any, setting: Setting) -> list[Any]:
     """A search ends on a long decimal, where a designer wants a short one. So round it, within a step of its slider."""
-    if setting.kind is not float or setting.travel is None or value == setting.value:
+    if setting.kind is not float or setting.travel is None or setting.bounds is None or value == setting.value:
         return [value]
+    least, most = setting.bounds
     scales = [10**digits for digits in range(DECIMALS)]
     rounded = [end(value * scale) / scale for scale in scales for end in (round, math.floor, math.ceil)]
-    return [*(each for each in rounded if abs(each - value) < setting.travel[2]), value]
+    return [*(each for each in rounded if least <= each <= most and abs(each - value) < setting.travel[2]), value]
 
 
 def sensitivity(

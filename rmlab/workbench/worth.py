@@ -10,8 +10,8 @@ import polars as pl
 
 from rmlab.engine.arrays import Bools, Floats, Ints
 from rmlab.engine.dice import SIDES
-from rmlab.engine.odds import prepared_odds
 from rmlab.engine.prepared import BONUSES, Prepared
+from rmlab.workbench.probing import metric_where_known
 
 # Most changes are small, so this many points on either side of each attack are tried first.
 _NEARBY = 20
@@ -88,7 +88,7 @@ def _groups(prepared: Prepared) -> list[tuple[Ints, Ints]]:
 
 
 class _Curves:
-    """A metric by net bonus for some attacks, at the points that have been tried so far."""
+    """A metric by net bonus for some attacks, at the points that have been tried so far. It is NaN at a fault."""
 
     def __init__(self, attacks: Prepared, metric: str) -> None:
         self.attacks, self.metric, self.rules = attacks, metric, attacks.pipeline.rules
@@ -106,7 +106,7 @@ class _Curves:
         new = new[np.diff(new, prepend=new[0] - 1) > 0]
         curve = (new + _ROOM // 2) // _ROOM
         shifted = with_more_ob(self.attacks.take(curve), new - own[curve])
-        values = prepared_odds(shifted, [self.metric])[self.metric].to_numpy()
+        values = metric_where_known(shifted, self.metric)
         self.points, first = np.unique(np.concatenate([self.points, new]), return_index=True)
         self.values = np.concatenate([self.values, values])[first]
 
@@ -224,7 +224,7 @@ class _Search:
                     continue
                 own = np.searchsorted(points, self.point[rows])
                 enough = sign * self.target[rows] - self.error[rows]
-                place = _first_at_least(sign * values, enough, own, direction, longest)
+                place = _first_at_least(np.nan_to_num(sign * values, nan=-np.inf), enough, own, direction, longest)
                 found = direction * place <= direction * end[self.curve[rows]]
                 rows, place = rows[found], place[found]
                 previous = place - direction
@@ -232,6 +232,9 @@ class _Search:
                 reaching = np.abs(points[place] - self.point[rows])
                 rise, needed = values[place] - values[previous], self.target[rows] - values[previous]
                 share = np.divide(needed, rise, out=np.zeros(len(rows)), where=rise != 0).clip(0, 1)
+                # Next to a point that has no answer there is nothing to read between, so only a match will do.
+                matches = np.abs(values[place] - self.target[rows]) <= self.error[rows]
+                share = np.where(np.isnan(rise), np.where(matches, 1, np.inf), share)
                 self.short[side, rows], self.reaching[side, rows] = short, reaching
                 self.crossing[side, rows] = short + share * (reaching - short)
 

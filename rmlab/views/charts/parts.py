@@ -32,7 +32,7 @@ def held(column: str = "value", **more: Any) -> alt.Scale:
 
 def label(name: str, question: Question) -> str:
     """What a reader calls a column or a setting."""
-    return find(question.chosen.settings, name).label if "." in name else question.view.columns[name].label
+    return find(question.declaring(name).settings, name).label if "." in name else question.view.columns[name].label
 
 
 def lower(words: str) -> str:
