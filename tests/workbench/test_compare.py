@@ -6,8 +6,8 @@ from polars.testing import assert_frame_equal
 
 import rmlab as rm
 from rmlab.engine.odds import RESULTS
-from tests.helpers import one, with_table
-from tests.oracle import open_roll
+from tests.helpers import with_table
+from tests.workbench.test_steps import one_more
 
 SWEEP = rm.grid(weapon=["broadsword", "fire bolt"], at=[1, 9, 20], ob=[-30, 60, 140], note="mine")
 
@@ -72,54 +72,6 @@ def test_a_split_adds_up_with_tables_steps_and_ordered_thresholds(tmp_path, ars)
     parts = rm.split(frame, ars, after)
     assert set(parts.filter(pl.col("part") != 0)["setting"]) == {"tables", "steps.one more", "armor.bypass"}
     assert parts["part"].sum() == pytest.approx(rm.compare(frame, ars, after)["mean_hits_change"].mean())
-
-
-def one_more(results):
-    return results.with_columns(hits=pl.col("hits") + (pl.col("total") - 150).clip(0) // 5)
-
-
-def test_one_more_hit_for_each_5_over_150(tmp_path):
-    plain = with_table(tmp_path, "mace", {"1-150": "10"})
-    mine = plain.with_step(one_more)
-    blow = rm.resolve(mine, dice=[98, 76], weapon="mace", at=1, ob=122)
-    assert (blow.hits, blow.steps[-2]) == (39, "Your own rule (one more) makes that 39 hits.")
-    exact = 10 + sum(p * (max(roll + 100 - 150, 0) // 5) for roll, p in open_roll().items())
-    assert one(mine, weapon="mace", ob=100, fumble=0)["mean_hits"] == pytest.approx(float(exact), abs=1e-9)
-    listed = rm.outcomes(rm.grid(weapon="mace", at=1, ob=100, fumble=0), mine)
-    assert (listed["hits"] * listed["p"]).sum() == pytest.approx(float(exact), abs=1e-9)
-    hero = rm.Fighter(weapon="mace", hit_points=500, ob=200)
-    blows = rm.duel(hero, hero, mine, fights=20).blows().filter(~pl.col("fumble"))
-    assert blows["hits"].to_list() == (10 + (blows["total"] - 150).clip(0) // 5).to_list()
-
-
-def test_a_step_that_changes_nothing_changes_nothing(both):
-    assert_frame_equal(
-        rm.odds(SWEEP, both.with_step(lambda results: results)), rm.odds(SWEEP, both), abs_tol=1e-9, rel_tol=0
-    )
-
-
-def test_a_step_can_change_the_critical_and_armor_then_meets_it(ars):
-    mine = ars.with_step(lambda results: results.with_columns(critical=pl.when(pl.col("hits") > 0).then(pl.lit("B"))))
-    row = one(mine, weapon="mace", at=5, ob=60)
-    assert row["p_b"] == row["p_crit"] == pytest.approx(row["p_hit"] * 0.7)
-    with pytest.raises(rm.InputError, match="never holds"):
-        mine.save("lost.toml")
-
-
-@pytest.mark.parametrize(
-    ("step", "message"),
-    [
-        (lambda r: r.head(3), "same rows"),
-        (lambda r: None, "same rows"),
-        (lambda r: r.with_columns(hits=pl.col("hits") / 7), "whole number"),
-        (lambda r: r.with_columns(hits=-1), "gives hits -1"),
-        (lambda r: r.with_columns(critical=pl.lit("Z")), 'gives critical "Z"'),
-        (lambda r: r.with_columns(hits=pl.col("hist")), "fails on the columns"),
-    ],
-)
-def test_a_bad_step_is_named(step, message):
-    with pytest.raises(rm.InputError, match=f'the rule "mine" .*{message}'):
-        one(rm.Rules.load().with_step(step, "mine"))
 
 
 def test_sensitivity_is_each_step_taken_by_itself(both):

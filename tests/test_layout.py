@@ -1,0 +1,103 @@
+"""Each part imports only those above it, and a built-in rule set is one file."""
+
+import ast
+import pickle
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import rmlab as rm
+from rmlab.files import DATA
+
+PACKAGE = Path(rm.__file__).parent
+# `tables` lies within `rulekit`: a table declares its weapon's settings, and a rule's scenario asks about that weapon.
+ORDER = [
+    ("names", "errors", "limits", "files", "serving", "launch"),
+    ("rulekit.settings", "rulekit.merging"),
+    ("tables",),
+    ("words", "rulekit"),
+    ("rules",),
+    ("formulas",),
+    ("ruleset",),
+    ("engine",),
+    ("play",),
+    ("rmss", "aernth", "ars_certo"),
+    ("fight",),
+    ("workbench",),
+    ("views",),
+    ("publish",),
+    ("cli", "__main__", "__init__"),
+]
+PLACES = {part: place for place, parts in enumerate(ORDER) for part in parts}
+
+
+def place_of(module):
+    """A name that comes straight from `rmlab` may be from any part, so it counts as the last."""
+    names = module.split(".")
+    return PLACES.get(".".join(names[:2]), PLACES.get(names[0], len(ORDER) - 1))
+
+
+def imports_in(node):
+    """What is imported at run time, in functions too."""
+    if isinstance(node, ast.Import):
+        yield from (alias.name for alias in node.names)
+    elif isinstance(node, ast.ImportFrom):
+        assert not node.level, "write an import in full, from rmlab"
+        yield from (f"{node.module}.{alias.name}" for alias in node.names)
+    is_for_types = isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"
+    for child in node.orelse if is_for_types else ast.iter_child_nodes(node):
+        yield from imports_in(child)
+
+
+def test_each_part_imports_only_those_above_it():
+    from_below = []
+    for path in PACKAGE.rglob("*.py"):
+        names = path.relative_to(PACKAGE).with_suffix("").parts
+        assert names[0] in PLACES, f"give {names[0]} its place in ORDER"
+        from_below += [
+            f"{'.'.join(names)} imports {name}"
+            for name in imports_in(ast.parse(path.read_text("utf-8")))
+            if name.startswith("rmlab.") and place_of(name.removeprefix("rmlab.")) > place_of(".".join(names))
+        ]
+    assert from_below == []
+
+
+GRITTY = """
+format = 1
+name = "Gritty"
+usual_numbers = ["armor-absorbs"]
+armor = { absorbs = true, base = 5 }
+house.clumsy.fumble = "10"
+"""
+WITH_OTHER_DATA = """
+import pathlib, pickle, rmlab.files
+rmlab.files.DATA = pathlib.Path("data").resolve()
+import rmlab as rm
+from rmlab.publish.states import precompute
+
+gritty, panel = rm.Rules.load("gritty"), rm.panel("criticals")
+found = {
+    "rmss": rm.Rules.load(),
+    "p_fumble": rm.odds(rm.grid(weapon="mace", at=1), gritty)["p_fumble"][0],
+    "base": gritty["armor.base"],
+    "saved": gritty.save("saved.toml").read_text(),
+    "menus": [panel.controls["rules"].positions, precompute(panel, 1_000_000)["controls"][0]["options"]],
+}
+pathlib.Path("found").write_bytes(pickle.dumps(found))
+"""
+
+
+def test_a_third_built_in_rule_set_is_one_file(tmp_path, monkeypatch):
+    shutil.copytree(DATA, tmp_path / "data")
+    (tmp_path / "data" / "rules" / "gritty.toml").write_text(GRITTY)
+    monkeypatch.setenv("PYTHONPATH", str(PACKAGE.parent))
+    subprocess.run([sys.executable, "-c", WITH_OTHER_DATA], cwd=tmp_path, check=True)
+    found = pickle.loads((tmp_path / "found").read_bytes())
+    assert (found["p_fumble"], found["base"]) == (pytest.approx(0.1), 5)
+    assert found["menus"] == [["RMSS", "Ars Certo", "Aernth", "Gritty", "Ars Certo + Aernth"]] * 2
+    assert "gritty" in found["saved"]
+    assert "clumsy" not in found["saved"]
+    assert found["rmss"] == rm.Rules.load()
