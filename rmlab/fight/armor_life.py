@@ -1,18 +1,19 @@
 """How many attacks wear out a suit of armor, exactly."""
 
 import math
-from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.engine.arrays import Floats, distinct
+from rmlab.engine.arrays import Floats, Ints, distinct
 from rmlab.engine.prepared import Prepared, prepare
+from rmlab.engine.reached import Reached
 from rmlab.engine.scenarios import Frame, answer, check_names, clean, schema_of
 from rmlab.engine.sizes import at_most
 from rmlab.errors import InputError
-from rmlab.fight.passive import check_size, each_batch
+from rmlab.fight.passive import check_size, for_each_attack
 from rmlab.rulekit.rounding import HAIR
 from rmlab.rulekit.scenario import Scenario
 from rmlab.ruleset.value import Rules, given_rules
@@ -61,7 +62,8 @@ def _armor_life(frame: pl.DataFrame, rules: Rules) -> pl.DataFrame:
     stages = [prepare(cleaned.with_columns(armor_wear=pl.lit(float(wear))), rules) for wear in (0, *marks[:-1])]
     examples, places = distinct([*suits, *(stage.distinct()[1] for stage in stages)], frame.height)
     check_size(suits["points"].gather(examples), "armor points")
-    each_stage = zip(*(_armor_damage(stage.take(examples), math.ceil(most)) for stage in stages), strict=True)
+    armor_damage = partial(_armor_damage, math.ceil(most))
+    each_stage = zip(*(for_each_attack(stage.take(examples), armor_damage) for stage in stages), strict=True)
     rows = []
     for place, (damages, (points, worn)) in enumerate(zip(each_stage, suits[examples].iter_rows(), strict=True)):
         ends = [math.ceil(mark * points - HAIR) for mark in marks]
@@ -76,11 +78,10 @@ def _armor_life(frame: pl.DataFrame, rules: Rules) -> pl.DataFrame:
     return frame[life["row"]].with_columns(life.select("wear", "mean_attacks"))
 
 
-def _armor_damage(attacks: Prepared, most: int) -> Iterator[Floats]:
+def _armor_damage(most: int, _attacks: Prepared, found: Reached, rows_of_each: list[Ints]) -> list[Floats]:
     """For each attack, the chance that it costs each number of points. More than a whole suit counts as that."""
-    for found, rows_of_each in each_batch(attacks):
-        damage, absorbed = found.results.armor_damage.clip(max=most), found.p_absorbed
-        yield from (np.bincount(damage[rows], absorbed[rows], minlength=1).astype(np.float64) for rows in rows_of_each)
+    damage, absorbed = found.results.armor_damage.clip(max=most), found.p_absorbed
+    return [np.bincount(damage[rows], absorbed[rows], minlength=1).astype(np.float64) for rows in rows_of_each]
 
 
 def _attacks_to_wear(damages: tuple[Floats, ...], ends: list[int], lost: int) -> list[float]:

@@ -1,6 +1,6 @@
 """How many attacks bring down a target that does nothing, exactly."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache, partial
 
 import numpy as np
@@ -9,12 +9,13 @@ import polars as pl
 from rmlab import limits
 from rmlab.engine.arrays import Floats, Ints, distinct
 from rmlab.engine.prepared import Prepared, prepare
+from rmlab.engine.reached import Reached
 from rmlab.engine.rolling import whole_number
 from rmlab.engine.scenarios import BATCH_ROWS, Frame, answer, check_names, clean, schema_of
 from rmlab.engine.sizes import at_most
 from rmlab.engine.wound_odds import WoundOdds
 from rmlab.errors import InputError
-from rmlab.fight.passive import check_size, each_batch
+from rmlab.fight.passive import check_size, for_each_attack
 from rmlab.rulekit.columns import in_row
 from rmlab.rulekit.scenario import DataType
 from rmlab.ruleset.value import Rules, given_rules
@@ -59,7 +60,7 @@ def attacks_to_defeat(scenarios: Frame, rules: Rules | None = None, *, upto: int
         attacks, places = _different_attacks(frame, chosen)
         check_size(attacks["hit_points"], "hit points")
         found, down = np.empty((len(attacks), 3)), np.empty((len(attacks), upto))
-        for attack, (harm, survives) in enumerate(_each_attack(attacks)):
+        for attack, (harm, survives) in enumerate(for_each_attack(attacks, _harm)):
             found[attack], down[attack] = _summary(harm, survives, upto)
         added = pl.DataFrame(found, list(schema)[:3], orient="row")[places]
         if upto:
@@ -77,9 +78,7 @@ def _different_attacks(frame: pl.DataFrame, rules: Rules) -> tuple[Prepared, Int
     for first in range(0, frame.height, BATCH_ROWS):
         cleaned = clean(frame.slice(first, BATCH_ROWS), rules, first)
         if "hit_points" not in cleaned.columns or cleaned["hit_points"].has_nulls():
-            row = (
-                in_row(cleaned["hit_points"].is_null().arg_true()[0], first) if "hit_points" in cleaned.columns else ""
-            )
+            row = in_row(cleaned["hit_points"].is_null().arg_true()[0], first) if "hit_points" in cleaned else ""
             raise InputError(f"hit_points{row} is not given; attacks_to_defeat needs the target's")
         attacks, place = prepare(cleaned, rules, first).with_columns(cleaned["hit_points"]).distinct("hit_points")
         assert attacks.origins is not None
@@ -87,26 +86,24 @@ def _different_attacks(frame: pl.DataFrame, rules: Rules) -> tuple[Prepared, Int
         origins.append(first + attacks.origins)
         places.append(count + place)
         count += len(attacks)
-    attacks, place = Prepared(pl.concat(parts), attacks.pipeline, frame, 0, np.concatenate(origins)).distinct(
-        "hit_points"
-    )
+    of_all_batches = Prepared(pl.concat(parts), attacks.pipeline, frame, 0, np.concatenate(origins))
+    attacks, place = of_all_batches.distinct("hit_points")
     return attacks, place[np.concatenate(places)]
 
 
-def _each_attack(attacks: Prepared) -> Iterator[tuple[float, Floats]]:
+def _harm(attacks: Prepared, found: Reached, rows_of_each: list[Ints]) -> list[tuple[float, Floats]]:
     """The chance that an attack does any harm; and, if it does, the chance of each number of hits that leaves him up."""
-    hit_points, most = iter(attacks["hit_points"]), max(attacks["hit_points"].to_numpy().max(), 1)
-    for found, rows_of_each in each_batch(attacks):
-        results, groups, through = found.results, found.results.criticals, found.p_through
-        wounds = WoundOdds(groups.sets, attacks.pipeline)
-        sets = groups.laps, wounds.same_as[groups.lap_set], wounds.same_as[groups.last_set]
-        examples, kind = distinct(sets, len(groups.laps))
-        of_a_set = cache(partial(wounds.extra_hits, below=most))
-        extra_hits = cache(partial(_extra_hits, np.column_stack(sets)[examples], of_a_set, most))
-        for rows in rows_of_each:
-            yield _one_attack(
-                through[rows], results.hits[rows], kind[results.group[rows]], extra_hits, next(hit_points)
-            )
+    most = max(attacks["hit_points"].to_numpy().max(), 1)
+    results, groups, through = found.results, found.results.criticals, found.p_through
+    wounds = WoundOdds(groups.sets, attacks.pipeline)
+    sets = groups.laps, wounds.same_as[groups.lap_set], wounds.same_as[groups.last_set]
+    examples, kind = distinct(sets, len(groups.laps))
+    of_a_set = cache(partial(wounds.extra_hits, below=most))
+    extra_hits = cache(partial(_extra_hits, np.column_stack(sets)[examples], of_a_set, most))
+    return [
+        _one_attack(through[rows], results.hits[rows], kind[results.group[rows]], extra_hits, points)
+        for rows, points in zip(rows_of_each, attacks["hit_points"], strict=True)
+    ]
 
 
 def _extra_hits(kinds: Ints, of_a_set: Callable[[int], Floats], most: int, kind: int) -> Floats:

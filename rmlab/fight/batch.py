@@ -93,9 +93,11 @@ class Batch:
         up = np.flatnonzero(self.state.down == STANDING)
         situations, _ = self._situations(up, np.full(len(up), now))
         ruled = rolled.astype(np.float64)
-        ruled[up] = self._answer(
-            situations, lambda rows: self.scenarios.initiative(situations.take(rows), rolled[up[rows]])
-        )
+
+        def initiative(rows: Ints | slice) -> Floats:
+            return self.scenarios.initiative(situations.take(rows), rolled[up[rows]])
+
+        ruled[up] = self._answer(situations, initiative, "faces")
         return ruled
 
     def strike(self, actor: Ints, now: Ints, keys: Keys) -> None:
@@ -117,12 +119,12 @@ class Batch:
                 for part in _parts(net)
             ]
 
-        for part, bonuses, blows in self._answer(situations, roll):
+        for part, bonuses, blows in self._answer(situations, roll, "attacks"):
             self._suffer(actor[part], now[part], blows)
             if self.blows is not None:
                 self._log(actor[part], now[part], situations.attack[part], bonuses, blows)
 
-    def _answer(self, situations: Situations, work: Callable[[Ints | slice], T]) -> T:
+    def _answer(self, situations: Situations, work: Callable[[Ints | slice], T], verb: str) -> T:
         """Some work on all of these blows. If a house rule has no answer for one, the error says which."""
         try:
             return work(slice(None))
@@ -131,9 +133,7 @@ class Batch:
             attacker, target = (
                 self.roster.fighters[each[row]].name for each in (whose(situations.attack), situations.target)
             )
-            raise InputError(
-                f"{first} when {attacker} attacks {target} in round {self.round}; {FAULT_ADVICE}"
-            ) from None
+            raise InputError(f"{first} when {attacker} {verb} {target} in round {self.round}; {FAULT_ADVICE}") from None
 
     def _situations(self, actor: Ints, now: Ints) -> tuple[Situations, Bools]:
         """How each attack is met, and whether that spends a declared parry: he uses one on the first attack that it meets."""

@@ -1,6 +1,7 @@
 """What the exact questions about a passive target share: the different attacks in a frame, and all that each can do."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -11,6 +12,8 @@ from rmlab.engine.dice import NEGLIGIBLE
 from rmlab.engine.prepared import Prepared
 from rmlab.engine.reached import Reached, batches, reached
 from rmlab.errors import InputError
+
+T = TypeVar("T")
 
 
 def check_size(points: pl.Series, noun: str) -> None:
@@ -24,8 +27,13 @@ def check_size(points: pl.Series, noun: str) -> None:
         )
 
 
-def each_batch(attacks: Prepared) -> Iterator[tuple[Reached, list[Ints]]]:
-    """All that some attacks at a time can reach, with the rows of each of them. One that is out of range has none."""
-    for _, batch in batches(attacks):
+def for_each_attack(attacks: Prepared, work: Callable[[Prepared, Reached, list[Ints]], list[T]]) -> Iterator[T]:
+    """`work` gets some attacks at a time, all that they can reach, and the rows of each. One that is out of range has none."""
+
+    def on_a_batch(batch: Prepared) -> list[T]:
         found = reached(batch, NEGLIGIBLE)
-        yield found, np.split(np.arange(len(found.attack)), np.searchsorted(found.attack, np.arange(1, len(batch))))
+        ends = np.searchsorted(found.attack, np.arange(1, len(batch)))
+        return work(batch, found, np.split(np.arange(len(found.attack)), ends))
+
+    for _, batch in batches(attacks):
+        yield from batch.answer(on_a_batch)

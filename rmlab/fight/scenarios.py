@@ -5,6 +5,7 @@ that comes up, and looked up after that.
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -17,7 +18,7 @@ from rmlab.fight.fighter import Fighter
 from rmlab.fight.lazy_table import LazyTable
 from rmlab.fight.roster import MELEE, Roster, attack_index, is_shot, whose
 from rmlab.rulekit.rounding import HAIR
-from rmlab.rulekit.stages import Stage
+from rmlab.rulekit.stages import Fault, Stage
 from rmlab.rules.book import COLUMNS
 from rmlab.rules.modifiers import SPEEDS
 
@@ -74,15 +75,17 @@ class BlowScenarios:
         attacks, self._kind_of_attack = _different(self.roster.attacks, read)
         targets, self._kind_of_target = _different(self._guards, read)
         wear = pl.DataFrame({"armor_wear": [0.0, *self.rules.settings.armor.wear_marks]})
-        pairs = attacks.join(targets, how="cross", maintain_order="left_right").join(
-            wear, how="cross", maintain_order="left_right"
-        )
+        pairs = attacks.join(targets, how="cross", maintain_order="left_right")
+        pairs = pairs.join(wear, how="cross", maintain_order="left_right")
         not_given = {name: pl.lit(None, COLUMNS[name].dtype(self.rules)) for name in read - set(pairs.columns)}
         keep = sorted({"weapon", "at", *pipeline.sets(Stage.BONUSES)} - {"range_modifier"})
         self._usual, which = _different(pipeline.run([Stage.BONUSES], pairs.with_columns(**not_given), keep), keep)
         self._which_usual = which.reshape(attacks.height, targets.height, wear.height)
-        will_do = set(pipeline.case_columns) <= set(keep) - pipeline.sets(*_LATER_BONUSES)
-        self._usual_cases = Cases(self._usual, pipeline) if will_do else None
+        self._usual_cases: Cases | None = None
+        if set(pipeline.case_columns) <= set(keep) - pipeline.sets(*_LATER_BONUSES):
+            # A die may have no answer for two who never meet. If they do meet, the blow itself finds that out.
+            with suppress(Fault):
+                self._usual_cases = Cases(self._usual, pipeline)
 
     def prepared(self, blows: Situations) -> tuple[pl.DataFrame, Cases, Ints]:
         """Each blow's bonuses; some cases; and which of those each blow is."""
@@ -200,9 +203,8 @@ class BlowScenarios:
         return np.asarray(np.minimum(self.roster.each("parry_share")[fighter], limit.to_series().to_numpy()))
 
     def _state(self, stunned: Ints) -> pl.Series:
-        return pl.Series("target_state", [None, "stunned"], dtype=COLUMNS["target_state"].dtype(self.rules)).gather(
-            stunned
-        )
+        states = pl.Series("target_state", [None, "stunned"], dtype=COLUMNS["target_state"].dtype(self.rules))
+        return states.gather(stunned)
 
     def _with_forced_parries(self, scenarios: pl.DataFrame, target: Ints, forced: pl.Series) -> pl.DataFrame:
         """With no parrying by points, one who can only parry makes a full parry, or a half parry if he is stunned."""

@@ -48,6 +48,7 @@ NOT_GIVEN = {
     "parry_weapon": None,
     "aware": True,
     "round": 1,
+    "activity": 100,
 }
 ROLLS, D100 = range(1, 101), Formula("d100")
 LATER_THAN_HITS = {"critical_roll", *EFFECTS}

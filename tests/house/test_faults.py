@@ -4,7 +4,6 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.rulekit.stages import Fault
 from tests.helpers import one
 
 OF_A_ROLLED_CRITICAL = ["critical_roll", "extra_hits", "stun", "no_parry", "must_parry", "bleed", "penalty"]
@@ -35,9 +34,7 @@ def with_rule(rules, **formulas):
 def assert_named(rules, field, problem):
     """Each question names the scenario in its own way. `outcomes` lists criticals, and does not roll them."""
     for name, question in QUESTIONS.items():
-        if field in OF_A_ROLLED_CRITICAL and name in ("outcomes", "attacks_to_defeat"):
-            continue
-        if (field, name) == ("die", "duel"):  # This has a test of its own.
+        if field in OF_A_ROLLED_CRITICAL and name == "outcomes":
             continue
         where = {"duel": "when Guard attacks Guard in round 1", "resolve": "for .*at 13"}.get(
             name, "for .*at 13.* in row 1;"
@@ -51,23 +48,10 @@ def test_dividing_by_zero_names_my_rule_and_the_scenario(flat, field):
     assert_named(with_rule(flat, **RULES[field]), field, "divides by zero")
 
 
-@pytest.mark.xfail(strict=True, raises=Fault, reason="`attacks_to_defeat` rolls criticals outside `Prepared.answer`")
-@pytest.mark.parametrize("field", OF_A_ROLLED_CRITICAL)
-def test_dividing_by_zero_for_a_critical_names_the_target_that_was_to_be_defeated(flat, field):
-    with pytest.raises(rm.InputError, match=f"house.odd.{field}, .* divides by zero for .*at 13.* in row 1;"):
-        QUESTIONS["attacks_to_defeat"](with_rule(flat, **RULES[field]))
-
-
-@pytest.mark.xfail(strict=True, raises=Fault, reason="a fight lays out its usual cases without catching a fault")
-def test_dividing_by_zero_for_the_die_names_the_duellists(flat):
-    with pytest.raises(rm.InputError, match=r"house.odd.die, .* divides by zero when Guard"):
-        QUESTIONS["duel"](with_rule(flat, **RULES["die"]))
-
-
 def test_dividing_by_zero_for_initiative_stops_a_duel_and_not_the_odds(flat):
     rules = with_rule(flat, initiative="1 / (round - 1)")
     assert one(rules, **SWING) == one(flat, **SWING)
-    with pytest.raises(rm.InputError, match=r"house.odd.initiative, .* divides by zero when Guard"):
+    with pytest.raises(rm.InputError, match=r"house.odd.initiative, .* divides by zero when Guard faces Guard"):
         QUESTIONS["duel"](rules)
 
 

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 import rmlab as rm
+from rmlab.ruleset.house_stages import SCENARIO_NAMES, vocabulary
 from tests import oracle
 from tests.helpers import one, table_text
 from tests.house.oracle import EFFECTS, Attack, read_rules, with_dice
@@ -474,3 +475,20 @@ def test_a_rule_that_changed_something_has_its_own_line(package):
     steps = rm.resolve(rules, dice=[50], weapon="broadsword", at=13, ob=70).steps
     assert "Soak: 14 hits become 11." in steps
     assert not any("Idle" in step for step in steps)
+
+
+@pytest.mark.parametrize("name", SCENARIO_NAMES)
+def test_a_formula_can_read_a_column_that_nobody_gave(flat, name):
+    """Whatever it reads as, it is either one thing or not, so each of these rules always acts."""
+    other = "'none'" if vocabulary(flat.listings)[name].kind == "choice" else "0"
+    other = {"kind": "'melee'", "grip": "'one hand'"}.get(name, other)
+    is_so = name if vocabulary(flat.listings)[name].kind == "switch" else f"{name} == {other}"
+    always = f"({is_so} or not {is_so})"
+    rules = flat.tune(
+        {
+            "house.steady": {"when": always, "die": f"90 if {always} else 1"},
+            "house.keen": {"chance": f"0.5 if {always} else 0", "hits": f"hits + 2 if {always} else 0"},
+        }
+    )
+    swings = rm.grid(weapon="mace", at=[1, 20])
+    assert rm.odds(swings, rules)["mean_hits"].to_list() == pytest.approx([11, 11])

@@ -225,7 +225,6 @@ def test_a_chart_runs_along_my_number(flat):
     assert plotted(panel) == pytest.approx([10 - points for points in range(9)])
 
 
-@pytest.mark.xfail(strict=True, reason="`axes` looks for x in the chosen rule set, and not in `question.declaring(x)`")
 def test_a_chart_along_my_number_is_flat_in_a_rule_set_without_it(flat):
     panel = rm.panel(x="house.soak.points", at=1, rules=flat.tune(SOAK), **SURE)
     panel.controls["rules"].value = "RMSS"

@@ -42,7 +42,7 @@ def steps(travel: Travel) -> tuple[float, ...]:
 
 def axes(question: Question) -> dict[str, tuple[Any, ...]]:
     """The values along the chart, and then those of its series if it has any."""
-    x = question.view.name_of(question["x"], question.chosen)
+    x = question.view.name_of(question["x"], question.declaring(str(question["x"])))
     listed = [name for name, value in question.values.items() if is_many(value) and name != x]
     if len(listed) > 1:
         raise InputError(f"{listing(listed, 'and')} each have several values; besides x, a chart can compare one")
@@ -52,7 +52,7 @@ def axes(question: Question) -> dict[str, tuple[Any, ...]]:
 
 def _whole_range(name: str, question: Question) -> tuple[Any, ...]:
     if "." in name:
-        setting = find(question.chosen.settings, name)
+        setting = find(question.declaring(name).settings, name)
         return steps(setting.travel) if setting.travel else setting.choices or (False, True)
     column = question.view.columns.get(name)
     if isinstance(column, Number):
@@ -264,6 +264,7 @@ def _title(question: Question, gain: bool = False) -> str:
         parts.lower(parts.label(next(iter(axes(question))), question)),
     )
     x = x.partition(" (")[0]
+    x = "the round" if x == "round" and not gain else x
     if gain:
         return f"What does one more {x.removesuffix('s')} add to the {measure}?"
     return f"What does {x} do to the {measure}?" if not x.endswith("s") else f"What do {x} do to the {measure}?"
