@@ -71,7 +71,7 @@ class Cases:
 
     def row(self, case: Ints, total: Ints | int) -> Ints:
         """The row of the table that a modified total reads."""
-        return np.asarray(np.minimum(np.maximum(total, self.lowest_total[case]), self.highest_total[case]))
+        return np.asarray(np.minimum(np.maximum(total, self.lowest_total.take(case)), self.highest_total.take(case)))
 
     def last_row(self, case: Ints, look_ups: LookUps) -> Ints:
         row = self.row(case, look_ups.rest)

@@ -11,11 +11,10 @@ from threadpoolctl import ThreadpoolController
 from rmlab.engine.arrays import Bools, Floats, Ints, distinct, run_starts
 from rmlab.engine.blocks import Attacks, Block
 from rmlab.engine.cases import Cases, LookUps
-from rmlab.engine.dice import Dice
 from rmlab.engine.measures import BY_STRETCH, BY_TOTAL, FurtherLaps, Measures, measures_of
 from rmlab.engine.pipeline import Pipeline
 from rmlab.engine.prepared import Prepared
-from rmlab.engine.weights import FoldedTotals, Totals, every_total, few_totals
+from rmlab.engine.weights import FoldedTotals, Totals, Weights, every_total, few_totals, weights_at
 from rmlab.rulekit.stages import Fault
 
 MEASURES = (*BY_TOTAL, *BY_STRETCH)
@@ -110,63 +109,14 @@ class _Sum:
                     continue
                 measures = measures_of(self.cases, chosen, self.look_ups, came_up, folded=folded, reached=reached)
                 for block in blocks:
-                    sums = self._sums(measures, block, _within(block, first))
+                    sums = _sums(measures, _within(block, first), self._weights(block))
                     if came_up:
                         sums *= weight[block.cases, None]
                     means[:, block.attacks] += sums.reshape(len(MEASURES), -1).take(block.pairs, axis=1)
 
-    def _dice(self, block: Block) -> Dice:
-        return self.cases.dice[int(self.cases.which_dice[block.cases.start])]
-
-    def _weights(self, block: Block) -> Floats:
-        """For each of a block's nets, the weight of each look-up."""
-        weights = self.totals.weights(self._dice(block), block.nets)
-        if not len(self.faces):
-            return weights
-        return np.hstack([np.tile(self._dice(block).unmodified_chances(self.faces), (len(weights), 1)), weights])
-
-    def _sums(self, measures: Measures, block: Block, cases: slice) -> Floats:
-        """The means by measure, case and net. `cases` are the block's among those of the measures."""
-        weights = self._weights(block)
-        by_total = measures.by_total[:, cases, : weights.shape[1]]
-        sums = np.empty((len(MEASURES), by_total.shape[1], len(block.nets)))
-        first = measures.first_hit[cases].min()
-        np.matmul(by_total[..., first:], weights[:, first:].T, out=sums[: len(BY_TOTAL)])
-
-        # A stretch weighs what lies from its start on, less what lies from its end on.
-        from_here_on = np.zeros((weights.shape[1] + 1, len(block.nets)))
-        np.cumsum(weights.T[::-1], axis=0, out=from_here_on[-2::-1])
-        at_edges = from_here_on.take(measures.edges[cases], axis=0, mode="clip")
-        sums[len(BY_TOTAL) :] = (measures.by_stretch[cases] @ (at_edges[:, :-1] - at_edges[:, 1:])).transpose(1, 0, 2)
-        if measures.further_laps:
-            by_name = dict(zip(MEASURES, sums, strict=True))
-            self._add_further_laps(by_name, by_total, measures.further_laps, block, cases)
-        return sums
-
-    def _add_further_laps(
-        self, sums: Mapping[str, Floats], by_total: Floats, further: FurtherLaps, block: Block, cases: slice
-    ) -> None:
-        """So far every total past 150 has counted as if it had one lap."""
-        totals, dice, nets = self.totals, self._dice(block), block.nets
-        assert isinstance(totals, FoldedTotals)
-        with_one_lap = dict(zip(BY_TOTAL, by_total[:, :, -totals.lap :], strict=True))
-        absorbed, added = further.absorbed[cases], {name: each[cases, None] for name, each in further.added.items()}
-        through, laps = 1 - absorbed, totals.further_laps(dice, nets, power=1).T
-        laps_through, laps_absorbed = through @ laps, absorbed @ laps
-        for name, each_lap in added.items():
-            sums[name][:] += each_lap * (laps_absorbed if name == "mean_armor_damage" else laps_through)
-
-        # With n further laps of h hits each, the square of the hits grows by 2 × hits × h × n + h² × n².
-        squares_through = through @ totals.further_laps(dice, nets, power=2).T
-        sums["mean_square"][:] += (
-            2 * added["mean_hits"] * (with_one_lap["mean_hits"] @ laps) + added["mean_hits"] ** 2 * squares_through
-        )
-
-        for name, spared in further.spared.items():
-            for chance in sorted(set(spared[cases].tolist()) - {1.0}):
-                alike = np.flatnonzero(spared[cases] == chance)
-                weights = totals.struck_in_a_further_lap(dice, nets, chance)
-                sums[name][alike] += (through[alike] - with_one_lap[name][alike]) @ weights.T
+    def _weights(self, block: Block) -> Weights:
+        dice = self.cases.dice[int(self.cases.which_dice[block.cases.start])]
+        return weights_at(self.totals, self.faces, dice, block.nets)
 
     def _reached(self, blocks: list[Block], chosen: Ints) -> Bools:
         """For each case and look-up, whether it weighs anything in one of that case's attacks."""
@@ -174,8 +124,47 @@ class _Sum:
         for block in blocks:
             has_net = np.zeros((block.cases.stop - block.cases.start, len(block.nets)))
             has_net.ravel()[block.pairs] = 1
-            reached[_within(block, int(chosen[0]))] |= has_net @ self._weights(block) > 0
+            reached[_within(block, int(chosen[0]))] |= has_net @ self._weights(block).of_each.T > 0
         return reached
+
+
+def _sums(measures: Measures, cases: slice, weights: Weights) -> Floats:
+    """The means by measure, case and net, for some of the measures' cases."""
+    look_ups, nets = weights.of_each.shape
+    by_total = measures.by_total(cases, look_ups)
+    sums = np.empty((len(MEASURES), by_total.shape[1], nets))
+    first = measures.first_hit[cases].min()
+    np.matmul(by_total[..., first:], weights.of_each[first:], out=sums[: len(BY_TOTAL)])
+
+    # A stretch weighs what lies from its start on, less what lies from its end on.
+    at_edges = weights.from_here_on.take(measures.edges[cases], axis=0, mode="clip")
+    sums[len(BY_TOTAL) :] = (measures.by_stretch[cases] @ (at_edges[:, :-1] - at_edges[:, 1:])).transpose(1, 0, 2)
+    if measures.further_laps:
+        _add_further_laps(dict(zip(MEASURES, sums, strict=True)), by_total, measures.further_laps, cases, weights)
+    return sums
+
+
+def _add_further_laps(
+    sums: Mapping[str, Floats], by_total: Floats, further: FurtherLaps, cases: slice, weights: Weights
+) -> None:
+    """So far every total past 150 has counted as if it had one lap."""
+    absorbed, added = further.absorbed[cases], {name: each[cases, None] for name, each in further.added.items()}
+    through, laps = 1 - absorbed, weights.further_laps
+    with_one_lap = dict(zip(BY_TOTAL, by_total[:, :, -len(laps) :], strict=True))
+    laps_through, laps_absorbed = through @ laps, absorbed @ laps
+    for name, each_lap in added.items():
+        sums[name][:] += each_lap * (laps_absorbed if name == "mean_armor_damage" else laps_through)
+
+    # With n further laps of h hits each, the square of the hits grows by 2 × hits × h × n + h² × n².
+    sums["mean_square"][:] += 2 * added["mean_hits"] * (with_one_lap["mean_hits"] @ laps)
+    sums["mean_square"][:] += added["mean_hits"] ** 2 * (through @ weights.further_laps_squared)
+
+    for name, spared in further.spared.items():
+        not_yet_struck = through - with_one_lap[name]
+        chances = set(spared[cases].tolist())
+        for chance in sorted(chances - {1.0}):
+            alike = slice(None) if len(chances) == 1 else np.flatnonzero(spared[cases] == chance)
+            sums[name][alike] += not_yet_struck[alike] @ weights.struck_in_a_further_lap(chance)
 
 
 def _within(block: Block, first: int) -> slice:

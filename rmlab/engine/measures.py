@@ -34,15 +34,24 @@ class FurtherLaps:
 
 @dataclass(frozen=True)
 class Measures:
-    """`by_total` is by measure, case and look-up. `by_stretch` is by case, measure and stretch.
+    """`by_result` is by measure and result, and `like` has the result that stands for each case and look-up.
+    It is None where each has a result of its own.
 
-    `edges` has the look-ups at which each case's stretches start and end. One with fewer than others ends with empty ones.
+    `by_stretch` is by case, measure and stretch. `edges` has the look-ups at which each case's stretches start and end.
+    A case with fewer stretches than the others ends with empty ones.
     """
 
-    by_total: Floats
+    by_result: Floats
+    like: Ints | None
     by_stretch: Floats
     edges: Ints
     further_laps: FurtherLaps | None
+
+    def by_total(self, cases: slice, look_ups: int) -> Floats:
+        """By measure, case and look-up. A few cases at a time fit in the processor's cache."""
+        if self.like is None:
+            return self.by_result.reshape(len(BY_TOTAL), len(self.edges), -1)[:, cases, :look_ups]
+        return self.by_result.take(self.like[cases, :look_ups], axis=1, mode="clip")
 
     @cached_property
     def first_hit(self) -> Ints:
@@ -69,15 +78,14 @@ def measures_of(
         readings = cases.read(chosen.take(case), look_ups.take(asked - case * shape[1]))
     results = results_of(cases, readings, {name: np.full(len(asked), each) for name, each in came_up.items()})
     absorbed, of_wounds = results.absorb_percent / 100, _of_wounds(results, cases)
-    by_total = _by_total(results, absorbed, of_wounds)
+    by_result = _by_result(results, absorbed, of_wounds)
     by_stretch, edges = _by_stretch(results, absorbed, readings.case, asked, shape)
     if is_asked is None:
-        return Measures(by_total.reshape(-1, *shape), by_stretch, edges, None)
+        return Measures(by_result, None, by_stretch, edges, None)
 
-    # For each case and look-up, the result that stands for it.
     like = np.repeat(np.arange(len(asked)), np.diff(np.concatenate([[0], asked[1:], [is_asked.size]]))).reshape(shape)
     further_laps = _further_laps(results, absorbed, of_wounds, like, look_ups.lap_total) if folded else None
-    return Measures(by_total.take(like, axis=1, mode="clip"), by_stretch, edges, further_laps)
+    return Measures(by_result, like, by_stretch, edges, further_laps)
 
 
 def _of_wounds(results: Results, cases: Cases) -> dict[str, Floats]:
@@ -95,7 +103,7 @@ def _of_wounds(results: Results, cases: Cases) -> dict[str, Floats]:
     return found
 
 
-def _by_total(results: Results, absorbed: Floats, of_wounds: Mapping[str, Floats]) -> Floats:
+def _by_result(results: Results, absorbed: Floats, of_wounds: Mapping[str, Floats]) -> Floats:
     values, through = np.empty((len(BY_TOTAL), len(absorbed))), 1 - absorbed
     rows = dict(zip(BY_TOTAL, values, strict=True))
     np.multiply(through, results.hits, out=rows["mean_hits"])

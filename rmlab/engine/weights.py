@@ -1,7 +1,8 @@
 """Which totals the exact odds read, and how much each of them weighs at each net bonus."""
 
 import math
-from functools import cache, lru_cache
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -13,13 +14,16 @@ from rmlab.engine.pipeline import Pipeline
 # Where every total is read, the roll is followed until this share of it is left. That cannot move a mean by 1e-9 unless a
 # formula gives over a million hits out there.
 _TAIL = 1e-15
+# The weights for up to this many nets are kept.
+_FEW_NETS = 100
 
 
+@dataclass(frozen=True)
 class Totals:
     """The totals from `first` to `last`. This base class reads each one that matters, and knows nothing of them."""
 
-    def __init__(self, first: int, last: int) -> None:
-        self.first, self.last = first, last
+    first: int
+    last: int
 
     def __len__(self) -> int:
         return self.last - self.first + 1
@@ -46,27 +50,66 @@ class SettledTotals(Totals):
 class FoldedTotals(Totals):
     """The totals of breaking 150 up to 300, where each past 150 stands for all that leave the same rest.
 
-    Each further lap adds the same hits and criticals again, which `further_laps` has the weights for.
+    Each further lap adds the same hits and criticals again, which `Weights` has the weights for.
     """
 
-    def __init__(self, lap: int) -> None:
-        super().__init__(0, 2 * lap)
-        self.lap = lap
+    @property
+    def lap(self) -> int:
+        return self.last // 2
 
     def weights(self, dice: Dice, nets: Ints) -> Floats:
         laps = _laps(dice, self.lap, nets)
         places = laps.places(nets)
         return np.hstack([laps.miss[places, None], laps.unbroken[places], laps.broken[places]])
 
-    def further_laps(self, dice: Dice, nets: Ints, power: int) -> Floats:
-        """By net and rest: the chance of each number of laps after the first, times that number to this power, summed."""
-        laps = _laps(dice, self.lap, nets)
-        return laps.weighed(power)[laps.places(nets)]
 
-    def struck_in_a_further_lap(self, dice: Dice, nets: Ints, spared: float) -> Floats:
-        """By net and rest: the chance that some lap after the first has an effect, which one lap spares so often."""
-        laps = _laps(dice, self.lap, nets)
-        return laps.struck(spared)[laps.places(nets)]
+class Weights:
+    """What each look-up weighs at some nets. The look-ups are some `faces` that may read an unmodified row, then the totals.
+
+    Each array has a row for each look-up, and a column for each net. The nets are in order.
+    """
+
+    def __init__(self, totals: Totals, faces: tuple[int, ...], dice: Dice, nets: tuple[int, ...]) -> None:
+        self._totals, self._dice, self._nets = totals, dice, np.array(nets)
+        self.of_each = totals.weights(dice, self._nets).T
+        if faces:
+            of_faces = dice.unmodified_chances(np.array(faces))
+            self.of_each = np.vstack([np.tile(of_faces[:, None], len(nets)), self.of_each])
+        self.struck_in_a_further_lap = lru_cache(maxsize=16)(self._struck_in_a_further_lap)
+
+    @cached_property
+    def from_here_on(self) -> Floats:
+        """The weight of each look-up together with all that follow it. It ends with a row of zeros."""
+        sums = np.zeros((len(self.of_each) + 1, len(self._nets)))
+        np.cumsum(self.of_each[::-1], axis=0, out=sums[-2::-1])
+        return sums
+
+    @cached_property
+    def further_laps(self) -> Floats:
+        """For each rest of totals that are folded: the chance of each number of laps after the first, times that number."""
+        return self._laps.weighed(1)[self._laps.places(self._nets)].T
+
+    @cached_property
+    def further_laps_squared(self) -> Floats:
+        return self._laps.weighed(2)[self._laps.places(self._nets)].T
+
+    def _struck_in_a_further_lap(self, spared: float) -> Floats:
+        """For each rest: the chance that some lap after the first has an effect, which one lap spares so often."""
+        return self._laps.struck(spared)[self._laps.places(self._nets)].T
+
+    @cached_property
+    def _laps(self) -> "_Laps":
+        assert isinstance(self._totals, FoldedTotals)
+        return _laps(self._dice, self._totals.lap, self._nets)
+
+
+def weights_at(totals: Totals, faces: Ints, dice: Dice, nets: Ints) -> Weights:
+    """They depend on the dice alone, so most sliders leave them as they were."""
+    make = _kept_weights if len(nets) <= _FEW_NETS else Weights
+    return make(totals, tuple(faces.tolist()), dice, tuple(nets.tolist()))
+
+
+_kept_weights = lru_cache(maxsize=64)(Weights)
 
 
 def every_total(nets: Ints, dice: list[Dice]) -> Totals:
@@ -80,7 +123,7 @@ def few_totals(pipeline: Pipeline) -> Totals | None:
     """The totals that stand for all others at any net, if the rules allow that."""
     if pipeline.settled_at is not None:
         return SettledTotals(0, pipeline.settled_at)
-    return FoldedTotals(pipeline.rules.settings.breaking.at) if pipeline.laps_add_up else None
+    return FoldedTotals(0, 2 * pipeline.rules.settings.breaking.at) if pipeline.laps_add_up else None
 
 
 class _Laps:
