@@ -31,10 +31,10 @@ def exact_means(prepared: Prepared) -> tuple[dict[str, Floats], Ints]:
     A fumble counts as 0. The last of the distinct attacks stands for all that are out of range, and has 0 for everything.
     """
     pipeline, frame, which = prepared.pipeline, prepared.frame, np.full(len(prepared), -1)
-    rows: Ints | slice = slice(None)
+    rows: Bools | slice = slice(None)
     if frame["net"].has_nulls():
-        rows = np.flatnonzero(frame["net"].is_not_null().to_numpy())
-        frame = frame[rows]
+        in_range = frame["net"].is_not_null()
+        rows, frame = in_range.to_numpy(), frame.select("net", *pipeline.case_columns).filter(in_range)
     if frame.is_empty():
         return {name: np.zeros(1) for name in (*MEASURES, "p_fumble")}, which
     # A second thread gains little on products this small, and loses much while a browser is painting on its core.
