@@ -82,6 +82,8 @@ class ArmorAbsorbs(Rule):
         return {
             "suit_percent": self.percent(pl.col("at"), scenario("magic_armor")),
             "strongest_absorbed": self._strongest_absorbed(scenario),
+            # As a column, so that a chart along this setting can sum over the dice once for all its values.
+            "points_per_severity": pl.lit(self.points_per_severity, pl.Int64),
         }
 
     def on_armor(self, scenario: Scenario) -> Values:
@@ -90,9 +92,10 @@ class ArmorAbsorbs(Rule):
         if self.tiny_counts_as_a:
             worst_tiny, tiny_steps = worst_tiny.clip(upper_bound=1), pl.col("tiny_count")
         can_stop = pl.col("hit") & (pl.max_horizontal("worst_severity", worst_tiny) <= pl.col("strongest_absorbed"))
+        steps = pl.col("severity_steps") + tiny_steps
         return {
             "absorb_percent": pl.when(can_stop).then("suit_percent").otherwise(0),
-            "armor_damage": pl.col("hits") + self.points_per_severity * (pl.col("severity_steps") + tiny_steps),
+            "armor_damage": pl.col("hits") + pl.col("points_per_severity") * steps,
         }
 
     def percent(self, at: pl.Expr, magic: pl.Expr) -> pl.Expr:
