@@ -1,6 +1,6 @@
 """A sweep of 25,000 scenarios under both house rules, straight after `tune`, against icepool."""
 
-import time
+import statistics
 from functools import cache
 from itertools import count
 
@@ -12,6 +12,7 @@ from tests.benchmarks.timing import report, seconds
 
 BOWS = ["long bow", "short bow", "heavy crossbow", "sling", "javelin"]
 SAMPLE = 40
+TURNS = 5
 _TIMINGS = count()
 
 
@@ -68,16 +69,17 @@ def seconds_after_tune(sweep, rules):
 
 def compare(name, sweep):
     both = rm.Rules.load("ars-certo", "aernth")
-    ours = seconds_after_tune(sweep, both)
     rules = both.tune({"armor.base": 12})
     sample = rm.odds(sweep, rules).sample(SAMPLE, seed=1).to_dicts()
     answer = with_icepool(rules)
     for row in sample:
         assert all(abs(row[column] - value) < 1e-9 for column, value in answer(row).items()), row
-    start = time.perf_counter()
-    for row in sample:
-        answer(row)
-    theirs = (time.perf_counter() - start) / SAMPLE
+    # The two take turns, so that a slow spell of the machine falls on both.
+    turns = [
+        (seconds_after_tune(sweep, both), seconds(lambda _: [answer(row) for row in sample], repeats=1) / SAMPLE)
+        for _ in range(TURNS)
+    ]
+    ours, theirs = map(statistics.median, zip(*turns, strict=True))
     print(f"{name}: {sweep.height:,} scenarios in {ours * 1000:.1f} ms; icepool takes {theirs * 1000:.2f} ms for each")
     return report("  times faster than icepool", theirs * sweep.height / ours, at_least=3000)
 
