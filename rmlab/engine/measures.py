@@ -128,11 +128,7 @@ def _by_stretch(
     place = places_within(counts)
 
     values = np.zeros((cases, len(BY_STRETCH), counts.max()))
-    for name, value in (
-        ("p_hit", results.hit[rows]),
-        ("p_absorbed", absorbed[rows]),
-        ("mean_crits", through * count),
-    ):
+    for name, value in (("p_hit", results.hit[rows]), ("p_absorbed", absorbed[rows]), ("mean_crits", through * count)):
         values[case, BY_STRETCH.index(name), place] = value
     some = worst > 0
     values[case[some], BY_STRETCH.index(WORST[0]) + worst[some] - 1, place[some]] = through[some]

@@ -90,15 +90,27 @@ def sample(cases: Cases, case: Ints, net: Ints, pull: Ints, roller: Roller, log:
     look_ups = LookUps.of(total[struck], unmodified[struck], pipeline, log)
     results = results_of(cases, cases.read(case[struck], look_ups), came_up, log)
 
-    armor_die, hits, armor_damage = np.zeros((3, len(case)), dtype=np.int64)
-    tested = struck[results.absorb_percent > 0]
-    armor_die[tested] = roller.armor_dice(tested)
-    hit, absorbed = np.zeros((2, len(case)), dtype=bool)
-    hit[struck] = results.hit
-    absorbed[struck] = taken = armor_die[struck] > SIDES - results.absorb_percent
-    hits[struck], armor_damage[struck] = np.where(taken, 0, results.hits), np.where(taken, results.armor_damage, 0)
-    wounds = _wounds(results, struck, np.flatnonzero(~taken), pull, pipeline, roller, log)
-    return Blows(roll, total, fumble, hit, absorbed, armor_die, hits, armor_damage, wounds, look_ups)
+    def with_fumbles(values: np.ndarray) -> np.ndarray:
+        """A value for every attack, from one for each that did not fumble."""
+        of_all = np.zeros(len(case), dtype=values.dtype)
+        of_all[struck] = values
+        return of_all
+
+    armor_die, tested = np.zeros(len(struck), dtype=np.int64), results.absorb_percent > 0
+    armor_die[tested] = roller.armor_dice(struck[tested])
+    absorbed = armor_die > SIDES - results.absorb_percent
+    return Blows(
+        roll=roll,
+        total=total,
+        fumble=fumble,
+        hit=with_fumbles(results.hit),
+        absorbed=with_fumbles(absorbed),
+        armor_die=with_fumbles(armor_die),
+        hits=with_fumbles(np.where(absorbed, 0, results.hits)),
+        armor_damage=with_fumbles(np.where(absorbed, results.armor_damage, 0)),
+        wounds=_wounds(results, struck, np.flatnonzero(~absorbed), pull, pipeline, roller, log),
+        look_ups=look_ups,
+    )
 
 
 def _wounds(
@@ -117,17 +129,14 @@ def _wounds(
     group = results.group[result]
     cell = np.where(look_up < groups.laps[group], groups.lap_set[group], groups.last_set[group])
     counts = sets.sizes[cell]
-    attack, look_up, cell, place = (
-        *(np.repeat(each, counts) for each in (attacks[result], look_up, cell)),
-        places_within(counts),
-    )
+    attack, look_up, cell = (np.repeat(each, counts) for each in (attacks[result], look_up, cell))
+    place = places_within(counts)
     critical = sets.starts[cell] + place
     code = sets.codes[critical]
 
     has_own_die = (place == 0) | ~sets.share_a_roll[cell]
-    die = roller.critical_dice(attack[has_own_die], look_up[has_own_die], place[has_own_die])[
-        np.cumsum(has_own_die) - 1
-    ]
+    dice = roller.critical_dice(attack[has_own_die], look_up[has_own_die], place[has_own_die])
+    die = dice[np.cumsum(has_own_die) - 1]
     context = sets.context[critical] if pipeline.acts_at(Stage.CRITICAL_ROLL, *EFFECT_STAGES) else pl.DataFrame()
     ruled = die
     if pipeline.acts_at(Stage.CRITICAL_ROLL):

@@ -78,15 +78,7 @@ def _arm(fighter: Fighter, weapon: str, rules: Rules, *, is_main: bool) -> Arm:
     ob = fighter.ob if is_main else _ob_beside_main_weapon(fighter)
     own = rules.settings.weapons[name]
     return Arm(
-        name,
-        own.kind,
-        own.allows_shield,
-        ranks,
-        category_ranks,
-        ob,
-        fighter.degree,
-        fighter.best_degree,
-        is_main,
+        name, own.kind, own.allows_shield, ranks, category_ranks, ob, fighter.degree, fighter.best_degree, is_main
     )
 
 

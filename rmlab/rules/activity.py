@@ -5,10 +5,7 @@ from typing import ClassVar
 
 import polars as pl
 
-from rmlab.rulekit.columns import (
-    Column,
-    Number,
-)
+from rmlab.rulekit.columns import Column, Number
 from rmlab.rulekit.rule import Check, Rule, Values
 from rmlab.rulekit.scenario import Scenario, by_choice
 from rmlab.rulekit.settings import Section, number, percent

@@ -6,14 +6,7 @@ from typing import ClassVar
 import polars as pl
 from pydantic import field_validator
 
-from rmlab.rulekit.columns import (
-    Choice,
-    Column,
-    Number,
-    armor_type,
-    stat_bonus,
-    yes_or_no,
-)
+from rmlab.rulekit.columns import Choice, Column, Number, armor_type, stat_bonus, yes_or_no
 from rmlab.rulekit.rule import Check, Rule, ValueOf, Values
 from rmlab.rulekit.scenario import Scenario, of_weapon, pick
 from rmlab.rulekit.settings import Named, Section, about, bonus, number

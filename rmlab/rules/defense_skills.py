@@ -6,11 +6,7 @@ from typing import ClassVar
 import polars as pl
 
 from rmlab.errors import listing
-from rmlab.rulekit.columns import (
-    Column,
-    rank_count,
-    stat_bonus,
-)
+from rmlab.rulekit.columns import Column, rank_count, stat_bonus
 from rmlab.rulekit.rule import Switch, ValueOf, Values
 from rmlab.rulekit.scenario import Scenario
 from rmlab.rulekit.settings import about, number

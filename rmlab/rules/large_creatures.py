@@ -5,10 +5,7 @@ from typing import ClassVar
 
 import polars as pl
 
-from rmlab.rulekit.columns import (
-    Choice,
-    Column,
-)
+from rmlab.rulekit.columns import Choice, Column
 from rmlab.rulekit.rule import Row, Rule, Values
 from rmlab.rulekit.scenario import Scenario, pick
 from rmlab.rulekit.settings import number

@@ -4,10 +4,7 @@ from typing import ClassVar
 
 import polars as pl
 
-from rmlab.rulekit.columns import (
-    Column,
-    Number,
-)
+from rmlab.rulekit.columns import Column, Number
 from rmlab.rulekit.rule import Rule, Switch, Values
 from rmlab.rulekit.scenario import Scenario
 from rmlab.rulekit.settings import about, number

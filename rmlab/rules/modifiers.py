@@ -5,11 +5,7 @@ from typing import ClassVar, Literal
 
 import polars as pl
 
-from rmlab.rulekit.columns import (
-    Choice,
-    Column,
-    yes_or_no,
-)
+from rmlab.rulekit.columns import Choice, Column, yes_or_no
 from rmlab.rulekit.rule import Rule, ValueOf, Values
 from rmlab.rulekit.scenario import Scenario, by_choice
 from rmlab.rulekit.settings import Section, bonus

@@ -5,12 +5,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 import polars as pl
 
-from rmlab.rulekit.columns import (
-    Choice,
-    Column,
-    Number,
-    WeaponName,
-)
+from rmlab.rulekit.columns import Choice, Column, Number, WeaponName
 from rmlab.rulekit.rule import Check, Rule, ValueOf, Values
 from rmlab.rulekit.scenario import Scenario, of_weapon, pick
 from rmlab.rulekit.settings import Section, about, number
@@ -119,9 +114,8 @@ class Parry(Rule):
         if not scenario.has("own_parry", "own_parry_points"):
             return {}
         ob = scenario.settings.own_ob(scenario).clip(0)
-        spent = (pick(scenario("own_parry"), self.shares_spent()) * ob).fill_null(0) + scenario.number(
-            "own_parry_points"
-        )
+        declared = (pick(scenario("own_parry"), self.shares_spent()) * ob).fill_null(0)
+        spent = declared + scenario.number("own_parry_points")
         if scenario.has("parry_weapon"):
             limit = self.weapon_limit(pl.col("weapon"), scenario("parry_weapon"), scenario.rules)
             spent = pl.when(scenario.melee & (limit < 1)).then(pl.min_horizontal(spent, limit * ob)).otherwise(spent)

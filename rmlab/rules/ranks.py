@@ -4,11 +4,7 @@ from typing import ClassVar
 
 import polars as pl
 
-from rmlab.rulekit.columns import (
-    Column,
-    rank_count,
-    stat_bonus,
-)
+from rmlab.rulekit.columns import Column, rank_count, stat_bonus
 from rmlab.rulekit.rule import Rule, Values
 from rmlab.rulekit.scenario import Scenario, of_weapon
 from rmlab.rulekit.settings import number

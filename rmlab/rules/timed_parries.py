@@ -5,11 +5,7 @@ from typing import ClassVar
 
 import polars as pl
 
-from rmlab.rulekit.columns import (
-    Choice,
-    Column,
-    Number,
-)
+from rmlab.rulekit.columns import Choice, Column, Number
 from rmlab.rulekit.rule import Check, Switch, Values
 from rmlab.rulekit.scenario import Scenario, by_choice
 from rmlab.rulekit.settings import Section, about, number, percent

@@ -15,7 +15,7 @@ from rmlab.ruleset.changes import find
 from rmlab.ruleset.value import Rules
 from rmlab.views.charts import parts
 from rmlab.views.charts.sweeps import steps
-from rmlab.views.question import Question
+from rmlab.views.question import Question, is_setting
 
 _SLOTS = 5
 
@@ -80,11 +80,7 @@ class Several(Control):
         for slot in self.slots[1:]:
             slot.widget.layout.width = "118px"
         self.slots[0].widget.layout.width = "266px"
-        super().__init__(
-            wrapping_row([slot.widget for slot in self.slots], width="100%"),
-            None,
-            label,
-        )
+        super().__init__(wrapping_row([slot.widget for slot in self.slots], width="100%"), None, label)
         self.value = values
 
     @property
@@ -145,7 +141,7 @@ def slider(value: float, travel: Travel, whole: bool, label: str, tooltip: str) 
 def make(name: str, span: object, question: Question) -> Control:
     """`span` may give a slider's (from, to) or (from, to, step), a range, or a list of choices for a menu."""
     declared: Column | None = question.view.columns.get(name)
-    if declared is None and "." not in name:
+    if declared is None and not is_setting(name):
         raise InputError(f"{name} cannot have a control; a column or a setting can")
     if declared is None:
         setting = find(question.chosen.settings, name)
@@ -211,5 +207,7 @@ def _travel(name: str, span: object, usual: Travel | None) -> Travel:
 
 
 def problem(error: Exception) -> str:
-    """A message for bad input, as HTML."""
-    return f'<div role="alert" style="color:#8a1c1c;background:#fdecea;padding:4px 10px;line-height:1.5">{escape(str(error))}</div>'
+    """A message for bad input, as HTML. Lines after the first may point at a place in a formula, so they keep their spacing."""
+    first, _, rest = escape(str(error)).partition("\n")
+    shown = f'{first}<pre style="margin:0;line-height:1.3;white-space:pre-wrap">{rest}</pre>' if rest else first
+    return f'<div role="alert" style="color:#8a1c1c;background:#fdecea;padding:4px 10px;line-height:1.5">{shown}</div>'

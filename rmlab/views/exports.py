@@ -16,7 +16,7 @@ from rmlab.ruleset.value import Rules
 from rmlab.views.charts import VIEWS
 from rmlab.views.display import png
 from rmlab.views.picture import RULES_LABEL, Picture, relabelled
-from rmlab.views.question import BASE, Output, Question
+from rmlab.views.question import BASE, Output, Question, is_setting
 from rmlab.workbench.sheets import write_sheet
 
 
@@ -112,12 +112,12 @@ def panel_code(question: Question, spans: Mapping[str, object], title: str | Non
     swept = {
         name: value
         for name, value in question.values.items()
-        if "." in name and isinstance(value, tuple) and has_setting(name)
+        if is_setting(name) and isinstance(value, tuple) and has_setting(name)
     }
     values = {
         name: value
         for name, value in question.values.items()
-        if "." not in name and (name not in question.view.defaults or value != question.view.defaults[name])
+        if not is_setting(name) and (name not in question.view.defaults or value != question.view.defaults[name])
     }
     shown = ", ".join(f"{name!r}: {span!r}" for name, span in spans.items())
     controls = f"{{{shown}}}" if any(span is not None for span in spans.values()) else repr(list(spans))

@@ -22,7 +22,7 @@ from rmlab.views.display import Bundle, ChartWidget, bundle
 from rmlab.views.exports import EXPORTS, SAVE_RULES, panel_code
 from rmlab.views.picker import Picker
 from rmlab.views.picture import Picture, RulesLike, ask, draw, fit, relabelled
-from rmlab.views.question import Answer, Question
+from rmlab.views.question import Answer, Question, is_setting
 from rmlab.views.saver import Saver
 
 
@@ -256,7 +256,7 @@ class Panel(w.VBox):  # type: ignore[misc]
         return {
             name: control.value
             for name, control in self._own.items()
-            if "." in name and not isinstance(control, widgets.Typed | widgets.Several)
+            if is_setting(name) and not isinstance(control, widgets.Typed | widgets.Several)
             if has_setting(name) and control.value != self._chosen[name]
         }
 
@@ -271,7 +271,7 @@ class Panel(w.VBox):  # type: ignore[misc]
                 column = self._first.view.columns.get(name)
                 if isinstance(column, Listed) and self._spans[name] is None:
                     control.offer(widgets.choices_of(column, rules))
-                elif settings and "." in name and not isinstance(control, widgets.Typed | widgets.Several):
+                elif settings and is_setting(name) and not isinstance(control, widgets.Typed | widgets.Several):
                     if not replace(self._first, chosen=rules).has_setting(name):
                         continue
                     if not control.slides and rules[name] not in (control.positions or ()):

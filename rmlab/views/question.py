@@ -23,6 +23,11 @@ PRIVATE_CELLS = "PrivateCells"
 Drawing = alt.Chart | alt.LayerChart | alt.FacetChart
 
 
+def is_setting(name: str) -> bool:
+    """A chart takes settings and columns by name. A setting's has its rule's heading in front, as `armor.base` does."""
+    return "." in name
+
+
 @dataclass(frozen=True)
 class Answer:
     """The rows to plot, and the words under the title. `whole` is what to export, if that is more than the rows."""
@@ -78,7 +83,7 @@ class View:
         name = str(given)
         if name in self.columns or name in self.defaults:
             return name
-        if "." in name:
+        if is_setting(name):
             return find(rules.settings, name).name
         advice = hint(slip_for(name) or name, dict.fromkeys([*self.defaults, *self.columns]))
         raise InputError(f"{quote(name)} is not a column or a setting of this chart; {advice}")
@@ -134,7 +139,7 @@ class Question:
         changes = {
             name: value
             for name, value in self.values.items()
-            if "." in name and not is_many(value) and self.has_setting(name)
+            if is_setting(name) and not is_many(value) and self.has_setting(name)
         }
         return self.chosen.tune(changes) if changes else self.chosen
 

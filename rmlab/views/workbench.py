@@ -152,10 +152,9 @@ class Workbench(w.VBox):  # type: ignore[misc]
         self._parts: dict[str, dict[str, list[Setting]]] = {}
         self._quiet = False
         self.picker.rules.widget.description = "Start from"
-        self.rule, self.part = (
-            menu("armor", ["armor"], "Rule", lambda name: name.replace("_", " ")),
-            menu("", [""], "Part"),
-        )
+        first = "house" if start.settings.house.rules else "armor"
+        self.rule = menu(first, [first], "Rule", lambda name: name.replace("_", " "))
+        self.part = menu("", [""], "Part")
         self.show = menu(next(iter(CHARTS)), list(CHARTS), "Show")
         self.chooser = w.FileUpload(
             accept=".csv,.tsv,.xlsx,.ods", description="Your scenarios", layout=w.Layout(width="180px")

@@ -11,7 +11,6 @@ import math
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -51,7 +50,7 @@ class Search:
         self._prepared, self._results = keep(self._prepare), keep(self._work_out)
         self._blocks: dict[object, Floats] = {}
         self._odds_left = limits.SOLVE_ATTACKS
-        self.means: dict[Any, float | None] = {}
+        self.means: dict[float, float | None] = {}
         # A house rule's number may stand beyond the ends of its slider, which bound the search.
         if setting.bounds is None or setting.bounds[0] <= setting.value <= setting.bounds[1]:
             self.means[setting.value] = mean_in(self._results(setting.value))
@@ -59,7 +58,7 @@ class Search:
         for value in values:
             self.mean(value)
 
-    def mean(self, value: Any) -> float | None:
+    def mean(self, value: float) -> float | None:
         if value not in self.means:
             try:
                 self.means[value] = mean_in(self._results(value))
@@ -81,14 +80,14 @@ class Search:
                 heapq.heappush(stretches, (miss(*self._bounds(*ends)), ends))
         return best
 
-    def nearest(self, miss: Miss, allowed: float) -> Any:
+    def nearest(self, miss: Miss, allowed: float) -> float:
         """Of the values that miss by no more than is allowed, the nearest to the present one; the lower, if two are."""
 
-        def place(value: Any) -> tuple[float, Any]:
+        def place(value: float) -> tuple[float, float]:
             present = self.setting.value
             return (abs(value - present), value) if self.setting.bounds else (value != present, 0)
 
-        def will_do(value: Any) -> bool:
+        def will_do(value: float) -> bool:
             mean = self.means[value]
             return mean is not None and miss(mean, mean) <= allowed
 
@@ -105,18 +104,18 @@ class Search:
                     heapq.heappush(stretches, (min(map(place, ends)), ends))
         return best
 
-    def _stretches(self) -> Iterator[tuple[Any, Any]]:
+    def _stretches(self) -> Iterator[tuple[float, float]]:
         return self._with_values_between(sorted(self.means) if self._has_gaps else [])
 
-    def _with_values_between(self, values: list[Any]) -> Iterator[tuple[Any, Any]]:
+    def _with_values_between(self, values: list[float]) -> Iterator[tuple[float, float]]:
         for low, high in pairwise(values):
             if low < self._middle(low, high) < high and (self.means[low], self.means[high]) != (None, None):
                 yield low, high
 
-    def _middle(self, low: Any, high: Any) -> Any:
+    def _middle(self, low: float, high: float) -> float:
         return (low + high) // 2 if self.setting.kind is int else round((low + high) / 2, DECIMALS)
 
-    def _halve(self, low: Any, high: Any) -> Any:
+    def _halve(self, low: float, high: float) -> float:
         """Try the value in the middle of a stretch."""
         if len(self.means) >= limits.SOLVE_TRIES:
             raise InputError(
@@ -127,14 +126,14 @@ class Search:
         self.mean(middle)
         return middle
 
-    def _prepare(self, value: Any) -> Prepared:
+    def _prepare(self, value: float) -> Prepared:
         rules = self.rules.tune({self.setting.name: value})
         return prepare(clean(self.frame, rules), rules)
 
-    def _work_out(self, value: Any) -> pl.Series:
+    def _work_out(self, value: float) -> pl.Series:
         return prepared_odds(self._prepared(value), [self.metric]).to_series()
 
-    def _bounds(self, low: Any, high: Any) -> tuple[float, float]:
+    def _bounds(self, low: float, high: float) -> tuple[float, float]:
         """The least and the most that the mean can be between two values that have been tried."""
         if self.means[low] is None or self.means[high] is None:
             return -math.inf, math.inf
@@ -167,7 +166,7 @@ class Search:
             return self._between_the_ends(low, high)
         return least / len(start), most / len(start)  # An attack that is out of range adds 0.
 
-    def _between_the_ends(self, low: Any, high: Any) -> tuple[float, float]:
+    def _between_the_ends(self, low: float, high: float) -> tuple[float, float]:
         """The bounds where each attack's metric goes only one way."""
         ends = pl.DataFrame({"start": self._results(low), "end": self._results(high)})
         return mean_in(ends.min_horizontal()), mean_in(ends.max_horizontal())
@@ -210,7 +209,7 @@ def _nets_between(start: pl.DataFrame, end: pl.DataFrame) -> tuple[Ints, Ints]:
     return (both - travel) // 2, (both + travel) // 2
 
 
-def _survey(setting: Setting, rules: Rules) -> tuple[list[Any], bool]:
+def _survey(setting: Setting, rules: Rules) -> tuple[list[float], bool]:
     """The values to try first, and whether they leave gaps: all of a short range, or some of the slider's and the bounds."""
     if setting.bounds is None or setting.travel is None:
         if setting.kind is bool:

@@ -253,7 +253,7 @@ def test_the_aims_under_a_panel_follow_my_slider():
 
 def test_the_bench_lists_my_rules_and_tunes_their_numbers_and_formulas():
     bench = rm.bench(RMSS.tune(SOAK | {"house.shrug_it_off.stun": "0"}))
-    bench.rule.value = "house"
+    assert bench.rule.value == "house"
     assert (bench.part.positions, list(bench.settings)) == (
         ["soak", "shrug it off"],
         ["house.soak.enabled", "house.soak.points", "house.soak.hits"],
@@ -261,6 +261,7 @@ def test_the_bench_lists_my_rules_and_tunes_their_numbers_and_formulas():
     bench.settings["house.soak.points"].value = 5
     bench.settings["house.soak.hits"].value = "hits - pionts"
     assert "did you mean &quot;points" in bench.message.value
+    assert bench.message.value.endswith(">  hits - pionts\n         ^</pre></div>")
     bench.settings["house.soak.hits"].value = "points"
     assert (bench.rules["house.soak.points"], bench.rules["house.soak.hits"], bench.message.value) == (5, "points", "")
     assert max(plotted(bench.panel)) <= 5

@@ -13,7 +13,7 @@ from rmlab.ruleset.changes import find
 from rmlab.ruleset.provenance import provenance
 from rmlab.tables.model import GROUP_SIZE
 from rmlab.views import theme
-from rmlab.views.question import BASE, THESE, Question
+from rmlab.views.question import BASE, THESE, Question, is_setting
 
 RAREST = 1e-4
 _NARROW = "windowSize()[0] < 600"
@@ -32,7 +32,9 @@ def held(column: str = "value", **more: Any) -> alt.Scale:
 
 def label(name: str, question: Question) -> str:
     """What a reader calls a column or a setting."""
-    return find(question.declaring(name).settings, name).label if "." in name else question.view.columns[name].label
+    return (
+        find(question.declaring(name).settings, name).label if is_setting(name) else question.view.columns[name].label
+    )
 
 
 def lower(words: str) -> str:

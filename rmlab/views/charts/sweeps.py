@@ -21,7 +21,7 @@ from rmlab.ruleset.changes import find
 from rmlab.ruleset.value import Rules
 from rmlab.views import theme
 from rmlab.views.charts import parts
-from rmlab.views.question import BASE, THESE, Answer, Drawing, Question, View
+from rmlab.views.question import BASE, THESE, Answer, Drawing, Question, View, is_setting
 
 MEASURE = Choice(
     "measure",
@@ -51,7 +51,7 @@ def axes(question: Question) -> dict[str, tuple[Any, ...]]:
 
 
 def _whole_range(name: str, question: Question) -> tuple[Any, ...]:
-    if "." in name:
+    if is_setting(name):
         setting = find(question.declaring(name).settings, name)
         return steps(setting.travel) if setting.travel else setting.choices or (False, True)
     column = question.view.columns.get(name)
@@ -93,8 +93,8 @@ def _rule_sets(rules: Rules, _order: object, settings: tuple[tuple[str, tuple[An
 
 def _measured(question: Question, swept: Mapping[str, tuple[Any, ...]], rules: Rules, tune: bool) -> pl.DataFrame:
     """The odds at each point, in the order of `swept`. The baseline keeps its own settings."""
-    settings = {name: values for name, values in swept.items() if "." in name}
-    columns = {name: values for name, values in swept.items() if "." not in name}
+    settings = {name: values for name, values in swept.items() if is_setting(name)}
+    columns = {name: values for name, values in swept.items() if not is_setting(name)}
     frame = (*columns.items(), *((name, question[name]) for name in question.scenario if name not in swept))
     count = math.prod(map(len, settings.values()))
     if count > _MOST_SETTINGS:
