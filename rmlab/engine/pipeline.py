@@ -22,6 +22,9 @@ LARGE = 50_000
 
 # The columns that the engine itself reads to roll an attack and look it up.
 _LOOKED_UP = ("weapon", "at", "highest_total")
+_GROW_WITH_THE_LAPS = frozenset(
+    {"laps", "hits", "armor_damage", "severity_steps", "critical_count", "tiny_steps", "tiny_count"}
+)
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ def collect(query: pl.LazyFrame, height: int) -> pl.DataFrame:
 
 
 def pipeline_for(names: Iterable[str], rules: Rules) -> "Pipeline":
-    """The pipeline for scenarios that have these columns."""
+    """The pipeline for scenarios that have these columns. Equal rules share one, so its `rules` may have another name."""
     return _pipeline(Scenario(frozenset(names), rules), rules.order)
 
 
@@ -73,11 +76,11 @@ class Pipeline:
         """The parts of the total OB, by the name that a trace gives them."""
         own = [rule.own_offense(self.scenario) for rule in self.rules.in_force]
         besides = [rule.offense(self.scenario) for rule in self.rules.in_force]
-        return {name: part for parts in (*own, *besides) for name, part in parts.items()}
+        return _by_name([*own, *besides])
 
     @cached_property
     def defense(self) -> Values:
-        return {name: part for rule in self.rules.in_force for name, part in rule.defense(self.scenario).items()}
+        return _by_name(rule.defense(self.scenario) for rule in self.rules.in_force)
 
     def acts_at(self, *stages: Stage) -> bool:
         return any(self._changes[stage] for stage in stages)
@@ -124,7 +127,11 @@ class Pipeline:
     @cached_property
     def laps_add_up(self) -> bool:
         """Whether each lap of a total adds the same hits and criticals as the one before."""
-        return not (self.reads_the_total or self.acts_at(Stage.ATTACK) or "hits" in self.reads(*CRITICAL_STAGES))
+        if self.reads_the_total or self.acts_at(Stage.ATTACK) or {"hits", "laps"} & self.reads(*CRITICAL_STAGES):
+            return False
+        armor = (change for _, change in self._changes[Stage.ARMOR] if isinstance(change, Change))
+        percents = (change.values["absorb_percent"] for change in armor if "absorb_percent" in change.values)
+        return _GROW_WITH_THE_LAPS.isdisjoint(columns_in(*percents))
 
     def has_the_same_blows_as(self, other: "Pipeline") -> bool:
         """Whether a case and a net bonus have the same odds under both. Then the two differ only in their bonuses."""
@@ -140,7 +147,7 @@ class Pipeline:
     def _looked_up(self) -> tuple[object, ...]:
         """All that the engine takes from the rules themselves, and not from their changes."""
         settings = self.rules.settings
-        dice = [(rule.name, rule.formulas) for rule in settings.house.rules if rule.enabled and "die" in rule.formulas]
+        dice = [die.source for die in self.dice]
         attack = settings.attack.open_ended_from, settings.attack.bolt_lowest, settings.attack.ball_lowest
         return attack, settings.criticals, self.rules.arsenal, self.rules.order, self.settled_at, dice
 
@@ -176,6 +183,14 @@ def _without_faults(rows: pl.DataFrame, faults: Mapping[str, str]) -> pl.DataFra
         if rows[column].any():
             raise Fault(message)
     return rows.drop(faults) if faults else rows
+
+
+def _by_name(of_each_rule: Iterable[Values]) -> Values:
+    """Parts of a bonus that have the same name become one."""
+    parts: Values = {}
+    for name, part in (each for of_a_rule in of_each_rule for each in of_a_rule.items()):
+        parts[name] = pl.sum_horizontal(parts[name], part) if name in parts else part
+    return parts
 
 
 def _rounded_sum(parts: Values) -> pl.Expr:

@@ -64,11 +64,11 @@ def resolve(
     chosen = given_rules(rules)
     cleaned = one_scenario(scenario, chosen)
     roller, pull = HandRoller(dice, armor_die, seed, critical_dice), whole_number("pull", pull, 0, limits.BONUS)
-    return prepare(cleaned, chosen, None).answer(lambda prepared: _play(prepared, roller, pull))
+    return prepare(cleaned, chosen, None).answer(lambda prepared: _play(prepared, chosen, roller, pull))
 
 
-def _play(prepared: Prepared, roller: HandRoller, pull: int) -> Blow:
-    rules, trace = prepared.pipeline.rules, Trace(prepared)
+def _play(prepared: Prepared, rules: Rules, roller: HandRoller, pull: int) -> Blow:
+    trace = Trace(prepared)
     source = f"{rules}; {provenance(prepared.scenarios, rules)}"
     if prepared["net"].has_nulls():
         return Blow(tuple(trace.steps), source, in_range=False)

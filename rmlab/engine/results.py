@@ -50,7 +50,7 @@ def results_of(
     criticals, group = _critical_groups(attacks, log)
     attacks.own |= {name: criticals.summary(name).take(group) for name in pipeline.reads(Stage.ARMOR) & SUMMARIES}
     attacks.own |= dict.fromkeys(("absorb_percent", "armor_damage"), np.zeros(len(group), dtype=np.int64))
-    attacks.run(Stage.ARMOR, ("absorb_percent", "armor_damage"), log)
+    attacks.run(Stage.ARMOR, pipeline.sets(Stage.ARMOR) & {"absorb_percent", "armor_damage"}, log)
 
     found = attacks.own
     return Results(found["hit"], found["hits"], group, criticals, found["absorb_percent"], found["armor_damage"])

@@ -157,7 +157,11 @@ def _wounds(
 def _change_the_effects(sizes: Ints, context: pl.DataFrame, pipeline: Pipeline, log: list[Entry] | None) -> None:
     names = [stage.value for stage in EFFECT_STAGES]
     given = context.with_columns(pl.Series(name, sizes[:, effect].copy()) for effect, name in enumerate(names))
-    changed = pipeline.run(EFFECT_STAGES, given, names, log).to_numpy()
-    lowered = changed[:, STUN] < sizes[:, STUN]
-    sizes[:, : len(names)] = changed
-    sizes[lowered, NO_PARRY] = sizes[lowered][:, [STUN, NO_PARRY]].min(axis=1)
+    entries: list[Entry] = []
+    sizes[:, : len(names)] = pipeline.run(EFFECT_STAGES, given, names, entries).to_numpy()
+    # Rounds with no parry never outlast a stun that some rule has lowered.
+    for entry in entries:
+        lowered = (entry.after["stun"] < entry.before["stun"]).to_numpy()
+        sizes[lowered, NO_PARRY] = np.minimum(sizes[lowered, NO_PARRY], sizes[lowered, STUN])
+    if log is not None:
+        log += entries

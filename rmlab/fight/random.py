@@ -16,7 +16,13 @@ from rmlab.tables.criticals import EFFECTS
 Keys = NDArray[np.uint64]
 
 # Labels that keep apart the dice of one fighter's action.
-FIRST_DIE, ARMOR_DIE, CRITICALS, RULE_CHANCES, INITIATIVE_DICE, TIE, MORE_DICE = 0, 1, 2, 3, (500, 501), 502, 1000
+FIRST_DIE = 0
+ARMOR_DIE = 1
+CRITICALS = 2
+RULE_CHANCES = 3
+INITIATIVE_DICE = 500, 501
+TIE = 502
+MORE_DICE = 1000
 # Within one look-up, a critical's die has its place as its label, and its effects have that plus this.
 _EFFECTS = 100
 

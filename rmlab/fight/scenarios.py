@@ -1,7 +1,8 @@
 """The blows of a fight as scenarios, which go through the same stages as those of `odds`.
 
 An OB depends on little of the target, and a DB on little of the attacker. So each is worked out once for each state
-that comes up, and looked up after that.
+that comes up, and looked up after that. That is a fast path, for the built-in rules in `_TABULATED`. If any other adds to
+the bonuses, each blow goes through every stage as a whole scenario.
 """
 
 from collections.abc import Iterable
@@ -13,11 +14,12 @@ import polars as pl
 
 from rmlab.engine.arrays import Floats, Ints, distinct
 from rmlab.engine.cases import Cases
-from rmlab.engine.pipeline import pipeline_for
+from rmlab.engine.pipeline import SCENARIO_STAGES, pipeline_for
 from rmlab.fight.fighter import Fighter
 from rmlab.fight.lazy_table import LazyTable
 from rmlab.fight.roster import MELEE, Roster, attack_index, is_shot, whose
 from rmlab.rulekit.rounding import HAIR
+from rmlab.rulekit.rule import Rule
 from rmlab.rulekit.stages import Fault, Stage
 from rmlab.rules.book import COLUMNS
 from rmlab.rules.modifiers import SPEEDS
@@ -25,6 +27,20 @@ from rmlab.rules.modifiers import SPEEDS
 # What a defender sets against an attack: nothing, his tactic's parry, or all the OB that he may use.
 OPEN, TACTIC, ALL_OUT = GUARDS = 0, 1, 2
 
+# The headings of the rules whose bonuses depend on no more than the states below have.
+_TABULATED = (
+    "attack",
+    "ranks",
+    "armor",
+    "modifiers",
+    "defense",
+    "parry",
+    "activity",
+    "wounds",
+    "range",
+    "maneuvers",
+    "martial_arts",
+)
 _LATER_BONUSES = (Stage.HOUSE_BONUSES, Stage.READY)
 # The columns that change as a fight goes on.
 _OF_THE_OB = frozenset({"target_state", "own_parry_points"})
@@ -67,7 +83,16 @@ class BlowScenarios:
         self._threats, self._threat = _different(roster.attacks, ["weapon", "maneuver"])
         self._ob = LazyTable((roster.attacks.height, self._foe_weapons.height, 2), self._work_out_ob)
         self._db = LazyTable((self._threats.height, guards.height, len(GUARDS), 2, 2), self._work_out_db)
-        self._lay_out_the_usual_cases()
+        self._usual_cases: Cases | None = None
+        tabulated = {type(getattr(self.rules.settings, heading)) for heading in _TABULATED}
+        self._is_tabulated = all(type(rule) in tabulated or not self._has_bonuses(rule) for rule in self.rules.in_force)
+        if self._is_tabulated:
+            self._lay_out_the_usual_cases()
+
+    def _has_bonuses(self, rule: Rule) -> bool:
+        return any(
+            part(self.pipeline.scenario) for part in (rule.own_offense, rule.offense, rule.defense, rule.on_bonuses)
+        )
 
     def _lay_out_the_usual_cases(self) -> None:
         """What the built-in rules make of each kind of attack, on each kind of target, at each mark of his armor's wear."""
@@ -81,7 +106,6 @@ class BlowScenarios:
         keep = sorted({"weapon", "at", *pipeline.sets(Stage.BONUSES)} - {"range_modifier"})
         self._usual, which = _different(pipeline.run([Stage.BONUSES], pairs.with_columns(**not_given), keep), keep)
         self._which_usual = which.reshape(attacks.height, targets.height, wear.height)
-        self._usual_cases: Cases | None = None
         if set(pipeline.case_columns) <= set(keep) - pipeline.sets(*_LATER_BONUSES):
             # A die may have no answer for two who never meet. If they do meet, the blow itself finds that out.
             with suppress(Fault):
@@ -89,17 +113,18 @@ class BlowScenarios:
 
     def prepared(self, blows: Situations) -> tuple[pl.DataFrame, Cases, Ints]:
         """Each blow's bonuses; some cases; and which of those each blow is."""
-        pipeline, usual = self.pipeline, self._usual_case(blows)
+        pipeline = self.pipeline
         if self._usual_cases is not None:
-            return self._bonuses(blows, usual, ()), self._usual_cases, usual
-        bonuses = self._bonuses(blows, usual, pipeline.case_columns)
+            usual = self._usual_case(blows)
+            return self._from_the_tables(blows, usual, ()), self._usual_cases, usual
+        bonuses = self._bonuses(blows, pipeline.case_columns)
         examples, case = distinct((bonuses[name] for name in pipeline.case_columns), bonuses.height)
         return bonuses, Cases(bonuses.select(pipeline.case_columns)[examples], pipeline), case
 
     def initiative(self, blows: Situations, rolled: Floats) -> Floats:
         """What the house rules make of each fighter's initiative, given the attack that he is about to make."""
         read = self.pipeline.reads(Stage.INITIATIVE) - {"initiative"}
-        bonuses = self._bonuses(blows, self._usual_case(blows), read).with_columns(initiative=rolled)
+        bonuses = self._bonuses(blows, read).with_columns(initiative=rolled)
         return self.pipeline.run([Stage.INITIATIVE], bonuses, ["initiative"]).to_series().to_numpy()
 
     def _usual_case(self, blows: Situations) -> Ints:
@@ -108,8 +133,13 @@ class BlowScenarios:
             self._which_usual[self._kind_of_attack[blows.attack], self._kind_of_target[blows.target], marks_passed]
         )
 
-    def _bonuses(self, blows: Situations, usual: Ints, wanted: Iterable[str]) -> pl.DataFrame:
+    def _bonuses(self, blows: Situations, wanted: Iterable[str]) -> pl.DataFrame:
         """The final bonuses, and the `wanted` columns."""
+        if self._is_tabulated:
+            return self._from_the_tables(blows, self._usual_case(blows), wanted)
+        return self.pipeline.run(SCENARIO_STAGES, pl.DataFrame(self._columns(blows, self.pipeline.scenario.names)))
+
+    def _from_the_tables(self, blows: Situations, usual: Ints, wanted: Iterable[str]) -> pl.DataFrame:
         roster, pipeline = self.roster, self.pipeline
         at_a_distance = roster.range_modifier[whose(blows.attack), blows.gap]
         built_in = {
@@ -118,12 +148,13 @@ class BlowScenarios:
             "range_modifier": np.where(is_shot(blows.attack), at_a_distance, 0),
         }
         read = (pipeline.reads(*_LATER_BONUSES) | (set(wanted) - pipeline.sets(*_LATER_BONUSES))) - set(built_in)
-        frame = pl.DataFrame(built_in | self._columns(blows, usual, read))
+        of_the_case = {name: self._usual[name].gather(usual) for name in read.intersection(self._usual.columns)}
+        frame = pl.DataFrame(built_in | of_the_case | self._columns(blows, read))
         return pipeline.run(_LATER_BONUSES, frame)
 
-    def _columns(self, blows: Situations, usual: Ints, names: frozenset[str]) -> dict[str, pl.Series]:
-        """Whatever else a house rule reads of these blows."""
-        sources = [(self._usual, usual), (self.roster.attacks, blows.attack), (self._guards, blows.target)]
+    def _columns(self, blows: Situations, names: frozenset[str]) -> dict[str, pl.Series]:
+        """Those of these blows' scenario columns that have one of some names."""
+        sources = [(self.roster.attacks, blows.attack), (self._guards, blows.target)]
         found = {
             name: frame[name].gather(rows) for frame, rows in sources for name in names.intersection(frame.columns)
         }

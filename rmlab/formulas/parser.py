@@ -4,6 +4,7 @@ import ast
 from itertools import pairwise
 
 from rmlab import limits
+from rmlab.formulas.false_friends import check_alternatives, check_no_range, check_shares
 from rmlab.formulas.size import check_size
 from rmlab.formulas.syntax import TOO_DEEP, Syntax
 from rmlab.formulas.tokens import FUNCTIONS, Mistake, Token
@@ -65,6 +66,7 @@ class Parser:
             case ast.BoolOp(ast.And(), operands):
                 return in_pairs("and", [self.test(operand) for operand in operands])
             case ast.BoolOp(ast.Or(), operands):
+                check_alternatives(self.syntax, operands)
                 return in_pairs("or", [self.test(operand) for operand in operands])
             case ast.IfExp(test, if_true, if_false):
                 first_side = self._part(if_true, is_test)
@@ -101,7 +103,11 @@ class Parser:
         operands = [node.left, *node.comparators]
         if not any(map(self._is_choice, operands)):
             self._check_no_quotes(operands)
-            return Comparison(signs, tuple(self.number(operand) for operand in operands))
+            comparison = Comparison(signs, tuple(self.number(operand) for operand in operands))
+            check_shares(self.syntax, self.vocabulary, operands)
+            if signs in (("==",), ("!=",)):
+                check_no_range(self.syntax, operands[0], operands[1:])
+            return comparison
         links = []
         for sign, (left, right) in zip(signs, pairwise(operands), strict=True):
             if sign not in ("==", "!="):
@@ -124,6 +130,7 @@ class Parser:
         if any(map(self._is_choice, operands)):
             return in_pairs("or", [self._same_choice(value, item) for item in items])
         self._check_no_quotes(operands)
+        check_no_range(self.syntax, value, items)
         return Operation("in", tuple(self.number(operand) for operand in operands))
 
     def _is_choice(self, node: ast.expr) -> bool:

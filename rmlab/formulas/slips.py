@@ -57,12 +57,22 @@ class _Bracket:
 
 def check_tokens(tokens: list[Token], *, is_test: bool) -> None:
     """Raise the first slip that there is."""
+    if [token.text for token in tokens[:2]] == ["", "+"] and len(tokens) == 4 and tokens[2].kind == "number":
+        advice = f"to add, start with the name of what it sets, as in: total_ob + {tokens[2].text}"
+        raise Mistake(f"a formula gives the new value, and not the change; {advice}", tokens[1].start)
     for index in range(1, len(tokens) - 1):
         before, token, after = tokens[index - 1 : index + 2]
         if token.text == "=":
             raise _single_equals(tokens, index, is_test)
         if token.kind == "sign":
             _check_sign(before, token, after)
+        # Nobody multiplies by 0 or 1, so in `max(1, hits * 0,5)` the comma is a decimal one.
+        if (
+            is_decimal_comma(before, token, after)
+            and before.text in ("0", "1")
+            and tokens[index - 2].text in ("*", "/")
+        ):
+            raise Mistake(f"a number cannot hold a comma; write {before.text}.{after.text}", token.start)
     for index in range(1, len(tokens)):
         before, token = tokens[index - 1], tokens[index]
         if before.ends_value:
@@ -97,10 +107,9 @@ def _check_sign(before: Token, token: Token, after: Token) -> None:
     if token.text == "%" and before.text == "d":
         raise Mistake("d% is not a die here; write d100", before.start)
     if token.text == "%" and before.kind == "number" and _is_percent(before, token, after):
-        raise Mistake(
-            f"% gives a remainder, as in 7 % 2, and not a percentage; for {before.text}% write {float(before.text) / 100:g}",
-            token.start,
-        )
+        share = f"{float(before.text) / 100:g}"
+        advice = f"for {before.text}% write {share}, and for that much of the hits, hits * {share}"
+        raise Mistake(f"% gives a remainder, as in 7 % 2, and not a percentage; {advice}", token.start)
     # In `min(hits, 1,000)` the comma would quietly make a third number, 0.
     if is_decimal_comma(before, token, after) and after.text == "000":
         raise Mistake("a number cannot hold a comma; write 1000 for 1,000", token.start)

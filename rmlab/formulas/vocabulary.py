@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from typing import Literal
 
 from rmlab import limits
@@ -23,6 +24,7 @@ class Name:
 
     kind: Literal["number", "switch", "choice"]
     choices: Mapping[str, str | None] = field(default_factory=dict)
+    is_share: bool = False
 
     def spellings(self) -> list[str]:
         """Each choice once, and then the ways to say that there is none."""
@@ -87,8 +89,10 @@ class Vocabulary:
         for name, known in self.names.items():
             if key(word) in known.choices:
                 return f'{quote(word)} is a choice, which goes in quotes; write {name} == "{word}"'
-        guesses = nearest(word, [*self.names, *self.elsewhere])
-        if guesses and not any(guess in self.names for guess in guesses):
+        if longer := [name for name in self.names if name.endswith(f"_{word}")]:
+            return f"{quote(word)} is unknown; did you mean {listing(map(quote, longer[:_LISTED]))}?"
+        guesses = get_close_matches(word, [*self.names, *self.elsewhere], n=1, cutoff=0.75)
+        if guesses and guesses[0] not in self.names:
             return f"{quote(word)} is unknown, and {quote(guesses[0])} {self.elsewhere[guesses[0]]}"
         return f"{quote(word)} is unknown; {_hint(word, list(self.names))}"
 

@@ -7,9 +7,10 @@ from typing import Any, ClassVar
 import polars as pl
 
 from rmlab.rulekit.columns import Column
+from rmlab.rulekit.rounding import halves_up
 from rmlab.rulekit.scenario import Scenario
 from rmlab.rulekit.settings import Section
-from rmlab.rulekit.stages import Chance, Change, CodeChange, Die, Stage
+from rmlab.rulekit.stages import BOUNDS, REACHED, Chance, Change, CodeChange, Die, Stage
 
 # Expressions by name: columns to set, or the parts of a bonus as a trace calls them.
 Values = dict[str, pl.Expr]
@@ -60,8 +61,10 @@ class Rule(Section):
 
     @property
     def is_on(self) -> bool:
-        """A rule that is off is asked nothing."""
-        return True
+        """A rule that is off is asked nothing. One that builds on another is always on, since that other needs it."""
+        if self.switch is None or Rule not in type(self).__bases__:
+            return True
+        return bool(getattr(self, self.switch.setting) == self.switch.on)
 
     def checks(self, scenario: Scenario) -> Iterator[Check]:
         return iter(())
@@ -104,7 +107,7 @@ class Rule(Section):
         return {}
 
     def on_armor(self, scenario: Scenario) -> Values:
-        """`armor_damage` must be a straight line in the hits and the severities, as the laps of a total are folded."""
+        """It reads the `SUMMARIES` of the criticals. Each lap of a total must add the same to `armor_damage`."""
         return {}
 
     def on_critical_roll(self, scenario: Scenario) -> Values:
@@ -130,7 +133,9 @@ class Rule(Section):
             **{Stage(name): {name: value} for name, value in self.on_effects(scenario).items()},
             Stage.INITIATIVE: self.on_initiative(scenario),
         }
-        return ((stage, Change(values)) for stage, values in by_stage.items() if values)
+        for stage, values in by_stage.items():
+            if values:
+                yield stage, Change({name: _within_the_game(stage, name, value) for name, value in values.items()})
 
     def settled_at(self) -> int | None:
         """The total past which its `on_table` reads the same cells, or None if the laps go on without end."""
@@ -143,3 +148,9 @@ class Rule(Section):
     def explain(self, stage: Stage, before: Row, after: Row) -> Iterator[str]:
         """What a trace says of one row that it has acted on."""
         return iter(())
+
+
+def _within_the_game(stage: Stage, name: str, value: pl.Expr) -> pl.Expr:
+    if name in BOUNDS:
+        value = halves_up(value).clip(*BOUNDS[name])
+    return pl.when(REACHED[stage]).then(value).otherwise(name) if stage in REACHED else value

@@ -21,7 +21,8 @@ class Stage(Enum):
     READY = "ready"
     # A `total`, and nothing else. The table is read `laps` times at `lap_total`, and once at `rest`.
     TABLE = "table"
-    # An attack that has read the table. `hits`, and the criticals as its cells have them: `lap_cell` and `last_cell`.
+    # An attack that has read the table; `hit` is whether that gave anything. `hits`, and the criticals as its cells have
+    # them: `lap_cell` and `last_cell`.
     ATTACK = "attack"
     # A critical, whose type is `critical`. Its `severity`, from 1 for A; 0 drops it.
     CRITICAL = "critical"
@@ -44,6 +45,18 @@ class Stage(Enum):
 
 # In the order of the effects in a table of criticals.
 EFFECT_STAGES = (Stage.EXTRA_HITS, Stage.STUN, Stage.NO_PARRY, Stage.MUST_PARRY, Stage.BLEED, Stage.PENALTY)
+
+# The rows that a rule can change. None turns a miss into a hit, or brings back a critical that was dropped.
+REACHED = {Stage.ATTACK: pl.col("hit"), Stage.CRITICAL: pl.col("severity") > 0}
+# What a rule sets these to is rounded, and then kept from the first to the second.
+BOUNDS: dict[str, tuple[int, int | None]] = {
+    "fumble_range": (0, 100),
+    "hits": (0, None),
+    "severity": (0, 5),
+    "absorb_percent": (0, 100),
+    "critical_roll": (1, 100),
+    **{stage.value: (0, None) for stage in EFFECT_STAGES},
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,13 +96,14 @@ class Die:
     """What takes the place of the first d100, where it `applies`.
 
     `faces` turns a frame with the columns that it `reads` into the chance `p` of each `face` for each `row`. `words`
-    are its line in a trace.
+    are its line in a trace. Two dice with equal `source` must fall alike; a built-in rule gives itself.
     """
 
     applies: pl.Expr
     reads: frozenset[str]
     faces: Callable[[pl.DataFrame], pl.DataFrame]
     words: str
+    source: object
 
 
 @dataclass(frozen=True)

@@ -74,10 +74,6 @@ class ArmorAbsorbs(Rule):
         share("armor_wear", "Armor wear", "The share of its armor points that the armor has lost.", step=0.1),
     )
 
-    @property
-    def is_on(self) -> bool:
-        return self.absorbs
-
     def on_bonuses(self, scenario: Scenario) -> Values:
         return {
             "suit_percent": self.percent(pl.col("at"), scenario("magic_armor")),

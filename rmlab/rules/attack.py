@@ -106,10 +106,11 @@ class Attack(Rule):
                 )
 
     def defaults(self, scenario: Scenario) -> Values:
+        size, usual_degree = scenario("size"), pl.when(scenario.weapon_is("martial arts")).then(degree(scenario))
         return {
-            "size": scenario("size").fill_null("huge"),
-            "degree": degree(scenario),
-            "best_degree": pl.coalesce(scenario("best_degree"), degree(scenario)),
+            "size": pl.when(scenario.weapon_is("animal")).then(size.fill_null("huge")).otherwise(size),
+            "degree": pl.coalesce(scenario("degree"), usual_degree, 0),
+            "best_degree": pl.coalesce(scenario("best_degree"), usual_degree, 0),
             "round": scenario("round").fill_null(1),
         }
 

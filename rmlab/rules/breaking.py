@@ -18,10 +18,6 @@ class Breaking(Rule):
 
     switch = Switch("enabled", "Totals break 150 under Aernth.")
 
-    @property
-    def is_on(self) -> bool:
-        return self.enabled
-
     def on_table(self, scenario: Scenario) -> Values:
         # 300 is one lap and a rest of 150, and 301 is two laps and a rest of 1.
         laps = ((pl.col("total") - 1) // self.at).clip(0, None if self.repeats else 1)

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import takewhile
 
 import numpy as np
@@ -96,11 +96,18 @@ class House(OpenSection):
             for name, parts in numbers.items()
         }
         formulas = FrozenDict({name: texts[name] for name in FORMULAS if texts.get(name)})
+        if not formulas and self.get(rule.name) is None and nearest(rule.name, self.names):
+            raise self._no_such_rule(rule.name)
+        _check_new_numbers(rule, made.keys() - rule.numbers.keys(), formulas)
         return rule.model_copy(update={**flags, "formulas": formulas, "numbers": FrozenDict(rule.numbers | made)})
 
+    def _no_such_rule(self, name: str) -> InputError:
+        advice = hint(name, self.names) if self.rules else "these rules have none"
+        return InputError(f"there is no house rule {quote(name)}; {advice}")
+
     def _unknown(self, rule: HouseRule, name: str, word: str, value: object) -> InputError:
-        if self.get(rule.name) is None and (guesses := nearest(rule.name, (each.name for each in self.rules))):
-            return InputError(f"there is no house rule {quote(rule.name)}; did you mean {quote(guesses[0])}?")
+        if self.get(rule.name) is None and nearest(rule.name, self.names):
+            return self._no_such_rule(rule.name)
         known = [*rule.numbers, *_FIELDS]
         if isinstance(value, int | float) and not nearest(word, known):
             return InputError(
@@ -125,8 +132,7 @@ class House(OpenSection):
     def setting(self, name: str) -> Setting:
         rule_name, _, word = name.partition(".")
         if (rule := self.get(rule_name)) is None:
-            advice = hint(rule_name, (each.name for each in self.rules)) if self.rules else "these rules have none"
-            raise InputError(f"there is no house rule {quote(rule_name)}; {advice}")
+            raise self._no_such_rule(rule_name)
         known = [*rule.numbers, *(field for field in _FIELDS if field != "numbers")]
         found = _as_in_a_formula(word) if _as_in_a_formula(word) in rule.numbers else match(word, known)
         if found is None:
@@ -163,6 +169,16 @@ def _new_rule(name: str) -> HouseRule:
     if not key(name) or len(name) > _LONGEST_NAME or not name.isprintable():
         raise InputError(f"a house rule is named {quote(name)}; give it a name of up to {_LONGEST_NAME} letters")
     return HouseRule(name=" ".join(name.split()))
+
+
+def _check_new_numbers(rule: HouseRule, new: Iterable[str], formulas: Mapping[str, str]) -> None:
+    """A new number that no formula reads, and that looks like one of the rule's old ones, is a slip for that one."""
+    words = re.findall(r"\w+", " ".join(formulas.values()).lower())
+    for name in new:
+        if name not in words and nearest(name, rule.numbers):
+            raise InputError(
+                f"no formula of house.{rule.name} reads the number {quote(name)}; {hint(name, rule.numbers)}"
+            )
 
 
 def _setting(rule: HouseRule, name: str) -> Setting:

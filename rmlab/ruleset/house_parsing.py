@@ -11,8 +11,8 @@ from rmlab.rulekit.settings import FrozenDict
 from rmlab.rulekit.stages import EFFECT_STAGES, Stage
 from rmlab.ruleset.house_stages import (
     ALL_STAGE_NAMES,
-    BLOW_STAGES,
-    BONUSES,
+    BONUS_NAMES,
+    CHANCE_STAGES,
     SCENARIO_NAMES,
     STAGE_NAMES,
     TARGETS,
@@ -34,7 +34,7 @@ def parse_rule(
             f'house.{rule} changes nothing; give it a formula such as hits = "hits - 2", for {listing(TARGETS)}'
         )
     if "chance" in texts and (
-        other := next((name for name in targets if TARGETS[name].stage not in BLOW_STAGES), None)
+        other := next((name for name in targets if TARGETS[name].stage not in CHANCE_STAGES), None)
     ):
         raise InputError(
             f"house.{rule} has a chance, which goes with hits and criticals only, and it also sets {other}; "
@@ -64,7 +64,7 @@ def _readable(field: str, targets: list[str]) -> tuple[Collection[str], str]:
         return STAGE_NAMES[TARGETS[field].stage], ""
     first = TARGETS[targets[0]].stage
     if "initiative" in targets and first is not Stage.INITIATIVE:
-        return BONUSES, "cannot be read by this `when`, since the rule also sets initiative; make two rules of it"
+        return BONUS_NAMES, "cannot be read by this `when`, since the rule also sets initiative; make two rules of it"
     if first in EFFECT_STAGES and len(targets) > 1:
         return STAGE_NAMES[Stage.CRITICAL_ROLL], "can be read by `when` only in a rule that sets nothing else"
     return STAGE_NAMES[first], f"is not known when `when` is judged, which is before the rule sets {targets[0]}"

@@ -12,15 +12,12 @@ from rmlab.rulekit.rounding import HAIR, halves_up
 from rmlab.rulekit.rule import Row, Rule
 from rmlab.rulekit.scenario import Scenario
 from rmlab.rulekit.settings import FrozenDict, Named
-from rmlab.rulekit.stages import EFFECT_STAGES, Chance, Change, Die, Fault, Stage, columns_in
+from rmlab.rulekit.stages import EFFECT_STAGES, REACHED, Chance, Change, Die, Fault, Stage, columns_in
 from rmlab.ruleset.house_number import HouseNumber
 from rmlab.ruleset.house_parsing import parse_rule
-from rmlab.ruleset.house_stages import ALL_STAGE_NAMES, BONUSES, TARGETS, Listings, Target, column_of, read_name
+from rmlab.ruleset.house_stages import ALL_STAGE_NAMES, BONUS_NAMES, TARGETS, Listings, Target, column_of, read_name
 from rmlab.tables.cells import LETTERS, SEVERITIES, spell_out
 from rmlab.words import a_critical, count, with_minus
-
-# The rows that a stage's formulas reach. They never turn a miss into a hit, or bring back a critical that was dropped.
-_REACHED = {Stage.ATTACK: pl.col("hit"), Stage.CRITICAL: pl.col("severity") > 0}
 
 
 class HouseRule(Rule):
@@ -112,7 +109,7 @@ class _Expressions:
         if "when" not in self.formulas:
             return None
         first = self.stages[0]
-        of_the_roll = ALL_STAGE_NAMES - set(BONUSES) | {"total_ob"}
+        of_the_roll = ALL_STAGE_NAMES - set(BONUS_NAMES) | {"total_ob"}
         if first is not Stage.HOUSE_BONUSES and self.formulas["when"].names.isdisjoint(of_the_roll):
             return Stage.READY
         return None if first in EFFECT_STAGES else first
@@ -126,7 +123,7 @@ class _Expressions:
         if chance := self.rule.chance_to_act():
             yield Stage.READY, Change({chance.column: self.formulas["chance"].value(self.read).clip(0, 1)})
         if self.judged_at is not None:
-            reached = _REACHED.get(self.judged_at, pl.lit(True))
+            reached = REACHED.get(self.judged_at, pl.lit(True))
             yield self.judged_at, Change({self._own("when"): self._verdict()}, self._division("when", reached))
         for stage in self.stages:
             if stage is not Stage.READY:
@@ -148,10 +145,11 @@ class _Expressions:
             return found
 
         reads = columns_in(*map(self.read, formula.names))
-        return Die(self._applies(), reads, faces, f"{self.rule.title}: the first die is {formula.text.strip()}.")
+        words = f"{self.rule.title}: the first die is {formula.text.strip()}."
+        return Die(self._applies(), reads, faces, words, source=(self.rule.name, self.rule.formulas))
 
     def _changes_at(self, stage: Stage) -> Iterator[Change]:
-        reached = _REACHED.get(stage, pl.lit(True))
+        reached = REACHED.get(stage, pl.lit(True))
         faults = self._division("when", reached) if self.judged_at is None else {}
         acts = reached & self._applies()
         if chance := self.rule.chance_to_act():

@@ -9,11 +9,11 @@ import polars as pl
 from rmlab import limits
 from rmlab.formulas.formula import Name
 from rmlab.names import key
-from rmlab.rulekit.columns import Choice, Column, Listed, WeaponName
+from rmlab.rulekit.columns import Choice, Column, Listed, Number, WeaponName
 from rmlab.rulekit.rule import Values
 from rmlab.rulekit.scenario import Scenario, of_weapon, pick
 from rmlab.rulekit.settings import choices
-from rmlab.rulekit.stages import EFFECT_STAGES, Stage
+from rmlab.rulekit.stages import BOUNDS, EFFECT_STAGES, Stage
 from rmlab.rules.armor import armor_groups
 from rmlab.rules.book import COLUMNS
 from rmlab.tables.cells import TYPES
@@ -38,7 +38,8 @@ def _bonus(description: str, words: str) -> Target:
 
 
 def _from_0_up(stage: Stage, description: str, words: str) -> Target:
-    return Target(stage, description, words, low=0, limit=limits.FORMULA_HITS)
+    name = "hits" if stage is Stage.ATTACK else stage.value
+    return Target(stage, description, words, *BOUNDS[name], limit=limits.FORMULA_HITS)
 
 
 # In the order in which they act. The first die is rolled once the bonuses are ready.
@@ -46,11 +47,15 @@ TARGETS = {
     "total_ob": _bonus("The total OB.", "OB"),
     "total_db": _bonus("The total DB.", "DB"),
     "range_modifier": _bonus("The modifier for distance.", "the range modifier"),
-    "fumble": Target(Stage.HOUSE_BONUSES, "The highest first die that fumbles.", "the fumble range", 0, 100),
+    "fumble": Target(
+        Stage.HOUSE_BONUSES, "The highest first die that fumbles.", "the fumble range", *BOUNDS["fumble_range"]
+    ),
     "die": Target(Stage.READY, "The first die.", "the die", 1, 100),
     "hits": _from_0_up(Stage.ATTACK, "The whole attack's hits, before armor.", "hit"),
-    "severity": Target(Stage.CRITICAL, "Each critical's severity: 1 is A, 5 is E, and 0 drops it.", "severity", 0, 5),
-    "critical_roll": Target(Stage.CRITICAL_ROLL, "Each critical's roll.", "roll", 1, 100),
+    "severity": Target(
+        Stage.CRITICAL, "Each critical's severity: 1 is A, 5 is E, and 0 drops it.", "severity", *BOUNDS["severity"]
+    ),
+    "critical_roll": Target(Stage.CRITICAL_ROLL, "Each critical's roll.", "roll", *BOUNDS["critical_roll"]),
     "extra_hits": _from_0_up(Stage.EXTRA_HITS, "Each critical's own hits.", "extra hits"),
     "stun": _from_0_up(Stage.STUN, "Each critical's rounds of stun.", "rounds of stun"),
     "no_parry": _from_0_up(Stage.NO_PARRY, "Its rounds with no parry.", "rounds with no parry"),
@@ -61,21 +66,21 @@ TARGETS = {
         Stage.INITIATIVE, "A fighter's initiative in a round.", "initiative", limit=limits.FORMULA_BONUS
     ),
 }
-BONUSES = ("total_ob", "total_db", "range_modifier", "fumble")
+BONUS_NAMES = ("total_ob", "total_db", "range_modifier", "fumble")
 # The stages that a rule's `chance` goes with.
-BLOW_STAGES = (Stage.ATTACK, Stage.CRITICAL, Stage.CRITICAL_ROLL, *EFFECT_STAGES)
+CHANCE_STAGES = (Stage.ATTACK, Stage.CRITICAL, Stage.CRITICAL_ROLL, *EFFECT_STAGES)
 
-_OF_THE_ATTACK = (*BONUSES, "total", "hits")
+_OF_THE_ATTACK = (*BONUS_NAMES, "total", "hits")
 _OF_A_CRITICAL = (*_OF_THE_ATTACK, "severity", "critical")
 # What each stage can read, besides the scenario and the rule's own numbers.
 STAGE_NAMES: dict[Stage, tuple[str, ...]] = {
-    Stage.HOUSE_BONUSES: BONUSES,
-    Stage.READY: BONUSES,
+    Stage.HOUSE_BONUSES: BONUS_NAMES,
+    Stage.READY: BONUS_NAMES,
     Stage.ATTACK: _OF_THE_ATTACK,
     Stage.CRITICAL: _OF_A_CRITICAL,
     Stage.CRITICAL_ROLL: (*_OF_A_CRITICAL, "critical_roll"),
     **{stage: (*_OF_A_CRITICAL, "critical_roll", stage.value) for stage in EFFECT_STAGES},
-    Stage.INITIATIVE: (*BONUSES, "initiative"),
+    Stage.INITIATIVE: (*BONUS_NAMES, "initiative"),
 }
 ALL_STAGE_NAMES = frozenset(name for names in STAGE_NAMES.values() for name in names)
 SCENARIO_NAMES = (*COLUMNS, "armor", "kind", "grip")
@@ -111,7 +116,7 @@ def _name_of(column: Column, listings: Listings) -> Name:
     if isinstance(column, Listed):
         return Name("choice", no_choice | {key(each): each for each in listings.maneuvers})
     if not isinstance(column, Choice):
-        return Name("number")
+        return Name("number", is_share=isinstance(column, Number) and column.is_share)
     if not isinstance(column.options[0], str):
         return Name("switch" if isinstance(column.options[0], bool) else "number")
     synonyms = {key(word): None if meaning is None else str(meaning) for word, meaning in column.synonyms.items()}

@@ -29,7 +29,7 @@ class Tables:
         paths = list(paths)
         checked = [each for path in paths for each in load([path])]
         if errors := [error for each in checked for error in each.errors]:
-            more = f" That is the first of {len(errors):,} errors, which rm.check_tables lists." * (len(errors) > 1)
+            more = f" That is the first of {len(errors):,} errors, which rm.check_tables lists." if errors[1:] else ""
             raise InputError(f"{errors[0]}.{more} Mend the file, or store it with rmlab import and --fix or --keep")
         if paths and not any(each.content for each in checked):
             raise InputError(f"{paths[0]} holds no table")

@@ -258,7 +258,12 @@ class Impact:
             f"A duel's rounds go {moved(rounds, '.1f')}, and the risk that someone dies {moved(deaths, '.1%')}."
         )
         (best, *_, most), (worst, *_, least) = self.weapons.row(0), self.weapons.row(-1)
-        lines.append(f"Of the weapons, the {best} fares best ({most:+.0%} hits) and the {worst} worst ({least:+.0%}).")
+        if round(most, 2) == round(least, 2):
+            lines.append(f"All the weapons fare alike ({most:+z.0%} hits).")
+        else:
+            lines.append(
+                f"Of the weapons, the {best} fares best ({most:+z.0%} hits) and the {worst} worst ({least:+z.0%})."
+            )
         shifted = self.standings.filter(pl.col("before").ne_missing(pl.col("after")))
         for standing in ("always best", "never worth taking"):
             for word, column in (("Now", "after"), ("No longer", "before")):

@@ -100,6 +100,19 @@ def test_the_batch_agrees_with_one_fight_at_a_time(case, monkeypatch):
         )
 
 
+@pytest.mark.parametrize("case", CASES)
+def test_the_tables_of_bonuses_give_the_blows_that_whole_scenarios_do(case, monkeypatch):
+    layers, side, foes, distance = CASES[case]
+    rules = rm.Rules.load(*layers).tune({"clock.enabled": case.startswith("clock")})
+
+    def blows():
+        return rm.skirmish(side, foes, rules, fights=200, distance=distance, rounds=8).blows(200)
+
+    quick = blows()
+    monkeypatch.setattr("rmlab.fight.scenarios._TABULATED", ())
+    assert blows().equals(quick)
+
+
 def test_the_first_blow_agrees_with_odds(both):
     blows = (
         rm.duel(SWORD.tune(attack="backhand"), KNIFE, both, fights=60_000, rounds=1).blows(60_000).filter(attacker=0)

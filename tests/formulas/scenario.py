@@ -8,6 +8,8 @@ ARMORS = ["none", "soft leather", "chain", "plate"]
 WEAPONS = {"broadsword": "broadsword", "sword": "broadsword", "mace": "mace", "none": None}
 NAMES = {
     **dict.fromkeys(["hits", "at", "ranks", "round", "zero", "épée"], Name("number")),
+    "attacker_st": Name("number"),
+    "wear": Name("number", is_share=True),
     "surprised": Name("switch"),
     "armor": Name("choice", {armor.replace(" ", ""): armor for armor in ARMORS}),
     "weapon": Name("choice", WEAPONS),
@@ -21,6 +23,8 @@ ATTACK = pl.select(
     ranks=12,
     round=12,
     zero=0.0,
+    attacker_st=3,
+    wear=0.5,
     épée=2,
     surprised=True,
     armor=pl.lit("chain", dtype=pl.Enum(ARMORS)),

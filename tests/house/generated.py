@@ -122,7 +122,9 @@ def house_rule(rng):
         }
     allowed = ["bonuses", "die", "attack", "critical", "roll", "effects"]
     if rng.random() < 0.35:
-        rule["chance"] = Writer(rng, numbers).write(rng.choice(["0.25", "1 / 3", "X / 5", "at / 10 - 0.5", "0.7 * T"]))
+        # A fixed chance outside 0 to 1 would be refused, so the one that can be reads a column.
+        chances = ["0.25", "1 / 3", "X / 5 + at / 100", "at / 10 - 0.5", "0.7 * T"]
+        rule["chance"] = Writer(rng, numbers).write(rng.choice(chances))
         allowed = allowed[2:]
     stages = sorted(rng.sample(allowed, rng.choice([1, 2, 2, 3])), key=allowed.index)
     for stage in stages:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from functools import cache
-from itertools import product
+from itertools import pairwise, product
 from math import inf, prod
 
 from tests import oracle
@@ -42,7 +42,6 @@ NOT_GIVEN = {
     **dict.fromkeys(NUMBER_COLUMNS, 0),
     **dict.fromkeys(CHOICE_COLUMNS),
     **dict.fromkeys(("surprised", "ball_centre", "magic_armor"), False),
-    "size": "huge",
     "speed": "normal",
     "parry_speed": "normal",
     "parry_weapon": None,
@@ -66,8 +65,9 @@ def readable(s):
     values = NOT_GIVEN | {name: on_paper(value) for name, value in s.items() if value is not None}
     kind = oracle.WEAPONS[s["weapon"]].kind
     values.setdefault("category_ranks", values["ranks"])
-    values.setdefault("degree", values.get("best_degree", 4))
-    values.setdefault("best_degree", values["degree"])
+    values.setdefault("size", "huge" if kind == "animal" else None)
+    values.setdefault("degree", values.get("best_degree", 4) if kind == "martial" else 0)
+    values.setdefault("best_degree", values["degree"] if kind == "martial" else 0)
     values.setdefault("parry_bonus", 5 if values["parry_weapon"] in (None, *oracle.GRIPS) else 0)
     return values | {
         "armor": ARMORS[(s["at"] - 1) // 4],
@@ -128,9 +128,11 @@ class Critical:
     def effects(self, die, fell):
         """What the rules make of the effects that fell from the table, after this die."""
         values, rules = play_stage("roll", self.values | {"critical_roll": die}, self.rules)
-        values, _ = play_stage("effects", values | fell, rules)
-        effects = {name: values[name] for name in fell}
-        if effects["stun"] < fell["stun"]:
+        steps = [values | fell]
+        for rule in rules:
+            steps.append(play_stage("effects", steps[-1], [rule])[0])
+        effects = {name: steps[-1][name] for name in fell}
+        if any(after["stun"] < before["stun"] for before, after in pairwise(steps)):
             effects["no_parry"] = min(effects["no_parry"], effects["stun"])
         return effects
 

@@ -332,3 +332,18 @@ def test_a_published_page_has_my_slider_and_tells_of_my_rule_as_plain_text():
     assert '"options": ["0", "1", "2"]' in page
     packed = unpacked(re.search('"data": "([^"]+)"}</script>', page)[1])
     assert {0, 0.01, 0.02} <= {packed["pool"][state["columns"]["value"]][0] for state in packed["states"]}
+
+
+def test_a_misspelt_number_or_rule_in_a_later_layer_is_pointed_out():
+    fatigue = rm.Rules.load("fatigue")
+    with pytest.raises(rm.InputError, match='reads the number "point"; did you mean "points"'):
+        fatigue.tune({"house.fatigue.numbers": {"point": 20}})
+    with pytest.raises(rm.InputError, match='no house rule "fatige"; did you mean "fatigue"'):
+        fatigue.tune({"house.fatige.enabled": False})
+    in_use = fatigue.tune({"house.fatigue": {"numbers": {"point": 20}, "total_ob": "total_ob - point"}})
+    assert rm.odds(rm.grid(weapon="mace", at=1), in_use)["total_ob"].item() == -20
+
+
+def test_a_trace_names_its_own_rules_though_others_are_equal():
+    for name in ("Monday", "Tuesday"):
+        assert rm.resolve(rm.Rules.load().named(name), dice=[40], weapon="mace", at=1).source.startswith(name)

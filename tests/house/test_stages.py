@@ -421,11 +421,13 @@ def test_a_rule_cannot_read_what_its_stage_does_not_know(rule):
         ("kind == 'animal' and weapon in ('bite', 'mace')", {"weapon": "bite"}),
         ("position == 'flank' and surprised and qu == 2.5", {"position": "flank", "surprised": True, "qu": 2.5}),
         ("round == 1 and ranks == 0 and db == 0 and distance == 0 and armor_wear == 0", {}),
-        ("size == 'huge' and degree == 4 and best_degree == 4 and parry_bonus == 5", {}),
+        ("size != 'huge' and degree == 0 and best_degree == 0 and parry_bonus == 5 and activity == 100", {}),
+        ("size == 'huge'", {"weapon": "bite"}),
+        ("degree == 4 and best_degree == 4", {"weapon": "martial arts strikes"}),
         ("speed == 'normal' and parry_speed == 'normal' and aware and not magic_armor", {}),
         ("position != 'flank' and not position == 'rear' and not shield in ('wall', 'full')", {}),
-        ("category_ranks == 7 and degree == 2", {"ranks": 7, "best_degree": 2}),
-        ("best_degree == 3", {"degree": 3}),
+        ("category_ranks == 7 and degree == 2", {"weapon": "martial arts strikes", "ranks": 7, "best_degree": 2}),
+        ("best_degree == 3", {"weapon": "martial arts strikes", "degree": 3}),
     ],
 )
 def test_what_a_formula_reads_of_the_scenario(game, test, scenario):
@@ -492,3 +494,9 @@ def test_a_formula_can_read_a_column_that_nobody_gave(flat, name):
     )
     swings = rm.grid(weapon="mace", at=[1, 20])
     assert rm.odds(swings, rules)["mean_hits"].to_list() == pytest.approx([11, 11])
+
+
+def test_no_parry_falls_with_a_stun_that_one_rule_raised_and_the_next_halved(flat):
+    rules = flat.tune({"house.a": {"stun": "4", "no_parry": "4"}, "house.b": {"stun": "stun / 2"}})
+    (wound,) = rm.resolve(rules, dice=[20], critical_dice=[10], weapon="mace", at=13, ob=100).wounds
+    assert (wound.stun, wound.no_parry) == (2, 2)

@@ -300,3 +300,22 @@ def test_armor_lasts_as_if_the_table_gave_what_my_rule_leaves(tmp_path):
         return rm.panel("life", rules=with_table(tmp_path, "mace", {"1-150": cell}, "ars-certo").tune(changes), **SURE)
 
     assert life("10C", SOAK).data["value"].to_list() == pytest.approx(life("8C", {}).data["value"].to_list())
+
+
+def test_a_chart_along_a_chance_ends_at_certainty(flat):
+    rules = flat.tune({"house.lucky": {"numbers": {"odds": 0.75}, "chance": "odds", "hits": "0"}})
+    panel = rm.panel(x="house.lucky.odds", at=1, rules=rules, **SURE)
+    assert plotted(panel) == pytest.approx([10 - step / 2 for step in range(21)])
+
+
+def test_a_rule_for_initiative_is_greyed_on_the_clock():
+    rules = rm.Rules.load("long-weapons-first")
+    name = "house.long_weapons_first.enabled"
+    for on_the_clock in (False, True):
+        panel = rm.panel("duel", rules=rules.tune({"clock.enabled": on_the_clock}), fights=100, controls=[name])
+        assert panel.controls[name].widget.disabled == on_the_clock
+
+
+def test_no_weapon_fares_best_where_all_fare_alike():
+    report = rm.impact(None, rm.Rules.load("critical-bonus"), ["knight", "orc"], fights=20)
+    assert "All the weapons fare alike (+0% hits)." in repr(report)

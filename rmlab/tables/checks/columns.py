@@ -62,7 +62,7 @@ def check_column(rows: Sequence[Laid], at: int, about: Finding, settle: Settle) 
     strays = list(_out_of_line([cells[i].hits for i in sound], sound, leaps=len(rows) >= FINE_ROWS))
     in_line = sorted(set(sound) - {index for index, *_ in strays})
     for index, low, high, miss in strays:
-        near = f"its neighbours have {low}{f' to {high}' * (high != low)} hits"
+        near = f"its neighbours have {low} hits" if high == low else f"its neighbours have {low} to {high} hits"
         below, above = _neighbours(index, cells, in_line)
         better = _with_hits(cells[index], _likely_hits(cells[index].hits, low, high))
         if below and above and not rung(below) <= rung(better) <= rung(above):
@@ -73,10 +73,8 @@ def check_column(rows: Sequence[Laid], at: int, about: Finding, settle: Settle) 
     rungs = [rung(cells[i]) for i in sound]
     for index, low, _, miss in _out_of_line(rungs, sound, leaps=False):
         model = cells[sound[rungs.index(low)]].critical if low in rungs else ""
-        better = cells[index]._replace(
-            critical=model[:1]
-            + (model[1:] if model[1:] == TINY else cells[index].critical[1:] or model[1:]) * bool(model)
-        )
+        kind = model[1:] if model[1:] == TINY else cells[index].critical[1:] or model[1:]
+        better = cells[index]._replace(critical=model[0] + kind if model else "")
         if not better.hits:  # A miss among criticals has lost its hits too.
             better = _with_hits(better, (_neighbours(index, cells, sound)[0] or Cell()).hits)
         # The top cell has only one neighbour to judge it by.

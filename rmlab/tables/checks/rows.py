@@ -101,7 +101,8 @@ def _joined(rows: list[Laid], about: Finding, settle: Settle) -> list[Laid]:
             continue
         if row.span[0] > below.span[1]:
             missing = below.span[1] + 1, row.span[0] - 1
-            problem = f"there is a gap: no row has total{'s' * (missing[0] != missing[1])} {label_of(missing)}"
+            noun = "total" if missing[0] == missing[1] else "totals"
+            problem = f"there is a gap: no row has {noun} {label_of(missing)}"
             total = missing[0]
         else:
             problem, total = (

@@ -137,7 +137,8 @@ def read_lines(file: Path, name: str, lines: list[Line], noun: str = "line") -> 
             drafts[key(draft.name)] = draft
             draft.rows.append(_row(draft, place, heading, others, list(labels), typed))
     if heading is None:
-        raise why_no_heading(f"{file}" + f", {noun.rpartition(',')[0]}" * ("," in noun), lines)
+        sheet = noun.rpartition(",")[0]
+        raise why_no_heading(f"{file}, {sheet}" if sheet else f"{file}", lines)
     return list(drafts.values()) or [draft]
 
 

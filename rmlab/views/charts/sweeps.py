@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 from itertools import product
 from typing import Any
@@ -52,14 +53,25 @@ def axes(question: Question) -> dict[str, tuple[Any, ...]]:
 
 def _whole_range(name: str, question: Question) -> tuple[Any, ...]:
     if is_setting(name):
-        setting = find(question.declaring(name).settings, name)
-        return steps(setting.travel) if setting.travel else setting.choices or (False, True)
+        return _legal_values(name, question.declaring(name))
     column = question.view.columns.get(name)
     if isinstance(column, Number):
         return steps(column.travel)
     if isinstance(column, Choice) and column is not MEASURE:
         return column.choices(question.chosen)
     raise InputError(f"x is {name}; it must be a scenario column or a setting")
+
+
+@lru_cache(maxsize=16)
+def _legal_values(name: str, rules: Rules) -> tuple[Any, ...]:
+    """The positions of a setting's control, without those that the rules refuse, such as a chance above 1."""
+    setting, legal = find(rules.settings, name), []
+    values = steps(setting.travel) if setting.travel else setting.choices or (False, True)
+    for value in values:
+        with suppress(InputError):
+            rules.tune({name: value})
+            legal.append(value)
+    return tuple(legal or values)
 
 
 def _numeric(name: str, values: tuple[Any, ...]) -> bool:
