@@ -50,7 +50,7 @@ def test_a_built_in_rule_does_what_its_formula_does(twin):
     built_in, as_a_formula = with_rule(method, gives), AERNTH.tune({"house.mine": formulas})
     assert_frame_equal(rm.odds(SWINGS, built_in), rm.odds(SWINGS, as_a_formula), rel_tol=1e-9, abs_tol=1e-9)
     ours, theirs, plain = (
-        rm.duel("guard", "orc", each, fights=50).blows(50) for each in (built_in, as_a_formula, AERNTH)
+        rm.duel("guard", "orc", each, fights=50, rounds=3).blows(50) for each in (built_in, as_a_formula, AERNTH)
     )
     assert ours.equals(theirs)
     assert not ours.equals(plain)

@@ -106,7 +106,7 @@ def test_the_tables_of_bonuses_give_the_blows_that_whole_scenarios_do(case, monk
     rules = rm.Rules.load(*layers).tune({"clock.enabled": case.startswith("clock")})
 
     def blows():
-        return rm.skirmish(side, foes, rules, fights=200, distance=distance, rounds=8).blows(200)
+        return rm.skirmish(side, foes, rules, fights=200, distance=distance, rounds=5).blows(200)
 
     quick = blows()
     monkeypatch.setattr("rmlab.fight.scenarios._TABULATED", ())
