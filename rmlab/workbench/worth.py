@@ -8,7 +8,7 @@ differ only in their bonuses, and read off where it first reaches the target on 
 import numpy as np
 import polars as pl
 
-from rmlab.engine.arrays import Bools, Floats, Ints
+from rmlab.engine.arrays import Bools, Floats, Ints, places_within, run_starts
 from rmlab.engine.dice import SIDES
 from rmlab.engine.prepared import BONUSES, Prepared
 from rmlab.workbench.probing import metric_where_known
@@ -54,7 +54,7 @@ def ob_equivalent(prepared: Prepared, before: pl.Series, after: pl.Series) -> pl
     worth = np.where(unchanged, 0.0, np.nan)
     sought = ~unchanged & prepared["net"].is_not_null().to_numpy()
     for rows, curve in _groups(prepared) if sought.any() else []:
-        firsts = np.flatnonzero(np.diff(curve, prepend=-1))
+        firsts = run_starts([curve])
         curves = _Curves(prepared.take(rows[firsts]), metric)
         for look in (_Search.nearby, _Search.anywhere):
             unanswered = sought[rows] & np.isnan(worth[rows])
@@ -83,7 +83,7 @@ def _groups(prepared: Prepared) -> list[tuple[Ints, Ints]]:
     rows = curves["_row"].explode().to_numpy()
     curve = np.repeat(np.arange(curves.height), counts)
     most_points = np.minimum(curves["_span"].to_numpy(), counts * 2 * _FURTHER) + _FURTHER
-    ends = np.flatnonzero(np.diff((np.cumsum(most_points) // _POINTS)[curve])) + 1
+    ends = run_starts([(np.cumsum(most_points) // _POINTS)[curve]])[1:]
     return [(part, each - each[0]) for part, each in zip(np.split(rows, ends), np.split(curve, ends), strict=True)]
 
 
@@ -157,7 +157,7 @@ class _Search:
 
     def _look_ahead(self) -> None:
         """Try every net bonus in the table's range, and strides beyond it until each attack has reached its target."""
-        firsts = np.flatnonzero(np.diff(self.curve, prepend=-1))
+        firsts = run_starts([self.curve])
         low, high = self.net_zero[firsts] + _LOWEST, self.net_zero[firsts] + _HIGHEST
         bottom = np.minimum(np.minimum.reduceat(self.point, firsts), low)
         top = np.maximum(np.maximum.reduceat(self.point, firsts), high)
@@ -273,5 +273,5 @@ def _every_point(firsts: Ints, lasts: Ints) -> Ints:
     firsts, lasts = firsts[order], np.maximum.accumulate(lasts[order])
     firsts[1:] = np.maximum(firsts[1:], lasts[:-1] + 1)
     counts = (lasts - firsts + 1).clip(0)
-    points: Ints = np.repeat(firsts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+    points: Ints = np.repeat(firsts, counts) + places_within(counts)
     return points
