@@ -66,13 +66,8 @@ def check_tokens(tokens: list[Token], *, is_test: bool) -> None:
             raise _single_equals(tokens, index, is_test)
         if token.kind == "sign":
             _check_sign(before, token, after)
-        # Nobody multiplies by 0 or 1, so in `max(1, hits * 0,5)` the comma is a decimal one.
-        if (
-            is_decimal_comma(before, token, after)
-            and before.text in ("0", "1")
-            and tokens[index - 2].text in ("*", "/")
-        ):
-            raise Mistake(f"a number cannot hold a comma; write {before.text}.{after.text}", token.start)
+        if is_decimal_comma(before, token, after):
+            _check_comma(*tokens[index - 2 : index + 2])
     for index in range(1, len(tokens)):
         before, token = tokens[index - 1], tokens[index]
         if before.ends_value:
@@ -110,9 +105,16 @@ def _check_sign(before: Token, token: Token, after: Token) -> None:
         share = f"{float(before.text) / 100:g}"
         advice = f"for {before.text}% write {share}, and for that much of the hits, hits * {share}"
         raise Mistake(f"% gives a remainder, as in 7 % 2, and not a percentage; {advice}", token.start)
+
+
+def _check_comma(earlier: Token, before: Token, comma: Token, after: Token) -> None:
+    """A comma between digits may part two numbers, except where that could not be meant."""
     # In `min(hits, 1,000)` the comma would quietly make a third number, 0.
-    if is_decimal_comma(before, token, after) and after.text == "000":
-        raise Mistake("a number cannot hold a comma; write 1000 for 1,000", token.start)
+    if after.text == "000":
+        raise Mistake("a number cannot hold a comma; write 1000 for 1,000", comma.start)
+    # Nobody multiplies by 0 or 1, so in `max(1, hits * 0,5)` the comma is a decimal one.
+    if earlier.text in ("*", "/") and before.text in ("0", "1"):
+        raise Mistake(f"a number cannot hold a comma; write {before.text}.{after.text}", comma.start)
 
 
 def _is_percent(number: Token, sign: Token, after: Token) -> bool:
