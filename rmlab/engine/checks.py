@@ -14,7 +14,7 @@ from rmlab.ruleset.value import Rules
 
 def first_broken(scenarios: pl.DataFrame, rules: Rules) -> tuple[Check, int] | None:
     """The first check that some cleaned scenario fails, and that scenario's row."""
-    checks = _checks(Scenario(frozenset(scenarios.columns), rules), rules.order)
+    checks = _checks(Scenario(frozenset(scenarios.columns), rules))
     if not checks:
         return None
     found = collect(
@@ -36,5 +36,5 @@ def check(scenarios: pl.DataFrame, rules: Rules, first_row: int | None) -> None:
 
 
 @lru_cache(maxsize=256)
-def _checks(scenario: Scenario, _order: object) -> list[Check]:
+def _checks(scenario: Scenario) -> list[Check]:
     return [each for rule in scenario.rules.in_force for each in rule.checks(scenario)]

@@ -46,11 +46,11 @@ def collect(query: pl.LazyFrame, height: int) -> pl.DataFrame:
 
 def pipeline_for(names: Iterable[str], rules: Rules) -> "Pipeline":
     """The pipeline for scenarios that have these columns. Equal rules share one, so its `rules` may have another name."""
-    return _pipeline(Scenario(frozenset(names), rules), rules.order)
+    return _pipeline(Scenario(frozenset(names), rules))
 
 
 @lru_cache(maxsize=256)
-def _pipeline(scenario: Scenario, _order: object) -> "Pipeline":
+def _pipeline(scenario: Scenario) -> "Pipeline":
     return Pipeline(scenario)
 
 

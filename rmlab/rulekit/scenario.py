@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
@@ -51,6 +51,11 @@ class Scenario:
 
     names: frozenset[str]
     rules: Rules
+    # Equal rules can give their weapons other codes. This tells such scenarios apart, so that one can be a cache's key.
+    _order: object = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_order", self.rules.order)
 
     @property
     def settings(self) -> Settings:

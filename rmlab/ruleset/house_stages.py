@@ -139,7 +139,7 @@ def read_name(name: str, scenario: Scenario) -> pl.Expr:
     if name in ("kind", "grip"):
         dtype = pl.Enum(choices(Kind if name == "kind" else Grip))
         return of_weapon(pl.col("weapon"), lambda weapon: getattr(weapon, name), dtype, scenario.rules)
-    if (documented := _defaults(scenario, scenario.rules.order).get(name)) is not None:
+    if (documented := _defaults(scenario).get(name)) is not None:
         return documented
     dtype_of_column = scenario.dtype(name)
     if dtype_of_column == pl.Boolean:
@@ -148,5 +148,5 @@ def read_name(name: str, scenario: Scenario) -> pl.Expr:
 
 
 @lru_cache(maxsize=4)
-def _defaults(scenario: Scenario, _order: object) -> Values:
+def _defaults(scenario: Scenario) -> Values:
     return {name: each for rule in scenario.settings.built_in_rules() for name, each in rule.defaults(scenario).items()}
