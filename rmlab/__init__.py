@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from rmlab.fight.tactics import tactics
     from rmlab.ruleset.value import Rules
     from rmlab.tables.loading import check_tables
+    from rmlab.views.asking import chart
     from rmlab.views.lesson import exercise, reroll
     from rmlab.views.panel import panel
-    from rmlab.views.picture import chart
     from rmlab.views.table import show
     from rmlab.views.upload import upload
     from rmlab.views.workbench import bench
@@ -44,7 +44,7 @@ _HOMES = {
     "armor_points": "rmlab.engine.expressions",
     "attacks_to_defeat": "rmlab.fight.attacks_to_defeat",
     "bench": "rmlab.views.workbench",
-    "chart": "rmlab.views.picture",
+    "chart": "rmlab.views.asking",
     "check_aims": "rmlab.workbench.aims",
     "check_tables": "rmlab.tables.loading",
     "compare": "rmlab.workbench.compare",

@@ -67,18 +67,6 @@ def with_defaults(options: list[str], defaults: dict[str, str]) -> list[str]:
     ]
 
 
-def keep_pictures(model: dict[str, Any], **_: Any) -> None:
-    """Before a notebook is saved, drop each widget that has a picture or HTML to stand in for it.
-
-    A widget dies with its kernel, and JupyterLab would reopen it as "model not found" in place of the picture.
-    """
-    if model["type"] == "notebook":
-        for cell in model["content"]["cells"]:
-            for output in cell.get("outputs", []):
-                if output.get("data", {}).keys() & {"image/png", "text/html"}:
-                    output["data"].pop(WIDGET_TYPE, None)
-
-
 def lab(folder: Path, options: list[str]) -> None:
     """Run JupyterLab until it is stopped: on 127.0.0.1, with a token, and with nothing that asks the network."""
     from jupyterlab.labapp import LabApp
@@ -87,7 +75,7 @@ def lab(folder: Path, options: list[str]) -> None:
         "ServerApp.ip": "127.0.0.1",
         "ServerApp.root_dir": str(folder),
         "LabApp.default_url": f"/lab/tree/{START}",
-        "ContentsManager.pre_save_hook": "rmlab.launch.keep_pictures",
+        "ContentsManager.pre_save_hook": "rmlab.stored_outputs.keep_pictures",
         "LabApp.app_settings_dir": str(DATA / "lab"),
         "LabApp.extension_manager": "readonly",
     }

@@ -18,10 +18,10 @@ from rmlab.publish import PAGE_TYPE
 from rmlab.publish.states import CELLS_LEFT_OUT, precompute
 from rmlab.ruleset.house_rule import HouseRule
 from rmlab.ruleset.value import Rules, given_rules
+from rmlab.views.asking import ask, chart
 from rmlab.views.display import bundle_picture
 from rmlab.views.lesson import Exercise, Roller
 from rmlab.views.panel import Panel
-from rmlab.views.picture import ask, chart
 from rmlab.views.question import PRIVATE_CELLS, Question
 from rmlab.views.table import ShownTable, show
 from rmlab.views.upload import Upload

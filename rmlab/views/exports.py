@@ -1,12 +1,10 @@
 """What a panel can hand over: its rules, its numbers, its picture, and the cell that makes it again."""
 
-import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import polars as pl
 import vl_convert
 
 from rmlab.files import relative, write_bytes
@@ -15,40 +13,15 @@ from rmlab.ruleset.house import House
 from rmlab.ruleset.value import Rules
 from rmlab.views.charts import VIEWS
 from rmlab.views.display import png
-from rmlab.views.picture import RULES_LABEL, Picture, relabelled
+from rmlab.views.numbers import write_numbers
 from rmlab.views.question import BASE, Output, Question, is_setting
-from rmlab.workbench.sheets import write_sheet
-
-
-def numbers(picture: Picture, question: Question) -> pl.DataFrame:
-    """The chart's numbers, under the headings that its tooltips give them."""
-    if picture.answer.whole is not None:
-        return picture.answer.whole
-    # A file has no caption beside it, so it says which rule set the baseline is.
-    base_name = BASE if question.baseline is None else f"{question.base_name} ({question.baseline})"
-    rows = relabelled(picture.answer.rows, base_name)
-    headings = {}
-    if "bar" in rows.columns:  # The axis says whose bar it is, so no tooltip does.
-        rows, headings["bar"] = rows.with_columns(pl.col("bar").str.replace("|", ": ", literal=True)), "Bar"
-    for tip in _tooltips(json.loads(picture.spec)):
-        field = "rules" if tip["field"] == RULES_LABEL else tip["field"]
-        if field in rows.columns:
-            headings[field] = tip["title"]
-    return rows.select(pl.col(field).alias(title) for title, field in {t: f for f, t in headings.items()}.items())
-
-
-def _tooltips(spec: dict[str, Any]) -> Iterator[dict[str, str]]:
-    yield from spec.get("encoding", {}).get("tooltip", ())
-    for layer in spec.get("layer", ()):
-        yield from _tooltips(layer)
 
 
 def _file(label: str, suffix: str) -> Output:
     def write(panel: Any, name: str, overwrite: bool) -> None:
         picture, path = panel.picture, Path(name + suffix)
         if suffix in (".csv", ".xlsx"):
-            note = f"{picture.title} {picture.answer.subtitle}"
-            write_sheet(numbers(picture, panel.question), path, note, overwrite=overwrite)
+            write_numbers(picture, panel.question, path, overwrite=overwrite)
         elif suffix == ".svg":
             # What a screen reader says of each mark comes straight from the rows.
             svg = vl_convert.vegalite_to_svg(picture.whole(), allowed_base_urls=[])

@@ -17,11 +17,12 @@ from rmlab.ruleset.idle import why_idle
 from rmlab.ruleset.value import Rules
 from rmlab.views import controls as widgets
 from rmlab.views.aims import AimsList
+from rmlab.views.asking import RulesLike, ask
 from rmlab.views.controls import problem, wrapping_row
 from rmlab.views.display import Bundle, ChartWidget, bundle
 from rmlab.views.exports import EXPORTS, SAVE_RULES, panel_code
 from rmlab.views.picker import Picker
-from rmlab.views.picture import Picture, RulesLike, ask, draw, fit, relabelled
+from rmlab.views.picture import Picture, draw, fit, relabelled
 from rmlab.views.question import Answer, Question, is_setting
 from rmlab.views.saver import Saver
 

@@ -30,11 +30,17 @@ def is_setting(name: str) -> bool:
 
 @dataclass(frozen=True)
 class Answer:
-    """The rows to plot, and the words under the title. `whole` is what to export, if that is more than the rows."""
+    """The rows to plot, and the words under the title.
+
+    `whole` is what to export, if that is more than the rows. `findings` are sentences to be read with the chart.
+    `found` has the settings that the chart has worked out, for the user to keep.
+    """
 
     rows: pl.DataFrame
     subtitle: str
     whole: pl.DataFrame | None = None
+    findings: tuple[str, ...] = ()
+    found: Mapping[str, object] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

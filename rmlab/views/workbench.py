@@ -21,12 +21,13 @@ from rmlab.ruleset.value import Rules
 from rmlab.tables.writers import file_stem
 from rmlab.views import controls as widgets
 from rmlab.views.aims import AimsList
+from rmlab.views.asking import RulesLike, ask
 from rmlab.views.controls import Control, look, menu, problem, wrapping_row
 from rmlab.views.display import Bundle, bundle
 from rmlab.views.exports import SAVE_RULES
 from rmlab.views.panel import Panel
 from rmlab.views.picker import Picker
-from rmlab.views.picture import Picture, RulesLike, ask
+from rmlab.views.picture import Picture
 from rmlab.views.question import Question
 from rmlab.views.saver import Saver
 from rmlab.workbench.scenario_sheet import ScenarioSheet, read_scenario_sheet

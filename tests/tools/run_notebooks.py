@@ -11,7 +11,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
 from rmlab.files import NOTEBOOKS
-from rmlab.launch import keep_pictures
+from rmlab.stored_outputs import keep_pictures
 
 ALL = sorted([*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("[!.]*/*.ipynb")])
 

@@ -1,6 +1,6 @@
 """Every kind of chart, by the name that `rm.panel` and `rm.chart` take."""
 
-from rmlab.views.charts import changes, designing, fights, growth, house, lookups, spread, sweeps
+from rmlab.views.charts import changes, designing, fights, growth, house, lookups, solving, spread, sweeps
 
 VIEWS = {
     "lines": sweeps.LINES,
@@ -29,6 +29,6 @@ VIEWS = {
     "scenarios": changes.SCENARIOS,
     "split": changes.SPLIT,
     "sensitivity": changes.SENSITIVITY,
-    "solve": changes.SOLVE,
+    "solve": solving.SOLVE,
     "impact": changes.IMPACT,
 }

@@ -11,21 +11,18 @@ from rmlab.engine.odds import RESULTS
 from rmlab.engine.scenarios import clean
 from rmlab.errors import InputError, quote
 from rmlab.fight.duel import fight_source
-from rmlab.rulekit.columns import Listed, Number
-from rmlab.rulekit.settings import walk
 from rmlab.rules.armor import armor_groups, armor_name
 from rmlab.rules.book import COLUMNS
-from rmlab.ruleset.changes import find
 from rmlab.tables.model import ARMOR_TYPES, GROUP_SIZE
 from rmlab.views import theme
 from rmlab.views.charts import parts
-from rmlab.views.charts.fights import FIGHTS, SEED
+from rmlab.views.charts.duelists import FIGHTS, SEED
 from rmlab.views.charts.sweeps import MEASURE
 from rmlab.views.question import Answer, Drawing, Question, View
 from rmlab.workbench.compare import compare_by
 from rmlab.workbench.impact import impact
 from rmlab.workbench.split import split
-from rmlab.workbench.tuning import sensitivity, solve
+from rmlab.workbench.tuning import sensitivity
 
 _MOST_BARS, _MOST_ROWS = 12, 60
 # The two worths of a change: each one's column in an export, and the metric that it goes by.
@@ -33,21 +30,13 @@ _WORTHS = {"ob_equivalent": "mean_hits", "ob_equivalent_p_out": "p_out"}
 _BY_HITS, _BY_ENDING = "Worth in OB, by hits", "Worth in OB, by ending the fight"
 # The worth chart's two plots share one x scale, on which the second starts this many armor types after the first.
 _SECOND_PLOT = len(ARMOR_TYPES) + 1.5
-_SETTING = Listed(
-    "setting",
-    "Setting",
-    "The setting to tune.",
-    usual="armor.base",
-    source=lambda s: (each.name for each in walk(s) if each.bounds),
-)
-_TARGET = Number("target", "Target", "The mean that is wanted.", -1e6, 1e6, travel=(0, 20, 0.05), usual=7.5)
 
 
-def _scenarios(question: Question) -> pl.DataFrame:
+def scenarios_of(question: Question) -> pl.DataFrame:
     return grid(**question.scenario) if question.frame is None else question.frame
 
 
-def _caption(question: Question, *notes: str, criticals: bool = False) -> str:
+def caption_for_scenarios(question: Question, *notes: str, criticals: bool = False) -> str:
     shown = (
         question
         if question.frame is None
@@ -55,7 +44,7 @@ def _caption(question: Question, *notes: str, criticals: bool = False) -> str:
     )
     counted = [] if question.frame is None else [f"your {question.frame.height:,} scenarios"]
     return parts.caption(
-        shown, clean(_scenarios(question), question.rules), notes=[*notes, *counted], criticals=criticals
+        shown, clean(scenarios_of(question), question.rules), notes=[*notes, *counted], criticals=criticals
     )
 
 
@@ -189,24 +178,24 @@ def _change_title(question: Question) -> str:
 
 
 def _split(question: Question) -> Answer:
-    found = split(_scenarios(question), question.base, question.rules, metric=question.single("measure"))
+    found = split(scenarios_of(question), question.base, question.rules, metric=question.single("measure"))
     rows = found.filter(pl.col("part") != 0).select(
         name=pl.format("{}: {} → {}", "setting", "before", "after"), value="part"
     )
     whole = pl.DataFrame({"name": ["All together"], "value": [float(found["part"].sum())]})
-    return Answer(pl.concat([rows, whole]), _caption(question, _against(question)))
+    return Answer(pl.concat([rows, whole]), caption_for_scenarios(question, _against(question)))
 
 
 def _sensitivity(question: Question) -> Answer:
     found = (
-        sensitivity(_scenarios(question), question.rules, metric=question.single("measure"))
+        sensitivity(scenarios_of(question), question.rules, metric=question.single("measure"))
         .filter(pl.col("change").abs() > 1e-12)
         .head(_MOST_BARS)
     )
     names = [f"{name}: {value:g} → {value + step:g}" for name, value, step, _ in found.rows()]
     return Answer(
         found.select(name=pl.Series(names, dtype=pl.String), value="change"),
-        _caption(question, "a switch counts as 0 or 1"),
+        caption_for_scenarios(question, "a switch counts as 0 or 1"),
     )
 
 
@@ -225,41 +214,6 @@ def _draw_parts(question: Question) -> Drawing:
             alt.Text("value:Q", format=_style(question).replace(".4", ".2").replace(".3", ".1")),
         ),
     ).properties(height=alt.Step(22))
-
-
-def _solve(question: Question) -> Answer:
-    measure, target = question.single("measure"), question.single("target")
-    found = solve(
-        _scenarios(question), question.rules, setting=question.single("setting"), metric=measure, target=target
-    )
-    low, high, _ = find(found.rules.settings, found.setting).travel or (0, 0, 0)
-    rows = found.tried.filter(pl.col("value").is_between(low, high)).select(
-        x="value", value=measure, target=float(target), best=pl.col("value") == found.value
-    )
-    return Answer(rows, f"{found.setting} = {found.value:g} gives {found.achieved:.4g} · {_caption(question)}")
-
-
-def _draw_solve(question: Question) -> Drawing:
-    title = RESULTS[question.single("measure")].label
-    base = parts.rows().encode(
-        alt.X("x:Q", title=question.single("setting"), axis=alt.Axis(grid=False)),
-        alt.Y("value:Q", title=title, scale=parts.held()),
-        color=alt.value(theme.SERIES[0]),
-    )
-    best = base.transform_filter("datum.best")
-    tips = [*parts.tips(x=question.single("setting")), alt.Tooltip("value:Q", title=title, format=".6~f")]
-    aim = (
-        parts.rows()
-        .transform_filter("datum.best")
-        .mark_rule(color=theme.INK, strokeDash=[4, 3])
-        .encode(alt.Y("target:Q", title=title))
-    )
-    return alt.layer(
-        base.mark_line(strokeWidth=2.4),
-        aim,
-        best.mark_point(size=160, strokeWidth=3, opacity=1),
-        parts.targets(base, tips),
-    )
 
 
 def _impact(question: Question) -> Answer:
@@ -288,7 +242,7 @@ def _draw_impact(question: Question) -> Drawing:
 
 
 def _listed(question: Question) -> Answer:
-    scenarios, measure = _scenarios(question), question.single("measure")
+    scenarios, measure = scenarios_of(question), question.single("measure")
     if scenarios.is_empty():
         raise InputError(f"there are no scenarios to show {quote(measure)} for")
     found = compare_by(scenarios, question.base, question.rules, _WORTHS)
@@ -306,7 +260,7 @@ def _listed(question: Question) -> Answer:
         notes.append(f"the first {_MOST_ROWS} are shown, and all are exported")
     return Answer(
         rows.head(_MOST_ROWS).with_columns(far=pl.max_horizontal("before", "value")),
-        _caption(question, *notes, criticals=True),
+        caption_for_scenarios(question, *notes, criticals=True),
         found,
     )
 
@@ -331,7 +285,7 @@ def _draw_listed(question: Question) -> Drawing:
     )
 
 
-_SWEEP = {"weapon": "broadsword", "at": tuple(ARMOR_TYPES), "measure": "mean_hits"}
+SWEEP = {"weapon": "broadsword", "at": tuple(ARMOR_TYPES), "measure": "mean_hits"}
 _MEASURED: dict[str, Any] = {"inputs": (MEASURE,), "controls": ("measure",), "shape": ("measure",)}
 WORTH = View(
     "The change as equivalent OB, by armor type.",
@@ -347,7 +301,7 @@ SPLIT = View(
     _split,
     _draw_parts,
     lambda _: "Which setting makes the difference?",
-    _SWEEP,
+    SWEEP,
     slow=True,
     takes_frame=True,
     **_MEASURED,
@@ -357,22 +311,10 @@ SENSITIVITY = View(
     _sensitivity,
     _draw_parts,
     lambda _: "Which settings matter most?",
-    _SWEEP,
+    SWEEP,
     slow=True,
     takes_frame=True,
     **_MEASURED,
-)
-SOLVE = View(
-    "The value of a setting that meets a target.",
-    _solve,
-    _draw_solve,
-    lambda _: "Which value meets the target?",
-    _SWEEP | {"setting": "armor.base", "target": 7.5},
-    inputs=(MEASURE, _SETTING, _TARGET),
-    controls=("measure", "setting", "target"),
-    shape=("measure", "setting"),
-    slow=True,
-    takes_frame=True,
 )
 IMPACT = View(
     "Who gains from a change.",
@@ -389,7 +331,7 @@ SCENARIOS = View(
     _listed,
     _draw_listed,
     lambda _: "What happens to each scenario?",
-    _SWEEP | {"at": (1, 5, 9, 13, 17)},
+    SWEEP | {"at": (1, 5, 9, 13, 17)},
     held=("far",),
     takes_frame=True,
     **_MEASURED,

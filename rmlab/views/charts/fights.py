@@ -1,8 +1,6 @@
 """Fights: who wins and how, how long it takes, how much to parry, how long armor lasts, and a form for a fighter."""
 
-from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import altair as alt
@@ -14,80 +12,18 @@ from rmlab.engine.prepared import prepare
 from rmlab.engine.scenarios import clean
 from rmlab.fight.armor_life import armor_life
 from rmlab.fight.duel import Fights, duel, fight_source
-from rmlab.fight.fighter import FIELDS, Fighter, built_in_fighters
+from rmlab.fight.fighter import FIELDS, Fighter
 from rmlab.fight.roster import MELEE, SHOT, Roster
 from rmlab.fight.simulate import share
 from rmlab.fight.state import CAUSES
 from rmlab.fight.tactics import tactics
-from rmlab.files import DATA
-from rmlab.rulekit.columns import Choice, Listed, Number, yes_or_no
 from rmlab.rules.armor import armor_name
-from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.value import Rules
 from rmlab.tables.model import ARMOR_TYPES
 from rmlab.views import theme
 from rmlab.views.charts import parts
+from rmlab.views.charts.duelists import DUEL_INPUTS, FIGHTS, FIRST, FOLDER, OPTIONS, PAIR, SECOND, SEED, duelists
 from rmlab.views.question import BASE, THESE, Answer, Drawing, Output, Question, View
-
-FOLDER = Path("fighters")
-_OWN = "his own"
-
-
-@dataclass(frozen=True, eq=False)
-class FighterName(Listed):
-    """A built-in fighter, or one saved in the folder `fighters` beside the notebook."""
-
-    def choices(self, rules: Rules) -> tuple[str, ...]:
-        return (*built_in_fighters(), *sorted(path.name for path in FOLDER.glob("*.toml")))
-
-
-def _stance(name: str, label: str) -> Choice:
-    return Choice(
-        name,
-        label,
-        "The share of his OB that he parries with.",
-        (_OWN, *(f"{n}%" for n in range(0, 101, 20))),
-        usual=_OWN,
-    )
-
-
-_A, _B = (
-    FighterName("a", "Fighter", "The first fighter.", usual="galion"),
-    FighterName("b", "Against", "His foe.", usual="guard"),
-)
-FIGHTS = Number(
-    "fights", "Fights", "How many are simulated.", 100, 1_000_000, whole=True, travel=(1000, 50_000, 1000), usual=10_000
-)
-SEED = Number("seed", "Seed", "Another seed rolls other dice.", 0, 2**31, whole=True, travel=(0, 20, 1))
-_PULL = yes_or_no("pull", "Pulls punches", "Whether the first fighter pulls a punch that would kill.")
-_OPTIONS = Choice(
-    "options", "Parry by", "Shares of OB, or declared half and full parries.", ("shares", "declared"), usual="shares"
-)
-_DUEL_INPUTS = (
-    _A,
-    _B,
-    FIGHTS,
-    SEED,
-    _PULL,
-    COLUMNS["distance"],
-    _stance("a_parry", "He parries with"),
-    _stance("b_parry", "Foe parries with"),
-)
-_PAIR = {"a": "galion", "b": "guard", "fights": 10_000, "seed": 0}
-
-
-def _fighters(question: Question) -> tuple[Fighter, Fighter]:
-    pair = []
-    for side in "ab":
-        name, stance = question.single(side), question.single(f"{side}_parry") or _OWN
-        fighter = Fighter.load(
-            FOLDER / name if name.endswith(".toml") else DATA / "fighters" / f"{name}.toml", question.rules
-        )
-        changes: dict[str, Any] = {} if stance == _OWN else {"parry": None, "parry_share": int(stance[:-1]) / 100}
-        pair.append(
-            fighter.tune(question.rules, **changes, **{"pull": True} if side == "a" and question.single("pull") else {})
-        )
-    return pair[0], pair[1]
 
 
 @lru_cache(maxsize=8)
@@ -97,7 +33,7 @@ def _duel(a: Fighter, b: Fighter, rules: Rules, fights: int, seed: int, distance
 
 def _duels(question: Question) -> tuple[dict[str, Fights], str]:
     options = question.single("fights"), question.single("seed"), question.single("distance") or 0
-    found = {side: _duel(*_fighters(question), rules, *options) for side, rules in question.sides()}
+    found = {side: _duel(*duelists(question), rules, *options) for side, rules in question.sides()}
     sure = f"Sampled from {options[0]:,} fights, with 95% intervals, on {fight_source(found[THESE].arena)}"
     return found, parts.caption(question, None, sure=sure)
 
@@ -194,7 +130,7 @@ def _draw_length(question: Question) -> Drawing:
 
 def _tactics(question: Question) -> Answer:
     game = tactics(
-        *_fighters(question),
+        *duelists(question),
         question.rules,
         options=question.single("options"),
         fights=question.single("fights"),
@@ -310,7 +246,7 @@ def _draw_sheet(question: Question) -> Drawing:
 
 
 def _versus(question: Question) -> str:
-    return " against ".join(fighter.name for fighter in _fighters(question))
+    return " against ".join(fighter.name for fighter in duelists(question))
 
 
 _SAVE = Output(
@@ -324,8 +260,8 @@ DUEL = View(
     _wins,
     _draw_wins,
     lambda q: f"{_versus(q)}: who wins, and how?",
-    _PAIR,
-    inputs=_DUEL_INPUTS,
+    PAIR,
+    inputs=DUEL_INPUTS,
     **_SIMULATED,
 )
 LENGTH = View(
@@ -333,8 +269,8 @@ LENGTH = View(
     _length,
     _draw_length,
     lambda q: f"{_versus(q)}: how long does it last?",
-    _PAIR,
-    inputs=_DUEL_INPUTS,
+    PAIR,
+    inputs=DUEL_INPUTS,
     **_SIMULATED,
 )
 TACTICS = View(
@@ -342,8 +278,8 @@ TACTICS = View(
     _tactics,
     _draw_tactics,
     lambda q: f"{_versus(q)}: how much is it best to parry?",
-    _PAIR | {"fights": 2000, "options": "shares"},
-    inputs=(_A, _B, FIGHTS, SEED, _OPTIONS),
+    PAIR | {"fights": 2000, "options": "shares"},
+    inputs=(FIRST, SECOND, FIGHTS, SEED, OPTIONS),
     shape=("options",),
     **_SIMULATED,
 )

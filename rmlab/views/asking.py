@@ -1,0 +1,101 @@
+"""From the arguments of `panel` or `chart` to a question."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from itertools import islice
+from os import PathLike
+from typing import Any
+
+import altair as alt
+import numpy as np
+import polars as pl
+
+from rmlab import limits
+from rmlab.engine.grid import as_series, is_many
+from rmlab.errors import InputError, listing, named, quote
+from rmlab.ruleset.value import Rules, given_rules
+from rmlab.views.charts import VIEWS
+from rmlab.views.picture import Picture, draw, fit
+from rmlab.views.question import Question
+from rmlab.workbench.compare import eager
+
+RulesLike = Rules | str | Iterable[str] | None
+
+
+def chart(
+    view: str = "lines",
+    *,
+    rules: RulesLike = None,
+    baseline: RulesLike = None,
+    scenarios: pl.DataFrame | None = None,
+    title: str | None = None,
+    **values: Any,
+) -> alt.LayerChart:
+    """What `panel` shows, as a chart with no controls, to save or to build on.
+
+    Parameters
+    ----------
+    view
+        The kind of chart, such as "lines", "heatmap", "hits", "duel" or "worth". docs/reference.md lists them all.
+    rules
+        The rule set: a Rules, a name such as "ars-certo", a rule file, or a list of names and files to lay on each
+        other. None is base RMSS.
+    baseline
+        The rule set to compare with, given in the same way. None is base RMSS.
+    scenarios
+        Your own frame of attacks, for the "scenarios", "split", "sensitivity" and "solve" charts.
+    title
+        A title in place of the chart's own.
+    **values
+        Scenario columns, settings, and the chart's own options, such as `x` and `measure`. A list of values gives a
+        line for each. A setting has a dot in its name, so give it as `**{"armor.base": 10}`.
+
+    Returns
+    -------
+    altair.LayerChart
+        The chart, with its rows and its caption in it.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> rm.chart(x="at", weapon="mace", ob=80, title="Does plate stop a mace?").to_dict()["title"]["text"]
+    ['Does plate stop a mace?']
+    """
+    question = ask(view, rules, values, baseline, scenarios)
+    answer = question.view.answer(question)
+    return Picture(
+        draw(question), answer, title or question.view.title(question), fit(question, [answer.rows])
+    ).altair()
+
+
+def ask(
+    view: str,
+    rules: RulesLike,
+    values: Mapping[str, Any],
+    baseline: RulesLike = None,
+    frame: pl.DataFrame | None = None,
+) -> Question:
+    """The question that the arguments of `panel` or `chart` put."""
+    chosen, kind = _loaded(rules), VIEWS[named("chart", view, VIEWS)]
+    if frame is not None and not kind.takes_frame:
+        raise InputError(
+            f"your own scenarios go with {listing(name for name, each in VIEWS.items() if each.takes_frame)}, not with {view}"
+        )
+    given = {kind.name_of(name, chosen): _frozen(name, value) for name, value in values.items()}
+    base = None if baseline is None else _loaded(baseline).with_entries_of(chosen)
+    return Question(kind, {**kind.defaults, **given}, chosen, base, None if frame is None else eager(frame))
+
+
+def _loaded(rules: Any) -> Rules:
+    layers = [rules] if isinstance(rules, str | PathLike) else rules
+    return Rules.load(*layers) if isinstance(layers, list | tuple) else given_rules(rules)
+
+
+def _frozen(name: str, value: Any) -> Any:
+    if not is_many(value):
+        if not isinstance(value, Hashable):
+            raise InputError(f"{name} is {quote(value)}; give one value, or a list of them")
+        return value.item() if isinstance(value, np.generic) else value
+    listed = list(islice(value, limits.CHART_POINTS + 1))
+    if len(listed) > limits.CHART_POINTS:
+        raise InputError(f"{name} has over {limits.CHART_POINTS:,} values, the limit for a chart")
+    return tuple(as_series(name, listed).to_list())
