@@ -1,0 +1,105 @@
+"""What a player calls each measure of attacks and of duels, and how he says an amount of it."""
+
+import math
+
+from rmlab.engine.odds import RESULTS
+from rmlab.errors import InputError, hint, quote
+from rmlab.names import match
+
+ATTACK_MEASURES = {name: result.label for name, result in RESULTS.items() if name != "in_range"}
+DUEL_MEASURES = {
+    "mean_rounds": "Rounds that a duel lasts",
+    "p_win": "Chance to win",
+    "p_loss": "Chance to lose",
+    "p_draw": "Chance of a draw",
+    "p_death": "Chance that anyone dies",
+    "p_subdue": "Chance to win without killing",
+}
+_LABELS = {name: result.label for name, result in RESULTS.items()} | DUEL_MEASURES
+
+# A bonus comes after its name, as in "OB 85".
+_BONUSES = {"total_ob": "OB", "total_db": "DB", "range_modifier": "range modifier", "net": "net bonus"}
+# What is counted, for one and for any other number.
+_UNITS = {
+    "mean_hits": ("hit", "hits"),
+    "sd_hits": ("hit", "hits"),
+    "mean_total_hits": ("hit", "hits"),
+    "mean_bleed": ("hit a round", "hits a round"),
+    "mean_crits": ("critical", "criticals"),
+    "mean_armor_damage": ("armor point", "armor points"),
+    "mean_rounds": ("round", "rounds"),
+}
+# Anything smaller is the rounding of floats, and not a result.
+_MOST_DECIMALS = 9
+
+
+def measure_label(name: str) -> str:
+    """What a player calls a result column of `odds`, or a measure of duels.
+
+    >>> measure_label("mean_hits"), measure_label("p_death")
+    ('Expected hits', 'Chance that anyone dies')
+    """
+    return _LABELS[name]
+
+
+def measure_named(word: str, among: dict[str, str]) -> str:
+    """The measure that a word spells, by its label or by its name in code.
+
+    >>> measure_named("chance of a critical", ATTACK_MEASURES), measure_named("p_crit", ATTACK_MEASURES)
+    ('p_crit', 'p_crit')
+    """
+    for name, label in among.items():
+        if match(word, [name, label]):
+            return name
+    is_code = "_" in word
+    advice = hint(word, among if is_code else among.values())
+    if is_code and "?" not in advice:
+        advice = hint(word, among.values())
+    raise InputError(f"the measure {quote(word)} is unknown; {advice}")
+
+
+def is_chance(measure: str) -> bool:
+    return measure.startswith("p_")
+
+
+def unit(measure: str) -> str:
+    """What a measure is counted in.
+
+    >>> unit("p_crit"), unit("mean_rounds"), unit("total_ob")
+    ('%', 'rounds', 'points')
+    """
+    if is_chance(measure):
+        return "%"
+    return "points" if measure in _BONUSES else _UNITS[measure][1]
+
+
+def amount(measure: str, value: float, more_digits: int = 0) -> str:
+    """A measure's value as a player says it. A small value keeps two digits, and only a certainty is 100%.
+
+    >>> amount("mean_hits", 3.28), amount("p_crit", 0.412), amount("p_out", 0.00042), amount("total_ob", 85)
+    ('3.3 hits', '41%', '0.042%', 'OB 85')
+    >>> amount("p_crit", 0.412, more_digits=1)
+    '41.2%'
+    """
+    if measure == "in_range":
+        return "in range" if value else "out of range"
+    if is_chance(measure):
+        percent = 100 * value
+        decimals = max(_decimals_for_two_digits(percent), _decimals_for_two_digits(100 - percent) - 1)
+        return f"{_rounded(percent, decimals + more_digits)}%"
+    number = _rounded(value, max(_decimals_for_two_digits(value), 1) + more_digits)
+    if measure in _BONUSES:
+        return f"{_BONUSES[measure]} {number}"
+    one, several = _UNITS[measure]
+    return f"{number} {one if number == '1' else several}"
+
+
+def _decimals_for_two_digits(value: float) -> int:
+    if not math.isfinite(value) or round(value, _MOST_DECIMALS) == 0:
+        return 0
+    return max(1 - math.floor(math.log10(abs(value))), 0)
+
+
+def _rounded(value: float, decimals: int) -> str:
+    text = f"{value:z,.{min(decimals, _MOST_DECIMALS)}f}".replace("-", "−")
+    return text.rstrip("0").removesuffix(".") if "." in text else text
