@@ -1,0 +1,40 @@
+"""What a player calls a rule and its settings, in place of their names in code."""
+
+from typing import TYPE_CHECKING
+
+from rmlab.rulekit.settings import Setting
+from rmlab.ruleset.changes import find
+
+if TYPE_CHECKING:
+    from rmlab.ruleset.value import Rules
+
+_RULES = {
+    "breaking": "Breaking 150",
+    "categories": "Weapon categories",
+    "house": "House rules",
+    "new_weapon": "A new weapon",
+}
+
+
+def rule_label(heading: str) -> str:
+    """The name of the rule that has this heading in a rule file.
+
+    >>> rule_label("martial_arts")
+    'Martial arts'
+    """
+    return _RULES.get(heading) or heading.replace("_", " ").capitalize()
+
+
+def full_label(setting: Setting) -> str:
+    """A setting's label with its rule in front, unless the label says what it belongs to."""
+    heading, label = setting.path[0], setting.label
+    rule = rule_label(heading)
+    if heading in ("house", "weapons") or rule.casefold() in label.casefold():
+        return label
+    starts_with_a_symbol = not label[1:2].islower()
+    return f"{rule}: {label if starts_with_a_symbol else label[0].lower() + label[1:]}"
+
+
+def setting_label(rules: "Rules", name: str) -> str:
+    """The full label of the setting with this name, such as "Armor: base chance"."""
+    return full_label(find(rules.settings, name))

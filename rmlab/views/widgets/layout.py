@@ -1,0 +1,61 @@
+"""How a screen is laid out. The measures are in panel.css."""
+
+from collections.abc import Callable, Iterable
+from html import escape
+
+import ipywidgets as w
+
+
+def side_by_side(controls: Iterable[w.Widget], main: Iterable[w.Widget]) -> w.Box:
+    """Controls to the left of what they change; on a narrow screen, above it.
+
+    A screen also needs a `News` among its children, which brings the style sheet.
+    """
+    columns = w.VBox(list(controls)).add_class("rmlab-side"), w.VBox(list(main)).add_class("rmlab-main")
+    return w.Box(columns).add_class("rmlab-columns")
+
+
+def group(heading: str, children: Iterable[w.Widget]) -> w.VBox:
+    top = [w.Label(heading).add_class("rmlab-heading")] if heading else []
+    return w.VBox([*top, *children]).add_class("rmlab-group")
+
+
+def folded(heading: str, children: Iterable[w.Widget]) -> w.Accordion:
+    """A group that opens when its heading is clicked, or its `selected_index` is set to 0."""
+    return w.Accordion([w.VBox(list(children))], titles=[heading]).add_class("rmlab-folded")
+
+
+def row(children: Iterable[w.Widget] = ()) -> w.Box:
+    """Widgets in a line that wraps."""
+    return w.Box(list(children)).add_class("rmlab-row")
+
+
+def button(label: str, action: Callable[[], object], *, tooltip: str = "", style: str = "") -> w.Button:
+    made = w.Button(description=label, tooltip=tooltip, button_style=style).add_class("rmlab-button")
+    made.on_click(lambda _: action())
+    return made
+
+
+def set_visible(widget: w.Widget, visible: bool) -> None:
+    widget.layout.display = None if visible else "none"
+
+
+class Message(w.HTML):  # type: ignore[misc]
+    """A few words that come and go. It takes no room while it is empty."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.add_class("rmlab-message")
+
+    def tell(self, text: str, *, quiet: bool = False) -> None:
+        kind = "rmlab-quiet" if quiet else "rmlab-note"
+        self.value = f'<div class="{kind}" role="status">{escape(text, quote=False)}</div>' if text else ""
+
+    def refuse(self, problem: Exception | str) -> None:
+        """Lines after the first may point at a place in a formula, so they keep their spacing."""
+        first, _, rest = escape(str(problem)).partition("\n")
+        shown = f"{first}<pre>{rest}</pre>" if rest else first
+        self.value = f'<div class="rmlab-problem" role="alert">{shown}</div>'
+
+    def clear(self) -> None:
+        self.value = ""
