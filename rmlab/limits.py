@@ -82,6 +82,9 @@ TEXT_LINES = 250_000
 TABLE_ROWS = 1_000
 TABLE_FILES = 2_000
 FOLDER_FILES = 50_000
+# The files and folders of a lab that are searched for what a user has saved, and the bytes of a name in its menus.
+LAB_FILES = 10_000
+SAVED_NAME = 200
 FIGHTERS = 1_000
 SHEETS = 1_000
 SHEET_COLUMNS = 1_000

@@ -11,13 +11,13 @@ from typing import Any
 import polars as pl
 import tomli_w
 
-from rmlab import limits
+from rmlab import home, limits
 from rmlab.engine.grid import as_series, is_many
 from rmlab.engine.headings import heading_key, headings
 from rmlab.engine.scenarios import clean_value
-from rmlab.errors import InputError, hint, named, quote
+from rmlab.errors import InputError, hint, quote
 from rmlab.files import DATA, PathLike, as_path, check_format, read_toml, write_bytes
-from rmlab.names import key
+from rmlab.names import key, match
 from rmlab.rulekit.columns import Column, Listed, Number, WeaponName, yes_or_no
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.value import Rules, given_rules
@@ -214,12 +214,13 @@ class Fighter:
 
     @classmethod
     def load(cls, source: PathLike, rules: Rules | None = None) -> "Fighter":
-        """A built-in fighter, or one from a file.
+        """A built-in fighter, or one of your own.
 
         Parameters
         ----------
         source
-            A built-in fighter's name, such as "galion", "guard" or "orc", or the path of a .toml file.
+            A built-in fighter's name, such as "galion", "guard" or "orc", the name of one that you have saved anywhere in
+            the lab, or the path of a .toml file.
         rules
             The rule set that knows his weapon and maneuvers. It is needed only if a rule file adds one of them.
 
@@ -234,9 +235,7 @@ class Fighter:
         >>> rm.Fighter.load("guard").weapon
         'mace'
         """
-        path = as_path(source, "a fighter")
-        if isinstance(source, str) and path.suffix.lower() != ".toml" and not path.is_file():
-            path = DATA / "fighters" / f"{named('fighter', source, built_in_fighters())}.toml"
+        path = _file_of(source)
         content = read_toml(path)
         for name in [name for name in content if key(name) == "format"]:
             check_format(path, content.pop(name), FORMAT)
@@ -392,6 +391,21 @@ def size_problem(fighter: Fighter, rules: Rules) -> str | None:
 
 def built_in_fighters() -> list[str]:
     return sorted(path.stem for path in (DATA / "fighters").glob("*.toml"))
+
+
+def _file_of(source: PathLike) -> Path:
+    path = as_path(source, "a fighter")
+    if not isinstance(source, str) or path.is_file():
+        return path
+    if name := match(source, built_in_fighters()):
+        return DATA / "fighters" / f"{name}.toml"
+    if saved := home.find("fighter", source):
+        return saved
+    if path.suffix.lower() == ".toml":
+        return path
+    raise InputError(
+        f"fighter {quote(source)} is unknown; {hint(source, [*built_in_fighters(), *home.fighter_files()])}"
+    )
 
 
 def built_in_roster(rules: Rules) -> list[Fighter]:

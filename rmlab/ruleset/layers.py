@@ -10,7 +10,7 @@ from functools import cache, reduce
 from pathlib import Path
 from typing import Any
 
-from rmlab import limits
+from rmlab import home, limits
 from rmlab.errors import InputError, hint, quote
 from rmlab.files import DATA, PathLike, as_path, check_format, read_text, read_toml
 from rmlab.names import key, match
@@ -127,10 +127,13 @@ def _find(source: PathLike, child: Layer | None) -> Layer:
         return read(path.resolve())
     if isinstance(source, str) and (name := match(source, cookbook_names())):
         return read(DATA / "cookbook" / f"{name}.toml")
+    # A rule file names its parents by their paths, so that it means the same in any lab.
+    if isinstance(source, str) and not child and (saved := home.find("rule set", source)):
+        return read(saved.resolve())
     where = f"{child.path}: " if child else ""
     if path.suffix.lower() == ".toml" or not isinstance(source, str):
         raise InputError(f"{where}there is no rule file {path}")
-    advice = hint(source, [*built_in_names(), *cookbook_names()])
+    advice = hint(source, [*built_in_names(), *cookbook_names(), *([] if child else home.rule_files())])
     raise InputError(
         f"{where}rule set {quote(source)} is unknown; {advice}" + ("" if "?" in advice else ", or a .toml file")
     )
