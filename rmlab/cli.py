@@ -1,8 +1,11 @@
 """The rmlab command. It exits 0 when done, 1 for bad input, 2 for bad usage and 130 on Ctrl-C."""
 
 import io
+import os
 import re
+import shlex
 import sys
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
@@ -11,14 +14,14 @@ import typer
 from rich.console import Console
 from rich.progress import track
 
-from rmlab import launch
+from rmlab import home, launch
 from rmlab.errors import InputError, listing, quote
 from rmlab.files import as_path
 from rmlab.publish.new import new as new_notebook
 from rmlab.ruleset.value import Rules
 from rmlab.tables.loading import as_paths
 from rmlab.tables.readers import SUFFIXES
-from rmlab.tables.store import USUAL_FOLDER, import_tables
+from rmlab.tables.store import import_tables
 from rmlab.workbench.aims import check_aims
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -31,38 +34,42 @@ def about() -> None:
     """Exact Rolemaster combat odds: see what a rule really does."""
 
 
-@app.command(context_settings=_PASS_ON, options_metavar="[DIR] [JUPYTERLAB OPTIONS]")
+@app.command(context_settings=_PASS_ON, options_metavar="[DIR or NOTEBOOK] [JUPYTERLAB OPTIONS]")
 def lab(context: typer.Context) -> None:
-    """Open JupyterLab on the start notebook.
+    """Open JupyterLab on the start notebook, or on a NOTEBOOK.ipynb, by its path or its name in the lab.
 
-    In the checkout this opens notebooks/. Elsewhere it first copies the notebooks into DIR (rmlab-notebooks unless
-    given), and never replaces a file that is there.
+    In a lab this opens that lab, and in the checkout notebooks/. Elsewhere it first copies the notebooks into DIR
+    (rmlab-notebooks unless given), and never replaces a file that is there.
     """
     options = list(context.args)
-    folder = as_path(options.pop(0), "the folder") if options and not options[0].startswith("-") else None
-    launch.lab(launch.notebook_folder(folder), options)
+    given = as_path(options.pop(0), "the folder") if options and not options[0].startswith("-") else None
+    if given and given.suffix.lower() == ".ipynb" and not given.is_dir():
+        launch.open_notebook(launch.find_notebook(given), options)
+    else:
+        launch.lab(launch.notebook_folder(given), options)
 
 
 @app.command(context_settings=_PASS_ON)
 def serve(context: typer.Context, notebook: Annotated[Path, typer.Argument(readable=False)]) -> None:
     """Show a notebook as a live page with no code, for a class. Further options go to Voila."""
-    launch.serve(notebook, list(context.args))
+    launch.serve(launch.find_notebook(notebook), list(context.args))
 
 
 @app.command("import")
 def import_(
     paths: Annotated[list[str], typer.Argument(help="Files or folders: CSV, TSV, text, xlsx, ods or Foundry JSON.")],
-    to: Annotated[str, typer.Option(help="The folder to store them in.")] = USUAL_FOLDER,
+    to: Annotated[
+        str | None, typer.Option(help="The folder to store them in; the lab's my-tables unless given.")
+    ] = None,
     fix: Annotated[bool, typer.Option("--fix", help="Take the suggestions, and list each change.")] = False,
     keep: Annotated[bool, typer.Option("--keep", help="Take readable cells as typed.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace stored tables that differ.")] = False,
     notes: Annotated[bool, typer.Option("--notes", help="List slight dips too.")] = False,
 ) -> None:
     """Check your own tables and store the sound ones. Exits 1 if any is held back, or there is none."""
+    folder = _from_here(home.home() / home.TABLES) if to is None else as_path(to, "--to")
     progress = partial(track, description="Checking", console=Console(stderr=True))
-    report = import_tables(
-        as_paths(paths), as_path(to, "--to"), fix=fix, keep=keep, overwrite=overwrite, progress=progress
-    )
+    report = import_tables(as_paths(paths), folder, fix=fix, keep=keep, overwrite=overwrite, progress=progress)
     unlisted = 0
     for each in report.checked:
         if not each.errors:
@@ -77,7 +84,7 @@ def import_(
                 _say(f"note: {note}")
             else:
                 unlisted += 1
-    _say(f"Tables in {to}: {report}." + (f" --notes lists {unlisted} slight dips." if unlisted else ""))
+    _say(f"Tables in {folder}: {report}." + (f" --notes lists {unlisted} slight dips." if unlisted else ""))
     if report.held_back:
         errors = [error for each in report.checked for error in each.errors]
         advice = ""
@@ -90,7 +97,7 @@ def import_(
 
 
 @app.command()
-def check(rules: Annotated[str, typer.Argument(help="A rule file with [[aims]].")]) -> None:
+def check(rules: Annotated[str, typer.Argument(help="A rule file with [[aims]], by its path or its name.")]) -> None:
     """Say which of a rule file's balance aims hold. Exits 1 if one fails."""
     if Path(rules).suffix.lower() in set(SUFFIXES) - {".txt"}:
         raise InputError(f"{rules} is not a rule file; to check a table, use rmlab import")
@@ -109,8 +116,11 @@ def check(rules: Annotated[str, typer.Argument(help="A rule file with [[aims]]."
 
 @app.command()
 def new(kind: Literal["post", "lesson"], name: str) -> None:
-    """Start a post or a lesson, as NAME.ipynb."""
-    _say(f"Wrote {new_notebook(kind, name)}. Open it with rmlab lab, and share it with rmlab publish.")
+    """Start a post or a lesson, as NAME.ipynb in the lab's posts/ or learn/. A NAME with a folder in it is a path."""
+    path = new_notebook(kind, name)
+    _say(f"Wrote {_from_here(path)}.")
+    _say(f"Open it with:  rmlab lab {_as_argument(path)}")
+    _say(f"Share it with: rmlab publish {_as_argument(path)}")
 
 
 @app.command()
@@ -132,7 +142,7 @@ def publish(
 
     markdown = format == "markdown"
     for page in publish(
-        [as_path(notebook, "a notebook") for notebook in notebooks],
+        [_from_here(launch.find_notebook(notebook)) for notebook in notebooks],
         output and as_path(output, "--output"),
         markdown=markdown,
         code=code,
@@ -142,6 +152,24 @@ def publish(
         tell=_say,
     ):
         _say(f"Wrote {page} ({page.stat().st_size / 1000:,.0f} kB)")
+
+
+def _from_here(path: Path) -> Path:
+    """A path of the lab as a user would type it. One that the user gave stays as it is."""
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def _as_argument(notebook: Path) -> str:
+    """The shortest way to name a notebook in a command, in quotes if the shell needs them."""
+    word = str(_from_here(notebook))
+    with suppress(InputError):  # Its name alone is not enough.
+        if launch.find_notebook(notebook.name).samefile(notebook):
+            word = notebook.name
+    if word.startswith("-"):
+        word = str(notebook.absolute())
+    if re.fullmatch(r"[\w./-]+", word):
+        return word
+    return f'"{word}"' if os.name == "nt" else shlex.quote(word)
 
 
 def _say(text: str, *, error: bool = False) -> None:

@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 
 from rmlab import limits
 from rmlab.errors import InputError, listing, quote
-from rmlab.files import DATA, HOME, IN_CHECKOUT, NOTEBOOKS, read_text, read_toml
+from rmlab.files import DATA, HOME, IN_CHECKOUT, NOTEBOOKS, PathLike, read_text, read_toml
 from rmlab.names import key, match
 
 START = "start.ipynb"
@@ -78,7 +78,7 @@ def stamp() -> Hashable:
 
 
 def find(kind: Kind, word: str) -> Path | None:
-    """What the user has saved under this name, or in a file of this name."""
+    """What the user has saved under this name, in a file of this name, or at this path from the lab's top."""
     spellings = _spellings(kind)
     listed = _listed(kind, spellings)
     if name := match(word, listed):
@@ -86,10 +86,17 @@ def find(kind: Kind, word: str) -> Path | None:
     names = [name for name, path in listed.items() if match(word, [*spellings[path], path.stem])]
     if len(names) > 1:
         raise InputError(f"more than one {kind} is saved as {quote(word)}; use {listing(map(quote, names))}")
-    return listed[names[0]] if names else None
+    if names:
+        return listed[names[0]]
+    return home() / word if _is_a_path(kind, home() / word) else None
 
 
-class _Version(NamedTuple):
+def _is_a_path(kind: Kind, path: PathLike) -> bool:
+    """Unlike Path's, these tests are False for what is out of reach."""
+    return os.path.exists(path) if kind == "folder of tables" else os.path.isfile(path)  # noqa: PTH110, PTH113
+
+
+class Version(NamedTuple):
     """What changes when a file is written."""
 
     modified: int
@@ -99,8 +106,8 @@ class _Version(NamedTuple):
 
 @dataclass
 class _Found:
-    toml_files: dict[Path, _Version] = field(default_factory=dict)
-    table_files: dict[Path, _Version] = field(default_factory=dict)
+    toml_files: dict[Path, Version] = field(default_factory=dict)
+    table_files: dict[Path, Version] = field(default_factory=dict)
     table_folders: list[Path] = field(default_factory=list)
     notebooks: list[Path] = field(default_factory=list)
 
@@ -115,15 +122,15 @@ def _look_around() -> _Found:
                 if file.name.lower().endswith(".ipynb"):
                     found.notebooks.append(folder / file.name)
                 elif file.name.lower().endswith(".toml"):
-                    found.toml_files[folder / file.name] = _version(file)
+                    found.toml_files[folder / file.name] = version_of(file)
                 elif table_folder:
-                    found.table_files[folder / file.name] = _version(file)
+                    found.table_files[folder / file.name] = version_of(file)
     return found
 
 
-def _version(file: os.DirEntry[str]) -> _Version:
+def version_of(file: Path | os.DirEntry[str]) -> Version:
     status = file.stat()
-    return _Version(status.st_mtime_ns, status.st_size, status.st_ino)
+    return Version(status.st_mtime_ns, status.st_size, status.st_ino)
 
 
 def _walk() -> Iterator[tuple[Path, Path | None, list[os.DirEntry[str]]]]:
@@ -176,7 +183,7 @@ class _Content(NamedTuple):
 
 
 @lru_cache(maxsize=limits.LAB_FILES)
-def _content(path: Path, version: _Version) -> _Content:
+def _content(path: Path, version: Version) -> _Content:
     """Each version of a file is read once. A broken one counts too, so that picking it says what is wrong."""
     try:
         content = {key(name): value for name, value in read_toml(path).items()}
@@ -241,8 +248,7 @@ def _is_free(kind: Kind, name: str, path: Path) -> bool:
         return False
     if all(key(part) in _built_in_keys(kind) for part in name.split("+")):
         return False
-    is_a_path = os.path.exists(name) if kind == "folder of tables" else os.path.isfile(name)  # noqa: PTH110, PTH113
-    return not is_a_path or path.samefile(name)
+    return not _is_a_path(kind, name) or path.samefile(name)
 
 
 @cache

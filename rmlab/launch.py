@@ -6,14 +6,15 @@ import re
 import sys
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
-from rmlab import limits
-from rmlab.errors import InputError
-from rmlab.files import DATA, HOME, IN_CHECKOUT, NOTEBOOKS, read_text, write_bytes
+from rmlab import home, limits
+from rmlab.errors import InputError, listing, nearest
+from rmlab.files import DATA, NOTEBOOKS, PathLike, as_path, read_text, write_bytes
+from rmlab.names import key
 
 WIDGET_TYPE = "application/vnd.jupyter.widget-view+json"
 LAB_ONLY = "lab-only"
-START = "start.ipynb"
 PICTURE_TYPES = {
     ".png": "image/png",
     ".jpg": "image/jpeg",
@@ -34,11 +35,9 @@ def is_served() -> bool:
 
 def notebook_folder(folder: Path | None) -> Path:
     """The folder to open, with a copy of each shipped notebook that it lacks."""
-    if folder is None and IN_CHECKOUT and Path.cwd().resolve().is_relative_to(HOME):
-        return NOTEBOOKS
-    if folder is None:
-        ours = os.path.isfile(START) and os.path.isdir("explore")  # noqa: PTH112, PTH113 - False where they are out of reach
-        folder = Path() if ours else Path("rmlab-notebooks")
+    folder = folder or home.lab_to_open()
+    if folder == NOTEBOOKS:
+        return folder
     try:
         os.listdir(folder)  # noqa: PTH208 - iterdir would not open the folder until it is looped over
     except FileNotFoundError:
@@ -50,6 +49,39 @@ def notebook_folder(folder: Path | None) -> Path:
         if not os.path.lexists(copy):
             write_bytes(copy, source.read_bytes(), overwrite=False)
     return folder.resolve()
+
+
+def find_notebook(given: PathLike) -> Path:
+    """A path that exists, or else what has that path or that name in the lab."""
+    path, top = as_path(given, "a notebook"), home.home()
+    for each in (path, top / path):
+        if os.path.exists(each):  # noqa: PTH110 - False where it is out of reach
+            return each
+    notebooks = home.notebooks()
+    if path == Path(path.name):
+        found = [each for each in notebooks if each.name == path.name]
+        found = found or [each for each in notebooks if key(path.name) in (key(each.name), key(each.stem))]
+        if len(found) > 1:
+            paths = listing(Path(os.path.relpath(each, top)).as_posix() for each in found)
+            raise InputError(f"the lab has more than one notebook called {path}; use {paths}")
+        if found:
+            return found[0]
+    guesses = [f"{stem}.ipynb" for stem in nearest(path.stem, [each.stem for each in notebooks])]
+    advice = f"did you mean {listing(guesses)}?" if guesses else "give its path, or start one with rmlab new post NAME"
+    raise InputError(f"there is no notebook {path} here or in the lab; {advice}")
+
+
+def open_notebook(notebook: Path, options: list[str]) -> None:
+    """Run JupyterLab on a notebook: in its lab, or else on its own folder, into which nothing is copied."""
+    read_notebook(notebook)
+    notebook = Path(os.path.abspath(notebook))  # noqa: PTH100 - unlike resolve, this keeps a link in the lab that it is in
+    folder = home.lab_around(notebook.parent)
+    if not folder and notebook.is_relative_to(home.lab_to_open()):
+        folder = home.lab_to_open()  # `rmlab new` has written there before the lab was first opened.
+    if folder:
+        lab(notebook_folder(folder), options, notebook.relative_to(folder).as_posix())
+    else:
+        lab(notebook.parent, options, notebook.name)
 
 
 def with_defaults(options: list[str], defaults: dict[str, str]) -> list[str]:
@@ -67,14 +99,14 @@ def with_defaults(options: list[str], defaults: dict[str, str]) -> list[str]:
     ]
 
 
-def lab(folder: Path, options: list[str]) -> None:
+def lab(folder: Path, options: list[str], notebook: str = home.START) -> None:
     """Run JupyterLab until it is stopped: on 127.0.0.1, with a token, and with nothing that asks the network."""
     from jupyterlab.labapp import LabApp
 
     defaults = {
         "ServerApp.ip": "127.0.0.1",
         "ServerApp.root_dir": str(folder),
-        "LabApp.default_url": f"/lab/tree/{START}",
+        "LabApp.default_url": f"/lab/tree/{quote(notebook)}",
         "ContentsManager.pre_save_hook": "rmlab.stored_outputs.keep_pictures",
         "LabApp.app_settings_dir": str(DATA / "lab"),
         "LabApp.extension_manager": "readonly",

@@ -42,8 +42,8 @@ def duel(
     Parameters
     ----------
     a, b
-        The fighters. Each is a Fighter, a built-in fighter's name or a .toml file. Wins and losses are those of
-        `a`.
+        The fighters. Each is a Fighter, the name of a built-in or saved one, or a .toml file. Wins and losses are
+        those of `a`.
     rules
         The rule set. None is base RMSS.
     fights
@@ -86,8 +86,8 @@ def skirmish(
     Parameters
     ----------
     side, foes
-        Two lists of 1 to 8 fighters. Each is a Fighter, a built-in fighter's name or a .toml file. Wins and losses
-        are those of `side`.
+        Two lists of 1 to 8 fighters. Each is a Fighter, the name of a built-in or saved one, or a .toml file. Wins
+        and losses are those of `side`.
     rules
         The rule set. None is base RMSS.
     fights

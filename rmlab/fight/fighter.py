@@ -20,6 +20,7 @@ from rmlab.files import DATA, PathLike, as_path, check_format, read_toml, write_
 from rmlab.names import key, match
 from rmlab.rulekit.columns import Column, Listed, Number, WeaponName, yes_or_no
 from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.my_weapons import with_my_weapons
 from rmlab.ruleset.value import Rules, given_rules
 
 FORMAT = 1
@@ -141,7 +142,7 @@ class Fighter:
         Which of a published fighter's numbers we made up.
     {fields}
     rules
-        The rule set that knows his weapon and maneuvers. It is needed only if a rule file adds one of them.
+        The rule set that knows his weapon and maneuvers. It is needed only for one that is neither built in nor saved.
 
     Examples
     --------
@@ -194,11 +195,12 @@ class Fighter:
     rules: InitVar[Rules | None] = None
 
     def __post_init__(self, rules: Rules | None) -> None:
-        """`rules` is needed only if he has a weapon or a maneuver that a rule file adds."""
+        """`rules` is needed only if he has a maneuver or a weapon that a rule file adds, or an unsaved design."""
+        rules = with_weapons_of([self], given_rules(rules))
         for part in fields(self):
             value = getattr(self, part.name)
             if value is not part.default:
-                cleaned = cleaned_field(part.name, value, given_rules(rules))
+                cleaned = _cleaned_with_advice(part.name, value, rules)
                 object.__setattr__(self, part.name, part.default if cleaned is None else cleaned)
         for name in REQUIRED:
             if getattr(self, name) in (None, ""):
@@ -222,7 +224,7 @@ class Fighter:
             A built-in fighter's name, such as "galion", "guard" or "orc", the name of one that you have saved anywhere in
             the lab, or the path of a .toml file.
         rules
-            The rule set that knows his weapon and maneuvers. It is needed only if a rule file adds one of them.
+            The rule set that knows his weapon and maneuvers. It is needed only for one that is neither built in nor saved.
 
         Returns
         -------
@@ -283,7 +285,7 @@ class Fighter:
         Parameters
         ----------
         rules
-            The rule set that knows his weapon and maneuvers. It is needed only if a rule file adds one of them.
+            The rule set that knows his weapon and maneuvers. It is needed only for one that is neither built in nor saved.
         **changes
             New values, by the names of the fields. None puts a field back to its default.
 
@@ -378,8 +380,14 @@ def _fields_help() -> str:
 Fighter.__doc__ = inspect.cleandoc(Fighter.__doc__ or "").replace("{fields}", _fields_help())
 
 
+def with_weapons_of(fighters: Iterable[Fighter], rules: Rules) -> Rules:
+    """The rules with the saved weapons that these fighters bring."""
+    return with_my_weapons(rules, [weapon for fighter in fighters for weapon in (fighter.weapon, fighter.sidearm)])
+
+
 def size_problem(fighter: Fighter, rules: Rules) -> str | None:
     """A size that none of his attacks has is most likely meant as the size of the fighter himself."""
+    rules = with_weapons_of([fighter], rules)
     names = [rules.arsenal.name(weapon) for weapon in (fighter.weapon, fighter.sidearm) if weapon]
     if not fighter.size or any(rules.settings.weapons[name].kind == "animal" for name in names):
         return None
@@ -435,6 +443,17 @@ def _from_fields(given: Iterable[tuple[str, Any]], name: str, where: str, rules:
         raise InputError(f"{where}: {error}") from None
 
 
+def _cleaned_with_advice(name: str, value: object, rules: Rules) -> Any:
+    try:
+        return cleaned_field(name, value, rules)
+    except InputError as error:
+        if not isinstance(FIELDS[name], WeaponName) or not isinstance(value, str):
+            raise
+        raise InputError(
+            f"{error} (A weapon of your own must be saved first, or else needs rules= with a rule set that has it.)"
+        ) from None
+
+
 def cleaned_field(name: str, value: Any, rules: Rules) -> Any:
     if value is None or name not in FIELDS:
         return value and str(value)
@@ -444,4 +463,6 @@ def cleaned_field(name: str, value: Any, rules: Rules) -> Any:
         return None if value == "" else tuple(dict.fromkeys(known))
     if is_many(value) or isinstance(value, Mapping):
         raise InputError(f"{name} is {quote(value)}; it must be {FIELDS[name].accepts}")
+    if isinstance(FIELDS[name], WeaponName):
+        rules = with_my_weapons(rules, [value])
     return clean_value(FIELDS[name], value, rules)

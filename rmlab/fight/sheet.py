@@ -12,7 +12,7 @@ from rmlab.engine.headings import heading_key, headings
 from rmlab.engine.totals import COUNTED, FLAT, TOTALS, flat_bonus
 from rmlab.engine.typed import places, tidy_cells
 from rmlab.errors import InputError, hint, quote
-from rmlab.fight.fighter import FIELD_NAMES, FIELDS, REQUIRED, Fighter, cleaned_field, size_problem
+from rmlab.fight.fighter import FIELD_NAMES, FIELDS, REQUIRED, Fighter, cleaned_field, size_problem, with_weapons_of
 from rmlab.names import is_remark
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.value import Rules
@@ -43,7 +43,7 @@ def read_fighters(path: Path, rules: Rules) -> list[Fighter]:
         ]
         for name in TOTALS:
             if name in where:
-                found = _with_total(name, found, records, block, where, rules)
+                found = _with_total(name, found, records, block, where, with_weapons_of(found, rules))
         fighters += found
     return fighters
 

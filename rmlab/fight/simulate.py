@@ -15,7 +15,7 @@ from rmlab.engine.arrays import Ints
 from rmlab.engine.rolling import whole_number
 from rmlab.engine.scenarios import clean_value
 from rmlab.fight.batch import Batch
-from rmlab.fight.fighter import Fighter
+from rmlab.fight.fighter import Fighter, with_weapons_of
 from rmlab.fight.random import branch
 from rmlab.fight.roster import Roster
 from rmlab.fight.scenarios import BlowScenarios
@@ -69,6 +69,7 @@ class Arena:
         *,
         shared_dice: bool = True,
     ) -> "Arena":
+        rules = with_weapons_of(fighters, rules)
         feet = clean_value(COLUMNS["distance"], distance, rules) or 0
         own_seed, limit = whole_number("seed", seed, 0, 2**63 - 1), whole_number("rounds", rounds, 0, limits.ROUNDS)
         return cls(fighters, np.array(lineups), allies, rules, own_seed, feet, limit, shared_dice)

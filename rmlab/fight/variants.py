@@ -6,7 +6,7 @@ from itertools import product
 from rmlab import limits
 from rmlab.errors import InputError, named
 from rmlab.fight.arms import arms_of, check_gear_and_training, tactic_problems
-from rmlab.fight.fighter import Fighter
+from rmlab.fight.fighter import Fighter, with_weapons_of
 from rmlab.rules import categories
 from rmlab.rules.modifiers import SPEEDS
 from rmlab.ruleset.value import Rules
@@ -20,6 +20,7 @@ _NO_PARRY: Changes = {"parry": None, "parry_share": 0}
 
 def variants(fighter: Fighter, options: Options, rules: Rules) -> dict[str, Fighter]:
     """The fighter with each legal tactic among the options, by the tactic's name."""
+    rules = with_weapons_of([fighter], rules)
     if options is not None and not isinstance(options, str):
         return _listed(fighter, options, rules)
     check_gear_and_training(fighter, rules)

@@ -12,6 +12,7 @@ from rmlab import limits
 from rmlab.errors import InputError, hint, quote
 from rmlab.names import key
 from rmlab.rulekit.settings import Travel
+from rmlab.tables.saved import unknown_weapon
 
 if TYPE_CHECKING:
     from rmlab.ruleset.settings import Settings
@@ -189,6 +190,9 @@ class Listed(Choice):
 class WeaponName(Listed):
     def _meanings(self, rules: Rules) -> Mapping[str, str]:
         return rules.arsenal.spellings
+
+    def _complaint(self, value: object, rules: Rules) -> str:
+        return unknown_weapon(value, [name.lower() for name in self.choices(rules)])
 
 
 def yes_or_no(name: str, label: str, description: str, usual: bool = False) -> Choice:

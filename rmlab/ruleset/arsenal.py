@@ -11,6 +11,7 @@ from rmlab.tables import known
 from rmlab.tables.built_in import has_built_in
 from rmlab.tables.library import Tables
 from rmlab.tables.model import Table
+from rmlab.tables.saved import unknown_weapon
 from rmlab.tables.weapon_settings import Weapon
 
 
@@ -32,8 +33,12 @@ class Arsenal:
     def name(self, word: object) -> str:
         """The weapon that a word spells."""
         if (name := self.spellings.get(key(str(word)))) is None:
-            raise InputError(f"weapon {quote(word)} is unknown; {hint(word, self.weapons)}")
+            raise InputError(f"weapon {quote(word)} {unknown_weapon(word, self.weapons)}")
         return name
+
+    def has(self, word: str) -> bool:
+        """Whether a word is a weapon's own name, and not just a nickname that would yield to a weapon of the user's."""
+        return key(word) in self._firm_spellings
 
     def table(self, name: str) -> Table:
         table = self.tables.find(self._names(self._owner(name)))

@@ -20,7 +20,7 @@ from rmlab.ruleset.house_stages import Listings
 from rmlab.ruleset.settings import Settings
 from rmlab.ruleset.steps import Step, StepFunction
 from rmlab.tables.library import Tables
-from rmlab.tables.loading import as_paths
+from rmlab.tables.saved import table_paths
 
 # The name under which `diff` says that the same rules act in another order.
 ORDER = "order of rules"
@@ -69,10 +69,11 @@ class Rules:
         Parameters
         ----------
         *sources
-            Each is a built-in rule set ("ars-certo", "aernth"), a rule from the cookbook ("soak"), or the path of a rule
-            file.
+            Each is a built-in rule set ("ars-certo", "aernth"), a rule from the cookbook ("soak"), the name of rules
+            that you have saved anywhere in the lab, or the path of a rule file.
         tables
-            A file or a folder of your own tables, or a list of them. They replace ours of the same name.
+            A file or a folder of your own tables, the name of a saved weapon, or a list of them. "my-tables" is the
+            lab's folder, from any notebook. They replace ours of the same name.
 
         Returns
         -------
@@ -84,7 +85,7 @@ class Rules:
         Rules(Aernth + Soak)
         """
         stack = layers.stack(sources)
-        own = Tables.read([*(path for layer in stack for path in layer.tables), *as_paths(tables)])
+        own = Tables.read([*(path for layer in stack for path in layer.tables), *table_paths(tables)])
         settings = settings_of(stack, own)
         return cls(
             settings,
@@ -308,6 +309,12 @@ class Rules:
                 f"these tables lack a weapon that a house rule names; choose tables that have it, or change {error}"
             ) from None
         return moved
+
+    def on_more(self, tables: Tables) -> "Rules":
+        """These rules on their tables and some more, whose new weapons do not count as tuned."""
+        settings = moved_to(tables, self.settings, self.tables)
+        untuned = moved_to(tables, self._untuned, self.tables) if self.tuned else settings
+        return replace(self, settings=settings, tables=tables, _untuned=untuned)
 
     def __hash__(self) -> int:
         return self._hash

@@ -1,18 +1,20 @@
 """Design a weapon by moving the numbers of another's curves."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from rmlab import home
 from rmlab.engine.grid import as_series
-from rmlab.errors import InputError, hint, quote
+from rmlab.errors import InputError, hint, named, quote
 from rmlab.files import PathLike, as_path, write_bytes
 from rmlab.names import key, match
 from rmlab.rulekit.columns import Number
 from rmlab.rules.armor import armor_groups
 from rmlab.ruleset import saving
+from rmlab.ruleset.my_weapons import my_weapons, with_my_weapons
 from rmlab.ruleset.value import Rules, given_rules
 from rmlab.tables import built_in, known
 from rmlab.tables.curves import Curve, draw
@@ -20,9 +22,10 @@ from rmlab.tables.draft import COPY
 from rmlab.tables.fit import fit_table
 from rmlab.tables.library import Tables
 from rmlab.tables.model import GROUP_SIZE, Properties, Table
-from rmlab.tables.store import USUAL_FOLDER, remember
+from rmlab.tables.store import remember
 from rmlab.tables.weapon import properties
 from rmlab.tables.writers import check_file_stem, encode, file_stem
+from rmlab.workbench.recipes import Recipe, recipe_file, stored_arguments
 
 
 def _shift(name: str, label: str, what: str) -> Number:
@@ -48,6 +51,7 @@ KNOBS = (
         for name, group in zip(_GROUPS, armor_groups(), strict=True)
     ),
 )
+_NEUTRAL = {knob.name: knob.usual for knob in KNOBS}
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,6 +66,8 @@ class Design:
         Its attack table. `table.cell(at, total)` reads one result.
     rules
         The rule set that it was designed under, with the weapon in it.
+    recipe
+        What it was made from: its `start`, `fumble` and `knobs`.
 
     Examples
     --------
@@ -74,6 +80,7 @@ class Design:
     name: str
     table: Table
     rules: Rules
+    recipe: Recipe = field(compare=False)
 
     def export(self, path: PathLike, *, overwrite: bool = False) -> Path:
         """Write the weapon's full table to one file.
@@ -103,15 +110,15 @@ class Design:
         write_bytes(path, encode(self.table, path.suffix, [COPY], path.stem), overwrite=overwrite)
         return path
 
-    def save(self, folder: PathLike = ".", *, overwrite: bool = False) -> Path:
-        """Keep the weapon: write its table into `my-tables`, and a rule file beside that.
+    def save(self, folder: PathLike | None = None, *, overwrite: bool = False) -> Path:
+        """Keep the weapon: write its table and its recipe into `my-tables`, and a rule file beside that.
 
         The table of a design that it was made from is stored too, if it is not there yet.
 
         Parameters
         ----------
         folder
-            Where the rule file and `my-tables` go.
+            Where the rule file and `my-tables` go. None is the top of the lab, where every notebook finds them.
         overwrite
             Whether to replace a file that is there already. Without it, that is an error.
 
@@ -128,11 +135,15 @@ class Design:
         ...     "katana" in rm.Rules.load(rm.design("katana").save(folder)).weapons
         True
         """
-        folder = as_path(folder, "the folder")
+        folder = home.home() if folder is None else as_path(folder, "the folder")
+        own_file = as_path(folder / home.TABLES / f"{file_stem(self.name)}.csv", "the table")
+        saved = my_weapons().get(self.name)
+        if saved and saved.resolve() != own_file.resolve() and saved.is_relative_to(own_file.absolute().parent):
+            raise InputError(f"{saved} has a {self.name} table already; move that file away, or choose another name")
         rule_file, tables = folder / f"{self.name}.toml", self.rules.tables
-        files, paths = {}, list(tables.paths)
+        files, paths = {recipe_file(own_file): self.recipe.encoded(self.table)}, list(tables.paths)
         for table in (tables.by_key[key(name)] for name in tables.unsaved):
-            file = as_path(folder / USUAL_FOLDER / f"{file_stem(table.name)}.csv", "the table")
+            file = as_path(folder / home.TABLES / f"{file_stem(table.name)}.csv", "the table")
             if not file.exists():
                 files[file] = encode(table, ".csv", [COPY])
             elif key(table.name) == key(self.name):
@@ -147,7 +158,7 @@ class Design:
             paths = [*(path for path in paths if path != file.resolve()), file.resolve()]
         stored = replace(self.rules, tables=replace(tables, paths=tuple(paths), unsaved=()))
         saving.save(stored, rule_file, self.name, overwrite=overwrite, along=files)
-        remember(folder / USUAL_FOLDER)
+        remember(folder / home.TABLES)
         return rule_file
 
     def __repr__(self) -> str:
@@ -162,9 +173,10 @@ def design(
     Parameters
     ----------
     name
-        The new weapon's name, which no other weapon may have.
+        The new weapon's name, which no built-in weapon may have.
     start
-        The weapon to start from. In all but its table and its fumbles, such as its range, the new one is like it.
+        The weapon to start from, which may be one that you have saved. In all but its table and its fumbles, such as
+        its range, the new one is like it.
     fumble
         The highest first die that fumbles. None keeps that of `start`.
     rules
@@ -187,10 +199,10 @@ def design(
     >>> str(katana.table.cell(1, 150)), str(katana.table.cell(20, 150))
     ('36ES', '5EK')
     """
-    rules = given_rules(rules)
+    rules = with_my_weapons(given_rules(rules), [start])
     start = rules.arsenal.name(start)
     check_file_stem(name.strip() if isinstance(name, str) else name)
-    name = known.proper_name(name)
+    name = match(name, my_weapons()) or known.proper_name(name)
     others = ((other, weapon) for other, weapon in rules.settings.weapons.items() if key(other) != key(name))
     if name in known.weapons() or any(match(name, known.firm_names(other, weapon.aliases)) for other, weapon in others):
         raise InputError(f"there is a {name} already; give the new weapon a name of its own")
@@ -203,12 +215,12 @@ def design(
     }
 
     original = rules.arsenal.table(start)
-    shape = fit_table(original) if original.source == "yours" else built_in.curves(original.name)
-    moved = tuple(
-        _move(curve, values, values[_GROUPS[index // GROUP_SIZE]], shape.top)
-        for index, curve in enumerate(shape.curves)
-    )
-    table = draw(name, "yours", shape.model_copy(update={"curves": moved}), {s: list(p) for s, p in original.splits})
+    if start not in known.weapons() and original.source == "yours" and values == _NEUTRAL:
+        table = replace(
+            original, name=name, weapon_is_borrowed=False
+        )  # Curves would smooth away cells that were typed.
+    else:
+        table = _moved_table(name, original, values)
     like = dict(rules.settings.weapons[start]) | {"aliases": (), "table": ""}
     if fumble is not None:
         like["fumble"] = fumble
@@ -219,7 +231,34 @@ def design(
         changes["categories.groups"] = {category: {"weapons": [*members, name]}}
     tuned = replace(rules, tables=rules.tables.adding(table)).tune(changes)
     table = replace(table, weapon=_described(name, tuned))
-    return Design(name, table, replace(tuned, tables=rules.tables.adding(table)).named(f"{rules} with {name}"))
+    recipe = Recipe(start, original, None if fumble is None else dict(table.weapon)["fumble"], values)
+    return Design(name, table, replace(tuned, tables=rules.tables.adding(table)).named(f"{rules} with {name}"), recipe)
+
+
+def saved_designs() -> list[str]:
+    """The saved weapons, each of which `recipe_of` opens."""
+    return list(my_weapons())
+
+
+def recipe_of(name: str) -> dict[str, object]:
+    """The keyword arguments with which `design` makes a saved weapon again: `start`, `fumble` and every knob.
+
+    One that has no recipe, or whose table has changed since, starts from itself with no knob moved.
+    """
+    if not (saved := saved_designs()):
+        raise InputError(f"no weapon has been saved, so there is no {quote(name)} to open; design one and save it")
+    name = named("saved weapon", name, saved)
+    stored = stored_arguments(name)
+    return {word: stored.get(word, usual) for word, usual in {"start": name, "fumble": None, **_NEUTRAL}.items()}
+
+
+def _moved_table(name: str, original: Table, values: dict[str, Any]) -> Table:
+    shape = fit_table(original) if original.source == "yours" else built_in.curves(original.name)
+    moved = tuple(
+        _move(curve, values, values[_GROUPS[index // GROUP_SIZE]], shape.top)
+        for index, curve in enumerate(shape.curves)
+    )
+    return draw(name, "yours", shape.model_copy(update={"curves": moved}), {s: list(p) for s, p in original.splits})
 
 
 def _category(weapon: str, rules: Rules) -> str:

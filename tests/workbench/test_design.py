@@ -101,7 +101,8 @@ def test_the_panel_says_where_it_wins_and_writes_every_file(tmp_path):
     assert panel.picture.answer.subtitle.startswith("It beats them all against AT 13, 14, 15 and 16 ·")
     for button in panel.saver.buttons.values():
         button.click()
-    assert sorted(path.suffix for path in tmp_path.rglob("my weapon.*")) == [".csv", ".csv", ".json", ".toml", ".xlsx"]
+    suffixes = sorted(path.suffix for path in tmp_path.rglob("my weapon.*"))
+    assert suffixes == [".csv", ".csv", ".design", ".json", ".toml", ".xlsx"]
 
 
 def test_an_upload_is_checked_fixed_and_stored_and_then_is_in_every_picker(tmp_path):
