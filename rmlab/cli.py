@@ -141,8 +141,12 @@ def publish(
     from rmlab.publish.site import publish
 
     markdown = format == "markdown"
+    found = [_from_here(launch.find_notebook(notebook)) for notebook in notebooks]
+    if not output and len(found) == 1 and found[0].is_file() and notebooks[0] == Path(notebooks[0].name):
+        # The page of a notebook that is given by its name goes here, wherever in the lab that notebook is.
+        output = Path(found[0].name).with_suffix(".md" if markdown else ".html")
     for page in publish(
-        [_from_here(launch.find_notebook(notebook)) for notebook in notebooks],
+        found,
         output and as_path(output, "--output"),
         markdown=markdown,
         code=code,

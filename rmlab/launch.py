@@ -57,15 +57,16 @@ def find_notebook(given: PathLike) -> Path:
     for each in (path, top / path):
         if os.path.exists(each):  # noqa: PTH110 - False where it is out of reach
             return each
+    if path != Path(path.name):
+        return path  # Reading it says that it is not there.
     notebooks = home.notebooks()
-    if path == Path(path.name):
-        found = [each for each in notebooks if each.name == path.name]
-        found = found or [each for each in notebooks if key(path.name) in (key(each.name), key(each.stem))]
-        if len(found) > 1:
-            paths = listing(Path(os.path.relpath(each, top)).as_posix() for each in found)
-            raise InputError(f"the lab has more than one notebook called {path}; use {paths}")
-        if found:
-            return found[0]
+    found = [each for each in notebooks if each.name == path.name]
+    found = found or [each for each in notebooks if key(path.name) in (key(each.name), key(each.stem))]
+    if len(found) > 1:
+        paths = listing(Path(os.path.relpath(each, top)).as_posix() for each in found)
+        raise InputError(f"the lab has more than one notebook called {path}; use {paths}")
+    if found:
+        return found[0]
     guesses = [f"{stem}.ipynb" for stem in nearest(path.stem, [each.stem for each in notebooks])]
     advice = f"did you mean {listing(guesses)}?" if guesses else "give its path, or start one with rmlab new post NAME"
     raise InputError(f"there is no notebook {path} here or in the lab; {advice}")

@@ -68,7 +68,7 @@ class TestInALab:
         notebook(posts / "my idea.ipynb", "# My idea")
         assert [rmlab(command, "my idea.ipynb").status for command in ("publish", "serve")] == [0, 0]
         assert started == [[posts / "my idea.ipynb"]]
-        assert "My idea" in (posts / "my idea.html").read_text("utf-8")
+        assert "My idea" in Path("my idea.html").read_text("utf-8")
 
     @pytest.mark.parametrize("command", ["lab", "serve", "publish"])
     def test_a_notebook_that_is_not_there_is_an_error_with_a_guess(self, command):
