@@ -64,12 +64,23 @@ def caps(name: str) -> tuple[int, ...]:
 
 def caps_of_kind(kind: str) -> tuple[int, ...]:
     attack = _data("rules/rmss.toml")["attack"]
-    by_kind = {
-        "animal": attack["sizes"].values(),
-        "martial arts": attack["degrees"].values(),
-        "ball": [attack["ball_maximum"]],
-    }
-    return tuple(by_kind.get(kind, [attack["maximum"]]))
+    return tuple(caps_by_size(kind).values()) or (attack["ball_maximum" if kind == "ball" else "maximum"],)
+
+
+def caps_by_size(kind: str) -> dict[str, int]:
+    """The highest total for each size of an animal's attack, or each degree of martial arts. Other kinds have none."""
+    attack = _data("rules/rmss.toml")["attack"]
+    return dict({"animal": attack["sizes"], "martial arts": attack["degrees"]}.get(kind, {}))
+
+
+def usual_splits() -> dict[str, tuple[str, ...]]:
+    """The criticals that each severity past E stands for under RMSS."""
+    return {letter: tuple(parts) for letter, parts in _data("rules/rmss.toml")["criticals"].items()}
+
+
+def armor_groups() -> list[str]:
+    """The names of the five groups of armor, from AT 1 up."""
+    return list(_data("armor.toml"))
 
 
 @cache

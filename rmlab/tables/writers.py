@@ -15,12 +15,11 @@ from rmlab.tables.criticals import EFFECTS, SIZED, CriticalTable
 from rmlab.tables.draft import FORMAT, Draft, TypedRow
 from rmlab.tables.foundry import encode_foundry
 from rmlab.tables.labels import label_of
-from rmlab.tables.model import ARMOR_TYPES, GROUP_SIZE, TOP, Table
+from rmlab.tables.model import ARMOR_TYPES, TOP, Table
 from rmlab.tables.weapon import as_text
 
-# A spreadsheet turns a range that starts with a month's number into a date, so those totals get a row each.
+# A spreadsheet turns a range that starts with a month's number into a date, so in CSV those totals get a row each.
 _MONTHS = 12
-_SHADES = {"A": "#fff7e6", "B": "#feecc8", "C": "#fddca4", "D": "#fcc787", "E": "#f9ab72"}
 _LONGEST_STEM = 100
 
 
@@ -46,8 +45,8 @@ def check_file_stem(name: object) -> None:
     raise InputError(f"the name {quote(name)} will not do for a file; {advice}")
 
 
-def typed_rows(table: Table) -> list[TypedRow]:
-    """The unmodified rows, and then the rest from the top down, with equal neighbours as one range."""
+def typed_rows(table: Table, *, single_up_to: int = _MONTHS) -> list[TypedRow]:
+    """The unmodified rows, and then the rest from the top down, with equal neighbours as one range above `single_up_to`."""
 
     def cells(row: int) -> list[str]:
         return [
@@ -59,7 +58,7 @@ def typed_rows(table: Table) -> list[TypedRow]:
         TypedRow("", label_of(span, True), cells(TOP + 1 + index), True) for index, span in enumerate(table.unmodified)
     ][::-1]
     for (_, line), run in groupby(
-        range(table.highest, table.lowest - 1, -1), lambda total: (min(total, _MONTHS + 1), cells(total))
+        range(table.highest, table.lowest - 1, -1), lambda total: (min(total, single_up_to + 1), cells(total))
     ):
         totals = list(run)
         rows.append(TypedRow("", label_of((totals[-1], totals[0])), line))
@@ -73,62 +72,29 @@ def encode(table: Table, suffix: str, keeps: Iterable[str] = (), stem: str = "")
     """
     if suffix.lower() not in (".csv", ".xlsx", ".json"):
         raise InputError(f"a table cannot be written as {suffix or 'a file with no ending'}; use .csv, .xlsx or .json")
-    rows = typed_rows(table)
+    rows = typed_rows(table, single_up_to=0) if suffix.lower() == ".xlsx" else typed_rows(table)
     doubts = check(Draft(Path(), table.name, rows)).errors
     kept = sorted({*keeps, *(finding.key for finding in doubts if finding.key)})
     if suffix.lower() == ".json":
         return encode_foundry(table, kept, stem)
-    return _csv(table, rows, kept) if suffix.lower() == ".csv" else _workbook(table, rows, kept)
-
-
-def _lines(table: Table, rows: list[TypedRow], keeps: list[str]) -> list[list[str]]:
     # A table that needs nothing of a later format stays readable for earlier releases.
     heading = [f"format {FORMAT if table.weapon else 1}", *map(str, reversed(ARMOR_TYPES))]
-    lines = [heading, *([row.label, *row.cells[::-1]] for row in rows)]
-    lines += [[f"split {letter}", *parts] for letter, parts in table.splits]
-    lines += [["weapon", name, as_text(value)] for name, value in table.weapon]
-    lines += [["keep", kept] for kept in keeps]
-    return [line + [""] * (len(lines[0]) - len(line)) for line in lines]
+    foot = [
+        *([f"split {letter}", *parts] for letter, parts in table.splits),
+        *(["weapon", name, as_text(value)] for name, value in table.weapon),
+        *(["keep", each] for each in kept),
+    ]
+    if suffix.lower() == ".csv":
+        return _csv([heading, *([row.label, *row.cells[::-1]] for row in rows), *foot])
+    from rmlab.tables.printing import encode_workbook  # XlsxWriter is slow to load.
+
+    return encode_workbook(table, rows, [heading, *foot])
 
 
-def _csv(table: Table, rows: list[TypedRow], keeps: list[str]) -> bytes:
+def _csv(lines: list[list[str]]) -> bytes:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(_lines(table, rows, keeps))
+    csv.writer(text, lineterminator="\n").writerows(line + [""] * (len(lines[0]) - len(line)) for line in lines)
     return text.getvalue().encode()
-
-
-def _workbook(table: Table, rows: list[TypedRow], keeps: list[str]) -> bytes:
-    import xlsxwriter
-
-    data = io.BytesIO()
-    with xlsxwriter.Workbook(data, {"in_memory": True}) as book:
-        # A sheet with the usual name is read under its file's name.
-        sheet = book.add_worksheet(table.name if re.fullmatch(r"[^\[\]:*?/\\']{1,31}", table.name) else None)
-        plain = {"align": "center", "font_size": 8, "num_format": "@"}
-        sheet.write_string(0, 0, table.name, book.add_format({"bold": True, "font_size": 14}))
-        lines, foot = _lines(table, rows, keeps), len(rows) + 1
-        for number, line in enumerate(lines[:foot], start=1):
-            for place, text in enumerate(line):
-                letter = text.lstrip("0123456789")[:1] if number > 1 and place else ""
-                look = plain | {
-                    "bold": number == 1 or place == 0,
-                    "bottom": int(number == 1),
-                    "right": int(place % GROUP_SIZE == 0),
-                }
-                look |= {"bg_color": _SHADES[min(letter, "E")]} if letter else {}
-                sheet.write_string(number, place, "–" if text == "0" else text, book.add_format(look))
-        for number, line in enumerate(lines[foot:], start=foot + 1):
-            # The cells are narrow, so each text has empty ones to its right to run over.
-            for place, text in zip((0, 1, 5, 9, 13, 17), filter(None, line), strict=False):
-                sheet.write_string(number, place, text, book.add_format(plain | {"align": "left"}))
-        sheet.set_column(0, 0, 9)
-        sheet.set_column(1, len(ARMOR_TYPES), 4.6)
-        sheet.set_default_row(11)
-        sheet.set_row(0, 22)
-        sheet.freeze_panes(2, 1)
-        sheet.repeat_rows(0, 1)
-        sheet.fit_to_pages(1, 0)
-    return data.getvalue()
 
 
 def encode_criticals(table: CriticalTable) -> bytes:

@@ -74,6 +74,21 @@ def find_heading(cells: list[str]) -> Heading | None:
     )
 
 
+def in_one_piece(lines: list[Line]) -> list[Line]:
+    """If a table stands in two halves side by side under the same heading, put the right half below the left."""
+    for _, cells in lines:
+        places = list(armor_types(cells)) if len(cells) > 2 * len(ARMOR_TYPES) else []
+        if len(places) != 2 * len(ARMOR_TYPES) or find_heading(cells):
+            continue
+        # The right half starts with its column of totals.
+        cut = places[len(ARMOR_TYPES)] - 1
+        if cut not in places and find_heading(cells[:cut]) and find_heading(cells[cut:]):
+            left = [(number, line[:cut]) for number, line in lines]
+            right = [(number, line[cut:]) for number, line in lines]
+            return [line for line in left + right if any(cell and not isinstance(cell, Spanned) for cell in line[1])]
+    return lines
+
+
 def why_no_heading(where: str, lines: Iterable[Line]) -> InputError:
     candidates = (cells for _, cells in lines if len(cells) > 5 and not parse_label(next(filter(None, cells), "")))
     fullest = max((set(armor_types(cells).values()) for cells in candidates), key=len, default=set())

@@ -16,7 +16,7 @@ from rmlab.tables.draft import Drafts, Finding
 from rmlab.tables.labels import parse_label
 from rmlab.tables.model import ARMOR_TYPES
 from rmlab.tables.readers.critical import is_critical_heading, read_critical_lines
-from rmlab.tables.readers.grid import armor_types, find_heading, read_lines, why_no_heading
+from rmlab.tables.readers.grid import armor_types, find_heading, in_one_piece, read_lines, why_no_heading
 from rmlab.tables.readers.lines import Line, Sheet
 
 SEPARATORS = ",;\t|"
@@ -28,9 +28,10 @@ def read_delimited(path: Path) -> Drafts:
     text, tried = read_sheet_text(path), []
     for separator in SEPARATORS:
         tried.append(sheet := split(text, separator))
-        if any(find_heading(cells) for _, cells in sheet.lines):
+        lines = in_one_piece(sheet.lines)
+        if any(find_heading(cells) for _, cells in lines):
             sheet.check_whole(path)
-            return read_lines(path, path.stem, sheet.lines)
+            return read_lines(path, path.stem, lines)
         if any(is_critical_heading(cells) for _, cells in sheet.lines):
             sheet.check_whole(path)
             return read_critical_lines(path, path.stem, sheet.lines)

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 from rmlab.errors import InputError, listing
 from rmlab.tables.draft import CriticalDraft, Draft, Drafts, Finding
 from rmlab.tables.readers.critical import is_critical_heading, read_critical_lines
-from rmlab.tables.readers.grid import NoTable, check_no_stray_rows, find_heading, read_lines
+from rmlab.tables.readers.grid import NoTable, check_no_stray_rows, find_heading, in_one_piece, read_lines
 from rmlab.tables.readers.lines import Sheet, Spanned, column_letters, is_failed, why_failed
 from rmlab.tables.readers.markup import Markup, Survey
 
@@ -25,16 +25,17 @@ def read_workbook(path: Path) -> Drafts:
     drafts: list[Draft | CriticalDraft] = []
     hidden = []
     for sheet in sheets(path):
-        criticals = any(is_critical_heading(cells) for _, cells in sheet.lines)
+        lines = in_one_piece(sheet.lines)
+        criticals = any(is_critical_heading(cells) for _, cells in lines)
         if sheet.hidden:
-            if criticals or any(find_heading(cells) for _, cells in sheet.lines):
+            if criticals or any(find_heading(cells) for _, cells in lines):
                 hidden.append(sheet.name)
             continue
         read = read_critical_lines if criticals else read_lines
         try:
-            drafts += read(path, path.stem if _UNNAMED.fullmatch(sheet.name) else sheet.name, sheet.lines, sheet.noun)
+            drafts += read(path, path.stem if _UNNAMED.fullmatch(sheet.name) else sheet.name, lines, sheet.noun)
         except NoTable:
-            check_no_stray_rows(path, sheet.lines, sheet.noun)
+            check_no_stray_rows(path, lines, sheet.noun)
     if not drafts and hidden:
         raise InputError(f"{path}: {why_hidden(hidden)}")
     if not drafts:
