@@ -1,9 +1,12 @@
 """A balance aim, as a rule file states it. It is data, and is never run as code."""
 
+import os
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import ValidationError, model_validator
+from pydantic import ValidationError, field_validator, model_validator
 
 from rmlab import limits
 from rmlab.errors import InputError, hint, quote
@@ -12,13 +15,15 @@ from rmlab.rulekit.merging import explain
 from rmlab.rulekit.settings import Named, Section, about, fields, number
 
 Values = float | bool | str | tuple[int | float | bool | str, ...] | int
+_LARGEST_BOUND = 1e9
+_PERCENTAGE = re.compile(r" *\d{1,9}([.,]\d+)? *% *")
 
 
 class Aim(Section):
     name: str = about("What is wanted, in words.")
-    measure: str = about("A result column; for duels, a column of their summary.")
-    at_least: float | None = number("The least that it may be.", -1e9, 1e9, default=None)
-    at_most: float | None = number("The most that it may be.", -1e9, 1e9, default=None)
+    measure: str = about("What is measured, by its label or by its name in code.")
+    at_least: float | str | None = about("The least that it may be.", default=None)
+    at_most: float | str | None = about("The most that it may be.", default=None)
     scenarios: Named[Values] | None = about("The values of each scenario column, as for `grid`.", default=None)
     no_more_than: Named[Values] | None = about(
         "Other values of some of those columns, that must give at least as much.", default=None
@@ -31,13 +36,23 @@ class Aim(Section):
     fights: int = number("How many of each duel are simulated.", 100, 1_000_000, default=10_000)
     seed: int = number("Their seed.", 0, 2**31, default=0)
 
+    @field_validator("at_least", "at_most", mode="before")
+    @classmethod
+    def _is_a_bound(cls, given: object) -> object:
+        """A percentage stays as it was typed, so that a saved file still reads "40%"."""
+        is_number = isinstance(given, int | float) and not isinstance(given, bool) and abs(given) <= _LARGEST_BOUND
+        is_percentage = isinstance(given, str) and _PERCENTAGE.fullmatch(given)
+        if not (given is None or is_number or is_percentage):
+            raise ValueError('it must be a number, or for a chance a percentage in quotes, such as "40%"')
+        return given
+
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         if sum(subject is not None for subject in (self.scenarios, self.duel, self.level)) != 1:
             raise ValueError("give one of scenarios, duel and level")
         if self.at_least is None and self.at_most is None and self.no_more_than is None:
             raise ValueError("give at_least, at_most or no_more_than")
-        if self.at_least is not None and self.at_most is not None and self.at_least > self.at_most:
+        if self.least is not None and self.most is not None and self.least > self.most:
             raise ValueError("at_least is above at_most")
         if self.no_more_than is not None and not (self.scenarios and self.no_more_than):
             raise ValueError("no_more_than needs scenarios, and other values for some of their columns")
@@ -46,6 +61,38 @@ class Aim(Section):
     @property
     def sampled(self) -> bool:
         return self.scenarios is None
+
+    @property
+    def least(self) -> float | None:
+        return _as_number(self.at_least)
+
+    @property
+    def most(self) -> float | None:
+        return _as_number(self.at_most)
+
+
+def _as_number(bound: float | str | None) -> float | None:
+    return float(bound.strip(" %").replace(",", ".")) / 100 if isinstance(bound, str) else bound
+
+
+def merged_aims(ours: Iterable[Aim], *, seen: Iterable[Aim], now: Iterable[Aim]) -> tuple[Aim, ...]:
+    """Our aims, with what has been added, changed or removed in a file whose aims were `seen` and are `now`.
+
+    An aim that one side has removed and the other has changed is kept.
+    """
+    here, before, there = ({aim.name: aim for aim in aims} for aims in (ours, seen, now))
+    kept = []
+    for name in here | there:
+        mine, old, theirs = here.get(name), before.get(name), there.get(name)
+        if mine == old:
+            kept.append(theirs)
+        elif theirs in (old, mine):
+            kept.append(mine)
+        elif mine is None or theirs is None:
+            kept.append(mine or theirs)
+        else:
+            raise InputError(f"the aim {quote(name)} has been changed both there and here")
+    return tuple(aim for aim in kept if aim is not None)
 
 
 def read_aims(listed: Any, path: Path) -> tuple[Aim, ...]:
@@ -71,7 +118,7 @@ def read_aims(listed: Any, path: Path) -> tuple[Aim, ...]:
                 "give each a name of its own"
             )
         duel = aim.duel and tuple(
-            str(path.parent / name) if name.lower().endswith(".toml") else name for name in aim.duel
+            os.path.normpath(path.parent / name) if name.lower().endswith(".toml") else name for name in aim.duel
         )
         aims.append(aim.model_copy(update={"duel": duel}))
     return tuple(aims)

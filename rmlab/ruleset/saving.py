@@ -13,7 +13,7 @@ import tomli_w
 from rmlab.errors import InputError, quote
 from rmlab.files import read_text, relative, write_files
 from rmlab.ruleset import layers
-from rmlab.ruleset.aims import Aim
+from rmlab.ruleset.aims import Aim, merged_aims
 from rmlab.ruleset.building import differences, settings_of, written_changes
 from rmlab.ruleset.comments import with_comments_of
 from rmlab.ruleset.layers import Layer
@@ -68,7 +68,23 @@ def _parents(rules: "Rules", file: Path) -> _Parents | None:
     keeps_all = set(parents.tables) <= set(rules.tables.paths) and None not in own.values()
     # A file's own formulas act after those of its parents.
     keeps_the_order = rules.settings.house.names[: len(inherited)] == inherited
-    return parents if unchanged and same_house_rules and keeps_all and keeps_the_order else None
+    # A file cannot take away an aim of its parents.
+    as_seen, as_now = _inherited_aims(rules, seen)
+    keeps_the_aims = {aim.name for aim in as_seen} & {aim.name for aim in as_now} <= {aim.name for aim in rules.aims}
+    return parents if unchanged and same_house_rules and keeps_all and keeps_the_order and keeps_the_aims else None
+
+
+def _inherited_aims(rules: "Rules", child: Layer) -> tuple[list[Aim], list[Aim]]:
+    """The aims of a file's parents: as these rules last saw them, and as they are now."""
+    try:
+        parents = layers.stack([child])[:-1]
+    except InputError:
+        return [], []
+    as_seen = [parent if parent.built_in else rules.files_seen.get(parent.path) for parent in parents]
+    return (
+        [aim for parent in as_seen if parent for aim in parent.aims],
+        [aim for parent in parents for aim in parent.aims],
+    )
 
 
 def _is_as_seen(layer: Layer, rules: "Rules") -> bool:
@@ -119,12 +135,14 @@ def _nested(settings: Mapping[tuple[str, ...], object]) -> dict[str, Any]:
 
 
 def _with_what_is_typed(rules: "Rules", ours: Layer, parents: _Parents | None) -> str:
-    """The rules as text, with the file's own aims and with whatever has changed in it since they last saw it."""
+    """The rules as text, with whatever has changed in the file since they last saw it. If they never did, with its aims."""
     file, name = ours.path, ours.name
     seen = rules.files_seen.get(file)
     if seen is None:
         with suppress(InputError):  # It is no rule file, and the user has asked to replace it.
-            rules = replace(rules, aims=_aims(rules.aims, layers.read(file).aims, None))
+            names = {aim.name for aim in rules.aims}
+            others = tuple(aim for aim in layers.read(file).aims if aim.name not in names)
+            rules = replace(rules, aims=rules.aims + others)
         return _as_text(rules, file, name, None)
     try:
         now = layers.read(file)
@@ -133,12 +151,13 @@ def _with_what_is_typed(rules: "Rules", ours: Layer, parents: _Parents | None) -
         # As text, since tables that are equal may still be in another order.
         if repr(now.changes) != repr(seen.changes):
             rules = _with_typed_settings(rules, _alone(seen), _alone(now))
+        as_seen, as_now = _inherited_aims(rules, seen)
+        rules = replace(rules, aims=merged_aims(rules.aims, seen=[*as_seen, *seen.aims], now=[*as_now, *now.aims]))
     except InputError as error:
         raise InputError(
             f"{file} has changed since these rules were loaded or saved, and saving over it would lose that: {error}. "
             "Save under another name, or load the file again"
         ) from None
-    rules = replace(rules, aims=_aims(rules.aims, now.aims, seen.aims))
     return _as_text(rules, file, name if now.name == seen.name else now.name, parents)
 
 
@@ -165,13 +184,3 @@ def _with_typed_settings(rules: "Rules", seen: Settings, now: Settings) -> "Rule
         return rules
     house = rules.settings.house.in_the_order_of(now.house)
     return replace(rules, settings=rules.settings.model_copy(update={"house": house}))
-
-
-def _aims(ours: tuple[Aim, ...], now: tuple[Aim, ...], seen: tuple[Aim, ...] | None) -> tuple[Aim, ...]:
-    """Our aims and the file's. One that was changed or removed in the file since we saw it stays that way."""
-    removed = {aim.name for aim in seen or ()} - {aim.name for aim in now}
-    aims = {aim.name: aim for aim in ours if aim.name not in removed}
-    for aim in now:
-        if aim.name not in aims or (seen is not None and aim not in seen):
-            aims[aim.name] = aim
-    return tuple(aims.values())

@@ -3,7 +3,7 @@
 import math
 
 from rmlab.engine.odds import RESULTS
-from rmlab.errors import InputError, hint, quote
+from rmlab.errors import InputError, listing, nearest, quote
 from rmlab.names import match
 
 ATTACK_MEASURES = {name: result.label for name, result in RESULTS.items() if name != "in_range"}
@@ -30,7 +30,7 @@ _UNITS = {
     "mean_rounds": ("round", "rounds"),
 }
 # Anything smaller is the rounding of floats, and not a result.
-_MOST_DECIMALS = 9
+MOST_DECIMALS = 9
 
 
 def measure_label(name: str) -> str:
@@ -51,10 +51,8 @@ def measure_named(word: str, among: dict[str, str]) -> str:
     for name, label in among.items():
         if match(word, [name, label]):
             return name
-    is_code = "_" in word
-    advice = hint(word, among if is_code else among.values())
-    if is_code and "?" not in advice:
-        advice = hint(word, among.values())
+    guesses = nearest(word, among.values()) or [among[name] for name in nearest(word, among)]
+    advice = f"did you mean {listing(map(quote, guesses))}?" if guesses else f"use {listing(map(quote, among.values()))}"
     raise InputError(f"the measure {quote(word)} is unknown; {advice}")
 
 
@@ -83,23 +81,57 @@ def amount(measure: str, value: float, more_digits: int = 0) -> str:
     """
     if measure == "in_range":
         return "in range" if value else "out of range"
+    return _with_unit(measure, _figure(measure, value, more_digits))
+
+
+def amounts(measure: str, low: float, high: float, more_digits: int = 0) -> str:
+    """From one value to another, or just one if they look the same.
+
+    >>> amounts("mean_hits", 3.28, 5.1), amounts("p_crit", 0.3, 0.4), amounts("mean_hits", 3.28, 3.31)
+    ('3.3 to 5.1 hits', '30% to 40%', '3.3 hits')
+    """
+    ends = dict.fromkeys(_figure(measure, end, more_digits) for end in (low, high))
+    return _with_unit(measure, " to ".join(ends))
+
+
+def as_shown(measure: str, value: float, more_digits: int = 0) -> float:
+    """The value that a reader takes from `amount`.
+
+    >>> as_shown("p_crit", 0.412), as_shown("mean_hits", 3.28)
+    (0.41, 3.3)
+    """
+    if is_chance(measure):
+        return round(100 * value, _decimals(measure, value, more_digits)) / 100
+    return round(value, _decimals(measure, value, more_digits))
+
+
+def _figure(measure: str, value: float, more_digits: int) -> str:
+    number = 100 * value if is_chance(measure) else value
+    text = f"{number:z,.{_decimals(measure, value, more_digits)}f}".replace("-", "−")
+    if "." in text:
+        text = text.rstrip("0").removesuffix(".")
+    return f"{text}%" if is_chance(measure) else text
+
+
+def _with_unit(measure: str, figure: str) -> str:
+    if is_chance(measure):
+        return figure
+    if measure in _BONUSES:
+        return f"{_BONUSES[measure]} {figure}"
+    one, several = _UNITS[measure]
+    return f"{figure} {one if figure == '1' else several}"
+
+
+def _decimals(measure: str, value: float, more_digits: int) -> int:
     if is_chance(measure):
         percent = 100 * value
-        decimals = max(_decimals_for_two_digits(percent), _decimals_for_two_digits(100 - percent) - 1)
-        return f"{_rounded(percent, decimals + more_digits)}%"
-    number = _rounded(value, max(_decimals_for_two_digits(value), 1) + more_digits)
-    if measure in _BONUSES:
-        return f"{_BONUSES[measure]} {number}"
-    one, several = _UNITS[measure]
-    return f"{number} {one if number == '1' else several}"
+        usual = max(_decimals_for_two_digits(percent), _decimals_for_two_digits(100 - percent) - 1)
+    else:
+        usual = max(_decimals_for_two_digits(value), 1)
+    return min(usual + more_digits, MOST_DECIMALS)
 
 
 def _decimals_for_two_digits(value: float) -> int:
-    if not math.isfinite(value) or round(value, _MOST_DECIMALS) == 0:
+    if not math.isfinite(value) or round(value, MOST_DECIMALS) == 0:
         return 0
     return max(1 - math.floor(math.log10(abs(value))), 0)
-
-
-def _rounded(value: float, decimals: int) -> str:
-    text = f"{value:z,.{min(decimals, _MOST_DECIMALS)}f}".replace("-", "−")
-    return text.rstrip("0").removesuffix(".") if "." in text else text

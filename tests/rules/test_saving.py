@@ -1,5 +1,7 @@
 """Saving over a rule file loses nothing that a person typed into it."""
 
+from dataclasses import replace
+
 import pytest
 
 import rmlab as rm
@@ -132,3 +134,60 @@ def test_rules_that_no_longer_stand_on_the_files_parents_are_saved_whole(file):
     child.write_text('extends = ["mine.toml"]')
     other = rm.Rules.load(child).under("aernth")
     assert rm.Rules.load(other.save(child, overwrite=True)) == other
+
+
+def without(rules, name):
+    return replace(rules, aims=tuple(each for each in rules.aims if each.name != name))
+
+
+def with_bound(rules, name, most):
+    changed = (each.model_copy(update={"at_most": most}) if each.name == name else each for each in rules.aims)
+    return replace(rules, aims=tuple(changed))
+
+
+def test_an_aim_that_i_removed_is_gone_and_one_typed_meanwhile_is_kept(file):
+    rules = without(rm.Rules.load(file), "First")
+    add(file, aim("Third"))
+    for _ in range(2):
+        assert list(aims_in(rules.save(file, overwrite=True))) == ["Second", "Third"]
+
+
+def test_two_designers_who_change_different_aims_keep_both_changes(file):
+    mine, yours = rm.Rules.load(file), rm.Rules.load(file)
+    without(mine, "First").save(file, overwrite=True)
+    assert aims_in(with_bound(yours, "Second", 0.5).save(file, overwrite=True)) == {"Second": 0.5}
+
+
+def test_an_aim_that_i_removed_is_kept_if_it_was_retyped_meanwhile(file):
+    rules = without(rm.Rules.load(file), "First")
+    retype(file, aim("First"), aim("First", 0.5))
+    assert aims_in(rules.save(file, overwrite=True)) == {"First": 0.5, "Second": 1}
+
+
+def test_an_aim_that_was_changed_in_two_ways_stops_the_save(file):
+    rules = with_bound(rm.Rules.load(file), "First", 0.7)
+    retype(file, aim("First"), aim("First", 0.5))
+    with pytest.raises(rm.InputError, match='"First" has been changed both there and here'):
+        rules.save(file, overwrite=True)
+    assert aims_in(file)["First"] == 0.5
+
+
+def test_an_inherited_aim_that_i_removed_is_gone_and_its_own_file_is_untouched(file):
+    child = file.with_name("child.toml")
+    child.write_text('extends = ["mine.toml"]')
+    rules = without(rm.Rules.load(child), "First")
+    add(file, aim("Third"))
+    for _ in range(2):
+        saved = rm.Rules.load(rules.save(child, overwrite=True))
+        assert (list(aims_in(child)), saved["armor.base"]) == (["Second", "Third"], 10)
+    assert list(aims_in(file)) == ["First", "Second", "Third"]
+
+
+def test_a_file_follows_what_was_typed_into_its_parents_aims_meanwhile(file):
+    child = file.with_name("child.toml")
+    child.write_text('extends = ["mine.toml"]')
+    rules = rm.Rules.load(child)
+    retype(file, aim("First") + aim("Second"), aim("First", 0.5) + aim("Third"))
+    for _ in range(2):
+        assert aims_in(rules.save(child, overwrite=True)) == {"First": 0.5, "Third": 1}
+        assert ("mine.toml" in child.read_text(), "aims" in child.read_text()) == (True, False)
