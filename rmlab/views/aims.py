@@ -6,48 +6,65 @@ import ipywidgets as w
 
 from rmlab.errors import InputError
 from rmlab.fight.simulate import watching
+from rmlab.ruleset.aims import Aim
 from rmlab.ruleset.value import Rules
-from rmlab.views.controls import problem
-from rmlab.workbench.aims import check_aims
+from rmlab.views.widgets.layout import Message, button, row, set_visible
+from rmlab.workbench.aims import check_size, judge
 
-_MARKS = {True: ("✔ Holds", "#00684a"), False: ("✘ Fails", "#a8321c"), None: ("? Not run", "#5c6570")}
-
-
-def _line(aim: str, holds: bool | None, sure: bool | None, found: str) -> str:
-    verdict, colour = _MARKS[holds]
-    if sure is False:
-        verdict += " (too close to be sure)"
-    detail = "" if holds is None else escape(found)
-    return f'<b style="color:{colour}">{verdict}</b> {escape(aim)} <small>{detail}</small>'
+_GREEN, _RED, _GREY = "var(--jp-success-color0)", "var(--jp-error-color0)", "var(--jp-ui-font-color2)"
+_MARKS = {True: ("✔ Holds", _GREEN), False: ("✘ Fails", _RED), None: ("? Not run", _GREY)}
 
 
 class AimsList(w.VBox):  # type: ignore[misc]
     """Exact aims follow the sliders. Those about duels are run on a button."""
 
     def __init__(self) -> None:
-        self.list, self.progress = w.HTML(), w.FloatProgress(max=1, layout=w.Layout(display="none"))
-        self.run = w.Button(description="Run the duels", layout=w.Layout(display="none"))
-        self.run.on_click(lambda _: self._check(sampled=True))
+        self.list, self.progress = Message(), w.FloatProgress(max=1)
+        self.run = button(
+            "Run the duels", lambda: self._check(sampled=True), tooltip="Judge the aims that are about duels."
+        )
+        set_visible(self.run, False)
+        set_visible(self.progress, False)
         self._rules: Rules | None = None
-        super().__init__([self.list, w.HBox([self.run, self.progress])])
+        super().__init__([self.list, row([self.run, self.progress])])
 
     def follow(self, rules: Rules) -> None:
         if self._rules is None or not rules.is_repeatable or (rules.aims, rules) != (self._rules.aims, self._rules):
             self._rules = rules
-            self.run.layout.display = None if any(aim.sampled for aim in rules.aims) else "none"
+            set_visible(self.run, any(aim.sampled for aim in rules.aims))
             self._check(sampled=False)
 
     def _check(self, *, sampled: bool) -> None:
-        if self._rules is None or not self._rules.aims:
-            self.list.value = ""
+        if (rules := self._rules) is None:
             return
-        self.progress.layout.display = None if sampled else "none"
+        set_visible(self.progress, sampled)
         try:
+            check_size([aim for aim in rules.aims if sampled or not aim.sampled], rules)
             with watching(lambda done: setattr(self.progress, "value", done)):
-                found = check_aims(self._rules, sampled=sampled)
-            lines = (_line(*row) for row in found.rows())
-            self.list.value = f'<div style="line-height:1.6">{"<br>".join(lines)}</div>'
+                self.list.value = "".join(_judged(aim, rules, sampled=sampled) for aim in rules.aims)
         except InputError as error:
-            self.list.value = problem(error)
+            self.list.refuse(error)
         finally:
-            self.progress.layout.display = "none"
+            set_visible(self.progress, False)
+
+
+def _judged(aim: Aim, rules: Rules, *, sampled: bool) -> str:
+    """An aim that cannot be judged says why on its own line, and does not hide the others."""
+    try:
+        holds, sure, found = judge(aim, rules, sampled=sampled)
+    except InputError as error:
+        return _line("! Cannot be judged", _RED, aim.name, str(error))
+    mark, colour = _MARKS[holds]
+    if sure is False:
+        mark += " (too close to be sure)"
+    return _line(mark, colour, aim.name, "" if holds is None else found)
+
+
+def _line(mark: str, colour: str, name: str, detail: str) -> str:
+    # Mixed with the colour of text, a mark stands out from both the light and the dark theme.
+    ink = f"color-mix(in srgb, {colour} 70%, var(--jp-ui-font-color0))"
+    quiet = f'<span style="color:{_GREY}"> · {escape(detail)}</span>' if detail else ""
+    return (
+        '<div style="padding:1px 2px 1px 18px; text-indent:-16px">'
+        f'<b style="color:{ink}">{mark}</b> {escape(name)}{quiet}</div>'
+    )

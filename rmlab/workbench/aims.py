@@ -1,28 +1,51 @@
 """Which of a rule set's balance aims hold."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations_with_replacement
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from rmlab import limits
 from rmlab.engine.arrays import Floats
-from rmlab.engine.grid import grid, grid_height
+from rmlab.engine.grid import as_series, grid, grid_height
+from rmlab.engine.headings import heading_key, headings
 from rmlab.engine.odds import one_result
-from rmlab.engine.scenarios import slip_for
-from rmlab.errors import InputError, hint, named, quote
+from rmlab.engine.scenarios import REQUIRED, slip_for
+from rmlab.errors import InputError, listing, nearest, quote
 from rmlab.fight.duel import ROUNDS
-from rmlab.fight.fighter import Fighter, built_in_fighters, built_in_roster
+from rmlab.fight.fighter import Fighter, built_in_roster
 from rmlab.fight.simulate import SUMMARY, Arena
-from rmlab.names import match
 from rmlab.rulekit.rounding import HAIR
 from rmlab.rules.book import COLUMNS
-from rmlab.ruleset.aims import Aim
+from rmlab.ruleset.aims import Aim, Values
 from rmlab.ruleset.value import Rules, given_rules
-from rmlab.workbench.compare import METRICS
+from rmlab.workbench.aim_words import Columns, attacks_in_words, bounds_in_words, digits_needed
+from rmlab.workbench.measures import (
+    ATTACK_MEASURES,
+    DUEL_MEASURES,
+    amount,
+    amounts,
+    is_chance,
+    measure_label,
+    measure_named,
+    unit,
+)
 
-_SAMPLED = ("mean_rounds", "p_win", "p_loss", "p_draw", "p_death", "p_subdue")
+_COLUMN_NAMES = headings(COLUMNS.values(), {"ag": ["defender's agility"]})
+
+
+class Verdict(NamedTuple):
+    """Whether an aim holds, whether that is sure, and what was found. The first two are None if it was not run."""
+
+    holds: bool | None
+    sure: bool | None
+    found: str
+
+
+NOT_RUN = Verdict(None, None, "not run")
 
 
 def check_aims(rules: Rules | None, *, sampled: bool = True) -> pl.DataFrame:
@@ -40,8 +63,8 @@ def check_aims(rules: Rules | None, *, sampled: bool = True) -> pl.DataFrame:
     Returns
     -------
     DataFrame
-        A row for each `aim`: whether it `holds`, whether that is `sure`, and what was `found`. An aim about duels
-        is judged by its estimate, and is not sure if its 95% interval takes in a bound.
+        A row for each `aim`: whether it `holds`, whether that is `sure`, and what was `found`, in words. An aim
+        about duels is judged by its estimate, and is not sure if its 95% interval takes in a bound.
 
     Examples
     --------
@@ -51,35 +74,60 @@ def check_aims(rules: Rules | None, *, sampled: bool = True) -> pl.DataFrame:
     >>> aim = '''
     ... [[aims]]
     ... name = "A mace seldom fumbles"
-    ... measure = "p_fumble"
+    ... measure = "Chance of a fumble"
     ... scenarios = { weapon = "mace", at = 1 }
-    ... at_most = 0.05
+    ... at_most = "5%"
     ... '''
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     _ = Path(folder, "mine.toml").write_text(aim)
-    ...     rm.check_aims(rm.Rules.load(Path(folder, "mine.toml"))).select("aim", "holds").rows()
-    [('A mace seldom fumbles', True)]
+    ...     rm.check_aims(rm.Rules.load(Path(folder, "mine.toml"))).select("aim", "holds", "found").rows()
+    [('A mace seldom fumbles', True, '2%')]
     """
     rules, rows = given_rules(rules), []
-    _check_size([aim for aim in rules.aims if not aim.sampled], _scenario_count, limits.AIM_SCENARIOS, "scenarios")
-    if sampled:
-        duels = [aim for aim in rules.aims if aim.sampled]
-        _check_size(duels, lambda aim: aim.fights * len(_pairings(aim, rules)), limits.AIM_FIGHTS, "fights")
+    check_size([aim for aim in rules.aims if sampled or not aim.sampled], rules)
     for aim in rules.aims:
         try:
-            _check_bounds(aim)
-            found = (
-                _exact(aim, rules) if not aim.sampled else _sampled(aim, rules) if sampled else (None, None, "not run")
-            )
+            rows.append((aim.name, *judge(aim, rules, sampled=sampled)))
         except InputError as error:
             raise InputError(f"aim {quote(aim.name)}: {error}") from None
-        rows.append((aim.name, *found))
     return pl.DataFrame(
         rows, {"aim": pl.String, "holds": pl.Boolean, "sure": pl.Boolean, "found": pl.String}, orient="row"
     )
 
 
-def _check_size(aims: list[Aim], size: Callable[[Aim], int], most: int, what: str) -> None:
+def judge(aim: Aim, rules: Rules, *, sampled: bool = True) -> Verdict:
+    """The verdict on one aim, whose size has been checked."""
+    measure = measure_of(aim)
+    _check_bounds(aim, measure)
+    if not aim.sampled:
+        return _exact(aim, measure, rules)
+    return _sampled(aim, measure, rules) if sampled else NOT_RUN
+
+
+def measure_of(aim: Aim) -> str:
+    """The name in code of what an aim measures."""
+    return measure_named(aim.measure, DUEL_MEASURES if aim.sampled else ATTACK_MEASURES)
+
+
+def columns_of(given: Mapping[str, Values] | None) -> dict[str, tuple[object, ...]]:
+    """An aim's values, by the name in code of each column. A name that is unknown stays as it is."""
+    columns: dict[str, tuple[object, ...]] = {}
+    for word, values in (given or {}).items():
+        name = _COLUMN_NAMES.get(heading_key(word), word)
+        if name in columns:
+            raise InputError(f"it gives {COLUMNS[name].label} twice; keep one")
+        columns[name] = values if isinstance(values, tuple) else (values,)
+    return columns
+
+
+def check_size(aims: Sequence[Aim], rules: Rules) -> None:
+    """Refuse aims that together would take too long."""
+    attacks, duels = [aim for aim in aims if not aim.sampled], [aim for aim in aims if aim.sampled]
+    _check_total(attacks, _scenario_count, limits.AIM_SCENARIOS, "scenarios")
+    _check_total(duels, lambda aim: aim.fights * len(_pairings(aim, rules)), limits.AIM_FIGHTS, "fights")
+
+
+def _check_total(aims: list[Aim], size: Callable[[Aim], int], most: int, what: str) -> None:
     if (total := sum(map(size, aims))) > most:
         largest = max(aims, key=size)
         raise InputError(
@@ -89,82 +137,124 @@ def _check_size(aims: list[Aim], size: Callable[[Aim], int], most: int, what: st
 
 
 def _scenario_count(aim: Aim) -> int:
-    given = dict(aim.scenarios or {})
-    return grid_height(given) + (grid_height(given | aim.no_more_than) if aim.no_more_than else 0)
+    given, rivals = (
+        {_COLUMN_NAMES.get(heading_key(word), word): values for word, values in (side or {}).items()}
+        for side in (aim.scenarios, aim.no_more_than)
+    )
+    return grid_height(given) + (grid_height(given | rivals) if rivals else 0)
 
 
 def _pairings(aim: Aim, rules: Rules) -> list[tuple[int, int]]:
     """The duels of an aim, as places among its own two fighters or else among the built-in ones."""
     if aim.duel:
         return [(0, 1)]
-    levels = [Fighter.load(name, rules).level for name in built_in_fighters()]
+    levels = [fighter.level for fighter in built_in_roster(rules)]
     return list(combinations_with_replacement([i for i, level in enumerate(levels) if level == aim.level], 2))
 
 
-def _check_bounds(aim: Aim) -> None:
-    """An aim that a chance stay under 40 could never fail."""
-    is_chance = (match(aim.measure, [*METRICS, *_SAMPLED]) or "").startswith("p_")
-    for bound in (aim.at_least, aim.at_most):
-        if is_chance and bound is not None and bound > 1:
-            raise InputError(f"{aim.measure} is a chance from 0 to 1, so {bound:g} is no bound for it; 40% is 0.4")
+def _check_bounds(aim: Aim, measure: str) -> None:
+    label = quote(measure_label(measure))
+    for written, bound in ((aim.at_least, aim.least), (aim.at_most, aim.most)):
+        if isinstance(written, str) and not is_chance(measure):
+            raise InputError(f"{label} is no chance, so {written} is no bound for it; give a number of {unit(measure)}")
+        # An aim that a chance stay under 40 could never fail.
+        if is_chance(measure) and bound is not None and not 0 <= bound <= 1:
+            advice = "" if isinstance(written, str) else '; write "40%" in quotes, or 0.4'
+            shown = written if isinstance(written, str) else quote(bound)
+            raise InputError(f"{label} runs from 0% to 100%, so {shown} is no bound for it{advice}")
 
 
-def _within(aim: Aim, low: float, high: float) -> bool:
-    return (aim.at_least is None or low >= aim.at_least - HAIR) and (aim.at_most is None or high <= aim.at_most + HAIR)
+def _within(aim: Aim, *values: float) -> bool:
+    high_enough = aim.least is None or min(values) >= aim.least - HAIR
+    return high_enough and (aim.most is None or max(values) <= aim.most + HAIR)
 
 
-def _exact(aim: Aim, rules: Rules) -> tuple[bool, bool, str]:
-    measure, given, rivals = (
-        named("measure", aim.measure, METRICS),
-        dict(aim.scenarios or {}),
-        dict(aim.no_more_than or {}),
-    )
-    if unknown := [name for name in (*given, *rivals) if name not in COLUMNS]:
-        raise InputError(
-            f"the column {quote(unknown[0])} is unknown; {hint(slip_for(unknown[0]) or unknown[0], COLUMNS)}"
-        )
+def _what_was_wanted(aim: Aim, measure: str) -> str:
+    return f", but the aim is {bounds_in_words(measure, aim.least, aim.most)}"
+
+
+def _checked(columns: Columns, rules: Rules) -> Columns:
+    """The values in the form that the rules have them. An error calls a column by its label."""
+    checked = {}
+    for name, values in columns.items():
+        if name not in COLUMNS:
+            raise InputError(f"the column {quote(name)} is unknown; {_column_hint(name)}")
+        labelled = replace(COLUMNS[name], name=COLUMNS[name].label)
+        if not values:
+            raise InputError(f"{labelled.name} has no value; give at least one")
+        checked[name] = labelled.clean(as_series(labelled.name, values), rules, None).to_list()
+    return checked
+
+
+def _column_hint(word: str) -> str:
+    labels = {name: column.label for name, column in COLUMNS.items()}
+    guesses = nearest(word, labels.values()) or [labels[name] for name in nearest(slip_for(word) or word, labels)]
+    if guesses:
+        return f"did you mean {listing(map(quote, guesses))}?"
+    return 'use the label of a control, such as "Weapon", "Armor type" or "OB"'
+
+
+def _exact(aim: Aim, measure: str, rules: Rules) -> Verdict:
+    given, rivals = _checked(columns_of(aim.scenarios), rules), _checked(columns_of(aim.no_more_than), rules)
+    if not given.keys() >= set(REQUIRED):
+        raise InputError("an aim about attacks needs at least one weapon and one armor type")
     shared = {name: values for name, values in given.items() if name not in rivals}
 
-    def measured(varied: Mapping[str, object]) -> Floats:
+    def measured(varied: Columns) -> Floats:
         """A row for each situation that the two sides share."""
         values = one_result(grid(**{**shared, **varied}), rules, measure)
-        if values.is_empty() or values.has_nulls():
-            raise InputError(f"it needs scenarios that each have a {measure}")
+        if values.has_nulls():
+            raise InputError(f"an attack that is out of range has no {quote(measure_label(measure))}; bring it nearer")
         table = values.to_numpy().reshape(grid_height(shared), -1)
         return np.asarray(table.mean(keepdims=True)) if aim.over == "mean" else table
 
     own = measured({name: given[name] for name in rivals if name in given})
-    low, high = float(own.min()), float(own.max())
-    holds, found = _within(aim, low, high), f"{measure} is {low:.4g}"
-    if low != high:
-        found += f" to {high:.4g}"
+    parts = []
+    if aim.least is not None or aim.most is not None:
+        parts.append(_against_bounds(aim, measure, float(own.min()), float(own.max())))
     if rivals:
-        other = measured(rivals)
-        worst = int(np.argmax(own.max(axis=1) - other.min(axis=1)))
-        holds = holds and bool(own[worst].max() <= other[worst].min() + HAIR)
-        where = (
-            ", ".join(f"{name} {quote(value)}" for name, value in grid(**shared).row(worst, named=True).items())
-            if shared and aim.over == "each"
-            else ""
-        )
-        found = f"{measure} is {own[worst].max():.4g} against {other[worst].min():.4g}"
-        if where:
-            found += f" at worst, with {where}"
-    return holds, True, f"{found} (exact)"
+        parts.append(_against_rivals(aim, measure, own, measured(rivals), shared))
+    return Verdict(all(part.holds for part in parts), True, "; ".join(part.found for part in parts))
 
 
-def _sampled(aim: Aim, rules: Rules) -> tuple[bool, bool, str]:
-    measure = named("measure", aim.measure, _SAMPLED)
+def _against_bounds(aim: Aim, measure: str, low: float, high: float) -> Verdict:
+    holds = _within(aim, low, high)
+    digits = digits_needed(measure, [low, high], lambda *ends: [_within(aim, end) for end in ends])
+    found = amounts(measure, low, high, digits) + (" on average" if aim.over == "mean" else "")
+    return Verdict(holds, True, found if holds else found + _what_was_wanted(aim, measure))
+
+
+def _against_rivals(aim: Aim, measure: str, own: Floats, other: Floats, shared: Columns) -> Verdict:
+    def is_no_more(ours: float, theirs: float) -> bool:
+        return ours <= theirs + HAIR
+
+    worst = int(np.argmax(own.max(axis=1) - other.min(axis=1)))
+    pair = float(own[worst].max()), float(other[worst].min())
+    digits = digits_needed(measure, pair, is_no_more)
+    found = " against ".join(amount(measure, value, digits) for value in pair)
+    if aim.over == "mean":
+        found += " on average"
+    elif max(own.size, other.size) > 1:
+        found += " at worst"
+        if varied := {name: values for name, values in shared.items() if len(values) > 1}:
+            attack = grid(**varied).row(worst, named=True)
+            found += f", {attacks_in_words({name: [value] for name, value in attack.items()})}"
+    return Verdict(is_no_more(*pair), True, found)
+
+
+def _sampled(aim: Aim, measure: str, rules: Rules) -> Verdict:
+    def is_sure(low: float, high: float) -> bool:
+        return not any(bound is not None and low < bound < high for bound in (aim.least, aim.most))
+
     fighters = [Fighter.load(name, rules) for name in aim.duel] if aim.duel else built_in_roster(rules)
     lineups = _pairings(aim, rules)
     if not lineups:
-        raise InputError(f"no built-in fighter has level {aim.level}; they have {sorted({f.level for f in fighters})}")
-    row = (
-        Arena.checked(fighters, lineups, 1, rules, aim.seed, 0, ROUNDS, shared_dice=False)
-        .run(aim.fights)
-        .select(SUMMARY)
-        .row(0, named=True)
-    )
-    value, low, high = row[measure], row[f"{measure}_low"], row[f"{measure}_high"]
-    sure = not any(bound is not None and low < bound < high for bound in (aim.at_least, aim.at_most))
-    return _within(aim, value, value), sure, f"{measure} is {value:.4g} (sampled; {low:.4g} to {high:.4g})"
+        levels = listing(sorted({fighter.level for fighter in fighters}))
+        raise InputError(f"no built-in fighter has level {aim.level}; use {levels}")
+    arena = Arena.checked(fighters, lineups, 1, rules, aim.seed, 0, ROUNDS, shared_dice=False)
+    summary = arena.run(aim.fights).select(SUMMARY)
+    value, low, high = summary.select(measure, f"{measure}_low", f"{measure}_high").row(0)
+    digits = digits_needed(measure, [value, low, high], lambda mean, *ends: (_within(aim, mean), is_sure(*ends)))
+    holds = _within(aim, value)
+    found = f"{amount(measure, value, digits)} (sampled; {amounts(measure, low, high, digits)})"
+    return Verdict(holds, is_sure(low, high), found if holds else found + _what_was_wanted(aim, measure))
