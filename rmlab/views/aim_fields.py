@@ -135,7 +135,9 @@ class AimFields(w.VBox):  # type: ignore[misc]
         kept = [columns_in_words(self._other_columns)]
         if self._other_rivals:
             kept.append(f"no more than with {columns_in_words(self._other_rivals)}")
-        self.kept.tell(f"It also keeps, from its file: {'; '.join(filter(None, kept))}." if any(kept) else "", quiet=True)
+        self.kept.tell(
+            f"It also keeps, from its file: {'; '.join(filter(None, kept))}." if any(kept) else "", quiet=True
+        )
         try:
             self.name.widget.placeholder = self._suggested_name()
         except InputError:

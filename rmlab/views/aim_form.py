@@ -37,9 +37,7 @@ class AimForm(w.VBox):  # type: ignore[misc]
         self.accept = button("Keep this aim", self._accept, style="primary")
         self.cancel = button("Cancel", self._close)
         self._lines, self._rows = w.VBox(), list[_Row]()
-        super().__init__(
-            [self._lines, self.fields, self.message, row([self.add, self.undo, self.accept, self.cancel])]
-        )
+        super().__init__([self._lines, self.fields, self.message, row([self.add, self.undo, self.accept, self.cancel])])
         self._list_aims()
         self._close()
 
@@ -143,5 +141,7 @@ class _Row(w.HBox):  # type: ignore[misc]
 
 def _none_yet() -> Message:
     note = Message()
-    note.tell("An aim says what the rules are meant to do, and is checked as you tune them. There is none yet.", quiet=True)
+    note.tell(
+        "An aim says what the rules are meant to do, and is checked as you tune them. There is none yet.", quiet=True
+    )
     return note

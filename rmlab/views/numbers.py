@@ -2,31 +2,81 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from rmlab.engine.odds import RESULTS
+from rmlab.engine.scenarios import REQUIRED
+from rmlab.rulekit.columns import Number
+from rmlab.rules.book import COLUMNS
+from rmlab.views.column_headings import ENDS, HEADINGS, MOMENTS, WORTHS, holds_chances
 from rmlab.views.picture import RULES_LABEL, Picture, relabelled
 from rmlab.views.question import BASE, Question
 from rmlab.workbench.sheets import write_sheet
 
+_COMPARED = [f"{name}_{moment}" for name in RESULTS for moment in MOMENTS]
+_SHARES = {name for name, column in COLUMNS.items() if isinstance(column, Number) and column.is_share}
 
-def numbers(picture: Picture, question: Question) -> pl.DataFrame:
-    """The chart's numbers, under the headings that its tooltips give them."""
-    if picture.answer.whole is not None:
-        return picture.answer.whole
+
+@dataclass(frozen=True)
+class Numbers:
+    """A frame under a player's headings. What tells its rows apart comes first, then the chart's results, then the rest.
+
+    `percentages` are the columns to show as such. `leading` says how many columns come before the rest, if there is any.
+    """
+
+    frame: pl.DataFrame
+    percentages: list[str]
+    leading: int | None = None
+
+
+def write_numbers(picture: Picture, question: Question, path: Path, *, overwrite: bool) -> None:
+    """Write them as .csv or .xlsx."""
+    found = numbers(picture, question)
+    about = [picture.title, picture.answer.subtitle, *picture.answer.findings]
+    if found.leading:
+        about.append(f"The first {found.leading} columns are printed. The rest of the results are to their right.")
+    frame = found.frame.with_columns(
+        pl.col(pl.Boolean).replace_strict({True: "yes", False: "no"}, default=None, return_dtype=pl.String)
+    )
+    write_sheet(
+        frame, path, "\n".join(about), overwrite=overwrite, percentages=found.percentages, printed=found.leading
+    )
+
+
+def numbers(picture: Picture, question: Question) -> Numbers:
+    whole = picture.answer.whole
+    if whole is None:
+        return _as_in_the_tooltips(picture, question)
+    if set(_COMPARED) <= set(whole.columns):
+        return _before_and_after(whole, question.single("measure"))
+    return Numbers(whole, [name for name in whole.columns if holds_chances(name)])
+
+
+def _as_in_the_tooltips(picture: Picture, question: Question) -> Numbers:
+    """The rows that are plotted, with the headings, the order and the percentages that the tooltips give them."""
     # A file has no caption beside it, so it says which rule set the baseline is.
     base_name = BASE if question.baseline is None else f"{question.base_name} ({question.baseline})"
     rows = relabelled(picture.answer.rows, base_name)
-    headings = {}
+    headings: dict[str, str] = {}
+    percentages, estimate = [], ""
     if "bar" in rows.columns:  # The axis says whose bar it is, so no tooltip does.
         rows, headings["bar"] = rows.with_columns(pl.col("bar").str.replace("|", ": ", literal=True)), "Bar"
     for tip in _tooltips(json.loads(picture.spec)):
-        field = "rules" if tip["field"] == RULES_LABEL else tip["field"]
-        if field in rows.columns:
-            headings[field] = tip["title"]
-    return rows.select(pl.col(field).alias(title) for title, field in {t: f for f, t in headings.items()}.items())
+        field, heading = "rules" if tip["field"] == RULES_LABEL else tip["field"], tip["title"]
+        end = field.rpartition("_")[2]
+        if end in ENDS and heading in ("From", "To"):  # In a tooltip these stand under the figure that they are about.
+            heading = f"{estimate}, {ENDS[end]}"
+        else:
+            estimate = heading
+        if field in rows.columns and field not in headings and heading not in headings.values():
+            headings[field] = heading
+            if tip.get("format", "").endswith("%"):
+                percentages.append(heading)
+    return Numbers(rows.select(rows[field].alias(heading) for field, heading in headings.items()), percentages)
 
 
 def _tooltips(spec: dict[str, Any]) -> Iterator[dict[str, str]]:
@@ -35,6 +85,16 @@ def _tooltips(spec: dict[str, Any]) -> Iterator[dict[str, str]]:
         yield from _tooltips(layer)
 
 
-def write_numbers(picture: Picture, question: Question, path: Path, *, overwrite: bool) -> None:
-    """Write them as .csv or .xlsx."""
-    write_sheet(numbers(picture, question), path, f"{picture.title} {picture.answer.subtitle}", overwrite=overwrite)
+def _before_and_after(compared: pl.DataFrame, measure: str) -> Numbers:
+    """Scenarios with all that `compare` says of them. They can be read in again as scenarios."""
+    results = [*(f"{measure}_{moment}" for moment in MOMENTS), *WORTHS]
+    ours = {name: HEADINGS[name] for name in compared.columns if name in (*COLUMNS, *_COMPARED, *WORTHS)}
+    ours["ob_equivalent"] += ", by hits"
+    # A sheet that was saved from here and read in again brings its old results along.
+    own = [name for name in compared.columns if name not in ours and name not in ours.values()]
+    scenario = [name for name in ours if name in COLUMNS]
+    telling = [name for name in scenario if name in REQUIRED or compared[name].n_unique() > 1]
+    leading = [*own, *telling, *results]
+    in_order = compared.select(compared[name] for name in dict.fromkeys([*leading, *scenario, *ours]))
+    percentages = [heading for name, heading in ours.items() if holds_chances(name) or name in _SHARES]
+    return Numbers(in_order.rename(ours), percentages, len(leading))

@@ -7,14 +7,20 @@ from typing import Any
 import polars as pl
 from great_tables import GT
 
-from rmlab.engine.odds import RESULTS
 from rmlab.errors import InputError
 from rmlab.rulekit.rounding import HAIR
 from rmlab.rules.book import COLUMNS
 from rmlab.views import theme
 from rmlab.views.charts.parts import words
+from rmlab.views.column_headings import HEADINGS, holds_chances
 
 MOST_ROWS = 500
+# Great Tables paints dark words on white. These take the colours of the page instead, in a light theme or a dark one.
+_PAGE_COLOURS = """
+#rmlab-table table.gt_table, #rmlab-table .gt_table :is(tr, th, td) {
+  color: inherit; background: none; border-color: rgb(128 128 128 / 40%);
+}
+"""
 
 
 def show(frame: pl.DataFrame, title: str | None = None, *, note: str | None = None, decimals: int = 2) -> "ShownTable":
@@ -45,17 +51,7 @@ def show(frame: pl.DataFrame, title: str | None = None, *, note: str | None = No
     """
     if not isinstance(frame, pl.DataFrame) or frame.height > MOST_ROWS:
         raise InputError(f"show takes a Polars frame of at most {MOST_ROWS} rows; filter it, or use .head()")
-    known = {name: declared.label for name, declared in (COLUMNS | RESULTS).items()} | {
-        "p": "Chance",
-        "ob_equivalent": "Worth in OB",
-        "ob_equivalent_p_out": "Worth in OB, by ending the fight",
-    }
-    known |= {
-        f"{name}_{when}": f"{result.label}, {when}"
-        for name, result in RESULTS.items()
-        for when in ("before", "after", "change")
-    }
-    headings = {name: known.get(name) or name[:1].upper() + name[1:].replace("_", " ") for name in frame.columns}
+    headings = {name: HEADINGS.get(name) or name[:1].upper() + name[1:].replace("_", " ") for name in frame.columns}
     text = pl.DataFrame(
         [pl.Series(c.name, [_cell(c.name, value, decimals) for value in c.to_list()], pl.String) for c in frame]
     )
@@ -74,7 +70,7 @@ def _cell(name: str, value: Any, decimals: int) -> str:
         return ", ".join(map(str, value)) or "–"
     if isinstance(value, float):
         value += math.copysign(HAIR, value) / 1000  # A half goes away from zero, even if its float falls short.
-    if isinstance(value, float) and (name == "p" or name.startswith(("p_", "score")) or "chance" in name.lower()):
+    if isinstance(value, float) and holds_chances(name):
         return f"{value:z.{max(decimals - 1, 0)}%}".replace("-", "−")
     if isinstance(value, float) and name not in COLUMNS:
         return f"{value:z,.{decimals}f}".replace("-", "−")
@@ -116,16 +112,20 @@ class ShownTable:
         )
         table = table.tab_header(self.title) if self.title else table
         table = table.tab_source_note(self.note) if self.note else table
-        return table.tab_options(
-            table_font_size="13px",
-            table_font_names=theme.FONT.split(", "),
-            table_margin_left="0",
-            data_row_padding="4px",
-            data_row_padding_horizontal="10px",
-            column_labels_padding_horizontal="10px",
-            column_labels_font_weight="bold",
-            heading_align="left",
-            heading_title_font_size="15px",
-            heading_title_font_weight="bold",
-            table_border_top_style="hidden",
-        ).as_raw_html()
+        return (
+            table.opt_css(_PAGE_COLOURS)
+            .tab_options(
+                table_font_size="13px",
+                table_font_names=theme.FONT.split(", "),
+                table_margin_left="0",
+                data_row_padding="4px",
+                data_row_padding_horizontal="10px",
+                column_labels_padding_horizontal="10px",
+                column_labels_font_weight="bold",
+                heading_align="left",
+                heading_title_font_size="15px",
+                heading_title_font_weight="bold",
+                table_border_top_style="hidden",
+            )
+            .as_raw_html()
+        )

@@ -52,7 +52,9 @@ def measure_named(word: str, among: dict[str, str]) -> str:
         if match(word, [name, label]):
             return name
     guesses = nearest(word, among.values()) or [among[name] for name in nearest(word, among)]
-    advice = f"did you mean {listing(map(quote, guesses))}?" if guesses else f"use {listing(map(quote, among.values()))}"
+    advice = (
+        f"did you mean {listing(map(quote, guesses))}?" if guesses else f"use {listing(map(quote, among.values()))}"
+    )
     raise InputError(f"the measure {quote(word)} is unknown; {advice}")
 
 

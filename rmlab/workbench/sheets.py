@@ -1,6 +1,6 @@
 """Scenarios from a spreadsheet, and results to one."""
 
-import io
+from collections.abc import Collection
 from pathlib import Path
 
 import polars as pl
@@ -44,8 +44,20 @@ def read_scenarios(path: PathLike, rules: Rules | None = None) -> pl.DataFrame:
     return read_scenario_sheet(as_path(path, "the spreadsheet"), given_rules(rules)).frame
 
 
-def write_sheet(frame: pl.DataFrame, path: Path, note: str, *, overwrite: bool) -> None:
-    """Numbers as .csv or .xlsx. Text stays text in either; a workbook also has the note on where they come from."""
+def write_sheet(
+    frame: pl.DataFrame,
+    path: Path,
+    about: str,
+    *,
+    overwrite: bool,
+    percentages: Collection[str] = (),
+    printed: int | None = None,
+) -> None:
+    """Numbers as .csv or .xlsx. Text stays text in either, and numbers keep their full value.
+
+    A workbook also has the lines of `about`, of which the first is its title. It shows the columns in `percentages` as
+    such, and prints its first `printed` columns, or all.
+    """
     if path.suffix == ".csv":
         texts = pl.col(pl.String, pl.Enum, pl.Categorical).cast(pl.String)
         safe = frame.with_columns(texts.str.replace_all(_FORMULA, "$1'$2"))
@@ -57,17 +69,6 @@ def write_sheet(frame: pl.DataFrame, path: Path, note: str, *, overwrite: bool) 
         raise InputError(
             f"there are {frame.height:,} rows, and a workbook holds {limits.WORKBOOK_ROWS:,}; save them as CSV"
         )
-    import xlsxwriter
+    from rmlab.workbench.workbook import workbook  # XlsxWriter is slow to load.
 
-    data = io.BytesIO()
-    with xlsxwriter.Workbook(data, {"in_memory": True, "nan_inf_to_errors": True}) as book:
-        sheet, bold = book.add_worksheet("Results"), book.add_format({"bold": True})
-        for number, row in enumerate([frame.columns, *frame.rows()]):
-            for place, value in enumerate(row):
-                (sheet.write_string if isinstance(value, str) else sheet.write)(
-                    number, place, value, bold if number == 0 else None
-                )
-        sheet.freeze_panes(1, 0)
-        sheet.autofit()
-        book.add_worksheet("About").write_string(0, 0, note)
-    write_bytes(path, data.getvalue(), overwrite=overwrite)
+    write_bytes(path, workbook(frame, about, percentages, printed), overwrite=overwrite)

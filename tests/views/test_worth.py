@@ -36,5 +36,7 @@ def test_exported_scenarios_have_both_worths_and_can_be_read_again(milder, tmp_p
     panel.saver.buttons[button].click()
     again = rm.read_scenarios(f"out.{suffix}")
     assert again.select(swings.columns).rows() == swings.rows()
-    assert again["ob_equivalent"].cast(pl.Float64).to_list() == [0, 0]
-    assert again["ob_equivalent_p_out"].cast(pl.Float64).to_list() == pytest.approx(panel.data["worth_p_out"].to_list())
+    assert again["Worth in OB, by hits"].cast(pl.Float64).to_list() == [0, 0]
+    assert again["Worth in OB, by ending the fight"].cast(pl.Float64).to_list() == pytest.approx(
+        panel.data["worth_p_out"].to_list()
+    )

@@ -1,7 +1,10 @@
+import json
+
 import pytest
 
 import rmlab as rm
 from rmlab.files import NOTEBOOKS
+from rmlab.ruleset.aims import Aim
 from tests.command import rmlab
 
 EXAMPLE = NOTEBOOKS / "explore" / "balanced.toml"
@@ -64,7 +67,13 @@ def test_check_exits_1_if_an_aim_fails(tmp_path):
         (ABSORBED.replace("p_absorbed", "__import__('os')") + "at_most = 1", "is unknown"),
         (ABSORBED.replace("ob =", "obb =") + "at_most = 1", '"obb" is unknown'),
         (ABSORBED.replace("200", "{ a = 1 }") + "at_most = 1", "scenarios"),
-        (ABSORBED.replace("[5, 10]", "21") + "at_most = 1", "at 21"),
+        (ABSORBED.replace("[5, 10]", "21") + "at_most = 1", "Armor type 21 is not"),
+        (ABSORBED + 'at_most = "140%"', "runs from 0% to 100%, so 140% is no bound"),
+        (ABSORBED.replace("p_absorbed", "Expected hits") + 'at_most = "40%"', "give a number of hits"),
+        (ABSORBED.replace("p_absorbed", "mean_hist") + "at_most = 1", 'did you mean "Expected hits"'),
+        (ABSORBED.replace("ob =", '"Armor type" = 1, ob =') + "at_most = 1", "gives Armor type twice"),
+        (ABSORBED.replace("ob =", "Sheild =") + "at_most = 1", 'did you mean "Shield"'),
+        (ABSORBED.replace('weapon = "mace", ', "") + "at_most = 1", "needs at least one weapon"),
         ('measure = "p_win"\nlevel = 99\nat_most = 1', "no built-in fighter has level 99"),
         ('measure = "p_win"\nat_most = 1', "one of scenarios, duel and level"),
     ],
@@ -75,5 +84,42 @@ def test_a_bad_aim_is_named_and_never_run(tmp_path, text, message):
 
 
 def test_a_chance_of_at_most_40_is_refused_since_it_could_never_fail(tmp_path):
-    with pytest.raises(rm.InputError, match=r"40% is 0\.4"):
+    with pytest.raises(rm.InputError, match='write "40%"'):
         rm.check_aims(rm.Rules.load(aimed(tmp_path, f"{ABSORBED}at_most = 40")))
+
+
+# A mace fumbles on 01 and 02, and a broadsword on 01 to 03.
+@pytest.mark.parametrize(
+    ("text", "holds", "found"),
+    [
+        ('Weapon = "mace" }\nat_most = "2%"', True, "2%"),
+        ('Weapon = ["mace", "broadsword"] }\nat_most = "2,5 %"', False, "2% to 3%, but the aim is at most 2.5%"),
+        ('Weapon = ["mace", "broadsword"] }\nat_most = 0.025\nover = "mean"', True, "2.5% on average"),
+        ('Weapon = "mace" }\nno_more_than = { weapon = "broadsword" }', True, "2% against 3%"),
+        (
+            'Weapon = "broadsword", OB = [90, 90] }\nno_more_than = { Weapon = "mace" }',
+            False,
+            "3% against 2% at worst, at OB 90",
+        ),
+        (
+            'Weapon = "mace", "Fumbles on" = [12, 13, 15] }\nat_most = "13%"\nover = "mean"',
+            False,
+            "13.3% on average, but the aim is at most 13%",
+        ),
+    ],
+)
+def test_an_aim_is_written_and_reported_in_a_players_words(tmp_path, text, holds, found):
+    rules = rm.Rules.load(aimed(tmp_path, f'measure = "chance of a fumble"\nscenarios = {{ "Armor type" = 1, {text}'))
+    assert rm.check_aims(rules).select("holds", "found").row(0) == (holds, found)
+    assert rm.Rules.load(rules.save(tmp_path / "again.toml")).aims == rules.aims
+
+
+def test_check_speaks_of_hits_and_rounds():
+    said = rmlab("check", EXAMPLE).out
+    assert ("hits against" in said, "rounds (sampled;" in said, "_" in said) == (True, True, False)
+
+
+def test_an_aim_is_the_same_after_a_draft_has_held_it_as_json():
+    for aim in rm.Rules.load(EXAMPLE).aims:
+        again = Aim.model_validate(json.loads(json.dumps(aim.model_dump(mode="json"))))
+        assert (again, repr(again), hash(again)) == (aim, repr(aim), hash(aim))
