@@ -193,7 +193,9 @@ def _pair(*controls: Control) -> w.Box:
     """Side by side where there is room."""
     for control in controls:
         control.widget.layout.flex = "1 1 260px"
-    return row(control.widget for control in controls).add_class("rmlab-pair")
+    pair = row(control.widget for control in controls)
+    pair.layout.grid_gap = "0 14px"
+    return pair
 
 
 def _fighters() -> list[str]:

@@ -12,11 +12,11 @@ from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
 # Widths are in characters, and heights in points.
-_HEADING_WIDTH, _WIDEST, _MARGINS = 14, 60, 5
+_HEADING_WIDTH, _WIDEST, _MARGINS = 14, 60, 3
 _UPRIGHT_PAGE, _ABOUT_WIDTH = 90, 95
 _LINE = 15
 _MOST_DECIMALS = 8
-_HEADING = {"bold": True, "text_wrap": True, "valign": "top", "bg_color": "#E8ECF0", "bottom": 1, "indent": 1}
+_HEADING = {"bold": True, "text_wrap": True, "valign": "top", "bg_color": "#E8ECF0", "bottom": 1}
 
 
 def workbook(frame: pl.DataFrame, about: str, percentages: Collection[str], printed: int | None) -> bytes:
@@ -33,12 +33,10 @@ def _write_results(
 ) -> None:
     @cache
     def number_style(decimals: int, sign: str) -> Format:
-        return book.add_format(
-            {"num_format": f"{0:.{decimals}f}{sign}", "valign": "top", "align": "right", "indent": 1}
-        )
+        return book.add_format({"num_format": f"{0:.{decimals}f}{sign}", "valign": "top"})
 
     sheet = book.add_worksheet("Results")
-    text_style = book.add_format({"text_wrap": True, "valign": "top", "indent": 1})
+    text_style = book.add_format({"text_wrap": True, "valign": "top"})
     widths, heading_lines = [], 1
     for place, column in enumerate(frame):
         if column.dtype.is_numeric():

@@ -122,4 +122,5 @@ def test_check_speaks_of_hits_and_rounds():
 def test_an_aim_is_the_same_after_a_draft_has_held_it_as_json():
     for aim in rm.Rules.load(EXAMPLE).aims:
         again = Aim.model_validate(json.loads(json.dumps(aim.model_dump(mode="json"))))
+        assert Aim.model_validate_json(aim.model_dump_json()).model_dump_json() == aim.model_dump_json()
         assert (again, repr(again), hash(again)) == (aim, repr(aim), hash(aim))
