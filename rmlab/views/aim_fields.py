@@ -11,6 +11,7 @@ from rmlab.errors import InputError, quote
 from rmlab.fight.fighter import built_in_fighters, built_in_roster
 from rmlab.home import fighter_files
 from rmlab.ruleset.aims import Aim
+from rmlab.ruleset.my_weapons import my_weapons
 from rmlab.ruleset.value import Rules
 from rmlab.views.widgets.controls import Control, Menu, Several, Typed, is_number, read_number
 from rmlab.views.widgets.layout import Message, group, row, set_visible
@@ -177,7 +178,7 @@ class AimFields(w.VBox):  # type: ignore[misc]
         return list(ATTACK_MEASURES if self.about.value == ATTACKS else DUEL_MEASURES)
 
     def _weapons(self) -> list[str]:
-        return sorted(self._rules().weapons, key=str.casefold)
+        return sorted({*self._rules().weapons, *my_weapons()}, key=str.casefold)
 
     def _levels(self) -> list[int]:
         return sorted({fighter.level for fighter in built_in_roster(self._rules())})

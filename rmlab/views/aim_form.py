@@ -37,7 +37,9 @@ class AimForm(w.VBox):  # type: ignore[misc]
         self.accept = button("Keep this aim", self._accept, style="primary")
         self.cancel = button("Cancel", self._close)
         self._lines, self._rows = w.VBox(), list[_Row]()
-        super().__init__([self._lines, self.fields, self.message, row([self.add, self.undo, self.accept, self.cancel])])
+        buttons = row([self.add, self.undo, self.accept, self.cancel])
+        # The message is last, so that no button moves from under the pointer as it comes and goes.
+        super().__init__([self._lines, self.fields, buttons, self.message])
         self._list_aims()
         self._close()
 

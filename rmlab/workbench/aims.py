@@ -21,6 +21,7 @@ from rmlab.fight.simulate import SUMMARY, Arena
 from rmlab.rulekit.rounding import HAIR
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.aims import Aim, Values
+from rmlab.ruleset.my_weapons import with_my_weapons
 from rmlab.ruleset.value import Rules, given_rules
 from rmlab.workbench.aim_words import Columns, attacks_in_words, bounds_in_words, digits_needed
 from rmlab.workbench.measures import (
@@ -195,7 +196,10 @@ def _column_hint(word: str) -> str:
 
 
 def _exact(aim: Aim, measure: str, rules: Rules) -> Verdict:
-    given, rivals = _checked(columns_of(aim.scenarios), rules), _checked(columns_of(aim.no_more_than), rules)
+    sides = columns_of(aim.scenarios), columns_of(aim.no_more_than)
+    weapons = [weapon for side in sides for name in ("weapon", "parry_weapon") for weapon in side.get(name, ())]
+    rules = with_my_weapons(rules, weapons)
+    given, rivals = (_checked(side, rules) for side in sides)
     if not given.keys() >= set(REQUIRED):
         raise InputError("an aim about attacks needs at least one weapon and one armor type")
     shared = {name: values for name, values in given.items() if name not in rivals}

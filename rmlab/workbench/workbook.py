@@ -13,7 +13,7 @@ from xlsxwriter.worksheet import Worksheet
 
 # Widths are in characters, and heights in points.
 _HEADING_WIDTH, _WIDEST, _MARGINS = 14, 60, 3
-_UPRIGHT_PAGE, _ABOUT_WIDTH = 90, 95
+_UPRIGHT_PAGE, _ABOUT_WIDTH = 90, 65
 _LINE = 15
 _MOST_DECIMALS = 8
 _HEADING = {"bold": True, "text_wrap": True, "valign": "top", "bg_color": "#E8ECF0", "bottom": 1}

@@ -1,6 +1,7 @@
 """A designer writes aims with no code."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +10,7 @@ from rmlab.ruleset.aims import Aim
 from rmlab.views.aim_fields import DUEL, LEVEL
 from rmlab.views.aim_form import AimForm
 from rmlab.views.aims import AimsList
+from tests.helpers import table_text
 from tests.workbench.test_aims import EXAMPLE
 
 
@@ -71,6 +73,17 @@ def test_an_aim_about_a_fighter_that_i_saved(me):
     assert "Asa" in me.form.fields.fighter.positions
     assert me.write(about=DUEL, measure="Chance to win", fighter="Asa", foe="recruit", at_least="50") == ""
     assert rm.check_aims(me.rules).row(0)[:2] == ("Chance to win when Asa meets Recruit: at least 50%", True)
+
+
+def test_an_aim_about_a_weapon_that_i_saved_under_other_rules(me):
+    Path("my-tables").mkdir()
+    Path("my-tables/zap.csv").write_text(table_text({"1-150": "7"}))
+    me.form.add.click()
+    assert "zap" in me.form.fields.weapons.options()
+    assert me.write(weapons=["zap"], armor="1", at_most="7") == ""
+    rm.Fighter.load("orc").tune(name="Bo", weapon="zap").save("Bo.toml")
+    assert me.write(about=DUEL, fighter="Bo", at_least="1") == ""
+    assert rm.check_aims(me.rules)["holds"].to_list() == [True, True]
 
 
 @pytest.mark.parametrize(
