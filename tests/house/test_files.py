@@ -309,7 +309,11 @@ def test_whatever_i_give_tune_makes_rules_or_a_plain_message(name, anything):
 
 def test_the_check_command_judges_aims_under_my_house_rule():
     aim = '[[aims]]\nname = "Sure"\nmeasure = "p_fumble"\nat_most = 0.01\nscenarios = { weapon = "mace", at = 1 }\n'
-    for formula, status, words in (("1", 0, "holds: Sure"), ("7", 1, "is 0.07"), ("fumbel", 1, "house.sure.fumble")):
+    for formula, status, words in (
+        ("1", 0, "holds: Sure"),
+        ("7", 1, "7%, but the aim is at most 1%"),
+        ("fumbel", 1, "house.sure.fumble"),
+    ):
         Path("mine.toml").write_text(f'[house.sure]\nfumble = "{formula}"\n{aim}')
         done = rmlab("check", "mine.toml")
         assert (done.status, words in done.out + done.err) == (status, True)
