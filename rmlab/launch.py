@@ -110,6 +110,7 @@ def lab(folder: Path, options: list[str], notebook: str = home.START) -> None:
         "LabApp.default_url": f"/lab/tree/{quote(notebook)}",
         "ContentsManager.pre_save_hook": "rmlab.stored_outputs.keep_pictures",
         "LabApp.app_settings_dir": str(DATA / "lab"),
+        "LabApp.extra_labextensions_path": str(DATA / "lab" / "extensions"),
         "LabApp.extension_manager": "readonly",
     }
     if hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in options:
