@@ -1,17 +1,44 @@
 """What a notebook keeps of its widgets when it is saved."""
 
+import base64
+import json
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
+from rmlab.drafts import Shown, drafts_of_cell
 from rmlab.launch import WIDGET_TYPE
 
 
-def keep_pictures(model: dict[str, Any], **_: Any) -> None:
+def keep_pictures(model: dict[str, Any], path: str = "", contents_manager: Any = None, **_: Any) -> None:
     """Before a notebook is saved, drop each widget that has a picture or HTML to stand in for it.
 
-    A widget dies with its kernel, and JupyterLab would reopen it as "model not found" in place of the picture.
+    A widget dies with its kernel, and JupyterLab would reopen it as "model not found" in place of the picture. The
+    picture was made when the cell ran, so that of a panel that has been tuned since is made again.
     """
-    if model["type"] == "notebook":
-        for cell in model["content"]["cells"]:
-            for output in cell.get("outputs", []):
-                if output.get("data", {}).keys() & {"image/png", "text/html"}:
-                    output["data"].pop(WIDGET_TYPE, None)
+    if model["type"] != "notebook":
+        return
+    folder = contents_manager and Path(contents_manager.root_dir, path.lstrip("/")).parent
+    for cell in model["content"]["cells"]:
+        drafts = drafts_of_cell(folder, cell.get("id")) if folder else ()
+        tuned = {shown.model_id: shown for draft in drafts if (shown := draft.shown())}
+        for output in cell.get("outputs", []):
+            if output.get("data", {}).keys() & {"image/png", "text/html"}:
+                widget = output["data"].pop(WIDGET_TYPE, {})
+                if shown := tuned.get(widget.get("model_id")):
+                    _redraw(output, shown)
+
+
+def _redraw(output: dict[str, Any], shown: Shown) -> None:
+    picture, width = _png(json.dumps(shown.chart))
+    output["data"] |= {"text/plain": shown.label, "image/png": base64.b64encode(picture).decode()}
+    output.setdefault("metadata", {})["image/png"] = {"width": width}
+
+
+@lru_cache(maxsize=64)
+def _png(chart: str) -> tuple[bytes, int]:
+    """Kept, since JupyterLab saves every few minutes."""
+    from rmlab.views.display import bundle_picture  # It is slow to import, and the lab should start at once.
+
+    data, metadata = bundle_picture("", json.loads(chart))
+    return data["image/png"], metadata["image/png"]["width"]

@@ -17,7 +17,7 @@ from rmlab.files import DATA, HOME
 PACKAGE = Path(rm.__file__).parent
 # `tables` lies within `rulekit`: a table declares its weapon's settings, and a rule's scenario asks about that weapon.
 ORDER = [
-    ("names", "errors", "limits", "files", "home", "serving", "launch", "drafts", "stored_outputs"),
+    ("names", "errors", "limits", "files", "home", "serving", "launch", "drafts"),
     ("rulekit.settings", "rulekit.merging"),
     ("tables",),
     ("words", "rulekit"),
@@ -30,6 +30,7 @@ ORDER = [
     ("fight",),
     ("workbench",),
     ("views",),
+    ("stored_outputs",),
     ("publish",),
     ("cli", "__main__", "__init__"),
 ]

@@ -25,12 +25,11 @@ from rmlab.views.panel import Panel
 from rmlab.views.question import PRIVATE_CELLS, Question
 from rmlab.views.table import ShownTable, show
 from rmlab.views.upload import Upload
-from rmlab.views.workbench import Workbench
 
 _ROLLS, _ROWS = 12, 40
 _rules: dict[str, Rules] = {}
 _seeds: dict[int, None] = {}
-_panels: list[Panel | Workbench] = []
+_panels: list[Panel] = []
 
 
 def install(budget: int, live: bool) -> None:
@@ -46,7 +45,7 @@ def install(budget: int, live: bool) -> None:
     shell.display_formatter.formatters[PAGE_TYPE] = Describe(parent=shell.display_formatter)
     shell.display_formatter.active_types.append(PAGE_TYPE)
     if live:  # The page draws these itself, so their pictures need not be made.
-        for kind in (Panel, Workbench, Upload):
+        for kind in (Panel, Upload):
             shell.display_formatter.mimebundle_formatter.for_type(kind, lambda _: {})
     alt.renderers.register(
         "rmlab page",
@@ -71,9 +70,9 @@ def _noting(function: Callable[..., Any]) -> Callable[..., Any]:
         call = inspect.signature(function).bind(*arguments, **named)
         call.apply_defaults()
         given = call.arguments
-        if isinstance(result, Panel | Workbench):
+        if isinstance(result, Panel):
             _panels.append(result)
-            _note_panel(result)
+            _note_question(result.question)
         elif function is chart:
             _note_question(ask(given["view"], given["rules"], given["values"], given["baseline"]))
         elif function is declare and given["rules"] is None:
@@ -93,10 +92,6 @@ def _note(rules: Rules) -> None:
     _rules.setdefault(f"{rules}{hash(rules)}", rules)
 
 
-def _note_panel(shown: Panel | Workbench) -> None:
-    _note_question((shown.panel if isinstance(shown, Workbench) else shown).question)
-
-
 def _note_question(question: Question) -> None:
     _note(question.rules)
     if question.baseline is not None:
@@ -106,14 +101,12 @@ def _note_question(question: Question) -> None:
 
 
 def _describe(shown: object, budget: int, live: bool) -> dict[str, object] | None:
-    if isinstance(shown, Workbench):
-        shown = shown.panel
     if isinstance(shown, Upload):
         return {"kind": "withheld", "why": "the panel for uploading tables is left out"}
     if isinstance(shown, alt.TopLevelMixin) and PRIVATE_CELLS in shown.to_json(validate=False, indent=None):
         return {"kind": "withheld", "why": f"a chart {CELLS_LEFT_OUT}"}
     if isinstance(shown, Panel):
-        _note_panel(shown)
+        _note_question(shown.question)
         picture = shown.picture
         if PRIVATE_CELLS in picture.answer.rows.columns:
             return {"kind": "withheld", "why": f'"{picture.title}" {CELLS_LEFT_OUT}'}
@@ -155,7 +148,7 @@ def _in_words(rule: HouseRule) -> str:
 def ledger() -> dict[str, object]:
     """The rule sets and seeds that the notebook used, for the footer; and the tables' paths, to be kept out of the page."""
     for panel in _panels:  # A cell may have moved its controls, and then shown only its chart or its data.
-        _note_panel(panel)
+        _note_question(panel.question)
     used = []
     for rules in _rules.values():
         tables = sorted(

@@ -40,7 +40,8 @@
       if (state.error) return;
       const columns = Object.entries(state.columns).map(([name, place]) => [name, pool[place]]);
       const rows = columns[0][1].map((_, row) => Object.fromEntries(columns.map(([name, values]) => [name, values[row]])));
-      chart.show(pool[state.spec], { title: pool[state.title], subtitle: pool[state.subtitle], signals: pool[state.signals], rows });
+      const [title, subtitle, findings, signals] = [state.title, state.subtitle, state.findings, state.signals].map((place) => pool[place]);
+      chart.show(pool[state.spec], { title, subtitle, findings, signals, rows });
     }
     show();
   }

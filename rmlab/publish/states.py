@@ -9,10 +9,11 @@ from itertools import product
 import polars as pl
 
 from rmlab.errors import InputError
-from rmlab.views.controls import Control
+from rmlab.views.widgets.controls import Control
 from rmlab.views.panel import Panel
-from rmlab.views.picker import BUILT_IN
+from rmlab.views.setups.rule_sets import BUILT_IN
 from rmlab.views.picture import draw, fit
+from rmlab.views.wording import in_game_words
 from rmlab.views.question import PRIVATE_CELLS, Answer, Question
 
 MOST_STATES, MOST_SLOW_STATES = 400, 12
@@ -23,7 +24,7 @@ Plan = dict[str, list[object]]
 
 def precompute(panel: Panel, budget: int) -> dict[str, object]:
     """The controls that fit in `budget` bytes and in the most states, with the packed states. The rest are `frozen`."""
-    controls = {name: control for name, control in panel.controls.items() if name != "tables"}
+    controls = {name: control for name, control in panel.main_controls.items() if name != "tables"}
     plan = _plan(panel, controls)
     answers: dict[tuple[object, ...], tuple[Question, Answer] | str] = {}
     while True:
@@ -89,10 +90,14 @@ def _options(name: str, control: Control, stops: int) -> list[object]:
 
 def _answer(panel: Panel, chosen: dict[str, object]) -> tuple[Question, Answer] | str:
     try:
-        question = panel.question_for(chosen)
+        state = panel.state
+        # The rule set comes first, since a setting is tuned in whichever is chosen.
+        for name in sorted(chosen, key=lambda name: name not in ("rules", "measure")):
+            state = panel.setup.changed(state, name, chosen[name])
+        question = panel.setup.question(state)
         answer = question.view.answer(question)
     except InputError as error:
-        return str(error)
+        return in_game_words(str(error), panel.rules, panel.question.view.columns)
     if PRIVATE_CELLS in answer.rows.columns:
         return "This would show the author's own table, which is not published."
     return question, answer
@@ -105,17 +110,7 @@ def _pack(panel: Panel, states: list[tuple[Question, Answer] | str]) -> str:
     def pooled(text: str) -> int:
         return pool.setdefault(text, len(pool))
 
-    shapes: dict[tuple[object, ...], list[tuple[Question, Answer]]] = {}
-    for state in states:
-        if not isinstance(state, str):
-            shapes.setdefault(state[0].shape, []).append(state)
-    drawn = {
-        shape: (
-            pooled(json.dumps(draw(same[0][0]))),
-            pooled(json.dumps(fit(same[0][0], [answer.rows for _, answer in same]))),
-        )
-        for shape, same in shapes.items()
-    }
+    drawn: dict[object, int] = {}
     listed: list[dict[str, object]] = []
     for state in states:
         if isinstance(state, str):
@@ -124,16 +119,15 @@ def _pack(panel: Panel, states: list[tuple[Question, Answer] | str]) -> str:
         question, answer = state
         rows = answer.rows.with_columns(pl.col(pl.Float64).fill_nan(None).round_sig_figs(6))
         columns = {column.name: pooled(json.dumps(column.to_list(), separators=(",", ":"))) for column in rows}
-        words = [pooled(json.dumps(text)) for text in (panel.title_for(question), answer.subtitle)]
-        listed.append(
-            {
-                "spec": drawn[question.shape][0],
-                "signals": drawn[question.shape][1],
-                "title": words[0],
-                "subtitle": words[1],
-                "columns": columns,
-            }
-        )
+        if question.shape not in drawn:
+            drawn[question.shape] = pooled(json.dumps(draw(question)))
+        words = {
+            "title": panel.setup.title(question),
+            "subtitle": answer.subtitle,
+            "findings": answer.findings,
+            "signals": fit(question, [answer.rows]),
+        }
+        listed.append({"spec": drawn[question.shape], "columns": columns} | {name: pooled(json.dumps(each)) for name, each in words.items()})
     text = f'{{"pool":[{",".join(pool)}],"states":{json.dumps(listed, separators=(",", ":"))}}}'
     return packed(text)
 

@@ -1,30 +1,36 @@
 """A chart with controls."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
-from html import escape
+from functools import partial
 from typing import Any
 
 import altair as alt
 import ipywidgets as w
 import polars as pl
 
+from rmlab import home
+from rmlab.drafts import Draft, Shown
 from rmlab.errors import InputError
-from rmlab.fight.simulate import watching
-from rmlab.rulekit.columns import Listed
-from rmlab.ruleset.idle import why_idle
 from rmlab.ruleset.value import Rules
-from rmlab.views import controls as widgets
 from rmlab.views.aims import AimsList
 from rmlab.views.asking import RulesLike, ask
-from rmlab.views.controls import problem, wrapping_row
-from rmlab.views.display import Bundle, ChartWidget, bundle
-from rmlab.views.exports import EXPORTS, SAVE_RULES, panel_code
-from rmlab.views.picker import Picker
-from rmlab.views.picture import Picture, draw, fit, relabelled
-from rmlab.views.question import Answer, Question, is_setting
-from rmlab.views.saver import Saver
+from rmlab.views.chart_area import ChartArea
+from rmlab.views.code import panel_code
+from rmlab.views.control_column import ControlColumn
+from rmlab.views.display import Bundle, bundle
+from rmlab.views.picture import Picture, relabelled
+from rmlab.views.question import Question
+from rmlab.views.saver import Saver, Saving
+from rmlab.views.savings import CHART_FILES, chart_saving
+from rmlab.views.setups.chart import Setup
+from rmlab.views.setups.forms import FORMS, WeaponForm
+from rmlab.views.setups.state import State, as_draft, from_draft
+from rmlab.views.widgets.controls import Control
+from rmlab.views.widgets.layout import Message, button, row, set_visible, side_by_side
+from rmlab.views.widgets.news import News
+from rmlab.views.wording import in_game_words
 
 
 def panel(
@@ -73,33 +79,27 @@ def panel(
     Rules(Ars Certo, armor.base = 10)
     """
     question = ask(view, rules, values, baseline, scenarios)
-    spans = (
-        controls
-        if isinstance(controls, Mapping)
-        else dict.fromkeys([controls] if isinstance(controls, str) else controls)
-    )
+    names = [controls] if isinstance(controls, str) else controls
+    spans = names if isinstance(names, Mapping) else dict.fromkeys(names)
     named = {question.view.name_of(name, question.chosen): span for name, span in spans.items()}
-    return Panel(question, dict.fromkeys(question.view.controls) | named, title)
+    kind = next((form for form in FORMS if form.chart is question.view), Setup)
+    return Panel(kind(question, dict.fromkeys(question.view.controls) | named, title))
 
 
 class Panel(w.VBox):  # type: ignore[misc]
     """A chart with controls, as `panel` makes it.
 
+    A control only ever changes `state`. The chart, the controls, the saved files and the code are all drawn from that.
+
     Parameters
     ----------
-    question
-        What the chart shows at first.
-    spans
-        The range or the choices of each control, by name, or None for its usual ones.
-    title
-        A title in place of the chart's own.
-    driven
-        Whether the workbench hands it its rules, so that it has no say in them.
+    setup
+        What the code asked for.
 
     Attributes
     ----------
     controls
-        Each control by name. Setting its `value` moves it, as a user would.
+        Each control by name. Setting its `value` moves it, as a user would, and its `positions` are the values on offer.
     rules
         The rule set as the controls have tuned it.
     data
@@ -118,70 +118,60 @@ class Panel(w.VBox):  # type: ignore[misc]
     True
     """
 
-    picture: Picture
+    def __init__(self, setup: Setup) -> None:
+        self.setup, self.state = setup, State()
+        self._question: Question | None = None
+        self._state_to_undo_to: State | None = None
+        self._draft: Draft | None = None
+        self._from_code: dict[str, str] = {}
+        self._stamp = home.stamp()
 
-    def __init__(
-        self, question: Question, spans: Mapping[str, Any], title: str | None, *, driven: bool = False
-    ) -> None:
-        view = question.view
-        self._title, self._spans, self._driven, self._quiet = title, spans, driven, False
-        self.scenarios_code: str | None = None
-        self.picker = Picker(question.chosen)
-        self._own = {name: widgets.make(name, span, question) for name, span in spans.items()}
-        menus = {"rules": self.picker.rules} if view.compares else {}
-        menus |= {"tables": self.picker.tables} if view.tables and len(self.picker.tables.positions or ()) > 1 else {}
-        self.controls = ({} if driven else menus) | self._own
-        self._start = {name: control.value for name, control in self.controls.items()}
-        self.question = self._first = question
-        self._chosen, self._picked = question.chosen, self.picker.choice
-        self._first_picked = self._picked
-        # What had been tuned when the menu left each rule set.
-        self._left_at: dict[str, dict[str, object]] = {}
+        self._news = News(self._look_again)
+        self._column = ControlColumn(setup, lambda: self.state, self._give)
+        self._area = ChartArea(run=lambda: self._redraw(run=True), use=self._use_what_was_found)
+        self.canvas, self.message, self.run, self.use = (
+            self._area.canvas, self._area.message, self._area.run, self._area.use
+        )
+        self.aims, self.changes = AimsList(), Message()
+        self.back = button("Back to saved", lambda: self._discard(setup.as_saved(self.state)), tooltip="Drop these changes")
+        self.reset = button("Reset", lambda: self._discard(State()), tooltip="Put every control back as it started")
+        self.undo = button("Undo", lambda: self._go_to(self._state_to_undo_to or self.state))
+        self.copy = button("Copy as code", self._copy)
+        self.saver = Saver({setup.save_label: self._saving, **self._exports()}, [self.copy])
+        self.cell = w.Textarea(rows=8).add_class("rmlab-cell")
 
-        self.canvas, self.message, self.note, self.aims = ChartWidget(), w.HTML(), w.HTML(), AimsList()
-        outputs = view.outputs or (EXPORTS if driven else (SAVE_RULES, *EXPORTS))
-        self.saver = Saver("my chart" if driven else view.saved_as, outputs, self._sound, self._saved)
-        self.run, self.reset, self.copy = (
-            w.Button(description=label, layout=w.Layout(width="auto")) for label in ("Run", "Reset", "Copy as code")
-        )
-        self.progress = w.FloatProgress(max=1, layout=w.Layout(visibility="hidden"))
-        self.cell = w.Textarea(rows=8, layout=w.Layout(display="none", width="98%"))
-        self.run.on_click(lambda _: self._changed(run=True))
-        self.reset.on_click(self._reset)
-        self.copy.on_click(self._copy)
-        self._begin(question.but({name: control.value for name, control in self._own.items()}))
-        for control in self.controls.values():
-            control.watch(self._changed)
-        top = wrapping_row(
-            control.widget
-            for control in sorted(self.controls.values(), key=lambda each: not isinstance(each, widgets.Several))
-        )
-        running = [wrapping_row([self.run, self.progress])] if view.slow else []
-        super().__init__(
-            [
-                top,
-                *running,
-                self.note,
-                self.message,
-                self.canvas,
-                self.aims,
-                wrapping_row([self.reset, self.copy, self.saver]),
-                self.cell,
-            ]
-        )
+        self._column.lay_out()
+        self._draw_chart(run=True)
+        self._draw_the_rest()
+        side = [self._column, row([self.reset, self.undo])]
+        draft = row([self.changes, self.back]).add_class("rmlab-draft")
+        main = [self._column.above, self._area, *self._under_the_chart(), draft, self.aims, self.saver, self.cell]
+        super().__init__([side_by_side(side, [*main, *self._at_the_foot()]), self._news])
 
-    def _begin(self, question: Question) -> None:
-        if self._driven and question.view.slow:
-            self.question, self.picture = question, Picture("{}", Answer(pl.DataFrame(), ""), "", {})
-            self._wait()
-        else:
-            self._show(question, rebuild=True)
-            self._after(question.rules)
+    @property
+    def controls(self) -> dict[str, Control]:
+        """Each control in view, by name."""
+        self._look_again()
+        return self._column.controls
+
+    @property
+    def question(self) -> Question:
+        """The question that the controls put."""
+        self._question = self._question or self.setup.question(self.state)
+        return self._question
 
     @property
     def rules(self) -> Rules:
         """The rule set as the controls have tuned it."""
         return self.question.rules
+
+    @property
+    def picture(self) -> Picture:
+        """The answer to that question. If the chart is waiting for Run, this runs it."""
+        if not self._area.is_current:
+            self._draw_chart(run=True)
+        assert self._area.picture is not None
+        return self._area.picture
 
     @property
     def data(self) -> pl.DataFrame:
@@ -196,149 +186,138 @@ class Panel(w.VBox):  # type: ignore[misc]
     @property
     def code(self) -> str:
         """The cell that makes this panel again, with its controls where they are."""
-        return panel_code(self.question, self._spans, self._title, self.scenarios_code)
+        spans = self.setup.spans(self.state)
+        return panel_code(self.question, {name: spans[name] for name in self.main_controls if name in spans}, self.setup.title(self.question))
 
-    def question_for(self, values: Mapping[str, Any]) -> Question:
-        """The question that the controls would put, with these values."""
-        picked = values.get("rules", self._picked[0])
-        chosen = self._chosen if picked == self._picked[0] else self.picker.load(picked)
-        question = replace(self._first, chosen=chosen, made_with=self._first.chosen)
-        return question.but({name: values[name] for name in self._own})
+    @property
+    def main_controls(self) -> dict[str, Control]:
+        """The controls that the chart itself has, without those that are folded away."""
+        own = {"rules", "tables", *self.setup.spans(self.state)} - set(self._column.folded_away)
+        return {name: control for name, control in self._column.controls.items() if name in own}
 
-    def title_for(self, question: Question) -> str:
-        """A title that the author wrote is about the measure that the author chose."""
-        as_written = question.values.get("measure") == self._start.get("measure")
-        return self._title if self._title and as_written else question.view.title(question)
+    # What the user does.
 
-    def drive(self, rules: Rules, baseline: Rules) -> None:
-        """Follow the workbench to other rules and another baseline."""
-        self._chosen, self._first = rules, replace(self._first, chosen=rules, baseline=baseline.with_entries_of(rules))
-        self._adopt(rules)
-        self._changed()
+    def _give(self, name: str, value: object) -> None:
+        moves_a_slider = name in self._column.controls and self._column.controls[name].slides
+        self._go_to(self.setup.changed(self.state, name, value), lay_out=not moves_a_slider)
 
-    @contextmanager
-    def _quietly(self) -> Iterator[None]:
-        self._quiet = True
+    def _discard(self, state: State) -> None:
+        self._go_to(state, undo_to=self.state if state != self.state else None)
+
+    def _use_what_was_found(self) -> None:
+        state = self.state
+        for name, value in self.picture.answer.found.items():
+            state = self.setup.changed(state, name, value)
+        self._go_to(state, run=True)
+
+    def _copy(self) -> None:
         try:
-            yield
-        finally:
-            self._quiet = False
-
-    def _changed(self, _: object = None, *, rebuild: bool = False, run: bool = False) -> None:
-        if self._quiet:
-            return
-        try:
-            if self.picker.choice != self._picked:
-                self._follow_the_menus()
-            question = self.question_for({name: control.value for name, control in self.controls.items()})
-            rules = question.rules
-            if question.view.slow and not run:
-                self._wait()
-            else:
-                self._show(question, rebuild=rebuild or question.view.slow)
-            self._after(rules)
+            self.cell.value = self.code
         except InputError as error:
-            self.message.value, self.canvas.layout.visibility = problem(error), "hidden"
+            self.saver.note.refuse(self._in_words(error))
+            return
+        set_visible(self.cell, True)
+        self._news.copy(self.cell.value)
 
-    def _follow_the_menus(self) -> None:
-        """Back in a rule set that was shown before, its settings are as they were left."""
-        left, picked = self._picked[0], self.picker.choice[0]
-        self._left_at[left] = self._tuning()
-        self._chosen = self.picker.load()
-        self._adopt(self._chosen, settings=picked != left)
-        with self._quietly():
-            for name, value in self._left_at.get(picked, {}).items():
-                self._own[name].value = value
-        self._picked = self.picker.choice
+    def _exports(self) -> dict[str, Callable[[str], Saving]]:
+        def export(suffix: str, name: str) -> Saving:
+            return chart_saving(self.picture, self.question, name + suffix)
 
-    def _tuning(self) -> dict[str, object]:
-        """The settings whose controls stand elsewhere than the chosen rule set has them."""
-        has_setting = replace(self._first, chosen=self._chosen).has_setting
-        return {
-            name: control.value
-            for name, control in self._own.items()
-            if is_setting(name) and not isinstance(control, widgets.Typed | widgets.Several)
-            if has_setting(name) and control.value != self._chosen[name]
-        }
+        if isinstance(self.setup, WeaponForm):
+            form = self.setup
+            return {label: partial(form.exporting, lambda: self.question, end) for label, end in form.files.items()}
+        return {label: partial(export, suffix) for label, suffix in CHART_FILES.items()}
 
-    def _wait(self) -> None:
-        self.run.button_style, self.canvas.layout.visibility = "primary", "hidden"
-        self.message.value = "Press <b>Run</b> to work this out."
+    def _saving(self, name: str) -> Saving:
+        self._look_again()
+        saving = self.setup.saving(self.state, name)
+        return replace(saving, done=lambda: self._go_to(self.setup.after_saving(self.state, name)))
 
-    def _adopt(self, rules: Rules, *, settings: bool = True) -> None:
-        """Show another rule set's settings and weapons in the controls."""
-        with self._quietly():
-            for name, control in self._own.items():
-                column = self._first.view.columns.get(name)
-                if isinstance(column, Listed) and self._spans[name] is None:
-                    control.offer(widgets.choices_of(column, rules))
-                elif settings and is_setting(name) and not isinstance(control, widgets.Typed | widgets.Several):
-                    if not replace(self._first, chosen=rules).has_setting(name):
-                        continue
-                    if not control.slides and rules[name] not in (control.positions or ()):
-                        control.offer([*(control.positions or ()), rules[name]])
-                    control.value = rules[name]
+    # From the state to the screen.
 
-    def _show(self, question: Question, *, rebuild: bool) -> None:
-        self.progress.layout.visibility = "visible" if question.view.slow else "hidden"
+    def _go_to(self, state: State, *, lay_out: bool = True, run: bool = False, undo_to: State | None = None) -> None:
+        self.state, self._question, self._state_to_undo_to = state, None, undo_to
+        self.saver.forget()
+        self._redraw(lay_out=lay_out, run=run)
+
+    def _look_again(self) -> None:
+        """Follow what has been saved meanwhile, anywhere in the lab."""
+        if (stamp := home.stamp()) != self._stamp:
+            self._stamp, self._question = stamp, None
+            self.setup.look_again()
+            self._redraw(lay_out=True, keep=False)
+
+    def _redraw(self, *, lay_out: bool = False, run: bool = False, keep: bool = True) -> None:
+        """The chart comes first, so that the browser can paint it while the rest is done."""
         try:
-            with watching(lambda done: setattr(self.progress, "value", done)):
-                answer = question.view.answer(question)
+            self._draw_chart(run=run)
+        except InputError as error:
+            self._area.refuse(self._in_words(error))
+        except Exception:
+            self._area.refuse("rmlab has gone wrong here. Your tuning is kept; try another value, or press Reset.")
+            raise
         finally:
-            self.run.button_style, self.progress.layout.visibility, self.progress.value = "", "hidden", 0
-        if rebuild or question.shape != self.question.shape:
-            spec, signals = draw(question), fit(question, [answer.rows, *self._extremes(question)])
-        else:
-            spec, signals = self.picture.spec, fit(question, [answer.rows], self.picture.signals)
-        self.question, self.picture = question, Picture(spec, answer, self.title_for(question), signals)
-        with self.canvas.hold_sync():
-            self.canvas.spec, self.canvas.state = spec, self.picture.state()
-        self.message.value, self.canvas.layout.visibility = "", "visible"
+            if keep:
+                self._keep_draft()
+        if lay_out:
+            self._column.lay_out()
+        self._draw_the_rest()
 
-    def _after(self, rules: Rules) -> None:
-        """What can wait until the chart is on its way."""
-        # A form records every field, whatever the rule set makes of it.
-        idle = {name: why for name in self._own if not self._first.view.outputs and (why := why_idle(name, rules))}
-        for name, control in self._own.items():
-            control.widget.disabled = name in idle
-        reasons = escape(" ".join(dict.fromkeys(idle.values())), quote=False)
-        self.note.value = f"<small>Greyed controls do nothing in this rule set. {reasons}</small>" if idle else ""
-        self.cell.layout.display = "none"
-        if not self._driven:
+    def _draw_chart(self, *, run: bool) -> None:
+        self._area.show(self.question, self.setup.title(self.question), run=run)
+
+    def _draw_the_rest(self) -> None:
+        self._column.show_values()
+        self.saver.suggest(self.setup.name_to_save_as(self.state))
+        set_visible(self.cell, False)
+        set_visible(self.undo, self._state_to_undo_to is not None)
+        set_visible(self.back, self.setup.as_saved(self.state) != self.state)
+        try:
+            rules = self.rules
+            self.changes.tell(self.setup.draft_in_words(self.state, self.question), quiet=True)
+        except InputError:  # The chart's message has said why.
+            rules = None
+            self.changes.clear()
+        set_visible(self.aims, rules is not None)
+        self._column.grey_out(rules)
+        if rules is not None:
             self.aims.follow(rules)
 
-    def _extremes(self, question: Question) -> Iterator[pl.DataFrame]:
-        """The rows at both ends of each slider, so that the axes can make room before it moves."""
-        for name, control in self._own.items():
-            if control.slides and control.positions and question.view.held and not question.view.slow:
-                for end in (control.positions[0], control.positions[-1]):
-                    with suppress(InputError):
-                        yield question.view.answer(question.but({name: end})).rows
+    def _under_the_chart(self) -> list[w.Widget]:
+        return []
 
-    def _reset(self, _: object) -> None:
-        self._adopt(self._first.chosen)
-        with self._quietly():
-            for name, control in self.controls.items():
-                control.value = self._start[name]
-        self._chosen, self._picked = self._first.chosen, self._first_picked
-        self._left_at.clear()
-        self._changed(rebuild=True)
+    def _at_the_foot(self) -> list[w.Widget]:
+        return []
 
-    def _copy(self, _: object) -> None:
-        self.cell.value, self.cell.layout.display = self.code, None
-        self.canvas.send({"copy": self.cell.value})
+    def _in_words(self, error: InputError) -> str:
+        rules = self.setup.first.chosen
+        with suppress(InputError):
+            rules = self.question.chosen
+        return in_game_words(str(error), rules, self.setup.view(self.state).columns)
 
-    def _sound(self) -> "Panel":
-        if self.message.value:
-            raise InputError("the chart is not up to date; mend the controls, or press Run, before saving")
-        return self
+    # Drafts.
 
-    def _saved(self) -> None:
-        with self._quietly():
-            self.picker.refresh()
+    def _take_up(self, draft: Draft) -> None:
+        """Go on from where the user left this cell's panel."""
+        moved_by_code = {place.name: repr(value) for place, value in self.state.given.items()}
+        self._draft, self._from_code = draft, self.setup.from_code() | moved_by_code
+        if left := from_draft(draft.read() or {}, self._from_code).given:
+            self._go_to(State({**self.state.given, **left}), run=True)
+
+    def _keep_draft(self) -> None:
+        if self._draft and self._area.picture:
+            try:
+                shown = Shown(self.model_id, repr(self), self._area.picture.whole())
+                self._draft.write(as_draft(self.state, self._from_code), shown)
+            except InputError as error:
+                self.saver.note.refuse(f"Your tuning will be lost on a reload unless you save it: {error}")
 
     def __repr__(self) -> str:
-        return f"Panel: {self.picture.title}"
+        return f"Panel: {self._area.picture.title if self._area.picture else ''}"
 
     def _repr_mimebundle_(self, **_: object) -> Bundle:
-        return bundle(self, repr(self), self.picture.whole())
+        """The draft is taken up only here, so code that makes a panel and reads its numbers gets what it asked for."""
+        if (draft := Draft.of_this_cell()) and self._draft is None:
+            self._take_up(draft)
+        assert self._area.picture is not None
+        return bundle(self, repr(self), self._area.picture.whole())

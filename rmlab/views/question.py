@@ -9,12 +9,15 @@ from typing import Any
 import altair as alt
 import polars as pl
 
+from rmlab import home
 from rmlab.engine.grid import as_series, is_many
 from rmlab.engine.scenarios import slip_for
 from rmlab.errors import InputError, hint, quote
-from rmlab.rulekit.columns import Column
+from rmlab.fight.fighter import as_fighter, built_in_fighters
+from rmlab.rulekit.columns import Choice, Column, Listed, WeaponName
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.changes import find
+from rmlab.ruleset.my_weapons import with_my_weapons
 from rmlab.ruleset.value import Rules
 
 THESE, BASE, BASELINE = "These rules", "Base RMSS", "The baseline"
@@ -26,6 +29,21 @@ Drawing = alt.Chart | alt.LayerChart | alt.FacetChart
 def is_setting(name: str) -> bool:
     """A chart takes settings and columns by name. A setting's has its rule's heading in front, as `armor.base` does."""
     return "." in name
+
+
+@dataclass(frozen=True, eq=False)
+class FighterName(Listed):
+    """An input that takes a `Fighter`, or the name of one that is built in or saved in the lab."""
+
+    def choices(self, rules: Rules) -> tuple[str, ...]:
+        return (*built_in_fighters(), *home.fighter_files())
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled(Choice):
+    """A choice among names in code, which a menu shows by their labels."""
+
+    labels: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -60,6 +78,9 @@ class View:
     change only swaps the rows. The columns in `held` keep their axes still, through the signals NAME_low and NAME_high.
     The flags say whether it takes the scenario columns, differs between the built-in rule sets, reads attack tables,
     is too slow to follow a slider, and takes the user's own scenarios.
+
+    An input in `redeclared` has a control that depends on the rest of the question. One in `kept_for_each` has a value
+    of its own for each value of another input, as a target does for each measure.
     """
 
     about: str
@@ -76,6 +97,8 @@ class View:
     tables: bool = True
     slow: bool = False
     takes_frame: bool = False
+    redeclared: Mapping[str, Callable[["Question"], Column]] = field(default_factory=dict)
+    kept_for_each: Mapping[str, str] = field(default_factory=dict)
     outputs: tuple[Output, ...] = ()
     saved_as: str = "my rules"
 
@@ -100,7 +123,7 @@ class Question:
     """`values` holds a value, or a tuple of them, for columns, for the view's options and for settings.
 
     `baseline` replaces base RMSS, and `frame` has the user's own scenarios. `made_with` is the rule set that a panel
-    began with, once its menu has chosen another.
+    began with, once its menu has chosen another. `tuning` has the settings that its controls have changed.
     """
 
     view: View
@@ -109,12 +132,15 @@ class Question:
     baseline: Rules | None = None
     frame: pl.DataFrame | None = None
     made_with: Rules | None = None
+    tuning: Mapping[str, object] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Any:
         """A value, checked if it belongs to a column."""
         value, column = self.values.get(name), self.view.columns.get(name)
         if column is None or value is None:
             return value
+        if isinstance(column, FighterName):
+            return as_fighter(value, self.chosen)
         return _checked(column, value, type(value).__name__, self.chosen)
 
     def many(self, name: str) -> tuple[Any, ...]:
@@ -131,6 +157,23 @@ class Question:
     def but(self, values: Mapping[str, Any]) -> "Question":
         return replace(self, values={**self.values, **values})
 
+    @property
+    def fighters(self) -> list[str]:
+        """The inputs that name a fighter."""
+        return [name for name in self.values if isinstance(self.view.columns.get(name), FighterName)]
+
+    def with_my_weapons(self) -> "Question":
+        """The question under rules that have each saved weapon that it names."""
+        named = [value for name, value in self.values.items() if isinstance(self.view.columns.get(name), WeaponName)]
+        weapons = [each for value in named for each in (value if isinstance(value, tuple) else [value]) if each]
+        if self.frame is not None and "weapon" in self.frame.columns:
+            weapons += self.frame["weapon"].drop_nulls().unique(maintain_order=True).to_list()
+        chosen = with_my_weapons(self.chosen, weapons)
+        baseline = self.baseline
+        if baseline is not None and chosen.settings.weapons.keys() - baseline.settings.weapons.keys():
+            baseline = baseline.with_entries_of(chosen)
+        return replace(self, chosen=chosen, baseline=baseline)
+
     def has_setting(self, name: str) -> bool:
         """Every rule set has the built-in settings, but a panel's house rule is not in each one that its menu offers."""
         return not name.startswith("house.") or self.chosen.settings.house.has(name.removeprefix("house."))
@@ -142,11 +185,8 @@ class Question:
     @cached_property
     def rules(self) -> Rules:
         """The chosen rules, tuned by every setting that has one value."""
-        changes = {
-            name: value
-            for name, value in self.values.items()
-            if is_setting(name) and not is_many(value) and self.has_setting(name)
-        }
+        given = {name: value for name, value in self.values.items() if is_setting(name) and not is_many(value)}
+        changes = {name: value for name, value in (given | dict(self.tuning)).items() if self.has_setting(name)}
         return self.chosen.tune(changes) if changes else self.chosen
 
     @property

@@ -1,74 +1,120 @@
-"""A name and some buttons that write files beside the notebook, or download them from a served page."""
+"""A name and some buttons that write files, and that ask before they replace one."""
 
 import os
-from collections.abc import Callable, Sequence
-from html import escape
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
 import ipywidgets as w
 
 from rmlab.errors import InputError, listing
 from rmlab.launch import is_served
 from rmlab.tables.writers import check_file_stem
-from rmlab.views.controls import look, problem, wrapping_row
-from rmlab.views.download import Downloader
-from rmlab.views.question import Output
+from rmlab.views.widgets.download import DownloadButton, Downloader
+from rmlab.views.widgets.layout import Message, button, row, set_visible
+from rmlab.views.widgets.news import announce
+from rmlab.views.wording import in_game_words
+
+
+@dataclass(frozen=True)
+class Saving:
+    """What a button is about to write.
+
+    `write` gets a folder and whether to overwrite; `files` lie in that folder. `where` ends the sentence "Saved X".
+    `replaces` says what would be lost, and `keep_both` is another way to write that loses less. `done` is called last.
+    """
+
+    folder: Path
+    files: Sequence[str]
+    write: Callable[[Path, bool], object]
+    where: str = " beside this notebook."
+    replaces: str = ""
+    keep_both: Callable[[], object] | None = None
+    done: Callable[[], None] = lambda: None
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.folder / file for file in self.files]
+
+
+# Each button's label, and what it would write under the name that was typed.
+Savings = Mapping[str, Callable[[str], Saving]]
 
 
 class Saver(w.VBox):  # type: ignore[misc]
-    """An existing file is replaced only by the button `replace`, which shows when we ask. `subject` gives what to write."""
+    """`more` are further buttons for the same line. On a served page the files are only downloaded."""
 
-    def __init__(
-        self, name: str, outputs: Sequence[Output], subject: Callable[[], Any], done: Callable[[], None] = lambda: None
-    ) -> None:
-        self.name = w.Text(name, **look("Save as", width="190px") | {"style": {"description_width": "60px"}})
-        self.buttons = {
-            output.label: w.Button(description=output.label, layout=w.Layout(width="auto")) for output in outputs
-        }
-        self.note = w.HTML()
-        self.replace = w.Button(
-            description="Replace", button_style="warning", layout=w.Layout(width="auto", display="none")
-        )
+    def __init__(self, savings: Savings, more: Sequence[w.Widget] = ()) -> None:
+        self._savings = savings
+        self._asked: tuple[str, list[object]] | None = None
+        self._suggested = ""
+        self.name = w.Text(description="Save as").add_class("rmlab-save-as")
+        self.name.observe(lambda _: self._ask(None), "value")
+        self.buttons = {label: button(label, partial(self._save, label)) for label in savings}
+        self.replace = button("Replace", partial(self._answered, keep_both=False), style="warning")
+        self.keep_both = button("Keep both", partial(self._answered, keep_both=True), style="primary")
+        self.note, self.download = Message(), DownloadButton()
         self.downloader = Downloader() if is_served() else None
-        self._subject, self._done = subject, done
-        self._asked_about: Output | None = None
-        for output in outputs:
-            self.buttons[output.label].on_click(lambda _, output=output: self._save(output, overwrite=False))
-        self.replace.on_click(self._confirmed)
-        self.name.observe(lambda _: self._tell(""), "value")
-        rows = [
-            wrapping_row([self.name, *self.buttons.values()]),
-            # This row adds nothing to the width. So the buttons above stay where they are when it fills, and the second
-            # half of a double click lands on the same button as the first.
-            wrapping_row([self.note, self.replace], width="0", min_width="100%"),
-        ]
-        if self.downloader:
-            rows.append(self.downloader)
-        super().__init__(rows, layout=w.Layout(flex="1 1 auto"))
+        # The answer goes below the buttons, so that the second half of a double click lands where the first did.
+        lines = [row([self.name, *self.buttons.values(), *more])]
+        lines.append(row([self.note, self.keep_both, self.replace, self.download]))
+        super().__init__([*lines, *filter(None, [self.downloader])])
+        self._ask(None)
 
-    def _tell(self, html: str, *, asking_about: Output | None = None) -> None:
-        self.note.value, self._asked_about = html, asking_about
-        self.replace.layout.display = None if asking_about else "none"
+    def suggest(self, name: str) -> None:
+        """Put a name in the box, unless it is the one that was suggested last."""
+        if name != self._suggested:
+            self.name.value = self._suggested = name
 
-    def _confirmed(self, _: object) -> None:
-        if self._asked_about:
-            self._save(self._asked_about, overwrite=True)
+    def forget(self) -> None:
+        """Drop what was said of the last save, as the panel has moved on. A question stays until it is answered."""
+        if self._asked is None:
+            self._ask(None)
 
-    def _save(self, output: Output, *, overwrite: bool) -> None:
+    def _ask(self, label: str | None, saving: Saving | None = None) -> None:
+        """Ask whether to replace the files, or with None stop asking."""
+        self._asked = (label, _versions(saving.paths)) if label and saving else None
+        self.note.clear()
+        self.download.withdraw()
+        set_visible(self.replace, saving is not None)
+        set_visible(self.keep_both, saving is not None and saving.keep_both is not None)
+        if saving:
+            taken = listing([path.name for path in saving.paths if os.path.lexists(path)], "and")
+            self.note.tell(saving.replaces or f"This would replace {taken}. Press Replace, or type another name.")
+
+    def _answered(self, *, keep_both: bool) -> None:
+        if self._asked:
+            self._save(self._asked[0], agreed=self._asked[1], keep_both=keep_both)
+
+    def _save(self, label: str, *, agreed: list[object] | None = None, keep_both: bool = False) -> None:
+        """`agreed` has the files as they were when the user was asked. If they have changed since, he is asked again."""
         name = self.name.value.strip()
         try:
             check_file_stem(name)
-            subject, paths = self._subject(), output.files(name)
+            saving = self._savings[label](name)
             if self.downloader:
                 with self.downloader.catching(name) as download:
-                    output.write(subject, name, False)
-                self._tell(escape(f"Downloaded {download.name}."))
-            elif not overwrite and (taken := [path for path in paths if os.path.lexists(path)]):
-                question = f"This would replace {listing(taken, 'and')}. Press Replace, or type another name."
-                self._tell(escape(question), asking_about=output)
+                    saving.write(Path.cwd(), False)
+                self.note.tell(f"Downloaded {download.name}.")
+            elif any(versions := _versions(saving.paths)) and versions != agreed:
+                self._ask(label, saving)
             else:
-                output.write(subject, name, overwrite)
-                self._tell(escape(f"Saved {listing(paths, 'and')} beside this notebook."))
-                self._done()
+                if keep_both and saving.keep_both:
+                    saving.keep_both()
+                else:
+                    saving.write(saving.folder, any(versions))
+                announce()
+                saving.done()
+                self._ask(None)
+                self.note.tell(f"Saved {Path(saving.files[0]).name}{saving.where}")
+                self.download.offer(name, [path for path in saving.paths if path.exists()], saving.folder)
         except InputError as error:
-            self._tell(problem(error))
+            self._ask(None)
+            self.note.refuse(in_game_words(str(error)))
+
+
+def _versions(paths: Sequence[Path]) -> list[object]:
+    """For each file, something that changes when it is written; None if it is not there."""
+    found = [os.lstat(path) if os.path.lexists(path) else None for path in paths]
+    return [status and (status.st_mtime_ns, status.st_size, status.st_ino) for status in found]

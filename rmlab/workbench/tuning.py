@@ -1,6 +1,7 @@
 """Tune a setting to a target, and find the settings that matter."""
 
 import math
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from numbers import Real
@@ -19,6 +20,14 @@ from rmlab.ruleset.changes import find
 from rmlab.ruleset.value import Rules, given_rules
 from rmlab.workbench.compare import METRICS, eager, mean_of
 from rmlab.workbench.search import DECIMALS, Search
+
+
+class OutOfReach(InputError):
+    """A target that a setting cannot meet. `least` and `most` are what it can give."""
+
+    def __init__(self, message: str, least: float, most: float) -> None:
+        super().__init__(message)
+        self.least, self.most = least, most
 
 
 @dataclass(frozen=True, repr=False)
@@ -111,7 +120,7 @@ def _check_reach(search: Search, target: float) -> None:
             if high - low <= HAIR
             else f"can only go from {least} to {most} with {name}"
         )
-        raise InputError(f"the target {target:g} is out of reach: {search.metric} {reach}")
+        raise OutOfReach(f"the target {target:g} is out of reach: {search.metric} {reach}", low, high)
 
 
 def _shortest_first(value: Any, setting: Setting) -> list[Any]:
@@ -156,6 +165,29 @@ def sensitivity(
     check_names(frame.columns)
     cleaned, start = clean(frame, rules), mean_of(frame, rules, metric)
     prepared = prepare(cleaned, rules)
+    rows = []
+    for setting in settings_that_bear_on(frame, rules):
+        for step in _steps(setting):
+            with suppress(InputError):
+                tuned = rules.tune(
+                    {setting.name: not setting.value if setting.kind is bool else round(setting.value + step, 9)}
+                )
+                stepped = prepare(cleaned, tuned)
+                same = stepped.pipeline.has_the_same_blows_as(prepared.pipeline) and stepped.frame.equals(
+                    prepared.frame
+                )
+                rows.append((setting.name, setting.value, step, 0 if same else mean_of(frame, tuned, metric) - start))
+                break
+    columns = dict(zip(("setting", "value", "step", "change"), zip(*rows, strict=True), strict=True))
+    found = pl.DataFrame(
+        {name: [value if name == "setting" else float(value) for value in values] for name, values in columns.items()}
+    )
+    return found.sort(pl.col("change").abs().round(12), descending=True, maintain_order=True)
+
+
+def settings_that_bear_on(scenarios: pl.DataFrame, rules: Rules) -> Iterator[Setting]:
+    """The settings of the rules about an attack, with those of only the weapons and maneuvers in these scenarios."""
+    cleaned = clean(scenarios, rules)
     weapons = {
         name
         for column in ("weapon", "parry_weapon")
@@ -174,27 +206,10 @@ def sensitivity(
         "house",
         *(name for name, rule in rules.settings if isinstance(rule, Rule) and rule.bears_on_an_attack),
     }
-    rows = []
     for setting in walk(rules.settings):
         holder = used.get(".".join(setting.path[:-2]))
-        if setting.path[0] not in headings or (holder is not None and key(setting.path[-2]) not in holder):
-            continue
-        for step in _steps(setting):
-            with suppress(InputError):
-                tuned = rules.tune(
-                    {setting.name: not setting.value if setting.kind is bool else round(setting.value + step, 9)}
-                )
-                stepped = prepare(cleaned, tuned)
-                same = stepped.pipeline.has_the_same_blows_as(prepared.pipeline) and stepped.frame.equals(
-                    prepared.frame
-                )
-                rows.append((setting.name, setting.value, step, 0 if same else mean_of(frame, tuned, metric) - start))
-                break
-    columns = dict(zip(("setting", "value", "step", "change"), zip(*rows, strict=True), strict=True))
-    found = pl.DataFrame(
-        {name: [value if name == "setting" else float(value) for value in values] for name, values in columns.items()}
-    )
-    return found.sort(pl.col("change").abs().round(12), descending=True, maintain_order=True)
+        if setting.path[0] in headings and (holder is None or key(setting.path[-2]) in holder):
+            yield setting
 
 
 def _steps(setting: Setting) -> tuple[float, ...]:

@@ -1,26 +1,11 @@
 """Who fights, as the controls of a chart of duels say it."""
 
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
-
-from rmlab.fight.fighter import Fighter, built_in_fighters
-from rmlab.files import DATA
-from rmlab.rulekit.columns import Choice, Listed, Number, yes_or_no
+from rmlab.fight.fighter import Fighter
+from rmlab.rulekit.columns import Choice, Number, yes_or_no
 from rmlab.rules.book import COLUMNS
-from rmlab.ruleset.value import Rules
-from rmlab.views.question import Question
+from rmlab.views.question import FighterName, Question
 
-FOLDER = Path("fighters")
 _OWN = "his own"
-
-
-@dataclass(frozen=True, eq=False)
-class FighterName(Listed):
-    """A built-in fighter, or one saved in the folder `fighters` beside the notebook."""
-
-    def choices(self, rules: Rules) -> tuple[str, ...]:
-        return (*built_in_fighters(), *sorted(path.name for path in FOLDER.glob("*.toml")))
 
 
 def _stance(name: str, label: str) -> Choice:
@@ -59,14 +44,13 @@ PAIR = {"a": "galion", "b": "guard", "fights": 10_000, "seed": 0}
 
 
 def duelists(question: Question) -> tuple[Fighter, Fighter]:
+    """The two fighters, with the tactics that the controls give them."""
     pair = []
     for side in "ab":
-        name, stance = question.single(side), question.single(f"{side}_parry") or _OWN
-        fighter = Fighter.load(
-            FOLDER / name if name.endswith(".toml") else DATA / "fighters" / f"{name}.toml", question.rules
-        )
-        changes: dict[str, Any] = {} if stance == _OWN else {"parry": None, "parry_share": int(stance[:-1]) / 100}
-        pair.append(
-            fighter.tune(question.rules, **changes, **{"pull": True} if side == "a" and question.single("pull") else {})
-        )
+        changes: dict[str, object] = {}
+        if (stance := question.single(f"{side}_parry") or _OWN) != _OWN:
+            changes |= {"parry": None, "parry_share": int(stance.removesuffix("%")) / 100}
+        if side == "a" and question.single("pull"):
+            changes["pull"] = True
+        pair.append(question.single(side).tune(question.rules, **changes))
     return pair[0], pair[1]

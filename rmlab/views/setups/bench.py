@@ -1,0 +1,198 @@
+"""The setup of the workbench, whose chart and settings are themselves chosen from menus."""
+
+import tempfile
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+
+from rmlab.errors import InputError
+from rmlab.rulekit.settings import walk
+from rmlab.ruleset.labels import rule_label
+from rmlab.ruleset.my_weapons import my_weapons, with_my_weapons
+from rmlab.ruleset.settings import Settings
+from rmlab.ruleset.value import Rules
+from rmlab.tables.writers import file_stem
+from rmlab.views.charts import VIEWS
+from rmlab.views.question import Question
+from rmlab.views.setups.chart import ABOVE, Group, Setup
+from rmlab.views.setups.declared import Span
+from rmlab.views.setups.state import Place, State
+from rmlab.views.widgets.controls import Control, Menu, Several
+from rmlab.workbench.scenario_sheet import ScenarioSheet, read_scenario_sheet
+
+SCENARIO_FILES = (".csv", ".tsv", ".xlsx", ".ods")
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A choice under Show: the kind of chart, its inputs that have a control, and those that are fixed."""
+
+    view: str
+    inputs: tuple[str, ...]
+    fixed: Mapping[str, object] = field(default_factory=dict)
+
+
+_ATTACK = ("weapon", "ranks", "ob", "db")
+_DISTANCE, _EACH_SCENARIO = "Against distance", "Each scenario"
+CHARTS = {
+    "Across armor": Chart("lines", _ATTACK),
+    "Against ranks": Chart("lines", ("weapon", "at", "ob", "db"), {"x": "ranks"}),
+    _DISTANCE: Chart("lines", (*_ATTACK, "at"), {"x": "distance"}),
+    "Worth in OB": Chart("worth", _ATTACK),
+    _EACH_SCENARIO: Chart("scenarios", _ATTACK),
+    "Setting by setting": Chart("split", _ATTACK),
+    "What matters most": Chart("sensitivity", _ATTACK),
+    "Tune to a target": Chart("solve", _ATTACK),
+    "A duel": Chart("duel", ("a", "b", "fights")),
+    "Who gains": Chart("impact", ("fights",)),
+}
+_AT_FIRST = {"weapon": ("broadsword", "mace"), "ranks": 10, "ob": 30, "db": 20, "at": 9}
+_BOWS = ("long bow", "short bow")
+
+
+class BenchSetup(Setup):
+    """`uploads` has the content of each spreadsheet of scenarios, by its name."""
+
+    def __init__(self, first: Question) -> None:
+        super().__init__(first, {})
+        self.uploads: dict[str, bytes] = {}
+
+    def value(self, state: State, name: str) -> object:
+        """A rule or a part that this rule set lacks gives way, until the user is back in one that has it."""
+        value = super().value(state, name)
+        if name in ("rule", "part", "show", "scenarios") and value not in self._options(state, name):
+            return self.usual(state, name)
+        return value
+
+    def place(self, state: State, name: str) -> Place:
+        if name == "part":
+            return Place(f"rule {self.value(state, 'rule')}", name)
+        if name == "weapon" and self._needs_bows(state):
+            return Place("at a distance", name)
+        if name in ("show", "rule", "scenarios", "rules", "tables"):
+            return Place("", name)
+        return super().place(state, name)
+
+    def usual(self, state: State, name: str) -> object:
+        if name == "rule":
+            return "house" if self._loaded(state).settings.house.rules else "armor"
+        if name in ("show", "part", "scenarios"):
+            return self._options(state, name)[0]
+        if name == "weapon" and self._needs_bows(state):
+            return self._ranged(state, self._weapons(state)) or _BOWS
+        return super().usual(state, name)
+
+    def start(self, state: State) -> Question:
+        chart = self._chart(state)
+        view = VIEWS[chart.view]
+        values = {name: value for name, value in view.defaults.items() if name not in view.redeclared}
+        values |= {name: _AT_FIRST[name] for name in chart.inputs if name in _AT_FIRST} | dict(chart.fixed)
+        return replace(self.first, view=view, values=values)
+
+    def spans(self, state: State) -> Mapping[str, Span]:
+        inputs = () if self._has_scenarios(state) else self._chart(state).inputs
+        return dict.fromkeys([*self.view(state).controls, *inputs])
+
+    def title(self, question: Question) -> str:
+        return question.view.title(question)
+
+    def groups(self, state: State) -> list[Group]:
+        view, spans = self.view(state), self.spans(state)
+        parts = _parts(self._loaded(state).settings)[str(self.value(state, "rule"))]
+        menus = (*self._menus(state), "rule", *(["part"] if len(parts) > 1 else []))
+        inputs = tuple(name for name in spans if name not in view.controls)
+        return [
+            Group(ABOVE, ("show", *view.controls)),
+            Group("The rules", (*menus, *parts[str(self.value(state, "part"))])),
+            Group("The attack" if view.scenario else "The fights", (*(["scenarios"] if self.uploads and view.takes_frame else []), *inputs)),
+        ]
+
+    def control(self, name: str, now: Callable[[], State]) -> Control:
+        value = self.value(now(), name)
+        if name == "rules":
+            return Menu("Start from", self.rule_sets.names, value)
+        if name == "rule":
+            return Menu("Rule", lambda: self._options(now(), name), value, say=lambda each: rule_label(str(each)))
+        if name == "scenarios":
+            return Menu("Scenarios", lambda: self._options(now(), name), value, say=lambda each: str(each or "As below"))
+        if name in ("show", "part"):
+            return Menu(name.capitalize(), lambda: self._options(now(), name), value)
+        if name == "weapon" and self.value(now(), "show") == _DISTANCE:
+            return Several("Weapon", lambda: self._ranged(now(), sorted(self._arsenal(now()).weapons)), value)
+        return super().control(name, now)
+
+    def variant(self, state: State, name: str) -> Hashable:
+        return self.value(state, "show") == _DISTANCE if name == "weapon" else super().variant(state, name)
+
+    def sheet(self, state: State) -> ScenarioSheet | None:
+        """The user's scenarios, if the chart uses them. A total OB in them is reckoned by the rules before tuning."""
+        if not self._has_scenarios(state):
+            return None
+        name = str(self.value(state, "scenarios"))
+        return _read(name, self.uploads[name], self._arsenal(state))
+
+    def with_upload(self, state: State, name: str, data: bytes) -> State:
+        """The state that shows a spreadsheet of scenarios. One that cannot be read changes nothing."""
+        name = file_stem(Path(name).stem) + Path(name).suffix[:9]
+        _read(name, data, self._arsenal(state))
+        self.uploads[name] = data
+        state = self.changed(state, "scenarios", name)
+        return state if self.view(state).takes_frame else self.changed(state, "show", _EACH_SCENARIO)
+
+    def _asked(self, state: State, inputs: Mapping[str, object]) -> Question:
+        sheet = self.sheet(state)
+        question = replace(super()._asked(state, inputs), frame=sheet.frame if sheet else None).with_my_weapons()
+        return replace(question, baseline=question.chosen)
+
+    def _chart(self, state: State) -> Chart:
+        return CHARTS[str(self.value(state, "show"))]
+
+    def _options(self, state: State, name: str) -> list[object]:
+        if name == "show":
+            return list(CHARTS)
+        if name == "scenarios":
+            return [None, *self.uploads]
+        rules = _parts(self._loaded(state).settings)
+        return list(rules if name == "rule" else rules[str(self.value(state, "rule"))])
+
+    def _has_scenarios(self, state: State) -> bool:
+        return self.value(state, "scenarios") is not None and self.view(state).takes_frame
+
+    def _arsenal(self, state: State) -> Rules:
+        return with_my_weapons(self._loaded(state), my_weapons())
+
+    def _weapons(self, state: State) -> tuple[object, ...]:
+        chosen = state.given.get(Place("", "weapon"), _AT_FIRST["weapon"])
+        return chosen if isinstance(chosen, tuple) else (chosen,)
+
+    def _ranged(self, state: State, names: tuple[object, ...] | list[str]) -> tuple[object, ...]:
+        weapons = with_my_weapons(self._loaded(state), names).settings.weapons
+        return tuple(name for name in names if name in weapons and weapons[str(name)].bands)
+
+    def _needs_bows(self, state: State) -> bool:
+        """The chart of distance keeps a list of its own while some of the chosen weapons have no range."""
+        chosen = self._weapons(state)
+        return self.value(state, "show") == _DISTANCE and self._ranged(state, chosen) != chosen
+
+
+@lru_cache(maxsize=8)
+def _parts(settings: Settings) -> dict[str, dict[str, tuple[str, ...]]]:
+    """The names of the settings, by rule and by the part of it."""
+    parts: dict[str, dict[str, tuple[str, ...]]] = {}
+    for setting in walk(settings):
+        rule = parts.setdefault(setting.path[0], {})
+        part = ": ".join(setting.path[1:-1]).replace("_", " ") or "general"
+        rule[part] = (*rule.get(part, ()), setting.name)
+    return parts
+
+
+@lru_cache(maxsize=4)
+def _read(name: str, data: bytes, rules: Rules) -> ScenarioSheet:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, name)
+        path.write_bytes(data)
+        try:
+            return read_scenario_sheet(path, rules)
+        except InputError as error:
+            raise InputError(str(error).replace(str(path), name)) from None

@@ -1,0 +1,279 @@
+"""The setup of a plain panel, which the other kinds build on."""
+
+from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+from rmlab.errors import InputError
+from rmlab.names import match
+from rmlab.rulekit.columns import Choice, Column, Number
+from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.aims import Aim
+from rmlab.ruleset.changes import find
+from rmlab.ruleset.idle import why_idle
+from rmlab.ruleset.value import Rules
+from rmlab.views.question import Question, View, is_setting
+from rmlab.views.saver import Saving
+from rmlab.views.savings import rules_saving
+from rmlab.views.wording import briefly, changes_in_words
+from rmlab.views.setups.declared import Span, column_control, setting_control
+from rmlab.views.setups.rule_sets import AS_GIVEN, OURS, RuleSets, tables_in_words
+from rmlab.views.setups.state import Place, State, frozen
+from rmlab.views.widgets.controls import Control, Menu
+
+AIMS = "aims"
+# The heading of a group that goes above the chart, and not beside it.
+ABOVE = "above"
+# With one of these, `ob` or `db` is only a part of the total.
+_OTHER_PARTS = {
+    "ob": ("ranks", "category_ranks", "attacker_st", "attacker_ag", "attacker_sd"),
+    "db": ("qu", "shield", "cover", "dodge_ranks", "parry_ranks", "shield_ranks", "parry_points", "parry"),
+}
+
+
+@dataclass(frozen=True)
+class Group:
+    """Some controls under a heading."""
+
+    heading: str
+    names: tuple[str, ...]
+    folded: bool = False
+
+
+class Setup:
+    """What a panel's code asked for. Everything that it answers is worked out from a `State`.
+
+    `first` is the question in the code, and `spans` has an entry for each control.
+    """
+
+    save_label = "Save rules"
+
+    def __init__(self, first: Question, spans: Mapping[str, Span], title: str | None = None) -> None:
+        self.first, self._spans, self._title = first, dict(spans), title
+        self.rule_sets = RuleSets(first.chosen)
+
+    def value(self, state: State, name: str) -> object:
+        """What a control shows."""
+        place = self.place(state, name)
+        value = state.given[place] if place in state.given else self.usual(state, name)
+        if name == "tables" and value == AS_GIVEN and not self.rule_sets.has_own_tables(self.rule_set(state)):
+            return OURS
+        return value
+
+    def changed(self, state: State, name: str, value: object) -> State:
+        """The state after a control has been given a value."""
+        if name == "rules":
+            value = self.rule_sets.name_for(value)
+        place = self.place(state, name)
+        untouched = state.without(place)
+        usual = self.value(untouched, name)
+        is_as_usual = value == usual or (value == "" and usual is None)
+        return untouched if is_as_usual else state.giving(place, frozen(value))
+
+    def place(self, state: State, name: str) -> Place:
+        if name == AIMS or self._is_tuned(name):
+            return Place(self.tuning_subject(state), name)
+        if about := self.view(state).kept_for_each.get(name):
+            return Place(f"{about} {self.value(state, about)}", name)
+        return Place("", name)
+
+    def usual(self, state: State, name: str) -> object:
+        """A control's value until the user gives it one."""
+        if name == "rules":
+            return self.rule_sets.first
+        if name == "tables":
+            return AS_GIVEN
+        if name == AIMS:
+            return tuple(aim.model_dump_json() for aim in self._loaded(state).aims)
+        if self._is_tuned(name):
+            if name in self.first.values and self.rule_set(state) == self.rule_sets.first:
+                return self.first.values[name]
+            return frozen(self._declaring(state, name)[name])
+        about = self.view(state).kept_for_each.get(name)
+        if name in self.start(state).values and not (about and Place("", about) in state.given):
+            return _as_a_control_has_it(self.start(state), name)
+        column = self.column(state, name)
+        assert isinstance(column, Number | Choice)
+        span = self._spans.get(name)
+        if isinstance(span, list) and column.usual not in span:
+            return span[0]
+        return column.travel[0] if isinstance(column, Number) and column.usual is None else column.usual
+
+    def rule_set(self, state: State) -> str:
+        return str(self.value(state, "rules"))
+
+    def tuning_subject(self, state: State) -> str:
+        return f"rules {self.rule_set(state)}"
+
+    def start(self, state: State) -> Question:
+        """The question as it is before any of its controls has moved."""
+        return self.first
+
+    def view(self, state: State) -> View:
+        return self.start(state).view
+
+    def spans(self, state: State) -> Mapping[str, Span]:
+        """The controls of the chart's own inputs and settings."""
+        return self._spans
+
+    def chosen(self, state: State) -> Rules:
+        """The rule set in the menu, with the aims as edited but with no tuning."""
+        rules = self.rule_sets.load(self.rule_set(state), self._tables(state))
+        aims = state.given.get(Place(self.tuning_subject(state), AIMS))
+        return _with_aims(_Same(rules), aims) if isinstance(aims, tuple) else rules
+
+    def question(self, state: State) -> Question:
+        """The question that the state puts."""
+        inputs = {name: self.value(state, name) for name in self.spans(state) if not self._is_tuned(name)}
+        return self._asked(state, inputs)
+
+    def title(self, question: Question) -> str:
+        """A title that the author wrote holds only while the chart's own would be the same as at first."""
+        own = question.view.title(question)
+        is_as_written = (own, question.values.get("measure")) == self._first_title_and_measure
+        return self._title if self._title and is_as_written else own
+
+    @cached_property
+    def _first_title_and_measure(self) -> tuple[str, object]:
+        question = self.question(State())
+        return question.view.title(question), question.values.get("measure")
+
+    def groups(self, state: State) -> list[Group]:
+        view, names = self.view(state), list(self.spans(state))
+        settings = [name for name in names if is_setting(name)]
+        inputs = [name for name in names if name not in (*settings, "measure")]
+        return [
+            Group("", ("measure",) if "measure" in names else ()),
+            Group("The rules", (*self._menus(state), *settings)),
+            Group("The attack" if view.scenario and set(inputs) <= COLUMNS.keys() else "The question", tuple(inputs)),
+        ]
+
+    def control(self, name: str, now: Callable[[], State]) -> Control:
+        """A new control. `now` gives the panel's state at any later time, for a menu whose choices follow it."""
+        state = now()
+        value, span = self.value(state, name), self.spans(state).get(name)
+        if name == "rules":
+            return Menu("Rule set", self.rule_sets.names, value)
+        if name == "tables":
+            return Menu("Tables", lambda: self.rule_sets.table_names(self.rule_set(now())), value, say=tables_in_words)
+        if is_setting(name):
+            return setting_control(find(self._declaring(state, name).settings, name), value, span)
+        column = self.column(state, name)
+        if isinstance(span, list):
+            span = list(self.first.but({name: tuple(span)}).many(name))
+        inputs = {*self.start(state).values, *self.spans(state), self.start(state).values.get("x")}
+        if column is COLUMNS.get(name) and inputs & set(_OTHER_PARTS.get(name, ())):
+            column = replace(column, label=f"Other {column.label}")
+        return column_control(column, value, span, lambda: self._loaded(now()))
+
+    def variant(self, state: State, name: str) -> Hashable:
+        """A control is made anew when this changes."""
+        return repr(self.column(state, name)) if name in self.view(state).redeclared else None
+
+    def column(self, state: State, name: str) -> Column:
+        view = self.view(state)
+        if name not in view.columns:
+            raise InputError(f"{name} cannot have a control; a column or a setting can")
+        if name in view.redeclared:
+            others = {each: self.value(state, each) for each in self.spans(state) if each not in view.redeclared}
+            inputs = {each: value for each, value in others.items() if not self._is_tuned(each)}
+            with suppress(InputError):  # The chart says what is wrong.
+                return view.redeclared[name](self._asked(state, inputs))
+        return view.columns[name]
+
+    def why_idle(self, name: str, rules: Rules) -> str | None:
+        return why_idle(name, rules)
+
+    def as_saved(self, state: State) -> State:
+        """The state without the changes to what is in view."""
+        return state.forgetting(self.tuning_subject(state))
+
+    def draft_in_words(self, state: State, question: Question) -> str:
+        changes = changes_in_words(self.question(self.as_saved(state)).rules, question.rules)
+        return f"Changed from {self.rule_set(state)}: {briefly(changes)}." if changes else ""
+
+    def name_to_save_as(self, state: State) -> str:
+        return self.rule_set(state) if self.rule_sets.is_saved(self.rule_set(state)) else "my rules"
+
+    def saving(self, state: State, name: str) -> Saving:
+        """What the first button under the chart writes."""
+        return rules_saving(self.question(state).rules, name, self.rule_set(state))
+
+    def after_saving(self, state: State, name: str) -> State:
+        """Tuning that has been saved in its own rule set is no longer a draft."""
+        return self.as_saved(state) if match(name, [self.rule_set(state)]) else state
+
+    def look_again(self) -> None:
+        """Forget what was read from the lab's files."""
+        self.rule_sets.look_again()
+
+    def from_code(self) -> dict[str, str]:
+        """Each value that the code gave, as text, to tell whether the cell has been edited since a draft was written."""
+        return {"rules": self.rule_sets.first} | {name: repr(value) for name, value in self.first.values.items()}
+
+    def _asked(self, state: State, inputs: Mapping[str, object]) -> Question:
+        chosen, baseline = self.chosen(state), self.first.baseline
+        if baseline is not None and self._tables(state) != AS_GIVEN:
+            baseline = _on_the_tables_of(_Same(baseline), chosen)
+        controlled = [name for name in self._spans if self._is_tuned(name)]
+        tuning = {name: self.value(state, name) for name in controlled if name in self.first.values}
+        tuning |= {name: value for name, value in state.about(self.tuning_subject(state)).items() if name != AIMS}
+        start = self.start(state)
+        values = {name: value for name, value in start.values.items() if name not in controlled} | dict(inputs)
+        return replace(
+            start, values=values, chosen=chosen, baseline=baseline, tuning=tuning, made_with=self.first.chosen
+        ).with_my_weapons()
+
+    def _menus(self, state: State) -> tuple[str, ...]:
+        view = self.view(state)
+        has_a_choice = len(self.rule_sets.table_names(self.rule_set(state))) > 1 or self._tables(state) != AS_GIVEN
+        return (*(["rules"] if view.compares else []), *(["tables"] if view.tables and has_a_choice else []))
+
+    def _tables(self, state: State) -> str:
+        return str(state.given.get(Place("", "tables"), AS_GIVEN))
+
+    def _is_tuned(self, name: str) -> bool:
+        """A setting that is given several values is not tuned, since it has a line for each."""
+        return is_setting(name) and not isinstance(self.first.values.get(name), tuple)
+
+    def _loaded(self, state: State) -> Rules:
+        """The rule set in the menu. While that cannot be loaded, the controls go by the first one."""
+        try:
+            return self.rule_sets.load(self.rule_set(state), self._tables(state))
+        except InputError:
+            return self.first.chosen
+
+    def _declaring(self, state: State, name: str) -> Rules:
+        return replace(self.first, chosen=self._loaded(state), made_with=self.first.chosen).declaring(name)
+
+
+def _as_a_control_has_it(question: Question, name: str) -> object:
+    """A given value in its proper spelling. A fighter keeps the name that he was asked for by."""
+    return question.values[name] if name in question.fighters else question[name]
+
+
+@dataclass(frozen=True, eq=False)
+class _Same:
+    """A key for a cache. Rule sets that are equal may still have other names and aims, so only this very one will do."""
+
+    rules: Rules
+
+    def __hash__(self) -> int:
+        return id(self.rules)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.rules is self.rules
+
+
+@lru_cache(maxsize=16)
+def _with_aims(same: _Same, aims: tuple[str, ...]) -> Rules:
+    try:
+        return replace(same.rules, aims=tuple(map(Aim.model_validate_json, aims)))
+    except ValueError:
+        raise InputError("the aims in the draft are damaged; go back to the saved rules") from None
+
+
+@lru_cache(maxsize=16)
+def _on_the_tables_of(same: _Same, other: Rules) -> Rules:
+    return same.rules.on(other.tables)

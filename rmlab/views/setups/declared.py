@@ -1,0 +1,125 @@
+"""A control for any column or setting, made from its declaration."""
+
+import tomllib
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+
+import tomli_w
+
+from rmlab.errors import InputError, quote
+from rmlab.fight.fighter import Fighter
+from rmlab.rulekit.columns import Choice, Column, Number, WeaponName
+from rmlab.rulekit.settings import Setting, Travel
+from rmlab.ruleset.my_weapons import my_weapons
+from rmlab.ruleset.value import Rules
+from rmlab.tables.model import ARMOR_TYPES
+from rmlab.views.charts import parts
+from rmlab.views.question import Labelled
+from rmlab.views.setups.state import frozen
+from rmlab.views.widgets.controls import Control, Listing, Menu, Say, Several, Slider, Switch, Typed, is_number, read_number
+from rmlab.views.wording import in_game_words
+from rmlab.workbench.measures import measure_label
+
+# A slider's (from, to) or (from, to, step), or a menu's choices. None leaves it to the declaration.
+Span = tuple[float, ...] | range | list[object] | None
+_MOST_POSITIONS = 100_000
+
+
+def column_control(column: Column, value: object, span: Span, rules: Callable[[], Rules]) -> Control:
+    """`rules` gives the rule set that is chosen at the time, which has its own weapons and other lists."""
+    label, tooltip, say = column.label, in_game_words(column.description), partial(_in_words, column)
+    if isinstance(span, list):
+        return _menu(label, lambda: span, value, say, tooltip)
+    if column.name in ("at", "attacker_at") and span is None:
+        return _menu(label, lambda: ARMOR_TYPES, value, say, tooltip)
+    if isinstance(column, Number):
+        if isinstance(value, tuple):
+            return Typed(label, value, read=_read_numbers, say=_say_numbers, tooltip=tooltip)
+        travel, bounds = _travel(column.name, span, column.travel), (column.low, column.high)
+        return Slider(label, travel, value, bounds=bounds, percent=column.is_share, tooltip=tooltip)
+    assert isinstance(column, Choice)
+    _travel(column.name, span, None)
+    if column.options == (False, True) and not isinstance(value, tuple):
+        return Switch(label, value, tooltip=tooltip)
+    optional = column.usual is None and not isinstance(value, tuple)
+    return _menu(label, lambda: [*([None] if optional else []), *choices_of(column, rules())], value, say, tooltip)
+
+
+def choices_of(column: Choice, rules: Rules) -> list[object]:
+    if isinstance(column, WeaponName):
+        return [*sorted({*rules.weapons, *my_weapons()})]
+    return list(column.choices(rules))
+
+
+def setting_control(setting: Setting, value: object, span: Span) -> Control:
+    label, tooltip, say = setting.label, in_game_words(setting.description), partial(parts.words, setting.name)
+    is_a_list = not (setting.bounds or setting.choices or setting.kind in (bool, str))
+    if isinstance(span, list):
+        return _menu(label, lambda: span, value, say, tooltip)
+    if setting.travel and not isinstance(value, tuple):
+        # The ends of a house rule's slider are no limit to its value.
+        bounds = {} if setting.path[0] == "house" else {"bounds": setting.bounds}
+        return Slider(label, _travel(setting.name, span, setting.travel), value, tooltip=tooltip, **bounds)
+    if setting.bounds:
+        read = _read_numbers if isinstance(value, tuple) else read_number
+        return Typed(label, value, read=read, say=_say_numbers, tooltip=tooltip)
+    _travel(setting.name, span, None)
+    if setting.kind is bool and not isinstance(value, tuple):
+        return Switch(label, value, tooltip=tooltip)
+    if setting.choices or setting.kind is bool:
+        return _menu(label, lambda: setting.choices or (False, True), value, say, tooltip)
+    if is_a_list:
+        return Typed(label, value, read=_read_list, say=_say_list, tooltip=tooltip)
+    return Typed(label, value, tooltip=tooltip)
+
+
+def _menu(label: str, options: Listing, value: object, say: Say, tooltip: str) -> Control:
+    kind = Several if isinstance(value, tuple) else Menu
+    return kind(label, options, value, say=say, tooltip=tooltip)
+
+
+def _in_words(column: Column, value: object) -> str:
+    if isinstance(value, Fighter):
+        return f"{value.name} (as given)"
+    if isinstance(column, Labelled):
+        return column.labels.get(str(value), str(value))
+    if column.name == "measure":
+        with suppress(KeyError):
+            return measure_label(str(value))
+    return parts.words(column.name, value)
+
+
+def _travel(name: str, span: Span, usual: Travel | None) -> Travel:
+    """A span as a slider's travel. A control that is no slider has no `usual` one, and so may have no span."""
+    if span is None:
+        return usual or (0, 0, 0)
+    ends: Sequence[object] = (span.start, span[-1], span.step) if isinstance(span, range) and span else span
+    if usual and isinstance(ends, tuple) and len(ends) in (2, 3) and all(map(is_number, ends)):
+        low, high, step = (*ends, usual[2])[:3]
+        if step > 0 and 0 < (high - low) / step <= _MOST_POSITIONS:
+            return low, high, step
+    raise InputError(
+        f"the control for {name} is {quote(span)}; give (from, to) or (from, to, step) for a number, or a list of choices"
+    )
+
+
+def _read_numbers(text: str) -> object:
+    return tuple(read_number(word) for word in text.replace(",", " ").split())
+
+
+def _say_numbers(value: object) -> str:
+    return ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
+
+
+def _read_list(text: str) -> object:
+    """A list as a rule file has it. Any other text stays as it is, for the rules to refuse."""
+    try:
+        return frozen(tomllib.loads(f"value = {text}")["value"])
+    except (ValueError, RecursionError):
+        return text.strip()
+
+
+def _say_list(value: object) -> str:
+    written = tomli_w.dumps({"value": value}).removeprefix("value = ")
+    return " ".join(written.split()).replace("[ ", "[").replace(", ]", "]")

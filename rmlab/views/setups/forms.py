@@ -1,0 +1,195 @@
+"""The setups of the panels that make a fighter or a weapon, which can be saved and opened again."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import ClassVar
+
+from rmlab import home
+from rmlab.errors import InputError
+from rmlab.fight.fighter import FIELDS, Fighter, built_in_fighters
+from rmlab.names import match
+from rmlab.ruleset.value import Rules
+from rmlab.views.charts import VIEWS
+from rmlab.views.charts.designing import designed
+from rmlab.views.charts.fights import made
+from rmlab.views.question import Question, View, is_setting
+from rmlab.views.saver import Saving
+from rmlab.views.savings import file_for, rule_file_for
+from rmlab.views.setups.chart import Group, Setup
+from rmlab.views.setups.declared import Span
+from rmlab.views.setups.state import Place, State
+from rmlab.views.widgets.controls import Control, Menu
+from rmlab.workbench.design import KNOBS, recipe_of, saved_designs
+
+OPEN = "open"
+
+
+class Form(Setup):
+    """Each thing that is opened has a draft of its own, and so has the new one.
+
+    `sections` has the thing's fields, under their headings. Those that the code gave no control are folded away.
+    """
+
+    chart: ClassVar[View]
+    thing: ClassVar[str]
+    sections: ClassVar[Mapping[str, tuple[str, ...]]]
+
+    def __init__(self, first: Question, spans: Mapping[str, Span], title: str | None = None) -> None:
+        super().__init__(first, spans, title)
+        self._fields = [name for names in self.sections.values() for name in names]
+        self._saved = cache(self.fields_of)
+
+    def saved_names(self) -> list[str]:
+        raise NotImplementedError
+
+    def fields_of(self, name: str) -> Mapping[str, object]:
+        """The fields of a saved thing."""
+        raise NotImplementedError
+
+    def left_out(self, name: str) -> object:
+        """The value of a field that the code did not mention."""
+        return None
+
+    def opened(self, state: State) -> str | None:
+        name = state.given.get(Place("", OPEN))
+        return None if name is None else str(name)
+
+    def place(self, state: State, name: str) -> Place:
+        return Place(f"open {self.opened(state) or ''}", name) if name in self._fields else super().place(state, name)
+
+    def usual(self, state: State, name: str) -> object:
+        if name == OPEN:
+            return None
+        if name in self._fields and (opened := self.opened(state)):
+            with suppress(InputError):  # The chart says what is wrong.
+                return self._saved(opened)[name]
+        if name in self._fields and name not in {*self._spans, *self.first.values}:
+            return self.left_out(name)
+        return super().usual(state, name)
+
+    def spans(self, state: State) -> Mapping[str, Span]:
+        return self._spans | {name: None for name in self._fields if name not in self._spans}
+
+    def question(self, state: State) -> Question:
+        if opened := self.opened(state):
+            self._saved(opened)
+        question = super().question(state)
+        unmentioned = [name for name in self._fields if name not in {*self._spans, *self.first.values}]
+        unused = [name for name in unmentioned if question.values[name] == self.left_out(name)]
+        return replace(question, values={name: value for name, value in question.values.items() if name not in unused})
+
+    def groups(self, state: State) -> list[Group]:
+        others = [name for name in self._spans if name not in self._fields]
+        return [
+            Group("", (OPEN,)),
+            *(Group(heading, tuple(name for name in names if name in self._spans)) for heading, names in self.sections.items()),
+            Group("Compare", tuple(name for name in others if not is_setting(name))),
+            Group("The rules", (*self._menus(state), *filter(is_setting, others))),
+            Group("More", tuple(name for name in self._fields if name not in self._spans), folded=True),
+        ]
+
+    def control(self, name: str, now: Callable[[], State]) -> Control:
+        if name != OPEN:
+            return super().control(name, now)
+        return Menu(
+            "Open", lambda: [None, *self.saved_names()], self.opened(now()), say=lambda each: str(each or f"A new {self.thing}")
+        )
+
+    def why_idle(self, name: str, rules: Rules) -> str | None:
+        """A form records every field, whatever the rule set makes of it."""
+        return None if name in self._fields else super().why_idle(name, rules)
+
+    def as_saved(self, state: State) -> State:
+        return state.forgetting(self.place(state, self._fields[0]).subject)
+
+    def draft_in_words(self, state: State, question: Question) -> str:
+        return f"This {self.thing} has changes that are not saved." if self.as_saved(state) != state else ""
+
+    def after_saving(self, state: State, name: str) -> State:
+        """The form goes on with what was saved."""
+        return self.as_saved(self.changed(self.as_saved(state), OPEN, match(name, self.saved_names()) or name))
+
+    def look_again(self) -> None:
+        super().look_again()
+        self._saved.cache_clear()
+
+
+def _between(first: str, last: str) -> tuple[str, ...]:
+    names = list(FIELDS)
+    return tuple(names[names.index(first) : names.index(last) + 1])
+
+
+class FighterForm(Form):
+    chart, thing, save_label = VIEWS["fighter"], "fighter", "Save fighter"
+    sections: ClassVar = {
+        "Body": _between("level", "sd"),
+        "Weapon": _between("weapon", "sidearm_ranks"),
+        "Defense": _between("at", "creature"),
+        "Tactic": _between("maneuvers", "pull"),
+    }
+
+    def saved_names(self) -> list[str]:
+        return [*home.fighter_files(), *built_in_fighters()]
+
+    def fields_of(self, name: str) -> Mapping[str, object]:
+        return vars(Fighter.load(name, self.first.chosen))
+
+    def left_out(self, name: str) -> object:
+        return getattr(Fighter, name)
+
+    def name_to_save_as(self, state: State) -> str:
+        opened = self.opened(state) or self.thing
+        return opened if opened in home.fighter_files() else f"my {opened}"
+
+    def saving(self, state: State, name: str) -> Saving:
+        question = self.question(state)
+        question.view.answer(question)  # A fighter whom the rules forbid is not saved.
+        fighter = made(question, name)
+        if opened := self.opened(state):
+            fighter = fighter.tune(question.rules, about=self._saved(opened)["about"])
+        file = file_for(name, home.fighter_files(), home.home() / home.FIGHTERS, built_in_fighters())
+        return Saving(
+            file.parent,
+            [file.name],
+            lambda folder, overwrite: fighter.save(folder / file.name, overwrite=overwrite),
+            where=f". Every menu of fighters in the lab now has “{name}”.",
+        )
+
+
+class WeaponForm(Form):
+    chart, thing, save_label = VIEWS["design"], "weapon", "Save weapon"
+    sections: ClassVar = {
+        "Its table": ("start", "fumble", *(knob.name for knob in KNOBS if not knob.name.startswith("against"))),
+        "Its hits against": tuple(knob.name for knob in KNOBS if knob.name.startswith("against")),
+    }
+    files: ClassVar = {"CSV": ".csv", "Workbook": ".xlsx", "Foundry": ".json"}
+
+    def saved_names(self) -> list[str]:
+        return saved_designs()
+
+    def fields_of(self, name: str) -> Mapping[str, object]:
+        return recipe_of(name)
+
+    def name_to_save_as(self, state: State) -> str:
+        return self.opened(state) or "my weapon"
+
+    def saving(self, state: State, name: str) -> Saving:
+        weapon = designed(self.question(state), name)
+        folder = rule_file_for(name).parent
+        return Saving(
+            folder,
+            [path.relative_to(folder).as_posix() for path in weapon.files(folder)],
+            lambda folder, overwrite: weapon.save(folder, overwrite=overwrite),
+            where=f". Every menu of weapons in the lab now has “{weapon.name}”, under any rule set.",
+        )
+
+    def exporting(self, question: Callable[[], Question], suffix: str, name: str) -> Saving:
+        """The buttons under a weapon's chart write its whole table."""
+        weapon, file = designed(question(), name), name + suffix
+        return Saving(Path.cwd(), [file], lambda folder, overwrite: weapon.export(folder / file, overwrite=overwrite))
+
+
+FORMS = (FighterForm, WeaponForm)

@@ -1,0 +1,105 @@
+"""The rule sets and tables that a panel's menus offer, by name."""
+
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from rmlab import home
+from rmlab.errors import InputError, quote
+from rmlab.names import match
+from rmlab.ruleset import layers
+from rmlab.ruleset.value import Rules
+from rmlab.tables.library import Tables
+from rmlab.tables.store import remembered
+
+
+def _built_in_choices() -> dict[str, tuple[str, ...]]:
+    """Each built-in rule set by itself, and the two that are known to combine."""
+    stacks = [(name,) for name in layers.built_in_names() if name != layers.BASE]
+    titles = {
+        " + ".join(layers.built_in(name).name for name in stack): stack for stack in [*stacks, ("ars-certo", "aernth")]
+    }
+    return {layers.built_in(layers.BASE).name: (), **titles}
+
+
+BUILT_IN = _built_in_choices()
+OURS, AS_GIVEN = "Our approximations", "As the rule set has them"
+
+
+class RuleSets:
+    """The built-in rule sets, the one that the panel was given, and those saved in the lab. `first` names the given one."""
+
+    def __init__(self, given: Rules) -> None:
+        self._given = given
+        self._loaded = cache(self._load)
+        self._own: str | None = None
+        saved = [name for name, path in home.rule_files().items() if path.resolve() in given.files_seen]
+        same = next((name for name in [*saved, *BUILT_IN] if self._is_the_given_one(name)), None)
+        if same is None:
+            self._own = f"{given} (as given)" if match(str(given), self.names()) else str(given)
+        self.first = same or str(self._own)
+
+    def names(self) -> list[str]:
+        return list(dict.fromkeys([*BUILT_IN, *filter(None, [self._own]), *home.rule_files()]))
+
+    def name_for(self, word: object) -> object:
+        """The name in the menu of a rule set that code names by its file."""
+        files = {path.resolve(): name for name, path in home.rule_files().items()}
+        if isinstance(word, str | Path) and word not in self.names():
+            return files.get((home.find("rule set", str(word)) or Path(word)).resolve(), word)
+        return word
+
+    def is_saved(self, name: str) -> bool:
+        return name not in BUILT_IN and name != self._own
+
+    def table_names(self, name: str) -> list[str]:
+        """The first is the rule set's own tables, under a name that is true of them."""
+        return [*([AS_GIVEN] if self.has_own_tables(name) else []), OURS, *_table_folders()]
+
+    def has_own_tables(self, name: str) -> bool:
+        try:
+            return self.load(name, AS_GIVEN).tables != Tables()
+        except InputError:  # The panel says what is wrong.
+            return False
+
+    def load(self, name: str, tables: str) -> Rules:
+        return self._loaded(name, tables)
+
+    def look_again(self) -> None:
+        self._loaded.cache_clear()
+
+    def _is_the_given_one(self, name: str) -> bool:
+        with suppress(InputError):
+            rules = self.load(name, AS_GIVEN)
+            return (rules, rules.aims) == (self._given, self._given.aims)
+        return False
+
+    def _load(self, name: str, tables: str) -> Rules:
+        folders = [] if tables in (AS_GIVEN, OURS) else [_found("folder of tables", tables, _table_folders())]
+        if not self.is_saved(name):
+            rules = self._given.under(*BUILT_IN[name]) if name in BUILT_IN else self._given
+            return rules if tables == AS_GIVEN else rules.on(Tables.read(folders))
+        file = _found("rule set", name, home.rule_files())
+        if tables == AS_GIVEN and not any(layer.tables for layer in layers.stack([file])):
+            folders = list(self._given.tables.paths)
+        rules = Rules.load(file, tables=folders).named(name)
+        return rules.on(Tables()) if tables == OURS else rules
+
+
+def tables_in_words(name: object) -> str:
+    return str(name) if name in (OURS, AS_GIVEN) else f"Yours: {name}"
+
+
+def _table_folders() -> dict[str, Path]:
+    """Those in the lab, and those elsewhere that tables were imported into."""
+    folders = home.table_folders()
+    for folder in remembered():
+        if folder.resolve() not in map(Path.resolve, folders.values()):
+            folders[str(folder) if folder.name in folders else folder.name] = folder
+    return folders
+
+
+def _found(what: str, name: str, saved: dict[str, Path]) -> Path:
+    if name not in saved:
+        raise InputError(f"no {what} is saved as {quote(name)} now; choose another")
+    return saved[name]
