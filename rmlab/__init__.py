@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from rmlab.views.asking import chart
     from rmlab.views.lesson import exercise, reroll
     from rmlab.views.panel import panel
+    from rmlab.views.rule_writer import write_rule
     from rmlab.views.table import show
     from rmlab.views.upload import upload
     from rmlab.views.workbench import bench
@@ -68,6 +69,7 @@ _HOMES = {
     "split": "rmlab.workbench.split",
     "tactics": "rmlab.fight.tactics",
     "upload": "rmlab.views.upload",
+    "write_rule": "rmlab.views.rule_writer",
 }
 
 __all__ = [
@@ -106,6 +108,7 @@ __all__ = [
     "split",
     "tactics",
     "upload",
+    "write_rule",
 ]
 
 

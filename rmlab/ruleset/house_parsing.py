@@ -1,6 +1,6 @@
 """Parse the formulas of one house rule, each with the names that its stage can read."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from typing import Literal
 
@@ -40,23 +40,27 @@ def parse_rule(
             f"house.{rule} has a chance, which goes with hits and criticals only, and it also sets {other}; "
             f"give {other} a rule of its own"
         )
-    known = vocabulary(listings)
     formulas = {}
     for field, text in texts.items():
-        readable, why_not = _readable(field, targets)
-        names = {name: known[name] for name in (*readable, *SCENARIO_NAMES)}
-        # A mistake lists the names in this order, with the likeliest first.
-        names = dict.fromkeys(numbers, Name("number")) | names
-        elsewhere = {name: why_not or _where_known(name) for name in {*ALL_STAGE_NAMES, "die"} - set(names)}
-        wants: Literal["number", "test"] = "test" if field == "when" else "number"
         try:
-            formulas[field] = parse(text, names, wants=wants, dice=field == "die", elsewhere=elsewhere)
+            formulas[field] = parse_formula(field, text, targets, numbers, listings)
         except InputError as error:
             raise InputError(f"house.{rule}.{field}: {error}") from None
     return formulas
 
 
-def _readable(field: str, targets: list[str]) -> tuple[Collection[str], str]:
+def parse_formula(field: str, text: str, targets: list[str], numbers: Iterable[str], listings: Listings) -> Formula:
+    """One formula of a rule that sets these `targets`, which are in the order in which they act."""
+    known = vocabulary(listings)
+    readable, why_not = stage_names_for(field, targets)
+    # A mistake lists the names in this order, with the likeliest first.
+    names = dict.fromkeys(numbers, Name("number")) | {name: known[name] for name in (*readable, *SCENARIO_NAMES)}
+    elsewhere = {name: why_not or _where_known(name) for name in {*ALL_STAGE_NAMES, "die"} - set(names)}
+    wants: Literal["number", "test"] = "test" if field == "when" else "number"
+    return parse(text, names, wants=wants, dice=field == "die", elsewhere=elsewhere)
+
+
+def stage_names_for(field: str, targets: list[str]) -> tuple[Collection[str], str]:
     """What a formula can read of the attack; and why it can read no more, where its stage alone is not the reason."""
     if field == "chance":
         return (), "cannot be read by `chance`, which reads only the scenario's columns and the rule's numbers"

@@ -85,7 +85,7 @@ STAGE_NAMES: dict[Stage, tuple[str, ...]] = {
 ALL_STAGE_NAMES = frozenset(name for names in STAGE_NAMES.values() for name in names)
 SCENARIO_NAMES = (*COLUMNS, "armor", "kind", "grip")
 
-_ARMOR_GROUPS = ("none", *list(armor_groups())[1:])
+ARMOR_GROUPS = ("none", *list(armor_groups())[1:])
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def vocabulary(listings: Listings) -> Mapping[str, Name]:
     names = {name: _name_of(column, listings) for name, column in COLUMNS.items()}
     names |= dict.fromkeys(sorted(ALL_STAGE_NAMES), Name("number"))
     return names | {
-        "armor": Name("choice", {"noneorhide": "none", "hide": "none"} | {key(each): each for each in _ARMOR_GROUPS}),
+        "armor": Name("choice", {"noneorhide": "none", "hide": "none"} | {key(each): each for each in ARMOR_GROUPS}),
         "kind": Name("choice", {key(each): each for each in choices(Kind)}),
         "grip": Name("choice", {key(each): each for each in choices(Grip)}),
         "critical": Name("choice", {key(each): each for each in TYPES.values()}),
@@ -135,7 +135,7 @@ def read_name(name: str, scenario: Scenario) -> pl.Expr:
     if name in ALL_STAGE_NAMES:
         return pl.col(column_of(name))
     if name == "armor":
-        return pick((pl.col("at") - 1) // GROUP_SIZE, _ARMOR_GROUPS, pl.Enum(_ARMOR_GROUPS))
+        return pick((pl.col("at") - 1) // GROUP_SIZE, ARMOR_GROUPS, pl.Enum(ARMOR_GROUPS))
     if name in ("kind", "grip"):
         dtype = pl.Enum(choices(Kind if name == "kind" else Grip))
         return of_weapon(pl.col("weapon"), lambda weapon: getattr(weapon, name), dtype, scenario.rules)

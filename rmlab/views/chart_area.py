@@ -1,5 +1,6 @@
 """The chart of a panel: it is drawn, or it waits for Run, or it says what is wrong."""
 
+import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -32,7 +33,8 @@ class Progress(w.FloatProgress):  # type: ignore[misc]
 class ChartArea(w.VBox):  # type: ignore[misc]
     """`picture` is the last one drawn. It is greyed whenever it is not the answer to the panel's question."""
 
-    def __init__(self, run: Callable[[], None], use: Callable[[], None]) -> None:
+    def __init__(self, run: Callable[[], None], use: Callable[[], None], height: int | None) -> None:
+        self._height = height
         self.picture: Picture | None = None
         self.is_current = False
         self._drawn: Question | None = None
@@ -67,11 +69,15 @@ class ChartArea(w.VBox):  # type: ignore[misc]
     def _draw(self, question: Question, title: str) -> None:
         answer, before = question.view.answer(question), self._drawn
         same_shape = before is not None and before.view is question.view and before.shape == question.shape
-        spec = self.picture.spec if self.picture and same_shape and not question.view.slow else draw(question)
+        spec = self.picture.spec if self.picture and same_shape and not question.view.slow else self._spec(question)
         self.picture = Picture(spec, answer, title, fit(question, [answer.rows]))
         self._drawn = question
         with self.canvas.hold_sync():
             self.canvas.spec, self.canvas.state = spec, self.picture.state()
+
+    def _spec(self, question: Question) -> str:
+        spec = draw(question)
+        return spec if self._height is None else json.dumps(json.loads(spec) | {"height": self._height})
 
     def _mark(self, *, is_current: bool, waits: bool = False) -> None:
         self.is_current = is_current

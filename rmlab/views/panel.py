@@ -118,6 +118,9 @@ class Panel(w.VBox):  # type: ignore[misc]
     True
     """
 
+    # In pixels, for a panel that needs room under its chart.
+    _chart_height: int | None = None
+
     def __init__(self, setup: Setup) -> None:
         self.setup, self.state = setup, State()
         self._question: Question | None = None
@@ -128,7 +131,7 @@ class Panel(w.VBox):  # type: ignore[misc]
 
         self._news = News(self._look_again)
         self._column = ControlColumn(setup, lambda: self.state, self._give)
-        self._area = ChartArea(run=lambda: self._redraw(run=True), use=self._use_what_was_found)
+        self._area = ChartArea(run=lambda: self._redraw(run=True), use=self._use_what_was_found, height=self._chart_height)
         self.canvas, self.message, self.run, self.use = (
             self._area.canvas, self._area.message, self._area.run, self._area.use
         )

@@ -23,6 +23,7 @@ from rmlab.views.setups.declared import Span
 from rmlab.views.setups.state import Place, State
 from rmlab.views.widgets.controls import Control, Menu
 from rmlab.workbench.design import KNOBS, recipe_of, saved_designs
+from rmlab.workbench.recipes import recipe_file
 
 OPEN = "open"
 
@@ -178,10 +179,10 @@ class WeaponForm(Form):
 
     def saving(self, state: State, name: str) -> Saving:
         weapon = designed(self.question(state), name)
-        folder = rule_file_for(name).parent
+        folder, table = rule_file_for(name).parent, f"{home.TABLES}/{weapon.name}.csv"
         return Saving(
             folder,
-            [path.relative_to(folder).as_posix() for path in weapon.files(folder)],
+            [f"{weapon.name}.toml", table, recipe_file(Path(table)).as_posix()],
             lambda folder, overwrite: weapon.save(folder, overwrite=overwrite),
             where=f". Every menu of weapons in the lab now has “{weapon.name}”, under any rule set.",
         )

@@ -2,13 +2,14 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeGuard
 
 import ipywidgets as w
 
 from rmlab.names import key
 from rmlab.rulekit.settings import Travel
+from rmlab.views.widgets.layout import Message, button, row
 from rmlab.views.widgets.travel import holding, nearest, steps
 
 Say = Callable[[object], str]
@@ -211,6 +212,24 @@ class Typed(Control):
     def _display(self, value: object) -> None:
         if self._read(self.widget.value) != value:
             self.widget.value = value if isinstance(value, str) else "" if value is None else self.say(value)
+
+
+class FormulaBox(Control):
+    """A wide box that follows every key. Its `remark` is for help, or for what is wrong with it."""
+
+    def __init__(self, label: str, value: object, *, example: str) -> None:
+        self.box, self.remark, self.offers = w.Text(description=label, placeholder=example), Message(), row()
+        super().__init__(label, w.VBox([self.box, self.remark, self.offers]).add_class("rmlab-formula"))
+        self.show(value)
+        self._listen(self.box, lambda: self.box.value)
+
+    def offer(self, actions: Mapping[str, Callable[[], None]]) -> None:
+        """Show a button for each way to mend it."""
+        if list(actions) != [each.description for each in self.offers.children]:
+            self.offers.children = [button(label, action) for label, action in actions.items()]
+
+    def _display(self, value: object) -> None:
+        self.box.value = str(value)
 
 
 class Slider(Control):

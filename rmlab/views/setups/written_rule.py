@@ -1,0 +1,123 @@
+"""A house rule while it is being written, when it may still have mistakes."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from rmlab.errors import InputError
+from rmlab.formulas.formula import is_reserved
+from rmlab.formulas.tokens import Mistake, Token, tokenize
+from rmlab.names import key
+from rmlab.ruleset.house import FORMULAS, House
+from rmlab.ruleset.house_parsing import parse_formula
+from rmlab.ruleset.house_stages import ALL_STAGE_NAMES, CHANCE_STAGES, SCENARIO_NAMES, TARGETS, Listings
+from rmlab.ruleset.value import Rules
+
+BLANK = "…"
+_TOKENS_IN_A_LABEL = 2
+
+
+@dataclass(frozen=True)
+class WrittenRule:
+    """`formulas` has each text by what it sets, with `when` and `chance`. `numbers` are as a rule file has them."""
+
+    name: str
+    about: str
+    formulas: Mapping[str, str]
+    numbers: Mapping[str, Mapping[str, float]]
+
+    @property
+    def targets(self) -> list[str]:
+        return [name for name in TARGETS if name in self.formulas]
+
+    def mistakes(self, listings: Listings) -> dict[str, str]:
+        """What is wrong with each formula that has something wrong."""
+        found = {}
+        for field, text in self.formulas.items() if self.targets else ():
+            try:
+                if not text.strip():
+                    raise InputError("type a formula here")
+                parse_formula(field, text, self.targets, self.numbers, listings)
+            except InputError as error:
+                found[field] = str(error)
+        if "chance" in self.formulas and any(TARGETS[name].stage not in CHANCE_STAGES for name in self.targets):
+            found["chance"] = "only a rule about hits and criticals can have a chance; leave this empty"
+        return found
+
+    def unknown_words(self) -> list[str]:
+        """The words that mean nothing yet, and so could be the names of new numbers."""
+        known = {*ALL_STAGE_NAMES, *SCENARIO_NAMES, *FORMULAS, "about", "enabled", "numbers", *self.numbers}
+        words = (word for text in self.formulas.values() for word in words_in(text))
+        return list(dict.fromkeys(word for word in words if word not in known and not is_reserved(word)))
+
+    def laid_on(self, rules: Rules, order: House) -> Rules:
+        """The rules with this one, which takes the place that it has in `order`."""
+        if "." in self.name or not key(self.name):
+            raise InputError("give the rule a name, with no dot in it")
+        tuned = rules.tune({"house": {self.name: {"about": self.about, "numbers": self.numbers, **self.formulas}}})
+        house = tuned.settings.house.in_the_order_of(order) if order.get(self.name) else tuned.settings.house
+        return replace(tuned, settings=tuned.settings.model_copy(update={"house": house}))
+
+
+def without(rules: Rules, *names: str) -> Rules:
+    """A rule set without the house rules of these names, under a name that says so."""
+    gone = [rule for rule in rules.settings.house.rules if key(rule.name) in map(key, names)]
+    if not gone:
+        return rules
+    house = House(rules=tuple(rule for rule in rules.settings.house.rules if rule not in gone))
+    rest = replace(rules, settings=rules.settings.model_copy(update={"house": house}))
+    return rest.named(f"{rules.name} without {gone[0].title}" if rest.own_settings() else Rules.load(*rules.built_ins).name)
+
+
+def words_in(text: str) -> Iterator[str]:
+    return (token.text for token in _tokens(text) if token.kind == "word")
+
+
+def choices_in(text: str) -> Iterator[str]:
+    return (token.text[1:-1] for token in _tokens(text) if token.kind == "quoted")
+
+
+def figures_in(text: str) -> list[float]:
+    """The numbers that are typed into a formula as figures.
+
+    >>> figures_in("max(d100, d100) - 2.5 * at // 4")
+    [2.5, 4]
+    """
+    figures = (float(token.text) for token in _tokens(text) if token.kind == "number")
+    return [int(figure) if figure.is_integer() else figure for figure in figures]
+
+
+def with_figure(text: str, index: int, figure: str) -> str:
+    """A formula with another text in place of one of its figures.
+
+    >>> with_figure("hits - 2 × at // 4", 1, "10")
+    'hits - 2 × at // 10'
+    """
+    token = [token for token in _tokens(text) if token.kind == "number"][index]
+    return text[: token.start] + figure + text[token.end :]
+
+
+def figure_label(text: str, index: int) -> str:
+    """A figure is known by what stands beside it.
+
+    >>> figure_label("hits - 2", 0), figure_label("13 <= at", 0)
+    ('hits - …', '… <= at')
+    """
+    tokens = _tokens(without_figures(text, "0"))
+    place = [place for place, token in enumerate(tokens) if token.kind == "number"][index]
+    beside = range(place - _TOKENS_IN_A_LABEL, place + 1) if place > 1 else range(place + _TOKENS_IN_A_LABEL + 1)
+    shown = [tokens[each] for each in beside if 0 <= each < len(tokens)]
+    return " ".join(BLANK if token.kind == "number" else token.text for token in shown).strip()
+
+
+def without_figures(text: str, blank: str = BLANK) -> str:
+    """All of a formula that stays the same while its sliders move."""
+    for index in reversed(range(len(figures_in(text)))):
+        text = with_figure(text, index, blank)
+    return text
+
+
+def _tokens(text: str) -> list[Token]:
+    with suppress(Mistake):
+        return tokenize(text)
+    return []
