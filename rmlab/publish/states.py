@@ -9,12 +9,12 @@ from itertools import product
 import polars as pl
 
 from rmlab.errors import InputError
-from rmlab.views.widgets.controls import Control
 from rmlab.views.panel import Panel
-from rmlab.views.setups.rule_sets import BUILT_IN
 from rmlab.views.picture import draw, fit
-from rmlab.views.wording import in_game_words
 from rmlab.views.question import PRIVATE_CELLS, Answer, Question
+from rmlab.views.setups.rule_sets import BUILT_IN
+from rmlab.views.widgets.controls import Control
+from rmlab.views.wording import in_game_words
 
 MOST_STATES, MOST_SLOW_STATES = 400, 12
 CELLS_LEFT_OUT = "is left out, since it would show the cells of your tables"
@@ -127,7 +127,10 @@ def _pack(panel: Panel, states: list[tuple[Question, Answer] | str]) -> str:
             "findings": answer.findings,
             "signals": fit(question, [answer.rows]),
         }
-        listed.append({"spec": drawn[question.shape], "columns": columns} | {name: pooled(json.dumps(each)) for name, each in words.items()})
+        listed.append(
+            {"spec": drawn[question.shape], "columns": columns}
+            | {name: pooled(json.dumps(each)) for name, each in words.items()}
+        )
     text = f'{{"pool":[{",".join(pool)}],"states":{json.dumps(listed, separators=(",", ":"))}}}'
     return packed(text)
 

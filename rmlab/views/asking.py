@@ -82,7 +82,9 @@ def ask(
         )
     given = {kind.name_of(name, chosen): _frozen(name, value) for name, value in values.items()}
     base = None if baseline is None else _loaded(baseline).with_entries_of(chosen)
-    return Question(kind, {**kind.defaults, **given}, chosen, base, None if frame is None else eager(frame)).with_my_weapons()
+    return Question(
+        kind, {**kind.defaults, **given}, chosen, base, None if frame is None else eager(frame)
+    ).with_my_weapons()
 
 
 def _loaded(rules: Any) -> Rules:

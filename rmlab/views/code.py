@@ -79,7 +79,9 @@ def _names_and_changes(rules: Rules, tables: list[str]) -> tuple[list[str], Mapp
 
 
 def _frame_code(frame: pl.DataFrame) -> str:
-    plain = frame.with_columns(pl.exclude(pl.Boolean, *{each for each in frame.dtypes if each.is_numeric()}).cast(pl.String))
+    plain = frame.with_columns(
+        pl.exclude(pl.Boolean, *{each for each in frame.dtypes if each.is_numeric()}).cast(pl.String)
+    )
     columns = (f"    {column.name!r}: {_literal(column.to_list())}," for column in plain)
     return "\n".join(["pl.DataFrame({", *columns, "}, strict=False)"])
 

@@ -12,7 +12,6 @@ from rmlab.views.widgets.controls import Control, Menu, Several
 from rmlab.views.widgets.layout import Message, folded, group, row
 
 
-
 class ControlColumn(w.VBox):  # type: ignore[misc]
     """`controls` are those in view, by name. `give` is called with a name and the value that the user gave it."""
 

@@ -131,12 +131,19 @@ class Panel(w.VBox):  # type: ignore[misc]
 
         self._news = News(self._look_again)
         self._column = ControlColumn(setup, lambda: self.state, self._give)
-        self._area = ChartArea(run=lambda: self._redraw(run=True), use=self._use_what_was_found, height=self._chart_height)
+        self._area = ChartArea(
+            run=lambda: self._redraw(run=True), use=self._use_what_was_found, height=self._chart_height
+        )
         self.canvas, self.message, self.run, self.use = (
-            self._area.canvas, self._area.message, self._area.run, self._area.use
+            self._area.canvas,
+            self._area.message,
+            self._area.run,
+            self._area.use,
         )
         self.aims, self.changes = AimsList(), Message()
-        self.back = button("Back to saved", lambda: self._discard(setup.as_saved(self.state)), tooltip="Drop these changes")
+        self.back = button(
+            "Back to saved", lambda: self._discard(setup.as_saved(self.state)), tooltip="Drop these changes"
+        )
         self.reset = button("Reset", lambda: self._discard(State()), tooltip="Put every control back as it started")
         self.undo = button("Undo", lambda: self._go_to(self._state_to_undo_to or self.state))
         self.copy = button("Copy as code", self._copy)
@@ -190,7 +197,11 @@ class Panel(w.VBox):  # type: ignore[misc]
     def code(self) -> str:
         """The cell that makes this panel again, with its controls where they are."""
         spans = self.setup.spans(self.state)
-        return panel_code(self.question, {name: spans[name] for name in self.main_controls if name in spans}, self.setup.title(self.question))
+        return panel_code(
+            self.question,
+            {name: spans[name] for name in self.main_controls if name in spans},
+            self.setup.title(self.question),
+        )
 
     @property
     def main_controls(self) -> dict[str, Control]:

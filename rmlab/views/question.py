@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from pathlib import Path
 from typing import Any
 
 import altair as alt
@@ -62,15 +61,6 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Output:
-    """A button that writes files. Both functions get the name that was typed, and `write` also its subject and whether to overwrite."""
-
-    label: str
-    files: Callable[[str], list[Path]]
-    write: Callable[[Any, str, bool], object]
-
-
-@dataclass(frozen=True)
 class View:
     """A kind of chart.
 
@@ -99,8 +89,6 @@ class View:
     takes_frame: bool = False
     redeclared: Mapping[str, Callable[["Question"], Column]] = field(default_factory=dict)
     kept_for_each: Mapping[str, str] = field(default_factory=dict)
-    outputs: tuple[Output, ...] = ()
-    saved_as: str = "my rules"
 
     @cached_property
     def columns(self) -> dict[str, Column]:

@@ -21,7 +21,7 @@ from rmlab.views.setups.rule import FORMULA, NUMBER, RuleSetup
 from rmlab.views.setups.rule_words import COMMONEST_NAMES, meaning_of
 from rmlab.views.setups.written_rule import WrittenRule, without_figures
 from rmlab.views.widgets.controls import FormulaBox
-from rmlab.views.widgets.layout import Message, button, folded, row, set_visible
+from rmlab.views.widgets.layout import Message, button, folded, row
 from rmlab.workbench.duel_change import duel_change
 
 # How many rolls are tried for one on which the rule acts.
@@ -110,7 +110,9 @@ class RuleWriter(Panel):
         for name, box in self._column.controls.items():
             if isinstance(box, FormulaBox):
                 field = name.removeprefix(FORMULA)
-                offers = [word for word in rule.unknown_words() if field in mistakes and word in rule.formulas[field].lower()]
+                offers = [
+                    word for word in rule.unknown_words() if field in mistakes and word in rule.formulas[field].lower()
+                ]
                 box.offer({f"Make “{word}” a new number": partial(self._give, NUMBER + word, 1) for word in offers[:1]})
                 if field in mistakes:
                     box.remark.refuse(mistakes[field][0].upper() + mistakes[field][1:])
@@ -134,13 +136,17 @@ class RuleWriter(Panel):
 
         if situation not in self._seeds:
             seeds = range(roll * _ROLLS, (roll + 1) * _ROLLS)
-            self._seeds[situation] = next((seed for seed in seeds if acts_on(resolve(rules, seed=seed, **attack))), seeds[0])
+            self._seeds[situation] = next(
+                (seed for seed in seeds if acts_on(resolve(rules, seed=seed, **attack))), seeds[0]
+            )
         self.blow = resolve(rules, seed=self._seeds[situation], **attack)
         steps = "".join(
             f"<li><mark>{escape(step)}</mark></li>" if step.startswith(f"{title}:") else f"<li>{escape(step)}</li>"
             for step in self.blow.steps
         )
-        heading = "One attack on which the rule acts" if acts_on(self.blow) else "One attack. The rule does not act on it"
+        heading = (
+            "One attack on which the rule acts" if acts_on(self.blow) else "One attack. The rule does not act on it"
+        )
         self.trace.value = f"<b>{heading}.</b><ol>{steps}</ol>"
 
     def _roll_again(self) -> None:
@@ -163,5 +169,7 @@ class RuleWriter(Panel):
 def _table_of_names(rule: WrittenRule, listings: Listings) -> str:
     own = [name for field in rule.targets for name in reversed(list(stage_names_for(field, rule.targets)[0]))]
     names = dict.fromkeys([*own, *COMMONEST_NAMES, *SCENARIO_NAMES])
-    rows = "".join(f"<tr><td><code>{name}</code></td><td>{escape(meaning_of(name, listings))}</td></tr>" for name in names)
+    rows = "".join(
+        f"<tr><td><code>{name}</code></td><td>{escape(meaning_of(name, listings))}</td></tr>" for name in names
+    )
     return f"<p>{escape(_LANGUAGE)}</p><table>{rows}</table>"

@@ -1,6 +1,5 @@
 """What the buttons under a chart write: its rules, its numbers and its picture."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 

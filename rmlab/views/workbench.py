@@ -169,5 +169,3 @@ def _how_read(name: str, sheet: ScenarioSheet) -> str:
     passed = [*sheet.other_columns, *(f"sheet {other}" for other in sheet.other_sheets)]
     count = f"{sheet.frame.height:,} scenario" + ("" if sheet.frame.height == 1 else "s")
     return f"{name} has {count}. Used: {', '.join(used)}. Passed over: {', '.join(passed) or 'nothing'}."
-
-

@@ -1,7 +1,5 @@
 """A new weapon beside its rivals."""
 
-from pathlib import Path
-
 import altair as alt
 import polars as pl
 
@@ -12,10 +10,9 @@ from rmlab.rulekit.columns import Choice, WeaponName
 from rmlab.rules.armor import armor_name
 from rmlab.rules.book import COLUMNS
 from rmlab.tables.model import ARMOR_TYPES
-from rmlab.tables.store import USUAL_FOLDER
 from rmlab.views import theme
 from rmlab.views.charts import parts
-from rmlab.views.question import Answer, Drawing, Output, Question, View
+from rmlab.views.question import Answer, Drawing, Question, View
 from rmlab.workbench.design import KNOBS, Design, design
 
 _NEW = "your weapon"
@@ -26,13 +23,13 @@ _MEASURE = Choice(
 )
 
 
-def _design(question: Question, name: str) -> Design:
+def designed(question: Question, name: str) -> Design:
     knobs = {knob.name: question.single(knob.name) for knob in KNOBS}
     return design(name, question.single("start"), fumble=question.single("fumble"), rules=question.rules, **knobs)
 
 
 def _answer(question: Question) -> Answer:
-    rules, measure, rivals = _design(question, _NEW).rules, question.single("measure"), question.many("rivals")
+    rules, measure, rivals = designed(question, _NEW).rules, question.single("measure"), question.many("rivals")
     found = odds(
         grid(weapon=[*rivals, _NEW], at=ARMOR_TYPES, ob=question.single("ob"), db=question.single("db")), rules
     )
@@ -71,14 +68,6 @@ def _draw(question: Question) -> Drawing:
     return alt.layer(*parts.armor_bands(ARMOR_TYPES), base.mark_line().encode(width), rings, parts.targets(base, tips))
 
 
-def _exporter(label: str, suffix: str) -> Output:
-    return Output(
-        label,
-        lambda name: [Path(name + suffix)],
-        lambda panel, name, overwrite: _design(panel.question, name).export(name + suffix, overwrite=overwrite),
-    )
-
-
 DESIGN = View(
     "A new weapon beside its rivals, with buttons to save and export it.",
     _answer,
@@ -89,15 +78,4 @@ DESIGN = View(
     controls=("rivals", "start", "measure", "ob", *(knob.name for knob in KNOBS)),
     shape=("measure", "rivals"),
     scenario=False,
-    saved_as="my weapon",
-    outputs=(
-        Output(
-            "Save weapon",
-            lambda name: [Path(f"{name}.toml"), Path(USUAL_FOLDER, f"{name}.csv")],
-            lambda panel, name, overwrite: _design(panel.question, name).save(overwrite=overwrite),
-        ),
-        _exporter("CSV", ".csv"),
-        _exporter("Workbook", ".xlsx"),
-        _exporter("Foundry", ".json"),
-    ),
 )

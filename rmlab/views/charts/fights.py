@@ -22,8 +22,8 @@ from rmlab.ruleset.value import Rules
 from rmlab.tables.model import ARMOR_TYPES
 from rmlab.views import theme
 from rmlab.views.charts import parts
-from rmlab.views.charts.duelists import DUEL_INPUTS, FIGHTS, FIRST, FOLDER, OPTIONS, PAIR, SECOND, SEED, duelists
-from rmlab.views.question import BASE, THESE, Answer, Drawing, Output, Question, View
+from rmlab.views.charts.duelists import DUEL_INPUTS, FIGHTS, FIRST, OPTIONS, PAIR, SECOND, SEED, duelists
+from rmlab.views.question import BASE, THESE, Answer, Drawing, Question, View
 
 
 @lru_cache(maxsize=8)
@@ -249,11 +249,6 @@ def _versus(question: Question) -> str:
     return " against ".join(fighter.name for fighter in duelists(question))
 
 
-_SAVE = Output(
-    "Save fighter",
-    lambda name: [FOLDER / f"{name}.toml"],
-    lambda panel, name, overwrite: made(panel.question, name).save(FOLDER / f"{name}.toml", overwrite=overwrite),
-)
 _SIMULATED: dict[str, Any] = {"scenario": False, "held": (), "slow": True}
 DUEL = View(
     "Who wins a duel, and how it ends.",
@@ -299,6 +294,4 @@ FIGHTER = View(
     {"weapon": "broadsword", "hit_points": 70, "maneuvers": ("forehand", "parry")},
     inputs=tuple(FIELDS.values()),
     scenario=False,
-    outputs=(_SAVE,),
-    saved_as="my fighter",
 )

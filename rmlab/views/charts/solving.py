@@ -37,9 +37,15 @@ def _settings_on_offer(question: Question) -> Column:
     """The numbers of the rules that are on, and that can bear on these attacks. House rules come first."""
     rules = question.rules
     numbers = [each for each in settings_that_bear_on(scenarios_of(question), rules) if each.travel]
-    offered = sorted((each for each in numbers if not why_idle(each.name, rules)), key=lambda each: each.path[0] != "house")
+    offered = sorted(
+        (each for each in numbers if not why_idle(each.name, rules)), key=lambda each: each.path[0] != "house"
+    )
     names = tuple(each.name for each in offered)
-    usual = next(name for name in (*(name for name in names if name.startswith("house.")), "armor.base", "ranks.skill.first") if name in names)
+    usual = next(
+        name
+        for name in (*(name for name in names if name.startswith("house.")), "armor.base", "ranks.skill.first")
+        if name in names
+    )
     labels = {each.name: full_label(each) for each in offered}
     if (asked := question.values.get("setting")) in _SETTING.choices(question.made_with or rules):
         labels[str(asked)] = setting_label(question.declaring(str(asked)), str(asked))
@@ -61,7 +67,9 @@ def _target_in_its_unit(question: Question) -> Column:
 def _solve(question: Question) -> Answer:
     measure, target = question.single("measure"), question.single("target")
     if not question.has_setting(name := str(question.values["setting"])):
-        raise InputError(f"this rule set has no “{setting_label(question.declaring(name), name)}”; choose another setting")
+        raise InputError(
+            f"this rule set has no “{setting_label(question.declaring(name), name)}”; choose another setting"
+        )
     setting = find(question.rules.settings, question.single("setting"))
     label, wanted = f"“{full_label(setting)}”", amount(measure, target, 2)
     try:

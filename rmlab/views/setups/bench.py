@@ -105,7 +105,10 @@ class BenchSetup(Setup):
         return [
             Group(ABOVE, ("show", *view.controls)),
             Group("The rules", (*menus, *parts[str(self.value(state, "part"))])),
-            Group("The attack" if view.scenario else "The fights", (*(["scenarios"] if self.uploads and view.takes_frame else []), *inputs)),
+            Group(
+                "The attack" if view.scenario else "The fights",
+                (*(["scenarios"] if self.uploads and view.takes_frame else []), *inputs),
+            ),
         ]
 
     def control(self, name: str, now: Callable[[], State]) -> Control:
@@ -115,7 +118,9 @@ class BenchSetup(Setup):
         if name == "rule":
             return Menu("Rule", lambda: self._options(now(), name), value, say=lambda each: rule_label(str(each)))
         if name == "scenarios":
-            return Menu("Scenarios", lambda: self._options(now(), name), value, say=lambda each: str(each or "As below"))
+            return Menu(
+                "Scenarios", lambda: self._options(now(), name), value, say=lambda each: str(each or "As below")
+            )
         if name in ("show", "part"):
             return Menu(name.capitalize(), lambda: self._options(now(), name), value)
         if name == "weapon" and self.value(now(), "show") == _DISTANCE:

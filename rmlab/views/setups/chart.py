@@ -16,11 +16,11 @@ from rmlab.ruleset.value import Rules
 from rmlab.views.question import Question, View, is_setting
 from rmlab.views.saver import Saving
 from rmlab.views.savings import rules_saving
-from rmlab.views.wording import briefly, changes_in_words
 from rmlab.views.setups.declared import Span, column_control, setting_control
 from rmlab.views.setups.rule_sets import AS_GIVEN, OURS, RuleSets, tables_in_words
 from rmlab.views.setups.state import Place, State, frozen
 from rmlab.views.widgets.controls import Control, Menu
+from rmlab.views.wording import briefly, changes_in_words
 
 AIMS = "aims"
 # The heading of a group that goes above the chart, and not beside it.

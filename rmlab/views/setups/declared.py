@@ -17,7 +17,18 @@ from rmlab.tables.model import ARMOR_TYPES
 from rmlab.views.charts import parts
 from rmlab.views.question import Labelled
 from rmlab.views.setups.state import frozen
-from rmlab.views.widgets.controls import Control, Listing, Menu, Say, Several, Slider, Switch, Typed, is_number, read_number
+from rmlab.views.widgets.controls import (
+    Control,
+    Listing,
+    Menu,
+    Say,
+    Several,
+    Slider,
+    Switch,
+    Typed,
+    is_number,
+    read_number,
+)
 from rmlab.views.wording import in_game_words
 from rmlab.workbench.measures import measure_label
 

@@ -86,7 +86,10 @@ class Form(Setup):
         others = [name for name in self._spans if name not in self._fields]
         return [
             Group("", (OPEN,)),
-            *(Group(heading, tuple(name for name in names if name in self._spans)) for heading, names in self.sections.items()),
+            *(
+                Group(heading, tuple(name for name in names if name in self._spans))
+                for heading, names in self.sections.items()
+            ),
             Group("Compare", tuple(name for name in others if not is_setting(name))),
             Group("The rules", (*self._menus(state), *filter(is_setting, others))),
             Group("More", tuple(name for name in self._fields if name not in self._spans), folded=True),
@@ -96,7 +99,10 @@ class Form(Setup):
         if name != OPEN:
             return super().control(name, now)
         return Menu(
-            "Open", lambda: [None, *self.saved_names()], self.opened(now()), say=lambda each: str(each or f"A new {self.thing}")
+            "Open",
+            lambda: [None, *self.saved_names()],
+            self.opened(now()),
+            say=lambda each: str(each or f"A new {self.thing}"),
         )
 
     def why_idle(self, name: str, rules: Rules) -> str | None:

@@ -16,8 +16,8 @@ from rmlab.rules.book import COLUMNS
 from rmlab.ruleset import layers
 from rmlab.ruleset.house_rule import HouseRule
 from rmlab.ruleset.house_stages import ALL_STAGE_NAMES, ARMOR_GROUPS
-from rmlab.tables.model import GROUP_SIZE
 from rmlab.ruleset.value import Rules
+from rmlab.tables.model import GROUP_SIZE
 from rmlab.views.charts.duelists import FIRST, SECOND
 from rmlab.views.question import Labelled, Question
 from rmlab.views.saver import Saving
@@ -46,7 +46,9 @@ Source = tuple[str, str]
 
 ATTACK = {"weapon": "broadsword", "at": 13, "ob": 80, "db": 20}
 _ALONG = ("at", "ob", "ranks", "distance", "round")
-_X = Labelled("x", "Against", "What goes along the bottom.", _ALONG, labels={name: COLUMNS[name].label for name in _ALONG})
+_X = Labelled(
+    "x", "Against", "What goes along the bottom.", _ALONG, labels={name: COLUMNS[name].label for name in _ALONG}
+)
 _FROM_NOTHING = HouseRule.model_validate({"name": "My rule", "formulas": {"hits": FORMULA_FIELDS["hits"].example}})
 _NEW_NUMBER: Travel = (0, 20, 1)
 
@@ -154,7 +156,9 @@ class RuleSetup(Setup):
     def groups(self, state: State) -> list[Group]:
         formulas = self._formulas(state)
         boxes = dict.fromkeys([*(field for field in formulas if field not in ("when", "chance")), "when", "chance"])
-        figures = (f"{FIGURE}{field}:{index}" for field, text in formulas.items() for index in range(len(figures_in(text))))
+        figures = (
+            f"{FIGURE}{field}:{index}" for field, text in formulas.items() for index in range(len(figures_in(text)))
+        )
         return [
             Group(ABOVE, ("measure", "x")),
             Group("", (OPEN, "name", "changes", *(FORMULA + field for field in boxes))),
@@ -174,11 +178,15 @@ class RuleSetup(Setup):
             return Typed(name.capitalize(), value)
         if name == "changes":
             targets = [field for field in FORMULA_FIELDS if field not in ("when", "chance")]
-            return Several("What it changes", lambda: targets, value, say=lambda field: FORMULA_FIELDS[str(field)].label)
+            return Several(
+                "What it changes", lambda: targets, value, say=lambda field: FORMULA_FIELDS[str(field)].label
+            )
         if name.startswith(FORMULA):
             field = name.removeprefix(FORMULA)
             label, example, _ = FORMULA_FIELDS[field]
-            return FormulaBox(label if field in ("when", "chance") else f"{label}: the new value", value, example=example)
+            return FormulaBox(
+                label if field in ("when", "chance") else f"{label}: the new value", value, example=example
+            )
         if name.startswith(NUMBER):
             return Slider(name.removeprefix(NUMBER), self._travel(state, name.removeprefix(NUMBER)), value)
         if name.startswith(FIGURE):
@@ -271,7 +279,11 @@ class RuleSetup(Setup):
     def _formulas(self, state: State) -> dict[str, str]:
         changes = self.value(state, "changes")
         assert isinstance(changes, tuple)
-        texts = {field: str(self.value(state, FORMULA + field)) for field in (*changes, "when", "chance") if field in FORMULA_FIELDS}
+        texts = {
+            field: str(self.value(state, FORMULA + field))
+            for field in (*changes, "when", "chance")
+            if field in FORMULA_FIELDS
+        }
         return {field: text for field, text in texts.items() if field in changes or text.strip()}
 
     def _words(self, state: State) -> list[str]:
@@ -280,7 +292,9 @@ class RuleSetup(Setup):
 
     def _number_names(self, state: State) -> list[str]:
         numbers = self._rule(state).numbers
-        return [word for word in self._words(state) if word in numbers or self.place(state, NUMBER + word) in state.given]
+        return [
+            word for word in self._words(state) if word in numbers or self.place(state, NUMBER + word) in state.given
+        ]
 
     def _travel(self, state: State, name: str) -> Travel:
         number = self._rule(state).numbers.get(name)
@@ -328,7 +342,7 @@ _LIKELY = ATTACK | {"round": 12}
 def _travel_for(figure: object, field: str) -> Travel:
     """From 0 to about twice the figure."""
     assert is_number(figure) or figure == float("inf")
-    if field == "chance" and figure <= 1 or 0 < figure < 1:
+    if (field == "chance" and figure <= 1) or 0 < figure < 1:
         return 0, 1, 0.05
     if figure <= 20:
         return 0, 20 if figure <= 15 else 40, 1 if figure == int(figure) else 0.5

@@ -66,7 +66,9 @@ def without(rules: Rules, *names: str) -> Rules:
         return rules
     house = House(rules=tuple(rule for rule in rules.settings.house.rules if rule not in gone))
     rest = replace(rules, settings=rules.settings.model_copy(update={"house": house}))
-    return rest.named(f"{rules.name} without {gone[0].title}" if rest.own_settings() else Rules.load(*rules.built_ins).name)
+    return rest.named(
+        f"{rules.name} without {gone[0].title}" if rest.own_settings() else Rules.load(*rules.built_ins).name
+    )
 
 
 def words_in(text: str) -> Iterator[str]:
