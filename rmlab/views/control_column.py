@@ -50,7 +50,7 @@ class ControlColumn(w.VBox):  # type: ignore[misc]
 
     def grey_out(self, rules: Rules | None) -> None:
         """While the rules are at fault nothing is greyed, since any control may be the one to mend them."""
-        reasons = {name: rules and self._setup.why_idle(name, rules) for name in self.controls}
+        reasons = {name: self._setup.why_idle(name, rules) if rules else None for name in self.controls}
         for name, control in self.controls.items():
             control.disabled = reasons[name] is not None
         said = " ".join(dict.fromkeys(filter(None, reasons.values())))

@@ -12,6 +12,7 @@ from rmlab.engine.resolve import resolve
 from rmlab.errors import InputError
 from rmlab.fight.fighter import as_fighter
 from rmlab.ruleset.house_parsing import stage_names_for
+from rmlab.ruleset.house_rule import HouseRule
 from rmlab.ruleset.house_stages import SCENARIO_NAMES, TARGETS, Listings
 from rmlab.ruleset.value import Rules
 from rmlab.views.asking import RulesLike, ask
@@ -125,7 +126,7 @@ class RuleWriter(Panel):
 
     def _trace(self, rule: WrittenRule, rules: Rules) -> None:
         """The dice stay the same while a slider moves. After any other change, a roll is sought on which the rule acts."""
-        attack, title = self.setup.attack(self.state), rules.settings.house.get(rule.name).title
+        attack, title = self.setup.attack(self.state), HouseRule(name=" ".join(rule.name.split())).title
         roll = self.setup.value(self.state, "roll")
         assert isinstance(roll, int)
         choices = [value for name, value in attack.items() if not self._column.controls[name].slides]

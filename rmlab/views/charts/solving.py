@@ -18,8 +18,8 @@ from rmlab.views.charts.changes import SWEEP, caption_for_scenarios, scenarios_o
 from rmlab.views.charts.sweeps import MEASURE
 from rmlab.views.question import Answer, Drawing, Labelled, Question, View
 from rmlab.views.wording import value_in_words
+from rmlab.workbench.compare import mean_of
 from rmlab.workbench.measures import amount, is_chance, measure_label, unit
-from rmlab.workbench.probing import mean_of
 from rmlab.workbench.tuning import OutOfReach, settings_that_bear_on, solve
 
 _SETTING = Listed(

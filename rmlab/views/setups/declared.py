@@ -1,5 +1,6 @@
 """A control for any column or setting, made from its declaration."""
 
+import math
 import tomllib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -70,8 +71,8 @@ def setting_control(setting: Setting, value: object, span: Span) -> Control:
         return _menu(label, lambda: span, value, say, tooltip)
     if setting.travel and not isinstance(value, tuple):
         # The ends of a house rule's slider are no limit to its value.
-        bounds = {} if setting.path[0] == "house" else {"bounds": setting.bounds}
-        return Slider(label, _travel(setting.name, span, setting.travel), value, tooltip=tooltip, **bounds)
+        bounds = setting.bounds if setting.bounds and setting.path[0] != "house" else (-math.inf, math.inf)
+        return Slider(label, _travel(setting.name, span, setting.travel), value, bounds=bounds, tooltip=tooltip)
     if setting.bounds:
         read = _read_numbers if isinstance(value, tuple) else read_number
         return Typed(label, value, read=read, say=_say_numbers, tooltip=tooltip)

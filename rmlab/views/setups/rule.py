@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
+from typing import Any
 
 import polars as pl
 
@@ -84,7 +85,7 @@ class RuleSetup(Setup):
         numbers = {name: self._number(state, name) for name in self._number_names(state)}
         return WrittenRule(str(self.value(state, "name")), str(self.value(state, "about")), formulas, numbers)
 
-    def attack(self, state: State) -> dict[str, object]:
+    def attack(self, state: State) -> dict[str, Any]:
         """The one attack that is traced. The chart is of the same, with one of its columns running along the bottom."""
         return {name: self.value(state, name) for name in self._columns(state)}
 
