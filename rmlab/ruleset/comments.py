@@ -1,8 +1,10 @@
 """Carry the comments of a rule file over to the text that replaces it."""
 
 import re
+import tomllib
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 
 from rmlab.names import key
 
@@ -37,14 +39,23 @@ def with_comments_of(old: str, new: str) -> str:
     return "".join(f"{line}\n" for line in (*lines, *left_over, *waiting))
 
 
+def _aim_names(text: str) -> Iterator[str]:
+    """An aim is known by its name, since those before it may have been removed."""
+    with suppress(ValueError, RecursionError):
+        for heading, aims in tomllib.loads(text).items():
+            for aim in aims if key(heading) == "aims" and isinstance(aims, list) else ():
+                entries = aim.items() if isinstance(aim, dict) else ()
+                yield next((str(value) for word, value in entries if key(word) == "name"), "")
+
+
 def _lines(text: str) -> Iterator[tuple[str, str, str]]:
     """Each line's place, which is the same however its name is spelt or nested, and its code and comment."""
-    heading, place, aim = "", "", 0
+    heading, place, aim, aims = "", "", "", _aim_names(text)
     for code, comment in _LINE.findall(re.sub(r"\r\n?", "\n", text).removesuffix("\n") + "\n"):
         name = key(re.sub(r"[\[\].\"']", "", code.partition("=")[0]))
         if re.fullmatch(r"\s*\[[^=,]+\]\s*", code):
             if code.strip().startswith("[["):
-                aim += 1
+                aim = next(aims, "")
             heading = place = name.replace("aims", f"aim {aim} ", 1)
         elif "=" in code:
             place = heading + name

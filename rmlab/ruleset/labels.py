@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from rmlab.errors import InputError, quote
 from rmlab.rulekit.settings import Setting
 from rmlab.ruleset.changes import find
 
@@ -37,4 +38,16 @@ def full_label(setting: Setting) -> str:
 
 def setting_label(rules: "Rules", name: str) -> str:
     """The full label of the setting with this name, such as "Armor: base chance"."""
-    return full_label(find(rules.settings, name))
+    try:
+        return full_label(find(rules.settings, name))
+    except InputError:  # It belongs to a weapon or a house rule that these rules do not have.
+        heading, _, rest = name.partition(".")
+        return f"{rule_label(heading)}: {rest.replace('.', ' ').replace('_', ' ')}"
+
+
+def value_in_words(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if value is None or value == "":
+        return "nothing"
+    return quote(value).replace("-", "−") if isinstance(value, int | float) else quote(value)

@@ -1,6 +1,6 @@
 """A rule set as a frozen value."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property, reduce
 from operator import attrgetter
@@ -17,6 +17,7 @@ from rmlab.ruleset.building import apply, differences, listings_of, moved_to, se
 from rmlab.ruleset.changes import find
 from rmlab.ruleset.house_rule import HouseRule
 from rmlab.ruleset.house_stages import Listings
+from rmlab.ruleset.labels import setting_label, value_in_words
 from rmlab.ruleset.settings import Settings
 from rmlab.ruleset.steps import Step, StepFunction
 from rmlab.tables.library import Tables
@@ -24,6 +25,7 @@ from rmlab.tables.saved import table_paths
 
 # The name under which `diff` says that the same rules act in another order.
 ORDER = "order of rules"
+_MOST_NAMED = 3
 
 
 @dataclass(frozen=True, repr=False)
@@ -364,21 +366,28 @@ class Rules:
         return all(rule.is_repeatable for rule in self.in_force)
 
     def __str__(self) -> str:
+        """In a player's words, for a caption."""
+        return self._described(lambda name, value: f"{setting_label(self, name)} = {value_in_words(value)}")
+
+    def __repr__(self) -> str:
+        def as_in_a_file(name: str, value: object) -> str:
+            return (
+                f"{name} = {str(value).lower() if isinstance(value, bool) else quote('' if value is None else value)}"
+            )
+
+        return f"Rules({self._described(as_in_a_file)})"
+
+    def _described(self, say: Callable[[str, object], str]) -> str:
         """Its name, the rules that were added since it was loaded, and what was tuned."""
         added = [rule for rule in self.settings.house.rules if self._untuned.house.get(rule.name) is None]
         # The title of a rule that was added stands for its formulas.
         covered = {f"house.{rule.name}.{name}" for rule in added for name in ("about", *rule.formulas)}
         covered |= {f"house.{rule.name}.enabled" for rule in added if rule.enabled}
-        changes = [
-            f"{name} = {str(value).lower() if isinstance(value, bool) else quote('' if value is None else value)}"
-            for name, value in self.tuned.items()
-            if name not in covered
-        ]
+        tuned = {name: value for name, value in self.tuned.items() if name not in covered}
         title = " + ".join([self.name, *(rule.title for rule in added), *(step.name for step in self.steps)])
-        return ", ".join([title, *(changes if len(changes) <= 3 else [f"{len(changes)} settings tuned"])])
-
-    def __repr__(self) -> str:
-        return f"Rules({self})"
+        if len(tuned) > _MOST_NAMED:
+            return f"{title}, {len(tuned)} settings tuned"
+        return ", ".join([title, *(say(name, value) for name, value in tuned.items())])
 
 
 def given_rules(rules: Rules | None) -> Rules:

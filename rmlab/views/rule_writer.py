@@ -11,6 +11,7 @@ from rmlab.engine.blow import Blow
 from rmlab.engine.resolve import resolve
 from rmlab.errors import InputError
 from rmlab.fight.fighter import as_fighter
+from rmlab.rulekit.rounding import HAIR
 from rmlab.ruleset.house_parsing import stage_names_for
 from rmlab.ruleset.house_rule import HouseRule
 from rmlab.ruleset.house_stages import SCENARIO_NAMES, TARGETS, Listings
@@ -18,6 +19,7 @@ from rmlab.ruleset.value import Rules
 from rmlab.views.asking import RulesLike, ask
 from rmlab.views.chart_area import Progress
 from rmlab.views.panel import Panel
+from rmlab.views.question import BASE, THESE
 from rmlab.views.setups.rule import FORMULA, NUMBER, RuleSetup
 from rmlab.views.setups.rule_words import COMMONEST_NAMES, meaning_of
 from rmlab.views.setups.written_rule import WrittenRule, without_figures
@@ -28,6 +30,7 @@ from rmlab.workbench.duel_change import duel_change
 # How many rolls are tried for one on which the rule acts.
 _ROLLS = 20
 _DUELS = 10_000
+_ONLY_IN_FIGHTS = {"initiative", "stun", "no_parry", "must_parry", "penalty"}
 _LANGUAGE = (
     "A formula can have + - * / and brackets; // divides and rounds down. It can use min, max, abs, floor, ceil and round, "
     "and choose, as in: hits * 2 if surprised else hits. A test uses == != < <= > >= and in, joined by and, or and not. "
@@ -148,7 +151,16 @@ class RuleWriter(Panel):
         heading = (
             "One attack on which the rule acts" if acts_on(self.blow) else "One attack. The rule does not act on it"
         )
-        self.trace.value = f"<b>{heading}.</b><ol>{steps}</ol>"
+        self.trace.value = f"{self._if_the_chart_shows_nothing(rule)}<b>{heading}.</b><ol>{steps}</ol>"
+
+    def _if_the_chart_shows_nothing(self, rule: WrittenRule) -> str:
+        rows = self.picture.answer.rows
+        after, before = (rows.filter(rules=side)["value"].fill_null(0) for side in (THESE, BASE))
+        if ((after - before).abs() > HAIR).any():
+            return ""
+        if set(rule.targets) <= _ONLY_IN_FIGHTS:
+            return "<p>The chart of one attack cannot show this change. Play duels to see what it does.</p>"
+        return "<p>The rule changes nothing in this chart. Try another measure or another attack, or play duels.</p>"
 
     def _roll_again(self) -> None:
         roll = self.setup.value(self.state, "roll")

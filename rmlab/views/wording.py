@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 
 from rmlab.engine.odds import RESULTS
-from rmlab.errors import InputError, quote
 from rmlab.fight.fighter import FIELDS
 from rmlab.rulekit.columns import Column
 from rmlab.rulekit.settings import walk
 from rmlab.rules.book import COLUMNS
-from rmlab.ruleset.labels import rule_label, setting_label
+from rmlab.ruleset.labels import setting_label, value_in_words
 from rmlab.ruleset.value import ORDER, Rules, given_rules
 
 _LABELS = {name: each.label for name, each in (FIELDS | COLUMNS | RESULTS).items()}
@@ -42,8 +40,7 @@ def in_game_words(text: str, rules: Rules | None = None, columns: Mapping[str, C
         if found["typed"] or is_an_english_word:
             return found[0]
         if name.partition(".")[0] in type(known.settings).model_fields and "." in name:
-            heading, *parts = name.split(".")
-            return f"{rule_label(heading)}: {' '.join(parts).replace('_', ' ')}"
+            return setting_label(known, name)
         return labels.get(name, found["marked"] or found[0])
 
     first = _NAME.sub(label, first)
@@ -78,10 +75,9 @@ def changes_in_words(before: Rules, after: Rules) -> list[str]:
             changes.append("other tables")
         elif name == ORDER:
             changes.append("another order of house rules")
-        else:
-            with suppress(InputError):  # The ends of a slider are no setting.
-                label = setting_label(before if new is None else after, name)
-                changes.append(f"{label} {value_in_words(old)} → {value_in_words(new)}")
+        elif ".numbers." not in name:  # Those are the ends of a slider.
+            label = setting_label(before if new is None else after, name)
+            changes.append(f"{label} {value_in_words(old)} → {value_in_words(new)}")
     old_aims, new_aims = ({aim.name: aim for aim in side.aims} for side in (before, after))
     for name in old_aims | new_aims:
         if old_aims.get(name) != new_aims.get(name):
@@ -94,11 +90,3 @@ def briefly(changes: list[str]) -> str:
     if len(changes) > _MOST_CHANGES:
         changes = [*changes[: _MOST_CHANGES - 1], f"{len(changes) - _MOST_CHANGES + 1} more"]
     return "; ".join(changes)
-
-
-def value_in_words(value: object) -> str:
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    if value is None or value == "":
-        return "nothing"
-    return quote(value).replace("-", "−") if isinstance(value, int | float) else quote(value)

@@ -126,7 +126,7 @@ class Workbench(Panel):
             self.take(name, data)
 
     def _aims_edited(self, aims: tuple[Aim, ...]) -> None:
-        self._give(AIMS, tuple(aim.model_dump_json() for aim in aims))
+        self._give(AIMS, self.setup.edited_aims(self.state, aims))
 
     def _draw_the_rest(self) -> None:
         super()._draw_the_rest()
@@ -142,7 +142,7 @@ class Workbench(Panel):
         return [self.reading]
 
     def _at_the_foot(self) -> list[w.Widget]:
-        return [row([self.chooser, self.refusal, self.dismiss]), folded("Set aims for these rules", [self.aim_form])]
+        return [row([self.chooser, self.refusal, self.dismiss]), folded("Aims", [self.aim_form])]
 
     def _take_up(self, draft: Draft) -> None:
         self.setup.uploads |= {file.name: file.read_bytes() for file in (draft.folder / "uploads").glob("[!.]*")}

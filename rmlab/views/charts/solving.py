@@ -11,13 +11,12 @@ from rmlab.rulekit.columns import Column, Listed, Number
 from rmlab.rulekit.settings import walk
 from rmlab.ruleset.changes import find
 from rmlab.ruleset.idle import why_idle
-from rmlab.ruleset.labels import full_label, setting_label
+from rmlab.ruleset.labels import full_label, setting_label, value_in_words
 from rmlab.views import theme
 from rmlab.views.charts import parts
 from rmlab.views.charts.changes import SWEEP, caption_for_scenarios, scenarios_of
 from rmlab.views.charts.sweeps import MEASURE
 from rmlab.views.question import Answer, Drawing, Labelled, Question, View
-from rmlab.views.wording import value_in_words
 from rmlab.workbench.compare import mean_of
 from rmlab.workbench.measures import amount, is_chance, measure_label, unit
 from rmlab.workbench.tuning import OutOfReach, settings_that_bear_on, solve
@@ -82,7 +81,8 @@ def _solve(question: Question) -> Answer:
     rows = found.tried.filter(pl.col("value").is_between(low, high)).select(
         x="value", value=measure, target=float(target), best=pl.col("value") == found.value
     )
-    finding = f"With {label} at {value_in_words(found.value)} the mean is {amount(measure, found.achieved, 1)}, which is the closest to {wanted}."
+    achieved = amount(measure, found.achieved, 1)
+    finding = f"With {label} at {value_in_words(found.value)} the mean is {achieved}, which is the closest to {wanted}."
     if found.value == setting.value:
         return Answer(rows, caption_for_scenarios(question), findings=(f"{finding} That is where it stands.",))
     findings = (f"{finding} It stands at {value_in_words(setting.value)}.",)

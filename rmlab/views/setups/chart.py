@@ -9,7 +9,7 @@ from rmlab.errors import InputError
 from rmlab.names import match
 from rmlab.rulekit.columns import Choice, Column, Number
 from rmlab.rules.book import COLUMNS
-from rmlab.ruleset.aims import Aim
+from rmlab.ruleset.aims import Aim, merged_aims
 from rmlab.ruleset.changes import find
 from rmlab.ruleset.idle import why_idle
 from rmlab.ruleset.value import Rules
@@ -85,7 +85,7 @@ class Setup:
         if name == "tables":
             return AS_GIVEN
         if name == AIMS:
-            return tuple(aim.model_dump_json() for aim in self._loaded(state).aims)
+            return self.edited_aims(state, self._loaded(state).aims)
         if self._is_tuned(name):
             if name in self.first.values and self.rule_set(state) == self.rule_sets.first:
                 return self.first.values[name]
@@ -99,6 +99,10 @@ class Setup:
         if isinstance(span, list) and column.usual not in span:
             return span[0]
         return column.travel[0] if isinstance(column, Number) and column.usual is None else column.usual
+
+    def edited_aims(self, state: State, aims: tuple[Aim, ...]) -> tuple[tuple[str, ...], ...]:
+        """Aims as a state holds them: those of the rule set and the new ones. So an aim typed into its file later counts."""
+        return tuple(tuple(aim.model_dump_json() for aim in each) for each in (self._loaded(state).aims, aims))
 
     def rule_set(self, state: State) -> str:
         return str(self.value(state, "rules"))
@@ -267,11 +271,12 @@ class _Same:
 
 
 @lru_cache(maxsize=16)
-def _with_aims(same: _Same, aims: tuple[str, ...]) -> Rules:
+def _with_aims(same: _Same, aims: tuple[tuple[str, ...], ...]) -> Rules:
     try:
-        return replace(same.rules, aims=tuple(map(Aim.model_validate_json, aims)))
-    except ValueError:
-        raise InputError("the aims in the draft are damaged; go back to the saved rules") from None
+        seen, edited = (list(map(Aim.model_validate_json, each)) for each in aims)
+    except (ValueError, TypeError):
+        raise InputError("the aims in the draft are damaged; press Back to saved") from None
+    return replace(same.rules, aims=merged_aims(edited, seen=seen, now=same.rules.aims))
 
 
 @lru_cache(maxsize=16)

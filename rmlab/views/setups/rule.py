@@ -192,8 +192,8 @@ class RuleSetup(Setup):
             return Slider(name.removeprefix(NUMBER), self._travel(state, name.removeprefix(NUMBER)), value)
         if name.startswith(FIGURE):
             _, field, index = name.split(":")
-            label = figure_label(str(self.value(state, FORMULA + field)), int(index))
-            return Slider(FORMULA_FIELDS[field].label if label == "…" else label, _travel_for(value, field), value)
+            label = figure_label(str(self.value(state, FORMULA + field)), int(index), FORMULA_FIELDS[field].label)
+            return Slider(label, _travel_for(value, field), value)
         return super().control(name, now)
 
     def variant(self, state: State, name: str) -> Hashable:
@@ -331,11 +331,14 @@ class RuleSetup(Setup):
             groups = (match(choice, ARMOR_GROUPS) for choice in quoted)
             if group := next(filter(None, groups), None):
                 return ARMOR_GROUPS.index(group) * GROUP_SIZE + 1
+        if name == "ob" and "total" in self._words(state):
+            return _A_HIGH_OB
         if "distance" in self._columns(state) and name in _A_SHOT:
             return _A_SHOT[name]
         return _LIKELY.get(name, super().usual(state, name))
 
 
+_A_HIGH_OB = 130
 _A_SHOT = {"weapon": "long bow", "distance": 150}
 _LIKELY = ATTACK | {"round": 12}
 

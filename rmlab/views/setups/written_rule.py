@@ -14,7 +14,7 @@ from rmlab.ruleset.house_stages import ALL_STAGE_NAMES, CHANCE_STAGES, SCENARIO_
 from rmlab.ruleset.value import Rules
 
 BLANK = "…"
-_TOKENS_IN_A_LABEL = 2
+_LONGEST_LABEL = 28
 
 
 @dataclass(frozen=True)
@@ -99,23 +99,22 @@ def with_figure(text: str, index: int, figure: str) -> str:
     return text[: token.start] + figure + text[token.end :]
 
 
-def figure_label(text: str, index: int) -> str:
-    """A figure is known by what stands beside it.
+def figure_label(text: str, index: int, of: str) -> str:
+    """The only figure of a short formula is shown in its place. Any other is told by its order.
 
-    >>> figure_label("hits - 2", 0), figure_label("13 <= at", 0)
-    ('hits - …', '… <= at')
+    >>> figure_label("hits - 2", 0, "Hits"), figure_label("hits - 2 * at // 4", 1, "Hits")
+    ('hits - …', 'Hits: figure 2')
     """
-    tokens = _tokens(without_figures(text, "0"))
-    place = [place for place, token in enumerate(tokens) if token.kind == "number"][index]
-    beside = range(place - _TOKENS_IN_A_LABEL, place + 1) if place > 1 else range(place + _TOKENS_IN_A_LABEL + 1)
-    shown = [tokens[each] for each in beside if 0 <= each < len(tokens)]
-    return " ".join(BLANK if token.kind == "number" else token.text for token in shown).strip()
+    if len(figures_in(text)) > 1:
+        return f"{of}: figure {index + 1}"
+    shown = without_figures(text).strip()
+    return shown if shown != BLANK and len(shown) <= _LONGEST_LABEL else of
 
 
-def without_figures(text: str, blank: str = BLANK) -> str:
+def without_figures(text: str) -> str:
     """All of a formula that stays the same while its sliders move."""
     for index in reversed(range(len(figures_in(text)))):
-        text = with_figure(text, index, blank)
+        text = with_figure(text, index, BLANK)
     return text
 
 
