@@ -147,13 +147,13 @@ class Panel(w.VBox):  # type: ignore[misc]
         self.reset = button("Reset", lambda: self._discard(State()), tooltip="Put every control back as it started")
         self.undo = button("Undo", lambda: self._go_to(self._state_to_undo_to or self.state))
         self.copy = button("Copy as code", self._copy)
-        self.saver = Saver({setup.save_label: self._saving, **self._exports()}, [self.copy])
+        self.saver = Saver({setup.save_label: self._saving, **self._exports()})
         self.cell = w.Textarea(rows=8).add_class("rmlab-cell")
 
         self._column.lay_out()
         self._draw_chart(run=True)
         self._draw_the_rest()
-        side = [self._column, row([self.reset, self.undo])]
+        side = [self._column, row([self.copy, self.reset, self.undo]).add_class("rmlab-foot")]
         draft = row([self.changes, self.back]).add_class("rmlab-draft")
         main = [self._column.above, self._area, *self._under_the_chart(), draft, self.aims, self.saver, self.cell]
         super().__init__([side_by_side(side, [*main, *self._at_the_foot()]), self._news])

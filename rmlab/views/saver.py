@@ -43,9 +43,9 @@ Savings = Mapping[str, Callable[[str], Saving]]
 
 
 class Saver(w.VBox):  # type: ignore[misc]
-    """`more` are further buttons for the same line. On a served page the files are only downloaded."""
+    """On a served page the files are only downloaded."""
 
-    def __init__(self, savings: Savings, more: Sequence[w.Widget] = ()) -> None:
+    def __init__(self, savings: Savings) -> None:
         self._savings = savings
         self._asked: tuple[str, list[object]] | None = None
         self._suggested = ""
@@ -57,7 +57,7 @@ class Saver(w.VBox):  # type: ignore[misc]
         self.note, self.download = Message(), DownloadButton()
         self.downloader = Downloader() if is_served() else None
         # The answer goes below the buttons, so that the second half of a double click lands where the first did.
-        lines = [row([self.name, *self.buttons.values(), *more])]
+        lines = [row([self.name, *self.buttons.values()])]
         lines.append(row([self.note, self.keep_both, self.replace, self.download]))
         super().__init__([*lines, *filter(None, [self.downloader])])
         self._ask(None)

@@ -189,21 +189,21 @@ def test_my_slider_and_my_switch_move_the_chart_and_reset_puts_them_back(soak):
     points.value = 5
     assert plotted(soak) == pytest.approx([5] * 20)
     switch.value = False
-    assert (plotted(soak), points.widget.disabled) == (pytest.approx([10] * 20), True)
+    assert (plotted(soak), points.disabled) == (pytest.approx([10] * 20), True)
     assert "Soak is off" in soak.note.value
     soak.reset.click()
-    assert (plotted(soak), points.widget.disabled) == (pytest.approx([8] * 20), False)
+    assert (plotted(soak), points.disabled) == (pytest.approx([8] * 20), False)
 
 
 def test_my_tuning_is_there_when_i_come_back_from_a_rule_set_without_my_rule(soak):
     menu, points = soak.controls["rules"], soak.controls["house.soak.points"]
     home, points.value = menu.value, 5
     menu.value = "RMSS"
-    assert (plotted(soak), points.widget.disabled, soak.message.value) == (pytest.approx([10] * 20), True, "")
+    assert (plotted(soak), points.disabled, soak.message.value) == (pytest.approx([10] * 20), True, "")
     exec(soak.code, copied := {})
     assert copied["rules"] == soak.rules
     menu.value = home
-    assert (plotted(soak), points.widget.disabled) == (pytest.approx([5] * 20), False)
+    assert (plotted(soak), points.disabled) == (pytest.approx([5] * 20), False)
     menu.value = "RMSS"
     soak.reset.click()
     assert (menu.value, plotted(soak)) == (home, pytest.approx([8] * 20))
@@ -236,9 +236,9 @@ def test_a_chart_along_my_number_is_flat_in_a_rule_set_without_it(flat):
 def test_a_column_that_only_my_formula_reads_is_not_greyed():
     rules = RMSS.tune({"house.dodge.total_db": "total_db + dodge_ranks"})
     panel = rm.panel(rules=rules, controls=["dodge_ranks", "house.dodge.enabled"])
-    assert not panel.controls["dodge_ranks"].widget.disabled
+    assert not panel.controls["dodge_ranks"].disabled
     panel.controls["house.dodge.enabled"].value = False
-    assert panel.controls["dodge_ranks"].widget.disabled
+    assert panel.controls["dodge_ranks"].disabled
 
 
 def test_the_aims_under_a_panel_follow_my_slider():
@@ -253,8 +253,8 @@ def test_the_aims_under_a_panel_follow_my_slider():
 
 def test_the_bench_lists_my_rules_and_tunes_their_numbers_and_formulas():
     bench = rm.bench(RMSS.tune(SOAK | {"house.shrug_it_off.stun": "0"}))
-    assert bench.rule.value == "house"
-    assert (bench.part.positions, list(bench.settings)) == (
+    assert bench.controls["rule"].value == "house"
+    assert (bench.controls["part"].positions, list(bench.settings)) == (
         ["soak", "shrug it off"],
         ["house.soak.enabled", "house.soak.points", "house.soak.hits"],
     )
@@ -265,8 +265,8 @@ def test_the_bench_lists_my_rules_and_tunes_their_numbers_and_formulas():
     bench.settings["house.soak.hits"].value = "points"
     assert (bench.rules["house.soak.points"], bench.rules["house.soak.hits"], bench.message.value) == (5, "points", "")
     assert max(plotted(bench.panel)) <= 5
-    bench.picker.rules.value = "RMSS"
-    assert ("house" in bench.rule.positions, bench.rules, bench.message.value) == (False, RMSS, "")
+    bench.controls["rules"].value = "RMSS"
+    assert ("house" in bench.controls["rule"].positions, bench.rules, bench.message.value) == (False, RMSS, "")
 
 
 def test_the_roll_is_drawn_with_my_die():
@@ -313,7 +313,7 @@ def test_a_rule_for_initiative_is_greyed_on_the_clock():
     name = "house.long_weapons_first.enabled"
     for on_the_clock in (False, True):
         panel = rm.panel("duel", rules=rules.tune({"clock.enabled": on_the_clock}), fights=100, controls=[name])
-        assert panel.controls[name].widget.disabled == on_the_clock
+        assert panel.controls[name].disabled == on_the_clock
 
 
 def test_no_weapon_fares_best_where_all_fare_alike():

@@ -5,15 +5,20 @@ from unittest.mock import patch
 
 from ipykernel.comm.comm import BaseComm
 
-from rmlab.views import controls
 from rmlab.views.charts.fights import FIGHTER, made
 from rmlab.views.panel import Panel
 from rmlab.views.upload import Upload
+from rmlab.views.widgets import controls
+
+
+def controls_of(panel):
+    """Those of the chart itself. The tests of the workbench and of the panel for writing a rule move their others."""
+    return dict(panel.main_controls if isinstance(panel, Panel) else panel.controls)
 
 
 def other_values(control):
     if isinstance(control, controls.Several):
-        return [control.value[:-1], *((option,) for option in control.slots[0].positions[1:3])]
+        return [control.value[:-1], *((option,) for option in control.options()[:2])]
     if isinstance(control, controls.Typed):
         return [control.value[1:]]
     others = [value for value in control.positions if value != control.value]
@@ -47,7 +52,7 @@ def moves_the_data(panel, control, before):
 
 def moves_it_with_help(panel, control):
     """Some controls act only once another is set, as the magic numbers do with magical armor."""
-    for helper in panel.controls.values():
+    for helper in controls_of(panel).values():
         start = helper.value
         for value in other_values(helper)[:3] if helper is not control else []:
             helper.value = value
@@ -63,8 +68,8 @@ def check_panel(panel):
     if "fights" in panel.controls:  # The dice are seeded, so the fewest fights show a change as well as the most.
         panel.controls["fights"].value = min(panel.controls["fights"].positions)
     before = None
-    for name, control in panel.controls.items():
-        assert not getattr(control.widget, "disabled", False), name
+    for name, control in controls_of(panel).items():
+        assert not control.disabled, name
         # A panel that waits for Run is not run again for this. The others are already up to date.
         before = before if before and waits_for_run(panel) else state(panel)
         assert moves_the_data(panel, control, before) or moves_it_with_help(panel, control), (

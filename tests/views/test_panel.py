@@ -38,7 +38,8 @@ def test_the_chart_shows_the_odds_beside_base_rmss(armor, ars):
         rm.odds(sweep, ars.tune({"armor.base": 5}))["mean_hits"].to_list()
     )
     assert plotted(armor, "Base RMSS", series="rapier") == pytest.approx(rm.odds(sweep)["mean_hits"].to_list())
-    assert armor.picture.answer.subtitle == "Ars Certo, armor.base = 5 · OB 95 · Exact odds on our approximate tables"
+    assert armor.picture.answer.subtitle.startswith("Ars Certo, Armor: base chance = 5 · ")
+    assert armor.picture.answer.subtitle.endswith(" · Exact odds on our approximate tables")
 
 
 def test_a_setting_can_be_an_axis_or_a_series(ars):
@@ -68,11 +69,11 @@ def test_the_distribution_is_that_of_the_outcomes(both):
     )
 
 
-def test_axes_and_chart_hold_still_while_a_slider_moves(armor):
-    spec, signals = armor.canvas.spec, armor.picture.signals
+def test_a_slider_only_swaps_the_rows_and_the_axis_fits_them(armor):
+    spec = armor.canvas.spec
     for armor.controls["ob"].value in (0, 150, 40):
-        assert (armor.canvas.spec, armor.picture.signals) == (spec, signals)
-        assert armor.data["value"].max() <= signals["value_high"]
+        assert armor.canvas.spec == spec
+        assert 0.7 < armor.data["value"].max() / armor.picture.signals["value_high"] <= 1
 
 
 def test_a_bad_value_shows_a_message_until_it_is_mended(armor):
@@ -92,8 +93,8 @@ def test_tuned_rules_are_saved_and_join_the_picker(armor, ars, tmp_path):
     armor.saver.buttons["Save rules"].click()
     assert rm.Rules.load(tmp_path / "my rules.toml") == ars.tune({"armor.base": 7})
     armor.controls["rules"].value = "Aernth"
-    assert (armor.controls["armor.base"].value, armor.controls["armor.base"].widget.disabled) == (20, True)
-    armor.controls["rules"].value = "my rules.toml"
+    assert (armor.controls["armor.base"].value, armor.controls["armor.base"].disabled) == (20, True)
+    armor.controls["rules"].value = "my rules"
     assert armor.controls["armor.base"].value == 7
     armor.reset.click()
     assert armor.rules == ars
@@ -114,8 +115,11 @@ def test_saving_asks_before_it_replaces_and_stays_in_the_folder(armor, tmp_path)
 def test_a_broken_rule_file_in_the_picker_is_a_message(tmp_path):
     (tmp_path / "bad.toml").write_text("armor.bsae = 1")
     panel = rm.panel()
-    panel.controls["rules"].value = "bad.toml"
-    assert "armor.base" in panel.message.value
+    panel.controls["rules"].value = "bad"
+    assert "bad.toml" in panel.message.value
+    assert "base chance" in panel.message.value
+    panel.controls["rules"].value = "Aernth"
+    assert not panel.message.value
 
 
 def test_your_tables_stay_when_the_rule_set_changes(tmp_path):

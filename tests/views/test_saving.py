@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.views.download import Downloader
+from rmlab.views.widgets.download import Downloader
 from tests.helpers import table_text, with_table
 from tests.publishing import files_in
 
@@ -57,9 +57,9 @@ def test_a_baseline_of_my_choice_is_never_called_base_rmss(folder, view):
 
 def test_the_workbench_exports_name_the_rule_set_that_i_started_from(folder):
     bench = rm.bench("ars-certo")
-    bench.picker.rules.value = "Aernth"
-    bench.panel.saver.buttons["CSV"].click()
-    assert set(pl.read_csv(folder / "my chart.csv")["Under"]) == {"These rules", "The baseline (Aernth)"}
+    bench.controls["rules"].value = "Aernth"
+    bench.saver.buttons["CSV"].click()
+    assert set(pl.read_csv(folder / "my rules.csv")["Under"]) == {"These rules", "The baseline (Aernth)"}
 
 
 @pytest.fixture
@@ -76,19 +76,19 @@ def downloads(tmp_path, monkeypatch):
 def test_on_a_served_page_every_button_downloads_and_writes_nothing(tmp_path, folder, downloads):
     (folder / "my rules.toml").write_text("# the teacher's")
     before, bench = files_in(tmp_path), rm.bench("aernth")
-    for saver in (bench.saver, bench.panel.saver, rm.panel("design").saver, rm.panel("fighter").saver):
+    for saver in (bench.saver, rm.panel("design").saver, rm.panel("fighter").saver):
         for button in saver.buttons.values():
             button.click()
-            assert saver.note.value.startswith("Downloaded my ")
+            assert "Downloaded my " in saver.note.value
     upload = rm.upload()
     upload.take({"club.csv": table_text({"1-150": "7"}).encode(), "mace.csv": table_text({"1-150": "8"}).encode()})
     upload.store.click()
     assert files_in(tmp_path) == before
     assert downloads.keys() == {
         "my rules.toml",
-        *(f"my chart.{suffix}" for suffix in ("csv", "xlsx", "png", "svg")),
+        *(f"my rules.{suffix}" for suffix in ("csv", "xlsx", "png", "svg")),
         *(f"my weapon.{suffix}" for suffix in ("zip", "csv", "xlsx", "json")),
-        "my fighter.toml",
+        *(f"my fighter.{suffix}" for suffix in ("toml", "csv", "xlsx", "png", "svg")),
         "my-tables.zip",
     }
     for name in ("my weapon.zip", "my-tables.zip"):

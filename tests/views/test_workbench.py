@@ -5,7 +5,7 @@ import pytest
 
 import rmlab as rm
 from rmlab.rulekit.settings import walk
-from rmlab.views.workbench import CHARTS
+from rmlab.views.setups.bench import CHARTS
 from tests.workbench.test_aims import EXAMPLE
 from tests.workbooks import workbook
 
@@ -13,7 +13,9 @@ from tests.workbooks import workbook
 @pytest.fixture
 def bench(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return rm.bench(rm.Rules.load(EXAMPLE))
+    bench = rm.bench(rm.Rules.load(EXAMPLE))
+    bench.saver.name.value = "my rules"
+    return bench
 
 
 def remade(panel):
@@ -25,37 +27,39 @@ def remade(panel):
 
 def test_every_setting_has_a_control_that_shows_its_value(bench):
     shown = {}
-    for rule in bench.rule.positions:
-        bench.rule.value = rule
-        for part in bench.part.positions:
-            bench.part.value = part
+    for rule in bench.controls["rule"].positions:
+        bench.controls["rule"].value = rule
+        for part in bench.controls["part"].positions if "part" in bench.controls else [None]:
+            if part:
+                bench.controls["part"].value = part
             shown |= {name: control.value for name, control in bench.settings.items()}
     assert set(shown) == {s.name for s in walk(bench.rules.settings)}
-    assert bench.rules.tune({name: value for name, value in shown.items() if value != ""}) == bench.rules
+    assert bench.rules.tune({name: value for name, value in shown.items() if value is not None}) == bench.rules
 
 
 def test_a_change_shows_in_the_chart_the_list_and_the_aims_until_it_is_reset(bench):
-    before = bench.panel.data
+    before = bench.data
     bench.settings["armor.base"].value = 0
-    assert bench.panel.data.filter(rules="The baseline").rows() == before.filter(rules="The baseline").rows() != []
-    assert not bench.panel.data.equals(before)
-    assert "armor.base: 20 → 0" in bench.differences.value
+    assert bench.data.filter(rules="The baseline").rows() == before.filter(rules="The baseline").rows() != []
+    assert not bench.data.equals(before)
+    assert "Armor: base chance 20 → 0" in bench.changes.value
     assert "Fails</b> Chain stops" in bench.aims.list.value
     bench.aims.run.click()
     assert "Not run" not in bench.aims.list.value
     bench.saver.buttons["Save rules"].click()
     bench.reset.click()
-    assert (bench.panel.data.equals(before), bench.settings["armor.base"].value, "Fails" in bench.aims.list.value) == (
+    assert (bench.data.equals(before), bench.settings["armor.base"].value, "Fails" in bench.aims.list.value) == (
         True,
         20,
         False,
     )
-    bench.picker.rules.value = "my rules.toml"
+    bench.controls["rules"].value = "my rules.toml"
     assert bench.settings["armor.base"].value == 0
 
 
 def test_a_list_is_typed_and_a_bad_one_is_a_message(bench):
-    bench.rule.value, bench.part.value = "weapons", "sling"
+    bench.controls["rule"].value = "weapons"
+    bench.controls["part"].value = "sling"
     bench.settings["weapons.sling.bands"].widget.value = "[[50, 5]]"
     assert bench.rules["weapons.sling.bands"] == ((50, 5),)
     bench.settings["weapons.sling.bands"].widget.value = "[[<b>"
@@ -64,39 +68,38 @@ def test_a_list_is_typed_and_a_bad_one_is_a_message(bench):
 
 @pytest.mark.parametrize("chart", CHARTS)
 def test_every_chart_follows_the_rules_exports_and_is_made_again_by_its_code(bench, chart, tmp_path):
-    bench.show.value = chart
+    bench.controls["show"].value = chart
     seen = []
     for bench.settings["armor.per_at"].value in (1, 3):
-        bench.panel.run.click()
-        assert not bench.message.value + bench.panel.message.value
-        seen.append(bench.panel.data)
+        bench.run.click()
+        assert not bench.message.value
+        seen.append(bench.data)
     assert not seen[0].equals(seen[1])
-    assert remade(bench.panel).data.equals(seen[1])
-    for button in bench.panel.saver.buttons.values():
-        button.click()
+    assert remade(bench).data.equals(seen[1])
+    for label in ("CSV", "Workbook", "PNG", "SVG"):
+        bench.saver.buttons[label].click()
     assert sorted(path.suffix for path in tmp_path.iterdir()) == [".csv", ".png", ".svg", ".xlsx"]
-    assert pl.read_csv(tmp_path / "my chart.csv").height == seen[1].height
+    assert pl.read_csv(tmp_path / "my rules.csv").height == seen[1].height
 
 
 def test_a_users_own_scenarios_go_in_and_come_out_as_text(bench, tmp_path):
     data = b"My party\n\nWho;Weapon;Armor type;OB\n=1+1;Mace;13;62,5\n<b>;rapier;9;\n"
     bench.settings["armor.base"].value = 10
     bench.take("party.csv", data)
-    assert bench.panel.data["name"].to_list() == ["1. =1+1", "2. <b>"]
-    assert bench.panel.data["value"][0] == rm.odds(rm.grid(weapon="mace", at=13, ob=62.5), bench.rules)["mean_hits"][0]
+    assert bench.data["name"].to_list() == ["1. =1+1", "2. <b>"]
+    assert bench.data["value"][0] == rm.odds(rm.grid(weapon="mace", at=13, ob=62.5), bench.rules)["mean_hits"][0]
     for label in ("CSV", "Workbook"):
-        bench.panel.saver.buttons[label].click()
-    assert '\n"\'=1+1",' in (tmp_path / "my chart.csv").read_text()
-    assert b"<f>" not in zipfile.ZipFile(tmp_path / "my chart.xlsx").read("xl/worksheets/sheet1.xml")
-    (tmp_path / "party.csv").write_bytes(data)
-    assert remade(bench.panel).data.equals(bench.panel.data)
+        bench.saver.buttons[label].click()
+    assert '\n"\'=1+1",' in (tmp_path / "my rules.csv").read_text()
+    assert b"<f>" not in zipfile.ZipFile(tmp_path / "my rules.xlsx").read("xl/worksheets/sheet1.xml")
+    assert remade(bench).data.equals(bench.data)
     bench.take("party.csv", data.replace(b";9;", b";21;"))
-    assert "party.csv, line 5: at &quot;21&quot; is not allowed" in bench.message.value
+    assert "party.csv, line 5: Armor type &quot;21&quot; is not allowed" in bench.refusal.value
 
 
 def test_an_upload_says_which_columns_it_used_and_which_it_passed_over(bench, tmp_path):
     party = [["<i>Who</i>", "Weapon", "AT", "Offensive bonus", "Level"], ["Bo", "mace", 13, 60, 4]]
     book = workbook(tmp_path / "party.xlsx", {"Party": party, "Ideas": [["More orcs"]]})
     bench.take("party.xlsx", book.read_bytes())
-    assert "<b>Used:</b> Weapon, AT (as Armor type), Offensive bonus (as OB)." in bench.reading.value
-    assert "<b>Passed over:</b> &lt;i&gt;Who&lt;/i&gt;, Level, sheet Ideas." in bench.reading.value
+    assert "Used: Weapon, AT (as Armor type), Offensive bonus (as OB)." in bench.reading.value
+    assert "Passed over: &lt;i&gt;Who&lt;/i&gt;, Level, sheet Ideas." in bench.reading.value

@@ -164,6 +164,7 @@ class Several(Control):
 
     def __init__(self, label: str, options: Listing, values: object, *, say: Say = str, tooltip: str = "") -> None:
         self._heading, self.options, self._slots = w.Label(label, tooltip=tooltip), options, list[Menu]()
+        self._count = 0
         super().__init__(label, w.Box().add_class("rmlab-several"), say)
         self.show(values)
 
@@ -176,19 +177,24 @@ class Several(Control):
 
     def _display(self, value: object) -> None:
         assert isinstance(value, tuple)
+        has_grown_or_shrunk, self._count = len(value) != self._count, len(value)
         while len(self._slots) <= len(value):
             self._slots.append(self._new_slot())
         for slot, each in zip(self._slots, [*value, None], strict=False):
             slot.show(each)
+            if has_grown_or_shrunk:
+                slot.relist()
         self.widget.children = [self._heading, *(slot.widget for slot in self._slots[: len(value) + 1])]
 
     def _new_slot(self) -> Menu:
-        slot = Menu(
-            f"{self.label} {len(self._slots) + 1}",
-            lambda: [None, *self.options()],
-            None,
-            say=lambda value: "–" if value is None else self.say(value),
-        )
+        place = len(self._slots)
+
+        def say(value: object) -> str:
+            if value is not None:
+                return self.say(value)
+            return "add…" if place == self._count else "remove"
+
+        slot = Menu(f"{self.label} {place + 1}", lambda: [None, *self.options()], None, say=say)
         slot.watch(self._slot_changed)
         return slot
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import rmlab as rm
-from rmlab.views.picker import AS_GIVEN, OURS
+from rmlab.views.setups.rule_sets import AS_GIVEN, OURS
 from tests.helpers import table_text
 
 
@@ -22,17 +22,17 @@ def beside_a_rule_file_that_names_tables(tmp_path, monkeypatch):
 def test_it_says_our_approximations_only_when_they_are_in_use(make):
     shown = make()
     for menu, choice, label, source in (
-        ("rules", "mine.toml", AS_GIVEN, "yours"),
+        ("rules", "mine", AS_GIVEN, "yours"),
         ("rules", "Aernth", OURS, "model"),
-        ("rules", "mine.toml", AS_GIVEN, "yours"),
+        ("rules", "mine", AS_GIVEN, "yours"),
         ("tables", OURS, OURS, "model"),
-        ("rules", "parent.toml", OURS, "model"),
-        ("tables", "Yours: my-tables", "Yours: my-tables", "yours"),
-        ("rules", "RMSS", "Yours: my-tables", "yours"),
-        ("rules", "mine.toml", "Yours: my-tables", "yours"),
+        ("rules", "parent", OURS, "model"),
+        ("tables", "Yours: my-tables", "my-tables", "yours"),
+        ("rules", "RMSS", "my-tables", "yours"),
+        ("rules", "mine", "my-tables", "yours"),
     ):
-        getattr(shown.picker, menu).value = choice
-        assert (shown.picker.tables.value, shown.rules.arsenal.table("mace").source) == (label, source)
+        shown.controls[menu].value = choice
+        assert (shown.controls["tables"].value, shown.rules.arsenal.table("mace").source) == (label, source)
         assert not shown.message.value
 
 
@@ -40,11 +40,11 @@ def test_a_rule_files_own_tables_win_over_those_that_the_panel_was_given():
     Path("mace.csv").write_text(table_text({"1-150": "3"}))
     panel = rm.panel(weapon="mace", rules=rm.Rules.load(tables="mace.csv"))
     panel.controls["rules"].value = "mine.toml"
-    assert (panel.picker.tables.value, panel.rules.arsenal.table("mace").cell(1, 150).hits) == (AS_GIVEN, 7)
+    assert (panel.controls["tables"].value, panel.rules.arsenal.table("mace").cell(1, 150).hits) == (AS_GIVEN, 7)
 
 
 def test_reset_brings_the_first_tables_back():
     panel = rm.panel(weapon="mace")
     panel.controls["rules"].value = "mine.toml"
     panel.reset.click()
-    assert (panel.picker.tables.value, panel.rules) == (OURS, rm.Rules.load())
+    assert (panel.controls["tables"].value, panel.rules) == (OURS, rm.Rules.load())
