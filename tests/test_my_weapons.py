@@ -46,7 +46,7 @@ def test_weapons_designed_under_rmss_are_like_their_originals_under_the_house_ru
     rm.design("yumi", "long bow").save()
     tuned = both.tune({"armor.base": 10})
     rules = with_my_weapons(tuned, ["Katana", "yumi", "mace", None, 3, "no such thing"])
-    assert (str(rules), rules.tuned) == ("Ars Certo + Aernth, armor.base = 10", {"armor.base": 10})
+    assert (str(rules), rules.tuned) == ("Ars Certo + Aernth, Armor: base chance = 10", {"armor.base": 10})
     assert "katana" in rules["categories.groups.slashing.weapons"]
     bows = rm.odds(rm.grid(weapon=["yumi", "long bow"], at=5, ranks=10, distance=150), rules)
     assert bows["mean_hits"][0] == pytest.approx(bows["mean_hits"][1])

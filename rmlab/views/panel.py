@@ -140,7 +140,7 @@ class Panel(w.VBox):  # type: ignore[misc]
             self._area.run,
             self._area.use,
         )
-        self.aims, self.changes = AimsList(), Message()
+        self.aims, self.changes, self.note = AimsList(), Message(), self._column.note
         self.back = button(
             "Back to saved", lambda: self._discard(setup.as_saved(self.state)), tooltip="Drop these changes"
         )

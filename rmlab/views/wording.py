@@ -36,7 +36,7 @@ def in_game_words(text: str, rules: Rules | None = None, columns: Mapping[str, C
 
     def label(found: re.Match[str]) -> str:
         name = found["marked"] or found["plain"] or ""
-        is_an_english_word = found["plain"] == "at" and found.start() > 0
+        is_an_english_word = found["plain"] == "at" and first[: found.start()].rstrip()[-1:] not in ("", ":")
         if found["typed"] or is_an_english_word:
             return found[0]
         if name.partition(".")[0] in type(known.settings).model_fields and "." in name:
@@ -44,7 +44,8 @@ def in_game_words(text: str, rules: Rules | None = None, columns: Mapping[str, C
         return labels.get(name, found["marked"] or found[0])
 
     first = _NAME.sub(label, first)
-    return first[:1].upper() + first[1:] + new_line + rest
+    starts_with_a_file = "." in first.partition(" ")[0].rstrip(".")
+    return (first if starts_with_a_file else first[:1].upper() + first[1:]) + new_line + rest
 
 
 def _with_settings_labelled(text: str, rules: Rules) -> str:
