@@ -11,15 +11,14 @@ import polars as pl
 from rmlab import limits
 from rmlab.engine.blow import paragraphs
 from rmlab.engine.rolling import whole_number
-from rmlab.errors import listing, named
+from rmlab.errors import named
+from rmlab.fight.advice import advise
 from rmlab.fight.duel import ROUNDS, FighterLike, fight_source
 from rmlab.fight.equilibrium import FOE, OWN, Equilibrium, Mix, Pairings, find_equilibrium
 from rmlab.fight.fighter import as_fighter
 from rmlab.fight.simulate import SUMMARY, Z95, Arena
 from rmlab.fight.variants import Options, tries_all, variants
 from rmlab.ruleset.value import Rules, given_rules
-
-_MOST_NAMED = 4
 
 
 def tactics(
@@ -92,7 +91,9 @@ class Tactics:
     own, foes
         The names of the tactics that each side tried.
     advice
-        What the first fighter does best with, in words.
+        What the first fighter should do, what the foe should, how that ends, and what these fights cannot tell.
+    findings
+        The same, as separate sentences.
     equilibrium
         For each `side` and `fighter`, the `share` of duels in which to use each `tactic`.
     value
@@ -190,21 +191,15 @@ class Tactics:
         """The first side's score when both play the equilibrium."""
         return self._solved.value
 
+    @cached_property
+    def findings(self) -> tuple[str, ...]:
+        """The advice, as separate sentences."""
+        return advise(self._pairings, self._solved, (self.own, self.foes), all_were_tried=all(self._tries_all))
+
     @property
     def advice(self) -> str:
-        """What the first fighter does best with, in words, and which tactics these fights cannot tell apart from that."""
-        mix = {self.own[tactic]: share for tactic, share in self._solved.mixes[OWN].items()}
-        used = [f"{tactic} ({share:.0%} of the time)" for tactic, share in mix.items()] if len(mix) > 1 else list(mix)
-        advice = (
-            f"{self.arena.fighters[0].name} does best with {listing(used, 'and')}, for a score of {self.value:.0%}."
-        )
-        if not all(self._tries_all):
-            advice = f"Of these tactics, {advice}"
-        replies = self._replies(self._solved.contenders[OWN], self._solved.mixes[FOE])
-        others = [f"“{tactic}”" for tactic in replies.filter("as_good")["tactic"] if tactic not in mix]
-        if len(others) > _MOST_NAMED:
-            others = [*others[: _MOST_NAMED - 1], f"{len(others) - _MOST_NAMED + 1} others"]
-        return f"{advice} These fights cannot tell that apart from {listing(others)}." if others else advice
+        """What each fighter should do, how that ends, and which tactics these fights cannot tell apart."""
+        return " ".join(self.findings)
 
     def __repr__(self) -> str:
         tried = f"{len(self.own)} tactics tried against {len(self.foes)}"

@@ -1,47 +1,85 @@
 // Draws one chart and keeps its Vega view, so that a change of data repaints without a rebuild.
-// The title is HTML and not part of the chart, so that it wraps on a narrow screen.
+// Its words are HTML and not part of the chart, so that they wrap on a narrow screen.
+// `rmlabLook` comes from theme.py, and `rmlabLineTips` from line_tips.js.
 function rmlabChart(host) {
-  const add = (parent, style) => {
-    const element = parent.appendChild(document.createElement("div"));
-    element.style.cssText = style;
-    return element;
-  };
-  const frame = add(host, "background:#fff;padding:8px;font-family:Helvetica,Arial,sans-serif;line-height:1.35");
-  const title = add(frame, "font-size:16px;font-weight:bold;color:#22262b");
-  const subtitle = add(frame, "font-size:12px;color:#5c6570");
-  const plot = add(frame, "overflow-x:auto;overflow-y:hidden");
-  frame.className = "rmlab-chart";
+  const add = (parent, className) => parent.appendChild(Object.assign(document.createElement("div"), { className }));
+  if (!document.getElementById("rmlab-chart-style")) {
+    document.head.append(Object.assign(document.createElement("style"), { id: "rmlab-chart-style", textContent: rmlabLook.css }));
+  }
+  const frame = add(host, "rmlab-chart");
+  const [title, subtitle, plot, findings, failure] = ["title", "subtitle", "plot", "findings", "failure"].map((part) =>
+    add(frame, `rmlab-chart-${part}`),
+  );
 
   let drawn = null;
   let shown = null;
   let wanted = null;
   let busy = false;
+  let sliding = false;
   const width = () => Math.max(Math.min(plot.clientWidth || 720, 900), 300) - 12;
+  const isDark = () => document.body.dataset.jpThemeLight === "false";
+  const inTheDark = (spec) => spec.replace(/"#[0-9a-f]{6}"|'#[0-9a-f]{6}'|"yellowgreenblue"/g, (quoted) => {
+    const light = quoted.slice(1, -1);
+    return quoted.replace(light, rmlabLook.dark[light] ?? light);
+  });
+
+  // While a slider moves the axes stay as they are. If the data would leave the plot they grow, by half as much again.
+  function heldStill({ signals, rows }, before) {
+    const held = { ...signals };
+    for (const name of Object.keys(signals).filter((each) => each.endsWith("_low") && each in before)) {
+      const column = name.slice(0, -"_low".length);
+      const [fitLow, fitHigh] = [signals[name], signals[`${column}_high`]];
+      let [low, high] = [before[name], before[`${column}_high`]];
+      const values = rows.map((row) => row[column]).filter((value) => value !== null);
+      const spare = (Math.max(high, fitHigh) - Math.min(low, fitLow)) / 2;
+      // They do not grow past 0, nor a chance past 100%, unless the data does.
+      if (fitLow < low && values.some((value) => value < low)) low = Math.max(fitLow - spare, fitLow >= 0 ? 0 : -Infinity);
+      if (fitHigh > high && values.some((value) => value > high)) {
+        high = Math.min(fitHigh + spare, fitHigh <= 0 ? 0 : fitHigh <= 1 ? 1 : Infinity);
+      }
+      Object.assign(held, { [name]: low, [`${column}_high`]: high });
+    }
+    return held;
+  }
+
+  function write(state) {
+    title.textContent = state.title;
+    subtitle.textContent = state.subtitle;
+    findings.textContent = (state.findings ?? []).join("\n");
+    plot.setAttribute("role", "img");
+    plot.setAttribute("aria-label", `${state.title} ${state.subtitle}`);
+  }
+
+  async function build(spec, state, signals, dark) {
+    const parsed = JSON.parse(dark ? inTheDark(spec) : spec);
+    if (state) {
+      parsed.width = signals.room;
+      parsed.datasets = { ...parsed.datasets, rows: state.rows };
+      for (const param of parsed.params ?? []) if (param.name in signals) param.value = signals[param.name];
+    }
+    const target = document.createElement("div");
+    const built = await vegaEmbed(target, parsed, { actions: false, renderer: "canvas" });
+    drawn?.finalize();
+    drawn = built;
+    rmlabLineTips(drawn.view, target);
+    plot.replaceChildren(target);
+  }
 
   async function paint({ spec, state }) {
-    if (state) {
-      title.textContent = state.title;
-      subtitle.textContent = state.subtitle;
-      plot.setAttribute("role", "img");
-      plot.setAttribute("aria-label", `${state.title} ${state.subtitle}`);
-    }
-    if (spec !== shown?.spec) {
-      const parsed = JSON.parse(spec);
-      if (state) {
-        parsed.width = width();
-        parsed.datasets = { ...parsed.datasets, rows: state.rows };
-        for (const param of parsed.params ?? []) if (param.name in state.signals) param.value = state.signals[param.name];
+    const dark = isDark();
+    const isBuilt = spec === shown?.spec && dark === shown.dark;
+    const signals = state && { ...(sliding && isBuilt ? heldStill(state, shown.signals) : state.signals), room: width() };
+    if (state) write(state);
+    if (!isBuilt) await build(spec, state, signals, dark);
+    else if (state) {
+      for (const [name, value] of Object.entries(signals)) {
+        if (JSON.stringify(value) !== JSON.stringify(shown.signals[name])) drawn.view.signal(name, value);
       }
-      drawn?.finalize();
-      const target = document.createElement("div");
-      drawn = await vegaEmbed(target, parsed, { actions: false, renderer: "canvas" });
-      plot.replaceChildren(target);
-    } else if (state) {
-      for (const [name, value] of Object.entries(state.signals)) drawn.view.signal(name, value);
       if (state !== shown.state) drawn.view.data("rows", state.rows);
-      await drawn.view.width(width()).runAsync();
+      await drawn.view.width(signals.room).resize().runAsync();
     }
-    shown = { spec, state };
+    shown = { spec, state, signals, dark };
+    failure.textContent = "";
     frame.dataset.paints = Number(frame.dataset.paints ?? 0) + 1;
   }
 
@@ -53,24 +91,44 @@ function rmlabChart(host) {
     while (wanted) {
       const next = wanted;
       wanted = null;
-      await paint(next).catch((error) => (subtitle.textContent = `This chart cannot be drawn: ${error.message}`));
+      await paint(next).catch((error) => {
+        shown = null;
+        failure.textContent = `This chart cannot be drawn: ${error.message}`;
+      });
     }
     busy = false;
   }
 
-  let seen = 0;
-  const watcher = new ResizeObserver(async () => {
-    if (!plot.clientWidth || seen === width()) return;
-    seen = width();
+  async function repaintIf(isStale) {
     while (busy) await new Promise(requestAnimationFrame);
-    if (shown?.state) show(shown.spec, shown.state);
-  });
-  watcher.observe(plot);
+    if (shown && isStale()) show(shown.spec, shown.state);
+  }
+
+  const sizes = new ResizeObserver(() => repaintIf(() => plot.clientWidth && shown.state && shown.signals.room !== width()));
+  sizes.observe(plot);
+  const themes = new MutationObserver(() => repaintIf(() => shown.dark !== isDark()));
+  themes.observe(document.body, { attributeFilter: ["data-jp-theme-light"] });
+
+  const listening = new AbortController();
+  const listen = (type, listener) => window.addEventListener(type, listener, { capture: true, signal: listening.signal });
+  const isOnASlider = (event) => Boolean(event.target.closest?.(".noUi-target, input[type=range]"));
+  const isHeld = () => Object.entries(shown.state?.signals ?? {}).some(([name, end]) => typeof end === "number" && end !== shown.signals[name]);
+  function letGo() {
+    if (!sliding) return;
+    sliding = false;
+    repaintIf(isHeld);
+  }
+  listen("pointerdown", (event) => (sliding = isOnASlider(event)));
+  listen("keydown", (event) => (sliding ||= event.repeat && isOnASlider(event)));
+  for (const type of ["pointerup", "pointercancel", "keyup"]) listen(type, letGo);
+  listen("blur", (event) => event.target === window && letGo());
 
   return {
     show,
     close() {
-      watcher.disconnect();
+      sizes.disconnect();
+      themes.disconnect();
+      listening.abort();
       drawn?.finalize();
     },
   };

@@ -5,10 +5,11 @@ from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import altair as alt
 import anywidget
+import ipywidgets as w
 import traitlets
 import vl_convert
 from platformdirs import user_cache_path
@@ -16,6 +17,7 @@ from platformdirs import user_cache_path
 from rmlab.errors import InputError
 from rmlab.files import write_bytes
 from rmlab.launch import WIDGET_TYPE
+from rmlab.views import theme
 
 _SCALE = 1.5
 
@@ -36,18 +38,40 @@ def chart_script() -> str:
         vega = vl_convert.javascript_bundle()  # type: ignore[call-arg]
         with suppress(InputError):
             write_bytes(path, vega.encode(), overwrite=True)
-    return f"if (!window.vegaEmbed) (() => {{{vega}\n}})();\n{script('chart.js')}"
+    look = json.dumps({"css": theme.css_colours() + script("chart.css"), "dark": theme.IN_THE_DARK})
+    ours = f"const rmlabLook = {look};\n{script('line_tips.js')}{script('chart.js')}"
+    return f"if (!window.vegaEmbed) (() => {{{vega}\n}})();\n{ours}"
 
 
-class ChartWidget(anywidget.AnyWidget):
-    """`spec` is a Vega-Lite chart. `state` has its rows, titles and signals, which change without a rebuild."""
+class _Painter(anywidget.AnyWidget):
+    """Draws its owner's chart, with the script that another widget holds."""
+
+    _esm = script("widget.js")
+    owner_id = traitlets.Unicode().tag(sync=True)
+    script_id = traitlets.Unicode().tag(sync=True)
+
+
+class ChartWidget(w.VBox):  # type: ignore[misc]
+    """`spec` is a Vega-Lite chart. `state` has its rows, words and signals, which change without a rebuild.
+
+    An anywidget whose module takes over 2 seconds to load never hears from the kernel again. So all that changes is
+    in this plain box, which has no such limit, and the anywidget inside it only reads the box.
+    """
 
     spec = traitlets.Unicode("{}").tag(sync=True)
     state = traitlets.Unicode("null").tag(sync=True)
+    # Never shown. It takes Vega to the browser once for all charts, and again after a reload.
+    _script_holder: ClassVar[w.Label | None] = None
 
     def __init__(self, **traits: Any) -> None:
-        self._esm = chart_script() + script("widget.js")
+        holder = ChartWidget._script_holder
+        if holder is None or holder.comm is None:
+            holder = ChartWidget._script_holder = w.Label(chart_script())
         super().__init__(**traits)
+        self.children = [_Painter(owner_id=self.model_id, script_id=holder.model_id)]
+
+    def __repr__(self) -> str:
+        return "ChartWidget()"
 
 
 def png(spec: dict[str, Any], scale: float = _SCALE) -> bytes:

@@ -1,8 +1,8 @@
 """From a question to a picture."""
 
 import json
-import math
 import textwrap
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -11,10 +11,24 @@ import altair as alt
 import polars as pl
 
 from rmlab.views import theme
-from rmlab.views.question import BASE, Answer, Question
+from rmlab.views.axes import ends_of_x, round_ends
+from rmlab.views.question import BASE, BASELINE, THESE, Answer, Question
 
-Signals = dict[str, float]
+Signals = dict[str, Any]
 RULES_LABEL = "rules_label"
+
+# What every drawing may read, besides NAME_low and NAME_high for each held column. `fit` gives all but the first.
+_SIGNALS: Signals = {
+    "room": theme.WIDTH,  # The width of the whole chart, which chart.js keeps up to date.
+    "these_name": THESE,
+    "base_name": BASELINE,
+    "differing": [],  # The series whose baseline is drawn. Rows with no series count as the series "".
+    "lines_reach_the_edge": False,
+    "x_low": 0,
+    "x_high": 0,
+}
+# How many letters fit on a line of a saved picture.
+_TITLE_LETTERS, _SUBTITLE_LETTERS, _FINDING_LETTERS = 84, 120, 88
 
 
 def draw(question: Question) -> str:
@@ -22,29 +36,24 @@ def draw(question: Question) -> str:
     drawing = question.view.draw(question)
     layers = drawing if isinstance(drawing, alt.LayerChart) else alt.layer(drawing)
     spec = layers.to_dict(validate=False)
-    if question.base_name != BASE:
-        _relabel_tooltips(spec)
-    ends = [{"name": f"{column}_{end}", "value": 0} for column in question.view.held for end in ("low", "high")]
+    _name_rules_in_tooltips(spec)
+    if theme.ABOVE_THE_PLOT in json.dumps(spec["layer"]):
+        spec["config"]["legend"] = spec["config"]["legend"] | {"offset": {"expr": f"{theme.NARROW} ? 32 : 22"}}
+    ends = {f"{column}_{end}": 0 for column in question.view.held for end in ("low", "high")}
+    params = [{"name": name, "value": value} for name, value in (_SIGNALS | ends).items()]
     size = {"width": theme.WIDTH, "autosize": {"type": "fit-x", "contains": "padding"}}
-    return json.dumps(
-        {
-            "height": theme.HEIGHT,
-            **spec,
-            **size,
-            "params": [*spec.get("params", []), *ends, {"name": "base", "value": question.base_name}],
-        }
-    )
+    return json.dumps({"height": theme.HEIGHT, **spec, **size, "params": [*spec.get("params", []), *params]})
 
 
-def _relabel_tooltips(spec: dict[str, Any]) -> None:
-    """Have each tooltip call the baseline what the legend calls it."""
+def _name_rules_in_tooltips(spec: dict[str, Any]) -> None:
+    """Have each tooltip call a rule set what the legend calls it."""
     for tip in spec.get("encoding", {}).get("tooltip", ()):
         if tip["field"] == "rules":
             tip["field"] = RULES_LABEL
-            label = {"calculate": f"datum.rules == '{BASE}' ? base : datum.rules", "as": RULES_LABEL}
+            label = {"calculate": f"datum.rules == '{BASE}' ? base_name : these_name", "as": RULES_LABEL}
             spec["transform"] = [*spec.get("transform", ()), label]
     for layer in spec.get("layer", ()):
-        _relabel_tooltips(layer)
+        _name_rules_in_tooltips(layer)
 
 
 def relabelled(rows: pl.DataFrame, base_name: str) -> pl.DataFrame:
@@ -55,25 +64,46 @@ def relabelled(rows: pl.DataFrame, base_name: str) -> pl.DataFrame:
 
 
 def fit(question: Question, frames: Iterable[pl.DataFrame], now: Signals | None = None) -> Signals:
-    """Round ends for the held axes, that take in 0 and these rows. Ends that already do so stay as they are."""
-    frames = list(frames)
-    signals = dict(now or {})
+    """All that a drawing must know about these rows: the ends of its axes, and whose lines it draws and names."""
+    rows = pl.concat(frames, how="diagonal_relaxed")
+    signals: Signals = {}
     for column in question.view.held:
-        ends: list[Any] = [
-            end for rows in frames for end in (rows[column].min(), rows[column].max()) if end is not None
-        ]
-        low, high = min(0, *ends, 0), max(0, *ends, 0)
-        names = f"{column}_low", f"{column}_high"
-        if now and now[names[0]] - 1e-9 <= low and high <= now[names[1]] + 1e-9:
-            continue
-        if now:
-            low, high = min(low, now[names[0]]), max(high, now[names[1]])
-        span = (high - low) if high - low > 1e-9 else 1
-        step = 10 ** math.floor(math.log10(span / 2)) / 2
-        room = 0 if abs(high - 1) < 0.05 and high <= 1 else span * 0.05
-        signals[names[0]] = round(math.floor(low / step + 1e-6) * step, 9)
-        signals[names[1]] = round(math.ceil(max(high + room, low + span) / step - 1e-6) * step, 9)
+        signals[f"{column}_low"], signals[f"{column}_high"] = round_ends(rows[column])
+    if "x" in rows.columns and "value" in rows.columns:
+        if rows["x"].dtype.is_numeric():
+            signals["x_low"], signals["x_high"] = ends_of_x(rows)
+        signals["lines_reach_the_edge"] = _lines_reach_the_edge(rows, signals.get("x_high"))
+    if "rules" in rows.columns:
+        signals["these_name"], signals["base_name"] = names_of_sides(question)
+        signals["differing"] = differing(rows)
     return signals
+
+
+def names_of_sides(question: Question) -> tuple[str, str]:
+    """What a legend calls the rule set, and its baseline."""
+    rules, baseline = question.rules, question.baseline
+    these = f"{rules.name}, as tuned" if rules.tuned or rules.steps else rules.name
+    return these, BASE if baseline is None else f"{baseline.name} (baseline)"
+
+
+def differing(rows: pl.DataFrame) -> list[str]:
+    """The series in which the baseline is not the same as the rule set."""
+    series = pl.col("series") if "series" in rows.columns else pl.lit("")
+    numbers = [name for name in ("x", "hits", "value") if name in rows.columns and rows[name].dtype.is_numeric()]
+    plotted = rows.select(series.alias("series"), "rules", pl.col(numbers).cast(pl.Float64).round(9))
+    points: dict[tuple[str, str], list[object]] = defaultdict(list)
+    for name, side, *point in plotted.iter_rows():
+        points[name, side].append(point)
+    return [name for (name, side), line in points.items() if side == BASE and line != points.get((name, THESE))]
+
+
+def _lines_reach_the_edge(rows: pl.DataFrame, right_edge: float | None) -> bool:
+    """Only then is there a place at each line's end where its label can cross no other line."""
+    if "series" not in rows.columns or rows.is_empty():
+        return False
+    solid = rows.filter(rules=THESE) if "rules" in rows.columns else rows
+    at_the_edge = solid.filter(x=solid["x"][-1] if right_edge is None else right_edge).drop_nulls("value")
+    return at_the_edge["series"].n_unique() == solid["series"].n_unique()
 
 
 @dataclass(frozen=True)
@@ -85,8 +115,9 @@ class Picture:
 
     def state(self) -> str:
         """What the chart widget swaps in."""
-        words = json.dumps({"title": self.title, "subtitle": self.answer.subtitle, "signals": self.signals})
-        return f'{words[:-1]}, "rows": {self.answer.rows.write_json()}}}'
+        answer = self.answer
+        words = {"title": self.title, "subtitle": answer.subtitle, "findings": answer.findings, "signals": self.signals}
+        return f'{json.dumps(words)[:-1]}, "rows": {answer.rows.write_json()}}}'
 
     def whole(self) -> dict[str, Any]:
         """A Vega-Lite chart that stands alone."""
@@ -95,8 +126,18 @@ class Picture:
         for param in spec["params"]:
             if param["name"] in self.signals:
                 param["value"] = self.signals[param["name"]]
-        title = {"text": textwrap.wrap(self.title, 84), "subtitle": textwrap.wrap(self.answer.subtitle, 120)}
-        return spec | {"title": title}
+        if self.answer.findings:
+            spec["layer"].append(_text_below(self.answer.findings))
+        title = textwrap.wrap(self.title, _TITLE_LETTERS)
+        return spec | {"title": {"text": title, "subtitle": textwrap.wrap(self.answer.subtitle, _SUBTITLE_LETTERS)}}
 
     def altair(self) -> alt.LayerChart:
         return alt.LayerChart.from_dict(self.whole(), validate=False)
+
+
+def _text_below(findings: Iterable[str]) -> dict[str, Any]:
+    """A layer that writes sentences under the x axis."""
+    lines = [line for finding in findings for line in textwrap.wrap(finding, _FINDING_LETTERS)]
+    place = {"x": 0, "y": {"expr": "height + 56"}, "align": "left", "baseline": "top"}
+    look = {"fontSize": 13, "lineHeight": 18, "color": theme.INK}
+    return {"data": {"values": [{}]}, "mark": {"type": "text", "text": lines, **place, **look}}

@@ -3,13 +3,44 @@
 import altair as alt
 
 FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
-INK, QUIET, RULE = "#22262b", "#5c6570", "#e4e7eb"
-WIDTH, HEIGHT = 720, 280
+PAPER, INK, QUIET, RULE = "#ffffff", "#22262b", "#5c6570", "#e4e7eb"
+WIDTH, HEIGHT = 720, 250
+# Whether a chart is as narrow as a phone, as a Vega expression.
+NARROW = "room < 500"
+# The style of text that stands above the plot. A legend keeps clear of it.
+ABOVE_THE_PLOT = "above-the-plot"
 
 # Masataka Okabe and Kei Ito's palette, and five of Paul Tol's muted colours. Both are safe for colour-blind readers.
 SERIES = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333", "#999933"]
 ARMOR_GROUPS = ["#999933", "#cc6677", "#882255", "#44aa99", "#332288"]
 BASELINE = "#7d8691"
+HEAT = "yellowgreenblue"
+
+# What chart.js puts in place of each colour under a dark theme. The others show well on both grounds.
+IN_THE_DARK = {
+    PAPER: "#111111",
+    INK: "#e8eaed",
+    QUIET: "#a9b1bb",
+    RULE: "#33373d",
+    HEAT: "viridis",
+    "#0072b2": "#3d9be9",
+    "#d55e00": "#f07f2e",
+    "#009e73": "#25bd93",
+    "#e69f00": "#f0c94a",
+    "#56b4e9": "#a9dcf7",
+    "#333333": "#cccccc",
+    "#999933": "#bcbc4c",
+    "#882255": "#d98ae0",
+    "#332288": "#8f94ff",
+}
+
+
+def css_colours() -> str:
+    """The colours of the words around a chart, in both themes."""
+    colours = {"paper": PAPER, "ink": INK, "quiet": QUIET}
+    light = "".join(f"--rmlab-{name}: {colour};" for name, colour in colours.items())
+    dark = "".join(f"--rmlab-{name}: {IN_THE_DARK[colour]};" for name, colour in colours.items())
+    return f'body {{{light}}} body[data-jp-theme-light="false"] {{{dark}}}\n'
 
 
 def install() -> None:
@@ -24,7 +55,10 @@ def install() -> None:
         return {
             "config": {
                 "font": FONT,
-                "background": "white",
+                "background": PAPER,
+                "text": {"color": INK},
+                "rule": {"color": INK},
+                "header": {"labelColor": INK, "titleColor": INK},
                 "view": {"stroke": None, "continuousWidth": 560, "continuousHeight": HEIGHT},
                 "title": {"anchor": "start", "fontSize": 16, "color": INK, "subtitleColor": QUIET, "offset": 10},
                 "axis": {
@@ -36,8 +70,11 @@ def install() -> None:
                     "tickColor": BASELINE,
                     "labelLimit": 220,
                 },
+                "axisX": {"tickCount": {"expr": "ceil(width / 70)"}},
                 "legend": {
                     "orient": "top",
+                    "labelColor": INK,
+                    "titleColor": INK,
                     "labelFontSize": 12,
                     "labelLimit": 220,
                     "titleFontWeight": "normal",

@@ -103,6 +103,8 @@ class Impact:
 
     Attributes
     ----------
+    findings
+        The report, as sentences.
     fighters
         Each `fighter`'s score `before` and `after`, and its `change`, from `change_low` to `change_high`.
     fights
@@ -239,7 +241,10 @@ class Impact:
         attacks = (((Z95 * before["sd_hits"] + _Z80 * after["sd_hits"]) / gap) ** 2).ceil().fill_nan(np.inf).clip(1)
         return before.select("weapon", "at", "ranks", "distance", attacks=attacks).sort("attacks", maintain_order=True)
 
-    def __repr__(self) -> str:
+    @cached_property
+    def findings(self) -> tuple[str, ...]:
+        """The report, a sentence for each thing found."""
+
         def moved(row: dict[str, float], style: str) -> str:
             interval = f"{row['change_low']:+{style}} to {row['change_high']:+{style}}"
             return f"from {row['before']:{style}} to {row['after']:{style}} (a change of {interval})"
@@ -251,7 +256,9 @@ class Impact:
         ):
             clear = min(sign * row["change_low"], sign * row["change_high"]) > 0
             lines.append(
-                f"{row['fighter']} {verb} most: a score {moved(row, '.1%')}." if clear else f"Nobody clearly {verb}."
+                f"{row['fighter']} {verb} most: duels won go {moved(row, '.1%')}."
+                if clear
+                else f"Nobody clearly {verb}."
             )
         rounds, deaths, _ = self.fights.to_dicts()
         lines.append(
@@ -281,9 +288,12 @@ class Impact:
             if soonest
             else "No attack's hits change."
         )
-        sure = f"fights sampled from {self._after.height:,} duels a side, with 95% intervals; the rest exact"
-        lines = [re.sub(r"(?<=[( ])-(?=\d)", "−", line) for line in lines]
-        return "\n".join([*lines, f"({self.old.rules} → {self.new.rules}; {sure}; {fight_source(self.new)})"])
+        return tuple(re.sub(r"(?<=[( ])-(?=\d)", "−", line) for line in lines)
+
+    def __repr__(self) -> str:
+        sure = f"fights sampled from {self._after.height:,} duels a side, with 95% intervals and a draw as half a win"
+        source = f"({self.old.rules} → {self.new.rules}; {sure}; the rest exact; {fight_source(self.new)})"
+        return "\n".join([*self.findings, source])
 
     def _repr_html_(self) -> str:
         return paragraphs(repr(self))

@@ -98,7 +98,7 @@ def test_a_name_stays_text_and_stays_in_the_folder():
 
 def test_the_panel_says_where_it_wins_and_writes_every_file(tmp_path):
     panel = rm.panel("design", rivals=["broadsword"], against_chain=150)
-    assert panel.picture.answer.subtitle.startswith("It beats them all against AT 13, 14, 15 and 16 ·")
+    assert panel.picture.answer.findings == ("It beats them all against AT 13, 14, 15 and 16.",)
     for button in panel.saver.buttons.values():
         button.click()
     suffixes = sorted(path.suffix for path in tmp_path.rglob("my weapon.*"))

@@ -1,5 +1,6 @@
 """A change of rules against its baseline: what it is worth, where it comes from, how to tune it, and who gains."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -13,9 +14,14 @@ from rmlab.errors import InputError, quote
 from rmlab.fight.duel import fight_source
 from rmlab.rules.armor import armor_groups, armor_name
 from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.changes import find
+from rmlab.ruleset.labels import setting_label
+from rmlab.ruleset.steps import Step
+from rmlab.ruleset.value import ORDER, Rules
 from rmlab.tables.model import ARMOR_TYPES, GROUP_SIZE
 from rmlab.views import theme
 from rmlab.views.charts import parts
+from rmlab.views.charts.captions import caption, rules_words
 from rmlab.views.charts.duelists import FIGHTS, SEED
 from rmlab.views.charts.sweeps import MEASURE
 from rmlab.views.question import Answer, Drawing, Question, View
@@ -27,6 +33,13 @@ from rmlab.workbench.tuning import sensitivity
 _MOST_BARS, _MOST_ROWS = 12, 60
 # The two worths of a change: each one's column in an export, and the metric that it goes by.
 _WORTHS = {"ob_equivalent": "mean_hits", "ob_equivalent_p_out": "p_out"}
+# The changes that `split` makes as a whole, which are no one setting.
+_WHOLES = {
+    "tables": "The tables",
+    "armor.bypass": "Armor: the wear that lets criticals through",
+    "categories.groups": "Weapon categories",
+    ORDER: "The order of the house rules",
+}
 _BY_HITS, _BY_ENDING = "Worth in OB, by hits", "Worth in OB, by ending the fight"
 # The worth chart's two plots share one x scale, on which the second starts this many armor types after the first.
 _SECOND_PLOT = len(ARMOR_TYPES) + 1.5
@@ -43,21 +56,19 @@ def caption_for_scenarios(question: Question, *notes: str, criticals: bool = Fal
         else replace(question, values={n: v for n, v in question.values.items() if n not in COLUMNS})
     )
     counted = [] if question.frame is None else [f"your {question.frame.height:,} scenarios"]
-    return parts.caption(
-        shown, clean(scenarios_of(question), question.rules), notes=[*notes, *counted], criticals=criticals
-    )
+    return caption(shown, clean(scenarios_of(question), question.rules), notes=[*notes, *counted], criticals=criticals)
 
 
 def _against(question: Question) -> str:
-    return f"against {question.base}"
+    return f"against {rules_words(question.base)}"
 
 
 def _signed_bars(
-    rows: alt.Chart, name: str, title: str, style: str, tooltip: list[alt.Tooltip]
+    rows: alt.Chart, name: str, title: str, style: str, tooltip: list[alt.Tooltip], scale: alt.Scale
 ) -> tuple[alt.Chart, alt.Chart]:
     base = rows.encode(
-        alt.Y(f"{name}:N", title=None, sort=None, axis=alt.Axis(ticks=False)),
-        alt.X("value:Q", title=title, scale=parts.held(), axis=alt.Axis(format=style)),
+        alt.Y(f"{name}:N", title=None, sort=None, axis=parts.names_down()),
+        alt.X("value:Q", title=title, scale=scale, axis=alt.Axis(format=style)),
     )
     return base, base.mark_bar(
         color=alt.ExprRef(f"datum.value < 0 ? '{theme.SERIES[1]}' : '{theme.SERIES[0]}'")
@@ -78,12 +89,14 @@ def _worth(question: Question) -> Answer:
         p_out_before="p_out_before",
         p_out_after="p_out_after",
         at="at",
+        total_ob="total_ob_after",
+        total_db="total_db_after",
     )
     notes = [_against(question)]
     if rows["value"].has_nulls() or rows["worth_p_out"].has_nulls():
         notes.append("a gap is a change that no OB could make")
     cleaned = clean(scenarios, question.rules)
-    return Answer(rows, parts.caption(question.but({"at": ()}), cleaned, notes=notes, criticals=True))
+    return Answer(rows, caption(question.but({"at": ()}), cleaned, notes=notes, criticals=True))
 
 
 def _draw_worth(question: Question) -> Drawing:
@@ -102,11 +115,10 @@ def _draw_worth(question: Question) -> Drawing:
             p_out_before="Chance to end the fight before",
             p_out_after="Chance to end the fight after",
         ),
+        *parts.total_tips(),
     ]
-    # The plots' headings stand where a legend usually does.
-    key = parts.legend(orient="bottom", symbolStrokeWidth=0, symbolSize=110, symbolType="circle")
-    colour = alt.Color("series:N", scale=parts.colours("weapon", question.many("weapon")), legend=key)
-    dot_size = alt.ExprRef("width < 480 ? 10 : 22")
+    colour = parts.series_colour("weapon", question.many("weapon"))
+    dot_size = alt.ExprRef(f"{theme.NARROW} ? 10 : 22")
     layers = []
     for column, heading, offset in (("value", "In hits", 0), ("worth_p_out", "In ending the fight", _SECOND_PLOT)):
         base = (
@@ -116,8 +128,8 @@ def _draw_worth(question: Question) -> Drawing:
         )
         layers += [
             *_worth_backdrop(heading, offset),
-            base.mark_line(strokeWidth=2),
-            parts.targets(base, tips, dot_size),
+            base.mark_line(strokeWidth=2).encode(tooltip=tips),
+            base.mark_circle(size=dot_size, opacity=1, aria=False),
         ]
     return alt.layer(*layers)
 
@@ -128,7 +140,7 @@ def _across_both_plots() -> alt.X:
     at = f"(datum.value % {_SECOND_PLOT})"
     axis = alt.Axis(
         values=places,
-        labelExpr=f"width >= 600 || {at} % {GROUP_SIZE} == 1 ? {at} : ''",
+        labelExpr=f"room >= 600 || {at} % {GROUP_SIZE} == 1 ? {at} : ''",
         labelFontSize=10,
         labelOverlap=False,
         labelFlush=False,
@@ -143,8 +155,8 @@ def _across_both_plots() -> alt.X:
 
 def _worth_axis(column: str) -> alt.Y:
     """One scale of OB that holds both worths, with room at the top for the names of the armor groups."""
-    low, high = "min(value_low, worth_p_out_low)", "max(value_high, worth_p_out_high)"
-    scale = alt.Scale(domain=[alt.ExprRef(low), alt.ExprRef(f"{high} + 0.08 * ({high} - {low})")])
+    low, high = "min(value_low, worth_p_out_low, 0)", "max(value_high, worth_p_out_high, 0)"
+    scale = alt.Scale(domain=[alt.ExprRef(low), alt.ExprRef(f"{high} + 0.15 * ({high} - {low})")])
     return alt.Y(f"{column}:Q", title="Worth this much OB", scale=scale)
 
 
@@ -158,13 +170,13 @@ def _worth_backdrop(heading: str, offset: float) -> list[alt.Chart]:
     bands = alt.Chart(alt.InlineData(groups)).encode(_across_both_plots(), alt.Fill("tint:N", scale=None))
     whole = alt.Chart(alt.InlineData([{"place": left, "end": left + len(ARMOR_TYPES), "zero": 0}]))
     whole = whole.encode(_across_both_plots())
-    # In a narrow plot a group's name has only its first word.
-    names = bands.transform_calculate(name="width < 600 ? split(datum.group, ' ')[0] : datum.group")
-    size = alt.ExprRef("width < 480 ? 8.5 : 10")
+    # A group's name takes two lines. In a narrow plot it has only its first word.
+    name = f"{theme.NARROW} ? split(datum.group, ' ')[0] : split(replace(datum.group, regexp(' (?=[^ ]*$)'), '|'), '|')"
+    size = alt.ExprRef(f"{theme.NARROW} ? 8.5 : 10")
     return [
         bands.mark_rect(opacity=0.09, aria=False).encode(x2="end:Q"),
-        names.mark_text(align="left", baseline="top", y=4, dx=2, fontSize=size, aria=False).encode(text="name:N"),
-        whole.mark_text(text=heading, align="left", y=-10, fontSize=13, fontWeight="bold", color=theme.INK),
+        bands.mark_text(text=alt.ExprRef(name), align="left", baseline="top", y=3, dx=2, fontSize=size, aria=False),
+        whole.mark_text(style=theme.ABOVE_THE_PLOT, text=heading, align="left", y=-10, fontSize=13, fontWeight="bold"),
         whole.mark_rule(color=theme.INK, strokeDash=[4, 3]).encode(_worth_axis("zero"), x2="end:Q"),
     ]
 
@@ -177,11 +189,38 @@ def _change_title(question: Question) -> str:
     return f"Change in {parts.lower(RESULTS[question.single('measure')].label)}"
 
 
+def _name_of_change(name: str, question: Question) -> str:
+    """A setting, or a whole rule, that either side may lack."""
+    if name in _WHOLES:
+        return _WHOLES[name]
+    for rules in (question.rules, question.base):
+        if name in rules.own_rules():
+            return _title_of_own_rule(rules, name)
+        with suppress(InputError):
+            return setting_label(rules, name)
+    return name.replace(".", ": ").replace("_", " ").capitalize()
+
+
+def _title_of_own_rule(rules: Rules, name: str) -> str:
+    rule = rules.own_rules()[name]
+    return rule.name if isinstance(rule, Step) else rule.title
+
+
+def _from_and_to(before: str, after: str) -> str:
+    """The two values of a change, as `split` writes them."""
+    if before == "as before":
+        return ""
+    switch = {"false": "off", "true": "on"}
+    return f", {switch.get(before, before)} → {switch.get(after, after)}"
+
+
 def _split(question: Question) -> Answer:
     found = split(scenarios_of(question), question.base, question.rules, metric=question.single("measure"))
-    rows = found.filter(pl.col("part") != 0).select(
-        name=pl.format("{}: {} → {}", "setting", "before", "after"), value="part"
-    )
+    found = found.filter(pl.col("part") != 0)
+    names = [
+        f"{_name_of_change(name, question)}{_from_and_to(before, after)}" for name, before, after, _ in found.rows()
+    ]
+    rows = found.select(name=pl.Series(names, dtype=pl.String), value="part")
     whole = pl.DataFrame({"name": ["All together"], "value": [float(found["part"].sum())]})
     return Answer(pl.concat([rows, whole]), caption_for_scenarios(question, _against(question)))
 
@@ -192,17 +231,23 @@ def _sensitivity(question: Question) -> Answer:
         .filter(pl.col("change").abs() > 1e-12)
         .head(_MOST_BARS)
     )
-    names = [f"{name}: {value:g} → {value + step:g}" for name, value, step, _ in found.rows()]
-    return Answer(
-        found.select(name=pl.Series(names, dtype=pl.String), value="change"),
-        caption_for_scenarios(question, "a switch counts as 0 or 1"),
-    )
+    names = []
+    for name, value, step, _ in found.rows():
+        kind = bool if find(question.rules.settings, name).kind is bool else float
+        before, after = parts.words(name, kind(value)), parts.words(name, kind(value + step))
+        names.append(f"{setting_label(question.rules, name)}, {before} → {after}")
+    return Answer(found.select(name=pl.Series(names, dtype=pl.String), value="change"), caption_for_scenarios(question))
 
 
 def _draw_parts(question: Question) -> Drawing:
     tips = [*parts.tips(name="Setting"), alt.Tooltip("value:Q", title=_change_title(question), format=_style(question))]
     base, bars = _signed_bars(
-        parts.rows(), "name", _change_title(question), "~%" if "%" in _style(question) else "~f", tips
+        parts.rows(),
+        "name",
+        _change_title(question),
+        "~%" if "%" in _style(question) else "~f",
+        tips,
+        parts.held(zero=True),
     )
     numbers = base.transform_calculate(end="max(datum.value, 0)").mark_text(
         align="left", dx=4, color=theme.INK, fontSize=11
@@ -218,27 +263,24 @@ def _draw_parts(question: Question) -> Drawing:
 
 def _impact(question: Question) -> Answer:
     report = impact(question.base, question.rules, fights=question.single("fights"), seed=question.single("seed"))
-    findings = " ".join(repr(report).splitlines()[2:-1])
-    sure = f"Sampled, with 95% intervals, on {fight_source(report.new)}"
-    return Answer(
-        report.fighters.rename({"change": "value"}),
-        f"{findings} · {parts.caption(question, None, sure=sure, notes=[_against(question)])}",
-    )
+    fights = f"{question.single('fights'):,} duels for each pair"
+    sure = f"Sampled from {fights}, with 95% intervals, on {fight_source(report.new)}"
+    subtitle = caption(question, sure=sure, notes=[_against(question)])
+    return Answer(report.fighters.rename({"change": "value"}), subtitle, findings=report.findings)
 
 
 def _draw_impact(question: Question) -> Drawing:
-    title = "Change in his score against all the others"
+    title = "Change in duels won, a draw counting half"
     tips = [
         *parts.tips(fighter="Fighter"),
         *parts.chance_tips(before="Before", after="After", value="Change", change_low="From", change_high="To"),
     ]
-    base, bars = _signed_bars(parts.rows(), "fighter", title, "+~%", tips)
-    return alt.layer(
-        bars,
-        base.mark_rule(color=theme.INK, strokeWidth=2).encode(
-            alt.X("change_low:Q", title=title), alt.X2("change_high:Q")
-        ),
-    ).properties(height=alt.Step(20))
+    scale = alt.Scale(
+        domain=[alt.ExprRef("min(change_low_low, 0)"), alt.ExprRef("max(change_high_high, 0)")], nice=False
+    )
+    base, bars = _signed_bars(parts.rows(), "fighter", title, "+~%", tips, scale)
+    intervals = base.mark_rule(strokeWidth=2).encode(alt.X("change_low:Q", title=title), alt.X2("change_high:Q"))
+    return alt.layer(bars, intervals).properties(height=alt.Step(14))
 
 
 def _listed(question: Question) -> Answer:
@@ -254,8 +296,11 @@ def _listed(question: Question) -> Answer:
         value=f"{measure}_after",
         worth="ob_equivalent",
         worth_p_out="ob_equivalent_p_out",
+        total_ob="total_ob_after",
+        total_db="total_db_after",
     )
-    notes = [f"hollow marks are {question.base}"]
+    differs = ((rows["before"] - rows["value"]).abs() > 1e-9).any()
+    notes = [f"hollow marks are {rules_words(question.base)}"] if differs else []
     if rows.height > _MOST_ROWS:
         notes.append(f"the first {_MOST_ROWS} are shown, and all are exported")
     return Answer(
@@ -273,11 +318,17 @@ def _draw_listed(question: Question) -> Drawing:
         *(alt.Tooltip(f"{f}:Q", title=t, format=style) for f, t in (("before", "Before"), ("value", "After"))),
         alt.Tooltip("worth:Q", title=_BY_HITS, format="+.1f"),
         alt.Tooltip("worth_p_out:Q", title=_BY_ENDING, format="+.1f"),
+        *parts.total_tips(),
     ]
-    base = parts.rows().encode(alt.Y("name:N", title=None, sort=None, axis=alt.Axis(ticks=False)), tooltip=tips)
-    now = alt.X("value:Q", title=title, scale=parts.held("far"), axis=alt.Axis(format="~%" if "%" in style else "~f"))
+    base = parts.rows().encode(alt.Y("name:N", title=None, sort=None, axis=parts.names_down()), tooltip=tips)
+    scale = alt.Scale(
+        domain=[alt.ExprRef("min(before_low, value_low)"), alt.ExprRef("far_high")], zero=False, nice=False
+    )
+    now = alt.X("value:Q", title=title, scale=scale, axis=alt.Axis(format="~%" if "%" in style else "~f"))
     marks = (
-        base.mark_point(color=theme.INK, fill="white", opacity=1, size=50).encode(alt.X("before:Q", title=title)),
+        base.transform_filter("abs(datum.before - datum.value) > 1e-9")
+        .mark_point(color=theme.INK, fill=theme.PAPER, opacity=1, size=50)
+        .encode(alt.X("before:Q", title=title)),
         base.mark_circle(color=theme.SERIES[0], opacity=1, size=70).encode(now),
     )
     return alt.layer(base.mark_rule(color=theme.BASELINE).encode(now, alt.X2("before:Q")), *marks).properties(
@@ -323,6 +374,7 @@ IMPACT = View(
     lambda _: "Who gains from the change?",
     {"fights": 300, "seed": 0},
     inputs=(FIGHTS, SEED),
+    held=("change_low", "change_high"),
     scenario=False,
     slow=True,
 )
@@ -332,7 +384,7 @@ SCENARIOS = View(
     _draw_listed,
     lambda _: "What happens to each scenario?",
     SWEEP | {"at": (1, 5, 9, 13, 17)},
-    held=("far",),
+    held=("before", "value", "far"),
     takes_frame=True,
     **_MEASURED,
 )

@@ -11,7 +11,8 @@ from rmlab.rules.armor import armor_name
 from rmlab.rules.book import COLUMNS
 from rmlab.tables.model import ARMOR_TYPES
 from rmlab.views import theme
-from rmlab.views.charts import parts
+from rmlab.views.charts import lines, parts
+from rmlab.views.charts.captions import TOTALS, caption
 from rmlab.views.question import Answer, Drawing, Question, View
 from rmlab.workbench.design import KNOBS, Design, design
 
@@ -36,36 +37,45 @@ def _answer(question: Question) -> Answer:
     best_rival = pl.col(measure).filter(pl.col("weapon") != _NEW).max().over("at")
     found = found.with_columns(best=(pl.col("weapon") == _NEW) & (pl.col(measure) > best_rival + 1e-9))
     wins = found.filter("best")["at"].to_list()
-    verdict = (
-        f"It beats them all against AT {listing(wins, 'and')}" if wins else "It beats them all against no armor type"
+    if wins:
+        verdict = f"It beats them all against AT {listing(wins, 'and')}."
+    else:
+        verdict = "There is no armor type against which it beats them all."
+    rows = found.select(
+        "best", "p_crit", *TOTALS, x=pl.Series(map(armor_name, found["at"])), series="weapon", value=measure
     )
-    rows = found.select("best", "p_crit", x=pl.Series(map(armor_name, found["at"])), series="weapon", value=measure)
-    source = question.rules.arsenal.sources([question.single("start"), *rivals])
-    return Answer(rows, f"{verdict} · {parts.caption(question, None, sure=f'Exact odds on your design and {source}')}")
+    start = question.single("start")
+    totals = f"Total OB {parts.words('', found['total_ob'][-1])} · total DB {parts.words('', found['total_db'][-1])}"
+    sure = f"Exact odds on your design and {question.rules.arsenal.sources([start, *rivals])}"
+    subtitle = caption(question, only=["fumble"], notes=[f"made from the {start}", totals], sure=sure)
+    return Answer(rows, subtitle, findings=(verdict,))
 
 
 def _draw(question: Question) -> Drawing:
     measure, rivals = question.single("measure"), question.many("rivals")
     chance = measure.startswith("p_")
-    colours = alt.Scale(domain=[_NEW, *rivals], range=[theme.INK, *theme.SERIES[: len(rivals)]])
+    colour = lines.colour(alt.Scale(domain=[_NEW, *rivals], range=[theme.INK, *theme.SERIES[: len(rivals)]]))
     base = parts.rows().encode(
         parts.armor_axis(ARMOR_TYPES),
         alt.Y(
             "value:Q", title=RESULTS[measure].label, scale=parts.held(), axis=alt.Axis(format="~%" if chance else "~f")
         ),
-        alt.Color("series:N", scale=colours, legend=parts.legend(symbolStrokeWidth=0, symbolType="circle")),
+        colour,
     )
     tips = [
         *parts.tips(series="Weapon", x="Armor"),
         alt.Tooltip("value:Q", title=RESULTS[measure].label, format=".4~%" if chance else ".6~f"),
+        *parts.total_tips(),
     ]
-    width = alt.StrokeWidth(
-        "series:N", scale=alt.Scale(domain=[_NEW, *rivals], range=[3, *[1.4] * len(rivals)]), legend=None
-    )
+    yours, theirs = (base.transform_filter(f"datum.series {test} '{_NEW}'") for test in ("==", "!="))
+    drawn = [
+        *lines.plain(theirs, tips, dots=False, strokeWidth=1.4),
+        *lines.plain(yours, tips, dots=False, strokeWidth=3),
+    ]
     rings = base.transform_filter("datum.best").mark_point(
-        size=130, strokeWidth=2, opacity=1, stroke=theme.INK, fill="white"
+        size=130, strokeWidth=2, opacity=1, stroke=theme.INK, fill=theme.PAPER
     )
-    return alt.layer(*parts.armor_bands(ARMOR_TYPES), base.mark_line().encode(width), rings, parts.targets(base, tips))
+    return alt.layer(*parts.armor_bands(ARMOR_TYPES), *drawn, rings, lines.end_labels(colour))
 
 
 DESIGN = View(

@@ -11,19 +11,22 @@ from rmlab.engine.odds import odds
 from rmlab.engine.prepared import prepare
 from rmlab.engine.scenarios import clean
 from rmlab.fight.armor_life import armor_life
-from rmlab.fight.duel import Fights, duel, fight_source
+from rmlab.fight.duel import ROUNDS, Fights, duel, fight_source
 from rmlab.fight.fighter import FIELDS, Fighter
 from rmlab.fight.roster import MELEE, SHOT, Roster
-from rmlab.fight.simulate import share
+from rmlab.fight.simulate import average, share
 from rmlab.fight.state import CAUSES
 from rmlab.fight.tactics import tactics
 from rmlab.rules.armor import armor_name
 from rmlab.ruleset.value import Rules
 from rmlab.tables.model import ARMOR_TYPES
 from rmlab.views import theme
-from rmlab.views.charts import parts
+from rmlab.views.charts import lines, parts
+from rmlab.views.charts.captions import TOTALS, caption, rules_words
 from rmlab.views.charts.duelists import DUEL_INPUTS, FIGHTS, FIRST, OPTIONS, PAIR, SECOND, SEED, duelists
+from rmlab.views.picture import differing, names_of_sides
 from rmlab.views.question import BASE, THESE, Answer, Drawing, Question, View
+from rmlab.workbench.measures import amount
 
 
 @lru_cache(maxsize=8)
@@ -31,11 +34,21 @@ def _duel(a: Fighter, b: Fighter, rules: Rules, fights: int, seed: int, distance
     return duel(a, b, rules, fights=fights, seed=seed, distance=distance)
 
 
+def _set_up(question: Question) -> list[str]:
+    """How each of the two fights, and where they start."""
+    said = []
+    for fighter in duelists(question):
+        pulls = ", pulling punches" if fighter.pull else ""
+        said.append(f"{fighter.name}: {parts.lower(fighter.tactic)}{pulls}")
+    distance = question.single("distance")
+    return [*said, f"starting {distance:g} feet apart" if distance else "starting in melee"]
+
+
 def _duels(question: Question) -> tuple[dict[str, Fights], str]:
     options = question.single("fights"), question.single("seed"), question.single("distance") or 0
     found = {side: _duel(*duelists(question), rules, *options) for side, rules in question.sides()}
     sure = f"Sampled from {options[0]:,} fights, with 95% intervals, on {fight_source(found[THESE].arena)}"
-    return found, parts.caption(question, None, sure=sure)
+    return found, caption(question, only=(), notes=_set_up(question), sure=sure)
 
 
 def _wins(question: Question) -> Answer:
@@ -49,30 +62,71 @@ def _wins(question: Question) -> Answer:
                 fights.fights.select(series=pl.lit(way), value=(won & (how == way)).mean()) for way in _WAYS
             )
             totals = fights.fights.select(share("p", won)).row(0, named=True)
-            frames.append(ways.with_columns(end=pl.col("value").cum_sum(), bar=pl.lit(f"{label}|{side}"), **totals))
+            frames.append(
+                ways.with_columns(
+                    end=pl.col("value").cum_sum(), bar=pl.lit(f"{label}|{side}"), rules=pl.lit(side), **totals
+                )
+            )
     rows = pl.concat(frames).with_columns(order=pl.col("bar").rle_id() % 3 * 2 + pl.col("bar").str.ends_with(BASE))
-    return Answer(rows, subtitle)
+    findings = [_favourite(found[THESE])]
+    if differing(rows):
+        first = found[BASE].summary["p_win"].item()
+        findings.append(f"Under {names_of_sides(question)[1]}, {found[BASE].names[0]} wins {amount('p_win', first)}.")
+    return Answer(rows, subtitle, _results(rows, question), tuple(findings))
+
+
+def _favourite(fights: Fights) -> str:
+    summary = fights.summary.row(0, named=True)
+    (favourite, wins), (other, losses) = sorted(
+        zip(fights.names, (summary["p_win"], summary["p_loss"]), strict=True), key=lambda each: -each[1]
+    )
+    shares = f"{favourite} wins {amount('p_win', wins)} of fights and {other} {amount('p_win', losses)}"
+    if summary["p_draw"] > 0.5:
+        return f"Most fights are draws: {shares}."
+    lead = fights.fights.select(average("lead", pl.col("result"))).row(0, named=True)
+    if lead["lead_low"] <= 0 <= lead["lead_high"]:
+        return f"These fights cannot tell who is the favourite: {shares}."
+    return f"{favourite} is the favourite, and wins {amount('p_win', wins)} of fights to {other}'s {amount('p_win', losses)}."
+
+
+def _results(rows: pl.DataFrame, question: Question) -> pl.DataFrame:
+    """The numbers to save: a row for each result under each rule set, and a column for each way in which it ends."""
+    names = {THESE: rules_words(question.rules), BASE: f"{rules_words(question.base)} (baseline)"}
+    results = rows.group_by("bar", maintain_order=True).agg(
+        pl.col("bar").first().str.replace(r"\|[^|]*$", "").alias("Result"),
+        pl.col("rules").first().replace(names).alias("Under"),
+        pl.col("p").first().alias("Chance"),
+        pl.col("p_low").first().alias("95% interval from"),
+        pl.col("p_high").first().alias("95% interval to"),
+        *(pl.col("value").filter(series=way).first().alias(f"Ended by {way}") for way in _SHOWN_WAYS),
+    )
+    return results.drop("bar")
 
 
 _WAYS = ["a death", *CAUSES[1:], "the round limit"]
+_SHOWN_WAYS = [way for way in _WAYS if way != "started down"]
 
 
 def _draw_wins(question: Question) -> Drawing:
     own = f"slice(datum.label, 0, -{len(THESE) + 1})"
-    label = f"slice(datum.label, -{len(BASE)}) == '{BASE}' ? 'under ' + {parts.BASE_WORDS} : {own}"
-    base = parts.rows().encode(
-        alt.Y(
-            "bar:N",
-            title=None,
-            sort=alt.EncodingSortField("order", op="min"),
-            axis=alt.Axis(labelExpr=label, ticks=False),
+    label = f"slice(datum.label, -{len(BASE)}) == '{BASE}' ? 'under ' + base_name : {own}"
+    base = (
+        parts.rows()
+        .transform_filter(f"datum.rules != '{BASE}' || {parts.COMPARED}")
+        .encode(
+            alt.Y(
+                "bar:N",
+                title=None,
+                sort=alt.EncodingSortField("order", op="min"),
+                axis=parts.names_down(labelExpr=label),
+            )
         )
     )
-    shown = [way for way in _WAYS if way != "started down"]
     colours = alt.Scale(
-        domain=shown,
+        domain=_SHOWN_WAYS,
         range=[theme.INK, theme.SERIES[0], theme.SERIES[1], theme.SERIES[4], theme.SERIES[3], theme.BASELINE],
     )
+    scale = parts.held("p_high", zero=True)
     bars = (
         base.transform_calculate(start="datum.end - datum.value")
         .mark_bar(opacity=alt.ExprRef("datum.order % 2 ? 0.5 : 1"))
@@ -80,13 +134,17 @@ def _draw_wins(question: Question) -> Drawing:
             alt.X(
                 "start:Q",
                 title="Chance",
-                scale=alt.Scale(domain=[0, 1.12]),
-                axis=alt.Axis(format="%", values=[0, 0.25, 0.5, 0.75, 1]),
+                scale=scale,
+                axis=alt.Axis(format="%", tickCount=5),
             ),
             alt.X2("end:Q"),
-            alt.Color("series:N", scale=colours, legend=parts.legend("Ended by")),
+            alt.Color(
+                "series:N",
+                scale=colours,
+                legend=parts.legend("Ended by", columns=alt.ExprRef(f"{theme.NARROW} ? 2 : 3")),
+            ),
             tooltip=[
-                *parts.tips(series="Ended by"),
+                *parts.tips(rules="Under", series="Ended by"),
                 *parts.chance_tips(value="This way", p="In all", p_low="From", p_high="To"),
             ],
         )
@@ -97,35 +155,42 @@ def _draw_wins(question: Question) -> Drawing:
     )
     return alt.layer(
         bars, once.mark_rule(strokeWidth=2, color=theme.INK).encode(alt.X("p_low:Q"), alt.X2("p_high:Q")), numbers
-    ).properties(height=170)
+    ).properties(height=alt.Step(28))
 
 
 def _length(question: Question) -> Answer:
+    """The chart runs until nearly every fight is over, and stops short of the limit at which the rest are drawn."""
     found, subtitle = _duels(question)
+    nearly_all = max(fights.fights.select(pl.col("rounds").quantile(0.99)).item() for fights in found.values())
+    rounds = range(int(min(max(nearly_all, 5), ROUNDS - 1)) + 1)
     frames = [
-        pl.concat(
-            fights.fights.select(*share("value", pl.col("rounds") <= n), x=n, rules=pl.lit(side)) for n in range(31)
-        )
+        pl.concat(fights.fights.select(*share("value", pl.col("rounds") <= n), x=n, rules=pl.lit(side)) for n in rounds)
         for side, fights in found.items()
     ]
-    mean = found[THESE].summary.row(0, named=True)
-    return Answer(
-        pl.concat(frames),
-        f"{mean['mean_rounds']:.1f} rounds on average ({mean['mean_rounds_low']:.1f} to {mean['mean_rounds_high']:.1f}) · {subtitle}",
-    )
+    rows, mean = pl.concat(frames), found[THESE].summary.row(0, named=True)
+    interval = f"{mean['mean_rounds_low']:.1f} to {mean['mean_rounds_high']:.1f}"
+    findings = [f"A duel lasts {mean['mean_rounds']:.1f} rounds on average ({interval})."]
+    if differing(rows):
+        before = found[BASE].summary["mean_rounds"].item()
+        findings.append(f"Under {names_of_sides(question)[1]} it lasts {before:.1f}.")
+    if (unfinished := found[THESE].fights.select((pl.col("ending") == "the round limit").mean()).item()) >= 0.01:
+        findings.append(f"{unfinished:.0%} of fights are stopped as draws after {ROUNDS} rounds.")
+    return Answer(rows, subtitle, findings=tuple(findings))
 
 
 def _draw_length(question: Question) -> Drawing:
-    base = parts.rows().encode(alt.X("x:Q", title="Rounds", axis=alt.Axis(grid=False)), color=parts.inks())
+    base = parts.rows().encode(lines.along("Rounds", tickMinStep=1), color=lines.one_colour())
     up = alt.Y("value:Q", title="Chance that it is over", scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(format="%"))
     tips = [
         *parts.tips(rules="Under", x="Rounds"),
         *parts.chance_tips(value="Over by then", value_low="From", value_high="To"),
     ]
-    band = base.mark_area(opacity=0.25).encode(
-        alt.Y("value_low:Q", title="Chance that it is over"), alt.Y2("value_high:Q")
+    band = (
+        base.transform_filter(parts.IS_DRAWN)
+        .mark_area(opacity=0.18, aria=False)
+        .encode(alt.Y("value_low:Q", title="Chance that it is over"), alt.Y2("value_high:Q"), detail="rules:N")
     )
-    return alt.layer(band, *parts.compared_lines(base.encode(up), tips, dots=True))
+    return alt.layer(band, *lines.compared(base.encode(up), tips, dots=False))
 
 
 def _tactics(question: Question) -> Answer:
@@ -141,7 +206,8 @@ def _tactics(question: Question) -> Answer:
         replies, on=["tactic", "foe_tactic"], maintain_order="left"
     )
     sure = f"Sampled from {question.single('fights'):,} fights a cell, on {fight_source(game.arena)}"
-    return Answer(rows, f"{game.advice} · {parts.caption(question, None, sure=sure)}")
+    notes = ["a frame marks the best replies to each of the foe's tactics"]
+    return Answer(rows, caption(question, notes=notes, sure=sure), findings=game.findings)
 
 
 def _draw_tactics(question: Question) -> Drawing:
@@ -150,25 +216,31 @@ def _draw_tactics(question: Question) -> Drawing:
             "foe_tactic:N",
             title="The foe's parry",
             sort=None,
-            axis=alt.Axis(labelAngle=0 if question.single("options") == "shares" else -35),
+            axis=parts.upright(labelExpr="split(datum.label, ', ')"),
         ),
-        alt.Y("tactic:N", title="His own parry", sort=None),
+        alt.Y("tactic:N", title="His own parry", sort=None, axis=parts.names_down()),
         tooltip=[
             *parts.tips(tactic="His parry", foe_tactic="The foe's"),
-            *parts.chance_tips(p_win="Wins", p_draw="Draws", score="Score", score_low="From", score_high="To"),
+            *parts.chance_tips(
+                p_win="Wins", p_draw="Draws", score="Wins, and half the draws", score_low="From", score_high="To"
+            ),
         ],
     )
     key = alt.Legend(
-        title="Wins, and half the draws", format="%", titleOrient="left", gradientThickness=10, gradientLength=140
+        title="His wins, and half the draws", format="%", titleOrient="left", gradientThickness=10, gradientLength=100
     )
-    cells = base.mark_rect(stroke="white").encode(
-        alt.Color("score:Q", scale=alt.Scale(scheme="purpleorange", domain=[0, 1], reverse=True), legend=key)
+    cells = base.mark_rect(stroke=theme.PAPER).encode(
+        alt.Color(
+            "score:Q",
+            scale=alt.Scale(scheme=alt.SchemeParams("purpleorange", extent=[0.22, 0.8]), domain=[0, 1], reverse=True),
+            legend=key,
+        )
     )
-    best = base.transform_filter("datum.as_good").mark_rect(fill="transparent", stroke=theme.INK, strokeWidth=2)
-    ink = alt.ExprRef(f"abs(datum.score - 0.5) > 0.33 ? 'white' : '{theme.INK}'")
-    return alt.layer(
-        cells, best, base.mark_text(fontSize=11, color=ink, aria=False).encode(alt.Text("score:Q", format=".0%"))
-    )
+    # These cells are pale in both themes.
+    best = base.transform_filter("datum.as_good").mark_rect(fill="transparent", stroke="black", strokeWidth=2)
+    numbers = base.mark_text(fontSize=11, color="black", aria=False).encode(alt.Text("score:Q", format=".0%"))
+    row_height = 30 if question.single("options") == "shares" else 18
+    return alt.layer(cells, best, numbers).properties(height=alt.Step(row_height))
 
 
 def _life(question: Question) -> Answer:
@@ -179,27 +251,31 @@ def _life(question: Question) -> Answer:
         series=pl.Series(map(armor_name, life["at"])),
         value=pl.when(pl.col("mean_attacks").is_finite()).then("mean_attacks"),
     )
-    never = [] if rows["value"].count() else ["this armor never wears"]
-    return Answer(rows, parts.caption(question, clean(scenarios, question.rules), sure="Exact means", notes=never))
+    attacks = clean(life.select(scenarios.columns), question.rules)
+    totals = prepare(attacks, question.rules).frame.select(TOTALS)
+    never = () if rows["value"].count() else ("This armor never wears.",)
+    return Answer(rows.hstack(totals), caption(question, attacks.hstack(totals), sure="Exact means"), findings=never)
 
 
 def _draw_life(question: Question) -> Drawing:
+    colour = lines.colour(parts.colours("at", question.many("at")))
     base = parts.rows().encode(
-        alt.X("x:Q", title="Armor wear", axis=alt.Axis(format="%", grid=False), scale=alt.Scale(domain=[0, 1])),
+        lines.along("Armor wear", format="%"),
         alt.Y(
             "value:Q",
             title="Attacks until then (square-root scale)",
             scale=parts.held(type="sqrt"),
-            axis=alt.Axis(values=[0, 5, 10, 25, 50, 100, 200, 400, 800, 1600]),
+            axis=alt.Axis(values=[0, 5, 10, 25, 50, 100, 200, 400, 800, 1600], labelOverlap="greedy"),
         ),
-        parts.series_colour("at", question.many("at")),
+        colour,
     )
     tips = [
         *parts.tips(series="Armor"),
         *parts.chance_tips(x="Wear"),
         alt.Tooltip("value:Q", title="Attacks, on average", format=".4~f"),
+        *parts.total_tips(),
     ]
-    return alt.layer(base.mark_line(strokeWidth=2.4), parts.targets(base, tips, 40))
+    return alt.layer(*lines.plain(base, tips, dots=True), lines.end_labels(colour))
 
 
 def made(question: Question, name: str) -> Fighter:
@@ -210,39 +286,40 @@ def made(question: Question, name: str) -> Fighter:
 
 def _sheet(question: Question) -> Answer:
     """What the fighter does to each armor type, and what he is like to hit."""
-    frames, said = [], ""
+    frames = []
     for side, rules in question.sides():
         roster = Roster([made(question, "This fighter")], rules, 0)
         hand = roster.attacks[MELEE if roster.arms[0].melee.is_main else SHOT]
         attacks = hand.join(grid(at=ARMOR_TYPES), how="cross").drop(
             "own_parry" if roster.holds_back[0] else [], "maneuver"
         )
-        frames.append(
-            odds(attacks, rules).select(
-                x=pl.Series(map(armor_name, ARMOR_TYPES)), value="mean_hits", p_crit="p_crit", rules=pl.lit(side)
+        found = odds(attacks, rules)
+        armor = pl.Series(map(armor_name, ARMOR_TYPES))
+        frames.append(found.select(*TOTALS, x=armor, value="mean_hits", p_crit="p_crit", rules=pl.lit(side)))
+        if side == THESE:
+            guard = roster.guards.drop("parry").with_columns(weapon=pl.lit("broadsword").cast(hand["weapon"].dtype))
+            ob, own_db = (
+                parts.words("", bonus) for bonus in (found["total_ob"][0], prepare(guard, rules)["total_db"][0])
             )
-        )
-        ob = prepare(attacks, rules)["total_ob"][0]
-        db = prepare(
-            roster.guards.drop("parry").with_columns(hand["weapon"].replace(hand["weapon"][0], "broadsword")), rules
-        )["total_db"][0]
-        source = rules.arsenal.sources(hand["weapon"])
-        said = said or f"OB {ob} before parrying, and DB {db} in melee · {rules} · Exact odds against DB 0 on {source}"
-    return Answer(pl.concat(frames), said)
+            finding = f"Your fighter has OB {ob} before parrying, and DB {own_db} in melee."
+            notes = [hand["weapon"][0], f"Total OB {ob}", f"target's total DB {parts.words('', found['total_db'][0])}"]
+            sure = f"Exact odds on {rules.arsenal.sources(hand['weapon'])}"
+    return Answer(pl.concat(frames), caption(question, only=(), notes=notes, sure=sure), findings=(finding,))
 
 
 def _draw_sheet(question: Question) -> Drawing:
     base = parts.rows().encode(
-        parts.armor_axis(ARMOR_TYPES), alt.Y("value:Q", title="Expected hits", scale=parts.held()), color=parts.inks()
+        parts.armor_axis(ARMOR_TYPES),
+        alt.Y("value:Q", title="Expected hits", scale=parts.held()),
+        color=lines.one_colour(),
     )
     tips = [
         *parts.tips(x="Armor", rules="Under"),
         alt.Tooltip("value:Q", title="Expected hits", format=".4~f"),
         *parts.chance_tips(p_crit="Chance of a critical"),
+        *parts.total_tips(),
     ]
-    return alt.layer(*parts.armor_bands(ARMOR_TYPES), *parts.compared_lines(base, tips, dots=True)).properties(
-        height=160
-    )
+    return alt.layer(*parts.armor_bands(ARMOR_TYPES), *lines.compared(base, tips, dots=True))
 
 
 def _versus(question: Question) -> str:
@@ -257,7 +334,7 @@ DUEL = View(
     lambda q: f"{_versus(q)}: who wins, and how?",
     PAIR,
     inputs=DUEL_INPUTS,
-    **_SIMULATED,
+    **_SIMULATED | {"held": ("p_high",)},
 )
 LENGTH = View(
     "How long a duel lasts.",

@@ -19,10 +19,13 @@ from rmlab.rules.costs import prices
 from rmlab.rules.defense_skills import SKILLS
 from rmlab.ruleset.value import Rules
 from rmlab.views import theme
-from rmlab.views.charts import parts
+from rmlab.views.charts import lines, parts
+from rmlab.views.charts.captions import TOTALS, caption, ours
+from rmlab.views.charts.rounding import sawtooth
 from rmlab.views.question import Answer, Drawing, Question, View
+from rmlab.words import count
 
-_RANKS = 30
+_RANKS, _MOST_POINTS = 30, 200
 _PROFESSION = Listed(
     "profession", "Profession", "Whose costs apply.", usual="fighter", source=lambda s: s.costs.professions
 )
@@ -67,26 +70,22 @@ def _costs(question: Question) -> Answer:
                     series=pl.lit(profession), rules=pl.lit(side)
                 )
             )
-    rows = pl.concat(frames).filter(pl.col("x").shift(fill_value=0).over("series", "rules") < 200)
-    return Answer(
-        rows,
-        parts.caption(question, None, sure="Exact")
-        + parts.ours(
-            "the progressions",
-            question.rules.settings.categories.progressions and question.rules.settings.categories.reconstructed,
-        ),
-    )
+    rows = pl.concat(frames).filter(pl.col("x").shift(fill_value=0).over("series", "rules") < _MOST_POINTS)
+    notes = [f"weapon category {question.single('choice')}, {count(question.single('pace'), 'rank')} a level"]
+    categories = question.rules.settings.categories
+    source = ours("the progressions", categories.progressions and categories.reconstructed)
+    return Answer(rows, caption(question, sure="Exact", notes=notes) + source)
 
 
 def _draw_costs(question: Question) -> Drawing:
-    across = alt.X("x:Q", title="Development points, on skill and category together", scale=alt.Scale(domain=[0, 200]))
+    scale = alt.Scale(domain=[0, alt.ExprRef(f"min(x_high, {_MOST_POINTS})")], nice=False)
     base = parts.rows().encode(
-        across,
+        alt.X("x:Q", title="Development points, on skill and category together", scale=scale),
         alt.Y("value:Q", title="OB from ranks", scale=parts.held()),
         parts.series_colour("profession", question.many("profession")),
     )
     tips = parts.tips(series="Profession", rules="Under", ranks="Ranks", x="Points", value="OB")
-    return alt.layer(*parts.compared_lines(base, tips, dots=True, clip_dots=True))
+    return alt.layer(*lines.compared(base, tips, dots=True))
 
 
 def _point(question: Question) -> Answer:
@@ -97,41 +96,45 @@ def _point(question: Question) -> Answer:
         "Weapon": ("ranks", 2 * prices(_cost(question.single("profession"), question.single("choice"), rules))[0], 1)
     }
     buys |= {skill.title(): (f"{skill}_ranks", prices(rules.settings.costs.defenses)[0], -1) for skill in SKILLS}
-    frames = []
+    frames, ranks = [], range(1, _RANKS + 1)
+    findings: tuple[str, ...] = ()
     for name, (column, price, sign) in buys.items():
-        ladder = odds(grid(**scenario | {column: range(1, _RANKS + 2)}), rules)[measure].cast(pl.Float64)
-        gain = sign * (ladder.shift(-1) - ladder) / price + 0.0
-        frames.append(
-            pl.DataFrame({"x": range(1, _RANKS + 2), "value": gain})
-            .head(_RANKS)
-            .with_columns(series=pl.lit(name), price=price)
-        )
-    return Answer(pl.concat(frames), parts.caption(question, one_scenario(scenario, rules)))
+        found = odds(grid(**scenario | {column: range(1, _RANKS + 2)}), rules)
+        gain = sign * found[measure].cast(pl.Float64).diff(null_behavior="drop") / price + 0.0
+        points = pl.DataFrame({"x": ranks, "value": gain}).with_columns(series=pl.lit(name), price=price)
+        frames.append(points.hstack(found.select(TOTALS).head(_RANKS)))
+        findings = findings or sawtooth(ranks, found["net"].diff(null_behavior="drop").to_list())
+    rows = pl.concat(frames)
+    attacks = one_scenario(scenario, rules).join(rows.select(TOTALS), how="cross")
+    buyer = f"a {question.single('profession')}'s costs, weapon category {question.single('choice')}"
+    return Answer(rows, caption(question, attacks, notes=[buyer]), findings=findings)
 
 
 def _draw_point(question: Question) -> Drawing:
     measure = question.single("measure")
     title, chance = f"{RESULTS[measure].label} dealt or spared, per point", measure.startswith("p_")
+    colour = lines.colour(parts.colours("", ["Weapon", *map(str.title, SKILLS)]))
     base = parts.rows().encode(
-        alt.X("x:Q", title="Ranks already held in it", axis=alt.Axis(grid=False)),
+        lines.along("Ranks already held in it"),
         alt.Y("value:Q", title=title, scale=parts.held(), axis=alt.Axis(format="~%" if chance else "~f")),
-        parts.series_colour("", ["Weapon", *map(str.title, SKILLS)]),
-        tooltip=[
-            *parts.tips(series="Buying", x="Ranks held", price="Points for a rank"),
-            alt.Tooltip("value:Q", title=title, format=".4~%" if chance else ".4~f"),
-        ],
+        colour,
     )
-    return alt.layer(base.mark_line(strokeWidth=2.4), base.mark_circle(size=30, opacity=1))
+    tips = [
+        *parts.tips(series="Buying", x="Ranks held", price="Points for a rank"),
+        alt.Tooltip("value:Q", title=title, format=".4~%" if chance else ".4~f"),
+        *parts.total_tips(),
+    ]
+    return alt.layer(*lines.plain(base, tips, dots=True), lines.end_labels(colour))
 
 
 def _allowance(question: Question) -> Answer:
     rules = question.rules
     rows = grid(x=range(36)).with_columns(value=allowance("x", rules=rules))
-    return Answer(rows, parts.caption(question, None, sure="Exact"))
+    return Answer(rows, caption(question, sure="Exact"))
 
 
 def _draw_allowance(question: Question) -> Drawing:
-    up = alt.Y("value:Q", title="Maneuvers allowed", scale=parts.held(), axis=alt.Axis(tickMinStep=1))
+    up = alt.Y("value:Q", title="Maneuvers allowed", scale=parts.held(zero=True), axis=alt.Axis(tickMinStep=1))
     across = alt.X("x:O", title="Category ranks", axis=alt.Axis(labelAngle=0, values=list(range(0, 36, 5))))
     return (
         parts.rows()
@@ -147,7 +150,10 @@ def _degrees(question: Question) -> Answer:
         series=pl.format("Degree {}", pl.col("degree").replace_strict(dict(enumerate(NUMERALS, start=1)))),
         value=(pl.col("x") - pl.col("level") + 1).clip(0) * question.single("pace"),
     )
-    return Answer(rows, f"Aernth · {question.single('profession')}, training from level 1 · Exact")
+    pupil = f"{question.single('profession')}, {count(question.single('pace'), 'rank')} a level from level 1"
+    if question.single("leave"):
+        pupil += ", with the GM's leave"
+    return Answer(rows, caption(question, notes=[pupil], sure="Exact, by Aernth's training"))
 
 
 def _draw_degrees(question: Question) -> Drawing:
@@ -158,7 +164,7 @@ def _draw_degrees(question: Question) -> Drawing:
         .encode(
             alt.X("x:O", title="Level", axis=alt.Axis(labelAngle=0)),
             alt.XOffset("series:N", scale=alt.Scale(domain=names)),
-            alt.Y("value:Q", title="Ranks", scale=parts.held()),
+            alt.Y("value:Q", title="Ranks", scale=parts.held(zero=True)),
             parts.series_colour("", names),
             tooltip=parts.tips(x="Level", series="Degree", value="Ranks"),
         )

@@ -13,7 +13,8 @@ from rmlab.rules.book import COLUMNS
 from rmlab.rules.defense_skills import SKILLS
 from rmlab.rules.modifiers import SPEEDS
 from rmlab.views import theme
-from rmlab.views.charts import parts
+from rmlab.views.charts import lines, parts
+from rmlab.views.charts.captions import bonus_columns, caption, ours
 from rmlab.views.question import BASE, THESE, Answer, Drawing, Question, View
 
 _DB_PARTS = ["Quickness or skill", "Shield", "Parry", "Other"]
@@ -58,26 +59,35 @@ def _defenses(question: Question) -> Answer:
     right, left = pl.col("part").clip(0), pl.col("part").clip(upper_bound=0)
     end = pl.when(pl.col("part") < 0).then(left.cum_sum().over("bar")).otherwise(right.cum_sum().over("bar"))
     frame = frame.with_columns(value=end, total=pl.col("part").sum().over("bar"), far=right.sum().over("bar"))
-    return Answer(frame, parts.caption(question, None, sure="Exact, before rounding"))
+    frame = frame.with_columns(rules=pl.when(pl.col("bar").is_in([THESE, BASE])).then("bar"))
+    _, defense = bonus_columns(one_scenario(question.scenario, question.rules), question.rules)
+    only = COLUMNS if question.rules.own_rules() else defense
+    return Answer(frame, caption(question, sure="Exact, before rounding", only=only))
 
 
 def _draw_defenses(question: Question) -> Drawing:
     order = [*(f"{skill.title()} skill" for skill in SKILLS), THESE, BASE]
-    label = f"datum.label == '{THESE}' ? 'DB, these rules' : datum.label == '{BASE}' ? 'DB, ' + {parts.BASE_WORDS} : datum.label"
-    base = parts.rows().encode(
-        alt.Y("bar:N", title=None, scale=alt.Scale(domain=order), axis=alt.Axis(labelExpr=label, ticks=False))
+    label = (
+        f"datum.label == '{THESE}' ? 'DB, ' + these_name : datum.label == '{BASE}' ? 'DB, ' + base_name : datum.label"
+    )
+    base = (
+        parts.rows()
+        .transform_filter(f"datum.rules != '{BASE}' || {parts.COMPARED}")
+        .encode(alt.Y("bar:N", title=None, sort=order, axis=parts.names_down(labelExpr=label)))
     )
     bars = base.transform_calculate(start="datum.value - datum.part").mark_bar(
         opacity=alt.ExprRef("indexof(datum.bar, 'skill') > 0 ? 0.45 : 1")
     )
     bars = bars.encode(
-        alt.X("start:Q", title="Bonus", scale=parts.held()),
+        alt.X("start:Q", title="Bonus", scale=parts.held(zero=True)),
         alt.X2("value:Q"),
         parts.series_colour("", _DB_PARTS),
         tooltip=parts.tips(series="From", part="Bonus", total="In all"),
     )
     totals = base.transform_filter(f"datum.series == '{_DB_PARTS[0]}'").mark_text(align="left", dx=4, color=theme.INK)
-    return alt.layer(bars, totals.encode(alt.X("far:Q"), alt.Text("total:Q", format="~f"))).properties(height=170)
+    return alt.layer(bars, totals.encode(alt.X("far:Q"), alt.Text("total:Q", format="~f"))).properties(
+        height=alt.Step(34)
+    )
 
 
 def _timeline(question: Question) -> Answer:
@@ -90,9 +100,11 @@ def _timeline(question: Question) -> Answer:
     rows = timeline(plans, question.rules).filter(pl.col("start") < _SECONDS)
     strikes = pl.col("action").str.contains("attack|cast")
     rows = rows.with_columns(series=pl.when(strikes).then(pl.lit("Attacking")).otherwise(pl.lit("Getting ready")))
-    return Answer(
-        rows, f"Aernth · {speed} {bow} · Exact" + parts.ours("the times", question.rules.settings.clock.reconstructed)
+    archer = f"archer's Quickness {parts.words('', question.single('qu'))}, {bow} at {speed} speed"
+    subtitle = caption(
+        question, only=(), notes=[archer, f"foes' Quickness {parts.words('', foe)}"], sure="Exact, on Aernth's clock"
     )
+    return Answer(rows, subtitle + ours("the times", question.rules.settings.clock.reconstructed))
 
 
 def _draw_timeline(question: Question) -> Drawing:
@@ -105,7 +117,7 @@ def _draw_timeline(question: Question) -> Drawing:
         scale=alt.Scale(domain=["Getting ready", "Attacking"], range=[theme.SERIES[5], theme.SERIES[0]]),
         legend=parts.legend(),
     )
-    bars = base.mark_bar(stroke="white", strokeWidth=2, clip=True, height=22).encode(
+    bars = base.mark_bar(stroke=theme.PAPER, strokeWidth=2, clip=True, height=22).encode(
         across,
         alt.X2("end:Q"),
         colour,
@@ -125,20 +137,21 @@ def _channeling(question: Question) -> Answer:
     rows = faiths.select(
         x="followers", series=pl.Series([parts.words("belief", b) for b in faiths["belief"]]), value=power
     )
-    return Answer(
-        rows,
-        "Aernth · changes no combat result" + parts.ours("the model", question.rules.settings.channeling.reconstructed),
-    )
+    deities = question.single("deities")
+    religion = "one deity" if deities == 1 else f"{deities} deities"
+    subtitle = caption(question, notes=[religion], sure="Aernth's channeling, which changes no combat result")
+    return Answer(rows, subtitle + ours("the model", question.rules.settings.channeling.reconstructed))
 
 
 def _draw_channeling(question: Question) -> Drawing:
+    colour = lines.colour(parts.colours("belief", question.many("belief")), "Belief")
     base = parts.rows().encode(
-        alt.X("x:Q", title="The religion's followers", axis=alt.Axis(grid=False)),
+        lines.along("The religion's followers"),
         alt.Y("value:Q", title="Power of each deity", scale=parts.held()),
-        parts.series_colour("belief", question.many("belief"), "Belief"),
+        colour,
     )
     tips = [*parts.tips(x="Followers", series="Belief"), alt.Tooltip("value:Q", title="Power", format=".4~f")]
-    return alt.layer(base.mark_line(strokeWidth=2.4), parts.targets(base, tips))
+    return alt.layer(*lines.plain(base, tips, dots=False), lines.end_labels(colour, "Belief"))
 
 
 DEFENSES = View(

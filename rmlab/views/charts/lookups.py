@@ -18,7 +18,8 @@ from rmlab.rules.book import COLUMNS
 from rmlab.tables.cells import is_tiny
 from rmlab.tables.model import ARMOR_TYPES, Table
 from rmlab.views import theme
-from rmlab.views.charts import parts
+from rmlab.views.charts import lines, parts
+from rmlab.views.charts.captions import bonus_columns, caption
 from rmlab.views.question import PRIVATE_CELLS, Answer, Drawing, Question, View
 
 _HIGHEST_ROLL = 320
@@ -36,11 +37,11 @@ def _roll(question: Question) -> Answer:
         frames.append(
             pl.DataFrame({"x": np.arange(1, _HIGHEST_ROLL + 1), "value": at_least}).with_columns(rules=pl.lit(side))
         )
-    return Answer(pl.concat(frames), parts.caption(question, None, sure="Exact odds"))
+    return Answer(pl.concat(frames), caption(question))
 
 
 def _draw_roll(question: Question) -> Drawing:
-    base = parts.rare_axis(parts.rows(), "value", "Chance of this roll or more").encode(
+    base = lines.rare_axis(parts.rows(), "value", "Chance of this roll or more").encode(
         alt.X(
             "x:Q", title="The roll", axis=alt.Axis(grid=False), scale=alt.Scale(domain=[0, _HIGHEST_ROLL], nice=False)
         )
@@ -50,7 +51,7 @@ def _draw_roll(question: Question) -> Drawing:
         alt.Tooltip("x:Q", title="Roll"),
         alt.Tooltip("value:Q", title="This or more", format=".4~%"),
     ]
-    return alt.layer(*parts.compared_lines(base, tips, dots=False))
+    return alt.layer(*lines.compared(base, tips, dots=False))
 
 
 def marked_if_private(rows: pl.DataFrame, tables: Iterable[Table]) -> pl.DataFrame:
@@ -86,10 +87,7 @@ def draw_table(rows: alt.Chart) -> list[alt.Chart]:
         alt.Tooltip("high:Q", title="To"),
         alt.Tooltip("cell:N", title="Result"),
     ]
-    key = alt.Legend(title="Hits", titleOrient="left", gradientThickness=10, gradientLength=140)
-    cells = base.mark_rect().encode(
-        alt.Y2("top:Q"), alt.Color("value:Q", scale=parts.held(scheme="yellowgreenblue"), legend=key), tooltip=tips
-    )
+    cells = base.mark_rect().encode(alt.Y2("top:Q"), parts.heat("Hits"), tooltip=tips)
     letters = (
         base.transform_calculate(letter=r"replace(datum.cell, regexp('^[0-9]+'), '')")
         .transform_filter("length(datum.letter) == 1")
@@ -98,7 +96,7 @@ def draw_table(rows: alt.Chart) -> list[alt.Chart]:
         .mark_text(fontSize=9, baseline="bottom", dy=1, color=parts.ink_on_heat(), aria=False)
         .encode(text="letter:N")
     )
-    return [cells, letters]
+    return [cells, letters, *parts.armor_bands(ARMOR_TYPES, tinted=False)]
 
 
 def _table(question: Question) -> Answer:
@@ -107,10 +105,11 @@ def _table(question: Question) -> Answer:
     rows = table_rows(table).with_columns(marked=pl.lit(None, pl.Int64))
     cell = table.cell(at, total)
     mark = pl.DataFrame({"x": [armor_name(at)], "marked": [total]})
-    said = f"{total} against {armor_name(at)} is {cell if cell.hits or cell.critical else 'a miss'}"
+    said = f"A total of {total} against {armor_name(at)} is {cell if cell.hits or cell.critical else 'a miss'}."
     return Answer(
         marked_if_private(pl.concat([rows, mark], how="diagonal"), [table]),
-        f"{weapon} · {said} · From {question.rules.arsenal.sources([weapon])}",
+        caption(question, only=["weapon"], sure=f"From {question.rules.arsenal.sources([weapon])}"),
+        findings=(said,),
     )
 
 
@@ -122,7 +121,7 @@ def _draw_table(question: Question) -> Drawing:
     )
     cells = draw_table(parts.rows().transform_filter("datum.cell"))
     return alt.layer(*cells, mark.encode(parts.armor_axis(ARMOR_TYPES), alt.Y("marked:Q", title="Total"))).properties(
-        height=380
+        height=300
     )
 
 
@@ -142,17 +141,20 @@ def _totals(question: Question) -> Answer:
         results = attack.answer(_results_by_total)
         criticals = [" ".join(results.criticals.names(group)) or "none" for group in results.group]
         frames.append(pl.DataFrame({"x": _TOTALS, "value": results.hits, "criticals": criticals, "rules": side}))
-    return Answer(
-        marked_if_private(pl.concat(frames), tables),
-        parts.caption(question, one_scenario(question.scenario, question.rules), sure="Results"),
-    )
+    # The total is given, so what goes only into the bonuses has no bearing.
+    scenario = one_scenario(question.scenario, question.rules)
+    offense, defense = bonus_columns(scenario, question.rules)
+    read_later = {"size", "degree", "best_degree", *prepare(scenario, question.rules, None).pipeline.case_columns}
+    only = (COLUMNS.keys() - offense - defense - {"modifier", "distance", "fumble"}) | read_later
+    subtitle = caption(question, scenario, sure="Results", only=only, totals=())
+    return Answer(marked_if_private(pl.concat(frames), tables), subtitle)
 
 
 def _draw_totals(question: Question) -> Drawing:
     base = parts.rows().encode(
-        alt.X("x:Q", title="The total", axis=alt.Axis(grid=False)),
+        lines.along("The total"),
         alt.Y("value:Q", title="Hits", scale=parts.held()),
-        color=parts.inks(),
+        color=lines.one_colour(),
     )
     tips = [
         alt.Tooltip("rules:N", title="Under"),
@@ -160,7 +162,7 @@ def _draw_totals(question: Question) -> Drawing:
         alt.Tooltip("value:Q", title="Hits"),
         alt.Tooltip("criticals:N", title="Criticals"),
     ]
-    return alt.layer(*parts.compared_lines(base, tips, dots=False, interpolate="step-after"))
+    return alt.layer(*lines.compared(base, tips, dots=False, interpolate="step-after"))
 
 
 _ATTACK = {"weapon": "broadsword", "at": 13}
@@ -186,4 +188,6 @@ TABLE = View(
     scenario=False,
     compares=False,
 )
-TOTALS = View("The hits at each total.", _totals, _draw_totals, lambda _: "What does each total give?", _ATTACK)
+TOTALS = View(
+    "The hits at each total.", _totals, _draw_totals, lambda _: "How many hits does each total give?", _ATTACK
+)

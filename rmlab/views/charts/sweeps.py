@@ -1,5 +1,6 @@
 """A measure swept over one or two columns or settings: lines, the gain from one more, and a heatmap."""
 
+import json
 import math
 from collections.abc import Mapping
 from contextlib import suppress
@@ -21,7 +22,9 @@ from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.changes import find
 from rmlab.ruleset.value import Rules
 from rmlab.views import theme
-from rmlab.views.charts import parts
+from rmlab.views.charts import lines, parts, titles
+from rmlab.views.charts.captions import caption
+from rmlab.views.charts.rounding import sawtooth
 from rmlab.views.question import BASE, THESE, Answer, Drawing, Question, View, is_setting
 
 MEASURE = Choice(
@@ -32,6 +35,9 @@ MEASURE = Choice(
     usual="mean_hits",
 )
 _MOST_SETTINGS = 500
+# More names than this do not fit upright along x.
+_MOST_NAMES_ACROSS = 7
+_MOST_DOTS = 40
 
 
 def steps(travel: Travel) -> tuple[float, ...]:
@@ -48,6 +54,8 @@ def axes(question: Question) -> dict[str, tuple[Any, ...]]:
     if len(listed) > 1:
         raise InputError(f"{listing(listed, 'and')} each have several values; besides x, a chart can compare one")
     along = question.many(x) if is_many(question.values.get(x)) else _whole_range(x, question)
+    if x in parts.ARMOR_COLUMNS:
+        along = tuple(sorted(along, key=lambda at: at or 0))
     return {x: along} | {name: question.many(name) for name in listed}
 
 
@@ -75,7 +83,7 @@ def _legal_values(name: str, rules: Rules) -> tuple[Any, ...]:
 
 
 def _numeric(name: str, values: tuple[Any, ...]) -> bool:
-    return not (name in ("at", "attacker_at") or name.endswith("degree")) and all(
+    return not (name in parts.ARMOR_COLUMNS or name.endswith("degree")) and all(
         type(value) in (int, float) for value in values
     )
 
@@ -131,27 +139,24 @@ def _answer(question: Question, gain: bool = False) -> Answer:
     measure = question.single("measure")
     places = list(along) if _numeric(x, along) else [parts.words(x, value) for value in along]
     names = [parts.words(by, value) for value in series]
-    values, beside = [], []
+    points = {"x": pl.Series([place for place in places for _ in names], strict=False), "series": names * len(places)}
+    frames, attacks = [], {}
+    findings: tuple[str, ...] = ()
     for side, rules in question.sides():
-        found = _measured(question, swept, rules, side == THESE)
+        found = attacks[side] = _measured(question, swept, rules, side == THESE)
         value, p_crit = found[measure].cast(pl.Float64), found["p_crit"]
         if gain:
             more = _measured(question, swept | {x: tuple(value + 1 for value in along)}, rules, side == THESE)
             value, p_crit = more[measure] - value, more["p_crit"] - p_crit
-        values.append(value)
-        beside.append(p_crit)
-    rows = pl.DataFrame(
-        {
-            "rules": [side for side in (THESE, BASE) for _ in range(len(places) * len(names))],
-            "x": pl.Series([place for place in places for _ in names] * 2, strict=False),
-            "series": names * len(places) * 2,
-            "value": pl.concat(values),
-            "p_crit": pl.concat(beside),
-        }
-    )
-    return Answer(
-        rows, parts.caption(question, found.with_columns(COLUMNS["weapon"].clean(found["weapon"], question.rules)))
-    )
+            if value.fill_null(0).abs().sum():
+                net_steps = (more["net"] - found["net"]).to_list()
+                for line in range(len(series)):
+                    findings = findings or sawtooth(along, net_steps[line :: len(series)], titles.unit_of(x, question))
+        besides = found.select("total_ob", "total_db", *(["in_range"] if x == "distance" else []))
+        frames.append(pl.DataFrame({"rules": side, **points, "value": value, "p_crit": p_crit}).hstack(besides))
+    shown = attacks[THESE]
+    shown = shown.with_columns(COLUMNS["weapon"].clean(shown["weapon"], question.rules))
+    return Answer(pl.concat(frames), caption(question, shown), findings=findings)
 
 
 def _value_title(question: Question, gain: bool) -> str:
@@ -174,112 +179,128 @@ def _tooltip(question: Question, gain: bool) -> list[alt.Tooltip]:
         tips.append(
             alt.Tooltip("p_crit:Q", title=_value_title(question.but({"measure": "p_crit"}), gain), format=".4~%")
         )
-    return tips
+    return tips + [tip for tip in parts.total_tips() if tip["title"] != _value_title(question, gain)]
+
+
+def _value_axis(question: Question) -> alt.Axis:
+    return alt.Axis(format="~%" if _is_chance(question) else "~f")
+
+
+def _is_armor(x: str, along: tuple[Any, ...]) -> bool:
+    return x in parts.ARMOR_COLUMNS and None not in along
+
+
+def _armor_title(x: str) -> str:
+    return "Target's armor type" if x == "at" else "Attacker's armor type"
+
+
+def _heading(by: str, question: Question) -> str:
+    """What goes before a series' name, unless that speaks for itself."""
+    return "" if by in ("", "weapon", "at", "armor_wear") else parts.label(by, question).rpartition(": ")[2]
 
 
 def _lines(question: Question, gain: bool = False) -> Drawing:
     (x, along), *rest = axes(question).items()
-    if x == "at":
-        across = parts.armor_axis(along)
+    by, series = rest[0] if rest else ("", ())
+    if len(series) > len(theme.SERIES):
+        raise InputError(
+            f'{len(series)} lines cannot be told apart; give at most {len(theme.SERIES)} values of {by}, or use a "heatmap"'
+        )
+    behind = []
+    if _is_armor(x, along):
+        across, behind = parts.armor_axis(along, _armor_title(x)), parts.armor_bands(along, _armor_title(x))
     elif _numeric(x, along):
-        scale = alt.Scale(domain=[min(along), max(along)], nice=False)
-        axis = alt.Axis(
-            format="%" if x == "armor_wear" else "~f", tickMinStep=min(np.diff(sorted(along)), default=1), grid=False
+        least_step = min(np.diff(sorted(along)), default=1)
+        across = lines.along(
+            parts.label(x, question), format="%" if x == "armor_wear" else "~f", tickMinStep=least_step
         )
-        across = alt.X("x:Q", title=parts.label(x, question), scale=scale, axis=axis)
+    elif len(along) > _MOST_NAMES_ACROSS:
+        return _dots_down(question, gain)
     else:
-        across = alt.X(
-            "x:N",
-            title=parts.label(x, question),
-            sort=[parts.words(x, value) for value in along],
-            axis=alt.Axis(labelAngle=-35 if len(along) > 5 else 0),
+        scale = alt.Scale(type="band", domain=[parts.words(x, value) for value in along])
+        across = alt.X("x:N", title=parts.label(x, question), scale=scale, axis=parts.upright())
+    heading = _heading(by, question)
+    colour = lines.colour(parts.colours(by, series), heading) if by else lines.one_colour()
+    up = alt.Y("value:Q", title=_value_title(question, gain), scale=parts.held(), axis=_value_axis(question))
+    base = parts.rows().encode(across, up, color=colour)
+    drawn = lines.compared(base, _tooltip(question, gain), dots=len(along) <= _MOST_DOTS)
+    return alt.layer(*behind, *drawn, *([lines.end_labels(colour, heading)] if by else []))
+
+
+def _dots_down(question: Question, gain: bool) -> Drawing:
+    """A row for each of many names, such as every weapon. The baseline's marks are hollow."""
+    (x, along), *rest = axes(question).items()
+    order = alt.Scale(domain=[parts.words(x, value) for value in along])
+    hollow = alt.Scale(domain=[THESE, BASE], range=[1, 0])
+    key = parts.legend_of_sides(symbolFillColor=theme.INK, symbolStrokeColor=theme.INK)
+    colour = parts.series_colour(*rest[0]) if rest else lines.one_colour()
+    return (
+        parts.rows()
+        .transform_filter(parts.IS_DRAWN)
+        .mark_point(filled=True, size=50, opacity=1, strokeWidth=1.3)
+        .encode(
+            alt.X("value:Q", title=_value_title(question, gain), scale=parts.held(), axis=_value_axis(question)),
+            alt.Y("x:N", title=None, scale=order, axis=parts.names_down(grid=True)),
+            alt.FillOpacity("rules:N", scale=hollow, legend=key),
+            fill=colour,
+            stroke=colour,
+            tooltip=_tooltip(question, gain),
         )
-    colour: Any = alt.value(theme.SERIES[0])
-    for by, series in rest:
-        if len(series) > len(theme.SERIES):
-            raise InputError(
-                f'{len(series)} lines cannot be told apart; give at most {len(theme.SERIES)} values of {by}, or use a "heatmap"'
-            )
-        heading = None if by in ("weapon", "at", "armor_wear") else parts.label(by, question)
-        colour = parts.series_colour(by, series, heading)
-    axis = alt.Axis(format="~%" if _is_chance(question) else "~f")
-    base = parts.rows().encode(
-        across, alt.Y("value:Q", title=_value_title(question, gain), scale=parts.held(), axis=axis), color=colour
-    )
-    return alt.layer(
-        *(parts.armor_bands(along) if x == "at" else []),
-        *parts.compared_lines(base, _tooltip(question, gain), dots=len(along) <= 40),
+        .properties(height=alt.Step(14))
     )
 
 
 def _heatmap(question: Question) -> Drawing:
+    """Under each row is its baseline's, if that differs."""
     (x, along), *rest = axes(question).items()
-    by, series = rest[0] if rest else ("", ("",))
-    names = [parts.words(by, value) for value in series]
-    order = [f"{name}|{side}" for name in names for side in (THESE, BASE)]
-    own = f"slice(datum.label, 0, -{len(THESE) + 1}) || '{THESE}'"
-    row_label = f"slice(datum.label, -{len(BASE)}) == '{BASE}' ? {parts.BASE_WORDS} : {own}"
-    quiet = f"slice(datum.value, -{len(BASE)}) == '{BASE}'"
-    axis = alt.Axis(
-        labelExpr=row_label,
-        ticks=False,
+    by = rest[0][0] if rest else ""
+    is_baseline = f"split(datum.value, '|')[0] == '{BASE}'"
+    axis = parts.names_down(
+        labelExpr=f"{is_baseline} ? base_name : slice(datum.value, {len(THESE) + 1}) || these_name",
         domain=False,
-        labelPadding=4,
-        labelColor=alt.ExprRef(f"{quiet} ? '{theme.QUIET}' : '{theme.INK}'"),
-        labelFontWeight=alt.ExprRef(f"{quiet} ? 'normal' : 'bold'"),
+        labelColor=alt.ExprRef(f"{is_baseline} ? '{theme.QUIET}' : '{theme.INK}'"),
+        labelFontWeight=alt.ExprRef(f"{is_baseline} ? 'normal' : 'bold'"),
     )
-    order_x = list(along) if _numeric(x, along) else [parts.words(x, value) for value in along]
-    across = (
-        parts.armor_axis(along)
-        if x == "at"
-        else alt.X("x:N", title=parts.label(x, question), sort=order_x, axis=alt.Axis(labelOverlap=True, labelAngle=0))
-    )
+    groups = []
+    if _is_armor(x, along):
+        across = parts.armor_axis(along, _armor_title(x))
+        groups = parts.armor_bands(along, _armor_title(x), tinted=False)
+    else:
+        order = list(along) if _numeric(x, along) else [parts.words(x, value) for value in along]
+        across = alt.X(
+            "x:N", title=parts.label(x, question), sort=order, axis=alt.Axis(labelOverlap=True, labelAngle=0)
+        )
+    names = [parts.words(by, value) for value in rest[0][1]] if rest else [""]
     base = (
         parts.rows()
-        .transform_calculate(row="datum.series + '|' + datum.rules")
+        .transform_filter(parts.IS_DRAWN)
+        .transform_calculate(
+            row="datum.rules + '|' + datum.series",
+            place=f"2 * indexof({json.dumps(names)}, datum.series) + (datum.rules == '{BASE}' ? 1 : 0)",
+        )
         .encode(
             across,
-            alt.Y(
-                "row:N",
-                title=parts.label(by, question) if by not in ("", "weapon", "at") else None,
-                scale=alt.Scale(domain=order),
-                axis=axis,
-            ),
+            alt.Y("row:N", title=_heading(by, question) or None, sort=alt.EncodingSortField("place", "min"), axis=axis),
             tooltip=_tooltip(question, False),
         )
     )
     chance = _is_chance(question)
-    key = alt.Legend(
-        title=_value_title(question, False),
-        format="~%" if chance else "~f",
-        titleOrient="left",
-        gradientThickness=10,
-        gradientLength=140,
+    cells = base.mark_rect(stroke=theme.PAPER).encode(
+        parts.heat(_value_title(question, False), format="~%" if chance else "~f")
     )
-    cells = base.mark_rect(stroke="white").encode(
-        alt.Color("value:Q", scale=parts.held(scheme="yellowgreenblue"), legend=key)
+    style = ".0%" if chance else ".2~r" if question.single("measure") == "mean_crits" else ".1~f"
+    numbers = base.transform_filter("isValid(datum.value)").mark_text(
+        fontSize=alt.ExprRef("bandwidth('x') > 27 ? 10 : 9"),
+        color=parts.ink_on_heat(),
+        opacity=alt.ExprRef("bandwidth('x') > 20 ? 1 : 0"),
+        aria=False,
     )
-    ink = parts.ink_on_heat()
-    numbers = base.mark_text(
-        fontSize=10, color=ink, opacity=alt.ExprRef("bandwidth('x') > 22 ? 1 : 0"), aria=False
-    ).encode(
-        alt.Text(
-            "value:Q", format=".0%" if chance else ".3~r" if question.single("measure") == "mean_crits" else ".1~f"
-        )
-    )
-    return alt.layer(cells, numbers).properties(height=max(22 * len(order), 60))
+    return alt.layer(cells, numbers.encode(alt.Text("value:Q", format=style)), *groups).properties(height=alt.Step(24))
 
 
 def _title(question: Question, gain: bool = False) -> str:
-    measure, x = (
-        parts.lower(RESULTS[question.single("measure")].label),
-        parts.lower(parts.label(next(iter(axes(question))), question)),
-    )
-    x = x.partition(" (")[0]
-    x = "the round" if x == "round" and not gain else x
-    if gain:
-        return f"What does one more {x.removesuffix('s')} add to the {measure}?"
-    return f"What does {x} do to the {measure}?" if not x.endswith("s") else f"What do {x} do to the {measure}?"
+    title = titles.gain_title if gain else titles.sweep_title
+    return title(question.single("measure"), next(iter(axes(question))), question)
 
 
 _SHARED: dict[str, Any] = {"inputs": (MEASURE,), "controls": ("measure",), "shape": ("measure", "x")}
