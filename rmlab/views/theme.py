@@ -70,7 +70,6 @@ def install() -> None:
                     "tickColor": BASELINE,
                     "labelLimit": 220,
                 },
-                "axisX": {"tickCount": {"expr": "ceil(width / 70)"}},
                 "legend": {
                     "orient": "top",
                     "labelColor": INK,

@@ -51,7 +51,7 @@ def caption(
     if measure in _SETTLED_BY and not question.rules.own_rules():
         only, totals = _SETTLED_BY[measure], ()
     inputs = {name: value for name, value in _fixed_values(question).items() if name in only}
-    sums = []
+    sums: list[str] = []
     if scenarios is not None:
         criticals = criticals or (measure in RESULTS and RESULTS[measure].criticals)
         sure = f"{sure} on {provenance(scenarios, question.rules, criticals=criticals)}"
@@ -119,7 +119,8 @@ def _totals(question: Question, scenarios: pl.DataFrame, totals: Sequence[str]) 
     """The total OB and DB in words, and the inputs that those words account for."""
     found = scenarios if "total_ob" in scenarios.columns else prepare(scenarios, question.rules).frame
     fixed = _fixed_values(question)
-    said, explained = [], set()
+    said: list[str] = []
+    explained: set[str] = set()
     for total in totals:
         flat, values = total.removeprefix("total_"), found[total].drop_nulls().to_list() or [0]
         low, high = min(values), max(values)

@@ -68,7 +68,7 @@ def _signed_bars(
 ) -> tuple[alt.Chart, alt.Chart]:
     base = rows.encode(
         alt.Y(f"{name}:N", title=None, sort=None, axis=parts.names_down()),
-        alt.X("value:Q", title=title, scale=scale, axis=alt.Axis(format=style)),
+        alt.X("value:Q", title=title, scale=scale, axis=alt.Axis(format=style, tickCount=parts.FEW_TICKS)),
     )
     return base, base.mark_bar(
         color=alt.ExprRef(f"datum.value < 0 ? '{theme.SERIES[1]}' : '{theme.SERIES[0]}'")

@@ -69,8 +69,8 @@ def _draw(question: Question) -> Drawing:
     ]
     yours, theirs = (base.transform_filter(f"datum.series {test} '{_NEW}'") for test in ("==", "!="))
     drawn = [
-        *lines.plain(theirs, tips, dots=False, strokeWidth=1.4),
-        *lines.plain(yours, tips, dots=False, strokeWidth=3),
+        *lines.plain(theirs, tips, dots=False, width=1.4),
+        *lines.plain(yours, tips, dots=False, width=3),
     ]
     rings = base.transform_filter("datum.best").mark_point(
         size=130, strokeWidth=2, opacity=1, stroke=theme.INK, fill=theme.PAPER

@@ -227,9 +227,9 @@ def _draw_tactics(question: Question) -> Drawing:
         ],
     )
     key = alt.Legend(
-        title="His wins, and half the draws", format="%", titleOrient="left", gradientThickness=10, gradientLength=100
+        title="Wins + ½ draws", format="%", titleOrient="left", gradientThickness=10, gradientLength=90
     )
-    cells = base.mark_rect(stroke=theme.PAPER).encode(
+    cells = base.mark_rect(stroke="white").encode(
         alt.Color(
             "score:Q",
             scale=alt.Scale(scheme=alt.SchemeParams("purpleorange", extent=[0.22, 0.8]), domain=[0, 1], reverse=True),
@@ -334,7 +334,9 @@ DUEL = View(
     lambda q: f"{_versus(q)}: who wins, and how?",
     PAIR,
     inputs=DUEL_INPUTS,
-    **_SIMULATED | {"held": ("p_high",)},
+    held=("p_high",),
+    scenario=False,
+    slow=True,
 )
 LENGTH = View(
     "How long a duel lasts.",

@@ -1,7 +1,6 @@
 """Lines: solid for the rule set, dashed where its baseline differs, and named where they end."""
 
 import json
-from collections.abc import Sequence
 from typing import Any
 
 import altair as alt
@@ -17,12 +16,12 @@ _IS_SOLID = f"datum.rules != '{BASE}'"
 
 def along(title: str, **axis: Any) -> alt.X:
     """A numeric x axis that runs as far as there is something to show."""
-    return alt.X("x:Q", title=title, scale=parts.held("x"), axis=alt.Axis(grid=False, **axis))
+    return alt.X("x:Q", title=title, scale=parts.held("x"), axis=alt.Axis(grid=False, tickCount=parts.FEW_TICKS, **axis))
 
 
-def plain(base: alt.Chart, tooltip: list[alt.Tooltip], *, dots: bool, **line: Any) -> list[alt.Chart]:
+def plain(base: alt.Chart, tooltip: list[alt.Tooltip], *, dots: bool, width: float = 2.4, **line: Any) -> list[alt.Chart]:
     """Solid lines. line_tips.js shows the tooltip of the nearest point anywhere along them."""
-    lines = base.mark_line(clip=True, **{"strokeWidth": 2.4} | line).encode(tooltip=tooltip)
+    lines = base.mark_line(clip=True, strokeWidth=width, strokeJoin="round", **line).encode(tooltip=tooltip)
     on_the_plot = base.transform_filter("!isNumber(datum.x) || inrange(datum.x, domain('x'))")
     return [lines, on_the_plot.mark_circle(size=26, opacity=1, aria=False)] if dots else [lines]
 
@@ -33,7 +32,7 @@ def compared(base: alt.Chart, tooltip: list[alt.Tooltip], *, dots: bool, **line:
     dashes = alt.StrokeDash("rules:N", scale=alt.Scale(domain=[THESE, BASE], range=[[1, 0], [4, 3]]), legend=key)
     baseline = base.transform_filter(f"!({_IS_SOLID}) && ({parts.IS_DRAWN})").encode(dashes)
     return [
-        *plain(baseline, tooltip, dots=False, **line | {"strokeWidth": 1.3}),
+        *plain(baseline, tooltip, dots=False, width=1.3, **line),
         *plain(base.transform_filter(_IS_SOLID), tooltip, dots=dots, **line),
     ]
 
@@ -51,7 +50,7 @@ def colour(scale: alt.Scale, heading: str = "") -> alt.Color:
 
 def end_labels(series: alt.Color, heading: str = "") -> alt.Chart:
     """Each solid line's name at the right edge. Names that would collide are moved apart by the least that will do."""
-    top_first: Sequence[alt.SortField] = [alt.SortField("end")]
+    top_first: list[alt.SortField | dict[str, str]] = [alt.SortField("end")]
     above, below = f"(datum.place - 1) * {_LABEL_HEIGHT}", f"(datum.places - datum.place) * {_LABEL_HEIGHT}"
     return (
         parts.rows()

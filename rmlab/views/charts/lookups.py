@@ -121,7 +121,7 @@ def _draw_table(question: Question) -> Drawing:
     )
     cells = draw_table(parts.rows().transform_filter("datum.cell"))
     return alt.layer(*cells, mark.encode(parts.armor_axis(ARMOR_TYPES), alt.Y("marked:Q", title="Total"))).properties(
-        height=300
+        height=280
     )
 
 

@@ -12,6 +12,7 @@ from rmlab.views import theme
 from rmlab.views.question import BASE, THESE, Question, is_setting
 
 RAREST = 1e-4
+FEW_TICKS = alt.ExprRef("ceil(width / 70)")
 ARMOR_COLUMNS = ("at", "attacker_at")
 # Vega expressions, for whether any of the baseline is drawn, and for whether a row is.
 COMPARED = "length(differing) > 0"
@@ -74,8 +75,8 @@ def colours(name: str, values: Sequence[Any]) -> alt.Scale:
 def legend(title: str | None = None, **more: Any) -> alt.Legend:
     """A legend that takes as many columns as the width allows."""
     columns = alt.ExprRef(f"{theme.NARROW} ? 2 : room < 600 ? 3 : 4")
-    limit = alt.ExprRef(f"{theme.NARROW} ? 125 : 220")
-    return alt.Legend(title=title, titleOrient="left", **{"columns": columns, "labelLimit": limit} | more)
+    layout: dict[str, Any] = {"columns": columns, "labelLimit": alt.ExprRef(f"{theme.NARROW} ? 125 : 220")}
+    return alt.Legend(title=title, titleOrient="left", **layout | more)
 
 
 def legend_if(shown: str, label: str, size: int, **more: Any) -> alt.Legend:
@@ -121,7 +122,7 @@ def upright(**more: Any) -> alt.Axis:
 
 def names_down(**more: Any) -> alt.Axis:
     """A y axis of names, which leave most of a narrow chart to the data."""
-    return alt.Axis(ticks=False, labelPadding=4, labelLimit=alt.ExprRef("room * 0.42"), **more)
+    return alt.Axis(ticks=False, labelPadding=4, labelLimit=alt.ExprRef("room * 0.47"), **more)
 
 
 def armor_axis(types: Sequence[int], title: str = "Target's armor type") -> alt.X:
@@ -150,9 +151,8 @@ def armor_bands(types: Sequence[int], title: str = "Target's armor type", *, tin
             )
     base = alt.Chart(alt.InlineData(groups)).encode(alt.Fill("tint:N", scale=None))
     start, width = "scale('x', datum.x)", "datum.size * bandwidth('x')"
-    across = {"x": alt.ExprRef(start), "x2": alt.ExprRef(f"{start} + {width}"), "aria": False}
-    look = {"y": 0, "y2": alt.ExprRef("height"), "opacity": 0.09} if tinted else {"y": -4, "y2": -1}
-    band = base.mark_rect(**across, **look)
+    look: dict[str, Any] = {"y": 0, "y2": alt.ExprRef("height"), "opacity": 0.09} if tinted else {"y": -4, "y2": -1}
+    band = base.mark_rect(x=alt.ExprRef(start), x2=alt.ExprRef(f"{start} + {width}"), aria=False, **look)
     is_tight = f"{width} < 70"
     names = base.mark_text(
         style=theme.ABOVE_THE_PLOT,

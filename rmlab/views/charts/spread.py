@@ -137,8 +137,8 @@ def _draw_criticals(question: Question) -> Drawing:
             ],
         )
     )
-    numbers = base.mark_text(
-        dy=-7, fontSize=alt.ExprRef(f"{theme.NARROW} ? 8 : 10"), color=theme.QUIET, aria=False
+    numbers = base.transform_filter(f"!({theme.NARROW}) || datum.rules == '{THESE}'").mark_text(
+        dy=-7, fontSize=10, color=theme.QUIET, aria=False
     ).encode(alt.Text("value:Q", format=".0%"))
     return alt.layer(base.mark_bar().encode(parts.sides()), numbers)
 
