@@ -292,7 +292,7 @@ def test_a_fighters_sheet_shows_my_rules(flat):
     panel = rm.panel("fighter", rules=rules, weapon="mace", ob=60)
     plain = rm.panel("fighter", rules=flat, weapon="mace", ob=65)
     assert plotted(panel) == pytest.approx([8] * 20)
-    assert panel.picture.answer.subtitle.split(" · ")[0] == plain.picture.answer.subtitle.split(" · ")[0]
+    assert panel.picture.answer.findings == plain.picture.answer.findings
 
 
 def test_armor_lasts_as_if_the_table_gave_what_my_rule_leaves(tmp_path):

@@ -91,7 +91,8 @@ def _favourite(fights: Fights) -> str:
 
 def _results(rows: pl.DataFrame, question: Question) -> pl.DataFrame:
     """The numbers to save: a row for each result under each rule set, and a column for each way in which it ends."""
-    names = {THESE: rules_words(question.rules), BASE: f"{rules_words(question.base)} (baseline)"}
+    baseline = BASE if question.baseline is None else f"{question.base_name} ({rules_words(question.base)})"
+    names = {THESE: f"{THESE} ({rules_words(question.rules)})", BASE: baseline}
     results = rows.group_by("bar", maintain_order=True).agg(
         pl.col("bar").first().str.replace(r"\|[^|]*$", "").alias("Result"),
         pl.col("rules").first().replace(names).alias("Under"),
@@ -226,9 +227,7 @@ def _draw_tactics(question: Question) -> Drawing:
             ),
         ],
     )
-    key = alt.Legend(
-        title="Wins + ½ draws", format="%", titleOrient="left", gradientThickness=10, gradientLength=90
-    )
+    key = alt.Legend(title="Wins + ½ draws", format="%", titleOrient="left", gradientThickness=10, gradientLength=90)
     cells = base.mark_rect(stroke="white").encode(
         alt.Color(
             "score:Q",

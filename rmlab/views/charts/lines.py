@@ -16,10 +16,14 @@ _IS_SOLID = f"datum.rules != '{BASE}'"
 
 def along(title: str, **axis: Any) -> alt.X:
     """A numeric x axis that runs as far as there is something to show."""
-    return alt.X("x:Q", title=title, scale=parts.held("x"), axis=alt.Axis(grid=False, tickCount=parts.FEW_TICKS, **axis))
+    return alt.X(
+        "x:Q", title=title, scale=parts.held("x"), axis=alt.Axis(grid=False, tickCount=parts.FEW_TICKS, **axis)
+    )
 
 
-def plain(base: alt.Chart, tooltip: list[alt.Tooltip], *, dots: bool, width: float = 2.4, **line: Any) -> list[alt.Chart]:
+def plain(
+    base: alt.Chart, tooltip: list[alt.Tooltip], *, dots: bool, width: float = 2.4, **line: Any
+) -> list[alt.Chart]:
     """Solid lines. line_tips.js shows the tooltip of the nearest point anywhere along them."""
     lines = base.mark_line(clip=True, strokeWidth=width, strokeJoin="round", **line).encode(tooltip=tooltip)
     on_the_plot = base.transform_filter("!isNumber(datum.x) || inrange(datum.x, domain('x'))")

@@ -137,9 +137,11 @@ def _draw_criticals(question: Question) -> Drawing:
             ],
         )
     )
-    numbers = base.transform_filter(f"!({theme.NARROW}) || datum.rules == '{THESE}'").mark_text(
-        dy=-7, fontSize=10, color=theme.QUIET, aria=False
-    ).encode(alt.Text("value:Q", format=".0%"))
+    numbers = (
+        base.transform_filter(f"!({theme.NARROW}) || datum.rules == '{THESE}'")
+        .mark_text(dy=-7, fontSize=10, color=theme.QUIET, aria=False)
+        .encode(alt.Text("value:Q", format=".0%"))
+    )
     return alt.layer(base.mark_bar().encode(parts.sides()), numbers)
 
 
