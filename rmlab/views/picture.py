@@ -63,7 +63,7 @@ def relabelled(rows: pl.DataFrame, base_name: str) -> pl.DataFrame:
     )
 
 
-def fit(question: Question, frames: Iterable[pl.DataFrame], now: Signals | None = None) -> Signals:
+def fit(question: Question, frames: Iterable[pl.DataFrame]) -> Signals:
     """All that a drawing must know about these rows: the ends of its axes, and whose lines it draws and names."""
     rows = pl.concat(frames, how="diagonal_relaxed")
     signals: Signals = {}

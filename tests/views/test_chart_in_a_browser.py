@@ -78,7 +78,7 @@ def test_a_line_has_a_tooltip_between_its_points(page):
     x, y = page.evaluate("[view.scale('x')(70), view.scale('y')(70)].map((at, n) => at + view.origin()[n] + 5)")
     page.mouse.move(box["x"] + x, box["y"] + y + 4)
     tooltip = page.locator("#vg-tooltip-element")
-    assert tooltip.inner_text().split() == "OB 100 Under RMSS Total OB 100 Total DB 20".split()
+    assert tooltip.inner_text().split() == ["OB", "100", "Under", "RMSS", "Total", "OB", "100", "Total", "DB", "20"]
     page.mouse.move(box["x"] + x, box["y"] + y + 90)
     assert not tooltip.is_visible()
 

@@ -34,7 +34,7 @@ def subtitle(*arguments, **values):
     return picture(*arguments, **values).answer.subtitle
 
 
-@pytest.mark.parametrize("view", sorted(VIEWS.keys() - {"impact", "solve"}))
+@pytest.mark.parametrize("view", sorted(VIEWS.keys() - {"impact"}))
 def test_every_chart_is_upright_and_speaks_no_code(view):
     few = {"fights": 100} if "fights" in VIEWS[view].defaults else {}
     drawing = svg(picture(view, "ars-certo", **few))
@@ -84,7 +84,7 @@ def test_the_baseline_is_drawn_and_named_only_where_it_differs():
 def test_the_legend_tells_my_tuning_from_the_rules_that_i_began_with():
     tuned = picture(rules="ars-certo", baseline="ars-certo", ob=80, **{"armor.base": 5})
     assert {"Ars Certo, as tuned", "Ars Certo (baseline)"} <= set(texts(svg(tuned)))
-    assert tuned.answer.subtitle.startswith("Ars Certo (Armor: base chance 5) · ")
+    assert tuned.answer.subtitle.startswith("Ars Certo, Armor: base chance = 5 · ")
 
 
 def test_lines_that_end_together_have_labels_that_do_not_collide():
@@ -142,7 +142,7 @@ def test_a_duel_says_how_they_fought_and_who_won():
     these = answer.whole.filter(Under="These rules (RMSS)")
     assert these["Result"].to_list() == ["Gunther wins", "Recruit wins", "A draw"]
     assert these["Chance"].sum() == pytest.approx(1)
-    assert these.select(pl.sum_horizontal("^Ended by .*$")).to_series().to_list() == pytest.approx(these["Chance"])
+    assert these.select(pl.sum_horizontal("^Chance by .*$")).to_series().to_list() == pytest.approx(these["Chance"])
 
 
 def test_twins_have_no_favourite():

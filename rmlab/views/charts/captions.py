@@ -1,6 +1,7 @@
 """The line under a title: the rule set, the inputs that bear on the chart, and how sure its numbers are."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 import polars as pl
 
@@ -13,7 +14,7 @@ from rmlab.errors import InputError
 from rmlab.rulekit.stages import columns_in
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.idle import why_idle
-from rmlab.ruleset.labels import setting_label
+from rmlab.ruleset.labels import setting_label, value_in_words
 from rmlab.ruleset.provenance import provenance
 from rmlab.ruleset.value import Rules
 from rmlab.views.charts import parts
@@ -21,7 +22,6 @@ from rmlab.views.question import Question
 from rmlab.words import count
 
 TOTALS = ("total_ob", "total_db")
-_MOST_SETTINGS = 3
 # These measures are settled before OB and DB come into it, by these columns.
 _SETTLED_BY = {"range_modifier": ("weapon", "distance"), "p_fumble": ("weapon", "fumble")}
 
@@ -64,32 +64,13 @@ def caption(
 
 
 def rules_words(rules: Rules, ignored: Collection[str] = ()) -> str:
-    """A rule set's name, the rules that were added to it, and the tuned settings that have an effect."""
-    tuned = dict(rules.tuned)
-    added = [step.name for step in rules.steps]
-    for rule in rules.settings.house.rules:
-        own = [name for name in tuned if name.startswith(f"house.{rule.name}.")]
-        if any(name.split(".")[2] in rule.formulas for name in own):
-            added.append(rule.title if rule.enabled else f"{rule.title} (off)")
-            numbers = {f"house.{rule.name}.{number}" for number in rule.numbers}
-            tuned = {name: value for name, value in tuned.items() if name not in own or name in numbers}
-    names = [name for name in tuned if name not in ignored and not why_idle(name, rules)]
-    title = " + ".join([rules.name, *added])
-    if not names:
-        return title
-    changes = [_setting_words(rules, name) for name in names[:_MOST_SETTINGS]]
-    if len(names) > _MOST_SETTINGS or not all(changes):
-        return f"{title} ({count(len(names), 'setting')} tuned)"
-    return f"{title} ({'; '.join(changes)})"
-
-
-def _setting_words(rules: Rules, name: str) -> str:
-    """Empty for what has no label, or no short value."""
-    try:
-        label, value = setting_label(rules, name), rules[name]
-    except InputError:
-        return ""
-    return f"{label} {parts.words(name, value)}" if isinstance(value, int | float | str) else ""
+    """A rule set as it describes itself, without the tuned settings that are ignored or have no effect."""
+    clauses = str(rules) + ","
+    for name, value in rules.tuned.items():
+        if " = " in clauses and (name in ignored or why_idle(name, rules)):
+            with suppress(InputError):
+                clauses = clauses.replace(f", {setting_label(rules, name)} = {value_in_words(value)},", ",")
+    return clauses.removesuffix(",")
 
 
 def _fixed_values(question: Question) -> dict[str, object]:
@@ -108,6 +89,8 @@ def _input_words(name: str, value: object, question: Question) -> str:
     heading, said = parts.lower(parts.label(name, question)), parts.words(name, value)
     if name in ("weapon", "at", "armor_wear"):
         return said
+    if name == "distance":
+        return f"{said} feet"
     if name == "ranks" and isinstance(value, int):
         return count(value, "rank")
     if isinstance(value, bool):
@@ -135,21 +118,21 @@ def _totals(question: Question, scenarios: pl.DataFrame, totals: Sequence[str]) 
 
 
 def _terms(question: Question, scenarios: pl.DataFrame, total: str, amount: int) -> str:
-    """A total as a sum, such as "65 from 15 ranks + 20". Empty if a house rule or the x axis has had a hand in it."""
+    """A total as a sum, such as "65 from 15 ranks + 20". Empty if it is no sum, or a house rule has changed it."""
     given = {name: value for name, value in scenarios.row(0, named=True).items() if name in COLUMNS}
     scenario = one_scenario(given, question.rules)
     pipeline = pipeline_for(scenario.columns, question.rules)
     sources = pipeline.offense if total == "total_ob" else pipeline.defense
     found = scenario.select(part.alias(name) for name, part in sources.items()).row(0, named=True)
     terms = {name: value for name, value in found.items() if value}
-    if abs(sum(terms.values()) - amount) > 0.5:
+    if terms.keys() <= {"bonus"} or abs(sum(terms.values()) - amount) > 0.5:
         return ""
     text = ""
     for name in sorted(terms, key=lambda name: name == "bonus"):
         source = count(given["ranks"], "rank") if name == "ranks" and given.get("ranks") is not None else name
         text += f" {'−' if terms[name] < 0 else '+'} {round(abs(terms[name]), 2):g}"
         text += "" if name == "bonus" else f" from {source}"
-    return text.removeprefix(" + ").replace(" − ", "−", 1 if text.startswith(" − ") else 0)
+    return "−" + text.removeprefix(" − ") if text.startswith(" − ") else text.removeprefix(" + ")
 
 
 def bonus_columns(scenario: pl.DataFrame, rules: Rules) -> tuple[frozenset[str], frozenset[str]]:

@@ -97,9 +97,9 @@ def _results(rows: pl.DataFrame, question: Question) -> pl.DataFrame:
         pl.col("bar").first().str.replace(r"\|[^|]*$", "").alias("Result"),
         pl.col("rules").first().replace(names).alias("Under"),
         pl.col("p").first().alias("Chance"),
-        pl.col("p_low").first().alias("95% interval from"),
-        pl.col("p_high").first().alias("95% interval to"),
-        *(pl.col("value").filter(series=way).first().alias(f"Ended by {way}") for way in _SHOWN_WAYS),
+        pl.col("p_low").first().alias("Chance, lowest likely"),
+        pl.col("p_high").first().alias("Chance, highest likely"),
+        *(pl.col("value").filter(series=way).first().alias(f"Chance by {way}") for way in _SHOWN_WAYS),
     )
     return results.drop("bar")
 

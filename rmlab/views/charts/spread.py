@@ -89,7 +89,7 @@ def _draw_hits(question: Question) -> Drawing:
     )
     base = parts.rows().encode(_across(), up, parts.sides(), tooltip=_TIPS)
     bars = base.transform_filter(f"datum.rules == '{THESE}'").mark_bar(
-        width=alt.ExprRef("max(0.8 * (scale('x', 1) - scale('x', 0)), 1)")
+        width=alt.ExprRef("clamp(0.8 * (scale('x', 1) - scale('x', 0)), 1, 16)")
     )
     marks = base.transform_filter(f"datum.rules == '{BASE}' && {parts.COMPARED}").mark_point(
         filled=True, size=34, opacity=1, stroke=theme.PAPER, strokeWidth=0.7

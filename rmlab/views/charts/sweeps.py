@@ -156,6 +156,8 @@ def _answer(question: Question, gain: bool = False) -> Answer:
         frames.append(pl.DataFrame({"rules": side, **points, "value": value, "p_crit": p_crit}).hstack(besides))
     shown = attacks[THESE]
     shown = shown.with_columns(COLUMNS["weapon"].clean(shown["weapon"], question.rules))
+    if not shown["in_range"].any():
+        findings = ("The target is out of range.",)
     return Answer(pl.concat(frames), caption(question, shown), findings=findings)
 
 
@@ -228,10 +230,11 @@ def _lines(question: Question, gain: bool = False) -> Drawing:
 
 
 def _dots_down(question: Question, gain: bool) -> Drawing:
-    """A row for each of many names, such as every weapon. The baseline's marks are hollow."""
+    """A row for each of many names, such as every weapon. The baseline's marks are hollow diamonds."""
     (x, along), *rest = axes(question).items()
     order = alt.Scale(domain=[parts.words(x, value) for value in along])
     hollow = alt.Scale(domain=[THESE, BASE], range=[1, 0])
+    shapes = alt.Scale(domain=[THESE, BASE], range=["circle", "diamond"])
     key = parts.legend_of_sides(symbolFillColor=theme.INK, symbolStrokeColor=theme.INK)
     colour = parts.series_colour(*rest[0]) if rest else lines.one_colour()
     return (
@@ -241,7 +244,8 @@ def _dots_down(question: Question, gain: bool) -> Drawing:
         .encode(
             alt.X("value:Q", title=_value_title(question, gain), scale=parts.held(), axis=_value_axis(question)),
             alt.Y("x:N", title=None, scale=order, axis=parts.names_down(grid=True)),
-            alt.FillOpacity("rules:N", scale=hollow, legend=key),
+            alt.FillOpacity("rules:N", scale=hollow, legend=None),
+            alt.Shape("rules:N", scale=shapes, legend=key),
             fill=colour,
             stroke=colour,
             tooltip=_tooltip(question, gain),
