@@ -103,3 +103,47 @@ def test_an_upload_says_which_columns_it_used_and_which_it_passed_over(bench, tm
     bench.take("party.xlsx", book.read_bytes())
     assert "Used: Weapon, AT (as Armor type), Offensive bonus (as OB)." in bench.reading.value
     assert "Passed over: &lt;i&gt;Who&lt;/i&gt;, Level, sheet Ideas." in bench.reading.value
+
+
+def test_another_chart_keeps_my_weapon_and_ranks(bench):
+    bench.controls["weapon"].value, bench.controls["ranks"].value = ["rapier"], 17
+    for bench.controls["show"].value in ("Against ranks", "A duel", "Against distance", "Worth in OB", "Across armor"):
+        assert not bench.message.value
+    assert (bench.question["weapon"], bench.question["ranks"]) == (("rapier",), 17)
+    bench.controls["weapon"].value = ["javelin", "sling"]
+    bench.controls["show"].value = "Against distance"
+    assert (bench.question["weapon"], bench.question["ranks"]) == (("javelin", "sling"), 17)
+
+
+def test_a_target_is_in_its_measures_unit_and_what_is_found_can_be_kept(bench):
+    bench.controls["show"].value = "Tune to a target"
+    setting = bench.controls["setting"]
+    labels = [setting.say(each) for each in setting.positions]
+    assert "Armor: base chance" in labels
+    assert not [label for label in labels if "." in label or "_" in label or "Long bow" in label]
+    bench.controls["target"].value = 6
+    bench.controls["measure"].value = "Chance that armor absorbs"
+    swings = rm.grid(weapon=["broadsword", "mace"], at=range(1, 21), ranks=10, ob=30, db=20)
+    wanted = rm.odds(swings, bench.rules.tune({"armor.base": 7}))["p_absorbed"].mean()
+    bench.controls["target"].box.value = f"{wanted:.3%}"
+    bench.run.click()
+    bench.use.click()
+    assert (bench.rules["armor.base"], bench.settings["armor.base"].value, bench.use.layout.display) == (7, 7, "none")
+    bench.controls["target"].box.value = "99"
+    bench.run.click()
+    assert "The target of 99% is out of reach: “Armor: base chance” can give 0% to " in bench.message.value
+    bench.controls["measure"].value = "Expected hits"
+    assert (bench.controls["target"].value, bench.controls["target"].label) == (6, "Target (hits)")
+
+
+def test_a_refused_upload_blocks_nothing_and_can_be_dismissed(bench, tmp_path):
+    bench.take("party.csv", b"Weapon,AT\nMace,13")
+    bench.take("junk.xlsx", b"junk")
+    assert "junk.xlsx was not taken" in bench.refusal.value
+    bench.saver.buttons["Save rules"].click()
+    assert (tmp_path / "my rules.toml").exists()
+    bench.take("junk.xlsx", b"junk")
+    bench.dismiss.click()
+    assert (bench.refusal.value, bench.data.height) == ("", 1)
+    bench.controls["scenarios"].value = None
+    assert bench.data.height == 10

@@ -1,0 +1,131 @@
+"""Whole jobs in a real JupyterLab on a laptop's screen: across notebooks, a reload and a restart."""
+
+import base64
+import re
+import tomllib
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+import rmlab as rm
+from tests.browser import PAINTS, browser_page, make_live, repaints, server, slider
+from tests.command import rmlab
+
+LAPTOP = {"width": 1366, "height": 680}
+
+
+@pytest.fixture(autouse=True)
+def patient():
+    expect.set_options(timeout=60_000)
+
+
+def open_live(page, url, notebook):
+    page.goto(url.replace("start.ipynb", notebook) + "&reset")
+    make_live(page)
+    return page.locator(".rmlab-columns:visible").first
+
+
+def type_in(panel, label, text):
+    box = panel.get_by_label(f"{label}, typed", exact=True)
+    box.fill(text)
+    box.press("Enter")
+    return box
+
+
+def press(panel, label):
+    panel.get_by_role("button", name=label, exact=True).click()
+
+
+def picture_in(path, label):
+    outputs = (output for cell in nbformat.read(path, as_version=4).cells for output in cell.get("outputs", ()))
+    return next(each.data["image/png"] for each in outputs if each.get("data", {}).get("text/plain") == label)
+
+
+def test_an_evening_at_the_workbench_outlasts_a_restart_and_is_not_published(tmp_path, monkeypatch):
+    lab = tmp_path / "lab"
+    notebook, title = lab / "explore" / "armor-absorbs.ipynb", "Panel: How many hits get through?"
+    with browser_page(**LAPTOP) as page, server(["lab", lab], tmp_path) as url:
+        untuned = picture_in(notebook, title)
+        panel = open_live(page, url, "explore/armor-absorbs.ipynb")
+        # The slider runs from 40 to 120 by fives.
+        assert repaints(page, lambda: type_in(panel, "OB", "133"))
+        type_in(panel, "Base chance", "43")
+        expect(panel).to_contain_text("Armor: base chance 20 → 43")
+        panel.get_by_label("Rule set").select_option(label="Aernth")
+        expect(panel.get_by_label("Base chance, typed")).to_have_value("20")
+        panel.get_by_label("Rule set").select_option(label="Ars Certo")
+        expect(panel.get_by_label("Base chance, typed")).to_have_value("43")
+        expect(panel.locator(".rmlab-chart")).to_contain_text("OB 133")
+        with page.expect_response(lambda response: response.request.method == "PUT" and ".ipynb" in response.url):
+            page.keyboard.press("ControlOrMeta+s")
+        assert (page.outside, page.errors) == ([], [])
+    monkeypatch.chdir(lab)
+    tuned = rm.panel(ob=133, db=20, armor_wear=0, rules="ars-certo", title=title[7:], **{"armor.base": 43})
+    assert base64.b64decode(picture_in(notebook, title)) == tuned._repr_mimebundle_()[0]["image/png"]
+    assert picture_in(notebook, title) != untuned
+
+    assert rmlab("publish", notebook, "--format", "markdown", "-o", "page.md").status == 0
+    assert "43" not in re.search(r"How many hits get through\?.*", (lab / "page.md").read_text("utf-8"))[0]
+
+    with browser_page(**LAPTOP) as page, server(["lab", lab], tmp_path) as url:
+        panel = open_live(page, url, "explore/armor-absorbs.ipynb")
+        expect(panel.get_by_label("Base chance, typed")).to_have_value("43")
+        expect(panel.get_by_label("OB, typed", exact=True)).to_have_value("133")
+        panel.get_by_label("Save as").fill("Sturdy")
+        press(panel, "Save rules")
+        with page.expect_download() as download:
+            panel.get_by_role("link", name="Download").click()
+        assert tomllib.loads(download.value.path().read_text("utf-8"))["armor"] == {"base": 43}
+        press(panel, "Back to saved")
+        expect(panel.get_by_label("Base chance, typed")).to_have_value("20")
+
+        bench = open_live(page, url, "explore/workbench.ipynb")
+        bench.get_by_label("Start from").select_option(label="Sturdy")
+        expect(bench.get_by_label("Base chance, typed")).to_have_value("43")
+        bench.evaluate("each => each.scrollIntoView()")
+        expect(slider(page, "Base chance")).to_be_in_viewport(ratio=1)
+        expect(bench.locator("canvas")).to_be_in_viewport(ratio=1)
+        bench.get_by_label("Show").select_option(label="Tune to a target")
+        type_in(bench, "Target (hits)", "8")
+        press(bench, "Run")
+        press(bench, "Use this")
+        expect(bench).to_contain_text(re.compile(r"Changed from Sturdy: Armor: base chance 43 → \d+"))
+        assert (page.outside, page.errors) == ([], [])
+
+
+def test_a_rule_and_a_fighter_made_with_no_code_are_at_once_in_another_notebook(tmp_path):
+    with browser_page(**LAPTOP) as page, server(["lab", tmp_path / "lab"], tmp_path) as url:
+        duel = open_live(page, url, "explore/duel.ipynb")
+        page.wait_for_function(f"({PAINTS})(2) > 0")
+        form = page.locator(".rmlab-columns", has=page.get_by_role("button", name="Save fighter"))
+        form.get_by_label("Weapon", exact=True).select_option(label="mace")
+        form.get_by_label("Save as").fill("Asa")
+        press(form, "Save fighter")
+        duel.get_by_label("Fighter", exact=True).select_option(label="Asa")
+
+        other = page.context.new_page()
+        other.set_default_timeout(90_000)
+        writer = open_live(other, url.replace("/lab/tree", "/lab/workspaces/other/tree"), "explore/write-a-rule.ipynb")
+        writer.get_by_label("Hits: the new value").fill("")
+        writer.get_by_label("Hits: the new value").press_sequentially("hits + extra")
+        expect(writer.locator(".rmlab-formula pre")).to_have_text(re.compile(r"hits \+ extra\n {9}\^"))
+        press(writer, "Make “extra” a new number")
+        type_in(writer, "extra", "4")
+        writer.get_by_label("Only when").fill("weapon == 'mace' and armor == 'plate'")
+        expect(writer.locator(".rmlab-chart")).to_contain_text("mace")
+        expect(writer.get_by_role("alert")).to_have_count(0)
+        hits = re.fullmatch(r"My rule: (\d+) hits? becomes? (\d+)\.", writer.locator("mark").inner_text())
+        assert int(hits[2]) - int(hits[1]) == 4
+        press(writer, "Play duels")
+        expect(writer).to_contain_text("The rule changes none of these fights.")
+        writer.get_by_label("Name").fill("Dents")
+        writer.get_by_label("Name").press("Enter")
+        expect(writer.get_by_label("Save as")).to_have_value("Dents")
+        press(writer, "Save rule")
+        expect(writer).to_contain_text("Saved Dents.toml")
+
+        duel.get_by_label("Rule set").select_option(label="Dents")
+        press(duel, "Run")
+        expect(duel.locator(".rmlab-chart")).to_contain_text(re.compile(r"Asa against .*Dents", re.DOTALL))
+        assert (page.outside, page.errors) == ([], [])
