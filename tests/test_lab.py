@@ -214,6 +214,7 @@ def test_a_pupils_buttons_download_and_write_nothing(lesson):
     name, data = downloaded("Save weapon")
     assert name == "my weapon.zip"
     assert set(zipfile.ZipFile(io.BytesIO(data)).namelist()) >= {"my weapon.toml", "my-tables/my weapon.csv"}
+    page.get_by_text("Or paste a table").click()
     page.get_by_placeholder("paste a table").fill(table_text({"1-150": "7"}))
     page.get_by_placeholder("its weapon").fill("club")
     page.get_by_role("button", name="Read it").click()

@@ -3,26 +3,41 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 # Format 2 added the rows about a weapon, and the mark on a leap in a table of criticals.
 FORMAT = 2
 ALL, COPY = "all", "copy"
+LABEL, NAME = "label", "name"
+
+
+class Spot(NamedTuple):
+    """Something that can be typed again. `row` counts a draft's rows from 0.
+
+    `column` is an armor type, an effect of a critical, or `LABEL` for the row's own label. `NAME` is the table's name.
+    """
+
+    row: int
+    column: str
 
 
 @dataclass
 class TypedRow:
-    """`cells` run from AT 1 to 20. `place` is where a person finds the row, such as "line 7"."""
+    """`cells` run from AT 1 to 20. `place` is where a person finds the row, such as "line 7". The checks set `index`."""
 
     place: str
     label: str
     cells: list[str]
     unmodified: bool = False
+    index: int = 0
 
 
 @dataclass(frozen=True)
 class Finding:
-    """An error stops a table from being used, and a note does not. `key` is set if the cell can be kept as typed."""
+    """An error stops a table from being used, and a note does not.
+
+    `key` is set if the cell can be kept as typed, and `spot` if it can be typed again.
+    """
 
     level: Literal["error", "note"]
     file: Path
@@ -35,6 +50,7 @@ class Finding:
     cell: str | None = None
     suggestion: str | None = None
     key: str | None = None
+    spot: Spot | None = None
 
     @property
     def where(self) -> str:
@@ -60,6 +76,8 @@ class Draft:
     # The place and the other cells of each row that starts with "weapon".
     weapon_rows: list[tuple[str, list[str]]] = field(default_factory=list)
     weapon_is_borrowed: bool = False
+    # Whether its owner has said which weapon it is, so that a new name is no slip.
+    name_is_meant: bool = False
 
     def error(self, problem: str, place: str = "", row: str = "") -> None:
         self.findings.append(Finding("error", self.file, self.name, problem, place, row))
@@ -75,6 +93,10 @@ class Band:
     high: str
     effects: dict[str, str]
 
+    @property
+    def label(self) -> str:
+        return f"{self.severity} {self.low}-{self.high or self.low}"
+
 
 @dataclass
 class CriticalDraft:
@@ -84,6 +106,11 @@ class CriticalDraft:
     covered: bool = True
     # Whether rmlab wrote the file, as its `format` column shows.
     stored: bool = False
+    keeps: set[str] = field(default_factory=set)
+
+    @property
+    def name(self) -> str:
+        return f"{self.kind} criticals"
 
 
 Drafts = Sequence[Draft | CriticalDraft]

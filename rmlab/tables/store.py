@@ -1,7 +1,7 @@
 """Store checked tables in a folder, in our own layout, and remember the folder for the panels."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -24,11 +24,16 @@ _MOST_REMEMBERED = 20
 
 @dataclass
 class Report:
-    """The names of the tables that were stored, that were there already, and that were held back."""
+    """The names of the tables that were stored, that were there already, and that were held back.
+
+    Those in `would_replace` were held back only for want of leave to overwrite. `files` hold the first two kinds.
+    """
 
     stored: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
     held_back: list[str] = field(default_factory=list)
+    would_replace: list[str] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)
     checked: list[Checked] = field(default_factory=list)
 
     def __str__(self) -> str:
@@ -47,14 +52,33 @@ def import_tables(
 ) -> Report:
     """Store each sound table. A source is never changed, and a different table is replaced only with `overwrite`."""
     folder = as_path(folder, "the folder")
+    present = tables_in(folder)
+    sources = {file.resolve() for path in paths for file in files_in(path, but=folder)}
+    checked = load(paths, fix=fix, keep=keep, store=folder, stored=present, progress=progress)
+    return store(checked, folder, present, sources=sources, overwrite=overwrite)
+
+
+def tables_in(folder: Path, read: Callable[[Path], list[Checked]] = check_file) -> list[Checked]:
+    """What a folder holds already. A file that cannot be read stands in the way only of a table with its name."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file; tables are stored in a folder")
     present: list[Checked] = []
     for file in files_under(folder) if folder.exists() else []:
-        with suppress(InputError):  # A file that cannot be read stands in the way only of a table with its name.
-            present += check_file(file)
-    sources = {file.resolve() for path in paths for file in files_in(path, but=folder)}
-    report = Report(checked=load(paths, fix=fix, keep=keep, store=folder, stored=present, progress=progress))
+        with suppress(InputError):
+            present += read(file)
+    return present
+
+
+def store(
+    checked: Sequence[Checked],
+    folder: Path,
+    present: Sequence[Checked],
+    *,
+    sources: Collection[Path] = (),
+    overwrite: bool = False,
+) -> Report:
+    """Store the sound tables in a folder that holds those that are `present`. No file among `sources` is written to."""
+    report, present = Report(checked=list(checked)), list(present)
     for each in report.checked:
         if each.content and not each.errors:
             olds = [old for old in present if key(old.name) == key(each.name)]
@@ -65,10 +89,15 @@ def import_tables(
                 each.table = replace(each.table, weapon=stored.weapon, weapon_is_borrowed=stored.weapon_is_borrowed)
             if olds and olds[0].content == each.content and not any(old.errors for old in olds):
                 report.unchanged.append(each.name)
+                report.files.append(olds[0].file)
                 continue
             target = olds[0].file if olds else folder / f"{file_stem(each.name)}.csv"
-            if obstacle := _obstacle(each.name, target, present, sources, overwrite):
+            if obstacle := _obstacle(each.name, target, present, sources):
                 each.settle(Finding("error", target, each.name, obstacle))
+            elif os.path.lexists(target) and not overwrite:
+                problem = "a different table is stored here already; it is replaced only if you ask to overwrite it"
+                each.settle(Finding("error", target, each.name, problem))
+                report.would_replace.append(each.name)
             else:
                 table = each.content
                 data = (
@@ -77,6 +106,7 @@ def import_tables(
                 write_bytes(target, data, overwrite=overwrite)
                 present.append(replace(each, file=target))
                 report.stored.append(each.name)
+                report.files.append(target)
         if each.errors:
             report.held_back.append(each.name)
     if report.stored or report.unchanged:
@@ -84,7 +114,7 @@ def import_tables(
     return report
 
 
-def _obstacle(name: str, target: Path, present: Sequence[Checked], sources: set[Path], overwrite: bool) -> str | None:
+def _obstacle(name: str, target: Path, present: Sequence[Checked], sources: Collection[Path]) -> str | None:
     """Why a table cannot be stored in this file, if it cannot."""
     if Path(os.path.realpath(target)) in sources or target.suffix.lower() != ".csv":
         return f"this file has the {name} table and is an original, which is never changed; store it in another folder"
@@ -99,8 +129,6 @@ def _obstacle(name: str, target: Path, present: Sequence[Checked], sources: set[
             f"storing the {name} table here would delete {listing(others, 'and')} from this file; "
             "give each table in it a file of its own, or store the new one in another folder"
         )
-    if not overwrite:
-        return "a different table is stored here already; it is replaced only if you ask to overwrite it"
     return None
 
 

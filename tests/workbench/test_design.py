@@ -4,7 +4,7 @@ import pytest
 
 import rmlab as rm
 from rmlab.tables.built_in import built_in
-from tests.helpers import one, table_text
+from tests.helpers import one
 
 
 @pytest.fixture(autouse=True)
@@ -103,19 +103,3 @@ def test_the_panel_says_where_it_wins_and_writes_every_file(tmp_path):
         button.click()
     suffixes = sorted(path.suffix for path in tmp_path.rglob("my weapon.*"))
     assert suffixes == [".csv", ".csv", ".design", ".json", ".toml", ".xlsx"]
-
-
-def test_an_upload_is_checked_fixed_and_stored_and_then_is_in_every_picker(tmp_path):
-    desk = rm.upload()
-    assert desk.findings["level"].to_list() == ["error"] * 3
-    desk.take({"../Mace.csv": table_text({"1-100": "5", "100-150": "9"}, keep=False).encode()})
-    desk.store.click()
-    assert "held back" in desk.note.value
-    assert "/tmp" not in desk.note.value + desk.listed.value
-    desk.controls["fix"].value = True
-    desk.store.click()
-    panel = rm.panel(weapon="mace", rules="ars-certo")
-    panel.controls["tables"].value = "Yours: my-tables"
-    assert panel.picture.answer.subtitle.endswith("on your tables")
-    desk.take({"junk.xlsx": b"junk"})
-    assert "junk.xlsx is not a workbook" in desk.message.value

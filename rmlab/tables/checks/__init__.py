@@ -10,7 +10,7 @@ from rmlab.tables import known
 from rmlab.tables.cells import LETTERS, TINY, TYPES, Cell, parse_cell
 from rmlab.tables.checks import columns, rows
 from rmlab.tables.criticals import CriticalTable
-from rmlab.tables.draft import ALL, Draft, Finding
+from rmlab.tables.draft import ALL, NAME, Draft, Finding, Spot
 from rmlab.tables.model import ARMOR_TYPES, Table
 from rmlab.tables.weapon import read_properties
 
@@ -41,6 +41,12 @@ class Checked:
     def content(self) -> Table | CriticalTable | None:
         return self.table or self.criticals
 
+    def copy(self) -> "Checked":
+        """One in which more can be found, while this stays as it is."""
+        return replace(
+            self, keeps={*self.keeps}, findings=[*self.findings], errors=[*self.errors], changes=[*self.changes]
+        )
+
     def settle(self, finding: Finding) -> bool:
         """Record a finding, and say whether its suggestion is to be taken."""
         if finding.key and self.keeps & {finding.key, ALL}:
@@ -61,8 +67,8 @@ def check(draft: Draft, *, fix: bool = False, keep: bool = False) -> Checked:
     about = Finding("error", draft.file, draft.name, "")
     for finding in draft.findings:
         checked.settle(finding)
-    if draft.name not in known.weapons():
-        checked.settle(replace(about, level="note", problem=_about_a_new_name(draft.name)))
+    if draft.name not in known.weapons() and not draft.name_is_meant:
+        checked.settle(replace(about, level="note", problem=_about_a_new_name(draft.name), spot=Spot(0, NAME)))
     for letter, parts in draft.splits.items():
         if letter not in tuple("FGHIJ") or not 0 < len(parts) <= 5 or not all(map(_SPLIT_PART.fullmatch, parts)):
             checked.settle(
@@ -94,11 +100,15 @@ def check(draft: Draft, *, fix: bool = False, keep: bool = False) -> Checked:
     return checked
 
 
+def nearest_weapon(name: str) -> str:
+    return known.nicknames().get(key(name)) or nearest(name, known.weapons(), always=True)[0]
+
+
 def _about_a_new_name(name: str) -> str:
-    if meant := known.nicknames().get(key(name)):
+    meant = nearest_weapon(name)
+    if key(name) in known.nicknames():
         return f"{quote(name)} becomes a weapon of its own; if this is the {meant} table, name it {quote(meant)}"
-    close = nearest(name, known.weapons(), always=True)[0]
-    return f"{quote(name)} matches no weapon, so it is a new one; the nearest known name is {quote(close)}"
+    return f"{quote(name)} matches no weapon, so it is a new one; the nearest known name is {quote(meant)}"
 
 
 def _check_types(laid: list[rows.Laid], cells: list[list[Cell]], about: Finding, checked: Checked) -> None:

@@ -11,12 +11,13 @@ from rmlab import limits
 from rmlab.errors import quote
 from rmlab.tables.cells import SEVERITIES, TINY, TYPES, Cell, is_tiny, parse_cell, severity
 from rmlab.tables.checks.rows import Laid, Settle
-from rmlab.tables.draft import Finding
+from rmlab.tables.draft import Finding, Spot
 
 # The books themselves may dip by this much.
 DIP_HITS, DIP_SEVERITIES = 3, 2
 # In a table of at least this many rows, hits never leap by this much from one row to the next.
 FINE_ROWS, LEAP = 20, 20
+CELL_SHAPE = f'a cell is like 7, 12B or 12BS, with at most {limits.CELL_HITS:,} hits, and a miss is 0 or "-"'
 _LOOKALIKES = str.maketrans("lI!|Oo", "111100")
 
 
@@ -34,6 +35,7 @@ def about_cell(about: Finding, row: Laid, at: int, problem: str, cell: Cell | No
         total=row.span[0],
         cell=typed,
         key=kept,
+        spot=Spot(row.typed.index, str(at)),
     )
 
 
@@ -104,8 +106,7 @@ def _neighbours(index: int, cells: list[Cell], among: list[int]) -> tuple[Cell |
 def _unreadable(index: int, typed: str, cells: list[Cell], sound: list[int], report: Callable[..., None]) -> None:
     below, above = _neighbours(index, cells, sound)
     if typed.upper() not in ("", "X", "?"):
-        shape = f'a cell is like 7, 12B or 12BS, with at most {limits.CELL_HITS:,} hits, and a miss is 0 or "-"'
-        report(index, f"is malformed: {shape}", _repair(typed, below, above))
+        report(index, f"is malformed: {CELL_SHAPE}", _repair(typed, below, above))
     elif typed or above != Cell():  # Below a miss, an empty cell can only be a miss.
         between = index - 1 in sound and index + 1 in sound
         foot = above is not None and below in (None, Cell()) and not (typed and above != Cell())

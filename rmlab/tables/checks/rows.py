@@ -8,7 +8,7 @@ from itertools import permutations
 from rmlab import limits
 from rmlab.errors import quote
 from rmlab.tables import known
-from rmlab.tables.draft import Draft, Finding, TypedRow
+from rmlab.tables.draft import LABEL, Draft, Finding, Spot, TypedRow
 from rmlab.tables.labels import is_date, label_of, numbers_in, parse_label
 from rmlab.tables.model import TOP, Span
 
@@ -35,8 +35,9 @@ def lay_out(draft: Draft, about: Finding, settle: Settle) -> tuple[list[Laid], l
             replace(about, problem=f"it has {len(draft.rows):,} rows; the limit for a table is {limits.TABLE_ROWS:,}")
         )
         return [], []
-    laid = [Laid(row, label[0], label[1] or row.unmodified) for row in draft.rows if (label := parse_label(row.label))]
-    for row in draft.rows:
+    typed = [replace(row, index=index) for index, row in enumerate(draft.rows)]
+    laid = [Laid(row, label[0], label[1] or row.unmodified) for row in typed if (label := parse_label(row.label))]
+    for row in typed:
         if not parse_label(row.label):
             laid += _mend_label(row, laid, about, settle)
     laid.sort(key=lambda row: row.span)
@@ -52,9 +53,20 @@ def lay_out(draft: Draft, about: Finding, settle: Settle) -> tuple[list[Laid], l
     return ordinary, _joined(_within(dice, 100, about, settle), about, settle)
 
 
+def why_no_label(text: str) -> str:
+    return f"{quote(text)} is not a row label, which is a total (150), a range (147-149) or dice (UM 100)"
+
+
 def _about_row(about: Finding, row: TypedRow, problem: str, total: int | None, better: str | None = None) -> Finding:
     return replace(
-        about, problem=problem, place=row.place, row=row.label, cell=row.label, total=total, suggestion=better
+        about,
+        problem=problem,
+        place=row.place,
+        row=row.label,
+        cell=row.label,
+        total=total,
+        suggestion=better,
+        spot=Spot(row.index, LABEL),
     )
 
 
@@ -69,7 +81,7 @@ def _mend_label(row: TypedRow, laid: list[Laid], about: Finding, settle: Settle)
     if is_date(row.label):
         problem = f"{quote(row.label)} is a range that a spreadsheet turned into a date; format the column as text"
     else:
-        problem = f"{quote(row.label)} is not a row label, which is a total (150), a range (147-149) or dice (UM 100)"
+        problem = why_no_label(row.label)
     settle(_about_row(about, row, problem, span and span[0], span and label_of(span)))
     return [Laid(row, span, row.unmodified)] if span else []
 

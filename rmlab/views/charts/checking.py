@@ -1,0 +1,187 @@
+"""A user's own table as a picture, with what was found in it, and how far our model is from it."""
+
+from dataclasses import replace
+
+import altair as alt
+import numpy as np
+import polars as pl
+
+from rmlab.engine.grid import grid
+from rmlab.engine.odds import odds
+from rmlab.rules.armor import armor_name
+from rmlab.ruleset.value import given_rules
+from rmlab.tables import known
+from rmlab.tables.built_in import built_in
+from rmlab.tables.checks import Checked
+from rmlab.tables.criticals import BLEED, HITS, PENALTY, ROLLS, STEPS, STUN
+from rmlab.tables.draft import Finding
+from rmlab.tables.library import Tables
+from rmlab.tables.model import ARMOR_TYPES, Table
+from rmlab.views import theme
+from rmlab.views.charts import parts
+from rmlab.views.charts.lookups import draw_table, marked_if_private, table_rows
+from rmlab.views.picture import Picture, draw, fit
+from rmlab.views.question import PRIVATE_CELLS, Answer, Drawing, Question, View
+
+TABLE, ERROR = "The table and its findings", "How far our model is from it"
+_HEIGHT = 270
+_SEVERITIES = list("ABCDE")
+
+
+def picture_of(checked: Checked, show: str, *, is_example: bool = False) -> Picture:
+    """The view that is asked for, if this table has it, and otherwise the table itself."""
+    if checked.table:
+        view = VIEWS[show if has_model(checked) else TABLE]
+    elif checked.criticals:
+        view = _CRITICALS
+    else:
+        view = _NOTHING
+    question = Question(view, {"checked": checked}, given_rules(None))
+    answer = view.answer(question)
+    if is_example:
+        answer = replace(answer, subtitle=f"{answer.subtitle} · an example, until you upload your own")
+    return Picture(draw(question), answer, view.title(question), fit(question, [answer.rows]))
+
+
+def has_model(checked: Checked) -> bool:
+    table = checked.table
+    return table is not None and built_in(table.name) is not None and table.highest >= known.caps(table.name)[-1]
+
+
+def _subtitle(checked: Checked) -> str:
+    errors = "error" if len(checked.errors) == 1 else "errors"
+    state = f"{len(checked.errors):,} {errors} to settle" if checked.errors else "no errors"
+    return f"{checked.file.name} · {state}"
+
+
+def _with_rings(rows: pl.DataFrame, checked: Checked, places: dict[Finding, str]) -> pl.DataFrame:
+    """A table's rows, and one more for each finding that has a place along the x axis."""
+    # One wild cell must not wash out the colours of all the others.
+    rows = rows.with_columns(pl.col("value").clip(upper_bound=(pl.col("value").quantile(0.95) * 1.6).cast(pl.Int64)))
+    errors, changes = set(checked.errors), set(checked.changes)
+    rings = [
+        {
+            "x": x,
+            "total": finding.total,
+            "level": "error" if finding in errors else "fixed" if finding in changes else "note",
+            "problem": finding.problem,
+            "suggestion": finding.suggestion or "–",
+        }
+        for finding, x in places.items()
+    ]
+    return pl.concat([rows, pl.DataFrame(rings)], how="diagonal_relaxed")
+
+
+def _rings(across: alt.X, up: str) -> alt.Chart:
+    kinds = alt.Scale(domain=["error", "note", "fixed"], range=[theme.SERIES[1], theme.INK, theme.SERIES[2]])
+    rings = parts.rows().transform_filter("datum.level")
+    return rings.mark_point(size=110, strokeWidth=2.5, opacity=1, fill="transparent").encode(
+        across,
+        alt.Y("total:Q", title=up),
+        alt.Stroke("level:N", scale=kinds, legend=parts.legend()),
+        tooltip=parts.tips(problem="Found", suggestion="Suggested"),
+    )
+
+
+def _table(question: Question) -> Answer:
+    checked: Checked = question.values["checked"]
+    assert checked.table is not None
+    places = {finding: armor_name(finding.at) for finding in checked.findings if finding.at}
+    rows = table_rows(checked.table).cast({"value": pl.Int64})
+    return Answer(marked_if_private(_with_rings(rows, checked, places), [checked.table]), _subtitle(checked))
+
+
+def _draw_table(_: Question) -> Drawing:
+    cells = draw_table(parts.rows().transform_filter("datum.cell"))
+    return alt.layer(*cells, _rings(parts.armor_axis(ARMOR_TYPES), "Total")).properties(height=_HEIGHT)
+
+
+def _criticals(question: Question) -> Answer:
+    checked: Checked = question.values["checked"]
+    assert checked.criticals is not None
+    sizes = (checked.criticals.size * (checked.criticals.chance > 0)).reshape(STEPS * ROLLS, -1)
+    effects = {"value": HITS, "hits": HITS, "stun": STUN, "bleed": BLEED, "penalty": PENALTY}
+    rows = pl.DataFrame(
+        {"x": np.repeat(_SEVERITIES, ROLLS), "roll": np.tile(np.arange(1, ROLLS + 1), STEPS)}
+        | {name: sizes[:, effect] for name, effect in effects.items()}
+    )
+    severities = {finding: finding.row[:1].upper() for finding in checked.findings if finding.total}
+    places = {finding: letter for finding, letter in severities.items() if letter in _SEVERITIES}
+    rows = _with_rings(rows, checked, places).with_columns(pl.lit(True).alias(PRIVATE_CELLS))
+    return Answer(rows, _subtitle(checked))
+
+
+def _draw_criticals(_: Question) -> Drawing:
+    across = alt.X("x:N", title="Severity", axis=alt.Axis(labelAngle=0), scale=alt.Scale(type="band", padding=0.04))
+    scale = alt.Scale(domain=[0.5, ROLLS + 0.5], nice=False)
+    key = alt.Legend(title="Extra hits", titleOrient="left", gradientThickness=10, gradientLength=120)
+    rolls = parts.rows().transform_filter("datum.roll")
+    cells = (
+        rolls.transform_calculate(bottom="datum.roll - 0.5", top="min(datum.roll + 0.8, 100.5)")
+        .mark_rect()
+        .encode(
+            across,
+            alt.Y("bottom:Q", title="Critical roll", scale=scale, axis=alt.Axis(grid=False)),
+            alt.Y2("top:Q"),
+            alt.Color("value:Q", scale=parts.held(scheme="yellowgreenblue"), legend=key),
+            tooltip=parts.tips(
+                x="Severity", roll="Roll", hits="Extra hits", stun="Rounds of stun", bleed="Bleeding", penalty="Penalty"
+            ),
+        )
+    )
+    return alt.layer(cells, _rings(across, "Critical roll")).properties(height=_HEIGHT)
+
+
+def _error(question: Question) -> Answer:
+    table: Table = question.values["checked"].table
+    sweep = grid(weapon=table.name, at=ARMOR_TYPES, ob=range(0, 126, 25))
+    ours, yours = odds(sweep), odds(sweep, question.chosen.on(Tables().adding(table)))
+    gap, crits = ours["mean_hits"] - yours["mean_hits"], (ours["p_crit"] - yours["p_crit"]).abs()
+    sizes = np.abs(gap.to_numpy())
+    said = f"Expected hits are off by {sizes.mean():.2f} on average and {sizes.max():.2f} at worst"
+    said += f"; the chance of a critical by {crits.to_numpy().mean():.2%} on average."
+    rows = sweep.select("ob", x=pl.Series(map(armor_name, sweep["at"])), value=gap)
+    return Answer(rows, "RMSS · Exact odds", findings=(said,))
+
+
+def _draw_error(_: Question) -> Drawing:
+    far = "max(value_high, -value_low, 0.5)"
+    scale = alt.Scale(scheme="purpleorange", domain=[alt.ExprRef(f"-{far}"), alt.ExprRef(far)])
+    key = alt.Legend(
+        title="Expected hits, ours less yours",
+        titleOrient="left",
+        titleLimit=300,
+        gradientThickness=10,
+        gradientLength=140,
+    )
+    tips = [*parts.tips(x="Armor", ob="Net bonus"), alt.Tooltip("value:Q", title="Ours less yours", format="+.4~f")]
+    up = alt.Y("ob:O", title="Net bonus", sort="descending")
+    return (
+        parts.rows()
+        .mark_rect(stroke="white")
+        .encode(parts.armor_axis(ARMOR_TYPES), up, alt.Color("value:Q", scale=scale, legend=key), tooltip=tips)
+        .properties(height=160)
+    )
+
+
+def _nothing(question: Question) -> Answer:
+    return Answer(pl.DataFrame(schema={"value": pl.Int64}), _subtitle(question.values["checked"]))
+
+
+def _name(question: Question) -> str:
+    return question.values["checked"].name
+
+
+VIEWS = {
+    TABLE: View("", _table, _draw_table, lambda q: f"Is anything wrong with the {_name(q)} table?", scenario=False),
+    ERROR: View("", _error, _draw_error, lambda q: f"How far is our {_name(q)} from yours?", scenario=False),
+}
+_CRITICALS = View("", _criticals, _draw_criticals, lambda q: f"Is anything wrong with the {_name(q)}?", scenario=False)
+_NOTHING = View(
+    "",
+    _nothing,
+    lambda _: parts.rows().mark_point().properties(height=1),
+    lambda q: f"There is no picture of {_name(q)}",
+    held=(),
+    scenario=False,
+)
