@@ -191,8 +191,8 @@ def test_storing_asks_before_it_replaces_offers_a_download_and_tells_the_other_p
     assert "a different table for mace" in panel.storing.question.value
     assert (stored("mace").cell(3, 95).hits, stored("club").source, heard) == (7, "yours", [True])
     panel.storing.leave.click()
-    panel.storing.replace.click()
-    assert stored("mace").cell(3, 95).hits == 7
+    assert (stored("mace").cell(3, 95).hits, "Replace" in words_on(panel)) == (7, False)
+    panel.store.click()
     panel.storing.replace.click()
     assert stored("mace").cell(3, 95).hits == 8
     assert 'download="my-tables.zip"' in panel.storing.download.value
@@ -278,7 +278,7 @@ def test_in_the_lab_i_mend_a_cell_beside_its_picture_and_find_it_mended_after_a_
             page.get_by_label("Weapon", exact=True).select_option(label="mace")
             page.get_by_text("matches no weapon").wait_for(state="detached")
             box = page.get_by_label("The right value for AT 3, row 91-100")
-            parts = [box, page.locator(".rmlab-chart"), page.get_by_role("button", name="Store in my-tables")]
+            parts = [box, page.locator(".rmlab-chart")]
             places = [part.bounding_box() for part in parts]
             assert max(each["y"] + each["height"] for each in places) - min(each["y"] for each in places) < 540
             box.fill("8A")

@@ -46,13 +46,17 @@ def _cell_of(finding: Finding) -> str:
     return ", ".join(filter(None, [at, finding.row and f"row {finding.row}"]))
 
 
+def _is_about_the_name(finding: Finding) -> bool:
+    return finding.spot is not None and finding.spot.column == NAME
+
+
 def _sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def _standing(finding: Finding, checked: Checked) -> str:
+def _standing(finding: Finding, checked: Checked, errors: set[Finding]) -> str:
     """What has become of a finding: "error" or "note" while it stands, or "fixed" or "kept" by a switch."""
-    if finding in checked.errors:
+    if finding in errors:
         return "error"
     if checked.keep and finding.key is not None:
         return "kept"
@@ -66,7 +70,7 @@ class FindingRow(w.VBox):  # type: ignore[misc]
         self, finding: Finding, standing: str, file: Path, retype: Callable[[str], object], keep: Action
     ) -> None:
         self.finding, self._retype = finding, retype
-        is_a_name = finding.spot is not None and finding.spot.column == NAME
+        is_a_name = _is_about_the_name(finding)
         likely = nearest_weapon(finding.table) if is_a_name else finding.suggestion or finding.cell or ""
         label = "Which weapon it is" if is_a_name else f"The right value for {_cell_of(finding)}"
         self.box = w.Text(likely, description=label, continuous_update=False)
@@ -153,7 +157,8 @@ class Findings(_Rows):
     def show(self, checked: Checked | None) -> None:
         makers: dict[Hashable, Callable[[], w.Widget]] = {}
         if checked:
-            standings = {finding: _standing(finding, checked) for finding in checked.findings}
+            errors = set(checked.errors)
+            standings = {finding: _standing(finding, checked, errors) for finding in checked.findings}
             for finding, standing in sorted(standings.items(), key=lambda pair: _place_in_list(*pair)):
                 actions = partial(self._retype, finding), partial(self._keep, finding)
                 makers[finding, standing] = partial(FindingRow, finding, standing, checked.file, *actions)
@@ -162,8 +167,7 @@ class Findings(_Rows):
 
 def _place_in_list(finding: Finding, standing: str) -> tuple[bool, int]:
     """The question of which weapon it is leads, since the answer bears on the other findings."""
-    is_a_name = finding.spot is not None and finding.spot.column == NAME
-    return not is_a_name, ["error", "note", "fixed", "kept"].index(standing)
+    return not _is_about_the_name(finding), ["error", "note", "fixed", "kept"].index(standing)
 
 
 class Corrected(_Rows):

@@ -212,11 +212,12 @@ class Upload(w.VBox):  # type: ignore[misc]
         self._let_go(self._state.removing(self._chosen.file), f"Removed {self._chosen.file}.")
 
     def _start_again(self) -> None:
+        self.chooser.refusal = ""
         self._let_go(example(), "Started again. The tables that you have stored are still there.")
 
     def _let_go(self, state: State, said: str) -> None:
         before = self._state
-        if state != before:
+        if replace(state, chosen=before.chosen) != before:
             self._set(state, before_removing=before)
             self.aside.tell(said)
 
