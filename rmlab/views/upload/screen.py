@@ -9,7 +9,7 @@ from pathlib import Path
 import ipywidgets as w
 import polars as pl
 
-from rmlab import drafts
+from rmlab import drafts, home
 from rmlab.errors import InputError
 from rmlab.tables import known
 from rmlab.tables.checks import Checked
@@ -76,6 +76,7 @@ class Upload(w.VBox):  # type: ignore[misc]
         self._chosen = next(iter(self._review.tables))
         self._draft: drafts.Draft | None = None
         self._before_removing: State | None = None
+        self._lab_as_seen: object = None
 
         self.chooser = FileChooser("Upload tables", SUFFIXES, self.take, multiple=True)
         self.pasted = w.Textarea(placeholder="Copy and paste a table from a PDF here").add_class("rmlab-paste")
@@ -227,7 +228,9 @@ class Upload(w.VBox):  # type: ignore[misc]
 
     def _look_again(self) -> None:
         """What has been stored meanwhile may make an upload a copy, or no longer one."""
-        now = self._review_of(self._state)
+        if self._state.is_example or self._lab_as_seen == (stamp := home.stamp()):
+            return
+        self._lab_as_seen, now = stamp, self._review_of(self._state)
         if now.owners != self._review.owners:
             self._review = now
             self._show()
