@@ -278,7 +278,7 @@ def test_in_the_lab_i_mend_a_cell_beside_its_picture_and_find_it_mended_after_a_
             page.get_by_label("Weapon", exact=True).select_option(label="mace")
             page.get_by_text("matches no weapon").wait_for(state="detached")
             box = page.get_by_label("The right value for AT 3, row 91-100")
-            parts = [box, page.locator(".rmlab-chart")]
+            parts = [box, page.locator(".rmlab-chart"), page.get_by_role("button", name="Store in my-tables")]
             places = [part.bounding_box() for part in parts]
             assert max(each["y"] + each["height"] for each in places) - min(each["y"] for each in places) < 540
             box.fill("8A")

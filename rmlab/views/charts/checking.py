@@ -24,7 +24,7 @@ from rmlab.views.picture import Picture, draw, fit
 from rmlab.views.question import PRIVATE_CELLS, Answer, Drawing, Question, View
 
 TABLE, ERROR = "The table and its findings", "How far our model is from it"
-_HEIGHT = 270
+_HEIGHT = 250
 _SEVERITIES = list("ABCDE")
 
 
@@ -114,7 +114,6 @@ def _criticals(question: Question) -> Answer:
 def _draw_criticals(_: Question) -> Drawing:
     across = alt.X("x:N", title="Severity", axis=alt.Axis(labelAngle=0), scale=alt.Scale(type="band", padding=0.04))
     scale = alt.Scale(domain=[0.5, ROLLS + 0.5], nice=False)
-    key = alt.Legend(title="Extra hits", titleOrient="left", gradientThickness=10, gradientLength=120)
     rolls = parts.rows().transform_filter("datum.roll")
     cells = (
         rolls.transform_calculate(bottom="datum.roll - 0.5", top="min(datum.roll + 0.8, 100.5)")
@@ -123,7 +122,7 @@ def _draw_criticals(_: Question) -> Drawing:
             across,
             alt.Y("bottom:Q", title="Critical roll", scale=scale, axis=alt.Axis(grid=False)),
             alt.Y2("top:Q"),
-            alt.Color("value:Q", scale=parts.held(scheme="yellowgreenblue"), legend=key),
+            parts.heat("Extra hits"),
             tooltip=parts.tips(
                 x="Severity", roll="Roll", hits="Extra hits", stun="Rounds of stun", bleed="Bleeding", penalty="Penalty"
             ),
@@ -156,12 +155,12 @@ def _draw_error(_: Question) -> Drawing:
     )
     tips = [*parts.tips(x="Armor", ob="Net bonus"), alt.Tooltip("value:Q", title="Ours less yours", format="+.4~f")]
     up = alt.Y("ob:O", title="Net bonus", sort="descending")
-    return (
+    cells = (
         parts.rows()
-        .mark_rect(stroke="white")
+        .mark_rect(stroke=theme.PAPER)
         .encode(parts.armor_axis(ARMOR_TYPES), up, alt.Color("value:Q", scale=scale, legend=key), tooltip=tips)
-        .properties(height=160)
     )
+    return alt.layer(cells, *parts.armor_bands(ARMOR_TYPES, tinted=False)).properties(height=160)
 
 
 def _nothing(question: Question) -> Answer:
