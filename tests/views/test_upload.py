@@ -292,3 +292,16 @@ def test_in_the_lab_i_mend_a_cell_beside_its_picture_and_find_it_mended_after_a_
             assert download.value.suggested_filename == "mace.csv"
     assert rm.Rules.load(tables=tmp_path / "mine" / "my-tables").arsenal.table("mace").cell(3, 95).hits == 8
     assert (tmp_path / "scan.csv").read_bytes() == table(slip="77A")
+
+
+def test_a_panel_that_is_already_open_offers_what_i_store():
+    other = rm.panel(weapon="mace", rules="ars-certo")
+    panel_with(mace=table()).store.click()
+    assert "Yours: my-tables" in [words for words, _ in other.controls["tables"].widget.options]
+
+
+@pytest.mark.parametrize("more", ["split F,ZZ", "split F", "weapon,kind,ball", "weapon,kind,animal"])
+def test_a_table_with_odd_rows_can_still_be_held_against_our_model(more):
+    panel = panel_with(mace=table(SOUND | {"121-150": "12F"}) + more.encode())
+    panel.controls["show"].value = "How far our model is from it"
+    assert "mace" in panel.picture.title

@@ -69,8 +69,10 @@ def check(draft: Draft, *, fix: bool = False, keep: bool = False) -> Checked:
         checked.settle(finding)
     if draft.name not in known.weapons() and not draft.name_is_meant:
         checked.settle(replace(about, level="note", problem=_about_a_new_name(draft.name), spot=Spot(0, NAME)))
+    splits = dict(draft.splits)
     for letter, parts in draft.splits.items():
         if letter not in tuple("FGHIJ") or not 0 < len(parts) <= 5 or not all(map(_SPLIT_PART.fullmatch, parts)):
+            del splits[letter]
             checked.settle(
                 replace(
                     about, problem=f'the split of {letter} must be up to five criticals from A to E: "split F,EI,AC"'
@@ -95,7 +97,7 @@ def check(draft: Draft, *, fix: bool = False, keep: bool = False) -> Checked:
     for index, row in enumerate(ordinary):
         by_total |= dict.fromkeys(row.totals, line(cells, index))
     dice = {row.span: line(lone, index) for index, row in enumerate(unmodified)}
-    table = Table.from_rows(draft.name, "yours", by_total, dice, draft.splits)
+    table = Table.from_rows(draft.name, "yours", by_total, dice, splits)
     checked.table = replace(table, weapon=weapon, weapon_is_borrowed=draft.weapon_is_borrowed)
     return checked
 

@@ -8,6 +8,7 @@ import polars as pl
 
 from rmlab.engine.grid import grid
 from rmlab.engine.odds import odds
+from rmlab.errors import InputError
 from rmlab.rules.armor import armor_name
 from rmlab.ruleset.value import given_rules
 from rmlab.tables import known
@@ -37,7 +38,11 @@ def picture_of(checked: Checked, show: str, *, is_example: bool = False) -> Pict
     else:
         view = _NOTHING
     question = Question(view, {"checked": checked}, given_rules(None))
-    answer = view.answer(question)
+    try:
+        answer = view.answer(question)
+    except InputError as error:  # What a table says of its weapon may be against the rules.
+        table = picture_of(checked, TABLE, is_example=is_example)
+        return replace(table, answer=replace(table.answer, findings=(f"It cannot be held against ours: {error}.",)))
     if is_example:
         answer = replace(answer, subtitle=f"{answer.subtitle} · an example, until you upload your own")
     return Picture(draw(question), answer, view.title(question), fit(question, [answer.rows]))
