@@ -17,7 +17,7 @@ from rmlab.launch import read_notebook
 from rmlab.publish import PAGE_TYPE
 
 _KERNEL = "__import__('importlib').import_module('rmlab.publish.kernel')"
-_PANELS = re.compile(r"\b(panel|bench)\(")
+_PANELS = re.compile(r"\b(panel|bench|write_rule)\(")
 
 
 def run(path: Path, *, budget: int, timeout: int, live: bool) -> tuple[list[Any], dict[str, Any]]:

@@ -19,7 +19,7 @@ SOAK = {
 }
 BENCH = """
 shown = rm.bench(["ars-certo", "aernth"])
-live, control = shown.panel, shown.settings["armor.base"]
+live, control = shown, shown.settings["armor.base"]
 """
 # How many times each of the two sliders moves one position to the right.
 MOVES = 30

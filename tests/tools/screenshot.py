@@ -9,11 +9,11 @@ if __name__ == "__main__":
     with (
         tempfile.TemporaryDirectory() as folder,
         server(["lab", folder], folder) as url,
-        browser_page(height=3600) as page,
+        browser_page(1366, 3600, device_scale_factor=1.5) as page,
     ):
         page.goto(url.replace("start.ipynb", "explore/armor-absorbs.ipynb"))
         make_live(page)
         page.wait_for_timeout(8000)
-        page.locator(".jp-OutputArea-output", has=page.locator(".rmlab-chart")).first.screenshot(
+        page.locator(".rmlab-columns").first.screenshot(
             path=HOME / "docs" / "panel.png"
         )
