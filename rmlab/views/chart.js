@@ -16,7 +16,9 @@ function rmlabChart(host) {
   let wanted = null;
   let busy = false;
   let sliding = false;
-  const width = () => Math.max(Math.min(plot.clientWidth || 720, 900), 300) - 12;
+  // A hidden chart has no width, so it keeps the last that it had. JupyterLab hides all while it changes theme.
+  let space = 720;
+  const width = () => Math.max(Math.min((space = plot.clientWidth || space), 900), 300) - 12;
   const isDark = () => document.body.dataset.jpThemeLight === "false";
   const inTheDark = (spec) => spec.replace(/"#[0-9a-f]{6}"|'#[0-9a-f]{6}'|"yellowgreenblue"/g, (quoted) => {
     const light = quoted.slice(1, -1);
@@ -65,20 +67,22 @@ function rmlabChart(host) {
     plot.replaceChildren(target);
   }
 
+  // Vega lays a legend out only once, so a chart is built again if its legends may change. The ends of axes are numbers.
+  const layoutOf = (state, dark) =>
+    JSON.stringify([dark, state && width(), Object.values(state?.signals ?? {}).filter((value) => typeof value !== "number")]);
+
   async function paint({ spec, state }) {
     const dark = isDark();
-    const isBuilt = spec === shown?.spec && dark === shown.dark;
-    const signals = state && { ...(sliding && isBuilt ? heldStill(state, shown.signals) : state.signals), room: width() };
+    const [layout, isSameChart] = [layoutOf(state, dark), spec === shown?.spec];
+    const signals = state && { ...(sliding && isSameChart ? heldStill(state, shown.signals) : state.signals), room: width() };
     if (state) write(state);
-    if (!isBuilt) await build(spec, state, signals, dark);
+    if (!isSameChart || layout !== shown.layout) await build(spec, state, signals, dark);
     else if (state) {
-      for (const [name, value] of Object.entries(signals)) {
-        if (JSON.stringify(value) !== JSON.stringify(shown.signals[name])) drawn.view.signal(name, value);
-      }
+      for (const [name, value] of Object.entries(signals)) if (typeof value === "number") drawn.view.signal(name, value);
       if (state !== shown.state) drawn.view.data("rows", state.rows);
       await drawn.view.width(signals.room).resize().runAsync();
     }
-    shown = { spec, state, signals, dark };
+    shown = { spec, state, signals, layout };
     failure.textContent = "";
     frame.dataset.paints = Number(frame.dataset.paints ?? 0) + 1;
   }
@@ -104,9 +108,9 @@ function rmlabChart(host) {
     if (shown && isStale()) show(shown.spec, shown.state);
   }
 
-  const sizes = new ResizeObserver(() => repaintIf(() => plot.clientWidth && shown.state && shown.signals.room !== width()));
+  const followThePage = () => repaintIf(() => shown.layout !== layoutOf(shown.state, isDark()));
+  const [sizes, themes] = [new ResizeObserver(followThePage), new MutationObserver(followThePage)];
   sizes.observe(plot);
-  const themes = new MutationObserver(() => repaintIf(() => shown.dark !== isDark()));
   themes.observe(document.body, { attributeFilter: ["data-jp-theme-light"] });
 
   const listening = new AbortController();

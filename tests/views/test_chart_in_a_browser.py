@@ -150,3 +150,24 @@ def test_a_served_chart_that_loads_slowly_follows_its_controls_in_the_dark(tmp_p
         page.goto(url)
         follows_its_slider(page)
         assert page.evaluate(CORNER) == [17] * 3
+
+
+def test_a_chart_and_its_labels_follow_the_width_of_their_panel(page):
+    show(page, [picture(weapon=["mace", "two-handed sword"], ob=ob) for ob in (80, 90)])
+    for width in (900, 360, 600):
+        assert repaints(
+            page, lambda: page.evaluate("px => document.querySelector('div').style.width = px", f"{width}px")
+        )  # noqa: B023
+        assert page.locator("canvas").bounding_box()["width"] == pytest.approx(width - 28, abs=2)
+    assert repaints(page, lambda: page.locator("input").press("ArrowRight"))
+    assert page.locator("canvas").bounding_box()["width"] == pytest.approx(600 - 28, abs=2)
+
+
+def test_when_i_pick_other_rules_the_legend_is_as_tidy_as_if_i_had_begun_with_them(page):
+    before, after = (picture(weapon=["mace", "rapier"], ob=80, rules=rules) for rules in (None, "ars-certo"))
+    drawn = "document.querySelector('canvas').toDataURL()"
+    show(page, [after])
+    fresh = page.evaluate(drawn)
+    show(page, [before, after])
+    assert repaints(page, lambda: page.locator("input").press("ArrowRight"))
+    assert page.evaluate(drawn) == fresh

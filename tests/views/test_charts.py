@@ -36,8 +36,8 @@ def subtitle(*arguments, **values):
 
 @pytest.mark.parametrize("view", sorted(VIEWS.keys() - {"impact"}))
 def test_every_chart_is_upright_and_speaks_no_code(view):
-    few = {"fights": 100} if "fights" in VIEWS[view].defaults else {}
-    drawing = svg(picture(view, "ars-certo", **few))
+    values = {"fights": 100} if "fights" in VIEWS[view].defaults else {"ob": 80} if VIEWS[view].scenario else {}
+    drawing = svg(picture(view, "ars-certo", **values))
     # Only the title of the y axis is turned, by a right angle.
     assert set(re.findall(r"rotate\((-?[\d.]+)\)", drawing)) <= {"-90"}
     assert "NaN" not in drawing
