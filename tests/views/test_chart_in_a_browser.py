@@ -1,6 +1,7 @@
 """What a chart does under the pointer, in the dark, and on a slow machine."""
 
 import json
+from functools import partial
 
 import pytest
 
@@ -86,7 +87,7 @@ def test_a_line_has_a_tooltip_between_its_points(page):
 def test_a_chart_follows_a_switch_of_theme(page):
     show(page, [picture(ob=80)])
     for is_light, paper, ink in (("false", 17, "rgb(232, 234, 237)"), ("true", 255, "rgb(34, 38, 43)")):
-        assert repaints(page, lambda: page.evaluate("is => document.body.dataset.jpThemeLight = is", is_light))  # noqa: B023
+        assert repaints(page, partial(page.evaluate, "is => document.body.dataset.jpThemeLight = is", is_light))
         assert page.evaluate(CORNER) == [paper] * 3
         assert page.locator(".rmlab-chart-title").evaluate("title => getComputedStyle(title).color") == ink
 
@@ -113,7 +114,7 @@ def follows_its_slider(page):
     assert page.evaluate("loads") == 1
     assert page.get_by_text("Loading the chart…").count() == 0
     for key in ("End", "Home"):
-        assert repaints(page, lambda: slider(page, "OB").press(key))  # noqa: B023
+        assert repaints(page, partial(slider(page, "OB").press, key))
 
 
 def test_in_the_lab_a_chart_that_loads_slowly_follows_its_controls_and_one_that_cannot_says_so(tmp_path):
@@ -156,8 +157,8 @@ def test_a_chart_and_its_labels_follow_the_width_of_their_panel(page):
     show(page, [picture(weapon=["mace", "two-handed sword"], ob=ob) for ob in (80, 90)])
     for width in (900, 360, 600):
         assert repaints(
-            page, lambda: page.evaluate("px => document.querySelector('div').style.width = px", f"{width}px")
-        )  # noqa: B023
+            page, partial(page.evaluate, "px => document.querySelector('div').style.width = px", f"{width}px")
+        )
         assert page.locator("canvas").bounding_box()["width"] == pytest.approx(width - 28, abs=2)
     assert repaints(page, lambda: page.locator("input").press("ArrowRight"))
     assert page.locator("canvas").bounding_box()["width"] == pytest.approx(600 - 28, abs=2)
