@@ -26,7 +26,8 @@ def advise(
     """Sentences on what each side should do, how that ends, and what the fights leave open."""
     own, foe = pairings.arena.fighters[0].name, pairings.arena.fighters[-1].name
     foe = f"the other {foe}" if foe == own else foe
-    plans = _plan(pairings, solved, OWN), _plan(pairings, solved, FOE)
+    # The foe may pick among his best answers, so the advice is judged against all of them and not against one.
+    plans = _plan(pairings, solved), _without_the_rare(solved.mixes[FOE])
     as_good = _as_good(pairings, solved, plans[OWN])
     fights = count(pairings.fights, "fight")
     wins, draws, losses = _results(pairings, plans)
@@ -34,18 +35,20 @@ def advise(
     if round(draws, 2) == 0:
         ending = f"wins {wins:.0%} of fights and loses {losses:.0%}"
 
-    to_do, answer = (_in_words(plans[side], tactics[side]) for side in (OWN, FOE))
+    to_do = _in_words(plans[OWN], tactics[OWN])
+    answer = listing(f"to {_deed(tactics[FOE][tactic])}" for tactic in plans[FOE])
     nothing_stands_out = as_good and len(as_good) + len(plans[OWN]) == len(tactics[OWN])
     if nothing_stands_out:
         sentences = [
             f"With {fights} for each pair of tactics, none of {own}'s can be told from the rest; more fights may show a best one.",
-            f"If {own} chooses to {to_do}, and {foe} to {answer}, {own} {ending}.",
+            f"If {own} chooses to {to_do}, and {foe} {answer}, {own} {ending}.",
         ]
     else:
         opening = _capital(own) if all_were_tried else f"Of these tactics, {own}"
         sentences = [f"{opening} does best to {to_do}."]
         if len(tactics[FOE]) > 1:
-            sentences.append(f"{_capital(foe)} does best to {answer}.")
+            guessing = ", and not always the same" if len(plans[FOE]) > 1 else ""
+            sentences.append(f"{_capital(foe)} does best {answer}{guessing}.")
         sentences.append(f"Then {own} {ending}.")
         if as_good:
             others = _named([tactics[OWN][tactic] for tactic in as_good])
@@ -55,14 +58,18 @@ def advise(
     return tuple(sentences)
 
 
-def _plan(pairings: Pairings, solved: Equilibrium, side: int) -> Mix:
-    """The side's mix, or just one tactic of it if no reply clearly punishes a fighter who always uses that one."""
-    mix, other = solved.mixes[side], 1 - side
-    at_equilibrium = np.array(list(mix.values())) @ pairings.scores(side, list(mix), solved.mixes[other])
+def _plan(pairings: Pairings, solved: Equilibrium) -> Mix:
+    """The first side's mix, or just one tactic of it if no reply clearly punishes a fighter who always uses that one."""
+    mix = solved.mixes[OWN]
+    at_equilibrium = np.array(list(mix.values())) @ pairings.scores(OWN, list(mix), solved.mixes[FOE])
     for tactic in sorted(mix, key=lambda each: -mix[each]):
-        replies = pairings.scores(other, solved.contenders[other], {tactic: 1.0})
+        replies = pairings.scores(FOE, solved.contenders[FOE], {tactic: 1.0})
         if not _is_behind(at_equilibrium - (1 - replies), _CLEARLY).any():
             return {tactic: 1.0}
+    return _without_the_rare(mix)
+
+
+def _without_the_rare(mix: Mix) -> Mix:
     kept = {tactic: share for tactic, share in mix.items() if share >= min(_LEAST_SHARE, max(mix.values()))}
     return {tactic: share / sum(kept.values()) for tactic, share in kept.items()}
 

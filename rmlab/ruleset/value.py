@@ -377,17 +377,24 @@ class Rules:
 
         return f"Rules({self._described(as_in_a_file)})"
 
+    @property
+    def title(self) -> str:
+        """Its name, and the rules that were added since it was loaded."""
+        return " + ".join([self.name, *(rule.title for rule in self._added()), *(step.name for step in self.steps)])
+
+    def _added(self) -> list[HouseRule]:
+        return [rule for rule in self.settings.house.rules if self._untuned.house.get(rule.name) is None]
+
     def _described(self, say: Callable[[str, object], str]) -> str:
-        """Its name, the rules that were added since it was loaded, and what was tuned."""
-        added = [rule for rule in self.settings.house.rules if self._untuned.house.get(rule.name) is None]
+        """Its title, and what was tuned."""
+        added = self._added()
         # The title of a rule that was added stands for its formulas.
         covered = {f"house.{rule.name}.{name}" for rule in added for name in ("about", *rule.formulas)}
         covered |= {f"house.{rule.name}.enabled" for rule in added if rule.enabled}
         tuned = {name: value for name, value in self.tuned.items() if name not in covered}
-        title = " + ".join([self.name, *(rule.title for rule in added), *(step.name for step in self.steps)])
         if len(tuned) > _MOST_NAMED:
-            return f"{title}, {len(tuned)} settings tuned"
-        return ", ".join([title, *(say(name, value) for name, value in tuned.items())])
+            return f"{self.title}, {len(tuned)} settings tuned"
+        return ", ".join([self.title, *(say(name, value) for name, value in tuned.items())])
 
 
 def given_rules(rules: Rules | None) -> Rules:

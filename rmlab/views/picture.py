@@ -82,7 +82,7 @@ def fit(question: Question, frames: Iterable[pl.DataFrame]) -> Signals:
 def names_of_sides(question: Question) -> tuple[str, str]:
     """What a legend calls the rule set, and its baseline."""
     rules, baseline = question.rules, question.baseline
-    these = f"{rules.name}, as tuned" if rules.tuned or rules.steps else rules.name
+    these = f"{rules.name}, as tuned" if rules.tuned and rules.title == rules.name else rules.title
     return these, BASE if baseline is None else f"{baseline.name} (baseline)"
 
 

@@ -97,6 +97,7 @@ class Saver(w.VBox):  # type: ignore[misc]
                 with self.downloader.catching(name) as download:
                     saving.write(Path.cwd(), False)
                 self.note.tell(f"Downloaded {download.name}.")
+                self.download.offer_file(download.name, download.data)
             elif any(versions := _versions(saving.paths)) and versions != agreed:
                 self._ask(label, saving)
             else:

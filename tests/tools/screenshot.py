@@ -14,6 +14,4 @@ if __name__ == "__main__":
         page.goto(url.replace("start.ipynb", "explore/armor-absorbs.ipynb"))
         make_live(page)
         page.wait_for_timeout(8000)
-        page.locator(".rmlab-columns").first.screenshot(
-            path=HOME / "docs" / "panel.png"
-        )
+        page.locator(".rmlab-columns").first.screenshot(path=HOME / "docs" / "panel.png")

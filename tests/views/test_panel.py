@@ -58,7 +58,10 @@ def test_the_distribution_is_that_of_the_outcomes(both):
     swing = {"weapon": "claw", "at": 7, "ob": 140}
     listed = rm.outcomes(rm.grid(**swing), both)
     for hits, value, at_least in (
-        rm.panel("hits", rules=both, **swing).data.filter(rules="These rules").drop("rules").rows()
+        rm.panel("hits", rules=both, **swing)
+        .data.filter(rules="These rules")
+        .select("hits", "value", "at_least")
+        .rows()
     ):
         assert (value, at_least) == pytest.approx(
             [listed.filter(test)["p"].sum() for test in (pl.col("hits") == hits, pl.col("hits") >= hits)]

@@ -106,7 +106,7 @@ def _draw_solve(question: Question) -> Drawing:
         .encode(alt.Y("target:Q", title=title))
     )
     return alt.layer(
-        base.mark_line(strokeWidth=2.4),
+        base.mark_line(strokeWidth=2.4).encode(tooltip=tips),
         aim,
         best.mark_point(size=160, strokeWidth=3, opacity=1),
         parts.targets(base, tips),

@@ -18,7 +18,7 @@ from rmlab.views.charts.fights import made
 from rmlab.views.question import Question, View, is_setting
 from rmlab.views.saver import Saving
 from rmlab.views.savings import file_for, rule_file_for
-from rmlab.views.setups.chart import Group, Setup
+from rmlab.views.setups.chart import ABOVE, Group, Setup
 from rmlab.views.setups.declared import Span
 from rmlab.views.setups.state import Place, State
 from rmlab.views.widgets.controls import Control, Menu
@@ -83,8 +83,9 @@ class Form(Setup):
         return replace(question, values={name: value for name, value in question.values.items() if name not in unused})
 
     def groups(self, state: State) -> list[Group]:
-        others = [name for name in self._spans if name not in self._fields]
+        others = [name for name in self._spans if name not in (*self._fields, "measure")]
         return [
+            Group(ABOVE, ("measure",) if "measure" in self._spans else ()),
             Group("", (OPEN,)),
             *(
                 Group(heading, tuple(name for name in names if name in self._spans))

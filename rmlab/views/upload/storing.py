@@ -94,6 +94,8 @@ class Storing(w.VBox):  # type: ignore[misc]
         with self._downloader.catching(home.TABLES) as download:
             report = store([each.copy() for each in review.to_store], Path(home.TABLES), [])
         self._tell_obstacles(review, [report])
+        if download.name:
+            self.download.offer_file(download.name, download.data)
         return [f"Downloaded {download.name or 'nothing'}."]
 
     def _write(self, review: Review, replacing: list[str]) -> list[str]:

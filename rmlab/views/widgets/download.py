@@ -22,9 +22,10 @@ _DATA_FOLDER_VARIABLES = "XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"
 
 @dataclass
 class Download:
-    """The name that the browser was given, which is empty if nothing was written."""
+    """What the browser was sent. `name` is empty if nothing was written. A slow browser may miss it, so offer it too."""
 
     name: str = ""
+    data: bytes = b""
 
 
 class DownloadButton(w.HTML):  # type: ignore[misc]
@@ -32,7 +33,9 @@ class DownloadButton(w.HTML):  # type: ignore[misc]
 
     def offer(self, name: str, paths: Sequence[Path], folder: Path) -> None:
         """Offer some files that lie in or under a folder, as they are now. Several go as `name`.zip."""
-        file_name, data = _as_one_file(name, {path.relative_to(folder): path.read_bytes() for path in paths})
+        self.offer_file(*_as_one_file(name, {path.relative_to(folder): path.read_bytes() for path in paths}))
+
+    def offer_file(self, file_name: str, data: bytes) -> None:
         address = f"data:application/octet-stream;base64,{base64.b64encode(data).decode()}"
         self.value = f'<a class="rmlab-download" download="{escape(file_name)}" href="{address}">Download</a>'
 
@@ -53,8 +56,8 @@ class Downloader(anywidget.AnyWidget):
             yield download
             files = {path.relative_to(folder): _content(path) for path in sorted(folder.rglob("*")) if path.is_file()}
         if files:
-            download.name, data = _as_one_file(name, files)
-            self.send({"name": download.name}, buffers=[data])
+            download.name, download.data = _as_one_file(name, files)
+            self.send({"name": download.name}, buffers=[download.data])
 
 
 @contextmanager
