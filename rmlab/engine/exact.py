@@ -1,8 +1,8 @@
 """The exact way to run the pipeline: sum it over the dice once for each distinct case, and hand that to every scenario."""
 
 import math
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Hashable, Mapping
+from functools import cache, lru_cache
 
 import numpy as np
 import polars as pl
@@ -23,6 +23,8 @@ MEASURES = (*BY_TOTAL, *BY_STRETCH)
 _PIECE = 1_000_000
 # Where every total is read, the nets are taken in bands this wide, so that far-apart ones cost no totals between them.
 _BAND = 512
+# Measures are kept for no more totals than this, over all the cases.
+_KEPT_TOTALS = 30_000
 
 
 def exact_means(prepared: Prepared) -> tuple[dict[str, Floats], Ints]:
@@ -98,7 +100,6 @@ class _Sum:
 
     def add_to(self, means: Floats, low: int, high: int) -> None:
         """Fill in the attacks of the cases from `low` up to `high`. `means` has a row for each measure."""
-        folded = isinstance(self.totals, FoldedTotals)
         pieces = math.ceil((high - low) * len(self.totals) / _PIECE)
         for chosen in np.array_split(np.arange(low, high), min(pieces, high - low)):
             first = int(chosen[0])
@@ -107,12 +108,24 @@ class _Sum:
                 reached = self._reached(blocks, chosen) & (weight[chosen, None] > 0) if self.only_if_reached else None
                 if reached is not None and not reached.any():
                     continue
-                measures = measures_of(self.cases, chosen, self.look_ups, came_up, folded=folded, reached=reached)
+                measures = self._measures(chosen, came_up, reached)
                 for block in blocks:
                     sums = _sums(measures, _within(block, first), self._weights(block))
                     if came_up:
                         sums *= weight[block.cases, None]
                     means[:, block.attacks] += sums.reshape(len(MEASURES), -1).take(block.pairs, axis=1)
+
+    def _measures(self, chosen: Ints, came_up: Mapping[str, bool], reached: Bools | None) -> Measures:
+        """They do not depend on the net bonus, so those of a chart's few cases are kept for when OB or DB moves."""
+        cases, folded = self.cases, isinstance(self.totals, FoldedTotals)
+        kept: list[Measures] = []
+        is_small = len(cases) * len(self.totals) <= _KEPT_TOTALS
+        if is_small and reached is None and cases.pipeline.rules.is_repeatable:
+            read = self.look_ups.total.tobytes(), len(self.faces), folded
+            kept = _place_for((cases.pipeline, tuple(cases.frame.rows()), chosen.tobytes(), read, *came_up.items()))
+        if not kept:
+            kept.append(measures_of(cases, chosen, self.look_ups, came_up, folded=folded, reached=reached))
+        return kept[0]
 
     def _weights(self, block: Block) -> Weights:
         dice = self.cases.dice[int(self.cases.which_dice[block.cases.start])]
@@ -126,6 +139,12 @@ class _Sum:
             has_net.ravel()[block.pairs] = 1
             reached[_within(block, int(chosen[0]))] |= has_net @ self._weights(block).of_each.T > 0
         return reached
+
+
+@lru_cache(maxsize=32)
+def _place_for(_question: Hashable) -> list[Measures]:
+    """An empty list, or the one that was given the last time that this was asked."""
+    return []
 
 
 def _sums(measures: Measures, cases: slice, weights: Weights) -> Floats:

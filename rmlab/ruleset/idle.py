@@ -20,7 +20,7 @@ def why_idle(name: str, rules: Rules) -> str | None:
         switch = vars(rule).get("switch")
         if switch is None:
             continue
-        is_on = rules[f"{its_heading}.{switch.setting}"] == switch.on
+        is_on = getattr(getattr(rules.settings, its_heading), switch.setting) == switch.on
         if is_on and heading == its_heading and setting in switch.replaces:
             return str(switch.while_on)
         is_its_column = name in [column.name for column in vars(rule).get("columns", ())]

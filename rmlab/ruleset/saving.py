@@ -183,4 +183,4 @@ def _with_typed_settings(rules: "Rules", seen: Settings, now: Settings) -> "Rule
     if now.house.names == seen.house.names:
         return rules
     house = rules.settings.house.in_the_order_of(now.house)
-    return replace(rules, settings=rules.settings.model_copy(update={"house": house}))
+    return rules.with_house(house)

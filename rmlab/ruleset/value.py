@@ -15,6 +15,7 @@ from rmlab.ruleset.aims import Aim
 from rmlab.ruleset.arsenal import Arsenal
 from rmlab.ruleset.building import apply, differences, listings_of, moved_to, settings_of, written_changes
 from rmlab.ruleset.changes import find
+from rmlab.ruleset.house import House
 from rmlab.ruleset.house_rule import HouseRule
 from rmlab.ruleset.house_stages import Listings
 from rmlab.ruleset.labels import setting_label, value_in_words
@@ -295,6 +296,12 @@ class Rules:
             each for each in (wanted, *(f"{wanted} {n}" for n in range(2, len(taken) + 2))) if each not in taken
         )
         return replace(self, steps=(*self.steps, Step(name=free, change=change)))
+
+    def with_house(self, house: House) -> "Rules":
+        """These rules with other house rules, which must have been checked."""
+        if house == self.settings.house:
+            return self
+        return replace(self, settings=self.settings.model_copy(update={"house": house}))
 
     def named(self, name: str) -> "Rules":
         """The same rules under a name of their own, with nothing counted as tuned."""

@@ -1,6 +1,7 @@
 """The chart of a panel: it is drawn, or it waits for Run, or it says what is wrong."""
 
 import json
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -74,6 +75,7 @@ class ChartArea(w.VBox):  # type: ignore[misc]
         self._drawn = question
         with self.canvas.hold_sync():
             self.canvas.spec, self.canvas.state = spec, self.picture.state()
+        time.sleep(0.001)  # Another thread sends it, and would otherwise wait until the panel has done all else.
 
     def _spec(self, question: Question) -> str:
         spec = draw(question)

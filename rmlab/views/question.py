@@ -175,7 +175,9 @@ class Question:
         """The chosen rules, tuned by every setting that has one value."""
         given = {name: value for name, value in self.values.items() if is_setting(name) and not is_many(value)}
         changes = {name: value for name, value in (given | dict(self.tuning)).items() if self.has_setting(name)}
-        return self.chosen.tune(changes) if changes else self.chosen
+        if not all(isinstance(value, str | int | float) for value in changes.values()):
+            return self.chosen.tune(changes)
+        return _tuned(self.chosen, id(self.chosen), **changes) if changes else self.chosen
 
     @property
     def base(self) -> Rules:
@@ -197,6 +199,12 @@ class Question:
     @property
     def shape(self) -> tuple[Any, ...]:
         return tuple((name, value) for name, value in self.values.items() if name in self.view.shape or is_many(value))
+
+
+@lru_cache(maxsize=16, typed=True)
+def _tuned(rules: Rules, _identity: int, /, **changes: object) -> Rules:
+    """Kept, since a slider on a column leaves them as they were. Equal rules may have other names, hence the identity."""
+    return rules.tune(changes)
 
 
 @lru_cache(maxsize=16)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 import polars as pl
 
@@ -13,6 +14,7 @@ from rmlab.engine.scenarios import one_scenario
 from rmlab.errors import InputError
 from rmlab.rulekit.stages import columns_in
 from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.house import House
 from rmlab.ruleset.idle import why_idle
 from rmlab.ruleset.labels import setting_label, value_in_words
 from rmlab.ruleset.provenance import provenance
@@ -50,13 +52,14 @@ def caption(
     measure = question.values.get("measure", "")
     if measure in _SETTLED_BY and not question.rules.own_rules():
         only, totals = _SETTLED_BY[measure], ()
-    inputs = {name: value for name, value in _fixed_values(question).items() if name in only}
+    values = _fixed_values(question)
+    inputs = {name: value for name, value in values.items() if name in only}
     sums: list[str] = []
     if scenarios is not None:
         criticals = criticals or (measure in RESULTS and RESULTS[measure].criticals)
         sure = f"{sure} on {provenance(scenarios, question.rules, criticals=criticals)}"
         if totals and not scenarios.is_empty():
-            sums, explained = _totals(question, scenarios, totals)
+            sums, explained = _totals(question, scenarios, totals, values)
             inputs = {name: value for name, value in inputs.items() if name not in explained}
     fixed = ", ".join(_input_words(name, value, question) for name, value in inputs.items())
     along = [str(question.values.get("x")), *(name for name, value in question.values.items() if is_many(value))]
@@ -98,10 +101,11 @@ def _input_words(name: str, value: object, question: Question) -> str:
     return f"{heading} {said}"
 
 
-def _totals(question: Question, scenarios: pl.DataFrame, totals: Sequence[str]) -> tuple[list[str], set[str]]:
+def _totals(
+    question: Question, scenarios: pl.DataFrame, totals: Sequence[str], fixed: dict[str, object]
+) -> tuple[list[str], set[str]]:
     """The total OB and DB in words, and the inputs that those words account for."""
     found = scenarios if "total_ob" in scenarios.columns else prepare(scenarios, question.rules).frame
-    fixed = _fixed_values(question)
     said: list[str] = []
     explained: set[str] = set()
     for total in totals:
@@ -120,11 +124,7 @@ def _totals(question: Question, scenarios: pl.DataFrame, totals: Sequence[str]) 
 def _terms(question: Question, scenarios: pl.DataFrame, total: str, amount: int) -> str:
     """A total as a sum, such as "65 from 15 ranks + 20". Empty if it is no sum, or a house rule has changed it."""
     given = {name: value for name, value in scenarios.row(0, named=True).items() if name in COLUMNS}
-    scenario = one_scenario(given, question.rules)
-    pipeline = pipeline_for(scenario.columns, question.rules)
-    sources = pipeline.offense if total == "total_ob" else pipeline.defense
-    found = scenario.select(part.alias(name) for name, part in sources.items()).row(0, named=True)
-    terms = {name: value for name, value in found.items() if value}
+    terms = _parts_of(total, tuple(given.items()), question.rules.with_house(House()))
     if terms.keys() <= {"bonus"} or abs(sum(terms.values()) - amount) > 0.5:
         return ""
     text = ""
@@ -133,6 +133,16 @@ def _terms(question: Question, scenarios: pl.DataFrame, total: str, amount: int)
         text += f" {'−' if terms[name] < 0 else '+'} {round(abs(terms[name]), 2):g}"
         text += "" if name == "bonus" else f" from {source}"
     return "−" + text.removeprefix(" − ") if text.startswith(" − ") else text.removeprefix(" + ")
+
+
+@lru_cache(maxsize=8)
+def _parts_of(total: str, given: tuple[tuple[str, object], ...], rules: Rules) -> dict[str, float]:
+    """Kept, since the slider of a house rule leaves them as they were."""
+    scenario = one_scenario(dict(given), rules)
+    pipeline = pipeline_for(scenario.columns, rules)
+    sources = pipeline.offense if total == "total_ob" else pipeline.defense
+    found = scenario.select(part.alias(name) for name, part in sources.items()).row(0, named=True)
+    return {name: value for name, value in found.items() if value}
 
 
 def bonus_columns(scenario: pl.DataFrame, rules: Rules) -> tuple[frozenset[str], frozenset[str]]:

@@ -228,7 +228,7 @@ def _draw_tactics(question: Question) -> Drawing:
         ],
     )
     key = alt.Legend(title="Wins + ½ draws", format="%", titleOrient="left", gradientThickness=10, gradientLength=90)
-    cells = base.mark_rect(stroke=theme.PAPER).encode(
+    cells = base.mark_rect(stroke="white").encode(
         alt.Color(
             "score:Q",
             scale=alt.Scale(scheme=alt.SchemeParams("purpleorange", extent=[0.22, 0.8]), domain=[0, 1], reverse=True),

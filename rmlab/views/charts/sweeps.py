@@ -14,7 +14,7 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.engine.grid import grid, is_many
-from rmlab.engine.odds import RESULTS, odds, odds_under_each
+from rmlab.engine.odds import RESULTS, odds_under_each
 from rmlab.errors import InputError, listing
 from rmlab.rulekit.columns import Choice, Number
 from rmlab.rulekit.settings import Travel
@@ -93,15 +93,14 @@ Columns = tuple[tuple[str, Any], ...]
 
 def _odds(columns: Columns, rules: Rules, settings: tuple[tuple[str, tuple[Any, ...]], ...]) -> pl.DataFrame:
     """The scenarios and their odds, under the rules with each combination of these settings' values in turn."""
-    scenarios = grid(**dict(columns))
-    if not settings:
-        return odds(scenarios, rules)
-    rule_sets = _rule_sets(rules, rules.order, settings)
+    scenarios = _grid(**dict(columns))
+    rule_sets = _rule_sets(rules, rules.order, settings) if settings else [rules]
     return pl.concat([scenarios] * len(rule_sets)).with_columns(odds_under_each(scenarios, rule_sets))
 
 
 # Kept, since a slider on a setting leaves the baseline as it was.
 _kept_odds = lru_cache(maxsize=8)(_odds)
+_grid = lru_cache(maxsize=8, typed=True)(grid)
 
 
 @lru_cache(maxsize=4)

@@ -125,7 +125,7 @@ class Setup:
         """The rule set in the menu, with the aims as edited but with no tuning."""
         rules = self.rule_sets.load(self.rule_set(state), self._tables(state))
         aims = state.given.get(Place(self.tuning_subject(state), AIMS))
-        return _with_aims(_Same(rules), aims) if isinstance(aims, tuple) else rules
+        return _with_aims(rules, id(rules), aims) if isinstance(aims, tuple) else rules
 
     def question(self, state: State) -> Question:
         """The question that the state puts."""
@@ -219,7 +219,7 @@ class Setup:
     def _asked(self, state: State, inputs: Mapping[str, object]) -> Question:
         chosen, baseline = self.chosen(state), self.first.baseline
         if baseline is not None and self._tables(state) != AS_GIVEN:
-            baseline = _on_the_tables_of(_Same(baseline), chosen)
+            baseline = _on_the_tables_of(baseline, id(baseline), chosen)
         controlled = [name for name in self._spans if self._is_tuned(name)]
         tuning = {name: self.value(state, name) for name in controlled if name in self.first.values}
         tuning |= {name: value for name, value in state.about(self.tuning_subject(state)).items() if name != AIMS}
@@ -257,28 +257,16 @@ def _as_a_control_has_it(question: Question, name: str) -> object:
     return question.values[name] if name in question.fighters else question[name]
 
 
-@dataclass(frozen=True, eq=False)
-class _Same:
-    """A key for a cache. Rule sets that are equal may still have other names and aims, so only this very one will do."""
-
-    rules: Rules
-
-    def __hash__(self) -> int:
-        return id(self.rules)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.rules is self.rules
-
-
 @lru_cache(maxsize=16)
-def _with_aims(same: _Same, aims: tuple[tuple[str, ...], ...]) -> Rules:
+def _with_aims(rules: Rules, _identity: int, aims: tuple[tuple[str, ...], ...]) -> Rules:
+    """Equal rule sets may have other names and aims, so the cache goes by identity too."""
     try:
         seen, edited = (list(map(Aim.model_validate_json, each)) for each in aims)
     except (ValueError, TypeError):
         raise InputError("the aims in the draft are damaged; press Back to saved") from None
-    return replace(same.rules, aims=merged_aims(edited, seen=seen, now=same.rules.aims))
+    return replace(rules, aims=merged_aims(edited, seen=seen, now=rules.aims))
 
 
 @lru_cache(maxsize=16)
-def _on_the_tables_of(same: _Same, other: Rules) -> Rules:
-    return same.rules.on(other.tables)
+def _on_the_tables_of(rules: Rules, _identity: int, other: Rules) -> Rules:
+    return rules.on(other.tables)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from rmlab.errors import InputError
 from rmlab.formulas.formula import is_reserved
@@ -56,7 +56,7 @@ class WrittenRule:
             raise InputError("give the rule a name, with no dot in it")
         tuned = rules.tune({"house": {self.name: {"about": self.about, "numbers": self.numbers, **self.formulas}}})
         house = tuned.settings.house.in_the_order_of(order) if order.get(self.name) else tuned.settings.house
-        return replace(tuned, settings=tuned.settings.model_copy(update={"house": house}))
+        return tuned.with_house(house)
 
 
 def without(rules: Rules, *names: str) -> Rules:
@@ -65,7 +65,7 @@ def without(rules: Rules, *names: str) -> Rules:
     if not gone:
         return rules
     house = House(rules=tuple(rule for rule in rules.settings.house.rules if rule not in gone))
-    rest = replace(rules, settings=rules.settings.model_copy(update={"house": house}))
+    rest = rules.with_house(house)
     return rest.named(
         f"{rules.name} without {gone[0].title}" if rest.own_settings() else Rules.load(*rules.built_ins).name
     )
