@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -97,7 +98,11 @@ class Number(Column):
         return pl.Int64() if self.whole else pl.Float64()
 
     def _clean(self, values: pl.Series, rules: Rules, first_row: int | None) -> pl.Series:
-        if values.dtype.is_integer() and self.low <= values.min() and values.max() <= self.high:  # type: ignore[operator]
+        # The sum is NaN if any value is.
+        is_plain = values.dtype.is_integer() or (
+            values.dtype == pl.Float64 and not self.whole and not math.isnan(values.sum())
+        )
+        if is_plain and self.low <= values.min() and values.max() <= self.high:  # type: ignore[operator]
             return values.cast(self.dtype(rules))
         given = values
         if values.dtype == pl.String:

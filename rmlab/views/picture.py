@@ -101,9 +101,13 @@ def _lines_reach_the_edge(rows: pl.DataFrame, right_edge: float | None) -> bool:
     """Only then is there a place at each line's end where its label can cross no other line."""
     if "series" not in rows.columns or rows.is_empty():
         return False
-    solid = rows.filter(rules=THESE) if "rules" in rows.columns else rows
-    at_the_edge = solid.filter(x=solid["x"][-1] if right_edge is None else right_edge).drop_nulls("value")
-    return at_the_edge["series"].n_unique() == solid["series"].n_unique()
+    sides = rows["rules"].to_list() if "rules" in rows.columns else [THESE] * rows.height
+    points = zip(sides, *(rows[name].to_list() for name in ("series", "x", "value")), strict=True)
+    solid = [(series, x, value) for side, series, x, value in points if side == THESE]
+    edge = solid[-1][1] if right_edge is None else right_edge
+    return {series for series, x, value in solid if x == edge and value is not None} == {
+        series for series, _, _ in solid
+    }
 
 
 @dataclass(frozen=True)

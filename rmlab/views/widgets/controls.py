@@ -288,8 +288,8 @@ class Slider(Control):
     def _slid(self, change: dict[str, w.Widget]) -> None:
         if not self._is_showing and self.slider is change["owner"]:
             self._value = nearest(self._travel, self.slider.value)
-            self._pass_on(self._value)
             self.show(self._value)
+            self._pass_on(self._value)
 
     def _display(self, value: object) -> None:
         self.box.value = self._in_words(value)
