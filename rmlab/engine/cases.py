@@ -105,7 +105,10 @@ class Cases:
         """One of the case columns, for some attacks. NumPy gathers plain numbers several times as fast as Polars does."""
         values = self.frame[name]
         if values.dtype.is_numeric() and not values.has_nulls():
-            return pl.Series(name, values.to_numpy().take(case))
+            numbers = values.to_numpy()
+            if (numbers == numbers[0]).all():  # Such as a rule's own number, which Polars then stores only once.
+                return values.new_from_index(0, len(case))
+            return pl.Series(name, numbers.take(case))
         return values.gather(case)
 
     def branches(self) -> Iterator[tuple[Mapping[str, bool], Floats]]:

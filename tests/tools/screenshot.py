@@ -1,11 +1,13 @@
 """Take the README's screenshot: python -m tests.tools.screenshot"""
 
+import os
 import tempfile
 
 from rmlab.files import HOME
 from tests.browser import browser_page, make_live, server
 
 if __name__ == "__main__":
+    os.environ["XDG_DATA_HOME"] = (no_imported_tables := tempfile.TemporaryDirectory()).name
     with (
         tempfile.TemporaryDirectory() as folder,
         server(["lab", folder], folder) as url,
