@@ -91,6 +91,11 @@ def find(kind: Kind, word: str) -> Path | None:
     return home() / word if _is_a_path(kind, home() / word) else None
 
 
+def is_reserved(kind: Kind, name: str) -> bool:
+    """Whether a name means one of ours, alone or joined by "+", or is that of some program's file."""
+    return f"{name}.toml" in _FILES_OF_PROGRAMS or all(key(part) in _built_in_keys(kind) for part in name.split("+"))
+
+
 def _is_a_path(kind: Kind, path: PathLike) -> bool:
     """Unlike Path's, these tests are False for what is out of reach."""
     return os.path.exists(path) if kind == "folder of tables" else os.path.isfile(path)  # noqa: PTH110, PTH113
@@ -246,7 +251,7 @@ def _is_free(kind: Kind, name: str, path: Path) -> bool:
     """Built-in names keep their meaning, alone or joined by "+", and so do the paths that exist."""
     if not key(name) or not name.isprintable() or len(name.encode()) > limits.SAVED_NAME:
         return False
-    if all(key(part) in _built_in_keys(kind) for part in name.split("+")):
+    if is_reserved(kind, name):
         return False
     return not _is_a_path(kind, name) or path.samefile(name)
 

@@ -86,8 +86,8 @@ found = {
     "rmss": rm.Rules.load(),
     "p_fumble": rm.odds(rm.grid(weapon="mace", at=1), gritty)["p_fumble"][0],
     "base": gritty["armor.base"],
-    "saved": gritty.save("saved.toml").read_text(),
     "menus": [panel.controls["rules"].positions, precompute(panel, 1_000_000)["controls"][0]["options"]],
+    "saved": gritty.save("saved.toml").read_text(),
 }
 pathlib.Path("found").write_bytes(pickle.dumps(found))
 """

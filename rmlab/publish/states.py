@@ -8,7 +8,9 @@ from itertools import product
 
 import polars as pl
 
+from rmlab import home
 from rmlab.errors import InputError
+from rmlab.ruleset.my_weapons import my_weapons
 from rmlab.views.panel import Panel
 from rmlab.views.picture import draw, fit
 from rmlab.views.question import PRIVATE_CELLS, Answer, Question
@@ -66,19 +68,23 @@ def _plan(panel: Panel, controls: dict[str, Control]) -> Plan:
     room = MOST_SLOW_STATES if panel.question.view.slow else MOST_STATES
     plan: Plan = {}
     for name in sorted(controls, key=lambda name: (name != "measure", name == "rules")):
-        options = _options(name, controls[name], _STOPS[-1])
+        options = _options(panel, name, _STOPS[-1])
         if options and math.prod(map(len, [*plan.values(), options])) <= room:
             plan[name] = options
     for stops, name in product(_STOPS[-2::-1], list(plan)):
-        finer = plan | {name: _options(name, controls[name], stops)}
+        finer = plan | {name: _options(panel, name, stops)}
         plan = finer if math.prod(map(len, finer.values())) <= room else plan
     return plan
 
 
-def _options(name: str, control: Control, stops: int) -> list[object]:
+def _options(panel: Panel, name: str, stops: int) -> list[object]:
+    """What happens to be saved in the author's lab is not the reader's business, unless the notebook names it."""
+    control = panel.main_controls[name]
     positions = list(control.positions or ())
+    if not isinstance(panel.setup.spans(panel.state).get(name), list):
+        private = {*my_weapons(), *home.fighter_files()} - set(panel.setup.first.chosen.weapons)
+        positions = [value for value in positions if value not in private or value == control.value]
     if name in ("measure", "rules"):
-        # A rule file that happens to lie in the author's folder is not the reader's business.
         wanted = ("mean_hits", "p_crit") if name == "measure" else BUILT_IN
         positions = [value for value in positions if value in wanted or value == control.value]
     if control.slides and len(positions) > stops:

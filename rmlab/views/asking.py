@@ -60,7 +60,7 @@ def chart(
     >>> rm.chart(x="at", weapon="mace", ob=80, title="Does plate stop a mace?").to_dict()["title"]["text"]
     ['Does plate stop a mace?']
     """
-    question = ask(view, rules, values, baseline, scenarios)
+    question = ask(view, rules, values, baseline, scenarios).with_my_weapons()
     answer = question.view.answer(question)
     return Picture(
         draw(question), answer, title or question.view.title(question), fit(question, [answer.rows])
@@ -82,9 +82,7 @@ def ask(
         )
     given = {kind.name_of(name, chosen): _frozen(name, value) for name, value in values.items()}
     base = None if baseline is None else _loaded(baseline).with_entries_of(chosen)
-    return Question(
-        kind, {**kind.defaults, **given}, chosen, base, None if frame is None else eager(frame)
-    ).with_my_weapons()
+    return Question(kind, {**kind.defaults, **given}, chosen, base, None if frame is None else eager(frame))
 
 
 def _loaded(rules: Any) -> Rules:

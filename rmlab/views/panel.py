@@ -173,11 +173,16 @@ class Panel(w.VBox):  # type: ignore[misc]
     @property
     def rules(self) -> Rules:
         """The rule set as the controls have tuned it."""
+        self._look_again()
         return self.question.rules
 
     @property
     def picture(self) -> Picture:
         """The answer to that question. If the chart is waiting for Run, this runs it."""
+        self._look_again()
+        return self._current_picture()
+
+    def _current_picture(self) -> Picture:
         if not self._area.is_current:
             self._draw_chart(run=True)
         assert self._area.picture is not None
@@ -196,6 +201,7 @@ class Panel(w.VBox):  # type: ignore[misc]
     @property
     def code(self) -> str:
         """The cell that makes this panel again, with its controls where they are."""
+        self._look_again()
         spans = self.setup.spans(self.state)
         return panel_code(
             self.question,
@@ -245,7 +251,11 @@ class Panel(w.VBox):  # type: ignore[misc]
     def _saving(self, name: str) -> Saving:
         self._look_again()
         saving = self.setup.saving(self.state, name)
-        return replace(saving, done=lambda: self._go_to(self.setup.after_saving(self.state, name)))
+        return replace(saving, done=partial(self._saved, name))
+
+    def _saved(self, name: str) -> None:
+        self._look_again()
+        self._go_to(self.setup.after_saving(self.state, name))
 
     # From the state to the screen.
 
@@ -268,13 +278,12 @@ class Panel(w.VBox):  # type: ignore[misc]
         except InputError as error:
             self._area.refuse(self._in_words(error))
         except Exception:
-            self._area.refuse("rmlab has gone wrong here. Your tuning is kept; try another value, or press Reset.")
+            self._area.refuse("rmlab has gone wrong here. Try another value.")
             raise
-        finally:
-            if keep:
-                self._keep_draft()
         if lay_out:
             self._column.lay_out()
+        if keep:
+            self._keep_draft()
         self._draw_the_rest()
 
     def _draw_chart(self, *, run: bool) -> None:
@@ -287,7 +296,7 @@ class Panel(w.VBox):  # type: ignore[misc]
         set_visible(self.undo, self._state_to_undo_to is not None)
         set_visible(self.back, self.setup.as_saved(self.state) != self.state)
         try:
-            rules = self.rules
+            rules = self.question.rules
             self.changes.tell(self.setup.draft_in_words(self.state, self.question), quiet=True)
         except InputError:  # The chart's message has said why.
             rules = None
@@ -315,8 +324,13 @@ class Panel(w.VBox):  # type: ignore[misc]
         """Go on from where the user left this cell's panel."""
         moved_by_code = {place.name: repr(value) for place, value in self.state.given.items()}
         self._draft, self._from_code = draft, self.setup.from_code() | moved_by_code
+        start = self.state
         if left := from_draft(draft.read() or {}, self._from_code).given:
-            self._go_to(State({**self.state.given, **left}), run=True)
+            try:
+                self._go_to(State({**start.given, **left}), run=True)
+            except Exception:  # A draft that cannot be drawn must not take the panel with it, Reset and all.
+                self._go_to(start, run=True)
+                self.saver.note.refuse("This panel's draft could not be read, so it starts afresh.")
 
     def _keep_draft(self) -> None:
         if self._draft and self._area.picture:

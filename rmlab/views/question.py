@@ -151,9 +151,11 @@ class Question:
         return [name for name in self.values if isinstance(self.view.columns.get(name), FighterName)]
 
     def with_my_weapons(self) -> "Question":
-        """The question under rules that have each saved weapon that it names."""
+        """The question under rules that have each saved weapon that it names, or that one of its fighters holds."""
         named = [value for name, value in self.values.items() if isinstance(self.view.columns.get(name), WeaponName)]
         weapons = [each for value in named for each in (value if isinstance(value, tuple) else [value]) if each]
+        fighters = [self[name] for name in self.fighters]
+        weapons += [weapon for fighter in fighters if fighter for weapon in (fighter.weapon, fighter.sidearm) if weapon]
         if self.frame is not None and "weapon" in self.frame.columns:
             weapons += self.frame["weapon"].drop_nulls().unique(maintain_order=True).to_list()
         chosen = with_my_weapons(self.chosen, weapons)

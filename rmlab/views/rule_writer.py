@@ -105,7 +105,7 @@ class RuleWriter(Panel):
             rule, listings = self.setup.written(self.state), self.setup.chosen(self.state).listings
             self._remark_on_formulas(rule, listings)
             self.names.value = _table_of_names(rule, listings)
-            self._trace(rule, self.rules)
+            self._trace(rule, self.question.rules)
         self.play.disabled = self.roll_again.disabled = self.blow is None
 
     def _remark_on_formulas(self, rule: WrittenRule, listings: Listings) -> None:
@@ -154,7 +154,7 @@ class RuleWriter(Panel):
         self.trace.value = f"{self._if_the_chart_shows_nothing(rule)}<b>{heading}.</b><ol>{steps}</ol>"
 
     def _if_the_chart_shows_nothing(self, rule: WrittenRule) -> str:
-        rows = self.picture.answer.rows
+        rows = self._current_picture().answer.rows
         after, before = (rows.filter(rules=side)["value"].fill_null(0) for side in (THESE, BASE))
         if ((after - before).abs() > HAIR).any():
             return ""

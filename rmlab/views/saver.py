@@ -47,7 +47,7 @@ class Saver(w.VBox):  # type: ignore[misc]
 
     def __init__(self, savings: Savings) -> None:
         self._savings = savings
-        self._asked: tuple[str, list[object]] | None = None
+        self._asked: tuple[str, object] | None = None
         self._suggested = ""
         self.name = w.Text(description="Save as").add_class("rmlab-save-as")
         self.name.observe(lambda _: self._ask(None), "value")
@@ -74,7 +74,7 @@ class Saver(w.VBox):  # type: ignore[misc]
 
     def _ask(self, label: str | None, saving: Saving | None = None) -> None:
         """Ask whether to replace the files, or with None stop asking."""
-        self._asked = (label, _versions(saving.paths)) if label and saving else None
+        self._asked = (label, _at_stake(saving)) if label and saving else None
         self.note.clear()
         self.download.withdraw()
         set_visible(self.replace, saving is not None)
@@ -87,8 +87,8 @@ class Saver(w.VBox):  # type: ignore[misc]
         if self._asked:
             self._save(self._asked[0], agreed=self._asked[1], keep_both=keep_both)
 
-    def _save(self, label: str, *, agreed: list[object] | None = None, keep_both: bool = False) -> None:
-        """`agreed` has the files as they were when the user was asked. If they have changed since, he is asked again."""
+    def _save(self, label: str, *, agreed: object = None, keep_both: bool = False) -> None:
+        """`agreed` is what was at stake when the user was asked. If that has changed since, he is asked again."""
         name = self.name.value.strip()
         try:
             check_file_stem(name)
@@ -98,13 +98,13 @@ class Saver(w.VBox):  # type: ignore[misc]
                     saving.write(Path.cwd(), False)
                 self.note.tell(f"Downloaded {download.name}.")
                 self.download.offer_file(download.name, download.data)
-            elif any(versions := _versions(saving.paths)) and versions != agreed:
+            elif (is_taken := any(map(os.path.lexists, saving.paths))) and _at_stake(saving) != agreed:
                 self._ask(label, saving)
             else:
                 if keep_both and saving.keep_both:
                     saving.keep_both()
                 else:
-                    saving.write(saving.folder, any(versions))
+                    saving.write(saving.folder, is_taken)
                 announce()
                 saving.done()
                 self._ask(None)
@@ -113,9 +113,12 @@ class Saver(w.VBox):  # type: ignore[misc]
         except InputError as error:
             self._ask(None)
             self.note.refuse(in_game_words(str(error)))
+        except Exception:
+            self.note.refuse("rmlab has gone wrong here, and this may not have been saved.")
+            raise
 
 
-def _versions(paths: Sequence[Path]) -> list[object]:
-    """For each file, something that changes when it is written; None if it is not there."""
-    found = [os.lstat(path) if os.path.lexists(path) else None for path in paths]
-    return [status and (status.st_mtime_ns, status.st_size, status.st_ino) for status in found]
+def _at_stake(saving: Saving) -> object:
+    """The files as they are now, and what the user is told that he would lose."""
+    found = [os.lstat(path) for path in saving.paths if os.path.lexists(path)]
+    return [(status.st_mtime_ns, status.st_size, status.st_ino) for status in found], saving.replaces

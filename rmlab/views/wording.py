@@ -76,6 +76,10 @@ def changes_in_words(before: Rules, after: Rules) -> list[str]:
             changes.append("other tables")
         elif name == ORDER:
             changes.append("another order of house rules")
+        elif isinstance(old, tuple) or isinstance(new, tuple):
+            # A weapon that comes or goes also joins or leaves the list of its category.
+            if heading != "categories" or set(before.weapons) == set(after.weapons):
+                changes.append(f"{setting_label(before if new is None else after, name)} is another list")
         elif ".numbers." not in name:  # Those are the ends of a slider.
             label = setting_label(before if new is None else after, name)
             changes.append(f"{label} {value_in_words(old)} → {value_in_words(new)}")

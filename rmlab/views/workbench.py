@@ -134,7 +134,7 @@ class Workbench(Panel):
         self.reading.clear()
         set_visible(self.dismiss, False)
         with suppress(InputError):  # The chart's message has said why.
-            self.aim_form.follow(self.rules)
+            self.aim_form.follow(self.question.rules)
             if sheet := self.setup.sheet(self.state):
                 self.reading.tell(_how_read(str(self.setup.value(self.state, "scenarios")), sheet), quiet=True)
 

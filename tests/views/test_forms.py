@@ -17,7 +17,7 @@ def test_a_saved_fighter_opens_whole_and_each_one_keeps_his_own_draft():
     form.controls["hit_points"].value = 99
     save(form, "Asa")
     galion = rm.Fighter.load("galion")
-    assert rm.Fighter.load("Asa") == galion.tune(name="Asa", hit_points=99, ours=None)
+    assert rm.Fighter.load("Asa") == galion.tune(name="Asa", hit_points=99)
     assert (form.controls["open"].value, form.changes.value) == ("Asa", "")
     form.controls["open"].value = None
     assert (form.controls["hit_points"].value, form.controls["ranks"].value) == (33, None)
@@ -122,3 +122,14 @@ def test_what_one_attack_cannot_show_is_left_to_the_duels():
 def test_a_half_written_rule_outlasts_a_restart(shown_in):  # noqa: F811
     shown_in(rm.write_rule()).controls["formula:hits"].value = "hits - (at"
     assert shown_in(rm.write_rule()).controls["formula:hits"].value == "hits - (at"
+
+
+@pytest.mark.parametrize("typed", ["lots", "-3", ""])
+def test_what_is_no_figure_stays_in_its_box_and_out_of_the_formula(writer, typed):
+    box = writer.controls["figure:hits:0"].box
+    box.value = typed
+    assert (box.value.replace("−", "-"), writer.controls["formula:hits"].value) == (typed, "hits - 2")
+    assert "0 or more" in writer.message.value
+    box.value = "3"
+    assert (writer.message.value, plotted(writer)) == ("", [7] * 20)
+    assert None not in writer.controls["x"].positions

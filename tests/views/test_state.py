@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 import rmlab as rm
+from rmlab.publish.states import precompute
 from rmlab.views.widgets.travel import holding, steps
 from tests.helpers import one, table_text
 from tests.views.test_workbench import remade
@@ -96,7 +97,7 @@ def test_what_is_saved_anywhere_is_at_once_in_every_menu(lab):
     saving.controls["armor.base"].value = 43
     save(saving, "Sturdy")
     assert (lab / "Sturdy.toml").exists()
-    assert "Sturdy" in dict(panel._column.controls["rules"].widget.options)
+    assert "Sturdy" in dict(panel.controls["rules"].widget.options)
     rm.Fighter(name="Asa", hit_points=60, weapon="mace").save("somewhere/else.toml")
     rm.design("katana", top_hits=120).save()
     assert ("Asa" in duel.controls["a"].positions, "katana" in panel.controls["weapon"].positions) == (True, True)
@@ -139,7 +140,10 @@ def test_replace_asks_again_if_the_file_has_changed_since_it_asked(lab):
     assert ((lab / "mine.toml").read_text(), "22 → 20" in panel.saver.note.value) == ("armor.base = 22", True)
 
 
-@pytest.mark.parametrize(("view", "name"), [("lines", "Aernth"), ("lines", "soak"), ("fighter", "Orc")])
+@pytest.mark.parametrize(
+    ("view", "name"),
+    [("lines", "Aernth"), ("lines", "soak"), ("lines", "Ars Certo + Soak"), ("lines", "ruff"), ("fighter", "Orc")],
+)
 def test_a_name_that_is_ours_is_refused_since_code_would_load_ours(lab, view, name):
     assert "give yours another" in save(rm.panel(view), name)
     assert list(lab.rglob("*.toml")) == []
@@ -238,3 +242,63 @@ def test_the_workbench_keeps_my_scenarios_and_aims_in_its_draft(shown_in, lab):
     save(again, "mine", "replace")
     assert [aim.name for aim in rm.Rules.load("mine").aims] == ["Second", "Typed since"]
     assert '# Why second.\n[[aims]]\nname = "Second"' in (lab / "mine.toml").read_text()
+
+
+def test_keep_both_asks_again_if_the_panel_has_moved_on_since_it_asked():
+    first, second = armor(), armor()
+    first.controls["armor.base"].value, second.controls["armor.per_at"].value = 43, 1
+    save(first, "mine")
+    save(second, "mine")
+    second.controls["rules"].value = "Aernth"
+    second.saver.keep_both.click()
+    assert (rm.Rules.load("mine"), second.saver.keep_both.layout.display) == (first.rules, "none")
+
+
+def test_every_panel_follows_a_weapon_that_is_designed_again():
+    rm.design("katana").save()
+    rm.Fighter(name="Asa", hit_points=100, weapon="katana", ranks=20, ob=40).save("Asa.toml")
+    duel = rm.panel("duel", a="Asa", fights=300)
+    swings = rm.panel(weapon="katana", ob=80), rm.panel(weapon="katana", ob=80, rules=rm.Rules.load(tables="my-tables"))
+    better = rm.design("katana", first_hits=200, middle_hits=200, top_hits=200)
+    better.save(overwrite=True)
+    assert duel.data["p"][0] == rm.duel("Asa", "guard", better.rules, fights=300).summary["p_win"][0]
+    for panel in swings:
+        assert panel.data["value"][0] == pytest.approx(one(better.rules, weapon="katana", at=1, ob=80)["mean_hits"])
+
+
+def test_a_page_offers_none_of_my_weapons_or_fighters_that_its_notebook_does_not_name():
+    for name in ("secret blade", "katana"):
+        rm.design(name).save()
+    rm.Fighter(name="Asa", hit_points=60, weapon="mace").save("Asa.toml")
+    offered = precompute(rm.panel("table", controls=["weapon"]), 10**7)["controls"][0]["options"]
+    assert ("rapier" in offered, {"secret blade", "katana"} & set(offered)) == (True, set())
+    named = precompute(rm.panel(weapon="mace", controls={"weapon": ["mace", "katana"]}), 10**7)
+    assert named["controls"][1]["options"] == ["mace", "katana"]
+    assert "Asa" not in str(precompute(rm.panel("duel", fights=100, controls=["a"]), 10**7)["controls"])
+
+
+def test_a_weapon_cannot_take_the_name_of_a_rule_set():
+    save(armor(), "Katana")
+    assert "give the weapon another name" in save(rm.panel("design"), "katana")
+
+
+def test_saving_leaves_a_slider_where_i_put_it_whatever_the_cell_gives():
+    save(armor(), "mine")
+    panel = armor(rules="mine", **{"armor.base": 10})
+    panel.controls["armor.base"].value = 43
+    save(panel, "mine", "replace")
+    assert rm.Rules.load("mine")["armor.base"] == panel.controls["armor.base"].value == 43
+
+
+def test_editing_the_tuning_in_a_cell_keeps_the_rest_of_the_draft(shown_in, ars):
+    panel = shown_in(armor(rules=ars.tune({"armor.base": 30})))
+    panel.controls["armor.base"].value, panel.controls["armor.per_at"].value = 5, 1
+    again = shown_in(armor(rules=ars.tune({"armor.base": 31})))
+    assert (again.rules["armor.base"], again.rules["armor.per_at"]) == (31, 1)
+
+
+@pytest.mark.parametrize(("view", "name"), [("costs", "choice"), ("lines", "armor.base"), ("duel", "fights")])
+def test_a_box_that_needs_a_number_says_when_it_is_empty(view, name):
+    panel = rm.panel(view, controls=[name], rules="ars-certo", **({"fights": 100} if view == "duel" else {}))
+    panel.controls[name].box.value = ""
+    assert "is empty; type a number" in panel.message.value

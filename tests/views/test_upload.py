@@ -185,7 +185,8 @@ def test_a_file_that_i_upload_again_keeps_the_corrections_that_still_fit():
 def test_storing_asks_before_it_replaces_offers_a_download_and_tells_the_other_panels():
     panel_with(mace=table()).store.click()
     heard = []
-    other = News(lambda: heard.append(True))
+    other = News()
+    other.send = lambda message: heard.append(message["saved"])
     panel = panel_with(mace=table(slip="8A"), club=table())
     panel.store.click()
     assert "a different table for mace" in panel.storing.question.value

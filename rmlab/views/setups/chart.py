@@ -12,6 +12,7 @@ from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.aims import Aim, merged_aims
 from rmlab.ruleset.changes import find
 from rmlab.ruleset.idle import why_idle
+from rmlab.ruleset.labels import setting_label
 from rmlab.ruleset.value import Rules
 from rmlab.views.question import Question, View, is_setting
 from rmlab.views.saver import Saving
@@ -44,7 +45,8 @@ class Group:
 class Setup:
     """What a panel's code asked for. Everything that it answers is worked out from a `State`.
 
-    `first` is the question in the code, and `spans` has an entry for each control.
+    `first` is the question in the code, and `spans` has an entry for each control. A control's `value` is what the state
+    has at its `place`. Failing that it is its `usual` value: the one in the code, or else the rule set's or the column's own.
     """
 
     save_label = "Save rules"
@@ -52,6 +54,7 @@ class Setup:
     def __init__(self, first: Question, spans: Mapping[str, Span], title: str | None = None) -> None:
         self.first, self._spans, self._title = first, dict(spans), title
         self.rule_sets = RuleSets(first.chosen)
+        self._spelt: dict[str, object] = {}
 
     def value(self, state: State, name: str) -> object:
         """What a control shows."""
@@ -92,7 +95,7 @@ class Setup:
             return frozen(self._declaring(state, name)[name])
         about = self.view(state).kept_for_each.get(name)
         if name in self.start(state).values and not (about and Place("", about) in state.given):
-            return _as_a_control_has_it(self.start(state), name)
+            return self._in_its_proper_spelling(self.start(state), name)
         column = self.column(state, name)
         assert isinstance(column, Number | Choice)
         span = self._spans.get(name)
@@ -108,7 +111,9 @@ class Setup:
         return str(self.value(state, "rules"))
 
     def tuning_subject(self, state: State) -> str:
-        return f"rules {self.rule_set(state)}"
+        """The rule set in the cell is named after its tuning, so an edit to the cell would lose a draft under that name."""
+        name = self.rule_set(state)
+        return "the rules in the cell" if name == self.rule_sets.own else f"rules {name}"
 
     def start(self, state: State) -> Question:
         """The question as it is before any of its controls has moved."""
@@ -130,6 +135,12 @@ class Setup:
     def question(self, state: State) -> Question:
         """The question that the state puts."""
         inputs = {name: self.value(state, name) for name in self.spans(state) if not self._is_tuned(name)}
+        view = self.view(state)
+        for name in self.spans(state):
+            is_needed = name in view.defaults or is_setting(name)
+            if is_needed and self.value(state, name) is None and self.usual(state, name) is not None:
+                label = setting_label(self.first.chosen, name) if is_setting(name) else view.columns[name].label
+                raise InputError(f"{label} is empty; type a number")
         return self._asked(state, inputs)
 
     def title(self, question: Question) -> str:
@@ -165,7 +176,7 @@ class Setup:
             return setting_control(find(self._declaring(state, name).settings, name), value, span)
         column = self.column(state, name)
         if isinstance(span, list):
-            span = list(self.first.but({name: tuple(span)}).many(name))
+            span = list(self._choices_in(name, span))
         inputs = {*self.start(state).values, *self.spans(state), self.start(state).values.get("x")}
         if column is COLUMNS.get(name) and inputs & set(_OTHER_PARTS.get(name, ())):
             column = replace(column, label=f"Other {column.label}")
@@ -206,7 +217,12 @@ class Setup:
 
     def after_saving(self, state: State, name: str) -> State:
         """Tuning that has been saved in its own rule set is no longer a draft."""
-        return self.as_saved(state) if match(name, [self.rule_set(state)]) else state
+        if not match(name, [self.rule_set(state)]):
+            return state
+        saved = self.as_saved(state)
+        for setting in filter(self._is_tuned, self._spans):  # The cell may give it another value than the file now has.
+            saved = self.changed(saved, setting, self.value(state, setting))
+        return saved
 
     def look_again(self) -> None:
         """Forget what was read from the lab's files."""
@@ -214,7 +230,8 @@ class Setup:
 
     def from_code(self) -> dict[str, str]:
         """Each value that the code gave, as text, to tell whether the cell has been edited since a draft was written."""
-        return {"rules": self.rule_sets.first} | {name: repr(value) for name, value in self.first.values.items()}
+        given = {"rules": self.rule_sets.first, **self.first.chosen.tuned, **self.first.values}
+        return {name: repr(value) for name, value in given.items()}
 
     def _asked(self, state: State, inputs: Mapping[str, object]) -> Question:
         chosen, baseline = self.chosen(state), self.first.baseline
@@ -229,10 +246,21 @@ class Setup:
             start, values=values, chosen=chosen, baseline=baseline, tuning=tuning, made_with=self.first.chosen
         ).with_my_weapons()
 
+    def _in_its_proper_spelling(self, start: Question, name: str) -> object:
+        """A value in the code, as a control has it. A fighter keeps the name that he was asked for by."""
+        if name not in self._spelt:
+            alone = replace(start, values={name: start.values[name]})
+            self._spelt[name] = alone.values[name] if alone.fighters else alone.with_my_weapons()[name]
+        return self._spelt[name]
+
     def _menus(self, state: State) -> tuple[str, ...]:
         view = self.view(state)
         has_a_choice = len(self.rule_sets.table_names(self.rule_set(state))) > 1 or self._tables(state) != AS_GIVEN
         return (*(["rules"] if view.compares else []), *(["tables"] if view.tables and has_a_choice else []))
+
+    def _choices_in(self, name: str, span: list[object]) -> tuple[object, ...]:
+        listed = replace(self.first, values={name: tuple(span)})
+        return tuple(span) if listed.fighters else listed.with_my_weapons().many(name)
 
     def _tables(self, state: State) -> str:
         return str(state.given.get(Place("", "tables"), AS_GIVEN))
@@ -250,11 +278,6 @@ class Setup:
 
     def _declaring(self, state: State, name: str) -> Rules:
         return replace(self.first, chosen=self._loaded(state), made_with=self.first.chosen).declaring(name)
-
-
-def _as_a_control_has_it(question: Question, name: str) -> object:
-    """A given value in its proper spelling. A fighter keeps the name that he was asked for by."""
-    return question.values[name] if name in question.fighters else question[name]
 
 
 @lru_cache(maxsize=16)

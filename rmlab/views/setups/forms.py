@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from rmlab import home
-from rmlab.errors import InputError
+from rmlab.errors import InputError, quote
 from rmlab.fight.fighter import FIELDS, Fighter, built_in_fighters
 from rmlab.names import match
 from rmlab.ruleset.value import Rules
@@ -17,7 +17,7 @@ from rmlab.views.charts.designing import designed
 from rmlab.views.charts.fights import made
 from rmlab.views.question import Question, View, is_setting
 from rmlab.views.saver import Saving
-from rmlab.views.savings import file_for, rule_file_for
+from rmlab.views.savings import fighter_file_for, rule_file_for
 from rmlab.views.setups.chart import ABOVE, Group, Setup
 from rmlab.views.setups.declared import Span
 from rmlab.views.setups.state import Place, State
@@ -157,8 +157,8 @@ class FighterForm(Form):
         question.view.answer(question)  # A fighter whom the rules forbid is not saved.
         fighter = made(question, name)
         if opened := self.opened(state):
-            fighter = fighter.tune(question.rules, about=self._saved(opened)["about"])
-        file = file_for(name, home.fighter_files(), home.home() / home.FIGHTERS, built_in_fighters())
+            fighter = fighter.tune(question.rules, about=self._saved(opened)["about"], ours=self._saved(opened)["ours"])
+        file = fighter_file_for(name)
         return Saving(
             file.parent,
             [file.name],
@@ -186,6 +186,8 @@ class WeaponForm(Form):
 
     def saving(self, state: State, name: str) -> Saving:
         weapon = designed(self.question(state), name)
+        if match(name, home.rule_files()) and not match(name, saved_designs()):
+            raise InputError(f"a rule set is saved as {quote(name)}; give the weapon another name")
         folder, table = rule_file_for(name).parent, f"{home.TABLES}/{weapon.name}.csv"
         return Saving(
             folder,

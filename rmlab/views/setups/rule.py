@@ -48,7 +48,12 @@ Source = tuple[str, str]
 ATTACK = {"weapon": "broadsword", "at": 13, "ob": 80, "db": 20}
 _ALONG = ("at", "ob", "ranks", "distance", "round")
 _X = Labelled(
-    "x", "Against", "What goes along the bottom.", _ALONG, labels={name: COLUMNS[name].label for name in _ALONG}
+    "x",
+    "Against",
+    "What goes along the bottom.",
+    _ALONG,
+    usual="at",
+    labels={name: COLUMNS[name].label for name in _ALONG},
 )
 _FROM_NOTHING = HouseRule.model_validate({"name": "My rule", "formulas": {"hits": FORMULA_FIELDS["hits"].example}})
 _NEW_NUMBER: Travel = (0, 20, 1)
@@ -89,17 +94,15 @@ class RuleSetup(Setup):
         """The one attack that is traced. The chart is of the same, with one of its columns running along the bottom."""
         return {name: self.value(state, name) for name in self._columns(state)}
 
-    def value(self, state: State, name: str) -> object:
-        if name.startswith(FIGURE):
-            _, field, index = name.split(":")
-            return figures_in(str(self.value(state, FORMULA + field)))[int(index)]
-        return super().value(state, name)
-
     def changed(self, state: State, name: str, value: object) -> State:
-        if name.startswith(FIGURE):
+        """A figure is kept in its formula. Only what is no figure stays in its box, until the formula next changes."""
+        if name.startswith(FIGURE) and is_number(value) and value >= 0:
             _, field, index = name.split(":")
-            figure = f"{value:.12f}".rstrip("0").removesuffix(".") if is_number(value) else str(value or 0)
+            figure = f"{value:.12f}".rstrip("0").removesuffix(".")
             name, value = FORMULA + field, with_figure(str(self.value(state, FORMULA + field)), int(index), figure)
+        if name.startswith(FORMULA) or name == "changes":
+            for box in [each for each in state.about(self.tuning_subject(state)) if each.startswith(FIGURE)]:
+                state = state.without(self.place(state, box))
         return super().changed(state, name, value)
 
     def place(self, state: State, name: str) -> Place:
@@ -111,6 +114,9 @@ class RuleSetup(Setup):
     def usual(self, state: State, name: str) -> object:
         if name == OPEN:
             return self._opened_first
+        if name.startswith(FIGURE):
+            _, field, index = name.split(":")
+            return figures_in(str(self.value(state, FORMULA + field)))[int(index)]
         rule = self._rule(state)
         if name == "name":
             return f"My {rule.title.lower()}" if self._source(state) and not self._file(state) else rule.name
@@ -141,6 +147,8 @@ class RuleSetup(Setup):
         rule, loaded = self.written(state), self.chosen(state)
         if source := self._source(state):
             self._opened_rule(source)
+        if any(name.startswith(FIGURE) for name in state.about(self.tuning_subject(state))):
+            raise InputError("a figure's box takes a number of 0 or more; for a minus sign, change the formula itself")
         if not rule.targets:
             raise InputError("choose what the rule changes")
         if mistakes := rule.mistakes(loaded.listings):
@@ -193,7 +201,7 @@ class RuleSetup(Setup):
         if name.startswith(FIGURE):
             _, field, index = name.split(":")
             label = figure_label(str(self.value(state, FORMULA + field)), int(index), FORMULA_FIELDS[field].label)
-            return Slider(label, _travel_for(value, field), value)
+            return Slider(label, _travel_for(self.usual(state, name), field), value)
         return super().control(name, now)
 
     def variant(self, state: State, name: str) -> Hashable:
@@ -210,7 +218,7 @@ class RuleSetup(Setup):
     def as_saved(self, state: State) -> State:
         """The attack and the chart are no part of the rule, and stay as they are."""
         for name in state.about(self.tuning_subject(state)):
-            if name in ("name", "about", "changes") or name.startswith((FORMULA, NUMBER)):
+            if name in ("name", "about", "changes") or name.startswith((FORMULA, NUMBER, FIGURE)):
                 state = state.without(self.place(state, name))
         return state
 

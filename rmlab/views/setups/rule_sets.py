@@ -10,6 +10,7 @@ from rmlab.names import match
 from rmlab.ruleset import layers
 from rmlab.ruleset.value import Rules
 from rmlab.tables.library import Tables
+from rmlab.tables.readers import files_in
 from rmlab.tables.store import remembered
 
 
@@ -27,20 +28,23 @@ OURS, AS_GIVEN = "Our approximations", "As the rule set has them"
 
 
 class RuleSets:
-    """The built-in rule sets, the one that the panel was given, and those saved in the lab. `first` names the given one."""
+    """The built-in rule sets, the one that the panel was given, and those saved in the lab.
+
+    `first` names the given one. `own` is that name too if it is neither built in nor saved, and otherwise None.
+    """
 
     def __init__(self, given: Rules) -> None:
-        self._given = given
+        self._given, self._table_versions = given, _versions(given.tables)
         self._loaded = cache(self._load)
-        self._own: str | None = None
+        self.own: str | None = None
         saved = [name for name, path in home.rule_files().items() if path.resolve() in given.files_seen]
         same = next((name for name in [*saved, *BUILT_IN] if self._is_the_given_one(name)), None)
         if same is None:
-            self._own = f"{given} (as given)" if match(str(given), self.names()) else str(given)
-        self.first = same or str(self._own)
+            self.own = f"{given} (as given)" if match(str(given), self.names()) else str(given)
+        self.first = same or str(self.own)
 
     def names(self) -> list[str]:
-        return list(dict.fromkeys([*BUILT_IN, *filter(None, [self._own]), *home.rule_files()]))
+        return list(dict.fromkeys([*BUILT_IN, *filter(None, [self.own]), *home.rule_files()]))
 
     def name_for(self, word: object) -> object:
         """The name in the menu of a rule set that code names by its file."""
@@ -50,7 +54,7 @@ class RuleSets:
         return word
 
     def is_saved(self, name: str) -> bool:
-        return name not in BUILT_IN and name != self._own
+        return name not in BUILT_IN and name != self.own
 
     def table_names(self, name: str) -> list[str]:
         """The first is the rule set's own tables, under a name that is true of them."""
@@ -66,7 +70,12 @@ class RuleSets:
         return self._loaded(name, tables)
 
     def look_again(self) -> None:
+        """The given rules follow the files of their tables too."""
         self._loaded.cache_clear()
+        tables = self._given.tables
+        if not tables.unsaved and (versions := _versions(tables)) != self._table_versions:
+            with suppress(InputError):  # While a file is broken or gone, its table stays as it was.
+                self._given, self._table_versions = self._given.on(Tables.read(tables.paths)), versions
 
     def _is_the_given_one(self, name: str) -> bool:
         with suppress(InputError):
@@ -84,6 +93,13 @@ class RuleSets:
             folders = list(self._given.tables.paths)
         rules = Rules.load(file, tables=folders).named(name)
         return rules.on(Tables()) if tables == OURS else rules
+
+
+def _versions(tables: Tables) -> list[tuple[Path, home.Version]]:
+    try:
+        return [(file, home.version_of(file)) for path in tables.paths for file in files_in(path)]
+    except (InputError, OSError):
+        return []
 
 
 def tables_in_words(name: object) -> str:

@@ -1,11 +1,13 @@
 // Asks the kernel to look at the lab's files again whenever they may have changed.
 export default {
   render({ model, el }) {
-    const lookAgain = () => model.send({});
+    // Every screen of a notebook passes the same news on, and one look is enough.
+    let soon;
+    const lookAgain = () => (clearTimeout(soon), (soon = setTimeout(() => model.send({}), 30)));
     const others = new BroadcastChannel("rmlab");
     others.onmessage = () => screen?.checkVisibility() && lookAgain();
     model.on("msg:custom", ({ saved, copy }) => {
-      if (saved) others.postMessage("saved");
+      if (saved) others.postMessage("saved"), others.onmessage();
       if (copy) navigator.clipboard?.writeText(copy).catch(() => {});
     });
 

@@ -20,7 +20,6 @@ class News(anywidget.AnyWidget):
 
     def __init__(self, look_again: Callable[[], None] = lambda: None) -> None:
         super().__init__()
-        self.look_again = look_again
         self.on_msg(lambda *_: look_again())
         _everyone.add(self)
 
@@ -30,7 +29,6 @@ class News(anywidget.AnyWidget):
 
 
 def announce() -> None:
-    """Say that something has been saved. The browser takes the news to the other notebooks."""
+    """Say that something has been saved. The browser tells each screen that is in view, in any notebook."""
     for each in list(_everyone):
-        each.look_again()
         each.send({"saved": True})
