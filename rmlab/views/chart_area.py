@@ -10,7 +10,7 @@ import ipywidgets as w
 from rmlab.fight.simulate import watching
 from rmlab.views.display import ChartWidget
 from rmlab.views.picture import Picture, draw, fit
-from rmlab.views.question import Question
+from rmlab.views.question import Question, View
 from rmlab.views.widgets.layout import Message, button, row, set_visible
 
 
@@ -58,13 +58,14 @@ class ChartArea(w.VBox):  # type: ignore[misc]
                     self._draw(question, title)
             else:
                 self._mark(is_current=False, waits=True)
-                set_visible(self.canvas, self._drawn is not None and self._drawn.view is question.view)
+                self._hide_unless_it_shows(question.view)
                 return
         self._drawn_from = sources
         self._mark(is_current=True)
 
-    def refuse(self, problem: str) -> None:
+    def refuse(self, problem: str, view: View | None) -> None:
         self._mark(is_current=False)
+        self._hide_unless_it_shows(view)
         self.message.refuse(problem)
 
     def _draw(self, question: Question, title: str) -> None:
@@ -76,6 +77,9 @@ class ChartArea(w.VBox):  # type: ignore[misc]
         with self.canvas.hold_sync():
             self.canvas.spec, self.canvas.state = spec, self.picture.state()
         time.sleep(0.001)  # Another thread sends it, and would otherwise wait until the panel has done all else.
+
+    def _hide_unless_it_shows(self, view: View | None) -> None:
+        set_visible(self.canvas, self._drawn is not None and self._drawn.view is view)
 
     def _spec(self, question: Question) -> str:
         spec = draw(question)

@@ -1,5 +1,7 @@
 """A chart with controls."""
 
+import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -276,9 +278,9 @@ class Panel(w.VBox):  # type: ignore[misc]
         try:
             self._draw_chart(run=run)
         except InputError as error:
-            self._area.refuse(self._in_words(error))
+            self._area.refuse(self._in_words(error), self.setup.view(self.state))
         except Exception:
-            self._area.refuse("rmlab has gone wrong here. Try another value.")
+            self._area.refuse("rmlab has gone wrong here. Try another value.", None)
             raise
         if lay_out:
             self._column.lay_out()
@@ -316,7 +318,10 @@ class Panel(w.VBox):  # type: ignore[misc]
         rules = self.setup.first.chosen
         with suppress(InputError):
             rules = self.question.chosen
-        return in_game_words(str(error), rules, self.setup.view(self.state).columns)
+        message = str(error).replace(f"{home.home().resolve()}{os.sep}", "")
+        if self._question and self._question.frame is None:  # The user has seen no rows.
+            message = re.sub(r" in row \d+", "", message)
+        return in_game_words(message, rules, self.setup.view(self.state).columns)
 
     # Drafts.
 

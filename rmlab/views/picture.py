@@ -10,6 +10,7 @@ from typing import Any
 import altair as alt
 import polars as pl
 
+from rmlab.ruleset.value import Rules
 from rmlab.views import theme
 from rmlab.views.axes import ends_of_x, round_ends
 from rmlab.views.question import BASE, BASELINE, THESE, Answer, Question
@@ -81,9 +82,11 @@ def fit(question: Question, frames: Iterable[pl.DataFrame]) -> Signals:
 
 def names_of_sides(question: Question) -> tuple[str, str]:
     """What a legend calls the rule set, and its baseline."""
-    rules, baseline = question.rules, question.baseline
-    these = f"{rules.name}, as tuned" if rules.tuned and rules.title == rules.name else rules.title
-    return these, BASE if baseline is None else f"{baseline.name} (baseline)"
+
+    def name(rules: Rules) -> str:
+        return f"{rules.name}, as tuned" if rules.tuned and rules.title == rules.name else rules.title
+
+    return name(question.rules), BASE if question.baseline is None else f"{name(question.baseline)} (baseline)"
 
 
 def differing(rows: pl.DataFrame) -> list[str]:

@@ -112,6 +112,7 @@ class Question:
 
     `baseline` replaces base RMSS, and `frame` has the user's own scenarios. `made_with` is the rule set that a panel
     began with, once its menu has chosen another. `tuning` has the settings that its controls have changed.
+    `as_loaded` is `chosen` before the saved weapons that the chart shows were brought into it.
     """
 
     view: View
@@ -121,6 +122,7 @@ class Question:
     frame: pl.DataFrame | None = None
     made_with: Rules | None = None
     tuning: Mapping[str, object] = field(default_factory=dict)
+    as_loaded: Rules | None = None
 
     def __getitem__(self, name: str) -> Any:
         """A value, checked if it belongs to a column."""
@@ -162,7 +164,11 @@ class Question:
         baseline = self.baseline
         if baseline is not None and chosen.settings.weapons.keys() - baseline.settings.weapons.keys():
             baseline = baseline.with_entries_of(chosen)
-        return replace(self, chosen=chosen, baseline=baseline)
+        return replace(self, chosen=chosen, baseline=baseline, as_loaded=self.as_loaded or self.chosen)
+
+    def without_my_weapons(self) -> "Question":
+        """For saving. What is saved must not come to depend on a weapon that was only looked at."""
+        return replace(self, chosen=self.as_loaded or self.chosen)
 
     def has_setting(self, name: str) -> bool:
         """Every rule set has the built-in settings, but a panel's house rule is not in each one that its menu offers."""

@@ -114,9 +114,7 @@ class RuleWriter(Panel):
         for name, box in self._column.controls.items():
             if isinstance(box, FormulaBox):
                 field = name.removeprefix(FORMULA)
-                offers = [
-                    word for word in rule.unknown_words() if field in mistakes and word in rule.formulas[field].lower()
-                ]
+                offers = rule.cures(field, listings) if field in mistakes else []
                 box.offer({f"Make “{word}” a new number": partial(self._give, NUMBER + word, 1) for word in offers[:1]})
                 if field in mistakes:
                     box.remark.refuse(mistakes[field][0].upper() + mistakes[field][1:])

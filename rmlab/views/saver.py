@@ -23,6 +23,7 @@ class Saving:
 
     `write` gets a folder and whether to overwrite; `files` lie in that folder. `where` ends the sentence "Saved X".
     `replaces` says what would be lost, and `keep_both` is another way to write that loses less. `done` is called last.
+    It `is_an_update` if it goes back to the file that it was loaded from.
     """
 
     folder: Path
@@ -30,6 +31,7 @@ class Saving:
     write: Callable[[Path, bool], object]
     where: str = " beside this notebook."
     replaces: str = ""
+    is_an_update: bool = False
     keep_both: Callable[[], object] | None = None
     done: Callable[[], None] = lambda: None
 
@@ -80,6 +82,8 @@ class Saver(w.VBox):  # type: ignore[misc]
         set_visible(self.replace, saving is not None)
         set_visible(self.keep_both, saving is not None and saving.keep_both is not None)
         if saving:
+            wording = ("Save changes", "primary") if saving.is_an_update else ("Replace", "warning")
+            self.replace.description, self.replace.button_style = wording
             taken = listing([path.name for path in saving.paths if os.path.lexists(path)], "and")
             self.note.tell(saving.replaces or f"This would replace {taken}. Press Replace, or type another name.")
 

@@ -72,8 +72,10 @@ def rules_saving(rules: Rules, name: str, loaded_as: str) -> Saving:
     )
     if old is None:
         return saving
+    if not is_another_file:
+        return replace(saving, replaces=f"This changes “{name}”: {_changes(old, rules)}.", is_an_update=True)
     question = f"“{name}” is saved already. Replace would change this in it: {_changes(old, rules)}."
-    both = _both(old, rules) if is_another_file else None
+    both = _both(old, rules)
     if both is None:
         return replace(saving, replaces=question)
     return replace(

@@ -166,6 +166,8 @@ def _how_read(name: str, sheet: ScenarioSheet) -> str:
         title if heading_key(title) == heading_key(labels[column]) else f"{title} (as {labels[column]})"
         for title, column in sheet.used.items()
     ]
-    passed = [*sheet.other_columns, *(f"sheet {other}" for other in sheet.other_sheets)]
+    names, *others = sheet.other_columns or [""]
+    used += [f"{names} (as each one's name)"] if names else []
+    passed = [*others, *(f"sheet {other}" for other in sheet.other_sheets)]
     count = f"{sheet.frame.height:,} scenario" + ("" if sheet.frame.height == 1 else "s")
     return f"{name} has {count}. Used: {', '.join(used)}. Passed over: {', '.join(passed) or 'nothing'}."

@@ -133,3 +133,26 @@ def test_what_is_no_figure_stays_in_its_box_and_out_of_the_formula(writer, typed
     box.value = "3"
     assert (writer.message.value, plotted(writer)) == ("", [7] * 20)
     assert None not in writer.controls["x"].positions
+
+
+@pytest.mark.parametrize("test", ["armor = plate", "armor == plate", "weapon is mace"])
+def test_a_new_number_is_offered_only_where_it_would_cure_the_mistake(writer, test):
+    when = writer.controls["formula:when"]
+    when.value = test
+    assert ("alert" in when.remark.value, when.offers.children) == (True, ())
+
+
+def test_an_impossible_chance_is_told_under_its_box_and_a_divisor_does_not_slide_to_0(writer):
+    writer.controls["formula:chance"].value = "25"
+    assert "25% is 0.25" in writer.controls["formula:chance"].remark.value
+    writer.controls["formula:hits"].value = "hits + ranks / 2 + 3"
+    assert [writer.controls[f"figure:hits:{index}"].positions[0] for index in (0, 1)] == [1, 0]
+    assert writer.controls["ob"].label == "Other OB"
+
+
+def test_a_rule_can_name_a_saved_weapon_and_reopens_under_its_sets_name():
+    rm.design("katana").save()
+    writer = rm.write_rule(rules="soak")
+    writer.controls["formula:when"].value = "weapon == 'katana'"
+    save(writer, "mine")
+    assert (writer.question["weapon"], str(writer.rules)) == ("katana", "mine")

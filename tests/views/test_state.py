@@ -302,3 +302,19 @@ def test_a_box_that_needs_a_number_says_when_it_is_empty(view, name):
     panel = rm.panel(view, controls=[name], rules="ars-certo", **({"fights": 100} if view == "duel" else {}))
     panel.controls[name].box.value = ""
     assert "is empty; type a number" in panel.message.value
+
+
+def test_what_i_save_does_not_depend_on_a_weapon_that_i_only_charted(lab):
+    rm.design("katana").save()
+    save(armor(weapon="katana", **{"armor.base": 43}), "mine")
+    save(rm.panel("design", rivals=["katana"]), "club of mine")
+    for file in list(lab.rglob("katana.*")):
+        file.unlink()
+    assert (rm.Rules.load("mine")["armor.base"], "club of mine" in rm.Rules.load("club of mine").weapons) == (43, True)
+
+
+def test_a_position_that_the_browser_sends_back_does_not_change_what_i_typed():
+    fights = rm.panel("duel", fights=100, controls=["fights"]).controls["fights"]
+    fights.box.value = "39999"
+    fights.slider.value += 1e-11
+    assert fights.value == 39999

@@ -101,8 +101,11 @@ def test_an_upload_says_which_columns_it_used_and_which_it_passed_over(bench, tm
     party = [["<i>Who</i>", "Weapon", "AT", "Offensive bonus", "Level"], ["Bo", "mace", 13, 60, 4]]
     book = workbook(tmp_path / "party.xlsx", {"Party": party, "Ideas": [["More orcs"]]})
     bench.take("party.xlsx", book.read_bytes())
-    assert "Used: Weapon, AT (as Armor type), Offensive bonus (as OB)." in bench.reading.value
-    assert "Passed over: &lt;i&gt;Who&lt;/i&gt;, Level, sheet Ideas." in bench.reading.value
+    assert (
+        "Used: Weapon, AT (as Armor type), Offensive bonus (as OB), &lt;i&gt;Who&lt;/i&gt; (as each"
+        in bench.reading.value
+    )
+    assert "Passed over: Level, sheet Ideas." in bench.reading.value
 
 
 def test_another_chart_keeps_my_weapon_and_ranks(bench):

@@ -56,7 +56,7 @@ def words(name: str, value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if name == "armor_wear" and value is not None:
-        return f"{value:.0%} worn"
+        return f"{value * 100:.10g}% worn"
     return "none" if value is None else f"{value:g}".replace("-", "−") if isinstance(value, int | float) else str(value)
 
 

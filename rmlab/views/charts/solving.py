@@ -1,6 +1,7 @@
 """The value of a setting that meets a target."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 
 import altair as alt
@@ -8,7 +9,7 @@ import polars as pl
 
 from rmlab.errors import InputError
 from rmlab.rulekit.columns import Column, Listed, Number
-from rmlab.rulekit.settings import walk
+from rmlab.rulekit.settings import Setting, walk
 from rmlab.ruleset.changes import find
 from rmlab.ruleset.idle import why_idle
 from rmlab.ruleset.labels import full_label, setting_label, value_in_words
@@ -29,6 +30,7 @@ _SETTING = Listed(
     source=lambda s: (each.name for each in walk(s) if each.bounds),
 )
 _TARGET = Number("target", "Target", "The mean that is wanted.", -1e6, 1e6, travel=(0, 20, 0.05), usual=7.5)
+_LIKELY = ("armor.base", "ranks.skill.first")
 _BONUSES = (-100, 200, 1)
 
 
@@ -40,15 +42,23 @@ def _settings_on_offer(question: Question) -> Column:
         (each for each in numbers if not why_idle(each.name, rules)), key=lambda each: each.path[0] != "house"
     )
     names = tuple(each.name for each in offered)
-    usual = next(
-        name
-        for name in (*(name for name in names if name.startswith("house.")), "armor.base", "ranks.skill.first")
-        if name in names
-    )
+    likely = [each for each in offered if each.path[0] == "house" or each.name in _LIKELY]
+    likely.sort(key=lambda each: each.name == _LIKELY[-1])
+    usual = next((each.name for each in likely if _moves_the_measure(each, question)), _LIKELY[-1])
     labels = {each.name: full_label(each) for each in offered}
     if (asked := question.values.get("setting")) in _SETTING.choices(question.made_with or rules):
         labels[str(asked)] = setting_label(question.declaring(str(asked)), str(asked))
     return Labelled("setting", "Setting", _SETTING.description, names, usual=usual, labels=labels)
+
+
+def _moves_the_measure(setting: Setting, question: Question) -> bool:
+    """Whether the ends of its slider give different means, before any tuning."""
+    assert setting.travel is not None
+    scenarios, measure, means = scenarios_of(question), question.single("measure"), set()
+    for value in (setting.value, *setting.travel[:2]):
+        with suppress(InputError):
+            means.add(round(mean_of(scenarios, question.chosen.tune({setting.name: value}), measure), 9))
+    return len(means) > 1
 
 
 def _target_in_its_unit(question: Question) -> Column:

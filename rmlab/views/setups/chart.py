@@ -177,8 +177,7 @@ class Setup:
         column = self.column(state, name)
         if isinstance(span, list):
             span = list(self._choices_in(name, span))
-        inputs = {*self.start(state).values, *self.spans(state), self.start(state).values.get("x")}
-        if column is COLUMNS.get(name) and inputs & set(_OTHER_PARTS.get(name, ())):
+        if column is COLUMNS.get(name) and self._inputs(state) & set(_OTHER_PARTS.get(name, ())):
             column = replace(column, label=f"Other {column.label}")
         return column_control(column, value, span, lambda: self._loaded(now()))
 
@@ -213,7 +212,7 @@ class Setup:
 
     def saving(self, state: State, name: str) -> Saving:
         """What the first button under the chart writes."""
-        return rules_saving(self.question(state).rules, name, self.rule_set(state))
+        return rules_saving(self.question(state).without_my_weapons().rules, name, self.rule_set(state))
 
     def after_saving(self, state: State, name: str) -> State:
         """Tuning that has been saved in its own rule set is no longer a draft."""
@@ -252,6 +251,10 @@ class Setup:
             alone = replace(start, values={name: start.values[name]})
             self._spelt[name] = alone.values[name] if alone.fighters else alone.with_my_weapons()[name]
         return self._spelt[name]
+
+    def _inputs(self, state: State) -> set[object]:
+        """All that the chart is given, has a control for, or runs along."""
+        return {*self.start(state).values, *self.spans(state), self.start(state).values.get("x")}
 
     def _menus(self, state: State) -> tuple[str, ...]:
         view = self.view(state)

@@ -11,6 +11,7 @@ from rmlab import home
 from rmlab.errors import InputError, quote
 from rmlab.fight.fighter import FIELDS, Fighter, built_in_fighters
 from rmlab.names import match
+from rmlab.rulekit.columns import Column
 from rmlab.ruleset.value import Rules
 from rmlab.views.charts import VIEWS
 from rmlab.views.charts.designing import designed
@@ -22,10 +23,12 @@ from rmlab.views.setups.chart import ABOVE, Group, Setup
 from rmlab.views.setups.declared import Span
 from rmlab.views.setups.state import Place, State
 from rmlab.views.widgets.controls import Control, Menu
+from rmlab.views.wording import briefly
 from rmlab.workbench.design import KNOBS, recipe_of, saved_designs
 from rmlab.workbench.recipes import recipe_file
 
 OPEN = "open"
+_STAT_BONUSES = ("st", "ag", "qu", "intuition", "sd")
 
 
 class Form(Setup):
@@ -164,7 +167,21 @@ class FighterForm(Form):
             [file.name],
             lambda folder, overwrite: fighter.save(folder / file.name, overwrite=overwrite),
             where=f". Every menu of fighters in the lab now has “{name}”.",
+            replaces=self._what_it_replaces(file, fighter),
         )
+
+    def column(self, state: State, name: str) -> Column:
+        """Beside "Constitution", a plain "Strength" would be taken for the stat itself."""
+        column = super().column(state, name)
+        return replace(column, label=f"{column.label} bonus") if name in _STAT_BONUSES else column
+
+    def _what_it_replaces(self, file: Path, new: Fighter) -> str:
+        try:
+            old = Fighter.load(file, self.first.chosen)
+        except InputError:  # There is no such file yet, or it is no fighter.
+            return ""
+        changed = [column.label for name, column in FIELDS.items() if getattr(old, name) != getattr(new, name)]
+        return f"“{new.name}” is saved already. Replace would change this in him: {briefly(changed) or 'nothing'}."
 
 
 class WeaponForm(Form):
@@ -185,7 +202,7 @@ class WeaponForm(Form):
         return self.opened(state) or "my weapon"
 
     def saving(self, state: State, name: str) -> Saving:
-        weapon = designed(self.question(state), name)
+        weapon = designed(self.question(state).without_my_weapons().but({"rivals": ()}).with_my_weapons(), name)
         if match(name, home.rule_files()) and not match(name, saved_designs()):
             raise InputError(f"a rule set is saved as {quote(name)}; give the weapon another name")
         folder, table = rule_file_for(name).parent, f"{home.TABLES}/{weapon.name}.csv"
@@ -194,6 +211,9 @@ class WeaponForm(Form):
             [f"{weapon.name}.toml", table, recipe_file(Path(table)).as_posix()],
             lambda folder, overwrite: weapon.save(folder, overwrite=overwrite),
             where=f". Every menu of weapons in the lab now has “{weapon.name}”, under any rule set.",
+            replaces=f"“{weapon.name}” is saved already. Replace would give it this table in place of the one that it has."
+            if weapon.name in saved_designs()
+            else "",
         )
 
     def exporting(self, question: Callable[[], Question], suffix: str, name: str) -> Saving:

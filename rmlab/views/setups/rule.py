@@ -17,6 +17,7 @@ from rmlab.rules.book import COLUMNS
 from rmlab.ruleset import layers
 from rmlab.ruleset.house_rule import HouseRule
 from rmlab.ruleset.house_stages import ALL_STAGE_NAMES, ARMOR_GROUPS
+from rmlab.ruleset.my_weapons import with_my_weapons
 from rmlab.ruleset.value import Rules
 from rmlab.tables.model import GROUP_SIZE
 from rmlab.views.charts.duelists import FIRST, SECOND
@@ -32,6 +33,7 @@ from rmlab.views.setups.written_rule import (
     choices_in,
     figure_label,
     figures_in,
+    is_a_divisor,
     with_figure,
     without,
     without_figures,
@@ -89,6 +91,10 @@ class RuleSetup(Setup):
         formulas = self._formulas(state)
         numbers = {name: self._number(state, name) for name in self._number_names(state)}
         return WrittenRule(str(self.value(state, "name")), str(self.value(state, "about")), formulas, numbers)
+
+    def chosen(self, state: State) -> Rules:
+        """The rule set in the menu, with any saved weapon that a formula names."""
+        return with_my_weapons(super().chosen(state), self._choices(state))
 
     def attack(self, state: State) -> dict[str, Any]:
         """The one attack that is traced. The chart is of the same, with one of its columns running along the bottom."""
@@ -156,6 +162,8 @@ class RuleSetup(Setup):
         before = without(loaded, rule.name, *([self._rule(state).name] if self._file(state) else []))
         values = {name: self.value(state, name) for name in ("x", *self.spans(state))}
         after = rule.laid_on(before, loaded.settings.house)
+        if after.settings.house.names == loaded.settings.house.names:  # It is the same rule set, perhaps tuned.
+            after = loaded.with_house(after.settings.house)
         defaults = {name: value for name, value in self.first.view.defaults.items() if name != values["x"]}
         return replace(self.first, values=defaults | values, chosen=after, baseline=before).with_my_weapons()
 
@@ -201,7 +209,9 @@ class RuleSetup(Setup):
         if name.startswith(FIGURE):
             _, field, index = name.split(":")
             label = figure_label(str(self.value(state, FORMULA + field)), int(index), FORMULA_FIELDS[field].label)
-            return Slider(label, _travel_for(self.usual(state, name), field), value)
+            low, high, step = _travel_for(self.usual(state, name), field)
+            divides = is_a_divisor(str(self.value(state, FORMULA + field)), int(index))
+            return Slider(label, (step if divides else low, high, step), value)
         return super().control(name, now)
 
     def variant(self, state: State, name: str) -> Hashable:
@@ -254,6 +264,9 @@ class RuleSetup(Setup):
     def from_code(self) -> dict[str, str]:
         return {OPEN: repr(self._opened_first), "rules": self.rule_sets.first}
 
+    def _inputs(self, state: State) -> set[object]:
+        return set(self._columns(state))
+
     def _source(self, state: State) -> Source | None:
         match state.given.get(Place("", OPEN), self._opened_first):
             case (str(file), str(rule)):
@@ -299,6 +312,9 @@ class RuleSetup(Setup):
         words = [word for text in self._formulas(state).values() for word in words_in(text)]
         return list(dict.fromkeys([*words, *(["distance"] if "range_modifier" in self._formulas(state) else [])]))
 
+    def _choices(self, state: State) -> list[str]:
+        return [choice for text in self._formulas(state).values() for choice in choices_in(text)]
+
     def _number_names(self, state: State) -> list[str]:
         numbers = self._rule(state).numbers
         return [
@@ -327,16 +343,15 @@ class RuleSetup(Setup):
 
     def _that_the_rule_is_about(self, state: State, name: str) -> object:
         """A column starts with a value for which the rule is likely to act, such as the weapon that it names."""
-        column, rules = COLUMNS[name], self._loaded(state)
+        column, rules = COLUMNS[name], with_my_weapons(self._loaded(state), self._choices(state))
         if isinstance(column, Choice) and name in self._words(state):
             if column.options == (False, True):
                 return True
-            for choice in (choice for text in self._formulas(state).values() for choice in choices_in(text)):
+            for choice in self._choices(state):
                 with suppress(InputError):
                     return column.clean(pl.Series([choice]), rules, None)[0]
         if name == "at" and "armor" in self._words(state):
-            quoted = [choice for text in self._formulas(state).values() for choice in choices_in(text)]
-            groups = (match(choice, ARMOR_GROUPS) for choice in quoted)
+            groups = (match(choice, ARMOR_GROUPS) for choice in self._choices(state))
             if group := next(filter(None, groups), None):
                 return ARMOR_GROUPS.index(group) * GROUP_SIZE + 1
         if name == "ob" and "total" in self._words(state):

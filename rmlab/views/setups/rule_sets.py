@@ -89,7 +89,14 @@ class RuleSets:
             rules = self._given.under(*BUILT_IN[name]) if name in BUILT_IN else self._given
             return rules if tables == AS_GIVEN else rules.on(Tables.read(folders))
         file = _found("rule set", name, home.rule_files())
-        if tables == AS_GIVEN and not any(layer.tables for layer in layers.stack([file])):
+        named = [(layer, path) for layer in layers.stack([file]) for path in layer.tables]
+        for layer, path in named:
+            if not path.exists():
+                raise InputError(
+                    f"“{name}” uses the tables in {path}, which is gone; "
+                    f"put it back, or take it out of the line “tables” in {layer.path.name}"
+                )
+        if tables == AS_GIVEN and not named:
             folders = list(self._given.tables.paths)
         rules = Rules.load(file, tables=folders).named(name)
         return rules.on(Tables()) if tables == OURS else rules

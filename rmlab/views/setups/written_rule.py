@@ -3,13 +3,16 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 
 from rmlab.errors import InputError
 from rmlab.formulas.formula import is_reserved
 from rmlab.formulas.tokens import Mistake, Token, tokenize
 from rmlab.names import key
 from rmlab.ruleset.house import FORMULAS, House
+from rmlab.ruleset.house_number import HouseNumber
 from rmlab.ruleset.house_parsing import parse_formula
+from rmlab.ruleset.house_rule import HouseRule
 from rmlab.ruleset.house_stages import ALL_STAGE_NAMES, CHANCE_STAGES, SCENARIO_NAMES, TARGETS, Listings
 from rmlab.ruleset.value import Rules
 
@@ -42,13 +45,27 @@ class WrittenRule:
                 found[field] = str(error)
         if "chance" in self.formulas and any(TARGETS[name].stage not in CHANCE_STAGES for name in self.targets):
             found["chance"] = "only a rule about hits and criticals can have a chance; leave this empty"
+        if "chance" in self.formulas and not found and not self._has_a_possible_chance(listings):
+            found["chance"] = "a chance is from 0 to 1, so 25% is 0.25"
         return found
 
-    def unknown_words(self) -> list[str]:
-        """The words that mean nothing yet, and so could be the names of new numbers."""
+    def cures(self, field: str, listings: Listings) -> list[str]:
+        """The unknown words of a formula, if all that it needs is for them to be numbers."""
         known = {*ALL_STAGE_NAMES, *SCENARIO_NAMES, *FORMULAS, "about", "enabled", "numbers", *self.numbers}
-        words = (word for text in self.formulas.values() for word in words_in(text))
-        return list(dict.fromkeys(word for word in words if word not in known and not is_reserved(word)))
+        text = self.formulas.get(field, "")
+        words = list(dict.fromkeys(word for word in words_in(text) if word not in known and not is_reserved(word)))
+        with suppress(InputError):
+            parse_formula(field, text, self.targets, [*self.numbers, *words], listings)
+            return words
+        return []
+
+    def _has_a_possible_chance(self, listings: Listings) -> bool:
+        numbers = {name: HouseNumber.of(name, parts, None) for name, parts in self.numbers.items()}
+        try:
+            HouseRule.model_validate({"name": "", "formulas": dict(self.formulas), "numbers": numbers}).check(listings)
+        except InputError:
+            return False
+        return True
 
     def laid_on(self, rules: Rules, order: House) -> Rules:
         """The rules with this one, which takes the place that it has in `order`."""
@@ -97,6 +114,12 @@ def with_figure(text: str, index: int, figure: str) -> str:
     """
     token = [token for token in _tokens(text) if token.kind == "number"][index]
     return text[: token.start] + figure + text[token.end :]
+
+
+def is_a_divisor(text: str, index: int) -> bool:
+    """Whether a formula divides by one of its figures, which then must not slide to 0."""
+    before = [first for first, second in pairwise(_tokens(text)) if second.kind == "number"]
+    return before[index].text in ("/", "//", "%")
 
 
 def figure_label(text: str, index: int, of: str) -> str:

@@ -258,14 +258,20 @@ class Slider(Control):
         self._travel = self._usual_travel
         self.box = w.Text(description=f"{label}, typed", tooltip=tooltip, continuous_update=False)
         super().__init__(label, w.Box().add_class("rmlab-slider"), self._in_words)
-        self._make_slider(self._travel[0])
+        self._position = self._travel[0]
+        self._make_slider(self._position)
         self.show(value)
-        self._listen(self.box, lambda: read_number(self.box.value, percent=percent))
+        self._listen(self.box, self._typed)
 
     @property
     def positions(self) -> Sequence[object]:
         held = [self._value] if self._is_legal(self._value) else []
         return sorted({*steps(self._travel), *held})
+
+    def _typed(self) -> object:
+        """A share may be typed as a percentage, even where it is not shown as one."""
+        text = self.box.value.strip()
+        return read_number(text, percent=self._percent or (text.endswith("%") and self._travel[1] <= 1))
 
     def _is_legal(self, value: object) -> TypeGuard[float]:
         return is_number(value) and self._bounds[0] <= value <= self._bounds[1]
@@ -286,8 +292,10 @@ class Slider(Control):
         self.widget.children = [self.slider, self.box]
 
     def _slid(self, change: dict[str, w.Widget]) -> None:
-        if not self._is_showing and self.slider is change["owner"]:
-            self._value = nearest(self._travel, self.slider.value)
+        """The browser also sends back a position that it was given, with a float's error in it. That is no move."""
+        position = nearest(self._travel, self.slider.value)
+        if not self._is_showing and self.slider is change["owner"] and position != self._position:
+            self._value = self._position = position
             self.show(self._value)
             self._pass_on(self._value)
 
@@ -296,6 +304,7 @@ class Slider(Control):
         if value == self._value or not self._is_legal(value):
             return
         before, self._travel = self._travel, holding(self._usual_travel, value)
+        self._position = nearest(self._travel, value)
         if self._travel != before:
-            self._make_slider(nearest(self._travel, value))
-        self.slider.value = nearest(self._travel, value)
+            self._make_slider(self._position)
+        self.slider.value = self._position
