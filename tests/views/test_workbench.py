@@ -150,3 +150,10 @@ def test_a_refused_upload_blocks_nothing_and_can_be_dismissed(bench, tmp_path):
     assert (bench.refusal.value, bench.data.height) == ("", 1)
     bench.controls["scenarios"].value = None
     assert bench.data.height == 10
+
+
+def test_a_duels_many_fights_do_not_carry_over_to_who_gains(bench):
+    bench.controls["show"].value = "A duel"
+    bench.controls["fights"].value = 20_000
+    bench.controls["show"].value = "Who gains"
+    assert bench.controls["fights"].value == bench.question["fights"] == 300

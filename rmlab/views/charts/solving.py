@@ -1,6 +1,5 @@
 """The value of a setting that meets a target."""
 
-import math
 from contextlib import suppress
 from dataclasses import replace
 
@@ -31,6 +30,7 @@ _SETTING = Listed(
 )
 _TARGET = Number("target", "Target", "The mean that is wanted.", -1e6, 1e6, travel=(0, 20, 0.05), usual=7.5)
 _LIKELY = ("armor.base", "ranks.skill.first")
+_TOPS = (1, 2, 5, 10, 20, 50, 100, 200, 1000)
 _BONUSES = (-100, 200, 1)
 
 
@@ -69,7 +69,7 @@ def _target_in_its_unit(question: Question) -> Column:
         return replace(_TARGET, low=0, high=1, travel=(0, 1, 0.01), usual=round(now, 2))
     if unit(measure) == "points":
         return replace(_TARGET, label="Target (points)", travel=_BONUSES, usual=round(now))
-    top = 10 ** math.ceil(math.log10(max(2 * now, 1)))
+    top = next((end for end in _TOPS if end >= 2 * now), _TOPS[-1])
     return replace(_TARGET, label=f"Target ({unit(measure)})", travel=(0, top, top / 200), usual=round(now, 1))
 
 

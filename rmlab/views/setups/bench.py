@@ -68,6 +68,8 @@ class BenchSetup(Setup):
     def place(self, state: State, name: str) -> Place:
         if name == "part":
             return Place(f"rule {self.value(state, 'rule')}", name)
+        if name == "fights":  # Who gains plays that many for each of dozens of pairs.
+            return Place(str(self.value(state, "show")), name)
         if name == "weapon" and self._needs_bows(state):
             return Place("at a distance", name)
         if name in ("show", "rule", "scenarios", "rules", "tables"):

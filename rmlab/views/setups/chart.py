@@ -54,7 +54,7 @@ class Setup:
     def __init__(self, first: Question, spans: Mapping[str, Span], title: str | None = None) -> None:
         self.first, self._spans, self._title = first, dict(spans), title
         self.rule_sets = RuleSets(first.chosen)
-        self._spelt: dict[str, object] = {}
+        self._spelt: dict[tuple[str, object], object] = {}
 
     def value(self, state: State, name: str) -> object:
         """What a control shows."""
@@ -247,10 +247,11 @@ class Setup:
 
     def _in_its_proper_spelling(self, start: Question, name: str) -> object:
         """A value in the code, as a control has it. A fighter keeps the name that he was asked for by."""
-        if name not in self._spelt:
-            alone = replace(start, values={name: start.values[name]})
-            self._spelt[name] = alone.values[name] if alone.fighters else alone.with_my_weapons()[name]
-        return self._spelt[name]
+        given = start.values[name]
+        if (name, given) not in self._spelt:
+            alone = replace(start, values={name: given})
+            self._spelt[name, given] = given if alone.fighters else alone.with_my_weapons()[name]
+        return self._spelt[name, given]
 
     def _inputs(self, state: State) -> set[object]:
         """All that the chart is given, has a control for, or runs along."""
