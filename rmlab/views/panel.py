@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -25,9 +25,8 @@ from rmlab.views.display import Bundle, bundle
 from rmlab.views.picture import Picture, relabelled
 from rmlab.views.question import Question
 from rmlab.views.saver import Saver, Saving
-from rmlab.views.savings import CHART_FILES, chart_saving
 from rmlab.views.setups.chart import Setup
-from rmlab.views.setups.forms import FORMS, WeaponForm
+from rmlab.views.setups.forms import FORMS
 from rmlab.views.setups.state import State, as_draft, from_draft
 from rmlab.views.widgets.controls import Control
 from rmlab.views.widgets.layout import Message, button, row, set_visible, side_by_side
@@ -136,12 +135,8 @@ class Panel(w.VBox):  # type: ignore[misc]
         self._area = ChartArea(
             run=lambda: self._redraw(run=True), use=self._use_what_was_found, height=self._chart_height
         )
-        self.canvas, self.message, self.run, self.use = (
-            self._area.canvas,
-            self._area.message,
-            self._area.run,
-            self._area.use,
-        )
+        self.canvas, self.message = self._area.canvas, self._area.message
+        self.run, self.use = self._area.run, self._area.use
         self.aims, self.changes, self.note = AimsList(), Message(), self._column.note
         self.back = button(
             "Back to saved", lambda: self._discard(setup.as_saved(self.state)), tooltip="Drop these changes"
@@ -149,7 +144,8 @@ class Panel(w.VBox):  # type: ignore[misc]
         self.reset = button("Reset", lambda: self._discard(State()), tooltip="Put every control back as it started")
         self.undo = button("Undo", lambda: self._go_to(self._state_to_undo_to or self.state))
         self.copy = button("Copy as code", self._copy)
-        self.saver = Saver({setup.save_label: self._saving, **self._exports()})
+        exports = {label: partial(self._exporting, suffix) for label, suffix in setup.exports.items()}
+        self.saver = Saver({setup.save_label: self._saving, **exports})
         self.cell = w.Textarea(rows=8).add_class("rmlab-cell")
 
         self._column.lay_out()
@@ -241,14 +237,9 @@ class Panel(w.VBox):  # type: ignore[misc]
         set_visible(self.cell, True)
         self._news.copy(self.cell.value)
 
-    def _exports(self) -> dict[str, Callable[[str], Saving]]:
-        def export(suffix: str, name: str) -> Saving:
-            return chart_saving(self.picture, self.question, name + suffix)
-
-        if isinstance(self.setup, WeaponForm):
-            form = self.setup
-            return {label: partial(form.exporting, lambda: self.question, end) for label, end in form.files.items()}
-        return {label: partial(export, suffix) for label, suffix in CHART_FILES.items()}
+    def _exporting(self, suffix: str, name: str) -> Saving:
+        picture = self.picture
+        return self.setup.exporting(self.question, picture, name, suffix)
 
     def _saving(self, name: str) -> Saving:
         self._look_again()

@@ -19,8 +19,6 @@ from rmlab.views.question import BASE, Question
 from rmlab.views.saver import Saving
 from rmlab.views.wording import briefly, changes_in_words
 
-CHART_FILES = {"CSV": ".csv", "Workbook": ".xlsx", "PNG": ".png", "SVG": ".svg"}
-
 
 def chart_saving(picture: Picture, question: Question, file: str) -> Saving:
     def write(folder: Path, overwrite: bool) -> None:

@@ -156,3 +156,15 @@ def test_a_rule_can_name_a_saved_weapon_and_reopens_under_its_sets_name():
     writer.controls["formula:when"].value = "weapon == 'katana'"
     save(writer, "mine")
     assert (writer.question["weapon"], str(writer.rules)) == ("katana", "mine")
+
+
+def test_a_second_rule_in_a_set_does_not_take_the_place_of_the_first():
+    writer = rm.write_rule()
+    save(writer, "mine")
+    writer.controls["open"].value = None
+    writer.controls["rules"].value = "mine"
+    writer.controls["name"].value = "my RULE"
+    assert "already; type another name" in writer.message.value
+    writer.back.click()
+    save(writer, "mine", "replace")
+    assert rm.Rules.load("mine").settings.house.names == ["My rule", "My rule 2"]

@@ -96,9 +96,6 @@ class BenchSetup(Setup):
         inputs = () if self._has_scenarios(state) else self._chart(state).inputs
         return dict.fromkeys([*self.view(state).controls, *inputs])
 
-    def title(self, question: Question) -> str:
-        return question.view.title(question)
-
     def groups(self, state: State) -> list[Group]:
         view, spans = self.view(state), self.spans(state)
         parts = _parts(self._loaded(state).settings)[str(self.value(state, "rule"))]

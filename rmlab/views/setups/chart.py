@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from typing import ClassVar
 
 from rmlab.errors import InputError
 from rmlab.names import match
@@ -14,9 +15,10 @@ from rmlab.ruleset.changes import find
 from rmlab.ruleset.idle import why_idle
 from rmlab.ruleset.labels import setting_label
 from rmlab.ruleset.value import Rules
+from rmlab.views.picture import Picture
 from rmlab.views.question import Question, View, is_setting
 from rmlab.views.saver import Saving
-from rmlab.views.savings import rules_saving
+from rmlab.views.savings import chart_saving, rules_saving
 from rmlab.views.setups.declared import Span, column_control, setting_control
 from rmlab.views.setups.rule_sets import AS_GIVEN, OURS, RuleSets, tables_in_words
 from rmlab.views.setups.state import Place, State, frozen
@@ -50,6 +52,8 @@ class Setup:
     """
 
     save_label = "Save rules"
+    # The other buttons under the chart, and the kind of file that each writes.
+    exports: ClassVar[Mapping[str, str]] = {"CSV": ".csv", "Workbook": ".xlsx", "PNG": ".png", "SVG": ".svg"}
 
     def __init__(self, first: Question, spans: Mapping[str, Span], title: str | None = None) -> None:
         self.first, self._spans, self._title = first, dict(spans), title
@@ -146,8 +150,9 @@ class Setup:
     def title(self, question: Question) -> str:
         """A title that the author wrote holds only while the chart's own would be the same as at first."""
         own = question.view.title(question)
-        is_as_written = (own, question.values.get("measure")) == self._first_title_and_measure
-        return self._title if self._title and is_as_written else own
+        if self._title and (own, question.values.get("measure")) == self._first_title_and_measure:
+            return self._title
+        return own
 
     @cached_property
     def _first_title_and_measure(self) -> tuple[str, object]:
@@ -213,6 +218,9 @@ class Setup:
     def saving(self, state: State, name: str) -> Saving:
         """What the first button under the chart writes."""
         return rules_saving(self.question(state).without_my_weapons().rules, name, self.rule_set(state))
+
+    def exporting(self, question: Question, picture: Picture, name: str, suffix: str) -> Saving:
+        return chart_saving(picture, question, name + suffix)
 
     def after_saving(self, state: State, name: str) -> State:
         """Tuning that has been saved in its own rule set is no longer a draft."""

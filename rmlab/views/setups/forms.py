@@ -16,6 +16,7 @@ from rmlab.ruleset.value import Rules
 from rmlab.views.charts import VIEWS
 from rmlab.views.charts.designing import designed
 from rmlab.views.charts.fights import made
+from rmlab.views.picture import Picture
 from rmlab.views.question import Question, View, is_setting
 from rmlab.views.saver import Saving
 from rmlab.views.savings import fighter_file_for, rule_file_for
@@ -190,7 +191,7 @@ class WeaponForm(Form):
         "Its table": ("start", "fumble", *(knob.name for knob in KNOBS if not knob.name.startswith("against"))),
         "Its hits against": tuple(knob.name for knob in KNOBS if knob.name.startswith("against")),
     }
-    files: ClassVar = {"CSV": ".csv", "Workbook": ".xlsx", "Foundry": ".json"}
+    exports: ClassVar = {"CSV": ".csv", "Workbook": ".xlsx", "Foundry": ".json"}
 
     def saved_names(self) -> list[str]:
         return saved_designs()
@@ -216,9 +217,9 @@ class WeaponForm(Form):
             else "",
         )
 
-    def exporting(self, question: Callable[[], Question], suffix: str, name: str) -> Saving:
+    def exporting(self, question: Question, picture: Picture, name: str, suffix: str) -> Saving:
         """The buttons under a weapon's chart write its whole table."""
-        weapon, file = designed(question(), name), name + suffix
+        weapon, file = designed(question, name), name + suffix
         return Saving(Path.cwd(), [file], lambda folder, overwrite: weapon.export(folder / file, overwrite=overwrite))
 
 

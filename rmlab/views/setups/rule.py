@@ -3,51 +3,42 @@
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, cached_property
+from itertools import count
 from typing import Any
 
-import polars as pl
-
-from rmlab import home
-from rmlab.errors import InputError, hint, quote
-from rmlab.names import key, match
-from rmlab.rulekit.columns import Choice, Column
+from rmlab.errors import InputError, quote
+from rmlab.names import key
+from rmlab.rulekit.columns import Column
 from rmlab.rulekit.settings import Travel
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset import layers
 from rmlab.ruleset.house_rule import HouseRule
-from rmlab.ruleset.house_stages import ALL_STAGE_NAMES, ARMOR_GROUPS
 from rmlab.ruleset.my_weapons import with_my_weapons
 from rmlab.ruleset.value import Rules
-from rmlab.tables.model import GROUP_SIZE
 from rmlab.views.charts.duelists import FIRST, SECOND
 from rmlab.views.question import Labelled, Question
 from rmlab.views.saver import Saving
 from rmlab.views.setups.chart import ABOVE, Group, Setup
 from rmlab.views.setups.declared import Span
 from rmlab.views.setups.forms import OPEN
+from rmlab.views.setups.rule_guesses import Guesses, travel_for
+from rmlab.views.setups.rule_sources import RuleSources, Source
 from rmlab.views.setups.rule_words import FORMULA_FIELDS
 from rmlab.views.setups.state import Place, State
 from rmlab.views.setups.written_rule import (
     WrittenRule,
-    choices_in,
     figure_label,
     figures_in,
     is_a_divisor,
     with_figure,
     without,
     without_figures,
-    words_in,
 )
 from rmlab.views.widgets.controls import Control, FormulaBox, Menu, Several, Slider, Typed, is_number
 from rmlab.views.widgets.travel import holding, steps
 
 # The names of the controls: "formula:hits", "number:per_at", and "figure:hits:0" for the first figure in that formula.
 FORMULA, NUMBER, FIGURE = "formula:", "number:", "figure:"
-# A rule that can be opened: the cookbook's name or the rule file's, and its own name in there.
-Source = tuple[str, str]
-
-ATTACK = {"weapon": "broadsword", "at": 13, "ob": 80, "db": 20}
 _ALONG = ("at", "ob", "ranks", "distance", "round")
 _X = Labelled(
     "x",
@@ -68,23 +59,8 @@ class RuleSetup(Setup):
 
     def __init__(self, first: Question, start: str | None) -> None:
         super().__init__(first, {})
-        self._opened_rule = cache(self._read)
-        self._opened_first: Source | None = None
-        if start is not None:
-            names = {self._source_in_words(source): source for source in self.sources}
-            if (name := match(str(start), names)) is None:
-                raise InputError(f"there is no rule {quote(start)} to start from; {hint(start, names)}")
-            self._opened_first = names[name]
-
-    @cached_property
-    def sources(self) -> list[Source]:
-        """The user's own saved rules, and then the cookbook's."""
-        found = []
-        for name, file in home.rule_files().items():
-            with suppress(InputError):  # Rule set says what is wrong with it.
-                sections = (each for heading, each in layers.read(file).changes.items() if key(heading) == "house")
-                found += [(name, rule) for section in sections if isinstance(section, dict) for rule in section]
-        return [*found, *((name, name) for name in layers.cookbook_names())]
+        self._sources = RuleSources()
+        self._opened_first = None if start is None else self._sources.named(start)
 
     def written(self, state: State) -> WrittenRule:
         """The rule as it stands in the boxes."""
@@ -94,7 +70,7 @@ class RuleSetup(Setup):
 
     def chosen(self, state: State) -> Rules:
         """The rule set in the menu, with any saved weapon that a formula names."""
-        return with_my_weapons(super().chosen(state), self._choices(state))
+        return with_my_weapons(super().chosen(state), self._guesses(state).choices)
 
     def attack(self, state: State) -> dict[str, Any]:
         """The one attack that is traced. The chart is of the same, with one of its columns running along the bottom."""
@@ -125,7 +101,7 @@ class RuleSetup(Setup):
             return figures_in(str(self.value(state, FORMULA + field)))[int(index)]
         rule = self._rule(state)
         if name == "name":
-            return f"My {rule.title.lower()}" if self._source(state) and not self._file(state) else rule.name
+            return rule.name if self._file(state) else self._new_name(state)
         if name == "about":
             return rule.about
         if name == "changes":
@@ -138,13 +114,12 @@ class RuleSetup(Setup):
         if name == "rules":
             return self._file(state) or self.rule_sets.first
         if name == "measure":
-            return FORMULA_FIELDS[next(iter(self._formulas(state)), "hits")].measure
+            return self._guesses(state).measure
         if name == "x":
-            read = {"ob" if word == "total" else word for word in self._words(state)}
-            return next((x for x in ("round", "distance", "ranks", "ob") if x in read), "at")
-        if name == "roll":
-            return 0
-        return self._that_the_rule_is_about(state, name) if name in COLUMNS else super().usual(state, name)
+            return self._guesses(state).x
+        if name in COLUMNS:
+            return self._guesses(state).value(name, str(self.value(state, "x")), self._loaded(state))
+        return 0 if name == "roll" else super().usual(state, name)
 
     def spans(self, state: State) -> Mapping[str, Span]:
         return dict.fromkeys(["measure", *(name for name in self._columns(state) if name != self.value(state, "x"))])
@@ -152,23 +127,24 @@ class RuleSetup(Setup):
     def question(self, state: State) -> Question:
         rule, loaded = self.written(state), self.chosen(state)
         if source := self._source(state):
-            self._opened_rule(source)
+            self._sources.rule(source)
         if any(name.startswith(FIGURE) for name in state.about(self.tuning_subject(state))):
             raise InputError("a figure's box takes a number of 0 or more; for a minus sign, change the formula itself")
         if not rule.targets:
             raise InputError("choose what the rule changes")
         if mistakes := rule.mistakes(loaded.listings):
             raise InputError(f"the chart waits for the formula under “{FORMULA_FIELDS[next(iter(mistakes))].label}”")
-        before = without(loaded, rule.name, *([self._rule(state).name] if self._file(state) else []))
+        before = without(loaded, self._rule(state).name) if self._file(state) else loaded
+        if before.settings.house.get(rule.name):
+            raise InputError(
+                f"this rule set has a “{rule.name}” already; type another name, or pick it under Start from to change it"
+            )
         values = {name: self.value(state, name) for name in ("x", *self.spans(state))}
         after = rule.laid_on(before, loaded.settings.house)
         if after.settings.house.names == loaded.settings.house.names:  # It is the same rule set, perhaps tuned.
             after = loaded.with_house(after.settings.house)
         defaults = {name: value for name, value in self.first.view.defaults.items() if name != values["x"]}
         return replace(self.first, values=defaults | values, chosen=after, baseline=before).with_my_weapons()
-
-    def title(self, question: Question) -> str:
-        return question.view.title(question)
 
     def groups(self, state: State) -> list[Group]:
         formulas = self._formulas(state)
@@ -190,7 +166,7 @@ class RuleSetup(Setup):
         state = now()
         value = self.value(state, name)
         if name == OPEN:
-            return Menu("Start from", lambda: [None, *self.sources], value, say=self._source_in_words)
+            return Menu("Start from", lambda: [None, *self._sources.listed], value, say=self._sources.in_words)
         if name in ("name", "about"):
             return Typed(name.capitalize(), value)
         if name == "changes":
@@ -208,16 +184,19 @@ class RuleSetup(Setup):
             return Slider(name.removeprefix(NUMBER), self._travel(state, name.removeprefix(NUMBER)), value)
         if name.startswith(FIGURE):
             _, field, index = name.split(":")
-            label = figure_label(str(self.value(state, FORMULA + field)), int(index), FORMULA_FIELDS[field].label)
-            low, high, step = _travel_for(self.usual(state, name), field)
-            divides = is_a_divisor(str(self.value(state, FORMULA + field)), int(index))
-            return Slider(label, (step if divides else low, high, step), value)
+            text, place = str(self.value(state, FORMULA + field)), int(index)
+            travel = travel_for(
+                figures_in(text)[place], is_a_chance=field == "chance", divides=is_a_divisor(text, place)
+            )
+            return Slider(figure_label(text, place, FORMULA_FIELDS[field].label), travel, value)
         return super().control(name, now)
 
     def variant(self, state: State, name: str) -> Hashable:
         if name.startswith(FIGURE):
             return self._source(state), without_figures(str(self.value(state, FORMULA + name.split(":")[1])))
-        return self._source(state) if name.startswith(NUMBER) else name in ("ob", "db") and tuple(self._columns(state))
+        if name in ("ob", "db"):  # Its label says whether anything else adds to it.
+            return tuple(self._columns(state))
+        return self._source(state) if name.startswith(NUMBER) else None
 
     def column(self, state: State, name: str) -> Column:
         return {"x": _X, "a": FIRST, "b": SECOND}.get(name) or super().column(state, name)
@@ -242,7 +221,7 @@ class RuleSetup(Setup):
     def after_saving(self, state: State, name: str) -> State:
         """The panel goes on with the saved rule, and with the same attack and chart."""
         wanted = key(name), key(str(self.value(state, "name")))
-        saved = next((source for source in self.sources if tuple(map(key, source)) == wanted), None)
+        saved = next((source for source in self._sources.listed if tuple(map(key, source)) == wanted), None)
         if saved is None:
             return state
         shown = {each: self.value(state, each) for each in ("x", "measure", "roll", *self._columns(state))}
@@ -258,8 +237,7 @@ class RuleSetup(Setup):
 
     def look_again(self) -> None:
         super().look_again()
-        self._opened_rule.cache_clear()
-        vars(self).pop("sources", None)
+        self._sources = RuleSources()
 
     def from_code(self) -> dict[str, str]:
         return {OPEN: repr(self._opened_first), "rules": self.rule_sets.first}
@@ -278,25 +256,17 @@ class RuleSetup(Setup):
         source = self._source(state)
         return source[0] if source and source[0] not in layers.cookbook_names() else None
 
-    def _source_in_words(self, source: object) -> str:
-        if not isinstance(source, tuple):
-            return "Nothing"
-        file, title = source[0], HouseRule(name=source[1]).title
-        if file in layers.cookbook_names():
-            return self._opened_rule(source).title
-        return title if key(title) == key(file) else f"{title} (in {file})"
-
-    def _read(self, source: Source) -> HouseRule:
-        rule = Rules.load(source[0]).settings.house.get(source[1])
-        if rule is None:
-            raise InputError(f"“{source[0]}” no longer has the rule “{source[1]}”; start from another")
-        return rule
-
     def _rule(self, state: State) -> HouseRule:
         if source := self._source(state):
             with suppress(InputError):  # The chart says what is wrong.
-                return self._opened_rule(source)
+                return self._sources.rule(source)
         return _FROM_NOTHING
+
+    def _new_name(self, state: State) -> str:
+        """A name that neither the cookbook nor the chosen rule set has."""
+        name = f"My {self._rule(state).title.lower()}" if self._source(state) else _FROM_NOTHING.name
+        numbered = (name if number == 1 else f"{name} {number}" for number in count(1))
+        return next(each for each in numbered if self._loaded(state).settings.house.get(each) is None)
 
     def _formulas(self, state: State) -> dict[str, str]:
         changes = self.value(state, "changes")
@@ -308,17 +278,15 @@ class RuleSetup(Setup):
         }
         return {field: text for field, text in texts.items() if field in changes or text.strip()}
 
-    def _words(self, state: State) -> list[str]:
-        words = [word for text in self._formulas(state).values() for word in words_in(text)]
-        return list(dict.fromkeys([*words, *(["distance"] if "range_modifier" in self._formulas(state) else [])]))
-
-    def _choices(self, state: State) -> list[str]:
-        return [choice for text in self._formulas(state).values() for choice in choices_in(text)]
+    def _guesses(self, state: State) -> Guesses:
+        return Guesses(self._formulas(state))
 
     def _number_names(self, state: State) -> list[str]:
         numbers = self._rule(state).numbers
         return [
-            word for word in self._words(state) if word in numbers or self.place(state, NUMBER + word) in state.given
+            word
+            for word in self._guesses(state).words
+            if word in numbers or self.place(state, NUMBER + word) in state.given
         ]
 
     def _travel(self, state: State, name: str) -> Travel:
@@ -337,40 +305,4 @@ class RuleSetup(Setup):
         return {"value": value, "from": low, "to": high} | ({"step": step} if keeps_a_step else {})
 
     def _columns(self, state: State) -> list[str]:
-        """The columns of the attack: the usual ones, and those that the rule reads."""
-        read = [word for word in self._words(state) if word in COLUMNS and word not in ALL_STAGE_NAMES]
-        return list(dict.fromkeys([*ATTACK, *read, str(self.value(state, "x"))]))
-
-    def _that_the_rule_is_about(self, state: State, name: str) -> object:
-        """A column starts with a value for which the rule is likely to act, such as the weapon that it names."""
-        column, rules = COLUMNS[name], with_my_weapons(self._loaded(state), self._choices(state))
-        if isinstance(column, Choice) and name in self._words(state):
-            if column.options == (False, True):
-                return True
-            for choice in self._choices(state):
-                with suppress(InputError):
-                    return column.clean(pl.Series([choice]), rules, None)[0]
-        if name == "at" and "armor" in self._words(state):
-            groups = (match(choice, ARMOR_GROUPS) for choice in self._choices(state))
-            if group := next(filter(None, groups), None):
-                return ARMOR_GROUPS.index(group) * GROUP_SIZE + 1
-        if name == "ob" and "total" in self._words(state):
-            return _A_HIGH_OB
-        if "distance" in self._columns(state) and name in _A_SHOT:
-            return _A_SHOT[name]
-        return _LIKELY.get(name, super().usual(state, name))
-
-
-_A_HIGH_OB = 130
-_A_SHOT = {"weapon": "long bow", "distance": 150}
-_LIKELY = ATTACK | {"round": 12}
-
-
-def _travel_for(figure: object, field: str) -> Travel:
-    """From 0 to about twice the figure."""
-    assert is_number(figure) or figure == float("inf")
-    if (field == "chance" and figure <= 1) or 0 < figure < 1:
-        return 0, 1, 0.05
-    if figure <= 20:
-        return 0, 20 if figure <= 15 else 40, 1 if figure == int(figure) else 0.5
-    return 0, 10 * round(min(figure, 1e9) / 5), 1 if figure <= 100 else 5
+        return self._guesses(state).columns(str(self.value(state, "x")))

@@ -76,15 +76,15 @@ class WrittenRule:
         return tuned.with_house(house)
 
 
-def without(rules: Rules, *names: str) -> Rules:
-    """A rule set without the house rules of these names, under a name that says so."""
-    gone = [rule for rule in rules.settings.house.rules if key(rule.name) in map(key, names)]
-    if not gone:
+def without(rules: Rules, name: str) -> Rules:
+    """A rule set without one of its house rules, under a name that says so."""
+    gone = rules.settings.house.get(name)
+    if gone is None:
         return rules
-    house = House(rules=tuple(rule for rule in rules.settings.house.rules if rule not in gone))
+    house = House(rules=tuple(rule for rule in rules.settings.house.rules if rule is not gone))
     rest = rules.with_house(house)
     return rest.named(
-        f"{rules.name} without {gone[0].title}" if rest.own_settings() else Rules.load(*rules.built_ins).name
+        f"{rules.name} without {gone.title}" if rest.own_settings() else Rules.load(*rules.built_ins).name
     )
 
 
