@@ -36,7 +36,7 @@ def in_game_words(text: str, rules: Rules | None = None, columns: Mapping[str, C
 
     def label(found: re.Match[str]) -> str:
         name = found["marked"] or found["plain"] or ""
-        is_an_english_word = found["plain"] == "at" and first[: found.start()].rstrip()[-1:] not in ("", ":", ",")
+        is_an_english_word = found["plain"] == "at" and not re.search(r"(^|[:,]|\bfor) ?$", first[: found.start()])
         if found["typed"] or is_an_english_word:
             return found[0]
         if name.partition(".")[0] in type(known.settings).model_fields and "." in name:
