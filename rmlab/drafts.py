@@ -26,11 +26,12 @@ _shown_by_run: Counter[str] = Counter()
 
 @dataclass(frozen=True)
 class Shown:
-    """What a live widget shows now: its line of text, and its Vega-Lite chart. A saved notebook keeps these."""
+    """What a live widget shows now: its line of text, and its chart's spec and state. A saved notebook keeps these."""
 
     model_id: str
     label: str
-    chart: Mapping[str, Any]
+    spec: str
+    state: str
 
 
 @dataclass(frozen=True)

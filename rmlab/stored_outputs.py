@@ -1,7 +1,6 @@
 """What a notebook keeps of its widgets when it is saved."""
 
 import base64
-import json
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -30,15 +29,17 @@ def keep_pictures(model: dict[str, Any], path: str = "", contents_manager: Any =
 
 
 def _redraw(output: dict[str, Any], shown: Shown) -> None:
-    picture, width = _png(json.dumps(shown.chart))
+    picture, width = _png(shown.spec, shown.state)
     output["data"] |= {"text/plain": shown.label, "image/png": base64.b64encode(picture).decode()}
     output.setdefault("metadata", {})["image/png"] = {"width": width}
 
 
 @lru_cache(maxsize=64)
-def _png(chart: str) -> tuple[bytes, int]:
+def _png(spec: str, state: str) -> tuple[bytes, int]:
     """Kept, since JupyterLab saves every few minutes."""
-    from rmlab.views.display import bundle_picture  # It is slow to import, and the lab should start at once.
+    # These are slow to import, and the lab should start at once.
+    from rmlab.views.display import bundle_picture
+    from rmlab.views.picture import standing_alone
 
-    data, metadata = bundle_picture("", json.loads(chart))
+    data, metadata = bundle_picture("", standing_alone(spec, state))
     return data["image/png"], metadata["image/png"]["width"]

@@ -331,7 +331,7 @@ class Panel(w.VBox):  # type: ignore[misc]
     def _keep_draft(self) -> None:
         if self._draft and self._area.picture:
             try:
-                shown = Shown(self.model_id, repr(self), self._area.picture.whole())
+                shown = Shown(self.model_id, repr(self), self.canvas.spec, self.canvas.state)
                 self._draft.write(as_draft(self.state, self._from_code), shown)
             except InputError as error:
                 self.saver.note.refuse(f"Your tuning will be lost on a reload unless you save it: {error}")

@@ -128,18 +128,24 @@ class Picture:
 
     def whole(self) -> dict[str, Any]:
         """A Vega-Lite chart that stands alone."""
-        spec: dict[str, Any] = json.loads(self.spec)
-        spec.setdefault("datasets", {})["rows"] = json.loads(self.answer.rows.write_json())
-        for param in spec["params"]:
-            if param["name"] in self.signals:
-                param["value"] = self.signals[param["name"]]
-        if self.answer.findings:
-            spec["layer"].append(_text_below(self.answer.findings))
-        title = textwrap.wrap(self.title, _TITLE_LETTERS)
-        return spec | {"title": {"text": title, "subtitle": textwrap.wrap(self.answer.subtitle, _SUBTITLE_LETTERS)}}
+        return standing_alone(self.spec, self.state())
 
     def altair(self) -> alt.LayerChart:
         return alt.LayerChart.from_dict(self.whole(), validate=False)
+
+
+def standing_alone(spec: str, state: str) -> dict[str, Any]:
+    """What a chart widget with this `spec` and `state` shows, as one Vega-Lite chart."""
+    chart: dict[str, Any] = json.loads(spec)
+    shown = json.loads(state)
+    chart.setdefault("datasets", {})["rows"] = shown["rows"]
+    for param in chart["params"]:
+        if param["name"] in shown["signals"]:
+            param["value"] = shown["signals"][param["name"]]
+    if shown["findings"]:
+        chart["layer"].append(_text_below(shown["findings"]))
+    title, subtitle = textwrap.wrap(shown["title"], _TITLE_LETTERS), textwrap.wrap(shown["subtitle"], _SUBTITLE_LETTERS)
+    return chart | {"title": {"text": title, "subtitle": subtitle}}
 
 
 def _text_below(findings: Iterable[str]) -> dict[str, Any]:

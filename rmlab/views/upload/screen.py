@@ -256,7 +256,11 @@ class Upload(w.VBox):  # type: ignore[misc]
         self._show()
         if self._draft:
             try:
-                keep(self._state, self._draft, drafts.Shown(self.model_id, repr(self), self.picture.whole()))
+                keep(
+                    self._state,
+                    self._draft,
+                    drafts.Shown(self.model_id, repr(self), self.picture.spec, self.picture.state()),
+                )
             except InputError:
                 self.aside.tell("This folder cannot be written to, so your corrections will not outlast a reload.")
 
