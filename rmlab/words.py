@@ -49,3 +49,12 @@ def added_words(terms: Mapping[str, int]) -> str:
     ' − 2 OB − 29 DB + 5 modifier'
     """
     return "".join(f" {'+' if value > 0 else '−'} {abs(value)} {name}" for name, value in terms.items() if value)
+
+
+def capitalized(text: str) -> str:
+    """A text with its first letter in upper case. Unlike `str.capitalize`, this leaves the rest as it is.
+
+    >>> capitalized("the total OB")
+    'The total OB'
+    """
+    return text[:1].upper() + text[1:]

@@ -11,7 +11,7 @@ from rmlab.errors import listing
 from rmlab.fight.equilibrium import FOE, OWN, Equilibrium, Mix, Pairings
 from rmlab.fight.simulate import Z95
 from rmlab.rulekit.rounding import HAIR
-from rmlab.words import count
+from rmlab.words import capitalized, count
 
 _MOST_NAMED = 3
 # The worst of several replies will look bad by luck alone, so it must be this many standard errors worse to count.
@@ -44,11 +44,11 @@ def advise(
             f"If {own} chooses to {to_do}, and {foe} {answer}, {own} {ending}.",
         ]
     else:
-        opening = _capital(own) if all_were_tried else f"Of these tactics, {own}"
+        opening = capitalized(own) if all_were_tried else f"Of these tactics, {own}"
         sentences = [f"{opening} does best to {to_do}."]
         if len(tactics[FOE]) > 1:
             guessing = ", and not always the same" if len(plans[FOE]) > 1 else ""
-            sentences.append(f"{_capital(foe)} does best {answer}{guessing}.")
+            sentences.append(f"{capitalized(foe)} does best {answer}{guessing}.")
         sentences.append(f"Then {own} {ending}.")
         if as_good:
             others = _named([tactics[OWN][tactic] for tactic in as_good])
@@ -122,7 +122,3 @@ def _named(tactics: Sequence[str]) -> str:
     if len(names) > _MOST_NAMED + 1:
         names = [*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED} others"]
     return listing(names)
-
-
-def _capital(words: str) -> str:
-    return words[:1].upper() + words[1:]

@@ -18,7 +18,6 @@ from rmlab.tables.model import Table
 from rmlab.tables.readers import files_in, files_under
 from rmlab.tables.writers import encode, encode_criticals, file_stem
 
-USUAL_FOLDER = "my-tables"
 _MOST_REMEMBERED = 20
 
 

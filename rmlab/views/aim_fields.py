@@ -13,7 +13,7 @@ from rmlab.home import fighter_files
 from rmlab.ruleset.aims import Aim
 from rmlab.ruleset.my_weapons import my_weapons
 from rmlab.ruleset.value import Rules
-from rmlab.views.widgets.controls import Control, Menu, Several, Typed, is_number, read_number
+from rmlab.views.widgets.controls import Control, Menu, Several, Typed, as_typed, is_number, read_number
 from rmlab.views.widgets.layout import Message, group, row, set_visible
 from rmlab.workbench.aim_words import attacks_in_words, bounds_in_words, columns_in_words, fighter_in_words, is_a_run
 from rmlab.workbench.aims import columns_of, measure_of
@@ -71,8 +71,8 @@ class AimFields(w.VBox):  # type: ignore[misc]
         self.weapons.show(given.pop("weapon", ()))
         self.rival_weapons.show(rivals.pop("weapon", ()))
         for control, name in ((self.armor, "at"), (self.obs, "ob"), (self.dbs, "db")):
-            control.show(_as_typed(given.pop(name, ())))
-        self.rival_armor.show(_as_typed(rivals.pop("at", ())))
+            control.show(_list_as_typed(given.pop(name, ())))
+        self.rival_armor.show(_list_as_typed(rivals.pop("at", ())))
         self._other_columns, self._other_rivals = given, rivals
         self._sampling = {"fights": aim.fights, "seed": aim.seed} if aim else {}
 
@@ -238,7 +238,7 @@ def _numbers(control: Typed) -> tuple[object, ...]:
     return tuple(dict.fromkeys(numbers))
 
 
-def _as_typed(values: tuple[object, ...]) -> str:
+def _list_as_typed(values: tuple[object, ...]) -> str:
     if is_a_run(values):
         return f"{values[0]} to {values[-1]}"
     return ", ".join(value if isinstance(value, str) else quote(value) for value in values)
@@ -247,4 +247,4 @@ def _as_typed(values: tuple[object, ...]) -> str:
 def _bound_as_typed(measure: str, bound: float | None) -> str:
     if bound is None:
         return ""
-    return f"{100 * bound if is_chance(measure) else bound:.12f}".rstrip("0").removesuffix(".")
+    return as_typed(100 * bound if is_chance(measure) else bound)

@@ -10,6 +10,7 @@ from rmlab.ruleset.aims import Aim
 from rmlab.ruleset.value import Rules, given_rules
 from rmlab.views.aim_fields import AimFields
 from rmlab.views.widgets.layout import Message, button, row, set_visible
+from rmlab.words import capitalized
 from rmlab.workbench.aims import check_size, judge
 
 # So many fights are enough to show that a duel can be played.
@@ -92,7 +93,7 @@ class AimForm(w.VBox):  # type: ignore[misc]
                 aims.append(aim)
             self._check(aim, aims)
         except InputError as error:
-            self.message.refuse(str(error)[:1].upper() + str(error)[1:])
+            self.message.refuse(capitalized(str(error)))
             return
         self._close()
         self._changed(tuple(aims))

@@ -1,13 +1,14 @@
 """Which balance aims hold, under a panel."""
 
+from contextlib import nullcontext
 from html import escape
 
 import ipywidgets as w
 
 from rmlab.errors import InputError
-from rmlab.fight.simulate import watching
 from rmlab.ruleset.aims import Aim
 from rmlab.ruleset.value import Rules
+from rmlab.views.progress import Progress
 from rmlab.views.widgets.layout import Message, button, row, set_visible
 from rmlab.workbench.aims import check_size, judge
 
@@ -19,12 +20,11 @@ class AimsList(w.VBox):  # type: ignore[misc]
     """Exact aims follow the sliders. Those about duels are run on a button."""
 
     def __init__(self) -> None:
-        self.list, self.progress = Message(), w.FloatProgress(max=1)
+        self.list, self.progress = Message(), Progress()
         self.run = button(
             "Run the duels", lambda: self._check(sampled=True), tooltip="Judge the aims that are about duels."
         )
         set_visible(self.run, False)
-        set_visible(self.progress, False)
         self._rules: Rules | None = None
         super().__init__([self.list, row([self.run, self.progress])])
 
@@ -37,15 +37,12 @@ class AimsList(w.VBox):  # type: ignore[misc]
     def _check(self, *, sampled: bool) -> None:
         if (rules := self._rules) is None:
             return
-        set_visible(self.progress, sampled)
         try:
             check_size([aim for aim in rules.aims if sampled or not aim.sampled], rules)
-            with watching(lambda done: setattr(self.progress, "value", done)):
+            with self.progress.following() if sampled else nullcontext():
                 self.list.value = "".join(_judged(aim, rules, sampled=sampled) for aim in rules.aims)
         except InputError as error:
             self.list.refuse(error)
-        finally:
-            set_visible(self.progress, False)
 
 
 def _judged(aim: Aim, rules: Rules, *, sampled: bool) -> str:

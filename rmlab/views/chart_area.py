@@ -2,33 +2,15 @@
 
 import json
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 import ipywidgets as w
 
-from rmlab.fight.simulate import watching
 from rmlab.views.display import ChartWidget
 from rmlab.views.picture import Picture, draw, fit
+from rmlab.views.progress import Progress
 from rmlab.views.question import Question, View
 from rmlab.views.widgets.layout import Message, button, row, set_visible
-
-
-class Progress(w.FloatProgress):  # type: ignore[misc]
-    """A bar that shows only while fights are being played."""
-
-    def __init__(self) -> None:
-        super().__init__(max=1, layout=w.Layout(display="none", width="160px"))
-
-    @contextmanager
-    def following(self) -> Iterator[None]:
-        set_visible(self, True)
-        try:
-            with watching(lambda done: setattr(self, "value", done)):
-                yield
-        finally:
-            set_visible(self, False)
-            self.value = 0
 
 
 class ChartArea(w.VBox):  # type: ignore[misc]

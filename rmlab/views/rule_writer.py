@@ -17,14 +17,15 @@ from rmlab.ruleset.house_rule import HouseRule
 from rmlab.ruleset.house_stages import SCENARIO_NAMES, TARGETS, Listings
 from rmlab.ruleset.value import Rules
 from rmlab.views.asking import RulesLike, ask
-from rmlab.views.chart_area import Progress
 from rmlab.views.panel import Panel
+from rmlab.views.progress import Progress
 from rmlab.views.question import BASE, THESE
 from rmlab.views.setups.rule import FORMULA, NUMBER, RuleSetup
 from rmlab.views.setups.rule_words import COMMONEST_NAMES, meaning_of
 from rmlab.views.setups.written_rule import WrittenRule, without_figures
 from rmlab.views.widgets.controls import FormulaBox
 from rmlab.views.widgets.layout import Message, button, folded, row
+from rmlab.words import capitalized
 from rmlab.workbench.duel_change import duel_change
 
 # How many rolls are tried for one on which the rule acts.
@@ -117,7 +118,7 @@ class RuleWriter(Panel):
                 offers = rule.cures(field, listings) if field in mistakes else []
                 box.offer({f"Make “{word}” a new number": partial(self._give, NUMBER + word, 1) for word in offers[:1]})
                 if field in mistakes:
-                    box.remark.refuse(mistakes[field][0].upper() + mistakes[field][1:])
+                    box.remark.refuse(capitalized(mistakes[field]))
                 elif field in TARGETS:
                     dice = ["d100", "d10"] if field == "die" else []
                     names = [*dice, *reversed(list(stage_names_for(field, rule.targets)[0])), *COMMONEST_NAMES]

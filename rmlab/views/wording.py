@@ -10,6 +10,7 @@ from rmlab.rulekit.settings import walk
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.labels import setting_label, value_in_words
 from rmlab.ruleset.value import ORDER, Rules, given_rules
+from rmlab.words import capitalized
 
 _LABELS = {name: each.label for name, each in (FIELDS | COLUMNS | RESULTS).items()}
 # What the user typed is in quotes, and is left alone. A name in code has backticks, a dot or an underscore; one that
@@ -45,7 +46,7 @@ def in_game_words(text: str, rules: Rules | None = None, columns: Mapping[str, C
 
     first = _NAME.sub(label, first)
     starts_with_a_file = "." in first.partition(" ")[0].rstrip(".")
-    return (first if starts_with_a_file else first[:1].upper() + first[1:]) + new_line + rest
+    return (first if starts_with_a_file else capitalized(first)) + new_line + rest
 
 
 def _with_settings_labelled(text: str, rules: Rules) -> str:

@@ -27,6 +27,7 @@ from rmlab.views.charts.sweeps import MEASURE
 from rmlab.views.question import Answer, Drawing, Question, View
 from rmlab.workbench.compare import compare_by
 from rmlab.workbench.impact import impact
+from rmlab.workbench.measures import is_chance
 from rmlab.workbench.split import split
 from rmlab.workbench.tuning import sensitivity
 
@@ -182,7 +183,7 @@ def _worth_backdrop(heading: str, offset: float) -> list[alt.Chart]:
 
 
 def _style(question: Question) -> str:
-    return "+.3~%" if question.single("measure").startswith("p_") else "+.4~r"
+    return "+.3~%" if is_chance(question.single("measure")) else "+.4~r"
 
 
 def _change_title(question: Question) -> str:
@@ -312,7 +313,7 @@ def _listed(question: Question) -> Answer:
 
 def _draw_listed(question: Question) -> Drawing:
     measure = question.single("measure")
-    title, style = RESULTS[measure].label, ".3~%" if measure.startswith("p_") else ".4~f"
+    title, style = RESULTS[measure].label, ".3~%" if is_chance(measure) else ".4~f"
     tips = [
         *parts.tips(name="Scenario"),
         *(alt.Tooltip(f"{f}:Q", title=t, format=style) for f, t in (("before", "Before"), ("value", "After"))),

@@ -15,6 +15,7 @@ from rmlab.views.charts import lines, parts
 from rmlab.views.charts.captions import TOTALS, caption
 from rmlab.views.question import Answer, Drawing, Question, View
 from rmlab.workbench.design import KNOBS, Design, design
+from rmlab.workbench.measures import is_chance
 
 _NEW = "your weapon"
 _START = WeaponName("start", "Start from", "The weapon whose curves are moved.", usual="broadsword")
@@ -53,7 +54,7 @@ def _answer(question: Question) -> Answer:
 
 def _draw(question: Question) -> Drawing:
     measure, rivals = question.single("measure"), question.many("rivals")
-    chance = measure.startswith("p_")
+    chance = is_chance(measure)
     colour = lines.colour(alt.Scale(domain=[_NEW, *rivals], range=[theme.INK, *theme.SERIES[: len(rivals)]]))
     base = parts.rows().encode(
         parts.armor_axis(ARMOR_TYPES),

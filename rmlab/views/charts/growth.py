@@ -24,6 +24,7 @@ from rmlab.views.charts.captions import TOTALS, caption, ours
 from rmlab.views.charts.rounding import sawtooth
 from rmlab.views.question import Answer, Drawing, Question, View
 from rmlab.words import count
+from rmlab.workbench.measures import is_chance
 
 _RANKS, _MOST_POINTS = 30, 200
 _PROFESSION = Listed(
@@ -112,7 +113,7 @@ def _point(question: Question) -> Answer:
 
 def _draw_point(question: Question) -> Drawing:
     measure = question.single("measure")
-    title, chance = f"{RESULTS[measure].label} dealt or spared, per point", measure.startswith("p_")
+    title, chance = f"{RESULTS[measure].label} dealt or spared, per point", is_chance(measure)
     colour = lines.colour(parts.colours("", ["Weapon", *map(str.title, SKILLS)]))
     base = parts.rows().encode(
         lines.along("Ranks already held in it"),

@@ -26,6 +26,7 @@ from rmlab.views.charts import lines, parts, titles
 from rmlab.views.charts.captions import caption
 from rmlab.views.charts.rounding import sawtooth
 from rmlab.views.question import BASE, THESE, Answer, Drawing, Question, View, is_setting
+from rmlab.workbench.measures import is_chance
 
 MEASURE = Choice(
     "measure",
@@ -166,7 +167,7 @@ def _value_title(question: Question, gain: bool) -> str:
 
 
 def _is_chance(question: Question) -> bool:
-    return str(question.single("measure")).startswith("p_")
+    return is_chance(question.single("measure"))
 
 
 def _tooltip(question: Question, gain: bool) -> list[alt.Tooltip]:

@@ -12,7 +12,7 @@ from rmlab.ruleset.labels import rule_label
 from rmlab.ruleset.my_weapons import my_weapons, with_my_weapons
 from rmlab.ruleset.settings import Settings
 from rmlab.ruleset.value import Rules
-from rmlab.tables.writers import file_stem
+from rmlab.tables.review import upload_name
 from rmlab.views.charts import VIEWS
 from rmlab.views.question import Question
 from rmlab.views.setups.chart import ABOVE, Group, Setup
@@ -138,7 +138,7 @@ class BenchSetup(Setup):
 
     def with_upload(self, state: State, name: str, data: bytes) -> State:
         """The state that shows a spreadsheet of scenarios. One that cannot be read changes nothing."""
-        name = file_stem(Path(name).stem) + Path(name).suffix[:9]
+        name = upload_name(name)
         _read(name, data, self._arsenal(state))
         self.uploads[name] = data
         state = self.changed(state, "scenarios", name)

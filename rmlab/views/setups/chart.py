@@ -209,7 +209,9 @@ class Setup:
         return state.forgetting(self.tuning_subject(state))
 
     def draft_in_words(self, state: State, question: Question) -> str:
-        changes = changes_in_words(self.question(self.as_saved(state)).rules, question.rules)
+        if (saved := self.as_saved(state)) == state:
+            return ""
+        changes = changes_in_words(self.question(saved).rules, question.rules)
         return f"Changed from {self.rule_set(state)}: {briefly(changes)}." if changes else ""
 
     def name_to_save_as(self, state: State) -> str:

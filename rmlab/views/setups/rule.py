@@ -34,7 +34,7 @@ from rmlab.views.setups.written_rule import (
     without,
     without_figures,
 )
-from rmlab.views.widgets.controls import Control, FormulaBox, Menu, Several, Slider, Typed, is_number
+from rmlab.views.widgets.controls import Control, FormulaBox, Menu, Several, Slider, Typed, as_typed, is_number
 from rmlab.views.widgets.travel import holding, steps
 
 # The names of the controls: "formula:hits", "number:per_at", and "figure:hits:0" for the first figure in that formula.
@@ -80,7 +80,7 @@ class RuleSetup(Setup):
         """A figure is kept in its formula. Only what is no figure stays in its box, until the formula next changes."""
         if name.startswith(FIGURE) and is_number(value) and value >= 0:
             _, field, index = name.split(":")
-            figure = f"{value:.12f}".rstrip("0").removesuffix(".")
+            figure = as_typed(value)
             name, value = FORMULA + field, with_figure(str(self.value(state, FORMULA + field)), int(index), figure)
         if name.startswith(FORMULA) or name == "changes":
             for box in [each for each in state.about(self.tuning_subject(state)) if each.startswith(FIGURE)]:

@@ -14,6 +14,7 @@ from rmlab.tables.checks.critical import effect_in_words
 from rmlab.tables.corrections import Entry, Kept
 from rmlab.tables.draft import COPY, LABEL, NAME, Finding
 from rmlab.views.widgets.layout import Message, button, row
+from rmlab.words import capitalized
 
 _AT_A_TIME = 10
 Action = Callable[[], object]
@@ -38,7 +39,7 @@ def kept_from(finding: Finding) -> Kept:
     assert finding.key is not None
     if finding.spot is None:
         return Kept(finding.key, f"Accepted: {finding.problem}.")
-    return Kept(finding.key, f"{_sentence(_cell_of(finding))}: {quote(finding.cell)} is kept as typed.")
+    return Kept(finding.key, f"{capitalized(_cell_of(finding))}: {quote(finding.cell)} is kept as typed.")
 
 
 def _cell_of(finding: Finding) -> str:
@@ -48,10 +49,6 @@ def _cell_of(finding: Finding) -> str:
 
 def _is_about_the_name(finding: Finding) -> bool:
     return finding.spot is not None and finding.spot.column == NAME
-
-
-def _sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def _standing(finding: Finding, checked: Checked, errors: set[Finding]) -> str:
@@ -90,7 +87,7 @@ class FindingRow(w.VBox):  # type: ignore[misc]
         heading = ": ".join(filter(None, [standing.capitalize(), _cell_of(finding)]))
         outcome = f" It is taken as {quote(finding.suggestion)}." if standing == "fixed" else ""
         words = w.HTML(
-            f"<b>{escape(heading)}</b> <small>{escape(place)}</small><br>{escape(_sentence(finding.problem))}."
+            f"<b>{escape(heading)}</b> <small>{escape(place)}</small><br>{escape(capitalized(finding.problem))}."
             + escape(outcome)
         )
         super().__init__([words, row(controls), self.problem])
@@ -101,7 +98,7 @@ class FindingRow(w.VBox):  # type: ignore[misc]
         try:
             self._retype(self.box.value if text is None else text)
         except InputError as error:
-            self.problem.refuse(f"{_sentence(str(error))}.")
+            self.problem.refuse(f"{capitalized(str(error))}.")
 
 
 class DoneRow(w.HBox):  # type: ignore[misc]

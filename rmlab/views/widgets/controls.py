@@ -38,6 +38,15 @@ def read_number(text: str, *, percent: bool = False) -> object:
     return int(number) if number.is_integer() else number
 
 
+def as_typed(number: float) -> str:
+    """A number as a person would type it, with no exponent and no zeros at the end.
+
+    >>> as_typed(20), as_typed(100 * 0.35), as_typed(1e-5)
+    ('20', '35', '0.00001')
+    """
+    return f"{number:.12f}".rstrip("0").removesuffix(".")
+
+
 class Control:
     """Setting `value` acts as a user would. `positions` are the values on offer, or None if they cannot be listed."""
 
