@@ -5,7 +5,7 @@ import random
 import rmlab as rm
 from tests.benchmarks.scaling import peak_gigabytes
 from tests.benchmarks.timing import report, seconds
-from tests.fight.test_duel import BOTH, KNIFE, SWORD
+from tests.fight.cases import BOTH, KNIFE, SWORD
 from tests.plain_fight import Fight
 
 

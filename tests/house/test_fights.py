@@ -5,7 +5,7 @@ import pytest
 
 import rmlab as rm
 from tests import oracle
-from tests.fight.test_duel import AXE, BOTH, BOW, FIST, KNIFE, QUICK, SLOW, SWORD, WOLF, remembering, scripted
+from tests.fight.cases import AXE, BOTH, BOW, FIST, KNIFE, QUICK, SLOW, SWORD, WOLF, remembering, scripted
 from tests.plain_fight import Fight
 
 PLAIN_FIGHTS, FIGHTS = 500, 10_000
