@@ -3,7 +3,7 @@
 import pytest
 
 import rmlab as rm
-from tests.fight.cases import QUICK, SLOW, scripted
+from tests.fight.test_duel import QUICK, SLOW, scripted
 
 GUARD, ARCHER, RECRUIT = map(rm.Fighter.load, ("guard", "archer", "recruit"))
 # Neither can hurt the other, so every blow of a fight has the same bonuses.

@@ -5,7 +5,9 @@ import pytest
 
 import rmlab as rm
 from tests import oracle
-from tests.fight.cases import AXE, BOTH, BOW, FIST, KNIFE, QUICK, SLOW, SWORD, WOLF, remembering, scripted
+from tests.fight.cases import AXE, BOTH, BOW, FIST, KNIFE, SWORD, WOLF
+from tests.fight.test_against_plain import remembering
+from tests.fight.test_duel import QUICK, SLOW, scripted
 from tests.plain_fight import Fight
 
 PLAIN_FIGHTS, FIGHTS = 500, 10_000
