@@ -1,129 +1,28 @@
 """A fighter: a small file, a row of a spreadsheet, or a few arguments."""
 
 import inspect
-import re
 import textwrap
-from collections.abc import Iterable, Mapping
-from dataclasses import InitVar, dataclass, fields, replace
+from collections.abc import Iterable
+from dataclasses import InitVar, dataclass, fields
 from pathlib import Path
 from typing import Any
 
-import polars as pl
 import tomli_w
 
-from rmlab import home, limits
-from rmlab.engine.grid import as_series, is_many
-from rmlab.engine.headings import heading_key, headings
-from rmlab.engine.scenarios import clean_value
+from rmlab.engine.headings import heading_key
 from rmlab.errors import InputError, hint, quote
-from rmlab.files import DATA, PathLike, as_path, check_format, read_toml, write_bytes
-from rmlab.names import key, match
-from rmlab.rulekit.columns import Column, Listed, Number, WeaponName, yes_or_no
-from rmlab.rules.book import COLUMNS
+from rmlab.fight.fields import FIELD_NAMES, FIELDS, cleaned_field
+from rmlab.fight.fighter_checks import check_together
+from rmlab.fight.fighter_files import built_in_fighters, file_of
+from rmlab.files import PathLike, as_path, check_format, read_toml, write_bytes
+from rmlab.names import key
+from rmlab.rulekit.columns import WeaponName
 from rmlab.ruleset.my_weapons import with_my_weapons
 from rmlab.ruleset.value import Rules, given_rules
 
+__all__ = ["FIELDS", "Fighter", "as_fighter", "built_in_fighters", "built_in_roster", "size_problem", "with_weapons_of"]
+
 FORMAT = 1
-_BONUS = 1000
-
-
-def _like(
-    column: str, name: str | None = None, label: str | None = None, description: str | None = None, **more: Any
-) -> Column:
-    base = COLUMNS[column]
-    if isinstance(base, Number) and base.high == limits.BONUS:
-        more = {"low": -_BONUS, "high": _BONUS} | more
-    return replace(
-        base, name=name or column, label=label or base.label, description=description or f"His {base.label}.", **more
-    )
-
-
-def _count(name: str, label: str, description: str, most: int, travel: int, usual: int, least: int = 0) -> Number:
-    return Number(name, label, description, least, most, whole=True, travel=(least, travel, 1), usual=usual)
-
-
-_DECLARED = [
-    _count("level", "Level", "His level. It groups fighters, and changes no roll.", 1000, 20, 1),
-    _like("hit_points", description="The hits at which he falls unconscious. Required."),
-    _count("hits_taken", "Hits taken", "The hits that he starts the fight with.", 100_000, 100, 0),
-    _count(
-        "constitution",
-        "Constitution",
-        "The stat itself: he is dying at this many hits past his hit points.",
-        1000,
-        100,
-        50,
-    ),
-    _like("qu", "co", "Constitution bonus", "His Constitution bonus, which sets how much stun knocks him out."),
-    _like("qu", "st", "Strength", "His Strength bonus."),
-    *(_like(stat, description=f"His {COLUMNS[stat].label} bonus.") for stat in ("ag", "qu", "intuition")),
-    _like("qu", "sd", "Self Discipline", "His Self Discipline bonus, which counts in a bolt's OB."),
-    _like("weapon", description="His weapon or attack. Required."),
-    _like("ranks", description="His ranks in it. If not given, there is no rank bonus and no penalty."),
-    _like("category_ranks", description=COLUMNS["category_ranks"].description),
-    _like(
-        "ob", label="Other OB", description="What his profession, items and anything else add to OB.", travel=(0, 80, 1)
-    ),
-    _like("size", description="The size of an animal's attack.", usual=None),
-    _like("degree", description="The degree that a martial artist fights in."),
-    _like("best_degree", description="The highest degree that he knows."),
-    yes_or_no("monk", "Monk", "Whether he is a Monk or a Warrior Monk."),
-    WeaponName("sidearm", "Sidearm", "What an archer fights with once a foe has closed."),
-    _like("ranks", "sidearm_ranks", "Sidearm ranks", "His skill and category ranks in that."),
-    _like("at", description="His armor type."),
-    _like("magic_armor", description="Whether his armor is magical."),
-    _like("armor_quality", description="His armor's own DB bonus."),
-    _like("armor_wear", description="How worn it is when the fight starts."),
-    _like("db", label="Other DB", description="Any other DB.", travel=(0, 50, 1)),
-    _like("shield", description="His shield."),
-    *(_like(f"{skill}_ranks", description=f"His ranks in {skill.title()}.") for skill in ("dodge", "parry", "shield")),
-    _like("creature", description="Whether he is large or super-large."),
-    Listed(
-        "maneuvers",
-        "Knows",
-        "The maneuvers that he knows, which under Ars Certo are all that he can use.",
-        usual="forehand",
-        source=lambda s: s.maneuvers.list,
-    ),
-    _like(
-        "maneuver",
-        "attack",
-        "Attacks with",
-        "Tactic: the maneuver that gives his attack's speed and type.",
-        usual="forehand",
-    ),
-    Number(
-        "parry_share",
-        "Parry share",
-        "Tactic: the share of his OB that he moves to DB.",
-        0,
-        1,
-        travel=(0, 1, 0.1),
-        advice=" (40% is 0.4)",
-    ),
-    _like("parry", description="Tactic: a declared half or full parry, in place of a share."),
-    _like("parry_speed", description="Tactic: its speed."),
-    _count("parries", "Parries", "Tactic: how many such parries he declares in a round, under Ars Certo.", 20, 3, 1, 1),
-    _count("blocks", "Blocks", "Tactic: how many shield blocks he declares in a round, under Ars Certo.", 20, 4, 1),
-    yes_or_no(
-        "pull", "Pulls punches", "Tactic: whether he pulls a punch that would kill, as far as Aernth's rules let him."
-    ),
-]
-FIELDS = {column.name: column for column in _DECLARED}
-REQUIRED = ("hit_points", "weapon")
-# The field that each `heading_key` stands for, in a sheet or a file.
-FIELD_NAMES = {name: name for name in ("name", "about", "ours")} | headings(
-    _DECLARED,
-    {
-        "level": ["lvl"],
-        "hit_points": ["hits"],
-        "at": ["armor"],
-        "intuition": ["in"],
-        "parry_share": ["parry (%)"],
-        **{stat: [f"{FIELDS[stat].label} bonus", f"{stat} bonus"] for stat in ("st", "ag", "qu", "intuition", "sd")},
-    },
-)
-FIELD_NAMES |= {"fighter": "name", "character": "name"}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -165,15 +64,22 @@ class Fighter:
     intuition: float = 0
     sd: float = 0
     weapon: str = ""
+    attacks: str = ""
     ranks: int | None = None
     category_ranks: int | None = None
     ob: float = 0
+    parry_material: int = 0
+    off_hand: str | None = None
+    two_weapon_ranks: int | None = None
     size: str | None = None
     degree: int | None = None
     best_degree: int | None = None
+    lore: float | None = None
     monk: bool = False
     sidearm: str | None = None
     sidearm_ranks: int = 0
+    prepare: int | None = None
+    casts: int | None = None
     at: int = 1
     magic_armor: bool = False
     armor_quality: float = 0
@@ -192,6 +98,10 @@ class Fighter:
     parries: int = 1
     blocks: int = 1
     pull: bool = False
+    hurry: bool = False
+    throws: bool = False
+    target: str = "nearest"
+    line: str = "front"
     rules: InitVar[Rules | None] = None
 
     def __post_init__(self, rules: Rules | None) -> None:
@@ -202,17 +112,7 @@ class Fighter:
             if value is not part.default:
                 cleaned = _cleaned_with_advice(part.name, value, rules)
                 object.__setattr__(self, part.name, part.default if cleaned is None else cleaned)
-        for name in REQUIRED:
-            if getattr(self, name) in (None, ""):
-                raise InputError(f"{name} is missing; it must be {FIELDS[name].accepts}")
-        if self.parry and self.parry_share:
-            raise InputError(
-                "parry and parry_share are both given; a fighter parries either by points or by a half or full parry"
-            )
-        if self.degree and self.best_degree and self.degree > self.best_degree:
-            raise InputError(
-                f"degree is {self.degree}, above best_degree; a martial artist can attack only in a degree that he knows"
-            )
+        check_together(self)
 
     @classmethod
     def load(cls, source: PathLike, rules: Rules | None = None) -> "Fighter":
@@ -237,7 +137,7 @@ class Fighter:
         >>> rm.Fighter.load("guard").weapon
         'mace'
         """
-        path = _file_of(source)
+        path = file_of(source)
         content = read_toml(path)
         for name in [name for name in content if key(name) == "format"]:
             check_format(path, content.pop(name), FORMAT)
@@ -363,7 +263,8 @@ class Fighter:
         return f"{self.attack.title()}, {guard}"
 
     def __repr__(self) -> str:
-        return f"Fighter({self.name}: level {self.level}, {self.hit_points} hit points, {self.weapon}, AT {self.at}; {self.tactic})"
+        arms = " and ".join(each for each in (self.attacks, self.weapon, self.off_hand) if each)
+        return f"Fighter({self.name}: level {self.level}, {self.hit_points} hit points, {arms}, AT {self.at}; {self.tactic})"
 
 
 def _fields_help() -> str:
@@ -371,7 +272,7 @@ def _fields_help() -> str:
     lines = []
     for name, column in FIELDS.items():
         default = getattr(Fighter, name)
-        lines.append(name if name in REQUIRED else f"{name} : default {default!r}")
+        lines.append(name if name == "hit_points" else f"{name} : default {default!r}")
         accepts = "a list of names" if isinstance(default, tuple) else column.accepts
         lines += [f"    {line}" for line in textwrap.wrap(f"{column.description} It takes {accepts}.", 108)]
     return "\n".join(lines)
@@ -382,7 +283,8 @@ Fighter.__doc__ = inspect.cleandoc(Fighter.__doc__ or "").replace("{fields}", _f
 
 def with_weapons_of(fighters: Iterable[Fighter], rules: Rules) -> Rules:
     """The rules with the saved weapons that these fighters bring."""
-    return with_my_weapons(rules, [weapon for fighter in fighters for weapon in (fighter.weapon, fighter.sidearm)])
+    held = [weapon for fighter in fighters for weapon in (fighter.weapon, fighter.sidearm, fighter.off_hand)]
+    return with_my_weapons(rules, held)
 
 
 def size_problem(fighter: Fighter, rules: Rules) -> str | None:
@@ -394,25 +296,6 @@ def size_problem(fighter: Fighter, rules: Rules) -> str | None:
     return (
         f"size {quote(fighter.size)} is the size of an animal's attack, and {quote(fighter.weapon)} has none; "
         'leave it out, and if he is large or super-large himself, give "creature"'
-    )
-
-
-def built_in_fighters() -> list[str]:
-    return sorted(path.stem for path in (DATA / "fighters").glob("*.toml"))
-
-
-def _file_of(source: PathLike) -> Path:
-    path = as_path(source, "a fighter")
-    if not isinstance(source, str) or path.is_file():
-        return path
-    if name := match(source, built_in_fighters()):
-        return DATA / "fighters" / f"{name}.toml"
-    if saved := home.find("fighter", source):
-        return saved
-    if path.suffix.lower() == ".toml":
-        return path
-    raise InputError(
-        f"fighter {quote(source)} is unknown; {hint(source, [*built_in_fighters(), *home.fighter_files()])}"
     )
 
 
@@ -452,17 +335,3 @@ def _cleaned_with_advice(name: str, value: object, rules: Rules) -> Any:
         raise InputError(
             f"{error} (A weapon of your own must be saved first, or else needs rules= with a rule set that has it.)"
         ) from None
-
-
-def cleaned_field(name: str, value: Any, rules: Rules) -> Any:
-    if value is None or name not in FIELDS:
-        return value and str(value)
-    if name == "maneuvers":
-        words = re.split(r"[,;]", value) if isinstance(value, str) else list(value) if is_many(value) else [value]
-        known: pl.Series = FIELDS[name].clean(as_series(name, words), rules, None).drop_nulls()
-        return None if value == "" else tuple(dict.fromkeys(known))
-    if is_many(value) or isinstance(value, Mapping):
-        raise InputError(f"{name} is {quote(value)}; it must be {FIELDS[name].accepts}")
-    if isinstance(FIELDS[name], WeaponName):
-        rules = with_my_weapons(rules, [value])
-    return clean_value(FIELDS[name], value, rules)

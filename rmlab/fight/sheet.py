@@ -12,12 +12,14 @@ from rmlab.engine.headings import heading_key, headings
 from rmlab.engine.totals import COUNTED, FLAT, TOTALS, flat_bonus
 from rmlab.engine.typed import places, tidy_cells
 from rmlab.errors import InputError, hint, quote
-from rmlab.fight.fighter import FIELD_NAMES, FIELDS, REQUIRED, Fighter, cleaned_field, size_problem, with_weapons_of
+from rmlab.fight.fields import FIELD_NAMES, FIELDS, cleaned_field
+from rmlab.fight.fighter import Fighter, size_problem, with_weapons_of
 from rmlab.names import is_remark
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.value import Rules
 from rmlab.tables.readers.sheet import Block, read_blocks
 
+REQUIRED = ("hit_points", "weapon")
 _HEADINGS = FIELD_NAMES | headings(TOTALS.values(), {})
 # The parts of a creature's line, such as 70D, 3(30) and 60MCl/40MBi.
 _STAT_LINE = {

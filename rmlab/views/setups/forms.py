@@ -138,9 +138,9 @@ class FighterForm(Form):
     chart, thing, save_label = VIEWS["fighter"], "fighter", "Save fighter"
     sections: ClassVar = {
         "Body": _between("level", "sd"),
-        "Weapon": _between("weapon", "sidearm_ranks"),
+        "Weapon": ("weapon", *_between("ranks", "casts")),
         "Defense": _between("at", "creature"),
-        "Tactic": _between("maneuvers", "pull"),
+        "Tactic": _between("maneuvers", "line"),
     }
 
     def saved_names(self) -> list[str]:
