@@ -1,6 +1,7 @@
 """The reference transcriptions, which are read in place and never committed."""
 
 import os
+import shutil
 from pathlib import Path
 
 import polars as pl
@@ -20,4 +21,5 @@ def write_tables(folder):
     )
     for (name,), cells in pl.concat([ordinary, unmodified]).group_by("table"):
         cells.pivot("at", index="row", values="cell").write_csv(Path(folder) / f"{name}.csv")
+    shutil.copyfile(FOLDER / "grid" / "sling.csv", Path(folder) / "sling.csv")
     return Path(folder)

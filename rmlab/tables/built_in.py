@@ -47,4 +47,5 @@ def _drawn(name: str) -> Table:
         note = f"{name} borrows the {extra['curves_of']} table"
     elif "types_of" in extra:
         note = f"{name} borrows the critical types of the {extra['types_of']}"
-    return draw(name, "stand-in" if note else "model", curves(name), extra.get("splits", {}), note)
+    splits = known.usual_splits_of(name) | extra.get("splits", {})
+    return draw(name, "stand-in" if note else "model", curves(name), splits, note)

@@ -78,6 +78,11 @@ def usual_splits() -> dict[str, tuple[str, ...]]:
     return {letter: tuple(parts) for letter, parts in _data("rules/rmss.toml")["criticals"].items()}
 
 
+def usual_splits_of(name: str) -> dict[str, list[str]]:
+    """The splits that any table of this name has in place of RMSS's, unless it gives its own."""
+    return dict(extras().get(key(name), {}).get("usual_splits", {}))
+
+
 def armor_groups() -> list[str]:
     """The names of the five groups of armor, from AT 1 up."""
     return list(_data("armor.toml"))

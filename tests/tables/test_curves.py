@@ -5,12 +5,13 @@ import rmlab as rm
 from rmlab.tables.built_in import curves
 from rmlab.tables.curves import Curve, TableCurves, draw
 from rmlab.tables.fit import fit_table
+from tests.helpers import table_text
 from tests.tools.table_error import errors
 
 
 def test_the_built_in_tables_are_close_to_the_reference(book):
     weapons = errors(book).filter(~pl.col("spell"))
-    assert weapons["weapon"].n_unique() == 51
+    assert weapons["weapon"].n_unique() == 52
     assert weapons["mean_hits"].mean() <= 0.06
     assert weapons["mean_hits"].max() <= 0.5
     assert weapons["p_crit"].mean() <= 0.001
@@ -49,6 +50,30 @@ def test_a_curve_draws_the_column_that_it_describes():
     assert fit_table(table).curves[0].severities == curve.severities
 
 
-@pytest.mark.parametrize("weapon", ["sling", "hand crossbow", "boomerang", "blow gun", "glaive"])
+@pytest.mark.parametrize("weapon", ["hand crossbow", "boomerang", "blow gun", "glaive"])
 def test_a_stand_in_says_so(weapon):
     assert "stand-in" in rm.resolve(dice=[50], weapon=weapon, at=1).source
+
+
+def test_the_sling_has_a_table_of_its_own():
+    blow = rm.resolve(dice=[50], weapon="sling", ob=100, at=1)
+    assert (blow.hits, blow.criticals) == (28, ("EK",))
+    assert "stand-in" not in blow.source
+
+
+def top_criticals(weapon, rules=None):
+    return rm.resolve(rules, dice=[50], weapon=weapon, ob=100, at=2, size="huge").criticals
+
+
+@pytest.mark.parametrize(("weapon", "split"), [("claw", ("EP", "CS")), ("knockdown", ("EU", "CK"))])
+def test_a_claws_and_a_bashs_f_split_in_their_own_way_in_any_table_that_does_not_say(tmp_path, weapon, split):
+    file = tmp_path / f"{weapon}.csv"
+    assert top_criticals(weapon) == split
+    file.write_text(table_text({"1-150": "20FK"}))
+    assert top_criticals(weapon, rm.Rules.load(tables=file)) == split
+    file.write_text(table_text({"1-150": "20FK"}) + "split F,E,A\n")
+    assert top_criticals(weapon, rm.Rules.load(tables=file)) == ("EK", "AK")
+
+
+def test_any_other_animals_f_is_an_e_and_an_a_of_its_own_type():
+    assert top_criticals("trample") == ("EK", "AK")

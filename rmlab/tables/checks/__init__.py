@@ -69,7 +69,7 @@ def check(draft: Draft, *, fix: bool = False, keep: bool = False) -> Checked:
         checked.settle(finding)
     if draft.name not in known.weapons() and not draft.name_is_meant:
         checked.settle(replace(about, level="note", problem=_about_a_new_name(draft.name), spot=Spot(0, NAME)))
-    splits = dict(draft.splits)
+    splits = known.usual_splits_of(draft.name) | draft.splits
     for letter, parts in draft.splits.items():
         if letter not in tuple("FGHIJ") or not 0 < len(parts) <= 5 or not all(map(_SPLIT_PART.fullmatch, parts)):
             del splits[letter]
