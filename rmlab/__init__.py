@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from rmlab.workbench.impact import impact
     from rmlab.workbench.sheets import read_scenarios
     from rmlab.workbench.split import split
+    from rmlab.workbench.sweep import sweep
     from rmlab.workbench.tuning import sensitivity, solve
 
 # Each name is imported on first use. So a script loads neither Altair nor Jupyter unless it draws, and the command is
@@ -67,6 +68,7 @@ _HOMES = {
     "skirmish": "rmlab.fight.duel",
     "solve": "rmlab.workbench.tuning",
     "split": "rmlab.workbench.split",
+    "sweep": "rmlab.workbench.sweep",
     "tactics": "rmlab.fight.tactics",
     "upload": "rmlab.views.upload",
     "write_rule": "rmlab.views.rule_writer",
@@ -106,6 +108,7 @@ __all__ = [
     "skirmish",
     "solve",
     "split",
+    "sweep",
     "tactics",
     "upload",
     "write_rule",

@@ -23,7 +23,7 @@ def duel_change(a: Fighter, b: Fighter, before: Rules, after: Rules, *, fights: 
     first, second = new.names
     return (
         f"{first} beats {second} {now['p_win']:.1%} of the time with the rule, and {was['p_win']:.1%} without it. {verdict} "
-        f"A duel lasts {now['mean_rounds']:.1f} rounds in place of {was['mean_rounds']:.1f}, and someone dies in "
-        f"{now['p_death']:.0%} of them in place of {was['p_death']:.0%}. "
+        f"A duel lasts {now['mean_rounds']:.1f} rounds in place of {was['mean_rounds']:.1f}, and the chance "
+        f"that anyone dies is {now['p_death']:.0%} in place of {was['p_death']:.0%}. "
         f"(Sampled from {fights:,} duels each way on the same dice, with a 95% interval; {fight_source(new.arena)}.)"
     )

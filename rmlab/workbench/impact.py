@@ -108,7 +108,7 @@ class Impact:
     fighters
         Each `fighter`'s score `before` and `after`, and its `change`, from `change_low` to `change_high`.
     fights
-        The same columns for each `measure` of the duels: their length, and the chances of a death and of a draw.
+        The same columns for each `measure` of the duels: their length, and the chances that anyone dies and of a draw.
     weapons, armor
         The expected hits that each `weapon` deals and each `at` takes: `hits_before`, `hits_after`, and the
         `change` as a share.
@@ -154,7 +154,7 @@ class Impact:
 
     @cached_property
     def fights(self) -> pl.DataFrame:
-        """The mean rounds, and the chances that someone dies and of a draw."""
+        """The mean rounds, and the chances that anyone dies and of a draw."""
         measures = {
             "mean_rounds": pl.col("rounds"),
             "p_death": pl.col("dead") + pl.col("foes_dead") > 0,
@@ -262,7 +262,7 @@ class Impact:
             )
         rounds, deaths, _ = self.fights.to_dicts()
         lines.append(
-            f"A duel's rounds go {moved(rounds, '.1f')}, and the risk that someone dies {moved(deaths, '.1%')}."
+            f"A duel's rounds go {moved(rounds, '.1f')}, and the chance that anyone dies {moved(deaths, '.1%')}."
         )
         (best, *_, most), (worst, *_, least) = self.weapons.row(0), self.weapons.row(-1)
         if round(most, 2) == round(least, 2):

@@ -15,7 +15,21 @@ DUEL_MEASURES = {
     "p_death": "Chance that anyone dies",
     "p_subdue": "Chance to win without killing",
 }
-_LABELS = {name: result.label for name, result in RESULTS.items()} | DUEL_MEASURES
+# What becomes of one fighter, and of a party.
+FIGHTER_MEASURES = {
+    "p_down": "Chance to fall",
+    "p_dead": "Chance to die",
+    "p_alive": "Chance to be alive",
+    "mean_hits_taken": "Expected hits taken",
+}
+PARTY_MEASURES = {
+    "mean_deaths": "Expected deaths in the party",
+    "p_any_death": "Chance of a death in the party",
+    "p_all_dead": "Chance that the whole party dies",
+}
+# With several on a side it is no duel.
+FIGHT_MEASURES = DUEL_MEASURES | {"mean_rounds": "Rounds that a fight lasts"} | FIGHTER_MEASURES | PARTY_MEASURES
+_LABELS = {name: result.label for name, result in RESULTS.items()} | FIGHT_MEASURES | DUEL_MEASURES
 
 # A bonus comes after its name, as in "OB 85".
 _BONUSES = {"total_ob": "OB", "total_db": "DB", "range_modifier": "range modifier", "net": "net bonus"}
@@ -28,6 +42,8 @@ _UNITS = {
     "mean_crits": ("critical", "criticals"),
     "mean_armor_damage": ("armor point", "armor points"),
     "mean_rounds": ("round", "rounds"),
+    "mean_hits_taken": ("hit", "hits"),
+    "mean_deaths": ("death", "deaths"),
 }
 # Anything smaller is the rounding of floats, and not a result.
 MOST_DECIMALS = 9

@@ -1,0 +1,202 @@
+"""A fight's result against anything: a fighter's field, the number of foes, a setting or the distance."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice, product
+
+import numpy as np
+import polars as pl
+
+from rmlab import limits
+from rmlab.engine.grid import grid, is_many
+from rmlab.engine.rolling import whole_number
+from rmlab.errors import InputError, listing, quote
+from rmlab.fight.duel import ROUNDS, Fights
+from rmlab.fight.simulate import _LONG, _print_progress, _watcher, watching
+from rmlab.ruleset.value import Rules, given_rules
+from rmlab.workbench.varying import Matchup, SideLike, Varied
+
+MOST_COMBINATIONS = 1_000
+
+
+def sweep(
+    a: SideLike,
+    b: SideLike,
+    rules: Rules | None = None,
+    *,
+    vary: Mapping[str, object],
+    fights: int = 20_000,
+    seed: int = 0,
+    distance: float = 0,
+    rounds: int = ROUNDS,
+) -> pl.DataFrame:
+    """A fight's summary for each combination of some values, sampled on the same dice.
+
+    Every name and value is checked before a fight is played. The limits are 1,000 combinations and 20,000,000 fights in all.
+
+    Parameters
+    ----------
+    a, b
+        The two sides. Each is a fighter or a list of them: a Fighter, the name of a built-in or saved one, or a .toml
+        file. Wins and losses are those of `a`.
+    rules
+        The rule set. None is base RMSS.
+    vary
+        The values of each thing to vary, by its name:
+
+        - "a.ranks": a field of everyone on a side. "a.Galion.ranks" is that of those with this name, and "a.2.ranks"
+          that of the second in the list.
+        - "b.count": the number on a side, whose list is cut short or repeated to fit. "b.Orc.count" is the number of
+          orcs, and leaves the others as they are.
+        - "armor.base", "weapons.broadsword.fumble" or "house.soak.per_at": a setting, or a formula's number.
+        - "distance".
+    fights
+        How many fights to play for each combination. Four times as many halve the intervals.
+    seed
+        The seed of the dice. Each row is what `duel` or `skirmish` gives with this seed.
+    distance
+        How many feet apart the two sides start, unless that is varied.
+    rounds
+        A fight that lasts this many rounds is a draw.
+
+    Returns
+    -------
+    DataFrame
+        A row for each combination, with a column for each name in `vary`, of which the first changes slowest. Then come
+        `p_win`, `p_loss`, `p_draw`, `mean_rounds`, `p_death` (that anyone dies, on either side), `p_subdue` and
+        `fights`. Each figure X has its 95% interval, from X_low to X_high.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> found = rm.sweep("knight", "orc", vary={"b.count": [1, 4]}, fights=200)
+    >>> found["b.count"].to_list(), found["p_win"][0] > found["p_win"][1]
+    ([1, 4], True)
+    """
+    start = Matchup.of(a, b, given_rules(rules), distance)
+    values = _listed(vary)
+    names = _meanings(start, list(values))
+    combinations = _combinations(values)
+    _check_the_size(len(combinations), fights)
+    whole_number("seed", seed, 0, 2**63 - 1)
+    whole_number("rounds", rounds, 0, limits.ROUNDS)
+
+    matchups = []
+    for combination in combinations:
+        with _about(values, combination):
+            matchups.append(start.but(dict(zip(names, combination, strict=True))))
+    for combination, matchup in zip(combinations, matchups, strict=True):
+        with _about(values, combination):
+            matchup.check()
+    played = play_all(matchups, fights=fights, seed=seed, rounds=rounds)
+    return grid(**values).hstack(pl.concat(each.summary for each in played))
+
+
+def play_all(matchups: Sequence[Matchup], *, fights: int, seed: int, rounds: int = ROUNDS) -> Iterator[Fights]:
+    """Play each in turn, with one progress for them all."""
+    _check_the_size(len(matchups), fights)
+    sizes = [len(matchup.a) + len(matchup.b) for matchup in matchups]
+    tell = _watcher.get() or (_print_progress if fights * sum(sizes) >= _LONG else lambda done: None)
+    played = size = 0
+
+    def tell_of_all(done: float) -> None:
+        tell((played + done * size) / sum(sizes))
+
+    for matchup, size in zip(matchups, sizes, strict=True):
+        with watching(tell_of_all):
+            found = matchup.play(fights=fights, seed=seed, rounds=rounds)
+        played += size
+        yield found
+
+
+@dataclass(frozen=True)
+class EvenFight:
+    """The `count` of foes at which wins and losses come closest, and the rows of a sweep of "b.count" that were `tried`.
+
+    Two counts lie on either side of even if it is `within_reach`. If not, one foe is already too many, or the most that a
+    side may have are too few.
+    """
+
+    count: int
+    tried: pl.DataFrame
+    within_reach: bool
+
+
+def even_fight(
+    a: SideLike,
+    b: SideLike,
+    rules: Rules | None = None,
+    *,
+    fights: int = 2_000,
+    seed: int = 0,
+    distance: float = 0,
+    rounds: int = ROUNDS,
+) -> EvenFight:
+    """How many of `b` make an even fight for `a`. It adds one at a time, until `a` loses more often than it wins.
+
+    >>> even_fight(["orc", "orc"], "orc", fights=200).count
+    2
+    """
+    start, count = Matchup.of(a, b, given_rules(rules), distance), Varied("count", "count", "b")
+    matchups = [start.but({count: number}) for number in range(1, limits.SIDE + 1)]
+    summaries = []
+    for found in play_all(matchups, fights=fights, seed=seed, rounds=rounds):
+        summaries.append(found.summary)
+        if found.summary["p_loss"].item() > found.summary["p_win"].item():
+            break
+    tried = pl.concat(summaries).insert_column(0, pl.Series("b.count", range(1, len(summaries) + 1)))
+    lead = tried["p_win"] - tried["p_loss"]
+    return EvenFight(lead.abs().arg_sort()[0] + 1, tried, within_reach=lead[0] >= 0 >= lead[-1])
+
+
+def _listed(vary: object) -> dict[str, list[object]]:
+    if not isinstance(vary, Mapping) or not vary:
+        raise InputError(
+            f'vary is {quote(vary)}; it must give the values of each name, like {{"a.ranks": [5, 10, 15]}}'
+        )
+    listed = {}
+    for name, values in vary.items():
+        given = islice(values, MOST_COMBINATIONS + 1) if is_many(values) else [values]
+        listed[name] = [value.item() if isinstance(value, np.generic) else value for value in given]
+        if not listed[name]:
+            raise InputError(f"{quote(name)} has no values; give at least one")
+        if len(listed[name]) > MOST_COMBINATIONS:
+            raise InputError(f"{quote(name)} has over {MOST_COMBINATIONS:,} values, the limit for a sweep; use fewer")
+    return listed
+
+
+def _meanings(start: Matchup, names: list[str]) -> list[Varied]:
+    spelt: dict[Varied, str] = {}
+    for name in names:
+        if (first := spelt.setdefault(start.varied(name), name)) != name:
+            raise InputError(f"{quote(first)} and {quote(name)} are the same thing; vary it once")
+    return list(spelt)
+
+
+def _combinations(values: Mapping[str, list[object]]) -> list[tuple[object, ...]]:
+    if (total := math.prod(map(len, values.values()))) > MOST_COMBINATIONS:
+        factors = " × ".join(f"{len(each):,} of {name}" for name, each in values.items())
+        raise InputError(
+            f"this sweep has {total:,} combinations ({factors}); the limit is {MOST_COMBINATIONS:,}. Use fewer values"
+        )
+    return list(product(*values.values()))
+
+
+def _check_the_size(combinations: int, fights: int) -> None:
+    if (total := combinations * whole_number("fights", fights, 1, limits.FIGHTS)) > limits.FIGHTS:
+        raise InputError(
+            f"this sweep has {total:,} fights in all, and the limit is {limits.FIGHTS:,}; use fewer values, or at most "
+            f"{limits.FIGHTS // combinations:,} fights for each"
+        )
+
+
+@contextmanager
+def _about(names: Iterable[str], combination: tuple[object, ...]) -> Iterator[None]:
+    """Have an error say which combination it is about."""
+    try:
+        yield
+    except InputError as error:
+        values = listing((f"{name} = {quote(value)}" for name, value in zip(names, combination, strict=True)), "and")
+        raise InputError(f"with {values}: {error}") from None

@@ -1,0 +1,174 @@
+"""A fight before it is played, and the things in it that a sweep can vary."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import cycle, islice
+from typing import Literal
+
+from rmlab import limits
+from rmlab.engine.headings import heading_key
+from rmlab.engine.rolling import whole_number
+from rmlab.engine.scenarios import clean_value
+from rmlab.errors import InputError, hint, listing, quote
+from rmlab.fight.duel import FighterLike, Fights, skirmish
+from rmlab.fight.fighter import FIELD_NAMES, FIELDS, Fighter, as_fighter, with_weapons_of
+from rmlab.fight.simulate import watching
+from rmlab.names import key, match
+from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.changes import find
+from rmlab.ruleset.value import Rules
+
+SideLike = FighterLike | Sequence[FighterLike]
+Side = tuple[Fighter, ...]
+SIDES = ("a", "b")
+COUNT = "count"
+_OTHER_WORDS_FOR_COUNT = ("number", "n", "how many", "copies", "fighters")
+_NUMBER_OF_FOES = ("foes", "number of foes", "foes.count", "foe count")
+_WHAT_CAN_VARY = (
+    'give a fighter\'s field such as "a.ranks", the number on a side such as "b.count", a setting such as "armor.base", '
+    'or "distance"'
+)
+
+
+@dataclass(frozen=True)
+class Varied:
+    """One thing to vary. `name` is the proper name of the field or the setting.
+
+    A field or a count belongs to a `side`, and to its `members` at these places in the list, or to all if there are none.
+    """
+
+    kind: Literal["field", "count", "setting", "distance"]
+    name: str
+    side: str = ""
+    members: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Matchup:
+    """Two sides, their rules and how far apart they start."""
+
+    a: Side
+    b: Side
+    rules: Rules
+    distance: float
+
+    @classmethod
+    def of(cls, a: SideLike, b: SideLike, rules: Rules, distance: float) -> "Matchup":
+        first, second = _side("a", a, rules), _side("b", b, rules)
+        return cls(first, second, with_weapons_of([*first, *second], rules), distance)
+
+    def side(self, name: str) -> Side:
+        return self.a if name == "a" else self.b
+
+    def varied(self, name: object) -> Varied:
+        """What a name such as "a.ranks" means in this fight."""
+        if not isinstance(name, str):
+            raise InputError(f"{quote(name)} is not the name of something to vary; {_WHAT_CAN_VARY}")
+        if key(name) == "distance":
+            return Varied("distance", "distance")
+        if match(name, _NUMBER_OF_FOES):
+            return Varied("count", COUNT, "b")
+        side, dot, rest = name.partition(".")
+        if dot and key(side) in SIDES:
+            return self._of_a_side(key(side), rest, name)
+        if dot:
+            return Varied("setting", self._setting(name))
+        if field := _field_or_count(name):
+            raise InputError(f'{quote(name)} does not say which side; use "a.{field}" or "b.{field}"')
+        raise InputError(f"{quote(name)} cannot be varied; {_WHAT_CAN_VARY}")
+
+    def but(self, values: Mapping[Varied, object]) -> "Matchup":
+        """The same fight with these values, each of them checked."""
+        settings = {varied.name: value for varied, value in values.items() if varied.kind == "setting"}
+        rules = self.rules.tune(settings) if settings else self.rules
+        distance = values.get(Varied("distance", "distance"), self.distance)
+        a, b = (
+            _changed_side(self.side(side), {each: values[each] for each in values if each.side == side}, rules)
+            for side in SIDES
+        )
+        return Matchup(a, b, rules, clean_value(COLUMNS["distance"], distance, rules) or 0)
+
+    def check(self) -> None:
+        """Refuse fighters whom the rules do not allow. A fight of no rounds has every check, and no blow."""
+        with watching(lambda done: None):
+            self.play(fights=1, seed=0, rounds=0)
+
+    def play(self, *, fights: int, seed: int, rounds: int) -> Fights:
+        return skirmish(self.a, self.b, self.rules, fights=fights, seed=seed, distance=self.distance, rounds=rounds)
+
+    def _setting(self, name: str) -> str:
+        try:
+            return find(self.rules.settings, name).name
+        except InputError:
+            if field := _field_or_count(name.rpartition(".")[2]):
+                for side in SIDES:
+                    if who := match(name.rpartition(".")[0], [fighter.name for fighter in self.side(side)]):
+                        raise InputError(f'{quote(name)} does not say which side; use "{side}.{who}.{field}"') from None
+            raise
+
+    def _of_a_side(self, side: str, rest: str, whole_name: str) -> Varied:
+        who, _, word = rest.rpartition(".")
+        field = _field_or_count(word)
+        if field is None:
+            raise InputError(
+                f"the field {quote(word)} in {quote(whole_name)} is unknown; {hint(word, [COUNT, *FIELDS])}"
+            )
+        members = _members(self.side(side), who, whole_name) if who else ()
+        return Varied("count" if field == COUNT else "field", field, side, members)
+
+
+def _side(name: str, given: SideLike, rules: Rules) -> Side:
+    listed = given if isinstance(given, list | tuple) else [given]
+    if not 1 <= len(listed) <= limits.SIDE:
+        raise InputError(f"side {name} has {len(listed):,} fighters; it must have 1 to {limits.SIDE}")
+    return tuple(as_fighter(each, rules) for each in listed)
+
+
+def _field_or_count(word: str) -> str | None:
+    if match(word, [COUNT, *_OTHER_WORDS_FOR_COUNT]):
+        return COUNT
+    field = FIELD_NAMES.get(heading_key(word))
+    return field if field in FIELDS else None
+
+
+def _members(side: Side, who: str, whole_name: str) -> tuple[int, ...]:
+    """The places of everyone of this name, or of the one at this place, counted from 1."""
+    if namesakes := tuple(place for place, fighter in enumerate(side) if key(fighter.name) == key(who)):
+        return namesakes
+    places = [str(place) for place in range(1, len(side) + 1)]
+    if who.strip() in places:
+        return (places.index(who.strip()),)
+    names = listing(map(quote, dict.fromkeys(fighter.name for fighter in side)))
+    raise InputError(
+        f"{quote(who)} in {quote(whole_name)} is not on that side; use {names}, or a place from 1 to {len(side)}"
+    )
+
+
+def _changed_side(side: Side, values: Mapping[Varied, object], rules: Rules) -> Side:
+    # What is said of some members comes last, so that it overrides what is said of more of them.
+    widest_first = sorted(values, key=lambda varied: -len(varied.members or range(len(side) + 1)))
+    fighters: list[Fighter] = []
+    for place, fighter in enumerate(side):
+        own = [varied for varied in widest_first if place in varied.members or not varied.members]
+        changes = {varied.name: values[varied] for varied in own if varied.kind == "field"}
+        copies = 1
+        for varied in own:
+            if varied.kind == "count" and varied.members:
+                wanted = whole_number(f"the number of {fighter.name}", values[varied], 0, limits.SIDE)
+                copies = wanted if place == varied.members[0] else 0
+        fighters += [_changed_fighter(fighter, changes, rules)] * copies
+    if not 1 <= len(fighters) <= limits.SIDE:
+        raise InputError(f"a side would have {len(fighters)} fighters; it must have 1 to {limits.SIDE}")
+    for varied, value in values.items():
+        if varied.kind == "count" and not varied.members:
+            fighters = list(islice(cycle(fighters), whole_number("the number on a side", value, 1, limits.SIDE)))
+    return tuple(fighters)
+
+
+def _changed_fighter(fighter: Fighter, changes: dict[str, object], rules: Rules) -> Fighter:
+    """A fighter parries in one way only, so the way that is varied takes the place of his own."""
+    if "parry_share" in changes:
+        changes = {"parry": None} | changes
+    elif changes.get("parry"):
+        changes = {"parry_share": 0} | changes
+    return fighter.tune(rules, **changes) if changes else fighter
