@@ -116,4 +116,4 @@ def test_a_stored_table_of_criticals_keeps_every_effect(folder):
     for row in rows:
         for roll in range(int(row["roll_from"]), int(row["roll_to"]) + 1):
             place = "ABCDE".index(row["severity"]), roll - 1
-            assert list(table.chance[place] * table.size[place]) == [int(row[effect]) for effect in EFFECTS], row
+            assert list(table.chance[place] * table.size[place]) == [int(row.get(effect, 0)) for effect in EFFECTS], row

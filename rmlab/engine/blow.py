@@ -48,6 +48,8 @@ class Wound:
     must_parry: int
     bleed: int
     penalty: int
+    must_parry_penalty: int
+    bonus: int
     out: int
     death: int
 
@@ -74,11 +76,14 @@ class Wound:
         elif self.no_parry and not self.out:
             yield f"cannot parry for {count(self.no_parry, 'round')}"
         if self.must_parry and not self.out:
-            yield f"must parry for {count(self.must_parry, 'round')}"
+            at_a_penalty = f" at −{self.must_parry_penalty}" if self.must_parry_penalty else ""
+            yield f"must parry for {count(self.must_parry, 'round')}{at_a_penalty}"
         if self.bleed and not self.death:
             yield f"bleeds {self.bleed} a round"
         if self.penalty and not self.out:
             yield f"fights at −{self.penalty}"
+        if self.bonus and not self.out:
+            yield f"the attacker gains +{self.bonus} on his next attack"
         if self.out:
             yield "a mortal wound" if self.death else "out of the fight"
 

@@ -14,7 +14,7 @@ from rmlab.engine.pipeline import Entry, Pipeline
 from rmlab.engine.results import Results, results_of
 from rmlab.rulekit.stages import EFFECT_STAGES, Stage
 from rmlab.rules.pulled_punches import pulled_rolls
-from rmlab.tables.criticals import DEATH, NO_PARRY, STUN
+from rmlab.tables.criticals import DEATH, MUST_PARRY, MUST_PARRY_PENALTY, NO_PARRY, STUN
 
 
 class Roller(Protocol):
@@ -147,6 +147,7 @@ def _wounds(
         roll[pulling] = pulled_rolls(effects.chance[code[pulling], :, DEATH] > 0, ruled[pulling], pull[attack[pulling]])
 
     chances = roller.effect_chances(attack, look_up, place)
+    chances[:, MUST_PARRY_PENALTY] = chances[:, MUST_PARRY]
     chances[:, NO_PARRY] = chances[:, STUN]  # Rounds of no parry are among those of stun.
     sizes = np.where(chances < effects.chance[code, roll - 1], effects.size[code, roll - 1], 0)
     if pipeline.acts_at(*EFFECT_STAGES):

@@ -58,6 +58,9 @@ class Rule(Section):
     bears_on_an_attack: ClassVar[bool] = True
     # Whether the same input always gives the same answer, so that answers may be kept.
     is_repeatable: ClassVar[bool] = True
+    # Whether it is about what the target is. Such a rule has the last word at each stage, after the user's own, and it
+    # alone acts on the wound that a fumbler gives himself.
+    is_the_targets_nature: ClassVar[bool] = False
 
     @property
     def is_on(self) -> bool:

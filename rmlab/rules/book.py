@@ -16,6 +16,7 @@ from rmlab.rules.categories import StyleProgressions
 from rmlab.rules.channeling import Channeling
 from rmlab.rules.clock import Clock
 from rmlab.rules.costs import Costs
+from rmlab.rules.creature_codes import CreatureCodes
 from rmlab.rules.criticals import Criticals
 from rmlab.rules.defense_skills import DefenseSkills
 from rmlab.rules.fight import Fight
@@ -47,6 +48,7 @@ class Book(Section):
 
     attack: Attack
     criticals: Criticals
+    creature_codes: CreatureCodes
     ranks: Ranks
     breaking: Breaking
     armor: ArmorAbsorbs

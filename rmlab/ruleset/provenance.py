@@ -7,7 +7,6 @@ import polars as pl
 from rmlab.errors import listing
 from rmlab.ruleset.value import Rules
 from rmlab.tables.cells import TYPES
-from rmlab.tables.criticals import model_numbers
 
 
 def provenance(scenarios: pl.DataFrame, rules: Rules, *, criticals: bool = False, guessed: Iterable[str] = ()) -> str:
@@ -47,7 +46,4 @@ def _criticals(weapons: list[str], rules: Rules) -> str:
         words += " and our model of the rest"
     if any(table.modelled_deaths for table in own):
         words += ", with deaths from our model"
-    modelled = (table.kind for table in tables if table.source == "model" or table.modelled_deaths)
-    if borrowed := [kind for kind in modelled if "deaths_of" in model_numbers(kind)]:
-        words += f" ({listing(borrowed, 'and')} deaths are borrowed from another type)"
     return words

@@ -1,28 +1,65 @@
-"""A table of criticals: for each severity and roll, the chance and the size of each effect."""
+"""A table of criticals: for each column and roll, the chance and the size of each effect.
+
+Each of the thirteen types has a table whose columns are the severities. Large creatures have four tables of their own,
+whose columns go by what the weapon is made of, and whose rolls are open-ended.
+"""
 
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rmlab.files import DATA
+from rmlab.tables.cells import TYPES
 
-SIZED = ("hits", "stun", "no_parry", "must_parry", "bleed", "penalty")
+# `must_parry_penalty` lasts as long as the must-parry does, and `bonus` is the attacker's, for his next attack.
+SIZED = ("hits", "stun", "no_parry", "must_parry", "bleed", "penalty", "must_parry_penalty", "bonus")
 EFFECTS = (*SIZED, "out", "death")
-HITS, STUN, NO_PARRY, MUST_PARRY, BLEED, PENALTY, OUT, DEATH = range(len(EFFECTS))
+HITS, STUN, NO_PARRY, MUST_PARRY, BLEED, PENALTY, MUST_PARRY_PENALTY, BONUS, OUT, DEATH = range(len(EFFECTS))
 STEPS, ROLLS = 5, 100
 SHAPE = STEPS, ROLLS, len(EFFECTS)
+
+MATERIALS = ("normal", "magic", "mithril", "holy", "slaying")
+# The kinds of table for large creatures, each with its columns.
+LARGE_TABLES = {
+    "large": MATERIALS,
+    "super-large": MATERIALS,
+    "large spell": ("normal", "slaying"),
+    "super-large spell": ("normal", "slaying"),
+}
+LARGE_COLUMNS = [(kind, column) for kind, columns in LARGE_TABLES.items() for column in columns]
+# Their last row is also that of every higher roll.
+LARGE_ROLLS = 251
+# In our model of them, the lines rise up to this roll and are level past it.
+LARGE_LINES_END = 150
+KINDS = (*TYPES.values(), *LARGE_TABLES)
+
+
+def columns_of(kind: str) -> tuple[str, ...]:
+    return LARGE_TABLES.get(kind, tuple("ABCDE"))
+
+
+def rolls_of(kind: str) -> int:
+    return LARGE_ROLLS if kind in LARGE_TABLES else ROLLS
+
+
+def shape_of(kind: str) -> tuple[int, int, int]:
+    return len(columns_of(kind)), rolls_of(kind), len(EFFECTS)
 
 
 @dataclass(frozen=True, eq=False)
 class CriticalTable:
-    """Both arrays are indexed by severity - 1, roll - 1 and effect.
+    """`kind` is one of `KINDS`. Both arrays have its `shape_of`: they are indexed by column, roll - 1 and effect.
 
-    Rounds of no parry are among the rounds of stun, and a death is also an out. Otherwise effects are independent, and
-    an out or a death is certain or absent at each roll. `modelled_deaths` marks a user's table that gives none.
+    A death is also an out, and each is certain or absent at a roll. One draw decides both a must-parry and its penalty,
+    and one both stun and no parry; other effects are independent. `no_parry_alone`, by column and roll - 1, is the part
+    of the chance of no parry that comes with no stun. A table whose effects are all certain or absent has no need of it.
+    `modelled_deaths` marks a user's table that gives none.
     """
 
     kind: str
@@ -30,6 +67,7 @@ class CriticalTable:
     chance: NDArray[np.float64] = field(repr=False)
     size: NDArray[np.int64] = field(repr=False)
     modelled_deaths: bool = False
+    no_parry_alone: NDArray[np.float64] | None = field(default=None, repr=False)
 
     @property
     def name(self) -> str:
@@ -46,42 +84,52 @@ class CriticalTable:
         return hash(self._content)
 
 
-def ramp(ends: Any) -> NDArray[np.float64]:
-    """A straight line over the rolls, from its value at 1 to that at 100."""
-    return np.linspace(ends[0], ends[1], ROLLS)
+def places_of(kind: str) -> NDArray[np.float64]:
+    """How far along a line of the model each roll is, from 0 to 1."""
+    end = LARGE_LINES_END if kind in LARGE_TABLES else ROLLS
+    return np.minimum(np.arange(rolls_of(kind)) / (end - 1), 1)
 
 
-def chances(ends: Any) -> NDArray[np.float64]:
-    return ramp(ends).clip(0, 1).round(6)
+def ramp(ends: Sequence[float], places: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A straight line from one value to another."""
+    return ends[0] + (ends[1] - ends[0]) * places
 
 
-def sizes(ends: Any) -> NDArray[np.int64]:
-    return np.maximum(np.floor(ramp(ends) + 0.5 + 1e-9), 1).astype(np.int64)
+def chances(ends: Sequence[float], places: NDArray[np.float64]) -> NDArray[np.float64]:
+    return ramp(ends, places).clip(0, 1).round(6)
+
+
+def sizes(ends: Sequence[float], places: NDArray[np.float64]) -> NDArray[np.int64]:
+    return np.maximum(np.floor(ramp(ends, places) + 0.5 + 1e-9), 1).astype(np.int64)
 
 
 def draw_criticals(kind: str, numbers: dict[str, Any]) -> CriticalTable:
-    chance, size = np.zeros(SHAPE), np.ones(SHAPE, dtype=np.int64)
-    for step, letter in enumerate("ABCDE"):
-        for effect, name in enumerate(EFFECTS):
-            if name in SIZED:
-                chance[step, :, effect], size[step, :, effect] = (
-                    chances(numbers[letter][name]["chance"]),
-                    sizes(numbers[letter][name]["size"]),
-                )
-            else:
-                chance[step, numbers[letter][f"{name}_from"] - 1 :, effect] = 1
-    for array in (chance, size):
-        np.minimum(array[..., NO_PARRY], array[..., STUN], out=array[..., NO_PARRY])
+    """An effect that a column does not list never comes."""
+    shape, places = shape_of(kind), places_of(kind)
+    chance, size, alone = np.zeros(shape), np.ones(shape, dtype=np.int64), np.zeros(shape[:2])
+    for column, heading in enumerate(columns_of(kind)):
+        lines = numbers[heading]
+        for effect, name in enumerate(SIZED):
+            if name in lines:
+                chance[column, :, effect] = chances(lines[name]["chance"], places)
+                size[column, :, effect] = sizes(lines[name]["size"], places)
+        for effect in (OUT, DEATH):
+            chance[column, lines[f"{EFFECTS[effect]}_from"] - 1 :, effect] = 1
+        alone[column] = lines.get("no_parry_alone", 0) * (1 - chance[column, :, STUN])
+    chance[..., MUST_PARRY_PENALTY] = np.minimum(chance[..., MUST_PARRY_PENALTY], chance[..., MUST_PARRY])
+    # The line for no parry is that of the rounds which are among those of stun.
+    chance[..., NO_PARRY] = np.minimum(chance[..., NO_PARRY], chance[..., STUN]) + alone
+    size[..., NO_PARRY] = np.minimum(size[..., NO_PARRY], size[..., STUN])
+    for array in (chance, size, alone):
         array.flags.writeable = False
-    return CriticalTable(kind, "model", chance, size)
+    return CriticalTable(kind, "model", chance, size, no_parry_alone=alone)
 
 
-@cache
-def model_numbers(kind: str) -> dict[str, Any]:
-    return tomllib.loads((DATA / "criticals" / f"{kind}.toml").read_text("utf-8"))
+def model_file(kind: str) -> Path:
+    return DATA / "criticals" / f"{kind.replace(' ', '-')}.toml"
 
 
 @cache
 def modelled(kind: str) -> CriticalTable:
-    """Our model of one type of critical."""
-    return draw_criticals(kind, model_numbers(kind))
+    """Our model of one of `KINDS`."""
+    return draw_criticals(kind, tomllib.loads(model_file(kind).read_text("utf-8")))

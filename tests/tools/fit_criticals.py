@@ -5,87 +5,141 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from rmlab.files import DATA
-from rmlab.tables.cells import TYPES
-from rmlab.tables.criticals import EFFECTS, SIZED, modelled
-from rmlab.tables.fit_criticals import fit_effect, fit_threshold
+from rmlab.engine.dice import Dice
+from rmlab.tables.criticals import (
+    EFFECTS,
+    KINDS,
+    LARGE_LINES_END,
+    LARGE_ROLLS,
+    LARGE_TABLES,
+    ROLLS,
+    SIZED,
+    chances,
+    columns_of,
+    model_file,
+    modelled,
+    places_of,
+    rolls_of,
+    sizes,
+)
+from rmlab.tables.fit_criticals import Rolls, fit_effect, fit_threshold
 from tests import reference
 from tests.tools.fit_tables import inline
 
-# The reference records deaths for five types. Each other borrows the nearest's, so many severities lower.
-BORROWED = {"cold": ("heat", 0), "electricity": ("heat", 0), "sweeps": ("grapple", 0), "tiny": ("slash", 2)}
-BORROWED |= dict.fromkeys(["unbalance", "brawling", "strikes", "impact"], ("krush", 0))
+# What the reference calls the tables for large creatures. It heads their columns A to E.
+NAMES = {
+    "large": "large_melee",
+    "super-large": "superlarge_melee",
+    "large spell": "large_spell",
+    "super-large spell": "superlarge_spell",
+}
+CELL = ["critical", "severity", "roll_from"]
+STUNNED = pl.col("stun") > 0
 SIZES = {
-    "hits": pl.col("hits"),
-    "stun": pl.max_horizontal("stun_rounds", "no_parry_rounds"),
-    "no_parry": pl.col("no_parry_rounds"),
-    "must_parry": pl.col("must_parry_rounds"),
-    "bleed": pl.col("bleed"),
-    "penalty": pl.col("penalty").abs() * pl.col("penalty_rounds").is_null(),
-    "out": pl.col("out_rounds").is_not_null() | pl.col("death_in_rounds").is_not_null(),
-    "death": pl.col("death_in_rounds").is_not_null(),
+    **{name: pl.col(name) for name in ("hits", "stun", "no_parry", "must_parry", "bleed")},
+    "penalty": pl.col("penalty").abs() * (pl.col("penalty_rounds") == 0),
+    "must_parry_penalty": (-pl.col("must_parry_penalty")).clip(0) * (pl.col("must_parry") > 0),
+    "bonus": pl.col("attacker_bonus").clip(0),
+    "no parry in stun": pl.col("no_parry") * STUNNED,
+    "no parry alone": pl.col("no_parry") * ~STUNNED,
+    "out": pl.max_horizontal("out", "death"),
+    "death": pl.col("death"),
 }
 
 
 @cache
-def rows():
-    return pl.read_csv(reference.FOLDER / "critical-effects.csv", infer_schema_length=None)
+def effects():
+    """Foundry's effects, with the typos mended."""
+    rows = pl.read_csv(reference.FOLDER / "critical-effects.csv", infer_schema_length=None)
+    rows = rows.filter(pl.col("source").str.starts_with("foundry")).with_columns(pl.col(pl.Int64).fill_null(0))
+    rows = rows.rename({f"{name}_rounds": name for name in ("stun", "no_parry", "must_parry")})
+    typos = pl.read_csv(reference.FOLDER / "critical-typos.csv")
+    for cell, group in typos.group_by(CELL):
+        # Of a cell's alternatives, the one to mend is that which has all of its typos.
+        typed = dict(zip(CELL, cell, strict=True)) | dict(group.select("effect", "typed").rows())
+        is_it = pl.all_horizontal(pl.col(name) == value for name, value in typed.items())
+        assert rows.filter(is_it).height == 1, typed
+        rows = rows.with_columns(
+            pl.when(is_it).then(right).otherwise(effect).alias(effect)
+            for effect, right in group.select("effect", "right").rows()
+        )
+    return rows.with_columns(plain=pl.col("condition").fill_null("note") == "note")
 
 
-def observed(kind, letter, effect):
+@cache
+def outcomes():
+    return pl.read_csv(reference.FOLDER / "critical-outcomes.csv").with_columns(plain=True)
+
+
+@cache
+def observed(kind, column, effect):
     """The chance and the mean of an effect at each roll. Alternatives, such as with and without a helmet, share it."""
-    source = "foundry" if effect in SIZED else "labcabrera"
-    entries = rows().filter(pl.col("source").str.starts_with(source), critical=kind, severity=letter)
-    entries = entries.with_columns(
-        size=SIZES[effect].cast(float).fill_null(0), plain=pl.col("condition").fill_null("note") == "note"
+    rows = outcomes() if effect in ("out", "death") else effects()
+    entries = rows.filter(critical=NAMES.get(kind, kind), severity="ABCDE"[columns_of(kind).index(column)])
+    chance, mean = np.zeros(rolls_of(kind)), np.zeros(rolls_of(kind))
+    size = SIZES[effect].cast(float)
+    # Entries with no condition add up.
+    by_condition = entries.group_by("roll_from", "roll_to", "plain").agg(
+        chance=pl.when(pl.col("plain").first()).then((size > 0).any().cast(float)).otherwise((size > 0).mean()),
+        mean=pl.when(pl.col("plain").first()).then(size.sum()).otherwise(size.mean()),
     )
-    chance, mean = np.zeros(100), np.zeros(100)
-    for (low, high, _), group in entries.group_by("roll_from", "roll_to", "plain"):
-        chance[low - 1 : high] += (group["size"] > 0).mean()
-        mean[low - 1 : high] += group["size"].mean()
-    return chance.clip(0, 1), mean if effect in SIZED else mean.clip(0, 1)
+    for low, high, _, its_chance, its_mean in by_condition.rows():
+        chance[low - 1 : high] += its_chance
+        mean[low - 1 : high] += its_mean
+    return chance.clip(0, 1), mean
+
+
+def rolls_on(kind):
+    if kind not in LARGE_TABLES:
+        return Rolls(places_of(kind), np.full(ROLLS, 1 / ROLLS))
+    open_ended = Dice(96).chances()
+    return Rolls(places_of(kind), np.append(open_ended[1:LARGE_ROLLS], open_ended[LARGE_ROLLS:].sum()))
+
+
+def fitted(kind, column):
+    rolls, lines = rolls_on(kind), {}
+
+    def drawn(effect):
+        line = lines.get(effect, {"chance": [0, 0], "size": [1, 1]})
+        return chances(line["chance"], rolls.places), sizes(line["size"], rolls.places)
+
+    for effect in SIZED:
+        chance, mean = observed(kind, column, "no parry in stun" if effect == "no_parry" else effect)
+        within = {"no_parry": drawn("stun"), "must_parry_penalty": (drawn("must_parry")[0], np.inf)}
+        if chance.any():
+            lines[effect] = fit_effect(chance, mean, rolls, within.get(effect, (1, np.inf)))
+    if alone := rolls.average(observed(kind, column, "no parry alone")[0]):
+        lines["no_parry_alone"] = round(alone / rolls.average(1 - drawn("stun")[0]), 4)
+    return lines | {f"{each}_from": fit_threshold(observed(kind, column, each)[0], rolls) for each in ("out", "death")}
 
 
 def as_toml(kind):
-    lender, lower = BORROWED.get(kind, (kind, 0))
-    lines = ["# Fitted by rmlab.tables.fit_criticals. Each pair is a value at the rolls 1 and 100. See docs/fights.md."]
-    lines += [f'deaths_of = "{lender}"'] * (lender != kind)
-    for step, letter in enumerate("ABCDE"):
-        lines += [
-            "",
-            f"[{letter}]",
-            *(f"{effect} = {inline(fit_effect(*observed(kind, letter, effect)))}" for effect in SIZED),
-        ]
-        lines += [
-            f"{e}_from = {fit_threshold(observed(lender, 'ABCDE'[max(step - lower, 0)], e)[0])}"
-            for e in ("out", "death")
-        ]
+    end = LARGE_LINES_END if kind in LARGE_TABLES else ROLLS
+    lines = [
+        f"# Fitted by rmlab.tables.fit_criticals. Each pair is a value at the rolls 1 and {end}. See docs/criticals.md."
+    ]
+    for column in columns_of(kind):
+        lines += ["", f"[{column}]", *(f"{name} = {inline(value)}" for name, value in fitted(kind, column).items())]
     return "\n".join(lines) + "\n"
 
 
 def errors():
-    """For each type, severity and effect: the error in its chance, in its mean, and in its mean at a single roll."""
+    """For each table, column and effect: the error in its chance, in its mean, and in its mean at a single roll."""
     found = []
-    for kind in TYPES.values():
-        for step, letter in enumerate("ABCDE"):
+    for kind in KINDS:
+        average, table = rolls_on(kind).average, modelled(kind)
+        for place, column in enumerate(columns_of(kind)):
             for index, effect in enumerate(EFFECTS):
-                if effect in SIZED or kind not in BORROWED:
-                    chance, mean = observed(kind, letter, effect)
-                    ours, size = modelled(kind).chance[step, :, index], modelled(kind).size[step, :, index]
-                    gaps = (
-                        abs(ours.mean() - chance.mean()),
-                        abs((ours * size).mean() - mean.mean()),
-                        abs(ours * size - mean).mean(),
-                    )
-                    found.append((effect, mean.mean(), *gaps))
-    return pl.DataFrame(found, ["effect", "typical", "chance", "mean", "at_a_roll"], orient="row")
+                chance, mean = observed(kind, column, effect)
+                ours, size = table.chance[place, :, index], table.size[place, :, index]
+                gaps = abs(average(ours - chance)), abs(average(ours * size - mean)), average(abs(ours * size - mean))
+                found.append((kind in LARGE_TABLES, effect, average(mean), *gaps))
+    return pl.DataFrame(found, ["large", "effect", "typical", "chance", "mean", "at_a_roll"], orient="row")
 
 
 if __name__ == "__main__":
-    for kind in TYPES.values():
-        (DATA / "criticals" / f"{kind}.toml").write_text(as_toml(kind), "utf-8")
-    print(
-        errors()
-        .group_by("effect", maintain_order=True)
-        .agg(pl.all().mean().round(4), worst_mean=pl.col("mean").max().round(3))
-    )
+    for kind in KINDS:
+        model_file(kind).write_text(as_toml(kind), "utf-8")
+    by_effect = errors().group_by("large", "effect", maintain_order=True)
+    with pl.Config(tbl_rows=-1):
+        print(by_effect.agg(pl.all().mean().round(4), worst_mean=pl.col("mean").max().round(3)))
