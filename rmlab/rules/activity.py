@@ -26,6 +26,7 @@ class Activity(Rule):
     penalty: float = number("The OB lost for each 1% short of that.", 0, 10, travel=(0, 3, 0.25))
     prepare: int = percent("The activity that a round of preparing a spell takes.")
     cast: int = percent("The activity that casting a spell takes.")
+    change_weapons: int = percent("The activity that changing weapons takes.")
 
     columns: ClassVar[tuple[Column, ...]] = (
         Number(

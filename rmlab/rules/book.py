@@ -12,6 +12,7 @@ from rmlab.rules.activity import Activity
 from rmlab.rules.armor_absorbs import ArmorAbsorbs
 from rmlab.rules.attack import Attack
 from rmlab.rules.breaking import Breaking
+from rmlab.rules.casting import Casting
 from rmlab.rules.categories import StyleProgressions
 from rmlab.rules.channeling import Channeling
 from rmlab.rules.clock import Clock
@@ -19,6 +20,8 @@ from rmlab.rules.costs import Costs
 from rmlab.rules.creature_codes import CreatureCodes
 from rmlab.rules.criticals import Criticals
 from rmlab.rules.defense_skills import DefenseSkills
+from rmlab.rules.encounter import Encounter
+from rmlab.rules.exhaustion import Exhaustion
 from rmlab.rules.fight import Fight
 from rmlab.rules.large_creatures import LargeCreatures
 from rmlab.rules.linear_range import LinearRange
@@ -26,10 +29,10 @@ from rmlab.rules.maneuvers import Maneuvers
 from rmlab.rules.martial_arts import MartialArts
 from rmlab.rules.modifiers import Modifiers
 from rmlab.rules.pulled_punches import PulledPunches
-from rmlab.rules.ranks import Ranks
 from rmlab.rules.spell_lists import SpellLists
 from rmlab.rules.timed_parries import TimedParries
 from rmlab.rules.training import Training
+from rmlab.rules.two_weapons import TwoWeapons
 from rmlab.rules.wounds import Wounds
 from rmlab.tables.weapon_settings import Weapon
 
@@ -49,7 +52,7 @@ class Book(Section):
     attack: Attack
     criticals: Criticals
     creature_codes: CreatureCodes
-    ranks: Ranks
+    ranks: TwoWeapons
     breaking: Breaking
     armor: ArmorAbsorbs
     modifiers: Modifiers
@@ -57,8 +60,11 @@ class Book(Section):
     parry: TimedParries
     activity: Activity
     wounds: WoundRules
+    exhaustion: Exhaustion
     range: LinearRange
     fight: Fight
+    casting: Casting
+    encounter: Encounter
     costs: Costs
     categories: StyleProgressions
     maneuvers: Maneuvers

@@ -29,6 +29,12 @@ class Wounds(Rule):
     stages: Injuries
     stun_limit: int = number("More rounds of stun than this knock a fighter out.", 0, 1000, travel=(2, 20, 1))
     stun_per_co: float = number("What each point of Constitution bonus adds to that.", 0, 20, travel=(0, 4, 0.5))
+    slowed_over: float = number(
+        "The share of his hit points that a fighter must have lost more than, to lose initiative.", 0, 1
+    )
+    initiative_penalty: int = number(
+        "The initiative that he then loses.", 0, 100, travel=(0, 10, 1), label="Initiative lost"
+    )
 
     columns: ClassVar[tuple[Column, ...]] = (
         share(

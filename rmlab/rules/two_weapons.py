@@ -1,0 +1,53 @@
+"""Fighting with two weapons (RMSS): one skill gives the OB of both."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+import polars as pl
+
+from rmlab.rulekit.columns import Column, rank_count, stat_bonus
+from rmlab.rulekit.rule import Check, Values
+from rmlab.rulekit.scenario import Scenario, of_weapon
+from rmlab.rules.ranks import Ranks
+
+
+def _fights_with_two(scenario: Scenario) -> pl.Expr:
+    in_one_hand = of_weapon(
+        pl.col("weapon"), lambda each: each.kind == "melee" and each.grip == "one hand", pl.Boolean, scenario.rules
+    )
+    return scenario("two_weapon_ranks").is_not_null() & in_one_hand & scenario.melee
+
+
+class TwoWeapons(Ranks):
+    """The skill follows the combined progression, and cancels the penalty of the off hand."""
+
+    columns: ClassVar[tuple[Column, ...]] = (
+        rank_count(
+            "two_weapon_ranks",
+            "Two-Weapon ranks",
+            "Ranks in the Two-Weapon skill, for an attacker with a weapon in each hand. Its bonus and its stats replace "
+            "the weapon's own. It is ignored unless the attack is in melee with a one-handed weapon.",
+        ),
+        stat_bonus("attacker_qu", "Attacker's Quickness", "The attacker's Quickness bonus, for the Two-Weapon skill."),
+    )
+
+    def checks(self, scenario: Scenario) -> Iterator[Check]:
+        if scenario.has("two_weapon_ranks") and scenario.has("ranks"):
+            yield Check(
+                _fights_with_two(scenario) & (scenario("two_weapon_ranks") > scenario("ranks")),
+                ("two_weapon_ranks", "ranks"),
+                "nobody has more ranks in the Two-Weapon skill than in either weapon",
+            )
+
+    def own_offense(self, scenario: Scenario) -> Values:
+        with_one = super().own_offense(scenario)
+        if not scenario.has("two_weapon_ranks"):
+            return with_one
+        with_two = {
+            "ranks": self.combined.bonus_for(scenario("two_weapon_ranks"), self.tier),
+            "stats": scenario.number("attacker_ag") + scenario.number("attacker_qu") + scenario.number("attacker_sd"),
+        }
+        return {
+            name: pl.when(_fights_with_two(scenario)).then(part).otherwise(with_one.get(name))
+            for name, part in with_two.items()
+        }
