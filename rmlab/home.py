@@ -27,7 +27,7 @@ _FOLDERS_OF_PROGRAMS = {"__pycache__", "node_modules", "site-packages"}
 _MARKS_OF_AN_ENVIRONMENT = {"pyvenv.cfg", "conda-meta"}
 _FILES_OF_PROGRAMS = {"pyproject.toml", "ruff.toml", "uv.toml", "pixi.toml", "pylock.toml", "netlify.toml"}
 _HEADINGS_OF_PROGRAMS = {"project", "tool", "buildsystem", "package", "workspace"}
-_FIELDS_OF_A_FIGHTER = {"hitpoints", "weapon"}
+_FIELDS_OF_A_FIGHTER = {"hitpoints", "weapon", "attacks"}
 
 
 def home() -> Path:
@@ -58,6 +58,11 @@ def rule_files() -> dict[str, Path]:
 def fighter_files() -> dict[str, Path]:
     """The user's fighters, each by a name that `Fighter.load` takes."""
     return _listed("fighter", _spellings("fighter"))
+
+
+def fighter_spellings() -> list[str]:
+    """Every name that `find` would take for one of the user's fighters."""
+    return [name for names in _spellings("fighter").values() for name in names]
 
 
 def table_folders() -> dict[str, Path]:

@@ -2,7 +2,7 @@
 
 import inspect
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import InitVar, dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,8 @@ from rmlab.engine.headings import heading_key
 from rmlab.errors import InputError, hint, quote
 from rmlab.fight.fields import FIELD_NAMES, FIELDS, cleaned_field
 from rmlab.fight.fighter_checks import check_together
-from rmlab.fight.fighter_files import built_in_fighters, file_of
+from rmlab.fight.fighter_files import built_in_fighters, file_of, roster_names
+from rmlab.fight.notation import spelt_out
 from rmlab.files import PathLike, as_path, check_format, read_toml, write_bytes
 from rmlab.names import key
 from rmlab.rulekit.columns import WeaponName
@@ -30,6 +31,7 @@ class Fighter:
     """Someone to put in a duel: his body, his skills, his gear and his tactic.
 
     Give the fields by name, or use `Fighter.load` or `Fighter.read`. He cannot be changed, but `tune` makes a copy.
+    A field may be written as a bestiary prints it: `hit_points="70D"`, `at="3(30)"` or `creature="L/LA#"`.
 
     Parameters
     ----------
@@ -48,6 +50,8 @@ class Fighter:
     >>> import rmlab as rm
     >>> rm.Fighter(name="Asa", hit_points=60, weapon="mace", ranks=10, at=5, parry_share=0.4)
     Fighter(Asa: level 1, 60 hit points, mace, AT 5; Forehand, 40% parry)
+    >>> rm.Fighter(name="Wolf", hit_points="110E", at="3(30)", attacks="65LBi100").db
+    30.0
     """
 
     name: str = "Fighter"
@@ -69,6 +73,7 @@ class Fighter:
     category_ranks: int | None = None
     ob: float = 0
     parry_material: int = 0
+    material: str = "normal"
     off_hand: str | None = None
     two_weapon_ranks: int | None = None
     size: str | None = None
@@ -90,6 +95,8 @@ class Fighter:
     parry_ranks: int = 0
     shield_ranks: int = 0
     creature: str | None = None
+    critical_code: str | None = None
+    ignores: str | None = None
     maneuvers: tuple[str, ...] = ("forehand", "parry")
     attack: str = "forehand"
     parry_share: float = 0
@@ -107,11 +114,11 @@ class Fighter:
     def __post_init__(self, rules: Rules | None) -> None:
         """`rules` is needed only if he has a maneuver or a weapon that a rule file adds, or an unsaved design."""
         rules = with_weapons_of([self], given_rules(rules))
-        for part in fields(self):
-            value = getattr(self, part.name)
-            if value is not part.default:
-                cleaned = _cleaned_with_advice(part.name, value, rules)
-                object.__setattr__(self, part.name, part.default if cleaned is None else cleaned)
+        defaults = {part.name: part.default for part in fields(self)}
+        given = {name: value for name, default in defaults.items() if (value := getattr(self, name)) is not default}
+        for name, value in spelt_out(given, rules).items():
+            cleaned = _cleaned_with_advice(name, value, rules)
+            object.__setattr__(self, name, defaults[name] if cleaned is None else cleaned)
         check_together(self)
 
     @classmethod
@@ -121,7 +128,7 @@ class Fighter:
         Parameters
         ----------
         source
-            A built-in fighter's name, such as "galion", "guard" or "orc", the name of one that you have saved anywhere in
+            A built-in fighter's name, such as "galion", "guard" or "wolf", the name of one that you have saved anywhere in
             the lab, or the path of a .toml file.
         rules
             The rule set that knows his weapon and maneuvers. It is needed only for one that is neither built in nor saved.
@@ -200,7 +207,7 @@ class Fighter:
         >>> rm.Fighter.load("galion").tune(parry_share=0.4).tactic
         'Forehand, 40% parry'
         """
-        return _from_fields((self.given() | changes).items(), self.name, self.name, rules)
+        return _from_fields(changes.items(), self.name, self.name, rules, self.given())
 
     def given(self) -> dict[str, Any]:
         """The fields that differ from their defaults.
@@ -293,15 +300,16 @@ def size_problem(fighter: Fighter, rules: Rules) -> str | None:
     names = [rules.arsenal.name(weapon) for weapon in (fighter.weapon, fighter.sidearm) if weapon]
     if not fighter.size or any(rules.settings.weapons[name].kind == "animal" for name in names):
         return None
+    why = "a line's attacks have their own" if fighter.attacks else f"{quote(fighter.weapon)} has none"
     return (
-        f"size {quote(fighter.size)} is the size of an animal's attack, and {quote(fighter.weapon)} has none; "
+        f"size {quote(fighter.size)} is the size of an animal's attack, and {why}; "
         'leave it out, and if he is large or super-large himself, give "creature"'
     )
 
 
 def built_in_roster(rules: Rules) -> list[Fighter]:
-    """Every built-in fighter. Where the rules forbid parrying by points, those whose tactic that is do not parry."""
-    roster = [Fighter.load(name, rules) for name in built_in_fighters()]
+    """Those by whose duels a rule is judged. Where the rules forbid parrying by points, those whose tactic that is do not parry."""
+    roster = [Fighter.load(name, rules) for name in roster_names()]
     return roster if rules.settings.parry.allows_points else [each.tune(rules, parry_share=0) for each in roster]
 
 
@@ -309,7 +317,10 @@ def as_fighter(given: Any, rules: Rules | None) -> Fighter:
     return given if isinstance(given, Fighter) else Fighter.load(given, rules)
 
 
-def _from_fields(given: Iterable[tuple[str, Any]], name: str, where: str, rules: Rules | None) -> Fighter:
+def _from_fields(
+    given: Iterable[tuple[str, Any]], name: str, where: str, rules: Rules | None, old: Mapping[str, Any] | None = None
+) -> Fighter:
+    """`old` has the fields of the fighter that the new one is a copy of."""
     values: dict[str, Any] = {}
     try:
         for word, value in given:
@@ -320,6 +331,7 @@ def _from_fields(given: Iterable[tuple[str, Any]], name: str, where: str, rules:
             if field in values:
                 raise InputError(f"{field} is given twice")
             values[field] = value
+        values = {**(old or {}), **spelt_out(values, given_rules(rules), old)}
         values["name"] = values.get("name") or name
         return Fighter(**values, rules=rules)
     except InputError as error:

@@ -29,12 +29,12 @@ def check_together(fighter: Fighter) -> None:
         )
     if fighter.two_weapon_ranks and fighter.ranks is not None and fighter.two_weapon_ranks > fighter.ranks:
         raise InputError(
-            f"two_weapon_ranks is {fighter.two_weapon_ranks}, above ranks; "
+            f"two_weapon_ranks is {fighter.two_weapon_ranks}, above `ranks`; "
             f"it can be at most the {fighter.ranks} that he has in his weapon"
         )
     if fighter.parry_material > max(fighter.ob, 0):
         raise InputError(
-            f"parry_material is {fighter.parry_material}, above the {quote(fighter.ob)} of ob; "
+            f"parry_material is {fighter.parry_material}, above the {quote(fighter.ob)} of `ob`; "
             "it is a part of that bonus, so count it there too"
         )
 
@@ -48,9 +48,9 @@ def _check_attacks(fighter: Fighter) -> None:
     if line.routines:
         return
     if attack_line(fighter.attacks, "broadsword").routines:
-        advice = "give it a weapon to use in melee, such as a broadsword"
+        advice = "give it a weapon to use in melee, or name one in the line, as in 60 broadsword"
     elif attack_line(fighter.attacks, "short bow").routines:
-        advice = "give it a weapon to shoot, such as a short bow"
+        advice = "give it a weapon to shoot, or name one in the line, as in 60 short bow"
     elif line.never_chosen:
         advice = f"give {listing(line.never_chosen)} a percentage of the rounds above 0"
     else:

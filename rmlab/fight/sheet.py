@@ -8,33 +8,24 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.engine.grid import as_series
-from rmlab.engine.headings import heading_key, headings
 from rmlab.engine.totals import COUNTED, FLAT, TOTALS, flat_bonus
-from rmlab.engine.typed import places, tidy_cells
-from rmlab.errors import InputError, hint, quote
-from rmlab.fight.fields import FIELD_NAMES, FIELDS, cleaned_field
+from rmlab.engine.typed import tidy_cells
+from rmlab.errors import InputError, quote
+from rmlab.fight.attack_line import attack_line
+from rmlab.fight.fields import FIELDS, cleaned_field
 from rmlab.fight.fighter import Fighter, size_problem, with_weapons_of
-from rmlab.names import is_remark
+from rmlab.fight.notation import spelt_out
+from rmlab.fight.sheet_headings import NEEDED, columns_of, needed_column
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.value import Rules
 from rmlab.tables.readers.sheet import Block, read_blocks
 
-REQUIRED = ("hit_points", "weapon")
-_HEADINGS = FIELD_NAMES | headings(TOTALS.values(), {})
-# The parts of a creature's line, such as 70D, 3(30) and 60MCl/40MBi.
-_STAT_LINE = {
-    "hit_points": re.compile(r"\d+\s?[A-H]"),
-    "at": re.compile(r"\d+\s*\(.+\)"),
-    "weapon": re.compile(r"\d\d+\s?[A-Za-z]{2}.*"),
-}
-
 
 def read_fighters(path: Path, rules: Rules) -> list[Fighter]:
-    blocks, _ = read_blocks(path, _meaning, set(REQUIRED), limits.FIGHTERS)
+    blocks, _ = read_blocks(path, needed_column, NEEDED, limits.FIGHTERS)
     fighters: list[Fighter] = []
     for block in blocks:
-        where = places(block, (_field_at(block, place) for place in range(len(block.titles))))
-        _check_others(block, where)
+        where = columns_of(block, rules)
         cells = tidy_cells(block, where, FIELDS | TOTALS)
         records = [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
         found = [
@@ -50,46 +41,44 @@ def read_fighters(path: Path, rules: Rules) -> list[Fighter]:
     return fighters
 
 
-def _meaning(heading: str) -> str | None:
-    return _HEADINGS.get(heading_key(heading))
-
-
-def _field_at(block: Block, place: int) -> str | None:
-    """Under "Parry", a percentage is a share of OB and not a declared parry."""
-    name = _meaning(block.titles[place])
-    if name == "parry" and any(cell.endswith("%") for cell in block.cells(place)):
-        return "parry_share"
-    return name
-
-
-def _check_others(block: Block, where: Mapping[str, int]) -> None:
-    """A fighter has nowhere to keep another column, so only remarks, and numbers for the rows, are passed over."""
-    for place, title in enumerate(block.titles):
-        if place in where.values() or is_remark(title) or not any(cells := block.cells(place)):
-            continue
-        if cells in ([str(first + row) for row in range(len(cells))] for first in (0, 1)) and not title.strip("#"):
-            continue
-        if title:
-            problem = f"the field {quote(title)} is unknown; {hint(title, ['name', *FIELDS, 'notes'])}"
-            raise block.refuse(problem, place)
-        if number := next((cell for cell in cells if re.fullmatch(r"[-+−]?[\d.,]+", cell)), None):
-            raise block.refuse(f"a column has no heading, but holds {quote(number)}; give it one, or clear it", place)
-
-
 def _fighter(record: Mapping[str, str], block: Block, where: Mapping[str, int], row: int, rules: Rules) -> Fighter:
+    given = {name: cell for name, cell in record.items() if cell and name not in TOTALS}
+    if "attacks" in given and "weapon" not in given and not re.search("[0-9/]", given["attacks"]):
+        given["weapon"] = given.pop("attacks")  # One column may have lines for some and weapons for others.
+        where = {**where, "weapon": where["attacks"]}
+    if "hit_points" not in given:
+        raise block.refuse_empty("hit_points", FIELDS["hit_points"].accepts, where["hit_points"], row)
+    if "weapon" not in given and "attacks" not in given:
+        name = "weapon" if "weapon" in where else "attacks"
+        raise block.refuse_empty(name, FIELDS[name].accepts, where[name], row)
     try:
-        fighter = Fighter(**{name: cell for name, cell in record.items() if cell and name not in TOTALS}, rules=rules)  # type: ignore[arg-type]
+        fighter = Fighter(**given, rules=rules)  # type: ignore[arg-type]
     except InputError as error:
-        for name in REQUIRED:
-            if not record[name]:
-                raise block.refuse_empty(name, FIELDS[name].accepts, where[name], row) from None
-        for name in FIELDS:
-            if name in where:
-                _check_cell(name, record[name], block, where[name], row, rules)
+        for name, cell in given.items():
+            if name in FIELDS:
+                _check_cell(name, cell, block, where[name], row, rules)
         raise InputError(f"{block.place(row)}: {error}") from None
     if problem := size_problem(fighter, rules):
         raise block.refuse(problem, where["size"], row)
+    _check_counted_once(fighter, record, block, where, row)
     return fighter
+
+
+def _check_counted_once(
+    fighter: Fighter, record: Mapping[str, str], block: Block, where: Mapping[str, int], row: int
+) -> None:
+    """A line has whole OBs and a whole DB, which another column may only repeat."""
+    line_obs = [attack.ob for attack in attack_line(fighter.attacks, fighter.weapon).attacks]
+    if fighter.ob and fighter.ob in line_obs and "other" not in block.titles[where["ob"]].casefold():
+        problem = (
+            f"ob {quote(record['ob'])} is in the attacks already, and would be added to them; "
+            "clear it, or head the column Other OB if it is a further bonus"
+        )
+        raise block.refuse(problem, where["ob"], row)
+    if fighter.attacks and record.get("total_ob"):
+        raise block.refuse("a creature's attacks each have their whole OB; clear this cell", where["total_ob"], row)
+    if record.get("total_db") and "(" in record.get("at", ""):
+        raise block.refuse(f"{quote(record['at'])} has the whole DB; clear this cell", where["total_db"], row)
 
 
 def _check_cell(name: str, cell: str, block: Block, place: int, row: int, rules: Rules) -> None:
@@ -97,15 +86,12 @@ def _check_cell(name: str, cell: str, block: Block, place: int, row: int, rules:
         if name in TOTALS:
             TOTALS[name].clean(pl.Series([cell]), rules, None)
         else:
-            cleaned_field(name, cell, rules)
+            for field, value in spelt_out({name: cell}, rules).items():
+                cleaned_field(field, value, rules)
     except InputError as error:
-        problem = str(error)
-        if name in _STAT_LINE and _STAT_LINE[name].fullmatch(cell):
-            problem = (
-                f"{name} {quote(cell)} looks like part of a creature's stat line, which rmlab does not read; "
-                "give hit points, AT, DB, OB, weapon and size a column each"
-            )
-        raise block.refuse(problem, place, row) from None
+        # The lines after the first point at a place in the cell.
+        problem, new_line, pointer = str(error).partition("\n")
+        raise InputError(f"{block.refuse(problem, place, row)}{new_line}{pointer}") from None
 
 
 def _with_total(
@@ -120,13 +106,18 @@ def _with_total(
     for row, record in enumerate(records):
         _check_cell(name, record[name], block, where[name], row, rules)
     total, flat = TOTALS[name].clean(pl.Series([record[name] for record in records]), rules), FLAT[name]
-    values = {"weapon": ["broadsword"] * len(fighters)} | {
+    values = {
         column: [getattr(fighter, column.removeprefix("attacker_")) for fighter in fighters]
         for column in ("at", *COUNTED[name])
     }
-    values[flat] = [record.get(flat, "") for record in records]
+    # The attack does not matter to a DB, nor to a creature with no total to make up.
+    values["weapon"] = [weapon or "broadsword" for weapon in values.get("weapon", [""] * len(fighters))]
+    values[flat] = [
+        getattr(each, flat) if record.get(flat) else None for each, record in zip(fighters, records, strict=True)
+    ]
     scenarios = pl.DataFrame([COLUMNS[column].clean(as_series(column, each), rules) for column, each in values.items()])
     bonuses = flat_bonus(total, scenarios, rules, block, where)
     for row, bonus in enumerate(bonuses):
         _check_cell(flat, str(bonus or 0), block, where[name], row, rules)
-    return [fighter.tune(rules, **{flat: bonus}) for fighter, bonus in zip(fighters, bonuses, strict=True)]
+    pairs = zip(fighters, bonuses, strict=True)
+    return [fighter if bonus is None else fighter.tune(rules, **{flat: bonus}) for fighter, bonus in pairs]

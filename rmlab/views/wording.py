@@ -21,6 +21,8 @@ _NAME = re.compile(
       | (?<![\w./\\]) (?:setting\ )? (?P<plain> [a-z]+ (?:[._]\w+)+ | [a-z]+ (?=\ (?:["\d−-]|is\ missing)) ) (?![\w/\\])""",
     re.VERBOSE,
 )
+# Fields whose names are everyday words, as in "line 3" of a file.
+_EVERYDAY_WORDS = {"line", "target", "attacks", "throws", "material"}
 _MOST_CHANGES = 6
 
 
@@ -38,7 +40,7 @@ def in_game_words(text: str, rules: Rules | None = None, columns: Mapping[str, C
     def label(found: re.Match[str]) -> str:
         name = found["marked"] or found["plain"] or ""
         is_an_english_word = found["plain"] == "at" and not re.search(r"(^|[:,]|\bfor) ?$", first[: found.start()])
-        if found["typed"] or is_an_english_word:
+        if found["typed"] or is_an_english_word or found["plain"] in _EVERYDAY_WORDS:
             return found[0]
         if name.partition(".")[0] in type(known.settings).model_fields and "." in name:
             return setting_label(known, name)
