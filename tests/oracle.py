@@ -8,6 +8,16 @@ from math import floor, inf, prod
 
 SPELL_BANDS = [(10, 35), (50, 0), (100, -25), (200, -40), (300, -55), (inf, -75)]
 SPLITS = {"F": "EA", "G": "EB", "H": "ECA", "I": "EDB", "J": "EDC"}
+TYPES = {
+    "S": "slash",
+    "P": "puncture",
+    "K": "krush",
+    "G": "grapple",
+    "T": "tiny",
+    "M": "strikes",
+    "H": "heat",
+    "I": "impact",
+}
 SPEED = {None: 0, "snap": -20, "normal": 0, "deliberate": 10}
 SHIELDS = {"target": (20, 10, 5), "normal": (20, 20, 15), "full": (25, 25, 20), "wall": (30, 40, 30)}
 COVER = {None: 0, "partial soft": 10, "half soft": 20, "partial hard": 15, "half hard": 30}
@@ -213,13 +223,49 @@ def split(cell, s):
     return [each + kind for each in SPLITS.get(letter, letter)]
 
 
-def is_ignored(critical, s):
+def on_the_target(critical, s):
+    """What a target's code and size make of a critical: its name and what comes off its roll, or None if it is ignored."""
+    step = "ABCDE".index(critical[0]) - {None: 0, "I": 1, "II": 2}[s.get("critical_code")]
+    name = "ABCDE"[max(step, 0)] + critical[1]
     ignored = {None: "", "large": "A", "super-large": "ABC"}[s.get("creature")]
-    return bool(ignored) and (critical[0] in ignored or critical[1] == "T")
+    if ignored and (name[0] in ignored or name[1] == "T"):
+        return None
+    return name, 25 * max(-step, 0)
+
+
+def felt(cell, s):
+    return [each for critical in split(cell, s) if (each := on_the_target(critical, s))]
 
 
 def criticals(cell, s):
-    return [critical for critical in split(cell, s) if not is_ignored(critical, s)]
+    return [name for name, _ in felt(cell, s)]
+
+
+def column_read(critical, s):
+    """The table and the column on which a critical is rolled."""
+    if not s.get("creature"):
+        return TYPES[critical[1]], critical[0]
+    if WEAPONS[s["weapon"]].kind in ("bolt", "ball"):
+        return s["creature"] + " spell", "slaying" if s.get("material") == "slaying" else "normal"
+    return s["creature"], s.get("material") or "normal"
+
+
+def last_row(s):
+    return 251 if s.get("creature") else 100
+
+
+@cache
+def critical_rolls(creature):
+    """The chance of each roll of a critical. Nine explosions leave out 1e-13."""
+    return {roll: float(p) for roll, p in open_roll(9).items()} if creature else dict.fromkeys(range(1, 101), 0.01)
+
+
+def share_a_roll(s):
+    return WEAPONS[s["weapon"]].kind == "animal" and not s.get("creature")
+
+
+def is_immune(s, effect):
+    return effect in {None: (), "stun": ("stun",), "stun and bleeding": ("stun", "bleed")}[s.get("ignores")]
 
 
 def is_hit(cells):
@@ -280,19 +326,28 @@ def outcomes(s, column, layers):
 
 
 def wounds(s, column, layers, effect):
-    """The odds that lean on criticals. `effect(critical, roll, name)` gives a chance and a size."""
+    """The odds that lean on criticals. `effect(table, column, row, name)` gives a chance and a size."""
+    rolls = critical_rolls(s.get("creature"))
+
+    def given(critical, roll, name):
+        row = min(max(roll - critical[1], 1), last_row(s))
+        return (0, 0) if is_immune(s, name) else effect(*column_read(critical[0], s), row, name)
+
+    def spared(crits, name):
+        return sum(p * prod(1 - given(c, roll, name)[0] for c in crits) for roll, p in rolls.items())
+
+    @cache
+    def of_critical(c):
+        means = {name: sum(p * prod(given(c, roll, name)) for roll, p in rolls.items()) for name in ("bleed", "hits")}
+        return means | {name: spared([c], name) for name in ("stun", "out")}
 
     @cache
     def of_cell(cell):
-        crits, rolls = criticals(cell, s), range(1, 101)
-        never = {}
+        crits = felt(cell, s)
+        found = {name: sum(of_critical(c)[name] for c in crits) for name in ("bleed", "hits")}
         for name in ("stun", "out"):
-            together = sum(prod(1 - effect(c, roll, name)[0] for c in crits) for roll in rolls) / 100
-            apart = prod(sum(1 - effect(c, roll, name)[0] for roll in rolls) / 100 for c in crits)
-            never[name] = together if WEAPONS[s["weapon"]].kind == "animal" else apart
-        return never | {
-            name: sum(prod(effect(c, roll, name)) for c in crits for roll in rolls) / 100 for name in ("bleed", "hits")
-        }
+            found[name] = spared(crits, name) if share_a_roll(s) else prod(of_critical(c)[name] for c in crits)
+        return found
 
     sums = dict.fromkeys(["p_stun", "p_out", "mean_bleed", "mean_total_hits"], 0.0)
     for cells, p in readings(s, column, layers).items():

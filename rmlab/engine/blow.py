@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
 
-from rmlab.engine.sample import Wounds
+from rmlab.engine.effects import FIRST_LARGE_COLUMN
+from rmlab.engine.wounds import Wounds
 from rmlab.errors import listing
 from rmlab.tables.cells import CRITICALS, spell_out
+from rmlab.tables.criticals import EFFECTS, LARGE_COLUMNS
 from rmlab.words import count
 
 
@@ -36,7 +38,10 @@ class Story:
 
 @dataclass(frozen=True)
 class Wound:
-    """One critical and its effects. Its `die` is `ruled` after the house rules, and `roll` once a punch has been pulled."""
+    """One critical and its effects. Its `die` is `ruled` after the rules, and `roll` once a punch has been pulled.
+
+    On a large creature it has a `large_column`, which is a table's kind and a column, and its `die` is the sum of `dice`.
+    """
 
     critical: str
     die: int
@@ -52,14 +57,24 @@ class Wound:
     bonus: int
     out: int
     death: int
+    large_column: tuple[str, str] | None = None
+    dice: tuple[int, ...] = ()
 
     @classmethod
-    def in_row(cls, wounds: Wounds, row: int) -> "Wound":
-        rolls = (int(each[row]) for each in (wounds.die, wounds.ruled, wounds.roll))
-        return cls(CRITICALS[wounds.code[row]], *rolls, *wounds.sizes[row].tolist())
+    def in_row(cls, wounds: Wounds, row: int, dice: tuple[int, ...] = ()) -> "Wound":
+        die, ruled, roll = (int(each[row]) for each in (wounds.die, wounds.ruled, wounds.roll))
+        effects = dict(zip(EFFECTS, wounds.sizes[row].tolist(), strict=True))
+        place = wounds.column[row] - FIRST_LARGE_COLUMN
+        large_column = LARGE_COLUMNS[place] if place >= 0 else None
+        return cls(CRITICALS[wounds.code[row]], die, ruled, roll, **effects, large_column=large_column, dice=dice)
 
     def __str__(self) -> str:
-        rolled = f"The {spell_out(self.critical)} rolls {self.die:02}"
+        added = f"{' + '.join(f'{die:02}' for die in self.dice)} = " if len(self.dice) > 1 else ""
+        rolled = f"The {spell_out(self.critical)} rolls {added}{self.die:02}"
+        if self.large_column:
+            kind, material = self.large_column
+            size, _, spell = kind.partition(" ")
+            rolled += f" on a {size} creature's table for a {material} {spell or 'weapon'}"
         if self.ruled != self.die:
             rolled += f", which reads {self.ruled:02}"
         if self.roll != self.ruled:
@@ -71,9 +86,9 @@ class Wound:
         if self.hits:
             yield count(self.hits, "more hit")
         if self.stun and not self.out:
-            no_parry = f" ({self.no_parry} with no parry)" if self.no_parry else ""
+            no_parry = f" ({self.no_parry} with no parry)" if 0 < self.no_parry <= self.stun else ""
             yield f"stunned for {count(self.stun, 'round')}{no_parry}"
-        elif self.no_parry and not self.out:
+        if self.no_parry > self.stun and not self.out:
             yield f"cannot parry for {count(self.no_parry, 'round')}"
         if self.must_parry and not self.out:
             at_a_penalty = f" at −{self.must_parry_penalty}" if self.must_parry_penalty else ""

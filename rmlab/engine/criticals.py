@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from rmlab.engine.arrays import Bools, Ints, places_within
+from rmlab.engine.effects import FIRST_LARGE_COLUMN
 from rmlab.engine.lookup import NO_CRITICAL
 from rmlab.engine.pipeline import CRITICAL_STAGES, Entry, Pipeline
 from rmlab.rulekit.stages import Stage
@@ -18,20 +19,21 @@ from rmlab.tables.criticals import STEPS
 SUMMARIES = frozenset({"worst_severity", "severity_steps", "critical_count", "worst_tiny", "tiny_steps", "tiny_count"})
 
 _TYPE_NAMES = pl.Series("critical", list(TYPES.values()), dtype=pl.Enum(list(TYPES.values())))
-_TINY_TYPE = list(TYPES).index(TINY)
+TINY_TYPE = list(TYPES).index(TINY)
 
 
 @dataclass(frozen=True)
 class CriticalSets:
     """A set is the criticals of one cell, for all the attacks that the rules cannot tell apart.
 
-    `sizes` and `share_a_roll` have a value for each set. `codes` and `context` have a row for each critical, set by set:
-    its place in `CRITICALS`, and the columns that rules read of it, if any rule does.
+    `sizes` and `share_a_roll` have a value for each set. The others have a row for each critical, set by set: its place
+    in `CRITICALS`, the column of the `Effects` that it is rolled on, and what rules read of it, if any rule does.
     """
 
     sizes: Ints
     share_a_roll: Bools
     codes: Ints
+    columns: Ints
     context: pl.DataFrame
 
     @classmethod
@@ -50,7 +52,14 @@ class CriticalSets:
             severity = context["severity"].to_numpy()
             kept = np.flatnonzero(severity > 0)
             sets, codes, context = sets[kept], (kind * STEPS + severity - 1)[kept], context[kept]
-        return cls(np.bincount(sets, minlength=len(listed)), share_a_roll, codes, context)
+        columns = codes
+        if "large_column" in context.columns:
+            is_large = context["large_column"].is_not_null().to_numpy()
+            columns = np.where(is_large, FIRST_LARGE_COLUMN + context["large_column"].fill_null(0).to_numpy(), codes)
+            # In our reading each critical on a large creature has its own roll, or one row would be read twice.
+            share_a_roll = share_a_roll.copy()
+            share_a_roll[sets[is_large]] = False
+        return cls(np.bincount(sets, minlength=len(listed)), share_a_roll, codes, columns, context)
 
     @cached_property
     def starts(self) -> Ints:
@@ -70,7 +79,7 @@ class CriticalSets:
     def severities(self) -> tuple[Ints, Ints]:
         """Those of the ordinary criticals and of the Tiny ones, as matrices by set. Each has 0 for one of the other kind."""
         kind, step = np.divmod(self.codes, STEPS)
-        is_tiny = kind == _TINY_TYPE
+        is_tiny = kind == TINY_TYPE
         return self.by_set(np.where(is_tiny, 0, step + 1), 0), self.by_set(np.where(is_tiny, step + 1, 0), 0)
 
 

@@ -7,22 +7,36 @@ import numpy as np
 
 from rmlab.engine.arrays import Floats, Ints
 from rmlab.ruleset.value import Rules
-from rmlab.tables.cells import TYPES
-from rmlab.tables.criticals import CriticalTable
+from rmlab.tables.cells import CRITICALS
+from rmlab.tables.criticals import KINDS, LARGE_ROLLS, CriticalTable
+
+# The columns of all the tables lie side by side: first one for each of `CRITICALS`, and from here on the `LARGE_COLUMNS`.
+FIRST_LARGE_COLUMN = len(CRITICALS)
 
 
 @dataclass(frozen=True)
 class Effects:
-    """The chance and the size of each effect, by a critical's place in `CRITICALS`, its roll - 1, and the effect."""
+    """The chance and the size of each effect, by column, roll - 1 and effect. `no_parry_alone` is as a table has it."""
 
     chance: Floats
     size: Ints
+    no_parry_alone: Floats
 
 
 def effects_of(rules: Rules) -> Effects:
-    return _effects(tuple(map(rules.tables.critical, TYPES.values())))
+    return _effects(tuple(map(rules.tables.critical, KINDS)))
 
 
 @lru_cache(maxsize=4)
 def _effects(tables: tuple[CriticalTable, ...]) -> Effects:
-    return Effects(np.concatenate([table.chance for table in tables]), np.concatenate([table.size for table in tables]))
+    alone = [np.zeros(each.chance.shape[:2]) if each.no_parry_alone is None else each.no_parry_alone for each in tables]
+    return Effects(
+        _side_by_side([table.chance for table in tables]),
+        _side_by_side([table.size for table in tables]),
+        _side_by_side(alone),
+    )
+
+
+def _side_by_side(tables: list[np.ndarray]) -> np.ndarray:
+    """A table with fewer rolls than the longest repeats its last."""
+    return np.concatenate([table.take(np.arange(LARGE_ROLLS), axis=1, mode="clip") for table in tables])

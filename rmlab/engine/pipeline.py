@@ -55,9 +55,10 @@ def _pipeline(scenario: Scenario) -> "Pipeline":
 
 
 class Pipeline:
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: Scenario, only: list[Rule] | None = None) -> None:
+        """It has all the rules in force, unless it is to have `only` some."""
         self.scenario, self.rules = scenario, scenario.rules
-        in_force = self.rules.in_force
+        in_force = self.rules.in_force if only is None else only
         self.dice = [die for rule in in_force if (die := rule.first_die(scenario))]
         self.chances = [chance for rule in in_force if (chance := rule.chance_to_act())]
         self._changes: dict[Stage, list[tuple[Rule, Change | CodeChange]]] = defaultdict(list)
@@ -65,11 +66,18 @@ class Pipeline:
         for rule in in_force:
             for stage, change in rule.changes(scenario):
                 self._changes[stage].append((rule, change))
+        for stage in WOUND_STAGES:
+            self._changes[stage].sort(key=lambda each: each[0].is_the_targets_nature)
         # The rule of the attack itself adds up what the others give.
         attack = self.rules.settings.attack
         totals = {"total_ob": _rounded_sum(self.offense), "total_db": _rounded_sum(self.defense)}
         self._changes[Stage.TOTALS].append((attack, Change(totals)))
         self._changes[Stage.READY].append((attack, Change({"net": attack.net_bonus(scenario)})))
+
+    @cached_property
+    def of_the_target_alone(self) -> "Pipeline":
+        """The pipeline for a wound that no attack gave."""
+        return Pipeline(self.scenario, [rule for rule in self.rules.in_force if rule.is_the_targets_nature])
 
     @cached_property
     def offense(self) -> Values:
@@ -149,7 +157,8 @@ class Pipeline:
         settings = self.rules.settings
         dice = [die.source for die in self.dice]
         attack = settings.attack.open_ended_from, settings.attack.bolt_lowest, settings.attack.ball_lowest
-        return attack, settings.criticals, self.rules.arsenal, self.rules.order, self.settled_at, dice
+        criticals = settings.criticals, settings.wounds.large_open_ended_from
+        return attack, criticals, self.rules.arsenal, self.rules.order, self.settled_at, dice
 
     def run(
         self,

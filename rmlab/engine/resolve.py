@@ -38,7 +38,8 @@ def resolve(
     armor_die
         The armor's d100, where it may absorb the blow.
     critical_dice
-        A d100 for each critical. Without these or a seed they follow from `dice`, as does a house rule's chance.
+        A d100 for each critical. On a large creature 96 to 100 is open-ended, and takes the next die too. Without these or
+        a seed they follow from `dice`, as does a house rule's chance.
     pull
         How far a critical's roll is lowered, if that spares a life.
     **scenario
@@ -59,7 +60,7 @@ def resolve(
     4. That is over this attack's maximum, so read the table at 150: 12 hits and an E Krush critical.
     5. The E Krush rolls 100: ... a mortal wound.
     6. The target takes 12 hits and an E Krush critical.
-    (RMSS; our approximate tables; our model of criticals)
+    (RMSS; our approximate tables; our model of criticals, with model-labelled deaths)
     """
     chosen = given_rules(rules)
     cleaned = one_scenario(scenario, chosen)
@@ -75,7 +76,8 @@ def _play(prepared: Prepared, rules: Rules, roller: HandRoller, pull: int) -> Bl
     cases = Cases(prepared.frame, prepared.pipeline)
     log: list[Entry] = []
     blows = sample(cases, np.array([0]), prepared["net"].to_numpy(), np.array([pull]), roller, log)
-    wounds = tuple(Wound.in_row(blows.wounds, row) for row in range(len(blows.wounds.code)))
+    dice = roller.open_rolls or [()] * len(blows.wounds.code)
+    wounds = tuple(Wound.in_row(blows.wounds, row, each) for row, each in enumerate(dice))
     trace.tell(cases, blows, wounds, roller, log)
     if wounds:
         source = f"{rules}; {provenance(prepared.scenarios, rules, criticals=True)}"

@@ -16,6 +16,8 @@ from rmlab.tables.criticals import EFFECTS
 
 GivenDice = Iterable[int] | int | None
 
+_TOO_FEW_CRITICAL_DICE = "critical_dice are too few: give one for each critical"
+
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
     """An argument that must be a whole number."""
@@ -50,6 +52,8 @@ class HandRoller:
         self._critical_dice = None if critical_dice is None else given_dice("critical_dice", critical_dice)
         # The attack's own dice, as they fell.
         self.rolled: list[int] = []
+        # The dice of each critical that had an open-ended roll.
+        self.open_rolls: list[tuple[int, ...]] = []
 
     @cached_property
     def _random(self) -> np.random.Generator:
@@ -91,8 +95,25 @@ class HandRoller:
         if self._critical_dice is None:
             return self._fresh(len(attacks))
         if len(self._critical_dice) < len(attacks):
-            raise InputError("critical_dice are too few: give one for each critical")
+            raise InputError(_TOO_FEW_CRITICAL_DICE)
         return np.array(self._critical_dice[: len(attacks)], dtype=np.int64)
+
+    def open_critical_rolls(self, attacks: Ints, look_up: Ints, place: Ints, open_from: int) -> Ints:
+        """Each critical takes as many of the given dice as it needs, and the next one goes on from there."""
+        given = None if self._critical_dice is None else iter(self._critical_dice)
+        for _ in attacks:
+            dice: list[int] = []
+            while not dice or dice[-1] >= open_from:
+                die = int(self._fresh(1)[0]) if given is None else next(given, None)
+                if die is None and dice:
+                    raise InputError(
+                        f"critical_dice are too few: on a large creature {dice[-1]} is open-ended, so add the next die"
+                    )
+                if die is None:
+                    raise InputError(_TOO_FEW_CRITICAL_DICE)
+                dice.append(die)
+            self.open_rolls.append(tuple(dice))
+        return np.array([sum(dice) for dice in self.open_rolls], dtype=np.int64)
 
     def effect_chances(self, attacks: Ints, look_up: Ints, place: Ints) -> Floats:
         return self._random.random((len(attacks), len(EFFECTS)))

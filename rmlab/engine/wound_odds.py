@@ -6,38 +6,71 @@ that it has treated alike become one *kind* again.
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 
 import numpy as np
 import polars as pl
 
 from rmlab.engine.arrays import Floats, Ints, distinct, distinct_rows
 from rmlab.engine.criticals import CriticalSets
-from rmlab.engine.effects import effects_of
+from rmlab.engine.dice import Dice
+from rmlab.engine.effects import FIRST_LARGE_COLUMN, effects_of
 from rmlab.engine.pipeline import Pipeline
 from rmlab.rulekit.stages import EFFECT_STAGES, Stage
-from rmlab.tables.criticals import BLEED, HITS, OUT, ROLLS, STUN
+from rmlab.tables.criticals import BLEED, HITS, LARGE_ROLLS, OUT, ROLLS, STUN
 
-_DIE = np.arange(1, ROLLS + 1)
 _ROWS_AT_ONCE = 500_000
 _NO_KIND = -1
+# For a rule that changes it, an open-ended roll is followed until less than this is left.
+_TAIL = 1e-13
+
+
+@dataclass(frozen=True)
+class _Dice:
+    """The `faces` of criticals' dice and their `weights`, in one row for the d100 and one for a large creature's roll.
+
+    The shorter row ends with faces that weigh nothing.
+    """
+
+    faces: Ints
+    weights: Floats
+
+
+_D100 = _Dice(np.arange(1, ROLLS + 1)[None], np.ones((1, ROLLS)))
+
+
+@lru_cache(maxsize=8)
+def _with_the_open_roll(open_from: int, *, past_the_table: bool) -> _Dice:
+    """Rolls past the table's last row count as that row, unless a rule may bring them back into the table."""
+    chances = Dice(open_from).chances(_TAIL)
+    if not past_the_table:
+        chances = np.append(chances[:LARGE_ROLLS], chances[LARGE_ROLLS:].sum())
+    rolls = np.flatnonzero(chances)
+    d100 = np.arange(1, len(rolls) + 1)
+    return _Dice(np.array([d100.clip(max=ROLLS), rolls]), np.array([d100 <= ROLLS, chances[rolls]]))
 
 
 @dataclass(frozen=True)
 class _Kinds:
     """Each array has a row for each kind of critical, and then a column for each face of its die.
 
-    `rolled` has the `critical_roll`, and whatever else the effects read of that stage. `sizes` has each effect that a
-    rule has changed: what it comes to where the table does not give it, and where it does.
+    `column` is the one of the `Effects` that it is rolled on. `rolled` has the `critical_roll`, and whatever else the
+    effects read of that stage. `sizes` has each effect that a rule has changed: what it comes to where the table does not
+    give it, and where it does.
     """
 
-    code: Ints
+    column: Ints
     rolled: Mapping[str, Ints]
     sizes: Mapping[int, Ints]
 
+    @property
+    def die(self) -> Ints:
+        """Its row of the `_Dice`."""
+        return (self.column >= FIRST_LARGE_COLUMN).astype(np.int64)
+
     def take(self, rows: Ints) -> "_Kinds":
         rolled = {name: each[rows] for name, each in self.rolled.items()}
-        return _Kinds(self.code[rows], rolled, {effect: each[rows] for effect, each in self.sizes.items()})
+        return _Kinds(self.column[rows], rolled, {effect: each[rows] for effect, each in self.sizes.items()})
 
 
 class WoundOdds:
@@ -45,8 +78,12 @@ class WoundOdds:
 
     def __init__(self, sets: CriticalSets, pipeline: Pipeline) -> None:
         self._pipeline, self._context, self._effects = pipeline, sets.context, effects_of(pipeline.rules)
-        examples, self._kind = distinct([sets.codes], len(sets.codes))
-        self._kinds = _Kinds(sets.codes[examples], {"critical_roll": np.tile(_DIE, (len(examples), 1))}, {})
+        examples, self._kind = distinct([sets.columns], len(sets.columns))
+        unrolled, self._dice = _Kinds(sets.columns[examples], {}, {}), _D100
+        if unrolled.die.any():
+            open_from = pipeline.rules.settings.wounds.large_open_ended_from
+            self._dice = _with_the_open_roll(open_from, past_the_table=pipeline.acts_at(Stage.CRITICAL_ROLL))
+        self._kinds = _Kinds(unrolled.column, {"critical_roll": self._dice.faces[unrolled.die]}, {})
         if len(sets.codes) and pipeline.acts_at(Stage.CRITICAL_ROLL):
             self._change_the_rolls()
         for effect, stage in enumerate(EFFECT_STAGES):
@@ -76,16 +113,27 @@ class WoundOdds:
     def extra_hits(self, number: int, below: int) -> Floats:
         """For one set, the chance of each number of extra hits below some limit, with the target not out."""
         chances, sizes, stays = self._standing
-        by_die = []
-        for kind in (kind for kind in self._members[number] if kind != _NO_KIND):
-            extra = np.zeros((ROLLS, min(sizes[kind].max(), below) + 1))
-            np.add.at(extra, (_DIE[:, None] - 1, sizes[kind].clip(max=below)), chances[kind] * stays[kind, :, None])
+        members, by_die = [kind for kind in self._members[number] if kind != _NO_KIND], []
+        faces = np.arange(self._weights.shape[1])
+        for kind in members:
+            extra = np.zeros((len(faces), min(sizes[kind].max(), below) + 1))
+            np.add.at(extra, (faces[:, None], sizes[kind].clip(max=below)), chances[kind] * stays[kind, :, None])
             by_die.append(extra[:, :below])
         if self._share_a_roll[number]:
-            by_face = np.array([reduce(np.convolve, each) for each in zip(*by_die, strict=True)])
+            by_face = np.array([reduce(np.convolve, (extra[face] for extra in by_die)) for face in range(ROLLS)])
             return np.asarray(by_face.mean(axis=0)[:below])
-        together: Floats = reduce(np.convolve, (extra.mean(axis=0) for extra in by_die), np.ones(1))
+        of_each = (np.average(extra, 0, self._weights[kind]) for kind, extra in zip(members, by_die, strict=True))
+        together: Floats = reduce(np.convolve, of_each, np.ones(1))
         return together[:below]
+
+    @cached_property
+    def _weights(self) -> Floats:
+        """By kind and face."""
+        return self._dice.weights[self._kinds.die]
+
+    def _over_the_die(self, by_face: Floats) -> Floats:
+        """The mean of a value for each kind."""
+        return np.asarray((by_face * self._weights).sum(axis=1) / self._weights.sum(axis=1))
 
     @cached_property
     def _standing(self) -> tuple[Floats, Ints, Floats]:
@@ -94,7 +142,7 @@ class WoundOdds:
     def _outcomes(self, effect: int) -> tuple[Floats, Ints]:
         """By kind and face: the chance that the table does not give an effect and that it does, and its size in each case."""
         kinds = self._kinds
-        place = kinds.code[:, None], kinds.rolled["critical_roll"] - 1, effect
+        place = kinds.column[:, None], kinds.rolled["critical_roll"] - 1, effect
         chance, size = self._effects.chance[place], self._effects.size[place]
         sizes = kinds.sizes[effect] if effect in kinds.sizes else np.stack([np.zeros_like(size), size], axis=2)
         return np.stack([1 - chance, chance], axis=2), sizes
@@ -103,26 +151,36 @@ class WoundOdds:
         chances, sizes = self._outcomes(effect)
         by_kind = 1 - np.where(sizes > 0, chances, 0).sum(axis=2)
         # `_NO_KIND` reads the row that is added at the end.
-        by_die = np.vstack([by_kind, np.ones(ROLLS)])[self._members]
-        on_one_roll, on_a_roll_each = by_die.prod(axis=1).mean(axis=1), by_die.mean(axis=2).prod(axis=1)
-        return np.asarray(np.where(self._share_a_roll, on_one_roll, on_a_roll_each))
+        never = np.append(self._over_the_die(by_kind), 1)[self._members].prod(axis=1)
+        if self._share_a_roll.any():
+            by_die = np.vstack([by_kind[:, :ROLLS], np.ones(ROLLS)])[self._members[self._share_a_roll]]
+            never[self._share_a_roll] = by_die.prod(axis=1).mean(axis=1)
+        return np.asarray(never)
 
     def _mean(self, effect: int) -> Floats:
         chances, sizes = self._outcomes(effect)
-        by_kind = (chances * sizes).sum(axis=2).mean(axis=1)
+        by_kind = self._over_the_die((chances * sizes).sum(axis=2))
         return np.asarray(np.append(by_kind, 0)[self._members].sum(axis=1))
 
     def _change_the_rolls(self) -> None:
-        pipeline, stage = self._pipeline, Stage.CRITICAL_ROLL
+        pipeline, stage, die = self._pipeline, Stage.CRITICAL_ROLL, self._kinds.die[self._kind]
         read = self._context.select(sorted(pipeline.reads(stage) - {"critical_roll"}))
-        examples, alike = distinct(read, len(self._kind))
+        examples, alike = distinct([die, *read], len(self._kind))
         wanted = sorted({"critical_roll", *(pipeline.sets(stage) & pipeline.reads(*EFFECT_STAGES))})
-        every_die = {"critical_roll": np.broadcast_to(_DIE, (len(examples), ROLLS))}
-        rolled = self._run(stage, read, examples, every_die, wanted)
+        # Only the different results are kept of each part, since an open-ended roll has a thousand faces.
+        step, parts, results, count = max(_ROWS_AT_ONCE // self._dice.faces.shape[1], 1), [], [], 0
+        for rows in np.split(examples, range(step, len(examples), step)):
+            rolled = self._run(stage, read, rows, {"critical_roll": self._dice.faces[die[rows]]}, wanted)
+            different, result = distinct_rows(np.hstack(rolled, dtype=np.int64))
+            parts.append([each[different] for each in rolled])
+            results.append(count + result)
+            count += len(different)
+        rolled, result = [np.vstack(each) for each in zip(*parts, strict=True)], np.concatenate(results)[alike]
         _, same_rolls = distinct_rows(np.hstack(rolled, dtype=np.int64))
-        firsts, kind = distinct([self._kind, same_rolls[alike]], len(alike))
-        changed = {name: each[alike[firsts]] for name, each in zip(wanted, rolled, strict=True)}
-        self._kinds, self._kind = _Kinds(self._kinds.code[self._kind[firsts]], changed, {}), kind
+        firsts, kind = distinct([self._kind, same_rolls[result]], len(result))
+        changed = {name: each[result[firsts]] for name, each in zip(wanted, rolled, strict=True)}
+        changed["critical_roll"] = np.minimum(changed["critical_roll"], LARGE_ROLLS)
+        self._kinds, self._kind = _Kinds(self._kinds.column[self._kind[firsts]], changed, {}), kind
 
     def _change_an_effect(self, effect: int, stage: Stage) -> None:
         reads, rolled = self._pipeline.reads(stage), self._kinds.rolled
@@ -140,8 +198,8 @@ class WoundOdds:
         )
         firsts, kind = distinct_rows(np.column_stack([was, changed]))
         kinds = self._kinds.take(was[firsts])
-        new_sizes = np.take_along_axis(changed[firsts], which_option[was[firsts]], axis=1).reshape(-1, ROLLS, 2)
-        self._kinds, self._kind = _Kinds(kinds.code, kinds.rolled, {**kinds.sizes, effect: new_sizes}), kind[alike]
+        new_sizes = np.take_along_axis(changed[firsts], which_option[was[firsts]], axis=1).reshape(len(firsts), -1, 2)
+        self._kinds, self._kind = _Kinds(kinds.column, kinds.rolled, {**kinds.sizes, effect: new_sizes}), kind[alike]
 
     def _run(
         self, stage: Stage, context: pl.DataFrame, rows: Ints, inputs: Mapping[str, Ints], wanted: Iterable[str]

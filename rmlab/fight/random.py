@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rmlab.engine.arrays import Floats, Ints
-from rmlab.engine.dice import SIDES, Dice, plain_faces
+from rmlab.engine.dice import SIDES, Dice, plain_faces, roll_on
 from rmlab.tables.criticals import EFFECTS
 
 Keys = NDArray[np.uint64]
@@ -72,6 +72,14 @@ class KeyedRoller:
 
     def critical_dice(self, attacks: Ints, look_up: Ints, place: Ints) -> Ints:
         return die(branch(self.keys[attacks], CRITICALS, look_up), place)
+
+    def open_critical_rolls(self, attacks: Ints, look_up: Ints, place: Ints, open_from: int) -> Ints:
+        keys = branch(self.keys[attacks], CRITICALS, look_up, place)
+
+        def more(rolling: Ints, times: int) -> Ints:
+            return die(keys[rolling], MORE_DICE + times)
+
+        return roll_on(self.critical_dice(attacks, look_up, place), np.ones(len(keys), dtype=bool), open_from, more)
 
     def effect_chances(self, attacks: Ints, look_up: Ints, place: Ints) -> Floats:
         return draw(branch(self.keys[attacks], CRITICALS, look_up, _EFFECTS + place)[:, None], np.arange(len(EFFECTS)))

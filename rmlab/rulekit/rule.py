@@ -58,8 +58,8 @@ class Rule(Section):
     bears_on_an_attack: ClassVar[bool] = True
     # Whether the same input always gives the same answer, so that answers may be kept.
     is_repeatable: ClassVar[bool] = True
-    # Whether it is about what the target is. Such a rule has the last word at each stage, after the user's own, and it
-    # alone acts on the wound that a fumbler gives himself.
+    # Whether it is about what the target is. Such a rule acts on a critical's roll and effects after the user's own, and
+    # it alone acts on the wound that a fumbler gives himself.
     is_the_targets_nature: ClassVar[bool] = False
 
     @property
@@ -138,7 +138,8 @@ class Rule(Section):
         }
         for stage, values in by_stage.items():
             if values:
-                yield stage, Change({name: _within_the_game(stage, name, value) for name, value in values.items()})
+                kept = {name: _within_the_game(stage, name, value, scenario) for name, value in values.items()}
+                yield stage, Change(kept)
 
     def settled_at(self) -> int | None:
         """The total past which its `on_table` reads the same cells, or None if the laps go on without end."""
@@ -153,7 +154,9 @@ class Rule(Section):
         return iter(())
 
 
-def _within_the_game(stage: Stage, name: str, value: pl.Expr) -> pl.Expr:
+def _within_the_game(stage: Stage, name: str, value: pl.Expr, scenario: Scenario) -> pl.Expr:
     if name in BOUNDS:
         value = halves_up(value).clip(*BOUNDS[name])
+    if name == "critical_roll":
+        value = value.clip(upper_bound=scenario.highest_critical_roll)
     return pl.when(REACHED[stage]).then(value).otherwise(name) if stage in REACHED else value

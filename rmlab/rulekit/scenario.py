@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from rmlab.tables.criticals import LARGE_ROLLS, ROLLS
 from rmlab.tables.weapon_settings import HAND_KINDS, SPELL_KINDS, Weapon
 
 if TYPE_CHECKING:
@@ -96,3 +97,10 @@ class Scenario:
     @cached_property
     def missile(self) -> pl.Expr:
         return ~self.melee & ~self.spell
+
+    @cached_property
+    def highest_critical_roll(self) -> pl.Expr | int:
+        """The last row of the table on which the target's criticals are rolled."""
+        if not self.has("creature"):
+            return ROLLS
+        return pl.when(self("creature").is_null()).then(ROLLS).otherwise(LARGE_ROLLS)

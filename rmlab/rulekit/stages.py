@@ -7,6 +7,8 @@ from functools import cached_property
 
 import polars as pl
 
+from rmlab.tables.criticals import LARGE_ROLLS
+
 
 class Stage(Enum):
     """In the order in which they run. Each comment says what a row is, and the columns that the stage is there to set."""
@@ -26,7 +28,7 @@ class Stage(Enum):
     ATTACK = "attack"
     # A critical, whose type is `critical`. Its `severity`, from 1 for A; 0 drops it.
     CRITICAL = "critical"
-    # The same, once the user's rules have acted.
+    # The same, once the user's rules have acted. Also its `large_column`, if it is not rolled on its own type's table.
     CREATURE = "creature"
     # An attack, with a summary of its criticals. `absorb_percent`, and `armor_damage`.
     ARMOR = "armor"
@@ -54,7 +56,8 @@ BOUNDS: dict[str, tuple[int, int | None]] = {
     "hits": (0, None),
     "severity": (0, 5),
     "absorb_percent": (0, 100),
-    "critical_roll": (1, 100),
+    # This is the longest table's last row. A roll is also kept to `Scenario.highest_critical_roll`.
+    "critical_roll": (1, LARGE_ROLLS),
     **{stage.value: (0, None) for stage in EFFECT_STAGES},
 }
 

@@ -162,7 +162,10 @@ class _Expressions:
             column, formula = column_of(name), self.formulas[name]
             # No rule brings a target into range. Out of range the modifier reads as 0, and stays null.
             sets = acts & pl.col(column).is_not_null() if name == "range_modifier" else acts
-            values[column] = pl.when(sets).then(_rounded(formula.value(self.read), target)).otherwise(column)
+            value = _rounded(formula.value(self.read), target)
+            if stage is Stage.CRITICAL_ROLL:
+                value = value.clip(upper_bound=self.scenario.highest_critical_roll)
+            values[column] = pl.when(sets).then(value).otherwise(column)
             faults |= self._division(name, sets)
             if target.limit:
                 beyond_limits[self._fault(name, f"goes beyond {target.limit:,}, the limit")] = (

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 import polars as pl
 
 from rmlab.errors import listing
+from rmlab.rules.large_creatures import large_column
 from rmlab.ruleset.value import Rules
 from rmlab.tables.cells import TYPES
+from rmlab.tables.weapon_settings import SPELL_KINDS
 
 
 def provenance(scenarios: pl.DataFrame, rules: Rules, *, criticals: bool = False, guessed: Iterable[str] = ()) -> str:
@@ -25,25 +27,32 @@ def provenance(scenarios: pl.DataFrame, rules: Rules, *, criticals: bool = False
         guessed.append("the maneuvers")
     words = [rules.arsenal.sources(names)]
     if criticals:
-        words.append(_criticals(names, rules))
-    if uses("creature"):
-        words.append("a large creature's own critical tables are not covered")
+        words.append(_criticals(_kinds(scenarios, names, rules), rules))
     if guessed:
         words.append(f"our reconstruction of {listing(guessed, 'and')}")
     return "; ".join(words)
 
 
-def _criticals(weapons: list[str], rules: Rules) -> str:
+def _kinds(scenarios: pl.DataFrame, weapons: list[str], rules: Rules) -> set[str]:
+    """The tables of criticals on which these weapons may roll against these targets."""
+    sizes = scenarios["creature"].unique().to_list() if "creature" in scenarios.columns else [None]
     kinds = set()
     for name in weapons:
-        table, own_type = rules.arsenal.table(name), rules.settings.weapons[name].critical
-        for cell in table.criticals:
-            kinds |= {TYPES[each[1]] for each in rules.settings.criticals.in_cell(cell, own_type, dict(table.splits))}
-    tables = [rules.tables.critical(kind) for kind in sorted(kinds)]
+        table, weapon = rules.arsenal.table(name), rules.settings.weapons[name]
+        kinds |= {large_column(size, "normal", spell=weapon.kind in SPELL_KINDS)[0] for size in sizes if size}
+        for cell in table.criticals if None in sizes else ():
+            in_cell = rules.settings.criticals.in_cell(cell, weapon.critical, dict(table.splits))
+            kinds |= {TYPES[critical[1]] for critical in in_cell}
+    return kinds
+
+
+def _criticals(kinds: set[str], rules: Rules) -> str:
+    tables = [rules.tables.critical(kind) for kind in kinds]
     own = [table for table in tables if table.source == "yours"]
-    words = "your criticals" if own else "our model of criticals"
-    if 0 < len(own) < len(tables):
-        words += " and our model of the rest"
+    if not own:
+        return "our model of criticals, with model-labelled deaths"
+    if len(own) < len(tables):
+        return "your criticals and our model of the rest, with model-labelled deaths"
     if any(table.modelled_deaths for table in own):
-        words += ", with deaths from our model"
-    return words
+        return "your criticals, with model-labelled deaths from our model"
+    return "your criticals"

@@ -8,13 +8,12 @@ from hypothesis import strategies as st
 
 import rmlab as rm
 from rmlab.engine.odds import RESULTS
-from rmlab.tables.cells import TYPES
-from rmlab.tables.criticals import EFFECTS, modelled
+from rmlab.tables.criticals import EFFECTS, columns_of, modelled
 from tests import generated, oracle
 
 
-def effect(critical, roll, name):
-    table, place = modelled(TYPES[critical[1]]), ("ABCDE".index(critical[0]), roll - 1, EFFECTS.index(name))
+def effect(kind, column, row, name):
+    table, place = modelled(kind), (columns_of(kind).index(column), row - 1, EFFECTS.index(name))
     return float(table.chance[place]), int(table.size[place])
 
 

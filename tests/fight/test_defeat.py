@@ -8,6 +8,7 @@ from polars.testing import assert_frame_equal
 
 import rmlab as rm
 from rmlab.tables.cells import TYPES
+from rmlab.tables.criticals import OUT
 from tests.helpers import one, with_table
 
 
@@ -34,7 +35,7 @@ def test_it_agrees_with_following_every_attack_one_by_one(both):
                 defaultdict(float),
             )
             for (total, q), roll in product(totals.items(), range(100)):
-                chance, stays = table.chance[severity, roll, 0], q * (1 - table.chance[severity, roll, 6]) / 100
+                chance, stays = table.chance[severity, roll, 0], q * (1 - table.chance[severity, roll, OUT]) / 100
                 after[total] += stays * (1 - chance)
                 after[total + table.size[severity, roll, 0]] += stays * chance
             totals = after

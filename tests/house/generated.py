@@ -22,6 +22,9 @@ CHOICES = {
     "grip": ["one hand", "two hands", "pole arm"],
     "size": ["small", "medium", "large", "huge"],
     "creature": ["large", "super-large"],
+    "material": ["normal", "magic", "mithril", "holy", "slaying"],
+    "critical_code": ["I", "II"],
+    "ignores": ["stun", "stun and bleeding"],
     "speed": ["snap", "normal", "deliberate"],
     "target_state": ["stunned", "downed", "prone"],
 }
@@ -148,6 +151,7 @@ def house_scenario(rng):
         return rng.choice([None, rng.choice(options)])
 
     s = {"creature": maybe(None, "large", "super-large"), "round": maybe(*range(1, 13)), "hit_points": maybe(40, 90)}
+    s |= {name: maybe(*CHOICES[name]) for name in ("material", "critical_code", "ignores")}
     s |= {"magic_armor": maybe(False, True), "armor_wear": maybe(0.1, 0.2, 0.4, 0.6, 0.8, 1.0)}
     s |= {"size": maybe(*CHOICES["size"]), "modifier": maybe(*range(-30, 31)), "db": maybe(0, 12.5, 30, 60)}
     if rng.random() < 0.2:

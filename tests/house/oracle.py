@@ -18,20 +18,11 @@ STAGES = {
     "effects": EFFECTS,
     "turn": ("initiative",),
 }
-BOUNDS = {"fumble": (0, 100), "die": (1, 100), "severity": (0, 5), "critical_roll": (1, 100)}
+BOUNDS = {"fumble": (0, 100), "die": (1, 100), "severity": (0, 5), "critical_roll": (1, inf)}
 BOUNDS |= dict.fromkeys(("hits", *EFFECTS), (0, inf))
 ARMORS = ["none", "soft leather", "rigid leather", "chain", "plate"]
 GRIPS = {2: "two hands", "pole": "pole arm"}
-TYPES = {
-    "S": "slash",
-    "P": "puncture",
-    "K": "krush",
-    "G": "grapple",
-    "T": "tiny",
-    "M": "strikes",
-    "H": "heat",
-    "I": "impact",
-}
+TYPES = oracle.TYPES
 NUMBER_COLUMNS = (
     *("ob", "db", "modifier", "ranks", "distance", "lore", "attacker_st", "attacker_ag", "attacker_sd", "attacker_at"),
     *("own_hits_lost", "own_penalty", "own_parry_points", "hit_points", "qu", "ag", "intuition", "dodge_ranks"),
@@ -42,6 +33,9 @@ NOT_GIVEN = {
     **dict.fromkeys(NUMBER_COLUMNS, 0),
     **dict.fromkeys(CHOICE_COLUMNS),
     **dict.fromkeys(("surprised", "ball_centre", "magic_armor"), False),
+    "critical_code": None,
+    "ignores": None,
+    "material": "normal",
     "speed": "normal",
     "parry_speed": "normal",
     "parry_weapon": None,
@@ -49,7 +43,7 @@ NOT_GIVEN = {
     "round": 1,
     "activity": 100,
 }
-ROLLS, D100 = range(1, 101), Formula("d100")
+D100 = Formula("d100")
 LATER_THAN_HITS = {"critical_roll", *EFFECTS}
 LATER_THAN_TOTAL = {"hits", "severity", "critical", *LATER_THAN_HITS}
 NO_DAMAGE, FUMBLE = (0, (), False, False, 0), (0, (), True, False, 0)
@@ -106,6 +100,8 @@ def play_stage(stage, values, rules, in_range=True):
         in_play.append(rule)
         if rule.sets[stage] and stage != "die":
             values = values | {name: kept(name, formula(values)) for name, formula in rule.sets[stage].items()}
+            if stage == "roll":
+                values["critical_roll"] = min(values["critical_roll"], oracle.last_row(values))
             values = values if in_range else values | {"range_modifier": 0}
             if values.get("severity") == 0:
                 break
@@ -117,20 +113,30 @@ def initiative(rules, s, rolled):
 
 
 class Critical:
-    """One critical after the rules on its severity."""
+    """One critical after the rules on its severity, and its target's code, which takes `less` off its roll."""
 
-    def __init__(self, name, values, rules):
-        self.name, self.values, self.rules = name, values, rules
+    def __init__(self, name, less, values, rules):
+        self.name, self.less, self.rules = name, less, rules
+        self.values = values | {"severity": "ABCDE".index(name[0]) + 1}
+        self.column = oracle.column_read(name, values)
+
+    def rolled(self, die):
+        values, rules = play_stage("roll", self.values | {"critical_roll": die}, self.rules)
+        row = min(max(values["critical_roll"] - self.less, 1), oracle.last_row(values))
+        return values | {"critical_roll": row}, rules
 
     def roll(self, die):
-        return play_stage("roll", self.values | {"critical_roll": die}, self.rules)[0]["critical_roll"]
+        return self.rolled(die)[0]["critical_roll"]
 
     def effects(self, die, fell):
-        """What the rules make of the effects that fell from the table, after this die."""
-        values, rules = play_stage("roll", self.values | {"critical_roll": die}, self.rules)
+        """What the rules, and then the target, make of the effects that fell from the table, after this die."""
+        return self.effects_after(*self.rolled(die), fell)
+
+    def effects_after(self, values, rules, fell):
         steps = [values | fell]
         for rule in rules:
             steps.append(play_stage("effects", steps[-1], [rule])[0])
+        steps.append(steps[-1] | {name: 0 for name in fell if oracle.is_immune(values, name)})
         effects = {name: steps[-1][name] for name in fell}
         if any(after["stun"] < before["stun"] for before, after in pairwise(steps)):
             effects["no_parry"] = min(effects["no_parry"], effects["stun"])
@@ -189,9 +195,8 @@ class Attack:
             for letter, kind in oracle.split(cell, self.s):
                 own = values | {"severity": "ABCDE".index(letter) + 1, "critical": TYPES[kind]}
                 own, in_play = play_stage("critical", own, rules)
-                name = " ABCDE"[own["severity"]] + kind
-                if own["severity"] and not oracle.is_ignored(name, self.s):
-                    yield Critical(name, own, in_play)
+                if own["severity"] and (felt := oracle.on_the_target(" ABCDE"[own["severity"]] + kind, self.s)):
+                    yield Critical(*felt, own, in_play)
 
         by_cell = {cell: list(changed(cell)) for cell in set(cells)}
         return values["hits"], [by_cell[cell] for cell in cells]
@@ -204,7 +209,7 @@ class Attack:
     def odds(self, table):
         """Every result column, with `variance` for the square of `sd_hits`, and the chance of each outcome.
 
-        `table(critical, roll)` gives the chance and the size of each effect, and of `out`.
+        `table(kind, column, row)` gives the chance and the size of each effect, and of `out`.
         """
         results, sums = defaultdict(float), dict.fromkeys(["p_hit", "p_stun", "p_out", "mean_bleed"], 0.0)
         sums["mean_total_hits"], wounds = 0.0, Wounds(self, table)
@@ -267,24 +272,33 @@ class Wounds:
     """What criticals do, over all their dice."""
 
     def __init__(self, attack, table):
-        self.table, self.share_a_die = table, attack.values["kind"] == "animal"
+        self.table, self.share_a_die = table, oracle.share_a_roll(attack.s)
+        self.rolls = oracle.critical_rolls(attack.s.get("creature"))
         self.likeness = Likeness(attack.rules, ("roll", "effects"), {"total", "hits"}, LATER_THAN_HITS)
         self.by_die, self.by_cell = {}, {}
 
     def of_cell(self, criticals):
-        keys = tuple((each.name, each.rules, self.likeness.of(each.values)) for each in criticals)
+        keys = tuple((each.name, each.less, each.rules, self.likeness.of(each.values)) for each in criticals)
         if keys not in self.by_cell:
             for key, critical in zip(keys, criticals, strict=True):
                 if key not in self.by_die:
-                    self.by_die[key] = [self.of_die(critical, die) for die in ROLLS]
+                    self.by_die[key] = list(self.of_dice(critical))
             self.by_cell[keys] = self.together([self.by_die[key] for key in keys])
         return self.by_cell[keys]
 
-    def of_die(self, critical, die):
+    def of_dice(self, critical):
+        by_row = {}
+        for die in self.rolls:
+            values, rules = critical.rolled(die)
+            if (key := (values["critical_roll"], rules)) not in by_row:
+                by_row[key] = self.of_row(critical, values, rules)
+            yield by_row[key]
+
+    def of_row(self, critical, values, rules):
         # No formula reads another effect than its own, so each has two values: when it falls, and when it does not.
-        row = self.table(critical.name, critical.roll(die))
-        fell = critical.effects(die, {name: row[name][1] for name in EFFECTS})
-        spared = critical.effects(die, dict.fromkeys(EFFECTS, 0))
+        row = self.table(*critical.column, values["critical_roll"])
+        fell = critical.effects_after(values, rules, {name: row[name][1] for name in EFFECTS})
+        spared = critical.effects_after(values, rules, dict.fromkeys(EFFECTS, 0))
 
         def mean(name, measure):
             return row[name][0] * measure(fell[name]) + (1 - row[name][0]) * measure(spared[name])
@@ -293,20 +307,26 @@ class Wounds:
         return means | {"no_stun": 1 - mean("stun", bool), "no_out": 1 - row["out"][0]}
 
     def together(self, criticals):
-        found = {name: sum(die[name] for dice in criticals for die in dice) / 100 for name in ("bleed", "extra_hits")}
+        def mean(by_die):
+            return sum(p * value for p, value in zip(self.rolls.values(), by_die, strict=True))
+
+        found = {name: sum(mean(die[name] for die in dice) for dice in criticals) for name in ("bleed", "extra_hits")}
         for name in ("no_stun", "no_out"):
             if self.share_a_die:
-                found[name] = sum(prod(dice[face][name] for dice in criticals) for face in range(100)) / 100
+                found[name] = mean(prod(dice[face][name] for dice in criticals) for face in range(100))
             else:
-                found[name] = prod(sum(die[name] for die in dice) / 100 for dice in criticals)
+                found[name] = prod(mean(die[name] for die in dice) for dice in criticals)
         return found
 
 
 def with_dice(criticals, critical_dice, share_a_die):
-    """Each critical with its die, in the order in which they are read."""
+    """Each critical with its roll, in the order in which they are read."""
     dice = iter(critical_dice)
     for of_cell in criticals:
         for place, critical in enumerate(of_cell):
             if not (place and share_a_die):
-                die = next(dice)
-            yield critical, die
+                roll = die = next(dice)
+                while critical.values["creature"] and die >= 96:
+                    die = next(dice)
+                    roll += die
+            yield critical, roll

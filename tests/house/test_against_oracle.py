@@ -13,7 +13,7 @@ import rmlab as rm
 from rmlab.tables import criticals
 from tests import generated, oracle
 from tests.house.generated import house_rules, house_scenario
-from tests.house.oracle import EFFECTS, TYPES, Attack, read_rules, with_dice
+from tests.house.oracle import EFFECTS, Attack, read_rules, with_dice
 
 FIGHTS = 20_000
 
@@ -25,8 +25,8 @@ def examples(usual):
 
 
 @cache
-def critical_row(critical, roll):
-    table, place = criticals.modelled(TYPES[critical[1]]), ("ABCDE".index(critical[0]), roll - 1)
+def critical_row(kind, column, row):
+    table, place = criticals.modelled(kind), (criticals.columns_of(kind).index(column), row - 1)
     names = ["extra_hits" if name == "hits" else name for name in criticals.EFFECTS]
     return dict(zip(names, zip(table.chance[place].tolist(), table.size[place].tolist(), strict=True), strict=True))
 
@@ -115,11 +115,12 @@ def test_a_sweep_gives_each_of_its_attacks_its_own_odds(layers, new_game, seed):
 
 
 def possible_effects(critical, die):
-    """Each effect's values: if all fall, if none does, and if there is stun but the target can parry."""
-    row = critical_row(critical.name, critical.roll(die))
+    """Each effect's values: if all fall, if none does, and if only one of stun and no parry does."""
+    row = critical_row(*critical.column, critical.roll(die))
     most = {name: row[name][1] if row[name][0] > 0 else 0 for name in EFFECTS}
     least = {name: row[name][1] if row[name][0] == 1 else 0 for name in EFFECTS}
-    ways = [critical.effects(die, fell) for fell in (most, least, least | {"stun": most["stun"]})]
+    only_one = [least | {name: most[name]} for name in ("stun", "no_parry")]
+    ways = [critical.effects(die, fell) for fell in (most, least, *only_one)]
     return {name: {way[name] for way in ways} for name in EFFECTS} | {name: {row[name][0]} for name in ("out", "death")}
 
 
@@ -135,7 +136,7 @@ def possible_blows(attack, dice, armor_die, critical_dice):
         if armor_die > 100 - 100 * chance:
             yield (total, *absorbed, []), []
         else:
-            rolled = list(with_dice(by_cell, critical_dice, attack.values["kind"] == "animal"))
+            rolled = list(with_dice(by_cell, critical_dice, oracle.share_a_roll(attack.s)))
             rolls = [(critical.name, die, critical.roll(die)) for critical, die in rolled]
             yield (total, *through, rolls), [possible_effects(*each) for each in rolled]
 
@@ -152,7 +153,8 @@ def test_one_attack_with_given_dice_obeys_any_house_rules(layers, new_game, seed
         dice = [rng.choice([rng.choice(faces), faces[20], faces[-1]])]
         while dice[-1] >= 96:
             dice.append(rng.choice([rng.randint(1, 95), rng.randint(1, 95), 98]))
-        armor_die, critical_dice = rng.choice([1, rng.randint(1, 100)]), [rng.randint(1, 100) for _ in range(200)]
+        armor_die = rng.choice([1, rng.randint(1, 100)])
+        critical_dice = [rng.choice([rng.randint(1, 100), rng.randint(90, 100)]) for _ in range(300)]
         possible = list(possible_blows(game.attack(scenario), dice, armor_die, critical_dice))
         note(f"dice: {dice}, armor die: {armor_die}, critical dice: {critical_dice[:12]}")
         blow = rm.resolve(
