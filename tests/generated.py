@@ -61,6 +61,10 @@ scenarios = st.fixed_dictionaries(
         "size": maybe(st.sampled_from(["small", "medium", "large", "huge"])),
         "degree": maybe(st.integers(1, 4)),
         "fumble": st.sampled_from([None] * 6 + [0, 8, 70, 97]),
+        "creature": st.sampled_from([None, None, "large", "super-large"]),
+        "material": maybe(st.sampled_from(["normal", "magic", "mithril", "holy", "slaying"])),
+        "critical_code": st.sampled_from([None, None, "I", "II"]),
+        "ignores": st.sampled_from([None, None, "stun", "stun and bleeding"]),
         "magic_armor": maybe(st.booleans()),
         "armor_wear": maybe(st.integers(0, 10).map(lambda n: n / 10)),
     }

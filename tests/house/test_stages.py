@@ -76,7 +76,7 @@ class Oracle:
         column = bolt if s["weapon"] == "fire bolt" else oracle.Column(spread(ROWS))
         return Attack(s, column, layers, read_rules(named(rules)))
 
-    def row(self, critical, roll):
+    def row(self, kind, column, roll):
         *sizes, kills = spread(WOUNDS)[roll]
         return {name: (1, size) for name, size in zip(EFFECTS, sizes, strict=True)} | {"out": (kills, 1)}
 
@@ -89,7 +89,7 @@ class Oracle:
             return SimpleNamespace(total=None, hits=0, criticals=(), fumble=True, wounds=())
         total, cells = attack.read(dice[0], sum(dice[1:]))
         hits, criticals = attack.damage(total, cells, attack.rules)
-        wounds = [self.wound(*each) for each in with_dice(criticals, critical_dice, attack.values["kind"] == "animal")]
+        wounds = [self.wound(*each) for each in with_dice(criticals, critical_dice, oracle.share_a_roll(attack.s))]
         names = tuple(wound.critical for wound in wounds)
         return SimpleNamespace(total=total, hits=hits, criticals=names, fumble=False, wounds=wounds)
 

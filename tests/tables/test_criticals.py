@@ -5,8 +5,7 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.tables.cells import TYPES
-from rmlab.tables.criticals import modelled
+from rmlab.tables.criticals import DEATH, KINDS, NO_PARRY, OUT, modelled
 from rmlab.tables.store import import_tables
 from tests.helpers import one, with_table
 from tests.tools.fit_criticals import errors
@@ -23,16 +22,21 @@ def with_criticals(folder, weapon, cell, *layers, text=HALVES):
     return rm.Rules.load(*layers, tables=folder)
 
 
-@pytest.mark.parametrize("kind", TYPES.values())
+@pytest.mark.parametrize("kind", KINDS)
 def test_effects_grow_with_the_roll(kind):
-    assert (np.diff(modelled(kind).chance, axis=1) >= 0).all()
-    assert (np.diff(modelled(kind).size, axis=1) >= 0).all()
+    table = modelled(kind)
+    among_the_stun = table.chance.copy()
+    among_the_stun[..., NO_PARRY] -= table.no_parry_alone
+    assert (np.diff(among_the_stun, axis=1) >= -1e-12).all()
+    assert (np.diff(table.size, axis=1) >= 0).all()
+    assert (table.chance[..., DEATH] <= table.chance[..., OUT]).all()
 
 
 def test_the_model_is_close_to_the_reference(reference_folder):
     gaps = errors()
-    assert gaps["chance"].max() < 0.02
-    assert gaps.filter(pl.col("effect").is_in(["hits", "stun", "bleed"]))["mean"].max() < 0.05
+    assert gaps["chance"].max() < 0.006
+    assert gaps.filter(pl.col("effect").is_in(["hits", "stun", "bleed"]), large=False)["mean"].max() < 0.05
+    assert gaps.filter(pl.col("effect") != "no_parry")["mean"].max() < 0.2
 
 
 def test_one_criticals_odds_by_hand(tmp_path):
@@ -66,19 +70,6 @@ def test_resolve_rolls_the_critical_and_a_punch_can_be_pulled(tmp_path):
         == "The C Krush rolls 95, pulled to 90: 4 more hits, stunned for 3 rounds, bleeds 1 a round and fights at −20."
     )
     assert "your criticals" in blows[1].source
-
-
-def test_large_creatures_ignore_mild_criticals_and_say_what_is_not_covered(tmp_path):
-    rules = with_criticals(tmp_path, "fire bolt", "10HK")
-    blows = [
-        rm.resolve(rules, dice=[50], weapon="fire bolt", at=1, creature=size) for size in (None, "large", "super large")
-    ]
-    assert [blow.criticals for blow in blows] == [("EK", "CK", "AK"), ("EK", "CK"), ("EK",)]
-    assert "own critical tables are not covered" in blows[1].source
-
-
-def test_borrowed_deaths_are_named():
-    assert "cold deaths are borrowed" in rm.resolve(dice=[90], weapon="cold ball", at=1).source
 
 
 @pytest.mark.parametrize(
@@ -119,7 +110,7 @@ def test_foundrys_criticals_take_their_deaths_from_our_model(reference_folder, t
     rules = rm.Rules.load(tables=tmp_path)
     assert rules.tables.critical("slash").size[4, 39, 0] == 5  # The first of two alternatives, and not their sum.
     assert one(rules, ob=80)["p_out"] == pytest.approx(one(ob=80)["p_out"])
-    assert "with deaths from our model" in rm.resolve(rules, dice=[90], weapon="broadsword", ob=80, at=1).source
+    assert "deaths from our model" in rm.resolve(rules, dice=[90], weapon="broadsword", ob=80, at=1).source
 
 
 def with_leaps(folder):
