@@ -55,7 +55,7 @@ def pasted_fields(text: str) -> dict[str, object]:
 
 def _blanked(text: str) -> str:
     """The line with spaces in place of what says nothing, so that an error still points at the right place."""
-    for pattern in (_ROW_NUMBER, _LABEL, re.compile('"')):
+    for pattern in (re.compile('"'), _ROW_NUMBER, _LABEL):
         text = pattern.sub(lambda found: " " * len(found[0]), text)
     return text
 

@@ -21,7 +21,16 @@ from rmlab.rulekit.columns import WeaponName
 from rmlab.ruleset.my_weapons import with_my_weapons
 from rmlab.ruleset.value import Rules, given_rules
 
-__all__ = ["FIELDS", "Fighter", "as_fighter", "built_in_fighters", "built_in_roster", "size_problem", "with_weapons_of"]
+__all__ = [
+    "FIELDS",
+    "FIELD_NAMES",
+    "Fighter",
+    "as_fighter",
+    "built_in_fighters",
+    "built_in_roster",
+    "size_problem",
+    "with_weapons_of",
+]
 
 FORMAT = 1
 

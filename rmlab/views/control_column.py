@@ -51,8 +51,9 @@ class ControlColumn(w.VBox):  # type: ignore[misc]
     def grey_out(self, rules: Rules | None) -> None:
         """While the rules are at fault nothing is greyed, since any control may be the one to mend them."""
         reasons = {name: self._setup.why_idle(name, rules) if rules else None for name in self.controls}
+        idle = self._setup.idle(self._now(), rules) if rules else set()
         for name, control in self.controls.items():
-            control.disabled = reasons[name] is not None
+            control.disabled = reasons[name] is not None or name in idle
         said = " ".join(dict.fromkeys(filter(None, reasons.values())))
         self.note.tell(said and f"Greyed controls do nothing in this rule set. {said}", quiet=True)
 

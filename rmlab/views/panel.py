@@ -26,7 +26,8 @@ from rmlab.views.picture import Picture, relabelled
 from rmlab.views.question import Question
 from rmlab.views.saver import Saver, Saving
 from rmlab.views.setups.chart import Setup
-from rmlab.views.setups.forms import FORMS
+from rmlab.views.setups.fighter_form import FighterForm
+from rmlab.views.setups.forms import WeaponForm
 from rmlab.views.setups.state import State, as_draft, from_draft
 from rmlab.views.widgets.controls import Control
 from rmlab.views.widgets.layout import Message, button, row, set_visible, side_by_side
@@ -83,7 +84,7 @@ def panel(
     names = [controls] if isinstance(controls, str) else controls
     spans = names if isinstance(names, Mapping) else dict.fromkeys(names)
     named = {question.view.name_of(name, question.chosen): span for name, span in spans.items()}
-    kind = next((form for form in FORMS if form.chart is question.view), Setup)
+    kind = next((form for form in (FighterForm, WeaponForm) if form.chart is question.view), Setup)
     return Panel(kind(question, dict.fromkeys(question.view.controls) | named, title))
 
 

@@ -204,6 +204,10 @@ class Setup:
     def why_idle(self, name: str, rules: Rules) -> str | None:
         return why_idle(name, rules)
 
+    def idle(self, state: State, rules: Rules) -> set[str]:
+        """The controls that the values of the others leave with nothing to do."""
+        return set()
+
     def as_saved(self, state: State) -> State:
         """The state without the changes to what is in view."""
         return state.forgetting(self.tuning_subject(state))

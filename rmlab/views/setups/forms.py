@@ -1,4 +1,4 @@
-"""The setups of the panels that make a fighter or a weapon, which can be saved and opened again."""
+"""The setup of a panel that makes something to save and open again, and that of the one for a weapon."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -9,27 +9,22 @@ from typing import ClassVar
 
 from rmlab import home
 from rmlab.errors import InputError, quote
-from rmlab.fight.fighter import FIELDS, Fighter, built_in_fighters
 from rmlab.names import match
-from rmlab.rulekit.columns import Column
 from rmlab.ruleset.value import Rules
 from rmlab.views.charts import VIEWS
 from rmlab.views.charts.designing import designed
-from rmlab.views.charts.fights import made
 from rmlab.views.picture import Picture
 from rmlab.views.question import Question, View, is_setting
 from rmlab.views.saver import Saving
-from rmlab.views.savings import fighter_file_for, rule_file_for
+from rmlab.views.savings import rule_file_for
 from rmlab.views.setups.chart import ABOVE, Group, Setup
 from rmlab.views.setups.declared import Span
 from rmlab.views.setups.state import Place, State
 from rmlab.views.widgets.controls import Control, Menu
-from rmlab.views.wording import briefly
 from rmlab.workbench.design import KNOBS, recipe_of, saved_designs
 from rmlab.workbench.recipes import recipe_file
 
 OPEN = "open"
-_STAT_BONUSES = ("st", "ag", "qu", "intuition", "sd")
 
 
 class Form(Setup):
@@ -129,62 +124,6 @@ class Form(Setup):
         self._saved.cache_clear()
 
 
-def _between(first: str, last: str) -> tuple[str, ...]:
-    names = list(FIELDS)
-    return tuple(names[names.index(first) : names.index(last) + 1])
-
-
-class FighterForm(Form):
-    chart, thing, save_label = VIEWS["fighter"], "fighter", "Save fighter"
-    sections: ClassVar = {
-        "Body": _between("level", "sd"),
-        "Weapon": ("weapon", *_between("ranks", "casts")),
-        "Defense": _between("at", "creature"),
-        "Tactic": _between("maneuvers", "line"),
-    }
-
-    def saved_names(self) -> list[str]:
-        return [*home.fighter_files(), *built_in_fighters()]
-
-    def fields_of(self, name: str) -> Mapping[str, object]:
-        return vars(Fighter.load(name, self.first.chosen))
-
-    def left_out(self, name: str) -> object:
-        return getattr(Fighter, name)
-
-    def name_to_save_as(self, state: State) -> str:
-        opened = self.opened(state) or self.thing
-        return opened if opened in home.fighter_files() else f"my {opened}"
-
-    def saving(self, state: State, name: str) -> Saving:
-        question = self.question(state)
-        question.view.answer(question)  # A fighter whom the rules forbid is not saved.
-        fighter = made(question, name)
-        if opened := self.opened(state):
-            fighter = fighter.tune(question.rules, about=self._saved(opened)["about"], ours=self._saved(opened)["ours"])
-        file = fighter_file_for(name)
-        return Saving(
-            file.parent,
-            [file.name],
-            lambda folder, overwrite: fighter.save(folder / file.name, overwrite=overwrite),
-            where=f". Every menu of fighters in the lab now has “{name}”.",
-            replaces=self._what_it_replaces(file, fighter),
-        )
-
-    def column(self, state: State, name: str) -> Column:
-        """Beside "Constitution", a plain "Strength" would be taken for the stat itself."""
-        column = super().column(state, name)
-        return replace(column, label=f"{column.label} bonus") if name in _STAT_BONUSES else column
-
-    def _what_it_replaces(self, file: Path, new: Fighter) -> str:
-        try:
-            old = Fighter.load(file, self.first.chosen)
-        except InputError:  # There is no such file yet, or it is no fighter.
-            return ""
-        changed = [column.label for name, column in FIELDS.items() if getattr(old, name) != getattr(new, name)]
-        return f"“{new.name}” is saved already. Replace would change this in him: {briefly(changed) or 'nothing'}."
-
-
 class WeaponForm(Form):
     chart, thing, save_label = VIEWS["design"], "weapon", "Save weapon"
     sections: ClassVar = {
@@ -221,6 +160,3 @@ class WeaponForm(Form):
         """The buttons under a weapon's chart write its whole table."""
         weapon, file = designed(question, name), name + suffix
         return Saving(Path.cwd(), [file], lambda folder, overwrite: weapon.export(folder / file, overwrite=overwrite))
-
-
-FORMS = (FighterForm, WeaponForm)

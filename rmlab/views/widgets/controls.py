@@ -216,9 +216,16 @@ class Typed(Control):
     """A box to type in. `read` turns its text into a value, and `say` turns a value into its text."""
 
     def __init__(
-        self, label: str, value: object, *, read: Callable[[str], object] = str.strip, say: Say = str, tooltip: str = ""
+        self,
+        label: str,
+        value: object,
+        *,
+        read: Callable[[str], object] = str.strip,
+        say: Say = str,
+        tooltip: str = "",
+        example: str = "",
     ) -> None:
-        box = w.Text(description=label, tooltip=tooltip, continuous_update=False)
+        box = w.Text(description=label, tooltip=tooltip, placeholder=example, continuous_update=False)
         super().__init__(label, box, say)
         self._read = read
         self.show(value)

@@ -1,0 +1,46 @@
+"""The fields that can change nothing for a fighter, given his others. A form greys them out."""
+
+from collections.abc import Mapping
+
+from rmlab.errors import InputError
+from rmlab.fight.attack_line import attack_line
+from rmlab.names import key
+from rmlab.ruleset.value import Rules
+
+# A line has whole OBs, and the sizes of its attacks.
+_IDLE_BESIDE_A_LINE = {"ranks", "category_ranks", "st", "sd", "size", "off_hand", "two_weapon_ranks", "lore"}
+_ONLY_WITH = {
+    ("animal",): {"size"},
+    ("martial arts",): {"degree", "best_degree", "lore", "monk", "pull"},
+    ("bolt", "ball"): {"prepare", "casts"},
+    ("missile",): {"hurry"},
+    ("melee",): {"off_hand"},
+    ("melee", "missile"): {"throws", "parry_material"},
+}
+_NEEDS = {"two_weapon_ranks": "off_hand", "sidearm_ranks": "sidearm", "parry_speed": "parry", "parries": "parry"}
+
+
+def idle_fields(fields: Mapping[str, object], rules: Rules) -> set[str]:
+    """`fields` are as a form has them, so they may be incomplete or wrong."""
+    weapons = [str(fields.get(name) or "") for name in ("weapon", "sidearm")]
+    idle = {name for name, needed in _NEEDS.items() if not fields.get(needed)}
+    if attacks := str(fields.get("attacks") or ""):
+        idle |= _IDLE_BESIDE_A_LINE | (set() if uses_a_weapon(attacks) else {"weapon"})
+        try:
+            weapons += [attack.weapon for attack in attack_line(attacks, "").attacks]
+        except InputError:
+            return set()
+    names = [rules.arsenal.spellings.get(key(weapon)) for weapon in weapons]
+    kinds = {rules.settings.weapons[name].kind for name in names if name}
+    for needed_kinds, only_theirs in _ONLY_WITH.items():
+        if kinds.isdisjoint(needed_kinds):
+            idle |= only_theirs
+    return idle
+
+
+def uses_a_weapon(attacks: str) -> bool:
+    """Whether a line has a We, a Melee or a Missile. One that cannot be read may have."""
+    try:
+        return any(attack_line(attacks, weapon) != attack_line(attacks, "") for weapon in ("broadsword", "short bow"))
+    except InputError:
+        return True
