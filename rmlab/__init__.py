@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from rmlab.fight.fighter import Fighter
     from rmlab.fight.tactics import tactics
     from rmlab.ruleset.value import Rules
+    from rmlab.tables.critical_sheets import export_criticals
     from rmlab.tables.loading import check_tables
     from rmlab.views.asking import chart
     from rmlab.views.lesson import exercise, reroll
@@ -53,6 +54,7 @@ _HOMES = {
     "design": "rmlab.workbench.design",
     "duel": "rmlab.fight.duel",
     "exercise": "rmlab.views.lesson",
+    "export_criticals": "rmlab.tables.critical_sheets",
     "grid": "rmlab.engine.grid",
     "impact": "rmlab.workbench.impact",
     "odds": "rmlab.engine.odds",
@@ -92,6 +94,7 @@ __all__ = [
     "design",
     "duel",
     "exercise",
+    "export_criticals",
     "grid",
     "impact",
     "odds",

@@ -8,10 +8,11 @@ from rmlab.errors import InputError, quote
 from rmlab.tables import known
 from rmlab.tables.cells import parse_cell
 from rmlab.tables.checks.columns import CELL_SHAPE
-from rmlab.tables.checks.critical import ROW_SHAPE, is_effect, place_of, why_no_effect
+from rmlab.tables.checks.critical import place_of, row_shape
 from rmlab.tables.checks.rows import why_no_label
-from rmlab.tables.criticals import EFFECTS
+from rmlab.tables.criticals import EFFECTS, columns_of
 from rmlab.tables.draft import LABEL, Band, CriticalDraft, Draft, Spot, TypedRow
+from rmlab.tables.effect_cells import parse_effect, why_no_effect
 from rmlab.tables.labels import parse_label
 from rmlab.tables.model import ARMOR_TYPES
 from rmlab.tables.writers import check_file_stem
@@ -61,7 +62,10 @@ class Corrections:
     def typing(self, draft: AnyDraft, spot: Spot, text: str) -> Self:
         """These corrections with one more cell. What cannot be read there is refused."""
         row, text = _rows(draft)[spot.row], text.strip()
-        _retyped(row, spot.column, text)
+        if isinstance(draft, CriticalDraft):
+            _retyped_band(draft.bands[spot.row], spot.column, text, draft.kind)
+        else:
+            _retyped_row(draft.rows[spot.row], spot.column, text)
         others = [entry for entry in self.entries if entry.spot != spot]
         was = _text(row, spot.column)
         assert was is not None
@@ -81,7 +85,7 @@ class Corrections:
         if isinstance(draft, CriticalDraft):
             bands = list(draft.bands)
             for entry in entries:
-                bands[entry.spot.row] = _retyped_band(bands[entry.spot.row], entry.spot.column, entry.now)
+                bands[entry.spot.row] = _retyped_band(bands[entry.spot.row], entry.spot.column, entry.now, draft.kind)
             return replace(draft, bands=bands, keeps=keeps)
         rows, name = list(draft.rows), self.name or draft.name
         for entry in entries:
@@ -107,10 +111,6 @@ def _text(row: TypedRow | Band, column: str) -> str | None:
     return dict(zip(map(str, ARMOR_TYPES), row.cells, strict=True)).get(column)
 
 
-def _retyped(row: TypedRow | Band, column: str, text: str) -> TypedRow | Band:
-    return _retyped_band(row, column, text) if isinstance(row, Band) else _retyped_row(row, column, text)
-
-
 def _retyped_row(row: TypedRow, column: str, text: str) -> TypedRow:
     if column == LABEL:
         if not parse_label(text):
@@ -123,13 +123,13 @@ def _retyped_row(row: TypedRow, column: str, text: str) -> TypedRow:
     return replace(row, cells=cells)
 
 
-def _retyped_band(band: Band, column: str, text: str) -> Band:
+def _retyped_band(band: Band, column: str, text: str, kind: str) -> Band:
     if column != LABEL:
-        if not is_effect(column, text):
+        if parse_effect(column, text) is None:
             raise InputError(why_no_effect(column, text))
         return replace(band, effects=band.effects | {column: text})
-    if found := re.fullmatch(r"([A-Z]?)\s*(\d+)(?:\s*[-–]\s*(\d+))?", text.upper()):
+    if found := re.fullmatch(r"([A-Za-z]*)\s*(\d+\+?)(?:\s*[-–]\s*(\d+\+?))?", text):
         band = replace(band, severity=found[1] or band.severity, low=found[2], high=found[3] or "")
-    if not found or place_of(band) is None:
-        raise InputError(f'{quote(text)} cannot be read; {ROW_SHAPE}, like "B 6-10"')
+    if not found or place_of(band, kind) is None:
+        raise InputError(f'{quote(text)} cannot be read; {row_shape(kind)}, like "{columns_of(kind)[1]} 6-10"')
     return band

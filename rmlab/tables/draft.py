@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 
 # Format 2 added the rows about a weapon, and the mark on a leap in a table of criticals.
 FORMAT = 2
+# Format 3 is that of criticals alone. It added two effects, chances, and the tables for large creatures.
+CRITICALS_FORMAT = 3
 ALL, COPY = "all", "copy"
 LABEL, NAME = "label", "name"
 
@@ -85,7 +87,7 @@ class Draft:
 
 @dataclass(frozen=True)
 class Band:
-    """One row of a table of criticals, as typed."""
+    """One row of a table of criticals, as typed. In a table for large creatures, `severity` is a material."""
 
     place: str
     severity: str

@@ -12,11 +12,12 @@ from rmlab.errors import InputError, listing
 from rmlab.files import as_path, write_bytes
 from rmlab.names import key
 from rmlab.tables.checks import Checked
+from rmlab.tables.critical_sheets import encode_stored
 from rmlab.tables.draft import COPY, Finding
 from rmlab.tables.loading import Progress, check_file, load
 from rmlab.tables.model import Table
 from rmlab.tables.readers import files_in, files_under
-from rmlab.tables.writers import encode, encode_criticals, file_stem
+from rmlab.tables.writers import encode, file_stem
 
 _MOST_REMEMBERED = 20
 
@@ -99,9 +100,7 @@ def store(
                 report.would_replace.append(each.name)
             else:
                 table = each.content
-                data = (
-                    encode(table, ".csv", each.keeps & {COPY}) if isinstance(table, Table) else encode_criticals(table)
-                )
+                data = encode(table, ".csv", each.keeps & {COPY}) if isinstance(table, Table) else encode_stored(table)
                 write_bytes(target, data, overwrite=overwrite)
                 present.append(replace(each, file=target))
                 report.stored.append(each.name)

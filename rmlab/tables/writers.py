@@ -1,4 +1,4 @@
-"""Write a table as our CSV, as a workbook to print, or as Foundry JSON. Each reads back the same."""
+"""Write an attack table as our CSV, as a workbook to print, or as Foundry JSON. Each reads back the same."""
 
 import csv
 import io
@@ -10,8 +10,6 @@ from pathlib import Path
 from rmlab.errors import InputError, quote
 from rmlab.names import key
 from rmlab.tables.checks import check
-from rmlab.tables.checks.critical import HIGHEST_LIKELY, MEANT
-from rmlab.tables.criticals import EFFECTS, SIZED, CriticalTable
 from rmlab.tables.draft import FORMAT, Draft, TypedRow
 from rmlab.tables.foundry import encode_foundry
 from rmlab.tables.labels import label_of
@@ -85,31 +83,14 @@ def encode(table: Table, suffix: str, keeps: Iterable[str] = (), stem: str = "")
         *(["keep", each] for each in kept),
     ]
     if suffix.lower() == ".csv":
-        return _csv([heading, *([row.label, *row.cells[::-1]] for row in rows), *foot])
+        return as_csv([heading, *([row.label, *row.cells[::-1]] for row in rows), *foot])
     from rmlab.tables.printing import encode_workbook  # XlsxWriter is slow to load.
 
     return encode_workbook(table, rows, [heading, *foot])
 
 
-def _csv(lines: list[list[str]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(line + [""] * (len(lines[0]) - len(line)) for line in lines)
+def as_csv(lines: list[list[str]]) -> bytes:
+    """Short lines are padded to the longest."""
+    text, width = io.StringIO(), max(map(len, lines))
+    csv.writer(text, lineterminator="\n").writerows(line + [""] * (width - len(line)) for line in lines)
     return text.getvalue().encode()
-
-
-def encode_criticals(table: CriticalTable) -> bytes:
-    """A user's table of criticals as our CSV. Deaths that come from our model are left out, so that they still do."""
-    effects = SIZED if table.modelled_deaths else EFFECTS
-    sizes = (table.size * (table.chance > 0))[..., : len(effects)].tolist()
-    lines = []
-    for letter, by_roll in zip("ABCDE", sizes, strict=True):
-        for row, run in groupby(enumerate(by_roll, start=1), key=lambda pair: pair[1]):
-            rolls = [roll for roll, _ in run]
-            marked = [
-                f"{size}{MEANT}" if size > HIGHEST_LIKELY.get(effect, size) else size
-                for effect, size in zip(effects, row, strict=True)
-            ]
-            lines.append(",".join(map(str, [letter, rolls[0], rolls[-1], *marked])))
-    version = FORMAT if any(MEANT in line for line in lines) else 1
-    heading = ",".join(["format", "severity", "roll_from", "roll_to", *effects])
-    return "".join([f"{heading}\n", *(f"{version},{line}\n" for line in lines)]).encode()

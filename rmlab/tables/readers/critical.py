@@ -1,38 +1,57 @@
 """A table of criticals, from our CSV layout or from Foundry's JSON."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 from rmlab.errors import InputError, hint, quote
 from rmlab.files import check_format
 from rmlab.names import is_remark, key, match
-from rmlab.tables.cells import LETTERS
-from rmlab.tables.criticals import EFFECTS
-from rmlab.tables.draft import FORMAT, Band, CriticalDraft
+from rmlab.tables.criticals import EFFECTS, KINDS, columns_of
+from rmlab.tables.draft import CRITICALS_FORMAT, Band, CriticalDraft
 from rmlab.tables.readers.lines import Line, Spanned, column_letters, is_failed, why_failed
 
 _HEADINGS = {key(name): name for name in ("severity", "roll_from", "roll_to", "critical", "format", *EFFECTS)}
 _HEADINGS |= {key(f"{name} rounds"): name for name in ("stun", "no_parry", "must_parry")} | {
+    "material": "severity",
     "from": "roll_from",
     "to": "roll_to",
     "extrahits": "hits",
     "bleeding": "bleed",
+    "attackerbonus": "bonus",
+    "attacker'sbonus": "bonus",
+    "attacker’sbonus": "bonus",
 }
 _FOUNDRY_TYPES = {"brawl": "brawling", "grappling": "grapple"}
-_NOT_COVERED = ("large", "superlarge", "subdue")
+_LARGE = re.compile(r"((?:super)?large)(?:creatures?)?(?:melee|weapons?|(spell)s?)?")
 
 
 def is_critical_heading(cells: list[str]) -> bool:
     return {"severity", "roll_from"} <= {_HEADINGS.get(key(cell)) for cell in cells[:50]}
 
 
+def kind_named(name: str) -> str | None:
+    """The one of `KINDS` that a name stands for, if any.
+
+    >>> kind_named("Slash criticals"), kind_named("superlarge_melee"), kind_named("Large creature spells")
+    ('slash', 'super-large', 'large spell')
+    """
+    word = _bare(name)
+    if large := _LARGE.fullmatch(word):
+        word = "".join(large.groups(""))
+    return match(_FOUNDRY_TYPES.get(word, word), KINDS)
+
+
+def _bare(name: str) -> str:
+    return key(name).removesuffix("criticals").removesuffix("critical")
+
+
 def _draft(file: Path, name: str) -> CriticalDraft:
-    word = key(name).removesuffix("criticals").removesuffix("critical")
-    if word.startswith(_NOT_COVERED):
+    if key(name).startswith("subdue"):
         return CriticalDraft(file, name, covered=False)
-    if (kind := match(_FOUNDRY_TYPES.get(word, word), LETTERS)) is None:
+    if (kind := kind_named(name)) is None:
         raise InputError(
-            f"{file}: a table of criticals is named after its type, and {quote(name)} is none; {hint(word, LETTERS)}"
+            f"{file}: a table of criticals is named after its type, and {quote(name)} is none; {hint(_bare(name), KINDS)}"
         )
     return CriticalDraft(file, kind)
 
@@ -70,7 +89,7 @@ def read_critical_lines(file: Path, name: str, lines: list[Line], noun: str = "l
         if width - 1 in columns.values() and (extra := next(filter(None, cells[width:]), None)):
             raise InputError(f"{where} has more cells than the heading, from {quote(extra)} on")
         row = {title: cell.removesuffix(".0") for title, cell in row.items()}
-        check_format(file, row.get("format") or FORMAT, FORMAT)
+        check_format(file, row.get("format") or CRITICALS_FORMAT, CRITICALS_FORMAT)
         draft = _draft(file, row.get("critical") or name)
         draft.stored = "format" in columns
         effects = {effect: row[effect] for effect in EFFECTS if effect in row}
@@ -81,31 +100,41 @@ def read_critical_lines(file: Path, name: str, lines: list[Line], noun: str = "l
 
 
 def read_foundry_criticals(file: Path, rows: list[dict[str, Any]]) -> list[CriticalDraft]:
-    """Where a cell has alternatives, such as with and without a helmet, the first is taken. Its text is never kept."""
+    """Where a cell has alternatives, such as with and without a helmet, the first is taken. Its text is never kept.
+
+    Foundry heads the columns of every table A to E. For large creatures we take them in the book's order.
+    """
     draft = _draft(file, file.stem)
     for number, row in enumerate(rows, start=1):
-        for letter in "ABCDE":
-            listed = _members(row.get(letter.lower())).get("METADATA")
-            entry = _members(listed[0] if isinstance(listed, list) and listed else listed)
-            penalty = _members(entry.get("PE"))
-            effects = {
-                "hits": entry.get("HP"),
-                "stun": _rounds(entry.get("STUN")),
-                "no_parry": _rounds(entry.get("NP")),
-                "must_parry": _rounds(entry.get("P")),
-                "bleed": entry.get("HPR"),
-                "penalty": None if "ROUNDS" in penalty else penalty.get("VALUE"),
-            }
-            typed = {effect: "" if value is None else str(value).strip() for effect, value in effects.items()}
-            draft.bands.append(
-                Band(f"entry {number}", letter, str(row.get("lower", "")), str(row.get("upper", "")), typed)
-            )
+        for letter, column in zip("abcde", columns_of(draft.kind), strict=False):
+            listed = _members(row.get(letter)).get("METADATA")
+            effects = _foundry_effects(_members(listed[0] if isinstance(listed, list) and listed else listed))
+            rolls = str(row.get("lower", "")), str(row.get("upper", ""))
+            draft.bands.append(Band(f"entry {number}", column, *rolls, effects))
     return [draft]
+
+
+def _foundry_effects(entry: dict[str, Any]) -> dict[str, str]:
+    """A penalty that passes after some rounds is left out. So is a bonus below 0, which is a slip for a penalty."""
+    penalty, must_parry = _members(entry.get("PE")), _members(entry.get("P"))
+    bonus = _part(entry.get("BONUS"), "VALUE")
+    effects = {
+        "hits": entry.get("HP"),
+        "stun": _part(entry.get("STUN"), "ROUNDS"),
+        "no_parry": _part(entry.get("NP"), "ROUNDS"),
+        "must_parry": _part(entry.get("P"), "ROUNDS"),
+        "bleed": entry.get("HPR"),
+        "penalty": None if "ROUNDS" in penalty else penalty.get("VALUE"),
+        "must_parry_penalty": must_parry.get("VALUE") or _part(must_parry.get("PE"), "VALUE"),
+        "bonus": None if str(bonus).startswith("-") else bonus,
+    }
+    return {effect: "" if value is None else str(value).strip() for effect, value in effects.items()}
 
 
 def _members(value: Any) -> dict[str, Any]:
     return {name.upper(): item for name, item in value.items()} if isinstance(value, dict) else {}
 
 
-def _rounds(value: Any) -> Any:
-    return _members(value).get("ROUNDS") if isinstance(value, dict) else value
+def _part(value: Any, name: str) -> Any:
+    """Foundry gives a number by itself, or under a name."""
+    return _members(value).get(name) if isinstance(value, dict) else value

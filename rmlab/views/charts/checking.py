@@ -9,12 +9,13 @@ import polars as pl
 from rmlab.engine.grid import grid
 from rmlab.engine.odds import odds
 from rmlab.errors import InputError
+from rmlab.names import match
 from rmlab.rules.armor import armor_name
 from rmlab.ruleset.value import given_rules
 from rmlab.tables import known
 from rmlab.tables.built_in import built_in
 from rmlab.tables.checks import Checked
-from rmlab.tables.criticals import BLEED, HITS, PENALTY, ROLLS, STEPS, STUN
+from rmlab.tables.criticals import BLEED, HITS, LARGE_TABLES, PENALTY, STUN, columns_of, rolls_of
 from rmlab.tables.draft import Finding
 from rmlab.tables.library import Tables
 from rmlab.tables.model import ARMOR_TYPES, Table
@@ -26,7 +27,6 @@ from rmlab.views.question import PRIVATE_CELLS, Answer, Drawing, Question, View
 
 TABLE, ERROR = "The table and its findings", "How far our model is from it"
 _HEIGHT = 250
-_SEVERITIES = list("ABCDE")
 
 
 def picture_of(checked: Checked, show: str, *, is_example: bool = False) -> Picture:
@@ -104,24 +104,32 @@ def _draw_table(_: Question) -> Drawing:
 def _criticals(question: Question) -> Answer:
     checked: Checked = question.values["checked"]
     assert checked.criticals is not None
-    sizes = (checked.criticals.size * (checked.criticals.chance > 0)).reshape(STEPS * ROLLS, -1)
+    columns, rolls = columns_of(checked.criticals.kind), rolls_of(checked.criticals.kind)
+    # An effect that has a chance is shown by its mean.
+    means = (checked.criticals.size * checked.criticals.chance).round(1).reshape(len(columns) * rolls, -1)
     effects = {"value": HITS, "hits": HITS, "stun": STUN, "bleed": BLEED, "penalty": PENALTY}
     rows = pl.DataFrame(
-        {"x": np.repeat(_SEVERITIES, ROLLS), "roll": np.tile(np.arange(1, ROLLS + 1), STEPS)}
-        | {name: sizes[:, effect] for name, effect in effects.items()}
+        {"x": np.repeat(columns, rolls), "roll": np.tile(np.arange(1, rolls + 1), len(columns))}
+        | {name: means[:, effect] for name, effect in effects.items()}
     )
-    severities = {finding: finding.row[:1].upper() for finding in checked.findings if finding.total}
-    places = {finding: letter for finding, letter in severities.items() if letter in _SEVERITIES}
+    places = {
+        finding: column
+        for finding in checked.findings
+        if finding.total and (column := match(finding.row.partition(" ")[0], columns))
+    }
     rows = _with_rings(rows, checked, places).with_columns(pl.lit(True).alias(PRIVATE_CELLS))
     return Answer(rows, _subtitle(checked))
 
 
-def _draw_criticals(_: Question) -> Drawing:
-    across = alt.X("x:N", title="Severity", axis=alt.Axis(labelAngle=0), scale=alt.Scale(type="band", padding=0.04))
-    scale = alt.Scale(domain=[0.5, ROLLS + 0.5], nice=False)
+def _draw_criticals(question: Question) -> Drawing:
+    kind = question.values["checked"].criticals.kind
+    heading, top = "Material" if kind in LARGE_TABLES else "Severity", rolls_of(kind) + 0.5
+    in_order = alt.Scale(type="band", padding=0.04, domain=list(columns_of(kind)))
+    across = alt.X("x:N", title=heading, axis=alt.Axis(labelAngle=0), scale=in_order)
+    scale = alt.Scale(domain=[0.5, top], nice=False)
     rolls = parts.rows().transform_filter("datum.roll")
     cells = (
-        rolls.transform_calculate(bottom="datum.roll - 0.5", top="min(datum.roll + 0.8, 100.5)")
+        rolls.transform_calculate(bottom="datum.roll - 0.5", top=f"min(datum.roll + 1.2, {top})")
         .mark_rect()
         .encode(
             across,
@@ -129,7 +137,7 @@ def _draw_criticals(_: Question) -> Drawing:
             alt.Y2("top:Q"),
             parts.heat("Extra hits"),
             tooltip=parts.tips(
-                x="Severity", roll="Roll", hits="Extra hits", stun="Rounds of stun", bleed="Bleeding", penalty="Penalty"
+                x=heading, roll="Roll", hits="Extra hits", stun="Rounds of stun", bleed="Bleeding", penalty="Penalty"
             ),
         )
     )

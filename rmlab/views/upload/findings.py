@@ -10,9 +10,9 @@ import ipywidgets as w
 
 from rmlab.errors import InputError, quote
 from rmlab.tables.checks import Checked, nearest_weapon
-from rmlab.tables.checks.critical import effect_in_words
 from rmlab.tables.corrections import Entry, Kept
 from rmlab.tables.draft import COPY, LABEL, NAME, Finding
+from rmlab.tables.effect_cells import effect_in_words
 from rmlab.views.widgets.layout import Message, button, row
 from rmlab.words import capitalized
 

@@ -22,6 +22,7 @@ from rmlab.tables.writers import file_stem
 from rmlab.views.charts.checking import TABLE, VIEWS, has_model, picture_of
 from rmlab.views.display import Bundle, ChartWidget, bundle
 from rmlab.views.picture import Picture
+from rmlab.views.upload.exporting import Exporting
 from rmlab.views.upload.findings import Corrected, Done, Findings, entry_in_words, kept_from
 from rmlab.views.upload.keeping import keep, restored
 from rmlab.views.upload.state import State, example
@@ -36,6 +37,7 @@ def upload() -> "Upload":
     """A panel to upload or paste your own tables, put their slips right, and store them in `my-tables`.
 
     Until you give it a file, it shows our broadsword with a few slips in it. Your own files are never changed.
+    It also gives any table of criticals as a sheet to edit.
 
     Returns
     -------
@@ -96,6 +98,7 @@ class Upload(w.VBox):  # type: ignore[misc]
         self.listed, self.corrected = Findings(self._retype, self._keep_as_typed), Corrected()
         self.storing = Storing(lambda: self._review_of(self._state))
         self.store, self.note = self.storing.store, self.storing.note
+        self.exporting = Exporting()
         self.canvas = ChartWidget()
         self.message, self.aside, self.name_problem, self.paste_problem = Message(), Message(), Message(), Message()
 
@@ -123,7 +126,8 @@ class Upload(w.VBox):  # type: ignore[misc]
             row([self.start_again]),
         ]
         top = row([self.aside, self.bring_back])
-        return side_by_side(side, [top, self.message, self.controls["show"].widget, self.canvas, self.storing])
+        main = [top, self.message, self.controls["show"].widget, self.canvas, self.storing, self.exporting]
+        return side_by_side(side, main)
 
     @property
     def data(self) -> pl.DataFrame:
@@ -228,6 +232,7 @@ class Upload(w.VBox):  # type: ignore[misc]
 
     def _look_again(self) -> None:
         """What has been stored meanwhile may make an upload a copy, or no longer one."""
+        self.exporting.look_again()
         if self._state.is_example or self._lab_as_seen == (stamp := home.stamp()):
             return
         self._lab_as_seen, now = stamp, self._review_of(self._state)
