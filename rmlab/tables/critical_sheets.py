@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rmlab.errors import InputError, hint, quote
 from rmlab.files import PathLike, as_path, write_bytes
-from rmlab.tables.criticals import EFFECTS, KINDS, LARGE_TABLES, NO_PARRY, SIZED, CriticalTable, columns_of
+from rmlab.tables.criticals import EFFECTS, KINDS, LARGE_TABLES, NO_PARRY, SIZED, STUN, CriticalTable, columns_of
 from rmlab.tables.draft import CRITICALS_FORMAT
 from rmlab.tables.effect_cells import Effect, effect_as_text, effect_in_words
 from rmlab.tables.library import Tables
@@ -102,7 +102,8 @@ def _rows(table: CriticalTable, effects: Sequence[str]) -> list[list[str]]:
 
 def _cells(table: CriticalTable, column: int, roll: int, effects: Sequence[str]) -> list[str]:
     cells = list(map(Effect, table.size[column, roll].tolist(), table.chance[column, roll].tolist()))
-    if table.no_parry_alone is not None:
+    # Where a stun is certain or absent, a plain chance of no parry says all.
+    if table.no_parry_alone is not None and 0 < cells[STUN].chance < 1:
         cells[NO_PARRY] = cells[NO_PARRY]._replace(unstunned=float(table.no_parry_alone[column, roll]))
     return list(map(effect_as_text, effects, cells))
 

@@ -96,7 +96,7 @@ def test_a_stored_table_reads_back_the_same(tmp_path):
 
 def test_foundrys_criticals_take_their_deaths_from_our_model(reference_folder, tmp_path):
     report = import_tables([reference_folder / "foundry" / "critical"], tmp_path)
-    assert (len(report.stored), report.held_back) == (11, ["brawling criticals", "impact"])
+    assert (len(report.stored), report.held_back) == (15, ["brawling criticals", "impact"])
     brawling = next(each for each in report.checked if each.name == "brawling criticals")
     assert [(error.row, error.suggestion) for error in brawling.errors] == [
         ("D 81-85", "15"),

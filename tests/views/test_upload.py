@@ -129,6 +129,39 @@ def test_i_put_a_table_of_criticals_right():
     assert (slash.size[0, 0, HITS], slash.size[0, 60, NO_PARRY]) == (300, 2)
 
 
+def test_i_put_a_table_for_large_creatures_right():
+    panel = panel_with(
+        large_spell=b"material,from,to,hits,out\nnormal,1,250,5,no\nnormal,251+,,9,yes\nslayer,1,999,7,no"
+    )
+    assert "normal or slaying" in panel.listed.rows[0].finding.problem
+    panel.listed.rows[0].box.value = "Slaying 1-999"
+    assert panel.findings.is_empty()
+    assert panel.data.filter(roll=251).select("x", "hits").rows() == [("normal", 9), ("slaying", 7)]
+    panel.store.click()
+    assert Tables.read([Path("my-tables")]).critical("large spell").size[1, 250, HITS] == 7
+
+
+def test_i_get_our_criticals_as_a_sheet_and_later_my_own():
+    panel = rm.upload()
+    exporting, sheet = panel.exporting, Path("tiny criticals.csv")
+    exporting.fold.selected_index = 0
+    assert len(exporting.table.positions) == 17
+    exporting.table.value = "tiny (our model)"
+    exporting.saver.buttons["CSV"].click()
+    assert sheet.read_text("utf-8").startswith('"Our model of tiny criticals')
+    for hits in (3, 4):
+        panel.take({"tiny.csv": criticals([f"A,1,100,{hits},1,no"])})
+        panel.store.click()
+        panel.storing.replace.click()
+        exporting.look_again()
+        if hits == 3:
+            exporting.table.value = "tiny (yours)"
+    exporting.saver.buttons["CSV"].click()
+    assert "would replace" in exporting.saver.note.value
+    exporting.saver.replace.click()
+    assert "tiny,A,1,100,4,0,1," in sheet.read_text("utf-8")
+
+
 def test_i_say_which_weapon_a_file_is():
     panel = panel_with(mace_v2=table())
     [finding] = panel.listed.rows

@@ -42,6 +42,8 @@ from rmlab.tables.labels import label_of
 
 # A leap is over this many times the table's usual size.
 _LEAP = 5
+# The book's tables for large creatures go higher in hits than the others do.
+_HIGHEST_LIKELY_ON_LARGE = HIGHEST_LIKELY | {"hits": 100}
 # Copies of the tables have penalties, such as 30, typed as rounds of must-parry. No real one lasts this long.
 _LONG_MUST_PARRY = 10
 
@@ -65,7 +67,7 @@ def check_criticals(draft: CriticalDraft, *, fix: bool = False, keep: bool = Fal
         here = replace(here, total=place[1].start + 1)
         if given[place].any():
             checked.settle(_overlap(band, np.flatnonzero(~given[place]) + place[1].start + 1, here))
-        row = [_cell(effect, band, usual, here, checked, stored=draft.stored) for effect in EFFECTS]
+        row = [_cell(draft, effect, band, usual, here, checked) for effect in EFFECTS]
         for effect, problem in _overruled(band, row).items():
             overruled.setdefault(effect, replace(here, level="note", problem=problem, spot=Spot(index, effect)))
         cells[place][~given[place]] = row
@@ -159,7 +161,9 @@ def _usual_size(effect: str, bands: list[Band]) -> int:
     return median_low(sizes) if sizes else 0
 
 
-def _cell(effect: str, band: Band, usual: dict[str, int], row: Finding, checked: Checked, *, stored: bool) -> Effect:
+def _cell(
+    draft: CriticalDraft, effect: str, band: Band, usual: dict[str, int], row: Finding, checked: Checked
+) -> Effect:
     typed = band.effects.get(effect, "")
 
     def found(problem: str, better: str | None = None, key: str | None = None) -> Finding:
@@ -174,7 +178,8 @@ def _cell(effect: str, band: Band, usual: dict[str, int], row: Finding, checked:
     if effect not in SIZED or cell.is_meant:
         return cell
     kept = f"{effect} in {row.row} is {cell.size}"
-    if cell.size > max(HIGHEST_LIKELY[effect], _LEAP * usual[effect]):
+    highest_likely = _HIGHEST_LIKELY_ON_LARGE if draft.kind in LARGE_TABLES else HIGHEST_LIKELY
+    if cell.size > max(highest_likely[effect], _LEAP * usual[effect]):
         better = cell._replace(size=cell.size // 10)  # A digit too many is the usual slip.
         problem = (
             f"{effect_in_words(effect)} is {quote(typed)}, which is far out of line: the table's usual is {usual[effect]} "
@@ -182,8 +187,8 @@ def _cell(effect: str, band: Band, usual: dict[str, int], row: Finding, checked:
         )
         leap = found(problem, effect_as_text(effect, better), kept)
         # A table that its owner has stored always opens.
-        return better if checked.settle(replace(leap, level="note") if stored else leap) else cell
-    if effect == "must_parry" and cell.size > _LONG_MUST_PARRY and not stored:
+        return better if checked.settle(replace(leap, level="note") if draft.stored else leap) else cell
+    if effect == "must_parry" and cell.size > _LONG_MUST_PARRY and not draft.stored:
         problem = f"must parry is {quote(typed)}, which is very many rounds; it may be a penalty in the wrong column"
         checked.settle(replace(found(problem, key=kept), level="note"))
     return cell

@@ -116,7 +116,7 @@ def read_foundry_criticals(file: Path, rows: list[dict[str, Any]]) -> list[Criti
 
 def _foundry_effects(entry: dict[str, Any]) -> dict[str, str]:
     """A penalty that passes after some rounds is left out. So is a bonus below 0, which is a slip for a penalty."""
-    penalty, must_parry = _members(entry.get("PE")), _members(entry.get("P"))
+    penalty = _members(entry.get("PE"))
     bonus = _part(entry.get("BONUS"), "VALUE")
     effects = {
         "hits": entry.get("HP"),
@@ -125,7 +125,7 @@ def _foundry_effects(entry: dict[str, Any]) -> dict[str, str]:
         "must_parry": _part(entry.get("P"), "ROUNDS"),
         "bleed": entry.get("HPR"),
         "penalty": None if "ROUNDS" in penalty else penalty.get("VALUE"),
-        "must_parry_penalty": must_parry.get("VALUE") or _part(must_parry.get("PE"), "VALUE"),
+        "must_parry_penalty": _members(entry.get("P")).get("VALUE"),
         "bonus": None if str(bonus).startswith("-") else bonus,
     }
     return {effect: "" if value is None else str(value).strip() for effect, value in effects.items()}
