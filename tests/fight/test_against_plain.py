@@ -1,33 +1,70 @@
-import random
-import statistics
-from functools import cache
+"""The package's fights and campaigns, held against the plain simulator's. RMLAB_FIGHTS multiplies their number."""
+
+from dataclasses import replace
 
 import pytest
 
 import rmlab as rm
-from tests import oracle
-from tests.fight.cases import CASES
-from tests.plain_fight import Fight
+from tests.fight.cases import AXE, BOTH, BOW, CASES, KNIFE, SWORD, WOLF
+from tests.fight.staged import ARS, STAGED, archer, caster, man, staged
+from tests.plain.agreement import Case, batch_campaigns, batch_fights, differences, plain_campaigns, plain_fights
+
+CLOCK = {"clock.enabled": True}
+TROLL = rm.Fighter(name="Troll", attacks="70LBi60/90We40/60HBi«", weapon="battle axe", hit_points=150, at=11)
+MAGE = rm.Fighter(name="Mage", weapon="fire ball", hit_points=40, ranks=15, ob=30, prepare=1, casts=3, line="back")
+# These have the real tables and real dice.
+REAL = {
+    name: Case(side, foes, layers, CLOCK if name.startswith("clock") else {}, distance=distance, fights=150)
+    for name, (layers, side, foes, distance) in CASES.items()
+} | {
+    "a slaying sword and a large creature": Case(
+        [SWORD.tune(material="slaying", ob=90)], [TROLL.tune(creature="large", hit_points=400)]
+    ),
+    "a troll's codes": Case([SWORD.tune(ob=90)], [TROLL.tune(critical_code="II", ignores="stun and bleeding")]),
+    "a party and a pack": Case(
+        [SWORD, AXE, BOW.tune(line="back", hurry=True), MAGE],
+        [WOLF.tune(ob=60)] * 3 + [TROLL, KNIFE.tune(target="weakest")],
+        distance=150,
+        fights=100,
+    ),
+}
+ON_THE_CLOCK = {f"{name}, on the clock": replace(case, changes=case.changes | CLOCK) for name, case in STAGED.items()}
+FIGHTS = STAGED | ON_THE_CLOCK | REAL
+
+ORC = man("Orc", "dagger", hit_points=170, attack="backhand")
+WORN_DOWN = staged(
+    [man("Hero", hit_points=501, constitution=40), man("Page", hit_points=120, constitution=10)],
+    [[ORC, ORC]] * 4,
+    criticals={"dagger": {"penalty": 15}},
+)
+CAMPAIGNS = {
+    "full rest": (Case([SWORD, BOW], [[WOLF.tune(ob=70)], [KNIFE]] * 2, BOTH, distance=150, fights=150), {}),
+    "wounds add up": (WORN_DOWN, {"heal": 0.3}),
+    "the dead are replaced": (WORN_DOWN, {"heal": 0.5, "replace": True}),
+    "armor wears out": (
+        staged([man("Knight", at=20, hit_points=250, constitution=10)], [[ORC.tune(ob=100)]] * 6, ARS, fights=150),
+        {"mend": 0.1},
+    ),
+    "spells come back": (
+        staged(
+            [caster("Mage", prepare=0, casts=2, hit_points=200, constitution=10, ob=50)],
+            [[archer("Scout", hit_points=200)]] * 2,
+            distance=40,
+        ),
+        {},
+    ),
+}
 
 
-def remembering(bonus):
-    """Fractions are slow, and the same few states come up in every fight. Wear changes no OB or DB."""
-    of_items = cache(lambda items, layers: bonus(dict(items), layers))
-    return lambda scenario, layers: of_items(tuple((scenario | {"armor_wear": None}).items()), layers)
+@pytest.mark.parametrize("name", FIGHTS)
+def test_fights_agree_with_one_fight_at_a_time(name, tmp_path):
+    case = FIGHTS[name]
+    rules, game = case.set_up(tmp_path)
+    assert differences(plain_fights(case, game), batch_fights(case, rules)) == []
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_the_batch_agrees_with_one_fight_at_a_time(case, monkeypatch):
-    monkeypatch.setattr(oracle, "offense", remembering(oracle.offense))
-    monkeypatch.setattr(oracle, "defense", remembering(oracle.defense))
-    layers, side, foes, distance = CASES[case]
-    rules = rm.Rules.load(*layers).tune({"clock.enabled": case.startswith("clock")})
-    batch = rm.skirmish(side, foes, rules, fights=30_000, distance=distance, rounds=20).fights
-    rng, columns = random.Random(case), {}
-    plain = [Fight(side, foes, rules, layers, rng, distance, columns).play(20) for _ in range(1200)]
-    fast = batch["result"], batch["rounds"], batch["dead"] + batch["foes_dead"] > 0
-    for slow, ours in zip(zip(*plain, strict=True), fast, strict=True):
-        # There are some forty comparisons, so each gets 3.3 standard errors.
-        assert statistics.mean(slow) == pytest.approx(
-            ours.mean(), abs=3.3 * ours.cast(float).std() * (1 / 1200 + 1 / 30_000) ** 0.5
-        )
+@pytest.mark.parametrize("name", CAMPAIGNS)
+def test_campaigns_agree_with_one_campaign_at_a_time(name, tmp_path):
+    case, rest = CAMPAIGNS[name]
+    rules, game = case.set_up(tmp_path)
+    assert differences(plain_campaigns(case, game, **rest), batch_campaigns(case, rules, **rest)) == []

@@ -1,0 +1,128 @@
+"""A fighter's weapons: what he strikes with, what he shoots and what he throws."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from tests import oracle
+from tests.plain.lines import read_line
+
+COMBINED = (-30, 5, 3, Fraction(3, 2), Fraction(1, 2))
+# The percentage of a round that loading takes, and its base time on the clock.
+LOADING = {"long bow": (70, 7), "short bow": (50, 6), "light crossbow": (160, 16), "shuriken": (0, 0)}
+
+
+@dataclass(eq=False)
+class Arm:
+    """One attack. `skill` has its other scenario columns, and the last two are the attacks that follow its critical."""
+
+    weapon: str
+    ob: float
+    skill: dict = field(default_factory=dict)
+    parry_material: float = 0
+    same_round: "Arm | None" = None
+    next_round: "Arm | None" = None
+
+    @property
+    def kind(self):
+        return oracle.WEAPONS[self.weapon].kind
+
+    @property
+    def is_spell(self):
+        return self.kind in ("bolt", "ball")
+
+    @property
+    def shoots(self):
+        return self.kind == "missile" or self.is_spell
+
+    @property
+    def needs_loading(self):
+        return self.kind == "missile" and LOADING[self.weapon][0] > 0
+
+    @property
+    def needs_drawing(self):
+        return self.kind in ("melee", "missile")
+
+    @property
+    def furthest_throw(self):
+        bands = oracle.WEAPONS[self.weapon].bands
+        return bands[-1][0] if bands else 10
+
+
+@dataclass
+class Arms:
+    """`melee` is what he parries with, and `routines` what he may do in a turn of melee, as (weight, attacks)."""
+
+    melee: Arm
+    routines: list
+    shot: Arm | None = None
+    thrown: Arm | None = None
+    has_only_spells: bool = False
+
+
+def arms_of(fighter):
+    if fighter.attacks:
+        return creatures_arms(fighter)
+    own = [main_weapon(fighter), sidearm(fighter)] if fighter.sidearm else [main_weapon(fighter)]
+    shot = next((arm for arm in own if arm.shoots), None)
+    in_hand = [arm for arm in own if not arm.shoots]
+    if fighter.off_hand:
+        both = two_weapons(fighter)
+        return Arms(both[0], [(1, both)], shot)
+    melee = in_hand[0] if in_hand else fists(fighter)
+    thrown = max(in_hand, key=lambda arm: arm.furthest_throw) if fighter.throws else None
+    return Arms(melee, [(1, [melee])], shot, thrown, has_only_spells=not in_hand and shot.is_spell)
+
+
+def after_throwing(fighter, arms):
+    if arms.thrown is not arms.melee:
+        return Arms(arms.melee, arms.routines)
+    left = sidearm(fighter) if fighter.sidearm else fists(fighter)
+    return Arms(left, [(1, [left])])
+
+
+def stats(fighter):
+    return {"attacker_st": fighter.st, "attacker_ag": fighter.ag, "attacker_sd": fighter.sd}
+
+
+def main_weapon(fighter):
+    names = ("ranks", "category_ranks", "size", "degree", "best_degree", "lore", "material")
+    skill = stats(fighter) | {name: getattr(fighter, name) for name in names}
+    return Arm(fighter.weapon, fighter.ob, skill, fighter.parry_material)
+
+
+def ob_for_other_weapons(fighter):
+    return 0 if fighter.ranks is None else fighter.ob
+
+
+def sidearm(fighter):
+    return Arm(fighter.sidearm, ob_for_other_weapons(fighter), stats(fighter) | {"ranks": fighter.sidearm_ranks})
+
+
+def fists(fighter):
+    skill = stats(fighter) | {"ranks": 0, "degree": 1, "best_degree": 1}
+    return Arm("martial arts strikes", ob_for_other_weapons(fighter), skill)
+
+
+def two_weapons(fighter):
+    ob = fighter.ob + fighter.ag + fighter.qu + fighter.sd
+    if fighter.ranks is not None or fighter.two_weapon_ranks is not None:
+        ob += float(oracle.rank_bonus(fighter.two_weapon_ranks or 0, COMBINED))
+    return [Arm(fighter.weapon, ob, {"material": fighter.material}, fighter.parry_material), Arm(fighter.off_hand, ob)]
+
+
+def creatures_arms(fighter):
+    printed, routines = read_line(fighter.attacks)
+    arm = {
+        each: Arm("bite" if each.size else fighter.weapon, each.ob + fighter.ob, {"size": each.size})
+        for each in printed
+    }
+    for each in printed:
+        arm[each].same_round, arm[each].next_round = arm.get(each.same_round), arm.get(each.next_round)
+
+    def in_melee(attacks):
+        return [arm[each] for each in attacks if not arm[each].shoots for _ in range(each.times)]
+
+    first = next(each for each in printed if not arm[each].shoots)
+    routines = [(percent, in_melee(attacks)) for percent, attacks in routines if in_melee(attacks)]
+    shot = next((each for each in arm.values() if each.shoots), None)
+    return Arms(arm[first], routines or [(1, in_melee([first]))], shot)

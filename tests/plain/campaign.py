@@ -1,0 +1,43 @@
+"""One fight, and fights in a row."""
+
+from tests import oracle
+from tests.plain.clock import FightOnTheClock
+from tests.plain.person import Person
+from tests.plain.rounds import FightInRounds
+
+
+def play(game, people, random, distance, rounds):
+    kind = FightOnTheClock if game.on_the_clock else FightInRounds
+    return kind(game, people, random, distance).play(rounds)
+
+
+def skirmish(game, side, foes, random, distance=0, rounds=100):
+    """The fight when it is over, and its people in the order in which they were given."""
+    people = [Person(fighter, 0, game) for fighter in side] + [Person(fighter, 1, game) for fighter in foes]
+    return play(game, people, random, distance, rounds), people
+
+
+def rested(person, heal, mend):
+    """The same character at the start of his next encounter."""
+    again = Person(person.fighter, person.side, person.game, down=person.dead, dead=person.dead)
+    again.old_hits = oracle.nearest(person.hits * (1 - oracle.exact(heal)))
+    again.penalty = oracle.nearest(person.penalty * (1 - oracle.exact(heal)))
+    again.armor_lost = oracle.nearest(min(person.armor_lost, person.armor_points) * (1 - oracle.exact(mend)))
+    return again
+
+
+def campaign(game, party, encounters, random, heal=1, mend=1, replace=False, distance=0, rounds=100):
+    """After each encounter: whether it was won, the deaths so far, and whether each first character is alive."""
+    people = [Person(fighter, 0, game) for fighter in party]
+    alive, deaths, story = [True] * len(party), 0, []
+    for foes in encounters:
+        living = [person for person in people if not person.dead]
+        fight = play(game, living + [Person(foe, 1, game) for foe in foes], random, distance, rounds)
+        deaths += sum(person.dead for person in living)
+        alive = [was and not person.dead for was, person in zip(alive, people, strict=True)]
+        story.append({"won": fight.result == 1, "deaths": deaths, "alive": alive})
+        people = [
+            Person(person.fighter, 0, game) if person.dead and replace else rested(person, heal, mend)
+            for person in people
+        ]
+    return story

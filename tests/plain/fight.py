@@ -1,0 +1,110 @@
+"""What begins and ends each round, and the fight. rounds.py and clock.py add the turns in between."""
+
+from tests import oracle
+from tests.plain import facing
+
+MOVE, BACK_LINE_FEET, TENDED_AFTER = 100, 20, 6
+
+
+class Fight:
+    """After `play`, `result` is 1, 0 or -1 for the first side, and each person says what became of him."""
+
+    def __init__(self, game, people, random, distance=0):
+        self.game, self.random, self.gap = game, random, distance
+        self.people = random.sample(people, len(people))
+        self.rounds, self.result, self.left_standing = 0, None, None
+
+    def take_turns(self):
+        raise NotImplementedError
+
+    def change_weapons(self, person, arm):
+        raise NotImplementedError
+
+    def play(self, limit):
+        for person in self.people:
+            person.take(0)
+        while not self.is_over() and self.rounds < limit:
+            self.rounds += 1
+            self.begin_round()
+            self.take_turns()
+            self.end_round()
+        if self.result is None:
+            self.result, self.left_standing = 0, [0, 1]
+        self.tend_the_wounded()
+        return self
+
+    def is_over(self):
+        """The result is settled at the first moment at which a side has nobody standing."""
+        if self.result is None:
+            sides = [side for side in (0, 1) if facing.standing(self.people, side)]
+            if len(sides) < 2:
+                self.result, self.left_standing = (0 in sides) - (1 in sides), sides
+        return self.result is not None
+
+    def begin_round(self):
+        facing.find_shelter(self.people)
+        up = [person for person in self.people if not person.down]
+        for person in up:
+            person.engaged = self.gap == 0 and not person.sheltered
+            person.feet = 0 if person.engaged else self.gap or BACK_LINE_FEET
+            person.shield_meets = None
+        about_to_meet = 0 < self.gap <= self.feet_closed()
+        for person in up:
+            self.take_up_weapon(person, about_to_meet)
+        facing.choose_foes(self.people)
+        self.in_melee = [person for person in up if facing.is_in_melee(person)]
+        self.shooting = [person for person in up if person.doing == "shoot"]
+
+    def has_a_shot(self, person):
+        if not person.shot:
+            return False
+        if person.engaged:
+            return person.arms.has_only_spells
+        return oracle.range_modifier(oracle.WEAPONS[person.shot.weapon], person.feet, self.game.layers) is not None
+
+    def take_up_weapon(self, person, about_to_meet):
+        if self.has_a_shot(person):
+            arm, doing = person.shot, "cast" if person.shot.is_spell else "shoot"
+        elif person.engaged:
+            arm, doing = person.arms.melee, "melee"
+        elif thrown := person.arms.thrown:
+            arm, doing = thrown, "throw" if about_to_meet or person.feet <= thrown.furthest_throw else None
+            person.feet = min(person.feet, thrown.furthest_throw)
+        else:
+            arm, doing = person.shot or person.arms.melee, None
+        if person.in_hand not in (None, arm):
+            self.change_weapons(person, arm)
+        if doing != person.doing:
+            facing.drop_foe(person)
+            person.action = None
+        person.in_hand, person.doing = arm, doing
+
+    def feet_closed(self):
+        if not self.gap:
+            return 0
+        movers = [each for each in self.people if each.able and not each.sheltered and not self.has_a_shot(each)]
+        return MOVE * len({person.side for person in movers})
+
+    def end_round(self):
+        self.is_over()
+        for person in self.people:
+            person.lose_blood()
+            person.bleed, person.new_bleed = person.bleed + person.new_bleed, 0
+        self.gap = max(self.gap - self.feet_closed(), 0)
+        for person in self.in_melee:
+            person.rounds_in_melee += 1
+        for person in self.shooting:
+            person.rounds_shooting += 1
+
+    def tend_the_wounded(self):
+        tended = set(self.left_standing)
+        for person in self.people:
+            if person.side in self.left_standing and person.pull(person.arms.melee):
+                tended.add(1 - person.side)
+        for person in self.people:
+            if person.side in tended:
+                for _ in range(TENDED_AFTER):
+                    person.lose_blood()
+            else:
+                while person.bleed and not person.dead:
+                    person.lose_blood()

@@ -1,0 +1,33 @@
+"""The rules in force, and their tables."""
+
+import rmlab as rm
+from tests import oracle
+from tests.house.oracle import read_rules
+
+
+class Game:
+    """`changes` is what `Rules.tune` would be given, and `tables` a folder of one's own tables."""
+
+    def __init__(self, layers=(), changes=None, tables=None):
+        changes = changes or {}
+        self.layers = layers
+        self.ars_certo, self.aernth = "ars-certo" in layers, "aernth" in layers
+        self.on_the_clock = changes.get("clock.enabled", False)
+        self.parries_by_points = changes.get("parry.by_points", True)
+        self.material_parries = changes.get("parry.material_counts", True)
+        self.fumble_rounds = changes.get("fight.fumble_rounds", 1)
+        self.house = read_rules({name: rule for name, rule in changes.items() if name.startswith("house.")})
+        # Stun and the like are counted in ticks: half seconds on the clock, and otherwise whole rounds.
+        self.ticks_a_round = 20 if self.on_the_clock else 1
+        self._tables, self._columns = rm.Rules.load(tables=tables), {}
+
+    def column(self, weapon, at):
+        if (weapon, at) not in self._columns:
+            table = self._tables.arsenal.table(weapon)
+            cells = {total: table.cell(at, total) for total in range(table.lowest, 151)}
+            unmodified = {die: table.cell(at, row) for die in range(1, 101) if (row := table.unmodified_row(die))}
+            self._columns[weapon, at] = oracle.Column(cells, unmodified)
+        return self._columns[weapon, at]
+
+    def critical_table(self, kind):
+        return self._tables.tables.critical(kind)

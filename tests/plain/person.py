@@ -1,0 +1,204 @@
+"""A fighter in one fight, and what has happened to him."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from math import ceil
+
+from tests import oracle
+from tests.plain.arms import Arm, arms_of
+from tests.plain.game import Game
+
+SPEEDS = {"backhand": "snap", "forehand": "normal", "overhand": "deliberate"}
+EXHAUSTION = [(Fraction(9, 10), 60), (Fraction(3, 4), 30), (Fraction(1, 2), 20), (Fraction(1, 4), 10)]
+
+
+@dataclass
+class Setback:
+    """The effects of a critical or a fumble that may have to wait for the next round. Times are in rounds."""
+
+    stun: int = 0
+    no_parry: int = 0
+    must_parry: int = 0
+    must_parry_penalty: int = 0
+    penalty: int = 0
+    lost_rounds: int = 0
+    recovering: int = 0
+
+
+@dataclass(eq=False)
+class Person:
+    fighter: object
+    side: int
+    game: Game
+
+    # His wounds. The times are in ticks.
+    hits_taken: int = 0  # In this fight and after it.
+    down: bool = False
+    dead: bool = False
+    penalty: int = 0
+    bleed: int = 0
+    new_bleed: int = 0
+    stun: int = 0
+    no_parry: int = 0
+    must_parry: int = 0
+    must_parry_penalty: int = 0
+    lost_rounds: int = 0
+    recovering: int = 0  # From all of a fumble.
+    next_round: list[Setback] = field(default_factory=list)
+    rounds_in_melee: int = 0
+    rounds_shooting: int = 0
+
+    # Where he stands.
+    sheltered: bool = False
+    engaged: bool = False
+    doing: str | None = None  # "melee", "shoot", "cast" or "throw".
+    feet: float = 0  # How far he shoots or throws.
+    foe: "Person | None" = None
+    attackers: list["Person"] = field(default_factory=list)  # In melee, in the order in which they came.
+
+    # His weapons and his guard.
+    in_hand: Arm | None = None
+    spells_cast: int = 0
+    bonus: int = 0
+    follow_up: tuple | None = None  # A creature's attack for its next turn, and the foe that it is for.
+    parries: int = 0
+    blocks: int = 0
+    shield_meets: "Person | None" = None
+
+    # In rounds.
+    acted: bool = False
+    busy: int = 0  # The percentage of a round that he must still spend on drawing and loading.
+    prepared: int = 0
+
+    # On the clock.
+    action: str | None = None
+    ticks_left: int = 0
+    drawing: bool = False
+    loaded: bool = True
+
+    def __post_init__(self):
+        self.arms = arms_of(self.fighter)
+        self.old_hits = self.fighter.hits_taken
+        self.armor_points = 50 * self.fighter.at + 20 * oracle.exact(self.fighter.armor_quality)
+        self.armor_lost = ceil(oracle.exact(self.fighter.armor_wear) * self.armor_points)
+
+    @property
+    def hits(self):
+        return self.old_hits + self.hits_taken
+
+    @property
+    def hits_left(self):
+        return self.fighter.hit_points - self.hits
+
+    @property
+    def able(self):
+        return not (self.down or self.stun or self.must_parry or self.lost_rounds)
+
+    @property
+    def quickness(self):
+        """What he adds to initiative."""
+        return self.fighter.qu - (4 if 2 * self.hits > self.fighter.hit_points else 0)
+
+    @property
+    def speed(self):
+        if self.game.on_the_clock and self.fighter.hurry and self.doing == "shoot":
+            return "snap"
+        return SPEEDS[self.fighter.attack]
+
+    @property
+    def exhaustion(self):
+        points = 40 + 3 * self.fighter.co
+        used = self.rounds_in_melee // 2 + self.rounds_shooting // 6
+        if used >= points:
+            return 100
+        return next((cost for share, cost in EXHAUSTION if used > share * points), 0)
+
+    @property
+    def handicap(self):
+        """All that comes off his OB."""
+        quarters_lost = sum(4 * self.hits > quarter * self.fighter.hit_points for quarter in (1, 2, 3))
+        return self.penalty + 10 * quarters_lost + self.exhaustion
+
+    @property
+    def shot(self):
+        """His bow, or his spell while he has any left."""
+        arm = self.arms.shot
+        return None if arm and arm.is_spell and self.spells_cast == self.fighter.casts else arm
+
+    @property
+    def rounds_to_prepare(self):
+        return 2 if self.fighter.prepare is None else self.fighter.prepare
+
+    @property
+    def declared_parry(self):
+        """The half or full parry of his tactic, while he can parry."""
+        return None if self.no_parry else self.fighter.parry
+
+    @property
+    def holds_back(self):
+        return self.game.ars_certo and self.declared_parry == "full"
+
+    @property
+    def guarding(self):
+        """The percentage of a round that his blocks and parries take."""
+        if not self.game.ars_certo:
+            return 0
+        blocks = self.fighter.blocks if self.fighter.shield else 0
+        return 5 * blocks + {None: 0, "half": 15, "full": 30}[self.declared_parry] * self.fighter.parries
+
+    def pull(self, arm):
+        """How far he lowers the roll of a critical that would kill."""
+        if not (self.fighter.pull and self.game.aernth and arm.kind == "martial"):
+            return 0
+        best = arm.skill["best_degree"] or arm.skill["degree"] or 4
+        if best < 2:
+            return 0
+        return (arm.skill["ranks"] or 0) * (2 if self.fighter.monk and best == 4 else 1)
+
+    def declare(self):
+        self.parries, self.blocks = self.fighter.parries, self.fighter.blocks
+
+    def take(self, hits):
+        self.hits_taken += hits
+        if self.hits_left <= 0:
+            self.down = True
+        if self.hits_left < -self.fighter.constitution:
+            self.dead = True
+
+    def lose_blood(self):
+        if not self.dead:
+            self.take(self.bleed)
+
+    def befall(self, setback):
+        if self.acted:
+            self.next_round.append(setback)
+        else:
+            self.suffer(setback)
+        stun = Fraction(self.stun, self.game.ticks_a_round) + sum(later.stun for later in self.next_round)
+        if setback.stun and stun > 10 + 2 * self.fighter.co:
+            self.down = True
+
+    def suffer(self, setback):
+        ticks = self.game.ticks_a_round
+        self.stun += ticks * setback.stun
+        self.no_parry += ticks * setback.no_parry
+        self.must_parry += ticks * setback.must_parry
+        self.lost_rounds += ticks * setback.lost_rounds
+        self.recovering = max(self.recovering, ticks * setback.recovering)
+        self.penalty += setback.penalty
+        if setback.must_parry:
+            self.must_parry_penalty = max(self.must_parry_penalty, setback.must_parry_penalty)
+        if setback.stun:
+            self.prepared = 0
+        if not self.able:
+            self.action = None
+
+    def recover(self):
+        """A tick passes."""
+        self.stun = max(self.stun - 1, 0)
+        self.no_parry = max(self.no_parry - 1, 0)
+        self.must_parry = max(self.must_parry - 1, 0)
+        self.lost_rounds = max(self.lost_rounds - 1, 0)
+        self.recovering = max(self.recovering - 1, 0)
+        if not self.must_parry:
+            self.must_parry_penalty = 0

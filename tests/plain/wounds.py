@@ -1,0 +1,97 @@
+"""Criticals and fumbles."""
+
+from rmlab.tables import fumbles
+from rmlab.tables.criticals import DEATH, EFFECTS, columns_of
+from tests import oracle
+from tests.house.oracle import Critical
+from tests.plain.person import Setback
+
+FUMBLE_KINDS = {2: "two hands", "pole": "pole arm"}
+
+
+def open_roll(random):
+    roll = die = random.randint(1, 100)
+    while die >= 96:
+        die = random.randint(1, 100)
+        roll += die
+    return roll
+
+
+def critical_die(random, victim):
+    return open_roll(random) if victim.fighter.creature else random.randint(1, 100)
+
+
+def effects_that_fall(random, table, column, row):
+    chance = dict(zip(EFFECTS, table.chance[column, row - 1].tolist(), strict=True))
+    size = dict(zip(EFFECTS, table.size[column, row - 1].tolist(), strict=True))
+    draw = {name: random.random() for name in EFFECTS}
+    draw["must_parry_penalty"] = draw["must_parry"]
+    falls = {name: draw[name] < chance[name] for name in EFFECTS}
+    alone = 0 if table.no_parry_alone is None else table.no_parry_alone[column, row - 1]
+    if falls["stun"]:
+        falls["no_parry"] = draw["stun"] < chance["no_parry"] - alone
+    elif table.no_parry_alone is not None:
+        falls["no_parry"] = draw["stun"] < chance["stun"] + alone
+    effects = {name: size[name] if falls[name] else 0 for name in EFFECTS}
+    effects["extra_hits"] = effects.pop("hits")
+    return effects
+
+
+def wound(fight, victim, critical, die, pull=0):
+    """Apply one critical. It gives the bonus for the attacker."""
+    kind, heading = critical.column
+    table, column = fight.game.critical_table(kind), columns_of(kind).index(heading)
+    row = critical.roll(die)
+    within_reach = range(row, max(row - pull, 1) - 1, -1)
+    row = next((lower for lower in within_reach if not table.chance[column, lower - 1, DEATH]), row)
+    effects = critical.effects(die, effects_that_fall(fight.random, table, column, row))
+
+    victim.take(effects["extra_hits"])
+    victim.new_bleed += effects["bleed"]
+    names = ("stun", "no_parry", "must_parry", "must_parry_penalty", "penalty")
+    victim.befall(Setback(**{name: effects[name] for name in names}))
+    if effects["out"]:
+        victim.down = True
+    if effects["death"]:
+        victim.dead = True
+    return effects["bonus"]
+
+
+def roll_criticals(fight, victim, criticals, arm, pull):
+    """Apply the criticals of one cell. It gives the bonus for the attacker."""
+    bonus, die = 0, None
+    for critical in criticals:
+        if die is None or not oracle.share_a_roll({"weapon": arm.weapon, "creature": victim.fighter.creature}):
+            die = critical_die(fight.random, victim)
+        bonus += wound(fight, victim, critical, die, pull)
+    return bonus
+
+
+def fumble_kind(person, arm):
+    if person.doing == "throw":
+        return "thrown"
+    if arm.kind == "missile":
+        return "missile" if arm.needs_loading else "thrown"
+    return FUMBLE_KINDS.get(oracle.GRIPS.get(arm.weapon), "one hand")
+
+
+def fumble(fight, person, arm):
+    row = fumbles.fumble_results()[fumbles.KINDS.index(fumble_kind(person, arm)), fight.random.randint(1, 100) - 1]
+    result = dict(zip(fumbles.EFFECTS, row.tolist(), strict=True))
+    lost, stun, no_parry = (result[name] * fight.game.fumble_rounds for name in ("lost_rounds", "stun", "no_parry"))
+    if stun and person.fighter.ignores:
+        stun = no_parry = 0
+    person.take(result["hits"])
+    person.befall(Setback(stun=stun, no_parry=no_parry, lost_rounds=lost, recovering=max(lost, stun, no_parry)))
+    if result["out"]:
+        person.down = True
+    if result["severity"]:
+        wound_himself(fight, person, " ABCDE"[result["severity"]] + oracle.WEAPONS[arm.weapon].type)
+
+
+def wound_himself(fight, person, name):
+    """His size and codes count, as against a normal weapon. Armor and house rules do not."""
+    nature = {column: getattr(person.fighter, column) for column in ("creature", "critical_code", "ignores")}
+    s = nature | {"weapon": "broadsword"}
+    if felt := oracle.on_the_target(name, s):
+        wound(fight, person, Critical(*felt, s, rules=()), critical_die(fight.random, person))
