@@ -1,34 +1,55 @@
-"""Duels in a batch, against the plain simulator of the tests."""
+"""Fights in a batch, against the plain simulator of the tests."""
 
 import random
 
 import rmlab as rm
 from tests.benchmarks.scaling import peak_gigabytes
 from tests.benchmarks.timing import report, seconds
-from tests.fight.cases import BOTH, KNIFE, SWORD
-from tests.plain_fight import Fight
+from tests.fight.cases import AXE, BOTH, BOW, KNIFE, SWORD, WOLF
+from tests.plain.campaign import skirmish
+from tests.plain.game import Game
+
+PARTY = [SWORD, AXE, KNIFE, BOW.tune(line="back")]
+PACK = [WOLF.tune(ob=60)] * 3 + [KNIFE.tune(ranks=8)] * 3
+SIDES = {
+    "duels": ([SWORD], [KNIFE]),
+    "fights of four against six": (PARTY, PACK),
+    "fights of twenty a side": (PARTY * 5, (PACK * 4)[:20]),
+}
 
 
-def duels(count):
-    return rm.duel(SWORD, KNIFE, rm.Rules.load(*BOTH), fights=count)
+def batch(kind, count):
+    return rm.skirmish(*SIDES[kind], rm.Rules.load(*BOTH), fights=count)
+
+
+def plain_seconds(kind, count):
+    """What the plain simulator takes for one fight."""
+    game, dice = Game(BOTH), random.Random(0)
+    return seconds(lambda _: [skirmish(game, *SIDES[kind], dice) for _ in range(count)], repeats=3) / count
+
+
+def is_fast(kind, count, plain_count, times_faster):
+    plain = plain_seconds(kind, plain_count)
+    few, many = (seconds(lambda _, fights=fights: batch(kind, fights), repeats=3) for fights in (count, 10 * count))
+    rounds = batch(kind, 2000).summary["mean_rounds"][0]
+    print(
+        f"{count:,} {kind}, of {rounds:.1f} rounds: {few:.2f} s; the plain simulator takes {plain * 1000:.2f} ms each"
+    )
+    faster = report("  times faster", plain * count / few, at_least=times_faster)
+    return faster & report("  ten times the fights, times as long", many / few, at_most=12)
+
+
+def fits(kind, count):
+    code = f"from tests.benchmarks.fights import batch; batch({kind!r}, {count})"
+    return report(f"GB for {count:,} {kind}", peak_gigabytes(code), at_most=1)
 
 
 def run():
-    rules, rng, columns = rm.Rules.load(*BOTH), random.Random(0), {}
-    plain = (
-        seconds(
-            lambda _: [Fight([SWORD], [KNIFE], rules, BOTH, rng, 0, columns).play(100) for _ in range(500)], repeats=3
-        )
-        / 500
-    )
-    small, large = (seconds(lambda _, count=count: duels(count), repeats=3) for count in (100_000, 1_000_000))
-    rounds = duels(10_000).summary["mean_rounds"][0]
-    print(
-        f"100,000 duels of {rounds:.1f} rounds: {small:.2f} s; the plain simulator takes {plain * 1000:.2f} ms for each"
-    )
-    held = report("  times faster", plain * 100_000 / small, at_least=200) & report(
-        "  ten times the fights, times as long", large / small, at_most=12
-    )
-    return held & report(
-        "  GB for 100,000", peak_gigabytes("from tests.benchmarks.fights import duels; duels(100_000)"), at_most=1
-    )
+    held = [
+        is_fast("duels", 100_000, 500, times_faster=150),
+        is_fast("fights of four against six", 20_000, 100, times_faster=50),
+        fits("duels", 1_000_000),
+        fits("fights of four against six", 200_000),
+        fits("fights of twenty a side", 50_000),
+    ]
+    return all(held)

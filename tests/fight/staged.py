@@ -42,7 +42,7 @@ def critical_table(by_severity):
     """Each severity has the same effects at every roll, and kills from its `kills_from`."""
     lines = [f"severity,roll_from,roll_to,{','.join(EFFECTS)},out,death"]
     for letter, effects in zip("ABCDE", by_severity + [{}] * 5, strict=False):
-        sizes = ",".join(str(effects.get(name, 0)) for name in EFFECTS)
+        sizes = ",".join(f"{effects[name]}!" if name in effects else "0" for name in EFFECTS)
         kills_from = effects.get("kills_from", 101)
         lines.append(f"{letter},1,{kills_from - 1},{sizes},{effects.get('out', 'no')},no")
         if kills_from <= 100:
@@ -88,8 +88,11 @@ STAGED = {
         fights=100,
     ),
     "a second choice": staged(
-        [man("First", attack="backhand", target="weakest"), man("Second", target="weakest")]
-        + [man("Wary", target="weakest", parry_share=0.1)],
+        [
+            man("First", attack="backhand", target="weakest"),
+            man("Second", target="weakest"),
+            man("Wary", target="weakest", parry_share=0.1),
+        ],
         [man("Rat", hit_points=10, constitution=1000), man("Ogre", attack="overhand")],
         rounds=2,
     ),
@@ -123,11 +126,11 @@ STAGED = {
         [archer("Long", hurry=True), archer("Short", "short bow", hurry=True)],
         [man("Orc", shield="normal")],
         AERNTH,
-        distance=250,
+        distance=450,
     ),
     "archers who stand and shoot": staged(
-        [archer("Long", hurry=True), archer("Short", "short bow", hurry=True, co=-12)],
-        [man("Sword", sidearm="long bow", sidearm_ranks=20, ranks=5, ob=30, shield="wall")],
+        [archer("Short", "short bow", hurry=True, co=-12, ob=10)],
+        [man("Sword", sidearm="long bow", sidearm_ranks=20, ranks=5, ob=10, shield="wall", hurry=True)],
         distance=90,
         rounds=26,
         fights=10,

@@ -1,16 +1,10 @@
-import random
-import statistics
-
 import pytest
 
 import rmlab as rm
-from tests import oracle
 from tests.fight.cases import AXE, BOTH, BOW, FIST, KNIFE, SWORD, WOLF
-from tests.fight.test_against_plain import remembering
 from tests.fight.test_duel import QUICK, SLOW, scripted
-from tests.plain_fight import Fight
+from tests.plain.agreement import Case, batch_fights, differences, plain_fights
 
-PLAIN_FIGHTS, FIGHTS = 500, 10_000
 # Each case's rules move its figures by many standard errors, and so would leaving any one of them out.
 CASES = {
     "fatigue and desperation": (
@@ -61,20 +55,13 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_fights_under_house_rules_agree_with_one_fight_at_a_time(case, monkeypatch):
-    monkeypatch.setattr(oracle, "offense", remembering(oracle.offense))
-    monkeypatch.setattr(oracle, "defense", remembering(oracle.defense))
-    layers, side, foes, distance, house = CASES[case]
-    base = rm.Rules.load(*layers).tune({"clock.enabled": case == "on the clock"})
-    batch = rm.skirmish(side, foes, base.tune(house), fights=FIGHTS, distance=distance, rounds=12).fights
-    rng, columns = random.Random(case), {}
-    plain = [Fight(side, foes, base, layers, rng, distance, columns, house).play(12) for _ in range(PLAIN_FIGHTS)]
-    fast = batch["result"], batch["rounds"], batch["dead"] + batch["foes_dead"] > 0
-    for slow, ours in zip(zip(*plain, strict=True), fast, strict=True):
-        # There are fifteen comparisons, so each gets 3.3 standard errors.
-        error = ours.cast(float).std() * (1 / PLAIN_FIGHTS + 1 / FIGHTS) ** 0.5
-        assert statistics.mean(slow) == pytest.approx(ours.mean(), abs=3.3 * error)
+@pytest.mark.parametrize("name", CASES)
+def test_fights_under_house_rules_agree_with_one_fight_at_a_time(name, tmp_path):
+    layers, side, foes, distance, house = CASES[name]
+    changes = house | {"clock.enabled": name == "on the clock"}
+    case = Case(side, foes, layers, changes, distance=distance, rounds=12, fights=500)
+    rules, game = case.set_up(tmp_path)
+    assert differences(plain_fights(case, game), batch_fights(case, rules)) == []
 
 
 def blows(tmp_path, rule, rounds, fighters=(QUICK, SLOW), fights=1, **effects):
