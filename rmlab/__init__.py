@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from rmlab.errors import InputError
     from rmlab.fight.armor_life import armor_life
     from rmlab.fight.attacks_to_defeat import attacks_to_defeat
+    from rmlab.fight.campaign import campaign
     from rmlab.fight.duel import duel, skirmish
     from rmlab.fight.fighter import Fighter
     from rmlab.fight.tactics import tactics
@@ -47,6 +48,7 @@ _HOMES = {
     "armor_points": "rmlab.engine.expressions",
     "attacks_to_defeat": "rmlab.fight.attacks_to_defeat",
     "bench": "rmlab.views.workbench",
+    "campaign": "rmlab.fight.campaign",
     "chart": "rmlab.views.asking",
     "check_aims": "rmlab.workbench.aims",
     "check_tables": "rmlab.tables.loading",
@@ -87,6 +89,7 @@ __all__ = [
     "ars_certo",
     "attacks_to_defeat",
     "bench",
+    "campaign",
     "chart",
     "check_aims",
     "check_tables",

@@ -9,7 +9,7 @@ import numpy as np
 from rmlab.engine.arrays import Bools, Floats
 from rmlab.errors import listing
 from rmlab.fight.equilibrium import FOE, OWN, Equilibrium, Mix, Pairings
-from rmlab.fight.simulate import Z95
+from rmlab.fight.intervals import Z95
 from rmlab.rulekit.rounding import HAIR
 from rmlab.words import capitalized, count
 

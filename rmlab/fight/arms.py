@@ -1,85 +1,159 @@
-"""What a fighter has in his hands in melee and at a distance, and whether the rules let him fight that way."""
+"""What a fighter has in his hands, in melee and at a distance."""
 
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
 
-from rmlab import limits
-from rmlab.errors import InputError
-from rmlab.fight.fighter import Fighter, size_problem
-from rmlab.play.declaration import declare
-from rmlab.play.repertoire import Category, learning_problems
+from rmlab.errors import InputError, listing
+from rmlab.fight.attack_line import Routine, attack_line
+from rmlab.fight.fighter import Fighter
 from rmlab.rules import categories
 from rmlab.ruleset.value import Rules
-from rmlab.tables.weapon_settings import SHOT_KINDS, SPELL_KINDS
+from rmlab.tables.weapon_settings import SHOT_KINDS, SPELL_KINDS, Weapon
 
 FISTS = "martial arts strikes"
+# Under linear penalties a weapon with no range bands can be thrown too. In a fight that is done from so many feet.
+_SHORTEST_THROW = 10.0
 
 
 @dataclass(frozen=True)
 class Arm:
-    """A weapon, and a fighter's training in it."""
+    """One attack: a weapon, and a fighter's training in it."""
 
     weapon: str
-    kind: str
-    allows_shield: bool
-    ranks: int | None
-    category_ranks: int | None
+    settings: Weapon
     ob: float
-    degree: int | None
-    best_degree: int | None
+    # False for a sidearm or an archer's fists.
     is_main: bool
+    ranks: int | None = None
+    category_ranks: int | None = None
+    two_weapon_ranks: int | None = None
+    size: str | None = None
+    degree: int | None = None
+    best_degree: int | None = None
+    thrown: bool = False
+    # An attack of a creature's line, whose OB is the whole of it. Those that follow it are places in `Arms.attacks`.
+    printed: bool = False
+    times: int = 1
+    same_round: int | None = None
+    next_round: int | None = None
 
     @property
     def shoots(self) -> bool:
-        return self.kind in SHOT_KINDS
+        return self.thrown or self.settings.kind in SHOT_KINDS
+
+    @property
+    def is_spell(self) -> bool:
+        return self.settings.kind in SPELL_KINDS
+
+    @property
+    def throwing_reach(self) -> float:
+        return self.settings.bands[-1][0] if self.settings.bands else _SHORTEST_THROW
 
 
 @dataclass(frozen=True)
 class Arms:
-    """What he uses once he is engaged, and what at a distance. One with nothing to shoot has the same for both."""
+    """His `routines` say which of his `attacks` he makes in a round of melee. A caster with no hand weapon has none.
 
-    melee: Arm
-    ranged: Arm
+    `shots` is how often he can use his `shot`, if there is an end to it, and `afterwards` what he then has left.
+    """
+
+    attacks: tuple[Arm, ...]
+    routines: tuple[Routine, ...]
+    shot: Arm | None = None
+    shots: int | None = None
+    afterwards: "Arms | None" = None
+
+    @property
+    def melee(self) -> Arm:
+        """What he holds, and parries with, once he is engaged."""
+        if not self.routines and self.shot:
+            return self.shot
+        return self.attacks[self.routines[0].attacks[0]]
+
+    @property
+    def all(self) -> list[Arm]:
+        """Each attack that he may come to make."""
+        own = [*self.attacks, self.shot] if self.shot else self.attacks
+        return list(dict.fromkeys([*own, *(self.afterwards.all if self.afterwards else ())]))
 
 
 def arms_of(fighter: Fighter, rules: Rules) -> Arms:
     """Nobody shoots while engaged. An archer then uses his sidearm, or else his fists; a caster may go on casting."""
-    main = _arm(fighter, fighter.weapon, rules, is_main=True)
-    sidearm = _arm(fighter, fighter.sidearm, rules, is_main=False) if fighter.sidearm else None
-    if not main.shoots:
-        return Arms(melee=main, ranged=sidearm if sidearm and sidearm.shoots else main)
-    if sidearm and sidearm.shoots:
-        raise InputError(
-            f"{fighter.name} has the {main.weapon} and the {sidearm.weapon} as a sidearm, but a fight can use only one "
-            "weapon at a distance; give a hand weapon as the sidearm, or none"
+    main, sidearm = _main_arms(fighter, rules), _sidearm(fighter, rules)
+    shot = _shot(fighter, main, sidearm)
+    by_hand = _without(main, [arm for arm in main.attacks if arm.shoots])
+    spare = _only(sidearm) if sidearm and not sidearm.shoots else None
+    fists = _only(_untrained_fists(fighter, rules))
+    if shot is None:
+        return main
+    if shot.thrown and not shot.is_main:
+        return replace(main, shot=shot, shots=1, afterwards=main)
+    if shot.thrown:
+        left = _without(main, [arm for arm in main.attacks if arm.weapon == shot.weapon])
+        return replace(main, shot=shot, shots=1, afterwards=left or spare or fists)
+    if not shot.is_spell:
+        return replace(by_hand or spare or fists, shot=shot)
+    out_of_spells = by_hand or spare or fists
+    if fighter.casts == 0:
+        return out_of_spells
+    afterwards = None if fighter.casts is None else out_of_spells
+    return replace(by_hand or spare or Arms((), ()), shot=shot, shots=fighter.casts, afterwards=afterwards)
+
+
+def _only(*arms: Arm) -> Arms:
+    return Arms(arms, (Routine(1.0, tuple(range(len(arms)))),))
+
+
+def _main_arms(fighter: Fighter, rules: Rules) -> Arms:
+    """His weapon, his two weapons, or the attacks of a creature's line."""
+    if fighter.attacks:
+        line = attack_line(fighter.attacks, fighter.weapon)
+        attacks = (
+            replace(
+                _arm(fighter, each.weapon, rules, ob=each.ob + fighter.ob, is_main=True),
+                size=each.size,
+                printed=True,
+                times=each.times,
+                same_round=each.same_round,
+                next_round=each.next_round,
+            )
+            for each in line.attacks
         )
-    if sidearm:
-        return Arms(melee=sidearm, ranged=main)
-    if main.kind in SPELL_KINDS:
-        return Arms(melee=main, ranged=main)
-    untrained_fists = Arm(
-        FISTS,
-        "martial arts",
-        main.allows_shield,
-        ranks=0,
-        category_ranks=0,
-        ob=_ob_beside_main_weapon(fighter),
-        degree=1,
-        best_degree=1,
-        is_main=False,
-    )
-    return Arms(melee=untrained_fists, ranged=main)
+        return Arms(tuple(attacks), line.routines)
+    category_ranks = fighter.ranks if fighter.category_ranks is None else fighter.category_ranks
+    two_weapon_ranks = None
+    if fighter.off_hand:
+        # With no ranks given at all, his `ob` is all of his skill.
+        untrained = None if fighter.ranks is None else 0
+        two_weapon_ranks = untrained if fighter.two_weapon_ranks is None else fighter.two_weapon_ranks
+    hands = [
+        replace(
+            _arm(fighter, weapon, rules, ob=fighter.ob, is_main=True),
+            ranks=fighter.ranks,
+            category_ranks=category_ranks,
+            two_weapon_ranks=two_weapon_ranks,
+        )
+        for weapon in (fighter.weapon, fighter.off_hand)
+        if weapon
+    ]
+    return _only(*hands)
 
 
-def _arm(fighter: Fighter, weapon: str, rules: Rules, *, is_main: bool) -> Arm:
+def _sidearm(fighter: Fighter, rules: Rules) -> Arm | None:
+    if not fighter.sidearm:
+        return None
+    arm = _arm(fighter, fighter.sidearm, rules, ob=_ob_beside_main_weapon(fighter), is_main=False)
+    return replace(arm, ranks=fighter.sidearm_ranks, category_ranks=fighter.sidearm_ranks)
+
+
+def _untrained_fists(fighter: Fighter, rules: Rules) -> Arm:
+    arm = _arm(fighter, FISTS, rules, ob=_ob_beside_main_weapon(fighter), is_main=False)
+    return replace(arm, ranks=0, category_ranks=0, degree=1, best_degree=1)
+
+
+def _arm(fighter: Fighter, weapon: str, rules: Rules, *, ob: float, is_main: bool) -> Arm:
     name = rules.arsenal.name(weapon)
-    ranks = fighter.ranks if is_main else fighter.sidearm_ranks
-    category_ranks = fighter.category_ranks if is_main and fighter.category_ranks is not None else ranks
-    ob = fighter.ob if is_main else _ob_beside_main_weapon(fighter)
-    own = rules.settings.weapons[name]
-    return Arm(
-        name, own.kind, own.allows_shield, ranks, category_ranks, ob, fighter.degree, fighter.best_degree, is_main
-    )
+    settings = rules.settings.weapons[name]
+    return Arm(name, settings, ob, is_main, size=fighter.size, degree=fighter.degree, best_degree=fighter.best_degree)
 
 
 def _ob_beside_main_weapon(fighter: Fighter) -> float:
@@ -87,14 +161,59 @@ def _ob_beside_main_weapon(fighter: Fighter) -> float:
     return 0 if fighter.ranks is None else fighter.ob
 
 
+def _shot(fighter: Fighter, main: Arms, sidearm: Arm | None) -> Arm | None:
+    """His bow or his spell, or else the weapon that he throws."""
+    carried = [*main.attacks, sidearm] if sidearm else list(main.attacks)
+    shooters = [arm for arm in carried if arm.shoots]
+    if len(shooters) > 1 and not shooters[-1].is_main:
+        raise InputError(
+            f"{fighter.name} has the {shooters[0].weapon} and the {shooters[-1].weapon} as a sidearm, but a fight can "
+            "use only one weapon at a distance; give a hand weapon as the sidearm, or none"
+        )
+    if shooters:
+        return replace(shooters[0], same_round=None, next_round=None)
+    if not fighter.throws:
+        return None
+    # One who fights with two weapons keeps both.
+    throwable = [arm for arm in carried if arm.settings.kind == "melee" and not (arm.is_main and fighter.off_hand)]
+    if not throwable:
+        raise InputError(
+            f"{fighter.name} throws, but cannot throw the {listing([arm.weapon for arm in carried])}; "
+            "give him a sidearm such as a dagger or a javelin, or turn throws off"
+        )
+    furthest = max(throwable, key=lambda arm: (bool(arm.settings.bands), arm.throwing_reach))
+    return replace(furthest, thrown=True, times=1, same_round=None, next_round=None)
+
+
+def _without(arms: Arms, gone: list[Arm]) -> Arms | None:
+    """The same arms with some attacks left out and the shares scaled up, or None if no routine is left."""
+    kept = [place for place, arm in enumerate(arms.attacks) if arm not in gone]
+    new_place: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
+    attacks = tuple(
+        replace(arm, same_round=new_place.get(arm.same_round), next_round=new_place.get(arm.next_round))
+        for arm in (arms.attacks[place] for place in kept)
+    )
+    routines = [
+        Routine(routine.share, made)
+        for routine in arms.routines
+        if (made := tuple(new_place[place] for place in routine.attacks if place in new_place))
+    ]
+    if not routines:
+        # A creature that shoots in all its rounds still has its first other attack for melee.
+        return Arms(attacks, (Routine(1.0, (0,)),)) if attacks else None
+    total = sum(routine.share for routine in routines)
+    return Arms(attacks, tuple(replace(routine, share=routine.share / total) for routine in routines))
+
+
 def maneuver_with(arm: Arm, fighter: Fighter, rules: Rules) -> str:
-    """His attack may suit only one of two weapons. With the other he makes the plainest attack that he knows."""
-    arms = arms_of(fighter, rules)
-    other = arms.ranged if arm == arms.melee else arms.melee
-    category_of = categories.categories_of(rules)
-    suited = rules.settings.maneuvers.of_category(category_of[arm.weapon])
-    suited_to_other = rules.settings.maneuvers.of_category(category_of[other.weapon])
-    if fighter.attack in suited or fighter.attack not in suited_to_other:
+    """His attack may suit only some of his weapons. With another he makes the plainest attack that he knows."""
+    category_of, maneuvers = categories.categories_of(rules), rules.settings.maneuvers
+    suited = maneuvers.of_category(category_of[arm.weapon])
+    if fighter.attack in suited:
+        return fighter.attack
+    if not any(
+        fighter.attack in maneuvers.of_category(category_of[each.weapon]) for each in arms_of(fighter, rules).all
+    ):
         return fighter.attack
 
     def plainness(name: str) -> tuple[bool, bool, bool]:
@@ -104,56 +223,25 @@ def maneuver_with(arm: Arm, fighter: Fighter, rules: Rules) -> str:
     return max(basic, key=plainness, default=fighter.attack)
 
 
-def check_fighter(fighter: Fighter, rules: Rules) -> None:
-    """Refuse a fighter whose gear, maneuvers or tactic these rules do not allow."""
-    check_gear_and_training(fighter, rules)
-    if problems := tactic_problems(fighter, rules):
-        raise InputError(
-            f"{fighter.name}'s tactic ({fighter.tactic}) is not legal under {rules.name}. {' '.join(problems)}"
-        )
-
-
-def check_gear_and_training(fighter: Fighter, rules: Rules) -> None:
-    arms = arms_of(fighter, rules)
-    if problem := size_problem(fighter, rules):
-        raise InputError(f"{fighter.name}: {problem}")
-    if fighter.shield and not arms.melee.allows_shield:
-        weapon = fighter.weapon if arms.melee.weapon == FISTS else arms.melee.weapon
-        remedy = "a one-handed weapon" if arms.melee.is_main else "a one-handed sidearm"
-        raise InputError(
-            f"{fighter.name} has a {fighter.shield} shield, but the {weapon} takes both hands and allows no shield; "
-            f"take the shield away, or give {remedy}"
-        )
-    if rules.settings.maneuvers.learned:
-        category_of = categories.categories_of(rules)
-        ranks: dict[Category, int] = {}
-        for arm in (arms.melee, arms.ranged):
-            category = category_of[arm.weapon]
-            # A fighter who is given only as a total OB may have any number of ranks.
-            held = limits.RANKS if arm.category_ranks is None else arm.category_ranks
-            ranks[category] = max(held, ranks.get(category, 0))
-        if problems := learning_problems(ranks, set(fighter.maneuvers), rules):
-            raise InputError(f"{fighter.name}'s maneuvers are not legal under {rules.name}. {' '.join(problems)}")
-
-
-@lru_cache(maxsize=limits.TACTICS)
-def tactic_problems(fighter: Fighter, rules: Rules) -> tuple[str, ...]:
-    """Why a fighter could not declare his tactic in a round, with one of his weapons."""
-    arms, timed = arms_of(fighter, rules), rules.settings.parry.timed
-    problems: list[str] = []
-    for arm in dict.fromkeys((arms.melee, arms.ranged)):
-        parries = []
-        if fighter.parry and not arm.shoots:
-            parries = [f"{fighter.parry_speed} {fighter.parry}"] * (fighter.parries if timed else 1)
-        holds_back = timed and fighter.parry == "full" and not arm.shoots
-        problems += declare(
-            [] if holds_back else maneuver_with(arm, fighter, rules),
-            ob=100,
-            weapon=arm.weapon,
-            blocks=fighter.blocks if timed and fighter.shield and arm.allows_shield else 0,
-            parries=parries,
-            parry_points=0 if arm.shoots else 100 * fighter.parry_share,
-            known=fighter.maneuvers,
-            rules=rules,
-        ).problems
-    return tuple(dict.fromkeys(problems))
+def not_played(fighter: Fighter, rules: Rules) -> list[str]:
+    """What a fight leaves out of a creature's line, in sentences."""
+    if not fighter.attacks:
+        return []
+    line, arms = attack_line(fighter.attacks, fighter.weapon), arms_of(fighter, rules)
+    printed = list(zip(line.attacks, _main_arms(fighter, rules).attacks, strict=True))
+    shots = [attack.text for attack, arm in printed if arm.shoots]
+    made = {arms.attacks[place].weapon for routine in arms.routines for place in routine.attacks}
+    # Having no other attack for melee, it may use one that its line never chooses.
+    idle = [
+        attack.text
+        for attack, arm in printed
+        if attack.text in line.never_chosen and not arm.shoots and not (shots and arm.weapon in made)
+    ]
+    sentences = []
+    if left_out := [*line.not_played, *shots[1:]]:
+        sentences.append(f"Not played for {fighter.name}: {listing(left_out, 'and')}.")
+    if idle:
+        sentences.append(f"{fighter.name} never uses {listing(idle)}, for want of a percentage of the rounds.")
+    if fighter.weapon and rules.arsenal.name(fighter.weapon) not in {arm.weapon for _, arm in printed}:
+        sentences.append(f"{fighter.name} never uses the {fighter.weapon}, since its attacks have no We.")
+    return sentences

@@ -20,8 +20,15 @@ FIRST_DIE = 0
 ARMOR_DIE = 1
 CRITICALS = 2
 RULE_CHANCES = 3
+FUMBLE = 4
+ROUTINE = 5
+FOLLOW_UP = 6
+BALL = 7
+LATER_ATTACKS = 100
 INITIATIVE_DICE = 500, 501
 TIE = 502
+# The order of a fight is drawn from a fighter's own key, from which those of his rounds branch, so it is past any round.
+ORDER = 10**9
 MORE_DICE = 1000
 # Within one look-up, a critical's die has its place as its label, and its effects have that plus this.
 _EFFECTS = 100
@@ -83,3 +90,16 @@ class KeyedRoller:
 
     def effect_chances(self, attacks: Ints, look_up: Ints, place: Ints) -> Floats:
         return draw(branch(self.keys[attacks], CRITICALS, look_up, _EFFECTS + place)[:, None], np.arange(len(EFFECTS)))
+
+
+@dataclass(frozen=True)
+class SharedRoll(KeyedRoller):
+    """Dice for attacks that take their attack roll from `others`, and roll all else for themselves."""
+
+    others: KeyedRoller
+
+    def first_dice(self, dice: list[Dice], which: Ints) -> Ints:
+        return self.others.first_dice(dice, which)
+
+    def next_dice(self, attacks: Ints, times: int) -> Ints:
+        return self.others.next_dice(attacks, times)

@@ -1,193 +1,155 @@
 """Some fighters under some rules, as arrays that a batch of fights gathers from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from rmlab.engine.arrays import Floats, Ints
-from rmlab.engine.expressions import action_seconds, pull_limit
-from rmlab.engine.grid import as_series
-from rmlab.engine.scenarios import clean
-from rmlab.fight.arms import Arm, arms_of, check_fighter, maneuver_with
+from rmlab.engine.arrays import Bools, Ints
+from rmlab.fight.arms import Arm, arms_of
+from rmlab.fight.attacks import Attacks
+from rmlab.fight.columns import frame_of, guard_columns
 from rmlab.fight.fighter import Fighter
+from rmlab.fight.legality import check_fighter
+from rmlab.fight.ranges import Ranges
+from rmlab.fight.times import Times
 from rmlab.rulekit.rounding import HAIR
 from rmlab.rulekit.scenario import Scenario
-from rmlab.rules.attack import TOP_DEGREE
-from rmlab.rules.book import COLUMNS, OWN_DEFENSE
+from rmlab.rules.encounter import POSITIONS
 from rmlab.rules.modifiers import SPEEDS
 from rmlab.ruleset.value import Rules
 
-MELEE, SHOT = 0, 1
-
-
-def attack_index(fighter: Ints, which: Ints | int) -> Ints:
-    """The row of `Roster.attacks` with a fighter's `MELEE` attack or his `SHOT`."""
-    return 2 * fighter + which
-
-
-def whose(attack: Ints) -> Ints:
-    return attack // 2
-
-
-def is_shot(attack: Ints) -> np.ndarray:
-    return np.asarray(attack % 2 == SHOT)
-
-
-def _frame(rows: Sequence[Mapping[str, object]], rules: Rules) -> pl.DataFrame:
-    return pl.DataFrame([COLUMNS[name].clean(as_series(name, [row[name] for row in rows]), rules) for name in rows[0]])
+ENDLESS = 2**40
 
 
 class Roster:
-    """A fighter is an index into `fighters`.
+    """A fighter is an index into `fighters`, and each array has a value for each of them.
 
-    `attacks` has the scenario columns of each fighter's melee attack and of his shot, and `guards` his own as a target.
+    The given fighters come first. One who can throw his weapon or run out of spells comes again after those, with the arms
+    that he has left; `afterwards` says where. `guards` has each one's scenario columns as a target.
     """
 
-    def __init__(self, fighters: Sequence[Fighter], rules: Rules, distance: float) -> None:
-        self.fighters, self.rules = fighters, rules
-        settings = rules.settings
-        self.timed, self.clocked = settings.parry.timed, settings.clock.enabled
-        for fighter in fighters:
+    def __init__(self, given: Sequence[Fighter], rules: Rules, distance: float) -> None:
+        for fighter in given:
             check_fighter(fighter, rules)
-        self.arms = [arms_of(fighter, rules) for fighter in fighters]
-        armed = list(zip(fighters, self.arms, strict=True))
-        self.attacks = _frame(
-            [self._attack(each, arm) for each, arms in armed for arm in (arms.melee, arms.ranged)], rules
-        )
-        self.guards = _frame([self._guard(fighter, arms.melee) for fighter, arms in armed], rules)
-        clean(self.attacks.select("weapon", "size", "degree", "best_degree", at=1), rules, None)
-        own_ob = settings.own_ob(Scenario(frozenset(self.attacks.columns), rules))
-        self.own_ob: Floats = self.attacks.select(own_ob).to_series().to_numpy()
+        self.rules, settings = rules, rules.settings
+        self.timed, self.clocked = settings.parry.timed, settings.clock.enabled
+        # The length of a round: 1, or on the clock its ticks.
+        self.round = max(round(settings.clock.round / settings.clock.tick), 1) if self.clocked else 1
 
-        self.hit_points, self.constitution, self.qu = (self.each(name) for name in ("hit_points", "constitution", "qu"))
-        self.stun_limit = settings.wounds.stun_limit + settings.wounds.stun_per_co * self.each("co")
-        self.shoots = np.array([arms.ranged.shoots for arms in self.arms])
-        self.armed = np.array([not arms.melee.shoots for arms in self.arms])
-        self.shield_at_range = np.array([arms.ranged.allows_shield for arms in self.arms])
-        self.reload = np.array([settings.weapons[arms.ranged.weapon].reload for arms in self.arms])
+        self.fighters, self.arms = list(given), [arms_of(fighter, rules) for fighter in given]
+        self.afterwards = np.arange(len(given))
+        for index, fighter in enumerate(given):
+            if left := self.arms[index].afterwards:
+                self.afterwards[index] = len(self.fighters)
+                self.fighters.append(fighter)
+                self.arms.append(left)
+        self.attacks = Attacks(self.fighters, self.arms, rules)
+        self.ranges = Ranges(self.attacks, rules, distance)
+        armed = zip(self.fighters, self.arms, strict=True)
+        self.guards = frame_of([guard_columns(fighter, arms.melee) for fighter, arms in armed], rules)
+
+        self.qu = self.each("qu")
+        self.in_back_line: Bools = self.each("line") == "back"
+        self.takes_nearest: Bools = self.each("target") == "nearest"
+        self.takes_weakest: Bools = self.each("target") == "weakest"
+        self._lay_out_bodies()
+        self._lay_out_wear()
+        self._lay_out_guards()
+        self._lay_out_weapons()
+
+    def each(self, field: str) -> np.ndarray:
+        return np.array([getattr(fighter, field) for fighter in self.fighters])
+
+    @cached_property
+    def times(self) -> Times:
+        return Times(self)
+
+    def most_blows_a_round(self, fighter: int) -> int:
+        """How many attacks he can make in a round, at the most."""
+        most = 0
+        for each in {fighter, int(self.afterwards[fighter])}:
+            turns = 1
+            if self.clocked:
+                quickest = min(self.times.melee[each].min(), self.times.shot[each].min())
+                turns = int(np.ceil(self.round / quickest))
+            victims = (
+                1 + self.rules.settings.encounter.ball_catches if self.attacks.is_ball[self.attacks.shot[each]] else 1
+            )
+            most = max(most, turns * victims * self.attacks.most_in_a_turn(each))
+        return most
+
+    def _lay_out_bodies(self) -> None:
+        """With the penalty for each number of hits lost, and for each number of exhaustion points used."""
+        wounds, exhaustion = self.rules.settings.wounds, self.rules.settings.exhaustion
+        self.hit_points: Ints = self.each("hit_points")
+        self.dying_past: Ints = self.hit_points + self.each("constitution")
+        self.slowed_past: Ints = np.floor(self.hit_points * wounds.slowed_over + HAIR).astype(np.int64)
+        self.stun_limit = wounds.stun_limit + wounds.stun_per_co * self.each("co")
+        self.ignores_stun = np.array([bool(fighter.ignores) for fighter in self.fighters])
+
+        lost = np.arange(self.hit_points.max() + 1) / np.maximum(self.hit_points, 1)[:, None]
+        penalties = pl.select(wounds.lost_hits_penalty(pl.lit(pl.Series(lost.ravel()))))
+        self.lost_hits_penalty: Ints = penalties.to_numpy().reshape(lost.shape)
+
+        self.exhaustion_points = exhaustion.points_of(self.each("co"))
+        used = np.arange(np.ceil(self.exhaustion_points.max()) + 1) / self.exhaustion_points[:, None]
+        penalties = pl.select(exhaustion.penalty(pl.lit(pl.Series(used.ravel()))))
+        self.exhaustion_penalty: Ints = penalties.to_numpy().reshape(used.shape)
+
+    def _lay_out_wear(self) -> None:
+        """A suit's points, those that it starts without, and those that mark its wear."""
+        armor = self.rules.settings.armor
+        points = self.guards.select(armor.suit_points(pl.col("at"), pl.col("armor_quality")))
+        self.armor_points = points.to_numpy().ravel()
+        self.armor_lost = np.ceil(self.each("armor_wear") * self.armor_points - HAIR).astype(np.int64)
+        self.wear_marks = np.ceil(np.array(armor.wear_marks) * self.armor_points[:, None] - HAIR)
+
+    def _lay_out_guards(self) -> None:
+        fighters, parry = self.fighters, self.rules.settings.parry
+        self.parry_share = self.each("parry_share")
+        self.has_a_parry = np.array([bool(fighter.parry or fighter.parry_share) for fighter in fighters])
         self.declared = np.array([bool(fighter.parry) and self.timed for fighter in fighters])
         self.holds_back = np.array([fighter.parry == "full" and self.timed for fighter in fighters])
         self.parries = np.where(self.declared, self.each("parries"), 0)
         self.blocks = np.array([fighter.blocks if fighter.shield else 0 for fighter in fighters])
         self.parry_speed = np.array([SPEEDS.index(fighter.parry_speed) for fighter in fighters])
-        self.speed = np.array([SPEEDS.index(settings.maneuvers.list[name].speed) for name in self.attacks["maneuver"]])
-        self.pull = self._pulls()
-        self._lay_out_wounds_and_wear()
-        self._lay_out_range(distance)
-        self._lay_out_times()
+        # By position, whether an attack from there gets past parries and shields.
+        positions = frame_of([{"position": position} for position in POSITIONS], self.rules)
+        foiled = parry.foiled(Scenario(frozenset(positions.columns), self.rules))
+        self.foils: Bools = positions.with_columns(foiled=foiled)["foiled"].to_numpy()
 
-    def each(self, field: str) -> np.ndarray:
-        return np.array([getattr(fighter, field) for fighter in self.fighters])
+    def _lay_out_weapons(self) -> None:
+        """What each can shoot, and the percentages of a round that his weapons take."""
+        activity, attacks = self.rules.settings.activity, self.attacks
+        shots = [attacks.arms[attack] for attack in attacks.shot]
+        is_spell = attacks.is_spell[attacks.shot]
+        self.has_shot: Bools = attacks.is_shot[attacks.shot]
+        self.armed: Bools = ~attacks.is_shot[attacks.melee]
+        self.throws: Bools = attacks.is_thrown[attacks.shot]
+        self.shots = np.array([ENDLESS if arms.shots is None else arms.shots for arms in self.arms])
+        usual = self.rules.settings.casting.prepare
+        self.prepare: Ints = np.where(is_spell, [usual if own is None else own for own in self.each("prepare")], 0)
+        self.shield_at_range = np.array([arm.settings.allows_shield for arm in shots])
 
-    @property
-    def most_blows_a_round(self) -> int:
-        """How many attacks all these fighters together can make in a round."""
-        if not self.clocked:
-            return len(self.fighters)
-        quickest = self.attack_ticks.reshape(-1, 2).min(axis=1)
-        return int(np.ceil(self.round / quickest).sum())
-
-    def guarding(self, fighter: Fighter) -> int:
-        """The percentage of a round that his declared blocks and parries take."""
-        parries = [fighter.parry] * fighter.parries if fighter.parry else []
-        return self.rules.settings.parry.activity_of(fighter.blocks if fighter.shield else 0, parries)
-
-    def _attack(self, fighter: Fighter, arm: Arm) -> dict[str, object]:
-        # On the clock, blocks and parries cost time and not activity.
-        spent_on_guarding = 0 if arm.shoots or self.clocked else self.guarding(fighter)
-        return {
-            "weapon": arm.weapon,
-            "ranks": arm.ranks,
-            "category_ranks": arm.category_ranks,
-            "degree": arm.degree,
-            "best_degree": arm.best_degree,
-            "size": fighter.size,
-            "ob": arm.ob,
-            "attacker_st": fighter.st,
-            "attacker_ag": fighter.ag,
-            "attacker_sd": fighter.sd,
-            "attacker_at": fighter.at,
-            "maneuver": maneuver_with(arm, fighter, self.rules),
-            "activity": 100 - spent_on_guarding,
-            "own_parry": None if arm.shoots else fighter.parry,
-        }
-
-    def _guard(self, fighter: Fighter, arm: Arm) -> dict[str, object]:
-        names = (*OWN_DEFENSE, "parry", "parry_speed", "magic_armor", "creature")
-        return {name: getattr(fighter, name) for name in names} | {"parry_weapon": arm.weapon}
-
-    def _pulls(self) -> Ints:
-        """How far each attack lowers a critical's roll that would kill."""
-        own = self.attacks.with_columns(
-            monk=np.repeat(self.each("monk"), 2), best=pl.coalesce("best_degree", "degree", TOP_DEGREE)
-        )
-        limit = own.select(
-            pull_limit(pl.col("ranks").fill_null(0), "best", degree="degree", monk="monk", rules=self.rules)
-        )
-        arts = np.array([arm.kind == "martial arts" for arms in self.arms for arm in (arms.melee, arms.ranged)])
-        pulls = arts & np.repeat(self.each("pull"), 2) & self.rules.settings.martial_arts.enabled
-        return np.where(pulls, limit.to_series().to_numpy(), 0)
-
-    def _lay_out_wounds_and_wear(self) -> None:
-        """The penalty for each number of hits lost; a suit's points, those that it starts without, and those that mark its wear."""
-        settings = self.rules.settings
-        lost = np.arange(self.hit_points.max() + 1) / np.maximum(self.hit_points, 1)[:, None]
-        penalties = pl.select(settings.wounds.lost_hits_penalty(pl.lit(pl.Series(lost.ravel()))))
-        self.lost_hits_penalty = penalties.to_numpy().reshape(lost.shape)
-        self.armor_points = (
-            self.guards.select(settings.armor.suit_points(pl.col("at"), pl.col("armor_quality"))).to_numpy().ravel()
-        )
-        self.armor_lost = np.ceil(self.each("armor_wear") * self.armor_points - HAIR).astype(np.int64)
-        self.wear_marks = np.ceil(np.array(settings.armor.wear_marks) * self.armor_points[:, None] - HAIR)
-
-    def _lay_out_range(self, distance: float) -> None:
-        """A gap is counted in moves. Rounded up, since the last move may be a short one."""
-        move = self.rules.settings.fight.move
-        self.moves = int(np.ceil(distance / move - HAIR))
-        self.feet = np.maximum(distance - move * np.arange(self.moves, -1, -1), 0)
-        weapons = self.attacks.gather_every(2, SHOT).select("weapon")
-        shots = weapons.join(pl.DataFrame({"feet": self.feet}), how="cross", maintain_order="left")
-        modifier = shots.select(
-            self.rules.settings.range.modifier(pl.col("weapon"), pl.col("feet"), self.rules)
-        ).to_series()
-        self.in_range = modifier.is_not_null().to_numpy().reshape(len(self.fighters), -1) & self.shoots[:, None]
-        by_gap = modifier.fill_null(0).to_numpy().reshape(self.in_range.shape)
-        self.range_modifier = np.where(self.feet > 0, by_gap, 0)  # A spell that is cast in melee has no range bonus.
-
-    def _lay_out_times(self) -> None:
-        """How long a round is, and on the clock each attack and each fighter's reloading, all in ticks."""
-        clock = self.rules.settings.clock
-        self.round = max(round(clock.round / clock.tick), 1) if self.clocked else 1
-        if not self.clocked:
-            return
-        rules = self._with_loading_times()
-
-        def ticks(actions: list[str | None], speeds: Ints) -> Floats:
-            frame = pl.DataFrame(
-                {"action": pl.Series(actions, dtype=pl.String), "qu": self.qu, "speed": [SPEEDS[s] for s in speeds]}
-            )
-            seconds = frame.select(action_seconds("action", "qu", speed="speed", rules=rules)).to_series().fill_null(0)
-            return (seconds / clock.tick).round().to_numpy()
-
-        kinds = [arms.ranged.kind for arms in self.arms]
-        loads = [
-            f"load {arms.ranged.weapon}" if arms.ranged.kind == "missile" else "prepare a spell" for arms in self.arms
+        self.shot_takes: Ints = np.where(is_spell, activity.cast, activity.missile_most)
+        self.reload = np.array([arm.settings.reload if arm.settings.kind == "missile" else 0 for arm in shots])
+        self.draw_melee = np.array([self._drawing(arms.melee, arms.shot) for arms in self.arms])
+        self.draw_shot = self.reload + [
+            self._drawing(arm, arms.melee) for arm, arms in zip(shots, self.arms, strict=True)
         ]
-        guarding = np.floor(np.array([self.guarding(fighter) for fighter in self.fighters]) / 100 * self.round + 0.5)
-        swing = ticks(["melee attack"] * len(kinds), self.speed[MELEE::2]) + guarding
-        shot = ticks(["missile attack" if kind == "missile" else "cast" for kind in kinds], self.speed[SHOT::2])
-        self.attack_ticks = np.column_stack([swing, shot]).ravel().astype(np.int64)
-        self.load_ticks = ticks(
-            [load if load in rules.settings.clock.actions else None for load in loads], self.speed[SHOT::2]
-        ).astype(np.int64)
 
-    def _with_loading_times(self) -> Rules:
-        """A weapon that the clock does not list, such as a user's own bow, loads in its `reload` share of a round."""
-        clock = self.rules.settings.clock
-        unlisted = {
-            f"load {arms.ranged.weapon}": {"seconds": max(reload / 100 * clock.round, clock.tick)}
-            for arms, reload in zip(self.arms, self.reload.tolist(), strict=True)
-            if reload and f"load {arms.ranged.weapon}" not in clock.actions
-        }
-        return self.rules.tune({"clock.actions": unlisted}) if unlisted else self.rules
+        # How much of a round can go on other things and still leave enough for his attack.
+        maneuvers = self.rules.settings.maneuvers.list
+        swings = attacks.frame[attacks.melee]
+        least = [getattr(activity.least, maneuvers[name].kind) for name in swings["maneuver"]]
+        self.spare_in_melee: Ints = np.maximum(swings["activity"].to_numpy().astype(np.int64) - least, 0)
+        least_for_a_shot = np.where(self.each("hurry"), activity.missile_least, activity.missile_most)
+        self.spare_in_a_shot: Ints = 100 - np.minimum(least_for_a_shot, activity.missile_most)
+
+    def _drawing(self, wanted: Arm, held: Arm | None) -> int:
+        """Fists, claws and spells are always at hand, and so is a weapon that he had meant to throw."""
+        if wanted.settings.kind not in ("melee", "missile") or (held and held.weapon == wanted.weapon):
+            return 0
+        return self.rules.settings.activity.change_weapons

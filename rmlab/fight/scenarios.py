@@ -5,23 +5,24 @@ that comes up, and looked up after that. That is a fast path, for the built-in r
 the bonuses, each blow goes through every stage as a whole scenario.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, fields
 
 import numpy as np
 import polars as pl
 
-from rmlab.engine.arrays import Floats, Ints, distinct
+from rmlab.engine.arrays import Bools, Floats, Ints, distinct
 from rmlab.engine.cases import Cases
 from rmlab.engine.pipeline import SCENARIO_STAGES, pipeline_for
 from rmlab.fight.fighter import Fighter
 from rmlab.fight.lazy_table import LazyTable
-from rmlab.fight.roster import MELEE, Roster, attack_index, is_shot, whose
+from rmlab.fight.roster import Roster
 from rmlab.rulekit.rounding import HAIR
 from rmlab.rulekit.rule import Rule
 from rmlab.rulekit.stages import Fault, Stage
 from rmlab.rules.book import COLUMNS
+from rmlab.rules.encounter import POSITIONS
 from rmlab.rules.modifiers import SPEEDS
 
 # What a defender sets against an attack: nothing, his tactic's parry, or all the OB that he may use.
@@ -30,6 +31,7 @@ OPEN, TACTIC, ALL_OUT = GUARDS = 0, 1, 2
 # The headings of the rules whose bonuses depend on no more than the states below have.
 _TABULATED = (
     "attack",
+    "creature_codes",
     "ranks",
     "armor",
     "modifiers",
@@ -37,34 +39,47 @@ _TABULATED = (
     "parry",
     "activity",
     "wounds",
+    "exhaustion",
     "range",
     "maneuvers",
     "martial_arts",
 )
 _LATER_BONUSES = (Stage.HOUSE_BONUSES, Stage.READY)
 # The columns that change as a fight goes on.
-_OF_THE_OB = frozenset({"target_state", "own_parry_points"})
+_OF_THE_OB = frozenset({"target_state", "position", "ball_centre", "activity", "own_parry", "own_parry_points"})
 _OF_THE_DB = frozenset({"shield", "parry", "parry_speed", "parry_points", "parry_ob"})
-_OF_THE_FIGHT = frozenset({"own_penalty", "own_hits_lost", "hit_points", "armor_wear", "distance", "round"})
+_OF_THE_FIGHT = frozenset(
+    {"own_penalty", "own_hits_lost", "own_exhaustion", "hit_points", "armor_wear", "distance", "modifier", "round"}
+)
+# The sizes of the parts of a state that are no or yes, and a percentage.
+_FLAG, _PERCENT = 2, 101
 
 
 @dataclass(frozen=True)
 class Situations:
-    """How things stand at each of some blows. `attack` is a row of the roster's `attacks`, and `target` a fighter."""
+    """How things stand at each of some blows. `attack` is one of the roster's `attacks`, and `target` a fighter."""
 
     attack: Ints
     target: Ints
     round: Ints
-    gap: Ints
+    range: Ints
+    position: Ints
+    at_the_centre: Bools
+    # The percentage of the round that went on other things.
+    busy: Ints
+    modifier: Ints
     own_hits_taken: Ints
     own_wounds: Ints
-    # What wounds and lost hits together take off the attacker's OB, and off the target's.
+    own_exhaustion: Ints
+    # What wounds, lost hits and exhaustion together take off the attacker's OB, and off the target's.
     own_penalty: Ints
     target_penalty: Ints
-    # The rest is said of the target. `stunned` and `shield` are 0 or 1.
-    stunned: Ints
+    # Whether the attacker can keep OB for his own parry.
+    parrying: Bools
+    # The rest is said of the target.
+    stunned: Bools
     guard: Ints
-    shield: Ints
+    shield: Bools
     armor_lost: Ints
 
     def take(self, rows: Ints | slice) -> "Situations":
@@ -74,15 +89,19 @@ class Situations:
 class BlowScenarios:
     def __init__(self, roster: Roster) -> None:
         self.roster, self.rules = roster, roster.rules
-        # Where nobody is a large creature, the stage for those is left out.
-        guards = roster.guards if roster.guards["creature"].count() else roster.guards.drop("creature")
-        self._guards = guards
-        names = {*roster.attacks.columns, *guards.columns, *_OF_THE_OB, *_OF_THE_DB, *_OF_THE_FIGHT}
+        attacks, guards = roster.attacks, roster.guards
+        names = {*attacks.frame.columns, *guards.columns, *_OF_THE_OB, *_OF_THE_DB, *_OF_THE_FIGHT}
         self.pipeline = pipeline_for(names, self.rules)
+        # To an OB or a DB, all that matters of the distance is that a hand weapon is thrown.
+        self._attacks = attacks.frame.with_columns(distance=pl.when(pl.Series(attacks.is_thrown)).then(1.0))
         self._foe_weapons, self._foe_weapon = _different(guards, ["parry_weapon"])
-        self._threats, self._threat = _different(roster.attacks, ["weapon", "maneuver"])
-        self._ob = LazyTable((roster.attacks.height, self._foe_weapons.height, 2), self._work_out_ob)
-        self._db = LazyTable((self._threats.height, guards.height, len(GUARDS), 2, 2), self._work_out_db)
+        self._threats, self._threat = _different(self._attacks, ["weapon", "maneuver", "speed", "distance"])
+        self._ob = LazyTable(
+            (len(attacks), self._foe_weapons.height, _FLAG, len(POSITIONS), _FLAG, _PERCENT, _FLAG), self._work_out_ob
+        )
+        self._db = LazyTable(
+            (self._threats.height, guards.height, len(GUARDS), _FLAG, _FLAG, len(POSITIONS)), self._work_out_db
+        )
         self._usual_cases: Cases | None = None
         tabulated = {type(getattr(self.rules.settings, heading)) for heading in _TABULATED}
         self._is_tabulated = all(type(rule) in tabulated or not self._has_bonuses(rule) for rule in self.rules.in_force)
@@ -97,8 +116,8 @@ class BlowScenarios:
     def _lay_out_the_usual_cases(self) -> None:
         """What the built-in rules make of each kind of attack, on each kind of target, at each mark of his armor's wear."""
         pipeline, read = self.pipeline, {"weapon", "at", *self.pipeline.reads(Stage.BONUSES)}
-        attacks, self._kind_of_attack = _different(self.roster.attacks, read)
-        targets, self._kind_of_target = _different(self._guards, read)
+        attacks, self._kind_of_attack = _different(self.roster.attacks.frame, read)
+        targets, self._kind_of_target = _different(self.roster.guards, read)
         wear = pl.DataFrame({"armor_wear": [0.0, *self.rules.settings.armor.wear_marks]})
         pairs = attacks.join(targets, how="cross", maintain_order="left_right")
         pairs = pairs.join(wear, how="cross", maintain_order="left_right")
@@ -127,6 +146,10 @@ class BlowScenarios:
         bonuses = self._bonuses(blows, read).with_columns(initiative=rolled)
         return self.pipeline.run([Stage.INITIATIVE], bonuses, ["initiative"]).to_series().to_numpy()
 
+    def feet(self, blows: Situations) -> Floats:
+        """The distance of each blow, which is 0 in melee."""
+        return self.roster.ranges.feet[self.roster.attacks.owner[blows.attack], blows.range]
+
     def _usual_case(self, blows: Situations) -> Ints:
         marks_passed = (blows.armor_lost[:, None] >= self.roster.wear_marks[blows.target]).sum(axis=1)
         return np.asarray(
@@ -141,11 +164,11 @@ class BlowScenarios:
 
     def _from_the_tables(self, blows: Situations, usual: Ints, wanted: Iterable[str]) -> pl.DataFrame:
         roster, pipeline = self.roster, self.pipeline
-        at_a_distance = roster.range_modifier[whose(blows.attack), blows.gap]
+        at_a_distance = roster.ranges.modifier[roster.attacks.owner[blows.attack], blows.range]
         built_in = {
             "total_ob": self._ob(self._ob_state(blows), blows.own_penalty),
             "total_db": self._db(self._db_state(blows), blows.target_penalty),
-            "range_modifier": np.where(is_shot(blows.attack), at_a_distance, 0),
+            "range_modifier": np.where(roster.attacks.is_shot[blows.attack], at_a_distance, 0),
         }
         read = (pipeline.reads(*_LATER_BONUSES) | (set(wanted) - pipeline.sets(*_LATER_BONUSES))) - set(built_in)
         of_the_case = {name: self._usual[name].gather(usual) for name in read.intersection(self._usual.columns)}
@@ -154,7 +177,7 @@ class BlowScenarios:
 
     def _columns(self, blows: Situations, names: frozenset[str]) -> dict[str, pl.Series]:
         """Those of these blows' scenario columns that have one of some names."""
-        sources = [(self.roster.attacks, blows.attack), (self._guards, blows.target)]
+        sources = [(self.roster.attacks.frame, blows.attack), (self.roster.guards, blows.target)]
         found = {
             name: frame[name].gather(rows) for frame, rows in sources for name in names.intersection(frame.columns)
         }
@@ -162,28 +185,31 @@ class BlowScenarios:
             found |= self._attacking(*self._ob_state(blows), blows.own_penalty).select(names & _OF_THE_OB).to_dict()
         if names & _OF_THE_DB:
             found |= self._defending(*self._db_state(blows), blows.target_penalty).select(names & _OF_THE_DB).to_dict()
-        if names & _OF_THE_FIGHT:
-            found |= self._so_far(blows).select(names & _OF_THE_FIGHT).to_dict()
-        return found
+        so_far = self._so_far(blows)
+        return found | {name: pl.Series(name, so_far[name](), nan_to_null=True) for name in names & _OF_THE_FIGHT}
 
-    def _so_far(self, blows: Situations) -> pl.DataFrame:
-        roster = self.roster
-        feet = np.where(is_shot(blows.attack) & (blows.gap > 0), roster.feet[blows.gap], np.nan)
-        columns = {
-            "own_penalty": blows.own_wounds,
-            "own_hits_lost": blows.own_hits_taken / np.maximum(roster.hit_points[whose(blows.attack)], 1),
-            "hit_points": roster.hit_points[blows.target],
-            "armor_wear": np.minimum(blows.armor_lost / np.maximum(roster.armor_points[blows.target], 1), 1),
-            "distance": feet,
-            "round": blows.round,
+    def _so_far(self, blows: Situations) -> dict[str, Callable[[], np.ndarray]]:
+        """How to work out each column of the fight so far. Few of them are read by most rules."""
+        roster, owner = self.roster, self.roster.attacks.owner
+        return {
+            "own_penalty": lambda: blows.own_wounds,
+            "own_hits_lost": lambda: blows.own_hits_taken / np.maximum(roster.hit_points[owner[blows.attack]], 1),
+            "own_exhaustion": lambda: np.minimum(
+                blows.own_exhaustion / roster.exhaustion_points[owner[blows.attack]], 1
+            ),
+            "hit_points": lambda: roster.hit_points[blows.target],
+            "armor_wear": lambda: np.minimum(blows.armor_lost / np.maximum(roster.armor_points[blows.target], 1), 1),
+            "distance": lambda: np.where(self.feet(blows) > 0, self.feet(blows), np.nan),
+            "modifier": lambda: blows.modifier,
+            "round": lambda: blows.round,
         }
-        return pl.DataFrame(columns, nan_to_null=True)
 
-    def _ob_state(self, blows: Situations) -> tuple[Ints, Ints, Ints]:
-        return blows.attack, self._foe_weapon[blows.target], blows.stunned
+    def _ob_state(self, blows: Situations) -> tuple[np.ndarray, ...]:
+        foe_weapon = self._foe_weapon[blows.target]
+        return blows.attack, foe_weapon, blows.stunned, blows.position, blows.at_the_centre, blows.busy, blows.parrying
 
-    def _db_state(self, blows: Situations) -> tuple[Ints, Ints, Ints, Ints, Ints]:
-        return self._threat[blows.attack], blows.target, blows.guard, blows.shield, blows.stunned
+    def _db_state(self, blows: Situations) -> tuple[np.ndarray, ...]:
+        return self._threat[blows.attack], blows.target, blows.guard, blows.shield, blows.stunned, blows.position
 
     def _work_out_ob(self, *state: Ints) -> Ints:
         return self._total("total_ob", self._attacking(*state))
@@ -194,29 +220,38 @@ class BlowScenarios:
     def _total(self, name: str, scenarios: pl.DataFrame) -> Ints:
         return pipeline_for(scenarios.columns, self.rules).run([Stage.TOTALS], scenarios, [name]).to_series().to_numpy()
 
-    def _attacking(self, attack: Ints, foe_weapon: Ints, stunned: Ints, penalty: Ints) -> pl.DataFrame:
+    def _attacking(self, *state: np.ndarray) -> pl.DataFrame:
         """The columns that an OB is made of."""
-        fighter, scenarios = whose(attack), self.roster.attacks[attack].hstack(self._foe_weapons[foe_weapon])
-        can_parry = ~is_shot(attack) & self.roster.armed[fighter]
-        share = np.where(can_parry, self._parry_share(fighter, scenarios["parry_weapon"]), 0)
-        points = np.floor(self._ob_left(attack, penalty) * share + HAIR)
+        attack, foe_weapon, stunned, position, at_the_centre, busy, parrying, penalty = state
+        scenarios = self._attacks[attack].hstack(self._foe_weapons[foe_weapon])
+        fighter = self.roster.attacks.owner[attack]
+        share = np.where(parrying, self._parry_share(fighter, scenarios["parry_weapon"]), 0)
+        ob, parry = self._ob_left(fighter, penalty), self.rules.settings.parry
+        points = np.floor(ob * share + HAIR)
+        if parry.timed and not parry.material_counts:
+            points = np.minimum(points, np.maximum(ob - self.roster.guards["parry_material"].to_numpy()[fighter], 0))
         return scenarios.with_columns(
-            self._state(stunned), at=pl.lit(1, pl.Int64), own_penalty=penalty, own_parry_points=points
+            *self._circumstances(stunned, position),
+            ball_centre=at_the_centre.astype(bool),
+            activity=pl.col("activity") - pl.Series(busy),
+            at=pl.lit(1, pl.Int64),
+            own_penalty=penalty,
+            own_parry=pl.when(pl.Series(parrying.astype(bool))).then("own_parry"),
+            own_parry_points=points,
         )
 
-    def _defending(
-        self, threat: Ints, target: Ints, guard: Ints, shield: Ints, stunned: Ints, penalty: Ints
-    ) -> pl.DataFrame:
+    def _defending(self, *state: np.ndarray) -> pl.DataFrame:
         """The columns that a DB is made of."""
-        scenarios = self._threats[threat].hstack(self._guards[target])
+        threat, target, guard, shield, stunned, position, penalty = state
+        scenarios = self._threats[threat].hstack(self.roster.guards[target])
         by_points = self.rules.settings.parry.allows_points
         share = np.select(
             [(guard == ALL_OUT) & by_points, guard == TACTIC], [1, self._parry_share(target, scenarios["weapon"])]
         )
-        ob = self._ob_left(attack_index(target, MELEE), penalty)
+        ob = self._ob_left(target, penalty)
         points = np.floor(ob * share + HAIR)
         scenarios = scenarios.with_columns(
-            self._state(stunned),
+            *self._circumstances(stunned, position),
             shield=pl.when(pl.Series(shield > 0)).then("shield"),
             parry=pl.when(pl.Series(guard == TACTIC)).then("parry"),
             parry_points=points,
@@ -224,18 +259,23 @@ class BlowScenarios:
         )
         return scenarios if by_points else self._with_forced_parries(scenarios, target, pl.Series(guard == ALL_OUT))
 
-    def _ob_left(self, attack: Ints, penalty: Ints) -> Floats:
-        return np.maximum(self.roster.own_ob[attack] - penalty, 0)
+    def _ob_left(self, fighter: np.ndarray, penalty: np.ndarray) -> Floats:
+        """The OB that each can parry with. With several attacks it is that of the first."""
+        attacks = self.roster.attacks
+        return np.maximum(attacks.own_ob[attacks.melee[fighter]] - penalty, 0)
 
-    def _parry_share(self, fighter: Ints, foe_weapon: pl.Series) -> Floats:
+    def _parry_share(self, fighter: np.ndarray, foe_weapon: pl.Series) -> Floats:
         """The share of OB that each one's tactic moves to DB, as far as his weapon can against the foe's."""
-        own_weapon = self._guards["parry_weapon"].gather(fighter)
+        own_weapon = self.roster.guards["parry_weapon"].gather(fighter)
         limit = pl.select(self.rules.settings.parry.weapon_limit(pl.lit(own_weapon), pl.lit(foe_weapon), self.rules))
-        return np.asarray(np.minimum(self.roster.each("parry_share")[fighter], limit.to_series().to_numpy()))
+        return np.asarray(np.minimum(self.roster.parry_share[fighter], limit.to_series().to_numpy()))
 
-    def _state(self, stunned: Ints) -> pl.Series:
-        states = pl.Series("target_state", [None, "stunned"], dtype=COLUMNS["target_state"].dtype(self.rules))
-        return states.gather(stunned)
+    def _circumstances(self, stunned: np.ndarray, position: np.ndarray) -> list[pl.Series]:
+        options = {"target_state": ([None, "stunned"], stunned), "position": ([None, *POSITIONS[1:]], position)}
+        return [
+            pl.Series(name, words, dtype=COLUMNS[name].dtype(self.rules)).gather(chosen.astype(np.int64))
+            for name, (words, chosen) in options.items()
+        ]
 
     def _with_forced_parries(self, scenarios: pl.DataFrame, target: Ints, forced: pl.Series) -> pl.DataFrame:
         """With no parrying by points, one who can only parry makes a full parry, or a half parry if he is stunned."""

@@ -1,10 +1,7 @@
 """Run fights in batches, from a seed."""
 
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,33 +11,21 @@ from rmlab import limits
 from rmlab.engine.arrays import Ints
 from rmlab.engine.rolling import whole_number
 from rmlab.engine.scenarios import clean_value
+from rmlab.fight.arms import not_played
 from rmlab.fight.batch import Batch
+from rmlab.fight.chronicle import Entry
+from rmlab.fight.course import Played, fight_out
 from rmlab.fight.fighter import Fighter, with_weapons_of
+from rmlab.fight.progress import watcher_for
 from rmlab.fight.random import branch
 from rmlab.fight.roster import Roster
 from rmlab.fight.scenarios import BlowScenarios
-from rmlab.fight.turns import fight_out
+from rmlab.fight.state import Condition, State
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.value import Rules
 
-Z95 = 1.959963984540054
-_SEATS = 100_000
-_LONG = 1_000_000
-_watcher: ContextVar[Callable[[float], None] | None] = ContextVar("watcher", default=None)
-
-
-@contextmanager
-def watching(watcher: Callable[[float], None]) -> Iterator[None]:
-    """Tell `watcher` the share that is done of each run in here, in place of printing it for a long one."""
-    token = _watcher.set(watcher)
-    try:
-        yield
-    finally:
-        _watcher.reset(token)
-
-
-def _print_progress(done: float) -> None:
-    print(f"\rFighting: {done:4.0%}", end="\n" if done == 1 else "", file=sys.stderr, flush=True)
+# A batch takes as many turns for few fights as for many, so large sides get more seats, as far as memory allows.
+_FIGHTS_AT_ONCE, _SEATS_AT_ONCE = 50_000, 400_000
 
 
 @dataclass(frozen=True)
@@ -83,65 +68,62 @@ class Arena:
         return BlowScenarios(self.roster)
 
     @cached_property
+    def not_played(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(words for fighter in self.fighters for words in not_played(fighter, self.rules)))
+
+    @cached_property
     def _streams(self) -> Ints:
-        """Dice go to the sides in the order of their names, so that swapping sides swaps the results exactly."""
-        seats, streams = np.arange(self.lineups.shape[1]), []
-        for lineup in self.lineups:
-            names = [self.fighters[index].name for index in lineup]
-            streams.append((seats - self.allies) % len(seats) if names[: self.allies] > names[self.allies :] else seats)
-        return np.array(streams)
+        """Dice go to the sides, and to those on a side, in the order of their names.
 
-    def batch(self, lineup: Ints, fight: Ints, *, log: bool = False) -> Batch:
-        """With `shared_dice`, fights with the same number have the same dice whatever the line-up."""
-        keys = branch(
-            branch(
-                np.zeros(1, dtype=np.uint64),
-                self.seed,
-                fight if self.shared_dice else fight * len(self.lineups) + lineup,
-            )[:, None],
-            self._streams[lineup],
-        )
-        return Batch(self.scenarios, self.lineups[lineup], self.allies, keys, log)
-
-    def run(self, fights: object, lineups: Ints | None = None) -> pl.DataFrame:
-        """So many fights of each line-up: its `result` (1, 0 or -1 for the first side), `rounds`, `ending` and dead.
-
-        `lineups` has the numbers of those to play, if not all.
+        So swapping or shuffling the sides changes nothing at all, and one more foe leaves the others their dice.
         """
+        names = [fighter.name for fighter in self.fighters]
+        by_name = sorted(range(len(names)), key=lambda index: (names[index], str(self.fighters[index].given())))
+        sides = np.split(np.argsort(by_name)[self.lineups], [self.allies], axis=1)
+        first, second = (side.argsort(axis=1, kind="stable").argsort(axis=1) for side in sides)
+        swapped = np.array(
+            [
+                sorted({names[index] for index in lineup[: self.allies]})
+                > sorted({names[index] for index in lineup[self.allies :]})
+                for lineup in self.lineups.tolist()
+            ]
+        )[:, None]
+        return np.hstack(
+            [np.where(swapped, first + limits.SIDE, first), np.where(swapped, second, second + limits.SIDE)]
+        )
+
+    @property
+    def fights_at_once(self) -> int:
+        return min(_FIGHTS_AT_ONCE, _SEATS_AT_ONCE // self.lineups.shape[1])
+
+    def fight_out(
+        self, lineup: Ints, fight: Ints, condition: Condition | None = None, chronicle: list[Entry] | None = None
+    ) -> Played:
+        """Play the fights with these numbers, each with its line-up. They start as the fighters are, or in a `condition`.
+
+        With `shared_dice`, fights with the same number have the same dice whatever the line-up.
+        """
+        number = fight if self.shared_dice else fight * len(self.lineups) + lineup
+        keys = branch(branch(np.zeros(1, dtype=np.uint64), self.seed, number)[:, None], self._streams[lineup])
+        seated = self.lineups[lineup]
+        state = State.at_the_start(self.roster, seated, keys, condition or Condition.as_given(self.roster, seated))
+        return fight_out(Batch(self.scenarios, state, seated.shape[1], self.allies, chronicle), self.rounds)
+
+    def play(self, fights: object, lineups: Ints | None = None) -> Iterator[Played]:
+        """So many fights of each line-up, a batch at a time. `lineups` has the numbers of those to play, if not all."""
         chosen = np.arange(len(self.lineups)) if lineups is None else lineups
         each = whole_number("fights", fights, 1, limits.FIGHTS // len(chosen))
-        total, step = each * len(chosen), _SEATS // self.lineups.shape[1]
-        tell = _watcher.get() or (_print_progress if total * self.lineups.shape[1] >= _LONG else lambda done: None)
-        parts = []
-        for first in range(0, total, step):
-            place, fight = np.divmod(np.arange(first, min(first + step, total)), each)
-            parts.append(
-                fight_out(self.batch(chosen[place], fight), self.rounds).with_columns(fight=fight.astype(np.int32))
+        total = each * len(chosen)
+        tell = watcher_for(total * self.lineups.shape[1])
+        for first in range(0, total, self.fights_at_once):
+            place, fight = np.divmod(np.arange(first, min(first + self.fights_at_once, total)), each)
+            played = self.fight_out(chosen[place], fight)
+            yield replace(
+                played,
+                fights=played.fights.with_columns(fight=fight.astype(np.int32)).select("fight", pl.exclude("fight")),
             )
             tell((first + len(fight)) / total)
-        return pl.concat(parts)
 
-
-def share(name: str, happened: pl.Expr) -> list[pl.Expr]:
-    """A sampled chance, with the ends of its 95% Wilson interval."""
-    p, n = happened.mean(), pl.len().cast(pl.Float64)
-    middle, spread, scale = p + Z95**2 / (2 * n), Z95 * (p * (1 - p) / n + Z95**2 / (4 * n * n)).sqrt(), 1 + Z95**2 / n
-    low, high = ((middle - spread) / scale).clip(0, p), ((middle + spread) / scale).clip(p, 1)
-    return [p.alias(name), low.alias(f"{name}_low"), high.alias(f"{name}_high")]
-
-
-def average(name: str, values: pl.Expr) -> list[pl.Expr]:
-    """A sampled mean, with the ends of its 95% interval."""
-    mean, spread = values.mean(), Z95 * values.std() / pl.len().sqrt()
-    return [mean.alias(name), (mean - spread).alias(f"{name}_low"), (mean + spread).alias(f"{name}_high")]
-
-
-SUMMARY = [
-    *share("p_win", pl.col("result") > 0),
-    *share("p_loss", pl.col("result") < 0),
-    *share("p_draw", pl.col("result") == 0),
-    *average("mean_rounds", pl.col("rounds")),
-    *share("p_death", (pl.col("dead") > 0) | (pl.col("foes_dead") > 0)),
-    *share("p_subdue", (pl.col("result") > 0) & (pl.col("foes_dead") == 0)),
-    pl.len().cast(pl.Int64).alias("fights"),
-]
+    def run(self, fights: object, lineups: Ints | None = None) -> pl.DataFrame:
+        """A row for each such fight: its `result` (1, 0 or -1 for the first side), `rounds`, `ending` and dead."""
+        return pl.concat(played.fights for played in self.play(fights, lineups))

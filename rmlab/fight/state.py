@@ -5,13 +5,41 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from rmlab.engine.arrays import Bools, Ints
-from rmlab.fight.random import Keys
+from rmlab.fight.attacks import NO_ATTACK
+from rmlab.fight.random import ORDER, Keys, draw
 from rmlab.fight.roster import Roster
 
 # Why a fighter is down, by the number that `State.down` has.
-CAUSES = ("", "hits", "a critical", "stun", "bleeding", "started down")
-STANDING, BY_HITS, BY_CRITICAL, BY_STUN, BY_BLEEDING, ALREADY = range(len(CAUSES))
-NO_ATTACK = -1
+CAUSES = ("", "hits", "a critical", "stun", "bleeding", "a fumble", "started down")
+STANDING, BY_HITS, BY_CRITICAL, BY_STUN, BY_BLEEDING, BY_FUMBLE, ALREADY = range(len(CAUSES))
+# What a fighter sets out to do in a round.
+WAITING, MELEE, SHOOTING = range(3)
+# Another fighter of the same fight is told by how many places further on he is. So 0 is nobody else.
+NOBODY = 0
+
+
+@dataclass(frozen=True)
+class Condition:
+    """What fighters bring to a fight, and take from it. Each array has a row for each fight, and a column for each seat."""
+
+    hits: Ints
+    # What their wounds take off their OB.
+    penalty: Ints
+    armor_lost: Ints
+    dead: Bools
+
+    @classmethod
+    def as_given(cls, roster: Roster, lineups: Ints) -> "Condition":
+        hits = roster.each("hits_taken")[lineups]
+        return cls(hits, np.zeros_like(hits), roster.armor_lost[lineups], hits > roster.dying_past[lineups])
+
+    def first_seats(self, seats: int) -> "Condition":
+        return Condition(*(getattr(self, part.name)[:, :seats] for part in fields(self)))
+
+    def with_first_seats(self, first: "Condition") -> "Condition":
+        seats = first.hits.shape[1]
+        pairs = ((getattr(first, part.name), getattr(self, part.name)[:, seats:]) for part in fields(self))
+        return Condition(*map(np.hstack, pairs))
 
 
 @dataclass
@@ -22,56 +50,93 @@ class State:
     fight: Ints
     who: Ints
     keys: Keys
+    # His place in the order that this fight has drawn, which breaks ties.
+    order: Ints
 
     hits: Ints
     armor_lost: Ints
     down: Ints
     dead: Bools
-    # What his wounds take off his OB, and how much of that he feels in this round.
+    # The batch's step at which he fell.
+    fell_at: Ints
+    # What his wounds take off his OB. What is `felt` leaves out what starts only in the next round.
     penalty: Ints
     felt_penalty: Ints
-    # The hits that he bleeds in this round, and how many more from the next on.
-    bleed: Ints
-    new_bleed: Ints
-    stun_until: Ints
     no_parry_until: Ints
+    felt_no_parry_until: Ints
+    stun_until: Ints
     must_parry_until: Ints
+    must_parry_penalty: Ints
+    # When he has got over a fumble.
+    recovered_at: Ints
+    # The hits that he bleeds in this round, and in each from the next on.
+    bleed: Ints
+    later_bleed: Ints
+    # The rounds that have tired him, and the exhaustion points that they have used.
+    melee_rounds: Ints
+    shooting_rounds: Ints
+    exhaustion: Ints
 
-    # The moves between the two sides, and the place of the foe that he faces.
+    # The moves between the two sides, and his own range as `Ranges` counts it.
     gap: Ints
-    facing: Ints
-    # The declared parries and blocks that he has yet to spend.
+    range: Ints
+    sheltered: Bools
+    doing: Ints
+    # The foe that he attacks, the step at which he chose him, and his position on him.
+    foe: Ints
+    foe_since: Ints
+    position: Ints
+    # How many are attacking him in melee, and how many from a distance.
+    attackers: Ints
+    shooters: Ints
+    # The foe that his shield meets in RMSS, and the declared parries and blocks that he has yet to spend.
+    shield_against: Ints
     parries: Ints
     blocks: Ints
-    # In rounds: whether he has used this one, and the percentage of a round that his loading still takes.
+
+    # Whether he has used this round, and the percentage of a round that loading or changing weapons still takes.
     acted: Bools
-    loading: Ints
-    # On the clock: the attack that he is making or `NO_ATTACK`, when it lands, and how many he has made.
+    busy: Ints
+    holds_shot: Bools
+    shots_left: Ints
+    rounds_prepared: Ints
+    # What a critical has added to his next attack.
+    bonus: Ints
+    # The attack that a critical has brought on, for this turn of his and this foe.
+    follow_up: Ints
+    follow_up_turn: Ints
+    follow_up_foe: Ints
+
+    # On the clock: what he has begun to do, when it lands, and how many actions he has made.
     under_way: Ints
     due: Ints
     actions: Ints
 
     @classmethod
-    def at_the_start(cls, roster: Roster, lineups: Ints, keys: Keys) -> "State":
+    def at_the_start(cls, roster: Roster, lineups: Ints, keys: Keys, condition: Condition) -> "State":
         """`lineups` and `keys` have a row for each fight."""
-        who = lineups.ravel()
-        hits = roster.each("hits_taken")[who]
+        who, hits, dead = lineups.ravel(), condition.hits.flatten(), condition.dead.flatten()
         given: dict[str, np.ndarray] = {
             "fight": np.repeat(np.arange(len(lineups)), lineups.shape[1]),
             "who": who,
             "keys": keys.ravel(),
+            "order": draw(keys, ORDER).argsort(axis=1).argsort(axis=1).ravel(),
             "hits": hits,
-            "armor_lost": roster.armor_lost[who],
-            "down": np.where(hits >= roster.hit_points[who], ALREADY, STANDING),
-            "dead": np.zeros(len(who), dtype=bool),
-            "gap": np.full(len(who), roster.moves),
-            "acted": np.zeros(len(who), dtype=bool),
-            "under_way": np.full(len(who), NO_ATTACK),
+            "armor_lost": condition.armor_lost.flatten(),
+            "down": np.where(dead | (hits >= roster.hit_points[who]), ALREADY, STANDING),
+            "dead": dead,
+            "penalty": condition.penalty.flatten(),
+            "felt_penalty": condition.penalty.flatten(),
+            "gap": np.full(len(who), roster.ranges.moves),
+            "shots_left": roster.shots[who],
+            "follow_up": np.full(len(who), NO_ATTACK),
         }
         zeros: dict[str, np.ndarray] = {
-            part.name: np.zeros(len(who), dtype=np.int64) for part in fields(cls) if part.name not in given
+            part.name: np.zeros(len(who), dtype=bool if part.type is Bools else np.int64)
+            for part in fields(cls)
+            if part.name not in given
         }
         return cls(**given, **zeros)
 
     def take(self, places: Ints) -> "State":
-        return State(*(getattr(self, part.name)[places] for part in fields(self)))
+        return State(*(getattr(self, part.name).take(places) for part in fields(self)))

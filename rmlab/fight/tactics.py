@@ -13,10 +13,13 @@ from rmlab.engine.blow import paragraphs
 from rmlab.engine.rolling import whole_number
 from rmlab.errors import named
 from rmlab.fight.advice import advise
-from rmlab.fight.duel import ROUNDS, FighterLike, fight_source
+from rmlab.fight.duel import ROUNDS
 from rmlab.fight.equilibrium import FOE, OWN, Equilibrium, Mix, Pairings, find_equilibrium
 from rmlab.fight.fighter import as_fighter
-from rmlab.fight.simulate import SUMMARY, Z95, Arena
+from rmlab.fight.intervals import SUMMARY, Z95
+from rmlab.fight.sides import FighterLike
+from rmlab.fight.simulate import Arena
+from rmlab.fight.source import fight_source
 from rmlab.fight.variants import Options, tries_all, variants
 from rmlab.ruleset.value import Rules, given_rules
 

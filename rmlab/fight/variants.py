@@ -5,8 +5,9 @@ from itertools import product
 
 from rmlab import limits
 from rmlab.errors import InputError, named
-from rmlab.fight.arms import arms_of, check_gear_and_training, tactic_problems
+from rmlab.fight.arms import arms_of
 from rmlab.fight.fighter import Fighter, with_weapons_of
+from rmlab.fight.legality import check_gear_and_training, tactic_problems
 from rmlab.rules import categories
 from rmlab.rules.modifiers import SPEEDS
 from rmlab.ruleset.value import Rules

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import ipywidgets as w
 
-from rmlab.fight.simulate import watching
+from rmlab.fight.progress import watching
 from rmlab.views.widgets.layout import set_visible
 
 

@@ -17,7 +17,8 @@ from rmlab.engine.scenarios import REQUIRED, slip_for
 from rmlab.errors import InputError, listing, nearest, quote
 from rmlab.fight.duel import ROUNDS
 from rmlab.fight.fighter import Fighter, built_in_roster
-from rmlab.fight.simulate import SUMMARY, Arena
+from rmlab.fight.intervals import SUMMARY
+from rmlab.fight.simulate import Arena
 from rmlab.rulekit.rounding import HAIR
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.aims import Aim, Values

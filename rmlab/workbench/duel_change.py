@@ -2,9 +2,10 @@
 
 import math
 
-from rmlab.fight.duel import duel, fight_source
+from rmlab.fight.duel import duel
 from rmlab.fight.fighter import Fighter
-from rmlab.fight.simulate import Z95
+from rmlab.fight.intervals import Z95
+from rmlab.fight.source import fight_source
 from rmlab.ruleset.value import Rules
 
 

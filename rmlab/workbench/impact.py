@@ -15,9 +15,12 @@ from rmlab.engine.blow import paragraphs
 from rmlab.engine.grid import grid
 from rmlab.engine.odds import odds
 from rmlab.errors import InputError
-from rmlab.fight.duel import ROUNDS, FighterLike, fight_source
+from rmlab.fight.duel import ROUNDS
 from rmlab.fight.fighter import as_fighter, built_in_roster
-from rmlab.fight.simulate import Z95, Arena
+from rmlab.fight.intervals import Z95
+from rmlab.fight.sides import FighterLike
+from rmlab.fight.simulate import Arena
+from rmlab.fight.source import fight_source
 from rmlab.rules.armor import armor_name
 from rmlab.ruleset.value import Rules, given_rules
 from rmlab.tables.model import ARMOR_TYPES

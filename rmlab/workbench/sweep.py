@@ -13,8 +13,9 @@ from rmlab import limits
 from rmlab.engine.grid import grid, is_many
 from rmlab.engine.rolling import whole_number
 from rmlab.errors import InputError, listing, quote
-from rmlab.fight.duel import ROUNDS, Fights
-from rmlab.fight.simulate import _LONG, _print_progress, _watcher, watching
+from rmlab.fight.duel import ROUNDS
+from rmlab.fight.fights import Fights
+from rmlab.fight.progress import watcher_for, watching
 from rmlab.ruleset.value import Rules, given_rules
 from rmlab.workbench.varying import Matchup, SideLike, Varied
 
@@ -98,7 +99,7 @@ def play_all(matchups: Sequence[Matchup], *, fights: int, seed: int, rounds: int
     """Play each in turn, with one progress for them all."""
     _check_the_size(len(matchups), fights)
     sizes = [len(matchup.a) + len(matchup.b) for matchup in matchups]
-    tell = _watcher.get() or (_print_progress if fights * sum(sizes) >= _LONG else lambda done: None)
+    tell = watcher_for(fights * sum(sizes))
     played = size = 0
 
     def tell_of_all(done: float) -> None:

@@ -10,9 +10,11 @@ from rmlab.engine.headings import heading_key
 from rmlab.engine.rolling import whole_number
 from rmlab.engine.scenarios import clean_value
 from rmlab.errors import InputError, hint, listing, quote
-from rmlab.fight.duel import FighterLike, Fights, skirmish
+from rmlab.fight.duel import skirmish
 from rmlab.fight.fighter import FIELD_NAMES, FIELDS, Fighter, as_fighter, with_weapons_of
-from rmlab.fight.simulate import watching
+from rmlab.fight.fights import Fights
+from rmlab.fight.progress import watching
+from rmlab.fight.sides import FighterLike
 from rmlab.names import key, match
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.changes import find

@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.fight.simulate import watching
+from rmlab.fight.progress import watching
 from tests.fight.cases import CASES, FIST, KNIFE, SWORD, WOLF
 from tests.helpers import one, table_text, with_table
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import rmlab as rm
-from rmlab.fight.simulate import watching
+from rmlab.fight.progress import watching
 from rmlab.workbench.sweep import even_fight
 
 FEW = {"fights": 40, "seed": 3, "rounds": 8}

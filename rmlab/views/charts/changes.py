@@ -11,7 +11,7 @@ from rmlab.engine.grid import grid
 from rmlab.engine.odds import RESULTS
 from rmlab.engine.scenarios import clean
 from rmlab.errors import InputError, quote
-from rmlab.fight.duel import fight_source
+from rmlab.fight.source import fight_source
 from rmlab.rules.armor import armor_groups, armor_name
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.changes import find

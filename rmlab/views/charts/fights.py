@@ -11,10 +11,12 @@ from rmlab.engine.odds import odds
 from rmlab.engine.prepared import prepare
 from rmlab.engine.scenarios import clean
 from rmlab.fight.armor_life import armor_life
-from rmlab.fight.duel import ROUNDS, Fights, duel, fight_source
+from rmlab.fight.duel import ROUNDS, duel
 from rmlab.fight.fighter import FIELDS, Fighter
+from rmlab.fight.fights import Fights
+from rmlab.fight.intervals import average, share
 from rmlab.fight.roster import MELEE, SHOT, Roster
-from rmlab.fight.simulate import average, share
+from rmlab.fight.source import fight_source
 from rmlab.fight.state import CAUSES
 from rmlab.fight.tactics import tactics
 from rmlab.rules.armor import armor_name

@@ -1,0 +1,117 @@
+"""Every attack that some fighters can make, as arrays that a batch of fights gathers from."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from rmlab.engine.arrays import Floats, Ints
+from rmlab.engine.expressions import pull_limit
+from rmlab.engine.scenarios import clean
+from rmlab.fight.arms import Arm, Arms
+from rmlab.fight.columns import attack_columns, frame_of, own_obs
+from rmlab.fight.fighter import Fighter
+from rmlab.rules.attack import TOP_DEGREE
+from rmlab.rules.modifiers import SPEEDS
+from rmlab.ruleset.value import Rules
+from rmlab.tables import fumbles
+from rmlab.tables.cells import CRITICALS, LETTERS
+
+NO_ATTACK = -1
+
+
+class Attacks:
+    """An attack is a row of `frame`, which has its scenario columns, and a fighter is an index into those given.
+
+    A routine is the attacks of one turn: a row of `routines`, filled up with `NO_ATTACK`. Each attack has one with its own
+    number, in which it is made alone. Those that fighters choose from in melee come after these.
+    """
+
+    def __init__(self, fighters: Sequence[Fighter], arms: Sequence[Arms], rules: Rules) -> None:
+        own = [[*each.attacks, each.shot] if each.shot else list(each.attacks) for each in arms]
+        counts = np.array([len(each) for each in own])
+        first = np.cumsum(counts) - counts
+        self.arms = [arm for each in own for arm in each]
+        self.owner: Ints = np.repeat(np.arange(len(fighters)), counts)
+        owners = [fighters[index] for index in self.owner]
+        self.frame = frame_of([attack_columns(*pair, rules) for pair in zip(owners, self.arms, strict=True)], rules)
+        clean(self.frame.select("weapon", "size", "degree", "best_degree", at=1), rules, None)
+
+        # For each fighter, what he holds in melee and what at a distance. With nothing to shoot they are the same.
+        self.melee: Ints = first + [listed.index(each.melee) for listed, each in zip(own, arms, strict=True)]
+        self.shot: Ints = np.where([bool(each.shot) for each in arms], first + counts - 1, self.melee)
+
+        self.own_ob: Floats = own_obs(self.frame, rules).to_numpy()
+        self.is_shot = np.array([arm.shoots for arm in self.arms])
+        self.is_thrown = np.array([arm.thrown for arm in self.arms])
+        self.is_spell = np.array([arm.is_spell for arm in self.arms])
+        self.is_ball = np.array([arm.settings.kind == "ball" for arm in self.arms])
+        self.speed = self._speeds(rules)
+        self.pull = self._pulls(owners, rules)
+        self.fumble_kind = np.array([fumbles.KINDS.index(_fumble_kind(arm)) for arm in self.arms])
+        # The place in `CRITICALS` of an A of its own type.
+        self.mildest_critical = np.array([CRITICALS.index("A" + LETTERS[arm.settings.critical]) for arm in self.arms])
+        self.same_round = self._followers(first, [arm.same_round for arm in self.arms])
+        self.next_round = self._followers(first, [arm.next_round for arm in self.arms])
+        self._lay_out_routines(arms, first.tolist())
+
+    def __len__(self) -> int:
+        return len(self.arms)
+
+    def routine(self, fighter: Ints, draws: Floats) -> Ints:
+        """The melee routine of each of these fighters, given a number from 0 up to 1 for each."""
+        return np.asarray(self._first_routine[fighter] + (draws[:, None] >= self._later_routines[fighter]).sum(axis=1))
+
+    def most_in_a_turn(self, fighter: int) -> int:
+        """The most attacks that he can make in one turn, if each brings on the next."""
+
+        def made(routine: int) -> int:
+            attacks = [attack for attack in self.routines[routine] if attack != NO_ATTACK]
+            followers = [self.same_round[attack] for attack in attacks]
+            return len(attacks) + sum(made(follower) for follower in followers if follower != NO_ATTACK)
+
+        return max(map(made, np.flatnonzero(self.owner[self.routines[:, 0]] == fighter)))
+
+    def _speeds(self, rules: Rules) -> Ints:
+        own = self.frame["speed"] if "speed" in self.frame.columns else [None] * len(self)
+        usual = (rules.settings.maneuvers.list[name].speed for name in self.frame["maneuver"])
+        return np.array([SPEEDS.index(speed or otherwise) for speed, otherwise in zip(own, usual, strict=True)])
+
+    def _pulls(self, owners: list[Fighter], rules: Rules) -> Ints:
+        """How far each attack lowers a critical's roll that would kill."""
+        own = self.frame.with_columns(
+            monk=pl.Series([fighter.monk for fighter in owners]), best=pl.coalesce("best_degree", "degree", TOP_DEGREE)
+        )
+        limit = own.select(pull_limit(pl.col("ranks").fill_null(0), "best", degree="degree", monk="monk", rules=rules))
+        pulls = [
+            rules.settings.martial_arts.enabled and fighter.pull and arm.settings.kind == "martial arts"
+            for fighter, arm in zip(owners, self.arms, strict=True)
+        ]
+        return np.where(pulls, limit.to_series().to_numpy(), 0)
+
+    def _followers(self, first: Ints, places: list[int | None]) -> Ints:
+        offsets = first[self.owner]
+        return np.array([NO_ATTACK if place is None else offsets[row] + place for row, place in enumerate(places)])
+
+    def _lay_out_routines(self, arms: Sequence[Arms], first: list[int]) -> None:
+        routines = [[attack] for attack in range(len(self))]
+        self._first_routine = np.zeros(len(arms), dtype=np.int64)
+        # For each fighter, the draws from which his second routine, his third and so on are chosen.
+        self._later_routines = np.ones((len(arms), max(1, *(len(each.routines) for each in arms)) - 1))
+        for fighter, each in enumerate(arms):
+            self._first_routine[fighter] = len(routines)
+            routines += [[first[fighter] + place for place in routine.attacks] for routine in each.routines]
+            starts = np.cumsum([routine.share for routine in each.routines])[:-1]
+            self._later_routines[fighter, : len(starts)] = starts
+        repeated = [[attack for attack in routine for _ in range(self.arms[attack].times)] for routine in routines]
+        longest = max(map(len, repeated))
+        self.routines: Ints = np.array([[*routine, *[NO_ATTACK] * (longest - len(routine))] for routine in repeated])
+
+
+def _fumble_kind(arm: Arm) -> str:
+    """Animals, martial arts and spells borrow the one-handed results. A missile that needs no loading is thrown."""
+    if arm.settings.kind == "missile":
+        return "missile" if arm.settings.reload else "thrown"
+    if arm.thrown:
+        return "thrown"
+    return arm.settings.grip if arm.settings.kind == "melee" else "one hand"

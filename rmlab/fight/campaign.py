@@ -1,0 +1,269 @@
+"""A party through many encounters in a row."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from rmlab import limits
+from rmlab.engine.arrays import Bools, Ints
+from rmlab.engine.blow import paragraphs
+from rmlab.engine.rolling import whole_number
+from rmlab.engine.scenarios import clean_value
+from rmlab.errors import InputError, listing, quote
+from rmlab.fight.course import Played
+from rmlab.fight.duel import ROUNDS
+from rmlab.fight.fighter import Fighter, with_weapons_of
+from rmlab.fight.intervals import Tally
+from rmlab.fight.progress import watcher_for
+from rmlab.fight.sides import FighterLike, numbered, side_of, side_words
+from rmlab.fight.simulate import Arena
+from rmlab.fight.source import fight_source
+from rmlab.fight.state import Condition
+from rmlab.rulekit.columns import Column, share, yes_or_no
+from rmlab.rulekit.rounding import HAIR
+from rmlab.ruleset.value import Rules, given_rules
+from rmlab.words import count
+
+HEAL = share("heal", "Healed", "The share of their hits and wounds that the party heals between encounters.", step=0.1)
+MEND = share("mend", "Mended", "The share of their lost armor points that they mend between encounters.", step=0.1)
+REPLACE = yes_or_no("replace", "Replace the dead", "Whether a new character takes the place of each who dies.")
+# The seats of so many runs are kept from one encounter to the next.
+_RUNS_AT_ONCE = 10_000
+
+
+def campaign(
+    party: Sequence[FighterLike],
+    encounters: Sequence[FighterLike | Sequence[FighterLike]],
+    rules: Rules | None = None,
+    *,
+    runs: int = 2000,
+    seed: int = 0,
+    heal: float = 1.0,
+    mend: float = 1.0,
+    replace: bool = False,
+    distance: float = 0,
+    rounds: int = ROUNDS,
+) -> "Campaign":
+    """How many characters a row of encounters will cost, sampled from many runs through them.
+
+    The survivors of each encounter go on to the next, whether they won or not. They start it rested, with all their
+    spells and weapons.
+
+    Parameters
+    ----------
+    party
+        A list of 1 to 20 fighters. Each is a Fighter, the name of a built-in or saved one, or a .toml file.
+    encounters
+        A list of up to 1,000 encounters, in order. Each is one foe or a list of up to 20.
+    rules
+        The rule set. None is base RMSS.
+    runs
+        How many times to play the whole campaign. Four times as many halve the intervals.
+    seed
+        The seed of the dice. The same seed gives the same runs.
+    heal
+        The share of their hits, and of the penalties from their wounds, that the party heals between encounters.
+    mend
+        The share of their lost armor points that they mend between encounters. Only Ars Certo wears armor out.
+    replace
+        Whether a new character like the first takes the place of each who dies. If not, the party goes on without him.
+    distance
+        How many feet apart the sides start in each encounter.
+    rounds
+        An encounter that lasts this many rounds is a draw.
+
+    Returns
+    -------
+    Campaign
+        Each character's chance of `survival`, what came of the `encounters`, and a `summary` with the deaths to expect.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> found = rm.campaign(["knight", "guard"], [["orc", "orc"], "ogre"], runs=200)
+    >>> found.survival.select("encounter", "name").rows()
+    [(1, 'Knight'), (1, 'Guard'), (2, 'Knight'), (2, 'Guard')]
+    """
+    rules = given_rules(rules)
+    members, foes = side_of(party, rules), _encounters(encounters, rules)
+    runs = whole_number("runs", runs, 1, limits.FIGHTS // len(foes))
+    rest = _Rest(*(_given(column, value, rules) for column, value in ((HEAL, heal), (MEND, mend), (REPLACE, replace))))
+    rules = with_weapons_of([*members, *(foe for side in dict.fromkeys(foes) for foe in side)], rules)
+    arena_for = {
+        side: Arena.checked(
+            [*members, *side], [range(len(members) + len(side))], len(members), rules, seed, distance, rounds
+        )
+        for side in dict.fromkeys(foes)
+    }
+    for arena in arena_for.values():
+        arena.roster  # noqa: B018  Every fighter is checked before the first fight is played.
+    return _played([arena_for[side] for side in foes], rest, runs)
+
+
+def _given(column: Column, value: object, rules: Rules) -> float:
+    if (cleaned := clean_value(column, value, rules)) is None:
+        raise InputError(f"{column.name} is {quote(value)}; it must be {column.accepts}")
+    return float(cleaned)
+
+
+def _encounters(given: object, rules: Rules) -> list[tuple[Fighter, ...]]:
+    if not isinstance(given, list | tuple) or not given:
+        raise InputError(f'encounters is {quote(given)}; it must be a list such as [["orc", "orc"], "ogre"]')
+    if len(given) > limits.ENCOUNTERS:
+        raise InputError(f"there are {len(given):,} encounters; the limit is {limits.ENCOUNTERS:,}")
+    found = []
+    for number, each in enumerate(given, start=1):
+        try:
+            found.append(tuple(side_of(each if isinstance(each, list | tuple) else [each], rules)))
+        except InputError as error:
+            raise InputError(f"encounter {number}: {error}") from None
+    return found
+
+
+@dataclass(frozen=True)
+class _Rest:
+    """What happens between two encounters."""
+
+    heal: float
+    mend: float
+    replace: float
+
+    def after(self, party: Condition, armor_points: Ints) -> Condition:
+        def left(values: Ints, share: float) -> Ints:
+            kept = np.floor(values * (1 - share) + 0.5 + HAIR).astype(np.int64)
+            return np.where(party.dead, 0, kept)
+
+        # A suit that is ruined is no harder to mend for the last blow that it took.
+        armor_lost = np.minimum(party.armor_lost, armor_points)
+        dead = np.zeros_like(party.dead) if self.replace else party.dead
+        return Condition(left(party.hits, self.heal), left(party.penalty, self.heal), left(armor_lost, self.mend), dead)
+
+
+def _run_through(arenas: list[Arena], rest: _Rest, runs: Ints) -> Iterator[Played]:
+    """These runs of each encounter in turn."""
+    party: Condition | None = None
+    for number, arena in enumerate(arenas):
+        lineup = np.zeros_like(runs)
+        start = Condition.as_given(arena.roster, arena.lineups[lineup])
+        if party is not None:
+            start = start.with_first_seats(party)
+        # The first encounter has the dice that a skirmish has with this seed, and each later one has its own.
+        played = arena.fight_out(lineup, runs + number * limits.FIGHTS, start)
+        yield played
+        armor_points = arena.roster.armor_points[: arena.allies].astype(np.int64)
+        party = rest.after(played.after.first_seats(arena.allies), armor_points)
+
+
+def _played(arenas: list[Arena], rest: _Rest, runs: int) -> "Campaign":
+    size = arenas[0].allies
+    tell = watcher_for(runs * sum(arena.lineups.shape[1] for arena in arenas))
+    tallies = [_Toll() for _ in arenas]
+    for first in range(0, runs, _RUNS_AT_ONCE):
+        numbers = np.arange(first, min(first + _RUNS_AT_ONCE, runs))
+        # How many have died in each place of the party.
+        deaths = np.zeros((len(numbers), size), dtype=np.int64)
+        for done, (toll, played) in enumerate(zip(tallies, _run_through(arenas, rest, numbers), strict=True), start=1):
+            dead = played.after.dead[:, :size]
+            deaths = deaths + dead if rest.replace else dead.astype(np.int64)
+            toll.add(deaths, played.fights["result"].to_numpy() > 0)
+            tell((first + len(numbers) * done / len(arenas)) / runs)
+
+    names = numbered(arenas[0].fighters[:size])
+    survival = pl.concat(
+        pl.DataFrame({"encounter": number, "name": names}, {"encounter": pl.Int64, "name": pl.String}).hstack(
+            toll.alive.shares("p_alive")
+        )
+        for number, toll in enumerate(tallies, start=1)
+    )
+    foes = [side_words(arena.fighters[size:]) for arena in arenas]
+    encounters = pl.DataFrame({"encounter": range(1, len(arenas) + 1), "foes": foes})
+    different = list({id(arena): arena for arena in arenas}.values())
+    not_played = tuple(dict.fromkeys(words for arena in different for words in arena.not_played))
+    source = f"{arenas[0].rules}; sampled from {runs:,} runs, with 95% intervals; {fight_source(*different)}"
+    return Campaign(survival, encounters.hstack(pl.concat(toll.row() for toll in tallies)), runs, not_played, source)
+
+
+class _Toll:
+    """What the runs have cost by the end of one encounter."""
+
+    def __init__(self) -> None:
+        self.alive, self.wins, self.deaths, self.any_death, self.all_dead = (Tally() for _ in range(5))
+
+    def add(self, deaths: Ints, won: Bools) -> None:
+        self.alive.add(deaths == 0)
+        self.wins.add(won)
+        self.deaths.add(deaths.sum(axis=1))
+        self.any_death.add(deaths.any(axis=1))
+        self.all_dead.add(deaths.all(axis=1))
+
+    def row(self) -> pl.DataFrame:
+        parts = (
+            self.deaths.averages("mean_deaths"),
+            self.any_death.shares("p_any_death"),
+            self.all_dead.shares("p_all_dead"),
+        )
+        return self.wins.shares("p_win").hstack([column for part in parts for column in part])
+
+
+@dataclass(frozen=True, repr=False)
+class Campaign:
+    """What many runs through the same encounters cost a party, as `campaign` plays them.
+
+    Each figure X has its 95% interval, from X_low to X_high.
+
+    Attributes
+    ----------
+    survival
+        A row for each character after each `encounter`, from 1: his `name`, and `p_alive`. If the dead are replaced, that
+        is still the chance of the character who started out.
+    encounters
+        A row for each `encounter`, with its `foes` and `p_win`. The rest is so far: `mean_deaths`, in which replacements
+        count too; `p_any_death`; and `p_all_dead`, that none of those who started out is alive.
+    summary
+        One row with those three figures at the end, and the `runs`.
+    runs
+        How many times the campaign was played.
+    not_played
+        A sentence for each creature with attacks that the fights leave out.
+    source
+        The rules, tables and sampling that the figures stand on, in words.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> 0 < rm.campaign(["guard"], ["orc"] * 3, runs=200).summary["mean_deaths"][0] < 1
+    True
+    """
+
+    survival: pl.DataFrame
+    encounters: pl.DataFrame
+    runs: int
+    not_played: tuple[str, ...]
+    source: str
+
+    @property
+    def summary(self) -> pl.DataFrame:
+        """One row, with the deaths to expect from the whole campaign."""
+        return self.encounters.tail(1).select(
+            pl.exclude("encounter", "foes", "^p_win.*$"), runs=pl.lit(self.runs, pl.Int64)
+        )
+
+    def __repr__(self) -> str:
+        end, last = self.summary.row(0, named=True), self.encounters.height
+        chances = [
+            f"{name} {p:.0%}" for name, p in self.survival.filter(encounter=last).select("name", "p_alive").rows()
+        ]
+        lines = [
+            f"In {count(last, 'encounter')}, expect {end['mean_deaths']:.2f} deaths ({end['mean_deaths_low'] or 0:.2f} to "
+            f"{end['mean_deaths_high'] or end['mean_deaths']:.2f}). Someone dies in {end['p_any_death']:.1%} of the runs, and all who "
+            f"started out in {end['p_all_dead']:.1%}.",
+            f"The chance to live through it: {listing(chances, 'and')}.",
+            *self.not_played,
+            f"({self.source})",
+        ]
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        return paragraphs(repr(self))

@@ -1,0 +1,94 @@
+"""Who acts when on Aernth's clock."""
+
+import numpy as np
+
+from rmlab.engine.arrays import Floats, Ints
+from rmlab.fight.batch import EVERYONE, Batch, Places
+from rmlab.fight.facing import choose_foe
+from rmlab.fight.random import TIE, branch, draw
+from rmlab.fight.rounds import PHASE_WEIGHT, TIE_WEIGHT, note_who_is_held
+from rmlab.fight.situations import Turns
+from rmlab.fight.stances import spend_shot
+from rmlab.fight.state import MELEE, NOBODY, SHOOTING, STANDING, WAITING
+from rmlab.fight.striking import shoot, swing
+
+_NEVER = 2**30
+
+
+def play_ticks(batch: Batch, start: int) -> None:
+    """One round's worth of ticks. An action that a wound breaks off starts afresh once the fighter can act again."""
+    state = batch.state
+    note_who_is_held(batch, np.arange(len(state.who)), start)
+    _begin_actions(batch, start)
+    precedence = _precedence(batch, EVERYONE)
+    fights = np.arange(len(state.who) // batch.size)
+    while True:
+        due = np.where(state.down == STANDING, state.due, _NEVER)
+        seat = batch.by_fight((due - start) * PHASE_WEIGHT - precedence).argmin(axis=1)
+        actor = fights * batch.size + seat
+        actor = actor[(due[actor] <= start + batch.roster.round) & batch.going_on()]
+        if not len(actor):
+            return
+        held_until = batch.free_at(EVERYONE)
+        spent = _act(batch, actor)
+        free_at = batch.free_at(EVERYONE)
+        broken_off = np.flatnonzero((free_at > held_until) & (state.under_way != WAITING))
+        state.due[broken_off] = free_at[broken_off] + _takes(batch, broken_off)
+
+        state.actions[actor] += 1
+        precedence[actor] = _precedence(batch, actor)
+        batch.declare(actor)
+        state.due[actor] = np.maximum(due[actor], free_at[actor]) + _loading(batch, actor) + _takes(batch, actor)
+        state.due[spent], state.under_way[spent] = _NEVER, WAITING
+
+
+def _begin_actions(batch: Batch, start: int) -> None:
+    """Those who set out to do something new begin it now, once they are free and have changed weapons."""
+    state = batch.state
+    doing = np.where(state.foe == NOBODY, WAITING, state.doing)
+    waiting, begins = doing == WAITING, doing != state.under_way
+    free_at = np.maximum(batch.free_at(EVERYONE), start)
+    at = np.flatnonzero(begins)
+    state.due[at] = free_at[at] + batch.roster.times.of_activity(state.busy[at]) + _takes(batch, at)
+    state.due[waiting], state.under_way, state.busy[:] = _NEVER, doing, 0
+    batch.declare(np.flatnonzero(begins | waiting | (free_at > start)))
+
+
+def _act(batch: Batch, actor: Ints) -> Ints:
+    """Their actions land. It gives those who have now thrown their weapon or cast their last spell."""
+    state, roster = batch.state, batch.roster
+    choose_foe(batch, actor[(state.foe[actor] == NOBODY) | (state.down[actor + state.foe[actor]] != STANDING)])
+    actor = actor[state.foe[actor] != NOBODY]
+    attacker = actor[(state.doing[actor] == MELEE) & ~roster.holds_back[state.who[actor]]]
+    shooter = actor[state.doing[actor] == SHOOTING]
+    swing(batch, _turns(batch, attacker), state.actions[attacker])
+    if len(shooter):
+        shoot(batch, _turns(batch, shooter))
+    # As in rounds, what the last shot and the change of weapons take beyond a round delays his next action.
+    takes = roster.shot_takes[state.who[shooter]]
+    spent = spend_shot(batch, shooter)
+    state.busy[shooter] = np.maximum(state.busy[shooter] + takes - 100, 0)
+    return spent
+
+
+def _turns(batch: Batch, actor: Ints) -> Turns:
+    state = batch.state
+    return Turns.of(batch, actor, state.due[actor], branch(state.keys[actor], state.actions[actor]))
+
+
+def _precedence(batch: Batch, at: Places) -> Floats:
+    """Of two actions that land together, that of the quicker fighter comes first."""
+    state = batch.state
+    return np.asarray(
+        batch.roster.qu[state.who[at]] + draw(branch(state.keys[at], state.actions[at]), TIE) * TIE_WEIGHT
+    )
+
+
+def _takes(batch: Batch, at: Ints) -> Ints:
+    times, who, slowed = batch.roster.times, batch.state.who[at], batch.slowed(at).astype(np.int64)
+    return np.where(batch.state.doing[at] == SHOOTING, times.shot[who, slowed], times.melee[who, slowed])
+
+
+def _loading(batch: Batch, at: Ints) -> Ints:
+    ticks = batch.roster.times.load[batch.state.who[at], batch.slowed(at).astype(np.int64)]
+    return np.where(batch.state.doing[at] == SHOOTING, ticks, 0)

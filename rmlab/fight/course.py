@@ -1,0 +1,122 @@
+"""The course of some fights, from their first round to the tending of the wounded."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from rmlab.engine.arrays import Bools, Ints
+from rmlab.fight.batch import EVERYONE, Batch
+from rmlab.fight.bleeding import bleed_a_round, bleed_after_the_fight
+from rmlab.fight.chronicle import Happening
+from rmlab.fight.clock import play_ticks
+from rmlab.fight.facing import face_foes, in_melee
+from rmlab.fight.rounds import play_round
+from rmlab.fight.stances import close_in, take_stances
+from rmlab.fight.state import CAUSES, SHOOTING, STANDING, Condition
+
+ENDINGS = pl.Enum([*CAUSES[1:], "the round limit"])
+
+
+@dataclass(frozen=True)
+class Played:
+    """Some fights that are over. `fights` has a row for each, and so have the arrays, with a column for each seat."""
+
+    fights: pl.DataFrame
+    before: Condition
+    after: Condition
+    down: Bools
+
+
+@dataclass(frozen=True)
+class _Ended:
+    """The same for the fights that end together, which have these `numbers` in their batch."""
+
+    numbers: Ints
+    fights: dict[str, np.ndarray]
+    seats: dict[str, np.ndarray]
+
+
+def fight_out(batch: Batch, limit: int) -> Played:
+    """Play every fight to its end, or to the round limit."""
+    before = Condition(**{name: values.copy() for name, values in _condition(batch).items()})
+    ended: list[_Ended] = []
+    # The fights that were over before their last round's bleeding.
+    cut_short = np.zeros(len(before.hits), dtype=bool)
+    for played in range(limit + 1):
+        over = ~batch.going_on() | (played == limit)
+        if over.any():
+            ended.append(_end(batch.only(over), cut_short[over], played))
+            batch = batch.only(~over)
+        if over.all():
+            break
+        batch.round = played + 1
+        cut_short = _play_a_round(batch, played * batch.roster.round)
+
+    in_order = np.concatenate([each.numbers for each in ended]).argsort()
+    fights = {name: np.concatenate([each.fights[name] for each in ended])[in_order] for name in ended[0].fights}
+    seats = {name: np.concatenate([each.seats[name] for each in ended])[in_order] for name in ended[0].seats}
+    endings = pl.lit(pl.Series(ENDINGS.categories, dtype=ENDINGS)).gather("ending")
+    down = seats.pop("down")
+    return Played(pl.DataFrame(fights).with_columns(ending=endings), before, Condition(**seats), down)
+
+
+def _play_a_round(batch: Batch, now: int) -> Bools:
+    """It gives the fights that a blow has ended."""
+    state, roster = batch.state, batch.roster
+    closing = take_stances(batch, now)
+    face_foes(batch)
+    in_the_thick = in_melee(batch, EVERYONE)
+    shooting = (state.doing == SHOOTING) & ~in_the_thick & ~roster.attacks.is_spell[roster.attacks.shot[state.who]]
+
+    (play_ticks if roster.clocked else play_round)(batch, now)
+
+    going_on = batch.going_on()
+    bleed_a_round(batch, going_on)
+    if roster.ranges.moves:
+        # What befalls one who has acted starts in the next round, so it does not keep him from moving in this one.
+        free = batch.able(EVERYONE, now + roster.round if roster.clocked else now)
+        close_in(batch, closing & (free | (state.acted & (state.down == STANDING))))
+    if roster.rules.settings.exhaustion.enabled:
+        _tire(batch, in_the_thick, shooting)
+    state.felt_penalty[:], state.felt_no_parry_until[:], state.acted[:] = state.penalty, state.no_parry_until, False
+    return ~going_on
+
+
+def _tire(batch: Batch, in_melee: Bools, shooting: Bools) -> None:
+    state, roster, before = batch.state, batch.roster, batch.state.exhaustion
+    state.melee_rounds += in_melee
+    state.shooting_rounds += shooting
+    used = roster.rules.settings.exhaustion.points_used(state.melee_rounds, state.shooting_rounds)
+    state.exhaustion = np.minimum(used, roster.exhaustion_penalty.shape[1] - 1)
+    if batch.chronicle is not None:
+        old, new = roster.exhaustion_penalty[state.who, before], roster.exhaustion_penalty[state.who, state.exhaustion]
+        tires = np.flatnonzero((new != old) & (state.down == STANDING) & np.repeat(batch.going_on(), batch.size))
+        batch.note(Happening.TIRES, tires, new[tires])
+
+
+def _end(batch: Batch, cut_short: Bools, rounds: int) -> _Ended:
+    """A fight ends as the last of the losers falls. What bleeding does after that changes nobody's victory."""
+    state = batch.state
+    first_stands, second_stands = (count > 0 for count in batch.standing())
+    losers = batch.by_fight(batch.to_sides(~first_stands, ~second_stands))
+    last = np.where(losers, batch.by_fight(state.fell_at), -1).argmax(axis=1)
+    cause = batch.by_fight(state.down)[np.arange(len(last)), last]
+
+    bleed_a_round(batch, cut_short)
+    bleed_after_the_fight(batch, first_stands, second_stands)
+    dead, foes_dead = batch.count_by_side(state.dead)
+    fights = {
+        "result": first_stands.astype(np.int8) - second_stands,
+        "rounds": np.full(len(last), rounds, dtype=np.int32),
+        # A place in `ENDINGS`.
+        "ending": np.where(first_stands & second_stands, len(CAUSES), cause) - 1,
+        "dead": dead.astype(np.int8),
+        "foes_dead": foes_dead.astype(np.int8),
+    }
+    seats = _condition(batch) | {"down": batch.by_fight(state.down != STANDING)}
+    return _Ended(state.fight[:: batch.size], fights, seats)
+
+
+def _condition(batch: Batch) -> dict[str, np.ndarray]:
+    return {name: batch.by_fight(getattr(batch.state, name)) for name in ("hits", "penalty", "armor_lost", "dead")}

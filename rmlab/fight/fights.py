@@ -1,0 +1,187 @@
+"""What came of many fights between the same two sides."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from rmlab import limits
+from rmlab.engine.blow import Story, paragraphs
+from rmlab.engine.rolling import whole_number
+from rmlab.errors import InputError, listing
+from rmlab.fight.blow_list import list_blows
+from rmlab.fight.chronicle import Entry
+from rmlab.fight.course import Played
+from rmlab.fight.intervals import SUMMARY, Tally, share
+from rmlab.fight.replay import Replay
+from rmlab.fight.sides import numbered, side_words
+from rmlab.fight.simulate import Arena
+from rmlab.fight.source import fight_source
+
+# The summary in words names so many of the first side.
+_NAMED = 6
+
+
+@dataclass(frozen=True, repr=False)
+class Fights:
+    """Many fights between the same two sides, as `duel` and `skirmish` play them.
+
+    Attributes
+    ----------
+    fights
+        A row for each `fight`: its `result` (1 if the first side won, -1 if it lost, 0 for a draw), `rounds`,
+        `ending`, and how many are `dead` and `foes_dead`.
+    summary
+        One row with `p_win`, `p_loss`, `p_draw`, `mean_rounds`, `p_death` (anyone dies, on either side) and `p_subdue`
+        (a win with no foe dead). Each figure X has its 95% interval, from X_low to X_high.
+    fighters
+        A row for each fighter: his `side` (1 or 2) and `name`, his chance to fall, `p_down`, and to die, `p_dead`, and
+        the `mean_hits_taken`, each with its interval. They count the bleeding after the fight too.
+    not_played
+        A sentence for each creature with attacks that the fights leave out.
+    endings
+        The chance `p` of each `result` and `ending`, from `p_low` to `p_high`.
+    names
+        The fighters' names, those of the first side first.
+    arena
+        The fighters, rules and seed that the fights were played with.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> fights = rm.duel("gunther", "recruit", fights=100)
+    >>> fights.fights.height, round(fights.endings["p"].sum(), 9)
+    (100, 1.0)
+    """
+
+    arena: Arena
+    fights: pl.DataFrame
+    _each: pl.DataFrame
+
+    @cached_property
+    def summary(self) -> pl.DataFrame:
+        """One row. Each figure has its 95% interval. `p_death` is that anyone dies, and `p_subdue` a win with no foe dead."""
+        return self.fights.select(SUMMARY)
+
+    @property
+    def fighters(self) -> pl.DataFrame:
+        """A row for each fighter, with his chance to fall and to die."""
+        sides = [1 if seat < self.arena.allies else 2 for seat in range(len(self.names))]
+        return pl.DataFrame({"side": sides, "name": self.names}).hstack(self._each)
+
+    @property
+    def not_played(self) -> tuple[str, ...]:
+        """What the fights leave out of the creatures' lines, in sentences."""
+        return self.arena.not_played
+
+    @property
+    def endings(self) -> pl.DataFrame:
+        """The chance of each way of winning, losing or drawing."""
+        ways = self.fights.select("result", "ending").unique().sort("result", "ending", descending=[True, False])
+        chances = (
+            self.fights.select(share("p", (pl.col("result") == result) & (pl.col("ending") == ending)))
+            for result, ending in ways.rows()
+        )
+        return ways.hstack(pl.concat(chances))
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The fighters' names, those of the first side first. Namesakes are numbered."""
+        return numbered(self.arena.fighters)
+
+    def _play_again(self, numbers: Sequence[int]) -> tuple[Played, list[Entry]]:
+        chronicle: list[Entry] = []
+        played = self.arena.fight_out(np.zeros(len(numbers), dtype=np.int64), np.array(numbers), chronicle=chronicle)
+        return played, chronicle
+
+    def blows(self, fights: int = 1000) -> pl.DataFrame:
+        """List every blow of the first few fights.
+
+        Parameters
+        ----------
+        fights
+            How many fights to list, from the first.
+
+        Returns
+        -------
+        DataFrame
+            A row for each blow, in order: its `fight`, `round` and `time`; the names of the `attacker`, the `target` and
+            the `weapon`; the `position`, the `roll`, the bonuses and the `total`; and what came of it, such as the `hits`
+            and `criticals`, the hits `taken` so far, what the target is `down` from, and whether he is `dead`.
+
+        Examples
+        --------
+        >>> import rmlab as rm
+        >>> rm.duel("gunther", "recruit", fights=100).blows(2)["fight"].unique().sort().to_list()
+        [0, 1]
+        """
+        wanted = self.fights["rounds"].head(whole_number("fights", fights, 1, 100_000))
+        in_a_round = sum(map(self.arena.roster.most_blows_a_round, range(len(self.names))))
+        most_blows = wanted.cast(pl.Int64).cum_sum() * in_a_round
+        if most_blows[-1] > limits.BLOWS:
+            raise InputError(
+                f"these {len(wanted):,} fights may have {most_blows[-1]:,} blows, and the limit for a list is "
+                f"{limits.BLOWS:,}; ask for the first {(most_blows <= limits.BLOWS).sum():,} or fewer"
+            )
+        step, parts = self.arena.fights_at_once, []
+        for first in range(0, len(wanted), step):
+            _, chronicle = self._play_again(range(first, min(first + step, len(wanted))))
+            parts.append(list_blows(chronicle, self.arena.roster, self.names).with_columns(pl.col("fight") + first))
+        return pl.concat(parts)
+
+    def replay(self, fight: int = 0) -> Story:
+        """Tell one of the fights, blow by blow.
+
+        Parameters
+        ----------
+        fight
+            Its row in `fights`, counted from 0.
+
+        Returns
+        -------
+        Story
+            The fight in words, with a line for each blow and all else that happens, and one for how it ended.
+
+        Examples
+        --------
+        >>> import rmlab as rm
+        >>> "Round 1" in repr(rm.duel("gunther", "recruit", fights=100).replay(7))
+        True
+        """
+        number = whole_number("fight", fight, 0, self.fights.height - 1)
+        played, chronicle = self._play_again([number])
+        source = f"{self.arena.rules}; seed {self.arena.seed}, fight {number}; {fight_source(self.arena)}"
+        return Story(Replay(self.arena, self.names, played).steps(chronicle), " ".join([*self.not_played, source]))
+
+    def __repr__(self) -> str:
+        row, arena = self.summary.row(0, named=True), self.arena
+        sides = " against ".join(map(side_words, (arena.fighters[: arena.allies], arena.fighters[arena.allies :])))
+        own = self.fighters.filter(side=1).sort("p_dead", descending=True, maintain_order=True)
+        deaths = [f"{name} in {chance:.1%}" for name, chance in own.select("name", "p_dead").head(_NAMED).rows()]
+        if own.height > _NAMED:
+            deaths.append("the others in fewer")
+        lines = [
+            f"{sides}: wins {row['p_win']:.1%} ({row['p_win_low']:.1%} to {row['p_win_high']:.1%}), "
+            f"loses {row['p_loss']:.1%} and draws {row['p_draw']:.1%}, in {row['mean_rounds']:.1f} rounds on average.",
+            f"Who dies: {listing(deaths, 'and')} of the fights.",
+            *self.not_played,
+            f"({arena.rules}; sampled from {row['fights']:,} fights, with a 95% interval; {fight_source(arena)})",
+        ]
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        return paragraphs(repr(self))
+
+
+def play_fights(arena: Arena, fights: object) -> Fights:
+    """So many fights of an arena's one line-up."""
+    parts, down, dead, hits = [], Tally(), Tally(), Tally()
+    for played in arena.play(fights):
+        parts.append(played.fights)
+        down.add(played.down)
+        dead.add(played.after.dead)
+        hits.add(played.after.hits - played.before.hits)
+    each = down.shares("p_down").hstack(dead.shares("p_dead")).hstack(hits.averages("mean_hits_taken"))
+    return Fights(arena, pl.concat(parts), each)

@@ -1,0 +1,69 @@
+"""Sampled chances and means, each with its 95% interval."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+Z95 = 1.959963984540054
+
+
+def share(name: str, happened: pl.Expr) -> list[pl.Expr]:
+    """A sampled chance, with the ends of its Wilson interval."""
+    return _chance(name, happened.mean(), pl.len().cast(pl.Float64))
+
+
+def average(name: str, values: pl.Expr) -> list[pl.Expr]:
+    """A sampled mean, with the ends of its interval."""
+    return _mean(name, values.mean(), values.std(), pl.len())
+
+
+def _chance(name: str, p: pl.Expr, n: pl.Expr) -> list[pl.Expr]:
+    middle, spread, scale = p + Z95**2 / (2 * n), Z95 * (p * (1 - p) / n + Z95**2 / (4 * n * n)).sqrt(), 1 + Z95**2 / n
+    low, high = ((middle - spread) / scale).clip(0, p), ((middle + spread) / scale).clip(p, 1)
+    return [p.alias(name), low.alias(f"{name}_low"), high.alias(f"{name}_high")]
+
+
+def _mean(name: str, mean: pl.Expr, deviation: pl.Expr, n: pl.Expr) -> list[pl.Expr]:
+    spread = Z95 * deviation / n.sqrt()
+    return [mean.alias(name), (mean - spread).alias(f"{name}_low"), (mean + spread).alias(f"{name}_high")]
+
+
+@dataclass
+class Tally:
+    """Running sums of some counts over many fights, so that the fights themselves need not be kept."""
+
+    fights: int = 0
+    sums: np.ndarray | float = 0.0
+    squares: np.ndarray | float = 0.0
+
+    def add(self, counts: np.ndarray) -> None:
+        """`counts` has a row for each fight."""
+        values = counts.astype(np.float64)
+        self.fights += len(values)
+        self.sums, self.squares = self.sums + values.sum(axis=0), self.squares + (values**2).sum(axis=0)
+
+    def shares(self, name: str) -> pl.DataFrame:
+        """A row for each count, which is 0 or 1 in a fight."""
+        return self._frame().select(_chance(name, pl.col("mean"), pl.col("n")))
+
+    def averages(self, name: str) -> pl.DataFrame:
+        """A row for each count. No count is below 0, so no interval reaches there."""
+        n, mean = pl.col("n"), pl.col("mean")
+        variance = pl.when(n > 1).then((pl.col("squares") - n * mean**2).clip(0) / (n - 1))
+        return self._frame().select(each.clip(0) for each in _mean(name, mean, variance.sqrt(), n))
+
+    def _frame(self) -> pl.DataFrame:
+        columns = {"mean": np.ravel(self.sums) / self.fights, "squares": np.ravel(self.squares)}
+        return pl.DataFrame(columns).with_columns(n=float(self.fights))
+
+
+SUMMARY = [
+    *share("p_win", pl.col("result") > 0),
+    *share("p_loss", pl.col("result") < 0),
+    *share("p_draw", pl.col("result") == 0),
+    *average("mean_rounds", pl.col("rounds")),
+    *share("p_death", (pl.col("dead") > 0) | (pl.col("foes_dead") > 0)),
+    *share("p_subdue", (pl.col("result") > 0) & (pl.col("foes_dead") == 0)),
+    pl.len().cast(pl.Int64).alias("fights"),
+]

@@ -1,0 +1,184 @@
+"""One fight in words, from its chronicle."""
+
+from collections.abc import Iterator, Sequence
+
+from rmlab.engine.blow import Wound
+from rmlab.errors import listing
+from rmlab.fight.arms import FISTS
+from rmlab.fight.chronicle import Entry, Event, Fumbled, Happening, Struck
+from rmlab.fight.course import Played
+from rmlab.fight.ranges import BACK_LINE
+from rmlab.fight.simulate import Arena
+from rmlab.fight.state import CAUSES, STANDING
+from rmlab.rulekit.rule import Row
+from rmlab.rules.encounter import FRONT, POSITIONS
+from rmlab.tables import fumbles
+from rmlab.words import added_words, count
+
+_PLAIN = {
+    Happening.LOADS: "{name} is loading.",
+    Happening.IS_STUNNED: "{name} is stunned.",
+    Happening.MUST_PARRY: "{name} can only parry.",
+    Happening.RECOVERS: "{name} is getting over the fumble.",
+    Happening.HOLDS_BACK: "{name} only parries.",
+    Happening.FINDS_NO_ROOM: "{name} can reach no foe.",
+    Happening.IS_EXPOSED: "the front line is too thin to shelter {name}.",
+    Happening.IS_SHELTERED: "the front line shelters {name} again.",
+    Happening.TIRES: "{name} is tiring, and fights at −{number} from now on.",
+}
+_AFTERWARDS = (Happening.BLEEDS_UNTIL_TENDED, Happening.BLEEDS_UNTENDED)
+
+
+class Replay:
+    """It follows who has fallen and died so far, so as to say each once."""
+
+    def __init__(self, arena: Arena, names: Sequence[str], played: Played) -> None:
+        self._arena, self._names, self._played = arena, names, played
+        starts_down = played.before.hits[0] >= arena.roster.hit_points[: len(names)]
+        self._down, self._dead = starts_down.tolist(), played.before.dead[0].tolist()
+        self._preparing = [False] * len(names)
+
+    def steps(self, chronicle: Sequence[Entry]) -> tuple[str, ...]:
+        steps = [f"{name} starts down." for name, down in zip(self._names, self._down, strict=True) if down]
+        for entry in chronicle:
+            if isinstance(entry, Struck):
+                steps.append(self._blow(entry))
+            elif isinstance(entry, Fumbled):
+                steps[-1] += f" {self._fumble(entry)}"
+            else:
+                steps += self._events(entry)
+        return (*steps, self._verdict())
+
+    def _blow(self, struck: Struck) -> str:
+        blow, roster = struck.blows.row(0, named=True), self._arena.roster
+        when = f"{blow['time'] * roster.rules.settings.clock.tick:g} s" if roster.clocked else f"Round {blow['round']}"
+        start, target = f"{when}: {self._attack(blow)}", blow["target"]
+        self._preparing[blow["attacker"]] = False
+        if blow["fumble"]:
+            return f"{start}, rolls {blow['roll']:02} and fumbles."
+        terms = {"OB": blow["ob"], "DB": -blow["db"], "range": blow["range_modifier"]}
+        hasty = roster.rules.settings.fight.second_choice if blow["second_choice"] else 0
+        terms |= {"for a second choice": -hasty, "from the last critical": blow["modifier"] + hasty}
+        summed = blow["total"] == blow["roll"] + sum(terms.values())
+        roll = f"{blow['roll']}{added_words(terms)} = {blow['total']}" if summed else f"an unmodified {blow['roll']}"
+        result = count(blow["hits"], "hit") if blow["hit"] else "a miss"
+        if blow["absorbed"]:
+            result = f"the armor takes it, and loses {blow['armor_damage']} points"
+        wounds = [Wound.in_row(struck.wounds, row) for row in range(len(struck.wounds.attack))]
+        sentences = [f"{start}, and rolls {roll.replace('-', '−')}: {result}.", *map(str, wounds)]
+        if self._preparing[target] and not blow["down"] and any(wound.stun for wound in wounds):
+            self._preparing[target] = False
+            sentences.append("The stun undoes the spell that was being prepared.")
+        if blow["hits"] or wounds:
+            sentences.append(f"{self._names[target]} {self._harm(target, blow['taken'], blow['down'], blow['dead'])}.")
+        return " ".join(sentences)
+
+    def _attack(self, blow: Row) -> str:
+        """Who does what to whom."""
+        attacks = self._arena.roster.attacks
+        arm, attacker, target = attacks.arms[blow["attack"]], self._names[blow["attacker"]], self._names[blow["target"]]
+        away = f" from {blow['feet']:g} feet" if blow["feet"] else ""
+        if attacks.is_ball[blow["attack"]] and not blow["at_the_centre"]:
+            return f"{attacker} catches {target} too in the {arm.weapon}"
+        if arm.is_spell:
+            return f"{attacker} casts the {arm.weapon} at {target}{away}"
+        if arm.thrown:
+            return f"{attacker} throws the {arm.weapon} at {target}{away}"
+        if arm.shoots:
+            return f"{attacker} {'hurries a shot' if blow['busy'] else 'shoots'} at {target}{away}"
+        side = "" if blow["position"] == FRONT else f" from the {POSITIONS[blow['position']]}"
+        return f"{attacker} attacks {target}{side} with {self._weapon(blow['attack'])}"
+
+    def _weapon(self, attack: int) -> str:
+        arm = self._arena.roster.attacks.arms[attack]
+        if arm.weapon == FISTS and not arm.is_main:
+            return "bare fists"
+        return arm.weapon if arm.settings.kind == "martial arts" else f"the {arm.weapon}"
+
+    def _harm(self, seat: int, hits: int, down: int, dead: bool) -> str:
+        """What is to be said of him now, without his name."""
+        news = [f"has taken {hits} of {self._arena.fighters[seat].hit_points}"]
+        if down != STANDING and not self._down[seat]:
+            news.append(f"is down from {CAUSES[down]}")
+        if dead and not self._dead[seat]:
+            news.append("is dead or dying")
+        self._down[seat], self._dead[seat] = down != STANDING, dead
+        return listing(news, "and")
+
+    def _fumble(self, fumbled: Fumbled) -> str:
+        effects, status = fumbled.effects[0].tolist(), fumbled.status
+        costs = []
+        if effects[fumbles.LOST_ROUNDS]:
+            costs.append(f"no attack for {count(effects[fumbles.LOST_ROUNDS], 'round')}")
+        if effects[fumbles.STUN]:
+            costs.append(f"stunned for {count(effects[fumbles.STUN], 'round')}")
+        if effects[fumbles.NO_PARRY]:
+            costs.append(f"no parry for {count(effects[fumbles.NO_PARRY], 'round')}")
+        if effects[fumbles.HITS]:
+            costs.append(f"a cut of {count(effects[fumbles.HITS], 'hit')}")
+        if effects[fumbles.SEVERITY]:
+            costs.append("a critical from the weapon itself")
+        if effects[fumbles.OUT]:
+            costs.append("out of the fight")
+        sentences = [f"The fumble rolls {fumbled.rolls[0]:02}: {listing(costs, 'and') or 'nothing more comes of it'}."]
+        sentences += [str(Wound.in_row(fumbled.wounds, row)) for row in range(len(fumbled.wounds.attack))]
+        if effects[fumbles.HITS] or effects[fumbles.SEVERITY] or status.down[0]:
+            seat = int(status.seat[0])
+            harm = self._harm(seat, int(status.hits[0]), int(status.down[0]), bool(status.dead[0]))
+            sentences.append(f"{self._names[seat]} {harm}.")
+        return " ".join(sentences)
+
+    def _events(self, event: Event) -> Iterator[str]:
+        when = "After the fight" if event.happening in _AFTERWARDS else f"Round {event.round}"
+        status = event.status
+        for row, (seat, number) in enumerate(zip(status.seat.tolist(), event.number.tolist(), strict=True)):
+            if event.happening is Happening.BLEEDS or event.happening in _AFTERWARDS:
+                harm = self._harm(seat, int(status.hits[row]), int(status.down[row]), bool(status.dead[row]))
+                yield f"{when}: {self._bleeding(event.happening, seat, number, bool(status.dead[row]))} {self._names[seat]} {harm}."
+            else:
+                yield f"{when}: {self._event(event.happening, seat, number)}"
+
+    def _bleeding(self, happening: Happening, seat: int, hits: int, dead: bool) -> str:
+        name = self._names[seat]
+        if happening is Happening.BLEEDS_UNTENDED:
+            return f"nobody tends {name}, who bleeds out."
+        if happening is Happening.BLEEDS:
+            return f"{name} bleeds out." if dead else f"{name} bleeds {count(hits, 'hit')}."
+        return (
+            f"{name} bleeds out before help comes." if dead else f"{name} bleeds {count(hits, 'hit')}, and is tended."
+        )
+
+    def _event(self, happening: Happening, seat: int, number: int) -> str:
+        name, roster = self._names[seat], self._arena.roster
+        match happening:
+            case Happening.CHANGES_WEAPONS:
+                self._preparing[seat] = False
+                return f"{name} changes to {self._weapon(number)}."
+            case Happening.RUNS_OUT:
+                spent = "" if roster.throws[seat] else " has no spells left, and"
+                return f"{name}{spent} changes to {self._weapon(number)}."
+            case Happening.PREPARES:
+                self._preparing[seat] = True
+                return f"{name} prepares a spell ({number} of {count(int(roster.prepare[seat]), 'round')})."
+            case Happening.LOSES_HIS_FOE:
+                return f"{self._names[number]} is down before {name} can strike."
+            case Happening.SIDES_CLOSE:
+                return (
+                    f"the sides close to {roster.ranges.apart[BACK_LINE + number]:g} feet."
+                    if number
+                    else "the sides meet."
+                )
+        return _PLAIN[happening].format(name=name, number=number)
+
+    def _verdict(self) -> str:
+        end, allies = self._played.fights.row(0, named=True), self._arena.allies
+        winners = self._names[:allies] if end["result"] > 0 else self._names[allies:]
+        verdict = (
+            f"{listing(winners, 'and')} {'wins' if len(winners) == 1 else 'win'}" if end["result"] else "It is a draw"
+        )
+        how = {"the round limit": "at the round limit", "started down": "as a side started down"}.get(
+            end["ending"], f"by {end['ending']}"
+        )
+        dead = [name for name, died in zip(self._names, self._dead, strict=True) if died]
+        toll = f"{listing(dead, 'and')} {'is' if len(dead) == 1 else 'are'} dead or dying" if dead else "Nobody dies"
+        return f"{verdict} after {count(end['rounds'], 'round')}, {how}. {toll}."

@@ -1,0 +1,48 @@
+"""A side of a fight: its fighters, checked, and what reports call them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import count
+
+from rmlab import limits
+from rmlab.errors import InputError, listing, quote
+from rmlab.fight.fighter import Fighter, as_fighter
+from rmlab.files import PathLike
+from rmlab.ruleset.value import Rules
+
+FighterLike = Fighter | PathLike
+
+
+def side_of(given: object, rules: Rules) -> list[Fighter]:
+    if not isinstance(given, list | tuple):
+        raise InputError(f"a side is {quote(given)}; it must be a list of 1 to {limits.SIDE} fighters")
+    if not 1 <= len(given) <= limits.SIDE:
+        raise InputError(f"a side has {len(given):,} fighters; it must be a list of 1 to {limits.SIDE} fighters")
+    return [as_fighter(each, rules) for each in given]
+
+
+def numbered(fighters: Sequence[Fighter]) -> list[str]:
+    """A name of his own for each.
+
+    >>> numbered([Fighter(name=name, hit_points=1, weapon="club") for name in ("Orc", "Orc 1", "Orc", "Elf")])
+    ['Orc 2', 'Orc 1', 'Orc 3', 'Elf']
+    """
+    times = Counter(fighter.name for fighter in fighters)
+    taken = {name for name in times if times[name] == 1}
+    names = []
+    for fighter in fighters:
+        name = fighter.name
+        if times[name] > 1:
+            name = next(option for number in count(1) if (option := f"{fighter.name} {number}") not in taken)
+        taken.add(name)
+        names.append(name)
+    return names
+
+
+def side_words(fighters: Sequence[Fighter]) -> str:
+    """
+    >>> side_words([Fighter.load(name) for name in ("orc", "ogre", "orc")])
+    '2 × Orc and Ogre'
+    """
+    times = Counter(fighter.name for fighter in fighters)
+    return listing([name if number == 1 else f"{number} × {name}" for name, number in times.items()], "and")

@@ -1,0 +1,90 @@
+"""Where everyone stands at the start of a round, which weapon he takes up there, and how the sides close."""
+
+import numpy as np
+
+from rmlab.engine.arrays import Bools, Ints
+from rmlab.fight.batch import EVERYONE, Batch
+from rmlab.fight.chronicle import Happening
+from rmlab.fight.facing import leave_foe
+from rmlab.fight.ranges import BACK_LINE, ENGAGED
+from rmlab.fight.state import MELEE, SHOOTING, STANDING, WAITING
+
+
+def take_stances(batch: Batch, now: int) -> Bools:
+    """Settle what everyone sets out to do in this round. It gives those who mean to close with the foe."""
+    state, roster = batch.state, batch.roster
+    standing = state.down == STANDING
+    if roster.in_back_line.any():
+        _find_shelter(batch, standing)
+    engaged = (state.gap == 0) & ~state.sheltered
+    state.range = np.where(engaged, ENGAGED, BACK_LINE + state.gap)
+    closing = ~engaged & ~state.sheltered
+    doing = np.where(standing & engaged, MELEE, WAITING)
+    if roster.has_shot.any():
+        _take_up_weapons(batch, standing & roster.has_shot[state.who] & ~(engaged & roster.armed[state.who]))
+        shoots = state.holds_shot & roster.ranges.in_range[state.who, state.range]
+        throws = state.holds_shot & roster.throws[state.who]
+        closing &= ~shoots | throws
+        about_to_meet = state.gap <= _sides_that_move(batch, closing & batch.able(EVERYONE, now))
+        doing[shoots | (throws & about_to_meet & (state.gap > 0))] = SHOOTING
+    leave_foe(batch, np.flatnonzero(doing != state.doing))
+    state.doing = doing
+    return closing
+
+
+def _find_shelter(batch: Batch, standing: Bools) -> None:
+    state, encounter = batch.state, batch.roster.rules.settings.encounter
+    behind = batch.roster.in_back_line[state.who]
+    first_front, second_front = batch.count_by_side(standing & ~behind)
+    first, second = batch.standing()
+    holds = batch.to_sides(encounter.front_holds(first_front, second), encounter.front_holds(second_front, first))
+    before, state.sheltered = state.sheltered, behind & holds
+    if batch.round == 1:
+        before = behind
+    batch.note(Happening.IS_EXPOSED, np.flatnonzero(standing & before & ~state.sheltered))
+    batch.note(Happening.IS_SHELTERED, np.flatnonzero(standing & ~before & state.sheltered))
+
+
+def _take_up_weapons(batch: Batch, wants_shot: Bools) -> None:
+    """Everyone starts the fight with the right one in hand."""
+    state, roster = batch.state, batch.roster
+    changes = np.flatnonzero((wants_shot != state.holds_shot) & (state.down == STANDING))
+    state.holds_shot = wants_shot
+    if batch.round == 1:
+        return
+    who, to_shoot = state.who[changes], wants_shot[changes]
+    state.busy[changes] = np.where(to_shoot, roster.draw_shot[who], roster.draw_melee[who])
+    state.rounds_prepared[changes] = 0
+    taken_up = np.where(to_shoot, roster.attacks.shot[who], roster.attacks.melee[who])
+    batch.note(Happening.CHANGES_WEAPONS, changes, taken_up)
+
+
+def spend_shot(batch: Batch, shooter: Ints) -> Ints:
+    """Count a shot by each of these. It gives those who have now thrown their weapon or cast their last spell.
+
+    They take up what they have left, which adds to what they are `busy` with.
+    """
+    state, roster = batch.state, batch.roster
+    state.shots_left[shooter] -= 1
+    spent = shooter[state.shots_left[shooter] == 0]
+    leave_foe(batch, spent)
+    state.who[spent] = who = roster.afterwards[state.who[spent]]
+    state.doing[spent], state.holds_shot[spent] = WAITING, False
+    state.busy[spent] += roster.draw_melee[who]
+    standing = state.down[spent] == STANDING
+    batch.note(Happening.RUNS_OUT, spent[standing], roster.attacks.melee[who[standing]])
+    return spent
+
+
+def close_in(batch: Batch, moving: Bools) -> None:
+    """Each side on which someone is `moving` closes by one move."""
+    state = batch.state
+    before, state.gap = state.gap, np.maximum(state.gap - _sides_that_move(batch, moving), 0)
+    first_seats = np.flatnonzero((state.gap < before)[:: batch.size] & batch.going_on()) * batch.size
+    batch.note(Happening.SIDES_CLOSE, first_seats, state.gap[first_seats])
+
+
+def _sides_that_move(batch: Batch, moving: Bools) -> Ints:
+    """For each place, how many of its fight's two sides have someone moving."""
+    first, second = batch.count_by_side(moving)
+    return np.repeat(np.count_nonzero([first, second], axis=0), batch.size)

@@ -1,0 +1,173 @@
+"""The attacks of one turn: a weapon or two, a creature's routine and what follows from it, or a ball."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from rmlab.engine.arrays import Bools, Ints
+from rmlab.engine.sample import Blows, sample
+from rmlab.fight.attacks import NO_ATTACK
+from rmlab.fight.batch import Batch
+from rmlab.fight.chronicle import Struck
+from rmlab.fight.facing import in_melee
+from rmlab.fight.fumbling import fumble
+from rmlab.fight.harm import suffer
+from rmlab.fight.random import BALL, FOLLOW_UP, LATER_ATTACKS, ROUTINE, KeyedRoller, Keys, SharedRoll, branch, draw
+from rmlab.fight.scenarios import Situations
+from rmlab.fight.situations import Turns, answer, situations_of
+from rmlab.fight.state import STANDING
+
+# Each lap of breaking 150 has criticals to roll, so attacks with huge bonuses are rolled a part at a time.
+_BONUS_AT_ONCE = 50_000_000
+
+
+@dataclass(frozen=True)
+class _Rolled:
+    """Some of the blows that are struck together, with their bonuses and what came of them."""
+
+    rows: slice
+    bonuses: pl.DataFrame
+    blows: Blows
+
+
+def swing(batch: Batch, turns: Turns, turn: Ints | int) -> None:
+    """A turn in melee. `turn` counts each actor's turns, so that a critical in one can decide the next."""
+    state, attacks, actor = batch.state, batch.roster.attacks, turns.actor
+    if not len(actor):
+        return
+    routine = attacks.routine(state.who[actor], draw(turns.keys, ROUTINE))
+    is_due = (state.follow_up_turn[actor] == turn) & (state.follow_up_foe[actor] == state.foe[actor])
+    routine = np.where(is_due & (state.follow_up[actor] != NO_ATTACK), state.follow_up[actor], routine)
+    state.follow_up[actor], state.follow_up_turn[actor], state.follow_up_foe[actor] = (
+        NO_ATTACK,
+        turn + 1,
+        state.foe[actor],
+    )
+    _make_attacks(batch, turns, routine)
+
+
+def shoot(batch: Batch, turns: Turns) -> None:
+    """A shot, a throw or a spell."""
+    attacks = batch.roster.attacks
+    shot = attacks.shot[batch.state.who[turns.actor]]
+    is_ball = attacks.is_ball[shot]
+    _make_attacks(batch, turns.take(np.flatnonzero(~is_ball)), shot[~is_ball])
+    if is_ball.any():
+        _cast_ball(batch, turns.take(np.flatnonzero(is_ball)), shot[is_ball])
+
+
+def _make_attacks(batch: Batch, turns: Turns, routine: Ints) -> Bools:
+    """A routine's attacks one after another, each with those that its critical brings on. It gives who fumbled."""
+    state, attacks = batch.state, batch.roster.attacks
+    fumbled = np.zeros(len(routine), dtype=bool)
+    for place, planned in enumerate(attacks.routines[routine].T):
+        rows = np.flatnonzero((planned != NO_ATTACK) & ~fumbled & (state.down[turns.target] == STANDING))
+        if not len(rows):
+            break
+        own, attack = turns.take(rows), planned[rows]
+        if place:
+            own = replace(own, keys=branch(own.keys, LATER_ATTACKS + place))
+        fumbled[rows], critical = _strike(batch, own, attack)
+
+        later = critical & (attacks.next_round[attack] != NO_ATTACK)
+        state.follow_up[own.actor[later]] = attacks.next_round[attack[later]]
+        at_once = np.flatnonzero(critical & (attacks.same_round[attack] != NO_ATTACK))
+        if len(at_once):
+            following = replace(own.take(at_once), keys=branch(own.keys[at_once], FOLLOW_UP))
+            fumbled[rows[at_once]] = _make_attacks(batch, following, attacks.same_round[attack[at_once]])
+    return fumbled
+
+
+def _cast_ball(batch: Batch, turns: Turns, ball: Ints) -> None:
+    """One roll is read for the target at the centre, and again for each other foe who is caught."""
+    state = batch.state
+    everyone, is_foe = batch.places_in_fight_of(turns.actor)
+    others = is_foe & (state.down[everyone] == STANDING) & (everyone != turns.target[:, None])
+    caught = others & ~in_melee(batch, everyone)
+    in_order = np.where(caught, state.order[everyone], batch.size).argsort(axis=1)
+    fumbled, _ = _strike(batch, turns, ball)
+    for number, seat in enumerate(in_order.T[: batch.roster.rules.settings.encounter.ball_catches]):
+        rows = np.flatnonzero(caught[np.arange(len(seat)), seat] & ~fumbled)
+        if len(rows):
+            own = turns.take(rows)
+            victims = replace(own, target=everyone[rows, seat[rows]], keys=branch(own.keys, BALL, number))
+            _strike(batch, victims, ball[rows], shared_roll=own.keys)
+
+
+def _strike(batch: Batch, turns: Turns, attack: Ints, shared_roll: Keys | None = None) -> tuple[Bools, Bools]:
+    """One attack by each. It gives who fumbled, and who dealt a critical that is not Tiny.
+
+    With `shared_roll`, the attack's dice are those of an earlier attack with these keys, whose fumble alone counts.
+    """
+    state, roster, target = batch.state, batch.roster, turns.target
+    situations, spends_a_parry = situations_of(batch, turns, attack)
+    if shared_roll is None:
+        state.bonus[turns.actor] = 0
+    else:
+        situations = replace(situations, modifier=turns.modifier)
+    if roster.timed:
+        state.parries[target] -= spends_a_parry
+        state.blocks[target] -= situations.shield
+    else:
+        state.shield_against[target[situations.shield]] = (turns.actor - target)[situations.shield]
+
+    def roll(rows: Ints | slice) -> list[_Rolled]:
+        return _roll(batch, situations.take(rows), turns.keys[rows], None if shared_roll is None else shared_roll[rows])
+
+    fumbled, critical = np.zeros(len(attack), dtype=bool), np.zeros(len(attack), dtype=bool)
+    for rolled in answer(batch, situations, roll, "attacks"):
+        own, wounds = turns.take(rolled.rows), rolled.blows.wounds
+        suffer(batch, own, rolled.blows)
+        if batch.chronicle is not None:
+            batch.chronicle.append(Struck(_listed(batch, own, situations.take(rolled.rows), rolled), wounds))
+        fumbled[rolled.rows] = rolled.blows.fumble
+        critical[rolled.rows.start + wounds.attack[~wounds.tiny]] = True
+    if shared_roll is None and fumbled.any():
+        fumble(batch, turns.take(np.flatnonzero(fumbled)), attack[fumbled])
+    return fumbled, critical
+
+
+def _roll(batch: Batch, situations: Situations, keys: Keys, shared_roll: Keys | None) -> list[_Rolled]:
+    bonuses, cases, case = batch.scenarios.prepared(situations)
+    net, pull = bonuses["net"].to_numpy(), batch.roster.attacks.pull[situations.attack]
+    size = max(_BONUS_AT_ONCE // max(int(net.max()), 1), 1)
+    rolled = []
+    for rows in (slice(first, first + size) for first in range(0, len(net), size)):
+        roller = (
+            KeyedRoller(keys[rows]) if shared_roll is None else SharedRoll(keys[rows], KeyedRoller(shared_roll[rows]))
+        )
+        rolled.append(_Rolled(rows, bonuses[rows], sample(cases, case[rows], net[rows], pull[rows], roller)))
+    return rolled
+
+
+def _listed(batch: Batch, turns: Turns, situations: Situations, rolled: _Rolled) -> pl.DataFrame:
+    state, target, blows = batch.state, turns.target, rolled.blows
+    columns = {
+        "fight": state.fight[target],
+        "round": situations.round,
+        "time": turns.now.copy(),
+        "attacker": turns.actor % batch.size,
+        "target": target % batch.size,
+        "attack": situations.attack,
+        "position": situations.position,
+        "at_the_centre": situations.at_the_centre,
+        "feet": batch.scenarios.feet(situations),
+        "busy": situations.busy.copy(),
+        "second_choice": turns.modifier != 0,
+        "roll": blows.roll,
+        "ob": rolled.bonuses["total_ob"],
+        "db": rolled.bonuses["total_db"],
+        "range_modifier": rolled.bonuses["range_modifier"],
+        "modifier": situations.modifier.copy(),
+        "total": blows.total,
+        "fumble": blows.fumble,
+        "hit": blows.hit,
+        "absorbed": blows.absorbed,
+        "hits": blows.hits,
+        "armor_damage": blows.armor_damage,
+        "taken": state.hits[target],
+        "down": state.down[target],
+        "dead": state.dead[target],
+    }
+    return pl.DataFrame(columns)
