@@ -33,13 +33,15 @@ class Attacks:
         first = np.cumsum(counts) - counts
         self.arms = [arm for each in own for arm in each]
         self.owner: Ints = np.repeat(np.arange(len(fighters)), counts)
-        owners = [fighters[index] for index in self.owner]
+        owners = [fighters[index] for index in self.owner.tolist()]
         self.frame = frame_of([attack_columns(*pair, rules) for pair in zip(owners, self.arms, strict=True)], rules)
         clean(self.frame.select("weapon", "size", "degree", "best_degree", at=1), rules, None)
 
         # For each fighter, what he holds in melee and what at a distance. With nothing to shoot they are the same.
         self.melee: Ints = first + [listed.index(each.melee) for listed, each in zip(own, arms, strict=True)]
         self.shot: Ints = np.where([bool(each.shot) for each in arms], first + counts - 1, self.melee)
+        # The one of the two that is not a sidearm or bare fists.
+        self.main: Ints = np.where([each.melee.is_main for each in arms], self.melee, self.shot)
 
         self.own_ob: Floats = own_obs(self.frame, rules).to_numpy()
         self.is_shot = np.array([arm.shoots for arm in self.arms])
@@ -70,7 +72,7 @@ class Attacks:
             followers = [self.same_round[attack] for attack in attacks]
             return len(attacks) + sum(made(follower) for follower in followers if follower != NO_ATTACK)
 
-        return max(map(made, np.flatnonzero(self.owner[self.routines[:, 0]] == fighter)))
+        return max(map(made, np.flatnonzero(self.owner[self.routines[:, 0]] == fighter).tolist()))
 
     def _speeds(self, rules: Rules) -> Ints:
         own = self.frame["speed"] if "speed" in self.frame.columns else [None] * len(self)

@@ -195,8 +195,8 @@ class _Toll:
         self.alive.add(deaths == 0)
         self.wins.add(won)
         self.deaths.add(deaths.sum(axis=1))
-        self.any_death.add(deaths.any(axis=1))
-        self.all_dead.add(deaths.all(axis=1))
+        self.any_death.add(deaths.max(axis=1) > 0)
+        self.all_dead.add(deaths.min(axis=1) > 0)
 
     def row(self) -> pl.DataFrame:
         parts = (

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from rmlab.engine.grid import as_series
-from rmlab.fight.arms import Arm, arms_of, maneuver_with
+from rmlab.fight.arms import Arm, maneuver_with
 from rmlab.fight.fighter import Fighter
 from rmlab.rulekit.scenario import Scenario
 from rmlab.rules.book import COLUMNS, OWN_DEFENSE
@@ -62,10 +62,3 @@ def guard_columns(fighter: Fighter, arm: Arm) -> Columns:
 def own_obs(attacks: pl.DataFrame, rules: Rules) -> pl.Series:
     """The attacker's own OB in each row, before parrying and the circumstances."""
     return attacks.select(rules.settings.own_ob(Scenario(frozenset(attacks.columns), rules))).to_series()
-
-
-def main_attack(fighter: Fighter, rules: Rules) -> pl.DataFrame:
-    """One row, for the attack with his weapon or the first of a creature's line."""
-    arms = arms_of(fighter, rules)
-    arm = arms.shot if arms.shot and not arms.melee.is_main else arms.melee
-    return frame_of([attack_columns(fighter, arm, rules)], rules)

@@ -106,7 +106,7 @@ def _end(batch: Batch, cut_short: Bools, rounds: int) -> _Ended:
     bleed_a_round(batch, cut_short)
     bleed_after_the_fight(batch, first_stands, second_stands)
     dead, foes_dead = batch.count_by_side(state.dead)
-    fights = {
+    fights: dict[str, np.ndarray] = {
         "result": first_stands.astype(np.int8) - second_stands,
         "rounds": np.full(len(last), rounds, dtype=np.int32),
         # A place in `ENDINGS`.

@@ -63,7 +63,7 @@ class Replay:
         roll = f"{blow['roll']}{added_words(terms)} = {blow['total']}" if summed else f"an unmodified {blow['roll']}"
         result = count(blow["hits"], "hit") if blow["hit"] else "a miss"
         if blow["absorbed"]:
-            result = f"the armor takes it, and loses {blow['armor_damage']} points"
+            result = f"the armor takes it, and loses {count(blow['armor_damage'], 'point')}"
         wounds = [Wound.in_row(struck.wounds, row) for row in range(len(struck.wounds.attack))]
         sentences = [f"{start}, and rolls {roll.replace('-', '−')}: {result}.", *map(str, wounds)]
         if self._preparing[target] and not blow["down"] and any(wound.stun for wound in wounds):

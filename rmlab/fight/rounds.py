@@ -56,7 +56,7 @@ def _melee_turn(batch: Batch, actor: Ints, now: int, keys: Keys) -> Ints:
     batch.note(Happening.LOSES_HIS_FOE, too_late, (too_late + state.foe[too_late]) % batch.size)
     state.acted[attacker] = True
     swing(batch, Turns.of(batch, attacker, now, keys[attacker], busy=state.busy[attacker]), now)
-    return too_late
+    return np.asarray(too_late)
 
 
 def _shooting_turn(batch: Batch, actor: Ints, now: int, keys: Keys) -> None:

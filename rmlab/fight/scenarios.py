@@ -262,7 +262,7 @@ class BlowScenarios:
     def _ob_left(self, fighter: np.ndarray, penalty: np.ndarray) -> Floats:
         """The OB that each can parry with. With several attacks it is that of the first."""
         attacks = self.roster.attacks
-        return np.maximum(attacks.own_ob[attacks.melee[fighter]] - penalty, 0)
+        return np.asarray(np.maximum(attacks.own_ob[attacks.melee[fighter]] - penalty, 0))
 
     def _parry_share(self, fighter: np.ndarray, foe_weapon: pl.Series) -> Floats:
         """The share of OB that each one's tactic moves to DB, as far as his weapon can against the foe's."""

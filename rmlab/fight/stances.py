@@ -18,7 +18,7 @@ def take_stances(batch: Batch, now: int) -> Bools:
         _find_shelter(batch, standing)
     engaged = (state.gap == 0) & ~state.sheltered
     state.range = np.where(engaged, ENGAGED, BACK_LINE + state.gap)
-    closing = ~engaged & ~state.sheltered
+    closing: Bools = ~engaged & ~state.sheltered
     doing = np.where(standing & engaged, MELEE, WAITING)
     if roster.has_shot.any():
         _take_up_weapons(batch, standing & roster.has_shot[state.who] & ~(engaged & roster.armed[state.who]))
@@ -66,7 +66,7 @@ def spend_shot(batch: Batch, shooter: Ints) -> Ints:
     """
     state, roster = batch.state, batch.roster
     state.shots_left[shooter] -= 1
-    spent = shooter[state.shots_left[shooter] == 0]
+    spent: Ints = shooter[state.shots_left[shooter] == 0]
     leave_foe(batch, spent)
     state.who[spent] = who = roster.afterwards[state.who[spent]]
     state.doing[spent], state.holds_shot[spent] = WAITING, False

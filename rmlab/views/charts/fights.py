@@ -15,7 +15,7 @@ from rmlab.fight.duel import ROUNDS, duel
 from rmlab.fight.fighter import FIELDS, Fighter
 from rmlab.fight.fights import Fights
 from rmlab.fight.intervals import average, share
-from rmlab.fight.roster import MELEE, SHOT, Roster
+from rmlab.fight.roster import Roster
 from rmlab.fight.source import fight_source
 from rmlab.fight.state import CAUSES
 from rmlab.fight.tactics import tactics
@@ -127,7 +127,15 @@ def _draw_wins(question: Question) -> Drawing:
     )
     colours = alt.Scale(
         domain=_SHOWN_WAYS,
-        range=[theme.INK, theme.SERIES[0], theme.SERIES[1], theme.SERIES[4], theme.SERIES[3], theme.BASELINE],
+        range=[
+            theme.INK,
+            theme.SERIES[0],
+            theme.SERIES[1],
+            theme.SERIES[4],
+            theme.SERIES[3],
+            theme.SERIES[2],
+            theme.BASELINE,
+        ],
     )
     scale = parts.held("p_high", zero=True)
     bars = (
@@ -290,7 +298,7 @@ def _sheet(question: Question) -> Answer:
     frames = []
     for side, rules in question.sides():
         roster = Roster([made(question, "This fighter")], rules, 0)
-        hand = roster.attacks[MELEE if roster.arms[0].melee.is_main else SHOT]
+        hand = roster.attacks.frame[roster.attacks.main[:1]]
         attacks = hand.join(grid(at=ARMOR_TYPES), how="cross").drop(
             "own_parry" if roster.holds_back[0] else [], "maneuver"
         )
@@ -298,7 +306,7 @@ def _sheet(question: Question) -> Answer:
         armor = pl.Series(map(armor_name, ARMOR_TYPES))
         frames.append(found.select(*TOTALS, x=armor, value="mean_hits", p_crit="p_crit", rules=pl.lit(side)))
         if side == THESE:
-            guard = roster.guards.drop("parry").with_columns(weapon=pl.lit("broadsword").cast(hand["weapon"].dtype))
+            guard = roster.guards[0].drop("parry").with_columns(weapon=pl.lit("broadsword").cast(hand["weapon"].dtype))
             ob, own_db = (
                 parts.words("", bonus) for bonus in (found["total_ob"][0], prepare(guard, rules)["total_db"][0])
             )
