@@ -182,6 +182,16 @@ def test_my_table_for_large_creatures_is_read_and_stored(tmp_path, name, kind):
     assert read(tmp_path / "store") == table
 
 
+def test_a_large_creature_takes_criticals_from_my_table(tmp_path):
+    (tmp_path / "large.csv").write_text(LARGE)
+    with_table(tmp_path, "mace", {"1-150": "10CK"})
+    rules, swing = rm.Rules.load(tables=tmp_path), {"weapon": "mace", "creature": "large", "material": "magic"}
+    odds = one(rules, fumble=0, **swing)
+    # An open-ended roll is over 100 in 49 of 1,000.
+    assert (odds["p_out"], odds["mean_total_hits"]) == pytest.approx((0.049, 10 + 0.951 * 2 + 0.049 * 30))
+    assert rm.resolve(rules, dice=[50], at=1, **swing).source.endswith("your criticals")
+
+
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [

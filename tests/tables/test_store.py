@@ -77,9 +77,9 @@ def test_a_folder_with_a_whole_disk_in_it_is_refused(tmp_path, monkeypatch):
 
 
 def test_an_import_that_stores_nothing_fails_unless_the_tables_are_there_already(tmp_path):
-    large = tmp_path / "large_melee.json"
-    large.write_text(json.dumps({"rows": [{"lower": 1, "upper": 100}]}))
-    done = rmlab("import", large, "--to", tmp_path / "store")
+    subdue = tmp_path / "subdue.json"
+    subdue.write_text(json.dumps({"rows": [{"lower": 1, "upper": 100}]}))
+    done = rmlab("import", subdue, "--to", tmp_path / "store")
     assert (done.status, "no table to store" in done.err) == (1, True)
     mace = write(tmp_path / "mace.csv", 1)
     assert [rmlab("import", mace, "--to", tmp_path / "store").status for _ in range(2)] == [0, 0]
