@@ -55,6 +55,7 @@ class Attacks:
         self.mildest_critical = np.array([CRITICALS.index("A" + LETTERS[arm.settings.critical]) for arm in self.arms])
         self.same_round = self._followers(first, [arm.same_round for arm in self.arms])
         self.next_round = self._followers(first, [arm.next_round for arm in self.arms])
+        self.any_follow_later = bool((self.next_round != NO_ATTACK).any())
         self._lay_out_routines(arms, first.tolist())
 
     def __len__(self) -> int:

@@ -71,7 +71,7 @@ class Fumbled:
     status: Status
     rolls: Ints
     effects: Ints
-    wounds: Wounds
+    wounds: Wounds | None
 
 
 Entry = Event | Struck | Fumbled

@@ -9,8 +9,8 @@ from rmlab.fight.random import TIE, branch, draw
 from rmlab.fight.rounds import PHASE_WEIGHT, TIE_WEIGHT, note_who_is_held
 from rmlab.fight.situations import Turns
 from rmlab.fight.stances import spend_shot
-from rmlab.fight.state import MELEE, NOBODY, SHOOTING, STANDING, WAITING
-from rmlab.fight.striking import shoot, swing
+from rmlab.fight.state import NOBODY, SHOOTING, STANDING, WAITING
+from rmlab.fight.striking import make_turns
 
 _NEVER = 2**30
 
@@ -18,7 +18,7 @@ _NEVER = 2**30
 def play_ticks(batch: Batch, start: int) -> None:
     """One round's worth of ticks. An action that a wound breaks off starts afresh once the fighter can act again."""
     state = batch.state
-    note_who_is_held(batch, np.arange(len(state.who)), start)
+    note_who_is_held(batch, start)
     _begin_actions(batch, start)
     precedence = _precedence(batch, EVERYONE)
     fights = np.arange(len(state.who) // batch.size)
@@ -29,17 +29,23 @@ def play_ticks(batch: Batch, start: int) -> None:
         actor = actor[(due[actor] <= start + batch.roster.round) & batch.going_on()]
         if not len(actor):
             return
-        held_until = batch.free_at(EVERYONE)
+        now, held_until = np.repeat(due[fights * batch.size + seat], batch.size), batch.free_at(EVERYONE)
         spent = _act(batch, actor)
         free_at = batch.free_at(EVERYONE)
-        broken_off = np.flatnonzero((free_at > held_until) & (state.under_way != WAITING))
-        state.due[broken_off] = free_at[broken_off] + _takes(batch, broken_off)
+        at = np.flatnonzero((free_at > held_until) & (state.under_way != WAITING))
+        _schedule(batch, at, free_at[at], np.where(now[at] < state.ready_at[at], state.readying[at], 0))
 
         state.actions[actor] += 1
         precedence[actor] = _precedence(batch, actor)
         batch.declare(actor)
-        state.due[actor] = np.maximum(due[actor], free_at[actor]) + _loading(batch, actor) + _takes(batch, actor)
+        _schedule(batch, actor, np.maximum(now[actor], free_at[actor]), _loading(batch, actor))
         state.due[spent], state.under_way[spent] = _NEVER, WAITING
+
+
+def _schedule(batch: Batch, at: Ints, start: Ints, readying: Ints) -> None:
+    state = batch.state
+    state.readying[at], state.ready_at[at] = readying, start + readying
+    state.due[at] = start + readying + _takes(batch, at)
 
 
 def _begin_actions(batch: Batch, start: int) -> None:
@@ -49,7 +55,7 @@ def _begin_actions(batch: Batch, start: int) -> None:
     waiting, begins = doing == WAITING, doing != state.under_way
     free_at = np.maximum(batch.free_at(EVERYONE), start)
     at = np.flatnonzero(begins)
-    state.due[at] = free_at[at] + batch.roster.times.of_activity(state.busy[at]) + _takes(batch, at)
+    _schedule(batch, at, free_at[at], batch.roster.times.of_activity(state.busy[at]))
     state.due[waiting], state.under_way, state.busy[:] = _NEVER, doing, 0
     batch.declare(np.flatnonzero(begins | waiting | (free_at > start)))
 
@@ -59,21 +65,15 @@ def _act(batch: Batch, actor: Ints) -> Ints:
     state, roster = batch.state, batch.roster
     choose_foe(batch, actor[(state.foe[actor] == NOBODY) | (state.down[actor + state.foe[actor]] != STANDING)])
     actor = actor[state.foe[actor] != NOBODY]
-    attacker = actor[(state.doing[actor] == MELEE) & ~roster.holds_back[state.who[actor]]]
-    shooter = actor[state.doing[actor] == SHOOTING]
-    swing(batch, _turns(batch, attacker), state.actions[attacker])
-    if len(shooter):
-        shoot(batch, _turns(batch, shooter))
+    shoots = state.doing[actor] == SHOOTING
+    shooter, attacker = actor[shoots], actor[shoots | ~roster.holds_back[state.who[actor]]]
+    keys = branch(state.keys[attacker], state.actions[attacker])
+    make_turns(batch, Turns.of(batch, attacker, state.due[attacker], keys), state.actions[attacker])
     # As in rounds, what the last shot and the change of weapons take beyond a round delays his next action.
     takes = roster.shot_takes[state.who[shooter]]
     spent = spend_shot(batch, shooter)
     state.busy[shooter] = np.maximum(state.busy[shooter] + takes - 100, 0)
     return spent
-
-
-def _turns(batch: Batch, actor: Ints) -> Turns:
-    state = batch.state
-    return Turns.of(batch, actor, state.due[actor], branch(state.keys[actor], state.actions[actor]))
 
 
 def _precedence(batch: Batch, at: Places) -> Floats:

@@ -29,12 +29,13 @@ def fumble(batch: Batch, turns: Turns, attack: Ints) -> None:
     rolls = die(turns.keys, FUMBLE)
     results = _results(batch, actor, attack, rolls)
 
-    hurt = np.flatnonzero(results[:, fumbles.SEVERITY])
-    codes = roster.attacks.mildest_critical[attack[hurt]] + results[hurt, fumbles.SEVERITY] - 1
-    roller = KeyedRoller(branch(turns.keys[hurt], FUMBLE))
-    wounds = own_wounds(roster.guards[state.who[actor[hurt]]], codes, roller, roster.rules)
     effects = np.zeros((len(actor), len(criticals.EFFECTS)), dtype=np.int64)
-    effects[hurt[wounds.attack]] = wounds.sizes
+    hurt, wounds = np.flatnonzero(results[:, fumbles.SEVERITY]), None
+    if len(hurt):
+        codes = roster.attacks.mildest_critical[attack[hurt]] + results[hurt, fumbles.SEVERITY] - 1
+        roller = KeyedRoller(branch(turns.keys[hurt], FUMBLE))
+        wounds = own_wounds(roster.guards[state.who[actor[hurt]]], codes, roller, roster.rules)
+        effects[hurt[wounds.attack]] = wounds.sizes
     effects[:, list(_AS_A_CRITICAL.values())] += results[:, list(_AS_A_CRITICAL)]
 
     # Until all of it has passed he makes no attack, and has no better parry than he had declared.

@@ -121,7 +121,8 @@ class Replay:
         if effects[fumbles.OUT]:
             costs.append("out of the fight")
         sentences = [f"The fumble rolls {fumbled.rolls[0]:02}: {listing(costs, 'and') or 'nothing more comes of it'}."]
-        sentences += [str(Wound.in_row(fumbled.wounds, row)) for row in range(len(fumbled.wounds.attack))]
+        if fumbled.wounds:
+            sentences += [str(Wound.in_row(fumbled.wounds, row)) for row in range(len(fumbled.wounds.attack))]
         if effects[fumbles.HITS] or effects[fumbles.SEVERITY] or status.down[0]:
             seat = int(status.seat[0])
             harm = self._harm(seat, int(status.hits[0]), int(status.down[0]), bool(status.dead[0]))

@@ -1,5 +1,7 @@
 """Who acts when in a round: by phase, and then by initiative."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from rmlab.engine.arrays import Bools, Ints
@@ -10,28 +12,44 @@ from rmlab.fight.random import INITIATIVE_DICE, TIE, Keys, branch, die, draw
 from rmlab.fight.situations import Turns, ruled_initiative
 from rmlab.fight.stances import spend_shot
 from rmlab.fight.state import MELEE, NOBODY, SHOOTING, STANDING
-from rmlab.fight.striking import shoot, swing
+from rmlab.fight.striking import make_turns
 
 # Fighters are ordered by one number. A phase or a tick outweighs any initiative, and any initiative outweighs a tie's draw.
 PHASE_WEIGHT, TIE_WEIGHT = 1e6, 1e-3
 
 
 def play_round(batch: Batch, now: int) -> None:
-    state = batch.state
+    state, roster = batch.state, batch.roster
     batch.declare(EVERYONE)
     keys = branch(state.keys, now)
     turn_order = _turn_order(batch, keys, now)
-    # What each was busy with as his turn came, and whose foe had fallen by then.
+    note_who_is_held(batch, now)
+    # What each is busy with as the round starts, and whose foe falls before his turn.
     busy, lost_his_foe = state.busy.copy(), np.zeros(len(keys), dtype=bool)
-    for actor in turn_order:
-        note_who_is_held(batch, actor, now)
+    for actor in _in_turn(turn_order, batch.able(EVERYONE, now)):
         actor = actor[batch.able(actor, now)]
-        lost_his_foe[_melee_turn(batch, actor[state.doing[actor] == MELEE], now, keys)] = True
-        if batch.roster.has_shot.any():
-            _shooting_turn(batch, actor[state.doing[actor] == SHOOTING], now, keys)
+        attacker, too_late = _ready_in_melee(batch, actor[state.doing[actor] == MELEE])
+        lost_his_foe[too_late] = True
+        if roster.has_shot.any():
+            shooter = _ready_to_shoot(batch, actor[state.doing[actor] == SHOOTING])
+            _attack(batch, np.concatenate([attacker, shooter]), busy, now, keys)
+            _reload(batch, shooter)
             state.busy[actor] = np.maximum(state.busy[actor] - 100, 0)
-    if batch.size > 2:
-        _second_choices(batch, turn_order, lost_his_foe & ~batch.roster.has_a_parry[state.who], busy, now, keys)
+        else:
+            _attack(batch, attacker, busy, now, keys)
+
+    for actor in _in_turn(turn_order, lost_his_foe & ~roster.has_a_parry[state.who]):
+        actor = actor[batch.able(actor, now)]
+        choose_foe(batch, actor[~_foe_stands(batch, actor)])
+        _attack(batch, actor[_foe_stands(batch, actor)], busy, now, keys, -roster.rules.settings.fight.second_choice)
+
+
+def _in_turn(turn_order: Ints, acts: Bools) -> Iterator[Ints]:
+    """The first in each fight of those who act, then the second, and so on."""
+    acting = acts[turn_order]
+    counts = acting.cumsum(axis=0, dtype=np.int8)
+    for number in range(1, counts[-1].max() + 1):
+        yield turn_order[acting & (counts == number)]
 
 
 def _turn_order(batch: Batch, keys: Keys, now: int) -> Ints:
@@ -45,22 +63,20 @@ def _turn_order(batch: Batch, keys: Keys, now: int) -> Ints:
     return np.ascontiguousarray(seats.T + np.arange(len(seats)) * batch.size)
 
 
-def _melee_turn(batch: Batch, actor: Ints, now: int, keys: Keys) -> Ints:
-    """It gives those who would have attacked, had their foe not fallen."""
+def _ready_in_melee(batch: Batch, actor: Ints) -> tuple[Ints, Ints]:
+    """Those of these who attack now, and those who would have, had their foe not fallen."""
     state, roster, who = batch.state, batch.roster, batch.state.who[actor]
     has_foe = state.foe[actor] != NOBODY
     batch.note(Happening.HOLDS_BACK, actor[has_foe & roster.holds_back[who]])
     actor = actor[has_foe & ~roster.holds_back[who] & (state.busy[actor] <= roster.spare_in_melee[who])]
     foe_stands = _foe_stands(batch, actor)
-    attacker, too_late = actor[foe_stands], actor[~foe_stands]
+    too_late = actor[~foe_stands]
     batch.note(Happening.LOSES_HIS_FOE, too_late, (too_late + state.foe[too_late]) % batch.size)
-    state.acted[attacker] = True
-    swing(batch, Turns.of(batch, attacker, now, keys[attacker], busy=state.busy[attacker]), now)
-    return np.asarray(too_late)
+    return actor[foe_stands], too_late
 
 
-def _shooting_turn(batch: Batch, actor: Ints, now: int, keys: Keys) -> None:
-    """A caster prepares or casts. An archer shoots if enough of the round is left after loading, and then loads again."""
+def _ready_to_shoot(batch: Batch, actor: Ints) -> Ints:
+    """Those of these who shoot now. A caster may still have to prepare, and an archer to load."""
     state, roster = batch.state, batch.roster
     prepares = state.rounds_prepared[actor] < roster.prepare[state.who[actor]]
     caster, actor = actor[prepares], actor[~prepares]
@@ -68,33 +84,26 @@ def _shooting_turn(batch: Batch, actor: Ints, now: int, keys: Keys) -> None:
     state.acted[caster] = True
     batch.note(Happening.PREPARES, caster, state.rounds_prepared[caster])
 
-    is_ready = state.busy[actor] <= roster.spare_in_a_shot[state.who[actor]]
-    batch.note(Happening.LOADS, actor[~is_ready])
-    shooter = actor[is_ready & _foe_stands(batch, actor)]
-    if not len(shooter):
-        return
-    who, busy = state.who[shooter], state.busy[shooter]
-    takes = np.minimum(roster.shot_takes[who], 100 - busy)
-    state.acted[shooter], state.rounds_prepared[shooter] = True, 0
-    hurried_by = np.where(takes < roster.shot_takes[who], busy, 0)
-    shoot(batch, Turns.of(batch, shooter, now, keys[shooter], busy=hurried_by))
-    state.busy[shooter] += takes + roster.reload[who]
+    is_loaded = state.busy[actor] <= roster.spare_in_a_shot[state.who[actor]]
+    batch.note(Happening.LOADS, actor[~is_loaded])
+    return np.asarray(actor[is_loaded & _foe_stands(batch, actor)])
+
+
+def _attack(batch: Batch, actor: Ints, busy: Ints, now: int, keys: Keys, modifier: int = 0) -> None:
+    state = batch.state
+    state.acted[actor] = True
+    # A shot loses nothing by loading that still leaves it all the activity that it can use.
+    unhurried = (state.doing[actor] == SHOOTING) & (busy[actor] + batch.roster.shot_takes[state.who[actor]] <= 100)
+    short_by = np.where(unhurried, 0, busy[actor])
+    make_turns(batch, Turns.of(batch, actor, now, keys[actor], busy=short_by, modifier=modifier), now)
+
+
+def _reload(batch: Batch, shooter: Ints) -> None:
+    """The shot has taken what it could of the round. Now he loads again, or takes up another weapon."""
+    state, roster, who = batch.state, batch.roster, batch.state.who[shooter]
+    state.busy[shooter] = np.minimum(state.busy[shooter] + roster.shot_takes[who], 100) + roster.reload[who]
+    state.rounds_prepared[shooter] = 0
     spend_shot(batch, shooter)
-
-
-def _second_choices(batch: Batch, turn_order: Ints, may_choose: Bools, busy: Ints, now: int, keys: Keys) -> None:
-    """Those whose foe fell too soon strike another, at a penalty."""
-    state, penalty = batch.state, batch.roster.rules.settings.fight.second_choice
-    # The first of them in each fight go together, then the second, and so on.
-    chooses = may_choose[turn_order]
-    counts = chooses.cumsum(axis=0)
-    for number in range(1, counts[-1].max() + 1):
-        actor = turn_order[chooses & (counts == number)]
-        actor = actor[batch.able(actor, now)]
-        choose_foe(batch, actor[~_foe_stands(batch, actor)])
-        actor = actor[_foe_stands(batch, actor)]
-        state.acted[actor] = True
-        swing(batch, Turns.of(batch, actor, now, keys[actor], busy=busy[actor], modifier=-penalty), now)
 
 
 def _foe_stands(batch: Batch, at: Ints) -> Bools:
@@ -102,12 +111,12 @@ def _foe_stands(batch: Batch, at: Ints) -> Bools:
     return np.asarray((foe != NOBODY) & (batch.state.down[at + foe] == STANDING))
 
 
-def note_who_is_held(batch: Batch, at: Ints, now: int) -> None:
-    """Record why any of these cannot attack."""
+def note_who_is_held(batch: Batch, now: int) -> None:
+    """Record who starts the round unable to attack, and why."""
     if batch.chronicle is None:
         return
     state = batch.state
-    at = at[(state.down[at] == STANDING) & batch.going_on()[at // batch.size]]
+    at = np.flatnonzero(state.down == STANDING)
     reasons = {
         Happening.IS_STUNNED: state.stun_until > now,
         Happening.RECOVERS: state.recovered_at > now,

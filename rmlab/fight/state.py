@@ -111,6 +111,9 @@ class State:
     under_way: Ints
     due: Ints
     actions: Ints
+    # The ticks of loading or changing weapons that come before that action, and when they end.
+    readying: Ints
+    ready_at: Ints
 
     @classmethod
     def at_the_start(cls, roster: Roster, lineups: Ints, keys: Keys, condition: Condition) -> "State":

@@ -16,7 +16,7 @@ from rmlab.fight.harm import suffer
 from rmlab.fight.random import BALL, FOLLOW_UP, LATER_ATTACKS, ROUTINE, KeyedRoller, Keys, SharedRoll, branch, draw
 from rmlab.fight.scenarios import Situations
 from rmlab.fight.situations import Turns, answer, situations_of
-from rmlab.fight.state import STANDING
+from rmlab.fight.state import SHOOTING, STANDING
 
 # Each lap of breaking 150 has criticals to roll, so attacks with huge bonuses are rolled a part at a time.
 _BONUS_AT_ONCE = 50_000_000
@@ -31,30 +31,23 @@ class _Rolled:
     blows: Blows
 
 
-def swing(batch: Batch, turns: Turns, turn: Ints | int) -> None:
-    """A turn in melee. `turn` counts each actor's turns, so that a critical in one can decide the next."""
+def make_turns(batch: Batch, turns: Turns, turn: Ints | int) -> None:
+    """Each makes the attacks of a turn. `turn` counts his turns, so that a critical in one can decide the next."""
     state, attacks, actor = batch.state, batch.roster.attacks, turns.actor
     if not len(actor):
         return
     routine = attacks.routine(state.who[actor], draw(turns.keys, ROUTINE))
-    is_due = (state.follow_up_turn[actor] == turn) & (state.follow_up_foe[actor] == state.foe[actor])
-    routine = np.where(is_due & (state.follow_up[actor] != NO_ATTACK), state.follow_up[actor], routine)
-    state.follow_up[actor], state.follow_up_turn[actor], state.follow_up_foe[actor] = (
-        NO_ATTACK,
-        turn + 1,
-        state.foe[actor],
-    )
-    _make_attacks(batch, turns, routine)
-
-
-def shoot(batch: Batch, turns: Turns) -> None:
-    """A shot, a throw or a spell."""
-    attacks = batch.roster.attacks
-    shot = attacks.shot[batch.state.who[turns.actor]]
-    is_ball = attacks.is_ball[shot]
-    _make_attacks(batch, turns.take(np.flatnonzero(~is_ball)), shot[~is_ball])
-    if is_ball.any():
-        _cast_ball(batch, turns.take(np.flatnonzero(is_ball)), shot[is_ball])
+    if attacks.any_follow_later:
+        is_due = (state.follow_up_turn[actor] == turn) & (state.follow_up_foe[actor] == state.foe[actor])
+        routine = np.where(is_due & (state.follow_up[actor] != NO_ATTACK), state.follow_up[actor], routine)
+        state.follow_up[actor] = NO_ATTACK
+        state.follow_up_turn[actor], state.follow_up_foe[actor] = turn + 1, state.foe[actor]
+    shoots = state.doing[actor] == SHOOTING
+    routine = np.where(shoots, attacks.shot[state.who[actor]], routine)
+    fumbled = _make_attacks(batch, turns, routine)
+    burst = np.flatnonzero(shoots & attacks.is_ball[attacks.shot[state.who[actor]]] & ~fumbled)
+    if len(burst):
+        _catch_others(batch, turns.take(burst), routine[burst])
 
 
 def _make_attacks(batch: Batch, turns: Turns, routine: Ints) -> Bools:
@@ -79,16 +72,15 @@ def _make_attacks(batch: Batch, turns: Turns, routine: Ints) -> Bools:
     return fumbled
 
 
-def _cast_ball(batch: Batch, turns: Turns, ball: Ints) -> None:
-    """One roll is read for the target at the centre, and again for each other foe who is caught."""
+def _catch_others(batch: Batch, turns: Turns, ball: Ints) -> None:
+    """The roll that was read for the target at a ball's centre is read again for each other foe who is caught."""
     state = batch.state
     everyone, is_foe = batch.places_in_fight_of(turns.actor)
     others = is_foe & (state.down[everyone] == STANDING) & (everyone != turns.target[:, None])
     caught = others & ~in_melee(batch, everyone)
     in_order = np.where(caught, state.order[everyone], batch.size).argsort(axis=1)
-    fumbled, _ = _strike(batch, turns, ball)
     for number, seat in enumerate(in_order.T[: batch.roster.rules.settings.encounter.ball_catches]):
-        rows = np.flatnonzero(caught[np.arange(len(seat)), seat] & ~fumbled)
+        rows = np.flatnonzero(caught[np.arange(len(seat)), seat])
         if len(rows):
             own = turns.take(rows)
             victims = replace(own, target=everyone[rows, seat[rows]], keys=branch(own.keys, BALL, number))

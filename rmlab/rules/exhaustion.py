@@ -65,4 +65,4 @@ class Exhaustion(Rule):
 
     def points_used(self, in_melee: NDArray[np.int64], shooting: NDArray[np.int64]) -> NDArray[np.int64]:
         """The whole points that so many rounds of melee and of shooting have used."""
-        return (in_melee / self.melee_rounds + shooting / self.shooting_rounds + HAIR).astype(np.int64)
+        return in_melee // self.melee_rounds + shooting // self.shooting_rounds
