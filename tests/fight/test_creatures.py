@@ -83,7 +83,7 @@ def test_a_file_may_have_the_books_notation(lab):  # noqa: F811
     "text",
     [
         "name,level,hit_points,at,weapon\nBig cat,5,70D,3(30),60MCl/40MBi",
-        "Creature;Lvl;#Hits;AT (DB);Attack\nBig cat;5C;70D;3(30);60MCl/40MBi",
+        "Creature;Lvl;#HITS;AT (DB);Attack\nBig cat;5C;70D;3(30);60MCl/40MBi",
         "Name,Type,#,Level,Size,Crit,Hits,AT,DB,Attacks\nBig cat,Animal,4,5,M,-,70,3,30,60MCl/40MBi",
         "Type\tLevel\tBase Rate\tMax Pace/MM Bonus\tSpeed MS/AQ\tSize/Crit\tHits\tAT(DB)\tAttacks\t# Enc.\tTreasure\t"
         "Bonus EP\tOutlook (IQ)\nBig cat\t5C\t100\tFSpt/30\tVF/FA\tM/—\t70D\t3(30)\t60MCl/40MBi\t2-10\t—\tB\tHungry (AV)",

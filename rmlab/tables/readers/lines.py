@@ -11,7 +11,8 @@ from rmlab.errors import InputError, quote
 Line = tuple[int, list[str]]
 
 # Each language has its own words for an error, such as #N/A, #NV and #¡DIV/0!.
-_ERROR = re.compile(r"#[¡¿]?[A-ZÀ-ÞА-Я][A-ZÀ-ÞА-Я0-9/_.]+[!?]?|Err:\d{3}")
+# #HITS and #ENC are headings of a bestiary.
+_ERROR = re.compile(r"#(?!HITS|ENC)[¡¿]?[A-ZÀ-ÞА-Я][A-ZÀ-ÞА-Я0-9/_.]+[!?]?|Err:\d{3}")
 
 
 class Spanned(str):
