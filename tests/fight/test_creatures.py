@@ -134,3 +134,8 @@ def test_my_own_wolf_is_the_one_that_the_name_opens(lab):  # noqa: F811
 def test_no_monster_is_among_those_by_whom_a_rule_is_judged():
     roster = built_in_roster(rm.Rules.load())
     assert (len(roster), [each.name for each in roster if each.attacks]) == (12, [])
+
+
+@pytest.mark.parametrize(("stronger", "weaker"), [("guard", "wolf"), ("troll", "guard"), ("dragon", "knight")])
+def test_our_creatures_stand_where_a_gm_would_put_them(stronger, weaker):
+    assert rm.duel(stronger, weaker, fights=200).summary["p_win"][0] > 0.6

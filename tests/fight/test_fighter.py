@@ -24,7 +24,7 @@ def test_the_published_numbers(ars):
             fights=50,
             rounds=1,
         ).blows()
-        return blows.filter(attacker=0)["ob"].mode()[0], blows.filter(target=0)["db"].mode()[0]
+        return blows.filter(attacker=name.title())["ob"].mode()[0], blows.filter(target=name.title())["db"].mode()[0]
 
     assert (first("galion"), first("gunther")[0]) == ((75, 27), 132)
     assert rm.ars_certo.repertoire({"slashing": 8}, rm.Fighter.load("Bronwyn").maneuvers).legal
