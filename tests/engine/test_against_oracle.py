@@ -17,8 +17,8 @@ def effect(kind, column, row, name):
     return float(table.chance[place]), int(table.size[place])
 
 
-def assert_agrees(row, results):
-    for name, value in oracle.summary(results).items():
+def assert_agrees(row, results, **besides):
+    for name, value in (oracle.summary(results) | besides).items():
         if name == "variance":
             assert row["sd_hits"] ** 2 == pytest.approx(float(value), abs=1e-9 * max(1, row["mean_hits"]))
         else:
@@ -37,7 +37,9 @@ def test_odds_and_outcomes_agree_with_fractions(layers, tmp_path_factory, seed, 
         expected = oracle.outcomes(scenario, columns[scenario["weapon"]][scenario["at"]], layers)
         bonuses = oracle.bonuses(scenario, layers)
         assert {name: row[name] for name in bonuses} == bonuses
-        assert_agrees(row, expected)
+        # A critical that a large creature ignores is a hit all the same.
+        read = oracle.readings(scenario, columns[scenario["weapon"]][scenario["at"]], layers)
+        assert_agrees(row, expected, p_hit=sum(p for cells, p in read.items() if oracle.is_hit(cells)))
         wounds = oracle.wounds(scenario, columns[scenario["weapon"]][scenario["at"]], layers, effect)
         assert {name: row[name] for name in wounds} == pytest.approx(wounds, abs=1e-9, rel=0)
         assert {*bonuses, *oracle.summary(expected), *wounds, "sd_hits"} >= set(RESULTS)
