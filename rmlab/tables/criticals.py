@@ -75,7 +75,9 @@ class CriticalTable:
 
     @cached_property
     def _content(self) -> tuple[object, ...]:
-        return self.kind, self.source, self.chance.tobytes(), self.size.tobytes(), self.modelled_deaths
+        alone = np.zeros(self.chance.shape[:2]) if self.no_parry_alone is None else self.no_parry_alone
+        arrays = (each.tobytes() for each in (self.chance, self.size, alone))
+        return self.kind, self.source, *arrays, self.modelled_deaths
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, CriticalTable) and self._content == other._content

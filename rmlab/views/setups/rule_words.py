@@ -40,7 +40,7 @@ _MEANINGS = {
     "total": "The roll with every bonus: what is looked up in the table.",
     "severity": "The critical's severity: 1 is A, 5 is E, and 0 is none.",
     "critical": "The critical's type.",
-    "critical_roll": "The critical's own roll, from 1 to 100.",
+    "critical_roll": "The critical's own roll, from 1 to 100; on a large creature it is open-ended.",
     "fumble": "The highest first die that fumbles.",
     "armor": "The group of the target's armor.",
     "kind": "The kind of attack.",
