@@ -209,7 +209,8 @@ class Tactics:
         if not all(self._tries_all):
             tried += ', where options="all" tries every attack and parry'
         sampled = f"sampled from {self._pairings.fights:,} fights a pair"
-        return f"{self.advice}\n({self.arena.rules}; {tried}; {sampled}; {fight_source(self.arena)})"
+        source = f"({self.arena.rules}; {tried}; {sampled}; {fight_source(self.arena)})"
+        return "\n".join([self.advice, *self.arena.not_played, source])
 
     def _repr_html_(self) -> str:
         return paragraphs(repr(self))

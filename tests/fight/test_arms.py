@@ -3,17 +3,15 @@
 import pytest
 
 import rmlab as rm
-from tests.fight.test_duel import QUICK, SLOW, scripted
+from tests.fight.scripted import POST, QUICK, SLOW, scripted, without_fumbles
 
 GUARD, ARCHER, RECRUIT = map(rm.Fighter.load, ("guard", "archer", "recruit"))
-# Neither can hurt the other, so every blow of a fight has the same bonuses.
-POST = rm.Fighter(name="Post", weapon="mace", hit_points=2000, ob=-1000, db=1000)
 
 
 def own_and_foes(fighter, foe=POST, rules=None, **options):
     """The blows that a fighter strikes in one short fight, and those struck at him."""
     blows = rm.duel(fighter, foe, rules, **{"fights": 1, "rounds": 1} | options).blows()
-    return blows.filter(attacker=0), blows.filter(attacker=1)
+    return blows.filter(attacker=fighter.name), blows.filter(target=fighter.name)
 
 
 @pytest.mark.parametrize(
@@ -62,7 +60,7 @@ def test_an_ob_that_is_all_archery_does_not_help_his_sidearm_or_his_fists():
 
 
 def test_a_caster_in_melee_has_no_range_bonus_and_no_parry():
-    caster = rm.Fighter(weapon="fire bolt", hit_points=50, ranks=10, ag=4, sd=3, st=9, parry_share=0.5)
+    caster = rm.Fighter(weapon="fire bolt", hit_points=50, ranks=10, ag=4, sd=3, st=9, parry_share=0.5, prepare=0)
     own, foes = own_and_foes(caster)
     assert (own["ob"][0], own["range_modifier"][0], foes["db"][0]) == (61, 0, 0)
     assert own_and_foes(caster, distance=10)[0]["range_modifier"][0] == 35
@@ -119,7 +117,7 @@ def test_with_no_parrying_by_points_a_fighter_who_can_only_parry_declares_one(tm
 
 
 def test_on_the_clock_a_bow_of_ones_own_takes_time_to_load():
-    rules = rm.design("Elf bow", "long bow").rules.tune({"clock.enabled": True, "fight.move": 5})
+    rules = without_fumbles(rm.design("Elf bow", "long bow").rules).tune({"clock.enabled": True, "fight.move": 5})
     archer = rm.Fighter(weapon="elf bow", hit_points=50, rules=rules)
     # In half seconds: a shot takes 6 × 100 ÷ 111, or 11, and loading 7 × 100 ÷ 111, or 13.
     assert own_and_foes(archer, POST, rules, distance=300, rounds=3)[0]["time"].to_list() == [11, 35, 59]

@@ -4,6 +4,7 @@ import pytest
 import rmlab as rm
 from rmlab.fight.progress import watching
 from tests.fight.cases import CASES, FIST, KNIFE, SWORD, WOLF
+from tests.fight.scripted import QUICK, SLOW, scripted, without_fumbles
 from tests.helpers import one, table_text, with_table
 
 
@@ -22,7 +23,9 @@ def test_the_tables_of_bonuses_give_the_blows_that_whole_scenarios_do(case, monk
 
 def test_the_first_blow_agrees_with_odds(both):
     blows = (
-        rm.duel(SWORD.tune(attack="backhand"), KNIFE, both, fights=60_000, rounds=1).blows(60_000).filter(attacker=0)
+        rm.duel(SWORD.tune(attack="backhand"), KNIFE, both, fights=60_000, rounds=1)
+        .blows(60_000)
+        .filter(attacker="Sword")
     )
     target = {"at": 5, "qu": 7, "dodge_ranks": 9, "parry_points": 33}
     exact = one(both, ranks=10, ob=45, attacker_st=4, attacker_ag=2, speed="snap", activity=95, **target)
@@ -40,7 +43,7 @@ def test_the_batch_agrees_with_attacks_to_defeat(tmp_path, aernth):
     bands = "".join(f"{letter},1,90,{3 * n},no\n{letter},91,100,1,yes\n" for n, letter in enumerate("ABCDE"))
     (tmp_path / "krush.csv").write_text("severity,roll_from,roll_to,hits,out\n" + bands)
     (tmp_path / "pillow.csv").write_text(table_text({"1-150": "0"}))
-    rules = rm.Rules.load("aernth", tables=tmp_path).tune({"fight.fumble_rounds": 0})
+    rules = without_fumbles(rm.Rules.load("aernth", tables=tmp_path)).tune({"exhaustion.enabled": False})
     dummy = rm.Fighter(weapon="pillow", hit_points=90, at=13, rules=rules)
     fights = rm.duel(rm.Fighter(weapon="mace", hit_points=1, ob=70), dummy, rules, fights=50_000)
     exact = rm.attacks_to_defeat(rm.grid(weapon="mace", ob=70, at=13, hit_points=90), rules).row(0, named=True)
@@ -87,26 +90,11 @@ def test_a_seed_repeats_and_any_fight_can_be_replayed(both):
         )
 
 
-def scripted(tmp_path, **by_severity):
-    """Rules under which a mace's every blow is 1 hit and an A, and a club's 1 hit and a B, with these effects."""
-    effects = ["stun", "no_parry", "must_parry", "bleed", "penalty"]
-    rows = "".join(
-        f"{s},1,100,{','.join(str(by_severity.get(s, {}).get(e, 0)) for e in effects)},no\n" for s in "ABCDE"
-    )
-    (tmp_path / "krush.csv").write_text(f"severity,roll_from,roll_to,{','.join(effects)},out\n{rows}")
-    with_table(tmp_path, "mace", {"1-150": "1A"}), with_table(tmp_path, "club", {"1-150": "1B"})
-    return rm.Rules.load(tables=tmp_path).tune({"weapons.mace.fumble": 0, "weapons.club.fumble": 0})
-
-
-QUICK = rm.Fighter(name="Quick", weapon="mace", hit_points=100, ob=300, attack="backhand")
-SLOW = rm.Fighter(name="Slow", weapon="club", hit_points=100, ob=300)
-
-
 def test_an_effect_starts_now_unless_the_victim_has_used_his_round(tmp_path):
     blows = rm.duel(QUICK, SLOW, scripted(tmp_path, A={"stun": 1}), fights=1, rounds=3).blows()
-    assert blows["attacker"].to_list() == [0, 0, 0]
+    assert blows["attacker"].to_list() == ["Quick"] * 3
     blows = rm.duel(QUICK, SLOW, scripted(tmp_path, B={"stun": 1}), fights=1, rounds=2).blows()
-    assert blows.select("time", "attacker", "db").rows() == [(0, 0, 0), (0, 1, 0), (1, 1, 150)]
+    assert blows.select("time", "attacker", "db").rows() == [(0, "Quick", 0), (0, "Slow", 0), (1, "Slow", 150)]
 
 
 def test_stun_piles_up_and_knocks_out_but_must_parry_is_no_stun(tmp_path):
@@ -119,7 +107,7 @@ def test_stun_piles_up_and_knocks_out_but_must_parry_is_no_stun(tmp_path):
 
 def test_bleeding_starts_next_round_and_adds_up(tmp_path):
     blows = rm.duel(QUICK, SLOW, scripted(tmp_path, A={"bleed": 2}), fights=1, rounds=4).blows()
-    assert blows.filter(attacker=0)["taken"].to_list() == [1, 2, 5, 10]
+    assert blows.filter(attacker="Quick")["taken"].to_list() == [1, 2, 5, 10]
 
 
 def test_ob_80_with_30_of_100_lost_and_a_wound_of_10_is_60():
@@ -165,21 +153,21 @@ def test_bad_input(ars, arguments, message):
         rm.duel(**{"a": SWORD, "b": KNIFE, "rules": ars} | arguments)
 
 
-def test_a_side_has_at_most_eight():
-    with pytest.raises(rm.InputError, match="1 to 8 fighters"):
-        rm.skirmish([WOLF] * 9, [WOLF])
+def test_a_side_has_at_most_twenty():
+    with pytest.raises(rm.InputError, match="21 fighters; it must be a list of 1 to 20"):
+        rm.skirmish([WOLF] * 21, [WOLF])
 
 
 def test_a_total_has_no_cap(tmp_path):
     rules = with_table(tmp_path, "mace", {"1-150": "1"}, "aernth").tune({"modifiers.speed.snap": 9000})
-    blows = rm.duel(QUICK, SLOW, rules, fights=20, rounds=1).blows().filter(attacker=0, fumble=False)
+    blows = rm.duel(QUICK, SLOW, rules, fights=20, rounds=1).blows().filter(attacker="Quick", fumble=False)
     assert blows["total"].min() > 9300
     assert blows["hits"].to_list() == [-(-total // 150) for total in blows["total"]]
 
 
 def test_penalties_have_no_cap(tmp_path):
     blows = rm.duel(QUICK, SLOW.tune(ob=900), scripted(tmp_path, A={"penalty": 100}), fights=1, rounds=5).blows()
-    assert blows.filter(attacker=1)["ob"].to_list() == [800, 700, 600, 500, 400]
+    assert blows.filter(attacker="Slow")["ob"].to_list() == [800, 700, 600, 500, 400]
 
 
 def test_a_list_of_too_many_blows_is_refused_and_says_how_many_fights_would_do(monkeypatch):

@@ -2,7 +2,7 @@ import pytest
 
 import rmlab as rm
 from tests.fight.cases import AXE, BOTH, BOW, FIST, KNIFE, SWORD, WOLF
-from tests.fight.test_duel import QUICK, SLOW, scripted
+from tests.fight.scripted import QUICK, SLOW, every_fumble_costs, scripted
 from tests.plain.agreement import Case, batch_fights, differences, plain_fights
 
 # Each case's rules move its figures by many standard errors, and so would leaving any one of them out.
@@ -72,7 +72,7 @@ def blows(tmp_path, rule, rounds, fighters=(QUICK, SLOW), fights=1, **effects):
 
 def test_fatigue_costs_ten_in_the_twelfth_round_of_a_fight(tmp_path):
     fought = blows(tmp_path, {"total_ob": "total_ob - 5 * (round // 6)"}, 12)
-    assert fought.filter(attacker=1)["ob"].to_list() == [300] * 5 + [295] * 6 + [290]
+    assert fought.filter(attacker="Slow")["ob"].to_list() == [300] * 5 + [295] * 6 + [290]
 
 
 def test_a_formula_reads_the_hits_that_the_attacker_has_just_lost(tmp_path):
@@ -82,23 +82,24 @@ def test_a_formula_reads_the_hits_that_the_attacker_has_just_lost(tmp_path):
 
 def test_a_penalty_from_a_rule_lowers_ob_and_can_be_read(tmp_path):
     fought = blows(tmp_path, {"total_db": "own_penalty", "penalty": "10 * (weapon == 'mace')"}, 3)
-    assert fought.filter(attacker=1).select("ob", "db").rows() == [(290, 10), (280, 20), (270, 30)]
+    assert fought.filter(attacker="Slow").select("ob", "db").rows() == [(290, 10), (280, 20), (270, 30)]
 
 
 def test_stun_from_a_rule_costs_the_round_and_can_be_read(tmp_path):
     fought = blows(tmp_path, {"hits": "5 if target_state == 'stunned' else 1", "stun": "stun + 2"}, 3)
-    assert fought.select("attacker", "hits").rows() == [(0, 1), (0, 5), (0, 5)]
+    assert fought.select("attacker", "hits").rows() == [("Quick", 1), ("Quick", 5), ("Quick", 5)]
 
 
 def test_a_fighter_whose_stun_is_shrugged_off_fights_on_and_parries(tmp_path):
     fighters = QUICK, SLOW.tune(parry_share=0.1)
     fought = blows(tmp_path, {"stun": "0"}, 2, fighters, A={"stun": 3, "no_parry": 3})
-    assert fought.select("attacker", "db").rows() == [(0, 30), (1, 0), (0, 30), (1, 0)]
+    assert fought.select("attacker", "db").rows() == [("Quick", 30), ("Slow", 0)] * 2
 
 
-def test_no_rule_touches_the_round_that_a_fumble_costs(tmp_path):
+def test_no_rule_touches_the_round_that_a_fumble_costs(tmp_path, monkeypatch):
+    every_fumble_costs(monkeypatch, lost_rounds=1)
     rule = {"fumble": "100 * (weapon == 'mace' and round == 1)", "must_parry": "0"}
-    assert blows(tmp_path, rule, 3).filter(attacker=0).select("time", "fumble").rows() == [(0, True), (2, False)]
+    assert blows(tmp_path, rule, 3).filter(attacker="Quick").select("time", "fumble").rows() == [(0, True), (2, False)]
 
 
 def test_a_chance_is_rolled_afresh_for_each_blow(tmp_path):
@@ -110,16 +111,19 @@ def test_a_chance_is_rolled_afresh_for_each_blow(tmp_path):
 def test_initiative_can_change_from_round_to_round(tmp_path):
     rule = {"when": "weapon == 'club'", "initiative": "initiative + (20 if round % 2 == 1 else -20)"}
     fought = blows(tmp_path, rule, 3, (QUICK.tune(attack="forehand"), SLOW), fights=20)
-    assert fought["attacker"].to_list() == [1, 0, 0, 1, 1, 0] * 20
+    assert fought["attacker"].to_list() == ["Slow", "Quick", "Quick", "Slow", "Slow", "Quick"] * 20
 
 
 def test_initiative_has_quickness_in_it_and_reads_the_foes_armor(tmp_path):
     quick = QUICK.tune(attack="forehand", qu=30)
-    assert blows(tmp_path, {"initiative": "-initiative"}, 1, (quick, SLOW), 20)["attacker"].to_list() == [1, 0] * 20
+    assert (
+        blows(tmp_path, {"initiative": "-initiative"}, 1, (quick, SLOW), 20)["attacker"].to_list()
+        == ["Slow", "Quick"] * 20
+    )
     fought = blows(tmp_path, {"initiative": "at"}, 1, (quick.tune(at=2), SLOW), 20)
-    assert fought["attacker"].to_list() == [1, 0] * 20
+    assert fought["attacker"].to_list() == ["Slow", "Quick"] * 20
 
 
 def test_no_initiative_beats_a_faster_phase(tmp_path):
     fought = blows(tmp_path, {"initiative": "initiative + 50000 * (weapon == 'club')"}, 1, fights=20)
-    assert fought["attacker"].to_list() == [0, 1] * 20
+    assert fought["attacker"].to_list() == ["Quick", "Slow"] * 20
