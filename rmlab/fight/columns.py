@@ -33,7 +33,8 @@ def attack_columns(fighter: Fighter, arm: Arm, rules: Rules) -> Columns:
     # On the clock, blocks and parries cost time and not activity, and hurrying is a matter of speed.
     spent_on_guarding = 0 if arm.shoots or clocked else guarding(fighter, rules)
     snaps = clocked and fighter.hurry and arm.settings.kind == "missile"
-    of_himself = {f"attacker_{name}": getattr(fighter, name) for name in ("st", "ag", "qu", "sd", "at")}
+    # A printed OB has these in it already.
+    counted = {f"attacker_{name}": None if arm.printed else getattr(fighter, name) for name in ("st", "ag", "sd", "at")}
     return {
         "weapon": arm.weapon,
         "ranks": arm.ranks,
@@ -45,7 +46,8 @@ def attack_columns(fighter: Fighter, arm: Arm, rules: Rules) -> Columns:
         "size": arm.size,
         "material": fighter.material if arm.is_main else None,
         "ob": arm.ob,
-        **(dict.fromkeys(of_himself) if arm.printed else of_himself),
+        **counted,
+        "attacker_qu": fighter.qu,
         "maneuver": maneuver_with(arm, fighter, rules),
         "speed": "snap" if snaps else None,
         "activity": 100 - spent_on_guarding,
