@@ -40,8 +40,8 @@
       if (state.error) return;
       const columns = Object.entries(state.columns).map(([name, place]) => [name, pool[place]]);
       const rows = columns[0][1].map((_, row) => Object.fromEntries(columns.map(([name, values]) => [name, values[row]])));
-      const [title, subtitle, findings, signals] = [state.title, state.subtitle, state.findings, state.signals].map((place) => pool[place]);
-      chart.show(pool[state.spec], { title, subtitle, findings, signals, rows });
+      const [title, subtitle, findings, story, signals] = ["title", "subtitle", "findings", "story", "signals"].map((part) => pool[state[part]]);
+      chart.show(pool[state.spec], { title, subtitle, findings, story, signals, rows });
     }
     show();
   }

@@ -13,7 +13,7 @@ from rmlab.errors import InputError
 from rmlab.ruleset.my_weapons import my_weapons
 from rmlab.views.panel import Panel
 from rmlab.views.picture import draw, fit
-from rmlab.views.question import PRIVATE_CELLS, Answer, Question
+from rmlab.views.question import PRIVATE_CELLS, Answer, OpenInput, Question
 from rmlab.views.setups.rule_sets import BUILT_IN
 from rmlab.views.widgets.controls import Control
 from rmlab.views.wording import in_game_words
@@ -65,26 +65,34 @@ def _plan(panel: Panel, controls: dict[str, Control]) -> Plan:
 
     As many as can be kept are, and then sliders get as many stops as there is room for.
     """
-    room = MOST_SLOW_STATES if panel.question.view.slow else MOST_STATES
+    view = panel.question.view
     plan: Plan = {}
+
+    def fits(wanted: Plan) -> bool:
+        worked_out = math.prod(len(options) for name, options in wanted.items() if name not in view.quick)
+        return math.prod(map(len, wanted.values())) <= MOST_STATES and (worked_out <= MOST_SLOW_STATES or not view.slow)
+
     for name in sorted(controls, key=lambda name: (name != "measure", name == "rules")):
         options = _options(panel, name, _STOPS[-1])
-        if options and math.prod(map(len, [*plan.values(), options])) <= room:
+        if options and fits(plan | {name: options}):
             plan[name] = options
     for stops, name in product(_STOPS[-2::-1], list(plan)):
         finer = plan | {name: _options(panel, name, stops)}
-        plan = finer if math.prod(map(len, finer.values())) <= room else plan
+        plan = finer if fits(finer) else plan
     return plan
 
 
 def _options(panel: Panel, name: str, stops: int) -> list[object]:
     """What happens to be saved in the author's lab is not the reader's business, unless the notebook names it."""
     control = panel.main_controls[name]
+    view = panel.question.view
+    if isinstance(view.columns.get(name), OpenInput):  # Its choices follow other controls, and a page's cannot.
+        return []
     positions = list(control.positions or ())
     if not isinstance(panel.setup.spans(panel.state).get(name), list):
         private = {*my_weapons(), *home.fighter_files()} - set(panel.setup.first.chosen.weapons)
         positions = [value for value in positions if value not in private or value == control.value]
-    if name in ("measure", "rules"):
+    if name in ("measure", "rules") and name not in view.quick:
         wanted = ("mean_hits", "p_crit") if name == "measure" else BUILT_IN
         positions = [value for value in positions if value in wanted or value == control.value]
     if control.slides and len(positions) > stops:
@@ -131,6 +139,7 @@ def _pack(panel: Panel, states: list[tuple[Question, Answer] | str]) -> str:
             "title": panel.setup.title(question),
             "subtitle": answer.subtitle,
             "findings": answer.findings,
+            "story": answer.story,
             "signals": fit(question, [answer.rows]),
         }
         listed.append(

@@ -12,6 +12,7 @@ import polars as pl
 from rmlab import limits
 from rmlab.engine.grid import as_series, is_many
 from rmlab.errors import InputError, listing, named, quote
+from rmlab.fight.fighter import Fighter
 from rmlab.ruleset.value import Rules, given_rules
 from rmlab.views.charts import VIEWS
 from rmlab.views.picture import Picture, draw, fit
@@ -98,4 +99,6 @@ def _frozen(name: str, value: Any) -> Any:
     listed = list(islice(value, limits.CHART_POINTS + 1))
     if len(listed) > limits.CHART_POINTS:
         raise InputError(f"{name} has over {limits.CHART_POINTS:,} values, the limit for a chart")
+    if any(isinstance(each, Fighter | PathLike) for each in listed):
+        return tuple(listed)
     return tuple(as_series(name, listed).to_list())

@@ -1,7 +1,12 @@
 """The headings of our columns, on the screen and in saved numbers."""
 
 from rmlab.engine.odds import RESULTS
+from rmlab.fight.fields import FIELDS
 from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.labels import setting_label
+from rmlab.ruleset.settings import Settings
+from rmlab.ruleset.value import given_rules
+from rmlab.words import capitalized
 from rmlab.workbench.measures import FIGHT_MEASURES
 
 # What `compare` gives of each result, and its two worths.
@@ -9,6 +14,7 @@ MOMENTS = ("before", "after", "change")
 WORTHS = {"ob_equivalent": "Worth in OB", "ob_equivalent_p_out": "Worth in OB, by ending the fight"}
 # The ends of a sampled figure's 95% interval.
 ENDS = {"low": "lowest likely", "high": "highest likely"}
+SIDE_NAMES = {"a": "Your side", "b": "The foes"}
 _SAMPLED = {"p": "Chance", **FIGHT_MEASURES}
 
 HEADINGS = {
@@ -22,6 +28,22 @@ HEADINGS = {
     **_SAMPLED,
     **{f"{name}_{end}": f"{label}, {words}" for name, label in _SAMPLED.items() for end, words in ENDS.items()},
 }
+
+
+def heading(name: str) -> str:
+    """The heading of any column, one that a sweep has varied among them.
+
+    >>> heading("p_dead"), heading("b.Orc.hit_points"), heading("armor.base"), heading("my_hero")
+    ('Chance to die', 'Orc: Hit points', 'Armor: base chance', 'My hero')
+    """
+    owner, _, field = name.rpartition(".")
+    side, _, who = owner.partition(".")
+    if name not in HEADINGS and side in SIDE_NAMES:
+        label = FIELDS[field].label if field in FIELDS else capitalized(field.replace("_", " "))
+        return f"{who or SIDE_NAMES[side]}: {label}"
+    if side in Settings.model_fields:
+        return setting_label(given_rules(None), name)
+    return HEADINGS.get(name) or capitalized(name.replace("_", " "))
 
 
 def holds_chances(name: str) -> bool:

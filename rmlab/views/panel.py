@@ -29,7 +29,7 @@ from rmlab.views.setups.chart import Setup
 from rmlab.views.setups.fighter_form import FighterForm
 from rmlab.views.setups.forms import WeaponForm
 from rmlab.views.setups.state import State, as_draft, from_draft
-from rmlab.views.widgets.controls import Control
+from rmlab.views.widgets.controls import Control, Counter
 from rmlab.views.widgets.layout import Message, button, row, set_visible, side_by_side
 from rmlab.views.widgets.news import News
 from rmlab.views.wording import in_game_words
@@ -218,7 +218,10 @@ class Panel(w.VBox):  # type: ignore[misc]
 
     def _give(self, name: str, value: object) -> None:
         moves_a_slider = name in self._column.controls and self._column.controls[name].slides
-        self._go_to(self.setup.changed(self.state, name, value), lay_out=not moves_a_slider)
+        # A button must do something, even if other changes are waiting for Run.
+        is_a_button = isinstance(self._column.controls.get(name), Counter)
+        run = name in self.setup.view(self.state).quick and (self._area.is_current or is_a_button)
+        self._go_to(self.setup.changed(self.state, name, value), lay_out=not moves_a_slider, run=run)
 
     def _discard(self, state: State) -> None:
         self._go_to(state, undo_to=self.state if state != self.state else None)

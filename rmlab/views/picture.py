@@ -68,7 +68,7 @@ def fit(question: Question, frames: Iterable[pl.DataFrame]) -> Signals:
     """All that a drawing must know about these rows: the ends of its axes, and whose lines it draws and names."""
     rows = pl.concat(frames, how="diagonal_relaxed")
     signals: Signals = {}
-    for column in question.view.held:
+    for column in (each for each in question.view.held if each in rows.columns):
         signals[f"{column}_low"], signals[f"{column}_high"] = round_ends(rows[column])
     if "x" in rows.columns and "value" in rows.columns:
         if rows["x"].dtype.is_numeric():
@@ -124,6 +124,8 @@ class Picture:
         """What the chart widget swaps in."""
         answer = self.answer
         words = {"title": self.title, "subtitle": answer.subtitle, "findings": answer.findings, "signals": self.signals}
+        if answer.story:
+            words["story"] = answer.story
         return f'{json.dumps(words)[:-1]}, "rows": {answer.rows.write_json()}}}'
 
     def whole(self) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from rmlab.engine.grid import as_series, is_many
 from rmlab.engine.scenarios import slip_for
 from rmlab.errors import InputError, hint, quote
 from rmlab.fight.fighter import as_fighter, built_in_fighters
-from rmlab.rulekit.columns import Choice, Column, Listed, WeaponName
+from rmlab.rulekit.columns import Choice, Column, Listed, Number, WeaponName
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.changes import find
 from rmlab.ruleset.my_weapons import with_my_weapons
@@ -32,7 +32,7 @@ def is_setting(name: str) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class FighterName(Listed):
-    """An input that takes a `Fighter`, or the name of one that is built in or saved in the lab."""
+    """An input that takes a `Fighter`, or the name of one that is built in or saved in the lab, or a list of them."""
 
     def choices(self, rules: Rules) -> tuple[str, ...]:
         return (*built_in_fighters(), *home.fighter_files())
@@ -45,12 +45,33 @@ class Labelled(Choice):
     labels: Mapping[str, str] = field(default_factory=dict)
 
 
+@dataclass(frozen=True, eq=False)
+class OpenInput(Column):
+    """An input that its chart checks, since what it may be depends on the other inputs.
+
+    Its control is a menu of `options`, which `say` puts into words. With none, it is a box for a list of numbers.
+    """
+
+    options: tuple[object, ...] = ()
+    usual: object = None
+    say: Callable[[object], str] = field(default=str, repr=False)
+    percent: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Counted(Number):
+    """A whole number that goes up by one at each press of a button."""
+
+    button: str = ""
+
+
 @dataclass(frozen=True)
 class Answer:
     """The rows to plot, and the words under the title.
 
     `whole` is what to export, if that is more than the rows. `findings` are sentences to be read with the chart.
-    `found` has the settings that the chart has worked out, for the user to keep.
+    `found` has the settings that the chart has worked out, for the user to keep. `story` is a heading and some
+    numbered steps, to be read under the chart.
     """
 
     rows: pl.DataFrame
@@ -58,6 +79,7 @@ class Answer:
     whole: pl.DataFrame | None = None
     findings: tuple[str, ...] = ()
     found: Mapping[str, object] = field(default_factory=dict)
+    story: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -70,7 +92,8 @@ class View:
     is too slow to follow a slider, and takes the user's own scenarios.
 
     An input in `redeclared` has a control that depends on the rest of the question. One in `kept_for_each` has a value
-    of its own for each value of another input, as a target does for each measure.
+    of its own for each value of another input, as a target does for each measure. One in `quick` only looks at
+    the same fights in another way, so a slow chart follows it at once.
     """
 
     about: str
@@ -87,6 +110,7 @@ class View:
     tables: bool = True
     slow: bool = False
     takes_frame: bool = False
+    quick: tuple[str, ...] = ()
     redeclared: Mapping[str, Callable[["Question"], Column]] = field(default_factory=dict)
     kept_for_each: Mapping[str, str] = field(default_factory=dict)
 
@@ -127,10 +151,11 @@ class Question:
     def __getitem__(self, name: str) -> Any:
         """A value, checked if it belongs to a column."""
         value, column = self.values.get(name), self.view.columns.get(name)
-        if column is None or value is None:
+        if column is None or value is None or isinstance(column, OpenInput):
             return value
         if isinstance(column, FighterName):
-            return as_fighter(value, self.chosen)
+            fighters = tuple(as_fighter(each, self.chosen) for each in (value if is_many(value) else [value]))
+            return fighters if is_many(value) else fighters[0]
         return _checked(column, value, type(value).__name__, self.chosen)
 
     def many(self, name: str) -> tuple[Any, ...]:
@@ -156,8 +181,9 @@ class Question:
         """The question under rules that have each saved weapon that it names, or that one of its fighters holds."""
         named = [value for name, value in self.values.items() if isinstance(self.view.columns.get(name), WeaponName)]
         weapons = [each for value in named for each in (value if isinstance(value, tuple) else [value]) if each]
-        fighters = [self[name] for name in self.fighters]
-        weapons += [weapon for fighter in fighters if fighter for weapon in (fighter.weapon, fighter.sidearm) if weapon]
+        for side in filter(None, (self[name] for name in self.fighters)):
+            for fighter in side if isinstance(side, tuple) else [side]:
+                weapons += filter(None, (fighter.weapon, fighter.sidearm, fighter.off_hand))
         if self.frame is not None and "weapon" in self.frame.columns:
             weapons += self.frame["weapon"].drop_nulls().unique(maintain_order=True).to_list()
         chosen = with_my_weapons(self.chosen, weapons)

@@ -12,7 +12,7 @@ from rmlab.rulekit.rounding import HAIR
 from rmlab.rules.book import COLUMNS
 from rmlab.views import theme
 from rmlab.views.charts.parts import words
-from rmlab.views.column_headings import HEADINGS, holds_chances
+from rmlab.views.column_headings import heading, holds_chances
 
 MOST_ROWS = 500
 # Great Tables paints dark words on white. These take the colours of the page instead, in a light theme or a dark one.
@@ -51,7 +51,7 @@ def show(frame: pl.DataFrame, title: str | None = None, *, note: str | None = No
     """
     if not isinstance(frame, pl.DataFrame) or frame.height > MOST_ROWS:
         raise InputError(f"show takes a Polars frame of at most {MOST_ROWS} rows; filter it, or use .head()")
-    headings = {name: HEADINGS.get(name) or name[:1].upper() + name[1:].replace("_", " ") for name in frame.columns}
+    headings = {name: heading(name) for name in frame.columns}
     text = pl.DataFrame(
         [pl.Series(c.name, [_cell(c.name, value, decimals) for value in c.to_list()], pl.String) for c in frame]
     )

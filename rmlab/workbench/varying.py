@@ -11,7 +11,8 @@ from rmlab.engine.rolling import whole_number
 from rmlab.engine.scenarios import clean_value
 from rmlab.errors import InputError, hint, listing, quote
 from rmlab.fight.duel import skirmish
-from rmlab.fight.fighter import FIELD_NAMES, FIELDS, Fighter, as_fighter, with_weapons_of
+from rmlab.fight.fields import FIELD_NAMES, FIELDS
+from rmlab.fight.fighter import Fighter, as_fighter, with_weapons_of
 from rmlab.fight.fights import Fights
 from rmlab.fight.progress import watching
 from rmlab.fight.sides import FighterLike

@@ -1,6 +1,8 @@
 """Every kind of chart, by the name that `rm.panel` and `rm.chart` take."""
 
 from rmlab.views.charts import changes, designing, fights, growth, house, lookups, solving, spread, sweeps
+from rmlab.views.charts.fight_sweep import FIGHT_SWEEP
+from rmlab.views.charts.whole_duel import WHOLE_DUEL
 
 VIEWS = {
     "lines": sweeps.LINES,
@@ -22,6 +24,8 @@ VIEWS = {
     "design": designing.DESIGN,
     "duel": fights.DUEL,
     "length": fights.LENGTH,
+    "whole duel": WHOLE_DUEL,
+    "sweep": FIGHT_SWEEP,
     "tactics": fights.TACTICS,
     "life": fights.LIFE,
     "fighter": fights.FIGHTER,

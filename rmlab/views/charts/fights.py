@@ -31,7 +31,8 @@ from rmlab.views.question import BASE, THESE, Answer, Drawing, Question, View
 from rmlab.workbench.measures import amount
 
 
-@lru_cache(maxsize=8)
+# There is room for every state of a published page, under both rule sets.
+@lru_cache(maxsize=24)
 def _duel(a: Fighter, b: Fighter, rules: Rules, fights: int, seed: int, distance: float) -> Fights:
     return duel(a, b, rules, fights=fights, seed=seed, distance=distance)
 
@@ -46,7 +47,8 @@ def _set_up(question: Question) -> list[str]:
     return [*said, f"starting {distance:g} feet apart" if distance else "starting in melee"]
 
 
-def _duels(question: Question) -> tuple[dict[str, Fights], str]:
+def duels(question: Question) -> tuple[dict[str, Fights], str]:
+    """The fights under the rule set and under its baseline, and the line for under the title."""
     options = question.single("fights"), question.single("seed"), question.single("distance") or 0
     found = {side: _duel(*duelists(question), rules, *options) for side, rules in question.sides()}
     sure = f"Sampled from {options[0]:,} fights, with 95% intervals, on {fight_source(found[THESE].arena)}"
@@ -54,7 +56,7 @@ def _duels(question: Question) -> tuple[dict[str, Fights], str]:
 
 
 def _wins(question: Question) -> Answer:
-    found, subtitle = _duels(question)
+    found, subtitle = duels(question)
     frames = []
     for side, fights in found.items():
         for result, label in ((1, f"{fights.names[0]} wins"), (-1, f"{fights.names[1]} wins"), (0, "A draw")):
@@ -70,25 +72,27 @@ def _wins(question: Question) -> Answer:
                 )
             )
     rows = pl.concat(frames).with_columns(order=pl.col("bar").rle_id() % 3 * 2 + pl.col("bar").str.ends_with(BASE))
-    findings = [_favourite(found[THESE])]
+    findings = [favourite(found[THESE])]
     if differing(rows):
         first = found[BASE].summary["p_win"].item()
         findings.append(f"Under {names_of_sides(question)[1]}, {found[BASE].names[0]} wins {amount('p_win', first)}.")
     return Answer(rows, subtitle, _results(rows, question), tuple(findings))
 
 
-def _favourite(fights: Fights) -> str:
+def favourite(fights: Fights) -> str:
     summary = fights.summary.row(0, named=True)
-    (favourite, wins), (other, losses) = sorted(
+    (leader, wins), (other, losses) = sorted(
         zip(fights.names, (summary["p_win"], summary["p_loss"]), strict=True), key=lambda each: -each[1]
     )
-    shares = f"{favourite} wins {amount('p_win', wins)} of fights and {other} {amount('p_win', losses)}"
+    shares = f"{leader} wins {amount('p_win', wins)} of fights and {other} {amount('p_win', losses)}"
     if summary["p_draw"] > 0.5:
         return f"Most fights are draws: {shares}."
     lead = fights.fights.select(average("lead", pl.col("result"))).row(0, named=True)
     if lead["lead_low"] <= 0 <= lead["lead_high"]:
         return f"These fights cannot tell who is the favourite: {shares}."
-    return f"{favourite} is the favourite, and wins {amount('p_win', wins)} of fights to {other}'s {amount('p_win', losses)}."
+    return (
+        f"{leader} is the favourite, and wins {amount('p_win', wins)} of fights to {other}'s {amount('p_win', losses)}."
+    )
 
 
 def _results(rows: pl.DataFrame, question: Question) -> pl.DataFrame:
@@ -171,7 +175,7 @@ def _draw_wins(question: Question) -> Drawing:
 
 def _length(question: Question) -> Answer:
     """The chart runs until nearly every fight is over, and stops short of the limit at which the rest are drawn."""
-    found, subtitle = _duels(question)
+    found, subtitle = duels(question)
     nearly_all = max(fights.fights.select(pl.col("rounds").quantile(0.99)).item() for fights in found.values())
     rounds = range(int(min(max(nearly_all, 5), ROUNDS - 1)) + 1)
     frames = [
@@ -331,7 +335,7 @@ def _draw_sheet(question: Question) -> Drawing:
     return alt.layer(*parts.armor_bands(ARMOR_TYPES), *lines.compared(base, tips, dots=True))
 
 
-def _versus(question: Question) -> str:
+def versus(question: Question) -> str:
     return " against ".join(fighter.name for fighter in duelists(question))
 
 
@@ -340,7 +344,7 @@ DUEL = View(
     "Who wins a duel, and how it ends.",
     _wins,
     _draw_wins,
-    lambda q: f"{_versus(q)}: who wins, and how?",
+    lambda q: f"{versus(q)}: who wins, and how?",
     PAIR,
     inputs=DUEL_INPUTS,
     held=("p_high",),
@@ -351,7 +355,7 @@ LENGTH = View(
     "How long a duel lasts.",
     _length,
     _draw_length,
-    lambda q: f"{_versus(q)}: how long does it last?",
+    lambda q: f"{versus(q)}: how long does it last?",
     PAIR,
     inputs=DUEL_INPUTS,
     **_SIMULATED,
@@ -360,7 +364,7 @@ TACTICS = View(
     "The score for each pair of tactics. A frame marks each best reply.",
     _tactics,
     _draw_tactics,
-    lambda q: f"{_versus(q)}: how much is it best to parry?",
+    lambda q: f"{versus(q)}: how much is it best to parry?",
     PAIR | {"fights": 2000, "options": "shares"},
     inputs=(FIRST, SECOND, FIGHTS, SEED, OPTIONS),
     shape=("options",),

@@ -26,11 +26,15 @@ SCENARIO_FILES = (".csv", ".tsv", ".xlsx", ".ods")
 
 @dataclass(frozen=True)
 class Chart:
-    """A choice under Show: the kind of chart, its inputs that have a control, and those that are fixed."""
+    """A choice under Show: the kind of chart, its inputs that have a control, and those that are fixed.
+
+    One that is `apart` shares no value and no control with the others, since its inputs take other things than theirs.
+    """
 
     view: str
     inputs: tuple[str, ...]
     fixed: Mapping[str, object] = field(default_factory=dict)
+    apart: bool = False
 
 
 _ATTACK = ("weapon", "ranks", "ob", "db")
@@ -45,6 +49,7 @@ CHARTS = {
     "What matters most": Chart("sensitivity", _ATTACK),
     "Tune to a target": Chart("solve", _ATTACK),
     "A duel": Chart("duel", ("a", "b", "fights")),
+    "A fight, as one thing varies": Chart("sweep", ("a", "a_count", "b", "b_count", "distance", "fights"), apart=True),
     "Who gains": Chart("impact", ("fights",)),
 }
 _AT_FIRST = {"weapon": ("broadsword", "mace"), "ranks": 10, "ob": 30, "db": 20, "at": 9}
@@ -74,7 +79,8 @@ class BenchSetup(Setup):
             return Place("at a distance", name)
         if name in ("show", "rule", "scenarios", "rules", "tables"):
             return Place("", name)
-        return super().place(state, name)
+        place = super().place(state, name)
+        return Place(f"{self._chart(state).view} {place.subject}", name) if self._is_apart(state, name) else place
 
     def usual(self, state: State, name: str) -> object:
         if name == "rule":
@@ -101,14 +107,14 @@ class BenchSetup(Setup):
         parts = _parts(self._loaded(state).settings)[str(self.value(state, "rule"))]
         menus = (*self._menus(state), "rule", *(["part"] if len(parts) > 1 else []))
         inputs = tuple(name for name in spans if name not in view.controls)
-        return [
-            Group(ABOVE, ("show", *view.controls)),
-            Group("The rules", (*menus, *parts[str(self.value(state, "part"))])),
-            Group(
-                "The attack" if view.scenario else "The fights",
-                (*(["scenarios"] if self.uploads and view.takes_frame else []), *inputs),
-            ),
-        ]
+        above = Group(ABOVE, ("show", *view.controls))
+        rules = Group("The rules", (*menus, *parts[str(self.value(state, "part"))]))
+        question = Group(
+            "The attack" if view.scenario else "The fights",
+            (*(["scenarios"] if self.uploads and view.takes_frame else []), *inputs),
+        )
+        # A rule's many settings would push the fighters out of sight.
+        return [above, rules, question] if view.scenario else [above, question, rules]
 
     def control(self, name: str, now: Callable[[], State]) -> Control:
         value = self.value(now(), name)
@@ -127,7 +133,9 @@ class BenchSetup(Setup):
         return super().control(name, now)
 
     def variant(self, state: State, name: str) -> Hashable:
-        return self.value(state, "show") == _DISTANCE if name == "weapon" else super().variant(state, name)
+        if name == "weapon":
+            return self.value(state, "show") == _DISTANCE
+        return self._is_apart(state, name), super().variant(state, name)
 
     def sheet(self, state: State) -> ScenarioSheet | None:
         """The user's scenarios, if the chart uses them. A total OB in them is reckoned by the rules before tuning."""
@@ -151,6 +159,9 @@ class BenchSetup(Setup):
 
     def _chart(self, state: State) -> Chart:
         return CHARTS[str(self.value(state, "show"))]
+
+    def _is_apart(self, state: State, name: str) -> bool:
+        return self._chart(state).apart and name in self.view(state).columns
 
     def _options(self, state: State, name: str) -> list[object]:
         if name == "show":

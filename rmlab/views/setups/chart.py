@@ -1,7 +1,6 @@
 """The setup of a plain panel, which the other kinds build on."""
 
 from collections.abc import Callable, Hashable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import ClassVar
@@ -16,7 +15,7 @@ from rmlab.ruleset.idle import why_idle
 from rmlab.ruleset.labels import setting_label
 from rmlab.ruleset.value import Rules
 from rmlab.views.picture import Picture
-from rmlab.views.question import Question, View, is_setting
+from rmlab.views.question import Counted, OpenInput, Question, View, is_setting
 from rmlab.views.saver import Saving
 from rmlab.views.savings import chart_saving, rules_saving
 from rmlab.views.setups.declared import Span, column_control, setting_control
@@ -59,6 +58,8 @@ class Setup:
         self.first, self._spans, self._title = first, dict(spans), title
         self.rule_sets = RuleSets(first.chosen)
         self._spelt: dict[tuple[str, object], object] = {}
+        self._redeclared_for: State | None = None
+        self._redeclared: dict[str, Column] = {}
 
     def value(self, state: State, name: str) -> object:
         """What a control shows."""
@@ -97,11 +98,10 @@ class Setup:
             if name in self.first.values and self.rule_set(state) == self.rule_sets.first:
                 return self.first.values[name]
             return frozen(self._declaring(state, name)[name])
-        about = self.view(state).kept_for_each.get(name)
-        if name in self.start(state).values and not (about and Place("", about) in state.given):
+        if name in self.start(state).values and not self._is_about_something_else(state, name):
             return self._in_its_proper_spelling(self.start(state), name)
         column = self.column(state, name)
-        assert isinstance(column, Number | Choice)
+        assert isinstance(column, Number | Choice | OpenInput)
         span = self._spans.get(name)
         if isinstance(span, list) and column.usual not in span:
             return span[0]
@@ -162,9 +162,12 @@ class Setup:
     def groups(self, state: State) -> list[Group]:
         view, names = self.view(state), list(self.spans(state))
         settings = [name for name in names if is_setting(name)]
-        inputs = [name for name in names if name not in (*settings, "measure")]
+        above = [name for name in names if name in view.quick and not isinstance(view.columns[name], Counted)]
+        inputs = [name for name in names if name not in (*settings, *above, "measure")]
+        inputs.sort(key=lambda name: name in view.quick)  # A button comes last.
         return [
-            Group("", ("measure",) if "measure" in names else ()),
+            Group(ABOVE, tuple(above)),
+            Group("", ("measure",) if "measure" in names and "measure" not in above else ()),
             Group("The rules", (*self._menus(state), *settings)),
             Group("The attack" if view.scenario and set(inputs) <= COLUMNS.keys() else "The question", tuple(inputs)),
         ]
@@ -194,12 +197,13 @@ class Setup:
         view = self.view(state)
         if name not in view.columns:
             raise InputError(f"{name} cannot have a control; a column or a setting can")
-        if name in view.redeclared:
-            others = {each: self.value(state, each) for each in self.spans(state) if each not in view.redeclared}
-            inputs = {each: value for each, value in others.items() if not self._is_tuned(each)}
-            with suppress(InputError):  # The chart says what is wrong.
-                return view.redeclared[name](self._asked(state, inputs))
-        return view.columns[name]
+        if name not in view.redeclared:
+            return view.columns[name]
+        if state is not self._redeclared_for:  # Drawing one state asks for each many times.
+            self._redeclared_for, self._redeclared = state, {}
+        if name not in self._redeclared:
+            self._redeclared[name] = self._declared_anew(state, name)
+        return self._redeclared[name]
 
     def why_idle(self, name: str, rules: Rules) -> str | None:
         return why_idle(name, rules)
@@ -240,6 +244,7 @@ class Setup:
     def look_again(self) -> None:
         """Forget what was read from the lab's files."""
         self.rule_sets.look_again()
+        self._redeclared_for = None
 
     def from_code(self) -> dict[str, str]:
         """Each value that the code gave, as text, to tell whether the cell has been edited since a draft was written."""
@@ -258,6 +263,24 @@ class Setup:
         return replace(
             start, values=values, chosen=chosen, baseline=baseline, tuning=tuning, made_with=self.first.chosen
         ).with_my_weapons()
+
+    def _declared_anew(self, state: State, name: str) -> Column:
+        """It sees the plain inputs, and the one that it is kept for."""
+        view = self.view(state)
+        about = view.kept_for_each.get(name)
+        known = [each for each in self.spans(state) if each not in view.redeclared or each == about]
+        inputs = {each: self.value(state, each) for each in known if not self._is_tuned(each)}
+        try:
+            return view.redeclared[name](self._asked(state, inputs))
+        except InputError:  # The chart says what is wrong.
+            return view.columns[name]
+
+    def _is_about_something_else(self, state: State, name: str) -> bool:
+        """Whether the user has moved the input that this one is kept for, so that the code's value does not apply."""
+        about = self.view(state).kept_for_each.get(name)
+        return about is not None and (
+            self.place(state, about) in state.given or self._is_about_something_else(state, about)
+        )
 
     def _in_its_proper_spelling(self, start: Question, name: str) -> object:
         """A value in the code, as a control has it. A fighter keeps the name that he was asked for by."""

@@ -1,6 +1,7 @@
 """A control for any column or setting, made from its declaration."""
 
 import math
+import re
 import tomllib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -16,10 +17,11 @@ from rmlab.ruleset.my_weapons import my_weapons
 from rmlab.ruleset.value import Rules
 from rmlab.tables.model import ARMOR_TYPES
 from rmlab.views.charts import parts
-from rmlab.views.question import Labelled
+from rmlab.views.question import Counted, Labelled, OpenInput
 from rmlab.views.setups.state import frozen
 from rmlab.views.widgets.controls import (
     Control,
+    Counter,
     Listing,
     Menu,
     Say,
@@ -36,6 +38,8 @@ from rmlab.workbench.measures import measure_label
 # A slider's (from, to) or (from, to, step), or a menu's choices. None leaves it to the declaration.
 Span = tuple[float, ...] | range | list[object] | None
 _MOST_POSITIONS = 100_000
+_LONGEST_RUN = 1_000
+_RUN = re.compile(r"(?P<first>\S+)(?:\s+to\s+(?P<last>\S+)(?:\s+by\s+(?P<step>\S+))?)?", re.IGNORECASE)
 
 
 def column_control(column: Column, value: object, span: Span, rules: Callable[[], Rules]) -> Control:
@@ -43,6 +47,10 @@ def column_control(column: Column, value: object, span: Span, rules: Callable[[]
     label, tooltip, say = column.label, in_game_words(column.description), partial(_in_words, column)
     if isinstance(span, list):
         return _menu(label, lambda: span, value, say, tooltip)
+    if isinstance(column, Counted):
+        return Counter(label, column.button, value, tooltip=tooltip)
+    if isinstance(column, OpenInput):
+        return _open_control(column, value, tooltip)
     if column.name in ("at", "attacker_at") and span is None:
         return _menu(label, lambda: ARMOR_TYPES, value, say, tooltip)
     if isinstance(column, Number):
@@ -56,6 +64,13 @@ def column_control(column: Column, value: object, span: Span, rules: Callable[[]
         return Switch(label, value, tooltip=tooltip)
     optional = column.usual is None and not isinstance(value, tuple)
     return _menu(label, lambda: [*([None] if optional else []), *choices_of(column, rules())], value, say, tooltip)
+
+
+def _open_control(column: OpenInput, value: object, tooltip: str) -> Control:
+    if column.options or not isinstance(column.usual, tuple):
+        return _menu(column.label, lambda: column.options, value, column.say, tooltip)
+    read, say = partial(_read_numbers, percent=column.percent), partial(_say_numbers, percent=column.percent)
+    return Typed(column.label, value, read=read, say=say, tooltip=tooltip)
 
 
 def choices_of(column: Choice, rules: Rules) -> list[object]:
@@ -94,6 +109,8 @@ def _menu(label: str, options: Listing, value: object, say: Say, tooltip: str) -
 def _in_words(column: Column, value: object) -> str:
     if isinstance(value, Fighter):
         return f"{value.name} (as given)"
+    if isinstance(column, OpenInput):
+        return column.say(value)
     if isinstance(column, Labelled):
         return column.labels.get(str(value), str(value))
     if column.name == "measure":
@@ -116,12 +133,33 @@ def _travel(name: str, span: Span, usual: Travel | None) -> Travel:
     )
 
 
-def _read_numbers(text: str) -> object:
-    return tuple(read_number(word) for word in text.replace(",", " ").split())
+def _read_numbers(text: str, *, percent: bool = False) -> object:
+    """Numbers and runs of them. Any other word stays as it is, for a check to refuse.
+
+    >>> _read_numbers("1 to 3, 10 to 30 by 10 x"), _read_numbers("0% to 20% by 10", percent=True)
+    ((1, 2, 3, 10, 20, 30, 'x'), (0, 0.1, 0.2))
+    """
+    numbers: list[object] = []
+    for found in _RUN.finditer(text.replace(",", " ").replace(";", " ")):
+        first, last, step = (read_number(found[end] or "1", percent=percent) for end in ("first", "last", "step"))
+        if not found["last"]:
+            numbers.append(first)
+        elif (
+            is_number(first)
+            and is_number(last)
+            and is_number(step)
+            and step > 0
+            and 0 <= (last - first) / step < _LONGEST_RUN
+        ):
+            numbers += [round(first + place * step, 9) for place in range(int(round((last - first) / step, 9)) + 1)]
+        else:
+            numbers.append(found[0])
+    return tuple(numbers)
 
 
-def _say_numbers(value: object) -> str:
-    return ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
+def _say_numbers(value: object, *, percent: bool = False) -> str:
+    listed = value if isinstance(value, tuple) else [value]
+    return ", ".join(f"{100 * each:g}%" if percent and is_number(each) else str(each) for each in listed)
 
 
 def _read_list(text: str) -> object:

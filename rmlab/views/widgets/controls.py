@@ -14,6 +14,7 @@ from rmlab.views.widgets.travel import holding, nearest, steps
 
 Say = Callable[[object], str]
 Listing = Callable[[], Sequence[object]]
+_COUNTS_ON_A_PAGE = 5
 
 
 def is_number(value: object) -> TypeGuard[float]:
@@ -125,6 +126,26 @@ class Switch(Control):
 
     def _display(self, value: object) -> None:
         self.widget.value = bool(value)
+
+
+class Counter(Control):
+    """A button that adds one to its value. A page, which has no button, offers the next few values."""
+
+    def __init__(self, label: str, words: str, value: object, *, tooltip: str = "") -> None:
+        press = button(words, lambda: setattr(self, "value", self._count + 1), tooltip=tooltip)
+        super().__init__(label, press, lambda count: f"{count + 1:,}" if is_number(count) else str(count))
+        self.show(value)
+
+    @property
+    def positions(self) -> Sequence[object]:
+        return range(self._count, self._count + _COUNTS_ON_A_PAGE)
+
+    @property
+    def _count(self) -> int:
+        return int(self._value) if is_number(self._value) else 0
+
+    def _display(self, value: object) -> None:
+        """The button looks the same at any count."""
 
 
 class Menu(Control):

@@ -1,0 +1,130 @@
+"""All about one duel, from one pair of menus: a choice of charts, a few sentences, and one fight blow by blow."""
+
+from dataclasses import replace
+
+import altair as alt
+import polars as pl
+
+from rmlab.fight.duel import Fights
+from rmlab.fight.simulate import share
+from rmlab.views import theme
+from rmlab.views.charts import parts
+from rmlab.views.charts.duelists import DUEL_INPUTS, PAIR
+from rmlab.views.charts.fights import DUEL, LENGTH, duels, favourite, versus
+from rmlab.views.picture import differing, names_of_sides
+from rmlab.views.question import BASE, THESE, Answer, Counted, Drawing, Labelled, Question, View
+from rmlab.workbench.measures import amount
+
+_FATES = {"p_down": "falls", "p_dead": "dies"}
+
+
+def _fighters(fights: Fights) -> pl.DataFrame:
+    if hasattr(fights, "fighters"):
+        return fights.fighters
+    both = (pl.col("result") == 0) & (pl.col("ending") != "the round limit")
+    return pl.concat(
+        fights.fights.select(
+            *share("p_down", (pl.col("result") == result) | both), *share("p_dead", pl.col(dead) > 0), name=pl.lit(name)
+        )
+        for name, result, dead in zip(fights.names, (-1, 1), ("dead", "foes_dead"), strict=True)
+    )
+
+
+def _fates(question: Question) -> Answer:
+    found, subtitle = duels(question)
+    rows = pl.DataFrame(
+        {
+            "fate": f"{fighter['name']} {verb}",
+            "rules": side,
+            **{f"value{end}": fighter[chance + end] for end in ("", "_low", "_high")},
+            "p_high": fighter[f"{chance}_high"],
+        }
+        for side, fights in found.items()
+        for fighter in _fighters(fights).to_dicts()
+        for chance, verb in _FATES.items()
+    )
+    return Answer(rows, subtitle)
+
+
+def _draw_fates(question: Question) -> Drawing:
+    base = (
+        parts.rows()
+        .transform_filter(parts.IS_DRAWN)
+        .encode(
+            alt.Y("fate:N", title=None, sort=None, axis=parts.names_down()),
+            alt.YOffset("rules:N", sort=[THESE, BASE]),
+            tooltip=[
+                *parts.tips(fate="What happens", rules="Under"),
+                *parts.chance_tips(value="Chance", value_low="From", value_high="To"),
+            ],
+        )
+    )
+    across = alt.X(
+        "value:Q", title="Chance", scale=parts.held("p_high", zero=True), axis=alt.Axis(format="%", tickCount=5)
+    )
+    return alt.layer(
+        base.mark_bar().encode(across, parts.sides()),
+        base.mark_rule(strokeWidth=2, color=theme.INK).encode(alt.X("value_low:Q"), alt.X2("value_high:Q")),
+        base.mark_text(align="left", dx=6, color=theme.INK).encode(
+            alt.X("value_high:Q"), alt.Text("value:Q", format=".1%")
+        ),
+    ).properties(height=160)
+
+
+_CHARTS = {
+    "wins": DUEL,
+    "length": replace(LENGTH, draw=lambda question: LENGTH.draw(question).properties(height=160)),
+    "fates": View("", _fates, _draw_fates, lambda question: f"{versus(question)}: who falls, and who dies?"),
+}
+_LABELS = {"wins": "Who wins, and how", "length": "How long it lasts", "fates": "Who falls, and who dies"}
+_CHART = Labelled("chart", "Show", "Which chart of the duel to show.", tuple(_CHARTS), usual="wins", labels=_LABELS)
+_REPLAY = Counted(
+    "replay",
+    "Fight told",
+    "Which of the fights is told blow by blow, counted from 0.",
+    0,
+    2**31,
+    whole=True,
+    button="Another fight",
+)
+
+
+def _whole_duel(question: Question) -> Answer:
+    answer = _CHARTS[question.single("chart")].answer(question)
+    found, _ = duels(question)
+    fights = found[THESE]
+    findings = [f"{favourite(fights)} {_length_and_deaths(fights)}", *getattr(fights, "not_played", ())]
+    if differing(answer.rows):
+        base = found[BASE]
+        wins = amount("p_win", base.summary["p_win"].item())
+        findings.insert(
+            1, f"Under {names_of_sides(question)[1]}, {base.names[0]} wins {wins}. {_length_and_deaths(base)}"
+        )
+    number = question.single("replay") % fights.fights.height
+    heading = f"Fight {number + 1:,} of {fights.fights.height:,}, blow by blow"
+    return replace(answer, findings=tuple(findings), story=(heading, *fights.replay(number).steps))
+
+
+def _length_and_deaths(fights: Fights) -> str:
+    (first, dies), (second, dies_too) = _fighters(fights).select("name", "p_dead").rows()
+    rounds = amount("mean_rounds", fights.summary["mean_rounds"].item())
+    return (
+        f"A duel lasts {rounds} on average; {first} dies in {amount('p_dead', dies)} of them, "
+        f"and {second} in {amount('p_dead', dies_too)}."
+    )
+
+
+WHOLE_DUEL = View(
+    "All about one duel: who wins, how long it lasts, who falls and who dies, and one fight blow by blow.",
+    _whole_duel,
+    lambda question: _CHARTS[question.single("chart")].draw(question),
+    lambda question: _CHARTS[question.single("chart")].title(question),
+    PAIR | {"chart": "wins", "replay": 0},
+    inputs=(*DUEL_INPUTS, _CHART, _REPLAY),
+    controls=("chart", "replay"),
+    shape=("chart",),
+    held=("p_high",),
+    scenario=False,
+    slow=True,
+    quick=("chart", "replay"),
+)
