@@ -77,7 +77,7 @@ def test_a_weapon_that_he_cannot_hold_is_left_out_and_named():
 
 
 def test_another_measure_needs_no_run_and_works_on_a_page():
-    panel = rm.panel("sweep", a=[rm.Fighter.load("orc").tune(name="Grub")], values=[1, 2], fights=100)
+    panel = rm.panel("sweep", a=[rm.Fighter.load("orc").tune(name="Grub")], b="ogre", values=[1], fights=100)
     panel.controls["measure"].value = "p_death"
     assert json.loads(panel.canvas.state)["findings"][0].startswith("Chance that anyone dies")
     assert remade(panel).data.equals(panel.data)

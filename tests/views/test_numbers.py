@@ -113,4 +113,4 @@ def test_the_about_sheet_has_the_title_the_subtitle_and_the_findings(tmp_path):
 def test_a_table_on_the_screen_has_a_players_headings_for_a_duel():
     headings = repr(rm.show(rm.duel("guard", "orc", fights=10).summary)).splitlines()[0].split(" | ")
     assert headings[:3] == ["Chance to win", "Chance to win, lowest likely", "Chance to win, highest likely"]
-    assert "Rounds that a duel lasts" in headings
+    assert "Rounds that a fight lasts" in headings

@@ -43,7 +43,7 @@ def test_the_button_tells_the_next_fight_of_whoever_is_in_the_menus():
 
 
 def test_a_page_has_each_chart_and_a_few_fights():
-    page = precompute(rm.panel("whole duel", fights=100, controls=[]), 10**7)
+    page = precompute(rm.panel("whole duel", a="ogre", b="recruit", fights=100), 10**7)
     assert [control["label"] for control in page["controls"]] == ["Show", "Fight told", "Rule set"]
     packed = unpacked(page["data"])
     assert {packed["pool"][state["story"]][0][:7] for state in packed["states"]} == {f"Fight {n}" for n in range(1, 6)}

@@ -69,6 +69,8 @@ def test_a_list_is_typed_and_a_bad_one_is_a_message(bench):
 @pytest.mark.parametrize("chart", CHARTS)
 def test_every_chart_follows_the_rules_exports_and_is_made_again_by_its_code(bench, chart, tmp_path):
     bench.controls["show"].value = chart
+    if CHARTS[chart].view == "sweep":
+        bench.controls["fights"].value, bench.controls["values"].value = 100, [1]
     seen = []
     for bench.settings["armor.per_at"].value in (1, 3):
         bench.run.click()

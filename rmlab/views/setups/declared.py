@@ -137,7 +137,7 @@ def _read_numbers(text: str, *, percent: bool = False) -> object:
     """Numbers and runs of them. Any other word stays as it is, for a check to refuse.
 
     >>> _read_numbers("1 to 3, 10 to 30 by 10 x"), _read_numbers("0% to 20% by 10", percent=True)
-    ((1, 2, 3, 10, 20, 30, 'x'), (0, 0.1, 0.2))
+    ((1, 2, 3, 10, 20, 30, 'x'), (0.0, 0.1, 0.2))
     """
     numbers: list[object] = []
     for found in _RUN.finditer(text.replace(",", " ").replace(";", " ")):
