@@ -12,10 +12,10 @@ from rmlab.engine.scenarios import clean_value
 from rmlab.errors import InputError, hint, listing, quote
 from rmlab.fight.duel import skirmish
 from rmlab.fight.fields import FIELD_NAMES, FIELDS
-from rmlab.fight.fighter import Fighter, as_fighter, with_weapons_of
+from rmlab.fight.fighter import Fighter, with_weapons_of
 from rmlab.fight.fights import Fights
 from rmlab.fight.progress import watching
-from rmlab.fight.sides import FighterLike
+from rmlab.fight.sides import FighterLike, side_of
 from rmlab.names import key, match
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.changes import find
@@ -57,7 +57,7 @@ class Matchup:
 
     @classmethod
     def of(cls, a: SideLike, b: SideLike, rules: Rules, distance: float) -> "Matchup":
-        first, second = _side("a", a, rules), _side("b", b, rules)
+        first, second = (tuple(side_of(each if isinstance(each, list | tuple) else [each], rules)) for each in (a, b))
         return cls(first, second, with_weapons_of([*first, *second], rules), distance)
 
     def side(self, name: str) -> Side:
@@ -118,13 +118,6 @@ class Matchup:
             )
         members = _members(self.side(side), who, whole_name) if who else ()
         return Varied("count" if field == COUNT else "field", field, side, members)
-
-
-def _side(name: str, given: SideLike, rules: Rules) -> Side:
-    listed = given if isinstance(given, list | tuple) else [given]
-    if not 1 <= len(listed) <= limits.SIDE:
-        raise InputError(f"side {name} has {len(listed):,} fighters; it must have 1 to {limits.SIDE}")
-    return tuple(as_fighter(each, rules) for each in listed)
 
 
 def _field_or_count(word: str) -> str | None:

@@ -1,6 +1,5 @@
 """A fight's result against anything, with its interval."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,9 +9,10 @@ import polars as pl
 
 from rmlab.engine.scenarios import clean_value
 from rmlab.errors import InputError, listing
-from rmlab.fight.duel import fight_source
 from rmlab.fight.fields import cleaned_field
-from rmlab.fight.simulate import SUMMARY, average, share
+from rmlab.fight.intervals import SUMMARY, average, share
+from rmlab.fight.sides import side_words
+from rmlab.fight.source import fight_source
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.idle import why_idle
 from rmlab.ruleset.value import Rules
@@ -24,7 +24,7 @@ from rmlab.views.question import BASE, THESE, Answer, Drawing, Labelled, Questio
 from rmlab.views.wording import in_game_words
 from rmlab.workbench.measures import FIGHT_MEASURES, amount, amounts, is_chance
 from rmlab.workbench.sweep import play_all
-from rmlab.workbench.varying import Matchup, Side, Varied
+from rmlab.workbench.varying import Matchup, Varied
 
 MOST_VALUES = 40
 _LABELS = {
@@ -115,7 +115,7 @@ def _play(matchups: tuple[Matchup, ...], fights: int, seed: int) -> dict[Matchup
         matchup: _Played(
             found.fights.select(_RESULTS).row(0, named=True),
             fight_source(found.arena),
-            getattr(found, "not_played", ()),
+            found.not_played,
         )
         for matchup, found in zip(matchups, play_all(matchups, fights=fights, seed=seed), strict=True)
     }
@@ -221,13 +221,11 @@ def _draw(question: Question) -> Drawing:
 def _title(question: Question) -> str:
     start = matchup_of(question, question.rules)
     varied = varied_in(question, start)
-    sides = (_in_words(start.side(side), counted=varied.kind != "count" or varied.side != side) for side in "ab")
+    sides = []
+    for side in "ab":
+        count_varies = varied.kind == "count" and varied.side == side
+        sides.append(side_words(list(dict.fromkeys(start.side(side))) if count_varies else start.side(side)))
     return f"{' against '.join(sides)}: how much does “{label_of(varied, start)}” matter?"
-
-
-def _in_words(side: Side, *, counted: bool) -> str:
-    names = Counter(fighter.name for fighter in side)
-    return listing((f"{name} ×{times}" if counted and times > 1 else name for name, times in names.items()), "and")
 
 
 FIGHT_SWEEP = View(

@@ -76,6 +76,8 @@ def _wins(question: Question) -> Answer:
     if differing(rows):
         first = found[BASE].summary["p_win"].item()
         findings.append(f"Under {names_of_sides(question)[1]}, {found[BASE].names[0]} wins {amount('p_win', first)}.")
+    findings += found[THESE].not_played
+    subtitle += " · a death counts even if the loser bleeds to death afterwards"
     return Answer(rows, subtitle, _results(rows, question), tuple(findings))
 
 

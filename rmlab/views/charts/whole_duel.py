@@ -5,8 +5,7 @@ from dataclasses import replace
 import altair as alt
 import polars as pl
 
-from rmlab.fight.duel import Fights
-from rmlab.fight.simulate import share
+from rmlab.fight.fights import Fights
 from rmlab.views import theme
 from rmlab.views.charts import parts
 from rmlab.views.charts.duelists import DUEL_INPUTS, PAIR
@@ -16,18 +15,6 @@ from rmlab.views.question import BASE, THESE, Answer, Counted, Drawing, Labelled
 from rmlab.workbench.measures import amount
 
 _FATES = {"p_down": "falls", "p_dead": "dies"}
-
-
-def _fighters(fights: Fights) -> pl.DataFrame:
-    if hasattr(fights, "fighters"):
-        return fights.fighters
-    both = (pl.col("result") == 0) & (pl.col("ending") != "the round limit")
-    return pl.concat(
-        fights.fights.select(
-            *share("p_down", (pl.col("result") == result) | both), *share("p_dead", pl.col(dead) > 0), name=pl.lit(name)
-        )
-        for name, result, dead in zip(fights.names, (-1, 1), ("dead", "foes_dead"), strict=True)
-    )
 
 
 def _fates(question: Question) -> Answer:
@@ -40,7 +27,7 @@ def _fates(question: Question) -> Answer:
             "p_high": fighter[f"{chance}_high"],
         }
         for side, fights in found.items()
-        for fighter in _fighters(fights).to_dicts()
+        for fighter in fights.fighters.to_dicts()
         for chance, verb in _FATES.items()
     )
     return Answer(rows, subtitle)
@@ -93,7 +80,7 @@ def _whole_duel(question: Question) -> Answer:
     answer = _CHARTS[question.single("chart")].answer(question)
     found, _ = duels(question)
     fights = found[THESE]
-    findings = [f"{favourite(fights)} {_length_and_deaths(fights)}", *getattr(fights, "not_played", ())]
+    findings = [f"{favourite(fights)} {_length_and_deaths(fights)}", *fights.not_played]
     if differing(answer.rows):
         base = found[BASE]
         wins = amount("p_win", base.summary["p_win"].item())
@@ -106,7 +93,7 @@ def _whole_duel(question: Question) -> Answer:
 
 
 def _length_and_deaths(fights: Fights) -> str:
-    (first, dies), (second, dies_too) = _fighters(fights).select("name", "p_dead").rows()
+    (first, dies), (second, dies_too) = fights.fighters.select("name", "p_dead").rows()
     rounds = amount("mean_rounds", fights.summary["mean_rounds"].item())
     return (
         f"A duel lasts {rounds} on average; {first} dies in {amount('p_dead', dies)} of them, "
