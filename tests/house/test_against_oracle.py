@@ -182,11 +182,14 @@ def first_blow(rng):
     if kind == "animal":
         own["size"] = rng.choice(["medium", "large", "huge"])
     foe = {"at": at, "db": rng.choice([0, 25]), "hit_points": 90, "creature": rng.choice([None, None, "large"])}
+    own["material"] = rng.choice([None, "mithril", "slaying"])
+    foe |= {"critical_code": rng.choice([None, None, "II"]), "ignores": rng.choice([None, "stun and bleeding"])}
     if at >= 5:
         foe |= {"magic_armor": rng.random() < 0.3, "armor_wear": rng.choice([0, 0, 0.4, 0.8])}
     distance = 40 if kind in ("missile", "bolt", "ball") else 0
-    fighters = rm.Fighter(**own, hit_points=50, qu=40), rm.Fighter(**foe, weapon="dagger")
-    return fighters, own | foe | {"distance": distance}
+    ready = {"prepare": 0} if kind in ("bolt", "ball") else {}
+    fighters = rm.Fighter(**own, **ready, name="First", hit_points=50, qu=40), rm.Fighter(**foe, weapon="dagger")
+    return fighters, own | foe | {"distance": distance, "ball_centre": kind == "ball"}
 
 
 @examples(4)
@@ -195,7 +198,7 @@ def test_the_first_blow_of_a_duel_obeys_any_house_rules(layers, new_game, seed):
     game, (fighters, scenario) = new_game(rng), first_blow(rng)
     expected, outcomes = game.attack(scenario).odds(critical_row)
     duel = rm.duel(*fighters, game.rules, fights=FIGHTS, seed=seed, rounds=1, distance=scenario["distance"])
-    blows = duel.blows(FIGHTS).filter(attacker=0)
+    blows = duel.blows(FIGHTS).filter(attacker="First")
     assert blows.height == FIGHTS
     assert blows.select("ob", "db", "range_modifier").unique().rows() == [
         (expected["total_ob"], expected["total_db"], expected["range_modifier"])
