@@ -111,7 +111,7 @@ def _dice(criticals: Criticals, is_large: Bools, rules: Rules, roller: CriticalR
     dice[is_plain] = roller.critical_dice(*those(is_plain))
     if is_large.any():
         dice[is_large] = roller.open_critical_rolls(*those(is_large), rules.settings.wounds.large_open_ended_from)
-    return dice[has_own_die].take(np.cumsum(has_own_die) - 1)
+    return np.asarray(dice[has_own_die][np.cumsum(has_own_die) - 1])
 
 
 def _read(effects: Effects, column: Ints, roll: Ints, draws: Floats) -> Ints:
