@@ -48,7 +48,7 @@ def scenario(person, arm, foe, activity=100):
     if person.doing == "melee":
         return s | {
             "position": facing.position(person, foe),
-            "own_parry": person.declared_parry,
+            "own_parry": None if person.no_parry else person.fighter.parry,
             "own_parry_points": parry_points(person, foe.arms.melee.weapon),
         }
     return s | {"distance": person.feet or None, "ball_centre": arm.kind == "ball" and foe is person.foe}

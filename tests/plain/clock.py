@@ -29,8 +29,9 @@ class FightOnTheClock(Fight):
             for person in self.people:
                 person.recover()
                 person.ticks_left -= 1
-            for person in self.people:
-                if person.action and person.ticks_left == 0 and not person.down:
+            landing = [person for person in self.people if person.action and person.ticks_left == 0]
+            for person in sorted(landing, key=lambda person: (-person.fighter.qu, self.random.random())):
+                if person.action and not person.down:
                     self.finish_action(person)
                     if self.is_over():
                         return
@@ -44,9 +45,9 @@ class FightOnTheClock(Fight):
             person.action, seconds = "load", LOADING[person.in_hand.weapon][1]
         else:
             person.action, seconds = person.doing, SECONDS[person.doing]
-        if person.action == "cast":
-            seconds += PREPARING_SECONDS * person.rounds_to_prepare
         person.ticks_left = ticks(person, seconds)
+        if person.action == "cast":
+            person.ticks_left += person.rounds_to_prepare * ticks(person, PREPARING_SECONDS)
         if person.action == "melee":
             person.ticks_left += person.guarding * self.game.ticks_a_round // 100
         if person.drawing:

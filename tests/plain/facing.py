@@ -17,17 +17,16 @@ def find_shelter(people):
 
 
 def attackers(person):
-    """Those who attack him in melee, from the one in front onwards."""
-    up = [other for other in person.attackers if not other.down]
-    return sorted(up, key=lambda other: other is not person.foe)
+    """Those who attack him in melee and still stand."""
+    return [other for other in person.attackers if not other.down]
 
 
 def in_front_of(person):
-    return next(iter(attackers(person)), None)
+    return person.places[0] if person.places else None
 
 
 def position(person, foe):
-    return POSITIONS[attackers(foe).index(person)]
+    return POSITIONS[min(foe.places.index(person), REACH - 1)]
 
 
 def is_in_melee(person):
@@ -47,6 +46,7 @@ def take_foe(person, foe):
     if person.doing != "melee":
         return
     foe.attackers.append(person)
+    foe.places.append(person)
     turns = foe.fighter.target == "nearest" and foe.doing == "melee" and foe.foe not in attackers(foe)
     if turns and len(attackers(person)) < REACH:
         take_foe(foe, person)
@@ -84,3 +84,5 @@ def choose_foes(people):
         faces_the_wrong_way = attackers(person) and person.foe not in attackers(person)
         if not person.foe or (faces_the_wrong_way and person.fighter.target == "nearest"):
             choose_foe(person, people)
+    for person in people:
+        person.places = sorted(attackers(person), key=lambda other, foe=person.foe: other is not foe)

@@ -55,6 +55,7 @@ class Person:
     feet: float = 0  # How far he shoots or throws.
     foe: "Person | None" = None
     attackers: list["Person"] = field(default_factory=list)  # In melee, in the order in which they came.
+    places: list["Person"] = field(default_factory=list)  # Who has had each position round him in this round.
 
     # His weapons and his guard.
     in_hand: Arm | None = None
@@ -130,13 +131,8 @@ class Person:
         return 2 if self.fighter.prepare is None else self.fighter.prepare
 
     @property
-    def declared_parry(self):
-        """The half or full parry of his tactic, while he can parry."""
-        return None if self.no_parry else self.fighter.parry
-
-    @property
     def holds_back(self):
-        return self.game.ars_certo and self.declared_parry == "full"
+        return self.game.ars_certo and self.fighter.parry == "full"
 
     @property
     def guarding(self):
@@ -144,7 +140,7 @@ class Person:
         if not self.game.ars_certo:
             return 0
         blocks = self.fighter.blocks if self.fighter.shield else 0
-        return 5 * blocks + {None: 0, "half": 15, "full": 30}[self.declared_parry] * self.fighter.parries
+        return 5 * blocks + {None: 0, "half": 15, "full": 30}[self.fighter.parry] * self.fighter.parries
 
     def pull(self, arm):
         """How far he lowers the roll of a critical that would kill."""
