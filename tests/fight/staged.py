@@ -69,6 +69,7 @@ def creature(name, attacks, weapon="", **fields):
 GUARD = man("Guard", shield="normal", parry_share=0.3)
 # A parry cannot stop his total from reaching the table.
 BRUTE = man("Brute", "dagger", ob=110)
+BEHIND = {"line": "back", "target": "weakest", "hit_points": 500}
 FRAIL = {"hit_points": 150, "constitution": 1000}
 MONK = {"ranks": 10, "degree": 4, "best_degree": 4, "ob": 20, "pull": True}
 FUMBLES_FIRST = "1 if round == 1 and weapon != 'dagger' else 30"
@@ -76,10 +77,52 @@ FUMBLES_FIRST = "1 if round == 1 and weapon != 'dagger' else 30"
 STAGED = {
     "five on one": staged([GUARD], several(5, "Orc"), rounds=3),
     "three on one, with blocks and parries": staged(
-        [man("Guard", shield="normal", parry="half", blocks=1), man("Wall", shield="wall", parry="full", blocks=3)],
-        several(5, "Orc", ob=90),
+        [man("Guard", shield="normal", parry="half", parry_speed="snap", target="strongest")],
+        [man("Chief", ob=90), *several(2, "Orc", hit_points=1000, attack="backhand")],
         ARS,
         rounds=3,
+        fights=20,
+    ),
+    "a full parry under Ars Certo": staged(
+        [man("Wall", shield="wall", parry="full", blocks=2, ob=40)],
+        [creature("Beast", "90HBi(2x)")],
+        ARS,
+        rounds=3,
+        fights=10,
+    ),
+    "a clumsy parry": staged([man("Axe", "battle axe", parry_share=0.8)], [man("Sword")], rounds=2, fights=10),
+    "turning to face an attacker": staged(
+        [
+            man("Hero", parry_share=0.8, ob=100, hit_points=1000),
+            man("Page", hit_points=960),
+            man("Squire", ob=20, hit_points=1900),
+        ],
+        [
+            man("Bully", target="weakest", ob=100),
+            man("Orc", ob=20),
+            man("Rat", hit_points=60),
+            man("Goblin", parry_share=1),
+        ],
+        rounds=4,
+        fights=200,
+    ),
+    "shots are kept when the foe falls": staged(
+        [
+            man("Front", attack="backhand", target="weakest"),
+            archer("Archer", line="back", target="weakest"),
+            caster("Mage", prepare=1, line="back", target="weakest"),
+        ],
+        [man("Rat", hit_points=220), man("Orc")],
+        rounds=3,
+        fights=20,
+    ),
+    "a throw from the back line": staged(
+        [man("Front"), man("Boy", "dagger", line="back", throws=True)], [man("Orc")], rounds=2, fights=10
+    ),
+    "shooters spread": staged(
+        [man("Front", ob=0), *several(2, "Archer", "long bow", line="back", ob=80)],
+        several(2, "Orc", hit_points=200),
+        rounds=1,
     ),
     "attackers spread, and step up as others fall": staged(
         [GUARD, man("Axe", "battle axe", parry_share=0.8), man("Spear", "spear")],
@@ -107,10 +150,17 @@ STAGED = {
         [man("Orc", shield="normal"), man("Goblin", parry_share=0.2)],
     ),
     "a back line finds shelter": staged(
-        [man("Front", ob=100), archer("Archer", line="back"), caster("Mage", sidearm="dagger", line="back")],
-        [man("Rat", **FRAIL, target="strongest"), man("Orc"), man("Goblin")],
-        rounds=10,
-        fights=60,
+        [
+            man("Front", attack="backhand", target="weakest"),
+            archer("Archer", **BEHIND),
+            caster("Mage", sidearm="dagger", **BEHIND),
+        ],
+        [
+            man(name, hit_points=hits, target="strongest")
+            for name, hits in (("Rat", 10), ("Orc", 1900), ("Goblin", 2000))
+        ],
+        rounds=4,
+        fights=20,
     ),
     "two back lines": staged(
         [GUARD, archer("Archer", line="back"), archer("Sniper", "short bow", line="back", target="weakest")],
@@ -129,14 +179,17 @@ STAGED = {
         distance=450,
     ),
     "archers who stand and shoot": staged(
-        [archer("Short", "short bow", hurry=True, co=-12, ob=10)],
-        [man("Sword", sidearm="long bow", sidearm_ranks=20, ranks=5, ob=10, shield="wall", hurry=True)],
+        [archer("Short", "short bow", hurry=True, co=-12, ob=10), man("Idle", line="back")],
+        [man("Sword", sidearm="long bow", sidearm_ranks=20, ranks=5, ob=10, shield="wall")],
         distance=90,
-        rounds=26,
+        rounds=20,
         fights=10,
     ),
+    "an archer with only his fists": staged(
+        [archer("Archer", sidearm=None, hurry=True)], [man("Orc")], distance=350, rounds=6, fights=10
+    ),
     "an archer whose skill is all in his bow": staged(
-        [man("Archer", "long bow", ob=80, sidearm="dagger", sidearm_ranks=10, shield="normal")],
+        [man("Archer", "long bow", ob=80, sidearm="dagger", sidearm_ranks=10, shield="normal", parry_share=0.5)],
         [man("Orc", ob=70)],
         ARS,
         distance=150,
@@ -161,17 +214,24 @@ STAGED = {
         distance=250,
         rounds=12,
     ),
+    "a fumbled spell and a last spell": staged(
+        [caster("Mage", prepare=0, casts=2, sidearm="dagger", sidearm_ranks=10)],
+        [man("Orc")],
+        die=FUMBLES_FIRST,
+        changes={"fight.fumble_rounds": 0},
+        distance=200,
+        rounds=4,
+    ),
     "a caster in melee is stunned": staged(
-        [caster("Mage", prepare=1, parry_share=0.5)],
+        [caster("Mage", prepare=1, parry_share=0.5, ob=60)],
         [man("Orc", attack="overhand", shield="normal")],
         criticals={"broadsword": {"stun": 1}},
         changes={"house.spaced": {"when": "round != 3", "severity": "0"}},
     ),
     "balls": staged(
-        [man("Front"), caster("Mage", "fire ball", prepare=0, line="back"), man("Second")],
-        [man("Orc", shield="wall"), *several(3, "Idle", line="back", qu=3)],
-        distance=250,
-        rounds=5,
+        [man("Front"), caster("Mage", "fire ball", prepare=0, **BEHIND), man("Second"), man("Third")],
+        [man("Orc", shield="wall", hit_points=1500), man("Goblin"), *several(3, "Idle", line="back", qu=3)],
+        rounds=2,
         fights=100,
     ),
     "a ball and a block": staged(
@@ -210,6 +270,14 @@ STAGED = {
         criticals={"bite": {}},
         rounds=3,
     ),
+    "a creature cannot follow up what armor took": staged(
+        [creature("Beast", "20MBi100/90HBi«")],
+        [man("Knight", at=20, magic_armor=True)],
+        ARS,
+        criticals={"bite": {}},
+        rounds=1,
+        fights=100,
+    ),
     "a creature with a bow": staged(
         [creature("Centaur", "70We50/40LBi50", "long bow")], [GUARD], distance=250, rounds=6
     ),
@@ -233,7 +301,10 @@ STAGED = {
         criticals={"dagger": {"stun": 1, "no_parry": 2, "bleed": 3}},
     ),
     "no parry alone": staged(
-        [BRUTE.tune(attack="backhand")], [man("Guard", parry="half")], criticals={"dagger": {"no_parry": 2}}
+        [BRUTE.tune(attack="backhand", parry_share=0.2)],
+        [man("Guard", parry="half")],
+        criticals={"dagger": {"no_parry": 2}, "broadsword": {"no_parry": 1}},
+        fights=10,
     ),
     "forced parries where points are forbidden": staged(
         [BRUTE.tune(ob=80)],
@@ -243,7 +314,7 @@ STAGED = {
         changes={"parry.by_points": False},
     ),
     "stunned, with three on him": staged(
-        several(3, "Orc", "dagger", attack="backhand"),
+        several(3, "Orc", "dagger", attack="backhand", ob=10),
         [man("Guard", shield="normal", co=1)],
         criticals={"dagger": {"stun": 2}},
         rounds=10,
@@ -266,6 +337,24 @@ STAGED = {
         rounds=6,
         fights=150,
     ),
+    "nothing but fumbles": staged(
+        [man("Axe", "battle axe")], [man("Sword")], die="1", changes={"fight.fumble_rounds": 0}, rounds=20, fights=100
+    ),
+    "a fumbler who cannot parry": staged(
+        [man("Pike", "spear", parry_share=1, ob=160)],
+        [man("Orc", "spear", ob=120, at=2)],
+        die="1 if at == 2 else 30",
+        fights=60,
+    ),
+    "a fumbled throw": staged(
+        [man("Boy", "spear", ranks=20, sidearm="dagger", sidearm_ranks=20, throws=True, ob=40)],
+        [man("Orc", ob=0)],
+        die=FUMBLES_FIRST,
+        changes={"fight.fumble_rounds": 3},
+        distance=50,
+        rounds=2,
+        fights=300,
+    ),
     "fumbled shots": staged(
         [archer("Archer", "short bow", hurry=True)],
         [archer("Star", "shuriken")],
@@ -286,6 +375,7 @@ STAGED = {
     "the hurt are slow": staged(
         [man("Hurt", hit_points=200, hits_taken=140, ob=80)], [man("Fresh", hit_points=60)], fights=400
     ),
+    "the quick strike first": staged([man("Quick", hit_points=60, qu=6)], [man("Slow", hit_points=60)], fights=100),
     "bleeding during the fight and after it": staged(
         [man("Winner", hit_points=330, constitution=70, ob=100, attack="backhand")],
         [man("Loser", "dagger", hit_points=400, constitution=200)],

@@ -20,6 +20,9 @@ REAL = {
     "a slaying sword and a large creature": Case(
         [SWORD.tune(material="slaying", ob=90)], [TROLL.tune(creature="large", hit_points=400)]
     ),
+    "a slaying bow is no help to his dagger": Case(
+        [BOW.tune(material="slaying", ob=110)], [TROLL.tune(creature="large", hit_points=400)], rounds=4
+    ),
     "a troll's codes": Case([SWORD.tune(ob=90)], [TROLL.tune(critical_code="II", ignores="stun and bleeding")]),
     "a party and a pack": Case(
         [SWORD, AXE, BOW.tune(line="back", hurry=True), MAGE],

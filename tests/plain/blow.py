@@ -19,19 +19,21 @@ def skill_with(person, arm):
 
 
 def parrying_ob(person):
+    """His OB, and the part of it that may go into a parry."""
     arm = person.arms.melee
-    ob = oracle.offense(skill_with(person, arm), person.game.layers) - person.must_parry_penalty
-    if not person.game.material_parries:
-        ob -= oracle.exact(arm.parry_material)
-    return max(ob, 0)
+    ob = max(oracle.offense(skill_with(person, arm), person.game.layers) - person.must_parry_penalty, 0)
+    return ob, ob if person.game.material_parries else max(ob - oracle.exact(arm.parry_material), 0)
 
 
 def parry_points(person, against):
     """The points that his tactic moves from OB to DB, against this weapon."""
     share = oracle.exact(person.fighter.parry_share)
+    if not share or person.no_parry:
+        return 0
     if oracle.is_clumsy(person.arms.melee.weapon, against):
         share = min(share, Fraction(1, 2))
-    return floor(parrying_ob(person) * share) if share and not person.no_parry else 0
+    whole, usable = parrying_ob(person)
+    return min(floor(whole * share), usable)
 
 
 def scenario(person, arm, foe, activity=100):
@@ -47,7 +49,7 @@ def scenario(person, arm, foe, activity=100):
     }
     if person.doing == "melee":
         return s | {
-            "position": facing.position(person, foe),
+            "position": person.position,
             "own_parry": None if person.no_parry else person.fighter.parry,
             "own_parry_points": parry_points(person, foe.arms.melee.weapon),
         }
@@ -75,8 +77,8 @@ def shield_against(person, arm, foe, s):
             return None
         foe.blocks -= 1
         return foe.fighter.shield
-    if in_front := facing.in_front_of(foe):
-        return foe.fighter.shield if in_front is person else None
+    if s.get("position") == "rear":
+        return None
     foe.shield_meets = foe.shield_meets or person
     return foe.fighter.shield if foe.shield_meets is person else None
 
@@ -85,9 +87,9 @@ def parry_against(person, arm, foe, s):
     """The columns of the foe's parry against this attack, which spends a declared one."""
     if person.doing != "melee" or foe.doing != "melee" or foe.no_parry:
         return {}
-    ob, tactic = parrying_ob(foe), foe.fighter
+    (_, ob), tactic = parrying_ob(foe), foe.fighter
     if (foe.stun or foe.must_parry) and not foe.recovering:
-        if facing.in_front_of(foe) is not person:
+        if person.position:
             return {}
         if foe.game.parries_by_points:
             return {"parry_points": floor(ob), "parry_ob": floor(ob)}

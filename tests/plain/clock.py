@@ -5,10 +5,10 @@ from fractions import Fraction
 from tests import oracle
 from tests.plain import blow, facing
 from tests.plain.arms import LOADING, after_throwing
-from tests.plain.fight import Fight
+from tests.plain.fight import CASTING, CHANGING_WEAPONS, FULL_SHOT, Fight
 
 SECONDS = {"melee": 10, "shoot": 6, "throw": 2, "cast": Fraction(15, 2)}
-PREPARING_SECONDS, DRAWING_TICKS = 9, 10
+PREPARING_SECONDS = 9
 PACE = {"snap": Fraction(3, 4), "normal": 1, "deliberate": Fraction(5, 4)}
 
 
@@ -16,12 +16,20 @@ def ticks(person, seconds):
     return oracle.nearest(2 * seconds * PACE[person.speed] * 100 / (111 + oracle.exact(person.quickness)))
 
 
+def share_of_a_round(percent):
+    return oracle.nearest(Fraction(20 * percent, 100))
+
+
 class FightOnTheClock(Fight):
     def change_weapons(self, person, arm):
-        person.drawing, person.loaded, person.action = arm.needs_drawing, not arm.needs_loading, None
+        person.busy = CHANGING_WEAPONS if arm.needs_drawing else 0
+        person.loaded, person.action = not arm.needs_loading, None
 
     def take_turns(self):
         for person in self.people:
+            person.waits = not person.foe
+            if person.waits:
+                person.action, person.busy = None, 0
             if not person.action:
                 person.declare()
             self.begin_action(person)
@@ -39,37 +47,40 @@ class FightOnTheClock(Fight):
                 self.begin_action(person)
 
     def begin_action(self, person):
-        if person.action or not person.doing or not person.able:
+        if person.action or person.waits or not person.doing or not person.able:
             return
-        if person.doing == "shoot" and not person.loaded:
-            person.action, seconds = "load", LOADING[person.in_hand.weapon][1]
-        else:
-            person.action, seconds = person.doing, SECONDS[person.doing]
-        person.ticks_left = ticks(person, seconds)
+        if person.busy or not person.loaded:
+            person.action, person.ticks_left = "get ready", share_of_a_round(person.busy)
+            if not person.loaded:
+                person.ticks_left += ticks(person, LOADING[person.in_hand.weapon][1])
+            return
+        person.action, person.ticks_left = person.doing, ticks(person, SECONDS[person.doing])
         if person.action == "cast":
             person.ticks_left += person.rounds_to_prepare * ticks(person, PREPARING_SECONDS)
         if person.action == "melee":
-            person.ticks_left += person.guarding * self.game.ticks_a_round // 100
-        if person.drawing:
-            person.ticks_left += DRAWING_TICKS
+            person.ticks_left += share_of_a_round(person.guarding)
 
     def finish_action(self, person):
-        action, person.action, person.drawing = person.action, None, False
-        if action == "load":
-            person.loaded = True
+        action, person.action = person.action, None
+        if action == "get ready":
+            person.busy, person.loaded = 0, True
             return
         person.declare()
         if not person.foe or person.foe.down:
             facing.choose_foe(person, self.people)
-        if action == "melee":
-            if person.foe and not person.holds_back:
-                blow.melee_turn(self, person)
-            return
+        if action != "melee":
+            self.shoot(person)
+        elif person.foe and not person.holds_back:
+            blow.melee_turn(self, person)
+
+    def shoot(self, person):
         blow.strike(self, person, person.in_hand, 100, 0)
         person.loaded = not person.in_hand.needs_loading
-        if action == "cast":
+        if person.doing == "cast":
             person.spells_cast += 1
-        if action == "throw":
+        if person.doing == "throw":
             person.arms = after_throwing(person.fighter, person.arms)
         if not person.shot:
-            person.doing = None  # He takes up his other weapon when the next ten seconds begin.
+            # He draws his other weapon in what is left of these ten seconds. Anything over delays his next action.
+            self.draw_after(person, FULL_SHOT if person.doing == "throw" else CASTING)
+            person.busy = max(person.busy - 100, 0)

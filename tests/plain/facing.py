@@ -21,17 +21,8 @@ def attackers(person):
     return [other for other in person.attackers if not other.down]
 
 
-def in_front_of(person):
-    return person.places[0] if person.places else None
-
-
-def position(person, foe):
-    return POSITIONS[min(foe.places.index(person), REACH - 1)]
-
-
 def is_in_melee(person):
-    strikes = person.doing == "melee" and person.foe is not None and not person.foe.down
-    return strikes or bool(attackers(person))
+    return bool(attackers(person) or (person.doing == "melee" and person.foe))
 
 
 def drop_foe(person):
@@ -45,11 +36,12 @@ def take_foe(person, foe):
     person.foe = foe
     if person.doing != "melee":
         return
+    person.position = None if foe.foe is person else POSITIONS[len(attackers(foe))]
     foe.attackers.append(person)
-    foe.places.append(person)
     turns = foe.fighter.target == "nearest" and foe.doing == "melee" and foe.foe not in attackers(foe)
     if turns and len(attackers(person)) < REACH:
         take_foe(foe, person)
+        person.position = None
 
 
 def choose_foe(person, people):
@@ -78,11 +70,19 @@ def choose_foes(people):
         foe = person.foe
         if foe and (person.down or foe.down or foe.sheltered or person.fighter.target != "nearest"):
             drop_foe(person)
+    facing_the_wrong_way = [person for person in people if attackers(person) and person.foe not in attackers(person)]
+    for person in facing_the_wrong_way:
+        drop_foe(person)
     for person in people:
-        if person.down or not person.doing:
-            continue
-        faces_the_wrong_way = attackers(person) and person.foe not in attackers(person)
-        if not person.foe or (faces_the_wrong_way and person.fighter.target == "nearest"):
+        if person.doing and not person.down and not person.foe:
             choose_foe(person, people)
     for person in people:
-        person.places = sorted(attackers(person), key=lambda other, foe=person.foe: other is not foe)
+        settle_positions(person)
+
+
+def settle_positions(person):
+    """They hold for the round. His shield meets the attacker in front."""
+    in_order = sorted(attackers(person), key=lambda attacker: attacker is not person.foe)
+    for attacker, position in zip(in_order, POSITIONS, strict=False):
+        attacker.position = position
+    person.shield_meets = in_order[0] if in_order else None

@@ -4,6 +4,8 @@ from tests import oracle
 from tests.plain import facing
 
 MOVE, BACK_LINE_FEET, TENDED_AFTER = 100, 20, 6
+# Percentages of a round.
+CHANGING_WEAPONS, CASTING, FULL_SHOT = 50, 75, 60
 
 
 class Fight:
@@ -47,7 +49,7 @@ class Fight:
         for person in up:
             person.engaged = self.gap == 0 and not person.sheltered
             person.feet = 0 if person.engaged else self.gap or BACK_LINE_FEET
-            person.shield_meets = None
+        self.closing = [person for person in up if self.gap and not person.sheltered and not self.has_a_shot(person)]
         about_to_meet = 0 < self.gap <= self.feet_closed()
         for person in up:
             self.take_up_weapon(person, about_to_meet)
@@ -80,10 +82,14 @@ class Fight:
         person.in_hand, person.doing = arm, doing
 
     def feet_closed(self):
-        if not self.gap:
-            return 0
-        movers = [each for each in self.people if each.able and not each.sheltered and not self.has_a_shot(each)]
-        return MOVE * len({person.side for person in movers})
+        return MOVE * len({person.side for person in self.closing if person.able})
+
+    def draw_after(self, person, activity):
+        """He has made his throw or cast his last spell, and starts on his other weapon in the same round."""
+        facing.drop_foe(person)
+        person.in_hand, person.doing = person.arms.melee, None
+        self.change_weapons(person, person.in_hand)
+        person.busy += activity
 
     def end_round(self):
         self.is_over()

@@ -55,7 +55,7 @@ class Person:
     feet: float = 0  # How far he shoots or throws.
     foe: "Person | None" = None
     attackers: list["Person"] = field(default_factory=list)  # In melee, in the order in which they came.
-    places: list["Person"] = field(default_factory=list)  # Who has had each position round him in this round.
+    position: str | None = None  # From which he attacks in melee. None is the front.
 
     # His weapons and his guard.
     in_hand: Arm | None = None
@@ -65,16 +65,16 @@ class Person:
     parries: int = 0
     blocks: int = 0
     shield_meets: "Person | None" = None
+    busy: int = 0  # The percentage of a round that he must still spend on drawing and loading.
 
     # In rounds.
     acted: bool = False
-    busy: int = 0  # The percentage of a round that he must still spend on drawing and loading.
     prepared: int = 0
 
     # On the clock.
     action: str | None = None
     ticks_left: int = 0
-    drawing: bool = False
+    waits: bool = False  # For room to attack.
     loaded: bool = True
 
     def __post_init__(self):

@@ -3,10 +3,10 @@
 from tests.house.oracle import initiative
 from tests.plain import blow, facing
 from tests.plain.arms import LOADING, after_throwing
-from tests.plain.fight import Fight
+from tests.plain.fight import CASTING, CHANGING_WEAPONS, FULL_SHOT, Fight
 
 # Percentages of a round.
-CHANGING_WEAPONS, CASTING, FULL_SHOT, HURRIED_SHOT, LEAST_FOR_MELEE = 50, 75, 60, 30, 80
+HURRIED_SHOT, LEAST_FOR_MELEE = 30, 80
 SECOND_CHOICE = -40
 
 
@@ -86,12 +86,6 @@ class FightInRounds(Fight):
             blow.strike(self, person, person.in_hand, 100, 0)
             if not person.shot:
                 self.draw_after(person, CASTING)
-
-    def draw_after(self, person, activity):
-        """He has made his throw or cast his last spell, and starts on his other weapon in the same round."""
-        person.in_hand = person.arms.melee
-        self.change_weapons(person, person.in_hand)
-        person.busy += activity
 
     def end_round(self):
         super().end_round()

@@ -38,7 +38,7 @@ def effects_that_fall(random, table, column, row):
 
 
 def wound(fight, victim, critical, die, pull=0):
-    """Apply one critical. It gives the bonus for the attacker."""
+    """Apply one critical, and give its effects."""
     kind, heading = critical.column
     table, column = fight.game.critical_table(kind), columns_of(kind).index(heading)
     row = critical.roll(die)
@@ -54,7 +54,7 @@ def wound(fight, victim, critical, die, pull=0):
         victim.down = True
     if effects["death"]:
         victim.dead = True
-    return effects["bonus"]
+    return effects
 
 
 def roll_criticals(fight, victim, criticals, arm, pull):
@@ -63,7 +63,7 @@ def roll_criticals(fight, victim, criticals, arm, pull):
     for critical in criticals:
         if die is None or not oracle.share_a_roll({"weapon": arm.weapon, "creature": victim.fighter.creature}):
             die = critical_die(fight.random, victim)
-        bonus += wound(fight, victim, critical, die, pull)
+        bonus += wound(fight, victim, critical, die, pull)["bonus"]
     return bonus
 
 
@@ -79,8 +79,8 @@ def fumble(fight, person, arm):
     row = fumbles.fumble_results()[fumbles.KINDS.index(fumble_kind(person, arm)), fight.random.randint(1, 100) - 1]
     result = dict(zip(fumbles.EFFECTS, row.tolist(), strict=True))
     lost, stun, no_parry = (result[name] * fight.game.fumble_rounds for name in ("lost_rounds", "stun", "no_parry"))
-    if stun and person.fighter.ignores:
-        stun = no_parry = 0
+    if person.fighter.ignores:
+        stun, no_parry = 0, min(no_parry, lost)
     person.take(result["hits"])
     person.befall(Setback(stun=stun, no_parry=no_parry, lost_rounds=lost, recovering=max(lost, stun, no_parry)))
     if result["out"]:
@@ -94,4 +94,5 @@ def wound_himself(fight, person, name):
     nature = {column: getattr(person.fighter, column) for column in ("creature", "critical_code", "ignores")}
     s = nature | {"weapon": "broadsword"}
     if felt := oracle.on_the_target(name, s):
-        wound(fight, person, Critical(*felt, s, rules=()), critical_die(fight.random, person))
+        effects = wound(fight, person, Critical(*felt, s, rules=()), critical_die(fight.random, person))
+        person.befall(Setback(recovering=max(effects["stun"], effects["must_parry"])))
