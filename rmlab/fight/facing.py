@@ -15,8 +15,8 @@ def face_foes(batch: Batch) -> None:
     state = batch.state
     at = np.flatnonzero(state.foe)
     foe = at + state.foe[at]
-    out_of_reach = (state.down[foe] != STANDING) | (state.sheltered[foe] & (state.doing[at] == MELEE))
-    leave_foe(batch, at[out_of_reach | ~batch.roster.takes_nearest[state.who[at]]])
+    is_gone = (state.down[foe] != STANDING) | state.sheltered[foe]
+    leave_foe(batch, at[is_gone | ~batch.roster.takes_nearest[state.who[at]]])
 
     at = np.flatnonzero((state.foe != NOBODY) & (state.attackers > 0))
     leave_foe(batch, at[~_is_attacked_by_his_foe(batch, at)])

@@ -44,10 +44,11 @@ def make_turns(batch: Batch, turns: Turns, turn: Ints | int) -> None:
         state.follow_up_turn[actor], state.follow_up_foe[actor] = turn + 1, state.foe[actor]
     shoots = state.doing[actor] == SHOOTING
     routine = np.where(shoots, attacks.shot[state.who[actor]], routine)
+    bonus = state.bonus[actor]
     fumbled = _make_attacks(batch, turns, routine)
     burst = np.flatnonzero(shoots & attacks.is_ball[attacks.shot[state.who[actor]]] & ~fumbled)
     if len(burst):
-        _catch_others(batch, turns.take(burst), routine[burst])
+        _catch_others(batch, replace(turns.take(burst), modifier=bonus[burst]), routine[burst])
 
 
 def _make_attacks(batch: Batch, turns: Turns, routine: Ints) -> Bools:
@@ -146,7 +147,7 @@ def _listed(batch: Batch, turns: Turns, situations: Situations, rolled: _Rolled)
         "at_the_centre": situations.at_the_centre,
         "feet": batch.scenarios.feet(situations),
         "busy": situations.busy.copy(),
-        "second_choice": turns.modifier != 0,
+        "second_choice": turns.modifier < 0,
         "roll": blows.roll,
         "ob": rolled.bonuses["total_ob"],
         "db": rolled.bonuses["total_db"],

@@ -54,7 +54,7 @@ def compare(scenarios: Frame, before: Rules | None, after: Rules | None, *, metr
     ...     return results.with_columns(pl.col("critical").str.replace("^E", "D"))
     >>> swing, milder = rm.grid(weapon="broadsword", at=1, ob=60), rm.Rules.load().with_step(no_e)
     >>> [round(rm.compare(swing, None, milder, metric=name)["ob_equivalent"][0]) for name in ("mean_hits", "p_out")]
-    [0, -9]
+    [0, -10]
     """
     return compare_by(scenarios, before, after, {"ob_equivalent": named("metric", metric, METRICS)})
 

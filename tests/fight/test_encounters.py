@@ -179,3 +179,20 @@ def test_a_dragon_falls_to_a_critical_far_less_often_than_a_man():
         return (rm.duel("knight", foe, fights=2000).fights["ending"] == "a critical").mean()
 
     assert by_a_critical("super-large") < by_a_critical(None) / 5
+
+
+def test_a_criticals_bonus_counts_for_all_whom_the_next_ball_catches(tmp_path):
+    scripted(tmp_path, A={"bonus": 5})
+    (tmp_path / "heat.csv").write_text((tmp_path / "krush.csv").read_text())
+    rules = without_fumbles(rm.Rules.load(tables=tmp_path)).tune({"house.mild": {"severity": "1"}, "fight.move": 5})
+    blows = blows_of(MAGE.tune(ob=300), [POST.tune(db=0)] * 3, rules, distance=50, rounds=2)
+    assert blows["modifier"].to_list() == [0, 0, 0, 15, 15, 15]
+
+
+def test_an_archer_turns_from_a_foe_who_is_sheltered_again(tmp_path):
+    # Three foes break the line in round 1, and the first blow fells one of them.
+    own = [QUICK.tune(target="weakest", db=1000), ARCHER.tune(name="Ward", hit_points=2000)]
+    foes = [POST, POST.tune(name="Frail", hit_points=1, db=0), ARCHER.tune(name="Sniper")]
+    shots = blows_of(own, foes, scripted(tmp_path), fights=20, rounds=2).filter(attacker="Sniper")
+    assert set(shots.filter(round=1)["target"]) == {"Quick", "Ward"}
+    assert set(shots.filter(round=2)["target"]) == {"Quick"}
