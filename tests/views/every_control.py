@@ -30,13 +30,14 @@ def waits_for_run(panel):
 
 
 def state(panel):
-    """What a user would see change: the chart, or for a form the fighter that it would save."""
+    """What a user would see change: the chart and its replay, or for a form the fighter that it would save."""
     if waits_for_run(panel):
         panel.run.click()
     if panel.message.value:
         return None
     form = isinstance(panel, Panel) and panel.question.view is FIGHTER
-    return panel.data.rows(), form and made(panel.question, "x")
+    story = isinstance(panel, Panel) and panel.picture.answer.story
+    return panel.data.rows(), story, form and made(panel.question, "x")
 
 
 def moves_the_data(panel, control, before):

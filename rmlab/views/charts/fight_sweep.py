@@ -156,7 +156,7 @@ def _what_it_shows(plan: _Plan, results: Mapping[object, Mapping[str, float]], m
     def at(value: object) -> str:
         found = results[value]
         interval = amounts(measure, max(found[f"{measure}_low"], 0), found[f"{measure}_high"])
-        return f"{amount(measure, found[measure])} ({interval}) at {plan.say(value)}"
+        return f"{amount(measure, found[measure])} ({interval}) {'at' if plan.is_numeric else 'with'} {plan.say(value)}"
 
     lowest, highest = (end(results, key=lambda value: results[value][measure]) for end in (min, max))
     if len(results) == 1:
@@ -181,7 +181,7 @@ def _left_out(plan: _Plan, rules: Rules) -> list[str]:
     first, *others = plan.left_out
     which = listing(map(plan.say, plan.left_out), "and")
     why = in_game_words(plan.left_out[first], rules).removesuffix(".")
-    return [f"Left out: {which}. {f'At {plan.say(first)}: ' if others else ''}{why}."]
+    return [f"Left out: {which}. {f'For {plan.say(first)}: ' if others else ''}{why}."]
 
 
 def _draw(question: Question) -> Drawing:
@@ -202,7 +202,9 @@ def _draw(question: Question) -> Drawing:
         names = alt.Y("x:N", title=None, sort=None, axis=parts.names_down())
         each = drawn.encode(names, alt.YOffset("rules:N", sort=[THESE, BASE]), parts.sides(), tooltip=tips)
         return alt.layer(
-            each.mark_rule(strokeWidth=2).encode(alt.X("value_low:Q", title=title, axis=axis), alt.X2("value_high:Q")),
+            each.mark_rule(strokeWidth=2).encode(
+                alt.X("value_low:Q", title=title, axis=axis, scale=alt.Scale(zero=False)), alt.X2("value_high:Q")
+            ),
             each.mark_circle(size=70, opacity=1).encode(alt.X("value:Q", title=title)),
         ).properties(height=max(30 * len(plan.matchups), 90))
     whole = {"tickMinStep": 1} if all(float(plan.x(value)).is_integer() for value in plan.matchups) else {}

@@ -60,8 +60,7 @@ def _wins(question: Question) -> Answer:
     frames = []
     for side, fights in found.items():
         for result, label in ((1, f"{fights.names[0]} wins"), (-1, f"{fights.names[1]} wins"), (0, "A draw")):
-            won, kills = pl.col("result") == result, pl.col("foes_dead" if result > 0 else "dead") > 0
-            how = pl.when(kills).then(pl.lit("a death")).otherwise(pl.col("ending").cast(pl.String))
+            won, how = pl.col("result") == result, pl.col("ending").cast(pl.String)
             ways = pl.concat(
                 fights.fights.select(series=pl.lit(way), value=(won & (how == way)).mean()) for way in _WAYS
             )
@@ -72,16 +71,29 @@ def _wins(question: Question) -> Answer:
                 )
             )
     rows = pl.concat(frames).with_columns(order=pl.col("bar").rle_id() % 3 * 2 + pl.col("bar").str.ends_with(BASE))
-    findings = [favourite(found[THESE])]
-    if differing(rows):
-        first = found[BASE].summary["p_win"].item()
-        findings.append(f"Under {names_of_sides(question)[1]}, {found[BASE].names[0]} wins {amount('p_win', first)}.")
-    findings += found[THESE].not_played
-    subtitle += " · a death counts even if the loser bleeds to death afterwards"
-    return Answer(rows, subtitle, _results(rows, question), tuple(findings))
+    return Answer(rows, subtitle, _results(rows, question), verdict(question, found))
 
 
-def favourite(fights: Fights) -> str:
+def verdict(question: Question, found: dict[str, Fights]) -> tuple[str, ...]:
+    """Who wins, how long it takes and who dies, and the same under the baseline if that differs."""
+    fights, base = found[THESE], found[BASE]
+    said = [f"{_favourite(fights)} {_length_and_deaths(fights)}"]
+    if not fights.fights.equals(base.fights):
+        wins = amount("p_win", base.summary["p_win"].item())
+        said.append(f"Under {names_of_sides(question)[1]}, {base.names[0]} wins {wins}. {_length_and_deaths(base)}")
+    return *said, *fights.not_played
+
+
+def _length_and_deaths(fights: Fights) -> str:
+    (first, dies), (second, dies_too) = fights.fighters.select("name", "p_dead").rows()
+    rounds = amount("mean_rounds", fights.summary["mean_rounds"].item())
+    return (
+        f"A duel lasts {rounds} on average; {first} dies in {amount('p_dead', dies)} of them, "
+        f"and {second} in {amount('p_dead', dies_too)}."
+    )
+
+
+def _favourite(fights: Fights) -> str:
     summary = fights.summary.row(0, named=True)
     (leader, wins), (other, losses) = sorted(
         zip(fights.names, (summary["p_win"], summary["p_loss"]), strict=True), key=lambda each: -each[1]
@@ -112,7 +124,7 @@ def _results(rows: pl.DataFrame, question: Question) -> pl.DataFrame:
     return results.drop("bar")
 
 
-_WAYS = ["a death", *CAUSES[1:], "the round limit"]
+_WAYS = [*CAUSES[1:], "the round limit"]
 _SHOWN_WAYS = [way for way in _WAYS if way != "started down"]
 
 
@@ -134,7 +146,6 @@ def _draw_wins(question: Question) -> Drawing:
     colours = alt.Scale(
         domain=_SHOWN_WAYS,
         range=[
-            theme.INK,
             theme.SERIES[0],
             theme.SERIES[1],
             theme.SERIES[4],

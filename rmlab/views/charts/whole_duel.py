@@ -5,14 +5,11 @@ from dataclasses import replace
 import altair as alt
 import polars as pl
 
-from rmlab.fight.fights import Fights
 from rmlab.views import theme
 from rmlab.views.charts import parts
 from rmlab.views.charts.duelists import DUEL_INPUTS, PAIR
-from rmlab.views.charts.fights import DUEL, LENGTH, duels, favourite, versus
-from rmlab.views.picture import differing, names_of_sides
+from rmlab.views.charts.fights import DUEL, LENGTH, duels, verdict, versus
 from rmlab.views.question import BASE, THESE, Answer, Counted, Drawing, Labelled, Question, View
-from rmlab.workbench.measures import amount
 
 _FATES = {"p_down": "falls", "p_dead": "dies"}
 
@@ -80,25 +77,9 @@ def _whole_duel(question: Question) -> Answer:
     answer = _CHARTS[question.single("chart")].answer(question)
     found, _ = duels(question)
     fights = found[THESE]
-    findings = [f"{favourite(fights)} {_length_and_deaths(fights)}", *fights.not_played]
-    if differing(answer.rows):
-        base = found[BASE]
-        wins = amount("p_win", base.summary["p_win"].item())
-        findings.insert(
-            1, f"Under {names_of_sides(question)[1]}, {base.names[0]} wins {wins}. {_length_and_deaths(base)}"
-        )
     number = question.single("replay") % fights.fights.height
     heading = f"Fight {number + 1:,} of {fights.fights.height:,}, blow by blow"
-    return replace(answer, findings=tuple(findings), story=(heading, *fights.replay(number).steps))
-
-
-def _length_and_deaths(fights: Fights) -> str:
-    (first, dies), (second, dies_too) = fights.fighters.select("name", "p_dead").rows()
-    rounds = amount("mean_rounds", fights.summary["mean_rounds"].item())
-    return (
-        f"A duel lasts {rounds} on average; {first} dies in {amount('p_dead', dies)} of them, "
-        f"and {second} in {amount('p_dead', dies_too)}."
-    )
+    return replace(answer, findings=verdict(question, found), story=(heading, *fights.replay(number).steps))
 
 
 WHOLE_DUEL = View(
