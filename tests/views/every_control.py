@@ -20,7 +20,7 @@ def other_values(control):
     if isinstance(control, controls.Several):
         return [control.value[:-1], *((option,) for option in control.options()[:2])]
     if isinstance(control, controls.Typed):
-        return [control.value[1:]]
+        return [control.value[1:] or control.widget.placeholder.removeprefix("such as ")]
     others = [value for value in control.positions if value != control.value]
     return list(dict.fromkeys([others[0], others[-1], others[len(others) // 2], *others[1:4]]))
 

@@ -42,7 +42,7 @@ def _set_up(question: Question) -> list[str]:
     said = []
     for fighter in duelists(question):
         pulls = ", pulling punches" if fighter.pull else ""
-        said.append(f"{fighter.name}: {parts.lower(fighter.tactic)}{pulls}")
+        said.append(f"{fighter.name}: {fighter.attacks or parts.lower(fighter.tactic)}{pulls}")
     distance = question.single("distance")
     return [*said, f"starting {distance:g} feet apart" if distance else "starting in melee"]
 
