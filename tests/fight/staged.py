@@ -29,6 +29,8 @@ def staged(side, foes, layers=(), *, criticals=None, tiny=(), die="30", changes=
         weapon: attack_table(weapon, cells.get(weapon, "")) for weapon in weapons | {"bite", "martial arts strikes"}
     }
     tables |= {"krush": critical_table(list(criticals.values())), "tiny criticals": critical_table([])}
+    # Only a fumbler who wounds himself reads this one.
+    tables["slash"] = critical_table([{"hits": 5 * severity} for severity in range(1, 6)])
     house = {"house.steady": {"die": die}, "house.spaced": {"when": "round % 3 != 1", "severity": "0"}}
     return Case(side, foes, layers, house | (changes or {}), tables, distance, rounds, fights)
 
@@ -71,7 +73,7 @@ GUARD = man("Guard", shield="normal", parry_share=0.3)
 BRUTE = man("Brute", "dagger", ob=110)
 BEHIND = {"line": "back", "target": "weakest", "hit_points": 500}
 FRAIL = {"hit_points": 150, "constitution": 1000}
-MONK = {"ranks": 10, "degree": 4, "best_degree": 4, "ob": 20, "pull": True}
+MONK = {"ranks": 20, "degree": 4, "best_degree": 4, "ob": 20, "pull": True}
 FUMBLES_FIRST = "1 if round == 1 and weapon != 'dagger' else 30"
 
 STAGED = {
@@ -90,7 +92,22 @@ STAGED = {
         rounds=3,
         fights=10,
     ),
-    "a clumsy parry": staged([man("Axe", "battle axe", parry_share=0.8)], [man("Sword")], rounds=2, fights=10),
+    "a clumsy parry": staged([man("Axe", "battle axe", parry_share=0.8, ob=61)], [man("Sword")], rounds=2, fights=10),
+    "the foe that he attacks is in front": staged(
+        [man("Guard", parry_share=1, target="strongest")],
+        [man("Chief"), *several(2, "Orc", hit_points=1000)],
+        ARS,
+        rounds=2,
+    ),
+    "positions hold when the one in front falls": staged(
+        [man("Guard", attack="backhand", target="weakest", shield="wall")],
+        [man("Rat", hit_points=10), *several(2, "Orc")],
+        rounds=2,
+        fights=10,
+    ),
+    "he drops a foe who has let go of him": staged(
+        [GUARD], [man("Bully", target="weakest"), man("Orc")], rounds=5, fights=400
+    ),
     "turning to face an attacker": staged(
         [
             man("Hero", parry_share=0.8, ob=100, hit_points=1000),
@@ -109,7 +126,7 @@ STAGED = {
     "shots are kept when the foe falls": staged(
         [
             man("Front", attack="backhand", target="weakest"),
-            archer("Archer", line="back", target="weakest"),
+            archer("Archer", "short bow", line="back", target="weakest"),
             caster("Mage", prepare=1, line="back", target="weakest"),
         ],
         [man("Rat", hit_points=220), man("Orc")],
@@ -153,7 +170,7 @@ STAGED = {
         [
             man("Front", attack="backhand", target="weakest"),
             archer("Archer", **BEHIND),
-            caster("Mage", sidearm="dagger", **BEHIND),
+            caster("Mage", sidearm="dagger", prepare=0, **BEHIND),
         ],
         [
             man(name, hit_points=hits, target="strongest")
@@ -161,6 +178,11 @@ STAGED = {
         ],
         rounds=4,
         fights=20,
+    ),
+    "attackers leave one who finds shelter": staged(
+        [man("Front", attack="backhand", target="weakest"), man("Idle", **BEHIND)],
+        [man("Rat", hit_points=10), *several(2, "Orc")],
+        rounds=5,
     ),
     "two back lines": staged(
         [GUARD, archer("Archer", line="back"), archer("Sniper", "short bow", line="back", target="weakest")],
@@ -183,13 +205,13 @@ STAGED = {
         [man("Sword", sidearm="long bow", sidearm_ranks=20, ranks=5, ob=10, shield="wall")],
         distance=90,
         rounds=20,
-        fights=10,
+        fights=30,
     ),
     "an archer with only his fists": staged(
         [archer("Archer", sidearm=None, hurry=True)], [man("Orc")], distance=350, rounds=6, fights=10
     ),
     "an archer whose skill is all in his bow": staged(
-        [man("Archer", "long bow", ob=80, sidearm="dagger", sidearm_ranks=10, shield="normal", parry_share=0.5)],
+        [man("Archer", "long bow", ob=80, sidearm="dagger", sidearm_ranks=30, shield="normal", parry_share=0.2)],
         [man("Orc", ob=70)],
         ARS,
         distance=150,
@@ -215,8 +237,11 @@ STAGED = {
         rounds=12,
     ),
     "a fumbled spell and a last spell": staged(
-        [caster("Mage", prepare=0, casts=2, sidearm="dagger", sidearm_ranks=10)],
-        [man("Orc")],
+        [
+            caster("Mage", prepare=0, casts=2, sidearm="dagger", sidearm_ranks=10),
+            caster("Adept", prepare=0, casts=2, hit_points=900),
+        ],
+        [man("Orc", target="weakest")],
         die=FUMBLES_FIRST,
         changes={"fight.fumble_rounds": 0},
         distance=200,
@@ -272,11 +297,11 @@ STAGED = {
     ),
     "a creature cannot follow up what armor took": staged(
         [creature("Beast", "20MBi100/90HBi«")],
-        [man("Knight", at=20, magic_armor=True)],
+        [man("Knight", at=15)],
         ARS,
         criticals={"bite": {}},
         rounds=1,
-        fights=100,
+        fights=250,
     ),
     "a creature with a bow": staged(
         [creature("Centaur", "70We50/40LBi50", "long bow")], [GUARD], distance=250, rounds=6
@@ -321,6 +346,13 @@ STAGED = {
     ),
     "a stunned man does not close": staged(
         [archer("Archer")], [man("Orc")], criticals={"long bow": {"stun": 2}}, distance=250
+    ),
+    "an archer is stunned as he loads": staged(
+        [archer("Long")],
+        [archer("Short", "short bow", qu=10)],
+        criticals={"long bow": {"stun": 1}},
+        distance=90,
+        fights=20,
     ),
     "a fumbled sword": staged(
         [man("Sword", off_hand="dagger", parry_share=0.1, ob=100)],
@@ -375,7 +407,7 @@ STAGED = {
     "the hurt are slow": staged(
         [man("Hurt", hit_points=200, hits_taken=140, ob=80)], [man("Fresh", hit_points=60)], fights=400
     ),
-    "the quick strike first": staged([man("Quick", hit_points=60, qu=6)], [man("Slow", hit_points=60)], fights=100),
+    "the quick strike first": staged([man("Quick", hit_points=60, qu=3)], [man("Slow", hit_points=60)], fights=400),
     "bleeding during the fight and after it": staged(
         [man("Winner", hit_points=330, constitution=70, ob=100, attack="backhand")],
         [man("Loser", "dagger", hit_points=400, constitution=200)],

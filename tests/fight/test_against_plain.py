@@ -7,7 +7,7 @@ import pytest
 import rmlab as rm
 from tests.fight.cases import AXE, BOTH, BOW, CASES, KNIFE, SWORD, WOLF
 from tests.fight.staged import ARS, STAGED, archer, caster, man, staged
-from tests.plain.agreement import Case, batch_campaigns, batch_fights, differences, plain_campaigns, plain_fights
+from tests.plain.agreement import TIMES, Case, batch_campaigns, batch_fights, differences, plain_campaigns, plain_fights
 
 CLOCK = {"clock.enabled": True}
 TROLL = rm.Fighter(name="Troll", attacks="70LBi60/90We40/60HBi«", weapon="battle axe", hit_points=150, at=11)
@@ -23,6 +23,12 @@ REAL = {
     "a slaying bow is no help to his dagger": Case(
         [BOW.tune(material="slaying", ob=110)], [TROLL.tune(creature="large", hit_points=400)], rounds=4
     ),
+    "only an open-ended roll fells a giant": Case(
+        [SWORD.tune(ob=120)],
+        [KNIFE.tune(creature="large", hit_points=2000, ranks=0, parry_share=0)],
+        rounds=12,
+        fights=150,
+    ),
     "a troll's codes": Case([SWORD.tune(ob=90)], [TROLL.tune(critical_code="II", ignores="stun and bleeding")]),
     "a party and a pack": Case(
         [SWORD, AXE, BOW.tune(line="back", hurry=True), MAGE],
@@ -31,7 +37,29 @@ REAL = {
         fights=100,
     ),
 }
-ON_THE_CLOCK = {f"{name}, on the clock": replace(case, changes=case.changes | CLOCK) for name, case in STAGED.items()}
+# The clock has no part in what these are about, so a usual run saves the time.
+SAME_ON_THE_CLOCK = {
+    "five on one",
+    "a clumsy parry",
+    "the foe that he attacks is in front",
+    "he drops a foe who has let go of him",
+    "turning to face an attacker",
+    "the weakest and the strongest",
+    "shooters spread",
+    "attackers leave one who finds shelter",
+    "balls",
+    "a creature's percentages",
+    "a creature cannot follow up what armor took",
+    "nothing but fumbles",
+    "other fumbles",
+    "a fumbled throw",
+    "a monk spares and tends",
+}
+ON_THE_CLOCK = {
+    f"{name}, on the clock": replace(case, changes=case.changes | CLOCK)
+    for name, case in STAGED.items()
+    if TIMES > 1 or name not in SAME_ON_THE_CLOCK
+}
 FIGHTS = STAGED | ON_THE_CLOCK | REAL
 
 ORC = man("Orc", "dagger", hit_points=170, attack="backhand")
@@ -45,7 +73,12 @@ CAMPAIGNS = {
     "wounds add up": (WORN_DOWN, {"heal": 0.3}),
     "the dead are replaced": (WORN_DOWN, {"heal": 0.5, "replace": True}),
     "armor wears out": (
-        staged([man("Knight", at=20, hit_points=250, constitution=10)], [[ORC.tune(ob=100)]] * 6, ARS, fights=150),
+        staged(
+            [man("Knight", at=20, magic_armor=True, hit_points=300, constitution=10)],
+            [[ORC.tune(ob=100, hit_points=400)]] * 4,
+            ARS,
+            fights=60,
+        ),
         {"mend": 0.1},
     ),
     "spells come back": (

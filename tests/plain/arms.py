@@ -124,5 +124,7 @@ def creatures_arms(fighter):
 
     first = next(each for each in printed if not arm[each].shoots)
     routines = [(percent, in_melee(attacks)) for percent, attacks in routines if in_melee(attacks)]
+    routines = routines or [(1, in_melee([first]))]
+    _, first_routine = routines[0]
     shot = next((each for each in arm.values() if each.shoots), None)
-    return Arms(arm[first], routines or [(1, in_melee([first]))], shot)
+    return Arms(first_routine[0], routines, shot)
