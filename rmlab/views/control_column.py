@@ -10,6 +10,7 @@ from rmlab.views.setups.chart import ABOVE, Group, Setup
 from rmlab.views.setups.state import State
 from rmlab.views.widgets.controls import Control, Menu, Several
 from rmlab.views.widgets.layout import Message, folded, group, row
+from rmlab.views.widgets.side_picker import SidePicker
 
 
 class ControlColumn(w.VBox):  # type: ignore[misc]
@@ -39,7 +40,7 @@ class ControlColumn(w.VBox):  # type: ignore[misc]
             self.above.children = [self.controls[name].widget for name in above]
         self.show_values()
         for control in self.controls.values():
-            if isinstance(control, Menu | Several):
+            if isinstance(control, Menu | Several | SidePicker):
                 control.relist()
 
     def show_values(self) -> None:

@@ -7,8 +7,10 @@ from ipykernel.comm.comm import BaseComm
 
 from rmlab.views.charts.fights import FIGHTER, made
 from rmlab.views.panel import Panel
+from rmlab.views.picks import Pick
 from rmlab.views.upload import Upload
 from rmlab.views.widgets import controls
+from rmlab.views.widgets.side_picker import SidePicker
 
 
 def controls_of(panel):
@@ -19,6 +21,8 @@ def controls_of(panel):
 def other_values(control):
     if isinstance(control, controls.Several):
         return [control.value[:-1], *((option,) for option in control.options()[:2])]
+    if isinstance(control, SidePicker):
+        return [(*control.value, Pick("recruit"))]
     if isinstance(control, controls.Typed):
         return [control.value[1:] or control.widget.placeholder.removeprefix("such as ")]
     others = [value for value in control.positions if value != control.value]
@@ -66,8 +70,9 @@ def moves_it_with_help(panel, control):
 
 def check_panel(panel):
     panel.picture.altair().to_dict()
-    if "fights" in panel.controls:  # The dice are seeded, so the fewest fights show a change as well as the most.
-        panel.controls["fights"].value = min(panel.controls["fights"].positions)
+    # The dice are seeded, so the fewest fights show a change as well as the most.
+    for name in panel.controls.keys() & {"fights", "runs"}:
+        panel.controls[name].value = min(panel.controls[name].positions)
     before = None
     for name, control in controls_of(panel).items():
         assert not control.disabled, name

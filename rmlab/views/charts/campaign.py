@@ -1,0 +1,179 @@
+"""Encounters in a row: who survives them, and how many deaths to expect."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import altair as alt
+import polars as pl
+
+from rmlab.fight.sides import side_words
+from rmlab.engine.grid import is_many
+from rmlab.errors import InputError
+from rmlab.fight.campaign import HEAL, MEND, REPLACE, Campaign, campaign
+from rmlab.fight.progress import watcher_for, watching
+from rmlab.fight.fighter import Fighter
+from rmlab.rulekit.columns import Number, share, yes_or_no
+from rmlab.ruleset.idle import why_idle
+from rmlab.ruleset.value import Rules
+from rmlab.views import theme
+from rmlab.views.charts import lines, parts
+from rmlab.views.charts.captions import caption
+from rmlab.views.charts.party import (
+    Page,
+    chance_axis,
+    how_many_played,
+    named_lines,
+    party_of,
+    party_view,
+    percent,
+    start_in_words,
+    with_interval,
+)
+from rmlab.views.question import Answer, OpenInput, Drawing, Question
+from rmlab.views.picks import Pick, Side, as_side
+from rmlab.words import count
+
+Fighters = tuple[Fighter, ...]
+_ENDS = ("", "_low", "_high")
+
+
+@lru_cache(maxsize=8)
+def _played(party: Fighters, encounters: Sequence[Fighters], rules: Rules, **options: float) -> Campaign:
+    return campaign(party, encounters, rules, **options)  # type: ignore[arg-type]
+
+
+def _campaign(question: Question, mend: float) -> Campaign:
+    options = {name: question.single(name) for name in ("runs", "seed", "heal", "replace")}
+    options |= {"mend": mend, "distance": question.single("distance") or 0}
+    encounters = tuple(side.fighters for side in _encounters(question)) * question.single("repeats")
+    return _played(party_of(question).fighters, encounters, question.rules, **options)
+
+
+def _encounters(question: Question) -> list[Side]:
+    given = question["encounters"]
+    listed = enumerate(given if is_many(given) else [given], start=1)
+    if sides := [as_side(each, question.rules, f"encounter {number}") for number, each in listed]:
+        return sides
+    raise InputError("there are no encounters; add a fighter to one")
+
+
+def _armor_wears(question: Question) -> bool:
+    return why_idle("armor_wear", question.rules) is None
+
+
+def _subtitle(question: Question, played: Campaign, *, says_mending: bool) -> str:
+    foes, repeats = (
+        "; then ".join(side_words(side.fighters) for side in _encounters(question)),
+        question.single("repeats"),
+    )
+    between = [f"{question.single('heal'):.0%} healed"]
+    if says_mending and _armor_wears(question):
+        between.append(f"{question.single('mend'):.0%} mended")
+    between.append("the dead are replaced" if question.single("replace") else "the dead stay dead")
+    notes = [foes if repeats == 1 else f"{repeats} times over: {foes}", start_in_words(question), ", ".join(between)]
+    return " · ".join([*notes, played.source])
+
+
+def _deaths_in_words(played: Campaign) -> str:
+    last = played.summary.row(0, named=True)
+    return f"{last['mean_deaths']:.2f} deaths ({last['mean_deaths_low']:.2f} to {last['mean_deaths_high']:.2f})"
+
+
+def _toll(played: Campaign) -> str:
+    last = played.summary.row(0, named=True)
+    return (
+        f"Expect {_deaths_in_words(played)} in {count(played.encounters.height, 'encounter')}. "
+        f"Someone dies in {with_interval(last, 'p_any_death')} of campaigns, "
+        f"and the whole party in {with_interval(last, 'p_all_dead')}."
+    )
+
+
+def _lines(found: pl.DataFrame, figure: str, series: pl.Expr, at_first: float) -> pl.DataFrame:
+    """A figure after each encounter, from what it is before the first."""
+    rows = found.select(
+        pl.col("encounter").cast(pl.Int64).alias("x"),
+        series.cast(pl.String).alias("series"),
+        *(pl.col(f"{figure}{end}").alias(f"value{end}") for end in _ENDS),
+    )
+    start = rows.filter(x=1).with_columns(pl.col("x") - 1, *(pl.lit(at_first).alias(f"value{end}") for end in _ENDS))
+    return pl.concat([start, rows])
+
+
+def _along() -> alt.X:
+    return lines.along("Encounters", tickMinStep=1, format="d")
+
+
+def _survival(question: Question) -> Answer:
+    played = _campaign(question, question.single("mend"))
+    rows = _lines(played.survival, "p_alive", pl.col("name"), 1.0)
+    findings = [_toll(played), *played.not_played]
+    if question.single("replace"):
+        findings.insert(1, "The lines are for the first characters. The deaths count those who replace them too.")
+    return Answer(rows, _subtitle(question, played, says_mending=True), findings=tuple(findings))
+
+
+def _draw_survival(question: Question) -> Drawing:
+    tips = [
+        *parts.tips(series="Character"),
+        alt.Tooltip("x:Q", title="After encounter"),
+        *parts.chance_tips(value="Chance to be alive", value_low="From", value_high="To"),
+    ]
+    layers = named_lines(_along(), chance_axis("Chance to be alive"), alt.Scale(range=theme.SERIES), tips, dots=False)
+    return alt.layer(*layers).properties(height=max(230, 14 * len(party_of(question).fighters)))
+
+
+def _deaths(question: Question) -> Answer:
+    """Where armor wears, the same campaign is also played with it always mended, and never."""
+    mend = question.single("mend")
+    shares = sorted({0, mend, 1}) if _armor_wears(question) else [mend]
+    played, tell = dict[float, Campaign](), watcher_for(0)
+    for each in shares:
+        with watching(lambda done: tell((len(played) + done) / len(shares))):
+            played[each] = _campaign(question, each)
+    labels = {mend: f"{percent(mend)} mended", 0: "Never mended", 1: "Always mended"}
+    if _armor_wears(question):
+        mending = (
+            f"Expect {_deaths_in_words(played[1])} if armor is always mended, "
+            f"and {_deaths_in_words(played[0])} if it never is."
+        )
+        findings = (
+            [mending] if mend in (0, 1) else [mending, f"{labels[mend]}, expect {_deaths_in_words(played[mend])}."]
+        )
+    else:
+        labels, findings = {mend: "Deaths"}, [_toll(played[mend]), "Armor does not wear under these rules."]
+    rows = pl.concat(_lines(played[each].encounters, "mean_deaths", pl.lit(labels[each]), 0.0) for each in shares)
+    subtitle = _subtitle(question, played[mend], says_mending=False)
+    return Answer(rows, subtitle, findings=(*findings, *played[mend].not_played))
+
+
+def _draw_deaths(question: Question) -> Drawing:
+    figures = {"value": "Deaths to expect", "value_low": "From", "value_high": "To"}
+    tips = [
+        *parts.tips(series="Armor"),
+        alt.Tooltip("x:Q", title="After encounter"),
+        *(alt.Tooltip(f"{name}:Q", title=title, format=".2f") for name, title in figures.items()),
+    ]
+    up = alt.Y("value:Q", title="Deaths so far, on average", scale=parts.held())
+    layers = named_lines(_along(), up, alt.Scale(range=theme.SERIES), tips, dots=False)
+    return alt.layer(*layers).properties(height=230)
+
+
+_ENCOUNTERS = OpenInput("encounters", "Encounters", "A list of encounters, each a fighter or a list of them.")
+_REPEATS = Number("repeats", "Times over", "How often the encounters are played through.", 1, 50, True, (1, 20, 1), 5)
+CAMPAIGN = party_view(
+    "Who survives some encounters in a row, and how many deaths to expect.",
+    {
+        "survival": Page("Who survives the campaign?", _survival, _draw_survival),
+        "deaths": Page("How many die, and does mending armor matter?", _deaths, _draw_deaths),
+    },
+    {
+        _ENCOUNTERS: ((Pick("orc", 2),), (Pick("ogre"),)),
+        _REPEATS: 5,
+        replace(HEAL, label="Hits healed"): 1,
+        replace(MEND, label="Armor mended"): 1,
+        REPLACE: False,
+        how_many_played("runs", "Campaigns", 1000): 1000,
+    },
+    controls=("repeats", "heal", "mend", "replace", "runs"),
+)

@@ -1,0 +1,41 @@
+"""The panel in which a user picks a party and its foes."""
+
+from rmlab.views.panel import Panel
+from rmlab.views.parties import saved_parties
+from rmlab.views.setups.party import PartySetup
+from rmlab.views.widgets.controls import Control
+from rmlab.views.widgets.side_picker import SidePicker
+
+
+class PartyPanel(Panel):
+    """A panel whose sides are picked, as `panel` makes it for "encounter" and "campaign"."""
+
+    setup: PartySetup
+
+    def __init__(self, setup: PartySetup) -> None:
+        self._parties = saved_parties()
+        super().__init__(setup)
+        self.add_class("rmlab-party")
+        self.use.description, self.use.tooltip = (
+            "Use these foes",
+            "Make the foes those who come nearest to an even fight",
+        )
+
+    @property
+    def main_controls(self) -> dict[str, Control]:
+        """The controls that the chart itself has, and those of the sides."""
+        sides = {name: control for name, control in self._column.controls.items() if isinstance(control, SidePicker)}
+        return super().main_controls | sides
+
+    def _give(self, name: str, value: object) -> None:
+        """Undo brings back those whom an upload, a saved party or a slip of the mouse has taken out."""
+        if name in self.setup.sides(self.state):
+            self._discard(self.setup.changed(self.state, name, value))
+        else:
+            super()._give(name, value)
+
+    def _look_again(self) -> None:
+        super()._look_again()
+        if (parties := saved_parties()) != self._parties:
+            self._parties = parties
+            self._column.lay_out()

@@ -1,0 +1,205 @@
+"""The setups of the panels in which a user picks a party, and its foes."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import ClassVar
+
+from rmlab import limits
+from rmlab.engine.grid import is_many
+from rmlab.errors import InputError
+from rmlab.ruleset.value import Rules
+from rmlab.views.charts import VIEWS
+from rmlab.views.charts.encounter import EVEN_FIGHT
+from rmlab.views.foe_counts import ALL, kinds_of
+from rmlab.views.parties import Sheet, party_saving
+from rmlab.views.question import Question, View, is_setting
+from rmlab.views.saver import Saving
+from rmlab.views.setups.chart import ABOVE, Group, Setup
+from rmlab.views.setups.declared import Span
+from rmlab.views.setups.state import Place, State
+from rmlab.views.picks import Pick, Picks, Side, held_picks, picks_of
+from rmlab.views.widgets.controls import Control, Menu
+from rmlab.views.widgets.side_picker import SidePicker
+from rmlab.words import capitalized
+
+PARTY, FOES, VARY = "party", "foes", "vary"
+# The subject under which a state holds who is in each uploaded sheet.
+_UPLOADS = "uploads"
+
+
+class PartySetup(Setup):
+    """Each side is one value of the state, and so is each uploaded sheet. So a draft needs no other file.
+
+    The sides have controls whatever the code asks for, and are not among the `spans`.
+    """
+
+    chart: ClassVar[View]
+    save_label = "Save party"
+    # The heading over the other inputs.
+    heading: ClassVar[str]
+
+    def __init__(self, first: Question, spans: Mapping[str, Span], title: str | None = None) -> None:
+        self._picked = {name: picks_of(given, first.chosen) for name, given in self.sides_in_code(first).items()}
+        own = {name: span for name, span in spans.items() if name not in (PARTY, FOES, "encounters", VARY)}
+        super().__init__(first, own, title)
+
+    def sides_in_code(self, first: Question) -> dict[str, object]:
+        raise NotImplementedError
+
+    def sides(self, state: State) -> dict[str, str]:
+        """What each side that has a control is called, by the control's name."""
+        raise NotImplementedError
+
+    def foes_asked(self, state: State, rules: Rules) -> dict[str, object]:
+        """The question's values for those whom the party meets."""
+        raise NotImplementedError
+
+    def picks(self, state: State, name: str) -> Picks:
+        return held_picks(state.given.get(Place("", name), self._picked.get(name, ())))
+
+    def side(self, state: State, name: str, rules: Rules) -> Side:
+        return Side.of(self.picks(state, name), rules, self.sides(state)[name])
+
+    def usual(self, state: State, name: str) -> object:
+        return self._picked.get(name, ()) if name in self.sides(state) else super().usual(state, name)
+
+    def changed(self, state: State, name: str, value: object) -> State:
+        if isinstance(value, Sheet):
+            return self._with_sheet(state, name, value)
+        return super().changed(state, name, value)
+
+    def groups(self, state: State) -> list[Group]:
+        spans = self.spans(state)
+        above = tuple(name for name in spans if name in ("show", VARY))
+        return [
+            Group(ABOVE, above),
+            *(Group(capitalized(called), (name,)) for name, called in self.sides(state).items()),
+            Group(self.heading, tuple(name for name in spans if name not in above and not is_setting(name))),
+            Group("The rules", (*self._menus(state), *filter(is_setting, spans))),
+        ]
+
+    def control(self, name: str, now: Callable[[], State]) -> Control:
+        if name not in self.sides(now()):
+            return super().control(name, now)
+        return SidePicker(
+            capitalized(name),
+            self.value(now(), name),
+            lambda: self._loaded(now()),
+            lambda: _by_label(now().about(_UPLOADS)),
+            is_the_party=name == PARTY,
+        )
+
+    def name_to_save_as(self, state: State) -> str:
+        return "my party"
+
+    def saving(self, state: State, name: str) -> Saving:
+        return party_saving(self.side(state, PARTY, self.chosen(state)), name)
+
+    def after_saving(self, state: State, name: str) -> State:
+        return state
+
+    def from_code(self) -> dict[str, str]:
+        return super().from_code() | {name: repr(picks) for name, picks in self._picked.items()}
+
+    def _asked(self, state: State, inputs: Mapping[str, object]) -> Question:
+        """The question has each fighter as he is now, so that the chart waits for Run when a saved one changes."""
+        rules = self.chosen(state)
+        sides = {PARTY: self.side(state, PARTY, rules), **self.foes_asked(state, rules)}
+        return super()._asked(state, {**inputs, **sides})
+
+    def _with_sheet(self, state: State, name: str, sheet: Sheet) -> State:
+        """A sheet that fits on a side takes its place. A larger one is to pick from.
+
+        If it was uploaded before, those who were picked from it are brought up to date.
+        """
+        place = Place(_UPLOADS, sheet.name)
+        now = {pick.name: pick.who for pick in sheet.picks}
+        renewed = {old.who: now[old.name] for old in held_picks(state.given.get(place, ())) if old.name in now}
+        renewed |= {pick.who: pick.who for pick in sheet.picks}
+        for side in self.sides(state):
+            picks = tuple(pick._replace(who=renewed.get(pick.who, pick.who)) for pick in self.picks(state, side))
+            state = self.changed(state, side, picks)
+        if sum(pick.how_many for pick in sheet.picks) <= limits.SIDE:
+            state = self.changed(state, name, sheet.picks)
+        return state.giving(place, sheet.picks)
+
+
+def _by_label(sheets: Mapping[str, object]) -> dict[str, Pick]:
+    """One of each fighter in the uploaded sheets, in the order of the alphabet. Namesakes are numbered."""
+    found: dict[str, Pick] = {}
+    for sheet, picks in sheets.items():
+        for pick in sorted(held_picks(picks), key=lambda pick: pick.name.casefold()):
+            label, number = f"{pick.name} ({sheet})", 1
+            while label in found:
+                number += 1
+                label = f"{pick.name} {number} ({sheet})"
+            found[label] = pick._replace(how_many=1)
+    return found
+
+
+class EncounterSetup(PartySetup):
+    chart, heading = VIEWS["encounter"], "The fights"
+
+    def sides_in_code(self, first: Question) -> dict[str, object]:
+        return {name: first.values[name] for name in (PARTY, FOES)}
+
+    def sides(self, state: State) -> dict[str, str]:
+        return {PARTY: "the party", FOES: "the other side"}
+
+    def foes_asked(self, state: State, rules: Rules) -> dict[str, object]:
+        return {FOES: self.side(state, FOES, rules), VARY: self.value(state, VARY)}
+
+    def spans(self, state: State) -> Mapping[str, Span]:
+        """There is a choice of whom to vary only among foes of several kinds."""
+        if self.value(state, "show") == EVEN_FIGHT and len(self._kinds(state)) > 1:
+            return {**self._spans, VARY: None}
+        return self._spans
+
+    def value(self, state: State, name: str) -> object:
+        """The foe who was chosen gives way while he is not among the foes."""
+        value = super().value(state, name)
+        is_gone = name == VARY and state.given and value not in (ALL, *self._kinds(state))
+        return None if is_gone else value
+
+    def control(self, name: str, now: Callable[[], State]) -> Control:
+        if name != VARY:
+            return super().control(name, now)
+        words: dict[object, str] = {None: "The most numerous", ALL: "All of them, in proportion"}
+        return Menu(
+            "Vary",
+            lambda: [None, *self._kinds(now()), ALL],
+            self.value(now(), name),
+            say=lambda each: words.get(each, str(each)),
+        )
+
+    def _kinds(self, state: State) -> list[str]:
+        with suppress(InputError):  # The chart says what is wrong.
+            return kinds_of(self.side(state, FOES, self._loaded(state)))
+        return []
+
+
+class CampaignSetup(PartySetup):
+    chart, heading = VIEWS["campaign"], "The campaign"
+
+    def sides_in_code(self, first: Question) -> dict[str, object]:
+        given = first.values["encounters"]
+        encounters = enumerate(given if is_many(given) else [given], start=1)
+        return {PARTY: first.values[PARTY]} | {f"encounter {number}": each for number, each in encounters}
+
+    def sides(self, state: State) -> dict[str, str]:
+        """After the last encounter there is an empty one, to fill."""
+        held = {*self._picked, *state.about("")}
+        filled = [int(name.split()[1]) for name in held if name.startswith("encounter ") and self.picks(state, name)]
+        names = [f"encounter {number}" for number in range(1, max(filled, default=0) + 2)]
+        return {PARTY: "the party"} | {name: name for name in names}
+
+    def foes_asked(self, state: State, rules: Rules) -> dict[str, object]:
+        filled = [name for name in self.sides(state) if name != PARTY and self.picks(state, name)]
+        return {"encounters": tuple(self.side(state, name, rules) for name in filled)}
+
+    def why_idle(self, name: str, rules: Rules) -> str | None:
+        return super().why_idle("armor_wear" if name == "mend" else name, rules)
+
+
+PARTY_SETUPS = (EncounterSetup, CampaignSetup)
