@@ -99,6 +99,6 @@ def _frozen(name: str, value: Any) -> Any:
     listed = list(islice(value, limits.CHART_POINTS + 1))
     if len(listed) > limits.CHART_POINTS:
         raise InputError(f"{name} has over {limits.CHART_POINTS:,} values, the limit for a chart")
-    if any(isinstance(each, Fighter | PathLike) for each in listed):
+    if any(isinstance(each, Fighter | PathLike) or is_many(each) for each in listed):
         return tuple(listed)
     return tuple(as_series(name, listed).to_list())

@@ -1,8 +1,8 @@
 """What "how many foes" means, when they may be of several kinds."""
 
-from rmlab.fight.sides import side_words
 from rmlab import limits
 from rmlab.errors import named
+from rmlab.fight.sides import side_words
 from rmlab.ruleset.value import Rules
 from rmlab.views.picks import Side
 

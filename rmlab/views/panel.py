@@ -28,6 +28,7 @@ from rmlab.views.saver import Saver, Saving
 from rmlab.views.setups.chart import Setup
 from rmlab.views.setups.fighter_form import FighterForm
 from rmlab.views.setups.forms import WeaponForm
+from rmlab.views.setups.party import PARTY_SETUPS
 from rmlab.views.setups.state import State, as_draft, from_draft
 from rmlab.views.widgets.controls import Control, Counter
 from rmlab.views.widgets.layout import Message, button, row, set_visible, side_by_side
@@ -84,8 +85,14 @@ def panel(
     names = [controls] if isinstance(controls, str) else controls
     spans = names if isinstance(names, Mapping) else dict.fromkeys(names)
     named = {question.view.name_of(name, question.chosen): span for name, span in spans.items()}
+    controlled = dict.fromkeys(question.view.controls) | named
+    for picking in PARTY_SETUPS:
+        if picking.chart is question.view:
+            from rmlab.views.party_panel import PartyPanel  # It imports this module.
+
+            return PartyPanel(picking(question, controlled, title))
     kind = next((form for form in (FighterForm, WeaponForm) if form.chart is question.view), Setup)
-    return Panel(kind(question, dict.fromkeys(question.view.controls) | named, title))
+    return Panel(kind(question, controlled, title))
 
 
 class Panel(w.VBox):  # type: ignore[misc]

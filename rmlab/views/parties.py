@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import polars as pl
 
-from rmlab.fight.sides import side_words
 from rmlab import home
 from rmlab.errors import InputError, quote
 from rmlab.fight.fighter import Fighter
+from rmlab.fight.sides import side_words
 from rmlab.names import match
 from rmlab.ruleset.value import Rules
 from rmlab.tables.review import upload_name
-from rmlab.views.saver import Saving
 from rmlab.views.picks import Picks, Side, picks_of
+from rmlab.views.saver import Saving
 from rmlab.workbench.sheets import write_sheet
 
 SHEET_FILES = (".csv", ".tsv", ".xlsx", ".ods")

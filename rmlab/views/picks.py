@@ -1,14 +1,13 @@
 """A side of a fight as a user picks it: who, how many of each, where they stand and whom they attack."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 from rmlab import limits
 from rmlab.engine.grid import is_many
-from rmlab.errors import InputError, listing
+from rmlab.errors import InputError
 from rmlab.fight.fighter import Fighter, as_fighter
 from rmlab.ruleset.value import Rules
 

@@ -1,6 +1,18 @@
 """Every kind of chart, by the name that `rm.panel` and `rm.chart` take."""
 
-from rmlab.views.charts import changes, designing, fights, growth, house, lookups, solving, spread, sweeps
+from rmlab.views.charts import (
+    campaign,
+    changes,
+    designing,
+    encounter,
+    fights,
+    growth,
+    house,
+    lookups,
+    solving,
+    spread,
+    sweeps,
+)
 from rmlab.views.charts.fight_sweep import FIGHT_SWEEP
 from rmlab.views.charts.whole_duel import WHOLE_DUEL
 
@@ -26,6 +38,8 @@ VIEWS = {
     "length": fights.LENGTH,
     "whole duel": WHOLE_DUEL,
     "sweep": FIGHT_SWEEP,
+    "encounter": encounter.ENCOUNTER,
+    "campaign": campaign.CAMPAIGN,
     "tactics": fights.TACTICS,
     "life": fights.LIFE,
     "fighter": fights.FIGHTER,

@@ -7,18 +7,17 @@ from functools import lru_cache
 import altair as alt
 import polars as pl
 
-from rmlab.fight.sides import side_words
 from rmlab.engine.grid import is_many
 from rmlab.errors import InputError
 from rmlab.fight.campaign import HEAL, MEND, REPLACE, Campaign, campaign
-from rmlab.fight.progress import watcher_for, watching
 from rmlab.fight.fighter import Fighter
-from rmlab.rulekit.columns import Number, share, yes_or_no
+from rmlab.fight.progress import watcher_for, watching
+from rmlab.fight.sides import side_words
+from rmlab.rulekit.columns import Number
 from rmlab.ruleset.idle import why_idle
 from rmlab.ruleset.value import Rules
 from rmlab.views import theme
 from rmlab.views.charts import lines, parts
-from rmlab.views.charts.captions import caption
 from rmlab.views.charts.party import (
     Page,
     chance_axis,
@@ -30,8 +29,8 @@ from rmlab.views.charts.party import (
     start_in_words,
     with_interval,
 )
-from rmlab.views.question import Answer, OpenInput, Drawing, Question
 from rmlab.views.picks import Pick, Side, as_side
+from rmlab.views.question import Answer, Drawing, OpenInput, Question
 from rmlab.words import count
 
 Fighters = tuple[Fighter, ...]

@@ -6,12 +6,12 @@ from functools import lru_cache
 import altair as alt
 import polars as pl
 
-from rmlab.fight.sides import side_words
 from rmlab.fight.duel import skirmish
-from rmlab.fight.fights import Fights
-from rmlab.fight.source import fight_source
 from rmlab.fight.fighter import Fighter
+from rmlab.fight.fights import Fights
 from rmlab.fight.intervals import share
+from rmlab.fight.sides import side_words
+from rmlab.fight.source import fight_source
 from rmlab.ruleset.value import Rules
 from rmlab.views import theme
 from rmlab.views.charts import lines, parts
@@ -27,9 +27,10 @@ from rmlab.views.charts.party import (
     start_in_words,
     with_interval,
 )
+from rmlab.views.charts.whole_duel import REPLAY, fight_told
 from rmlab.views.foe_counts import ALL, foes_by_number
-from rmlab.views.question import Answer, OpenInput, Drawing, Question
 from rmlab.views.picks import Pick, Side, as_side
+from rmlab.views.question import Answer, Drawing, OpenInput, Question
 from rmlab.workbench.sweep import play_all
 from rmlab.workbench.varying import Matchup
 
@@ -121,7 +122,8 @@ def _risks(question: Question) -> Answer:
         f"{with_interval(chances, 'someone_dies')}, and all of them in {with_interval(chances, 'all_die')}."
     )
     findings = (verdict, *_draws(chances, fights), *fights.not_played)
-    return Answer(pl.DataFrame(rows), _subtitle(question, fights, side_words(foes.fighters)), findings=findings)
+    subtitle = _subtitle(question, fights, side_words(foes.fighters))
+    return Answer(pl.DataFrame(rows), subtitle, findings=findings, story=fight_told(question, fights))
 
 
 def _draw_risks(question: Question) -> Drawing:
@@ -220,10 +222,6 @@ def _draw_even_fight(question: Question) -> Drawing:
     ).properties(height=220)
 
 
-def _told(question: Question) -> Fights:
-    return _fights(question, _foes(question))
-
-
 ENCOUNTER = party_view(
     "What an encounter does to a party, and how many foes would make it even.",
     {
@@ -239,6 +237,7 @@ ENCOUNTER = party_view(
             "vary", "Vary", f'The name of the foe whose number varies, or "{ALL}". None is the most numerous.'
         ): None,
         how_many_played("fights", "Fights", 2000): 2000,
+        REPLAY: 0,
     },
-    controls=("fights",),
+    controls=("replay", "fights"),
 )

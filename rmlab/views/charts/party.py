@@ -9,8 +9,8 @@ from rmlab.rulekit.columns import Column, Number
 from rmlab.rules.book import COLUMNS
 from rmlab.views.charts import lines, parts
 from rmlab.views.charts.duelists import SEED
-from rmlab.views.question import Answer, OpenInput, Drawing, Labelled, Question, View
 from rmlab.views.picks import Pick, Side, as_side
+from rmlab.views.question import Answer, Drawing, Labelled, OpenInput, Question, View
 from rmlab.workbench.measures import amount, amounts
 
 PARTY = OpenInput("party", "The party", "The characters: a list of fighters, as `skirmish` takes it.")
@@ -49,6 +49,7 @@ def party_view(
         shape=("show",),
         scenario=False,
         slow=True,
+        quick=("replay",),
     )
 
 

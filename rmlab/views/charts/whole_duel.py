@@ -5,6 +5,7 @@ from dataclasses import replace
 import altair as alt
 import polars as pl
 
+from rmlab.fight.fights import Fights
 from rmlab.views import theme
 from rmlab.views.charts import parts
 from rmlab.views.charts.duelists import DUEL_INPUTS, PAIR
@@ -62,7 +63,7 @@ _CHARTS = {
 }
 _LABELS = {"wins": "Who wins, and how", "length": "How long it lasts", "fates": "Who falls, and who dies"}
 _CHART = Labelled("chart", "Show", "Which chart of the duel to show.", tuple(_CHARTS), usual="wins", labels=_LABELS)
-_REPLAY = Counted(
+REPLAY = Counted(
     "replay",
     "Fight told",
     "Which of the fights is told blow by blow, counted from 0.",
@@ -76,10 +77,14 @@ _REPLAY = Counted(
 def _whole_duel(question: Question) -> Answer:
     answer = _CHARTS[question.single("chart")].answer(question)
     found, _ = duels(question)
-    fights = found[THESE]
+    return replace(answer, findings=verdict(question, found), story=fight_told(question, found[THESE]))
+
+
+def fight_told(question: Question, fights: Fights) -> tuple[str, ...]:
+    """The story of the fight that the button has come to."""
     number = question.single("replay") % fights.fights.height
     heading = f"Fight {number + 1:,} of {fights.fights.height:,}, blow by blow"
-    return replace(answer, findings=verdict(question, found), story=(heading, *fights.replay(number).steps))
+    return heading, *fights.replay(number).steps
 
 
 WHOLE_DUEL = View(
@@ -88,7 +93,7 @@ WHOLE_DUEL = View(
     lambda question: _CHARTS[question.single("chart")].draw(question),
     lambda question: _CHARTS[question.single("chart")].title(question),
     PAIR | {"chart": "wins", "replay": 0},
-    inputs=(*DUEL_INPUTS, _CHART, _REPLAY),
+    inputs=(*DUEL_INPUTS, _CHART, REPLAY),
     controls=("chart", "replay"),
     shape=("chart",),
     held=("p_high",),

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import ClassVar
 
 from rmlab import limits
@@ -13,12 +12,12 @@ from rmlab.views.charts import VIEWS
 from rmlab.views.charts.encounter import EVEN_FIGHT
 from rmlab.views.foe_counts import ALL, kinds_of
 from rmlab.views.parties import Sheet, party_saving
+from rmlab.views.picks import Pick, Picks, Side, held_picks, picks_of
 from rmlab.views.question import Question, View, is_setting
 from rmlab.views.saver import Saving
 from rmlab.views.setups.chart import ABOVE, Group, Setup
 from rmlab.views.setups.declared import Span
 from rmlab.views.setups.state import Place, State
-from rmlab.views.picks import Pick, Picks, Side, held_picks, picks_of
 from rmlab.views.widgets.controls import Control, Menu
 from rmlab.views.widgets.side_picker import SidePicker
 from rmlab.words import capitalized
@@ -71,7 +70,7 @@ class PartySetup(Setup):
 
     def groups(self, state: State) -> list[Group]:
         spans = self.spans(state)
-        above = tuple(name for name in spans if name in ("show", VARY))
+        above = tuple(name for name in spans if name in ("show", "replay", VARY))
         return [
             Group(ABOVE, above),
             *(Group(capitalized(called), (name,)) for name, called in self.sides(state).items()),
@@ -151,10 +150,11 @@ class EncounterSetup(PartySetup):
         return {FOES: self.side(state, FOES, rules), VARY: self.value(state, VARY)}
 
     def spans(self, state: State) -> Mapping[str, Span]:
-        """There is a choice of whom to vary only among foes of several kinds."""
-        if self.value(state, "show") == EVEN_FIGHT and len(self._kinds(state)) > 1:
-            return {**self._spans, VARY: None}
-        return self._spans
+        """An even fight has no replay, and a choice of whom to vary only among foes of several kinds."""
+        if self.value(state, "show") != EVEN_FIGHT:
+            return self._spans
+        spans = {name: span for name, span in self._spans.items() if name != "replay"}
+        return spans | {VARY: None} if len(self._kinds(state)) > 1 else spans
 
     def value(self, state: State, name: str) -> object:
         """The foe who was chosen gives way while he is not among the foes."""
