@@ -59,9 +59,9 @@ def party_saving(party: Side, name: str) -> Saving:
     """A party is kept as a spreadsheet that `Fighter.read` takes, with a row for each character."""
     rows = [{"name": fighter.name} | fighter.given() for fighter in party.fighters]
     headings = dict.fromkeys(heading for row in rows for heading in row)
-    frame = pl.DataFrame({heading: [_cell(row.get(heading)) for row in rows] for heading in headings})
-    saved = match(f"{name}.csv", (file.name for file in saved_parties().values()))
-    file = saved or f"{name}.csv"
+    frame = pl.DataFrame({heading: [_cell(row.get(heading)) for row in rows] for heading in headings}, strict=False)
+    saved = match(f"{name}.xlsx", (file.name for file in saved_parties().values()))
+    file = saved or f"{name}.xlsx"
     return Saving(
         home.home() / _FOLDER,
         [file],
@@ -71,14 +71,12 @@ def party_saving(party: Side, name: str) -> Saving:
     )
 
 
-def _cell(value: object) -> str | None:
+def _cell(value: object) -> object:
     if isinstance(value, tuple):
         return ", ".join(value)
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, float):
-        return str(value).removesuffix(".0")
-    return None if value is None else str(value)
+    return value
 
 
 def _picks_in(path: Path, rules: Rules) -> Picks:

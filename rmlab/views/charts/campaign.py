@@ -70,7 +70,8 @@ def _subtitle(question: Question, played: Campaign, *, says_mending: bool) -> st
     if says_mending and _armor_wears(question):
         between.append(f"{question.single('mend'):.0%} mended")
     between.append("the dead are replaced" if question.single("replace") else "the dead stay dead")
-    notes = [foes if repeats == 1 else f"{repeats} times over: {foes}", start_in_words(question), ", ".join(between)]
+    sides = f"{side_words(party_of(question).fighters)} against {foes}"
+    notes = [sides if repeats == 1 else f"{sides}; {repeats} times over", start_in_words(question), ", ".join(between)]
     return " · ".join([*notes, played.source])
 
 
@@ -159,7 +160,16 @@ def _draw_deaths(question: Question) -> Drawing:
 
 
 _ENCOUNTERS = OpenInput("encounters", "Encounters", "A list of encounters, each a fighter or a list of them.")
-_REPEATS = Number("repeats", "Times over", "How often the encounters are played through.", 1, 50, True, (1, 20, 1), 5)
+_REPEATS = Number(
+    "repeats",
+    "Times over",
+    "How often the encounters are played through.",
+    1,
+    100,
+    whole=True,
+    travel=(1, 10, 1),
+    usual=3,
+)
 CAMPAIGN = party_view(
     "Who survives some encounters in a row, and how many deaths to expect.",
     {
@@ -167,8 +177,8 @@ CAMPAIGN = party_view(
         "deaths": Page("How many die, and does mending armor matter?", _deaths, _draw_deaths),
     },
     {
-        _ENCOUNTERS: ((Pick("orc", 2),), (Pick("ogre"),)),
-        _REPEATS: 5,
+        _ENCOUNTERS: ((Pick("orc", 3),), (Pick("ogre", 2),)),
+        _REPEATS: 3,
         replace(HEAL, label="Hits healed"): 1,
         replace(MEND, label="Armor mended"): 1,
         REPLACE: False,

@@ -37,6 +37,8 @@ from rmlab.workbench.varying import Matchup
 EVEN_FIGHT = "even fight"
 _WINS, _FALLS, _DIES = "Wins", "Falls", "Dies"
 _PARTY_WINS, _SOMEONE_DIES = "The party wins", "Someone dies"
+# A fight is even if its wins and losses are closer than this, as they are from 40% to 60%.
+_NEARLY_EVEN = 0.2
 # More foes are not tried once the party loses this often.
 _HOPELESS = 0.9
 # The chance of a death that a GM is told how to stay under.
@@ -179,7 +181,9 @@ def _even_fight(question: Question) -> Answer:
         *_draws(chances[even], fights),
         *fights.not_played,
     )
-    found = {"foes": line_ups[even].picks, "show": "risks"}
+    leads = [each["wins"] - each["loses"] for each in chances.values()]
+    is_within_reach = min(leads) < _NEARLY_EVEN and max(leads) > -_NEARLY_EVEN
+    found = {"foes": line_ups[even].picks, "show": "risks"} if is_within_reach else {}
     return Answer(rows, _subtitle(question, fights, counted, " for each number"), findings=findings, found=found)
 
 
@@ -188,7 +192,7 @@ def _evenness(chances: dict[int, dict[str, float]], words: dict[int, str], even:
         return f"wins {with_interval(chances[number], 'wins')} against {words[number]}"
 
     fewest, most = min(chances), max(chances)
-    if 0.4 <= chances[even]["wins"] <= 0.6:
+    if abs(chances[even]["wins"] - chances[even]["loses"]) < _NEARLY_EVEN and chances[even]["draws"] < 0.5:
         cost = with_interval(chances[even], "someone_dies")
         return f"An even fight: the party {outlook(even)}, and loses a character in {cost}."
     behind = [number for number, each in chances.items() if each["wins"] < each["loses"]]
@@ -204,7 +208,7 @@ def _safety(chances: dict[int, dict[str, float]], words: dict[int, str]) -> str:
     risky = next((number for number, each in chances.items() if each["someone_dies"] >= _SMALL_RISK), max(chances) + 1)
     if risky == fewest:
         return f"Even against {words[fewest]}, someone dies in {percent(chances[fewest]['someone_dies'])} of fights."
-    return f"The chance of a death stays under {_SMALL_RISK:.0%} up to {words[risky - 1]}."
+    return f"To keep the chance of a death under {_SMALL_RISK:.0%}, stop at {words[risky - 1]}."
 
 
 def _draw_even_fight(question: Question) -> Drawing:

@@ -150,7 +150,8 @@ class SidePicker(Control):
         if line := self.paste.value.strip():
             with self._saying_what_is_wrong():
                 rules = self._rules()
-                pick = pick_of(Fighter(**{"name": "Creature", **pasted_fields(line)}, rules=rules), rules)
+                fields = {"name": "Creature"} | pasted_fields(line)
+                pick = pick_of(Pick(tuple(fields.items())).fighter(rules), rules)
                 self.paste.value = ""
                 self._give((*held_picks(self.value), pick))
                 self.note.tell(f"Added {self._about(pick)}.", quiet=True)

@@ -1,0 +1,211 @@
+"""The panels for an encounter and a campaign, as a GM uses them."""
+
+import json
+import re
+
+import polars as pl
+import pytest
+
+import rmlab as rm
+from rmlab.fight.fighter import built_in_fighters
+from rmlab.fight.sides import side_words
+from rmlab.publish.states import precompute
+from rmlab.views.foe_counts import foes_by_number
+from rmlab.views.parties import party_saving, saved_party
+from rmlab.views.picks import as_side
+from rmlab.views.setups.state import as_draft, from_draft
+
+HEROES = b"Name,Hits,AT,DB,Weapon,OB,Line\nAsa,70,13,25,mace,85,\nBo,50,5,10,long bow,70,back\n"
+BESTIARY = "Name,Hits,AT(DB),Attacks\n" + "".join(f"Rat {n},{n}A,1(10),20SBi100\n" for n in range(1, 26))
+# One cannot be hurt by the other, and fells him with nearly any blow.
+GIANT = rm.Fighter(name="Giant", hit_points=900, weapon="battle axe", ob=400, db=900, at=20)
+MOUSE = rm.Fighter(name="Mouse", hit_points=1, weapon="dagger")
+
+
+@pytest.fixture(autouse=True)
+def lab(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def encounter(**values):
+    return rm.panel("encounter", **{"party": "guard", "foes": "orc", "fights": 100} | values)
+
+
+def campaign(**values):
+    return rm.panel("campaign", **{"party": "guard", "encounters": ["orc"], "repeats": 2, "runs": 100} | values)
+
+
+def upload(picker, name, data):
+    picker.chooser._take({name: data})
+
+
+def names(panel, side):
+    return [fighter.name for fighter in panel.question[side].fighters]
+
+
+def findings(panel):
+    return " ".join(panel.picture.answer.findings)
+
+
+def test_the_chart_has_the_fights_that_i_picked_and_the_copied_code_makes_it_again():
+    panel = encounter()
+    party, foes = panel.controls["party"], panel.controls["foes"]
+    party.add.value = "archer"
+    party.rows[1].menus["line"].value = "back"
+    foes.rows[0].menus["how_many"].value = 2
+    foes.rows[0].menus["target"].value = "weakest"
+    foes.paste.value = "Dire wolf 4C 110E 3(30) 75LBi100/Spells"
+
+    wolf = rm.Fighter(name="Dire wolf", level=4, hit_points=110, at=3, db=30, attacks="75LBi100/Spells")
+    archer, orc = rm.Fighter.load("archer").tune(line="back"), rm.Fighter.load("orc").tune(target="weakest")
+    fights = rm.skirmish(["guard", archer], [orc, orc, wolf], fights=100)
+    shown = {(who, what): chance for who, what, chance in panel.data.select("who", "series", "value").rows()}
+    assert shown["The party wins", "Wins"] == fights.summary["p_win"].item()
+    assert shown["Someone dies", "Dies"] == (fights.fights["dead"] > 0).mean()
+    assert shown["They all die", "Dies"] == (fights.fights["dead"] == 2).mean()
+    assert (shown["Archer", "Falls"], shown["Archer", "Dies"]) == fights.fighters.select("p_down", "p_dead").row(1)
+    assert "Spells" in findings(panel)
+    panel.controls["replay"].widget.click()
+    assert panel.picture.answer.story[1:] == fights.replay(1).steps
+
+    made = {}
+    exec(panel.code.replace("rm.panel(", "again = rm.panel("), made)
+    assert made["again"].picture.state() == panel.picture.state()
+
+
+def test_a_party_s_sheet_takes_the_side_s_place_until_i_undo_it():
+    panel = encounter()
+    upload(panel.controls["party"], "heroes.csv", HEROES)
+    assert names(panel, "party") == ["Asa", "Bo"]
+    assert panel.controls["party"].rows[1].menus["line"].value == "back"
+    panel.undo.click()
+    assert names(panel, "party") == ["Guard"]
+
+
+def test_i_pick_from_a_bestiary_and_my_picks_follow_its_corrections_and_a_restart():
+    panel = encounter()
+    foes = panel.controls["foes"]
+    upload(foes, "rats.csv", BESTIARY.encode())
+    assert names(panel, "foes") == ["Orc"]
+    foes.add.value = "Rat 7 (rats.csv)"
+    upload(foes, "rats.csv", BESTIARY.replace("Rat 7,7A", "Rat 7,70A").encode())
+    assert [fighter.hit_points for fighter in panel.question["foes"].fighters] == [60, 70]
+
+    later, from_code = encounter(), panel.setup.from_code()
+    later._go_to(from_draft(json.loads(json.dumps(as_draft(panel.state, from_code))), from_code))
+    later.controls["party"].add.value = "Rat 20 (rats.csv)"
+    assert (names(later, "party"), names(later, "foes")) == (["Guard", "Rat 20"], ["Orc", "Rat 7"])
+
+
+def test_what_cannot_be_read_is_pointed_at_and_changes_nothing():
+    panel = encounter()
+    foes = panel.controls["foes"]
+    upload(foes, "heroes.csv", HEROES.replace(b"mace", b"mase"))
+    assert re.search(r"heroes\.csv.*mase.*mace", foes.note.value)
+    assert "/tmp" not in foes.note.value
+    foes.paste.value = "Wolf 3C 110E 3(30) 65LZz100"
+    assert "^" in foes.note.value
+    assert (foes.paste.value, names(panel, "foes")) == ("Wolf 3C 110E 3(30) 65LZz100", ["Orc"])
+
+
+def test_a_side_has_one_to_twenty():
+    panel = encounter()
+    foes = panel.controls["foes"]
+    foes.rows[0].menus["how_many"].value = 20
+    assert not panel.message.value
+    foes.add.value = "ogre"
+    assert "There are 21 in the other side, and a side can have 20" in panel.message.value
+    panel.controls["party"].rows[0].remove.click()
+    assert "There is nobody in the party" in panel.message.value
+
+
+def test_a_saved_fighter_who_changes_is_fought_as_he_is_now():
+    MOUSE.tune(name="Asa").save("Asa.toml")
+    panel = encounter(party="Asa")
+    GIANT.tune(name="Asa").save("Asa.toml", overwrite=True)
+    assert panel.data["value"][0] > 0.95
+
+
+def test_my_saved_party_is_in_the_campaign_and_in_code():
+    panel, other = encounter(), campaign()
+    upload(panel.controls["party"], "heroes.csv", HEROES)
+    panel.saver.name.value = "Heroes"
+    panel.saver.buttons["Save party"].click()
+    assert other.controls["party"].open.widget.options[-1][0] == "Heroes"
+    other.controls["party"].open.value = "Heroes"
+    assert other.question["party"].fighters == panel.question["party"].fighters
+    assert tuple(rm.Fighter.read("parties/Heroes.xlsx")) == panel.question["party"].fighters
+
+    panel.controls["party"].rows[0].remove.click()
+    panel.saver.buttons["Save party"].click()
+    assert "Replace would make it Bo" in panel.saver.note.value
+    assert len(rm.Fighter.read("parties/Heroes.xlsx")) == 2
+
+
+def test_a_saved_party_loses_nothing_of_anyone(both):
+    odd = MOUSE.tune(name='-Ré, "the =1"', ob=-2.5, armor_wear=0.25, ranks=0, parry="half", hurry=True)
+    party = as_side([*built_in_fighters()[-18:], odd, odd], both, "the party")
+    saving = party_saving(party, "All")
+    saving.write(saving.folder, False)
+    assert as_side(saved_party("All", both), both, "the party").fighters == party.fighters
+
+
+@pytest.mark.parametrize(
+    ("vary", "expected"),
+    [
+        (None, {0: "Ogre", 2: "Ogre and 2 × Orc", 19: "Ogre and 19 × Orc"}),
+        ("ogre", {0: "3 × Orc", 2: "2 × Ogre and 3 × Orc", 17: "17 × Ogre and 3 × Orc"}),
+        ("all", {1: "Orc", 4: "Ogre and 3 × Orc", 20: "5 × Ogre and 15 × Orc"}),
+    ],
+)
+def test_how_many_of_mixed_foes(both, vary, expected):
+    found, _ = foes_by_number(as_side(["ogre", "orc", "orc", "orc"], both, "the foes"), vary, both)
+    assert (min(found), max(found)) == (min(expected), max(expected))
+    assert {number: side_words(found[number].fighters) for number in expected} == expected
+
+
+def test_two_orcs_are_an_even_fight_for_two_orcs():
+    panel = encounter(party=["orc", "orc"], show="even fight", fights=400)
+    assert re.search(r"An even fight: .* against 2 × Orc", findings(panel))
+    swept = rm.sweep(["orc", "orc"], "orc", vary={"b.count": [1, 2]}, fights=400)
+    assert panel.data["value"].head(2).to_list() == swept["p_win"].to_list()
+    panel.use.click()
+    assert (names(panel, "foes"), panel.picture.title) == (["Orc", "Orc"], "Will this encounter kill the party?")
+
+
+def test_one_may_be_too_many_and_the_most_too_few(monkeypatch):
+    monkeypatch.setattr("rmlab.limits.SIDE", 3)
+    hopeless, easy = (encounter(party=a, foes=b, show="even fight") for a, b in ((MOUSE, GIANT), (GIANT, MOUSE)))
+    assert "Even the fewest are too many" in findings(hopeless)
+    assert re.search(r"No side is large enough .* against 3 × Mouse", findings(easy))
+    assert not hopeless.picture.answer.found
+    assert not easy.picture.answer.found
+
+
+def test_the_curves_are_those_of_my_campaign(ars):
+    panel = campaign(rules=ars, heal=0.5)
+    panel.controls["encounter 2"].add.value = "ogre"
+    panel.controls["encounter 3"].add.value = "wolf"
+    panel.controls["encounter 2"].clear.click()
+    panel.controls["mend"].value = 0
+    played = rm.campaign(["guard"], ["orc", "wolf"] * 2, ars, runs=100, heal=0.5, mend=0)
+    assert panel.data["value"].to_list() == [1, *played.survival["p_alive"]]
+    assert f"Expect {played.summary['mean_deaths'].item():.2f} deaths" in findings(panel)
+    assert "encounters=[['orc'], ['wolf']]" in panel.code
+    panel.controls["rules"].value = "RMSS"
+    assert panel.controls["mend"].disabled
+
+
+def test_the_notebook_s_knight_dies_more_often_in_unmended_plate():
+    knight = campaign(
+        party="knight", encounters=[["orc", "orc"]], repeats=10, runs=1000, show="deaths", rules="ars-certo"
+    )
+    never, always = (knight.data.filter(pl.col("series").str.starts_with(word)) for word in ("Never", "Always"))
+    assert never["value"][2] == pytest.approx(always["value"][2], abs=0.02)
+    assert never["value_low"][-1] > always["value_high"][-1]
+
+
+def test_a_page_keeps_the_sides_as_they_are():
+    page = precompute(encounter(party=MOUSE, foes=GIANT), 1_000_000)
+    assert {"Party", "Foes"} <= set(page["frozen"])
+    assert "Show" in [control["label"] for control in page["controls"]]
