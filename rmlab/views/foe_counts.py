@@ -32,6 +32,6 @@ def foes_by_number(foes: Side, vary: object, rules: Rules) -> tuple[dict[int, Si
         # The next to come is of the kind that is furthest below its share, as in Sainte-Laguë's method.
         counts[max(varied, key=lambda place: foes.picks[place].how_many / (counts[place] + 0.5))] += 1
     if name == ALL:
-        return line_ups, f"any number in the proportions of {side_words(foes.fighters)}"
+        return line_ups, f"foes in the proportions of {side_words(foes.fighters)}"
     beside = f", beside {side_words(line_ups[0].fighters)}" if others else ""
-    return line_ups, f"any number of {name}{beside}"
+    return line_ups, f"{name}{beside}"

@@ -187,6 +187,8 @@ def test_the_curves_are_those_of_my_campaign(ars):
     panel.controls["encounter 2"].add.value = "ogre"
     panel.controls["encounter 3"].add.value = "wolf"
     panel.controls["encounter 2"].clear.click()
+    panel.controls["encounter 3"].add.value = "ogre"
+    panel.controls["encounter 3"].rows[1].remove.click()
     panel.controls["mend"].value = 0
     played = rm.campaign(["guard"], ["orc", "wolf"] * 2, ars, runs=100, heal=0.5, mend=0)
     assert panel.data["value"].to_list() == [1, *played.survival["p_alive"]]
@@ -206,6 +208,6 @@ def test_the_notebook_s_knight_dies_more_often_in_unmended_plate():
 
 
 def test_a_page_keeps_the_sides_as_they_are():
-    page = precompute(encounter(party=MOUSE, foes=GIANT), 1_000_000)
+    page = precompute(encounter(party=MOUSE, foes=GIANT, controls={"distance": [0], "fights": [100]}), 1_000_000)
     assert {"Party", "Foes"} <= set(page["frozen"])
     assert "Show" in [control["label"] for control in page["controls"]]

@@ -20,7 +20,6 @@ from rmlab.views import theme
 from rmlab.views.charts import lines, parts
 from rmlab.views.charts.party import (
     Page,
-    chance_axis,
     how_many_played,
     named_lines,
     party_of,
@@ -119,8 +118,9 @@ def _draw_survival(question: Question) -> Drawing:
         alt.Tooltip("x:Q", title="After encounter"),
         *parts.chance_tips(value="Chance to be alive", value_low="From", value_high="To"),
     ]
-    layers = named_lines(_along(), chance_axis("Chance to be alive"), alt.Scale(range=theme.SERIES), tips, dots=False)
-    return alt.layer(*layers).properties(height=max(230, 14 * len(party_of(question).fighters)))
+    up = alt.Y("value:Q", title="Chance to be alive", scale=parts.held(), axis=alt.Axis(format="~%", tickCount=5))
+    layers = named_lines(_along(), up, alt.Scale(range=theme.SERIES), tips, dots=False)
+    return alt.layer(*layers).properties(height=max(200, 14 * len(party_of(question).fighters)))
 
 
 def _deaths(question: Question) -> Answer:
@@ -156,7 +156,7 @@ def _draw_deaths(question: Question) -> Drawing:
     ]
     up = alt.Y("value:Q", title="Deaths so far, on average", scale=parts.held())
     layers = named_lines(_along(), up, alt.Scale(range=theme.SERIES), tips, dots=False)
-    return alt.layer(*layers).properties(height=230)
+    return alt.layer(*layers).properties(height=200)
 
 
 _ENCOUNTERS = OpenInput("encounters", "Encounters", "A list of encounters, each a fighter or a list of them.")

@@ -18,7 +18,6 @@ from rmlab.views.charts import lines, parts
 from rmlab.views.charts.captions import caption
 from rmlab.views.charts.party import (
     Page,
-    chance_axis,
     how_many_played,
     named_lines,
     party_of,
@@ -184,7 +183,12 @@ def _even_fight(question: Question) -> Answer:
     leads = [each["wins"] - each["loses"] for each in chances.values()]
     is_within_reach = min(leads) < _NEARLY_EVEN and max(leads) > -_NEARLY_EVEN
     found = {"foes": line_ups[even].picks, "show": "risks"} if is_within_reach else {}
-    return Answer(rows, _subtitle(question, fights, counted, " for each number"), findings=findings, found=found)
+    return Answer(
+        rows,
+        _subtitle(question, fights, f"any number of {counted}", " for each number"),
+        findings=findings,
+        found=found,
+    )
 
 
 def _evenness(chances: dict[int, dict[str, float]], words: dict[int, str], even: int) -> str:
@@ -220,10 +224,11 @@ def _draw_even_fight(question: Question) -> Drawing:
         *parts.chance_tips(value="Chance", value_low="From", value_high="To"),
     ]
     half = alt.Chart(alt.InlineData([{}])).mark_rule(strokeDash=[3, 3], color=theme.BASELINE, aria=False)
-    along = lines.along(counted, tickMinStep=1, format="d")
-    return alt.layer(
-        *named_lines(along, chance_axis("Chance"), colours, tips, dots=True), half.encode(y=alt.datum(0.5))
-    ).properties(height=220)
+    up = alt.Y("value:Q", title="Chance", scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(format="%", tickCount=5))
+    along = lines.along(f"Number of {counted}", tickMinStep=1, format="d")
+    return alt.layer(*named_lines(along, up, colours, tips, dots=True), half.encode(y=alt.datum(0.5))).properties(
+        height=220
+    )
 
 
 ENCOUNTER = party_view(

@@ -79,10 +79,6 @@ def with_interval(row: Mapping[str, float], name: str) -> str:
     return f"{percent(row[name])} ({amounts('p_win', row[f'{name}_low'], row[f'{name}_high'])})"
 
 
-def chance_axis(title: str) -> alt.Y:
-    return alt.Y("value:Q", title=title, scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(format="%", tickCount=5))
-
-
 def named_lines(along: alt.X, up: alt.Y, scale: alt.Scale, tips: list[alt.Tooltip], *, dots: bool) -> list[alt.Chart]:
     """A line for each series, over a band for its interval, and named where it ends."""
     colour = lines.colour(scale)

@@ -7,6 +7,7 @@ from typing import ClassVar
 from rmlab import limits
 from rmlab.engine.grid import is_many
 from rmlab.errors import InputError
+from rmlab.names import match
 from rmlab.ruleset.value import Rules
 from rmlab.views.charts import VIEWS
 from rmlab.views.charts.encounter import EVEN_FIGHT
@@ -25,6 +26,9 @@ from rmlab.words import capitalized
 PARTY, FOES, VARY = "party", "foes", "vary"
 # The subject under which a state holds who is in each uploaded sheet.
 _UPLOADS = "uploads"
+_ABOVE_THE_CHART = ("show", "replay", VARY, "repeats", "heal", "mend", "replace")
+# Each has a control of its own.
+_MOST_ENCOUNTERS = 40
 
 
 class PartySetup(Setup):
@@ -35,8 +39,6 @@ class PartySetup(Setup):
 
     chart: ClassVar[View]
     save_label = "Save party"
-    # The heading over the other inputs.
-    heading: ClassVar[str]
 
     def __init__(self, first: Question, spans: Mapping[str, Span], title: str | None = None) -> None:
         self._picked = {name: picks_of(given, first.chosen) for name, given in self.sides_in_code(first).items()}
@@ -61,7 +63,8 @@ class PartySetup(Setup):
         return Side.of(self.picks(state, name), rules, self.sides(state)[name])
 
     def usual(self, state: State, name: str) -> object:
-        return self._picked.get(name, ()) if name in self.sides(state) else super().usual(state, name)
+        is_a_side = name in self._picked or name.startswith("encounter ")
+        return self._picked.get(name, ()) if is_a_side else super().usual(state, name)
 
     def changed(self, state: State, name: str, value: object) -> State:
         if isinstance(value, Sheet):
@@ -70,12 +73,12 @@ class PartySetup(Setup):
 
     def groups(self, state: State) -> list[Group]:
         spans = self.spans(state)
-        above = tuple(name for name in spans if name in ("show", "replay", VARY))
+        above = tuple(name for name in spans if name in _ABOVE_THE_CHART)
         return [
             Group(ABOVE, above),
             *(Group(capitalized(called), (name,)) for name, called in self.sides(state).items()),
-            Group(self.heading, tuple(name for name in spans if name not in above and not is_setting(name))),
             Group("The rules", (*self._menus(state), *filter(is_setting, spans))),
+            Group("The fights", tuple(name for name in spans if name not in above and not is_setting(name))),
         ]
 
     def control(self, name: str, now: Callable[[], State]) -> Control:
@@ -138,7 +141,7 @@ def _by_label(sheets: Mapping[str, object]) -> dict[str, Pick]:
 
 
 class EncounterSetup(PartySetup):
-    chart, heading = VIEWS["encounter"], "The fights"
+    chart = VIEWS["encounter"]
 
     def sides_in_code(self, first: Question) -> dict[str, object]:
         return {name: first.values[name] for name in (PARTY, FOES)}
@@ -159,8 +162,10 @@ class EncounterSetup(PartySetup):
     def value(self, state: State, name: str) -> object:
         """The foe who was chosen gives way while he is not among the foes."""
         value = super().value(state, name)
-        is_gone = name == VARY and state.given and value not in (ALL, *self._kinds(state))
-        return None if is_gone else value
+        if name != VARY or value is None:
+            return value
+        has_other_foes = Place("", FOES) in state.given
+        return match(str(value), [*self._kinds(state), ALL]) or (None if has_other_foes else value)
 
     def control(self, name: str, now: Callable[[], State]) -> Control:
         if name != VARY:
@@ -180,12 +185,16 @@ class EncounterSetup(PartySetup):
 
 
 class CampaignSetup(PartySetup):
-    chart, heading = VIEWS["campaign"], "The campaign"
+    chart = VIEWS["campaign"]
 
     def sides_in_code(self, first: Question) -> dict[str, object]:
         given = first.values["encounters"]
-        encounters = enumerate(given if is_many(given) else [given], start=1)
-        return {PARTY: first.values[PARTY]} | {f"encounter {number}": each for number, each in encounters}
+        listed = list(given) if is_many(given) else [given]
+        if len(listed) > _MOST_ENCOUNTERS:
+            raise InputError(
+                f"there are {len(listed):,} encounters, and a panel takes {_MOST_ENCOUNTERS}; use `repeats`"
+            )
+        return {PARTY: first.values[PARTY]} | {f"encounter {n}": each for n, each in enumerate(listed, start=1)}
 
     def sides(self, state: State) -> dict[str, str]:
         """After the last encounter there is an empty one, to fill."""

@@ -9,7 +9,7 @@ import ipywidgets as w
 from rmlab import home, limits
 from rmlab.errors import InputError
 from rmlab.fight.creature_line import pasted_fields
-from rmlab.fight.fighter import FIELDS, Fighter, built_in_fighters
+from rmlab.fight.fighter import FIELDS, built_in_fighters
 from rmlab.rulekit.columns import Choice
 from rmlab.ruleset.value import Rules
 from rmlab.views.parties import SHEET_FILES, saved_parties, saved_party, uploaded_sheet
