@@ -43,6 +43,7 @@ class FightOnTheClock(Fight):
                     self.finish_action(person)
                     if self.is_over():
                         return
+                    self.begin_action(person)
             for person in self.people:
                 self.begin_action(person)
 
