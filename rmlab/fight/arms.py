@@ -95,8 +95,10 @@ def arms_of(fighter: Fighter, rules: Rules) -> Arms:
     out_of_spells = by_hand or spare or fists
     if fighter.casts == 0:
         return out_of_spells
-    afterwards = None if fighter.casts is None else out_of_spells
-    return replace(by_hand or spare or Arms((), ()), shot=shot, shots=fighter.casts, afterwards=afterwards)
+    if fighter.casts is None:
+        return replace(by_hand or spare or Arms((), ()), shot=shot)
+    # His sidearm is for when his spells have run out.
+    return replace(by_hand or Arms((), ()), shot=shot, shots=fighter.casts, afterwards=out_of_spells)
 
 
 def _only(*arms: Arm) -> Arms:

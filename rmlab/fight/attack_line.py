@@ -9,6 +9,7 @@ from rmlab.fight.attack_words import Meaning, meaning_of
 from rmlab.formulas.tokens import Mistake
 
 LONGEST_LINE = 300
+MOST_IN_A_ROUND = 50
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,7 @@ def _line(parts: list[Part], weapon: str) -> AttackLine:
         for index, meaning in meanings.items()
     )
     routines = _routines(parts, places)
+    _check_the_chains(attacks, [parts[index] for index in meanings])
     not_played = []
     for index, part in enumerate(parts):
         if index in places:
@@ -96,6 +98,16 @@ def _line(parts: list[Part], weapon: str) -> AttackLine:
         elif not _is_both(part):
             not_played.append(part.text)
     return AttackLine(attacks, routines, tuple(not_played), _never_chosen(attacks, routines))
+
+
+def _check_the_chains(attacks: tuple[LineAttack, ...], parts: list[Part]) -> None:
+    """Attacks that are repeated and follow one another multiply."""
+    made = [0] * len(attacks)
+    for place, attack in reversed(list(enumerate(attacks))):
+        made[place] = attack.times * (1 + (0 if attack.same_round is None else made[attack.same_round]))
+        if made[place] > MOST_IN_A_ROUND:
+            problem = f"with those that follow it, this could be {made[place]} attacks in a round"
+            raise Mistake(f"{problem}; the limit is {MOST_IN_A_ROUND}", parts[place].place)
 
 
 def _is_both(part: Part) -> bool:

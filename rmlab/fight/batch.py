@@ -8,7 +8,7 @@ from rmlab.engine.arrays import Bools, Ints
 from rmlab.fight.chronicle import Entry, Event, Happening, Status
 from rmlab.fight.roster import Roster
 from rmlab.fight.scenarios import BlowScenarios
-from rmlab.fight.state import STANDING, State
+from rmlab.fight.state import NOBODY, STANDING, State
 
 # Some places in the state, or all of them.
 Places = Ints | slice
@@ -64,6 +64,13 @@ class Batch:
         """For each of these, a row with every place in his fight; and which of those are his foes."""
         seat, seats = at % self.size, np.arange(self.size)
         return (at - seat)[:, None] + seats, (seat < self.allies)[:, None] != (seats < self.allies)
+
+    def foe_of(self, at: Ints) -> Ints:
+        """The place of each one's foe, or his own if he has none."""
+        return np.asarray(at + self.state.foe[at])
+
+    def foe_stands(self, at: Ints) -> Bools:
+        return np.asarray((self.state.foe[at] != NOBODY) & (self.state.down[self.foe_of(at)] == STANDING))
 
     def free_at(self, at: Places) -> Ints:
         """When they can next attack or advance."""

@@ -6,7 +6,7 @@ from rmlab.engine.arrays import Bools, Ints
 from rmlab.fight.batch import Batch
 from rmlab.fight.chronicle import Happening
 from rmlab.fight.harm import check_hits
-from rmlab.fight.state import BY_BLEEDING
+from rmlab.fight.state import ALREADY, BY_BLEEDING
 
 
 def bleed_a_round(batch: Batch, fights: Bools) -> None:
@@ -22,7 +22,8 @@ def bleed_a_round(batch: Batch, fights: Bools) -> None:
 def bleed_after_the_fight(batch: Batch, first_stands: Bools, second_stands: Bools) -> None:
     """A side that is left standing tends its own wounded, and its foes if it pulled its punches. The rest bleed to death."""
     state, roster = batch.state, batch.roster
-    first_pulled, second_pulled = batch.count_by_side(roster.attacks.pull[roster.attacks.melee[state.who]] > 0)
+    pulled = (roster.attacks.pull[roster.attacks.melee[state.who]] > 0) & (state.down != ALREADY)
+    first_pulled, second_pulled = batch.count_by_side(pulled)
     tended = batch.to_sides(
         first_stands | (second_stands & (second_pulled > 0)), second_stands | (first_stands & (first_pulled > 0))
     )

@@ -17,7 +17,7 @@ from rmlab.fight.duel import ROUNDS
 from rmlab.fight.fighter import Fighter, with_weapons_of
 from rmlab.fight.intervals import Tally
 from rmlab.fight.progress import watcher_for
-from rmlab.fight.sides import FighterLike, numbered, side_of, side_words
+from rmlab.fight.sides import SideLike, numbered, side_of, side_words
 from rmlab.fight.simulate import Arena
 from rmlab.fight.source import fight_source
 from rmlab.fight.state import Condition
@@ -34,8 +34,8 @@ _RUNS_AT_ONCE = 10_000
 
 
 def campaign(
-    party: Sequence[FighterLike],
-    encounters: Sequence[FighterLike | Sequence[FighterLike]],
+    party: SideLike,
+    encounters: Sequence[SideLike],
     rules: Rules | None = None,
     *,
     runs: int = 2000,
@@ -116,7 +116,7 @@ def _encounters(given: object, rules: Rules) -> list[tuple[Fighter, ...]]:
     found = []
     for number, each in enumerate(given, start=1):
         try:
-            found.append(tuple(side_of(each if isinstance(each, list | tuple) else [each], rules)))
+            found.append(tuple(side_of(each, rules)))
         except InputError as error:
             raise InputError(f"encounter {number}: {error}") from None
     return found
@@ -130,7 +130,7 @@ class _Rest:
     mend: float
     replace: float
 
-    def after(self, party: Condition, armor_points: Ints) -> Condition:
+    def after(self, party: Condition, hit_points: Ints, armor_points: Ints) -> Condition:
         def left(values: Ints, share: float) -> Ints:
             kept = np.floor(values * (1 - share) + 0.5 + HAIR).astype(np.int64)
             return np.where(party.dead, 0, kept)
@@ -138,7 +138,9 @@ class _Rest:
         # A suit that is ruined is no harder to mend for the last blow that it took.
         armor_lost = np.minimum(party.armor_lost, armor_points)
         dead = np.zeros_like(party.dead) if self.replace else party.dead
-        return Condition(left(party.hits, self.heal), left(party.penalty, self.heal), left(armor_lost, self.mend), dead)
+        # One who went on unconscious would never be struck, so everyone comes round first.
+        hits = np.minimum(left(party.hits, self.heal), np.maximum(hit_points - 1, 0))
+        return Condition(hits, left(party.penalty, self.heal), left(armor_lost, self.mend), dead)
 
 
 def _run_through(arenas: list[Arena], rest: _Rest, runs: Ints) -> Iterator[Played]:
@@ -153,7 +155,9 @@ def _run_through(arenas: list[Arena], rest: _Rest, runs: Ints) -> Iterator[Playe
         played = arena.fight_out(lineup, runs + number * limits.FIGHTS, start)
         yield played
         armor_points = arena.roster.armor_points[: arena.allies].astype(np.int64)
-        party = rest.after(played.after.first_seats(arena.allies), armor_points)
+        party = rest.after(
+            played.after.first_seats(arena.allies), arena.roster.hit_points[: arena.allies], armor_points
+        )
 
 
 def _played(arenas: list[Arena], rest: _Rest, runs: int) -> "Campaign":

@@ -21,25 +21,31 @@ def play_ticks(batch: Batch, start: int) -> None:
     note_who_is_held(batch, start)
     _begin_actions(batch, start)
     precedence = _precedence(batch, EVERYONE)
-    fights = np.arange(len(state.who) // batch.size)
-    while True:
-        due = np.where(state.down == STANDING, state.due, _NEVER)
-        seat = batch.by_fight((due - start) * PHASE_WEIGHT - precedence).argmin(axis=1)
-        actor = fights * batch.size + seat
-        actor = actor[(due[actor] <= start + batch.roster.round) & batch.going_on()]
-        if not len(actor):
-            return
-        now, held_until = np.repeat(due[fights * batch.size + seat], batch.size), batch.free_at(EVERYONE)
+    while len(actor := _next_to_act(batch, start, precedence)):
+        now, held_until = state.due[actor], batch.free_at(EVERYONE)
         spent = _act(batch, actor)
-        free_at = batch.free_at(EVERYONE)
-        at = np.flatnonzero((free_at > held_until) & (state.under_way != WAITING))
-        _schedule(batch, at, free_at[at], np.where(now[at] < state.ready_at[at], state.readying[at], 0))
-
+        _break_off_actions(batch, actor, now, held_until)
         state.actions[actor] += 1
         precedence[actor] = _precedence(batch, actor)
         batch.declare(actor)
-        _schedule(batch, actor, np.maximum(now[actor], free_at[actor]), _loading(batch, actor))
+        _schedule(batch, actor, np.maximum(now, batch.free_at(actor)), _loading(batch, actor))
         state.due[spent], state.under_way[spent] = _NEVER, WAITING
+
+
+def _next_to_act(batch: Batch, start: int, precedence: Floats) -> Ints:
+    """In each fight that goes on, the one whose action lands next, if that is in this round."""
+    due = np.where(batch.state.down == STANDING, batch.state.due, _NEVER)
+    seat = batch.by_fight((due - start) * PHASE_WEIGHT - precedence).argmin(axis=1)
+    actor = np.arange(len(seat)) * batch.size + seat
+    return np.asarray(actor[(due[actor] <= start + batch.roster.round) & batch.going_on()])
+
+
+def _break_off_actions(batch: Batch, actor: Ints, now: Ints, held_until: Ints) -> None:
+    """Those whom these actors have just held for longer begin again, with any loading that they had not finished."""
+    state, free_at = batch.state, batch.free_at(EVERYONE)
+    at = np.flatnonzero((free_at > held_until) & (state.under_way != WAITING))
+    struck_at = now[np.searchsorted(actor // batch.size, at // batch.size)]
+    _schedule(batch, at, free_at[at], np.where(struck_at < state.ready_at[at], state.readying[at], 0))
 
 
 def _schedule(batch: Batch, at: Ints, start: Ints, readying: Ints) -> None:
@@ -63,7 +69,7 @@ def _begin_actions(batch: Batch, start: int) -> None:
 def _act(batch: Batch, actor: Ints) -> Ints:
     """Their actions land. It gives those who have now thrown their weapon or cast their last spell."""
     state, roster = batch.state, batch.roster
-    choose_foe(batch, actor[(state.foe[actor] == NOBODY) | (state.down[actor + state.foe[actor]] != STANDING)])
+    choose_foe(batch, actor[~batch.foe_stands(actor)])
     actor = actor[state.foe[actor] != NOBODY]
     shoots = state.doing[actor] == SHOOTING
     shooter, attacker = actor[shoots], actor[shoots | ~roster.holds_back[state.who[actor]]]

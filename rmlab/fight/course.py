@@ -10,7 +10,7 @@ from rmlab.fight.batch import EVERYONE, Batch
 from rmlab.fight.bleeding import bleed_a_round, bleed_after_the_fight
 from rmlab.fight.chronicle import Happening
 from rmlab.fight.clock import play_ticks
-from rmlab.fight.facing import face_foes, in_melee
+from rmlab.fight.facing import in_melee
 from rmlab.fight.rounds import play_round
 from rmlab.fight.stances import close_in, take_stances
 from rmlab.fight.state import CAUSES, SHOOTING, STANDING, Condition
@@ -65,9 +65,8 @@ def _play_a_round(batch: Batch, now: int) -> Bools:
     """It gives the fights that a blow has ended."""
     state, roster = batch.state, batch.roster
     closing = take_stances(batch, now)
-    face_foes(batch)
-    in_the_thick = in_melee(batch, EVERYONE)
-    shooting = (state.doing == SHOOTING) & ~in_the_thick & ~roster.attacks.is_spell[roster.attacks.shot[state.who]]
+    fighting = in_melee(batch, EVERYONE)
+    shooting = (state.doing == SHOOTING) & ~fighting & ~roster.attacks.is_spell[roster.attacks.shot[state.who]]
 
     (play_ticks if roster.clocked else play_round)(batch, now)
 
@@ -78,14 +77,14 @@ def _play_a_round(batch: Batch, now: int) -> Bools:
         free = batch.able(EVERYONE, now + roster.round if roster.clocked else now)
         close_in(batch, closing & (free | (state.acted & (state.down == STANDING))))
     if roster.rules.settings.exhaustion.enabled:
-        _tire(batch, in_the_thick, shooting)
+        _tire(batch, fighting, shooting)
     state.felt_penalty[:], state.felt_no_parry_until[:], state.acted[:] = state.penalty, state.no_parry_until, False
     return ~going_on
 
 
-def _tire(batch: Batch, in_melee: Bools, shooting: Bools) -> None:
+def _tire(batch: Batch, fighting: Bools, shooting: Bools) -> None:
     state, roster, before = batch.state, batch.roster, batch.state.exhaustion
-    state.melee_rounds += in_melee
+    state.melee_rounds += fighting
     state.shooting_rounds += shooting
     used = roster.rules.settings.exhaustion.points_used(state.melee_rounds, state.shooting_rounds)
     state.exhaustion = np.minimum(used, roster.exhaustion_penalty.shape[1] - 1)

@@ -1,9 +1,7 @@
 """Duels and skirmishes."""
 
-from collections.abc import Sequence
-
 from rmlab.fight.fights import Fights, play_fights
-from rmlab.fight.sides import FighterLike, side_of
+from rmlab.fight.sides import FighterLike, SideLike, side_of
 from rmlab.fight.simulate import Arena
 from rmlab.ruleset.value import Rules, given_rules
 
@@ -53,8 +51,8 @@ def duel(
 
 
 def skirmish(
-    side: Sequence[FighterLike],
-    foes: Sequence[FighterLike],
+    side: SideLike,
+    foes: SideLike,
     rules: Rules | None = None,
     *,
     fights: int = 20_000,
@@ -69,7 +67,7 @@ def skirmish(
     Parameters
     ----------
     side, foes
-        Two lists of 1 to 20 fighters. Each is a Fighter, the name of a built-in or saved one, or a .toml file. Wins
+        One fighter, or a list of up to 20. Each is a Fighter, the name of a built-in or saved one, or a .toml file. Wins
         and losses are those of `side`.
     rules
         The rule set. None is base RMSS.
@@ -94,7 +92,8 @@ def skirmish(
     ['Knight', 'Orc 1', 'Orc 2']
     """
     rules = given_rules(rules)
-    fighters = [*side_of(side, rules), *side_of(foes, rules)]
+    allies = side_of(side, rules)
+    fighters = [*allies, *side_of(foes, rules)]
     return play_fights(
-        Arena.checked(fighters, [range(len(fighters))], len(side), rules, seed, distance, rounds), fights
+        Arena.checked(fighters, [range(len(fighters))], len(allies), rules, seed, distance, rounds), fights
     )

@@ -99,7 +99,9 @@ _DECLARED = [
     _like("best_degree", description="The highest degree that he knows."),
     _like("lore", description="His General Lore bonus, which under Aernth caps a martial artist's rank bonus."),
     yes_or_no("monk", "Monk", "Whether he is a Monk or a Warrior Monk."),
-    WeaponName("sidearm", "Sidearm", "What an archer fights with once a foe has closed."),
+    WeaponName(
+        "sidearm", "Sidearm", "What an archer fights with once he is engaged, and a caster once he has run out."
+    ),
     _like("ranks", "sidearm_ranks", "Sidearm ranks", "His skill and category ranks in that."),
     _count("prepare", "Rounds to prepare", "A caster's rounds of preparing each spell; 2 if not given.", 10, 3, 2),
     _count(

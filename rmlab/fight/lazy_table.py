@@ -14,10 +14,10 @@ _BLOCK = 256
 class LazyTable:
     """A whole number for each combination of a few indexes, whose ranges are `shape`, and of a penalty from 0 up.
 
-    `work` gets an array for each index and one of penalties, and gives the values.
+    `work` gets the indexes and the penalties, and gives the values.
     """
 
-    def __init__(self, shape: tuple[int, ...], work: Callable[..., Ints]) -> None:
+    def __init__(self, shape: tuple[int, ...], work: Callable[[tuple[Ints, ...], Ints], Ints]) -> None:
         self._shape, self._work = shape, work
         self._combinations = math.prod(shape)
         # The numbers of the blocks that have been worked out, in order, and a row of values for each.
@@ -35,7 +35,7 @@ class LazyTable:
     def _add(self, blocks: Ints) -> None:
         first_penalty, combination = np.divmod(np.repeat(blocks, _BLOCK), self._combinations)
         penalties = first_penalty * _BLOCK + np.tile(np.arange(_BLOCK), len(blocks))
-        values = self._work(*np.unravel_index(combination, self._shape), penalties).reshape(-1, _BLOCK)
+        values = self._work(np.unravel_index(combination, self._shape), penalties).reshape(-1, _BLOCK)
         places = np.searchsorted(self._blocks, blocks)
         self._blocks, self._values = (
             np.insert(self._blocks, places, blocks),

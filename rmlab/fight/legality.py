@@ -39,6 +39,13 @@ def check_gear_and_training(fighter: Fighter, rules: Rules) -> None:
                 f"{fighter.name} throws, but the {arms.shot.weapon} cannot be thrown under {rules.name}; "
                 "give him a sidearm such as a dagger or a javelin, or turn throws off"
             )
+    clock = rules.settings.clock
+    if clock.enabled and fighter.qu < (
+        least := 1 + rules.settings.wounds.initiative_penalty - clock.scale - clock.roll
+    ):
+        raise InputError(
+            f"{fighter.name} has qu {fighter.qu:g}; on the clock it must be at least {least:g}, or he would never act"
+        )
     if rules.settings.maneuvers.learned:
         _check_maneuvers(fighter, arms, rules)
 

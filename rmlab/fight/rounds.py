@@ -16,6 +16,8 @@ from rmlab.fight.striking import make_turns
 
 # Fighters are ordered by one number. A phase or a tick outweighs any initiative, and any initiative outweighs a tie's draw.
 PHASE_WEIGHT, TIE_WEIGHT = 1e6, 1e-3
+# One who has spent this percentage on loading or changing weapons has used his round, as if he had attacked.
+_HALF_A_ROUND = 50
 
 
 def play_round(batch: Batch, now: int) -> None:
@@ -34,14 +36,15 @@ def play_round(batch: Batch, now: int) -> None:
             shooter = _ready_to_shoot(batch, actor[state.doing[actor] == SHOOTING])
             _attack(batch, np.concatenate([attacker, shooter]), busy, now, keys)
             _reload(batch, shooter)
+            state.acted[actor] |= busy[actor] >= _HALF_A_ROUND
             state.busy[actor] = np.maximum(state.busy[actor] - 100, 0)
         else:
             _attack(batch, attacker, busy, now, keys)
 
     for actor in _in_turn(turn_order, lost_his_foe & ~roster.has_a_parry[state.who]):
         actor = actor[batch.able(actor, now)]
-        choose_foe(batch, actor[~_foe_stands(batch, actor)])
-        _attack(batch, actor[_foe_stands(batch, actor)], busy, now, keys, -roster.rules.settings.fight.second_choice)
+        choose_foe(batch, actor[~batch.foe_stands(actor)])
+        _attack(batch, actor[batch.foe_stands(actor)], busy, now, keys, -roster.rules.settings.fight.second_choice)
 
 
 def _in_turn(turn_order: Ints, acts: Bools) -> Iterator[Ints]:
@@ -69,9 +72,9 @@ def _ready_in_melee(batch: Batch, actor: Ints) -> tuple[Ints, Ints]:
     has_foe = state.foe[actor] != NOBODY
     batch.note(Happening.HOLDS_BACK, actor[has_foe & roster.holds_back[who]])
     actor = actor[has_foe & ~roster.holds_back[who] & (state.busy[actor] <= roster.spare_in_melee[who])]
-    foe_stands = _foe_stands(batch, actor)
+    foe_stands = batch.foe_stands(actor)
     too_late = actor[~foe_stands]
-    batch.note(Happening.LOSES_HIS_FOE, too_late, (too_late + state.foe[too_late]) % batch.size)
+    batch.note(Happening.LOSES_HIS_FOE, too_late, batch.foe_of(too_late) % batch.size)
     return actor[foe_stands], too_late
 
 
@@ -86,7 +89,7 @@ def _ready_to_shoot(batch: Batch, actor: Ints) -> Ints:
 
     is_loaded = state.busy[actor] <= roster.spare_in_a_shot[state.who[actor]]
     batch.note(Happening.LOADS, actor[~is_loaded])
-    return np.asarray(actor[is_loaded & _foe_stands(batch, actor)])
+    return np.asarray(actor[is_loaded & batch.foe_stands(actor)])
 
 
 def _attack(batch: Batch, actor: Ints, busy: Ints, now: int, keys: Keys, modifier: int = 0) -> None:
@@ -104,11 +107,6 @@ def _reload(batch: Batch, shooter: Ints) -> None:
     state.busy[shooter] = np.minimum(state.busy[shooter] + roster.shot_takes[who], 100) + roster.reload[who]
     state.rounds_prepared[shooter] = 0
     spend_shot(batch, shooter)
-
-
-def _foe_stands(batch: Batch, at: Ints) -> Bools:
-    foe = batch.state.foe[at]
-    return np.asarray((foe != NOBODY) & (batch.state.down[at + foe] == STANDING))
 
 
 def note_who_is_held(batch: Batch, now: int) -> None:

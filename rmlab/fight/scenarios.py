@@ -8,6 +8,7 @@ the bonuses, each blow goes through every stage as a whole scenario.
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, fields
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -51,8 +52,8 @@ _OF_THE_DB = frozenset({"shield", "parry", "parry_speed", "parry_points", "parry
 _OF_THE_FIGHT = frozenset(
     {"own_penalty", "own_hits_lost", "own_exhaustion", "hit_points", "armor_wear", "distance", "modifier", "round"}
 )
-# The sizes of the parts of a state that are no or yes, and a percentage.
-_FLAG, _PERCENT = 2, 101
+# A percentage has so many values.
+_PERCENT = 101
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,29 @@ class Situations:
         return Situations(*(getattr(self, part.name)[rows] for part in fields(self)))
 
 
+class _ObState(NamedTuple):
+    """All that an OB depends on, besides the attacker's penalty. `foe_weapon` is a row of the different ones."""
+
+    attack: np.ndarray
+    foe_weapon: np.ndarray
+    stunned: np.ndarray
+    position: np.ndarray
+    at_the_centre: np.ndarray
+    busy: np.ndarray
+    parrying: np.ndarray
+
+
+class _DbState(NamedTuple):
+    """All that a DB depends on, besides the target's penalty. A `threat` is one of the different kinds of attack."""
+
+    threat: np.ndarray
+    target: np.ndarray
+    guard: np.ndarray
+    shield: np.ndarray
+    stunned: np.ndarray
+    position: np.ndarray
+
+
 class BlowScenarios:
     def __init__(self, roster: Roster) -> None:
         self.roster, self.rules = roster, roster.rules
@@ -96,12 +120,10 @@ class BlowScenarios:
         self._attacks = attacks.frame.with_columns(distance=pl.when(pl.Series(attacks.is_thrown)).then(1.0))
         self._foe_weapons, self._foe_weapon = _different(guards, ["parry_weapon"])
         self._threats, self._threat = _different(self._attacks, ["weapon", "maneuver", "speed", "distance"])
-        self._ob = LazyTable(
-            (len(attacks), self._foe_weapons.height, _FLAG, len(POSITIONS), _FLAG, _PERCENT, _FLAG), self._work_out_ob
-        )
-        self._db = LazyTable(
-            (self._threats.height, guards.height, len(GUARDS), _FLAG, _FLAG, len(POSITIONS)), self._work_out_db
-        )
+        ob_sizes = {"attack": len(attacks), "foe_weapon": self._foe_weapons.height, "busy": _PERCENT}
+        db_sizes = {"threat": self._threats.height, "target": guards.height, "guard": len(GUARDS)}
+        self._ob = LazyTable(_shape(_ObState._fields, ob_sizes), self._work_out_ob)
+        self._db = LazyTable(_shape(_DbState._fields, db_sizes), self._work_out_db)
         self._usual_cases: Cases | None = None
         tabulated = {type(getattr(self.rules.settings, heading)) for heading in _TABULATED}
         self._is_tabulated = all(type(rule) in tabulated or not self._has_bonuses(rule) for rule in self.rules.in_force)
@@ -182,9 +204,9 @@ class BlowScenarios:
             name: frame[name].gather(rows) for frame, rows in sources for name in names.intersection(frame.columns)
         }
         if names & _OF_THE_OB:
-            found |= self._attacking(*self._ob_state(blows), blows.own_penalty).select(names & _OF_THE_OB).to_dict()
+            found |= self._attacking(self._ob_state(blows), blows.own_penalty).select(names & _OF_THE_OB).to_dict()
         if names & _OF_THE_DB:
-            found |= self._defending(*self._db_state(blows), blows.target_penalty).select(names & _OF_THE_DB).to_dict()
+            found |= self._defending(self._db_state(blows), blows.target_penalty).select(names & _OF_THE_DB).to_dict()
         so_far = self._so_far(blows)
         return found | {name: pl.Series(name, so_far[name](), nan_to_null=True) for name in names & _OF_THE_FIGHT}
 
@@ -204,46 +226,59 @@ class BlowScenarios:
             "round": lambda: blows.round,
         }
 
-    def _ob_state(self, blows: Situations) -> tuple[np.ndarray, ...]:
-        foe_weapon = self._foe_weapon[blows.target]
-        return blows.attack, foe_weapon, blows.stunned, blows.position, blows.at_the_centre, blows.busy, blows.parrying
+    def _ob_state(self, blows: Situations) -> _ObState:
+        return _ObState(
+            attack=blows.attack,
+            foe_weapon=self._foe_weapon[blows.target],
+            stunned=blows.stunned,
+            position=blows.position,
+            at_the_centre=blows.at_the_centre,
+            busy=blows.busy,
+            parrying=blows.parrying,
+        )
 
-    def _db_state(self, blows: Situations) -> tuple[np.ndarray, ...]:
-        return self._threat[blows.attack], blows.target, blows.guard, blows.shield, blows.stunned, blows.position
+    def _db_state(self, blows: Situations) -> _DbState:
+        return _DbState(
+            threat=self._threat[blows.attack],
+            target=blows.target,
+            guard=blows.guard,
+            shield=blows.shield,
+            stunned=blows.stunned,
+            position=blows.position,
+        )
 
-    def _work_out_ob(self, *state: Ints) -> Ints:
-        return self._total("total_ob", self._attacking(*state))
+    def _work_out_ob(self, state: tuple[Ints, ...], penalty: Ints) -> Ints:
+        return self._total("total_ob", self._attacking(_ObState(*state), penalty))
 
-    def _work_out_db(self, *state: Ints) -> Ints:
-        return self._total("total_db", self._defending(*state))
+    def _work_out_db(self, state: tuple[Ints, ...], penalty: Ints) -> Ints:
+        return self._total("total_db", self._defending(_DbState(*state), penalty))
 
     def _total(self, name: str, scenarios: pl.DataFrame) -> Ints:
         return pipeline_for(scenarios.columns, self.rules).run([Stage.TOTALS], scenarios, [name]).to_series().to_numpy()
 
-    def _attacking(self, *state: np.ndarray) -> pl.DataFrame:
+    def _attacking(self, state: _ObState, penalty: Ints) -> pl.DataFrame:
         """The columns that an OB is made of."""
-        attack, foe_weapon, stunned, position, at_the_centre, busy, parrying, penalty = state
-        scenarios = self._attacks[attack].hstack(self._foe_weapons[foe_weapon])
-        fighter = self.roster.attacks.owner[attack]
-        share = np.where(parrying, self._parry_share(fighter, scenarios["parry_weapon"]), 0)
+        scenarios = self._attacks[state.attack].hstack(self._foe_weapons[state.foe_weapon])
+        fighter = self.roster.attacks.owner[state.attack]
+        share = np.where(state.parrying, self._parry_share(fighter, scenarios["parry_weapon"]), 0)
         ob, parry = self._ob_left(fighter, penalty), self.rules.settings.parry
         points = np.floor(ob * share + HAIR)
         if parry.timed and not parry.material_counts:
             points = np.minimum(points, np.maximum(ob - self.roster.guards["parry_material"].to_numpy()[fighter], 0))
         return scenarios.with_columns(
-            *self._circumstances(stunned, position),
-            ball_centre=at_the_centre.astype(bool),
-            activity=pl.col("activity") - pl.Series(busy),
+            *self._circumstances(state.stunned, state.position),
+            ball_centre=state.at_the_centre.astype(bool),
+            activity=pl.col("activity") - pl.Series(state.busy),
             at=pl.lit(1, pl.Int64),
             own_penalty=penalty,
-            own_parry=pl.when(pl.Series(parrying.astype(bool))).then("own_parry"),
+            own_parry=pl.when(pl.Series(state.parrying.astype(bool))).then("own_parry"),
             own_parry_points=points,
         )
 
-    def _defending(self, *state: np.ndarray) -> pl.DataFrame:
+    def _defending(self, state: _DbState, penalty: Ints) -> pl.DataFrame:
         """The columns that a DB is made of."""
-        threat, target, guard, shield, stunned, position, penalty = state
-        scenarios = self._threats[threat].hstack(self.roster.guards[target])
+        target, guard = state.target, state.guard
+        scenarios = self._threats[state.threat].hstack(self.roster.guards[target])
         by_points = self.rules.settings.parry.allows_points
         share = np.select(
             [(guard == ALL_OUT) & by_points, guard == TACTIC], [1, self._parry_share(target, scenarios["weapon"])]
@@ -251,8 +286,8 @@ class BlowScenarios:
         ob = self._ob_left(target, penalty)
         points = np.floor(ob * share + HAIR)
         scenarios = scenarios.with_columns(
-            *self._circumstances(stunned, position),
-            shield=pl.when(pl.Series(shield > 0)).then("shield"),
+            *self._circumstances(state.stunned, state.position),
+            shield=pl.when(pl.Series(state.shield > 0)).then("shield"),
             parry=pl.when(pl.Series(guard == TACTIC)).then("parry"),
             parry_points=points,
             parry_ob=np.where(share == 1, points, ob),
@@ -297,6 +332,11 @@ class BlowScenarios:
             if maneuver.kind == "parry" and (name in fighter.maneuvers or not maneuvers.learned)
         }
         return next((speed for speed in (fighter.parry_speed, *SPEEDS) if speed in known), None)
+
+
+def _shape(parts: Iterable[str], sizes: dict[str, int]) -> tuple[int, ...]:
+    """How many values each part of a state can have. Any other but the position is no or yes."""
+    return tuple((sizes | {"position": len(POSITIONS)}).get(part, 2) for part in parts)
 
 
 def _different(frame: pl.DataFrame, names: Iterable[str]) -> tuple[pl.DataFrame, Ints]:

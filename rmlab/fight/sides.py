@@ -1,5 +1,6 @@
 """A side of a fight: its fighters, checked, and what reports call them."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from itertools import count
@@ -11,9 +12,13 @@ from rmlab.files import PathLike
 from rmlab.ruleset.value import Rules
 
 FighterLike = Fighter | PathLike
+SideLike = FighterLike | Sequence[FighterLike]
 
 
 def side_of(given: object, rules: Rules) -> list[Fighter]:
+    """One fighter is a side too."""
+    if isinstance(given, Fighter | str | os.PathLike):
+        given = [given]
     if not isinstance(given, list | tuple):
         raise InputError(f"a side is {quote(given)}; it must be a list of 1 to {limits.SIDE} fighters")
     if not 1 <= len(given) <= limits.SIDE:

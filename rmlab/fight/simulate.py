@@ -75,7 +75,8 @@ class Arena:
     def _streams(self) -> Ints:
         """Dice go to the sides, and to those on a side, in the order of their names.
 
-        So swapping or shuffling the sides changes nothing at all, and one more foe leaves the others their dice.
+        So shuffling a side changes nothing at all, nor does swapping sides whose names differ. One more foe, or a change
+        to a fighter, leaves the others their dice.
         """
         names = [fighter.name for fighter in self.fighters]
         by_name = sorted(range(len(names)), key=lambda index: (names[index], str(self.fighters[index].given())))

@@ -41,7 +41,7 @@ class Turns:
     ) -> "Turns":
         """Each attacks his own foe."""
         times, activity, modifiers = (np.broadcast_to(each, len(actor)) for each in (now, busy, modifier))
-        return cls(actor, actor + batch.state.foe[actor], times, keys, activity, modifiers)
+        return cls(actor, batch.foe_of(actor), times, keys, activity, modifiers)
 
 
 def situations_of(batch: Batch, turns: Turns, attack: Ints) -> tuple[Situations, Bools]:
@@ -67,7 +67,7 @@ def situations_of(batch: Batch, turns: Turns, attack: Ints) -> tuple[Situations,
         target_penalty=_penalty(batch, target) + np.where(must_parry, state.must_parry_penalty[target], 0),
         parrying=~is_shot & (state.felt_no_parry_until[actor] <= now),
         position=position,
-        at_the_centre=batch.roster.attacks.is_ball[attack] & (target == actor + state.foe[actor]),
+        at_the_centre=batch.roster.attacks.is_ball[attack] & (target == batch.foe_of(actor)),
         stunned=stunned,
         guard=guard,
         shield=_shield(batch, turns, attack, position),
@@ -91,7 +91,7 @@ def _guard(batch: Batch, turns: Turns, attack: Ints, position: Ints, held: Bools
     can_parry = roster.armed[foe] & ~roster.attacks.is_shot[attack] & (state.felt_no_parry_until[target] <= turns.now)
     # One who is getting over a fumble keeps only the parry that he had declared.
     can_only_parry = held & (state.recovered_at[target] <= turns.now)
-    by_his_tactic = target + state.foe[target] == turns.actor
+    by_his_tactic = batch.foe_of(target) == turns.actor
     spends_a_parry = np.zeros(len(target), dtype=bool)
     if roster.timed:
         in_time = roster.parry_speed[foe] <= roster.attacks.speed[attack]

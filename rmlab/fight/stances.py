@@ -5,31 +5,77 @@ import numpy as np
 from rmlab.engine.arrays import Bools, Ints
 from rmlab.fight.batch import EVERYONE, Batch
 from rmlab.fight.chronicle import Happening
-from rmlab.fight.facing import leave_foe
+from rmlab.fight.facing import choose_foes, drop_foes, in_melee, leave_foe, take_positions
 from rmlab.fight.ranges import BACK_LINE, ENGAGED
 from rmlab.fight.state import MELEE, SHOOTING, STANDING, WAITING
 
 
 def take_stances(batch: Batch, now: int) -> Bools:
-    """Settle what everyone sets out to do in this round. It gives those who mean to close with the foe."""
+    """Settle what everyone does in this round, and to whom. It gives those who mean to close with the foe."""
     state, roster = batch.state, batch.roster
     standing = state.down == STANDING
     if roster.in_back_line.any():
         _find_shelter(batch, standing)
-    engaged = (state.gap == 0) & ~state.sheltered
-    state.range = np.where(engaged, ENGAGED, BACK_LINE + state.gap)
-    closing: Bools = ~engaged & ~state.sheltered
-    doing = np.where(standing & engaged, MELEE, WAITING)
+    exposed = standing & (state.gap == 0) & ~state.sheltered
+    _set_to(batch, (state.doing == MELEE) & ~exposed, WAITING)
+    drop_foes(batch)
     if roster.has_shot.any():
-        _take_up_weapons(batch, standing & roster.has_shot[state.who] & ~(engaged & roster.armed[state.who]))
-        shoots = state.holds_shot & roster.ranges.in_range[state.who, state.range]
-        throws = state.holds_shot & roster.throws[state.who]
-        closing &= ~shoots | throws
-        about_to_meet = state.gap <= _sides_that_move(batch, closing & batch.able(EVERYONE, now))
-        doing[shoots | (throws & about_to_meet & (state.gap > 0))] = SHOOTING
-    leave_foe(batch, np.flatnonzero(doing != state.doing))
-    state.doing = doing
+        engaged = _join_melee(batch, exposed)
+        state.range = np.where(engaged, ENGAGED, BACK_LINE + state.gap)
+        closing = _take_aim(batch, standing & roster.has_shot[state.who] & ~(engaged & roster.armed[state.who]), now)
+    else:
+        _set_to(batch, exposed, MELEE)
+        choose_foes(batch, exposed)
+        closing = (state.gap > 0) & ~state.sheltered
+    take_positions(batch)
     return closing
+
+
+def _set_to(batch: Batch, these: Bools, doing: int) -> None:
+    """One who was doing something else gives up his foe."""
+    at = np.flatnonzero(these & (batch.state.doing != doing))
+    leave_foe(batch, at)
+    batch.state.doing[at] = doing
+
+
+def _join_melee(batch: Batch, exposed: Bools) -> Bools:
+    """The exposed take foes in melee. It gives those who are engaged: all but the shooters whom that leaves free."""
+    state, roster = batch.state, batch.roster
+    behind, armed = roster.in_back_line[state.who], roster.armed[state.who]
+    could_shoot = roster.has_shot[state.who] & roster.ranges.in_range[state.who, BACK_LINE]
+    # A shooter in the back line joins only once he is attacked.
+    joins = exposed & armed & (~(behind & could_shoot) | in_melee(batch, EVERYONE))
+    _set_to(batch, (state.doing == MELEE) & ~joins, WAITING)
+    while joins.any():
+        _set_to(batch, joins, MELEE)
+        choose_foes(batch, joins)
+        joins = armed & (state.attackers > 0) & (state.doing != MELEE) & exposed
+    is_free = could_shoot & ~in_melee(batch, EVERYONE) & (armed | behind)
+    return np.asarray(exposed & ~is_free)
+
+
+def _take_aim(batch: Batch, wants_shot: Bools, now: int) -> Bools:
+    """These take up their shots, and choose foes if any are in range. It gives those who mean to close."""
+    state, roster = batch.state, batch.roster
+    _take_up_weapons(batch, wants_shot)
+    in_range = wants_shot & roster.ranges.in_range[state.who, state.range]
+    throws = wants_shot & roster.throws[state.who]
+    closing = _who_closes(batch, in_range & ~throws)
+    about_to_meet = (state.gap > 0) & (state.gap <= _sides_that_move(batch, closing & batch.able(EVERYONE, now)))
+    shoots = in_range | (throws & about_to_meet)
+    _set_to(batch, (state.doing == SHOOTING) & ~shoots, WAITING)
+    _set_to(batch, shoots, SHOOTING)
+    choose_foes(batch, shoots)
+    return closing
+
+
+def _who_closes(batch: Batch, shoots: Bools) -> Bools:
+    """Those with nothing worth shooting, unless their side shoots and the foes do not. Then it lets the foes come."""
+    state, roster = batch.state, batch.roster
+    long_shot = roster.ranges.modifier[state.who, state.range] < -roster.rules.settings.fight.longest_shot
+    first, second = (count > 0 for count in batch.count_by_side(shoots))
+    holds_its_ground = batch.to_sides(first & ~second, second & ~first)
+    return np.asarray((state.gap > 0) & ~state.sheltered & (~shoots | long_shot) & ~holds_its_ground)
 
 
 def _find_shelter(batch: Batch, standing: Bools) -> None:

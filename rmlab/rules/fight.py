@@ -6,6 +6,13 @@ from rmlab.rulekit.settings import number
 
 class Fight(Rule):
     move: float = number("The feet that a side closes in a round. The number is ours.", 5, 10_000, travel=(25, 200, 25))
+    longest_shot: int = number(
+        "With a range penalty above this, a shooter wants to come closer. The number is ours.",
+        0,
+        10_000,
+        travel=(0, 150, 5),
+        label="Closes past a penalty of",
+    )
     fumble_rounds: float = number(
         "What the rounds that a fumble costs are multiplied by.", 0, 100, travel=(0, 3, 0.5), label="Fumble rounds ×"
     )

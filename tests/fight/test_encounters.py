@@ -196,3 +196,44 @@ def test_an_archer_turns_from_a_foe_who_is_sheltered_again(tmp_path):
     shots = blows_of(own, foes, scripted(tmp_path), fights=20, rounds=2).filter(attacker="Sniper")
     assert set(shots.filter(round=1)["target"]) == {"Quick", "Ward"}
     assert set(shots.filter(round=2)["target"]) == {"Quick"}
+
+
+def test_archers_whom_nobody_has_caught_go_on_shooting():
+    blows = blows_of([HERO, *[ARCHER] * 6], [ORC] * 3, RULES, fights=10)
+    for _, fight in blows.group_by("fight"):
+        caught = set(fight.filter(pl.col("attacker").str.starts_with("Orc"))["target"])
+        assert len(set(fight.filter(weapon="short bow")["attacker"]) | caught | {"Hero"}) == 7
+        assert not caught & set(fight.filter(weapon="short bow")["attacker"])
+
+
+def test_archers_who_find_no_room_at_the_foe_shoot():
+    blows = blows_of([ARCHER.tune(line="front")] * 10, ORC, RULES).filter(target="Orc")
+    assert Counter(blows["weapon"]) == {"martial arts strikes": 4, "short bow": 6}
+
+
+def test_one_who_is_surrounded_strikes_one_of_those_around_him():
+    side = [ORC.tune(hit_points=100 + each) for each in range(6)]
+    blows = blows_of(HERO.tune(target="weakest"), side, RULES, fights=30, rounds=2).filter(round=2)
+    for _, fight in blows.group_by("fight"):
+        assert fight.filter(attacker="Hero")["target"][0] in fight["attacker"]
+
+
+@pytest.mark.parametrize(
+    ("foe", "feet"),
+    [(ORC, [240, 140, 40]), (ARCHER.tune(name="Foe"), [240, 140, 40]), ([ORC, ARCHER.tune(name="Foe")], [240, 40, 20])],
+)
+def test_a_side_that_shoots_holds_its_ground_unless_it_is_shot_at(foe, feet):
+    assert (
+        blows_of([HERO, ARCHER], foe, RULES, distance=240, rounds=3).filter(attacker="Archer")["feet"].to_list() == feet
+    )
+
+
+def test_under_linear_penalties_archers_close_until_their_shots_are_worth_making(aernth):
+    archer = ARCHER.tune(line="front")
+    blows = blows_of(archer, archer.tune(name="Foe"), without_fumbles(aernth), distance=900, rounds=5)
+    assert blows.filter(attacker="Archer")["range_modifier"].to_list() == [-225, -175, -125, -75, -75]
+
+
+def test_attacks_that_multiply_without_end_are_refused():
+    with pytest.raises(rm.InputError, match="110 attacks in a round; the limit is 50"):
+        rm.Fighter(hit_points=9, attacks="100MBi(10x)/100MBi(10x)«")

@@ -106,6 +106,13 @@ def test_hits_that_are_not_healed_are_carried_on(tmp_path, heal, alive):
     assert found.survival["p_alive"].to_list() == alive
 
 
+def test_the_unconscious_come_round_and_do_not_sleep_safely_through_a_campaign(tmp_path):
+    # The first encounter leaves him out cold with 16 of 10. He wakes with 9, and the second takes him past 10 + 10.
+    hero = SLOW.tune(hit_points=10, constitution=10)
+    found = rm.campaign(hero, [QUICK] * 2, scripted(tmp_path, A={"hits": 15}), runs=3, heal=0)
+    assert found.survival["p_alive"].to_list() == [1, 0]
+
+
 def test_a_beaten_partys_survivors_go_on(tmp_path):
     found = rm.campaign([SLOW.tune(hit_points=1)], [QUICK, POST.tune(hit_points=1, db=0)], scripted(tmp_path), runs=3)
     assert found.encounters.select("p_win", "mean_deaths").rows() == [(0, 0), (1, 0)]
@@ -128,7 +135,7 @@ def test_armor_that_is_not_mended_gives_out(tmp_path, mend, alive):
         ({"encounters": []}, "must be a list such as"),
         ({"encounters": ["orc", ["orc", "ork"]]}, 'encounter 2: fighter "ork" is unknown'),
         ({"encounters": ["orc"] * 1001}, "the limit is 1,000"),
-        ({"party": "knight"}, "must be a list of 1 to 20 fighters"),
+        ({"party": 3}, "must be a list of 1 to 20 fighters"),
         ({"runs": 0}, "runs"),
     ],
 )

@@ -169,3 +169,24 @@ def test_on_the_clock_a_stun_makes_a_crossbowman_begin_loading_again():
     crossbowman, foe = ARCHER.tune(weapon="light crossbow", qu=9), ARCHER.tune(name="Foe", db=1000, ob=300)
     # In half seconds he shoots at 10 and is stunned at 11, until 31. Loading then takes 27, and the shot 10.
     assert own(crossbowman, "time", rules=rules, foe=foe, distance=100, rounds=4) == [(10,), (68,)]
+
+
+def test_a_caster_keeps_his_sidearm_for_when_his_spells_have_run_out():
+    mage = MAGE.tune(prepare=0, sidearm="dagger")
+    assert own(mage.tune(casts=1), "round", "weapon", rounds=3) == [(1, "fire bolt"), (3, "dagger")]
+    assert own(mage, "weapon") == [("dagger",)]
+
+
+def test_a_stun_after_his_loading_costs_a_crossbowman_the_next_round():
+    harmless = {"hits": "0", "severity": "1", "critical_roll": "1", "stun": "1 if round == 3 else 0"}
+    crossbowman = ARCHER.tune(weapon="heavy crossbow", attack="backhand")
+    foe = ARCHER.tune(name="Foe", db=1000, ob=300, hurry=True)
+    # Shooting and loading take 280%. He loads 80% in round 3, and would shoot in round 4.
+    assert own(
+        crossbowman, "round", rules=CREEPING.tune({"house.harmless": harmless}), foe=foe, distance=100, rounds=5
+    ) == [(1,), (5,)]
+
+
+def test_on_the_clock_a_quickness_that_would_never_act_is_refused():
+    with pytest.raises(rm.InputError, match="Archer has qu -107; on the clock it must be at least -106"):
+        rm.duel(ARCHER.tune(qu=-107), POST, RULES.tune({"clock.enabled": True}))

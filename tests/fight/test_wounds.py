@@ -129,6 +129,11 @@ def test_a_side_that_pulls_its_punches_tends_its_foes(tmp_path):
     rules = scripted(tmp_path, "aernth", A={"bleed": 2})
     monk = POST.tune(name="Monk", weapon="strikes", ranks=5, best_degree=2, pull=True)
     assert fate([QUICK.tune(ob=100), monk], [SLOW.tune(hit_points=1, ob=0)], rules)["Slow"] == [13, 1, 0]
+    assert fate([QUICK.tune(ob=100), monk.tune(hits_taken=2000)], [SLOW.tune(hit_points=1, ob=0)], rules)["Slow"] == [
+        53,
+        1,
+        1,
+    ]
 
 
 def test_in_a_draw_both_sides_tend_their_own(tmp_path):
