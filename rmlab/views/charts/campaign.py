@@ -37,7 +37,8 @@ _ENDS = ("", "_low", "_high")
 
 
 @lru_cache(maxsize=8)
-def _played(party: Fighters, encounters: Sequence[Fighters], rules: Rules, **options: float) -> Campaign:
+def _played(party: Fighters, encounters: Sequence[Fighters], rules: Rules, _name: str, **options: float) -> Campaign:
+    """Equal rules may have other names, and the result says which it was played under."""
     return campaign(party, encounters, rules, **options)  # type: ignore[arg-type]
 
 
@@ -45,7 +46,7 @@ def _campaign(question: Question, mend: float) -> Campaign:
     options = {name: question.single(name) for name in ("runs", "seed", "heal", "replace")}
     options |= {"mend": mend, "distance": question.single("distance") or 0}
     encounters = tuple(side.fighters for side in _encounters(question)) * question.single("repeats")
-    return _played(party_of(question).fighters, encounters, question.rules, **options)
+    return _played(party_of(question).fighters, encounters, question.rules, str(question.rules), **options)
 
 
 def _encounters(question: Question) -> list[Side]:
@@ -84,7 +85,7 @@ def _toll(played: Campaign) -> str:
     return (
         f"Expect {_deaths_in_words(played)} in {count(played.encounters.height, 'encounter')}. "
         f"Someone dies in {with_interval(last, 'p_any_death')} of campaigns, "
-        f"and the whole party in {with_interval(last, 'p_all_dead')}."
+        f"and all who set out in {with_interval(last, 'p_all_dead')}."
     )
 
 
@@ -184,5 +185,5 @@ CAMPAIGN = party_view(
         REPLACE: False,
         how_many_played("runs", "Campaigns", 1000): 1000,
     },
-    controls=("repeats", "heal", "mend", "replace", "runs"),
+    controls=("replace", "heal", "mend", "repeats", "distance", "runs"),
 )

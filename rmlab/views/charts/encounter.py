@@ -1,6 +1,5 @@
 """One encounter: what it does to the party, and how many foes would make it even."""
 
-from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 import altair as alt
@@ -44,7 +43,7 @@ _HOPELESS = 0.9
 _SMALL_RISK = 0.1
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=8)
 def _played(
     party: tuple[Fighter, ...], foes: tuple[Fighter, ...], rules: Rules, fights: int, seed: int, distance: float
 ) -> Fights:
@@ -56,11 +55,15 @@ def _fights(question: Question, foes: Side) -> Fights:
     return _played(party_of(question).fighters, foes.fighters, question.rules, *options)
 
 
-def _in_turn(question: Question, line_ups: Iterable[Side]) -> Iterator[Fights]:
-    """A sweep over these foes, which plays each only when it is asked for."""
-    party, distance = party_of(question).fighters, question.single("distance") or 0
-    matchups = [Matchup(party, foes.fighters, question.rules, distance) for foes in line_ups]
-    return play_all(matchups, fights=question.single("fights"), seed=question.single("seed"))
+@lru_cache(maxsize=8)
+def _until_hopeless(matchups: tuple[Matchup, ...], fights: int, seed: int) -> list[Fights]:
+    """A sweep over more and more foes. It plays at least two, so that there is a line to draw."""
+    played: list[Fights] = []
+    for found in play_all(matchups, fights=fights, seed=seed):
+        played.append(found)
+        if found.summary["p_loss"].item() > _HOPELESS and len(played) > 1:
+            break
+    return played
 
 
 def _foes(question: Question) -> Side:
@@ -162,11 +165,10 @@ def _draw_risks(question: Question) -> Drawing:
 def _even_fight(question: Question) -> Answer:
     foes, rules = _foes(question), question.rules
     line_ups, counted = foes_by_number(foes, question["vary"], rules)
-    chances: dict[int, dict[str, float]] = {}
-    for number, fights in zip(line_ups, _in_turn(question, line_ups.values()), strict=True):
-        chances[number] = _chances(fights)
-        if chances[number]["loses"] > _HOPELESS and len(chances) > 1:
-            break
+    party, distance = party_of(question).fighters, question.single("distance") or 0
+    matchups = tuple(Matchup(party, side.fighters, rules, distance) for side in line_ups.values())
+    played = _until_hopeless(matchups, question.single("fights"), question.single("seed"))
+    chances, fights = dict(zip(line_ups, map(_chances, played), strict=False)), played[-1]
     words = {number: side_words(line_ups[number].fighters) for number in chances}
     rows = pl.DataFrame(
         _row(each, name, x=number, foes=words[number], series=series)
@@ -248,5 +250,5 @@ ENCOUNTER = party_view(
         how_many_played("fights", "Fights", 2000): 2000,
         REPLAY: 0,
     },
-    controls=("replay", "fights"),
+    controls=("replay", "distance", "fights"),
 )

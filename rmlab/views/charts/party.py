@@ -45,7 +45,7 @@ def party_view(
         lambda question: page(question).label,
         {column.name: value for column, value in defaults.items()},
         inputs=tuple(defaults),
-        controls=("show", "distance", *controls),
+        controls=("show", *controls),
         shape=("show",),
         scenario=False,
         slow=True,

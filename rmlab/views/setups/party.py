@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import ClassVar
 
 from rmlab import limits
 from rmlab.engine.grid import is_many
 from rmlab.errors import InputError
+from rmlab.fight.fighter import with_weapons_of
 from rmlab.names import match
 from rmlab.ruleset.value import Rules
 from rmlab.views.charts import VIEWS
@@ -105,10 +107,12 @@ class PartySetup(Setup):
         return super().from_code() | {name: repr(picks) for name, picks in self._picked.items()}
 
     def _asked(self, state: State, inputs: Mapping[str, object]) -> Question:
-        """The question has each fighter as he is now, so that the chart waits for Run when a saved one changes."""
+        """The question has each saved fighter and weapon as it is now, so that the chart waits for Run when one changes."""
         rules = self.chosen(state)
         sides = {PARTY: self.side(state, PARTY, rules), **self.foes_asked(state, rules)}
-        return super()._asked(state, {**inputs, **sides})
+        question = super()._asked(state, {**inputs, **sides})
+        everyone = [pick.fighter(rules) for name in self.sides(state) for pick in self.picks(state, name)]
+        return replace(question, chosen=with_weapons_of(everyone, question.chosen))
 
     def _with_sheet(self, state: State, name: str, sheet: Sheet) -> State:
         """A sheet that fits on a side takes its place. A larger one is to pick from.
