@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import islice, product
 
 import numpy as np
@@ -16,8 +15,9 @@ from rmlab.errors import InputError, listing, quote
 from rmlab.fight.duel import ROUNDS
 from rmlab.fight.fights import Fights
 from rmlab.fight.progress import watcher_for, watching
+from rmlab.fight.sides import SideLike
 from rmlab.ruleset.value import Rules, given_rules
-from rmlab.workbench.varying import Matchup, SideLike, Varied
+from rmlab.workbench.varying import Matchup, Varied
 
 MOST_COMBINATIONS = 1_000
 
@@ -110,46 +110,6 @@ def play_all(matchups: Sequence[Matchup], *, fights: int, seed: int, rounds: int
             found = matchup.play(fights=fights, seed=seed, rounds=rounds)
         played += size
         yield found
-
-
-@dataclass(frozen=True)
-class EvenFight:
-    """The `count` of foes at which wins and losses come closest, and the rows of a sweep of "b.count" that were `tried`.
-
-    Two counts lie on either side of even if it is `within_reach`. If not, one foe is already too many, or the most that a
-    side may have are too few.
-    """
-
-    count: int
-    tried: pl.DataFrame
-    within_reach: bool
-
-
-def even_fight(
-    a: SideLike,
-    b: SideLike,
-    rules: Rules | None = None,
-    *,
-    fights: int = 2_000,
-    seed: int = 0,
-    distance: float = 0,
-    rounds: int = ROUNDS,
-) -> EvenFight:
-    """How many of `b` make an even fight for `a`. It adds one at a time, until `a` loses more often than it wins.
-
-    >>> even_fight(["orc", "orc"], "orc", fights=200).count
-    2
-    """
-    start, count = Matchup.of(a, b, given_rules(rules), distance), Varied("count", "count", "b")
-    matchups = [start.but({count: number}) for number in range(1, limits.SIDE + 1)]
-    summaries = []
-    for found in play_all(matchups, fights=fights, seed=seed, rounds=rounds):
-        summaries.append(found.summary)
-        if found.summary["p_loss"].item() > found.summary["p_win"].item():
-            break
-    tried = pl.concat(summaries).insert_column(0, pl.Series("b.count", range(1, len(summaries) + 1)))
-    lead = tried["p_win"] - tried["p_loss"]
-    return EvenFight(lead.abs().arg_sort()[0] + 1, tried, within_reach=lead[0] >= 0 >= lead[-1])
 
 
 def _listed(vary: object) -> dict[str, list[object]]:

@@ -1,6 +1,6 @@
 """A fight before it is played, and the things in it that a sweep can vary."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import cycle, islice
 from typing import Literal
@@ -15,13 +15,12 @@ from rmlab.fight.fields import FIELD_NAMES, FIELDS
 from rmlab.fight.fighter import Fighter, with_weapons_of
 from rmlab.fight.fights import Fights
 from rmlab.fight.progress import watching
-from rmlab.fight.sides import FighterLike, side_of
+from rmlab.fight.sides import SideLike, side_of
 from rmlab.names import key, match
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.changes import find
 from rmlab.ruleset.value import Rules
 
-SideLike = FighterLike | Sequence[FighterLike]
 Side = tuple[Fighter, ...]
 SIDES = ("a", "b")
 COUNT = "count"

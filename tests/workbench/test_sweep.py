@@ -5,7 +5,6 @@ import pytest
 
 import rmlab as rm
 from rmlab.fight.progress import watching
-from rmlab.workbench.sweep import even_fight
 
 FEW = {"fights": 40, "seed": 3, "rounds": 8}
 GUARD, ORC, OGRE = map(rm.Fighter.load, ["guard", "orc", "ogre"])
@@ -99,10 +98,3 @@ def test_a_sweep_has_one_progress():
     with watching(progress.append):
         rm.sweep("guard", "orc", vary={"a.ranks": [5, 10, 15]}, **FEW)
     assert progress == pytest.approx([1 / 3, 2 / 3, 1])
-
-
-def test_two_orcs_are_an_even_fight_for_two_and_one_ogre_is_too_many_for_a_recruit():
-    even = even_fight([ORC, ORC], ORC, fights=200)
-    assert (even.count, even.within_reach) == (2, True)
-    hopeless = even_fight("recruit", OGRE, fights=100)
-    assert (hopeless.count, hopeless.within_reach, hopeless.tried["b.count"].to_list()) == (1, False, [1])
