@@ -194,6 +194,41 @@ STAGED = {
         several(3, "Orc", shield="wall"),
         distance=650,
     ),
+    "a side with the only archer holds its ground": staged(
+        [man("Front"), archer("Archer", line="back")], [man("Orc")], distance=390, rounds=6, fights=10
+    ),
+    "archers close until the shot is worth making": staged(
+        [archer("Short", "short bow", ob=70)],
+        [archer("Star", "shuriken", ob=70)],
+        AERNTH,
+        distance=450,
+        rounds=5,
+        fights=10,
+    ),
+    "an exposed archer stays free until he is caught": staged(
+        [man("Front", hit_points=700), archer("Archer", line="back")],
+        several(3, "Orc", target="weakest"),
+        rounds=5,
+        fights=20,
+    ),
+    "an archer finds no room, and the surrounded are hemmed in": staged(
+        [*several(4, "Guard"), archer("Archer", hit_points=900)], [man("Ogre", target="weakest")], rounds=4, fights=60
+    ),
+    "who casts in melee": staged(
+        [caster("Mage", prepare=0, casts=2, sidearm="dagger", sidearm_ranks=10)],
+        [caster("Adept", prepare=0, sidearm="dagger", sidearm_ranks=20)],
+        AERNTH,
+        rounds=5,
+        fights=10,
+    ),
+    "changing weapons uses his round": staged(
+        [archer("Archer", attack="backhand")],
+        [man("Orc")],
+        criticals={"broadsword": {"stun": 1}},
+        distance=300,
+        rounds=6,
+        fights=10,
+    ),
     "hurried shots": staged(
         [archer("Long", hurry=True), archer("Short", "short bow", hurry=True)],
         [man("Orc", shield="normal")],
@@ -418,6 +453,13 @@ STAGED = {
         several(2, "Knife", "dagger"),
         criticals={"dagger": {"bleed": 40}, "broadsword": {"bleed": 2}},
         rounds=4,
+    ),
+    "a monk who starts down spares nobody": staged(
+        [man("Sword"), man("Monk", "martial arts strikes", **MONK, hits_taken=2000)],
+        [man("Orc", hit_points=80, constitution=500)],
+        AERNTH,
+        criticals={"broadsword": {"bleed": 5}},
+        fights=10,
     ),
     "a monk spares and tends": staged(
         [man("Monk", "martial arts strikes", **MONK, monk=True, lore=10, attack="backhand")],

@@ -56,7 +56,7 @@ class Arms:
     routines: list
     shot: Arm | None = None
     thrown: Arm | None = None
-    has_only_spells: bool = False
+    casts_in_melee: bool = False
 
 
 def arms_of(fighter):
@@ -70,7 +70,8 @@ def arms_of(fighter):
         return Arms(both[0], [(1, both)], shot)
     melee = in_hand[0] if in_hand else fists(fighter)
     thrown = max(in_hand, key=lambda arm: arm.furthest_throw) if fighter.throws else None
-    return Arms(melee, [(1, [melee])], shot, thrown, has_only_spells=not in_hand and shot.is_spell)
+    casts_in_melee = own[0].is_spell and (fighter.casts is not None or not in_hand)
+    return Arms(melee, [(1, [melee])], shot, thrown, casts_in_melee)
 
 
 def after_throwing(fighter, arms):

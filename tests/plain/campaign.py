@@ -20,7 +20,7 @@ def skirmish(game, side, foes, random, distance=0, rounds=100):
 def rested(person, heal, mend):
     """The same character at the start of his next encounter."""
     again = Person(person.fighter, person.side, person.game, down=person.dead, dead=person.dead)
-    again.old_hits = oracle.nearest(person.hits * (1 - oracle.exact(heal)))
+    again.old_hits = min(oracle.nearest(person.hits * (1 - oracle.exact(heal))), person.fighter.hit_points - 1)
     again.penalty = oracle.nearest(person.penalty * (1 - oracle.exact(heal)))
     again.armor_lost = oracle.nearest(min(person.armor_lost, person.armor_points) * (1 - oracle.exact(mend)))
     return again

@@ -30,6 +30,8 @@ class FightOnTheClock(Fight):
             person.waits = not person.foe
             if person.waits:
                 person.action, person.busy = None, 0
+            if person.action not in (person.doing, "get ready"):
+                person.action = None
             if not person.action:
                 person.declare()
             self.begin_action(person)

@@ -50,6 +50,8 @@ def choose_foe(person, people):
     foes = standing(people, 1 - person.side)
     if person.doing == "melee":
         foes = [foe for foe in foes if not foe.sheltered and len(attackers(foe)) < REACH]
+        if len(attackers(person)) == REACH:
+            foes = [foe for foe in foes if foe in attackers(person)]
 
     def crowd(foe):
         if person.doing == "melee":
@@ -65,7 +67,7 @@ def choose_foe(person, people):
         take_foe(person, min(foes, key=preference[person.fighter.target]))
 
 
-def choose_foes(people):
+def let_go(people):
     for person in people:
         foe = person.foe
         if foe and (person.down or foe.down or foe.sheltered or person.fighter.target != "nearest"):
@@ -73,11 +75,12 @@ def choose_foes(people):
     facing_the_wrong_way = [person for person in people if attackers(person) and person.foe not in attackers(person)]
     for person in facing_the_wrong_way:
         drop_foe(person)
-    for person in people:
-        if person.doing and not person.down and not person.foe:
+
+
+def choose_foes(choosers, people):
+    for person in choosers:
+        if not person.foe:
             choose_foe(person, people)
-    for person in people:
-        settle_positions(person)
 
 
 def settle_positions(person):

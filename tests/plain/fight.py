@@ -3,7 +3,7 @@
 from tests import oracle
 from tests.plain import facing
 
-MOVE, BACK_LINE_FEET, TENDED_AFTER = 100, 20, 6
+MOVE, BACK_LINE_FEET, TENDED_AFTER, LONGEST_SHOT = 100, 20, 6, 75
 # Percentages of a round.
 CHANGING_WEAPONS, CASTING, FULL_SHOT = 50, 75, 60
 
@@ -25,6 +25,7 @@ class Fight:
     def play(self, limit):
         for person in self.people:
             person.take(0)
+        self.fought = [person for person in self.people if not person.down]
         while not self.is_over() and self.rounds < limit:
             self.rounds += 1
             self.begin_round()
@@ -45,32 +46,77 @@ class Fight:
 
     def begin_round(self):
         facing.find_shelter(self.people)
+        facing.let_go(self.people)
         up = [person for person in self.people if not person.down]
         for person in up:
-            person.engaged = self.gap == 0 and not person.sheltered
-            person.feet = 0 if person.engaged else self.gap or BACK_LINE_FEET
-        self.closing = [person for person in up if self.gap and not person.sheltered and not self.has_a_shot(person)]
+            person.engaged, person.feet = False, self.gap or BACK_LINE_FEET
+        if self.gap:
+            self.closing = self.who_closes(up)
+        else:
+            self.closing = []
+            self.join_melee([person for person in up if not person.sheltered])
         about_to_meet = 0 < self.gap <= self.feet_closed()
         for person in up:
             self.take_up_weapon(person, about_to_meet)
-        facing.choose_foes(self.people)
+        facing.choose_foes([person for person in up if person.doing not in (None, "melee")], self.people)
+        for person in up:
+            facing.settle_positions(person)
         self.in_melee = [person for person in up if facing.is_in_melee(person)]
         self.shooting = [person for person in up if person.doing == "shoot"]
 
-    def has_a_shot(self, person):
+    def range_penalty(self, person):
+        """That of his bow or spell, or None if he has nothing in range to shoot."""
         if not person.shot:
-            return False
-        if person.engaged:
-            return person.arms.has_only_spells
-        return oracle.range_modifier(oracle.WEAPONS[person.shot.weapon], person.feet, self.game.layers) is not None
+            return None
+        modifier = oracle.range_modifier(oracle.WEAPONS[person.shot.weapon], person.feet, self.game.layers)
+        return None if modifier is None else -modifier
+
+    def has_a_shot(self, person):
+        return person.casts_in_melee if person.engaged else self.range_penalty(person) is not None
+
+    def could_shoot(self, person):
+        thrown = person.arms.thrown
+        return self.has_a_shot(person) or (thrown is not None and person.feet <= thrown.furthest_throw)
+
+    def who_closes(self, up):
+        sides_shooting = {person.side for person in up if self.has_a_shot(person)}
+        too_far = [each for each in up if not self.has_a_shot(each) or self.range_penalty(each) > LONGEST_SHOT]
+        return [person for person in too_far if not person.sheltered and sides_shooting != {person.side}]
+
+    def join_melee(self, exposed):
+        """Who is engaged, and whom he attacks in melee. A shooter may stay free."""
+        as_he_was = {person: (person.doing, person.foe) for person in exposed}
+        hang_back = [
+            person
+            for person in exposed
+            if person.fighter.line == "back" and self.could_shoot(person) and not facing.is_in_melee(person)
+        ]
+        self.engage([person for person in exposed if person not in hang_back])
+        self.engage([person for person in hang_back if facing.attackers(person)])
+        for person in exposed:
+            if person.doing == "melee" and not facing.is_in_melee(person):
+                person.engaged = False
+                if not self.could_shoot(person):
+                    person.engaged = True
+                elif as_he_was[person][0] != "melee":
+                    person.doing, person.foe = as_he_was[person]
+
+    def engage(self, people):
+        for person in people:
+            person.engaged = True
+            if not person.casts_in_melee and person.doing != "melee":
+                facing.drop_foe(person)
+                person.doing = "melee"
+        facing.choose_foes([person for person in people if person.doing == "melee"], self.people)
 
     def take_up_weapon(self, person, about_to_meet):
         if self.has_a_shot(person):
             arm, doing = person.shot, "cast" if person.shot.is_spell else "shoot"
+            person.feet = 0 if person.engaged else person.feet
         elif person.engaged:
             arm, doing = person.arms.melee, "melee"
         elif thrown := person.arms.thrown:
-            arm, doing = thrown, "throw" if about_to_meet or person.feet <= thrown.furthest_throw else None
+            arm, doing = thrown, "throw" if about_to_meet or self.could_shoot(person) else None
             person.feet = min(person.feet, thrown.furthest_throw)
         else:
             arm, doing = person.shot or person.arms.melee, None
@@ -78,7 +124,6 @@ class Fight:
             self.change_weapons(person, arm)
         if doing != person.doing:
             facing.drop_foe(person)
-            person.action = None
         person.in_hand, person.doing = arm, doing
 
     def feet_closed(self):
@@ -104,7 +149,7 @@ class Fight:
 
     def tend_the_wounded(self):
         tended = set(self.left_standing)
-        for person in self.people:
+        for person in self.fought:
             if person.side in self.left_standing and person.pull(person.arms.melee):
                 tended.add(1 - person.side)
         for person in self.people:

@@ -127,6 +127,10 @@ class Person:
         return None if arm and arm.is_spell and self.spells_cast == self.fighter.casts else arm
 
     @property
+    def casts_in_melee(self):
+        return self.arms.casts_in_melee and self.shot is not None
+
+    @property
     def rounds_to_prepare(self):
         return 2 if self.fighter.prepare is None else self.fighter.prepare
 

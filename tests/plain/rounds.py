@@ -6,7 +6,7 @@ from tests.plain.arms import LOADING, after_throwing
 from tests.plain.fight import CASTING, CHANGING_WEAPONS, FULL_SHOT, Fight
 
 # Percentages of a round.
-HURRIED_SHOT, LEAST_FOR_MELEE = 30, 80
+HURRIED_SHOT, LEAST_FOR_MELEE, HALF_A_ROUND = 30, 80, 50
 SECOND_CHOICE = -40
 
 
@@ -38,6 +38,8 @@ class FightInRounds(Fight):
 
     def take_turn(self, person):
         left = 100 - person.busy
+        if person.busy >= HALF_A_ROUND:
+            person.acted = True
         if person.doing == "melee":
             self.melee(person, left - person.guarding)
         elif person.doing == "cast":
