@@ -72,6 +72,13 @@ GUARD = man("Guard", shield="normal", parry_share=0.3)
 # A parry cannot stop his total from reaching the table.
 BRUTE = man("Brute", "dagger", ob=110)
 BEHIND = {"line": "back", "target": "weakest", "hit_points": 500}
+FRONT = man("Front", attack="backhand", target="weakest")
+# The rat catches the back line, and falls to the first blow.
+RAT_AND_ORCS = [
+    man("Rat", hit_points=10, target="weakest"),
+    man("Orc", hit_points=1900, target="strongest"),
+    man("Goblin", target="strongest"),
+]
 FRAIL = {"hit_points": 150, "constitution": 1000}
 MONK = {"ranks": 20, "degree": 4, "best_degree": 4, "ob": 20, "pull": True}
 FUMBLES_FIRST = "1 if round == 1 and weapon != 'dagger' else 30"
@@ -125,7 +132,7 @@ STAGED = {
     ),
     "shots are kept when the foe falls": staged(
         [
-            man("Front", attack="backhand", target="weakest"),
+            FRONT,
             archer("Archer", "short bow", line="back", target="weakest"),
             caster("Mage", prepare=1, line="back", target="weakest"),
         ],
@@ -166,21 +173,12 @@ STAGED = {
         [man("Front", hit_points=400), archer("Archer", line="back", shield="normal"), man("Idle", line="back")],
         [man("Orc", shield="normal"), man("Goblin", parry_share=0.2)],
     ),
-    "a back line finds shelter": staged(
-        [
-            man("Front", attack="backhand", target="weakest"),
-            archer("Archer", **BEHIND),
-            caster("Mage", sidearm="dagger", prepare=0, **BEHIND),
-        ],
-        [
-            man(name, hit_points=hits, target="strongest")
-            for name, hits in (("Rat", 10), ("Orc", 1900), ("Goblin", 2000))
-        ],
-        rounds=4,
-        fights=20,
+    "an archer finds shelter and loads": staged([FRONT, archer("Archer", **BEHIND)], RAT_AND_ORCS, rounds=4, fights=20),
+    "a caster finds shelter": staged(
+        [FRONT, caster("Mage", sidearm="dagger", prepare=0, **BEHIND)], RAT_AND_ORCS, rounds=4, fights=20
     ),
     "attackers leave one who finds shelter": staged(
-        [man("Front", attack="backhand", target="weakest"), man("Idle", **BEHIND)],
+        [FRONT, man("Idle", **BEHIND)],
         [man("Rat", hit_points=10), *several(2, "Orc")],
         rounds=5,
     ),
@@ -212,7 +210,10 @@ STAGED = {
         fights=20,
     ),
     "an archer finds no room, and the surrounded are hemmed in": staged(
-        [*several(4, "Guard"), archer("Archer", hit_points=900)], [man("Ogre", target="weakest")], rounds=4, fights=60
+        [*several(9, "Guard", ob=0), archer("Archer", hit_points=900)],
+        [man("Ogre", target="weakest")],
+        rounds=3,
+        fights=80,
     ),
     "who casts in melee": staged(
         [caster("Mage", prepare=0, casts=2, sidearm="dagger", sidearm_ranks=10)],

@@ -72,7 +72,11 @@ CAMPAIGNS = {
     "full rest": (Case([SWORD, BOW], [[WOLF.tune(ob=70)], [KNIFE]] * 2, BOTH, distance=150, fights=150), {}),
     "wounds add up": (WORN_DOWN, {"heal": 0.3}),
     "the fallen wake with one hit left": (
-        staged([man("Hero", hit_points=60, constitution=100)], [[ORC]] * 3, fights=10),
+        staged(
+            [man("Hero", hit_points=60, constitution=100)],
+            [[ORC], [man("Rat", hit_points=10, attack="overhand")]],
+            fights=10,
+        ),
         {"heal": 0},
     ),
     "the dead are replaced": (WORN_DOWN, {"heal": 0.5, "replace": True}),
