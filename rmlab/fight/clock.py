@@ -61,7 +61,9 @@ def _begin_actions(batch: Batch, start: int) -> None:
     waiting, begins = doing == WAITING, doing != state.under_way
     free_at = np.maximum(batch.free_at(EVERYONE), start)
     at = np.flatnonzero(begins)
-    _schedule(batch, at, free_at[at], batch.roster.times.of_activity(state.busy[at]))
+    loading = np.where(state.unloaded[at], _loading(batch, at), 0)
+    _schedule(batch, at, free_at[at], batch.roster.times.of_activity(state.busy[at]) + loading)
+    state.unloaded[at] = False
     state.due[waiting], state.under_way, state.busy[:] = _NEVER, doing, 0
     batch.declare(np.flatnonzero(begins | waiting | (free_at > start)))
 

@@ -26,7 +26,7 @@ def choose_foes(batch: Batch, choosers: Bools) -> None:
     """Those of these who have no foe choose one, in the order of their fight."""
     state = batch.state
     waiting = batch.by_fight(choosers & (state.foe == NOBODY))
-    fights = np.unique(np.flatnonzero(waiting) // batch.size)
+    fights = np.flatnonzero(sum(batch.count_by_side(waiting)))
     while len(fights):
         seat = np.where(waiting[fights], batch.by_fight(state.order)[fights], _RULED_OUT).argmin(axis=1)
         choose_foe(batch, fights * batch.size + seat)

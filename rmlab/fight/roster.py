@@ -136,9 +136,9 @@ class Roster:
         self.shot_takes: Ints = np.where(is_spell, activity.cast, activity.missile_most)
         self.reload = np.array([arm.settings.reload if arm.settings.kind == "missile" else 0 for arm in shots])
         self.draw_melee = np.array([self._drawing(arms.melee, arms.shot) for arms in self.arms])
-        self.draw_shot = self.reload + [
-            self._drawing(arm, arms.melee) for arm, arms in zip(shots, self.arms, strict=True)
-        ]
+        drawing = np.array([self._drawing(arm, arms.melee) for arm, arms in zip(shots, self.arms, strict=True)])
+        # On the clock, loading has a time of its own.
+        self.draw_shot = drawing if self.clocked else drawing + self.reload
 
         # How much of a round can go on other things and still leave enough for his attack.
         maneuvers = self.rules.settings.maneuvers.list

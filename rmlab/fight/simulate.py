@@ -25,7 +25,7 @@ from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.value import Rules
 
 # A batch takes as many turns for few fights as for many, so large sides get more seats, as far as memory allows.
-_FIGHTS_AT_ONCE, _SEATS_AT_ONCE = 50_000, 400_000
+_FIGHTS_AT_ONCE, _SEATS_AT_ONCE = 100_000, 400_000
 
 
 @dataclass(frozen=True)

@@ -100,7 +100,7 @@ def _take_up_weapons(batch: Batch, wants_shot: Bools) -> None:
         return
     who, to_shoot = state.who[changes], wants_shot[changes]
     state.busy[changes] = np.where(to_shoot, roster.draw_shot[who], roster.draw_melee[who])
-    state.rounds_prepared[changes] = 0
+    state.rounds_prepared[changes], state.unloaded[changes] = 0, to_shoot
     taken_up = np.where(to_shoot, roster.attacks.shot[who], roster.attacks.melee[who])
     batch.note(Happening.CHANGES_WEAPONS, changes, taken_up)
 

@@ -114,6 +114,8 @@ class State:
     # The ticks of loading or changing weapons that come before that action, and when they end.
     readying: Ints
     ready_at: Ints
+    # Whether he has just taken up what he shoots, and has yet to load it.
+    unloaded: Bools
 
     @classmethod
     def at_the_start(cls, roster: Roster, lineups: Ints, keys: Keys, condition: Condition) -> "State":

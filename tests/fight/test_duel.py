@@ -133,7 +133,7 @@ def test_a_long_run_reports_progress_and_can_be_interrupted():
             raise KeyboardInterrupt
 
     with watching(stop_half_way), pytest.raises(KeyboardInterrupt):
-        rm.duel(WOLF, WOLF, fights=200_000)
+        rm.duel(WOLF, WOLF, fights=400_000)
     assert seen == [0.25, 0.5]
 
 

@@ -237,3 +237,12 @@ def test_under_linear_penalties_archers_close_until_their_shots_are_worth_making
 def test_attacks_that_multiply_without_end_are_refused():
     with pytest.raises(rm.InputError, match="110 attacks in a round; the limit is 50"):
         rm.Fighter(hit_points=9, attacks="100MBi(10x)/100MBi(10x)«")
+
+
+def test_on_the_clock_a_bow_that_is_taken_up_again_loads_in_the_clocks_time(tmp_path):
+    # Three foes catch the archer, and one of them falls in the first ten seconds.
+    own = [QUICK.tune(target="weakest", db=1000), ARCHER.tune(weapon="long bow", hurry=False, hit_points=2000)]
+    foes = [POST.tune(name="Frail", hit_points=1, db=0), POST, POST]
+    blows = blows_of(own, foes, scripted(tmp_path).tune({"clock.enabled": True}), rounds=3)
+    # In half seconds from 20: changing takes 10, loading 13 and the shot 11.
+    assert blows.filter(weapon="long bow")["time"].to_list() == [54]
