@@ -14,7 +14,7 @@ from rmlab.rulekit.stages import EFFECT_STAGES, Stage
 from rmlab.rules.book import COLUMNS
 from rmlab.rules.pulled_punches import pulled_rolls
 from rmlab.ruleset.value import Rules
-from rmlab.tables.criticals import DEATH, LARGE_ROLLS, MUST_PARRY, MUST_PARRY_PENALTY, NO_PARRY, STEPS, STUN
+from rmlab.tables.criticals import DEATH, HITS, LARGE_ROLLS, MUST_PARRY, MUST_PARRY_PENALTY, NO_PARRY, STEPS, STUN
 
 
 class CriticalRoller(Protocol):
@@ -118,6 +118,8 @@ def _read(effects: Effects, column: Ints, roll: Ints, draws: Floats) -> Ints:
     """The size of each effect that the table gives."""
     cell = column, roll - 1
     draws[:, MUST_PARRY_PENALTY] = draws[:, MUST_PARRY]
+    # Extra hits come first where stun does not, so that a bad critical seldom does nothing at all.
+    draws[:, HITS] = np.where(draws[:, STUN] > 0, 1 - draws[:, STUN], 0)
     # No parry comes with the lowest draws for stun, which stun too; and alone with the highest, which do not.
     shifted = draws[:, STUN] + effects.no_parry_alone[cell]
     draws[:, NO_PARRY] = np.where(shifted < 1, shifted, shifted - 1)

@@ -8,6 +8,7 @@ from rmlab.fight.arms import FISTS
 from rmlab.fight.chronicle import Entry, Event, Fumbled, Happening, Struck
 from rmlab.fight.course import Played
 from rmlab.fight.ranges import BACK_LINE
+from rmlab.fight.scenarios import ALL_OUT, TACTIC
 from rmlab.fight.simulate import Arena
 from rmlab.fight.state import CAUSES, STANDING
 from rmlab.rulekit.rule import Row
@@ -25,6 +26,17 @@ _PLAIN = {
     Happening.IS_EXPOSED: "the front line is too thin to shelter {name}.",
     Happening.IS_SHELTERED: "the front line shelters {name} again.",
     Happening.TIRES: "{name} is tiring, and fights at −{number} from now on.",
+}
+# What a creature does, where the name of its table would read badly.
+_ANIMAL_ATTACKS = {
+    "beak/pincher": "a beak or pincer",
+    "brawling": "a brawling blow",
+    "claw/talon": "a claw",
+    "fall/crush": "a crush",
+    "horn/tusk": "a horn",
+    "knockdown": "a bash",
+    "tiny": "a tiny attack",
+    "trample/stomp": "a trample",
 }
 _AFTERWARDS = (Happening.BLEEDS_UNTIL_TENDED, Happening.BLEEDS_UNTENDED)
 
@@ -56,7 +68,7 @@ class Replay:
         self._preparing[blow["attacker"]] = False
         if blow["fumble"]:
             return f"{start}, rolls {blow['roll']:02} and fumbles."
-        terms = {"OB": blow["ob"], "DB": -blow["db"], "range": blow["range_modifier"]}
+        terms = {"OB": blow["ob"], self._defense(blow): -blow["db"], "range": blow["range_modifier"]}
         hasty = roster.rules.settings.fight.second_choice if blow["second_choice"] else 0
         terms |= {"for a second choice": -hasty, "from the last critical": blow["modifier"] + hasty}
         summed = blow["total"] == blow["roll"] + sum(terms.values())
@@ -87,12 +99,28 @@ class Replay:
         if arm.shoots:
             return f"{attacker} {'hurries a shot' if blow['busy'] else 'shoots'} at {target}{away}"
         side = "" if blow["position"] == FRONT else f" from the {POSITIONS[blow['position']]}"
-        return f"{attacker} attacks {target}{side} with {self._weapon(blow['attack'])}"
+        state = "the stunned " if blow["stunned"] else ""
+        return f"{attacker} attacks {state}{target}{side} with {self._weapon(blow['attack'])}"
+
+    def _defense(self, blow: Row) -> str:
+        """The DB's name, with what went into it that does not meet every blow."""
+        roster, fighter = self._arena.roster, self._arena.fighters[blow["target"]]
+        can_be_met = not roster.foils[blow["position"]] and not roster.attacks.is_ball[blow["attack"]]
+        parts = []
+        if can_be_met and (
+            blow["guard"] == ALL_OUT or (blow["guard"] == TACTIC and roster.has_a_parry[blow["target"]])
+        ):
+            parts.append("parrying")
+        if fighter.shield:
+            parts.append("with shield" if blow["shield"] else "past the shield")
+        return f"DB ({', '.join(parts)})" if parts else "DB"
 
     def _weapon(self, attack: int) -> str:
         arm = self._arena.roster.attacks.arms[attack]
         if arm.weapon == FISTS and not arm.is_main:
             return "bare fists"
+        if arm.settings.kind == "animal":
+            return _ANIMAL_ATTACKS.get(arm.weapon, f"a {arm.weapon}")
         return arm.weapon if arm.settings.kind == "martial arts" else f"the {arm.weapon}"
 
     def _harm(self, seat: int, hits: int, down: int, dead: bool) -> str:

@@ -21,6 +21,8 @@ from rmlab.tables.cells import TYPES
 SIZED = ("hits", "stun", "no_parry", "must_parry", "bleed", "penalty", "must_parry_penalty", "bonus")
 EFFECTS = (*SIZED, "out", "death")
 HITS, STUN, NO_PARRY, MUST_PARRY, BLEED, PENALTY, MUST_PARRY_PENALTY, BONUS, OUT, DEATH = range(len(EFFECTS))
+# In our model these come in fives, as they do in the game.
+SIZE_STEPS = {"penalty": 5, "must_parry_penalty": 5, "bonus": 5}
 STEPS, ROLLS = 5, 100
 SHAPE = STEPS, ROLLS, len(EFFECTS)
 
@@ -57,7 +59,7 @@ class CriticalTable:
     """`kind` is one of `KINDS`. Both arrays have its `shape_of`: they are indexed by column, roll - 1 and effect.
 
     A death is also an out, and each is certain or absent at a roll. One draw decides both a must-parry and its penalty,
-    and one both stun and no parry; other effects are independent. `no_parry_alone`, by column and roll - 1, is the part
+    and one stun, no parry and the extra hits; other effects are independent. `no_parry_alone`, by column and roll - 1, is the part
     of the chance of no parry that comes with no stun. A table whose effects are all certain or absent has no need of it.
     `modelled_deaths` marks a user's table that gives none.
     """
@@ -101,8 +103,9 @@ def chances(ends: Sequence[float], places: NDArray[np.float64]) -> NDArray[np.fl
     return ramp(ends, places).clip(0, 1).round(6)
 
 
-def sizes(ends: Sequence[float], places: NDArray[np.float64]) -> NDArray[np.int64]:
-    return np.maximum(np.floor(ramp(ends, places) + 0.5 + 1e-9), 1).astype(np.int64)
+def sizes(ends: Sequence[float], places: NDArray[np.float64], step: int = 1) -> NDArray[np.int64]:
+    """Each is the nearest multiple of `step`, and at least that."""
+    return step * np.maximum(np.floor(ramp(ends, places) / step + 0.5 + 1e-9), 1).astype(np.int64)
 
 
 def draw_criticals(kind: str, numbers: dict[str, Any]) -> CriticalTable:
@@ -114,7 +117,7 @@ def draw_criticals(kind: str, numbers: dict[str, Any]) -> CriticalTable:
         for effect, name in enumerate(SIZED):
             if name in lines:
                 chance[column, :, effect] = chances(lines[name]["chance"], places)
-                size[column, :, effect] = sizes(lines[name]["size"], places)
+                size[column, :, effect] = sizes(lines[name]["size"], places, SIZE_STEPS.get(name, 1))
         for effect in (OUT, DEATH):
             chance[column, lines[f"{EFFECTS[effect]}_from"] - 1 :, effect] = 1
         alone[column] = lines.get("no_parry_alone", 0) * (1 - chance[column, :, STUN])

@@ -24,23 +24,27 @@ class Rolls:
 
 
 def fit_effect(
-    chance: Floats, mean: Floats, rolls: Rolls, within: tuple[Floats | float, Floats | float] = (1, np.inf)
+    chance: Floats,
+    mean: Floats,
+    rolls: Rolls,
+    within: tuple[Floats | float, Floats | float] = (1, np.inf),
+    step: int = 1,
 ) -> dict[str, Line]:
     """Two lines that never fall, by least squares, each then shifted until the average over all rolls is right.
 
-    `within` has the most that the model lets the chance and the size be at each roll.
+    `within` has the most that the model lets the chance and the size be at each roll. Sizes are multiples of `step`.
     """
 
     def chance_by(ends: Line) -> Floats:
         return np.minimum(chances(ends, rolls.places), within[0])
 
     def mean_by(ends: Line) -> Floats:
-        return chance_by(likely) * np.minimum(sizes(ends, rolls.places), within[1])
+        return chance_by(likely) * np.minimum(sizes(ends, rolls.places, step), within[1])
 
     likely = _shifted(_line(chance, rolls.places, rolls.weights), chance_by, chance, rolls, digits=3)
     size = _line(mean / np.maximum(chance, 1e-9), rolls.places, chance * rolls.weights)
     large = _shifted(size, mean_by, mean, rolls, digits=2)
-    return {"chance": likely, "size": large if sizes(large, rolls.places).max() > 1 else [1, 1]}
+    return {"chance": likely, "size": large if sizes(large, rolls.places, step).max() > step else [step, step]}
 
 
 def fit_threshold(chance: Floats, rolls: Rolls) -> int:

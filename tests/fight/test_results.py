@@ -142,3 +142,21 @@ def test_armor_that_is_not_mended_gives_out(tmp_path, mend, alive):
 def test_a_campaign_refuses_bad_input(arguments, message):
     with pytest.raises(rm.InputError, match=message):
         rm.campaign(**{"party": ["knight"], "encounters": ["orc"]} | arguments)
+
+
+def test_a_replay_says_which_blows_met_a_parry_and_a_shield():
+    hero = POST.tune(name="Hero", db=900, ob=100, parry_share=0.3, shield="normal")
+    bull = rm.Fighter(name="Bull", hit_points=100, db=1000, attacks="50LBa")
+    told = " ".join(rm.skirmish(hero, [bull] * 2, without_fumbles(), fights=1, rounds=1).replay().steps)
+    assert "50 OB − 950 DB (parrying, with shield)" in told
+    assert "65 OB − 900 DB (past the shield)" in told
+    assert "from the flank with a bash" in told
+
+
+def test_a_bad_critical_always_hurts_and_penalties_come_in_fives():
+    wounds = [
+        rm.resolve(dice=[50], critical_dice=[75], weapon="broadsword", ob=200, at=1, seed=n).wounds[0]
+        for n in range(60)
+    ]
+    assert all(wound.hits or wound.stun for wound in wounds)
+    assert {wound.penalty % 5 for wound in wounds} == {0}

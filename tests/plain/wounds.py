@@ -27,6 +27,7 @@ def effects_that_fall(random, table, column, row):
     draw = {name: random.random() for name in EFFECTS}
     draw["must_parry_penalty"] = draw["must_parry"]
     falls = {name: draw[name] < chance[name] for name in EFFECTS}
+    falls["hits"] = draw["stun"] >= 1 - chance["hits"]
     alone = 0 if table.no_parry_alone is None else table.no_parry_alone[column, row - 1]
     if falls["stun"]:
         falls["no_parry"] = draw["stun"] < chance["no_parry"] - alone

@@ -36,7 +36,9 @@ def test_the_model_is_close_to_the_reference(reference_folder):
     gaps = errors()
     assert gaps["chance"].max() < 0.006
     assert gaps.filter(pl.col("effect").is_in(["hits", "stun", "bleed"]), large=False)["mean"].max() < 0.05
-    assert gaps.filter(pl.col("effect") != "no_parry")["mean"].max() < 0.2
+    in_fives = pl.col("effect").is_in(["penalty", "must_parry_penalty", "bonus"])
+    assert gaps.filter(pl.col("effect") != "no_parry", ~in_fives)["mean"].max() < 0.2
+    assert gaps.filter(in_fives)["mean"].max() < 1
 
 
 def test_one_criticals_odds_by_hand(tmp_path):

@@ -13,6 +13,7 @@ from rmlab.tables.criticals import (
     LARGE_ROLLS,
     LARGE_TABLES,
     ROLLS,
+    SIZE_STEPS,
     SIZED,
     chances,
     columns_of,
@@ -107,7 +108,7 @@ def fitted(kind, column):
         chance, mean = observed(kind, column, "no parry in stun" if effect == "no_parry" else effect)
         within = {"no_parry": drawn("stun"), "must_parry_penalty": (drawn("must_parry")[0], np.inf)}
         if chance.any():
-            lines[effect] = fit_effect(chance, mean, rolls, within.get(effect, (1, np.inf)))
+            lines[effect] = fit_effect(chance, mean, rolls, within.get(effect, (1, np.inf)), SIZE_STEPS.get(effect, 1))
     if alone := rolls.average(observed(kind, column, "no parry alone")[0]):
         lines["no_parry_alone"] = round(alone / rolls.average(1 - drawn("stun")[0]), 4)
     return lines | {f"{each}_from": fit_threshold(observed(kind, column, each)[0], rolls) for each in ("out", "death")}
