@@ -19,7 +19,10 @@ from rmlab.names import key, match
 START = "start.ipynb"
 NEW_LAB = "rmlab-notebooks"
 FIGHTERS = "fighters"
+PARTIES = "parties"
+BESTIARIES = "bestiaries"
 TABLES = "my-tables"
+SHEET_FILES = (".csv", ".tsv", ".xlsx", ".ods")
 
 Kind = Literal["rule set", "fighter", "folder of tables"]
 
@@ -65,6 +68,14 @@ def fighter_spellings() -> list[str]:
     return [name for names in _spellings("fighter").values() for name in names]
 
 
+def sheets_in(folder: str) -> dict[str, Path]:
+    """The saved `PARTIES` or `BESTIARIES`, each by its name. Any spreadsheet that a user puts in their folder is one."""
+    files, _ = _inside(home() / folder)
+    sheets = [Path(file) for file in files if file.name.lower().endswith(SHEET_FILES)]
+    stems = Counter(file.stem for file in sheets)
+    return {file.stem if stems[file.stem] == 1 else file.name: file for file in sheets}
+
+
 def table_folders() -> dict[str, Path]:
     """The my-tables folders that hold anything, each by a name that `tables=` takes. The home's own is first."""
     return _listed("folder of tables", _spellings("folder of tables"))
@@ -76,9 +87,12 @@ def notebooks() -> list[Path]:
 
 
 def stamp() -> Hashable:
-    """A value that changes whenever a rule file, a fighter or a table is added, changed or removed."""
+    """A value that changes whenever a rule file, a fighter, a sheet of them or a table is added, changed or removed."""
     found = _look_around()
     saved = [(path, version) for path, version in found.toml_files.items() if _content(path, version).kind]
+    for path in (*sheets_in(PARTIES).values(), *sheets_in(BESTIARIES).values()):
+        with suppress(OSError):  # It has just been removed.
+            saved.append((path, version_of(path)))
     return Path.cwd(), tuple(saved), tuple(found.table_files.items())
 
 

@@ -153,6 +153,10 @@ class Fighter:
         >>> rm.Fighter.load("guard").weapon
         'mace'
         """
+        from rmlab.fight.saved_sheets import saved_member  # It imports this module.
+
+        if member := saved_member(source, rules):
+            return member
         path = file_of(source)
         content = read_toml(path)
         for name in [name for name in content if key(name) == "format"]:

@@ -32,6 +32,7 @@
     const problem = make(figure, "p", { className: "problem", role: "alert" });
     const host = make(figure, "div");
     const chart = rmlabChart(host);
+    const told = make(host, "div", { className: "rmlab-told" });
 
     function show() {
       const state = states[inputs.reduce((place, input, n) => place * controls[n].options.length + Number(input.value), 0)];
@@ -41,7 +42,8 @@
       const columns = Object.entries(state.columns).map(([name, place]) => [name, pool[place]]);
       const rows = columns[0][1].map((_, row) => Object.fromEntries(columns.map(([name, values]) => [name, values[row]])));
       const [title, subtitle, findings, story, signals] = ["title", "subtitle", "findings", "story", "signals"].map((part) => pool[state[part]]);
-      chart.show(pool[state.spec], { title, subtitle, findings, story, signals, rows });
+      chart.show(pool[state.spec], { title, subtitle, findings, signals, rows });
+      told.innerHTML = story;
     }
     show();
   }

@@ -8,13 +8,14 @@ from itertools import product
 
 import polars as pl
 
-from rmlab import home
 from rmlab.errors import InputError
+from rmlab.fight.saved_sheets import my_fighters
 from rmlab.ruleset.my_weapons import my_weapons
 from rmlab.views.panel import Panel
 from rmlab.views.picture import draw, fit
 from rmlab.views.question import PRIVATE_CELLS, Answer, OpenInput, Question
 from rmlab.views.setups.rule_sets import BUILT_IN
+from rmlab.views.story import story_html
 from rmlab.views.widgets.controls import Control
 from rmlab.views.wording import in_game_words
 
@@ -90,7 +91,7 @@ def _options(panel: Panel, name: str, stops: int) -> list[object]:
         return []
     positions = list(control.positions or ())
     if not isinstance(panel.setup.spans(panel.state).get(name), list):
-        private = {*my_weapons(), *home.fighter_files()} - set(panel.setup.first.chosen.weapons)
+        private = {*my_weapons(), *my_fighters()} - set(panel.setup.first.chosen.weapons)
         positions = [value for value in positions if value not in private or value == control.value]
     if name in ("measure", "rules") and name not in view.quick:
         wanted = ("mean_hits", "p_crit") if name == "measure" else BUILT_IN
@@ -139,7 +140,7 @@ def _pack(panel: Panel, states: list[tuple[Question, Answer] | str]) -> str:
             "title": panel.setup.title(question),
             "subtitle": answer.subtitle,
             "findings": answer.findings,
-            "story": answer.story,
+            "story": story_html(answer.story),
             "signals": fit(question, [answer.rows]),
         }
         listed.append(

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from rmlab.errors import InputError, quote
 from rmlab.fight.fighter import built_in_fighters, built_in_roster
-from rmlab.home import fighter_files
+from rmlab.fight.saved_sheets import my_fighters
 from rmlab.ruleset.aims import Aim
 from rmlab.ruleset.my_weapons import my_weapons
 from rmlab.ruleset.value import Rules
@@ -200,7 +200,7 @@ def _pair(*controls: Control) -> w.Box:
 
 
 def _fighters() -> list[str]:
-    return [*fighter_files(), *built_in_fighters()]
+    return [*my_fighters(), *built_in_fighters()]
 
 
 def _fighter(fighter: object) -> str:

@@ -7,7 +7,7 @@ function rmlabChart(host) {
     document.head.append(Object.assign(document.createElement("style"), { id: "rmlab-chart-style", textContent: rmlabLook.css }));
   }
   const frame = add(host, "rmlab-chart");
-  const [title, subtitle, plot, findings, story, failure] = ["title", "subtitle", "plot", "findings", "story", "failure"].map((part) =>
+  const [title, subtitle, plot, findings, failure] = ["title", "subtitle", "plot", "findings", "failure"].map((part) =>
     add(frame, `rmlab-chart-${part}`),
   );
 
@@ -44,23 +44,10 @@ function rmlabChart(host) {
     return held;
   }
 
-  // A story that has not changed keeps the reader's place in it.
-  let told = "[]";
-  function tell([heading, ...steps]) {
-    const wanted = JSON.stringify(heading ? [heading, ...steps] : []);
-    if (wanted === told) return;
-    told = wanted;
-    const make = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
-    const list = Object.assign(make("ol", ""), { tabIndex: 0, ariaLabel: heading });
-    list.append(...steps.map((step) => make("li", step)));
-    story.replaceChildren(...(heading ? [make("strong", heading), list] : []));
-  }
-
   function write(state) {
     title.textContent = state.title;
     subtitle.textContent = state.subtitle;
     findings.textContent = (state.findings ?? []).join("\n");
-    tell(state.story ?? []);
     plot.setAttribute("role", "img");
     plot.setAttribute("aria-label", `${state.title} ${state.subtitle}`);
   }

@@ -6,7 +6,7 @@ from functools import partial
 import ipywidgets as w
 
 from rmlab.ruleset.value import Rules
-from rmlab.views.setups.chart import ABOVE, Group, Setup
+from rmlab.views.setups.chart import ABOVE, BY_THE_STORY, Group, Setup
 from rmlab.views.setups.state import State
 from rmlab.views.widgets.controls import Control, Menu, Several
 from rmlab.views.widgets.layout import Message, folded, group, row
@@ -23,6 +23,7 @@ class ControlColumn(w.VBox):  # type: ignore[misc]
         self._groups: list[Group] = []
         self.controls: dict[str, Control] = {}
         self.above, self.note = row().add_class("rmlab-above"), Message()
+        self.by_the_story = row()
         super().__init__()
 
     @property
@@ -35,9 +36,11 @@ class ControlColumn(w.VBox):  # type: ignore[misc]
         self._groups = [each for each in self._setup.groups(state) if each.names]
         self.controls = {name: self._control(state, name) for each in self._groups for name in each.names}
         if (self._groups, self.controls) != before:
-            self.children = [*(self._box(each) for each in self._groups if each.heading != ABOVE), self.note]
-            above = (name for each in self._groups if each.heading == ABOVE for name in each.names)
-            self.above.children = [self.controls[name].widget for name in above]
+            elsewhere = {ABOVE: self.above, BY_THE_STORY: self.by_the_story}
+            self.children = [*(self._box(each) for each in self._groups if each.heading not in elsewhere), self.note]
+            for heading, box in elsewhere.items():
+                names = (name for each in self._groups if each.heading == heading for name in each.names)
+                box.children = [self.controls[name].widget for name in names]
         self.show_values()
         for control in self.controls.values():
             if isinstance(control, Menu | Several | SidePicker):

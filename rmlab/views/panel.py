@@ -30,6 +30,7 @@ from rmlab.views.setups.fighter_form import FighterForm
 from rmlab.views.setups.forms import WeaponForm
 from rmlab.views.setups.party import PARTY_SETUPS
 from rmlab.views.setups.state import State, as_draft, from_draft
+from rmlab.views.story import Story
 from rmlab.views.widgets.controls import Control, Counter
 from rmlab.views.widgets.layout import Message, button, row, set_visible, side_by_side
 from rmlab.views.widgets.news import News
@@ -144,6 +145,7 @@ class Panel(w.VBox):  # type: ignore[misc]
             run=lambda: self._redraw(run=True), use=self._use_what_was_found, height=self._chart_height
         )
         self.canvas, self.message = self._area.canvas, self._area.message
+        self.story = Story(self._column.by_the_story)
         self.run, self.use = self._area.run, self._area.use
         self.aims, self.changes, self.note = AimsList(), Message(), self._column.note
         self.back = button(
@@ -162,7 +164,7 @@ class Panel(w.VBox):  # type: ignore[misc]
         side = [self._column, row([self.copy, self.reset, self.undo]).add_class("rmlab-foot")]
         draft = row([self.changes, self.back]).add_class("rmlab-draft")
         main = [self._column.above, self._area, *self._under_the_chart(), draft, self.aims, self.saver, self.cell]
-        super().__init__([side_by_side(side, [*main, *self._at_the_foot()]), self._news])
+        super().__init__([side_by_side(side, [*main, *self._at_the_foot()]), self.story, self._news])
 
     @property
     def controls(self) -> dict[str, Control]:
@@ -295,6 +297,7 @@ class Panel(w.VBox):  # type: ignore[misc]
 
     def _draw_the_rest(self) -> None:
         self._column.show_values()
+        self.story.show(self._area.picture.answer.story if self._area.picture else (), is_current=self._area.is_current)
         self.saver.suggest(self.setup.name_to_save_as(self.state))
         set_visible(self.cell, False)
         set_visible(self.undo, self._state_to_undo_to is not None)

@@ -1,7 +1,6 @@
 """The panel in which a user picks a party and its foes."""
 
 from rmlab.views.panel import Panel
-from rmlab.views.parties import saved_parties
 from rmlab.views.setups.party import PartySetup
 from rmlab.views.widgets.controls import Control
 from rmlab.views.widgets.side_picker import SidePicker
@@ -13,7 +12,6 @@ class PartyPanel(Panel):
     setup: PartySetup
 
     def __init__(self, setup: PartySetup) -> None:
-        self._parties = saved_parties()
         super().__init__(setup)
         self.add_class("rmlab-party")
         self.use.description, self.use.tooltip = (
@@ -33,9 +31,3 @@ class PartyPanel(Panel):
             self._discard(self.setup.changed(self.state, name, value))
         else:
             super()._give(name, value)
-
-    def _look_again(self) -> None:
-        super()._look_again()
-        if (parties := saved_parties()) != self._parties:
-            self._parties = parties
-            self._column.lay_out()

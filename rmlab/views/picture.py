@@ -124,8 +124,6 @@ class Picture:
         """What the chart widget swaps in."""
         answer = self.answer
         words = {"title": self.title, "subtitle": answer.subtitle, "findings": answer.findings, "signals": self.signals}
-        if answer.story:
-            words["story"] = answer.story
         return f'{json.dumps(words)[:-1]}, "rows": {answer.rows.write_json()}}}'
 
     def whole(self) -> dict[str, Any]:

@@ -12,7 +12,8 @@ from rmlab import home
 from rmlab.engine.grid import as_series, is_many
 from rmlab.engine.scenarios import slip_for
 from rmlab.errors import InputError, hint, quote
-from rmlab.fight.fighter import as_fighter, built_in_fighters
+from rmlab.fight.fighter import Fighter, as_fighter, built_in_fighters
+from rmlab.fight.saved_sheets import my_fighters, party_called
 from rmlab.rulekit.columns import Choice, Column, Listed, Number, WeaponName
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.changes import find
@@ -23,6 +24,7 @@ THESE, BASE, BASELINE = "These rules", "Base RMSS", "The baseline"
 # The column that marks rows as the cells of a user's own table. It goes wherever they go, so no page can show them.
 PRIVATE_CELLS = "PrivateCells"
 Drawing = alt.Chart | alt.LayerChart | alt.FacetChart
+_ALL_OF = "all of "
 
 
 def is_setting(name: str) -> bool:
@@ -34,8 +36,25 @@ def is_setting(name: str) -> bool:
 class FighterName(Listed):
     """An input that takes a `Fighter`, or the name of one that is built in or saved in the lab, or a list of them."""
 
+    def fighters(self, given: object, rules: Rules) -> tuple[Fighter, ...]:
+        """Those whom one of its values stands for."""
+        return (as_fighter(given, rules),)
+
     def choices(self, rules: Rules) -> tuple[str, ...]:
-        return (*built_in_fighters(), *home.fighter_files())
+        return (*built_in_fighters(), *my_fighters())
+
+
+@dataclass(frozen=True, eq=False)
+class SideNames(FighterName):
+    """A list of fighters, in which "all of Heroes" stands for the members of that saved party."""
+
+    def choices(self, rules: Rules) -> tuple[str, ...]:
+        return (*super().choices(rules), *(_ALL_OF + party for party in home.sheets_in(home.PARTIES)))
+
+    def fighters(self, given: object, rules: Rules) -> tuple[Fighter, ...]:
+        is_a_party = isinstance(given, str) and given.startswith(_ALL_OF)
+        party = party_called(str(given).removeprefix(_ALL_OF), rules) if is_a_party else None
+        return party or super().fighters(given, rules)
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,8 +173,9 @@ class Question:
         if column is None or value is None or isinstance(column, OpenInput):
             return value
         if isinstance(column, FighterName):
-            fighters = tuple(as_fighter(each, self.chosen) for each in (value if is_many(value) else [value]))
-            return fighters if is_many(value) else fighters[0]
+            listed = value if is_many(value) else [value]
+            fighters = tuple(fighter for each in listed for fighter in column.fighters(each, self.chosen))
+            return fighters if is_many(value) or len(fighters) > 1 else fighters[0]
         return _checked(column, value, type(value).__name__, self.chosen)
 
     def many(self, name: str) -> tuple[Any, ...]:

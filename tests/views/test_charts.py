@@ -57,6 +57,12 @@ def test_a_chance_never_runs_past_certainty_and_a_flat_line_has_an_axis():
     assert round_ends(pl.Series([0.0, None, float("inf")])) == (0, 1)
 
 
+def test_a_sweep_has_no_half_foes_on_its_axis():
+    shown = texts(svg(picture("sweep", fights=100, values=[1, 2, 3])))
+    assert {"1", "2", "3"} <= set(shown)
+    assert "1.5" not in shown
+
+
 def test_the_distances_end_where_the_short_bow_does():
     # In RMSS a short bow's last band ends at 240 feet.
     signals = picture(x="distance", weapon="short bow", measure="range_modifier").signals

@@ -8,6 +8,7 @@ import pytest
 
 import rmlab as rm
 from rmlab.fight.fighter import built_in_fighters
+from rmlab.fight.saved_sheets import my_fighters
 from rmlab.fight.sides import side_words
 from rmlab.publish.states import precompute
 from rmlab.views.foe_counts import foes_by_number
@@ -17,6 +18,10 @@ from rmlab.views.setups.state import as_draft, from_draft
 
 HEROES = b"Name,Hits,AT,DB,Weapon,OB,Line\nAsa,70,13,25,mace,85,\nBo,50,5,10,long bow,70,back\n"
 BESTIARY = "Name,Hits,AT(DB),Attacks\n" + "".join(f"Rat {n},{n}A,1(10),20SBi100\n" for n in range(1, 26))
+BEASTS = (
+    b"Type,Base Rate,Size/Crit,Hits,AT(DB),Attacks,Treasure\n"
+    b"Drake,100,H/SL#,450H,20(50),120HBi100,z\nHound,90,M/-,50D,3(20),40MBi100,-\n"
+)
 # One cannot be hurt by the other, and fells him with nearly any blow.
 GIANT = rm.Fighter(name="Giant", hit_points=900, weapon="battle axe", ob=400, db=900, at=20)
 MOUSE = rm.Fighter(name="Mouse", hit_points=1, weapon="dagger")
@@ -140,6 +145,89 @@ def test_my_saved_party_is_in_the_campaign_and_in_code():
     panel.saver.buttons["Save party"].click()
     assert "Replace would make it Bo" in panel.saver.note.value
     assert len(rm.Fighter.read("parties/Heroes.xlsx")) == 2
+
+
+def save_party(name, sheet):
+    panel = encounter()
+    upload(panel.controls["party"], "heroes.csv", sheet)
+    panel.saver.name.value = name
+    panel.saver.buttons["Save party"].click()
+
+
+def test_i_duel_my_own_character_and_sweep_my_own_party():
+    duel, sweep = (
+        rm.panel("whole duel", fights=100, controls=["a"]),
+        rm.panel("sweep", fights=100, values=[1, 2], controls=["a"]),
+    )
+    save_party("Heroes", HEROES)
+    assert {"Asa", "Bo"} <= set(duel.controls["a"].positions)
+    assert rm.Fighter.load("bo").weapon == "long bow"
+    assert rm.duel("Asa", "orc", fights=100).fighters["name"][0] == "Asa"
+    assert "all of Heroes" in sweep.controls["a"].options()
+    sweep.controls["a"].value = ["all of Heroes"]
+    assert sweep.picture.title.startswith("Asa and Bo against")
+
+
+def test_namesakes_in_my_parties_are_told_apart():
+    save_party("Heroes", HEROES)
+    save_party("Veterans", HEROES.replace(b"Asa,70", b"Asa,99") + b"Orc,7,1,0,club,5,\n")
+    assert my_fighters() == ["Asa (Heroes)", "Bo", "Asa (Veterans)", "Orc (Veterans)"]
+    assert [rm.Fighter.load(name).hit_points for name in (*my_fighters(), "orc")] == [70, 50, 99, 7, 60]
+    with pytest.raises(rm.InputError, match=r"Asa \(Heroes\).*Asa \(Veterans\)"):
+        rm.Fighter.load("Asa")
+    MOUSE.tune(name="Bo").save("Bo.toml")
+    assert [rm.Fighter.load(name).hit_points for name in ("Bo", "Bo (Heroes)")] == [1, 50]
+
+
+def test_a_saved_sheet_that_i_have_broken_says_what_is_wrong_and_harms_no_other(tmp_path):
+    save_party("Heroes", HEROES)
+    (tmp_path / "parties" / "old.csv").write_bytes(HEROES.replace(b"DB", b"Sheild DB"))
+    assert my_fighters() == ["Asa", "Bo", "old.csv"]
+    with pytest.raises(rm.InputError, match="Sheild DB"):
+        rm.Fighter.load("old.csv")
+
+
+def test_a_short_bestiary_is_picked_from_and_once_saved_is_in_every_notebook():
+    panel, other = encounter(), campaign()
+    foes = panel.controls["foes"]
+    upload(foes, "beasts.csv", BEASTS)
+    assert names(panel, "foes") == ["Orc"]
+    assert "Passed over: Base Rate, Treasure." in foes.note.value
+    saver, everyone = foes.offers.children
+    saver.buttons["Save bestiary"].click()
+    assert [name for name in foes.add.positions if "Drake" in str(name)] == ["Drake"]
+    other.controls["encounter 1"].add.value = "Drake"
+    assert other.question["encounters"][0].fighters[1].hit_points == 450
+    everyone.click()
+    assert names(panel, "foes") == ["Drake", "Hound"]
+
+    upload(foes, "beasts.csv", BEASTS.replace(b"450H", b"9H"))
+    saver, _ = foes.offers.children
+    saver.buttons["Save bestiary"].click()
+    assert rm.Fighter.load("Drake").hit_points == 450
+    saver.replace.click()
+    assert rm.Fighter.load("Drake").hit_points == 9
+
+
+def test_a_sheet_with_the_same_foe_twice_is_one_encounter():
+    panel = encounter()
+    upload(panel.controls["foes"], "den.csv", BEASTS + BEASTS.splitlines()[-1].replace(b"Hound", b"Hound 2"))
+    assert names(panel, "foes") == ["Drake", "Hound", "Hound 2"]
+
+
+def test_i_see_the_numbers_that_will_be_fought_with():
+    panel = encounter()
+    party, foes = panel.controls["party"], panel.controls["foes"]
+    upload(foes, "beasts.csv", BEASTS)
+    drake = "450 hits, AT 20, DB 50. Huge bite OB 120. Super-large creature, ignores stun and bleeding."
+    assert drake in foes.read.value
+    foes.paste.value = "Dire wolf 4C 110E 3(30) 75LBi100"
+    assert "Added Dire wolf: 110 hits, AT 3, DB 30. Large bite OB 75.<" in foes.note.value
+    # A normal shield gives 20.
+    sheet = b"Name,Hits,AT,DB,Shield,Weapon,Total OB,Ranks\n<Asa>,70,1,5,normal,mace,90,10"
+    upload(party, "asa.csv", sheet)
+    assert "&lt;Asa&gt;" in party.rows[0].name.value
+    assert "70 hits, AT 1, DB 25 with a normal shield. Mace OB 90" in party.rows[0].name.value
 
 
 def test_a_saved_party_loses_nothing_of_anyone(both):

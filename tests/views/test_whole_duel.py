@@ -6,6 +6,7 @@ import pytest
 
 import rmlab as rm
 from rmlab.publish.states import precompute, unpacked
+from rmlab.views.story import steps_html
 from tests.views.test_workbench import remade
 
 
@@ -26,7 +27,7 @@ def test_my_own_fighter_is_in_every_chart_the_sentence_and_the_replay(tmp_path, 
         shown = on_screen(panel)
         assert shown["title"].startswith("Asa against Guard")
         assert "Asa dies in" in shown["findings"][0]
-        assert shown["story"][1:] == list(fights.replay(0).steps)
+        assert panel.story.steps.value == steps_html(fights.replay(0).steps)
     chances = {row["fate"]: row["value"] for row in shown["rows"]}
     assert chances["Asa dies"] == pytest.approx(fights.fights["dead"].mean())
     assert chances["Guard dies"] == pytest.approx(fights.fights["foes_dead"].mean())
@@ -38,7 +39,8 @@ def test_the_button_tells_the_next_fight_of_whoever_is_in_the_menus():
     fights = rm.duel("galion", "ogre", fights=100)
     for number in (99, 0):
         panel.controls["replay"].widget.click()
-        assert on_screen(panel)["story"] == [f"Fight {number + 1} of 100, blow by blow", *fights.replay(number).steps]
+        assert panel.story.heading.value == f"Fight {number + 1} of 100, blow by blow"
+        assert panel.story.steps.value == steps_html(fights.replay(number).steps)
     assert remade(panel).picture.answer.story == panel.picture.answer.story
 
 
@@ -46,4 +48,11 @@ def test_a_page_has_each_chart_and_a_few_fights():
     page = precompute(rm.panel("whole duel", a="ogre", b="recruit", fights=100), 10**7)
     assert [control["label"] for control in page["controls"]] == ["Show", "Fight told", "Rule set"]
     packed = unpacked(page["data"])
-    assert {packed["pool"][state["story"]][0][:7] for state in packed["states"]} == {f"Fight {n}" for n in range(1, 6)}
+    headings = {packed["pool"][state["story"]].split(" of ")[0] for state in packed["states"]}
+    assert headings == {f"<strong>Fight {n}" for n in range(1, 6)}
+
+
+def test_a_replay_names_each_round_once_and_a_name_stays_text():
+    told = steps_html(["Round 1: <b> swings.", "Round 1: Bo falls.", "Round 2: Cy shoots.", "Cy wins."])
+    assert "<dt>Round 1</dt><dd>&lt;b&gt; swings.</dd><dd>Bo falls.</dd></div><div><dt>Round 2</dt>" in told
+    assert "<dd>Cy wins.</dd>" in told

@@ -101,7 +101,7 @@ def _lines(found: pl.DataFrame, figure: str, series: pl.Expr, at_first: float) -
 
 
 def _along() -> alt.X:
-    return lines.along("Encounters", tickMinStep=1, format="d")
+    return lines.along("Encounters", whole=True, format="d")
 
 
 def _survival(question: Question) -> Answer:

@@ -227,7 +227,7 @@ def _draw_even_fight(question: Question) -> Drawing:
     ]
     half = alt.Chart(alt.InlineData([{}])).mark_rule(strokeDash=[3, 3], color=theme.BASELINE, aria=False)
     up = alt.Y("value:Q", title="Chance", scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(format="%", tickCount=5))
-    along = lines.along(f"Number of {counted}", tickMinStep=1, format="d")
+    along = lines.along(f"Number of {counted}", whole=True, format="d")
     return alt.layer(*named_lines(along, up, colours, tips, dots=True), half.encode(y=alt.datum(0.5))).properties(
         height=220
     )

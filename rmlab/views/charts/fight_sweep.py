@@ -207,8 +207,8 @@ def _draw(question: Question) -> Drawing:
             ),
             each.mark_circle(size=70, opacity=1).encode(alt.X("value:Q", title=title)),
         ).properties(height=max(30 * len(plan.matchups), 90))
-    whole = {"tickMinStep": 1} if all(float(plan.x(value)).is_integer() for value in plan.matchups) else {}
-    along = lines.along(plan.label, format=x_style, **whole)
+    whole = all(float(plan.x(value)).is_integer() for value in plan.matchups)
+    along = lines.along(plan.label, format=x_style, whole=whole)
     band = drawn.mark_area(opacity=0.18, aria=False).encode(
         along,
         alt.Y("value_low:Q", title=title, axis=axis, stack=None),

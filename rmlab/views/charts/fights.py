@@ -207,7 +207,7 @@ def _length(question: Question) -> Answer:
 
 
 def _draw_length(question: Question) -> Drawing:
-    base = parts.rows().encode(lines.along("Rounds", tickMinStep=1), color=lines.one_colour())
+    base = parts.rows().encode(lines.along("Rounds", whole=True), color=lines.one_colour())
     up = alt.Y("value:Q", title="Chance that it is over", scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(format="%"))
     tips = [
         *parts.tips(rules="Under", x="Rounds"),

@@ -14,11 +14,10 @@ _LABEL_HEIGHT = 13
 _IS_SOLID = f"datum.rules != '{BASE}'"
 
 
-def along(title: str, **axis: Any) -> alt.X:
-    """A numeric x axis that runs as far as there is something to show."""
-    return alt.X(
-        "x:Q", title=title, scale=parts.held("x"), axis=alt.Axis(grid=False, tickCount=parts.FEW_TICKS, **axis)
-    )
+def along(title: str, *, whole: bool = False, **axis: Any) -> alt.X:
+    """A numeric x axis that runs as far as there is something to show. A `whole` one has no ticks between whole numbers."""
+    ticks = alt.ExprRef(f"min({parts.FEW_TICKS.expr}, max(x_high - x_low, 1))") if whole else parts.FEW_TICKS
+    return alt.X("x:Q", title=title, scale=parts.held("x"), axis=alt.Axis(grid=False, tickCount=ticks, **axis))
 
 
 def plain(

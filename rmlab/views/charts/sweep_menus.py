@@ -19,7 +19,7 @@ from rmlab.ruleset.value import Rules, given_rules
 from rmlab.tables.model import ARMOR_TYPES, GROUP_SIZE
 from rmlab.views.charts import parts
 from rmlab.views.column_headings import HEADINGS, SIDE_NAMES
-from rmlab.views.question import FighterName, OpenInput, Question
+from rmlab.views.question import OpenInput, Question, SideNames
 from rmlab.words import capitalized
 from rmlab.workbench.varying import COUNT, SIDES, Matchup, Varied
 
@@ -62,9 +62,9 @@ ABOUT = OpenInput("about", "Vary", "The side or the rule to vary.", usual="b", s
 VARY = OpenInput("vary", "What", "What to vary.", usual="b.count", say=partial(_name_in_words, None))
 VALUES = OpenInput("values", "Values", "The values to try, such as 1 to 6, or 0 to 400 by 100.", usual=_USUAL_COUNTS)
 SIDE_INPUTS = (
-    FighterName("a", SIDE_NAMES["a"], "Those whose wins are counted.", usual="guard"),
+    SideNames("a", SIDE_NAMES["a"], "Those whose wins are counted.", usual="guard"),
     _of_each("a"),
-    FighterName("b", "Against", "Their foes.", usual="orc"),
+    SideNames("b", "Against", "Their foes.", usual="orc"),
     _of_each("b"),
 )
 

@@ -27,6 +27,8 @@ from rmlab.views.wording import briefly, changes_in_words
 AIMS = "aims"
 # The heading of a group that goes above the chart, and not beside it.
 ABOVE = "above"
+# The heading of the controls that stand beside the heading of a replay, and the name of its button.
+BY_THE_STORY, REPLAY_BUTTON = "by the story", "replay"
 # With one of these, `ob` or `db` is only a part of the total.
 _OTHER_PARTS = {
     "ob": ("ranks", "category_ranks", "attacker_st", "attacker_ag", "attacker_sd"),
@@ -163,10 +165,11 @@ class Setup:
         view, names = self.view(state), list(self.spans(state))
         settings = [name for name in names if is_setting(name)]
         above = [name for name in names if name in view.quick and not isinstance(view.columns[name], Counted)]
-        inputs = [name for name in names if name not in (*settings, *above, "measure")]
+        inputs = [name for name in names if name not in (*settings, *above, "measure", REPLAY_BUTTON)]
         inputs.sort(key=lambda name: name in view.quick)  # A button comes last.
         return [
             Group(ABOVE, tuple(above)),
+            Group(BY_THE_STORY, (REPLAY_BUTTON,) if REPLAY_BUTTON in names else ()),
             Group("", ("measure",) if "measure" in names and "measure" not in above else ()),
             Group("The rules", (*self._menus(state), *settings)),
             Group("The attack" if view.scenario and set(inputs) <= COLUMNS.keys() else "The question", tuple(inputs)),

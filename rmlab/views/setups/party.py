@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import ClassVar
 
-from rmlab import limits
 from rmlab.engine.grid import is_many
 from rmlab.errors import InputError
 from rmlab.fight.fighter import with_weapons_of
@@ -18,7 +17,7 @@ from rmlab.views.parties import Sheet, party_saving
 from rmlab.views.picks import Pick, Picks, Side, held_picks, picks_of
 from rmlab.views.question import Question, View, is_setting
 from rmlab.views.saver import Saving
-from rmlab.views.setups.chart import ABOVE, Group, Setup
+from rmlab.views.setups.chart import ABOVE, BY_THE_STORY, REPLAY_BUTTON, Group, Setup
 from rmlab.views.setups.declared import Span
 from rmlab.views.setups.state import Place, State
 from rmlab.views.widgets.controls import Control, Menu
@@ -28,7 +27,7 @@ from rmlab.words import capitalized
 PARTY, FOES, VARY = "party", "foes", "vary"
 # The subject under which a state holds who is in each uploaded sheet.
 _UPLOADS = "uploads"
-_ABOVE_THE_CHART = ("show", "replay", VARY, "repeats", "heal", "mend", "replace")
+_ABOVE_THE_CHART = ("show", VARY, "repeats", "heal", "mend", "replace")
 # Each has a control of its own.
 _MOST_ENCOUNTERS = 40
 
@@ -78,9 +77,13 @@ class PartySetup(Setup):
         above = tuple(name for name in spans if name in _ABOVE_THE_CHART)
         return [
             Group(ABOVE, above),
+            Group(BY_THE_STORY, tuple(name for name in spans if name == REPLAY_BUTTON)),
             *(Group(capitalized(called), (name,)) for name, called in self.sides(state).items()),
             Group("The rules", (*self._menus(state), *filter(is_setting, spans))),
-            Group("The fights", tuple(name for name in spans if name not in above and not is_setting(name))),
+            Group(
+                "The fights",
+                tuple(name for name in spans if name not in (*above, REPLAY_BUTTON) and not is_setting(name)),
+            ),
         ]
 
     def control(self, name: str, now: Callable[[], State]) -> Control:
@@ -115,10 +118,7 @@ class PartySetup(Setup):
         return replace(question, chosen=with_weapons_of(everyone, question.chosen))
 
     def _with_sheet(self, state: State, name: str, sheet: Sheet) -> State:
-        """A sheet that fits on a side takes its place. A larger one is to pick from.
-
-        If it was uploaded before, those who were picked from it are brought up to date.
-        """
+        """If the sheet was uploaded before, those who were picked from it are brought up to date."""
         place = Place(_UPLOADS, sheet.name)
         now = {pick.name: pick.who for pick in sheet.picks}
         renewed = {old.who: now[old.name] for old in held_picks(state.given.get(place, ())) if old.name in now}
@@ -126,7 +126,7 @@ class PartySetup(Setup):
         for side in self.sides(state):
             picks = tuple(pick._replace(who=renewed.get(pick.who, pick.who)) for pick in self.picks(state, side))
             state = self.changed(state, side, picks)
-        if sum(pick.how_many for pick in sheet.picks) <= limits.SIDE:
+        if sheet.is_a_side:
             state = self.changed(state, name, sheet.picks)
         return state.giving(place, sheet.picks)
 
@@ -160,7 +160,7 @@ class EncounterSetup(PartySetup):
         """An even fight has no replay, and a choice of whom to vary only among foes of several kinds."""
         if self.value(state, "show") != EVEN_FIGHT:
             return self._spans
-        spans = {name: span for name, span in self._spans.items() if name != "replay"}
+        spans = {name: span for name, span in self._spans.items() if name != REPLAY_BUTTON}
         return spans | {VARY: None} if len(self._kinds(state)) > 1 else spans
 
     def value(self, state: State, name: str) -> object:

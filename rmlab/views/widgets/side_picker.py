@@ -1,8 +1,11 @@
 """The control for one side of a fight."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
+from html import escape
+from pathlib import Path
 
 import ipywidgets as w
 
@@ -10,10 +13,13 @@ from rmlab import home, limits
 from rmlab.errors import InputError
 from rmlab.fight.creature_line import pasted_fields
 from rmlab.fight.fighter import FIELDS, built_in_fighters
+from rmlab.fight.saved_sheets import my_fighters
 from rmlab.rulekit.columns import Choice
 from rmlab.ruleset.value import Rules
-from rmlab.views.parties import SHEET_FILES, saved_parties, saved_party, uploaded_sheet
+from rmlab.views.fighter_summary import summary
+from rmlab.views.parties import Sheet, bestiary_saving, saved_parties, saved_party, uploaded_sheet
 from rmlab.views.picks import Pick, held_picks, pick_of
+from rmlab.views.saver import Saver, Saving
 from rmlab.views.widgets.chooser import FileChooser
 from rmlab.views.widgets.controls import Control, Menu
 from rmlab.views.widgets.layout import Message, button, row, set_visible
@@ -39,7 +45,7 @@ class _Row(w.Box):  # type: ignore[misc]
     """One pick. `change` is called with the part that the user set and its value."""
 
     def __init__(self, change: Callable[[str, object], None], remove: Callable[[], None]) -> None:
-        self.name, self.remove = w.Label(), button("✕", remove)
+        self.name, self.remove = w.HTML(), button("✕", remove)
         self.menus = {part: Menu(label, options, options[0]) for part, (label, options) in _MENUS.items()}
         for part, menu in self.menus.items():
             menu.watch(partial(change, part))
@@ -48,7 +54,11 @@ class _Row(w.Box):  # type: ignore[misc]
 
     def show(self, pick: Pick, about: str) -> None:
         name = capitalized(pick.name)
-        self.name.value, self.name.tooltip, self.remove.tooltip = name, about, f"Take {name} out"
+        self.name.value = (
+            f'<span class="rmlab-who" tabindex="0">{escape(name)}</span>'
+            f'<div class="rmlab-numbers" role="tooltip">{escape(about)}</div>'
+        )
+        self.remove.tooltip = f"Take {name} out"
         for part, menu in self.menus.items():
             menu.show(getattr(pick, part))
             menu.widget.description = f"{name}: {menu.label.lower()}"
@@ -73,7 +83,9 @@ class SidePicker(Control):
         self.rows: list[_Row] = []
         self._headings = w.Box([w.Label(), *(w.Label(heading) for heading, _ in _MENUS.values())])
         self._headings.add_class("rmlab-pick").add_class("rmlab-quiet")
-        self._table, self.note = w.VBox(), Message()
+        self._table, self.note, self.read = w.VBox(), Message(), Message()
+        # What can be done with a bestiary that has just been uploaded.
+        self.offers = w.VBox()
         self.add = Menu(f"{label}: add", self._on_offer, None, say=lambda each: capitalized(str(each or "Add…")))
         self.open = Menu(
             "Open a saved party", lambda: [None, *saved_parties()], None, say=lambda each: str(each or "Open a party…")
@@ -83,7 +95,7 @@ class SidePicker(Control):
             placeholder="Paste a creature's line, and press Enter",
             continuous_update=False,
         )
-        self.chooser = FileChooser("Upload", SHEET_FILES, self._take)
+        self.chooser = FileChooser("Upload", home.SHEET_FILES, self._take)
         self.clear = button("Clear", lambda: self._give(()), tooltip="Take everyone out")
         self.add.watch(self._added)
         self.open.watch(self._opened)
@@ -92,20 +104,30 @@ class SidePicker(Control):
             row([self.add.widget, self.open.widget, self.chooser, self.clear]),
             self.paste.add_class("rmlab-control"),
         ]
-        super().__init__(label, w.VBox([self._table, *ways, self.note]).add_class("rmlab-picker"))
+        super().__init__(
+            label, w.VBox([self._table, *ways, self.note, self.offers, self.read]).add_class("rmlab-picker")
+        )
         self.show(value)
         self.relist()
 
     def relist(self) -> None:
         self.add.relist()
         self.open.relist()
+        self._show_rows(held_picks(self.value))
         set_visible(self.open.widget, self._is_the_party and len(self.open.positions) > 1)
 
     def _on_offer(self) -> list[object]:
-        return [None, *home.fighter_files(), *built_in_fighters(), *self._uploaded()]
+        return [None, *self._uploaded(), *my_fighters(), *built_in_fighters()]
 
     def _display(self, value: object) -> None:
-        picks = held_picks(value)
+        self._show_rows(held_picks(value))
+        self._say_nothing()
+
+    def _say_nothing(self) -> None:
+        self.note.clear()
+        self.read.clear()
+
+    def _show_rows(self, picks: tuple[Pick, ...]) -> None:
         while len(self.rows) < len(picks):
             place = len(self.rows)
             self.rows.append(_Row(partial(self._changed, place), partial(self._removed, place)))
@@ -113,12 +135,12 @@ class SidePicker(Control):
             each.show(pick, self._about(pick))
         self._table.children = [self._headings, *self.rows[: len(picks)]] if picks else []
         set_visible(self.clear, bool(picks))
-        self.note.clear()
 
     def _about(self, pick: Pick) -> str:
-        with suppress(InputError):  # The chart says what is wrong.
-            return repr(pick.fighter(self._rules())).removeprefix("Fighter(").removesuffix(")")
-        return ""
+        try:
+            return summary(pick.fighter(self._rules()), self._rules())
+        except InputError as error:
+            return in_game_words(str(error))
 
     # What the user does.
 
@@ -146,7 +168,7 @@ class SidePicker(Control):
 
     def _pasted(self) -> None:
         """A line that cannot be read stays in the box, to be mended."""
-        self.note.clear()
+        self._say_nothing()
         if line := self.paste.value.strip():
             with self._saying_what_is_wrong():
                 rules = self._rules()
@@ -154,14 +176,41 @@ class SidePicker(Control):
                 pick = pick_of(Pick(tuple(fields.items())).fighter(rules), rules)
                 self.paste.value = ""
                 self._give((*held_picks(self.value), pick))
-                self.note.tell(f"Added {self._about(pick)}.", quiet=True)
+                self.note.tell(f"Added {pick.name}: {self._about(pick)}", quiet=True)
 
     def _take(self, files: dict[str, bytes]) -> None:
         for name, data in files.items():
             with self._saying_what_is_wrong():
-                sheet = uploaded_sheet(name, data, self._rules())
+                self._say_nothing()
+                self.offers.children = []
+                sheet = uploaded_sheet(name, data, self._rules(), is_the_party=self._is_the_party)
                 self._pass_on(sheet)
-                self.note.tell(f"Read {len(sheet.picks):,} from {sheet.name}. Each is under “Add…”.", quiet=True)
+                self._say_what_was_read(sheet)
+                if not sheet.is_a_side:
+                    self._offer_to_keep(sheet)
+
+    def _say_what_was_read(self, sheet: Sheet) -> None:
+        count = sum(pick.how_many for pick in sheet.picks)
+        next_step = "" if sheet.is_a_side else " Pick from them under “Add…”."
+        passed_over = ", ".join(sheet.passed_over) or "nothing"
+        self.note.tell(f"Read {count:,} from {sheet.name}.{next_step} Passed over: {passed_over}.", quiet=True)
+        shown, others = sheet.picks[: limits.SIDE], sheet.picks[limits.SIDE :]
+        lines = [f"<p><b>{escape(pick.name)}</b>: {escape(self._about(pick))}</p>" for pick in shown]
+        lines += [f"<p>And {len(others):,} more.</p>"] if others else []
+        self.read.value = f'<div class="rmlab-quiet rmlab-read" tabindex="0">{"".join(lines)}</div>'
+
+    def _offer_to_keep(self, sheet: Sheet) -> None:
+        everyone = button("Use them all in this fight", lambda: self._give(sheet.picks))
+        set_visible(everyone, sheet.fits_on_a_side)
+
+        def saving(name: str) -> Saving:
+            """Once it is saved the draft lets go of it, or each creature would be in the menu twice."""
+            emptied = Sheet(sheet.name, ())
+            return replace(bestiary_saving(sheet, self._rules(), name), done=lambda: self._pass_on(emptied))
+
+        saver = Saver({"Save bestiary": saving})
+        saver.suggest(Path(sheet.name).stem)
+        self.offers.children = [saver, everyone]
 
     @contextmanager
     def _saying_what_is_wrong(self) -> Iterator[None]:

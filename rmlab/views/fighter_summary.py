@@ -1,0 +1,63 @@
+"""A fighter's numbers as a GM would note them, and as a fight uses them."""
+
+from functools import lru_cache
+
+from rmlab.engine.prepared import built_in_totals
+from rmlab.errors import listing
+from rmlab.fight.arms import FISTS, Arm, not_played
+from rmlab.fight.columns import frame_of
+from rmlab.fight.fighter import Fighter, with_weapons_of
+from rmlab.fight.roster import Roster
+from rmlab.rules.book import OWN_DEFENSE
+from rmlab.ruleset.value import Rules
+from rmlab.words import capitalized
+
+
+@lru_cache(maxsize=256)
+def summary(fighter: Fighter, rules: Rules) -> str:
+    """
+    >>> import rmlab as rm
+    >>> summary(rm.Fighter(hit_points=110, at=3, db=30, attacks="75LBi100"), rm.Rules.load("rmss"))
+    '110 hits, AT 3, DB 30. Large bite OB 75.'
+    """
+    rules = with_weapons_of([fighter], rules)
+    attacks = Roster([fighter], rules, 0).attacks
+    each = sorted(zip(attacks.arms, attacks.own_ob.tolist(), strict=True), key=lambda pair: not pair[0].is_main)
+    made = dict.fromkeys(_attack(arm, ob, fighter, rules) for arm, ob in each)
+    shield = f" with a {fighter.shield} shield" if fighter.shield else ""
+    body = f"{fighter.hit_points} hits, AT {fighter.at}, DB {_whole_db(fighter, rules)}{shield}"
+    sentences = [f"{capitalized(part)}." for part in (body, ", ".join(made), ", ".join(_traits(fighter))) if part]
+    return " ".join([*sentences, *not_played(fighter, rules)])
+
+
+def _whole_db(fighter: Fighter, rules: Rules) -> int:
+    """Against any melee attack from the front."""
+    own = {name: getattr(fighter, name) for name in ("at", *OWN_DEFENSE)}
+    return int(built_in_totals(frame_of([own | {"weapon": "broadsword"}], rules), rules)["total_db"].item())
+
+
+def _attack(arm: Arm, ob: float, fighter: Fighter, rules: Rules) -> str:
+    name = f"{arm.size} {arm.weapon}" if arm.size and arm.settings.kind == "animal" else arm.weapon
+    is_bare_handed = arm.weapon == FISTS and not arm.is_main and fighter.sidearm != FISTS
+    off_hand = rules.arsenal.name(fighter.off_hand) if fighter.off_hand else None
+    notes = {
+        "sidearm": not arm.is_main and not is_bare_handed,
+        "in each hand" if fighter.off_hand == fighter.weapon else "off hand": arm.is_main and arm.weapon == off_hand,
+        "thrown": arm.thrown,
+        f"{arm.times} times": arm.times > 1,
+        f"{fighter.casts} casts": arm.is_spell and fighter.casts is not None,
+    }
+    said = ", ".join(note for note, applies in notes.items() if applies)
+    return f"{'bare hands' if is_bare_handed else name} OB {round(ob, 1):g}" + (f" ({said})" if said else "")
+
+
+def _traits(fighter: Fighter) -> list[str]:
+    guard = [f"{fighter.parry} parry"] if fighter.parry else []
+    guard += [f"{fighter.parry_share:.0%} of OB"] if fighter.parry_share else []
+    traits = [
+        fighter.creature and f"{fighter.creature} creature",
+        fighter.critical_code and f"critical code {fighter.critical_code}",
+        fighter.ignores and f"ignores {fighter.ignores}",
+        f"parries with {listing(guard, 'and')}" if guard else None,
+    ]
+    return [trait for trait in traits if trait]
