@@ -16,11 +16,14 @@ FLAT = {"total_ob": "ob", "total_db": "db"}
 TOTALS = {name: Number(name, RESULTS[name].label, RESULTS[name].description) for name in FLAT}
 # The columns that a character sheet counts in each total.
 COUNTED = {
-    "total_ob": ("ob", "weapon", "ranks", "category_ranks", "attacker_st", "attacker_ag", "attacker_sd"),
+    "total_ob": (
+        *("ob", "weapon", "ranks", "category_ranks", "two_weapon_ranks", "lore"),
+        *("attacker_st", "attacker_ag", "attacker_qu", "attacker_sd"),
+    ),
     "total_db": OWN_DEFENSE,
 }
 # With those that say which attack it is. Every other column is a circumstance.
-_STANDING = {*COUNTED["total_ob"], *COUNTED["total_db"], "distance", "lore"}
+_STANDING = {*COUNTED["total_ob"], *COUNTED["total_db"], "distance"}
 
 
 def flat_bonus(

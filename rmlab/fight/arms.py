@@ -1,10 +1,12 @@
 """What a fighter has in his hands, in melee and at a distance."""
 
+import re
 from dataclasses import dataclass, replace
 
 from rmlab.errors import InputError, listing
 from rmlab.fight.attack_line import Routine, attack_line
 from rmlab.fight.fighter import Fighter
+from rmlab.names import key
 from rmlab.rules import categories
 from rmlab.ruleset.value import Rules
 from rmlab.tables.weapon_settings import SHOT_KINDS, SPELL_KINDS, Weapon
@@ -30,9 +32,10 @@ class Arm:
     degree: int | None = None
     best_degree: int | None = None
     thrown: bool = False
-    # An attack of a creature's line, whose OB is the whole of it. Those that follow it are places in `Arms.attacks`.
+    # Whether its OB is the whole of it, as in a creature's line.
     printed: bool = False
     times: int = 1
+    # The attacks that follow it, as places in `Arms.attacks`.
     same_round: int | None = None
     next_round: int | None = None
 
@@ -78,7 +81,7 @@ class Arms:
 
 def arms_of(fighter: Fighter, rules: Rules) -> Arms:
     """Nobody shoots while engaged. An archer then uses his sidearm, or else his fists; a caster may go on casting."""
-    main, sidearm = _main_arms(fighter, rules), _sidearm(fighter, rules)
+    main, sidearm = main_arms(fighter, rules), _sidearm(fighter, rules)
     shot = _shot(fighter, main, sidearm)
     by_hand = _without(main, [arm for arm in main.attacks if arm.shoots])
     spare = _only(sidearm) if sidearm and not sidearm.shoots else None
@@ -105,7 +108,7 @@ def _only(*arms: Arm) -> Arms:
     return Arms(arms, (Routine(1.0, tuple(range(len(arms)))),))
 
 
-def _main_arms(fighter: Fighter, rules: Rules) -> Arms:
+def main_arms(fighter: Fighter, rules: Rules) -> Arms:
     """His weapon, his two weapons, or the attacks of a creature's line."""
     if fighter.attacks:
         line = attack_line(fighter.attacks, fighter.weapon)
@@ -144,6 +147,8 @@ def _sidearm(fighter: Fighter, rules: Rules) -> Arm | None:
     if not fighter.sidearm:
         return None
     arm = _arm(fighter, fighter.sidearm, rules, ob=_ob_beside_main_weapon(fighter), is_main=False)
+    if fighter.sidearm_ob is not None:
+        return replace(arm, ob=fighter.sidearm_ob, printed=True)
     return replace(arm, ranks=fighter.sidearm_ranks, category_ranks=fighter.sidearm_ranks)
 
 
@@ -226,11 +231,46 @@ def maneuver_with(arm: Arm, fighter: Fighter, rules: Rules) -> str:
 
 
 def not_played(fighter: Fighter, rules: Rules) -> list[str]:
-    """What a fight leaves out of a creature's line, in sentences."""
+    """What a fight leaves out of a fighter, and what it assumes for want of being told, in sentences."""
+    return [*_about_his_line(fighter, rules), *_about_his_skills(fighter, rules), *_about_his_spells(fighter, rules)]
+
+
+def _about_his_skills(fighter: Fighter, rules: Rules) -> list[str]:
+    sentences = []
+    if fighter.off_hand and fighter.ranks is not None and fighter.two_weapon_ranks is None:
+        sentences.append(
+            f"{fighter.name} fights untrained with the {fighter.weapon} and the {fighter.off_hand}, "
+            "since no skill with two weapons is given; fill in Two-Weapon ranks."
+        )
+    sidearm = _sidearm(fighter, rules)
+    used = {arm.weapon for arm in arms_of(fighter, rules).all if not arm.is_main}
+    if sidearm and sidearm.ranks == 0 and sidearm.weapon in used:
+        sentences.append(
+            f"{fighter.name} is untrained with the {sidearm.weapon}, since no skill with it is given; "
+            "fill in Sidearm OB or Sidearm ranks."
+        )
+    if fighter.sidearm_ob and not sidearm:
+        sentences.append(f"{fighter.name} has a Sidearm OB, but nothing to use it with; fill in Sidearm.")
+    return sentences
+
+
+def _about_his_spells(fighter: Fighter, rules: Rules) -> list[str]:
+    held = {arm.weapon for arm in arms_of(fighter, rules).all}
+    listed = [spell.strip() for spell in re.split("[,;]", fighter.spells) if key(spell) not in ("", "none", "no")]
+    unused = [spell for spell in listed if rules.arsenal.spellings.get(key(spell)) not in held]
+    if not unused:
+        return []
+    return [
+        f"Not played for {fighter.name}: {listing(unused, 'and')}. "
+        "A bolt or a ball is cast only if it is the Weapon or the Sidearm."
+    ]
+
+
+def _about_his_line(fighter: Fighter, rules: Rules) -> list[str]:
     if not fighter.attacks:
         return []
     line, arms = attack_line(fighter.attacks, fighter.weapon), arms_of(fighter, rules)
-    printed = list(zip(line.attacks, _main_arms(fighter, rules).attacks, strict=True))
+    printed = list(zip(line.attacks, main_arms(fighter, rules).attacks, strict=True))
     shots = [attack.text for attack, arm in printed if arm.shoots]
     made = {arms.attacks[place].weapon for routine in arms.routines for place in routine.attacks}
     # Having no other attack for melee, it may use one that its line never chooses.
@@ -240,6 +280,8 @@ def not_played(fighter: Fighter, rules: Rules) -> list[str]:
         if attack.text in line.never_chosen and not arm.shoots and not (shots and arm.weapon in made)
     ]
     sentences = []
+    if line.assumed:
+        sentences.append(f"{fighter.name} has no Weapon given, so we assume {listing(line.assumed, 'and')}.")
     if left_out := [*line.not_played, *shots[1:]]:
         sentences.append(f"Not played for {fighter.name}: {listing(left_out, 'and')}.")
     if idle:

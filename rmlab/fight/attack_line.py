@@ -9,6 +9,7 @@ from rmlab.fight.attack_words import Meaning, meaning_of
 from rmlab.formulas.tokens import Mistake
 
 LONGEST_LINE = 300
+MOST_TIMES = 10
 MOST_IN_A_ROUND = 50
 
 
@@ -41,10 +42,12 @@ class AttackLine:
 
     attacks: tuple[LineAttack, ...]
     routines: tuple[Routine, ...]
-    # As printed: spells, poison, breath, or We with no weapon.
+    # As printed: spells, poison, breath, or the one of Melee and Missile that its weapon is not for.
     not_played: tuple[str, ...]
     # Playable, but with no percentage and no mark that ever brings it up.
     never_chosen: tuple[str, ...]
+    # The weapons that we chose for want of one, each in words such as "a broadsword for 60We".
+    assumed: tuple[str, ...]
 
 
 @lru_cache(maxsize=1024)
@@ -71,6 +74,7 @@ def _line(parts: list[Part], weapon: str) -> AttackLine:
             "the first attack has none before it to follow; put the mark on the one that follows", parts[0].place
         )
     meanings = {index: meaning for index, part in enumerate(parts) if (meaning := _meaning(part, weapon))}
+    _check_the_times(parts)
     # Where each part that is played stands among the attacks.
     places = {index: place for place, index in enumerate(meanings)}
 
@@ -97,7 +101,15 @@ def _line(parts: list[Part], weapon: str) -> AttackLine:
             not_played += [f"the {extra} of {part.text}" for extra in part.extras]
         elif not _is_both(part):
             not_played.append(part.text)
-    return AttackLine(attacks, routines, tuple(not_played), _never_chosen(attacks, routines))
+    assumed = (f"a {each.weapon} for {parts[index].text}" for index, each in meanings.items() if each.is_assumed)
+    return AttackLine(attacks, routines, tuple(not_played), _never_chosen(attacks, routines), tuple(assumed))
+
+
+def _check_the_times(parts: list[Part]) -> None:
+    """This comes after the words are read, since the x of 80LBx100 is a slip in the word."""
+    for part in parts:
+        if part.times is not None and not 1 <= part.times <= MOST_TIMES:
+            raise Mistake(f"an attack can be made from 1 to {MOST_TIMES} times a round, as in (2x)", part.times_place)
 
 
 def _check_the_chains(attacks: tuple[LineAttack, ...], parts: list[Part]) -> None:

@@ -8,7 +8,6 @@ from rmlab.errors import quote
 from rmlab.formulas.tokens import Mistake
 
 MOST_PARTS = 12
-MOST_TIMES = 10
 HIGHEST_OB = 500
 
 Mark = Literal["same round", "next round"]
@@ -35,7 +34,7 @@ _FOOTNOTE = re.compile(r"\s*[*†‡§]+")
 
 @dataclass
 class Part:
-    """What stands between two slashes. `place` and `word_place` count characters from the start of the line."""
+    """What stands between two slashes. The places count characters from the start of the line."""
 
     place: int
     text: str = ""
@@ -44,6 +43,7 @@ class Part:
     word_place: int = 0
     percent: int | None = None
     times: int | None = None
+    times_place: int = 0
     mark: Mark | None = None
     extras: list[str] = field(default_factory=list)
 
@@ -82,7 +82,7 @@ def _part(reader: _Reader) -> Part:
     if mark := reader.take(_MARK_BEFORE):
         part.mark = _mark(mark)
     if times := reader.take(_TIMES_BEFORE):
-        part.times = _times(times, reader)
+        part.times, part.times_place = int(times), reader.taken_from
     if ob := reader.take(_OB):
         part.ob = int(re.sub("[−–]", "-", ob))
         if abs(part.ob) > HIGHEST_OB:
@@ -101,7 +101,7 @@ def _take_ending(reader: _Reader, part: Part) -> bool:
     """Read one of the things that may follow the type, in any order, and say whether there was one."""
     if times := reader.take(_TIMES_AFTER):
         _check_once(part.times, "number of times", reader)
-        part.times = _times(times, reader)
+        part.times, part.times_place = int(times), reader.taken_from
     elif percent := reader.take(_PERCENT):
         _check_once(part.percent, "percentage", reader)
         part.percent = int(percent)
@@ -124,9 +124,3 @@ def _check_once(already: int | str | None, what: str, reader: _Reader) -> None:
 
 def _mark(typed: str) -> Mark:
     return "same round" if re.fullmatch(_SAME_ROUND, typed) else "next round"
-
-
-def _times(typed: str, reader: _Reader) -> int:
-    if not 1 <= int(typed) <= MOST_TIMES:
-        raise Mistake(f"an attack can be made from 1 to {MOST_TIMES} times a round, as in (2x)", reader.taken_from)
-    return int(typed)

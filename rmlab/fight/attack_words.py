@@ -64,6 +64,8 @@ _DOUBTFUL_WEAPONS = {
     "ss": "short sword",
     "ts": "shuriken",
 }
+# The books give a humanoid no weapon. These are our reading, for one who has been given none.
+_USUAL_WEAPONS = {"we": "broadsword", "weapon": "broadsword", "melee": "broadsword", "missile": "short bow"}
 _ELEMENT = "(?:[acfgilsw]|acid|cold|fire|gas|ice|lightning|shock|water)"
 _NOT_PLAYED = re.compile(rf"spells?|special|poison|venom|disease|ro|rocks?|{_ELEMENT}?(?:br|breath|cone|bolt|ball)")
 
@@ -74,19 +76,22 @@ class Meaning:
 
     weapon: str
     size: str | None = None
+    is_assumed: bool = False
 
 
 def meaning_of(word: str, own_weapon: str) -> Meaning | None:
     """What some letters stand for, or None if it is something that a fight does not play.
 
     >>> meaning_of("LBi", "")
-    Meaning(weapon='bite', size='large')
+    Meaning(weapon='bite', size='large', is_assumed=False)
     """
     letters = key(word)
     if _NOT_PLAYED.fullmatch(letters):
         return None
-    if letters in ("we", "weapon", "melee", "missile"):
-        return Meaning(own_weapon) if own_weapon and _suits(letters, own_weapon) else None
+    if letters in _USUAL_WEAPONS:
+        if not own_weapon:
+            return Meaning(_USUAL_WEAPONS[letters], is_assumed=True)
+        return Meaning(own_weapon) if _suits(letters, own_weapon) else None
     if word in _DOUBTFUL_WEAPONS:
         raise InputError(
             f"{quote(word)} may be a weapon or a part of an animal's attack; "

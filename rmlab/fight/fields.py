@@ -103,6 +103,13 @@ _DECLARED = [
         "sidearm", "Sidearm", "What an archer fights with once he is engaged, and a caster once he has run out."
     ),
     _like("ranks", "sidearm_ranks", "Sidearm ranks", "His skill and category ranks in that."),
+    _like(
+        "ob",
+        "sidearm_ob",
+        "Sidearm OB",
+        "His whole OB with the sidearm, in place of ranks, stats and other OB.",
+        usual=None,
+    ),
     _count("prepare", "Rounds to prepare", "A caster's rounds of preparing each spell; 2 if not given.", 10, 3, 2),
     _count(
         "casts",
@@ -117,7 +124,11 @@ _DECLARED = [
     _like("armor_quality", description="His armor's own DB bonus."),
     _like("armor_wear", description="How worn it is when the fight starts."),
     _like("db", label="Other DB", description="Any other DB.", travel=(0, 50, 1)),
-    _like("shield", description="His shield."),
+    _like(
+        "shield",
+        description="His shield. A plain yes is a normal one.",
+        synonyms=dict.fromkeys(("yes", "y", "true"), "normal") | dict.fromkeys(("no", "n", "false")),
+    ),
     *(_like(f"{skill}_ranks", description=f"His ranks in {skill.title()}.") for skill in ("dodge", "parry", "shield")),
     _like("creature", description="Whether he is large or super-large."),
     _like("critical_code", description=COLUMNS["critical_code"].description),
@@ -178,8 +189,9 @@ _DECLARED = [
     ),
 ]
 FIELDS = {column.name: column for column in _DECLARED}
+_SIDEARMS = ["sidearm", "backup", "backup weapon", "secondary", "secondary weapon"]
 # The field that each `heading_key` stands for, in a sheet or a file.
-FIELD_NAMES = {name: name for name in ("name", "about", "ours")} | headings(
+FIELD_NAMES = {name: name for name in ("name", "about", "ours", "spells")} | headings(
     _DECLARED,
     {
         "level": ["lvl"],
@@ -187,12 +199,20 @@ FIELD_NAMES = {name: name for name in ("name", "about", "ours")} | headings(
         "at": ["armor", "AT (DB)", "armor (DB)", "armor type (DB)"],
         "creature": ["size/crit", "size/critical", "crit"],
         "material": ["weapon material"],
+        "sidearm": _SIDEARMS,
+        "sidearm_ranks": [f"{sidearm} ranks" for sidearm in _SIDEARMS],
+        "sidearm_ob": [
+            heading
+            for sidearm in _SIDEARMS
+            for ob in ("OB", "total OB", "offensive bonus")
+            for heading in (f"{sidearm} {ob}", f"{ob} {sidearm}", f"{ob} with {sidearm}")
+        ],
         "intuition": ["in"],
         "parry_share": ["parry (%)"],
         **{stat: [f"{FIELDS[stat].label} bonus", f"{stat} bonus"] for stat in ("st", "ag", "qu", "intuition", "sd")},
     },
 )
-FIELD_NAMES |= {"fighter": "name", "character": "name"}
+FIELD_NAMES |= {"fighter": "name", "character": "name", "spell": "spells"}
 
 
 def cleaned_field(name: str, value: Any, rules: Rules) -> Any:

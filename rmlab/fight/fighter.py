@@ -50,6 +50,8 @@ class Fighter:
         Any words about him.
     ours
         Which of a published fighter's numbers we made up.
+    spells
+        The spells that his sheet lists. A fight plays only one that is his weapon or sidearm, and says so of the others.
     {fields}
     rules
         The rule set that knows his weapon and maneuvers. It is needed only for one that is neither built in nor saved.
@@ -66,6 +68,7 @@ class Fighter:
     name: str = "Fighter"
     about: str = ""
     ours: str = ""
+    spells: str = ""
     level: int = 1
     hit_points: int | None = None
     hits_taken: int = 0
@@ -92,6 +95,7 @@ class Fighter:
     monk: bool = False
     sidearm: str | None = None
     sidearm_ranks: int = 0
+    sidearm_ob: float | None = None
     prepare: int | None = None
     casts: int | None = None
     at: int = 1

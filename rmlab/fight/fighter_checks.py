@@ -32,6 +32,11 @@ def check_together(fighter: Fighter) -> None:
             f"two_weapon_ranks is {fighter.two_weapon_ranks}, above `ranks`; "
             f"it can be at most the {fighter.ranks} that he has in his weapon"
         )
+    if fighter.sidearm_ob is not None and fighter.sidearm_ranks:
+        raise InputError(
+            "sidearm_ob and sidearm_ranks are both given; the OB is the whole of it, with his ranks in it, "
+            "so leave one of them out"
+        )
     if fighter.parry_material > max(fighter.ob, 0):
         raise InputError(
             f"parry_material is {fighter.parry_material}, above the {quote(fighter.ob)} of `ob`; "

@@ -10,6 +10,7 @@ from rmlab.names import match
 _ROSTER = DATA / "fighters"
 _ENCOUNTERS = _ROSTER / "encounters"
 _OURS = "built-in "
+_SPREADSHEETS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 
 def roster_names() -> list[str]:
@@ -26,6 +27,11 @@ def built_in_fighters() -> list[str]:
 def file_of(source: PathLike) -> Path:
     """Many a GM has a wolf of his own, so those for encounters give way to a saved fighter of the same name."""
     path = as_path(source, "a fighter")
+    if path.suffix.lower() in _SPREADSHEETS:
+        raise InputError(
+            f"{quote(path.name)} is a spreadsheet, and not one fighter; "
+            f"rm.Fighter.read(…) gives a list of the fighters in its rows"
+        )
     if not isinstance(source, str) or path.is_file():
         return path
     if name := match(source, roster_names()):

@@ -17,7 +17,13 @@ _ONLY_WITH = {
     ("melee",): {"off_hand"},
     ("melee", "missile"): {"throws", "parry_material"},
 }
-_NEEDS = {"two_weapon_ranks": "off_hand", "sidearm_ranks": "sidearm", "parry_speed": "parry", "parries": "parry"}
+_NEEDS = {
+    "two_weapon_ranks": "off_hand",
+    "sidearm_ranks": "sidearm",
+    "sidearm_ob": "sidearm",
+    "parry_speed": "parry",
+    "parries": "parry",
+}
 
 
 def idle_fields(fields: Mapping[str, object], rules: Rules) -> set[str]:
@@ -27,7 +33,7 @@ def idle_fields(fields: Mapping[str, object], rules: Rules) -> set[str]:
     if attacks := str(fields.get("attacks") or ""):
         idle |= _IDLE_BESIDE_A_LINE | (set() if uses_a_weapon(attacks) else {"weapon"})
         try:
-            weapons += [attack.weapon for attack in attack_line(attacks, "").attacks]
+            weapons += [attack.weapon for attack in attack_line(attacks, weapons[0]).attacks]
         except InputError:
             return set()
     names = [rules.arsenal.spellings.get(key(weapon)) for weapon in weapons]
@@ -41,6 +47,6 @@ def idle_fields(fields: Mapping[str, object], rules: Rules) -> set[str]:
 def uses_a_weapon(attacks: str) -> bool:
     """Whether a line has a We, a Melee or a Missile. One that cannot be read may have."""
     try:
-        return any(attack_line(attacks, weapon) != attack_line(attacks, "") for weapon in ("broadsword", "short bow"))
+        return bool(attack_line(attacks, "").assumed)
     except InputError:
         return True

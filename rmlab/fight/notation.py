@@ -70,6 +70,10 @@ def defense_fields(found: re.Match[str], others: Mapping[str, object], rules: Ru
     parts = found.groupdict()
     fields: dict[str, object] = {"at": int(parts["at"])} if "at" in parts else {}
     if "s" in found[0].casefold() and not cleaned_field("shield", others.get("shield"), rules):
+        if others.get("shield"):
+            raise InputError(
+                f"shield is {quote(others['shield'])}, but the s of {quote(found[0])} is a shield; leave one of them out"
+            )
         fields["shield"] = "normal"
     whole = {**others, **fields}
     at, qu, shield, quality = (cleaned_field(name, whole.get(name), rules) for name in _IN_A_PRINTED_DB)

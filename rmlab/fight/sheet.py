@@ -11,7 +11,9 @@ from rmlab.engine.grid import as_series
 from rmlab.engine.totals import COUNTED, FLAT, TOTALS, flat_bonus
 from rmlab.engine.typed import tidy_cells
 from rmlab.errors import InputError, quote
+from rmlab.fight.arms import main_arms
 from rmlab.fight.attack_line import attack_line
+from rmlab.fight.columns import attack_columns
 from rmlab.fight.fields import FIELDS, cleaned_field
 from rmlab.fight.fighter import Fighter, size_problem, with_weapons_of
 from rmlab.fight.notation import spelt_out
@@ -61,6 +63,9 @@ def _fighter(record: Mapping[str, str], block: Block, where: Mapping[str, int], 
     if problem := size_problem(fighter, rules):
         raise block.refuse(problem, where["size"], row)
     _check_counted_once(fighter, record, block, where, row)
+    if record.get("total_ob") and fighter.off_hand and fighter.two_weapon_ranks is None:
+        # The total holds his skill with two weapons. With 0 ranks in it, his other OB would swell to make up for them.
+        return fighter.tune(rules, two_weapon_ranks=fighter.ranks)
     return fighter
 
 
@@ -94,6 +99,13 @@ def _check_cell(name: str, cell: str, block: Block, place: int, row: int, rules:
         raise InputError(f"{block.refuse(problem, place, row)}{new_line}{pointer}") from None
 
 
+def _own_columns(total: str, fighter: Fighter, rules: Rules) -> Mapping[str, object]:
+    """The scenario that a total is reckoned in. For an OB it is his main attack, just as a fight makes it."""
+    if total == "total_db":
+        return vars(fighter) | {"weapon": "broadsword"}
+    return attack_columns(fighter, main_arms(fighter, rules).attacks[0], rules) | {"at": fighter.at}
+
+
 def _with_total(
     name: str,
     fighters: list[Fighter],
@@ -106,12 +118,8 @@ def _with_total(
     for row, record in enumerate(records):
         _check_cell(name, record[name], block, where[name], row, rules)
     total, flat = TOTALS[name].clean(pl.Series([record[name] for record in records]), rules), FLAT[name]
-    values = {
-        column: [getattr(fighter, column.removeprefix("attacker_")) for fighter in fighters]
-        for column in ("at", *COUNTED[name])
-    }
-    # The attack does not matter to a DB, nor to a creature with no total to make up.
-    values["weapon"] = [weapon or "broadsword" for weapon in values.get("weapon", [""] * len(fighters))]
+    rows = [_own_columns(name, fighter, rules) for fighter in fighters]
+    values = {column: [each[column] for each in rows] for column in ("weapon", "at", *COUNTED[name])}
     values[flat] = [
         getattr(each, flat) if record.get(flat) else None for each, record in zip(fighters, records, strict=True)
     ]

@@ -7,11 +7,12 @@ from difflib import get_close_matches
 from rmlab.engine.headings import heading_key, headings
 from rmlab.engine.totals import TOTALS
 from rmlab.engine.typed import places
-from rmlab.errors import hint, quote
+from rmlab.errors import InputError, listing, nearest, quote
 from rmlab.fight.fields import FIELD_NAMES, FIELDS
 from rmlab.fight.notation import SIZE_AND_CRIT, is_a_line
 from rmlab.names import is_remark, key
 from rmlab.ruleset.value import Rules
+from rmlab.tables.readers.lines import column_letters
 from rmlab.tables.readers.sheet import Block
 
 NEEDED = {"hit_points", "weapon"}
@@ -24,6 +25,17 @@ _UNUSED = re.compile(
     r"(?:(?:base)?(?:rate|move|movement)|(?:max)?pace|m[mn]bonus|mm|speed|ms|aq|(?:#|no|number)?enc(?:ountered)?|#|"
     r"treasure|(?:bonus)?[ex]p|outlook|iq|habitat|climate|page|source){1,3}"
 )
+# A character sheet's columns that no fight uses. Gear, talents and initiative are not among them, since they would count.
+_PROFESSION = "profession|prof|class|occupation"
+_BACKGROUND = re.compile(
+    rf"(?:{_PROFESSION}|race|species|culture|realm|(?:max|total|current)?(?:pps?|powerpoints)|spelllists?|"
+    r"(?:xp|ep|exp|experience)(?:points)?|player(?:name)?|playedby|age|sex|gender|height|weight|hair|eyes|appearance|"
+    r"alignment|religion|deity|languages?|homeland|background|personality|title|gold|gp|money|wealth|perception|"
+    r"(?:memory|reasoning|empathy|presence)(?:bonus)?){1,2}|me|re|em|pr"
+)
+_LABELS = {"name": "Name", "notes": "Notes"} | {name: column.label for name, column in (FIELDS | TOTALS).items()}
+_MOST_NAMED = 20
+_NUMBER = re.compile(r"[-+−]?[\d.,]+")
 
 
 def needed_column(heading: str) -> str | None:
@@ -44,6 +56,7 @@ def columns_of(block: Block, rules: Rules) -> dict[str, int]:
     sizes = [place for place, name in enumerate(names) if has_lines and name == "size" and _are_letters(block, place)]
     where = places(block, (None if place in sizes else name for place, name in enumerate(names)))
     _check_others(block, where, [*kinds, *sizes])
+    _check_monks(block, where)
     return where
 
 
@@ -51,6 +64,8 @@ def _field(word: str, cells: list[str], words: list[str], rules: Rules) -> str |
     name = _HEADINGS.get(word)
     if name == "parry" and any(cell.endswith("%") for cell in cells):
         return "parry_share"
+    if name == "spells" and any(map(_NUMBER.fullmatch, cells)):
+        return None  # It may be how many he can cast, or his OB with them.
     if word == "attack":
         is_the_only_one = not {"weapon", "attacks"} & {_HEADINGS.get(each) for each in words}
         return "attacks" if is_the_only_one or any(is_a_line(cell, rules) for cell in cells) else "attack"
@@ -81,14 +96,46 @@ def _are_letters(block: Block, place: int) -> bool:
 
 def _check_others(block: Block, where: Mapping[str, int], passed_over: list[int]) -> None:
     """A fighter has nowhere to keep another column, and one that he would miss must not be dropped in silence."""
-    for place, title in enumerate(block.titles):
-        is_unused = place in passed_over or is_remark(title) or _UNUSED.fullmatch(heading_key(title))
-        if place in where.values() or is_unused or not any(cells := block.cells(place)):
-            continue
-        if title:
-            problem = f"the field {quote(title)} is unknown; {hint(title, ['name', *FIELDS, 'notes'])}"
-            raise block.refuse(problem, place)
+    others = [
+        place
+        for place, title in enumerate(block.titles)
+        if place not in (*where.values(), *passed_over) and not _is_unused(title) and any(block.cells(place))
+    ]
+    if unknown := [place for place in others if block.titles[place]]:
+        raise _unknown_headings(block, unknown)
+    for place in others:
+        cells = block.cells(place)
         if cells in ([str(first + row) for row in range(len(cells))] for first in (0, 1)):
             continue
-        if number := next((cell for cell in cells if re.fullmatch(r"[-+−]?[\d.,]+", cell)), None):
+        if number := next((cell for cell in cells if _NUMBER.fullmatch(cell)), None):
             raise block.refuse(f"a column has no heading, but holds {quote(number)}; give it one, or clear it", place)
+
+
+def _is_unused(title: str) -> bool:
+    word = heading_key(title)
+    return bool(is_remark(title) or _UNUSED.fullmatch(word) or _BACKGROUND.fullmatch(word))
+
+
+def _unknown_headings(block: Block, unknown: list[int]) -> InputError:
+    named = []
+    for place in unknown[:_MOST_NAMED]:
+        title = block.titles[place]
+        guesses = nearest(title, _LABELS.values()) or [_LABELS[name] for name in nearest(title, _LABELS)]
+        guess = f"; did you mean {listing(map(quote, guesses))}?" if guesses else ""
+        named.append(f"{quote(title)} (column {column_letters(place)}{guess})")
+    if len(unknown) > _MOST_NAMED:
+        named.append(f"{len(unknown) - _MOST_NAMED} more")
+    problem = f"the heading {named[0]} is" if len(named) == 1 else f"the headings {listing(named, 'and')} are"
+    return InputError(
+        f"{block.place(None)}: {problem} unknown. Head a column as the fighter's form does, "
+        'or head it "Notes" to have it passed over'
+    )
+
+
+def _check_monks(block: Block, where: Mapping[str, int]) -> None:
+    """A profession counts for nothing in a fight, except for a Monk who pulls his punches."""
+    if "pull" not in where or "monk" in where:
+        return
+    for place, title in enumerate(block.titles):
+        if re.search(_PROFESSION, heading_key(title)) and any("monk" in key(cell) for cell in _filled(block, place)):
+            raise block.refuse('a Monk pulls his punches further; add a column "Monk" that says yes or no', place)

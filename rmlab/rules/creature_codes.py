@@ -39,7 +39,7 @@ class CreatureCodes(Rule):
             "Ignores",
             "What criticals cannot do to a creature. The books mark these @ and #.",
             ("stun", "stun and bleeding"),
-            {"nothing": None},
+            {"nothing": None, "@": "stun", **dict.fromkeys(("#", "@#", "#@"), "stun and bleeding")},
         ),
     )
 

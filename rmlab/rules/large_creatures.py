@@ -33,7 +33,7 @@ class LargeCreatures(Rule):
             "Creature",
             "A target so big that it ignores mild criticals, and has its own tables for the others.",
             SIZES,
-            {"normal": None},
+            {"normal": None, "LA": "large", "SL": "super-large"},
         ),
         Choice(
             "material",

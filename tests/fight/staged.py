@@ -253,6 +253,12 @@ STAGED = {
         distance=150,
         rounds=5,
     ),
+    "sidearms with their whole OBs": staged(
+        [archer("Archer", st=8, sidearm_ranks=0, sidearm_ob=70, parry_share=0.2)],
+        [man("Sword", ag=6, at=15, sidearm="short bow", sidearm_ob=45, line="back"), man("Orc")],
+        distance=150,
+        rounds=5,
+    ),
     "throws as the sides meet": staged(
         [man("Spear", "spear", ranks=10, ob=30, sidearm="broadsword", sidearm_ranks=8, throws=True)],
         [man("Sword", ranks=10, ob=30, sidearm="dagger", sidearm_ranks=12, throws=True, shield="normal")],

@@ -121,3 +121,19 @@ def test_on_the_clock_a_bow_of_ones_own_takes_time_to_load():
     archer = rm.Fighter(weapon="elf bow", hit_points=50, rules=rules)
     # In half seconds: a shot takes 6 × 100 ÷ 111, or 11, and loading 7 × 100 ÷ 111, or 13.
     assert own_and_foes(archer, POST, rules, distance=300, rounds=3)[0]["time"].to_list() == [11, 35, 59]
+
+
+@pytest.mark.parametrize(
+    ("fighter", "advice"),
+    [
+        (ARCHER.tune(sidearm_ranks=0), "fill in Sidearm OB or Sidearm ranks."),
+        (ARCHER.tune(sidearm=None, sidearm_ranks=0, sidearm_ob=50), "fill in Sidearm."),
+        (GUARD.tune(shield=None, off_hand="dagger"), "fill in Two-Weapon ranks."),
+        (GUARD.tune(shield=None, off_hand="dagger", two_weapon_ranks=0), None),
+        (GUARD.tune(sidearm="dagger"), None),
+        (ARCHER, None),
+    ],
+)
+def test_the_result_says_when_he_uses_a_weapon_that_he_is_given_no_skill_in(fighter, advice):
+    said = rm.duel(fighter, POST, fights=1, rounds=1).not_played
+    assert [sentence.partition("; ")[2] for sentence in said] == ([advice] if advice else [])

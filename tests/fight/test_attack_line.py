@@ -89,8 +89,9 @@ def test_with_no_percentage_it_uses_its_first_attack_and_we_say_so():
 
 def test_what_is_not_played_is_named_as_printed():
     line = attack_line("30SSt(2D)/Poison«/20SBi«/90FBr/Br/Special/60We/50FBolt", "")
-    assert line.not_played == ("the (2D) of 30SSt(2D)", "Poison«", "90FBr", "Br", "Special", "60We", "50FBolt")
-    assert (line.attacks[0].same_round, line.never_chosen) == (None, ("20SBi«",))
+    assert line.not_played == ("the (2D) of 30SSt(2D)", "Poison«", "90FBr", "Br", "Special", "50FBolt")
+    assert line.assumed == ("a broadsword for 60We",)
+    assert (line.attacks[0].same_round, line.never_chosen) == (None, ("20SBi«", "60We"))
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Creatures as the books print them, in code, in files, in sheets and pasted. Every line here is made up."""
 
+import polars as pl
 import pytest
 
 import rmlab as rm
@@ -108,7 +109,7 @@ def test_characters_and_creatures_in_one_sheet(read):  # noqa: F811
     [
         ({}, "weapon is missing…65LBi100"),
         ({"attacks": "Spells/90FBr"}, "no attack that a fight can play"),
-        ({"attacks": "40Melee/20Missile"}, "give it a weapon to use in melee"),
+        ({"attacks": "40Melee", "weapon": "sling"}, "give it a weapon to use in melee"),
         ({"attacks": "60MCl0"}, "a percentage of the rounds above 0"),
         ({"attacks": 60}, "a line such as"),
         ({"attacks": "60We", "weapon": "mace", "off_hand": "dagger"}, "60We(2x)"),
@@ -139,3 +140,17 @@ def test_no_monster_is_among_those_by_whom_a_rule_is_judged():
 @pytest.mark.parametrize(("stronger", "weaker"), [("guard", "wolf"), ("troll", "guard"), ("dragon", "knight")])
 def test_our_creatures_stand_where_a_gm_would_put_them(stronger, weaker):
     assert rm.duel(stronger, weaker, fights=200).summary["p_win"][0] > 0.6
+
+
+def test_odds_takes_the_books_marks():
+    blows = pl.DataFrame({"weapon": "mace", "at": 5, "ob": [120, 120]})
+    marks = rm.odds(blows.with_columns(creature=pl.Series(["LA", "SL"]), ignores=pl.Series(["@", "#"])))
+    words = blows.with_columns(
+        creature=pl.Series(["large", "super-large"]), ignores=pl.Series(["stun", "stun and bleeding"])
+    )
+    assert marks.drop("creature", "ignores").equals(rm.odds(words).drop("creature", "ignores"))
+
+
+def test_a_slip_of_an_x_is_not_taken_for_a_hundred_attacks():
+    with pytest.raises(rm.InputError, match='"LB" is not an attack'):
+        rm.Fighter(hit_points=50, attacks="80LBx100")

@@ -4,15 +4,16 @@ import pytest
 
 import rmlab as rm
 from rmlab.fight.fighter import FIELDS
+from tests.fight.scripted import POST
 from tests.workbench.test_sheets import refused
 from tests.workbooks import SUFFIXES, Formula, Merged, Percent, workbook
 
 
 @pytest.fixture
 def read(tmp_path):
-    def read(text):
+    def read(text, rules=None):
         (tmp_path / "party.csv").write_text(text, "utf-8")
-        return rm.Fighter.read(tmp_path / "party.csv")
+        return rm.Fighter.read(tmp_path / "party.csv", rules)
 
     return read
 
@@ -67,7 +68,7 @@ def test_a_workbook_of_fighters(tmp_path, suffix):
         ("name,hit_points,at,weapon\nBig cat,70D,3(3O),60MCl/40MBi", 'line 2: at "3(3O)" cannot be read…(column C'),
         ("hits,weapon\n70,60MCl/40MBu", 'line 2: attacks: "MBu" is not an attack…(column B, under "weapon")'),
         ("hits,attacks\n70,", "attacks is empty"),
-        ("hits,attacks\n70,40We", "line 2: attacks…give it a weapon"),
+        ("hits,attacks,weapon\n70,40Melee,sling", "line 2: attacks…give it a weapon"),
         ("hits,attacks\n70,mase", 'weapon "mase" is unknown…(column B'),
         ("hits,attacks\n70Z,60MCl", 'hit_points "70Z" is not allowed'),
         ("hits,attacks,OB\n70,60MCl,60", 'ob "60" is in the attacks already'),
@@ -80,7 +81,12 @@ def test_a_workbook_of_fighters(tmp_path, suffix):
         ("name,hits,weapon\n#N/A,5,mace", 'line 2: name "#N/A" is a spreadsheet\'s error'),
         ("name,hits,weapon\nBo,5,mace\nTotal,5,", 'line 3: weapon is empty in the row "Total, 5"…(column C'),
         ("hits,weapon\n70,2 handed swrod", 'weapon "2 handed swrod" is unknown'),
-        ("hits,weapon,Skill\n5,mace,60", 'line 1: the field "Skill" is unknown…(column C)'),
+        ("hits,weapon,Skill\n5,mace,60", 'line 1: the heading "Skill" (column C) is unknown'),
+        ("hits,weapon,Spells\n5,fire bolt,6", 'did you mean "Spells in a fight"'),
+        ("hits,weapon,Class,Pull\n5,strikes,Warrior Monk,yes", 'add a column "Monk"'),
+        ("hits,weapon,AT,Shield\n5,mace,8(30s),No", 'shield is "No", but the s of "8(30s)"'),
+        ("hits,weapon,Sidearm,Sidearm OB,Sidearm ranks\n5,sling,mace,50,3", "are both given"),
+        ("hits,weapon,Off hand,Ranks,OB,Total OB\n5,mace,dagger,10,5,95", 'total_ob "95" is not the 55'),
         ("hits,weapon,,notes\n5,mace,60,", 'a column has no heading, but holds "60"'),
         ("hits,weapon,Total OB\n5,mace,5000", 'ob "5000.0" is not allowed…(column C, under "Total OB")'),
         ("hits,weapon,ranks,ob,Total OB\n5,mace,10,0,60", 'total_ob "60" is not the 50'),
@@ -121,3 +127,73 @@ def test_a_percentage_under_parry_is_a_share(read):
         "Forehand, 40% parry",
         "Forehand, half normal parry",
     ]
+
+
+def first_blows(fighter, rules=None):
+    fights = rm.duel(fighter, POST, rules, fights=5, rounds=1)
+    return set(fights.blows().filter(attacker=fighter.name)["ob"]), fights.not_played
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        "short sword,dagger,12,,,",
+        "short sword,dagger,12,6,,",
+        "short sword,dagger,12,0,,",
+        "short sword,dagger,,6,,",
+        "short sword,dagger,,,,",
+        "martial arts strikes,,12,,20,",
+        "fire bolt,,12,,,0",
+    ],
+)
+@pytest.mark.parametrize("layers", [(), ("aernth",)])
+def test_a_total_ob_is_what_he_attacks_with(read, cells, layers):
+    rules = rm.Rules.load(*layers).tune({"clock.enabled": False})
+    heading = "Hits,St,Ag,Qu,SD,Total OB,Weapon,Off hand,Ranks,Two-Weapon ranks,Lore,Prepare"
+    (fighter,) = read(f"{heading}\n80,7,5,3,2,85,{cells}", rules)
+    assert first_blows(fighter, rules) == ({85}, ())
+
+
+def test_a_total_with_two_weapons_does_not_swell_his_other_ob(read):
+    # Twelve ranks of a combined skill give 56.
+    assert read("Hits,Weapon,Off hand,Ranks,Total OB\n80,short sword,dagger,12,85")[0].ob == 85 - 56
+
+
+@pytest.mark.parametrize("heading", ["Sidearm OB", "OB (sidearm)", "Backup weapon OB", "Secondary total OB"])
+def test_an_archer_draws_his_sidearm_at_its_own_ob(read, heading):
+    (archer,) = read(f"Hits,Weapon,Ranks,St,Total OB,Sidearm,{heading}\n75,long bow,10,8,95,short sword,60")
+    assert first_blows(archer) == ({60}, ())
+
+
+def test_a_party_sheet_as_a_gm_keeps_it(read):
+    sheet = (
+        "Name,Player,Race,Profession,XP,PP,Hits,Shield,Weapon,Spell\n"
+        'Morwen,Joe,Elf,Magician,"60,000",36,42,No,quarterstaff,Fire Bolt\n'
+        "Aldous,Pat,Man,Cleric,61000,30,70,Yes,mace,-\n"
+        "Zed,Kim,Man,Magician,61000,30,40,,fire bolt,Firebolt"
+    )
+    party = read(sheet)
+    assert [(each.name, each.shield) for each in party] == [("Morwen", None), ("Aldous", "normal"), ("Zed", None)]
+    assert rm.skirmish(party, "orc", fights=2).not_played == (
+        "Not played for Morwen: Fire Bolt. A bolt or a ball is cast only if it is the Weapon or the Sidearm.",
+    )
+
+
+def test_all_the_unknown_headings_are_named_at_once(read):
+    with refused('"Sheild" (column C; did you mean "Shield"?), "Rank" (column D…and "Zzz" (column F) are unknown'):
+        read("Hits,Weapon,Sheild,Rank,XP,Zzz\n5,mace,normal,3,100,x")
+
+
+def test_a_bestiarys_humanoids_get_a_weapon_and_the_result_says_so(read):
+    (orc,) = read("Type,Hits,AT(DB),Attacks\nOrc,50D,8(30s),40Melee/20Missile")
+    fights = rm.duel(orc, POST, fights=5, rounds=6, distance=100)
+    assert fights.not_played == (
+        "Orc has no Weapon given, so we assume a broadsword for 40Melee and a short bow for 20Missile.",
+    )
+    assert "short bow" in fights.blows().filter(attacker="Orc")["weapon"]
+    assert first_blows(orc)[0] == {40}
+
+
+def test_a_spreadsheet_is_not_one_fighter():
+    with refused('"party.csv" is a spreadsheet…rm.Fighter.read'):
+        rm.skirmish("party.csv", "orc")

@@ -7,6 +7,8 @@ from tests import oracle
 from tests.plain.lines import read_line
 
 COMBINED = (-30, 5, 3, Fraction(3, 2), Fraction(1, 2))
+# An OB that is given whole has the penalty of his armor in it.
+WHOLE_OB = {"attacker_at": None}
 # The percentage of a round that loading takes, and its base time on the clock.
 LOADING = {"long bow": (70, 7), "short bow": (50, 6), "light crossbow": (160, 16), "shuriken": (0, 0)}
 
@@ -96,6 +98,8 @@ def ob_for_other_weapons(fighter):
 
 
 def sidearm(fighter):
+    if fighter.sidearm_ob is not None:
+        return Arm(fighter.sidearm, fighter.sidearm_ob, WHOLE_OB)
     return Arm(fighter.sidearm, ob_for_other_weapons(fighter), stats(fighter) | {"ranks": fighter.sidearm_ranks})
 
 
@@ -114,7 +118,7 @@ def two_weapons(fighter):
 def creatures_arms(fighter):
     printed, routines = read_line(fighter.attacks)
     arm = {
-        each: Arm("bite" if each.size else fighter.weapon, each.ob + fighter.ob, {"size": each.size})
+        each: Arm("bite" if each.size else fighter.weapon, each.ob + fighter.ob, {"size": each.size} | WHOLE_OB)
         for each in printed
     }
     for each in printed:

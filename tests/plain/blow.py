@@ -42,7 +42,7 @@ def scenario(person, arm, foe, activity=100):
     s |= {
         "speed": person.speed,
         "activity": activity,
-        "attacker_at": person.fighter.at,
+        "attacker_at": arm.skill.get("attacker_at", person.fighter.at),
         "parry_weapon": foe.arms.melee.weapon,
         "target_state": "stunned" if foe.stun else None,
         "armor_wear": min(foe.armor_lost / foe.armor_points, 1),

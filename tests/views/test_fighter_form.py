@@ -30,10 +30,10 @@ def test_a_pasted_creature_takes_nothing_from_the_fighter_before_it_and_opens_ag
     assert (form.controls["hit_points"].value, form.controls["attacks"].value) == (33, "")
 
 
-def test_a_pasted_orc_asks_for_its_weapon():
+def test_a_pasted_orc_has_a_broadsword_until_it_is_given_a_weapon():
     form = rm.panel("fighter")
     form.controls["paste"].value = "Orc 2C 50D 8(30s) 40We"
-    assert "give it a weapon" in form.message.value
+    assert form.message.value == ""
     form.controls["weapon"].value = "scimitar"
     assert (form.message.value, remade(form).data.equals(form.data)) == ("", True)
     form.saver.buttons["Save fighter"].click()
@@ -60,6 +60,17 @@ def test_what_a_fighter_has_no_use_for_is_greyed():
     assert "off_hand" not in greyed(form)
     form.controls["open"].value = "mage"
     assert not {"prepare", "casts"} & greyed(form)
+
+
+def test_a_sidearm_can_be_given_its_whole_ob():
+    form = rm.panel("fighter")
+    assert "sidearm_ob" in greyed(form)
+    form.controls["weapon"].value = "long bow"
+    form.controls["sidearm"].value = "dagger"
+    assert "sidearm_ob" not in greyed(form)
+    form.controls["sidearm_ob"].value = 60
+    save(form, "Ilya")
+    assert rm.Fighter.load("Ilya").sidearm_ob == 60
 
 
 def test_a_line_of_a_file_is_not_taken_for_the_field():

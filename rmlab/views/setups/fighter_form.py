@@ -142,6 +142,8 @@ class FighterForm(Form):
         said = ["This fighter is not saved yet." if self.pasted(state) else super().draft_in_words(state, question)]
         with suppress(InputError):  # The chart says what is wrong.
             line = attack_line(*map(str, fighter))
+            if line.assumed:
+                said.append(f"With no weapon chosen, we assume {listing(line.assumed, 'and')}.")
             if line.not_played:
                 said.append(f"A fight does not play {listing(line.not_played)}.")
             if line.never_chosen and line.routines:
@@ -159,7 +161,8 @@ class FighterForm(Form):
         question.view.answer(question)  # A fighter whom the rules forbid is not saved.
         fighter = made(question, name)
         if opened := self.opened(state):
-            fighter = fighter.tune(question.rules, about=self._saved(opened)["about"], ours=self._saved(opened)["ours"])
+            words = {field: self._saved(opened)[field] for field in ("about", "ours", "spells")}
+            fighter = fighter.tune(question.rules, **words)
         file = fighter_file_for(name)
         return Saving(
             file.parent,
