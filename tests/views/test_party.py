@@ -198,7 +198,7 @@ def test_a_short_bestiary_is_picked_from_and_once_saved_is_in_every_notebook():
     assert [name for name in foes.add.positions if "Drake" in str(name)] == ["Drake"]
     other.controls["encounter 1"].add.value = "Drake"
     assert other.question["encounters"][0].fighters[1].hit_points == 450
-    everyone.click()
+    everyone.children[0].click()
     assert names(panel, "foes") == ["Drake", "Hound"]
 
     upload(foes, "beasts.csv", BEASTS.replace(b"450H", b"9H"))

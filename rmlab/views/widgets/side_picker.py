@@ -210,7 +210,7 @@ class SidePicker(Control):
 
         saver = Saver({"Save bestiary": saving})
         saver.suggest(Path(sheet.name).stem)
-        self.offers.children = [saver, everyone]
+        self.offers.children = [saver, row([everyone])]
 
     @contextmanager
     def _saying_what_is_wrong(self) -> Iterator[None]:
