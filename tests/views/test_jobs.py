@@ -97,7 +97,7 @@ def test_an_evening_at_the_workbench_outlasts_a_restart_and_is_not_published(tmp
 def test_a_rule_and_a_fighter_made_with_no_code_are_at_once_in_another_notebook(tmp_path):
     with browser_page(**LAPTOP) as page, server(["lab", tmp_path / "lab"], tmp_path) as url:
         duel = open_live(page, url, "explore/duel.ipynb")
-        page.wait_for_function(f"({PAINTS})(2) > 0")
+        page.wait_for_function(f"({PAINTS})(1) > 0")
         form = page.locator(".rmlab-columns", has=page.get_by_role("button", name="Save fighter"))
         form.get_by_label("Weapon", exact=True).select_option(label="mace")
         form.get_by_label("Save as").fill("Asa")

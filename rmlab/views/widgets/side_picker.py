@@ -85,7 +85,7 @@ class SidePicker(Control):
         self._headings.add_class("rmlab-pick").add_class("rmlab-quiet")
         self._table, self.note, self.read = w.VBox(), Message(), Message()
         # What can be done with a bestiary that has just been uploaded.
-        self.offers = w.VBox()
+        self.offers, self._has_saved = w.VBox(), False
         self.add = Menu(f"{label}: add", self._on_offer, None, say=lambda each: capitalized(str(each or "Add…")))
         self.open = Menu(
             "Open a saved party", lambda: [None, *saved_parties()], None, say=lambda each: str(each or "Open a party…")
@@ -121,11 +121,13 @@ class SidePicker(Control):
 
     def _display(self, value: object) -> None:
         self._show_rows(held_picks(value))
-        self._say_nothing()
+        self.say_nothing()
 
-    def _say_nothing(self) -> None:
+    def say_nothing(self) -> None:
         self.note.clear()
         self.read.clear()
+        if self._has_saved:
+            self.offers.children, self._has_saved = [], False
 
     def _show_rows(self, picks: tuple[Pick, ...]) -> None:
         while len(self.rows) < len(picks):
@@ -168,7 +170,7 @@ class SidePicker(Control):
 
     def _pasted(self) -> None:
         """A line that cannot be read stays in the box, to be mended."""
-        self._say_nothing()
+        self.say_nothing()
         if line := self.paste.value.strip():
             with self._saying_what_is_wrong():
                 rules = self._rules()
@@ -181,7 +183,7 @@ class SidePicker(Control):
     def _take(self, files: dict[str, bytes]) -> None:
         for name, data in files.items():
             with self._saying_what_is_wrong():
-                self._say_nothing()
+                self.say_nothing()
                 self.offers.children = []
                 sheet = uploaded_sheet(name, data, self._rules(), is_the_party=self._is_the_party)
                 self._pass_on(sheet)
@@ -203,10 +205,13 @@ class SidePicker(Control):
         everyone = button("Use them all in this fight", lambda: self._give(sheet.picks))
         set_visible(everyone, sheet.fits_on_a_side)
 
+        def saved() -> None:
+            """The draft lets go of the upload, or each creature would be in the menu twice."""
+            self._pass_on(Sheet(sheet.name, ()))
+            self._has_saved = True
+
         def saving(name: str) -> Saving:
-            """Once it is saved the draft lets go of it, or each creature would be in the menu twice."""
-            emptied = Sheet(sheet.name, ())
-            return replace(bestiary_saving(sheet, self._rules(), name), done=lambda: self._pass_on(emptied))
+            return replace(bestiary_saving(sheet, self._rules(), name), done=saved)
 
         saver = Saver({"Save bestiary": saving})
         saver.suggest(Path(sheet.name).stem)
