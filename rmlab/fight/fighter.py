@@ -142,7 +142,7 @@ class Fighter:
         ----------
         source
             A built-in fighter's name, such as "galion", "guard" or "wolf", the name of one that you have saved anywhere in
-            the lab, or the path of a .toml file.
+            the lab, on his own or in a party or a bestiary, or the path of a .toml file.
         rules
             The rule set that knows his weapon and maneuvers. It is needed only for one that is neither built in nor saved.
 

@@ -14,6 +14,7 @@ from rmlab.fight.creature_line import EXAMPLE, pasted_fields
 from rmlab.fight.fields import FIELDS
 from rmlab.fight.fighter import Fighter, built_in_fighters
 from rmlab.fight.idle_fields import idle_fields, uses_a_weapon
+from rmlab.fight.saved_sheets import my_fighters
 from rmlab.rulekit.columns import Column, WeaponName
 from rmlab.ruleset.value import Rules
 from rmlab.views.charts import VIEWS
@@ -50,7 +51,7 @@ class FighterForm(Form):
     }
 
     def saved_names(self) -> list[str]:
-        return [*home.fighter_files(), *built_in_fighters()]
+        return [*my_fighters(), *built_in_fighters()]
 
     def fields_of(self, name: str) -> Mapping[str, object]:
         return vars(Fighter.load(name, self.first.chosen))
