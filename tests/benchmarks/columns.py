@@ -55,6 +55,12 @@ CYCLES = {
     "own_penalty": [0, 10],
     "hit_points": [80],
     "round": [1, 7],
+    "material": [None],
+    "critical_code": [None],
+    "ignores": [None],
+    "two_weapon_ranks": [0, None],
+    "attacker_qu": [0, 5],
+    "own_exhaustion": [0.0, 0.3],
 }
 
 
