@@ -7,7 +7,7 @@ import pytest
 
 import rmlab as rm
 from rmlab.engine.odds import RESULTS
-from rmlab.fight.fighter import FIELDS
+from rmlab.fight.fields import FIELDS
 from rmlab.rules.book import COLUMNS
 
 

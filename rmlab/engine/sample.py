@@ -10,9 +10,7 @@ from rmlab.engine.cases import Cases, LookUps
 from rmlab.engine.dice import FACES, SIDES, Dice, roll_on
 from rmlab.engine.pipeline import Entry
 from rmlab.engine.results import Results, results_of
-from rmlab.engine.wounds import CriticalRoller, Criticals, Wounds, own_wounds, roll_wounds
-
-__all__ = ["Blows", "Roller", "Wounds", "own_wounds", "sample"]
+from rmlab.engine.wounds import CriticalRoller, Criticals, Wounds, roll_wounds
 
 
 class Roller(CriticalRoller, Protocol):

@@ -8,7 +8,7 @@ from rmlab.engine.arrays import Bools, Ints
 from rmlab.fight.chronicle import Entry, Event, Happening, Status
 from rmlab.fight.roster import Roster
 from rmlab.fight.scenarios import BlowScenarios
-from rmlab.fight.state import NOBODY, STANDING, State
+from rmlab.fight.state import NOBODY, SHOOTING, STANDING, State
 
 # Some places in the state, or all of them.
 Places = Ints | slice
@@ -79,6 +79,11 @@ class Batch:
 
     def able(self, at: Places, now: int) -> Bools:
         return np.asarray((self.state.down[at] == STANDING) & (self.free_at(at) <= now))
+
+    def first_attack(self, at: Places) -> Ints:
+        """The attack that initiative goes by: the shot of one who is shooting, and otherwise his melee attack."""
+        attacks, who = self.roster.attacks, self.state.who[at]
+        return np.where(self.state.doing[at] == SHOOTING, attacks.shot[who], attacks.melee[who])
 
     def slowed(self, at: Places) -> Bools:
         """Whether they have lost so many hits that it costs them initiative."""

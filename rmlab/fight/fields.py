@@ -189,6 +189,7 @@ _DECLARED = [
     ),
 ]
 FIELDS = {column.name: column for column in _DECLARED}
+STAT_BONUSES = ("st", "ag", "qu", "intuition", "sd")
 _SIDEARMS = ["sidearm", "backup", "backup weapon", "secondary", "secondary weapon"]
 # The field that each `heading_key` stands for, in a sheet or a file.
 FIELD_NAMES = {name: name for name in ("name", "about", "ours", "spells")} | headings(
@@ -209,7 +210,7 @@ FIELD_NAMES = {name: name for name in ("name", "about", "ours", "spells")} | hea
         ],
         "intuition": ["in"],
         "parry_share": ["parry (%)"],
-        **{stat: [f"{FIELDS[stat].label} bonus", f"{stat} bonus"] for stat in ("st", "ag", "qu", "intuition", "sd")},
+        **{stat: [f"{FIELDS[stat].label} bonus", f"{stat} bonus"] for stat in STAT_BONUSES},
     },
 )
 FIELD_NAMES |= {"fighter": "name", "character": "name", "spell": "spells"}

@@ -13,24 +13,13 @@ from rmlab.engine.headings import heading_key
 from rmlab.errors import InputError, hint, quote
 from rmlab.fight.fields import FIELD_NAMES, FIELDS, cleaned_field
 from rmlab.fight.fighter_checks import check_together
-from rmlab.fight.fighter_files import built_in_fighters, file_of, roster_names
+from rmlab.fight.fighter_files import file_of, roster_names
 from rmlab.fight.notation import spelt_out
 from rmlab.files import PathLike, as_path, check_format, read_toml, write_bytes
 from rmlab.names import key
 from rmlab.rulekit.columns import WeaponName
 from rmlab.ruleset.my_weapons import with_my_weapons
 from rmlab.ruleset.value import Rules, given_rules
-
-__all__ = [
-    "FIELDS",
-    "FIELD_NAMES",
-    "Fighter",
-    "as_fighter",
-    "built_in_fighters",
-    "built_in_roster",
-    "size_problem",
-    "with_weapons_of",
-]
 
 FORMAT = 1
 

@@ -61,7 +61,7 @@ def _turn_order(batch: Batch, keys: Keys, now: int) -> Ints:
     rolled = sum(die(keys, each, 10) for each in INITIATIVE_DICE) + roster.qu[state.who]
     rolled = np.where(batch.slowed(EVERYONE), rolled - roster.rules.settings.wounds.initiative_penalty, rolled)
     initiative = ruled_initiative(batch, rolled, now) + draw(keys, TIE) * TIE_WEIGHT
-    attack = np.where(state.doing == SHOOTING, roster.attacks.shot[state.who], roster.attacks.melee[state.who])
+    attack = batch.first_attack(EVERYONE)
     seats = batch.by_fight(roster.attacks.speed[attack] * PHASE_WEIGHT - initiative).argsort(axis=1)
     return np.ascontiguousarray(seats.T + np.arange(len(seats)) * batch.size)
 

@@ -13,7 +13,7 @@ from rmlab.fight.batch import Batch
 from rmlab.fight.random import Keys
 from rmlab.fight.ranges import ENGAGED
 from rmlab.fight.scenarios import ALL_OUT, OPEN, TACTIC, Situations
-from rmlab.fight.state import NOBODY, SHOOTING
+from rmlab.fight.state import NOBODY
 from rmlab.rulekit.stages import Fault, Stage
 from rmlab.rules.encounter import FRONT
 
@@ -117,11 +117,11 @@ def ruled_initiative(batch: Batch, rolled: Floats, now: int) -> Floats:
     """Everyone's initiative once the house rules have had their say."""
     if not batch.scenarios.pipeline.acts_at(Stage.INITIATIVE):
         return rolled
-    state, attacks = batch.state, batch.roster.attacks
+    state = batch.state
     actor = np.flatnonzero(state.foe)
     if not len(actor):
         return rolled
-    attack = np.where(state.doing[actor] == SHOOTING, attacks.shot[state.who[actor]], attacks.melee[state.who[actor]])
+    attack = batch.first_attack(actor)
     situations, _ = situations_of(batch, Turns.of(batch, actor, now, state.keys[actor]), attack)
 
     def initiative(rows: Ints | slice) -> Floats:

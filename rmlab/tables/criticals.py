@@ -24,7 +24,6 @@ HITS, STUN, NO_PARRY, MUST_PARRY, BLEED, PENALTY, MUST_PARRY_PENALTY, BONUS, OUT
 # In our model these come in fives, as they do in the game.
 SIZE_STEPS = {"penalty": 5, "must_parry_penalty": 5, "bonus": 5}
 STEPS, ROLLS = 5, 100
-SHAPE = STEPS, ROLLS, len(EFFECTS)
 
 MATERIALS = ("normal", "magic", "mithril", "holy", "slaying")
 # The kinds of table for large creatures, each with its columns.

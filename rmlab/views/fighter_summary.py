@@ -32,7 +32,7 @@ def summary(fighter: Fighter, rules: Rules) -> str:
 
 def _whole_db(fighter: Fighter, rules: Rules) -> int:
     """Against any melee attack from the front."""
-    own = {name: getattr(fighter, name) for name in ("at", *OWN_DEFENSE)}
+    own = {name: getattr(fighter, name) for name in OWN_DEFENSE}
     return int(built_in_totals(frame_of([own | {"weapon": "broadsword"}], rules), rules)["total_db"].item())
 
 

@@ -12,7 +12,8 @@ from rmlab import home
 from rmlab.engine.grid import as_series, is_many
 from rmlab.engine.scenarios import slip_for
 from rmlab.errors import InputError, hint, quote
-from rmlab.fight.fighter import Fighter, as_fighter, built_in_fighters
+from rmlab.fight.fighter import Fighter, as_fighter
+from rmlab.fight.fighter_files import built_in_fighters
 from rmlab.fight.saved_sheets import my_fighters, party_called
 from rmlab.rulekit.columns import Choice, Column, Listed, Number, WeaponName
 from rmlab.rules.book import COLUMNS

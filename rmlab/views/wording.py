@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from rmlab.engine.odds import RESULTS
-from rmlab.fight.fighter import FIELDS
+from rmlab.fight.fields import FIELDS
 from rmlab.rulekit.columns import Column
 from rmlab.rulekit.settings import walk
 from rmlab.rules.book import COLUMNS

@@ -9,6 +9,7 @@ from rmlab.engine.headings import heading_key
 from rmlab.engine.totals import TOTALS
 from rmlab.errors import InputError
 from rmlab.files import write_bytes
+from rmlab.home import SHEET_FILES
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.aims import Aim
 from rmlab.ruleset.value import Rules
@@ -16,7 +17,7 @@ from rmlab.views.aim_form import AimForm
 from rmlab.views.asking import RulesLike, ask
 from rmlab.views.panel import Panel
 from rmlab.views.question import is_setting
-from rmlab.views.setups.bench import SCENARIO_FILES, BenchSetup
+from rmlab.views.setups.bench import BenchSetup
 from rmlab.views.setups.chart import AIMS
 from rmlab.views.widgets.chooser import FileChooser
 from rmlab.views.widgets.controls import Control
@@ -72,7 +73,7 @@ class Workbench(Panel):
     setup: BenchSetup
 
     def __init__(self, setup: BenchSetup) -> None:
-        self.chooser = FileChooser("Your scenarios", SCENARIO_FILES, self._uploaded)
+        self.chooser = FileChooser("Your scenarios", SHEET_FILES, self._uploaded)
         self.reading, self.refusal = Message(), Message()
         self.dismiss = button("Dismiss", self._draw_the_rest)
         self.aim_form = AimForm(self._aims_edited)

@@ -6,7 +6,8 @@ import pytest
 import rmlab as rm
 from rmlab import home
 from rmlab.fight.creature_line import pasted_fields
-from rmlab.fight.fighter import built_in_fighters, built_in_roster
+from rmlab.fight.fighter import built_in_roster
+from rmlab.fight.fighter_files import built_in_fighters
 from tests.fight.test_sheet import read  # noqa: F401 - a fixture
 from tests.views.test_state import lab  # noqa: F401 - a fixture
 from tests.workbench.test_sheets import refused

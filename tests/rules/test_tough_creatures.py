@@ -9,8 +9,9 @@ import pytest
 import rmlab as rm
 from rmlab.engine.cases import Cases
 from rmlab.engine.prepared import prepare
-from rmlab.engine.sample import own_wounds, sample
+from rmlab.engine.sample import sample
 from rmlab.engine.scenarios import clean
+from rmlab.engine.wounds import own_wounds
 from rmlab.fight.random import KeyedRoller, branch
 from rmlab.tables import criticals
 from rmlab.tables.cells import CRITICALS, TYPES

@@ -4,7 +4,7 @@ import json
 
 import rmlab as rm
 from rmlab.engine.odds import RESULTS
-from rmlab.fight.fighter import FIELDS
+from rmlab.fight.fields import FIELDS
 from rmlab.files import HOME
 from rmlab.rulekit.settings import bare, entry_kind, fields, walk
 from rmlab.rules.book import COLUMNS

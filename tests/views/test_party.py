@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.fight.fighter import built_in_fighters
+from rmlab.fight.fighter_files import built_in_fighters
 from rmlab.fight.saved_sheets import my_fighters
 from rmlab.fight.sides import side_words
 from rmlab.publish.states import precompute

@@ -18,6 +18,7 @@ from rmlab.ruleset.idle import why_idle
 from rmlab.ruleset.value import Rules
 from rmlab.views import theme
 from rmlab.views.charts import lines, parts
+from rmlab.views.charts.captions import start_in_words
 from rmlab.views.charts.party import (
     Page,
     how_many_played,
@@ -25,7 +26,6 @@ from rmlab.views.charts.party import (
     party_of,
     party_view,
     percent,
-    start_in_words,
     with_interval,
 )
 from rmlab.views.picks import Pick, Side, as_side
@@ -71,7 +71,11 @@ def _subtitle(question: Question, played: Campaign, *, says_mending: bool) -> st
         between.append(f"{question.single('mend'):.0%} mended")
     between.append("the dead are replaced" if question.single("replace") else "the dead stay dead")
     sides = f"{side_words(party_of(question).fighters)} against {foes}"
-    notes = [sides if repeats == 1 else f"{sides}; {repeats} times over", start_in_words(question), ", ".join(between)]
+    notes = [
+        sides if repeats == 1 else f"{sides}; {repeats} times over",
+        start_in_words(question.single("distance")),
+        ", ".join(between),
+    ]
     return " · ".join([*notes, played.source])
 
 

@@ -154,3 +154,7 @@ def bonus_columns(scenario: pl.DataFrame, rules: Rules) -> tuple[frozenset[str],
 def ours(what: str, reconstructed: bool) -> str:
     """The end of a caption, for a chart that leans on a reconstruction."""
     return f" · our reconstruction of {what}" if reconstructed else ""
+
+
+def start_in_words(distance: float) -> str:
+    return f"starting {distance:g} feet apart" if distance else "starting in melee"

@@ -14,7 +14,7 @@ from rmlab.fight.source import fight_source
 from rmlab.ruleset.value import Rules
 from rmlab.views import theme
 from rmlab.views.charts import lines, parts
-from rmlab.views.charts.captions import caption
+from rmlab.views.charts.captions import caption, start_in_words
 from rmlab.views.charts.party import (
     Page,
     how_many_played,
@@ -22,7 +22,6 @@ from rmlab.views.charts.party import (
     party_of,
     party_view,
     percent,
-    start_in_words,
     with_interval,
 )
 from rmlab.views.charts.whole_duel import REPLAY, fight_told
@@ -91,7 +90,7 @@ def _row(chances: dict[str, float], name: str, **labels: object) -> dict[str, ob
 def _subtitle(question: Question, fights: Fights, against: str, each: str = "") -> str:
     sure = f"Sampled from {fights.fights.height:,} fights{each}, with 95% intervals, on {fight_source(fights.arena)}"
     sides = f"{side_words(party_of(question).fighters)} against {against}"
-    return caption(question, only=(), notes=[sides, start_in_words(question)], sure=sure)
+    return caption(question, only=(), notes=[sides, start_in_words(question.single("distance"))], sure=sure)
 
 
 def _draws(chances: dict[str, float], fights: Fights) -> list[str]:

@@ -17,7 +17,7 @@ from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.idle import why_idle
 from rmlab.ruleset.value import Rules
 from rmlab.views.charts import lines, parts, sweep_menus
-from rmlab.views.charts.captions import rules_words
+from rmlab.views.charts.captions import rules_words, start_in_words
 from rmlab.views.charts.duelists import FIGHTS, SEED
 from rmlab.views.charts.sweep_menus import is_share, label_of, matchup_of, values_on_offer, varied_in
 from rmlab.views.question import BASE, THESE, Answer, Drawing, Labelled, Question, View
@@ -148,7 +148,7 @@ def _sweep(question: Question) -> Answer:
     )
     words = [rules_words(question.rules, [plan.varied.name])]
     if plan.varied.kind != "distance":
-        words.append(f"starting {plan.start.distance:g} feet apart" if plan.start.distance else "starting in melee")
+        words.append(start_in_words(plan.start.distance))
     return Answer(rows, " · ".join([*words, sure]), findings=tuple(findings))
 
 

@@ -12,7 +12,8 @@ from rmlab.engine.prepared import prepare
 from rmlab.engine.scenarios import clean
 from rmlab.fight.armor_life import armor_life
 from rmlab.fight.duel import ROUNDS, duel
-from rmlab.fight.fighter import FIELDS, Fighter
+from rmlab.fight.fields import FIELDS
+from rmlab.fight.fighter import Fighter
 from rmlab.fight.fights import Fights
 from rmlab.fight.intervals import average, share
 from rmlab.fight.roster import Roster
@@ -24,7 +25,7 @@ from rmlab.ruleset.value import Rules
 from rmlab.tables.model import ARMOR_TYPES
 from rmlab.views import theme
 from rmlab.views.charts import lines, parts
-from rmlab.views.charts.captions import TOTALS, caption, rules_words
+from rmlab.views.charts.captions import TOTALS, caption, rules_words, start_in_words
 from rmlab.views.charts.duelists import DUEL_INPUTS, FIGHTS, FIRST, OPTIONS, PAIR, SECOND, SEED, duelists
 from rmlab.views.picture import differing, names_of_sides
 from rmlab.views.question import BASE, THESE, Answer, Drawing, Question, View
@@ -43,8 +44,7 @@ def _set_up(question: Question) -> list[str]:
     for fighter in duelists(question):
         pulls = ", pulling punches" if fighter.pull else ""
         said.append(f"{fighter.name}: {fighter.attacks or parts.lower(fighter.tactic)}{pulls}")
-    distance = question.single("distance")
-    return [*said, f"starting {distance:g} feet apart" if distance else "starting in melee"]
+    return [*said, start_in_words(question.single("distance"))]
 
 
 def duels(question: Question) -> tuple[dict[str, Fights], str]:

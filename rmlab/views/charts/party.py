@@ -62,11 +62,6 @@ def party_of(question: Question) -> Side:
     return as_side(question["party"], question.rules, "the party")
 
 
-def start_in_words(question: Question) -> str:
-    distance = question.single("distance")
-    return f"starting {distance:g} feet apart" if distance else "starting in melee"
-
-
 def percent(chance: float) -> str:
     return amount("p_win", chance)
 

@@ -8,7 +8,7 @@ from functools import partial
 from rmlab import limits
 from rmlab.errors import InputError, quote
 from rmlab.fight.attack_line import attack_line
-from rmlab.fight.fields import FIELDS
+from rmlab.fight.fields import FIELDS, STAT_BONUSES
 from rmlab.rulekit.columns import Choice, Column, Number, WeaponName
 from rmlab.rulekit.settings import Setting, Travel, walk
 from rmlab.ruleset.changes import find
@@ -27,7 +27,6 @@ _DISTANCE = "distance"
 # No fight reads these rules or fields, or else they have no values to list.
 _RULES_LEFT_OUT = ("costs", "spell_lists", "channeling", "new_weapon")
 _FIELDS_LEFT_OUT = ("level", "attacks", "maneuvers")
-_STAT_BONUSES = ("st", "ag", "qu", "intuition", "sd")
 _USUAL_COUNTS, _USUAL_FEET = (1, 2, 3, 4), (0, 50, 100, 200, 400)
 _USUAL_WEAPONS = ("broadsword", "mace", "rapier", "dagger")
 _MOST_USUAL = 6
@@ -50,7 +49,7 @@ def _name_in_words(rules: Rules | None, name: object) -> str:
 
 
 def _field_label(field: str) -> str:
-    return f"{FIELDS[field].label} bonus" if field in _STAT_BONUSES else FIELDS[field].label
+    return f"{FIELDS[field].label} bonus" if field in STAT_BONUSES else FIELDS[field].label
 
 
 def _of_each(side: str) -> Number:

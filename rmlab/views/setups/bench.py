@@ -21,8 +21,6 @@ from rmlab.views.setups.state import Place, State
 from rmlab.views.widgets.controls import Control, Menu, Several
 from rmlab.workbench.scenario_sheet import ScenarioSheet, read_scenario_sheet
 
-SCENARIO_FILES = (".csv", ".tsv", ".xlsx", ".ods")
-
 
 @dataclass(frozen=True)
 class Chart:

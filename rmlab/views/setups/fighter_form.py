@@ -11,8 +11,9 @@ from rmlab import home
 from rmlab.errors import InputError, listing
 from rmlab.fight.attack_line import attack_line
 from rmlab.fight.creature_line import EXAMPLE, pasted_fields
-from rmlab.fight.fields import FIELDS
-from rmlab.fight.fighter import Fighter, built_in_fighters
+from rmlab.fight.fields import FIELDS, STAT_BONUSES
+from rmlab.fight.fighter import Fighter
+from rmlab.fight.fighter_files import built_in_fighters
 from rmlab.fight.idle_fields import idle_fields, uses_a_weapon
 from rmlab.fight.saved_sheets import my_fighters
 from rmlab.rulekit.columns import Column, WeaponName
@@ -30,7 +31,6 @@ from rmlab.views.widgets.controls import Control, Menu, Typed
 from rmlab.views.wording import briefly, in_game_words
 
 PASTE = "paste"
-_STAT_BONUSES = ("st", "ag", "qu", "intuition", "sd")
 _read_once = lru_cache(maxsize=16)(pasted_fields)
 
 
@@ -176,7 +176,7 @@ class FighterForm(Form):
     def column(self, state: State, name: str) -> Column:
         """Beside "Constitution", a plain "Strength" would be taken for the stat itself."""
         column = super().column(state, name)
-        return replace(column, label=f"{column.label} bonus") if name in _STAT_BONUSES else column
+        return replace(column, label=f"{column.label} bonus") if name in STAT_BONUSES else column
 
     def _what_it_replaces(self, file: Path, new: Fighter) -> str:
         try:

@@ -12,7 +12,8 @@ import ipywidgets as w
 from rmlab import home, limits
 from rmlab.errors import InputError
 from rmlab.fight.creature_line import pasted_fields
-from rmlab.fight.fighter import FIELDS, built_in_fighters
+from rmlab.fight.fields import FIELDS
+from rmlab.fight.fighter_files import built_in_fighters
 from rmlab.fight.saved_sheets import my_fighters
 from rmlab.rulekit.columns import Choice
 from rmlab.ruleset.value import Rules
