@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from rmlab import aernth, ars_certo, rmss
+    from rmlab.character.build import build
     from rmlab.engine.expressions import absorb_chance, armor_points, range_modifier, rank_bonus
     from rmlab.engine.grid import grid
     from rmlab.engine.odds import odds
@@ -48,6 +49,7 @@ _HOMES = {
     "armor_points": "rmlab.engine.expressions",
     "attacks_to_defeat": "rmlab.fight.attacks_to_defeat",
     "bench": "rmlab.views.workbench",
+    "build": "rmlab.character.build",
     "campaign": "rmlab.fight.campaign",
     "chart": "rmlab.views.asking",
     "check_aims": "rmlab.workbench.aims",
@@ -89,6 +91,7 @@ __all__ = [
     "ars_certo",
     "attacks_to_defeat",
     "bench",
+    "build",
     "campaign",
     "chart",
     "check_aims",

@@ -44,6 +44,13 @@ ROUNDS = 1_000
 BLOWS = 5_000_000
 TACTICS = 500
 
+# Characters
+LEVEL = 100
+# The development points of one level.
+POINTS = 1_000
+# The duels of one finalist, against all his foes together.
+BUILD_FIGHTS = 1_000_000
+
 # Rule sets
 LAYERS = 100
 # The weapons, maneuvers or other named things of one kind.

@@ -28,6 +28,7 @@ ORDER = [
     ("play",),
     ("rmss", "aernth", "ars_certo"),
     ("fight",),
+    ("character",),
     ("workbench",),
     ("views",),
     ("stored_outputs",),

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import polars as pl
 
 from rmlab import limits
-from rmlab.engine.grid import as_series, is_many
+from rmlab.engine.grid import is_many
 from rmlab.engine.headings import headings
 from rmlab.engine.scenarios import clean_value
 from rmlab.errors import InputError, quote
@@ -19,6 +20,7 @@ from rmlab.ruleset.my_weapons import with_my_weapons
 from rmlab.ruleset.value import Rules
 
 _BONUS = 1000
+_clean_once = lru_cache(maxsize=4096, typed=True)(clean_value)
 
 
 def _like(
@@ -189,10 +191,12 @@ _DECLARED = [
     ),
 ]
 FIELDS = {column.name: column for column in _DECLARED}
+# The fields of text, besides his name.
+NOTES = ("about", "ours", "spells", "profession", "race")
 STAT_BONUSES = ("st", "ag", "qu", "intuition", "sd")
 _SIDEARMS = ["sidearm", "backup", "backup weapon", "secondary", "secondary weapon"]
 # The field that each `heading_key` stands for, in a sheet or a file.
-FIELD_NAMES = {name: name for name in ("name", "about", "ours", "spells")} | headings(
+FIELD_NAMES = {name: name for name in ("name", *NOTES)} | headings(
     _DECLARED,
     {
         "level": ["lvl"],
@@ -221,10 +225,16 @@ def cleaned_field(name: str, value: Any, rules: Rules) -> Any:
         return value and str(value)
     if name == "maneuvers":
         words = re.split(r"[,;]", value) if isinstance(value, str) else list(value) if is_many(value) else [value]
-        known: pl.Series = FIELDS[name].clean(as_series(name, words), rules, None).drop_nulls()
-        return None if value == "" else tuple(dict.fromkeys(known))
+        known = (_cleaned_value(name, word, rules) for word in words)
+        return None if value == "" else tuple(dict.fromkeys(filter(None, known)))
     if is_many(value) or isinstance(value, Mapping):
         raise InputError(f"{name} is {quote(value)}; it must be {FIELDS[name].accepts}")
     if isinstance(FIELDS[name], WeaponName):
         rules = with_my_weapons(rules, [value])
-    return clean_value(FIELDS[name], value, rules)
+    return _cleaned_value(name, value, rules)
+
+
+def _cleaned_value(name: str, value: object, rules: Rules) -> Any:
+    """A search makes hundreds of fighters who differ in a field or two, so plain values are checked only once."""
+    check = _clean_once if isinstance(value, str | int | float) else clean_value
+    return check(FIELDS[name], value, rules)

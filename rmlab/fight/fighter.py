@@ -41,6 +41,8 @@ class Fighter:
         Which of a published fighter's numbers we made up.
     spells
         The spells that his sheet lists. A fight plays only one that is his weapon or sidearm, and says so of the others.
+    profession, race
+        What he was built as. They change no roll, since what they add is in his `ob` and his `hit_points`.
     {fields}
     rules
         The rule set that knows his weapon and maneuvers. It is needed only for one that is neither built in nor saved.
@@ -58,6 +60,8 @@ class Fighter:
     about: str = ""
     ours: str = ""
     spells: str = ""
+    profession: str = ""
+    race: str = ""
     level: int = 1
     hit_points: int | None = None
     hits_taken: int = 0

@@ -14,6 +14,9 @@ from rmlab.play.repertoire import Category, learning_problems
 from rmlab.rules import categories
 from rmlab.ruleset.value import Rules
 
+# Fighters who differ only in their ranks or their armor declare the same round.
+_declared = lru_cache(maxsize=limits.TACTICS)(declare)
+
 
 def check_fighter(fighter: Fighter, rules: Rules) -> None:
     """Refuse a fighter whose gear, maneuvers or tactic these rules do not allow."""
@@ -102,14 +105,14 @@ def tactic_problems(fighter: Fighter, rules: Rules) -> tuple[str, ...]:
         if fighter.parry and not arm.shoots:
             parries = [f"{fighter.parry_speed} {fighter.parry}"] * (fighter.parries if timed else 1)
         holds_back = timed and fighter.parry == "full" and not arm.shoots
-        problems += declare(
-            [] if holds_back else maneuver_with(arm, fighter, rules),
+        problems += _declared(
+            () if holds_back else maneuver_with(arm, fighter, rules),
             ob=100,
             weapon=arm.weapon,
             blocks=fighter.blocks if timed and fighter.shield and arm.settings.allows_shield else 0,
-            parries=parries,
+            parries=tuple(parries),
             parry_points=0 if arm.shoots else 100 * fighter.parry_share,
-            known=fighter.maneuvers,
+            known=fighter.maneuvers if rules.settings.maneuvers.learned else None,
             rules=rules,
         ).problems
     return tuple(dict.fromkeys(problems))

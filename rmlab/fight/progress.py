@@ -1,9 +1,10 @@
-"""How far a long run of fights has come."""
+"""How far some long work has come."""
 
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 
 # It is told the share of the run that is done.
 Watcher = Callable[[float], None]
@@ -25,8 +26,18 @@ def watching(watcher: Watcher) -> Iterator[None]:
 
 def watcher_for(seats: int) -> Watcher:
     """Whom to tell of a run with so many seats in all its fights."""
-    return _watcher.get() or (_print_progress if seats >= _LONG else lambda done: None)
+    return watcher_of("Fighting", is_long=seats >= _LONG)
 
 
-def _print_progress(done: float) -> None:
-    print(f"\rFighting: {done:4.0%}", end="\n" if done == 1 else "", file=sys.stderr, flush=True)
+def watcher_of(work: str, *, is_long: bool) -> Watcher:
+    """Whom to tell of some work. With nobody watching, it is printed under this name if it is long."""
+    return _watcher.get() or (partial(_print_progress, work) if is_long else lambda done: None)
+
+
+def part_of(watcher: Watcher, start: float, end: float) -> Watcher:
+    """A watcher for the part of some work that lies between two shares of it."""
+    return lambda done: watcher(end if done == 1 else start + done * (end - start))
+
+
+def _print_progress(work: str, done: float) -> None:
+    print(f"\r{work}: {done:4.0%}", end="\n" if done == 1 else "", file=sys.stderr, flush=True)

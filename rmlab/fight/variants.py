@@ -72,7 +72,7 @@ def _declared(fighter: Fighter, rules: Rules) -> dict[str, Changes]:
 
 def _all(fighter: Fighter, rules: Rules) -> dict[str, Changes]:
     """Each attack with each way to parry, and under Ars Certo with each number of parries and blocks that can be spent."""
-    attacks = _known_attacks(fighter, rules) if rules.settings.maneuvers.learned else _nine_attacks(fighter, rules)
+    attacks = _known_attacks(fighter, rules) if rules.settings.maneuvers.learned else nine_attacks(fighter, rules)
     guards = {"no parry": _NO_PARRY}
     guards |= {f"{share:.0%} parry": _NO_PARRY | {"parry_share": share} for share in SHARES[1:]}
     if not rules.settings.parry.timed:
@@ -103,7 +103,7 @@ def _known_attacks(fighter: Fighter, rules: Rules) -> list[str]:
     return [name for name in known if maneuvers[name].kind != "parry"] or [fighter.attack]
 
 
-def _nine_attacks(fighter: Fighter, rules: Rules) -> list[str]:
+def nine_attacks(fighter: Fighter, rules: Rules) -> list[str]:
     """In RMSS anyone may attack at any speed and of any type. Each takes the name that it has for his weapon."""
     category = categories.categories_of(rules)[arms_of(fighter, rules).melee.weapon]
     names: dict[tuple[str, str], str] = {}

@@ -15,6 +15,7 @@ from rmlab.rules.breaking import Breaking
 from rmlab.rules.casting import Casting
 from rmlab.rules.categories import StyleProgressions
 from rmlab.rules.channeling import Channeling
+from rmlab.rules.characters import Characters
 from rmlab.rules.clock import Clock
 from rmlab.rules.costs import Costs
 from rmlab.rules.creature_codes import CreatureCodes
@@ -66,6 +67,7 @@ class Book(Section):
     casting: Casting
     encounter: Encounter
     costs: Costs
+    character: Characters
     categories: StyleProgressions
     maneuvers: Maneuvers
     martial_arts: MartialArtsRules

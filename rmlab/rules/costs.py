@@ -28,6 +28,10 @@ def prices(cost: str | int) -> list[int]:
         raise InputError(f"cost is {quote(cost)}; {error}") from None
 
 
+def _own_bonus(to_what: str) -> Any:
+    return number(f"What it adds to {to_what}.", -500, 500, travel=(0, 30, 5), default=0)
+
+
 class Profession(Section):
     spell_user: Literal["none", "semi", "hybrid", "pure"] = about(
         "What kind of spell user it is; none is an arms user."
@@ -35,6 +39,12 @@ class Profession(Section):
     weapons: tuple[Cost, ...] = about("The costs of its weapon categories, cheapest first.")
     martial_arts: Cost | None = about("The cost of martial arts, where it is known.", default=None)
     monk: bool = about("Whether it learns martial arts as a Monk does.", default=False)
+    body_development: Cost | None = about("The cost of Body Development, where it is known.", default=None)
+    two_weapon: Cost | None = about("The cost of the Two-Weapon skill, where it is known.", default=None)
+    body_bonus: int = _own_bonus("hit points")
+    weapon_bonus: int = _own_bonus("the OB of a weapon")
+    martial_arts_bonus: int = _own_bonus("the OB of martial arts")
+    two_weapon_bonus: int = _own_bonus("the OB of two weapons, in place of its weapon bonus")
 
     @field_validator("weapons")
     @classmethod

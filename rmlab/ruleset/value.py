@@ -247,6 +247,7 @@ class Rules:
             "weapons",
             "range.rates",
             "costs.professions",
+            "character.races",
             "maneuvers.list",
             "categories.groups",
             "clock.actions",

@@ -32,7 +32,15 @@ def test_the_published_numbers(ars):
 
 
 def test_every_field_is_declared():
-    assert {part.name for part in fields(rm.Fighter)} == {"name", "about", "ours", "spells", *FIELDS}
+    assert {part.name for part in fields(rm.Fighter)} == {
+        "name",
+        "about",
+        "ours",
+        "spells",
+        "profession",
+        "race",
+        *FIELDS,
+    }
 
 
 def test_a_spreadsheet_as_people_save_it(tmp_path):

@@ -11,7 +11,7 @@ from rmlab import home
 from rmlab.errors import InputError, listing
 from rmlab.fight.attack_line import attack_line
 from rmlab.fight.creature_line import EXAMPLE, pasted_fields
-from rmlab.fight.fields import FIELDS, STAT_BONUSES
+from rmlab.fight.fields import FIELDS, NOTES, STAT_BONUSES
 from rmlab.fight.fighter import Fighter
 from rmlab.fight.fighter_files import built_in_fighters
 from rmlab.fight.idle_fields import idle_fields, uses_a_weapon
@@ -162,7 +162,7 @@ class FighterForm(Form):
         question.view.answer(question)  # A fighter whom the rules forbid is not saved.
         fighter = made(question, name)
         if opened := self.opened(state):
-            words = {field: self._saved(opened)[field] for field in ("about", "ours", "spells")}
+            words = {field: self._saved(opened)[field] for field in NOTES}
             fighter = fighter.tune(question.rules, **words)
         file = fighter_file_for(name)
         return Saving(

@@ -1,0 +1,1 @@
+"""Building a character level by level."""

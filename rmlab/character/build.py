@@ -1,0 +1,207 @@
+"""The best buy at each level, or the bill for the ranks that a user gives."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from rmlab import limits
+from rmlab.character.character import Character
+from rmlab.character.contest import hold_contest
+from rmlab.character.field import Field, field_for
+from rmlab.character.given_ranks import by_level, points_by_level, ranks_by_skill
+from rmlab.character.pool import Pool
+from rmlab.character.refusals import why_he_cannot_fight
+from rmlab.character.result import Build
+from rmlab.character.schedule import ENOUGH_POINTS, plan_for, tidied
+from rmlab.character.search import search
+from rmlab.character.styles import Styles
+from rmlab.engine.arrays import Ints
+from rmlab.engine.rolling import whole_number
+from rmlab.engine.scenarios import clean_value
+from rmlab.errors import InputError, quote
+from rmlab.fight.fighter import Fighter, with_weapons_of
+from rmlab.fight.progress import part_of, watcher_of
+from rmlab.fight.sides import SideLike, side_of
+from rmlab.names import key
+from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.value import Rules, given_rules
+
+BySkill = Mapping[str, int]
+ByLevel = pl.DataFrame | Sequence[BySkill]
+# The share of a build's time that goes on the search, for its progress.
+_SEARCHING = 0.3
+
+
+def build(
+    profession: str,
+    level: int = 1,
+    points: int | Sequence[int] | None = None,
+    rules: Rules | None = None,
+    *,
+    race: str | None = None,
+    ranks: BySkill | ByLevel | str | None = None,
+    so_far: ByLevel | None = None,
+    adolescence: BySkill | None = None,
+    choice: int = 1,
+    leave: bool = False,
+    foes: SideLike | None = None,
+    distance: float | None = None,
+    fights: int | None = None,
+    seed: int = 0,
+    **fields: Any,
+) -> Build:
+    """The best way to spend a character's development points, or the bill for the ranks that you give.
+
+    The search runs on exact odds, and duels then choose among its best builds. A build is judged at its final level.
+
+    Parameters
+    ----------
+    profession
+        Such as "Fighter", "Rogue" or "Warrior Monk".
+    level
+        His level. He has bought ranks so many times.
+    points
+        The development points that go on combat at each level, or a list with those of each. None carry over. With
+        `ranks` they may be left out, and are then no limit.
+    rules
+        The rule set. None is base RMSS.
+    race
+        Common man, high man, wood elf, dwarf, halfling or common orc. None is a common man.
+    ranks
+        Ranks of your own, in place of a search. Give those that he has in the end, as `{"weapon skill": 10, "body
+        development": 5}`; or what each level buys, as a list of those or a frame like a build's `ranks`; or "even",
+        for the same points in each skill. The skills are weapon skill, weapon category, body development, off-hand
+        skill, two-weapon, dodge, parry, shield, and degree I to IV.
+    so_far
+        What his first levels bought, as a list or a frame. The search keeps those, and chooses the rest.
+    adolescence
+        The ranks in each skill that he has before level 1, which cost nothing.
+    choice
+        Which of his profession's costs his weapon has, from 1 for the cheapest.
+    leave
+        Whether a semi spell user has the GM's leave to learn Degree III, under Aernth.
+    foes
+        One fighter or a list of up to 20, whom he duels one at a time. None is three Fighters of his level, in AT 1, 13
+        and 20, who spread the same points evenly.
+    distance
+        How many feet apart a duel starts. None is melee, or 100 feet if his weapon is a missile weapon.
+    fights
+        How many duels he and each other finalist fight against each foe. None is 1,000 to 8,000 for three foes: the
+        shorter the fights, the more.
+    seed
+        The seed of the dice. The same seed gives the same build.
+    **fields
+        His stats and gear, as `Fighter` takes them: `st`, `co`, `weapon`, `off_hand`, `at`, `shield`, `name` and so on.
+        `ob` is what his items add. Any part of a tactic that you give is kept, and so are `maneuvers`.
+
+    Returns
+    -------
+    Build
+        The `fighter`, his `ranks` and `levels`, his `score`, and the `rivals` that came near it.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> rogue = rm.build("rogue", level=2, points=12, weapon="mace", at=9)
+    >>> rogue.ranks.filter(level=1).rows()
+    [(1, 'weapon skill', 2, 7), (1, 'weapon category', 1, 2), (1, 'body development', 1, 3)]
+    >>> rm.build("thief", race="high man", co=-3, sd=1, ranks={"body development": 1}).fighter.hit_points
+    17
+    """
+    rules, level = given_rules(rules), whole_number("level", level, 1, limits.LEVEL)
+    seed = whole_number("seed", seed, 0, 2**63 - 1)
+    named_foes = () if foes is None else tuple(side_of(foes, rules))
+    if fights is not None:
+        fights = whole_number("fights", fights, 1, limits.BUILD_FIGHTS // (len(named_foes) or 3))
+    if points is None and (ranks is None or isinstance(ranks, str)):
+        raise InputError("points is missing; give the development points that go on combat at each level, such as 25")
+    if ranks is not None and so_far is not None:
+        raise InputError(
+            "ranks and so_far are both given; ranks leaves nothing to search for, so leave one of them out"
+        )
+    budget = np.full(level, ENOUGH_POINTS) if points is None else points_by_level(points, level)
+    character = Character.checked(
+        profession,
+        budget,
+        with_weapons_of(named_foes, rules),
+        fields,
+        race=race,
+        adolescence=adolescence,
+        choice=choice,
+        leave=leave,
+    )
+    if so_far is not None:
+        character = _having_bought(so_far, character)
+    plan = None if ranks is None else _given_plan(ranks, character)
+    if plan is not None and points is None:
+        # His foes then have what he has spent.
+        budget = np.full(level, min(math.ceil(character.schooling.costs(plan).sum() / level), limits.POINTS))
+
+    tell = watcher_of("Building", is_long=plan is None)
+    field = _field(character, budget, named_foes, distance)
+    pool = Pool(Styles(character, field.tactics_against(character)), field)
+    if plan is None:
+        search(pool, part_of(tell, 0, _SEARCHING))
+    else:
+        pool.add_in_every_style(plan[None])
+    if not pool.best_first():
+        raise InputError(why_he_cannot_fight(pool.styles, plan))
+    contest = hold_contest(pool, fights, seed, part_of(tell, _SEARCHING, 1), may_change_ranks=plan is None)
+    if plan is None:
+        return Build(contest, tidied(contest.finalists[0].plan, character.schooling), _was_searched=True)
+    return Build(contest, plan, _was_searched=False)
+
+
+def _field(character: Character, points: Ints, foes: tuple[Fighter, ...], distance: object) -> Field:
+    rules = character.rules
+    bow = character.untrained.weapon if character.kind == "missile" else None
+    feet = clean_value(COLUMNS["distance"], distance, rules)
+    if feet is None:
+        feet = rules.settings.character.field.shooting_feet if bow else 0
+    if bow and not feet:
+        raise InputError(f"distance is 0, but nobody shoots in melee; give the {bow} a distance, or leave it out")
+    return field_for(tuple(points.tolist()), bow, foes, feet, rules)
+
+
+def _given_plan(ranks: object, character: Character) -> Ints:
+    schooling = character.schooling
+    if isinstance(ranks, str):
+        if key(ranks) != "even":
+            raise InputError(f'ranks is {quote(ranks)}; give "even", or ranks by skill such as {{"weapon skill": 10}}')
+        return schooling.even_spread()
+    listed = by_level("ranks", ranks)
+    if listed is None:
+        totals = ranks_by_skill("ranks", ranks, schooling.skills, character.untrained)
+        # A skill that is left out has what adolescence gave it.
+        return plan_for(np.where(totals > 0, totals, schooling.adolescence), schooling)
+    if isinstance(ranks, pl.DataFrame):
+        listed += [{}] * (schooling.levels - len(listed))
+    if len(listed) != schooling.levels:
+        raise InputError(
+            f"ranks has what {len(listed)} levels buy, but his level is {schooling.levels}; "
+            "give that level, or give them as so_far to have the rest searched for"
+        )
+    return _checked_plan("ranks", listed, character)
+
+
+def _having_bought(so_far: object, character: Character) -> Character:
+    listed, level = by_level("so_far", so_far), character.schooling.levels
+    if listed is None:
+        raise InputError(f"so_far is {quote(so_far)}; give what each level bought, as a list or as a build's ranks")
+    if len(listed) > level:
+        raise InputError(f"so_far has what {len(listed)} levels buy, but his level is {level}; give a higher level")
+    settled = _checked_plan("so_far", listed, character)
+    return replace(character, schooling=replace(character.schooling, settled=settled))
+
+
+def _checked_plan(what: str, listed: Sequence[object], character: Character) -> Ints:
+    skills = character.schooling.skills
+    plan = np.zeros((len(listed), len(skills)), dtype=np.int64)
+    for level, bought in enumerate(listed, start=1):
+        plan[level - 1] = ranks_by_skill(f"level {level} of {what}", bought, skills, character.untrained)
+    character.schooling.check(plan)
+    return plan

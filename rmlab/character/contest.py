@@ -1,0 +1,107 @@
+"""From the estimates to the best build, by duels: heats for many, a final for a few, and then the winner's own score."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rmlab.character.correction import Correction
+from rmlab.character.pool import Candidate, Pool
+from rmlab.character.search import refine
+from rmlab.character.trial import Trial, with_interval
+from rmlab.fight.progress import Watcher, part_of
+
+# The heats have the best build in so many styles, and more builds in the first few of those.
+_STYLES_IN_THE_HEATS, _STYLES_WITH_MORE, _MOST_IN_THE_HEATS = 12, 2, 4
+_DUELS_IN_THE_HEATS = 750
+_FINALISTS, _MOST_IN_A_STYLE = 5, 2
+# Unless told otherwise, a finalist duels for about so many rounds in all. So short fights give a narrower interval.
+_ROUNDS_EACH, _FEWEST_DUELS, _MOST_DUELS = 160_000, 3_000, 24_000
+# Another build in the same style must be better by this share in some trait, in the heats and in the final.
+_VERY_DIFFERENT, _DIFFERENT = 0.2, 0.04
+# Of the traits, it is better to deal more hits, to take fewer, and to have more hit points.
+_MORE_IS_BETTER = np.array([1, -1, 1])
+
+
+@dataclass(frozen=True)
+class Contest:
+    """The winner is the first of the `finalists`. `in_the_final` has their scores, by finalist and roll of the dice.
+
+    `confirmed` are the winner's duels on other dice, so that his score has none of the luck that helped him to win.
+    """
+
+    pool: Pool
+    correction: Correction
+    finalists: list[Candidate]
+    in_the_final: np.ndarray
+    confirmed: Trial
+
+
+def hold_contest(pool: Pool, fights: int | None, seed: int, tell: Watcher, *, may_change_ranks: bool) -> Contest:
+    """`fights` is the number of duels against each foe, in the final and after it."""
+    correction, foes = Correction(pool.styles), len(pool.field.foes)
+
+    def duels_of(candidates: Sequence[Candidate], each: int, dice: int, start: float, end: float) -> Trial:
+        styles, totals = np.array([one.style for one in candidates]), np.array([one.totals for one in candidates])
+        fighters, own_seed = pool.styles.fighters(styles, totals), (seed + dice) % 2**63
+        return Trial.of(fighters, pool.field, pool.styles.rules, each, own_seed, part_of(tell, start, end))
+
+    entrants = _entrants(pool.best_first())
+    heats = duels_of(entrants, max(_DUELS_IN_THE_HEATS // foes, (fights or 0) // 10), 10**9, 0, 0.3)
+    correction.learn(entrants, heats)
+    if may_change_ranks:
+        refine(pool, list(dict.fromkeys(each.style for each in correction.best_first(entrants)))[:_FINALISTS])
+    finalists = _finalists(correction.best_first(pool.best_first()))
+    if may_change_ranks:
+        finalists = pool.trimmed(finalists)
+    if fights is None:
+        rounds = heats.fights["rounds"].to_numpy().reshape(len(entrants), -1).mean(axis=1)
+        in_the_final = [place for place, each in enumerate(entrants) if each.style in {one.style for one in finalists}]
+        duels = np.clip(_ROUNDS_EACH / (rounds[in_the_final or ...].mean() + 1), _FEWEST_DUELS, _MOST_DUELS)
+        fights = int(round(duels / foes, -2))
+
+    scores = np.zeros((1, fights))
+    if len(finalists) > 1:
+        final = duels_of(finalists, fights, 2 * 10**9, 0.35, 0.85)
+        correction.learn(finalists, final)
+        order = _winner_first(finalists, correction, final.scores)
+        finalists, scores = [finalists[place] for place in order], final.scores[order]
+    return Contest(pool, correction, finalists, scores, duels_of(finalists[:1], fights, 0, 0.85, 1))
+
+
+def _entrants(best_first: list[Candidate]) -> list[Candidate]:
+    of_each_style = _varied(best_first, _VERY_DIFFERENT, 1, _STYLES_IN_THE_HEATS)
+    leading = {each.style for each in of_each_style[:_STYLES_WITH_MORE]}
+    in_those = [each for each in best_first if each.style in leading]
+    more = _varied(in_those, _VERY_DIFFERENT, _MOST_IN_THE_HEATS, _STYLES_WITH_MORE * _MOST_IN_THE_HEATS)
+    return list(dict.fromkeys([*of_each_style, *more]))
+
+
+def _finalists(best_first: list[Candidate]) -> list[Candidate]:
+    """The best two, however alike they are, and then those that differ more."""
+    two = _varied(best_first, 0, 2, 2)
+    return list(dict.fromkeys([*two, *_varied(best_first, _DIFFERENT, _MOST_IN_A_STYLE, _FINALISTS)]))[:_FINALISTS]
+
+
+def _varied(best_first: list[Candidate], margin: float, most_in_a_style: int, most: int) -> list[Candidate]:
+    """The best of them, without those that do the same as a better one, or that beat one of their style in nothing."""
+    chosen: list[Candidate] = []
+    in_style: Counter[int] = Counter()
+    for each in best_first:
+        if in_style[each.style] == most_in_a_style or any(each.estimate == other.estimate for other in chosen):
+            continue
+        alike = (other.traits for other in chosen if other.style == each.style)
+        if all((_MORE_IS_BETTER * (each.traits - traits) > margin * traits).any() for traits in alike):
+            chosen.append(each)
+            in_style[each.style] += 1
+        if len(chosen) == most:
+            break
+    return chosen
+
+
+def _winner_first(finalists: list[Candidate], correction: Correction, scores: np.ndarray) -> list[int]:
+    """Where the final cannot tell them apart, the corrected estimate does. But one who is beaten in it cannot win."""
+    order = [finalists.index(each) for each in correction.best_first(finalists)]
+    winner = next(place for place in order if (with_interval(scores - scores[place], -1, 1)[1] <= 0).all())
+    return [winner, *(place for place in order if place != winner)]

@@ -1,0 +1,143 @@
+"""A quick estimate of who wins a duel, with no dice. It only guides the search: every score that is shown is from duels.
+
+The duel is a race. Each fighter loses his hit points a quarter at a time, and may be stunned or put out on the way, at
+rates that come from the exact odds of his foe's attacks. The chance to win is worked backwards from the last quarters.
+"""
+
+from dataclasses import dataclass
+from math import factorial
+
+import numpy as np
+
+from rmlab.character.exchanges import Side, exchange
+from rmlab.engine.arrays import Floats
+from rmlab.ruleset.value import Rules
+
+_STAGES = 4
+# The next four numbers were chosen to bring the estimate near the duels of some 800 builds.
+# The rounds for which a stun keeps a fighter from attacking, on average.
+_STUN_ROUNDS = 3
+# However often he is stunned again, he recovers at this rate.
+_SLOWEST_RECOVERY = 0.05
+# The rate at which a fight peters out as a draw.
+_DRAW = 0.001
+# What it is worth to strike first, as a share of one round of attacks.
+_HEAD_START = 0.8
+_TINY = 1e-12
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """For each duel, the first side's `score`, and some `traits` that lie behind it.
+
+    They are the hits that he deals in a round, those that he takes, and his hit points.
+    """
+
+    score: Floats
+    traits: Floats
+
+
+@dataclass(frozen=True)
+class _Rates:
+    """What one side does to the other in a round. `stages` and `bleeding` are in quarters of the target's hit points.
+
+    Each array is by the attacker's stage, the target's stage, whether the target is stunned, and the duel.
+    """
+
+    out: Floats
+    stun: Floats
+    stages: Floats
+    bleeding: Floats
+
+    @classmethod
+    def of(cls, exchanged: Floats, target: Side) -> "_Rates":
+        """Between the fresh and the nearly fallen, each stage changes a rate by the same factor."""
+        late = np.linspace(0, 1, _STAGES)
+        between = np.column_stack([1 - late, late])
+        logs = np.einsum("ai,bj,mdijs->mabsd", between, between, np.log(exchanged + _TINY), optimize=True)
+        out, stun, hits, bleed = np.exp(logs)
+        stages_lost = np.arange(_STAGES)[:, None, None] + 0.5
+        hit_points = target.guards["hit_points"].to_numpy().clip(1)
+        # His bleeding so far has come with the hits that he has taken so far.
+        return cls(out, stun, hits * _STAGES / hit_points, stages_lost * bleed / (hits + 0.01))
+
+
+def estimate(own: Side, foe: Side, distance: float) -> Estimate:
+    """From a distance, two who can shoot never close. One who shoots alone has the rounds that his foe takes to come."""
+    rules = own.forms.rules
+    shoots, is_shot_at = own.forms.shoots[own.form], foe.forms.shoots[foe.form]
+    feet = np.where(shoots & is_shot_at, distance, 0.0)
+    dealt, taken = exchange(own, foe, feet), exchange(foe, own, feet)
+    chances = _race(_Rates.of(dealt, foe), _Rates.of(taken, own))
+
+    first = _strikes_first(own, foe, rules)
+    # What each does before the race starts, by measure and duel.
+    dealt_first = _fresh(dealt) * _HEAD_START * (2 * first - 1).clip(0)
+    taken_first = _fresh(taken) * _HEAD_START * (1 - 2 * first).clip(0)
+    rounds = np.ceil(distance / rules.settings.fight.move)
+    on_the_way = (distance + min(distance, rules.settings.fight.move)) / 2
+    if rounds and (shoots != is_shot_at).any():
+        afar = np.full(len(feet), on_the_way)
+        dealt_first += _fresh(exchange(own, foe, afar)) * rounds * ~is_shot_at
+        taken_first += _fresh(exchange(foe, own, afar)) * rounds * ~shoots
+    score = np.einsum("ad,bd,abd->d", _stage_after(taken_first, own), _stage_after(dealt_first, foe), chances)
+    hits = (_fresh(each)[2] + at_first[2] for each, at_first in ((dealt, dealt_first), (taken, taken_first)))
+    return Estimate(score, np.column_stack([*hits, own.guards["hit_points"].to_numpy()]))
+
+
+def _fresh(exchanged: Floats) -> Floats:
+    return exchanged[..., 0, 0, 0]
+
+
+def _strikes_first(own: Side, foe: Side, rules: Rules) -> Floats:
+    """The chance of it: by the speed of their attacks, and then by 2d10 and Quickness."""
+    two_dice = np.convolve(np.full(10, 0.1), np.full(10, 0.1))
+    by_lead = np.convolve(two_dice, two_dice)
+    leads = np.arange(len(by_lead)) - len(by_lead) // 2
+    by_initiative = np.interp(own.forms.qu[own.form] - foe.forms.qu[foe.form], leads, by_lead.cumsum() - by_lead / 2)
+    slower = own.forms.speed[own.form] - foe.forms.speed[foe.form]
+    return np.select([slower < 0, slower > 0], [1.0, 0.0], by_initiative)
+
+
+def _stage_after(suffered: Floats, target: Side) -> Floats:
+    """By stage and duel, the chance that he is at that stage after some attacks. The last stage is to have fallen."""
+    out, _, hits, _ = suffered
+    stages = hits * _STAGES / target.guards["hit_points"].to_numpy().clip(1)
+    standing = np.array([np.exp(-out - stages) * stages**stage / factorial(stage) for stage in range(_STAGES)])
+    return np.vstack([standing, 1 - standing.sum(axis=0)])
+
+
+def _race(dealt: _Rates, taken: _Rates) -> Floats:
+    """His score by his own stage, the foe's and the duel, when neither is stunned."""
+    shape = _STAGES + 1, _STAGES + 1, dealt.out.shape[-1]
+    even = np.zeros(shape)
+    even[:, _STAGES], even[_STAGES, _STAGES] = 1, 0.5
+    # The same while the foe is stunned, and while he is himself.
+    ahead, behind = even.copy(), even.copy()
+    for own in reversed(range(_STAGES)):
+        for foe in reversed(range(_STAGES)):
+            his, theirs = (own, foe), (foe, own)
+            foe_bleeds, he_bleeds = dealt.bleeding[his][0], taken.bleeding[theirs][0]
+            foe_weakens, he_weakens = dealt.stages[his] + foe_bleeds, taken.stages[theirs] + he_bleeds
+            foe_recovers, he_recovers = (
+                np.maximum(1 / _STUN_ROUNDS - stun[1], _SLOWEST_RECOVERY)
+                for stun in (dealt.stun[his], taken.stun[theirs])
+            )
+
+            # While one is stunned: the rate of all that can happen, and the score from all of it but his recovery.
+            ahead_rate = dealt.out[his][1] + foe_weakens[1] + he_bleeds + foe_recovers + _DRAW
+            ahead_score = dealt.out[his][1] + foe_weakens[1] * ahead[own, foe + 1] + he_bleeds * ahead[own + 1, foe]
+            ahead_score, ahead_returns = (ahead_score + _DRAW / 2) / ahead_rate, foe_recovers / ahead_rate
+            behind_rate = taken.out[theirs][1] + he_weakens[1] + foe_bleeds + he_recovers + _DRAW
+            behind_score = he_weakens[1] * behind[own + 1, foe] + foe_bleeds * behind[own, foe + 1]
+            behind_score, behind_returns = (behind_score + _DRAW / 2) / behind_rate, he_recovers / behind_rate
+
+            # A stun that is recovered from leads back here, and so counts for nothing.
+            stuns, is_stunned = dealt.stun[his][0], taken.stun[theirs][0]
+            rate = dealt.out[his][0] + taken.out[theirs][0] + foe_weakens[0] + he_weakens[0] + _DRAW
+            rate += stuns * (1 - ahead_returns) + is_stunned * (1 - behind_returns)
+            score = dealt.out[his][0] + foe_weakens[0] * even[own, foe + 1] + he_weakens[0] * even[own + 1, foe]
+            even[own, foe] = (score + stuns * ahead_score + is_stunned * behind_score + _DRAW / 2) / rate
+            ahead[own, foe] = ahead_score + ahead_returns * even[own, foe]
+            behind[own, foe] = behind_score + behind_returns * even[own, foe]
+    return even

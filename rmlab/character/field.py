@@ -1,0 +1,112 @@
+"""The foes that a build is judged against, each with a sensible tactic."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from rmlab.character.character import TACTIC, Character
+from rmlab.character.estimate import estimate
+from rmlab.character.exchanges import Forms, Side
+from rmlab.character.styles import Styles
+from rmlab.character.tactics import Tactic, needed_maneuvers, tactics_for
+from rmlab.errors import InputError
+from rmlab.fight.arms import arms_of
+from rmlab.fight.fighter import Fighter
+from rmlab.fight.legality import check_fighter, check_gear_and_training, tactic_problems
+from rmlab.ruleset.value import Rules
+
+# A foe fights to win. With more of his OB in a parry than this, he would be playing for a draw.
+_MOST_PARRY = 0.6
+# How many times a foe thinks again, on seeing the best reply to his tactic.
+_SECOND_THOUGHTS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """`is_ours` is whether they are the usual field, and not foes that the user named."""
+
+    foes: tuple[Fighter, ...]
+    distance: float
+    rules: Rules
+    is_ours: bool
+
+    @cached_property
+    def forms(self) -> Forms:
+        return Forms(self.foes, self.rules)
+
+    def tactics_against(self, character: Character) -> list[Tactic]:
+        """Those that a character has a use for against them."""
+        all_shoot = character.kind == "missile" and self.forms.shoots.all()
+        strike_twice = self.rules.settings.clock.enabled or self.forms.notes["place"].gt(0).any()
+        return tactics_for(character.untrained, self.rules, may_parry=not all_shoot, faces_two_blows=strike_twice)
+
+
+@lru_cache(maxsize=8)
+def field_for(
+    points: tuple[int, ...], bow: str | None, named: tuple[Fighter, ...], distance: float, rules: Rules
+) -> Field:
+    """For a character who has these points at his levels. If he shoots a `bow`, so does the usual field."""
+    usual = _usual_field(points, bow, rules)
+    choices = [_choices_of(foe, rules) for foe in named] or usual
+    foes = _with_safest_tactics(choices, usual[len(usual) // 2], distance, rules)
+    return Field(foes, distance, rules, is_ours=not named)
+
+
+def _usual_field(points: tuple[int, ...], bow: str | None, rules: Rules) -> list[list[Fighter]]:
+    """Each of them with each tactic that his ranks allow."""
+    field = rules.settings.character.field
+    weapon = rules.arsenal.name(bow or field.weapon)
+    shield = field.shield if rules.settings.weapons[weapon].allows_shield and not bow else None
+    character = Character.checked(field.profession, np.array(points), rules, {"weapon": weapon, "shield": shield})
+    tactics = _of_a_foe(tactics_for(character.untrained, rules, may_parry=not bow))
+    styles, totals = Styles(character, tactics), character.schooling.totals(character.schooling.even_spread())
+    choices = styles.fighters(styles.open_to(totals), totals)
+    name = character.untrained.profession.title()
+    return [
+        [replace(each, name=f"{name} in AT {at}", at=at, rules=rules) for each in choices] for at in field.armor_types
+    ]
+
+
+def _of_a_foe(tactics: list[Tactic]) -> list[Tactic]:
+    return [tactic for tactic in tactics if tactic.get("parry_share", 0) <= _MOST_PARRY]
+
+
+def _choices_of(foe: Fighter, rules: Rules) -> list[Fighter]:
+    """One who has been given a tactic keeps it."""
+    if foe.given().keys() & set(TACTIC):
+        check_fighter(foe, rules)
+        return [foe]
+    check_gear_and_training(foe, rules)
+    # A caster with no hand weapon cannot parry.
+    tactics = _of_a_foe(tactics_for(foe, rules, may_parry=bool(arms_of(foe, rules).routines)))
+    choices = [replace(foe, **tactic, rules=rules) for tactic in tactics]
+    if rules.settings.maneuvers.learned:
+        choices = [each for each in choices if set(needed_maneuvers(each, rules)) <= set(foe.maneuvers)]
+    return choices or [foe]
+
+
+def _with_safest_tactics(
+    choices: Sequence[list[Fighter]], partner: list[Fighter], distance: float, rules: Rules
+) -> tuple[Fighter, ...]:
+    """From each foe's choices, the one that does best against a sparring partner who makes his best reply to it.
+
+    The partner is one of the usual field. So a foe's tactic is the same whoever is built, and two scores can be compared.
+    """
+    if not partner:
+        raise InputError("under these rules the usual field has no hit points or no attack; see character.field")
+    everyone = [each for listed in choices for each in listed]
+    forms, partners = Forms(everyone, rules), Forms(partner, rules)
+    owner = np.repeat(np.arange(len(choices)), [len(listed) for listed in choices])
+    chosen, at_worst = np.searchsorted(owner, np.arange(len(choices))), np.ones(len(everyone))
+    for _ in range(_SECOND_THOUGHTS):
+        tried = Side(partners, np.tile(np.arange(len(partner)), len(chosen)))
+        scores = estimate(Side(forms, np.repeat(chosen, len(partner))), tried, distance).score
+        replies = scores.reshape(len(chosen), -1).argmin(axis=1)
+        scores = estimate(Side(forms, np.arange(len(everyone))), Side(partners, replies[owner]), distance).score
+        at_worst = np.minimum(at_worst, scores)
+        for foe in range(len(choices)):
+            best_first = [each for each in np.argsort(-at_worst, kind="stable").tolist() if owner[each] == foe]
+            chosen[foe] = next((each for each in best_first if not tactic_problems(everyone[each], rules)), chosen[foe])
+    return tuple(everyone[each] for each in chosen.tolist())

@@ -1,0 +1,74 @@
+"""A build in sentences."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from rmlab.character.pool import Pool
+from rmlab.character.skills import title
+from rmlab.errors import listing
+from rmlab.words import count, with_minus
+
+if TYPE_CHECKING:
+    from rmlab.character.result import Build
+
+
+def findings(built: Build, pool: Pool, *, was_searched: bool) -> tuple[str, ...]:
+    said = [_what_he_is(built, pool), _how_he_fares(built)]
+    if was_searched:
+        said.append(_as_good(built, pool))
+    return (*said, *_besides(built, pool, was_searched=was_searched))
+
+
+def _what_he_is(built: Build, pool: Pool) -> str:
+    last, fighter = built.levels.row(-1, named=True), built.fighter
+    ranks = [f"{last[skill.name]} in {title(skill.name)}" for skill in pool.schooling.skills if last[skill.name]]
+    has = f"these ranks: {listing(ranks, 'and')}" if ranks else "no ranks"
+    db = with_minus(last["db"])
+    if last["db_parrying"] != last["db"]:
+        db += f" ({with_minus(last['db_parrying'])} with his parry)"
+    return (
+        f"For {count(built.cost, 'point')}, {fighter.name} has {has}. That gives OB {with_minus(last['ob'])}, DB {db} and "
+        f"{count(last['hit_points'], 'hit point')}. His tactic: {built.rivals['tactic'][0]}."
+    )
+
+
+def _how_he_fares(built: Build) -> str:
+    score = f"He scores {built.score:.1%} ({built.score_low:.1%} to {built.score_high:.1%})"
+    against = [f"{row['score']:.0%} against {row['foe']}" for row in built.duels.to_dicts()]
+    said = f"{score}: {listing(against, 'and')}." if len(against) > 1 else f"{score} against {built.foes[0].name}."
+    draws = built.duels["p_draw"].to_numpy().mean()
+    return f"{said} {draws:.0%} of the duels are draws, which count as half." if draws >= 0.02 else said
+
+
+def _as_good(built: Build, pool: Pool) -> str:
+    best, *others = built.rivals.to_dicts()
+    alike = [_differences(each, best, pool) for each in others if each["as_good"]]
+    if alike:
+        return f"The duels cannot tell this build from one with {'; or '.join(alike)}."
+    return (
+        f"It beat the other {count(len(others), 'finalist')}."
+        if others
+        else "No other build differs from it in a duel."
+    )
+
+
+def _differences(other: Mapping[str, Any], best: Mapping[str, Any], pool: Pool) -> str:
+    names = (skill.name for skill in pool.schooling.skills)
+    parts = [f"{other[name]} in {title(name)}" for name in names if other[name] != best[name]]
+    if other["tactic"] != best["tactic"]:
+        parts.append(f"the tactic “{other['tactic']}”")
+    return listing(parts, "and")
+
+
+def _besides(built: Build, pool: Pool, *, was_searched: bool) -> Iterator[str]:
+    character, fighter, points = pool.styles.character, built.fighter, pool.schooling.points
+    spare = int(points.sum()) - built.cost
+    if was_searched and spare >= len(points):
+        yield f"Of his {points.sum():,} points, {spare:,} are left for other things: they buy no further rank that helps."
+    if character.kind == "martial arts" and character.rules.settings.martial_arts.enabled:
+        needs = "a teacher" if fighter.lore is not None else "a teacher, and enough General Lore for these ranks"
+        yield f"We assume that he has {needs}."
+    if built.score_low > 0.99 or built.score_high < 0.01:
+        yield "Against these foes his build hardly matters; name some who are nearer to his match."

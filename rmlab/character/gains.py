@@ -1,0 +1,74 @@
+"""What some more development points would gain a character in each of his skills."""
+
+import numpy as np
+import polars as pl
+
+from rmlab.character.contest import Contest
+from rmlab.character.schooling import Schooling
+from rmlab.character.trial import Trial, with_interval
+from rmlab.engine.arrays import Ints
+from rmlab.fight.progress import Watcher
+
+# By so much of a score.
+_CLEARLY_BETTER = 0.02
+
+
+def gains(contest: Contest, plan: Ints, points: int, tell: Watcher) -> pl.DataFrame:
+    """A row for each skill that he can still buy. Its duels are on the dice that gave his own score."""
+    pool, confirmed = contest.pool, contest.confirmed
+    schooling, built = pool.schooling, contest.finalists[0]
+    places = [place for place in range(len(schooling.skills)) if _is_open(place, plan, schooling)]
+    bought = np.array([_bought(place, points, built.totals, schooling) for place in places])
+    styles = [_style_after(more, contest) for more in bought]
+    fighters = pool.styles.fighters(np.array(styles), built.totals + bought)
+    trial = Trial.of(fighters, pool.field, pool.styles.rules, confirmed.each, confirmed.arena.seed, tell)
+    gain, low, high = with_interval(trial.scores - confirmed.scores, -1, 1)
+    has_bought = bought.any(axis=1)
+    columns = {
+        "skill": [schooling.skills[place].name for place in places],
+        "ranks": bought[np.arange(len(places)), places],
+        "cost": bought @ schooling.price_list[:, 1],
+        "gain": gain,
+        "gain_low": np.where(has_bought, low, 0),
+        "gain_high": np.where(has_bought, high, 0),
+        "tactic": [pool.styles.in_words(style) for style in styles],
+    }
+    return pl.DataFrame(columns).sort("gain", descending=True, maintain_order=True)
+
+
+def _is_open(place: int, plan: Ints, schooling: Schooling) -> bool:
+    """Whether he could buy a rank in a skill at his next level, given the ranks that it needs in others."""
+    skill = schooling.skills[place]
+    if skill.follows and (schooling.held(plan)[:, schooling.place[skill.follows]] > 0).sum() < skill.wait:
+        return False
+    return bool(schooling.totals(plan)[place] < skill.most)
+
+
+def _bought(place: int, points: int, totals: Ints, schooling: Schooling) -> Ints:
+    """By skill, the ranks that some points buy in one, at one a level. They also pay for those that it needs in others."""
+    skill, bought = schooling.skills[place], np.zeros_like(totals)
+    while totals[place] + bought[place] < skill.most:
+        more = bought.copy()
+        more[place] += 1
+        for other in (schooling.place[name] for name in skill.not_above):
+            more[other] = max(totals[place] + more[place] - totals[other], 0)
+        if more @ schooling.price_list[:, 1] > points:
+            break
+        bought = more
+    return bought
+
+
+def _style_after(bought: Ints, contest: Contest) -> int:
+    """He keeps his style, unless the new ranks make another one clearly better."""
+    pool, built = contest.pool, contest.finalists[0]
+    if not bought.any():
+        return built.style
+    styles = pool.styles.open_to(built.totals + bought)
+    before, after = (
+        pool.estimates(styles, np.tile(totals, (len(styles), 1))).score
+        for totals in (built.totals, built.totals + bought)
+    )
+    # The duels have ruled out those that he could use already, whatever lead the estimate gave them.
+    lead = np.where(np.isin(styles, pool.styles.open_to(built.totals)), (before - built.estimate).clip(0), 0)
+    merit = after - lead + np.where(styles == built.style, _CLEARLY_BETTER, 0)
+    return int(next(filter(pool.styles.is_legal, styles[np.argsort(-merit, kind="stable")].tolist())))

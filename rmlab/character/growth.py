@@ -1,0 +1,61 @@
+"""A build level by level, as frames: what he buys, and what he then has."""
+
+import numpy as np
+import polars as pl
+
+from rmlab.character.exchanges import Forms, Side
+from rmlab.character.pool import Candidate
+from rmlab.character.schooling import Schooling
+from rmlab.character.styles import Styles
+from rmlab.engine.arrays import Ints
+from rmlab.engine.prepared import prepare
+from rmlab.fight.fighter import Fighter
+
+
+def bill(plan: Ints, schooling: Schooling) -> pl.DataFrame:
+    """A row for each level and skill."""
+    levels, skills = plan.shape
+    return pl.DataFrame(
+        {
+            "level": np.repeat(np.arange(1, levels + 1), skills),
+            "skill": [skill.name for skill in schooling.skills] * levels,
+            "ranks": plan.ravel(),
+            "cost": schooling.costs(plan).ravel(),
+        }
+    )
+
+
+def by_level(plan: Ints, built: Candidate, fighter: Fighter, styles: Styles) -> pl.DataFrame:
+    """A row for each level. `fighter` is what the plan makes in the end."""
+    character, schooling = styles.character, styles.character.schooling
+    held, cost = schooling.held(plan), schooling.costs(plan).sum(axis=1)
+    known = styles.allowance(held).tolist() if styles.rules.settings.maneuvers.learned else [0] * len(held)
+    learns = [list(fighter.maneuvers[before:after]) for before, after in zip([0, *known], known, strict=False)]
+    return pl.DataFrame(
+        {
+            "level": np.arange(1, len(plan) + 1),
+            "cost": cost,
+            **_bonuses(built.style, held, styles),
+            "hit_points": character.hit_points(held),
+            **{skill.name: ranks for skill, ranks in zip(schooling.skills, held.T, strict=True)},
+            "learns": pl.Series(learns, dtype=pl.List(pl.String)),
+        }
+    )
+
+
+def _bonuses(style: int, held: Ints, styles: Styles) -> dict[str, pl.Series]:
+    """His OB before his tactic; and his DB against the field's usual weapon, without his tactic's parry and with it."""
+    rules, form = styles.rules, styles.forms[styles.form[style]]
+    side = Side(Forms([form], rules), np.zeros(len(held), dtype=np.int64), styles.training_for(style, held))
+    main = np.full(len(held), side.forms.notes["is_main"].arg_true()[0])
+    attacks = side.attacks(np.arange(len(held)), main).drop("maneuver", "speed", "activity", "own_parry", strict=False)
+    weapon = pl.lit(rules.arsenal.name(rules.settings.character.field.weapon), attacks.schema["weapon"])
+    ob = side.ob.clip(0)
+    guards = side.guards.with_columns(weapon=weapon, parry_ob=ob, parry_points=np.floor(ob * form.parry_share))
+    # The slowest attack is one that any parry meets.
+    guards = guards.with_columns(speed=pl.lit("deliberate", guards.schema["parry_speed"]))
+    return {
+        "ob": prepare(attacks.with_columns(at=pl.lit(1, pl.Int64)), rules, None)["total_ob"],
+        "db": prepare(guards.drop("parry", "parry_points"), rules, None)["total_db"],
+        "db_parrying": prepare(guards, rules, None)["total_db"],
+    }

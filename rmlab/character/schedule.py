@@ -1,0 +1,136 @@
+"""At which levels to buy some ranks: within every limit, at the least cost, and as evenly as that allows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rmlab.character.schooling import Schooling
+from rmlab.character.skills import Skill, title
+from rmlab.engine.arrays import Floats, Ints
+from rmlab.errors import InputError
+from rmlab.words import count
+
+# The points of a level that can buy anything.
+ENOUGH_POINTS = 1_000_000
+# The solver gives up on a packing after so many branches.
+_BRANCHES = 20_000
+# Ranks change places only between levels that are this near. Over several moves they go further.
+_NEAR = 4
+
+
+def plan_for(totals: Ints, schooling: Schooling) -> Ints:
+    """A legal plan that ends with these ranks, or an error that names a level and the limit that it would break."""
+    for place, skill in enumerate(schooling.skills):
+        _check_total(skill, int(totals[place]), totals, schooling)
+    plan = _packed(totals, schooling)
+    if plan is None:
+        # With points to spare there is a plan, and its check says where the real ones run out.
+        unlimited = replace(schooling, points=np.full(schooling.levels, ENOUGH_POINTS))
+        dearer = _packed(totals, unlimited)
+        assert dearer is not None
+        try:
+            schooling.check(plan := tidied(dearer, unlimited))
+        except InputError as error:
+            raise InputError(
+                f"these ranks cost at least {schooling.costs(dearer).sum():,} points, and cannot be fitted into "
+                f"{count(schooling.levels, 'level')} with {schooling.points.sum():,} in all: spread evenly, {error}"
+            ) from None
+    return tidied(plan, schooling)
+
+
+def _check_total(skill: Skill, ranks: int, totals: Ints, schooling: Schooling) -> None:
+    """The limits that hold however many points he has."""
+    level, place = schooling.levels, schooling.place[skill.name]
+    has = f"at level {level} he has {count(ranks, 'rank')} in {title(skill.name)}"
+    if ranks < schooling.adolescence[place]:
+        raise InputError(f"{has}, but adolescence gave him {schooling.adolescence[place]}; count those too")
+    if problem := schooling.too_many(skill, totals):
+        raise InputError(f"at level {level} {problem}")
+    if ranks and skill.follows and not totals[schooling.place[skill.follows]]:
+        raise InputError(f"{has}, which opens only after he has held ranks in {title(skill.follows)}")
+    as_fast_as_he_can = schooling.within_the_limits(np.tile(schooling.most_in_a_level, (1, level, 1)))[0]
+    if ranks > (most := schooling.totals(as_fast_as_he_can)[place]):
+        opens = schooling.opening_level(skill.name)
+        why = f"it opens at level {opens}, and its" if opens > 1 else "its"
+        pace = count(len(skill.prices), "rank")
+        raise InputError(f"{has}, but can have at most {most}: {why} cost of {skill.cost} allows {pace} a level")
+
+
+def _packed(totals: Ints, schooling: Schooling) -> Ints | None:
+    """The cheapest legal plan with these totals, if there is one.
+
+    This is an integer program. It has a yes or no for each level, skill and number of ranks that a level can buy.
+    """
+    from scipy.optimize import Bounds, milp
+
+    levels, skills = schooling.levels, len(schooling.skills)
+    choices = [
+        (level, place, ranks)
+        for level in range(levels)
+        for place in range(skills)
+        for ranks in range(schooling.most_in_a_level[place] + 1)
+    ]
+    level, place, ranks = np.array(choices).T
+    # By level, skill and choice: whether the choice is one of theirs, and the ranks that it buys there.
+    belongs = (level == np.arange(levels)[:, None, None]) & (place == np.arange(skills)[:, None])
+    bought = belongs * ranks
+    held, cost = bought.cumsum(axis=0), schooling.price_list[place, ranks]
+    youth, wanted = schooling.adolescence, totals - schooling.adolescence
+    # Each is some sums over the choices, with their least and their most.
+    demands: list[tuple[np.ndarray, Floats | Ints | float, Floats | Ints | float]] = [
+        (belongs.reshape(-1, len(choices)), 1, 1),
+        (held[-1], wanted, wanted),
+        (belongs.any(axis=1) * cost, 0, schooling.points),
+    ]
+    for own, skill in enumerate(schooling.skills):
+        for other in (schooling.place[name] for name in skill.not_above):
+            demands.append((held[:, own] - held[:, other], -np.inf, youth[other] - youth[own]))
+        if skill.follows:
+            before, pace = schooling.place[skill.follows], len(skill.prices)
+            demands.append((bought[: skill.wait, own], 0, 0))
+            if levels > skill.wait:
+                later = bought[skill.wait :, own] - pace * held[: -skill.wait, before]
+                demands.append((later, -np.inf, pace * youth[before]))
+    found = milp(
+        cost,
+        constraints=demands,
+        integrality=np.ones(len(choices)),
+        bounds=Bounds(0, 1),
+        options={"node_limit": _BRANCHES, "mip_rel_gap": 0},
+    )
+    return None if found.x is None else np.asarray(bought @ found.x.round().astype(np.int64))
+
+
+def tidied(plan: Ints, schooling: Schooling) -> Ints:
+    """A legal plan with the same totals, which no small move makes cheaper or, at the same cost, more even."""
+    first, levels = len(schooling.settled), schooling.levels
+    # An even pace from the first level that is not settled, rounded up so that a skill's first rank comes early.
+    share = np.arange(1, levels - first + 1)[:, None] / max(levels - first, 1)
+    steady = np.ceil(share * plan[first:].sum(axis=0))
+    has_moved = True
+    while has_moved:
+        has_moved = False
+        for level in range(first, levels - 1):
+            plans = _rearranged(plan, level, min(level + _NEAR, levels - 1))
+            plans = plans[((plans >= 0) & (plans <= schooling.most_in_a_level)).all(axis=(1, 2))]
+            plans = plans[schooling.is_legal(plans)]
+            unevenness = ((plans[:, first:].cumsum(axis=1) - steady) ** 2).sum(axis=(1, 2))
+            best = np.lexsort([unevenness, schooling.costs(plans).sum(axis=(1, 2))])[0]
+            plan, has_moved = plans[best], has_moved or best > 0
+    return plan
+
+
+def _rearranged(plan: Ints, level: int, last: int) -> Ints:
+    """The plan itself, and then each in which this level trades with a later one: one rank, two, or all that they buy."""
+    skills = plan.shape[1]
+    one_rank = np.vstack([np.eye(skills, dtype=np.int64), -np.eye(skills, dtype=np.int64)])
+    first, second = np.triu_indices(len(one_rank), 1)
+    trades = np.vstack([one_rank, one_rank[first] + one_rank[second]])
+    plans = [plan[None]]
+    for later in range(level + 1, last + 1):
+        moved = np.vstack([trades, plan[later] - plan[level]])
+        changed = np.tile(plan, (len(moved), 1, 1))
+        changed[:, level] += moved
+        changed[:, later] -= moved
+        plans.append(changed)
+    return np.concatenate(plans)

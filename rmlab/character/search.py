@@ -1,0 +1,68 @@
+"""Search the legal builds by their estimated scores.
+
+The search starts from the even spread and from many plans drawn at random. It then keeps the best of each sort, changes
+them a little, and does so again. Its dice are fixed, so it always gives the same builds.
+"""
+
+from collections.abc import Callable, Collection
+from itertools import islice
+
+import numpy as np
+
+from rmlab.character.plans import changed, drawn
+from rmlab.character.pool import Candidate, Pool
+
+_AT_FIRST, _IN_A_GENERATION, _PARENTS = 1000, 400, 40
+_GENERATIONS, _MORE_GENERATIONS = 10, 3
+
+
+def search(pool: Pool, tell: Callable[[float], None]) -> None:
+    """Fill the pool. `tell` is told the share of the work that is done."""
+    schooling, random = pool.schooling, np.random.default_rng(0)
+    pool.add_in_every_style(schooling.even_spread()[None])
+    plans = drawn(schooling, 4 * _AT_FIRST, random)
+    pool.add(plans, random.integers(len(pool.styles), size=len(plans)), _AT_FIRST)
+    for generation in range(1, _GENERATIONS + 1):
+        parents = _best_of_each_sort(pool)
+        if not parents:
+            return
+        # The best are the likeliest to be picked.
+        picked = (len(parents) * random.random(6 * _IN_A_GENERATION) ** 2).astype(np.int64)
+        plans, styles = np.array([each.plan for each in parents])[picked], np.array([each.style for each in parents])
+        styles = np.where(random.random(len(picked)) < 0.15, random.choice(styles, len(picked)), styles[picked])
+        pool.add(changed(plans, schooling, random), styles, _IN_A_GENERATION)
+        if generation % 3 == 1 or generation == _GENERATIONS:
+            pool.add_in_every_style(parents[0].plan[None])
+        tell(generation / _GENERATIONS)
+
+
+def refine(pool: Pool, styles: Collection[int]) -> None:
+    """Search on in each of some styles, which may not be those that the estimate likes best."""
+    random = np.random.default_rng(1)
+    for _ in range(_MORE_GENERATIONS):
+        parents = _best_in(styles, pool)
+        picked = random.integers(len(parents), size=6 * _IN_A_GENERATION)
+        plans = changed(np.array([each.plan for each in parents])[picked], pool.schooling, random)
+        pool.add(plans, np.array([each.style for each in parents])[picked], _IN_A_GENERATION)
+    # What is best in one style is often best in another.
+    best = np.array([each.plan for each in _best_in(styles, pool)])
+    pool.add(np.repeat(best, len(styles), axis=0), np.tile(list(styles), len(best)))
+
+
+def _best_in(styles: Collection[int], pool: Pool) -> list[Candidate]:
+    """The three best in each."""
+    candidates = pool.best_first()
+    return [each for style in styles for each in islice((each for each in candidates if each.style == style), 3)]
+
+
+def _best_of_each_sort(pool: Pool) -> list[Candidate]:
+    """A sort is a style, or about so many ranks in one skill. Keeping each gives the search other hills to climb."""
+    candidates = pool.best_first()
+    if not candidates:
+        return []
+    step = max(pool.schooling.levels // 2, 1)
+    sorts = np.array([each.totals for each in candidates]) // step
+    styles = np.array([each.style for each in candidates])
+    by_ranks = {place for column in sorts.T for place in np.unique(column, return_index=True)[1].tolist()}
+    by_style = sorted(np.unique(styles, return_index=True)[1].tolist())[: _PARENTS // 4]
+    return [candidates[place] for place in sorted({*by_ranks, *by_style, *range(min(5, len(candidates)))})][:_PARENTS]

@@ -1,0 +1,127 @@
+"""The combat skills that a character can buy, with their costs and the limits on them."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from rmlab import limits
+from rmlab.engine.expressions import rank_bonus
+from rmlab.errors import InputError, listing
+from rmlab.fight.fighter import Fighter
+from rmlab.play.training import NUMERALS, degrees
+from rmlab.rules.categories import categories_of
+from rmlab.rules.costs import prices
+from rmlab.rules.defense_skills import SKILLS as DEFENSES
+from rmlab.ruleset.value import Rules
+
+WEAPON, CATEGORY, BODY = "weapon skill", "weapon category", "body development"
+OFF_HAND, TWO_WEAPON = "off-hand skill", "two-weapon"
+DEGREES = tuple(f"degree {numeral}" for numeral in NUMERALS)
+EVERY_SKILL = (WEAPON, *DEGREES, CATEGORY, OFF_HAND, TWO_WEAPON, BODY, *DEFENSES)
+
+
+@dataclass(frozen=True)
+class Skill:
+    """`cost` is as the books print it, such as "2/5".
+
+    He can never have more ranks in it than in any skill that it is `not_above`, nor more than `most`. If it `follows`
+    another, he must have held ranks in that one for `wait` levels. `why_no_more` is the reason for `most`.
+    """
+
+    name: str
+    cost: str
+    not_above: tuple[str, ...] = ()
+    follows: str | None = None
+    wait: int = 0
+    most: int = limits.RANKS
+    why_no_more: str = f"the limit is {limits.RANKS:,}"
+
+    @property
+    def prices(self) -> list[int]:
+        """The points for a level's first rank, its second, and so on."""
+        return prices(self.cost)
+
+
+def title(skill: str) -> str:
+    """A skill's name in a sentence.
+
+    >>> title("degree III"), title("two-weapon"), title("weapon skill")
+    ('Degree III', 'Two-Weapon', 'Weapon Skill')
+    """
+    return skill.replace("degree", "Degree") if skill in DEGREES else skill.title()
+
+
+def skills_of(profession: str, armed: Fighter, rules: Rules, *, choice: int, leave: bool) -> tuple[Skill, ...]:
+    """Those that one of this profession has a use for, with this fighter's gear.
+
+    His weapon's skill, or the degrees of his martial art, come first. Each skill comes after those that it depends on.
+    """
+    settings = rules.settings
+    kind = settings.weapons[armed.weapon].kind
+    if kind not in ("melee", "missile", "martial arts"):
+        raise InputError(
+            f"the rules give no cost for ranks in the {armed.weapon}; "
+            "a build needs a melee weapon, a missile weapon or martial arts"
+        )
+    costs = settings.costs.of_categories(profession)
+    if choice > len(costs):
+        raise InputError(
+            f"choice is {choice}, but a {profession} has {len(costs)} weapon categories under {rules.name}"
+        )
+    if kind == "martial arts":
+        skills = _martial_arts(profession, armed.lore, rules, leave=leave)
+    else:
+        skills = [Skill(WEAPON, costs[choice - 1]), Skill(CATEGORY, costs[choice - 1])]
+    if armed.off_hand == armed.weapon:
+        skills.append(Skill(TWO_WEAPON, _known_cost(profession, "two_weapon", rules), not_above=(WEAPON,)))
+    elif armed.off_hand:
+        # An off hand of another category has the cheapest cost that the main weapon has left.
+        others = [*costs[: choice - 1], *costs[choice:]] or costs
+        is_alike = _in_one_category(armed.weapon, armed.off_hand, rules)
+        skills.append(Skill(OFF_HAND, costs[choice - 1] if is_alike else others[0]))
+        skills.append(Skill(TWO_WEAPON, _known_cost(profession, "two_weapon", rules), not_above=(WEAPON, OFF_HAND)))
+    skills.append(Skill(BODY, _known_cost(profession, "body_development", rules)))
+    if settings.defense.skills:
+        skills += [Skill(name, settings.costs.defenses) for name in DEFENSES if name != "shield" or armed.shield]
+    return tuple(skills)
+
+
+def _in_one_category(weapon: str, other: str, rules: Rules) -> bool:
+    """RMSS has two categories of one-handed weapons, the edged and the blunt. Ars Certo has finer ones."""
+    if rules.settings.costs.categories_each > 1:
+        return categories_of(rules)[weapon] == categories_of(rules)[other]
+    first, second = (rules.settings.weapons[name].critical in ("slash", "puncture") for name in (weapon, other))
+    return first == second
+
+
+def _known_cost(profession: str, setting: str, rules: Rules) -> str:
+    professions = rules.settings.costs.professions
+    cost: str | None = getattr(professions[profession], setting)
+    if cost is None:
+        others = [name for name, each in professions.items() if getattr(each, setting)]
+        raise InputError(
+            f"we do not know what {setting.replace('_', ' ')} costs a {profession}; build a {listing(others)}, "
+            f'or give the cost, such as "3/7", as the setting costs.professions.{profession}.{setting}'
+        )
+    return cost
+
+
+def _martial_arts(profession: str, lore: float | None, rules: Rules, *, leave: bool) -> list[Skill]:
+    """Each degree is a skill of its own. Only Aernth sets limits on them."""
+    cost = _known_cost(profession, "martial_arts", rules)
+    if not rules.settings.martial_arts.enabled:
+        return [*(Skill(name, cost) for name in DEGREES), Skill(CATEGORY, cost)]
+    opens = degrees(profession, leave=leave, rules=rules)["level"].drop_nulls().to_list()
+    most, why_no_more = Skill.most, Skill.why_no_more
+    if lore is not None:
+        most = pl.select((rank_bonus(pl.int_range(1, limits.RANKS + 1), rules=rules) <= lore).sum()).item()
+        why_no_more = f"his Lore of {lore:g} allows {most}, since the rank bonus can never exceed it"
+    skills = [Skill(DEGREES[0], cost, most=most, why_no_more=why_no_more)]
+    for place, name in enumerate(DEGREES[1:], start=1):
+        if place < len(opens):
+            wait = opens[place] - opens[place - 1]
+            skills.append(Skill(name, cost, follows=DEGREES[place - 1], wait=wait, most=most, why_no_more=why_no_more))
+        else:
+            stops = f"a {profession.title()} stops at {title(DEGREES[len(opens) - 1])}"
+            skills.append(Skill(name, cost, most=0, why_no_more=stops))
+    return [*skills, Skill(CATEGORY, cost)]

@@ -1,0 +1,76 @@
+"""The tactics that a sensible fighter considers, and the maneuvers that he learns for one."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+from rmlab.fight.arms import arms_of
+from rmlab.fight.fighter import Fighter
+from rmlab.fight.variants import nine_attacks
+from rmlab.rules.categories import categories_of
+from rmlab.rules.maneuvers import Maneuver
+from rmlab.rules.modifiers import SPEEDS
+from rmlab.ruleset.value import Rules
+
+# Some fields of a fighter.
+Tactic = dict[str, Any]
+
+# Under Ars Certo the smallest share is enough to bring in the Parry skill. One who parries with all of his OB never wins.
+_SHARES = (0, 0.1, 0.2, 0.4, 0.6, 0.8)
+# A block that takes no more than this percentage of the round is always worth declaring.
+_CHEAP_BLOCK = 10
+
+
+def tactics_for(
+    fighter: Fighter, rules: Rules, *, may_parry: bool = True, faces_two_blows: bool = False
+) -> list[Tactic]:
+    """Each attack that his weapon has, with each way to defend. He may not know them all, nor have time for them."""
+    parry, maneuvers = rules.settings.parry, rules.settings.maneuvers
+    if maneuvers.learned:
+        attacks = [name for name, each in _of_his_weapon(fighter, rules).items() if each.kind != "parry"]
+    else:
+        attacks = nine_attacks(fighter, rules)
+    shares = _SHARES if may_parry and parry.allows_points else [0]
+    guards: list[Tactic] = [{"parry_share": share} for share in shares]
+    blocks = [1]
+    if may_parry and parry.timed:
+        guards += [{"parry": "half", "parry_speed": speed} for speed in SPEEDS]
+    if parry.timed and fighter.shield and parry.activity.block > _CHEAP_BLOCK:
+        blocks.append(0)
+    if parry.timed and fighter.shield and faces_two_blows:
+        blocks.append(2)
+    shot = arms_of(fighter, rules).shot
+    hurries = [False, True] if shot and shot.settings.kind == "missile" else [False]
+    # The plainest come first, and so win a tie.
+    attacks.sort(key=lambda name: name != Fighter.attack)
+    return [
+        {"attack": attack, **guard, "blocks": block, "hurry": hurry}
+        for attack, guard, block, hurry in product(attacks, guards, blocks, hurries)
+        if guard != {"parry_share": 0} or not maneuvers.list[attack].after_parry
+    ]
+
+
+def _of_his_weapon(fighter: Fighter, rules: Rules) -> dict[str, Maneuver]:
+    return rules.settings.maneuvers.of_category(_category(fighter, rules))
+
+
+def _category(fighter: Fighter, rules: Rules) -> str | None:
+    return categories_of(rules)[fighter.weapon or arms_of(fighter, rules).melee.weapon]
+
+
+def needed_maneuvers(fighter: Fighter, rules: Rules, known: Sequence[str] = ()) -> tuple[str, ...]:
+    """Those that he knows already, and then those that his tactic needs, in an order in which they can be learned."""
+    valid, needed = _of_his_weapon(fighter, rules), list(known)
+    if fighter.attack in valid and valid[fighter.attack].special:
+        needed += [name for name in valid if name in rules.settings.maneuvers.prerequisites(_category(fighter, rules))]
+    needed.append(fighter.attack)
+    if fighter.parry:
+        needed += [name for name, each in valid.items() if (each.kind, each.speed) == ("parry", fighter.parry_speed)]
+    return tuple(dict.fromkeys(needed))
+
+
+def maneuvers_in_order(fighter: Fighter, rules: Rules) -> tuple[str, ...]:
+    """Those that he has, and then all others of his weapon: full attacks, what the specials need, those, and the rest."""
+    valid, order = _of_his_weapon(fighter, rules), ("full", "pressing", "parry", "special", "react")
+    others = sorted(valid, key=lambda name: order.index("special" if valid[name].special else valid[name].kind))
+    return tuple(dict.fromkeys([*fighter.maneuvers, *others]))

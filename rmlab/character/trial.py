@@ -1,0 +1,61 @@
+"""Duels of some builds against the field, all on the same dice."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+import polars as pl
+
+from rmlab.character.field import Field
+from rmlab.engine.arrays import Floats
+from rmlab.fight.duel import ROUNDS
+from rmlab.fight.fighter import Fighter
+from rmlab.fight.intervals import SUMMARY, Z95
+from rmlab.fight.progress import Watcher, watching
+from rmlab.fight.simulate import Arena
+from rmlab.ruleset.value import Rules
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`fights` has a row for each duel: fighter by fighter, foe by foe, and `each` of them for each pair."""
+
+    arena: Arena
+    fights: pl.DataFrame
+    each: int
+
+    @classmethod
+    def of(
+        cls, fighters: Sequence[Fighter], field: Field, rules: Rules, each: int, seed: int, tell: Watcher
+    ) -> "Trial":
+        everyone = [*fighters, *field.foes]
+        pairs = list(product(range(len(fighters)), range(len(fighters), len(everyone))))
+        arena = Arena.checked(everyone, pairs, 1, rules, seed, field.distance, ROUNDS)
+        with watching(tell):
+            return cls(arena, arena.run(each), each)
+
+    @property
+    def scores(self) -> Floats:
+        """By fighter and roll of the dice, his mean over the foes of 1 for a win and a half for a draw.
+
+        One roll of the dice serves every foe, so it is the rolls that are independent, and not the duels.
+        """
+        results = self.fights["result"].to_numpy().reshape(self.arena.lineups[-1, 0] + 1, -1, self.each)
+        return np.asarray((1 + results.mean(axis=1)) / 2)
+
+    def by_pair(self) -> pl.DataFrame:
+        """A duel's summary for each fighter and foe."""
+        pair = pl.int_range(pl.len()) // self.each
+        return self.fights.group_by(pair=pair, maintain_order=True).agg(SUMMARY).drop("pair")
+
+
+def with_interval(samples: Floats, low: float, high: float) -> tuple[Floats, Floats, Floats]:
+    """The mean of each row of samples, which lie from `low` to `high`, and the ends of its 95% interval.
+
+    A sample at each end is counted into the spread, so that duels which all went one way do not pass for certainty.
+    """
+    mean, rolls = samples.mean(axis=-1), samples.shape[-1]
+    squares = ((samples - mean[..., None]) ** 2).sum(axis=-1) + (low - mean) ** 2 + (high - mean) ** 2
+    spread = Z95 * np.sqrt(squares / (rolls + 1) / rolls)
+    return mean, (mean - spread).clip(low), (mean + spread).clip(max=high)
