@@ -5,8 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from rmlab.character.pool import Pool
+from rmlab.character.schooling import Schooling
 from rmlab.character.skills import title
+from rmlab.engine.arrays import Ints
 from rmlab.errors import listing
 from rmlab.words import count, with_minus
 
@@ -21,16 +25,25 @@ def findings(built: Build, pool: Pool, *, was_searched: bool) -> tuple[str, ...]
     return (*said, *_besides(built, pool, was_searched=was_searched))
 
 
+def ranks_in_words(totals: Ints, schooling: Schooling) -> str:
+    held = [(skill.name, ranks) for skill, ranks in zip(schooling.skills, totals.tolist(), strict=True) if ranks]
+    if not held:
+        return "no ranks"
+    (first, ranks), *others = held
+    return listing(
+        [f"{count(ranks, 'rank')} in {title(first)}", *(f"{ranks} in {title(name)}" for name, ranks in others)], "and"
+    )
+
+
 def _what_he_is(built: Build, pool: Pool) -> str:
-    last, fighter = built.levels.row(-1, named=True), built.fighter
-    ranks = [f"{last[skill.name]} in {title(skill.name)}" for skill in pool.schooling.skills if last[skill.name]]
-    has = f"these ranks: {listing(ranks, 'and')}" if ranks else "no ranks"
+    last = built.levels.row(-1, named=True)
+    has = ranks_in_words(np.array([last[skill.name] for skill in pool.schooling.skills]), pool.schooling)
     db = with_minus(last["db"])
     if last["db_parrying"] != last["db"]:
         db += f" ({with_minus(last['db_parrying'])} with his parry)"
     return (
-        f"For {count(built.cost, 'point')}, {fighter.name} has {has}. That gives OB {with_minus(last['ob'])}, DB {db} and "
-        f"{count(last['hit_points'], 'hit point')}. His tactic: {built.rivals['tactic'][0]}."
+        f"For {count(built.cost, 'point')}, he has {has}. That gives OB {with_minus(last['ob'])}, DB {db} and "
+        f"{count(last['hit_points'], 'hit point')}. His tactic: {built.tactic}."
     )
 
 

@@ -1,6 +1,6 @@
 """A built character, as `build` gives him."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ import polars as pl
 from rmlab import limits
 from rmlab.character import growth
 from rmlab.character.contest import Contest
-from rmlab.character.findings import findings
+from rmlab.character.findings import findings, ranks_in_words
 from rmlab.character.gains import gains
 from rmlab.character.trial import with_interval
 from rmlab.engine.arrays import Ints
@@ -18,6 +18,7 @@ from rmlab.engine.rolling import whole_number
 from rmlab.fight.fighter import Fighter
 from rmlab.fight.progress import watcher_of
 from rmlab.fight.source import fight_source
+from rmlab.words import count
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -28,6 +29,8 @@ class Build:
     ----------
     fighter
         The character at his level, with his maneuvers and his tactic. Any fight takes him, and `save` keeps him.
+    tactic
+        How he fights, in words.
     ranks
         The bill: a row for each `level` and `skill`, with the `ranks` that are bought then and their `cost`.
     cost
@@ -37,8 +40,8 @@ class Build:
         each skill; and the maneuvers that he `learns`.
     score, score_low, score_high
         His chance to win a duel plus half his chance to draw, averaged over the foes, and its 95% interval.
-    foes
-        The foes, each with the tactic that he used.
+    foes, distance
+        The foes, each with the tactic that he used, and how many feet apart the duels started.
     duels
         A row for each `foe`, with his `foe_tactic`, the `score` against him and a duel's summary.
     rivals
@@ -54,9 +57,21 @@ class Build:
     _plan: Ints
     _was_searched: bool
 
-    @property
+    @cached_property
     def fighter(self) -> Fighter:
-        return self._contest.confirmed.arena.fighters[0]
+        """A fighter has no field for some of his ranks, so his `about` lists them all."""
+        arena, pool = self._contest.confirmed.arena, self._contest.pool
+        ranks = ranks_in_words(self._contest.finalists[0].totals, pool.schooling)
+        about = f"Built under {arena.rules.name} for {count(self.cost, 'point')}, with {ranks}."
+        return replace(arena.fighters[0], about=arena.fighters[0].about or about, rules=arena.rules)
+
+    @property
+    def tactic(self) -> str:
+        return self._contest.pool.styles.in_words(self._contest.finalists[0].style)
+
+    @property
+    def distance(self) -> float:
+        return self._contest.pool.field.distance
 
     @property
     def foes(self) -> list[Fighter]:

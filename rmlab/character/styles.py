@@ -130,5 +130,9 @@ class Styles:
         for form, fields, allowance in rows:
             if self.rules.settings.maneuvers.learned:
                 fields["maneuvers"] = maneuvers_in_order(self.forms[form], self.rules)[:allowance]
+            elif "maneuvers" not in self.character.given:
+                # Nothing needs learning here. But if he knows his attack, he can fight under Ars Certo too.
+                known = tuple(dict.fromkeys([*self.forms[form].maneuvers, self.forms[form].attack]))
+                fields["maneuvers"] = known[-max(allowance, 1) :]
             made.append(replace(self.forms[form], **fields, rules=self.rules))
         return made

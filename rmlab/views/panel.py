@@ -25,6 +25,7 @@ from rmlab.views.display import Bundle, bundle
 from rmlab.views.picture import Picture, relabelled
 from rmlab.views.question import Question
 from rmlab.views.saver import Saver, Saving
+from rmlab.views.setups.character import CharacterSetup
 from rmlab.views.setups.chart import Setup
 from rmlab.views.setups.fighter_form import FighterForm
 from rmlab.views.setups.forms import WeaponForm
@@ -92,6 +93,10 @@ def panel(
             from rmlab.views.party_panel import PartyPanel  # It imports this module.
 
             return PartyPanel(picking(question, controlled, title))
+    if question.view is CharacterSetup.chart:
+        from rmlab.views.character_panel import CharacterPanel  # It imports this module.
+
+        return CharacterPanel(CharacterSetup(question, controlled, title))
     kind = next((form for form in (FighterForm, WeaponForm) if form.chart is question.view), Setup)
     return Panel(kind(question, controlled, title))
 

@@ -8,6 +8,8 @@ import vl_convert
 
 from rmlab import home
 from rmlab.errors import InputError, quote
+from rmlab.fight.fields import FIELDS
+from rmlab.fight.fighter import Fighter
 from rmlab.files import write_bytes
 from rmlab.names import match
 from rmlab.ruleset.my_weapons import with_my_weapons
@@ -40,8 +42,22 @@ def rule_file_for(name: str) -> Path:
     return _file_for("rule set", name, home.rule_files(), home.home())
 
 
-def fighter_file_for(name: str) -> Path:
-    return _file_for("fighter", name, home.fighter_files(), home.home() / home.FIGHTERS)
+def fighter_saving(fighter: Fighter, rules: Rules) -> Saving:
+    """He is saved under his name. `rules` are those by which to read one who has that name already."""
+    file, replaces = _file_for("fighter", fighter.name, home.fighter_files(), home.home() / home.FIGHTERS), ""
+    with suppress(InputError):  # There is no such file yet, or it is no fighter.
+        old = Fighter.load(file, rules)
+        changed = [column.label for name, column in FIELDS.items() if getattr(old, name) != getattr(fighter, name)]
+        replaces = (
+            f"“{fighter.name}” is saved already. Replace would change this in him: {briefly(changed) or 'nothing'}."
+        )
+    return Saving(
+        file.parent,
+        [file.name],
+        lambda folder, overwrite: fighter.save(folder / file.name, overwrite=overwrite),
+        where=f". Every menu of fighters in the lab now has “{fighter.name}”.",
+        replaces=replaces,
+    )
 
 
 def _file_for(kind: home.Kind, name: str, saved: dict[str, Path], new_folder: Path) -> Path:

@@ -13,6 +13,7 @@ from rmlab.views.charts import (
     spread,
     sweeps,
 )
+from rmlab.views.charts.character import BUILD
 from rmlab.views.charts.fight_sweep import FIGHT_SWEEP
 from rmlab.views.charts.whole_duel import WHOLE_DUEL
 
@@ -43,6 +44,7 @@ VIEWS = {
     "tactics": fights.TACTICS,
     "life": fights.LIFE,
     "fighter": fights.FIGHTER,
+    "build": BUILD,
     "worth": changes.WORTH,
     "scenarios": changes.SCENARIOS,
     "split": changes.SPLIT,

@@ -5,6 +5,7 @@ from itertools import accumulate, cycle, islice
 import altair as alt
 import polars as pl
 
+from rmlab.character.character import LEAVE
 from rmlab.engine.expressions import allowance
 from rmlab.engine.grid import grid
 from rmlab.engine.odds import RESULTS, odds
@@ -13,7 +14,7 @@ from rmlab.engine.scenarios import clean, one_scenario
 from rmlab.errors import InputError
 from rmlab.play.costs import category_costs
 from rmlab.play.training import NUMERALS, degrees
-from rmlab.rulekit.columns import Choice, Listed, Number, yes_or_no
+from rmlab.rulekit.columns import Choice, Listed, Number
 from rmlab.rules.book import COLUMNS
 from rmlab.rules.costs import prices
 from rmlab.rules.defense_skills import SKILLS
@@ -27,10 +28,10 @@ from rmlab.words import count
 from rmlab.workbench.measures import is_chance
 
 _RANKS, _MOST_POINTS = 30, 200
-_PROFESSION = Listed(
+PROFESSION = Listed(
     "profession", "Profession", "Whose costs apply.", usual="fighter", source=lambda s: s.costs.professions
 )
-_CHOICE = Number(
+CHOICE = Number(
     "choice",
     "Category choice",
     "Which weapon category, from the cheapest.",
@@ -44,7 +45,6 @@ _PACE = Choice("pace", "Ranks a level", "How many ranks are bought in a level, w
 _MEASURE = Choice(
     "measure", "Measure", "The result column.", ("mean_hits", "p_crit", "p_hit", "net"), usual="mean_hits"
 )
-_LEAVE = yes_or_no("leave", "GM's leave", "Whether a semi spell user may learn Degree III.")
 
 
 def _cost(profession: str, choice: int, rules: Rules) -> str:
@@ -179,7 +179,7 @@ COSTS = View(
     _draw_costs,
     lambda _: "What does OB cost?",
     _BUYER | {"pace": 1},
-    inputs=(_PROFESSION, _CHOICE, _PACE, COLUMNS["weapon"]),
+    inputs=(PROFESSION, CHOICE, _PACE, COLUMNS["weapon"]),
     shape=("profession",),
     scenario=False,
     tables=False,
@@ -190,7 +190,7 @@ POINT = View(
     _draw_point,
     lambda _: "What does one development point gain?",
     _BUYER | {"at": 9, "measure": "mean_hits"},
-    inputs=(_PROFESSION, _CHOICE, _MEASURE),
+    inputs=(PROFESSION, CHOICE, _MEASURE),
     controls=("measure",),
     shape=("measure",),
 )
@@ -209,7 +209,7 @@ DEGREES = View(
     _draw_degrees,
     lambda _: "When does each degree open?",
     {"profession": "monk", "leave": False, "pace": 2},
-    inputs=(_PROFESSION, _LEAVE, _PACE),
+    inputs=(PROFESSION, LEAVE, _PACE),
     scenario=False,
     compares=False,
     tables=False,

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from pathlib import Path
 from typing import ClassVar
 
 from rmlab import home
@@ -22,13 +21,13 @@ from rmlab.views.charts import VIEWS
 from rmlab.views.charts.fights import made
 from rmlab.views.question import Question
 from rmlab.views.saver import Saving
-from rmlab.views.savings import fighter_file_for
+from rmlab.views.savings import fighter_saving
 from rmlab.views.setups.chart import Group
 from rmlab.views.setups.declared import choices_of
 from rmlab.views.setups.forms import OPEN, Form
 from rmlab.views.setups.state import Place, State
 from rmlab.views.widgets.controls import Control, Menu, Typed
-from rmlab.views.wording import briefly, in_game_words
+from rmlab.views.wording import in_game_words
 
 PASTE = "paste"
 _read_once = lru_cache(maxsize=16)(pasted_fields)
@@ -164,24 +163,9 @@ class FighterForm(Form):
         if opened := self.opened(state):
             words = {field: self._saved(opened)[field] for field in NOTES}
             fighter = fighter.tune(question.rules, **words)
-        file = fighter_file_for(name)
-        return Saving(
-            file.parent,
-            [file.name],
-            lambda folder, overwrite: fighter.save(folder / file.name, overwrite=overwrite),
-            where=f". Every menu of fighters in the lab now has “{name}”.",
-            replaces=self._what_it_replaces(file, fighter),
-        )
+        return fighter_saving(fighter, self.first.chosen)
 
     def column(self, state: State, name: str) -> Column:
         """Beside "Constitution", a plain "Strength" would be taken for the stat itself."""
         column = super().column(state, name)
         return replace(column, label=f"{column.label} bonus") if name in STAT_BONUSES else column
-
-    def _what_it_replaces(self, file: Path, new: Fighter) -> str:
-        try:
-            old = Fighter.load(file, self.first.chosen)
-        except InputError:  # There is no such file yet, or it is no fighter.
-            return ""
-        changed = [column.label for name, column in FIELDS.items() if getattr(old, name) != getattr(new, name)]
-        return f"“{new.name}” is saved already. Replace would change this in him: {briefly(changed) or 'nothing'}."

@@ -1,0 +1,81 @@
+"""The setup of the panel that builds a character."""
+
+from collections.abc import Callable
+
+from rmlab import home
+from rmlab.errors import InputError
+from rmlab.ruleset.my_weapons import with_my_weapons
+from rmlab.ruleset.value import Rules
+from rmlab.views.charts.character import BUILD
+from rmlab.views.charts.character_inputs import GEAR, MORE_GEAR, OWN, OWN_RANKS, STATS, YOUNG_RANKS, built, skills_of
+from rmlab.views.question import Question, is_setting
+from rmlab.views.saver import Saving
+from rmlab.views.savings import fighter_saving
+from rmlab.views.setups.chart import ABOVE, Group, Setup
+from rmlab.views.setups.declared import choices_of
+from rmlab.views.setups.state import State
+from rmlab.views.widgets.controls import Control, Menu
+
+# The kinds of weapon that each menu offers, and what it calls none.
+_KINDS = ("melee", "missile", "martial arts")
+_WEAPON_MENUS = {
+    "weapon": (_KINDS, None),
+    "rival_weapon": (_KINDS, "the same"),
+    "off_hand": (("melee",), "none"),
+    "sidearm": (("melee",), "none"),
+}
+
+
+class CharacterSetup(Setup):
+    chart, save_label = BUILD, "Save fighter"
+
+    def groups(self, state: State) -> list[Group]:
+        """There are ranks to set only for the skills that he can buy."""
+        skills = self._skills(state)
+        own = tuple(OWN_RANKS[skill].name for skill in skills) if self.value(state, "spent") == OWN else ()
+        other = ("rival", "rival_weapon") if self.value(state, "show") == "beside" else ()
+        return [
+            Group(ABOVE, ("show",)),
+            Group("The other one", other),
+            Group("The character", ("profession", "level", "points", "race", "spent")),
+            Group("His ranks", own),
+            Group("His gear", GEAR),
+            Group("The rules", (*self._menus(state), *filter(is_setting, self.spans(state)))),
+            Group("Stats", STATS, folded=True),
+            Group("Foes of your own", ("foes", "distance", "fights", "seed"), folded=True),
+            Group("Ranks from adolescence", tuple(YOUNG_RANKS[skill].name for skill in skills), folded=True),
+            Group("More", ("choice", *MORE_GEAR, "leave"), folded=True),
+        ]
+
+    def _skills(self, state: State) -> list[str]:
+        """While something is wrong, any of the ranks may be what he has to mend."""
+        try:
+            return skills_of(self.question(state))
+        except InputError:
+            given = {place.name for place in state.given}
+            return [skill for skill in OWN_RANKS if {OWN_RANKS[skill].name, YOUNG_RANKS[skill].name} & given]
+
+    def control(self, name: str, now: Callable[[], State]) -> Control:
+        if name not in _WEAPON_MENUS or self.spans(now())[name] is not None:
+            return super().control(name, now)
+        (kinds, none), column = _WEAPON_MENUS[name], self.column(now(), name)
+
+        def weapons() -> list[object]:
+            names = [str(each) for each in choices_of(column, self._loaded(now()))]  # type: ignore[arg-type]
+            settings = with_my_weapons(self._loaded(now()), names).settings.weapons
+            usable = [each for each in names if each not in settings or settings[each].kind in kinds]
+            return [None, *usable] if none else [*usable]
+
+        return Menu(column.label, weapons, self.value(now(), name), say=lambda each: str(each or none))
+
+    def why_idle(self, name: str, rules: Rules) -> str | None:
+        """He is saved with every field, whatever the rule set makes of it."""
+        return super().why_idle(name, rules) if is_setting(name) else None
+
+    def name_to_save_as(self, state: State) -> str:
+        name = f"{str(self.value(state, 'profession')).title()} {self.value(state, 'level')}"
+        return f"my {name}" if home.is_reserved("fighter", name) else name
+
+    def saving(self, state: State, name: str) -> Saving:
+        question: Question = self.question(state)
+        return fighter_saving(built(question).fighter.tune(question.rules, name=name), self.first.chosen)
