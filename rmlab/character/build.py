@@ -20,6 +20,7 @@ from rmlab.character.schedule import ENOUGH_POINTS, plan_for, tidied
 from rmlab.character.search import search
 from rmlab.character.styles import Styles
 from rmlab.engine.arrays import Ints
+from rmlab.engine.expressions import range_modifier
 from rmlab.engine.rolling import whole_number
 from rmlab.engine.scenarios import clean_value
 from rmlab.errors import InputError, quote
@@ -164,6 +165,8 @@ def _field(character: Character, points: Ints, foes: tuple[Fighter, ...], distan
         feet = rules.settings.character.field.shooting_feet if bow else 0
     if bow and not feet:
         raise InputError(f"distance is 0, but nobody shoots in melee; give the {bow} a distance, or leave it out")
+    if bow and pl.select(range_modifier(bow, feet, rules=rules)).item() is None:
+        raise InputError(f"distance {feet:g} is out of range for the {bow}; start him where he can shoot")
     return field_for(tuple(points.tolist()), bow, foes, feet, rules)
 
 
@@ -175,9 +178,8 @@ def _given_plan(ranks: object, character: Character) -> Ints:
         return schooling.even_spread()
     listed = by_level("ranks", ranks)
     if listed is None:
-        totals = ranks_by_skill("ranks", ranks, schooling.skills, character.untrained)
-        # A skill that is left out has what adolescence gave it.
-        return plan_for(np.where(totals > 0, totals, schooling.adolescence), schooling)
+        totals = ranks_by_skill("ranks", ranks, schooling.skills, character.untrained, schooling.adolescence)
+        return plan_for(totals, schooling)
     if isinstance(ranks, pl.DataFrame):
         listed += [{}] * (schooling.levels - len(listed))
     if len(listed) != schooling.levels:

@@ -15,9 +15,9 @@ from rmlab.fight.progress import Watcher, part_of
 # The heats have the best build in so many styles, and more builds in the first few of those.
 _STYLES_IN_THE_HEATS, _STYLES_WITH_MORE, _MOST_IN_THE_HEATS = 12, 2, 4
 _DUELS_IN_THE_HEATS = 750
-_FINALISTS, _MOST_IN_A_STYLE = 5, 2
+_FINALISTS, _MOST_IN_A_STYLE = 6, 3
 # Unless told otherwise, a finalist duels for about so many rounds in all. So short fights give a narrower interval.
-_ROUNDS_EACH, _FEWEST_DUELS, _MOST_DUELS = 160_000, 3_000, 24_000
+_ROUNDS_EACH, _FEWEST_DUELS, _MOST_DUELS = 140_000, 3_000, 24_000
 # Another build in the same style must be better by this share in some trait, in the heats and in the final.
 _VERY_DIFFERENT, _DIFFERENT = 0.2, 0.04
 # Of the traits, it is better to deal more hits, to take fewer, and to have more hit points.

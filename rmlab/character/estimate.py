@@ -55,11 +55,16 @@ class _Rates:
         late = np.linspace(0, 1, _STAGES)
         between = np.column_stack([1 - late, late])
         logs = np.einsum("ai,bj,mdijs->mabsd", between, between, np.log(exchanged + _TINY), optimize=True)
-        out, stun, hits, bleed = np.exp(logs)
+        out, stun, hits, bleed, hits_squared = np.exp(logs)
         stages_lost = np.arange(_STAGES)[:, None, None] + 0.5
-        hit_points = target.guards["hit_points"].to_numpy().clip(1)
         # His bleeding so far has come with the hits that he has taken so far.
-        return cls(out, stun, hits * _STAGES / hit_points, stages_lost * bleed / (hits + 0.01))
+        return cls(out, stun, _in_stages(hits, hits_squared, target), stages_lost * bleed / (hits + 0.01))
+
+
+def _in_stages(hits: Floats, hits_squared: Floats, target: Side) -> Floats:
+    """Hits as quarters of what brings the target down. That is his hit points and about one solid blow more."""
+    overshoot = hits_squared / (hits + _TINY)
+    return np.asarray(hits * _STAGES / (target.guards["hit_points"].to_numpy().clip(1) + overshoot))
 
 
 def estimate(own: Side, foe: Side, distance: float) -> Estimate:
@@ -101,8 +106,8 @@ def _strikes_first(own: Side, foe: Side, rules: Rules) -> Floats:
 
 def _stage_after(suffered: Floats, target: Side) -> Floats:
     """By stage and duel, the chance that he is at that stage after some attacks. The last stage is to have fallen."""
-    out, _, hits, _ = suffered
-    stages = hits * _STAGES / target.guards["hit_points"].to_numpy().clip(1)
+    out, _, hits, _, hits_squared = suffered
+    stages = _in_stages(hits, hits_squared, target)
     standing = np.array([np.exp(-out - stages) * stages**stage / factorial(stage) for stage in range(_STAGES)])
     return np.vstack([standing, 1 - standing.sum(axis=0)])
 

@@ -18,7 +18,13 @@ from rmlab.rules.book import COLUMNS
 from rmlab.rules.modifiers import SPEEDS
 from rmlab.ruleset.value import Rules
 
-MEASURES = ("p_out", "p_stun", "mean_total_hits", "mean_bleed")
+_MEASURES = {
+    "out": pl.col("p_out"),
+    "stun": pl.col("p_stun"),
+    "hits": pl.col("mean_total_hits"),
+    "bleed": pl.col("mean_bleed"),
+    "hits_squared": pl.col("sd_hits") ** 2 + pl.col("mean_hits") ** 2,
+}
 # One who is about to fall has lost this share of his hit points.
 _HITS_LOST = 0.875
 # The round in which he has come to that, for a house rule that asks.
@@ -129,8 +135,8 @@ class Side:
 def exchange(attacker: Side, target: Side, feet: Floats) -> Floats:
     """What the attacker does in a round of each duel, at its distance, which is 0 in melee.
 
-    The array is by measure and duel, and then by whether the attacker is about to fall, whether his target is, and
-    whether his target is stunned.
+    The array is by measure (those in `_MEASURES`) and duel, and then by whether the attacker is about to fall, whether
+    his target is, and whether his target is stunned.
     """
     rules, count = attacker.forms.rules, len(attacker.form)
     duels = pl.DataFrame({"form": attacker.form, "from_afar": feet > 0}).with_row_index("duel")
@@ -147,7 +153,7 @@ def exchange(attacker: Side, target: Side, feet: Floats) -> Floats:
         own_share=np.where(in_melee, attacker.forms.share[attacker.form[duel]], 0),
         share=target.forms.share[foe],
     )
-    found = np.zeros((count, len(MEASURES), 2, 2, 2))
+    found = np.zeros((count, len(_MEASURES), 2, 2, 2))
     if len(duel):
         np.add.at(found, duel, _odds_in_each_state(blows, rules) * notes["a_round"].to_numpy().reshape(-1, 1, 1, 1, 1))
     return found.swapaxes(0, 1)
@@ -178,5 +184,5 @@ def _odds_in_each_state(blows: pl.DataFrame, rules: Rules) -> Floats:
         )
         .drop("own_ob", "own_share", "share", *states.columns)
     )
-    odds = prepared_odds(prepare(scenarios, rules, None), MEASURES).to_numpy()
-    return np.moveaxis(odds.reshape(-1, 2, 2, 2, len(MEASURES)), -1, 1)[which]
+    odds = prepared_odds(prepare(scenarios, rules, None)).select(**_MEASURES).to_numpy()
+    return np.moveaxis(odds.reshape(-1, 2, 2, 2, len(_MEASURES)), -1, 1)[which]

@@ -47,8 +47,10 @@ def points_by_level(points: object, level: int) -> Ints:
     )
 
 
-def ranks_by_skill(what: str, given: object, skills: Sequence[Skill], armed: Fighter) -> Ints:
-    """The ranks in each skill, from a mapping of their names. `what` is what a message calls that."""
+def ranks_by_skill(
+    what: str, given: object, skills: Sequence[Skill], armed: Fighter, otherwise: Ints | int = 0
+) -> Ints:
+    """The ranks in each skill, from a mapping that a message calls `what`. One that it leaves out has `otherwise`."""
     if not isinstance(given, Mapping):
         raise InputError(f'{what} is {quote(given)}; give ranks by skill, such as {{"body development": 2}}')
     names, found = [skill.name for skill in skills], dict[str, int]()
@@ -61,7 +63,7 @@ def ranks_by_skill(what: str, given: object, skills: Sequence[Skill], armed: Fig
             raise InputError(
                 f"{what} has ranks in {title(name)}, but {_NEEDS[name]}; he can buy {listing(map(title, names), 'and')}"
             )
-    return np.array([found.get(name, 0) for name in names])
+    return np.where([name in found for name in names], [found.get(name, 0) for name in names], otherwise)
 
 
 def _skill_called(word: object, own: list[str], armed: Fighter, what: str) -> str:

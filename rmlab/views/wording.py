@@ -22,7 +22,7 @@ _NAME = re.compile(
     re.VERBOSE,
 )
 # Fields whose names are everyday words, as in "line 3" of a file.
-_EVERYDAY_WORDS = {"line", "target", "attacks", "throws", "material"}
+_EVERYDAY_WORDS = {"level", "line", "target", "attacks", "throws", "material"}
 _MOST_CHANGES = 6
 
 

@@ -85,7 +85,12 @@ def _buy(question: Question) -> Answer:
 def _draw_buy(question: Question) -> Drawing:
     every = "bandwidth('x') >= 16 || datum.value % 5 == 0"
     axis = alt.Axis(
-        labelAngle=0, ticks=False, domain=False, labelExpr=f"{every} ? datum.label : ''", labelOverlap=False
+        orient="top",
+        labelAngle=0,
+        ticks=False,
+        domain=False,
+        labelExpr=f"{every} ? datum.label : ''",
+        labelOverlap=False,
     )
     base = parts.rows().encode(
         alt.X("x:O", title="Level", axis=axis),
@@ -99,8 +104,8 @@ def _draw_buy(question: Question) -> Drawing:
         fontSize=alt.ExprRef("clamp(bandwidth('x') * 0.7, 5, 13)"),
     )
     return alt.layer(
-        numbers.encode(text="shown:N"),
         cells.mark_rect(color=theme.SERIES[0], stroke=theme.PAPER, strokeWidth=2).encode(shade),
+        numbers.encode(text="shown:N"),
     ).properties(height=alt.Step(22))
 
 
@@ -110,7 +115,7 @@ def _growth(question: Question, labels: Callable[[Build], dict[str, str]]) -> An
     level = found.fighter.level
     levels = pl.concat([found.levels, later.levels[level:]])
     shown = labels(found)
-    if levels["db_parrying"].equals(levels["db"]):
+    if not any(levels.get_column("parry", default=[])):  # Only that skill makes it more than a matter of tactics.
         shown.pop("db_parrying", None)
     rows = levels.unpivot(list(shown), index="level", variable_name="series").select(
         pl.col("level").alias("x"), pl.col("series").replace_strict(shown), "value", own_level=level
@@ -166,7 +171,7 @@ def _draw_next(question: Question) -> Drawing:
         *parts.tips(tactic="His tactic"),
     ]
     base = parts.rows().encode(alt.Y("buy:N", title=None, sort=None, axis=parts.names_down()), tooltip=tips)
-    scale = alt.Scale(zero=True, padding=30, domainMin=alt.ExprRef("min(value_low, 0)"))
+    scale = alt.Scale(zero=True, nice=True)
     across = alt.X("value:Q", title="Gain in his score", scale=scale, axis=alt.Axis(format="~%", tickCount=5))
     return alt.layer(
         base.mark_bar(color=theme.SERIES[0]).encode(across),
