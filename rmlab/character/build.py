@@ -91,8 +91,8 @@ def build(
     distance
         How many feet apart a duel starts. None is melee, or 100 feet if his weapon is a missile weapon.
     fights
-        How many duels he and each other finalist fight against each foe. None is 1,000 to 8,000 for three foes: the
-        shorter the fights, the more.
+        How many duels against each foe give his score; the finalists have two thirds as many. None is 1,000 to 5,000
+        for three foes: the shorter the fights, the more.
     seed
         The seed of the dice. The same seed gives the same build.
     **fields

@@ -1,5 +1,6 @@
 """From the estimates to the best build, by duels: heats for many, a final for a few, and then the winner's own score."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,8 +17,8 @@ from rmlab.fight.progress import Watcher, part_of
 _STYLES_IN_THE_HEATS, _STYLES_WITH_MORE, _MOST_IN_THE_HEATS = 12, 2, 4
 _DUELS_IN_THE_HEATS = 750
 _FINALISTS, _MOST_IN_A_STYLE = 6, 3
-# Unless told otherwise, a finalist duels for about so many rounds in all. So short fights give a narrower interval.
-_ROUNDS_EACH, _FEWEST_DUELS, _MOST_DUELS = 140_000, 3_000, 24_000
+# Unless told otherwise, the winner duels for about so many rounds in all. So short fights give a narrower interval.
+_ROUNDS_EACH, _FEWEST_DUELS, _MOST_DUELS = 120_000, 3_000, 15_000
 # Another build in the same style must be better by this share in some trait, in the heats and in the final.
 _VERY_DIFFERENT, _DIFFERENT = 0.2, 0.04
 # Of the traits, it is better to deal more hits, to take fewer, and to have more hit points.
@@ -39,7 +40,7 @@ class Contest:
 
 
 def hold_contest(pool: Pool, fights: int | None, seed: int, tell: Watcher, *, may_change_ranks: bool) -> Contest:
-    """`fights` is the number of duels against each foe, in the final and after it."""
+    """`fights` is the number of the winner's own duels against each foe."""
     correction, foes = Correction(pool.styles), len(pool.field.foes)
 
     def duels_of(candidates: Sequence[Candidate], each: int, dice: int, start: float, end: float) -> Trial:
@@ -61,9 +62,10 @@ def hold_contest(pool: Pool, fights: int | None, seed: int, tell: Watcher, *, ma
         duels = np.clip(_ROUNDS_EACH / (rounds[in_the_final or ...].mean() + 1), _FEWEST_DUELS, _MOST_DUELS)
         fights = int(round(duels / foes, -2))
 
-    scores = np.zeros((1, fights))
+    scores = np.zeros((1, 1))
     if len(finalists) > 1:
-        final = duels_of(finalists, fights, 2 * 10**9, 0.35, 0.85)
+        # On the same dice a difference is surer than a score, so the final needs fewer.
+        final = duels_of(finalists, math.ceil(fights * 2 / 3), 2 * 10**9, 0.35, 0.85)
         correction.learn(finalists, final)
         order = _winner_first(finalists, correction, final.scores)
         finalists, scores = [finalists[place] for place in order], final.scores[order]

@@ -13,7 +13,9 @@ from rmlab.character.plans import changed, drawn
 from rmlab.character.pool import Candidate, Pool
 
 _AT_FIRST, _IN_A_GENERATION, _PARENTS = 1000, 400, 40
-_GENERATIONS, _MORE_GENERATIONS = 10, 3
+_GENERATIONS, _MORE_GENERATIONS = 12, 3
+# The search ends early if its best build has led for so many generations.
+_UNBEATEN_FOR = 4
 
 
 def search(pool: Pool, tell: Callable[[float], None]) -> None:
@@ -22,10 +24,12 @@ def search(pool: Pool, tell: Callable[[float], None]) -> None:
     pool.add_in_every_style(schooling.even_spread()[None])
     plans = drawn(schooling, 4 * _AT_FIRST, random)
     pool.add(plans, random.integers(len(pool.styles), size=len(plans)), _AT_FIRST)
+    leaders: list[Candidate | None] = []
     for generation in range(1, _GENERATIONS + 1):
         parents = _best_of_each_sort(pool)
-        if not parents:
-            return
+        leaders.append(parents[0] if parents else None)
+        if not parents or leaders.count(parents[0]) > _UNBEATEN_FOR:
+            break
         # The best are the likeliest to be picked.
         picked = (len(parents) * random.random(6 * _IN_A_GENERATION) ** 2).astype(np.int64)
         plans, styles = np.array([each.plan for each in parents])[picked], np.array([each.style for each in parents])

@@ -63,7 +63,7 @@ This page is written from the declarations in the code, by `python -m tests.tool
 {table(["column", "meaning"], [[f"`{name}`", result.description] for name, result in RESULTS.items()])}
 
 ## A fighter's fields
-Besides `name`, `about` and `ours`, which are text.
+Besides `name`, `about`, `ours`, `spells`, `profession` and `race`, which are text and change no roll.
 
 {table(["field", "accepts", "meaning"], [[f"`{c.name}`", c.accepts, c.description] for c in FIELDS.values()])}
 
