@@ -14,15 +14,17 @@ from rmlab.character.trial import Trial, with_interval
 from rmlab.fight.progress import Watcher, part_of
 
 # The heats have the best build in so many styles, and more builds in the first few of those.
-_STYLES_IN_THE_HEATS, _STYLES_WITH_MORE, _MOST_IN_THE_HEATS = 12, 2, 4
+_STYLES_IN_THE_HEATS, _STYLES_WITH_MORE, _MOST_IN_THE_HEATS = 9, 2, 4
+# A build whose estimate is so far behind the best has no place in them.
+_HOPELESS = 0.15
 _DUELS_IN_THE_HEATS = 750
 _FINALISTS, _MOST_IN_A_STYLE = 6, 3
 # Unless told otherwise, the winner duels for about so many rounds in all. So short fights give a narrower interval.
 _ROUNDS_EACH, _FEWEST_DUELS, _MOST_DUELS = 120_000, 3_000, 15_000
 # Another build in the same style must be better by this share in some trait, in the heats and in the final.
 _VERY_DIFFERENT, _DIFFERENT = 0.2, 0.04
-# Of the traits, it is better to deal more hits, to take fewer, and to have more hit points.
-_MORE_IS_BETTER = np.array([1, -1, 1])
+# Of the traits, it is better to deal more hits, to take fewer, to have more hit points and to strike first.
+_MORE_IS_BETTER = np.array([1, -1, 1, 1])
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,6 @@ class Contest:
     """
 
     pool: Pool
-    correction: Correction
     finalists: list[Candidate]
     in_the_final: np.ndarray
     confirmed: Trial
@@ -48,18 +49,18 @@ def hold_contest(pool: Pool, fights: int | None, seed: int, tell: Watcher, *, ma
         fighters, own_seed = pool.styles.fighters(styles, totals), (seed + dice) % 2**63
         return Trial.of(fighters, pool.field, pool.styles.rules, each, own_seed, part_of(tell, start, end))
 
-    entrants = _entrants(pool.best_first())
+    entrants = _entrants(pool)
     heats = duels_of(entrants, max(_DUELS_IN_THE_HEATS // foes, (fights or 0) // 10), 10**9, 0, 0.3)
     correction.learn(entrants, heats)
     if may_change_ranks:
         refine(pool, list(dict.fromkeys(each.style for each in correction.best_first(entrants)))[:_FINALISTS])
     finalists = _finalists(correction.best_first(pool.best_first()))
     if may_change_ranks:
-        finalists = pool.trimmed(finalists)
+        finalists = list(dict.fromkeys(pool.trimmed(finalists)))
     if fights is None:
         rounds = heats.fights["rounds"].to_numpy().reshape(len(entrants), -1).mean(axis=1)
-        in_the_final = [place for place, each in enumerate(entrants) if each.style in {one.style for one in finalists}]
-        duels = np.clip(_ROUNDS_EACH / (rounds[in_the_final or ...].mean() + 1), _FEWEST_DUELS, _MOST_DUELS)
+        of_the_best = rounds[[entrants.index(each) for each in correction.best_first(entrants)[:_FINALISTS]]].mean()
+        duels = np.clip(_ROUNDS_EACH / (of_the_best + 1), _FEWEST_DUELS, _MOST_DUELS)
         fights = int(round(duels / foes, -2))
 
     scores = np.zeros((1, 1))
@@ -69,21 +70,31 @@ def hold_contest(pool: Pool, fights: int | None, seed: int, tell: Watcher, *, ma
         correction.learn(finalists, final)
         order = _winner_first(finalists, correction, final.scores)
         finalists, scores = [finalists[place] for place in order], final.scores[order]
-    return Contest(pool, correction, finalists, scores, duels_of(finalists[:1], fights, 0, 0.85, 1))
+    return Contest(pool, finalists, scores, duels_of(finalists[:1], fights, 0, 0.85, 1))
 
 
-def _entrants(best_first: list[Candidate]) -> list[Candidate]:
-    of_each_style = _varied(best_first, _VERY_DIFFERENT, 1, _STYLES_IN_THE_HEATS)
-    leading = {each.style for each in of_each_style[:_STYLES_WITH_MORE]}
+def _entrants(pool: Pool) -> list[Candidate]:
+    """The best in the leading styles, and with each way to parry, since the estimate is least sure of that."""
+    best_first = pool.best_first()
+    of_each_style = _varied(best_first, 0, 1, len(best_first))
+    near = [each for each in of_each_style if each.estimate > best_first[0].estimate - _HOPELESS]
+    of_each_guard = {pool.styles.guard_of(each.style): each for each in reversed(near)}
+    leading = {each.style for each in near[:_STYLES_WITH_MORE]}
     in_those = [each for each in best_first if each.style in leading]
     more = _varied(in_those, _VERY_DIFFERENT, _MOST_IN_THE_HEATS, _STYLES_WITH_MORE * _MOST_IN_THE_HEATS)
-    return list(dict.fromkeys([*of_each_style, *more]))
+    return list(dict.fromkeys([*near[:_STYLES_IN_THE_HEATS], *of_each_guard.values(), *more]))
 
 
 def _finalists(best_first: list[Candidate]) -> list[Candidate]:
-    """The best two, however alike they are, and then those that differ more."""
-    two = _varied(best_first, 0, 2, 2)
-    return list(dict.fromkeys([*two, *_varied(best_first, _DIFFERENT, _MOST_IN_A_STYLE, _FINALISTS)]))[:_FINALISTS]
+    """The best two, however alike they are; any that the exact odds cannot tell from the best; and others that differ."""
+    two, twins = _varied(best_first, 0, 2, 2), best_first[:1]
+    for each in best_first:
+        is_a_twin = (each.style, each.estimate) == (twins[0].style, twins[0].estimate)
+        # One that only has ranks to spare is no other build.
+        if is_a_twin and not any((each.totals >= twin.totals).all() for twin in twins):
+            twins.append(each)
+    others = _varied(best_first, _DIFFERENT, _MOST_IN_A_STYLE, _FINALISTS)
+    return list(dict.fromkeys([*two, *twins[:_MOST_IN_A_STYLE], *others]))[:_FINALISTS]
 
 
 def _varied(best_first: list[Candidate], margin: float, most_in_a_style: int, most: int) -> list[Candidate]:

@@ -9,9 +9,9 @@ from math import factorial
 
 import numpy as np
 
-from rmlab.character.exchanges import Side, exchange
+from rmlab.character.exchanges import exchange, initiative
+from rmlab.character.forms import Side
 from rmlab.engine.arrays import Floats
-from rmlab.ruleset.value import Rules
 
 _STAGES = 4
 # The next four numbers were chosen to bring the estimate near the duels of some 800 builds.
@@ -30,7 +30,7 @@ _TINY = 1e-12
 class Estimate:
     """For each duel, the first side's `score`, and some `traits` that lie behind it.
 
-    They are the hits that he deals in a round, those that he takes, and his hit points.
+    They are the hits that he deals in a round, those that he takes, his hit points, and 1 plus his chance to strike first.
     """
 
     score: Floats
@@ -75,7 +75,7 @@ def estimate(own: Side, foe: Side, distance: float) -> Estimate:
     dealt, taken = exchange(own, foe, feet), exchange(foe, own, feet)
     chances = _race(_Rates.of(dealt, foe), _Rates.of(taken, own))
 
-    first = _strikes_first(own, foe, rules)
+    first = _strikes_first(own, foe, feet)
     # What each does before the race starts, by measure and duel.
     dealt_first = _fresh(dealt) * _HEAD_START * (2 * first - 1).clip(0)
     taken_first = _fresh(taken) * _HEAD_START * (1 - 2 * first).clip(0)
@@ -87,19 +87,21 @@ def estimate(own: Side, foe: Side, distance: float) -> Estimate:
         taken_first += _fresh(exchange(foe, own, afar)) * rounds * ~shoots
     score = np.einsum("ad,bd,abd->d", _stage_after(taken_first, own), _stage_after(dealt_first, foe), chances)
     hits = (_fresh(each)[2] + at_first[2] for each, at_first in ((dealt, dealt_first), (taken, taken_first)))
-    return Estimate(score, np.column_stack([*hits, own.guards["hit_points"].to_numpy()]))
+    return Estimate(score, np.column_stack([*hits, own.guards["hit_points"].to_numpy(), 1 + first]))
 
 
 def _fresh(exchanged: Floats) -> Floats:
     return exchanged[..., 0, 0, 0]
 
 
-def _strikes_first(own: Side, foe: Side, rules: Rules) -> Floats:
-    """The chance of it: by the speed of their attacks, and then by 2d10 and Quickness."""
+def _strikes_first(own: Side, foe: Side, feet: Floats) -> Floats:
+    """The chance of it: by the speed of their attacks, and then by initiative."""
     two_dice = np.convolve(np.full(10, 0.1), np.full(10, 0.1))
     by_lead = np.convolve(two_dice, two_dice)
     leads = np.arange(len(by_lead)) - len(by_lead) // 2
-    by_initiative = np.interp(own.forms.qu[own.form] - foe.forms.qu[foe.form], leads, by_lead.cumsum() - by_lead / 2)
+    by_initiative = np.interp(
+        initiative(own, foe, feet) - initiative(foe, own, feet), leads, by_lead.cumsum() - by_lead / 2
+    )
     slower = own.forms.speed[own.form] - foe.forms.speed[foe.form]
     return np.select([slower < 0, slower > 0], [1.0, 0.0], by_initiative)
 

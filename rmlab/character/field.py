@@ -8,7 +8,7 @@ import numpy as np
 
 from rmlab.character.character import TACTIC, Character
 from rmlab.character.estimate import estimate
-from rmlab.character.exchanges import Forms, Side
+from rmlab.character.forms import Forms, Side
 from rmlab.character.styles import Styles
 from rmlab.character.tactics import Tactic, needed_maneuvers, tactics_for
 from rmlab.errors import InputError
@@ -25,11 +25,12 @@ _SECOND_THOUGHTS = 3
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    """`is_ours` is whether they are the usual field, and not foes that the user named."""
+    """`is_ours` is whether they are the usual field, who have these `points`, and not foes that the user named."""
 
     foes: tuple[Fighter, ...]
     distance: float
     rules: Rules
+    points: tuple[int, ...]
     is_ours: bool
 
     @cached_property
@@ -51,7 +52,7 @@ def field_for(
     usual = _usual_field(points, bow, rules)
     choices = [_choices_of(foe, rules) for foe in named] or usual
     foes = _with_safest_tactics(choices, usual[len(usual) // 2], distance, rules)
-    return Field(foes, distance, rules, is_ours=not named)
+    return Field(foes, distance, rules, points, is_ours=not named)
 
 
 def _usual_field(points: tuple[int, ...], bow: str | None, rules: Rules) -> list[list[Fighter]]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rmlab.character.pool import Pool
+from rmlab.character.schedule import ENOUGH_POINTS
 from rmlab.character.schooling import Schooling
 from rmlab.character.skills import title
 from rmlab.engine.arrays import Ints
@@ -77,11 +78,25 @@ def _differences(other: Mapping[str, Any], best: Mapping[str, Any], pool: Pool) 
 
 def _besides(built: Build, pool: Pool, *, was_searched: bool) -> Iterator[str]:
     character, fighter, points = pool.styles.character, built.fighter, pool.schooling.points
-    spare = int(points.sum()) - built.cost
-    if was_searched and spare >= len(points):
-        yield f"Of his {points.sum():,} points, {spare:,} are left for other things: they buy no further rank that helps."
+    spare, cheapest = int(points.sum()) - built.cost, pool.schooling.price_list[:, 1].min()
+    if points.max() < cheapest:
+        yield f"His cheapest rank costs {count(cheapest, 'point')}, which is more than any of his levels has."
+    elif was_searched and spare >= len(points):
+        yield (
+            f"That leaves {spare:,} of his {points.sum():,} points for other things: "
+            "no level has room for another rank that would help."
+        )
+    if points[0] == ENOUGH_POINTS and pool.field.is_ours:
+        yield (
+            f"With no points given, his foes have about what he has spent, which is {pool.field.points[0]} a level. "
+            "Give points to compare him with another build."
+        )
     if character.kind == "martial arts" and character.rules.settings.martial_arts.enabled:
+        if fighter.degree != fighter.best_degree:
+            yield "He fights below his highest degree, and so fumbles less."
         needs = "a teacher" if fighter.lore is not None else "a teacher, and enough General Lore for these ranks"
         yield f"We assume that he has {needs}."
-    if built.score_low > 0.99 or built.score_high < 0.01:
+    if character.profession.monk and not fighter.db:
+        yield "He has no Adrenal Defense, which we do not cover; a flat DB can stand in for it."
+    if built.cost and (built.score_low > 0.99 or built.score_high < 0.01):
         yield "Against these foes his build hardly matters; name some who are nearer to his match."

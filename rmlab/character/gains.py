@@ -19,10 +19,16 @@ def gains(contest: Contest, plan: Ints, points: int, tell: Watcher) -> pl.DataFr
     schooling, built = pool.schooling, contest.finalists[0]
     places = [place for place in range(len(schooling.skills)) if _is_open(place, plan, schooling)]
     bought = np.array([_bought(place, points, built.totals, schooling) for place in places])
-    styles = [_style_after(more, contest) for more in bought]
-    fighters = pool.styles.fighters(np.array(styles), built.totals + bought)
-    trial = Trial.of(fighters, pool.field, pool.styles.rules, confirmed.each, confirmed.arena.seed, tell)
-    gain, low, high = with_interval(trial.scores - confirmed.scores, -1, 1)
+    # Each buy duels in his own style, and also in any other that the estimate then prefers.
+    others = {row: style for row, more in enumerate(bought) if (style := _style_after(more, contest)) != built.style}
+    styles = np.array([*[built.style] * len(places), *others.values()])
+    fighters = pool.styles.fighters(styles, built.totals + bought[[*range(len(places)), *others]])
+    scores = Trial.of(fighters, pool.field, pool.styles.rules, confirmed.each, confirmed.arena.seed, tell).scores
+    chosen = np.arange(len(places))
+    for other, row in enumerate(others, start=len(places)):
+        if with_interval(scores[other] - scores[row], -1, 1)[1] > 0:
+            chosen[row] = other
+    gain, low, high = with_interval(scores[chosen] - confirmed.scores, -1, 1)
     has_bought = bought.any(axis=1)
     columns = {
         "skill": [schooling.skills[place].name for place in places],
@@ -31,7 +37,7 @@ def gains(contest: Contest, plan: Ints, points: int, tell: Watcher) -> pl.DataFr
         "gain": gain,
         "gain_low": np.where(has_bought, low, 0),
         "gain_high": np.where(has_bought, high, 0),
-        "tactic": [pool.styles.in_words(style) for style in styles],
+        "tactic": [pool.styles.in_words(style) for style in styles[chosen]],
     }
     return pl.DataFrame(columns).sort("gain", descending=True, maintain_order=True)
 
@@ -59,7 +65,7 @@ def _bought(place: int, points: int, totals: Ints, schooling: Schooling) -> Ints
 
 
 def _style_after(bought: Ints, contest: Contest) -> int:
-    """He keeps his style, unless the new ranks make another one clearly better."""
+    """His own style, unless by the estimate the new ranks make another one clearly better."""
     pool, built = contest.pool, contest.finalists[0]
     if not bought.any():
         return built.style

@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from rmlab.character.exchanges import Forms, Side
-from rmlab.character.pool import Candidate
+from rmlab.character.forms import Forms, Side
+from rmlab.character.pool import Candidate, Pool
 from rmlab.character.schooling import Schooling
 from rmlab.character.styles import Styles
 from rmlab.engine.arrays import Ints
@@ -25,28 +25,40 @@ def bill(plan: Ints, schooling: Schooling) -> pl.DataFrame:
     )
 
 
-def by_level(plan: Ints, built: Candidate, fighter: Fighter, styles: Styles) -> pl.DataFrame:
+def by_level(plan: Ints, built: Candidate, fighter: Fighter, pool: Pool) -> pl.DataFrame:
     """A row for each level. `fighter` is what the plan makes in the end."""
-    character, schooling = styles.character, styles.character.schooling
+    styles, schooling = pool.styles, pool.schooling
     held, cost = schooling.held(plan), schooling.costs(plan).sum(axis=1)
     known = styles.allowance(held).tolist() if styles.rules.settings.maneuvers.learned else [0] * len(held)
     learns = [list(fighter.maneuvers[before:after]) for before, after in zip([0, *known], known, strict=False)]
+    on_the_way = _styles_on_the_way(built.style, held, pool)
     return pl.DataFrame(
         {
             "level": np.arange(1, len(plan) + 1),
             "cost": cost,
-            **_bonuses(built.style, held, styles),
-            "hit_points": character.hit_points(held),
+            **_bonuses(on_the_way, held, styles),
+            "hit_points": styles.character.hit_points(held),
             **{skill.name: ranks for skill, ranks in zip(schooling.skills, held.T, strict=True)},
             "learns": pl.Series(learns, dtype=pl.List(pl.String)),
+            **({"degree": 1 + styles.skill[on_the_way]} if fighter.degree else {}),
         }
     )
 
 
-def _bonuses(style: int, held: Ints, styles: Styles) -> dict[str, pl.Series]:
+def _styles_on_the_way(style: int, held: Ints, pool: Pool) -> Ints:
+    """For each level, his tactic in the degree that then suits him best. In the end that is his own style."""
+    options = np.flatnonzero(pool.styles.form == pool.styles.form[style])
+    if len(options) == 1:
+        return np.full(len(held), style)
+    each, totals = np.tile(options, len(held)), np.repeat(held, len(options), axis=0)
+    scores = np.where(pool.styles.knows_the_degree(each, totals), pool.estimates(each, totals).score, -1)
+    return np.append(options[scores.reshape(len(held), -1).argmax(axis=1)][:-1], style)
+
+
+def _bonuses(style: Ints, held: Ints, styles: Styles) -> dict[str, pl.Series]:
     """His OB before his tactic; and his DB against the field's usual weapon, without his tactic's parry and with it."""
-    rules, form = styles.rules, styles.forms[styles.form[style]]
-    side = Side(Forms([form], rules), np.zeros(len(held), dtype=np.int64), styles.training_for(style, held))
+    rules, form = styles.rules, styles.forms[styles.form[style[0]]]
+    side = Side(Forms([form], rules), np.zeros(len(held), dtype=np.int64), styles.trained(style, held))
     main = np.full(len(held), side.forms.notes["is_main"].arg_true()[0])
     attacks = side.attacks(np.arange(len(held)), main).drop("maneuver", "speed", "activity", "own_parry", strict=False)
     weapon = pl.lit(rules.arsenal.name(rules.settings.character.field.weapon), attacks.schema["weapon"])

@@ -8,12 +8,12 @@ from operator import attrgetter
 import numpy as np
 
 from rmlab.character.estimate import Estimate, estimate
-from rmlab.character.exchanges import Forms, Side
 from rmlab.character.field import Field
+from rmlab.character.forms import Forms, Side
 from rmlab.character.styles import Styles
 from rmlab.engine.arrays import Floats, Ints
 
-# Only builds in so many of the best styles are taken further.
+# Only builds in so many of the best styles are taken further, and in the best with each way to parry.
 _STYLES = 30
 
 
@@ -28,8 +28,8 @@ class Candidate:
     traits: Floats
 
     @cached_property
-    def merit(self) -> tuple[float, int, int]:
-        return self.estimate, -sum(self.totals.tolist()), -self.style
+    def merit(self) -> tuple[float, int, int, list[int]]:
+        return self.estimate, -sum(self.totals.tolist()), -self.style, self.totals.tolist()
 
 
 class Pool:
@@ -77,6 +77,9 @@ class Pool:
         candidates = sorted(self._found.values(), key=attrgetter("merit"), reverse=True)
         styles = dict.fromkeys(each.style for each in candidates)
         kept = set(islice(filter(self.styles.is_legal, styles), _STYLES))
+        for guard in {self.styles.guard_of(style) for style in styles}:
+            with_it = (style for style in styles if self.styles.guard_of(style) == guard)
+            kept.update(islice(filter(self.styles.is_legal, with_it), 1))
         return [each for each in candidates if each.style in kept]
 
     def trimmed(self, candidates: list[Candidate]) -> list[Candidate]:

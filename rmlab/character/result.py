@@ -11,6 +11,7 @@ from rmlab.character import growth
 from rmlab.character.contest import Contest
 from rmlab.character.findings import findings, ranks_in_words
 from rmlab.character.gains import gains
+from rmlab.character.tactics import tactic_in_words
 from rmlab.character.trial import with_interval
 from rmlab.engine.arrays import Ints
 from rmlab.engine.blow import paragraphs
@@ -37,7 +38,7 @@ class Build:
         The points that he has spent in all.
     levels
         A row for each `level`: its `cost`; his `ob`, `db`, `db_parrying` and `hit_points`; the ranks that he then has in
-        each skill; and the maneuvers that he `learns`.
+        each skill; the maneuvers that he `learns`; and for a martial artist the `degree` that he would fight in.
     score, score_low, score_high
         His chance to win a duel plus half his chance to draw, averaged over the foes, and its 95% interval.
     foes, distance
@@ -87,7 +88,7 @@ class Build:
 
     @cached_property
     def levels(self) -> pl.DataFrame:
-        return growth.by_level(self._plan, self._contest.finalists[0], self.fighter, self._contest.pool.styles)
+        return growth.by_level(self._plan, self._contest.finalists[0], self.fighter, self._contest.pool)
 
     @cached_property
     def _scored(self) -> list[float]:
@@ -110,7 +111,7 @@ class Build:
         summaries = self._contest.confirmed.by_pair()
         return summaries.select(
             pl.Series("foe", [foe.name for foe in self.foes]),
-            pl.Series("foe_tactic", [foe.tactic for foe in self.foes]),
+            pl.Series("foe_tactic", [tactic_in_words(foe, self._contest.pool.styles.rules) for foe in self.foes]),
             (pl.col("p_win") + pl.col("p_draw") / 2).alias("score"),
             pl.all(),
         )
@@ -139,6 +140,7 @@ class Build:
         ----------
         points
             How many. They buy whole ranks at the price of a level's first rank, so they stand for the levels to come.
+            Those for Two-Weapon also pay for the ranks that it needs in each weapon.
 
         Returns
         -------

@@ -11,12 +11,11 @@ import polars as pl
 from rmlab import limits
 from rmlab.character.character import TACTIC, Character
 from rmlab.character.skills import CATEGORY, DEGREES, TWO_WEAPON, WEAPON, title
-from rmlab.character.tactics import Tactic, maneuvers_in_order, needed_maneuvers
+from rmlab.character.tactics import Tactic, maneuvers_in_order, needed_maneuvers, tactic_in_words
 from rmlab.engine.arrays import Bools, Ints
 from rmlab.fight.fighter import Fighter
 from rmlab.fight.legality import tactic_problems
 from rmlab.rules.defense_skills import SKILLS as DEFENSES
-from rmlab.words import count
 
 
 class Styles:
@@ -61,14 +60,13 @@ class Styles:
 
     def in_words(self, style: int) -> str:
         """Such as "Lunge, 20% parry, in Degree III"."""
-        form, words = self.forms[self.form[style]], []
-        if self.character.kind == "martial arts":
-            words.append(f"in {title(self.character.schooling.skills[self.skill[style]].name)}")
-        if form.hurry:
-            words.append("hurrying his shots")
-        if form.shield and form.blocks != 1 and self.rules.settings.parry.timed:
-            words.append(count(form.blocks, "block"))
-        return ", ".join([form.tactic, *words])
+        words = tactic_in_words(self.forms[self.form[style]], self.rules)
+        return f"{words}, in {title(DEGREES[self.skill[style]])}" if self.character.kind == "martial arts" else words
+
+    def guard_of(self, style: int) -> tuple[float, str | None]:
+        """How he parries: with what share of his OB, or with a half parry of what speed."""
+        form = self.forms[self.form[style]]
+        return form.parry_share, form.parry_speed if form.parry else None
 
     def is_legal(self, style: int) -> bool:
         """Whether the rules let him declare it. This is slow, so it is asked only of those that look good."""
@@ -84,12 +82,12 @@ class Styles:
 
     def are_open(self, styles: Ints, totals: Ints) -> Bools:
         """Whether each row of ranks lets him fight in its style."""
-        is_open = self._knows_the_degree(styles, totals)
+        is_open = self.knows_the_degree(styles, totals)
         if self.rules.settings.maneuvers.learned:
             is_open &= self._maneuvers_needed[styles] <= self.allowance(totals)
         return np.asarray(is_open & (self.character.hit_points(totals) > 0))
 
-    def _knows_the_degree(self, styles: Ints, totals: Ints) -> Bools:
+    def knows_the_degree(self, styles: Ints, totals: Ints) -> Bools:
         """Anyone can use the first of his skills untrained: a weapon, or Degree I."""
         return np.asarray((totals[np.arange(len(totals)), self.skill[styles]] > 0) | (self.skill[styles] == 0))
 
@@ -97,17 +95,9 @@ class Styles:
         """All the styles that one row of ranks lets him fight in."""
         return np.flatnonzero(self.are_open(np.arange(len(self)), np.tile(totals, (len(self), 1))))
 
-    def training_for(self, style: int, held: Ints) -> pl.DataFrame:
-        """The fields that each row of ranks gives him on his way to a style, in the highest degree that he has so far."""
-        skills = np.arange(self.skill[style] + 1)
-        return self._trained(np.where(held[:, skills] > 0, skills, 0).max(axis=1), held)
-
     def trained(self, styles: Ints, totals: Ints) -> pl.DataFrame:
         """The fields that each row of ranks gives him, in its style."""
-        return self._trained(self.skill[styles], totals)
-
-    def _trained(self, skill: Ints, totals: Ints) -> pl.DataFrame:
-        character = self.character
+        character, skill = self.character, self.skill[styles]
         fields: dict[str, Any] = {
             "hit_points": character.hit_points(totals),
             "ranks": totals[np.arange(len(totals)), skill],

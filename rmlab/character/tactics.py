@@ -11,6 +11,7 @@ from rmlab.rules.categories import categories_of
 from rmlab.rules.maneuvers import Maneuver
 from rmlab.rules.modifiers import SPEEDS
 from rmlab.ruleset.value import Rules
+from rmlab.words import count
 
 # Some fields of a fighter.
 Tactic = dict[str, Any]
@@ -48,6 +49,24 @@ def tactics_for(
         for attack, guard, block, hurry in product(attacks, guards, blocks, hurries)
         if guard != {"parry_share": 0} or not maneuvers.list[attack].after_parry
     ]
+
+
+def tactic_in_words(fighter: Fighter, rules: Rules) -> str:
+    """Where maneuvers need not be learned, players know an attack by its speed and type."""
+    attack, guard = fighter.tactic.rsplit(", ", 1)
+    maneuver, shot = rules.settings.maneuvers.list[fighter.attack], arms_of(fighter, rules).shot
+    if not rules.settings.maneuvers.learned:
+        attack = f"{maneuver.speed.capitalize()} {maneuver.kind} attack"
+        if shot and shot.is_main and not shot.thrown:
+            attack = f"{maneuver.speed.capitalize()} {'spells' if shot.is_spell else 'shots'}"
+            if maneuver.kind != "pressing":
+                attack += f", {maneuver.kind} attacks in melee"
+    words = [attack, guard]
+    if fighter.hurry:
+        words.append("hurrying his shots")
+    if fighter.shield and fighter.blocks != 1 and rules.settings.parry.timed:
+        words.append(count(fighter.blocks, "block"))
+    return ", ".join(words)
 
 
 def _of_his_weapon(fighter: Fighter, rules: Rules) -> dict[str, Maneuver]:

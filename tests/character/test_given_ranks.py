@@ -111,6 +111,15 @@ def test_the_typical_level_3_monk_is_legal_and_fights_in_his_best_degree():
     assert monk.fighter.ranks == {1: 6, 2: 4, 3: 2}[monk.fighter.degree]
 
 
+def test_one_rank_in_a_new_degree_does_not_lower_his_ob():
+    levels = priced("monk", 7, None, AERNTH, ranks=[*[{"degree I": 2}] * 5, {"degree II": 1}, {}]).levels
+    assert levels.select("degree", "ob").rows()[-3:] == [(1, 30 - 15 + 10)] * 3
+
+
+def test_with_no_points_given_he_is_told_what_his_foes_have():
+    assert "which is 3 a level" in str(rm.build("fighter", 2, ranks={"weapon": 2, "body": 2}, fights=10))
+
+
 def test_an_even_spread_gives_each_rank_to_the_skill_that_has_had_the_fewest_points():
     # Level 1 buys one of each for 4, and a second in the skill for 5. The category then has its turn, and then the body.
     levels = priced("fighter", 3, 9, ranks="even").levels

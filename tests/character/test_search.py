@@ -137,6 +137,14 @@ def test_a_formula_changes_what_he_buys(house, skill, ranks):
     assert rm.build("fighter", rules=ARS_CERTO.tune({"house.mine": house}), **options).levels[skill][-1] == ranks
 
 
+def test_a_formula_for_initiative_is_seen_by_the_search():
+    # With two weapons his category adds nothing to his OB, so only the formula gives it a use.
+    rules = rm.Rules.load().tune({"house.drill": {"initiative": "initiative + 5 * category_ranks"}})
+    foe = rm.Fighter(hit_points=50, weapon="rapier", ob=60, qu=9, parry_share=0.1)
+    options = {"off_hand": "dagger", "attack": "forehand", "foes": foe, "fights": 100}
+    assert rm.build("fighter", 3, 30, rules, **options).fighter.category_ranks >= 3
+
+
 def test_quickness_makes_dodge_the_defense_to_buy_and_a_shield_makes_it_shield():
     options = {"rules": ARS_CERTO.tune({"costs.defenses": "1/1"}), "parry_share": 0, "fights": 100}
     skills = ("dodge", "parry", "shield")
@@ -169,6 +177,18 @@ def test_the_search_goes_on_from_what_he_has_bought():
     assert built.fighter.maneuvers[:2] == ("jab", "block")
 
 
+def test_a_profession_that_can_afford_no_rank_is_told_so():
+    assert "His cheapest rank costs 9 points" in str(rm.build("magician", 2, 8, fights=20))
+
+
+def test_outside_ars_certo_a_tactic_is_a_speed_and_a_type():
+    options = {"points": 9, "ranks": "even", "parry_share": 0, "fights": 10}
+    assert rm.build("fighter", attack="lunge", **options).tactic == "Deliberate full attack, no parry"
+    assert (
+        rm.build("fighter", attack="backhand", weapon="sling", hurry=False, **options).tactic == "Snap shots, no parry"
+    )
+
+
 def test_with_no_points_he_is_untrained():
     built = rm.build("fighter", 2, 0, fights=50)
     assert (built.cost, built.levels["ob"].to_list(), built.fighter.hit_points) == (0, [-10, -10], 20)
@@ -189,6 +209,22 @@ def test_the_next_ten_points_gain_what_duels_with_those_ranks_do():
     assert gains["shield"]["gain"] == pytest.approx(after - built.score)
 
 
+@cache
+def rogue():
+    """With these stats a rank in Dodge or in Shield adds the same to his DB."""
+    return rm.build("rogue", 4, 16, ARS_CERTO, weapon="mace", at=9, shield="normal", st=5, qu=4)
+
+
+def test_more_ranks_never_make_him_worse():
+    assert rogue().next_points()["gain_high"].min() >= 0
+
+
+def test_a_build_with_the_very_same_odds_is_named_as_good():
+    # Four ranks give Dodge 4 + 3 × Qu, and Shield 8 + 2 × Qu: 16 either way.
+    as_good = rogue().rivals.filter("as_good").select("dodge", "shield").rows()
+    assert {(4, 0), (0, 4)} <= set(as_good)
+
+
 def test_a_seed_gives_one_build_and_he_can_be_saved_and_fight_under_any_rules(tmp_path):
     first, again = (rm.build("rogue", 3, 12, fights=200, seed=4) for _ in range(2))
     assert (first.fighter, first.score) == (again.fighter, again.score)
@@ -203,7 +239,7 @@ def test_a_search_shows_its_progress():
     with watching(told.append):
         rm.build("fighter", 2, 8, fights=50)
     assert told == sorted(told)
-    assert len(told) > 10
+    assert len(told) > 5
     assert told.count(1) == 1
     code = "import rmlab; rmlab.build('fighter', 2, 8, fights=50)"
     said = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)

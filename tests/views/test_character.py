@@ -29,6 +29,17 @@ def test_the_chart_the_saved_fighter_and_the_code_are_one_build():
     assert again["made"].data.equals(panel.data)
 
 
+def test_the_shield_in_the_cell_can_be_taken_away():
+    panel = rm.panel("build", shield="normal", spent="even", **SMALL)
+    panel.controls["off_hand"].value = "dagger"
+    panel.run.click()
+    assert "Level 3 Fighter has a normal shield" in panel.message.value
+    panel.controls["shield"].value = None
+    panel.run.click()
+    assert panel.message.value == ""
+    assert "Two-Weapon" in panel.data["skill"]
+
+
 def test_my_own_ranks_start_from_the_best_and_a_broken_limit_is_said():
     panel = rm.panel("build", **SMALL)
     assert "own_weapon_skill" not in panel.controls

@@ -6,13 +6,14 @@ import altair as alt
 import polars as pl
 
 from rmlab.character.result import Build
-from rmlab.character.skills import EVERY_SKILL, title
+from rmlab.character.skills import DEGREES, EVERY_SKILL, title
 from rmlab.errors import listing
 from rmlab.fight.duel import duel
 from rmlab.fight.progress import part_of, watcher_for, watching
 from rmlab.rules.armor import armor_name
 from rmlab.views import theme
 from rmlab.views.charts import lines, parts
+from rmlab.views.charts.captions import start_in_words
 from rmlab.views.charts.character_inputs import (
     BEST,
     DEFAULTS,
@@ -113,8 +114,11 @@ def _growth(question: Question, labels: Callable[[Build], dict[str, str]]) -> An
     """`labels` gives the columns of a build's levels to plot."""
     found, later = _and_then(question, grown)
     level = found.fighter.level
-    levels = pl.concat([found.levels, later.levels[level:]])
+    # One parry holds for the whole line, so that a change of tactic is not taken for a loss.
+    levels = pl.concat([found.levels, later.levels[level:]]).with_columns(later.levels["db_parrying"])
     shown = labels(found)
+    if "db_parrying" in shown:
+        shown["db_parrying"] = f"DB with {later.fighter.tactic.rpartition(', ')[2]}"
     if not any(levels.get_column("parry", default=[])):  # Only that skill makes it more than a matter of tactics.
         shown.pop("db_parrying", None)
     rows = levels.unpivot(list(shown), index="level", variable_name="series").select(
@@ -124,6 +128,10 @@ def _growth(question: Question, labels: Callable[[Build], dict[str, str]]) -> An
     if level < LAST_LEVEL:
         goes_on = "goes on evenly" if question.single("spent") == EVEN else f"buys what is best for level {LAST_LEVEL}"
         findings.append(f"After level {level} he {goes_on}. {later.findings[0]}")
+    if "degree" in levels.columns and "ob" in shown:
+        changes = levels.filter(pl.col("degree") != pl.col("degree").shift(fill_value=0)).select("degree", "level")
+        steps = (f"{title(DEGREES[degree - 1])} from level {first}" for degree, first in changes.rows())
+        findings.append(f"His OB is that of the degree that he fights in: {listing(steps, 'and')}.")
     return Answer(rows, _subtitle(question, found), findings=tuple(findings))
 
 
@@ -176,9 +184,9 @@ def _draw_next(question: Question) -> Drawing:
     return alt.layer(
         base.mark_bar(color=theme.SERIES[0]).encode(across),
         base.mark_rule(strokeWidth=2, color=theme.INK).encode(alt.X("value_low:Q"), alt.X2("value_high:Q")),
-        base.mark_text(align="left", dx=6, color=theme.INK).encode(
-            alt.X("value_high:Q"), alt.Text("value:Q", format="+.1%")
-        ),
+        base.transform_calculate(end="max(datum.value_high, 0)")
+        .mark_text(align="left", dx=6, color=theme.INK)
+        .encode(alt.X("end:Q"), alt.Text("value:Q", format="+.1%")),
     ).properties(height=alt.Step(30))
 
 
@@ -198,18 +206,20 @@ def _beside(question: Question) -> Answer:
         for name, last in zip(names, lasts, strict=True)
     )
     findings = [
-        f"{name}: a score of {each.score:.0%} ({each.score_low:.0%} to {each.score_high:.0%}), with “{each.tactic}”."
+        f"{name}, with the {each.fighter.weapon}: a score of {each.score:.0%} "
+        f"({each.score_low:.0%} to {each.score_high:.0%}). His tactic: {each.tactic}."
         for name, each in zip(names, pair, strict=True)
     ]
     if pair[0].foes != pair[1].foes or pair[0].distance != pair[1].distance:
         findings.append("They meet different foes, or at different distances, so these scores cannot be compared.")
     first, second = (each.fighter.tune(question.rules, name=name) for name, each in zip(names, pair, strict=True))
     options = {"fights": 3 * question.single("fights"), "seed": question.single("seed")}
+    distance = max(each.distance for each in pair)
     with watching(lambda done: None):
-        fought = duel(first, second, question.rules, distance=max(each.distance for each in pair), **options)
+        fought = duel(first, second, question.rules, distance=distance, **options)
     summary = fought.summary.row(0, named=True)
     findings.append(
-        f"Face to face, with those tactics, the {names[0]} wins {with_interval(summary, 'p_win')} of their duels, "
+        f"Face to face, {start_in_words(distance)}, the {names[0]} wins {with_interval(summary, 'p_win')} of their duels, "
         f"and loses {with_interval(summary, 'p_loss')}."
     )
     return Answer(rows, _subtitle(question, pair[0]), findings=tuple(findings))

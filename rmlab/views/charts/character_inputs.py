@@ -96,7 +96,7 @@ def skills_of(question: Question) -> list[str]:
     fields = _character(question)
     options = {name: fields.pop(name) for name in ("race", "choice", "leave")}
     character = Character.checked(
-        question.single("profession"), np.zeros(1, np.int64), question.rules, fields, **options
+        question.single("profession"), np.zeros(question.single("level"), np.int64), question.rules, fields, **options
     )
     return [skill.name for skill in character.schooling.skills]
 

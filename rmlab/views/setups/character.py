@@ -3,9 +3,11 @@
 from collections.abc import Callable
 
 from rmlab import home
+from rmlab.character.skills import BODY, CATEGORY, WEAPON
 from rmlab.errors import InputError
 from rmlab.ruleset.my_weapons import with_my_weapons
 from rmlab.ruleset.value import Rules
+from rmlab.tables.weapon_settings import Weapon
 from rmlab.views.charts.character import BUILD
 from rmlab.views.charts.character_inputs import GEAR, MORE_GEAR, OWN, OWN_RANKS, STATS, YOUNG_RANKS, built, skills_of
 from rmlab.views.question import Question, is_setting
@@ -16,13 +18,17 @@ from rmlab.views.setups.declared import choices_of
 from rmlab.views.setups.state import State
 from rmlab.views.widgets.controls import Control, Menu
 
-# The kinds of weapon that each menu offers, and what it calls none.
-_KINDS = ("melee", "missile", "martial arts")
-_WEAPON_MENUS = {
-    "weapon": (_KINDS, None),
-    "rival_weapon": (_KINDS, "the same"),
-    "off_hand": (("melee",), "none"),
-    "sidearm": (("melee",), "none"),
+
+def _can_be_learned(weapon: Weapon) -> bool:
+    return weapon.kind in ("melee", "missile", "martial arts")
+
+
+# Which weapons each menu offers, and what it calls none.
+_WEAPON_MENUS: dict[str, tuple[Callable[[Weapon], bool], str | None]] = {
+    "weapon": (_can_be_learned, None),
+    "rival_weapon": (_can_be_learned, "the same"),
+    "off_hand": (lambda weapon: (weapon.kind, weapon.grip) == ("melee", "one hand"), "none"),
+    "sidearm": (lambda weapon: weapon.kind == "melee", "none"),
 }
 
 
@@ -53,17 +59,18 @@ class CharacterSetup(Setup):
             return skills_of(self.question(state))
         except InputError:
             given = {place.name for place in state.given}
-            return [skill for skill in OWN_RANKS if {OWN_RANKS[skill].name, YOUNG_RANKS[skill].name} & given]
+            has_ranks = [skill for skill in OWN_RANKS if {OWN_RANKS[skill].name, YOUNG_RANKS[skill].name} & given]
+            return [skill for skill in OWN_RANKS if skill in (WEAPON, CATEGORY, BODY, *has_ranks)]
 
     def control(self, name: str, now: Callable[[], State]) -> Control:
         if name not in _WEAPON_MENUS or self.spans(now())[name] is not None:
             return super().control(name, now)
-        (kinds, none), column = _WEAPON_MENUS[name], self.column(now(), name)
+        (suits, none), column = _WEAPON_MENUS[name], self.column(now(), name)
 
         def weapons() -> list[object]:
             names = [str(each) for each in choices_of(column, self._loaded(now()))]  # type: ignore[arg-type]
             settings = with_my_weapons(self._loaded(now()), names).settings.weapons
-            usable = [each for each in names if each not in settings or settings[each].kind in kinds]
+            usable = [each for each in names if each not in settings or suits(settings[each])]
             return [None, *usable] if none else [*usable]
 
         return Menu(column.label, weapons, self.value(now(), name), say=lambda each: str(each or none))

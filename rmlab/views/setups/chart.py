@@ -143,7 +143,7 @@ class Setup:
         inputs = {name: self.value(state, name) for name in self.spans(state) if not self._is_tuned(name)}
         view = self.view(state)
         for name in [*self.spans(state), *state.about(self.tuning_subject(state))]:
-            is_needed = name in view.defaults or is_setting(name)
+            is_needed = view.defaults.get(name) is not None or is_setting(name)
             if is_needed and self.value(state, name) is None and self.usual(state, name) is not None:
                 label = setting_label(self.first.chosen, name) if is_setting(name) else view.columns[name].label
                 raise InputError(f"{label} is empty; type a number")

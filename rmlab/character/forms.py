@@ -1,0 +1,123 @@
+"""Many fighters as scenario columns, so that their duels can be estimated all at once."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from rmlab.engine.arrays import Floats, Ints
+from rmlab.engine.expressions import action_seconds
+from rmlab.fight.arms import Arm, Arms, arms_of
+from rmlab.fight.columns import Columns, attack_columns, frame_of, guard_columns, guarding, own_obs
+from rmlab.fight.fighter import Fighter
+from rmlab.rules.modifiers import SPEEDS
+from rmlab.ruleset.value import Rules
+
+# The fields that ranks give an attacker.
+_OF_THE_ATTACK = ("ranks", "category_ranks", "two_weapon_ranks", "degree", "best_degree")
+
+
+class Forms:
+    """Some fighters as scenario columns. A *form* is an index into them.
+
+    `guards` has a row for each. `blows` has one for each attack that he may make in a round, and so has `notes`, which says
+    whose it is and how often he makes it `a_round`. `held` is the row of what he parries with.
+    """
+
+    def __init__(self, fighters: Sequence[Fighter], rules: Rules) -> None:
+        self.rules = rules
+        rows: list[Columns] = []
+        notes, guards, held = [], [], []
+        for form, fighter in enumerate(fighters):
+            arms = arms_of(fighter, rules)
+            held.append(len(rows))
+            for from_afar, share, place, arm in _blows_of(arms):
+                pace, activity = _pace(fighter, arm, rules)
+                rows.append(attack_columns(fighter, arm, rules) | activity)
+                notes.append((form, from_afar, share * pace, place, arm.is_main, arm.shoots))
+            guards.append(guard_columns(fighter, arms.melee) | {"hit_points": fighter.hit_points})
+        self.blows, self.guards, self.held = frame_of(rows, rules), frame_of(guards, rules), np.array(held)
+        self.notes = pl.DataFrame(notes, ["form", "from_afar", "a_round", "place", "is_main", "is_shot"], orient="row")
+        self.shoots = np.isin(np.arange(len(fighters)), self.notes.filter("from_afar")["form"])
+        self.share = np.array([fighter.parry_share for fighter in fighters], dtype=np.float64)
+        self.qu = np.array([fighter.qu for fighter in fighters])
+        self.speed = np.array([SPEEDS.index(rules.settings.maneuvers.list[each.attack].speed) for each in fighters])
+        # How many attacks of a round his shield and his declared parry meet.
+        timed = rules.settings.parry.timed
+        self.blocks = np.array([fighter.blocks if timed else np.inf for fighter in fighters])
+        self.parries = np.array([fighter.parries if timed else np.inf for fighter in fighters])
+        if rules.settings.clock.enabled:
+            self.notes = self.notes.with_columns(pl.col("a_round") * self._on_the_clock(fighters))
+
+    def _on_the_clock(self, fighters: Sequence[Fighter]) -> pl.Series:
+        """How many times as often each blow is struck as in rounds."""
+        form, clock = self.notes["form"].to_numpy(), self.rules.settings.clock
+        speed = pl.Series([SPEEDS[each] for each in self.speed[form]])
+        seconds = pl.select(action_seconds("melee attack", pl.Series(self.qu[form]), speed=speed, rules=self.rules))
+        guarded = np.array([guarding(fighter, self.rules) for fighter in fighters])[form] / 100
+        return 1 / (seconds.to_series() / clock.round + pl.Series(np.where(self.notes["is_shot"], 0, guarded)))
+
+
+def _blows_of(arms: Arms) -> Iterator[tuple[bool, float, int, Arm]]:
+    """For each: whether it is from afar, the share of his turns that have it, its place in such a turn, and its weapon.
+
+    The first is what he parries with.
+    """
+    for routine in arms.routines:
+        made = [arms.attacks[attack] for attack in routine.attacks for _ in range(arms.attacks[attack].times)]
+        for place, arm in enumerate(made):
+            yield False, routine.share, place, arm
+    if not arms.routines:  # A caster with no hand weapon casts in melee too.
+        yield False, 1.0, 0, arms.melee
+    if arms.shot and not arms.shot.thrown:
+        yield True, 1.0, 0, arms.shot
+
+
+def _pace(fighter: Fighter, arm: Arm, rules: Rules) -> tuple[float, dict[str, object]]:
+    """How often in a round he can make an attack, and the activity that a hurried shot is left with."""
+    activity = rules.settings.activity
+    if arm.is_spell:
+        return 1 / (1 + (rules.settings.casting.prepare if fighter.prepare is None else fighter.prepare)), {}
+    if not arm.shoots:
+        return 1.0, {}
+    least = activity.missile_least if fighter.hurry else activity.missile_most
+    for_the_shot = max(100 - arm.settings.reload, least)
+    return 100 / (arm.settings.reload + for_the_shot), {"activity": for_the_shot}
+
+
+@dataclass(frozen=True)
+class Side:
+    """One side of many duels. In each it is one of `forms`, with the fields in that row of `trained`, if there is one."""
+
+    forms: Forms
+    form: Ints
+    trained: pl.DataFrame | None = None
+
+    def attacks(self, duel: Ints, blow: Ints) -> pl.DataFrame:
+        """The scenario columns of some of the `blows`, each in its duel."""
+        columns = self.forms.blows[blow]
+        if self.trained is None:
+            return columns
+        is_main = pl.lit(self.forms.notes["is_main"].gather(blow))
+        return columns.with_columns(
+            pl.when(is_main)
+            .then(own.gather(duel))
+            .otherwise(columns.get_column(own.name, default=None))
+            .alias(own.name)
+            for own in self.trained
+            if own.name in _OF_THE_ATTACK
+        )
+
+    @property
+    def guards(self) -> pl.DataFrame:
+        """His scenario columns as a target, in each duel."""
+        columns = self.forms.guards[self.form]
+        if self.trained is None:
+            return columns
+        return columns.with_columns(self.trained.drop(_OF_THE_ATTACK, strict=False))
+
+    @property
+    def ob(self) -> Floats:
+        """The OB that he parries with."""
+        return own_obs(self.attacks(np.arange(len(self.form)), self.forms.held[self.form]), self.forms.rules).to_numpy()
