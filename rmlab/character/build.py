@@ -11,12 +11,13 @@ import polars as pl
 from rmlab import limits
 from rmlab.character.character import Character
 from rmlab.character.contest import hold_contest
-from rmlab.character.field import Field, field_for
+from rmlab.character.field import KEEP_TACTICS, Field, field_for
 from rmlab.character.given_ranks import by_level, points_by_level, ranks_by_skill
 from rmlab.character.pool import Pool
 from rmlab.character.refusals import why_he_cannot_fight
 from rmlab.character.result import Build
-from rmlab.character.schedule import ENOUGH_POINTS, plan_for, tidied
+from rmlab.character.schedule import plan_for, tidied
+from rmlab.character.schooling import ENOUGH_POINTS
 from rmlab.character.search import search
 from rmlab.character.styles import Styles
 from rmlab.engine.arrays import Ints
@@ -50,6 +51,7 @@ def build(
     choice: int = 1,
     leave: bool = False,
     foes: SideLike | None = None,
+    keep_tactics: bool = False,
     distance: float | None = None,
     fights: int | None = None,
     seed: int = 0,
@@ -88,6 +90,9 @@ def build(
     foes
         One fighter or a list of up to 20, whom he duels one at a time. None is three Fighters of his level, in AT 1, 13
         and 20, who spread the same points evenly.
+    keep_tactics
+        Whether those foes fight just as they are. If not, one who has the default, a Forehand and no parry, is given a
+        sensible tactic.
     distance
         How many feet apart a duel starts. None is melee, or 100 feet if his weapon is a missile weapon.
     fights
@@ -143,7 +148,9 @@ def build(
         budget = np.full(level, min(math.ceil(character.schooling.costs(plan).sum() / level), limits.POINTS))
 
     tell = watcher_of("Building", is_long=plan is None)
-    field = _field(character, budget, named_foes, distance)
+    field = _field(
+        character, budget, named_foes, distance, keep_tactics=bool(clean_value(KEEP_TACTICS, keep_tactics, rules))
+    )
     pool = Pool(Styles(character, field.tactics_against(character)), field)
     if plan is None:
         search(pool, part_of(tell, 0, _SEARCHING))
@@ -157,7 +164,9 @@ def build(
     return Build(contest, plan, _was_searched=False)
 
 
-def _field(character: Character, points: Ints, foes: tuple[Fighter, ...], distance: object) -> Field:
+def _field(
+    character: Character, points: Ints, foes: tuple[Fighter, ...], distance: object, *, keep_tactics: bool
+) -> Field:
     rules = character.rules
     bow = character.untrained.weapon if character.kind == "missile" else None
     feet = clean_value(COLUMNS["distance"], distance, rules)
@@ -167,7 +176,7 @@ def _field(character: Character, points: Ints, foes: tuple[Fighter, ...], distan
         raise InputError(f"distance is 0, but nobody shoots in melee; give the {bow} a distance, or leave it out")
     if bow and pl.select(range_modifier(bow, feet, rules=rules)).item() is None:
         raise InputError(f"distance {feet:g} is out of range for the {bow}; start him where he can shoot")
-    return field_for(tuple(points.tolist()), bow, foes, feet, rules)
+    return field_for(tuple(points.tolist()), bow, foes, feet, rules, keep_tactics=keep_tactics)
 
 
 def _given_plan(ranks: object, character: Character) -> Ints:

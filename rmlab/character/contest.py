@@ -55,8 +55,13 @@ def hold_contest(pool: Pool, fights: int | None, seed: int, tell: Watcher, *, ma
     if may_change_ranks:
         refine(pool, list(dict.fromkeys(each.style for each in correction.best_first(entrants)))[:_FINALISTS])
     finalists = _finalists(correction.best_first(pool.best_first()))
+    with_more: list[Candidate] = []
     if may_change_ranks:
         finalists = list(dict.fromkeys(pool.trimmed(finalists)))
+        # Duels may find a use for ranks where the estimate sees none, so the leader also duels with all his points spent.
+        filled = pool.add(pool.schooling.filled(finalists[0].plan)[None], np.array([finalists[0].style]))
+        with_more = [each for each in filled if each not in finalists]
+        finalists += with_more
     if fights is None:
         rounds = heats.fights["rounds"].to_numpy().reshape(len(entrants), -1).mean(axis=1)
         of_the_best = rounds[[entrants.index(each) for each in correction.best_first(entrants)[:_FINALISTS]]].mean()
@@ -69,6 +74,7 @@ def hold_contest(pool: Pool, fights: int | None, seed: int, tell: Watcher, *, ma
         final = duels_of(finalists, math.ceil(fights * 2 / 3), 2 * 10**9, 0.35, 0.85)
         correction.learn(finalists, final)
         order = _winner_first(finalists, correction, final.scores)
+        order = [place for place in order if place == order[0] or finalists[place] not in with_more]
         finalists, scores = [finalists[place] for place in order], final.scores[order]
     return Contest(pool, finalists, scores, duels_of(finalists[:1], fights, 0, 0.85, 1))
 

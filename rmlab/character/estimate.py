@@ -9,7 +9,7 @@ from math import factorial
 
 import numpy as np
 
-from rmlab.character.exchanges import exchange, initiative
+from rmlab.character.exchanges import Exchange, exchange, initiative
 from rmlab.character.forms import Side
 from rmlab.engine.arrays import Floats
 
@@ -50,48 +50,55 @@ class _Rates:
     bleeding: Floats
 
     @classmethod
-    def of(cls, exchanged: Floats, target: Side) -> "_Rates":
-        """Between the fresh and the nearly fallen, each stage changes a rate by the same factor."""
-        late = np.linspace(0, 1, _STAGES)
-        between = np.column_stack([1 - late, late])
-        logs = np.einsum("ai,bj,mdijs->mabsd", between, between, np.log(exchanged + _TINY), optimize=True)
-        out, stun, hits, bleed, hits_squared = np.exp(logs)
+    def of(cls, exchanged: Exchange, target: Side) -> "_Rates":
+        rates = {name: _at_each_stage(values) for name, values in exchanged.items()}
         stages_lost = np.arange(_STAGES)[:, None, None] + 0.5
         # His bleeding so far has come with the hits that he has taken so far.
-        return cls(out, stun, _in_stages(hits, hits_squared, target), stages_lost * bleed / (hits + 0.01))
+        bleeding = stages_lost * rates["bleed"] / (rates["hits"] + 0.01)
+        return cls(rates["out"], rates["stun"], _in_stages(rates, target), bleeding)
 
 
-def _in_stages(hits: Floats, hits_squared: Floats, target: Side) -> Floats:
-    """Hits as quarters of what brings the target down. That is his hit points and about one solid blow more."""
-    overshoot = hits_squared / (hits + _TINY)
-    return np.asarray(hits * _STAGES / (target.guards["hit_points"].to_numpy().clip(1) + overshoot))
+def _at_each_stage(values: Floats) -> Floats:
+    """Between the fresh and the nearly fallen, each stage of either fighter changes a rate by the same factor."""
+    late = np.linspace(0, 1, _STAGES)
+    weights = np.column_stack([1 - late, late])
+    return np.asarray(np.exp(np.einsum("ai,bj,dijs->absd", weights, weights, np.log(values + _TINY), optimize=True)))
+
+
+def _in_stages(done: Exchange, target: Side) -> Floats:
+    """Its hits as quarters of what brings the target down. That is his hit points and about one solid blow more."""
+    overshoot = done["hits_squared"] / (done["hits"] + _TINY)
+    return np.asarray(done["hits"] * _STAGES / (target.guards["hit_points"].to_numpy().clip(1) + overshoot))
 
 
 def estimate(own: Side, foe: Side, distance: float) -> Estimate:
-    """From a distance, two who can shoot never close. One who shoots alone has the rounds that his foe takes to come."""
-    rules = own.forms.rules
-    shoots, is_shot_at = own.forms.shoots[own.form], foe.forms.shoots[foe.form]
-    feet = np.where(shoots & is_shot_at, distance, 0.0)
+    """From a distance, two who can both shoot never close."""
+    feet = np.where(own.forms.shoots[own.form] & foe.forms.shoots[foe.form], distance, 0.0)
     dealt, taken = exchange(own, foe, feet), exchange(foe, own, feet)
-    chances = _race(_Rates.of(dealt, foe), _Rates.of(taken, own))
-
     first = _strikes_first(own, foe, feet)
-    # What each does before the race starts, by measure and duel.
-    dealt_first = _fresh(dealt) * _HEAD_START * (2 * first - 1).clip(0)
-    taken_first = _fresh(taken) * _HEAD_START * (1 - 2 * first).clip(0)
-    rounds = np.ceil(distance / rules.settings.fight.move)
-    on_the_way = (distance + min(distance, rules.settings.fight.move)) / 2
-    if rounds and (shoots != is_shot_at).any():
-        afar = np.full(len(feet), on_the_way)
-        dealt_first += _fresh(exchange(own, foe, afar)) * rounds * ~is_shot_at
-        taken_first += _fresh(exchange(foe, own, afar)) * rounds * ~shoots
+    dealt_first = _before_the_race(own, foe, dealt, first, distance)
+    taken_first = _before_the_race(foe, own, taken, 1 - first, distance)
+    chances = _race(_Rates.of(dealt, foe), _Rates.of(taken, own))
     score = np.einsum("ad,bd,abd->d", _stage_after(taken_first, own), _stage_after(dealt_first, foe), chances)
-    hits = (_fresh(each)[2] + at_first[2] for each, at_first in ((dealt, dealt_first), (taken, taken_first)))
-    return Estimate(score, np.column_stack([*hits, own.guards["hit_points"].to_numpy(), 1 + first]))
+    deals, takes = _fresh(dealt["hits"]) + dealt_first["hits"], _fresh(taken["hits"]) + taken_first["hits"]
+    return Estimate(score, np.column_stack([deals, takes, own.guards["hit_points"].to_numpy(), 1 + first]))
 
 
-def _fresh(exchanged: Floats) -> Floats:
-    return exchanged[..., 0, 0, 0]
+def _before_the_race(attacker: Side, target: Side, each_round: Exchange, first: Floats, distance: float) -> Exchange:
+    """By duel, what he does by being the likelier to strike `first`, and by shooting at a foe who has to come to him."""
+    done = {name: _fresh(values) * _HEAD_START * (2 * first - 1).clip(0) for name, values in each_round.items()}
+    shoots_alone = attacker.forms.shoots[attacker.form] & ~target.forms.shoots[target.form]
+    if distance and shoots_alone.any():
+        move = attacker.forms.rules.settings.fight.move
+        shots = exchange(attacker, target, np.full(len(first), (distance + min(distance, move)) / 2))
+        rounds = np.where(shoots_alone, np.ceil(distance / move), 0)
+        done = {name: values + _fresh(shots[name]) * rounds for name, values in done.items()}
+    return done
+
+
+def _fresh(values: Floats) -> Floats:
+    """While neither is hurt or stunned."""
+    return values[:, 0, 0, 0]
 
 
 def _strikes_first(own: Side, foe: Side, feet: Floats) -> Floats:
@@ -106,10 +113,9 @@ def _strikes_first(own: Side, foe: Side, feet: Floats) -> Floats:
     return np.select([slower < 0, slower > 0], [1.0, 0.0], by_initiative)
 
 
-def _stage_after(suffered: Floats, target: Side) -> Floats:
+def _stage_after(suffered: Exchange, target: Side) -> Floats:
     """By stage and duel, the chance that he is at that stage after some attacks. The last stage is to have fallen."""
-    out, _, hits, _, hits_squared = suffered
-    stages = _in_stages(hits, hits_squared, target)
+    out, stages = suffered["out"], _in_stages(suffered, target)
     standing = np.array([np.exp(-out - stages) * stages**stage / factorial(stage) for stage in range(_STAGES)])
     return np.vstack([standing, 1 - standing.sum(axis=0)])
 

@@ -21,32 +21,37 @@ _MEASURES = {
     "bleed": pl.col("mean_bleed"),
     "hits_squared": pl.col("sd_hits") ** 2 + pl.col("mean_hits") ** 2,
 }
-_STATES = pl.DataFrame(list(product([0, 1], repeat=3)), ["hurt", "foe_hurt", "stunned"], orient="row")
+# How a target stands. A stun lets him parry with half his OB, or else with none.
+_FREE, _STUNNED, _NO_PARRY = range(3)
+_STATES = pl.DataFrame(list(product([0, 1], [0, 1], range(3))), ["hurt", "foe_hurt", "stands"], orient="row")
 # Of the 2d10 for initiative.
 _AVERAGE_ROLL = 11
 # One who is about to fall has lost this share of his hit points.
 _HITS_LOST = 0.875
 # The round in which he has come to that, for a house rule that asks.
 _LATE_ROUND = 8
-# One who is stunned parries with half his OB or with none. This share brings the estimate nearest to the duels.
-_STUNNED_PARRY = 0.15
+# About the share of stunned rounds in which he can parry.
+_CAN_PARRY = 0.5
+
+# Each of the `_MEASURES` by duel, and then by whether the attacker is about to fall, whether his target is, and whether his
+# target is stunned.
+Exchange = dict[str, Floats]
 
 
-def exchange(attacker: Side, target: Side, feet: Floats) -> Floats:
-    """What the attacker does in a round of each duel, at its distance, which is 0 in melee.
-
-    The array is by measure (those in `_MEASURES`) and duel, and then by whether the attacker is about to fall, whether
-    his target is, and whether his target is stunned.
-    """
-    found = np.zeros((len(feet), len(_MEASURES), 2, 2, 2))
+def exchange(attacker: Side, target: Side, feet: Floats) -> Exchange:
+    """What the attacker does in a round of each duel, at its distance, which is 0 in melee."""
+    rules, found = attacker.forms.rules, {name: np.zeros((len(feet), 2, 2, 2)) for name in _MEASURES}
     blows, notes = _blows(attacker, target, feet)
-    if blows.height:
-        examples, which = distinct(blows, blows.height)
-        rules = attacker.forms.rules
-        odds = prepared_odds(prepare(_in_each_state(blows[examples], rules), rules, None)).select(**_MEASURES)
-        by_blow = np.moveaxis(odds.to_numpy().reshape(-1, 2, 2, 2, len(_MEASURES)), -1, 1)[which]
-        np.add.at(found, notes["duel"].to_numpy(), by_blow * notes["a_round"].to_numpy().reshape(-1, 1, 1, 1, 1))
-    return found.swapaxes(0, 1)
+    if blows.is_empty():
+        return found
+    examples, which = distinct(blows, blows.height)
+    odds = prepared_odds(prepare(_in_each_state(blows[examples], rules), rules, None)).select(**_MEASURES)
+    for name, sums in found.items():
+        values = odds[name].to_numpy().reshape(len(examples), 2, 2, -1)
+        stunned = _CAN_PARRY * values[..., _STUNNED] + (1 - _CAN_PARRY) * values[..., _NO_PARRY]
+        by_blow = np.stack([values[..., _FREE], stunned], axis=-1)[which]
+        np.add.at(sums, notes["duel"].to_numpy(), by_blow * notes["a_round"].to_numpy()[:, None, None, None])
+    return found
 
 
 def initiative(attacker: Side, target: Side, feet: Floats) -> Floats:
@@ -90,10 +95,11 @@ def _blows(attacker: Side, target: Side, feet: Floats) -> tuple[pl.DataFrame, pl
 
 def _in_each_state(blows: pl.DataFrame, rules: Rules) -> pl.DataFrame:
     """A scenario for each blow in each of the `_STATES`."""
-    hurt, foe_hurt, stunned = pl.col("hurt"), pl.col("foe_hurt"), pl.col("stunned") == 1
+    hurt, foe_hurt, stunned = pl.col("hurt"), pl.col("foe_hurt"), pl.col("stands") != _FREE
     penalty = pl.select(rules.settings.wounds.lost_hits_penalty(pl.lit(_HITS_LOST))).item()
     parry_ob = (pl.col("parry_ob") - foe_hurt * penalty).clip(0)
-    share = pl.when(stunned).then(_STUNNED_PARRY if rules.settings.parry.allows_points else 0).otherwise("share")
+    can_parry = (pl.col("stands") == _STUNNED) & rules.settings.parry.allows_points
+    share = pl.when(can_parry).then(rules.settings.parry.limited).when(stunned).then(0).otherwise("share")
     return (
         blows.join(_STATES, how="cross", maintain_order="left_right")
         .with_columns(

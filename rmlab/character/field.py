@@ -9,14 +9,19 @@ import numpy as np
 from rmlab.character.character import TACTIC, Character
 from rmlab.character.estimate import estimate
 from rmlab.character.forms import Forms, Side
+from rmlab.character.skills import CATEGORY
 from rmlab.character.styles import Styles
 from rmlab.character.tactics import Tactic, needed_maneuvers, tactics_for
 from rmlab.errors import InputError
 from rmlab.fight.arms import arms_of
 from rmlab.fight.fighter import Fighter
 from rmlab.fight.legality import check_fighter, check_gear_and_training, tactic_problems
+from rmlab.rulekit.columns import yes_or_no
 from rmlab.ruleset.value import Rules
 
+KEEP_TACTICS = yes_or_no(
+    "keep_tactics", "They keep their tactics", "Whether the foes that you name fight just as they are."
+)
 # A foe fights to win. With more of his OB in a parry than this, he would be playing for a draw.
 _MOST_PARRY = 0.6
 # How many times a foe thinks again, on seeing the best reply to his tactic.
@@ -46,11 +51,17 @@ class Field:
 
 @lru_cache(maxsize=8)
 def field_for(
-    points: tuple[int, ...], bow: str | None, named: tuple[Fighter, ...], distance: float, rules: Rules
+    points: tuple[int, ...],
+    bow: str | None,
+    named: tuple[Fighter, ...],
+    distance: float,
+    rules: Rules,
+    *,
+    keep_tactics: bool,
 ) -> Field:
     """For a character who has these points at his levels. If he shoots a `bow`, so does the usual field."""
     usual = _usual_field(points, bow, rules)
-    choices = [_choices_of(foe, rules) for foe in named] or usual
+    choices = [_choices_of(foe, rules, keep_tactic=keep_tactics) for foe in named] or usual
     foes = _with_safest_tactics(choices, usual[len(usual) // 2], distance, rules)
     return Field(foes, distance, rules, points, is_ours=not named)
 
@@ -60,7 +71,10 @@ def _usual_field(points: tuple[int, ...], bow: str | None, rules: Rules) -> list
     field = rules.settings.character.field
     weapon = rules.arsenal.name(bow or field.weapon)
     shield = field.shield if rules.settings.weapons[weapon].allows_shield and not bow else None
-    character = Character.checked(field.profession, np.array(points), rules, {"weapon": weapon, "shield": shield})
+    maneuvers, gear = rules.settings.maneuvers, {"weapon": weapon, "shield": shield}
+    # Where nobody starts with a maneuver, they have had the ranks for one since adolescence.
+    youth = {CATEGORY: maneuvers.early_every} if maneuvers.learned and not maneuvers.start else None
+    character = Character.checked(field.profession, np.array(points), rules, gear, adolescence=youth)
     tactics = _of_a_foe(tactics_for(character.untrained, rules, may_parry=not bow))
     styles, totals = Styles(character, tactics), character.schooling.totals(character.schooling.even_spread())
     choices = styles.fighters(styles.open_to(totals), totals)
@@ -74,9 +88,9 @@ def _of_a_foe(tactics: list[Tactic]) -> list[Tactic]:
     return [tactic for tactic in tactics if tactic.get("parry_share", 0) <= _MOST_PARRY]
 
 
-def _choices_of(foe: Fighter, rules: Rules) -> list[Fighter]:
-    """One who has been given a tactic keeps it."""
-    if foe.given().keys() & set(TACTIC):
+def _choices_of(foe: Fighter, rules: Rules, *, keep_tactic: bool) -> list[Fighter]:
+    """One whose tactic is not the default keeps it in any case."""
+    if keep_tactic or foe.given().keys() & set(TACTIC):
         check_fighter(foe, rules)
         return [foe]
     check_gear_and_training(foe, rules)

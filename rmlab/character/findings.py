@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rmlab.character.pool import Pool
-from rmlab.character.schedule import ENOUGH_POINTS
-from rmlab.character.schooling import Schooling
+from rmlab.character.schooling import ENOUGH_POINTS, Schooling
 from rmlab.character.skills import title
 from rmlab.engine.arrays import Ints
 from rmlab.errors import listing
@@ -78,12 +77,14 @@ def _differences(other: Mapping[str, Any], best: Mapping[str, Any], pool: Pool) 
 
 def _besides(built: Build, pool: Pool, *, was_searched: bool) -> Iterator[str]:
     character, fighter, points = pool.styles.character, built.fighter, pool.schooling.points
-    spare, cheapest = int(points.sum()) - built.cost, pool.schooling.price_list[:, 1].min()
+    settled, cheapest = len(pool.schooling.settled), pool.schooling.price_list[:, 1].min()
+    to_spend = int(points[settled:].sum())
+    spare = to_spend - int(built.levels["cost"][settled:].sum())
     if points.max() < cheapest:
         yield f"His cheapest rank costs {count(cheapest, 'point')}, which is more than any of his levels has."
-    elif was_searched and spare >= len(points):
+    elif was_searched and spare >= max(len(points) - settled, 1):
         yield (
-            f"That leaves {spare:,} of his {points.sum():,} points for other things: "
+            f"That leaves {spare:,} of the {to_spend:,} points that he had to spend for other things: "
             "no level has room for another rank that would help."
         )
     if points[0] == ENOUGH_POINTS and pool.field.is_ours:

@@ -7,6 +7,7 @@ from rmlab.character.contest import Contest
 from rmlab.character.schooling import Schooling
 from rmlab.character.trial import Trial, with_interval
 from rmlab.engine.arrays import Ints
+from rmlab.errors import InputError
 from rmlab.fight.progress import Watcher
 
 # By so much of a score.
@@ -18,6 +19,8 @@ def gains(contest: Contest, plan: Ints, points: int, tell: Watcher) -> pl.DataFr
     pool, confirmed = contest.pool, contest.confirmed
     schooling, built = pool.schooling, contest.finalists[0]
     places = [place for place in range(len(schooling.skills)) if _is_open(place, plan, schooling)]
+    if not places:
+        raise InputError("he has the most ranks that he can have in every skill, so more points would buy nothing")
     bought = np.array([_bought(place, points, built.totals, schooling) for place in places])
     # Each buy duels in his own style, and also in any other that the estimate then prefers.
     others = {row: style for row, more in enumerate(bought) if (style := _style_after(more, contest)) != built.style}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rmlab.character.schooling import Schooling
+from rmlab.character.schooling import ENOUGH_POINTS, Schooling
 from rmlab.engine.arrays import Floats, Ints
 
 
@@ -38,20 +38,9 @@ def _dealt_out(totals: Ints, schooling: Schooling, random: np.random.Generator) 
     Each skill has the same ranks at every level that is open to it. The odd ones go, the dearest first, to the levels
     with the most points left.
     """
-    count, levels, skills = np.arange(len(totals)), np.arange(schooling.levels), schooling.skills
-    totals, prefers = totals.copy(), np.zeros((len(skills), len(levels)))
-    first = np.array([max(len(schooling.settled), schooling.opening_level(skill.name) - 1) for skill in skills])
-    for place, skill in reversed(list(enumerate(skills))):
-        # Between levels with as many points left, a skill comes after those that it depends on.
-        for other in (schooling.place[name] for name in skill.not_above):
-            totals[:, other] = totals[:, place]
-            prefers[place], prefers[other] = levels / len(levels), -levels / len(levels)
-        if skill.follows:
-            other = schooling.place[skill.follows]
-            totals[:, other] = np.maximum(totals[:, other], totals[:, place].clip(max=1))
-            prefers[other, levels == first[other]] = np.inf
-    is_open = levels >= first[:, None]
-    to_buy = (totals - schooling.totals(schooling.settled)).clip(0, is_open.sum(axis=1) * schooling.most_in_a_level)
+    count, is_open, prefers = np.arange(len(totals)), schooling.ever_open.T, _preferences(schooling)
+    to_buy = _with_what_they_depend_on(totals, schooling) - schooling.totals(schooling.settled)
+    to_buy = to_buy.clip(0, is_open.sum(axis=1) * schooling.most_in_a_level)
     each_level, odd = np.divmod(to_buy, is_open.sum(axis=1).clip(1))
     plans = each_level[:, None, :] * is_open.T
     one_more = np.minimum(each_level + 1, schooling.most_in_a_level)
@@ -63,6 +52,32 @@ def _dealt_out(totals: Ints, schooling: Schooling, random: np.random.Generator) 
         plans[count, :, skill] += gets_one
         left -= gets_one * price[count, skill][:, None]
     return np.asarray(plans)
+
+
+def _with_what_they_depend_on(totals: Ints, schooling: Schooling) -> Ints:
+    """As many ranks in each weapon as in Two-Weapon, and one in each degree below another."""
+    totals = totals.copy()
+    for place, skill in reversed(list(enumerate(schooling.skills))):
+        for other in skill.not_above:
+            totals[:, schooling.place[other]] = totals[:, place]
+        if skill.follows:
+            before = schooling.place[skill.follows]
+            totals[:, before] = np.maximum(totals[:, before], totals[:, place].clip(max=1))
+    return totals
+
+
+def _preferences(schooling: Schooling) -> Floats:
+    """By skill and level, how many points of room it is worth to put an odd rank there."""
+    prefers, lateness = np.zeros((len(schooling.skills), schooling.levels)), np.linspace(0, 0.9, schooling.levels)
+    for place, skill in enumerate(schooling.skills):
+        # Less than a point only breaks a tie: a skill then comes after those that it depends on.
+        for other in skill.not_above:
+            prefers[place], prefers[schooling.place[other]] = lateness, -lateness
+        # A degree is begun as soon as it opens, whatever the room, so that the next one opens in time.
+        if skill.follows:
+            before = schooling.place[skill.follows]
+            prefers[before, schooling.ever_open[:, before].argmax()] = ENOUGH_POINTS
+    return prefers
 
 
 def _made_legal(wishes: Ints, first_wanted: Floats, schooling: Schooling) -> Ints:

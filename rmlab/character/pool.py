@@ -49,7 +49,10 @@ class Pool:
         )
 
     def add(self, plans: Ints, styles: Ints, most: int | None = None) -> list[Candidate]:
-        """Estimate up to `most` of these that are new. It gives those whose styles are open and that are now in the pool."""
+        """Estimate up to `most` of these that are new. It gives those whose styles are open and that are now in the pool.
+
+        One who is there already takes the new way to his ranks, which may leave room for a change that the old did not.
+        """
         totals = self.schooling.totals(plans)
         is_open = self.styles.are_open(styles, totals)
         plans, totals, styles = plans[is_open], totals[is_open], styles[is_open]
@@ -57,7 +60,6 @@ class Pool:
         new: dict[tuple[int, bytes], int] = {}
         for row, name in enumerate(names):
             if name in self._found:
-                # Another way to the same ranks may leave room for a change that the old one did not.
                 self._found[name].plan = plans[row]
             elif len(new) != most:
                 new[name] = row

@@ -1,6 +1,7 @@
 """At which levels to buy some ranks: within every limit, at the least cost, and as evenly as that allows."""
 
-from dataclasses import replace
+import math
+from itertools import product
 
 import numpy as np
 
@@ -10,10 +11,12 @@ from rmlab.engine.arrays import Floats, Ints
 from rmlab.errors import InputError
 from rmlab.words import count
 
-# The points of a level that can buy anything.
-ENOUGH_POINTS = 1_000_000
-# The solver gives up on a packing after so many branches.
-_BRANCHES = 20_000
+# The solver gives the best that it has after so long. It usually needs a hundredth of that.
+_SECONDS = 10
+# Its status when there is no answer.
+_INFEASIBLE = 2
+# The most purchases of one level that are worth listing.
+_PURCHASES = 100_000
 # Ranks change places only between levels that are this near. Over several moves they go further.
 _NEAR = 4
 
@@ -22,20 +25,48 @@ def plan_for(totals: Ints, schooling: Schooling) -> Ints:
     """A legal plan that ends with these ranks, or an error that names a level and the limit that it would break."""
     for place, skill in enumerate(schooling.skills):
         _check_total(skill, int(totals[place]), totals, schooling)
-    plan = _packed(totals, schooling)
+    level, least, points = schooling.levels, _least_cost(totals, schooling), schooling.points
+    these = f"by level {level} these ranks cost at least {count(least, 'point')}"
+    a_level = f"{points[0]} a level" if (points == points[0]).all() else "level by level"
+    if least > points.sum():
+        raise InputError(f"{these}, but he has had only {points.sum()}, at {a_level}")
+    plan = _packed(totals, schooling) if _may_fit(totals, schooling) else None
     if plan is None:
-        # With points to spare there is a plan, and its check says where the real ones run out.
-        unlimited = replace(schooling, points=np.full(schooling.levels, ENOUGH_POINTS))
-        dearer = _packed(totals, unlimited)
-        assert dearer is not None
-        try:
-            schooling.check(plan := tidied(dearer, unlimited))
-        except InputError as error:
-            raise InputError(
-                f"these ranks cost at least {schooling.costs(dearer).sum():,} points, and cannot be fitted into "
-                f"{count(schooling.levels, 'level')} with {schooling.points.sum():,} in all: spread evenly, {error}"
-            ) from None
+        raise InputError(
+            f"{these} of his {points.sum()}, but we find no way to buy them at {a_level}, since points do not carry over"
+        )
     return tidied(plan, schooling)
+
+
+def _least_cost(totals: Ints, schooling: Schooling) -> int:
+    """With each skill spread evenly over the levels that are open to it."""
+    open_levels = schooling.ever_open.sum(axis=0)
+    each_level, odd = np.divmod(totals - schooling.adolescence, open_levels.clip(1))
+    one_more = np.minimum(each_level + 1, schooling.most_in_a_level)
+    return int((schooling.costs(each_level) * (open_levels - odd) + schooling.costs(one_more) * odd).sum())
+
+
+def _may_fit(totals: Ints, schooling: Schooling) -> bool:
+    """Whether the ranks fit the levels' points, if the order of buying did not matter.
+
+    This counts how many levels of each kind make each purchase. It sees at once what `_packed` would need a minute to prove.
+    """
+    from scipy.optimize import milp
+
+    wanted = totals - schooling.adolescence
+    most = np.minimum(schooling.most_in_a_level, wanted)
+    kinds, how_many = np.unique(np.column_stack([schooling.points, schooling.ever_open]), axis=0, return_counts=True)
+    if math.prod((most + 1).tolist()) * len(kinds) > _PURCHASES:
+        return True
+    purchases = np.array(list(product(*(range(ranks + 1) for ranks in most))))
+    costs = schooling.costs(purchases).sum(axis=1)
+    allowed = [purchases[(costs <= points) & (purchases <= most * is_open).all(axis=1)] for points, *is_open in kinds]
+    kind = np.repeat(np.arange(len(kinds)), [len(each) for each in allowed])
+    demands = [(kind == np.arange(len(kinds))[:, None], 0, how_many), (np.vstack(allowed).T, wanted, np.inf)]
+    found = milp(
+        np.zeros(len(kind)), constraints=demands, integrality=np.ones(len(kind)), options={"time_limit": _SECONDS}
+    )
+    return bool(found.status != _INFEASIBLE)
 
 
 def _check_total(skill: Skill, ranks: int, totals: Ints, schooling: Schooling) -> None:
@@ -96,7 +127,7 @@ def _packed(totals: Ints, schooling: Schooling) -> Ints | None:
         constraints=demands,
         integrality=np.ones(len(choices)),
         bounds=Bounds(0, 1),
-        options={"node_limit": _BRANCHES, "mip_rel_gap": 0},
+        options={"time_limit": _SECONDS, "mip_rel_gap": 0},
     )
     return None if found.x is None else np.asarray(bought @ found.x.round().astype(np.int64))
 

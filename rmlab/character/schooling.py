@@ -14,6 +14,9 @@ from rmlab.engine.arrays import Bools, Ints
 from rmlab.errors import InputError
 from rmlab.words import count
 
+# The points of a level that can buy anything.
+ENOUGH_POINTS = 1_000_000
+
 
 @dataclass(frozen=True, eq=False)
 class Schooling:
@@ -64,6 +67,12 @@ class Schooling:
         """The first level at which anyone can buy a skill."""
         skill = self.skills[self.place[name]]
         return skill.wait + self.opening_level(skill.follows) if skill.follows else 1
+
+    @cached_property
+    def ever_open(self) -> Bools:
+        """By level and skill, whether any plan can buy it then. The levels that are settled are not open."""
+        first = [max(self.opening_level(skill.name), len(self.settled) + 1) for skill in self.skills]
+        return np.arange(1, self.levels + 1)[:, None] >= first
 
     def after_what_is_settled(self, wishes: Ints) -> Ints:
         """The plans with no more ranks in a level than the costs allow, and with the settled levels as they were."""
@@ -159,9 +168,12 @@ class Schooling:
         return None
 
     def even_spread(self) -> Ints:
-        """Each rank goes to the skill that has had the fewest points so far, of those that the level can still buy."""
         plan = np.zeros((self.levels, len(self.skills)), dtype=np.int64)
         plan[: len(self.settled)] = self.settled
+        return self.filled(plan)
+
+    def filled(self, plan: Ints) -> Ints:
+        """The plan with its spare points spent. Each rank goes to the skill that has had the fewest points so far."""
         for level in range(len(self.settled), self.levels):
             while len(places := np.flatnonzero(plan[level] < self.most_in_a_level)):
                 places = places[np.argsort(self.costs(plan).sum(axis=0)[places], kind="stable")]

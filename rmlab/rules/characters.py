@@ -26,7 +26,7 @@ class Race(Section):
         return [name, *map(str, aliases if isinstance(aliases, list | tuple) else ())]
 
 
-class Field(Section):
+class UsualFoes(Section):
     profession: str = about("The profession of those whom a build is judged against.")
     armor_types: tuple[int, ...] = about("The armor type of each of them.")
     weapon: str = about("Their weapon. Against an archer they have his own.")
@@ -46,7 +46,7 @@ class Characters(Rule):
     per_co: float = number("The hit points for each point of Constitution bonus.", 0, 20, travel=(0, 4, 0.5))
     per_sd: float = number("The same for Self Discipline.", 0, 20, travel=(0, 4, 0.5))
     races: Named[Race]
-    field: Field
+    field: UsualFoes
 
     bears_on_an_attack = False
 

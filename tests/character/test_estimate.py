@@ -28,7 +28,7 @@ def test_a_round_s_exchange_is_the_odds_of_its_attacks():
     )
     expected = rm.odds(swings, ARS_CERTO).select("p_out", "p_stun", "mean_total_hits", "mean_bleed").sum().row(0)
     found = exchange(alone(TWO_KNIVES), alone(GUARD), np.zeros(1))
-    assert found[:4, 0, 0, 0, 0] == pytest.approx(expected)
+    assert [found[name][0, 0, 0, 0] for name in ("out", "stun", "hits", "bleed")] == pytest.approx(expected)
 
 
 def test_two_who_are_alike_are_even():

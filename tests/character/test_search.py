@@ -64,6 +64,17 @@ def test_the_best_beats_an_even_spread_and_all_in_one_skill():
         assert other.score_high < best.score_low, ranks
 
 
+def test_with_points_to_spare_one_who_parries_also_buys_dodge_for_when_he_cannot():
+    built = rm.build("fighter", 6, 60, ARS_CERTO, at=13, parry_share=0.8, fights=300)
+    assert (built.fighter.parry_ranks, built.fighter.dodge_ranks) == (12, 12)
+
+
+def test_ranks_whose_use_only_duels_can_show_are_bought_with_spare_points():
+    rules = rm.Rules.load().tune({"house.maim": {"penalty": "penalty + 20 * category_ranks"}})
+    foe = rm.Fighter(hit_points=150, weapon="mace", ob=70, ignores="stun", parry_share=0.1)
+    assert rm.build("fighter", 3, 45, rules, off_hand="dagger", foes=foe, fights=1500).fighter.category_ranks > 0
+
+
 def test_the_usual_field_spreads_the_same_points_evenly():
     built = rm.build("magician", 3, 9, ranks={}, fights=10)
     # As in the test of an even spread: 4 ranks in each skill.
@@ -157,6 +168,12 @@ def test_a_named_foe_keeps_his_tactic_or_is_given_one():
     assert built.foes[0] == rm.Fighter.load("duelist")
     assert built.foes[1].attack != "forehand"
     assert built.duels["foe"].to_list() == ["Duelist", "Wolf"]
+    assert rm.build("fighter", 1, 4, foes="wolf", keep_tactics=True, fights=10).foes == [rm.Fighter.load("wolf")]
+
+
+def test_where_nobody_starts_with_a_maneuver_he_buys_the_ranks_for_one():
+    built = rm.build("fighter", 1, 8, ARS_CERTO.tune({"maneuvers.start": 0}), fights=20)
+    assert (built.fighter.category_ranks, built.fighter.maneuvers) == (2, (built.fighter.attack,))
 
 
 @pytest.mark.parametrize("foes", [None, "orc"])
@@ -174,6 +191,7 @@ def test_the_search_goes_on_from_what_he_has_bought():
         (2, "dodge", 1, 3),
     ]
     assert built.fighter.ranks >= 2
+    assert "leaves" not in str(rm.build("fighter", 2, 12, so_far=[{"weapon": 1}, {}], fights=10))
     assert built.fighter.maneuvers[:2] == ("jab", "block")
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from rmlab import limits
 from rmlab.character.build import build
 from rmlab.character.character import LEAVE, Character
+from rmlab.character.field import KEEP_TACTICS
 from rmlab.character.result import Build
 from rmlab.character.skills import EVERY_SKILL, title
 from rmlab.fight.fields import FIELDS, STAT_BONUSES
@@ -71,6 +72,7 @@ INPUTS: dict[Column, object] = {
     replace(PROFESSION, name="rival", label="Profession", description="The other profession."): "rogue",
     WeaponName("rival_weapon", "Weapon", "The other's weapon, if it is not the same."): None,
     FighterName("foes", "Against", "Those whom he duels, one at a time. With none, three Fighters of his level."): (),
+    KEEP_TACTICS: False,
     replace(
         COLUMNS["distance"], label="Feet apart", description="Where a duel starts: in melee, or 100 feet for a bow."
     ): None,
@@ -110,7 +112,10 @@ def _ranks(question: Question, columns: dict[str, Column]) -> tuple[tuple[str, i
 def _arguments(question: Question) -> dict[str, Any]:
     spent = question.single("spent")
     return _character(question) | {
-        **{name: question.single(name) for name in ("profession", "level", "points", "distance", "fights", "seed")},
+        **{
+            name: question.single(name)
+            for name in ("profession", "level", "points", "keep_tactics", "distance", "fights", "seed")
+        },
         "ranks": _ranks(question, OWN_RANKS) if spent == OWN else EVEN if spent == EVEN else None,
         "adolescence": _ranks(question, YOUNG_RANKS),
         "foes": question["foes"] or None,

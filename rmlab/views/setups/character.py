@@ -48,7 +48,7 @@ class CharacterSetup(Setup):
             Group("His gear", GEAR),
             Group("The rules", (*self._menus(state), *filter(is_setting, self.spans(state)))),
             Group("Stats", STATS, folded=True),
-            Group("Foes of your own", ("foes", "distance", "fights", "seed"), folded=True),
+            Group("Foes of your own", ("foes", "keep_tactics", "distance", "fights", "seed"), folded=True),
             Group("Ranks from adolescence", tuple(YOUNG_RANKS[skill].name for skill in skills), folded=True),
             Group("More", ("choice", *MORE_GEAR, "leave"), folded=True),
         ]
