@@ -16,6 +16,10 @@ _AT_FIRST, _IN_A_GENERATION, _PARENTS = 1000, 400, 40
 _GENERATIONS, _MORE_GENERATIONS = 12, 3
 # The search ends early if its best build has led for so many generations.
 _UNBEATEN_FOR = 4
+# Most plans that are made have been seen before, or lack the ranks for their style. So this many are made for each new one.
+_SPARES = 6
+# The share of the changed plans that take the style of another parent.
+_BORROWS_A_STYLE = 0.15
 
 
 def search(pool: Pool, tell: Callable[[float], None]) -> None:
@@ -31,10 +35,12 @@ def search(pool: Pool, tell: Callable[[float], None]) -> None:
         if not parents or leaders.count(parents[0]) > _UNBEATEN_FOR:
             break
         # The best are the likeliest to be picked.
-        picked = (len(parents) * random.random(6 * _IN_A_GENERATION) ** 2).astype(np.int64)
+        picked = (len(parents) * random.random(_SPARES * _IN_A_GENERATION) ** 2).astype(np.int64)
         plans, styles = np.array([each.plan for each in parents])[picked], np.array([each.style for each in parents])
-        styles = np.where(random.random(len(picked)) < 0.15, random.choice(styles, len(picked)), styles[picked])
+        borrows = random.random(len(picked)) < _BORROWS_A_STYLE
+        styles = np.where(borrows, random.choice(styles, len(picked)), styles[picked])
         pool.add(changed(plans, schooling, random), styles, _IN_A_GENERATION)
+        # Now and then the leader tries every style.
         if generation % 3 == 1 or generation == _GENERATIONS:
             pool.add_in_every_style(parents[0].plan[None])
         tell(generation / _GENERATIONS)
@@ -45,7 +51,7 @@ def refine(pool: Pool, styles: Collection[int]) -> None:
     random = np.random.default_rng(1)
     for _ in range(_MORE_GENERATIONS):
         parents = _best_in(styles, pool)
-        picked = random.integers(len(parents), size=6 * _IN_A_GENERATION)
+        picked = random.integers(len(parents), size=_SPARES * _IN_A_GENERATION)
         plans = changed(np.array([each.plan for each in parents])[picked], pool.schooling, random)
         pool.add(plans, np.array([each.style for each in parents])[picked], _IN_A_GENERATION)
     # What is best in one style is often best in another.

@@ -22,7 +22,6 @@ from rmlab.views.charts.character_inputs import (
     LAST_LEVEL,
     OWN,
     OWN_RANKS,
-    STATS,
     built,
     grown,
     rival,
@@ -33,6 +32,7 @@ from rmlab.words import count, signed
 
 _POINTS = "Points spent"
 _NEXT_POINTS = 10
+_STATS = {"st": "St", "ag": "Ag", "qu": "Qu", "intuition": "In", "sd": "SD", "co": "Co"}
 _FIGURES = {"ob": "OB", "db": "DB", "db_parrying": "DB with parry", "hit_points": "Hit points"}
 
 
@@ -42,7 +42,7 @@ def _skills(found: Build) -> list[str]:
 
 def _subtitle(question: Question, found: Build) -> str:
     fighter = found.fighter
-    stats = [f"{name[:2].title()} {signed(getattr(fighter, name))}" for name in STATS[:-1] if getattr(fighter, name)]
+    stats = [f"{short} {signed(bonus)}" for name, short in _STATS.items() if (bonus := getattr(fighter, name))]
     gear = [listing(filter(None, [fighter.weapon, fighter.off_hand]), "and"), armor_name(fighter.at)]
     if fighter.shield:
         gear.append(f"{fighter.shield} shield")

@@ -13,6 +13,7 @@ from rmlab.character.field import KEEP_TACTICS
 from rmlab.character.result import Build
 from rmlab.character.skills import EVERY_SKILL, title
 from rmlab.fight.fields import FIELDS, STAT_BONUSES
+from rmlab.fight.fighter import Fighter
 from rmlab.rulekit.columns import Column, Listed, Number, WeaponName, rank_count
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.value import Rules
@@ -29,7 +30,7 @@ GEAR = ("weapon", "off_hand", "at", "shield")
 MORE_GEAR = ("ob", "db", "armor_quality", "magic_armor", "sidearm", "sidearm_ranks", "lore")
 
 
-def _for_each_skill(prefix: str, description: str) -> dict[str, Column]:
+def _for_each_skill(prefix: str, description: str) -> dict[str, Number]:
     return {
         skill: replace(
             rank_count(f"{prefix}_{skill.replace(' ', '_').replace('-', '_').lower()}", title(skill), description),
@@ -54,43 +55,75 @@ def _field(name: str) -> Column:
 
 
 _LABELS = {BEST: "the best way", EVEN: "evenly", OWN: "my own way"}
-# Each input, with its value unless it is given.
-INPUTS: dict[Column, object] = {
-    PROFESSION: "fighter",
-    Number("level", "Level", "The level at which he is judged and saved.", 1, limits.LEVEL, True, (1, 20, 1), 5): 5,
-    Number(
-        "points", "Points a level", "The development points for combat.", 0, limits.POINTS, True, (0, 60, 1), 20
-    ): 20,
-    Listed(
-        "race", "Race", "It sets his hit points.", usual="common man", source=lambda s: s.character.races
-    ): "common man",
-    Labelled("spent", "Spend them", "Who chooses his ranks.", tuple(_LABELS), usual=BEST, labels=_LABELS): BEST,
-    **{_field(name): 0 for name in STATS},
-    **{_field(name): None for name in (*GEAR, *MORE_GEAR)},
-    CHOICE: 1,
-    LEAVE: False,
-    replace(PROFESSION, name="rival", label="Profession", description="The other profession."): "rogue",
-    WeaponName("rival_weapon", "Weapon", "The other's weapon, if it is not the same."): None,
-    FighterName("foes", "Against", "Those whom he duels, one at a time. With none, three Fighters of his level."): (),
-    KEEP_TACTICS: False,
+_RACE = Listed("race", "Race", "It sets his hit points.", usual="common man", source=lambda each: each.character.races)
+_LEVEL = Number(
+    "level",
+    "Level",
+    "The level at which he is judged and saved.",
+    1,
+    limits.LEVEL,
+    whole=True,
+    travel=(1, 20, 1),
+    usual=5,
+)
+_POINTS = Number(
+    "points",
+    "Points a level",
+    "The development points for combat.",
+    0,
+    limits.POINTS,
+    whole=True,
+    travel=(0, 60, 1),
+    usual=20,
+)
+_SPENT = Labelled("spent", "Spend them", "Who chooses his ranks.", tuple(_LABELS), usual=BEST, labels=_LABELS)
+_RIVAL = replace(PROFESSION, name="rival", description="The other profession.", usual="rogue")
+_DUELS = Number(
+    "fights",
+    "Duels a foe",
+    "Four times as many halve the intervals.",
+    100,
+    40_000,
+    whole=True,
+    travel=(200, 10_000, 200),
+    usual=2000,
+)
+# These start at their usual values.
+_CHOICES = (
+    PROFESSION,
+    _LEVEL,
+    _POINTS,
+    _RACE,
+    _SPENT,
+    CHOICE,
+    LEAVE,
+    _RIVAL,
+    KEEP_TACTICS,
+    _DUELS,
+    SEED,
+    *OWN_RANKS.values(),
+    *YOUNG_RANKS.values(),
+)
+_FIELDS = (*STATS, *GEAR, *MORE_GEAR)
+INPUTS = (
+    *_CHOICES,
+    *map(_field, _FIELDS),
+    WeaponName("rival_weapon", "Weapon", "The other's weapon, if it is not the same."),
+    FighterName("foes", "Against", "Those whom he duels, one at a time. With none, three Fighters of his level."),
     replace(
         COLUMNS["distance"], label="Feet apart", description="Where a duel starts: in melee, or 100 feet for a bow."
-    ): None,
-    Number(
-        "fights", "Duels a foe", "Four times as many halve the intervals.", 100, 40_000, True, (200, 10_000, 200)
-    ): 2000,
-    SEED: 0,
-    **dict.fromkeys([*OWN_RANKS.values(), *YOUNG_RANKS.values()], 0),
-}
-DEFAULTS = {column.name: value for column, value in INPUTS.items()} | {
-    **{"constitution": 50, "weapon": "broadsword", "at": 13},
-    **{"ob": 0, "db": 0, "armor_quality": 0, "magic_armor": False, "sidearm_ranks": 0},
+    ),
+)
+DEFAULTS = {
+    **{column.name: column.usual for column in _CHOICES},
+    **{name: getattr(Fighter, name) for name in _FIELDS},
+    **{"weapon": "broadsword", "at": 13, "rival_weapon": None, "foes": (), "distance": None},
 }
 
 
 def _character(question: Question) -> dict[str, Any]:
     """The arguments of `build` that decide which skills he has."""
-    return {name: question.single(name) for name in ("race", "choice", "leave", *STATS, *GEAR, *MORE_GEAR)}
+    return {name: question.single(name) for name in ("race", "choice", "leave", *_FIELDS)}
 
 
 def skills_of(question: Question) -> list[str]:
@@ -103,7 +136,7 @@ def skills_of(question: Question) -> list[str]:
     return [skill.name for skill in character.schooling.skills]
 
 
-def _ranks(question: Question, columns: dict[str, Column]) -> tuple[tuple[str, int], ...]:
+def _ranks(question: Question, columns: dict[str, Number]) -> tuple[tuple[str, int], ...]:
     """Those of a skill that he cannot buy are checked, and then ignored."""
     ranks = {skill: question.single(column.name) for skill, column in columns.items()}
     return tuple((skill, ranks[skill]) for skill in skills_of(question))
