@@ -14,7 +14,7 @@ from rmlab.character.result import Build
 from rmlab.character.skills import EVERY_SKILL, title
 from rmlab.fight.fields import FIELDS, STAT_BONUSES
 from rmlab.fight.fighter import Fighter
-from rmlab.rulekit.columns import Column, Listed, Number, WeaponName, rank_count
+from rmlab.rulekit.columns import Choice, Column, Listed, Number, WeaponName, rank_count
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.value import Rules
 from rmlab.views.charts.duelists import SEED
@@ -89,7 +89,7 @@ _DUELS = Number(
     usual=2000,
 )
 # These start at their usual values.
-_CHOICES = (
+_CHOICES: tuple[Number | Choice, ...] = (
     PROFESSION,
     _LEVEL,
     _POINTS,
