@@ -17,6 +17,9 @@ from rmlab.words import count, with_minus
 if TYPE_CHECKING:
     from rmlab.character.result import Build
 
+# So many of the builds that are as good are spelt out.
+_MOST_TOLD = 3
+
 
 def findings(built: Build, pool: Pool, *, was_searched: bool) -> tuple[str, ...]:
     said = [_what_he_is(built, pool), _how_he_fares(built)]
@@ -42,7 +45,7 @@ def _what_he_is(built: Build, pool: Pool) -> str:
     if last["db_parrying"] != last["db"]:
         db += f" ({with_minus(last['db_parrying'])} with his parry)"
     return (
-        f"For {count(built.cost, 'point')}, he has {has}. That gives OB {with_minus(last['ob'])}, DB {db} and "
+        f"For {count(built.cost, 'point')} in all, he has {has}. That gives OB {with_minus(last['ob'])}, DB {db} and "
         f"{count(last['hit_points'], 'hit point')}. His tactic: {built.tactic}."
     )
 
@@ -58,13 +61,15 @@ def _how_he_fares(built: Build) -> str:
 def _as_good(built: Build, pool: Pool) -> str:
     best, *others = built.rivals.to_dicts()
     alike = [_differences(each, best, pool) for each in others if each["as_good"]]
-    if alike:
-        return f"The duels cannot tell this build from one with {'; or '.join(alike)}."
-    return (
-        f"It beat the other {count(len(others), 'finalist')}."
-        if others
-        else "No other build differs from it in a duel."
-    )
+    if not alike:
+        return (
+            f"It beat the other {count(len(others), 'finalist')}."
+            if others
+            else "No other build differs from it in a duel."
+        )
+    if len(alike) > _MOST_TOLD:
+        alike[_MOST_TOLD:] = [f"other changes, in {count(len(alike) - _MOST_TOLD, 'more finalist')}"]
+    return f"The duels cannot tell this build from the same with {'; or with '.join(alike)}."
 
 
 def _differences(other: Mapping[str, Any], best: Mapping[str, Any], pool: Pool) -> str:
@@ -78,15 +83,15 @@ def _differences(other: Mapping[str, Any], best: Mapping[str, Any], pool: Pool) 
 def _besides(built: Build, pool: Pool, *, was_searched: bool) -> Iterator[str]:
     character, fighter, points = pool.styles.character, built.fighter, pool.schooling.points
     settled, cheapest = len(pool.schooling.settled), pool.schooling.price_list[:, 1].min()
-    to_spend = int(points[settled:].sum())
-    spare = to_spend - int(built.levels["cost"][settled:].sum())
+    spare = int((points - built.levels["cost"].to_numpy())[settled:].sum())
+    if pool.schooling.adolescence.any():
+        yield f"Adolescence gave him {ranks_in_words(pool.schooling.adolescence, pool.schooling)}, at no cost."
+    if character.kind == "missile" and pool.field.is_ours:
+        yield f"His foes have the {fighter.weapon} too, and nobody closes. To be charged, name foes of your own."
     if points.max() < cheapest:
         yield f"His cheapest rank costs {count(cheapest, 'point')}, which is more than any of his levels has."
     elif was_searched and spare >= max(len(points) - settled, 1):
-        yield (
-            f"That leaves {spare:,} of the {to_spend:,} points that he had to spend for other things: "
-            "no level has room for another rank that would help."
-        )
+        yield f"That leaves {count(spare, 'point')} for other things: no level has room for another rank that would help."
     if points[0] == ENOUGH_POINTS and pool.field.is_ours:
         yield (
             f"With no points given, his foes have about what he has spent, which is {pool.field.points[0]} a level. "
@@ -98,6 +103,6 @@ def _besides(built: Build, pool: Pool, *, was_searched: bool) -> Iterator[str]:
         needs = "a teacher" if fighter.lore is not None else "a teacher, and enough General Lore for these ranks"
         yield f"We assume that he has {needs}."
     if character.profession.monk and not fighter.db:
-        yield "He has no Adrenal Defense, which we do not cover; a flat DB can stand in for it."
+        yield "He has no Adrenal Defense, which we do not cover; Other DB can stand in for it."
     if built.cost and (built.score_low > 0.99 or built.score_high < 0.01):
         yield "Against these foes his build hardly matters; name some who are nearer to his match."

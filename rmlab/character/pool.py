@@ -15,6 +15,8 @@ from rmlab.engine.arrays import Floats, Ints
 
 # Only builds in so many of the best styles are taken further, and in the best with each way to parry.
 _STYLES = 30
+# A skill is dropped altogether if it adds no more than this to the log odds, which is a tenth of a point of an even score.
+_NEXT_TO_NOTHING = 0.004
 
 
 @dataclass(eq=False)
@@ -103,6 +105,8 @@ class Pool:
             before, candidates = candidates, list(candidates)
             # Going backwards leaves each with the fewest ranks that do as well.
             for owner, each in reversed(list(zip(whose[usable], self.add(fewer[usable], styles[usable]), strict=True))):
-                if each.estimate >= before[owner].estimate:
+                was = before[owner].estimate
+                is_dropped = not each.plan[first:, skill].any()
+                if each.estimate >= (was - _NEXT_TO_NOTHING * was * (1 - was) if is_dropped else was):
                     candidates[owner] = each
         return candidates

@@ -159,8 +159,7 @@ class Build:
     def source(self) -> str:
         confirmed, field = self._contest.confirmed, self._contest.pool.field
         sampled = f"sampled from {confirmed.each:,} duels against each foe"
-        if field.distance:
-            sampled += f", from {field.distance:g} feet"
+        sampled += f", from {field.distance:g} feet" if field.distance else ", in melee"
         ours = "; our field of foes" if field.is_ours else ""
         return f"{confirmed.arena.rules}; {sampled}; {fight_source(confirmed.arena)}{ours}"
 

@@ -27,13 +27,13 @@ def plan_for(totals: Ints, schooling: Schooling) -> Ints:
         _check_total(skill, int(totals[place]), totals, schooling)
     level, least, points = schooling.levels, _least_cost(totals, schooling), schooling.points
     these = f"by level {level} these ranks cost at least {count(least, 'point')}"
-    a_level = f"{points[0]} a level" if (points == points[0]).all() else "level by level"
+    a_level = f"{points[0]} a level" if (points == points[0]).all() else "the points of each level"
     if least > points.sum():
-        raise InputError(f"{these}, but he has had only {points.sum()}, at {a_level}")
+        raise InputError(f"{these}, but he has had only {points.sum()}, with {a_level}")
     plan = _packed(totals, schooling) if _may_fit(totals, schooling) else None
     if plan is None:
         raise InputError(
-            f"{these} of his {points.sum()}, but we find no way to buy them at {a_level}, since points do not carry over"
+            f"{these} of his {points.sum()}, but we find no way to buy them with {a_level}, since points do not carry over"
         )
     return tidied(plan, schooling)
 

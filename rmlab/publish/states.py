@@ -19,7 +19,7 @@ from rmlab.views.story import story_html
 from rmlab.views.widgets.controls import Control
 from rmlab.views.wording import in_game_words
 
-MOST_STATES, MOST_SLOW_STATES = 400, 12
+MOST_STATES = 400
 CELLS_LEFT_OUT = "is left out, since it would show the cells of your tables"
 _STOPS = (11, 7, 5)
 Plan = dict[str, list[object]]
@@ -71,7 +71,7 @@ def _plan(panel: Panel, controls: dict[str, Control]) -> Plan:
 
     def fits(wanted: Plan) -> bool:
         worked_out = math.prod(len(options) for name, options in wanted.items() if name not in view.quick)
-        return math.prod(map(len, wanted.values())) <= MOST_STATES and (worked_out <= MOST_SLOW_STATES or not view.slow)
+        return math.prod(map(len, wanted.values())) <= MOST_STATES and (worked_out <= view.slow_states or not view.slow)
 
     for name in sorted(controls, key=lambda name: (name != "measure", name == "rules")):
         options = _options(panel, name, _STOPS[-1])

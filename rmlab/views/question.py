@@ -129,6 +129,8 @@ class View:
     compares: bool = True
     tables: bool = True
     slow: bool = False
+    # If it is slow, how many of its states a published page may work out.
+    slow_states: int = 12
     takes_frame: bool = False
     quick: tuple[str, ...] = ()
     redeclared: Mapping[str, Callable[["Question"], Column]] = field(default_factory=dict)

@@ -146,7 +146,7 @@ def test_an_even_spread_gives_each_rank_to_the_skill_that_has_had_the_fewest_poi
         ("level 2 costs 2 points, but he has only 1", 2, {"points": [9, 1], "ranks": [{"body": 2}, {"body": 1}]}),
         ("at level 3 he has 7 ranks in Body Development, but can have at most 6", 3, {"ranks": {"body": 7}}),
         (
-            "by level 2 these ranks cost at least 9 points of his 12, but we find no way to buy them at 6 a level",
+            "by level 2 these ranks cost at least 9 points of his 12, but we find no way to buy them with 6 a level",
             2,
             {"points": 6, "ranks": {"body": 3}},
         ),
@@ -156,7 +156,7 @@ def test_an_even_spread_gives_each_rank_to_the_skill_that_has_had_the_fewest_poi
             {"off_hand": "dagger", "ranks": [{"weapon": 1, "two-weapon": 1}, {"dagger": 2}]},
         ),
         (
-            "by level 2 these ranks cost at least 14 points, but he has had only 12, at 6 a level",
+            "by level 2 these ranks cost at least 14 points, but he has had only 12, with 6 a level",
             2,
             {"points": 6, "ranks": {"body": 4}},
         ),

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import rmlab as rm
+from rmlab.publish.states import precompute
 from tests.browser import browser_page, server
 from tests.views.test_jobs import LAPTOP, open_live, patient, press, type_in  # noqa: F401
 
@@ -50,6 +51,17 @@ def test_my_own_ranks_start_from_the_best_and_a_broken_limit_is_said():
     panel.controls["own_weapon_skill"].value = 7
     panel.run.click()
     assert "At level 3 he has 7 ranks in Weapon Skill, but can have at most 6" in panel.message.value
+    for skill in ("weapon_skill", "weapon_category", "body_development"):
+        panel.controls[f"own_{skill}"].value = 6
+    panel.run.click()
+    assert (
+        "By level 3 these ranks cost at least 57 points, but he has had only 36, with 12 a level" in panel.message.value
+    )
+
+
+def test_a_published_page_works_out_one_character_and_offers_each_question_about_him():
+    page = precompute(rm.panel("build", spent="even", **SMALL), 1_000_000)
+    assert [control["label"] for control in page["controls"]] == ["Show"]
 
 
 def test_his_growth_passes_through_his_own_level_on_to_20():

@@ -9,6 +9,7 @@ from rmlab.character.result import Build
 from rmlab.character.skills import DEGREES, EVERY_SKILL, title
 from rmlab.errors import listing
 from rmlab.fight.duel import duel
+from rmlab.fight.fighter import Fighter
 from rmlab.fight.progress import part_of, watcher_for, watching
 from rmlab.rules.armor import armor_name
 from rmlab.views import theme
@@ -32,6 +33,8 @@ from rmlab.words import count, signed
 
 _POINTS = "Points spent"
 _NEXT_POINTS = 10
+# With no sorting, a chart whose rows are swapped keeps the order of its old ones.
+_IN_ORDER = alt.EncodingSortField("place", op="min")
 _STATS = {"st": "St", "ag": "Ag", "qu": "Qu", "intuition": "In", "sd": "SD", "co": "Co"}
 _FIGURES = {"ob": "OB", "db": "DB", "db_parrying": "DB with parry", "hit_points": "Hit points"}
 
@@ -40,10 +43,14 @@ def _skills(found: Build) -> list[str]:
     return [name for name in found.levels.columns if name in EVERY_SKILL]
 
 
+def _weapons(fighter: Fighter) -> str:
+    return listing(filter(None, [fighter.weapon, fighter.off_hand]), "and")
+
+
 def _subtitle(question: Question, found: Build) -> str:
     fighter = found.fighter
     stats = [f"{short} {signed(bonus)}" for name, short in _STATS.items() if (bonus := getattr(fighter, name))]
-    gear = [listing(filter(None, [fighter.weapon, fighter.off_hand]), "and"), armor_name(fighter.at)]
+    gear = [_weapons(fighter), armor_name(fighter.at)]
     if fighter.shield:
         gear.append(f"{fighter.shield} shield")
     points = f"{count(question.single('points'), 'point')} a level"
@@ -74,6 +81,8 @@ def _buy(question: Question) -> Answer:
     if learned := [(level, names) for level, names in found.levels.select("level", "learns").rows() if names]:
         at_each = (f"{listing(map(str.title, names), 'and')} ({level})" for level, names in learned)
         findings.append(f"His maneuvers, by level: {'; '.join(at_each)}.")
+        if question.rules.settings.maneuvers.list[found.fighter.attack].special:
+            findings[-1] += f" {found.fighter.attack.title()} needs all the pressing attacks and parries first."
     own = {OWN_RANKS[name].name: found.levels[name][-1] for name in _skills(found)} | {"spent": OWN}
     return Answer(
         pl.concat([bought, spent], how="diagonal_relaxed"),
@@ -95,7 +104,7 @@ def _draw_buy(question: Question) -> Drawing:
     )
     base = parts.rows().encode(
         alt.X("x:O", title="Level", axis=axis),
-        alt.Y("skill:N", title=None, sort=None, axis=parts.names_down(domain=False)),
+        alt.Y("skill:N", title=None, sort=[*map(title, EVERY_SKILL), _POINTS], axis=parts.names_down(domain=False)),
         tooltip=parts.tips(x="Level", skill="Skill", ranks="Ranks bought", cost="Points", held="Ranks he then has"),
     )
     shade = alt.Opacity("ranks:Q", scale=alt.Scale(domain=[0, 2], range=[0.04, 0.55], clamp=True), legend=None)
@@ -107,7 +116,7 @@ def _draw_buy(question: Question) -> Drawing:
     return alt.layer(
         cells.mark_rect(color=theme.SERIES[0], stroke=theme.PAPER, strokeWidth=2).encode(shade),
         numbers.encode(text="shown:N"),
-    ).properties(height=alt.Step(22))
+    ).properties(height=alt.Step(19))
 
 
 def _growth(question: Question, labels: Callable[[Build], dict[str, str]]) -> Answer:
@@ -157,10 +166,12 @@ def _next(question: Question) -> Answer:
         f"{title(skill)}: {count(ranks, 'rank')} for {cost}" if ranks else f"{title(skill)}: too dear"
         for skill, ranks, cost in gains.select("skill", "ranks", "cost").rows()
     ]
-    rows = gains.select("tactic", buy=pl.Series(names), value="gain", value_low="gain_low", value_high="gain_high")
+    rows = gains.with_row_index("place").select(
+        "place", "tactic", buy=pl.Series(names), value="gain", value_low="gain_low", value_high="gain_high"
+    )
     findings = [
-        f"A bar is what those ranks add to his score of {found.score:.1%} against the same foes. "
-        "They are priced as each level's first rank, so they take him some levels to buy."
+        f"A bar is what those ranks add to his score of {found.score:.1%} against the same foes, who do not grow. "
+        "They are priced as each level's first rank, so each rank takes him a level to buy."
     ]
     if "two-weapon" in gains["skill"]:
         findings.append("The points for Two-Weapon also buy the ranks that it needs in each weapon.")
@@ -178,7 +189,7 @@ def _draw_next(question: Question) -> Drawing:
         *parts.chance_tips(value="Gain in his score", value_low="From", value_high="To"),
         *parts.tips(tactic="His tactic"),
     ]
-    base = parts.rows().encode(alt.Y("buy:N", title=None, sort=None, axis=parts.names_down()), tooltip=tips)
+    base = parts.rows().encode(alt.Y("buy:N", title=None, sort=_IN_ORDER, axis=parts.names_down()), tooltip=tips)
     scale = alt.Scale(zero=True, nice=True)
     across = alt.X("value:Q", title="Gain in his score", scale=scale, axis=alt.Axis(format="~%", tickCount=5))
     return alt.layer(
@@ -204,9 +215,9 @@ def _beside(question: Question) -> Answer:
         for column, label in figures.items()
         if column in _FIGURES or any(last.get(column) for last in lasts)
         for name, last in zip(names, lasts, strict=True)
-    )
+    ).with_row_index("place")
     findings = [
-        f"{name}, with the {each.fighter.weapon}: a score of {each.score:.0%} "
+        f"{name}, with the {_weapons(each.fighter)}: a score of {each.score:.0%} "
         f"({each.score_low:.0%} to {each.score_high:.0%}). His tactic: {each.tactic}."
         for name, each in zip(names, pair, strict=True)
     ]
@@ -227,17 +238,17 @@ def _beside(question: Question) -> Answer:
 
 def _draw_beside(question: Question) -> Drawing:
     base = parts.rows().encode(
-        alt.Y("figure:N", title=None, sort=None, axis=parts.names_down()),
-        alt.YOffset("series:N", sort=None),
+        alt.Y("figure:N", title=None, sort=_IN_ORDER, axis=parts.names_down()),
+        alt.YOffset("series:N", sort=_IN_ORDER),
         alt.X("value:Q", title=None, scale=parts.held(zero=True), axis=None),
         tooltip=parts.tips(series="Profession", figure="Figure", value="At his level"),
     )
-    colour = alt.Color("series:N", sort=None, scale=alt.Scale(range=theme.SERIES), legend=parts.legend())
+    colour = alt.Color("series:N", sort=_IN_ORDER, scale=alt.Scale(range=theme.SERIES), legend=parts.legend())
     numbers = base.transform_calculate(end="max(datum.value, 0)").mark_text(
         align="left", dx=4, fontSize=10, color=theme.INK
     )
     return alt.layer(base.mark_bar().encode(colour), numbers.encode(alt.X("end:Q"), text="value:Q")).properties(
-        height=250
+        height=alt.Step(12)
     )
 
 
@@ -289,5 +300,6 @@ BUILD = View(
     shape=("show",),
     scenario=False,
     slow=True,
+    slow_states=2,
     quick=("show",),
 )
