@@ -20,7 +20,7 @@ _HOPELESS = 0.15
 _DUELS_IN_THE_HEATS = 750
 _FINALISTS, _MOST_IN_A_STYLE = 6, 3
 # Unless told otherwise, the winner duels for about so many rounds in all. So short fights give a narrower interval.
-_ROUNDS_EACH, _FEWEST_DUELS, _MOST_DUELS = 120_000, 3_000, 15_000
+_ROUNDS_EACH, _FEWEST_DUELS, _MOST_DUELS = 90_000, 3_000, 15_000
 # Another build in the same style must be better by this share in some trait, in the heats and in the final.
 _VERY_DIFFERENT, _DIFFERENT = 0.2, 0.04
 # Of the traits, it is better to deal more hits, to take fewer, to have more hit points and to strike first.
