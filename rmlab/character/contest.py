@@ -52,8 +52,9 @@ def hold_contest(pool: Pool, fights: int | None, seed: int, tell: Watcher, *, ma
     entrants = _entrants(pool)
     heats = duels_of(entrants, max(_DUELS_IN_THE_HEATS // foes, (fights or 0) // 10), 10**9, 0, 0.3)
     correction.learn(entrants, heats)
+    after_the_heats = correction.best_first(entrants)
     if may_change_ranks:
-        refine(pool, list(dict.fromkeys(each.style for each in correction.best_first(entrants)))[:_FINALISTS])
+        refine(pool, list(dict.fromkeys(each.style for each in after_the_heats))[:_FINALISTS])
     finalists = _finalists(correction.best_first(pool.best_first()))
     with_more: list[Candidate] = []
     if may_change_ranks:
@@ -64,7 +65,7 @@ def hold_contest(pool: Pool, fights: int | None, seed: int, tell: Watcher, *, ma
         finalists += with_more
     if fights is None:
         rounds = heats.fights["rounds"].to_numpy().reshape(len(entrants), -1).mean(axis=1)
-        of_the_best = rounds[[entrants.index(each) for each in correction.best_first(entrants)[:_FINALISTS]]].mean()
+        of_the_best = rounds[[entrants.index(each) for each in after_the_heats[:_FINALISTS]]].mean()
         duels = np.clip(_ROUNDS_EACH / (of_the_best + 1), _FEWEST_DUELS, _MOST_DUELS)
         fights = int(round(duels / foes, -2))
 

@@ -39,10 +39,9 @@ class Correction:
     def best_first(self, candidates: Sequence[Candidate]) -> list[Candidate]:
         """By their corrected estimates. Those with the same estimate do the same, and stay in the order given."""
         estimates = np.array([each.estimate for each in candidates])
-        corrected = _log_odds(estimates)
-        if self._duelled:
-            among_them = self._covariance(self._duelled, self._duelled) + np.diag(self._noise)
-            corrected += self._covariance(candidates, self._duelled) @ np.linalg.solve(among_them, self._errors)
+        among_them = self._covariance(self._duelled, self._duelled) + np.diag(self._noise)
+        errors = self._covariance(candidates, self._duelled) @ np.linalg.solve(among_them, self._errors)
+        corrected = _log_odds(estimates) + errors
         _, first, same = np.unique(estimates, return_index=True, return_inverse=True)
         return [candidates[place] for place in np.argsort(-corrected[first[same]], kind="stable").tolist()]
 

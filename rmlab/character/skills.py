@@ -1,6 +1,7 @@
 """The combat skills that a character can buy, with their costs and the limits on them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
@@ -8,6 +9,7 @@ from rmlab import limits
 from rmlab.engine.expressions import rank_bonus
 from rmlab.errors import InputError, listing
 from rmlab.fight.fighter import Fighter
+from rmlab.play.costs import chosen_cost
 from rmlab.play.training import NUMERALS, degrees
 from rmlab.rules.categories import categories_of
 from rmlab.rules.costs import prices
@@ -17,6 +19,7 @@ from rmlab.ruleset.value import Rules
 WEAPON, CATEGORY, BODY = "weapon skill", "weapon category", "body development"
 OFF_HAND, TWO_WEAPON = "off-hand skill", "two-weapon"
 DEGREES = tuple(f"degree {numeral}" for numeral in NUMERALS)
+KINDS_WITH_A_COST = ("melee", "missile", "martial arts")
 EVERY_SKILL = (WEAPON, *DEGREES, CATEGORY, OFF_HAND, TWO_WEAPON, BODY, *DEFENSES)
 
 
@@ -36,7 +39,7 @@ class Skill:
     most: int = limits.RANKS
     why_no_more: str = f"the limit is {limits.RANKS:,}"
 
-    @property
+    @cached_property
     def prices(self) -> list[int]:
         """The points for a level's first rank, its second, and so on."""
         return prices(self.cost)
@@ -58,27 +61,24 @@ def skills_of(profession: str, armed: Fighter, rules: Rules, *, choice: int, lea
     """
     settings = rules.settings
     kind = settings.weapons[armed.weapon].kind
-    if kind not in ("melee", "missile", "martial arts"):
+    if kind not in KINDS_WITH_A_COST:
         raise InputError(
             f"the rules give no cost for ranks in the {armed.weapon}; "
             "a build needs a melee weapon, a missile weapon or martial arts"
         )
-    costs = settings.costs.of_categories(profession)
-    if choice > len(costs):
-        raise InputError(
-            f"choice is {choice}, but a {profession} has {len(costs)} weapon categories under {rules.name}"
-        )
+    cost = chosen_cost(profession, choice, rules)
     if kind == "martial arts":
         skills = _martial_arts(profession, armed.lore, rules, leave=leave)
     else:
-        skills = [Skill(WEAPON, costs[choice - 1]), Skill(CATEGORY, costs[choice - 1])]
+        skills = [Skill(WEAPON, cost), Skill(CATEGORY, cost)]
     if armed.off_hand == armed.weapon:
         skills.append(Skill(TWO_WEAPON, _known_cost(profession, "two_weapon", rules), not_above=(WEAPON,)))
     elif armed.off_hand:
         # An off hand of another category has the cheapest cost that the main weapon has left.
+        costs = settings.costs.of_categories(profession)
         others = [*costs[: choice - 1], *costs[choice:]] or costs
         is_alike = _in_one_category(armed.weapon, armed.off_hand, rules)
-        skills.append(Skill(OFF_HAND, costs[choice - 1] if is_alike else others[0]))
+        skills.append(Skill(OFF_HAND, cost if is_alike else others[0]))
         skills.append(Skill(TWO_WEAPON, _known_cost(profession, "two_weapon", rules), not_above=(WEAPON, OFF_HAND)))
     skills.append(Skill(BODY, _known_cost(profession, "body_development", rules)))
     if settings.defense.skills:

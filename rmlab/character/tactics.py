@@ -81,7 +81,8 @@ def needed_maneuvers(fighter: Fighter, rules: Rules, known: Sequence[str] = ()) 
     """Those that he knows already, and then those that his tactic needs, in an order in which they can be learned."""
     valid, needed = _of_his_weapon(fighter, rules), list(known)
     if fighter.attack in valid and valid[fighter.attack].special:
-        needed += [name for name in valid if name in rules.settings.maneuvers.prerequisites(_category(fighter, rules))]
+        prerequisites = rules.settings.maneuvers.prerequisites(_category(fighter, rules))
+        needed += [name for name in valid if name in prerequisites]
     needed.append(fighter.attack)
     if fighter.parry:
         needed += [name for name, each in valid.items() if (each.kind, each.speed) == ("parry", fighter.parry_speed)]

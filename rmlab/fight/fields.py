@@ -220,6 +220,11 @@ FIELD_NAMES = {name: name for name in ("name", *NOTES)} | headings(
 FIELD_NAMES |= {"fighter": "name", "character": "name", "spell": "spells"}
 
 
+def in_a_form(column: Column) -> Column:
+    """A field as a form labels it. Beside "Constitution", a plain "Strength" would be taken for the stat itself."""
+    return replace(column, label=f"{column.label} bonus") if column.name in STAT_BONUSES else column
+
+
 def cleaned_field(name: str, value: Any, rules: Rules) -> Any:
     if value is None or name not in FIELDS:
         return value and str(value)

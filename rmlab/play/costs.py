@@ -1,5 +1,6 @@
 """What a profession's weapon categories cost."""
 
+from rmlab.errors import InputError
 from rmlab.ruleset.value import Rules, given_rules
 
 
@@ -24,3 +25,13 @@ def category_costs(profession: str, rules: Rules | None = None) -> list[str]:
     '2/5 2/5 3/8 3/8 3/9 3/9 3/9 3/9 3/9 3/9 6 6 6 6'
     """
     return given_rules(rules).settings.costs.of_categories(profession)
+
+
+def chosen_cost(profession: str, choice: int, rules: Rules) -> str:
+    """The cost of one of a profession's weapon categories, counted from 1 for the cheapest."""
+    costs = category_costs(profession, rules)
+    if choice > len(costs):
+        raise InputError(
+            f"choice is {choice}, but a {profession} has {len(costs)} weapon categories under {rules.name}"
+        )
+    return costs[choice - 1]

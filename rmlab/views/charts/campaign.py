@@ -11,7 +11,7 @@ from rmlab.engine.grid import is_many
 from rmlab.errors import InputError
 from rmlab.fight.campaign import HEAL, MEND, REPLACE, Campaign, campaign
 from rmlab.fight.fighter import Fighter
-from rmlab.fight.progress import watcher_for, watching
+from rmlab.fight.progress import part_of, watcher_for, watching
 from rmlab.fight.sides import side_words
 from rmlab.rulekit.columns import Number
 from rmlab.ruleset.idle import why_idle
@@ -134,7 +134,7 @@ def _deaths(question: Question) -> Answer:
     shares = sorted({0, mend, 1}) if _armor_wears(question) else [mend]
     played, tell = dict[float, Campaign](), watcher_for(0)
     for each in shares:
-        with watching(lambda done: tell((len(played) + done) / len(shares))):
+        with watching(part_of(tell, len(played) / len(shares), (len(played) + 1) / len(shares))):
             played[each] = _campaign(question, each)
     labels = {mend: f"{percent(mend)} mended", 0: "Never mended", 1: "Always mended"}
     if _armor_wears(question):

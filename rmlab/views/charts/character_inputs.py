@@ -12,7 +12,7 @@ from rmlab.character.character import LEAVE, Character
 from rmlab.character.field import KEEP_TACTICS
 from rmlab.character.result import Build
 from rmlab.character.skills import EVERY_SKILL, title
-from rmlab.fight.fields import FIELDS, STAT_BONUSES
+from rmlab.fight.fields import FIELDS, in_a_form
 from rmlab.fight.fighter import Fighter
 from rmlab.rulekit.columns import Choice, Column, Listed, Number, WeaponName, rank_count
 from rmlab.rules.book import COLUMNS
@@ -46,12 +46,9 @@ YOUNG_RANKS = _for_each_skill("young", "The ranks that he has before level 1, wh
 
 
 def _field(name: str) -> Column:
-    """Beside "Constitution", a plain "Strength" would be taken for the stat itself."""
-    if name in STAT_BONUSES:
-        return replace(FIELDS[name], label=f"{FIELDS[name].label} bonus")
     if name == "ob":
         return replace(FIELDS[name], label="OB from items", description="What his weapon and other items add to OB.")
-    return FIELDS[name]
+    return in_a_form(FIELDS[name])
 
 
 _LABELS = {BEST: "the best way", EVEN: "evenly", OWN: "my own way"}

@@ -11,14 +11,12 @@ from rmlab.engine.grid import grid
 from rmlab.engine.odds import RESULTS, odds
 from rmlab.engine.prepared import prepare
 from rmlab.engine.scenarios import clean, one_scenario
-from rmlab.errors import InputError
-from rmlab.play.costs import category_costs
+from rmlab.play.costs import chosen_cost
 from rmlab.play.training import NUMERALS, degrees
 from rmlab.rulekit.columns import Choice, Listed, Number
 from rmlab.rules.book import COLUMNS
 from rmlab.rules.costs import prices
 from rmlab.rules.defense_skills import SKILLS
-from rmlab.ruleset.value import Rules
 from rmlab.views import theme
 from rmlab.views.charts import lines, parts
 from rmlab.views.charts.captions import TOTALS, caption, ours
@@ -47,15 +45,6 @@ _MEASURE = Choice(
 )
 
 
-def _cost(profession: str, choice: int, rules: Rules) -> str:
-    costs = category_costs(profession, rules)
-    if choice > len(costs):
-        raise InputError(
-            f"choice is {choice}, but a {profession} has {len(costs)} weapon categories under {rules.name}"
-        )
-    return costs[choice - 1]
-
-
 def _costs(question: Question) -> Answer:
     frames = []
     for side, rules in question.sides():
@@ -63,7 +52,7 @@ def _costs(question: Question) -> Answer:
             "total_ob"
         ]
         for profession in question.many("profession"):
-            each = prices(_cost(profession, question.single("choice"), rules))[: question.single("pace")]
+            each = prices(chosen_cost(profession, question.single("choice"), rules))[: question.single("pace")]
             # Skill and category ranks are bought separately, at the same cost.
             points = [2 * spent for spent in accumulate(islice(cycle(each), _RANKS), initial=0)]
             frames.append(
@@ -94,7 +83,11 @@ def _point(question: Question) -> Answer:
     rules, measure = question.rules, question.single("measure")
     scenario = question.scenario
     buys = {
-        "Weapon": ("ranks", 2 * prices(_cost(question.single("profession"), question.single("choice"), rules))[0], 1)
+        "Weapon": (
+            "ranks",
+            2 * prices(chosen_cost(question.single("profession"), question.single("choice"), rules))[0],
+            1,
+        )
     }
     buys |= {skill.title(): (f"{skill}_ranks", prices(rules.settings.costs.defenses)[0], -1) for skill in SKILLS}
     frames, ranks = [], range(1, _RANKS + 1)

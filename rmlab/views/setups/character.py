@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from rmlab import home
-from rmlab.character.skills import BODY, CATEGORY, WEAPON
+from rmlab.character.skills import BODY, CATEGORY, KINDS_WITH_A_COST, WEAPON
 from rmlab.errors import InputError
 from rmlab.ruleset.my_weapons import with_my_weapons
 from rmlab.ruleset.value import Rules
@@ -20,7 +19,7 @@ from rmlab.views.widgets.controls import Control, Menu
 
 
 def _can_be_learned(weapon: Weapon) -> bool:
-    return weapon.kind in ("melee", "missile", "martial arts")
+    return weapon.kind in KINDS_WITH_A_COST
 
 
 # Which weapons each menu offers, and what it calls none.
@@ -80,8 +79,7 @@ class CharacterSetup(Setup):
         return super().why_idle(name, rules) if is_setting(name) else None
 
     def name_to_save_as(self, state: State) -> str:
-        name = f"{str(self.value(state, 'profession')).title()} {self.value(state, 'level')}"
-        return f"my {name}" if home.is_reserved("fighter", name) else name
+        return f"{str(self.value(state, 'profession')).title()} {self.value(state, 'level')}"
 
     def saving(self, state: State, name: str) -> Saving:
         question: Question = self.question(state)

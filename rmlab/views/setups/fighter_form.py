@@ -10,7 +10,7 @@ from rmlab import home
 from rmlab.errors import InputError, listing
 from rmlab.fight.attack_line import attack_line
 from rmlab.fight.creature_line import EXAMPLE, pasted_fields
-from rmlab.fight.fields import FIELDS, NOTES, STAT_BONUSES
+from rmlab.fight.fields import FIELDS, NOTES, in_a_form
 from rmlab.fight.fighter import Fighter
 from rmlab.fight.fighter_files import built_in_fighters
 from rmlab.fight.idle_fields import idle_fields, uses_a_weapon
@@ -166,6 +166,4 @@ class FighterForm(Form):
         return fighter_saving(fighter, self.first.chosen)
 
     def column(self, state: State, name: str) -> Column:
-        """Beside "Constitution", a plain "Strength" would be taken for the stat itself."""
-        column = super().column(state, name)
-        return replace(column, label=f"{column.label} bonus") if name in STAT_BONUSES else column
+        return in_a_form(super().column(state, name))
