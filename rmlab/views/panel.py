@@ -26,7 +26,7 @@ from rmlab.views.picture import Picture, relabelled
 from rmlab.views.question import Question
 from rmlab.views.saver import Saver, Saving
 from rmlab.views.setups.character import CharacterSetup
-from rmlab.views.setups.chart import Setup
+from rmlab.views.setups.chart import MENUS, Setup
 from rmlab.views.setups.fighter_form import FighterForm
 from rmlab.views.setups.forms import WeaponForm
 from rmlab.views.setups.party import PARTY_SETUPS
@@ -56,7 +56,8 @@ def panel(
         The kind of chart, such as "lines", "heatmap", "hits", "duel" or "worth". docs/reference.md lists them all.
     controls
         The columns and settings that get a control. It may also map each name to its slider's (from, to) or (from,
-        to, step), or to a list of choices.
+        to, step), or to a list of choices. False leaves out a control that the chart would have, as in
+        `{"rules": False, "measure": False}`.
     rules
         The rule set: a Rules, a name such as "ars-certo", a rule file, or a list of names and files to lay on each
         other. None is base RMSS.
@@ -86,7 +87,10 @@ def panel(
     question = ask(view, rules, values, baseline, scenarios)
     names = [controls] if isinstance(controls, str) else controls
     spans = names if isinstance(names, Mapping) else dict.fromkeys(names)
-    named = {question.view.name_of(name, question.chosen): span for name, span in spans.items()}
+    named = {
+        name if name in MENUS and span is False else question.view.name_of(name, question.chosen): span
+        for name, span in spans.items()
+    }
     controlled = dict.fromkeys(question.view.controls) | named
     for picking in PARTY_SETUPS:
         if picking.chart is question.view:
@@ -216,16 +220,15 @@ class Panel(w.VBox):  # type: ignore[misc]
         """The cell that makes this panel again, with its controls where they are."""
         self._look_again()
         spans = self.setup.spans(self.state)
+        controls = {name: spans[name] for name in self.main_controls if name in spans}
         return panel_code(
-            self.question,
-            {name: spans[name] for name in self.main_controls if name in spans},
-            self.setup.title(self.question),
+            self.question, controls | dict.fromkeys(self.setup.without_control, False), self.setup.title(self.question)
         )
 
     @property
     def main_controls(self) -> dict[str, Control]:
         """The controls that the chart itself has, without those that are folded away."""
-        own = {"rules", "tables", *self.setup.spans(self.state)} - set(self._column.folded_away)
+        own = {*MENUS, *self.setup.spans(self.state)} - set(self._column.folded_away)
         return {name: control for name, control in self._column.controls.items() if name in own}
 
     # What the user does.

@@ -174,3 +174,10 @@ def test_a_given_setting_returns_with_its_rule_set():
     assert panel.rules["armor.base"] == 20
     panel.controls["rules"].value = "Ars Certo"
     assert panel.rules["armor.base"] == 41
+
+
+def test_a_lesson_can_leave_out_the_menus_that_it_has_not_taught():
+    panel = rm.panel(measure="p_crit", controls={"ob": None, "rules": False, "measure": False}, rules="ars-certo")
+    assert list(panel.controls) == ["ob"]
+    assert (panel.rules.name, panel.question["measure"]) == ("Ars Certo", "p_crit")
+    assert "controls={'ob': None, 'measure': False, 'rules': False}" in panel.code

@@ -25,6 +25,8 @@ from rmlab.views.widgets.controls import Control, Menu
 from rmlab.views.wording import briefly, changes_in_words
 
 AIMS = "aims"
+# The menus that a panel has without being asked.
+MENUS = ("rules", "tables")
 # The heading of a group that goes above the chart, and not beside it.
 ABOVE = "above"
 # The heading of the controls that stand beside the heading of a replay, and the name of its button.
@@ -57,7 +59,9 @@ class Setup:
     exports: ClassVar[Mapping[str, str]] = {"CSV": ".csv", "Workbook": ".xlsx", "PNG": ".png", "SVG": ".svg"}
 
     def __init__(self, first: Question, spans: Mapping[str, Span], title: str | None = None) -> None:
-        self.first, self._spans, self._title = first, dict(spans), title
+        self.first, self._title = first, title
+        self.without_control = [name for name, span in spans.items() if span is False]
+        self._spans = {name: span for name, span in spans.items() if span is not False}
         self.rule_sets = RuleSets(first.chosen)
         self._spelt: dict[tuple[str, object], object] = {}
         self._redeclared_for: State | None = None
@@ -252,7 +256,7 @@ class Setup:
     def from_code(self) -> dict[str, str]:
         """Each value that the code gave, as text, to tell whether the cell has been edited since a draft was written."""
         given = {"rules": self.rule_sets.first, **self.first.chosen.tuned, **self.first.values}
-        return {name: repr(value) for name, value in given.items()}
+        return {name: repr(value) for name, value in given.items()} | dict.fromkeys(self.without_control, "no control")
 
     def _asked(self, state: State, inputs: Mapping[str, object]) -> Question:
         chosen, baseline = self.chosen(state), self.first.baseline
@@ -300,7 +304,8 @@ class Setup:
     def _menus(self, state: State) -> tuple[str, ...]:
         view = self.view(state)
         has_a_choice = len(self.rule_sets.table_names(self.rule_set(state))) > 1 or self._tables(state) != AS_GIVEN
-        return (*(["rules"] if view.compares else []), *(["tables"] if view.tables and has_a_choice else []))
+        is_of_use = {"rules": view.compares, "tables": view.tables and has_a_choice}
+        return tuple(name for name in MENUS if is_of_use[name] and name not in self.without_control)
 
     def _choices_in(self, name: str, span: list[object]) -> tuple[object, ...]:
         listed = replace(self.first, values={name: tuple(span)})
