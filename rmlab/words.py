@@ -42,6 +42,28 @@ def damage_words(hits: int, criticals: Iterable[str]) -> str:
     return listing(words, "and") or "a miss"
 
 
+def figure(value: float) -> str:
+    """
+    >>> figure(37.5), figure(-20.0)
+    ('37.5', '−20')
+    """
+    return f"{value or 0:g}".replace("-", "−")
+
+
+def sum_words(terms: Iterable[tuple[float, str]]) -> str:
+    """A sum of numbers, each with the words that say what it is. Terms of 0 are left out.
+
+    >>> sum_words([(75, "OB"), (0, "for the weapon"), (-20, "for its speed")])
+    '75 OB − 20 for its speed'
+    """
+    said = [(value, words) for value, words in terms if value]
+    if not said:
+        return "0"
+    (first, first_words), *later = said
+    added = "".join(f" {'+' if value > 0 else '−'} {abs(value):g} {words}" for value, words in later)
+    return f"{figure(first)} {first_words}{added}"
+
+
 def added_words(terms: Mapping[str, int]) -> str:
     """What is added to a roll.
 

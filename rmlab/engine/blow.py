@@ -1,7 +1,7 @@
 """One resolved attack, which shows itself as the steps that led to it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 
 from rmlab.engine.effects import FIRST_LARGE_COLUMN
@@ -26,9 +26,8 @@ class Story:
     source: str = ""
 
     def __repr__(self) -> str:
-        return "\n".join(
-            [*(f"{number}. {step}" for number, step in enumerate(self.steps, start=1)), f"({self.source})"]
-        )
+        lines = [f"{number}. {step}" for number, step in enumerate(self.steps, start=1)]
+        return "\n".join([*lines, f"({self.source})"] if self.source else lines)
 
     def _repr_html_(self) -> str:
         *steps, last = (escape(step) for step in self.steps)
@@ -107,7 +106,7 @@ class Wound:
 class Blow(Story):
     """`hits` and `criticals` are what reaches the target, and `wounds` what the criticals then do.
 
-    `total` is None after a fumble or out of range.
+    `total` is None after a fumble or out of range. `roll_steps` are those of the `steps` that tell of the attack's dice.
     """
 
     dice: tuple[int, ...] = ()
@@ -120,6 +119,14 @@ class Blow(Story):
     armor_die: int | None = None
     in_range: bool = True
     wounds: tuple[Wound, ...] = ()
+    roll_steps: tuple[str, ...] = ()
+
+    def only_the_roll(self) -> "Blow":
+        """The same blow, whose steps tell of its dice and of nothing else. One that is out of range has no dice."""
+        if not self.in_range:
+            return self
+        outcome = () if self.fumble else (f"The roll is {sum(self.dice)}.",)
+        return replace(self, steps=self.roll_steps + outcome, source="")
 
     @property
     def total_hits(self) -> int:

@@ -49,7 +49,7 @@ def resolve(
     -------
     Blow
         It shows its `steps`, and has the `dice`, the `total`, the `hits` and `criticals` that reach the target, their
-        `wounds`, and `fumble`, `absorbed` and `armor_damage`.
+        `wounds`, and `fumble`, `absorbed` and `armor_damage`. Its `total_hits` adds the criticals' hits to `hits`.
 
     Examples
     --------
@@ -59,7 +59,7 @@ def resolve(
     3. The total is 99 + 75 OB − 20 DB = 154.
     4. That is over this attack's maximum, so read the table at 150: 12 hits and an E Krush critical.
     5. The E Krush rolls 100: ... a mortal wound.
-    6. The target takes 12 hits and an E Krush critical.
+    6. The target takes 12 + ... hits and an E Krush critical.
     (RMSS; our approximate tables; our model of criticals, with model-labelled deaths)
     """
     chosen = given_rules(rules)
@@ -93,4 +93,5 @@ def _play(prepared: Prepared, rules: Rules, roller: HandRoller, pull: int) -> Bl
         armor_damage=int(blows.armor_damage[0]),
         armor_die=int(blows.armor_die[0]) or None,
         wounds=wounds,
+        roll_steps=tuple(trace.roll_steps),
     )

@@ -1,6 +1,6 @@
 """The steps of one attack, in a player's words. Each rule says its own part."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ class Trace:
 
     def __init__(self, prepared: Prepared) -> None:
         self.steps: list[str] = []
+        self.roll_steps: list[str] = []
         self._pipeline, self._rules = prepared.pipeline, prepared.pipeline.rules
         log: list[Entry] = []
         self._frame = self._pipeline.run(SCENARIO_STAGES, prepared.scenarios, log=log)
@@ -59,10 +60,12 @@ class Trace:
         return f"{name} {with_minus(total)} ({', '.join(listed)})"
 
     def tell(self, cases: Cases, blows: Blows, wounds: tuple[Wound, ...], roller: HandRoller, log: list[Entry]) -> None:
-        self._tell_the_roll(blows, roller)
+        self.roll_steps = list(self._the_roll(blows, roller))
+        self.steps += self.roll_steps
         if blows.fumble[0]:
-            self.steps.append("It is a fumble, and does no damage.")
             return
+        if not blows.look_ups.unmodified[0]:
+            self._tell_the_total(blows)
         self._tell_the_table(cases, blows, log)
         self._explain(
             log, [Stage.ATTACK, Stage.CRITICAL, Stage.CREATURE, Stage.ARMOR], armor_die=int(blows.armor_die[0])
@@ -75,28 +78,28 @@ class Trace:
             self._explain(log, WOUND_STAGES, only_row=number)
             self.steps.append(str(wound))
         if blows.hits[0] or wounds:
-            self.steps.append(
-                f"The target takes {damage_words(int(blows.hits[0]), (each.critical for each in wounds))}."
-            )
+            self.steps.append(f"The target takes {_all_the_damage(int(blows.hits[0]), wounds)}.")
         else:
             self.steps.append("The target is unhurt." if blows.hit[0] else "The attack misses.")
 
-    def _tell_the_roll(self, blows: Blows, roller: HandRoller) -> None:
-        self.steps += [die.words for die in self._pipeline.dice if self._value_of(die.applies)][-1:]
+    def _the_roll(self, blows: Blows, roller: HandRoller) -> Iterator[str]:
+        yield from [die.words for die in self._pipeline.dice if self._value_of(die.applies)][-1:]
         shows = f"The die shows {roller.rolled[0]:02}"
         spare = f" ({listing(roller.spare_dice, 'and')} not needed)" if roller.spare_dice else ""
         if blows.fumble[0]:
             highest = self._scenario["fumble_range"]
-            self.steps.append(
-                f"{shows}{spare}, within the fumble range of {'01' if highest == 1 else f'01–{highest:02}'}."
-            )
-            return
-        if blows.look_ups.unmodified[0]:
-            self.steps.append(f"{shows}{spare}, which has a row of its own: no modifiers, no more dice.")
-            return
+            yield f"{shows}{spare}, within the fumble range of {'01' if highest == 1 else f'01–{highest:02}'}."
+            yield "It is a fumble, and does no damage."
+        elif blows.look_ups.unmodified[0]:
+            yield f"{shows}{spare}, which has a row of its own: no modifiers, no more dice."
+        elif len(roller.rolled) > 1:
+            dice = " + ".join(f"{die:02}" for die in roller.rolled)
+            yield f"{shows}, which is open-ended, so roll again and add: {dice} = {blows.roll[0]}{spare}."
+        else:
+            yield f"{shows}{spare}."
+
+    def _tell_the_total(self, blows: Blows) -> None:
         roll, total = int(blows.roll[0]), int(blows.total[0])
-        if len(roller.rolled) > 1:
-            shows += f", which is open-ended, so roll again and add: {' + '.join(f'{die:02}' for die in roller.rolled)} = {roll}"
         scenario = self._scenario
         added = added_words(
             {
@@ -106,10 +109,7 @@ class Trace:
                 "modifier": scenario.get("modifier") or 0,
             }
         )
-        self.steps += [
-            f"{shows}{spare}.",
-            f"The total is {roll}{added} = {with_minus(total)}." if added else f"The total is {total}.",
-        ]
+        self.steps.append(f"The total is {roll}{added} = {with_minus(total)}." if added else f"The total is {total}.")
 
     def _tell_the_table(self, cases: Cases, blows: Blows, log: list[Entry]) -> None:
         look_ups = blows.look_ups
@@ -127,6 +127,16 @@ class Trace:
             self.steps.append(f"That is below the table, so read its lowest ordinary row: {self._cell_words(row)}.")
         else:
             self.steps.append(f"The table at {with_minus(rest)} gives {self._cell_words(row)}.")
+        self._add_up_the_look_ups(int(look_ups.laps[0]), lap_row, row)
+
+    def _add_up_the_look_ups(self, laps: int, lap_row: int, last_row: int) -> None:
+        """A total that breaks 150 has the hits of several cells."""
+        each_lap, last = (self._table.cell(self._scenario["at"], row).hits for row in (lap_row, last_row))
+        terms = [f"{laps} × {each_lap}" if laps > 1 else str(each_lap)]
+        if last:
+            terms.append(str(last))
+        if each_lap and (laps > 1 or (laps and last)):
+            self.steps.append(f"Together that is {' + '.join(terms)} = {count(laps * each_lap + last, 'hit')}.")
 
     def _cell_words(self, row: int) -> str:
         cell = self._table.cell(self._scenario["at"], row)
@@ -151,3 +161,15 @@ class Trace:
             criticals = self._criticals_in(row["lap_cell"]) * row["laps"] + self._criticals_in(row["last_cell"])
             row["result"] = damage_words(row["hits"], criticals)
         return self._scenario | row
+
+
+def _all_the_damage(hits: int, wounds: tuple[Wound, ...]) -> str:
+    """The blow's own hits and its criticals' hits as one sum, and the criticals by name."""
+    criticals = [wound.critical for wound in wounds]
+    more = [wound.hits for wound in wounds if wound.hits]
+    if not more:
+        return damage_words(hits, criticals)
+    in_all = hits + sum(more)
+    terms = [hits, *more] if hits else more
+    added = f"{' + '.join(map(str, terms))} = " if len(terms) > 1 else ""
+    return added + damage_words(in_all, criticals)

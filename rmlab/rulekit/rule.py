@@ -146,7 +146,7 @@ class Rule(Section):
         return 0
 
     def remarks(self, scenario: Scenario, value_of: ValueOf) -> Iterator[str]:
-        """What a trace says of the scenario, before the die is rolled."""
+        """What a trace says of the scenario before the die is rolled, such as how a part of the OB or DB adds up."""
         return iter(())
 
     def explain(self, stage: Stage, before: Row, after: Row) -> Iterator[str]:

@@ -14,7 +14,7 @@ from rmlab.rulekit.settings import Section, about, bonus, number
 from rmlab.rulekit.stages import Stage
 from rmlab.tables.cells import SEVERITIES
 from rmlab.tables.model import ARMOR_TYPES
-from rmlab.words import with_minus
+from rmlab.words import count, sum_words, with_minus
 
 _DESTROYED = -1
 
@@ -132,7 +132,20 @@ class ArmorAbsorbs(Rule):
         elif not after["absorb_percent"]:
             yield f"The armor is too worn to stop a critical worse than {SEVERITIES[after['strongest_absorbed'] - 1]}."
         else:
-            die, added = after["armor_die"], self._roll_bonus(after["at"], magic=bool(after.get("magic_armor")))
-            verdict = "enough" if die + added >= self.succeeds_on else "not enough"
-            roll = f"{die:02} + {with_minus(added)} = {with_minus(die + added)}"
-            yield f"The armor rolls {roll} and needs {self.succeeds_on}: {verdict}."
+            yield from self._explain_the_roll(after)
+
+    def _explain_the_roll(self, blow: Row) -> Iterator[str]:
+        die, at, magic = blow["armor_die"], blow["at"], bool(blow.get("magic_armor"))
+        base, per_at = (self.magic_base, self.magic_per_at) if magic else (self.base, self.per_at)
+        added = self._roll_bonus(at, magic=magic)
+        is_enough = die + added >= self.succeeds_on
+        armor = "Magical armor" if magic else "Armor"
+        yield f"{armor} of AT {at} adds {with_minus(base)} + {with_minus(per_at)} × {at} = {with_minus(added)} to its roll."
+        roll = f"{die:02} + {with_minus(added)} = {with_minus(die + added)}"
+        yield f"The armor rolls {roll} and needs {self.succeeds_on}: {'enough' if is_enough else 'not enough'}."
+        hits, damage = blow["hits"], blow["armor_damage"]
+        if is_enough and damage != hits:
+            steps = count((damage - hits) // self.points_per_severity, "step")
+            for_criticals = f"for {steps} of severity at {self.points_per_severity} each"
+            terms = sum_words([(hits, "for the hits"), (damage - hits, for_criticals)])
+            yield f"The damage to the armor is {terms} = {damage}."

@@ -12,6 +12,7 @@ from rmlab.rulekit.scenario import Scenario, of_weapon, pick
 from rmlab.rulekit.settings import Named, Section, about, bonus, number
 from rmlab.rules.modifiers import at_static_target
 from rmlab.tables.model import ARMOR_TYPES
+from rmlab.words import figure
 
 
 class Protection(Section):
@@ -153,7 +154,22 @@ class Defense(Rule):
         left = (stats - penalty).clip(0)
         return left + stats.clip(upper_bound=0) if self.negative_qu_stands else left
 
+    def how_evasion_adds_up(self, scenario: Scenario, value_of: ValueOf) -> Iterator[str]:
+        qu = value_of(scenario("qu"))
+        if not qu or not value_of(can_evade(scenario)):
+            return
+        whole, left = self.per_qu * qu, value_of(self.evasion(scenario)["Quickness"])
+        said = f"Quickness gives {figure(self.per_qu)} × {figure(qu)} = {figure(whole)}"
+        if left == whole:
+            yield f"{said}."
+        elif whole > 0:
+            yield f"{said}, and the armor's penalty of {value_of(self.qu_penalty(pl.col('at'))):g} leaves {figure(left)}."
+        else:
+            yield f"{said}, which counts as {figure(left)}."
+
     def remarks(self, scenario: Scenario, value_of: ValueOf) -> Iterator[str]:
+        yield from self.how_evasion_adds_up(scenario, value_of)
+        yield from scenario.settings.parry.how_it_adds_up(scenario, value_of)
         if value_of(scenario("shield")) and not value_of(blocks(scenario)):
             why = scenario.settings.parry.why_foiled(scenario, value_of) or "it is a ball"
             yield f"The shield cannot meet this attack: {why}."

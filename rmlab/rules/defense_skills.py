@@ -12,10 +12,11 @@ from rmlab.rulekit.scenario import Scenario
 from rmlab.rulekit.settings import about, number
 from rmlab.rules.defense import Defense, blocks, can_evade
 from rmlab.rules.progression import Progression
-from rmlab.words import signed
+from rmlab.words import count, figure, signed, sum_words
 
 # Each skill, and the column of its own stat.
 SKILLS = {"dodge": "qu", "parry": "intuition", "shield": "ag"}
+_STAT_NAMES = {"qu": "Quickness", "intuition": "Intuition", "ag": "Agility"}
 
 
 class DefenseSkills(Defense):
@@ -77,14 +78,40 @@ class DefenseSkills(Defense):
             skill: pl.when(test).then(self.skill_bonus(skill, scenario.number, tier)) for skill, test in applies.items()
         }
 
-    def remarks(self, scenario: Scenario, value_of: ValueOf) -> Iterator[str]:
-        yield from super().remarks(scenario, value_of)
+    def how_evasion_adds_up(self, scenario: Scenario, value_of: ValueOf) -> Iterator[str]:
         if not self._count_in(scenario):
+            yield from super().how_evasion_adds_up(scenario, value_of)
             return
-        values = {skill.title(): value_of(each) for skill, each in self._applying(scenario).items()}
-        skills = {skill: value for skill, value in values.items() if value is not None}
+        values = {skill: value_of(each) for skill, each in self._applying(scenario).items()}
+        skills = {skill.title(): value for skill, value in values.items() if value is not None}
+        for skill, value in skills.items():
+            if terms := self._terms(skill.lower(), value, scenario, value_of):
+                yield f"The {skill} skill is {sum_words(terms)} = {figure(value)}."
         each = listing((f"{skill} {signed(value)}" for skill, value in skills.items()), "and")
         if len(skills) > 1:
             yield f"{each} apply, and only the best counts: {max(skills, key=skills.__getitem__)}."
         elif skills:
             yield f"Of the defense skills only {each} applies."
+
+    def _terms(self, skill: str, bonus: float, scenario: Scenario, value_of: ValueOf) -> list[tuple[float, str]]:
+        """The parts of a skill's bonus that are not 0, each with its words."""
+        progression: Progression = getattr(self, skill)
+        ranks, stat = scenario.number(f"{skill}_ranks"), "qu" if self.qu_only else SKILLS[skill]
+        from_ranks = value_of(progression.bonus_for(ranks, scenario.settings.ranks.tier))
+        qu, own = value_of(scenario.number("qu")), value_of(scenario.number(stat))
+        if stat == "qu":
+            times = self.skill_qu + 1
+            stats = [(times * qu, f"for Quickness ({figure(times)} × {figure(qu)})")]
+        else:
+            stats = [
+                (self.skill_qu * qu, f"for Quickness ({figure(self.skill_qu)} × {figure(qu)})"),
+                (own, f"for {_STAT_NAMES[stat]}"),
+            ]
+        from_stats = sum(value for value, _ in stats)
+        lost = round(bonus - from_ranks - from_stats, 6)
+        terms = [
+            (from_ranks, f"for {count(int(value_of(ranks)), 'rank')}"),
+            *stats,
+            (lost, "for the armor" if lost < 0 else "as stats count for no less than 0"),
+        ]
+        return [(value, words) for value, words in terms if value]

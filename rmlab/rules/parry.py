@@ -10,6 +10,7 @@ from rmlab.rulekit.rule import Check, Rule, ValueOf, Values
 from rmlab.rulekit.scenario import Scenario, of_weapon, pick
 from rmlab.rulekit.settings import Section, about, number
 from rmlab.tables.weapon_settings import SPELL_KINDS
+from rmlab.words import figure, sum_words
 
 if TYPE_CHECKING:
     from rmlab.ruleset.value import Rules
@@ -132,10 +133,34 @@ class Parry(Rule):
 
     def added_db(self, scenario: Scenario) -> pl.Expr:
         """The weapon's own modifier counts only in a 100% parry."""
-        ob, declared = scenario("parry_ob"), self.declared_share(scenario)
+        ob, declared = self.parrying_ob(scenario), self.declared_share(scenario)
         moved = self.moved_ob(scenario, ob).clip(0)
         all_out = pl.coalesce(declared == 1, scenario("parry_points") >= ob, False) & (self._limit(scenario) == 1)
         return moved + pl.when(all_out).then(weapon_bonus(scenario)).otherwise(0)
+
+    def parrying_ob(self, scenario: Scenario) -> pl.Expr:
+        return scenario("parry_ob")
+
+    def how_it_adds_up(self, scenario: Scenario, value_of: ValueOf) -> Iterator[str]:
+        """A trace says this with the rest of the defense, unless the parry is just the points that were given."""
+        if not value_of(self.meets(scenario)):
+            return
+        added, ob = value_of(self.added_db(scenario)), self.parrying_ob(scenario)
+        if added == value_of(scenario("parry_points")):
+            return
+        moved, whole = value_of(self.moved_ob(scenario, ob)), value_of(ob)
+        of_the_ob = "points of OB" if whole is None else f"of the defender's {figure(whole)} OB"
+        terms = self.terms(scenario, value_of, (moved, of_the_ob))
+        in_all = sum(value for value, _ in terms)
+        said = f"The parry is {sum_words(terms)}"
+        if sum(1 for value, _ in terms if value) > 1:
+            said += f" = {figure(in_all)}"
+        yield f"{said}, which counts as 0." if in_all < 0 and not added else f"{said}."
+
+    def terms(self, scenario: Scenario, value_of: ValueOf, moved: tuple[float, str]) -> list[tuple[float, str]]:
+        """The OB that is `moved`, and what `added_db` adds to it, each with its words."""
+        points, words = max(moved[0], 0), moved[1]
+        return [(points, words), (value_of(self.added_db(scenario)) - points, "for the weapon")]
 
     def declared_share(self, scenario: Scenario) -> pl.Expr:
         """It is null for a parry by points."""

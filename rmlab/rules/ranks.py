@@ -1,18 +1,32 @@
 """The OB from ranks and stats (RMSS)."""
 
+from collections.abc import Iterator
 from typing import ClassVar
 
 import polars as pl
 
 from rmlab.rulekit.columns import Column, rank_count, stat_bonus
-from rmlab.rulekit.rule import Rule, Values
+from rmlab.rulekit.rule import Rule, ValueOf, Values
 from rmlab.rulekit.scenario import Scenario, of_weapon
 from rmlab.rulekit.settings import number
 from rmlab.rules.progression import Progression
+from rmlab.words import figure, sum_words
+
+_STAT_NAMES = {
+    "attacker_st": "Strength",
+    "attacker_ag": "Agility",
+    "attacker_qu": "Quickness",
+    "attacker_sd": "Self Discipline",
+}
 
 
 def _category_ranks(scenario: Scenario) -> pl.Expr:
     return pl.coalesce(scenario("category_ranks"), scenario("ranks"))
+
+
+def _is_agile(scenario: Scenario) -> pl.Expr:
+    """Whether Agility counts twice in this attack, in place of Strength."""
+    return scenario.missile | of_weapon(pl.col("weapon"), lambda weapon: weapon.agile, pl.Boolean, scenario.rules)
 
 
 class Ranks(Rule):
@@ -50,11 +64,15 @@ class Ranks(Rule):
             parts["stats"] = self._stat_bonus(scenario)
         return parts
 
-    def _rank_bonus(self, scenario: Scenario) -> pl.Expr:
+    def _skill_and_category(self, scenario: Scenario) -> tuple[pl.Expr, pl.Expr]:
         settings = scenario.settings
         skill = settings.categories.rank_bonus(scenario, "skill", scenario("ranks"))
         category = settings.categories.rank_bonus(scenario, "category", _category_ranks(scenario))
-        trained = settings.martial_arts.within_lore(scenario, skill).fill_null(0) + category.fill_null(0)
+        return settings.martial_arts.within_lore(scenario, skill).fill_null(0), category.fill_null(0)
+
+    def _rank_bonus(self, scenario: Scenario) -> pl.Expr:
+        skill, category = self._skill_and_category(scenario)
+        trained = skill + category
         # A ball has no skill and no category. Its OB is the number of the caster's ranks in the spell's list.
         return (
             pl.when(scenario.weapon_is("ball")).then(scenario.number("ranks") * self.ball_per_rank).otherwise(trained)
@@ -62,11 +80,38 @@ class Ranks(Rule):
 
     def _stat_bonus(self, scenario: Scenario) -> pl.Expr:
         strength, agility = scenario.number("attacker_st"), scenario.number("attacker_ag")
-        agile = scenario.missile | of_weapon(pl.col("weapon"), lambda weapon: weapon.agile, pl.Boolean, scenario.rules)
-        doubled = pl.when(agile).then(agility).otherwise(strength)
+        doubled = pl.when(_is_agile(scenario)).then(agility).otherwise(strength)
         return (
             pl.when(~scenario.spell)
             .then(strength + agility + doubled)
             .when(scenario.weapon_is("bolt"))
             .then(2 * agility + scenario.number("attacker_sd"))
         )
+
+    def remarks(self, scenario: Scenario, value_of: ValueOf) -> Iterator[str]:
+        if value_of(scenario.weapon_is("ball")):
+            return
+        sums = {
+            "ranks": self.rank_terms(scenario, value_of),
+            "stats": [
+                (value_of(scenario.number(stat)), f"for {_STAT_NAMES[stat]}") for stat in self.stats(scenario, value_of)
+            ],
+        }
+        for name, terms in sums.items():
+            if sum(1 for value, _ in terms if value) > 1:
+                yield f"The {name} give {sum_words(terms)} = {figure(sum(value for value, _ in terms))}."
+
+    def rank_terms(self, scenario: Scenario, value_of: ValueOf) -> list[tuple[float, str]]:
+        """The rank bonuses in the OB, each with its words for a trace."""
+        if not scenario.has("ranks", "category_ranks"):
+            return []
+        skill, category = self._skill_and_category(scenario)
+        return [(value_of(skill), "for the skill"), (value_of(category), "for its category")]
+
+    def stats(self, scenario: Scenario, value_of: ValueOf) -> tuple[str, str, str]:
+        """The columns of the three stat bonuses in the OB, for a trace."""
+        if value_of(scenario.spell):
+            return "attacker_ag", "attacker_sd", "attacker_ag"
+        if value_of(_is_agile(scenario)):
+            return "attacker_ag", "attacker_st", "attacker_ag"
+        return "attacker_st", "attacker_ag", "attacker_st"

@@ -6,11 +6,19 @@ from typing import ClassVar
 import polars as pl
 
 from rmlab.rulekit.columns import Choice, Column, Number
-from rmlab.rulekit.rule import Check, Switch, Values
+from rmlab.rulekit.rule import Check, Switch, ValueOf, Values
 from rmlab.rulekit.scenario import Scenario, by_choice
 from rmlab.rulekit.settings import Section, about, number, percent
 from rmlab.rules.modifiers import SPEEDS, Speeds, attack_speed
 from rmlab.rules.parry import Foils, Parry, weapon_bonus
+from rmlab.words import signed
+
+
+def _share_of(bonus: float, share: float, source: str) -> tuple[float, str]:
+    """What a parry has of a bonus, and the words for it."""
+    if share == 1:
+        return bonus, f"for {source}"
+    return share * bonus, f"of the {signed(bonus)} for {source}"
 
 
 class ParryActivity(Section):
@@ -98,15 +106,32 @@ class TimedParries(Parry):
         """The weapon's own modifier counts in any parry."""
         if not self.timed:
             return super().added_db(scenario)
-        ob = scenario("parry_ob")
-        if not self.material_counts:
-            ob -= scenario.number("parry_material")
-        moved, declared, weapon = self.moved_ob(scenario, ob), self.declared_share(scenario), weapon_bonus(scenario)
-        speed = by_choice(scenario("parry_speed"), self.speed).fill_null(self.speed.normal)
-        timed = moved + declared * speed + (declared * weapon if self.halves_weapon else weapon)
+        moved = self.moved_ob(scenario, self.parrying_ob(scenario))
+        declared, weapon = self.declared_share(scenario), weapon_bonus(scenario)
+        timed = moved + declared * self._speed_bonus(scenario) + (declared * weapon if self.halves_weapon else weapon)
         if self.never_negative:
             timed = timed.clip(0)
         return pl.when(declared.is_null()).then(moved + weapon).otherwise(timed)
+
+    def parrying_ob(self, scenario: Scenario) -> pl.Expr:
+        if self.timed and not self.material_counts:
+            return scenario("parry_ob") - scenario.number("parry_material")
+        return super().parrying_ob(scenario)
+
+    def _speed_bonus(self, scenario: Scenario) -> pl.Expr:
+        return by_choice(scenario("parry_speed"), self.speed).fill_null(self.speed.normal)
+
+    def terms(self, scenario: Scenario, value_of: ValueOf, moved: tuple[float, str]) -> list[tuple[float, str]]:
+        if not self.timed:
+            return super().terms(scenario, value_of, moved)
+        share, weapon = value_of(self.declared_share(scenario)), value_of(weapon_bonus(scenario))
+        if share is None:
+            return [moved, (weapon, "for the weapon")]
+        return [
+            moved,
+            _share_of(weapon, share if self.halves_weapon else 1, "the weapon"),
+            _share_of(value_of(self._speed_bonus(scenario)), share, "its speed"),
+        ]
 
     def foiled(self, scenario: Scenario) -> pl.Expr:
         foiled = super().foiled(scenario)

@@ -6,7 +6,7 @@ from typing import ClassVar
 import polars as pl
 
 from rmlab.rulekit.columns import Column, rank_count, stat_bonus
-from rmlab.rulekit.rule import Check, Values
+from rmlab.rulekit.rule import Check, ValueOf, Values
 from rmlab.rulekit.scenario import Scenario, of_weapon
 from rmlab.rules.ranks import Ranks
 
@@ -51,3 +51,13 @@ class TwoWeapons(Ranks):
             name: pl.when(_fights_with_two(scenario)).then(part).otherwise(with_one.get(name))
             for name, part in with_two.items()
         }
+
+    def rank_terms(self, scenario: Scenario, value_of: ValueOf) -> list[tuple[float, str]]:
+        if value_of(_fights_with_two(scenario)):
+            return [(value_of(self.own_offense(scenario)["ranks"]), "for the Two-Weapon skill")]
+        return super().rank_terms(scenario, value_of)
+
+    def stats(self, scenario: Scenario, value_of: ValueOf) -> tuple[str, str, str]:
+        if value_of(_fights_with_two(scenario)):
+            return "attacker_ag", "attacker_qu", "attacker_sd"
+        return super().stats(scenario, value_of)

@@ -1,5 +1,6 @@
 """What lost hits and wounds cost a fighter (RMSS)."""
 
+from collections.abc import Iterator
 from typing import ClassVar
 
 import polars as pl
@@ -7,9 +8,10 @@ import polars as pl
 from rmlab import limits
 from rmlab.rulekit.columns import Column, Number, share
 from rmlab.rulekit.rounding import HAIR
-from rmlab.rulekit.rule import Rule, Values
+from rmlab.rulekit.rule import Rule, ValueOf, Values
 from rmlab.rulekit.scenario import Scenario
 from rmlab.rulekit.settings import Section, number
+from rmlab.words import figure, sum_words
 
 
 class Injury(Section):
@@ -66,6 +68,13 @@ class Wounds(Rule):
         if not scenario.has("own_hits_lost", "own_penalty"):
             return {}
         return {"wounds": -self.lost_hits_penalty(scenario.number("own_hits_lost")) - scenario.number("own_penalty")}
+
+    def remarks(self, scenario: Scenario, value_of: ValueOf) -> Iterator[str]:
+        for_hits = value_of(self.lost_hits_penalty(scenario.number("own_hits_lost")))
+        for_criticals = value_of(scenario.number("own_penalty"))
+        if for_hits and for_criticals:
+            terms = sum_words([(for_hits, "for the hits lost"), (for_criticals, "for criticals")])
+            yield f"The attacker's wounds cost {terms} = {figure(for_hits + for_criticals)}."
 
     def lost_hits_penalty(self, lost: pl.Expr) -> pl.Expr:
         """The OB that a fighter loses for having lost this share of his hit points."""

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from html import escape
 from itertools import count
-from typing import Any
+from typing import Any, Literal
 
 import ipywidgets as w
 
 from rmlab.engine.blow import Blow
 from rmlab.engine.resolve import resolve
+from rmlab.errors import InputError
 from rmlab.ruleset.value import Rules
 from rmlab.views.display import Bundle, widget_view
 
@@ -20,6 +21,7 @@ def reroll(
     dice: Any = None,
     armor_die: int | None = None,
     critical_dice: Any = None,
+    only: Literal["roll"] | None = None,
     **scenario: Any,
 ) -> "Roller":
     """An attack traced step by step, with a button to roll it again, for a notebook.
@@ -36,6 +38,8 @@ def reroll(
         The die for whether armor absorbs the first roll.
     critical_dice
         The roll of each of the first roll's criticals.
+    only
+        "roll" shows the dice and nothing of the table, for a reader who has not met it yet.
     **scenario
         The attack, as scenario columns such as `weapon`, `at`, `ob` and `db`.
 
@@ -49,12 +53,18 @@ def reroll(
     >>> import rmlab as rm
     >>> rm.reroll(dice=[50], weapon="battle axe", at=4, ob=140).blow.hits
     38
+    >>> rm.reroll(dice=[97, 40], only="roll", weapon="mace", at=1).blow
+    1. The die shows 97, which is open-ended, so roll again and add: 97 + 40 = 137.
+    2. The roll is 137.
     """
+    if only not in (None, "roll"):
+        raise InputError(f'only is {only!r}; give "roll" to show the dice alone, or leave it out to show every step')
     return Roller(
         resolve(rules, dice=dice, armor_die=armor_die, critical_dice=critical_dice, seed=seed, **scenario),
         rules,
         seed,
         scenario,
+        only,
     )
 
 
@@ -65,8 +75,8 @@ class Roller(w.VBox):  # type: ignore[misc]
     ----------
     first
         The blow to show first.
-    rules, seed, scenario
-        What the later blows are rolled with, as `reroll` takes them.
+    rules, seed, scenario, only
+        What the later blows are rolled with, and how much of each is shown, as `reroll` takes them.
 
     Attributes
     ----------
@@ -78,8 +88,11 @@ class Roller(w.VBox):  # type: ignore[misc]
         The button that rolls again.
     """
 
-    def __init__(self, first: Blow, rules: Rules | None, seed: int, scenario: dict[str, Any]) -> None:
-        self.blow, self.rules = first, rules
+    def __init__(
+        self, first: Blow, rules: Rules | None, seed: int, scenario: dict[str, Any], only: str | None = None
+    ) -> None:
+        self._only, self.rules = only, rules
+        self.blow = first = self._as_shown(first)
         self._scenario, self._seed, self._seeds = scenario, seed, count(seed + 1)
         self.button = w.Button(description="Roll again")
         self._trace = w.HTML()
@@ -88,7 +101,10 @@ class Roller(w.VBox):  # type: ignore[misc]
         super().__init__([self.button, self._trace])
 
     def _roll(self, seed: int) -> Blow:
-        return resolve(self.rules, seed=seed % 2**64, **self._scenario)
+        return self._as_shown(resolve(self.rules, seed=seed % 2**64, **self._scenario))
+
+    def _as_shown(self, blow: Blow) -> Blow:
+        return blow.only_the_roll() if self._only == "roll" else blow
 
     def first(self, rolls: int) -> list[Blow]:
         """The blow in view, and those that the button would give from the start.

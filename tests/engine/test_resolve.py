@@ -37,14 +37,14 @@ def test_the_steps_are_in_a_players_words(tmp_path):
     rules = with_table(tmp_path, "battle axe", {"1-149": "36ES", "150": "38ES"}, "aernth")
     steps = rm.resolve(rules, **GUNTHER, critical_dice=[5, 100]).steps
     assert [step[:22] for step in steps[-3:-1]] == ["The E Slash rolls 05: ", "The E Slash rolls 100:"]
-    assert steps[:-3] + steps[-1:] == (
+    assert steps[:-3] == (
         "Battle axe against AT 4 heavy hide, with OB 132 against DB 10.",
         "The die shows 98, which is open-ended, so roll again and add: 98 + 76 = 174.",
         "The total is 174 + 132 OB − 10 DB = 296.",
         "It breaks 150. Read the table at 150: 38 hits and an E Slash critical.",
         "That leaves 296 − 150 = 146.",
         "The table at 146 gives 36 hits and an E Slash critical.",
-        "The target takes 74 hits and 2 E Slash criticals.",
+        "Together that is 38 + 36 = 74 hits.",
     )
 
 

@@ -76,7 +76,7 @@ def test_no_shield_and_no_parry_meets_an_attack_from_the_rear_or_unawares():
     assert [db(**guard, position=position) for position in (None, "flank", "rear")] == [75, 75, 15]
     assert [db(**guard, position="rear", weapon=weapon) for weapon in ("long bow", "fire bolt")] == [15, 15]
     assert [db(**guard, aware=False), db(**guard, surprised=True)] == [0, 75]
-    assert "comes from the rear" in rm.resolve(dice=[50], weapon="mace", at=1, position="rear", **guard).steps[1]
+    assert "comes from the rear" in rm.resolve(dice=[50], weapon="mace", at=1, position="rear", **guard).steps[2]
 
 
 @pytest.mark.parametrize("weapon", ["two-handed sword", "pole arm", "glaive", "long bow", "hand crossbow"])
@@ -167,7 +167,7 @@ def test_the_trace_says_which_skill_counts_and_why_a_parry_does_not(ars):
         ars, dice=[50], weapon="mace", at=1, speed="snap", shield="normal", parry="half", parry_ob=75, **GALION
     ).steps
     assert "DB 47 (best skill +27, shield +20)" in steps[0]
-    assert steps[1:3] == (
-        "The parry cannot meet this attack: it is faster than the parry.",
+    assert steps[3:5] == (
         "Dodge +27 and Shield +12 apply, and only the best counts: Dodge.",
+        "The parry cannot meet this attack: it is faster than the parry.",
     )
