@@ -14,7 +14,7 @@ import typer
 from rich.console import Console
 from rich.progress import track
 
-from rmlab import home, launch
+from rmlab import home, launch, limits
 from rmlab.errors import InputError, listing, quote
 from rmlab.files import as_path
 from rmlab.publish.new import new as new_notebook
@@ -50,9 +50,18 @@ def lab(context: typer.Context) -> None:
 
 
 @app.command(context_settings=_PASS_ON)
-def serve(context: typer.Context, notebook: Annotated[Path, typer.Argument(readable=False)]) -> None:
-    """Show a notebook as a live page with no code, for a class. Further options go to Voila."""
-    launch.serve(launch.find_notebook(notebook), list(context.args))
+def serve(
+    context: typer.Context,
+    lessons: Annotated[
+        Path, typer.Argument(readable=False, help="A folder or a notebook, by its path or its name in the lab.")
+    ],
+    pupils: Annotated[
+        int, typer.Option(min=1, max=limits.PUPILS, help="How many may have a lesson open at once.")
+    ] = limits.USUAL_PUPILS,
+    room: Annotated[bool, typer.Option("--room", help="Let in the other computers on your network.")] = False,
+) -> None:
+    """Show a course or one notebook as live pages with no code, for a class. Further options go to Voila."""
+    launch.serve(launch.find_course(lessons), list(context.args), pupils=pupils, room=room)
 
 
 @app.command("import")

@@ -2,7 +2,6 @@
 
 import mimetypes
 import os
-import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -120,22 +119,55 @@ def lab(folder: Path, options: list[str], notebook: str = home.START) -> None:
     LabApp.launch_instance(with_defaults(options, defaults))
 
 
-def serve(notebook: Path, options: list[str]) -> None:
-    """Run Voila on one notebook until it is stopped: with no code in view, on 127.0.0.1 and with a token."""
-    read_notebook(notebook)
-    from rmlab.serving import LessonServer
+def find_course(given: PathLike) -> Path:
+    """A folder or a notebook to serve. Before there is a lab, a name such as learn is the folder that rmlab ships."""
+    path = as_path(given, "a folder or a notebook")
+    try:
+        return find_notebook(path)
+    except InputError:
+        shipped = {folder.name: folder for folder in NOTEBOOKS.glob("[!._]*") if folder.is_dir()}
+        if path.name in shipped:
+            return shipped[path.name]
+        notebooks = [notebook.stem for notebook in home.notebooks()]
+        if path.suffix or nearest(path.name, notebooks):
+            raise
+        folders = {*shipped, *(notebook.parent.name for notebook in home.notebooks())}
+        guesses = nearest(path.name, sorted(folders))
+        advice = f"did you mean {listing(guesses)}?" if guesses else "give its path, or learn for rmlab's own course"
+        raise InputError(f"there is no folder or notebook {path} here or in the lab; {advice}") from None
+
+
+def serve(source: Path, options: list[str], *, pupils: int = limits.USUAL_PUPILS, room: bool = False) -> None:
+    """Run Voila on a folder or a notebook until it is stopped: with no code in view, and with a token.
+
+    It listens on 127.0.0.1, unless a `room` is to be let in.
+    """
+    from rmlab.serving.course import read_course
+
+    course = read_course(source)
+    from rmlab.serving.server import LessonServer  # It takes a second to load, which a mistake should not wait for.
 
     # Windows' registry may call a script plain text, and then the browser refuses to run it.
     for suffix, kind in ({".js": "text/javascript", ".css": "text/css"} | PICTURE_TYPES).items():
         mimetypes.add_type(kind, suffix)
-    os.environ[_SERVED] = "1"  # Each visitor's kernel inherits it.
     defaults = {
-        "Voila.ip": "127.0.0.1",
+        "Voila.ip": "0.0.0.0" if room else "127.0.0.1",
         "Voila.auto_token": "True",
+        "Voila.log_level": "ERROR",
         "TagRemovePreprocessor.remove_cell_tags": LAB_ONLY,
-        "VoilaConfiguration.file_allowlist": f".*({'|'.join(map(re.escape, PICTURE_TYPES))})",
+        "VoilaConfiguration.allow_template_override": "NO",
+        "VoilaExporter.markdown_renderer_class": "rmlab.serving.rendering.MarkdownWithLinkedPictures",
+        "VoilaExecutor.cell_error_instruction": "The lesson stops here. Please tell your teacher.",
+        "MappingKernelManager.allow_tracebacks": "False",
+        # A kernel that started afresh would have none of the page's controls.
+        "KernelManager.autorestart": "False",
     }
-    LessonServer.launch_instance([str(notebook.resolve()), *with_defaults(options, defaults)])
+    server = LessonServer.instance(course=course, pupils=pupils)
+    server.initialize(with_defaults(options, defaults))
+    # Each pupil's kernel inherits these. A class keeps every core busy, and BLAS's spare threads would spin on them.
+    os.environ[_SERVED] = "1"
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    server.start()
 
 
 def read_notebook(path: Path) -> Any:

@@ -104,3 +104,16 @@ WORKBOOK_ROWS = 1_048_575
 NOTEBOOK_BYTES = 100_000_000
 IMAGE_BYTES = 10_000_000
 PAGES = 500
+
+# A class that `rmlab serve` seats. The usual one is thirty pupils, their teacher, and one to spare.
+PUPILS = 200
+USUAL_PUPILS = 32
+# About what the server and each pupil's kernel take, and what the rest of a teacher's computer needs.
+SERVER_BYTES = 400_000_000
+PUPIL_BYTES = 160_000_000
+SYSTEM_BYTES = 2_500_000_000
+# A connection that is silent for the first time counts as lost. A page with no connection for the second loses its seat.
+SILENT_SECONDS = 30
+ABSENT_SECONDS = 120
+# How long a seat is kept for the next page of the pupil who has left it.
+SEAT_KEPT_SECONDS = 5

@@ -21,7 +21,7 @@ def started(monkeypatch):
         servers.append(options)
 
     monkeypatch.setattr("jupyterlab.labapp.LabApp.launch_instance", start)
-    monkeypatch.setattr(launch, "serve", lambda path, options: start([path]))
+    monkeypatch.setattr(launch, "serve", lambda path, options, **_: start([path]))
     return servers
 
 

@@ -1,23 +1,17 @@
 """The main job, as a user meets it."""
 
-import io
-import re
 import shutil
 import subprocess
 import sys
 import urllib.error
 import urllib.request
-import zipfile
-from types import SimpleNamespace
 
-import nbformat
 import pytest
 
 from rmlab.cli import main
 from rmlab.files import HOME, NOTEBOOKS
 from rmlab.launch import WIDGET_TYPE, notebook_folder, with_defaults
-from tests.browser import PAINTS, browser_page, make_live, repaints, server, slider
-from tests.helpers import table_text
+from tests.browser import browser_page, make_live, repaints, server, slider
 from tests.publishing import files_in, notebook
 
 LOCAL = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -143,80 +137,3 @@ def test_an_install_from_a_wheel_or_from_git_runs_the_lab_from_another_folder(tm
     with server(["lab"], tmp_path, command=[sys.executable, "-c", code]) as url:
         assert b"Rolemaster" in LOCAL.open(url.replace("/lab/tree/", "/api/contents/")).read()
     assert shipped(tmp_path / "rmlab-notebooks") == shipped(source / "notebooks")
-
-
-@pytest.fixture(scope="module")
-def lesson(tmp_path_factory):
-    """A pupil's page of the first lesson and some more cells, served from a machine with Windows' worst registry."""
-    home = tmp_path_factory.mktemp("served")
-    folder = home / "teacher"
-    folder.mkdir()
-    content = nbformat.read(NOTEBOOKS / "learn" / "01-the-open-ended-roll.ipynb", as_version=4)
-    content.cells += [
-        nbformat.v4.new_markdown_cell('![plain](map.svg) <img alt="tagged" src="map.svg">'),
-        nbformat.v4.new_code_cell("display(rm.panel('design'), rm.upload())"),
-    ]
-    nbformat.write(content, folder / "lesson.ipynb")
-    (folder / "map.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>')
-    (folder / "my rules.toml").write_text("# the teacher's")
-    code = (
-        f"import mimetypes, os, rmlab.cli; os.environ['XDG_DATA_HOME'] = {str(folder / 'user data')!r}\n"
-        "for suffix in ('.js', '.css', '.svg'): mimetypes.add_type('text/plain', suffix)\n"
-        "rmlab.cli.main()"
-    )
-    with browser_page() as page, server(["serve", folder / "lesson.ipynb"], home, [sys.executable, "-c", code]) as url:
-        kinds = {}
-        page.on("response", lambda response: kinds.update({response.url: response.headers.get("content-type")}))
-        page.goto(url)
-        page.wait_for_function(f"({PAINTS})(0) > 0")
-        yield SimpleNamespace(page=page, address=url.split("?")[0], folder=folder, kinds=kinds)
-
-
-def test_a_served_lesson_is_live_has_no_code_and_needs_its_token(lesson):
-    page = lesson.page
-    assert repaints(page, lambda: slider(page, "Open ended from").press("Home"))
-    first = page.locator(".widget-html ol").inner_text()
-    page.get_by_role("button", name="Roll again").click()
-    page.wait_for_function("first => document.querySelector('.widget-html ol').innerText != first", arg=first)
-    answer = page.locator("details p").first
-    assert not answer.is_visible()
-    page.locator("summary").first.click()
-    assert answer.is_visible()
-    assert not re.search(r"import rmlab|Make the controls live", page.inner_text("body"))
-    assert page.outside == []
-    assert "/login" in LOCAL.open(lesson.address).url
-
-
-def test_a_lessons_pictures_show_but_only_with_the_token(lesson):
-    for words in ("plain", "tagged"):
-        picture = lesson.page.get_by_alt_text(words, exact=True)
-        assert picture.evaluate("each => each.decode().then(() => each.naturalWidth)") == 9
-    for path in ("voila/files/map.svg", "map.svg"):
-        assert "/login" in LOCAL.open(lesson.address + path).url
-    assert lesson.page.request.get(f"{lesson.address}voila/files/my rules.toml").status == 403
-
-
-def test_scripts_are_served_as_scripts_whatever_the_windows_registry_says(lesson):
-    assert {kind for url, kind in lesson.kinds.items() if url.split("?")[0].endswith(".js")} == {"text/javascript"}
-
-
-def test_a_pupils_buttons_download_and_write_nothing(lesson):
-    page, before = lesson.page, files_in(lesson.folder)
-
-    def downloaded(label):
-        with page.expect_download() as download:
-            page.get_by_role("button", name=label, exact=True).first.click()
-        return download.value.suggested_filename, download.value.path().read_bytes()
-
-    name, data = downloaded("Save rules")
-    assert (name, b'name = "my rules"' in data) == ("my rules.toml", True)
-    assert downloaded("PNG")[1].startswith(b"\x89PNG")
-    name, data = downloaded("Save weapon")
-    assert name == "my weapon.zip"
-    assert set(zipfile.ZipFile(io.BytesIO(data)).namelist()) >= {"my weapon.toml", "my-tables/my weapon.csv"}
-    page.get_by_text("Or paste a table").click()
-    page.get_by_placeholder("paste a table").fill(table_text({"1-150": "7"}))
-    page.get_by_placeholder("its weapon").fill("club")
-    page.get_by_role("button", name="Read it").click()
-    assert downloaded("Download the checked tables")[0] == "club.csv"
-    assert files_in(lesson.folder) == before

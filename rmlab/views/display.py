@@ -16,7 +16,7 @@ from platformdirs import user_cache_path
 
 from rmlab.errors import InputError
 from rmlab.files import write_bytes
-from rmlab.launch import WIDGET_TYPE
+from rmlab.launch import WIDGET_TYPE, is_served
 from rmlab.views import theme
 
 _SCALE = 1.5
@@ -91,6 +91,8 @@ def widget_view(widget: Any) -> dict[str, Any]:
 
 def bundle(widget: Any, label: str, spec: dict[str, Any]) -> Bundle:
     """What Jupyter shows: the widget if it can, or else the picture."""
+    if is_served():  # A served page always can, and drawing the picture would cost each pupil time and memory.
+        return widget_view(widget) | {"text/plain": label}, {}
     data, metadata = bundle_picture(label, spec)
     return widget_view(widget) | data, metadata
 

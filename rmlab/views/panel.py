@@ -15,6 +15,7 @@ import polars as pl
 from rmlab import home
 from rmlab.drafts import Draft, Shown
 from rmlab.errors import InputError
+from rmlab.launch import is_served
 from rmlab.ruleset.value import Rules
 from rmlab.views.aims import AimsList
 from rmlab.views.asking import RulesLike, ask
@@ -163,6 +164,7 @@ class Panel(w.VBox):  # type: ignore[misc]
         self.reset = button("Reset", lambda: self._discard(State()), tooltip="Put every control back as it started")
         self.undo = button("Undo", lambda: self._go_to(self._state_to_undo_to or self.state))
         self.copy = button("Copy as code", self._copy)
+        set_visible(self.copy, not is_served())
         exports = {label: partial(self._exporting, suffix) for label, suffix in setup.exports.items()}
         self.saver = Saver({setup.save_label: self._saving, **exports})
         self.cell = w.Textarea(rows=8).add_class("rmlab-cell")
