@@ -104,6 +104,8 @@ WORKBOOK_ROWS = 1_048_575
 NOTEBOOK_BYTES = 100_000_000
 IMAGE_BYTES = 10_000_000
 PAGES = 500
+# The plotted rows of all the states of one panel in a page.
+PAGE_ROWS = 10_000_000
 
 # A class that `rmlab serve` seats. The usual one is thirty pupils, their teacher, and one to spare.
 PUPILS = 200

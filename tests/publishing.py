@@ -1,8 +1,15 @@
 """What the tests of publishing share."""
 
+import base64
+import gzip
+import json
+import re
+from itertools import accumulate
+
 import nbformat
 
-from rmlab.publish import site
+from rmlab.publish import PAGE_TYPE, site
+from rmlab.publish.packing import unpacked
 from tests.browser import PAINTS
 
 NOTHING_USED = {"rules": "[]", "seeds": [], "paths": []}
@@ -29,6 +36,53 @@ def notebook(path, *cells):
 def use_stored_outputs(monkeypatch):
     """Publish notebooks as they are saved, with no kernel."""
     monkeypatch.setattr(site, "run", lambda path, **_: (nbformat.read(path, as_version=4).cells, NOTHING_USED))
+
+
+def page_of(block, folder, monkeypatch):
+    """Publish what `precompute` gave, with no kernel."""
+    output = nbformat.v4.new_output("display_data", {PAGE_TYPE: block})
+    cells = [nbformat.v4.new_code_cell("panel", outputs=[output])]
+    monkeypatch.setattr(site, "run", lambda *_, **__: (cells, NOTHING_USED))
+    publish(notebook(folder / "page.ipynb"))
+    return folder / "page.html"
+
+
+def panels_in(html):
+    return [
+        json.loads(found) for found in re.findall(r'<script type="application/json">({"controls".*?)</script>', html)
+    ]
+
+
+def states_in(block):
+    """The slow twin of unpack.js: every state of a published panel, in order."""
+    data, content = unpacked(block["data"]), gzip.decompress(base64.b64decode(block["numbers"]))
+
+    def grid(start, rows, columns, width):
+        size = rows * columns
+        unsigned = [int.from_bytes(content[start + cell :: size][:width], "little") for cell in range(size)]
+        steps = [-(each + 1) // 2 if each % 2 else each // 2 for each in unsigned]
+        return list(zip(*(accumulate(steps[first : first + rows]) for first in range(0, size, rows)), strict=True))
+
+    places = {part: grid(**text["places"]) for part, text in data["texts"].items()}
+    states = [{"sides": ({}, {})} for _ in next(iter(places.values()))]
+    for part, text in data["texts"].items():
+        for state, (place,) in zip(states, places[part], strict=True):
+            if place:
+                state[part] = text["pool"][place - 1]
+    for column in data["columns"]:
+        pool = column.get("words") or [json.loads(bytes(row).rstrip(b"\0")) for row in grid(**column["spelt"])]
+        runs = [[pool[number - 1] for number in run if number] for run in grid(**column["runs"])]
+        for side, where in enumerate(column["sides"]):
+            for state, (place,) in zip(states, grid(**where), strict=True):
+                if place:
+                    state["sides"][side][column["name"]] = runs[place - 1]
+    for state in states:
+        sides = state.pop("sides")
+        state["rows"] = [
+            dict(zip(side, row, strict=True)) for side in sides for row in zip(*side.values(), strict=True)
+        ]
+        state["subtitle"] = " · ".join(state.pop(part) for part in list(state) if part.startswith("clause "))
+    return states
 
 
 def files_in(folder):

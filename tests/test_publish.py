@@ -19,24 +19,31 @@ from rmlab.cli import app
 from rmlab.files import NOTEBOOKS
 from rmlab.publish import PAGE_TYPE
 from rmlab.publish.new import new
-from rmlab.publish.states import precompute, unpacked
+from rmlab.publish.states import precompute
 from tests.browser import browser_page, repaints
 from tests.helpers import table_text
-from tests.publishing import NOTHING_USED, files_in, notebook, publish, visit
+from tests.publishing import NOTHING_USED, files_in, notebook, panels_in, publish, states_in, visit
 
 EVIL = "</script><script>window.hacked=1</script><img src=x onerror=window.hacked=1>"
+SOURCES = [NOTEBOOKS / "posts", NOTEBOOKS / "learn", NOTEBOOKS / "explore" / "calculator.ipynb"]
 PAGES = sorted(
     path.relative_to(NOTEBOOKS).with_suffix(".html")
-    for folder in ("posts", "learn")
-    for path in (NOTEBOOKS / folder).glob("*.ipynb")
+    for source in SOURCES
+    for path in (source.glob("*.ipynb") if source.is_dir() else [source])
 )
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
-    publish(NOTEBOOKS / "posts", NOTEBOOKS / "learn", output=folder)
+    told = publish(*SOURCES, output=folder)
+    (folder / "told.txt").write_text(told)
     return folder
+
+
+@pytest.mark.site
+def test_no_page_of_ours_loses_a_control_a_position_or_a_link(site):
+    assert [line for line in (site / "told.txt").read_text().splitlines() if not line.startswith("Running ")] == []
 
 
 @pytest.mark.site
@@ -50,6 +57,8 @@ def test_every_post_and_lesson_works_offline_on_a_phone(site, name):
         for index, panel in enumerate(panels.all()):
             moved = []
             for control in panel.locator("input, select").all():
+                if control.is_disabled():
+                    continue
                 key = "Home" if control.input_value() != "0" else "End"
                 moved.append(repaints(page, lambda control=control, key=key: control.press(key), index))
             assert any(moved)
@@ -131,13 +140,13 @@ def post(tmp_path_factory):
 def test_the_cells_of_my_tables_and_my_paths_stay_home(post):
     path, told = post
     html = path.read_text("utf-8").split("<script>")[0]
-    panels = [unpacked(data) for data in re.findall(r'"data": "([\w+/=]+)"', html)]
+    panels = [states_in(panel) for panel in panels_in(html)]
     everything = html + json.dumps(panels)
     assert "cells of your tables" in told
     assert (html.count('<figure class="panel"'), html.count('<figure class="chart"'), len(panels)) == (2, 1, 2)
     assert [word for word in ("4321E", "Jane", str(path.parent)) if word in everything] == []
     assert (html.count("<table"), html.count("data:image"), html.count("shape: (")) == (1, 0, 0)
-    assert ["error" in state for state in panels[1]["states"]] == [False, True]
+    assert ["error" in state for state in panels[1]] == [False, True]
 
 
 def test_users_text_stays_text_and_the_page_asks_for_nothing(post):
@@ -188,17 +197,19 @@ def test_no_picture_of_a_forum_post_shows_my_cells_or_my_path(forum_post):
 
 def test_a_control_that_does_not_fit_is_frozen_and_the_command_says_so(tmp_path, monkeypatch):
     def run(path, *, budget, **_):
-        block = precompute(rm.panel(ob=60, controls=["ob", "db"], rules="ars-certo"), budget)
+        block = precompute(rm.panel(ob=60, controls={"ob": None, "db": (0, 40, 10)}, rules="ars-certo"), budget)
         output = nbformat.v4.new_output("display_data", {PAGE_TYPE: block})
         return [nbformat.v4.new_code_cell("panel", outputs=[output])], NOTHING_USED
 
     monkeypatch.setattr("rmlab.publish.site.run", run)
-    assert "DB is frozen" in CliRunner().invoke(app, ["publish", str(tmp_path / "a.ipynb"), "--budget", "12"]).stdout
+    told = CliRunner().invoke(app, ["publish", str(tmp_path / "a.ipynb"), "--budget", "8"]).stdout
+    assert "DB is frozen" in told
+    assert re.search(r"OB has \d+ of its 151 positions", told)
     with browser_page() as page:
         visit(page, tmp_path / "a.html")
         assert page.locator(".controls span").all_inner_texts() == ["Measure", "OB"]
         page.locator("input").press("End")
-        page.get_by_text("OB 135").wait_for()
+        page.get_by_text(f"OB {page.inner_text('output')}").wait_for()
 
 
 @pytest.fixture

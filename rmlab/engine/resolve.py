@@ -1,13 +1,16 @@
 """Play one attack: one sampled row, with its steps kept."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from rmlab import limits
 from rmlab.engine.blow import Blow, Wound
 from rmlab.engine.cases import Cases
+from rmlab.engine.dice import SIDES
 from rmlab.engine.pipeline import Entry
 from rmlab.engine.prepared import Prepared, prepare
-from rmlab.engine.rolling import GivenDice, HandRoller, whole_number
+from rmlab.engine.rolling import FirstDieRoller, GivenDice, HandRoller, generator, whole_number
 from rmlab.engine.sample import sample
 from rmlab.engine.scenarios import one_scenario
 from rmlab.engine.trace import Trace
@@ -66,6 +69,17 @@ def resolve(
     cleaned = one_scenario(scenario, chosen)
     roller, pull = HandRoller(dice, armor_die, seed, critical_dice), whole_number("pull", pull, 0, limits.BONUS)
     return prepare(cleaned, chosen, None).answer(lambda prepared: _play(prepared, chosen, roller, pull))
+
+
+def every_first_die(rules: Rules | None, seed: int, scenario: Mapping[str, object]) -> list[Blow]:
+    """The attack played once for each face of its first die, so that fumbles and open ends have their true share."""
+    chosen = given_rules(rules)
+    seeds = generator(seed).integers(2**63, size=SIDES).tolist()
+
+    def play_each(prepared: Prepared) -> list[Blow]:
+        return [_play(prepared, chosen, FirstDieRoller(face, each), 0) for face, each in enumerate(seeds, start=1)]
+
+    return prepare(one_scenario(scenario, chosen), chosen, None).answer(play_each)
 
 
 def _play(prepared: Prepared, rules: Rules, roller: HandRoller, pull: int) -> Blow:

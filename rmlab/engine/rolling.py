@@ -130,3 +130,18 @@ class HandRoller:
 
     def _fresh(self, count: int) -> Ints:
         return np.array([self._random.integers(1, SIDES + 1) for _ in range(count)], dtype=np.int64)
+
+
+class FirstDieRoller(HandRoller):
+    """The first die shows `face`, and all others follow from the seed.
+
+    A house rule's die shows what lies as far up its own range as that face does up a d100's.
+    """
+
+    def __init__(self, face: int, seed: int) -> None:
+        super().__init__(None, None, seed, None)
+        self._share = (face - 0.5) / SIDES
+
+    def first_dice(self, dice: list[Dice], which: Ints) -> Ints:
+        self.rolled.append(int(dice[0].first_faces(np.array([self._share]))[0]))
+        return np.array(self.rolled)

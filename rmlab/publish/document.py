@@ -12,17 +12,21 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+import nbformat
+from nbconvert.filters.ansi import strip_ansi
+from nbconvert.preprocessors import CoalesceStreamsPreprocessor, TagRemovePreprocessor
+
 from rmlab.errors import listing
 from rmlab.launch import LAB_ONLY, WIDGET_TYPE
 from rmlab.publish import PAGE_TYPE
+from rmlab.publish.packing import packed, unpacked
 from rmlab.publish.paths import Scrubber
 from rmlab.publish.prose import markdown_parser
-from rmlab.publish.states import CELLS_LEFT_OUT, packed, unpacked
+from rmlab.publish.states import CELLS_LEFT_OUT
 from rmlab.views.display import png
 from rmlab.views.question import PRIVATE_CELLS
 
 Block = dict[str, Any]
-_ANSI = re.compile(r"\x1b\[[0-9;]*m")
 
 
 @dataclass
@@ -43,11 +47,15 @@ class Document:
             *(Path(p).parent for p in self.ledger["paths"]),
         ]
         self._scrubber = Scrubber(known)
-        self.blocks = [self._scrubbed(block) for cell in self.cells for block in self._of_cell(cell)]
+        notebook = nbformat.v4.new_notebook()
+        notebook.cells = self.cells
+        TagRemovePreprocessor(remove_cell_tags={LAB_ONLY}).preprocess(notebook, {})
+        CoalesceStreamsPreprocessor().preprocess(notebook, {})
+        self.blocks = [self._scrubbed(block) for cell in notebook.cells for block in self._of_cell(cell)]
 
     def _scrubbed(self, block: Block) -> Block:
         """Paths on the author's machine keep only their last name, within a chart and its picture too."""
-        encoded = ("data", "spec", "image", "attachments")
+        encoded = ("data", "numbers", "spec", "image", "attachments")
         clean = {name: value if name in encoded else self._scrubber.json(value) for name, value in block.items()}
         if "data" in block:
             clean["data"] = packed(json.dumps(self._scrubber.json(unpacked(block["data"])), separators=(",", ":")))
@@ -58,7 +66,7 @@ class Document:
         return clean
 
     def _of_cell(self, cell: Any) -> Iterator[Block]:
-        if LAB_ONLY in cell.metadata.get("tags", ()) or not cell.source.strip():
+        if not cell.source.strip():
             return
         if cell.cell_type == "markdown":
             yield {
@@ -77,7 +85,7 @@ class Document:
             self.warnings.append(f"an output {CELLS_LEFT_OUT}")
             return None
         if output.output_type == "stream":
-            return {"kind": "text", "text": _ANSI.sub("", output.text)} if output.name == "stdout" else None
+            return {"kind": "text", "text": strip_ansi(output.text)} if output.name == "stdout" else None
         if output.output_type == "error":
             return {"kind": "text", "text": f"{output.ename}: {output.evalue}"}
         data = output.data
@@ -97,6 +105,7 @@ class Document:
                 f'in "{block["title"]}", {label} is frozen: it does not fit in the page'
                 for label in block.get("frozen", ())
             ]
+            self.warnings += [f'in "{block["title"]}", {words}' for words in block.get("shortened", ())]
             return dict(block) | image
         if "text/markdown" in data or "text/latex" in data:
             return {

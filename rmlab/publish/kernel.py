@@ -26,20 +26,20 @@ from rmlab.views.question import PRIVATE_CELLS, Question
 from rmlab.views.table import ShownTable, show
 from rmlab.views.upload import Upload
 
-_ROLLS, _ROWS = 12, 40
+_ROWS = 40
 _rules: dict[str, Rules] = {}
 _seeds: dict[int, None] = {}
 _panels: list[Panel] = []
 
 
-def install(budget: int, live: bool) -> None:
-    """`budget` is the bytes of data for each panel. Unless `live`, there will only be pictures."""
+def install(budget: int, seconds: float, live: bool) -> None:
+    """Each panel has `budget` bytes of data, and so many seconds to work them out. Unless `live`, there will only be pictures."""
 
     class Describe(BaseFormatter):
         format_type, _return_type = PAGE_TYPE, (dict,)
 
         def __call__(self, shown: object) -> dict[str, object] | None:
-            return None if isinstance(shown, type) else _describe(shown, budget, live)
+            return None if isinstance(shown, type) else _describe(shown, budget, seconds, live)
 
     shell: Any = get_ipython()
     shell.display_formatter.formatters[PAGE_TYPE] = Describe(parent=shell.display_formatter)
@@ -100,7 +100,7 @@ def _note_question(question: Question) -> None:
         _seeds[question["seed"]] = None
 
 
-def _describe(shown: object, budget: int, live: bool) -> dict[str, object] | None:
+def _describe(shown: object, budget: int, seconds: float, live: bool) -> dict[str, object] | None:
     if isinstance(shown, Upload):
         return {"kind": "withheld", "why": "the panel for uploading tables is left out"}
     if isinstance(shown, alt.TopLevelMixin) and PRIVATE_CELLS in shown.to_json(validate=False, indent=None):
@@ -111,13 +111,14 @@ def _describe(shown: object, budget: int, live: bool) -> dict[str, object] | Non
         if PRIVATE_CELLS in picture.answer.rows.columns:
             return {"kind": "withheld", "why": f'"{picture.title}" {CELLS_LEFT_OUT}'}
         if live:
-            return precompute(shown, budget)
+            return precompute(shown, budget, seconds)
         words = {"title": picture.title, "subtitle": picture.answer.subtitle}
         return {"kind": "panel", "spec": json.dumps(picture.whole()), **words}
     if isinstance(shown, Roller):
         return {
             "kind": "rolls",
-            "rolls": [blow._repr_html_() for blow in shown.first(_ROLLS if live else 1)],
+            "rolls": [blow._repr_html_() for blow in shown.every_roll()] if live else [],
+            "first": shown.blow._repr_html_(),
             "text": repr(shown.blow),
         }
     if isinstance(shown, Exercise):

@@ -1,58 +1,39 @@
-// Brings a published page's charts and rolls to life, from the data that stands in the page.
-(() => {
+// Brings a published page's charts, rolls and wide tables to life, from the data that stands in the page.
+(async () => {
   const dataOf = (element) => JSON.parse(element.querySelector("script").textContent);
-  const make = (parent, tag, properties) => parent.appendChild(Object.assign(document.createElement(tag), properties));
+  const each = (selector, action) => [...document.querySelectorAll(selector)].map(action);
 
-  async function unpack(text) {
-    const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
-    return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
-  }
-
-  function control(bar, { label, slides, start, options }, changed) {
-    const row = make(bar, "label");
-    make(row, "span", { textContent: label });
-    const input = slides ? make(row, "input", { type: "range", min: 0, max: options.length - 1 }) : make(row, "select");
-    if (!slides) options.forEach((option, value) => make(input, "option", { textContent: option, value }));
-    const readout = slides ? make(row, "output") : {};
-    const read = () => {
-      readout.textContent = options[input.value];
-      input.setAttribute("aria-valuetext", options[input.value]);
-    };
-    input.value = start;
-    read();
-    input.addEventListener("input", () => (read(), changed()));
-    return input;
-  }
-
-  async function panel(figure) {
-    const { controls, data } = dataOf(figure);
-    const { pool, states } = await unpack(data);
-    const bar = make(figure, "div", { className: "controls" });
-    const inputs = controls.map((each) => control(bar, each, show));
-    const problem = make(figure, "p", { className: "problem", role: "alert" });
-    const host = make(figure, "div");
-    const chart = rmlabChart(host);
-    const told = make(host, "div", { className: "rmlab-told" });
-
-    function show() {
-      const state = states[inputs.reduce((place, input, n) => place * controls[n].options.length + Number(input.value), 0)];
-      problem.textContent = state.error ?? "";
-      host.style.visibility = state.error ? "hidden" : "";
-      if (state.error) return;
-      const columns = Object.entries(state.columns).map(([name, place]) => [name, pool[place]]);
-      const rows = columns[0][1].map((_, row) => Object.fromEntries(columns.map(([name, values]) => [name, values[row]])));
-      const [title, subtitle, findings, story, signals] = ["title", "subtitle", "findings", "story", "signals"].map((part) => pool[state[part]]);
-      chart.show(pool[state.spec], { title, subtitle, findings, signals, rows });
-      told.innerHTML = story;
-    }
-    show();
-  }
-
-  document.querySelectorAll("figure.panel").forEach(panel);
-  document.querySelectorAll("figure.chart").forEach((figure) => rmlabChart(figure).show(dataOf(figure), null));
-  document.querySelectorAll(".rolls").forEach((box) => {
-    const rolls = dataOf(box);
-    let shown = 0;
-    box.querySelector("button").addEventListener("click", () => (box.querySelector("div").innerHTML = rolls[++shown % rolls.length]));
+  // A reader draws the rolls like cards from a pack, so he meets every one before any comes again.
+  each(".rolls", (box) => {
+    const unpacking = rmlabUnzipped(dataOf(box)).json();
+    let pack = [];
+    box.querySelector("button").addEventListener("click", async () => {
+      const rolls = await unpacking;
+      if (!pack.length) pack = [...rolls];
+      box.querySelector("div").innerHTML = pack.splice(Math.floor(Math.random() * pack.length), 1)[0];
+    });
   });
+
+  each("main > table, figure.table, .result", (box) => {
+    const hint = Object.assign(document.createElement("p"), { className: "scroll-hint", textContent: "Scroll sideways for more →" });
+    box.before(hint);
+    new ResizeObserver(() => {
+      hint.hidden = box.scrollWidth <= box.clientWidth + 1;
+      box.tabIndex = hint.hidden ? -1 : 0;
+    }).observe(box);
+  });
+
+  // The first chart's controls have their plain names in the address, and the second's start with "2.".
+  const drawn = [
+    ...each("figure.panel", (figure, place) => {
+      figure.id = `chart-${place + 1}`;
+      return rmlabPanel(figure, dataOf(figure), place ? `${place + 1}.` : "");
+    }),
+    ...each("figure.chart", (figure) => rmlabChart(figure).show(dataOf(figure), null)),
+  ];
+  // Charts push down what follows them, so the place that a link points to is found only once they are drawn.
+  const [visit] = performance.getEntriesByType("navigation");
+  const anchor = location.hash.slice(1);
+  await Promise.all(drawn);
+  if (anchor && visit?.type === "navigate") (document.querySelector(":target") ?? document.getElementById(anchor))?.scrollIntoView();
 })();

@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from pathlib import Path
 
-from pygments import highlight
+from nbconvert.filters.highlight import Highlight2HTML
 from pygments.formatters import HtmlFormatter
-from pygments.lexers import PythonLexer
 
 from rmlab.publish.document import Block, Document
+from rmlab.publish.packing import packed
 from rmlab.publish.prose import Prose
 from rmlab.views.display import chart_script
 
@@ -61,11 +61,14 @@ def page(document: Document, pages: Mapping[Path, str], index: str | None) -> st
     body = "\n".join([f"{way_back}<main>", *parts, "</main>", f"<footer>{footer}</footer>"])
     kinds = {block["kind"] for block in document.blocks}
     script = chart_script() if kinds & {"panel", "chart"} else ""
-    if kinds & {"panel", "chart", "rolls"}:
-        script += _file("page.js")
+    script += "".join(map(_file, ["unpack.js", *(["downloads.js", "panel.js"] if "panel" in kinds else []), "page.js"]))
     script = script.replace("</script", "<\\/script").replace("<!--", "\\x3C!--").replace("\r", "")
     return _frame(
-        document.title, document.summary, body, script, HtmlFormatter().get_style_defs(".code") if document.code else ""
+        document.title,
+        document.summary,
+        body,
+        script,
+        HtmlFormatter().get_style_defs(".highlight") if document.code else "",
     )
 
 
@@ -74,7 +77,7 @@ def _block(block: Block, prose: Prose, exercises: list[Block]) -> str:
         case "markdown":
             return prose.markdown(block["text"], block["attachments"], computed=block["computed"])
         case "code":
-            return str(highlight(block["text"], PythonLexer(), HtmlFormatter(cssclass="code")))
+            return str(Highlight2HTML()(block["text"]))
         case "html":
             return f'<div class="result">{prose.html(block["html"])}</div>'
         case "image":
@@ -87,12 +90,12 @@ def _block(block: Block, prose: Prose, exercises: list[Block]) -> str:
             check = f"<details><summary>Check</summary><p>{escape(block['answer'])}</p></details>"
             return f'<div class="exercise"><p><strong>{number}. Predict.</strong> {escape(block["question"])}</p>{check}</div>'
         case "rolls":
-            rolls = [prose.html(roll) for roll in block["rolls"]]
+            first, rolls = prose.html(block["first"]), packed(json.dumps([prose.html(roll) for roll in block["rolls"]]))
             button = '<button type="button">Roll again</button>'
-            return f'<div class="rolls result">{button}<div aria-live="polite">{rolls[0]}</div>{_data(rolls)}</div>'
+            return f'<div class="rolls result">{button}<div aria-live="polite">{first}</div>{_data(rolls)}</div>'
         case "panel":
             words = escape(f"{block['title']} {block['subtitle']}")
-            data = _data({name: block[name] for name in ("controls", "data")})
+            data = _data({name: block[name] for name in ("controls", "data", "numbers")})
             without = f"<noscript><p>{words} (This chart needs JavaScript.)</p></noscript>"
             return f'<figure class="panel" aria-label="{words}">{without}{data}</figure>'
         case "chart":

@@ -13,6 +13,7 @@ from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+from nbconvert.filters.strings import add_anchor
 
 from rmlab import limits
 from rmlab.launch import PICTURE_TYPES
@@ -37,7 +38,8 @@ _TAGS = nh3.ALLOWED_TAGS | {*_MATH.split()}
 _ATTRIBUTES = (
     nh3.ALLOWED_ATTRIBUTES | dict.fromkeys(_MATH.split(), _MATH_ATTRIBUTES) | {f"h{n}": {"id"} for n in range(1, 7)}
 )
-_ATTRIBUTES = _ATTRIBUTES | {cell: _ATTRIBUTES[cell] | {"style"} for cell in ("td", "th")}
+_ATTRIBUTES = _ATTRIBUTES | {cell: _ATTRIBUTES[cell] | {"style"} for cell in ("td", "th")} | {"span": {"id"}}
+_HEADING = re.compile(r'^<(h[1-6]) id="([^"]*)">.*?</\1>$', re.MULTILINE)
 _TAG = re.compile(r"</?([A-Za-z][\w-]*)")
 
 
@@ -50,7 +52,7 @@ def mathml(latex: str, block: bool) -> str:
 
 def markdown_parser(*, html: bool) -> MarkdownIt:
     parser = (
-        MarkdownIt("commonmark", {"html": html}).enable(["table", "strikethrough"]).use(anchors_plugin, max_level=4)
+        MarkdownIt("commonmark", {"html": html}).enable(["table", "strikethrough"]).use(anchors_plugin, max_level=6)
     )
     return parser.use(
         dollarmath_plugin,
@@ -58,6 +60,13 @@ def markdown_parser(*, html: bool) -> MarkdownIt:
         double_inline=True,
         renderer=lambda latex, options: mathml(latex, options["display_mode"]),
     )
+
+
+def _anchored(heading: re.Match[str]) -> str:
+    """A heading answers to Jupyter's anchor, as in #The-rule, and to the one that forums give it, as in #the-rule."""
+    if "<math" in heading[0]:  # nbconvert would write it out again as XML, which a browser does not take for math.
+        return heading[0]
+    return f'<span id="{heading[2]}"></span>{add_anchor(heading[0])}'
 
 
 class Prose:
@@ -68,7 +77,7 @@ class Prose:
 
     def markdown(self, text: str, attachments: Mapping[str, Any] | None = None, *, computed: bool = False) -> str:
         """Text that a cell has `computed` may hold users' names, so any HTML in it stays text."""
-        html = markdown_parser(html=not computed).render(text)
+        html = _HEADING.sub(_anchored, markdown_parser(html=not computed).render(text))
         shown = _TAG.sub(lambda tag: tag[0] if tag[1].lower() in _TAGS else escape(tag[0]), html)
         return self.html(shown, attachments)
 
@@ -84,6 +93,7 @@ class Prose:
             tags=_TAGS,
             attributes=_ATTRIBUTES,
             attribute_filter=address,
+            allowed_classes={"a": {"anchor-link"}},
             url_schemes=schemes,
             filter_style_properties={"text-align"},
         )
@@ -96,7 +106,11 @@ class Prose:
                 return address
             page = None if parts.scheme else self._pages.get((self._folder / unquote(parts.path)).resolve())
         except ValueError:
-            return None
+            page = None
+        if not page:
+            self._warn(
+                f"the link to {unquote(address)} is left out, since that is not a page of this site; its words stay"
+            )
         return f"{page}#{parts.fragment}" if page and parts.fragment else page
 
     def image(self, address: str, attachments: Mapping[str, Any]) -> str | None:

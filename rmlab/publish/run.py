@@ -25,7 +25,8 @@ def run(path: Path, *, budget: int, timeout: int, live: bool) -> tuple[list[Any]
     notebook = read_notebook(path)
     cells = list(notebook.cells)
     panels = sum(len(_PANELS.findall(cell.source)) for cell in cells if cell.cell_type == "code")
-    first = nbformat.v4.new_code_cell(f"{_KERNEL}.install({budget // max(panels, 1)}, {live})")
+    # A panel may take half of its cell's time for its states, which leaves the cell room for its own work.
+    first = nbformat.v4.new_code_cell(f"{_KERNEL}.install({budget // max(panels, 1)}, {timeout / 2}, {live})")
     last = nbformat.v4.new_code_cell(f"__import__('IPython').display.display({_KERNEL}.ledger(), raw=True)")
     notebook.cells, notebook.metadata = [first, *cells, last], nbformat.NotebookNode()
     # With no kernels to choose from, Jupyter takes this very Python, which has rmlab.

@@ -10,6 +10,9 @@ from rmlab.ruleset.value import Rules
 from rmlab.tables.cells import TYPES
 from rmlab.tables.weapon_settings import SPELL_KINDS
 
+# The columns whose values bear on it. Of any other it matters only whether it is given.
+TELLING_COLUMNS = ("weapon", "creature")
+
 
 def provenance(scenarios: pl.DataFrame, rules: Rules, *, criticals: bool = False, guessed: Iterable[str] = ()) -> str:
     """A few words for a chart or a trace of these cleaned scenarios. With `criticals` it covers their effects too."""

@@ -41,6 +41,16 @@ def save(rules: "Rules", path: Path, name: str, *, overwrite: bool, along: Mappi
     rules.files_seen[file] = ours
 
 
+def text_to_share(rules: "Rules", name: str) -> str | None:
+    """A rule file that opens on any machine, or None if these rules need the author's tables or code.
+
+    It has no aims, since those may name the author's files.
+    """
+    if rules.steps or rules.tables.paths or rules.tables.unsaved:
+        return None
+    return _as_text(replace(rules, aims=()), Path(f"{name}.toml"), name, None)
+
+
 @dataclass(frozen=True)
 class _Parents:
     """What a rule file `extends`, and the layers that this stands for."""

@@ -20,9 +20,14 @@ def round_ends(values: pl.Series) -> tuple[float, float]:
     """
     numbers = values.cast(pl.Float64).drop_nulls()
     finite = numbers.filter(numbers.is_finite()).to_numpy()
-    if not finite.size or abs(finite).max() < _NOISE:
+    return ends_around(float(finite.min()), float(finite.max())) if finite.size else ends_around(0, 0)
+
+
+def ends_around(least: float, most: float) -> tuple[float, float]:
+    """The same, from the least and the most of the values."""
+    if max(abs(least), abs(most)) < _NOISE:
         return 0.0, 1.0
-    least, most = round(float(finite.min()), 12), round(float(finite.max()), 12)
+    least, most = round(least, 12), round(most, 12)
     low, high = min(least, 0.0), max(most, 0.0)
     is_flat = most - least < _NOISE
     if not is_flat and most - least < _FULL_ENOUGH * (high - low):

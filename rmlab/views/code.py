@@ -33,7 +33,9 @@ def panel_code(question: Question, spans: Mapping[str, object], title: str) -> s
         for name, value in question.values.items()
         if is_setting(name) and isinstance(value, tuple) and has_setting(name)
     }
-    arguments = [repr(next(name for name, each in VIEWS.items() if each.answer is view.answer))]
+    arguments = [
+        repr(next(name for name, each in VIEWS.items() if (each.answer, each.draw) == (view.answer, view.draw)))
+    ]
     for name, value in question.values.items():
         if not is_setting(name) and (name not in view.defaults or value != view.defaults[name]):
             arguments.append(f"{name}={_literal(value)}")

@@ -54,12 +54,10 @@ class ControlColumn(w.VBox):  # type: ignore[misc]
 
     def grey_out(self, rules: Rules | None) -> None:
         """While the rules are at fault nothing is greyed, since any control may be the one to mend them."""
-        reasons = {name: self._setup.why_idle(name, rules) if rules else None for name in self.controls}
-        idle = self._setup.idle(self._now(), rules) if rules else set()
+        greyed, why = self._setup.greyed(self._now(), rules, self.controls) if rules else ([], "")
         for name, control in self.controls.items():
-            control.disabled = reasons[name] is not None or name in idle
-        said = " ".join(dict.fromkeys(filter(None, reasons.values())))
-        self.note.tell(said and f"Greyed controls do nothing in this rule set. {said}", quiet=True)
+            control.disabled = name in greyed
+        self.note.tell(why, quiet=True)
 
     def _control(self, state: State, name: str) -> Control:
         kind = name, self._setup.variant(state, name)

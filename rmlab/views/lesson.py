@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 from html import escape
 from itertools import count
+from random import randrange
 from typing import Any, Literal
 
 import ipywidgets as w
 
 from rmlab.engine.blow import Blow
-from rmlab.engine.resolve import resolve
+from rmlab.engine.resolve import every_first_die, resolve
 from rmlab.errors import InputError
+from rmlab.launch import is_served
 from rmlab.ruleset.value import Rules
 from rmlab.views.display import Bundle, widget_view
 
@@ -31,7 +33,8 @@ def reroll(
     rules
         The rule set. None is base RMSS.
     seed
-        The seed of the first roll. Each press of the button takes the next seed.
+        The seed of the first roll. Each press of the button takes the next seed. In a served or published
+        lesson the button gives each reader other rolls.
     dice
         The attack's dice for the first roll, in place of random ones: one number, or a list if it is open-ended.
     armor_die
@@ -93,7 +96,8 @@ class Roller(w.VBox):  # type: ignore[misc]
     ) -> None:
         self._only, self.rules = only, rules
         self.blow = first = self._as_shown(first)
-        self._scenario, self._seed, self._seeds = scenario, seed, count(seed + 1)
+        self._scenario, self._seed = scenario, seed
+        self._seeds = count(randrange(2**63) if is_served() else seed + 1)
         self.button = w.Button(description="Roll again")
         self._trace = w.HTML()
         self.button.on_click(lambda _: self._show(self._roll(next(self._seeds))))
@@ -106,26 +110,21 @@ class Roller(w.VBox):  # type: ignore[misc]
     def _as_shown(self, blow: Blow) -> Blow:
         return blow.only_the_roll() if self._only == "roll" else blow
 
-    def first(self, rolls: int) -> list[Blow]:
-        """The blow in view, and those that the button would give from the start.
-
-        Parameters
-        ----------
-        rolls
-            How many blows to give in all.
+    def every_roll(self) -> list[Blow]:
+        """A hundred blows, one for each face of the first die. The button of a published page draws from these.
 
         Returns
         -------
         list of Blow
-            The blows, in order.
+            The blows, from a first die of 01 up.
 
         Examples
         --------
         >>> import rmlab as rm
-        >>> len(rm.reroll(weapon="mace", at=1, ob=60).first(3))
+        >>> sum(blow.fumble for blow in rm.reroll(weapon="broadsword", at=1, ob=60).every_roll())
         3
         """
-        return [self.blow, *(self._roll(self._seed + n) for n in range(1, rolls))]
+        return [self._as_shown(blow) for blow in every_first_die(self.rules, self._seed, self._scenario)]
 
     def _show(self, blow: Blow) -> None:
         self.blow, self._trace.value = blow, f'<div style="line-height:1.5">{blow._repr_html_()}</div>'

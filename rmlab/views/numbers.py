@@ -1,7 +1,7 @@
 """A chart's numbers, as they are saved."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -61,22 +61,28 @@ def _as_in_the_tooltips(picture: Picture, question: Question) -> Numbers:
     # A file has no caption beside it, so it says which rule set the baseline is.
     base_name = BASE if question.baseline is None else f"{question.base_name} ({question.baseline})"
     rows = relabelled(picture.answer.rows, base_name)
-    headings: dict[str, str] = {}
+    if "bar" in rows.columns:
+        rows = rows.with_columns(pl.col("bar").str.replace("|", ": ", literal=True))
+    headings, percentages = headings_of(picture.spec, rows.columns)
+    return Numbers(rows.select(rows[field].alias(heading) for field, heading in headings.items()), percentages)
+
+
+def headings_of(spec: str, columns: Collection[str]) -> tuple[dict[str, str], list[str]]:
+    """The heading of each column that a chart's tooltips show, and those of the headings that are over percentages."""
+    headings = {"bar": "Bar"} if "bar" in columns else {}  # The axis says whose bar it is, so no tooltip does.
     percentages, estimate = [], ""
-    if "bar" in rows.columns:  # The axis says whose bar it is, so no tooltip does.
-        rows, headings["bar"] = rows.with_columns(pl.col("bar").str.replace("|", ": ", literal=True)), "Bar"
-    for tip in _tooltips(json.loads(picture.spec)):
+    for tip in _tooltips(json.loads(spec)):
         field, heading = "rules" if tip["field"] == RULES_LABEL else tip["field"], tip["title"]
         end = field.rpartition("_")[2]
         if end in ENDS and heading in ("From", "To"):  # In a tooltip these stand under the figure that they are about.
             heading = f"{estimate}, {ENDS[end]}"
         else:
             estimate = heading
-        if field in rows.columns and field not in headings and heading not in headings.values():
+        if field in columns and field not in headings and heading not in headings.values():
             headings[field] = heading
             if tip.get("format", "").endswith("%"):
                 percentages.append(heading)
-    return Numbers(rows.select(rows[field].alias(heading) for field, heading in headings.items()), percentages)
+    return headings, percentages
 
 
 def _tooltips(spec: dict[str, Any]) -> Iterator[dict[str, str]]:

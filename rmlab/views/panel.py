@@ -1,9 +1,6 @@
 """A chart with controls."""
 
-import os
-import re
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -36,7 +33,6 @@ from rmlab.views.story import Story
 from rmlab.views.widgets.controls import Control, Counter
 from rmlab.views.widgets.layout import Message, button, row, set_visible, side_by_side
 from rmlab.views.widgets.news import News
-from rmlab.views.wording import in_game_words
 
 
 def panel(
@@ -330,13 +326,7 @@ class Panel(w.VBox):  # type: ignore[misc]
         return []
 
     def _in_words(self, error: InputError) -> str:
-        rules = self.setup.first.chosen
-        with suppress(InputError):
-            rules = self.question.chosen
-        message = str(error).replace(f"{home.home().resolve()}{os.sep}", "")
-        if self._question and self._question.frame is None:  # The user has seen no rows.
-            message = re.sub(r" in row \d+", "", message)
-        return in_game_words(message, rules, self.setup.view(self.state).columns)
+        return self.setup.in_words(error, self.state)
 
     # Drafts.
 

@@ -13,7 +13,7 @@ import polars as pl
 from rmlab.ruleset.value import Rules
 from rmlab.views import theme
 from rmlab.views.axes import ends_of_x, round_ends
-from rmlab.views.question import BASE, BASELINE, THESE, Answer, Question
+from rmlab.views.question import BASE, BASELINE, PLOTTED, THESE, Answer, Question
 
 Signals = dict[str, Any]
 RULES_LABEL = "rules_label"
@@ -76,7 +76,7 @@ def fit(question: Question, frames: Iterable[pl.DataFrame]) -> Signals:
         signals["lines_reach_the_edge"] = _lines_reach_the_edge(rows, signals.get("x_high"))
     if "rules" in rows.columns:
         signals["these_name"], signals["base_name"] = names_of_sides(question)
-        signals["differing"] = differing(rows)
+        signals["differing"] = differing(rows, question.view.plotted)
     return signals
 
 
@@ -89,13 +89,13 @@ def names_of_sides(question: Question) -> tuple[str, str]:
     return name(question.rules), BASE if question.baseline is None else f"{name(question.baseline)} (baseline)"
 
 
-def differing(rows: pl.DataFrame) -> list[str]:
+def differing(rows: pl.DataFrame, plotted: Iterable[str] = PLOTTED) -> list[str]:
     """The series in which the baseline is not the same as the rule set."""
     series = pl.col("series") if "series" in rows.columns else pl.lit("")
-    numbers = [name for name in ("x", "hits", "value") if name in rows.columns and rows[name].dtype.is_numeric()]
-    plotted = rows.select(series.alias("series"), "rules", pl.col(numbers).cast(pl.Float64).round(9))
+    numbers = [name for name in plotted if name in rows.columns and rows[name].dtype.is_numeric()]
+    drawn = rows.select(series.alias("series"), "rules", pl.col(numbers).cast(pl.Float64).round(9))
     points: dict[tuple[str, str], list[object]] = defaultdict(list)
-    for name, side, *point in plotted.iter_rows():
+    for name, side, *point in drawn.iter_rows():
         points[name, side].append(point)
     return [name for (name, side), line in points.items() if side == BASE and line != points.get((name, THESE))]
 

@@ -1,6 +1,6 @@
 """A question put to a chart: which view, with what values, under which rules."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -24,6 +24,7 @@ from rmlab.ruleset.value import Rules
 THESE, BASE, BASELINE = "These rules", "Base RMSS", "The baseline"
 # The column that marks rows as the cells of a user's own table. It goes wherever they go, so no page can show them.
 PRIVATE_CELLS = "PrivateCells"
+PLOTTED = ("x", "hits", "value")
 Drawing = alt.Chart | alt.LayerChart | alt.FacetChart
 _ALL_OF = "all of "
 
@@ -103,6 +104,22 @@ class Answer:
 
 
 @dataclass(frozen=True)
+class Answers:
+    """The answers for every combination of some columns' values, the first column changing slowest.
+
+    `sides` has the rule set's rows and the baseline's, one answer after another. Each answer has as many as the next.
+    """
+
+    sides: tuple[pl.DataFrame, pl.DataFrame]
+    subtitles: Sequence[str]
+    findings: Sequence[tuple[str, ...]]
+
+
+# Some scenario columns, each with the checked values that it takes in turn.
+Varied = Mapping[str, tuple[Any, ...]]
+
+
+@dataclass(frozen=True)
 class View:
     """A kind of chart.
 
@@ -114,6 +131,9 @@ class View:
     An input in `redeclared` has a control that depends on the rest of the question. One in `kept_for_each` has a value
     of its own for each value of another input, as a target does for each measure. One in `quick` only looks at
     the same fights in another way, so a slow chart follows it at once.
+
+    `answer_many` does the work of many calls of `answer` in one frame, for a published page. The baseline is drawn
+    where it differs from the rule set in a column that is `plotted`.
     """
 
     about: str
@@ -135,6 +155,8 @@ class View:
     quick: tuple[str, ...] = ()
     redeclared: Mapping[str, Callable[["Question"], Column]] = field(default_factory=dict)
     kept_for_each: Mapping[str, str] = field(default_factory=dict)
+    answer_many: Callable[["Question", Varied], Answers] | None = None
+    plotted: tuple[str, ...] = PLOTTED
 
     @cached_property
     def columns(self) -> dict[str, Column]:

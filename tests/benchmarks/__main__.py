@@ -3,7 +3,19 @@
 import sys
 from importlib import import_module
 
-NAMES = ["sweep", "formulas", "busy_core", "scaling", "columns", "importing", "fights", "builds", "limits", "slider"]
+NAMES = [
+    "sweep",
+    "formulas",
+    "busy_core",
+    "scaling",
+    "columns",
+    "importing",
+    "fights",
+    "builds",
+    "pages",
+    "limits",
+    "slider",
+]
 
 if __name__ == "__main__":
     held = [import_module(f"tests.benchmarks.{name}").run() for name in sys.argv[1:] or NAMES]

@@ -12,12 +12,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import rmlab as rm
-from rmlab.publish.states import unpacked
 from rmlab.ruleset.changes import find
 from rmlab.tables.library import Tables
 from tests.command import rmlab
 from tests.helpers import one, table_text
-from tests.publishing import notebook
+from tests.publishing import notebook, panels_in, states_in
 
 RMSS = rm.Rules.load()
 FIRST_EXAMPLE = """
@@ -334,8 +333,7 @@ def test_a_published_page_has_my_slider_and_tells_of_my_rule_as_plain_text():
     assert "<b>Sure" not in page
     assert "<i>Few" not in page
     assert '"options": ["0", "1", "2"]' in page
-    packed = unpacked(re.search('"data": "([^"]+)"}</script>', page)[1])
-    assert {0, 0.01, 0.02} <= {packed["pool"][state["columns"]["value"]][0] for state in packed["states"]}
+    assert {0, 0.01, 0.02} <= {state["rows"][0]["value"] for state in states_in(panels_in(page)[0])}
 
 
 def test_a_misspelt_number_or_rule_in_a_later_layer_is_pointed_out():

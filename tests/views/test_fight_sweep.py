@@ -6,8 +6,9 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.publish.states import precompute, unpacked
+from rmlab.publish.states import precompute
 from rmlab.views.numbers import numbers
+from tests.publishing import states_in
 from tests.views.test_charts import picture, svg, texts
 from tests.views.test_workbench import remade
 
@@ -83,7 +84,7 @@ def test_another_measure_needs_no_run_and_works_on_a_page():
     assert remade(panel).data.equals(panel.data)
     page = precompute(panel, 10**7)
     assert page["controls"][0]["label"] == "Measure"
-    assert not any("error" in state for state in unpacked(page["data"])["states"])
+    assert not any("error" in state for state in states_in(page))
 
 
 def test_a_sweep_is_shown_under_a_players_headings():

@@ -181,3 +181,7 @@ def test_a_lesson_can_leave_out_the_menus_that_it_has_not_taught():
     assert list(panel.controls) == ["ob"]
     assert (panel.rules.name, panel.question["measure"]) == ("Ars Certo", "p_crit")
     assert "controls={'ob': None, 'measure': False, 'rules': False}" in panel.code
+
+
+def test_a_heatmap_is_copied_as_a_heatmap():
+    assert "    'heatmap',\n" in rm.panel("heatmap", weapon=["mace", "club"]).code

@@ -5,8 +5,9 @@ import json
 import pytest
 
 import rmlab as rm
-from rmlab.publish.states import precompute, unpacked
+from rmlab.publish.states import precompute
 from rmlab.views.story import steps_html
+from tests.publishing import states_in
 from tests.views.test_workbench import remade
 
 
@@ -47,8 +48,7 @@ def test_the_button_tells_the_next_fight_of_whoever_is_in_the_menus():
 def test_a_page_has_each_chart_and_a_few_fights():
     page = precompute(rm.panel("whole duel", a="ogre", b="recruit", fights=100), 10**7)
     assert [control["label"] for control in page["controls"]] == ["Show", "Fight told", "Rule set"]
-    packed = unpacked(page["data"])
-    headings = {packed["pool"][state["story"]].split(" of ")[0] for state in packed["states"]}
+    headings = {state["story"].split(" of ")[0] for state in states_in(page)}
     assert headings == {f"<strong>Fight {n}" for n in range(1, 6)}
 
 

@@ -13,6 +13,7 @@ from rmlab.views.charts import (
     spread,
     sweeps,
 )
+from rmlab.views.charts.calculator import CALCULATOR
 from rmlab.views.charts.character import BUILD
 from rmlab.views.charts.fight_sweep import FIGHT_SWEEP
 from rmlab.views.charts.whole_duel import WHOLE_DUEL
@@ -21,6 +22,7 @@ VIEWS = {
     "lines": sweeps.LINES,
     "gain": sweeps.GAIN,
     "heatmap": sweeps.HEATMAP,
+    "calculator": CALCULATOR,
     "hits": spread.HITS,
     "tail": spread.TAIL,
     "criticals": spread.CRITICALS,

@@ -1,8 +1,9 @@
 """The line under a title: the rule set, the inputs that bear on the chart, and how sure its numbers are."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from typing import NamedTuple
 
 import polars as pl
 
@@ -24,6 +25,8 @@ from rmlab.views.question import Question
 from rmlab.words import count
 
 TOTALS = ("total_ob", "total_db")
+EXACT = "Exact odds"
+BETWEEN_CLAUSES = " · "
 # These measures are settled before OB and DB come into it, by these columns.
 _SETTLED_BY = {"range_modifier": ("weapon", "distance"), "p_fumble": ("weapon", "fumble")}
 
@@ -32,7 +35,7 @@ def caption(
     question: Question,
     scenarios: pl.DataFrame | None = None,
     *,
-    sure: str = "Exact odds",
+    sure: str = EXACT,
     notes: Sequence[str] = (),
     criticals: bool = False,
     only: Collection[str] = COLUMNS,
@@ -49,21 +52,49 @@ def caption(
     only
         The scenario columns that this chart reads.
     """
-    measure = question.values.get("measure", "")
-    if measure in _SETTLED_BY and not question.rules.own_rules():
-        only, totals = _SETTLED_BY[measure], ()
-    values = _fixed_values(question)
-    inputs = {name: value for name, value in values.items() if name in only}
-    sums: list[str] = []
+    only, totals = bearing_on(question, only, totals)
+    values = {name: value for name, value in fixed_values(question).items() if is_given(name, value)}
+    sums = []
     if scenarios is not None:
-        criticals = criticals or (measure in RESULTS and RESULTS[measure].criticals)
-        sure = f"{sure} on {provenance(scenarios, question.rules, criticals=criticals)}"
+        sure = how_sure(question, scenarios, sure, criticals=criticals)
         if totals and not scenarios.is_empty():
-            sums, explained = _totals(question, scenarios, totals, values)
-            inputs = {name: value for name, value in inputs.items() if name not in explained}
-    fixed = ", ".join(_input_words(name, value, question) for name, value in inputs.items())
+            sums = _totals(question, scenarios, totals, values)
+    inputs = {name: input_words(name, value, question) for name, value in values.items() if name in only}
+    return joined(rules_of(question), inputs, sums, [*notes, sure])
+
+
+class Total(NamedTuple):
+    """A total OB or DB in words, and the inputs that those words account for."""
+
+    words: str
+    explains: tuple[str, ...]
+
+
+def joined(rules: str, inputs: Mapping[str, str], totals: Sequence[Total], last: Sequence[str]) -> str:
+    """A subtitle from its parts. An input that a total accounts for is not named again."""
+    explained = [name for total in totals for name in total.explains]
+    fixed = ", ".join([words for name, words in inputs.items() if name not in explained])
+    sums = [f"{'total' if place else 'Total'} {total.words}" for place, total in enumerate(totals)]
+    return BETWEEN_CLAUSES.join(filter(None, [rules, fixed, *sums, *last]))
+
+
+def bearing_on(
+    question: Question, only: Collection[str] = COLUMNS, totals: Sequence[str] = TOTALS
+) -> tuple[Collection[str], Sequence[str]]:
+    """The columns and the totals that bear on the chosen measure."""
+    measure = question.values.get("measure", "")
+    return (_SETTLED_BY[measure], ()) if measure in _SETTLED_BY and not question.rules.own_rules() else (only, totals)
+
+
+def how_sure(question: Question, scenarios: pl.DataFrame, sure: str = EXACT, *, criticals: bool = False) -> str:
+    measure = question.values.get("measure", "")
+    criticals = criticals or (measure in RESULTS and RESULTS[measure].criticals)
+    return f"{sure} on {provenance(scenarios, question.rules, criticals=criticals)}"
+
+
+def rules_of(question: Question) -> str:
     along = [str(question.values.get("x")), *(name for name, value in question.values.items() if is_many(value))]
-    return " · ".join(filter(None, [rules_words(question.rules, along), fixed, *sums, *notes, sure]))
+    return rules_words(question.rules, along)
 
 
 def rules_words(rules: Rules, ignored: Collection[str] = ()) -> str:
@@ -76,19 +107,21 @@ def rules_words(rules: Rules, ignored: Collection[str] = ()) -> str:
     return clauses.removesuffix(",")
 
 
-def _fixed_values(question: Question) -> dict[str, object]:
-    """The scenario's single values, without those that are unset, greyed, or replaced by the x axis."""
-    values = {
+def fixed_values(question: Question) -> dict[str, object]:
+    """The scenario's single values, without those that are greyed, or replaced by the x axis."""
+    return {
         name: question[name]
         for name, given in question.scenario.items()
         if not is_many(given) and name != question.values.get("x") and not why_idle(name, question.rules)
     }
-    return {
-        name: value for name, value in values.items() if value is not None and (value is not False or name == "aware")
-    }
 
 
-def _input_words(name: str, value: object, question: Question) -> str:
+def is_given(name: str, value: object) -> bool:
+    """A switch that is off goes without saying, unless it is usually on."""
+    return value is not None and (value is not False or name == "aware")
+
+
+def input_words(name: str, value: object, question: Question) -> str:
     heading, said = parts.lower(parts.label(name, question)), parts.words(name, value)
     if name in ("weapon", "at", "armor_wear"):
         return said
@@ -102,47 +135,60 @@ def _input_words(name: str, value: object, question: Question) -> str:
 
 
 def _totals(
-    question: Question, scenarios: pl.DataFrame, totals: Sequence[str], fixed: dict[str, object]
-) -> tuple[list[str], set[str]]:
-    """The total OB and DB in words, and the inputs that those words account for."""
+    question: Question, scenarios: pl.DataFrame, totals: Sequence[str], fixed: Mapping[str, object]
+) -> list[Total]:
     found = scenarios if "total_ob" in scenarios.columns else prepare(scenarios, question.rules).frame
-    said: list[str] = []
-    explained: set[str] = set()
+    first = {name: value for name, value in scenarios.row(0, named=True).items() if name in COLUMNS}
+    said = []
     for total in totals:
-        flat, values = total.removeprefix("total_"), found[total].drop_nulls().to_list() or [0]
+        values, flat = found[total].drop_nulls().to_list() or [0], fixed.get(total.removeprefix("total_"), 0)
         low, high = min(values), max(values)
-        words = parts.words("", low) if low == high else f"{parts.words('', low)} to {parts.words('', high)}"
-        if low == high == fixed.get(flat, 0):
-            explained.add(flat)
-        elif low == high and question.frame is None and (terms := _terms(question, scenarios, total, low)):
-            words += f" ({terms})"
-            explained |= {flat, "ranks"} if " rank" in terms else {flat}
-        said.append(f"{'total' if said else 'Total'} {flat.upper()} {words}")
-    return said, explained
+        may_be_a_sum = low == high != flat and question.frame is None
+        terms = _terms_of_one(total, tuple(first.items()), without_house_rules(question)) if may_be_a_sum else {}
+        said.append(total_words(total, low, high, flat, terms, first.get("ranks")))
+    return said
 
 
-def _terms(question: Question, scenarios: pl.DataFrame, total: str, amount: int) -> str:
-    """A total as a sum, such as "65 from 15 ranks + 20". Empty if it is no sum, or a house rule has changed it."""
-    given = {name: value for name, value in scenarios.row(0, named=True).items() if name in COLUMNS}
-    terms = _parts_of(total, tuple(given.items()), question.rules.with_house(House()))
+def total_words(total: str, low: int, high: int, flat: object, terms: Mapping[str, float], ranks: int | None) -> Total:
+    """A total that runs from `low` to `high`. `flat` is the plain OB or DB that was given, and `terms` are its parts."""
+    name = total.removeprefix("total_")
+    if low != high:
+        return Total(f"{name.upper()} {parts.words('', low)} to {parts.words('', high)}", ())
+    words = f"{name.upper()} {parts.words('', low)}"
+    if low == flat:
+        return Total(words, (name,))
+    if as_a_sum := _as_a_sum({source: value for source, value in terms.items() if value}, low, ranks):
+        return Total(f"{words} ({as_a_sum})", (name, "ranks") if " rank" in as_a_sum else (name,))
+    return Total(words, ())
+
+
+def _as_a_sum(terms: Mapping[str, float], amount: int, ranks: int | None) -> str:
+    """Such as "65 from 15 ranks + 20". Empty if it is no sum, or a house rule has changed it."""
     if terms.keys() <= {"bonus"} or abs(sum(terms.values()) - amount) > 0.5:
         return ""
     text = ""
     for name in sorted(terms, key=lambda name: name == "bonus"):
-        source = count(given["ranks"], "rank") if name == "ranks" and given.get("ranks") is not None else name
+        source = count(ranks, "rank") if name == "ranks" and ranks is not None else name
         text += f" {'−' if terms[name] < 0 else '+'} {round(abs(terms[name]), 2):g}"
         text += "" if name == "bonus" else f" from {source}"
     return "−" + text.removeprefix(" − ") if text.startswith(" − ") else text.removeprefix(" + ")
 
 
+def without_house_rules(question: Question) -> Rules:
+    return question.rules.with_house(House())
+
+
 @lru_cache(maxsize=8)
-def _parts_of(total: str, given: tuple[tuple[str, object], ...], rules: Rules) -> dict[str, float]:
+def _terms_of_one(total: str, given: tuple[tuple[str, object], ...], rules: Rules) -> dict[str, float]:
     """Kept, since the slider of a house rule leaves them as they were."""
-    scenario = one_scenario(dict(given), rules)
-    pipeline = pipeline_for(scenario.columns, rules)
+    return terms_of(total, one_scenario(dict(given), rules), rules).row(0, named=True)
+
+
+def terms_of(total: str, scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
+    """A column for each part of a total, and a row for each of these cleaned scenarios."""
+    pipeline = pipeline_for(scenarios.columns, rules)
     sources = pipeline.offense if total == "total_ob" else pipeline.defense
-    found = scenario.select(part.alias(name) for name, part in sources.items()).row(0, named=True)
-    return {name: value for name, value in found.items() if value}
+    return scenarios.with_columns(part.alias(name) for name, part in sources.items()).select(list(sources))
 
 
 def bonus_columns(scenario: pl.DataFrame, rules: Rules) -> tuple[frozenset[str], frozenset[str]]:

@@ -23,7 +23,7 @@ from rmlab.views import theme
 from rmlab.views.charts import parts
 from rmlab.views.charts.captions import caption, rules_words
 from rmlab.views.charts.duelists import FIGHTS, SEED
-from rmlab.views.charts.sweeps import MEASURE
+from rmlab.views.charts.swept import MEASURE
 from rmlab.views.question import Answer, Drawing, Question, View
 from rmlab.workbench.compare import compare_by
 from rmlab.workbench.impact import impact

@@ -15,7 +15,7 @@ from rmlab.ruleset.labels import full_label, setting_label, value_in_words
 from rmlab.views import theme
 from rmlab.views.charts import parts
 from rmlab.views.charts.changes import SWEEP, caption_for_scenarios, scenarios_of
-from rmlab.views.charts.sweeps import MEASURE
+from rmlab.views.charts.swept import MEASURE
 from rmlab.views.question import Answer, Drawing, Labelled, Question, View
 from rmlab.workbench.compare import mean_of
 from rmlab.workbench.measures import amount, is_chance, measure_label, unit

@@ -1,10 +1,14 @@
 """The setup of a plain panel, which the other kinds build on."""
 
-from collections.abc import Callable, Hashable, Mapping
+import os
+import re
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import ClassVar
 
+from rmlab import home
 from rmlab.errors import InputError
 from rmlab.names import match
 from rmlab.rulekit.columns import Choice, Column, Number
@@ -22,7 +26,7 @@ from rmlab.views.setups.declared import Span, column_control, setting_control
 from rmlab.views.setups.rule_sets import AS_GIVEN, OURS, RuleSets, tables_in_words
 from rmlab.views.setups.state import Place, State, frozen
 from rmlab.views.widgets.controls import Control, Menu
-from rmlab.views.wording import briefly, changes_in_words
+from rmlab.views.wording import briefly, changes_in_words, in_game_words
 
 AIMS = "aims"
 # The menus that a panel has without being asked.
@@ -212,12 +216,29 @@ class Setup:
             self._redeclared[name] = self._declared_anew(state, name)
         return self._redeclared[name]
 
+    def greyed(self, state: State, rules: Rules, names: Iterable[str]) -> tuple[list[str], str]:
+        """Those of these controls that can change nothing, and a note that says why."""
+        reasons, idle = {name: self.why_idle(name, rules) for name in names}, self.idle(state, rules)
+        said = " ".join(dict.fromkeys(filter(None, reasons.values())))
+        greyed = [name for name, reason in reasons.items() if reason is not None or name in idle]
+        return greyed, said and f"Greyed controls do nothing in this rule set. {said}"
+
     def why_idle(self, name: str, rules: Rules) -> str | None:
         return why_idle(name, rules)
 
     def idle(self, state: State, rules: Rules) -> set[str]:
         """The controls that the values of the others leave with nothing to do."""
         return set()
+
+    def in_words(self, error: InputError, state: State) -> str:
+        """What is wrong with a state, as a player would say it."""
+        rules, message = self.first.chosen, str(error).replace(f"{home.home().resolve()}{os.sep}", "")
+        with suppress(InputError):
+            question = self.question(state)
+            rules = question.chosen
+            if question.frame is None:  # The user has seen no rows.
+                message = re.sub(r" in row \d+", "", message)
+        return in_game_words(message, rules, self.view(state).columns)
 
     def as_saved(self, state: State) -> State:
         """The state without the changes to what is in view."""
