@@ -15,3 +15,20 @@ def test_every_link_leads_somewhere():
     ]
     assert links
     assert [link for link in links if not link.exists()] == []
+
+
+def anchors_in(page):
+    prose = re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.*)", prose, flags=re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_to_a_heading_finds_it():
+    pages = [*HOME.glob("*.md"), *(HOME / "docs").glob("*.md")]
+    links = [
+        (page.parent / file if file else page, anchor)
+        for page in pages
+        for file, anchor in re.findall(r"\]\(([\w/.-]+\.md)?#([^)]+)\)", page.read_text("utf-8"))
+    ]
+    assert links
+    assert [(target.name, anchor) for target, anchor in links if anchor not in anchors_in(target)] == []

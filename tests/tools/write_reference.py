@@ -54,7 +54,16 @@ def page():
     views = [[f"`{name}`", view.about, ", ".join(f"`{c.name}`" for c in view.inputs)] for name, view in VIEWS.items()]
     return f"""# Columns, settings and charts
 
-This page is written from the declarations in the code, by `python -m tests.tools.write_reference`.
+This page lists every name that you can type in a rule file, a spreadsheet or a line of code. It is for looking things up, so
+search it with Ctrl-F; [the guide](guide.md) shows how the names are used.
+
+A **scenario** is one attack, and its **columns** are the facts that you give about it. The **result columns** are what rmlab works
+out. A **field** is a fact about a fighter, and a **setting** is a number or a switch in the rules.
+
+Say that you want the odds of an attack from behind. Search for "rear", and you find the column `position`, so you add
+`position="rear"` to your attack. Further down is the setting `modifiers.position.rear`, which is the bonus that it gives.
+
+The page is written from the declarations in the code, by `python -m tests.tools.write_reference`.
 
 ## Scenario columns
 {table(["column", "accepts", "meaning"], [[f"`{c.name}`", c.accepts, c.description] for c in COLUMNS.values()])}
