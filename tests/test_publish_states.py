@@ -65,7 +65,17 @@ PANELS = {
         x="ob", at=[1, 13], controls={"house.keen.edge": [0, 10], "db": [0, 30], "measure": False}, rules=CRIT_BONUS
     ),
     "the calculator": lambda: rm.panel("calculator", controls={"weapon": ["mace", "bite", "strikes"], "ob": [0, 95]}),
-    "a chart that is asked one state at a time": lambda: rm.panel("hits", controls={"ob": [0, 90], "at": [1, 20]}),
+    "hits": lambda: rm.panel("hits", controls={"ob": [0, 90], "db": [0, 90], "at": [1, 20]}),
+    "a tail that is out of range": lambda: rm.panel(
+        "tail", weapon="sling", ob=80, controls={"distance": [20, 500], "at": [1, 9], "rules": False}, rules="ars-certo"
+    ),
+    "criticals": lambda: rm.panel("criticals", controls={"ob": [0, 190], "weapon": ["broadsword", "fire bolt"]}),
+    "defenses": lambda: rm.panel(
+        "defenses",
+        qu=5,
+        controls={"qu": [-3, 5], "dodge_ranks": [0, 12], "shield": [None, "normal"], "parry_points": [0, 40]},
+    ),
+    "a chart that is asked one state at a time": lambda: rm.panel("totals", controls={"at": [13, 20]}),
 }
 
 
@@ -135,7 +145,7 @@ def test_a_tight_page_gives_up_digits_before_stops_and_a_label_still_rounds_as_i
 
 def test_a_panel_that_runs_out_of_time_keeps_fewer_stops_and_says_so(monkeypatch):
     monkeypatch.setattr(states, "_STATES_AT_ANY_PACE", 12)
-    block = precompute(rm.panel("criticals", controls={"ob": (0, 100, 1), "rules": False}), 10**6, seconds=0)
+    block = precompute(rm.panel("totals", controls={"ob": (0, 100, 1), "rules": False}), 10**6, seconds=0)
     assert block["shortened"] == ["OB has 11 of its 101 positions"]
 
 

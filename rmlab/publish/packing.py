@@ -11,6 +11,7 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -73,13 +74,15 @@ class Packer:
             part = f"clause {place}"
             self._places[part][states] = _numbered(clauses.list.get(place, null_on_oob=True), self._texts[part])
 
-    def put_rows(self, side: int, states: Ints, rows: pl.DataFrame) -> None:
-        """The rows of one state after another, with as many for each. A state has its side 0 and then its side 1."""
+    def put_rows(self, side: int, states: Ints, rows: pl.DataFrame, sizes: Sequence[int]) -> None:
+        """The rows of one state after another, and how many each has. A state has its side 0 and then its side 1."""
+        spans = list(pairwise([0, *accumulate(sizes)]))
         for values in rows if rows.height else ():
             is_numeric = values.dtype.is_numeric()
             column = self._columns[values.name, is_numeric]
             floats = values.cast(pl.Float64).to_numpy() if is_numeric else _numbered(values, column.words).astype(float)
-            runs = (run.tobytes() for run in floats.reshape(len(states), -1))
+            content, width = floats.tobytes(), floats.itemsize
+            runs = (content[start * width : end * width] for start, end in spans)
             self._places[values.name, is_numeric, side][states] = column.runs.numbers(runs)
 
     def packed(self, digits: int) -> dict[str, str]:

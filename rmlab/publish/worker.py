@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 
 import numpy as np
@@ -20,7 +20,7 @@ from rmlab.ruleset.saving import text_to_share
 from rmlab.views.many_signals import fit_each
 from rmlab.views.numbers import headings_of
 from rmlab.views.picture import draw, fit
-from rmlab.views.question import BASE, PRIVATE_CELLS, Answer, Question
+from rmlab.views.question import ANSWER, BASE, PRIVATE_CELLS, Answer, Question
 from rmlab.views.setups.chart import Setup
 from rmlab.views.story import story_html
 
@@ -38,7 +38,7 @@ class Worker:
         self._planner, self._plan, self._slow_answers = planner, plan, slow_answers
         self._panel, self._setup = planner.panel, planner.panel.setup
         self._specs: dict[object, str] = {}
-        self._headings = cache(headings_of)
+        self._headings, self._rule_files = cache(headings_of), lru_cache(maxsize=1)(text_to_share)
 
     def work_out(self) -> Iterator[int]:
         """Put every state in the packer. After each step it says how many more are done."""
@@ -93,7 +93,7 @@ class Worker:
         # The baseline's rows are kept apart, since they are the same whatever is done to the rules.
         first_of_base = (rows["rules"].index_of(BASE) if rows.schema.get("rules") == pl.String else None) or rows.height
         for side, its_rows in enumerate([rows[:first_of_base], rows[first_of_base:]]):
-            self.packer.put_rows(side, states, its_rows)
+            self.packer.put_rows(side, states, its_rows, [its_rows.height])
         self.packer.put_subtitles(states, [answer.subtitle])
         self.packer.put("findings", states, answer.findings)
         self.packer.put("story", states, story_html(answer.story))
@@ -105,7 +105,7 @@ class Worker:
         answers = question.view.answer_many(question, varied)
         self._put_what_is_shared(states, question, answers.sides[0].columns)
         for side, rows in enumerate(answers.sides):
-            self.packer.put_rows(side, states, rows)
+            self.packer.put_rows(side, states, rows.drop(ANSWER), rows[ANSWER].unique_counts().to_list())
         self.packer.put_subtitles(states, answers.subtitles)
         self.packer.put_each("findings", states, map(cache(json.dumps), answers.findings))
         self.packer.put_each("signals", states, fit_each(question, answers))
@@ -118,7 +118,7 @@ class Worker:
         self.packer.put("headings", states, self._headings(self._specs[shape], tuple(columns))[0])
         self.packer.put("title", states, self._setup.title(question))
         with suppress(InputError):  # Rules that no file can hold are not offered.
-            self.packer.put("rules", states, text_to_share(question.without_my_weapons().rules, _SHARED_RULES))
+            self.packer.put("rules", states, self._rule_files(question.without_my_weapons().rules, _SHARED_RULES))
 
 
 def _blocks(block: Plan, most: int) -> Iterator[Plan]:

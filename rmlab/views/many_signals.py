@@ -6,10 +6,9 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from rmlab.engine.arrays import Bools, Floats
 from rmlab.views.axes import ends_around
 from rmlab.views.picture import Signals, fit
-from rmlab.views.question import Answers, Question
+from rmlab.views.question import ANSWER, BASE, THESE, Answers, Question
 
 
 def fit_each(question: Question, answers: Answers) -> list[str]:
@@ -18,45 +17,42 @@ def fit_each(question: Question, answers: Answers) -> list[str]:
     Apart from the ends of its axes, that follows from which points are missing or out of range, and from which series
     differ from the baseline. So one call of `fit` serves all the answers that are alike in those.
     """
-    count = len(answers.subtitles)
-    size = answers.sides[0].height // count
-    held = question.view.held
-    signals: dict[bytes, Signals] = {}
+    rows, held = pl.concat(answers.sides), question.view.held
+    kinds = list(zip(_gaps(rows), _differing(rows, question), strict=True))
+    signals: dict[object, Signals] = {}
+    for number, kind in enumerate(kinds):
+        if kind not in signals:
+            signals[kind] = fit(question, [rows.filter(pl.col(ANSWER) == number)])
 
     @cache
-    def as_json(pattern: bytes, *extremes: float) -> str:
+    def as_json(kind: object, *extremes: float | None) -> str:
         ends = {}
         for name, least, most in zip(held, extremes[::2], extremes[1::2], strict=True):
-            ends[f"{name}_low"], ends[f"{name}_high"] = ends_around(least, most)
-        return json.dumps(signals[pattern] | ends)
+            ends[f"{name}_low"], ends[f"{name}_high"] = ends_around(least or 0, most or 0)
+        return json.dumps(signals[kind] | ends)
 
-    patterns = [row.tobytes() for row in _patterns(question, answers)]
-    for number, pattern in enumerate(patterns):
-        if pattern not in signals:
-            signals[pattern] = fit(question, [side.slice(number * size, size) for side in answers.sides])
-    extremes = []
-    for name in held:
-        values = np.hstack([_by_answer(side[name], count) for side in answers.sides])
-        # Unlike min and max, these pass over a missing value. With none but those, the axis is as for 0.
-        extremes += [np.nan_to_num(extreme.reduce(values, axis=1)).tolist() for extreme in (np.fmin, np.fmax)]
-    return list(map(as_json, patterns, *extremes))
+    extremes = [
+        end for name in held for end in (pl.min(name).alias(f"{name} least"), pl.max(name).alias(f"{name} most"))
+    ]
+    return list(map(as_json, kinds, *rows.group_by(ANSWER).agg(extremes).sort(ANSWER).drop(ANSWER)))
 
 
-def _by_answer(column: pl.Series, count: int) -> Floats:
-    """A row for each answer, with NaN for a missing value."""
-    return column.cast(pl.Float64).to_numpy().reshape(count, -1)
+def _gaps(rows: pl.DataFrame) -> list[bytes]:
+    """For each answer, which of its points along x have no value or are out of range. Each has as many points."""
+    count = rows[ANSWER].n_unique()
+    if not {"x", "value"} <= set(rows.columns):
+        return [b""] * count
+    in_order = rows.sort(ANSWER, maintain_order=True)
+    flags = [in_order["value"].is_null(), *in_order.select(pl.selectors.by_name("in_range", require_all=False))]
+    return [row.tobytes() for row in np.hstack([each.to_numpy().reshape(count, -1) for each in flags])]
 
 
-def _patterns(question: Question, answers: Answers) -> Bools:
-    count, (ours, base) = len(answers.subtitles), answers.sides
-    flags, differs = [], np.zeros((count, ours.height // count), dtype=bool)
-    for name in question.view.plotted:
-        if name in ours.columns and ours[name].dtype.is_numeric():
-            one, other = (side[name].cast(pl.Float64).round(9) for side in (ours, base))
-            differs |= one.ne_missing(other).to_numpy().reshape(count, -1)
-            flags += [np.isnan(_by_answer(side, count)) for side in (one, other)]
-    if "in_range" in ours.columns:
-        flags += [side["in_range"].to_numpy().reshape(count, -1) for side in (ours, base)]
-    series = ours["series"].head(differs.shape[1]) if "series" in ours.columns else pl.Series([""] * differs.shape[1])
-    flags += [differs[:, (series == name).to_numpy()].max(axis=1, keepdims=True) for name in series.unique()]
-    return np.hstack(flags)
+def _differing(rows: pl.DataFrame, question: Question) -> list[tuple[bool, ...]]:
+    """For each answer, whether each series differs from its baseline."""
+    numbers = [name for name in question.view.plotted if name in rows.columns and rows[name].dtype.is_numeric()]
+    series = pl.col("series") if "series" in rows.columns else pl.lit("")
+    points = rows.select(ANSWER, "rules", pl.col(numbers).cast(pl.Float64).round(9), series=series)
+    ours, base = (points.filter(rules=side).group_by(ANSWER, "series").agg(numbers) for side in (THESE, BASE))
+    both = base.join(ours, on=[ANSWER, "series"], suffix=" ours").sort(ANSWER, "series")
+    differs = both.select(pl.any_horizontal(pl.col(name) != pl.col(f"{name} ours") for name in numbers)).to_series()
+    return list(map(tuple, differs.to_numpy().reshape(rows[ANSWER].n_unique(), -1).tolist()))

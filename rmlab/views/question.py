@@ -24,6 +24,7 @@ from rmlab.ruleset.value import Rules
 THESE, BASE, BASELINE = "These rules", "Base RMSS", "The baseline"
 # The column that marks rows as the cells of a user's own table. It goes wherever they go, so no page can show them.
 PRIVATE_CELLS = "PrivateCells"
+ANSWER = "answer"
 PLOTTED = ("x", "hits", "value")
 Drawing = alt.Chart | alt.LayerChart | alt.FacetChart
 _ALL_OF = "all of "
@@ -107,10 +108,10 @@ class Answer:
 class Answers:
     """The answers for every combination of some columns' values, the first column changing slowest.
 
-    `sides` has the rule set's rows and the baseline's, one answer after another. Each answer has as many as the next.
+    `sides` has the rule set's rows and the baseline's, one answer after another. Their column `ANSWER` says which.
     """
 
-    sides: tuple[pl.DataFrame, pl.DataFrame]
+    sides: Sequence[pl.DataFrame]
     subtitles: Sequence[str]
     findings: Sequence[tuple[str, ...]]
 

@@ -15,6 +15,7 @@ from rmlab.views.charts import (
 )
 from rmlab.views.charts.calculator import CALCULATOR
 from rmlab.views.charts.character import BUILD
+from rmlab.views.charts.defenses import DEFENSES
 from rmlab.views.charts.fight_sweep import FIGHT_SWEEP
 from rmlab.views.charts.whole_duel import WHOLE_DUEL
 
@@ -33,7 +34,7 @@ VIEWS = {
     "point": growth.POINT,
     "allowance": growth.ALLOWANCE,
     "degrees": growth.DEGREES,
-    "defenses": house.DEFENSES,
+    "defenses": DEFENSES,
     "timeline": house.TIMELINE,
     "channeling": house.CHANNELING,
     "design": designing.DESIGN,

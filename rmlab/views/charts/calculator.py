@@ -1,6 +1,5 @@
 """One attack against every armor type, as a table of its hits, its criticals and its chance to end the fight."""
 
-import math
 from itertools import product
 from typing import Any
 
@@ -14,6 +13,7 @@ from rmlab.tables.model import ARMOR_TYPES
 from rmlab.views import theme
 from rmlab.views.charts import parts
 from rmlab.views.charts.captions import TOTALS, caption
+from rmlab.views.charts.many import count_of, numbered, rows_of_one
 from rmlab.views.charts.many_captions import captions
 from rmlab.views.charts.swept import measured, unless_out_of_range, with_proper_names
 from rmlab.views.question import BASE, THESE, Answer, Answers, Drawing, Question, Varied, View
@@ -34,7 +34,7 @@ _ROW_HEIGHT = 17
 def _answer(question: Question) -> Answer:
     question = _against_every_armor(question)
     sides, attacks, (findings,) = _worked_out(question, {})
-    return Answer(pl.concat(sides), caption(question, attacks, criticals=True), findings=findings)
+    return Answer(rows_of_one(sides), caption(question, attacks, criticals=True), findings=findings)
 
 
 def _answer_many(question: Question, varied: Varied) -> Answers:
@@ -53,21 +53,20 @@ def _armor_types(question: Question) -> list[int]:
     return sorted(question.many("at")) if question.values.get("at") is not None else list(ARMOR_TYPES)
 
 
-def _worked_out(
-    question: Question, varied: Varied
-) -> tuple[tuple[pl.DataFrame, pl.DataFrame], pl.DataFrame, list[tuple[str, ...]]]:
+def _worked_out(question: Question, varied: Varied) -> tuple[list[pl.DataFrame], pl.DataFrame, list[tuple[str, ...]]]:
     """For each combination of the varied values: both sides' rows, the rule set's attacks, and the findings."""
-    types, charts = question.many("at"), math.prod(map(len, varied.values()))
+    types, charts = question.many("at"), count_of(varied)
     names = pl.Series([armor_name(at) for at in types]).gather(np.tile(np.arange(len(types)), charts))
     found = {side: measured(question, {**varied, "at": types}, rules, False) for side, rules in question.sides()}
-    ours, base = (
-        found[side].select(pl.lit(side).alias("rules"), names.alias("x"), *_COLUMNS, *TOTALS) for side in found
-    )
+    sides = [
+        numbered(odds.select(pl.lit(side).alias("rules"), names.alias("x"), *_COLUMNS, *TOTALS), [len(types)] * charts)
+        for side, odds in found.items()
+    ]
     attacks = with_proper_names(found[THESE], question)
     given = (question.scenario | dict(zip(varied, values, strict=True)) for values in product(*varied.values()))
     weapons = attacks["weapon"][:: len(types)].to_list()
     findings = [_assumed(question, weapon, values) for weapon, values in zip(weapons, given, strict=True)]
-    return (ours, base), attacks, unless_out_of_range(findings, attacks)
+    return sides, attacks, unless_out_of_range(findings, attacks)
 
 
 def _assumed(question: Question, weapon: str, given: dict[str, Any]) -> tuple[str, ...]:

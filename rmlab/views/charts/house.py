@@ -1,23 +1,19 @@
-"""Pictures of single house rules: the parts of a DB, the half-second clock, and a deity's power."""
+"""Pictures of single house rules: the half-second clock, and a deity's power."""
 
 import altair as alt
 import polars as pl
 
 from rmlab.engine.expressions import BELIEF, DEITIES, deity_power
 from rmlab.engine.grid import grid
-from rmlab.engine.prepared import built_in_totals, prepare
-from rmlab.engine.scenarios import one_scenario
 from rmlab.play.timeline import timeline
 from rmlab.rulekit.columns import Choice, Number
 from rmlab.rules.book import COLUMNS
-from rmlab.rules.defense_skills import SKILLS
 from rmlab.rules.modifiers import SPEEDS
 from rmlab.views import theme
 from rmlab.views.charts import lines, parts
-from rmlab.views.charts.captions import bonus_columns, caption, ours
-from rmlab.views.question import BASE, THESE, Answer, Drawing, Question, View
+from rmlab.views.charts.captions import caption, ours
+from rmlab.views.question import Answer, Drawing, Question, View
 
-_DB_PARTS = ["Quickness or skill", "Shield", "Parry", "Other"]
 _SECONDS = 30
 _BOW = Choice(
     "bow",
@@ -30,64 +26,6 @@ _FOE_QU = Number(
     "foe_qu", "Foe's Quickness", "The Quickness bonus of the swordsman and the caster.", travel=(-5, 15, 1)
 )
 _SPEED = Choice("speed", "Archer's speed", "How the archer hurries.", SPEEDS, usual="normal")
-
-
-def _defenses(question: Question) -> Answer:
-    rows = []
-    for side, rules in question.sides():
-        scenario = one_scenario(question.scenario, rules)
-        prepared = prepare(scenario, rules, None)
-        pipeline, settings = prepared.pipeline, rules.settings
-        found = {name: scenario.select(part).item() or 0 for name, part in pipeline.defense.items()}
-        found["house rules"] = prepared["total_db"].item() - built_in_totals(scenario, rules)["total_db"].item()
-        named = [found.pop("best skill", 0) + found.pop("Quickness", 0), found.pop("shield", 0), found.pop("parry", 0)]
-        bars = [(side, name, value) for name, value in zip(_DB_PARTS, [*named, sum(found.values())], strict=True)]
-        if side == THESE and rules.settings.defense.skills:
-            bars += [
-                (
-                    f"{skill.title()} skill",
-                    _DB_PARTS[0],
-                    scenario.select(
-                        settings.defense.skill_bonus(skill, pipeline.scenario.number, settings.ranks.tier)
-                    ).item(),
-                )
-                for skill in SKILLS
-            ]
-        rows += bars
-    frame = pl.DataFrame(rows, {"bar": pl.String, "series": pl.String, "part": pl.Float64}, orient="row")
-    # A negative part is drawn to the left of 0, and the others stack to the right.
-    right, left = pl.col("part").clip(0), pl.col("part").clip(upper_bound=0)
-    end = pl.when(pl.col("part") < 0).then(left.cum_sum().over("bar")).otherwise(right.cum_sum().over("bar"))
-    frame = frame.with_columns(value=end, total=pl.col("part").sum().over("bar"), far=right.sum().over("bar"))
-    frame = frame.with_columns(rules=pl.when(pl.col("bar").is_in([THESE, BASE])).then("bar"))
-    _, defense = bonus_columns(one_scenario(question.scenario, question.rules), question.rules)
-    only = COLUMNS if question.rules.own_rules() else defense
-    return Answer(frame, caption(question, sure="Exact, before rounding", only=only))
-
-
-def _draw_defenses(question: Question) -> Drawing:
-    order = [*(f"{skill.title()} skill" for skill in SKILLS), THESE, BASE]
-    label = (
-        f"datum.label == '{THESE}' ? 'DB, ' + these_name : datum.label == '{BASE}' ? 'DB, ' + base_name : datum.label"
-    )
-    base = (
-        parts.rows()
-        .transform_filter(f"datum.rules != '{BASE}' || {parts.COMPARED}")
-        .encode(alt.Y("bar:N", title=None, sort=order, axis=parts.names_down(labelExpr=label)))
-    )
-    bars = base.transform_calculate(start="datum.value - datum.part").mark_bar(
-        opacity=alt.ExprRef("indexof(datum.bar, 'skill') > 0 ? 0.45 : 1")
-    )
-    bars = bars.encode(
-        alt.X("start:Q", title="Bonus", scale=parts.held(zero=True)),
-        alt.X2("value:Q"),
-        parts.series_colour("", _DB_PARTS),
-        tooltip=parts.tips(series="From", part="Bonus", total="In all"),
-    )
-    totals = base.transform_filter(f"datum.series == '{_DB_PARTS[0]}'").mark_text(align="left", dx=4, color=theme.INK)
-    return alt.layer(bars, totals.encode(alt.X("far:Q"), alt.Text("total:Q", format="~f"))).properties(
-        height=alt.Step(34)
-    )
 
 
 def _timeline(question: Question) -> Answer:
@@ -154,14 +92,6 @@ def _draw_channeling(question: Question) -> Drawing:
     return alt.layer(*lines.plain(base, tips, dots=False), lines.end_labels(colour, "Belief"))
 
 
-DEFENSES = View(
-    "The parts of a DB, and Ars Certo's three skills.",
-    _defenses,
-    _draw_defenses,
-    lambda _: "Where does the DB come from?",
-    {"weapon": "broadsword", "at": 1},
-    tables=False,
-)
 TIMELINE = View(
     "An archer, a swordsman and a caster on the half-second clock.",
     _timeline,

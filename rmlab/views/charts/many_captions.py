@@ -1,6 +1,6 @@
 """The subtitles of many charts that differ only in some columns. Each part is worked out once for all that share it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from itertools import product
 from typing import Any
@@ -14,36 +14,53 @@ from rmlab.views.charts import captions as one
 from rmlab.views.question import Question, Varied
 
 
-def captions(question: Question, varied: Varied, attacks: pl.DataFrame, *, criticals: bool = False) -> list[str]:
-    """What `caption` gives for each combination of the varied values. `attacks` has the odds of one after another."""
-    only, totals = one.bearing_on(question)
+def captions(
+    question: Question,
+    varied: Varied,
+    attacks: pl.DataFrame | None = None,
+    *,
+    sure: str = one.EXACT,
+    criticals: bool = False,
+    only: Collection[str] = COLUMNS,
+) -> list[str]:
+    """What `caption` gives for each combination of the varied values.
+
+    `attacks` has the scenarios of one after another, with their total OB and DB, and as many for each.
+    """
+    only, totals = one.bearing_on(question, only)
     fixed = {name: (value,) for name, value in one.fixed_values(question).items()}
     # A greyed column is varied all the same, but is not named.
     said = {name: values if name in fixed else (None,) * len(values) for name, values in varied.items()}
     said |= {name: values for name, values in fixed.items() if name not in varied}
     charts = [dict(zip(said, values, strict=True)) for values in product(*said.values())]
-    size = attacks.height // len(charts)
     named = [name for name in fixed if name in only]
     words = {
         name: {value: one.input_words(name, value, question) for value in said[name] if one.is_given(name, value)}
         for name in named
     }
-    each_total = [_totals(question, total, attacks, charts) for total in totals]
-    rules, sure = one.rules_of(question), dict[object, str]()
-    subtitles = []
-    for number, (chart, telling, *sums) in enumerate(zip(charts, _telling(varied), *each_total, strict=True)):
-        if telling not in sure:
-            sure[telling] = one.how_sure(question, attacks.slice(number * size, size), criticals=criticals)
+    if attacks is None:
+        each_total, how_sure = [], [sure] * len(charts)
+    else:
+        each_total = [_totals(question, total, attacks, charts) for total in totals]
+        how_sure = _how_sure(question, varied, attacks, sure, criticals)
+    rules, subtitles = one.rules_of(question), []
+    for chart, last, *sums in zip(charts, how_sure, *each_total, strict=True):
         inputs = {name: words[name][chart[name]] for name in named if chart[name] in words[name]}
-        subtitles.append(one.joined(rules, inputs, sums, [sure[telling]]))
+        subtitles.append(one.joined(rules, inputs, sums, [last]))
     return subtitles
 
 
-def _telling(varied: Varied) -> Iterator[tuple[object, ...]]:
-    """For each chart, all that decides which tables and reconstructions it leans on."""
-    return product(
-        *(values if name in TELLING_COLUMNS else [value is None for value in values] for name, values in varied.items())
+def _how_sure(question: Question, varied: Varied, attacks: pl.DataFrame, sure: str, criticals: bool) -> list[str]:
+    """Charts that are alike in the telling columns, and in which others are given, lean on the same tables."""
+    telling = (
+        values if name in TELLING_COLUMNS else [each is None for each in values] for name, values in varied.items()
     )
+    kinds, said = list(product(*telling)), {}
+    size = attacks.height // len(kinds)
+    for number, kind in enumerate(kinds):
+        if kind not in said:
+            said[kind] = one.how_sure(question, attacks.slice(number * size, size), sure, criticals=criticals)
+    return [said[kind] for kind in kinds]
 
 
 def _totals(

@@ -1,67 +1,105 @@
 """The whole distribution of one attack: its hits, their tail, and its criticals."""
 
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
 import altair as alt
 import numpy as np
 import polars as pl
 
 from rmlab.engine.arrays import Floats, Ints
 from rmlab.engine.outcomes import TAIL as TAIL_LEFT_OUT
-from rmlab.engine.prepared import prepare
-from rmlab.engine.reached import Reached, reached
-from rmlab.engine.scenarios import one_scenario
+from rmlab.engine.prepared import Prepared, prepare
+from rmlab.engine.reached import batches, reached
 from rmlab.views import theme
 from rmlab.views.charts import lines, parts
 from rmlab.views.charts.captions import TOTALS, caption
-from rmlab.views.question import BASE, THESE, Answer, Drawing, Question, View
+from rmlab.views.charts.many import numbered, rows_of_one, scenarios_of
+from rmlab.views.charts.many_captions import captions
+from rmlab.views.question import ANSWER, BASE, THESE, Answer, Answers, Drawing, Question, Varied, View
 
 _WORST = ["None", "Tiny", "A", "B", "C", "D", "E"]
 _SEVERAL = "Two or more"
 
 
-def _reached(question: Question) -> tuple[dict[str, Reached], pl.DataFrame, str]:
-    """For each side, all that the attack can come to; a row of each side's total OB and DB; and the caption."""
-    scenario = one_scenario(question.scenario, question.rules)
-    found, totals = {}, []
-    for side, rules in question.sides():
-        same_codes = rules.order == question.rules.order
-        attack = prepare(scenario if same_codes else one_scenario(question.scenario, rules), rules, None)
-        found[side] = reached(attack, TAIL_LEFT_OUT)
-        totals.append(attack.frame.select(*TOTALS, rules=pl.lit(side)))
-    return found, pl.concat(totals), caption(question, scenario.hstack(totals[0].select(TOTALS)))
+class _Attack(NamedTuple):
+    """Each result that one attack can come to: its hits, its worst critical, how many it has, and its chance to get through."""
+
+    hits: Ints
+    worst: Ints
+    criticals: Ints
+    through: Floats
 
 
-def _chances(values: Ints, found: Reached) -> tuple[Ints, Floats]:
+@dataclass(frozen=True)
+class _Spread:
+    """A chart of one attack. `rows_of` gives its values under these `columns`."""
+
+    columns: tuple[str, ...]
+    rows_of: Callable[[_Attack], Sequence[tuple[object, ...]]]
+    note: str = ""
+
+    def answer(self, question: Question) -> Answer:
+        sides, attacks = self._worked_out(question, {})
+        return Answer(rows_of_one(sides), caption(question, attacks) + self.note)
+
+    def answer_many(self, question: Question, varied: Varied) -> Answers:
+        sides, attacks = self._worked_out(question, varied)
+        return Answers(sides, [each + self.note for each in captions(question, varied, attacks)], [()] * attacks.height)
+
+    def _worked_out(self, question: Question, varied: Varied) -> tuple[list[pl.DataFrame], pl.DataFrame]:
+        """Both sides' rows, and the rule set's scenarios with their totals."""
+        scenarios = scenarios_of(question, varied, question.rules)
+        found = {}
+        for side, rules in question.sides():
+            same_codes = rules.order == question.rules.order
+            found[side] = prepare(scenarios if same_codes else scenarios_of(question, varied, rules), rules, None)
+        sides = [self._rows(side, prepared) for side, prepared in found.items()]
+        return sides, scenarios.hstack(found[THESE].frame.select(TOTALS))
+
+    def _rows(self, side: str, prepared: Prepared) -> pl.DataFrame:
+        """Attacks that are alike share their rows, apart from the total OB and DB."""
+        different, which = prepared.distinct() if len(prepared) > 1 else (prepared, np.zeros(1, dtype=np.int64))
+        each = [self.rows_of(attack) for attack in _attacks(different)]
+        rows = pl.DataFrame([(side, *row) for rows in each for row in rows], ["rules", *self.columns], orient="row")
+        ends = np.cumsum([len(rows) for rows in each])
+        places = [np.arange(ends[attack] - len(each[attack]), ends[attack]) for attack in which]
+        rows = numbered(rows[np.concatenate(places)], [len(its) for its in places])
+        return rows.hstack(prepared.frame.select(TOTALS)[rows[ANSWER]])
+
+
+def _attacks(prepared: Prepared) -> Iterator[_Attack]:
+    for _, batch in batches(prepared):
+        found = reached(batch, TAIL_LEFT_OUT)
+        criticals, group = found.results.criticals, found.results.group
+        columns = (
+            found.results.hits,
+            criticals.worst_rank[group],
+            criticals.summary("critical_count")[group],
+            found.p_through,
+        )
+        starts = np.searchsorted(found.attack, np.arange(1, len(batch)))
+        yield from map(_Attack, *(np.split(column, starts) for column in columns))
+
+
+def _chances(values: Ints, through: Floats) -> tuple[Ints, Floats]:
     """The different values that reach the target, from 0 up, and the chance of each. All else counts as 0."""
-    through = found.p_through
     different, which = np.unique(np.append(values, 0), return_inverse=True)
     return different, np.bincount(which, np.append(through, max(1 - through.sum(), 0))).astype(np.float64)
 
 
-def _by_hits(question: Question, run_on: bool) -> tuple[pl.DataFrame, str]:
-    """With `run_on` each side goes one step past its last, so that its line ends by falling off the chart."""
-    sides, totals, subtitle = _reached(question)
-    frames = []
-    for side, found in sides.items():
-        hits, chances = _chances(found.results.hits, found)
-        at_least = np.minimum(np.cumsum(chances[::-1])[::-1], 1)
-        shown = (chances > 1e-15) & (at_least >= parts.RAREST)
-        rows = [*zip(hits[shown].tolist(), chances[shown].tolist(), at_least[shown].tolist(), strict=True)]
-        if run_on:
-            past = rows[-1][0] + 1
-            rows.append((past, float(chances[hits == past].sum()), float(chances[hits >= past].sum())))
-        frames.append(
-            pl.DataFrame([(side, *row) for row in rows], ["rules", "hits", "value", "at_least"], orient="row")
-        )
-    return pl.concat(frames).join(totals, on="rules", maintain_order="left"), subtitle
-
-
-def _hits(question: Question) -> Answer:
-    rows, subtitle = _by_hits(question, run_on=False)
-    return Answer(rows, f"{subtitle} · the rarest 1 in 10,000 are left out")
-
-
-def _tail(question: Question) -> Answer:
-    return Answer(*_by_hits(question, run_on=True))
+def _by_hits(attack: _Attack, run_on: bool = False) -> list[tuple[int, float, float]]:
+    """With `run_on` it goes one step past its last, so that its line ends by falling off the chart."""
+    hits, chances = _chances(attack.hits, attack.through)
+    at_least = np.minimum(np.cumsum(chances[::-1])[::-1], 1)
+    shown = (chances > 1e-15) & (at_least >= parts.RAREST)
+    rows = [*zip(hits[shown].tolist(), chances[shown].tolist(), at_least[shown].tolist(), strict=True)]
+    if run_on:
+        past = rows[-1][0] + 1
+        rows.append((past, float(chances[hits == past].sum()), float(chances[hits >= past].sum())))
+    return rows
 
 
 def _across() -> alt.X:
@@ -102,16 +140,10 @@ def _draw_tail(question: Question) -> Drawing:
     return alt.layer(*lines.compared(base, _TIPS, dots=False, interpolate="step-before"))
 
 
-def _criticals(question: Question) -> Answer:
-    sides, totals, subtitle = _reached(question)
-    rows = []
-    for side, found in sides.items():
-        criticals, group = found.results.criticals, found.results.group
-        by_rank = dict(zip(*_chances(criticals.worst_rank[group], found), strict=True))
-        rows += [(side, name, float(by_rank.get(rank, 0))) for rank, name in enumerate(_WORST)]
-        rows.append((side, _SEVERAL, float(found.p_through[criticals.summary("critical_count")[group] > 1].sum())))
-    chances = pl.DataFrame(rows, ["rules", "worst", "value"], orient="row")
-    return Answer(chances.join(totals, on="rules", maintain_order="left"), subtitle)
+def _by_worst_critical(attack: _Attack) -> list[tuple[str, float]]:
+    by_rank = dict(zip(*_chances(attack.worst, attack.through), strict=True))
+    rows = [(name, float(by_rank.get(rank, 0))) for rank, name in enumerate(_WORST)]
+    return [*rows, (_SEVERAL, float(attack.through[attack.criticals > 1].sum()))]
 
 
 def _draw_criticals(question: Question) -> Drawing:
@@ -146,22 +178,32 @@ def _draw_criticals(question: Question) -> Drawing:
 
 
 _ATTACK = {"weapon": "broadsword", "at": 13}
+_HITS = _Spread(("hits", "value", "at_least"), _by_hits, " · the rarest 1 in 10,000 are left out")
+_TAIL = _Spread(("hits", "value", "at_least"), partial(_by_hits, run_on=True))
+_CRITICALS = _Spread(("worst", "value"), _by_worst_critical)
 HITS = View(
     "The chance of each number of hits.",
-    _hits,
+    _HITS.answer,
     _draw_hits,
     lambda _: "How many hits does one attack do?",
     _ATTACK,
     held=("value", "hits"),
+    answer_many=_HITS.answer_many,
 )
 TAIL = View(
     "The chance of so many hits or more.",
-    _tail,
+    _TAIL.answer,
     _draw_tail,
     lambda _: "How rare is a really big hit?",
     _ATTACK,
     held=("hits",),
+    answer_many=_TAIL.answer_many,
 )
 CRITICALS = View(
-    "The chance of each critical.", _criticals, _draw_criticals, lambda _: "Which criticals get through?", _ATTACK
+    "The chance of each critical.",
+    _CRITICALS.answer,
+    _draw_criticals,
+    lambda _: "Which criticals get through?",
+    _ATTACK,
+    answer_many=_CRITICALS.answer_many,
 )

@@ -21,6 +21,7 @@ from rmlab.ruleset.changes import find
 from rmlab.ruleset.value import Rules
 from rmlab.views.charts import parts, titles
 from rmlab.views.charts.captions import caption
+from rmlab.views.charts.many import count_of, numbered, rows_of_one
 from rmlab.views.charts.many_captions import captions
 from rmlab.views.charts.rounding import sawtooth
 from rmlab.views.question import THESE, Answer, Answers, Question, Varied, is_setting
@@ -125,7 +126,7 @@ def measured(question: Question, swept: Mapping[str, tuple[Any, ...]], rules: Ru
 def answer(question: Question, gain: bool = False) -> Answer:
     question = question.but(axes(question))
     sides, attacks, (findings,) = _worked_out(question, {}, gain)
-    return Answer(pl.concat(sides), caption(question, attacks), findings=findings)
+    return Answer(rows_of_one(sides), caption(question, attacks), findings=findings)
 
 
 def answer_many(question: Question, varied: Varied, gain: bool = False) -> Answers:
@@ -136,9 +137,9 @@ def answer_many(question: Question, varied: Varied, gain: bool = False) -> Answe
 
 def _worked_out(
     question: Question, varied: Varied, gain: bool
-) -> tuple[tuple[pl.DataFrame, pl.DataFrame], pl.DataFrame, list[tuple[str, ...]]]:
+) -> tuple[list[pl.DataFrame], pl.DataFrame, list[tuple[str, ...]]]:
     """For each combination of the varied values: both sides' rows, the rule set's attacks, and the findings."""
-    swept, charts = axes(question), math.prod(map(len, varied.values()))
+    swept, charts = axes(question), count_of(varied)
     (x, along), (by, series) = [*swept.items(), ("", ("",))][:2]
     if len(along) * len(series) > limits.CHART_POINTS:
         raise InputError(f"this chart has {len(along) * len(series):,} points; the limit is {limits.CHART_POINTS:,}")
@@ -163,11 +164,10 @@ def _worked_out(
             zigzags = _zigzags(value, more["net"] - found["net"], along, len(series), titles.unit_of(x, question))
             findings = [earlier or zigzag for earlier, zigzag in zip(findings, zigzags, strict=True)]
         besides = found.select("total_ob", "total_db", *(["in_range"] if x == "distance" else []))
-        frames.append(
-            points.select(pl.lit(side).alias("rules"), "x", "series", value=value, p_crit=p_crit).hstack(besides)
-        )
+        rows = points.select(pl.lit(side).alias("rules"), "x", "series", value=value, p_crit=p_crit).hstack(besides)
+        frames.append(numbered(rows, [len(along) * len(series)] * charts))
     return (
-        (frames[0], frames[1]),
+        frames,
         with_proper_names(attacks[THESE], question),
         unless_out_of_range(findings, attacks[THESE]),
     )
