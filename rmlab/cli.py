@@ -61,7 +61,7 @@ def serve(
     room: Annotated[bool, typer.Option("--room", help="Let in the other computers on your network.")] = False,
 ) -> None:
     """Show a course or one notebook as live pages with no code, for a class. Further options go to Voila."""
-    launch.serve(launch.find_course(lessons), list(context.args), pupils=pupils, room=room)
+    launch.serve(launch.find_to_show(lessons), list(context.args), pupils=pupils, room=room)
 
 
 @app.command("import")
@@ -150,7 +150,7 @@ def publish(
     from rmlab.publish.site import publish
 
     markdown = format == "markdown"
-    found = [_from_here(launch.find_notebook(notebook)) for notebook in notebooks]
+    found = [_from_here(launch.find_to_show(notebook)) for notebook in notebooks]
     if not output and len(found) == 1 and found[0].is_file() and notebooks[0] == Path(notebooks[0].name):
         # The page of a notebook that is given by its name goes here, wherever in the lab that notebook is.
         output = Path(found[0].name).with_suffix(".md" if markdown else ".html")

@@ -119,15 +119,16 @@ def lab(folder: Path, options: list[str], notebook: str = home.START) -> None:
     LabApp.launch_instance(with_defaults(options, defaults))
 
 
-def find_course(given: PathLike) -> Path:
-    """A folder or a notebook to serve. Before there is a lab, a name such as learn is the folder that rmlab ships."""
+def find_to_show(given: PathLike) -> Path:
+    """A folder or a notebook to serve or publish. Failing the user's own, learn or calculator is the one that rmlab ships."""
     path = as_path(given, "a folder or a notebook")
     try:
         return find_notebook(path)
     except InputError:
         shipped = {folder.name: folder for folder in NOTEBOOKS.glob("[!._]*") if folder.is_dir()}
-        if path.name in shipped:
-            return shipped[path.name]
+        ours = shipped | {name: each for each in NOTEBOOKS.glob("[!.]*/*.ipynb") for name in (each.stem, each.name)}
+        if path.name in ours:
+            return ours[path.name]
         notebooks = [notebook.stem for notebook in home.notebooks()]
         if path.suffix or nearest(path.name, notebooks):
             raise

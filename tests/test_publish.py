@@ -189,6 +189,23 @@ def test_the_footer_names_the_rules_and_the_seed_that_the_charts_used(forum_post
     assert "\nSeed: 5.\n" in text
 
 
+def test_the_footer_does_not_give_away_what_a_checking_cell_tried(tmp_path):
+    cells = [
+        "import rmlab as rm",
+        *(
+            f"_ = rm.resolve(rm.Rules.load('{name}'), weapon='mace', at=1, seed={len(name)})"
+            for name in ("ars-certo", "aernth")
+        ),
+    ]
+    written = nbformat.read(notebook(tmp_path / "a.ipynb", *cells), as_version=4)
+    written.cells[1].metadata.tags = ["check"]
+    nbformat.write(written, tmp_path / "a.ipynb")
+    publish(tmp_path / "a.ipynb", markdown=True)
+    text = (tmp_path / "a.md").read_text("utf-8")
+    assert "\nRules: Aernth.\n" in text
+    assert "\nSeed: 6.\n" in text
+
+
 def test_no_picture_of_a_forum_post_shows_my_cells_or_my_path(forum_post):
     text = (forum_post / "post.md").read_text("utf-8")
     (picture,) = (forum_post / "post_files").iterdir()

@@ -10,6 +10,7 @@ import rmlab as rm
 from rmlab.publish import kernel
 from rmlab.publish.states import precompute
 from tests.browser import PAINTS, browser_page
+from tests.helpers import table_text
 from tests.publishing import notebook, page_of, panels_in, publish, states_in, use_stored_outputs, visit
 
 
@@ -135,6 +136,12 @@ def test_roll_again_deals_every_die_once_in_an_order_of_my_own(tmp_path, monkeyp
         "fumble": 3,
         "open-ended": 5,
     }
+
+
+def test_roll_again_does_not_give_away_a_column_of_my_own_table(tmp_path):
+    (tmp_path / "mace.csv").write_text(table_text({"1-150": "7"}))
+    roller = rm.reroll(rm.Rules.load(tables=tmp_path), weapon="mace", at=1)
+    assert len(kernel._describe(roller, 0, 0, True)["rolls"]) == 12
 
 
 def test_a_served_lesson_rolls_differently_for_each_pupil(monkeypatch):

@@ -3,7 +3,9 @@
 import inspect
 import json
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import altair as alt
@@ -12,12 +14,14 @@ from IPython.core.formatters import BaseFormatter
 from IPython.core.getipython import get_ipython
 
 import rmlab
+from rmlab.engine.blow import Blow
 from rmlab.errors import quote
 from rmlab.play.declaration import declare
 from rmlab.publish import PAGE_TYPE
 from rmlab.publish.states import CELLS_LEFT_OUT, precompute
 from rmlab.ruleset.house_rule import HouseRule
 from rmlab.ruleset.value import Rules, given_rules
+from rmlab.tables.library import Tables
 from rmlab.views.asking import ask, chart
 from rmlab.views.display import bundle_picture
 from rmlab.views.lesson import Exercise, Roller
@@ -27,9 +31,22 @@ from rmlab.views.table import ShownTable, show
 from rmlab.views.upload import Upload
 
 _ROWS = 40
-_rules: dict[str, Rules] = {}
-_seeds: dict[int, None] = {}
-_panels: list[Panel] = []
+# This leaves twelve rolls, with first dice from 01 to 100.
+_PRIVATE_STRIDE = 9
+
+
+@dataclass
+class _Used:
+    """What the notebook has used. While it is `checking` its prose, what it tries is no part of the page."""
+
+    rules: dict[str, Rules] = field(default_factory=dict)
+    seeds: set[int] = field(default_factory=set)
+    panels: list[Panel] = field(default_factory=list)
+    table_paths: set[Path] = field(default_factory=set)
+    checking: bool = False
+
+
+_used = _Used()
 
 
 def install(budget: int, seconds: float, live: bool) -> None:
@@ -71,7 +88,8 @@ def _noting(function: Callable[..., Any]) -> Callable[..., Any]:
         call.apply_defaults()
         given = call.arguments
         if isinstance(result, Panel):
-            _panels.append(result)
+            if not _used.checking:
+                _used.panels.append(result)
             _note_question(result.question)
         elif function is chart:
             _note_question(ask(given["view"], given["rules"], given["values"], given["baseline"]))
@@ -82,14 +100,26 @@ def _noting(function: Callable[..., Any]) -> Callable[..., Any]:
                 if name in given:
                     _note(given_rules(given[name]))
             if given.get("seed") is not None:
-                _seeds[int(given["seed"])] = None
+                _note_seed(int(given["seed"]))
         return result
 
     return noted
 
 
+def checking(is_checking: bool) -> None:
+    """Called before each cell."""
+    _used.checking = is_checking
+
+
 def _note(rules: Rules) -> None:
-    _rules.setdefault(f"{rules}{hash(rules)}", rules)
+    _used.table_paths.update(rules.tables.paths)
+    if not _used.checking:
+        _used.rules.setdefault(f"{rules}{hash(rules)}", rules)
+
+
+def _note_seed(seed: int) -> None:
+    if not _used.checking:
+        _used.seeds.add(seed)
 
 
 def _note_question(question: Question) -> None:
@@ -97,7 +127,7 @@ def _note_question(question: Question) -> None:
     if question.baseline is not None:
         _note(question.baseline)
     if "seed" in question.values:
-        _seeds[question["seed"]] = None
+        _note_seed(question["seed"])
 
 
 def _describe(shown: object, budget: int, seconds: float, live: bool) -> dict[str, object] | None:
@@ -117,7 +147,7 @@ def _describe(shown: object, budget: int, seconds: float, live: bool) -> dict[st
     if isinstance(shown, Roller):
         return {
             "kind": "rolls",
-            "rolls": [blow._repr_html_() for blow in shown.every_roll()] if live else [],
+            "rolls": [blow._repr_html_() for blow in _rolls_to_publish(shown)] if live else [],
             "first": shown.blow._repr_html_(),
             "text": repr(shown.blow),
         }
@@ -137,6 +167,12 @@ def _describe(shown: object, budget: int, seconds: float, live: bool) -> dict[st
     return None
 
 
+def _rolls_to_publish(roller: Roller) -> list[Blow]:
+    """Each roll quotes a cell, and all hundred would give away a whole column of the author's own table."""
+    rolls = roller.every_roll()
+    return rolls[::_PRIVATE_STRIDE] if given_rules(roller.rules).tables != Tables() else rolls
+
+
 def _in_words(rule: HouseRule) -> str:
     """All that a reader needs to know what a house rule does."""
     if not rule.enabled:
@@ -148,10 +184,10 @@ def _in_words(rule: HouseRule) -> str:
 
 def ledger() -> dict[str, object]:
     """The rule sets and seeds that the notebook used, for the footer; and the tables' paths, to be kept out of the page."""
-    for panel in _panels:  # A cell may have moved its controls, and then shown only its chart or its data.
+    for panel in _used.panels:  # A cell may have moved its controls, and then shown only its chart or its data.
         _note_question(panel.question)
     used = []
-    for rules in _rules.values():
+    for rules in _used.rules.values():
         tables = sorted(
             [*(table.name for table in rules.tables.own), *(table.name for table in rules.tables.criticals)]
         )
@@ -169,5 +205,5 @@ def ledger() -> dict[str, object]:
                 "tables": tables,
             }
         )
-    paths = [str(path) for rules in _rules.values() for path in rules.tables.paths]
-    return {PAGE_TYPE: {"kind": "ledger", "rules": json.dumps(used), "seeds": sorted(_seeds), "paths": paths}}
+    paths = sorted(map(str, _used.table_paths))
+    return {PAGE_TYPE: {"kind": "ledger", "rules": json.dumps(used), "seeds": sorted(_used.seeds), "paths": paths}}

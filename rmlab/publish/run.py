@@ -17,6 +17,8 @@ from rmlab.launch import read_notebook
 from rmlab.publish import PAGE_TYPE
 
 _KERNEL = "__import__('importlib').import_module('rmlab.publish.kernel')"
+# The tag of a cell whose rule sets and seeds stay out of the footer.
+CHECK = "check"
 _PANELS = re.compile(r"\b(panel|bench|write_rule)\(")
 
 
@@ -57,6 +59,8 @@ async def _execute(client: NotebookClient, manager: AsyncKernelManager, path: Pa
         )
         await client.async_start_new_kernel_client()
         for number, cell in enumerate(client.nb.cells):
+            if client.kc and cell.cell_type == "code":
+                client.kc.execute(f"{_KERNEL}.checking({CHECK in cell.metadata.get('tags', ())})", silent=True)
             try:
                 await client.async_execute_cell(cell, number)
             except CellExecutionError as error:
