@@ -108,7 +108,7 @@ PAGES = 500
 PAGE_ROWS = 10_000_000
 
 # A class that `rmlab serve` seats. The usual one is thirty pupils, their teacher, and one to spare.
-PUPILS = 200
+PUPILS = 100
 USUAL_PUPILS = 32
 # About what the server and each pupil's kernel take, and what the rest of a teacher's computer needs.
 SERVER_BYTES = 400_000_000

@@ -48,6 +48,7 @@ def serving(source, *options, first=""):
         yield SimpleNamespace(
             url=url,
             address=url.split("?")[0],
+            process=process,
             said=(home / "server.log").read_text,
             kernels=lambda: {kernel.pid for kernel in process.children()},
         )
@@ -244,6 +245,8 @@ def school(tmp_path_factory):
     (folder / "out.svg").symlink_to(folder.parent / "outside.svg")
     (folder / "rules.svg").symlink_to(folder / "rules.toml")
     quick = "from rmlab import limits; limits.SILENT_SECONDS, limits.ABSENT_SECONDS, limits.SEAT_KEPT_SECONDS = 3, 6, 1"
+    if sys.platform == "linux":
+        quick += "; import resource; resource.setrlimit(resource.RLIMIT_NOFILE, (256, 1024))"  # As on a Mac.
     with serving(folder, "--pupils", "2", first=quick) as served:
         served.folder = folder
         yield served
@@ -257,6 +260,11 @@ def course(school):
 
 def test_the_teacher_is_told_the_seats_and_their_memory(course):
     assert re.search(r"Serving 5 notebooks.\nIt seats 2 pupils at once, which takes about 0\.\d GB", course.said())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells another process's limits")
+def test_the_server_may_open_enough_connections_for_its_seats(course):
+    assert course.process.rlimit(psutil.RLIMIT_NOFILE)[0] > 256
 
 
 def test_a_pupil_goes_from_the_link_through_the_course_and_leaves_no_kernel_behind(course):

@@ -5,6 +5,7 @@ import logging
 import os
 import re
 import socket
+import sys
 import threading
 import webbrowser
 from typing import Any
@@ -30,6 +31,8 @@ from rmlab.serving.seats import Seats
 
 _TEMPLATES = DATA / "lab" / "served"
 _EVERY_ADDRESS = ("", "0.0.0.0")
+_FILES_FOR_THE_SERVER = 256
+_FILES_FOR_A_PUPIL = 32
 
 
 class _Exactly(Matcher):
@@ -62,6 +65,7 @@ class LessonServer(Voila):  # type: ignore[misc]
 
     def init_settings(self) -> dict[str, Any]:
         settings: dict[str, Any] = super().init_settings()
+        _allow_open_files(_FILES_FOR_THE_SERVER + self.pupils * _FILES_FOR_A_PUPIL)
         self.seats = Seats(self.pupils, self.kernel_manager)
         roll_call = PeriodicCallback(self.seats.call_the_roll, 1000)
         IOLoop.current().add_callback(roll_call.start)
@@ -133,6 +137,18 @@ def seats_in_words(pupils: int, memory: int) -> list[str]:
     if pupils > fitting:
         lines.append(f"That is too much for this computer, which has room for about {fitting}.")
     return [*lines, "For a larger class, rmlab publish makes a site that any number can read."]
+
+
+def _allow_open_files(needed: int) -> None:
+    """Each connection counts as an open file, and a Mac allows only 256 unless it is asked for more."""
+    if sys.platform != "win32":
+        import resource
+
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if allowed != resource.RLIM_INFINITY and allowed < needed:
+            resource.setrlimit(
+                resource.RLIMIT_NOFILE, (needed if most == resource.RLIM_INFINITY else min(needed, most), most)
+            )
 
 
 def _addresses_on_the_network() -> list[str]:

@@ -23,6 +23,10 @@
   for (const type of ["wheel", "pointerdown", "keydown"]) addEventListener(type, () => growth.disconnect(), { capture: true });
   addEventListener("hashchange", goToTheHeading);
 
+  // Voila moves the lesson into a box that scrolls, and the keys scroll only a box that has the focus.
+  lesson.tabIndex = -1;
+  addEventListener("keydown", () => document.activeElement === document.body && lesson.focus(), { capture: true });
+
   // In print the answers have a page of their own.
   addEventListener("beforeprint", () => {
     lesson.querySelector(".rmlab-answers")?.remove();
