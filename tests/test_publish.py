@@ -190,13 +190,8 @@ def test_the_footer_names_the_rules_and_the_seed_that_the_charts_used(forum_post
 
 
 def test_the_footer_does_not_give_away_what_a_checking_cell_tried(tmp_path):
-    cells = [
-        "import rmlab as rm",
-        *(
-            f"_ = rm.resolve(rm.Rules.load('{name}'), weapon='mace', at=1, seed={len(name)})"
-            for name in ("ars-certo", "aernth")
-        ),
-    ]
+    attack = "_ = rm.resolve(rm.Rules.load({!r}), weapon='mace', at=1, seed={})"
+    cells = ["import rmlab as rm", attack.format("ars-certo", 9), attack.format("aernth", 6)]
     written = nbformat.read(notebook(tmp_path / "a.ipynb", *cells), as_version=4)
     written.cells[1].metadata.tags = ["check"]
     nbformat.write(written, tmp_path / "a.ipynb")

@@ -22,6 +22,7 @@ PANELS = {
     "columns, a setting and rule sets": lambda: rm.panel(
         weapon="mace",
         ob=60,
+        axis=(0, 5),
         controls={"ob": [0, 60], "armor_wear": [0, 0.5], "armor.base": [5, 20], "measure": ["mean_hits", "p_out"]},
         rules=rm.Rules.load("ars-certo").tune({"armor.base": 5}),
     ),

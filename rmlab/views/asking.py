@@ -16,7 +16,8 @@ from rmlab.fight.fighter import Fighter
 from rmlab.ruleset.value import Rules, given_rules
 from rmlab.views.charts import VIEWS
 from rmlab.views.picture import Picture, draw, fit
-from rmlab.views.question import Question
+from rmlab.views.question import Question, View
+from rmlab.views.widgets.controls import is_number
 from rmlab.workbench.compare import eager
 
 RulesLike = Rules | str | Iterable[str] | None
@@ -29,6 +30,7 @@ def chart(
     baseline: RulesLike = None,
     scenarios: pl.DataFrame | None = None,
     title: str | None = None,
+    axis: tuple[float, float] | None = None,
     **values: Any,
 ) -> alt.LayerChart:
     """What `panel` shows, as a chart with no controls, to save or to build on.
@@ -46,6 +48,8 @@ def chart(
         Your own frame of attacks, for the "scenarios", "split", "sensitivity" and "solve" charts.
     title
         A title in place of the chart's own.
+    axis
+        The (from, to) of the axis of values. It still grows to hold data beyond those.
     **values
         Scenario columns, settings, and the chart's own options, such as `x` and `measure`. A list of values gives a
         line for each. A setting has a dot in its name, so give it as `**{"armor.base": 10}`.
@@ -61,7 +65,7 @@ def chart(
     >>> rm.chart(x="at", weapon="mace", ob=80, title="Does plate stop a mace?").to_dict()["title"]["text"]
     ['Does plate stop a mace?']
     """
-    question = ask(view, rules, values, baseline, scenarios).with_my_weapons()
+    question = ask(view, rules, values, baseline, scenarios, axis).with_my_weapons()
     answer = question.view.answer(question)
     return Picture(
         draw(question), answer, title or question.view.title(question), fit(question, [answer.rows])
@@ -74,6 +78,7 @@ def ask(
     values: Mapping[str, Any],
     baseline: RulesLike = None,
     frame: pl.DataFrame | None = None,
+    axis: object = None,
 ) -> Question:
     """The question that the arguments of `panel` or `chart` put."""
     chosen, kind = _loaded(rules), VIEWS[named("chart", view, VIEWS)]
@@ -83,7 +88,19 @@ def ask(
         )
     given = {kind.name_of(name, chosen): _frozen(name, value) for name, value in values.items()}
     base = None if baseline is None else _loaded(baseline).with_entries_of(chosen)
-    return Question(kind, {**kind.defaults, **given}, chosen, base, None if frame is None else eager(frame))
+    scenarios = None if frame is None else eager(frame)
+    return Question(kind, {**kind.defaults, **given}, chosen, base, scenarios, axis=_ends(axis, view, kind))
+
+
+def _ends(axis: object, name: str, view: View) -> tuple[float, float] | None:
+    if axis is None:
+        return None
+    if "value" not in view.held:
+        raise InputError(f"the {name} chart sets its own axes; leave out axis")
+    match axis:
+        case (low, high) if is_number(low) and is_number(high) and low < high:
+            return low, high
+    raise InputError(f"axis is {quote(axis)}; give (from, to), such as (0, 20), or (0, 1) for a chance")
 
 
 def _loaded(rules: Any) -> Rules:

@@ -12,19 +12,19 @@ _MARGIN = 0.02
 _NOISE = 1e-9
 
 
-def round_ends(values: pl.Series) -> tuple[float, float]:
-    """Round ends that take in these values, with little to spare.
-
-    >>> round_ends(pl.Series([4.2, 33.0])), round_ends(pl.Series([61, 78])), round_ends(pl.Series([-66, 0]))
-    ((0.0, 34.0), (60.0, 79.0), (-70.0, 0.0))
-    """
+def least_and_most(values: pl.Series) -> tuple[float, float]:
+    """Of the finite values. With none, both are 0."""
     numbers = values.cast(pl.Float64).drop_nulls()
     finite = numbers.filter(numbers.is_finite()).to_numpy()
-    return ends_around(float(finite.min()), float(finite.max())) if finite.size else ends_around(0, 0)
+    return (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
 
 
 def ends_around(least: float, most: float) -> tuple[float, float]:
-    """The same, from the least and the most of the values."""
+    """Round ends that take in these values, with little to spare.
+
+    >>> ends_around(4.2, 33.0), ends_around(61.0, 78.0), ends_around(-66.0, 0.0)
+    ((0.0, 34.0), (60.0, 79.0), (-70.0, 0.0))
+    """
     if max(abs(least), abs(most)) < _NOISE:
         return 0.0, 1.0
     least, most = round(least, 12), round(most, 12)

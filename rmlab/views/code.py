@@ -45,6 +45,8 @@ def panel_code(question: Question, spans: Mapping[str, object], title: str) -> s
     arguments += [f"controls={controls!r}", "rules=rules"]
     if question.baseline:
         arguments.append(f"baseline={rules_code(question.baseline)}")
+    if question.axis:
+        arguments.append(f"axis={question.axis!r}")
     if title != view.title(question):
         arguments.append(f"title={title!r}")
     lines = ["import rmlab as rm", "", f"rules = {rules_code(rules)}"]

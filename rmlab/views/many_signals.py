@@ -6,8 +6,7 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from rmlab.views.axes import ends_around
-from rmlab.views.picture import Signals, fit
+from rmlab.views.picture import Signals, ends_of, fit
 from rmlab.views.question import ANSWER, BASE, THESE, Answers, Question
 
 
@@ -26,9 +25,9 @@ def fit_each(question: Question, answers: Answers) -> list[str]:
 
     @cache
     def as_json(kind: object, *extremes: float | None) -> str:
-        ends = {}
+        ends: Signals = {}
         for name, least, most in zip(held, extremes[::2], extremes[1::2], strict=True):
-            ends[f"{name}_low"], ends[f"{name}_high"] = ends_around(least or 0, most or 0)
+            ends |= ends_of(name, float(least or 0), float(most or 0), question)
         return json.dumps(signals[kind] | ends)
 
     extremes = [

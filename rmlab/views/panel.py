@@ -43,6 +43,7 @@ def panel(
     baseline: RulesLike = None,
     scenarios: pl.DataFrame | None = None,
     title: str | None = None,
+    axis: tuple[float, float] | None = None,
     **values: Any,
 ) -> "Panel":
     """A chart with controls, for a notebook. It shows a rule set beside base RMSS or another baseline.
@@ -64,6 +65,9 @@ def panel(
         Your own frame of attacks, for the "scenarios", "split", "sensitivity" and "solve" charts.
     title
         A title in place of the chart's own.
+    axis
+        The (from, to) of the axis of values, to keep it still so that a reader sees the lines move. It still grows to
+        hold data beyond those, and is let go if the reader chooses another measure.
     **values
         Scenario columns, settings, and the chart's own options, such as `x` and `measure`. A list of values gives a
         line for each. A setting has a dot in its name, so give it as `**{"armor.base": 10}`.
@@ -81,7 +85,7 @@ def panel(
     >>> armor.rules
     Rules(Ars Certo, armor.base = 10)
     """
-    question = ask(view, rules, values, baseline, scenarios)
+    question = ask(view, rules, values, baseline, scenarios, axis)
     names = [controls] if isinstance(controls, str) else controls
     spans = names if isinstance(names, Mapping) else dict.fromkeys(names)
     named = {

@@ -12,7 +12,7 @@ import polars as pl
 
 from rmlab.ruleset.value import Rules
 from rmlab.views import theme
-from rmlab.views.axes import ends_of_x, round_ends
+from rmlab.views.axes import ends_around, ends_of_x, least_and_most
 from rmlab.views.question import BASE, BASELINE, PLOTTED, THESE, Answer, Question
 
 Signals = dict[str, Any]
@@ -69,7 +69,7 @@ def fit(question: Question, frames: Iterable[pl.DataFrame]) -> Signals:
     rows = pl.concat(frames, how="diagonal_relaxed")
     signals: Signals = {}
     for column in (each for each in question.view.held if each in rows.columns):
-        signals[f"{column}_low"], signals[f"{column}_high"] = round_ends(rows[column])
+        signals |= ends_of(column, *least_and_most(rows[column]), question)
     if "x" in rows.columns and "value" in rows.columns:
         if rows["x"].dtype.is_numeric():
             signals["x_low"], signals["x_high"] = ends_of_x(rows)
@@ -78,6 +78,16 @@ def fit(question: Question, frames: Iterable[pl.DataFrame]) -> Signals:
         signals["these_name"], signals["base_name"] = names_of_sides(question)
         signals["differing"] = differing(rows, question.view.plotted)
     return signals
+
+
+def ends_of(column: str, least: float, most: float, question: Question) -> Signals:
+    """The ends of a held column's axis. Those that the author gave hold for as long as the data lies within them."""
+    low, high = ends_around(least, most)
+    if column == "value" and question.axis:
+        given_low, given_high = question.axis
+        low = given_low if round(least, 9) >= given_low else low
+        high = given_high if round(most, 9) <= given_high else high
+    return {f"{column}_low": low, f"{column}_high": high}
 
 
 def names_of_sides(question: Question) -> tuple[str, str]:

@@ -181,7 +181,8 @@ class Question:
 
     `baseline` replaces base RMSS, and `frame` has the user's own scenarios. `made_with` is the rule set that a panel
     began with, once its menu has chosen another. `tuning` has the settings that its controls have changed.
-    `as_loaded` is `chosen` before the saved weapons that the chart shows were brought into it.
+    `as_loaded` is `chosen` before the saved weapons that the chart shows were brought into it. `axis` has the
+    ends that the author gave the axis of values.
     """
 
     view: View
@@ -192,6 +193,7 @@ class Question:
     made_with: Rules | None = None
     tuning: Mapping[str, object] = field(default_factory=dict)
     as_loaded: Rules | None = None
+    axis: tuple[float, float] | None = None
 
     def __getitem__(self, name: str) -> Any:
         """A value, checked if it belongs to a column."""

@@ -10,7 +10,7 @@ import vl_convert
 
 import rmlab as rm
 from rmlab.views.asking import ask
-from rmlab.views.axes import round_ends
+from rmlab.views.axes import ends_around, least_and_most
 from rmlab.views.charts import VIEWS
 from rmlab.views.picture import Picture, draw, fit
 
@@ -46,14 +46,14 @@ def test_every_chart_is_upright_and_speaks_no_code(view):
 
 @pytest.mark.parametrize("values", [[4.2, 33], [61, 78], [-66, 0], [-100, 30], [-9, -7], [0.002, 0.0031], [0.1, 0.99]])
 def test_the_data_fills_the_plot(values):
-    low, high = round_ends(pl.Series(values, dtype=pl.Float64))
+    low, high = ends_around(*least_and_most(pl.Series(values, dtype=pl.Float64)))
     assert low <= min(values) <= max(values) <= high
     assert (max(values) - min(values)) / (high - low) > 0.6
 
 
 def test_a_chance_never_runs_past_certainty_and_a_flat_line_has_an_axis():
-    assert round_ends(pl.Series([0.5, 0.999]))[1] == 1
-    assert round_ends(pl.Series([7.0, 7.0]))[0] == 0
+    assert ends_around(*least_and_most(pl.Series([0.5, 0.999])))[1] == 1
+    assert ends_around(*least_and_most(pl.Series([7.0, 7.0])))[0] == 0
     assert round_ends(pl.Series([0.0, None, float("inf")])) == (0, 1)
 
 

@@ -185,3 +185,23 @@ def test_a_lesson_can_leave_out_the_menus_that_it_has_not_taught():
 
 def test_a_heatmap_is_copied_as_a_heatmap():
     assert "    'heatmap',\n" in rm.panel("heatmap", weapon=["mace", "club"]).code
+
+
+def test_an_axis_that_i_give_stays_still_until_the_data_or_the_measure_leaves_it():
+    def ends():
+        return panel.picture.signals["value_low"], panel.picture.signals["value_high"]
+
+    panel = rm.panel(weapon="mace", ob=20, axis=(0, 15), controls=["ob"])
+    assert ends() == (0, 15)
+    assert "axis=(0, 15)" in panel.code
+    panel.controls["ob"].value = 150
+    assert ends()[0] == 0
+    assert ends()[1] >= panel.data["value"].max() > 15
+    panel.controls["measure"].value = "p_crit"
+    assert ends()[1] <= 1
+
+
+@pytest.mark.parametrize("axis", [20, (5, 5), ("0", 1), (0, 1, 2), (0, float("nan"))])
+def test_an_axis_needs_a_from_and_a_to(axis):
+    with pytest.raises(rm.InputError, match=r"give \(from, to\)"):
+        rm.chart(axis=axis)

@@ -288,8 +288,15 @@ class Setup:
         tuning |= {name: value for name, value in state.about(self.tuning_subject(state)).items() if name != AIMS}
         start = self.start(state)
         values = {name: value for name, value in start.values.items() if name not in controlled} | dict(inputs)
+        axis = None if Place("", "measure") in state.given else start.axis
         return replace(
-            start, values=values, chosen=chosen, baseline=baseline, tuning=tuning, made_with=self.first.chosen
+            start,
+            values=values,
+            chosen=chosen,
+            baseline=baseline,
+            tuning=tuning,
+            made_with=self.first.chosen,
+            axis=axis,
         ).with_my_weapons()
 
     def _declared_anew(self, state: State, name: str) -> Column:
