@@ -12,6 +12,7 @@ from rmlab.publish import forum, page
 from rmlab.publish.document import Document
 from rmlab.publish.run import run
 from rmlab.publish.writing import write_pages
+from rmlab.serving.course import notebooks_in, title_of
 
 
 def publish(
@@ -61,7 +62,7 @@ def publish(
         for warning in dict.fromkeys(document.warnings):
             tell(f"  {warning}")
     if index:
-        pages[index] = {index: (forum if markdown else page).index(_site_title(root), entries).encode()}
+        pages[index] = {index: (forum if markdown else page).index(title_of(root, "Pages"), entries).encode()}
     with _naming_the_file():
         write_pages(pages, index, overwrite=overwrite, tell=tell)
     return [(output if into else output.parent) / target.relative_to(folder) for target in pages]
@@ -86,28 +87,12 @@ def _address(target: Path, seen_from: Path) -> str:
     return quote(Path(os.path.relpath(target, seen_from.parent)).as_posix())
 
 
-def _site_title(root: Path) -> str:
-    """A site is called after its notebooks' folder, unless that is the author's home, which has the author's name."""
-    return "Pages" if Path.home().resolve().is_relative_to(root) else root.name.replace("-", " ").capitalize()
-
-
 def _notebooks(sources: Sequence[Path]) -> list[Path]:
     found = []
     for source in sources:
-        if not (listed := sorted(_notebooks_in(source)) if source.is_dir() else [source]):
+        if not (listed := sorted(notebooks_in(source)) if source.is_dir() else [source]):
             raise InputError(f"{source} holds no notebook")
         found += listed
     if len(found) > limits.PAGES:
         raise InputError(f"that is {len(found):,} notebooks; the limit for a site is {limits.PAGES:,}")
     return list({path.resolve(): path for path in found}.values())
-
-
-def _notebooks_in(folder: Path) -> Iterator[Path]:
-    """A folder that cannot be read is an error. `rglob` would pass over it, and its pages would count as withdrawn."""
-    for path in folder.iterdir():
-        if path.name.startswith("."):
-            continue
-        if path.is_dir() and not path.is_symlink():
-            yield from _notebooks_in(path)
-        elif path.suffix == ".ipynb":
-            yield path

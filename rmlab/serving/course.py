@@ -31,10 +31,7 @@ class Course:
 
     @property
     def title(self) -> str:
-        """A course is called after its folder, unless that is the teacher's home, which has the teacher's name."""
-        if Path.home().resolve().is_relative_to(self.folder):
-            return "Lessons"
-        return self.folder.name.replace("-", " ").capitalize()
+        return title_of(self.folder, "Lessons")
 
     def has_picture(self, address: str) -> bool:
         """A link in the folder counts only if it leads to a picture that is in the folder too."""
@@ -55,7 +52,7 @@ def read_course(source: Path) -> Course:
             raise InputError(f"{source} can be served only under a name that ends in .ipynb; rename it")
         return Course(file.parent, {file.name: lesson}, has_index=False)
     try:
-        files = sorted(_notebooks_in(source))
+        files = sorted(notebooks_in(source))
     except OSError as error:
         raise InputError(f"{error.filename} cannot be read: {error.strerror}") from None
     if not files:
@@ -66,12 +63,18 @@ def read_course(source: Path) -> Course:
     return Course(source.resolve(), lessons, has_index=True)
 
 
-def _notebooks_in(folder: Path) -> Iterator[Path]:
+def title_of(folder: Path, otherwise: str) -> str:
+    """A course or a site is called after its folder, unless that is the user's home, which has the user's name."""
+    return otherwise if Path.home().resolve().is_relative_to(folder) else folder.name.replace("-", " ").capitalize()
+
+
+def notebooks_in(folder: Path) -> Iterator[Path]:
+    """A folder that cannot be read is an error. `rglob` would pass over it, and its pages would count as withdrawn."""
     for path in folder.iterdir():
         if path.name.startswith("."):
             continue
         if path.is_dir() and not path.is_symlink():
-            yield from _notebooks_in(path)
+            yield from notebooks_in(path)
         elif path.suffix == ".ipynb":
             yield path
 

@@ -54,7 +54,7 @@ def test_the_data_fills_the_plot(values):
 def test_a_chance_never_runs_past_certainty_and_a_flat_line_has_an_axis():
     assert ends_around(*least_and_most(pl.Series([0.5, 0.999])))[1] == 1
     assert ends_around(*least_and_most(pl.Series([7.0, 7.0])))[0] == 0
-    assert round_ends(pl.Series([0.0, None, float("inf")])) == (0, 1)
+    assert ends_around(*least_and_most(pl.Series([0.0, None, float("inf")]))) == (0, 1)
 
 
 def test_a_sweep_has_no_half_foes_on_its_axis():
