@@ -62,7 +62,7 @@ def resolve(
     3. The total is 99 + 75 OB − 20 DB = 154.
     4. That is over this attack's maximum, so read the table at 150: 12 hits and an E Krush critical.
     5. The E Krush rolls 100: ... a mortal wound.
-    6. The target takes 12 + ... hits and an E Krush critical.
+    6. The target takes 12 + ... hits and an E Krush critical, and is out of the fight, dead or dying.
     (RMSS; our approximate tables; our model of criticals, with model-labelled deaths)
     """
     chosen = given_rules(rules)

@@ -19,6 +19,8 @@ from rmlab.rules.armor import armor_name
 from rmlab.words import added_words, count, damage_words, signed, with_minus
 
 _ONLY_CASE = np.array([0])
+# The parts of an OB or a DB that are the fighter's own, and not those of the moment.
+_OWN_PARTS = {"ranks", "stats", "Quickness", "best skill"}
 
 
 class Trace:
@@ -54,7 +56,9 @@ class Trace:
         values = {label: value for label, value in self._frame.select(**parts).row(0, named=True).items() if value}
         if set(values) <= {"bonus"} and sum(values.values()) == total:
             return f"{name} {with_minus(total)}"
-        listed = [f"{label} {signed(value)}" for label, value in values.items()]
+        # The plain `ob` or `db` is all that a fighter starts from, unless his ranks or stats are given beside it.
+        plain = "other bonuses" if values.keys() & _OWN_PARTS else "base"
+        listed = [f"{plain if label == 'bonus' else label} {signed(value)}" for label, value in values.items()]
         if sum(values.values()) != total:
             listed.append("rounded")
         return f"{name} {with_minus(total)} ({', '.join(listed)})"
@@ -78,7 +82,7 @@ class Trace:
             self._explain(log, WOUND_STAGES, only_row=number)
             self.steps.append(str(wound))
         if blows.hits[0] or wounds:
-            self.steps.append(f"The target takes {_all_the_damage(int(blows.hits[0]), wounds)}.")
+            self.steps.append(f"The target takes {_all_the_damage(int(blows.hits[0]), wounds)}{_his_fate(wounds)}.")
         else:
             self.steps.append("The target is unhurt." if blows.hit[0] else "The attack misses.")
 
@@ -161,6 +165,13 @@ class Trace:
             criticals = self._criticals_in(row["lap_cell"]) * row["laps"] + self._criticals_in(row["last_cell"])
             row["result"] = damage_words(row["hits"], criticals)
         return self._scenario | row
+
+
+def _his_fate(wounds: tuple[Wound, ...]) -> str:
+    """The end of the last line, if a critical has ended the target's fight."""
+    if any(wound.death for wound in wounds):
+        return ", and is out of the fight, dead or dying"
+    return ", and is out of the fight" if any(wound.out for wound in wounds) else ""
 
 
 def _all_the_damage(hits: int, wounds: tuple[Wound, ...]) -> str:

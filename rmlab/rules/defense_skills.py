@@ -54,7 +54,7 @@ class DefenseSkills(Defense):
     def evasion(self, scenario: Scenario) -> Values:
         if not self._count_in(scenario):
             return super().evasion(scenario)
-        return {"best skill": pl.max_horizontal(self._applying(scenario).values())}
+        return {"best skill": pl.max_horizontal(self.applying(scenario).values())}
 
     def skill_bonus(self, skill: str, column: Callable[[str], pl.Expr], tier: int) -> pl.Expr:
         """A skill's rank bonus, twice Quickness, and its own stat. `column` gives a scenario's column as a number."""
@@ -66,7 +66,7 @@ class DefenseSkills(Defense):
     def _count_in(self, scenario: Scenario) -> bool:
         return self.skills and scenario.has(*SKILLS.values(), *(f"{skill}_ranks" for skill in SKILLS))
 
-    def _applying(self, scenario: Scenario) -> Values:
+    def applying(self, scenario: Scenario) -> Values:
         """Each skill's bonus, or null where it does not apply. In our reading they count only when Quickness does."""
         applies = {"dodge": can_evade(scenario)}
         if scenario.has("parry", "parry_points"):
@@ -82,7 +82,7 @@ class DefenseSkills(Defense):
         if not self._count_in(scenario):
             yield from super().how_evasion_adds_up(scenario, value_of)
             return
-        values = {skill: value_of(each) for skill, each in self._applying(scenario).items()}
+        values = {skill: value_of(each) for skill, each in self.applying(scenario).items()}
         skills = {skill.title(): value for skill, value in values.items() if value is not None}
         for skill, value in skills.items():
             if terms := self._terms(skill.lower(), value, scenario, value_of):

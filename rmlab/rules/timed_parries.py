@@ -11,7 +11,7 @@ from rmlab.rulekit.scenario import Scenario, by_choice
 from rmlab.rulekit.settings import Section, about, number, percent
 from rmlab.rules.modifiers import SPEEDS, Speeds, attack_speed
 from rmlab.rules.parry import Foils, Parry, weapon_bonus
-from rmlab.words import signed
+from rmlab.words import figure, signed, sum_words
 
 
 def _share_of(bonus: float, share: float, source: str) -> tuple[float, str]:
@@ -120,6 +120,22 @@ class TimedParries(Parry):
 
     def _speed_bonus(self, scenario: Scenario) -> pl.Expr:
         return by_choice(scenario("parry_speed"), self.speed).fill_null(self.speed.normal)
+
+    def how_it_adds_up(self, scenario: Scenario, value_of: ValueOf) -> Iterator[str]:
+        """A declared parry is easiest to follow as one sum that is then halved, if no limit or option has upset that."""
+        share = value_of(self.declared_share(scenario)) if self.timed and value_of(self.meets(scenario)) else None
+        if share in (0.5, 1):
+            terms = [
+                (value_of(self.parrying_ob(scenario)), "for the defender's OB"),
+                (value_of(weapon_bonus(scenario)), "for the weapon"),
+                (value_of(self._speed_bonus(scenario)), "for its speed"),
+            ]
+            whole = sum(value for value, _ in terms)
+            if share * whole == value_of(self.added_db(scenario)):
+                halved = f", and a half parry gives half of that: {figure(whole / 2)}" if share < 1 else ""
+                yield f"A full parry is {sum_words(terms)} = {figure(whole)}{halved}."
+                return
+        yield from super().how_it_adds_up(scenario, value_of)
 
     def terms(self, scenario: Scenario, value_of: ValueOf, moved: tuple[float, str]) -> list[tuple[float, str]]:
         if not self.timed:

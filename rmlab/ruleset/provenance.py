@@ -14,8 +14,13 @@ from rmlab.tables.weapon_settings import SPELL_KINDS
 TELLING_COLUMNS = ("weapon", "creature")
 
 
-def provenance(scenarios: pl.DataFrame, rules: Rules, *, criticals: bool = False, guessed: Iterable[str] = ()) -> str:
-    """A few words for a chart or a trace of these cleaned scenarios. With `criticals` it covers their effects too."""
+def provenance(
+    scenarios: pl.DataFrame, rules: Rules, *, criticals: bool = False, guessed: Iterable[str] = (), tables: bool = True
+) -> str:
+    """A few words for a chart or a trace of these cleaned scenarios. With `criticals` it covers their effects too.
+
+    Without `tables` it is for a number that no table bears on, and may be empty.
+    """
     names = scenarios["weapon"].unique(maintain_order=True).to_list()
     settings, guessed = rules.settings, list(guessed)
 
@@ -28,7 +33,7 @@ def provenance(scenarios: pl.DataFrame, rules: Rules, *, criticals: bool = False
         guessed.append("the simple and finesse progressions")
     if settings.maneuvers.reconstructed and uses("maneuver"):
         guessed.append("the maneuvers")
-    words = [rules.arsenal.sources(names)]
+    words = [rules.arsenal.sources(names)] if tables else []
     if criticals:
         words.append(_criticals(_kinds(scenarios, names, rules), rules))
     if guessed:

@@ -1,6 +1,7 @@
 """A reader can follow every number of a trace. The expected sums are worked by hand from the rules."""
 
 import re
+from itertools import product
 
 import pytest
 
@@ -68,7 +69,13 @@ def test_a_part_of_the_ob_or_db_shows_its_sum(scenario, step):
         ),
         (
             {"parry": "half", "parry_ob": 75, "parry_speed": "snap"},
-            "The parry is 37.5 of the defender's 75 OB + 2.5 of the +5 for the weapon − 10 of the −20 for its speed = 30.",
+            "A full parry is 75 for the defender's OB + 5 for the weapon − 20 for its speed = 60, "
+            "and a half parry gives half of that: 30.",
+        ),
+        ({"parry": "full", "parry_ob": 75}, "A full parry is 75 for the defender's OB + 5 for the weapon = 80."),
+        (
+            {"parry": "full", "parry_ob": 80, "target_state": "stunned"},
+            "The parry is 40 of the defender's 80 OB + 5 for the weapon = 45.",
         ),
         (
             {"parry": "full", "parry_ob": 10, "parry_speed": "snap"},
@@ -78,6 +85,35 @@ def test_a_part_of_the_ob_or_db_shows_its_sum(scenario, step):
 )
 def test_ars_certos_defenses_show_their_sums(ars, scenario, step):
     assert step in rm.resolve(ars, **SWING | scenario).steps
+
+
+def test_the_last_line_says_when_a_critical_ends_the_fight():
+    endings = {
+        (False, False): "critical.",
+        (True, False): "critical, and is out of the fight.",
+        (True, True): "critical, and is out of the fight, dead or dying.",
+    }
+    seen = set()
+    for ob, die in product((50, 100), (1, *range(80, 101))):
+        blow = rm.resolve(**SWING, ob=ob, critical_dice=[die])
+        fate = (blow.out, bool(blow.wounds[0].death))
+        assert blow.steps[-1].endswith(endings[fate])
+        seen.add(fate)
+    assert seen == endings.keys()
+
+
+@pytest.mark.parametrize(
+    ("scenario", "words"),
+    [
+        ({"ob": 100, "speed": "snap"}, "OB 80 (base +100, "),
+        ({"ob": 20, "ranks": 8}, "other bonuses +20"),
+        ({"ob": 20, "attacker_st": 5}, "other bonuses +20"),
+        ({"db": 10, "shield": "normal"}, "base +10"),
+        ({"db": 10, "qu": 5}, "other bonuses +10"),
+    ],
+)
+def test_a_plain_bonus_is_the_base_unless_ranks_or_stats_stand_beside_it(scenario, words):
+    assert words in rm.resolve(**SWING | scenario).steps[0]
 
 
 def test_a_parry_of_just_the_points_given_needs_no_sum():

@@ -128,9 +128,42 @@ def test_the_zigzag_is_explained_only_where_there_is_one():
     assert "rounding" in picture("point").answer.findings[0]
 
 
+def test_the_marked_cell_of_a_table_is_said_in_words():
+    assert picture("table", at=20, total=50).answer.findings[0].endswith("gives 2 hits.")
+    assert picture("table", at=9, total=110).answer.findings[0].endswith("12 hits and a C Slash critical (12CS).")
+
+
+@pytest.mark.parametrize(("fumble", "words"), [(0, "never fumbles"), (1, "fumbles on 01 "), (3, "fumbles on 01–03")])
+def test_a_subtitle_gives_the_whole_fumble_range(fumble, words):
+    assert words in picture("roll", fumble=fumble).answer.subtitle
+
+
+def test_a_chart_of_costs_names_the_choice_as_its_control_does():
+    assert "category choice 2," in picture("costs", choice=2).answer.subtitle
+
+
+def test_a_chart_of_ob_says_nothing_of_the_target_or_the_tables():
+    shown = picture(x="ranks", ranks=range(1, 11), weapon="club", at=13, db=20, qu=5, measure="total_ob")
+    assert shown.answer.subtitle == "RMSS · club · Total OB 5 to 50 · Exact"
+
+
+@pytest.mark.parametrize(
+    ("guard", "idle"),
+    [
+        ({}, {"Parry skill", "Shield skill"}),
+        ({"shield": "normal"}, {"Parry skill"}),
+        ({"parry_points": 20}, {"Shield skill"}),
+    ],
+)
+def test_a_defense_skill_that_does_not_apply_is_marked(guard, idle):
+    shown = picture("defenses", "ars-certo", qu=5, parry_ranks=8, **guard)
+    assert set(shown.answer.rows.filter(~pl.col("applies"))["bar"]) == idle
+    assert sum(text.endswith("(does not apply)") for text in texts(svg(shown))) == len(idle)
+
+
 def test_a_finding_is_in_the_widget_and_in_the_saved_picture():
     shown = picture("table", at=20, total=1)
-    finding = "A total of 1 against AT 20 full plate is a miss."
+    finding = "A total of 1 against AT 20 full plate gives a miss."
     assert json.loads(shown.state())["findings"] == [finding]
     assert finding in texts(svg(shown))
     assert "miss" not in shown.answer.subtitle

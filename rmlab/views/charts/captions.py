@@ -82,11 +82,24 @@ def bearing_on(
     question: Question, only: Collection[str] = COLUMNS, totals: Sequence[str] = TOTALS
 ) -> tuple[Collection[str], Sequence[str]]:
     """The columns and the totals that bear on the chosen measure."""
+    if _is_of_ob_alone(question):
+        pipeline = pipeline_for([name for name in COLUMNS if name in question.values], question.rules)
+        offense, defense = columns_in(*pipeline.offense.values()), columns_in(*pipeline.defense.values())
+        of_the_target = (defense | {"at"}) - offense - {"weapon"}
+        return set(only) - of_the_target, [total for total in totals if total == "total_ob"]
     measure = question.values.get("measure", "")
     return (_SETTLED_BY[measure], ()) if measure in _SETTLED_BY and not question.rules.own_rules() else (only, totals)
 
 
+def _is_of_ob_alone(question: Question) -> bool:
+    """A house rule may make an OB depend on anything."""
+    return question.values.get("measure") == "total_ob" and not question.rules.own_rules()
+
+
 def how_sure(question: Question, scenarios: pl.DataFrame, sure: str = EXACT, *, criticals: bool = False) -> str:
+    if _is_of_ob_alone(question) and sure == EXACT:
+        guessed = provenance(scenarios, question.rules, tables=False)
+        return f"Exact, by {guessed}" if guessed else "Exact"
     measure = question.values.get("measure", "")
     criticals = criticals or (measure in RESULTS and RESULTS[measure].criticals)
     return f"{sure} on {provenance(scenarios, question.rules, criticals=criticals)}"
@@ -125,6 +138,8 @@ def input_words(name: str, value: object, question: Question) -> str:
     heading, said = parts.lower(parts.label(name, question)), parts.words(name, value)
     if name in ("weapon", "at", "armor_wear"):
         return said
+    if name == "fumble" and isinstance(value, int):
+        return {0: "never fumbles", 1: "fumbles on 01"}.get(value, f"fumbles on 01–{value:02}")
     if name == "distance":
         return f"{said} feet"
     if name == "ranks" and isinstance(value, int):

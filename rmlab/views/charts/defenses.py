@@ -17,8 +17,8 @@ from rmlab.views.charts.many import count_of, rows_of_one, scenarios_of
 from rmlab.views.charts.many_captions import captions
 from rmlab.views.question import ANSWER, BASE, THESE, Answer, Answers, Drawing, Question, Varied, View
 
-_DB_PARTS = ["Quickness or skill", "Shield", "Parry", "Other"]
-_SURE = "Exact, before rounding"
+_DB_PARTS = ["Quickness or skill", "Carrying a shield", "OB moved to parry", "Anything else"]
+_SURE = "Exact, before an attack rounds the DB to a whole number"
 
 
 def _answer(question: Question) -> Answer:
@@ -45,17 +45,19 @@ def _bars(side: str, scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
     found = terms_of("total_db", scenarios, rules).fill_null(0).to_dict()
     found["house rules"] = prepared["total_db"] - built_in_totals(scenarios, rules)["total_db"]
     named = [found.pop("best skill", 0) + found.pop("Quickness", 0), found.pop("shield", 0), found.pop("parry", 0)]
-    bars = [(side, name, pl.lit(part)) for name, part in zip(_DB_PARTS, [*named, sum(found.values())], strict=True)]
+    amounts = zip(_DB_PARTS, [*named, sum(found.values())], strict=True)
+    bars = [(side, name, pl.lit(part), pl.lit(True)) for name, part in amounts]
     if side == THESE and settings.defense.skills:
-        number, tier = prepared.pipeline.scenario.number, settings.ranks.tier
-        bars += [
-            (f"{skill.title()} skill", _DB_PARTS[0], settings.defense.skill_bonus(skill, number, tier))
-            for skill in SKILLS
-        ]
+        scenario = prepared.pipeline.scenario
+        applying = settings.defense.applying(scenario)
+        for skill in SKILLS:
+            bonus = settings.defense.skill_bonus(skill, scenario.number, settings.ranks.tier)
+            applies = applying[skill].is_not_null() if skill in applying else pl.lit(False)
+            bars.append((f"{skill.title()} skill", _DB_PARTS[0], bonus, applies))
     with_answers = scenarios.with_row_index(ANSWER)
     rows = pl.concat(
-        with_answers.select(ANSWER, bar=pl.lit(bar), series=pl.lit(name), part=part.cast(pl.Float64))
-        for bar, name, part in bars
+        with_answers.select(ANSWER, bar=pl.lit(bar), series=pl.lit(name), part=part.cast(pl.Float64), applies=applies)
+        for bar, name, part, applies in bars
     )
     return rows.sort(ANSWER, maintain_order=True)
 
@@ -83,7 +85,7 @@ def _draw(question: Question) -> Drawing:
         .encode(alt.Y("bar:N", title=None, sort=order, axis=parts.names_down(labelExpr=label)))
     )
     bars = base.transform_calculate(start="datum.value - datum.part").mark_bar(
-        opacity=alt.ExprRef("indexof(datum.bar, 'skill') > 0 ? 0.45 : 1")
+        opacity=alt.ExprRef("!datum.applies ? 0.12 : indexof(datum.bar, 'skill') > 0 ? 0.55 : 1")
     )
     bars = bars.encode(
         alt.X("start:Q", title="Bonus", scale=parts.held(zero=True)),
@@ -92,9 +94,8 @@ def _draw(question: Question) -> Drawing:
         tooltip=parts.tips(series="From", part="Bonus", total="In all"),
     )
     totals = base.transform_filter(f"datum.series == '{_DB_PARTS[0]}'").mark_text(align="left", dx=4, color=theme.INK)
-    return alt.layer(bars, totals.encode(alt.X("far:Q"), alt.Text("total:Q", format="~f"))).properties(
-        height=alt.Step(34)
-    )
+    totals = totals.transform_calculate(said="format(datum.total, '~f') + (datum.applies ? '' : ' (does not apply)')")
+    return alt.layer(bars, totals.encode(alt.X("far:Q"), alt.Text("said:N"))).properties(height=alt.Step(34))
 
 
 DEFENSES = View(

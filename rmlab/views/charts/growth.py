@@ -61,7 +61,7 @@ def _costs(question: Question) -> Answer:
                 )
             )
     rows = pl.concat(frames).filter(pl.col("x").shift(fill_value=0).over("series", "rules") < _MOST_POINTS)
-    notes = [f"weapon category {question.single('choice')}, {count(question.single('pace'), 'rank')} a level"]
+    notes = [f"category choice {question.single('choice')}, {count(question.single('pace'), 'rank')} a level"]
     categories = question.rules.settings.categories
     source = ours("the progressions", categories.progressions and categories.reconstructed)
     return Answer(rows, caption(question, sure="Exact", notes=notes) + source)
@@ -100,7 +100,7 @@ def _point(question: Question) -> Answer:
         findings = findings or sawtooth(ranks, found["net"].diff(null_behavior="drop").to_list())
     rows = pl.concat(frames)
     attacks = one_scenario(scenario, rules).join(rows.select(TOTALS), how="cross")
-    buyer = f"a {question.single('profession')}'s costs, weapon category {question.single('choice')}"
+    buyer = f"a {question.single('profession')}'s costs, category choice {question.single('choice')}"
     return Answer(rows, caption(question, attacks, notes=[buyer]), findings=findings)
 
 

@@ -21,6 +21,7 @@ from rmlab.views import theme
 from rmlab.views.charts import lines, parts
 from rmlab.views.charts.captions import bonus_columns, caption
 from rmlab.views.question import PRIVATE_CELLS, Answer, Drawing, Question, View
+from rmlab.words import damage_words
 
 _HIGHEST_ROLL = 320
 _TOTALS = np.arange(1, 351)
@@ -88,12 +89,15 @@ def draw_table(rows: alt.Chart) -> list[alt.Chart]:
         alt.Tooltip("cell:N", title="Result"),
     ]
     cells = base.mark_rect().encode(alt.Y2("top:Q"), parts.heat("Hits"), tooltip=tips)
+    # Two letters whose severities start only a few totals apart stand side by side.
+    aside = "datum.above && datum.above - datum.low < 5 ? -3.5 : datum.below && datum.low - datum.below < 5 ? 3.5 : 0"
     letters = (
         base.transform_calculate(letter=r"replace(datum.cell, regexp('^[0-9]+'), '')")
         .transform_filter("length(datum.letter) == 1")
         .transform_window(place="row_number()", groupby=["x", "letter"], sort=[alt.SortField("low")])
         .transform_filter("datum.place == 1")
-        .mark_text(fontSize=9, baseline="bottom", dy=1, color=parts.ink_on_heat(), aria=False)
+        .transform_window(above="lead(low)", below="lag(low)", groupby=["x"], sort=[alt.SortField("low")])
+        .mark_text(fontSize=9, baseline="bottom", dx=alt.ExprRef(aside), dy=1, color=parts.ink_on_heat(), aria=False)
         .encode(text="letter:N")
     )
     return [cells, letters, *parts.armor_bands(ARMOR_TYPES, tinted=False)]
@@ -105,7 +109,10 @@ def _table(question: Question) -> Answer:
     rows = table_rows(table).with_columns(marked=pl.lit(None, pl.Int64))
     cell = table.cell(at, total)
     mark = pl.DataFrame({"x": [armor_name(at)], "marked": [total]})
-    said = f"A total of {total} against {armor_name(at)} is {cell if cell.hits or cell.critical else 'a miss'}."
+    settings = question.rules.settings
+    criticals = settings.criticals.in_cell(cell.critical, settings.weapons[weapon].critical, dict(table.splits))
+    in_short = f" ({cell})" if criticals else ""
+    said = f"A total of {total} against {armor_name(at)} gives {damage_words(cell.hits, criticals)}{in_short}."
     return Answer(
         marked_if_private(pl.concat([rows, mark], how="diagonal"), [table]),
         caption(question, only=["weapon"], sure=f"From {question.rules.arsenal.sources([weapon])}"),
