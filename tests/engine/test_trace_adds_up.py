@@ -145,7 +145,7 @@ def test_only_the_roll_shows_the_dice_at_every_press():
         "It is a fumble, and does no damage.",
     )
     roller.button.click()
-    for blow in [roller.blow, *roller.first(5)]:
+    for blow in [roller.blow, *roller.every_roll()]:
         assert len(blow.steps) == 2
         assert blow.fumble or blow.steps[-1] == f"The roll is {sum(blow.dice)}."
 
