@@ -68,12 +68,10 @@ def _cell(name: str, value: Any, decimals: int) -> str:
         return "–"
     if isinstance(value, list):
         return ", ".join(map(str, value)) or "–"
-    if isinstance(value, float):
+    if isinstance(value, float) and (holds_chances(name) or name not in COLUMNS):
         value += math.copysign(HAIR, value) / 1000  # A half goes away from zero, even if its float falls short.
-    if isinstance(value, float) and holds_chances(name):
-        return f"{value:z.{max(decimals - 1, 0)}%}".replace("-", "−")
-    if isinstance(value, float) and name not in COLUMNS:
-        return f"{value:z,.{decimals}f}".replace("-", "−")
+        text = f"{value:z.{max(decimals - 1, 0)}%}" if holds_chances(name) else f"{value:z,.{decimals}f}"
+        return text.replace("-", "−")
     return words(name if name != "at" or value in range(1, 21) else "", value)
 
 

@@ -114,3 +114,7 @@ def test_a_table_on_the_screen_has_a_players_headings_for_a_duel():
     headings = repr(rm.show(rm.duel("guard", "orc", fights=10).summary)).splitlines()[0].split(" | ")
     assert headings[:3] == ["Chance to win", "Chance to win, lowest likely", "Chance to win, highest likely"]
     assert "Rounds that a fight lasts" in headings
+
+
+def test_a_scenarios_own_zero_is_shown_as_zero():
+    assert rm.show(pl.DataFrame({"armor_wear": [0.0], "ob": [0.0]})).text.rows() == [("0% worn", "0")]
