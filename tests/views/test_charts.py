@@ -161,6 +161,11 @@ def test_a_defense_skill_that_does_not_apply_is_marked(guard, idle):
     assert sum(text.endswith("(does not apply)") for text in texts(svg(shown))) == len(idle)
 
 
+def test_the_legend_of_a_db_offers_anything_else_only_if_there_is_any():
+    assert "Anything else" not in texts(svg(picture("defenses", qu=5, shield="normal")))
+    assert "Anything else" in texts(svg(picture("defenses", qu=5, db=10)))
+
+
 def test_a_finding_is_in_the_widget_and_in_the_saved_picture():
     shown = picture("table", at=20, total=1)
     finding = "A total of 1 against AT 20 full plate gives a miss."

@@ -17,7 +17,7 @@ from rmlab.views.charts.many import count_of, rows_of_one, scenarios_of
 from rmlab.views.charts.many_captions import captions
 from rmlab.views.question import ANSWER, BASE, THESE, Answer, Answers, Drawing, Question, Varied, View
 
-_DB_PARTS = ["Quickness or skill", "Carrying a shield", "OB moved to parry", "Anything else"]
+_DB_PARTS = ["Quickness or skill", "Carrying a shield", "Points from parrying", "Anything else"]
 _SURE = "Exact, before an attack rounds the DB to a whole number"
 
 
@@ -69,6 +69,7 @@ def _stacked(bars: pl.DataFrame) -> pl.DataFrame:
     return bars.with_columns(
         value=end.over(ANSWER, "bar"),
         total=pl.col("part").sum().over(ANSWER, "bar"),
+        has_other=(pl.col("series") == _DB_PARTS[-1]) & (pl.col("part") != 0),
         far=right.sum().over(ANSWER, "bar"),
         rules=pl.when(pl.col("bar").is_in([THESE, BASE])).then("bar"),
     )
@@ -87,10 +88,12 @@ def _draw(question: Question) -> Drawing:
     bars = base.transform_calculate(start="datum.value - datum.part").mark_bar(
         opacity=alt.ExprRef("!datum.applies ? 0.12 : indexof(datum.bar, 'skill') > 0 ? 0.55 : 1")
     )
+    # Most DBs have nothing else in them, and then the legend does not offer it.
+    in_legend = f"indexof(pluck(data('rows'), 'has_other'), true) >= 0 ? {_DB_PARTS} : {_DB_PARTS[:-1]}"
     bars = bars.encode(
         alt.X("start:Q", title="Bonus", scale=parts.held(zero=True)),
         alt.X2("value:Q"),
-        parts.series_colour("", _DB_PARTS),
+        parts.series_colour("", _DB_PARTS, values=alt.ExprRef(in_legend)),
         tooltip=parts.tips(series="From", part="Bonus", total="In all"),
     )
     totals = base.transform_filter(f"datum.series == '{_DB_PARTS[0]}'").mark_text(align="left", dx=4, color=theme.INK)

@@ -89,16 +89,18 @@ def draw_table(rows: alt.Chart) -> list[alt.Chart]:
         alt.Tooltip("cell:N", title="Result"),
     ]
     cells = base.mark_rect().encode(alt.Y2("top:Q"), parts.heat("Hits"), tooltip=tips)
-    # Two letters whose severities start only a few totals apart stand side by side.
-    aside = "datum.above && datum.above - datum.low < 5 ? -3.5 : datum.below && datum.low - datum.below < 5 ? 3.5 : 0"
+    # A letter is 5 totals tall. It stays under the top of the plot, and steps aside from one that it would touch.
+    aside = (
+        "(datum.below && datum.foot - datum.below < 5 ? 6 : 0) - (datum.above && datum.above - datum.foot < 5 ? 6 : 0)"
+    )
     letters = (
-        base.transform_calculate(letter=r"replace(datum.cell, regexp('^[0-9]+'), '')")
+        base.transform_calculate(letter=r"replace(datum.cell, regexp('^[0-9]+'), '')", foot="min(datum.bottom, 145)")
         .transform_filter("length(datum.letter) == 1")
         .transform_window(place="row_number()", groupby=["x", "letter"], sort=[alt.SortField("low")])
         .transform_filter("datum.place == 1")
-        .transform_window(above="lead(low)", below="lag(low)", groupby=["x"], sort=[alt.SortField("low")])
+        .transform_window(above="lead(foot)", below="lag(foot)", groupby=["x"], sort=[alt.SortField("low")])
         .mark_text(fontSize=9, baseline="bottom", dx=alt.ExprRef(aside), dy=1, color=parts.ink_on_heat(), aria=False)
-        .encode(text="letter:N")
+        .encode(alt.Y("foot:Q", title="Total", scale=scale, axis=alt.Axis(grid=False)), text="letter:N")
     )
     return [cells, letters, *parts.armor_bands(ARMOR_TYPES, tinted=False)]
 

@@ -101,8 +101,8 @@ def sides() -> alt.Color:
     return alt.Color("rules:N", scale=scale, legend=legend_of_sides())
 
 
-def series_colour(name: str, values: Sequence[Any]) -> alt.Color:
-    key = legend(symbolStrokeWidth=0, symbolSize=110, symbolType="circle")
+def series_colour(name: str, values: Sequence[Any], /, **of_legend: Any) -> alt.Color:
+    key = legend(symbolStrokeWidth=0, symbolSize=110, symbolType="circle", **of_legend)
     return alt.Color("series:N", scale=colours(name, values), legend=key)
 
 
