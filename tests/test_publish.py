@@ -60,6 +60,7 @@ def test_every_post_and_lesson_works_offline_on_a_phone(site, name):
                 if control.is_disabled():
                     continue
                 key = "Home" if control.input_value() != "0" else "End"
+                key = "Space" if control.get_attribute("type") == "checkbox" else key
                 moved.append(repaints(page, lambda control=control, key=key: control.press(key), index))
             assert any(moved)
         text = page.inner_text("body")

@@ -84,6 +84,18 @@ def test_a_link_opens_the_chart_as_i_left_it(tuned):
         page.get_by_text("The link asks for OB “<b>83”, which this page does not have, so it shows 40.").wait_for()
 
 
+def test_a_switch_is_a_box_to_tick_as_in_the_notebook(tmp_path, monkeypatch):
+    panel = rm.panel(rules="ars-certo", controls={"magic_armor": None, "rules": False, "measure": False})
+    with browser_page() as page:
+        visit(page, page_of(precompute(panel, 10**6), tmp_path, monkeypatch))
+        page.get_by_role("checkbox", name="Magical armor").check()
+        page.locator(".rmlab-chart-subtitle", has_text="magical armor").wait_for()
+        page.wait_for_url("**magic_armor=yes*")
+        page.reload()
+        page.locator(".rmlab-chart-subtitle", has_text="magical armor").wait_for()
+        assert page.get_by_role("checkbox").is_checked()
+
+
 def test_i_can_take_away_the_numbers_and_the_rules_that_i_see(tuned, tmp_path):
     with browser_page() as page:
         visit(page, tuned)

@@ -48,14 +48,15 @@ async function rmlabPanel(figure, { controls, ...packed }, prefix) {
     notice.textContent = lacking.join(" ");
   }
 
-  function control({ label, slides, options }, index) {
+  function control({ label, kind, options }, index) {
     const row = make(bar, "label");
     make(row, "span", { textContent: label });
-    const input = slides ? make(row, "input", { type: "range", min: 0, max: options.length - 1 }) : make(row, "select");
-    if (!slides) options.forEach((option, value) => make(input, "option", { textContent: option, value }));
-    const readout = slides ? make(row, "output") : {};
+    const types = { slider: { type: "range", min: 0, max: options.length - 1 }, switch: { type: "checkbox" } };
+    const input = kind === "menu" ? make(row, "select") : make(row, "input", types[kind]);
+    if (kind === "menu") options.forEach((option, value) => make(input, "option", { textContent: option, value }));
+    const readout = kind === "slider" ? make(row, "output") : {};
     input.addEventListener("input", () => {
-      move(index, Number(input.value));
+      move(index, Number(kind === "switch" ? input.checked : input.value));
       notice.textContent = "";
       show();
       // Browsers limit how often an address may change, so one that is being dragged waits until it is let go.
@@ -92,8 +93,9 @@ async function rmlabPanel(figure, { controls, ...packed }, prefix) {
     const { error, greyed, spec, title, subtitle, findings, signals, rows } = state;
     shown.forEach(({ row, input, readout }, index) => {
       input.value = positionOf(index);
+      if (controls[index].kind === "switch") input.checked = positionOf(index) === 1;
       readout.textContent = controls[index].options[positionOf(index)];
-      input.setAttribute("aria-valuetext", readout.textContent);
+      if (controls[index].kind === "slider") input.setAttribute("aria-valuetext", readout.textContent);
       input.disabled = Boolean(greyed?.names.includes(controls[index].name));
       row.classList.toggle("idle", input.disabled);
     });

@@ -11,7 +11,7 @@ from rmlab.views.panel import Panel
 from rmlab.views.question import OpenInput
 from rmlab.views.setups.rule_sets import BUILT_IN
 from rmlab.views.setups.state import State
-from rmlab.views.widgets.controls import Control, is_number
+from rmlab.views.widgets.controls import Control, Switch, is_number
 
 # The positions of each control that moves. A page has a state for each of their combinations.
 Plan = dict[str, list[object]]
@@ -77,7 +77,7 @@ class Planner:
                 {
                     "name": name,
                     "label": control.label,
-                    "slides": control.slides,
+                    "kind": "slider" if control.slides else "switch" if isinstance(control, Switch) else "menu",
                     "options": [control.say(position) for position in positions],
                     "owners": [list(plan).index(owner) for owner in owners],
                     "starts": [positions.index(start) for start in starts],
