@@ -4,6 +4,7 @@ import csv
 import json
 from collections import Counter
 
+import altair as alt
 import pytest
 
 import rmlab as rm
@@ -196,6 +197,16 @@ def test_a_link_to_a_heading_goes_there_as_in_jupyter(tmp_path, monkeypatch, anc
         page.wait_for_url("**/b.html*")
         page.wait_for_load_state()
         assert -5 < page.locator("h2").bounding_box()["y"] < 100
+
+
+def test_a_chart_of_my_own_can_fill_the_width_of_any_screen(tmp_path, monkeypatch):
+    chart = alt.Chart(alt.InlineData([{"a": 1}]), width="container").mark_point().encode(x="a:Q")
+    path = page_of({"kind": "chart", "spec": chart.to_json()}, tmp_path, monkeypatch)
+    with browser_page(width=390) as page:
+        visit(page, path)
+        assert 300 < page.locator("canvas").bounding_box()["width"] < 360
+        page.set_viewport_size({"width": 1280, "height": 900})
+        page.wait_for_function("document.querySelector('canvas').clientWidth > 700")
 
 
 def test_a_wide_table_says_that_it_scrolls_on_a_phone_and_not_on_a_laptop(tmp_path, monkeypatch):

@@ -59,6 +59,8 @@ function rmlabChart(host) {
       parsed.datasets = { ...parsed.datasets, rows: state.rows };
       for (const param of parsed.params ?? []) if (param.name in signals) param.value = signals[param.name];
     }
+    // Vega would measure the container itself, but a chart is built before it has one.
+    if (parsed.width === "container") Object.assign(parsed, { width: width(), autosize: { type: "fit-x", contains: "padding" } });
     const target = document.createElement("div");
     const built = await vegaEmbed(target, parsed, { actions: false, renderer: "canvas" });
     drawn?.finalize();
@@ -68,12 +70,13 @@ function rmlabChart(host) {
   }
 
   // Vega lays a legend out only once, so a chart is built again if its legends may change. The ends of axes are numbers.
-  const layoutOf = (state, dark) =>
-    JSON.stringify([dark, state && width(), Object.values(state?.signals ?? {}).filter((value) => typeof value !== "number")]);
+  const fillsTheWidth = (spec, state) => Boolean(state) || /"width": ?"container"/.test(spec);
+  const layoutOf = (spec, state, dark) =>
+    JSON.stringify([dark, fillsTheWidth(spec, state) && width(), Object.values(state?.signals ?? {}).filter((value) => typeof value !== "number")]);
 
   async function paint({ spec, state }) {
     const dark = isDark();
-    const [layout, isSameChart] = [layoutOf(state, dark), spec === shown?.spec];
+    const [layout, isSameChart] = [layoutOf(spec, state, dark), spec === shown?.spec];
     const signals = state && { ...(sliding && isSameChart ? heldStill(state, shown.signals) : state.signals), room: width() };
     if (state) write(state);
     if (!isSameChart || layout !== shown.layout) await build(spec, state, signals, dark);
@@ -108,7 +111,7 @@ function rmlabChart(host) {
     if (shown && isStale()) show(shown.spec, shown.state);
   }
 
-  const followThePage = () => repaintIf(() => shown.layout !== layoutOf(shown.state, isDark()));
+  const followThePage = () => repaintIf(() => shown.layout !== layoutOf(shown.spec, shown.state, isDark()));
   const [sizes, themes] = [new ResizeObserver(followThePage), new MutationObserver(followThePage)];
   sizes.observe(plot);
   themes.observe(document.body, { attributeFilter: ["data-jp-theme-light"] });
