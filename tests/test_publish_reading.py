@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from collections import Counter
 
 import altair as alt
@@ -9,6 +10,7 @@ import pytest
 
 import rmlab as rm
 from rmlab.publish import kernel
+from rmlab.publish.budget import Budget
 from rmlab.publish.states import precompute
 from tests.browser import PAINTS, browser_page
 from tests.helpers import table_text
@@ -83,6 +85,9 @@ def test_a_link_opens_the_chart_as_i_left_it(tuned):
         )
         page.goto(link.replace("ob=-10", "ob=<b>83"))
         page.get_by_text("The link asks for OB “<b>83”, which this page does not have, so it shows 40.").wait_for()
+        page.goto(f"{tuned.as_uri()}?OB=83&rules=ars-certo")
+        page.get_by_text("The link asks for OB “83”, which this page does not have, so it shows 90.").wait_for()
+        assert readouts(page) == ["20", "90"]
 
 
 def test_a_switch_is_a_box_to_tick_as_in_the_notebook(tmp_path, monkeypatch):
@@ -126,7 +131,7 @@ def test_a_name_that_looks_like_a_formula_stays_text_in_the_numbers(tmp_path, mo
 
 def test_roll_again_deals_every_die_once_in_an_order_of_my_own(tmp_path, monkeypatch):
     roller = rm.reroll(dice=[50], weapon="broadsword", at=1, only="roll")
-    path = page_of(kernel._describe(roller, 0, 0, True), tmp_path, monkeypatch)
+    path = page_of(kernel._describe(roller, Budget(0, 0, 0)), tmp_path, monkeypatch)
     press = """async () => {
         const [trace, seen] = [document.querySelector('.rolls div'), []];
         while (seen.length < 100) {
@@ -154,7 +159,7 @@ def test_roll_again_deals_every_die_once_in_an_order_of_my_own(tmp_path, monkeyp
 def test_roll_again_does_not_give_away_a_column_of_my_own_table(tmp_path):
     (tmp_path / "mace.csv").write_text(table_text({"1-150": "7"}))
     roller = rm.reroll(rm.Rules.load(tables=tmp_path), weapon="mace", at=1)
-    assert len(kernel._describe(roller, 0, 0, True)["rolls"]) == 12
+    assert len(kernel._describe(roller, Budget(0, 0, 0))["rolls"]) == 12
 
 
 def test_a_served_lesson_rolls_differently_for_each_pupil(monkeypatch):
@@ -197,6 +202,17 @@ def test_a_link_to_a_heading_goes_there_as_in_jupyter(tmp_path, monkeypatch, anc
         page.wait_for_url("**/b.html*")
         page.wait_for_load_state()
         assert -5 < page.locator("h2").bounding_box()["y"] < 100
+
+
+def test_a_link_to_a_heading_that_is_not_there_gets_a_warning(tmp_path, monkeypatch):
+    use_stored_outputs(monkeypatch)
+    notebook(
+        tmp_path / "a.ipynb",
+        "# A\n[1](#A) [2](#Gone) [3](b.ipynb#Déjà-vu) [4](b.ipynb#Nope) [5](https://example.org/#x)",
+    )
+    notebook(tmp_path / "b.ipynb", "# Déjà vu")
+    told = publish(tmp_path, output=tmp_path / "site")
+    assert re.findall(r"In a.html, the link to (\S+) leads nowhere", told) == ["#Gone", "b.html#Nope"]
 
 
 def test_a_chart_of_my_own_can_fill_the_width_of_any_screen(tmp_path, monkeypatch):

@@ -9,8 +9,9 @@ import pytest
 
 import rmlab as rm
 from rmlab.publish import states
+from rmlab.publish.budget import Budget
 from rmlab.publish.packing import unpacked
-from rmlab.publish.states import precompute
+from rmlab.publish.states import precompute, size_in_page, warnings_about
 from tests.helpers import table_text
 from tests.publishing import states_in
 
@@ -147,14 +148,16 @@ def test_a_tight_page_gives_up_digits_before_stops_and_a_label_still_rounds_as_i
 def test_a_panel_that_runs_out_of_time_keeps_fewer_stops_and_says_so(monkeypatch):
     monkeypatch.setattr(states, "_STATES_AT_ANY_PACE", 12)
     block = precompute(rm.panel("totals", controls={"ob": (0, 100, 1), "rules": False}), 10**6, seconds=0)
-    assert block["shortened"] == ["OB has 11 of its 101 positions"]
+    assert warnings_about(block)[0].endswith(
+        "OB has 11 of its 101 positions. There was no time for more: give its controls fewer positions, or raise --timeout"
+    )
 
 
 def test_each_states_rule_file_opens_as_its_rules(tmp_path):
     block = precompute(rm.panel(controls={"armor.base": [5, 20], "measure": False}, rules="ars-certo"), 10**6)
     options = product(*(control["options"] for control in block["controls"]))
     state = dict(zip(options, states_in(block), strict=True))["Ars Certo + Aernth", "5"]
-    (tmp_path / "shared rules.toml").write_text(state["rules"])
+    (tmp_path / "shared rules.toml").write_text(state["rules"]["text"])
     assert rm.Rules.load(tmp_path / "shared rules.toml") == rm.Rules.load("ars-certo", "aernth").tune({"armor.base": 5})
 
 
@@ -166,4 +169,21 @@ def test_a_rule_file_that_would_name_my_tables_or_my_fighters_is_not_published(t
         'format = 1\n[[aims]]\nname = "Secret"\nduel = ["orc", "guard"]\nmeasure = "p_win"\nat_least = 0.1\n'
     )
     (state,) = states_in(precompute(rm.panel("hits", controls={"rules": False}, rules=tmp_path / "aimed.toml"), 10**6))
-    assert "aims" not in tomllib.loads(state["rules"])
+    assert "aims" not in tomllib.loads(state["rules"]["text"])
+
+
+def test_a_panel_gets_the_room_that_the_others_leave():
+    large = rm.panel(weapon="mace", controls={"ob": (0, 150, 1), **ONLY_MINE})
+    needed = size_in_page(precompute(large, 10**6))
+    budget = Budget(2 * needed, 4, 60)
+    first, small = budget.block_for(large), budget.block_for(rm.panel("roll"))
+    assert "or raise --budget" in warnings_about(first)[0]
+    (key, again), *others = budget.roomier().items()
+    assert (key, others, warnings_about(again)) == (first["key"], [], [])
+    assert size_in_page(again) + size_in_page(small) <= 2 * needed
+
+
+def test_a_slider_that_loses_stops_keeps_its_ends():
+    block = precompute(rm.panel(ob=63, controls={"ob": (0, 200, 1), **ONLY_MINE}), 5000)
+    options = block["controls"][0]["options"]
+    assert (options[0], options[-1], "63" in options, len(options) < 100) == ("0", "200", True, True)

@@ -22,7 +22,7 @@ from rmlab.publish import PAGE_TYPE
 from rmlab.publish.packing import packed, unpacked
 from rmlab.publish.paths import Scrubber
 from rmlab.publish.prose import markdown_parser
-from rmlab.publish.states import CELLS_LEFT_OUT
+from rmlab.publish.states import CELLS_LEFT_OUT, warnings_about
 from rmlab.views.display import png
 from rmlab.views.question import PRIVATE_CELLS
 
@@ -101,11 +101,8 @@ class Document:
             self.warnings.append(block["why"])
             return None
         if block:
-            self.warnings += [
-                f'in "{block["title"]}", {label} is frozen: it does not fit in the page'
-                for label in block.get("frozen", ())
-            ]
-            self.warnings += [f'in "{block["title"]}", {words}' for words in block.get("shortened", ())]
+            block = self.ledger.get("roomier", {}).get(block.get("key"), block)
+            self.warnings += warnings_about(block)
             return dict(block) | image
         if "text/markdown" in data or "text/latex" in data:
             return {

@@ -6,6 +6,8 @@ const rmlabDownloads = (() => {
     setTimeout(() => URL.revokeObjectURL(link.href), 60000);
   }
 
+  const fileName = (words, suffix) => `${words.replace(/[^\p{L}\p{N} -]/gu, "").trim().slice(0, 80) || "download"}.${suffix}`;
+
   // A spreadsheet runs a cell that starts like a formula, and may split a text at a semicolon or a tab.
   const asText = (text) => `"${text.replace(/((?:^|[;\t\r\n])[\s"]*?)([=+\-@＝＋－＠])/g, "$1'$2").replaceAll('"', '""')}"`;
 
@@ -19,14 +21,14 @@ const rmlabDownloads = (() => {
       if (typeof value === "boolean") return asText(value ? "yes" : "no");
       return asText(field === "rules" || field === "bar" ? named(value) : String(value));
     }
+    const drawn = rows.filter((row) => row.rules !== "Base RMSS" || signals.differing?.length !== 0);
     const lines = [
       [...Object.values(headings), "About"].map(asText),
-      ...rows.map((row) => [...Object.keys(headings).map((field) => cell(field, row[field])), asText(subtitle)]),
+      ...drawn.map((row) => [...Object.keys(headings).map((field) => cell(field, row[field])), asText(subtitle)]),
     ];
-    const name = title.replace(/[^\p{L}\p{N} -]/gu, "").trim().slice(0, 80) || "numbers";
     // The mark at the start tells Excel that it is UTF-8.
-    save(`${name}.csv`, `\ufeff${lines.map((line) => line.join(",")).join("\n")}\n`, "text/csv");
+    save(fileName(title, "csv"), `\ufeff${lines.map((line) => line.join(",")).join("\n")}\n`, "text/csv");
   }
 
-  return { numbers, rules: (state) => save("shared rules.toml", state.rules, "application/toml") };
+  return { numbers, rules: ({ rules }) => save(fileName(rules.name, "toml"), rules.text, "application/toml") };
 })();

@@ -18,7 +18,8 @@ from rmlab.engine.blow import Blow
 from rmlab.errors import quote
 from rmlab.play.declaration import declare
 from rmlab.publish import PAGE_TYPE
-from rmlab.publish.states import CELLS_LEFT_OUT, precompute
+from rmlab.publish.budget import Budget
+from rmlab.publish.states import CELLS_LEFT_OUT
 from rmlab.ruleset.house_rule import HouseRule
 from rmlab.ruleset.value import Rules, given_rules
 from rmlab.tables.library import Tables
@@ -44,19 +45,21 @@ class _Used:
     panels: list[Panel] = field(default_factory=list)
     table_paths: set[Path] = field(default_factory=set)
     checking: bool = False
+    budget: Budget | None = None
 
 
 _used = _Used()
 
 
-def install(budget: int, seconds: float, live: bool) -> None:
-    """Each panel has `budget` bytes of data, and so many seconds to work them out. Unless `live`, there will only be pictures."""
+def install(bytes_of_data: int, panels: int, seconds: float, live: bool) -> None:
+    """The page's panels share the bytes, and each has so many seconds. Unless `live`, there will only be pictures."""
+    budget = _used.budget = Budget(bytes_of_data, panels, seconds) if live else None
 
     class Describe(BaseFormatter):
         format_type, _return_type = PAGE_TYPE, (dict,)
 
         def __call__(self, shown: object) -> dict[str, object] | None:
-            return None if isinstance(shown, type) else _describe(shown, budget, seconds, live)
+            return None if isinstance(shown, type) else _describe(shown, budget)
 
     shell: Any = get_ipython()
     shell.display_formatter.formatters[PAGE_TYPE] = Describe(parent=shell.display_formatter)
@@ -130,7 +133,8 @@ def _note_question(question: Question) -> None:
         _note_seed(question["seed"])
 
 
-def _describe(shown: object, budget: int, seconds: float, live: bool) -> dict[str, object] | None:
+def _describe(shown: object, budget: Budget | None) -> dict[str, object] | None:
+    """With no budget there will only be pictures."""
     if isinstance(shown, Upload):
         return {"kind": "withheld", "why": "the panel for uploading tables is left out"}
     if isinstance(shown, alt.TopLevelMixin) and PRIVATE_CELLS in shown.to_json(validate=False, indent=None):
@@ -140,14 +144,14 @@ def _describe(shown: object, budget: int, seconds: float, live: bool) -> dict[st
         picture = shown.picture
         if PRIVATE_CELLS in picture.answer.rows.columns:
             return {"kind": "withheld", "why": f'"{picture.title}" {CELLS_LEFT_OUT}'}
-        if live:
-            return precompute(shown, budget, seconds)
+        if budget:
+            return budget.block_for(shown)
         words = {"title": picture.title, "subtitle": picture.answer.subtitle}
         return {"kind": "panel", "spec": json.dumps(picture.whole()), **words}
     if isinstance(shown, Roller):
         return {
             "kind": "rolls",
-            "rolls": [blow._repr_html_() for blow in _rolls_to_publish(shown)] if live else [],
+            "rolls": [blow._repr_html_() for blow in _rolls_to_publish(shown)] if budget else [],
             "first": shown.blow._repr_html_(),
             "text": repr(shown.blow),
         }
@@ -183,7 +187,10 @@ def _in_words(rule: HouseRule) -> str:
 
 
 def ledger() -> dict[str, object]:
-    """The rule sets and seeds that the notebook used, for the footer; and the tables' paths, to be kept out of the page."""
+    """The rule sets and seeds that the notebook used, for the footer.
+
+    It also has the tables' paths, to be kept out of the page, and the panels that could use the room that others left.
+    """
     for panel in _used.panels:  # A cell may have moved its controls, and then shown only its chart or its data.
         _note_question(panel.question)
     used = []
@@ -206,4 +213,13 @@ def ledger() -> dict[str, object]:
             }
         )
     paths = sorted(map(str, _used.table_paths))
-    return {PAGE_TYPE: {"kind": "ledger", "rules": json.dumps(used), "seeds": sorted(_used.seeds), "paths": paths}}
+    roomier = _used.budget.roomier() if _used.budget else {}
+    return {
+        PAGE_TYPE: {
+            "kind": "ledger",
+            "rules": json.dumps(used),
+            "seeds": sorted(_used.seeds),
+            "paths": paths,
+            "roomier": roomier,
+        }
+    }

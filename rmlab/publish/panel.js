@@ -33,17 +33,22 @@ async function rmlabPanel(figure, { controls, ...packed }, prefix) {
     } catch {} // A page inside another may not change its address. It works all the same.
   }
 
+  // A link may have been typed by hand, so case and hyphens do not count. A number that the page lacks goes to the nearest stop.
   function followTheAddress() {
-    const asked = new URL(location.href).searchParams;
+    const plain = (text) => inAddress(text).toLowerCase().replace(/(?<=\p{L})[^\p{L}\p{N}]+/gu, "");
+    const asked = new Map([...new URL(location.href).searchParams].map(([name, value]) => [name.toLowerCase(), value]));
     const ownersFirst = [...controls.keys()].sort((one, other) => controls[one].owners.length - controls[other].owners.length);
     const lacking = [];
     for (const index of ownersFirst) {
-      const { name, label, options } = controls[index];
-      const wanted = asked.get(prefix + name);
-      if (wanted === null) continue;
-      const position = options.findIndex((option) => inAddress(option).toLowerCase() === inAddress(wanted).toLowerCase());
-      if (position >= 0) move(index, position);
-      else lacking.push(`The link asks for ${label} “${wanted}”, which this page does not have, so it shows ${options[positionOf(index)]}.`);
+      const { name, label, kind, options } = controls[index];
+      const wanted = asked.get((prefix + name).toLowerCase());
+      if (wanted === undefined) continue;
+      const exactly = options.map(inAddress).indexOf(wanted);
+      const position = exactly >= 0 ? exactly : options.map(plain).indexOf(plain(wanted));
+      const distances = options.map((option) => Math.abs(parseFloat(inAddress(option)) - parseFloat(inAddress(wanted))));
+      const nearest = kind === "slider" ? distances.indexOf(Math.min(...distances)) : -1;
+      if (position >= 0 || nearest >= 0) move(index, position >= 0 ? position : nearest);
+      if (position < 0) lacking.push(`The link asks for ${label} “${wanted}”, which this page does not have, so it shows ${options[positionOf(index)]}.`);
     }
     notice.textContent = lacking.join(" ");
   }

@@ -69,7 +69,7 @@ class Planner:
 
     def described(self, plan: Plan) -> list[dict[str, object]]:
         """The controls as panel.js takes them. `starts` has a position for each combination of a control's owners."""
-        listed = []
+        listed: list[dict[str, object]] = []
         for name, positions in plan.items():
             control, owners = self.controls[name], [owner for owner in self.offers[name].owners if owner in plan]
             starts = self._starts(name, {owner: plan[owner] for owner in owners})
@@ -92,6 +92,11 @@ class Planner:
             for name, control in self.controls.items()
             if name not in plan and (control.positions is None or len(control.positions) > 1)
         ]
+
+    def never_moving(self, plan: Plan) -> list[str]:
+        """Those of the frozen controls that no page can move, however much room it has."""
+        with_an_offer = {offer.control.label for offer in self.offers.values()}
+        return [label for label in self.frozen(plan) if label not in with_an_offer]
 
     def shortened(self, plan: Plan) -> list[str]:
         """Words for each control that moves, but not to every position."""
@@ -171,8 +176,8 @@ class Planner:
 
 
 def _thinned(positions: Sequence[object], start: object) -> list[list[object]]:
-    """A slider's stops at each stride that leaves enough of them, the fewest first. Each list has the start."""
+    """A slider's stops at each stride that leaves enough of them, the fewest first. Each list has the start and both ends."""
     coarsest = math.ceil((len(positions) - 1) / (_FEWEST_STOPS - 1))
     coarsest = next((stride for stride in _STRIDES if stride >= coarsest), coarsest)
     strides = [coarsest, *(stride for stride in reversed(_STRIDES) if stride < coarsest)]
-    return [list(positions[positions.index(start) % stride :: stride]) for stride in strides]
+    return [[positions[0], *positions[positions.index(start) % stride :: stride], positions[-1]] for stride in strides]

@@ -28,7 +28,7 @@ def run(path: Path, *, budget: int, timeout: int, live: bool) -> tuple[list[Any]
     cells = list(notebook.cells)
     panels = sum(len(_PANELS.findall(cell.source)) for cell in cells if cell.cell_type == "code")
     # A panel may take half of its cell's time for its states, which leaves the cell room for its own work.
-    first = nbformat.v4.new_code_cell(f"{_KERNEL}.install({budget // max(panels, 1)}, {timeout / 2}, {live})")
+    first = nbformat.v4.new_code_cell(f"{_KERNEL}.install({budget}, {panels}, {timeout / 2}, {live})")
     last = nbformat.v4.new_code_cell(f"__import__('IPython').display.display({_KERNEL}.ledger(), raw=True)")
     notebook.cells, notebook.metadata = [first, *cells, last], nbformat.NotebookNode()
     # With no kernels to choose from, Jupyter takes this very Python, which has rmlab.
@@ -36,7 +36,7 @@ def run(path: Path, *, budget: int, timeout: int, live: bool) -> tuple[list[Any]
     client = NotebookClient(
         notebook,
         km=manager,
-        timeout_func=lambda cell: max(timeout, 120) if cell is first or cell is last else timeout,
+        timeout_func=lambda cell: max(timeout, 120) * max(panels, 1) if cell is first or cell is last else timeout,
         store_widget_state=False,
     )
     client.log.disabled = True

@@ -9,6 +9,7 @@ from urllib.parse import quote
 from rmlab import limits
 from rmlab.errors import InputError
 from rmlab.publish import forum, page
+from rmlab.publish.anchors import dead_links
 from rmlab.publish.document import Document
 from rmlab.publish.run import run
 from rmlab.publish.writing import write_pages
@@ -61,6 +62,9 @@ def publish(
         entries[_address(target, index or target)] = document
         for warning in dict.fromkeys(document.warnings):
             tell(f"  {warning}")
+    if not markdown:
+        for target, address in dead_links({target: files[target].decode() for target, files in pages.items()}):
+            tell(f"In {target.relative_to(folder)}, the link to {address} leads nowhere: that page has no such heading")
     if index:
         pages[index] = {index: (forum if markdown else page).index(title_of(root, "Pages"), entries).encode()}
     with _naming_the_file():

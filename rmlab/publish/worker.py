@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import product
 
@@ -17,6 +16,7 @@ from rmlab.publish.plan import Plan, Planner, size_of
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.my_weapons import my_weapons
 from rmlab.ruleset.saving import text_to_share
+from rmlab.ruleset.value import Rules
 from rmlab.views.many_signals import fit_each
 from rmlab.views.numbers import headings_of
 from rmlab.views.picture import draw, fit
@@ -26,7 +26,6 @@ from rmlab.views.story import story_html
 
 # The rows of one frame. More would be no quicker, and take more memory.
 _ROWS_AT_ONCE = 200_000
-_SHARED_RULES = "shared rules"
 
 
 class Worker:
@@ -38,7 +37,7 @@ class Worker:
         self._planner, self._plan, self._slow_answers = planner, plan, slow_answers
         self._panel, self._setup = planner.panel, planner.panel.setup
         self._specs: dict[object, str] = {}
-        self._headings, self._rule_files = cache(headings_of), lru_cache(maxsize=1)(text_to_share)
+        self._headings, self._rule_files = cache(headings_of), lru_cache(maxsize=1)(_rule_file)
 
     def work_out(self) -> Iterator[int]:
         """Put every state in the packer. After each step it says how many more are done."""
@@ -117,8 +116,18 @@ class Worker:
         self.packer.put("spec", states, self._specs[shape])
         self.packer.put("headings", states, self._headings(self._specs[shape], tuple(columns))[0])
         self.packer.put("title", states, self._setup.title(question))
-        with suppress(InputError):  # Rules that no file can hold are not offered.
-            self.packer.put("rules", states, self._rule_files(question.without_my_weapons().rules, _SHARED_RULES))
+        self.packer.put("rules", states, self._rule_files(question.without_my_weapons().rules, question.rules.name))
+
+
+def _rule_file(rules: Rules, name: str) -> dict[str, str] | None:
+    """A lab refuses a file that has a built-in rule set's name, so such rules get another."""
+    if name == Rules.load(*rules.built_ins).name:
+        name = f"Shared {name}"
+    try:
+        text = text_to_share(rules, name)
+    except InputError:  # Rules that no file can hold are not offered.
+        return None
+    return {"name": name, "text": text} if text else None
 
 
 def _blocks(block: Plan, most: int) -> Iterator[Plan]:

@@ -48,3 +48,10 @@ def test_reset_brings_the_first_tables_back():
     panel.controls["rules"].value = "mine.toml"
     panel.reset.click()
     assert (panel.controls["tables"].value, panel.rules) == (OURS, rm.Rules.load())
+
+
+def test_a_pupil_is_offered_none_of_the_teachers_tables(tmp_path, monkeypatch):
+    monkeypatch.setattr("rmlab.views.setups.rule_sets.remembered", lambda: [tmp_path])
+    assert "tables" in rm.panel("table").controls
+    monkeypatch.setattr("rmlab.views.setups.rule_sets.is_served", lambda: True)
+    assert "tables" not in rm.panel("table").controls

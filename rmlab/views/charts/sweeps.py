@@ -148,7 +148,7 @@ def _heatmap(question: Question) -> Drawing:
         )
     )
     chance = _is_chance(question)
-    cells = base.mark_rect(stroke=theme.PAPER).encode(
+    cells = base.mark_rect(stroke=theme.PAPER, strokeWidth=alt.ExprRef("bandwidth('x') > 8 ? 1 : 0")).encode(
         parts.heat(_value_title(question, False), format="~%" if chance else "~f")
     )
     style = ".0%" if chance else ".2~r" if question.single("measure") == "mean_crits" else ".1~f"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rmlab import home
 from rmlab.errors import InputError, quote
+from rmlab.launch import is_served
 from rmlab.names import match
 from rmlab.ruleset import layers
 from rmlab.ruleset.value import Rules
@@ -114,7 +115,9 @@ def tables_in_words(name: object) -> str:
 
 
 def _table_folders() -> dict[str, Path]:
-    """Those in the lab, and those elsewhere that tables were imported into."""
+    """Those in the lab, and those elsewhere that tables were imported into. A pupil is offered none of the teacher's."""
+    if is_served():
+        return {}
     folders = home.table_folders()
     for folder in remembered():
         if folder.resolve() not in map(Path.resolve, folders.values()):
