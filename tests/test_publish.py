@@ -17,6 +17,7 @@ from typer.testing import CliRunner
 import rmlab as rm
 from rmlab.cli import app
 from rmlab.files import NOTEBOOKS
+from rmlab.launch import LAB_ONLY
 from rmlab.publish import PAGE_TYPE
 from rmlab.publish.new import new
 from rmlab.publish.states import precompute
@@ -293,3 +294,16 @@ def test_a_new_notebook_publishes_as_markdown_with_pictures_on_windows_too(tmp_p
     assert text.startswith("# My idea\n")
     assert Path(picture).read_bytes().startswith(b"\x89PNG")
     assert ("## Answers" in text, "import rmlab" in text) == (kind == "lesson", False)
+
+
+@pytest.mark.site
+@pytest.mark.parametrize("name", [name for name in PAGES if name.parts[0] == "learn"], ids=lambda name: name.stem)
+def test_a_lesson_runs_without_the_cells_that_a_pupil_is_not_served(name):
+    lesson = nbformat.read(NOTEBOOKS / name.with_suffix(".ipynb"), as_version=4)
+    served = [
+        cell for cell in lesson.cells if cell.cell_type == "code" and LAB_ONLY not in cell.metadata.get("tags", ())
+    ]
+    defined = {}
+    for cell in served:
+        exec(cell.source, defined)
+    assert "rm" in defined or name.stem == "glossary"
