@@ -30,8 +30,8 @@ class Budget:
         return block
 
     def roomier(self) -> dict[str, dict[str, Any]]:
-        """Better blocks, by the key of the one that each replaces. A panel that a later cell has moved keeps its first."""
-        wanting = [each for each in self._shown if _wants_room(each.block) and each.panel.state == each.state]
+        """Better blocks, by the key of the one that each replaces."""
+        wanting = [each for each in self._shown if _wants_room(each.block) and _is_as_it_was(each)]
         spare = self._total - sum(size_in_page(each.block) for each in self._shown)
         better = {}
         for place, (panel, _, block) in enumerate(wanting):
@@ -42,6 +42,11 @@ class Budget:
                     better[block["key"]] = again
                     spare -= size_in_page(again) - size_in_page(block)
         return better
+
+
+def _is_as_it_was(shown: _Shown) -> bool:
+    """A later cell may have moved the panel's controls, or changed what a rule written in Python reads."""
+    return shown.panel.state == shown.state and not any(rules.steps for _, rules in shown.panel.question.sides())
 
 
 def _wants_room(block: dict[str, Any]) -> bool:

@@ -102,7 +102,8 @@ class Document:
             return None
         if block:
             block = self.ledger.get("roomier", {}).get(block.get("key"), block)
-            self.warnings += warnings_about(block)
+            if "controls" in block:
+                self.warnings += warnings_about(block)
             return dict(block) | image
         if "text/markdown" in data or "text/latex" in data:
             return {

@@ -52,10 +52,8 @@ def size_in_page(block: Mapping[str, Any]) -> int:
 
 def warnings_about(block: Mapping[str, Any]) -> list[str]:
     """What a panel has lost in its page, and what the author can do about it."""
-    never = block.get("never_moving", ())
-    lost = [f"{label} is frozen" for label in block.get("frozen", ()) if label not in never] + block.get(
-        "shortened", []
-    )
+    never = block["never_moving"]
+    lost = [*(f"{label} is frozen" for label in block["frozen"] if label not in never), *block["shortened"]]
     said = [f"{'; '.join(lost)}. {_ADVICE[block['short_of']]}"] if lost else []
     said += [f"{label} is frozen, since a page cannot offer such a control" for label in never]
     return [f'in "{block["title"]}", {words}' for words in said]

@@ -36,6 +36,7 @@ class Worker:
         self.packer = Packer(size_of(plan))
         self._planner, self._plan, self._slow_answers = planner, plan, slow_answers
         self._panel, self._setup = planner.panel, planner.panel.setup
+        self._places = {name: {each: place for place, each in enumerate(plan[name])} for name in plan}
         self._specs: dict[object, str] = {}
         self._headings, self._rule_files = cache(headings_of), lru_cache(maxsize=1)(_rule_file)
 
@@ -62,7 +63,7 @@ class Worker:
         return is_plain and name in COLUMNS and not gives_the_shape and not set(positions) & set(my_weapons())
 
     def _put(self, chosen: Mapping[str, object], block: Plan) -> Iterator[int]:
-        states = _numbers_of(self._plan, {name: [position] for name, position in chosen.items()} | block)
+        states = self._numbers_of({name: [position] for name, position in chosen.items()} | block)
         state = self._planner.state_with({**chosen, **{name: positions[0] for name, positions in block.items()}})
         try:
             question = self._setup.question(state)
@@ -79,6 +80,14 @@ class Worker:
                 return
             self.packer.put("error", states, self._setup.in_words(error, state))
         yield len(states)
+
+    def _numbers_of(self, block: Plan) -> Ints:
+        """The number of each of a block's states. A page counts through the plan with its last control changing fastest."""
+        numbers, names = np.zeros(1, dtype=np.int64), list(self._plan)
+        for name, positions in block.items():
+            step = size_of({later: self._plan[later] for later in names[names.index(name) + 1 :]})
+            numbers = np.add.outer(numbers, [step * self._places[name][each] for each in positions]).ravel()
+        return numbers
 
     def _put_one(self, states: Ints, question: Question, key: str) -> None:
         answer = self._slow_answers.get(key) or question.view.answer(question)
@@ -143,12 +152,3 @@ def _halves(block: Plan) -> tuple[Plan, Plan]:
     name, positions = next((name, positions) for name, positions in block.items() if len(positions) > 1)
     middle = math.ceil(len(positions) / 2)
     return block | {name: positions[:middle]}, block | {name: positions[middle:]}
-
-
-def _numbers_of(plan: Plan, block: Plan) -> Ints:
-    """The number of each of a block's states. A page counts through the plan with its last control changing fastest."""
-    numbers = np.zeros(1, dtype=np.int64)
-    for name, positions in block.items():
-        step = size_of({later: plan[later] for later in list(plan)[list(plan).index(name) + 1 :]})
-        numbers = np.add.outer(numbers, [step * plan[name].index(position) for position in positions]).ravel()
-    return numbers
