@@ -156,7 +156,7 @@ def test_a_panel_that_runs_out_of_time_keeps_fewer_stops_and_says_so(monkeypatch
 def test_each_states_rule_file_opens_as_its_rules(tmp_path):
     block = precompute(rm.panel(controls={"armor.base": [5, 20], "measure": False}, rules="ars-certo"), 10**6)
     options = product(*(control["options"] for control in block["controls"]))
-    state = dict(zip(options, states_in(block), strict=True))["Ars Certo + Aernth", "5"]
+    state = dict(zip(options, states_in(block), strict=True))["5", "Ars Certo + Aernth"]
     (tmp_path / "shared rules.toml").write_text(state["rules"]["text"])
     assert rm.Rules.load(tmp_path / "shared rules.toml") == rm.Rules.load("ars-certo", "aernth").tune({"armor.base": 5})
 

@@ -112,9 +112,9 @@ def test_a_mistake_is_a_clear_error(tmp_path, monkeypatch, arguments, status, sa
 
 def test_learn_is_the_labs_folder_and_before_there_is_a_lab_it_is_ours(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert launch.find_course("learn") == NOTEBOOKS / "learn"
+    assert launch.find_to_show("learn") == NOTEBOOKS / "learn"
     lab = launch.notebook_folder(None)
-    assert launch.find_course("learn") == lab / "learn"
+    assert launch.find_to_show("learn") == lab / "learn"
 
 
 def test_a_lesson_is_listed_by_its_first_heading_and_its_first_two_sentences(tmp_path):

@@ -60,7 +60,7 @@ class Planner:
                 plan = wanted
         while finer := next((each for each in self._finer(plan) if self._fits(each, most_states)), None):
             plan = finer
-        return {name: plan[name] for name in self.offers if name in plan}
+        return plan
 
     def with_every_measure(self, plan: Plan, most_states: int) -> Plan | None:
         """None if that adds nothing or does not fit."""

@@ -18,7 +18,7 @@ from rmlab.views.charts.many_captions import captions
 from rmlab.views.charts.swept import measured, unless_out_of_range, with_proper_names
 from rmlab.views.question import BASE, THESE, Answer, Answers, Drawing, Question, Varied, View
 
-# Each measure with its heading on a phone, and the format of its numbers.
+# Each measure with its heading on two lines, and the format of its numbers.
 _COLUMNS = {
     "mean_hits": ("Expected\nhits", ".1f"),
     "p_crit": ("Chance of\na critical", ".1%"),
@@ -29,6 +29,8 @@ _FULL_BAR = {"mean_hits": 30, "p_crit": 1, "p_out": 0.5}
 # In pixels: the room for a number, left of its bar, and between a bar and the next column.
 _NUMBER_WIDTH, _GAP = 46, 10
 _ROW_HEIGHT = 17
+# Whether a heading needs two lines, as a Vega expression.
+_IS_TIGHT = "room < 660"
 
 
 def _answer(question: Question) -> Answer:
@@ -116,15 +118,15 @@ def _column(name: str, place: int, down: alt.Y, tips: list[alt.Tooltip]) -> list
     baseline = rows.transform_filter(f"datum.rules == '{BASE}' && {parts.COMPARED}")
     title = alt.Chart(alt.InlineData([{}])).mark_text(
         style=theme.ABOVE_THE_PLOT,
-        text=alt.ExprRef(f"{theme.NARROW} ? {heading!r} : {RESULTS[name].label!r}"),
+        text=alt.ExprRef(f"{_IS_TIGHT} ? {heading!r} : {RESULTS[name].label!r}"),
         x=alt.ExprRef(f"{left} + 6"),
-        y=alt.ExprRef(f"{theme.NARROW} ? -17 : -5"),
+        y=alt.ExprRef(f"{_IS_TIGHT} ? -14 : -5"),
         align="left",
         baseline="bottom",
         fontSize=12,
         fontWeight="bold",
         lineBreak="\n",
-        lineHeight=12,
+        lineHeight=11,
         aria=False,
     )
     numbers = ours.mark_text(x=alt.ExprRef(f"{start} - 4"), align="right", fontSize=12)
