@@ -129,13 +129,14 @@ def _column(name: str, place: int, down: alt.Y, tips: list[alt.Tooltip]) -> list
         lineHeight=11,
         aria=False,
     )
+    colour = parts.sides(offset=alt.ExprRef(f"{_IS_TIGHT} ? 34 : 22"))
     numbers = ours.mark_text(x=alt.ExprRef(f"{start} - 4"), align="right", fontSize=12)
     return [
         title,
         numbers.encode(alt.Text(f"{name}:Q", format=style)),
-        ours.mark_bar(x=alt.ExprRef(start), x2=alt.ExprRef(end), height=_ROW_HEIGHT - 7).encode(parts.sides()),
+        ours.mark_bar(x=alt.ExprRef(start), x2=alt.ExprRef(end), height=_ROW_HEIGHT - 7).encode(colour),
         baseline.mark_tick(x=alt.ExprRef(end), orient="vertical", thickness=2, size=_ROW_HEIGHT - 2, opacity=1).encode(
-            parts.sides()
+            colour
         ),
     ]
 

@@ -96,9 +96,9 @@ def legend_of_sides(size: int = 110, **more: Any) -> alt.Legend:
     return legend_if(COMPARED, f"datum.label == '{BASE}' ? base_name : these_name", size, **more)
 
 
-def sides() -> alt.Color:
+def sides(**legend_options: Any) -> alt.Color:
     scale = alt.Scale(domain=[THESE, BASE], range=[theme.SERIES[0], theme.BASELINE])
-    return alt.Color("rules:N", scale=scale, legend=legend_of_sides())
+    return alt.Color("rules:N", scale=scale, legend=legend_of_sides(**legend_options))
 
 
 def series_colour(name: str, values: Sequence[Any], /, **of_legend: Any) -> alt.Color:
