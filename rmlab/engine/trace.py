@@ -16,6 +16,7 @@ from rmlab.errors import listing
 from rmlab.rulekit.rule import Row, Values
 from rmlab.rulekit.stages import Stage
 from rmlab.rules.armor import armor_name
+from rmlab.tables.fumbles import fumble_dice
 from rmlab.words import added_words, count, damage_words, signed, with_minus
 
 _ONLY_CASE = np.array([0])
@@ -91,8 +92,7 @@ class Trace:
         shows = f"The die shows {roller.rolled[0]:02}"
         spare = f" ({listing(roller.spare_dice, 'and')} not needed)" if roller.spare_dice else ""
         if blows.fumble[0]:
-            highest = self._scenario["fumble_range"]
-            yield f"{shows}{spare}, within the fumble range of {'01' if highest == 1 else f'01–{highest:02}'}."
+            yield f"{shows}{spare}, within the fumble range of {fumble_dice(self._scenario['fumble_range'])}."
             yield "It is a fumble, and does no damage."
         elif blows.look_ups.unmodified[0]:
             yield f"{shows}{spare}, which has a row of its own: no modifiers, no more dice."

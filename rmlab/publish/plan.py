@@ -1,7 +1,7 @@
 """Which positions of a panel's controls a page offers."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -11,7 +11,7 @@ from rmlab.views.panel import Panel
 from rmlab.views.question import OpenInput
 from rmlab.views.setups.rule_sets import BUILT_IN
 from rmlab.views.setups.state import State
-from rmlab.views.widgets.controls import Control, Switch, is_number
+from rmlab.views.widgets.controls import Switch, is_number
 
 # The positions of each control that moves. A page has a state for each of their combinations.
 Plan = dict[str, list[object]]
@@ -29,7 +29,6 @@ class Offer:
     A control keeps a value of its own for each position of its `owners`, as a setting does for each rule set.
     """
 
-    control: Control
     choices: list[list[object]]
     owners: tuple[str, ...]
 
@@ -95,7 +94,7 @@ class Planner:
 
     def never_moving(self, plan: Plan) -> list[str]:
         """Those of the frozen controls that no page can move, however much room it has."""
-        with_an_offer = {offer.control.label for offer in self.offers.values()}
+        with_an_offer = {self.controls[name].label for name in self.offers}
         return [label for label in self.frozen(plan) if label not in with_an_offer]
 
     def shortened(self, plan: Plan) -> list[str]:
@@ -109,9 +108,13 @@ class Planner:
 
     def state_with(self, chosen: Mapping[str, object]) -> State:
         """The panel's state once a user has moved these controls. An owner moves before what it owns."""
+        return self._after(sorted(chosen.items(), key=lambda move: len(self.offers[move[0]].owners)))
+
+    def _after(self, moves: Iterable[tuple[str, object]]) -> State:
+        """The panel's state once each of these controls has gone to its position, in this order."""
         state = self.panel.state
-        for name in sorted(chosen, key=lambda name: len(self.offers[name].owners)):
-            state = self.panel.setup.changed(state, name, chosen[name])
+        for name, position in moves:
+            state = self.panel.setup.changed(state, name, position)
         return state
 
     def _fits(self, plan: Plan, most_states: int) -> bool:
@@ -127,9 +130,8 @@ class Planner:
     def _positions(self, name: str) -> list[object]:
         """What happens to be saved in the author's lab is not the reader's business, unless the notebook names it."""
         control, setup = self.controls[name], self.panel.setup
-        if isinstance(
-            self._view.columns.get(name), OpenInput
-        ):  # Its choices follow other controls, and a page's cannot.
+        # Such a control's choices follow the others, and a page's cannot.
+        if isinstance(self._view.columns.get(name), OpenInput):
             return []
         positions = list(control.positions or ())
         if name == "rules":
@@ -157,22 +159,17 @@ class Planner:
         choices = [list(dict.fromkeys([*choice, *starts])) for choice in choices]
         if control.slides:
             choices = [sorted(choice, key=lambda each: each if is_number(each) else -math.inf) for choice in choices]
-        return Offer(control, [choice for choice in choices if len(choice) > 1], owners)
+        return Offer([choice for choice in choices if len(choice) > 1], owners)
 
     def _owns(self, owner: str, positions: list[object], name: str) -> bool:
         setup, state = self.panel.setup, self.panel.state
         another = next(each for each in positions if each != self.controls[owner].value)
-        return setup.place(setup.changed(state, owner, another), name) != setup.place(state, name)
+        return setup.place(self._after([(owner, another)]), name) != setup.place(state, name)
 
     def _starts(self, name: str, owners: Plan) -> list[object]:
         """What the notebook's control shows once its owners have been moved, for each combination of theirs."""
-        setup, starts = self.panel.setup, []
-        for positions in product(*owners.values()):
-            state = self.panel.state
-            for owner, position in zip(owners, positions, strict=True):
-                state = setup.changed(state, owner, position)
-            starts.append(setup.value(state, name))
-        return starts
+        states = (self._after(zip(owners, positions, strict=True)) for positions in product(*owners.values()))
+        return [self.panel.setup.value(state, name) for state in states]
 
 
 def _thinned(positions: Sequence[object], start: object) -> list[list[object]]:

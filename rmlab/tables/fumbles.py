@@ -38,3 +38,12 @@ def _spread(mean: float, rolls: int) -> list[int]:
     """
     smaller, larger_rolls = divmod(round(mean * rolls), rolls)
     return [smaller] * (rolls - larger_rolls) + [smaller + 1] * larger_rolls
+
+
+def fumble_dice(highest: int) -> str:
+    """The dice that fumble, as players write them.
+
+    >>> fumble_dice(1), fumble_dice(3)
+    ('01', '01–03')
+    """
+    return "01" if highest == 1 else f"01–{highest:02}"

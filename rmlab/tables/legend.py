@@ -7,6 +7,7 @@ from typing import Any
 from rmlab.errors import listing
 from rmlab.tables import known
 from rmlab.tables.cells import TYPES
+from rmlab.tables.fumbles import fumble_dice
 from rmlab.tables.model import Table
 from rmlab.tables.weapon_settings import Band
 
@@ -32,7 +33,7 @@ def _about_the_weapon(weapon: dict[str, Any]) -> list[str]:
     grip = f", {_GRIPS[weapon.get('grip', 'one hand')]}" if kind == "melee" else ""
     said = [f"{_KINDS[kind]}{grip}."]
     if fumble:
-        dice = "01" if fumble == 1 else f"01–{fumble:02}"
+        dice = fumble_dice(fumble)
         said.append(f"It {'fails' if kind in ('bolt', 'ball') else 'fumbles'} on an unmodified {dice}.")
     else:
         said.append("It never fumbles.")

@@ -76,7 +76,7 @@ class ChartWidget(w.VBox):  # type: ignore[misc]
 
 def png(spec: dict[str, Any], scale: float = _SCALE) -> bytes:
     if spec.get("width") == "container":  # A picture has no container to measure.
-        spec = spec | {"width": theme.WIDTH, "autosize": {"type": "fit-x", "contains": "padding"}}
+        spec = spec | theme.FULL_WIDTH
     return vl_convert.vegalite_to_png(spec, scale=scale, allowed_base_urls=[])
 
 

@@ -95,13 +95,12 @@ class Roller(w.VBox):  # type: ignore[misc]
         self, first: Blow, rules: Rules | None, seed: int, scenario: dict[str, Any], only: str | None = None
     ) -> None:
         self._only, self.rules = only, rules
-        self.blow = first = self._as_shown(first)
         self._scenario, self._seed = scenario, seed
         self._seeds = count(randrange(2**63) if is_served() else seed + 1)
         self.button = w.Button(description="Roll again")
         self._trace = w.HTML()
         self.button.on_click(lambda _: self._show(self._roll(next(self._seeds))))
-        self._show(first)
+        self._show(self._as_shown(first))
         super().__init__([self.button, self._trace])
 
     def _roll(self, seed: int) -> Blow:

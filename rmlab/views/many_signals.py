@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from rmlab.views.picture import Signals, ends_of, fit
+from rmlab.views.picture import Signals, ends_of, fit, points_to_compare
 from rmlab.views.question import ANSWER, BASE, THESE, Answers, Question
 
 
@@ -48,9 +48,8 @@ def _gaps(rows: pl.DataFrame) -> list[bytes]:
 
 def _differing(rows: pl.DataFrame, question: Question) -> list[tuple[bool, ...]]:
     """For each answer, whether each series differs from its baseline."""
-    numbers = [name for name in question.view.plotted if name in rows.columns and rows[name].dtype.is_numeric()]
-    series = pl.col("series") if "series" in rows.columns else pl.lit("")
-    points = rows.select(ANSWER, "rules", pl.col(numbers).cast(pl.Float64).round(9), series=series)
+    points = points_to_compare(rows, question.view.plotted).with_columns(rows[ANSWER])
+    numbers = points.drop("series", "rules", ANSWER).columns
     ours, base = (points.filter(rules=side).group_by(ANSWER, "series").agg(numbers) for side in (THESE, BASE))
     both = base.join(ours, on=[ANSWER, "series"], suffix=" ours").sort(ANSWER, "series")
     differs = both.select(pl.any_horizontal(pl.col(name) != pl.col(f"{name} ours") for name in numbers)).to_series()

@@ -42,8 +42,9 @@ def draw(question: Question) -> str:
         spec["config"]["legend"] = spec["config"]["legend"] | {"offset": {"expr": f"{theme.NARROW} ? 32 : 22"}}
     ends = {f"{column}_{end}": 0 for column in question.view.held for end in ("low", "high")}
     params = [{"name": name, "value": value} for name, value in (_SIGNALS | ends).items()]
-    size = {"width": theme.WIDTH, "autosize": {"type": "fit-x", "contains": "padding"}}
-    return json.dumps({"height": theme.HEIGHT, **spec, **size, "params": [*spec.get("params", []), *params]})
+    return json.dumps(
+        {"height": theme.HEIGHT, **spec, **theme.FULL_WIDTH, "params": [*spec.get("params", []), *params]}
+    )
 
 
 def _name_rules_in_tooltips(spec: dict[str, Any]) -> None:
@@ -99,13 +100,17 @@ def names_of_sides(question: Question) -> tuple[str, str]:
     return name(question.rules), BASE if question.baseline is None else f"{name(question.baseline)} (baseline)"
 
 
-def differing(rows: pl.DataFrame, plotted: Iterable[str] = PLOTTED) -> list[str]:
-    """The series in which the baseline is not the same as the rule set."""
+def points_to_compare(rows: pl.DataFrame, plotted: Iterable[str]) -> pl.DataFrame:
+    """Each row's `series` and `rules`, and then its plotted numbers without a float's noise."""
     series = pl.col("series") if "series" in rows.columns else pl.lit("")
     numbers = [name for name in plotted if name in rows.columns and rows[name].dtype.is_numeric()]
-    drawn = rows.select(series.alias("series"), "rules", pl.col(numbers).cast(pl.Float64).round(9))
+    return rows.select(series.alias("series"), "rules", pl.col(numbers).cast(pl.Float64).round(9))
+
+
+def differing(rows: pl.DataFrame, plotted: Iterable[str] = PLOTTED) -> list[str]:
+    """The series in which the baseline is not the same as the rule set."""
     points: dict[tuple[str, str], list[object]] = defaultdict(list)
-    for name, side, *point in drawn.iter_rows():
+    for name, side, *point in points_to_compare(rows, plotted).iter_rows():
         points[name, side].append(point)
     return [name for (name, side), line in points.items() if side == BASE and line != points.get((name, THESE))]
 

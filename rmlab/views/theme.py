@@ -5,6 +5,8 @@ import altair as alt
 FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
 PAPER, INK, QUIET, RULE = "#ffffff", "#22262b", "#5c6570", "#e4e7eb"
 WIDTH, HEIGHT = 720, 250
+# The size of a chart that takes all the width that it is given, with its axes and labels inside that.
+FULL_WIDTH = {"width": WIDTH, "autosize": {"type": "fit-x", "contains": "padding"}}
 # Whether a chart is as narrow as a phone, as a Vega expression.
 NARROW = "room < 500"
 # The style of text that stands above the plot. A legend keeps clear of it.

@@ -20,6 +20,7 @@ from rmlab.ruleset.idle import why_idle
 from rmlab.ruleset.labels import setting_label, value_in_words
 from rmlab.ruleset.provenance import provenance
 from rmlab.ruleset.value import Rules
+from rmlab.tables.fumbles import fumble_dice
 from rmlab.views.charts import parts
 from rmlab.views.question import Question
 from rmlab.words import count
@@ -83,8 +84,7 @@ def bearing_on(
 ) -> tuple[Collection[str], Sequence[str]]:
     """The columns and the totals that bear on the chosen measure."""
     if _is_of_ob_alone(question):
-        pipeline = pipeline_for([name for name in COLUMNS if name in question.values], question.rules)
-        offense, defense = columns_in(*pipeline.offense.values()), columns_in(*pipeline.defense.values())
+        offense, defense = bonus_columns(question)
         of_the_target = (defense | {"at"}) - offense - {"weapon"}
         return set(only) - of_the_target, [total for total in totals if total == "total_ob"]
     measure = question.values.get("measure", "")
@@ -139,7 +139,7 @@ def input_words(name: str, value: object, question: Question) -> str:
     if name in ("weapon", "at", "armor_wear"):
         return said
     if name == "fumble" and isinstance(value, int):
-        return {0: "never fumbles", 1: "fumbles on 01"}.get(value, f"fumbles on 01–{value:02}")
+        return f"fumbles on {fumble_dice(value)}" if value else "never fumbles"
     if name == "distance":
         return f"{said} feet"
     if name == "ranks" and isinstance(value, int):
@@ -206,9 +206,9 @@ def terms_of(total: str, scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
     return scenarios.with_columns(part.alias(name) for name, part in sources.items()).select(list(sources))
 
 
-def bonus_columns(scenario: pl.DataFrame, rules: Rules) -> tuple[frozenset[str], frozenset[str]]:
+def bonus_columns(question: Question) -> tuple[frozenset[str], frozenset[str]]:
     """The columns that the total OB is made from, and those of the total DB."""
-    pipeline = pipeline_for(scenario.columns, rules)
+    pipeline = pipeline_for(question.scenario, question.rules)
     return columns_in(*pipeline.offense.values()), columns_in(*pipeline.defense.values())
 
 

@@ -6,7 +6,6 @@ import altair as alt
 import polars as pl
 
 from rmlab.engine.prepared import built_in_totals, prepare
-from rmlab.engine.scenarios import one_scenario
 from rmlab.rules.book import COLUMNS
 from rmlab.rules.defense_skills import SKILLS
 from rmlab.ruleset.value import Rules
@@ -31,7 +30,7 @@ def _answer_many(question: Question, varied: Varied) -> Answers:
 
 
 def _bearing_on_db(question: Question) -> Collection[str]:
-    _, defense = bonus_columns(one_scenario(question.scenario, question.rules), question.rules)
+    _, defense = bonus_columns(question)
     return COLUMNS if question.rules.own_rules() else defense
 
 

@@ -152,7 +152,7 @@ def _totals(question: Question) -> Answer:
         frames.append(pl.DataFrame({"x": _TOTALS, "value": results.hits, "criticals": criticals, "rules": side}))
     # The total is given, so what goes only into the bonuses has no bearing.
     scenario = one_scenario(question.scenario, question.rules)
-    offense, defense = bonus_columns(scenario, question.rules)
+    offense, defense = bonus_columns(question)
     read_later = {"size", "degree", "best_degree", *prepare(scenario, question.rules, None).pipeline.case_columns}
     only = (COLUMNS.keys() - offense - defense - {"modifier", "distance", "fumble"}) | read_later
     subtitle = caption(question, scenario, sure="Results", only=only, totals=())

@@ -41,7 +41,7 @@ def captions(
     if attacks is None:
         each_total, how_sure = [], [sure] * len(charts)
     else:
-        each_total = [_totals(question, total, attacks, charts) for total in totals]
+        each_total = _each_total(question, totals, attacks, charts)
         how_sure = _how_sure(question, varied, attacks, sure, criticals)
     rules, subtitles = one.rules_of(question), []
     for chart, last, *sums in zip(charts, how_sure, *each_total, strict=True):
@@ -63,18 +63,25 @@ def _how_sure(question: Question, varied: Varied, attacks: pl.DataFrame, sure: s
     return [said[kind] for kind in kinds]
 
 
-def _totals(
-    question: Question, total: str, attacks: pl.DataFrame, charts: Sequence[Mapping[str, Any]]
-) -> list[one.Total]:
-    size, flat = attacks.height // len(charts), total.removeprefix("total_")
-    values = attacks[total].reshape((len(charts), size))
-    lows, highs = values.arr.min().fill_null(0).to_list(), values.arr.max().fill_null(0).to_list()
-    firsts, rules = (
-        attacks.select(name for name in attacks.columns if name in COLUMNS)[::size],
-        one.without_house_rules(question),
-    )
-    terms = one.terms_of(total, clean(firsts, rules, None), rules)
+def _each_total(
+    question: Question, totals: Sequence[str], attacks: pl.DataFrame, charts: Sequence[Mapping[str, Any]]
+) -> list[list[one.Total]]:
+    """A total's parts are those of each chart's first attack."""
+    if not totals:
+        return []
+    rules, size = one.without_house_rules(question), attacks.height // len(charts)
+    firsts = attacks.select(name for name in attacks.columns if name in COLUMNS)[::size]
     ranks = firsts["ranks"].to_list() if "ranks" in firsts.columns else [None] * len(charts)
+    cleaned = clean(firsts, rules, None)
+    return [_in_each_chart(attacks[total], one.terms_of(total, cleaned, rules), ranks, charts) for total in totals]
+
+
+def _in_each_chart(
+    totals: pl.Series, terms: pl.DataFrame, ranks: Sequence[int | None], charts: Sequence[Mapping[str, Any]]
+) -> list[one.Total]:
+    total, by_chart = totals.name, totals.reshape((len(charts), -1))
+    lows, highs = by_chart.arr.min().fill_null(0).to_list(), by_chart.arr.max().fill_null(0).to_list()
+    flat = total.removeprefix("total_")
 
     @cache
     def in_words(low: int, high: int, given: object, parts: tuple[float, ...], ranks: int | None) -> one.Total:

@@ -124,22 +124,24 @@ def measured(question: Question, swept: Mapping[str, tuple[Any, ...]], rules: Ru
 
 
 def answer(question: Question, gain: bool = False) -> Answer:
-    question = question.but(axes(question))
-    sides, attacks, (findings,) = _worked_out(question, {}, gain)
+    swept = axes(question)
+    question = question.but(swept)
+    sides, attacks, (findings,) = _worked_out(question, swept, {}, gain)
     return Answer(rows_of_one(sides), caption(question, attacks), findings=findings)
 
 
 def answer_many(question: Question, varied: Varied, gain: bool = False) -> Answers:
-    question = question.but(axes(question))
-    sides, attacks, findings = _worked_out(question, varied, gain)
+    swept = axes(question)
+    question = question.but(swept)
+    sides, attacks, findings = _worked_out(question, swept, varied, gain)
     return Answers(sides, captions(question, varied, attacks), findings)
 
 
 def _worked_out(
-    question: Question, varied: Varied, gain: bool
+    question: Question, swept: dict[str, tuple[Any, ...]], varied: Varied, gain: bool
 ) -> tuple[list[pl.DataFrame], pl.DataFrame, list[tuple[str, ...]]]:
     """For each combination of the varied values: both sides' rows, the rule set's attacks, and the findings."""
-    swept, charts = axes(question), count_of(varied)
+    charts = count_of(varied)
     (x, along), (by, series) = [*swept.items(), ("", ("",))][:2]
     if len(along) * len(series) > limits.CHART_POINTS:
         raise InputError(f"this chart has {len(along) * len(series):,} points; the limit is {limits.CHART_POINTS:,}")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from rmlab import home
 from rmlab.errors import InputError
@@ -54,15 +54,16 @@ class Group:
 class Setup:
     """What a panel's code asked for. Everything that it answers is worked out from a `State`.
 
-    `first` is the question in the code, and `spans` has an entry for each control. A control's `value` is what the state
-    has at its `place`. Failing that it is its `usual` value: the one in the code, or else the rule set's or the column's own.
+    `first` is the question in the code, and `spans` has an entry for each control, or False to leave it out.
+    A control's `value` is what the state has at its `place`. Failing that it is its `usual` value: the one in the
+    code, or else the rule set's or the column's own.
     """
 
     save_label = "Save rules"
     # The other buttons under the chart, and the kind of file that each writes.
     exports: ClassVar[Mapping[str, str]] = {"CSV": ".csv", "Workbook": ".xlsx", "PNG": ".png", "SVG": ".svg"}
 
-    def __init__(self, first: Question, spans: Mapping[str, Span], title: str | None = None) -> None:
+    def __init__(self, first: Question, spans: Mapping[str, Span | Literal[False]], title: str | None = None) -> None:
         self.first, self._title = first, title
         self.without_control = [name for name, span in spans.items() if span is False]
         self._spans = {name: span for name, span in spans.items() if span is not False}

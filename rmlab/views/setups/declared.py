@@ -6,7 +6,6 @@ import tomllib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Literal
 
 import tomli_w
 
@@ -37,8 +36,7 @@ from rmlab.views.wording import in_game_words
 from rmlab.workbench.measures import measure_label
 
 # A slider's (from, to) or (from, to, step), or a menu's choices. None leaves it to the declaration.
-# False asks for no control at all.
-Span = tuple[float, ...] | range | list[object] | Literal[False] | None
+Span = tuple[float, ...] | range | list[object] | None
 _MOST_POSITIONS = 100_000
 _LONGEST_RUN = 1_000
 _RUN = re.compile(r"(?P<first>\S+)(?:\s+to\s+(?P<last>\S+)(?:\s+by\s+(?P<step>\S+))?)?", re.IGNORECASE)
@@ -123,7 +121,7 @@ def _in_words(column: Column, value: object) -> str:
 
 def _travel(name: str, span: Span, usual: Travel | None) -> Travel:
     """A span as a slider's travel. A control that is no slider has no `usual` one, and so may have no span."""
-    if span is None or span is False:
+    if span is None:
         return usual or (0, 0, 0)
     ends: Sequence[object] = (span.start, span[-1], span.step) if isinstance(span, range) and span else span
     if usual and isinstance(ends, tuple) and len(ends) in (2, 3) and all(map(is_number, ends)):
