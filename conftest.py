@@ -27,7 +27,11 @@ check_every_control()
 
 
 def pytest_configure(config):
-    """Notebooks and examples see none of the tables that the developer has imported."""
+    """Leave out the slow tests, unless the command line has a path or a `-m` of its own."""
+    if config.args_source is not pytest.Config.ArgsSource.ARGS and not config.option.markexpr:
+        config.option.markexpr = "not slow"
+
+    # Notebooks and examples see none of the tables that the developer has imported.
     home = tempfile.TemporaryDirectory()
     config.add_cleanup(home.cleanup)
     os.environ["XDG_DATA_HOME"] = home.name

@@ -42,12 +42,12 @@ def site(tmp_path_factory):
     return folder
 
 
-@pytest.mark.site
+@pytest.mark.slow
 def test_no_page_of_ours_loses_a_control_a_position_or_a_link(site):
     assert [line for line in (site / "told.txt").read_text().splitlines() if not line.startswith("Running ")] == []
 
 
-@pytest.mark.site
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PAGES, ids=lambda name: name.stem)
 def test_every_post_and_lesson_works_offline_on_a_phone(site, name):
     assert (site / name).stat().st_size < 2_000_000
@@ -71,7 +71,7 @@ def test_every_post_and_lesson_works_offline_on_a_phone(site, name):
         assert (asked, page.errors) == ([], [])
 
 
-@pytest.mark.site
+@pytest.mark.slow
 def test_a_site_has_an_index_and_its_links_lead_somewhere(site):
     for path in site.rglob("*.html"):
         links = re.findall(r'<a [^>]*href="([^"#]+)', path.read_text("utf-8").split("<script>")[0])
@@ -80,7 +80,7 @@ def test_a_site_has_an_index_and_its_links_lead_somewhere(site):
     assert (site / "index.html").read_text("utf-8").count("<li>") == len(PAGES)
 
 
-@pytest.mark.site
+@pytest.mark.slow
 def test_a_lesson_rolls_again_and_prints_its_answers_apart(site):
     with browser_page() as page:
         visit(page, site / "learn" / "01-the-open-ended-roll.html")
@@ -296,7 +296,7 @@ def test_a_new_notebook_publishes_as_markdown_with_pictures_on_windows_too(tmp_p
     assert ("## Answers" in text, "import rmlab" in text) == (kind == "lesson", False)
 
 
-@pytest.mark.site
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in PAGES if name.parts[0] == "learn"], ids=lambda name: name.stem)
 def test_a_lesson_runs_without_the_cells_that_a_pupil_is_not_served(name):
     lesson = nbformat.read(NOTEBOOKS / name.with_suffix(".ipynb"), as_version=4)
