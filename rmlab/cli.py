@@ -56,7 +56,10 @@ def serve(
         Path, typer.Argument(readable=False, help="A folder or a notebook, by its path or its name in the lab.")
     ],
     pupils: Annotated[
-        int, typer.Option(min=1, max=limits.PUPILS, help="How many may have a lesson open at once.")
+        int,
+        typer.Option(
+            min=1, max=limits.PUPILS, help="How many may have a lesson open at once. Windows allows 35 at most."
+        ),
     ] = limits.USUAL_PUPILS,
     room: Annotated[bool, typer.Option("--room", help="Let in the other computers on your network.")] = False,
 ) -> None:

@@ -160,6 +160,8 @@ def serve(source: Path, options: list[str], *, pupils: int = limits.USUAL_PUPILS
         "VoilaExporter.markdown_renderer_class": "rmlab.serving.rendering.MarkdownWithLinkedPictures",
         "VoilaExecutor.cell_error_instruction": "The lesson stops here. Please tell your teacher.",
         "MappingKernelManager.allow_tracebacks": "False",
+        # To buffer, Jupyter keeps a closed page's four sockets, and never lets them go if its kernel is already ending.
+        "MappingKernelManager.buffer_offline_messages": "False",
         # A kernel that started afresh would have none of the page's controls.
         "KernelManager.autorestart": "False",
     }

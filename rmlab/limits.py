@@ -1,5 +1,7 @@
 """How much rmlab accepts. Each limit is far above real use, and is checked before memory is spent."""
 
+import sys
+
 # Values
 BONUS = 10_000
 RANKS = 1_000
@@ -108,7 +110,8 @@ PAGES = 500
 PAGE_ROWS = 10_000_000
 
 # A class that `rmlab serve` seats. The usual one is thirty pupils, their teacher, and one to spare.
-PUPILS = 100
+# On Windows the server's event loop holds 512 sockets, and each pupil takes about 12.
+PUPILS = 35 if sys.platform == "win32" else 100
 USUAL_PUPILS = 32
 # About what the server and each pupil's kernel take, and what the rest of a teacher's computer needs.
 SERVER_BYTES = 400_000_000

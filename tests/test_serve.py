@@ -3,8 +3,10 @@
 import asyncio
 import http.cookiejar
 import io
+import json
 import os
 import re
+import runpy
 import socket
 import sys
 import time
@@ -14,10 +16,12 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from types import SimpleNamespace
+from uuid import uuid4
 
 import nbformat
 import psutil
 import pytest
+from tornado.websocket import websocket_connect
 
 from rmlab import launch, limits
 from rmlab.files import NOTEBOOKS
@@ -133,6 +137,14 @@ def test_a_class_of_thirty_fits_a_laptop_of_8_gb_and_a_smaller_one_is_warned():
     assert limits.USUAL_PUPILS > 30
     assert "too much" not in " ".join(seats_in_words(limits.USUAL_PUPILS, 8 * 2**30))
     assert "too much for this computer" in " ".join(seats_in_words(limits.USUAL_PUPILS, 4 * 2**30))
+
+
+@pytest.mark.parametrize(("platform", "most"), [("win32", 35), ("darwin", 100), ("linux", 100)])
+def test_windows_seats_no_more_pupils_than_it_has_sockets_for(monkeypatch, platform, most):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", platform)
+        there = runpy.run_path(limits.__file__)
+    assert there["USUAL_PUPILS"] <= there["PUPILS"] == most
 
 
 def test_a_room_is_given_the_computers_address_on_its_network(tmp_path, monkeypatch):
@@ -258,6 +270,11 @@ def course(school):
     return school
 
 
+def opens_lesson_one(course):
+    """The id of the kernel that a browser which runs no script is given."""
+    return re.search(r'"kernelId": "(.*?)"', fetch(course.url.replace("?", "1.ipynb?"))[1])[1]
+
+
 def test_the_teacher_is_told_the_seats_and_their_memory(course):
     assert re.search(r"Serving 5 notebooks.\nIt seats 2 pupils at once, which takes about 0\.\d GB", course.said())
 
@@ -329,7 +346,7 @@ def test_a_page_whose_kernel_has_died_says_so(course):
 
 def test_a_kernel_ends_when_its_browser_falls_silent(course):
     address, token = course.url.split("/?")
-    kernel = re.search(r'"kernelId": "(.*?)"', fetch(f"{address}/1.ipynb?{token}")[1])[1]
+    kernel = opens_lesson_one(course)
     host = address.removeprefix("http://")
     with socket.create_connection(("127.0.0.1", int(host.split(":")[1]))) as line:
         line.sendall(
@@ -359,6 +376,48 @@ def test_of_five_who_arrive_together_two_are_seated_until_they_turn_out_never_to
     assert fetch(course.url.replace("?", "more/glossary.ipynb?"))[0] == 200
     assert soon(lambda: not course.kernels())
     assert fetch(lesson)[0] == 200
+
+
+async def line_to_the_kernel(course, kernel):
+    """A websocket such as a page has, over which the kernel has answered."""
+    line = await websocket_connect(
+        course.url.replace("http", "ws", 1).replace("?", f"api/kernels/{kernel}/channels?session_id=page&")
+    )
+    header = {"msg_id": uuid4().hex, "msg_type": "kernel_info_request", "session": "page", "version": "5.3"}
+    question = {"channel": "shell", "header": header, "parent_header": {}, "metadata": {}, "content": {}}
+    await line.write_message(json.dumps(question))
+    async with asyncio.timeout(60):
+        while json.loads(await line.read_message())["msg_type"] != "kernel_info_reply":
+            pass
+    return line
+
+
+def test_a_pupil_whose_connection_drops_comes_back_to_the_same_kernel(course):
+    async def drops_twice(kernel):
+        for _ in range(2):
+            (await line_to_the_kernel(course, kernel)).close()
+            await asyncio.sleep(0.3)
+
+    asyncio.run(drops_twice(opens_lesson_one(course)))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no descriptors to count")
+def test_pupils_who_come_and_go_leave_no_connection_open(course):
+    """A page that closes says so, and its websocket ends before its kernel does, or meanwhile, or afterwards."""
+
+    async def closes(kernel, seconds_later):
+        line = await line_to_the_kernel(course, kernel)
+        goodbye = urllib.request.Request(course.url.replace("?", f"voila/api/shutdown/{kernel}?"), data=b"")
+        asyncio.get_running_loop().call_later(0.02 + seconds_later, line.close)
+        await asyncio.sleep(0.02)
+        assert (await asyncio.to_thread(fetch, goodbye))[0] == 204
+        await asyncio.sleep(0.2)
+
+    asyncio.run(closes(opens_lesson_one(course), 0.15))  # The first visit opens what the server keeps for good.
+    before = course.process.num_fds()
+    for seconds_later in (-0.02, 0, 0.005, 0.01, 0.02, 0.04, 0.08, 0.15):
+        asyncio.run(closes(opens_lesson_one(course), seconds_later))
+    assert soon(lambda: course.process.num_fds() <= before, seconds=10), (before, course.process.num_fds())
 
 
 def test_a_lesson_that_fails_shows_no_traceback_and_no_path(course):
