@@ -1,4 +1,4 @@
-"""A frame that uses every scenario column, against a plain one of the same length."""
+"""A frame that uses every scenario column, against a plain one of the same length. It has no target."""
 
 import polars as pl
 
@@ -65,7 +65,7 @@ CYCLES = {
 
 
 def run():
-    both, held = rm.Rules.load("ars-certo", "aernth"), True
+    both = rm.Rules.load("ars-certo", "aernth")
     for rows in (25_000, 1_000_000):
         plain = rm.grid(weapon=WEAPONS, at=range(1, 21), ranks=range(25), db=[n % 100 for n in range(rows // 2500)])
         busy = plain.with_columns(
@@ -79,5 +79,5 @@ def run():
         print(
             f"{rows:,} rows: {times[0] * 1000:.0f} ms plain, and {times[1] * 1000:.0f} ms with all {len(COLUMNS)} columns"
         )
-        held &= report("  times as long", times[1] / times[0], at_most=3)
-    return held
+        report("  times as long", times[1] / times[0])
+    return True

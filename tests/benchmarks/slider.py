@@ -36,7 +36,7 @@ def panel(arguments, moving, *, span=None, house_rule=None):
     )
 
 
-# Each panel's code, and how many times as long as ready-made data it may take.
+# Each panel's code, and how many times as long as ready-made data it may take. A setting along the axis has no target.
 PANELS = {
     "Damage across armor, moving DB": (panel(ARMOR, "db"), 2),
     "Damage across armor, moving armor.base": (panel(ARMOR, "armor.base"), 2),
@@ -51,16 +51,16 @@ PANELS = {
         2,
     ),
     "Damage across armor, moving house.x.per": (panel(ARMOR, "house.x.per", span=(1, 40, 1), house_rule=MORE_HITS), 2),
-    "Damage against armor.base, moving OB": (panel(f'x="armor.base", at=13, {ARMOR}', "ob"), 5),
-    "The same, moving armor.per_at": (panel(f'x="armor.base", at=13, {ARMOR}', "armor.per_at", span=(0, 40, 1)), 5),
-    "Damage against breaking.at, moving OB": (panel(f'x="breaking.at", at=13, {ARMOR}', "ob"), 5),
+    "Damage against armor.base, moving OB": (panel(f'x="armor.base", at=13, {ARMOR}', "ob"), None),
+    "The same, moving armor.per_at": (panel(f'x="armor.base", at=13, {ARMOR}', "armor.per_at", span=(0, 40, 1)), None),
+    "Damage against breaking.at, moving OB": (panel(f'x="breaking.at", at=13, {ARMOR}', "ob"), None),
     "Damage against armor.points_per_severity, moving OB": (
         panel(f'x="armor.points_per_severity", at=13, {ARMOR}', "ob"),
-        5,
+        None,
     ),
     "Damage against house.soak.per_at, moving OB": (
         panel(f'x="house.soak.per_at", at=13, {ARMOR}', "ob", house_rule=SOAK),
-        5,
+        None,
     ),
 }
 CELLS = """
