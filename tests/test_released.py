@@ -4,21 +4,38 @@ import csv
 import re
 import shutil
 import tomllib
+from collections import Counter
 from pathlib import Path
 
+import numpy as np
+import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.tables.criticals import EFFECTS
+from rmlab.tables.criticals import EFFECTS, SIZED, columns_of, rolls_of
+from rmlab.tables.weapon import as_text
+from rmlab.workbench.design import recipe_of
 
-FORMAT_1 = Path(__file__).with_name("released") / "format-1"
-each_rule_file = pytest.mark.parametrize("name", ["every-setting.toml", "katana.toml", "tuned.toml"])
-each_fighter = pytest.mark.parametrize("name", ["asa.toml", "borg.toml", "drake.toml"])
+RELEASED = Path(__file__).with_name("released")
+
+
+def stored(pattern):
+    """The files of every release that fit a pattern."""
+    return sorted(path.relative_to(RELEASED).as_posix() for path in RELEASED.glob(f"*/{pattern}"))
+
+
+RULE_FILES, FIGHTERS, SHEETS = stored("*.toml"), stored("fighters/*.toml"), stored("*/*.xlsx")
+CRITICALS, RECIPES = stored("my-tables/* criticals.csv"), stored("my-tables/*.design")
+ATTACK_TABLES = [name for name in stored("my-tables/*.csv") if name not in CRITICALS]
 
 
 @pytest.fixture
-def folder(tmp_path):
-    return Path(shutil.copytree(FORMAT_1, tmp_path / "stored"))
+def path(name, tmp_path, monkeypatch):
+    """The file called `name`, in a copy of its release's folder. That copy is the user's lab."""
+    release, _, rest = name.partition("/")
+    lab = shutil.copytree(RELEASED / release, tmp_path.resolve() / "lab")
+    monkeypatch.chdir(lab)
+    return lab / rest
 
 
 def read_toml(path):
@@ -48,56 +65,104 @@ def assert_holds(loaded, written):
     assert {name: loaded.get(name) for name in written} == written
 
 
-@each_rule_file
-def test_a_stored_rule_file_keeps_every_setting_and_aim(folder, name):
-    written, rules = read_toml(folder / name), rm.Rules.load(folder / name)
-    loaded = rules.settings.model_dump() | {
+def as_in_a_file(house_rule):
+    """A house rule's table, with each number in its long form."""
+    numbers = {
+        name: {"value": number["value"], "from": number["low"], "to": number["high"], "step": number["step"]}
+        for name, number in house_rule["numbers"].items()
+    }
+    return {"about": house_rule["about"], **house_rule["formulas"], "numbers": numbers}
+
+
+def test_every_stored_file_has_a_test():
+    files = [path.relative_to(RELEASED).as_posix() for path in RELEASED.rglob("*") if path.is_file()]
+    assert sorted([*RULE_FILES, *FIGHTERS, *SHEETS, *CRITICALS, *RECIPES, *ATTACK_TABLES]) == sorted(files)
+    assert Counter(name.partition("/")[0] for name in files) == {"format-1": 9, "0.7": 11}
+
+
+@pytest.mark.parametrize("name", RULE_FILES)
+def test_a_stored_rule_file_keeps_every_setting_and_aim(path):
+    written, rules = read_toml(path), rm.Rules.load(path)
+    loaded = rules.settings.model_dump()
+    loaded |= {
         "name": rules.name,
         "extends": rules.built_ins,
-        "tables": [path.relative_to(folder.resolve()).as_posix() for path in rules.tables.paths],
+        "tables": [table.relative_to(path.parent).as_posix() for table in rules.tables.paths],
         "aims": [aim.model_dump() for aim in rules.aims],
+        "house": {rule["name"]: as_in_a_file(rule) for rule in loaded["house"]["rules"] if rule["enabled"]},
     }
+    for rule in written.get("house", {}).values():
+        for name, number in rule.get("numbers", {}).items():
+            rule["numbers"][name] = number if isinstance(number, dict) else {"value": number}
     assert_holds(loaded, written)
+    assert list(loaded["house"]) == list(written.get("house", {}))
 
 
-@each_rule_file
-def test_a_stored_rule_file_is_the_same_after_saving_it_again(folder, name):
-    rules = rm.Rules.load(folder / name)
-    again = rm.Rules.load(rules.save(folder / "again.toml"))
+@pytest.mark.parametrize("name", RULE_FILES)
+def test_a_stored_rule_file_is_the_same_after_saving_it_again(path):
+    rules = rm.Rules.load(path)
+    again = rm.Rules.load(rules.save(path.with_name("again.toml")))
     assert again == rules
     assert (again.name, again.aims) == (rules.name, rules.aims)
 
 
 @pytest.mark.parametrize(
     ("name", "weapon", "hits"),
-    [("tuned.toml", "mace", [5.649679, 16.519622, 4.142630]), ("katana.toml", "katana", [23.67, 14.70, 7.49])],
+    [
+        ("format-1/tuned.toml", "mace", [5.649679, 16.519622, 4.142630]),
+        ("format-1/katana.toml", "katana", [23.67, 14.70, 7.49]),
+        ("0.7/Thursday.toml", "mace", [15.58, 8.4928, 3.85]),
+        ("0.7/horn bow.toml", "horn bow", [15.32, 13.69, 4.99]),
+    ],
 )
-def test_a_stored_rule_file_gives_the_hits_that_it_gave(folder, name, weapon, hits):
-    odds = rm.odds(rm.grid(weapon=weapon, ob=90, db=15, at=[1, 13, 20]), rm.Rules.load(folder / name))
+def test_a_stored_rule_file_gives_the_hits_that_it_gave(path, weapon, hits):
+    odds = rm.odds(rm.grid(weapon=weapon, ob=90, db=15, at=[1, 13, 20]), rm.Rules.load(path))
     assert odds["mean_hits"].to_list() == pytest.approx(hits, abs=1e-6)
 
 
-@each_fighter
-def test_a_stored_fighter_keeps_every_field(folder, name):
-    written, fighter = read_toml(folder / "fighters" / name), rm.Fighter.load(folder / "fighters" / name)
+@pytest.mark.parametrize("name", ["0.7/Thursday.toml"])
+def test_a_stored_rules_numbers_called_level_and_death_keep_their_meaning(path):
+    """Its rule of fate takes level 2 × luck 1 + death 5 off the critical roll."""
+    rules, swing = rm.Rules.load(path), rm.grid(weapon="mace", ob=90, db=15, at=1)
+    stored, seven, none = (
+        rm.odds(swing, each)["p_out"][0]
+        for each in (rules, *(rules.tune({"house.fate.critical_roll": f"critical_roll - {n}"}) for n in (7, 0)))
+    )
+    assert stored == pytest.approx(seven)
+    assert stored < none
+
+
+@pytest.mark.parametrize("name", FIGHTERS)
+def test_a_stored_fighter_keeps_every_field(path):
+    written, fighter = read_toml(path), rm.Fighter.load(path)
     assert_holds({field: getattr(fighter, field) for field in written}, written)
 
 
-@each_fighter
-def test_a_stored_fighter_is_the_same_after_saving_him_again(folder, name):
-    fighter = rm.Fighter.load(folder / "fighters" / name)
-    again = fighter.save(folder / "again.toml")
+@pytest.mark.parametrize("name", FIGHTERS)
+def test_a_stored_fighter_is_the_same_after_saving_him_again(path):
+    fighter = rm.Fighter.load(path)
+    again = fighter.save(path.with_name("again.toml"))
     assert rm.Fighter.load(again) == fighter
-    assert_holds(read_toml(again), read_toml(folder / "fighters" / name))
+    assert_holds(read_toml(again), read_toml(path))
 
 
-@pytest.mark.parametrize("weapon", ["katana", "mace"])
-def test_a_stored_attack_table_keeps_every_cell(folder, weapon):
-    table = rm.Rules.load(tables=folder / "my-tables").arsenal.table(weapon)
+@pytest.mark.parametrize("name", SHEETS)
+def test_a_stored_party_or_bestiary_keeps_every_member_and_field(path):
+    """Each is also found by his name alone."""
+    rows = pl.read_excel(path).to_dicts()
+    for row, fighter in zip(rows, rm.Fighter.read(path), strict=True):
+        written = {field: True if cell == "yes" else cell for field, cell in row.items() if cell is not None}
+        assert_holds({field: getattr(fighter, field) for field in written}, written)
+        assert fighter == rm.Fighter(**written) == rm.Fighter.load(row["name"])
+
+
+@pytest.mark.parametrize("name", ATTACK_TABLES)
+def test_a_stored_attack_table_keeps_every_cell(path):
+    table = rm.Rules.load(tables=path.parent).arsenal.table(path.stem)
     totals = []
-    for row in read_csv(folder / "my-tables" / f"{weapon}.csv"):
-        label = row.pop("format 1")
-        if label == "keep":
+    for row in read_csv(path):
+        label = row.pop(next(iter(row)))
+        if label in ("keep", "weapon"):
             continue
         ends = [int(end) for end in label.split("-")]
         for total in range(min(ends), max(ends) + 1):
@@ -109,11 +174,52 @@ def test_a_stored_attack_table_keeps_every_cell(folder, weapon):
     assert sorted(totals) == list(range(1, 151))
 
 
-def test_a_stored_table_of_criticals_keeps_every_effect(folder):
-    table = rm.Rules.load(tables=folder / "my-tables").tables.critical("slash")
-    rows = read_csv(folder / "my-tables" / "slash criticals.csv")
-    assert len(rows) == 15
+@pytest.mark.parametrize("name", ["0.7/my-tables/horn bow.csv"])
+def test_a_stored_weapon_keeps_all_that_its_table_says_of_it(path):
+    written = {row["20"]: row["19"] for row in read_csv(path) if row["format 2"] == "weapon"}
+    weapon = rm.Rules.load(tables=path).arsenal.table(path.stem).weapon
+    assert {name: as_text(value) for name, value in weapon} == written
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_a_stored_design_opens_with_its_knobs_where_they_were(path):
+    written, recipe = read_toml(path), recipe_of(path.stem)
+    assert_holds(recipe, {"start": written["start"], **written["knobs"]})
+    table = rm.Rules.load(tables=path.parent).arsenal.table(path.stem)
+    assert rm.design(path.stem, **recipe).table.cell(1, 150) == table.cell(1, 150)
+
+
+def size_and_chances(cell):
+    """`2` is certain, `2 (30%)` has a chance, and `2 (25% with stun + 5% without)` has one in two parts."""
+    size, *percents = map(float, re.findall(r"[\d.]+", cell))
+    return size, [percent / 100 for percent in percents] or [1]
+
+
+@pytest.mark.parametrize("name", CRITICALS)
+def test_a_stored_table_of_criticals_keeps_every_effect(path):
+    kind = path.stem.removesuffix(" criticals")
+    table, places = rm.Rules.load(tables=path.parent).tables.critical(kind), set()
+    chance, size, rows = np.zeros(table.chance.shape), np.zeros(table.size.shape), read_csv(path)
     for row in rows:
-        for roll in range(int(row["roll_from"]), int(row["roll_to"]) + 1):
-            place = "ABCDE".index(row["severity"]), roll - 1
-            assert list(table.chance[place] * table.size[place]) == [int(row.get(effect, 0)) for effect in EFFECTS], row
+        column = columns_of(kind).index(row.get("severity") or row["material"])
+        for roll in range(int(row["roll_from"]) - 1, min(int(row["roll_to"]), rolls_of(kind))):
+            places.add((column, roll))
+            for index, effect in enumerate(EFFECTS):
+                size[column, roll, index], parts = size_and_chances(row.get(effect, "0"))
+                chance[column, roll, index] = sum(parts)
+                if len(parts) == 2:
+                    assert table.no_parry_alone[column, roll] == pytest.approx(parts[1]), row
+    assert len(places) == len(columns_of(kind)) * rolls_of(kind)
+    # A table that has no column for them gets our outs and deaths.
+    own = [index for index, effect in enumerate(EFFECTS) if effect in SIZED or {"out", "death"} & rows[0].keys()]
+    np.testing.assert_array_equal((table.size * (table.chance > 0))[..., own], size[..., own])
+    np.testing.assert_allclose((table.chance * table.size)[..., own], (chance * size)[..., own])
+
+
+@pytest.mark.parametrize("name", ["0.7/my-tables"])
+@pytest.mark.parametrize(
+    ("creature", "figures"), [(None, (0.407945, 0.1588, 0.877827)), ("large", (0.154350, 0.02958, 0.217663))]
+)
+def test_stored_criticals_give_the_wounds_that_they_gave(path, creature, figures):
+    odds = rm.odds(rm.grid(weapon="broadsword", ob=90, db=15, at=1, creature=creature), rm.Rules.load(tables=path))
+    assert odds.select("p_stun", "p_out", "mean_bleed").row(0) == pytest.approx(figures, abs=1e-6)
