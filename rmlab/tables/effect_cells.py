@@ -30,6 +30,8 @@ _PERCENT = r"(\d{1,3}(?:[.,]\d{1,15})?)%"
 _SIZE = re.compile(rf"([-−–+]?)(\d{{1,3}})(?:[.,]0+)?({MEANT}?)(?:\((.*)\))?", re.ASCII)
 _CHANCE = re.compile(rf"{_PERCENT}(?:withstun\+{_PERCENT}without)?", re.ASCII)
 _DECIMALS = 6
+# A size and how long it lasts: -30x2, 2(-30), -30 for 2 rounds, -30/2r or -30 next round.
+_FOR_ROUNDS = re.compile(r"\d\s*[x×*]\s*[-−–+(]*\d|^\d+\s*\([-−–]\d|\b(?:rounds?|rnds?|rds?)\b|\d\s*r(?:ou)?n?d?s?\b")
 
 
 class Effect(NamedTuple):
@@ -69,6 +71,29 @@ def parse_effect(effect: str, typed: str) -> Effect | None:
     return Effect(int(size), chance, round(unstunned, _DECIMALS), bool(meant)) if int(size) and chance else Effect()
 
 
+def is_passing_penalty(effect: str, typed: str) -> bool:
+    """Whether a cell is a penalty that ends after some rounds. A fight has only lasting ones.
+
+    >>> is_passing_penalty("penalty", "-30x2"), is_passing_penalty("penalty", "-30 pts")
+    (True, False)
+    """
+    return effect == "penalty" and bool(_FOR_ROUNDS.search(typed[:100].lower()))
+
+
+def size_meant(effect: str, typed: str) -> str | None:
+    """Guess what a malformed cell should be. With a chance or a second number in it, there is no telling which is the size.
+
+    >>> size_meant("stun", "3 rounds"), size_meant("hits", "2d10"), size_meant("penalty", "-30 for 2 rounds")
+    ('3', None, '0')
+    """
+    if is_passing_penalty(effect, typed):
+        return "0"
+    numbers = re.findall(r"[0-9]+(?:[.,][0-9]+)?", typed)
+    if effect not in SIZED or len(numbers) != 1 or re.search(r"[%(]|0[.,]", typed):
+        return None
+    return re.split("[.,]", numbers[0])[0][:3]
+
+
 def effect_as_text(effect: str, cell: Effect) -> str:
     """A cell as `parse_effect` reads it.
 
@@ -96,5 +121,7 @@ def effect_in_words(effect: str) -> str:
 
 
 def why_no_effect(effect: str, typed: str) -> str:
+    if is_passing_penalty(effect, typed):
+        return f"penalty is {quote(typed)}, which passes after some rounds, and only a lasting one can be played"
     wanted = f'a whole number up to {_MOST}, like "3", or one with a chance up to 100%, like "3 (40%)"'
     return f"{effect_in_words(effect)} is {quote(typed)}, and must be {wanted if effect in SIZED else 'yes or no'}"

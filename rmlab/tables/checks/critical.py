@@ -35,7 +35,9 @@ from rmlab.tables.effect_cells import (
     Effect,
     effect_as_text,
     effect_in_words,
+    is_passing_penalty,
     parse_effect,
+    size_meant,
     why_no_effect,
 )
 from rmlab.tables.labels import label_of
@@ -74,6 +76,9 @@ def check_criticals(draft: CriticalDraft, *, fix: bool = False, keep: bool = Fal
         given[place] = True
     for finding in [*overruled.values(), *_gaps(draft.kind, given, about)]:
         checked.settle(finding)
+    if any(each.spot and is_passing_penalty(each.spot.column, each.cell or "") for each in checked.changes):
+        problem = "penalties that pass after some rounds are left out, as they are from our model"
+        checked.settle(replace(about, level="note", problem=problem))
     says_deaths = any(band.effects.get(effect) for band in draft.bands for effect in EFFECTS[OUT:])
     checked.criticals = _table(draft.kind, cells, says_deaths=says_deaths)
     if checked.criticals.modelled_deaths:
@@ -171,10 +176,9 @@ def _cell(
         return replace(row, spot=Spot(row.spot.row, effect), cell=typed, problem=problem, suggestion=better, key=key)
 
     if (cell := parse_effect(effect, typed)) is None:
-        # With a chance in the cell, there is no telling which number is the size.
-        guess = re.search(r"[0-9]{1,3}", typed) if effect in SIZED and not re.search(r"[%(]|0[.,]", typed) else None
-        checked.settle(found(why_no_effect(effect, typed), guess[0] if guess else None))
-        return (guess and parse_effect(effect, guess[0])) or Effect()
+        guess = size_meant(effect, typed)
+        checked.settle(found(why_no_effect(effect, typed), guess))
+        return (guess and parse_effect(effect, guess)) or Effect()
     if effect not in SIZED or cell.is_meant:
         return cell
     kept = f"{effect} in {row.row} is {cell.size}"
