@@ -32,8 +32,13 @@ def places(block: Block, names: Iterable[str | None]) -> dict[str, int]:
     return found
 
 
-def tidy_cells(block: Block, where: Mapping[str, int], columns: Mapping[str, Column]) -> dict[str, list[str]]:
-    """The cells of the known columns, in a form that each column's own check takes."""
+def tidy_cells(
+    block: Block, where: Mapping[str, int], columns: Mapping[str, Column], *, stats_are_bonuses: bool = False
+) -> dict[str, list[str]]:
+    """The cells of the known columns, in a form that each column's own check takes.
+
+    A high number under a stat is refused as the stat itself, unless the sheet is known to have only bonuses.
+    """
     cells = {name: block.cells(place) for name, place in where.items()}
     distinct = {name: dict.fromkeys(typed) for name, typed in cells.items()}
     numeric = [name for name in cells if isinstance(columns.get(name), Number)]
@@ -43,6 +48,8 @@ def tidy_cells(block: Block, where: Mapping[str, int], columns: Mapping[str, Col
         for cell in distinct[name]:
             try:
                 tidied[cell] = _tidy(cell, columns.get(name), block.titles[place], marks, block.sheet.separator)
+                if name in _STAT_BONUSES and not stats_are_bonuses:
+                    _check_is_a_bonus(tidied[cell], block.titles[place])
             except InputError as error:
                 raise block.refuse(f"{name} {error}", place, cells[name].index(cell)) from None
         cells[name] = [tidied[cell] for cell in cells[name]]
@@ -74,17 +81,19 @@ def _tidy(cell: str, column: Column | None, title: str, marks: set[str], separat
                 "write it with no mark for thousands, or with fewer decimals"
             )
         cell = decimal
-    is_bare_stat = column.name in _STAT_BONUSES and "bonus" not in title.casefold()
-    if is_bare_stat and re.fullmatch(r"[0-9]{1,3}", cell) and int(cell) > _HIGHEST_STAT_BONUS:
-        raise InputError(
-            f"{quote(cell)} looks like the stat itself, and rmlab needs its bonus, such as +7; "
-            f"if it is the bonus, write +{cell}"
-        )
     if column.is_share and "%" in title and re.fullmatch(r"[\d.,]+", cell):
         if re.match(r"0*[.,]0*[1-9]", cell):
             raise InputError(f"{quote(cell)} may be a share or a percentage; write it with its sign, as in 40%")
         return f"{cell}%"
     return cell
+
+
+def _check_is_a_bonus(cell: str, title: str) -> None:
+    if "bonus" not in title.casefold() and re.fullmatch(r"[0-9]{1,3}", cell) and int(cell) > _HIGHEST_STAT_BONUS:
+        raise InputError(
+            f"{quote(cell)} looks like the stat itself, and rmlab needs its bonus, such as +7; "
+            f"if it is the bonus, write +{cell}"
+        )
 
 
 def _is_decimal(cell: str, mark: str, marks: set[str], separator: str) -> bool:

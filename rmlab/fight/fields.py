@@ -212,9 +212,9 @@ FIELD_NAMES = {name: name for name in ("name", *NOTES)} | headings(
             for ob in ("OB", "total OB", "offensive bonus")
             for heading in (f"{sidearm} {ob}", f"{ob} {sidearm}", f"{ob} with {sidearm}")
         ],
-        "intuition": ["in"],
         "parry_share": ["parry (%)"],
         **{stat: [f"{FIELDS[stat].label} bonus", f"{stat} bonus"] for stat in STAT_BONUSES},
+        "intuition": ["in", "in bonus", "intuition bonus"],
     },
 )
 FIELD_NAMES |= {"fighter": "name", "character": "name", "spell": "spells"}
@@ -226,8 +226,10 @@ def in_a_form(column: Column) -> Column:
 
 
 def cleaned_field(name: str, value: Any, rules: Rules) -> Any:
-    if value is None or name not in FIELDS:
-        return value and str(value)
+    if value is None:
+        return None
+    if name not in FIELDS:
+        return str(value).strip() or None  # No sheet keeps the spaces around a text.
     if name == "maneuvers":
         words = re.split(r"[,;]", value) if isinstance(value, str) else list(value) if is_many(value) else [value]
         known = (_cleaned_value(name, word, rules) for word in words)

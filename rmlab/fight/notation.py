@@ -1,15 +1,16 @@
-"""A bestiary's shorthand for a creature's fields, such as 70D, 3(30) and L/LA."""
+"""The shorthand of bestiaries and character sheets, such as 70D, 3(30), L/LA and +10 mace."""
 
 import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from rmlab.engine.prepared import built_in_totals
 from rmlab.engine.scenarios import one_scenario
+from rmlab.engine.totals import sheet_totals
 from rmlab.errors import InputError, quote
 from rmlab.fight.attack_line import attack_line
 from rmlab.fight.fields import cleaned_field
 from rmlab.names import key
+from rmlab.rules.book import OWN_DEFENSE
 from rmlab.ruleset.my_weapons import with_my_weapons
 from rmlab.ruleset.value import Rules, given_rules
 
@@ -27,8 +28,10 @@ SIZE_AND_CRIT = re.compile(
 )
 _TABLES = {"LA": "large", "SL": "super-large"}
 _STARTS_AS_A_LINE = re.compile(r"\s*[-+−]?[0-9]{2,}\s?[A-Za-z]{2}")
+_BONUS = r"\(?(?P<bonus>[-+−–] ?[0-9]{1,3})\)?"
+_WITH_BONUS = (re.compile(rf"{_BONUS} ?(?P<weapon>.{{1,200}})"), re.compile(rf"(?P<weapon>.{{1,200}}?),? ?{_BONUS}"))
 # What a printed DB holds, besides the flat bonus.
-_IN_A_PRINTED_DB = ("at", "qu", "shield", "armor_quality")
+_IN_A_PRINTED_DB = tuple(name for name in OWN_DEFENSE if name != "db")
 
 
 def spelt_out(
@@ -41,8 +44,9 @@ def spelt_out(
             fields[name] = int(found[1])
     if found := _written_as(SIZE_AND_CRIT, given.get("creature")):
         _put(fields, "creature", critical_fields(found), rules)
+    fields |= _without_bonuses(given, others or {}, rules)
     for name in ("weapon", "attack"):
-        if isinstance(text := given.get(name), str) and is_a_line(text, rules):
+        if isinstance(text := fields.get(name), str) and is_a_line(text, rules):
             _put(fields, name, {name: None, "attacks": text}, rules)
     for name in ("at", "db"):
         found = _written_as(AT_AND_DB, fields.get(name))
@@ -52,6 +56,37 @@ def spelt_out(
             _put(fields, name, defense_fields(found, {**(others or {}), **fields}, rules), rules)
         elif isinstance(text := fields.get(name), str) and "(" in text:
             raise InputError(f"{name} {quote(text)} cannot be read; write AT and DB as 3(30), or 17(40s) with a shield")
+    return fields
+
+
+def weapon_and_bonus(text: object, rules: Rules) -> tuple[str, int] | None:
+    """Split "+10 mace" or "mace +10". With no sign, or before an animal's attack, a number is a creature's whole OB."""
+    for found in filter(None, (_written_as(pattern, text) for pattern in _WITH_BONUS)):
+        known = with_my_weapons(rules, [text, found["weapon"]])
+        name = known.arsenal.spellings.get(key(found["weapon"]))
+        if name and known.settings.weapons[name].kind != "animal" and key(found[0]) not in known.arsenal.spellings:
+            return name, _signed(found["bonus"])
+    return None
+
+
+def _without_bonuses(given: Mapping[str, object], others: Mapping[str, object], rules: Rules) -> dict[str, object]:
+    """The fields that change when each weapon's bonus is taken out of its name."""
+    whole = {**others, **given}
+    fields: dict[str, object] = {}
+    if found := weapon_and_bonus(given.get("weapon"), rules):
+        # A creature's attacks have their whole OBs, with the bonus in them.
+        bonus = 0 if whole.get("attacks") else found[1]
+        fields |= {"weapon": found[0], "ob": (cleaned_field("ob", whole.get("ob"), rules) or 0) + bonus}
+    if found := weapon_and_bonus(given.get("sidearm"), rules):
+        if whole.get("sidearm_ob") is None:
+            raise InputError(
+                f"sidearm {quote(given['sidearm'])} has a bonus; give his whole OB with it as `sidearm_ob`"
+            )
+        fields["sidearm"] = found[0]
+    if found := weapon_and_bonus(given.get("off_hand"), rules):
+        raise InputError(
+            f"off_hand {quote(given['off_hand'])} has a bonus, but both hands attack with one OB; write {quote(found[0])}"
+        )
     return fields
 
 
@@ -76,13 +111,20 @@ def defense_fields(found: re.Match[str], others: Mapping[str, object], rules: Ru
             )
         fields["shield"] = "normal"
     whole = {**others, **fields}
-    at, qu, shield, quality = (cleaned_field(name, whole.get(name), rules) for name in _IN_A_PRINTED_DB)
-    return fields | {"db": int(re.sub("[−–]", "-", parts["db"])) - _db_from(at or 1, qu or 0, shield, quality or 0)}
+    held = {name: value for name in _IN_A_PRINTED_DB if (value := cleaned_field(name, whole.get(name), rules))}
+    return fields | {"db": _signed(parts["db"]) - _db_from(**held)}
+
+
+def is_a_printed_db(text: str) -> bool:
+    """Whether a DB is written as a bestiary prints a whole one: 3(30), or 40s."""
+    return bool(_written_as(AT_AND_DB, text) or _written_as(_DB_WITH_SHIELD, text))
 
 
 def is_a_line(text: str, rules: Rules) -> bool:
     """Whether a text is meant as a creature's attacks, even with a slip in it, and not as the name of a weapon."""
     if not re.search("[0-9]", text) or key(text) in with_my_weapons(rules, [text]).arsenal.spellings:
+        return False
+    if weapon_and_bonus(text, rules):
         return False
     try:
         attack_line(text, "")
@@ -92,11 +134,14 @@ def is_a_line(text: str, rules: Rules) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _db_from(at: int, qu: float, shield: str | None, armor_quality: float) -> int:
-    """By base RMSS, for which the books are written. So a house rule about shields changes a creature's DB too."""
+def _db_from(**fields: object) -> int:
+    """The DB in melee that some of a fighter's fields give, as a sheet reckons it."""
     book = given_rules(None)
-    defender = {"weapon": "broadsword", "at": at, "qu": qu, "shield": shield, "armor_quality": armor_quality}
-    return int(built_in_totals(one_scenario(defender, book), book)["total_db"][0])
+    return int(sheet_totals(one_scenario({"weapon": "broadsword", "at": 1} | fields, book), book)["total_db"][0])
+
+
+def _signed(number: str) -> int:
+    return int(re.sub("[−–]", "-", number).replace(" ", ""))
 
 
 def _written_as(pattern: re.Pattern[str], value: object) -> re.Match[str] | None:

@@ -16,7 +16,7 @@ from rmlab.tables.readers.lines import column_letters
 from rmlab.tables.readers.sheet import Block
 
 NEEDED = {"hit_points", "weapon"}
-_HEADINGS = FIELD_NAMES | headings(TOTALS.values(), {})
+_HEADINGS = FIELD_NAMES | headings(TOTALS.values(), {}) | {"edition": "edition"}
 # Each of these is the name, unless another column is.
 _KINDS = ("type", "monster", "animal", "npc", "race")
 _SIZE_WORDS = ["normal", "none", "small", "medium", "large", "superlarge", "huge"]
@@ -36,6 +36,8 @@ _BACKGROUND = re.compile(
 _LABELS = {"name": "Name", "notes": "Notes"} | {name: column.label for name, column in (FIELDS | TOTALS).items()}
 _MOST_NAMED = 20
 _NUMBER = re.compile(r"[-+−]?[\d.,]+")
+# A workbook drops the sign of +6. A column of Constitutions with none above this is one of bonuses.
+_HIGHEST_CO_BONUS = 25
 
 
 def needed_column(heading: str) -> str | None:
@@ -44,10 +46,25 @@ def needed_column(heading: str) -> str | None:
     return "weapon" if name == "attacks" or heading_key(heading) == "attack" else name
 
 
+def is_in_our_names(block: Block) -> bool:
+    """Whether a sheet is headed as code names the fields, so that each column means what its field does."""
+    return "hit_points" in block.titles
+
+
+def was_saved_by_us(block: Block) -> bool:
+    """Whether a sheet began as a saved party or bestiary. What looks like a slip in another sheet is meant in this one."""
+    return block.sheet.name == "Results" and is_in_our_names(block)
+
+
 def columns_of(block: Block, rules: Rules) -> dict[str, int]:
     """Where each field is. A column that is no field is an error, unless it is known to be of no use in a fight."""
     words = [heading_key(title) for title in block.titles]
     names = [_field(word, _filled(block, place), words, rules) for place, word in enumerate(words)]
+    for place, title in enumerate(block.titles):
+        if was_saved_by_us(block) and title in ("spells", "attack"):
+            names[place] = title
+        if names[place] == "constitution" and not is_in_our_names(block) and _are_bonuses(_filled(block, place), names):
+            names[place] = "co"
     kinds = [place for place, word in enumerate(words) if word in _KINDS or (word == "creature" and not names[place])]
     if kinds and "name" not in names:
         names[kinds[0]] = "name"
@@ -76,6 +93,14 @@ def _field(word: str, cells: list[str], words: list[str], rules: Rules) -> str |
         has_names = "name" in {_HEADINGS.get(each) for each in words}
         return "creature" if has_names and any(map(_is_a_size, cells)) else None
     return name
+
+
+def _are_bonuses(cells: list[str], names: list[str | None]) -> bool:
+    """Whether the cells under Constitution are its bonus, as those under any other stat are, and not the stat itself."""
+    if any(re.match(r"[-+−–] ?[0-9]", cell) for cell in cells):
+        return True
+    numbers = [int(cell) for cell in cells if re.fullmatch("[0-9]{1,4}", cell)]
+    return bool(numbers) and max(numbers) <= _HIGHEST_CO_BONUS and "co" not in names
 
 
 def _is_a_size(cell: str) -> bool:
@@ -134,7 +159,7 @@ def _unknown_headings(block: Block, unknown: list[int]) -> InputError:
 
 def _check_monks(block: Block, where: Mapping[str, int]) -> None:
     """A profession counts for nothing in a fight, except for a Monk who pulls his punches."""
-    if "pull" not in where or "monk" in where:
+    if "pull" not in where or "monk" in where or was_saved_by_us(block):
         return
     for place, title in enumerate(block.titles):
         if re.search(_PROFESSION, heading_key(title)) and any("monk" in key(cell) for cell in _filled(block, place)):

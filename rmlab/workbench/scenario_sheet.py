@@ -171,6 +171,7 @@ def _scenarios(block: Block, where: dict[str, int], rules: Rules) -> pl.DataFram
             if value is None and name in REQUIRED:
                 raise block.refuse_empty(name, COLUMNS[name].accepts, place, row) from None
         raise InputError(f"{block.place(row)}: {error}") from None
+    _check_no_ob_is_missing(cleaned, block, where)
     scenarios = cleaned.drop(TOTALS, strict=False)
     scenarios = scenarios.with_columns(
         flat_bonus(cleaned[name], scenarios, rules, block, where) for name in TOTALS if name in where
@@ -181,6 +182,14 @@ def _scenarios(block: Block, where: dict[str, int], rules: Rules) -> pl.DataFram
         row, error = _first_refused(scenarios, lambda rows: checks.check(rows, rules, None))
         raise InputError(f"{block.place(row)}: {error}") from None
     return scenarios
+
+
+def _check_no_ob_is_missing(cleaned: pl.DataFrame, block: Block, where: dict[str, int]) -> None:
+    """Refuse an empty Total OB among filled ones, unless the row's OB comes from its other cells."""
+    if "total_ob" in where and cleaned["total_ob"].count():
+        lacks = cleaned.select(pl.all_horizontal(pl.col(name).is_null() for name in _GIVE_OB if name in where))
+        for row in lacks.to_series().arg_true().head(1):
+            raise block.refuse_empty("total_ob", "a number, as in the other rows", where["total_ob"], row)
 
 
 def _first_refused(frame: pl.DataFrame, check: Callable[[pl.DataFrame], object]) -> tuple[int, InputError]:

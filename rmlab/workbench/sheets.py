@@ -25,7 +25,7 @@ def read_scenarios(path: PathLike, rules: Rules | None = None) -> pl.DataFrame:
         A .csv, .tsv, .xlsx or .ods file. Its headings are columns' names, their labels in a panel, or other usual names
         that docs/spreadsheets.md lists.
     rules
-        The rule set that knows its weapons, and by which a Total OB or Total DB is reckoned.
+        The rule set that knows its weapons and allows its attacks. A Total OB or Total DB is reckoned under RMSS.
 
     Returns
     -------

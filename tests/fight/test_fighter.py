@@ -49,7 +49,7 @@ def test_a_spreadsheet_as_people_save_it(tmp_path):
         [],
         ["Name", "HP", "Weapon", "Armor type", "Maneuvers", "Parry share"],
         ["Åsa", 60, "Long_Bow", 5, "Forehand, Block", 0.25],
-        ["Bo", 9, "mace"],
+        ["Bo", 9, "mace", 1],
     ]
     (tmp_path / "party.csv").write_text(
         "\r\n".join(";".join(map(str, line)).replace(".", ",") for line in lines), "cp1252"
@@ -75,7 +75,7 @@ def test_a_spreadsheet_as_people_save_it(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_short_sheet_with_remarks_and_a_real_minus_sign(tmp_path, encoding):
-    (tmp_path / "a.csv").write_text("hp,weapon,ob,db,qu,Remarks\n9,mace,−10,−5,−1,slow\n", encoding)
+    (tmp_path / "a.csv").write_text("hp,weapon,ob,other db,qu,Remarks\n9,mace,−10,−5,−1,slow\n", encoding)
     (fighter,) = rm.Fighter.read(tmp_path / "a.csv")
     assert (fighter.ob, fighter.db, fighter.qu) == (-10, -5, -1)
 

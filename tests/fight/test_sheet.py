@@ -88,7 +88,7 @@ def test_a_workbook_of_fighters(tmp_path, suffix):
         ("hits,weapon,Sidearm,Sidearm OB,Sidearm ranks\n5,sling,mace,50,3", "are both given"),
         ("hits,weapon,Off hand,Ranks,OB,Total OB\n5,mace,dagger,10,5,95", 'total_ob "95" is not the 55'),
         ("hits,weapon,,notes\n5,mace,60,", 'a column has no heading, but holds "60"'),
-        ("hits,weapon,Total OB\n5,mace,5000", 'ob "5000.0" is not allowed…(column C, under "Total OB")'),
+        ("hits,weapon,Total OB\n5,mace,5000", 'ob 5000 is not allowed…(column C, under "Total OB")'),
         ("hits,weapon,ranks,ob,Total OB\n5,mace,10,0,60", 'total_ob "60" is not the 50'),
     ],
 )
@@ -151,7 +151,9 @@ def test_a_total_ob_is_what_he_attacks_with(read, cells, layers):
     rules = rm.Rules.load(*layers).tune({"clock.enabled": False})
     heading = "Hits,St,Ag,Qu,SD,Total OB,Weapon,Off hand,Ranks,Two-Weapon ranks,Lore,Prepare"
     (fighter,) = read(f"{heading}\n80,7,5,3,2,85,{cells}", rules)
-    assert first_blows(fighter, rules) == ({85}, ())
+    # Twelve ranks of a skill give 34, which Aernth caps at his Lore of 20.
+    is_capped = layers and "martial arts" in cells
+    assert first_blows(fighter, rules) == ({85 - 14 if is_capped else 85}, ())
 
 
 def test_a_total_with_two_weapons_does_not_swell_his_other_ob(read):
