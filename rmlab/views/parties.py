@@ -2,24 +2,19 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import polars as pl
-
 from rmlab import home, limits
 from rmlab.errors import InputError, quote
-from rmlab.fight.fighter import Fighter
-from rmlab.fight.sheet_headings import NEEDED, columns_of, needed_column
+from rmlab.fight.sheet import read_fighter_sheet
+from rmlab.fight.sheet_totals import Answers, WhichTotal
 from rmlab.fight.sides import side_words
-from rmlab.names import match
 from rmlab.ruleset.value import Rules
-from rmlab.tables.readers.sheet import read_blocks
 from rmlab.tables.review import upload_name
+from rmlab.views.party_files import sheet_saving
 from rmlab.views.picks import Picks, Side, picks_of
 from rmlab.views.saver import Saving
-from rmlab.workbench.sheets import write_sheet
 
 
 class Sheet(NamedTuple):
@@ -29,18 +24,19 @@ class Sheet(NamedTuple):
     picks: Picks
     is_a_side: bool = False
     passed_over: tuple[str, ...] = ()
+    note: str = ""
 
     @property
     def fits_on_a_side(self) -> bool:
         return sum(pick.how_many for pick in self.picks) <= limits.SIDE
 
 
-def uploaded_sheet(name: str, data: bytes, rules: Rules, *, is_the_party: bool) -> Sheet:
+def uploaded_sheet(name: str, data: bytes, rules: Rules, answers: Answers, *, is_the_party: bool) -> Sheet:
     name = upload_name(name)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, name)
         path.write_bytes(data)
-        sheet = Sheet(name, _picks_in(path, rules), passed_over=_passed_over(path, rules))
+        sheet = sheet_in(path, rules, answers)
     return sheet._replace(is_a_side=sheet.fits_on_a_side and (is_the_party or _is_one_encounter(sheet.picks)))
 
 
@@ -54,62 +50,33 @@ def _is_one_encounter(picks: Picks) -> bool:
     return len(kinds) == 1 or max(kinds.values()) > 1
 
 
-def _passed_over(path: Path, rules: Rules) -> tuple[str, ...]:
-    blocks, other_sheets = read_blocks(path, needed_column, NEEDED, limits.FIGHTERS)
-    titles = []
-    for block in blocks:
-        used = columns_of(block, rules).values()
-        titles += [title for place, title in enumerate(block.titles) if title and place not in used]
-    return (*dict.fromkeys(titles), *(f"sheet {other}" for other in other_sheets))
-
-
 def saved_parties() -> dict[str, Path]:
     return home.sheets_in(home.PARTIES)
 
 
-def saved_party(name: str, rules: Rules) -> Picks:
+def saved_party(name: str, rules: Rules, answers: Answers) -> Sheet:
     if name not in (parties := saved_parties()):
         raise InputError(f"no party is saved as {quote(name)} now; choose another")
-    return _picks_in(parties[name], rules)
+    return sheet_in(parties[name], rules, answers)
 
 
-def party_saving(party: Side, name: str) -> Saving:
+def party_saving(party: Side, rules: Rules, name: str) -> Saving:
     where = ". It is under “Open a party…”, and its members are in the menus of fighters."
-    return _saving(home.PARTIES, name, party.fighters, where, side_words(party.fighters))
+    return sheet_saving(home.PARTIES, name, party.fighters, rules, where, side_words(party.fighters))
 
 
 def bestiary_saving(sheet: Sheet, rules: Rules, name: str) -> Saving:
     creatures = [pick.fighter(rules) for pick in sheet.picks]
     where = ". Its creatures are now under “Add…” in every notebook."
-    return _saving(home.BESTIARIES, name, creatures, where, f"the {len(creatures):,} of {sheet.name}")
+    return sheet_saving(home.BESTIARIES, name, creatures, rules, where, f"the {len(creatures):,} of {sheet.name}")
 
 
-def _saving(kept_in: str, name: str, fighters: Sequence[Fighter], where: str, in_words: str) -> Saving:
-    """They are kept as a spreadsheet that `Fighter.read` takes, with a row for each."""
-    rows = [{"name": fighter.name} | fighter.given() for fighter in fighters]
-    headings = dict.fromkeys(heading for row in rows for heading in row)
-    frame = pl.DataFrame({heading: [_cell(row.get(heading)) for row in rows] for heading in headings}, strict=False)
-    saved = match(f"{name}.xlsx", (file.name for file in home.sheets_in(kept_in).values()))
-    file = saved or f"{name}.xlsx"
-    return Saving(
-        home.home() / kept_in,
-        [file],
-        lambda folder, overwrite: write_sheet(frame, folder / file, name, overwrite=overwrite),
-        where=where,
-        replaces=f"“{name}” is saved already. Replace would make it {in_words}." if saved else "",
-    )
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, tuple):
-        return ", ".join(value)
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return value
-
-
-def _picks_in(path: Path, rules: Rules) -> Picks:
+def sheet_in(path: Path, rules: Rules, answers: Answers) -> Sheet:
+    """Read a file. An error has its name, and not its whole path."""
     try:
-        return picks_of(Fighter.read(path, rules), rules)
+        read = read_fighter_sheet(path, rules, answers)
+    except WhichTotal:
+        raise
     except InputError as error:
         raise InputError(str(error).replace(str(path), path.name)) from None
+    return Sheet(path.name, picks_of(read.fighters, rules), passed_over=read.passed_over, note=read.note)

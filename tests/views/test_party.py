@@ -224,7 +224,7 @@ def test_i_see_the_numbers_that_will_be_fought_with():
     foes.paste.value = "Dire wolf 4C 110E 3(30) 75LBi100"
     assert "Added Dire wolf: 110 hits, AT 3, DB 30. Large bite OB 75.<" in foes.note.value
     # A normal shield gives 20.
-    sheet = b"Name,Hits,AT,DB,Shield,Weapon,Total OB,Ranks\n<Asa>,70,1,5,normal,mace,90,10"
+    sheet = b"Name,Hits,AT,Other DB,Shield,Weapon,Total OB,Ranks\n<Asa>,70,1,5,normal,mace,90,10"
     upload(party, "asa.csv", sheet)
     assert "&lt;Asa&gt;" in party.rows[0].name.value
     assert "70 hits, AT 1, DB 25 with a normal shield. Mace OB 90" in party.rows[0].name.value
@@ -233,9 +233,9 @@ def test_i_see_the_numbers_that_will_be_fought_with():
 def test_a_saved_party_loses_nothing_of_anyone(both):
     odd = MOUSE.tune(name='-Ré, "the =1"', ob=-2.5, armor_wear=0.25, ranks=0, parry="half", hurry=True)
     party = as_side([*built_in_fighters()[-18:], odd, odd], both, "the party")
-    saving = party_saving(party, "All")
+    saving = party_saving(party, both, "All")
     saving.write(saving.folder, False)
-    assert as_side(saved_party("All", both), both, "the party").fighters == party.fighters
+    assert as_side(saved_party("All", both, {}).picks, both, "the party").fighters == party.fighters
 
 
 @pytest.mark.parametrize(

@@ -101,7 +101,8 @@ class PartySetup(Setup):
         return "my party"
 
     def saving(self, state: State, name: str) -> Saving:
-        return party_saving(self.side(state, PARTY, self.chosen(state)), name)
+        rules = self.chosen(state)
+        return party_saving(self.side(state, PARTY, rules), rules, name)
 
     def after_saving(self, state: State, name: str) -> State:
         return state

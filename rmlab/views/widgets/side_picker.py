@@ -10,20 +10,22 @@ from pathlib import Path
 import ipywidgets as w
 
 from rmlab import home, limits
-from rmlab.errors import InputError
+from rmlab.errors import InputError, listing
 from rmlab.fight.creature_line import pasted_fields
 from rmlab.fight.fields import FIELDS
 from rmlab.fight.fighter_files import built_in_fighters
 from rmlab.fight.saved_sheets import my_fighters
+from rmlab.fight.sheet_totals import Answers, WhichTotal
 from rmlab.rulekit.columns import Choice
 from rmlab.ruleset.value import Rules
 from rmlab.views.fighter_summary import summary
-from rmlab.views.parties import Sheet, bestiary_saving, saved_parties, saved_party, uploaded_sheet
+from rmlab.views.parties import Sheet, bestiary_saving, saved_parties, saved_party, sheet_in, uploaded_sheet
 from rmlab.views.picks import Pick, held_picks, pick_of
 from rmlab.views.saver import Saver, Saving
 from rmlab.views.widgets.chooser import FileChooser
 from rmlab.views.widgets.controls import Control, Menu
 from rmlab.views.widgets.layout import Message, button, row, set_visible
+from rmlab.views.widgets.which_total import TotalQuestions, heading_for
 from rmlab.views.wording import in_game_words
 from rmlab.words import capitalized
 
@@ -87,6 +89,8 @@ class SidePicker(Control):
         self._table, self.note, self.read = w.VBox(), Message(), Message()
         # What can be done with a bestiary that has just been uploaded.
         self.offers, self._has_saved = w.VBox(), False
+        # What a sheet has left open, until it is answered or another sheet is read.
+        self.questions = w.VBox()
         self.add = Menu(f"{label}: add", self._on_offer, None, say=lambda each: capitalized(str(each or "Add…")))
         self.open = Menu(
             "Open a saved party", lambda: [None, *saved_parties()], None, say=lambda each: str(each or "Open a party…")
@@ -99,14 +103,15 @@ class SidePicker(Control):
         self.chooser = FileChooser("Upload", home.SHEET_FILES, self._take)
         self.clear = button("Clear", lambda: self._give(()), tooltip="Take everyone out")
         self.add.watch(self._added)
-        self.open.watch(self._opened)
+        self.open.watch(lambda name: self._opened(str(name), {}))
         self.paste.observe(lambda _: self._pasted(), "value")
         ways = [
             row([self.add.widget, self.open.widget, self.chooser, self.clear]),
             self.paste.add_class("rmlab-control"),
         ]
         super().__init__(
-            label, w.VBox([self._table, *ways, self.note, self.offers, self.read]).add_class("rmlab-picker")
+            label,
+            w.VBox([self._table, *ways, self.questions, self.note, self.offers, self.read]).add_class("rmlab-picker"),
         )
         self.show(value)
         self.relist()
@@ -161,13 +166,27 @@ class SidePicker(Control):
     def _added(self, label: object) -> None:
         self.add.show(None)
         with self._saying_what_is_wrong():
-            pick = self._uploaded().get(str(label)) or pick_of(label, self._rules())
-            self._give((*held_picks(self.value), pick))
+            try:
+                pick = self._uploaded().get(str(label)) or pick_of(label, self._rules())
+            except WhichTotal as asked:
+                self.questions.children = [TotalQuestions(asked, partial(self._offer_members, asked.path))]
+            else:
+                self._give((*held_picks(self.value), pick))
 
-    def _opened(self, name: object) -> None:
+    def _offer_members(self, path: Path, answers: Answers) -> None:
+        """The file does not hold the answers, so the panel keeps its fighters as it does an upload's."""
+        with self._reading_a_sheet(partial(self._offer_members, path)):
+            sheet = sheet_in(path, self._rules(), answers)
+            self._pass_on(sheet)
+            self._say_what_was_read(sheet, answers)
+
+    def _opened(self, name: str, answers: Answers) -> None:
         self.open.show(None)
-        with self._saying_what_is_wrong():
-            self._give(saved_party(str(name), self._rules()))
+        with self._reading_a_sheet(partial(self._opened, name)):
+            sheet = saved_party(name, self._rules(), answers)
+            self._give(sheet.picks)
+            if answers or sheet.note:
+                self._say_what_was_read(sheet._replace(is_a_side=True), answers)
 
     def _pasted(self) -> None:
         """A line that cannot be read stays in the box, to be mended."""
@@ -183,20 +202,26 @@ class SidePicker(Control):
 
     def _take(self, files: dict[str, bytes]) -> None:
         for name, data in files.items():
-            with self._saying_what_is_wrong():
-                self.say_nothing()
-                self.offers.children = []
-                sheet = uploaded_sheet(name, data, self._rules(), is_the_party=self._is_the_party)
-                self._pass_on(sheet)
-                self._say_what_was_read(sheet)
-                if not sheet.is_a_side:
-                    self._offer_to_keep(sheet)
+            self._uploaded_one(name, data, {})
 
-    def _say_what_was_read(self, sheet: Sheet) -> None:
+    def _uploaded_one(self, name: str, data: bytes, answers: Answers) -> None:
+        with self._reading_a_sheet(partial(self._uploaded_one, name, data)):
+            self.offers.children = []
+            sheet = uploaded_sheet(name, data, self._rules(), answers, is_the_party=self._is_the_party)
+            self._pass_on(sheet)
+            self._say_what_was_read(sheet, answers)
+            if not sheet.is_a_side:
+                self._offer_to_keep(sheet)
+
+    def _say_what_was_read(self, sheet: Sheet, answers: Answers) -> None:
         count = sum(pick.how_many for pick in sheet.picks)
         next_step = "" if sheet.is_a_side else " Pick from them under “Add…”."
         passed_over = ", ".join(sheet.passed_over) or "nothing"
-        self.note.tell(f"Read {count:,} from {sheet.name}.{next_step} Passed over: {passed_over}.", quiet=True)
+        said = [f"Read {count:,} from {sheet.name}.{next_step}", sheet.note, f"Passed over: {passed_over}."]
+        if answers:
+            headings = listing((f"“{heading_for(flat, is_total=each)}”" for flat, each in answers.items()), "and")
+            said.append(f"To be asked no more, write {headings} in the sheet's heading.")
+        self.note.tell(" ".join(filter(None, said)), quiet=not sheet.note)
         shown, others = sheet.picks[: limits.SIDE], sheet.picks[limits.SIDE :]
         lines = [f"<p><b>{escape(pick.name)}</b>: {escape(self._about(pick))}</p>" for pick in shown]
         lines += [f"<p>And {len(others):,} more.</p>"] if others else []
@@ -217,6 +242,17 @@ class SidePicker(Control):
         saver = Saver({"Save bestiary": saving})
         saver.suggest(Path(sheet.name).stem)
         self.offers.children = [saver, row([everyone])]
+
+    @contextmanager
+    def _reading_a_sheet(self, again: Callable[[Answers], None]) -> Iterator[None]:
+        """If the sheet leaves a question open, ask it, and read the sheet `again` with the answers."""
+        self.say_nothing()
+        self.questions.children = []
+        with self._saying_what_is_wrong():
+            try:
+                yield
+            except WhichTotal as asked:
+                self.questions.children = [TotalQuestions(asked, again)]
 
     @contextmanager
     def _saying_what_is_wrong(self) -> Iterator[None]:
