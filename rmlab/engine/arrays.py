@@ -82,7 +82,7 @@ def distinct_rows(matrix: Ints) -> tuple[Ints, Ints]:
     return starts[firsts], np.repeat(kinds, np.diff(starts, append=len(matrix)))
 
 
-def run_starts(columns: Iterable[Ints | Bools]) -> Ints:
+def run_starts(columns: Iterable[Ints | Bools | Floats]) -> Ints:
     """The first row, and each that differs from the one before it.
 
     >>> run_starts([np.array([4, 4, 4, 9]), np.array([1, 2, 2, 2])]).tolist()

@@ -1,13 +1,11 @@
 """Cases, and what they read in the table. A case is all that an attack's result depends on, besides its total."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 import polars as pl
 
-from rmlab.engine.arrays import Bools, Floats, Ints, distinct, distinct_rows
+from rmlab.engine.arrays import Bools, Ints, distinct, distinct_rows
 from rmlab.engine.dice import SIDES, Dice
 from rmlab.engine.lookup import lookup_for
 from rmlab.engine.pipeline import Entry, Pipeline
@@ -110,16 +108,6 @@ class Cases:
                 return values.new_from_index(0, len(case))
             return pl.Series(name, numbers.take(case))
         return values.gather(case)
-
-    def branches(self) -> Iterator[tuple[Mapping[str, bool], Floats]]:
-        """Each way in which the rules' chances can come up, with its chance in each case."""
-        chances = {each.came_up: self.frame[each.column].to_numpy() for each in self.pipeline.chances}
-        for outcome in product((True, False), repeat=len(chances)):
-            weight = np.ones(len(self))
-            for came_up, chance in zip(outcome, chances.values(), strict=True):
-                weight *= chance if came_up else 1 - chance
-            if weight.any():
-                yield dict(zip(chances, outcome, strict=True)), weight
 
     def _dice(self) -> tuple[list[Dice], Ints]:
         first_dice, first_die = self._first_dice()

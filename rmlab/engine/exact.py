@@ -11,7 +11,7 @@ from threadpoolctl import ThreadpoolController
 from rmlab.engine.arrays import Bools, Floats, Ints, distinct, run_starts
 from rmlab.engine.blocks import Attacks, Block
 from rmlab.engine.cases import Cases, LookUps
-from rmlab.engine.measures import BY_STRETCH, BY_TOTAL, FurtherLaps, Measures, measures_of
+from rmlab.engine.measures import BY_STRETCH, BY_TOTAL, FurtherLaps, Measures, measures_of, most_branches
 from rmlab.engine.pipeline import Pipeline
 from rmlab.engine.prepared import Prepared
 from rmlab.engine.weights import FoldedTotals, Totals, Weights, every_total, few_totals, weights_at
@@ -100,31 +100,28 @@ class _Sum:
 
     def add_to(self, means: Floats, low: int, high: int) -> None:
         """Fill in the attacks of the cases from `low` up to `high`. `means` has a row for each measure."""
-        pieces = math.ceil((high - low) * len(self.totals) / _PIECE)
+        pieces = math.ceil((high - low) * len(self.totals) * most_branches(self.cases.pipeline) / _PIECE)
         for chosen in np.array_split(np.arange(low, high), min(pieces, high - low)):
             first = int(chosen[0])
             blocks = list(self.attacks.blocks(first, int(chosen[-1]) + 1, self.cases.which_dice))
-            for came_up, weight in self.cases.branches():
-                reached = self._reached(blocks, chosen) & (weight[chosen, None] > 0) if self.only_if_reached else None
-                if reached is not None and not reached.any():
-                    continue
-                measures = self._measures(chosen, came_up, reached)
-                for block in blocks:
-                    sums = _sums(measures, _within(block, first), self._weights(block))
-                    if came_up:
-                        sums *= weight[block.cases, None]
-                    means[:, block.attacks] += sums.reshape(len(MEASURES), -1).take(block.pairs, axis=1)
+            reached = self._reached(blocks, chosen) if self.only_if_reached else None
+            if reached is not None and not reached.any():
+                continue
+            measures = self._measures(chosen, reached)
+            for block in blocks:
+                sums = _sums(measures, _within(block, first), self._weights(block))
+                means[:, block.attacks] += sums.reshape(len(MEASURES), -1).take(block.pairs, axis=1)
 
-    def _measures(self, chosen: Ints, came_up: Mapping[str, bool], reached: Bools | None) -> Measures:
+    def _measures(self, chosen: Ints, reached: Bools | None) -> Measures:
         """They do not depend on the net bonus, so those of a chart's few cases are kept for when OB or DB moves."""
         cases, folded = self.cases, isinstance(self.totals, FoldedTotals)
         kept: list[Measures] = []
         is_small = len(cases) * len(self.totals) <= _KEPT_TOTALS
         if is_small and reached is None and cases.pipeline.rules.is_repeatable:
             read = self.look_ups.total.tobytes(), len(self.faces), folded
-            kept = _place_for((cases.pipeline, tuple(cases.frame.rows()), chosen.tobytes(), read, *came_up.items()))
+            kept = _place_for((cases.pipeline, tuple(cases.frame.rows()), chosen.tobytes(), read))
         if not kept:
-            kept.append(measures_of(cases, chosen, self.look_ups, came_up, folded=folded, reached=reached))
+            kept.append(measures_of(cases, chosen, self.look_ups, folded=folded, reached=reached))
         return kept[0]
 
     def _weights(self, block: Block) -> Weights:

@@ -8,15 +8,26 @@ from functools import cached_property
 import numpy as np
 
 from rmlab.engine.arrays import Bools, Floats, Ints, distinct, places_within, run_starts
-from rmlab.engine.cases import Cases, LookUps
+from rmlab.engine.branches import BEFORE_THE_ROLL, Branches, branches_of, chances_at
+from rmlab.engine.cases import Cases, LookUps, Readings
+from rmlab.engine.criticals import CriticalGroups
+from rmlab.engine.pipeline import Pipeline
 from rmlab.engine.results import Results, results_of
 from rmlab.engine.wound_odds import WoundOdds
+from rmlab.rulekit.stages import EFFECT_STAGES, Chance, Stage
 
 WORST = ("p_tiny", "p_a", "p_b", "p_c", "p_d", "p_e")
 # Hits and the types of criticals change at nearly every total, so these are kept total by total.
 BY_TOTAL = ("mean_hits", "mean_square", "mean_armor_damage", "mean_bleed", "mean_extra_hits", "p_stun", "p_out")
 # Severities change at few totals, so these are kept stretch by stretch.
 BY_STRETCH = ("p_hit", "p_absorbed", "mean_crits", *WORST)
+# The measures of a critical's wound, each with the stage whose rules can change it.
+_OF_WOUNDS = {
+    "p_out": Stage.CRITICAL_ROLL,
+    "mean_extra_hits": Stage.EXTRA_HITS,
+    "p_stun": Stage.STUN,
+    "mean_bleed": Stage.BLEED,
+}
 
 
 @dataclass(frozen=True)
@@ -60,9 +71,7 @@ class Measures:
         return np.where(starts_with_a_hit, 0, self.edges[:, 1])
 
 
-def measures_of(
-    cases: Cases, chosen: Ints, look_ups: LookUps, came_up: Mapping[str, bool], *, folded: bool, reached: Bools | None
-) -> Measures:
+def measures_of(cases: Cases, chosen: Ints, look_ups: LookUps, *, folded: bool, reached: Bools | None) -> Measures:
     """For each of the `chosen` cases, at each look-up.
 
     If they are `folded`, the last look-up is the one before it with one more lap. With `reached`, by case and look-up, the
@@ -76,22 +85,75 @@ def measures_of(
         asked = np.flatnonzero(is_asked)
         case = asked // shape[1]
         readings = cases.read(chosen.take(case), look_ups.take(asked - case * shape[1]))
-    results = results_of(cases, readings, {name: np.full(len(asked), each) for name, each in came_up.items()})
-    absorbed, of_wounds = results.absorb_percent / 100, _of_wounds(results, cases)
-    by_result = _by_result(results, absorbed, of_wounds)
-    by_stretch, edges = _by_stretch(results, absorbed, readings.case, asked, shape)
-    if is_asked is None:
-        return Measures(by_result, None, by_stretch, edges, None)
+    like = None
+    if is_asked is not None:
+        like = np.repeat(np.arange(len(asked)), np.diff(np.concatenate([[0], asked[1:], [is_asked.size]]))).reshape(
+            shape
+        )
+    if cases.pipeline.chances:
+        by_result, severities = _over_the_chances(cases, readings)
+        starts = run_starts([readings.case, *severities])
+        return Measures(by_result, like, *_by_stretch(severities[:, starts], asked[starts], shape), None)
 
-    like = np.repeat(np.arange(len(asked)), np.diff(np.concatenate([[0], asked[1:], [is_asked.size]]))).reshape(shape)
-    further_laps = _further_laps(results, absorbed, of_wounds, like, look_ups.lap_total) if folded else None
-    return Measures(by_result, like, by_stretch, edges, further_laps)
+    results = results_of(cases, readings, {})
+    absorbed, of_wounds = results.absorb_percent / 100, _of_wounds(results.criticals, cases.pipeline)
+    by_result = _by_result(results, absorbed, of_wounds, results.group)
+    _, kind = distinct(
+        [results.criticals.worst_rank, results.criticals.summary("critical_count")], len(results.criticals.laps)
+    )
+    starts = run_starts([readings.case, results.hit, results.absorb_percent, kind.take(results.group)])
+    further_laps = None
+    if folded and like is not None:
+        further_laps = _further_laps(results, absorbed, of_wounds, like, look_ups.lap_total)
+    return Measures(by_result, like, *_by_stretch(_severities(results, starts), asked[starts], shape), further_laps)
 
 
-def _of_wounds(results: Results, cases: Cases) -> dict[str, Floats]:
+def most_branches(pipeline: Pipeline) -> int:
+    """Into how many the rules' chances can split one attack, at the worst."""
+    return 1 << len(chances_at(pipeline, BEFORE_THE_ROLL)) + max(map(len, _wound_chances(pipeline).values()))
+
+
+def _over_the_chances(cases: Cases, readings: Readings) -> tuple[Floats, Floats]:
+    """The measures `BY_TOTAL` and those `BY_STRETCH` of each reading, as means over the ways in which chances come up."""
+    branches = branches_of(cases, readings)
+    results = branches.attacks.results()
+    by_result = _by_result(results, results.absorb_percent / 100, *_wounds_over_the_chances(branches, results.group))
+    severities = _severities(results, slice(None))
+    return np.array([branches.mean(each) for each in by_result]), np.array([branches.mean(each) for each in severities])
+
+
+def _wound_chances(pipeline: Pipeline) -> dict[Stage, tuple[Chance, ...]]:
+    """For a critical's roll and for each effect, the chances that bear on it and are still open by then."""
+    stages = Stage.CRITICAL_ROLL, *EFFECT_STAGES
+    return {each: chances_at(pipeline, [Stage.CRITICAL_ROLL, each], but_not=BEFORE_THE_ROLL) for each in stages}
+
+
+def _wounds_over_the_chances(branches: Branches, group: Ints) -> tuple[dict[str, Floats], Ints]:
+    """The measures of each different kind of wound, and which kind each branch has.
+
+    No effect reads another, so each is split on its own chances alone. One that no measure needs is still put to its
+    rules, so that a fault in those is found.
+    """
+    attacks, pipeline = branches.attacks, branches.attacks.cases.pipeline
+    chances = _wound_chances(pipeline)
+    likelihoods = attacks.frame({chance.column for each in chances.values() for chance in each})
+    examples, kind = distinct([group, *likelihoods], len(group))
+    unsplit, found = Branches.unsplit(attacks.take(examples)), {}
+    for some in dict.fromkeys(chances.values()):
+        if any({*some} < {*more} for more in chances.values()):
+            continue
+        split = unsplit.split(some)
+        groups, group_of_branch = split.attacks.criticals()
+        of_groups = _of_wounds(groups, pipeline)
+        for name, stage in _OF_WOUNDS.items():
+            if {*chances[stage]} <= {*some}:
+                found[name] = split.mean(of_groups[name][group_of_branch])
+    return found, kind
+
+
+def _of_wounds(groups: CriticalGroups, pipeline: Pipeline) -> dict[str, Floats]:
     """For each group of criticals, what it does if it gets through; and the chance that one of its laps spares the target."""
-    groups = results.criticals
-    wounds = WoundOdds(groups.sets, cases.pipeline)
+    wounds = WoundOdds(groups.sets, pipeline)
     found = {
         "mean_bleed": groups.summed(wounds.mean_bleed.take(wounds.same_as)),
         "mean_extra_hits": groups.summed(wounds.mean_extra_hits.take(wounds.same_as)),
@@ -103,35 +165,34 @@ def _of_wounds(results: Results, cases: Cases) -> dict[str, Floats]:
     return found
 
 
-def _by_result(results: Results, absorbed: Floats, of_wounds: Mapping[str, Floats]) -> Floats:
+def _by_result(results: Results, absorbed: Floats, of_wounds: Mapping[str, Floats], wound: Ints) -> Floats:
+    """By measure and result. `wound` says which of the values in `of_wounds` each result has."""
     values, through = np.empty((len(BY_TOTAL), len(absorbed))), 1 - absorbed
     rows = dict(zip(BY_TOTAL, values, strict=True))
     np.multiply(through, results.hits, out=rows["mean_hits"])
     np.multiply(rows["mean_hits"], results.hits, out=rows["mean_square"])
     np.multiply(absorbed, results.armor_damage, out=rows["mean_armor_damage"])
     for name in rows.keys() & of_wounds.keys():
-        np.multiply(through, of_wounds[name].take(results.group, out=rows[name], mode="clip"), out=rows[name])
+        np.multiply(through, of_wounds[name].take(wound, out=rows[name], mode="clip"), out=rows[name])
     return values
 
 
-def _by_stretch(
-    results: Results, absorbed: Floats, case: Ints, asked: Ints, shape: tuple[int, int]
-) -> tuple[Floats, Ints]:
-    """`asked` has each result's place among the look-ups of one case after another."""
-    (cases, width), criticals = shape, results.criticals
-    worst, count = criticals.worst_rank, criticals.summary("critical_count")
-    _, severities = distinct([worst, count], len(worst))
-    rows = run_starts([case, results.hit, results.absorb_percent, severities.take(results.group)])
-    case, start = np.divmod(asked[rows], width)
-    worst, count = worst[results.group[rows]], count[results.group[rows]]
-    through, counts = 1 - absorbed[rows], np.bincount(case, minlength=cases)
-    place = places_within(counts)
+def _severities(results: Results, rows: Ints | slice) -> Floats:
+    """The measures `BY_STRETCH` of some of the results."""
+    group, absorbed = results.group[rows], results.absorb_percent[rows] / 100
+    worst, count = results.criticals.worst_rank[group], results.criticals.summary("critical_count")[group]
+    through, ranks = 1 - absorbed, np.arange(1, len(WORST) + 1)[:, None]
+    return np.vstack([results.hit[rows], absorbed, through * count, through * (worst == ranks)])
 
+
+def _by_stretch(severities: Floats, starts: Ints, shape: tuple[int, int]) -> tuple[Floats, Ints]:
+    """Lay out the stretches by case. `starts` has each one's place among the look-ups of one case after another."""
+    cases, width = shape
+    case, start = np.divmod(starts, width)
+    counts = np.bincount(case, minlength=cases)
+    place = places_within(counts)
     values = np.zeros((cases, len(BY_STRETCH), counts.max()))
-    for name, value in (("p_hit", results.hit[rows]), ("p_absorbed", absorbed[rows]), ("mean_crits", through * count)):
-        values[case, BY_STRETCH.index(name), place] = value
-    some = worst > 0
-    values[case[some], BY_STRETCH.index(WORST[0]) + worst[some] - 1, place[some]] = through[some]
+    values[case, :, place] = severities.T
     edges = np.full((cases, counts.max() + 1), width)
     edges[case, place] = start
     return values, edges

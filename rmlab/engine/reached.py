@@ -6,15 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from rmlab.engine.arrays import Floats, Ints
+from rmlab.engine.branches import BEFORE_THE_ROLL, branches_of, chances_at
 from rmlab.engine.cases import Cases, LookUps
 from rmlab.engine.dice import FACES, Dice
 from rmlab.engine.pipeline import Pipeline
 from rmlab.engine.prepared import Prepared
-from rmlab.engine.results import Results, results_of
+from rmlab.engine.results import Results
 from rmlab.engine.weights import SettledTotals
+from rmlab.rulekit.stages import Stage
 
 # So many attacks are worked out together, where no rule has a chance.
 _BATCH = 256
+# The stages that settle a wound's extra hits, and whether it puts the target out.
+_ON_HARM = (Stage.CRITICAL_ROLL, Stage.EXTRA_HITS)
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,7 @@ class Reached:
     """`results` has a row for each total that each attack can reach, attack by attack.
 
     `attack` says whose it is and `p` is its chance. The rest of an attack's chance is its `fumble`, or it is out of range.
+    A total has several rows where rules' chances lead to different hits, criticals, rolls or extra hits.
     """
 
     attack: Ints
@@ -40,7 +45,7 @@ class Reached:
 
 def batches(prepared: Prepared) -> Iterator[tuple[int, Prepared]]:
     """As many attacks at a time as `reached` can take, each batch with the number of its first."""
-    size = max(_BATCH >> len(prepared.pipeline.chances), 1)
+    size = max(_BATCH >> len(chances_at(prepared.pipeline, [*BEFORE_THE_ROLL, *_ON_HARM])), 1)
     for first in range(0, len(prepared), size):
         yield first, prepared.take(np.arange(first, min(first + size, len(prepared))))
 
@@ -53,9 +58,8 @@ def reached(prepared: Prepared, tail: float) -> Reached:
 def _reached(prepared: Prepared, tail: float) -> Reached:
     pipeline, nets = prepared.pipeline, prepared["net"]
     cases, fumble = Cases(prepared.frame, pipeline), np.zeros(len(prepared))
-    outcomes, weights = zip(*cases.branches(), strict=True)
-    # The attack and the way in which the chances came up; and then for each row its total, whether that is unmodified, and its chance.
-    groups: list[tuple[int, int]] = []
+    # For each row: its attack, its total, whether that is unmodified, and its chance.
+    attacks = [np.zeros(0, dtype=np.int64)]
     totals, unmodified, chances = [np.zeros(0, dtype=np.int64)], [np.zeros(0, dtype=bool)], [np.zeros(0)]
     for attack, net in enumerate(nets):
         if net is None:
@@ -64,17 +68,15 @@ def _reached(prepared: Prepared, tail: float) -> Reached:
         fumble[attack] = dice.fumble_chance
         modified, p_modified = _totals(net, dice, pipeline, tail)
         faces = np.flatnonzero(dice.unmodified_chances(FACES)) if dice.unmodified else FACES[:0]
-        for branch in (branch for branch, weight in enumerate(weights) if weight[attack]):
-            groups.append((attack, branch))
-            totals.append(np.concatenate([modified, faces]))
-            unmodified.append(np.arange(len(totals[-1])) >= len(modified))
-            chances.append(np.concatenate([p_modified, dice.first_chances[faces]]) * weights[branch][attack])
-    attacks, branches = np.repeat(
-        np.array(groups, dtype=np.int64).reshape(-1, 2), [len(each) for each in totals[1:]], axis=0
-    ).T
-    came_up = {name: np.array([each[name] for each in outcomes])[branches] for name in outcomes[0]}
+        totals.append(np.concatenate([modified, faces]))
+        attacks.append(np.full(len(totals[-1]), attack))
+        unmodified.append(np.arange(len(totals[-1])) >= len(modified))
+        chances.append(np.concatenate([p_modified, dice.first_chances[faces]]))
     look_ups = LookUps.of(np.concatenate(totals), np.concatenate(unmodified), pipeline)
-    return Reached(attacks, np.concatenate(chances), results_of(cases, cases.read(attacks, look_ups), came_up), fumble)
+    branches = branches_of(cases, cases.read(np.concatenate(attacks), look_ups))
+    branches = branches.split(chances_at(pipeline, _ON_HARM, but_not=BEFORE_THE_ROLL))
+    p = np.concatenate(chances)[branches.row] * branches.p
+    return Reached(branches.attacks.case, p, branches.attacks.results(), fumble)
 
 
 def _totals(net: int, dice: Dice, pipeline: Pipeline, tail: float) -> tuple[Ints, Floats]:

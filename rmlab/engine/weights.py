@@ -123,7 +123,9 @@ def few_totals(pipeline: Pipeline) -> Totals | None:
     """The totals that stand for all others at any net, if the rules allow that."""
     if pipeline.settled_at is not None:
         return SettledTotals(0, pipeline.settled_at)
-    return FoldedTotals(0, 2 * pipeline.rules.settings.breaking.at) if pipeline.laps_add_up else None
+    # One roll of a chance serves all of an attack's laps, so they are not independent.
+    can_fold = pipeline.laps_add_up and not pipeline.chances
+    return FoldedTotals(0, 2 * pipeline.rules.settings.breaking.at) if can_fold else None
 
 
 class _Laps:
