@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import altair as alt
-import anywidget
 import ipywidgets as w
 import traitlets
 import vl_convert
@@ -18,6 +17,7 @@ from rmlab.errors import InputError
 from rmlab.files import write_bytes
 from rmlab.launch import WIDGET_TYPE, is_served
 from rmlab.views import theme
+from rmlab.views.widgets.scripted import Scripted
 
 _SCALE = 1.5
 
@@ -43,21 +43,11 @@ def chart_script() -> str:
     return f"if (!window.vegaEmbed) (() => {{{vega}\n}})();\n{ours}"
 
 
-class _Painter(anywidget.AnyWidget):
-    """Draws its owner's chart, with the script that another widget holds."""
+class ChartWidget(Scripted):
+    """`spec` is a Vega-Lite chart. `state` has its rows, words and signals, which change without a rebuild."""
 
     _esm = script("widget.js")
-    owner_id = traitlets.Unicode().tag(sync=True)
     script_id = traitlets.Unicode().tag(sync=True)
-
-
-class ChartWidget(w.VBox):  # type: ignore[misc]
-    """`spec` is a Vega-Lite chart. `state` has its rows, words and signals, which change without a rebuild.
-
-    An anywidget whose module takes over 2 seconds to load never hears from the kernel again. So all that changes is
-    in this plain box, which has no such limit, and the anywidget inside it only reads the box.
-    """
-
     spec = traitlets.Unicode("{}").tag(sync=True)
     state = traitlets.Unicode("null").tag(sync=True)
     # Never shown. It takes Vega to the browser once for all charts, and again after a reload.
@@ -67,8 +57,7 @@ class ChartWidget(w.VBox):  # type: ignore[misc]
         holder = ChartWidget._script_holder
         if holder is None or holder.comm is None:
             holder = ChartWidget._script_holder = w.Label(chart_script())
-        super().__init__(**traits)
-        self.children = [_Painter(owner_id=self.model_id, script_id=holder.model_id)]
+        super().__init__(script_id=holder.model_id, **traits)
 
     def __repr__(self) -> str:
         return "ChartWidget()"

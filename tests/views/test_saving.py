@@ -69,7 +69,11 @@ def downloads(tmp_path, monkeypatch):
     monkeypatch.setenv("RMLAB_SERVED", "1")
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setattr("rmlab.tables.store.user_data_path", platformdirs.user_data_path)
-    monkeypatch.setattr(Downloader, "send", lambda _, content, buffers: sent.update({content["name"]: buffers[0]}))
+
+    def take(downloader):
+        sent[downloader.file["name"]] = downloader.file["data"]
+
+    monkeypatch.setattr(Downloader, "send_state", lambda self, key: key == "file" and take(self))
     return sent
 
 

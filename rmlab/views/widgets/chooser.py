@@ -6,11 +6,11 @@ from io import BytesIO
 from pathlib import Path
 from typing import Literal, NotRequired, TypedDict
 
-import anywidget
 import traitlets
 
 from rmlab import limits
 from rmlab.errors import InputError, listing
+from rmlab.views.widgets.scripted import Scripted
 
 _PIECE_BYTES = 1_000_000
 _WORKBOOKS = ".xlsx", ".ods"
@@ -41,7 +41,7 @@ class _Transfer:
         return {name: self.received.read(size) for name, size in self.sizes.items()}
 
 
-class FileChooser(anywidget.AnyWidget):
+class FileChooser(Scripted):
     """A button that hands the chosen files to `take`, each under its name.
 
     A file of another kind, or one that is too large, is refused before it is sent, and the others are still taken.

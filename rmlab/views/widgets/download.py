@@ -12,9 +12,11 @@ from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
-import anywidget
 import ipywidgets as w
 import tomli_w
+import traitlets
+
+from rmlab.views.widgets.scripted import Scripted
 
 # What platformdirs reads for the user's data folder: the first on Linux and macOS, and the second on Windows.
 _DATA_FOLDER_VARIABLES = "XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"
@@ -22,7 +24,7 @@ _DATA_FOLDER_VARIABLES = "XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"
 
 @dataclass
 class Download:
-    """What the browser was sent. `name` is empty if nothing was written. A slow browser may miss it, so offer it too."""
+    """What the browser was sent. `name` is empty if nothing was written. A browser may block it, so offer it too."""
 
     name: str = ""
     data: bytes = b""
@@ -43,10 +45,12 @@ class DownloadButton(w.HTML):  # type: ignore[misc]
         self.value = ""
 
 
-class Downloader(anywidget.AnyWidget):
+class Downloader(Scripted):
     """On a served page, what a button would write goes to the visitor's browser, and nothing stays on this machine."""
 
     _esm = Path(__file__).with_name("download.js").read_text("utf-8")
+    # Its `name` and `data`, until the browser has taken it.
+    file = traitlets.Dict(None, allow_none=True).tag(sync=True)
 
     @contextmanager
     def catching(self, name: str) -> Iterator[Download]:
@@ -57,7 +61,7 @@ class Downloader(anywidget.AnyWidget):
             files = {path.relative_to(folder): _content(path) for path in sorted(folder.rglob("*")) if path.is_file()}
         if files:
             download.name, download.data = _as_one_file(name, files)
-            self.send({"name": download.name}, buffers=[download.data])
+            self.file = {"name": download.name, "data": download.data}
 
 
 @contextmanager

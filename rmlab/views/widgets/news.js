@@ -1,27 +1,41 @@
-// Asks the kernel to look at the lab's files again whenever they may have changed.
-export default {
-  render({ model, el }) {
-    // Every screen of a notebook passes the same news on, and one look is enough.
-    let soon;
-    const lookAgain = () => (clearTimeout(soon), (soon = setTimeout(() => model.send({}), 30)));
-    const others = new BroadcastChannel("rmlab");
-    others.onmessage = () => screen?.checkVisibility() && lookAgain();
-    model.on("msg:custom", ({ saved, copy }) => {
-      if (saved) others.postMessage("saved"), others.onmessage();
-      if (copy) navigator.clipboard?.writeText(copy).catch(() => {});
-    });
+// Asks the kernel to look at the lab's files again whenever they may have changed, and puts code on the clipboard.
+function render({ model, el }) {
+  // Every screen of a notebook passes the same news on, and one look is enough.
+  let soon;
+  const lookAgain = () => (clearTimeout(soon), (soon = setTimeout(() => model.send({}), 30)));
+  const others = new BroadcastChannel("rmlab");
+  others.onmessage = () => screen?.checkVisibility() && lookAgain();
+  model.on("msg:custom", () => (others.postMessage("saved"), others.onmessage()));
 
-    // The widget is put in the page after it is rendered, so its screen is found when it is first seen.
-    let screen = null;
-    const watcher = new IntersectionObserver((entries) => {
-      if (!screen && el.parentElement) {
-        screen = el.parentElement;
-        screen.addEventListener("pointerenter", lookAgain);
-        watcher.observe(screen);
-      }
-      if (entries.some((entry) => entry.isIntersecting && entry.target === screen)) lookAgain();
-    });
-    watcher.observe(el);
-    return () => (watcher.disconnect(), others.close());
-  },
-};
+  const screenOf = () => el.parentElement?.parentElement;
+  async function copy() {
+    const text = model.get("to_copy");
+    if (!text) return;
+    model.set("to_copy", ""), model.save_changes();
+    try {
+      await navigator.clipboard.writeText(text);
+      model.send({ copied: true });
+    } catch {
+      model.send({ copied: false });
+      const code = screenOf()?.querySelector(".rmlab-cell textarea");
+      code?.focus(), code?.select();
+      code?.scrollIntoView({ block: "center" });
+    }
+  }
+  // Later, since a change that is made while the kernel's is being applied does not go back to it.
+  model.on("change:to_copy", () => queueMicrotask(copy));
+  copy();
+
+  // The widget is put in the page after it is rendered, so its screen is found when it is first seen.
+  let screen = null;
+  const watcher = new IntersectionObserver((entries) => {
+    if (!screen && screenOf()) {
+      screen = screenOf();
+      screen.addEventListener("pointerenter", lookAgain);
+      watcher.observe(screen);
+    }
+    if (entries.some((entry) => entry.isIntersecting && entry.target === screen)) lookAgain();
+  });
+  watcher.observe(el);
+  return () => (watcher.disconnect(), others.close());
+}
