@@ -11,6 +11,7 @@ from rmlab import limits
 from rmlab.engine import checks
 from rmlab.engine.headings import heading_key, headings
 from rmlab.engine.odds import RESULTS
+from rmlab.engine.prepared import BONUSES
 from rmlab.engine.scenarios import REQUIRED, clean_values, slip_for
 from rmlab.engine.totals import FLAT, TOTALS, flat_bonus
 from rmlab.engine.typed import places, tidy_cells
@@ -95,7 +96,10 @@ def _known_places(block: Block) -> dict[str, int]:
     exact = [_HEADINGS.get(heading_key(title)) for title in block.titles]
     taken = {FLAT.get(name, name) for name in exact if name}
     loose = [None if name in taken else name for name in map(_meaning, block.titles)]
-    return places(block, (first or second for first, second in zip(exact, loose, strict=True)))
+    where = places(block, (first or second for first, second in zip(exact, loose, strict=True)))
+    # In a saved answer of `odds` the totals are results, under whatever rules it was asked.
+    is_an_answer = set(BONUSES) <= set(block.titles)
+    return {name: place for name, place in where.items() if not (is_an_answer and name in TOTALS)}
 
 
 def _other_places(block: Block, where: dict[str, int]) -> dict[str, int]:

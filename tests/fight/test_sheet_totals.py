@@ -54,6 +54,14 @@ def test_a_sheet_gives_equal_scenarios_under_any_rules(tmp_path):
         assert rm.read_scenarios(tmp_path / "mine.csv", rules).select("ob", "db").rows() == [(35, 5), (35, 15)]
 
 
+def test_the_totals_in_my_saved_odds_are_results_and_not_read_back(tmp_path):
+    rules = rm.Rules.load().tune(TUNED)
+    answer = rm.odds(rm.grid(weapon="mace", at=1, ranks=10, db=10, shield="normal"), rules)
+    answer.write_csv(tmp_path / "odds.csv")
+    again = rm.odds(rm.read_scenarios(tmp_path / "odds.csv", rules))
+    assert again.select("total_ob", "total_db").rows() == [(50, 30)]
+
+
 def test_a_better_shield_raises_a_db_that_was_given_as_a_total(read):  # noqa: F811
     rules = rm.Rules.load().tune({"defense.shields.normal.melee": 50})
     asa = read(PARTY, rules)[0]
