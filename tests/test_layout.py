@@ -133,9 +133,7 @@ def test_the_manual_s_three_steps_add_a_rule(tmp_path, monkeypatch):
         (tmp_path / name).write_text(textwrap.dedent(text), "utf-8")
     book = tmp_path / "rmlab" / "rules" / "book.py"
     text = book.read_text("utf-8").replace("    new_weapon:", "    overkill: Overkill\n    new_weapon:")
-    book.write_text(
-        text.replace("import polars as pl", "import polars as pl\nfrom rmlab.rules.overkill import Overkill")
-    )
+    book.write_text(f"from rmlab.rules.overkill import Overkill\n{text}")
 
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     said = subprocess.check_output([sys.executable, "-c", WITH_OVERKILL], cwd=tmp_path, encoding="utf-8")

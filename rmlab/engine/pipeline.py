@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import polars as pl
@@ -11,6 +12,8 @@ from rmlab.rulekit.rounding import halves_up
 from rmlab.rulekit.rule import Rule, Values
 from rmlab.rulekit.scenario import Scenario
 from rmlab.rulekit.stages import EFFECT_STAGES, Change, CodeChange, Fault, Stage, columns_in
+from rmlab.ruleset.house_rule import HouseRule
+from rmlab.ruleset.steps import Step
 from rmlab.ruleset.value import Rules
 
 SCENARIO_STAGES = (Stage.TOTALS, Stage.BONUSES, Stage.HOUSE_BONUSES, Stage.READY)
@@ -25,6 +28,18 @@ _LOOKED_UP = ("weapon", "at", "highest_total")
 _GROW_WITH_THE_LAPS = frozenset(
     {"laps", "hits", "armor_damage", "severity_steps", "critical_count", "tiny_steps", "tiny_count"}
 )
+
+_STUN_BEFORE = "stun before the rule"
+_CUT_NO_PARRY = Change(
+    {
+        "no_parry": pl.when(pl.col("stun") < pl.col(_STUN_BEFORE))
+        .then(pl.min_horizontal("no_parry", "stun"))
+        .otherwise("no_parry")
+    }
+)
+
+# A change, with its stage and the rule that makes it.
+_Turn = tuple[Stage, Rule, Change | CodeChange]
 
 
 @dataclass(frozen=True)
@@ -59,7 +74,11 @@ class Pipeline:
         """It has all the rules in force, unless it is to have `only` some."""
         self.scenario, self.rules = scenario, scenario.rules
         in_force = self.rules.in_force if only is None else only
-        self.dice = [die for rule in in_force if (die := rule.first_die(scenario))]
+        self._dice_rules = [(rule, die) for rule in in_force if (die := rule.first_die(scenario))]
+        self.dice = [die for _, die in self._dice_rules]
+        self.house_rules = [rule for rule in in_force if isinstance(rule, HouseRule | Step)]
+        # Those of them that a `watched` pipeline has not yet seen change a value.
+        self.idle: list[HouseRule | Step] = []
         self.chances = [chance for rule in in_force if (chance := rule.chance_to_act())]
         self._changes: dict[Stage, list[tuple[Rule, Change | CodeChange]]] = defaultdict(list)
         self._reads: dict[tuple[Stage, ...], frozenset[str]] = {}
@@ -73,6 +92,14 @@ class Pipeline:
         totals = {"total_ob": _rounded_sum(self.offense), "total_db": _rounded_sum(self.defense)}
         self._changes[Stage.TOTALS].append((attack, Change(totals)))
         self._changes[Stage.READY].append((attack, Change({"net": attack.net_bonus(scenario)})))
+
+    def watched(self) -> "Pipeline":
+        """A copy that notes what the house rules do. Each is among its `idle` ones until it first changes a value."""
+        if not self.house_rules:
+            return self
+        own = copy(self)
+        own.idle = self.house_rules
+        return own
 
     @cached_property
     def of_the_target_alone(self) -> "Pipeline":
@@ -89,6 +116,9 @@ class Pipeline:
     @cached_property
     def defense(self) -> Values:
         return _by_name(rule.defense(self.scenario) for rule in self.rules.in_force)
+
+    def changes_at(self, stage: Stage) -> list[tuple[Rule, Change | CodeChange]]:
+        return self._changes[stage]
 
     def acts_at(self, *stages: Stage) -> bool:
         return any(self._changes[stage] for stage in stages)
@@ -168,23 +198,84 @@ class Pipeline:
         log: list[Entry] | None = None,
     ) -> pl.DataFrame:
         """The rows once each rule has acted on them at these stages; only the columns to `keep`, if any are named."""
+        return self._take_turns([(stage, *each) for stage in stages for each in self._changes[stage]], rows, keep, log)
+
+    def run_effects(self, wounds: pl.DataFrame, log: list[Entry] | None = None) -> pl.DataFrame:
+        """The effects of some rolled criticals, once each rule in turn has acted on all of them.
+
+        A rule that lowers the stun cuts the rounds with no parry so as not to outlast it, unless it sets those itself.
+        """
+        return self._take_turns(self._turns_at_a_wound, wounds, [stage.value for stage in EFFECT_STAGES], log)
+
+    @cached_property
+    def _turns_at_a_wound(self) -> list[_Turn]:
+        turns: list[_Turn] = []
+        for rule in sorted(self.rules.in_force, key=lambda each: each.is_the_targets_nature):
+            own = [
+                (stage, change) for stage in EFFECT_STAGES for maker, change in self._changes[stage] if maker is rule
+            ]
+            sets_no_parry = any("no_parry" in change.sets for _, change in own)
+            for stage, change in own:
+                if isinstance(change, Change) and "stun" in change.sets and not sets_no_parry:
+                    turns.append((stage, rule, replace(change, values={**change.values, _STUN_BEFORE: pl.col("stun")})))
+                    turns.append((Stage.NO_PARRY, rule, _CUT_NO_PARRY))
+                else:
+                    turns.append((stage, rule, change))
+        return turns
+
+    def _take_turns(
+        self, turns: list[_Turn], rows: pl.DataFrame, keep: Iterable[str] | None, log: list[Entry] | None
+    ) -> pl.DataFrame:
         query = rows.lazy()
         faults: dict[str, str] = {}
-        changes = [(stage, *each) for stage in stages for each in self._changes[stage]]
-        for stage, rule, change in changes:
+        # For each change by an idle rule, the column that says which rows it altered.
+        watched: dict[str, Rule] = {}
+        for stage, rule, change in turns:
             before = query
+            compared = self._to_compare(rule, change)
+            if compared:
+                query = query.with_columns(pl.col(name).alias(f"was {name}") for name in compared)
             if isinstance(change, CodeChange):
                 query = change.function(query.collect(engine="in-memory")).lazy()
             else:
                 tests = {f"fault {len(faults) + place}": each for place, each in enumerate(change.faults.items())}
                 faults |= {column: message for column, (message, _) in tests.items()}
                 query = query.with_columns(**change.values, **{column: test for column, (_, test) in tests.items()})
+            if compared:
+                watched[column := f"altered {len(watched)}"] = rule
+                altered = pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"was {name}")) for name in compared)
+                query = query.with_columns(altered.alias(column)).drop(f"was {name}" for name in compared)
             if log is not None:
                 log.append(Entry(stage, rule, before.collect(), query.collect()))
                 query = log[-1].after.lazy()
         if keep is not None:
-            query = query.select(*keep, *faults)
-        return _without_faults(collect(query, rows.height), faults)
+            query = query.select(*keep, *faults, *watched)
+        found = _without_faults(collect(query, rows.height), faults)
+        for column, rule in watched.items():
+            if found.drop_in_place(column).any():
+                self._has_acted(rule)
+        return found
+
+    def _to_compare(self, rule: Rule, change: Change | CodeChange) -> frozenset[str]:
+        """The columns that would show an idle rule to have acted. Once it has, watching it costs nothing."""
+        if not any(rule is each for each in self.idle) or (isinstance(change, Change) and change.only_prepares):
+            return frozenset()
+        return change.sets - {_STUN_BEFORE}
+
+    @property
+    def has_an_idle_die(self) -> bool:
+        return any(rule is each for rule, _ in self._dice_rules for each in self.idle)
+
+    def note_dice(self, cases: pl.DataFrame) -> None:
+        """Note that these cases were rolled with a first die that is no plain d100. It is the last that applies."""
+        for rule, die in reversed(self._dice_rules):
+            others = cases.filter(~die.applies.fill_null(False))
+            if others.height < cases.height:
+                self._has_acted(rule)
+            cases = others
+
+    def _has_acted(self, rule: Rule) -> None:
+        self.idle = [each for each in self.idle if each is not rule]
 
 
 def _without_faults(rows: pl.DataFrame, faults: Mapping[str, str]) -> pl.DataFrame:

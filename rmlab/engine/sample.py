@@ -52,6 +52,9 @@ def sample(cases: Cases, case: Ints, net: Ints, pull: Ints, roller: Roller, log:
     """One attack for each `case` and `net` bonus. `pull` is how far each may lower a critical's roll that would kill."""
     pipeline, which = cases.pipeline, cases.which_dice[case]
     first = roller.first_dice(cases.dice, which)
+    if pipeline.has_an_idle_die:
+        is_plain = np.array([np.allclose(dice.first_chances[1:], 1 / SIDES, 0, 1e-12) for dice in cases.dice])
+        pipeline.note_dice(cases.frame[np.unique(case[~is_plain[which]])])
     fumble = np.array([dice.fumbles(FACES) for dice in cases.dice])[which, first]
     unmodified = np.array([dice.are_unmodified(FACES) for dice in cases.dice])[which, first]
     roll = roll_on(first, ~fumble & ~unmodified, pipeline.rules.settings.attack.open_ended_from, roller.next_dice)

@@ -97,7 +97,8 @@ def roll_wounds(
 
     sizes = _read(effects, column, roll, roller.effect_chances(attack, criticals.look_up, criticals.place))
     if pipeline.acts_at(*EFFECT_STAGES):
-        _change_the_effects(sizes, context.with_columns(critical_roll=roll), pipeline, log)
+        given = [pl.Series(stage.value, sizes[:, effect].copy()) for effect, stage in enumerate(EFFECT_STAGES)]
+        sizes[:, : len(given)] = pipeline.run_effects(context.with_columns(*given, critical_roll=roll), log).to_numpy()
     sizes[sizes[:, MUST_PARRY] == 0, MUST_PARRY_PENALTY] = 0
     return Wounds(attack, sets.codes[rows], die, ruled, roll, sizes, column)
 
@@ -124,16 +125,3 @@ def _read(effects: Effects, column: Ints, roll: Ints, draws: Floats) -> Ints:
     shifted = draws[:, STUN] + effects.no_parry_alone[cell]
     draws[:, NO_PARRY] = np.where(shifted < 1, shifted, shifted - 1)
     return np.where(draws < effects.chance[cell], effects.size[cell], 0)
-
-
-def _change_the_effects(sizes: Ints, context: pl.DataFrame, pipeline: Pipeline, log: list[Entry] | None) -> None:
-    names = [stage.value for stage in EFFECT_STAGES]
-    given = context.with_columns(pl.Series(name, sizes[:, effect].copy()) for effect, name in enumerate(names))
-    entries: list[Entry] = []
-    sizes[:, : len(names)] = pipeline.run(EFFECT_STAGES, given, names, entries).to_numpy()
-    # Rounds with no parry never outlast a stun that some rule has lowered.
-    for entry in entries:
-        lowered = (entry.after["stun"] < entry.before["stun"]).to_numpy()
-        sizes[lowered, NO_PARRY] = np.minimum(sizes[lowered, NO_PARRY], sizes[lowered, STUN])
-    if log is not None:
-        log += entries

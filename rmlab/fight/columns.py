@@ -13,7 +13,7 @@ from rmlab.ruleset.value import Rules
 
 Columns = dict[str, object]
 # A rule is asked nothing about a column that is absent, so these are left out where nobody has them.
-_SELDOM_GIVEN = ("two_weapon_ranks", "lore", "material", "speed", "creature", "critical_code", "ignores")
+_SELDOM_GIVEN = ("ob_is_whole", "two_weapon_ranks", "lore", "material", "speed", "creature", "critical_code", "ignores")
 _OF_THE_TARGET = (*OWN_DEFENSE, "parry", "parry_speed", "magic_armor", "creature", "critical_code", "ignores")
 
 
@@ -33,12 +33,12 @@ def attack_columns(fighter: Fighter, arm: Arm, rules: Rules) -> Columns:
     # On the clock, blocks and parries cost time and not activity, and hurrying is a matter of speed.
     spent_on_guarding = 0 if arm.shoots or clocked else guarding(fighter, rules)
     snaps = clocked and fighter.hurry and arm.settings.kind == "missile"
-    # A printed OB has these in it already.
-    counted = {f"attacker_{name}": None if arm.printed else getattr(fighter, name) for name in ("st", "ag", "sd", "at")}
+    # Beside a line of attacks his ranks add nothing, but they are his, and a formula may ask for them.
+    trained = fighter if arm.printed and arm.is_main else arm
     return {
         "weapon": arm.weapon,
-        "ranks": arm.ranks,
-        "category_ranks": arm.category_ranks,
+        "ranks": trained.ranks,
+        "category_ranks": trained.category_ranks,
         "two_weapon_ranks": arm.two_weapon_ranks,
         "degree": arm.degree,
         "best_degree": arm.best_degree,
@@ -46,8 +46,8 @@ def attack_columns(fighter: Fighter, arm: Arm, rules: Rules) -> Columns:
         "size": arm.size,
         "material": fighter.material if arm.is_main else None,
         "ob": arm.ob,
-        **counted,
-        "attacker_qu": fighter.qu,
+        "ob_is_whole": arm.printed or None,
+        **{f"attacker_{name}": getattr(fighter, name) for name in ("st", "ag", "sd", "at", "qu")},
         "maneuver": maneuver_with(arm, fighter, rules),
         "speed": "snap" if snaps else None,
         "activity": 100 - spent_on_guarding,
@@ -63,4 +63,4 @@ def guard_columns(fighter: Fighter, arm: Arm) -> Columns:
 
 def own_obs(attacks: pl.DataFrame, rules: Rules) -> pl.Series:
     """The attacker's own OB in each row, before parrying and the circumstances."""
-    return attacks.select(rules.settings.own_ob(Scenario(frozenset(attacks.columns), rules))).to_series()
+    return attacks.select(Scenario(frozenset(attacks.columns), rules).own_ob).to_series()

@@ -1,8 +1,7 @@
 """The blows of a fight as scenarios, which go through the same stages as those of `odds`.
 
 An OB depends on little of the target, and a DB on little of the attacker. So each is worked out once for each state
-that comes up, and looked up after that. That is a fast path, for the built-in rules in `_TABULATED`. If any other adds to
-the bonuses, each blow goes through every stage as a whole scenario.
+that comes up, and looked up after that, wherever `short_cut.py` finds that the rules allow it.
 """
 
 from collections.abc import Callable, Iterable
@@ -15,13 +14,13 @@ import polars as pl
 
 from rmlab.engine.arrays import Bools, Floats, Ints, distinct
 from rmlab.engine.cases import Cases
-from rmlab.engine.pipeline import SCENARIO_STAGES, pipeline_for
+from rmlab.engine.pipeline import SCENARIO_STAGES, collect, pipeline_for
 from rmlab.fight.fighter import Fighter
 from rmlab.fight.lazy_table import LazyTable
 from rmlab.fight.roster import Roster
+from rmlab.fight.short_cut import CHANGING, OF_THE_DB, OF_THE_FIGHT, OF_THE_OB, short_cut_for
 from rmlab.rulekit.rounding import HAIR
-from rmlab.rulekit.rule import Rule
-from rmlab.rulekit.stages import Fault, Stage
+from rmlab.rulekit.stages import Fault, Stage, columns_in
 from rmlab.rules.book import COLUMNS
 from rmlab.rules.encounter import POSITIONS
 from rmlab.rules.modifiers import SPEEDS
@@ -29,29 +28,7 @@ from rmlab.rules.modifiers import SPEEDS
 # What a defender sets against an attack: nothing, his tactic's parry, or all the OB that he may use.
 OPEN, TACTIC, ALL_OUT = GUARDS = 0, 1, 2
 
-# The headings of the rules whose bonuses depend on no more than the states below have.
-_TABULATED = (
-    "attack",
-    "creature_codes",
-    "ranks",
-    "armor",
-    "modifiers",
-    "defense",
-    "parry",
-    "activity",
-    "wounds",
-    "exhaustion",
-    "range",
-    "maneuvers",
-    "martial_arts",
-)
 _LATER_BONUSES = (Stage.HOUSE_BONUSES, Stage.READY)
-# The columns that change as a fight goes on.
-_OF_THE_OB = frozenset({"target_state", "position", "ball_centre", "activity", "own_parry", "own_parry_points"})
-_OF_THE_DB = frozenset({"shield", "parry", "parry_speed", "parry_points", "parry_ob"})
-_OF_THE_FIGHT = frozenset(
-    {"own_penalty", "own_hits_lost", "own_exhaustion", "hit_points", "armor_wear", "distance", "modifier", "round"}
-)
 # A percentage has so many values.
 _PERCENT = 101
 
@@ -88,10 +65,10 @@ class Situations:
 
 
 class _ObState(NamedTuple):
-    """All that an OB depends on, besides the attacker's penalty. `foe_weapon` is a row of the different ones."""
+    """All that an OB depends on, besides the attacker's penalty. A `foe` is one of the different kinds of target."""
 
     attack: np.ndarray
-    foe_weapon: np.ndarray
+    foe: np.ndarray
     stunned: np.ndarray
     position: np.ndarray
     at_the_centre: np.ndarray
@@ -111,29 +88,27 @@ class _DbState(NamedTuple):
 
 
 class BlowScenarios:
+    """Turns the situations of some blows into their bonuses and cases. Its `pipeline` notes which house rules have acted."""
+
     def __init__(self, roster: Roster) -> None:
         self.roster, self.rules = roster, roster.rules
         attacks, guards = roster.attacks, roster.guards
-        names = {*attacks.frame.columns, *guards.columns, *_OF_THE_OB, *_OF_THE_DB, *_OF_THE_FIGHT}
-        self.pipeline = pipeline_for(names, self.rules)
-        # To an OB or a DB, all that matters of the distance is that a hand weapon is thrown.
-        self._attacks = attacks.frame.with_columns(distance=pl.when(pl.Series(attacks.is_thrown)).then(1.0))
-        self._foe_weapons, self._foe_weapon = _different(guards, ["parry_weapon"])
-        self._threats, self._threat = _different(self._attacks, ["weapon", "maneuver", "speed", "distance"])
-        ob_sizes = {"attack": len(attacks), "foe_weapon": self._foe_weapons.height, "busy": _PERCENT}
+        shared = pipeline_for({*attacks.frame.columns, *guards.columns, *CHANGING}, self.rules)
+        self.pipeline, self._short_cut = shared.watched(), short_cut_for(shared)
+        # The tables tell apart those columns of the other fighter that the rules read, and his weapon, which limits a parry.
+        ob_reads, db_reads = frozenset[str](), frozenset[str]()
+        if self._short_cut:
+            ob_reads, db_reads = columns_in(self._short_cut.total_ob), columns_in(self._short_cut.total_db)
+        self._attacks = attacks.frame.with_columns(thrown=attacks.is_thrown)
+        self._foes, self._foe = _different(guards, {"parry_weapon", *ob_reads})
+        self._threats, self._threat = _different(self._attacks, {"weapon", *db_reads})
+        ob_sizes = {"attack": len(attacks), "foe": self._foes.height, "busy": _PERCENT}
         db_sizes = {"threat": self._threats.height, "target": guards.height, "guard": len(GUARDS)}
         self._ob = LazyTable(_shape(_ObState._fields, ob_sizes), self._work_out_ob)
         self._db = LazyTable(_shape(_DbState._fields, db_sizes), self._work_out_db)
         self._usual_cases: Cases | None = None
-        tabulated = {type(getattr(self.rules.settings, heading)) for heading in _TABULATED}
-        self._is_tabulated = all(type(rule) in tabulated or not self._has_bonuses(rule) for rule in self.rules.in_force)
-        if self._is_tabulated:
+        if self._short_cut:
             self._lay_out_the_usual_cases()
-
-    def _has_bonuses(self, rule: Rule) -> bool:
-        return any(
-            part(self.pipeline.scenario) for part in (rule.own_offense, rule.offense, rule.defense, rule.on_bonuses)
-        )
 
     def _lay_out_the_usual_cases(self) -> None:
         """What the built-in rules make of each kind of attack, on each kind of target, at each mark of his armor's wear."""
@@ -143,9 +118,10 @@ class BlowScenarios:
         wear = pl.DataFrame({"armor_wear": [0.0, *self.rules.settings.armor.wear_marks]})
         pairs = attacks.join(targets, how="cross", maintain_order="left_right")
         pairs = pairs.join(wear, how="cross", maintain_order="left_right")
-        not_given = {name: pl.lit(None, COLUMNS[name].dtype(self.rules)) for name in read - set(pairs.columns)}
+        # Only the range modifier reads the distance, and that is looked up apart.
+        pairs = pairs.with_columns(distance=pl.lit(None, pl.Float64))
         keep = sorted({"weapon", "at", *pipeline.sets(Stage.BONUSES)} - {"range_modifier"})
-        self._usual, which = _different(pipeline.run([Stage.BONUSES], pairs.with_columns(**not_given), keep), keep)
+        self._usual, which = _different(pipeline.run([Stage.BONUSES], pairs, keep), keep)
         self._which_usual = which.reshape(attacks.height, targets.height, wear.height)
         if set(pipeline.case_columns) <= set(keep) - pipeline.sets(*_LATER_BONUSES):
             # A die may have no answer for two who never meet. If they do meet, the blow itself finds that out.
@@ -180,7 +156,7 @@ class BlowScenarios:
 
     def _bonuses(self, blows: Situations, wanted: Iterable[str]) -> pl.DataFrame:
         """The final bonuses, and the `wanted` columns."""
-        if self._is_tabulated:
+        if self._short_cut:
             return self._from_the_tables(blows, self._usual_case(blows), wanted)
         return self.pipeline.run(SCENARIO_STAGES, pl.DataFrame(self._columns(blows, self.pipeline.scenario.names)))
 
@@ -194,7 +170,7 @@ class BlowScenarios:
         }
         read = (pipeline.reads(*_LATER_BONUSES) | (set(wanted) - pipeline.sets(*_LATER_BONUSES))) - set(built_in)
         of_the_case = {name: self._usual[name].gather(usual) for name in read.intersection(self._usual.columns)}
-        frame = pl.DataFrame(built_in | of_the_case | self._columns(blows, read))
+        frame = pl.DataFrame(built_in | of_the_case | self._columns(blows, read - set(of_the_case)))
         return pipeline.run(_LATER_BONUSES, frame)
 
     def _columns(self, blows: Situations, names: frozenset[str]) -> dict[str, pl.Series]:
@@ -203,12 +179,12 @@ class BlowScenarios:
         found = {
             name: frame[name].gather(rows) for frame, rows in sources for name in names.intersection(frame.columns)
         }
-        if names & _OF_THE_OB:
-            found |= self._attacking(self._ob_state(blows), blows.own_penalty).select(names & _OF_THE_OB).to_dict()
-        if names & _OF_THE_DB:
-            found |= self._defending(self._db_state(blows), blows.target_penalty).select(names & _OF_THE_DB).to_dict()
+        if names & OF_THE_OB:
+            found |= self._attacking(self._ob_state(blows), blows.own_penalty).select(names & OF_THE_OB).to_dict()
+        if of_the_db := names & (OF_THE_DB - OF_THE_OB):
+            found |= self._defending(self._db_state(blows), blows.target_penalty).select(of_the_db).to_dict()
         so_far = self._so_far(blows)
-        return found | {name: pl.Series(name, so_far[name](), nan_to_null=True) for name in names & _OF_THE_FIGHT}
+        return found | {name: pl.Series(name, so_far[name](), nan_to_null=True) for name in names & OF_THE_FIGHT}
 
     def _so_far(self, blows: Situations) -> dict[str, Callable[[], np.ndarray]]:
         """How to work out each column of the fight so far. Few of them are read by most rules."""
@@ -229,7 +205,7 @@ class BlowScenarios:
     def _ob_state(self, blows: Situations) -> _ObState:
         return _ObState(
             attack=blows.attack,
-            foe_weapon=self._foe_weapon[blows.target],
+            foe=self._foe[blows.target],
             stunned=blows.stunned,
             position=blows.position,
             at_the_centre=blows.at_the_centre,
@@ -254,11 +230,11 @@ class BlowScenarios:
         return self._total("total_db", self._defending(_DbState(*state), penalty))
 
     def _total(self, name: str, scenarios: pl.DataFrame) -> Ints:
-        return pipeline_for(scenarios.columns, self.rules).run([Stage.TOTALS], scenarios, [name]).to_series().to_numpy()
+        return collect(scenarios.lazy().select(getattr(self._short_cut, name)), scenarios.height).to_series().to_numpy()
 
     def _attacking(self, state: _ObState, penalty: Ints) -> pl.DataFrame:
         """The columns that an OB is made of."""
-        scenarios = self._attacks[state.attack].hstack(self._foe_weapons[state.foe_weapon])
+        scenarios = self._attacks[state.attack].hstack(self._foes[state.foe])
         fighter = self.roster.attacks.owner[state.attack]
         share = np.where(state.parrying, self._parry_share(fighter, scenarios["parry_weapon"]), 0)
         ob, parry = self._ob_left(fighter, penalty), self.rules.settings.parry
@@ -269,8 +245,7 @@ class BlowScenarios:
             *self._circumstances(state.stunned, state.position),
             ball_centre=state.at_the_centre.astype(bool),
             activity=pl.col("activity") - pl.Series(state.busy),
-            at=pl.lit(1, pl.Int64),
-            own_penalty=penalty,
+            handicap=penalty,
             own_parry=pl.when(pl.Series(state.parrying.astype(bool))).then("own_parry"),
             own_parry_points=points,
         )

@@ -99,6 +99,15 @@ class Scenario:
         return ~self.melee & ~self.spell
 
     @cached_property
+    def own_ob_parts(self) -> list[pl.Expr]:
+        return [part for rule in self.rules.in_force for part in rule.own_offense(self).values()]
+
+    @cached_property
+    def own_ob(self) -> pl.Expr:
+        """The attacker's own OB, before parrying and the circumstances."""
+        return pl.sum_horizontal(self.own_ob_parts)
+
+    @cached_property
     def highest_critical_roll(self) -> pl.Expr | int:
         """The last row of the table on which the target's criticals are rolled."""
         if not self.has("creature"):

@@ -66,11 +66,13 @@ BOUNDS: dict[str, tuple[int, int | None]] = {
 class Change:
     """New values for some columns, all worked out from the same old ones.
 
-    Each of `faults` is a message, and a test for the rows of which it is true. Such a row has no answer.
+    Each of `faults` is a message, and a test for the rows of which it is true. Such a row has no answer. A change that
+    `only_prepares` sets nothing of the attack, but columns of the rule's own, for its later changes to read.
     """
 
     values: Mapping[str, pl.Expr]
     faults: Mapping[str, pl.Expr] = field(default_factory=dict)
+    only_prepares: bool = False
 
     @cached_property
     def reads(self) -> frozenset[str]:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import polars as pl
 
 from rmlab import limits
-from rmlab.rulekit.columns import Choice, Column, Number, WeaponName, armor_type
+from rmlab.rulekit.columns import Choice, Column, Number, WeaponName, armor_type, yes_or_no
 from rmlab.rulekit.rule import Check, Rule, Values
 from rmlab.rulekit.scenario import Scenario, by_choice, of_weapon
 from rmlab.rulekit.settings import Section, number
@@ -43,6 +43,13 @@ def degree(scenario: Scenario) -> pl.Expr:
     return pl.coalesce(scenario("degree"), scenario("best_degree"), TOP_DEGREE)
 
 
+def unless_ob_is_whole(scenario: Scenario, parts: Values) -> Values:
+    """Leave these parts of an OB out where `ob` has them in it already, as a creature's printed OB does."""
+    if not scenario.has("ob_is_whole"):
+        return parts
+    return {name: pl.when(~scenario.flag("ob_is_whole")).then(part) for name, part in parts.items()}
+
+
 class Attack(Rule):
     open_ended_from: int = number(
         "A die of this or more is rolled again and added; 101 turns that off.", 51, 101, travel=(81, 101, 1)
@@ -58,6 +65,12 @@ class Attack(Rule):
         WeaponName("weapon", "Weapon", "A weapon or attack. Required.", usual="broadsword"),
         armor_type("at", "Armor type", "The target's armor type. Required."),
         Number("ob", "OB", "A flat offensive bonus; what other columns give is added to it.", travel=(0, 150, 1)),
+        yes_or_no(
+            "ob_is_whole",
+            "OB is whole",
+            "Whether `ob` has the attacker's ranks, stats and armor in it already, as a bestiary's OB has. They then add "
+            "nothing, but a formula can still read them.",
+        ),
         Number("db", "DB", "A flat defensive bonus; what other columns give is added to it."),
         Number("modifier", "Modifier", "Any other modifier to the total.", whole=True, travel=(-50, 50, 1)),
         Choice(

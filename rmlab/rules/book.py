@@ -2,11 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-import polars as pl
-
 from rmlab.rulekit.columns import Column
 from rmlab.rulekit.rule import Rule
-from rmlab.rulekit.scenario import Scenario
 from rmlab.rulekit.settings import Named, Section, fields
 from rmlab.rules.activity import Activity
 from rmlab.rules.armor_absorbs import ArmorAbsorbs
@@ -80,11 +77,6 @@ class Book(Section):
     def built_in_rules(self) -> list[Rule]:
         """Those that are off too."""
         return [rule for _, rule in self if isinstance(rule, Rule)]
-
-    def own_ob(self, scenario: Scenario) -> pl.Expr:
-        """The attacker's own OB, before parrying and the circumstances."""
-        rules = (rule for rule in self.built_in_rules() if rule.is_on)
-        return pl.sum_horizontal(part for rule in rules for part in rule.own_offense(scenario).values())
 
     @staticmethod
     def scenario_columns() -> Mapping[str, Column]:

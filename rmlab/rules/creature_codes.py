@@ -75,5 +75,7 @@ class CreatureCodes(Rule):
             yield f"Code {after['critical_code']} would take this critical below A, so its roll is at −{less}."
         elif stage is Stage.STUN and after["stun"] != before["stun"]:
             yield "This creature ignores the stun."
+        elif stage is Stage.NO_PARRY and after["no_parry"] != before["no_parry"]:
+            yield "The rounds with no parry go with it."
         elif stage is Stage.BLEED and after["bleed"] != before["bleed"]:
             yield "This creature does not bleed."

@@ -10,6 +10,7 @@ from rmlab.rulekit.columns import Choice, Column, Number, armor_type, stat_bonus
 from rmlab.rulekit.rule import Check, Rule, ValueOf, Values
 from rmlab.rulekit.scenario import Scenario, of_weapon, pick
 from rmlab.rulekit.settings import Named, Section, about, bonus, number
+from rmlab.rules.attack import unless_ob_is_whole
 from rmlab.rules.modifiers import at_static_target
 from rmlab.tables.model import ARMOR_TYPES
 from rmlab.words import figure
@@ -119,7 +120,7 @@ class Defense(Rule):
         if not scenario.has("attacker_at"):
             return {}
         penalty = pick(scenario("attacker_at") - 1, (armor.missile_penalty for armor in self.armor_types.values()))
-        return {"own armor": pl.when(scenario.missile).then(-penalty)}
+        return unless_ob_is_whole(scenario, {"own armor": pl.when(scenario.missile).then(-penalty)})
 
     def defense(self, scenario: Scenario) -> Values:
         parts = self.evasion(scenario)

@@ -99,7 +99,7 @@ class Parry(Rule):
             too_many = scenario("parry_points") > scenario("parry_ob").clip(0)
             yield Check(too_many, ("parry_points", "parry_ob"), _AT_MOST_ALL)
         if scenario.has("own_parry_points"):
-            too_many = scenario("own_parry_points") > scenario.settings.own_ob(scenario).clip(0) + 0.5
+            too_many = scenario("own_parry_points") > scenario.own_ob.clip(0) + 0.5
             yield Check(too_many, ("own_parry_points", "ob"), _AT_MOST_ALL)
         if scenario.has("parry_weapon") and scenario.has("parry", "parry_points"):
             spell = of_weapon(
@@ -114,7 +114,7 @@ class Parry(Rule):
         """He parries the foe that he attacks, and gives up no more OB than his weapon can parry with against that foe's."""
         if not scenario.has("own_parry", "own_parry_points"):
             return {}
-        ob = scenario.settings.own_ob(scenario).clip(0)
+        ob = scenario.own_ob.clip(0)
         declared = (pick(scenario("own_parry"), self.shares_spent()) * ob).fill_null(0)
         spent = declared + scenario.number("own_parry_points")
         if scenario.has("parry_weapon"):

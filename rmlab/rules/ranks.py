@@ -9,6 +9,7 @@ from rmlab.rulekit.columns import Column, rank_count, stat_bonus
 from rmlab.rulekit.rule import Rule, ValueOf, Values
 from rmlab.rulekit.scenario import Scenario, of_weapon
 from rmlab.rulekit.settings import number
+from rmlab.rules.attack import unless_ob_is_whole
 from rmlab.rules.progression import Progression
 from rmlab.words import figure, sum_words
 
@@ -57,6 +58,9 @@ class Ranks(Rule):
         return {"category_ranks": _category_ranks(scenario).fill_null(0)}
 
     def own_offense(self, scenario: Scenario) -> Values:
+        return unless_ob_is_whole(scenario, self.ranks_and_stats(scenario))
+
+    def ranks_and_stats(self, scenario: Scenario) -> Values:
         parts = {}
         if scenario.has("ranks", "category_ranks"):
             parts["ranks"] = self._rank_bonus(scenario)
@@ -89,7 +93,7 @@ class Ranks(Rule):
         )
 
     def remarks(self, scenario: Scenario, value_of: ValueOf) -> Iterator[str]:
-        if value_of(scenario.weapon_is("ball")):
+        if value_of(scenario.weapon_is("ball") | scenario.flag("ob_is_whole")):
             return
         sums = {
             "ranks": self.rank_terms(scenario, value_of),

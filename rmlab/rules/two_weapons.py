@@ -39,8 +39,8 @@ class TwoWeapons(Ranks):
                 "nobody has more ranks in the Two-Weapon skill than in either weapon",
             )
 
-    def own_offense(self, scenario: Scenario) -> Values:
-        with_one = super().own_offense(scenario)
+    def ranks_and_stats(self, scenario: Scenario) -> Values:
+        with_one = super().ranks_and_stats(scenario)
         if not scenario.has("two_weapon_ranks"):
             return with_one
         with_two = {
@@ -54,7 +54,7 @@ class TwoWeapons(Ranks):
 
     def rank_terms(self, scenario: Scenario, value_of: ValueOf) -> list[tuple[float, str]]:
         if value_of(_fights_with_two(scenario)):
-            return [(value_of(self.own_offense(scenario)["ranks"]), "for the Two-Weapon skill")]
+            return [(value_of(self.ranks_and_stats(scenario)["ranks"]), "for the Two-Weapon skill")]
         return super().rank_terms(scenario, value_of)
 
     def stats(self, scenario: Scenario, value_of: ValueOf) -> tuple[str, str, str]:

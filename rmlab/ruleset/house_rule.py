@@ -62,8 +62,10 @@ class HouseRule(Rule):
         return Chance(f"house.{self.name}.chance", f"house.{self.name}.chance came up")
 
     def explain(self, stage: Stage, before: Row, after: Row) -> Iterator[str]:
+        # Lowering a stun can take rounds with no parry along.
+        may_change = {*self.formulas, "no_parry"} if "stun" in self.formulas else set(self.formulas)
         for name, target in TARGETS.items():
-            if target.stage is stage and name in self.formulas and name != "die":
+            if target.stage is stage and name in may_change and name != "die":
                 old, new = before[column_of(name)], after[column_of(name)]
                 if old != new:
                     yield f"{self.title}: {_in_words(target, old, new, before)}."
@@ -119,12 +121,14 @@ class _Expressions:
 
     def changes(self) -> Iterator[tuple[Stage, Change]]:
         if numbers := self.rule.numbers:
-            yield Stage.HOUSE_BONUSES, Change({self._own(name): pl.lit(each.value) for name, each in numbers.items()})
+            values = {self._own(name): pl.lit(each.value) for name, each in numbers.items()}
+            yield Stage.HOUSE_BONUSES, Change(values, only_prepares=True)
         if chance := self.rule.chance_to_act():
-            yield Stage.READY, Change({chance.column: self.formulas["chance"].value(self.read).clip(0, 1)})
+            values = {chance.column: self.formulas["chance"].value(self.read).clip(0, 1)}
+            yield Stage.READY, Change(values, only_prepares=True)
         if self.judged_at is not None:
-            reached = REACHED.get(self.judged_at, pl.lit(True))
-            yield self.judged_at, Change({self._own("when"): self._verdict()}, self._division("when", reached))
+            faults = self._division("when", REACHED.get(self.judged_at, pl.lit(True)))
+            yield self.judged_at, Change({self._own("when"): self._verdict()}, faults, only_prepares=True)
         for stage in self.stages:
             if stage is not Stage.READY:
                 yield from ((stage, change) for change in self._changes_at(stage))

@@ -24,6 +24,10 @@ class Step(Rule):
     # The function may read a variable that has changed since it last ran.
     is_repeatable = False
 
+    @property
+    def title(self) -> str:
+        return self.name
+
     def changes(self, scenario: Scenario) -> Iterator[tuple[Stage, CodeChange]]:
         yield Stage.ATTACK, CodeChange(self._on_attacks, _SETS | {*_FIXED, "unmodified", "laps"}, _SETS)
 

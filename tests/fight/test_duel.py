@@ -3,22 +3,9 @@ import pytest
 
 import rmlab as rm
 from rmlab.fight.progress import watching
-from tests.fight.cases import CASES, FIST, KNIFE, SWORD, WOLF
+from tests.fight.cases import FIST, KNIFE, SWORD, WOLF
 from tests.fight.scripted import QUICK, SLOW, scripted, without_fumbles
 from tests.helpers import one, table_text, with_table
-
-
-@pytest.mark.parametrize("case", CASES)
-def test_the_tables_of_bonuses_give_the_blows_that_whole_scenarios_do(case, monkeypatch):
-    layers, side, foes, distance = CASES[case]
-    rules = rm.Rules.load(*layers).tune({"clock.enabled": case.startswith("clock")})
-
-    def blows():
-        return rm.skirmish(side, foes, rules, fights=200, distance=distance, rounds=5).blows(200)
-
-    quick = blows()
-    monkeypatch.setattr("rmlab.fight.scenarios._TABULATED", ())
-    assert blows().equals(quick)
 
 
 def test_the_first_blow_agrees_with_odds(both):

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from functools import cache
-from itertools import pairwise, product
+from itertools import product
 from math import inf, prod
 
 from tests import oracle
@@ -32,7 +32,7 @@ CHOICE_COLUMNS = ("attack_type", "own_parry", "position", "target_state", "creat
 NOT_GIVEN = {
     **dict.fromkeys(NUMBER_COLUMNS, 0),
     **dict.fromkeys(CHOICE_COLUMNS),
-    **dict.fromkeys(("surprised", "ball_centre", "magic_armor"), False),
+    **dict.fromkeys(("surprised", "ball_centre", "magic_armor", "ob_is_whole"), False),
     "critical_code": None,
     "ignores": None,
     "material": "normal",
@@ -133,14 +133,19 @@ class Critical:
         return self.effects_after(*self.rolled(die), fell)
 
     def effects_after(self, values, rules, fell):
-        steps = [values | fell]
+        """The rules take turns. One that lowers the stun cuts the no parry to it, unless it gives those rounds itself."""
+
+        def changed(before, after, *, gives_no_parry=False):
+            if after["stun"] < before["stun"] and not gives_no_parry:
+                return after | {"no_parry": min(after["no_parry"], after["stun"])}
+            return after
+
+        wound = values | fell
         for rule in rules:
-            steps.append(play_stage("effects", steps[-1], [rule])[0])
-        steps.append(steps[-1] | {name: 0 for name in fell if oracle.is_immune(values, name)})
-        effects = {name: steps[-1][name] for name in fell}
-        if any(after["stun"] < before["stun"] for before, after in pairwise(steps)):
-            effects["no_parry"] = min(effects["no_parry"], effects["stun"])
-        return effects
+            after, _ = play_stage("effects", wound, [rule])
+            wound = changed(wound, after, gives_no_parry="no_parry" in rule.sets["effects"])
+        wound = changed(wound, wound | {name: 0 for name in fell if oracle.is_immune(values, name)})
+        return {name: wound[name] for name in fell}
 
 
 class Attack:

@@ -96,6 +96,13 @@ def test_a_fighter_whose_stun_is_shrugged_off_fights_on_and_parries(tmp_path):
     assert fought.select("attacker", "db").rows() == [("Quick", 30), ("Slow", 0)] * 2
 
 
+def test_a_rule_can_take_a_fighters_parry_without_stunning_him(tmp_path):
+    fighters = QUICK, SLOW.tune(parry_share=0.1)
+    rule = {"when": "round == 1 and weapon == 'mace'", "stun": "0", "no_parry": "2"}
+    fought = blows(tmp_path, rule, 3, fighters, A={"stun": 1})
+    assert fought.filter(attacker="Quick")["db"].to_list() == [30, 0, 30]
+
+
 def test_no_rule_touches_the_round_that_a_fumble_costs(tmp_path, monkeypatch):
     every_fumble_costs(monkeypatch, lost_rounds=1)
     rule = {"fumble": "100 * (weapon == 'mace' and round == 1)", "must_parry": "0"}

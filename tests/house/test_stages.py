@@ -333,8 +333,32 @@ def test_a_penalty_is_positive(game):
 
 def test_no_parry_never_outlasts_a_lowered_stun(game):
     assert effects(game.blow({"stun": "1"}).wounds[0])[1:3] == (1, 1)
-    assert effects(game.blow({"stun": "2"}, {"no_parry": "9"}).wounds[0])[1:3] == (2, 2)
-    assert effects(game.blow({"stun": "0"}, {"stun": "stun + 3"}).wounds[0])[1:3] == (3, 2)
+    assert effects(game.blow({"no_parry": "9"}, {"stun": "2"}).wounds[0])[1:3] == (2, 2)
+    assert effects(game.blow({"stun": "0"}, {"stun": "stun + 3"}).wounds[0])[1:3] == (3, 0)
+
+
+def test_a_rule_can_give_no_parry_without_stun(game):
+    assert effects(game.blow({"stun": "0", "no_parry": "2"}).wounds[0])[1:3] == (0, 2)
+    assert effects(game.blow({"stun": "2"}, {"no_parry": "9"}).wounds[0])[1:3] == (2, 9)
+    assert effects(game.blow({"stun": "0"}, {"no_parry": "no_parry + 1"}).wounds[0])[1:3] == (0, 1)
+
+
+def test_a_creature_that_ignores_stun_has_the_last_word_on_no_parry(game):
+    assert effects(game.blow({"stun": "4", "no_parry": "4"}, ignores="stun").wounds[0])[1:3] == (0, 0)
+    assert effects(game.blow({"stun": "0", "no_parry": "2"}, ignores="stun").wounds[0])[1:3] == (0, 2)
+
+
+def test_the_trace_tells_each_change_to_the_rounds_with_no_parry(tables):
+    def told(*rules, **scenario):
+        return [step for step in Package(tables).blow(*rules, **scenario).steps if "parry" in step]
+
+    assert told({"stun": "0", "no_parry": "5"})[0] == "Zeal: it takes the C Slash's rounds with no parry from 2 to 5."
+    assert "cannot parry for 5 rounds" in told({"stun": "0", "no_parry": "5"})[1]
+    assert told({"no_parry": "5"}, {"stun": "1"})[:2] == [
+        "Zeal: it takes the C Slash's rounds with no parry from 2 to 5.",
+        "Anvil: it takes the C Slash's rounds with no parry from 5 to 1.",
+    ]
+    assert told({"no_parry": "5"}, ignores="stun")[1] == "The rounds with no parry go with it."
 
 
 def test_an_effect_reads_all_that_came_before_it(game):
