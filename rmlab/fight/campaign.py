@@ -15,10 +15,10 @@ from rmlab.errors import InputError, listing, quote
 from rmlab.fight.course import Played
 from rmlab.fight.duel import ROUNDS
 from rmlab.fight.fighter import Fighter, with_weapons_of
-from rmlab.fight.intervals import Tally
+from rmlab.fight.intervals import Tally, interval_words
 from rmlab.fight.progress import watcher_for
 from rmlab.fight.sides import SideLike, numbered, side_of, side_words
-from rmlab.fight.simulate import Arena
+from rmlab.fight.simulate import Arena, not_played_in
 from rmlab.fight.source import fight_source
 from rmlab.fight.state import Condition
 from rmlab.rulekit.columns import Column, share, yes_or_no
@@ -184,7 +184,7 @@ def _played(arenas: list[Arena], rest: _Rest, runs: int) -> "Campaign":
     foes = [side_words(arena.fighters[size:]) for arena in arenas]
     encounters = pl.DataFrame({"encounter": range(1, len(arenas) + 1), "foes": foes})
     different = list({id(arena): arena for arena in arenas}.values())
-    not_played = tuple(dict.fromkeys(words for arena in different for words in arena.not_played))
+    not_played = not_played_in(*different)
     source = f"{arenas[0].rules}; sampled from {runs:,} runs, with 95% intervals; {fight_source(*different)}"
     return Campaign(survival, encounters.hstack(pl.concat(toll.row() for toll in tallies)), runs, not_played, source)
 
@@ -208,7 +208,9 @@ class _Toll:
             self.any_death.shares("p_any_death"),
             self.all_dead.shares("p_all_dead"),
         )
-        return self.wins.shares("p_win").hstack([column for part in parts for column in part])
+        row = self.wins.shares("p_win").hstack([column for part in parts for column in part])
+        # The deaths to expect are at least the chance of one, whose interval is the better one where deaths are rare.
+        return row.with_columns(pl.col("mean_deaths_high").clip(pl.col("p_any_death_high")))
 
 
 @dataclass(frozen=True, repr=False)
@@ -230,7 +232,8 @@ class Campaign:
     runs
         How many times the campaign was played.
     not_played
-        A sentence for each creature with attacks that the fights leave out.
+        A sentence for each thing that the fights leave out, such as a creature's breath, and for each house rule that
+        changed nothing in any of them.
     source
         The rules, tables and sampling that the figures stand on, in words.
 
@@ -254,15 +257,20 @@ class Campaign:
             pl.exclude("encounter", "foes", "^p_win.*$"), runs=pl.lit(self.runs, pl.Int64)
         )
 
+    @property
+    def deaths_in_words(self) -> str:
+        """The deaths to expect from the whole campaign, with their interval. A single run gives none."""
+        mean, low, high = self.summary.select("^mean_deaths.*$").row(0)
+        return f"{mean:.2f} deaths" + ("" if low is None else f" ({interval_words(low, high, '.2f')})")
+
     def __repr__(self) -> str:
         end, last = self.summary.row(0, named=True), self.encounters.height
         chances = [
             f"{name} {p:.0%}" for name, p in self.survival.filter(encounter=last).select("name", "p_alive").rows()
         ]
         lines = [
-            f"In {count(last, 'encounter')}, expect {end['mean_deaths']:.2f} deaths ({end['mean_deaths_low'] or 0:.2f} to "
-            f"{end['mean_deaths_high'] or end['mean_deaths']:.2f}). Someone dies in {end['p_any_death']:.1%} of the runs, and all who "
-            f"started out in {end['p_all_dead']:.1%}.",
+            f"In {count(last, 'encounter')}, expect {self.deaths_in_words}. Someone dies in {end['p_any_death']:.1%} of "
+            f"the runs, and all who started out in {end['p_all_dead']:.1%}.",
             f"The chance to live through it: {listing(chances, 'and')}.",
             *self.not_played,
             f"({self.source})",

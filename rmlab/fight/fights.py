@@ -14,7 +14,7 @@ from rmlab.errors import InputError, listing
 from rmlab.fight.blow_list import list_blows
 from rmlab.fight.chronicle import Entry
 from rmlab.fight.course import Played
-from rmlab.fight.intervals import SUMMARY, Tally, share
+from rmlab.fight.intervals import SUMMARY, Tally, interval_words, share
 from rmlab.fight.replay import Replay
 from rmlab.fight.sides import numbered, side_words
 from rmlab.fight.simulate import Arena
@@ -40,7 +40,8 @@ class Fights:
         A row for each fighter: his `side` (1 or 2) and `name`, his chance to fall, `p_down`, and to die, `p_dead`, and
         the `mean_hits_taken`, each with its interval. They count the bleeding after the fight too.
     not_played
-        A sentence for each creature with attacks that the fights leave out.
+        A sentence for each thing that the fights leave out, such as a creature's breath, and for each house rule that
+        changed nothing in any of them.
     endings
         The chance `p` of each `result` and `ending`, from `p_low` to `p_high`.
     names
@@ -73,7 +74,7 @@ class Fights:
 
     @property
     def not_played(self) -> tuple[str, ...]:
-        """What the fights leave out of the creatures' lines, in sentences."""
+        """What the fights leave out of the fighters, and the house rules that never acted, in sentences."""
         return self.arena.not_played
 
     @property
@@ -163,7 +164,7 @@ class Fights:
         if own.height > _NAMED:
             deaths.append("the others in fewer")
         lines = [
-            f"{sides}: wins {row['p_win']:.1%} ({row['p_win_low']:.1%} to {row['p_win_high']:.1%}), "
+            f"{sides}: wins {row['p_win']:.1%} ({interval_words(row['p_win_low'], row['p_win_high'], '.1%')}), "
             f"loses {row['p_loss']:.1%} and draws {row['p_draw']:.1%}, in {row['mean_rounds']:.1f} rounds on average.",
             f"Who dies: {listing(deaths, 'and')} of the fights.",
             *self.not_played,

@@ -1,11 +1,41 @@
 """Sampled chances and means, each with its 95% interval."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
 Z95 = 1.959963984540054
+_MOST_DECIMALS = 8
+
+Figures = TypeVar("Figures", pl.Expr, np.ndarray)
+
+
+def margin(deviation: Figures, samples: Figures | int) -> Figures:
+    """Give how far the 95% interval of a sampled mean reaches on each side, from the samples' standard deviation.
+
+    Samples that were all alike do not pass for certainty. The margin always allows for a difference of one, such as a
+    death, that is too rare to have been seen: as often as the interval of a chance of 0 would have it.
+
+    >>> margin(np.array([0.5, 0.0]), 100).round(3).tolist()
+    [0.098, 0.037]
+    """
+    return (Z95 * deviation / samples**0.5).clip(Z95**2 / (samples + Z95**2))
+
+
+def interval_words(low: float, high: float, style: str) -> str:
+    """Write an interval in a `style` such as ".1%", with more decimals if its ends would look the same.
+
+    >>> interval_words(0.431, 0.569, ".1%"), interval_words(0, 0.0019, ".2f"), interval_words(-0.02, 0.02, "+.1f")
+    ('43.1% to 56.9%', '0.000 to 0.002', '-0.02 to +0.02')
+    """
+    sign, decimals, kind = style[:-3], style[-2], style[-1]
+    for digits in range(int(decimals), _MOST_DECIMALS + 1):
+        first, last = (f"{end:{sign}z.{digits}{kind}}" for end in (low, high))
+        if first != last:
+            break
+    return f"{first} to {last}"
 
 
 def share(name: str, happened: pl.Expr) -> list[pl.Expr]:
@@ -25,7 +55,7 @@ def _chance(name: str, p: pl.Expr, n: pl.Expr) -> list[pl.Expr]:
 
 
 def _mean(name: str, mean: pl.Expr, deviation: pl.Expr, n: pl.Expr) -> list[pl.Expr]:
-    spread = Z95 * deviation / n.sqrt()
+    spread = margin(deviation, n)
     return [mean.alias(name), (mean - spread).alias(f"{name}_low"), (mean + spread).alias(f"{name}_high")]
 
 
@@ -62,7 +92,7 @@ SUMMARY = [
     *share("p_win", pl.col("result") > 0),
     *share("p_loss", pl.col("result") < 0),
     *share("p_draw", pl.col("result") == 0),
-    *average("mean_rounds", pl.col("rounds")),
+    *(each.clip(0) for each in average("mean_rounds", pl.col("rounds"))),
     *share("p_death", (pl.col("dead") > 0) | (pl.col("foes_dead") > 0)),
     *share("p_subdue", (pl.col("result") > 0) & (pl.col("foes_dead") == 0)),
     pl.len().cast(pl.Int64).alias("fights"),

@@ -68,8 +68,13 @@ class Arena:
         return BlowScenarios(self.roster)
 
     @cached_property
-    def not_played(self) -> tuple[str, ...]:
+    def left_out_of_the_fighters(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(words for fighter in self.fighters for words in not_played(fighter, self.rules)))
+
+    @property
+    def not_played(self) -> tuple[str, ...]:
+        """What the fights so far have left out, in sentences."""
+        return not_played_in(self)
 
     @cached_property
     def _streams(self) -> Ints:
@@ -128,3 +133,23 @@ class Arena:
     def run(self, fights: object, lineups: Ints | None = None) -> pl.DataFrame:
         """A row for each such fight: its `result` (1, 0 or -1 for the first side), `rounds`, `ending` and dead."""
         return pl.concat(played.fights for played in self.play(fights, lineups))
+
+
+def not_played_in(*arenas: Arena) -> tuple[str, ...]:
+    """Say what the fights of some arenas have left out of the fighters, and which house rules changed none of them."""
+    of_the_fighters = dict.fromkeys(words for arena in arenas for words in arena.left_out_of_the_fighters)
+    return *of_the_fighters, *idle_rules_in(*arenas)
+
+
+def idle_rules_in(*arenas: Arena) -> tuple[str, ...]:
+    """A sentence for each house rule that has changed no value in any fight of these arenas, whatever its numbers in each."""
+    idle, acted = {}, set()
+    for pipeline in (arena.scenarios.pipeline for arena in arenas):
+        own = {(type(rule), rule.name): rule.title for rule in pipeline.idle}
+        idle |= own
+        acted |= {(type(rule), rule.name) for rule in pipeline.house_rules} - own.keys()
+    return tuple(
+        f"The house rule “{title}” changed nothing in any of these fights."
+        for rule, title in idle.items()
+        if rule not in acted
+    )

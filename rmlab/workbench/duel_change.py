@@ -1,10 +1,11 @@
 """What a change of rules does to one duel, in a few sentences."""
 
-import math
+import numpy as np
 
 from rmlab.fight.duel import duel
 from rmlab.fight.fighter import Fighter
-from rmlab.fight.intervals import Z95
+from rmlab.fight.intervals import margin
+from rmlab.fight.simulate import idle_rules_in
 from rmlab.fight.source import fight_source
 from rmlab.ruleset.value import Rules
 
@@ -14,13 +15,14 @@ def duel_change(a: Fighter, b: Fighter, before: Rules, after: Rules, *, fights: 
     old, new = (duel(a, b, rules, fights=fights) for rules in (before, after))
     was, now = (each.summary.row(0, named=True) for each in (old, new))
     gains = (new.fights["result"] == 1).to_numpy().astype(float) - (old.fights["result"] == 1).to_numpy()
-    change, spread = 100 * gains.mean(), 100 * Z95 * gains.std() / math.sqrt(fights)
+    change, spread = 100 * gains.mean(), 100 * margin(np.asarray(gains.std()), fights)
     if old.fights.equals(new.fights):
         verdict = "The rule changes none of these fights."
     elif abs(change) <= spread:
         verdict = "These fights cannot tell the two apart."
     else:
         verdict = f"He {'gains' if change > 0 else 'loses'} {abs(change):.1f} points, give or take {spread:.1f}."
+    verdict = " ".join([verdict, *idle_rules_in(new.arena)])
     first, second = new.names
     return (
         f"{first} beats {second} {now['p_win']:.1%} of the time with the rule, and {was['p_win']:.1%} without it. {verdict} "

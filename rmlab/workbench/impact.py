@@ -17,9 +17,9 @@ from rmlab.engine.odds import odds
 from rmlab.errors import InputError
 from rmlab.fight.duel import ROUNDS
 from rmlab.fight.fighter import as_fighter, built_in_roster
-from rmlab.fight.intervals import Z95
+from rmlab.fight.intervals import Z95, interval_words, margin
 from rmlab.fight.sides import FighterLike
-from rmlab.fight.simulate import Arena
+from rmlab.fight.simulate import Arena, idle_rules_in
 from rmlab.fight.source import fight_source
 from rmlab.rules.armor import armor_name
 from rmlab.ruleset.value import Rules, given_rules
@@ -87,7 +87,7 @@ def impact(
 def _paired(before: Floats, after: Floats) -> dict[str, float]:
     """Both runs had the same dice, so the interval is that of the differences, fight by fight, within each pairing."""
     change = after - before
-    spread = Z95 * float(np.sqrt(change.var(axis=1).mean() / change.size))
+    spread = float(margin(np.sqrt(change.var(axis=1).mean()), change.size))
     mean = float(change.mean())
     return {
         "before": float(before.mean()),
@@ -249,7 +249,7 @@ class Impact:
         """The report, a sentence for each thing found."""
 
         def moved(row: dict[str, float], style: str) -> str:
-            interval = f"{row['change_low']:+{style}} to {row['change_high']:+{style}}"
+            interval = interval_words(row["change_low"], row["change_high"], f"+{style}")
             return f"from {row['before']:{style}} to {row['after']:{style}} (a change of {interval})"
 
         lines = []
@@ -267,6 +267,7 @@ class Impact:
         lines.append(
             f"A duel's rounds go {moved(rounds, '.1f')}, and the chance that anyone dies {moved(deaths, '.1%')}."
         )
+        lines += idle_rules_in(self.new)
         (best, *_, most), (worst, *_, least) = self.weapons.row(0), self.weapons.row(-1)
         if round(most, 2) == round(least, 2):
             lines.append(f"All the weapons fare alike ({most:+z.0%} hits).")

@@ -67,7 +67,8 @@ def sweep(
     DataFrame
         A row for each combination, with a column for each name in `vary`, of which the first changes slowest. Then come
         `p_win`, `p_loss`, `p_draw`, `mean_rounds`, `p_death` (that anyone dies, on either side), `p_subdue` and
-        `fights`. Each figure X has its 95% interval, from X_low to X_high.
+        `fights`. Each figure X has its 95% interval, from X_low to X_high. If the fights of any row left something out,
+        such as a house rule that never acted, a last column `not_played` says what.
 
     Examples
     --------
@@ -91,8 +92,11 @@ def sweep(
     for combination, matchup in zip(combinations, matchups, strict=True):
         with _about(values, combination):
             matchup.check()
-    played = play_all(matchups, fights=fights, seed=seed, rounds=rounds)
-    return grid(**values).hstack(pl.concat(each.summary for each in played))
+    rows = pl.concat(
+        each.summary.with_columns(not_played=pl.lit(" ".join(each.not_played) or None, pl.String))
+        for each in play_all(matchups, fights=fights, seed=seed, rounds=rounds)
+    )
+    return grid(**values).hstack(rows if rows["not_played"].count() else rows.drop("not_played"))
 
 
 def play_all(matchups: Sequence[Matchup], *, fights: int, seed: int, rounds: int = ROUNDS) -> Iterator[Fights]:

@@ -79,15 +79,10 @@ def _subtitle(question: Question, played: Campaign, *, says_mending: bool) -> st
     return " · ".join([*notes, played.source])
 
 
-def _deaths_in_words(played: Campaign) -> str:
-    last = played.summary.row(0, named=True)
-    return f"{last['mean_deaths']:.2f} deaths ({last['mean_deaths_low']:.2f} to {last['mean_deaths_high']:.2f})"
-
-
 def _toll(played: Campaign) -> str:
     last = played.summary.row(0, named=True)
     return (
-        f"Expect {_deaths_in_words(played)} in {count(played.encounters.height, 'encounter')}. "
+        f"Expect {played.deaths_in_words} in {count(played.encounters.height, 'encounter')}. "
         f"Someone dies in {with_interval(last, 'p_any_death')} of campaigns, "
         f"and all who set out in {with_interval(last, 'p_all_dead')}."
     )
@@ -139,17 +134,19 @@ def _deaths(question: Question) -> Answer:
     labels = {mend: f"{percent(mend)} mended", 0: "Never mended", 1: "Always mended"}
     if _armor_wears(question):
         mending = (
-            f"Expect {_deaths_in_words(played[1])} if armor is always mended, "
-            f"and {_deaths_in_words(played[0])} if it never is."
+            f"Expect {played[1].deaths_in_words} if armor is always mended, "
+            f"and {played[0].deaths_in_words} if it never is."
         )
-        findings = (
-            [mending] if mend in (0, 1) else [mending, f"{labels[mend]}, expect {_deaths_in_words(played[mend])}."]
-        )
+        findings = [mending] if mend in (0, 1) else [mending, f"{labels[mend]}, expect {played[mend].deaths_in_words}."]
     else:
         labels, findings = {mend: "Deaths"}, [_toll(played[mend]), "Armor does not wear under these rules."]
     rows = pl.concat(_lines(played[each].encounters, "mean_deaths", pl.lit(labels[each]), 0.0) for each in shares)
     subtitle = _subtitle(question, played[mend], says_mending=False)
-    return Answer(rows, subtitle, findings=(*findings, *played[mend].not_played))
+    # A rule may act only on armor that is never mended.
+    not_played = (
+        words for words in played[mend].not_played if all(words in each.not_played for each in played.values())
+    )
+    return Answer(rows, subtitle, findings=(*findings, *not_played))
 
 
 def _draw_deaths(question: Question) -> Drawing:

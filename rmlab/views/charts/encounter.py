@@ -10,6 +10,7 @@ from rmlab.fight.fighter import Fighter
 from rmlab.fight.fights import Fights
 from rmlab.fight.intervals import share
 from rmlab.fight.sides import side_words
+from rmlab.fight.simulate import not_played_in
 from rmlab.fight.source import fight_source
 from rmlab.ruleset.value import Rules
 from rmlab.views import theme
@@ -179,7 +180,7 @@ def _even_fight(question: Question) -> Answer:
         _evenness(chances, words, even),
         _safety(chances, words),
         *_draws(chances[even], fights),
-        *fights.not_played,
+        *not_played_in(*(each.arena for each in played)),
     )
     leads = [each["wins"] - each["loses"] for each in chances.values()]
     is_within_reach = min(leads) < _NEARLY_EVEN and max(leads) > -_NEARLY_EVEN

@@ -12,6 +12,7 @@ from rmlab.errors import InputError, listing
 from rmlab.fight.fields import cleaned_field
 from rmlab.fight.intervals import SUMMARY, average, share
 from rmlab.fight.sides import side_words
+from rmlab.fight.simulate import Arena, not_played_in
 from rmlab.fight.source import fight_source
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.idle import why_idle
@@ -65,7 +66,7 @@ class _Plan:
 class _Played:
     results: Mapping[str, float]
     source: str
-    not_played: tuple[str, ...]
+    arena: Arena
 
 
 def _plan(question: Question) -> _Plan:
@@ -115,7 +116,7 @@ def _play(matchups: tuple[Matchup, ...], fights: int, seed: int) -> dict[Matchup
         matchup: _Played(
             found.fights.select(_RESULTS).row(0, named=True),
             fight_source(found.arena),
-            found.not_played,
+            found.arena,
         )
         for matchup, found in zip(matchups, play_all(matchups, fights=fights, seed=seed), strict=True)
     }
@@ -140,7 +141,7 @@ def _sweep(question: Question) -> Answer:
     findings = [
         *_what_it_shows(plan, {value: each.results for value, each in own.items()}, measure),
         *_left_out(plan, question.rules),
-        *dict.fromkeys(sentence for each in own.values() for sentence in each.not_played),
+        *not_played_in(*(each.arena for each in own.values())),
     ]
     sources = dict.fromkeys(part for each in own.values() for part in each.source.split("; "))
     sure = (

@@ -15,8 +15,9 @@ from rmlab.fight.duel import ROUNDS, duel
 from rmlab.fight.fields import FIELDS
 from rmlab.fight.fighter import Fighter
 from rmlab.fight.fights import Fights
-from rmlab.fight.intervals import average, share
+from rmlab.fight.intervals import average, interval_words, share
 from rmlab.fight.roster import Roster
+from rmlab.fight.simulate import idle_rules_in
 from rmlab.fight.source import fight_source
 from rmlab.fight.state import CAUSES
 from rmlab.fight.tactics import tactics
@@ -81,7 +82,18 @@ def verdict(question: Question, found: dict[str, Fights]) -> tuple[str, ...]:
     if not fights.fights.equals(base.fights):
         wins = amount("p_win", base.summary["p_win"].item())
         said.append(f"Under {names_of_sides(question)[1]}, {base.names[0]} wins {wins}. {_length_and_deaths(base)}")
-    return *said, *fights.not_played
+    return *said, *_not_played(question, found)
+
+
+def _not_played(question: Question, found: dict[str, Fights]) -> tuple[str, ...]:
+    """What the fights leave out, and the house rules that did nothing under the rule set or under its baseline."""
+    own, (name, base_name) = found[THESE].not_played, names_of_sides(question)
+    idle, idle_in_both = idle_rules_in(found[THESE].arena), idle_rules_in(found[THESE].arena, found[BASE].arena)
+    said = [
+        f"Under {name}, {parts.lower(words)}" if words in idle and words not in idle_in_both else words for words in own
+    ]
+    of_the_base = (words for words in idle_rules_in(found[BASE].arena) if words not in idle)
+    return *said, *(f"Under {base_name}, {parts.lower(words)}" for words in of_the_base)
 
 
 def _length_and_deaths(fights: Fights) -> str:
@@ -196,14 +208,14 @@ def _length(question: Question) -> Answer:
         for side, fights in found.items()
     ]
     rows, mean = pl.concat(frames), found[THESE].summary.row(0, named=True)
-    interval = f"{mean['mean_rounds_low']:.1f} to {mean['mean_rounds_high']:.1f}"
+    interval = interval_words(mean["mean_rounds_low"], mean["mean_rounds_high"], ".1f")
     findings = [f"A duel lasts {mean['mean_rounds']:.1f} rounds on average ({interval})."]
     if differing(rows):
         before = found[BASE].summary["mean_rounds"].item()
         findings.append(f"Under {names_of_sides(question)[1]} it lasts {before:.1f}.")
     if (unfinished := found[THESE].fights.select((pl.col("ending") == "the round limit").mean()).item()) >= 0.01:
         findings.append(f"{unfinished:.0%} of fights are stopped as draws after {ROUNDS} rounds.")
-    return Answer(rows, subtitle, findings=tuple(findings))
+    return Answer(rows, subtitle, findings=(*findings, *_not_played(question, found)))
 
 
 def _draw_length(question: Question) -> Drawing:
@@ -235,7 +247,7 @@ def _tactics(question: Question) -> Answer:
     )
     sure = f"Sampled from {question.single('fights'):,} fights a cell, on {fight_source(game.arena)}"
     notes = ["a frame marks the best replies to each of the foe's tactics"]
-    return Answer(rows, caption(question, notes=notes, sure=sure), findings=game.findings)
+    return Answer(rows, caption(question, notes=notes, sure=sure), findings=(*game.findings, *game.arena.not_played))
 
 
 def _draw_tactics(question: Question) -> Drawing:
