@@ -21,7 +21,8 @@ def margin(deviation: Figures, samples: Figures | int) -> Figures:
     >>> margin(np.array([0.5, 0.0]), 100).round(3).tolist()
     [0.098, 0.037]
     """
-    return (Z95 * deviation / samples**0.5).clip(Z95**2 / (samples + Z95**2))
+    usual: Figures = Z95 * deviation / samples**0.5
+    return usual.clip(Z95**2 / (samples + Z95**2))
 
 
 def interval_words(low: float, high: float, style: str) -> str:

@@ -143,7 +143,9 @@ def not_played_in(*arenas: Arena) -> tuple[str, ...]:
 
 def idle_rules_in(*arenas: Arena) -> tuple[str, ...]:
     """A sentence for each house rule that has changed no value in any fight of these arenas, whatever its numbers in each."""
-    idle, acted = {}, set()
+    # A formula and a step may have the same name.
+    idle: dict[tuple[type, str], str] = {}
+    acted: set[tuple[type, str]] = set()
     for pipeline in (arena.scenarios.pipeline for arena in arenas):
         own = {(type(rule), rule.name): rule.title for rule in pipeline.idle}
         idle |= own

@@ -45,6 +45,13 @@ CASES = {
             "house.mercy": {"critical_roll": "critical_roll - 40 + total // 10"},
         },
     ),
+    "a printed OB in heavy armor": (
+        (),
+        [SWORD.tune(attacks="110We", ranks=None, ob=0, at=17)],
+        [KNIFE],
+        0,
+        {"house.heavy": {"when": "attacker_at >= 17", "total_ob": "total_ob - 15 * attacker_st"}},
+    ),
     "on the clock": (
         BOTH,
         [SWORD.tune(ob=90)],

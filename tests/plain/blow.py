@@ -57,8 +57,9 @@ def scenario(person, arm, foe, activity=100):
 
 
 def live_columns(fight, person, arm, foe):
-    """What formulas read of the fight so far. The scenario has the attacker's wounds in its `ob`, and they do not."""
+    """What formulas read as it is, where the scenario has it in its `ob`: the attacker's wounds, stats and armor."""
     return {
+        **{f"attacker_{name}": getattr(person.fighter, name) for name in ("st", "ag", "sd", "at")},
         "round": fight.rounds,
         "ob": arm.ob,
         "own_hits_lost": Fraction(person.hits, person.fighter.hit_points),
