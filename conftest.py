@@ -37,16 +37,32 @@ def pytest_configure(config):
     os.environ["XDG_DATA_HOME"] = home.name
 
 
+class EveryControl(IPyNbCell):
+    """One more cell at the end of a notebook, which moves its panels' controls in the kernel that nbval started."""
+
+    cells_above = ()
+
+    def runtest(self):
+        """`-m slow` leaves out the notebook's own cells, but they make its panels."""
+        for cell in self.cells_above:
+            if cell not in self.session.items:
+                cell.runtest()
+        super().runtest()
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report(collector):
-    """Give each notebook that has panels one more cell, which moves their controls in the kernel that nbval started."""
+    """Give each notebook that has panels its cell for every control. That is slow, and so is the whole of a post."""
     report = yield
     if isinstance(collector, IPyNbFile) and report.passed and collector.path.stem != "glossary":
-        cell = nbformat.v4.new_code_cell(EVERY_CONTROL.format(root=str(collector.config.rootpath)))
-        options = {"skip": False, "check": False, "check_exception": False}
-        report.result.append(
-            IPyNbCell.from_parent(
-                collector, name="every control", cell_num=len(report.result), cell=cell, options=options
-            )
+        last = EveryControl.from_parent(
+            collector,
+            name="every control",
+            cell_num=len(report.result),
+            cell=nbformat.v4.new_code_cell(EVERY_CONTROL.format(root=str(collector.config.rootpath))),
+            options={"skip": False, "check": False, "check_exception": False},
         )
+        last.cells_above = tuple(report.result)
+        report.result.append(last)
+        (collector if collector.path.parent.name == "posts" else last).add_marker("slow")
     return report
