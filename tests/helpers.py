@@ -1,4 +1,5 @@
 import polars as pl
+import pytest
 
 import rmlab as rm
 
@@ -24,3 +25,9 @@ def one(rules=None, **scenario):
 
 def values(expression, **columns):
     return pl.DataFrame(columns, strict=False).select(expression).to_series().to_list()
+
+
+def some_slow(cases, *slow):
+    """The cases of a parametrized test, with these among them marked as slow."""
+    assert set(slow) <= set(cases)
+    return [pytest.param(case, marks=pytest.mark.slow) if case in slow else case for case in cases]

@@ -35,6 +35,7 @@ def double_click_asks_and_only_replace_replaces(page, rule_file):
     assert 'name = "my rules"' in rule_file.read_text()
 
 
+@pytest.mark.slow
 def test_in_jupyterlab_a_slider_repaints_and_saving_asks_with_no_outside_request(tmp_path):
     with browser_page(height=760) as page, server(["lab", tmp_path / "mine"], tmp_path) as url:
         page.goto(url)
@@ -116,6 +117,7 @@ def shipped(folder):
     }
 
 
+@pytest.mark.slow
 def test_an_install_from_a_wheel_or_from_git_runs_the_lab_from_another_folder(tmp_path):
     if not shutil.which("git") or not (HOME / ".git").exists():
         pytest.skip("this is not a git checkout")

@@ -94,6 +94,7 @@ pathlib.Path("found").write_bytes(pickle.dumps(found))
 """
 
 
+@pytest.mark.slow
 def test_a_third_built_in_rule_set_is_one_file(tmp_path, monkeypatch):
     shutil.copytree(DATA, tmp_path / "data")
     (tmp_path / "data" / "rules" / "gritty.toml").write_text(GRITTY)
@@ -123,6 +124,7 @@ print(rm.resolve(built_in, dice=[50], critical_dice=[40], seed=1, weapon="broads
 """
 
 
+@pytest.mark.slow
 def test_the_manual_s_three_steps_add_a_rule(tmp_path, monkeypatch):
     shutil.copytree(DATA, tmp_path / "data")
     shutil.copytree(PACKAGE, tmp_path / "rmlab")

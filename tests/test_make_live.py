@@ -17,6 +17,7 @@ def settle(page):
     page.wait_for_function("![...document.querySelectorAll('.jp-Cell')].some(cell => cell.style.minHeight)")
 
 
+@pytest.mark.slow
 def test_i_stay_at_my_chart_whichever_button_i_press(tmp_path):
     content = nbformat.read(NOTEBOOKS / "start.ipynb", as_version=4)
     content.cells.append(nbformat.v4.new_markdown_cell("The end.\n\n" * 60))

@@ -41,6 +41,7 @@ def test_the_readmes_five_lines_do_what_it_says(tmp_path):
     assert f"| ends the fight with it | {before['p_out']:.1%} | {after['p_out']:.1%} |" in readme
 
 
+@pytest.mark.slow
 def test_softer_armor_takes_back_some_of_the_guards_edge():
     ars_certo, softer, rmss = (
         rm.duel("galion", "guard", rules, fights=10_000).summary["p_loss"][0]
@@ -58,6 +59,7 @@ def test_a_dire_wolf_usually_kills_the_guard():
     assert f"The wolf wins {lost:.0%} of the duels, and the guard dies in {died:.0%}." in page("fighters")
 
 
+@pytest.mark.slow
 def test_a_fourth_orc_turns_the_fight():
     party = ["knight", "galion", "bronwyn", rm.Fighter.load("archer").tune(line="back")]
     three, four = (encounter(party, ["ogre", *["orc"] * orcs]) for orcs in (3, 4))
@@ -110,6 +112,7 @@ def test_a_long_bow_keeps_its_point_blank_bonus_if_you_say_so():
     assert "+19 in place of −1" in page("rules")
 
 
+@pytest.mark.slow
 def test_the_level_5_fighter_buys_what_the_page_says():
     built = rm.build("fighter", level=5, points=20, rules=ARS_CERTO, at=13, shield="normal", fights=2000)
     bought = dict(built.ranks.group_by("skill").sum().select("skill", "ranks").rows())

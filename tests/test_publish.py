@@ -139,6 +139,7 @@ def post(tmp_path_factory):
     return source.with_suffix(".html"), publish(source, code=True)
 
 
+@pytest.mark.slow
 def test_the_cells_of_my_tables_and_my_paths_stay_home(post):
     path, told = post
     html = path.read_text("utf-8").split("<script>")[0]
@@ -151,6 +152,7 @@ def test_the_cells_of_my_tables_and_my_paths_stay_home(post):
     assert ["error" in state for state in panels[1]] == [False, True]
 
 
+@pytest.mark.slow
 def test_users_text_stays_text_and_the_page_asks_for_nothing(post):
     path, told = post
     assert "example.invalid/a.png is left out" in told
@@ -209,6 +211,7 @@ def test_no_picture_of_a_forum_post_shows_my_cells_or_my_path(forum_post):
     assert (text.count(picture.name), "4321" in text, "Jane" in text) == (2, False, False)
 
 
+@pytest.mark.slow
 def test_a_control_that_does_not_fit_is_frozen_and_the_command_says_so(tmp_path, monkeypatch):
     def run(path, *, budget, **_):
         block = precompute(rm.panel(ob=60, controls={"ob": None, "db": (0, 40, 10)}, rules="ars-certo"), budget)
@@ -259,6 +262,7 @@ def test_a_failing_or_hanging_cell_leaves_the_earlier_page(tmp_path, monkeypatch
     assert (tmp_path / "a.html").read_text() == "earlier"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="a test cannot send Ctrl-C on Windows")
 def test_ctrl_c_stops_the_kernel_and_writes_nothing(tmp_path):
     note = tmp_path / "kernel"
@@ -282,6 +286,7 @@ def test_ctrl_c_stops_the_kernel_and_writes_nothing(tmp_path):
         os.kill(int(note.read_text()), 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["post", "lesson"])
 def test_a_new_notebook_publishes_as_markdown_with_pictures_on_windows_too(tmp_path, monkeypatch, as_on_windows, kind):
     monkeypatch.chdir(tmp_path)

@@ -36,6 +36,7 @@ def download(page, button):
     return started.value
 
 
+@pytest.mark.slow
 def test_the_browser_unpacks_every_state_as_the_slow_twin_does(tuned):
     (panel,) = panels_in(tuned.read_text("utf-8"))
     expected = states_in(panel)
@@ -48,6 +49,7 @@ def test_the_browser_unpacks_every_state_as_the_slow_twin_does(tuned):
     assert [{part: state[part] for part in twin} for state, twin in zip(found, expected, strict=True)] == expected
 
 
+@pytest.mark.slow
 def test_each_rule_set_keeps_its_own_tuning_as_in_the_notebook(tuned):
     with browser_page() as page:
         visit(page, tuned)
@@ -64,6 +66,7 @@ def test_each_rule_set_keeps_its_own_tuning_as_in_the_notebook(tuned):
         assert (readouts(page), base.is_disabled(), page.errors) == (["10", "40"], False, [])
 
 
+@pytest.mark.slow
 def test_a_link_opens_the_chart_as_i_left_it(tuned):
     with browser_page() as page:
         visit(page, tuned)
@@ -90,6 +93,7 @@ def test_a_link_opens_the_chart_as_i_left_it(tuned):
         assert readouts(page) == ["20", "90"]
 
 
+@pytest.mark.slow
 def test_a_switch_is_a_box_to_tick_as_in_the_notebook(tmp_path, monkeypatch):
     panel = rm.panel(rules="ars-certo", controls={"magic_armor": None, "rules": False, "measure": False})
     with browser_page() as page:
@@ -102,6 +106,7 @@ def test_a_switch_is_a_box_to_tick_as_in_the_notebook(tmp_path, monkeypatch):
         assert page.get_by_role("checkbox").is_checked()
 
 
+@pytest.mark.slow
 def test_i_can_take_away_the_numbers_and_the_rules_that_i_see(tuned, tmp_path):
     with browser_page() as page:
         visit(page, tuned)
@@ -119,6 +124,7 @@ def test_i_can_take_away_the_numbers_and_the_rules_that_i_see(tuned, tmp_path):
     assert "mace" in numbers[0]["About"]
 
 
+@pytest.mark.slow
 def test_a_name_that_looks_like_a_formula_stays_text_in_the_numbers(tmp_path, monkeypatch):
     name = '=1+1;"@x'
     rules = rm.Rules.load().tune({"weapons": {name: {"table": "club"}}})
@@ -129,6 +135,7 @@ def test_a_name_that_looks_like_a_formula_stays_text_in_the_numbers(tmp_path, mo
     assert next(csv.DictReader(text.splitlines()))["Weapon"] == """'=1+1;"'@x"""
 
 
+@pytest.mark.slow
 def test_roll_again_deals_every_die_once_in_an_order_of_my_own(tmp_path, monkeypatch):
     roller = rm.reroll(dice=[50], weapon="broadsword", at=1, only="roll")
     path = page_of(kernel._describe(roller, Budget(0, 0, 0)), tmp_path, monkeypatch)
@@ -189,6 +196,7 @@ def test_a_link_that_leaves_the_site_gets_a_warning_and_one_to_the_web_does_not(
         ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("anchor", ["Why-don’t-I-parry?", "why-dont-i-parry"])
 def test_a_link_to_a_heading_goes_there_as_in_jupyter(tmp_path, monkeypatch, anchor):
     use_stored_outputs(monkeypatch)
@@ -215,6 +223,7 @@ def test_a_link_to_a_heading_that_is_not_there_gets_a_warning(tmp_path, monkeypa
     assert re.findall(r"In a.html, the link to (\S+) leads nowhere", told) == ["#Gone", "b.html#Nope"]
 
 
+@pytest.mark.slow
 def test_a_chart_of_my_own_can_fill_the_width_of_any_screen(tmp_path, monkeypatch):
     chart = alt.Chart(alt.InlineData([{"a": 1}]), width="container").mark_point().encode(x="a:Q")
     path = page_of({"kind": "chart", "spec": chart.to_json()}, tmp_path, monkeypatch)
@@ -225,6 +234,7 @@ def test_a_chart_of_my_own_can_fill_the_width_of_any_screen(tmp_path, monkeypatc
         page.wait_for_function("document.querySelector('canvas').clientWidth > 700")
 
 
+@pytest.mark.slow
 def test_a_wide_table_says_that_it_scrolls_on_a_phone_and_not_on_a_laptop(tmp_path, monkeypatch):
     use_stored_outputs(monkeypatch)
     path = notebook(tmp_path / "a.ipynb", "# A\n" + "|Broadswords" * 5 + "|\n" + "|-" * 5 + "|\n\n|a|\n|-|")

@@ -93,6 +93,7 @@ def moved(panel, offered, block, positions):
         panel.controls[control["name"]].value = offered[control["name"]][control["options"][position]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PANELS)
 def test_a_page_agrees_with_its_notebook_in_every_state(name):
     panel = PANELS[name]()

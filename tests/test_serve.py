@@ -275,15 +275,18 @@ def opens_lesson_one(course):
     return re.search(r'"kernelId": "(.*?)"', fetch(course.url.replace("?", "1.ipynb?"))[1])[1]
 
 
+@pytest.mark.slow
 def test_the_teacher_is_told_the_seats_and_their_memory(course):
     assert re.search(r"Serving 5 notebooks.\nIt seats 2 pupils at once, which takes about 0\.\d GB", course.said())
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells another process's limits")
 def test_the_server_may_open_enough_connections_for_its_seats(course):
     assert course.process.rlimit(psutil.RLIMIT_NOFILE)[0] > 256
 
 
+@pytest.mark.slow
 def test_a_pupil_goes_from_the_link_through_the_course_and_leaves_no_kernel_behind(course):
     def is_at_the_top(heading):
         page.wait_for_function(
@@ -324,6 +327,7 @@ def test_a_pupil_goes_from_the_link_through_the_course_and_leaves_no_kernel_behi
         assert (page.outside, page.errors) == ([], [])
 
 
+@pytest.mark.slow
 def test_a_pupil_who_only_reads_keeps_his_kernel_until_he_closes_the_tab(course):
     with browser_page() as page:
         page.goto(course.url.replace("?", "1.ipynb?"))
@@ -335,6 +339,7 @@ def test_a_pupil_who_only_reads_keeps_his_kernel_until_he_closes_the_tab(course)
         assert soon(lambda: not course.kernels(), seconds=4)
 
 
+@pytest.mark.slow
 def test_a_page_whose_kernel_has_died_says_so(course):
     with browser_page() as page:
         page.goto(course.url.replace("?", "1.ipynb?"))
@@ -344,6 +349,7 @@ def test_a_page_whose_kernel_has_died_says_so(course):
         presses(page)
 
 
+@pytest.mark.slow
 def test_a_kernel_ends_when_its_browser_falls_silent(course):
     address, token = course.url.split("/?")
     kernel = opens_lesson_one(course)
@@ -357,6 +363,7 @@ def test_a_kernel_ends_when_its_browser_falls_silent(course):
         assert soon(lambda: not course.kernels(), seconds=30)
 
 
+@pytest.mark.slow
 def test_a_kernel_ends_when_its_pupil_leaves_while_the_lesson_is_loading(course):
     said = course.said()
     for has_got_so_far in (course.kernels, (course.folder / "begun").exists):
@@ -367,6 +374,7 @@ def test_a_kernel_ends_when_its_pupil_leaves_while_the_lesson_is_loading(course)
     assert course.said() == said
 
 
+@pytest.mark.slow
 def test_of_five_who_arrive_together_two_are_seated_until_they_turn_out_never_to_connect(course):
     lesson = course.url.replace("?", "1.ipynb?")
     with ThreadPoolExecutor(5) as pupils:
@@ -392,6 +400,7 @@ async def line_to_the_kernel(course, kernel):
     return line
 
 
+@pytest.mark.slow
 def test_a_pupil_whose_connection_drops_comes_back_to_the_same_kernel(course):
     async def drops_twice(kernel):
         for _ in range(2):
@@ -401,6 +410,7 @@ def test_a_pupil_whose_connection_drops_comes_back_to_the_same_kernel(course):
     asyncio.run(drops_twice(opens_lesson_one(course)))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no descriptors to count")
 def test_pupils_who_come_and_go_leave_no_connection_open(course):
     """A page that closes says so, and its websocket ends before its kernel does, or meanwhile, or afterwards."""
@@ -420,6 +430,7 @@ def test_pupils_who_come_and_go_leave_no_connection_open(course):
     assert soon(lambda: course.process.num_fds() <= before, seconds=10), (before, course.process.num_fds())
 
 
+@pytest.mark.slow
 def test_a_lesson_that_fails_shows_no_traceback_and_no_path(course):
     status, page = fetch(course.url.replace("?", "3.ipynb?"))
     assert (status, "Please tell your teacher" in page) == (200, True)
@@ -428,12 +439,14 @@ def test_a_lesson_that_fails_shows_no_traceback_and_no_path(course):
     assert "a secret" in course.said()
 
 
+@pytest.mark.slow
 def test_nothing_is_reached_without_the_token(course):
     for path in ("", "1.ipynb", "more/glossary.ipynb", "map.svg", "voila/files/map.svg", "nothing", "?token=wrong"):
         assert "You need your teacher's link" in fetch(course.address + path)[1]
     assert not course.kernels()
 
 
+@pytest.mark.slow
 def test_a_pupil_may_type_the_token_and_is_taken_where_he_was_going(course):
     with browser_page() as page:
         page.goto(f"{course.address}more/glossary.ipynb")
@@ -443,6 +456,7 @@ def test_a_pupil_may_type_the_token_and_is_taken_where_he_was_going(course):
             page.get_by_text(then).wait_for()
 
 
+@pytest.mark.slow
 def test_with_the_token_only_lessons_and_pictures_are_reached(course):
     pupil = with_the_token(course.url)
     assert fetch(f"{course.address}map.svg", pupil) == (200, PICTURE)
@@ -495,6 +509,7 @@ def lesson(tmp_path_factory):
         yield SimpleNamespace(page=page, address=served.address, folder=folder, kinds=kinds)
 
 
+@pytest.mark.slow
 def test_a_served_lesson_is_live_and_has_its_own_title_and_no_code(lesson):
     page = lesson.page
     assert page.title() == "How hard is a mace?"
@@ -511,11 +526,13 @@ def test_a_served_lesson_is_live_and_has_its_own_title_and_no_code(lesson):
     assert page.outside == []
 
 
+@pytest.mark.slow
 def test_a_link_from_a_lone_lesson_leads_to_a_polite_page(lesson):
     answer = lesson.page.request.get(f"{lesson.address}other.ipynb")
     assert (answer.status, "Go back to the lesson" in answer.text()) == (404, True)
 
 
+@pytest.mark.slow
 def test_a_lesson_prints_whole_with_its_charts_within_the_paper_and_its_answers_last(lesson):
     page, size = lesson.page, lesson.page.viewport_size
     assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format="A4"))) >= 5
@@ -533,10 +550,12 @@ def test_a_lesson_prints_whole_with_its_charts_within_the_paper_and_its_answers_
         page.set_viewport_size(size)
 
 
+@pytest.mark.slow
 def test_scripts_are_served_as_scripts_whatever_the_windows_registry_says(lesson):
     assert {kind for url, kind in lesson.kinds.items() if url.split("?")[0].endswith(".js")} == {"text/javascript"}
 
 
+@pytest.mark.slow
 def test_a_pupils_buttons_download_and_write_nothing(lesson):
     page, before = lesson.page, files_in(lesson.folder)
 

@@ -38,6 +38,7 @@ def test_each_race_has_its_own_body_development(race, at_35_ranks):
     assert priced("fighter", 18, race=race, ranks={"body": 35}).fighter.hit_points == 10 + 10 + at_35_ranks
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("profession", "cost", "hit_points", "bonus", "with_two", "bonus_with_two"),
     [
@@ -261,6 +262,7 @@ def test_a_user_s_own_profession_and_race():
     assert (built.cost, built.fighter.hit_points) == (13, 19)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "case",
     [

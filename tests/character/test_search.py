@@ -30,6 +30,7 @@ def plan_of(built):
     return [dict(bought.select("skill", "ranks").rows()) for bought in built.ranks.partition_by("level")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("case", "attacks"),
     [
@@ -52,6 +53,7 @@ def test_brute_force_finds_no_better_build_beyond_the_interval(case, attacks):
     assert theirs - ours <= built.score_high - built.score
 
 
+@pytest.mark.slow
 def test_the_best_beats_an_even_spread_and_all_in_one_skill():
     best = soldier()
     assert SOLDIER.problem(plan_of(best)) is None
@@ -64,11 +66,13 @@ def test_the_best_beats_an_even_spread_and_all_in_one_skill():
         assert other.score_high < best.score_low, ranks
 
 
+@pytest.mark.slow
 def test_with_points_to_spare_one_who_parries_also_buys_dodge_for_when_he_cannot():
     built = rm.build("fighter", 6, 60, ARS_CERTO, at=13, parry_share=0.8, fights=300)
     assert (built.fighter.parry_ranks, built.fighter.dodge_ranks) == (12, 12)
 
 
+@pytest.mark.slow
 def test_ranks_whose_use_only_duels_can_show_are_bought_with_spare_points():
     rules = rm.Rules.load().tune({"house.maim": {"penalty": "penalty + 20 * category_ranks"}})
     foe = rm.Fighter(hit_points=150, weapon="mace", ob=70, ignores="stun", parry_share=0.1)
@@ -83,6 +87,7 @@ def test_the_usual_field_spreads_the_same_points_evenly():
     assert [tuple(getattr(foe, name) for name in fields) for foe in built.foes] == expected
 
 
+@pytest.mark.slow
 def test_his_score_is_that_of_his_duels():
     built = soldier()
     each = built.duels["fights"][0]
@@ -99,6 +104,7 @@ def test_the_interval_of_a_score_holds_it_19_times_in_20():
     assert with_interval(np.ones((1, 100)), 0, 1)[1][0] < 0.99
 
 
+@pytest.mark.slow
 def test_rivals_are_as_good_only_where_the_duels_cannot_tell():
     built = soldier()
     best, *others = built.rivals.to_dicts()
@@ -119,6 +125,7 @@ def test_every_plan_that_the_search_tries_is_legal(case):
         assert case.problem([dict(zip(names, bought, strict=True)) for bought in plan.tolist()]) is None
 
 
+@pytest.mark.slow
 def test_a_second_weapon_gets_its_skill_and_no_ranks_that_do_nothing():
     built = TWO_WEAPONS.build(fights=300)
     assert TWO_WEAPONS.problem(plan_of(built)) is None
@@ -135,6 +142,7 @@ def test_a_martial_artist_climbs_only_as_fast_and_as_far_as_he_may():
     assert [levels[f"degree {each}"].to_list() for each in ("III", "IV")] == [[0, 0, 0, 0, 2, 4, 6, 8], [0] * 8]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("house", "skill", "ranks"),
     [
@@ -156,6 +164,7 @@ def test_a_formula_for_initiative_is_seen_by_the_search():
     assert rm.build("fighter", 3, 30, rules, **options).fighter.category_ranks >= 3
 
 
+@pytest.mark.slow
 def test_quickness_makes_dodge_the_defense_to_buy_and_a_shield_makes_it_shield():
     options = {"rules": ARS_CERTO.tune({"costs.defenses": "1/1"}), "parry_share": 0, "fights": 100}
     skills = ("dodge", "parry", "shield")
@@ -176,6 +185,7 @@ def test_where_nobody_starts_with_a_maneuver_he_buys_the_ranks_for_one():
     assert (built.fighter.category_ranks, built.fighter.maneuvers) == (2, (built.fighter.attack,))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("foes", [None, "orc"])
 def test_an_archer_buys_his_bow(foes):
     built = rm.build("ranger", 3, 14, weapon="long bow", foes=foes, fights=100)
@@ -212,6 +222,7 @@ def test_with_no_points_he_is_untrained():
     assert (built.cost, built.levels["ob"].to_list(), built.fighter.hit_points) == (0, [-10, -10], 20)
 
 
+@pytest.mark.slow
 def test_the_next_ten_points_gain_what_duels_with_those_ranks_do():
     built = soldier()
     gains = {row["skill"]: row for row in built.next_points().to_dicts()}
@@ -233,6 +244,7 @@ def rogue():
     return rm.build("rogue", 4, 16, ARS_CERTO, weapon="mace", at=9, shield="normal", st=5, qu=4)
 
 
+@pytest.mark.slow
 def test_more_ranks_never_make_him_worse():
     assert rogue().next_points()["gain_high"].min() >= 0
 
@@ -243,6 +255,7 @@ def test_a_build_with_the_very_same_odds_is_named_as_good():
     assert {(4, 0), (0, 4)} <= set(as_good)
 
 
+@pytest.mark.slow
 def test_a_seed_gives_one_build_and_he_can_be_saved_and_fight_under_any_rules(tmp_path):
     first, again = (rm.build("rogue", 3, 12, fights=200, seed=4) for _ in range(2))
     assert (first.fighter, first.score) == (again.fighter, again.score)
@@ -252,6 +265,7 @@ def test_a_seed_gives_one_build_and_he_can_be_saved_and_fight_under_any_rules(tm
     assert rm.build("rogue", 3, 12, ranks=first.ranks, fights=10).ranks.equals(first.ranks)
 
 
+@pytest.mark.slow
 def test_a_search_shows_its_progress():
     told = []
     with watching(told.append):

@@ -25,6 +25,7 @@ def assert_agrees(row, results, **besides):
             assert row[name] == pytest.approx(float(value), abs=1e-9), name
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(seed=st.integers(0, 10**6), scenarios=st.lists(generated.scenarios, min_size=3, max_size=6))
 def test_odds_and_outcomes_agree_with_fractions(layers, tmp_path_factory, seed, scenarios):
@@ -70,6 +71,7 @@ def test_every_column_of_the_round_and_the_defense_agrees_with_fractions(layers,
             )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "scenario",
     [

@@ -55,6 +55,7 @@ def test_swapping_sides_changes_nothing(sides, clock):
     assert by_name(one_way).equals(by_name(other))
 
 
+@pytest.mark.slow
 @in_rounds_and_on_the_clock
 def test_shuffling_a_side_changes_nothing(clock):
     dice = random.Random(1)
@@ -65,6 +66,7 @@ def test_shuffling_a_side_changes_nothing(clock):
         assert by_name(shuffled).equals(by_name(listed))
 
 
+@pytest.mark.slow
 def test_the_order_of_namesakes_changes_only_the_luck():
     namesakes = [fighter.tune(name="Soldier") for fighter in PARTY]
     listed, backwards = (

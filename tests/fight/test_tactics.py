@@ -10,6 +10,7 @@ def game():
     return rm.tactics("bronwyn", "orc", fights=1500, seed=2)
 
 
+@pytest.mark.slow
 def test_each_cell_is_the_duel_with_those_tactics_on_the_same_dice(game):
     duel = rm.duel(
         rm.Fighter.load("bronwyn").tune(parry_share=0.4),
@@ -22,6 +23,7 @@ def test_each_cell_is_the_duel_with_those_tactics_on_the_same_dice(game):
     )
 
 
+@pytest.mark.slow
 def test_nobody_gains_by_leaving_the_equilibrium(game):
     scores = game.table["score"].to_numpy().reshape(6, 6)
     own, foe = (
@@ -43,11 +45,13 @@ def test_the_best_reply_says_what_cannot_be_told_apart():
     assert reply["as_good"].to_list() == [True, True, False]
 
 
+@pytest.mark.slow
 def test_under_ars_certo_only_known_maneuvers_are_tried(ars):
     game = rm.tactics("orc", "recruit", ars, options="declared", fights=20, rounds=3)
     assert game.own == ["Forehand, no parry", "Forehand, half normal", "Full normal"]
 
 
+@pytest.mark.slow
 def test_every_legal_tactic_is_tried_however_many_there_are(ars):
     # The knight has five attacks, each with no parry, five shares or three half parries; three full parries; and each
     # of those with a block or with none.
@@ -57,11 +61,13 @@ def test_every_legal_tactic_is_tried_however_many_there_are(ars):
     assert len(game.foes) == 8
 
 
+@pytest.mark.slow
 def test_in_rmss_all_nine_attacks_can_be_tried():
     game = rm.tactics("beast", "orc", options="all", foe_options=[{}], fights=5, rounds=1)
     assert len(game.own) == 9 * 7
 
 
+@pytest.mark.slow
 def test_a_setting_forbids_parrying_by_points(ars):
     strict = ars.tune({"parry.by_points": False})
     game = rm.tactics("recruit", "bronwyn", strict, fights=20, rounds=3)
@@ -71,6 +77,7 @@ def test_a_setting_forbids_parrying_by_points(ars):
         rm.tactics("recruit", "orc", strict, options="shares")
 
 
+@pytest.mark.slow
 def test_the_search_finds_the_value_of_the_game_with_every_pair_played():
     options = [
         {"attack": attack, "parry_share": share} for attack in ("backhand", "overhand") for share in (0, 0.3, 0.6, 1)
@@ -81,6 +88,7 @@ def test_the_search_finds_the_value_of_the_game_with_every_pair_played():
     assert game.best_reply()["score"][0] == pytest.approx(game.value)
 
 
+@pytest.mark.slow
 def test_overhand_with_a_40_percent_parry_does_not_exploit_galion(ars):
     game = rm.tactics("galion", "guard", ars, fights=200, rounds=12)
     reply = rm.Fighter.load("guard").tune(attack="overhand", parry_share=0.4)

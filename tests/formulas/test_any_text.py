@@ -26,6 +26,7 @@ NEARLY_RIGHT = st.recursive(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=350)
 @given(st.text() | SOUP | NEARLY_RIGHT, st.sampled_from(["number", "test"]))
 def test_any_text_gives_a_formula_or_a_message(text, wants):

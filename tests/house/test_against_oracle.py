@@ -82,6 +82,7 @@ def assert_outcomes_agree(listed, expected):
     assert sum(gaps.values()) < 1e-9, max(gaps, key=gaps.get)
 
 
+@pytest.mark.slow
 @examples(10)
 def test_odds_and_outcomes_obey_any_house_rules(layers, new_game, seed):
     rng = random.Random(f"odds {layers} {seed}")

@@ -62,6 +62,7 @@ CASES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_fights_under_house_rules_agree_with_one_fight_at_a_time(name, tmp_path):
     layers, side, foes, distance, house = CASES[name]

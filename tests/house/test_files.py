@@ -318,6 +318,7 @@ def test_the_check_command_judges_aims_under_my_house_rule():
         assert (done.status, words in done.out + done.err) == (status, True)
 
 
+@pytest.mark.slow
 def test_a_published_page_has_my_slider_and_tells_of_my_rule_as_plain_text():
     load(
         '[house."<b>Sure</b>"]\nabout = "<i>Few</i> & far between."\nwhen = "at<ob"\nfumble = "range"\n'

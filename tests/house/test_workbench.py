@@ -88,6 +88,7 @@ def test_solve_passes_over_a_value_that_divides_by_zero(flat):
     assert rm.solve(rm.grid(at=1, **SURE), rules, setting="house.mine.n", target=5).value == 2
 
 
+@pytest.mark.slow
 def test_solve_is_not_stopped_by_a_fault_at_an_ob_that_it_cannot_give():
     rules = with_number(RMSS, 20, total_ob="total_ob + n", hits="hits + 0 / (total - 85)")
     swing = rm.grid(weapon="mace", at=20, ob=90)
@@ -108,6 +109,7 @@ def stepped(rules, name, step):
     return rules.tune({name: not rules[name] if isinstance(rules[name], bool) else round(rules[name] + step, 9)})
 
 
+@pytest.mark.slow
 def test_sensitivity_is_what_stepping_each_of_my_numbers_gives():
     rules = RMSS.tune(
         {
@@ -123,6 +125,7 @@ def test_sensitivity_is_what_stepping_each_of_my_numbers_gives():
         assert change == pytest.approx(mean(stepped(rules, name, step), "p_stun", swing) - start, abs=1e-12), name
 
 
+@pytest.mark.slow
 def test_sensitivity_misses_no_built_in_setting_that_matters(both):
     swings = rm.grid(weapon=["mace", "fire bolt", "fire ball"], at=13, ob=120)
     rules = both.tune(SOAK)
@@ -169,6 +172,7 @@ def test_ten_more_ob_is_worth_ten_when_it_is_what_brings_my_rule_into_play():
     assert rm.compare(rm.grid(weapon="mace", at=1, ob=95), before, after)["ob_equivalent"][0] == pytest.approx(10)
 
 
+@pytest.mark.slow
 def test_a_rule_for_maces_has_its_impact_on_maces_and_on_those_who_swing_them():
     rules = RMSS.tune({"house.heavy": {"when": "weapon == 'mace'", "hits": "hits * 4"}})
     report = rm.impact(None, rules, ["orc", "guard"], fights=300)

@@ -173,6 +173,7 @@ def test_a_bad_rule_file_is_named(tmp_path, text, message):
     assert "mine.toml" in str(error.value)
 
 
+@pytest.mark.slow
 def test_a_rule_file_may_have_2500_weapons_and_no_more(tmp_path):
     def chain(count):
         lenders = ["mace", *(f"w{n}" for n in range(count - 1))]

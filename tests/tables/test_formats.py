@@ -199,6 +199,7 @@ def damage(data, rng):
     return bytes(data)
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(seed=st.integers(), suffix=st.sampled_from([".txt", ".xlsx", ".json", ".json"]))
 def test_a_damaged_file_gives_findings_or_an_input_error(tmp_path_factory, seed, suffix):

@@ -123,6 +123,7 @@ def test_an_aim_from_a_file_keeps_what_the_form_lacks(me):
     assert aim.no_more_than == {"shield": "none"}
 
 
+@pytest.mark.slow
 def test_opening_and_keeping_each_example_changes_no_verdict():
     me = Designer(rm.Rules.load(EXAMPLE))
     before = rm.check_aims(me.rules)

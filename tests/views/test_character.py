@@ -16,6 +16,7 @@ def in_a_lab(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.slow
 def test_the_chart_the_saved_fighter_and_the_code_are_one_build():
     panel = rm.panel("build", **SMALL)
     panel.controls["profession"].value = "rogue"
@@ -30,6 +31,7 @@ def test_the_chart_the_saved_fighter_and_the_code_are_one_build():
     assert again["made"].data.equals(panel.data)
 
 
+@pytest.mark.slow
 def test_the_shield_in_the_cell_can_be_taken_away():
     panel = rm.panel("build", shield="normal", spent="even", **SMALL)
     panel.controls["off_hand"].value = "dagger"
@@ -41,6 +43,7 @@ def test_the_shield_in_the_cell_can_be_taken_away():
     assert "Two-Weapon" in panel.data["skill"]
 
 
+@pytest.mark.slow
 def test_my_own_ranks_start_from_the_best_and_a_broken_limit_is_said():
     panel = rm.panel("build", **SMALL)
     assert "own_weapon_skill" not in panel.controls
@@ -59,11 +62,13 @@ def test_my_own_ranks_start_from_the_best_and_a_broken_limit_is_said():
     )
 
 
+@pytest.mark.slow
 def test_a_published_page_works_out_one_character_and_offers_each_question_about_him():
     page = precompute(rm.panel("build", spent="even", **SMALL), 1_000_000)
     assert [control["label"] for control in page["controls"]] == ["Show"]
 
 
+@pytest.mark.slow
 def test_his_growth_passes_through_his_own_level_on_to_20():
     panel = rm.panel("build", show="growth", spent="own", own_weapon_skill=4, own_body_development=1, **SMALL)
     assert panel.data["x"].unique().to_list() == list(range(1, 21))
@@ -71,6 +76,7 @@ def test_his_growth_passes_through_his_own_level_on_to_20():
     assert dict(panel.data.filter(x=3).select("series", "value").rows()) == {"OB": 17, "DB": 0, "Hit points": 26}
 
 
+@pytest.mark.slow
 def test_two_professions_have_the_same_points_and_meet():
     panel = rm.panel("build", show="beside", spent="even", rival="magician", level=2, points=9, fights=100)
     # A Magician's 9 points buy one rank at each level, first in the skill and then in the category.
@@ -79,6 +85,7 @@ def test_two_professions_have_the_same_points_and_meet():
     assert "Face to face" in panel.picture.answer.findings[-1]
 
 
+@pytest.mark.slow
 def test_a_built_character_outlasts_a_restart_and_goes_on_to_a_duel(tmp_path):
     lab, notebook = tmp_path / "lab", "explore/build-a-character.ipynb"
     with browser_page(**LAPTOP) as page, server(["lab", lab], tmp_path) as url:

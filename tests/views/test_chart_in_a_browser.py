@@ -39,6 +39,7 @@ def top(page):
     return page.evaluate("view.scale('y').domain()[1]")
 
 
+@pytest.mark.slow
 def test_axes_hold_while_i_drag_and_refit_when_i_let_go(page):
     middling, weak, strong = pictures = [picture(ob=ob) for ob in (80, 30, 150)]
     show(page, pictures)
@@ -60,6 +61,7 @@ def test_axes_hold_while_i_drag_and_refit_when_i_let_go(page):
     assert top(page) == weak.signals["value_high"]
 
 
+@pytest.mark.slow
 def test_a_key_press_paints_once_and_a_held_key_holds_the_axes(page):
     pictures = [picture(ob=ob) for ob in (150, 100, 60, 20)]
     show(page, pictures)
@@ -73,6 +75,7 @@ def test_a_key_press_paints_once_and_a_held_key_holds_the_axes(page):
     assert top(page) == pictures[3].signals["value_high"]
 
 
+@pytest.mark.slow
 def test_a_line_has_a_tooltip_between_its_points(page):
     show(page, [picture(x="ob", ob=[0, 100], measure="total_ob", db=20)])
     box = page.locator("canvas").bounding_box()
@@ -84,6 +87,7 @@ def test_a_line_has_a_tooltip_between_its_points(page):
     assert not tooltip.is_visible()
 
 
+@pytest.mark.slow
 def test_a_chart_follows_a_switch_of_theme(page):
     show(page, [picture(ob=80)])
     for is_light, paper, ink in (("false", 17, "rgb(232, 234, 237)"), ("true", 255, "rgb(34, 38, 43)")):
@@ -117,6 +121,7 @@ def follows_its_slider(page):
         assert repaints(page, partial(slider(page, "OB").press, key))
 
 
+@pytest.mark.slow
 def test_in_the_lab_a_chart_that_loads_slowly_follows_its_controls_and_one_that_cannot_says_so(tmp_path):
     path = notebook(tmp_path / "slow.ipynb", TWO_PANELS)
     content = json.loads(path.read_text())
@@ -144,6 +149,7 @@ def test_in_the_lab_a_chart_that_loads_slowly_follows_its_controls_and_one_that_
         page.get_by_text("The chart could not be loaded. Reload the page.").first.wait_for()
 
 
+@pytest.mark.slow
 def test_a_served_chart_that_loads_slowly_follows_its_controls_in_the_dark(tmp_path):
     path = notebook(tmp_path / "slow.ipynb", TWO_PANELS)
     with browser_page(height=1600) as page, server(["serve", path, "--theme=dark"], tmp_path) as url:
@@ -153,6 +159,7 @@ def test_a_served_chart_that_loads_slowly_follows_its_controls_in_the_dark(tmp_p
         assert page.evaluate(CORNER) == [17] * 3
 
 
+@pytest.mark.slow
 def test_a_chart_and_its_labels_follow_the_width_of_their_panel(page):
     show(page, [picture(weapon=["mace", "two-handed sword"], ob=ob) for ob in (80, 90)])
     for width in (900, 360, 600):
@@ -164,6 +171,7 @@ def test_a_chart_and_its_labels_follow_the_width_of_their_panel(page):
     assert page.locator("canvas").bounding_box()["width"] == pytest.approx(600 - 28, abs=2)
 
 
+@pytest.mark.slow
 def test_when_i_pick_other_rules_the_legend_is_as_tidy_as_if_i_had_begun_with_them(page):
     before, after = (picture(weapon=["mace", "rapier"], ob=80, rules=rules) for rules in (None, "ars-certo"))
     drawn = "document.querySelector('canvas').toDataURL()"

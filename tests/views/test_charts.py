@@ -13,6 +13,7 @@ from rmlab.views.asking import ask
 from rmlab.views.axes import ends_around, least_and_most
 from rmlab.views.charts import VIEWS
 from rmlab.views.picture import Picture, draw, fit
+from tests.helpers import some_slow
 
 
 def picture(view="lines", rules=None, baseline=None, **values):
@@ -34,7 +35,7 @@ def subtitle(*arguments, **values):
     return picture(*arguments, **values).answer.subtitle
 
 
-@pytest.mark.parametrize("view", sorted(VIEWS.keys() - {"impact"}))
+@pytest.mark.parametrize("view", some_slow(sorted(VIEWS.keys() - {"impact"}), "build", "campaign", "sweep", "tactics"))
 def test_every_chart_is_upright_and_speaks_no_code(view):
     values = {"fights": 100} if "fights" in VIEWS[view].defaults else {"ob": 80} if VIEWS[view].scenario else {}
     drawing = svg(picture(view, "ars-certo", **values))

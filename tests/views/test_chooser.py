@@ -29,6 +29,7 @@ def open_in_the_lab(page):
     page.locator(".jp-CodeCell .cm-content").first.press("Shift+Enter")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["lab", "serve"])
 def test_a_large_workbook_arrives_whole_and_what_is_too_large_is_refused(command, tmp_path):
     folder = tmp_path / "mine"

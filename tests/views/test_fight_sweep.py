@@ -24,6 +24,7 @@ def bench(tmp_path, monkeypatch):
     return bench
 
 
+@pytest.mark.slow
 def test_i_pick_what_to_vary_by_its_words_and_get_the_sweep(bench):
     bench.controls["b"].value = ["orc", "recruit"]
     bench.controls["about"].value = "The foes: Orc"
@@ -64,6 +65,7 @@ def test_bad_values_are_a_message_in_the_games_words(bench, typed):
     assert "b.count" not in bench.message.value
 
 
+@pytest.mark.slow
 def test_a_baseline_without_the_rule_is_a_flat_line_with_a_name():
     shown = picture("sweep", "ars-certo", vary="armor.base", values=[0, 60], fights=100)
     rmss = rm.duel("guard", "orc", fights=100).summary["p_win"].item()
@@ -77,6 +79,7 @@ def test_a_weapon_that_he_cannot_hold_is_left_out_and_named():
     assert "Left out: two-handed sword. Guard has a full shield" in " ".join(answer.findings)
 
 
+@pytest.mark.slow
 def test_another_measure_needs_no_run_and_works_on_a_page():
     panel = rm.panel("sweep", a=[rm.Fighter.load("orc").tune(name="Grub")], b="ogre", values=[1], fights=100)
     panel.controls["measure"].value = "p_death"

@@ -94,6 +94,7 @@ def test_saving_a_rule_again_keeps_the_other_rules_of_its_set_and_their_order():
     assert saved.diff(rm.Rules.load("soak", "half-stun")) == {"house.soak.per_at": (0.5, 0.25)}
 
 
+@pytest.mark.slow
 def test_every_cookbook_rule_opens_as_it_is_and_every_example_works():
     writer = rm.write_rule()
     for field in TARGETS:
@@ -105,6 +106,7 @@ def test_every_cookbook_rule_opens_as_it_is_and_every_example_works():
         assert (mine.formulas, mine.numbers, mine.about) == (theirs.formulas, theirs.numbers, theirs.about)
 
 
+@pytest.mark.slow
 def test_what_one_attack_cannot_show_is_left_to_the_duels():
     writer = rm.write_rule("half stun")
     assert "Play duels to see" in writer.trace.value

@@ -42,6 +42,7 @@ def picture_in(path, label):
     return next(each.data["image/png"] for each in outputs if each.get("data", {}).get("text/plain") == label)
 
 
+@pytest.mark.slow
 def test_an_evening_at_the_workbench_outlasts_a_restart_and_is_not_published(tmp_path, monkeypatch):
     lab = tmp_path / "lab"
     notebook, title = lab / "explore" / "armor-absorbs.ipynb", "Panel: How many hits get through?"

@@ -15,6 +15,7 @@ from rmlab.views.charts import VIEWS
 from rmlab.views.numbers import write_numbers
 from rmlab.views.picture import Picture, draw
 from rmlab.workbench.sheets import write_sheet
+from tests.helpers import some_slow
 
 
 def picture_of(view, scenarios=None, **values):
@@ -41,7 +42,7 @@ def formats(path):
     return {cell.get("r"): by_style[int(cell.get("s", 0))] for cell in cells}
 
 
-@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("view", some_slow(VIEWS, "impact", "tactics"))
 def test_every_chart_saves_its_numbers_under_a_players_headings(tmp_path, view):
     values = {"fights": 100} if "fights" in VIEWS[view].defaults else {"target": 2} if view == "solve" else {}
     picture, question = picture_of(view, **values)

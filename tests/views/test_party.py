@@ -52,6 +52,7 @@ def findings(panel):
     return " ".join(panel.picture.answer.findings)
 
 
+@pytest.mark.slow
 def test_the_chart_has_the_fights_that_i_picked_and_the_copied_code_makes_it_again():
     panel = encounter()
     party, foes = panel.controls["party"], panel.controls["foes"]
@@ -154,6 +155,7 @@ def save_party(name, sheet):
     panel.saver.buttons["Save party"].click()
 
 
+@pytest.mark.slow
 def test_i_duel_my_own_character_and_sweep_my_own_party():
     duel, sweep = (
         rm.panel("whole duel", fights=100, controls=["a"]),
@@ -252,6 +254,7 @@ def test_how_many_of_mixed_foes(both, vary, expected):
     assert {number: side_words(found[number].fighters) for number in expected} == expected
 
 
+@pytest.mark.slow
 def test_two_orcs_are_an_even_fight_for_two_orcs():
     panel = encounter(party=["orc", "orc"], show="even fight", fights=400)
     assert re.search(r"An even fight: .* against 2 × Orc", findings(panel))
@@ -270,6 +273,7 @@ def test_one_may_be_too_many_and_the_most_too_few(monkeypatch):
     assert not easy.picture.answer.found
 
 
+@pytest.mark.slow
 def test_the_curves_are_those_of_my_campaign(ars):
     panel = campaign(rules=ars, heal=0.5)
     panel.controls["encounter 2"].add.value = "ogre"
@@ -286,6 +290,7 @@ def test_the_curves_are_those_of_my_campaign(ars):
     assert panel.controls["mend"].disabled
 
 
+@pytest.mark.slow
 def test_the_notebook_s_knight_dies_more_often_in_unmended_plate():
     knight = campaign(
         party="knight", encounters=[["orc", "orc"]], repeats=10, runs=1000, show="deaths", rules="ars-certo"
@@ -295,6 +300,7 @@ def test_the_notebook_s_knight_dies_more_often_in_unmended_plate():
     assert never["value_low"][-1] > always["value_high"][-1]
 
 
+@pytest.mark.slow
 def test_a_page_keeps_the_sides_as_they_are():
     page = precompute(encounter(party=MOUSE, foes=GIANT, controls={"distance": [0], "fights": [100]}), 1_000_000)
     assert {"Party", "Foes"} <= set(page["frozen"])

@@ -1,5 +1,6 @@
 """A GM's evening in a real JupyterLab on a laptop's screen: an encounter, a restart, and a campaign."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser import browser_page, server
@@ -12,6 +13,7 @@ def upload(picker, name, data):
     expect(picker).to_contain_text(f"from {name}")
 
 
+@pytest.mark.slow
 def test_my_uploads_outlast_a_restart_and_my_party_goes_on_to_a_campaign(tmp_path):
     lab = tmp_path / "lab"
     with browser_page(**LAPTOP) as page, server(["lab", lab], tmp_path) as url:

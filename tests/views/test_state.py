@@ -266,6 +266,7 @@ def test_every_panel_follows_a_weapon_that_is_designed_again():
         assert panel.data["value"][0] == pytest.approx(one(better.rules, weapon="katana", at=1, ob=80)["mean_hits"])
 
 
+@pytest.mark.slow
 def test_a_page_offers_none_of_my_weapons_or_fighters_that_its_notebook_does_not_name():
     for name in ("secret blade", "katana"):
         rm.design(name).save()

@@ -298,6 +298,7 @@ def test_a_damaged_draft_does_not_stop_the_panel(shown_in_a_cell):
     assert "an example" in shown_in_a_cell().picture.answer.subtitle
 
 
+@pytest.mark.slow
 def test_in_the_lab_i_mend_a_cell_beside_its_picture_and_find_it_mended_after_a_restart(tmp_path):
     def open_the_notebook(url):
         page.goto(re.sub(r"/lab[^?]*\?", "/lab/tree/explore/your-tables.ipynb?reset&", url))

@@ -45,6 +45,7 @@ def test_the_button_tells_the_next_fight_of_whoever_is_in_the_menus():
     assert remade(panel).picture.answer.story == panel.picture.answer.story
 
 
+@pytest.mark.slow
 def test_a_page_has_each_chart_and_a_few_fights():
     page = precompute(rm.panel("whole duel", a="ogre", b="recruit", fights=100), 10**7)
     assert [control["label"] for control in page["controls"]] == ["Show", "Fight told", "Rule set"]

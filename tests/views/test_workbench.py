@@ -5,7 +5,9 @@ import pytest
 
 import rmlab as rm
 from rmlab.rulekit.settings import walk
+from rmlab.views.charts import VIEWS
 from rmlab.views.setups.bench import CHARTS
+from tests.helpers import some_slow
 from tests.workbench.test_aims import EXAMPLE
 from tests.workbooks import workbook
 
@@ -25,6 +27,7 @@ def remade(panel):
     return eval(f"rm.panel({last}", namespace)
 
 
+@pytest.mark.slow
 def test_every_setting_has_a_control_that_shows_its_value(bench):
     shown = {}
     for rule in bench.controls["rule"].positions:
@@ -66,7 +69,10 @@ def test_a_list_is_typed_and_a_bad_one_is_a_message(bench):
     assert "&lt;b&gt;" in bench.message.value
 
 
-@pytest.mark.parametrize("chart", CHARTS)
+SLOW_CHARTS = [name for name, chart in CHARTS.items() if VIEWS[chart.view].slow]
+
+
+@pytest.mark.parametrize("chart", some_slow(CHARTS, *SLOW_CHARTS))
 def test_every_chart_follows_the_rules_exports_and_is_made_again_by_its_code(bench, chart, tmp_path):
     bench.controls["show"].value = chart
     if CHARTS[chart].view == "sweep":

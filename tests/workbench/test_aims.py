@@ -43,6 +43,7 @@ def test_an_aim_about_a_duel_says_when_it_is_too_close(tmp_path):
     assert rm.Rules.load(rules.save(tmp_path / "again.toml")).aims == rules.aims
 
 
+@pytest.mark.slow
 def test_check_exits_1_if_an_aim_fails(tmp_path):
     worse = rm.Rules.load(EXAMPLE).tune({"armor.base": 0}).save(tmp_path / "worse.toml")
     for path, status, said in (

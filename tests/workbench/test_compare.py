@@ -74,6 +74,7 @@ def test_a_split_adds_up_with_tables_steps_and_ordered_thresholds(tmp_path, ars)
     assert parts["part"].sum() == pytest.approx(rm.compare(frame, ars, after)["mean_hits_change"].mean())
 
 
+@pytest.mark.slow
 def test_sensitivity_is_each_step_taken_by_itself(both):
     frame = rm.grid(weapon="long bow", at=[5, 14], ranks=12, distance=90, shield="normal", qu=6)
     found, start = rm.sensitivity(frame, both, metric="p_crit"), rm.odds(frame, both)["p_crit"].mean()

@@ -34,6 +34,7 @@ def test_a_dagger_is_likeliest_to_give_a_b_far_below_the_sliders_end():
     assert_solves_as_trying_every_value(swing, rm.Rules.load(), "modifiers.speed.snap", "p_b", means)
 
 
+@pytest.mark.slow
 def test_solve_follows_several_attacks_through_every_lap_of_breaking_150(aernth):
     # One swing is not a snap, so the setting passes it by, and the last is out of range.
     frame = pl.DataFrame(
@@ -52,6 +53,7 @@ def test_solve_follows_several_attacks_through_every_lap_of_breaking_150(aernth)
     assert_solves_as_trying_every_value(frame, rules, "modifiers.speed.snap", "p_c", means)
 
 
+@pytest.mark.slow
 def test_solve_finds_a_narrow_peak_in_a_fractional_setting():
     frame = rm.grid(weapon="dagger", at=10, ranks=[3, 7], db=200)
     rules = rm.Rules.load().tune({"ranks.category.first": 0})
