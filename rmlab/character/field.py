@@ -16,6 +16,7 @@ from rmlab.errors import InputError
 from rmlab.fight.arms import arms_of
 from rmlab.fight.fighter import Fighter
 from rmlab.fight.legality import check_fighter, check_gear_and_training, tactic_problems
+from rmlab.fight.parry_limit import most_parry
 from rmlab.rulekit.columns import yes_or_no
 from rmlab.ruleset.value import Rules
 
@@ -46,7 +47,10 @@ class Field:
         """Those that a character has a use for against them."""
         all_shoot = character.kind == "missile" and self.forms.shoots.all()
         strike_twice = self.rules.settings.clock.enabled or self.forms.notes["place"].gt(0).any()
-        return tactics_for(character.untrained, self.rules, may_parry=not all_shoot, faces_two_blows=strike_twice)
+        most = most_parry(character.untrained, self.foes, self.rules)
+        return tactics_for(
+            character.untrained, self.rules, may_parry=not all_shoot, faces_two_blows=strike_twice, most=most
+        )
 
 
 @lru_cache(maxsize=8)

@@ -12,6 +12,7 @@ from rmlab.character.schooling import ENOUGH_POINTS, Schooling
 from rmlab.character.skills import title
 from rmlab.engine.arrays import Ints
 from rmlab.errors import listing
+from rmlab.fight.usual_numbers import tactic_on_ob
 from rmlab.words import count, with_minus
 
 if TYPE_CHECKING:
@@ -44,10 +45,11 @@ def _what_he_is(built: Build, pool: Pool) -> str:
     db = with_minus(last["db"])
     if last["db_parrying"] != last["db"]:
         db += f" ({with_minus(last['db_parrying'])} with his parry)"
-    return (
+    said = (
         f"For {count(built.cost, 'point')} in all, he has {has}. That gives OB {with_minus(last['ob'])}, DB {db} and "
         f"{count(last['hit_points'], 'hit point')}. His tactic: {built.tactic}."
     )
+    return " ".join([said, *tactic_on_ob(built.fighter, pool.styles.rules, built.foes)])
 
 
 def _how_he_fares(built: Build) -> str:

@@ -40,7 +40,7 @@ def gains(contest: Contest, plan: Ints, points: int, tell: Watcher) -> pl.DataFr
         "gain": gain,
         "gain_low": np.where(has_bought, low, 0),
         "gain_high": np.where(has_bought, high, 0),
-        "tactic": [pool.styles.in_words(style) for style in styles[chosen]],
+        "tactic": [pool.styles.in_words(style, pool.field.foes) for style in styles[chosen]],
     }
     return pl.DataFrame(columns).sort("gain", descending=True, maintain_order=True)
 

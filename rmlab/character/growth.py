@@ -8,8 +8,8 @@ from rmlab.character.pool import Candidate, Pool
 from rmlab.character.schooling import Schooling
 from rmlab.character.styles import Styles
 from rmlab.engine.arrays import Ints
-from rmlab.engine.prepared import prepare
 from rmlab.fight.fighter import Fighter
+from rmlab.fight.usual_numbers import usual_dbs, usual_obs
 
 
 def bill(plan: Ints, schooling: Schooling) -> pl.DataFrame:
@@ -60,14 +60,10 @@ def _bonuses(style: Ints, held: Ints, styles: Styles) -> dict[str, pl.Series]:
     rules, form = styles.rules, styles.forms[styles.form[style[0]]]
     side = Side(Forms([form], rules), np.zeros(len(held), dtype=np.int64), styles.trained(style, held))
     main = np.full(len(held), side.forms.notes["is_main"].arg_true()[0])
-    attacks = side.attacks(np.arange(len(held)), main).drop("maneuver", "speed", "activity", "own_parry", strict=False)
-    weapon = pl.lit(rules.arsenal.name(rules.settings.character.field.weapon), attacks.schema["weapon"])
     ob = side.ob.clip(0)
-    guards = side.guards.with_columns(weapon=weapon, parry_ob=ob, parry_points=np.floor(ob * form.parry_share))
-    # The slowest attack is one that any parry meets.
-    guards = guards.with_columns(speed=pl.lit("deliberate", guards.schema["parry_speed"]))
+    parrying = side.guards.with_columns(parry_ob=ob, parry_points=np.floor(ob * form.parry_share))
     return {
-        "ob": prepare(attacks.with_columns(at=pl.lit(1, pl.Int64)), rules, None)["total_ob"],
-        "db": prepare(guards.drop("parry", "parry_points"), rules, None)["total_db"],
-        "db_parrying": prepare(guards, rules, None)["total_db"],
+        "ob": usual_obs(side.attacks(np.arange(len(held)), main), rules),
+        "db": usual_dbs(side.guards.drop("parry"), rules),
+        "db_parrying": usual_dbs(parrying, rules),
     }

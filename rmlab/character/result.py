@@ -68,7 +68,7 @@ class Build:
 
     @property
     def tactic(self) -> str:
-        return self._contest.pool.styles.in_words(self._contest.finalists[0].style)
+        return self._contest.pool.styles.in_words(self._contest.finalists[0].style, self.foes)
 
     @property
     def distance(self) -> float:
@@ -111,7 +111,10 @@ class Build:
         summaries = self._contest.confirmed.by_pair()
         return summaries.select(
             pl.Series("foe", [foe.name for foe in self.foes]),
-            pl.Series("foe_tactic", [tactic_in_words(foe, self._contest.pool.styles.rules) for foe in self.foes]),
+            pl.Series(
+                "foe_tactic",
+                [tactic_in_words(foe, [self.fighter], self._contest.pool.styles.rules) for foe in self.foes],
+            ),
             (pl.col("p_win") + pl.col("p_draw") / 2).alias("score"),
             pl.all(),
         )
@@ -124,7 +127,7 @@ class Build:
         low[0] = high[0] = 0
         return pl.DataFrame(
             {
-                "tactic": [styles.in_words(each.style) for each in contest.finalists],
+                "tactic": [styles.in_words(each.style, self.foes) for each in contest.finalists],
                 **{skill.name: ranks for skill, ranks in zip(contest.pool.schooling.skills, totals.T, strict=True)},
                 "behind": behind,
                 "behind_low": low,

@@ -58,9 +58,9 @@ class Styles:
         at_first = who.maneuvers if "maneuvers" in self.character.given else who.maneuvers[: maneuvers.start]
         return replace(form, maneuvers=needed_maneuvers(form, self.rules, at_first), rules=self.rules)
 
-    def in_words(self, style: int) -> str:
+    def in_words(self, style: int, foes: Sequence[Fighter]) -> str:
         """Such as "Lunge, 20% parry, in Degree III"."""
-        words = tactic_in_words(self.forms[self.form[style]], self.rules)
+        words = tactic_in_words(self.forms[self.form[style]], foes, self.rules)
         return f"{words}, in {title(DEGREES[self.skill[style]])}" if self.character.kind == "martial arts" else words
 
     def guard_of(self, style: int) -> tuple[float, str | None]:

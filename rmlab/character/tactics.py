@@ -6,6 +6,7 @@ from typing import Any
 
 from rmlab.fight.arms import arms_of
 from rmlab.fight.fighter import Fighter
+from rmlab.fight.parry_limit import parry_in_words
 from rmlab.fight.variants import nine_attacks
 from rmlab.rules.categories import categories_of
 from rmlab.rules.maneuvers import Maneuver
@@ -23,15 +24,18 @@ _CHEAP_BLOCK = 10
 
 
 def tactics_for(
-    fighter: Fighter, rules: Rules, *, may_parry: bool = True, faces_two_blows: bool = False
+    fighter: Fighter, rules: Rules, *, may_parry: bool = True, faces_two_blows: bool = False, most: float = 1
 ) -> list[Tactic]:
-    """Each attack that his weapon has, with each way to defend. He may not know them all, nor have time for them."""
+    """Each attack that his weapon has, with each way to defend. He may not know them all, nor have time for them.
+
+    `most` is the largest share of his OB that his weapon lets him parry with.
+    """
     parry, maneuvers = rules.settings.parry, rules.settings.maneuvers
     if maneuvers.learned:
         attacks = [name for name, each in _of_his_weapon(fighter, rules).items() if each.kind != "parry"]
     else:
         attacks = nine_attacks(fighter, rules)
-    shares = _SHARES if may_parry and parry.allows_points else [0]
+    shares = sorted({min(share, most) for share in _SHARES}) if may_parry and parry.allows_points else [0]
     guards: list[Tactic] = [{"parry_share": share} for share in shares]
     blocks = [1]
     if may_parry and parry.timed:
@@ -51,9 +55,12 @@ def tactics_for(
     ]
 
 
-def tactic_in_words(fighter: Fighter, rules: Rules) -> str:
-    """Where maneuvers need not be learned, players know an attack by its speed and type."""
-    attack, guard = fighter.tactic.rsplit(", ", 1)
+def tactic_in_words(fighter: Fighter, foes: Sequence[Fighter], rules: Rules) -> str:
+    """His tactic as he plays it against these foes.
+
+    Where maneuvers need not be learned, players know an attack by its speed and type.
+    """
+    attack, guard = fighter.attack.title(), parry_in_words(fighter, foes, rules)
     maneuver, shot = rules.settings.maneuvers.list[fighter.attack], arms_of(fighter, rules).shot
     if not rules.settings.maneuvers.learned:
         attack = f"{maneuver.speed.capitalize()} {maneuver.kind} attack"

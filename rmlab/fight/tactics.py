@@ -17,6 +17,7 @@ from rmlab.fight.duel import ROUNDS
 from rmlab.fight.equilibrium import FOE, OWN, Equilibrium, Mix, Pairings, find_equilibrium
 from rmlab.fight.fighter import as_fighter
 from rmlab.fight.intervals import SUMMARY, Z95
+from rmlab.fight.parry_limit import limit_in_words
 from rmlab.fight.sides import FighterLike
 from rmlab.fight.simulate import Arena
 from rmlab.fight.source import fight_source
@@ -48,7 +49,7 @@ def tactics(
         Which tactics `a` tries. "all", the default under Ars Certo, is every legal attack with every way to parry
         and block. "shares", the default otherwise, is his own attack with a parry of 0 to 100% of his OB.
         "declared" is each attack and half or full parry that he knows. It may also be a list of changes to the
-        fighter, such as `[{"parry_share": 0.3}]`.
+        fighter, such as `[{"parry_share": 0.3}]`. A share is cut to what his weapon can parry with against the foe's.
     foe_options
         The same for `b`. None is the same as `options`.
     fights
@@ -74,8 +75,8 @@ def tactics(
     """
     rules = given_rules(rules)
     fights = whole_number("fights", fights, 1, limits.FIGHTS)
-    own = variants(as_fighter(a, rules), options, rules)
-    foes = variants(as_fighter(b, rules), foe_options or options, rules)
+    first, second = as_fighter(a, rules), as_fighter(b, rules)
+    own, foes = variants(first, second, options, rules), variants(second, first, foe_options or options, rules)
     lineups = list(product(range(len(own)), range(len(own), len(own) + len(foes))))
     arena = Arena.checked([*own.values(), *foes.values()], lineups, 1, rules, seed, distance, rounds)
     pairings = Pairings(arena, (len(own), len(foes)), fights)
@@ -197,7 +198,10 @@ class Tactics:
     @cached_property
     def findings(self) -> tuple[str, ...]:
         """The advice, as separate sentences."""
-        return advise(self._pairings, self._solved, (self.own, self.foes), all_were_tried=all(self._tries_all))
+        advice = advise(self._pairings, self._solved, (self.own, self.foes), all_were_tried=all(self._tries_all))
+        a, b, rules = self.arena.fighters[0], self.arena.fighters[-1], self.arena.rules
+        limits = [*limit_in_words(a, [b], rules, share=1), *limit_in_words(b, [a], rules, share=1)]
+        return *advice, *(words for words in limits if words not in self.arena.not_played)
 
     @property
     def advice(self) -> str:

@@ -2,13 +2,11 @@
 
 from functools import lru_cache
 
-from rmlab.engine.prepared import built_in_totals
-from rmlab.errors import listing
 from rmlab.fight.arms import FISTS, Arm, not_played
-from rmlab.fight.columns import frame_of
 from rmlab.fight.fighter import Fighter, with_weapons_of
+from rmlab.fight.parry_limit import limit_in_words, share_of
 from rmlab.fight.roster import Roster
-from rmlab.rules.book import OWN_DEFENSE
+from rmlab.fight.usual_numbers import tactic_on_ob, usual_db, usual_foe, usual_obs
 from rmlab.ruleset.value import Rules
 from rmlab.words import capitalized
 
@@ -22,21 +20,21 @@ def summary(fighter: Fighter, rules: Rules) -> str:
     """
     rules = with_weapons_of([fighter], rules)
     attacks = Roster([fighter], rules, 0).attacks
-    each = sorted(zip(attacks.arms, attacks.own_ob.tolist(), strict=True), key=lambda pair: not pair[0].is_main)
+    each = sorted(zip(attacks.arms, usual_obs(attacks.frame, rules), strict=True), key=lambda pair: not pair[0].is_main)
     made = dict.fromkeys(_attack(arm, ob, fighter, rules) for arm, ob in each)
     shield = f" with a {fighter.shield} shield" if fighter.shield else ""
-    body = f"{fighter.hit_points} hits, AT {fighter.at}, DB {_whole_db(fighter, rules)}{shield}"
+    body = f"{fighter.hit_points} hits, AT {fighter.at}, DB {usual_db(fighter, rules)}{shield}"
     sentences = [f"{capitalized(part)}." for part in (body, ", ".join(made), ", ".join(_traits(fighter))) if part]
-    return " ".join([*sentences, *not_played(fighter, rules)])
+    return " ".join([*sentences, *what_his_tactic_does(fighter, rules), *not_played(fighter, rules)])
 
 
-def _whole_db(fighter: Fighter, rules: Rules) -> int:
-    """Against any melee attack from the front."""
-    own = {name: getattr(fighter, name) for name in OWN_DEFENSE}
-    return int(built_in_totals(frame_of([own | {"weapon": "broadsword"}], rules), rules)["total_db"].item())
+def what_his_tactic_does(fighter: Fighter, rules: Rules) -> list[str]:
+    """Sentences on what it takes from his OB, and on how far his weapon lets him parry, where no foe is named."""
+    limit = limit_in_words(fighter, [usual_foe(rules)], rules, share_of(fighter, rules))
+    return [*limit, *tactic_on_ob(fighter, rules)]
 
 
-def _attack(arm: Arm, ob: float, fighter: Fighter, rules: Rules) -> str:
+def _attack(arm: Arm, ob: int, fighter: Fighter, rules: Rules) -> str:
     name = f"{arm.size} {arm.weapon}" if arm.size and arm.settings.kind == "animal" else arm.weapon
     is_bare_handed = arm.weapon == FISTS and not arm.is_main and fighter.sidearm != FISTS
     off_hand = rules.arsenal.name(fighter.off_hand) if fighter.off_hand else None
@@ -48,16 +46,15 @@ def _attack(arm: Arm, ob: float, fighter: Fighter, rules: Rules) -> str:
         f"{fighter.casts} casts": arm.is_spell and fighter.casts is not None,
     }
     said = ", ".join(note for note, applies in notes.items() if applies)
-    return f"{'bare hands' if is_bare_handed else name} OB {round(ob, 1):g}" + (f" ({said})" if said else "")
+    return f"{'bare hands' if is_bare_handed else name} OB {ob}" + (f" ({said})" if said else "")
 
 
 def _traits(fighter: Fighter) -> list[str]:
-    guard = [f"{fighter.parry} parry"] if fighter.parry else []
-    guard += [f"{fighter.parry_share:.0%} of OB"] if fighter.parry_share else []
     traits = [
         fighter.creature and f"{fighter.creature} creature",
         fighter.critical_code and f"critical code {fighter.critical_code}",
         fighter.ignores and f"ignores {fighter.ignores}",
-        f"parries with {listing(guard, 'and')}" if guard else None,
+        fighter.parry and f"makes a {fighter.parry} parry",
+        f"parries with {fighter.parry_share:.0%} of OB" if fighter.parry_share else None,
     ]
     return [trait for trait in traits if trait]

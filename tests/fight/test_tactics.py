@@ -48,7 +48,7 @@ def test_the_best_reply_says_what_cannot_be_told_apart():
 @pytest.mark.slow
 def test_under_ars_certo_only_known_maneuvers_are_tried(ars):
     game = rm.tactics("orc", "recruit", ars, options="declared", fights=20, rounds=3)
-    assert game.own == ["Forehand, no parry", "Forehand, half normal", "Full normal"]
+    assert game.own == ["Forehand, no parry", "Forehand, half normal", "Full normal (50% of OB)"]
 
 
 @pytest.mark.slow
@@ -58,7 +58,8 @@ def test_every_legal_tactic_is_tried_however_many_there_are(ars):
     game = rm.tactics("knight", "recruit", ars, fights=5, rounds=1)
     assert len(game.own) == (5 * 9 + 3) * 2
     assert {"Lunge, 40% parry", "Slash, half snap, no block", "Full deliberate"} <= set(game.own)
-    assert len(game.foes) == 8
+    # The recruit's spear parries with half at most: no parry, three shares, a half parry and a full one.
+    assert len(game.foes) == 6
 
 
 @pytest.mark.slow

@@ -10,7 +10,9 @@ from rmlab.character.skills import DEGREES, EVERY_SKILL, title
 from rmlab.errors import listing
 from rmlab.fight.duel import duel
 from rmlab.fight.fighter import Fighter
+from rmlab.fight.parry_limit import parry_in_words
 from rmlab.fight.progress import part_of, watcher_for, watching
+from rmlab.fight.usual_numbers import usual_foe
 from rmlab.rules.armor import armor_name
 from rmlab.views import theme
 from rmlab.views.charts import lines, parts
@@ -127,7 +129,7 @@ def _growth(question: Question, labels: Callable[[Build], dict[str, str]]) -> An
     levels = pl.concat([found.levels, later.levels[level:]]).with_columns(later.levels["db_parrying"])
     shown = labels(found)
     if "db_parrying" in shown:
-        shown["db_parrying"] = f"DB with {later.fighter.tactic.rpartition(', ')[2]}"
+        shown["db_parrying"] = f"DB with {parry_in_words(later.fighter, [usual_foe(question.rules)], question.rules)}"
     if not any(levels.get_column("parry", default=[])):  # Only that skill makes it more than a matter of tactics.
         shown.pop("db_parrying", None)
     rows = levels.unpivot(list(shown), index="level", variable_name="series").select(

@@ -12,7 +12,7 @@ def _stance(name: str, label: str) -> Choice:
     return Choice(
         name,
         label,
-        "The share of his OB that he parries with.",
+        "The share of his OB that he parries with, as far as his weapon lets him.",
         (_OWN, *(f"{n}%" for n in range(0, 101, 20))),
         usual=_OWN,
     )

@@ -9,6 +9,7 @@ from rmlab import limits
 from rmlab.errors import InputError, quote
 from rmlab.fight.attack_line import attack_line
 from rmlab.fight.fields import FIELDS, STAT_BONUSES
+from rmlab.fight.parry_limit import most_parry
 from rmlab.rulekit.columns import Choice, Column, Number, WeaponName
 from rmlab.rulekit.settings import Setting, Travel, walk
 from rmlab.ruleset.changes import find
@@ -161,7 +162,9 @@ def values_on_offer(question: Question) -> OpenInput:
     if varied.name == "at":
         return replace(VALUES, options=tuple(ARMOR_TYPES), usual=tuple(ARMOR_TYPES[::GROUP_SIZE]), say=say)
     if isinstance(column, Number):
-        return replace(VALUES, usual=_spread(column.travel), percent=column.is_share)
+        most = _most_parry(varied, start) if varied.name == "parry_share" else math.inf
+        usual = tuple(dict.fromkeys(min(value, most) for value in _spread(column.travel)))
+        return replace(VALUES, usual=usual, percent=column.is_share)
     if isinstance(column, WeaponName):
         return replace(VALUES, options=tuple(sorted({*start.rules.weapons, *my_weapons()})), usual=_USUAL_WEAPONS)
     # Only code can vary a creature's line, which is no choice.
@@ -169,6 +172,12 @@ def values_on_offer(question: Question) -> OpenInput:
     if isinstance(column, Choice) and column.usual is None:
         options = ("none", *options)
     return replace(VALUES, options=options, usual=options[:_MOST_USUAL], say=say)
+
+
+def _most_parry(varied: Varied, start: Matchup) -> float:
+    """The largest share of OB that any of those who are varied can parry any of his foes with."""
+    side, foes = (start.a, start.b) if varied.side == "a" else (start.b, start.a)
+    return max(most_parry(each, foes, start.rules) for each in {side[place] for place in varied.members} or set(side))
 
 
 def _about(name: str) -> str:
