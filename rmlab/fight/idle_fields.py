@@ -31,7 +31,7 @@ def idle_fields(fields: Mapping[str, object], rules: Rules) -> set[str]:
     weapons = [str(fields.get(name) or "") for name in ("weapon", "sidearm")]
     idle = {name for name, needed in _NEEDS.items() if not fields.get(needed)}
     if attacks := str(fields.get("attacks") or ""):
-        idle |= _IDLE_BESIDE_A_LINE | (set() if uses_a_weapon(attacks) else {"weapon"})
+        idle |= (_IDLE_BESIDE_A_LINE - _read_by_formulas(rules)) | (set() if uses_a_weapon(attacks) else {"weapon"})
         try:
             weapons += [attack.weapon for attack in attack_line(attacks, weapons[0]).attacks]
         except InputError:
@@ -42,6 +42,13 @@ def idle_fields(fields: Mapping[str, object], rules: Rules) -> set[str]:
         if kinds.isdisjoint(needed_kinds):
             idle |= only_theirs
     return idle
+
+
+def _read_by_formulas(rules: Rules) -> set[str]:
+    """The fields that add nothing to a printed OB, but that a house rule reads."""
+    on = (rule for rule in rules.settings.house.rules if rule.enabled)
+    read = {name for rule in on for formula in rule.parsed(rules.listings).values() for name in formula.names}
+    return {name.removeprefix("attacker_") for name in read} & {"ranks", "category_ranks", "st", "sd"}
 
 
 def uses_a_weapon(attacks: str) -> bool:

@@ -34,7 +34,7 @@ def interval_words(low: float, high: float, style: str) -> str:
     sign, decimals, kind = style[:-3], style[-2], style[-1]
     for digits in range(int(decimals), _MOST_DECIMALS + 1):
         first, last = (f"{end:{sign}z.{digits}{kind}}" for end in (low, high))
-        if first != last:
+        if first != last or low == high:
             break
     return f"{first} to {last}"
 

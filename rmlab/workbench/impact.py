@@ -84,20 +84,6 @@ def impact(
     return Impact(arenas[0], arenas[1], arenas[0].run(fights), arenas[1].run(fights))
 
 
-def _paired(before: Floats, after: Floats) -> dict[str, float]:
-    """Both runs had the same dice, so the interval is that of the differences, fight by fight, within each pairing."""
-    change = after - before
-    spread = float(margin(np.sqrt(change.var(axis=1).mean()), change.size))
-    mean = float(change.mean())
-    return {
-        "before": float(before.mean()),
-        "after": float(after.mean()),
-        "change": mean,
-        "change_low": mean - spread,
-        "change_high": mean + spread,
-    }
-
-
 @dataclass(frozen=True, repr=False)
 class Impact:
     """What a change of rules does, as `impact` reports it.
@@ -145,6 +131,21 @@ class Impact:
         )
         return before, after
 
+    def _paired(self, before: Floats, after: Floats) -> dict[str, float]:
+        """Both runs had the same dice, so the interval is that of the differences, fight by fight, within each pairing."""
+        change = after - before
+        spread = float(margin(np.sqrt(change.var(axis=1).mean()), change.size))
+        if self.old.rules == self.new.rules:  # Then no other dice could show a change either.
+            spread = 0
+        mean = float(change.mean())
+        return {
+            "before": float(before.mean()),
+            "after": float(after.mean()),
+            "change": mean,
+            "change_low": mean - spread,
+            "change_high": mean + spread,
+        }
+
     @cached_property
     def fighters(self) -> pl.DataFrame:
         """Each fighter's score against the rest, which is his wins and half his draws; who gains most first."""
@@ -152,7 +153,7 @@ class Impact:
         for index, fighter in enumerate(self.old.fighters):
             sign = (self.old.lineups == index) @ np.array([1, -1])
             before, after = ((1 + result[sign != 0] * sign[sign != 0, None]) / 2 for result in results)
-            rows.append({"fighter": fighter.name} | _paired(before, after))
+            rows.append({"fighter": fighter.name} | self._paired(before, after))
         return pl.DataFrame(rows).sort("change", descending=True, maintain_order=True)
 
     @cached_property
@@ -163,7 +164,7 @@ class Impact:
             "p_death": pl.col("dead") + pl.col("foes_dead") > 0,
             "p_draw": pl.col("result") == 0,
         }
-        return pl.DataFrame([{"measure": name} | _paired(*self._sides(value)) for name, value in measures.items()])
+        return pl.DataFrame([{"measure": name} | self._paired(*self._sides(value)) for name, value in measures.items()])
 
     @cached_property
     def sweep(self) -> pl.DataFrame:

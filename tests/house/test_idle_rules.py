@@ -154,3 +154,12 @@ def test_a_chart_along_a_rules_own_number_does_not_name_it_for_its_zero():
     rules = RMSS.tune({"house.keen": {"numbers": {"extra": 2}, "hits": "hits + extra"}})
     findings = under_the_chart("sweep", rules, **DUEL, vary="house.keen.extra", values=[0, 2])
     assert "changed nothing" not in " ".join(findings)
+
+
+@pytest.mark.slow
+def test_a_duels_chart_says_under_which_rule_set_a_rule_did_nothing():
+    acts, idle = (RMSS.tune({"house.keen": {"numbers": {"extra": n}, "hits": "hits + extra"}}) for n in (2, 0))
+    acts, idle = acts.named("Sharp"), idle.named("Blunt")
+    words = "the house rule “Keen” changed nothing in any of these fights."
+    assert under_the_chart("duel", idle, baseline=acts, **DUEL)[-1] == f"Under Blunt, {words}"
+    assert under_the_chart("duel", acts, baseline=idle, **DUEL)[-1] == f"Under Blunt (baseline), {words}"

@@ -3,6 +3,7 @@
 import pytest
 
 import rmlab as rm
+from rmlab.fight.idle_fields import idle_fields
 from rmlab.ruleset.house_stages import BONUS_NAMES, SCENARIO_NAMES, vocabulary
 from tests.fight.cases import EVERY
 from tests.fight.scripted import POST, QUICK, SLOW, scripted
@@ -164,3 +165,9 @@ def test_heavy_armor_hampers_a_man_however_his_ob_is_given():
     first, second = (rm.duel(each, "orc", rules, fights=200) for each in (by_ob, by_ob.tune(ob=0, attacks="60We")))
     assert first.fights.equals(second.fights)
     assert second.blows(1).filter(attacker="Man")["ob"].max() <= 30 + 20
+
+
+def test_the_form_takes_a_creatures_strength_once_a_formula_reads_it():
+    plain, line = rm.Rules.load(), {"attacks": "60LBi"}
+    mighty = plain.tune({"house.mighty": {"hits": "hits + attacker_st"}})
+    assert idle_fields(line, plain) - idle_fields(line, mighty) == {"st"}
