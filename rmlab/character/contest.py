@@ -12,6 +12,7 @@ from rmlab.character.pool import Candidate, Pool
 from rmlab.character.search import refine
 from rmlab.character.trial import Trial, with_interval
 from rmlab.fight.progress import Watcher, part_of
+from rmlab.fight.simulate import Arena, idle_rules_in
 
 # The heats have the best build in so many styles, and more builds in the first few of those.
 _STYLES_IN_THE_HEATS, _STYLES_WITH_MORE, _MOST_IN_THE_HEATS = 9, 2, 4
@@ -32,22 +33,27 @@ class Contest:
     """The winner is the first of the `finalists`. `in_the_final` has their scores, by finalist and roll of the dice.
 
     `confirmed` are the winner's duels on other dice, so that his score has none of the luck that helped him to win.
+    `idle_rules` names the house rules that changed nothing in anybody's duels, since one may act only on the losers.
     """
 
     pool: Pool
     finalists: list[Candidate]
     in_the_final: np.ndarray
     confirmed: Trial
+    idle_rules: tuple[str, ...]
 
 
 def hold_contest(pool: Pool, fights: int | None, seed: int, tell: Watcher, *, may_change_ranks: bool) -> Contest:
     """`fights` is the number of the winner's own duels against each foe."""
     correction, foes = Correction(pool.styles), len(pool.field.foes)
+    arenas: list[Arena] = []
 
     def duels_of(candidates: Sequence[Candidate], each: int, dice: int, start: float, end: float) -> Trial:
         styles, totals = np.array([one.style for one in candidates]), np.array([one.totals for one in candidates])
         fighters, own_seed = pool.styles.fighters(styles, totals), (seed + dice) % 2**63
-        return Trial.of(fighters, pool.field, pool.styles.rules, each, own_seed, part_of(tell, start, end))
+        trial = Trial.of(fighters, pool.field, pool.styles.rules, each, own_seed, part_of(tell, start, end))
+        arenas.append(trial.arena)
+        return trial
 
     entrants = _entrants(pool)
     heats = duels_of(entrants, max(_DUELS_IN_THE_HEATS // foes, (fights or 0) // 10), 10**9, 0, 0.3)
@@ -77,7 +83,8 @@ def hold_contest(pool: Pool, fights: int | None, seed: int, tell: Watcher, *, ma
         order = _winner_first(finalists, correction, final.scores)
         order = [place for place in order if place == order[0] or finalists[place] not in with_more]
         finalists, scores = [finalists[place] for place in order], final.scores[order]
-    return Contest(pool, finalists, scores, duels_of(finalists[:1], fights, 0, 0.85, 1))
+    confirmed = duels_of(finalists[:1], fights, 0, 0.85, 1)
+    return Contest(pool, finalists, scores, confirmed, idle_rules_in(*arenas))
 
 
 def _entrants(pool: Pool) -> list[Candidate]:

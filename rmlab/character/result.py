@@ -48,6 +48,8 @@ class Build:
     rivals
         A row for this build and then each other finalist: its `tactic` and ranks, and how far `behind` this one it
         scored in the final, with the interval. `as_good` is true where those duels cannot tell the two apart.
+    not_played
+        A sentence for each thing that the duels leave out, and for each house rule that changed nothing in any of them.
     findings
         All this in sentences.
     source
@@ -154,9 +156,13 @@ class Build:
         points = whole_number("points", points, 1, limits.POINTS)
         return gains(self._contest, self._plan, points, watcher_of("Fighting", is_long=True))
 
+    @property
+    def not_played(self) -> tuple[str, ...]:
+        return *self._contest.confirmed.arena.left_out_of_the_fighters, *self._contest.idle_rules
+
     @cached_property
     def findings(self) -> tuple[str, ...]:
-        return findings(self, self._contest.pool, was_searched=self._was_searched)
+        return *findings(self, self._contest.pool, was_searched=self._was_searched), *self.not_played
 
     @property
     def source(self) -> str:
@@ -167,7 +173,7 @@ class Build:
         return f"{confirmed.arena.rules}; {sampled}; {fight_source(confirmed.arena)}{ours}"
 
     def __repr__(self) -> str:
-        return "\n".join([*self.findings, *self._contest.confirmed.arena.not_played, f"({self.source})"])
+        return "\n".join([*self.findings, f"({self.source})"])
 
     def _repr_html_(self) -> str:
         return paragraphs(repr(self))

@@ -16,7 +16,7 @@ from rmlab.fight.advice import advise
 from rmlab.fight.duel import ROUNDS
 from rmlab.fight.equilibrium import FOE, OWN, Equilibrium, Mix, Pairings, find_equilibrium
 from rmlab.fight.fighter import as_fighter
-from rmlab.fight.intervals import SUMMARY, Z95
+from rmlab.fight.intervals import SUMMARY, Z95, margin
 from rmlab.fight.parry_limit import limit_in_words
 from rmlab.fight.sides import FighterLike
 from rmlab.fight.simulate import Arena
@@ -166,7 +166,7 @@ class Tactics:
     def _replies(self, tactics: Sequence[int], against: Mix) -> pl.DataFrame:
         scores = self._pairings.scores(OWN, tactics, against)
         means, root = scores.mean(axis=1), np.sqrt(scores.shape[1])
-        behind, spread = scores[means.argmax()] - scores, Z95 * scores.std(axis=1) / root
+        behind, spread = scores[means.argmax()] - scores, margin(scores.std(axis=1), scores.shape[1])
         close = behind.mean(axis=1) <= Z95 * behind.std(axis=1) / root + 1e-12
         columns = {
             "tactic": [self.own[tactic] for tactic in tactics],

@@ -50,3 +50,9 @@ def test_a_change_that_no_duel_showed_is_not_exactly_none():
 
 def test_no_rounds_are_not_fewer_than_none():
     assert rm.duel(POST, POST, fights=10, rounds=0).summary["mean_rounds_low"].item() == 0
+
+
+def test_a_tactic_that_won_every_duel_may_still_lose_one():
+    game = rm.tactics(GIANT, MOUSE, without_fumbles(), options=[{"parry_share": 0}], fights=2000)
+    ends = game.best_reply().select("score_low", "score_high").row(0)
+    assert ends == pytest.approx((1 - UNSEEN_IN_2000, 1), abs=1e-6)

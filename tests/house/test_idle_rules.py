@@ -121,6 +121,15 @@ def test_a_result_that_names_the_rule_says_that_it_did_nothing(result):
     assert said("Ambush") in repr(result())
 
 
+@pytest.mark.slow
+def test_a_build_does_not_name_a_rule_that_it_was_chosen_to_avoid():
+    rules = AMBUSH.tune({"house.no_hiding": {"when": "own_parry_points > 0", "total_ob": "total_ob - 5"}})
+    foe = rm.Fighter(name="Rat", weapon="bite", hit_points=10, ob=-200)
+    found = rm.build("fighter", rules=rules, ranks={"Body Development": 1}, ob=60, foes=foe, fights=20)
+    assert found.not_played == (said("Ambush"),)
+    assert said("Ambush") in found.findings
+
+
 def under_the_chart(view, rules, **values):
     return json.loads(rm.panel(view, rules=rules, **values).canvas.state)["findings"]
 
