@@ -1,20 +1,20 @@
-"""The lab's folder, and the rule files, fighters and tables that a user has saved anywhere in it."""
+"""The lab's folder, and a search of it for the rule files, fighters and tables that a user has saved."""
 
 import os
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
-from itertools import count, islice
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from rmlab import limits
-from rmlab.errors import InputError, listing, quote
-from rmlab.files import DATA, HOME, IN_CHECKOUT, NOTEBOOKS, PathLike, read_text, read_toml
-from rmlab.names import key, match
+from rmlab.errors import InputError
+from rmlab.files import DATA, HOME, IN_CHECKOUT, NOTEBOOKS, read_text, read_toml
+from rmlab.names import key
 
 START = "start.ipynb"
 NEW_LAB = "rmlab-notebooks"
@@ -24,13 +24,12 @@ BESTIARIES = "bestiaries"
 TABLES = "my-tables"
 SHEET_FILES = (".csv", ".tsv", ".xlsx", ".ods")
 
-Kind = Literal["rule set", "fighter", "folder of tables"]
+Kind = Literal["rule set", "fighter"]
 
 _FOLDERS_OF_PROGRAMS = {"__pycache__", "node_modules", "site-packages"}
 _MARKS_OF_AN_ENVIRONMENT = {"pyvenv.cfg", "conda-meta"}
-_FILES_OF_PROGRAMS = {"pyproject.toml", "ruff.toml", "uv.toml", "pixi.toml", "pylock.toml", "netlify.toml"}
+FILES_OF_PROGRAMS = {"pyproject.toml", "ruff.toml", "uv.toml", "pixi.toml", "pylock.toml", "netlify.toml"}
 _HEADINGS_OF_PROGRAMS = {"project", "tool", "buildsystem", "package", "workspace"}
-_FIELDS_OF_A_FIGHTER = {"hitpoints", "weapon", "attacks"}
 
 
 def home() -> Path:
@@ -53,21 +52,6 @@ def lab_around(folder: Path) -> Path | None:
     return None
 
 
-def rule_files() -> dict[str, Path]:
-    """The user's rule files, each by a name that `Rules.load` takes."""
-    return _listed("rule set", _spellings("rule set"))
-
-
-def fighter_files() -> dict[str, Path]:
-    """The user's fighters, each by a name that `Fighter.load` takes."""
-    return _listed("fighter", _spellings("fighter"))
-
-
-def fighter_spellings() -> list[str]:
-    """Every name that `find` would take for one of the user's fighters."""
-    return [name for names in _spellings("fighter").values() for name in names]
-
-
 def sheets_in(folder: str) -> dict[str, Path]:
     """The saved `PARTIES` or `BESTIARIES`, each by its name. Any spreadsheet that a user puts in their folder is one."""
     files, _ = _inside(home() / folder)
@@ -76,9 +60,29 @@ def sheets_in(folder: str) -> dict[str, Path]:
     return {file.stem if stems[file.stem] == 1 else file.name: file for file in sheets}
 
 
-def table_folders() -> dict[str, Path]:
-    """The my-tables folders that hold anything, each by a name that `tables=` takes. The home's own is first."""
-    return _listed("folder of tables", _spellings("folder of tables"))
+def from_home(path: Path) -> str:
+    """A path as it is written from the lab's top, unless it is on another drive."""
+    top = home()
+    return Path(os.path.relpath(path, top) if path.anchor == top.anchor else path).as_posix()
+
+
+def saved_files(kind: Kind, folder: Path | None = None) -> dict[Path, tuple[str, ...]]:
+    """The TOML files of one kind in the lab, or in one folder, each with its own name, its file's and its path."""
+    if folder is None:
+        files = _look_around().toml_files
+    else:
+        files = {Path(file): version_of(file) for file in _inside(folder)[0] if file.name.lower().endswith(".toml")}
+    contents = {path: _content(path, version) for path, version in files.items()}
+    return {
+        path: (content.name, path.stem, from_home(path.with_suffix("")))
+        for path, content in contents.items()
+        if content.kind == kind
+    }
+
+
+def folders_of_tables() -> list[Path]:
+    """The my-tables folders that hold anything. The home's own is first."""
+    return _look_around().table_folders
 
 
 def notebooks() -> list[Path]:
@@ -94,30 +98,6 @@ def stamp() -> Hashable:
         with suppress(OSError):  # It has just been removed.
             saved.append((path, version_of(path)))
     return Path.cwd(), tuple(saved), tuple(found.table_files.items())
-
-
-def find(kind: Kind, word: str) -> Path | None:
-    """What the user has saved under this name, in a file of this name, or at this path from the lab's top."""
-    spellings = _spellings(kind)
-    listed = _listed(kind, spellings)
-    if name := match(word, listed):
-        return listed[name]
-    names = [name for name, path in listed.items() if match(word, [*spellings[path], path.stem])]
-    if len(names) > 1:
-        raise InputError(f"more than one {kind} is saved as {quote(word)}; use {listing(map(quote, names))}")
-    if names:
-        return listed[names[0]]
-    return home() / word if _is_a_path(kind, home() / word) else None
-
-
-def is_reserved(kind: Kind, name: str) -> bool:
-    """Whether a name means one of ours, alone or joined by "+", or is that of some program's file."""
-    return f"{name}.toml" in _FILES_OF_PROGRAMS or all(key(part) in _built_in_keys(kind) for part in name.split("+"))
-
-
-def _is_a_path(kind: Kind, path: PathLike) -> bool:
-    """Unlike Path's, these tests are False for what is out of reach."""
-    return os.path.exists(path) if kind == "folder of tables" else os.path.isfile(path)  # noqa: PTH110, PTH113
 
 
 class Version(NamedTuple):
@@ -189,7 +169,7 @@ def _inside(folder: Path) -> tuple[list[os.DirEntry[str]], list[os.DirEntry[str]
     if any(entry.name in _MARKS_OF_AN_ENVIRONMENT for entry in entries) and folder not in (Path.cwd(), home()):
         return files, folders
     for entry in entries:
-        if entry.name.startswith((".", "~$")) or entry.name in _FOLDERS_OF_PROGRAMS | _FILES_OF_PROGRAMS:
+        if entry.name.startswith((".", "~$")) or entry.name in _FOLDERS_OF_PROGRAMS | FILES_OF_PROGRAMS:
             continue
         with suppress(OSError):  # A link may lead in a circle.
             if entry.is_file():
@@ -218,64 +198,15 @@ def _content(path: Path, version: Version) -> _Content:
     # A fighter's fields may be grouped under headings.
     groups = [content, *(value for value in content.values() if isinstance(value, dict))]
     fields = {key(name): value for group in groups for name, value in group.items() if not isinstance(value, dict)}
-    is_fighter = "extends" not in content and bool(fields.keys() & _FIELDS_OF_A_FIGHTER)
+    at_the_top = {name for name, value in content.items() if not isinstance(value, dict)}
+    # Hit points under a heading are no sign of a fighter, since `character.hit_points` is a setting.
+    is_fighter = "extends" not in content and ("hitpoints" in at_the_top or bool(fields.keys() & {"weapon", "attacks"}))
     name = (fields if is_fighter else content).get("name")
     return _Content("fighter" if is_fighter else "rule set", name.strip() if isinstance(name, str) else "")
 
 
 def _was_a_fighter(broken: Path) -> bool:
     with suppress(InputError):
-        if re.search(r"(?im)^hit_points *=", read_text(broken)):
+        if re.search(r"(?im)^(weapon|attacks) *=", read_text(broken)):
             return True
     return broken.parent.name == FIGHTERS
-
-
-def _spellings(kind: Kind) -> dict[Path, tuple[str, ...]]:
-    """The three names that each saved thing could go by, the best first."""
-    found, top = _look_around(), home()
-
-    def from_home(path: Path) -> str:
-        return Path(os.path.relpath(path, top)).as_posix()
-
-    if kind == "folder of tables":
-        return {path: ("", from_home(path), f"{top.name}/{from_home(path)}") for path in found.table_folders}
-    contents = {path: _content(path, version) for path, version in found.toml_files.items()}
-    return {
-        path: (content.name, path.stem, from_home(path.with_suffix("")))
-        for path, content in contents.items()
-        if content.kind == kind
-    }
-
-
-def _listed(kind: Kind, spellings: Mapping[Path, tuple[str, ...]]) -> dict[str, Path]:
-    """Each thing under the first of its names that can mean nothing else."""
-    names: dict[Path, str] = {}
-    taken: set[str] = set()
-    for choices in zip(*spellings.values(), strict=True):
-        wanted = {path: name for path, name in zip(spellings, choices, strict=True) if path not in names}
-        claims = Counter(map(key, wanted.values()))
-        for path, name in wanted.items():
-            if claims[key(name)] == 1 and key(name) not in taken and _is_free(kind, name, path):
-                names[path] = name
-                taken.add(key(name))
-    for path in [path for path in spellings if path not in names]:
-        marked = (f"{path.stem} (yours)" if number == 1 else f"{path.stem} (yours, {number})" for number in count(1))
-        names[path] = next(name for name in marked if key(name) not in taken)
-        taken.add(key(names[path]))
-    in_order = list(spellings) if kind == "folder of tables" else sorted(names, key=lambda path: key(names[path]))
-    return {names[path]: path for path in in_order}
-
-
-def _is_free(kind: Kind, name: str, path: Path) -> bool:
-    """Built-in names keep their meaning, alone or joined by "+", and so do the paths that exist."""
-    if not key(name) or not name.isprintable() or len(name.encode()) > limits.SAVED_NAME:
-        return False
-    if is_reserved(kind, name):
-        return False
-    return not _is_a_path(kind, name) or path.samefile(name)
-
-
-@cache
-def _built_in_keys(kind: Kind) -> frozenset[str]:
-    folders = {"rule set": ("rules", "cookbook"), "fighter": ("fighters",), "folder of tables": ()}[kind]
-    return frozenset(key(path.stem) for folder in folders for path in (DATA / folder).glob("*.toml"))

@@ -15,6 +15,7 @@ from rmlab.rules.clock import GUARDS
 from rmlab.rules.costs import prices
 from rmlab.rules.defense_skills import SKILLS
 from rmlab.rules.progression import Progression
+from rmlab.ruleset.my_weapons import with_my_weapons
 from rmlab.ruleset.value import Rules, given_rules
 
 FOLLOWERS = Number(
@@ -108,7 +109,7 @@ def range_modifier(weapon: IntoExpr, distance: IntoExpr, *, rules: Rules | None 
     >>> shots.select(range_modifier("weapon", "feet", rules=Rules.load("aernth"))).to_series().to_list()
     [-1, -30, -64]
     """
-    rules = given_rules(rules)
+    rules = with_my_weapons(given_rules(rules), [weapon])
     weapons, feet = COLUMNS["weapon"].expr(weapon, rules), COLUMNS["distance"].expr(distance, rules)
     return rules.settings.range.modifier(weapons, feet, rules).alias("range_modifier")
 

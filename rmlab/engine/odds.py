@@ -14,6 +14,7 @@ from rmlab.engine.scenarios import Frame, check_names, clean, clean_values, with
 from rmlab.engine.sizes import at_most
 from rmlab.rulekit.scenario import DataType
 from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.my_weapons import rules_for
 from rmlab.ruleset.value import Rules, given_rules
 
 
@@ -90,11 +91,12 @@ def odds(scenarios: Frame, rules: Rules | None = None) -> Frame:
     """
     chosen = given_rules(rules)
     schema = {name: result.dtype for name, result in RESULTS.items()}
-    return with_results(
-        at_most(scenarios, limits.ODDS_ROWS, "odds"),
-        schema,
-        lambda batch, first: prepared_odds(prepare(clean(batch, chosen, first), chosen, first)),
-    )
+
+    def work(batch: pl.DataFrame, first: int) -> pl.DataFrame:
+        armed = rules_for(batch, chosen)
+        return prepared_odds(prepare(clean(batch, armed, first), armed, first))
+
+    return with_results(at_most(scenarios, limits.ODDS_ROWS, "odds"), schema, work)
 
 
 def _listed(columns: Iterable[tuple[str, str]]) -> str:

@@ -13,6 +13,7 @@ from rmlab.engine.results import Results
 from rmlab.engine.scenarios import REQUIRED, Frame, answer, check_names, clean
 from rmlab.engine.sizes import at_most
 from rmlab.errors import InputError
+from rmlab.ruleset.my_weapons import rules_for
 from rmlab.ruleset.value import Rules, given_rules
 from rmlab.tables.cells import is_tiny, severity
 
@@ -60,7 +61,7 @@ def outcomes(scenarios: Frame, rules: Rules | None = None) -> Frame:
     """
     chosen = given_rules(rules)
     few = at_most(scenarios, limits.OUTCOME_SCENARIOS, "outcomes", "odds takes more")
-    return answer(few, lambda frame: _outcomes(frame, chosen), SCHEMA)
+    return answer(few, lambda frame: _outcomes(frame, rules_for(frame, chosen)), SCHEMA)
 
 
 def _outcomes(scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:

@@ -12,10 +12,11 @@ from rmlab.engine.pipeline import Entry
 from rmlab.engine.prepared import Prepared, prepare
 from rmlab.engine.rolling import FirstDieRoller, GivenDice, HandRoller, generator, whole_number
 from rmlab.engine.sample import sample
-from rmlab.engine.scenarios import one_scenario
+from rmlab.engine.scenarios import one_row, one_scenario
 from rmlab.engine.trace import Trace
+from rmlab.ruleset.my_weapons import rules_for
 from rmlab.ruleset.provenance import provenance
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.value import Rules
 
 
 def resolve(
@@ -65,7 +66,7 @@ def resolve(
     6. The target takes 12 + ... hits and an E Krush critical, and is out of the fight, dead or dying.
     (RMSS; our approximate tables; our model of criticals, with model-labelled deaths)
     """
-    chosen = given_rules(rules)
+    chosen = rules_for(one_row(scenario), rules)
     cleaned = one_scenario(scenario, chosen)
     roller, pull = HandRoller(dice, armor_die, seed, critical_dice), whole_number("pull", pull, 0, limits.BONUS)
     return prepare(cleaned, chosen, None).answer(lambda prepared: _play(prepared, chosen, roller, pull))
@@ -73,7 +74,7 @@ def resolve(
 
 def every_first_die(rules: Rules | None, seed: int, scenario: Mapping[str, object]) -> list[Blow]:
     """The attack played once for each face of its first die, so that fumbles and open ends have their true share."""
-    chosen = given_rules(rules)
+    chosen = rules_for(one_row(scenario), rules)
     seeds = generator(seed).integers(2**63, size=SIDES).tolist()
 
     def play_each(prepared: Prepared) -> list[Blow]:

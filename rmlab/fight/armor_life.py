@@ -16,6 +16,7 @@ from rmlab.errors import InputError
 from rmlab.fight.passive import check_size, for_each_attack
 from rmlab.rulekit.rounding import HAIR
 from rmlab.rulekit.scenario import Scenario
+from rmlab.ruleset.my_weapons import rules_for
 from rmlab.ruleset.value import Rules, given_rules
 
 
@@ -45,7 +46,9 @@ def armor_life(scenarios: Frame, rules: Rules | None = None) -> Frame:
     chosen = given_rules(rules)
     columns = pl.Schema({**schema_of(scenarios), "wear": pl.Float64(), "mean_attacks": pl.Float64()})
     few = at_most(scenarios, limits.ARMOR_LIFE_ROWS, "armor_life")
-    return answer(few, lambda frame: _armor_life(frame, chosen) if frame.height else columns.to_frame(), columns)
+    return answer(
+        few, lambda frame: _armor_life(frame, rules_for(frame, chosen)) if frame.height else columns.to_frame(), columns
+    )
 
 
 def _armor_life(frame: pl.DataFrame, rules: Rules) -> pl.DataFrame:

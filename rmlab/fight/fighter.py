@@ -3,6 +3,7 @@
 import inspect
 import textwrap
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import InitVar, dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -13,15 +14,16 @@ from rmlab.engine.headings import heading_key
 from rmlab.errors import InputError, hint, quote
 from rmlab.fight.fields import FIELD_NAMES, FIELDS, cleaned_field
 from rmlab.fight.fighter_checks import check_together
-from rmlab.fight.fighter_files import file_of, roster_names
 from rmlab.fight.notation import spelt_out
-from rmlab.files import PathLike, as_path, check_format, read_toml, write_bytes
+from rmlab.files import DATA, PathLike, as_path, check_format, read_text, read_toml, write_bytes
 from rmlab.names import key
 from rmlab.rulekit.columns import WeaponName
+from rmlab.ruleset.comments import with_comments_of
 from rmlab.ruleset.my_weapons import with_my_weapons
 from rmlab.ruleset.value import Rules, given_rules
 
 FORMAT = 1
+ROSTER = sorted(DATA.glob("fighters/*.toml"))
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -150,21 +152,9 @@ class Fighter:
         >>> rm.Fighter.load("guard").weapon
         'mace'
         """
-        from rmlab.fight.saved_sheets import saved_member  # It imports this module.
+        from rmlab.fight.fighter_files import load_fighter  # It imports this module.
 
-        if member := saved_member(source, rules):
-            return member
-        path = file_of(source)
-        content = read_toml(path)
-        for name in [name for name in content if key(name) == "format"]:
-            check_format(path, content.pop(name), FORMAT)
-        # Fields may be grouped under headings such as [stats] and [tactic].
-        flat = [
-            pair
-            for name, value in content.items()
-            for pair in (value.items() if isinstance(value, dict) else [(name, value)])
-        ]
-        return _from_fields(flat, path.stem, str(path), rules)
+        return load_fighter(source, given_rules(rules))
 
     @classmethod
     def read(cls, path: PathLike, rules: Rules | None = None) -> list["Fighter"]:
@@ -173,8 +163,8 @@ class Fighter:
         Parameters
         ----------
         path
-            A CSV file or a workbook. Its headings are the fields' names, or other usual names that docs/spreadsheets.md
-            lists.
+            A CSV file or a workbook, or the name of a saved party or bestiary. Its headings are the fields' names, or
+            other usual names that docs/spreadsheets.md lists.
         rules
             The rule set that knows their weapons, and by which a Total OB or Total DB is reckoned. None is base RMSS.
 
@@ -192,9 +182,10 @@ class Fighter:
         ...     rm.Fighter.read(Path(folder, "party.csv"))
         [Fighter(Asa: level 1, 60 hit points, mace, AT 1; Forehand, no parry)]
         """
-        from rmlab.fight.sheet import read_fighters  # It imports this module.
+        from rmlab.fight.fighter_files import SHEETS  # These import this module.
+        from rmlab.fight.sheet import read_fighters
 
-        return read_fighters(as_path(path, "the spreadsheet"), given_rules(rules))
+        return read_fighters(SHEETS.find(path) or as_path(path, "the spreadsheet"), given_rules(rules))
 
     def tune(self, rules: Rules | None = None, **changes: Any) -> "Fighter":
         """A copy with some fields changed.
@@ -243,7 +234,7 @@ class Fighter:
         path
             The .toml file.
         overwrite
-            Whether to replace a file that is there already. Without it, that is an error.
+            Whether to replace a file that is there already, which keeps its comments. Without it, that is an error.
 
         Returns
         -------
@@ -264,7 +255,11 @@ class Fighter:
             name: int(value) if isinstance(value, float) and value.is_integer() else value
             for name, value in self.given().items()
         }
-        write_bytes(path, tomli_w.dumps({"format": FORMAT, "name": self.name} | whole).encode(), overwrite=overwrite)
+        text = tomli_w.dumps({"format": FORMAT, "name": self.name} | whole)
+        if overwrite and path.is_file():
+            with suppress(InputError):  # A file that cannot be read has no comments to keep.
+                text = with_comments_of(read_text(path), text, headings_count=False)
+        write_bytes(path, text.encode(), overwrite=overwrite)
         return path
 
     @property
@@ -319,12 +314,25 @@ def size_problem(fighter: Fighter, rules: Rules) -> str | None:
 
 def built_in_roster(rules: Rules) -> list[Fighter]:
     """Those by whose duels a rule is judged. Where the rules forbid parrying by points, those whose tactic that is do not parry."""
-    roster = [Fighter.load(name, rules) for name in roster_names()]
+    roster = [from_file(path, rules) for path in ROSTER]
     return roster if rules.settings.parry.allows_points else [each.tune(rules, parry_share=0) for each in roster]
 
 
 def as_fighter(given: Any, rules: Rules | None) -> Fighter:
     return given if isinstance(given, Fighter) else Fighter.load(given, rules)
+
+
+def from_file(path: Path, rules: Rules) -> Fighter:
+    """The fighter in a TOML file. His fields may be grouped under headings such as [stats] and [tactic]."""
+    content = read_toml(path)
+    for name in [name for name in content if key(name) == "format"]:
+        check_format(path, content.pop(name), FORMAT)
+    flat = [
+        pair
+        for name, value in content.items()
+        for pair in (value.items() if isinstance(value, dict) else [(name, value)])
+    ]
+    return _from_fields(flat, path.stem, str(path), rules)
 
 
 def _from_fields(

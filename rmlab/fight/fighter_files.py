@@ -1,52 +1,159 @@
-"""Where the file of a fighter is: among ours, or among those that a user has saved."""
+"""Whom a fighter's name means: one of ours, a file that a user has saved, or a row of a saved party or bestiary."""
 
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from rmlab import home
-from rmlab.errors import InputError, hint, quote
-from rmlab.files import DATA, PathLike, as_path
-from rmlab.names import match
+from rmlab import home, limits
+from rmlab.catalogue import Shelf
+from rmlab.errors import InputError, quote
+from rmlab.fight.fighter import ROSTER, Fighter, as_fighter, from_file
+from rmlab.fight.sheet import read_fighters
+from rmlab.fight.sheet_headings import NEEDED, columns_of, needed_column
+from rmlab.files import DATA
+from rmlab.names import key, match
+from rmlab.resolver import OURS, SAVED, Resolver
+from rmlab.ruleset.value import Rules, given_rules
+from rmlab.tables.readers.sheet import read_blocks
 
-_ROSTER = DATA / "fighters"
-_ENCOUNTERS = _ROSTER / "encounters"
-_OURS = "built-in "
-_SPREADSHEETS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
+ALL_OF = "all of "
+_SPREADSHEETS = (*home.SHEET_FILES, ".xls")
+_OF_ENCOUNTERS = sorted(DATA.glob("fighters/encounters/*.toml"))
+_MEMBERS, _FOR_ENCOUNTERS = SAVED + 1, SAVED + 2
+# The fields that a fighter is given, or the cells of his row that are filled.
+_Fields = frozenset[tuple[str, Any]]
+
+
+class Member(NamedTuple):
+    """A row of a saved party or bestiary, counted from 0."""
+
+    sheet: Path
+    row: int
+
+
+def _shelves() -> list[Shelf[Path | Member]]:
+    """Many a GM has a wolf of his own, so ours for encounters come last."""
+    ours = {path: (path.stem, f"built-in {path.stem}") for path in _OF_ENCOUNTERS}
+    return [FIGHTERS.shelf_of(home.saved_files("fighter")), _members(), ours]  # type: ignore[list-item]
+
+
+def _sheets() -> list[Shelf[Path]]:
+    parties = {path: (name, home.from_home(path), ALL_OF + name) for name, path in home.sheets_in(home.PARTIES).items()}
+    bestiaries = {path: (name, home.from_home(path)) for name, path in home.sheets_in(home.BESTIARIES).items()}
+    return [SHEETS.shelf_of(parties | bestiaries)]
+
+
+FIGHTERS: Resolver[Path | Member] = Resolver("fighter", _shelves, ours=ROSTER, suffixes=(".toml", *_SPREADSHEETS))
+SHEETS = Resolver("party or bestiary", _sheets, suffixes=_SPREADSHEETS)
+
+
+def load_fighter(source: object, rules: Rules) -> Fighter:
+    """The fighter whom a name or a path means."""
+    found = FIGHTERS.resolve(source)
+    if isinstance(found, Member):
+        return _fighters_in(found.sheet, rules, home.stamp())[found.row]
+    if found.suffix.lower() in _SPREADSHEETS:
+        raise InputError(
+            f"{quote(found.name)} is a spreadsheet, and not one fighter; "
+            f"rm.Fighter.read(…) gives a list of the fighters in its rows"
+        )
+    return from_file(found, rules)
+
+
+def as_fighters(given: object, rules: Rules) -> tuple[Fighter, ...]:
+    """One fighter, or else all those of the saved party that has this name."""
+    if isinstance(given, str) and FIGHTERS.find(given) is None and (party := SHEETS.catalogue().find(given)):
+        return _fighters_in(party, rules, home.stamp())
+    return (as_fighter(given, rules),)
+
+
+@lru_cache(maxsize=16)
+def _fighters_in(sheet: Path, rules: Rules, _stamp: Hashable) -> tuple[Fighter, ...]:
+    """The fighters of a saved sheet, cached until something in the lab changes."""
+    return tuple(read_fighters(sheet, rules))
 
 
 def roster_names() -> list[str]:
     """The fighters by whose duels a rule is judged. Their names always mean them."""
-    return _names_in(_ROSTER)
+    return [path.stem for path in ROSTER]
 
 
 def built_in_fighters() -> list[str]:
     """The roster and those for encounters, each by a name that `Fighter.load` takes."""
-    taken = home.fighter_spellings()
-    return [*roster_names(), *(_OURS + name if match(name, taken) else name for name in _names_in(_ENCOUNTERS))]
+    catalogue = FIGHTERS.catalogue()
+    return [*catalogue.shelf(OURS), *catalogue.shelf(_FOR_ENCOUNTERS)]
 
 
-def file_of(source: PathLike) -> Path:
-    """Many a GM has a wolf of his own, so those for encounters give way to a saved fighter of the same name."""
-    path = as_path(source, "a fighter")
-    if path.suffix.lower() in _SPREADSHEETS:
-        raise InputError(
-            f"{quote(path.name)} is a spreadsheet, and not one fighter; "
-            f"rm.Fighter.read(…) gives a list of the fighters in its rows"
-        )
-    if not isinstance(source, str) or path.is_file():
-        return path
-    if name := match(source, roster_names()):
-        return _ROSTER / f"{name}.toml"
-    if saved := home.find("fighter", source):
-        return saved
-    for name in _names_in(_ENCOUNTERS):
-        if match(source, [name, _OURS + name]):
-            return _ENCOUNTERS / f"{name}.toml"
-    if path.suffix.lower() == ".toml":
-        return path
-    raise InputError(
-        f"fighter {quote(source)} is unknown; {hint(source, [*built_in_fighters(), *home.fighter_files()])}"
-    )
+def my_fighters() -> list[str]:
+    """All the user's fighters: those saved on their own, then the members of parties, then those of bestiaries."""
+    return [*FIGHTERS.saved(), *FIGHTERS.catalogue().shelf(_MEMBERS)]
 
 
-def _names_in(folder: Path) -> list[str]:
-    return sorted(path.stem for path in folder.glob("*.toml"))
+def namesakes_in_words(names: Iterable[str], sheet: str = "its sheet") -> str:
+    """Say what those of a user's names that one of our fighters has too will mean once they are saved."""
+    said = []
+    for name in dict.fromkeys(names):
+        if ours := match(name, roster_names()):
+            said.append(f"“{ours}” always means ours, so yours is saved as “{name} ({sheet})”.")
+        elif ours := match(name, (path.stem for path in _OF_ENCOUNTERS)):
+            said.append(f"Once saved, “{name}” means yours, and ours is “built-in {ours}”.")
+    return " ".join(said)
+
+
+def _members() -> Shelf[Member]:
+    """Each row's own name, and that name with his sheet's after it.
+
+    A fighter is often saved in several parties. Rows that are alike are one fighter, and one who only stands in
+    another line, or has another target, does not take the name from the first. Nor does a copy of one of ours.
+    """
+    sheets = [each for folder in (home.PARTIES, home.BESTIARIES) for each in home.sheets_in(folder).items()]
+    rows = {path: _rows(path, home.version_of(path)) for _, path in sheets}
+    sheets_with = Counter(name for each in rows.values() for name in {key(dict(cells)["name"]) for cells in each})
+    first_with: dict[_Fields, Member] = {}
+    named = set(_ours_anywhere()) if sheets else set()
+    shelf: dict[Member, list[str]] = {}
+    for sheet, path in sheets:
+        for row, cells in enumerate(rows[path]):
+            name = dict(cells)["name"]
+            may_be_a_copy = sheets_with[key(name)] > 1 or "ours" in dict(cells)
+            fields = (_fields(path, home.version_of(path)) if may_be_a_copy else rows[path])[row]
+            member = first_with.setdefault(fields, Member(path, row))
+            shelf.setdefault(member, ["" if _anywhere(fields) in named else name]).append(f"{name} ({sheet})")
+            named.add(_anywhere(fields))
+    return shelf
+
+
+def _anywhere(fields: _Fields) -> _Fields:
+    """A fighter's fields, without his place in a fight."""
+    return frozenset((name, value) for name, value in fields if name not in ("line", "target"))
+
+
+@cache
+def _ours_anywhere() -> list[_Fields]:
+    return [_anywhere(frozenset(from_file(path, given_rules(None)).given().items())) for path in _OF_ENCOUNTERS]
+
+
+@lru_cache(maxsize=256)
+def _fields(path: Path, version: home.Version) -> list[_Fields]:
+    """The fields of each fighter in a sheet, however it spells them. This is slower than `_rows`."""
+    try:
+        return [frozenset(fighter.given().items()) for fighter in read_fighters(path, given_rules(None))]
+    except InputError:
+        return _rows(path, version)
+
+
+@lru_cache(maxsize=256)
+def _rows(path: Path, version: home.Version) -> list[_Fields]:
+    """The filled cells of each row. A broken sheet has one row with its own name, so that picking it says what is wrong."""
+    rows: list[_Fields] = []
+    try:
+        for block in read_blocks(path, needed_column, NEEDED, limits.FIGHTERS)[0]:
+            where = columns_of(block, given_rules(None))
+            for record in zip(*map(block.cells, where.values()), strict=True):
+                filled = {field: str(cell) for field, cell in zip(where, record, strict=True) if key(cell)}
+                rows.append(frozenset(({"name": f"Fighter {len(rows) + 1}"} | filled).items()))
+    except InputError:
+        return [frozenset({("name", path.name)})]
+    return rows

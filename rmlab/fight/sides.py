@@ -7,7 +7,8 @@ from itertools import count
 
 from rmlab import limits
 from rmlab.errors import InputError, listing, quote
-from rmlab.fight.fighter import Fighter, as_fighter
+from rmlab.fight.fighter import Fighter
+from rmlab.fight.fighter_files import as_fighters
 from rmlab.files import PathLike
 from rmlab.ruleset.value import Rules
 
@@ -16,14 +17,16 @@ SideLike = FighterLike | Sequence[FighterLike]
 
 
 def side_of(given: object, rules: Rules) -> list[Fighter]:
-    """One fighter is a side too."""
+    """The fighters of a side. One fighter is a side too, and so is a saved party's name."""
     if isinstance(given, Fighter | str | os.PathLike):
         given = [given]
     if not isinstance(given, list | tuple):
         raise InputError(f"a side is {quote(given)}; it must be a list of 1 to {limits.SIDE} fighters")
+    if len(given) <= limits.SIDE:
+        given = [fighter for each in given for fighter in as_fighters(each, rules)]
     if not 1 <= len(given) <= limits.SIDE:
         raise InputError(f"a side has {len(given):,} fighters; it must be a list of 1 to {limits.SIDE} fighters")
-    return [as_fighter(each, rules) for each in given]
+    return list(given)
 
 
 def numbered(fighters: Sequence[Fighter]) -> list[str]:

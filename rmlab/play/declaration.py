@@ -20,6 +20,7 @@ from rmlab.play.repertoire import unready_specials
 from rmlab.play.verdict import Verdict
 from rmlab.rules import categories
 from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.my_weapons import with_my_weapons
 from rmlab.ruleset.value import Rules, given_rules
 from rmlab.tables.weapon_settings import SHOT_KINDS, SPELL_KINDS
 
@@ -91,7 +92,7 @@ def declare(
     - It takes 100% of the round.
     - The attack has 80% activity and OB 18.
     """
-    rules = given_rules(Rules.load("ars-certo") if rules is None else rules)
+    rules = with_my_weapons(given_rules("ars-certo" if rules is None else rules), [weapon])
     settings, weapon_is_given = rules.settings, weapon is not None
     weapon = rules.arsenal.name("broadsword" if weapon is None else weapon)
     points = clean_value(COLUMNS["parry_points"], parry_points, rules)

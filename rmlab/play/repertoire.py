@@ -12,6 +12,7 @@ from rmlab.errors import InputError, hint, listing, named, quote
 from rmlab.names import key, match
 from rmlab.play.verdict import Verdict
 from rmlab.rules import categories
+from rmlab.ruleset.my_weapons import with_my_weapons
 from rmlab.ruleset.value import Rules, given_rules
 
 # Attacks that are in no weapon category, such as claws and martial arts, are trained under None.
@@ -55,10 +56,10 @@ def repertoire(
     - Chopping: 2 ranks allow 3. Usable: Backhand, Forehand, Overhand, Parry and Slash. Nothing new can be learned.
     - The list of maneuvers is our reconstruction.
     """
-    rules = given_rules(rules)
-    everything = rules.settings.maneuvers.list
     if not isinstance(ranks, Mapping):
         raise InputError(f'ranks is {quote(ranks)}; give them by category, like {{"Slashing": 8}}')
+    rules = with_my_weapons(given_rules(rules), ranks)
+    everything = rules.settings.maneuvers.list
     held = {_category(name, rules): whole_number(f"ranks in {name}", n, 0, limits.RANKS) for name, n in ranks.items()}
     knows = {named("maneuver", name, everything) for name in ([known] if isinstance(known, str) else known)}
     allowed = _allowances(held, rules)

@@ -15,13 +15,15 @@ from IPython.core.getipython import get_ipython
 
 import rmlab
 from rmlab.engine.blow import Blow
+from rmlab.engine.scenarios import one_row
 from rmlab.errors import quote
 from rmlab.play.declaration import declare
 from rmlab.publish import PAGE_TYPE
 from rmlab.publish.budget import Budget
 from rmlab.publish.states import CELLS_LEFT_OUT
 from rmlab.ruleset.house_rule import HouseRule
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.my_weapons import rules_for
+from rmlab.ruleset.value import Rules
 from rmlab.tables.library import Tables
 from rmlab.views.asking import ask, chart
 from rmlab.views.display import bundle_picture
@@ -101,12 +103,19 @@ def _noting(function: Callable[..., Any]) -> Callable[..., Any]:
         else:
             for name in ("rules", "before", "after"):
                 if name in given:
-                    _note(given_rules(given[name]))
+                    _note(rules_for(_attacks_in(given), given[name]))
             if given.get("seed") is not None:
                 _note_seed(int(given["seed"]))
         return result
 
     return noted
+
+
+def _attacks_in(arguments: dict[str, Any]) -> pl.DataFrame:
+    """The attacks that a call was asked about, which may name a weapon from the author's own tables."""
+    if "scenario" in arguments:
+        return one_row(arguments["scenario"])
+    return arguments["scenarios"].lazy().collect() if "scenarios" in arguments else pl.DataFrame()
 
 
 def checking(is_checking: bool) -> None:
@@ -174,7 +183,7 @@ def _describe(shown: object, budget: Budget | None) -> dict[str, object] | None:
 def _rolls_to_publish(roller: Roller) -> list[Blow]:
     """Each roll quotes a cell, and all hundred would give away a whole column of the author's own table."""
     rolls = roller.every_roll()
-    return rolls[::_PRIVATE_STRIDE] if given_rules(roller.rules).tables != Tables() else rolls
+    return rolls[::_PRIVATE_STRIDE] if roller.rules.tables != Tables() else rolls
 
 
 def _in_words(rule: HouseRule) -> str:

@@ -1,4 +1,4 @@
-"""Carry the comments of a rule file over to the text that replaces it."""
+"""Carry the comments of a TOML file over to the text that replaces it."""
 
 import re
 import tomllib
@@ -14,8 +14,10 @@ _LINE = re.compile(rf"((?:{_STRING}|[^#\n])*+)(#[^\n]*)?\n", re.DOTALL)
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 
 
-def with_comments_of(old: str, new: str) -> str:
-    """Each comment goes above the line that it was about, or at the end if that line is gone.
+def with_comments_of(old: str, new: str, *, headings_count: bool = True) -> str:
+    """The new text with each old comment above the line that it was about, or at the end if that line is gone.
+
+    In a fighter's file a field is the same under any heading, so there headings do not count.
 
     >>> print(with_comments_of("armor.base = 10  # Too soft?", "[armor]\\nbase = 12\\n"), end="")
     [armor]
@@ -24,14 +26,14 @@ def with_comments_of(old: str, new: str) -> str:
     """
     about: dict[str, list[str]] = defaultdict(list)
     waiting: list[str] = []
-    for place, code, comment in _lines(old):
+    for place, code, comment in _lines(old, headings_count):
         if comment:
             waiting.append(_CONTROL.sub("", comment))
         if code.strip():
             about[place] += waiting
             waiting = []
     lines = []
-    for place, code, _ in _lines(new):
+    for place, code, _ in _lines(new, headings_count):
         # A house rule's numbers are typed on one line, and written back with a heading for each.
         all_the_numbers = "".join(place.rpartition("numbers")[:2]) or place
         lines += [*about.pop(all_the_numbers, ()), *about.pop(place, ()), code]
@@ -48,12 +50,15 @@ def _aim_names(text: str) -> Iterator[str]:
                 yield next((str(value) for word, value in entries if key(word) == "name"), "")
 
 
-def _lines(text: str) -> Iterator[tuple[str, str, str]]:
+def _lines(text: str, headings_count: bool) -> Iterator[tuple[str, str, str]]:
     """Each line's place, which is the same however its name is spelt or nested, and its code and comment."""
     heading, place, aim, aims = "", "", "", _aim_names(text)
     for code, comment in _LINE.findall(re.sub(r"\r\n?", "\n", text).removesuffix("\n") + "\n"):
         name = key(re.sub(r"[\[\].\"']", "", code.partition("=")[0]))
         if re.fullmatch(r"\s*\[[^=,]+\]\s*", code):
+            if not headings_count:
+                yield place, "", comment
+                continue
             if code.strip().startswith("[["):
                 aim = next(aims, "")
             heading = place = name.replace("aims", f"aim {aim} ", 1)

@@ -4,23 +4,28 @@ import math
 import os
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from rmlab import home, limits
-from rmlab.errors import InputError, hint, quote
+from rmlab.catalogue import Catalogue, Shelf
+from rmlab.errors import InputError, quote
 from rmlab.files import DATA, PathLike, as_path, check_format, read_text, read_toml
-from rmlab.names import key, match
+from rmlab.names import key
+from rmlab.resolver import SAVED, Resolver
 from rmlab.rules.book import rule_classes
 from rmlab.ruleset.aims import Aim, read_aims
 from rmlab.ruleset.house_typing import slip_in
+from rmlab.tables.saved import my_weapons
 
 FORMAT = 1
 BASE = "rmss"
 _DEEPEST = 30
+Source = TypeVar("Source")
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,7 @@ def stack(sources: Iterable[PathLike | Layer]) -> list[Layer]:
 
     def apply(sources: Iterable[PathLike | Layer], children: tuple[Layer, ...]) -> None:
         done = {layer.path for layer in applied} | {built_in(BASE).path} if children else set()
-        for source in sources:
+        for source in _one_by_one(sources):
             layer = source if isinstance(source, Layer) else _find(source, children[-1] if children else None)
             if any(layer.path == child.path for child in children):
                 chain = " → ".join(child.path.name for child in (*children, layer))
@@ -62,6 +67,18 @@ def stack(sources: Iterable[PathLike | Layer]) -> list[Layer]:
 
     apply(sources, ())
     return applied
+
+
+def _one_by_one(sources: Iterable[Source]) -> Iterator[Source | str]:
+    """A menu joins some of our rule sets in one name, as in "Ars Certo + Aernth"."""
+    for source in sources:
+        yield from source.split("+") if isinstance(source, str) and RULE_SETS.is_reserved(source) else [source]
+
+
+def parents_of(file: Path) -> list[Path]:
+    """The files that a rule file `extends`."""
+    child = read(file)
+    return [_find(source, child).path for source in _one_by_one(child.extends)]
 
 
 def house_rules(stack: Iterable[Layer]) -> tuple[str, ...]:
@@ -119,24 +136,42 @@ def _laid_over(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
     return under | over | {name: _laid_over(under[name], over[name]) for name in shared}
 
 
+def _saved_rule_sets() -> list[Shelf[Path]]:
+    """The rule sets, and then the files that were saved with weapons. Those load by name, but no menu offers them."""
+    files, weapons = RULE_SETS.shelf_of(home.saved_files("rule set")), my_weapons()
+    of_weapons = {path: names for path, names in files.items() if _loads_the_weapon(path, weapons.get(path.stem))}
+    return [{path: names for path, names in files.items() if path not in of_weapons}, of_weapons]
+
+
+def _loads_the_weapon(file: Path, table: Path | None) -> bool:
+    with suppress(InputError):  # A broken one is offered, so that picking it says what is wrong.
+        return table is not None and file.parent / home.TABLES / table.name in read(file).tables
+    return False
+
+
+WITH_WEAPONS = SAVED + 1
+RULE_SETS = Resolver(
+    "rule set", _saved_rule_sets, ours=[*sorted(DATA.glob("rules/*.toml")), *sorted(DATA.glob("cookbook/*.toml"))]
+)
+
+
 def _find(source: PathLike, child: Layer | None) -> Layer:
-    if isinstance(source, str) and (name := match(source, built_in_names())):
-        return built_in(name)
-    path = (child.path.parent if child else Path()) / as_path(source, "a rule set")
-    if os.path.isfile(path):  # noqa: PTH113 - unlike Path's, this is False for a name too long to exist
-        return read(path.resolve())
-    if isinstance(source, str) and (name := match(source, cookbook_names())):
-        return read(DATA / "cookbook" / f"{name}.toml")
-    # A rule file names its parents by their paths, so that it means the same in any lab.
-    if isinstance(source, str) and not child and (saved := home.find("rule set", source)):
-        return read(saved.resolve())
-    where = f"{child.path}: " if child else ""
-    if path.suffix.lower() == ".toml" or not isinstance(source, str):
-        raise InputError(f"{where}there is no rule file {path}")
-    advice = hint(source, [*built_in_names(), *cookbook_names(), *([] if child else home.rule_files())])
-    raise InputError(
-        f"{where}rule set {quote(source)} is unknown; {advice}" + ("" if "?" in advice else ", or a .toml file")
-    )
+    try:
+        path = RULE_SETS.resolve(source) if child is None else _parent(str(source), child.path)
+        if not os.path.isfile(path):  # noqa: PTH113 - unlike Path's, this never raises
+            raise InputError(f"there is no rule file {path}")
+    except InputError as error:
+        raise InputError(f"{child.path}: {error}" if child else str(error)) from None
+    return built_in(path.stem) if path.parent == DATA / "rules" else read(path.resolve())
+
+
+def _parent(word: str, child: Path) -> Path:
+    """A name means a file beside the child before one elsewhere in the lab, so that the two can move together."""
+    if not RULE_SETS.is_reserved(word) and not word.lower().endswith(".toml"):
+        beside = Catalogue("rule set", home.saved_files("rule set", child.parent))
+        if found := beside.find(word):
+            return found
+    return RULE_SETS.resolve(word, child.parent)
 
 
 def read(path: Path) -> Layer:

@@ -4,12 +4,16 @@ from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from functools import lru_cache
 
+import polars as pl
+
 from rmlab import home
-from rmlab.names import match
-from rmlab.ruleset.value import Rules
+from rmlab.names import key
+from rmlab.rulekit.columns import WeaponName
+from rmlab.rules.book import COLUMNS
+from rmlab.ruleset.value import Rules, RulesLike, given_rules
 from rmlab.tables.saved import my_weapons, saved_table
 
-__all__ = ["my_weapons", "with_my_weapons"]
+__all__ = ["my_weapons", "rules_for", "with_my_weapons"]
 
 
 def with_my_weapons(rules: Rules, names: Iterable[object]) -> Rules:
@@ -18,8 +22,16 @@ def with_my_weapons(rules: Rules, names: Iterable[object]) -> Rules:
     if not lacking:
         return rules
     mine = my_weapons()
-    wanted = {saved for name in lacking if (saved := match(name, mine))}
+    lacking_keys = set(map(key, lacking))
+    wanted = {name for name in mine if key(name) in lacking_keys}
     return _adding(rules, id(rules), tuple(sorted(wanted)), home.stamp()) if wanted else rules
+
+
+def rules_for(scenarios: pl.DataFrame, rules: RulesLike) -> Rules:
+    """The `rules` argument of a public call, with the saved weapons that its scenarios name."""
+    columns = (column for column in scenarios if isinstance(COLUMNS.get(column.name), WeaponName))
+    names = [name for column in columns if not column.dtype.is_object() for name in column.unique()]
+    return with_my_weapons(given_rules(rules), names)
 
 
 @lru_cache(maxsize=32)

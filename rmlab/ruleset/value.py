@@ -1,5 +1,6 @@
 """A rule set as a frozen value."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property, reduce
@@ -233,8 +234,8 @@ class Rules:
         return own
 
     def under(self, *built_ins: str) -> "Rules":
-        """Other built-in rules with these tables, aims and the user's own weapons: a baseline to compare with."""
-        rules = replace(Rules.load(*built_ins), tables=self.tables, aims=self.aims, files_seen=self.files_seen)
+        """Other built-in rules with these tables and the user's own weapons: a baseline to compare with."""
+        rules = replace(Rules.load(*built_ins), tables=self.tables)
         # The user's own weapons come as they are here. Ours have yet to take what these tables say of them.
         taken = Tables(tuple(table for table in self.tables.own if table.name not in rules.settings.weapons))
         rules = rules.with_entries_of(self)
@@ -405,13 +406,20 @@ class Rules:
         return ", ".join([self.title, *(say(name, value) for name, value in tuned.items())])
 
 
-def given_rules(rules: Rules | None) -> Rules:
-    """The `rules` argument of a public function, which defaults to RMSS."""
+RulesLike = Rules | PathLike | Sequence[PathLike] | None
+
+
+def given_rules(rules: RulesLike) -> Rules:
+    """The `rules` argument of a public call, as a value. It may be what `Rules.load` takes, and None is RMSS."""
     if rules is None:
         return _rmss()
-    if not isinstance(rules, Rules):
-        raise InputError(f'rules is {quote(rules)}; it must be a rule set, such as rm.Rules.load("aernth")')
-    return rules
+    if isinstance(rules, Rules):
+        return rules
+    if isinstance(rules, str | os.PathLike):
+        return Rules.load(rules)
+    if isinstance(rules, list | tuple):
+        return Rules.load(*rules)
+    raise InputError(f'rules is {quote(rules)}; it must be a rule set or the name of one, such as "aernth"')
 
 
 @cache

@@ -1,14 +1,17 @@
 """The user's own weapons: the tables in the lab's my-tables folders that belong to no built-in weapon."""
 
+import os
 from collections.abc import Collection, Hashable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 from rmlab import home, limits
+from rmlab.catalogue import Shelf
 from rmlab.errors import InputError, hint, quote
 from rmlab.files import PathLike, as_path
 from rmlab.names import key, match
+from rmlab.resolver import SAVED, Resolver
 from rmlab.tables import known
 from rmlab.tables.draft import Draft
 from rmlab.tables.library import Tables
@@ -24,7 +27,7 @@ def my_weapons() -> dict[str, Path]:
 @lru_cache(maxsize=1)
 def _my_weapons(stamp: Hashable) -> list[tuple[str, Path]]:
     found: dict[str, tuple[str, Path]] = {}
-    for folder in home.table_folders().values():
+    for folder in home.folders_of_tables():
         with suppress(InputError, OSError):  # A folder that cannot be read offers nothing.
             for file in files_under(folder):
                 for name in _new_weapons_in(file, home.version_of(file)):
@@ -51,6 +54,26 @@ def _saved_table(name: str, stamp: Hashable) -> Table:
     return Tables.read([dict(_my_weapons(stamp))[name]]).by_key[key(name)]
 
 
+def _saved_tables() -> list[Shelf[Path]]:
+    """The lab's folders of tables, and the files of its weapons. One file may hold several."""
+    top = home.home().name
+    folders = {
+        path: (home.from_home(path), f"{top}/{home.from_home(path)}", path.name) for path in home.folders_of_tables()
+    }
+    weapons: dict[Path, list[str]] = {}
+    for name, file in my_weapons().items():
+        weapons.setdefault(file, []).append(name)
+    return [TABLES.shelf_of(folders), TABLES.shelf_of(weapons)]
+
+
+TABLES = Resolver("folder of tables", _saved_tables, is_there=os.path.exists)
+
+
+def table_folders() -> dict[str, Path]:
+    """The my-tables folders that hold anything, each by a name that `tables=` takes. The home's own is first."""
+    return TABLES.catalogue().shelf(SAVED)
+
+
 def table_paths(given: PathLike | Sequence[PathLike] | None) -> list[Path]:
     """The files and folders that `tables=` stands for: paths, or the names of the lab's folders and saved weapons."""
     listed = given if isinstance(given, list | tuple) else [] if given is None else [given]
@@ -59,14 +82,9 @@ def table_paths(given: PathLike | Sequence[PathLike] | None) -> list[Path]:
 
 def _table_path(given: object) -> Path:
     path = as_path(given, "tables")
-    if not isinstance(given, str) or path.exists():
-        return path
-    weapons = my_weapons()
-    if name := match(given, weapons):
-        return weapons[name]
-    if found := home.find("folder of tables", given):
+    if found := TABLES.find(given):
         return found
-    names = [*home.table_folders(), *weapons]
+    names = [*table_folders(), *my_weapons()]
     if names and path.suffix.lower() not in SUFFIXES:
         raise InputError(f"there is no file or folder {path}, and no saved weapon of that name; {hint(given, names)}")
     return path

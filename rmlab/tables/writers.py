@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
 
+from rmlab import limits
 from rmlab.errors import InputError, quote
 from rmlab.names import key
 from rmlab.tables.checks import check
@@ -24,6 +25,7 @@ _LONGEST_STEM = 100
 def file_stem(name: str) -> str:
     """A table's name as a file's, which stays in its folder on any system."""
     stem = " ".join(re.sub(r'[\\/:*?"<>|\x00-\x1f]', " ", name).split()).strip(". ~$")[:_LONGEST_STEM]
+    stem = stem.encode(errors="replace")[: limits.SAVED_NAME].decode(errors="ignore")
     reserved = re.fullmatch(r"con|prn|aux|nul|com\d|lpt\d|index", stem, re.IGNORECASE)
     return f"{stem}_" if reserved else stem or "unnamed"
 
@@ -34,6 +36,8 @@ def check_file_stem(name: object) -> None:
         advice = "give one with a letter or a digit in it"
     elif len(name) > _LONGEST_STEM:
         advice = f"give one of up to {_LONGEST_STEM} characters"
+    elif len(name.encode(errors="replace")) > limits.SAVED_NAME:
+        advice = f"give a shorter one, of up to {limits.SAVED_NAME} bytes (a letter outside English takes 2 to 4)"
     elif file_stem(name) == f"{name}_":
         advice = "it is reserved, so give another"
     elif file_stem(name) != name:

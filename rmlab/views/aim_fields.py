@@ -9,8 +9,7 @@ from pydantic import ValidationError
 
 from rmlab.errors import InputError, quote
 from rmlab.fight.fighter import built_in_roster
-from rmlab.fight.fighter_files import built_in_fighters
-from rmlab.fight.saved_sheets import my_fighters
+from rmlab.fight.fighter_files import built_in_fighters, my_fighters
 from rmlab.ruleset.aims import Aim
 from rmlab.ruleset.my_weapons import my_weapons
 from rmlab.ruleset.value import Rules

@@ -1,6 +1,6 @@
 """From the arguments of `panel` or `chart` to a question."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from itertools import islice
 from os import PathLike
 from typing import Any
@@ -13,14 +13,12 @@ from rmlab import limits
 from rmlab.engine.grid import as_series, is_many
 from rmlab.errors import InputError, listing, named, quote
 from rmlab.fight.fighter import Fighter
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.value import RulesLike, given_rules
 from rmlab.views.charts import VIEWS
 from rmlab.views.picture import Picture, draw, fit
 from rmlab.views.question import Question, View
 from rmlab.views.widgets.controls import is_number
 from rmlab.workbench.compare import eager
-
-RulesLike = Rules | str | Iterable[str] | None
 
 
 def chart(
@@ -81,13 +79,13 @@ def ask(
     axis: object = None,
 ) -> Question:
     """The question that the arguments of `panel` or `chart` put."""
-    chosen, kind = _loaded(rules), VIEWS[named("chart", view, VIEWS)]
+    chosen, kind = given_rules(rules), VIEWS[named("chart", view, VIEWS)]
     if frame is not None and not kind.takes_frame:
         raise InputError(
             f"your own scenarios go with {listing(name for name, each in VIEWS.items() if each.takes_frame)}, not with {view}"
         )
     given = {kind.name_of(name, chosen): _frozen(name, value) for name, value in values.items()}
-    base = None if baseline is None else _loaded(baseline).with_entries_of(chosen)
+    base = None if baseline is None else given_rules(baseline).with_entries_of(chosen)
     scenarios = None if frame is None else eager(frame)
     return Question(kind, {**kind.defaults, **given}, chosen, base, scenarios, axis=_ends(axis, view, kind))
 
@@ -101,11 +99,6 @@ def _ends(axis: object, name: str, view: View) -> tuple[float, float] | None:
         case (low, high) if is_number(low) and is_number(high) and low < high:
             return low, high
     raise InputError(f"axis is {quote(axis)}; give (from, to), such as (0, 20), or (0, 1) for a chance")
-
-
-def _loaded(rules: Any) -> Rules:
-    layers = [rules] if isinstance(rules, str | PathLike) else rules
-    return Rules.load(*layers) if isinstance(layers, list | tuple) else given_rules(rules)
 
 
 def _frozen(name: str, value: Any) -> Any:

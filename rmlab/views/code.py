@@ -8,7 +8,6 @@ from pathlib import Path
 
 import polars as pl
 
-from rmlab import home
 from rmlab.errors import InputError
 from rmlab.fight.fighter import Fighter
 from rmlab.files import relative
@@ -17,6 +16,7 @@ from rmlab.ruleset.building import written_changes
 from rmlab.ruleset.house import House
 from rmlab.ruleset.my_weapons import my_weapons
 from rmlab.ruleset.value import Rules
+from rmlab.tables.saved import table_folders
 from rmlab.views.charts import VIEWS
 from rmlab.views.question import Question, is_setting
 
@@ -60,7 +60,7 @@ def rules_code(rules: Rules) -> str:
     """An expression for a rule set. A step is named, since it is code in the notebook."""
     if rules.tables.unsaved:
         raise InputError(f"the {rules.tables.unsaved[0]} is not saved yet, so no code can name it; save that weapon")
-    saved = {path.resolve(): name for name, path in (home.table_folders() | my_weapons()).items()}
+    saved = {path.resolve(): name for name, path in (table_folders() | my_weapons()).items()}
     tables = [saved.get(path) or relative(path, Path.cwd()) for path in rules.tables.paths]
     names, changes = _names_and_changes(rules, tables)
     arguments = [*map(repr, names), *([f"tables={tables!r}"] if tables else [])]

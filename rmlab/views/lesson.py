@@ -10,8 +10,10 @@ import ipywidgets as w
 
 from rmlab.engine.blow import Blow
 from rmlab.engine.resolve import every_first_die, resolve
+from rmlab.engine.scenarios import one_row
 from rmlab.errors import InputError
 from rmlab.launch import is_served
+from rmlab.ruleset.my_weapons import rules_for
 from rmlab.ruleset.value import Rules
 from rmlab.views.display import Bundle, widget_view
 
@@ -62,6 +64,7 @@ def reroll(
     """
     if only not in (None, "roll"):
         raise InputError(f'only is {only!r}; give "roll" to show the dice alone, or leave it out to show every step')
+    rules = rules_for(one_row(scenario), rules)
     return Roller(
         resolve(rules, dice=dice, armor_die=armor_die, critical_dice=critical_dice, seed=seed, **scenario),
         rules,
@@ -86,14 +89,12 @@ class Roller(w.VBox):  # type: ignore[misc]
     blow
         The attack in view, as `resolve` gives it.
     rules
-        The rule set, or None for base RMSS.
+        The rule set.
     button
         The button that rolls again.
     """
 
-    def __init__(
-        self, first: Blow, rules: Rules | None, seed: int, scenario: dict[str, Any], only: str | None = None
-    ) -> None:
+    def __init__(self, first: Blow, rules: Rules, seed: int, scenario: dict[str, Any], only: str | None = None) -> None:
         self._only, self.rules = only, rules
         self._scenario, self._seed = scenario, seed
         self._seeds = count(randrange(2**63) if is_served() else seed + 1)

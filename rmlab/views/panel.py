@@ -1,6 +1,6 @@
 """A chart with controls."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,13 +13,14 @@ from rmlab import home
 from rmlab.drafts import Draft, Shown
 from rmlab.errors import InputError
 from rmlab.launch import is_served
-from rmlab.ruleset.value import Rules
+from rmlab.ruleset.value import Rules, RulesLike
 from rmlab.views.aims import AimsList
-from rmlab.views.asking import RulesLike, ask
+from rmlab.views.asking import ask
 from rmlab.views.chart_area import ChartArea
 from rmlab.views.code import panel_code
 from rmlab.views.control_column import ControlColumn
 from rmlab.views.display import Bundle, bundle
+from rmlab.views.history import History
 from rmlab.views.picture import Picture, relabelled
 from rmlab.views.question import Question
 from rmlab.views.saver import Saver, Saving
@@ -30,7 +31,7 @@ from rmlab.views.setups.forms import WeaponForm
 from rmlab.views.setups.party import PARTY_SETUPS
 from rmlab.views.setups.state import State, as_draft, from_draft
 from rmlab.views.story import Story
-from rmlab.views.widgets.controls import Control, Counter
+from rmlab.views.widgets.controls import Control, Counter, FormulaBox
 from rmlab.views.widgets.layout import Message, button, row, set_visible, side_by_side
 from rmlab.views.widgets.news import News
 
@@ -142,9 +143,8 @@ class Panel(w.VBox):  # type: ignore[misc]
     _chart_height: int | None = None
 
     def __init__(self, setup: Setup) -> None:
-        self.setup, self.state = setup, State()
+        self.setup, self._history = setup, History(State())
         self._question: Question | None = None
-        self._state_to_undo_to: State | None = None
         self._draft: Draft | None = None
         self._from_code: dict[str, str] = {}
         self._stamp = home.stamp()
@@ -159,10 +159,11 @@ class Panel(w.VBox):  # type: ignore[misc]
         self.run, self.use = self._area.run, self._area.use
         self.aims, self.changes, self.note = AimsList(), Message(), self._column.note
         self.back = button(
-            "Back to saved", lambda: self._discard(setup.as_saved(self.state)), tooltip="Drop these changes"
+            "Back to saved", lambda: self._go_to(setup.as_saved(self.state)), tooltip="Drop these changes"
         )
-        self.reset = button("Reset", lambda: self._discard(State()), tooltip="Put every control back as it started")
-        self.undo = button("Undo", lambda: self._go_to(self._state_to_undo_to or self.state))
+        self.reset = button("Reset", lambda: self._go_to(State()), tooltip="Put every control back as it started")
+        self.undo = button("Undo", lambda: self._follow(self._history.undo), tooltip="Take back the last change")
+        self.redo = button("Redo", lambda: self._follow(self._history.redo), tooltip="Make that change again")
         self.copy = button("Copy as code", self._copy)
         set_visible(self.copy, not is_served())
         exports = {label: partial(self._exporting, suffix) for label, suffix in setup.exports.items()}
@@ -172,10 +173,15 @@ class Panel(w.VBox):  # type: ignore[misc]
         self._column.lay_out()
         self._draw_chart(run=True)
         self._draw_the_rest()
-        side = [self._column, row([self.copy, self.reset, self.undo]).add_class("rmlab-foot")]
+        side = [self._column, row([self.copy, self.reset, self.undo, self.redo]).add_class("rmlab-foot")]
         draft = row([self.changes, self.back]).add_class("rmlab-draft")
         main = [self._column.above, self._area, *self._under_the_chart(), draft, self.aims, self.saver, self.cell]
         super().__init__([side_by_side(side, [*main, *self._at_the_foot()]), self.story, self._news])
+
+    @property
+    def state(self) -> State:
+        """All that the user has given the panel."""
+        return self._history.now
 
     @property
     def controls(self) -> dict[str, Control]:
@@ -236,14 +242,13 @@ class Panel(w.VBox):  # type: ignore[misc]
     # What the user does.
 
     def _give(self, name: str, value: object) -> None:
-        moves_a_slider = name in self._column.controls and self._column.controls[name].slides
+        control = self._column.controls.get(name)
+        moves_a_slider = control is not None and control.slides
+        gesture = name if moves_a_slider or isinstance(control, FormulaBox) else None
         # A button must do something, even if other changes are waiting for Run.
-        is_a_button = isinstance(self._column.controls.get(name), Counter)
+        is_a_button = isinstance(control, Counter)
         run = name in self.setup.view(self.state).quick and (self._area.is_current or is_a_button)
-        self._go_to(self.setup.changed(self.state, name, value), lay_out=not moves_a_slider, run=run)
-
-    def _discard(self, state: State) -> None:
-        self._go_to(state, undo_to=self.state if state != self.state else None)
+        self._go_to(self.setup.changed(self.state, name, value), gesture, lay_out=not moves_a_slider, run=run)
 
     def _use_what_was_found(self) -> None:
         state = self.state
@@ -275,8 +280,13 @@ class Panel(w.VBox):  # type: ignore[misc]
 
     # From the state to the screen.
 
-    def _go_to(self, state: State, *, lay_out: bool = True, run: bool = False, undo_to: State | None = None) -> None:
-        self.state, self._question, self._state_to_undo_to = state, None, undo_to
+    def _go_to(self, state: State, gesture: str | None = None, *, lay_out: bool = True, run: bool = False) -> None:
+        self._follow(partial(self._history.go_to, state, gesture), lay_out=lay_out, run=run)
+
+    def _follow(self, step: Callable[[], None], *, lay_out: bool = True, run: bool = False) -> None:
+        """Take a step in the history, and draw the state that it leads to."""
+        step()
+        self._question = None
         self.saver.forget()
         self._redraw(lay_out=lay_out, run=run)
 
@@ -310,7 +320,10 @@ class Panel(w.VBox):  # type: ignore[misc]
         self.story.show(self._area.picture.answer.story if self._area.picture else (), is_current=self._area.is_current)
         self.saver.suggest(self.setup.name_to_save_as(self.state))
         set_visible(self.cell, False)
-        set_visible(self.undo, self._state_to_undo_to is not None)
+        # The two come together and stay, so that neither moves under the pointer in a double click.
+        for each, steps in ((self.undo, self._history.past), (self.redo, self._history.future)):
+            set_visible(each, bool(self._history.past or self._history.future))
+            each.disabled = not steps
         set_visible(self.back, self.setup.as_saved(self.state) != self.state)
         try:
             rules = self.question.rules
@@ -341,10 +354,15 @@ class Panel(w.VBox):  # type: ignore[misc]
         start = self.state
         if left := from_draft(draft.read() or {}, self._from_code).given:
             try:
-                self._go_to(State({**start.given, **left}), run=True)
+                self._start_at(State({**start.given, **left}))
             except Exception:  # A draft that cannot be drawn must not take the panel with it, Reset and all.
-                self._go_to(start, run=True)
+                self._start_at(start)
                 self.saver.note.refuse("This panel's draft could not be read, so it starts afresh.")
+
+    def _start_at(self, state: State) -> None:
+        """Show a state with no history behind it."""
+        self._history = History(state)
+        self._go_to(state, run=True)
 
     def _keep_draft(self) -> None:
         if self._draft and self._area.picture:

@@ -26,12 +26,9 @@ class PartyPanel(Panel):
         return super().main_controls | sides
 
     def _give(self, name: str, value: object) -> None:
-        """Undo brings back those whom an upload, a saved party or a slip of the mouse has taken out."""
         if name in self.setup.sides(self.state):
             # What was said of another side has been read by now, and takes room.
             for other, control in self._column.controls.items():
                 if other != name and isinstance(control, SidePicker):
                     control.say_nothing()
-            self._discard(self.setup.changed(self.state, name, value))
-        else:
-            super()._give(name, value)
+        super()._give(name, value)

@@ -13,8 +13,7 @@ from rmlab.engine.grid import as_series, is_many
 from rmlab.engine.scenarios import slip_for
 from rmlab.errors import InputError, hint, quote
 from rmlab.fight.fighter import Fighter, as_fighter
-from rmlab.fight.fighter_files import built_in_fighters
-from rmlab.fight.saved_sheets import my_fighters, party_called
+from rmlab.fight.fighter_files import ALL_OF, as_fighters, built_in_fighters, my_fighters
 from rmlab.rulekit.columns import Choice, Column, Listed, Number, WeaponName
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.changes import find
@@ -27,7 +26,6 @@ PRIVATE_CELLS = "PrivateCells"
 ANSWER = "answer"
 PLOTTED = ("x", "hits", "value")
 Drawing = alt.Chart | alt.LayerChart | alt.FacetChart
-_ALL_OF = "all of "
 
 
 def is_setting(name: str) -> bool:
@@ -52,12 +50,10 @@ class SideNames(FighterName):
     """A list of fighters, in which "all of Heroes" stands for the members of that saved party."""
 
     def choices(self, rules: Rules) -> tuple[str, ...]:
-        return (*super().choices(rules), *(_ALL_OF + party for party in home.sheets_in(home.PARTIES)))
+        return (*super().choices(rules), *(ALL_OF + party for party in home.sheets_in(home.PARTIES)))
 
     def fighters(self, given: object, rules: Rules) -> tuple[Fighter, ...]:
-        is_a_party = isinstance(given, str) and given.startswith(_ALL_OF)
-        party = party_called(str(given).removeprefix(_ALL_OF), rules) if is_a_party else None
-        return party or super().fighters(given, rules)
+        return as_fighters(given, rules)
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,8 +15,8 @@ from rmlab.rulekit.rounding import HAIR
 from rmlab.ruleset.house_parsing import stage_names_for
 from rmlab.ruleset.house_rule import HouseRule
 from rmlab.ruleset.house_stages import SCENARIO_NAMES, TARGETS, Listings
-from rmlab.ruleset.value import Rules
-from rmlab.views.asking import RulesLike, ask
+from rmlab.ruleset.value import Rules, RulesLike
+from rmlab.views.asking import ask
 from rmlab.views.panel import Panel
 from rmlab.views.progress import Progress
 from rmlab.views.question import BASE, THESE

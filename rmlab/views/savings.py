@@ -10,8 +10,10 @@ from rmlab import home
 from rmlab.errors import InputError, quote
 from rmlab.fight.fields import FIELDS
 from rmlab.fight.fighter import Fighter
+from rmlab.fight.fighter_files import FIGHTERS, namesakes_in_words
 from rmlab.files import write_bytes
 from rmlab.names import match
+from rmlab.ruleset.layers import RULE_SETS, WITH_WEAPONS
 from rmlab.ruleset.my_weapons import with_my_weapons
 from rmlab.ruleset.value import Rules
 from rmlab.views.display import png
@@ -37,42 +39,38 @@ def chart_saving(picture: Picture, question: Question, file: str) -> Saving:
     return Saving(Path.cwd(), [file], write)
 
 
-def rule_file_for(name: str) -> Path:
-    """The file of the rule set that is saved under this name anywhere in the lab, or else a new one."""
-    return _file_for("rule set", name, home.rule_files(), home.home())
-
-
 def fighter_saving(fighter: Fighter, rules: Rules) -> Saving:
     """He is saved under his name. `rules` are those by which to read one who has that name already."""
-    file, replaces = _file_for("fighter", fighter.name, home.fighter_files(), home.home() / home.FIGHTERS), ""
+    (name, file), old = FIGHTERS.file_for(fighter.name, home.home() / home.FIGHTERS), None
     with suppress(InputError):  # There is no such file yet, or it is no fighter.
         old = Fighter.load(file, rules)
-        changed = [column.label for name, column in FIELDS.items() if getattr(old, name) != getattr(fighter, name)]
-        replaces = (
-            f"“{fighter.name}” is saved already. Replace would change this in him: {briefly(changed) or 'nothing'}."
-        )
-    return Saving(
-        file.parent,
-        [file.name],
-        lambda folder, overwrite: fighter.save(folder / file.name, overwrite=overwrite),
-        where=f". Every menu of fighters in the lab now has “{fighter.name}”.",
-        replaces=replaces,
-    )
+        fighter = fighter.tune(rules, name=old.name)
 
+    def write(folder: Path, overwrite: bool) -> None:
+        if not (overwrite and fighter == old):  # Then the file stays just as it was typed.
+            fighter.save(folder / file.name, overwrite=overwrite)
 
-def _file_for(kind: home.Kind, name: str, saved: dict[str, Path], new_folder: Path) -> Path:
-    if found := match(name, saved):
-        return saved[found]
-    if home.is_reserved(kind, name):
-        raise InputError(f"the name {quote(name)} is taken by rmlab itself; give yours another, such as “my {name}”")
-    return new_folder / f"{name}.toml"
+    where = f". Every menu of fighters in the lab now has “{name}”. {namesakes_in_words([name])}"
+    saving = Saving(file.parent, [file.name], write, where=where.strip())
+    if old is None:
+        return saving
+    changed = [
+        FIELDS[field].label if field in FIELDS else field.capitalize()
+        for field, value in vars(fighter).items()
+        if value != getattr(old, field)
+    ]
+    question = f"“{name}” is saved already. Replace would change this in him: {briefly(changed) or 'nothing'}."
+    return replace(saving, replaces=question)
 
 
 def rules_saving(rules: Rules, name: str, loaded_as: str) -> Saving:
     """`loaded_as` is the name of the rule set that these rules were tuned from."""
-    file, old = rule_file_for(name), None
+    (name, file), old = RULE_SETS.file_for(name, home.home()), None
+    if file in RULE_SETS.catalogue().shelf(WITH_WEAPONS).values():
+        raise InputError(f"a weapon is saved as {quote(name)}; give the rules another name")
     with suppress(InputError):  # There is no such file yet, or it is no rule file.
         old = Rules.load(file)
+    own_name = old.name if old else name  # It stays as it is spelt, since other panels and files go by it.
     is_another_file = not match(name, [loaded_as])
     if is_another_file:
         # It is replaced outright, as the user is told, even if these rules were once saved in it. Only its aims stay.
@@ -81,7 +79,7 @@ def rules_saving(rules: Rules, name: str, loaded_as: str) -> Saving:
     saving = Saving(
         file.parent,
         [file.name],
-        lambda folder, overwrite: rules.save(folder / file.name, name=name, overwrite=overwrite),
+        lambda folder, overwrite: rules.save(folder / file.name, name=own_name, overwrite=overwrite),
         where=f". Every Rule set menu in the lab now has “{name}”.",
     )
     if old is None:
@@ -95,7 +93,7 @@ def rules_saving(rules: Rules, name: str, loaded_as: str) -> Saving:
     return replace(
         saving,
         replaces=f"{question} Keep both would change only this: {_changes(old, both)}.",
-        keep_both=lambda: both.save(file, name=name, overwrite=True),
+        keep_both=lambda: both.save(file, name=own_name, overwrite=True),
     )
 
 

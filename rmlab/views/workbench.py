@@ -12,9 +12,9 @@ from rmlab.files import write_bytes
 from rmlab.home import SHEET_FILES
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.aims import Aim
-from rmlab.ruleset.value import Rules
+from rmlab.ruleset.value import Rules, RulesLike
 from rmlab.views.aim_form import AimForm
-from rmlab.views.asking import RulesLike, ask
+from rmlab.views.asking import ask
 from rmlab.views.panel import Panel
 from rmlab.views.question import is_setting
 from rmlab.views.setups.bench import BenchSetup
@@ -31,8 +31,8 @@ def bench(rules: RulesLike = None) -> "Workbench":
     Parameters
     ----------
     rules
-        The rule set to start from, which is also the baseline: a Rules, a name such as "ars-certo", a rule file, or
-        a list of names and files. None is base RMSS.
+        The rule set to start from: a Rules, a name such as "ars-certo", a rule file, or a list of names and files.
+        None is base RMSS. One of yours is compared with its parent, and a built-in one with itself before tuning.
 
     Returns
     -------
@@ -63,7 +63,7 @@ class Workbench(Panel):
     rules
         The rule set as tuned.
     baseline
-        The rule set that it started from.
+        The rule set under *Compare with*.
     settings
         The controls of the part in view, by the names of their settings.
     panel
@@ -81,7 +81,7 @@ class Workbench(Panel):
 
     @property
     def baseline(self) -> Rules:
-        """The rule set that it started from."""
+        """The rule set under *Compare with*."""
         return self.question.base
 
     @property

@@ -11,6 +11,7 @@ from rmlab.engine.scenarios import Frame, clean, schema_of, with_results
 from rmlab.engine.sizes import at_most
 from rmlab.errors import InputError, named
 from rmlab.rulekit.scenario import DataType
+from rmlab.ruleset.my_weapons import rules_for
 from rmlab.ruleset.value import Rules, given_rules
 from rmlab.workbench.worth import ob_equivalent
 
@@ -71,8 +72,9 @@ def compare_by(scenarios: Frame, before: Rules | None, after: Rules | None, wort
         }
 
     def work(batch: pl.DataFrame, first: int) -> pl.DataFrame:
-        prepared = prepare(clean(batch, old, first), old, first)
-        was, now = prepared_odds(prepared), prepared_odds(prepare(clean(batch, new, first), new, first))
+        sides = rules_for(batch, old), rules_for(batch, new)
+        prepared, changed = (prepare(clean(batch, rules, first), rules, first) for rules in sides)
+        was, now = prepared_odds(prepared), prepared_odds(changed)
         columns: list[pl.Series] = []
         for name in RESULTS:
             kind = schema[f"{name}_change"]

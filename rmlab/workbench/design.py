@@ -1,5 +1,6 @@
 """Design a weapon by moving the numbers of another's curves."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from rmlab.tables.draft import COPY
 from rmlab.tables.fit import fit_table
 from rmlab.tables.library import Tables
 from rmlab.tables.model import GROUP_SIZE, Properties, Table
+from rmlab.tables.saved import saved_table
 from rmlab.tables.store import remember
 from rmlab.tables.weapon import properties
 from rmlab.tables.writers import check_file_stem, encode, file_stem
@@ -141,7 +143,7 @@ class Design:
         if saved and saved.resolve() != own_file.resolve() and saved.is_relative_to(own_file.absolute().parent):
             raise InputError(f"{saved} has a {self.name} table already; move that file away, or choose another name")
         rule_file, tables = folder / f"{self.name}.toml", self.rules.tables
-        files, paths = {recipe_file(own_file): self.recipe.encoded(self.table)}, list(tables.paths)
+        files, paths = {recipe_file(own_file): self.recipe.encoded()}, list(tables.paths)
         for table in (tables.by_key[key(name)] for name in tables.unsaved):
             file = as_path(folder / home.TABLES / f"{file_stem(table.name)}.csv", "the table")
             if not file.exists():
@@ -231,7 +233,7 @@ def design(
         changes["categories.groups"] = {category: {"weapons": [*members, name]}}
     tuned = replace(rules, tables=rules.tables.adding(table)).tune(changes)
     table = replace(table, weapon=_described(name, tuned))
-    recipe = Recipe(start, original, None if fumble is None else dict(table.weapon)["fumble"], values)
+    recipe = Recipe(start, None if fumble is None else dict(table.weapon)["fumble"], values)
     return Design(name, table, replace(tuned, tables=rules.tables.adding(table)).named(f"{rules} with {name}"), recipe)
 
 
@@ -240,16 +242,27 @@ def saved_designs() -> list[str]:
     return list(my_weapons())
 
 
-def recipe_of(name: str) -> dict[str, object]:
-    """The keyword arguments with which `design` makes a saved weapon again: `start`, `fumble` and every knob.
+def recipe_of(name: str, rules: Rules | None = None) -> dict[str, Any]:
+    """The keyword arguments with which `design` makes a saved weapon again under these rules.
 
-    One that has no recipe, or whose table has changed since, starts from itself with no knob moved.
+    They are `start`, `fumble` and every knob. Its recipe counts only if it gives the very weapon that is saved, which it
+    does not on other tables, or once a cell has been edited. Then the weapon starts from itself with no knob moved.
     """
     if not (saved := saved_designs()):
         raise InputError(f"no weapon has been saved, so there is no {quote(name)} to open; design one and save it")
     name = named("saved weapon", name, saved)
+    from_itself = {"start": name, "fumble": None, **_NEUTRAL}
     stored = stored_arguments(name)
-    return {word: stored.get(word, usual) for word, usual in {"start": name, "fumble": None, **_NEUTRAL}.items()}
+    arguments: dict[str, Any] = {word: stored.get(word, usual) for word, usual in from_itself.items()}
+    with suppress(InputError):  # What it started from is gone.
+        if design(name, **arguments, rules=rules).table == saved_table(name):
+            return arguments
+    return from_itself
+
+
+def on_its_own(weapon: Design) -> Design:
+    """A design without the rule set that it was looked at under. Its table says all that there is to say of it."""
+    return replace(weapon, rules=given_rules(None).on_more(Tables().adding(weapon.table)).named(weapon.name))
 
 
 def _moved_table(name: str, original: Table, values: dict[str, Any]) -> Table:

@@ -7,7 +7,8 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.errors import InputError, named
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.my_weapons import rules_for
+from rmlab.ruleset.value import Rules
 from rmlab.workbench.compare import METRICS, eager, mean_of
 from rmlab.workbench.mixes import Mixes
 
@@ -40,12 +41,8 @@ def split(
     >>> parts.filter(pl.col("part") != 0)["setting"].to_list()
     ['armor.absorbs', 'breaking.enabled']
     """
-    frame, old, new, metric = (
-        eager(scenarios, "split"),
-        given_rules(before),
-        given_rules(after),
-        named("metric", metric, METRICS),
-    )
+    frame, metric = eager(scenarios, "split"), named("metric", metric, METRICS)
+    old, new = rules_for(frame, before), rules_for(frame, after)
     mixes, means = Mixes(old, new), dict[frozenset[str], float]()
     groups = mixes.groups
 

@@ -17,7 +17,8 @@ from rmlab.rulekit.rounding import HAIR
 from rmlab.rulekit.rule import Rule
 from rmlab.rulekit.settings import Setting, walk
 from rmlab.ruleset.changes import find
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.my_weapons import rules_for
+from rmlab.ruleset.value import Rules
 from rmlab.workbench.compare import METRICS, eager, mean_of
 from rmlab.workbench.search import DECIMALS, Search
 
@@ -83,7 +84,8 @@ def solve(
     >>> solve(swing, rm.Rules.load("ars-certo"), setting="armor.base", metric="p_absorbed", target=0.333).value
     13
     """
-    frame, rules, metric = eager(scenarios, "solve"), given_rules(rules), named("metric", metric, METRICS)
+    frame, metric = eager(scenarios, "solve"), named("metric", metric, METRICS)
+    rules = rules_for(frame, rules)
     declared = find(rules.settings, setting)
     if isinstance(target, bool) or not isinstance(target, Real) or not math.isfinite(target):
         raise InputError(f"target is {quote(target)}; it must be a number")
@@ -161,7 +163,8 @@ def sensitivity(
     >>> sensitivity(rm.grid(weapon="mace", at=20, ob=60), rm.Rules.load("ars-certo"))["setting"].head(2).to_list()
     ['armor.absorbs', 'armor.per_at']
     """
-    frame, rules, metric = eager(scenarios, "sensitivity"), given_rules(rules), named("metric", metric, METRICS)
+    frame, metric = eager(scenarios, "sensitivity"), named("metric", metric, METRICS)
+    rules = rules_for(frame, rules)
     check_names(frame.columns)
     cleaned, start = clean(frame, rules), mean_of(frame, rules, metric)
     prepared = prepare(cleaned, rules)

@@ -15,8 +15,9 @@ from rmlab.ruleset.value import Rules
 from rmlab.tables.review import upload_name
 from rmlab.views.charts import VIEWS
 from rmlab.views.question import Question
-from rmlab.views.setups.chart import ABOVE, Group, Setup
+from rmlab.views.setups.chart import ABOVE, Group, Setup, on_the_tables_of
 from rmlab.views.setups.declared import Span
+from rmlab.views.setups.rule_sets import AS_GIVEN
 from rmlab.views.setups.state import Place, State
 from rmlab.views.widgets.controls import Control, Menu, Several
 from rmlab.workbench.scenario_sheet import ScenarioSheet, read_scenario_sheet
@@ -35,6 +36,7 @@ class Chart:
     apart: bool = False
 
 
+BASELINE = "baseline"
 _ATTACK = ("weapon", "ranks", "ob", "db")
 _DISTANCE, _EACH_SCENARIO = "Against distance", "Each scenario"
 CHARTS = {
@@ -69,6 +71,8 @@ class BenchSetup(Setup):
         return value
 
     def place(self, state: State, name: str) -> Place:
+        if name == BASELINE:
+            return Place(f"beside {self.rule_set(state)}", name)
         if name == "part":
             return Place(f"rule {self.value(state, 'rule')}", name)
         if name == "fights":  # Who gains plays that many for each of dozens of pairs.
@@ -81,6 +85,8 @@ class BenchSetup(Setup):
         return Place(f"{self._chart(state).view} {place.subject}", name) if self._is_apart(state, name) else place
 
     def usual(self, state: State, name: str) -> object:
+        if name == BASELINE:
+            return self._parent(state).name
         if name == "rule":
             return "house" if self._loaded(state).settings.house.rules else "armor"
         if name in ("show", "part", "scenarios"):
@@ -103,7 +109,7 @@ class BenchSetup(Setup):
     def groups(self, state: State) -> list[Group]:
         view, spans = self.view(state), self.spans(state)
         parts = _parts(self._loaded(state).settings)[str(self.value(state, "rule"))]
-        menus = (*self._menus(state), "rule", *(["part"] if len(parts) > 1 else []))
+        menus = (*self._menus(state), BASELINE, "rule", *(["part"] if len(parts) > 1 else []))
         inputs = tuple(name for name in spans if name not in view.controls)
         above = Group(ABOVE, ("show", *view.controls))
         rules = Group("The rules", (*menus, *parts[str(self.value(state, "part"))]))
@@ -118,6 +124,9 @@ class BenchSetup(Setup):
         value = self.value(now(), name)
         if name == "rules":
             return Menu("Start from", self.rule_sets.names, value)
+        if name == BASELINE:
+            tooltip = "The rule set of the dashed line, and of every figure for before the change."
+            return Menu("Compare with", lambda: self._options(now(), name), value, tooltip=tooltip)
         if name == "rule":
             return Menu("Rule", lambda: self._options(now(), name), value, say=lambda each: rule_label(str(each)))
         if name == "scenarios":
@@ -136,7 +145,7 @@ class BenchSetup(Setup):
         return self._is_apart(state, name), super().variant(state, name)
 
     def sheet(self, state: State) -> ScenarioSheet | None:
-        """The user's scenarios, if the chart uses them. A total OB in them is reckoned by the rules before tuning."""
+        """The user's scenarios, if the chart uses them."""
         if not self._has_scenarios(state):
             return None
         name = str(self.value(state, "scenarios"))
@@ -153,7 +162,21 @@ class BenchSetup(Setup):
     def _asked(self, state: State, inputs: Mapping[str, object]) -> Question:
         sheet = self.sheet(state)
         question = replace(super()._asked(state, inputs), frame=sheet.frame if sheet else None).with_my_weapons()
-        return replace(question, baseline=question.chosen)
+        return replace(question, baseline=self._baseline(state, question.chosen))
+
+    def _parent(self, state: State) -> Rules:
+        try:
+            return self.rule_sets.parent_of(self.rule_set(state))
+        except InputError:  # The chart says what is wrong.
+            return self.first.chosen
+
+    def _baseline(self, state: State, chosen: Rules) -> Rules:
+        """The rule set under Compare with, on the tables of the chosen one, so that only their rules differ."""
+        name, parent = str(self.value(state, BASELINE)), self._parent(state)
+        if name == self.rule_set(state):
+            return chosen
+        baseline = parent if name == parent.name else self.rule_sets.load(name, AS_GIVEN)
+        return on_the_tables_of(baseline, chosen)
 
     def _chart(self, state: State) -> Chart:
         return CHARTS[str(self.value(state, "show"))]
@@ -164,6 +187,8 @@ class BenchSetup(Setup):
     def _options(self, state: State, name: str) -> list[object]:
         if name == "show":
             return list(CHARTS)
+        if name == BASELINE:
+            return list(dict.fromkeys([self._parent(state).name, *self.rule_sets.names()]))
         if name == "scenarios":
             return [None, *self.uploads]
         rules = _parts(self._loaded(state).settings)

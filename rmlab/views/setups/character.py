@@ -83,4 +83,4 @@ class CharacterSetup(Setup):
 
     def saving(self, state: State, name: str) -> Saving:
         question: Question = self.question(state)
-        return fighter_saving(built(question).fighter.tune(question.rules, name=name), self.first.chosen)
+        return fighter_saving(built(question).fighter.tune(question.rules, name=name), question.rules)

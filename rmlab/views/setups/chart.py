@@ -283,7 +283,7 @@ class Setup:
     def _asked(self, state: State, inputs: Mapping[str, object]) -> Question:
         chosen, baseline = self.chosen(state), self.first.baseline
         if baseline is not None and self._tables(state) != AS_GIVEN:
-            baseline = _on_the_tables_of(baseline, id(baseline), chosen)
+            baseline = on_the_tables_of(baseline, chosen)
         controlled = [name for name in self._spans if self._is_tuned(name)]
         tuning = {name: self.value(state, name) for name in controlled if name in self.first.values}
         tuning |= {name: value for name, value in state.about(self.tuning_subject(state)).items() if name != AIMS}
@@ -368,6 +368,12 @@ def _with_aims(rules: Rules, _identity: int, aims: tuple[tuple[str, ...], ...]) 
     return replace(rules, aims=merged_aims(edited, seen=seen, now=rules.aims))
 
 
+def on_the_tables_of(baseline: Rules, chosen: Rules) -> Rules:
+    """A baseline with the tables and the weapons of the chosen rules."""
+    return _on_the_tables_of(baseline, id(baseline), chosen)
+
+
 @lru_cache(maxsize=16)
-def _on_the_tables_of(rules: Rules, _identity: int, other: Rules) -> Rules:
-    return rules.on(other.tables)
+def _on_the_tables_of(baseline: Rules, _identity: int, chosen: Rules) -> Rules:
+    moved = baseline.on(chosen.tables).with_entries_of(chosen)
+    return moved if baseline.tuned else moved.named(baseline.name)

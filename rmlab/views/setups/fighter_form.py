@@ -6,15 +6,13 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import ClassVar
 
-from rmlab import home
 from rmlab.errors import InputError, listing
 from rmlab.fight.attack_line import attack_line
 from rmlab.fight.creature_line import EXAMPLE, pasted_fields
 from rmlab.fight.fields import FIELDS, NOTES, in_a_form
 from rmlab.fight.fighter import Fighter
-from rmlab.fight.fighter_files import built_in_fighters
+from rmlab.fight.fighter_files import FIGHTERS, built_in_fighters, my_fighters
 from rmlab.fight.idle_fields import idle_fields, uses_a_weapon
-from rmlab.fight.saved_sheets import my_fighters
 from rmlab.rulekit.columns import Column, WeaponName
 from rmlab.ruleset.value import Rules
 from rmlab.views.charts import VIEWS
@@ -52,8 +50,8 @@ class FighterForm(Form):
     def saved_names(self) -> list[str]:
         return [*my_fighters(), *built_in_fighters()]
 
-    def fields_of(self, name: str) -> Mapping[str, object]:
-        return vars(Fighter.load(name, self.first.chosen))
+    def fields_of(self, name: str, rules: Rules) -> Mapping[str, object]:
+        return vars(Fighter.load(name, rules))
 
     def left_out(self, name: str) -> object:
         return getattr(Fighter, name)
@@ -152,18 +150,18 @@ class FighterForm(Form):
 
     def name_to_save_as(self, state: State) -> str:
         if name := str(self._pasted_fields(state).get("name", "")):
-            return f"my {name}" if home.is_reserved("fighter", name) else name
+            return f"my {name}" if FIGHTERS.is_reserved(name) else name
         opened = self.opened(state) or self.thing
-        return opened if opened in home.fighter_files() else f"my {opened}"
+        return opened if opened in FIGHTERS.saved() else f"my {opened}"
 
     def saving(self, state: State, name: str) -> Saving:
         question = self.question(state)
         question.view.answer(question)  # A fighter whom the rules forbid is not saved.
         fighter = made(question, name)
-        if opened := self.opened(state):
-            words = {field: self._saved(opened)[field] for field in NOTES}
+        if self.opened(state):
+            words = {field: self._saved(state)[field] for field in NOTES}
             fighter = fighter.tune(question.rules, **words)
-        return fighter_saving(fighter, self.first.chosen)
+        return fighter_saving(fighter, question.rules)
 
     def column(self, state: State, name: str) -> Column:
         return in_a_form(super().column(state, name))

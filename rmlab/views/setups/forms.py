@@ -3,25 +3,25 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import ClassVar
 
 from rmlab import home
 from rmlab.errors import InputError, quote
-from rmlab.names import match
+from rmlab.names import key, match
+from rmlab.ruleset.layers import RULE_SETS
 from rmlab.ruleset.value import Rules
 from rmlab.views.charts import VIEWS
 from rmlab.views.charts.designing import designed
 from rmlab.views.picture import Picture
 from rmlab.views.question import Question, View, is_setting
 from rmlab.views.saver import Saving
-from rmlab.views.savings import rule_file_for
 from rmlab.views.setups.chart import ABOVE, Group, Setup
 from rmlab.views.setups.declared import Span
 from rmlab.views.setups.state import Place, State
 from rmlab.views.widgets.controls import Control, Menu
-from rmlab.workbench.design import KNOBS, recipe_of, saved_designs
+from rmlab.workbench.design import KNOBS, on_its_own, recipe_of, saved_designs
 from rmlab.workbench.recipes import recipe_file
 
 OPEN = "open"
@@ -40,13 +40,13 @@ class Form(Setup):
     def __init__(self, first: Question, spans: Mapping[str, Span], title: str | None = None) -> None:
         super().__init__(first, spans, title)
         self._fields = [name for names in self.sections.values() for name in names]
-        self._saved = cache(self.fields_of)
+        self._fields_of = lru_cache(maxsize=32)(self.fields_of)
 
     def saved_names(self) -> list[str]:
         raise NotImplementedError
 
-    def fields_of(self, name: str) -> Mapping[str, object]:
-        """The fields of a saved thing."""
+    def fields_of(self, name: str, rules: Rules) -> Mapping[str, object]:
+        """The fields that make a saved thing under these rules."""
         raise NotImplementedError
 
     def left_out(self, name: str) -> object:
@@ -63,9 +63,9 @@ class Form(Setup):
     def usual(self, state: State, name: str) -> object:
         if name == OPEN:
             return None
-        if name in self._fields and (opened := self.opened(state)):
+        if name in self._fields and self.opened(state):
             with suppress(InputError):  # The chart says what is wrong.
-                return self._saved(opened)[name]
+                return self._saved(state)[name]
         if name in self._fields and name not in {*self._spans, *self.first.values}:
             return self.left_out(name)
         return super().usual(state, name)
@@ -74,8 +74,8 @@ class Form(Setup):
         return self._spans | {name: None for name in self._fields if name not in self._spans}
 
     def question(self, state: State) -> Question:
-        if opened := self.opened(state):
-            self._saved(opened)
+        if self.opened(state):
+            self._saved(state)
         question = super().question(state)
         unmentioned = [name for name in self._fields if name not in {*self._spans, *self.first.values}]
         unused = [name for name in unmentioned if question.values[name] == self.left_out(name)]
@@ -121,7 +121,11 @@ class Form(Setup):
 
     def look_again(self) -> None:
         super().look_again()
-        self._saved.cache_clear()
+        self._fields_of.cache_clear()
+
+    def _saved(self, state: State) -> Mapping[str, object]:
+        """The fields of the thing that is open, as it is saved."""
+        return self._fields_of(str(self.opened(state)), self._loaded(state))
 
 
 class WeaponForm(Form):
@@ -135,19 +139,40 @@ class WeaponForm(Form):
     def saved_names(self) -> list[str]:
         return saved_designs()
 
-    def fields_of(self, name: str) -> Mapping[str, object]:
-        return recipe_of(name)
+    def fields_of(self, name: str, rules: Rules) -> Mapping[str, object]:
+        return recipe_of(name, rules)
+
+    def place(self, state: State, name: str) -> Place:
+        """A weapon that starts from itself has another draft, or the knobs of its recipe would count twice."""
+        place = super().place(state, name)
+        if name in self._fields and self._starts_from_itself(state):
+            return Place(f"{place.subject} from itself", name)
+        return place
+
+    def changed(self, state: State, name: str, value: object) -> State:
+        """A weapon is opened on the tables that it was designed on, if the menu has them."""
+        state = super().changed(state, name, value)
+        if name != OPEN or not self._starts_from_itself(state):
+            return state
+        others = (self.changed(state, "tables", each) for each in self.rule_sets.table_names(self.rule_set(state)))
+        return next((other for other in others if not self._starts_from_itself(other)), state)
+
+    def _starts_from_itself(self, state: State) -> bool:
+        with suppress(InputError):  # The chart says what is wrong.
+            return (opened := self.opened(state)) is not None and key(str(self._saved(state)["start"])) == key(opened)
+        return False
 
     def name_to_save_as(self, state: State) -> str:
         return self.opened(state) or "my weapon"
 
     def saving(self, state: State, name: str) -> Saving:
         weapon = designed(self.question(state).without_my_weapons().but({"rivals": ()}).with_my_weapons(), name)
-        if match(name, home.rule_files()) and not match(name, saved_designs()):
+        _, file = RULE_SETS.file_for(name, home.home())
+        if file in RULE_SETS.saved().values():
             raise InputError(f"a rule set is saved as {quote(name)}; give the weapon another name")
-        folder, table = rule_file_for(name).parent, f"{home.TABLES}/{weapon.name}.csv"
+        weapon, table = on_its_own(weapon), f"{home.TABLES}/{weapon.name}.csv"
         return Saving(
-            folder,
+            file.parent,
             [f"{weapon.name}.toml", table, recipe_file(Path(table)).as_posix()],
             lambda folder, overwrite: weapon.save(folder, overwrite=overwrite),
             where=f". Every menu of weapons in the lab now has “{weapon.name}”, under any rule set.",

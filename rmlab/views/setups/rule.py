@@ -225,7 +225,8 @@ class RuleSetup(Setup):
         if saved is None:
             return state
         shown = {each: self.value(state, each) for each in ("x", "measure", "roll", *self._columns(state))}
-        state = self.changed(self.as_saved(state), OPEN, saved)
+        # What it started from goes back to how it is saved, and to the rule set that it is in.
+        state = self.changed(state.forgetting(self.tuning_subject(state)), OPEN, saved)
         state = state.forgetting(self.tuning_subject(state))
         for each, value in shown.items():
             state = self.changed(state, each, value)

@@ -9,9 +9,11 @@ from rmlab.errors import InputError, quote
 from rmlab.launch import is_served
 from rmlab.names import match
 from rmlab.ruleset import layers
+from rmlab.ruleset.layers import RULE_SETS
 from rmlab.ruleset.value import Rules
 from rmlab.tables.library import Tables
 from rmlab.tables.readers import files_in
+from rmlab.tables.saved import table_folders
 from rmlab.tables.store import remembered
 
 
@@ -36,22 +38,22 @@ class RuleSets:
 
     def __init__(self, given: Rules) -> None:
         self._given, self._table_versions = given, _versions(given.tables)
-        self._loaded = cache(self._load)
+        self._loaded, self.parent_of = cache(self._load), cache(self._parent_of)
         self.own: str | None = None
-        saved = [name for name, path in home.rule_files().items() if path.resolve() in given.files_seen]
+        saved = [name for name, path in RULE_SETS.saved().items() if path.resolve() in given.files_seen]
         same = next((name for name in [*saved, *BUILT_IN] if self._is_the_given_one(name)), None)
         if same is None:
             self.own = f"{given} (as given)" if match(str(given), self.names()) else str(given)
         self.first = same or str(self.own)
 
     def names(self) -> list[str]:
-        return list(dict.fromkeys([*BUILT_IN, *filter(None, [self.own]), *home.rule_files()]))
+        return list(dict.fromkeys([*BUILT_IN, *filter(None, [self.own]), *RULE_SETS.saved()]))
 
     def name_for(self, word: object) -> object:
-        """The name in the menu of a rule set that code names by its file."""
-        files = {path.resolve(): name for name, path in home.rule_files().items()}
-        if isinstance(word, str | Path) and word not in self.names():
-            return files.get((home.find("rule set", str(word)) or Path(word)).resolve(), word)
+        """The name in the menu of a rule set that code names in another way, such as by its file."""
+        if isinstance(word, str | Path) and word not in self.names() and (file := RULE_SETS.find(word)):
+            listed = RULE_SETS.catalogue().names
+            return next((name for path, name in listed.items() if path.resolve() == file.resolve()), word)
         return word
 
     def is_saved(self, name: str) -> bool:
@@ -70,9 +72,16 @@ class RuleSets:
     def load(self, name: str, tables: str) -> Rules:
         return self._loaded(name, tables)
 
+    def _parent_of(self, name: str) -> Rules:
+        """What a rule set is built on: its file's parents, or else its built-in layers. One of ours is its own."""
+        if self.is_saved(name):
+            return Rules.load(*layers.parents_of(_file_of(name)))
+        return self.load(name, AS_GIVEN) if name in BUILT_IN else Rules.load(*self._given.built_ins)
+
     def look_again(self) -> None:
         """The given rules follow the files of their tables too."""
         self._loaded.cache_clear()
+        self.parent_of.cache_clear()
         tables = self._given.tables
         if not tables.unsaved and (versions := _versions(tables)) != self._table_versions:
             with suppress(InputError):  # While a file is broken or gone, its table stays as it was.
@@ -85,11 +94,11 @@ class RuleSets:
         return False
 
     def _load(self, name: str, tables: str) -> Rules:
-        folders = [] if tables in (AS_GIVEN, OURS) else [_found("folder of tables", tables, _table_folders())]
+        folders = [] if tables in (AS_GIVEN, OURS) else [_folder_called(tables)]
         if not self.is_saved(name):
             rules = self._given.under(*BUILT_IN[name]) if name in BUILT_IN else self._given
             return rules if tables == AS_GIVEN else rules.on(Tables.read(folders))
-        file = _found("rule set", name, home.rule_files())
+        file = _file_of(name)
         named = [(layer, path) for layer in layers.stack([file]) for path in layer.tables]
         for layer, path in named:
             if not path.exists():
@@ -118,14 +127,20 @@ def _table_folders() -> dict[str, Path]:
     """Those in the lab, and those elsewhere that tables were imported into. A pupil is offered none of the teacher's."""
     if is_served():
         return {}
-    folders = home.table_folders()
+    folders = table_folders()
     for folder in remembered():
         if folder.resolve() not in map(Path.resolve, folders.values()):
             folders[str(folder) if folder.name in folders else folder.name] = folder
     return folders
 
 
-def _found(what: str, name: str, saved: dict[str, Path]) -> Path:
-    if name not in saved:
-        raise InputError(f"no {what} is saved as {quote(name)} now; choose another")
-    return saved[name]
+def _folder_called(name: str) -> Path:
+    if (folder := _table_folders().get(name)) is None:
+        raise InputError(f"no folder of tables is saved as {quote(name)} now; choose another")
+    return folder
+
+
+def _file_of(name: str) -> Path:
+    if (file := RULE_SETS.catalogue().find(name)) is None:
+        raise InputError(f"no rule set is saved as {quote(name)} now; choose another")
+    return file

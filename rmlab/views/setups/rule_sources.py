@@ -3,7 +3,6 @@
 from contextlib import suppress
 from functools import cache, cached_property
 
-from rmlab import home
 from rmlab.errors import InputError, hint, quote
 from rmlab.names import key, match
 from rmlab.ruleset import layers
@@ -23,7 +22,7 @@ class RuleSources:
     @cached_property
     def listed(self) -> list[Source]:
         found = []
-        for name, file in home.rule_files().items():
+        for name, file in layers.RULE_SETS.saved().items():
             with suppress(InputError):  # Picking it under Rule set says what is wrong with it.
                 sections = (each for heading, each in layers.read(file).changes.items() if key(heading) == "house")
                 found += [(name, rule) for section in sections if isinstance(section, dict) for rule in section]
