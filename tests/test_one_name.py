@@ -17,6 +17,7 @@ from rmlab.rulekit.settings import walk
 from rmlab.ruleset.layers import RULE_SETS
 from tests.helpers import one, table_text
 from tests.test_home import FIGHTER, lab, write  # noqa: F401
+from tests.views.test_party import upload
 from tests.views.test_state import save
 from tests.views.test_workbench import remade
 
@@ -103,6 +104,14 @@ def test_a_saved_party_goes_by_its_name_from_any_folder():
     assert [rm.Fighter.read(name) for name in ("heroes", "parties/Heroes.csv")] == [members] * 2
     fought = [rm.skirmish(side, "ogre", fights=20).fighters for side in (members, "Heroes", ["all of Heroes"])]
     assert [each.equals(fought[0]) for each in fought] == [True] * 3
+    assert list(rm.panel("encounter", party="Heroes", fights=100).question["party"].fighters) == members
+
+
+def test_an_upload_says_who_will_have_a_name_that_is_ours_too():
+    foes = rm.panel("encounter", fights=100).controls["foes"]
+    upload(foes, "beasts.csv", BEASTS.encode())
+    assert "“Troll” will mean yours in every menu, and ours will be “built-in troll”" in foes.note.value
+    assert "“Orc” will still mean ours" in foes.note.value
 
 
 @pytest.mark.parametrize("parent", ["Softer", "softer", "Softer.toml", "My soft rules"])

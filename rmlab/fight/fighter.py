@@ -166,7 +166,7 @@ class Fighter:
             A CSV file or a workbook, or the name of a saved party or bestiary. Its headings are the fields' names, or
             other usual names that docs/spreadsheets.md lists.
         rules
-            The rule set that knows their weapons, and by which a Total OB or Total DB is reckoned. None is base RMSS.
+            The rule set that knows their weapons and maneuvers. It changes no number: totals are reckoned under RMSS.
 
         Returns
         -------

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from rmlab import home, limits
 from rmlab.catalogue import Shelf
-from rmlab.errors import InputError, quote
+from rmlab.errors import InputError, listing, quote
 from rmlab.fight.fighter import ROSTER, Fighter, as_fighter, from_file
-from rmlab.fight.sheet import read_fighters
+from rmlab.fight.sheet import read_fighter_sheet, read_fighters
 from rmlab.fight.sheet_headings import NEEDED, columns_of, needed_column
 from rmlab.files import DATA
-from rmlab.names import key, match
+from rmlab.names import key
 from rmlab.resolver import OURS, SAVED, Resolver
 from rmlab.ruleset.value import Rules, given_rules
 from rmlab.tables.readers.sheet import read_blocks
@@ -91,15 +91,21 @@ def my_fighters() -> list[str]:
     return [*FIGHTERS.saved(), *FIGHTERS.catalogue().shelf(_MEMBERS)]
 
 
-def namesakes_in_words(names: Iterable[str], sheet: str = "its sheet") -> str:
-    """Say what those of a user's names that one of our fighters has too will mean once they are saved."""
+def namesakes_in_words(names: Iterable[str]) -> str:
+    """Say who has each name that a user's fighter shares with one of ours, once his is saved."""
+    wanted = set(map(key, names))
+    yours, ours = ([path.stem for path in paths if key(path.stem) in wanted] for paths in (_OF_ENCOUNTERS, ROSTER))
     said = []
-    for name in dict.fromkeys(names):
-        if ours := match(name, roster_names()):
-            said.append(f"“{ours}” always means ours, so yours is saved as “{name} ({sheet})”.")
-        elif ours := match(name, (path.stem for path in _OF_ENCOUNTERS)):
-            said.append(f"Once saved, “{name}” means yours, and ours is “built-in {ours}”.")
+    if yours:
+        built_in = listing((f"“built-in {name}”" for name in yours), "and")
+        said.append(f"Once saved, {_in_quotes(yours)} will mean yours in every menu, and ours will be {built_in}.")
+    if ours:
+        said.append(f"{_in_quotes(ours)} will still mean ours, and yours will have the sheet's name after it.")
     return " ".join(said)
+
+
+def _in_quotes(names: Iterable[str]) -> str:
+    return listing((f"“{name.capitalize()}”" for name in names), "and")
 
 
 def _members() -> Shelf[Member]:
@@ -139,7 +145,9 @@ def _ours_anywhere() -> list[_Fields]:
 def _fields(path: Path, version: home.Version) -> list[_Fields]:
     """The fields of each fighter in a sheet, however it spells them. This is slower than `_rows`."""
     try:
-        return [frozenset(fighter.given().items()) for fighter in read_fighters(path, given_rules(None))]
+        return [
+            frozenset(fighter.given().items()) for fighter in read_fighter_sheet(path, given_rules(None), {}).fighters
+        ]
     except InputError:
         return _rows(path, version)
 

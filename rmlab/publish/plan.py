@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from rmlab.fight.saved_sheets import my_fighters
+from rmlab.fight.fighter_files import my_fighters
 from rmlab.ruleset.my_weapons import my_weapons
 from rmlab.views.panel import Panel
 from rmlab.views.question import OpenInput

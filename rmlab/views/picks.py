@@ -9,6 +9,7 @@ from rmlab import limits
 from rmlab.engine.grid import is_many
 from rmlab.errors import InputError
 from rmlab.fight.fighter import Fighter, as_fighter
+from rmlab.fight.fighter_files import FIGHTERS, as_fighters
 from rmlab.ruleset.value import Rules
 
 # The fields of a fighter who has no file of his own, in a form that a draft can hold.
@@ -61,8 +62,10 @@ def picks_of(given: object, rules: Rules) -> Picks:
     """A fighter or a list of them, as `skirmish` takes it. Those who are alike are counted."""
     counts: Counter[Pick] = Counter()
     for each in given if is_many(given) else [given]:
-        pick = pick_of(each, rules)
-        counts[pick._replace(how_many=1)] += pick.how_many
+        is_a_party = isinstance(each, str) and FIGHTERS.find(each) is None
+        for member in as_fighters(each, rules) if is_a_party else [each]:
+            pick = pick_of(member, rules)
+            counts[pick._replace(how_many=1)] += pick.how_many
     return tuple(pick._replace(how_many=how_many) for pick, how_many in counts.items())
 
 

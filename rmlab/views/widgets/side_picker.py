@@ -13,8 +13,7 @@ from rmlab import home, limits
 from rmlab.errors import InputError, listing
 from rmlab.fight.creature_line import pasted_fields
 from rmlab.fight.fields import FIELDS
-from rmlab.fight.fighter_files import built_in_fighters
-from rmlab.fight.saved_sheets import my_fighters
+from rmlab.fight.fighter_files import built_in_fighters, my_fighters, namesakes_in_words
 from rmlab.fight.sheet_totals import Answers, WhichTotal
 from rmlab.rulekit.columns import Choice
 from rmlab.ruleset.value import Rules
@@ -217,7 +216,8 @@ class SidePicker(Control):
         count = sum(pick.how_many for pick in sheet.picks)
         next_step = "" if sheet.is_a_side else " Pick from them under “Add…”."
         passed_over = ", ".join(sheet.passed_over) or "nothing"
-        said = [f"Read {count:,} from {sheet.name}.{next_step}", sheet.note, f"Passed over: {passed_over}."]
+        namesakes = namesakes_in_words(pick.name for pick in sheet.picks)
+        said = [f"Read {count:,} from {sheet.name}.{next_step}", sheet.note, namesakes, f"Passed over: {passed_over}."]
         if answers:
             headings = listing((f"“{heading_for(flat, is_total=each)}”" for flat, each in answers.items()), "and")
             said.append(f"To be asked no more, write {headings} in the sheet's heading.")
