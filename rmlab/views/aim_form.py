@@ -25,9 +25,9 @@ class AimForm(w.VBox):  # type: ignore[misc]
 
     def __init__(self, changed: Callable[[tuple[Aim, ...]], None]) -> None:
         self._changed, self._rules = changed, given_rules(None)
-        # The aim that is open in the fields, unless that is a new one; and the last one removed, with its place.
+        # The aim that is open in the fields, unless that is a new one; and those just removed, each with its place.
         self._editing: Aim | None = None
-        self._removed: tuple[int, Aim] | None = None
+        self._removed: tuple[tuple[int, Aim], ...] = ()
         self.edit: dict[str, w.Button] = {}
         self.remove: dict[str, w.Button] = {}
 
@@ -51,7 +51,7 @@ class AimForm(w.VBox):  # type: ignore[misc]
             self._list_aims()
             if self._editing is not None and self._editing not in rules.aims:
                 self._close()
-            self._offer_back(None)
+            self._offer_back(())
 
     def _list_aims(self) -> None:
         aims = self._rules.aims
@@ -64,7 +64,7 @@ class AimForm(w.VBox):  # type: ignore[misc]
         self._lines.children = self._rows[: len(aims)] or [_none_yet()]
 
     def _open(self, aim: Aim | None) -> None:
-        self._offer_back(None)
+        self._offer_back(())
         try:
             self.fields.show(aim)
         except InputError as error:
@@ -75,7 +75,7 @@ class AimForm(w.VBox):  # type: ignore[misc]
 
     def _close(self) -> None:
         self._editing = None
-        self._offer_back(None)
+        self._offer_back(())
         self._show_fields(False)
 
     def _show_fields(self, is_open: bool) -> None:
@@ -107,23 +107,25 @@ class AimForm(w.VBox):  # type: ignore[misc]
         judge(aim.model_copy(update={"fights": _TRIAL_FIGHTS}), self._rules)
 
     def _remove(self, aim: Aim) -> None:
-        aims = self._rules.aims
+        aims, earlier = self._rules.aims, self._removed
+        if aim not in aims:  # The second half of a double click.
+            return
         self._changed(tuple(each for each in aims if each != aim))
-        self._offer_back((aims.index(aim), aim))
+        self._offer_back((*earlier, (aims.index(aim), aim)))
         self.message.tell(f"Removed: {aim.name}")
 
-    def _offer_back(self, removed: tuple[int, Aim] | None) -> None:
+    def _offer_back(self, removed: tuple[tuple[int, Aim], ...]) -> None:
         if self._removed:
             self.message.clear()
         self._removed = removed
-        set_visible(self.undo, removed is not None)
+        set_visible(self.undo, bool(removed))
 
     def _put_back(self) -> None:
         if self._removed:
-            place, aim = self._removed
+            *earlier, (place, aim) = self._removed
             others = tuple(each for each in self._rules.aims if each.name != aim.name)
-            self._offer_back(None)
             self._changed((*others[:place], aim, *others[place:]))
+            self._offer_back(tuple(earlier))
 
 
 class _Row(w.HBox):  # type: ignore[misc]

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 import rmlab as rm
+from tests.helpers import table_text
 from tests.views.test_state import armor, lab, save, shown_in, tuned  # noqa: F401
 from tests.views.test_workbench import remade
 from tests.workbench.test_aims import EXAMPLE
@@ -45,6 +46,21 @@ def test_undo_brings_back_both_of_those_whom_a_double_click_took_out():
     panel.undo.click()
     panel.undo.click()
     assert [each.name for each in panel.question["party"].fighters] == ["Knight", "Guard", "Archer"]
+
+
+def test_both_aims_and_both_files_come_back_after_a_double_click():
+    bench = rm.bench(EXAMPLE)
+    aims, form = bench.rules.aims, bench.aim_form
+    for button in [form.remove[aims[0].name]] * 2 + [form.undo] * 2:
+        button.click()
+    assert bench.rules.aims == aims
+
+    upload = rm.upload()
+    upload.take({f"{name}.csv": table_text({"1-150": hits}).encode() for name, hits in [("club", 7), ("mace", 8)]})
+    tables = upload.table.positions
+    for button in [upload.remove] * 2 + [upload.bring_back] * 2:
+        button.click()
+    assert (upload.table.positions, len(tables)) == (tables, 2)
 
 
 def test_undo_after_a_restart_does_not_throw_my_draft_away(shown_in):  # noqa: F811

@@ -77,7 +77,8 @@ class Upload(w.VBox):  # type: ignore[misc]
         self._review = self._review_of(self._state)
         self._chosen = next(iter(self._review.tables))
         self._draft: drafts.Draft | None = None
-        self._before_removing: State | None = None
+        # The state before each of the removals that have just been made, the latest last.
+        self._before_removing: tuple[State, ...] = ()
         self._lab_as_seen: object = None
 
         self.chooser = FileChooser("Upload tables", SUFFIXES, self.take, multiple=True)
@@ -223,12 +224,12 @@ class Upload(w.VBox):  # type: ignore[misc]
     def _let_go(self, state: State, said: str) -> None:
         before = self._state
         if replace(state, chosen=before.chosen) != before:
-            self._set(state, before_removing=before)
+            self._set(state, before_removing=(*self._before_removing, before))
             self.aside.tell(said)
 
     def _bring_back(self) -> None:
         if self._before_removing:
-            self._set(self._before_removing)
+            self._set(self._before_removing[-1], self._before_removing[:-1])
 
     def _look_again(self) -> None:
         """What has been stored meanwhile may make an upload a copy, or no longer one."""
@@ -248,7 +249,7 @@ class Upload(w.VBox):  # type: ignore[misc]
     def _change(self, **changes: object) -> None:
         self._set(replace(self._state, **changes))  # type: ignore[arg-type]
 
-    def _set(self, state: State, before_removing: State | None = None) -> None:
+    def _set(self, state: State, before_removing: tuple[State, ...] = ()) -> None:
         """Make this the state, draw it, and keep it in the draft."""
         only_the_view = replace(state, chosen=None, show=TABLE) == replace(self._state, chosen=None, show=TABLE)
         if not only_the_view:
@@ -302,7 +303,7 @@ class Upload(w.VBox):  # type: ignore[misc]
         set_visible(self.canvas, not refusal)
         set_visible(self.controls["show"].widget, has_model(checked))
         set_visible(self.remove, not state.is_example)
-        set_visible(self.bring_back, self._before_removing is not None)
+        set_visible(self.bring_back, bool(self._before_removing))
         set_visible(self._naming, isinstance(state.draft_of(self._chosen), Draft))
         set_visible(self._found, bool(self.listed.rows))
         set_visible(self._put_right, bool(self.corrected.rows))
