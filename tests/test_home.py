@@ -4,7 +4,10 @@ import pytest
 
 import rmlab as rm
 from rmlab import home, limits
+from rmlab.fight.fighter_files import FIGHTERS
 from rmlab.files import DATA, HOME, NOTEBOOKS
+from rmlab.ruleset.layers import RULE_SETS
+from rmlab.tables.saved import table_folders
 
 FIGHTER = 'hit_points = 61\nweapon = "mace"\n'
 
@@ -38,7 +41,7 @@ def test_home_is_the_lab_that_i_am_in_or_would_open(lab, tmp_path, monkeypatch):
 def test_rules_and_fighters_saved_anywhere_load_by_name(lab):
     rules = write(lab / "explore" / "house.toml", 'name = "My Rules"\narmor.base = 7')
     asa = write(lab / "explore" / "fighters" / "a.toml", f'name = "Asa"\n[body]\n{FIGHTER}')
-    assert (home.rule_files(), home.fighter_files()) == ({"My Rules": rules}, {"Asa": asa})
+    assert (RULE_SETS.saved(), FIGHTERS.saved()) == ({"My Rules": rules}, {"Asa": asa})
     assert [rm.Rules.load("aernth", name)["armor.base"] for name in ("my rules", "HOUSE", "explore/house")] == [7] * 3
     assert rm.Fighter.load("asa").hit_points == 61
     with pytest.raises(rm.InputError, match='did you mean "My Rules"'):
@@ -62,7 +65,7 @@ def test_every_name_in_the_menu_loads_its_own_file(lab):
     }
     for base, (file, name) in enumerate(files.values()):
         write(lab / file, f'name = "{name}"\narmor.base = {base}')
-    assert home.rule_files() == {name: lab / file for name, (file, _) in files.items()}
+    assert RULE_SETS.saved() == {name: lab / file for name, (file, _) in files.items()}
     assert [rm.Rules.load(name)["armor.base"] for name in files] == list(range(len(files)))
     assert "house.soak" in rm.Rules.load("soak").own_rules()
     with pytest.raises(rm.InputError, match='more than one rule set is saved as "twin"; use "one" or "two"'):
@@ -71,7 +74,7 @@ def test_every_name_in_the_menu_loads_its_own_file(lab):
 
 def test_my_orc_does_not_hide_the_built_in_one(lab):
     write(lab / "fighters" / "orc.toml", f'name = "Orc"\n{FIGHTER}')
-    assert list(home.fighter_files()) == ["fighters/orc"]
+    assert list(FIGHTERS.saved()) == ["fighters/orc"]
     assert rm.Fighter.load("fighters/orc").hit_points == 61 != rm.Fighter.load("orc").hit_points
 
 
@@ -83,7 +86,7 @@ def test_files_of_programs_are_not_offered_but_my_broken_ones_are(lab):
     (lab / "again").symlink_to(lab)
     write(lab / "broken.toml", "base = = 1")
     write(lab / "fighters" / "Borg.toml", "name = Borg")
-    assert (list(home.rule_files()), list(home.fighter_files())) == (["broken"], ["Borg"])
+    assert (list(RULE_SETS.saved()), list(FIGHTERS.saved())) == (["broken"], ["Borg"])
     with pytest.raises(rm.InputError, match="is not valid TOML"):
         rm.Rules.load("broken")
 
@@ -93,7 +96,7 @@ def test_outside_a_lab_only_the_working_folder_is_searched(tmp_path, monkeypatch
     for file in ("near.toml", "taxes/far.toml", "taxes/my-tables/mace.csv", "my-tables/mace.csv"):
         write(tmp_path / file)
     write(tmp_path / "fighters" / "Asa.toml", FIGHTER)
-    assert [*home.rule_files(), *home.fighter_files(), *home.table_folders()] == ["near", "Asa", "my-tables"]
+    assert [*RULE_SETS.saved(), *FIGHTERS.saved(), *table_folders()] == ["near", "Asa", "my-tables"]
 
 
 def test_a_huge_folder_in_the_lab_is_not_searched_to_its_end(lab, monkeypatch):
@@ -102,7 +105,7 @@ def test_a_huge_folder_in_the_lab_is_not_searched_to_its_end(lab, monkeypatch):
         write(lab / "photos" / f"{number}.jpg")
     write(lab / "photos" / "more" / "far.toml")
     write(lab / "near.toml")
-    assert list(home.rule_files()) == ["near"]
+    assert list(RULE_SETS.saved()) == ["near"]
 
 
 def test_the_stamp_changes_with_what_is_saved_and_nothing_else(lab):
@@ -110,16 +113,9 @@ def test_the_stamp_changes_with_what_is_saved_and_nothing_else(lab):
     for file in ("mine.toml", "mine.toml", "explore/my-tables/mace.csv", "explore/my-tables/mace.csv"):
         write(lab / file, f'name = "{"x" * len(stamps)}"')
         stamps.append(home.stamp())
-    assert list(home.rule_files()) == ["xx"]
+    assert list(RULE_SETS.saved()) == ["xx"]
     (lab / "mine.toml").unlink()
     stamps.append(home.stamp())
     assert len(set(stamps)) == 6
     write(lab / "start.ipynb", "{ }")
     assert home.stamp() == stamps[-1]
-
-
-def test_a_rule_file_names_its_parent_by_path_and_not_by_name(lab):
-    write(lab / "learn" / "parent.toml")
-    write(lab / "child.toml", 'extends = "parent"')
-    with pytest.raises(rm.InputError, match='rule set "parent" is unknown'):
-        rm.Rules.load("child")

@@ -17,7 +17,7 @@ from rmlab.files import DATA, HOME
 PACKAGE = Path(rm.__file__).parent
 # `tables` lies within `rulekit`: a table declares its weapon's settings, and a rule's scenario asks about that weapon.
 ORDER = [
-    ("names", "errors", "limits", "files", "home", "serving", "launch", "drafts"),
+    ("names", "errors", "limits", "files", "home", "catalogue", "resolver", "serving", "launch", "drafts"),
     ("rulekit.settings", "rulekit.merging"),
     ("tables",),
     ("words", "rulekit"),

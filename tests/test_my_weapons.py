@@ -87,7 +87,7 @@ def test_an_error_says_how_to_bring_in_my_weapon():
     with pytest.raises(rm.InputError, match=r'did you mean "katana"\?.*rules='):
         rm.Fighter(hit_points=60, weapon="katanna")
     with pytest.raises(rm.InputError, match=r'rm.Rules.load\(..., tables="katana"\)'):
-        rm.odds(rm.grid(weapon="katana", at=1))
+        rm.grid(weapon="katana").select(rm.range_modifier("weapon", 10))
 
 
 def test_a_saved_design_opens_as_i_left_it_however_often_i_save_it():

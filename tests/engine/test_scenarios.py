@@ -126,4 +126,4 @@ def test_what_is_not_a_frame_or_a_rule_set_is_refused():
     with pytest.raises(rm.InputError, match="Polars frame"):
         rm.odds({"weapon": "mace"})
     with pytest.raises(rm.InputError, match="must be a rule set"):
-        rm.odds(rm.grid(weapon="mace", at=1), "aernth")
+        rm.odds(rm.grid(weapon="mace", at=1), {"armor.base": 10})

@@ -4,10 +4,9 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab import home
 from rmlab.fight.creature_line import pasted_fields
 from rmlab.fight.fighter import built_in_roster
-from rmlab.fight.fighter_files import built_in_fighters
+from rmlab.fight.fighter_files import built_in_fighters, my_fighters
 from tests.fight.test_sheet import read  # noqa: F401 - a fixture
 from tests.views.test_state import lab  # noqa: F401 - a fixture
 from tests.workbench.test_sheets import refused
@@ -128,7 +127,7 @@ def test_my_own_wolf_is_the_one_that_the_name_opens(lab):  # noqa: F811
     ours = rm.Fighter.load("Wolf")
     mine = rm.Fighter(name="Wolf", hit_points=61, weapon="bite")
     mine.save(lab / "grey.toml")
-    assert (rm.Fighter.load("wolf"), list(home.fighter_files())) == (mine, ["Wolf"])
+    assert (rm.Fighter.load("wolf"), my_fighters()) == (mine, ["Wolf"])
     assert ("wolf" in built_in_fighters(), "built-in wolf" in built_in_fighters()) == (False, True)
     assert rm.Fighter.load("built-in wolf") == ours
 

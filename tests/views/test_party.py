@@ -5,10 +5,9 @@ import re
 
 import polars as pl
 import pytest
-from rmlab.fight.saved_sheets import my_fighters
 
 import rmlab as rm
-from rmlab.fight.fighter_files import built_in_fighters
+from rmlab.fight.fighter_files import built_in_fighters, my_fighters
 from rmlab.fight.sides import side_words
 from rmlab.publish.states import precompute
 from rmlab.views.foe_counts import foes_by_number
