@@ -56,7 +56,7 @@ def test_both_aims_and_both_files_come_back_after_a_double_click():
     assert bench.rules.aims == aims
 
     upload = rm.upload()
-    upload.take({f"{name}.csv": table_text({"1-150": hits}).encode() for name, hits in [("club", 7), ("mace", 8)]})
+    upload.take({f"{name}.csv": table_text({"1-150": hits}).encode() for name, hits in [("club", "7"), ("mace", "8")]})
     tables = upload.table.positions
     for button in [upload.remove] * 2 + [upload.bring_back] * 2:
         button.click()
