@@ -74,11 +74,9 @@ def _step_by_step(fighter: Fighter, arm: Arm, foe: Fighter, rules: Rules) -> lis
     steps = frame_of([usual, attacking, blocking, attack_columns(fighter, arm, rules)], rules)
     share = 0 if arm.shoots else min(fighter.parry_share, most_parry(fighter, [foe], rules))
     points = math.floor(max(own_obs(steps, rules)[0], 0) * share + HAIR)
-    parry = {
-        "own_parry_points": pl.Series([0.0, 0, 0, points]),
-        "parry_weapon": pl.lit(arms_of(foe, rules).melee.weapon, steps.schema["weapon"]),
-    }
-    return _total_obs(steps.with_columns(**parry), rules).to_list()
+    foe_weapon = pl.lit(arms_of(foe, rules).melee.weapon, steps.schema["weapon"])
+    steps = steps.with_columns(own_parry_points=pl.Series([0.0, 0, 0, points]), parry_weapon=foe_weapon)
+    return _total_obs(steps, rules).to_list()
 
 
 def _total_obs(attacks: pl.DataFrame, rules: Rules) -> pl.Series:

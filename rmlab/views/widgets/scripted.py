@@ -29,11 +29,12 @@ class Scripted(w.VBox):  # type: ignore[misc]
 
     def __init__(self, *children: w.Widget, **traits: Any) -> None:
         super().__init__(**traits)
-        self.children = [*children, _runner(type(self))(box_id=self.model_id)]
+        runner = _runner(f"{type(self).__module__}.{type(self).__name__}", self._esm, self._css)
+        self.children = [*children, runner(box_id=self.model_id)]
 
 
 @cache
-def _runner(box: type[Scripted]) -> type[anywidget.AnyWidget]:
+def _runner(name: str, script: str, css: str) -> type[anywidget.AnyWidget]:
     """Make the anywidget that runs one kind of box's script. anywidget keeps one style sheet for each name of a class."""
-    members = {"_esm": box._esm + _EXPORT, "_css": box._css, "box_id": traitlets.Unicode().tag(sync=True)}
-    return type(f"{box.__name__}Runner", (anywidget.AnyWidget,), members | {"__module__": box.__module__})
+    members = {"_esm": script + _EXPORT, "_css": css, "box_id": traitlets.Unicode().tag(sync=True)}
+    return type(name, (anywidget.AnyWidget,), members)
