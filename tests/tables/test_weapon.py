@@ -10,7 +10,7 @@ import rmlab as rm
 from rmlab.tables.library import Tables
 from rmlab.tables.store import import_tables
 from tests.helpers import one, table_text
-from tests.test_released import FORMAT_1
+from tests.test_released import RELEASED
 
 KINDS = ["long bow", "two-handed sword", "claw", "martial arts sweeps", "fire bolt", "cold ball"]
 
@@ -123,7 +123,7 @@ def test_a_design_of_format_1_takes_them_from_the_rule_file_beside_it():
         rules = rm.Rules.load(tables="old/my-tables")
         return rules["weapons.katana.fumble"], rules["weapons.katana.rate"], category(rules, "katana")
 
-    shutil.copytree(FORMAT_1, "old")
+    shutil.copytree(RELEASED / "format-1", "old")
     assert katana() == (3, "medium melee", ["slashing"])
     rm.Rules.load("old/katana.toml").tune({"armor.base": 1}).save("old/katana.toml", overwrite=True)
     assert katana() == (3, "medium melee", ["slashing"])
