@@ -187,12 +187,14 @@ def forum_post(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_the_footer_names_the_rules_and_the_seed_that_the_charts_used(forum_post):
     text = (forum_post / "post.md").read_text("utf-8")
     assert "\nRules: Aernth with armor.base = 3; Ars Certo.\n" in text
     assert "\nSeed: 5.\n" in text
 
 
+@pytest.mark.slow
 def test_the_footer_does_not_give_away_what_a_checking_cell_tried(tmp_path):
     attack = "_ = rm.resolve(rm.Rules.load({!r}), weapon='mace', at=1, seed={})"
     cells = ["import rmlab as rm", attack.format("ars-certo", 9), attack.format("aernth", 6)]
@@ -205,6 +207,7 @@ def test_the_footer_does_not_give_away_what_a_checking_cell_tried(tmp_path):
     assert "\nSeed: 6.\n" in text
 
 
+@pytest.mark.slow
 def test_no_picture_of_a_forum_post_shows_my_cells_or_my_path(forum_post):
     text = (forum_post / "post.md").read_text("utf-8")
     (picture,) = (forum_post / "post_files").iterdir()

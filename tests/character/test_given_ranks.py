@@ -30,6 +30,7 @@ def test_hoodaw_has_17_hit_points():
     assert (hoodaw.fighter.level, hoodaw.fighter.profession, hoodaw.fighter.race) == (1, "thief", "high man")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("race", "at_35_ranks"),
     [("common men", 125), ("High Man", 155), ("wood elves", 105), ("dwarf", 135), ("halflings", 105), ("orc", 115)],
@@ -88,6 +89,7 @@ def test_adolescence_costs_nothing_and_is_outside_a_level_s_limit():
     refused("adolescence gave him 3", "fighter", ranks={"weapon skill": 0}, adolescence={"weapon skill": 3})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "weapon", "off_hand", "choice", "cost"),
     [

@@ -134,6 +134,7 @@ def test_a_second_weapon_gets_its_skill_and_no_ranks_that_do_nothing():
     assert built.fighter.two_weapon_ranks == two_weapon >= 4
 
 
+@pytest.mark.slow
 def test_a_martial_artist_climbs_only_as_fast_and_as_far_as_he_may():
     # Only the degree counts here, so he wants the highest.
     tuning = {"attack.degrees": {"I": 20, "II": 30, "III": 120, "IV": 150}, "breaking.enabled": False}
@@ -156,6 +157,7 @@ def test_a_formula_changes_what_he_buys(house, skill, ranks):
     assert rm.build("fighter", rules=ARS_CERTO.tune({"house.mine": house}), **options).levels[skill][-1] == ranks
 
 
+@pytest.mark.slow
 def test_a_formula_for_initiative_is_seen_by_the_search():
     # With two weapons his category adds nothing to his OB, so only the formula gives it a use.
     rules = rm.Rules.load().tune({"house.drill": {"initiative": "initiative + 5 * category_ranks"}})
@@ -172,6 +174,7 @@ def test_quickness_makes_dodge_the_defense_to_buy_and_a_shield_makes_it_shield()
     assert rm.build("fighter", 3, 25, shield="normal", qu=12, **options).levels.select(skills).row(-1) == (6, 0, 0)
 
 
+@pytest.mark.slow
 def test_a_named_foe_keeps_his_tactic_or_is_given_one():
     built = rm.build("fighter", 3, 12, foes=["duelist", "wolf"], fights=100)
     assert built.foes[0] == rm.Fighter.load("duelist")
@@ -180,6 +183,7 @@ def test_a_named_foe_keeps_his_tactic_or_is_given_one():
     assert rm.build("fighter", 1, 4, foes="wolf", keep_tactics=True, fights=10).foes == [rm.Fighter.load("wolf")]
 
 
+@pytest.mark.slow
 def test_where_nobody_starts_with_a_maneuver_he_buys_the_ranks_for_one():
     built = rm.build("fighter", 1, 8, ARS_CERTO.tune({"maneuvers.start": 0}), fights=20)
     assert (built.fighter.category_ranks, built.fighter.maneuvers) == (2, (built.fighter.attack,))
@@ -193,6 +197,7 @@ def test_an_archer_buys_his_bow(foes):
     assert built.fighter.ranks + built.fighter.category_ranks >= 6
 
 
+@pytest.mark.slow
 def test_the_search_goes_on_from_what_he_has_bought():
     so_far = [{"body": 2}, {"dodge": 1}]
     built = rm.build("fighter", 4, 9, ARS_CERTO, so_far=so_far, maneuvers=["jab", "block"], fights=100)
@@ -209,6 +214,7 @@ def test_a_profession_that_can_afford_no_rank_is_told_so():
     assert "His cheapest rank costs 9 points" in str(rm.build("magician", 2, 8, fights=20))
 
 
+@pytest.mark.slow
 def test_outside_ars_certo_a_tactic_is_a_speed_and_a_type():
     options = {"points": 9, "ranks": "even", "parry_share": 0, "fights": 10}
     assert rm.build("fighter", attack="lunge", **options).tactic == "Deliberate full attack, no parry"
@@ -249,6 +255,7 @@ def test_more_ranks_never_make_him_worse():
     assert rogue().next_points()["gain_high"].min() >= 0
 
 
+@pytest.mark.slow
 def test_a_build_with_the_very_same_odds_is_named_as_good():
     # Four ranks give Dodge 4 + 3 × Qu, and Shield 8 + 2 × Qu: 16 either way.
     as_good = rogue().rivals.filter("as_good").select("dodge", "shield").rows()

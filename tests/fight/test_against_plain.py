@@ -7,6 +7,7 @@ import pytest
 import rmlab as rm
 from tests.fight.cases import AXE, BOTH, BOW, CASES, KNIFE, SWORD, WOLF
 from tests.fight.staged import ARS, STAGED, archer, caster, man, staged
+from tests.helpers import some_slow
 from tests.plain.agreement import TIMES, Case, batch_campaigns, batch_fights, differences, plain_campaigns, plain_fights
 
 CLOCK = {"clock.enabled": True}
@@ -100,13 +101,14 @@ CAMPAIGNS = {
 }
 
 
-@pytest.mark.parametrize("name", FIGHTS)
+@pytest.mark.parametrize("name", some_slow(FIGHTS, *ON_THE_CLOCK, *REAL))
 def test_fights_agree_with_one_fight_at_a_time(name, tmp_path):
     case = FIGHTS[name]
     rules, game = case.set_up(tmp_path)
     assert differences(plain_fights(case, game), batch_fights(case, rules)) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CAMPAIGNS)
 def test_campaigns_agree_with_one_campaign_at_a_time(name, tmp_path):
     case, rest = CAMPAIGNS[name]

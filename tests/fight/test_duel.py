@@ -41,6 +41,7 @@ def test_the_batch_agrees_with_attacks_to_defeat(tmp_path, aernth):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("clock", [False, True])
 def test_a_mirror_match_is_even_and_swapping_sides_changes_nothing(both, clock):
     rules = both.tune({"clock.enabled": clock})
@@ -64,6 +65,7 @@ def test_those_who_cannot_hurt_each_other_draw_at_the_round_limit(ars):
     assert rm.duel(turtle, turtle, ars, fights=10, rounds=7).summary.select("p_draw", "mean_rounds").row(0) == (1, 7)
 
 
+@pytest.mark.slow
 def test_a_seed_repeats_and_any_fight_can_be_replayed(both):
     fights = rm.duel(SWORD, KNIFE, both, fights=60_000, seed=5)
     assert fights.fights.head(100).equals(rm.duel(SWORD, KNIFE, both, fights=100, seed=5).fights)

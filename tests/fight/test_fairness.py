@@ -32,6 +32,7 @@ def by_name(fights):
     return fights.fighters.drop("side").sort("name")
 
 
+@pytest.mark.slow
 @in_rounds_and_on_the_clock
 @pytest.mark.parametrize(("side", "fights"), [([WOLF], 40_000), (PARTY, 8000)], ids=["a duel", "five a side"])
 def test_a_mirror_match_is_even(side, fights, clock):
@@ -47,6 +48,7 @@ def test_five_of_a_kind_all_run_the_same_risk(clock):
     assert (fighters["p_down"] - fighters["p_down"].mean()).abs().max() < width
 
 
+@pytest.mark.slow
 @in_rounds_and_on_the_clock
 @pytest.mark.parametrize("sides", [([SWORD], [KNIFE]), (PARTY, RAIDERS)], ids=["a duel", "five a side"])
 def test_swapping_sides_changes_nothing(sides, clock):
@@ -89,6 +91,7 @@ FUMBLERS = {
 }
 
 
+@pytest.mark.slow
 @in_rounds_and_on_the_clock
 @pytest.mark.parametrize("name", FUMBLERS)
 def test_a_wider_fumble_range_never_helps(name, clock):

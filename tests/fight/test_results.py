@@ -88,6 +88,7 @@ def test_one_encounter_is_a_skirmish():
     assert found.encounters.select("foes", "p_win").row(0) == ("4 × Orc", fights.summary["p_win"][0])
 
 
+@pytest.mark.slow
 def test_a_lone_hero_who_heals_survives_each_encounter_alike():
     once = 1 - rm.duel("guard", "orc").fighters["p_dead"][0]
     found = rm.campaign(["guard"], ["orc"] * 4, runs=5000, seed=1)

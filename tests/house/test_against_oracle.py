@@ -193,6 +193,7 @@ def first_blow(rng):
     return fighters, own | foe | {"distance": distance, "ball_centre": kind == "ball"}
 
 
+@pytest.mark.slow
 @examples(4)
 def test_the_first_blow_of_a_duel_obeys_any_house_rules(layers, new_game, seed):
     rng = random.Random(f"duel {layers} {seed}")

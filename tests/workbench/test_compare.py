@@ -111,6 +111,7 @@ def test_the_impact_of_a_weapon_that_cannot_miss(tmp_path):
     assert pair["before"][0] == pytest.approx(duel, abs=0.025)
 
 
+@pytest.mark.slow
 def test_the_impact_of_forbidding_parries_by_points_can_be_asked_of_the_built_in_fighters(ars):
     report = rm.impact(ars, ars.tune({"parry.by_points": False}), fights=2)
     tactics = [{each.name: each.tactic for each in arena.fighters}["Bronwyn"] for arena in (report.old, report.new)]

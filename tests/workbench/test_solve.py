@@ -64,6 +64,7 @@ def test_solve_finds_a_narrow_peak_in_a_fractional_setting():
     assert_solves_as_trying_every_value(frame, rules, "ranks.skill.first", "p_b", means)
 
 
+@pytest.mark.slow
 def test_solve_finds_what_trying_every_chance_to_absorb_finds(ars):
     frame = rm.grid(weapon="broadsword", at=[9, 13], ob=80)
     # Below -26 neither suit absorbs, and above 82 both always do.
