@@ -68,7 +68,7 @@ class Replay:
         self._preparing[blow["attacker"]] = False
         if blow["fumble"]:
             return f"{start}, rolls {blow['roll']:02} and fumbles."
-        terms = {"OB": blow["ob"], self._defense(blow): -blow["db"], "range": blow["range_modifier"]}
+        terms = {self._offense(blow): blow["ob"], self._defense(blow): -blow["db"], "range": blow["range_modifier"]}
         hasty = roster.rules.settings.fight.second_choice if blow["second_choice"] else 0
         terms |= {"for a second choice": -hasty, "from the last critical": blow["modifier"] + hasty}
         summed = blow["total"] == blow["roll"] + sum(terms.values())
@@ -101,6 +101,17 @@ class Replay:
         side = "" if blow["position"] == FRONT else f" from the {POSITIONS[blow['position']]}"
         state = "the stunned " if blow["stunned"] else ""
         return f"{attacker} attacks {state}{target}{side} with {self._weapon(blow['attack'])}"
+
+    def _offense(self, blow: Row) -> str:
+        """The OB's name, with what his own defense has taken from it."""
+        roster, fighter = self._arena.roster, self._arena.fighters[blow["attacker"]]
+        can_block = fighter.shield and not roster.attacks.is_shot[blow["attack"]] and not roster.clocked
+        costs = {
+            "blocking": can_block and roster.rules.settings.parry.activity_of(fighter.blocks, []),
+            "parrying": blow["parrying"] and roster.has_a_parry[blow["attacker"]],
+        }
+        spent_on = [name for name, costs_ob in costs.items() if costs_ob]
+        return f"OB (after {' and '.join(spent_on)})" if spent_on else "OB"
 
     def _defense(self, blow: Row) -> str:
         """The DB's name, with what went into it that does not meet every blow."""

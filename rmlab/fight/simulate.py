@@ -16,6 +16,7 @@ from rmlab.fight.batch import Batch
 from rmlab.fight.chronicle import Entry
 from rmlab.fight.course import Played, fight_out
 from rmlab.fight.fighter import Fighter, with_weapons_of
+from rmlab.fight.parry_limit import limit_in_words, share_of
 from rmlab.fight.progress import watcher_for
 from rmlab.fight.random import branch
 from rmlab.fight.roster import Roster
@@ -69,7 +70,18 @@ class Arena:
 
     @cached_property
     def left_out_of_the_fighters(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(words for fighter in self.fighters for words in not_played(fighter, self.rules)))
+        of_each = (words for fighter in self.fighters for words in not_played(fighter, self.rules))
+        return tuple(dict.fromkeys([*of_each, *self._limits_on_parries()]))
+
+    def _limits_on_parries(self) -> Iterator[str]:
+        """Say whose weapon keeps him from parrying a foe with as much as his tactic asks."""
+        first, second = (
+            dict.fromkeys(self.fighters[index] for index in np.unique(side).tolist())
+            for side in np.split(self.lineups, [self.allies], axis=1)
+        )
+        for side, foes in ((first, second), (second, first)):
+            for fighter in side:
+                yield from limit_in_words(fighter, foes, self.rules, share_of(fighter, self.rules))
 
     @property
     def not_played(self) -> tuple[str, ...]:

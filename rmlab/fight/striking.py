@@ -148,6 +148,7 @@ def _listed(batch: Batch, turns: Turns, situations: Situations, rolled: _Rolled)
         "feet": batch.scenarios.feet(situations),
         "busy": situations.busy.copy(),
         "second_choice": turns.modifier < 0,
+        "parrying": situations.parrying,
         "stunned": situations.stunned,
         "guard": situations.guard,
         "shield": situations.shield,

@@ -121,7 +121,7 @@ class House(OpenSection):
             rule.check(listings)
         if sum(rule.enabled and "chance" in rule.formulas for rule in self.rules) > limits.HOUSE_CHANCES:
             raise InputError(
-                f"at most {limits.HOUSE_CHANCES} house rules with a chance can be on at once, as each doubles the work"
+                f"at most {limits.HOUSE_CHANCES} house rules with a chance can be on at once, as each can double the work"
             )
 
     def each_setting(self, path: Path) -> Iterator[Setting]:

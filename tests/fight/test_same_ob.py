@@ -115,3 +115,31 @@ def test_a_built_two_hander_is_told_to_parry_with_no_more_than_half():
     assert mixed.tactic.endswith(", 80% parry (50% against the broadsword)")
     against_him = rm.build("fighter", 2, 20, ranks="even", foes=giant(parry_share=0.6), fights=50)
     assert against_him.duels["foe_tactic"][0].endswith(", 50% parry")
+
+
+def test_the_form_gives_my_ob_before_my_block_and_says_what_that_takes():
+    form = rm.panel("fighter", rules=ARS_CERTO, ob=70, shield="normal").picture.answer
+    assert form.findings == (
+        "Your fighter has OB 70, and DB 20 in melee. He attacks with 70 − 5 for blocking = OB 65.",
+    )
+    assert set(form.rows["total_ob"]) == {70}
+
+
+def test_a_replay_says_that_a_block_and_a_parry_have_come_off_the_ob():
+    fought = rm.duel(hero(shield="normal", parry_share=0.2), POST, ARS_CERTO, fights=1, rounds=1)
+    assert "+ 51 OB (after blocking and parrying)" in " ".join(fought.replay().steps)
+
+
+def test_a_fight_says_when_a_weapon_cuts_the_parry_that_was_asked_for():
+    said = "With the two-handed sword, Asa parries with at most 50% of OB against the broadsword."
+    assert rm.skirmish(["wolf", POST], giant(parry_share=0.6), fights=1, rounds=1).not_played == (said,)
+    assert not rm.duel(giant(parry_share=0.5), POST, fights=1, rounds=1).not_played
+    assert not rm.skirmish([giant(parry_share=0.6), POST], "wolf", fights=1, rounds=1).not_played
+
+
+@pytest.mark.slow
+def test_a_duels_caption_and_a_sweeps_axis_stop_where_the_weapon_does():
+    duel = rm.panel("duel", a=giant(), b="guard", a_parry="60%", fights=100)
+    assert "Asa: forehand, 50% parry" in duel.picture.answer.subtitle
+    sweep = rm.panel("sweep", a=giant(), b="guard", vary="a.parry_share", fights=100)
+    assert set(sweep.data["x"]) == {0, 0.2, 0.4, 0.5}

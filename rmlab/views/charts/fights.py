@@ -16,11 +16,13 @@ from rmlab.fight.fields import FIELDS
 from rmlab.fight.fighter import Fighter
 from rmlab.fight.fights import Fights
 from rmlab.fight.intervals import average, interval_words, share
+from rmlab.fight.parry_limit import tactic_as_played
 from rmlab.fight.roster import Roster
 from rmlab.fight.simulate import idle_rules_in
 from rmlab.fight.source import fight_source
 from rmlab.fight.state import CAUSES
 from rmlab.fight.tactics import tactics
+from rmlab.fight.usual_numbers import TACTIC_COLUMNS, usual_db, usual_obs
 from rmlab.rules.armor import armor_name
 from rmlab.ruleset.value import Rules
 from rmlab.tables.model import ARMOR_TYPES
@@ -28,6 +30,7 @@ from rmlab.views import theme
 from rmlab.views.charts import lines, parts
 from rmlab.views.charts.captions import TOTALS, caption, rules_words, start_in_words
 from rmlab.views.charts.duelists import DUEL_INPUTS, FIGHTS, FIRST, OPTIONS, PAIR, SECOND, SEED, duelists
+from rmlab.views.fighter_summary import what_his_tactic_does
 from rmlab.views.picture import differing, names_of_sides
 from rmlab.views.question import BASE, THESE, Answer, Drawing, Question, View
 from rmlab.workbench.measures import amount
@@ -41,10 +44,12 @@ def _duel(a: Fighter, b: Fighter, rules: Rules, fights: int, seed: int, distance
 
 def _set_up(question: Question) -> list[str]:
     """How each of the two fights, and where they start."""
-    said = []
-    for fighter in duelists(question):
+    said, (first, second) = [], duelists(question)
+    for fighter, foe in ((first, second), (second, first)):
         pulls = ", pulling punches" if fighter.pull else ""
-        said.append(f"{fighter.name}: {fighter.attacks or parts.lower(fighter.tactic)}{pulls}")
+        said.append(
+            f"{fighter.name}: {fighter.attacks or parts.lower(tactic_as_played(fighter, [foe], question.rules))}{pulls}"
+        )
     return [*said, start_in_words(question.single("distance"))]
 
 
@@ -326,20 +331,18 @@ def _sheet(question: Question) -> Answer:
     """What the fighter does to each armor type, and what he is like to hit."""
     frames = []
     for side, rules in question.sides():
-        roster = Roster([made(question, "This fighter")], rules, 0)
-        hand = roster.attacks.frame[roster.attacks.main[:1]]
-        attacks = hand.join(grid(at=ARMOR_TYPES), how="cross").drop(
-            "own_parry" if roster.holds_back[0] else [], "maneuver"
-        )
+        fighter = made(question, "This fighter")
+        own = Roster([fighter], rules, 0).attacks
+        hand = own.frame[own.main[:1]].drop(TACTIC_COLUMNS, strict=False)
+        attacks = hand.join(grid(at=ARMOR_TYPES), how="cross")
         found = odds(attacks, rules)
         armor = pl.Series(map(armor_name, ARMOR_TYPES))
         frames.append(found.select(*TOTALS, x=armor, value="mean_hits", p_crit="p_crit", rules=pl.lit(side)))
         if side == THESE:
-            guard = roster.guards[0].drop("parry").with_columns(weapon=pl.lit("broadsword").cast(hand["weapon"].dtype))
-            ob, own_db = (
-                parts.words("", bonus) for bonus in (found["total_ob"][0], prepare(guard, rules)["total_db"][0])
+            ob, db = (parts.words("", bonus) for bonus in (usual_obs(hand, rules).item(), usual_db(fighter, rules)))
+            finding = " ".join(
+                [f"Your fighter has OB {ob}, and DB {db} in melee.", *what_his_tactic_does(fighter, rules)]
             )
-            finding = f"Your fighter has OB {ob} before parrying, and DB {own_db} in melee."
             notes = [hand["weapon"][0], f"Total OB {ob}", f"target's total DB {parts.words('', found['total_db'][0])}"]
             sure = f"Exact odds on {rules.arsenal.sources(hand['weapon'])}"
     return Answer(pl.concat(frames), caption(question, only=(), notes=notes, sure=sure), findings=(finding,))
