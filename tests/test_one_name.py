@@ -43,6 +43,10 @@ def swings(weapon):
     return rm.grid(weapon=weapon, at=13, ob=90, hit_points=40)
 
 
+def armed(weapon):
+    return rm.Fighter(hit_points=60, weapon=weapon, ob=60)
+
+
 ASKED_OF_A_WEAPON = {
     "odds": lambda weapon, rules: rm.odds(swings(weapon), rules).rows(),
     "lazy odds": lambda weapon, rules: rm.odds(swings(weapon).lazy(), rules).collect().rows(),
@@ -52,6 +56,8 @@ ASKED_OF_A_WEAPON = {
     "compare": lambda weapon, rules: rm.compare(swings(weapon), rules, rules).rows(),
     "split": lambda weapon, rules: rm.split(swings(weapon), rules, rules).rows(),
     "solve": lambda weapon, rules: rm.solve(swings(weapon), rules, setting="armor.base", target=9).value,
+    "attacks_to_defeat": lambda weapon, rules: rm.attacks_to_defeat(swings(weapon), rules).rows(),
+    "duel": lambda weapon, rules: rm.duel(armed(weapon), "guard", rules, fights=20).summary.rows(),
     "armor_life": lambda weapon, rules: rm.armor_life(swings(weapon), rules).rows(),
     "range_modifier": lambda weapon, rules: pl.select(rm.range_modifier(weapon, 10, rules=rules)).item(),
     "declare": lambda weapon, rules: repr(rm.ars_certo.declare("lunge", weapon=weapon, rules=rules)),

@@ -30,7 +30,7 @@ from rmlab.fight.progress import part_of, watcher_of
 from rmlab.fight.sides import SideLike, side_of
 from rmlab.names import key
 from rmlab.rules.book import COLUMNS
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.value import RulesLike, given_rules
 
 BySkill = Mapping[str, int]
 ByLevel = pl.DataFrame | Sequence[BySkill]
@@ -42,7 +42,7 @@ def build(
     profession: str,
     level: int = 1,
     points: int | Sequence[int] | None = None,
-    rules: Rules | None = None,
+    rules: RulesLike = None,
     *,
     race: str | None = None,
     ranks: BySkill | ByLevel | str | None = None,
@@ -71,7 +71,7 @@ def build(
         The development points that go on combat at each level, or a list with those of each. None carry over. With
         `ranks` they may be left out, and are then no limit.
     rules
-        The rule set. None is base RMSS.
+        The rule set, or its name. None is base RMSS.
     race
         Common man, high man, wood elf, dwarf, halfling or common orc. None is a common man.
     ranks

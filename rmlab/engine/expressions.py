@@ -16,7 +16,7 @@ from rmlab.rules.costs import prices
 from rmlab.rules.defense_skills import SKILLS
 from rmlab.rules.progression import Progression
 from rmlab.ruleset.my_weapons import with_my_weapons
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.value import RulesLike, given_rules
 
 FOLLOWERS = Number(
     "followers", "Followers", "A religion's followers.", 0, 10**12, travel=(0, 50_000, 1000), usual=10_000
@@ -29,7 +29,7 @@ _ACTION = Listed("action", "Action", "What an actor does.", source=lambda settin
 _MONK = yes_or_no("monk", "Monk", "Whether the attacker is a Monk or a Warrior Monk.")
 
 
-def rank_bonus(ranks: IntoExpr, progression: str = "skill", *, rules: Rules | None = None) -> pl.Expr:
+def rank_bonus(ranks: IntoExpr, progression: str = "skill", *, rules: RulesLike = None) -> pl.Expr:
     """The bonus for so many ranks, with its fraction kept.
 
     Parameters
@@ -39,7 +39,7 @@ def rank_bonus(ranks: IntoExpr, progression: str = "skill", *, rules: Rules | No
     progression
         "skill", "category", "combined" or "limited".
     rules
-        The rule set; RMSS if not given, which has every rule's usual numbers.
+        The rule set, or its name; RMSS if not given, which has every rule's usual numbers.
 
     Returns
     -------
@@ -84,7 +84,7 @@ def rank_cost(ranks: IntoExpr, cost: str | int) -> pl.Expr:
     return pick(bought.expr(ranks, given_rules(None)), [0, *accumulate(each)], pl.Int64).alias("rank_cost")
 
 
-def range_modifier(weapon: IntoExpr, distance: IntoExpr, *, rules: Rules | None = None) -> pl.Expr:
+def range_modifier(weapon: IntoExpr, distance: IntoExpr, *, rules: RulesLike = None) -> pl.Expr:
     """The modifier for a shot or a throw at so many feet, before any house rule's formula.
 
     Parameters
@@ -94,7 +94,7 @@ def range_modifier(weapon: IntoExpr, distance: IntoExpr, *, rules: Rules | None 
     distance
         The feet to the target: a column's name, an expression or a number.
     rules
-        The rule set; RMSS, with its range bands, if not given.
+        The rule set, or its name; RMSS, with its range bands, if not given.
 
     Returns
     -------
@@ -114,7 +114,7 @@ def range_modifier(weapon: IntoExpr, distance: IntoExpr, *, rules: Rules | None 
     return rules.settings.range.modifier(weapons, feet, rules).alias("range_modifier")
 
 
-def absorb_chance(at: IntoExpr, *, magic: IntoExpr = False, rules: Rules | None = None) -> pl.Expr:
+def absorb_chance(at: IntoExpr, *, magic: IntoExpr = False, rules: RulesLike = None) -> pl.Expr:
     """The chance that undamaged armor takes a blow in its wearer's place.
 
     Parameters
@@ -124,7 +124,7 @@ def absorb_chance(at: IntoExpr, *, magic: IntoExpr = False, rules: Rules | None 
     magic
         Whether the armor is magical.
     rules
-        The rule set. Under RMSS, the default, armor absorbs nothing.
+        The rule set, or its name. Under RMSS, the default, armor absorbs nothing.
 
     Returns
     -------
@@ -142,7 +142,7 @@ def absorb_chance(at: IntoExpr, *, magic: IntoExpr = False, rules: Rules | None 
     return (percent / 100).round(2).alias("absorb_chance")
 
 
-def armor_points(at: IntoExpr, *, quality: IntoExpr = 0, rules: Rules | None = None) -> pl.Expr:
+def armor_points(at: IntoExpr, *, quality: IntoExpr = 0, rules: RulesLike = None) -> pl.Expr:
     """The armor points of a new suit, under Ars Certo.
 
     Parameters
@@ -152,7 +152,7 @@ def armor_points(at: IntoExpr, *, quality: IntoExpr = 0, rules: Rules | None = N
     quality
         The armor's own DB bonus.
     rules
-        The rule set; RMSS if not given, which has every rule's usual numbers.
+        The rule set, or its name; RMSS if not given, which has every rule's usual numbers.
 
     Returns
     -------
@@ -176,7 +176,7 @@ def defense_skill(
     qu: IntoExpr = 0,
     stat: IntoExpr = 0,
     at: IntoExpr = 1,
-    rules: Rules | None = None,
+    rules: RulesLike = None,
 ) -> pl.Expr:
     """The bonus of one of Ars Certo's defense skills.
 
@@ -193,7 +193,7 @@ def defense_skill(
     at
         The armor type, whose penalty comes off the stats.
     rules
-        The rule set; RMSS if not given, which has every rule's usual numbers.
+        The rule set, or its name; RMSS if not given, which has every rule's usual numbers.
 
     Returns
     -------
@@ -213,7 +213,7 @@ def defense_skill(
     return rules.settings.defense.skill_bonus(skill, values.__getitem__, rules.settings.ranks.tier).alias(skill)
 
 
-def allowance(category_ranks: IntoExpr, *, rules: Rules | None = None) -> pl.Expr:
+def allowance(category_ranks: IntoExpr, *, rules: RulesLike = None) -> pl.Expr:
     """How many maneuvers a fighter may know in a category, under Ars Certo.
 
     Parameters
@@ -221,7 +221,7 @@ def allowance(category_ranks: IntoExpr, *, rules: Rules | None = None) -> pl.Exp
     category_ranks
         His ranks in the category: a column's name, an expression or a number.
     rules
-        The rule set; RMSS if not given, which has every rule's usual numbers.
+        The rule set, or its name; RMSS if not given, which has every rule's usual numbers.
 
     Returns
     -------
@@ -243,7 +243,7 @@ def pull_limit(
     *,
     degree: IntoExpr = None,
     monk: IntoExpr = False,
-    rules: Rules | None = None,
+    rules: RulesLike = None,
 ) -> pl.Expr:
     """How far a martial artist can lower his critical roll, under Aernth.
 
@@ -258,7 +258,7 @@ def pull_limit(
     monk
         Whether he is a Monk or a Warrior Monk.
     rules
-        The rule set; RMSS if not given, which has every rule's usual numbers.
+        The rule set, or its name; RMSS if not given, which has every rule's usual numbers.
 
     Returns
     -------
@@ -277,9 +277,7 @@ def pull_limit(
     return rules.settings.martial_arts.pull_limit(**checked, monk=_MONK.expr(monk, rules)).alias("pull_limit")
 
 
-def action_seconds(
-    action: IntoExpr, qu: IntoExpr = 0, *, speed: IntoExpr = None, rules: Rules | None = None
-) -> pl.Expr:
+def action_seconds(action: IntoExpr, qu: IntoExpr = 0, *, speed: IntoExpr = None, rules: RulesLike = None) -> pl.Expr:
     """How long an action takes on Aernth's clock, to the nearest half second. The times are our reconstruction.
 
     Parameters
@@ -291,7 +289,7 @@ def action_seconds(
     speed
         "snap", "normal" or "deliberate"; normal if not given.
     rules
-        The rule set; RMSS if not given, which has every rule's usual numbers.
+        The rule set, or its name; RMSS if not given, which has every rule's usual numbers.
 
     Returns
     -------
@@ -311,7 +309,7 @@ def action_seconds(
     return clock.seconds(*checked, rules.settings.parry.activity).alias("seconds")
 
 
-def deity_power(followers: IntoExpr, belief: IntoExpr, *, deities: IntoExpr = 1, rules: Rules | None = None) -> pl.Expr:
+def deity_power(followers: IntoExpr, belief: IntoExpr, *, deities: IntoExpr = 1, rules: RulesLike = None) -> pl.Expr:
     """The power of one of a religion's deities in Aernth, by a model of our own.
 
     Parameters
@@ -323,7 +321,7 @@ def deity_power(followers: IntoExpr, belief: IntoExpr, *, deities: IntoExpr = 1,
     deities
         How many deities the religion has.
     rules
-        The rule set; RMSS if not given, which has every rule's usual numbers.
+        The rule set, or its name; RMSS if not given, which has every rule's usual numbers.
 
     Returns
     -------

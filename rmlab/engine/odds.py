@@ -15,7 +15,7 @@ from rmlab.engine.sizes import at_most
 from rmlab.rulekit.scenario import DataType
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.my_weapons import rules_for
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, RulesLike, given_rules
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ RESULTS = {
 }
 
 
-def odds(scenarios: Frame, rules: Rules | None = None) -> Frame:
+def odds(scenarios: Frame, rules: RulesLike = None) -> Frame:
     """The exact odds of each attack in a frame.
 
     Parameters
@@ -73,7 +73,7 @@ def odds(scenarios: Frame, rules: Rules | None = None) -> Frame:
 
         {scenario columns}
     rules
-        The rule set; RMSS if not given.
+        The rule set, or its name; RMSS if not given.
 
     Returns
     -------

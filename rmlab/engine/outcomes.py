@@ -14,7 +14,7 @@ from rmlab.engine.scenarios import REQUIRED, Frame, answer, check_names, clean
 from rmlab.engine.sizes import at_most
 from rmlab.errors import InputError
 from rmlab.ruleset.my_weapons import rules_for
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, RulesLike, given_rules
 from rmlab.tables.cells import is_tiny, severity
 
 TAIL = 1e-14
@@ -34,7 +34,7 @@ SCHEMA = pl.Schema(
 _Lists = dict[tuple[str, ...], int]
 
 
-def outcomes(scenarios: Frame, rules: Rules | None = None) -> Frame:
+def outcomes(scenarios: Frame, rules: RulesLike = None) -> Frame:
     """Every distinct result of each attack, with its exact chance.
 
     Under breaking 150 the results never end, so the list stops once less than 1e-14 of the chance is left.
@@ -44,7 +44,7 @@ def outcomes(scenarios: Frame, rules: Rules | None = None) -> Frame:
     scenarios
         A frame with one attack in each row. `rm.odds?` lists its columns.
     rules
-        The rule set; RMSS if not given.
+        The rule set, or its name; RMSS if not given.
 
     Returns
     -------

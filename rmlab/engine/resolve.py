@@ -16,11 +16,11 @@ from rmlab.engine.scenarios import one_row, one_scenario
 from rmlab.engine.trace import Trace
 from rmlab.ruleset.my_weapons import rules_for
 from rmlab.ruleset.provenance import provenance
-from rmlab.ruleset.value import Rules
+from rmlab.ruleset.value import Rules, RulesLike
 
 
 def resolve(
-    rules: Rules | None = None,
+    rules: RulesLike = None,
     *,
     dice: GivenDice = None,
     seed: int | None = None,
@@ -34,7 +34,7 @@ def resolve(
     Parameters
     ----------
     rules
-        The rule set; RMSS if not given.
+        The rule set, or its name; RMSS if not given.
     dice
         The attack's dice, in order. Under a house rule for the first die, the first is what that rule came to.
     seed

@@ -17,10 +17,10 @@ from rmlab.fight.passive import check_size, for_each_attack
 from rmlab.rulekit.rounding import HAIR
 from rmlab.rulekit.scenario import Scenario
 from rmlab.ruleset.my_weapons import rules_for
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, RulesLike, given_rules
 
 
-def armor_life(scenarios: Frame, rules: Rules | None = None) -> Frame:
+def armor_life(scenarios: Frame, rules: RulesLike = None) -> Frame:
     """How many attacks it takes until a suit of armor is worn, exactly. Its wearer is taken to stay on his feet.
 
     Parameters
@@ -28,7 +28,7 @@ def armor_life(scenarios: Frame, rules: Rules | None = None) -> Frame:
     scenarios
         A frame with one attack in each row. `rm.odds?` lists its columns.
     rules
-        The rule set. Under RMSS, the default, armor absorbs nothing and never wears.
+        The rule set, or its name. Under RMSS, the default, armor absorbs nothing and never wears.
 
     Returns
     -------

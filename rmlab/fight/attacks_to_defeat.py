@@ -18,10 +18,11 @@ from rmlab.errors import InputError
 from rmlab.fight.passive import check_size, for_each_attack
 from rmlab.rulekit.columns import in_row
 from rmlab.rulekit.scenario import DataType
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.my_weapons import rules_for
+from rmlab.ruleset.value import Rules, RulesLike, given_rules
 
 
-def attacks_to_defeat(scenarios: Frame, rules: Rules | None = None, *, upto: int = 0) -> Frame:
+def attacks_to_defeat(scenarios: Frame, rules: RulesLike = None, *, upto: int = 0) -> Frame:
     """How many attacks it takes until a target is down, exactly.
 
     It counts hits, criticals' extra hits and criticals that end the fight. The target does nothing, does not bleed, and
@@ -32,7 +33,7 @@ def attacks_to_defeat(scenarios: Frame, rules: Rules | None = None, *, upto: int
     scenarios
         A frame with one attack in each row, and the target's `hit_points`. `rm.odds?` lists the other columns.
     rules
-        The rule set; RMSS if not given.
+        The rule set, or its name; RMSS if not given.
     upto
         If above 0, `p_down` lists the chance that the target is down after each of so many attacks.
 
@@ -57,7 +58,7 @@ def attacks_to_defeat(scenarios: Frame, rules: Rules | None = None, *, upto: int
             check_names(frame.columns, ())
             return columns.to_frame()
         check_names(frame.columns)
-        attacks, places = _different_attacks(frame, chosen)
+        attacks, places = _different_attacks(frame, rules_for(frame, chosen))
         check_size(attacks["hit_points"], "hit points")
         found, down = np.empty((len(attacks), 3)), np.empty((len(attacks), upto))
         for attack, (harm, survives) in enumerate(for_each_attack(attacks, _harm)):

@@ -23,7 +23,7 @@ from rmlab.fight.source import fight_source
 from rmlab.fight.state import Condition
 from rmlab.rulekit.columns import Column, share, yes_or_no
 from rmlab.rulekit.rounding import HAIR
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, RulesLike, given_rules
 from rmlab.words import count
 
 HEAL = share("heal", "Healed", "The share of their hits and wounds that the party heals between encounters.", step=0.1)
@@ -36,7 +36,7 @@ _RUNS_AT_ONCE = 10_000
 def campaign(
     party: SideLike,
     encounters: Sequence[SideLike],
-    rules: Rules | None = None,
+    rules: RulesLike = None,
     *,
     runs: int = 2000,
     seed: int = 0,
@@ -58,7 +58,7 @@ def campaign(
     encounters
         A list of up to 1,000 encounters, in order. Each is one foe or a list of up to 20.
     rules
-        The rule set. None is base RMSS.
+        The rule set, or its name. None is base RMSS.
     runs
         How many times to play the whole campaign. Four times as many halve the intervals.
     seed

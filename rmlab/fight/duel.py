@@ -3,7 +3,7 @@
 from rmlab.fight.fights import Fights, play_fights
 from rmlab.fight.sides import FighterLike, SideLike, side_of
 from rmlab.fight.simulate import Arena
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.value import RulesLike, given_rules
 
 ROUNDS = 100
 
@@ -11,7 +11,7 @@ ROUNDS = 100
 def duel(
     a: FighterLike,
     b: FighterLike,
-    rules: Rules | None = None,
+    rules: RulesLike = None,
     *,
     fights: int = 20_000,
     seed: int = 0,
@@ -26,7 +26,7 @@ def duel(
         The fighters. Each is a Fighter, the name of a built-in or saved one, or a .toml file. Wins and losses are
         those of `a`.
     rules
-        The rule set. None is base RMSS.
+        The rule set, or its name. None is base RMSS.
     fights
         How many fights to play. Four times as many halve the intervals.
     seed
@@ -53,7 +53,7 @@ def duel(
 def skirmish(
     side: SideLike,
     foes: SideLike,
-    rules: Rules | None = None,
+    rules: RulesLike = None,
     *,
     fights: int = 20_000,
     seed: int = 0,
@@ -70,7 +70,7 @@ def skirmish(
         One fighter, or a list of up to 20. Each is a Fighter, the name of a built-in or saved one, or a .toml file. Wins
         and losses are those of `side`.
     rules
-        The rule set. None is base RMSS.
+        The rule set, or its name. None is base RMSS.
     fights
         How many fights to play. Four times as many halve the intervals.
     seed

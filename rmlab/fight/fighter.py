@@ -20,7 +20,7 @@ from rmlab.names import key
 from rmlab.rulekit.columns import WeaponName
 from rmlab.ruleset.comments import with_comments_of
 from rmlab.ruleset.my_weapons import with_my_weapons
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, RulesLike, given_rules
 
 FORMAT = 1
 ROSTER = sorted(DATA.glob("fighters/*.toml"))
@@ -117,9 +117,9 @@ class Fighter:
     throws: bool = False
     target: str = "nearest"
     line: str = "front"
-    rules: InitVar[Rules | None] = None
+    rules: InitVar[RulesLike] = None
 
-    def __post_init__(self, rules: Rules | None) -> None:
+    def __post_init__(self, rules: RulesLike) -> None:
         """`rules` is needed only if he has a maneuver or a weapon that a rule file adds, or an unsaved design."""
         rules = with_weapons_of([self], given_rules(rules))
         defaults = {part.name: part.default for part in fields(self)}
@@ -130,7 +130,7 @@ class Fighter:
         check_together(self)
 
     @classmethod
-    def load(cls, source: PathLike, rules: Rules | None = None) -> "Fighter":
+    def load(cls, source: PathLike, rules: RulesLike = None) -> "Fighter":
         """A built-in fighter, or one of your own.
 
         Parameters
@@ -157,7 +157,7 @@ class Fighter:
         return load_fighter(source, given_rules(rules))
 
     @classmethod
-    def read(cls, path: PathLike, rules: Rules | None = None) -> list["Fighter"]:
+    def read(cls, path: PathLike, rules: RulesLike = None) -> list["Fighter"]:
         """The fighters in a spreadsheet, one in each row.
 
         Parameters
@@ -187,7 +187,7 @@ class Fighter:
 
         return read_fighters(SHEETS.find(path) or as_path(path, "the spreadsheet"), given_rules(rules))
 
-    def tune(self, rules: Rules | None = None, **changes: Any) -> "Fighter":
+    def tune(self, rules: RulesLike = None, **changes: Any) -> "Fighter":
         """A copy with some fields changed.
 
         Parameters
@@ -208,7 +208,7 @@ class Fighter:
         >>> rm.Fighter.load("galion").tune(parry_share=0.4).tactic
         'Forehand, 40% parry'
         """
-        return _from_fields(changes.items(), self.name, self.name, rules, self.given())
+        return _from_fields(changes.items(), self.name, self.name, given_rules(rules), self.given())
 
     def given(self) -> dict[str, Any]:
         """The fields that differ from their defaults.
@@ -318,7 +318,7 @@ def built_in_roster(rules: Rules) -> list[Fighter]:
     return roster if rules.settings.parry.allows_points else [each.tune(rules, parry_share=0) for each in roster]
 
 
-def as_fighter(given: Any, rules: Rules | None) -> Fighter:
+def as_fighter(given: Any, rules: Rules) -> Fighter:
     return given if isinstance(given, Fighter) else Fighter.load(given, rules)
 
 
@@ -336,7 +336,7 @@ def from_file(path: Path, rules: Rules) -> Fighter:
 
 
 def _from_fields(
-    given: Iterable[tuple[str, Any]], name: str, where: str, rules: Rules | None, old: Mapping[str, Any] | None = None
+    given: Iterable[tuple[str, Any]], name: str, where: str, rules: Rules, old: Mapping[str, Any] | None = None
 ) -> Fighter:
     """`old` has the fields of the fighter that the new one is a copy of."""
     values: dict[str, Any] = {}
@@ -349,7 +349,7 @@ def _from_fields(
             if field in values:
                 raise InputError(f"{field} is given twice")
             values[field] = value
-        values = {**(old or {}), **spelt_out(values, given_rules(rules), old)}
+        values = {**(old or {}), **spelt_out(values, rules, old)}
         values["name"] = values.get("name") or name
         return Fighter(**values, rules=rules)
     except InputError as error:

@@ -22,13 +22,13 @@ from rmlab.fight.sides import FighterLike
 from rmlab.fight.simulate import Arena
 from rmlab.fight.source import fight_source
 from rmlab.fight.variants import Options, tries_all, variants
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.value import RulesLike, given_rules
 
 
 def tactics(
     a: FighterLike,
     b: FighterLike,
-    rules: Rules | None = None,
+    rules: RulesLike = None,
     *,
     options: Options = None,
     foe_options: Options = None,
@@ -44,7 +44,7 @@ def tactics(
     a, b
         The fighters. Each is a Fighter, a built-in fighter's name or a .toml file. Scores and advice are for `a`.
     rules
-        The rule set. None is base RMSS.
+        The rule set, or its name. None is base RMSS.
     options
         Which tactics `a` tries. "all", the default under Ars Certo, is every legal attack with every way to parry
         and block. "shares", the default otherwise, is his own attack with a parry of 0 to 100% of his OB.

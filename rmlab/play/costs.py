@@ -1,10 +1,10 @@
 """What a profession's weapon categories cost."""
 
 from rmlab.errors import InputError
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, RulesLike, given_rules
 
 
-def category_costs(profession: str, rules: Rules | None = None) -> list[str]:
+def category_costs(profession: str, rules: RulesLike = None) -> list[str]:
     """The costs of a profession's weapon categories.
 
     Parameters
@@ -12,7 +12,7 @@ def category_costs(profession: str, rules: Rules | None = None) -> list[str]:
     profession
         Such as "Fighter" or "Warrior Monk".
     rules
-        The rule set; RMSS if not given.
+        The rule set, or its name; RMSS if not given.
 
     Returns
     -------

@@ -21,7 +21,7 @@ from rmlab.play.verdict import Verdict
 from rmlab.rules import categories
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.my_weapons import with_my_weapons
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, RulesLike, given_rules
 from rmlab.tables.weapon_settings import SHOT_KINDS, SPELL_KINDS
 
 _MELEE = ("full", "pressing", "react")
@@ -55,7 +55,7 @@ def declare(
     parries: str | Iterable[str] = (),
     parry_points: float = 0,
     known: Iterable[str] | None = None,
-    rules: Rules | None = None,
+    rules: RulesLike = None,
 ) -> Declaration:
     """Check one fighter's round, under Ars Certo unless other rules are given.
 
@@ -78,7 +78,7 @@ def declare(
     known
         His maneuvers, if they are to be checked.
     rules
-        The rule set; Ars Certo if not given.
+        The rule set, or its name; Ars Certo if not given.
 
     Returns
     -------

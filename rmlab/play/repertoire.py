@@ -13,7 +13,7 @@ from rmlab.names import key, match
 from rmlab.play.verdict import Verdict
 from rmlab.rules import categories
 from rmlab.ruleset.my_weapons import with_my_weapons
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, RulesLike, given_rules
 
 # Attacks that are in no weapon category, such as claws and martial arts, are trained under None.
 Category = str | None
@@ -30,7 +30,7 @@ class Repertoire(Verdict):
 
 
 def repertoire(
-    ranks: Mapping[str, int], known: Iterable[str] = ("Forehand", "Parry"), rules: Rules | None = None
+    ranks: Mapping[str, int], known: Iterable[str] = ("Forehand", "Parry"), rules: RulesLike = None
 ) -> Repertoire:
     """What a character can use and learn, given his ranks by weapon category (or by a weapon in it).
 
@@ -41,7 +41,7 @@ def repertoire(
     known
         The maneuvers that he knows.
     rules
-        The rule set; RMSS if not given, which has every rule's usual numbers.
+        The rule set, or its name; RMSS if not given, which has every rule's usual numbers.
 
     Returns
     -------
@@ -150,13 +150,13 @@ def _category(name: str, rules: Rules) -> str:
     raise InputError(f"weapon category {quote(name)} is unknown; {hint(name, groups)}")
 
 
-def crossover(rules: Rules | None = None) -> int | None:
+def crossover(rules: RulesLike = None) -> int | None:
     """The rank from which a finesse weapon stays ahead of a simple one, with as many ranks in skill as in category.
 
     Parameters
     ----------
     rules
-        The rule set; RMSS if not given, which has every rule's usual numbers.
+        The rule set, or its name; RMSS if not given, which has every rule's usual numbers.
 
     Returns
     -------

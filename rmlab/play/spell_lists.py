@@ -11,7 +11,7 @@ from rmlab.errors import InputError, listing, named, quote
 from rmlab.names import key
 from rmlab.play.training import spell_user
 from rmlab.play.verdict import Verdict
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.value import RulesLike, given_rules
 
 REALMS = ("Channeling", "Essence", "Mentalism")
 KINDS = ("profession", "open", "closed")
@@ -21,7 +21,7 @@ def spell_lists(
     profession: str,
     realms: str | Iterable[str],
     lists: Iterable[Sequence[Any]] | pl.DataFrame,
-    rules: Rules | None = None,
+    rules: RulesLike = None,
 ) -> Verdict:
     """Check a caster's base lists, or the lists that a non-user has learned.
 
@@ -35,7 +35,7 @@ def spell_lists(
         Each is (name, kind, realm), and for a non-user its level too; or a frame with those columns. The kind is
         "open", "closed", or "profession" for one of the profession's own, which needs no realm.
     rules
-        The rule set; RMSS if not given, which has every rule's usual numbers.
+        The rule set, or its name; RMSS if not given, which has every rule's usual numbers.
 
     Returns
     -------

@@ -9,12 +9,12 @@ from rmlab.errors import InputError, quote
 from rmlab.names import match
 from rmlab.rules.book import COLUMNS
 from rmlab.rules.modifiers import SPEEDS
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.value import RulesLike, given_rules
 
 Plans = Mapping[str, tuple[float, Iterable[str]]]
 
 
-def timeline(plans: Plans | pl.DataFrame, rules: Rules | None = None) -> pl.DataFrame:
+def timeline(plans: Plans | pl.DataFrame, rules: RulesLike = None) -> pl.DataFrame:
     """When each action starts and ends, in the order in which they take effect. The times are our reconstruction.
 
     Parameters
@@ -23,7 +23,7 @@ def timeline(plans: Plans | pl.DataFrame, rules: Rules | None = None) -> pl.Data
         Each actor's Quickness bonus and actions, each with a speed in front if it is not normal. It may also be a frame
         of `actor`, `qu`, `action` and `speed`.
     rules
-        The rule set; RMSS if not given, which has every rule's usual numbers.
+        The rule set, or its name; RMSS if not given, which has every rule's usual numbers.
 
     Returns
     -------

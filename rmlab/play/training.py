@@ -12,7 +12,7 @@ from rmlab.errors import named
 from rmlab.play.verdict import Verdict
 from rmlab.rules.attack import TOP_DEGREE
 from rmlab.rules.book import COLUMNS
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, RulesLike, given_rules
 
 NUMERALS = ("I", "II", "III", "IV")
 KINDS = {"arms user": "none", "non-user": "none", "semi user": "semi", "hybrid user": "hybrid", "pure user": "pure"}
@@ -27,7 +27,7 @@ def spell_user(profession: str, rules: Rules) -> tuple[str, bool]:
     return KINDS.get(name) or KINDS[f"{name} user"], False
 
 
-def degrees(profession: str, *, leave: bool = False, rules: Rules | None = None) -> pl.DataFrame:
+def degrees(profession: str, *, leave: bool = False, rules: RulesLike = None) -> pl.DataFrame:
     """The level at which each degree opens for one who trains from level 1; null if it never does.
 
     Parameters
@@ -37,7 +37,7 @@ def degrees(profession: str, *, leave: bool = False, rules: Rules | None = None)
     leave
         Whether a semi user has the GM's leave to go further.
     rules
-        The rule set; RMSS if not given, which has every rule's usual numbers.
+        The rule set, or its name; RMSS if not given, which has every rule's usual numbers.
 
     Returns
     -------
@@ -66,7 +66,7 @@ def training(
     teacher_ranks: int | None = None,
     best_degree: int | str | None = None,
     leave: bool = False,
-    rules: Rules | None = None,
+    rules: RulesLike = None,
 ) -> Verdict:
     """Can a student with `ranks` in this degree take one more? `lore` is his General Lore bonus for the style.
 
@@ -89,7 +89,7 @@ def training(
     leave
         Whether a semi user has the GM's leave to go further.
     rules
-        The rule set; RMSS if not given, which has every rule's usual numbers.
+        The rule set, or its name; RMSS if not given, which has every rule's usual numbers.
 
     Returns
     -------

@@ -14,12 +14,12 @@ from rmlab.engine.scenarios import one_row
 from rmlab.errors import InputError
 from rmlab.launch import is_served
 from rmlab.ruleset.my_weapons import rules_for
-from rmlab.ruleset.value import Rules
+from rmlab.ruleset.value import Rules, RulesLike
 from rmlab.views.display import Bundle, widget_view
 
 
 def reroll(
-    rules: Rules | None = None,
+    rules: RulesLike = None,
     *,
     seed: int = 0,
     dice: Any = None,
@@ -33,7 +33,7 @@ def reroll(
     Parameters
     ----------
     rules
-        The rule set. None is base RMSS.
+        The rule set, or its name. None is base RMSS.
     seed
         The seed of the first roll. Each press of the button takes the next seed. In a served or published
         lesson the button gives each reader other rolls.

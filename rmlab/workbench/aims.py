@@ -23,7 +23,7 @@ from rmlab.rulekit.rounding import HAIR
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.aims import Aim, Values
 from rmlab.ruleset.my_weapons import with_my_weapons
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, RulesLike, given_rules
 from rmlab.workbench.aim_words import Columns, attacks_in_words, bounds_in_words, digits_needed
 from rmlab.workbench.measures import (
     ATTACK_MEASURES,
@@ -50,7 +50,7 @@ class Verdict(NamedTuple):
 NOT_RUN = Verdict(None, None, "not run")
 
 
-def check_aims(rules: Rules | None, *, sampled: bool = True) -> pl.DataFrame:
+def check_aims(rules: RulesLike, *, sampled: bool = True) -> pl.DataFrame:
     """Which of a rule set's aims hold.
 
     An aim is an `[[aims]]` entry of a rule file, which says what the rules are meant to do.

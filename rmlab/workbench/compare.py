@@ -12,13 +12,13 @@ from rmlab.engine.sizes import at_most
 from rmlab.errors import InputError, named
 from rmlab.rulekit.scenario import DataType
 from rmlab.ruleset.my_weapons import rules_for
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, RulesLike, given_rules
 from rmlab.workbench.worth import ob_equivalent
 
 METRICS = [name for name in RESULTS if name != "in_range"]
 
 
-def compare(scenarios: Frame, before: Rules | None, after: Rules | None, *, metric: str = "mean_hits") -> Frame:
+def compare(scenarios: Frame, before: RulesLike, after: RulesLike, *, metric: str = "mean_hits") -> Frame:
     """What a change of rules does to each attack, and what that is worth in OB. The odds are exact.
 
     Parameters
@@ -26,7 +26,7 @@ def compare(scenarios: Frame, before: Rules | None, after: Rules | None, *, metr
     scenarios
         A Polars frame, eager or lazy, with an attack in each row, such as `grid` or `read_scenarios` makes.
     before, after
-        The two rule sets. None is base RMSS.
+        The two rule sets, or their names. None is base RMSS.
     metric
         The result column by which the change is valued. A rule about criticals may be worth nothing in "mean_hits"
         and much in "p_out", the chance to end the fight.
@@ -60,7 +60,7 @@ def compare(scenarios: Frame, before: Rules | None, after: Rules | None, *, metr
     return compare_by(scenarios, before, after, {"ob_equivalent": named("metric", metric, METRICS)})
 
 
-def compare_by(scenarios: Frame, before: Rules | None, after: Rules | None, worths: Mapping[str, str]) -> Frame:
+def compare_by(scenarios: Frame, before: RulesLike, after: RulesLike, worths: Mapping[str, str]) -> Frame:
     """As `compare`, with several worths in OB. `worths` has each one's column, and the metric that it goes by."""
     old, new = given_rules(before), given_rules(after)
     schema: dict[str, DataType] = {}

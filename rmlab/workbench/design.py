@@ -16,7 +16,7 @@ from rmlab.rulekit.columns import Number
 from rmlab.rules.armor import armor_groups
 from rmlab.ruleset import saving
 from rmlab.ruleset.my_weapons import my_weapons, with_my_weapons
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.value import Rules, RulesLike, given_rules
 from rmlab.tables import built_in, known
 from rmlab.tables.curves import Curve, draw
 from rmlab.tables.draft import COPY
@@ -168,7 +168,7 @@ class Design:
 
 
 def design(
-    name: str, start: str = "broadsword", *, fumble: int | None = None, rules: Rules | None = None, **knobs: Any
+    name: str, start: str = "broadsword", *, fumble: int | None = None, rules: RulesLike = None, **knobs: Any
 ) -> Design:
     """Make a new weapon by moving the curves of another's attack table.
 

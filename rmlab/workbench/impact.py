@@ -22,7 +22,7 @@ from rmlab.fight.sides import FighterLike
 from rmlab.fight.simulate import Arena, idle_rules_in
 from rmlab.fight.source import fight_source
 from rmlab.rules.armor import armor_name
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.value import RulesLike, given_rules
 from rmlab.tables.model import ARMOR_TYPES
 from rmlab.words import count
 
@@ -32,8 +32,8 @@ _MEASURES = ["mean_hits", "p_crit"]
 
 
 def impact(
-    before: Rules | None,
-    after: Rules | None,
+    before: RulesLike,
+    after: RulesLike,
     roster: Sequence[FighterLike] | None = None,
     *,
     fights: int = 1000,
@@ -48,7 +48,7 @@ def impact(
     Parameters
     ----------
     before, after
-        The two rule sets. None is base RMSS.
+        The two rule sets, or their names. None is base RMSS.
     roster
         A list of 2 to 40 fighters, each a Fighter, a built-in fighter's name or a file. None is every built-in one.
     fights

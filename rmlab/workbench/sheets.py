@@ -8,7 +8,7 @@ import polars as pl
 from rmlab import limits
 from rmlab.errors import InputError
 from rmlab.files import PathLike, as_path, write_bytes
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.value import RulesLike, given_rules
 from rmlab.workbench.scenario_sheet import read_scenario_sheet
 
 # A spreadsheet runs a cell that starts like a formula. Where it splits at semicolons or tabs it does not see our quotes,
@@ -16,7 +16,7 @@ from rmlab.workbench.scenario_sheet import read_scenario_sheet
 _FORMULA = r"""((?:^|[;\t\r\n])[\s"]*?)([=+\-@\u{FF1D}\u{FF0B}\u{FF0D}\u{FF20}])"""
 
 
-def read_scenarios(path: PathLike, rules: Rules | None = None) -> pl.DataFrame:
+def read_scenarios(path: PathLike, rules: RulesLike = None) -> pl.DataFrame:
     """A CSV file or a workbook as a checked frame of scenarios, one for each row of its visible sheets.
 
     Parameters

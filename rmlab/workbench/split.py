@@ -8,13 +8,13 @@ import polars as pl
 from rmlab import limits
 from rmlab.errors import InputError, named
 from rmlab.ruleset.my_weapons import rules_for
-from rmlab.ruleset.value import Rules
+from rmlab.ruleset.value import RulesLike
 from rmlab.workbench.compare import METRICS, eager, mean_of
 from rmlab.workbench.mixes import Mixes
 
 
 def split(
-    scenarios: pl.DataFrame | pl.LazyFrame, before: Rules | None, after: Rules | None, *, metric: str = "mean_hits"
+    scenarios: pl.DataFrame | pl.LazyFrame, before: RulesLike, after: RulesLike, *, metric: str = "mean_hits"
 ) -> pl.DataFrame:
     """Which setting makes the difference: the change in a metric's mean, shared among the settings that differ.
 
@@ -23,7 +23,7 @@ def split(
     scenarios
         A Polars frame with an attack in each row, such as `grid` or `read_scenarios` makes.
     before, after
-        The two rule sets. None is base RMSS.
+        The two rule sets, or their names. None is base RMSS.
     metric
         The result column whose mean over the scenarios is shared out, such as "p_out".
 

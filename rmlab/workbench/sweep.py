@@ -16,7 +16,7 @@ from rmlab.fight.duel import ROUNDS
 from rmlab.fight.fights import Fights
 from rmlab.fight.progress import watcher_for, watching
 from rmlab.fight.sides import SideLike
-from rmlab.ruleset.value import Rules, given_rules
+from rmlab.ruleset.value import RulesLike, given_rules
 from rmlab.workbench.varying import Matchup, Varied
 
 MOST_COMBINATIONS = 1_000
@@ -25,7 +25,7 @@ MOST_COMBINATIONS = 1_000
 def sweep(
     a: SideLike,
     b: SideLike,
-    rules: Rules | None = None,
+    rules: RulesLike = None,
     *,
     vary: Mapping[str, object],
     fights: int = 20_000,
@@ -43,7 +43,7 @@ def sweep(
         The two sides. Each is a fighter or a list of them: a Fighter, the name of a built-in or saved one, or a .toml
         file. Wins and losses are those of `a`.
     rules
-        The rule set. None is base RMSS.
+        The rule set, or its name. None is base RMSS.
     vary
         The values of each thing to vary, by its name:
 

@@ -18,7 +18,7 @@ from rmlab.rulekit.rule import Rule
 from rmlab.rulekit.settings import Setting, walk
 from rmlab.ruleset.changes import find
 from rmlab.ruleset.my_weapons import rules_for
-from rmlab.ruleset.value import Rules
+from rmlab.ruleset.value import Rules, RulesLike
 from rmlab.workbench.compare import METRICS, eager, mean_of
 from rmlab.workbench.search import DECIMALS, Search
 
@@ -47,7 +47,7 @@ class Solution:
 
 def solve(
     scenarios: pl.DataFrame | pl.LazyFrame,
-    rules: Rules | None = None,
+    rules: RulesLike = None,
     *,
     setting: str,
     target: float,
@@ -136,7 +136,7 @@ def _shortest_first(value: Any, setting: Setting) -> list[Any]:
 
 
 def sensitivity(
-    scenarios: pl.DataFrame | pl.LazyFrame, rules: Rules | None = None, *, metric: str = "mean_hits"
+    scenarios: pl.DataFrame | pl.LazyFrame, rules: RulesLike = None, *, metric: str = "mean_hits"
 ) -> pl.DataFrame:
     """A row for each setting that bears on an attack, by how much one `step` changes a metric's mean; the most first.
 
@@ -148,7 +148,7 @@ def sensitivity(
     scenarios
         A frame with one attack in each row. `rm.odds?` lists its columns.
     rules
-        The rule set; RMSS if not given.
+        The rule set, or its name; RMSS if not given.
     metric
         A result column of `odds`.
 
