@@ -320,6 +320,7 @@ class Panel(w.VBox):  # type: ignore[misc]
         self.story.show(self._area.picture.answer.story if self._area.picture else (), is_current=self._area.is_current)
         self.saver.suggest(self.setup.name_to_save_as(self.state))
         set_visible(self.cell, False)
+        self._news.note.clear()
         # The two come together and stay, so that neither moves under the pointer in a double click.
         for each, steps in ((self.undo, self._history.past), (self.redo, self._history.future)):
             set_visible(each, bool(self._history.past or self._history.future))

@@ -130,3 +130,29 @@ def test_a_rule_and_a_fighter_made_with_no_code_are_at_once_in_another_notebook(
         press(duel, "Run")
         expect(duel.locator(".rmlab-chart")).to_contain_text(re.compile(r"Asa against .*Dents", re.DOTALL))
         assert (page.outside, page.errors) == ([], [])
+
+
+@pytest.mark.slow
+def test_a_double_click_presses_one_thing_and_undo_takes_it_back(tmp_path):
+    lab = tmp_path / "lab"
+    with browser_page(**LAPTOP) as page, server(["lab", lab], tmp_path) as url:
+        bench = open_live(page, url, "explore/workbench.ipynb")
+        files = set((lab / "explore").glob("[!.]*"))
+        for label in ("Back to saved", "Reset"):
+            type_in(bench, "Base chance", "5")
+            expect(bench).to_contain_text("20 → 5")
+            bench.get_by_role("button", name=label, exact=True).hover()
+            page.mouse.down(), page.mouse.up()
+            # By the second half, something else may be under the pointer.
+            expect(bench).not_to_contain_text("20 → 5")
+            page.mouse.down(click_count=2), page.mouse.up(click_count=2)
+            press(bench, "Undo")
+            expect(bench).to_contain_text("20 → 5")
+        assert set((lab / "explore").glob("[!.]*")) == files
+
+        party = open_live(page, url, "explore/encounter.ipynb").locator(".rmlab-picker").first
+        names = party.locator(".rmlab-who").all_inner_texts()
+        party.get_by_role("button", name="✕").first.dblclick()
+        expect(party.locator(".rmlab-who")).to_have_text(names[1:])
+        press(page, "Undo")
+        expect(party.locator(".rmlab-who")).to_have_text(names)

@@ -143,7 +143,7 @@ def _growth(question: Question, labels: Callable[[Build], dict[str, str]]) -> An
         changes = levels.filter(pl.col("degree") != pl.col("degree").shift(fill_value=0)).select("degree", "level")
         steps = (f"{title(DEGREES[degree - 1])} from level {first}" for degree, first in changes.rows())
         findings.append(f"His OB is that of the degree that he fights in: {listing(steps, 'and')}.")
-    return Answer(rows, _subtitle(question, found), findings=tuple(findings))
+    return Answer(rows, _subtitle(question, found), findings=(*findings, *found.not_played))
 
 
 def _draw_growth(up: str, heading: str) -> Drawing:
@@ -182,7 +182,7 @@ def _next(question: Question) -> Answer:
         for skill, tactic in gains.select("skill", "tactic").rows()
         if tactic != found.tactic
     ]
-    return Answer(rows, _subtitle(question, found), findings=tuple(findings))
+    return Answer(rows, _subtitle(question, found), findings=(*findings, *found.not_played))
 
 
 def _draw_next(question: Question) -> Drawing:
@@ -235,6 +235,7 @@ def _beside(question: Question) -> Answer:
         f"Face to face, {start_in_words(distance)}, the {names[0]} wins {with_interval(summary, 'p_win')} of their duels, "
         f"and loses {with_interval(summary, 'p_loss')}."
     )
+    findings += [each for each in fought.not_played if all(each in build.not_played for build in pair)]
     return Answer(rows, _subtitle(question, pair[0]), findings=tuple(findings))
 
 

@@ -1,4 +1,5 @@
-// Asks the kernel to look at the lab's files again whenever they may have changed, and puts code on the clipboard.
+// Asks the kernel to look at the lab's files again whenever they may have changed, puts code on the clipboard, and makes
+// a double click safe.
 function render({ model, el }) {
   // Every screen of a notebook passes the same news on, and one look is enough.
   let soon;
@@ -26,6 +27,19 @@ function render({ model, el }) {
   model.on("change:to_copy", () => queueMicrotask(copy));
   copy();
 
+  // A button's press can move something else under the pointer, or the next fighter into its row. The second half of a
+  // double click must not press that.
+  let pressed = null;
+  const listening = new AbortController();
+  function guard(event) {
+    const button = event.target.closest?.("button");
+    if (event.detail < 2) pressed = screenOf()?.contains(button) ? button : null;
+    else if (pressed && (button !== pressed || pressed.closest(".rmlab-pick"))) event.preventDefault(), event.stopPropagation();
+  }
+  for (const kind of ["mousedown", "click", "dblclick"]) {
+    window.addEventListener(kind, guard, { capture: true, signal: listening.signal });
+  }
+
   // The widget is put in the page after it is rendered, so its screen is found when it is first seen.
   let screen = null;
   const watcher = new IntersectionObserver((entries) => {
@@ -37,5 +51,5 @@ function render({ model, el }) {
     if (entries.some((entry) => entry.isIntersecting && entry.target === screen)) lookAgain();
   });
   watcher.observe(el);
-  return () => (watcher.disconnect(), others.close());
+  return () => (watcher.disconnect(), others.close(), listening.abort());
 }
