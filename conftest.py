@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import nbformat
+import nbval.kernel
 import pytest
 from nbval.plugin import IPyNbCell, IPyNbFile
 
@@ -18,12 +19,16 @@ if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
     sys.dont_write_bytecode = False
     sys.pycache_prefix = os.environ["PYTHONPYCACHEPREFIX"] = str(Path(__file__).parent / ".pytest_cache" / "bytecode")
 
+# nbval pretty-prints each message, a megabyte of Vega included, for a debugging log that is off.
+nbval.kernel.pformat = lambda message: message
+
 EVERY_CONTROL = """\
 import sys
 sys.path.append({root!r})
 from tests.views.every_control import check_every_control
 check_every_control()
 """
+NO_PICTURES = "import vl_convert; vl_convert.vegalite_to_png = lambda *_, **__: bytes(24)"
 
 
 def pytest_configure(config):
@@ -66,3 +71,9 @@ def pytest_make_collect_report(collector):
         report.result.append(last)
         (collector if collector.path.parent.name == "posts" else last).add_marker("slow")
     return report
+
+
+def pytest_runtest_call(item):
+    """nbval compares no picture, and they take a second a notebook. So only a run with the slow tests draws them."""
+    if isinstance(item, IPyNbCell) and item.cell_num == 0 and item.config.option.markexpr == "not slow":
+        item.parent.kernel.execute_cell_input(NO_PICTURES)
