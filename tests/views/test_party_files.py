@@ -70,6 +70,14 @@ def test_whatever_is_saved_reads_back_equal(party):
     assert rm.Fighter.read(save(party)) == party
 
 
+@settings(max_examples=40)
+@given(fighters())
+def test_a_fighter_who_is_saved_over_another_reads_back_equal(tmp_path, fighter):
+    file = tmp_path / "one.toml"
+    file.write_text('# A remark.\n[body]\nhit_points = 5  # And another.\nweapon = "club"')
+    assert rm.Fighter.load(fighter.save(file, overwrite=True)) == fighter
+
+
 @pytest.mark.parametrize(
     ("odd", "message"),
     [({"name": "#N/A"}, '"#N/A" is a spreadsheet\'s error'), ({"about": "x" * 40_000}, "Mouse's about")],
