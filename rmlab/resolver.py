@@ -65,8 +65,9 @@ class Resolver(Generic[Thing]):
         """As `find`, but a name that means nothing is an error."""
         if (found := self.find(given, folder)) is not None:
             return found
-        if str(given).lower().endswith(self._suffixes):
-            return folder / as_path(given, f"a {self.what}")
+        path = folder / as_path(given, f"a {self.what}")  # This refuses one that is out of reach, and says why.
+        if path.suffix.lower() in self._suffixes:
+            return path
         names = self.catalogue().names.values()
         raise InputError(f"{self.what} {quote(given)} is unknown; {hint(given, names) if names else 'none is saved'}")
 
