@@ -104,6 +104,32 @@ def test_saving_the_same_people_in_two_parties_takes_nobody_s_name():
     assert ("mage" in built_in_fighters(), panel.message.value) == (True, "")
 
 
+def test_a_save_says_who_loses_his_plain_name():
+    write(TOP / "parties" / "Heroes.csv", BEASTS)
+    for name, now in [("Drake", "“Drake” is now “Drake (Heroes)”"), ("Wolf", "“wolf” is now “built-in wolf”")]:
+        assert now in save(rm.panel("fighter"), name)
+
+
+def test_a_party_cannot_take_the_name_of_a_fighter():
+    assert "is the name of a fighter" in save(rm.panel("encounter", fights=100), "Guard")
+    assert not (TOP / "parties").exists()
+
+
+def test_a_formula_or_a_setting_brings_the_saved_weapon_that_it_names():
+    rm.design("katana").save()
+    changes = {"house.keen": {"when": "weapon == 'katana'", "hits": "hits * 2"}}
+    file = write(TOP / "Keen.toml", tomli_w.dumps({"house": {"keen": changes["house.keen"]}}))
+    plain = one(weapon="katana", ob=80)["mean_hits"]
+    for rules in (rm.Rules.load().tune(changes), rm.Rules.load(file)):
+        assert one(rules, weapon="katana", ob=80)["mean_hits"] == pytest.approx(2 * plain)
+    assert one(rm.Rules.load().tune({"weapons.katana.fumble": 9}), weapon="katana")["p_fumble"] == pytest.approx(0.09)
+
+
+def test_a_weapon_is_not_saved_over_my_criticals():
+    rm.export_criticals("slash", TOP / "my-tables" / "slash criticals.csv")
+    assert "give the weapon another name" in save(rm.panel("design"), "slash criticals")
+
+
 def test_a_saved_party_goes_by_its_name_from_any_folder():
     write(TOP / "parties" / "Heroes.csv", BEASTS)
     members = rm.Fighter.read(TOP / "parties" / "Heroes.csv")
@@ -116,8 +142,8 @@ def test_a_saved_party_goes_by_its_name_from_any_folder():
 def test_an_upload_says_who_will_have_a_name_that_is_ours_too():
     foes = rm.panel("encounter", fights=100).controls["foes"]
     upload(foes, "beasts.csv", BEASTS.encode())
-    assert "“Troll” will mean yours in every menu, and ours will be “built-in troll”" in foes.note.value
-    assert "“Orc” will still mean ours" in foes.note.value
+    assert "“Troll” means yours in every menu, and ours is “built-in troll”" in foes.note.value
+    assert "“Orc” always means ours" in foes.note.value
 
 
 @pytest.mark.parametrize("parent", ["Softer", "softer", "Softer.toml", "My soft rules"])

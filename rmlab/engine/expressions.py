@@ -106,7 +106,7 @@ def range_modifier(weapon: IntoExpr, distance: IntoExpr, *, rules: RulesLike = N
     >>> shots = pl.DataFrame({"weapon": "composite bow", "feet": [5, 150, 320]})
     >>> shots.select(range_modifier("weapon", "feet")).to_series().to_list()
     [25, -35, None]
-    >>> shots.select(range_modifier("weapon", "feet", rules=Rules.load("aernth"))).to_series().to_list()
+    >>> shots.select(range_modifier("weapon", "feet", rules="aernth")).to_series().to_list()
     [-1, -30, -64]
     """
     rules = with_my_weapons(given_rules(rules), [weapon])
@@ -134,7 +134,7 @@ def absorb_chance(at: IntoExpr, *, magic: IntoExpr = False, rules: RulesLike = N
     Examples
     --------
     >>> suits = pl.DataFrame({"at": [4, 5, 20], "magic": [False, False, True]})
-    >>> suits.select(absorb_chance("at", magic="magic", rules=Rules.load("ars-certo"))).to_series().to_list()
+    >>> suits.select(absorb_chance("at", magic="magic", rules="ars-certo")).to_series().to_list()
     [0.0, 0.3, 0.9]
     """
     rules = given_rules(rules)

@@ -205,7 +205,11 @@ class Pipeline:
 
         A rule that lowers the stun cuts the rounds with no parry so as not to outlast it, unless it sets those itself.
         """
-        return self._take_turns(self._turns_at_a_wound, wounds, [stage.value for stage in EFFECT_STAGES], log)
+        idle = self.idle
+        effects = self._take_turns(self._turns_at_a_wound, wounds, [stage.value for stage in EFFECT_STAGES], log)
+        if self.idle is not idle and effects.equals(self.of_the_target_alone.run_effects(wounds)):
+            self.idle = idle  # What they changed was undone, as a skeleton ignores a longer stun.
+        return effects
 
     @cached_property
     def _turns_at_a_wound(self) -> list[_Turn]:

@@ -98,9 +98,9 @@ def namesakes_in_words(names: Iterable[str]) -> str:
     said = []
     if yours:
         built_in = listing((f"“built-in {name}”" for name in yours), "and")
-        said.append(f"Once saved, {_in_quotes(yours)} will mean yours in every menu, and ours will be {built_in}.")
+        said.append(f"In a saved sheet, {_in_quotes(yours)} means yours in every menu, and ours is {built_in}.")
     if ours:
-        said.append(f"{_in_quotes(ours)} will still mean ours, and yours will have the sheet's name after it.")
+        said.append(f"{_in_quotes(ours)} always means ours, so yours has the sheet's name after it.")
     return " ".join(said)
 
 

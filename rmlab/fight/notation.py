@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 
 from rmlab.engine.scenarios import one_scenario
@@ -13,6 +14,7 @@ from rmlab.names import key
 from rmlab.rules.book import OWN_DEFENSE
 from rmlab.ruleset.my_weapons import with_my_weapons
 from rmlab.ruleset.value import Rules, given_rules
+from rmlab.tables.criticals import MATERIALS
 
 # The letter says how a level or hit points vary from one creature to the next. In our reading they do not.
 LETTERED = re.compile(r"([0-9]+) ?[A-H]", re.IGNORECASE)
@@ -28,7 +30,12 @@ SIZE_AND_CRIT = re.compile(
 )
 _TABLES = {"LA": "large", "SL": "super-large"}
 _STARTS_AS_A_LINE = re.compile(r"\s*[-+−]?[0-9]{2,}\s?[A-Za-z]{2}")
-_BONUS = r"\(?(?P<bonus>[-+−–] ?[0-9]{1,3})\)?"
+_BONUS = r"\(?(?P<bonus>[-+−–] ?[0-9]{1,3})(?i: ?OB)?\)?"
+_WITH_MATERIAL = re.compile(
+    rf"(?P<before>{_BONUS} ?)?(?P<material>{'|'.join(MATERIALS)})(?:al)? (?P<rest>.{{1,200}})", re.IGNORECASE
+)
+# No creature's attack has a sign, a space and then a whole word.
+_BONUS_AND_WORDS = re.compile(r"[-+−–][0-9]{1,2} (?P<weapon>(?:[0-9]?[^\W\d]+[ '-]?)*[^\W\d]{5,})")
 _WITH_BONUS = (re.compile(rf"{_BONUS} ?(?P<weapon>.{{1,200}})"), re.compile(rf"(?P<weapon>.{{1,200}}?),? ?{_BONUS}"))
 # What a printed DB holds, besides the flat bonus.
 _IN_A_PRINTED_DB = tuple(name for name in OWN_DEFENSE if name != "db")
@@ -44,7 +51,14 @@ def spelt_out(
             fields[name] = int(found[1])
     if found := _written_as(SIZE_AND_CRIT, given.get("creature")):
         _put(fields, "creature", critical_fields(found), rules)
-    fields |= _without_bonuses(given, others or {}, rules)
+    if (found := _written_as(_WITH_MATERIAL, given.get("weapon"))) and not _is_a_weapon(found[0], rules):
+        _put(
+            fields,
+            "weapon",
+            {"weapon": f"{found['before'] or ''}{found['rest']}", "material": found["material"]},
+            rules,
+        )
+    fields |= _without_bonuses(fields, others or {}, rules)
     for name in ("weapon", "attack"):
         if isinstance(text := fields.get(name), str) and is_a_line(text, rules):
             _put(fields, name, {name: None, "attacks": text}, rules)
@@ -77,6 +91,11 @@ def _without_bonuses(given: Mapping[str, object], others: Mapping[str, object], 
         # A creature's attacks have their whole OBs, with the bonus in them.
         bonus = 0 if whole.get("attacks") else found[1]
         fields |= {"weapon": found[0], "ob": (cleaned_field("ob", whole.get("ob"), rules) or 0) + bonus}
+    elif (words := _written_as(_BONUS_AND_WORDS, given.get("weapon"))) and not _is_a_weapon(words[0], rules):
+        with suppress(InputError):
+            attack_line(words[0], "")
+            return fields
+        fields["weapon"] = words["weapon"]  # The error is then about the weapon, and not about a creature's line.
     if found := weapon_and_bonus(given.get("sidearm"), rules):
         if whole.get("sidearm_ob") is None:
             raise InputError(
@@ -122,7 +141,7 @@ def is_a_printed_db(text: str) -> bool:
 
 def is_a_line(text: str, rules: Rules) -> bool:
     """Whether a text is meant as a creature's attacks, even with a slip in it, and not as the name of a weapon."""
-    if not re.search("[0-9]", text) or key(text) in with_my_weapons(rules, [text]).arsenal.spellings:
+    if not re.search("[0-9]", text) or _is_a_weapon(text, rules):
         return False
     if weapon_and_bonus(text, rules):
         return False
@@ -138,6 +157,10 @@ def _db_from(**fields: object) -> int:
     """The DB in melee that some of a fighter's fields give, as a sheet reckons it."""
     book = given_rules(None)
     return int(sheet_totals(one_scenario({"weapon": "broadsword", "at": 1} | fields, book), book)["total_db"][0])
+
+
+def _is_a_weapon(text: str, rules: Rules) -> bool:
+    return key(text) in with_my_weapons(rules, [text]).arsenal.spellings
 
 
 def _signed(number: str) -> int:

@@ -16,6 +16,8 @@ _COUNTED = {"total_ob": ("st", "ag"), "total_db": ("qu",)}
 _IS_RM2 = {"rm2": True, "rm1": True, "rmc": True, "classic": True, "rmss": False, "rmfrp": False}
 # RM2's bonuses go in fives. A stat of 95 gives 15 there, and even 102 gives less in RMSS. No race takes one past 40.
 _STEP, _HIGH, _HIGHEST = 5, 15, 40
+# Even with the best race, a man under RMSS stays below this.
+_BEYOND_RMSS = 20
 # Some tables smooth the steps. Then it takes this many bonuses to tell, of which most are high.
 _ENOUGH = 3
 
@@ -52,7 +54,7 @@ def check_has_totals(row: Row, about_rm2: str) -> None:
         raise row.refuse(
             stat,
             f"this sheet cannot be used without totals. {about_rm2} Give {row.cells['name']}'s {labels}; "
-            'or if the bonuses are those of RMSS, add a column "Edition" that says RMSS',
+            'or if the bonuses are those of RMSS, write RMSS in his row, in a column "Edition"',
         )
 
 
@@ -68,6 +70,8 @@ def _look_like_rm2(bonuses: list[float]) -> bool:
     sizes = [abs(bonus) for bonus in bonuses]
     if not any(_HIGH <= size <= _HIGHEST for size in sizes):
         return False
+    if any(_BEYOND_RMSS <= size <= _HIGHEST for size in sizes):
+        return True
     return all(size % _STEP == 0 for size in sizes) or (len(sizes) >= _ENOUGH and median(sizes) >= _HIGH)
 
 

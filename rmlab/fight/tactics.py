@@ -104,6 +104,8 @@ class Tactics:
         The first side's score when both play the equilibrium.
     table
         A row for each `tactic` and `foe_tactic`, with its `score` and a duel's summary.
+    not_played
+        What the duels left out, such as a house rule that never acted.
     arena
         The fighters, rules and seed that the duels were played with.
 
@@ -121,6 +123,11 @@ class Tactics:
     _pairings: Pairings
     _solved: Equilibrium
     _tries_all: tuple[bool, bool]
+
+    @property
+    def not_played(self) -> tuple[str, ...]:
+        """What the duels left out, in sentences."""
+        return self.arena.not_played
 
     @cached_property
     def table(self) -> pl.DataFrame:
@@ -201,7 +208,7 @@ class Tactics:
         advice = advise(self._pairings, self._solved, (self.own, self.foes), all_were_tried=all(self._tries_all))
         a, b, rules = self.arena.fighters[0], self.arena.fighters[-1], self.arena.rules
         limits = [*limit_in_words(a, [b], rules, share=1), *limit_in_words(b, [a], rules, share=1)]
-        return *advice, *(words for words in limits if words not in self.arena.not_played)
+        return *advice, *(words for words in limits if words not in self.not_played)
 
     @property
     def advice(self) -> str:
@@ -214,7 +221,7 @@ class Tactics:
             tried += ', where options="all" tries every attack and parry'
         sampled = f"sampled from {self._pairings.fights:,} fights a pair"
         source = f"({self.arena.rules}; {tried}; {sampled}; {fight_source(self.arena)})"
-        return "\n".join([self.advice, *self.arena.not_played, source])
+        return "\n".join([self.advice, *self.not_played, source])
 
     def _repr_html_(self) -> str:
         return paragraphs(repr(self))

@@ -1,7 +1,6 @@
 """Bring the weapons that a user has saved in the lab into any rule set."""
 
 from collections.abc import Hashable, Iterable
-from dataclasses import replace
 from functools import lru_cache
 
 import polars as pl
@@ -11,6 +10,7 @@ from rmlab.names import key
 from rmlab.rulekit.columns import WeaponName
 from rmlab.rules.book import COLUMNS
 from rmlab.ruleset.value import Rules, RulesLike, given_rules
+from rmlab.tables.library import Tables
 from rmlab.tables.saved import my_weapons, saved_table
 
 __all__ = ["my_weapons", "rules_for", "with_my_weapons"]
@@ -38,6 +38,5 @@ def rules_for(scenarios: pl.DataFrame, rules: RulesLike) -> Rules:
 def _adding(rules: Rules, identity: int, names: tuple[str, ...], stamp: Hashable) -> Rules:
     """Equal rule sets may have other names and aims, so the cache goes by `identity` too."""
     files = my_weapons()
-    own = (*rules.tables.own, *map(saved_table, names))
-    paths = dict.fromkeys([*rules.tables.paths, *(files[name].resolve() for name in names)])
-    return rules.on_more(replace(rules.tables, own=own, paths=tuple(paths)))
+    saved = Tables(tuple(map(saved_table, names)), tuple(files[name].resolve() for name in names))
+    return rules.on_more(rules.tables.joined(saved))

@@ -46,6 +46,10 @@ class Tables:
     def adding(self, table: Table) -> Self:
         return replace(self, own=(*self.own, table), unsaved=(*self.unsaved, table.name))
 
+    def joined(self, others: "Tables") -> Self:
+        """These tables, and the attack tables of some others."""
+        return replace(self, own=(*self.own, *others.own), paths=tuple(dict.fromkeys([*self.paths, *others.paths])))
+
     def as_in_their_files(self) -> Self:
         """These tables without what they have borrowed from rule files."""
         return replace(self, own=tuple(replace(t, weapon=()) if t.weapon_is_borrowed else t for t in self.own))

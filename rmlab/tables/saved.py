@@ -90,6 +90,12 @@ def _table_path(given: object) -> Path:
     return path
 
 
+def weapons_mentioned(changes: object, weapons: Collection[str]) -> list[Path]:
+    """The files of the saved weapons that some changes to rules name, in a setting or a formula, besides these weapons."""
+    text = key(str(changes))
+    return [file for name, file in my_weapons().items() if key(name) in text and not match(name, weapons)]
+
+
 def unknown_weapon(word: object, weapons: Collection[str]) -> str:
     """The end of a message about a weapon that is not among those of a rule set."""
     mine = my_weapons()

@@ -162,8 +162,8 @@ class Panel(w.VBox):  # type: ignore[misc]
             "Back to saved", lambda: self._go_to(setup.as_saved(self.state)), tooltip="Drop these changes"
         )
         self.reset = button("Reset", lambda: self._go_to(State()), tooltip="Put every control back as it started")
-        self.undo = button("Undo", lambda: self._follow(self._history.undo), tooltip="Take back the last change")
-        self.redo = button("Redo", lambda: self._follow(self._history.redo), tooltip="Make that change again")
+        self.undo = button("Undo", lambda: self._follow(self._history.undo), tooltip="One change back", repeats=True)
+        self.redo = button("Redo", lambda: self._follow(self._history.redo), tooltip="One change on", repeats=True)
         self.copy = button("Copy as code", self._copy)
         set_visible(self.copy, not is_served())
         exports = {label: partial(self._exporting, suffix) for label, suffix in setup.exports.items()}

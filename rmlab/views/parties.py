@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from rmlab import home, limits
 from rmlab.errors import InputError, quote
+from rmlab.fight.fighter_files import FIGHTERS
 from rmlab.fight.sheet import read_fighter_sheet
 from rmlab.fight.sheet_totals import Answers, WhichTotal
 from rmlab.fight.sides import side_words
+from rmlab.names import match
 from rmlab.ruleset.value import Rules
 from rmlab.tables.review import upload_name
 from rmlab.views.party_files import sheet_saving
@@ -61,6 +63,9 @@ def saved_party(name: str, rules: Rules, answers: Answers) -> Sheet:
 
 
 def party_saving(party: Side, rules: Rules, name: str) -> Saving:
+    is_a_fighter = FIGHTERS.catalogue().meanings(name) or match(name, (each.name for each in party.fighters))
+    if is_a_fighter and not match(name, saved_parties()):
+        raise InputError(f"{quote(name)} is the name of a fighter; give the party another")
     where = ". It is under “Open a party…”, and its members are in the menus of fighters."
     return sheet_saving(home.PARTIES, name, party.fighters, rules, where, side_words(party.fighters))
 

@@ -87,7 +87,7 @@ class RuleWriter(Panel):
         self._seeds: dict[Hashable, int] = {}
         self.trace, self.names = w.HTML().add_class("rmlab-trace"), w.HTML().add_class("rmlab-names")
         self.duels, self._progress = Message(), Progress()
-        self.roll_again = button("Roll again", self._roll_again)
+        self.roll_again = button("Roll again", self._roll_again, repeats=True)
         self.play = button("Play duels", self._play_duels, tooltip="Whole fights, with the rule and without it")
         super().__init__(setup)
         self.add_class("rmlab-writer")

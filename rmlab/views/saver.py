@@ -5,16 +5,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import ipywidgets as w
 
 from rmlab.errors import InputError, listing
+from rmlab.fight.fighter_files import FIGHTERS
 from rmlab.launch import is_served
 from rmlab.tables.writers import check_file_stem
 from rmlab.views.widgets.download import DownloadButton, Downloader
 from rmlab.views.widgets.layout import Message, button, row, set_visible
 from rmlab.views.widgets.news import announce
-from rmlab.views.wording import in_game_words
+from rmlab.views.wording import briefly, in_game_words
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,7 @@ class Saver(w.VBox):  # type: ignore[misc]
             elif (is_taken := any(map(os.path.lexists, saving.paths))) and _at_stake(saving) != agreed:
                 self._ask(label, saving)
             else:
+                names = FIGHTERS.catalogue().names
                 if keep_both and saving.keep_both:
                     saving.keep_both()
                 else:
@@ -112,7 +115,7 @@ class Saver(w.VBox):  # type: ignore[misc]
                 announce()
                 saving.done()
                 self._ask(None)
-                self.note.tell(f"Saved {Path(saving.files[0]).name}{saving.where}")
+                self.note.tell(f"Saved {Path(saving.files[0]).name}{saving.where}{_renamed_since(names)}")
                 self.download.offer(name, [path for path in saving.paths if path.exists()], saving.folder)
         except InputError as error:
             self._ask(None)
@@ -120,6 +123,16 @@ class Saver(w.VBox):  # type: ignore[misc]
         except Exception:
             self.note.refuse("rmlab has gone wrong here, and this may not have been saved.")
             raise
+
+
+def _renamed_since(before: Mapping[Any, str]) -> str:
+    """Say which fighters have had to give up their plain names to one who has just been saved."""
+    now = FIGHTERS.catalogue().names
+    pairs = ((old, now.get(fighter, "")) for fighter, old in before.items())
+    renamed = [
+        f"“{old}” is now “{new}”" for old, new in pairs if new.startswith(f"{old} (") or new == f"built-in {old}"
+    ]
+    return f" A name is shared, so the earlier {briefly(renamed)}." if renamed else ""
 
 
 def _at_stake(saving: Saving) -> object:

@@ -10,7 +10,7 @@ from rmlab import home
 from rmlab.errors import InputError, quote
 from rmlab.fight.fields import FIELDS
 from rmlab.fight.fighter import Fighter
-from rmlab.fight.fighter_files import FIGHTERS, built_in_fighters
+from rmlab.fight.fighter_files import FIGHTERS
 from rmlab.files import write_bytes
 from rmlab.names import match
 from rmlab.ruleset.layers import RULE_SETS, WITH_WEAPONS
@@ -50,10 +50,7 @@ def fighter_saving(fighter: Fighter, rules: Rules) -> Saving:
         if not (overwrite and fighter == old):  # Then the file stays just as it was typed.
             fighter.save(folder / file.name, overwrite=overwrite)
 
-    ours = f" Ours is now “built-in {known}”." if (known := match(name, built_in_fighters())) else ""
-    saving = Saving(
-        file.parent, [file.name], write, where=f". Every menu of fighters in the lab now has “{name}”.{ours}"
-    )
+    saving = Saving(file.parent, [file.name], write, where=f". Every menu of fighters in the lab now has “{name}”.")
     if old is None:
         return saving
     changed = [

@@ -107,6 +107,8 @@ class Impact:
         For each attack of the sweep, the `attacks` that it takes to tell the change from the hits.
     sweep
         The odds of the standard sweep under both rule sets.
+    not_played
+        The house rules that changed nothing in any of the duels.
     old, new
         The fighters, rules and seed of the duels before and after.
 
@@ -122,6 +124,11 @@ class Impact:
     new: Arena
     _before: pl.DataFrame
     _after: pl.DataFrame
+
+    @property
+    def not_played(self) -> tuple[str, ...]:
+        """A sentence for each house rule that changed nothing in any of the duels."""
+        return idle_rules_in(self.new)
 
     def _sides(self, value: pl.Expr) -> tuple[Floats, Floats]:
         """A value of each fight, by pairing."""
@@ -268,7 +275,7 @@ class Impact:
         lines.append(
             f"A duel's rounds go {moved(rounds, '.1f')}, and the chance that anyone dies {moved(deaths, '.1%')}."
         )
-        lines += idle_rules_in(self.new)
+        lines += self.not_played
         (best, *_, most), (worst, *_, least) = self.weapons.row(0), self.weapons.row(-1)
         if round(most, 2) == round(least, 2):
             lines.append(f"All the weapons fare alike ({most:+z.0%} hits).")

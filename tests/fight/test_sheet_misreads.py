@@ -87,3 +87,32 @@ def test_an_empty_total_among_scenarios_is_refused_too(tmp_path):
     (tmp_path / "mine.csv").write_text("Weapon,AT,Ranks,Total OB\nmace,1,,80\nmace,1,10,\nclub,1,,")
     with refused('line 4: total_ob is empty in the row "club'):
         rm.read_scenarios(tmp_path / "mine.csv")
+
+
+@pytest.mark.parametrize(
+    ("cell", "fields"),
+    [
+        ("+10 magic mace", ("mace", 10, "magic")),
+        ("Mithril broadsword +15", ("broadsword", 15, "mithril")),
+        ("magical mace", ("mace", 0, "magic")),
+        ("Mace (+10 OB)", ("mace", 10, "normal")),
+    ],
+)
+def test_a_magic_weapon_as_a_gm_writes_it(tmp_path, cell, fields):
+    (tmp_path / "party.csv").write_text(f"Name,Hits,Weapon,Ranks\nAsa,70,{cell},10")
+    [asa] = rm.Fighter.read(tmp_path / "party.csv")
+    assert (asa.weapon, asa.ob, asa.material) == fields
+
+
+@pytest.mark.parametrize(
+    ("sheet", "message"),
+    [
+        ("Hits,Weapon,Total OB\n70,+10 katana,85", 'weapon "katana" is unknown'),
+        ("Hits,Weapon,Total OB\n70,+10 2H sword,85", 'weapon "2H sword" is unknown'),
+        ("Hits,Weapon,Ranks,St,Qu,Co\n70,mace,10,+25,+5,+12\n70,mace,10,+5,+10,+5", "RM2"),
+    ],
+)
+def test_a_sheet_that_would_be_misread_is_refused_for_its_true_cause(tmp_path, sheet, message):
+    (tmp_path / "party.csv").write_text(sheet)
+    with pytest.raises(rm.InputError, match=message):
+        rm.Fighter.read(tmp_path / "party.csv")

@@ -172,3 +172,10 @@ def test_a_duels_chart_says_under_which_rule_set_a_rule_did_nothing():
     words = "the house rule “Keen” changed nothing in any of these fights."
     assert under_the_chart("duel", idle, baseline=acts, **DUEL)[-1] == f"Under Blunt, {words}"
     assert under_the_chart("duel", acts, baseline=idle, **DUEL)[-1] == f"Under Blunt (baseline), {words}"
+
+
+@pytest.mark.parametrize("effect", ["stun", "bleed"])
+def test_a_rule_on_what_skeletons_ignore_is_idle_among_skeletons(effect):
+    rules = rm.Rules.load().tune({"house.worse": {effect: f"{effect} * 2"}})
+    said = [rm.duel(a, "skeleton", rules, fights=200).not_played for a in ("skeleton", "guard")]
+    assert said == [("The house rule “Worse” changed nothing in any of these fights.",), ()]

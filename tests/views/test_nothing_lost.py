@@ -6,6 +6,7 @@ import pytest
 
 import rmlab as rm
 from tests.helpers import table_text
+from tests.views.test_party import BEASTS, encounter, upload
 from tests.views.test_state import armor, lab, save, shown_in, tuned  # noqa: F401
 from tests.views.test_workbench import remade
 from tests.workbench.test_aims import EXAMPLE
@@ -55,12 +56,12 @@ def test_both_aims_and_both_files_come_back_after_a_double_click():
         button.click()
     assert bench.rules.aims == aims
 
-    upload = rm.upload()
-    upload.take({f"{name}.csv": table_text({"1-150": hits}).encode() for name, hits in [("club", "7"), ("mace", "8")]})
-    tables = upload.table.positions
-    for button in [upload.remove] * 2 + [upload.bring_back] * 2:
+    screen = rm.upload()
+    screen.take({f"{name}.csv": table_text({"1-150": hits}).encode() for name, hits in [("club", "7"), ("mace", "8")]})
+    tables = screen.table.positions
+    for button in [screen.remove] * 2 + [screen.bring_back] * 2:
         button.click()
-    assert (upload.table.positions, len(tables)) == (tables, 2)
+    assert (screen.table.positions, len(tables)) == (tables, 2)
 
 
 def test_undo_after_a_restart_does_not_throw_my_draft_away(shown_in):  # noqa: F811
@@ -68,6 +69,14 @@ def test_undo_after_a_restart_does_not_throw_my_draft_away(shown_in):  # noqa: F
     again = shown_in(armor())
     again.undo.click()
     assert tuned(again) == (80, 43)
+
+
+def test_a_bestiary_can_still_be_saved_after_a_restart(shown_in):  # noqa: F811
+    upload(shown_in(encounter()).controls["foes"], "beasts.csv", BEASTS)
+    foes = shown_in(encounter()).controls["foes"]
+    foes.add.value = "Drake (beasts.csv)"
+    foes.offers.children[0].buttons["Save bestiary"].click()
+    assert [each.name for each in rm.Fighter.read("beasts")] == ["Drake", "Hound"]
 
 
 def test_the_aims_of_the_example_are_not_saved_with_rules_that_start_elsewhere(lab):  # noqa: F811

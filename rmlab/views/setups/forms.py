@@ -171,6 +171,8 @@ class WeaponForm(Form):
         if file in RULE_SETS.saved().values():
             raise InputError(f"a rule set is saved as {quote(name)}; give the weapon another name")
         weapon, table = on_its_own(weapon), f"{home.TABLES}/{weapon.name}.csv"
+        if (file.parent / table).exists() and weapon.name not in saved_designs():
+            raise InputError(f"{table} holds another table; give the weapon another name")
         return Saving(
             file.parent,
             [f"{weapon.name}.toml", table, recipe_file(Path(table)).as_posix()],

@@ -14,7 +14,7 @@ from rmlab.views.charts import VIEWS
 from rmlab.views.charts.encounter import EVEN_FIGHT
 from rmlab.views.foe_counts import ALL, kinds_of
 from rmlab.views.parties import Sheet, party_saving
-from rmlab.views.picks import Pick, Picks, Side, held_picks, picks_of
+from rmlab.views.picks import Picks, Side, held_picks, picks_of
 from rmlab.views.question import Question, View, is_setting
 from rmlab.views.saver import Saving
 from rmlab.views.setups.chart import ABOVE, BY_THE_STORY, REPLAY_BUTTON, Group, Setup
@@ -93,7 +93,7 @@ class PartySetup(Setup):
             capitalized(name),
             self.value(now(), name),
             lambda: self._loaded(now()),
-            lambda: _by_label(now().about(_UPLOADS)),
+            lambda: {sheet: held_picks(picks) for sheet, picks in now().about(_UPLOADS).items()},
             is_the_party=name == PARTY,
         )
 
@@ -130,19 +130,6 @@ class PartySetup(Setup):
         if sheet.is_a_side:
             state = self.changed(state, name, sheet.picks)
         return state.giving(place, sheet.picks)
-
-
-def _by_label(sheets: Mapping[str, object]) -> dict[str, Pick]:
-    """One of each fighter in the uploaded sheets, in the order of the alphabet. Namesakes are numbered."""
-    found: dict[str, Pick] = {}
-    for sheet, picks in sheets.items():
-        for pick in sorted(held_picks(picks), key=lambda pick: pick.name.casefold()):
-            label, number = f"{pick.name} ({sheet})", 1
-            while label in found:
-                number += 1
-                label = f"{pick.name} {number} ({sheet})"
-            found[label] = pick._replace(how_many=1)
-    return found
 
 
 class EncounterSetup(PartySetup):

@@ -132,7 +132,7 @@ class Counter(Control):
     """A button that adds one to its value. A page, which has no button, offers the next few values."""
 
     def __init__(self, label: str, words: str, value: object, *, tooltip: str = "") -> None:
-        press = button(words, lambda: setattr(self, "value", self._count + 1), tooltip=tooltip)
+        press = button(words, lambda: setattr(self, "value", self._count + 1), tooltip=tooltip, repeats=True)
         super().__init__(label, press, lambda count: f"{count + 1:,}" if is_number(count) else str(count))
         self.show(value)
 

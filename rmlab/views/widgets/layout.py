@@ -30,10 +30,13 @@ def row(children: Iterable[w.Widget] = ()) -> w.Box:
     return w.Box(list(children)).add_class("rmlab-row")
 
 
-def button(label: str, action: Callable[[], object], *, tooltip: str = "", style: str = "") -> w.Button:
+def button(
+    label: str, action: Callable[[], object], *, tooltip: str = "", style: str = "", repeats: bool = False
+) -> w.Button:
+    """Make a button. A double click presses it once, unless it `repeats`."""
     made = w.Button(description=label, tooltip=tooltip, button_style=style).add_class("rmlab-button")
     made.on_click(lambda _: action())
-    return made
+    return made.add_class("rmlab-repeats") if repeats else made
 
 
 def set_visible(widget: w.Widget, visible: bool) -> None:

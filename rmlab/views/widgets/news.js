@@ -27,14 +27,14 @@ function render({ model, el }) {
   model.on("change:to_copy", () => queueMicrotask(copy));
   copy();
 
-  // A button's press can move something else under the pointer, or the next fighter into its row. The second half of a
-  // double click must not press that.
+  // A double click is one press, unless the button is for pressing again and again. Its second half would save twice,
+  // or hit whatever the first has moved under the pointer.
   let pressed = null;
   const listening = new AbortController();
   function guard(event) {
-    const button = event.target.closest?.("button");
+    const button = event.target.closest?.(".rmlab-button");
     if (event.detail < 2) pressed = screenOf()?.contains(button) ? button : null;
-    else if (pressed && (button !== pressed || pressed.closest(".rmlab-pick"))) event.preventDefault(), event.stopPropagation();
+    else if (pressed && !(button === pressed && pressed.matches(".rmlab-repeats"))) event.preventDefault(), event.stopPropagation();
   }
   for (const kind of ["mousedown", "click", "dblclick"]) {
     window.addEventListener(kind, guard, { capture: true, signal: listening.signal });

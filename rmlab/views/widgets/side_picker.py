@@ -19,7 +19,7 @@ from rmlab.rulekit.columns import Choice
 from rmlab.ruleset.value import Rules
 from rmlab.views.fighter_summary import summary
 from rmlab.views.parties import Sheet, bestiary_saving, saved_parties, saved_party, sheet_in, uploaded_sheet
-from rmlab.views.picks import Pick, held_picks, pick_of
+from rmlab.views.picks import Pick, Picks, held_picks, pick_of
 from rmlab.views.saver import Saver, Saving
 from rmlab.views.widgets.chooser import FileChooser
 from rmlab.views.widgets.controls import Control, Menu
@@ -41,6 +41,19 @@ _MENUS = {
     "line": ("Line", _options("line")),
     "target": ("Target", _options("target")),
 }
+
+
+def _by_label(sheets: Mapping[str, Picks]) -> dict[str, tuple[str, Pick]]:
+    """One of each fighter in the uploaded sheets, with his sheet, in the order of the alphabet. Namesakes are numbered."""
+    found: dict[str, tuple[str, Pick]] = {}
+    for sheet, picks in sheets.items():
+        for pick in sorted(picks, key=lambda pick: pick.name.casefold()):
+            label, number = f"{pick.name} ({sheet})", 1
+            while label in found:
+                number += 1
+                label = f"{pick.name} {number} ({sheet})"
+            found[label] = sheet, pick._replace(how_many=1)
+    return found
 
 
 class _Row(w.Box):  # type: ignore[misc]
@@ -69,7 +82,7 @@ class _Row(w.Box):  # type: ignore[misc]
 class SidePicker(Control):
     """A row for each pick, and the ways to add one. Its value is the picks; an upload is passed on as a `Sheet`.
 
-    `rules` gives the rule set that is chosen at the time, and `uploaded` the fighters of the uploaded sheets by label.
+    `rules` gives the rule set that is chosen at the time, and `uploaded` the fighters of each uploaded sheet.
     """
 
     def __init__(
@@ -77,7 +90,7 @@ class SidePicker(Control):
         label: str,
         value: object,
         rules: Callable[[], Rules],
-        uploaded: Callable[[], Mapping[str, Pick]],
+        uploaded: Callable[[], Mapping[str, Picks]],
         *,
         is_the_party: bool,
     ) -> None:
@@ -122,7 +135,7 @@ class SidePicker(Control):
         set_visible(self.open.widget, self._is_the_party and len(self.open.positions) > 1)
 
     def _on_offer(self) -> list[object]:
-        return [None, *self._uploaded(), *my_fighters(), *built_in_fighters()]
+        return [None, *_by_label(self._uploaded()), *my_fighters(), *built_in_fighters()]
 
     def _display(self, value: object) -> None:
         self._show_rows(held_picks(value))
@@ -165,12 +178,15 @@ class SidePicker(Control):
     def _added(self, label: object) -> None:
         self.add.show(None)
         with self._saying_what_is_wrong():
+            sheet, pick = _by_label(self._uploaded()).get(str(label), (None, None))
             try:
-                pick = self._uploaded().get(str(label)) or pick_of(label, self._rules())
+                pick = pick or pick_of(label, self._rules())
             except WhichTotal as asked:
                 self.questions.children = [TotalQuestions(asked, partial(self._offer_members, asked.path))]
             else:
                 self._give((*held_picks(self.value), pick))
+                if sheet and not (self.offers.children or self._is_the_party):  # The offer does not outlast a restart.
+                    self._offer_to_keep(Sheet(sheet, self._uploaded()[sheet]))
 
     def _offer_members(self, path: Path, answers: Answers) -> None:
         """The file does not hold the answers, so the panel keeps its fighters as it does an upload's."""
