@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import lru_cache
 
 from rmlab.engine.scenarios import one_scenario
@@ -34,8 +33,8 @@ _BONUS = r"\(?(?P<bonus>[-+−–] ?[0-9]{1,3})(?i: ?OB)?\)?"
 _WITH_MATERIAL = re.compile(
     rf"(?P<before>{_BONUS} ?)?(?P<material>{'|'.join(MATERIALS)})(?:al)? (?P<rest>.{{1,200}})", re.IGNORECASE
 )
-# No creature's attack has a sign, a space and then a whole word.
-_BONUS_AND_WORDS = re.compile(r"[-+−–][0-9]{1,2} (?P<weapon>(?:[0-9]?[^\W\d]+[ '-]?)*[^\W\d]{5,})")
+# A sign, a space and then a whole word is more likely meant as a weapon than as a creature's attack.
+_BONUS_AND_WORDS = re.compile(r"[-+−–][0-9]{1,2} (?P<weapon>[\w '-]{0,60}[^\W\d]{5})")
 _WITH_BONUS = (re.compile(rf"{_BONUS} ?(?P<weapon>.{{1,200}})"), re.compile(rf"(?P<weapon>.{{1,200}}?),? ?{_BONUS}"))
 # What a printed DB holds, besides the flat bonus.
 _IN_A_PRINTED_DB = tuple(name for name in OWN_DEFENSE if name != "db")
@@ -51,13 +50,9 @@ def spelt_out(
             fields[name] = int(found[1])
     if found := _written_as(SIZE_AND_CRIT, given.get("creature")):
         _put(fields, "creature", critical_fields(found), rules)
-    if (found := _written_as(_WITH_MATERIAL, given.get("weapon"))) and not _is_a_weapon(found[0], rules):
-        _put(
-            fields,
-            "weapon",
-            {"weapon": f"{found['before'] or ''}{found['rest']}", "material": found["material"]},
-            rules,
-        )
+    weapon, material = weapon_and_material(given.get("weapon"), rules)
+    if material:
+        _put(fields, "weapon", {"weapon": weapon, "material": material}, rules)
     fields |= _without_bonuses(fields, others or {}, rules)
     for name in ("weapon", "attack"):
         if isinstance(text := fields.get(name), str) and is_a_line(text, rules):
@@ -71,6 +66,15 @@ def spelt_out(
         elif isinstance(text := fields.get(name), str) and "(" in text:
             raise InputError(f"{name} {quote(text)} cannot be read; write AT and DB as 3(30), or 17(40s) with a shield")
     return fields
+
+
+def weapon_and_material(text: object, rules: Rules) -> tuple[object, str | None]:
+    """Split "+10 magic mace" into "+10 mace" and "magic". Any other text has no material."""
+    found = _written_as(_WITH_MATERIAL, text)
+    # A weapon of the user's own may be called "holy sword".
+    if not found or _is_a_weapon(found[0], rules) or weapon_and_bonus(text, rules):
+        return text, None
+    return f"{found['before'] or ''}{found['rest']}", found["material"]
 
 
 def weapon_and_bonus(text: object, rules: Rules) -> tuple[str, int] | None:
@@ -92,10 +96,10 @@ def _without_bonuses(given: Mapping[str, object], others: Mapping[str, object], 
         bonus = 0 if whole.get("attacks") else found[1]
         fields |= {"weapon": found[0], "ob": (cleaned_field("ob", whole.get("ob"), rules) or 0) + bonus}
     elif (words := _written_as(_BONUS_AND_WORDS, given.get("weapon"))) and not _is_a_weapon(words[0], rules):
-        with suppress(InputError):
+        try:
             attack_line(words[0], "")
-            return fields
-        fields["weapon"] = words["weapon"]  # The error is then about the weapon, and not about a creature's line.
+        except InputError:
+            cleaned_field("weapon", words["weapon"], rules)  # If the weapon is unknown, that is the error to give.
     if found := weapon_and_bonus(given.get("sidearm"), rules):
         if whole.get("sidearm_ob") is None:
             raise InputError(

@@ -11,7 +11,7 @@ from rmlab.errors import InputError, quote
 from rmlab.fight.attack_line import attack_line
 from rmlab.fight.fields import FIELDS, cleaned_field
 from rmlab.fight.fighter import Fighter, size_problem
-from rmlab.fight.notation import is_a_printed_db, spelt_out, weapon_and_bonus
+from rmlab.fight.notation import is_a_printed_db, spelt_out, weapon_and_bonus, weapon_and_material
 from rmlab.fight.sheet_headings import is_in_our_names, was_saved_by_us
 from rmlab.ruleset.value import Rules
 from rmlab.tables.readers.sheet import Block
@@ -138,7 +138,7 @@ def _check_number_by_weapon(fighter: Fighter, row: Row, rules: Rules) -> None:
     if fighter.attacks:
         is_unclear = row.has(*_RANKS) and not is_in_our_names(row.block)
     else:
-        found = weapon_and_bonus(row.cells["weapon"], rules)
+        found = weapon_and_bonus(weapon_and_material(row.cells["weapon"], rules)[0], rules)
         is_unclear = bool(found and found[1] > _HIGHEST_WEAPON_BONUS and row.has(*_RANKS, "st", "ag"))
     if is_unclear:
         raise row.refuse(
