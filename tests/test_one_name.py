@@ -136,6 +136,8 @@ def test_a_saved_party_goes_by_its_name_from_any_folder():
     assert [rm.Fighter.read(name) for name in ("heroes", "parties/Heroes.csv")] == [members] * 2
     fought = [rm.skirmish(side, "ogre", fights=20).fighters for side in (members, "Heroes", ["all of Heroes"])]
     assert [each.equals(fought[0]) for each in fought] == [True] * 3
+    with pytest.raises(rm.InputError, match='fighter "Heroes" is unknown'):
+        rm.duel("Heroes", "ogre")
     assert list(rm.panel("encounter", party="Heroes", fights=100).question["party"].fighters) == members
 
 

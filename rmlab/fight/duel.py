@@ -1,5 +1,6 @@
 """Duels and skirmishes."""
 
+from rmlab.fight.fighter import as_fighter
 from rmlab.fight.fights import Fights, play_fights
 from rmlab.fight.sides import FighterLike, SideLike, side_of
 from rmlab.fight.simulate import Arena
@@ -47,7 +48,10 @@ def duel(
     >>> rm.duel("gunther", "recruit", fights=1000).summary["p_win"][0] > 0.9
     True
     """
-    return skirmish([a], [b], rules, fights=fights, seed=seed, distance=distance, rounds=rounds)
+    rules = given_rules(rules)
+    return skirmish(
+        as_fighter(a, rules), as_fighter(b, rules), rules, fights=fights, seed=seed, distance=distance, rounds=rounds
+    )
 
 
 def skirmish(
