@@ -23,7 +23,7 @@ from rmlab.ruleset.labels import setting_label, value_in_words
 from rmlab.ruleset.settings import Settings
 from rmlab.ruleset.steps import Step, StepFunction
 from rmlab.tables.library import Tables
-from rmlab.tables.saved import table_paths, weapons_mentioned
+from rmlab.tables.saved import table_paths, with_weapons_missed
 
 # The name under which `diff` says that the same rules act in another order.
 ORDER = "order of rules"
@@ -90,13 +90,12 @@ class Rules:
         """
         stack = layers.stack(sources)
         own = Tables.read([*(path for layer in stack for path in layer.tables), *table_paths(tables)])
-        try:
-            settings = settings_of(stack, own)
-        except InputError:
-            if not (lacking := weapons_mentioned([layer.changes for layer in stack], own.by_key)):
-                raise
-            own = Tables.read([*lacking, *own.paths])
-            settings = settings_of(stack, own)
+        settings = None
+        while settings is None:
+            try:
+                settings = settings_of(stack, own)
+            except InputError as error:  # A formula or a setting may name a saved weapon.
+                own = with_weapons_missed(own, error)
         return cls(
             settings,
             own,
@@ -130,10 +129,9 @@ class Rules:
             raise InputError(f'tune takes settings and their values, like {{"armor.base": 10}}, not {quote(changes)}')
         try:
             return self._tuned(changes)
-        except InputError:
-            if not (lacking := weapons_mentioned(changes, self.settings.weapons)):
-                raise
-        return self.on_more(self.tables.joined(Tables.read(lacking)))._tuned(changes)
+        except InputError as error:  # A formula or a setting may name a saved weapon.
+            tables = with_weapons_missed(self.tables, error)
+        return self.on_more(tables).tune(changes)
 
     def _tuned(self, changes: Mapping[str, object]) -> "Rules":
         tuned = replace(self, settings=apply(self.settings, changes))

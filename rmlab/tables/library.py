@@ -47,7 +47,7 @@ class Tables:
         return replace(self, own=(*self.own, table), unsaved=(*self.unsaved, table.name))
 
     def joined(self, others: "Tables") -> Self:
-        """These tables, and the attack tables of some others."""
+        """These tables, and the attack tables of some others, which replace any of the same name."""
         return replace(self, own=(*self.own, *others.own), paths=tuple(dict.fromkeys([*self.paths, *others.paths])))
 
     def as_in_their_files(self) -> Self:

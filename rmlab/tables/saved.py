@@ -90,10 +90,13 @@ def _table_path(given: object) -> Path:
     return path
 
 
-def weapons_mentioned(changes: object, weapons: Collection[str]) -> list[Path]:
-    """The files of the saved weapons that some changes to rules name, in a setting or a formula, besides these weapons."""
-    text = key(str(changes))
-    return [file for name, file in my_weapons().items() if key(name) in text and not match(name, weapons)]
+def with_weapons_missed(tables: Tables, error: InputError) -> Tables:
+    """Add the saved weapons that an error speaks of and these tables lack. If there are none, raise that error."""
+    words = key(str(error))
+    missed = [file for name, file in my_weapons().items() if key(name) in words and key(name) not in tables.by_key]
+    if not missed:
+        raise error
+    return tables.joined(Tables.read(missed))
 
 
 def unknown_weapon(word: object, weapons: Collection[str]) -> str:
