@@ -62,6 +62,7 @@ class TestInALab:
         assert rmlab("lab").status == 0
         assert opens(started[0], Path.cwd().parent, "start.ipynb")
 
+    @pytest.mark.slow
     def test_a_notebook_is_published_and_served_by_its_name(self, started):
         posts = Path.cwd().parent / "posts"
         posts.mkdir()

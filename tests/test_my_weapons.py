@@ -67,6 +67,7 @@ def test_my_long_sword_is_mine_and_not_the_broadsword():
     assert rm.Fighter(hit_points=60, weapon="long sword").weapon == "long sword"
 
 
+@pytest.mark.slow
 def test_a_fighter_brings_his_saved_weapon_to_every_kind_of_fight(ars):
     rm.design("katana").save()
     rm.Fighter(name="Asa", hit_points=60, weapon="Katana", ranks=10).save(TOP / "fighters" / "Asa.toml")

@@ -256,6 +256,7 @@ def as_on_windows(monkeypatch):
         ("import os; os._exit(1)", "killed the kernel"),
     ],
 )
+@pytest.mark.slow
 def test_a_failing_or_hanging_cell_leaves_the_earlier_page(tmp_path, monkeypatch, cell, said):
     # These cells show nothing of rmlab's, and importing it is most of what a kernel costs.
     monkeypatch.setattr("rmlab.publish.run._KERNEL", "__import__('unittest.mock').mock.Mock()")

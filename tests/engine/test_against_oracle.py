@@ -53,6 +53,7 @@ def test_odds_and_outcomes_agree_with_fractions(layers, tmp_path_factory, seed, 
         assert sum(abs(found.get(result, 0) - float(expected.get(result, 0))) for result in found | expected) < 1e-13
 
 
+@pytest.mark.slow
 def test_every_column_of_the_round_and_the_defense_agrees_with_fractions(layers, tmp_path):
     rng = random.Random(3)
     columns = generated.write_tables(tmp_path, 3)

@@ -113,6 +113,7 @@ def test_pulling_punches_spares_lives(aernth):
     assert pulled["p_subdue_low"][0] > hard["p_subdue_high"][0]
 
 
+@pytest.mark.slow
 def test_a_long_run_reports_progress_and_can_be_interrupted():
     seen = []
 

@@ -174,6 +174,7 @@ def test_every_known_fault_in_foundrys_tables_is_found_and_no_other(reference_fo
     ]
 
 
+@pytest.mark.slow
 def test_foundrys_tables_once_fixed_equal_the_reference(reference_folder, book):
     theirs = rm.Rules.load(tables=book)
     different = set()

@@ -181,6 +181,7 @@ def test_rolemaster_unified_is_refused_by_name(tmp_path):
     weapon=st.sampled_from(["fire ball", "fire bolt", "bite"]),
     suffix=st.sampled_from([".csv", ".xlsx"]),
 )
+@pytest.mark.slow
 def test_write_then_read_gives_the_same_table(tmp_path_factory, seed, weapon, suffix):
     folder = tmp_path_factory.mktemp("written")
     (folder / f"{weapon}.tsv").write_text(generated.table(weapon, seed)[0] + "split G,EI,CC\n")

@@ -92,6 +92,7 @@ def test_a_fault_is_named(tmp_path, text, message):
 
 @settings(max_examples=150)
 @given(st.integers())
+@pytest.mark.slow
 def test_a_damaged_file_gives_an_input_error_or_a_table(tmp_path_factory, seed):
     rng = random.Random(seed)
     data = bytearray(generated.table("fire bolt", seed)[0].encode())

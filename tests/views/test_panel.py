@@ -132,6 +132,7 @@ def test_your_tables_stay_when_the_rule_set_changes(tmp_path):
     assert panel.picture.answer.subtitle.endswith("on your tables")
 
 
+@pytest.mark.slow
 def test_a_panel_and_a_users_own_chart_draw_with_no_network(armor):
     own = alt.Chart(rm.odds(rm.grid(weapon="mace", at=range(1, 21), ob=range(300)))).mark_tick().encode(x="mean_hits")
     for shown in (armor, own, rm.chart("heatmap", ob=50)):

@@ -87,6 +87,7 @@ def test_a_party_s_sheet_takes_the_side_s_place_until_i_undo_it():
     assert names(panel, "party") == ["Guard"]
 
 
+@pytest.mark.slow
 def test_i_pick_from_a_bestiary_and_my_picks_follow_its_corrections_and_a_restart():
     panel = encounter()
     foes = panel.controls["foes"]

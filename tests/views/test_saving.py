@@ -77,6 +77,7 @@ def downloads(tmp_path, monkeypatch):
     return sent
 
 
+@pytest.mark.slow
 def test_on_a_served_page_every_button_downloads_and_writes_nothing(tmp_path, folder, downloads):
     (folder / "my rules.toml").write_text("# the teacher's")
     before, bench = files_in(tmp_path), rm.bench("aernth")

@@ -274,6 +274,7 @@ def shown_in_a_cell(tmp_path, monkeypatch):
     return show
 
 
+@pytest.mark.slow
 def test_my_corrections_outlast_a_restart_until_i_start_again(shown_in_a_cell):
     first = shown_in_a_cell()
     first.take({"club.csv": table(), "scan.csv": table(slip="77A")})

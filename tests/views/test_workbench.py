@@ -40,6 +40,7 @@ def test_every_setting_has_a_control_that_shows_its_value(bench):
     assert bench.rules.tune({name: value for name, value in shown.items() if value is not None}) == bench.rules
 
 
+@pytest.mark.slow
 def test_a_change_shows_in_the_chart_the_list_and_the_aims_until_it_is_reset(bench):
     before = bench.data
     bench.settings["armor.base"].value = 0
@@ -126,6 +127,7 @@ def test_another_chart_keeps_my_weapon_and_ranks(bench):
     assert (bench.question["weapon"], bench.question["ranks"]) == (("javelin", "sling"), 17)
 
 
+@pytest.mark.slow
 def test_a_target_is_in_its_measures_unit_and_what_is_found_can_be_kept(bench):
     bench.controls["show"].value = "Tune to a target"
     setting = bench.controls["setting"]

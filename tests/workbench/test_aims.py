@@ -115,6 +115,7 @@ def test_an_aim_is_written_and_reported_in_a_players_words(tmp_path, text, holds
     assert rm.Rules.load(rules.save(tmp_path / "again.toml")).aims == rules.aims
 
 
+@pytest.mark.slow
 def test_check_speaks_of_hits_and_rounds():
     said = rmlab("check", EXAMPLE).out
     assert ("hits against" in said, "rounds (sampled;" in said, "_" in said) == (True, True, False)

@@ -92,6 +92,7 @@ def test_no_change_has_no_impact():
     assert "Nobody clearly gains" in repr(report)
 
 
+@pytest.mark.slow
 def test_the_impact_of_a_weapon_that_cannot_miss(tmp_path):
     report = rm.impact(
         None,
