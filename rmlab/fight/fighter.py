@@ -23,6 +23,7 @@ from rmlab.ruleset.my_weapons import with_my_weapons
 from rmlab.ruleset.value import Rules, RulesLike, given_rules
 
 FORMAT = 1
+# The fighters by whose duels a rule is judged. Their names always mean them.
 ROSTER = sorted(DATA.glob("fighters/*.toml"))
 
 

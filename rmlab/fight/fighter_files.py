@@ -75,11 +75,6 @@ def _fighters_in(sheet: Path, rules: Rules, _stamp: Hashable) -> tuple[Fighter, 
     return tuple(read_fighters(sheet, rules))
 
 
-def roster_names() -> list[str]:
-    """The fighters by whose duels a rule is judged. Their names always mean them."""
-    return [path.stem for path in ROSTER]
-
-
 def built_in_fighters() -> list[str]:
     """The roster and those for encounters, each by a name that `Fighter.load` takes."""
     catalogue = FIGHTERS.catalogue()

@@ -43,7 +43,7 @@ def parry_in_words(fighter: Fighter, foes: Iterable[Fighter], rules: Rules) -> s
 
 def tactic_as_played(fighter: Fighter, foes: Iterable[Fighter], rules: Rules) -> str:
     """His attack and his parry against these foes, in words."""
-    return f"{fighter.tactic.rpartition(', ')[0]}, {parry_in_words(fighter, foes, rules)}"
+    return f"{fighter.attack.title()}, {parry_in_words(fighter, foes, rules)}"
 
 
 def limit_in_words(fighter: Fighter, foes: Iterable[Fighter], rules: Rules, share: float) -> list[str]:

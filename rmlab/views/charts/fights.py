@@ -252,7 +252,7 @@ def _tactics(question: Question) -> Answer:
     )
     sure = f"Sampled from {question.single('fights'):,} fights a cell, on {fight_source(game.arena)}"
     notes = ["a frame marks the best replies to each of the foe's tactics"]
-    return Answer(rows, caption(question, notes=notes, sure=sure), findings=(*game.findings, *game.arena.not_played))
+    return Answer(rows, caption(question, notes=notes, sure=sure), findings=(*game.findings, *game.not_played))
 
 
 def _draw_tactics(question: Question) -> Drawing:
