@@ -25,7 +25,7 @@ nbval.kernel.pformat = lambda message: message
 EVERY_CONTROL = """\
 import sys
 sys.path.append({root!r})
-from tests.views.every_control import check_every_control
+from tests.lab.every_control import check_every_control
 check_every_control()
 """
 NO_PICTURES = "import vl_convert; vl_convert.vegalite_to_png = lambda *_, **__: bytes(24)"

@@ -14,14 +14,16 @@ import typer
 from rich.console import Console
 from rich.progress import track
 
-from rmlab import home, launch, limits
+from rmlab import limits
+from rmlab.core.rule_set import Rules
 from rmlab.errors import InputError, listing, quote
-from rmlab.files import as_path
-from rmlab.publish.new import new as new_notebook
-from rmlab.ruleset.value import Rules
-from rmlab.tables.loading import as_paths
-from rmlab.tables.readers import SUFFIXES
-from rmlab.tables.store import import_tables
+from rmlab.files import home
+from rmlab.files.disk import as_path
+from rmlab.files.tables.loading import as_paths
+from rmlab.files.tables.readers import SUFFIXES
+from rmlab.files.tables.store import import_tables
+from rmlab.lab import launch
+from rmlab.pages.publish.new import new as new_notebook
 from rmlab.workbench.aims import check_aims
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -150,7 +152,7 @@ def publish(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a file that rmlab did not make.")] = False,
 ) -> None:
     """Run notebooks and write pages that open offline. If a cell fails, nothing is written."""
-    from rmlab.publish.site import publish
+    from rmlab.pages.publish.site import publish
 
     markdown = format == "markdown"
     found = [_from_here(launch.find_to_show(notebook)) for notebook in notebooks]

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
+from rmlab.core.tables.cells import spell_out
 from rmlab.errors import listing
-from rmlab.tables.cells import spell_out
 
 
 def count(number: int, noun: str) -> str:

@@ -50,4 +50,4 @@ def no_remembered_tables(tmp_path_factory, monkeypatch):
     """Each test has its own list of the folders that tables were imported into."""
     home = tmp_path_factory.mktemp("data")
     monkeypatch.setenv("XDG_DATA_HOME", str(home))
-    monkeypatch.setattr("rmlab.tables.store.user_data_path", lambda name: home / name)
+    monkeypatch.setattr("rmlab.files.tables.store.user_data_path", lambda name: home / name)

@@ -8,8 +8,8 @@ from itertools import accumulate
 
 import nbformat
 
-from rmlab.publish import PAGE_TYPE, site
-from rmlab.publish.packing import unpacked
+from rmlab.pages.publish import PAGE_TYPE, site
+from rmlab.pages.publish.packing import unpacked
 from tests.browser import PAINTS
 
 NOTHING_USED = {"rules": "[]", "seeds": [], "paths": []}

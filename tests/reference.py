@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from rmlab.tables.cells import LETTERS
+from rmlab.core.tables.cells import LETTERS
 
 FOLDER = Path(os.environ.get("RMLAB_REFERENCE") or Path(__file__).resolve().parents[2] / "shared" / "reference")
 

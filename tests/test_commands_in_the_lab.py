@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from rmlab import launch
+from rmlab.lab import launch
 from tests.command import rmlab
 from tests.helpers import table_text
 from tests.publishing import files_in, notebook

@@ -1,6 +1,6 @@
 import re
 
-from rmlab.files import HOME
+from rmlab.shipped import HOME
 from tests.tools import write_reference
 
 

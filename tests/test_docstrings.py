@@ -6,9 +6,9 @@ import re
 import pytest
 
 import rmlab as rm
-from rmlab.engine.odds import RESULTS
-from rmlab.fight.fields import FIELDS
-from rmlab.rules.book import COLUMNS
+from rmlab.core.engine.odds import RESULTS
+from rmlab.core.rules.book import COLUMNS
+from rmlab.fighters.fields import FIELDS
 
 
 def public_calls():

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import rmlab as rm
-from rmlab.files import write_bytes, write_files
+from rmlab.files.disk import write_bytes, write_files
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="modes, owners and links are POSIX's")
 

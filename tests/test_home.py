@@ -3,11 +3,12 @@
 import pytest
 
 import rmlab as rm
-from rmlab import home, limits
-from rmlab.fight.fighter_files import FIGHTERS
-from rmlab.files import DATA, HOME, NOTEBOOKS
-from rmlab.ruleset.layers import RULE_SETS
-from rmlab.tables.saved import table_folders
+from rmlab import limits
+from rmlab.core.layers import RULE_SETS
+from rmlab.files import home
+from rmlab.files.fighters.saved import FIGHTERS
+from rmlab.files.tables.saved import table_folders
+from rmlab.shipped import DATA, HOME, NOTEBOOKS
 
 FIGHTER = 'hit_points = 61\nweapon = "mace"\n'
 

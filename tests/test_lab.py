@@ -9,8 +9,8 @@ import urllib.request
 import pytest
 
 from rmlab.cli import main
-from rmlab.files import HOME, NOTEBOOKS
-from rmlab.launch import WIDGET_TYPE, notebook_folder, with_defaults
+from rmlab.lab.launch import WIDGET_TYPE, notebook_folder, with_defaults
+from rmlab.shipped import HOME, NOTEBOOKS
 from tests.browser import browser_page, make_live, repaints, server, slider
 from tests.publishing import files_in, notebook
 

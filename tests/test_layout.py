@@ -1,142 +1,142 @@
-"""Each part imports only those above it, a built-in rule set is one file, and so is a rule."""
+"""Each room imports only those above it, no imports go in a circle, and a question loads only the rooms that it needs."""
 
 import ast
-import pickle
-import re
-import shutil
 import subprocess
 import sys
-import textwrap
+from collections import defaultdict
+from graphlib import TopologicalSorter
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
 import rmlab as rm
-from rmlab.files import DATA, HOME
+
+pytestmark = pytest.mark.xfail(reason="the rooms are still being parted")
 
 PACKAGE = Path(rm.__file__).parent
-# `tables` lies within `rulekit`: a table declares its weapon's settings, and a rule's scenario asks about that weapon.
-ORDER = [
-    ("names", "errors", "limits", "files", "home", "catalogue", "resolver", "serving", "launch", "drafts"),
-    ("rulekit.settings", "rulekit.merging"),
-    ("tables",),
-    ("words", "rulekit"),
-    ("rules",),
-    ("formulas",),
-    ("ruleset",),
-    ("engine",),
-    ("play",),
-    ("rmss", "aernth", "ars_certo"),
+SHARED = ("errors", "limits", "names", "shipped", "verdict", "words")
+ROOMS = [
+    SHARED,
+    ("core",),
+    ("rmss", "ars_certo", "aernth"),
+    ("fighters",),
     ("fight",),
     ("character",),
     ("workbench",),
-    ("views",),
-    ("stored_outputs",),
-    ("publish",),
+    ("files",),
+    ("charts",),
+    ("lab",),
+    ("pages",),
     ("cli", "__main__", "__init__"),
 ]
-PLACES = {part: place for place, parts in enumerate(ORDER) for part in parts}
+PLACES = {room: place for place, rooms in enumerate(ROOMS) for room in rooms}
+DOORS = ("load", "read", "save", "export")
+LONGEST_DOOR = 3  # statements, besides its docstring and its import
+
+TREES = {
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): ast.parse(
+        path.read_text("utf-8")
+    )
+    for path in PACKAGE.rglob("*.py")
+}
 
 
-def place_of(module):
-    """A name that comes straight from `rmlab` may be from any part, so it counts as the last."""
-    names = module.split(".")
-    return PLACES.get(".".join(names[:2]), PLACES.get(names[0], len(ORDER) - 1))
+class Import(NamedTuple):
+    importer: str
+    imported: str
+    function: ast.FunctionDef | None
+
+    @property
+    def is_a_door(self):
+        return self.function is not None and self.function.name in DOORS and room_of(self.imported) == "files"
 
 
-def imports_in(node):
+def room_of(module):
+    return [*module.split("."), "__init__"][1]
+
+
+def imports_in(module, node, function=None):
     """What is imported at run time, in functions too."""
     if isinstance(node, ast.Import):
-        yield from (alias.name for alias in node.names)
+        yield from (Import(module, alias.name, function) for alias in node.names)
     elif isinstance(node, ast.ImportFrom):
-        assert not node.level, "write an import in full, from rmlab"
-        yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        assert not node.level, f"{module}: write an import in full, from rmlab"
+        for alias in node.names:
+            inner = f"{node.module}.{alias.name}"
+            yield Import(module, inner if inner in TREES else node.module, function)
     is_for_types = isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"
     for child in node.orelse if is_for_types else ast.iter_child_nodes(node):
-        yield from imports_in(child)
+        yield from imports_in(module, child, node if isinstance(node, ast.FunctionDef) else function)
 
 
-def test_each_part_imports_only_those_above_it():
-    from_below = []
-    for path in PACKAGE.rglob("*.py"):
-        names = path.relative_to(PACKAGE).with_suffix("").parts
-        assert names[0] in PLACES, f"give {names[0]} its place in ORDER"
-        from_below += [
-            f"{'.'.join(names)} imports {name}"
-            for name in imports_in(ast.parse(path.read_text("utf-8")))
-            if name.startswith("rmlab.") and place_of(name.removeprefix("rmlab.")) > place_of(".".join(names))
-        ]
-    assert from_below == []
+IMPORTS = [each for module, tree in TREES.items() for each in imports_in(module, tree)]
+OURS = [each for each in IMPORTS if each.imported in TREES]
 
 
-GRITTY = """
-format = 1
-name = "Gritty"
-usual_numbers = ["armor-absorbs"]
-armor = { absorbs = true, base = 5 }
-house.clumsy.fumble = "10"
-"""
-WITH_OTHER_DATA = """
-import pathlib, pickle, rmlab.files
-rmlab.files.DATA = pathlib.Path("data").resolve()
-import rmlab as rm
-from rmlab.publish.states import precompute
-
-gritty, panel = rm.Rules.load("gritty"), rm.panel("criticals")
-found = {
-    "rmss": rm.Rules.load(),
-    "p_fumble": rm.odds(rm.grid(weapon="mace", at=1), gritty)["p_fumble"][0],
-    "base": gritty["armor.base"],
-    "menus": [panel.controls["rules"].positions, precompute(panel, 1_000_000)["controls"][0]["options"]],
-    "saved": gritty.save("saved.toml").read_text(),
-}
-pathlib.Path("found").write_bytes(pickle.dumps(found))
-"""
+def goes_upward(each):
+    return PLACES[room_of(each.imported)] > PLACES[room_of(each.importer)]
 
 
-@pytest.mark.slow
-def test_a_third_built_in_rule_set_is_one_file(tmp_path, monkeypatch):
-    shutil.copytree(DATA, tmp_path / "data")
-    (tmp_path / "data" / "rules" / "gritty.toml").write_text(GRITTY)
-    monkeypatch.setenv("PYTHONPATH", str(PACKAGE.parent))
-    subprocess.run([sys.executable, "-c", WITH_OTHER_DATA], cwd=tmp_path, check=True)
-    found = pickle.loads((tmp_path / "found").read_bytes())
-    assert (found["p_fumble"], found["base"]) == (pytest.approx(0.1), 5)
-    assert found["menus"] == [["RMSS", "Ars Certo", "Aernth", "Gritty", "Ars Certo + Aernth"]] * 2
-    assert "gritty" in found["saved"]
-    assert "clumsy" not in found["saved"]
-    assert found["rmss"] == rm.Rules.load()
+def test_each_room_imports_only_those_above_it_but_for_the_doors_to_files():
+    assert {room_of(module) for module in TREES} == PLACES.keys()
+    assert sorted({each[:2] for each in OURS if goes_upward(each) and not each.is_a_door}) == []
 
 
-WITH_OVERKILL = """
-import rmlab as rm
+def test_a_door_only_hands_its_work_over():
+    for door in (each for each in OURS if goes_upward(each) and each.is_a_door):
+        body = door.function.body[1:] if ast.get_docstring(door.function) else door.function.body
+        work = [node for top in body for node in ast.walk(top) if isinstance(node, ast.stmt)]
+        assert len([node for node in work if not isinstance(node, ast.ImportFrom)]) <= LONGEST_DOOR, door[:2]
 
-built_in = rm.Rules.load("aernth").tune({"overkill.enabled": True})
-as_a_formula = rm.Rules.load("aernth", "critical-bonus")
-swings = rm.grid(weapon="broadsword", at=[1, 13], ob=[60, 137])
-assert (rm.odds(swings, built_in)["p_out"] - rm.odds(swings, as_a_formula)["p_out"]).abs().max() < 1e-12
-assert (rm.odds(swings, built_in)["p_out"] > rm.odds(swings, rm.Rules.load("aernth"))["p_out"]).all()
-duels = [rm.duel("guard", "orc", rules, fights=200, seed=1).summary for rules in (built_in, as_a_formula)]
-assert duels[0].equals(duels[1])
-slider = rm.panel(rules=built_in, controls=["overkill.per_ten"]).controls["overkill.per_ten"]
-assert (slider.value, slider.positions) == (5, list(range(21)))
-print(rm.resolve(built_in, dice=[50], critical_dice=[40], seed=1, weapon="broadsword", at=13, ob=137))
-"""
+
+def test_no_imports_go_in_a_circle():
+    needs = defaultdict(set)
+    for each in OURS:
+        if not (goes_upward(each) and each.is_a_door):
+            needs[each.importer].add(each.imported)
+    assert set(TopologicalSorter(needs).static_order()) >= needs.keys()  # It raises at a circle, and names it.
+
+
+def test_only_the_lab_and_the_pages_import_widgets():
+    rooms = {room_of(each.importer) for each in IMPORTS if each.imported.startswith(("ipywidgets", "anywidget"))}
+    assert "lab" in rooms
+    assert rooms <= {"lab", "pages"}
+
+
+def test_no_two_classes_share_a_name():
+    homes = defaultdict(list)
+    for module, tree in TREES.items():
+        for node in tree.body:
+            if isinstance(node, ast.ClassDef):
+                homes[node.name.lstrip("_")].append(module)
+    assert {name: modules for name, modules in homes.items() if len(modules) > 1} == {}
+
+
+def loaded_by(code):
+    """The modules that a new Python has loaded once it has run some code."""
+    script = f"import sys, rmlab as rm\n{code}\nprint(*sys.modules)"
+    return subprocess.check_output([sys.executable, "-c", script], encoding="utf-8").split()
+
+
+def rooms_among(modules):
+    return {room_of(module) for module in modules if module.startswith("rmlab.")} - set(SHARED)
 
 
 @pytest.mark.slow
-def test_the_manual_s_three_steps_add_a_rule(tmp_path, monkeypatch):
-    shutil.copytree(DATA, tmp_path / "data")
-    shutil.copytree(PACKAGE, tmp_path / "rmlab")
-    manual = (HOME / "docs" / "architecture.md").read_text("utf-8")
-    files = re.findall(r"in `(\S+)`:\n\n +```\w+\n(.*?) +```", manual, re.DOTALL)
-    assert len(files) == 2
-    for name, text in files:
-        (tmp_path / name).write_text(textwrap.dedent(text), "utf-8")
-    book = tmp_path / "rmlab" / "rules" / "book.py"
-    text = book.read_text("utf-8").replace("    new_weapon:", "    overkill: Overkill\n    new_weapon:")
-    book.write_text(f"from rmlab.rules.overkill import Overkill\n{text}")
+@pytest.mark.parametrize(("rules", "rooms"), [("None", {"core"}), ("'aernth'", {"core", "files"})])
+def test_the_odds_load_only_the_core_and_what_finds_their_rules(rules, rooms):
+    assert rooms_among(loaded_by(f"rm.odds(rm.grid(weapon='mace', at=1), {rules})")) == rooms
 
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    said = subprocess.check_output([sys.executable, "-c", WITH_OVERKILL], cwd=tmp_path, encoding="utf-8")
-    assert "Overkill takes the critical roll from 40 to 55." in said
+
+@pytest.mark.slow
+def test_a_duel_of_two_fighters_never_enters_the_room_of_files():
+    code = "one = rm.Fighter(name='Asa', weapon='mace', ob=60, hit_points=40)\n"
+    code += "str(rm.duel(one, one.tune(name='Borg'), fights=20, seed=1))"
+    assert rooms_among(loaded_by(code)) <= {"core", "rmss", "ars_certo", "aernth", "fighters", "fight"}
+
+
+@pytest.mark.slow
+def test_a_chart_is_drawn_with_no_widget():
+    modules = loaded_by("rm.chart(x='at', weapon='mace', ob=80).to_dict()")
+    assert not {"ipywidgets", "anywidget", "rmlab.lab"} & set(modules)

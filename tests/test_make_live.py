@@ -5,7 +5,7 @@ import re
 import nbformat
 import pytest
 
-from rmlab.files import NOTEBOOKS
+from rmlab.shipped import NOTEBOOKS
 from tests.browser import PAINTS, browser_page, make_live, server
 
 TOP = "cell => cell.getBoundingClientRect().top"

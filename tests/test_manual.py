@@ -5,7 +5,7 @@ import re
 import pytest
 
 import rmlab as rm
-from rmlab.files import HOME
+from rmlab.shipped import HOME
 
 ARS_CERTO = rm.Rules.load("ars-certo")
 

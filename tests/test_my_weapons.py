@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import rmlab as rm
-from rmlab.ruleset.my_weapons import my_weapons, with_my_weapons
+from rmlab.core.my_weapons import my_weapons, with_my_weapons
 from rmlab.workbench.design import KNOBS, recipe_of, saved_designs
 from tests.helpers import table_text
 from tests.test_home import lab, write  # noqa: F401

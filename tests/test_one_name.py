@@ -10,16 +10,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rmlab as rm
-from rmlab.catalogue import Catalogue
-from rmlab.fight.fighter_files import built_in_fighters, my_fighters
+from rmlab.core.layers import RULE_SETS
+from rmlab.core.settings import walk
+from rmlab.files.catalogue import Catalogue
+from rmlab.files.fighters.saved import built_in_fighters, my_fighters
 from rmlab.names import key
-from rmlab.rulekit.settings import walk
-from rmlab.ruleset.layers import RULE_SETS
 from tests.helpers import one, table_text
+from tests.lab.test_party import upload
+from tests.lab.test_state import save
+from tests.lab.test_workbench import remade
 from tests.test_home import FIGHTER, lab, write  # noqa: F401
-from tests.views.test_party import upload
-from tests.views.test_state import save
-from tests.views.test_workbench import remade
 
 pytestmark = pytest.mark.usefixtures("lab")
 TOP = Path("..")

@@ -16,11 +16,11 @@ from typer.testing import CliRunner
 
 import rmlab as rm
 from rmlab.cli import app
-from rmlab.files import NOTEBOOKS
-from rmlab.launch import LAB_ONLY
-from rmlab.publish import PAGE_TYPE
-from rmlab.publish.new import new
-from rmlab.publish.states import precompute
+from rmlab.lab.launch import LAB_ONLY
+from rmlab.pages.publish import PAGE_TYPE
+from rmlab.pages.publish.new import new
+from rmlab.pages.publish.states import precompute
+from rmlab.shipped import NOTEBOOKS
 from tests.browser import browser_page, repaints
 from tests.helpers import table_text
 from tests.publishing import NOTHING_USED, files_in, notebook, panels_in, publish, states_in, visit
@@ -221,7 +221,7 @@ def test_a_control_that_does_not_fit_is_frozen_and_the_command_says_so(tmp_path,
         output = nbformat.v4.new_output("display_data", {PAGE_TYPE: block})
         return [nbformat.v4.new_code_cell("panel", outputs=[output])], NOTHING_USED
 
-    monkeypatch.setattr("rmlab.publish.site.run", run)
+    monkeypatch.setattr("rmlab.pages.publish.site.run", run)
     told = CliRunner().invoke(app, ["publish", str(tmp_path / "a.ipynb"), "--budget", "8"]).stdout
     assert "DB is frozen" in told
     assert re.search(r"OB has \d+ of its 151 positions", told)
@@ -259,7 +259,7 @@ def as_on_windows(monkeypatch):
 @pytest.mark.slow
 def test_a_failing_or_hanging_cell_leaves_the_earlier_page(tmp_path, monkeypatch, cell, said):
     # These cells show nothing of rmlab's, and importing it is most of what a kernel costs.
-    monkeypatch.setattr("rmlab.publish.run._KERNEL", "__import__('unittest.mock').mock.Mock()")
+    monkeypatch.setattr("rmlab.pages.publish.run._KERNEL", "__import__('unittest.mock').mock.Mock()")
     (tmp_path / "a.html").write_text("earlier")
     with pytest.raises(rm.InputError, match=said):
         publish(notebook(tmp_path / "a.ipynb", "# A", cell), timeout=1 if "while" in cell else 120, overwrite=True)

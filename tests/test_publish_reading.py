@@ -9,9 +9,9 @@ import altair as alt
 import pytest
 
 import rmlab as rm
-from rmlab.publish import kernel
-from rmlab.publish.budget import Budget
-from rmlab.publish.states import precompute
+from rmlab.pages.publish import kernel
+from rmlab.pages.publish.budget import Budget
+from rmlab.pages.publish.states import precompute
 from tests.browser import PAINTS, browser_page
 from tests.helpers import table_text
 from tests.publishing import notebook, page_of, panels_in, publish, states_in, use_stored_outputs, visit
@@ -175,7 +175,7 @@ def test_a_served_lesson_rolls_differently_for_each_pupil(monkeypatch):
         return [roller.button.click() or roller.blow.dice for _ in range(8)]
 
     assert rolls() == rolls()
-    monkeypatch.setattr("rmlab.views.lesson.is_served", lambda: True)
+    monkeypatch.setattr("rmlab.lab.lesson.is_served", lambda: True)
     assert rolls() != rolls()
 
 

@@ -12,8 +12,8 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.tables.criticals import EFFECTS, SIZED, columns_of, rolls_of
-from rmlab.tables.weapon import as_text
+from rmlab.core.tables.criticals import EFFECTS, SIZED, columns_of, rolls_of
+from rmlab.files.tables.weapon import as_text
 from rmlab.workbench.design import recipe_of
 
 RELEASED = Path(__file__).with_name("released")

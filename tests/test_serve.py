@@ -23,11 +23,12 @@ import psutil
 import pytest
 from tornado.websocket import websocket_connect
 
-from rmlab import launch, limits
-from rmlab.files import NOTEBOOKS
-from rmlab.serving.course import Lesson, read_course
-from rmlab.serving.seats import Seats
-from rmlab.serving.server import LessonServer, seats_in_words
+from rmlab import limits
+from rmlab.lab import launch
+from rmlab.pages.serve.course import Lesson, read_course
+from rmlab.pages.serve.seats import Seats
+from rmlab.pages.serve.server import LessonServer, seats_in_words
+from rmlab.shipped import NOTEBOOKS
 from tests.browser import PAINTS, browser_page, repaints, server, slider
 from tests.command import rmlab
 from tests.helpers import table_text

@@ -20,17 +20,17 @@ from rmlab.character.schedule import plan_for, tidied
 from rmlab.character.schooling import ENOUGH_POINTS
 from rmlab.character.search import search
 from rmlab.character.styles import Styles
-from rmlab.engine.arrays import Ints
-from rmlab.engine.expressions import range_modifier
-from rmlab.engine.rolling import whole_number
-from rmlab.engine.scenarios import clean_value
+from rmlab.core.engine.arrays import Ints
+from rmlab.core.engine.expressions import range_modifier
+from rmlab.core.engine.rolling import whole_number
+from rmlab.core.engine.scenarios import clean_value
+from rmlab.core.rule_set import RulesLike, given_rules
+from rmlab.core.rules.book import COLUMNS
 from rmlab.errors import InputError, quote
-from rmlab.fight.fighter import Fighter, with_weapons_of
 from rmlab.fight.progress import part_of, watcher_of
 from rmlab.fight.sides import SideLike, side_of
+from rmlab.fighters.fighter import Fighter, with_weapons_of
 from rmlab.names import key
-from rmlab.rules.book import COLUMNS
-from rmlab.ruleset.value import RulesLike, given_rules
 
 BySkill = Mapping[str, int]
 ByLevel = pl.DataFrame | Sequence[BySkill]

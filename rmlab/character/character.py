@@ -12,18 +12,18 @@ from rmlab import limits
 from rmlab.character.given_ranks import ranks_by_skill
 from rmlab.character.schooling import Schooling
 from rmlab.character.skills import BODY, skills_of
-from rmlab.engine.arrays import Ints
-from rmlab.engine.headings import heading_key
-from rmlab.engine.rolling import whole_number
-from rmlab.engine.scenarios import clean_value
+from rmlab.core.engine.arrays import Ints
+from rmlab.core.engine.rolling import whole_number
+from rmlab.core.engine.scenarios import clean_value
+from rmlab.core.rule_set import Rules
+from rmlab.core.rules.columns import yes_or_no
+from rmlab.core.rules.headings import heading_key
+from rmlab.core.rules.rmss.costs import Profession
 from rmlab.errors import InputError, hint, named, quote
-from rmlab.fight.arms import FISTS
-from rmlab.fight.fields import FIELD_NAMES
-from rmlab.fight.fighter import Fighter, with_weapons_of
-from rmlab.fight.legality import check_gear_and_training
-from rmlab.rulekit.columns import yes_or_no
-from rmlab.rules.costs import Profession
-from rmlab.ruleset.value import Rules
+from rmlab.fighters.arms import FISTS
+from rmlab.fighters.fields import FIELD_NAMES
+from rmlab.fighters.fighter import Fighter, with_weapons_of
+from rmlab.fighters.legality import check_gear_and_training
 
 LEAVE = yes_or_no("leave", "GM's leave", "Whether a semi spell user may learn Degree III.")
 TACTIC = ("attack", "parry_share", "parry", "parry_speed", "parries", "blocks", "hurry")

@@ -12,8 +12,8 @@ import numpy as np
 from rmlab.character.pool import Candidate
 from rmlab.character.styles import Styles
 from rmlab.character.trial import Trial
-from rmlab.engine.arrays import Floats
-from rmlab.rules.modifiers import SPEEDS
+from rmlab.core.engine.arrays import Floats
+from rmlab.core.rules.rmss.modifiers import SPEEDS
 
 # How large an error is expected: for all builds together, from the tactic, from the traits, and of one build alone.
 _SHARED, _BY_TACTIC, _BY_TRAITS, _OWN = 1.0, 0.15, 0.1, 0.02

@@ -11,7 +11,7 @@ import numpy as np
 
 from rmlab.character.exchanges import Exchange, exchange, initiative
 from rmlab.character.forms import Side
-from rmlab.engine.arrays import Floats
+from rmlab.core.engine.arrays import Floats
 
 _STAGES = 4
 # The next four numbers were chosen to bring the estimate near the duels of some 800 builds.

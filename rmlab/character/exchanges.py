@@ -6,13 +6,13 @@ import numpy as np
 import polars as pl
 
 from rmlab.character.forms import Side
-from rmlab.engine.arrays import Floats, distinct
-from rmlab.engine.odds import prepared_odds
-from rmlab.engine.pipeline import SCENARIO_STAGES
-from rmlab.engine.prepared import Prepared, prepare
-from rmlab.rulekit.stages import Stage
-from rmlab.rules.book import COLUMNS
-from rmlab.ruleset.value import Rules
+from rmlab.core.engine.arrays import Floats, distinct
+from rmlab.core.engine.odds import prepared_odds
+from rmlab.core.engine.pipeline import SCENARIO_STAGES
+from rmlab.core.engine.prepared import Prepared, prepare
+from rmlab.core.rule_set import Rules
+from rmlab.core.rules.book import COLUMNS
+from rmlab.core.rules.stages import Stage
 
 _MEASURES = {
     "out": pl.col("p_out"),

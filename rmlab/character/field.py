@@ -12,13 +12,13 @@ from rmlab.character.forms import Forms, Side
 from rmlab.character.skills import CATEGORY
 from rmlab.character.styles import Styles
 from rmlab.character.tactics import Tactic, needed_maneuvers, tactics_for
+from rmlab.core.rule_set import Rules
+from rmlab.core.rules.columns import yes_or_no
 from rmlab.errors import InputError
-from rmlab.fight.arms import arms_of
-from rmlab.fight.fighter import Fighter
-from rmlab.fight.legality import check_fighter, check_gear_and_training, tactic_problems
-from rmlab.fight.parry_limit import most_parry
-from rmlab.rulekit.columns import yes_or_no
-from rmlab.ruleset.value import Rules
+from rmlab.fighters.arms import arms_of
+from rmlab.fighters.fighter import Fighter
+from rmlab.fighters.legality import check_fighter, check_gear_and_training, tactic_problems
+from rmlab.fighters.parry_limit import most_parry
 
 KEEP_TACTICS = yes_or_no(
     "keep_tactics", "They keep their tactics", "Whether the foes that you name fight just as they are."

@@ -10,9 +10,9 @@ import numpy as np
 from rmlab.character.pool import Pool
 from rmlab.character.schooling import ENOUGH_POINTS, Schooling
 from rmlab.character.skills import title
-from rmlab.engine.arrays import Ints
+from rmlab.core.engine.arrays import Ints
 from rmlab.errors import listing
-from rmlab.fight.usual_numbers import tactic_on_ob
+from rmlab.fighters.usual_numbers import tactic_on_ob
 from rmlab.words import count, with_minus
 
 if TYPE_CHECKING:

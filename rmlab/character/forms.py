@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from rmlab.engine.arrays import Floats, Ints
-from rmlab.engine.expressions import action_seconds
-from rmlab.fight.arms import Arm, Arms, arms_of
-from rmlab.fight.columns import Columns, attack_columns, frame_of, guard_columns, guarding, own_obs
-from rmlab.fight.fighter import Fighter
-from rmlab.rules.modifiers import SPEEDS
-from rmlab.ruleset.value import Rules
+from rmlab.core.engine.arrays import Floats, Ints
+from rmlab.core.engine.expressions import action_seconds
+from rmlab.core.rule_set import Rules
+from rmlab.core.rules.rmss.modifiers import SPEEDS
+from rmlab.fighters.arms import Arm, Arms, arms_of
+from rmlab.fighters.columns import Columns, attack_columns, frame_of, guard_columns, guarding, own_obs
+from rmlab.fighters.fighter import Fighter
 
 # The fields that ranks give an attacker.
 _OF_THE_ATTACK = ("ranks", "category_ranks", "two_weapon_ranks", "degree", "best_degree")

@@ -6,7 +6,7 @@ import polars as pl
 from rmlab.character.contest import Contest
 from rmlab.character.schooling import Schooling
 from rmlab.character.trial import Trial, with_interval
-from rmlab.engine.arrays import Ints
+from rmlab.core.engine.arrays import Ints
 from rmlab.errors import InputError
 from rmlab.fight.progress import Watcher
 

@@ -7,9 +7,9 @@ from rmlab.character.forms import Forms, Side
 from rmlab.character.pool import Candidate, Pool
 from rmlab.character.schooling import Schooling
 from rmlab.character.styles import Styles
-from rmlab.engine.arrays import Ints
-from rmlab.fight.fighter import Fighter
-from rmlab.fight.usual_numbers import usual_dbs, usual_obs
+from rmlab.core.engine.arrays import Ints
+from rmlab.fighters.fighter import Fighter
+from rmlab.fighters.usual_numbers import usual_dbs, usual_obs
 
 
 def bill(plan: Ints, schooling: Schooling) -> pl.DataFrame:

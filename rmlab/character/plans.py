@@ -3,7 +3,7 @@
 import numpy as np
 
 from rmlab.character.schooling import ENOUGH_POINTS, Schooling
-from rmlab.engine.arrays import Floats, Ints
+from rmlab.core.engine.arrays import Floats, Ints
 
 
 def drawn(schooling: Schooling, count: int, random: np.random.Generator) -> Ints:

@@ -11,7 +11,7 @@ from rmlab.character.estimate import Estimate, estimate
 from rmlab.character.field import Field
 from rmlab.character.forms import Forms, Side
 from rmlab.character.styles import Styles
-from rmlab.engine.arrays import Floats, Ints
+from rmlab.core.engine.arrays import Floats, Ints
 
 # Only builds in so many of the best styles are taken further, and in the best with each way to parry.
 _STYLES = 30

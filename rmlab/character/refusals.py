@@ -4,9 +4,9 @@ import numpy as np
 
 from rmlab.character.skills import CATEGORY, DEGREES, title
 from rmlab.character.styles import Styles
-from rmlab.engine.arrays import Ints
+from rmlab.core.engine.arrays import Ints
 from rmlab.errors import listing
-from rmlab.fight.legality import tactic_problems
+from rmlab.fighters.legality import tactic_problems
 from rmlab.words import count, with_minus
 
 

@@ -13,12 +13,12 @@ from rmlab.character.findings import findings, ranks_in_words
 from rmlab.character.gains import gains
 from rmlab.character.tactics import tactic_in_words
 from rmlab.character.trial import with_interval
-from rmlab.engine.arrays import Ints
-from rmlab.engine.blow import paragraphs
-from rmlab.engine.rolling import whole_number
-from rmlab.fight.fighter import Fighter
+from rmlab.core.engine.arrays import Ints
+from rmlab.core.engine.blow import paragraphs
+from rmlab.core.engine.rolling import whole_number
 from rmlab.fight.progress import watcher_of
 from rmlab.fight.source import fight_source
+from rmlab.fighters.fighter import Fighter
 from rmlab.words import count
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rmlab.character.schooling import Schooling
 from rmlab.character.skills import Skill, title
-from rmlab.engine.arrays import Floats, Ints
+from rmlab.core.engine.arrays import Floats, Ints
 from rmlab.errors import InputError
 from rmlab.words import count
 

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from rmlab.character.skills import Skill, title
-from rmlab.engine.arrays import Bools, Ints
+from rmlab.core.engine.arrays import Bools, Ints
 from rmlab.errors import InputError
 from rmlab.words import count
 

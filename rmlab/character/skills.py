@@ -6,15 +6,15 @@ from functools import cached_property
 import polars as pl
 
 from rmlab import limits
-from rmlab.engine.expressions import rank_bonus
+from rmlab.aernth.martial_arts import NUMERALS, degrees
+from rmlab.core.engine.expressions import rank_bonus
+from rmlab.core.rule_set import Rules
+from rmlab.core.rules.ars_certo.categories import categories_of
+from rmlab.core.rules.ars_certo.defense_skills import SKILLS as DEFENSES
+from rmlab.core.rules.rmss.costs import prices
 from rmlab.errors import InputError, listing
-from rmlab.fight.fighter import Fighter
-from rmlab.play.costs import chosen_cost
-from rmlab.play.training import NUMERALS, degrees
-from rmlab.rules.categories import categories_of
-from rmlab.rules.costs import prices
-from rmlab.rules.defense_skills import SKILLS as DEFENSES
-from rmlab.ruleset.value import Rules
+from rmlab.fighters.fighter import Fighter
+from rmlab.rmss.costs import chosen_cost
 
 WEAPON, CATEGORY, BODY = "weapon skill", "weapon category", "body development"
 OFF_HAND, TWO_WEAPON = "off-hand skill", "two-weapon"

@@ -12,10 +12,10 @@ from rmlab import limits
 from rmlab.character.character import TACTIC, Character
 from rmlab.character.skills import CATEGORY, DEGREES, TWO_WEAPON, WEAPON, title
 from rmlab.character.tactics import Tactic, maneuvers_in_order, needed_maneuvers, tactic_in_words
-from rmlab.engine.arrays import Bools, Ints
-from rmlab.fight.fighter import Fighter
-from rmlab.fight.legality import tactic_problems
-from rmlab.rules.defense_skills import SKILLS as DEFENSES
+from rmlab.core.engine.arrays import Bools, Ints
+from rmlab.core.rules.ars_certo.defense_skills import SKILLS as DEFENSES
+from rmlab.fighters.fighter import Fighter
+from rmlab.fighters.legality import tactic_problems
 
 
 class Styles:

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
-from rmlab.fight.arms import arms_of
-from rmlab.fight.fighter import Fighter
-from rmlab.fight.parry_limit import parry_in_words
-from rmlab.fight.variants import nine_attacks
-from rmlab.rules.categories import categories_of
-from rmlab.rules.maneuvers import Maneuver
-from rmlab.rules.modifiers import SPEEDS
-from rmlab.ruleset.value import Rules
+from rmlab.core.rule_set import Rules
+from rmlab.core.rules.ars_certo.categories import categories_of
+from rmlab.core.rules.ars_certo.maneuvers import Maneuver
+from rmlab.core.rules.rmss.modifiers import SPEEDS
+from rmlab.fighters.arms import arms_of
+from rmlab.fighters.fighter import Fighter
+from rmlab.fighters.parry_limit import parry_in_words
+from rmlab.fighters.variants import nine_attacks
 from rmlab.words import count
 
 # Some fields of a fighter.

@@ -8,13 +8,13 @@ import numpy as np
 import polars as pl
 
 from rmlab.character.field import Field
-from rmlab.engine.arrays import Floats
+from rmlab.core.engine.arrays import Floats
+from rmlab.core.rule_set import Rules
 from rmlab.fight.duel import ROUNDS
-from rmlab.fight.fighter import Fighter
 from rmlab.fight.intervals import SUMMARY, Z95
 from rmlab.fight.progress import Watcher, watching
 from rmlab.fight.simulate import Arena
-from rmlab.ruleset.value import Rules
+from rmlab.fighters.fighter import Fighter
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from itertools import product
 
 import numpy as np
 
-from rmlab.engine.arrays import Bools, Floats
+from rmlab.core.engine.arrays import Bools, Floats
+from rmlab.core.rounding import HAIR
 from rmlab.errors import listing
 from rmlab.fight.equilibrium import FOE, OWN, Equilibrium, Mix, Pairings
 from rmlab.fight.intervals import Z95
-from rmlab.rulekit.rounding import HAIR
 from rmlab.words import capitalized, count
 
 _MOST_NAMED = 3

@@ -7,17 +7,17 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.engine.arrays import Floats, Ints, distinct
-from rmlab.engine.prepared import Prepared, prepare
-from rmlab.engine.reached import Reached
-from rmlab.engine.scenarios import Frame, answer, check_names, clean, schema_of
-from rmlab.engine.sizes import at_most
+from rmlab.core.engine.arrays import Floats, Ints, distinct
+from rmlab.core.engine.prepared import Prepared, prepare
+from rmlab.core.engine.reached import Reached
+from rmlab.core.engine.scenarios import Frame, answer, check_names, clean, schema_of
+from rmlab.core.engine.sizes import at_most
+from rmlab.core.my_weapons import rules_for
+from rmlab.core.rounding import HAIR
+from rmlab.core.rule_set import Rules, RulesLike, given_rules
+from rmlab.core.rules.scenario import Scenario
 from rmlab.errors import InputError
 from rmlab.fight.passive import check_size, for_each_attack
-from rmlab.rulekit.rounding import HAIR
-from rmlab.rulekit.scenario import Scenario
-from rmlab.ruleset.my_weapons import rules_for
-from rmlab.ruleset.value import Rules, RulesLike, given_rules
 
 
 def armor_life(scenarios: Frame, rules: RulesLike = None) -> Frame:

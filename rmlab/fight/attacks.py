@@ -5,17 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from rmlab.engine.arrays import Floats, Ints
-from rmlab.engine.expressions import pull_limit
-from rmlab.engine.scenarios import clean
-from rmlab.fight.arms import Arm, Arms
-from rmlab.fight.columns import attack_columns, frame_of, own_obs
-from rmlab.fight.fighter import Fighter
-from rmlab.rules.attack import TOP_DEGREE
-from rmlab.rules.modifiers import SPEEDS
-from rmlab.ruleset.value import Rules
-from rmlab.tables import fumbles
-from rmlab.tables.cells import CRITICALS, LETTERS
+from rmlab.core.engine.arrays import Floats, Ints
+from rmlab.core.engine.expressions import pull_limit
+from rmlab.core.engine.scenarios import clean
+from rmlab.core.rule_set import Rules
+from rmlab.core.rules.rmss.attack import TOP_DEGREE
+from rmlab.core.rules.rmss.modifiers import SPEEDS
+from rmlab.core.tables import fumbles
+from rmlab.core.tables.cells import CRITICALS, LETTERS
+from rmlab.fighters.arms import Arm, Arms
+from rmlab.fighters.columns import attack_columns, frame_of, own_obs
+from rmlab.fighters.fighter import Fighter
 
 NO_ATTACK = -1
 

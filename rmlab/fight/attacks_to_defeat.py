@@ -7,19 +7,19 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.engine.arrays import Floats, Ints, distinct
-from rmlab.engine.prepared import Prepared, prepare
-from rmlab.engine.reached import Reached
-from rmlab.engine.rolling import whole_number
-from rmlab.engine.scenarios import BATCH_ROWS, Frame, answer, check_names, clean, schema_of
-from rmlab.engine.sizes import at_most
-from rmlab.engine.wound_odds import WoundOdds
+from rmlab.core.engine.arrays import Floats, Ints, distinct
+from rmlab.core.engine.prepared import Prepared, prepare
+from rmlab.core.engine.reached import Reached
+from rmlab.core.engine.rolling import whole_number
+from rmlab.core.engine.scenarios import BATCH_ROWS, Frame, answer, check_names, clean, schema_of
+from rmlab.core.engine.sizes import at_most
+from rmlab.core.engine.wound_odds import WoundOdds
+from rmlab.core.my_weapons import rules_for
+from rmlab.core.rule_set import Rules, RulesLike, given_rules
+from rmlab.core.rules.columns import in_row
+from rmlab.core.rules.scenario import DataType
 from rmlab.errors import InputError
 from rmlab.fight.passive import check_size, for_each_attack
-from rmlab.rulekit.columns import in_row
-from rmlab.rulekit.scenario import DataType
-from rmlab.ruleset.my_weapons import rules_for
-from rmlab.ruleset.value import Rules, RulesLike, given_rules
 
 
 def attacks_to_defeat(scenarios: Frame, rules: RulesLike = None, *, upto: int = 0) -> Frame:

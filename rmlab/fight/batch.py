@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rmlab.engine.arrays import Bools, Ints
+from rmlab.core.engine.arrays import Bools, Ints
 from rmlab.fight.chronicle import Entry, Event, Happening, Status
 from rmlab.fight.roster import Roster
 from rmlab.fight.scenarios import BlowScenarios

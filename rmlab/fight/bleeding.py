@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rmlab.engine.arrays import Bools, Ints
+from rmlab.core.engine.arrays import Bools, Ints
 from rmlab.fight.batch import Batch
 from rmlab.fight.chronicle import Happening
 from rmlab.fight.harm import check_hits

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from rmlab.core.rules.rmss.encounter import POSITIONS
+from rmlab.core.tables.cells import CRITICALS, spell_out
 from rmlab.fight.chronicle import Entry, Struck
 from rmlab.fight.roster import Roster
 from rmlab.fight.state import CAUSES
-from rmlab.rules.encounter import POSITIONS
-from rmlab.tables.cells import CRITICALS, spell_out
 
 _COLUMNS = {
     **dict.fromkeys(("fight", "round", "time"), pl.Int64),

@@ -7,23 +7,23 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.engine.arrays import Bools, Ints
-from rmlab.engine.blow import paragraphs
-from rmlab.engine.rolling import whole_number
-from rmlab.engine.scenarios import clean_value
+from rmlab.core.engine.arrays import Bools, Ints
+from rmlab.core.engine.blow import paragraphs
+from rmlab.core.engine.rolling import whole_number
+from rmlab.core.engine.scenarios import clean_value
+from rmlab.core.rounding import HAIR
+from rmlab.core.rule_set import Rules, RulesLike, given_rules
+from rmlab.core.rules.columns import Column, share, yes_or_no
 from rmlab.errors import InputError, listing, quote
 from rmlab.fight.course import Played
 from rmlab.fight.duel import ROUNDS
-from rmlab.fight.fighter import Fighter, with_weapons_of
 from rmlab.fight.intervals import Tally, interval_words
 from rmlab.fight.progress import watcher_for
 from rmlab.fight.sides import SideLike, numbered, side_of, side_words
 from rmlab.fight.simulate import Arena, not_played_in
 from rmlab.fight.source import fight_source
 from rmlab.fight.state import Condition
-from rmlab.rulekit.columns import Column, share, yes_or_no
-from rmlab.rulekit.rounding import HAIR
-from rmlab.ruleset.value import Rules, RulesLike, given_rules
+from rmlab.fighters.fighter import Fighter, with_weapons_of
 from rmlab.words import count
 
 HEAL = share("heal", "Healed", "The share of their hits and wounds that the party heals between encounters.", step=0.1)

@@ -5,8 +5,8 @@ from enum import Enum, auto
 
 import polars as pl
 
-from rmlab.engine.arrays import Bools, Ints
-from rmlab.engine.wounds import Wounds
+from rmlab.core.engine.arrays import Bools, Ints
+from rmlab.core.engine.wounds import Wounds
 
 
 class Happening(Enum):

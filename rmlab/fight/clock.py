@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rmlab.engine.arrays import Floats, Ints
+from rmlab.core.engine.arrays import Floats, Ints
 from rmlab.fight.batch import EVERYONE, Batch, Places
 from rmlab.fight.facing import choose_foe
 from rmlab.fight.random import TIE, branch, draw

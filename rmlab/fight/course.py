@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from rmlab.engine.arrays import Bools, Ints
+from rmlab.core.engine.arrays import Bools, Ints
 from rmlab.fight.batch import EVERYONE, Batch
 from rmlab.fight.bleeding import bleed_a_round, bleed_after_the_fight
 from rmlab.fight.chronicle import Happening

@@ -1,10 +1,10 @@
 """Duels and skirmishes."""
 
-from rmlab.fight.fighter import as_fighter
+from rmlab.core.rule_set import RulesLike, given_rules
 from rmlab.fight.fights import Fights, play_fights
 from rmlab.fight.sides import FighterLike, SideLike, side_of
 from rmlab.fight.simulate import Arena
-from rmlab.ruleset.value import RulesLike, given_rules
+from rmlab.fighters.fighter import as_fighter
 
 ROUNDS = 100
 

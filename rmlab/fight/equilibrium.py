@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.engine.arrays import Floats
+from rmlab.core.engine.arrays import Floats
+from rmlab.core.rounding import HAIR
 from rmlab.errors import InputError
 from rmlab.fight.simulate import Arena
-from rmlab.rulekit.rounding import HAIR
 
 OWN, FOE = 0, 1
 # A tactic's number among those of its side, and the share of duels in which it is used.

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rmlab.engine.arrays import Bools, Ints, places_within, run_starts
+from rmlab.core.engine.arrays import Bools, Ints, places_within, run_starts
+from rmlab.core.rules.rmss.encounter import FRONT
 from rmlab.fight.batch import Batch
 from rmlab.fight.state import MELEE, NOBODY, STANDING
-from rmlab.rules.encounter import FRONT
 
 _RULED_OUT = np.iinfo(np.int64).max
 

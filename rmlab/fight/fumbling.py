@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from rmlab.engine.arrays import Ints
-from rmlab.engine.wounds import own_wounds
+from rmlab.core.engine.arrays import Ints
+from rmlab.core.engine.wounds import own_wounds
+from rmlab.core.rounding import HAIR
+from rmlab.core.tables import criticals, fumbles
 from rmlab.fight.batch import Batch
 from rmlab.fight.chronicle import Fumbled
 from rmlab.fight.harm import check_hits, extend, wound
 from rmlab.fight.random import FUMBLE, KeyedRoller, branch, die
 from rmlab.fight.situations import Turns
 from rmlab.fight.state import BY_FUMBLE
-from rmlab.rulekit.rounding import HAIR
-from rmlab.tables import criticals, fumbles
 
 _ROUNDS = [fumbles.LOST_ROUNDS, fumbles.STUN, fumbles.NO_PARRY]
 # Each effect of a fumble that a critical can have too.

@@ -2,14 +2,10 @@
 
 import numpy as np
 
-from rmlab.engine.arrays import Ints, run_starts
-from rmlab.engine.sample import Blows
-from rmlab.engine.wounds import Wounds
-from rmlab.fight.batch import Batch
-from rmlab.fight.facing import leave_foe
-from rmlab.fight.situations import Turns
-from rmlab.fight.state import BY_CRITICAL, BY_HITS, BY_STUN, STANDING, WAITING
-from rmlab.tables.criticals import (
+from rmlab.core.engine.arrays import Ints, run_starts
+from rmlab.core.engine.sample import Blows
+from rmlab.core.engine.wounds import Wounds
+from rmlab.core.tables.criticals import (
     BLEED,
     BONUS,
     DEATH,
@@ -21,6 +17,10 @@ from rmlab.tables.criticals import (
     PENALTY,
     STUN,
 )
+from rmlab.fight.batch import Batch
+from rmlab.fight.facing import leave_foe
+from rmlab.fight.situations import Turns
+from rmlab.fight.state import BY_CRITICAL, BY_HITS, BY_STUN, STANDING, WAITING
 
 
 def suffer(batch: Batch, turns: Turns, blows: Blows) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rmlab.engine.arrays import Ints
+from rmlab.core.engine.arrays import Ints
 
 # So many neighbouring penalties are worked out together.
 _BLOCK = 256

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.engine.arrays import Ints
-from rmlab.engine.dice import NEGLIGIBLE
-from rmlab.engine.prepared import Prepared
-from rmlab.engine.reached import Reached, batches, reached
+from rmlab.core.engine.arrays import Ints
+from rmlab.core.engine.dice import NEGLIGIBLE
+from rmlab.core.engine.prepared import Prepared
+from rmlab.core.engine.reached import Reached, batches, reached
 from rmlab.errors import InputError
 
 T = TypeVar("T")

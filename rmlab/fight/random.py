@@ -9,9 +9,9 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from rmlab.engine.arrays import Floats, Ints
-from rmlab.engine.dice import SIDES, Dice, plain_faces, roll_on
-from rmlab.tables.criticals import EFFECTS
+from rmlab.core.engine.arrays import Floats, Ints
+from rmlab.core.engine.dice import SIDES, Dice, plain_faces, roll_on
+from rmlab.core.tables.criticals import EFFECTS
 
 Keys = NDArray[np.uint64]
 

@@ -3,10 +3,10 @@
 import numpy as np
 import polars as pl
 
-from rmlab.engine.arrays import Bools, Floats, Ints
+from rmlab.core.engine.arrays import Bools, Floats, Ints
+from rmlab.core.rounding import HAIR
+from rmlab.core.rule_set import Rules
 from rmlab.fight.attacks import Attacks
-from rmlab.rulekit.rounding import HAIR
-from rmlab.ruleset.value import Rules
 
 # A range is one of these two, or `BACK_LINE` plus the moves that still lie between the sides.
 ENGAGED, BACK_LINE = 0, 1

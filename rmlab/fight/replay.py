@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
-from rmlab.engine.blow import Wound
+from rmlab.core.engine.blow import Wound
+from rmlab.core.rules.rmss.encounter import FRONT, POSITIONS
+from rmlab.core.rules.rule import Row
+from rmlab.core.tables import fumbles
 from rmlab.errors import listing
-from rmlab.fight.arms import FISTS
 from rmlab.fight.chronicle import Entry, Event, Fumbled, Happening, Struck
 from rmlab.fight.course import Played
 from rmlab.fight.ranges import BACK_LINE
 from rmlab.fight.scenarios import ALL_OUT, TACTIC
 from rmlab.fight.simulate import Arena
 from rmlab.fight.state import CAUSES, STANDING
-from rmlab.rulekit.rule import Row
-from rmlab.rules.encounter import FRONT, POSITIONS
-from rmlab.tables import fumbles
+from rmlab.fighters.arms import FISTS
 from rmlab.words import added_words, count
 
 _PLAIN = {

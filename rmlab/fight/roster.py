@@ -6,19 +6,19 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from rmlab.engine.arrays import Bools, Ints
-from rmlab.fight.arms import Arm, arms_of
+from rmlab.core.engine.arrays import Bools, Ints
+from rmlab.core.rounding import HAIR
+from rmlab.core.rule_set import Rules
+from rmlab.core.rules.rmss.encounter import POSITIONS
+from rmlab.core.rules.rmss.modifiers import SPEEDS
+from rmlab.core.rules.scenario import Scenario
 from rmlab.fight.attacks import Attacks
-from rmlab.fight.columns import frame_of, guard_columns
-from rmlab.fight.fighter import Fighter
-from rmlab.fight.legality import check_fighter
 from rmlab.fight.ranges import Ranges
 from rmlab.fight.times import Times
-from rmlab.rulekit.rounding import HAIR
-from rmlab.rulekit.scenario import Scenario
-from rmlab.rules.encounter import POSITIONS
-from rmlab.rules.modifiers import SPEEDS
-from rmlab.ruleset.value import Rules
+from rmlab.fighters.arms import Arm, arms_of
+from rmlab.fighters.columns import frame_of, guard_columns
+from rmlab.fighters.fighter import Fighter
+from rmlab.fighters.legality import check_fighter
 
 ENDLESS = 2**40
 

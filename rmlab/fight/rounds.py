@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rmlab.engine.arrays import Bools, Ints
+from rmlab.core.engine.arrays import Bools, Ints
 from rmlab.fight.batch import EVERYONE, Batch
 from rmlab.fight.chronicle import Happening
 from rmlab.fight.facing import choose_foe

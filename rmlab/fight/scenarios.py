@@ -12,18 +12,18 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from rmlab.engine.arrays import Bools, Floats, Ints, distinct
-from rmlab.engine.cases import Cases
-from rmlab.engine.pipeline import SCENARIO_STAGES, collect, pipeline_for
-from rmlab.fight.fighter import Fighter
+from rmlab.core.engine.arrays import Bools, Floats, Ints, distinct
+from rmlab.core.engine.cases import Cases
+from rmlab.core.engine.pipeline import SCENARIO_STAGES, collect, pipeline_for
+from rmlab.core.rounding import HAIR
+from rmlab.core.rules.book import COLUMNS
+from rmlab.core.rules.rmss.encounter import POSITIONS
+from rmlab.core.rules.rmss.modifiers import SPEEDS
+from rmlab.core.rules.stages import Fault, Stage, columns_in
 from rmlab.fight.lazy_table import LazyTable
 from rmlab.fight.roster import Roster
 from rmlab.fight.short_cut import CHANGING, OF_THE_DB, OF_THE_FIGHT, OF_THE_OB, short_cut_for
-from rmlab.rulekit.rounding import HAIR
-from rmlab.rulekit.stages import Fault, Stage, columns_in
-from rmlab.rules.book import COLUMNS
-from rmlab.rules.encounter import POSITIONS
-from rmlab.rules.modifiers import SPEEDS
+from rmlab.fighters.fighter import Fighter
 
 # What a defender sets against an attack: nothing, his tactic's parry, or all the OB that he may use.
 OPEN, TACTIC, ALL_OUT = GUARDS = 0, 1, 2

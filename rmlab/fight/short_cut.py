@@ -9,11 +9,11 @@ from functools import cached_property, lru_cache
 
 import polars as pl
 
-from rmlab.engine.pipeline import Pipeline
-from rmlab.rulekit.rounding import halves_up
-from rmlab.rulekit.scenario import Scenario
-from rmlab.rulekit.stages import CodeChange, Stage, columns_in
-from rmlab.tables.weapon_settings import HAND_KINDS
+from rmlab.core.engine.pipeline import Pipeline
+from rmlab.core.rounding import halves_up
+from rmlab.core.rules.scenario import Scenario
+from rmlab.core.rules.stages import CodeChange, Stage, columns_in
+from rmlab.core.tables.weapon_settings import HAND_KINDS
 
 # The columns that change as a fight goes on: those that the table of OBs tells apart, those that the table of DBs does,
 # and those that neither does.

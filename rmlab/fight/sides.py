@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from itertools import count
 
 from rmlab import limits
+from rmlab.core.rule_set import Rules
 from rmlab.errors import InputError, listing, quote
-from rmlab.fight.fighter import Fighter
-from rmlab.fight.fighter_files import as_fighters
-from rmlab.files import PathLike
-from rmlab.ruleset.value import Rules
+from rmlab.fighters.fighter import Fighter
+from rmlab.files.fighters.saved import as_fighters
+from rmlab.shipped import PathLike
 
 FighterLike = Fighter | PathLike
 SideLike = FighterLike | Sequence[FighterLike]

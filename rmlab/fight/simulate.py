@@ -8,22 +8,22 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.engine.arrays import Ints
-from rmlab.engine.rolling import whole_number
-from rmlab.engine.scenarios import clean_value
-from rmlab.fight.arms import not_played
+from rmlab.core.engine.arrays import Ints
+from rmlab.core.engine.rolling import whole_number
+from rmlab.core.engine.scenarios import clean_value
+from rmlab.core.rule_set import Rules
+from rmlab.core.rules.book import COLUMNS
 from rmlab.fight.batch import Batch
 from rmlab.fight.chronicle import Entry
 from rmlab.fight.course import Played, fight_out
-from rmlab.fight.fighter import Fighter, with_weapons_of
-from rmlab.fight.parry_limit import limit_in_words, share_of
 from rmlab.fight.progress import watcher_for
 from rmlab.fight.random import branch
 from rmlab.fight.roster import Roster
 from rmlab.fight.scenarios import BlowScenarios
 from rmlab.fight.state import Condition, State
-from rmlab.rules.book import COLUMNS
-from rmlab.ruleset.value import Rules
+from rmlab.fighters.arms import not_played
+from rmlab.fighters.fighter import Fighter, with_weapons_of
+from rmlab.fighters.parry_limit import limit_in_words, share_of
 
 # A batch takes as many turns for few fights as for many, so large sides get more seats, as far as memory allows.
 _FIGHTS_AT_ONCE, _SEATS_AT_ONCE = 100_000, 400_000

@@ -6,16 +6,16 @@ from typing import TypeVar
 
 import numpy as np
 
-from rmlab.engine.arrays import Bools, Floats, Ints
-from rmlab.engine.prepared import FAULT_ADVICE, first_fault
+from rmlab.core.engine.arrays import Bools, Floats, Ints
+from rmlab.core.engine.prepared import FAULT_ADVICE, first_fault
+from rmlab.core.rules.rmss.encounter import FRONT
+from rmlab.core.rules.stages import Fault, Stage
 from rmlab.errors import InputError
 from rmlab.fight.batch import Batch
 from rmlab.fight.random import Keys
 from rmlab.fight.ranges import ENGAGED
 from rmlab.fight.scenarios import ALL_OUT, OPEN, TACTIC, Situations
 from rmlab.fight.state import NOBODY
-from rmlab.rulekit.stages import Fault, Stage
-from rmlab.rules.encounter import FRONT
 
 T = TypeVar("T")
 

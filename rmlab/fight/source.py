@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from rmlab.core.provenance import provenance
 from rmlab.fight.simulate import Arena
-from rmlab.ruleset.provenance import provenance
 
 
 def fight_source(*arenas: Arena) -> str:

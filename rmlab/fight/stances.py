@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rmlab.engine.arrays import Bools, Ints
+from rmlab.core.engine.arrays import Bools, Ints
 from rmlab.fight.batch import EVERYONE, Batch
 from rmlab.fight.chronicle import Happening
 from rmlab.fight.facing import choose_foes, drop_foes, in_melee, leave_foe, take_positions

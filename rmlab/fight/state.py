@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from rmlab.engine.arrays import Bools, Ints
+from rmlab.core.engine.arrays import Bools, Ints
 from rmlab.fight.attacks import NO_ATTACK
 from rmlab.fight.random import ORDER, Keys, draw
 from rmlab.fight.roster import Roster

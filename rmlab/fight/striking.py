@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from rmlab.engine.arrays import Bools, Ints
-from rmlab.engine.sample import Blows, sample
+from rmlab.core.engine.arrays import Bools, Ints
+from rmlab.core.engine.sample import Blows, sample
 from rmlab.fight.attacks import NO_ATTACK
 from rmlab.fight.batch import Batch
 from rmlab.fight.chronicle import Struck

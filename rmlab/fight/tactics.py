@@ -9,20 +9,20 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.engine.blow import paragraphs
-from rmlab.engine.rolling import whole_number
+from rmlab.core.engine.blow import paragraphs
+from rmlab.core.engine.rolling import whole_number
+from rmlab.core.rule_set import RulesLike, given_rules
 from rmlab.errors import named
 from rmlab.fight.advice import advise
 from rmlab.fight.duel import ROUNDS
 from rmlab.fight.equilibrium import FOE, OWN, Equilibrium, Mix, Pairings, find_equilibrium
-from rmlab.fight.fighter import as_fighter
 from rmlab.fight.intervals import SUMMARY, Z95, margin
-from rmlab.fight.parry_limit import limit_in_words
 from rmlab.fight.sides import FighterLike
 from rmlab.fight.simulate import Arena
 from rmlab.fight.source import fight_source
-from rmlab.fight.variants import Options, tries_all, variants
-from rmlab.ruleset.value import RulesLike, given_rules
+from rmlab.fighters.fighter import as_fighter
+from rmlab.fighters.parry_limit import limit_in_words
+from rmlab.fighters.variants import Options, tries_all, variants
 
 
 def tactics(

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from rmlab.engine.arrays import Ints
-from rmlab.engine.expressions import action_seconds
-from rmlab.fight.arms import Arm
-from rmlab.fight.columns import guarding
-from rmlab.rules.modifiers import SPEEDS
-from rmlab.ruleset.value import Rules
+from rmlab.core.engine.arrays import Ints
+from rmlab.core.engine.expressions import action_seconds
+from rmlab.core.rule_set import Rules
+from rmlab.core.rules.rmss.modifiers import SPEEDS
+from rmlab.fighters.arms import Arm
+from rmlab.fighters.columns import guarding
 
 if TYPE_CHECKING:
     from rmlab.fight.roster import Roster

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from rmlab.core.rules.book import COLUMNS
+from rmlab.core.rules.rmss.armor import armor_name
+from rmlab.core.tables.model import ARMOR_TYPES
 from rmlab.errors import listing, quote
-from rmlab.rules.armor import armor_name
-from rmlab.rules.book import COLUMNS
-from rmlab.tables.model import ARMOR_TYPES
 from rmlab.workbench.measures import MOST_DECIMALS, amount, amounts, as_shown
 
 # The values of some scenario columns, by their names in code.

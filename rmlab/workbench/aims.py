@@ -9,21 +9,21 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.engine.arrays import Floats
-from rmlab.engine.grid import as_series, grid, grid_height
-from rmlab.engine.headings import heading_key, headings
-from rmlab.engine.odds import one_result
-from rmlab.engine.scenarios import REQUIRED, slip_for
+from rmlab.core.aims import Aim, Values
+from rmlab.core.engine.arrays import Floats
+from rmlab.core.engine.grid import as_series, grid, grid_height
+from rmlab.core.engine.odds import one_result
+from rmlab.core.engine.scenarios import REQUIRED, slip_for
+from rmlab.core.my_weapons import with_my_weapons
+from rmlab.core.rounding import HAIR
+from rmlab.core.rule_set import Rules, RulesLike, given_rules
+from rmlab.core.rules.book import COLUMNS
+from rmlab.core.rules.headings import heading_key, headings
 from rmlab.errors import InputError, listing, nearest, quote
 from rmlab.fight.duel import ROUNDS
-from rmlab.fight.fighter import Fighter, built_in_roster
 from rmlab.fight.intervals import SUMMARY
 from rmlab.fight.simulate import Arena
-from rmlab.rulekit.rounding import HAIR
-from rmlab.rules.book import COLUMNS
-from rmlab.ruleset.aims import Aim, Values
-from rmlab.ruleset.my_weapons import with_my_weapons
-from rmlab.ruleset.value import Rules, RulesLike, given_rules
+from rmlab.fighters.fighter import Fighter, built_in_roster
 from rmlab.workbench.aim_words import Columns, attacks_in_words, bounds_in_words, digits_needed
 from rmlab.workbench.measures import (
     ATTACK_MEASURES,

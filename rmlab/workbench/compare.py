@@ -5,14 +5,14 @@ from collections.abc import Mapping
 import polars as pl
 
 from rmlab import limits
-from rmlab.engine.odds import RESULTS, one_result, prepared_odds
-from rmlab.engine.prepared import prepare
-from rmlab.engine.scenarios import Frame, clean, schema_of, with_results
-from rmlab.engine.sizes import at_most
+from rmlab.core.engine.odds import RESULTS, one_result, prepared_odds
+from rmlab.core.engine.prepared import prepare
+from rmlab.core.engine.scenarios import Frame, clean, schema_of, with_results
+from rmlab.core.engine.sizes import at_most
+from rmlab.core.my_weapons import rules_for
+from rmlab.core.rule_set import Rules, RulesLike, given_rules
+from rmlab.core.rules.scenario import DataType
 from rmlab.errors import InputError, named
-from rmlab.rulekit.scenario import DataType
-from rmlab.ruleset.my_weapons import rules_for
-from rmlab.ruleset.value import Rules, RulesLike, given_rules
 from rmlab.workbench.worth import ob_equivalent
 
 METRICS = [name for name in RESULTS if name != "in_range"]

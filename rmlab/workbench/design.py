@@ -7,27 +7,28 @@ from typing import Any
 
 import numpy as np
 
-from rmlab import home
-from rmlab.engine.grid import as_series
+from rmlab.core.engine.grid import as_series
+from rmlab.core.my_weapons import my_weapons, with_my_weapons
+from rmlab.core.rule_set import Rules, RulesLike, given_rules
+from rmlab.core.rules.columns import Number
+from rmlab.core.rules.rmss.armor import armor_groups
+from rmlab.core.tables import built_in, known
+from rmlab.core.tables.curves import Curve, draw
+from rmlab.core.tables.library import Tables
+from rmlab.core.tables.model import GROUP_SIZE, Properties, Table
 from rmlab.errors import InputError, hint, named, quote
-from rmlab.files import PathLike, as_path, write_bytes
+from rmlab.files import home
+from rmlab.files.disk import as_path, write_bytes
+from rmlab.files.recipes import Recipe, recipe_file, stored_arguments
+from rmlab.files.rules import saving
+from rmlab.files.tables.draft import COPY
+from rmlab.files.tables.saved import saved_table
+from rmlab.files.tables.store import remember
+from rmlab.files.tables.weapon import properties
+from rmlab.files.tables.writers import check_file_stem, encode, file_stem
 from rmlab.names import key, match
-from rmlab.rulekit.columns import Number
-from rmlab.rules.armor import armor_groups
-from rmlab.ruleset import saving
-from rmlab.ruleset.my_weapons import my_weapons, with_my_weapons
-from rmlab.ruleset.value import Rules, RulesLike, given_rules
-from rmlab.tables import built_in, known
-from rmlab.tables.curves import Curve, draw
-from rmlab.tables.draft import COPY
-from rmlab.tables.fit import fit_table
-from rmlab.tables.library import Tables
-from rmlab.tables.model import GROUP_SIZE, Properties, Table
-from rmlab.tables.saved import saved_table
-from rmlab.tables.store import remember
-from rmlab.tables.weapon import properties
-from rmlab.tables.writers import check_file_stem, encode, file_stem
-from rmlab.workbench.recipes import Recipe, recipe_file, stored_arguments
+from rmlab.shipped import PathLike
+from rmlab.workbench.fit import fit_table
 
 
 def _shift(name: str, label: str, what: str) -> Number:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from rmlab.core.rule_set import Rules
 from rmlab.fight.duel import duel
-from rmlab.fight.fighter import Fighter
 from rmlab.fight.intervals import margin
 from rmlab.fight.simulate import idle_rules_in
 from rmlab.fight.source import fight_source
-from rmlab.ruleset.value import Rules
+from rmlab.fighters.fighter import Fighter
 
 
 def duel_change(a: Fighter, b: Fighter, before: Rules, after: Rules, *, fights: int) -> str:

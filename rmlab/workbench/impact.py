@@ -10,20 +10,20 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.engine.arrays import Bools, Floats
-from rmlab.engine.blow import paragraphs
-from rmlab.engine.grid import grid
-from rmlab.engine.odds import odds
+from rmlab.core.engine.arrays import Bools, Floats
+from rmlab.core.engine.blow import paragraphs
+from rmlab.core.engine.grid import grid
+from rmlab.core.engine.odds import odds
+from rmlab.core.rule_set import RulesLike, given_rules
+from rmlab.core.rules.rmss.armor import armor_name
+from rmlab.core.tables.model import ARMOR_TYPES
 from rmlab.errors import InputError
 from rmlab.fight.duel import ROUNDS
-from rmlab.fight.fighter import as_fighter, built_in_roster
 from rmlab.fight.intervals import Z95, interval_words, margin
 from rmlab.fight.sides import FighterLike
 from rmlab.fight.simulate import Arena, idle_rules_in
 from rmlab.fight.source import fight_source
-from rmlab.rules.armor import armor_name
-from rmlab.ruleset.value import RulesLike, given_rules
-from rmlab.tables.model import ARMOR_TYPES
+from rmlab.fighters.fighter import as_fighter, built_in_roster
 from rmlab.words import count
 
 RANKS, DISTANCES, OB, DB = (2, 5, 10, 20, 30), (25, 75, 150, 250), 20, 30

@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from rmlab.rulekit.settings import FrozenDict
-from rmlab.ruleset.house import House
-from rmlab.ruleset.house_rule import HouseRule
-from rmlab.ruleset.steps import Step
-from rmlab.ruleset.value import ORDER, Rules
+from rmlab.core.house.house import House
+from rmlab.core.house.rule import HouseRule
+from rmlab.core.house.steps import Step
+from rmlab.core.rule_set import ORDER, Rules
+from rmlab.core.settings import FrozenDict
 
 # What makes sense only as a whole changes as one: the tables, the ordered wear thresholds, and a list of categories.
 _WHOLES = ("tables", "armor.bypass", "categories.groups")

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rmlab.engine.arrays import Floats, Ints, distinct, run_starts
-from rmlab.engine.exact import exact_means
-from rmlab.engine.odds import prepared_odds
-from rmlab.engine.prepared import BONUSES, Prepared
+from rmlab.core.engine.arrays import Floats, Ints, distinct, run_starts
+from rmlab.core.engine.exact import exact_means
+from rmlab.core.engine.odds import prepared_odds
+from rmlab.core.engine.prepared import BONUSES, Prepared
+from rmlab.core.rules.stages import Fault
 from rmlab.errors import InputError
-from rmlab.rulekit.stages import Fault
 
 
 def metric_where_known(attacks: Prepared, metric: str) -> Floats:

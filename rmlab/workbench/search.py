@@ -16,15 +16,15 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.engine.arrays import Floats, Ints, distinct
-from rmlab.engine.dice import Dice
-from rmlab.engine.odds import prepared_odds
-from rmlab.engine.prepared import Prepared, prepare
-from rmlab.engine.scenarios import clean
+from rmlab.core.engine.arrays import Floats, Ints, distinct
+from rmlab.core.engine.dice import Dice
+from rmlab.core.engine.odds import prepared_odds
+from rmlab.core.engine.prepared import Prepared, prepare
+from rmlab.core.engine.scenarios import clean
+from rmlab.core.rounding import HAIR
+from rmlab.core.rule_set import Rules
+from rmlab.core.settings import Setting, walk
 from rmlab.errors import InputError
-from rmlab.rulekit.rounding import HAIR
-from rmlab.rulekit.settings import Setting, walk
-from rmlab.ruleset.value import Rules
 from rmlab.workbench.compare import mean_in
 from rmlab.workbench.probing import metric_where_known
 

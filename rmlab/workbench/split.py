@@ -6,9 +6,9 @@ from itertools import combinations
 import polars as pl
 
 from rmlab import limits
+from rmlab.core.my_weapons import rules_for
+from rmlab.core.rule_set import RulesLike
 from rmlab.errors import InputError, named
-from rmlab.ruleset.my_weapons import rules_for
-from rmlab.ruleset.value import RulesLike
 from rmlab.workbench.compare import METRICS, eager, mean_of
 from rmlab.workbench.mixes import Mixes
 

@@ -9,14 +9,14 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.engine.grid import grid, is_many
-from rmlab.engine.rolling import whole_number
+from rmlab.core.engine.grid import grid, is_many
+from rmlab.core.engine.rolling import whole_number
+from rmlab.core.rule_set import RulesLike, given_rules
 from rmlab.errors import InputError, listing, quote
 from rmlab.fight.duel import ROUNDS
 from rmlab.fight.fights import Fights
 from rmlab.fight.progress import watcher_for, watching
 from rmlab.fight.sides import SideLike
-from rmlab.ruleset.value import RulesLike, given_rules
 from rmlab.workbench.varying import Matchup, Varied
 
 MOST_COMBINATIONS = 1_000

@@ -9,16 +9,16 @@ from typing import Any
 
 import polars as pl
 
-from rmlab.engine.prepared import prepare
-from rmlab.engine.scenarios import check_names, clean
+from rmlab.core.changes import find
+from rmlab.core.engine.prepared import prepare
+from rmlab.core.engine.scenarios import check_names, clean
+from rmlab.core.my_weapons import rules_for
+from rmlab.core.rounding import HAIR
+from rmlab.core.rule_set import Rules, RulesLike
+from rmlab.core.rules.rule import Rule
+from rmlab.core.settings import Setting, walk
 from rmlab.errors import InputError, named, quote
 from rmlab.names import key
-from rmlab.rulekit.rounding import HAIR
-from rmlab.rulekit.rule import Rule
-from rmlab.rulekit.settings import Setting, walk
-from rmlab.ruleset.changes import find
-from rmlab.ruleset.my_weapons import rules_for
-from rmlab.ruleset.value import Rules, RulesLike
 from rmlab.workbench.compare import METRICS, eager, mean_of
 from rmlab.workbench.search import DECIMALS, Search
 

@@ -6,20 +6,20 @@ from itertools import cycle, islice
 from typing import Literal
 
 from rmlab import limits
-from rmlab.engine.headings import heading_key
-from rmlab.engine.rolling import whole_number
-from rmlab.engine.scenarios import clean_value
+from rmlab.core.changes import find
+from rmlab.core.engine.rolling import whole_number
+from rmlab.core.engine.scenarios import clean_value
+from rmlab.core.rule_set import Rules
+from rmlab.core.rules.book import COLUMNS
+from rmlab.core.rules.headings import heading_key
 from rmlab.errors import InputError, hint, listing, quote
 from rmlab.fight.duel import skirmish
-from rmlab.fight.fields import FIELD_NAMES, FIELDS
-from rmlab.fight.fighter import Fighter, with_weapons_of
 from rmlab.fight.fights import Fights
 from rmlab.fight.progress import watching
 from rmlab.fight.sides import SideLike, side_of
+from rmlab.fighters.fields import FIELD_NAMES, FIELDS
+from rmlab.fighters.fighter import Fighter, with_weapons_of
 from rmlab.names import key, match
-from rmlab.rules.book import COLUMNS
-from rmlab.ruleset.changes import find
-from rmlab.ruleset.value import Rules
 
 Side = tuple[Fighter, ...]
 SIDES = ("a", "b")

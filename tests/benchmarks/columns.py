@@ -3,7 +3,7 @@
 import polars as pl
 
 import rmlab as rm
-from rmlab.rules.book import COLUMNS
+from rmlab.core.rules.book import COLUMNS
 from tests.benchmarks.timing import report, seconds
 
 WEAPONS = ["broadsword", "mace", "dagger", "bite", "strikes"]

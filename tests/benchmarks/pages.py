@@ -1,8 +1,8 @@
 """The 10,000 states of a published panel with one line of 20 points, against `odds` on the same 200,000 rows."""
 
 import rmlab as rm
-from rmlab.publish.packing import unpacked
-from rmlab.publish.states import precompute
+from rmlab.pages.publish.packing import unpacked
+from rmlab.pages.publish.states import precompute
 from tests.benchmarks.timing import report, seconds
 
 BUDGET = 1_000_000

@@ -7,9 +7,9 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import rmlab as rm
-from rmlab.engine.odds import odds_under_each
-from rmlab.rulekit.rule import Rule
-from rmlab.rulekit.stages import Die
+from rmlab.core.engine.odds import odds_under_each
+from rmlab.core.rules.rule import Rule
+from rmlab.core.rules.stages import Die
 
 AERNTH = rm.Rules.load("aernth")
 SWINGS = rm.grid(weapon="broadsword", at=[13, 20], ob=[0, 80, 280], round=3, attacker_at=5)

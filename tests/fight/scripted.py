@@ -3,7 +3,7 @@
 import numpy as np
 
 import rmlab as rm
-from rmlab.tables import fumbles
+from rmlab.core.tables import fumbles
 from tests.helpers import with_table
 
 # Under `scripted` rules Quick strikes first in every round, and Slow second.

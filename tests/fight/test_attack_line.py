@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 
 import rmlab as rm
-from rmlab.fight.attack_line import attack_line
+from rmlab.fighters.attack_line import attack_line
 
 
 def played(text, weapon=""):

@@ -4,11 +4,11 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.fight.creature_line import pasted_fields
-from rmlab.fight.fighter import built_in_roster
-from rmlab.fight.fighter_files import built_in_fighters, my_fighters
+from rmlab.fighters.creature_line import pasted_fields
+from rmlab.fighters.fighter import built_in_roster
+from rmlab.files.fighters.saved import built_in_fighters, my_fighters
 from tests.fight.test_sheet import read  # noqa: F401 - a fixture
-from tests.views.test_state import lab  # noqa: F401 - a fixture
+from tests.lab.test_state import lab  # noqa: F401 - a fixture
 from tests.workbench.test_sheets import refused
 
 CAT = rm.Fighter(name="Big cat", level=5, hit_points=70, at=3, db=30, attacks="60MCl/40MBi")

@@ -7,8 +7,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import rmlab as rm
-from rmlab.tables.cells import TYPES
-from rmlab.tables.criticals import OUT
+from rmlab.core.tables.cells import TYPES
+from rmlab.core.tables.criticals import OUT
 from tests.helpers import one, with_table
 
 

@@ -4,8 +4,8 @@ import pytest
 import xlsxwriter
 
 import rmlab as rm
-from rmlab.fight.fields import FIELDS
-from rmlab.fight.fighter_files import built_in_fighters
+from rmlab.fighters.fields import FIELDS
+from rmlab.files.fighters.saved import built_in_fighters
 
 
 @pytest.mark.parametrize("name", built_in_fighters())

@@ -3,7 +3,7 @@
 import pytest
 
 import rmlab as rm
-from rmlab.views.fighter_summary import summary
+from rmlab.charts.fighter_summary import summary
 
 RMSS, ARS_CERTO = rm.Rules.load(), rm.Rules.load("ars-certo")
 # He is never hurt, and parries nothing.

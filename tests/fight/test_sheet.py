@@ -3,7 +3,7 @@
 import pytest
 
 import rmlab as rm
-from rmlab.fight.fields import FIELDS
+from rmlab.fighters.fields import FIELDS
 from tests.fight.scripted import POST
 from tests.workbench.test_sheets import refused
 from tests.workbooks import SUFFIXES, Formula, Merged, Percent, workbook

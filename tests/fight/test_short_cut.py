@@ -4,15 +4,15 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.engine.pipeline import _pipeline
+from rmlab.core.engine.pipeline import _pipeline
+from rmlab.core.rules.ars_certo.armor_absorbs import ArmorAbsorbs
+from rmlab.core.rules.book import COLUMNS
+from rmlab.core.rules.rmss.attack import Attack
+from rmlab.core.rules.rmss.defense import Defense
+from rmlab.core.rules.rmss.modifiers import Modifiers
+from rmlab.core.rules.rmss.range_bands import RangeBands
+from rmlab.core.rules.rmss.wounds import Wounds
 from rmlab.fight.short_cut import CHANGING
-from rmlab.rules.armor_absorbs import ArmorAbsorbs
-from rmlab.rules.attack import Attack
-from rmlab.rules.book import COLUMNS
-from rmlab.rules.defense import Defense
-from rmlab.rules.modifiers import Modifiers
-from rmlab.rules.range_bands import RangeBands
-from rmlab.rules.wounds import Wounds
 from tests.fight.cases import BOTH, BOW, CASES, KNIFE, SWORD, WOLF
 from tests.house.test_what_formulas_read import reading, terms
 

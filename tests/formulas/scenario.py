@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from rmlab.formulas.formula import Name, parse
+from rmlab.core.house.formulas.formula import Name, parse
 
 ARMORS = ["none", "soft leather", "chain", "plate"]
 WEAPONS = {"broadsword": "broadsword", "sword": "broadsword", "mace": "mace", "none": None}

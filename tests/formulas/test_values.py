@@ -4,7 +4,7 @@ from fractions import Fraction
 import polars as pl
 import pytest
 
-from rmlab.formulas.formula import is_reserved
+from rmlab.core.house.formulas.formula import is_reserved
 from tests.formulas.scenario import ATTACK, formula
 
 

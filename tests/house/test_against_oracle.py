@@ -10,7 +10,7 @@ from hypothesis import Phase, given, note, settings
 from hypothesis import strategies as st
 
 import rmlab as rm
-from rmlab.tables import criticals
+from rmlab.core.tables import criticals
 from tests import generated, oracle
 from tests.house.generated import house_rules, house_scenario
 from tests.house.oracle import EFFECTS, Attack, read_rules, with_dice

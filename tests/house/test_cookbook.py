@@ -3,8 +3,8 @@
 import pytest
 
 import rmlab as rm
-from rmlab.files import HOME, NOTEBOOKS
-from rmlab.ruleset.layers import cookbook_names
+from rmlab.core.layers import cookbook_names
+from rmlab.shipped import HOME, NOTEBOOKS
 from tests.helpers import one, with_table
 
 NAMES = cookbook_names()

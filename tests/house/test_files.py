@@ -12,8 +12,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import rmlab as rm
-from rmlab.ruleset.changes import find
-from rmlab.tables.library import Tables
+from rmlab.core.changes import find
+from rmlab.core.tables.library import Tables
 from tests.command import rmlab
 from tests.helpers import one, table_text
 from tests.publishing import notebook, panels_in, states_in

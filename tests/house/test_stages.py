@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 import rmlab as rm
-from rmlab.ruleset.house_stages import SCENARIO_NAMES, vocabulary
+from rmlab.core.house.stages import SCENARIO_NAMES, vocabulary
 from tests import oracle
 from tests.helpers import one, table_text
 from tests.house.oracle import EFFECTS, Attack, read_rules, with_dice

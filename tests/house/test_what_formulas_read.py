@@ -3,8 +3,8 @@
 import pytest
 
 import rmlab as rm
-from rmlab.fight.idle_fields import idle_fields
-from rmlab.ruleset.house_stages import BONUS_NAMES, SCENARIO_NAMES, vocabulary
+from rmlab.core.house.stages import BONUS_NAMES, SCENARIO_NAMES, vocabulary
+from rmlab.fighters.idle_fields import idle_fields
 from tests.fight.cases import EVERY
 from tests.fight.scripted import POST, QUICK, SLOW, scripted
 from tests.helpers import one

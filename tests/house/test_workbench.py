@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.rulekit.settings import walk
+from rmlab.core.settings import walk
 from tests.helpers import with_table
 
 RMSS = rm.Rules.load()

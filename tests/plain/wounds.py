@@ -1,7 +1,7 @@
 """Criticals and fumbles."""
 
-from rmlab.tables import fumbles
-from rmlab.tables.criticals import DEATH, EFFECTS, columns_of
+from rmlab.core.tables import fumbles
+from rmlab.core.tables.criticals import DEATH, EFFECTS, columns_of
 from tests import oracle
 from tests.house.oracle import Critical
 from tests.plain.person import Setback

@@ -7,15 +7,14 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.engine.cases import Cases
-from rmlab.engine.prepared import prepare
-from rmlab.engine.sample import sample
-from rmlab.engine.scenarios import clean
-from rmlab.engine.wounds import own_wounds
-from rmlab.fight.random import KeyedRoller, branch
-from rmlab.tables import criticals
-from rmlab.tables.cells import CRITICALS, TYPES
-from rmlab.tables.criticals import (
+from rmlab.core.engine.cases import Cases
+from rmlab.core.engine.prepared import prepare
+from rmlab.core.engine.sample import sample
+from rmlab.core.engine.scenarios import clean
+from rmlab.core.engine.wounds import own_wounds
+from rmlab.core.tables import criticals
+from rmlab.core.tables.cells import CRITICALS, TYPES
+from rmlab.core.tables.criticals import (
     BLEED,
     DEATH,
     HITS,
@@ -28,6 +27,7 @@ from rmlab.tables.criticals import (
     CriticalTable,
     shape_of,
 )
+from rmlab.fight.random import KeyedRoller, branch
 from tests import oracle
 from tests.helpers import one, with_table
 

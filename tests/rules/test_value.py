@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import rmlab as rm
-from rmlab.rulekit.settings import walk
+from rmlab.core.settings import walk
 from tests.helpers import one, table_text
 
 

@@ -2,11 +2,11 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.tables.built_in import built_in
-from rmlab.tables.cells import LETTERS
-from rmlab.tables.loading import load
-from rmlab.tables.store import import_tables
-from rmlab.tables.writers import typed_rows
+from rmlab.core.tables.built_in import built_in
+from rmlab.core.tables.cells import LETTERS
+from rmlab.files.tables.loading import load
+from rmlab.files.tables.store import import_tables
+from rmlab.files.tables.writers import typed_rows
 from tests.command import rmlab
 from tests.helpers import table_text
 

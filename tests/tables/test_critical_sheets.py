@@ -8,9 +8,9 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.tables.criticals import BONUS, EFFECTS, HITS, KINDS, MUST_PARRY_PENALTY, NO_PARRY, OUT, STUN, modelled
-from rmlab.tables.library import Tables
-from rmlab.tables.store import import_tables
+from rmlab.core.tables.criticals import BONUS, EFFECTS, HITS, KINDS, MUST_PARRY_PENALTY, NO_PARRY, OUT, STUN, modelled
+from rmlab.core.tables.library import Tables
+from rmlab.files.tables.store import import_tables
 from tests.helpers import one, with_table
 
 MATERIALS = ("normal", "magic", "mithril", "holy", "slaying")

@@ -5,8 +5,8 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.tables.criticals import DEATH, KINDS, NO_PARRY, OUT, modelled
-from rmlab.tables.store import import_tables
+from rmlab.core.tables.criticals import DEATH, KINDS, NO_PARRY, OUT, modelled
+from rmlab.files.tables.store import import_tables
 from tests.helpers import one, with_table
 from tests.tools.fit_criticals import errors
 

@@ -2,9 +2,9 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.tables.built_in import curves
-from rmlab.tables.curves import Curve, TableCurves, draw
-from rmlab.tables.fit import fit_table
+from rmlab.core.tables.built_in import curves
+from rmlab.core.tables.curves import Curve, TableCurves, draw
+from rmlab.workbench.fit import fit_table
 from tests.helpers import table_text
 from tests.tools.table_error import errors
 

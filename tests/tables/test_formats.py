@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rmlab as rm
-from rmlab.tables.built_in import built_in
-from rmlab.tables.writers import encode, typed_rows
+from rmlab.core.tables.built_in import built_in
+from rmlab.files.tables.writers import encode, typed_rows
 from tests import generated
 from tests.helpers import one
 

@@ -6,9 +6,9 @@ import re
 import pytest
 
 import rmlab as rm
-from rmlab.tables.built_in import built_in
-from rmlab.tables.loading import load
-from rmlab.tables.writers import encode
+from rmlab.core.tables.built_in import built_in
+from rmlab.files.tables.loading import load
+from rmlab.files.tables.writers import encode
 from tests.helpers import table_text
 
 TYPES = {

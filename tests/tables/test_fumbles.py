@@ -3,8 +3,8 @@
 import polars as pl
 import pytest
 
-from rmlab.files import DATA
-from rmlab.tables.fumbles import KINDS, LOST_ROUNDS, NO_PARRY, OUT, SEVERITY, STUN, fumble_results
+from rmlab.core.tables.fumbles import KINDS, LOST_ROUNDS, NO_PARRY, OUT, SEVERITY, STUN, fumble_results
+from rmlab.shipped import DATA
 from tests.tools import fit_fumbles
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from rmlab.tables.criticals import HITS, PENALTY
-from rmlab.tables.loading import check_file
+from rmlab.core.tables.criticals import HITS, PENALTY
+from rmlab.files.tables.loading import check_file
 
 
 def checked(tmp_path, hits, penalty, *, fix):

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 import rmlab as rm
-from rmlab.tables.readers.workbook import sheets
+from rmlab.files.tables.readers.workbook import sheets
 
 
 def table_in(file, name):

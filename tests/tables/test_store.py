@@ -5,7 +5,7 @@ import json
 import pytest
 
 import rmlab as rm
-from rmlab.tables.store import import_tables
+from rmlab.files.tables.store import import_tables
 from tests.command import rmlab
 from tests.helpers import table_text
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rmlab as rm
-from rmlab.tables.readers import read_file
+from rmlab.files.tables.readers import read_file
 from tests import generated
 from tests.helpers import one, table_text, with_table
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import rmlab as rm
-from rmlab.tables.library import Tables
-from rmlab.tables.store import import_tables
+from rmlab.core.tables.library import Tables
+from rmlab.files.tables.store import import_tables
 from tests.helpers import one, table_text
 from tests.test_released import RELEASED
 

@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from rmlab.engine.dice import Dice
-from rmlab.tables.criticals import (
+from rmlab.core.engine.dice import Dice
+from rmlab.core.tables.criticals import (
     EFFECTS,
     KINDS,
     LARGE_LINES_END,
@@ -23,8 +23,8 @@ from rmlab.tables.criticals import (
     rolls_of,
     sizes,
 )
-from rmlab.tables.fit_criticals import Rolls, fit_effect, fit_threshold
 from tests import reference
+from tests.tools.critical_model import Rolls, fit_effect, fit_threshold
 from tests.tools.fit_tables import inline
 
 # What the reference calls the tables for large creatures. It heads their columns A to E.

@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from rmlab.files import DATA
-from rmlab.tables.cells import severity
-from rmlab.tables.fumbles import EFFECTS, KINDS, LOST_ROUNDS, NO_PARRY, STUN, fumble_results
+from rmlab.core.tables.cells import severity
+from rmlab.core.tables.fumbles import EFFECTS, KINDS, LOST_ROUNDS, NO_PARRY, STUN, fumble_results
+from rmlab.shipped import DATA
 from tests import reference
 from tests.tools.fit_tables import inline
 

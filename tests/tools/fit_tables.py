@@ -4,9 +4,9 @@ import json
 import re
 import tempfile
 
-from rmlab.files import DATA
-from rmlab.tables.fit import fit_table
-from rmlab.tables.library import Tables
+from rmlab.core.tables.library import Tables
+from rmlab.shipped import DATA
+from rmlab.workbench.fit import fit_table
 from tests import reference
 
 

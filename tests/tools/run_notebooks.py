@@ -13,8 +13,8 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
-from rmlab.files import NOTEBOOKS
-from rmlab.stored_outputs import keep_pictures
+from rmlab.lab.stored_outputs import keep_pictures
+from rmlab.shipped import NOTEBOOKS
 
 ALL = sorted([*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("[!.]*/*.ipynb")])
 

@@ -3,7 +3,7 @@
 import os
 import tempfile
 
-from rmlab.files import HOME
+from rmlab.shipped import HOME
 from tests.browser import browser_page, make_live, server
 
 if __name__ == "__main__":

@@ -3,13 +3,13 @@
 import json
 
 import rmlab as rm
-from rmlab.engine.odds import RESULTS
-from rmlab.fight.fields import FIELDS
-from rmlab.files import HOME
-from rmlab.rulekit.settings import bare, entry_kind, fields, walk
-from rmlab.rules.book import COLUMNS
-from rmlab.ruleset.house import FORMULAS
-from rmlab.views.charts import VIEWS
+from rmlab.charts.kinds import VIEWS
+from rmlab.core.engine.odds import RESULTS
+from rmlab.core.house.house import FORMULAS
+from rmlab.core.rules.book import COLUMNS
+from rmlab.core.settings import bare, entry_kind, fields, walk
+from rmlab.fighters.fields import FIELDS
+from rmlab.shipped import HOME
 
 PATH = HOME / "docs" / "reference.md"
 

@@ -3,8 +3,8 @@ import json
 import pytest
 
 import rmlab as rm
-from rmlab.files import NOTEBOOKS
-from rmlab.ruleset.aims import Aim
+from rmlab.core.aims import Aim
+from rmlab.shipped import NOTEBOOKS
 from tests.command import rmlab
 
 EXAMPLE = NOTEBOOKS / "explore" / "balanced.toml"

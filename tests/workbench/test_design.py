@@ -3,7 +3,7 @@ import zipfile
 import pytest
 
 import rmlab as rm
-from rmlab.tables.built_in import built_in
+from rmlab.core.tables.built_in import built_in
 from tests.helpers import one
 
 

@@ -9,9 +9,9 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.engine.headings import heading_key
-from rmlab.rules.book import COLUMNS
-from rmlab.workbench.sheets import write_sheet
+from rmlab.core.rules.book import COLUMNS
+from rmlab.core.rules.headings import heading_key
+from rmlab.files.scenarios.sheets import write_sheet
 from tests.workbooks import SUFFIXES, Formula, Merged, Percent, workbook
 
 HEADING = ["Weapon", "AT", "OB"]

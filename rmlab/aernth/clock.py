@@ -1,0 +1,63 @@
+"""Several actors on Aernth's half-second clock."""
+
+from collections.abc import Iterable, Mapping
+
+import polars as pl
+
+from rmlab.core.engine.expressions import action_seconds
+from rmlab.core.rule_set import RulesLike, given_rules
+from rmlab.core.rules.book import COLUMNS
+from rmlab.core.rules.rmss.modifiers import SPEEDS
+from rmlab.errors import InputError, quote
+from rmlab.names import match
+
+Plans = Mapping[str, tuple[float, Iterable[str]]]
+
+
+def timeline(plans: Plans | pl.DataFrame, rules: RulesLike = None) -> pl.DataFrame:
+    """When each action starts and ends, in the order in which they take effect. The times are our reconstruction.
+
+    Parameters
+    ----------
+    plans
+        Each actor's Quickness bonus and actions, each with a speed in front if it is not normal. It may also be a frame
+        of `actor`, `qu`, `action` and `speed`.
+    rules
+        The rule set, or its name; RMSS if not given, which has every rule's usual numbers.
+
+    Returns
+    -------
+    DataFrame
+        A row for each action, with its `seconds`, `start` and `end`. Of two that end together, the quicker actor's is first.
+
+    Examples
+    --------
+    >>> plans = {"Gunther": (7, ["snap load composite bow", "snap missile attack"]), "Orc": (0, ["melee attack"])}
+    >>> timeline(plans).select("actor", "start", "end").rows()
+    [('Gunther', 0.0, 3.0), ('Gunther', 3.0, 7.0), ('Orc', 0.0, 9.0)]
+    """
+    rules = given_rules(rules)
+    frame = plans if isinstance(plans, pl.DataFrame) else _as_frame(plans)
+    if missing := {"actor", "qu", "action"} - set(frame.columns):
+        raise InputError(f'the column "{min(missing)}" is missing; a timeline needs actor, qu and action')
+    if frame["action"].has_nulls():
+        raise InputError(f"action in row {frame['action'].is_null().arg_true()[0]} is empty")
+    seconds = action_seconds("action", "qu", speed="speed" if "speed" in frame.columns else None, rules=rules)
+    end = pl.col("seconds").cum_sum().over("actor").round(9)
+    timed = frame.with_columns(seconds).with_columns(start=end - pl.col("seconds"), end=end)
+    return timed.sort("end", -COLUMNS["qu"].expr("qu", rules).fill_null(0), maintain_order=True)
+
+
+def _as_frame(plans: Plans) -> pl.DataFrame:
+    rows = []
+    try:
+        for actor, (qu, actions) in plans.items():
+            for text in [actions] if isinstance(actions, str) else actions:
+                first, _, rest = text.strip().partition(" ")
+                speed = match(first, SPEEDS)
+                rows.append((str(actor), float(qu), rest if speed else text, speed or "normal"))
+    except (AttributeError, TypeError, ValueError):
+        raise InputError(f'plans is {quote(plans)}; give them like {{"Gunther": (7, ["snap melee attack"])}}') from None
+    return pl.DataFrame(
+        rows, {"actor": pl.String, "qu": pl.Float64, "action": pl.String, "speed": pl.String}, orient="row"
+    )

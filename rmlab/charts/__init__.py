@@ -1,0 +1,1 @@
+"""Turn a question into rows and an Altair chart, with no widget."""

@@ -1,0 +1,114 @@
+"""From the arguments of `panel` or `chart` to a question."""
+
+from collections.abc import Hashable, Mapping
+from itertools import islice
+from os import PathLike
+from typing import Any
+
+import altair as alt
+import numpy as np
+import polars as pl
+
+from rmlab import limits
+from rmlab.charts.kinds import VIEWS
+from rmlab.charts.picture import Picture, draw, fit
+from rmlab.charts.question import Question, View
+from rmlab.core.engine.grid import as_series, is_many
+from rmlab.core.rule_set import RulesLike, given_rules
+from rmlab.errors import InputError, listing, named, quote
+from rmlab.fighters.fighter import Fighter
+from rmlab.lab.widgets.controls import is_number
+from rmlab.workbench.compare import eager
+
+
+def chart(
+    view: str = "lines",
+    *,
+    rules: RulesLike = None,
+    baseline: RulesLike = None,
+    scenarios: pl.DataFrame | None = None,
+    title: str | None = None,
+    axis: tuple[float, float] | None = None,
+    **values: Any,
+) -> alt.LayerChart:
+    """What `panel` shows, as a chart with no controls, to save or to build on.
+
+    Parameters
+    ----------
+    view
+        The kind of chart, such as "lines", "heatmap", "hits", "duel" or "worth". docs/reference.md lists them all.
+    rules
+        The rule set: a Rules, a name such as "ars-certo", a rule file, or a list of names and files to lay on each
+        other. None is base RMSS.
+    baseline
+        The rule set to compare with, given in the same way. None is base RMSS.
+    scenarios
+        Your own frame of attacks, for the "scenarios", "split", "sensitivity" and "solve" charts.
+    title
+        A title in place of the chart's own.
+    axis
+        The (from, to) of the axis of values. It still grows to hold data beyond those.
+    **values
+        Scenario columns, settings, and the chart's own options, such as `x` and `measure`. A list of values gives a
+        line for each. A setting has a dot in its name, so give it as `**{"armor.base": 10}`.
+
+    Returns
+    -------
+    altair.LayerChart
+        The chart, with its rows and its caption in it.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> rm.chart(x="at", weapon="mace", ob=80, title="Does plate stop a mace?").to_dict()["title"]["text"]
+    ['Does plate stop a mace?']
+    """
+    question = ask(view, rules, values, baseline, scenarios, axis).with_my_weapons()
+    answer = question.view.answer(question)
+    return Picture(
+        draw(question), answer, title or question.view.title(question), fit(question, [answer.rows])
+    ).altair()
+
+
+def ask(
+    view: str,
+    rules: RulesLike,
+    values: Mapping[str, Any],
+    baseline: RulesLike = None,
+    frame: pl.DataFrame | None = None,
+    axis: object = None,
+) -> Question:
+    """The question that the arguments of `panel` or `chart` put."""
+    chosen, kind = given_rules(rules), VIEWS[named("chart", view, VIEWS)]
+    if frame is not None and not kind.takes_frame:
+        raise InputError(
+            f"your own scenarios go with {listing(name for name, each in VIEWS.items() if each.takes_frame)}, not with {view}"
+        )
+    given = {kind.name_of(name, chosen): _frozen(name, value) for name, value in values.items()}
+    base = None if baseline is None else given_rules(baseline).with_entries_of(chosen)
+    scenarios = None if frame is None else eager(frame)
+    return Question(kind, {**kind.defaults, **given}, chosen, base, scenarios, axis=_ends(axis, view, kind))
+
+
+def _ends(axis: object, name: str, view: View) -> tuple[float, float] | None:
+    if axis is None:
+        return None
+    if "value" not in view.held:
+        raise InputError(f"the {name} chart sets its own axes; leave out axis")
+    match axis:
+        case (low, high) if is_number(low) and is_number(high) and low < high:
+            return low, high
+    raise InputError(f"axis is {quote(axis)}; give (from, to), such as (0, 20), or (0, 1) for a chance")
+
+
+def _frozen(name: str, value: Any) -> Any:
+    if not is_many(value):
+        if not isinstance(value, Hashable):
+            raise InputError(f"{name} is {quote(value)}; give one value, or a list of them")
+        return value.item() if isinstance(value, np.generic) else value
+    listed = list(islice(value, limits.CHART_POINTS + 1))
+    if len(listed) > limits.CHART_POINTS:
+        raise InputError(f"{name} has over {limits.CHART_POINTS:,} values, the limit for a chart")
+    if any(isinstance(each, Fighter | PathLike) or is_many(each) for each in listed):
+        return tuple(listed)
+    return tuple(as_series(name, listed).to_list())

@@ -1,0 +1,153 @@
+"""One attack against every armor type, as a table of its hits, its criticals and its chance to end the fight."""
+
+from itertools import product
+from typing import Any
+
+import altair as alt
+import numpy as np
+import polars as pl
+
+from rmlab.charts import parts, theme
+from rmlab.charts.attack.swept import measured, unless_out_of_range, with_proper_names
+from rmlab.charts.captions import TOTALS, caption
+from rmlab.charts.many import count_of, numbered, rows_of_one
+from rmlab.charts.many_captions import captions
+from rmlab.charts.question import BASE, THESE, Answer, Answers, Drawing, Question, Varied, View
+from rmlab.core.engine.odds import RESULTS
+from rmlab.core.rules.rmss.armor import armor_name
+from rmlab.core.tables.model import ARMOR_TYPES
+
+# Each measure with its heading on two lines, and the format of its numbers.
+_COLUMNS = {
+    "mean_hits": ("Expected\nhits", ".1f"),
+    "p_crit": ("Chance of\na critical", ".1%"),
+    "p_out": ("Chance to\nend the fight", ".1%"),
+}
+# A full bar stands for this, so that bars grow as a slider moves. Where a value is higher, it stands for the highest.
+_FULL_BAR = {"mean_hits": 30, "p_crit": 1, "p_out": 0.5}
+# In pixels: the room for a number, left of its bar, and between a bar and the next column.
+_NUMBER_WIDTH, _GAP = 46, 10
+_ROW_HEIGHT = 17
+# Whether a heading needs two lines, as a Vega expression.
+_IS_TIGHT = "room < 660"
+
+
+def _answer(question: Question) -> Answer:
+    question = _against_every_armor(question)
+    sides, attacks, (findings,) = _worked_out(question, {})
+    return Answer(rows_of_one(sides), caption(question, attacks, criticals=True), findings=findings)
+
+
+def _answer_many(question: Question, varied: Varied) -> Answers:
+    question = _against_every_armor(question)
+    sides, attacks, findings = _worked_out(question, varied)
+    return Answers(sides, captions(question, varied, attacks, criticals=True), findings)
+
+
+def _against_every_armor(question: Question) -> Question:
+    for name in question.values.keys() - {"at"}:
+        question.single(name)
+    return question.but({"at": tuple(_armor_types(question))})
+
+
+def _armor_types(question: Question) -> list[int]:
+    return sorted(question.many("at")) if question.values.get("at") is not None else list(ARMOR_TYPES)
+
+
+def _worked_out(question: Question, varied: Varied) -> tuple[list[pl.DataFrame], pl.DataFrame, list[tuple[str, ...]]]:
+    """For each combination of the varied values: both sides' rows, the rule set's attacks, and the findings."""
+    types, charts = question.many("at"), count_of(varied)
+    names = pl.Series([armor_name(at) for at in types]).gather(np.tile(np.arange(len(types)), charts))
+    found = {side: measured(question, {**varied, "at": types}, rules, False) for side, rules in question.sides()}
+    sides = [
+        numbered(odds.select(pl.lit(side).alias("rules"), names.alias("x"), *_COLUMNS, *TOTALS), [len(types)] * charts)
+        for side, odds in found.items()
+    ]
+    attacks = with_proper_names(found[THESE], question)
+    given = (question.scenario | dict(zip(varied, values, strict=True)) for values in product(*varied.values()))
+    weapons = attacks["weapon"][:: len(types)].to_list()
+    findings = [_assumed(question, weapon, values) for weapon, values in zip(weapons, given, strict=True)]
+    return sides, attacks, unless_out_of_range(findings, attacks)
+
+
+def _assumed(question: Question, weapon: str, given: dict[str, Any]) -> tuple[str, ...]:
+    """What the reader has not said of this attack, and might not expect."""
+    kind = question.rules.settings.weapons[weapon].kind
+    if kind == "animal" and given.get("size") is None:
+        return ("This is a huge creature's attack. A smaller one's stops lower on the table.",)
+    if kind == "martial arts" and given.get("degree") is None and given.get("best_degree") is None:
+        return ("This is an attack of the highest degree. A lower one stops lower on the table.",)
+    return ()
+
+
+def _draw(question: Question) -> Drawing:
+    types = _armor_types(question)
+    short_name = "'AT ' + split(datum.label, ' ')[1]"
+    down = alt.Y(
+        "x:N",
+        title=None,
+        scale=alt.Scale(domain=[armor_name(at) for at in types], padding=0),
+        axis=parts.names_down(
+            labelExpr=f"{theme.NARROW} ? {short_name} : datum.label", labelColor=theme.INK, domain=False
+        ),
+    )
+    tips = [
+        alt.Tooltip("x:N", title="Armor"),
+        alt.Tooltip("rules:N", title="Under"),
+        alt.Tooltip("mean_hits:Q", title=RESULTS["mean_hits"].label, format=".6~f"),
+        *(alt.Tooltip(f"{name}:Q", title=RESULTS[name].label, format=".4~%") for name in ("p_crit", "p_out")),
+        *parts.total_tips(),
+    ]
+    tints = alt.InlineData([{"x": armor_name(at), "tint": parts.group_colour(at)} for at in types])
+    groups = alt.Chart(tints).mark_rect(x=0, x2=alt.ExprRef("width"), opacity=0.1, aria=False)
+    layers = [groups.encode(down, alt.Fill("tint:N", scale=None))]
+    for place, name in enumerate(_COLUMNS):
+        layers += _column(name, place, down, tips)
+    return alt.layer(*layers).properties(height=alt.Step(_ROW_HEIGHT))
+
+
+def _column(name: str, place: int, down: alt.Y, tips: list[alt.Tooltip]) -> list[alt.Chart]:
+    """A heading, and under it a number and a bar for each armor type. A tick marks the baseline."""
+    heading, style = _COLUMNS[name]
+    left, width = f"{place} * width / {len(_COLUMNS)}", f"width / {len(_COLUMNS)}"
+    start = f"{left} + {_NUMBER_WIDTH}"
+    end = f"{start} + ({width} - {_NUMBER_WIDTH + _GAP}) * datum.{name} / max(datum.highest, {_FULL_BAR[name]})"
+    rows = parts.rows().transform_joinaggregate(highest=f"max({name})").encode(down, tooltip=tips)
+    ours = rows.transform_filter(f"datum.rules == '{THESE}'")
+    baseline = rows.transform_filter(f"datum.rules == '{BASE}' && {parts.COMPARED}")
+    title = alt.Chart(alt.InlineData([{}])).mark_text(
+        style=theme.ABOVE_THE_PLOT,
+        text=alt.ExprRef(f"{_IS_TIGHT} ? {heading!r} : {RESULTS[name].label!r}"),
+        x=alt.ExprRef(f"{left} + 6"),
+        y=alt.ExprRef(f"{_IS_TIGHT} ? -14 : -5"),
+        align="left",
+        baseline="bottom",
+        fontSize=12,
+        fontWeight="bold",
+        lineBreak="\n",
+        lineHeight=11,
+        aria=False,
+    )
+    colour = parts.sides(offset=alt.ExprRef(f"{_IS_TIGHT} ? 34 : 22"))
+    numbers = ours.mark_text(x=alt.ExprRef(f"{start} - 4"), align="right", fontSize=12)
+    return [
+        title,
+        numbers.encode(alt.Text(f"{name}:Q", format=style)),
+        ours.mark_bar(x=alt.ExprRef(start), x2=alt.ExprRef(end), height=_ROW_HEIGHT - 7).encode(colour),
+        baseline.mark_tick(x=alt.ExprRef(end), orient="vertical", thickness=2, size=_ROW_HEIGHT - 2, opacity=1).encode(
+            colour
+        ),
+    ]
+
+
+CALCULATOR = View(
+    "A table of one attack's hits, criticals and chance to end the fight, for each armor type.",
+    _answer,
+    _draw,
+    lambda _: "What does this attack do to each armor?",
+    {"weapon": "broadsword"},
+    shape=("at",),
+    held=(),
+    answer_many=_answer_many,
+    plotted=tuple(_COLUMNS),
+)

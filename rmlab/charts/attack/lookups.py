@@ -1,0 +1,201 @@
+"""What lies between the die and the damage: the roll, a table, and the result at each total."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import altair as alt
+import numpy as np
+import polars as pl
+
+from rmlab.charts import lines, parts, theme
+from rmlab.charts.captions import bonus_columns, caption
+from rmlab.charts.question import PRIVATE_CELLS, Answer, Drawing, Question, View
+from rmlab.core.engine.cases import Cases, LookUps
+from rmlab.core.engine.prepared import Prepared, prepare
+from rmlab.core.engine.results import Results, results_of
+from rmlab.core.engine.scenarios import one_scenario
+from rmlab.core.rules.book import COLUMNS
+from rmlab.core.rules.columns import Number
+from rmlab.core.rules.rmss.armor import armor_name
+from rmlab.core.tables.cells import is_tiny
+from rmlab.core.tables.model import ARMOR_TYPES, Table
+from rmlab.words import damage_words
+
+_HIGHEST_ROLL = 320
+_TOTALS = np.arange(1, 351)
+_TOTAL = Number("total", "Total", "The total to mark.", 1, 150, whole=True, travel=(1, 150, 1), usual=110)
+
+
+def _roll(question: Question) -> Answer:
+    frames = []
+    for side, rules in question.sides():
+        attack = prepare(one_scenario(_ATTACK | {"fumble": question.single("fumble")}, rules), rules, None)
+        (dice,) = attack.answer(lambda each: Cases(each.frame, each.pipeline).dice)
+        chances = np.pad(replace(dice, unmodified=()).chances(), (0, _HIGHEST_ROLL))
+        at_least = np.cumsum(chances[::-1])[::-1][1 : _HIGHEST_ROLL + 1]
+        frames.append(
+            pl.DataFrame({"x": np.arange(1, _HIGHEST_ROLL + 1), "value": at_least}).with_columns(rules=pl.lit(side))
+        )
+    return Answer(pl.concat(frames), caption(question))
+
+
+def _draw_roll(question: Question) -> Drawing:
+    base = lines.rare_axis(parts.rows(), "value", "Chance of this roll or more").encode(
+        alt.X(
+            "x:Q", title="The roll", axis=alt.Axis(grid=False), scale=alt.Scale(domain=[0, _HIGHEST_ROLL], nice=False)
+        )
+    )
+    tips = [
+        alt.Tooltip("rules:N", title="Under"),
+        alt.Tooltip("x:Q", title="Roll"),
+        alt.Tooltip("value:Q", title="This or more", format=".4~%"),
+    ]
+    return alt.layer(*lines.compared(base, tips, dots=False))
+
+
+def marked_if_private(rows: pl.DataFrame, tables: Iterable[Table]) -> pl.DataFrame:
+    """Rows that give away the cells of these tables, with a mark if one of them is the user's own."""
+    if any(table.source == "yours" for table in tables):
+        return rows.with_columns(pl.lit(True).alias(PRIVATE_CELLS))
+    return rows
+
+
+def table_rows(table: Table) -> pl.DataFrame:
+    """A table as runs of totals that have the same hits and severity."""
+    runs: list[list[Any]] = []
+    for at in ARMOR_TYPES:
+        for total in range(1, table.highest + 1):
+            cell = table.cell(at, total)
+            shown = f"{cell.hits}{cell.critical[:1]}{'T' if is_tiny(cell.critical) else ''}"
+            if total > 1 and runs[-1][4] == shown:
+                runs[-1][2] = total
+            else:
+                runs.append([armor_name(at), total, total, cell.hits, shown])
+    return pl.DataFrame(runs, ["x", "low", "high", "value", "cell"], orient="row").filter(pl.col("cell") != "0")
+
+
+def draw_table(rows: alt.Chart) -> list[alt.Chart]:
+    """Hits as colour, and a letter where each severity starts."""
+    scale = alt.Scale(domain=[0.5, 150.5], nice=False)
+    base = rows.transform_calculate(bottom="datum.low - 0.5", top="datum.high + 0.5").encode(
+        parts.armor_axis(ARMOR_TYPES), alt.Y("bottom:Q", title="Total", scale=scale, axis=alt.Axis(grid=False))
+    )
+    tips = [
+        alt.Tooltip("x:N", title="Armor"),
+        alt.Tooltip("low:Q", title="From total"),
+        alt.Tooltip("high:Q", title="To"),
+        alt.Tooltip("cell:N", title="Result"),
+    ]
+    cells = base.mark_rect().encode(alt.Y2("top:Q"), parts.heat("Hits"), tooltip=tips)
+    # A letter is 5 totals tall. It stays under the top of the plot, and steps aside from one that it would touch.
+    aside = (
+        "(datum.below && datum.foot - datum.below < 5 ? 6 : 0) - (datum.above && datum.above - datum.foot < 5 ? 6 : 0)"
+    )
+    letters = (
+        base.transform_calculate(letter=r"replace(datum.cell, regexp('^[0-9]+'), '')", foot="min(datum.bottom, 145)")
+        .transform_filter("length(datum.letter) == 1")
+        .transform_window(place="row_number()", groupby=["x", "letter"], sort=[alt.SortField("low")])
+        .transform_filter("datum.place == 1")
+        .transform_window(above="lead(foot)", below="lag(foot)", groupby=["x"], sort=[alt.SortField("low")])
+        .mark_text(fontSize=9, baseline="bottom", dx=alt.ExprRef(aside), dy=1, color=parts.ink_on_heat(), aria=False)
+        .encode(alt.Y("foot:Q", title="Total", scale=scale, axis=alt.Axis(grid=False)), text="letter:N")
+    )
+    return [cells, letters, *parts.armor_bands(ARMOR_TYPES, tinted=False)]
+
+
+def _table(question: Question) -> Answer:
+    weapon, at, total = (question.single(name) for name in ("weapon", "at", "total"))
+    table = question.rules.arsenal.table(weapon)
+    rows = table_rows(table).with_columns(marked=pl.lit(None, pl.Int64))
+    cell = table.cell(at, total)
+    mark = pl.DataFrame({"x": [armor_name(at)], "marked": [total]})
+    settings = question.rules.settings
+    criticals = settings.criticals.in_cell(cell.critical, settings.weapons[weapon].critical, dict(table.splits))
+    in_short = f" ({cell})" if criticals else ""
+    said = f"A total of {total} against {armor_name(at)} gives {damage_words(cell.hits, criticals)}{in_short}."
+    return Answer(
+        marked_if_private(pl.concat([rows, mark], how="diagonal"), [table]),
+        caption(question, only=["weapon"], sure=f"From {question.rules.arsenal.sources([weapon])}"),
+        findings=(said,),
+    )
+
+
+def _draw_table(question: Question) -> Drawing:
+    mark = (
+        parts.rows()
+        .transform_filter("datum.marked")
+        .mark_point(size=160, stroke=theme.SERIES[1], strokeWidth=3, opacity=1)
+    )
+    cells = draw_table(parts.rows().transform_filter("datum.cell"))
+    return alt.layer(*cells, mark.encode(parts.armor_axis(ARMOR_TYPES), alt.Y("marked:Q", title="Total"))).properties(
+        height=280
+    )
+
+
+def _results_by_total(attack: Prepared) -> Results:
+    """A house rule that has a chance is shown as it is when that comes up."""
+    pipeline, everywhere = attack.pipeline, np.ones(len(_TOTALS), dtype=bool)
+    came_up = {chance.came_up: everywhere for chance in pipeline.chances}
+    cases = Cases(attack.frame, pipeline)
+    return results_of(cases, cases.read(np.zeros_like(_TOTALS), LookUps.of(_TOTALS, ~everywhere, pipeline)), came_up)
+
+
+def _totals(question: Question) -> Answer:
+    frames, tables = [], []
+    for side, rules in question.sides():
+        attack = prepare(one_scenario(question.scenario, rules), rules, None)
+        tables.append(rules.arsenal.table(attack["weapon"].item()))
+        results = attack.answer(_results_by_total)
+        criticals = [" ".join(results.criticals.names(group)) or "none" for group in results.group]
+        frames.append(pl.DataFrame({"x": _TOTALS, "value": results.hits, "criticals": criticals, "rules": side}))
+    # The total is given, so what goes only into the bonuses has no bearing.
+    scenario = one_scenario(question.scenario, question.rules)
+    offense, defense = bonus_columns(question)
+    read_later = {"size", "degree", "best_degree", *prepare(scenario, question.rules, None).pipeline.case_columns}
+    only = (COLUMNS.keys() - offense - defense - {"modifier", "distance", "fumble"}) | read_later
+    subtitle = caption(question, scenario, sure="Results", only=only, totals=())
+    return Answer(marked_if_private(pl.concat(frames), tables), subtitle)
+
+
+def _draw_totals(question: Question) -> Drawing:
+    base = parts.rows().encode(
+        lines.along("The total"),
+        alt.Y("value:Q", title="Hits", scale=parts.held()),
+        color=lines.one_colour(),
+    )
+    tips = [
+        alt.Tooltip("rules:N", title="Under"),
+        alt.Tooltip("x:Q", title="Total"),
+        alt.Tooltip("value:Q", title="Hits"),
+        alt.Tooltip("criticals:N", title="Criticals"),
+    ]
+    return alt.layer(*lines.compared(base, tips, dots=False, interpolate="step-after"))
+
+
+_ATTACK = {"weapon": "broadsword", "at": 13}
+ROLL = View(
+    "The chance of each open-ended roll or more.",
+    _roll,
+    _draw_roll,
+    lambda _: "How high does the roll go?",
+    {"fumble": 0},
+    inputs=(COLUMNS["fumble"],),
+    held=(),
+    scenario=False,
+    compares=False,
+    tables=False,
+)
+TABLE = View(
+    "An attack table as a picture, with one cell marked.",
+    _table,
+    _draw_table,
+    lambda _: "What does the table give?",
+    _ATTACK | {"total": 110},
+    inputs=(COLUMNS["weapon"], COLUMNS["at"], _TOTAL),
+    scenario=False,
+    compares=False,
+)
+TOTALS = View(
+    "The hits at each total.", _totals, _draw_totals, lambda _: "How many hits does each total give?", _ATTACK
+)

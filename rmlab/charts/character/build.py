@@ -1,0 +1,296 @@
+"""A character's build: what he buys, how he grows, what more points would gain, and another profession beside him."""
+
+from collections.abc import Callable
+
+import altair as alt
+import polars as pl
+
+from rmlab.character.result import Build
+from rmlab.character.skills import DEGREES, EVERY_SKILL, title
+from rmlab.charts import lines, parts, theme
+from rmlab.charts.captions import start_in_words
+from rmlab.charts.character.inputs import BEST, DEFAULTS, EVEN, INPUTS, LAST_LEVEL, OWN, OWN_RANKS, built, grown, rival
+from rmlab.charts.fight.party import Page, with_interval
+from rmlab.charts.question import Answer, Drawing, Labelled, Question, View
+from rmlab.core.rules.rmss.armor import armor_name
+from rmlab.errors import listing
+from rmlab.fight.duel import duel
+from rmlab.fight.progress import part_of, watcher_for, watching
+from rmlab.fighters.fighter import Fighter
+from rmlab.fighters.parry_limit import parry_in_words
+from rmlab.fighters.usual_numbers import usual_foe
+from rmlab.words import count, signed
+
+_POINTS = "Points spent"
+_NEXT_POINTS = 10
+# With no sorting, a chart whose rows are swapped keeps the order of its old ones.
+_IN_ORDER = alt.EncodingSortField("place", op="min")
+_STATS = {"st": "St", "ag": "Ag", "qu": "Qu", "intuition": "In", "sd": "SD", "co": "Co"}
+_FIGURES = {"ob": "OB", "db": "DB", "db_parrying": "DB with parry", "hit_points": "Hit points"}
+
+
+def _skills(found: Build) -> list[str]:
+    return [name for name in found.levels.columns if name in EVERY_SKILL]
+
+
+def _weapons(fighter: Fighter) -> str:
+    return listing(filter(None, [fighter.weapon, fighter.off_hand]), "and")
+
+
+def _subtitle(question: Question, found: Build) -> str:
+    fighter = found.fighter
+    stats = [f"{short} {signed(bonus)}" for name, short in _STATS.items() if (bonus := getattr(fighter, name))]
+    gear = [_weapons(fighter), armor_name(fighter.at)]
+    if fighter.shield:
+        gear.append(f"{fighter.shield} shield")
+    points = f"{count(question.single('points'), 'point')} a level"
+    return " · ".join([", ".join([fighter.race.capitalize(), *stats, *gear]), points, found.source])
+
+
+def _and_then(question: Question, more: Callable[[Question], Build]) -> tuple[Build, Build]:
+    """His own build and another, under one bar of progress."""
+    tell = watcher_for(0)
+    with watching(part_of(tell, 0, 0.5)):
+        first = built(question)
+    with watching(part_of(tell, 0.5, 1)):
+        return first, more(question)
+
+
+def _buy(question: Question) -> Answer:
+    found = built(question)
+    bought = found.ranks.select(
+        pl.col("level").alias("x"),
+        pl.col("skill").replace_strict({name: title(name) for name in EVERY_SKILL}),
+        "ranks",
+        "cost",
+        pl.Series("held", found.levels.select(_skills(found)).to_numpy().ravel()),
+        shown=pl.when(pl.col("ranks") > 0).then(pl.col("ranks").cast(pl.String)).otherwise(pl.lit("")),
+    )
+    spent = found.levels.select(x="level", skill=pl.lit(_POINTS), cost="cost", shown=pl.col("cost").cast(pl.String))
+    findings = list(found.findings)
+    if learned := [(level, names) for level, names in found.levels.select("level", "learns").rows() if names]:
+        at_each = (f"{listing(map(str.title, names), 'and')} ({level})" for level, names in learned)
+        findings.append(f"His maneuvers, by level: {'; '.join(at_each)}.")
+        if question.rules.settings.maneuvers.list[found.fighter.attack].special:
+            findings[-1] += f" {found.fighter.attack.title()} needs all the pressing attacks and parries first."
+    own = {OWN_RANKS[name].name: found.levels[name][-1] for name in _skills(found)} | {"spent": OWN}
+    return Answer(
+        pl.concat([bought, spent], how="diagonal_relaxed"),
+        _subtitle(question, found),
+        findings=tuple(findings),
+        found={} if question.single("spent") == OWN else own,
+    )
+
+
+def _draw_buy(question: Question) -> Drawing:
+    every = "bandwidth('x') >= 16 || datum.value % 5 == 0"
+    axis = alt.Axis(
+        orient="top",
+        labelAngle=0,
+        ticks=False,
+        domain=False,
+        labelExpr=f"{every} ? datum.label : ''",
+        labelOverlap=False,
+    )
+    base = parts.rows().encode(
+        alt.X("x:O", title="Level", axis=axis),
+        alt.Y("skill:N", title=None, sort=[*map(title, EVERY_SKILL), _POINTS], axis=parts.names_down(domain=False)),
+        tooltip=parts.tips(x="Level", skill="Skill", ranks="Ranks bought", cost="Points", held="Ranks he then has"),
+    )
+    shade = alt.Opacity("ranks:Q", scale=alt.Scale(domain=[0, 2], range=[0.04, 0.55], clamp=True), legend=None)
+    cells = base.transform_filter(f"datum.skill != '{_POINTS}'")
+    numbers = base.mark_text(
+        color=alt.ExprRef(f"datum.skill == '{_POINTS}' ? '{theme.QUIET}' : '{theme.INK}'"),
+        fontSize=alt.ExprRef("clamp(bandwidth('x') * 0.7, 5, 13)"),
+    )
+    return alt.layer(
+        cells.mark_rect(color=theme.SERIES[0], stroke=theme.PAPER, strokeWidth=2).encode(shade),
+        numbers.encode(text="shown:N"),
+    ).properties(height=alt.Step(19))
+
+
+def _growth(question: Question, labels: Callable[[Build], dict[str, str]]) -> Answer:
+    """`labels` gives the columns of a build's levels to plot."""
+    found, later = _and_then(question, grown)
+    level = found.fighter.level
+    # One parry holds for the whole line, so that a change of tactic is not taken for a loss.
+    levels = pl.concat([found.levels, later.levels[level:]]).with_columns(later.levels["db_parrying"])
+    shown = labels(found)
+    if "db_parrying" in shown:
+        shown["db_parrying"] = f"DB with {parry_in_words(later.fighter, [usual_foe(question.rules)], question.rules)}"
+    if not any(levels.get_column("parry", default=[])):  # Only that skill makes it more than a matter of tactics.
+        shown.pop("db_parrying", None)
+    rows = levels.unpivot(list(shown), index="level", variable_name="series").select(
+        pl.col("level").alias("x"), pl.col("series").replace_strict(shown), "value", own_level=level
+    )
+    findings = [found.findings[0]]
+    if level < LAST_LEVEL:
+        goes_on = "goes on evenly" if question.single("spent") == EVEN else f"buys what is best for level {LAST_LEVEL}"
+        findings.append(f"After level {level} he {goes_on}. {later.findings[0]}")
+    if "degree" in levels.columns and "ob" in shown:
+        changes = levels.filter(pl.col("degree") != pl.col("degree").shift(fill_value=0)).select("degree", "level")
+        steps = (f"{title(DEGREES[degree - 1])} from level {first}" for degree, first in changes.rows())
+        findings.append(f"His OB is that of the degree that he fights in: {listing(steps, 'and')}.")
+    return Answer(rows, _subtitle(question, found), findings=(*findings, *found.not_played))
+
+
+def _draw_growth(up: str, heading: str) -> Drawing:
+    colour = lines.colour(alt.Scale(range=theme.SERIES))
+    along = lines.along("Level", whole=True, format="d")
+    base = parts.rows().encode(along, alt.Y("value:Q", title=up, scale=parts.held()), colour)
+    now = parts.rows().transform_filter("datum.x == datum.own_level && datum.x < x_high")
+    return alt.layer(
+        *lines.plain(base, parts.tips(series=heading, x="Level", value=up), dots=True),
+        now.mark_rule(color=theme.QUIET, strokeDash=[3, 3], aria=False).encode(along),
+        lines.end_labels(colour),
+    ).properties(height=220)
+
+
+def _next(question: Question) -> Answer:
+    tell = watcher_for(0)
+    with watching(part_of(tell, 0, 0.6)):
+        found = built(question)
+    with watching(part_of(tell, 0.6, 1)):
+        gains = found.next_points(_NEXT_POINTS)
+    names = [
+        f"{title(skill)}: {count(ranks, 'rank')} for {cost}" if ranks else f"{title(skill)}: too dear"
+        for skill, ranks, cost in gains.select("skill", "ranks", "cost").rows()
+    ]
+    rows = gains.with_row_index("place").select(
+        "place", "tactic", buy=pl.Series(names), value="gain", value_low="gain_low", value_high="gain_high"
+    )
+    findings = [
+        f"A bar is what those ranks add to his score of {found.score:.1%} against the same foes, who do not grow. "
+        "They are priced as each level's first rank, so each rank takes him a level to buy."
+    ]
+    if "two-weapon" in gains["skill"]:
+        findings.append("The points for Two-Weapon also buy the ranks that it needs in each weapon.")
+    findings += [
+        f"With more {title(skill)} he would change his tactic to “{tactic}”."
+        for skill, tactic in gains.select("skill", "tactic").rows()
+        if tactic != found.tactic
+    ]
+    return Answer(rows, _subtitle(question, found), findings=(*findings, *found.not_played))
+
+
+def _draw_next(question: Question) -> Drawing:
+    tips = [
+        *parts.tips(buy="Buying"),
+        *parts.chance_tips(value="Gain in his score", value_low="From", value_high="To"),
+        *parts.tips(tactic="His tactic"),
+    ]
+    base = parts.rows().encode(alt.Y("buy:N", title=None, sort=_IN_ORDER, axis=parts.names_down()), tooltip=tips)
+    scale = alt.Scale(zero=True, nice=True)
+    across = alt.X("value:Q", title="Gain in his score", scale=scale, axis=alt.Axis(format="~%", tickCount=5))
+    return alt.layer(
+        base.mark_bar(color=theme.SERIES[0]).encode(across),
+        base.mark_rule(strokeWidth=2, color=theme.INK).encode(alt.X("value_low:Q"), alt.X2("value_high:Q")),
+        base.transform_calculate(end="max(datum.value_high, 0)")
+        .mark_text(align="left", dx=6, color=theme.INK)
+        .encode(alt.X("end:Q"), alt.Text("value:Q", format="+.1%")),
+    ).properties(height=alt.Step(30))
+
+
+def _beside(question: Question) -> Answer:
+    pair = _and_then(question, rival)
+    names = [each.fighter.profession.title() for each in pair]
+    if names[0] == names[1]:
+        names[1] = f"The other {names[1]}"
+    figures = _FIGURES | {name: f"Ranks: {title(name)}" for name in EVERY_SKILL}
+    if all(each.levels["db_parrying"][-1] == each.levels["db"][-1] for each in pair):
+        del figures["db_parrying"]
+    lasts = [each.levels.row(-1, named=True) for each in pair]
+    rows = pl.DataFrame(
+        {"figure": label, "series": name, "value": last.get(column, 0)}
+        for column, label in figures.items()
+        if column in _FIGURES or any(last.get(column) for last in lasts)
+        for name, last in zip(names, lasts, strict=True)
+    ).with_row_index("place")
+    findings = [
+        f"{name}, with the {_weapons(each.fighter)}: a score of {each.score:.0%} "
+        f"({each.score_low:.0%} to {each.score_high:.0%}). His tactic: {each.tactic}."
+        for name, each in zip(names, pair, strict=True)
+    ]
+    if pair[0].foes != pair[1].foes or pair[0].distance != pair[1].distance:
+        findings.append("They meet different foes, or at different distances, so these scores cannot be compared.")
+    first, second = (each.fighter.tune(question.rules, name=name) for name, each in zip(names, pair, strict=True))
+    options = {"fights": 3 * question.single("fights"), "seed": question.single("seed")}
+    distance = max(each.distance for each in pair)
+    with watching(lambda done: None):
+        fought = duel(first, second, question.rules, distance=distance, **options)
+    summary = fought.summary.row(0, named=True)
+    findings.append(
+        f"Face to face, {start_in_words(distance)}, the {names[0]} wins {with_interval(summary, 'p_win')} of their duels, "
+        f"and loses {with_interval(summary, 'p_loss')}."
+    )
+    findings += [each for each in fought.not_played if all(each in build.not_played for build in pair)]
+    return Answer(rows, _subtitle(question, pair[0]), findings=tuple(findings))
+
+
+def _draw_beside(question: Question) -> Drawing:
+    base = parts.rows().encode(
+        alt.Y("figure:N", title=None, sort=_IN_ORDER, axis=parts.names_down()),
+        alt.YOffset("series:N", sort=_IN_ORDER),
+        alt.X("value:Q", title=None, scale=parts.held(zero=True), axis=None),
+        tooltip=parts.tips(series="Profession", figure="Figure", value="At his level"),
+    )
+    colour = alt.Color("series:N", sort=_IN_ORDER, scale=alt.Scale(range=theme.SERIES), legend=parts.legend())
+    numbers = base.transform_calculate(end="max(datum.value, 0)").mark_text(
+        align="left", dx=4, fontSize=10, color=theme.INK
+    )
+    return alt.layer(base.mark_bar().encode(colour), numbers.encode(alt.X("end:Q"), text="value:Q")).properties(
+        height=alt.Step(12)
+    )
+
+
+_PAGES = {
+    "buy": Page("What to buy at each level", _buy, _draw_buy),
+    "ranks": Page(
+        "His ranks, up to level 20",
+        lambda question: _growth(question, lambda found: {name: title(name) for name in _skills(found)}),
+        lambda _: _draw_growth("Ranks", "Skill"),
+    ),
+    "growth": Page(
+        "His OB, DB and hit points, up to level 20",
+        lambda question: _growth(question, lambda _: dict(_FIGURES)),
+        lambda _: _draw_growth("Points", "Figure"),
+    ),
+    "next": Page("What the next ten points would gain", _next, _draw_next),
+    "beside": Page("Two professions side by side", _beside, _draw_beside),
+}
+_SHOW = Labelled(
+    "show",
+    "Show",
+    "What to ask.",
+    tuple(_PAGES),
+    usual="buy",
+    labels={name: page.label for name, page in _PAGES.items()},
+)
+
+
+def _title(question: Question) -> str:
+    who, show = f"a level {question.single('level')} {question.single('profession').title()}", question.single("show")
+    buys = {BEST: f"What should {who} buy?", EVEN: f"What does {who} buy, if he spreads his points evenly?"}
+    return {
+        "buy": buys.get(question.single("spent"), f"When does {who} buy these ranks, and at what cost?"),
+        "ranks": f"How do the ranks of {who} grow?",
+        "growth": f"How do the OB, DB and hit points of {who} grow?",
+        "next": f"What would ten more points gain {who}?",
+        "beside": f"How does {who} compare with a {question.single('rival').title()}?",
+    }[show]
+
+
+BUILD = View(
+    "A character's best buy at each level, his growth to level 20, his next ten points, and another profession beside him.",
+    lambda question: _PAGES[question.single("show")].answer(question),
+    lambda question: _PAGES[question.single("show")].draw(question),
+    _title,
+    {"show": "buy", **DEFAULTS},
+    inputs=(_SHOW, *INPUTS),
+    controls=("show", *DEFAULTS),
+    shape=("show",),
+    scenario=False,
+    slow=True,
+    slow_states=2,
+    quick=("show",),
+)

@@ -1,0 +1,181 @@
+"""Encounters in a row: who survives them, and how many deaths to expect."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import altair as alt
+import polars as pl
+
+from rmlab.charts import lines, parts, theme
+from rmlab.charts.captions import start_in_words
+from rmlab.charts.fight.party import Page, how_many_played, named_lines, party_of, party_view, percent, with_interval
+from rmlab.charts.picks import Pick, Side, as_side
+from rmlab.charts.question import Answer, Drawing, OpenInput, Question
+from rmlab.core.engine.grid import is_many
+from rmlab.core.idle import why_idle
+from rmlab.core.rule_set import Rules
+from rmlab.core.rules.columns import Number
+from rmlab.errors import InputError
+from rmlab.fight.campaign import HEAL, MEND, REPLACE, Campaign, campaign
+from rmlab.fight.progress import part_of, watcher_for, watching
+from rmlab.fight.sides import side_words
+from rmlab.fighters.fighter import Fighter
+from rmlab.words import count
+
+Fighters = tuple[Fighter, ...]
+_ENDS = ("", "_low", "_high")
+
+
+@lru_cache(maxsize=8)
+def _played(party: Fighters, encounters: Sequence[Fighters], rules: Rules, _name: str, **options: float) -> Campaign:
+    """Equal rules may have other names, and the result says which it was played under."""
+    return campaign(party, encounters, rules, **options)  # type: ignore[arg-type]
+
+
+def _campaign(question: Question, mend: float) -> Campaign:
+    options = {name: question.single(name) for name in ("runs", "seed", "heal", "replace")}
+    options |= {"mend": mend, "distance": question.single("distance") or 0}
+    encounters = tuple(side.fighters for side in _encounters(question)) * question.single("repeats")
+    return _played(party_of(question).fighters, encounters, question.rules, str(question.rules), **options)
+
+
+def _encounters(question: Question) -> list[Side]:
+    given = question["encounters"]
+    listed = enumerate(given if is_many(given) else [given], start=1)
+    if sides := [as_side(each, question.rules, f"encounter {number}") for number, each in listed]:
+        return sides
+    raise InputError("there are no encounters; add a fighter to one")
+
+
+def _armor_wears(question: Question) -> bool:
+    return why_idle("armor_wear", question.rules) is None
+
+
+def _subtitle(question: Question, played: Campaign, *, says_mending: bool) -> str:
+    foes, repeats = (
+        "; then ".join(side_words(side.fighters) for side in _encounters(question)),
+        question.single("repeats"),
+    )
+    between = [f"{question.single('heal'):.0%} healed"]
+    if says_mending and _armor_wears(question):
+        between.append(f"{question.single('mend'):.0%} mended")
+    between.append("the dead are replaced" if question.single("replace") else "the dead stay dead")
+    sides = f"{side_words(party_of(question).fighters)} against {foes}"
+    notes = [
+        sides if repeats == 1 else f"{sides}; {repeats} times over",
+        start_in_words(question.single("distance")),
+        ", ".join(between),
+    ]
+    return " · ".join([*notes, played.source])
+
+
+def _toll(played: Campaign) -> str:
+    last = played.summary.row(0, named=True)
+    return (
+        f"Expect {played.deaths_in_words} in {count(played.encounters.height, 'encounter')}. "
+        f"Someone dies in {with_interval(last, 'p_any_death')} of campaigns, "
+        f"and all who set out in {with_interval(last, 'p_all_dead')}."
+    )
+
+
+def _lines(found: pl.DataFrame, figure: str, series: pl.Expr, at_first: float) -> pl.DataFrame:
+    """A figure after each encounter, from what it is before the first."""
+    rows = found.select(
+        pl.col("encounter").cast(pl.Int64).alias("x"),
+        series.cast(pl.String).alias("series"),
+        *(pl.col(f"{figure}{end}").alias(f"value{end}") for end in _ENDS),
+    )
+    start = rows.filter(x=1).with_columns(pl.col("x") - 1, *(pl.lit(at_first).alias(f"value{end}") for end in _ENDS))
+    return pl.concat([start, rows])
+
+
+def _along() -> alt.X:
+    return lines.along("Encounters", whole=True, format="d")
+
+
+def _survival(question: Question) -> Answer:
+    played = _campaign(question, question.single("mend"))
+    rows = _lines(played.survival, "p_alive", pl.col("name"), 1.0)
+    findings = [_toll(played), *played.not_played]
+    if question.single("replace"):
+        findings.insert(1, "The lines are for the first characters. The deaths count those who replace them too.")
+    return Answer(rows, _subtitle(question, played, says_mending=True), findings=tuple(findings))
+
+
+def _draw_survival(question: Question) -> Drawing:
+    tips = [
+        *parts.tips(series="Character"),
+        alt.Tooltip("x:Q", title="After encounter"),
+        *parts.chance_tips(value="Chance to be alive", value_low="From", value_high="To"),
+    ]
+    up = alt.Y("value:Q", title="Chance to be alive", scale=parts.held(), axis=alt.Axis(format="~%", tickCount=5))
+    layers = named_lines(_along(), up, alt.Scale(range=theme.SERIES), tips, dots=False)
+    return alt.layer(*layers).properties(height=max(200, 14 * len(party_of(question).fighters)))
+
+
+def _deaths(question: Question) -> Answer:
+    """Where armor wears, the same campaign is also played with it always mended, and never."""
+    mend = question.single("mend")
+    shares = sorted({0, mend, 1}) if _armor_wears(question) else [mend]
+    played, tell = dict[float, Campaign](), watcher_for(0)
+    for each in shares:
+        with watching(part_of(tell, len(played) / len(shares), (len(played) + 1) / len(shares))):
+            played[each] = _campaign(question, each)
+    labels = {mend: f"{percent(mend)} mended", 0: "Never mended", 1: "Always mended"}
+    if _armor_wears(question):
+        mending = (
+            f"Expect {played[1].deaths_in_words} if armor is always mended, "
+            f"and {played[0].deaths_in_words} if it never is."
+        )
+        findings = [mending] if mend in (0, 1) else [mending, f"{labels[mend]}, expect {played[mend].deaths_in_words}."]
+    else:
+        labels, findings = {mend: "Deaths"}, [_toll(played[mend]), "Armor does not wear under these rules."]
+    rows = pl.concat(_lines(played[each].encounters, "mean_deaths", pl.lit(labels[each]), 0.0) for each in shares)
+    subtitle = _subtitle(question, played[mend], says_mending=False)
+    # A rule may act only on armor that is never mended.
+    not_played = (
+        words for words in played[mend].not_played if all(words in each.not_played for each in played.values())
+    )
+    return Answer(rows, subtitle, findings=(*findings, *not_played))
+
+
+def _draw_deaths(question: Question) -> Drawing:
+    figures = {"value": "Deaths to expect", "value_low": "From", "value_high": "To"}
+    tips = [
+        *parts.tips(series="Armor"),
+        alt.Tooltip("x:Q", title="After encounter"),
+        *(alt.Tooltip(f"{name}:Q", title=title, format=".2f") for name, title in figures.items()),
+    ]
+    up = alt.Y("value:Q", title="Deaths so far, on average", scale=parts.held())
+    layers = named_lines(_along(), up, alt.Scale(range=theme.SERIES), tips, dots=False)
+    return alt.layer(*layers).properties(height=200)
+
+
+_ENCOUNTERS = OpenInput("encounters", "Encounters", "A list of encounters, each a fighter or a list of them.")
+_REPEATS = Number(
+    "repeats",
+    "Times over",
+    "How often the encounters are played through.",
+    1,
+    100,
+    whole=True,
+    travel=(1, 10, 1),
+    usual=3,
+)
+CAMPAIGN = party_view(
+    "Who survives some encounters in a row, and how many deaths to expect.",
+    {
+        "survival": Page("Who survives the campaign?", _survival, _draw_survival),
+        "deaths": Page("How many die, and does mending armor matter?", _deaths, _draw_deaths),
+    },
+    {
+        _ENCOUNTERS: ((Pick("orc", 3),), (Pick("ogre", 2),)),
+        _REPEATS: 3,
+        replace(HEAL, label="Hits healed"): 1,
+        replace(MEND, label="Armor mended"): 1,
+        REPLACE: False,
+        how_many_played("runs", "Campaigns", 1000): 1000,
+    },
+    controls=("replace", "heal", "mend", "repeats", "distance", "runs"),
+)

@@ -1,0 +1,56 @@
+"""Who fights, as the controls of a chart of duels say it."""
+
+from rmlab.charts.question import FighterName, Question
+from rmlab.core.rules.book import COLUMNS
+from rmlab.core.rules.columns import Choice, Number, yes_or_no
+from rmlab.fighters.fighter import Fighter
+
+_OWN = "his own"
+
+
+def _stance(name: str, label: str) -> Choice:
+    return Choice(
+        name,
+        label,
+        "The share of his OB that he parries with, as far as his weapon lets him.",
+        (_OWN, *(f"{n}%" for n in range(0, 101, 20))),
+        usual=_OWN,
+    )
+
+
+FIRST, SECOND = (
+    FighterName("a", "Fighter", "The first fighter.", usual="galion"),
+    FighterName("b", "Against", "His foe.", usual="guard"),
+)
+FIGHTS = Number(
+    "fights", "Fights", "How many are simulated.", 100, 1_000_000, whole=True, travel=(1000, 50_000, 1000), usual=10_000
+)
+SEED = Number("seed", "Seed", "Another seed rolls other dice.", 0, 2**31, whole=True, travel=(0, 20, 1))
+_PULL = yes_or_no("pull", "Pulls punches", "Whether the first fighter pulls a punch that would kill.")
+OPTIONS = Choice(
+    "options", "Parry by", "Shares of OB, or declared half and full parries.", ("shares", "declared"), usual="shares"
+)
+DUEL_INPUTS = (
+    FIRST,
+    SECOND,
+    FIGHTS,
+    SEED,
+    _PULL,
+    COLUMNS["distance"],
+    _stance("a_parry", "He parries with"),
+    _stance("b_parry", "Foe parries with"),
+)
+PAIR = {"a": "galion", "b": "guard", "fights": 10_000, "seed": 0}
+
+
+def duelists(question: Question) -> tuple[Fighter, Fighter]:
+    """The two fighters, with the tactics that the controls give them."""
+    pair = []
+    for side in "ab":
+        changes: dict[str, object] = {}
+        if (stance := question.single(f"{side}_parry") or _OWN) != _OWN:
+            changes |= {"parry": None, "parry_share": int(stance.removesuffix("%")) / 100}
+        if side == "a" and question.single("pull"):
+            changes["pull"] = True
+        pair.append(question.single(side).tune(question.rules, **changes))
+    return pair[0], pair[1]

@@ -1,0 +1,258 @@
+"""A fight's result against anything, with its interval."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+import altair as alt
+import polars as pl
+
+from rmlab.charts import lines, parts
+from rmlab.charts.captions import rules_words, start_in_words
+from rmlab.charts.fight import sweep_menus
+from rmlab.charts.fight.duelists import FIGHTS, SEED
+from rmlab.charts.fight.sweep_menus import is_share, label_of, matchup_of, values_on_offer, varied_in
+from rmlab.charts.question import BASE, THESE, Answer, Drawing, Labelled, Question, View
+from rmlab.charts.wording import in_game_words
+from rmlab.core.engine.scenarios import clean_value
+from rmlab.core.idle import why_idle
+from rmlab.core.rule_set import Rules
+from rmlab.core.rules.book import COLUMNS
+from rmlab.errors import InputError, listing
+from rmlab.fight.intervals import SUMMARY, average, share
+from rmlab.fight.sides import side_words
+from rmlab.fight.simulate import Arena, not_played_in
+from rmlab.fight.source import fight_source
+from rmlab.fighters.fields import cleaned_field
+from rmlab.workbench.measures import FIGHT_MEASURES, amount, amounts, is_chance
+from rmlab.workbench.sweep import play_all
+from rmlab.workbench.varying import Matchup, Varied
+
+MOST_VALUES = 40
+_LABELS = {
+    name: FIGHT_MEASURES[name] for name in ("p_win", "p_loss", "p_draw", "mean_rounds", "p_death", "p_subdue")
+} | {"p_any_death": "Chance of a death on your side", "mean_deaths": "Expected deaths on your side"}
+_MEASURE = Labelled("measure", "Measure", "The result to plot.", tuple(_LABELS), usual="p_win", labels=_LABELS)
+_RESULTS = [*SUMMARY, *share("p_any_death", pl.col("dead") > 0), *average("mean_deaths", pl.col("dead"))]
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """The fight at each value, under the rule set and under its baseline, and why any value is `left_out`."""
+
+    start: Matchup
+    varied: Varied
+    matchups: Mapping[object, Mapping[str, Matchup]]
+    left_out: Mapping[object, str]
+
+    @property
+    def label(self) -> str:
+        return label_of(self.varied, self.start)
+
+    @property
+    def is_numeric(self) -> bool:
+        """An armor type is a name, and not an amount."""
+        return self.varied.name != "at" and all(type(value) in (int, float) for value in self.matchups)
+
+    def x(self, value: object) -> float | str:
+        return float(value) if self.is_numeric and isinstance(value, int | float) else self.say(value)
+
+    def say(self, value: object) -> str:
+        if isinstance(value, int | float) and is_share(self.varied):
+            return f"{100 * value:g}%"
+        return parts.words(self.varied.name, value)
+
+
+@dataclass(frozen=True)
+class _Played:
+    results: Mapping[str, float]
+    source: str
+    arena: Arena
+
+
+def _plan(question: Question) -> _Plan:
+    start = matchup_of(question, question.rules)
+    varied = varied_in(question, start)
+    values = question.many("values") if "values" in question.values else values_on_offer(question).usual
+    assert isinstance(values, tuple)
+    if not 1 <= len(values) <= MOST_VALUES:
+        raise InputError(f"there are {len(values):,} values to try; give 1 to {MOST_VALUES}")
+    cleaned = tuple(dict.fromkeys(_cleaned(varied, value, start) for value in values))
+    return _plan_for(start, matchup_of(question, question.base), varied, cleaned)
+
+
+def _cleaned(varied: Varied, value: object, start: Matchup) -> object:
+    """A value in its proper form. One that is wrong in itself is refused, whoever is fighting."""
+    if varied.kind == "field":
+        return cleaned_field(varied.name, value, start.rules)
+    if varied.kind == "distance":
+        return clean_value(COLUMNS["distance"], value, start.rules)
+    changed = start.but({varied: value})
+    return changed.rules[varied.name] if varied.kind == "setting" else value
+
+
+@lru_cache(maxsize=8)
+def _plan_for(start: Matchup, base: Matchup, varied: Varied, values: tuple[object, ...]) -> _Plan:
+    """A value that these fighters cannot have, such as a two-handed sword beside a shield, spoils no other."""
+    matchups, left_out = {}, {}
+    # A setting that the baseline does not use leaves it as one flat line.
+    base_follows = varied.kind != "setting" or not why_idle(varied.name, base.rules)
+    for value in values:
+        try:
+            pair = {THESE: start.but({varied: value}), BASE: base.but({varied: value}) if base_follows else base}
+            for matchup in set(pair.values()):
+                matchup.check()
+            matchups[value] = pair
+        except InputError as error:
+            left_out[value] = str(error)
+    if not matchups:
+        raise InputError(left_out[values[0]])
+    return _Plan(start, varied, matchups, left_out)
+
+
+@lru_cache(maxsize=16)
+def _play(matchups: tuple[Matchup, ...], fights: int, seed: int) -> dict[Matchup, _Played]:
+    """Kept, since another measure needs no new fights."""
+    return {
+        matchup: _Played(
+            found.fights.select(_RESULTS).row(0, named=True),
+            fight_source(found.arena),
+            found.arena,
+        )
+        for matchup, found in zip(matchups, play_all(matchups, fights=fights, seed=seed), strict=True)
+    }
+
+
+def _sweep(question: Question) -> Answer:
+    plan, measure, fights = _plan(question), question.single("measure"), question.single("fights")
+    distinct = dict.fromkeys(matchup for pair in plan.matchups.values() for matchup in pair.values())
+    played = _play(tuple(distinct), fights, question.single("seed"))
+    values = sorted(plan.matchups, key=plan.x) if plan.is_numeric else list(plan.matchups)
+    results = {(value, side): played[each].results for value in values for side, each in plan.matchups[value].items()}
+    rows = pl.DataFrame(
+        {
+            "x": plan.x(value),
+            "rules": side,
+            **{f"value{end}": max(results[value, side][measure + end], 0.0) for end in ("", "_low", "_high")},
+        }
+        for side in (THESE, BASE)
+        for value in values
+    )
+    own = {value: played[plan.matchups[value][THESE]] for value in values}
+    findings = [
+        *_what_it_shows(plan, {value: each.results for value, each in own.items()}, measure),
+        *_left_out(plan, question.rules),
+        *not_played_in(*(each.arena for each in own.values())),
+    ]
+    sources = dict.fromkeys(part for each in own.values() for part in each.source.split("; "))
+    sure = (
+        f"Sampled from {fights:,} fights at each value, on the same dice, with 95% intervals, on {'; '.join(sources)}"
+    )
+    words = [rules_words(question.rules, [plan.varied.name])]
+    if plan.varied.kind != "distance":
+        words.append(start_in_words(plan.start.distance))
+    return Answer(rows, " · ".join([*words, sure]), findings=tuple(findings))
+
+
+def _what_it_shows(plan: _Plan, results: Mapping[object, Mapping[str, float]], measure: str) -> list[str]:
+    def at(value: object) -> str:
+        found = results[value]
+        interval = amounts(measure, max(found[f"{measure}_low"], 0), found[f"{measure}_high"])
+        return f"{amount(measure, found[measure])} ({interval}) {'at' if plan.is_numeric else 'with'} {plan.say(value)}"
+
+    lowest, highest = (end(results, key=lambda value: results[value][measure]) for end in (min, max))
+    if len(results) == 1:
+        return [f"{_LABELS[measure]}: {at(lowest)}."]
+    if all(each == results[lowest] for each in results.values()):
+        return [f"This changes none of these fights. {why_idle(plan.varied.name, plan.start.rules) or ''}".strip()]
+    ends = [value for value in results if value in (lowest, highest)]
+    said = [f"{_LABELS[measure]}: {', and '.join(map(at, ends))}."]
+    if results[lowest][f"{measure}_high"] >= results[highest][f"{measure}_low"]:
+        said.append("The intervals all overlap, so these fights show no clear change.")
+    leads = {value: found["p_win"] - found["p_loss"] for value, found in results.items()}
+    if min(leads.values()) < 0 < max(leads.values()):
+        even = min(leads, key=lambda value: abs(leads[value]))
+        wins, losses = (amount("p_win", results[even][chance]) for chance in ("p_win", "p_loss"))
+        said.append(f"The most even of these is {plan.say(even)}, where your side wins {wins} and loses {losses}.")
+    return said
+
+
+def _left_out(plan: _Plan, rules: Rules) -> list[str]:
+    if not plan.left_out:
+        return []
+    first, *others = plan.left_out
+    which = listing(map(plan.say, plan.left_out), "and")
+    why = in_game_words(plan.left_out[first], rules).removesuffix(".")
+    return [f"Left out: {which}. {f'For {plan.say(first)}: ' if others else ''}{why}."]
+
+
+def _draw(question: Question) -> Drawing:
+    plan, measure = _plan(question), question.single("measure")
+    title, style = _LABELS[measure], ".3~%" if is_chance(measure) else ".3~f"
+    x_style = "~%" if is_share(plan.varied) else "~f"
+    tips = [
+        *parts.tips(rules="Under"),
+        alt.Tooltip("x:Q", title=plan.label, format=x_style) if plan.is_numeric else parts.tips(x=plan.label)[0],
+        *(
+            alt.Tooltip(f"{field}:Q", title=heading, format=style)
+            for field, heading in (("value", title), ("value_low", "From"), ("value_high", "To"))
+        ),
+    ]
+    axis = alt.Axis(format="~%" if is_chance(measure) else "~f", tickCount=5)
+    drawn = parts.rows().transform_filter(parts.IS_DRAWN)
+    if not plan.is_numeric:
+        names = alt.Y("x:N", title=None, sort=None, axis=parts.names_down())
+        each = drawn.encode(names, alt.YOffset("rules:N", sort=[THESE, BASE]), parts.sides(), tooltip=tips)
+        return alt.layer(
+            each.mark_rule(strokeWidth=2).encode(
+                alt.X("value_low:Q", title=title, axis=axis, scale=alt.Scale(zero=False)), alt.X2("value_high:Q")
+            ),
+            each.mark_circle(size=70, opacity=1).encode(alt.X("value:Q", title=title)),
+        ).properties(height=max(30 * len(plan.matchups), 90))
+    whole = all(float(plan.x(value)).is_integer() for value in plan.matchups)
+    along = lines.along(plan.label, format=x_style, whole=whole)
+    band = drawn.mark_area(opacity=0.18, aria=False).encode(
+        along,
+        alt.Y("value_low:Q", title=title, axis=axis, stack=None),
+        alt.Y2("value_high:Q"),
+        color=lines.one_colour(),
+        detail="rules:N",
+    )
+    line = parts.rows().encode(along, alt.Y("value:Q", title=title), color=lines.one_colour())
+    return alt.layer(band, *lines.compared(line, tips, dots=True))
+
+
+def _title(question: Question) -> str:
+    start = matchup_of(question, question.rules)
+    varied = varied_in(question, start)
+    sides = []
+    for side in "ab":
+        count_varies = varied.kind == "count" and varied.side == side
+        sides.append(side_words(list(dict.fromkeys(start.side(side))) if count_varies else start.side(side)))
+    return f"{' against '.join(sides)}: how much does “{label_of(varied, start)}” matter?"
+
+
+FIGHT_SWEEP = View(
+    "A fight's result against anything: a fighter's field, the number on a side, a setting or the distance.",
+    _sweep,
+    _draw,
+    _title,
+    {"a": ("guard",), "b": ("orc",), "vary": "b.count", "measure": "p_win", "distance": 0, "fights": 2000, "seed": 0},
+    inputs=(
+        *sweep_menus.SIDE_INPUTS,
+        *(sweep_menus.ABOUT, sweep_menus.VARY, sweep_menus.VALUES),
+        *(_MEASURE, COLUMNS["distance"], FIGHTS, SEED),
+    ),
+    controls=("measure", "about", "vary", "values"),
+    shape=("measure", "vary", "values", "a", "b"),
+    held=(),
+    scenario=False,
+    slow=True,
+    quick=("measure",),
+    redeclared={
+        "about": sweep_menus.rules_and_sides_on_offer,
+        "vary": sweep_menus.names_on_offer,
+        "values": values_on_offer,
+    },
+    kept_for_each={"vary": "about", "values": "vary"},
+)

@@ -1,0 +1,60 @@
+"""A fighter's numbers as a GM would note them, and as a fight uses them."""
+
+from functools import lru_cache
+
+from rmlab.core.rule_set import Rules
+from rmlab.fight.roster import Roster
+from rmlab.fighters.arms import FISTS, Arm, not_played
+from rmlab.fighters.fighter import Fighter, with_weapons_of
+from rmlab.fighters.parry_limit import limit_in_words, share_of
+from rmlab.fighters.usual_numbers import tactic_on_ob, usual_db, usual_foe, usual_obs
+from rmlab.words import capitalized
+
+
+@lru_cache(maxsize=256)
+def summary(fighter: Fighter, rules: Rules) -> str:
+    """
+    >>> import rmlab as rm
+    >>> summary(rm.Fighter(hit_points=110, at=3, db=30, attacks="75LBi100"), rm.Rules.load("rmss"))
+    '110 hits, AT 3, DB 30. Large bite OB 75.'
+    """
+    rules = with_weapons_of([fighter], rules)
+    attacks = Roster([fighter], rules, 0).attacks
+    each = sorted(zip(attacks.arms, usual_obs(attacks.frame, rules), strict=True), key=lambda pair: not pair[0].is_main)
+    made = dict.fromkeys(_attack(arm, ob, fighter, rules) for arm, ob in each)
+    shield = f" with a {fighter.shield} shield" if fighter.shield else ""
+    body = f"{fighter.hit_points} hits, AT {fighter.at}, DB {usual_db(fighter, rules)}{shield}"
+    sentences = [f"{capitalized(part)}." for part in (body, ", ".join(made), ", ".join(_traits(fighter))) if part]
+    return " ".join([*sentences, *what_his_tactic_does(fighter, rules), *not_played(fighter, rules)])
+
+
+def what_his_tactic_does(fighter: Fighter, rules: Rules) -> list[str]:
+    """Sentences on what it takes from his OB, and on how far his weapon lets him parry, where no foe is named."""
+    limit = limit_in_words(fighter, [usual_foe(rules)], rules, share_of(fighter, rules))
+    return [*limit, *tactic_on_ob(fighter, rules)]
+
+
+def _attack(arm: Arm, ob: int, fighter: Fighter, rules: Rules) -> str:
+    name = f"{arm.size} {arm.weapon}" if arm.size and arm.settings.kind == "animal" else arm.weapon
+    is_bare_handed = arm.weapon == FISTS and not arm.is_main and fighter.sidearm != FISTS
+    off_hand = rules.arsenal.name(fighter.off_hand) if fighter.off_hand else None
+    notes = {
+        "sidearm": not arm.is_main and not is_bare_handed,
+        "in each hand" if fighter.off_hand == fighter.weapon else "off hand": arm.is_main and arm.weapon == off_hand,
+        "thrown": arm.thrown,
+        f"{arm.times} times": arm.times > 1,
+        f"{fighter.casts} casts": arm.is_spell and fighter.casts is not None,
+    }
+    said = ", ".join(note for note, applies in notes.items() if applies)
+    return f"{'bare hands' if is_bare_handed else name} OB {ob}" + (f" ({said})" if said else "")
+
+
+def _traits(fighter: Fighter) -> list[str]:
+    traits = [
+        fighter.creature and f"{fighter.creature} creature",
+        fighter.critical_code and f"critical code {fighter.critical_code}",
+        fighter.ignores and f"ignores {fighter.ignores}",
+        fighter.parry and f"makes a {fighter.parry} parry",
+        f"parries with {fighter.parry_share:.0%} of OB" if fighter.parry_share else None,
+    ]
+    return [trait for trait in traits if trait]

@@ -1,0 +1,296 @@
+"""A question put to a chart: which view, with what values, under which rules."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from typing import Any
+
+import altair as alt
+import polars as pl
+
+from rmlab.core.changes import find
+from rmlab.core.engine.grid import as_series, is_many
+from rmlab.core.engine.scenarios import slip_for
+from rmlab.core.my_weapons import with_my_weapons
+from rmlab.core.rule_set import Rules
+from rmlab.core.rules.book import COLUMNS
+from rmlab.core.rules.columns import Choice, Column, Listed, Number, WeaponName
+from rmlab.errors import InputError, hint, quote
+from rmlab.fighters.fighter import Fighter, as_fighter
+from rmlab.files import home
+from rmlab.files.fighters.saved import ALL_OF, as_fighters, built_in_fighters, my_fighters
+
+THESE, BASE, BASELINE = "These rules", "Base RMSS", "The baseline"
+# The column that marks rows as the cells of a user's own table. It goes wherever they go, so no page can show them.
+PRIVATE_CELLS = "PrivateCells"
+ANSWER = "answer"
+PLOTTED = ("x", "hits", "value")
+Drawing = alt.Chart | alt.LayerChart | alt.FacetChart
+
+
+def is_setting(name: str) -> bool:
+    """A chart takes settings and columns by name. A setting's has its rule's heading in front, as `armor.base` does."""
+    return "." in name
+
+
+@dataclass(frozen=True, eq=False)
+class FighterName(Listed):
+    """An input that takes a `Fighter`, or the name of one that is built in or saved in the lab, or a list of them."""
+
+    def fighters(self, given: object, rules: Rules) -> tuple[Fighter, ...]:
+        """Those whom one of its values stands for."""
+        return (as_fighter(given, rules),)
+
+    def choices(self, rules: Rules) -> tuple[str, ...]:
+        return (*built_in_fighters(), *my_fighters())
+
+
+@dataclass(frozen=True, eq=False)
+class SideNames(FighterName):
+    """A list of fighters, in which "all of Heroes" stands for the members of that saved party."""
+
+    def choices(self, rules: Rules) -> tuple[str, ...]:
+        return (*super().choices(rules), *(ALL_OF + party for party in home.sheets_in(home.PARTIES)))
+
+    def fighters(self, given: object, rules: Rules) -> tuple[Fighter, ...]:
+        return as_fighters(given, rules)
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled(Choice):
+    """A choice among names in code, which a menu shows by their labels."""
+
+    labels: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class OpenInput(Column):
+    """An input that its chart checks, since what it may be depends on the other inputs.
+
+    Its control is a menu of `options`, which `say` puts into words. With none, it is a box for a list of numbers.
+    """
+
+    options: tuple[object, ...] = ()
+    usual: object = None
+    say: Callable[[object], str] = field(default=str, repr=False)
+    percent: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Counted(Number):
+    """A whole number that goes up by one at each press of a button."""
+
+    button: str = ""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The rows to plot, and the words under the title.
+
+    `whole` is what to export, if that is more than the rows. `findings` are sentences to be read with the chart.
+    `found` has the settings that the chart has worked out, for the user to keep. `story` is a heading and some
+    numbered steps, to be read under the chart.
+    """
+
+    rows: pl.DataFrame
+    subtitle: str
+    whole: pl.DataFrame | None = None
+    findings: tuple[str, ...] = ()
+    found: Mapping[str, object] = field(default_factory=dict)
+    story: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Answers:
+    """The answers for every combination of some columns' values, the first column changing slowest.
+
+    `sides` has the rule set's rows and the baseline's, one answer after another. Their column `ANSWER` says which.
+    """
+
+    sides: Sequence[pl.DataFrame]
+    subtitles: Sequence[str]
+    findings: Sequence[tuple[str, ...]]
+
+
+# Some scenario columns, each with the checked values that it takes in turn.
+Varied = Mapping[str, tuple[Any, ...]]
+
+
+@dataclass(frozen=True)
+class View:
+    """A kind of chart.
+
+    `draw` plots the dataset `rows`. It may depend on any list of values and on the single values in `shape`; any other
+    change only swaps the rows. The columns in `held` keep their axes still, through the signals NAME_low and NAME_high.
+    The flags say whether it takes the scenario columns, differs between the built-in rule sets, reads attack tables,
+    is too slow to follow a slider, and takes the user's own scenarios.
+
+    An input in `redeclared` has a control that depends on the rest of the question. One in `kept_for_each` has a value
+    of its own for each value of another input, as a target does for each measure. One in `quick` only looks at
+    the same fights in another way, so a slow chart follows it at once.
+
+    `answer_many` does the work of many calls of `answer` in one frame, for a published page. The baseline is drawn
+    where it differs from the rule set in a column that is `plotted`.
+    """
+
+    about: str
+    answer: Callable[["Question"], Answer]
+    draw: Callable[["Question"], Drawing]
+    title: Callable[["Question"], str]
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    inputs: tuple[Column, ...] = ()
+    controls: tuple[str, ...] = ()
+    shape: tuple[str, ...] = ()
+    held: tuple[str, ...] = ("value",)
+    scenario: bool = True
+    compares: bool = True
+    tables: bool = True
+    slow: bool = False
+    # If it is slow, how many of its states a published page may work out.
+    slow_states: int = 12
+    takes_frame: bool = False
+    quick: tuple[str, ...] = ()
+    redeclared: Mapping[str, Callable[["Question"], Column]] = field(default_factory=dict)
+    kept_for_each: Mapping[str, str] = field(default_factory=dict)
+    answer_many: Callable[["Question", Varied], Answers] | None = None
+    plotted: tuple[str, ...] = PLOTTED
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        """What can be given a value or a control, besides the settings."""
+        return (COLUMNS if self.scenario else {}) | {column.name: column for column in self.inputs}
+
+    def name_of(self, given: object, rules: Rules) -> str:
+        """The column, option or setting that a name means."""
+        name = str(given)
+        if name in self.columns or name in self.defaults:
+            return name
+        if is_setting(name):
+            return find(rules.settings, name).name
+        advice = hint(slip_for(name) or name, dict.fromkeys([*self.defaults, *self.columns]))
+        raise InputError(f"{quote(name)} is not a column or a setting of this chart; {advice}")
+
+
+@dataclass(frozen=True)
+class Question:
+    """`values` holds a value, or a tuple of them, for columns, for the view's options and for settings.
+
+    `baseline` replaces base RMSS, and `frame` has the user's own scenarios. `made_with` is the rule set that a panel
+    began with, once its menu has chosen another. `tuning` has the settings that its controls have changed.
+    `as_loaded` is `chosen` before the saved weapons that the chart shows were brought into it. `axis` has the
+    ends that the author gave the axis of values.
+    """
+
+    view: View
+    values: Mapping[str, Any]
+    chosen: Rules
+    baseline: Rules | None = None
+    frame: pl.DataFrame | None = None
+    made_with: Rules | None = None
+    tuning: Mapping[str, object] = field(default_factory=dict)
+    as_loaded: Rules | None = None
+    axis: tuple[float, float] | None = None
+
+    def __getitem__(self, name: str) -> Any:
+        """A value, checked if it belongs to a column."""
+        value, column = self.values.get(name), self.view.columns.get(name)
+        if column is None or value is None or isinstance(column, OpenInput):
+            return value
+        if isinstance(column, FighterName):
+            listed = value if is_many(value) else [value]
+            fighters = tuple(fighter for each in listed for fighter in column.fighters(each, self.chosen))
+            return fighters if is_many(value) or len(fighters) > 1 else fighters[0]
+        return _checked(column, value, type(value).__name__, self.chosen)
+
+    def many(self, name: str) -> tuple[Any, ...]:
+        value = self[name]
+        if value == ():
+            raise InputError(f"there is no {name} to show; choose at least one")
+        return value if isinstance(value, tuple) else (value,)
+
+    def single(self, name: str) -> Any:
+        if is_many(value := self[name]):
+            raise InputError(f"{name} has several values, but this chart takes one")
+        return value
+
+    def but(self, values: Mapping[str, Any]) -> "Question":
+        return replace(self, values={**self.values, **values})
+
+    @property
+    def fighters(self) -> list[str]:
+        """The inputs that name a fighter."""
+        return [name for name in self.values if isinstance(self.view.columns.get(name), FighterName)]
+
+    def with_my_weapons(self) -> "Question":
+        """The question under rules that have each saved weapon that it names, or that one of its fighters holds."""
+        named = [value for name, value in self.values.items() if isinstance(self.view.columns.get(name), WeaponName)]
+        weapons = [each for value in named for each in (value if isinstance(value, tuple) else [value]) if each]
+        for side in filter(None, (self[name] for name in self.fighters)):
+            for fighter in side if isinstance(side, tuple) else [side]:
+                weapons += filter(None, (fighter.weapon, fighter.sidearm, fighter.off_hand))
+        if self.frame is not None and "weapon" in self.frame.columns:
+            weapons += self.frame["weapon"].drop_nulls().unique(maintain_order=True).to_list()
+        chosen = with_my_weapons(self.chosen, weapons)
+        baseline = self.baseline
+        if baseline is not None and chosen.settings.weapons.keys() - baseline.settings.weapons.keys():
+            baseline = baseline.with_entries_of(chosen)
+        return replace(self, chosen=chosen, baseline=baseline, as_loaded=self.as_loaded or self.chosen)
+
+    def without_my_weapons(self) -> "Question":
+        """For saving. What is saved must not come to depend on a weapon that was only looked at."""
+        return replace(self, chosen=self.as_loaded or self.chosen)
+
+    def has_setting(self, name: str) -> bool:
+        """Every rule set has the built-in settings, but a panel's house rule is not in each one that its menu offers."""
+        return not name.startswith("house.") or self.chosen.settings.house.has(name.removeprefix("house."))
+
+    def declaring(self, name: str) -> Rules:
+        """The rule set that says what a name means: the chosen one, unless it lacks that house rule."""
+        return self.chosen if self.made_with is None or self.has_setting(name) else self.made_with
+
+    @cached_property
+    def rules(self) -> Rules:
+        """The chosen rules, tuned by every setting that has one value."""
+        given = {name: value for name, value in self.values.items() if is_setting(name) and not is_many(value)}
+        changes = {name: value for name, value in (given | dict(self.tuning)).items() if self.has_setting(name)}
+        if not all(isinstance(value, str | int | float) for value in changes.values()):
+            return self.chosen.tune(changes)
+        return _tuned(self.chosen, id(self.chosen), **changes) if changes else self.chosen
+
+    @property
+    def base(self) -> Rules:
+        return _baseline(self.chosen) if self.baseline is None else self.baseline
+
+    @property
+    def base_name(self) -> str:
+        return BASE if self.baseline is None else BASELINE
+
+    def sides(self) -> Iterator[tuple[str, Rules]]:
+        """The rows of the baseline are marked `BASE` whatever it is. Whatever shows or exports them relabels them."""
+        yield THESE, self.rules
+        yield BASE, self.base
+
+    @property
+    def scenario(self) -> dict[str, Any]:
+        return {name: value for name, value in self.values.items() if name in COLUMNS}
+
+    @property
+    def shape(self) -> tuple[Any, ...]:
+        return tuple((name, value) for name, value in self.values.items() if name in self.view.shape or is_many(value))
+
+
+@lru_cache(maxsize=16, typed=True)
+def _tuned(rules: Rules, _identity: int, /, **changes: object) -> Rules:
+    """Kept, since a slider on a column leaves them as they were. Equal rules may have other names, hence the identity."""
+    return rules.tune(changes)
+
+
+@lru_cache(maxsize=16)
+def _baseline(rules: Rules) -> Rules:
+    return rules.under()
+
+
+@lru_cache(maxsize=256)
+def _checked(column: Column, value: Any, _kind: str, rules: Rules) -> Any:
+    cleaned = column.clean(as_series(column.name, value if is_many(value) else [value]), rules, None).to_list()
+    return tuple(dict.fromkeys(cleaned)) if is_many(value) else cleaned[0]

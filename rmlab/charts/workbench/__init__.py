@@ -1,0 +1,1 @@
+"""Charts of a change to the rules or the tables."""

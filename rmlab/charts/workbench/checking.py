@@ -1,0 +1,198 @@
+"""A user's own table as a picture, with what was found in it, and how far our model is from it."""
+
+from dataclasses import replace
+
+import altair as alt
+import numpy as np
+import polars as pl
+
+from rmlab.charts import parts, theme
+from rmlab.charts.attack.lookups import draw_table, marked_if_private, table_rows
+from rmlab.charts.picture import Picture, draw, fit
+from rmlab.charts.question import PRIVATE_CELLS, Answer, Drawing, Question, View
+from rmlab.core.engine.grid import grid
+from rmlab.core.engine.odds import odds
+from rmlab.core.rule_set import given_rules
+from rmlab.core.rules.rmss.armor import armor_name
+from rmlab.core.tables import known
+from rmlab.core.tables.built_in import built_in
+from rmlab.core.tables.criticals import BLEED, HITS, LARGE_TABLES, PENALTY, STUN, columns_of, rolls_of
+from rmlab.core.tables.library import Tables
+from rmlab.core.tables.model import ARMOR_TYPES, Table
+from rmlab.errors import InputError
+from rmlab.files.tables.checks import Checked
+from rmlab.files.tables.draft import Finding
+from rmlab.names import match
+
+TABLE, ERROR = "The table and its findings", "How far our model is from it"
+_HEIGHT = 250
+
+
+def picture_of(checked: Checked, show: str, *, is_example: bool = False) -> Picture:
+    """The view that is asked for, if this table has it, and otherwise the table itself."""
+    if checked.table:
+        view = VIEWS[show if has_model(checked) else TABLE]
+    elif checked.criticals:
+        view = _CRITICALS
+    else:
+        view = _NOTHING
+    question = Question(view, {"checked": checked}, given_rules(None))
+    try:
+        answer = view.answer(question)
+    except InputError as error:  # What a table says of its weapon may be against the rules.
+        table = picture_of(checked, TABLE, is_example=is_example)
+        return replace(table, answer=replace(table.answer, findings=(f"It cannot be held against ours: {error}.",)))
+    if is_example:
+        answer = replace(answer, subtitle=f"{answer.subtitle} · an example, until you upload your own")
+    return Picture(draw(question), answer, view.title(question), fit(question, [answer.rows]))
+
+
+def has_model(checked: Checked) -> bool:
+    table = checked.table
+    return table is not None and built_in(table.name) is not None and table.highest >= known.caps(table.name)[-1]
+
+
+def _subtitle(checked: Checked) -> str:
+    errors = "error" if len(checked.errors) == 1 else "errors"
+    state = f"{len(checked.errors):,} {errors} to settle" if checked.errors else "no errors"
+    return f"{checked.file.name} · {state}"
+
+
+def _with_rings(rows: pl.DataFrame, checked: Checked, places: dict[Finding, str]) -> pl.DataFrame:
+    """A table's rows, and one more for each finding that has a place along the x axis."""
+    # One wild cell must not wash out the colours of all the others.
+    rows = rows.with_columns(pl.col("value").clip(upper_bound=(pl.col("value").quantile(0.95) * 1.6).cast(pl.Int64)))
+    errors, changes = set(checked.errors), set(checked.changes)
+    rings = [
+        {
+            "x": x,
+            "total": finding.total,
+            "level": "error" if finding in errors else "fixed" if finding in changes else "note",
+            "problem": finding.problem,
+            "suggestion": finding.suggestion or "–",
+        }
+        for finding, x in places.items()
+    ]
+    return pl.concat([rows, pl.DataFrame(rings)], how="diagonal_relaxed")
+
+
+def _rings(across: alt.X, up: str) -> alt.Chart:
+    kinds = alt.Scale(domain=["error", "note", "fixed"], range=[theme.SERIES[1], theme.INK, theme.SERIES[2]])
+    rings = parts.rows().transform_filter("datum.level")
+    return rings.mark_point(size=110, strokeWidth=2.5, opacity=1, fill="transparent").encode(
+        across,
+        alt.Y("total:Q", title=up),
+        alt.Stroke("level:N", scale=kinds, legend=parts.legend()),
+        tooltip=parts.tips(problem="Found", suggestion="Suggested"),
+    )
+
+
+def _table(question: Question) -> Answer:
+    checked: Checked = question.values["checked"]
+    assert checked.table is not None
+    places = {finding: armor_name(finding.at) for finding in checked.findings if finding.at}
+    rows = table_rows(checked.table).cast({"value": pl.Int64})
+    return Answer(marked_if_private(_with_rings(rows, checked, places), [checked.table]), _subtitle(checked))
+
+
+def _draw_table(_: Question) -> Drawing:
+    cells = draw_table(parts.rows().transform_filter("datum.cell"))
+    return alt.layer(*cells, _rings(parts.armor_axis(ARMOR_TYPES), "Total")).properties(height=_HEIGHT)
+
+
+def _criticals(question: Question) -> Answer:
+    checked: Checked = question.values["checked"]
+    assert checked.criticals is not None
+    columns, rolls = columns_of(checked.criticals.kind), rolls_of(checked.criticals.kind)
+    # An effect that has a chance is shown by its mean.
+    means = (checked.criticals.size * checked.criticals.chance).round(1).reshape(len(columns) * rolls, -1)
+    effects = {"value": HITS, "hits": HITS, "stun": STUN, "bleed": BLEED, "penalty": PENALTY}
+    rows = pl.DataFrame(
+        {"x": np.repeat(columns, rolls), "roll": np.tile(np.arange(1, rolls + 1), len(columns))}
+        | {name: means[:, effect] for name, effect in effects.items()}
+    )
+    places = {
+        finding: column
+        for finding in checked.findings
+        if finding.total and (column := match(finding.row.partition(" ")[0], columns))
+    }
+    rows = _with_rings(rows, checked, places).with_columns(pl.lit(True).alias(PRIVATE_CELLS))
+    return Answer(rows, _subtitle(checked))
+
+
+def _draw_criticals(question: Question) -> Drawing:
+    kind = question.values["checked"].criticals.kind
+    heading, top = "Material" if kind in LARGE_TABLES else "Severity", rolls_of(kind) + 0.5
+    in_order = alt.Scale(type="band", padding=0.04, domain=list(columns_of(kind)))
+    across = alt.X("x:N", title=heading, axis=alt.Axis(labelAngle=0), scale=in_order)
+    scale = alt.Scale(domain=[0.5, top], nice=False)
+    rolls = parts.rows().transform_filter("datum.roll")
+    cells = (
+        rolls.transform_calculate(bottom="datum.roll - 0.5", top=f"min(datum.roll + 1.2, {top})")
+        .mark_rect()
+        .encode(
+            across,
+            alt.Y("bottom:Q", title="Critical roll", scale=scale, axis=alt.Axis(grid=False)),
+            alt.Y2("top:Q"),
+            parts.heat("Extra hits"),
+            tooltip=parts.tips(
+                x=heading, roll="Roll", hits="Extra hits", stun="Rounds of stun", bleed="Bleeding", penalty="Penalty"
+            ),
+        )
+    )
+    return alt.layer(cells, _rings(across, "Critical roll")).properties(height=_HEIGHT)
+
+
+def _error(question: Question) -> Answer:
+    table: Table = question.values["checked"].table
+    sweep = grid(weapon=table.name, at=ARMOR_TYPES, ob=range(0, 126, 25))
+    ours, yours = odds(sweep), odds(sweep, question.chosen.on(Tables().adding(table)))
+    gap, crits = ours["mean_hits"] - yours["mean_hits"], (ours["p_crit"] - yours["p_crit"]).abs()
+    sizes = np.abs(gap.to_numpy())
+    said = f"Expected hits are off by {sizes.mean():.2f} on average and {sizes.max():.2f} at worst"
+    said += f"; the chance of a critical by {crits.to_numpy().mean():.2%} on average."
+    rows = sweep.select("ob", x=pl.Series(map(armor_name, sweep["at"])), value=gap)
+    return Answer(rows, "RMSS · Exact odds", findings=(said,))
+
+
+def _draw_error(_: Question) -> Drawing:
+    far = "max(value_high, -value_low, 0.5)"
+    scale = alt.Scale(scheme="purpleorange", domain=[alt.ExprRef(f"-{far}"), alt.ExprRef(far)])
+    key = alt.Legend(
+        title="Expected hits, ours less yours",
+        titleOrient="left",
+        titleLimit=300,
+        gradientThickness=10,
+        gradientLength=140,
+    )
+    tips = [*parts.tips(x="Armor", ob="Net bonus"), alt.Tooltip("value:Q", title="Ours less yours", format="+.4~f")]
+    up = alt.Y("ob:O", title="Net bonus", sort="descending")
+    cells = (
+        parts.rows()
+        .mark_rect(stroke=theme.PAPER)
+        .encode(parts.armor_axis(ARMOR_TYPES), up, alt.Color("value:Q", scale=scale, legend=key), tooltip=tips)
+    )
+    return alt.layer(cells, *parts.armor_bands(ARMOR_TYPES, tinted=False)).properties(height=160)
+
+
+def _nothing(question: Question) -> Answer:
+    return Answer(pl.DataFrame(schema={"value": pl.Int64}), _subtitle(question.values["checked"]))
+
+
+def _name(question: Question) -> str:
+    return question.values["checked"].name
+
+
+VIEWS = {
+    TABLE: View("", _table, _draw_table, lambda q: f"Is anything wrong with the {_name(q)} table?", scenario=False),
+    ERROR: View("", _error, _draw_error, lambda q: f"How far is our {_name(q)} from yours?", scenario=False),
+}
+_CRITICALS = View("", _criticals, _draw_criticals, lambda q: f"Is anything wrong with the {_name(q)}?", scenario=False)
+_NOTHING = View(
+    "",
+    _nothing,
+    lambda _: parts.rows().mark_point().properties(height=1),
+    lambda q: f"There is no picture of {_name(q)}",
+    held=(),
+    scenario=False,
+)

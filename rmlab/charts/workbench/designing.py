@@ -1,0 +1,91 @@
+"""A new weapon beside its rivals."""
+
+import altair as alt
+import polars as pl
+
+from rmlab.charts import lines, parts, theme
+from rmlab.charts.captions import TOTALS, caption
+from rmlab.charts.question import Answer, Drawing, Question, View
+from rmlab.core.engine.grid import grid
+from rmlab.core.engine.odds import RESULTS, odds
+from rmlab.core.rules.book import COLUMNS
+from rmlab.core.rules.columns import Choice, WeaponName
+from rmlab.core.rules.rmss.armor import armor_name
+from rmlab.core.tables.model import ARMOR_TYPES
+from rmlab.errors import listing
+from rmlab.workbench.design import KNOBS, Design, design
+from rmlab.workbench.measures import is_chance
+
+_NEW = "your weapon"
+_START = WeaponName("start", "Start from", "The weapon whose curves are moved.", usual="broadsword")
+_RIVALS = WeaponName("rivals", "Rivals", "The weapons to beat.", usual="broadsword")
+_MEASURE = Choice(
+    "measure", "Measure", "The result column.", ("mean_hits", "p_crit", "p_hit", "p_e"), usual="mean_hits"
+)
+
+
+def designed(question: Question, name: str) -> Design:
+    knobs = {knob.name: question.single(knob.name) for knob in KNOBS}
+    return design(name, question.single("start"), fumble=question.single("fumble"), rules=question.rules, **knobs)
+
+
+def _answer(question: Question) -> Answer:
+    rules, measure, rivals = designed(question, _NEW).rules, question.single("measure"), question.many("rivals")
+    found = odds(
+        grid(weapon=[*rivals, _NEW], at=ARMOR_TYPES, ob=question.single("ob"), db=question.single("db")), rules
+    )
+    best_rival = pl.col(measure).filter(pl.col("weapon") != _NEW).max().over("at")
+    found = found.with_columns(best=(pl.col("weapon") == _NEW) & (pl.col(measure) > best_rival + 1e-9))
+    wins = found.filter("best")["at"].to_list()
+    if wins:
+        verdict = f"It beats them all against AT {listing(wins, 'and')}."
+    else:
+        verdict = "There is no armor type against which it beats them all."
+    rows = found.select(
+        "best", "p_crit", *TOTALS, x=pl.Series(map(armor_name, found["at"])), series="weapon", value=measure
+    )
+    start = question.single("start")
+    totals = f"Total OB {parts.words('', found['total_ob'][-1])} · total DB {parts.words('', found['total_db'][-1])}"
+    sure = f"Exact odds on your design and {question.rules.arsenal.sources([start, *rivals])}"
+    subtitle = caption(question, only=["fumble"], notes=[f"made from the {start}", totals], sure=sure)
+    return Answer(rows, subtitle, findings=(verdict,))
+
+
+def _draw(question: Question) -> Drawing:
+    measure, rivals = question.single("measure"), question.many("rivals")
+    chance = is_chance(measure)
+    colour = lines.colour(alt.Scale(domain=[_NEW, *rivals], range=[theme.INK, *theme.SERIES[: len(rivals)]]))
+    base = parts.rows().encode(
+        parts.armor_axis(ARMOR_TYPES),
+        alt.Y(
+            "value:Q", title=RESULTS[measure].label, scale=parts.held(), axis=alt.Axis(format="~%" if chance else "~f")
+        ),
+        colour,
+    )
+    tips = [
+        *parts.tips(series="Weapon", x="Armor"),
+        alt.Tooltip("value:Q", title=RESULTS[measure].label, format=".4~%" if chance else ".6~f"),
+        *parts.total_tips(),
+    ]
+    yours, theirs = (base.transform_filter(f"datum.series {test} '{_NEW}'") for test in ("==", "!="))
+    drawn = [
+        *lines.plain(theirs, tips, dots=False, width=1.4),
+        *lines.plain(yours, tips, dots=False, width=3),
+    ]
+    rings = base.transform_filter("datum.best").mark_point(
+        size=130, strokeWidth=2, opacity=1, stroke=theme.INK, fill=theme.PAPER
+    )
+    return alt.layer(*parts.armor_bands(ARMOR_TYPES), *drawn, rings, lines.end_labels(colour))
+
+
+DESIGN = View(
+    "A new weapon beside its rivals, with buttons to save and export it.",
+    _answer,
+    _draw,
+    lambda _: "Where does your weapon beat its rivals?",
+    {"start": "broadsword", "rivals": ("broadsword", "mace", "falchion"), "measure": "mean_hits", "ob": 80, "db": 20},
+    inputs=(_START, _RIVALS, _MEASURE, COLUMNS["ob"], COLUMNS["db"], COLUMNS["fumble"], *KNOBS),
+    controls=("rivals", "start", "measure", "ob", *(knob.name for knob in KNOBS)),
+    shape=("measure", "rivals"),
+    scenario=False,
+)

@@ -1,0 +1,138 @@
+"""The value of a setting that meets a target."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import altair as alt
+import polars as pl
+
+from rmlab.charts import parts, theme
+from rmlab.charts.attack.swept import MEASURE
+from rmlab.charts.question import Answer, Drawing, Labelled, Question, View
+from rmlab.charts.workbench.changes import SWEEP, caption_for_scenarios, scenarios_of
+from rmlab.core.changes import find
+from rmlab.core.idle import why_idle
+from rmlab.core.labels import full_label, setting_label, value_in_words
+from rmlab.core.rules.columns import Column, Listed, Number
+from rmlab.core.settings import Setting, walk
+from rmlab.errors import InputError
+from rmlab.workbench.compare import mean_of
+from rmlab.workbench.measures import amount, is_chance, measure_label, unit
+from rmlab.workbench.tuning import OutOfReach, settings_that_bear_on, solve
+
+_SETTING = Listed(
+    "setting",
+    "Setting",
+    "The setting to tune.",
+    usual="armor.base",
+    source=lambda s: (each.name for each in walk(s) if each.bounds),
+)
+_TARGET = Number("target", "Target", "The mean that is wanted.", -1e6, 1e6, travel=(0, 20, 0.05), usual=7.5)
+_LIKELY = ("armor.base", "ranks.skill.first")
+_TOPS = (1, 2, 5, 10, 20, 50, 100, 200, 1000)
+_BONUSES = (-100, 200, 1)
+
+
+def _settings_on_offer(question: Question) -> Column:
+    """The numbers of the rules that are on, and that can bear on these attacks. House rules come first."""
+    rules = question.rules
+    numbers = [each for each in settings_that_bear_on(scenarios_of(question), rules) if each.travel]
+    offered = sorted(
+        (each for each in numbers if not why_idle(each.name, rules)), key=lambda each: each.path[0] != "house"
+    )
+    names = tuple(each.name for each in offered)
+    likely = [each for each in offered if each.path[0] == "house" or each.name in _LIKELY]
+    likely.sort(key=lambda each: each.name == _LIKELY[-1])
+    usual = next((each.name for each in likely if _moves_the_measure(each, question)), _LIKELY[-1])
+    labels = {each.name: full_label(each) for each in offered}
+    if (asked := question.values.get("setting")) in _SETTING.choices(question.made_with or rules):
+        labels[str(asked)] = setting_label(question.declaring(str(asked)), str(asked))
+    return Labelled("setting", "Setting", _SETTING.description, names, usual=usual, labels=labels)
+
+
+def _moves_the_measure(setting: Setting, question: Question) -> bool:
+    """Whether the ends of its slider give different means, before any tuning."""
+    assert setting.travel is not None
+    scenarios, measure, means = scenarios_of(question), question.single("measure"), set()
+    for value in (setting.value, *setting.travel[:2]):
+        with suppress(InputError):
+            means.add(round(mean_of(scenarios, question.chosen.tune({setting.name: value}), measure), 9))
+    return len(means) > 1
+
+
+def _target_in_its_unit(question: Question) -> Column:
+    """Until the user moves it, the target is about what the rules give before they are tuned."""
+    measure = question.single("measure")
+    now = mean_of(scenarios_of(question), question.chosen, measure)
+    if is_chance(measure):
+        return replace(_TARGET, low=0, high=1, travel=(0, 1, 0.01), usual=round(now, 2))
+    if unit(measure) == "points":
+        return replace(_TARGET, label="Target (points)", travel=_BONUSES, usual=round(now))
+    top = next((end for end in _TOPS if end >= 2 * now), _TOPS[-1])
+    return replace(_TARGET, label=f"Target ({unit(measure)})", travel=(0, top, top / 200), usual=round(now, 1))
+
+
+def _solve(question: Question) -> Answer:
+    measure, target = question.single("measure"), question.single("target")
+    if not question.has_setting(name := str(question.values["setting"])):
+        raise InputError(
+            f"this rule set has no “{setting_label(question.declaring(name), name)}”; choose another setting"
+        )
+    setting = find(question.rules.settings, question.single("setting"))
+    label, wanted = f"“{full_label(setting)}”", amount(measure, target, 2)
+    try:
+        found = solve(scenarios_of(question), question.rules, setting=setting.name, metric=measure, target=target)
+    except OutOfReach as error:
+        least, most = (amount(measure, end, 1) for end in (error.least, error.most))
+        reach = f"leaves it at {least}; choose another setting" if least == most else f"can give {least} to {most}"
+        raise InputError(f"the target of {wanted} is out of reach: {label} {reach}") from None
+    low, high, _ = find(found.rules.settings, found.setting).travel or (0, 0, 0)
+    rows = found.tried.filter(pl.col("value").is_between(low, high)).select(
+        x="value", value=measure, target=float(target), best=pl.col("value") == found.value
+    )
+    achieved = amount(measure, found.achieved, 1)
+    finding = f"With {label} at {value_in_words(found.value)} the mean is {achieved}, which is the closest to {wanted}."
+    if found.value == setting.value:
+        return Answer(rows, caption_for_scenarios(question), findings=(f"{finding} That is where it stands.",))
+    findings = (f"{finding} It stands at {value_in_words(setting.value)}.",)
+    return Answer(rows, caption_for_scenarios(question), findings=findings, found={found.setting: found.value})
+
+
+def _draw_solve(question: Question) -> Drawing:
+    measure, label = question.single("measure"), setting_label(question.rules, question.single("setting"))
+    title, style = measure_label(measure), "%" if is_chance(measure) else "f"
+    base = parts.rows().encode(
+        alt.X("x:Q", title=label, axis=alt.Axis(grid=False)),
+        alt.Y("value:Q", title=title, scale=parts.held(), axis=alt.Axis(format=f"~{style}")),
+        color=alt.value(theme.SERIES[0]),
+    )
+    best = base.transform_filter("datum.best")
+    tips = [*parts.tips(x=label), alt.Tooltip("value:Q", title=title, format=f".4~{style}")]
+    aim = (
+        parts.rows()
+        .transform_filter("datum.best")
+        .mark_rule(color=theme.INK, strokeDash=[4, 3])
+        .encode(alt.Y("target:Q", title=title))
+    )
+    return alt.layer(
+        base.mark_line(strokeWidth=2.4).encode(tooltip=tips),
+        aim,
+        best.mark_point(size=160, strokeWidth=3, opacity=1),
+        parts.targets(base, tips),
+    )
+
+
+SOLVE = View(
+    "The value of a setting that meets a target.",
+    _solve,
+    _draw_solve,
+    lambda _: "Which value meets the target?",
+    SWEEP | {"setting": "armor.base", "target": 7.5},
+    inputs=(MEASURE, _SETTING, _TARGET),
+    controls=("measure", "setting", "target"),
+    shape=("measure", "setting"),
+    slow=True,
+    takes_frame=True,
+    redeclared={"setting": _settings_on_offer, "target": _target_in_its_unit},
+    kept_for_each={"target": "measure"},
+)

@@ -1,0 +1,112 @@
+"""The exact odds of rules that have a `chance`: each attack is split into the ways in which the chances can come up.
+
+Eight chances can come up in 256 ways, but few of those end differently. So an attack is split only at the stage that reads
+a chance, and the branches which that stage leaves alike become one again.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rmlab.core.engine.arrays import Bools, Floats, Ints, distinct, places_within
+from rmlab.core.engine.cases import Cases, Readings
+from rmlab.core.engine.pipeline import BLOW_STAGES, Pipeline
+from rmlab.core.engine.results import AttackColumns
+from rmlab.core.rules.stages import Chance, Stage
+
+_ON_SEVERITY = (Stage.CRITICAL, Stage.CREATURE)
+# The stages that settle an attack's hits and criticals. The later ones only roll those criticals.
+BEFORE_THE_ROLL = (Stage.ATTACK, *_ON_SEVERITY)
+
+
+def chances_at(pipeline: Pipeline, stages: Iterable[Stage], *, but_not: Iterable[Stage] = ()) -> tuple[Chance, ...]:
+    """The chances that some stages read, without those that certain others read too."""
+    read = pipeline.reads(*stages) - pipeline.reads(*but_not)
+    return tuple(chance for chance in pipeline.chances if chance.came_up in read)
+
+
+@dataclass(frozen=True)
+class Branches:
+    """`attacks` has a row for each branch. `row` says which of the unsplit attacks it comes from, and `p` how likely it is.
+
+    A chance on which they have not been split is taken to fall in its likelier way.
+    """
+
+    attacks: AttackColumns
+    row: Ints
+    p: Floats
+
+    @classmethod
+    def unsplit(cls, attacks: AttackColumns) -> "Branches":
+        return cls(attacks, np.arange(len(attacks.case)), np.ones(len(attacks.case)))
+
+    def split(self, chances: Sequence[Chance]) -> "Branches":
+        """Split each branch into every way in which these chances can come up. What cannot happen is left out."""
+        if not chances:
+            return self
+        rows, p, came_up = np.arange(len(self.row)), self.p, dict[str, Bools]()
+        for chance in chances:
+            likelihood = self.attacks.column(chance.column).to_numpy()[rows]
+            both_ways = np.column_stack([likelihood, 1 - likelihood])
+            kept, way = np.nonzero(both_ways)
+            rows, p = rows[kept], p[kept] * both_ways[kept, way]
+            came_up = {name: each[kept] for name, each in came_up.items()} | {chance.came_up: way == 0}
+        return Branches(self.attacks.take(rows, came_up), self.row[rows], p)
+
+    def mean(self, values: Floats | Bools) -> Floats:
+        """For each unsplit attack, the mean of a value that each of its branches has."""
+        return np.asarray(np.bincount(self.row, self.p * values), dtype=np.float64)
+
+
+def branches_of(cases: Cases, readings: Readings) -> Branches:
+    """Take some attacks through the attack stage, with a branch for each different set of hits and criticals."""
+    pipeline = cases.pipeline
+    likelier = {each.came_up: cases.frame[each.column].to_numpy()[readings.case] > 0.5 for each in pipeline.chances}
+    branches = Branches.unsplit(AttackColumns.of(cases, readings, likelier))
+    branches = _split_where_it_matters(branches, [Stage.ATTACK], ["hit"], _hits)
+    branches = replace(branches, attacks=branches.attacks.after_the_attack_stage())
+    return _split_where_it_matters(branches, _ON_SEVERITY, ["weapon", "lap_cell", "last_cell"], _severities)
+
+
+def _split_where_it_matters(
+    branches: Branches, stages: Sequence[Stage], inputs: list[str], outcome_of: Callable[[AttackColumns], list[Ints]]
+) -> Branches:
+    """Split on the chances that these stages are the first to read, with one branch for all the ways that end alike.
+
+    The outcome depends only on the `inputs` and on what the stages read, so one attack is tried for all that agree in those.
+    """
+    attacks, pipeline = branches.attacks, branches.attacks.cases.pipeline
+    earlier, later = BLOW_STAGES[: BLOW_STAGES.index(stages[0])], BLOW_STAGES[BLOW_STAGES.index(stages[-1]) + 1 :]
+    chances = chances_at(pipeline, stages, but_not=earlier)
+    if not (chances and len(branches.row)):
+        return branches
+    names = {*inputs, *(pipeline.reads(*stages) & attacks.names), *(each.column for each in chances)}
+    examples, kind = distinct(attacks.frame(names), len(branches.row))
+    tried = Branches.unsplit(attacks.take(examples)).split(chances)
+
+    # Ways that end alike here stay apart if a later stage can tell them apart.
+    read_later = [tried.attacks.own[each.came_up] for each in chances if each in chances_at(pipeline, later)]
+    ways, same_as = distinct([tried.row, *outcome_of(tried.attacks), *read_later], len(tried.row))
+    ways_of_a_kind = np.bincount(tried.row[ways])
+    rows = np.repeat(np.arange(len(kind)), ways_of_a_kind[kind])
+    way = (np.cumsum(ways_of_a_kind) - ways_of_a_kind)[kind[rows]] + places_within(ways_of_a_kind[kind])
+    came_up = {each.came_up: tried.attacks.own[each.came_up][ways][way] for each in chances}
+    return Branches(
+        attacks.take(rows, came_up), branches.row[rows], branches.p[rows] * np.bincount(same_as, tried.p)[way]
+    )
+
+
+def _hits(attacks: AttackColumns) -> list[Ints]:
+    """All that the attack stage hands on."""
+    changed = attacks.after_the_attack_stage().own
+    return [changed[name] for name in sorted(attacks.cases.pipeline.sets(Stage.ATTACK) & changed.keys())]
+
+
+def _severities(attacks: AttackColumns) -> list[Ints]:
+    """A number for what the rules make of the criticals of each attack's laps, and one for those of its last look-up."""
+    groups, group = attacks.criticals()
+    sets, changed = groups.sets, sorted(attacks.cases.pipeline.sets(*_ON_SEVERITY))
+    _, critical = distinct([sets.codes, *sets.context.select(changed)], len(sets.codes))
+    _, same_as = distinct(sets.by_set(critical, -1).T, len(sets.sizes))
+    return [same_as[groups.lap_set][group], same_as[groups.last_set][group]]

@@ -1,0 +1,116 @@
+"""The criticals of some attacks, once the rules have acted on each of them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from rmlab.core.engine.arrays import Bools, Ints, places_within
+from rmlab.core.engine.effects import FIRST_LARGE_COLUMN
+from rmlab.core.engine.lookup import NO_CRITICAL
+from rmlab.core.engine.pipeline import CRITICAL_STAGES, Entry, Pipeline
+from rmlab.core.rules.stages import Stage
+from rmlab.core.tables.cells import CRITICALS, TINY, TYPES
+from rmlab.core.tables.criticals import STEPS
+
+# What the armor can read of an attack's criticals: the worst severity, the sum of the severities, and how many there are;
+# of the ordinary ones, and of the Tiny ones.
+SUMMARIES = frozenset({"worst_severity", "severity_steps", "critical_count", "worst_tiny", "tiny_steps", "tiny_count"})
+
+_TYPE_NAMES = pl.Series("critical", list(TYPES.values()), dtype=pl.Enum(list(TYPES.values())))
+TINY_TYPE = list(TYPES).index(TINY)
+
+
+@dataclass(frozen=True)
+class CriticalSets:
+    """A set is the criticals of one cell, for all the attacks that the rules cannot tell apart.
+
+    `sizes` and `share_a_roll` have a value for each set. The others have a row for each critical, set by set: its place
+    in `CRITICALS`, the column of the `Effects` that it is rolled on, and what rules read of it, if any rule does.
+    """
+
+    sizes: Ints
+    share_a_roll: Bools
+    codes: Ints
+    columns: Ints
+    context: pl.DataFrame
+
+    @classmethod
+    def of(
+        cls, listed: Ints, share_a_roll: Bools, context: pl.DataFrame, pipeline: Pipeline, log: list[Entry] | None
+    ) -> "CriticalSets":
+        """`listed` and `context` have a row for each set, with its criticals as the table gives them."""
+        sets, places = np.nonzero(listed != NO_CRITICAL)
+        codes = listed[sets, places]
+        if pipeline.acts_at(*CRITICAL_STAGES):
+            kind, step = np.divmod(codes, STEPS)
+            own = [_TYPE_NAMES.gather(kind), pl.Series("severity", step + 1)]
+            context = pl.DataFrame([*own, *(column.gather(sets) for column in context)])
+        if pipeline.acts_at(Stage.CRITICAL, Stage.CREATURE):
+            context = pipeline.run([Stage.CRITICAL, Stage.CREATURE], context, log=log)
+            severity = context["severity"].to_numpy()
+            kept = np.flatnonzero(severity > 0)
+            sets, codes, context = sets[kept], (kind * STEPS + severity - 1)[kept], context[kept]
+        columns = codes
+        if "large_column" in context.columns:
+            is_large = context["large_column"].is_not_null().to_numpy()
+            columns = np.where(is_large, FIRST_LARGE_COLUMN + context["large_column"].fill_null(0).to_numpy(), codes)
+            # In our reading each critical on a large creature has its own roll, or one row would be read twice.
+            share_a_roll = share_a_roll.copy()
+            share_a_roll[sets[is_large]] = False
+        return cls(np.bincount(sets, minlength=len(listed)), share_a_roll, codes, columns, context)
+
+    @cached_property
+    def starts(self) -> Ints:
+        return np.cumsum(self.sizes) - self.sizes
+
+    def by_set(self, values: Ints, filler: int) -> Ints:
+        """A value of each critical as a matrix, with a row for each set."""
+        matrix = np.full((len(self.sizes), self.sizes.max(initial=1)), filler)
+        matrix[np.repeat(np.arange(len(self.sizes)), self.sizes), places_within(self.sizes)] = values
+        return matrix
+
+    def names(self, number: int) -> tuple[str, ...]:
+        """The criticals of one set, such as ("ES", "AS")."""
+        return tuple(CRITICALS[code] for code in self.codes[self.starts[number] :][: self.sizes[number]])
+
+    @cached_property
+    def severities(self) -> tuple[Ints, Ints]:
+        """Those of the ordinary criticals and of the Tiny ones, as matrices by set. Each has 0 for one of the other kind."""
+        kind, step = np.divmod(self.codes, STEPS)
+        is_tiny = kind == TINY_TYPE
+        return self.by_set(np.where(is_tiny, 0, step + 1), 0), self.by_set(np.where(is_tiny, step + 1, 0), 0)
+
+
+@dataclass(frozen=True)
+class CriticalGroups:
+    """A group is all the criticals of one attack: `laps` times the set `lap_set`, and once `last_set`."""
+
+    sets: CriticalSets
+    laps: Ints
+    lap_set: Ints
+    last_set: Ints
+
+    def names(self, group: int) -> tuple[str, ...]:
+        """The criticals of one group, in the order in which they are read."""
+        return self.sets.names(self.lap_set[group]) * int(self.laps[group]) + self.sets.names(self.last_set[group])
+
+    def summed(self, by_set: np.ndarray) -> np.ndarray:
+        """For each group, the sum of a value that each set has."""
+        return np.asarray(self.laps * by_set.take(self.lap_set) + by_set.take(self.last_set))
+
+    def summary(self, name: str) -> Ints:
+        """One of `SUMMARIES`, for each group."""
+        ordinary, tiny = self.sets.severities
+        severities = tiny if "tiny" in name else ordinary
+        if name.startswith("worst"):
+            worst = severities.max(axis=1)
+            return np.asarray(np.maximum(worst.take(self.lap_set), worst.take(self.last_set)))
+        return self.summed((severities > 0 if name.endswith("count") else severities).sum(axis=1))
+
+    @property
+    def worst_rank(self) -> Ints:
+        """0 with no critical, 1 for any Tiny one, which ranks below an ordinary A, and 2 to 6 for A to E."""
+        ordinary = self.summary("worst_severity")
+        return np.where(ordinary > 0, ordinary + 1, self.summary("worst_tiny") > 0)

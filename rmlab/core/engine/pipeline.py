@@ -1,0 +1,309 @@
+"""What the rules in force do at each stage, and what follows from the columns that they read."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+import polars as pl
+
+from rmlab.core.house.rule import HouseRule
+from rmlab.core.house.steps import Step
+from rmlab.core.rounding import halves_up
+from rmlab.core.rule_set import Rules
+from rmlab.core.rules.rule import Rule, Values
+from rmlab.core.rules.scenario import Scenario
+from rmlab.core.rules.stages import EFFECT_STAGES, Change, CodeChange, Fault, Stage, columns_in
+
+SCENARIO_STAGES = (Stage.TOTALS, Stage.BONUSES, Stage.HOUSE_BONUSES, Stage.READY)
+WOUND_STAGES = (Stage.CRITICAL_ROLL, *EFFECT_STAGES)
+CRITICAL_STAGES = (Stage.CRITICAL, Stage.CREATURE, *WOUND_STAGES)
+BLOW_STAGES = (Stage.ATTACK, Stage.CRITICAL, Stage.CREATURE, Stage.ARMOR, *WOUND_STAGES)
+# From this many rows on, sharing the work between threads gains more than it costs.
+LARGE = 50_000
+
+# The columns that the engine itself reads to roll an attack and look it up.
+_LOOKED_UP = ("weapon", "at", "highest_total")
+_GROW_WITH_THE_LAPS = frozenset(
+    {"laps", "hits", "armor_damage", "severity_steps", "critical_count", "tiny_steps", "tiny_count"}
+)
+
+_STUN_BEFORE = "stun before the rule"
+_CUT_NO_PARRY = Change(
+    {
+        "no_parry": pl.when(pl.col("stun") < pl.col(_STUN_BEFORE))
+        .then(pl.min_horizontal("no_parry", "stun"))
+        .otherwise("no_parry")
+    }
+)
+
+# A change, with its stage and the rule that makes it.
+_Turn = tuple[Stage, Rule, Change | CodeChange]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What one rule did to some rows, for a trace."""
+
+    stage: Stage
+    rule: Rule
+    before: pl.DataFrame
+    after: pl.DataFrame
+
+
+def collect(query: pl.LazyFrame, height: int) -> pl.DataFrame:
+    if height > LARGE:
+        return query.collect(engine="streaming")
+    # On few rows, planning a query takes longer than it saves.
+    return query.collect(engine="in-memory", optimizations=pl.QueryOptFlags.none())
+
+
+def pipeline_for(names: Iterable[str], rules: Rules) -> "Pipeline":
+    """The pipeline for scenarios that have these columns. Equal rules share one, so its `rules` may have another name."""
+    return _pipeline(Scenario(frozenset(names), rules))
+
+
+@lru_cache(maxsize=256)
+def _pipeline(scenario: Scenario) -> "Pipeline":
+    return Pipeline(scenario)
+
+
+class Pipeline:
+    def __init__(self, scenario: Scenario, only: list[Rule] | None = None) -> None:
+        """It has all the rules in force, unless it is to have `only` some."""
+        self.scenario, self.rules = scenario, scenario.rules
+        in_force = self.rules.in_force if only is None else only
+        self._dice_rules = [(rule, die) for rule in in_force if (die := rule.first_die(scenario))]
+        self.dice = [die for _, die in self._dice_rules]
+        self.house_rules = [rule for rule in in_force if isinstance(rule, HouseRule | Step)]
+        # Those of them that a `watched` pipeline has not yet seen change a value.
+        self.idle: list[HouseRule | Step] = []
+        self.chances = [chance for rule in in_force if (chance := rule.chance_to_act())]
+        self._changes: dict[Stage, list[tuple[Rule, Change | CodeChange]]] = defaultdict(list)
+        self._reads: dict[tuple[Stage, ...], frozenset[str]] = {}
+        for rule in in_force:
+            for stage, change in rule.changes(scenario):
+                self._changes[stage].append((rule, change))
+        for stage in WOUND_STAGES:
+            self._changes[stage].sort(key=lambda each: each[0].is_the_targets_nature)
+        # The rule of the attack itself adds up what the others give.
+        attack = self.rules.settings.attack
+        totals = {"total_ob": _rounded_sum(self.offense), "total_db": _rounded_sum(self.defense)}
+        self._changes[Stage.TOTALS].append((attack, Change(totals)))
+        self._changes[Stage.READY].append((attack, Change({"net": attack.net_bonus(scenario)})))
+
+    def watched(self) -> "Pipeline":
+        """A copy that notes what the house rules do. Each is among its `idle` ones until it first changes a value."""
+        if not self.house_rules:
+            return self
+        own = copy(self)
+        own.idle = self.house_rules
+        return own
+
+    @cached_property
+    def of_the_target_alone(self) -> "Pipeline":
+        """The pipeline for a wound that no attack gave."""
+        return Pipeline(self.scenario, [rule for rule in self.rules.in_force if rule.is_the_targets_nature])
+
+    @cached_property
+    def offense(self) -> Values:
+        """The parts of the total OB, by the name that a trace gives them."""
+        own = [rule.own_offense(self.scenario) for rule in self.rules.in_force]
+        besides = [rule.offense(self.scenario) for rule in self.rules.in_force]
+        return _by_name([*own, *besides])
+
+    @cached_property
+    def defense(self) -> Values:
+        return _by_name(rule.defense(self.scenario) for rule in self.rules.in_force)
+
+    def changes_at(self, stage: Stage) -> list[tuple[Rule, Change | CodeChange]]:
+        return self._changes[stage]
+
+    def acts_at(self, *stages: Stage) -> bool:
+        return any(self._changes[stage] for stage in stages)
+
+    def reads(self, *stages: Stage) -> frozenset[str]:
+        """The columns that some stages need, if they are run in this order."""
+        if stages not in self._reads:
+            needed: set[str] = set()
+            made: set[str] = set()
+            for _, change in (each for stage in stages for each in self._changes[stage]):
+                needed |= change.reads - made
+                made |= change.sets
+            self._reads[stages] = frozenset(needed)
+        return self._reads[stages]
+
+    def sets(self, *stages: Stage) -> frozenset[str]:
+        return frozenset(name for stage in stages for _, change in self._changes[stage] for name in change.sets)
+
+    @cached_property
+    def die_columns(self) -> list[str]:
+        return sorted({name for die in self.dice for name in die.reads | columns_in(die.applies)})
+
+    @cached_property
+    def case_columns(self) -> list[str]:
+        """Besides its net bonus, all that a scenario's odds depend on. Those that decide its dice come first."""
+        of_the_scenario = self.scenario.names | self.sets(*SCENARIO_STAGES)
+        read_later = sorted(self.reads(*BLOW_STAGES) & of_the_scenario)
+        chances = [chance.column for chance in self.chances]
+        return list(dict.fromkeys(["fumble_range", *self.die_columns, *_LOOKED_UP, *read_later, *chances]))
+
+    @cached_property
+    def reads_the_total(self) -> bool:
+        """Whether two totals that read the same cells can still have different results."""
+        return "total" in self.reads(*BLOW_STAGES)
+
+    @cached_property
+    def settled_at(self) -> int | None:
+        """The total past which no result changes, or None if there is none."""
+        ends = [rule.settled_at() for rule in self.rules.in_force]
+        if self.reads_the_total or None in ends:
+            return None
+        return max(end or 0 for end in ends)
+
+    @cached_property
+    def laps_add_up(self) -> bool:
+        """Whether each lap of a total adds the same hits and criticals as the one before."""
+        if self.reads_the_total or self.acts_at(Stage.ATTACK) or {"hits", "laps"} & self.reads(*CRITICAL_STAGES):
+            return False
+        armor = (change for _, change in self._changes[Stage.ARMOR] if isinstance(change, Change))
+        percents = (change.values["absorb_percent"] for change in armor if "absorb_percent" in change.values)
+        return _GROW_WITH_THE_LAPS.isdisjoint(columns_in(*percents))
+
+    def has_the_same_blows_as(self, other: "Pipeline") -> bool:
+        """Whether a case and a net bonus have the same odds under both. Then the two differ only in their bonuses."""
+        if self.case_columns != other.case_columns or self._looked_up != other._looked_up:
+            return False
+        for stage in (Stage.TABLE, *BLOW_STAGES):
+            mine, theirs = self._changes[stage], other._changes[stage]
+            if len(mine) != len(theirs) or not all(map(_is_the_same, mine, theirs)):
+                return False
+        return True
+
+    @cached_property
+    def _looked_up(self) -> tuple[object, ...]:
+        """All that the engine takes from the rules themselves, and not from their changes."""
+        settings = self.rules.settings
+        dice = [die.source for die in self.dice]
+        attack = settings.attack.open_ended_from, settings.attack.bolt_lowest, settings.attack.ball_lowest
+        criticals = settings.criticals, settings.wounds.large_open_ended_from
+        return attack, criticals, self.rules.arsenal, self.rules.order, self.settled_at, dice
+
+    def run(
+        self,
+        stages: Iterable[Stage],
+        rows: pl.DataFrame,
+        keep: Iterable[str] | None = None,
+        log: list[Entry] | None = None,
+    ) -> pl.DataFrame:
+        """The rows once each rule has acted on them at these stages; only the columns to `keep`, if any are named."""
+        return self._take_turns([(stage, *each) for stage in stages for each in self._changes[stage]], rows, keep, log)
+
+    def run_effects(self, wounds: pl.DataFrame, log: list[Entry] | None = None) -> pl.DataFrame:
+        """The effects of some rolled criticals, once each rule in turn has acted on all of them.
+
+        A rule that lowers the stun cuts the rounds with no parry so as not to outlast it, unless it sets those itself.
+        """
+        idle = self.idle
+        effects = self._take_turns(self._turns_at_a_wound, wounds, [stage.value for stage in EFFECT_STAGES], log)
+        if self.idle is not idle and effects.equals(self.of_the_target_alone.run_effects(wounds)):
+            self.idle = idle  # What they changed was undone, as a skeleton ignores a longer stun.
+        return effects
+
+    @cached_property
+    def _turns_at_a_wound(self) -> list[_Turn]:
+        turns: list[_Turn] = []
+        for rule in sorted(self.rules.in_force, key=lambda each: each.is_the_targets_nature):
+            own = [
+                (stage, change) for stage in EFFECT_STAGES for maker, change in self._changes[stage] if maker is rule
+            ]
+            sets_no_parry = any("no_parry" in change.sets for _, change in own)
+            for stage, change in own:
+                if isinstance(change, Change) and "stun" in change.sets and not sets_no_parry:
+                    turns.append((stage, rule, replace(change, values={**change.values, _STUN_BEFORE: pl.col("stun")})))
+                    turns.append((Stage.NO_PARRY, rule, _CUT_NO_PARRY))
+                else:
+                    turns.append((stage, rule, change))
+        return turns
+
+    def _take_turns(
+        self, turns: list[_Turn], rows: pl.DataFrame, keep: Iterable[str] | None, log: list[Entry] | None
+    ) -> pl.DataFrame:
+        query = rows.lazy()
+        faults: dict[str, str] = {}
+        # For each change by an idle rule, the column that says which rows it altered.
+        watched: dict[str, Rule] = {}
+        for stage, rule, change in turns:
+            before = query
+            compared = self._to_compare(rule, change)
+            if compared:
+                query = query.with_columns(pl.col(name).alias(f"was {name}") for name in compared)
+            if isinstance(change, CodeChange):
+                query = change.function(query.collect(engine="in-memory")).lazy()
+            else:
+                tests = {f"fault {len(faults) + place}": each for place, each in enumerate(change.faults.items())}
+                faults |= {column: message for column, (message, _) in tests.items()}
+                query = query.with_columns(**change.values, **{column: test for column, (_, test) in tests.items()})
+            if compared:
+                watched[column := f"altered {len(watched)}"] = rule
+                altered = pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"was {name}")) for name in compared)
+                query = query.with_columns(altered.alias(column)).drop(f"was {name}" for name in compared)
+            if log is not None:
+                log.append(Entry(stage, rule, before.collect(), query.collect()))
+                query = log[-1].after.lazy()
+        if keep is not None:
+            query = query.select(*keep, *faults, *watched)
+        found = _without_faults(collect(query, rows.height), faults)
+        for column, rule in watched.items():
+            if found.drop_in_place(column).any():
+                self._has_acted(rule)
+        return found
+
+    def _to_compare(self, rule: Rule, change: Change | CodeChange) -> frozenset[str]:
+        """The columns that would show an idle rule to have acted. Once it has, watching it costs nothing."""
+        if not any(rule is each for each in self.idle) or (isinstance(change, Change) and change.only_prepares):
+            return frozenset()
+        return change.sets - {_STUN_BEFORE}
+
+    @property
+    def has_an_idle_die(self) -> bool:
+        return any(rule is each for rule, _ in self._dice_rules for each in self.idle)
+
+    def note_dice(self, cases: pl.DataFrame) -> None:
+        """Note that these cases were rolled with a first die that is no plain d100. It is the last that applies."""
+        for rule, die in reversed(self._dice_rules):
+            others = cases.filter(~die.applies.fill_null(False))
+            if others.height < cases.height:
+                self._has_acted(rule)
+            cases = others
+
+    def _has_acted(self, rule: Rule) -> None:
+        self.idle = [each for each in self.idle if each is not rule]
+
+
+def _without_faults(rows: pl.DataFrame, faults: Mapping[str, str]) -> pl.DataFrame:
+    for column, message in faults.items():
+        if rows[column].any():
+            raise Fault(message)
+    return rows.drop(faults) if faults else rows
+
+
+def _by_name(of_each_rule: Iterable[Values]) -> Values:
+    """Parts of a bonus that have the same name become one."""
+    parts: Values = {}
+    for name, part in (each for of_a_rule in of_each_rule for each in of_a_rule.items()):
+        parts[name] = pl.sum_horizontal(parts[name], part) if name in parts else part
+    return parts
+
+
+def _rounded_sum(parts: Values) -> pl.Expr:
+    return halves_up(pl.sum_horizontal(parts.values()))
+
+
+def _is_the_same(one: tuple[Rule, Change | CodeChange], other: tuple[Rule, Change | CodeChange]) -> bool:
+    (rule, change), (other_rule, other_change) = one, other
+    if isinstance(change, CodeChange) or isinstance(other_change, CodeChange):
+        return rule == other_rule
+    mine, theirs = {**change.values, **change.faults}, {**other_change.values, **other_change.faults}
+    return mine.keys() == theirs.keys() and all(mine[name].meta.eq(theirs[name]) for name in mine)

@@ -1,0 +1,186 @@
+"""The steps of one attack, in a player's words. Each rule says its own part."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from rmlab.core.engine.blow import Wound
+from rmlab.core.engine.cases import Cases
+from rmlab.core.engine.pipeline import SCENARIO_STAGES, WOUND_STAGES, Entry
+from rmlab.core.engine.prepared import Prepared
+from rmlab.core.engine.rolling import HandRoller
+from rmlab.core.engine.sample import Blows
+from rmlab.core.rules.rmss.armor import armor_name
+from rmlab.core.rules.rule import Row, Values
+from rmlab.core.rules.stages import Stage
+from rmlab.core.tables.fumbles import fumble_dice
+from rmlab.errors import listing
+from rmlab.words import added_words, count, damage_words, signed, with_minus
+
+_ONLY_CASE = np.array([0])
+# The parts of an OB or a DB that are the fighter's own, and not those of the moment.
+_OWN_PARTS = {"ranks", "stats", "Quickness", "best skill"}
+
+
+class Trace:
+    """It starts with what can be said before the die is rolled, and `tell` adds the rest."""
+
+    def __init__(self, prepared: Prepared) -> None:
+        self.steps: list[str] = []
+        self.roll_steps: list[str] = []
+        self._pipeline, self._rules = prepared.pipeline, prepared.pipeline.rules
+        log: list[Entry] = []
+        self._frame = self._pipeline.run(SCENARIO_STAGES, prepared.scenarios, log=log)
+        self._scenario = self._frame.row(0, named=True)
+        self._weapon = self._scenario["weapon"]
+        self._table = self._rules.arsenal.table(self._weapon)
+        self._set_the_scene(log)
+
+    def _value_of(self, expression: pl.Expr) -> Any:
+        return self._frame.select(expression).item()
+
+    def _set_the_scene(self, log: list[Entry]) -> None:
+        # The scene is as the built-in rules have it, and then each house rule says what it changes.
+        built_in = [entry for entry in log if entry.stage is Stage.BONUSES][-1].after
+        ob = self._bonus("OB", built_in["total_ob"].item(), self._pipeline.offense)
+        db = self._bonus("DB", built_in["total_db"].item(), self._pipeline.defense)
+        weapon = self._weapon[0].upper() + self._weapon[1:]
+        self.steps.append(f"{weapon} against {armor_name(self._scenario['at'])}, with {ob} against {db}.")
+        for rule in self._rules.in_force:
+            self.steps += rule.remarks(self._pipeline.scenario, lambda expression: built_in.select(expression).item())
+        if self._scenario["net"] is not None:
+            self._explain(log, [Stage.HOUSE_BONUSES])
+
+    def _bonus(self, name: str, total: int, parts: Values) -> str:
+        values = {label: value for label, value in self._frame.select(**parts).row(0, named=True).items() if value}
+        if set(values) <= {"bonus"} and sum(values.values()) == total:
+            return f"{name} {with_minus(total)}"
+        # The plain `ob` or `db` is all that a fighter starts from, unless his ranks or stats are given beside it.
+        plain = "other bonuses" if values.keys() & _OWN_PARTS else "base"
+        listed = [f"{plain if label == 'bonus' else label} {signed(value)}" for label, value in values.items()]
+        if sum(values.values()) != total:
+            listed.append("rounded")
+        return f"{name} {with_minus(total)} ({', '.join(listed)})"
+
+    def tell(self, cases: Cases, blows: Blows, wounds: tuple[Wound, ...], roller: HandRoller, log: list[Entry]) -> None:
+        self.roll_steps = list(self._the_roll(blows, roller))
+        self.steps += self.roll_steps
+        if blows.fumble[0]:
+            return
+        if not blows.look_ups.unmodified[0]:
+            self._tell_the_total(blows)
+        self._tell_the_table(cases, blows, log)
+        self._explain(
+            log, [Stage.ATTACK, Stage.CRITICAL, Stage.CREATURE, Stage.ARMOR], armor_die=int(blows.armor_die[0])
+        )
+        if blows.absorbed[0]:
+            lost = count(int(blows.armor_damage[0]), "point")
+            self.steps.append(f"The armor takes the blow and loses {lost}; the target is unhurt.")
+            return
+        for number, wound in enumerate(wounds):
+            self._explain(log, WOUND_STAGES, only_row=number)
+            self.steps.append(str(wound))
+        if blows.hits[0] or wounds:
+            self.steps.append(f"The target takes {_all_the_damage(int(blows.hits[0]), wounds)}{_his_fate(wounds)}.")
+        else:
+            self.steps.append("The target is unhurt." if blows.hit[0] else "The attack misses.")
+
+    def _the_roll(self, blows: Blows, roller: HandRoller) -> Iterator[str]:
+        yield from [die.words for die in self._pipeline.dice if self._value_of(die.applies)][-1:]
+        shows = f"The die shows {roller.rolled[0]:02}"
+        spare = f" ({listing(roller.spare_dice, 'and')} not needed)" if roller.spare_dice else ""
+        if blows.fumble[0]:
+            yield f"{shows}{spare}, within the fumble range of {fumble_dice(self._scenario['fumble_range'])}."
+            yield "It is a fumble, and does no damage."
+        elif blows.look_ups.unmodified[0]:
+            yield f"{shows}{spare}, which has a row of its own: no modifiers, no more dice."
+        elif len(roller.rolled) > 1:
+            dice = " + ".join(f"{die:02}" for die in roller.rolled)
+            yield f"{shows}, which is open-ended, so roll again and add: {dice} = {blows.roll[0]}{spare}."
+        else:
+            yield f"{shows}{spare}."
+
+    def _tell_the_total(self, blows: Blows) -> None:
+        roll, total = int(blows.roll[0]), int(blows.total[0])
+        scenario = self._scenario
+        added = added_words(
+            {
+                "OB": scenario["total_ob"],
+                "DB": -scenario["total_db"],
+                "range": scenario["range_modifier"],
+                "modifier": scenario.get("modifier") or 0,
+            }
+        )
+        self.steps.append(f"The total is {roll}{added} = {with_minus(total)}." if added else f"The total is {total}.")
+
+    def _tell_the_table(self, cases: Cases, blows: Blows, log: list[Entry]) -> None:
+        look_ups = blows.look_ups
+        row, rest = int(cases.last_row(_ONLY_CASE, look_ups)[0]), int(look_ups.rest[0])
+        if look_ups.unmodified[0]:
+            self.steps.append(f"That row gives {self._cell_words(row)}.")
+            return
+        lap_row = int(cases.row(_ONLY_CASE, look_ups.lap_total)[0])
+        self._explain(log, [Stage.TABLE], lap_row=lap_row, lap_result=self._cell_words(lap_row))
+        if row < rest:
+            self.steps.append(
+                f"That is over this attack's maximum, so read the table at {row}: {self._cell_words(row)}."
+            )
+        elif row > max(rest, 0):
+            self.steps.append(f"That is below the table, so read its lowest ordinary row: {self._cell_words(row)}.")
+        else:
+            self.steps.append(f"The table at {with_minus(rest)} gives {self._cell_words(row)}.")
+        self._add_up_the_look_ups(int(look_ups.laps[0]), lap_row, row)
+
+    def _add_up_the_look_ups(self, laps: int, lap_row: int, last_row: int) -> None:
+        """A total that breaks 150 has the hits of several cells."""
+        each_lap, last = (self._table.cell(self._scenario["at"], row).hits for row in (lap_row, last_row))
+        terms = [f"{laps} × {each_lap}" if laps > 1 else str(each_lap)]
+        if last:
+            terms.append(str(last))
+        if each_lap and (laps > 1 or (laps and last)):
+            self.steps.append(f"Together that is {' + '.join(terms)} = {count(laps * each_lap + last, 'hit')}.")
+
+    def _cell_words(self, row: int) -> str:
+        cell = self._table.cell(self._scenario["at"], row)
+        return damage_words(cell.hits, self._criticals_in(cell.critical))
+
+    def _criticals_in(self, cell: str) -> tuple[str, ...]:
+        settings = self._rules.settings
+        return settings.criticals.in_cell(cell, settings.weapons[self._weapon].critical, dict(self._table.splits))
+
+    def _explain(self, log: list[Entry], stages: Iterable[Stage], only_row: int | None = None, **more: object) -> None:
+        """Let each rule that acted at these stages say what it did. It sees the scenario and `more` beside its own row."""
+        for entry in (entry for entry in log if entry.stage in stages):
+            rows = slice(None) if only_row is None else slice(only_row, only_row + 1)
+            lines: list[str] = []
+            for before, after in zip(entry.before[rows].to_dicts(), entry.after[rows].to_dicts(), strict=True):
+                lines += entry.rule.explain(entry.stage, self._in_full(before | more), self._in_full(after | more))
+            self.steps += dict.fromkeys(lines)
+
+    def _in_full(self, row: dict[str, Any]) -> Row:
+        """An attack's row gains its `result` in words."""
+        if "last_cell" in row:
+            criticals = self._criticals_in(row["lap_cell"]) * row["laps"] + self._criticals_in(row["last_cell"])
+            row["result"] = damage_words(row["hits"], criticals)
+        return self._scenario | row
+
+
+def _his_fate(wounds: tuple[Wound, ...]) -> str:
+    """The end of the last line, if a critical has ended the target's fight."""
+    if any(wound.death for wound in wounds):
+        return ", and is out of the fight, dead or dying"
+    return ", and is out of the fight" if any(wound.out for wound in wounds) else ""
+
+
+def _all_the_damage(hits: int, wounds: tuple[Wound, ...]) -> str:
+    """The blow's own hits and its criticals' hits as one sum, and the criticals by name."""
+    criticals = [wound.critical for wound in wounds]
+    more = [wound.hits for wound in wounds if wound.hits]
+    if not more:
+        return damage_words(hits, criticals)
+    in_all = hits + sum(more)
+    terms = [hits, *more] if hits else more
+    added = f"{' + '.join(map(str, terms))} = " if len(terms) > 1 else ""
+    return added + damage_words(in_all, criticals)

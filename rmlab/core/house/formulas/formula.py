@@ -1,0 +1,104 @@
+"""A formula: what the rest of rmlab needs in order to read one and to work it out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from types import MappingProxyType
+from typing import Literal
+
+import polars as pl
+
+from rmlab.core.house.formulas import chances, expressions
+from rmlab.core.house.formulas.expressions import Read
+from rmlab.core.house.formulas.parser import Parser
+from rmlab.core.house.formulas.slips import check_tokens
+from rmlab.core.house.formulas.syntax import Syntax
+from rmlab.core.house.formulas.tokens import DIE, FUNCTIONS, KEYWORDS, TRUTHS, Mistake, tokenize
+from rmlab.core.house.formulas.tree import Node, Operation, names_in
+from rmlab.core.house.formulas.vocabulary import Name, Vocabulary
+
+__all__ = ["Formula", "Name", "Read", "is_reserved", "parse"]
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A formula that has been checked. `names` are those that it reads.
+
+    Each method takes `read`, which gives the column or literal for a name. A number or a switch is never null, and
+    a choice is null where there is none. Nothing can overflow while numbers stay within `limits.FORMULA_NUMBER`.
+    """
+
+    text: str
+    names: frozenset[str]
+    wants: Literal["number", "test"]
+    tree: Node = field(repr=False, hash=False)
+
+    def value(self, read: Read) -> pl.Expr:
+        """The unrounded Float64 or the Boolean of a formula without dice. Where it divides by zero, it means nothing."""
+        if self.wants == "test":
+            return expressions.as_test(self.tree, read)
+        return expressions.without_nan(expressions.as_number(self.tree, read))
+
+    def divides_by_zero(self, read: Read) -> pl.Expr | None:
+        """Where a formula without dice really comes to a division by zero, or None if it never can."""
+        return expressions.divides_by_zero(self.tree, read)
+
+    def chances(self, rows: pl.DataFrame, read: Read) -> pl.DataFrame:
+        """The chance of each result in each row: `row`, `value`, `divides_by_zero` and `p`, by row and then value."""
+        tree = self.tree
+        if self.wants == "test":
+            tree = Operation("not", (Operation("not", (tree,)),))
+        return chances.chances(tree, rows, read)
+
+
+def parse(
+    text: str,
+    names: Mapping[str, Name],
+    *,
+    wants: Literal["number", "test"],
+    dice: bool = False,
+    elsewhere: Mapping[str, str] = MappingProxyType({}),
+) -> Formula:
+    """Read a formula, or raise an `InputError` that points at its mistake.
+
+    Parameters
+    ----------
+    text
+        The formula as it was typed.
+    names
+        What it may read, in lower case.
+    wants
+        Whether it gives a number, or true or false.
+    dice
+        Whether it may roll dice, such as `d100`.
+    elsewhere
+        Names that cannot be read here, each with a clause that says why: "is not known until the attack is rolled".
+
+    Returns
+    -------
+    Formula
+
+    Examples
+    --------
+    >>> soak = parse("hits - floor(at × 0.25)", {"hits": Name("number"), "at": Name("number")}, wants="number")
+    >>> pl.DataFrame({"hits": [14], "at": [13]}).select(soak.value(pl.col)).item()
+    11.0
+    """
+    try:
+        tokens = tokenize(text)
+        check_tokens(tokens, is_test=wants == "test")
+        syntax = Syntax(tokens)
+        parser = Parser(syntax, Vocabulary(names, elsewhere, dice))
+        tree = parser.test(syntax.root) if wants == "test" else parser.number(syntax.root)
+    except Mistake as mistake:
+        raise mistake.shown_in(text) from None
+    return Formula(text, names_in(tree), wants, tree)
+
+
+def is_reserved(word: str) -> bool:
+    """Whether a word belongs to the language, and so cannot name a number.
+
+    >>> is_reserved("max"), is_reserved("D100"), is_reserved("per_at")
+    (True, True, False)
+    """
+    word = word.lower()
+    return word in (*KEYWORDS, *FUNCTIONS, *TRUTHS) or DIE.fullmatch(word) is not None

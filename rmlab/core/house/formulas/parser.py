@@ -1,0 +1,188 @@
+"""Turn Python's tree of a formula into ours, and refuse whatever is not in the language."""
+
+import ast
+from itertools import pairwise
+
+from rmlab import limits
+from rmlab.core.house.formulas.false_friends import check_alternatives, check_no_range, check_shares
+from rmlab.core.house.formulas.size import check_size
+from rmlab.core.house.formulas.syntax import TOO_DEEP, Syntax
+from rmlab.core.house.formulas.tokens import FUNCTIONS, Mistake, Token
+from rmlab.core.house.formulas.tree import (
+    ChoiceIs,
+    Column,
+    Comparison,
+    Die,
+    Node,
+    Number,
+    Operation,
+    SameChoice,
+    in_pairs,
+)
+from rmlab.core.house.formulas.vocabulary import Vocabulary
+from rmlab.names import key
+
+_ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%"}
+_COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
+
+
+class Parser:
+    """Reads one formula. Each part is read as a number or as a test, which differ only in what a choice may do."""
+
+    def __init__(self, syntax: Syntax, vocabulary: Vocabulary) -> None:
+        self.syntax = syntax
+        self.vocabulary = vocabulary
+        self.depth = 0
+        self.dice = 0
+
+    def number(self, node: ast.expr) -> Node:
+        return self._part(node, is_test=False)
+
+    def test(self, node: ast.expr) -> Node:
+        return self._part(node, is_test=True)
+
+    def _part(self, node: ast.expr, is_test: bool) -> Node:
+        if isinstance(node, ast.Name):
+            return self._single(self.syntax.token(node), is_test)
+        self.depth += 1
+        if self.depth > limits.FORMULA_DEPTH:
+            raise self.syntax.mistake(TOO_DEEP, node)
+        part = self._compound(node, is_test)
+        check_size(part, self.syntax.token(node).start)
+        self.depth -= 1
+        return part
+
+    def _single(self, token: Token, is_test: bool) -> Node:
+        part = self.vocabulary.meaning(token)
+        if isinstance(part, Column) and part.kind == "choice" and not is_test:
+            raise self._not_a_number(token)
+        if isinstance(part, Die):
+            self.dice += 1
+            if self.dice > limits.FORMULA_DICE:
+                raise Mistake(f"a formula can roll at most {limits.FORMULA_DICE} dice; use fewer", token.start)
+        return part
+
+    def _compound(self, node: ast.expr, is_test: bool) -> Node:
+        match node:
+            case ast.BinOp(left, sign, right):
+                return Operation(_ARITHMETIC[type(sign)], (self.number(left), self.number(right)))
+            case ast.UnaryOp(ast.Not(), operand):
+                return Operation("not", (self.test(operand),))
+            case ast.UnaryOp(ast.UAdd(), operand):
+                return self.number(operand)
+            case ast.UnaryOp(ast.USub(), operand):
+                part = self.number(operand)
+                return Number(-part.value) if isinstance(part, Number) else Operation("negative", (part,))
+            case ast.BoolOp(ast.And(), operands):
+                return in_pairs("and", [self.test(operand) for operand in operands])
+            case ast.BoolOp(ast.Or(), operands):
+                check_alternatives(self.syntax, operands)
+                return in_pairs("or", [self.test(operand) for operand in operands])
+            case ast.IfExp(test, if_true, if_false):
+                first_side = self._part(if_true, is_test)
+                return Operation("if", (self.test(test), first_side, self._part(if_false, is_test)))
+            case ast.Call(ast.Name(), arguments) if self.syntax.token(node).text in FUNCTIONS:
+                return self._call(self.syntax.token(node), arguments)
+            case ast.Compare(left, [ast.In()], [right]):
+                return self._in(left, right)
+            case ast.Compare(left, [ast.NotIn()], [right]):
+                return Operation("not", (self._in(left, right),))
+            case ast.Compare():
+                return self._comparison(node)
+            case ast.Tuple(items) | ast.List(items):
+                self.syntax.check_no_decimal_comma(items)
+                problem = 'a list belongs only after "in"; write one value, with round brackets to group its parts'
+                raise self.syntax.mistake(problem, node)
+        raise self.syntax.mistake("this cannot be used in a formula; write a number, a name or arithmetic", node)
+
+    def _call(self, function: Token, arguments: list[ast.expr]) -> Node:
+        name = function.text
+        if name in ("min", "max"):
+            if len(arguments) < 2:
+                raise Mistake(f"{name} takes two or more numbers, as in {name}(hits, 10)", function.start)
+            return in_pairs(name, [self.number(argument) for argument in arguments])
+        if len(arguments) != 1:
+            self.syntax.check_no_decimal_comma(arguments)
+            raise Mistake(f"{name} takes one number, as in {name}(hits / 2)", function.start)
+        return Operation(name, (self.number(arguments[0]),))
+
+    def _comparison(self, node: ast.Compare) -> Node:
+        if any(type(sign) not in _COMPARISONS for sign in node.ops):
+            raise self.syntax.mistake('"in" cannot be chained with a comparison; join the two with "and"', node)
+        signs = tuple(_COMPARISONS[type(sign)] for sign in node.ops)
+        operands = [node.left, *node.comparators]
+        if not any(map(self._is_choice, operands)):
+            self._check_no_quotes(operands)
+            comparison = Comparison(signs, tuple(self.number(operand) for operand in operands))
+            check_shares(self.syntax, self.vocabulary, operands)
+            if signs in (("==",), ("!=",)):
+                check_no_range(self.syntax, operands[0], operands[1:])
+            return comparison
+        links = []
+        for sign, (left, right) in zip(signs, pairwise(operands), strict=True):
+            if sign not in ("==", "!="):
+                problem = f'choices have no order, so {sign} cannot compare them; use ==, != or "in" with a list'
+                raise self.syntax.mistake(problem, left)
+            same = self._same_choice(left, right)
+            links.append(same if sign == "==" else Operation("not", (same,)))
+        return in_pairs("and", links)
+
+    def _in(self, value: ast.expr, listed: ast.expr) -> Node:
+        if isinstance(listed, ast.Tuple | ast.List):
+            items = listed.elts
+        elif self.syntax.token_before(listed).text == "(":
+            items = [listed]
+        else:
+            items = []
+        if not items:
+            raise self.syntax.mistake('"in" needs a list in brackets, as in: armor in ("chain", "plate")', listed)
+        operands = [value, *items]
+        if any(map(self._is_choice, operands)):
+            return in_pairs("or", [self._same_choice(value, item) for item in items])
+        self._check_no_quotes(operands)
+        check_no_range(self.syntax, value, items)
+        return Operation("in", tuple(self.number(operand) for operand in operands))
+
+    def _is_choice(self, node: ast.expr) -> bool:
+        return isinstance(node, ast.Name) and self.vocabulary.is_choice(self.syntax.token(node))
+
+    def _is_quoted(self, node: ast.expr) -> bool:
+        return isinstance(node, ast.Name) and self.syntax.token(node).kind == "quoted"
+
+    def _same_choice(self, left: ast.expr, right: ast.expr) -> Node:
+        if not self._is_choice(left):
+            left, right = right, left
+        if not self._is_choice(left):
+            self._check_no_quotes([left, right])
+            raise self.syntax.mistake("numbers and choices are mixed here; test each of them by itself", left)
+        name, other = self.syntax.token(left), self.syntax.token(right)
+        if self._is_quoted(right):
+            return ChoiceIs(name.text, self.vocabulary.choice(name.text, other))
+        if self._is_choice(right):
+            return SameChoice(name.text, other.text)
+        if other.kind == "word" and key(other.text) in self.vocabulary.names[name.text].choices:
+            raise Mistake(f'a choice goes in quotes; write "{other.text}"', other.start)
+        if other.kind == "word" and other.text not in self.vocabulary.elsewhere:
+            example = self.vocabulary.example(name.text)
+            raise Mistake(f"{name.text} is compared with a choice in quotes, as in {example}", other.start)
+        self.number(right)
+        raise self._not_a_number(name)
+
+    def _check_no_quotes(self, operands: list[ast.expr]) -> None:
+        """Refuse a quoted choice among numbers. A misspelt name beside it is the likelier slip, so that comes first."""
+        quoted = [operand for operand in operands if self._is_quoted(operand)]
+        if not quoted:
+            return
+        others = [self.number(operand) for operand in operands if operand not in quoted]
+        if not others:
+            raise self.syntax.mistake("both sides are in quotes; take the quotes off the name", quoted[0])
+        if isinstance(others[0], Column) and others[0].kind == "switch":
+            name = others[0].name
+            problem = f"{name} is true or false, and not a choice; write {name}, or: not {name}"
+        else:
+            problem = "a number cannot be compared with a choice in quotes; compare it with a number, without quotes"
+        raise self.syntax.mistake(problem, quoted[0])
+
+    def _not_a_number(self, name: Token) -> Mistake:
+        example = self.vocabulary.example(name.text)
+        return Mistake(f"{name.text} is a choice, and not a number; test it, as in {example}", name.start)

@@ -1,0 +1,117 @@
+"""The names and dice that a formula may use, and what a single token means."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Literal
+
+from rmlab import limits
+from rmlab.core.house.formulas.tokens import DIE, FUNCTIONS, TRUTHS, Mistake, Token
+from rmlab.core.house.formulas.tree import Column, Die, Node, Number
+from rmlab.errors import listing, nearest, quote
+from rmlab.names import key
+
+# The most names or choices that a message lists.
+_LISTED = 12
+
+
+@dataclass(frozen=True)
+class Name:
+    """Something that a formula can read.
+
+    For a choice, `choices` leads from the `key` of each spelling to the choice, or to None if it spells no choice.
+    """
+
+    kind: Literal["number", "switch", "choice"]
+    choices: Mapping[str, str | None] = field(default_factory=dict)
+    is_share: bool = False
+
+    def spellings(self) -> list[str]:
+        """Each choice once, and then the ways to say that there is none."""
+        choices = dict.fromkeys(choice for choice in self.choices.values() if choice is not None)
+        return [*choices, *(spelling for spelling, choice in self.choices.items() if choice is None and spelling)]
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    names: Mapping[str, Name]
+    elsewhere: Mapping[str, str]
+    dice: bool
+
+    def is_choice(self, token: Token) -> bool:
+        return token.text in self.names and self.names[token.text].kind == "choice"
+
+    def example(self, name: str) -> str:
+        """A test of a choice, for a message to show."""
+        spellings = self.names[name].spellings() or ["..."]
+        return f'{name} == "{spellings[0]}"'
+
+    def choice(self, name: str, quoted: Token) -> str | None:
+        """The choice that a quoted token spells."""
+        known, spelling = self.names[name], quoted.text[1:-1]
+        if key(spelling) not in known.choices:
+            raise Mistake(f"{name} {quote(spelling)} is unknown; {_hint(spelling, known.spellings())}", quoted.start)
+        return known.choices[key(spelling)]
+
+    def meaning(self, token: Token) -> Node:
+        """The number, die or column that a token stands for."""
+        word = token.text
+        if token.kind == "number":
+            return _number(token)
+        if token.kind == "quoted":
+            raise Mistake(
+                f"{quote(word[1:-1])} is in quotes, so it is a choice; compare a name with it, as in "
+                'armor == "chain" or armor in ("chain", "plate"), or take the quotes off a number or a name',
+                token.start,
+            )
+        if word in TRUTHS:
+            return Number(TRUTHS[word])
+        if word in self.names:
+            return Column(word, self.names[word].kind)
+        if DIE.fullmatch(word):
+            return self._die(token)
+        raise Mistake(self._why_unknown(word), token.start)
+
+    def _die(self, token: Token) -> Die:
+        if not self.dice:
+            problem = f'{quote(token.text)} is a die, and dice belong only in the formula for "die"'
+            raise Mistake(f'{problem}; for something that happens now and then, give the rule a "chance"', token.start)
+        sides = float(token.text[1:])
+        if not 1 <= sides <= limits.FORMULA_SIDES:
+            raise Mistake(f"a die has from 1 to {limits.FORMULA_SIDES:,} sides, as d100 does", token.start)
+        return Die(int(sides))
+
+    def _why_unknown(self, word: str) -> str:
+        if word in self.elsewhere:
+            return f"{quote(word)} {self.elsewhere[word]}"
+        if word in FUNCTIONS:
+            return f"{word} is a function; put what it works on in brackets after it, as in {word}(...)"
+        for name, known in self.names.items():
+            if key(word) in known.choices:
+                return f'{quote(word)} is a choice, which goes in quotes; write {name} == "{word}"'
+        if longer := [name for name in self.names if name.endswith(f"_{word}")]:
+            return f"{quote(word)} is unknown; did you mean {listing(map(quote, longer[:_LISTED]))}?"
+        guesses = get_close_matches(word, [*self.names, *self.elsewhere], n=1, cutoff=0.75)
+        if guesses and guesses[0] not in self.names:
+            return f"{quote(word)} is unknown, and {quote(guesses[0])} {self.elsewhere[guesses[0]]}"
+        return f"{quote(word)} is unknown; {_hint(word, list(self.names))}"
+
+
+def _number(token: Token) -> Number:
+    value = float(token.text)
+    if value > limits.FORMULA_NUMBER:
+        raise Mistake(f"this number is too large; the limit is {limits.FORMULA_NUMBER:,}", token.start)
+    if 0 < value < limits.FORMULA_FRACTION:
+        raise Mistake(f"this number is too small; use 0, or at least {limits.FORMULA_FRACTION:f}", token.start)
+    return Number(value)
+
+
+def _hint(word: str, known: list[str]) -> str:
+    """A guess, or else what is accepted. There can be hundreds of weapons, so a long list is cut short."""
+    if guesses := nearest(word, known):
+        return f"did you mean {listing(map(quote, guesses))}?"
+    if not known:
+        return "there are none to choose from"
+    if len(known) > _LISTED + 2:
+        return f"use {', '.join(known[:_LISTED])} or one of {len(known) - _LISTED:,} more"
+    return f"use {listing(known)}"

@@ -1,0 +1,152 @@
+"""What a house rule can set, and what each of its formulas can read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+import polars as pl
+
+from rmlab import limits
+from rmlab.core.house.formulas.formula import Name
+from rmlab.core.rules.book import COLUMNS
+from rmlab.core.rules.columns import Choice, Column, Listed, Number, WeaponName
+from rmlab.core.rules.rmss.armor import armor_groups
+from rmlab.core.rules.rule import Values
+from rmlab.core.rules.scenario import Scenario, of_weapon, pick
+from rmlab.core.rules.stages import BOUNDS, EFFECT_STAGES, Stage
+from rmlab.core.settings import choices
+from rmlab.core.tables.cells import TYPES
+from rmlab.core.tables.model import GROUP_SIZE
+from rmlab.core.tables.weapon_settings import Grip, Kind
+from rmlab.names import key
+
+
+@dataclass(frozen=True)
+class Target:
+    """Something that a formula sets. Its result is kept within `low` and `high`; one beyond `limit` is a fault."""
+
+    stage: Stage
+    description: str
+    words: str
+    low: int | None = None
+    high: int | None = None
+    limit: int | None = None
+
+
+def _bonus(description: str, words: str) -> Target:
+    return Target(Stage.HOUSE_BONUSES, description, words, limit=limits.FORMULA_BONUS)
+
+
+def _from_0_up(stage: Stage, description: str, words: str) -> Target:
+    name = "hits" if stage is Stage.ATTACK else stage.value
+    return Target(stage, description, words, *BOUNDS[name], limit=limits.FORMULA_HITS)
+
+
+# In the order in which they act. The first die is rolled once the bonuses are ready.
+TARGETS = {
+    "total_ob": _bonus("The total OB.", "OB"),
+    "total_db": _bonus("The total DB.", "DB"),
+    "range_modifier": _bonus("The modifier for distance.", "the range modifier"),
+    "fumble": Target(
+        Stage.HOUSE_BONUSES, "The highest first die that fumbles.", "the fumble range", *BOUNDS["fumble_range"]
+    ),
+    "die": Target(Stage.READY, "The first die.", "the die", 1, 100),
+    "hits": _from_0_up(Stage.ATTACK, "The whole attack's hits, before armor.", "hit"),
+    "severity": Target(
+        Stage.CRITICAL, "Each critical's severity: 1 is A, 5 is E, and 0 drops it.", "severity", *BOUNDS["severity"]
+    ),
+    "critical_roll": Target(Stage.CRITICAL_ROLL, "Each critical's roll.", "roll", *BOUNDS["critical_roll"]),
+    "extra_hits": _from_0_up(Stage.EXTRA_HITS, "Each critical's own hits.", "extra hits"),
+    "stun": _from_0_up(Stage.STUN, "Each critical's rounds of stun.", "rounds of stun"),
+    "no_parry": _from_0_up(Stage.NO_PARRY, "Its rounds with no parry.", "rounds with no parry"),
+    "must_parry": _from_0_up(Stage.MUST_PARRY, "Its rounds in which the target must parry.", "rounds of forced parry"),
+    "bleed": _from_0_up(Stage.BLEED, "The hits a round that it makes the target bleed.", "bleeding"),
+    "penalty": _from_0_up(Stage.PENALTY, "The OB that it costs the target.", "penalty"),
+    "initiative": Target(
+        Stage.INITIATIVE, "A fighter's initiative in a round.", "initiative", limit=limits.FORMULA_BONUS
+    ),
+}
+BONUS_NAMES = ("total_ob", "total_db", "range_modifier", "fumble")
+# The stages that a rule's `chance` goes with.
+CHANCE_STAGES = (Stage.ATTACK, Stage.CRITICAL, Stage.CRITICAL_ROLL, *EFFECT_STAGES)
+
+_OF_THE_ATTACK = (*BONUS_NAMES, "total", "hits")
+_OF_A_CRITICAL = (*_OF_THE_ATTACK, "severity", "critical")
+# What each stage can read, besides the scenario and the rule's own numbers.
+STAGE_NAMES: dict[Stage, tuple[str, ...]] = {
+    Stage.HOUSE_BONUSES: BONUS_NAMES,
+    Stage.READY: BONUS_NAMES,
+    Stage.ATTACK: _OF_THE_ATTACK,
+    Stage.CRITICAL: _OF_A_CRITICAL,
+    Stage.CRITICAL_ROLL: (*_OF_A_CRITICAL, "critical_roll"),
+    **{stage: (*_OF_A_CRITICAL, "critical_roll", stage.value) for stage in EFFECT_STAGES},
+    Stage.INITIATIVE: (*BONUS_NAMES, "initiative"),
+}
+ALL_STAGE_NAMES = frozenset(name for names in STAGE_NAMES.values() for name in names)
+SCENARIO_NAMES = (*COLUMNS, "armor", "kind", "grip")
+
+ARMOR_GROUPS = ("none", *list(armor_groups())[1:])
+
+
+@dataclass(frozen=True)
+class Listings:
+    """The choices that a rule set lists for itself. Each spelling of a weapon comes with the weapon's name."""
+
+    weapons: tuple[tuple[str, str], ...]
+    maneuvers: tuple[str, ...]
+
+
+@lru_cache(maxsize=8)
+def vocabulary(listings: Listings) -> Mapping[str, Name]:
+    """Every name that some formula can read."""
+    names = {name: _name_of(column, listings) for name, column in COLUMNS.items()}
+    names |= dict.fromkeys(sorted(ALL_STAGE_NAMES), Name("number"))
+    return names | {
+        "armor": Name("choice", {"noneorhide": "none", "hide": "none"} | {key(each): each for each in ARMOR_GROUPS}),
+        "kind": Name("choice", {key(each): each for each in choices(Kind)}),
+        "grip": Name("choice", {key(each): each for each in choices(Grip)}),
+        "critical": Name("choice", {key(each): each for each in TYPES.values()}),
+    }
+
+
+def _name_of(column: Column, listings: Listings) -> Name:
+    no_choice: dict[str, str | None] = {"none": None}
+    if isinstance(column, WeaponName):
+        return Name("choice", no_choice | dict(listings.weapons))
+    if isinstance(column, Listed):
+        return Name("choice", no_choice | {key(each): each for each in listings.maneuvers})
+    if not isinstance(column, Choice):
+        return Name("number", is_share=isinstance(column, Number) and column.is_share)
+    if not isinstance(column.options[0], str):
+        return Name("switch" if isinstance(column.options[0], bool) else "number")
+    synonyms = {key(word): None if meaning is None else str(meaning) for word, meaning in column.synonyms.items()}
+    return Name("choice", no_choice | synonyms | {key(str(each)): str(each) for each in column.options})
+
+
+def column_of(name: str) -> str:
+    """The pipeline's column for a name. `fumble` is a scenario column too, but a formula means the range in force."""
+    return "fumble_range" if name == "fumble" else name
+
+
+def read_name(name: str, scenario: Scenario) -> pl.Expr:
+    """What a formula gets for a name that is not one of its rule's numbers."""
+    if name == "range_modifier":
+        return pl.col(name).fill_null(0)
+    if name in ALL_STAGE_NAMES:
+        return pl.col(column_of(name))
+    if name == "armor":
+        return pick((pl.col("at") - 1) // GROUP_SIZE, ARMOR_GROUPS, pl.Enum(ARMOR_GROUPS))
+    if name in ("kind", "grip"):
+        dtype = pl.Enum(choices(Kind if name == "kind" else Grip))
+        return of_weapon(pl.col("weapon"), lambda weapon: getattr(weapon, name), dtype, scenario.rules)
+    if (documented := _defaults(scenario).get(name)) is not None:
+        return documented
+    dtype_of_column = scenario.dtype(name)
+    if dtype_of_column == pl.Boolean:
+        return scenario.flag(name)
+    return scenario.number(name) if dtype_of_column.is_numeric() else scenario(name)
+
+
+@lru_cache(maxsize=4)
+def _defaults(scenario: Scenario) -> Values:
+    return {name: each for rule in scenario.settings.built_in_rules() for name, each in rule.defaults(scenario).items()}

@@ -1,0 +1,53 @@
+"""What a player calls a rule and its settings, in place of their names in code."""
+
+from typing import TYPE_CHECKING
+
+from rmlab.core.changes import find
+from rmlab.core.settings import Setting
+from rmlab.errors import InputError, quote
+
+if TYPE_CHECKING:
+    from rmlab.core.rule_set import Rules
+
+_RULES = {
+    "breaking": "Breaking 150",
+    "categories": "Weapon categories",
+    "house": "House rules",
+    "new_weapon": "A new weapon",
+}
+
+
+def rule_label(heading: str) -> str:
+    """The name of the rule that has this heading in a rule file.
+
+    >>> rule_label("martial_arts")
+    'Martial arts'
+    """
+    return _RULES.get(heading) or heading.replace("_", " ").capitalize()
+
+
+def full_label(setting: Setting) -> str:
+    """A setting's label with its rule in front, unless the label says what it belongs to."""
+    heading, label = setting.path[0], setting.label
+    rule = rule_label(heading)
+    if heading in ("house", "weapons") or rule.casefold() in label.casefold():
+        return label
+    starts_with_a_symbol = not label[1:2].islower()
+    return f"{rule}: {label if starts_with_a_symbol else label[0].lower() + label[1:]}"
+
+
+def setting_label(rules: "Rules", name: str) -> str:
+    """The full label of the setting with this name, such as "Armor: base chance"."""
+    try:
+        return full_label(find(rules.settings, name))
+    except InputError:  # It belongs to a weapon or a house rule that these rules do not have.
+        heading, _, rest = name.partition(".")
+        return f"{rule_label(heading)}: {rest.replace('.', ' ').replace('_', ' ')}"
+
+
+def value_in_words(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if value is None or value == "":
+        return "nothing"
+    return quote(value).replace("-", "−") if isinstance(value, int | float) else quote(value)

@@ -1,0 +1,128 @@
+"""Lay changes over a section of settings, and say what is wrong with a bad one."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from rmlab import limits
+from rmlab.core.settings import OpenSection, Section, Setting, bare, choices, entry_kind, fields, leaf_names
+from rmlab.errors import InputError, hint, listing, nearest, quote
+from rmlab.names import key, match
+
+Path = tuple[str, ...]
+
+
+def merge(current: Any, changes: Any, kind: Any, path: Path = ()) -> Any:
+    """`current` with `changes` laid over it. Sections that no change touches stay as they are, already checked."""
+    if isinstance(current, OpenSection):
+        return current.changed(changes)
+    members, entries = fields(kind), entry_kind(kind)
+    if not members and not entries:
+        return _plain(changes, kind, path)
+    may_be_listed = bool(members) and kind.may_be_listed
+    if may_be_listed and isinstance(changes, list | tuple) and len(changes) == len(members):
+        changes = dict(zip(members, changes, strict=True))
+    merged = dict(current or {})
+    if not isinstance(changes, Mapping):
+        wanted = "five numbers, or " if may_be_listed else ""
+        raise InputError(f"{_dotted(path)} is {quote(changes)}; give {wanted}any of {listing(members or merged)}")
+    names = Names(members or merged, entries)
+    for given, change in changes.items():
+        name, rest = names.split(str(given))
+        if members and name not in members:
+            raise unknown_setting((*path, str(given)), kind, path)
+        inner = bare(members[name].annotation) if members else entries
+        merged[name] = merge(merged.get(name), {rest: change} if rest else change, inner, (*path, name))
+        if entries:
+            names.add(name)
+        if len(merged) > limits.NAMED_ENTRIES:
+            raise InputError(f"{_dotted(path)} has too many entries; the limit is {limits.NAMED_ENTRIES:,}")
+        if entries and current and name not in current and not entries.is_completed_later:
+            needed = [member for member, field in fields(entries).items() if field.is_required()]
+            if not merged[name].keys() >= set(needed):
+                advice = f"{hint(name, current)} (A new one needs {listing(needed, 'and')}.)"
+                raise InputError(f"{quote(name)} is not in {_dotted(path)}; {advice}")
+    return merged
+
+
+class Names:
+    """The names of a section's members or entries, however they are spelt."""
+
+    def __init__(self, known: Mapping[str, Any], entries: type[Section] | None) -> None:
+        self._known, self._entries = known, entries
+        self._by_key: dict[str, str] = {}
+        for name in known:
+            self.add(name)
+
+    def add(self, name: str) -> None:
+        self._by_key[key(name)] = name
+        if self._entries:
+            for alias in self._entries.names_of(name, dict(self._known[name])):
+                self._by_key.setdefault(key(alias), name)
+
+    def split(self, dotted: str) -> tuple[str, str]:
+        """Split off the first name of a dotted path. A weapon's name may itself hold dots."""
+        if dotted in self._known:
+            return dotted, ""
+        parts = dotted.split(".", 20)
+        for count in range(len(parts), 0, -1):
+            if name := self._by_key.get(key(".".join(parts[:count]))):
+                return name, ".".join(parts[count:])
+        count = next((i for i in range(1, len(parts)) if match(parts[i], fields(self._entries))), len(parts))
+        return " ".join(".".join(parts[:count]).replace("_", " ").split()), ".".join(parts[count:])
+
+
+def _plain(value: object, kind: object, path: Path) -> object:
+    value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+    if isinstance(value, bool) and kind in (int, float):
+        raise InputError(f"setting {_dotted(path)} is {str(value).lower()}; it must be a number")
+    if isinstance(value, str) and choices(kind):
+        return match(value, choices(kind)) or value
+    return value
+
+
+def unknown_setting(given: Path, kind: object, path: Path) -> InputError:
+    name = _dotted(given)
+    siblings = {member: _dotted((*path, member)) for member in fields(kind)}
+    leaves = list(leaf_names(kind, path))
+    last = name.rpartition(".")[2]
+    guesses = (
+        [leaf for leaf in leaves if key(leaf.rpartition(".")[2]) == key(last)][:3]
+        or [siblings[guess] for guess in nearest(last, siblings) if path]
+        or nearest(name, [*leaves, *siblings.values()])
+    )
+    advice = f"did you mean {listing(map(quote, guesses))}?" if guesses else f"use {listing(siblings.values())}"
+    return InputError(f"setting {quote(name)} is unknown; {advice}")
+
+
+def explain(failure: ValidationError, kind: Any, noun: str) -> str:
+    """Pydantic's first complaint about a section, in our words."""
+    error = failure.errors()[0]
+    path: Path = ()
+    setting = None
+    for part in map(str, error["loc"]):
+        if part in fields(kind):
+            setting = Setting((*path, part), None, fields(kind)[part])
+        elif not entry_kind(kind):
+            break
+        path, kind = (*path, part), entry_kind(kind) or bare(fields(kind)[part].annotation)
+    name = f"{noun} {_dotted(path)}"
+    if error["type"] == "value_error":
+        reason = str(error["ctx"]["error"])
+        shown = "" if fields(kind) else f" is {quote(error['input'])}"
+        return f"{name}{shown}: {reason}" if path else reason
+    assert setting is not None
+    advice = f"it must be {setting.accepts}"
+    if setting.accepts == "a list":
+        advice = f"it must be a list. {setting.description}"
+    if error["type"] == "missing" and len(error["loc"]) == len(path):
+        return f"{name} is missing; {advice}"
+    if setting.choices and nearest(error["input"], map(str, setting.choices)):
+        advice = hint(error["input"], map(str, setting.choices))
+    return f"{name} is {quote(error['input'])}; {advice}"
+
+
+def _dotted(path: Path) -> str:
+    return ".".join(path)

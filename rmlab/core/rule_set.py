@@ -1,0 +1,441 @@
+"""A rule set as a frozen value."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cache, cached_property, reduce
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+from rmlab.core import layers
+from rmlab.core.aims import Aim
+from rmlab.core.all_settings import Settings
+from rmlab.core.arsenal import Arsenal
+from rmlab.core.building import apply, differences, listings_of, moved_to, settings_of, written_changes
+from rmlab.core.changes import find
+from rmlab.core.house.house import House
+from rmlab.core.house.rule import HouseRule
+from rmlab.core.house.stages import Listings
+from rmlab.core.house.steps import Step, StepFunction
+from rmlab.core.labels import setting_label, value_in_words
+from rmlab.core.rules.rule import Rule
+from rmlab.core.tables.library import Tables
+from rmlab.errors import InputError, quote
+from rmlab.files.disk import as_path
+from rmlab.files.rules import saving
+from rmlab.files.tables.saved import table_paths, with_weapons_missed
+from rmlab.shipped import PathLike
+
+# The name under which `diff` says that the same rules act in another order.
+ORDER = "order of rules"
+_MOST_NAMED = 3
+
+
+@dataclass(frozen=True, repr=False)
+class Rules:
+    """A rule set: every number of every rule, the house rules, and the tables. It is frozen; `tune` makes a changed copy.
+
+    Make one with `Rules.load`. `rules["armor.base"]` gives a setting, and docs/reference.md lists them all. Two rule sets
+    are equal if they have the same settings, house rules, steps and tables.
+
+    Attributes
+    ----------
+    name
+        What it is called in titles.
+    weapons
+        The names of its weapons.
+    aims
+        The balance aims of its rule files.
+
+    Examples
+    --------
+    >>> rules = Rules.load("ars-certo", "aernth")
+    >>> softer = rules.tune({"armor.base": 10})
+    >>> softer
+    Rules(Ars Certo + Aernth, armor.base = 10)
+    >>> rules["armor.base"], rules.diff(softer)
+    (20, {'armor.base': (20, 10)})
+    """
+
+    settings: Settings
+    tables: Tables
+    name: str = field(compare=False)
+    built_ins: tuple[str, ...] = field(compare=False)
+    _untuned: Settings = field(compare=False)
+    steps: tuple[Step, ...] = ()
+    aims: tuple[Aim, ...] = field(default=(), compare=False)
+    # Each rule file as it was when these rules, or a copy of them, last loaded or saved it. The copies share this.
+    files_seen: dict[Path, layers.Layer] = field(default_factory=dict, compare=False)
+
+    @classmethod
+    def load(cls, *sources: PathLike, tables: PathLike | Sequence[PathLike] | None = None) -> "Rules":
+        """RMSS with each layer on top of the last.
+
+        Parameters
+        ----------
+        *sources
+            Each is a built-in rule set ("ars-certo", "aernth"), a rule from the cookbook ("soak"), the name of rules
+            that you have saved anywhere in the lab, or the path of a rule file.
+        tables
+            A file or a folder of your own tables, the name of a saved weapon, or a list of them. "my-tables" is the
+            lab's folder, from any notebook. They replace ours of the same name.
+
+        Returns
+        -------
+        Rules
+
+        Examples
+        --------
+        >>> Rules.load("aernth", "soak")
+        Rules(Aernth + Soak)
+        """
+        stack = layers.stack(sources)
+        own = Tables.read([*(path for layer in stack for path in layer.tables), *table_paths(tables)])
+        settings = None
+        while settings is None:
+            try:
+                settings = settings_of(stack, own)
+            except InputError as error:  # A formula or a setting may name a saved weapon.
+                own = with_weapons_missed(own, error)
+        return cls(
+            settings,
+            own,
+            " + ".join(dict.fromkeys(top.name for top in stack if top.asked_for)) or layers.built_in(layers.BASE).name,
+            layers.house_rules(stack),
+            settings,
+            aims=tuple({aim.name: aim for layer in stack for aim in layer.aims}.values()),
+            files_seen={layer.path: layer for layer in stack if not layer.built_in},
+        )
+
+    def tune(self, changes: Mapping[str, object]) -> "Rules":
+        """A copy with some settings changed, or with a house rule added or changed.
+
+        Parameters
+        ----------
+        changes
+            New values by dotted name, such as `{"armor.base": 10}`. Under "house.NAME" goes a rule of your own, as
+            docs/formulas.md describes.
+
+        Returns
+        -------
+        Rules
+
+        Examples
+        --------
+        >>> mine = Rules.load().tune({"house.soak": {"numbers": {"points": 2}, "hits": "hits - points"}})
+        >>> mine.tune({"house.soak.points": 3})
+        Rules(RMSS + Soak, house.soak.points = 3)
+        """
+        if not isinstance(changes, Mapping):
+            raise InputError(f'tune takes settings and their values, like {{"armor.base": 10}}, not {quote(changes)}')
+        try:
+            return self._tuned(changes)
+        except InputError as error:  # A formula or a setting may name a saved weapon.
+            tables = with_weapons_missed(self.tables, error)
+        return self.on_more(tables).tune(changes)
+
+    def _tuned(self, changes: Mapping[str, object]) -> "Rules":
+        tuned = replace(self, settings=apply(self.settings, changes))
+        if tuned.settings.weapons is self.settings.weapons:
+            vars(tuned)["arsenal"] = self.arsenal  # It has been checked, and has found its tables.
+        else:
+            tuned.arsenal.check()
+        if tuned.settings.house.rules:
+            tuned.settings.house.check(tuned.listings)
+        return tuned
+
+    def diff(self, other: "Rules") -> dict[str, tuple[object, object]]:
+        """What differs between these rules and others.
+
+        Parameters
+        ----------
+        other
+            The rule set to compare with.
+
+        Returns
+        -------
+        dict
+            Each setting that differs, with its value here and in `other`; None on a side that lacks it. A table that
+            differs is `tables.NAME`, and a step `steps.NAME`. "order of rules" is there if the same ones act in another
+            order.
+
+        Examples
+        --------
+        >>> Rules.load("soak").diff(Rules.load("soak").tune({"house.soak.per_at": 0.5}))
+        {'house.soak.per_at': (0.25, 0.5)}
+        """
+        other = given_rules(other)
+        changed = {".".join(path): pair for path, pair in differences(self.settings, other.settings).items()}
+        return changed | self._other_tables(other) | self._other_own_rules(other)
+
+    def _other_tables(self, other: "Rules") -> dict[str, tuple[object, object]]:
+        changed: dict[str, tuple[object, object]] = {}
+        if self.tables != other.tables:
+            for name in self.settings.weapons.keys() & other.settings.weapons.keys():
+                here, there = self.arsenal.table(name), other.arsenal.table(name)
+                if here != there:
+                    changed[f"tables.{name}"] = here.source, there.source
+            for kind in {table.kind for table in (*self.tables.criticals, *other.tables.criticals)}:
+                if (mine := self.tables.critical(kind)) != (theirs := other.tables.critical(kind)):
+                    changed[f"tables.{mine.name}"] = mine.source, theirs.source
+        return changed
+
+    def _other_own_rules(self, other: "Rules") -> dict[str, tuple[object, object]]:
+        """What no setting shows: steps, the ends of a house rule's sliders, and the order of both kinds of rule."""
+        mine, theirs = self.own_rules(), other.own_rules()
+        changed: dict[str, tuple[object, object]] = {}
+        for name in mine | theirs:
+            here, there = mine.get(name), theirs.get(name)
+            if isinstance(here, HouseRule) and isinstance(there, HouseRule):
+                for number in (each for each in here.numbers if each in there.numbers):
+                    if (sliders := (here.numbers[number].slider, there.numbers[number].slider))[0] != sliders[1]:
+                        changed[f"{name}.numbers.{number}"] = sliders
+            elif isinstance(here or there, Step) and here != there:
+                changed[name] = ("one function", "another") if here and there else (name in mine, name in theirs)
+        orders = [name for name in mine if name in theirs], [name for name in theirs if name in mine]
+        if orders[0] != orders[1]:
+            changed[ORDER] = ", ".join(orders[0]), ", ".join(orders[1])
+        return changed
+
+    def own_rules(self) -> dict[str, HouseRule | Step]:
+        """The user's own rules in the order in which they act, each as `house.NAME` or `steps.NAME`."""
+        house: dict[str, HouseRule | Step] = {f"house.{rule.name}": rule for rule in self.settings.house.rules}
+        return house | {f"steps.{step.name}": step for step in self.steps}
+
+    def save(self, path: PathLike, *, name: str | None = None, overwrite: bool = False) -> Path:
+        """Write a rule file of the differences from the built-in layers, which needs no other rule file.
+
+        A file that is overwritten keeps its aims and comments. If the rules came from it, it also keeps its name, its
+        parents, and whatever was typed into it since.
+
+        Parameters
+        ----------
+        path
+            The .toml file to write.
+        name
+            The name that the file gives the rules; that of the file if they have been tuned.
+        overwrite
+            Whether a file that is there may be replaced.
+
+        Returns
+        -------
+        Path
+            The file.
+
+        Examples
+        --------
+        >>> import tempfile
+        >>> softer = Rules.load("ars-certo").tune({"armor.base": 10})
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     Rules.load(softer.save(f"{folder}/softer.toml")) == softer
+        True
+        """
+        path = as_path(path, "the rule file")
+        saving.save(self, path, name or (path.stem if self.tuned else self.name), overwrite=overwrite, along={})
+        return path
+
+    def own_settings(self) -> dict[tuple[str, ...], object]:
+        """The settings that differ from those of its built-in layers."""
+        return self.settings_beyond([layers.built_in(name) for name in self.built_ins])
+
+    def settings_beyond(self, stack: Sequence[layers.Layer]) -> dict[tuple[str, ...], object]:
+        """The settings that differ from what these layers give."""
+        own: dict[tuple[str, ...], object] = {}
+        # What a table of format 1 borrows from a rule file is counted too, or saving over that file would lose it.
+        for tables in dict.fromkeys([self.tables.as_in_their_files(), self.tables]):
+            own |= written_changes(settings_of(stack, tables), self.settings)
+        return own
+
+    def under(self, *built_ins: str) -> "Rules":
+        """Other built-in rules with these tables and the user's own weapons: a baseline to compare with."""
+        rules = replace(Rules.load(*built_ins), tables=self.tables)
+        # The user's own weapons come as they are here. Ours have yet to take what these tables say of them.
+        taken = Tables(tuple(table for table in self.tables.own if table.name not in rules.settings.weapons))
+        rules = rules.with_entries_of(self)
+        return replace(rules, settings=moved_to(self.tables, rules.settings, taken)).named(rules.name)
+
+    def with_entries_of(self, other: "Rules") -> "Rules":
+        """These rules with the weapons, maneuvers and other named things that only `other` has."""
+        additions: dict[str, Mapping[str, object]] = {}
+        for path in (
+            "weapons",
+            "range.rates",
+            "costs.professions",
+            "character.races",
+            "maneuvers.list",
+            "categories.groups",
+            "clock.actions",
+        ):
+            mine, theirs = (attrgetter(path)(side.settings) for side in (self, other))
+            additions[path] = {name: entry.model_dump() for name, entry in theirs.items() if name not in mine}
+        if additions["categories.groups"]:  # A new category takes its weapons from the old ones.
+            additions["categories.groups"] = other.settings.categories.model_dump()["groups"]
+        lacking = [
+            table for table in other.tables.own if table.name in additions["weapons"] and table not in self.tables.own
+        ]
+        tables = reduce(Tables.adding, lacking, self.tables)
+        return (
+            replace(self, settings=apply(self.settings, additions), tables=tables) if any(additions.values()) else self
+        )
+
+    def with_step(self, change: StepFunction, name: str | None = None) -> "Rules":
+        """These rules with a rule that is written in Polars, for what a formula cannot say. It cannot be saved.
+
+        Parameters
+        ----------
+        change
+            A function that gets a frame of `weapon`, `at`, `total`, `hits` and `critical`, and gives it back with other
+            `hits` or `critical`. It acts after breaking 150 and the formulas for hits, and before armor. Each row must be
+            worked out from that row alone. Totals below 0 come as 0, and an unmodified row has no total. An attack that
+            breaks 150 has a second row, for the critical that it read at 150; that row's hits are not used.
+        name
+            What traces and titles call it; the function's name if not given.
+
+        Returns
+        -------
+        Rules
+
+        Examples
+        --------
+        >>> import polars as pl
+        >>> def maces_only_bruise(results):
+        ...     return results.with_columns(critical=pl.when(pl.col("weapon") != "mace").then("critical"))
+        >>> Rules.load().with_step(maces_only_bruise)
+        Rules(RMSS + maces only bruise)
+        """
+        if not callable(change):
+            raise InputError(f"a step is a function from a frame of results to a changed one, not {quote(change)}")
+        wanted = str(name or getattr(change, "__name__", "step").replace("_", " "))
+        taken = [step.name for step in self.steps]
+        free = next(
+            each for each in (wanted, *(f"{wanted} {n}" for n in range(2, len(taken) + 2))) if each not in taken
+        )
+        return replace(self, steps=(*self.steps, Step(name=free, change=change)))
+
+    def with_house(self, house: House) -> "Rules":
+        """These rules with other house rules, which must have been checked."""
+        if house == self.settings.house:
+            return self
+        return replace(self, settings=self.settings.model_copy(update={"house": house}))
+
+    def named(self, name: str) -> "Rules":
+        """The same rules under a name of their own, with nothing counted as tuned."""
+        return replace(self, name=name, _untuned=self.settings)
+
+    def on(self, tables: Tables) -> "Rules":
+        """These rules on other tables. A weapon that has no table among them is left out, so no formula may name it."""
+        settings = moved_to(tables, self.settings, self.tables)
+        moved = replace(self, settings=settings, tables=tables, _untuned=self._untuned if self.tuned else settings)
+        try:
+            settings.house.check(moved.listings)
+        except InputError as error:
+            raise InputError(
+                f"these tables lack a weapon that a house rule names; choose tables that have it, or change {error}"
+            ) from None
+        return moved
+
+    def on_more(self, tables: Tables) -> "Rules":
+        """These rules on their tables and some more, whose new weapons do not count as tuned."""
+        settings = moved_to(tables, self.settings, self.tables)
+        untuned = moved_to(tables, self._untuned, self.tables) if self.tuned else settings
+        return replace(self, settings=settings, tables=tables, _untuned=untuned)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.settings, self.tables))
+
+    def __getstate__(self) -> dict[str, object]:
+        return {part.name: getattr(self, part.name) for part in fields(self)}  # A hash is good for one process only.
+
+    def __getitem__(self, name: str) -> Any:
+        return find(self.settings, name).value
+
+    @property
+    def weapons(self) -> list[str]:
+        return list(self.settings.weapons)
+
+    @cached_property
+    def order(self) -> tuple[tuple[str, ...], ...]:
+        """Equal rule sets can list weapons or maneuvers in different orders, so a cache of their codes needs this too."""
+        return tuple(self.settings.weapons), tuple(self.settings.maneuvers.list)
+
+    @cached_property
+    def tuned(self) -> dict[str, object]:
+        """The settings that `tune` has changed since loading."""
+        return {".".join(path): value for path, (_, value) in differences(self._untuned, self.settings).items()}
+
+    @cached_property
+    def arsenal(self) -> Arsenal:
+        return Arsenal(self.settings.weapons, self.tables)
+
+    @cached_property
+    def listings(self) -> Listings:
+        return listings_of(self.settings, self.arsenal)
+
+    @cached_property
+    def in_force(self) -> tuple[Rule, ...]:
+        """Every rule that is on, in the order in which they act within a stage."""
+        return tuple(
+            rule for rule in (*self.settings.built_in_rules(), *self.settings.house.rules, *self.steps) if rule.is_on
+        )
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether an answer under these rules may be kept for later."""
+        return all(rule.is_repeatable for rule in self.in_force)
+
+    def __str__(self) -> str:
+        """In a player's words, for a caption."""
+        return self._described(lambda name, value: f"{setting_label(self, name)} = {value_in_words(value)}")
+
+    def __repr__(self) -> str:
+        def as_in_a_file(name: str, value: object) -> str:
+            return (
+                f"{name} = {str(value).lower() if isinstance(value, bool) else quote('' if value is None else value)}"
+            )
+
+        return f"Rules({self._described(as_in_a_file)})"
+
+    @property
+    def title(self) -> str:
+        """Its name, and the rules that were added since it was loaded."""
+        return " + ".join([self.name, *(rule.title for rule in self._added()), *(step.name for step in self.steps)])
+
+    def _added(self) -> list[HouseRule]:
+        return [rule for rule in self.settings.house.rules if self._untuned.house.get(rule.name) is None]
+
+    def _described(self, say: Callable[[str, object], str]) -> str:
+        """Its title, and what was tuned."""
+        added = self._added()
+        # The title of a rule that was added stands for its formulas.
+        covered = {f"house.{rule.name}.{name}" for rule in added for name in ("about", *rule.formulas)}
+        covered |= {f"house.{rule.name}.enabled" for rule in added if rule.enabled}
+        tuned = {name: value for name, value in self.tuned.items() if name not in covered}
+        if len(tuned) > _MOST_NAMED:
+            return f"{self.title}, {len(tuned)} settings tuned"
+        return ", ".join([self.title, *(say(name, value) for name, value in tuned.items())])
+
+
+RulesLike = Rules | PathLike | Sequence[PathLike] | None
+
+
+def given_rules(rules: RulesLike) -> Rules:
+    """The `rules` argument of a public call, as a value. It may be what `Rules.load` takes, and None is RMSS."""
+    if rules is None:
+        return _rmss()
+    if isinstance(rules, Rules):
+        return rules
+    if isinstance(rules, str | os.PathLike):
+        return Rules.load(rules)
+    if isinstance(rules, list | tuple):
+        return Rules.load(*rules)
+    raise InputError(f'rules is {quote(rules)}; it must be a rule set or the name of one, such as "aernth"')
+
+
+@cache
+def _rmss() -> Rules:
+    return Rules.load()

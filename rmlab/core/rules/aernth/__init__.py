@@ -1,0 +1,1 @@
+"""Aernth's house rules."""

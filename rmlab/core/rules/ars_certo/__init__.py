@@ -1,0 +1,1 @@
+"""Ars Certo's house rules."""

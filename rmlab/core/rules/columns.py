@@ -1,0 +1,221 @@
+"""How a column is declared, and the check of its values."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from rmlab import limits
+from rmlab.core.settings import Travel
+from rmlab.errors import InputError, hint, quote
+from rmlab.files.tables.saved import unknown_weapon
+from rmlab.names import key
+
+if TYPE_CHECKING:
+    from rmlab.core.all_settings import Settings
+    from rmlab.core.rule_set import Rules
+
+IntoExpr = pl.Expr | pl.Series | str | float | bool | None
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A scenario column. `clean` gives its values in one form, or an error that names the first bad one."""
+
+    name: str
+    label: str
+    description: str
+
+    @property
+    def accepts(self) -> str:
+        raise NotImplementedError
+
+    def dtype(self, rules: Rules) -> pl.DataType:
+        raise NotImplementedError
+
+    def clean(self, values: pl.Series, rules: Rules, first_row: int | None = 0) -> pl.Series:
+        """`first_row` is the index of the first value, or None for a single value that has no row."""
+        if values.null_count() == len(values):
+            return pl.Series(self.name, dtype=self.dtype(rules)).extend_constant(None, len(values))
+        if values.dtype in (pl.Categorical, pl.Enum):
+            values = values.cast(pl.String)
+        if values.dtype not in (pl.String, pl.Boolean) and not values.dtype.is_numeric():
+            raise self.refuse(values, values.is_not_null(), rules, first_row)
+        return self._clean(values, rules, first_row).alias(self.name)
+
+    def _clean(self, values: pl.Series, rules: Rules, first_row: int | None) -> pl.Series:
+        raise NotImplementedError
+
+    def refuse(self, values: pl.Series, bad: pl.Series, rules: Rules, first_row: int | None) -> InputError:
+        row = int(bad.arg_true()[0])
+        value = values.slice(row, 1).to_list()[0]
+        return InputError(f"{self.name} {quote(value)}{in_row(row, first_row)} {self._complaint(value, rules)}")
+
+    def _complaint(self, value: object, rules: Rules) -> str:
+        return f"is not allowed; it must be {self.accepts}"
+
+    def expr(self, given: IntoExpr, rules: Rules) -> pl.Expr:
+        """An argument of a public expression, checked. As in Polars, a string is the name of a column."""
+        if isinstance(given, str | pl.Expr):
+            column = pl.col(given) if isinstance(given, str) else given
+            return column.map_batches(lambda values: self.clean(values, rules), return_dtype=self.dtype(rules))
+        if isinstance(given, pl.Series):
+            return pl.lit(self.clean(given, rules))
+        return pl.lit(self.clean(pl.Series([given], strict=False), rules, None)[0], dtype=self.dtype(rules))
+
+
+def in_row(row: int, first_row: int | None) -> str:
+    return "" if first_row is None else f" in row {first_row + row}"
+
+
+@dataclass(frozen=True, eq=False)
+class Number(Column):
+    low: float = -limits.BONUS
+    high: float = limits.BONUS
+    whole: bool = False
+    travel: Travel = (0, 100, 1)
+    usual: float | None = 0
+    advice: str = ""
+
+    @property
+    def accepts(self) -> str:
+        return f"{'a whole number' if self.whole else 'a number'} from {self.low:,} to {self.high:,}{self.advice}"
+
+    @property
+    def is_share(self) -> bool:
+        return (self.low, self.high) == (0, 1) and not self.whole
+
+    @property
+    def takes_percent(self) -> bool:
+        """Whether "40%" is a value: 0.4 of a share, or 40 of a column that is itself in percent."""
+        return self.is_share or "%" in self.label
+
+    def dtype(self, rules: Rules) -> pl.DataType:
+        return pl.Int64() if self.whole else pl.Float64()
+
+    def _clean(self, values: pl.Series, rules: Rules, first_row: int | None) -> pl.Series:
+        # The sum is NaN if any value is.
+        is_plain = values.dtype.is_integer() or (
+            values.dtype == pl.Float64 and not self.whole and not math.isnan(values.sum())
+        )
+        if is_plain and self.low <= values.min() and values.max() <= self.high:  # type: ignore[operator]
+            return values.cast(self.dtype(rules))
+        given = values
+        if values.dtype == pl.String:
+            given = values.str.strip_chars().str.replace("^[−–]", "-").replace("", None)
+            # A decimal comma. With three digits after it, it could as well mark thousands, and is refused.
+            given = given.str.replace(r"^([-+]?\d+),(\d{1,2}|\d{4,}|\d+\s*%)$", "${1}.${2}")
+            given = given.str.replace(r"^([-+]?0),", "${1}.")
+            if self.takes_percent:
+                given = given.str.replace(r"\s*%$", "e-2" if self.is_share else "")
+        elif values.dtype in (pl.Float32, pl.Boolean):
+            given = values.cast(pl.String)  # A short float means the decimal that it prints as; a Boolean is no number.
+        numbers = given.cast(pl.Float64, strict=False)
+        good = numbers.is_between(self.low, self.high)
+        if self.whole:
+            good &= numbers == numbers.floor()
+        if (bad := given.is_not_null() & ~good.fill_null(False)).any():
+            raise self.refuse(values, bad, rules, first_row)
+        return numbers.cast(self.dtype(rules))
+
+
+@dataclass(frozen=True, eq=False)
+class Choice(Column):
+    """One of a few words. `synonyms` maps other spellings to them."""
+
+    options: tuple[str | int | bool, ...] = ()
+    synonyms: Mapping[str, str | int | bool | None] = field(default_factory=dict)
+    usual: str | int | bool | None = None
+
+    @property
+    def accepts(self) -> str:
+        return " / ".join(str(option).lower() for option in self.options)
+
+    def choices(self, rules: Rules) -> tuple[str | int | bool, ...]:
+        return self.options
+
+    def dtype(self, rules: Rules) -> pl.DataType:
+        choices = self.choices(rules)
+        if isinstance(choices[0], bool):
+            return pl.Boolean()
+        return pl.Int64() if isinstance(choices[0], int) else pl.Enum(map(str, choices))
+
+    def _meanings(self, rules: Rules) -> Mapping[str, str | int | bool | None]:
+        return {key(word): meaning for word, meaning in self.synonyms.items()} | {
+            key(str(c)): c for c in self.choices(rules)
+        }
+
+    def expr(self, given: IntoExpr, rules: Rules) -> pl.Expr:
+        """A string that is one of the choices stands for itself."""
+        is_choice = isinstance(given, str) and key(given) in self._meanings(rules)
+        return super().expr(pl.lit(given) if is_choice else given, rules)
+
+    def _clean(self, values: pl.Series, rules: Rules, first_row: int | None) -> pl.Series:
+        dtype = self.dtype(rules)
+        if values.dtype == dtype == pl.Boolean:
+            return values
+        if values.dtype == pl.String and dtype == pl.Enum:
+            exact = values.cast(dtype, strict=False)
+            if exact.null_count() == values.null_count():
+                return exact
+        if values.dtype == pl.Decimal:
+            values = values.cast(pl.Float64)
+        meanings = {"": None, "none": None, **self._meanings(rules)}
+        given = values.drop_nulls().unique()
+        words = [key(value) if isinstance(value, str) else quote(value).lower() for value in given]
+        if unknown := [index for index, word in enumerate(words) if word not in meanings]:
+            raise self.refuse(values, values.is_in(given.gather(unknown).implode()).fill_null(False), rules, first_row)
+        return values.replace_strict(
+            given, pl.Series([meanings[word] for word in words], dtype=dtype), default=None, return_dtype=dtype
+        )
+
+    def _complaint(self, value: object, rules: Rules) -> str:
+        return f"is unknown; {hint(value, [str(choice).lower() for choice in self.choices(rules)])}"
+
+
+@dataclass(frozen=True, eq=False)
+class Listed(Choice):
+    """A name from a list that the rule set holds."""
+
+    source: Callable[[Settings], Iterable[str]] = lambda settings: settings.weapons
+
+    @property
+    def accepts(self) -> str:
+        return "a name"
+
+    def choices(self, rules: Rules) -> tuple[str, ...]:
+        return tuple(self.source(rules.settings))
+
+
+@dataclass(frozen=True, eq=False)
+class WeaponName(Listed):
+    def _meanings(self, rules: Rules) -> Mapping[str, str]:
+        return rules.arsenal.spellings
+
+    def _complaint(self, value: object, rules: Rules) -> str:
+        return unknown_weapon(value, [name.lower() for name in self.choices(rules)])
+
+
+def yes_or_no(name: str, label: str, description: str, usual: bool = False) -> Choice:
+    words = {"yes": True, "y": True, "1": True, "no": False, "n": False, "0": False}
+    return Choice(name, label, description, (False, True), words, usual=usual)
+
+
+def rank_count(name: str, label: str, description: str) -> Number:
+    return Number(name, label, description, 0, limits.RANKS, whole=True, travel=(0, 30, 1), usual=10)
+
+
+def stat_bonus(name: str, label: str, description: str) -> Number:
+    return Number(name, label, description, travel=(-5, 15, 1))
+
+
+def armor_type(name: str, label: str, description: str) -> Number:
+    return Number(name, label, description, 1, 20, whole=True, travel=(1, 20, 1), usual=13)
+
+
+def share(name: str, label: str, description: str, step: float) -> Number:
+    return Number(name, label, description, 0, 1, travel=(0, 1, step), advice=" (40% is 0.4)")

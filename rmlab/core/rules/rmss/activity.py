@@ -1,0 +1,64 @@
+"""How much of a round an action takes, and what hurrying an attack costs (RMSS)."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+import polars as pl
+
+from rmlab.core.rules.columns import Column, Number
+from rmlab.core.rules.rmss.modifiers import type_of_attack
+from rmlab.core.rules.rule import Check, Rule, Values
+from rmlab.core.rules.scenario import Scenario, by_choice
+from rmlab.core.settings import Section, number, percent
+
+
+class LeastActivity(Section):
+    full: int = percent("The least activity for a full melee attack.")
+    pressing: int = percent("The least activity for a pressing attack.")
+    react: int = percent("The least activity for a reacting attack.")
+
+
+class Activity(Rule):
+    least: LeastActivity
+    melee_most: int = percent("The activity at which a melee attack has no penalty.")
+    missile_least: int = percent("The least activity for a shot or a throw.")
+    missile_most: int = percent("The activity at which a shot or a throw has no penalty.")
+    penalty: float = number("The OB lost for each 1% short of that.", 0, 10, travel=(0, 3, 0.25))
+    prepare: int = percent("The activity that a round of preparing a spell takes.")
+    cast: int = percent("The activity that casting a spell takes.")
+    change_weapons: int = percent("The activity that changing weapons takes.")
+
+    columns: ClassVar[tuple[Column, ...]] = (
+        Number(
+            "activity",
+            "Activity (%)",
+            "The percentage of the round put into the attack; 100 if not given. It is ignored for spells.",
+            0,
+            100,
+            travel=(80, 100, 1),
+            usual=100,
+            advice=", since a round has 100% activity",
+        ),
+    )
+
+    def checks(self, scenario: Scenario) -> Iterator[Check]:
+        if not scenario.has("activity"):
+            return
+        # With no type given, melee takes the least of any type.
+        melee = by_choice(type_of_attack(scenario), self.least).fill_null(min(dict(self.least).values()))
+        least = pl.when(scenario.melee).then(melee).when(scenario.missile).then(self.missile_least)
+        yield Check(
+            scenario("activity") < least,
+            ("activity", "weapon", "attack_type", "maneuver"),
+            f"a full melee attack takes at least {self.least.full}% activity, a pressing one {self.least.pressing}%, a "
+            f"reacting one {self.least.react}%, and a shot or a throw {self.missile_least}%",
+        )
+
+    def defaults(self, scenario: Scenario) -> Values:
+        return {"activity": scenario("activity").fill_null(100)}
+
+    def offense(self, scenario: Scenario) -> Values:
+        if not scenario.has("activity"):
+            return {}
+        most = pl.when(scenario.melee).then(self.melee_most).when(scenario.missile).then(self.missile_most)
+        return {"activity": -self.penalty * (most - scenario("activity")).clip(0)}

@@ -1,0 +1,20 @@
+"""The names of the armor types."""
+
+import tomllib
+from functools import cache
+
+from rmlab.shipped import DATA
+
+
+@cache
+def armor_groups() -> dict[str, list[str]]:
+    """The names of the armor types, from AT 1, in the five groups that players use."""
+    return tomllib.loads((DATA / "armor.toml").read_text("utf-8"))
+
+
+def armor_name(at: int) -> str:
+    """
+    >>> armor_name(13)
+    'AT 13 chain shirt'
+    """
+    return f"AT {at} {[name for names in armor_groups().values() for name in names][at - 1]}"

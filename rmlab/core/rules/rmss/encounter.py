@@ -1,0 +1,52 @@
+"""Who can reach whom when groups fight. The book leaves it to the GM, so all of this is ours."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rmlab import limits
+from rmlab.core.rules.rule import Rule
+from rmlab.core.settings import number
+
+POSITIONS = ("front", "flank", "rear")
+FRONT, FLANK, REAR = range(len(POSITIONS))
+
+
+class Encounter(Rule):
+    reach: int = number(
+        "How many can attack one foe in melee. The number is ours.",
+        1,
+        limits.SIDE,
+        travel=(1, 6, 1),
+        label="Most on one foe",
+    )
+    foes_held: float = number(
+        "How many foes each fighter in the front line keeps from the back line. The number is ours.",
+        0,
+        limits.SIDE,
+        travel=(0, 4, 0.5),
+        label="Foes held by each",
+    )
+    back_line_feet: float = number(
+        "The distance from which the back line shoots once the sides have met. The number is ours.",
+        1,
+        1000,
+        travel=(10, 100, 5),
+        label="Back line's distance",
+    )
+    ball_catches: int = number(
+        "How many foes who are not in melee a ball catches, besides its target. The number is ours.",
+        0,
+        limits.SIDE - 1,
+        travel=(0, 5, 1),
+        label="A ball also catches",
+    )
+
+    bears_on_an_attack = False
+
+    def front_holds(self, front_line: NDArray[np.int64], foes: NDArray[np.int64]) -> NDArray[np.bool_]:
+        """Whether so many standing in a front line keep so many foes from those behind them."""
+        return front_line * self.foes_held >= foes
+
+    def position(self, attackers_before: NDArray[np.int64]) -> NDArray[np.int64]:
+        """The first attacker is in front and the third at the rear. The others have a flank."""
+        return np.where(attackers_before == 0, FRONT, np.where(attackers_before == 2, REAR, FLANK))

@@ -1,0 +1,51 @@
+"""Our own tables, drawn from the curves in `data/` when first needed."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+
+from rmlab.core.tables import known
+from rmlab.core.tables.cells import LETTERS
+from rmlab.core.tables.curves import TableCurves, draw
+from rmlab.core.tables.model import ARMOR_TYPES, Table
+from rmlab.names import key
+from rmlab.shipped import DATA
+
+
+@cache
+def _files() -> dict[str, Path]:
+    return {key(file.stem): file for file in (DATA / "tables").glob("*.toml")}
+
+
+def has_built_in(name: str) -> bool:
+    return key(name) in _files() or key(name) in known.extras()
+
+
+@cache
+def curves(name: str) -> TableCurves:
+    """The curves of a built-in table, or those that a stand-in borrows."""
+    extra = known.extras().get(key(name), {})
+    shape = TableCurves.model_validate(tomllib.loads(_files()[key(extra.get("curves_of", name))].read_text("utf-8")))
+    if "type" in extra:
+        types = {
+            "mixes": ({extra["type"]: 1.0},) * len(shape.mixes),
+            "top_types": LETTERS[extra["type"]] * len(ARMOR_TYPES),
+        }
+        return shape.model_copy(update=types)
+    lender = curves(extra["types_of"]) if "types_of" in extra else shape
+    return shape.model_copy(update={"mixes": lender.mixes, "top_types": lender.top_types})
+
+
+def built_in(name: str) -> Table | None:
+    return _drawn(known.proper_name(name)) if has_built_in(name) else None
+
+
+@cache
+def _drawn(name: str) -> Table:
+    extra, note = known.extras().get(key(name), {}), ""
+    if "curves_of" in extra:
+        note = f"{name} borrows the {extra['curves_of']} table"
+    elif "types_of" in extra:
+        note = f"{name} borrows the critical types of the {extra['types_of']}"
+    splits = known.usual_splits_of(name) | extra.get("splits", {})
+    return draw(name, "stand-in" if note else "model", curves(name), splits, note)

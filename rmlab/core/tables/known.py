@@ -1,0 +1,93 @@
+"""What the readers and checks know of the game's weapons, before there is any rule set."""
+
+import tomllib
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from rmlab.names import key
+from rmlab.shipped import DATA
+
+
+@cache
+def _data(file: str) -> dict[str, Any]:
+    return tomllib.loads((DATA / file).read_text("utf-8"))
+
+
+def weapons() -> dict[str, dict[str, Any]]:
+    listed: dict[str, dict[str, Any]] = _data("weapons.toml")["weapons"]
+    return listed
+
+
+def new_weapon() -> dict[str, Any]:
+    return dict(_data("weapons.toml")["new_weapon"])
+
+
+def rates() -> list[str]:
+    return list(_data("optional/linear-range.toml")["range"]["rates"])
+
+
+@cache
+def _spellings() -> dict[str, str]:
+    return {
+        key(spelling): name
+        for name in weapons()
+        for spelling in (name, *extras().get(key(name), {}).get("file_names", ()))
+    }
+
+
+@cache
+def nicknames() -> dict[str, str]:
+    """The weapon that each nickname stands for, by the nickname's key.
+
+    A nickname is one of our aliases that gives way to a user's own weapon of that name, such as "long sword".
+    """
+    aliases = ((key(alias), name) for name, weapon in weapons().items() for alias in weapon.get("aliases", ()))
+    return {alias: name for alias, name in aliases if alias not in _spellings()}
+
+
+def firm_names(name: str, aliases: Iterable[str]) -> list[str]:
+    """The names that belong to a weapon alone: its own, and those of its aliases that are no nicknames."""
+    return [name, *(alias for alias in aliases if nicknames().get(key(alias)) != name)]
+
+
+def proper_name(name: str) -> str:
+    """A known weapon's own name, or a new one's tidied."""
+    return _spellings().get(key(name)) or " ".join(name.replace("_", " ").split())
+
+
+@cache
+def caps(name: str) -> tuple[int, ...]:
+    """The totals at which a known weapon's table may end, one for each size; none for a new weapon."""
+    return caps_of_kind(weapons()[name]["kind"]) if name in weapons() else ()
+
+
+def caps_of_kind(kind: str) -> tuple[int, ...]:
+    attack = _data("rules/rmss.toml")["attack"]
+    return tuple(caps_by_size(kind).values()) or (attack["ball_maximum" if kind == "ball" else "maximum"],)
+
+
+def caps_by_size(kind: str) -> dict[str, int]:
+    """The highest total for each size of an animal's attack, or each degree of martial arts. Other kinds have none."""
+    attack = _data("rules/rmss.toml")["attack"]
+    return dict({"animal": attack["sizes"], "martial arts": attack["degrees"]}.get(kind, {}))
+
+
+def usual_splits() -> dict[str, tuple[str, ...]]:
+    """The criticals that each severity past E stands for under RMSS."""
+    return {letter: tuple(parts) for letter, parts in _data("rules/rmss.toml")["criticals"].items()}
+
+
+def usual_splits_of(name: str) -> dict[str, list[str]]:
+    """The splits that any table of this name has in place of RMSS's, unless it gives its own."""
+    return dict(extras().get(key(name), {}).get("usual_splits", {}))
+
+
+def armor_groups() -> list[str]:
+    """The names of the five groups of armor, from AT 1 up."""
+    return list(_data("armor.toml"))
+
+
+@cache
+def extras() -> dict[str, dict[str, Any]]:
+    return {key(name): {"name": name, **entry} for name, entry in _data("table-extras.toml").items()}

@@ -1,0 +1,1 @@
+"""A fighter: his fields, his arms and his limits, and a creature's line."""

@@ -1,0 +1,291 @@
+"""What a fighter has in his hands, in melee and at a distance."""
+
+import re
+from dataclasses import dataclass, replace
+
+from rmlab.core.rule_set import Rules
+from rmlab.core.rules.ars_certo import categories
+from rmlab.core.tables.weapon_settings import SHOT_KINDS, SPELL_KINDS, Weapon
+from rmlab.errors import InputError, listing
+from rmlab.fighters.attack_line import Routine, attack_line
+from rmlab.fighters.fighter import Fighter
+from rmlab.names import key
+
+FISTS = "martial arts strikes"
+# Under linear penalties a weapon with no range bands can be thrown too. In a fight that is done from so many feet.
+_SHORTEST_THROW = 10.0
+
+
+@dataclass(frozen=True)
+class Arm:
+    """One attack: a weapon, and a fighter's training in it."""
+
+    weapon: str
+    settings: Weapon
+    ob: float
+    # False for a sidearm or an archer's fists.
+    is_main: bool
+    ranks: int | None = None
+    category_ranks: int | None = None
+    two_weapon_ranks: int | None = None
+    size: str | None = None
+    degree: int | None = None
+    best_degree: int | None = None
+    thrown: bool = False
+    # Whether its OB is the whole of it, as in a creature's line.
+    printed: bool = False
+    times: int = 1
+    # The attacks that follow it, as places in `Arms.attacks`.
+    same_round: int | None = None
+    next_round: int | None = None
+
+    @property
+    def shoots(self) -> bool:
+        return self.thrown or self.settings.kind in SHOT_KINDS
+
+    @property
+    def is_spell(self) -> bool:
+        return self.settings.kind in SPELL_KINDS
+
+    @property
+    def throwing_reach(self) -> float:
+        return self.settings.bands[-1][0] if self.settings.bands else _SHORTEST_THROW
+
+
+@dataclass(frozen=True)
+class Arms:
+    """His `routines` say which of his `attacks` he makes in a round of melee. A caster with no hand weapon has none.
+
+    `shots` is how often he can use his `shot`, if there is an end to it, and `afterwards` what he then has left.
+    """
+
+    attacks: tuple[Arm, ...]
+    routines: tuple[Routine, ...]
+    shot: Arm | None = None
+    shots: int | None = None
+    afterwards: "Arms | None" = None
+
+    @property
+    def melee(self) -> Arm:
+        """What he holds, and parries with, once he is engaged."""
+        if not self.routines and self.shot:
+            return self.shot
+        return self.attacks[self.routines[0].attacks[0]]
+
+    @property
+    def all(self) -> list[Arm]:
+        """Each attack that he may come to make."""
+        own = [*self.attacks, self.shot] if self.shot else self.attacks
+        return list(dict.fromkeys([*own, *(self.afterwards.all if self.afterwards else ())]))
+
+
+def arms_of(fighter: Fighter, rules: Rules) -> Arms:
+    """Nobody shoots while engaged. An archer then uses his sidearm, or else his fists; a caster may go on casting."""
+    main, sidearm = main_arms(fighter, rules), _sidearm(fighter, rules)
+    shot = _shot(fighter, main, sidearm)
+    by_hand = _without(main, [arm for arm in main.attacks if arm.shoots])
+    spare = _only(sidearm) if sidearm and not sidearm.shoots else None
+    fists = _only(_untrained_fists(fighter, rules))
+    if shot is None:
+        return main
+    if shot.thrown and not shot.is_main:
+        return replace(main, shot=shot, shots=1, afterwards=main)
+    if shot.thrown:
+        left = _without(main, [arm for arm in main.attacks if arm.weapon == shot.weapon])
+        return replace(main, shot=shot, shots=1, afterwards=left or spare or fists)
+    if not shot.is_spell:
+        return replace(by_hand or spare or fists, shot=shot)
+    out_of_spells = by_hand or spare or fists
+    if fighter.casts == 0:
+        return out_of_spells
+    if fighter.casts is None:
+        return replace(by_hand or spare or Arms((), ()), shot=shot)
+    # His sidearm is for when his spells have run out.
+    return replace(by_hand or Arms((), ()), shot=shot, shots=fighter.casts, afterwards=out_of_spells)
+
+
+def _only(*arms: Arm) -> Arms:
+    return Arms(arms, (Routine(1.0, tuple(range(len(arms)))),))
+
+
+def main_arms(fighter: Fighter, rules: Rules) -> Arms:
+    """His weapon, his two weapons, or the attacks of a creature's line."""
+    if fighter.attacks:
+        line = attack_line(fighter.attacks, fighter.weapon)
+        attacks = (
+            replace(
+                _arm(fighter, each.weapon, rules, ob=each.ob + fighter.ob, is_main=True),
+                size=each.size,
+                printed=True,
+                times=each.times,
+                same_round=each.same_round,
+                next_round=each.next_round,
+            )
+            for each in line.attacks
+        )
+        return Arms(tuple(attacks), line.routines)
+    category_ranks = fighter.ranks if fighter.category_ranks is None else fighter.category_ranks
+    two_weapon_ranks = None
+    if fighter.off_hand:
+        # With no ranks given at all, his `ob` is all of his skill.
+        untrained = None if fighter.ranks is None else 0
+        two_weapon_ranks = untrained if fighter.two_weapon_ranks is None else fighter.two_weapon_ranks
+    hands = [
+        replace(
+            _arm(fighter, weapon, rules, ob=fighter.ob, is_main=True),
+            ranks=fighter.ranks,
+            category_ranks=category_ranks,
+            two_weapon_ranks=two_weapon_ranks,
+        )
+        for weapon in (fighter.weapon, fighter.off_hand)
+        if weapon
+    ]
+    return _only(*hands)
+
+
+def _sidearm(fighter: Fighter, rules: Rules) -> Arm | None:
+    if not fighter.sidearm:
+        return None
+    arm = _arm(fighter, fighter.sidearm, rules, ob=_ob_beside_main_weapon(fighter), is_main=False)
+    if fighter.sidearm_ob is not None:
+        return replace(arm, ob=fighter.sidearm_ob, printed=True)
+    return replace(arm, ranks=fighter.sidearm_ranks, category_ranks=fighter.sidearm_ranks)
+
+
+def _untrained_fists(fighter: Fighter, rules: Rules) -> Arm:
+    arm = _arm(fighter, FISTS, rules, ob=_ob_beside_main_weapon(fighter), is_main=False)
+    return replace(arm, ranks=0, category_ranks=0, degree=1, best_degree=1)
+
+
+def _arm(fighter: Fighter, weapon: str, rules: Rules, *, ob: float, is_main: bool) -> Arm:
+    name = rules.arsenal.name(weapon)
+    settings = rules.settings.weapons[name]
+    return Arm(name, settings, ob, is_main, size=fighter.size, degree=fighter.degree, best_degree=fighter.best_degree)
+
+
+def _ob_beside_main_weapon(fighter: Fighter) -> float:
+    """With no ranks given, his `ob` is all of his skill with his weapon, which is no help with any other."""
+    return 0 if fighter.ranks is None else fighter.ob
+
+
+def _shot(fighter: Fighter, main: Arms, sidearm: Arm | None) -> Arm | None:
+    """His bow or his spell, or else the weapon that he throws."""
+    carried = [*main.attacks, sidearm] if sidearm else list(main.attacks)
+    shooters = [arm for arm in carried if arm.shoots]
+    if len(shooters) > 1 and not shooters[-1].is_main:
+        raise InputError(
+            f"{fighter.name} has the {shooters[0].weapon} and the {shooters[-1].weapon} as a sidearm, but a fight can "
+            "use only one weapon at a distance; give a hand weapon as the sidearm, or none"
+        )
+    if shooters:
+        return replace(shooters[0], same_round=None, next_round=None)
+    if not fighter.throws:
+        return None
+    # One who fights with two weapons keeps both.
+    throwable = [arm for arm in carried if arm.settings.kind == "melee" and not (arm.is_main and fighter.off_hand)]
+    if not throwable:
+        raise InputError(
+            f"{fighter.name} throws, but cannot throw the {listing([arm.weapon for arm in carried])}; "
+            "give him a sidearm such as a dagger or a javelin, or turn throws off"
+        )
+    furthest = max(throwable, key=lambda arm: (bool(arm.settings.bands), arm.throwing_reach))
+    return replace(furthest, thrown=True, times=1, same_round=None, next_round=None)
+
+
+def _without(arms: Arms, gone: list[Arm]) -> Arms | None:
+    """The same arms with some attacks left out and the shares scaled up, or None if no routine is left."""
+    kept = [place for place, arm in enumerate(arms.attacks) if arm not in gone]
+    new_place: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
+    attacks = tuple(
+        replace(arm, same_round=new_place.get(arm.same_round), next_round=new_place.get(arm.next_round))
+        for arm in (arms.attacks[place] for place in kept)
+    )
+    routines = [
+        Routine(routine.share, made)
+        for routine in arms.routines
+        if (made := tuple(new_place[place] for place in routine.attacks if place in new_place))
+    ]
+    if not routines:
+        # A creature that shoots in all its rounds still has its first other attack for melee.
+        return Arms(attacks, (Routine(1.0, (0,)),)) if attacks else None
+    total = sum(routine.share for routine in routines)
+    return Arms(attacks, tuple(replace(routine, share=routine.share / total) for routine in routines))
+
+
+def maneuver_with(arm: Arm, fighter: Fighter, rules: Rules) -> str:
+    """His attack may suit only some of his weapons. With another he makes the plainest attack that he knows."""
+    category_of, maneuvers = categories.categories_of(rules), rules.settings.maneuvers
+    suited = maneuvers.of_category(category_of[arm.weapon])
+    if fighter.attack in suited:
+        return fighter.attack
+    if not any(
+        fighter.attack in maneuvers.of_category(category_of[each.weapon]) for each in arms_of(fighter, rules).all
+    ):
+        return fighter.attack
+
+    def plainness(name: str) -> tuple[bool, bool, bool]:
+        return name in fighter.maneuvers, suited[name].kind == "pressing", suited[name].speed == "normal"
+
+    basic = [name for name, maneuver in suited.items() if maneuver.kind != "parry" and not maneuver.special]
+    return max(basic, key=plainness, default=fighter.attack)
+
+
+def not_played(fighter: Fighter, rules: Rules) -> list[str]:
+    """What a fight leaves out of a fighter, and what it assumes for want of being told, in sentences."""
+    return [*_about_his_line(fighter, rules), *_about_his_skills(fighter, rules), *_about_his_spells(fighter, rules)]
+
+
+def _about_his_skills(fighter: Fighter, rules: Rules) -> list[str]:
+    sentences = []
+    if fighter.off_hand and fighter.ranks is not None and fighter.two_weapon_ranks is None:
+        sentences.append(
+            f"{fighter.name} fights untrained with the {fighter.weapon} and the {fighter.off_hand}, "
+            "since no skill with two weapons is given; fill in Two-Weapon ranks."
+        )
+    sidearm = _sidearm(fighter, rules)
+    used = {arm.weapon for arm in arms_of(fighter, rules).all if not arm.is_main}
+    if sidearm and sidearm.ranks == 0 and sidearm.weapon in used:
+        sentences.append(
+            f"{fighter.name} is untrained with the {sidearm.weapon}, since no skill with it is given; "
+            "fill in Sidearm OB or Sidearm ranks."
+        )
+    if fighter.sidearm_ob and not sidearm:
+        sentences.append(f"{fighter.name} has a Sidearm OB, but nothing to use it with; fill in Sidearm.")
+    return sentences
+
+
+def _about_his_spells(fighter: Fighter, rules: Rules) -> list[str]:
+    held = {arm.weapon for arm in arms_of(fighter, rules).all}
+    listed = [spell.strip() for spell in re.split("[,;]", fighter.spells) if key(spell) not in ("", "none", "no")]
+    unused = [spell for spell in listed if rules.arsenal.spellings.get(key(spell)) not in held]
+    if not unused:
+        return []
+    return [
+        f"Not played for {fighter.name}: {listing(unused, 'and')}. "
+        "A bolt or a ball is cast only if it is the Weapon or the Sidearm."
+    ]
+
+
+def _about_his_line(fighter: Fighter, rules: Rules) -> list[str]:
+    if not fighter.attacks:
+        return []
+    line, arms = attack_line(fighter.attacks, fighter.weapon), arms_of(fighter, rules)
+    printed = list(zip(line.attacks, main_arms(fighter, rules).attacks, strict=True))
+    shots = [attack.text for attack, arm in printed if arm.shoots]
+    made = {arms.attacks[place].weapon for routine in arms.routines for place in routine.attacks}
+    # Having no other attack for melee, it may use one that its line never chooses.
+    idle = [
+        attack.text
+        for attack, arm in printed
+        if attack.text in line.never_chosen and not arm.shoots and not (shots and arm.weapon in made)
+    ]
+    sentences = []
+    if line.assumed:
+        sentences.append(f"{fighter.name} has no Weapon given, so we assume {listing(line.assumed, 'and')}.")
+    if left_out := [*line.not_played, *shots[1:]]:
+        sentences.append(f"Not played for {fighter.name}: {listing(left_out, 'and')}.")
+    if idle:
+        sentences.append(f"{fighter.name} never uses {listing(idle)}, for want of a percentage of the rounds.")
+    if fighter.weapon and rules.arsenal.name(fighter.weapon) not in {arm.weapon for _, arm in printed}:
+        sentences.append(f"{fighter.name} never uses the {fighter.weapon}, since its attacks have no We.")
+    return sentences

@@ -1,0 +1,369 @@
+"""A fighter: a small file, a row of a spreadsheet, or a few arguments."""
+
+import inspect
+import textwrap
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import InitVar, dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from rmlab.core.my_weapons import with_my_weapons
+from rmlab.core.rule_set import Rules, RulesLike, given_rules
+from rmlab.core.rules.columns import WeaponName
+from rmlab.core.rules.headings import heading_key
+from rmlab.errors import InputError, hint, quote
+from rmlab.fighters.checks import check_together
+from rmlab.fighters.fields import FIELD_NAMES, FIELDS, cleaned_field
+from rmlab.fighters.notation import spelt_out
+from rmlab.files.disk import as_path, check_format, read_text, read_toml, write_bytes
+from rmlab.files.rules.comments import with_comments_of
+from rmlab.names import key
+from rmlab.shipped import DATA, PathLike
+
+FORMAT = 1
+# The fighters by whose duels a rule is judged. Their names always mean them.
+ROSTER = sorted(DATA.glob("fighters/*.toml"))
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Fighter:
+    """Someone to put in a duel: his body, his skills, his gear and his tactic.
+
+    Give the fields by name, or use `Fighter.load` or `Fighter.read`. He cannot be changed, but `tune` makes a copy.
+    A field may be written as a bestiary prints it: `hit_points="70D"`, `at="3(30)"` or `creature="L/LA#"`.
+
+    Parameters
+    ----------
+    name
+        What reports call him.
+    about
+        Any words about him.
+    ours
+        Which of a published fighter's numbers we made up.
+    spells
+        The spells that his sheet lists. A fight plays only one that is his weapon or sidearm, and says so of the others.
+    profession, race
+        What he was built as. They change no roll, since what they add is in his `ob` and his `hit_points`.
+    {fields}
+    rules
+        The rule set that knows his weapon and maneuvers. It is needed only for one that is neither built in nor saved.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> rm.Fighter(name="Asa", hit_points=60, weapon="mace", ranks=10, at=5, parry_share=0.4)
+    Fighter(Asa: level 1, 60 hit points, mace, AT 5; Forehand, 40% parry)
+    >>> rm.Fighter(name="Wolf", hit_points="110E", at="3(30)", attacks="65LBi100").db
+    30.0
+    """
+
+    name: str = "Fighter"
+    about: str = ""
+    ours: str = ""
+    spells: str = ""
+    profession: str = ""
+    race: str = ""
+    level: int = 1
+    hit_points: int | None = None
+    hits_taken: int = 0
+    constitution: int = 50
+    co: float = 0
+    st: float = 0
+    ag: float = 0
+    qu: float = 0
+    intuition: float = 0
+    sd: float = 0
+    weapon: str = ""
+    attacks: str = ""
+    ranks: int | None = None
+    category_ranks: int | None = None
+    ob: float = 0
+    parry_material: int = 0
+    material: str = "normal"
+    off_hand: str | None = None
+    two_weapon_ranks: int | None = None
+    size: str | None = None
+    degree: int | None = None
+    best_degree: int | None = None
+    lore: float | None = None
+    monk: bool = False
+    sidearm: str | None = None
+    sidearm_ranks: int = 0
+    sidearm_ob: float | None = None
+    prepare: int | None = None
+    casts: int | None = None
+    at: int = 1
+    magic_armor: bool = False
+    armor_quality: float = 0
+    armor_wear: float = 0
+    db: float = 0
+    shield: str | None = None
+    dodge_ranks: int = 0
+    parry_ranks: int = 0
+    shield_ranks: int = 0
+    creature: str | None = None
+    critical_code: str | None = None
+    ignores: str | None = None
+    maneuvers: tuple[str, ...] = ("forehand", "parry")
+    attack: str = "forehand"
+    parry_share: float = 0
+    parry: str | None = None
+    parry_speed: str = "normal"
+    parries: int = 1
+    blocks: int = 1
+    pull: bool = False
+    hurry: bool = False
+    throws: bool = False
+    target: str = "nearest"
+    line: str = "front"
+    rules: InitVar[RulesLike] = None
+
+    def __post_init__(self, rules: RulesLike) -> None:
+        """`rules` is needed only if he has a maneuver or a weapon that a rule file adds, or an unsaved design."""
+        rules = with_weapons_of([self], given_rules(rules))
+        defaults = {part.name: part.default for part in fields(self)}
+        given = {name: value for name, default in defaults.items() if (value := getattr(self, name)) is not default}
+        for name, value in spelt_out(given, rules).items():
+            cleaned = _cleaned_with_advice(name, value, rules)
+            object.__setattr__(self, name, defaults[name] if cleaned is None else cleaned)
+        check_together(self)
+
+    @classmethod
+    def load(cls, source: PathLike, rules: RulesLike = None) -> "Fighter":
+        """A built-in fighter, or one of your own.
+
+        Parameters
+        ----------
+        source
+            A built-in fighter's name, such as "galion", "guard" or "wolf", the name of one that you have saved anywhere in
+            the lab, on his own or in a party or a bestiary, or the path of a .toml file.
+        rules
+            The rule set that knows his weapon and maneuvers. It is needed only for one that is neither built in nor saved.
+
+        Returns
+        -------
+        Fighter
+            The fighter, checked.
+
+        Examples
+        --------
+        >>> import rmlab as rm
+        >>> rm.Fighter.load("guard").weapon
+        'mace'
+        """
+        from rmlab.files.fighters.saved import load_fighter
+
+        return load_fighter(source, given_rules(rules))
+
+    @classmethod
+    def read(cls, path: PathLike, rules: RulesLike = None) -> list["Fighter"]:
+        """The fighters in a spreadsheet, one in each row.
+
+        Parameters
+        ----------
+        path
+            A CSV file or a workbook, or the name of a saved party or bestiary. Its headings are the fields' names, or
+            other usual names that docs/spreadsheets.md lists.
+        rules
+            The rule set that knows their weapons and maneuvers. It changes no number: totals are reckoned under RMSS.
+
+        Returns
+        -------
+        list of Fighter
+            The fighters, in the order of their rows.
+
+        Examples
+        --------
+        >>> import rmlab as rm
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     _ = Path(folder, "party.csv").write_text("Name,Hits,Weapon,OB\\nAsa,60,Mace,70")
+        ...     rm.Fighter.read(Path(folder, "party.csv"))
+        [Fighter(Asa: level 1, 60 hit points, mace, AT 1; Forehand, no parry)]
+        """
+        from rmlab.files.fighters.saved import SHEETS
+        from rmlab.files.fighters.sheet import read_fighters
+
+        return read_fighters(SHEETS.find(path) or as_path(path, "the spreadsheet"), given_rules(rules))
+
+    def tune(self, rules: RulesLike = None, **changes: Any) -> "Fighter":
+        """A copy with some fields changed.
+
+        Parameters
+        ----------
+        rules
+            The rule set that knows his weapon and maneuvers. It is needed only for one that is neither built in nor saved.
+        **changes
+            New values, by the names of the fields. None puts a field back to its default.
+
+        Returns
+        -------
+        Fighter
+            The copy, checked.
+
+        Examples
+        --------
+        >>> import rmlab as rm
+        >>> rm.Fighter.load("galion").tune(parry_share=0.4).tactic
+        'Forehand, 40% parry'
+        """
+        return _from_fields(changes.items(), self.name, self.name, given_rules(rules), self.given())
+
+    def given(self) -> dict[str, Any]:
+        """The fields that differ from their defaults.
+
+        Returns
+        -------
+        dict
+            Each such field's value, by its name.
+
+        Examples
+        --------
+        >>> import rmlab as rm
+        >>> rm.Fighter(hit_points=60, weapon="mace", at=1).given()
+        {'hit_points': 60, 'weapon': 'mace'}
+        """
+        return {part.name: value for part in fields(self) if (value := getattr(self, part.name)) != part.default}
+
+    def save(self, path: PathLike, *, overwrite: bool = False) -> Path:
+        """Write him to a file that `Fighter.load` reads.
+
+        Parameters
+        ----------
+        path
+            The .toml file.
+        overwrite
+            Whether to replace a file that is there already, which keeps its comments. Without it, that is an error.
+
+        Returns
+        -------
+        Path
+            The file that was written.
+
+        Examples
+        --------
+        >>> import rmlab as rm
+        >>> import tempfile
+        >>> orc = rm.Fighter.load("orc")
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     rm.Fighter.load(orc.save(Path(folder, "orc.toml"))) == orc
+        True
+        """
+        path = as_path(path, "the fighter's file")
+        whole = {
+            name: int(value) if isinstance(value, float) and value.is_integer() else value
+            for name, value in self.given().items()
+        }
+        text = tomli_w.dumps({"format": FORMAT, "name": self.name} | whole)
+        if overwrite and path.is_file():
+            with suppress(InputError):  # A file that cannot be read has no comments to keep.
+                text = with_comments_of(read_text(path), text, headings_count=False)
+        write_bytes(path, text.encode(), overwrite=overwrite)
+        return path
+
+    @property
+    def tactic(self) -> str:
+        """His attack and his parry, in words."""
+        guard = (
+            f"{self.parry} {self.parry_speed} parry"
+            if self.parry
+            else f"{self.parry_share:.0%} parry"
+            if self.parry_share
+            else "no parry"
+        )
+        return f"{self.attack.title()}, {guard}"
+
+    def __repr__(self) -> str:
+        arms = " and ".join(each for each in (self.attacks, self.weapon, self.off_hand) if each)
+        return f"Fighter({self.name}: level {self.level}, {self.hit_points} hit points, {arms}, AT {self.at}; {self.tactic})"
+
+
+def _fields_help() -> str:
+    """The entries of the declared fields, as they stand among the parameters in the docstring of `Fighter`."""
+    lines = []
+    for name, column in FIELDS.items():
+        default = getattr(Fighter, name)
+        lines.append(name if name == "hit_points" else f"{name} : default {default!r}")
+        accepts = "a list of names" if isinstance(default, tuple) else column.accepts
+        lines += [f"    {line}" for line in textwrap.wrap(f"{column.description} It takes {accepts}.", 108)]
+    return "\n".join(lines)
+
+
+Fighter.__doc__ = inspect.cleandoc(Fighter.__doc__ or "").replace("{fields}", _fields_help())
+
+
+def with_weapons_of(fighters: Iterable[Fighter], rules: Rules) -> Rules:
+    """The rules with the saved weapons that these fighters bring."""
+    held = [weapon for fighter in fighters for weapon in (fighter.weapon, fighter.sidearm, fighter.off_hand)]
+    return with_my_weapons(rules, held)
+
+
+def size_problem(fighter: Fighter, rules: Rules) -> str | None:
+    """A size that none of his attacks has is most likely meant as the size of the fighter himself."""
+    rules = with_weapons_of([fighter], rules)
+    names = [rules.arsenal.name(weapon) for weapon in (fighter.weapon, fighter.sidearm) if weapon]
+    if not fighter.size or any(rules.settings.weapons[name].kind == "animal" for name in names):
+        return None
+    why = "a line's attacks have their own" if fighter.attacks else f"{quote(fighter.weapon)} has none"
+    return (
+        f"size {quote(fighter.size)} is the size of an animal's attack, and {why}; "
+        'leave it out, and if he is large or super-large himself, give "creature"'
+    )
+
+
+def built_in_roster(rules: Rules) -> list[Fighter]:
+    """Those by whose duels a rule is judged. Where the rules forbid parrying by points, those whose tactic that is do not parry."""
+    roster = [from_file(path, rules) for path in ROSTER]
+    return roster if rules.settings.parry.allows_points else [each.tune(rules, parry_share=0) for each in roster]
+
+
+def as_fighter(given: Any, rules: Rules) -> Fighter:
+    return given if isinstance(given, Fighter) else Fighter.load(given, rules)
+
+
+def from_file(path: Path, rules: Rules) -> Fighter:
+    """The fighter in a TOML file. His fields may be grouped under headings such as [stats] and [tactic]."""
+    content = read_toml(path)
+    for name in [name for name in content if key(name) == "format"]:
+        check_format(path, content.pop(name), FORMAT)
+    flat = [
+        pair
+        for name, value in content.items()
+        for pair in (value.items() if isinstance(value, dict) else [(name, value)])
+    ]
+    return _from_fields(flat, path.stem, str(path), rules)
+
+
+def _from_fields(
+    given: Iterable[tuple[str, Any]], name: str, where: str, rules: Rules, old: Mapping[str, Any] | None = None
+) -> Fighter:
+    """`old` has the fields of the fighter that the new one is a copy of."""
+    values: dict[str, Any] = {}
+    try:
+        for word, value in given:
+            if (field := FIELD_NAMES.get(heading_key(word))) is None:
+                raise InputError(
+                    f"the field {quote(word)} is unknown; {hint(word, (part.name for part in fields(Fighter)))}"
+                )
+            if field in values:
+                raise InputError(f"{field} is given twice")
+            values[field] = value
+        values = {**(old or {}), **spelt_out(values, rules, old)}
+        values["name"] = values.get("name") or name
+        return Fighter(**values, rules=rules)
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+
+
+def _cleaned_with_advice(name: str, value: object, rules: Rules) -> Any:
+    try:
+        return cleaned_field(name, value, rules)
+    except InputError as error:
+        if not isinstance(FIELDS[name], WeaponName) or not isinstance(value, str):
+            raise
+        raise InputError(
+            f"{error} (A weapon of your own must be saved first, or else needs rules= with a rule set that has it.)"
+        ) from None

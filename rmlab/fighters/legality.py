@@ -1,0 +1,118 @@
+"""Whether the rules let a fighter fight as he is armed, trained and minded to."""
+
+from functools import lru_cache
+
+import polars as pl
+
+from rmlab import limits
+from rmlab.ars_certo.declaration import declare
+from rmlab.ars_certo.maneuvers import Category, learning_problems
+from rmlab.core.engine.expressions import range_modifier
+from rmlab.core.rule_set import Rules
+from rmlab.core.rules.ars_certo import categories
+from rmlab.errors import InputError
+from rmlab.fighters.arms import FISTS, Arms, arms_of, maneuver_with
+from rmlab.fighters.fighter import Fighter, size_problem
+
+# Fighters who differ only in their ranks or their armor declare the same round.
+_declared = lru_cache(maxsize=limits.TACTICS)(declare)
+
+
+def check_fighter(fighter: Fighter, rules: Rules) -> None:
+    """Refuse a fighter whose gear, maneuvers or tactic these rules do not allow."""
+    check_gear_and_training(fighter, rules)
+    if problems := tactic_problems(fighter, rules):
+        raise InputError(
+            f"{fighter.name}'s tactic ({fighter.tactic}) is not legal under {rules.name}. {' '.join(problems)}"
+        )
+
+
+def check_gear_and_training(fighter: Fighter, rules: Rules) -> None:
+    if problem := size_problem(fighter, rules):
+        raise InputError(f"{fighter.name}: {problem}")
+    if fighter.off_hand:
+        _check_two_weapons(fighter, rules)
+    arms = arms_of(fighter, rules)
+    if fighter.shield:
+        _check_shield(fighter, arms)
+    if arms.shot and arms.shot.thrown:
+        modifier = range_modifier(pl.lit(arms.shot.weapon), arms.shot.throwing_reach, rules=rules)
+        if pl.select(modifier).item() is None:
+            raise InputError(
+                f"{fighter.name} throws, but the {arms.shot.weapon} cannot be thrown under {rules.name}; "
+                "give him a sidearm such as a dagger or a javelin, or turn throws off"
+            )
+    clock = rules.settings.clock
+    if clock.enabled and fighter.qu < (
+        least := 1 + rules.settings.wounds.initiative_penalty - clock.scale - clock.roll
+    ):
+        raise InputError(
+            f"{fighter.name} has qu {fighter.qu:g}; on the clock it must be at least {least:g}, or he would never act"
+        )
+    if rules.settings.maneuvers.learned:
+        _check_maneuvers(fighter, arms, rules)
+
+
+def _check_two_weapons(fighter: Fighter, rules: Rules) -> None:
+    for weapon in (fighter.weapon, fighter.off_hand or ""):
+        settings = rules.settings.weapons[rules.arsenal.name(weapon)]
+        if settings.kind != "melee" or settings.grip != "one hand":
+            raise InputError(
+                f"{fighter.name} fights with two weapons, but the {weapon} is no one-handed melee weapon; "
+                "give one such as a short sword or a dagger, or leave off_hand out"
+            )
+    if fighter.shield:
+        raise InputError(
+            f"{fighter.name} has a {fighter.shield} shield, but the {fighter.off_hand} is in his other hand; "
+            "take the shield away, or leave off_hand out"
+        )
+
+
+def _check_shield(fighter: Fighter, arms: Arms) -> None:
+    in_melee = [*arms.attacks, *(arms.afterwards.attacks if arms.afterwards else ())]
+    if arms.shot and not arms.shot.thrown and arms.melee.weapon == FISTS and not arms.melee.is_main:
+        in_melee.append(arms.shot)  # With no sidearm to draw, an archer keeps hold of his bow.
+    for arm in in_melee:
+        if not arm.settings.allows_shield:
+            remedy = "a one-handed weapon" if arm.is_main and not arm.shoots else "a one-handed sidearm"
+            raise InputError(
+                f"{fighter.name} has a {fighter.shield} shield, but the {arm.weapon} takes both hands and allows no "
+                f"shield; take the shield away, or give {remedy}"
+            )
+
+
+def _check_maneuvers(fighter: Fighter, arms: Arms, rules: Rules) -> None:
+    category_of = categories.categories_of(rules)
+    ranks: dict[Category, int] = {}
+    for arm in arms.all:
+        category = category_of[arm.weapon]
+        # A fighter who is given only as a total OB may have any number of ranks.
+        held = limits.RANKS if arm.category_ranks is None else arm.category_ranks
+        ranks[category] = max(held, ranks.get(category, 0))
+    if problems := learning_problems(ranks, set(fighter.maneuvers), rules):
+        raise InputError(f"{fighter.name}'s maneuvers are not legal under {rules.name}. {' '.join(problems)}")
+
+
+@lru_cache(maxsize=limits.TACTICS)
+def tactic_problems(fighter: Fighter, rules: Rules) -> tuple[str, ...]:
+    """Why a fighter could not declare his tactic in a round, with one of his weapons."""
+    timed = rules.settings.parry.timed
+    problems: list[str] = []
+    for arm in arms_of(fighter, rules).all:
+        if arm.thrown:
+            continue
+        parries = []
+        if fighter.parry and not arm.shoots:
+            parries = [f"{fighter.parry_speed} {fighter.parry}"] * (fighter.parries if timed else 1)
+        holds_back = timed and fighter.parry == "full" and not arm.shoots
+        problems += _declared(
+            () if holds_back else maneuver_with(arm, fighter, rules),
+            ob=100,
+            weapon=arm.weapon,
+            blocks=fighter.blocks if timed and fighter.shield and arm.settings.allows_shield else 0,
+            parries=tuple(parries),
+            parry_points=0 if arm.shoots else 100 * fighter.parry_share,
+            known=fighter.maneuvers if rules.settings.maneuvers.learned else None,
+            rules=rules,
+        ).problems
+    return tuple(dict.fromkeys(problems))

@@ -1,0 +1,155 @@
+"""The tactics that a fighter could use in a duel, each as a copy of him."""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+
+from rmlab import limits
+from rmlab.core.rule_set import Rules
+from rmlab.core.rules.ars_certo import categories
+from rmlab.core.rules.rmss.modifiers import SPEEDS
+from rmlab.errors import InputError, named
+from rmlab.fighters.arms import arms_of
+from rmlab.fighters.fighter import Fighter, with_weapons_of
+from rmlab.fighters.legality import check_gear_and_training, tactic_problems
+from rmlab.fighters.parry_limit import most_parry, tactic_as_played
+from rmlab.words import capitalized
+
+SHARES = (0, 0.2, 0.4, 0.6, 0.8, 1)
+Changes = dict[str, object]
+Options = Sequence[Mapping[str, object]] | str | None
+
+_NO_PARRY: Changes = {"parry": None, "parry_share": 0}
+
+
+def variants(fighter: Fighter, foe: Fighter, options: Options, rules: Rules) -> dict[str, Fighter]:
+    """The fighter with each legal tactic among the options, by the tactic's name.
+
+    No share of OB is more than his weapon can parry with against this foe's.
+    """
+    rules = with_weapons_of([fighter, foe], rules)
+    if options is not None and not isinstance(options, str):
+        return _listed(fighter, foe, options, rules)
+    check_gear_and_training(fighter, rules)
+    tried = _KINDS[_kind(options, rules)](fighter, most_parry(fighter, [foe], rules), rules)
+    if len(tried) > limits.TACTICS:
+        raise InputError(
+            f"{fighter.name} has {len(tried):,} tactics to try, and the limit is {limits.TACTICS:,}; list some as options"
+        )
+    made = {name: fighter.tune(rules, **changes) for name, changes in tried.items()}
+    legal = {name: each for name, each in made.items() if not tactic_problems(each, rules)}
+    # If none is legal, the fight itself will say why.
+    first = next(iter(made))
+    return legal or {first: made[first]}
+
+
+def tries_all(options: Options, rules: Rules) -> bool:
+    return (options is None or isinstance(options, str)) and _kind(options, rules) == "all"
+
+
+def _kind(options: str | None, rules: Rules) -> str:
+    return named("options", options or ("all" if rules.settings.parry.timed else "shares"), _KINDS)
+
+
+def _listed(
+    fighter: Fighter, foe: Fighter, options: Sequence[Mapping[str, object]], rules: Rules
+) -> dict[str, Fighter]:
+    if not 1 <= len(options) <= limits.TACTICS or not all(isinstance(option, Mapping) for option in options):
+        raise InputError(
+            f'options must be a list of 1 to {limits.TACTICS:,} changes to a fighter, such as {{"parry_share": 0.3}}'
+        )
+    by_changes = {}
+    for option in options:
+        made = fighter.tune(rules, **_NO_PARRY | dict(option))
+        if made.parry_share > (most := most_parry(made, [foe], rules)):
+            made, option = made.tune(rules, parry_share=most), {**option, "parry_share": most}
+        by_changes[", ".join(f"{field} {value}" for field, value in option.items())] = made
+    by_tactic = {tactic_as_played(each, [foe], rules): each for each in by_changes.values()}
+    return by_tactic if len(by_tactic) == len(by_changes) else by_changes
+
+
+def _shares_up_to(most: float) -> list[float]:
+    return sorted({min(share, most) for share in SHARES})
+
+
+def _shares(fighter: Fighter, most: float, rules: Rules) -> dict[str, Changes]:
+    if not rules.settings.parry.allows_points:
+        raise InputError(
+            'these rules forbid parrying by points, so there are no shares to try; use "declared" or "all"'
+        )
+    return {f"{share:.0%}": _NO_PARRY | {"parry_share": share} for share in _shares_up_to(most)}
+
+
+def _declared(fighter: Fighter, most: float, rules: Rules) -> dict[str, Changes]:
+    attacks = _known_attacks(fighter, rules)
+    return _with_each(attacks, {"no parry": _NO_PARRY} | _parries("half", most, rules)) | _holding_back(most, rules)
+
+
+def _all(fighter: Fighter, most: float, rules: Rules) -> dict[str, Changes]:
+    """Each attack with each way to parry, and under Ars Certo with each number of parries and blocks that can be spent."""
+    attacks = _known_attacks(fighter, rules) if rules.settings.maneuvers.learned else nine_attacks(fighter, rules)
+    guards = {"no parry": _NO_PARRY}
+    guards |= {f"{share:.0%} parry": _NO_PARRY | {"parry_share": share} for share in _shares_up_to(most)[1:]}
+    if not rules.settings.parry.timed:
+        return _with_each(
+            attacks, guards | {f"half parry{_cut(rules.settings.parry.half, most)}": _NO_PARRY | {"parry": "half"}}
+        )
+
+    # In rounds a lone foe attacks once for each declaration. On the clock a quicker one may attack twice.
+    times = 2 if rules.settings.clock.enabled else 1
+    blocks = [1, 0, *range(2, times + 1)] if fighter.shield else [1]
+    tried = {}
+    for name, changes in (
+        _with_each(attacks, guards | _parries("half", most, rules)) | _holding_back(most, rules)
+    ).items():
+        parries = range(1, times + 1) if changes["parry"] else [1]
+        for parry_count, block_count in product(parries, blocks):
+            words = [name]
+            if parry_count != 1:
+                words.append(f"{parry_count} parries")
+            if block_count != 1:
+                words.append(f"{block_count} blocks" if block_count else "no block")
+            tried[", ".join(words)] = changes | {"parries": parry_count, "blocks": block_count}
+    return tried
+
+
+_KINDS = {"all": _all, "shares": _shares, "declared": _declared}
+
+
+def _known_attacks(fighter: Fighter, rules: Rules) -> list[str]:
+    maneuvers = rules.settings.maneuvers.list
+    known = [named("maneuver", name, maneuvers) for name in fighter.maneuvers]
+    return [name for name in known if maneuvers[name].kind != "parry"] or [fighter.attack]
+
+
+def nine_attacks(fighter: Fighter, rules: Rules) -> list[str]:
+    """In RMSS anyone may attack at any speed and of any type. Each takes the name that it has for his weapon."""
+    category = categories.categories_of(rules)[arms_of(fighter, rules).melee.weapon]
+    names: dict[tuple[str, str], str] = {}
+    for name, maneuver in [
+        *rules.settings.maneuvers.of_category(category).items(),
+        *rules.settings.maneuvers.list.items(),
+    ]:
+        if maneuver.kind != "parry" and not maneuver.special:
+            names.setdefault((maneuver.speed, maneuver.kind), name)
+    return list(names.values())
+
+
+def _parries(kind: str, most: float, rules: Rules) -> dict[str, Changes]:
+    cut = _cut(rules.settings.parry.half if kind == "half" else 1, most)
+    return {f"{kind} {speed}{cut}": _NO_PARRY | {"parry": kind, "parry_speed": speed} for speed in SPEEDS}
+
+
+def _cut(share: float, most: float) -> str:
+    """What is added to the name of a declared parry that asks for more than his weapon allows."""
+    return f" ({most:.0%} of OB)" if share > most else ""
+
+
+def _holding_back(most: float, rules: Rules) -> dict[str, Changes]:
+    """A full parry leaves no attack to choose."""
+    return {capitalized(name): changes for name, changes in _parries("full", most, rules).items()}
+
+
+def _with_each(attacks: list[str], guards: dict[str, Changes]) -> dict[str, Changes]:
+    return {
+        f"{attack.title()}, {name}": guard | {"attack": attack} for attack in attacks for name, guard in guards.items()
+    }

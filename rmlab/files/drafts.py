@@ -1,0 +1,98 @@
+"""What a user has tuned in a panel, kept on disk so that it outlasts a reload and a restart.
+
+A draft belongs to one output of one cell. It lies in a hidden folder beside the notebook, as
+`.rmlab-drafts/NOTEBOOK/CELL/NUMBER/`, where NUMBER counts the panels that the cell has shown.
+"""
+
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rmlab.files.disk import write_bytes
+from rmlab.lab.launch import is_served
+
+FOLDER = ".rmlab-drafts"
+_FILE = "draft.json"
+_FORMAT = 1
+# How many panels each run of a cell has shown so far.
+_shown_by_run: Counter[str] = Counter()
+
+
+@dataclass(frozen=True)
+class Shown:
+    """What a live widget shows now: its line of text, and its chart's spec and state. A saved notebook keeps these."""
+
+    model_id: str
+    label: str
+    spec: str
+    state: str
+
+
+@dataclass(frozen=True)
+class Draft:
+    """`folder` is this draft's own, and may hold other files."""
+
+    folder: Path
+
+    @classmethod
+    def of_this_cell(cls) -> "Draft | None":
+        """The draft for the next panel that the running cell shows.
+
+        Only an editor tells the kernel which cell it is running. So scripts, tests, `publish` and `serve` have none.
+        """
+        from IPython.core.getipython import get_ipython
+
+        shell: Any = get_ipython()
+        request = shell.get_parent() if hasattr(shell, "get_parent") else {}
+        cell, notebook = request.get("metadata", {}).get("cellId"), os.environ.get("JPY_SESSION_NAME")
+        if is_served() or not notebook or not _is_cell_id(cell):
+            return None
+        run = request["header"]["msg_id"]
+        _shown_by_run[run] += 1
+        return cls(_folder_of_cell(Path(notebook).absolute(), cell) / str(_shown_by_run[run]))
+
+    def read(self) -> dict[str, Any] | None:
+        """What was last written, unless there is nothing or it is damaged."""
+        content = self._stored().get("content")
+        return content if isinstance(content, dict) else None
+
+    def write(self, content: Mapping[str, object], shown: Shown | None) -> None:
+        stored = {"format": _FORMAT, "content": content, "shown": shown and vars(shown)}
+        write_bytes(self.folder / _FILE, json.dumps(stored).encode(), overwrite=True)
+
+    def shown(self) -> Shown | None:
+        with suppress(KeyError, TypeError):
+            return Shown(**self._stored()["shown"])
+        return None
+
+    def _stored(self) -> dict[str, Any]:
+        with suppress(OSError, ValueError):
+            stored = json.loads((self.folder / _FILE).read_bytes())
+            if isinstance(stored, dict) and stored.get("format") == _FORMAT:
+                return stored
+        return {}
+
+
+def drafts_of_cell(folder: Path, cell: object) -> Iterator[Draft]:
+    """The drafts of the cells with this id, in the notebooks of a folder."""
+    if _is_cell_id(cell):
+        yield from map(Draft, (folder / FOLDER).glob(f"*/{cell}/*"))
+
+
+def _is_cell_id(cell: object) -> bool:
+    return isinstance(cell, str) and re.fullmatch(r"[\w-]{1,64}", cell, re.ASCII) is not None
+
+
+def _folder_of_cell(notebook: Path, cell: str) -> Path:
+    """A notebook that has been renamed goes on using the drafts under its old name."""
+    own = notebook.parent / FOLDER / notebook.name / cell
+    if own.exists():
+        return own
+    others = (notebook.parent / FOLDER).glob(f"*/{cell}")
+    return next((each for each in others if not (notebook.parent / each.parent.name).exists()), own)

@@ -1,0 +1,1 @@
+"""Read and write fighters, parties and bestiaries."""

@@ -1,0 +1,118 @@
+"""Save a party or a bestiary as a workbook that reads back equal, and never over a file that holds a user's work."""
+
+import io
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from xml.etree import ElementTree
+from zipfile import BadZipFile, ZipFile
+
+import polars as pl
+
+from rmlab.core.rule_set import Rules
+from rmlab.errors import InputError, quote
+from rmlab.fighters.fields import FIELDS, NOTES
+from rmlab.fighters.fighter import Fighter
+from rmlab.files import home
+from rmlab.files.disk import write_bytes
+from rmlab.files.fighters.sheet import read_fighter_sheet
+from rmlab.files.tables.readers.workbook import sheets
+from rmlab.lab.launch import is_served
+from rmlab.lab.widgets.saver import Saving
+from rmlab.names import key
+
+# A workbook's numbers are read to nine decimals. A column with finer ones is written as text.
+_DECIMALS = 9
+
+
+def sheet_saving(kept_in: str, name: str, fighters: Sequence[Fighter], rules: Rules, where: str, who: str) -> Saving:
+    """Prepare to save fighters in the lab's folder `kept_in`. `who` says who they are, and `where` where to find them."""
+    file = _file_for(kept_in, name)
+    name = Path(file).stem
+    data = _workbook(fighters, name)
+    _check_reads_back(data, file, fighters, rules)
+    return Saving(
+        home.home() / kept_in,
+        [file],
+        lambda folder, overwrite: write_bytes(folder / file, data, overwrite=overwrite),
+        where=where,
+        replaces=f"“{name}” is saved already. Replace would make it {who}.",
+    )
+
+
+def _file_for(kept_in: str, name: str) -> str:
+    """The file that has this name already, in any spelling and with any ending, or else a new one."""
+    # A served page only downloads.
+    saved = [] if is_served() else [path for path in home.sheets_in(kept_in).values() if key(path.stem) == key(name)]
+    if ours := [path for path in saved if _is_as_we_wrote_it(path)]:
+        return min(ours, key=lambda path: path.stem != name).name
+    if saved:
+        raise InputError(
+            f"{kept_in}/{saved[0].name} was made or changed in another program, and may hold more than these fighters, "
+            "so it is not replaced; type another name"
+        )
+    return f"{name}.xlsx"
+
+
+def _is_as_we_wrote_it(path: Path) -> bool:
+    """Whether a workbook has the parts and columns that we write and no others, and no program has saved it since."""
+    sample = _workbook([Fighter(hit_points=1, weapon="mace")], "sample")
+    try:
+        with ZipFile(path) as found, ZipFile(io.BytesIO(sample)) as ours:
+            # This checks the file's size too, so it comes first.
+            members, about = (sheet.lines for sheet in sheets(path))
+            dates = ElementTree.fromstring(found.read("docProps/core.xml"))
+            return (
+                set(found.namelist()) == set(ours.namelist())
+                # It names the program, the sheets and their ranges.
+                and found.read("docProps/app.xml") == ours.read("docProps/app.xml")
+                and dates.findtext("{*}created") == dates.findtext("{*}modified")
+                and set(members[0][1]) <= {"name", *NOTES, *FIELDS}
+                and [len(cells) for _, cells in about] == [1]
+            )
+    except (OSError, BadZipFile, LookupError, ValueError, ElementTree.ParseError):
+        return False
+
+
+def _workbook(fighters: Sequence[Fighter], title: str) -> bytes:
+    """A row for each fighter, under our own names for his fields."""
+    from rmlab.files.sheets.workbook import workbook
+
+    rows = [{"name": fighter.name} | fighter.given() for fighter in fighters]
+    names = dict.fromkeys(name for row in rows for name in row)
+    return workbook(pl.DataFrame([_column(name, [row.get(name) for row in rows]) for name in names]), title, (), None)
+
+
+def _column(name: str, values: list[object]) -> pl.Series:
+    given = [value for value in values if value is not None]
+    if all(type(value) is int or (type(value) is float and round(value, _DECIMALS) == value) for value in given):
+        return pl.Series(name, values, pl.Float64)
+    return pl.Series(name, [None if value is None else _text(value) for value in values], pl.String)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(value) or "none"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return str(value)
+
+
+def _check_reads_back(data: bytes, file: str, fighters: Sequence[Fighter], rules: Rules) -> None:
+    """Refuse what a spreadsheet cannot hold, such as the name #N/A, while the user can still change it."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "saved.xlsx")
+        path.write_bytes(data)
+        try:
+            again = read_fighter_sheet(path, rules, {}).fighters
+        except InputError as error:
+            raise InputError(
+                f"{file} is not saved, since it would not open{str(error).removeprefix(str(path))}"
+            ) from None
+    for fighter, read in zip(fighters, [*again, None], strict=False):
+        if fighter != read:
+            name = next(name for name, value in vars(fighter).items() if value != getattr(read, name, None))
+            raise InputError(
+                f"{file} is not saved, since a workbook cannot hold {fighter.name}'s {name} "
+                f"{quote(getattr(fighter, name))} as it is; make it plainer or shorter"
+            )

@@ -1,0 +1,74 @@
+"""Fighters from a user's spreadsheet."""
+
+import warnings
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+
+from rmlab import limits
+from rmlab.core.rule_set import Rules
+from rmlab.fighters.fighter import Fighter, with_weapons_of
+from rmlab.files.fighters.editions import check_has_totals, leave_out_rm2_bonuses
+from rmlab.files.fighters.headings import NEEDED, columns_of, needed_column
+from rmlab.files.fighters.rows import Row, check_no_gaps, fighter_in, rows_of
+from rmlab.files.fighters.totals import Answers, is_plain, question_about, which_total, with_total
+from rmlab.files.sheets.sheet import read_blocks
+from rmlab.files.sheets.totals import FLAT
+
+
+@dataclass(frozen=True)
+class FighterSheet:
+    """`passed_over` names the columns and sheets that were not used. `note` is what else the user must be told."""
+
+    fighters: list[Fighter]
+    passed_over: tuple[str, ...]
+    note: str
+
+
+def read_fighters(path: Path, rules: Rules) -> list[Fighter]:
+    """Read a sheet for code, which is told of an edition by a warning."""
+    sheet = read_fighter_sheet(path, rules, {})
+    if sheet.note:
+        warnings.warn(f"{path.name}: {sheet.note}", stacklevel=3)
+    return sheet.fighters
+
+
+def read_fighter_sheet(path: Path, rules: Rules, answers: Answers) -> FighterSheet:
+    """Read a sheet. `rules` only supply the names of a user's own weapons and maneuvers, and change no number.
+
+    Raises `WhichTotal` if it needs `answers` that it was not given.
+    """
+    blocks, other_sheets = read_blocks(path, needed_column, NEEDED, limits.FIGHTERS)
+    read: list[tuple[list[Row], list[Fighter]]] = []
+    unused: list[str] = []
+    about_rm2, count = "", 0
+    for block in blocks:
+        where = columns_of(block, rules)
+        unused += [title for place, title in enumerate(block.titles) if title and place not in where.values()]
+        rows = rows_of(block, where, rules)
+        for row in rows:
+            count += 1
+            row.cells.setdefault("name", f"Fighter {count}")
+        about_rm2 = leave_out_rm2_bonuses(rows, rules) or about_rm2
+        for row, (total, flat) in product(rows, FLAT.items()):
+            if answers.get(flat) and is_plain(row, total, rules):
+                row.move(flat, total)
+        found = [fighter_in(row, rules) for row in rows]
+        check_no_gaps(rows, found)
+        read.append((rows, found))
+
+    rules = with_weapons_of((fighter for _, found in read for fighter in found), rules)
+    questions: dict[str, str] = {}
+    for (total, flat), (rows, found) in product(FLAT.items(), read):
+        if flat not in {*answers, *questions} and (question := question_about(total, rows, found, rules)):
+            questions[flat] = question
+    if questions:
+        raise which_total(path, questions, about_rm2)
+
+    fighters: list[Fighter] = []
+    for rows, found in read:
+        for row in rows:
+            check_has_totals(row, about_rm2)
+        fighters += with_total("total_db", rows, with_total("total_ob", rows, found, rules), rules)
+    note = about_rm2 and f"{about_rm2} They are left out, and each OB and DB is the sheet's total."
+    return FighterSheet(fighters, (*dict.fromkeys(unused), *(f"sheet {name}" for name in other_sheets)), note)

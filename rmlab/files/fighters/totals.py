@@ -1,0 +1,108 @@
+"""Fit fighters to their sheet's Total OB and Total DB, and ask whether a plain OB or DB is one."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import polars as pl
+
+from rmlab.core.engine.grid import as_series
+from rmlab.core.rule_set import Rules
+from rmlab.core.rules.book import COLUMNS
+from rmlab.core.rules.headings import heading_key
+from rmlab.errors import InputError, quote
+from rmlab.fighters.arms import main_arms
+from rmlab.fighters.fighter import Fighter
+from rmlab.fighters.notation import is_a_line, is_a_printed_db
+from rmlab.files.fighters.headings import is_in_our_names
+from rmlab.files.fighters.rows import Row
+from rmlab.files.sheets.lines import column_letters
+from rmlab.files.sheets.totals import COUNTED, FLAT, TOTALS, flat_bonus, sheet_totals
+
+# For "ob" or "db", whether a column that is headed so plainly is the total.
+Answers = Mapping[str, bool]
+
+_PARTS = {"ob": "ranks, stats and weapon", "db": "shield, Quickness and armor"}
+
+
+class WhichTotal(InputError):
+    """A sheet's OB or DB may be the total, or a bonus on top of the rest. The lab asks its `questions` with buttons."""
+
+    path: Path
+    # Each by the "ob" or "db" that it is about.
+    questions: dict[str, str]
+    about_rm2: str
+
+
+def is_plain(row: Row, total: str, rules: Rules) -> bool:
+    """Whether a row's OB or DB is a number under a heading that does not say if it is the total."""
+    flat = FLAT[total]
+    if not row.has(flat) or total in row.where or is_in_our_names(row.block):
+        return False
+    if "other" in heading_key(row.block.titles[row.where[flat]]):
+        return False
+    if flat == "db":
+        return not any(is_a_printed_db(row.cells.get(name, "")) for name in ("at", "db"))
+    return not row.has("attacks") and not is_a_line(row.cells.get("weapon", ""), rules)
+
+
+def question_about(total: str, rows: list[Row], fighters: list[Fighter], rules: Rules) -> str | None:
+    """Ask what a plain OB or DB means, if some fighter would differ by the answer."""
+    flat = FLAT[total]
+    plain = [(row, fighter) for row, fighter in zip(rows, fighters, strict=True) if is_plain(row, total, rules)]
+    if not plain:
+        return None
+    typed = TOTALS[total].clean(pl.Series([row.cells[flat] for row, _ in plain]), rules)
+    added_up = sheet_totals(_scenarios(total, [fighter for _, fighter in plain], rules), rules)[total]
+    for (row, fighter), number, whole in zip(plain, typed, added_up, strict=True):
+        if abs(number - whole) > 0.5 or total in row.needs:
+            place, label = row.where[flat], flat.upper()
+            outcome = "" if total in row.needs else f", to make {whole:g}"
+            return (
+                f"Is {quote(row.block.titles[place])} (column {column_letters(place)}) the total? "
+                f"{fighter.name}'s {number:g} may be the whole {label}, or be added to what {_PARTS[flat]} give{outcome}."
+            )
+    return None
+
+
+def which_total(path: Path, questions: dict[str, str], about_rm2: str) -> WhichTotal:
+    asked = (
+        f'{question} Head it "Total {flat.upper()}" or "Other {flat.upper()}".' for flat, question in questions.items()
+    )
+    error = WhichTotal(f"{path}: {' '.join([*asked, about_rm2])}".strip())
+    error.path, error.questions, error.about_rm2 = path, questions, about_rm2
+    return error
+
+
+def with_total(total: str, rows: list[Row], fighters: list[Fighter], rules: Rules) -> list[Fighter]:
+    """Give each fighter the `ob` or `db` that makes up his row's total."""
+    given = [row for row in rows if row.has(total)]
+    if not given:
+        return fighters
+    for row in given:
+        row.check(total, rules)
+    flat = FLAT[total]
+    totals = TOTALS[total].clean(pl.Series([row.cells.get(total, "") for row in rows]), rules)
+    is_typed = pl.Series([row.has(flat) for row in rows])
+    scenarios = _scenarios(total, fighters, rules).with_columns(pl.when(is_typed).then(flat).alias(flat))
+    bonuses = flat_bonus(totals, scenarios, rules, given[0].block, given[0].where)
+    fitted = list(fighters)
+    for row in given:
+        try:
+            fitted[row.index] = fighters[row.index].tune(rules, **{flat: bonuses[row.index]})
+        except InputError as error:
+            raise row.refuse(total, str(error).removeprefix(f"{fighters[row.index].name}: ")) from None
+    return fitted
+
+
+def _scenarios(total: str, fighters: list[Fighter], rules: Rules) -> pl.DataFrame:
+    """The scenario that each one's total is reckoned in: his main attack, or a melee attack on him from the front."""
+    rows = [
+        _attack_of(each, rules) if total == "total_ob" else vars(each) | {"weapon": "broadsword"} for each in fighters
+    ]
+    names = dict.fromkeys(("weapon", "at", *COUNTED[total]))
+    return pl.DataFrame([COLUMNS[name].clean(as_series(name, [row[name] for row in rows]), rules) for name in names])
+
+
+def _attack_of(fighter: Fighter, rules: Rules) -> dict[str, object]:
+    stats = {f"attacker_{stat}": getattr(fighter, stat) for stat in ("st", "ag", "qu", "sd")}
+    return vars(fighter) | vars(main_arms(fighter, rules).attacks[0]) | stats

@@ -1,0 +1,1 @@
+"""Read and write rule files."""

@@ -1,0 +1,1 @@
+"""Read sheets of scenarios, and write their results."""

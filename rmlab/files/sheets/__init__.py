@@ -1,0 +1,1 @@
+"""Read and write spreadsheets, whatever their rows stand for."""

@@ -1,0 +1,103 @@
+"""The cells of a user's sheet as the values of declared columns."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from rmlab.core.rules.columns import Column, Number
+from rmlab.errors import InputError, quote
+from rmlab.files.sheets.lines import column_letters, is_failed, why_failed
+from rmlab.files.sheets.sheet import Block
+
+_BLANKS = {"-", "–", "—"}
+_DECIMAL = re.compile(r"[-+−–]?\d*([.,])\d+\s*%?")
+_DECIMAL_OR_THOUSANDS = re.compile(r"[-+−–]?[1-9]\d{0,2}([.,])\d{3}")
+# A spreadsheet that groups thousands with a space uses one that does not break.
+_GROUPING_SPACE = re.compile(r"(?<=\d)[\u00a0\u202f](?=\d{3}\b)")
+# Values as our own tables and charts show them, such as "AT 13 chain shirt" and "40% worn".
+_AS_SHOWN = re.compile(r"AT\s*(\d\d?)(?:\s+[a-z][a-z ,/&'-]*)?|([\d.,]+%) worn", re.IGNORECASE)
+_STAT_BONUSES = {"st", "ag", "qu", "intuition", "sd", "co", "attacker_st", "attacker_ag", "attacker_sd"}
+# Stats run from 1 to about 100, and even a giant's bonus for one stays below this.
+_HIGHEST_STAT_BONUS = 40
+
+
+def places(block: Block, names: Iterable[str | None]) -> dict[str, int]:
+    """Where each known column is. `names` has what each cell of the heading stands for."""
+    found: dict[str, int] = {}
+    for place, name in enumerate(names):
+        if name in found:
+            first = f"{quote(block.titles[found[name]])} in column {column_letters(found[name])}"
+            raise block.refuse(f"two columns give {name}, {first} and {quote(block.titles[place])}; keep one", place)
+        if name:
+            found[name] = place
+    return found
+
+
+def tidy_cells(
+    block: Block, where: Mapping[str, int], columns: Mapping[str, Column], *, stats_are_bonuses: bool = False
+) -> dict[str, list[str]]:
+    """The cells of the known columns, in a form that each column's own check takes.
+
+    A high number under a stat is refused as the stat itself, unless the sheet is known to have only bonuses.
+    """
+    cells = {name: block.cells(place) for name, place in where.items()}
+    distinct = {name: dict.fromkeys(typed) for name, typed in cells.items()}
+    numeric = [name for name in cells if isinstance(columns.get(name), Number)]
+    marks = _decimal_marks(cell for name in numeric for cell in distinct[name])
+    for name, place in where.items():
+        tidied = {}
+        for cell in distinct[name]:
+            try:
+                tidied[cell] = _tidy(cell, columns.get(name), block.titles[place], marks, block.sheet.separator)
+                if name in _STAT_BONUSES and not stats_are_bonuses:
+                    _check_is_a_bonus(tidied[cell], block.titles[place])
+            except InputError as error:
+                raise block.refuse(f"{name} {error}", place, cells[name].index(cell)) from None
+        cells[name] = [tidied[cell] for cell in cells[name]]
+    return cells
+
+
+def _decimal_marks(cells: Iterable[str]) -> set[str]:
+    """The marks of the numbers that can only be decimals."""
+    return {
+        found[1] for cell in cells if (found := _DECIMAL.fullmatch(cell)) and not _DECIMAL_OR_THOUSANDS.fullmatch(cell)
+    }
+
+
+def _tidy(cell: str, column: Column | None, title: str, marks: set[str], separator: str) -> str:
+    if is_failed(cell):
+        raise InputError(why_failed(cell))
+    if column is not None and cell in _BLANKS:
+        return ""
+    if not isinstance(column, Number):
+        return cell
+    cell = _GROUPING_SPACE.sub("", cell)
+    if (shown := _AS_SHOWN.fullmatch(cell)) and column.name in ("at", "attacker_at", "armor_wear"):
+        return shown[1] or shown[2]
+    if found := _DECIMAL_OR_THOUSANDS.fullmatch(cell):
+        decimal = cell.replace(",", ".")
+        if not _is_decimal(cell, found[1], marks, separator):
+            raise InputError(
+                f"{quote(cell)} may be {cell.replace(found[1], '')} or {decimal.rstrip('0').rstrip('.')}; "
+                "write it with no mark for thousands, or with fewer decimals"
+            )
+        cell = decimal
+    if column.is_share and "%" in title and re.fullmatch(r"[\d.,]+", cell):
+        if re.match(r"0*[.,]0*[1-9]", cell):
+            raise InputError(f"{quote(cell)} may be a share or a percentage; write it with its sign, as in 40%")
+        return f"{cell}%"
+    return cell
+
+
+def _check_is_a_bonus(cell: str, title: str) -> None:
+    if "bonus" not in title.casefold() and re.fullmatch(r"[0-9]{1,3}", cell) and int(cell) > _HIGHEST_STAT_BONUS:
+        raise InputError(
+            f"{quote(cell)} looks like the stat itself, and rmlab needs its bonus, such as +7; "
+            f"if it is the bonus, write +{cell}"
+        )
+
+
+def _is_decimal(cell: str, mark: str, marks: set[str], separator: str) -> bool:
+    """Whether 1.125 is a little over 1. A workbook's own numbers have a point, and never end in a zero after it."""
+    if mark == "." and not cell.endswith("0") and (not separator or (separator == "," and "," not in marks)):
+        return True
+    return marks == {mark}

@@ -1,0 +1,1 @@
+"""Read, check, correct, store and export users' tables."""

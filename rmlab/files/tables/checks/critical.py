@@ -1,0 +1,198 @@
+"""The checks of a table of criticals."""
+
+import re
+from dataclasses import replace
+from itertools import groupby
+from statistics import median_low
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rmlab.core.tables.criticals import (
+    DEATH,
+    EFFECTS,
+    LARGE_TABLES,
+    MUST_PARRY,
+    MUST_PARRY_PENALTY,
+    NO_PARRY,
+    OUT,
+    SIZED,
+    STUN,
+    CriticalTable,
+    columns_of,
+    modelled,
+    rolls_of,
+    shape_of,
+)
+from rmlab.errors import listing, quote
+from rmlab.files.tables.checks import Checked
+from rmlab.files.tables.draft import LABEL, Band, CriticalDraft, Finding, Spot
+from rmlab.files.tables.effect_cells import (
+    HIGHEST_LIKELY,
+    MEANT,
+    NO,
+    Effect,
+    effect_as_text,
+    effect_in_words,
+    is_passing_penalty,
+    parse_effect,
+    size_meant,
+    why_no_effect,
+)
+from rmlab.files.tables.labels import label_of
+from rmlab.names import match
+
+# A leap is over this many times the table's usual size.
+_LEAP = 5
+# The book's tables for large creatures go higher in hits than the others do.
+_HIGHEST_LIKELY_ON_LARGE = HIGHEST_LIKELY | {"hits": 100}
+# Copies of the tables have penalties, such as 30, typed as rounds of must-parry. No real one lasts this long.
+_LONG_MUST_PARRY = 10
+
+
+def check_criticals(draft: CriticalDraft, *, fix: bool = False, keep: bool = False) -> Checked:
+    checked = Checked(draft.file, draft.name, keeps=set(draft.keeps), fix=fix, keep=keep)
+    about = Finding("error", draft.file, checked.name, "")
+    if not draft.covered:
+        checked.settle(replace(about, level="note", problem="subduing is not covered, so it is passed over"))
+        return checked
+    shape = shape_of(draft.kind)
+    cells, given = np.zeros((*shape, len(Effect._fields))), np.zeros(shape[:2], dtype=bool)
+    bands = draft.bands[: 2 * given.size]
+    usual = {effect: _usual_size(effect, bands) for effect in SIZED}
+    overruled: dict[str, Finding] = {}
+    for index, band in enumerate(bands):
+        here = replace(about, place=band.place, row=band.label, spot=Spot(index, LABEL))
+        if (place := place_of(band, draft.kind)) is None:
+            checked.settle(replace(here, problem=row_shape(draft.kind)))
+            continue
+        here = replace(here, total=place[1].start + 1)
+        if given[place].any():
+            checked.settle(_overlap(band, np.flatnonzero(~given[place]) + place[1].start + 1, here))
+        row = [_cell(draft, effect, band, usual, here, checked) for effect in EFFECTS]
+        for effect, problem in _overruled(band, row).items():
+            overruled.setdefault(effect, replace(here, level="note", problem=problem, spot=Spot(index, effect)))
+        cells[place][~given[place]] = row
+        given[place] = True
+    for finding in [*overruled.values(), *_gaps(draft.kind, given, about)]:
+        checked.settle(finding)
+    if any(each.spot and is_passing_penalty(each.spot.column, each.cell or "") for each in checked.changes):
+        problem = "penalties that pass after some rounds are left out, as they are from our model"
+        checked.settle(replace(about, level="note", problem=problem))
+    says_deaths = any(band.effects.get(effect) for band in draft.bands for effect in EFFECTS[OUT:])
+    checked.criticals = _table(draft.kind, cells, says_deaths=says_deaths)
+    if checked.criticals.modelled_deaths:
+        problem = "it does not say which criticals kill or end a fight, so those come from our model"
+        if says_deaths:
+            problem = "the criticals that kill or end a fight are the same as in our model, so they count as ours"
+        checked.settle(replace(about, level="note", problem=problem))
+    return checked
+
+
+def _table(kind: str, cells: NDArray[np.float64], *, says_deaths: bool) -> CriticalTable:
+    """`cells` has the fields of an `Effect` for each column, roll and effect."""
+    size, chance, unstunned, _ = (field.copy() for field in np.moveaxis(cells, -1, 0))
+    chance[..., MUST_PARRY_PENALTY] = np.minimum(chance[..., MUST_PARRY_PENALTY], chance[..., MUST_PARRY])
+    chance[..., OUT] = np.maximum(chance[..., OUT], chance[..., DEATH])
+    our_deaths = modelled(kind).chance[..., OUT:]
+    if not says_deaths:
+        chance[..., OUT:] = our_deaths
+    # No parry comes with the stun as far as it can, unless its cell says otherwise.
+    stun, no_parry = chance[..., STUN], chance[..., NO_PARRY]
+    alone = np.clip(unstunned[..., NO_PARRY], np.maximum(no_parry - stun, 0), np.minimum(no_parry, 1 - stun))
+    sizes = np.where(chance > 0, np.maximum(size, 1), 1).astype(np.int64)
+    return CriticalTable(kind, "yours", chance, sizes, np.array_equal(chance[..., OUT:], our_deaths), alone)
+
+
+def row_shape(kind: str) -> str:
+    if kind in LARGE_TABLES:
+        return (
+            f"a row needs a material, which is {listing(columns_of(kind))}, and rolls with the lower first; "
+            f"the last row starts at {rolls_of(kind)} or below"
+        )
+    return "a row needs a severity from A to E, and rolls from 1 to 100 with the lower first"
+
+
+def place_of(band: Band, kind: str) -> tuple[int, slice] | None:
+    """A row's column and rolls, counted from 0, or None if they cannot be read.
+
+    Rolls on a large creature are open-ended, so there the last row may be `251+` or `251` to `999`.
+    """
+    typed = band.low, band.high or band.low
+    ends = [re.fullmatch(r"(\d{1,3})(?:[.,]0+)?(\+?)", end.strip(), re.ASCII) for end in typed]
+    column, top = match(band.severity, columns_of(kind)), rolls_of(kind)
+    if not (column and ends[0] and ends[1]):
+        return None
+    low, high = int(ends[0][1]), int(ends[1][1])
+    if kind in LARGE_TABLES:
+        high = top if ends[1][2] else min(high, top)
+    return (columns_of(kind).index(column), slice(low - 1, high)) if 1 <= low <= high <= top else None
+
+
+def _overlap(band: Band, free_rolls: NDArray[np.int64], about: Finding) -> Finding:
+    is_one_run = len(free_rolls) and np.ptp(free_rolls) == len(free_rolls) - 1
+    better = label_of((int(free_rolls[0]), int(free_rolls[-1]))) if is_one_run else None
+    problem = "its rolls overlap an earlier row's"
+    return replace(about, problem=problem, cell=f"{band.low}-{band.high}", suggestion=better)
+
+
+def _gaps(kind: str, given: NDArray[np.bool_], about: Finding) -> list[Finding]:
+    gaps = []
+    for column, by_roll in zip(columns_of(kind), given, strict=True):
+        for is_given, run in groupby(range(len(by_roll)), by_roll.__getitem__):
+            if not is_given:
+                rolls = [roll + 1 for roll in run]
+                what, span = f"severity {column}", label_of((rolls[0], rolls[-1]))
+                if kind in LARGE_TABLES:
+                    what, span = f"the material {column}", f"{rolls[0]}+" if rolls[-1] == len(by_roll) else span
+                gaps.append(replace(about, total=rolls[0], problem=f"there is a gap: no row has {what} at {span}"))
+    return gaps
+
+
+def _overruled(band: Band, row: list[Effect]) -> dict[str, str]:
+    """The cells of a row that another of its cells overrules, each with why."""
+    found = {}
+    if row[MUST_PARRY_PENALTY].chance > row[MUST_PARRY].chance:
+        found["must_parry_penalty"] = "a must parry penalty counts only with a must parry, here and in any other row"
+    if row[DEATH].chance and band.effects.get("out", "").lower() in NO:
+        found["out"] = "a critical that kills also puts the foe out, here and in any other row"
+    return found
+
+
+def _usual_size(effect: str, bands: list[Band]) -> int:
+    """The median of the rows that have this effect."""
+    cells = (parse_effect(effect, band.effects.get(effect, "")) for band in bands)
+    sizes = [cell.size for cell in cells if cell and cell.size]
+    return median_low(sizes) if sizes else 0
+
+
+def _cell(
+    draft: CriticalDraft, effect: str, band: Band, usual: dict[str, int], row: Finding, checked: Checked
+) -> Effect:
+    typed = band.effects.get(effect, "")
+
+    def found(problem: str, better: str | None = None, key: str | None = None) -> Finding:
+        assert row.spot is not None
+        return replace(row, spot=Spot(row.spot.row, effect), cell=typed, problem=problem, suggestion=better, key=key)
+
+    if (cell := parse_effect(effect, typed)) is None:
+        guess = size_meant(effect, typed)
+        checked.settle(found(why_no_effect(effect, typed), guess))
+        return (guess and parse_effect(effect, guess)) or Effect()
+    if effect not in SIZED or cell.is_meant:
+        return cell
+    kept = f"{effect} in {row.row} is {cell.size}"
+    highest_likely = _HIGHEST_LIKELY_ON_LARGE if draft.kind in LARGE_TABLES else HIGHEST_LIKELY
+    if cell.size > max(highest_likely[effect], _LEAP * usual[effect]):
+        better = cell._replace(size=cell.size // 10)  # A digit too many is the usual slip.
+        problem = (
+            f"{effect_in_words(effect)} is {quote(typed)}, which is far out of line: the table's usual is {usual[effect]} "
+            f"(if it is meant, type {cell.size}{MEANT})"
+        )
+        leap = found(problem, effect_as_text(effect, better), kept)
+        # A table that its owner has stored always opens.
+        return better if checked.settle(replace(leap, level="note") if draft.stored else leap) else cell
+    if effect == "must_parry" and cell.size > _LONG_MUST_PARRY and not draft.stored:
+        problem = f"must parry is {quote(typed)}, which is very many rounds; it may be a penalty in the wrong column"
+        checked.settle(replace(found(problem, key=kept), level="note"))
+    return cell

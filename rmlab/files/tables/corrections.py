@@ -1,0 +1,135 @@
+"""What a user has put right in a table. It is laid over the draft, so the file itself stays as it is."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Self
+
+from rmlab.core.tables import known
+from rmlab.core.tables.cells import parse_cell
+from rmlab.core.tables.criticals import EFFECTS, columns_of
+from rmlab.core.tables.model import ARMOR_TYPES
+from rmlab.errors import InputError, quote
+from rmlab.files.tables.checks.columns import CELL_SHAPE
+from rmlab.files.tables.checks.critical import place_of, row_shape
+from rmlab.files.tables.checks.rows import why_no_label
+from rmlab.files.tables.draft import LABEL, Band, CriticalDraft, Draft, Spot, TypedRow
+from rmlab.files.tables.effect_cells import parse_effect, why_no_effect
+from rmlab.files.tables.labels import parse_label
+from rmlab.files.tables.writers import check_file_stem
+
+AnyDraft = Draft | CriticalDraft
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A cell that was typed again. `label` and `was` are the row's label and the cell as the file has them."""
+
+    spot: Spot
+    label: str
+    was: str
+    now: str
+
+    def fits(self, draft: AnyDraft) -> bool:
+        """A file may be uploaded again with changes. The entry holds only while the file has the same slip there."""
+        rows = _rows(draft)
+        if not 0 <= self.spot.row < len(rows):
+            return False
+        return (rows[self.spot.row].label, _text(rows[self.spot.row], self.spot.column)) == (self.label, self.was)
+
+
+@dataclass(frozen=True)
+class Kept:
+    """A finding that was accepted: its key, and how it was put to the user."""
+
+    key: str
+    words: str
+
+
+@dataclass(frozen=True)
+class Corrections:
+    """`name` is the weapon that the table is said to be, or empty if the file says."""
+
+    name: str = ""
+    entries: tuple[Entry, ...] = ()
+    kept: tuple[Kept, ...] = ()
+
+    def naming(self, name: str) -> Self:
+        name = known.proper_name(name)
+        if name not in known.weapons():
+            check_file_stem(name)
+        return replace(self, name=name)
+
+    def typing(self, draft: AnyDraft, spot: Spot, text: str) -> Self:
+        """These corrections with one more cell. What cannot be read there is refused."""
+        row, text = _rows(draft)[spot.row], text.strip()
+        if isinstance(draft, CriticalDraft):
+            _retyped_band(draft.bands[spot.row], spot.column, text, draft.kind)
+        else:
+            _retyped_row(draft.rows[spot.row], spot.column, text)
+        others = [entry for entry in self.entries if entry.spot != spot]
+        was = _text(row, spot.column)
+        assert was is not None
+        return replace(self, entries=tuple(others if text == was else [*others, Entry(spot, row.label, was, text)]))
+
+    def keeping(self, kept: Kept) -> Self:
+        return replace(self, kept=tuple(dict.fromkeys([*self.kept, kept])))
+
+    def without(self, correction: Entry | Kept) -> Self:
+        entries = tuple(entry for entry in self.entries if entry != correction)
+        return replace(self, entries=entries, kept=tuple(kept for kept in self.kept if kept != correction))
+
+    def over(self, draft: AnyDraft) -> AnyDraft:
+        """The draft as it would be if the file had been typed with these corrections."""
+        keeps = draft.keeps | {kept.key for kept in self.kept}
+        entries = [entry for entry in self.entries if entry.fits(draft)]
+        if isinstance(draft, CriticalDraft):
+            bands = list(draft.bands)
+            for entry in entries:
+                bands[entry.spot.row] = _retyped_band(bands[entry.spot.row], entry.spot.column, entry.now, draft.kind)
+            return replace(draft, bands=bands, keeps=keeps)
+        rows, name = list(draft.rows), self.name or draft.name
+        for entry in entries:
+            rows[entry.spot.row] = _retyped_row(rows[entry.spot.row], entry.spot.column, entry.now)
+        findings = [replace(finding, table=name) for finding in draft.findings]
+        # Only an animal's attack and martial arts come in sizes.
+        size = draft.size if name == draft.name or len(known.caps(name)) > 1 else None
+        return replace(
+            draft, name=name, name_is_meant=bool(self.name), size=size, rows=rows, keeps=keeps, findings=findings
+        )
+
+
+def _rows(draft: AnyDraft) -> list[TypedRow] | list[Band]:
+    return draft.rows if isinstance(draft, Draft) else draft.bands
+
+
+def _text(row: TypedRow | Band, column: str) -> str | None:
+    """What a row has in a column, or None if its table has no such column."""
+    if column == LABEL:
+        return row.label
+    if isinstance(row, Band):
+        return row.effects.get(column, "") if column in EFFECTS else None
+    return dict(zip(map(str, ARMOR_TYPES), row.cells, strict=True)).get(column)
+
+
+def _retyped_row(row: TypedRow, column: str, text: str) -> TypedRow:
+    if column == LABEL:
+        if not parse_label(text):
+            raise InputError(why_no_label(text))
+        return replace(row, label=text)
+    if parse_cell(text) is None:
+        raise InputError(f"{quote(text) if text else 'an empty cell'} cannot be read; {CELL_SHAPE}")
+    cells = list(row.cells)
+    cells[int(column) - 1] = text
+    return replace(row, cells=cells)
+
+
+def _retyped_band(band: Band, column: str, text: str, kind: str) -> Band:
+    if column != LABEL:
+        if parse_effect(column, text) is None:
+            raise InputError(why_no_effect(column, text))
+        return replace(band, effects=band.effects | {column: text})
+    if found := re.fullmatch(r"([A-Za-z]*)\s*(\d+\+?)(?:\s*[-–]\s*(\d+\+?))?", text):
+        band = replace(band, severity=found[1] or band.severity, low=found[2], high=found[3] or "")
+    if not found or place_of(band, kind) is None:
+        raise InputError(f'{quote(text)} cannot be read; {row_shape(kind)}, like "{columns_of(kind)[1]} 6-10"')
+    return band

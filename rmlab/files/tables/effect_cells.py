@@ -1,0 +1,127 @@
+"""One cell of a table of criticals: a size, such as `3`, or a size that only may come, such as `3 (40%)`."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from rmlab.core.tables.criticals import SIZED
+from rmlab.errors import quote
+
+# An effect leaps if it is above both this, which is more than any in the books, and several times the table's usual size.
+HIGHEST_LIKELY = {
+    "hits": 60,
+    "stun": 40,
+    "no_parry": 40,
+    "must_parry": 40,
+    "bleed": 25,
+    "penalty": 100,
+    "must_parry_penalty": 100,
+    "bonus": 100,
+}
+# After a size, this says that a leap is meant.
+MEANT = "!"
+NO = {"no", "false", "n"}
+
+_NOTHING = {"", "-", "–", "0", *NO}
+_YES = {"1", "yes", "y", "true", "x"}
+_MOST = 999
+_PERCENT = r"(\d{1,3}(?:[.,]\d{1,15})?)%"
+# These two are matched against a cell with no spaces.
+_SIZE = re.compile(rf"([-−–+]?)(\d{{1,3}})(?:[.,]0+)?({MEANT}?)(?:\((.*)\))?", re.ASCII)
+_CHANCE = re.compile(rf"{_PERCENT}(?:withstun\+{_PERCENT}without)?", re.ASCII)
+_DECIMALS = 6
+# A size and how long it lasts: -30x2, 2(-30), -30 for 2 rounds, -30/2r or -30 next round.
+_FOR_ROUNDS = re.compile(r"\d\s*[x×*]\s*[-−–+(]*\d|^\d+\s*\([-−–]\d|\b(?:rounds?|rnds?|rds?)\b|\d\s*r(?:ou)?n?d?s?\b")
+
+
+class Effect(NamedTuple):
+    """`unstunned` is the part of a chance of no parry that comes with no stun."""
+
+    size: int = 0
+    chance: float = 0.0
+    unstunned: float = 0.0
+    is_meant: bool = False
+
+
+@lru_cache(maxsize=8192)
+def parse_effect(effect: str, typed: str) -> Effect | None:
+    """A cell of this effect's column, or None if it is malformed.
+
+    >>> parse_effect("penalty", "-20")[:2], parse_effect("stun", "3 (40%)")[:2], parse_effect("stun", "-3")
+    ((20, 1.0), (3, 0.4), None)
+    >>> parse_effect("no_parry", "2 (25% with stun + 5% without)")[:3]
+    (2, 0.3, 0.05)
+    """
+    if typed.lower() in _NOTHING:
+        return Effect()
+    if effect not in SIZED:
+        return Effect(1, 1.0) if typed.lower() in _YES else None
+    # Two numbers with a space between them must not run together into a larger one.
+    if not (found := _SIZE.fullmatch(re.sub(r"(?<!\d)\s+|\s+(?![\d\s])", "", typed[:100].lower()))):
+        return None
+    sign, size, meant, bracket = found.groups()
+    percents = _CHANCE.fullmatch("100%" if bracket is None else bracket)
+    if not percents or (percents[2] and effect != "no_parry"):
+        return None
+    if sign not in ("", "+") and not effect.endswith("penalty"):
+        return None
+    first, unstunned = (float(percent.replace(",", ".")) / 100 for percent in percents.groups("0"))
+    if (chance := round(first + unstunned, _DECIMALS)) > 1:
+        return None
+    return Effect(int(size), chance, round(unstunned, _DECIMALS), bool(meant)) if int(size) and chance else Effect()
+
+
+def is_passing_penalty(effect: str, typed: str) -> bool:
+    """Whether a cell is a penalty that ends after some rounds. A fight has only lasting ones.
+
+    >>> is_passing_penalty("penalty", "-30x2"), is_passing_penalty("penalty", "-30 pts")
+    (True, False)
+    """
+    return effect == "penalty" and bool(_FOR_ROUNDS.search(typed[:100].lower()))
+
+
+def size_meant(effect: str, typed: str) -> str | None:
+    """Guess what a malformed cell should be. With a chance or a second number in it, there is no telling which is the size.
+
+    >>> size_meant("stun", "3 rounds"), size_meant("hits", "2d10"), size_meant("penalty", "-30 for 2 rounds")
+    ('3', None, '0')
+    """
+    if is_passing_penalty(effect, typed):
+        return "0"
+    numbers = re.findall(r"[0-9]+(?:[.,][0-9]+)?", typed)
+    if effect not in SIZED or len(numbers) != 1 or re.search(r"[%(]|0[.,]", typed):
+        return None
+    return re.split("[.,]", numbers[0])[0][:3]
+
+
+def effect_as_text(effect: str, cell: Effect) -> str:
+    """A cell as `parse_effect` reads it.
+
+    >>> effect_as_text("stun", Effect(3, 0.4)), effect_as_text("hits", Effect(150, 1)), effect_as_text("out", Effect())
+    ('3 (40%)', '150!', 'no')
+    """
+    if effect not in SIZED:
+        return "yes" if cell.chance else "no"
+    if not cell.chance:
+        return "0"
+    size = f"{cell.size}{MEANT}" if cell.size > HIGHEST_LIKELY[effect] else str(cell.size)
+    if cell.chance == 1:
+        return size
+    if cell.unstunned:
+        return f"{size} ({_percent(cell.chance - cell.unstunned)} with stun + {_percent(cell.unstunned)} without)"
+    return f"{size} ({_percent(cell.chance)})"
+
+
+def _percent(chance: float) -> str:
+    return f"{100 * abs(chance):.{_DECIMALS - 2}f}".rstrip("0").removesuffix(".") + "%"
+
+
+def effect_in_words(effect: str) -> str:
+    return effect.replace("_", " ")
+
+
+def why_no_effect(effect: str, typed: str) -> str:
+    if is_passing_penalty(effect, typed):
+        return f"penalty is {quote(typed)}, which passes after some rounds, and only a lasting one can be played"
+    wanted = f'a whole number up to {_MOST}, like "3", or one with a chance up to 100%, like "3 (40%)"'
+    return f"{effect_in_words(effect)} is {quote(typed)}, and must be {wanted if effect in SIZED else 'yes or no'}"

@@ -1,0 +1,121 @@
+"""From users' files to checked tables."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from rmlab.errors import InputError
+from rmlab.files.disk import as_path
+from rmlab.files.tables.checks import Checked, check
+from rmlab.files.tables.checks.critical import check_criticals
+from rmlab.files.tables.checks.together import find_copies, one_for_each_weapon
+from rmlab.files.tables.draft import Draft, Finding
+from rmlab.files.tables.format_1 import borrow_weapon_rows
+from rmlab.files.tables.readers import files_in, read_file
+from rmlab.files.tables.readers.grid import NoTable
+from rmlab.shipped import PathLike
+
+Progress = Callable[[Sequence[Path]], Iterable[Path]]
+FINDINGS = {
+    "level": pl.String,
+    "file": pl.String,
+    "table": pl.String,
+    "at": pl.Int64,
+    "total": pl.Int64,
+    "row": pl.String,
+    "cell": pl.String,
+    "problem": pl.String,
+    "suggestion": pl.String,
+}
+
+
+def as_paths(given: PathLike | Sequence[PathLike] | None) -> list[Path]:
+    listed = given if isinstance(given, list | tuple) else [] if given is None else [given]
+    return [as_path(path, "tables") for path in listed]
+
+
+def load(
+    paths: Sequence[Path],
+    *,
+    fix: bool = False,
+    keep: bool = False,
+    store: Path | None = None,
+    stored: Sequence[Checked] = (),
+    progress: Progress = iter,
+) -> list[Checked]:
+    """Every table in some files and folders. A file that cannot be read is an error of its own, unless it is the only one.
+
+    For an import, `store` is the folder that they go to, which is no source, and `stored` is what it holds.
+    """
+    files = list(dict.fromkeys(file for path in paths for file in files_in(path, but=store)))
+    checked, unread = [], []
+    for file in progress(files):
+        try:
+            checked += check_file(file, fix=fix, keep=keep)
+        except InputError as error:
+            if len(files) == 1:
+                raise
+            # Notes and settings lie about in folders; a spreadsheet with no table in it is more likely a damaged one.
+            aside = isinstance(error, NoTable) and file not in paths and file.suffix.lower() in (".txt", ".json")
+            unread.append(Checked(file, file.stem))
+            problem = str(error).removeprefix(str(file)).lstrip(",: ")
+            unread[-1].settle(
+                Finding(
+                    "note" if aside else "error",
+                    file,
+                    file.stem,
+                    f"it {problem}" if str(error).startswith(f"{file} ") else problem,
+                )
+            )
+    chosen = one_for_each_weapon(checked)
+    find_copies(chosen, [old for old in stored if all(old.name != new.name for new in chosen)])
+    return [*chosen, *unread]
+
+
+def check_file(file: Path, *, fix: bool = False, keep: bool = False) -> list[Checked]:
+    """Each table in one file, checked by itself."""
+    checked = []
+    for draft in read_file(file):
+        if isinstance(draft, Draft):
+            borrow_weapon_rows(draft)
+            checked.append(check(draft, fix=fix, keep=keep))
+        else:
+            checked.append(check_criticals(draft, fix=fix, keep=keep))
+    return checked
+
+
+def check_tables(path: PathLike | Sequence[PathLike]) -> pl.DataFrame:
+    """Find what is wrong with your own attack or critical tables, without storing them.
+
+    Parameters
+    ----------
+    path
+        A file or a folder of tables, or a list of them.
+
+    Returns
+    -------
+    DataFrame
+        A row for each finding, and none if all is well. Its `level` is "error" or "note", and errors come first.
+        `file`, `table`, `at`, `total`, `row` and `cell` say where it is, `problem` what it is, and `suggestion`
+        what was probably meant.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     file = rm.design("katana").export(Path(folder, "katana.csv"))
+    ...     _ = file.write_text(file.read_text("utf-8").replace("30ES", "300ES", 1), "utf-8")
+    ...     rm.check_tables(file).filter(level="error").select("cell", "suggestion").rows()
+    [('300ES', '30ES')]
+    """
+    return findings_frame(finding for each in load(as_paths(path)) for finding in each.findings)
+
+
+def findings_frame(findings: Iterable[Finding]) -> pl.DataFrame:
+    rows = [
+        [str(finding.file) if name == "file" else getattr(finding, name) for name in FINDINGS] for finding in findings
+    ]
+    frame = pl.DataFrame(rows, FINDINGS, orient="row").with_columns(pl.col("row").replace("", None))
+    return frame.sort("level", "file", "table", "at", "total", maintain_order=True)

@@ -1,0 +1,74 @@
+"""Read a file of any format that users have, into drafts."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from rmlab import limits
+from rmlab.errors import InputError, listing
+from rmlab.files.disk import as_path
+from rmlab.files.tables.draft import Drafts
+from rmlab.files.tables.readers.foundry import read_foundry
+from rmlab.files.tables.readers.text import read_delimited
+from rmlab.files.tables.readers.workbook import read_workbook
+
+_READERS: dict[str, Callable[[Path], Drafts]] = {
+    ".csv": read_delimited,
+    ".tsv": read_delimited,
+    ".txt": read_delimited,
+    ".json": read_foundry,
+    ".xlsx": read_workbook,
+    ".ods": read_workbook,
+}
+SUFFIXES = tuple(_READERS)
+_SAVE_AS = {".xls", ".xlsm", ".xlsb", ".numbers", ".pdf"}
+
+
+def read_file(path: Path) -> Drafts:
+    if (reader := _READERS.get(path.suffix.lower())) is None:
+        raise InputError(f"{path} is not a kind of file that holds tables; save it as {listing(SUFFIXES)}")
+    return reader(path)
+
+
+def files_in(path: Path, *, but: Path | None = None) -> list[Path]:
+    """The file itself, or the table files in a folder and the folders inside it, apart from the folder `but`."""
+    if not as_path(path, "tables").exists():
+        raise InputError(f"there is no file or folder {path}")
+    if not path.is_dir():
+        return [path]
+    if not (files := files_under(path, but=but)):
+        raise InputError(f"{path} holds no table; a table is a {listing(SUFFIXES)} file")
+    return files
+
+
+def files_under(top: Path, *, but: Path | None = None) -> list[Path]:
+    """The table files at any depth. A folder that links lead to twice is read once."""
+    files: list[Path] = []
+    folders, seen, looked_at = [top], {top.resolve(), (but or top).resolve()}, 0
+    for folder in folders:
+        try:
+            # Office and macOS leave lock and shadow files beside the real ones.
+            entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith((".", "~$")))
+            files += _tables_among(entries)
+            for entry in entries:
+                if entry.is_dir() and entry.resolve() not in seen:
+                    seen.add(entry.resolve())
+                    folders.append(entry)
+        except OSError as error:
+            raise InputError(f"{folder} cannot be read: {error.strerror}") from None
+        looked_at += len(entries)
+        if len(files) > limits.TABLE_FILES or looked_at > limits.FOLDER_FILES:
+            raise InputError(
+                f"{top} holds too many files; the limit is {limits.TABLE_FILES:,} tables among {limits.FOLDER_FILES:,} "
+                "files, so give the folder that has the tables"
+            )
+    return files
+
+
+def _tables_among(paths: Iterable[Path]) -> list[Path]:
+    # Foundry keeps a list of its tables beside them.
+    files = [path for path in paths if path.name != "index.json" and path.is_file()]
+    readable = {path.stem for path in files if path.suffix.lower() in _READERS}
+    unread = _SAVE_AS - {".pdf"}
+    return sorted(
+        f for f in files if f.suffix.lower() in _READERS or (f.suffix.lower() in unread and f.stem not in readable)
+    )

@@ -1,0 +1,122 @@
+"""Uploaded files, checked with their owner's corrections laid over them."""
+
+import hashlib
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from rmlab.errors import InputError
+from rmlab.files.tables.checks import Checked, check
+from rmlab.files.tables.checks.critical import check_criticals
+from rmlab.files.tables.checks.together import find_copies, one_for_each_weapon
+from rmlab.files.tables.corrections import AnyDraft, Corrections
+from rmlab.files.tables.draft import Draft, Finding
+from rmlab.files.tables.readers import read_file
+from rmlab.files.tables.writers import file_stem
+
+_LONGEST_SUFFIX = 9
+
+
+class Source(NamedTuple):
+    """One of a file's tables, counted from 0. A file that cannot be read counts as having one."""
+
+    file: str
+    number: int = 0
+
+
+def upload_name(name: str) -> str:
+    """The name that a browser gives a file, as one that is safe on any system."""
+    return file_stem(Path(name).stem) + Path(name).suffix[:_LONGEST_SUFFIX]
+
+
+@dataclass
+class Uploaded:
+    """A file in memory. It is read once, and each of its tables is checked again only when it has to be."""
+
+    name: str
+    data: bytes = field(repr=False)
+    _last: dict[int, tuple[object, Checked]] = field(default_factory=dict, repr=False, compare=False)
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
+
+    @cached_property
+    def _read(self) -> list[AnyDraft] | str:
+        """Its tables, or why it cannot be read. Neither tells of the folder that the readers were shown it in."""
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, self.name)
+            try:
+                path.write_bytes(self.data)
+                return [_as_from(draft, Path(self.name)) for draft in read_file(path)]
+            except InputError as error:
+                return str(error).replace(str(path), self.name)
+            except OSError as error:
+                return f"{self.name} cannot be read: {error.strerror}"
+
+    @property
+    def drafts(self) -> list[AnyDraft]:
+        return [] if isinstance(self._read, str) else self._read
+
+    @property
+    def refusal(self) -> str:
+        return self._read if isinstance(self._read, str) else ""
+
+    def checked(self, number: int, corrections: Corrections, *, fix: bool, keep: bool) -> Checked:
+        if self.refusal:
+            error = Finding("error", Path(self.name), self.name, self.refusal)
+            return Checked(error.file, error.table, findings=[error], errors=[error])
+        asked = corrections, fix, keep
+        if number not in self._last or self._last[number][0] != asked:
+            draft = corrections.over(self.drafts[number])
+            if isinstance(draft, Draft):
+                self._last[number] = asked, check(draft, fix=fix, keep=keep)
+            else:
+                self._last[number] = asked, check_criticals(draft, fix=fix, keep=keep)
+        return self._last[number][1].copy()
+
+
+def _as_from(draft: AnyDraft, file: Path) -> AnyDraft:
+    if isinstance(draft, Draft):
+        draft.findings = [replace(finding, file=file) for finding in draft.findings]
+    return replace(draft, file=file)
+
+
+@dataclass(frozen=True)
+class Review:
+    """`tables` has each table as it was read, and `to_store` one for each name.
+
+    That one also lists what was found in the others of its name, so `owners` says whose each finding is.
+    """
+
+    tables: dict[Source, Checked]
+    to_store: list[Checked]
+    owners: dict[Finding, Source]
+
+
+def review(
+    files: Sequence[Uploaded],
+    corrections: Mapping[Source, Corrections],
+    stored: Sequence[Checked] = (),
+    *,
+    fix: bool = False,
+    keep: bool = False,
+) -> Review:
+    """Check every table, by itself, against the others, and against those that are `stored`."""
+    tables, readable = {}, []
+    for file in files:
+        for number in range(len(file.drafts) or 1):
+            source = Source(file.name, number)
+            tables[source] = file.checked(number, corrections.get(source, Corrections()), fix=fix, keep=keep)
+            if not file.refusal:
+                readable.append(tables[source])
+    chosen = one_for_each_weapon(readable)
+    find_copies(chosen, [old.copy() for old in stored if all(old.name != new.name for new in chosen)])
+    owners: dict[Finding, Source] = {}
+    for source, checked in sorted(tables.items(), key=lambda pair: any(pair[1] is each for each in chosen)):
+        for finding in checked.findings:
+            owners.setdefault(finding, source)
+    return Review(tables, chosen, owners)

@@ -1,0 +1,100 @@
+"""Write an attack table as our CSV, as a workbook to print, or as Foundry JSON. Each reads back the same."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+from itertools import groupby
+from pathlib import Path
+
+from rmlab import limits
+from rmlab.core.tables.model import ARMOR_TYPES, TOP, Table
+from rmlab.errors import InputError, quote
+from rmlab.files.tables.checks import check
+from rmlab.files.tables.draft import FORMAT, Draft, TypedRow
+from rmlab.files.tables.foundry import encode_foundry
+from rmlab.files.tables.labels import label_of
+from rmlab.files.tables.weapon import as_text
+from rmlab.names import key
+
+# A spreadsheet turns a range that starts with a month's number into a date, so in CSV those totals get a row each.
+_MONTHS = 12
+_LONGEST_STEM = 100
+
+
+def file_stem(name: str) -> str:
+    """A table's name as a file's, which stays in its folder on any system."""
+    stem = " ".join(re.sub(r'[\\/:*?"<>|\x00-\x1f]', " ", name).split()).strip(". ~$")[:_LONGEST_STEM]
+    stem = stem.encode(errors="replace")[: limits.SAVED_NAME].decode(errors="ignore")
+    reserved = re.fullmatch(r"con|prn|aux|nul|com\d|lpt\d|index", stem, re.IGNORECASE)
+    return f"{stem}_" if reserved else stem or "unnamed"
+
+
+def check_file_stem(name: object) -> None:
+    """Refuse a name that a user has typed for a file, if some system could not hold a file of that name."""
+    if not isinstance(name, str) or not key(name):
+        advice = "give one with a letter or a digit in it"
+    elif len(name) > _LONGEST_STEM:
+        advice = f"give one of up to {_LONGEST_STEM} characters"
+    elif len(name.encode(errors="replace")) > limits.SAVED_NAME:
+        advice = f"give a shorter one, of up to {limits.SAVED_NAME} bytes (a letter outside English takes 2 to 4)"
+    elif file_stem(name) == f"{name}_":
+        advice = "it is reserved, so give another"
+    elif file_stem(name) != name:
+        advice = 'leave out / \\ : * ? " < > | and double spaces, and any dot, ~ or $ at either end'
+    else:
+        return
+    raise InputError(f"the name {quote(name)} will not do for a file; {advice}")
+
+
+def typed_rows(table: Table, *, single_up_to: int = _MONTHS) -> list[TypedRow]:
+    """The unmodified rows, and then the rest from the top down, with equal neighbours as one range above `single_up_to`."""
+
+    def cells(row: int) -> list[str]:
+        return [
+            f"{hits}{table.criticals[index]}"
+            for hits, index in zip(table.hits[:, row].tolist(), table.critical_index[:, row].tolist(), strict=True)
+        ]
+
+    rows = [
+        TypedRow("", label_of(span, True), cells(TOP + 1 + index), True) for index, span in enumerate(table.unmodified)
+    ][::-1]
+    for (_, line), run in groupby(
+        range(table.highest, table.lowest - 1, -1), lambda total: (min(total, single_up_to + 1), cells(total))
+    ):
+        totals = list(run)
+        rows.append(TypedRow("", label_of((totals[-1], totals[0])), line))
+    return rows
+
+
+def encode(table: Table, suffix: str, keeps: Iterable[str] = (), stem: str = "") -> bytes:
+    """A table as a file. Whatever the checks would say of it is marked as kept, so that it loads with no complaint.
+
+    `stem` is the rest of the file's name, which for Foundry may ask for one of an attack's sizes.
+    """
+    if suffix.lower() not in (".csv", ".xlsx", ".json"):
+        raise InputError(f"a table cannot be written as {suffix or 'a file with no ending'}; use .csv, .xlsx or .json")
+    rows = typed_rows(table, single_up_to=0) if suffix.lower() == ".xlsx" else typed_rows(table)
+    doubts = check(Draft(Path(), table.name, rows)).errors
+    kept = sorted({*keeps, *(finding.key for finding in doubts if finding.key)})
+    if suffix.lower() == ".json":
+        return encode_foundry(table, kept, stem)
+    # A table that needs nothing of a later format stays readable for earlier releases.
+    heading = [f"format {FORMAT if table.weapon else 1}", *map(str, reversed(ARMOR_TYPES))]
+    foot = [
+        *([f"split {letter}", *parts] for letter, parts in table.splits),
+        *(["weapon", name, as_text(value)] for name, value in table.weapon),
+        *(["keep", each] for each in kept),
+    ]
+    if suffix.lower() == ".csv":
+        return as_csv([heading, *([row.label, *row.cells[::-1]] for row in rows), *foot])
+    from rmlab.files.tables.printing import encode_workbook
+
+    return encode_workbook(table, rows, [heading, *foot])
+
+
+def as_csv(lines: list[list[str]]) -> bytes:
+    """Short lines are padded to the longest."""
+    text, width = io.StringIO(), max(map(len, lines))
+    csv.writer(text, lineterminator="\n").writerows(line + [""] * (width - len(line)) for line in lines)
+    return text.getvalue().encode()

@@ -1,0 +1,101 @@
+"""How a chart reaches the screen: a live widget where there is a kernel, and a picture where there is none."""
+
+import json
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, ClassVar
+
+import altair as alt
+import ipywidgets as w
+import traitlets
+import vl_convert
+from platformdirs import user_cache_path
+
+from rmlab.charts import theme
+from rmlab.errors import InputError
+from rmlab.files.disk import write_bytes
+from rmlab.lab.launch import WIDGET_TYPE, is_served
+from rmlab.lab.widgets.scripted import Scripted
+
+_SCALE = 1.5
+
+Bundle = tuple[dict[str, Any], dict[str, Any]]
+
+
+def script(name: str) -> str:
+    return Path(__file__).with_name(name).read_text("utf-8")
+
+
+@cache
+def chart_script() -> str:
+    """Vega and our `rmlabChart`. Bundling Vega takes seconds, so it is kept in the user's cache where that can be written."""
+    path = user_cache_path("rmlab") / f"vega-{version('vl-convert-python')}.js"
+    try:
+        vega = path.read_text("utf-8")
+    except OSError:
+        vega = vl_convert.javascript_bundle()  # type: ignore[call-arg]
+        with suppress(InputError):
+            write_bytes(path, vega.encode(), overwrite=True)
+    look = json.dumps({"css": theme.css_colours() + script("chart.css"), "dark": theme.IN_THE_DARK})
+    ours = f"const rmlabLook = {look};\n{script('line_tips.js')}{script('chart.js')}"
+    return f"if (!window.vegaEmbed) (() => {{{vega}\n}})();\n{ours}"
+
+
+class ChartWidget(Scripted):
+    """`spec` is a Vega-Lite chart. `state` has its rows, words and signals, which change without a rebuild."""
+
+    _esm = script("widget.js")
+    script_id = traitlets.Unicode().tag(sync=True)
+    spec = traitlets.Unicode("{}").tag(sync=True)
+    state = traitlets.Unicode("null").tag(sync=True)
+    # Never shown. It takes Vega to the browser once for all charts, and again after a reload.
+    _script_holder: ClassVar[w.Label | None] = None
+
+    def __init__(self, **traits: Any) -> None:
+        holder = ChartWidget._script_holder
+        if holder is None or holder.comm is None:
+            holder = ChartWidget._script_holder = w.Label(chart_script())
+        super().__init__(script_id=holder.model_id, **traits)
+
+    def __repr__(self) -> str:
+        return "ChartWidget()"
+
+
+def png(spec: dict[str, Any], scale: float = _SCALE) -> bytes:
+    if spec.get("width") == "container":  # A picture has no container to measure.
+        spec = spec | theme.FULL_WIDTH
+    return vl_convert.vegalite_to_png(spec, scale=scale, allowed_base_urls=[])
+
+
+def bundle_picture(label: str, spec: dict[str, Any]) -> Bundle:
+    picture = png(spec)
+    return {"text/plain": label, "image/png": picture}, {
+        "image/png": {"width": round(int.from_bytes(picture[16:20]) / _SCALE)}
+    }
+
+
+def widget_view(widget: Any) -> dict[str, Any]:
+    return {WIDGET_TYPE: {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}}
+
+
+def bundle(widget: Any, label: str, spec: dict[str, Any]) -> Bundle:
+    """What Jupyter shows: the widget if it can, or else the picture."""
+    if is_served():  # A served page always can, and drawing the picture would cost each pupil time and memory.
+        return widget_view(widget) | {"text/plain": label}, {}
+    data, metadata = bundle_picture(label, spec)
+    return widget_view(widget) | data, metadata
+
+
+def install() -> None:
+    """Altair's own renderers need a network."""
+
+    def render(spec: dict[str, Any], **_: Any) -> Bundle:
+        title = spec.get("title", "")
+        text = title.get("text", "") if isinstance(title, dict) else title
+        return bundle(ChartWidget(spec=json.dumps(spec)), f"Chart: {text}".removesuffix(": "), spec)
+
+    alt.renderers.register("rmlab", render)
+    alt.renderers.enable("rmlab")
+    alt.data_transformers.disable_max_rows()

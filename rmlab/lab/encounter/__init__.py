@@ -1,0 +1,1 @@
+"""The screens of an encounter and a campaign."""

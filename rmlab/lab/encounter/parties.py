@@ -1,0 +1,88 @@
+"""Spreadsheets of fighters: those that are uploaded to a panel, and the parties and bestiaries of the lab."""
+
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from rmlab import limits
+from rmlab.charts.picks import Picks, Side, picks_of
+from rmlab.core.rule_set import Rules
+from rmlab.errors import InputError, quote
+from rmlab.fight.sides import side_words
+from rmlab.files import home
+from rmlab.files.fighters.party_files import sheet_saving
+from rmlab.files.fighters.saved import FIGHTERS
+from rmlab.files.fighters.sheet import read_fighter_sheet
+from rmlab.files.fighters.totals import Answers, WhichTotal
+from rmlab.files.tables.review import upload_name
+from rmlab.lab.widgets.saver import Saving
+from rmlab.names import match
+
+
+class Sheet(NamedTuple):
+    """A file's name, and who is in it. One that `is_a_side` takes a side's place, and any other is to pick from."""
+
+    name: str
+    picks: Picks
+    is_a_side: bool = False
+    passed_over: tuple[str, ...] = ()
+    note: str = ""
+
+    @property
+    def fits_on_a_side(self) -> bool:
+        return sum(pick.how_many for pick in self.picks) <= limits.SIDE
+
+
+def uploaded_sheet(name: str, data: bytes, rules: Rules, answers: Answers, *, is_the_party: bool) -> Sheet:
+    name = upload_name(name)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, name)
+        path.write_bytes(data)
+        sheet = sheet_in(path, rules, answers)
+    return sheet._replace(is_a_side=sheet.fits_on_a_side and (is_the_party or _is_one_encounter(sheet.picks)))
+
+
+def _is_one_encounter(picks: Picks) -> bool:
+    """A bestiary lists several creatures, and each once. An encounter may have Orc twice, or Orc 1 and Orc 2."""
+    kinds: Counter[object] = Counter()
+    for pick in picks:
+        assert not isinstance(pick.who, str)
+        fields = frozenset(field for field in pick.who if field[0] != "name")
+        kinds[pick.name.rstrip("0123456789 #"), fields] += pick.how_many
+    return len(kinds) == 1 or max(kinds.values()) > 1
+
+
+def saved_parties() -> dict[str, Path]:
+    return home.sheets_in(home.PARTIES)
+
+
+def saved_party(name: str, rules: Rules, answers: Answers) -> Sheet:
+    if name not in (parties := saved_parties()):
+        raise InputError(f"no party is saved as {quote(name)} now; choose another")
+    return sheet_in(parties[name], rules, answers)
+
+
+def party_saving(party: Side, rules: Rules, name: str) -> Saving:
+    is_a_fighter = FIGHTERS.catalogue().meanings(name) or match(name, (each.name for each in party.fighters))
+    if is_a_fighter and not match(name, saved_parties()):
+        raise InputError(f"{quote(name)} is the name of a fighter; give the party another")
+    where = ". It is under “Open a party…”, and its members are in the menus of fighters."
+    return sheet_saving(home.PARTIES, name, party.fighters, rules, where, side_words(party.fighters))
+
+
+def bestiary_saving(sheet: Sheet, rules: Rules, name: str) -> Saving:
+    creatures = [pick.fighter(rules) for pick in sheet.picks]
+    where = ". Its creatures are now under “Add…” in every notebook."
+    return sheet_saving(home.BESTIARIES, name, creatures, rules, where, f"the {len(creatures):,} of {sheet.name}")
+
+
+def sheet_in(path: Path, rules: Rules, answers: Answers) -> Sheet:
+    """Read a file. An error has its name, and not its whole path."""
+    try:
+        read = read_fighter_sheet(path, rules, answers)
+    except WhichTotal:
+        raise
+    except InputError as error:
+        raise InputError(str(error).replace(str(path), path.name)) from None
+    return Sheet(path.name, picks_of(read.fighters, rules), passed_over=read.passed_over, note=read.note)

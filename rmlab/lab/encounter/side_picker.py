@@ -1,0 +1,279 @@
+"""The control for one side of a fight."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from html import escape
+from pathlib import Path
+
+import ipywidgets as w
+
+from rmlab import limits
+from rmlab.charts.fighter_summary import summary
+from rmlab.charts.picks import Pick, Picks, held_picks, pick_of
+from rmlab.charts.wording import in_game_words
+from rmlab.core.rule_set import Rules
+from rmlab.core.rules.columns import Choice
+from rmlab.errors import InputError, listing
+from rmlab.fighters.creature_line import pasted_fields
+from rmlab.fighters.fields import FIELDS
+from rmlab.files import home
+from rmlab.files.fighters.saved import built_in_fighters, my_fighters, namesakes_in_words
+from rmlab.files.fighters.totals import Answers, WhichTotal
+from rmlab.lab.encounter.parties import Sheet, bestiary_saving, saved_parties, saved_party, sheet_in, uploaded_sheet
+from rmlab.lab.encounter.which_total import TotalQuestions, heading_for
+from rmlab.lab.widgets.chooser import FileChooser
+from rmlab.lab.widgets.controls import Control, Menu
+from rmlab.lab.widgets.layout import Message, button, row, set_visible
+from rmlab.lab.widgets.saver import Saver, Saving
+from rmlab.words import capitalized
+
+
+def _options(field: str) -> tuple[object, ...]:
+    column = FIELDS[field]
+    assert isinstance(column, Choice)
+    return column.options
+
+
+# The menus in a fighter's row, by the part of a pick that each sets.
+_MENUS = {
+    "how_many": ("How many", range(1, limits.SIDE + 1)),
+    "line": ("Line", _options("line")),
+    "target": ("Target", _options("target")),
+}
+
+
+def _by_label(sheets: Mapping[str, Picks]) -> dict[str, tuple[str, Pick]]:
+    """One of each fighter in the uploaded sheets, with his sheet, in the order of the alphabet. Namesakes are numbered."""
+    found: dict[str, tuple[str, Pick]] = {}
+    for sheet, picks in sheets.items():
+        for pick in sorted(picks, key=lambda pick: pick.name.casefold()):
+            label, number = f"{pick.name} ({sheet})", 1
+            while label in found:
+                number += 1
+                label = f"{pick.name} {number} ({sheet})"
+            found[label] = sheet, pick._replace(how_many=1)
+    return found
+
+
+class _Row(w.Box):  # type: ignore[misc]
+    """One pick. `change` is called with the part that the user set and its value."""
+
+    def __init__(self, change: Callable[[str, object], None], remove: Callable[[], None]) -> None:
+        self.name, self.remove = w.HTML(), button("✕", remove)
+        self.menus = {part: Menu(label, options, options[0]) for part, (label, options) in _MENUS.items()}
+        for part, menu in self.menus.items():
+            menu.watch(partial(change, part))
+        super().__init__([self.name, *(menu.widget for menu in self.menus.values()), self.remove])
+        self.add_class("rmlab-pick")
+
+    def show(self, pick: Pick, about: str) -> None:
+        name = capitalized(pick.name)
+        self.name.value = (
+            f'<span class="rmlab-who" tabindex="0">{escape(name)}</span>'
+            f'<div class="rmlab-numbers" role="tooltip">{escape(about)}</div>'
+        )
+        self.remove.tooltip = f"Take {name} out"
+        for part, menu in self.menus.items():
+            menu.show(getattr(pick, part))
+            menu.widget.description = f"{name}: {menu.label.lower()}"
+
+
+class SidePicker(Control):
+    """A row for each pick, and the ways to add one. Its value is the picks; an upload is passed on as a `Sheet`.
+
+    `rules` gives the rule set that is chosen at the time, and `uploaded` the fighters of each uploaded sheet.
+    """
+
+    def __init__(
+        self,
+        label: str,
+        value: object,
+        rules: Callable[[], Rules],
+        uploaded: Callable[[], Mapping[str, Picks]],
+        *,
+        is_the_party: bool,
+    ) -> None:
+        self._rules, self._uploaded, self._is_the_party = rules, uploaded, is_the_party
+        self.rows: list[_Row] = []
+        self._headings = w.Box([w.Label(), *(w.Label(heading) for heading, _ in _MENUS.values())])
+        self._headings.add_class("rmlab-pick").add_class("rmlab-quiet")
+        self._table, self.note, self.read = w.VBox(), Message(), Message()
+        # What can be done with a bestiary that has just been uploaded.
+        self.offers, self._has_saved = w.VBox(), False
+        # What a sheet has left open, until it is answered or another sheet is read.
+        self.questions = w.VBox()
+        self.add = Menu(f"{label}: add", self._on_offer, None, say=lambda each: capitalized(str(each or "Add…")))
+        self.open = Menu(
+            "Open a saved party", lambda: [None, *saved_parties()], None, say=lambda each: str(each or "Open a party…")
+        )
+        self.paste = w.Text(
+            description=f"{label}: paste",
+            placeholder="Paste a creature's line, and press Enter",
+            continuous_update=False,
+        )
+        self.chooser = FileChooser("Upload", home.SHEET_FILES, self._take)
+        self.clear = button("Clear", lambda: self._give(()), tooltip="Take everyone out")
+        self.add.watch(self._added)
+        self.open.watch(lambda name: self._opened(str(name), {}))
+        self.paste.observe(lambda _: self._pasted(), "value")
+        ways = [
+            row([self.add.widget, self.open.widget, self.chooser, self.clear]),
+            self.paste.add_class("rmlab-control"),
+        ]
+        super().__init__(
+            label,
+            w.VBox([self._table, *ways, self.questions, self.note, self.offers, self.read]).add_class("rmlab-picker"),
+        )
+        self.show(value)
+        self.relist()
+
+    def relist(self) -> None:
+        self.add.relist()
+        self.open.relist()
+        self._show_rows(held_picks(self.value))
+        set_visible(self.open.widget, self._is_the_party and len(self.open.positions) > 1)
+
+    def _on_offer(self) -> list[object]:
+        return [None, *_by_label(self._uploaded()), *my_fighters(), *built_in_fighters()]
+
+    def _display(self, value: object) -> None:
+        self._show_rows(held_picks(value))
+        self.say_nothing()
+
+    def say_nothing(self) -> None:
+        self.note.clear()
+        self.read.clear()
+        if self._has_saved:
+            self.offers.children, self._has_saved = [], False
+
+    def _show_rows(self, picks: tuple[Pick, ...]) -> None:
+        while len(self.rows) < len(picks):
+            place = len(self.rows)
+            self.rows.append(_Row(partial(self._changed, place), partial(self._removed, place)))
+        for each, pick in zip(self.rows, picks, strict=False):
+            each.show(pick, self._about(pick))
+        self._table.children = [self._headings, *self.rows[: len(picks)]] if picks else []
+        set_visible(self.clear, bool(picks))
+
+    def _about(self, pick: Pick) -> str:
+        try:
+            return summary(pick.fighter(self._rules()), self._rules())
+        except InputError as error:
+            return in_game_words(str(error))
+
+    # What the user does.
+
+    def _give(self, picks: tuple[Pick, ...]) -> None:
+        self.value = picks
+
+    def _changed(self, place: int, part: str, value: object) -> None:
+        picks = list(held_picks(self.value))
+        picks[place] = picks[place]._replace(**{part: value})  # type: ignore[arg-type]
+        self._give(tuple(picks))
+
+    def _removed(self, place: int) -> None:
+        self._give(tuple(pick for each, pick in enumerate(held_picks(self.value)) if each != place))
+
+    def _added(self, label: object) -> None:
+        self.add.show(None)
+        with self._saying_what_is_wrong():
+            sheet, pick = _by_label(self._uploaded()).get(str(label), (None, None))
+            try:
+                pick = pick or pick_of(label, self._rules())
+            except WhichTotal as asked:
+                self.questions.children = [TotalQuestions(asked, partial(self._offer_members, asked.path))]
+            else:
+                self._give((*held_picks(self.value), pick))
+                if sheet and not (self.offers.children or self._is_the_party):  # The offer does not outlast a restart.
+                    self._offer_to_keep(Sheet(sheet, self._uploaded()[sheet]))
+
+    def _offer_members(self, path: Path, answers: Answers) -> None:
+        """The file does not hold the answers, so the panel keeps its fighters as it does an upload's."""
+        with self._reading_a_sheet(partial(self._offer_members, path)):
+            sheet = sheet_in(path, self._rules(), answers)
+            self._pass_on(sheet)
+            self._say_what_was_read(sheet, answers)
+
+    def _opened(self, name: str, answers: Answers) -> None:
+        self.open.show(None)
+        with self._reading_a_sheet(partial(self._opened, name)):
+            sheet = saved_party(name, self._rules(), answers)
+            self._give(sheet.picks)
+            if answers or sheet.note:
+                self._say_what_was_read(sheet._replace(is_a_side=True), answers)
+
+    def _pasted(self) -> None:
+        """A line that cannot be read stays in the box, to be mended."""
+        self.say_nothing()
+        if line := self.paste.value.strip():
+            with self._saying_what_is_wrong():
+                rules = self._rules()
+                fields = {"name": "Creature"} | pasted_fields(line)
+                pick = pick_of(Pick(tuple(fields.items())).fighter(rules), rules)
+                self.paste.value = ""
+                self._give((*held_picks(self.value), pick))
+                self.note.tell(f"Added {pick.name}: {self._about(pick)}", quiet=True)
+
+    def _take(self, files: dict[str, bytes]) -> None:
+        for name, data in files.items():
+            self._uploaded_one(name, data, {})
+
+    def _uploaded_one(self, name: str, data: bytes, answers: Answers) -> None:
+        with self._reading_a_sheet(partial(self._uploaded_one, name, data)):
+            self.offers.children = []
+            sheet = uploaded_sheet(name, data, self._rules(), answers, is_the_party=self._is_the_party)
+            self._pass_on(sheet)
+            self._say_what_was_read(sheet, answers)
+            if not sheet.is_a_side:
+                self._offer_to_keep(sheet)
+
+    def _say_what_was_read(self, sheet: Sheet, answers: Answers) -> None:
+        count = sum(pick.how_many for pick in sheet.picks)
+        next_step = "" if sheet.is_a_side else " Pick from them under “Add…”."
+        passed_over = ", ".join(sheet.passed_over) or "nothing"
+        namesakes = namesakes_in_words(pick.name for pick in sheet.picks)
+        said = [f"Read {count:,} from {sheet.name}.{next_step}", sheet.note, namesakes, f"Passed over: {passed_over}."]
+        if answers:
+            headings = listing((f"“{heading_for(flat, is_total=each)}”" for flat, each in answers.items()), "and")
+            said.append(f"To be asked no more, write {headings} in the sheet's heading.")
+        self.note.tell(" ".join(filter(None, said)), quiet=not sheet.note)
+        shown, others = sheet.picks[: limits.SIDE], sheet.picks[limits.SIDE :]
+        lines = [f"<p><b>{escape(pick.name)}</b>: {escape(self._about(pick))}</p>" for pick in shown]
+        lines += [f"<p>And {len(others):,} more.</p>"] if others else []
+        self.read.value = f'<div class="rmlab-quiet rmlab-read" tabindex="0">{"".join(lines)}</div>'
+
+    def _offer_to_keep(self, sheet: Sheet) -> None:
+        everyone = button("Use them all in this fight", lambda: self._give(sheet.picks))
+        set_visible(everyone, sheet.fits_on_a_side)
+
+        def saved() -> None:
+            """The draft lets go of the upload, or each creature would be in the menu twice."""
+            self._pass_on(Sheet(sheet.name, ()))
+            self._has_saved = True
+
+        def saving(name: str) -> Saving:
+            return replace(bestiary_saving(sheet, self._rules(), name), done=saved)
+
+        saver = Saver({"Save bestiary": saving})
+        saver.suggest(Path(sheet.name).stem)
+        self.offers.children = [saver, row([everyone])]
+
+    @contextmanager
+    def _reading_a_sheet(self, again: Callable[[Answers], None]) -> Iterator[None]:
+        """If the sheet leaves a question open, ask it, and read the sheet `again` with the answers."""
+        self.say_nothing()
+        self.questions.children = []
+        with self._saying_what_is_wrong():
+            try:
+                yield
+            except WhichTotal as asked:
+                self.questions.children = [TotalQuestions(asked, again)]
+
+    @contextmanager
+    def _saying_what_is_wrong(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.note.refuse(in_game_words(str(error)))

@@ -1,0 +1,1 @@
+"""The panel: a chart with controls, on which most screens are built."""

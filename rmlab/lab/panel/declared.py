@@ -1,0 +1,175 @@
+"""A control for any column or setting, made from its declaration."""
+
+import math
+import re
+import tomllib
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+
+import tomli_w
+
+from rmlab.charts import parts
+from rmlab.charts.question import Counted, Labelled, OpenInput
+from rmlab.charts.wording import in_game_words
+from rmlab.core.my_weapons import my_weapons
+from rmlab.core.rule_set import Rules
+from rmlab.core.rules.columns import Choice, Column, Number, WeaponName
+from rmlab.core.settings import Setting, Travel
+from rmlab.core.tables.model import ARMOR_TYPES
+from rmlab.errors import InputError, quote
+from rmlab.fighters.fighter import Fighter
+from rmlab.lab.panel.state import frozen
+from rmlab.lab.widgets.controls import (
+    Control,
+    Counter,
+    Listing,
+    Menu,
+    Say,
+    Several,
+    Slider,
+    Switch,
+    Typed,
+    is_number,
+    read_number,
+)
+from rmlab.workbench.measures import measure_label
+
+# A slider's (from, to) or (from, to, step), or a menu's choices. None leaves it to the declaration.
+Span = tuple[float, ...] | range | list[object] | None
+_MOST_POSITIONS = 100_000
+_LONGEST_RUN = 1_000
+_RUN = re.compile(r"(?P<first>\S+)(?:\s+to\s+(?P<last>\S+)(?:\s+by\s+(?P<step>\S+))?)?", re.IGNORECASE)
+
+
+def column_control(column: Column, value: object, span: Span, rules: Callable[[], Rules]) -> Control:
+    """`rules` gives the rule set that is chosen at the time, which has its own weapons and other lists."""
+    label, tooltip, say = column.label, in_game_words(column.description), partial(_in_words, column)
+    if isinstance(span, list):
+        return _menu(label, lambda: span, value, say, tooltip)
+    if isinstance(column, Counted):
+        return Counter(label, column.button, value, tooltip=tooltip)
+    if isinstance(column, OpenInput):
+        return _open_control(column, value, tooltip)
+    if column.name in ("at", "attacker_at") and span is None:
+        return _menu(label, lambda: ARMOR_TYPES, value, say, tooltip)
+    if isinstance(column, Number):
+        if isinstance(value, tuple):
+            return Typed(label, value, read=_read_numbers, say=_say_numbers, tooltip=tooltip)
+        travel, bounds = _travel(column.name, span, column.travel), (column.low, column.high)
+        return Slider(label, travel, value, bounds=bounds, percent=column.is_share, tooltip=tooltip)
+    assert isinstance(column, Choice)
+    _travel(column.name, span, None)
+    if column.options == (False, True) and not isinstance(value, tuple):
+        return Switch(label, value, tooltip=tooltip)
+    optional = column.usual is None and not isinstance(value, tuple)
+    return _menu(label, lambda: [*([None] if optional else []), *choices_of(column, rules())], value, say, tooltip)
+
+
+def _open_control(column: OpenInput, value: object, tooltip: str) -> Control:
+    if column.options or not isinstance(column.usual, tuple):
+        return _menu(column.label, lambda: column.options, value, column.say, tooltip)
+    read, say = partial(_read_numbers, percent=column.percent), partial(_say_numbers, percent=column.percent)
+    return Typed(column.label, value, read=read, say=say, tooltip=tooltip)
+
+
+def choices_of(column: Choice, rules: Rules) -> list[object]:
+    if isinstance(column, WeaponName):
+        return [*sorted({*rules.weapons, *my_weapons()})]
+    return list(column.choices(rules))
+
+
+def setting_control(setting: Setting, value: object, span: Span) -> Control:
+    label, tooltip, say = setting.label, in_game_words(setting.description), partial(parts.words, setting.name)
+    is_a_list = not (setting.bounds or setting.choices or setting.kind in (bool, str))
+    if isinstance(span, list):
+        return _menu(label, lambda: span, value, say, tooltip)
+    if setting.travel and not isinstance(value, tuple):
+        # The ends of a house rule's slider are no limit to its value.
+        bounds = setting.bounds if setting.bounds and setting.path[0] != "house" else (-math.inf, math.inf)
+        return Slider(label, _travel(setting.name, span, setting.travel), value, bounds=bounds, tooltip=tooltip)
+    if setting.bounds:
+        read = _read_numbers if isinstance(value, tuple) else read_number
+        return Typed(label, value, read=read, say=_say_numbers, tooltip=tooltip)
+    _travel(setting.name, span, None)
+    if setting.kind is bool and not isinstance(value, tuple):
+        return Switch(label, value, tooltip=tooltip)
+    if setting.choices or setting.kind is bool:
+        return _menu(label, lambda: setting.choices or (False, True), value, say, tooltip)
+    if is_a_list:
+        return Typed(label, value, read=_read_list, say=_say_list, tooltip=tooltip)
+    return Typed(label, value, tooltip=tooltip)
+
+
+def _menu(label: str, options: Listing, value: object, say: Say, tooltip: str) -> Control:
+    kind = Several if isinstance(value, tuple) else Menu
+    return kind(label, options, value, say=say, tooltip=tooltip)
+
+
+def _in_words(column: Column, value: object) -> str:
+    if isinstance(value, Fighter):
+        return f"{value.name} (as given)"
+    if isinstance(column, OpenInput):
+        return column.say(value)
+    if isinstance(column, Labelled):
+        return column.labels.get(str(value), str(value))
+    if column.name == "measure":
+        with suppress(KeyError):
+            return measure_label(str(value))
+    return parts.words(column.name, value)
+
+
+def _travel(name: str, span: Span, usual: Travel | None) -> Travel:
+    """A span as a slider's travel. A control that is no slider has no `usual` one, and so may have no span."""
+    if span is None:
+        return usual or (0, 0, 0)
+    ends: Sequence[object] = (span.start, span[-1], span.step) if isinstance(span, range) and span else span
+    if usual and isinstance(ends, tuple) and len(ends) in (2, 3) and all(map(is_number, ends)):
+        low, high, step = (*ends, usual[2])[:3]
+        if step > 0 and 0 < (high - low) / step <= _MOST_POSITIONS:
+            return low, high, step
+    raise InputError(
+        f"the control for {name} is {quote(span)}; give (from, to) or (from, to, step) for a number, or a list of choices"
+    )
+
+
+def _read_numbers(text: str, *, percent: bool = False) -> object:
+    """Numbers and runs of them. Any other word stays as it is, for a check to refuse.
+
+    >>> _read_numbers("1 to 3, 10 to 30 by 10 x"), _read_numbers("0% to 20% by 10", percent=True)
+    ((1, 2, 3, 10, 20, 30, 'x'), (0.0, 0.1, 0.2))
+    """
+    numbers: list[object] = []
+    for found in _RUN.finditer(text.replace(",", " ").replace(";", " ")):
+        first, last, step = (read_number(found[end] or "1", percent=percent) for end in ("first", "last", "step"))
+        if not found["last"]:
+            numbers.append(first)
+        elif (
+            is_number(first)
+            and is_number(last)
+            and is_number(step)
+            and step > 0
+            and 0 <= (last - first) / step < _LONGEST_RUN
+        ):
+            numbers += [round(first + place * step, 9) for place in range(int(round((last - first) / step, 9)) + 1)]
+        else:
+            numbers.append(found[0])
+    return tuple(numbers)
+
+
+def _say_numbers(value: object, *, percent: bool = False) -> str:
+    listed = value if isinstance(value, tuple) else [value]
+    return ", ".join(f"{100 * each:g}%" if percent and is_number(each) else str(each) for each in listed)
+
+
+def _read_list(text: str) -> object:
+    """A list as a rule file has it. Any other text stays as it is, for the rules to refuse."""
+    try:
+        return frozen(tomllib.loads(f"value = {text}")["value"])
+    except (ValueError, RecursionError):
+        return text.strip()
+
+
+def _say_list(value: object) -> str:
+    written = tomli_w.dumps({"value": value}).removeprefix("value = ")
+    return " ".join(written.split()).replace("[ ", "[").replace(", ]", "]")

@@ -1,0 +1,1 @@
+"""The screen for writing a house rule."""

@@ -1,0 +1,52 @@
+"""The house rules that can be opened to start from: the user's own, and the cookbook's."""
+
+from contextlib import suppress
+from functools import cache, cached_property
+
+from rmlab.core import layers
+from rmlab.core.house.rule import HouseRule
+from rmlab.core.rule_set import Rules
+from rmlab.errors import InputError, hint, quote
+from rmlab.names import key, match
+
+# The name of the rule set that a rule is in, and the rule's own name there.
+Source = tuple[str, str]
+
+
+class RuleSources:
+    """It reads each file once, so make a new one when the lab's files have changed."""
+
+    def __init__(self) -> None:
+        self.rule = cache(_read)
+
+    @cached_property
+    def listed(self) -> list[Source]:
+        found = []
+        for name, file in layers.RULE_SETS.saved().items():
+            with suppress(InputError):  # Picking it under Rule set says what is wrong with it.
+                sections = (each for heading, each in layers.read(file).changes.items() if key(heading) == "house")
+                found += [(name, rule) for section in sections if isinstance(section, dict) for rule in section]
+        return [*found, *((name, name) for name in layers.cookbook_names())]
+
+    def named(self, word: object) -> Source:
+        names = {self.in_words(source): source for source in self.listed}
+        if (name := match(str(word), names)) is None:
+            raise InputError(f"there is no rule {quote(word)} to start from; {hint(word, names)}")
+        return names[name]
+
+    def in_words(self, source: object) -> str:
+        if not isinstance(source, tuple):
+            return "Nothing"
+        rule_set, name = source
+        if rule_set in layers.cookbook_names():
+            return self.rule(source).title
+        title = HouseRule(name=name).title
+        return title if key(title) == key(rule_set) else f"{title} (in {rule_set})"
+
+
+def _read(source: Source) -> HouseRule:
+    rule_set, name = source
+    rule = Rules.load(rule_set).settings.house.get(name)
+    if rule is None:
+        raise InputError(f"“{rule_set}” no longer has the rule “{name}”; start from another")
+    return rule

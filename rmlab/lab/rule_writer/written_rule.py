@@ -1,0 +1,147 @@
+"""A house rule while it is being written, when it may still have mistakes."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import pairwise
+
+from rmlab.core.house.formulas.formula import is_reserved
+from rmlab.core.house.formulas.tokens import Mistake, Token, tokenize
+from rmlab.core.house.house import FORMULAS, House
+from rmlab.core.house.number import HouseNumber
+from rmlab.core.house.parsing import parse_formula
+from rmlab.core.house.rule import HouseRule
+from rmlab.core.house.stages import ALL_STAGE_NAMES, CHANCE_STAGES, SCENARIO_NAMES, TARGETS, Listings
+from rmlab.core.rule_set import Rules
+from rmlab.errors import InputError
+from rmlab.names import key
+
+BLANK = "…"
+_LONGEST_LABEL = 28
+
+
+@dataclass(frozen=True)
+class WrittenRule:
+    """`formulas` has each text by what it sets, with `when` and `chance`. `numbers` are as a rule file has them."""
+
+    name: str
+    about: str
+    formulas: Mapping[str, str]
+    numbers: Mapping[str, Mapping[str, float]]
+
+    @property
+    def targets(self) -> list[str]:
+        return [name for name in TARGETS if name in self.formulas]
+
+    def mistakes(self, listings: Listings) -> dict[str, str]:
+        """What is wrong with each formula that has something wrong."""
+        found = {}
+        for field, text in self.formulas.items() if self.targets else ():
+            try:
+                if not text.strip():
+                    raise InputError("type a formula here")
+                parse_formula(field, text, self.targets, self.numbers, listings)
+            except InputError as error:
+                found[field] = str(error)
+        if "chance" in self.formulas and any(TARGETS[name].stage not in CHANCE_STAGES for name in self.targets):
+            found["chance"] = "only a rule about hits and criticals can have a chance; leave this empty"
+        if "chance" in self.formulas and not found and not self._has_a_possible_chance(listings):
+            found["chance"] = "a chance is from 0 to 1, so 25% is 0.25"
+        return found
+
+    def cures(self, field: str, listings: Listings) -> list[str]:
+        """The unknown words of a formula, if all that it needs is for them to be numbers."""
+        known = {*ALL_STAGE_NAMES, *SCENARIO_NAMES, *FORMULAS, "about", "enabled", "numbers", *self.numbers}
+        text = self.formulas.get(field, "")
+        words = list(dict.fromkeys(word for word in words_in(text) if word not in known and not is_reserved(word)))
+        with suppress(InputError):
+            parse_formula(field, text, self.targets, [*self.numbers, *words], listings)
+            return words
+        return []
+
+    def _has_a_possible_chance(self, listings: Listings) -> bool:
+        numbers = {name: HouseNumber.of(name, parts, None) for name, parts in self.numbers.items()}
+        try:
+            HouseRule.model_validate({"name": "", "formulas": dict(self.formulas), "numbers": numbers}).check(listings)
+        except InputError:
+            return False
+        return True
+
+    def laid_on(self, rules: Rules, order: House) -> Rules:
+        """The rules with this one, which takes the place that it has in `order`."""
+        if "." in self.name or not key(self.name):
+            raise InputError("give the rule a name, with no dot in it")
+        tuned = rules.tune({"house": {self.name: {"about": self.about, "numbers": self.numbers, **self.formulas}}})
+        house = tuned.settings.house.in_the_order_of(order) if order.get(self.name) else tuned.settings.house
+        return tuned.with_house(house)
+
+
+def without(rules: Rules, name: str) -> Rules:
+    """A rule set without one of its house rules, under a name that says so."""
+    gone = rules.settings.house.get(name)
+    if gone is None:
+        return rules
+    house = House(rules=tuple(rule for rule in rules.settings.house.rules if rule is not gone))
+    rest = rules.with_house(house)
+    return rest.named(
+        f"{rules.name} without {gone.title}" if rest.own_settings() else Rules.load(*rules.built_ins).name
+    )
+
+
+def words_in(text: str) -> Iterator[str]:
+    return (token.text for token in _tokens(text) if token.kind == "word")
+
+
+def choices_in(text: str) -> Iterator[str]:
+    return (token.text[1:-1] for token in _tokens(text) if token.kind == "quoted")
+
+
+def figures_in(text: str) -> list[float]:
+    """The numbers that are typed into a formula as figures.
+
+    >>> figures_in("max(d100, d100) - 2.5 * at // 4")
+    [2.5, 4]
+    """
+    figures = (float(token.text) for token in _tokens(text) if token.kind == "number")
+    return [int(figure) if figure.is_integer() else figure for figure in figures]
+
+
+def with_figure(text: str, index: int, figure: str) -> str:
+    """A formula with another text in place of one of its figures.
+
+    >>> with_figure("hits - 2 × at // 4", 1, "10")
+    'hits - 2 × at // 10'
+    """
+    token = [token for token in _tokens(text) if token.kind == "number"][index]
+    return text[: token.start] + figure + text[token.end :]
+
+
+def is_a_divisor(text: str, index: int) -> bool:
+    """Whether a formula divides by one of its figures, which then must not slide to 0."""
+    before = [first for first, second in pairwise(_tokens(text)) if second.kind == "number"]
+    return before[index].text in ("/", "//", "%")
+
+
+def figure_label(text: str, index: int, of: str) -> str:
+    """The only figure of a short formula is shown in its place. Any other is told by its order.
+
+    >>> figure_label("hits - 2", 0, "Hits"), figure_label("hits - 2 * at // 4", 1, "Hits")
+    ('hits - …', 'Hits: figure 2')
+    """
+    if len(figures_in(text)) > 1:
+        return f"{of}: figure {index + 1}"
+    shown = without_figures(text).strip()
+    return shown if shown != BLANK and len(shown) <= _LONGEST_LABEL else of
+
+
+def without_figures(text: str) -> str:
+    """All of a formula that stays the same while its sliders move."""
+    for index in reversed(range(len(figures_in(text)))):
+        text = with_figure(text, index, BLANK)
+    return text
+
+
+def _tokens(text: str) -> list[Token]:
+    with suppress(Mistake):
+        return tokenize(text)
+    return []

@@ -1,0 +1,358 @@
+"""The panel itself. Each control changes the state, and then the whole screen is drawn from that."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+import ipywidgets as w
+import polars as pl
+
+from rmlab.charts.picture import Picture
+from rmlab.charts.workbench.checking import TABLE, VIEWS, has_model, picture_of
+from rmlab.core.tables import known
+from rmlab.errors import InputError
+from rmlab.files import drafts, home
+from rmlab.files.tables.checks import Checked
+from rmlab.files.tables.corrections import Corrections, Entry, Kept
+from rmlab.files.tables.draft import NAME, Draft, Finding
+from rmlab.files.tables.loading import findings_frame
+from rmlab.files.tables.readers import SUFFIXES
+from rmlab.files.tables.review import Review, Source, review
+from rmlab.files.tables.writers import file_stem
+from rmlab.lab.display import Bundle, ChartWidget, bundle
+from rmlab.lab.upload.exporting import Exporting
+from rmlab.lab.upload.findings import Corrected, Done, Findings, entry_in_words, kept_from
+from rmlab.lab.upload.keeping import keep, restored
+from rmlab.lab.upload.state import State, example
+from rmlab.lab.upload.storing import Storing, stored_tables
+from rmlab.lab.widgets.chooser import FileChooser
+from rmlab.lab.widgets.controls import Control, Menu, Switch, Typed
+from rmlab.lab.widgets.layout import Message, button, folded, group, row, set_visible, side_by_side
+from rmlab.lab.widgets.news import News
+
+
+def upload() -> "Upload":
+    """A panel to upload or paste your own tables, put their slips right, and store them in `my-tables`.
+
+    Until you give it a file, it shows our broadsword with a few slips in it. Your own files are never changed.
+    It also gives any table of criticals as a sheet to edit.
+
+    Returns
+    -------
+    Upload
+        A widget, which shows when it is the last thing in a cell.
+
+    Examples
+    --------
+    >>> import rmlab as rm
+    >>> rm.upload().findings["table"].unique().to_list()
+    ['broadsword']
+    """
+    return Upload()
+
+
+class _News(News):
+    _css = str(News._css) + Path(__file__).with_name("upload.css").read_text("utf-8")
+
+
+class Upload(w.VBox):  # type: ignore[misc]
+    """The panel for your own tables, as `upload` makes it.
+
+    Attributes
+    ----------
+    data
+        The plotted rows.
+    findings
+        What was found in the chosen table, in the columns that `check_tables` gives.
+    controls
+        The "show" menu and the "fix" switch.
+    """
+
+    picture: Picture
+
+    def __init__(self) -> None:
+        self._state = example()
+        self._review = self._review_of(self._state)
+        self._chosen = next(iter(self._review.tables))
+        self._draft: drafts.Draft | None = None
+        # The state before each of the removals that have just been made, the latest last.
+        self._before_removing: tuple[State, ...] = ()
+        self._lab_as_seen: object = None
+
+        self.chooser = FileChooser("Upload tables", SUFFIXES, self.take, multiple=True)
+        self.pasted = w.Textarea(placeholder="Copy and paste a table from a PDF here").add_class("rmlab-paste")
+        self.pasted_name = w.Text(placeholder="its weapon", layout=w.Layout(width="150px"))
+        self.read_pasted = button("Read it", self._read_pasted)
+        self.table = Menu("Table", lambda: list(self._review.tables), self._chosen, say=self._table_in_words)
+        self.weapon = Menu("Weapon", sorted(known.weapons()), "broadsword", say=_weapon_in_words)
+        self.new_name = Typed("Or a new name", "")
+        self.keep = Switch("Keep odd cells as typed")
+        self.controls: dict[str, Control] = {
+            "show": Menu("Show", list(VIEWS), TABLE),
+            "fix": Switch("Accept the suggested fixes"),
+        }
+        self.remove = button("Remove this file", self._remove)
+        self.start_again = button("Start again", self._start_again, tooltip="Remove every file and correction")
+        self.bring_back = button("Bring it back", self._bring_back)
+        self.listed, self.corrected = Findings(self._retype, self._keep_as_typed), Corrected()
+        self.storing = Storing(lambda: self._review_of(self._state))
+        self.store, self.note = self.storing.store, self.storing.note
+        self.exporting = Exporting()
+        self.canvas = ChartWidget()
+        self.message, self.aside, self.name_problem, self.paste_problem = Message(), Message(), Message(), Message()
+
+        self.table.watch(lambda source: self._change(chosen=source))
+        self.weapon.watch(self._name)
+        self.new_name.watch(self._name)
+        self.keep.watch(lambda keep: self._change(keep=bool(keep)))
+        self.controls["fix"].watch(lambda fix: self._change(fix=bool(fix)))
+        self.controls["show"].watch(lambda show: self._change(show=show if show in VIEWS else TABLE))
+        super().__init__([_News(self._look_again), self._lay_out()])
+        self._show()
+
+    def _lay_out(self) -> w.Box:
+        self._naming = group("", [self.weapon.widget, self.new_name.widget, self.name_problem])
+        self._found = group("Findings", [self.listed])
+        self._put_right = group("Your corrections", [self.corrected])
+        side = [
+            row([self.chooser, self.remove]),
+            folded("Or paste a table", [self.pasted, row([self.pasted_name, self.read_pasted]), self.paste_problem]),
+            self.table.widget,
+            self._naming,
+            self._found,
+            self._put_right,
+            group("In every table", [self.controls["fix"].widget, self.keep.widget]),
+            row([self.start_again]),
+        ]
+        top = row([self.aside, self.bring_back])
+        main = [top, self.message, self.controls["show"].widget, self.canvas, self.storing, self.exporting]
+        return side_by_side(side, main)
+
+    @property
+    def data(self) -> pl.DataFrame:
+        """The plotted rows."""
+        return self.picture.answer.rows
+
+    @property
+    def findings(self) -> pl.DataFrame:
+        """What was found in the chosen table, in the columns that `check_tables` gives."""
+        return findings_frame(self._review.tables[self._chosen].findings)
+
+    def take(self, files: dict[str, bytes], *, sample: bool = False) -> None:
+        """Check some files as if they had been uploaded. They join those that are there.
+
+        Parameters
+        ----------
+        files
+            Each file's content, by its name.
+        sample
+            Whether they are only an example, which takes the place of the others and cannot be stored.
+
+        Examples
+        --------
+        >>> import rmlab as rm
+        >>> tables = rm.upload()
+        >>> tables.take({"mace.csv": b"not a table"})
+        >>> "mace.csv" in tables.message.value
+        True
+        """
+        before = State() if sample else self._state
+        state = replace(before.adding(files), is_example=sample)
+        new = {
+            source: checked
+            for source, checked in self._review_of(state).tables.items()
+            if state.files[source.file] is not before.files.get(source.file)
+        }
+        self._set(replace(state, chosen=_first_with_errors(new)))
+
+    # What the controls do
+
+    def _read_pasted(self) -> None:
+        if not self.pasted.value.strip():
+            self.paste_problem.refuse("Paste the table's text into the box first.")
+            return
+        name = f"{file_stem(self.pasted_name.value)}.txt"
+        if not self.pasted_name.value.strip():
+            names = (f"pasted table {number}.txt" for number in count(1))
+            name = next(name for name in names if name not in self._state.files)
+        try:
+            self.take({name: self.pasted.value.encode(errors="replace")})
+        except InputError as error:
+            self.paste_problem.refuse(error)
+        else:
+            self.pasted.value = self.pasted_name.value = ""
+
+    def _name(self, name: object) -> None:
+        try:
+            corrections = self._state.corrections_of(self._chosen)
+            self._correct(self._chosen, corrections.naming(str(name)) if name else corrections)
+        except InputError as error:
+            self.name_problem.refuse(error)
+
+    def _retype(self, finding: Finding, text: str) -> None:
+        if (source := self._review.owners.get(finding)) is None:  # A second click, on a row that is settled.
+            return
+        corrections, draft = self._state.corrections_of(source), self._state.draft_of(source)
+        assert finding.spot is not None and draft is not None
+        if finding.spot.column == NAME:
+            self._correct(source, corrections.naming(text))
+        elif text.strip() == finding.cell:
+            advice = "type another value, or keep it as typed" if finding.key else "type another value"
+            raise InputError(f"that is what it has now; {advice}")
+        else:
+            self._correct(source, corrections.typing(draft, finding.spot, text))
+
+    def _keep_as_typed(self, finding: Finding) -> None:
+        if source := self._review.owners.get(finding):
+            self._correct(source, self._state.corrections_of(source).keeping(kept_from(finding)))
+
+    def _undo(self, source: Source, correction: Entry | Kept) -> None:
+        self._correct(source, self._state.corrections_of(source).without(correction))
+
+    def _undo_name(self, source: Source) -> None:
+        self._correct(source, replace(self._state.corrections_of(source), name=""))
+
+    def _remove(self) -> None:
+        self._let_go(self._state.removing(self._chosen.file), f"Removed {self._chosen.file}.")
+
+    def _start_again(self) -> None:
+        self.chooser.refusal = ""
+        self._let_go(example(), "Started again. The tables that you have stored are still there.")
+
+    def _let_go(self, state: State, said: str) -> None:
+        before = self._state
+        if replace(state, chosen=before.chosen) != before:
+            self._set(state, before_removing=(*self._before_removing, before))
+            self.aside.tell(said)
+
+    def _bring_back(self) -> None:
+        if self._before_removing:
+            self._set(self._before_removing[-1], self._before_removing[:-1])
+
+    def _look_again(self) -> None:
+        """What has been stored meanwhile may make an upload a copy, or no longer one."""
+        self.exporting.look_again()
+        if self._state.is_example or self._lab_as_seen == (stamp := home.stamp()):
+            return
+        self._lab_as_seen, now = stamp, self._review_of(self._state)
+        if now.owners != self._review.owners:
+            self._review = now
+            self._show()
+
+    # The state
+
+    def _correct(self, source: Source, corrections: Corrections) -> None:
+        self._set(self._state.correcting(source, corrections))
+
+    def _change(self, **changes: object) -> None:
+        self._set(replace(self._state, **changes))  # type: ignore[arg-type]
+
+    def _set(self, state: State, before_removing: tuple[State, ...] = ()) -> None:
+        """Make this the state, draw it, and keep it in the draft."""
+        only_the_view = replace(state, chosen=None, show=TABLE) == replace(self._state, chosen=None, show=TABLE)
+        if not only_the_view:
+            self._review, self._before_removing = self._review_of(state), before_removing
+            self.storing.forget()
+            self.aside.clear()
+        tables = self._review.tables
+        self._chosen = state.chosen if state.chosen and state.chosen in tables else _first_with_errors(tables)
+        self._state = replace(state, chosen=self._chosen)
+        self._show()
+        if self._draft:
+            try:
+                keep(
+                    self._state,
+                    self._draft,
+                    drafts.Shown(self.model_id, repr(self), self.picture.spec, self.picture.state()),
+                )
+            except InputError:
+                self.aside.tell("This folder cannot be written to, so your corrections will not outlast a reload.")
+
+    @staticmethod
+    def _review_of(state: State) -> Review:
+        stored = [] if state.is_example else stored_tables()
+        return review(list(state.files.values()), state.corrections, stored, fix=state.fix, keep=state.keep)
+
+    # Drawing it
+
+    def _show(self) -> None:
+        state, checked = self._state, self._review.tables[self._chosen]
+        refusal = state.files[self._chosen.file].refusal
+        self.table.show(self._chosen)
+        self.table.relist()
+        self.weapon.show(checked.name)
+        self.weapon.relist()
+        self.new_name.show("")
+        self.keep.show(state.keep)
+        self.controls["fix"].show(state.fix)
+        self.controls["show"].show(state.show)
+        self.store.disabled = state.is_example
+        for message in (self.message, self.name_problem, self.paste_problem):
+            message.clear()
+        if refusal:
+            self.message.refuse(refusal)
+
+        self.listed.show(None if refusal else checked)
+        self.corrected.show(self._chosen, self._corrections_in_words())
+        self.picture = picture_of(checked, state.show, is_example=state.is_example)
+        with self.canvas.hold_sync():
+            self.canvas.spec, self.canvas.state = self.picture.spec, self.picture.state()
+
+        set_visible(self.canvas, not refusal)
+        set_visible(self.controls["show"].widget, has_model(checked))
+        set_visible(self.remove, not state.is_example)
+        set_visible(self.bring_back, bool(self._before_removing))
+        set_visible(self._naming, isinstance(state.draft_of(self._chosen), Draft))
+        set_visible(self._found, bool(self.listed.rows))
+        set_visible(self._put_right, bool(self.corrected.rows))
+
+    def _corrections_in_words(self) -> list[Done]:
+        source, draft = self._chosen, self._state.draft_of(self._chosen)
+        if draft is None:
+            return []
+        corrections = self._state.corrections_of(source)
+        entries = [entry for entry in reversed(corrections.entries) if entry.fits(draft)]
+        done = [Done(entry_in_words(entry), partial(self._undo, source, entry)) for entry in entries]
+        done += [Done(kept.words, partial(self._undo, source, kept)) for kept in reversed(corrections.kept)]
+        if corrections.name:
+            done.append(Done(f"Weapon: {_weapon_in_words(corrections.name)}.", partial(self._undo_name, source)))
+        return done
+
+    def _table_in_words(self, source: object) -> str:
+        if not isinstance(source, Source) or source not in self._review.tables:
+            return str(source)
+        checked = self._review.tables[source]
+        if self._state.files[source.file].refusal:
+            return f"{source.file} (cannot be read)"
+        twins = [other for other in self._review.tables.values() if other.name == checked.name]
+        name = f"{checked.name}, in {source.file}" if len(twins) > 1 else checked.name
+        return f"{name} (has errors)" if checked.errors else name
+
+    def __repr__(self) -> str:
+        return f"Panel: {self.picture.title}"
+
+    def _repr_mimebundle_(self, **_: object) -> Bundle:
+        if self._draft is None and (draft := drafts.Draft.of_this_cell()):
+            self._go_on_from(draft)
+        return bundle(self, repr(self), self.picture.whole())
+
+    def _go_on_from(self, draft: drafts.Draft) -> None:
+        state, lost = restored(draft)
+        if state and not self._state.is_example:  # The cell's code has given it files too.
+            with suppress(InputError):
+                state = state.adding({name: file.data for name, file in self._state.files.items()})
+        if state:
+            self._set(state)
+        if lost:
+            self.aside.tell(f"The panel's copy of {', '.join(lost)} is gone; upload it again.")
+        self._draft = draft
+
+
+def _first_with_errors(tables: dict[Source, Checked]) -> Source:
+    return min(tables, key=lambda source: not tables[source].errors)
+
+
+def _weapon_in_words(name: object) -> str:
+    return str(name) if name in known.weapons() else f"{name} (new)"

@@ -1,0 +1,107 @@
+"""Hand files to the user's browser."""
+
+import base64
+import io
+import os
+import tempfile
+import tomllib
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import chdir, contextmanager
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+
+import ipywidgets as w
+import tomli_w
+import traitlets
+
+from rmlab.lab.widgets.scripted import Scripted
+
+# What platformdirs reads for the user's data folder: the first on Linux and macOS, and the second on Windows.
+_DATA_FOLDER_VARIABLES = "XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"
+
+
+@dataclass
+class Download:
+    """What the browser was sent. `name` is empty if nothing was written. A browser may block it, so offer it too."""
+
+    name: str = ""
+    data: bytes = b""
+
+
+class DownloadButton(w.HTML):  # type: ignore[misc]
+    """A link that looks like a button. It shows only while it has something to offer."""
+
+    def offer(self, name: str, paths: Sequence[Path], folder: Path) -> None:
+        """Offer some files that lie in or under a folder, as they are now. Several go as `name`.zip."""
+        self.offer_file(*_as_one_file(name, {path.relative_to(folder): path.read_bytes() for path in paths}))
+
+    def offer_file(self, file_name: str, data: bytes) -> None:
+        address = f"data:application/octet-stream;base64,{base64.b64encode(data).decode()}"
+        self.value = f'<a class="rmlab-download" download="{escape(file_name)}" href="{address}">Download</a>'
+
+    def withdraw(self) -> None:
+        self.value = ""
+
+
+class Downloader(Scripted):
+    """On a served page, what a button would write goes to the visitor's browser, and nothing stays on this machine."""
+
+    _esm = Path(__file__).with_name("download.js").read_text("utf-8")
+    # Its `name` and `data`, until the browser has taken it.
+    file = traitlets.Dict(None, allow_none=True).tag(sync=True)
+
+    @contextmanager
+    def catching(self, name: str) -> Iterator[Download]:
+        """Run a block in an empty folder, and download what it writes there. Several files go as `name`.zip."""
+        download = Download()
+        with _scratch_folder() as folder:
+            yield download
+            files = {path.relative_to(folder): _content(path) for path in sorted(folder.rglob("*")) if path.is_file()}
+        if files:
+            download.name, download.data = _as_one_file(name, files)
+            self.file = {"name": download.name, "data": download.data}
+
+
+@contextmanager
+def _scratch_folder() -> Iterator[Path]:
+    """The working folder and the user's data folder, where saved tables are listed, are both thrown away afterwards."""
+    before = {name: os.environ[name] for name in _DATA_FOLDER_VARIABLES if name in os.environ}
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as data_folder, chdir(folder):
+        os.environ.update(dict.fromkeys(_DATA_FOLDER_VARIABLES, data_folder))
+        try:
+            yield Path(folder)
+        finally:
+            for name in _DATA_FOLDER_VARIABLES:
+                del os.environ[name]
+            os.environ.update(before)
+
+
+def _content(path: Path) -> bytes:
+    if path.suffix != ".toml":
+        return path.read_bytes()
+    content = tomllib.loads(path.read_text("utf-8"))
+    return tomli_w.dumps({name: _without_our_folders(value) for name, value in content.items()}).encode()
+
+
+def _without_our_folders(value: object) -> object:
+    """A rule file names the teacher's tables and fighters by their paths, of which a pupil gets only the last name."""
+    if isinstance(value, dict):
+        return {name: _without_our_folders(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_without_our_folders(item) for item in value]
+    if isinstance(value, str) and (value.startswith("../") or Path(value).is_absolute()):
+        return Path(value).name
+    return value
+
+
+def _as_one_file(name: str, files: Mapping[Path, bytes]) -> tuple[str, bytes]:
+    if len(files) == 1:
+        [(path, content)] = files.items()
+        return path.name, content
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path, content in files.items():
+            archive.writestr(path.as_posix(), content)
+    return f"{name}.zip", data.getvalue()

@@ -1,0 +1,1 @@
+"""Publish notebooks as pages, and serve them to a class."""

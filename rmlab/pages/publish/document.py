@@ -1,0 +1,169 @@
+"""A notebook that has been run, as a list of blocks that either format can write."""
+
+import base64
+import json
+import re
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.metadata import version
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbconvert.filters.ansi import strip_ansi
+from nbconvert.preprocessors import CoalesceStreamsPreprocessor, TagRemovePreprocessor
+
+from rmlab.charts.question import PRIVATE_CELLS
+from rmlab.errors import listing
+from rmlab.lab.display import png
+from rmlab.lab.launch import LAB_ONLY, WIDGET_TYPE
+from rmlab.pages.publish import PAGE_TYPE
+from rmlab.pages.publish.packing import packed, unpacked
+from rmlab.pages.publish.paths import Scrubber
+from rmlab.pages.publish.prose import markdown_parser
+from rmlab.pages.publish.states import CELLS_LEFT_OUT, warnings_about
+
+Block = dict[str, Any]
+
+
+@dataclass
+class Document:
+    path: Path
+    cells: list[Any]
+    ledger: dict[str, Any]
+    code: bool
+    warnings: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        known = [
+            self.path.resolve().parent,
+            self.path.absolute().parent,
+            Path.cwd(),
+            Path.home(),
+            Path(tempfile.gettempdir()),
+            *(Path(p).parent for p in self.ledger["paths"]),
+        ]
+        self._scrubber = Scrubber(known)
+        notebook = nbformat.v4.new_notebook()
+        notebook.cells = self.cells
+        TagRemovePreprocessor(remove_cell_tags={LAB_ONLY}).preprocess(notebook, {})
+        CoalesceStreamsPreprocessor().preprocess(notebook, {})
+        self.blocks = [self._scrubbed(block) for cell in notebook.cells for block in self._of_cell(cell)]
+
+    def _scrubbed(self, block: Block) -> Block:
+        """Paths on the author's machine keep only their last name, within a chart and its picture too."""
+        encoded = ("data", "numbers", "spec", "image", "attachments")
+        clean = {name: value if name in encoded else self._scrubber.json(value) for name, value in block.items()}
+        if "data" in block:
+            clean["data"] = packed(json.dumps(self._scrubber.json(unpacked(block["data"])), separators=(",", ":")))
+        if "spec" in block:
+            spec = json.loads(block["spec"])
+            if (scrubbed := self._scrubber.json(spec)) != spec and isinstance(scrubbed, dict):
+                clean["spec"], clean["image"] = json.dumps(scrubbed), base64.b64encode(png(scrubbed)).decode()
+        return clean
+
+    def _of_cell(self, cell: Any) -> Iterator[Block]:
+        if not cell.source.strip():
+            return
+        if cell.cell_type == "markdown":
+            yield {
+                "kind": "markdown",
+                "text": cell.source,
+                "attachments": cell.get("attachments", {}),
+                "computed": False,
+            }
+        elif cell.cell_type == "code":
+            if self.code:
+                yield {"kind": "code", "text": cell.source}
+            yield from filter(None, map(self._of_output, cell.outputs))
+
+    def _of_output(self, output: Any) -> Block | None:
+        if PRIVATE_CELLS in json.dumps(output):
+            self.warnings.append(f"an output {CELLS_LEFT_OUT}")
+            return None
+        if output.output_type == "stream":
+            return {"kind": "text", "text": strip_ansi(output.text)} if output.name == "stdout" else None
+        if output.output_type == "error":
+            return {"kind": "text", "text": f"{output.ename}: {output.evalue}"}
+        data = output.data
+        image = next(
+            (
+                {"image": data[kind], "type": kind}
+                for kind in ("image/png", "image/jpeg", "image/svg+xml")
+                if kind in data
+            ),
+            {},
+        )
+        if (block := data.get(PAGE_TYPE)) and block["kind"] == "withheld":
+            self.warnings.append(block["why"])
+            return None
+        if block:
+            block = self.ledger.get("roomier", {}).get(block.get("key"), block)
+            if "controls" in block:
+                self.warnings += warnings_about(block)
+            return dict(block) | image
+        if "text/markdown" in data or "text/latex" in data:
+            return {
+                "kind": "markdown",
+                "text": data.get("text/markdown") or data["text/latex"],
+                "attachments": {},
+                "computed": True,
+            }
+        if image:
+            return {"kind": "image", "alt": data.get("text/plain", "A picture")} | image
+        if "text/html" in data:
+            return {"kind": "html", "html": data["text/html"], "text": data.get("text/plain", "")}
+        if WIDGET_TYPE in data:
+            self.warnings.append("a widget that is not one of rmlab's is left out, since it needs Python")
+            return None
+        return {"kind": "text", "text": data["text/plain"]} if "text/plain" in data else None
+
+    @property
+    def _prose(self) -> list[str]:
+        return [block["text"] for block in self.blocks if block["kind"] == "markdown"]
+
+    @cached_property
+    def heading(self) -> str | None:
+        tokens = (token for text in self._prose for token in markdown_parser(html=True).parse(text))
+        return next((words.content for opening, words in pairwise(tokens) if opening.tag == "h1"), None)
+
+    @property
+    def title(self) -> str:
+        return re.sub(r"\\(\W)|[*`]", r"\1", self.heading) if self.heading else self.path.stem
+
+    @property
+    def summary(self) -> str:
+        """The first sentences of the first paragraph, as Markdown."""
+        paragraphs = (
+            re.sub(r"^#.*\n?", "", part, flags=re.MULTILINE).strip()
+            for text in self._prose
+            for part in text.split("\n\n")
+        )
+        first = next((part for part in paragraphs if part[:1].isalpha() or part.startswith("**")), "")
+        return " ".join(re.split(r"(?<=[.?!]) ", first)[:2])
+
+    @property
+    def footer(self) -> list[str]:
+        """The rule sets with their changed settings, the tables, the seeds and the version."""
+        used = json.loads(self.ledger["rules"])
+        sets = []
+        for each in used:
+            changes = [f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in each["changed"].items()]
+            changes += each["house"]
+            changes += [f"the author's own rule “{step}”" for step in each["steps"]]
+            named = each["name"] if each["name"] == each["base"] else f"{each['name']} (on {each['base']})"
+            sets.append(f"{named} with {listing(changes, 'and')}" if changes else named)
+        own = sorted({name for each in used for name in each["tables"]})
+        which = listing(own, "and") if len(own) < 9 else f"{len(own)} attacks and criticals"
+        tables = f"the author's own for {which}; otherwise " if own else ""
+        lines = [
+            f"Tables: {tables}rmlab's approximations of the attack tables, and its model of criticals.",
+            f"Seed: {listing(self.ledger['seeds'], 'and') or 'none, as nothing was sampled'}.",
+            f"Made with rmlab {version('rmlab-toolkit')}, which is unofficial. Rolemaster is Iron Crown Enterprises’.",
+        ]
+        if sets:
+            lines.insert(0, f"Rules: {'; '.join(dict.fromkeys(sets))}.")
+        return [self._scrubber.text(line) for line in lines]

@@ -1,0 +1,234 @@
+"""What runs inside the notebook's kernel while it is published: it describes each output, and notes what was used."""
+
+import inspect
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import altair as alt
+import polars as pl
+from IPython.core.formatters import BaseFormatter
+from IPython.core.getipython import get_ipython
+
+import rmlab
+from rmlab.ars_certo.declaration import declare
+from rmlab.charts.asking import ask, chart
+from rmlab.charts.question import PRIVATE_CELLS, Question
+from rmlab.charts.table import ShownTable, show
+from rmlab.core.engine.blow import Blow
+from rmlab.core.engine.scenarios import one_row
+from rmlab.core.house.rule import HouseRule
+from rmlab.core.my_weapons import rules_for
+from rmlab.core.rule_set import Rules
+from rmlab.core.tables.library import Tables
+from rmlab.errors import quote
+from rmlab.lab.display import bundle_picture
+from rmlab.lab.lesson import Exercise, Roller
+from rmlab.lab.panel.panel import Panel
+from rmlab.lab.upload import Upload
+from rmlab.pages.publish import PAGE_TYPE
+from rmlab.pages.publish.budget import Budget
+from rmlab.pages.publish.states import CELLS_LEFT_OUT
+
+_ROWS = 40
+# This leaves twelve rolls, with first dice from 01 to 100.
+_PRIVATE_STRIDE = 9
+
+
+@dataclass
+class _Used:
+    """What the notebook has used. While it is `checking` its prose, what it tries is no part of the page."""
+
+    rules: dict[str, Rules] = field(default_factory=dict)
+    seeds: set[int] = field(default_factory=set)
+    panels: list[Panel] = field(default_factory=list)
+    table_paths: set[Path] = field(default_factory=set)
+    checking: bool = False
+    budget: Budget | None = None
+
+
+_used = _Used()
+
+
+def install(bytes_of_data: int, panels: int, seconds: float, live: bool) -> None:
+    """The page's panels share the bytes, and each has so many seconds. Unless `live`, there will only be pictures."""
+    budget = _used.budget = Budget(bytes_of_data, panels, seconds) if live else None
+
+    class Describe(BaseFormatter):
+        format_type, _return_type = PAGE_TYPE, (dict,)
+
+        def __call__(self, shown: object) -> dict[str, object] | None:
+            return None if isinstance(shown, type) else _describe(shown, budget)
+
+    shell: Any = get_ipython()
+    shell.display_formatter.formatters[PAGE_TYPE] = Describe(parent=shell.display_formatter)
+    shell.display_formatter.active_types.append(PAGE_TYPE)
+    if live:  # The page draws these itself, so their pictures need not be made.
+        for kind in (Panel, Upload):
+            shell.display_formatter.mimebundle_formatter.for_type(kind, lambda _: {})
+    alt.renderers.register(
+        "rmlab page",
+        lambda spec, **_: (
+            {PAGE_TYPE: {"kind": "chart", "spec": json.dumps(spec)}} | bundle_picture("Chart", spec)[0],
+            {},
+        ),
+    )
+    alt.renderers.enable("rmlab page")
+    for module in (rmlab, rmlab.aernth, rmlab.ars_certo, rmlab.rmss):
+        for name in module.__all__:
+            if inspect.isfunction(function := getattr(module, name)):
+                setattr(module, name, _noting(function))
+
+
+def _noting(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Only the notebook calls through these names, so the footer lists what it asked for and not each step of a search."""
+
+    @wraps(function)
+    def noted(*arguments: Any, **named: Any) -> Any:
+        result = function(*arguments, **named)
+        call = inspect.signature(function).bind(*arguments, **named)
+        call.apply_defaults()
+        given = call.arguments
+        if isinstance(result, Panel):
+            if not _used.checking:
+                _used.panels.append(result)
+            _note_question(result.question)
+        elif function is chart:
+            _note_question(ask(given["view"], given["rules"], given["values"], given["baseline"]))
+        elif function is declare and given["rules"] is None:
+            _note(Rules.load("ars-certo"))
+        else:
+            for name in ("rules", "before", "after"):
+                if name in given:
+                    _note(rules_for(_attacks_in(given), given[name]))
+            if given.get("seed") is not None:
+                _note_seed(int(given["seed"]))
+        return result
+
+    return noted
+
+
+def _attacks_in(arguments: dict[str, Any]) -> pl.DataFrame:
+    """The attacks that a call was asked about, which may name a weapon from the author's own tables."""
+    if "scenario" in arguments:
+        return one_row(arguments["scenario"])
+    return arguments["scenarios"].lazy().collect() if "scenarios" in arguments else pl.DataFrame()
+
+
+def checking(is_checking: bool) -> None:
+    """Called before each cell."""
+    _used.checking = is_checking
+
+
+def _note(rules: Rules) -> None:
+    _used.table_paths.update(rules.tables.paths)
+    if not _used.checking:
+        _used.rules.setdefault(f"{rules}{hash(rules)}", rules)
+
+
+def _note_seed(seed: int) -> None:
+    if not _used.checking:
+        _used.seeds.add(seed)
+
+
+def _note_question(question: Question) -> None:
+    _note(question.rules)
+    if question.baseline is not None:
+        _note(question.baseline)
+    if "seed" in question.values:
+        _note_seed(question["seed"])
+
+
+def _describe(shown: object, budget: Budget | None) -> dict[str, object] | None:
+    """With no budget there will only be pictures."""
+    if isinstance(shown, Upload):
+        return {"kind": "withheld", "why": "the panel for uploading tables is left out"}
+    if isinstance(shown, alt.TopLevelMixin) and PRIVATE_CELLS in shown.to_json(validate=False, indent=None):
+        return {"kind": "withheld", "why": f"a chart {CELLS_LEFT_OUT}"}
+    if isinstance(shown, Panel):
+        _note_question(shown.question)
+        picture = shown.picture
+        if PRIVATE_CELLS in picture.answer.rows.columns:
+            return {"kind": "withheld", "why": f'"{picture.title}" {CELLS_LEFT_OUT}'}
+        if budget:
+            return budget.block_for(shown)
+        words = {"title": picture.title, "subtitle": picture.answer.subtitle}
+        return {"kind": "panel", "spec": json.dumps(picture.whole()), **words}
+    if isinstance(shown, Roller):
+        return {
+            "kind": "rolls",
+            "rolls": [blow._repr_html_() for blow in _rolls_to_publish(shown)] if budget else [],
+            "first": shown.blow._repr_html_(),
+            "text": repr(shown.blow),
+        }
+    if isinstance(shown, Exercise):
+        return {"kind": "exercise", "question": shown.question, "answer": shown.answer}
+    if isinstance(shown, pl.DataFrame) and shown.width:
+        shown = show(
+            shown.head(_ROWS), note=f"The first {_ROWS} of {shown.height:,} rows." if shown.height > _ROWS else None
+        )
+    if isinstance(shown, ShownTable):
+        table = {
+            "headings": list(shown.headings.values()),
+            "right": [name in shown.numbers for name in shown.headings],
+            "rows": shown.text.rows(),
+        }
+        return {"kind": "table", "title": shown.title, "note": shown.note} | table
+    return None
+
+
+def _rolls_to_publish(roller: Roller) -> list[Blow]:
+    """Each roll quotes a cell, and all hundred would give away a whole column of the author's own table."""
+    rolls = roller.every_roll()
+    return rolls[::_PRIVATE_STRIDE] if roller.rules.tables != Tables() else rolls
+
+
+def _in_words(rule: HouseRule) -> str:
+    """All that a reader needs to know what a house rule does."""
+    if not rule.enabled:
+        return f"the house rule “{rule.title}” switched off"
+    formulas = [f"{name}: {text}" for name, text in rule.formulas.items()]
+    numbers = [f"{name} = {quote(number.value)}" for name, number in rule.numbers.items()]
+    return f"the house rule “{rule.title}” ({f'{rule.about} ' if rule.about else ''}{'; '.join([*formulas, *numbers])})"
+
+
+def ledger() -> dict[str, object]:
+    """The rule sets and seeds that the notebook used, for the footer.
+
+    It also has the tables' paths, to be kept out of the page, and the panels that could use the room that others left.
+    """
+    for panel in _used.panels:  # A cell may have moved its controls, and then shown only its chart or its data.
+        _note_question(panel.question)
+    used = []
+    for rules in _used.rules.values():
+        tables = sorted(
+            [*(table.name for table in rules.tables.own), *(table.name for table in rules.tables.criticals)]
+        )
+        own = rules.own_settings()
+        changed = {".".join(path): value for path, value in own.items() if path[0] != "house"}
+        house = [rule for rule in rules.settings.house.rules if any(path[:2] == ("house", rule.name) for path in own)]
+        base = Rules.load(*rules.built_ins).name
+        used.append(
+            {
+                "name": rules.name,
+                "base": base,
+                "changed": changed,
+                "house": list(map(_in_words, house)),
+                "steps": [step.name for step in rules.steps],
+                "tables": tables,
+            }
+        )
+    paths = sorted(map(str, _used.table_paths))
+    roomier = _used.budget.roomier() if _used.budget else {}
+    return {
+        PAGE_TYPE: {
+            "kind": "ledger",
+            "rules": json.dumps(used),
+            "seeds": sorted(_used.seeds),
+            "paths": paths,
+            "roomier": roomier,
+        }
+    }

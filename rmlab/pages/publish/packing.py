@@ -1,0 +1,181 @@
+"""The states of a panel in few bytes. unpack.js reads them.
+
+Nothing is stored twice. Each distinct text, and each distinct run of a column's values, goes in a pool, and a state is a
+few places in those pools. Neighbouring states are alike, so each number is stored as its step from the one before.
+"""
+
+import base64
+import gzip
+import json
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
+from typing import Generic, TypeVar
+
+import numpy as np
+import polars as pl
+
+from rmlab.charts.captions import BETWEEN_CLAUSES
+from rmlab.core.engine.arrays import Floats, Ints
+
+Item = TypeVar("Item", bound=Hashable)
+# A chart compares these with the ends of its axis, so they are never rounded.
+_KEPT_WHOLE = "x"
+_A_HAIR = 1e-9
+
+
+class Pool(Generic[Item]):
+    """Distinct items, numbered from 1 as they are first met. 0 stands for none."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[Item, int] = {}
+
+    def numbers(self, items: Iterable[Item]) -> list[int]:
+        known = self._numbers
+        return [known.setdefault(item, len(known) + 1) for item in items]
+
+    def items(self) -> list[Item]:
+        return list(self._numbers)
+
+
+@dataclass
+class _Column:
+    """A column of the charts' rows. A run is its values in one side of one state, as the bytes of floats.
+
+    Whatever is not a number is in `words`, as JSON, and the run has its number there.
+    """
+
+    runs: Pool[bytes] = field(default_factory=Pool)
+    words: Pool[str] = field(default_factory=Pool)
+
+
+class Packer:
+    """Takes the parts of `count` states, in any order. `states` always says which states the parts are of."""
+
+    def __init__(self, count: int) -> None:
+        self._texts: dict[str, Pool[str]] = defaultdict(Pool)
+        self._columns: dict[tuple[str, bool], _Column] = defaultdict(_Column)
+        # For each part, such as "title" or one side of a column, its place in its pool in every state.
+        self._places: dict[Hashable, Ints] = defaultdict(lambda: np.zeros(count, dtype=np.int64))
+
+    def put(self, part: str, states: Ints, value: object) -> None:
+        """One value for all these states."""
+        self.put_each(part, states, [json.dumps(value)])
+
+    def put_each(self, part: str, states: Ints, values_as_json: Iterable[str]) -> None:
+        self._places[part][states] = self._texts[part].numbers(values_as_json)
+
+    def put_subtitles(self, states: Ints, subtitles: Sequence[str]) -> None:
+        """Nearly every state has its own subtitle, but they are made of few clauses."""
+        clauses = pl.Series(subtitles).str.split(BETWEEN_CLAUSES)
+        for place in range(max(clauses.list.len().to_list())):
+            part = f"clause {place}"
+            self._places[part][states] = _numbered(clauses.list.get(place, null_on_oob=True), self._texts[part])
+
+    def put_rows(self, side: int, states: Ints, rows: pl.DataFrame, sizes: Sequence[int]) -> None:
+        """The rows of one state after another, and how many each has. A state has its side 0 and then its side 1."""
+        spans = list(pairwise([0, *accumulate(sizes)]))
+        for values in rows if rows.height else ():
+            is_numeric = values.dtype.is_numeric()
+            column = self._columns[values.name, is_numeric]
+            floats = values.cast(pl.Float64).to_numpy() if is_numeric else _numbered(values, column.words).astype(float)
+            content, width = floats.tobytes(), floats.itemsize
+            runs = (content[start * width : end * width] for start, end in spans)
+            self._places[values.name, is_numeric, side][states] = column.runs.numbers(runs)
+
+    def packed(self, digits: int) -> dict[str, str]:
+        """`data` is JSON, and `numbers` has the grids of whole numbers that it points to."""
+        grids = _Grids()
+        texts = {
+            part: {"pool": list(map(json.loads, pool.items())), "places": grids.add(self._places[part])}
+            for part, pool in self._texts.items()
+        }
+        columns = []
+        for (name, is_numeric), column in self._columns.items():
+            runs = [np.frombuffer(run) for run in column.runs.items()]
+            values, pool = np.concatenate(runs), dict[str, object]()
+            if is_numeric:
+                kept = values if name == _KEPT_WHOLE else rounded(values, digits)
+                distinct, numbers = np.unique(kept, return_inverse=True)
+                pool["spelt"] = grids.add(_spelt(distinct))
+            else:
+                pool["words"], numbers = [None, *map(json.loads, column.words.items())], values.astype(np.int64)
+            sides = [grids.add(self._places[name, is_numeric, side]) for side in (0, 1)]
+            columns.append({"name": name, **pool, "runs": grids.add(_padded(numbers + 1, runs)), "sides": sides})
+        data = {"digits": digits, "texts": texts, "columns": columns}
+        return {"data": packed(json.dumps(data, separators=(",", ":"))), "numbers": _compressed(bytes(grids.content))}
+
+
+def _numbered(values: pl.Series, pool: Pool[str]) -> Ints:
+    """Each value's number in a pool of JSON, and 0 for a missing one."""
+    if values.dtype != pl.String or values.len() < 100:
+        return np.array([0 if each is None else pool.numbers([json.dumps(each)])[0] for each in values.to_list()])
+    distinct = values.drop_nulls().unique(maintain_order=True)
+    numbers = pool.numbers(map(json.dumps, distinct))
+    return values.replace_strict(distinct, numbers, default=0, return_dtype=pl.Int64).to_numpy()
+
+
+def _padded(numbers: Ints, runs: list[Floats]) -> Ints:
+    """A row for each run, filled up with 0."""
+    lengths = np.array([len(run) for run in runs])
+    grid = np.zeros((len(runs), lengths.max()), dtype=np.int64)
+    grid[np.arange(lengths.max()) < lengths[:, None]] = numbers
+    return grid
+
+
+def rounded(values: Floats, digits: int) -> Floats:
+    """Values to so many significant digits. A whole number stays as it is.
+
+    A label rounds again, and would show 12.146 as 12.2 by way of 12.15. So a value that has been rounded onto such a
+    half is moved a hair back towards where it was.
+
+    >>> rounded(np.array([12.146, 12.154, 0.0123456, 54321.0, 12.15]), 4).tolist()
+    [12.149999988, 12.150000012, 0.012349999988, 54321.0, 12.15]
+    """
+    exact = pl.col("exact")
+    near = exact.round_sig_figs(digits)
+    is_a_half = near.cast(pl.String).str.contains(r"5(\.0)?(e.*)?$") & ((exact - near).abs() > _A_HAIR * near.abs())
+    moved = (near + (exact - near).sign() * near.abs() * _A_HAIR).round_sig_figs(11)
+    result = pl.when(exact == exact.round()).then(exact).when(is_a_half).then(moved).otherwise(near)
+    return pl.DataFrame({"exact": values}).select(result).to_series().to_numpy()
+
+
+def _spelt(numbers: Floats) -> Ints:
+    """A row for each number, with the codes of its letters in JSON. Sorted numbers differ only in their last few."""
+    texts = np.array([repr(number) if math.isfinite(number) else "null" for number in numbers.tolist()], dtype=bytes)
+    return texts.view(np.uint8).reshape(len(texts), -1).astype(np.int64)
+
+
+class _Grids:
+    """Grids of whole numbers, as bytes that compress well."""
+
+    def __init__(self) -> None:
+        self.content = bytearray()
+
+    def add(self, grid: Ints) -> dict[str, int]:
+        """Store the step from each row to the next, column by column, and say where.
+
+        Steps of 0, −1, 1, −2 are written as 0, 1, 2, 3. All their lowest bytes come first, and then all the next.
+        """
+        grid = grid.reshape(len(grid), -1)
+        steps = np.diff(grid, axis=0, prepend=0).T.ravel()
+        unsigned = np.where(steps < 0, -2 * steps - 1, 2 * steps).astype("<u4")
+        width = (int(unsigned.max()).bit_length() + 7) // 8
+        place = {"start": len(self.content), "rows": grid.shape[0], "columns": grid.shape[1], "width": width}
+        self.content += unsigned.view(np.uint8).reshape(-1, 4)[:, :width].T.tobytes()
+        return place
+
+
+def _compressed(content: bytes) -> str:
+    return base64.b64encode(gzip.compress(content, compresslevel=6, mtime=0)).decode()
+
+
+def packed(text: str) -> str:
+    """Gzipped, in base 64."""
+    return _compressed(text.encode())
+
+
+def unpacked(data: str) -> object:
+    return json.loads(gzip.decompress(base64.b64decode(data)))

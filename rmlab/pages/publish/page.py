@@ -1,0 +1,145 @@
+"""A document as one HTML file, and the index of a site."""
+
+import base64
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from html import escape
+from pathlib import Path
+
+from nbconvert.filters.highlight import Highlight2HTML
+from pygments.formatters import HtmlFormatter
+
+from rmlab.lab.display import chart_script
+from rmlab.pages.publish.document import Block, Document
+from rmlab.pages.publish.packing import packed
+from rmlab.pages.publish.prose import Prose
+
+MARK = '<meta name="generator" content="rmlab">'
+
+
+def _file(name: str) -> str:
+    return Path(__file__).with_name(name).read_text("utf-8")
+
+
+def _data(value: object) -> str:
+    """Data for the page's script. With every < escaped, no text in it can end the element."""
+    return '<script type="application/json">' + json.dumps(value).replace("<", "\\u003c") + "</script>"
+
+
+def _frame(title: str, summary: str, body: str, script: str = "", style: str = "") -> str:
+    """The policy lets the browser run our one script and fetch nothing. Vega compiles its expressions, so needs eval."""
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}' 'unsafe-eval'"
+    head = [
+        '<meta charset="utf-8">',
+        MARK,
+        f"""<meta http-equiv="Content-Security-Policy" content="{policy}; base-uri 'none'; form-action 'none'">""",
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f"<title>{escape(title)}</title>",
+        f'<meta name="description" content="{escape(summary.replace("*", ""))}">',
+        '<link rel="icon" href="data:,">',
+        f"<style>\n{_file('page.css')}{style}</style>",
+    ]
+    parts = ["<!doctype html>", '<html lang="en">', "<head>", *head, "</head>", "<body>", body]
+    if script:
+        parts.append(f"<script>{script}</script>")
+    return "\n".join([*parts, "</body>", "</html>", ""])
+
+
+def page(document: Document, pages: Mapping[Path, str], index: str | None) -> str:
+    """`pages` has the address of each notebook of the site, and `index` that of its index, as seen from this page."""
+    prose = Prose(document.path.resolve().parent, pages, document.warnings.append)
+    exercises = [block for block in document.blocks if block["kind"] == "exercise"]
+    parts = [f"<h1>{escape(document.title)}</h1>"] if document.heading is None else []
+    parts += [_block(block, prose, exercises) for block in document.blocks]
+    if exercises:
+        answers = "".join(f"<li>{escape(block['answer'])}</li>" for block in exercises)
+        parts.append(f'<section class="answers"><h2>Answers</h2><ol>{answers}</ol></section>')
+    footer = "".join(f"<p>{escape(line)}</p>" for line in document.footer)
+    way_back = f'<nav><a href="{escape(index)}">← All pages</a></nav>\n' if index else ""
+    body = "\n".join([f"{way_back}<main>", *parts, "</main>", f"<footer>{footer}</footer>"])
+    kinds = {block["kind"] for block in document.blocks}
+    script = chart_script() if kinds & {"panel", "chart"} else ""
+    script += "".join(map(_file, ["unpack.js", *(["downloads.js", "panel.js"] if "panel" in kinds else []), "page.js"]))
+    script = script.replace("</script", "<\\/script").replace("<!--", "\\x3C!--").replace("\r", "")
+    return _frame(
+        document.title,
+        document.summary,
+        body,
+        script,
+        HtmlFormatter().get_style_defs(".highlight") if document.code else "",
+    )
+
+
+def _block(block: Block, prose: Prose, exercises: list[Block]) -> str:
+    match block["kind"]:
+        case "markdown":
+            return prose.markdown(block["text"], block["attachments"], computed=block["computed"])
+        case "code":
+            return str(Highlight2HTML()(block["text"]))
+        case "html":
+            return f'<div class="result">{prose.html(block["html"])}</div>'
+        case "image":
+            image = base64.b64encode(block["image"].encode()).decode() if "svg" in block["type"] else block["image"]
+            return f'<p><img src="data:{block["type"]};base64,{escape(image)}" alt="{escape(block["alt"])}"></p>'
+        case "table":
+            return _table(block)
+        case "exercise":
+            number = next(place for place, other in enumerate(exercises, start=1) if other is block)
+            check = f"<details><summary>Check</summary><p>{escape(block['answer'])}</p></details>"
+            return f'<div class="exercise"><p><strong>{number}. Predict.</strong> {escape(block["question"])}</p>{check}</div>'
+        case "rolls":
+            first, rolls = prose.html(block["first"]), packed(json.dumps([prose.html(roll) for roll in block["rolls"]]))
+            button = '<button type="button">Roll again</button>'
+            return f'<div class="rolls result">{button}<div aria-live="polite">{first}</div>{_data(rolls)}</div>'
+        case "panel":
+            words = escape(f"{block['title']} {block['subtitle']}")
+            data = _data({name: block[name] for name in ("controls", "data", "numbers")})
+            without = f"<noscript><p>{words} (This chart needs JavaScript.)</p></noscript>"
+            return f'<figure class="panel" aria-label="{words}">{without}{data}</figure>'
+        case "chart":
+            return f'<figure class="chart" role="img" aria-label="{escape(chart_words(block))}">{_data(block["spec"])}</figure>'
+    return f"<pre>{escape(block['text'])}</pre>"
+
+
+def chart_words(block: Block) -> str:
+    """Alt text for a user's own chart: its description, or else its title."""
+    spec = json.loads(block["spec"])
+    title = spec.get("title", "A chart")
+    words = spec.get("description") or (
+        [title.get("text"), title.get("subtitle")] if isinstance(title, dict) else title
+    )
+    return " ".join(
+        " ".join(part) if isinstance(part, list) else str(part)
+        for part in ([words] if isinstance(words, str) else words)
+        if part
+    )
+
+
+def _table(block: Block) -> str:
+    def row(cells: Sequence[str], tag: str) -> str:
+        sides = (' class="right"' if right else "" for right in block["right"])
+        return (
+            "<tr>"
+            + "".join(f"<{tag}{side}>{escape(cell)}</{tag}>" for cell, side in zip(cells, sides, strict=True))
+            + "</tr>"
+        )
+
+    caption = f"<caption>{escape(block['title'])}</caption>" if block["title"] else ""
+    body = "".join(row(cells, "td") for cells in block["rows"])
+    table = f"<table>{caption}<thead>{row(block['headings'], 'th')}</thead><tbody>{body}</tbody></table>"
+    return (
+        f'<figure class="table">{table}'
+        + (f"<figcaption>{escape(block['note'])}</figcaption>" if block["note"] else "")
+        + "</figure>"
+    )
+
+
+def index(title: str, entries: Mapping[str, Document]) -> str:
+    prose = Prose(Path(), {}, lambda _: None)
+    items = "".join(
+        f'<li><a href="{escape(address)}">{escape(document.title)}</a>{prose.markdown(document.summary, computed=True)}</li>'
+        for address, document in entries.items()
+    )
+    return _frame(title, "", f'<main><h1>{escape(title)}</h1><ul class="index">{items}</ul></main>')

@@ -1,0 +1,102 @@
+"""Publish one notebook as a page, or several as a site. Nothing is written until every one has run."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+from rmlab import limits
+from rmlab.errors import InputError
+from rmlab.pages.publish import forum, page
+from rmlab.pages.publish.anchors import dead_links
+from rmlab.pages.publish.document import Document
+from rmlab.pages.publish.run import run
+from rmlab.pages.publish.writing import write_pages
+from rmlab.pages.serve.course import notebooks_in, title_of
+
+
+def publish(
+    sources: Sequence[Path],
+    output: Path | None,
+    *,
+    markdown: bool,
+    code: bool,
+    budget: int,
+    timeout: int,
+    overwrite: bool,
+    tell: Callable[[str], None],
+) -> list[Path]:
+    """The pages that were written, the index last. `tell` hears of progress, and of whatever is frozen, left out or removed."""
+    suffix = ".md" if markdown else ".html"
+    with _naming_the_file():
+        notebooks = _notebooks(sources)
+        root = Path(os.path.commonpath([path.resolve().parent for path in notebooks]))
+        site = len(notebooks) > 1 or any(source.is_dir() for source in sources)
+        output = output or (Path("site") if site else notebooks[0].with_suffix(suffix))
+        _check_output(output, site, suffix)
+        into = site or output.is_dir()
+        # Links among the pages and their record go by real folders. A page that is itself a link keeps its own name.
+        folder = output.resolve() if into else output.parent.resolve()
+        names = {
+            path.resolve(): path.resolve().relative_to(root).with_suffix(suffix) if into else Path(output.name)
+            for path in notebooks
+        }
+    targets = {path: folder / name for path, name in names.items()}
+    index = folder / f"index{suffix}" if site else None
+    if index in targets.values():
+        raise InputError("a site's index is made for it, so no notebook at its top can be called index")
+
+    pages: dict[Path, dict[Path, bytes]] = {}
+    entries = {}
+    for path in notebooks:
+        tell(f"Running {path}")
+        document = Document(path, *run(path, budget=budget, timeout=timeout, live=not markdown), code)
+        target = targets[path.resolve()]
+        addresses = {other: _address(written, target) for other, written in targets.items()}
+        if markdown:
+            pages[target] = forum.markdown(document, target, addresses)
+        else:
+            home = _address(index, target) if index else None
+            pages[target] = {target: page.page(document, addresses, home).encode()}
+        entries[_address(target, index or target)] = document
+        for warning in dict.fromkeys(document.warnings):
+            tell(f"  {warning}")
+    if not markdown:
+        for target, address in dead_links({target: files[target].decode() for target, files in pages.items()}):
+            tell(f"In {target.relative_to(folder)}, the link to {address} leads nowhere: that page has no such heading")
+    if index:
+        pages[index] = {index: (forum if markdown else page).index(title_of(root, "Pages"), entries).encode()}
+    with _naming_the_file():
+        write_pages(pages, index, overwrite=overwrite, tell=tell)
+    return [(output if into else output.parent) / target.relative_to(folder) for target in pages]
+
+
+@contextmanager
+def _naming_the_file() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{error.filename} cannot be used: {error.strerror}") from None
+
+
+def _check_output(output: Path, site: bool, suffix: str) -> None:
+    if site and (output.is_file() or output.suffix in (".html", ".md")):
+        raise InputError(f"several notebooks make a site, so {output} must be a folder")
+    if output.suffix.lower() == ".ipynb":
+        raise InputError(f"{output} is a notebook; name the page to write, such as {output.with_suffix(suffix)}")
+
+
+def _address(target: Path, seen_from: Path) -> str:
+    return quote(Path(os.path.relpath(target, seen_from.parent)).as_posix())
+
+
+def _notebooks(sources: Sequence[Path]) -> list[Path]:
+    found = []
+    for source in sources:
+        if not (listed := sorted(notebooks_in(source)) if source.is_dir() else [source]):
+            raise InputError(f"{source} holds no notebook")
+        found += listed
+    if len(found) > limits.PAGES:
+        raise InputError(f"that is {len(found):,} notebooks; the limit for a site is {limits.PAGES:,}")
+    return list({path.resolve(): path for path in found}.values())

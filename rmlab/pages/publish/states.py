@@ -1,0 +1,113 @@
+"""A panel's every state, worked out ahead so that its controls work in a page with no Python."""
+
+import time
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from rmlab import limits
+from rmlab.charts.question import Answer
+from rmlab.lab.panel.panel import Panel
+from rmlab.pages.publish.plan import Plan, Planner, size_of
+from rmlab.pages.publish.worker import Worker
+
+CELLS_LEFT_OUT = "is left out, since it would show the cells of your tables"
+# The significant digits of a page's figures: the first of these that fits.
+_DIGITS = (6, 4)
+# So many states are worked out however long they take.
+_STATES_AT_ANY_PACE = 400
+# More measures share much with the first, and may do with fewer digits. So they are tried even if they seem this much too large.
+_ROOM_IN_A_GUESS = 3
+BYTES = "bytes"
+_ADVICE = {
+    BYTES: "There is no room for more: give its controls fewer positions, or raise --budget",
+    "seconds": "There was no time for more: give its controls fewer positions, or raise --timeout",
+    "points": f"A panel may plot {limits.PAGE_ROWS:,} points in all: give its controls fewer positions",
+    "fights": "A slow chart gets only a few states: give it fewer controls, or give them fewer positions",
+}
+
+
+def precompute(panel: Panel, budget: int, seconds: float = 60) -> dict[str, Any]:
+    """The controls that fit in `budget` bytes and about so many seconds, with their packed states.
+
+    The others are `frozen`, and those that lack some positions are `shortened`. `short_of` says what ran out.
+    """
+    planner = Planner(panel)
+    plan, packed, short_of = _largest_that_fits(planner, budget, time.monotonic() + seconds)
+    return {
+        "kind": "panel",
+        "title": panel.picture.title,
+        "subtitle": panel.picture.answer.subtitle,
+        "controls": planner.described(plan),
+        "frozen": planner.frozen(plan),
+        "never_moving": planner.never_moving(plan),
+        "shortened": planner.shortened(plan),
+        "short_of": short_of,
+        **packed,
+    }
+
+
+def size_in_page(block: Mapping[str, Any]) -> int:
+    return len(block["data"]) + len(block["numbers"])
+
+
+def warnings_about(block: Mapping[str, Any]) -> list[str]:
+    """What a panel has lost in its page, and what the author can do about it."""
+    never = block["never_moving"]
+    lost = [*(f"{label} is frozen" for label in block["frozen"] if label not in never), *block["shortened"]]
+    said = [f"{'; '.join(lost)}. {_ADVICE[block['short_of']]}"] if lost else []
+    said += [f"{label} is frozen, since a page cannot offer such a control" for label in never]
+    return [f'in "{block["title"]}", {words}' for words in said]
+
+
+class _Attempt(NamedTuple):
+    """`room` is how many times the plan fits. If it was given up for lack of time, nothing is `packed`."""
+
+    packed: dict[str, str]
+    room: float
+
+    @property
+    def short_of(self) -> str:
+        return BYTES if self.packed else "seconds"
+
+
+def _largest_that_fits(planner: Planner, budget: int, deadline: float) -> tuple[Plan, dict[str, str], str]:
+    """The plan, its packed states, and what a larger one would need more of."""
+    slow_answers: dict[str, Answer] = {}
+
+    def attempted(plan: Plan) -> _Attempt:
+        return _attempt(Worker(planner, plan, slow_answers), size_of(plan), budget, deadline)
+
+    most_states = limits.PAGE_ROWS // max(planner.panel.picture.answer.rows.height, 1)
+    plan, short_of = planner.plan(most_states), "fights" if planner.panel.question.view.slow else "points"
+    while (attempt := attempted(plan)).room < 1:
+        short_of = attempt.short_of
+        if not plan:
+            break
+        # Half the states take more than half the room, so this aims low.
+        fewer = int(size_of(plan) * min(0.9 * attempt.room, 0.7))
+        plan = planner.plan(fewer if attempt.packed else max(fewer, _STATES_AT_ANY_PACE))
+    wider = planner.with_every_measure(plan, most_states)
+    if wider is None or short_of == "seconds":
+        return plan, attempt.packed, short_of
+    if size_of(wider) > _ROOM_IN_A_GUESS * attempt.room * size_of(plan):
+        return plan, attempt.packed, BYTES
+    with_every_measure = attempted(wider)
+    if with_every_measure.room < 1:
+        return plan, attempt.packed, with_every_measure.short_of
+    return wider, with_every_measure.packed, short_of
+
+
+def _attempt(worker: Worker, count: int, budget: int, deadline: float) -> _Attempt:
+    done, start = 0, time.monotonic()
+    allowed = deadline - start
+    for more in worker.work_out():
+        done, taken = done + more, time.monotonic() - start
+        needed = taken * count / done
+        # The first few states take longest, so the pace is not judged by them.
+        if count > _STATES_AT_ANY_PACE and done < count and taken > allowed / 10 and needed > allowed:
+            return _Attempt({}, max(allowed - taken, 0) / needed)
+    for digits in _DIGITS:
+        packed = worker.packer.packed(digits)
+        if (size := size_in_page(packed)) <= budget:
+            break
+    return _Attempt(packed, budget / size)

@@ -1,0 +1,154 @@
+"""Work out the states of a plan, and pack each."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping
+from functools import cache, lru_cache
+from itertools import product
+
+import numpy as np
+import polars as pl
+
+from rmlab.charts.many_signals import fit_each
+from rmlab.charts.numbers import headings_of
+from rmlab.charts.picture import draw, fit
+from rmlab.charts.question import ANSWER, BASE, PRIVATE_CELLS, Answer, Question
+from rmlab.core.engine.arrays import Ints
+from rmlab.core.my_weapons import my_weapons
+from rmlab.core.rule_set import Rules
+from rmlab.core.rules.book import COLUMNS
+from rmlab.errors import InputError
+from rmlab.files.rules.saving import text_to_share
+from rmlab.lab.panel.setup import Setup
+from rmlab.lab.panel.story import story_html
+from rmlab.pages.publish.packing import Packer
+from rmlab.pages.publish.plan import Plan, Planner, size_of
+
+# The rows of one frame. More would be no quicker, and take more memory.
+_ROWS_AT_ONCE = 200_000
+
+
+class Worker:
+    """Asks a panel's chart for its states. Those that differ only in columns are asked for together, where it can do that."""
+
+    def __init__(self, planner: Planner, plan: Plan, slow_answers: dict[str, Answer]) -> None:
+        """`slow_answers` keeps what a slow chart has worked out, since a smaller plan may follow."""
+        self.packer = Packer(size_of(plan))
+        self._planner, self._plan, self._slow_answers = planner, plan, slow_answers
+        self._panel, self._setup = planner.panel, planner.panel.setup
+        self._places = {name: {each: place for place, each in enumerate(plan[name])} for name in plan}
+        self._specs: dict[object, str] = {}
+        self._headings, self._rule_files = cache(headings_of), lru_cache(maxsize=1)(_rule_file)
+
+    def work_out(self) -> Iterator[int]:
+        """Put every state in the packer. After each step it says how many more are done."""
+        plan = self._plan
+        together = [name for name in plan if self._goes_in_a_frame(name, plan[name])]
+        # A slider's neighbours are the most alike, so it changes fastest. The measure is looked up in the same odds.
+        together.sort(key=lambda name: self._planner.controls[name].slides)
+        measures = [{"measure": each} for each in plan["measure"]] if "measure" in plan else [{}]
+        apart = {name: positions for name, positions in plan.items() if name not in (*together, "measure")}
+        most = max(_ROWS_AT_ONCE // max(self._panel.picture.answer.rows.height, 1), 1)
+        for positions in product(*apart.values()):
+            for block in _blocks({name: plan[name] for name in together}, most):
+                for measure in measures:
+                    chosen = dict(zip(apart, positions, strict=True)) | measure
+                    yield from self._put(chosen, block)
+
+    def _goes_in_a_frame(self, name: str, positions: list[object]) -> bool:
+        """A saved weapon changes the rules, and a panel of another kind may make anything of a control."""
+        question = self._panel.question
+        is_plain = type(self._setup) is Setup and question.view.answer_many is not None
+        gives_the_shape = name in question.view.shape or name == question.values.get("x")
+        return is_plain and name in COLUMNS and not gives_the_shape and not set(positions) & set(my_weapons())
+
+    def _put(self, chosen: Mapping[str, object], block: Plan) -> Iterator[int]:
+        states = self._numbers_of({name: [position] for name, position in chosen.items()} | block)
+        state = self._planner.state_with({**chosen, **{name: positions[0] for name, positions in block.items()}})
+        try:
+            question = self._setup.question(state)
+            greyed, why = self._setup.greyed(state, question.rules, self._plan)
+            self.packer.put("greyed", states, {"names": greyed, "why": why})
+            if len(states) == 1:
+                self._put_one(states, question, repr(state))
+            else:
+                self._put_many(states, question, block)
+        except InputError as error:
+            if len(states) > 1:  # Find which of them are at fault.
+                for half in _halves(block):
+                    yield from self._put(chosen, half)
+                return
+            self.packer.put("error", states, self._setup.in_words(error, state))
+        yield len(states)
+
+    def _numbers_of(self, block: Plan) -> Ints:
+        """The number of each of a block's states. A page counts through the plan with its last control changing fastest."""
+        numbers, names = np.zeros(1, dtype=np.int64), list(self._plan)
+        for name, positions in block.items():
+            step = size_of({later: self._plan[later] for later in names[names.index(name) + 1 :]})
+            numbers = np.add.outer(numbers, [step * self._places[name][each] for each in positions]).ravel()
+        return numbers
+
+    def _put_one(self, states: Ints, question: Question, key: str) -> None:
+        answer = self._slow_answers.get(key) or question.view.answer(question)
+        if question.view.slow:
+            self._slow_answers[key] = answer
+        rows = answer.rows
+        if PRIVATE_CELLS in rows.columns:
+            self.packer.put("error", states, "This would show the author's own table, which is not published.")
+            return
+        self._put_what_is_shared(states, question, rows.columns)
+        # The baseline's rows are kept apart, since they are the same whatever is done to the rules.
+        first_of_base = (rows["rules"].index_of(BASE) if rows.schema.get("rules") == pl.String else None) or rows.height
+        for side, its_rows in enumerate([rows[:first_of_base], rows[first_of_base:]]):
+            self.packer.put_rows(side, states, its_rows, [its_rows.height])
+        self.packer.put_subtitles(states, [answer.subtitle])
+        self.packer.put("findings", states, answer.findings)
+        self.packer.put("story", states, story_html(answer.story))
+        self.packer.put("signals", states, fit(question, [rows]))
+
+    def _put_many(self, states: Ints, question: Question, block: Plan) -> None:
+        assert question.view.answer_many is not None
+        varied = {name: tuple(question.but({name: each})[name] for each in block[name]) for name in block}
+        answers = question.view.answer_many(question, varied)
+        self._put_what_is_shared(states, question, answers.sides[0].columns)
+        for side, rows in enumerate(answers.sides):
+            self.packer.put_rows(side, states, rows.drop(ANSWER), rows[ANSWER].unique_counts().to_list())
+        self.packer.put_subtitles(states, answers.subtitles)
+        self.packer.put_each("findings", states, map(cache(json.dumps), answers.findings))
+        self.packer.put_each("signals", states, fit_each(question, answers))
+
+    def _put_what_is_shared(self, states: Ints, question: Question, columns: list[str]) -> None:
+        shape = id(question.view), question.shape
+        if shape not in self._specs or question.view.slow:  # As in the notebook, a slow chart is drawn anew each time.
+            self._specs[shape] = draw(question)
+        self.packer.put("spec", states, self._specs[shape])
+        self.packer.put("headings", states, self._headings(self._specs[shape], tuple(columns))[0])
+        self.packer.put("title", states, self._setup.title(question))
+        self.packer.put("rules", states, self._rule_files(question.without_my_weapons().rules, question.rules.name))
+
+
+def _rule_file(rules: Rules, name: str) -> dict[str, str] | None:
+    """A lab refuses a file that has a built-in rule set's name, so such rules get another."""
+    if name == Rules.load(*rules.built_ins).name:
+        name = f"Shared {name}"
+    try:
+        text = text_to_share(rules, name)
+    except InputError:  # Rules that no file can hold are not offered.
+        return None
+    return {"name": name, "text": text} if text else None
+
+
+def _blocks(block: Plan, most: int) -> Iterator[Plan]:
+    """The same combinations in the same order, at most so many at a time."""
+    if size_of(block) <= most:
+        yield block
+    else:
+        for half in _halves(block):
+            yield from _blocks(half, most)
+
+
+def _halves(block: Plan) -> tuple[Plan, Plan]:
+    name, positions = next((name, positions) for name, positions in block.items() if len(positions) > 1)
+    middle = math.ceil(len(positions) / 2)
+    return block | {name: positions[:middle]}, block | {name: positions[middle:]}

@@ -1,1 +1,0 @@
-"""Questions about a character or a round, as against one attack."""

@@ -1,1 +1,0 @@
-"""What a rule is made from: settings, columns, a scenario as expressions, and the base class."""

@@ -1,1 +1,0 @@
-"""Attack tables: the model, the built-in curves, and the reader of users' own."""

@@ -1,5 +1,0 @@
-"""The panel that takes a user's own tables: see them, put them right, and store them."""
-
-from rmlab.views.upload.screen import Upload, upload
-
-__all__ = ["Upload", "upload"]

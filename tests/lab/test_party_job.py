@@ -1,0 +1,59 @@
+"""A GM's evening in a real JupyterLab on a laptop's screen: an encounter, a restart, and a campaign."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import browser_page, server
+from tests.lab.test_jobs import LAPTOP, open_live, patient, press  # noqa: F401 - a fixture
+from tests.lab.test_party import BESTIARY, HEROES
+
+
+def upload(picker, name, data):
+    picker.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/csv", "buffer": data})
+    expect(picker).to_contain_text(f"from {name}")
+
+
+@pytest.mark.slow
+def test_my_uploads_outlast_a_restart_and_my_party_goes_on_to_a_campaign(tmp_path):
+    lab = tmp_path / "lab"
+    with browser_page(**LAPTOP) as page, server(["lab", lab], tmp_path) as url:
+        panel = open_live(page, url, "explore/encounter.ipynb")
+        party, foes = panel.locator(".rmlab-picker").all()
+        upload(party, "heroes.csv", HEROES)
+        upload(foes, "rats.csv", BESTIARY.encode())
+        press(foes, "Save bestiary")
+        expect(foes).to_contain_text("Saved rats.xlsx")
+        press(foes, "Clear")
+        foes.get_by_label("Foes: add").select_option(label="Rat 25")
+        foes.get_by_label("Rat 25: how many").select_option(label="2")
+        foes.get_by_label("Foes: paste").fill("Dire wolf 4C 110E 3(30) 75LBi100")
+        foes.get_by_label("Foes: paste").press("Enter")
+        expect(foes).to_contain_text("Added Dire wolf")
+        party.locator(".rmlab-who").first.hover()
+        expect(party.get_by_role("tooltip")).to_have_text("70 hits, AT 13, DB 25. Mace OB 85.")
+        press(panel, "Run")
+        expect(panel.locator(".rmlab-chart")).to_contain_text("Asa and Bo against 2 × Rat 25 and Dire wolf")
+        panel.evaluate("each => each.scrollIntoView()")
+        for part in (party, foes, panel.locator("canvas"), panel.locator(".rmlab-chart-findings")):
+            expect(part).to_be_in_viewport(ratio=1)
+        story = page.locator(".rmlab-story:visible")
+        story.evaluate("each => each.scrollIntoView()")
+        press(story, "Another fight")
+        expect(story).to_contain_text("Fight 2 of")
+        expect(story).to_be_in_viewport(ratio=0.99)
+        assert (page.outside, page.errors) == ([], [])
+
+    with browser_page(**LAPTOP) as page, server(["lab", lab], tmp_path) as url:
+        panel = open_live(page, url, "explore/encounter.ipynb")
+        expect(panel.locator(".rmlab-chart")).to_contain_text("Asa and Bo against 2 × Rat 25 and Dire wolf")
+        panel.get_by_label("Party: add").select_option(label="Rat 3")
+        panel.get_by_label("Save as").fill("Heroes")
+        press(panel, "Save party")
+        expect(panel).to_contain_text("Saved Heroes.xlsx")
+
+        panel = open_live(page, url, "explore/campaign.ipynb")
+        panel.get_by_label("Open a saved party").first.select_option(label="Heroes")
+        expect(panel.get_by_label("Bo: line").locator("option:checked")).to_have_text("back")
+        press(panel, "Run")
+        expect(panel.locator(".rmlab-chart")).to_contain_text("Asa, Bo and Rat 3")
+        assert (page.outside, page.errors) == ([], [])
