@@ -10,7 +10,7 @@ from math import factorial
 import numpy as np
 
 from rmlab.character.exchanges import Exchange, exchange, initiative
-from rmlab.character.forms import Side
+from rmlab.character.forms import Contenders
 from rmlab.core.engine.arrays import Floats
 
 _STAGES = 4
@@ -50,7 +50,7 @@ class _Rates:
     bleeding: Floats
 
     @classmethod
-    def of(cls, exchanged: Exchange, target: Side) -> "_Rates":
+    def of(cls, exchanged: Exchange, target: Contenders) -> "_Rates":
         rates = {name: _at_each_stage(values) for name, values in exchanged.items()}
         stages_lost = np.arange(_STAGES)[:, None, None] + 0.5
         # His bleeding so far has come with the hits that he has taken so far.
@@ -65,13 +65,13 @@ def _at_each_stage(values: Floats) -> Floats:
     return np.asarray(np.exp(np.einsum("ai,bj,dijs->absd", weights, weights, np.log(values + _TINY), optimize=True)))
 
 
-def _in_stages(done: Exchange, target: Side) -> Floats:
+def _in_stages(done: Exchange, target: Contenders) -> Floats:
     """Its hits as quarters of what brings the target down. That is his hit points and about one solid blow more."""
     overshoot = done["hits_squared"] / (done["hits"] + _TINY)
     return np.asarray(done["hits"] * _STAGES / (target.guards["hit_points"].to_numpy().clip(1) + overshoot))
 
 
-def estimate(own: Side, foe: Side, distance: float) -> Estimate:
+def estimate(own: Contenders, foe: Contenders, distance: float) -> Estimate:
     """From a distance, two who can both shoot never close."""
     feet = np.where(own.forms.shoots[own.form] & foe.forms.shoots[foe.form], distance, 0.0)
     dealt, taken = exchange(own, foe, feet), exchange(foe, own, feet)
@@ -84,7 +84,9 @@ def estimate(own: Side, foe: Side, distance: float) -> Estimate:
     return Estimate(score, np.column_stack([deals, takes, own.guards["hit_points"].to_numpy(), 1 + first]))
 
 
-def _before_the_race(attacker: Side, target: Side, each_round: Exchange, first: Floats, distance: float) -> Exchange:
+def _before_the_race(
+    attacker: Contenders, target: Contenders, each_round: Exchange, first: Floats, distance: float
+) -> Exchange:
     """By duel, what he does by being the likelier to strike `first`, and by shooting at a foe who has to come to him."""
     done = {name: _fresh(values) * _HEAD_START * (2 * first - 1).clip(0) for name, values in each_round.items()}
     shoots_alone = attacker.forms.shoots[attacker.form] & ~target.forms.shoots[target.form]
@@ -101,7 +103,7 @@ def _fresh(values: Floats) -> Floats:
     return values[:, 0, 0, 0]
 
 
-def _strikes_first(own: Side, foe: Side, feet: Floats) -> Floats:
+def _strikes_first(own: Contenders, foe: Contenders, feet: Floats) -> Floats:
     """The chance of it: by the speed of their attacks, and then by initiative."""
     two_dice = np.convolve(np.full(10, 0.1), np.full(10, 0.1))
     by_lead = np.convolve(two_dice, two_dice)
@@ -113,7 +115,7 @@ def _strikes_first(own: Side, foe: Side, feet: Floats) -> Floats:
     return np.select([slower < 0, slower > 0], [1.0, 0.0], by_initiative)
 
 
-def _stage_after(suffered: Exchange, target: Side) -> Floats:
+def _stage_after(suffered: Exchange, target: Contenders) -> Floats:
     """By stage and duel, the chance that he is at that stage after some attacks. The last stage is to have fallen."""
     out, stages = suffered["out"], _in_stages(suffered, target)
     standing = np.array([np.exp(-out - stages) * stages**stage / factorial(stage) for stage in range(_STAGES)])

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import polars as pl
 
-from rmlab.character.forms import Side
+from rmlab.character.forms import Contenders
 from rmlab.core.engine.arrays import Floats, distinct
 from rmlab.core.engine.odds import prepared_odds
 from rmlab.core.engine.pipeline import SCENARIO_STAGES
@@ -38,7 +38,7 @@ _CAN_PARRY = 0.5
 Exchange = dict[str, Floats]
 
 
-def exchange(attacker: Side, target: Side, feet: Floats) -> Exchange:
+def exchange(attacker: Contenders, target: Contenders, feet: Floats) -> Exchange:
     """What the attacker does in a round of each duel, at its distance, which is 0 in melee."""
     rules, found = attacker.forms.rules, {name: np.zeros((len(feet), 2, 2, 2)) for name in _MEASURES}
     blows, notes = _blows(attacker, target, feet)
@@ -54,7 +54,7 @@ def exchange(attacker: Side, target: Side, feet: Floats) -> Exchange:
     return found
 
 
-def initiative(attacker: Side, target: Side, feet: Floats) -> Floats:
+def initiative(attacker: Contenders, target: Contenders, feet: Floats) -> Floats:
     """His initiative on an average roll at the start of each duel, as any house rule has changed it."""
     rules, rolled = attacker.forms.rules, _AVERAGE_ROLL + attacker.forms.qu[attacker.form]
     if rules.settings.clock.enabled or not any("initiative" in rule.formulas for rule in rules.settings.house.rules):
@@ -71,7 +71,7 @@ def initiative(attacker: Side, target: Side, feet: Floats) -> Floats:
     return prepared.answer(changed).to_series().to_numpy()
 
 
-def _blows(attacker: Side, target: Side, feet: Floats) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _blows(attacker: Contenders, target: Contenders, feet: Floats) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Each blow that the attacker makes in a round, as scenario columns; and its notes, with its `duel`."""
     duels = pl.DataFrame({"form": attacker.form, "from_afar": feet > 0}).with_row_index("duel")
     notes = duels.join(attacker.forms.notes.with_row_index("blow"), ["form", "from_afar"], maintain_order="left_right")

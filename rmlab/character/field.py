@@ -8,7 +8,7 @@ import numpy as np
 
 from rmlab.character.character import TACTIC, Character
 from rmlab.character.estimate import estimate
-from rmlab.character.forms import Forms, Side
+from rmlab.character.forms import Contenders, Forms
 from rmlab.character.skills import CATEGORY
 from rmlab.character.styles import Styles
 from rmlab.character.tactics import Tactic, needed_maneuvers, tactics_for
@@ -120,10 +120,12 @@ def _with_safest_tactics(
     owner = np.repeat(np.arange(len(choices)), [len(listed) for listed in choices])
     chosen, at_worst = np.searchsorted(owner, np.arange(len(choices))), np.ones(len(everyone))
     for _ in range(_SECOND_THOUGHTS):
-        tried = Side(partners, np.tile(np.arange(len(partner)), len(chosen)))
-        scores = estimate(Side(forms, np.repeat(chosen, len(partner))), tried, distance).score
+        tried = Contenders(partners, np.tile(np.arange(len(partner)), len(chosen)))
+        scores = estimate(Contenders(forms, np.repeat(chosen, len(partner))), tried, distance).score
         replies = scores.reshape(len(chosen), -1).argmin(axis=1)
-        scores = estimate(Side(forms, np.arange(len(everyone))), Side(partners, replies[owner]), distance).score
+        scores = estimate(
+            Contenders(forms, np.arange(len(everyone))), Contenders(partners, replies[owner]), distance
+        ).score
         at_worst = np.minimum(at_worst, scores)
         for foe in range(len(choices)):
             best_first = [each for each in np.argsort(-at_worst, kind="stable").tolist() if owner[each] == foe]

@@ -87,7 +87,7 @@ def _pace(fighter: Fighter, arm: Arm, rules: Rules) -> tuple[float, dict[str, ob
 
 
 @dataclass(frozen=True)
-class Side:
+class Contenders:
     """One side of many duels. In each it is one of `forms`, with the fields in that row of `trained`, if there is one."""
 
     forms: Forms

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from rmlab.character.forms import Forms, Side
+from rmlab.character.forms import Contenders, Forms
 from rmlab.character.pool import Candidate, Pool
 from rmlab.character.schooling import Schooling
 from rmlab.character.styles import Styles
@@ -58,7 +58,7 @@ def _styles_on_the_way(style: int, held: Ints, pool: Pool) -> Ints:
 def _bonuses(style: Ints, held: Ints, styles: Styles) -> dict[str, pl.Series]:
     """His OB before his tactic; and his DB against the field's usual weapon, without his tactic's parry and with it."""
     rules, form = styles.rules, styles.forms[styles.form[style[0]]]
-    side = Side(Forms([form], rules), np.zeros(len(held), dtype=np.int64), styles.trained(style, held))
+    side = Contenders(Forms([form], rules), np.zeros(len(held), dtype=np.int64), styles.trained(style, held))
     main = np.full(len(held), side.forms.notes["is_main"].arg_true()[0])
     ob = side.ob.clip(0)
     parrying = side.guards.with_columns(parry_ob=ob, parry_points=np.floor(ob * form.parry_share))

@@ -9,7 +9,7 @@ import numpy as np
 
 from rmlab.character.estimate import Estimate, estimate
 from rmlab.character.field import Field
-from rmlab.character.forms import Forms, Side
+from rmlab.character.forms import Contenders, Forms
 from rmlab.character.styles import Styles
 from rmlab.core.engine.arrays import Floats, Ints
 
@@ -44,8 +44,8 @@ class Pool:
         """Over the whole field."""
         foes = len(self.field.foes)
         each = np.repeat(np.arange(len(styles)), foes)
-        own = Side(self._forms, self.styles.form[styles][each], self.styles.trained(styles, totals)[each])
-        found = estimate(own, Side(self.field.forms, np.tile(np.arange(foes), len(styles))), self.field.distance)
+        own = Contenders(self._forms, self.styles.form[styles][each], self.styles.trained(styles, totals)[each])
+        found = estimate(own, Contenders(self.field.forms, np.tile(np.arange(foes), len(styles))), self.field.distance)
         return Estimate(
             found.score.reshape(-1, foes).mean(axis=1), found.traits.reshape(len(styles), foes, -1).mean(axis=1)
         )

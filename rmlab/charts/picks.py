@@ -81,7 +81,7 @@ def _made_of(fields: Fields, rules: Rules) -> Fighter:
 
 
 @dataclass(frozen=True, repr=False)
-class Side:
+class PickedSide:
     """Some picks, and each one's fighter as he is now. Its repr is its `code`, which makes a list of them."""
 
     picks: Picks
@@ -89,7 +89,7 @@ class Side:
     code: str
 
     @classmethod
-    def of(cls, picks: Picks, rules: Rules, called: str) -> "Side":
+    def of(cls, picks: Picks, rules: Rules, called: str) -> "PickedSide":
         size = sum(pick.how_many for pick in picks)
         if size == 0:
             raise InputError(f"there is nobody in {called}; add a fighter")
@@ -108,5 +108,5 @@ class Side:
         return self.code
 
 
-def as_side(given: object, rules: Rules, called: str) -> Side:
-    return given if isinstance(given, Side) else Side.of(picks_of(given, rules), rules, called)
+def as_side(given: object, rules: Rules, called: str) -> PickedSide:
+    return given if isinstance(given, PickedSide) else PickedSide.of(picks_of(given, rules), rules, called)

@@ -20,7 +20,7 @@ from rmlab.fighters.fighter import Fighter
 NO_ATTACK = -1
 
 
-class Attacks:
+class AttackArrays:
     """An attack is a row of `frame`, which has its scenario columns, and a fighter is an index into those given.
 
     A routine is the attacks of one turn: a row of `routines`, filled up with `NO_ATTACK`. Each attack has one with its own

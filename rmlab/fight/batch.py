@@ -8,7 +8,7 @@ from rmlab.core.engine.arrays import Bools, Ints
 from rmlab.fight.chronicle import Entry, Event, Happening, Status
 from rmlab.fight.roster import Roster
 from rmlab.fight.scenarios import BlowScenarios
-from rmlab.fight.state import NOBODY, SHOOTING, STANDING, State
+from rmlab.fight.state import NOBODY, SHOOTING, STANDING, FightState
 
 # Some places in the state, or all of them.
 Places = Ints | slice
@@ -20,7 +20,7 @@ class Batch:
     """Each fight has `size` seats, of which the first `allies` are the first side. A `chronicle` is kept only if given."""
 
     scenarios: BlowScenarios
-    state: State
+    state: FightState
     size: int
     allies: int
     chronicle: list[Entry] | None = None

@@ -6,7 +6,7 @@ from enum import Enum, auto
 import polars as pl
 
 from rmlab.core.engine.arrays import Bools, Ints
-from rmlab.core.engine.wounds import Wounds
+from rmlab.core.engine.wounds import RolledWounds
 
 
 class Happening(Enum):
@@ -61,7 +61,7 @@ class Struck:
     """Some blows, one in each of several fights, and their wounds."""
 
     blows: pl.DataFrame
-    wounds: Wounds
+    wounds: RolledWounds
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Fumbled:
     status: Status
     rolls: Ints
     effects: Ints
-    wounds: Wounds | None
+    wounds: RolledWounds | None
 
 
 Entry = Event | Struck | Fumbled

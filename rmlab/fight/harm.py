@@ -4,7 +4,7 @@ import numpy as np
 
 from rmlab.core.engine.arrays import Ints, run_starts
 from rmlab.core.engine.sample import Blows
-from rmlab.core.engine.wounds import Wounds
+from rmlab.core.engine.wounds import RolledWounds
 from rmlab.core.tables.criticals import (
     BLEED,
     BONUS,
@@ -35,7 +35,7 @@ def suffer(batch: Batch, turns: Turns, blows: Blows) -> None:
     check_hits(batch, turns.target, BY_HITS)
 
 
-def summed(wounds: Wounds) -> tuple[Ints, Ints]:
+def summed(wounds: RolledWounds) -> tuple[Ints, Ints]:
     """The attacks that wounded, and a row for each effect with what all the criticals of each attack come to."""
     firsts = run_starts([wounds.attack])
     effects = np.add.reduceat(wounds.sizes, firsts).T

@@ -6,7 +6,7 @@ import polars as pl
 from rmlab.core.engine.arrays import Bools, Floats, Ints
 from rmlab.core.rounding import HAIR
 from rmlab.core.rule_set import Rules
-from rmlab.fight.attacks import Attacks
+from rmlab.fight.attacks import AttackArrays
 
 # A range is one of these two, or `BACK_LINE` plus the moves that still lie between the sides.
 ENGAGED, BACK_LINE = 0, 1
@@ -15,7 +15,7 @@ ENGAGED, BACK_LINE = 0, 1
 class Ranges:
     """The arrays are by fighter and range."""
 
-    def __init__(self, attacks: Attacks, rules: Rules, distance: float) -> None:
+    def __init__(self, attacks: AttackArrays, rules: Rules, distance: float) -> None:
         move = rules.settings.fight.move
         # Rounded up, since the last move may be a short one.
         self.moves = int(np.ceil(distance / move - HAIR))

@@ -12,7 +12,7 @@ from rmlab.core.rule_set import Rules
 from rmlab.core.rules.rmss.encounter import POSITIONS
 from rmlab.core.rules.rmss.modifiers import SPEEDS
 from rmlab.core.rules.scenario import Scenario
-from rmlab.fight.attacks import Attacks
+from rmlab.fight.attacks import AttackArrays
 from rmlab.fight.ranges import Ranges
 from rmlab.fight.times import Times
 from rmlab.fighters.arms import Arm, arms_of
@@ -45,7 +45,7 @@ class Roster:
                 self.afterwards[index] = len(self.fighters)
                 self.fighters.append(fighter)
                 self.arms.append(left)
-        self.attacks = Attacks(self.fighters, self.arms, rules)
+        self.attacks = AttackArrays(self.fighters, self.arms, rules)
         self.ranges = Ranges(self.attacks, rules, distance)
         armed = zip(self.fighters, self.arms, strict=True)
         self.guards = frame_of([guard_columns(fighter, arms.melee) for fighter, arms in armed], rules)

@@ -20,7 +20,7 @@ from rmlab.fight.progress import watcher_for
 from rmlab.fight.random import branch
 from rmlab.fight.roster import Roster
 from rmlab.fight.scenarios import BlowScenarios
-from rmlab.fight.state import Condition, State
+from rmlab.fight.state import Condition, FightState
 from rmlab.fighters.arms import not_played
 from rmlab.fighters.fighter import Fighter, with_weapons_of
 from rmlab.fighters.parry_limit import limit_in_words, share_of
@@ -124,7 +124,7 @@ class Arena:
         number = fight if self.shared_dice else fight * len(self.lineups) + lineup
         keys = branch(branch(np.zeros(1, dtype=np.uint64), self.seed, number)[:, None], self._streams[lineup])
         seated = self.lineups[lineup]
-        state = State.at_the_start(self.roster, seated, keys, condition or Condition.as_given(self.roster, seated))
+        state = FightState.at_the_start(self.roster, seated, keys, condition or Condition.as_given(self.roster, seated))
         return fight_out(Batch(self.scenarios, state, seated.shape[1], self.allies, chronicle), self.rounds)
 
     def play(self, fights: object, lineups: Ints | None = None) -> Iterator[Played]:

@@ -9,7 +9,7 @@ from rmlab.fight.attacks import NO_ATTACK
 from rmlab.fight.random import ORDER, Keys, draw
 from rmlab.fight.roster import Roster
 
-# Why a fighter is down, by the number that `State.down` has.
+# Why a fighter is down, by the number that `FightState.down` has.
 CAUSES = ("", "hits", "a critical", "stun", "bleeding", "a fumble", "started down")
 STANDING, BY_HITS, BY_CRITICAL, BY_STUN, BY_BLEEDING, BY_FUMBLE, ALREADY = range(len(CAUSES))
 # What a fighter sets out to do in a round.
@@ -43,7 +43,7 @@ class Condition:
 
 
 @dataclass
-class State:
+class FightState:
     """Each array has a place for each fighter of each fight, fight by fight. Times are in rounds, or on the clock in ticks."""
 
     # The fight's number in its batch, the fighter's in the roster, and the key to his dice.
@@ -118,7 +118,7 @@ class State:
     unloaded: Bools
 
     @classmethod
-    def at_the_start(cls, roster: Roster, lineups: Ints, keys: Keys, condition: Condition) -> "State":
+    def at_the_start(cls, roster: Roster, lineups: Ints, keys: Keys, condition: Condition) -> "FightState":
         """`lineups` and `keys` have a row for each fight."""
         who, hits, dead = lineups.ravel(), condition.hits.flatten(), condition.dead.flatten()
         given: dict[str, np.ndarray] = {
@@ -143,5 +143,5 @@ class State:
         }
         return cls(**given, **zeros)
 
-    def take(self, places: Ints) -> "State":
-        return State(*(getattr(self, part.name).take(places) for part in fields(self)))
+    def take(self, places: Ints) -> "FightState":
+        return FightState(*(getattr(self, part.name).take(places) for part in fields(self)))

@@ -39,7 +39,7 @@ def _count(name: str, label: str, description: str, most: int, travel: int, usua
 
 
 @dataclass(frozen=True, eq=False)
-class Attacks(Column):
+class AttackLineText(Column):
     """A creature's attacks, which are kept as they were written."""
 
     usual: str = ""
@@ -79,7 +79,7 @@ _DECLARED = [
     _like(
         "weapon", description="His weapon or attack. Required, unless he has `attacks`, in which it is what We means."
     ),
-    Attacks("attacks", "Attacks", "A creature's attacks as a bestiary prints them, each with its whole OB."),
+    AttackLineText("attacks", "Attacks", "A creature's attacks as a bestiary prints them, each with its whole OB."),
     _like("ranks", description="His ranks in it. If not given, there is no rank bonus and no penalty."),
     _like("category_ranks", description=COLUMNS["category_ranks"].description),
     _like(

@@ -35,13 +35,13 @@ class Shown:
 
 
 @dataclass(frozen=True)
-class Draft:
+class PanelDraft:
     """`folder` is this draft's own, and may hold other files."""
 
     folder: Path
 
     @classmethod
-    def of_this_cell(cls) -> "Draft | None":
+    def of_this_cell(cls) -> "PanelDraft | None":
         """The draft for the next panel that the running cell shows.
 
         Only an editor tells the kernel which cell it is running. So scripts, tests, `publish` and `serve` have none.
@@ -79,10 +79,10 @@ class Draft:
         return {}
 
 
-def drafts_of_cell(folder: Path, cell: object) -> Iterator[Draft]:
+def drafts_of_cell(folder: Path, cell: object) -> Iterator[PanelDraft]:
     """The drafts of the cells with this id, in the notebooks of a folder."""
     if _is_cell_id(cell):
-        yield from map(Draft, (folder / FOLDER).glob(f"*/{cell}/*"))
+        yield from map(PanelDraft, (folder / FOLDER).glob(f"*/{cell}/*"))
 
 
 def _is_cell_id(cell: object) -> bool:

@@ -27,7 +27,7 @@ def reroll(
     critical_dice: Any = None,
     only: Literal["roll"] | None = None,
     **scenario: Any,
-) -> "Roller":
+) -> "RerollBox":
     """An attack traced step by step, with a button to roll it again, for a notebook.
 
     Parameters
@@ -65,7 +65,7 @@ def reroll(
     if only not in (None, "roll"):
         raise InputError(f'only is {only!r}; give "roll" to show the dice alone, or leave it out to show every step')
     rules = rules_for(one_row(scenario), rules)
-    return Roller(
+    return RerollBox(
         resolve(rules, dice=dice, armor_die=armor_die, critical_dice=critical_dice, seed=seed, **scenario),
         rules,
         seed,
@@ -74,7 +74,7 @@ def reroll(
     )
 
 
-class Roller(w.VBox):  # type: ignore[misc]
+class RerollBox(w.VBox):  # type: ignore[misc]
     """A traced attack with a button, as `reroll` makes it.
 
     Parameters

@@ -39,7 +39,7 @@ from rmlab.workbench.measures import (
 _COLUMN_NAMES = headings(COLUMNS.values(), {"ag": ["defender's agility"]})
 
 
-class Verdict(NamedTuple):
+class Judgement(NamedTuple):
     """Whether an aim holds, whether that is sure, and what was found. The first two are None if it was not run."""
 
     holds: bool | None
@@ -47,7 +47,7 @@ class Verdict(NamedTuple):
     found: str
 
 
-NOT_RUN = Verdict(None, None, "not run")
+NOT_RUN = Judgement(None, None, "not run")
 
 
 def check_aims(rules: RulesLike, *, sampled: bool = True) -> pl.DataFrame:
@@ -97,7 +97,7 @@ def check_aims(rules: RulesLike, *, sampled: bool = True) -> pl.DataFrame:
     )
 
 
-def judge(aim: Aim, rules: Rules, *, sampled: bool = True) -> Verdict:
+def judge(aim: Aim, rules: Rules, *, sampled: bool = True) -> Judgement:
     """The verdict on one aim, whose size has been checked."""
     measure = measure_of(aim)
     _check_bounds(aim, measure)
@@ -196,7 +196,7 @@ def _column_hint(word: str) -> str:
     return 'use the label of a control, such as "Weapon", "Armor type" or "OB"'
 
 
-def _exact(aim: Aim, measure: str, rules: Rules) -> Verdict:
+def _exact(aim: Aim, measure: str, rules: Rules) -> Judgement:
     sides = columns_of(aim.scenarios), columns_of(aim.no_more_than)
     weapons = [weapon for side in sides for name in ("weapon", "parry_weapon") for weapon in side.get(name, ())]
     rules = with_my_weapons(rules, weapons)
@@ -219,17 +219,17 @@ def _exact(aim: Aim, measure: str, rules: Rules) -> Verdict:
         parts.append(_against_bounds(aim, measure, float(own.min()), float(own.max())))
     if rivals:
         parts.append(_against_rivals(aim, measure, own, measured(rivals), shared))
-    return Verdict(all(part.holds for part in parts), True, "; ".join(part.found for part in parts))
+    return Judgement(all(part.holds for part in parts), True, "; ".join(part.found for part in parts))
 
 
-def _against_bounds(aim: Aim, measure: str, low: float, high: float) -> Verdict:
+def _against_bounds(aim: Aim, measure: str, low: float, high: float) -> Judgement:
     holds = _within(aim, low, high)
     digits = digits_needed(measure, [low, high], lambda *ends: [_within(aim, end) for end in ends])
     found = amounts(measure, low, high, digits) + (" on average" if aim.over == "mean" else "")
-    return Verdict(holds, True, found if holds else found + _what_was_wanted(aim, measure))
+    return Judgement(holds, True, found if holds else found + _what_was_wanted(aim, measure))
 
 
-def _against_rivals(aim: Aim, measure: str, own: Floats, other: Floats, shared: Columns) -> Verdict:
+def _against_rivals(aim: Aim, measure: str, own: Floats, other: Floats, shared: Columns) -> Judgement:
     def is_no_more(ours: float, theirs: float) -> bool:
         return ours <= theirs + HAIR
 
@@ -244,10 +244,10 @@ def _against_rivals(aim: Aim, measure: str, own: Floats, other: Floats, shared: 
         if varied := {name: values for name, values in shared.items() if len(values) > 1}:
             attack = grid(**varied).row(worst, named=True)
             found += f", {attacks_in_words({name: [value] for name, value in attack.items()})}"
-    return Verdict(is_no_more(*pair), True, found)
+    return Judgement(is_no_more(*pair), True, found)
 
 
-def _sampled(aim: Aim, measure: str, rules: Rules) -> Verdict:
+def _sampled(aim: Aim, measure: str, rules: Rules) -> Judgement:
     def is_sure(low: float, high: float) -> bool:
         return not any(bound is not None and low < bound < high for bound in (aim.least, aim.most))
 
@@ -262,4 +262,4 @@ def _sampled(aim: Aim, measure: str, rules: Rules) -> Verdict:
     digits = digits_needed(measure, [value, low, high], lambda mean, *ends: (_within(aim, mean), is_sure(*ends)))
     holds = _within(aim, value)
     found = f"{amount(measure, value, digits)} (sampled; {amounts(measure, low, high, digits)})"
-    return Verdict(holds, is_sure(low, high), found if holds else found + _what_was_wanted(aim, measure))
+    return Judgement(holds, is_sure(low, high), found if holds else found + _what_was_wanted(aim, measure))

@@ -56,12 +56,12 @@ def ob_equivalent(prepared: Prepared, before: pl.Series, after: pl.Series) -> pl
     for rows, curve in _groups(prepared) if sought.any() else []:
         firsts = run_starts([curve])
         curves = _Curves(prepared.take(rows[firsts]), metric)
-        for look in (_Search.nearby, _Search.anywhere):
+        for look in (_WorthSearch.nearby, _WorthSearch.anywhere):
             unanswered = sought[rows] & np.isnan(worth[rows])
             rows, curve = rows[unanswered], curve[unanswered]
             if len(rows):
                 nets = prepared["net"].gather(rows).to_numpy()
-                worth[rows] = look(_Search(curves, curve, nets, start[rows], target[rows]))
+                worth[rows] = look(_WorthSearch(curves, curve, nets, start[rows], target[rows]))
     return pl.Series(worth, nan_to_null=True)
 
 
@@ -116,7 +116,7 @@ class _Curves:
         return edges[:-1], edges[1:] - 1
 
 
-class _Search:
+class _WorthSearch:
     """The search for some attacks' targets. Arrays with two rows hold the side of a bonus and then that of a penalty."""
 
     def __init__(self, curves: _Curves, curve: Ints, nets: Ints, start: Floats, target: Floats) -> None:

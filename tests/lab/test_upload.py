@@ -10,7 +10,7 @@ import pytest
 import rmlab as rm
 from rmlab.core.tables.criticals import HITS, NO_PARRY
 from rmlab.core.tables.library import Tables
-from rmlab.files.drafts import Draft
+from rmlab.files.drafts import PanelDraft
 from rmlab.lab.widgets.news import News
 from tests.browser import browser_page, make_live, repaints, server
 from tests.helpers import table_text
@@ -264,7 +264,7 @@ def test_two_pastes_with_no_name_are_both_kept():
 
 @pytest.fixture
 def shown_in_a_cell(tmp_path, monkeypatch):
-    monkeypatch.setattr(Draft, "of_this_cell", lambda: Draft(tmp_path / ".draft"))
+    monkeypatch.setattr(PanelDraft, "of_this_cell", lambda: PanelDraft(tmp_path / ".draft"))
 
     def show():
         panel = rm.upload()
@@ -295,7 +295,7 @@ def test_a_damaged_draft_does_not_stop_the_panel(shown_in_a_cell):
     shown_in_a_cell().take({"club.csv": table()})
     shutil.rmtree(".draft/uploads")
     assert "club.csv is gone" in shown_in_a_cell().aside.value
-    Draft(Path(".draft")).write({"files": 7}, None)
+    PanelDraft(Path(".draft")).write({"files": 7}, None)
     assert "an example" in shown_in_a_cell().picture.answer.subtitle
 
 

@@ -23,7 +23,7 @@ _WORST = ["None", "Tiny", "A", "B", "C", "D", "E"]
 _SEVERAL = "Two or more"
 
 
-class _Attack(NamedTuple):
+class _AttackResults(NamedTuple):
     """Each result that one attack can come to: its hits, its worst critical, how many it has, and its chance to get through."""
 
     hits: Ints
@@ -37,7 +37,7 @@ class _Spread:
     """A chart of one attack. `rows_of` gives its values under these `columns`."""
 
     columns: tuple[str, ...]
-    rows_of: Callable[[_Attack], Sequence[tuple[object, ...]]]
+    rows_of: Callable[[_AttackResults], Sequence[tuple[object, ...]]]
     note: str = ""
 
     def answer(self, question: Question) -> Answer:
@@ -69,7 +69,7 @@ class _Spread:
         return rows.hstack(prepared.frame.select(TOTALS)[rows[ANSWER]])
 
 
-def _attacks(prepared: Prepared) -> Iterator[_Attack]:
+def _attacks(prepared: Prepared) -> Iterator[_AttackResults]:
     for _, batch in batches(prepared):
         found = reached(batch, TAIL_LEFT_OUT)
         criticals, group = found.results.criticals, found.results.group
@@ -80,7 +80,7 @@ def _attacks(prepared: Prepared) -> Iterator[_Attack]:
             found.p_through,
         )
         starts = np.searchsorted(found.attack, np.arange(1, len(batch)))
-        yield from map(_Attack, *(np.split(column, starts) for column in columns))
+        yield from map(_AttackResults, *(np.split(column, starts) for column in columns))
 
 
 def _chances(values: Ints, through: Floats) -> tuple[Ints, Floats]:
@@ -89,7 +89,7 @@ def _chances(values: Ints, through: Floats) -> tuple[Ints, Floats]:
     return different, np.bincount(which, np.append(through, max(1 - through.sum(), 0))).astype(np.float64)
 
 
-def _by_hits(attack: _Attack, run_on: bool = False) -> list[tuple[int, float, float]]:
+def _by_hits(attack: _AttackResults, run_on: bool = False) -> list[tuple[int, float, float]]:
     """With `run_on` it goes one step past its last, so that its line ends by falling off the chart."""
     hits, chances = _chances(attack.hits, attack.through)
     at_least = np.minimum(np.cumsum(chances[::-1])[::-1], 1)
@@ -139,7 +139,7 @@ def _draw_tail(question: Question) -> Drawing:
     return alt.layer(*lines.compared(base, _TIPS, dots=False, interpolate="step-before"))
 
 
-def _by_worst_critical(attack: _Attack) -> list[tuple[str, float]]:
+def _by_worst_critical(attack: _AttackResults) -> list[tuple[str, float]]:
     by_rank = dict(zip(*_chances(attack.worst, attack.through), strict=True))
     rows = [(name, float(by_rank.get(rank, 0))) for rank, name in enumerate(_WORST)]
     return [*rows, (_SEVERAL, float(attack.through[attack.criticals > 1].sum()))]

@@ -10,7 +10,7 @@ import polars as pl
 from rmlab.charts import lines, parts, theme
 from rmlab.charts.captions import start_in_words
 from rmlab.charts.fight.party import Page, how_many_played, named_lines, party_of, party_view, percent, with_interval
-from rmlab.charts.picks import Pick, Side, as_side
+from rmlab.charts.picks import Pick, PickedSide, as_side
 from rmlab.charts.question import Answer, Drawing, OpenInput, Question
 from rmlab.core.engine.grid import is_many
 from rmlab.core.idle import why_idle
@@ -40,7 +40,7 @@ def _campaign(question: Question, mend: float) -> Campaign:
     return _played(party_of(question).fighters, encounters, question.rules, str(question.rules), **options)
 
 
-def _encounters(question: Question) -> list[Side]:
+def _encounters(question: Question) -> list[PickedSide]:
     given = question["encounters"]
     listed = enumerate(given if is_many(given) else [given], start=1)
     if sides := [as_side(each, question.rules, f"encounter {number}") for number, each in listed]:

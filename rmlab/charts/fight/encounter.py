@@ -10,7 +10,7 @@ from rmlab.charts.captions import caption, start_in_words
 from rmlab.charts.fight.party import Page, how_many_played, named_lines, party_of, party_view, percent, with_interval
 from rmlab.charts.fight.whole_duel import REPLAY, fight_told
 from rmlab.charts.foe_counts import ALL, foes_by_number
-from rmlab.charts.picks import Pick, Side, as_side
+from rmlab.charts.picks import Pick, PickedSide, as_side
 from rmlab.charts.question import Answer, Drawing, OpenInput, Question
 from rmlab.core.rule_set import Rules
 from rmlab.fight.duel import skirmish
@@ -41,7 +41,7 @@ def _played(
     return skirmish(party, foes, rules, fights=fights, seed=seed, distance=distance)
 
 
-def _fights(question: Question, foes: Side) -> Fights:
+def _fights(question: Question, foes: PickedSide) -> Fights:
     options = question.single("fights"), question.single("seed"), question.single("distance") or 0
     return _played(party_of(question).fighters, foes.fighters, question.rules, *options)
 
@@ -57,7 +57,7 @@ def _until_hopeless(matchups: tuple[Matchup, ...], fights: int, seed: int) -> li
     return played
 
 
-def _foes(question: Question) -> Side:
+def _foes(question: Question) -> PickedSide:
     return as_side(question["foes"], question.rules, "the other side")
 
 

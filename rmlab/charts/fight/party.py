@@ -7,7 +7,7 @@ import altair as alt
 
 from rmlab.charts import lines, parts
 from rmlab.charts.fight.duelists import SEED
-from rmlab.charts.picks import Pick, Side, as_side
+from rmlab.charts.picks import Pick, PickedSide, as_side
 from rmlab.charts.question import Answer, Drawing, Labelled, OpenInput, Question, View
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Column, Number
@@ -58,7 +58,7 @@ def how_many_played(name: str, label: str, usual: int) -> Number:
     return Number(name, label, description, 100, 100_000, whole=True, travel=(200, 10_000, 200), usual=usual)
 
 
-def party_of(question: Question) -> Side:
+def party_of(question: Question) -> PickedSide:
     return as_side(question["party"], question.rules, "the party")
 
 

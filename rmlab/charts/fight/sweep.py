@@ -64,7 +64,7 @@ class _Plan:
 
 
 @dataclass(frozen=True)
-class _Played:
+class _SweptFights:
     results: Mapping[str, float]
     source: str
     arena: Arena
@@ -111,10 +111,10 @@ def _plan_for(start: Matchup, base: Matchup, varied: Varied, values: tuple[objec
 
 
 @lru_cache(maxsize=16)
-def _play(matchups: tuple[Matchup, ...], fights: int, seed: int) -> dict[Matchup, _Played]:
+def _play(matchups: tuple[Matchup, ...], fights: int, seed: int) -> dict[Matchup, _SweptFights]:
     """Kept, since another measure needs no new fights."""
     return {
-        matchup: _Played(
+        matchup: _SweptFights(
             found.fights.select(_RESULTS).row(0, named=True),
             fight_source(found.arena),
             found.arena,

@@ -27,7 +27,7 @@ class Block:
 
 
 @dataclass(frozen=True)
-class Attacks:
+class SortedAttacks:
     """Different attacks, in the order of their cases and then of their nets."""
 
     case: Ints

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from html import escape
 
 from rmlab.core.engine.effects import FIRST_LARGE_COLUMN
-from rmlab.core.engine.wounds import Wounds
+from rmlab.core.engine.wounds import RolledWounds
 from rmlab.core.tables.cells import CRITICALS, spell_out
 from rmlab.core.tables.criticals import EFFECTS, LARGE_COLUMNS
 from rmlab.errors import listing
@@ -60,7 +60,7 @@ class Wound:
     dice: tuple[int, ...] = ()
 
     @classmethod
-    def in_row(cls, wounds: Wounds, row: int, dice: tuple[int, ...] = ()) -> "Wound":
+    def in_row(cls, wounds: RolledWounds, row: int, dice: tuple[int, ...] = ()) -> "Wound":
         die, ruled, roll = (int(each[row]) for each in (wounds.die, wounds.ruled, wounds.roll))
         effects = dict(zip(EFFECTS, wounds.sizes[row].tolist(), strict=True))
         place = wounds.column[row] - FIRST_LARGE_COLUMN

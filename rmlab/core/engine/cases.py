@@ -8,7 +8,7 @@ import polars as pl
 from rmlab.core.engine.arrays import Bools, Ints, distinct, distinct_rows
 from rmlab.core.engine.dice import SIDES, Dice
 from rmlab.core.engine.lookup import lookup_for
-from rmlab.core.engine.pipeline import Entry, Pipeline
+from rmlab.core.engine.pipeline import LogEntry, Pipeline
 from rmlab.core.rules.stages import Stage
 
 
@@ -26,7 +26,7 @@ class LookUps:
     lap_total: int = 0
 
     @classmethod
-    def of(cls, total: Ints, unmodified: Bools, pipeline: Pipeline, log: list[Entry] | None = None) -> "LookUps":
+    def of(cls, total: Ints, unmodified: Bools, pipeline: Pipeline, log: list[LogEntry] | None = None) -> "LookUps":
         if not (len(total) and pipeline.acts_at(Stage.TABLE)):
             return cls(total, unmodified, np.zeros_like(total), total)
         found = pipeline.run([Stage.TABLE], pl.DataFrame({"total": np.where(unmodified, 0, total)}), log=log)

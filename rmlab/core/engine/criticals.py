@@ -9,7 +9,7 @@ import polars as pl
 from rmlab.core.engine.arrays import Bools, Ints, places_within
 from rmlab.core.engine.effects import FIRST_LARGE_COLUMN
 from rmlab.core.engine.lookup import NO_CRITICAL
-from rmlab.core.engine.pipeline import CRITICAL_STAGES, Entry, Pipeline
+from rmlab.core.engine.pipeline import CRITICAL_STAGES, LogEntry, Pipeline
 from rmlab.core.rules.stages import Stage
 from rmlab.core.tables.cells import CRITICALS, TINY, TYPES
 from rmlab.core.tables.criticals import STEPS
@@ -38,7 +38,7 @@ class CriticalSets:
 
     @classmethod
     def of(
-        cls, listed: Ints, share_a_roll: Bools, context: pl.DataFrame, pipeline: Pipeline, log: list[Entry] | None
+        cls, listed: Ints, share_a_roll: Bools, context: pl.DataFrame, pipeline: Pipeline, log: list[LogEntry] | None
     ) -> "CriticalSets":
         """`listed` and `context` have a row for each set, with its criticals as the table gives them."""
         sets, places = np.nonzero(listed != NO_CRITICAL)

@@ -9,7 +9,7 @@ import polars as pl
 from threadpoolctl import ThreadpoolController
 
 from rmlab.core.engine.arrays import Bools, Floats, Ints, distinct, run_starts
-from rmlab.core.engine.blocks import Attacks, Block
+from rmlab.core.engine.blocks import Block, SortedAttacks
 from rmlab.core.engine.cases import Cases, LookUps
 from rmlab.core.engine.measures import BY_STRETCH, BY_TOTAL, FurtherLaps, Measures, measures_of, most_branches
 from rmlab.core.engine.pipeline import Pipeline
@@ -73,7 +73,7 @@ def _in_range(
 
     cases = Cases(frame.select(pipeline.case_columns)[examples], pipeline)
     rows, which = distinct([case, nets], frame.height)
-    attacks = Attacks(case[rows], nets[rows])
+    attacks = SortedAttacks(case[rows], nets[rows])
     means = np.zeros((len(MEASURES), len(rows) + 1))
     starts = run_starts([band[examples]]).tolist()
     for low, high in zip(starts, [*starts[1:], len(cases)], strict=True):
@@ -89,7 +89,7 @@ class _Sum:
     The look-ups are the faces that may read an unmodified row, then the totals, and if those are folded one more lap.
     """
 
-    def __init__(self, cases: Cases, attacks: Attacks, totals: Totals, only_if_reached: bool) -> None:
+    def __init__(self, cases: Cases, attacks: SortedAttacks, totals: Totals, only_if_reached: bool) -> None:
         self.cases, self.attacks, self.totals, self.only_if_reached = cases, attacks, totals, only_if_reached
         self.faces = np.flatnonzero(cases.lookup.unmodified_row.any(axis=0))
         one_more_lap = [totals.last + totals.lap] if isinstance(totals, FoldedTotals) else []

@@ -43,7 +43,7 @@ _Turn = tuple[Stage, Rule, Change | CodeChange]
 
 
 @dataclass(frozen=True)
-class Entry:
+class LogEntry:
     """What one rule did to some rows, for a trace."""
 
     stage: Stage
@@ -195,12 +195,12 @@ class Pipeline:
         stages: Iterable[Stage],
         rows: pl.DataFrame,
         keep: Iterable[str] | None = None,
-        log: list[Entry] | None = None,
+        log: list[LogEntry] | None = None,
     ) -> pl.DataFrame:
         """The rows once each rule has acted on them at these stages; only the columns to `keep`, if any are named."""
         return self._take_turns([(stage, *each) for stage in stages for each in self._changes[stage]], rows, keep, log)
 
-    def run_effects(self, wounds: pl.DataFrame, log: list[Entry] | None = None) -> pl.DataFrame:
+    def run_effects(self, wounds: pl.DataFrame, log: list[LogEntry] | None = None) -> pl.DataFrame:
         """The effects of some rolled criticals, once each rule in turn has acted on all of them.
 
         A rule that lowers the stun cuts the rounds with no parry so as not to outlast it, unless it sets those itself.
@@ -228,7 +228,7 @@ class Pipeline:
         return turns
 
     def _take_turns(
-        self, turns: list[_Turn], rows: pl.DataFrame, keep: Iterable[str] | None, log: list[Entry] | None
+        self, turns: list[_Turn], rows: pl.DataFrame, keep: Iterable[str] | None, log: list[LogEntry] | None
     ) -> pl.DataFrame:
         query = rows.lazy()
         faults: dict[str, str] = {}
@@ -250,7 +250,7 @@ class Pipeline:
                 altered = pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"was {name}")) for name in compared)
                 query = query.with_columns(altered.alias(column)).drop(f"was {name}" for name in compared)
             if log is not None:
-                log.append(Entry(stage, rule, before.collect(), query.collect()))
+                log.append(LogEntry(stage, rule, before.collect(), query.collect()))
                 query = log[-1].after.lazy()
         if keep is not None:
             query = query.select(*keep, *faults, *watched)

@@ -8,7 +8,7 @@ from rmlab import limits
 from rmlab.core.engine.blow import Blow, Wound
 from rmlab.core.engine.cases import Cases
 from rmlab.core.engine.dice import SIDES
-from rmlab.core.engine.pipeline import Entry
+from rmlab.core.engine.pipeline import LogEntry
 from rmlab.core.engine.prepared import Prepared, prepare
 from rmlab.core.engine.rolling import FirstDieRoller, GivenDice, HandRoller, generator, whole_number
 from rmlab.core.engine.sample import sample
@@ -89,7 +89,7 @@ def _play(prepared: Prepared, rules: Rules, roller: HandRoller, pull: int) -> Bl
     if prepared["net"].has_nulls():
         return Blow(tuple(trace.steps), source, in_range=False)
     cases = Cases(prepared.frame, prepared.pipeline)
-    log: list[Entry] = []
+    log: list[LogEntry] = []
     blows = sample(cases, np.array([0]), prepared["net"].to_numpy(), np.array([pull]), roller, log)
     dice = roller.open_rolls or [()] * len(blows.wounds.code)
     wounds = tuple(Wound.in_row(blows.wounds, row, each) for row, each in enumerate(dice))

@@ -12,7 +12,7 @@ import polars as pl
 from rmlab.core.engine.arrays import Bools, Ints, distinct
 from rmlab.core.engine.cases import Cases, Readings
 from rmlab.core.engine.criticals import SUMMARIES, CriticalGroups, CriticalSets
-from rmlab.core.engine.pipeline import BLOW_STAGES, CRITICAL_STAGES, Entry
+from rmlab.core.engine.pipeline import BLOW_STAGES, CRITICAL_STAGES, LogEntry
 from rmlab.core.rules.stages import Stage
 from rmlab.core.tables.cells import CELL_CRITICALS
 
@@ -40,7 +40,7 @@ class Results:
 
 
 def results_of(
-    cases: Cases, readings: Readings, came_up: Mapping[str, Bools], log: list[Entry] | None = None
+    cases: Cases, readings: Readings, came_up: Mapping[str, Bools], log: list[LogEntry] | None = None
 ) -> Results:
     """`came_up` says for each attack whether a rule's chance did."""
     return AttackColumns.of(cases, readings, came_up).after_the_attack_stage(log).results(log)
@@ -76,11 +76,11 @@ class AttackColumns:
             return _CELL_NAMES.gather(self.own[name][rows]).alias(name)
         return pl.Series(name, self.own[name][rows]) if name in self.own else self.cases.column(name, self.case[rows])
 
-    def after_the_attack_stage(self, log: list[Entry] | None = None) -> "AttackColumns":
+    def after_the_attack_stage(self, log: list[LogEntry] | None = None) -> "AttackColumns":
         pipeline = self.cases.pipeline
         return self._after(Stage.ATTACK, pipeline.reads(*BLOW_STAGES[1:]) | _TRACED, log)
 
-    def criticals(self, log: list[Entry] | None = None) -> tuple[CriticalGroups, Ints]:
+    def criticals(self, log: list[LogEntry] | None = None) -> tuple[CriticalGroups, Ints]:
         """The different groups of criticals, and which of them each attack has."""
         cases, own = self.cases, self.own
         read = sorted(cases.pipeline.reads(*CRITICAL_STAGES) & self.names)
@@ -102,7 +102,7 @@ class AttackColumns:
         )
         return CriticalGroups(sets, own["laps"][attack], which[: len(attack)], which[len(attack) :]), group
 
-    def results(self, log: list[Entry] | None = None) -> Results:
+    def results(self, log: list[LogEntry] | None = None) -> Results:
         """Take attacks that have been through the attack stage on to the armor."""
         criticals, group = self.criticals(log)
         summaries = self.cases.pipeline.reads(Stage.ARMOR) & SUMMARIES
@@ -111,7 +111,7 @@ class AttackColumns:
         found = replace(self, own={**self.own, **added})._after(Stage.ARMOR, _OF_THE_ARMOR, log).own
         return Results(found["hit"], found["hits"], group, criticals, found["absorb_percent"], found["armor_damage"])
 
-    def _after(self, stage: Stage, wanted: frozenset[str], log: list[Entry] | None) -> "AttackColumns":
+    def _after(self, stage: Stage, wanted: frozenset[str], log: list[LogEntry] | None) -> "AttackColumns":
         """Run a stage, and keep what it sets of the columns that are `wanted`."""
         pipeline = self.cases.pipeline
         if not pipeline.acts_at(stage):

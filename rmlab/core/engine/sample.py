@@ -8,9 +8,9 @@ import numpy as np
 from rmlab.core.engine.arrays import Bools, Floats, Ints, places_within
 from rmlab.core.engine.cases import Cases, LookUps
 from rmlab.core.engine.dice import FACES, SIDES, Dice, roll_on
-from rmlab.core.engine.pipeline import Entry
+from rmlab.core.engine.pipeline import LogEntry
 from rmlab.core.engine.results import Results, results_of
-from rmlab.core.engine.wounds import CriticalRoller, Criticals, Wounds, roll_wounds
+from rmlab.core.engine.wounds import CriticalRoller, RolledWounds, UnrolledCriticals, roll_wounds
 
 
 class Roller(CriticalRoller, Protocol):
@@ -44,11 +44,11 @@ class Blows:
     armor_die: Ints
     hits: Ints
     armor_damage: Ints
-    wounds: Wounds
+    wounds: RolledWounds
     look_ups: LookUps
 
 
-def sample(cases: Cases, case: Ints, net: Ints, pull: Ints, roller: Roller, log: list[Entry] | None = None) -> Blows:
+def sample(cases: Cases, case: Ints, net: Ints, pull: Ints, roller: Roller, log: list[LogEntry] | None = None) -> Blows:
     """One attack for each `case` and `net` bonus. `pull` is how far each may lower a critical's roll that would kill."""
     pipeline, which = cases.pipeline, cases.which_dice[case]
     first = roller.first_dice(cases.dice, which)
@@ -91,7 +91,7 @@ def sample(cases: Cases, case: Ints, net: Ints, pull: Ints, roller: Roller, log:
     )
 
 
-def _criticals(results: Results, attacks: Ints, through: Ints) -> Criticals:
+def _criticals(results: Results, attacks: Ints, through: Ints) -> UnrolledCriticals:
     """`attacks` has each result's attack, and `through` the results that the armor did not take."""
     groups, sets = results.criticals, results.criticals.sets
     look_ups = groups.laps[results.group[through]] + 1
@@ -100,4 +100,4 @@ def _criticals(results: Results, attacks: Ints, through: Ints) -> Criticals:
     cell = np.where(look_up < groups.laps[group], groups.lap_set[group], groups.last_set[group])
     counts = sets.sizes[cell]
     attack, look_up, cell = (np.repeat(each, counts) for each in (attacks[result], look_up, cell))
-    return Criticals(sets, attack, look_up, cell, places_within(counts))
+    return UnrolledCriticals(sets, attack, look_up, cell, places_within(counts))

@@ -8,7 +8,7 @@ import polars as pl
 
 from rmlab.core.engine.blow import Wound
 from rmlab.core.engine.cases import Cases
-from rmlab.core.engine.pipeline import SCENARIO_STAGES, WOUND_STAGES, Entry
+from rmlab.core.engine.pipeline import SCENARIO_STAGES, WOUND_STAGES, LogEntry
 from rmlab.core.engine.prepared import Prepared
 from rmlab.core.engine.rolling import HandRoller
 from rmlab.core.engine.sample import Blows
@@ -31,7 +31,7 @@ class Trace:
         self.steps: list[str] = []
         self.roll_steps: list[str] = []
         self._pipeline, self._rules = prepared.pipeline, prepared.pipeline.rules
-        log: list[Entry] = []
+        log: list[LogEntry] = []
         self._frame = self._pipeline.run(SCENARIO_STAGES, prepared.scenarios, log=log)
         self._scenario = self._frame.row(0, named=True)
         self._weapon = self._scenario["weapon"]
@@ -41,7 +41,7 @@ class Trace:
     def _value_of(self, expression: pl.Expr) -> Any:
         return self._frame.select(expression).item()
 
-    def _set_the_scene(self, log: list[Entry]) -> None:
+    def _set_the_scene(self, log: list[LogEntry]) -> None:
         # The scene is as the built-in rules have it, and then each house rule says what it changes.
         built_in = [entry for entry in log if entry.stage is Stage.BONUSES][-1].after
         ob = self._bonus("OB", built_in["total_ob"].item(), self._pipeline.offense)
@@ -64,7 +64,9 @@ class Trace:
             listed.append("rounded")
         return f"{name} {with_minus(total)} ({', '.join(listed)})"
 
-    def tell(self, cases: Cases, blows: Blows, wounds: tuple[Wound, ...], roller: HandRoller, log: list[Entry]) -> None:
+    def tell(
+        self, cases: Cases, blows: Blows, wounds: tuple[Wound, ...], roller: HandRoller, log: list[LogEntry]
+    ) -> None:
         self.roll_steps = list(self._the_roll(blows, roller))
         self.steps += self.roll_steps
         if blows.fumble[0]:
@@ -115,7 +117,7 @@ class Trace:
         )
         self.steps.append(f"The total is {roll}{added} = {with_minus(total)}." if added else f"The total is {total}.")
 
-    def _tell_the_table(self, cases: Cases, blows: Blows, log: list[Entry]) -> None:
+    def _tell_the_table(self, cases: Cases, blows: Blows, log: list[LogEntry]) -> None:
         look_ups = blows.look_ups
         row, rest = int(cases.last_row(_ONLY_CASE, look_ups)[0]), int(look_ups.rest[0])
         if look_ups.unmodified[0]:
@@ -150,7 +152,9 @@ class Trace:
         settings = self._rules.settings
         return settings.criticals.in_cell(cell, settings.weapons[self._weapon].critical, dict(self._table.splits))
 
-    def _explain(self, log: list[Entry], stages: Iterable[Stage], only_row: int | None = None, **more: object) -> None:
+    def _explain(
+        self, log: list[LogEntry], stages: Iterable[Stage], only_row: int | None = None, **more: object
+    ) -> None:
         """Let each rule that acted at these stages say what it did. It sees the scenario and `more` beside its own row."""
         for entry in (entry for entry in log if entry.stage in stages):
             rows = slice(None) if only_row is None else slice(only_row, only_row + 1)

@@ -26,7 +26,7 @@ _TAIL = 1e-13
 
 
 @dataclass(frozen=True)
-class _Dice:
+class _CriticalDice:
     """The `faces` of criticals' dice and their `weights`, in one row for the d100 and one for a large creature's roll.
 
     The shorter row ends with faces that weigh nothing.
@@ -36,18 +36,18 @@ class _Dice:
     weights: Floats
 
 
-_D100 = _Dice(np.arange(1, ROLLS + 1)[None], np.ones((1, ROLLS)))
+_D100 = _CriticalDice(np.arange(1, ROLLS + 1)[None], np.ones((1, ROLLS)))
 
 
 @lru_cache(maxsize=8)
-def _with_the_open_roll(open_from: int, *, past_the_table: bool) -> _Dice:
+def _with_the_open_roll(open_from: int, *, past_the_table: bool) -> _CriticalDice:
     """Rolls past the table's last row count as that row, unless a rule may bring them back into the table."""
     chances = Dice(open_from).chances(_TAIL)
     if not past_the_table:
         chances = np.append(chances[:LARGE_ROLLS], chances[LARGE_ROLLS:].sum())
     rolls = np.flatnonzero(chances)
     d100 = np.arange(1, len(rolls) + 1)
-    return _Dice(np.array([d100.clip(max=ROLLS), rolls]), np.array([d100 <= ROLLS, chances[rolls]]))
+    return _CriticalDice(np.array([d100.clip(max=ROLLS), rolls]), np.array([d100 <= ROLLS, chances[rolls]]))
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class _Kinds:
 
     @property
     def die(self) -> Ints:
-        """Its row of the `_Dice`."""
+        """Its row of the `_CriticalDice`."""
         return (self.column >= FIRST_LARGE_COLUMN).astype(np.int64)
 
     def take(self, rows: Ints) -> "_Kinds":

@@ -9,7 +9,7 @@ import polars as pl
 from rmlab.core.engine.arrays import Bools, Floats, Ints
 from rmlab.core.engine.criticals import TINY_TYPE, CriticalSets
 from rmlab.core.engine.effects import FIRST_LARGE_COLUMN, Effects, effects_of
-from rmlab.core.engine.pipeline import WOUND_STAGES, Entry, Pipeline, pipeline_for
+from rmlab.core.engine.pipeline import WOUND_STAGES, LogEntry, Pipeline, pipeline_for
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.aernth.pulled_punches import pulled_rolls
 from rmlab.core.rules.book import COLUMNS
@@ -30,7 +30,7 @@ class CriticalRoller(Protocol):
 
 
 @dataclass(frozen=True)
-class Wounds:
+class RolledWounds:
     """A row for each critical that reached its target, attack by attack. `sizes` has a column for each effect.
 
     Its `die` became `ruled` under the rules, and then `roll` if the punch was pulled. That was read in a `column` of the
@@ -51,7 +51,7 @@ class Wounds:
 
 
 @dataclass(frozen=True)
-class Criticals:
+class UnrolledCriticals:
     """Criticals that are yet to be rolled. Each has its `attack`, its `look_up`, the `set` of that, and its `place` in it."""
 
     sets: CriticalSets
@@ -61,7 +61,7 @@ class Criticals:
     place: Ints
 
 
-def own_wounds(victims: pl.DataFrame, codes: Ints, roller: CriticalRoller, rules: Rules) -> Wounds:
+def own_wounds(victims: pl.DataFrame, codes: Ints, roller: CriticalRoller, rules: Rules) -> RolledWounds:
     """What fumblers do to themselves. Each of `victims` takes one critical, which is given as a place in `CRITICALS`.
 
     His `creature`, `critical_code` and `ignores` act, as for a normal weapon. Formulas, steps and armor do not. A wound's
@@ -73,12 +73,16 @@ def own_wounds(victims: pl.DataFrame, codes: Ints, roller: CriticalRoller, rules
     sets = CriticalSets.of(codes[:, None], np.zeros(len(codes), dtype=bool), context, pipeline, None)
     wounded = np.flatnonzero(sets.sizes)
     first = np.zeros_like(wounded)
-    return roll_wounds(Criticals(sets, wounded, first, wounded, first), np.zeros_like(codes), pipeline, roller)
+    return roll_wounds(UnrolledCriticals(sets, wounded, first, wounded, first), np.zeros_like(codes), pipeline, roller)
 
 
 def roll_wounds(
-    criticals: Criticals, pull: Ints, pipeline: Pipeline, roller: CriticalRoller, log: list[Entry] | None = None
-) -> Wounds:
+    criticals: UnrolledCriticals,
+    pull: Ints,
+    pipeline: Pipeline,
+    roller: CriticalRoller,
+    log: list[LogEntry] | None = None,
+) -> RolledWounds:
     """`pull` says for each attack how far it may lower a roll that would kill."""
     sets, attack, effects = criticals.sets, criticals.attack, effects_of(pipeline.rules)
     rows = sets.starts[criticals.set] + criticals.place
@@ -100,10 +104,10 @@ def roll_wounds(
         given = [pl.Series(stage.value, sizes[:, effect].copy()) for effect, stage in enumerate(EFFECT_STAGES)]
         sizes[:, : len(given)] = pipeline.run_effects(context.with_columns(*given, critical_roll=roll), log).to_numpy()
     sizes[sizes[:, MUST_PARRY] == 0, MUST_PARRY_PENALTY] = 0
-    return Wounds(attack, sets.codes[rows], die, ruled, roll, sizes, column)
+    return RolledWounds(attack, sets.codes[rows], die, ruled, roll, sizes, column)
 
 
-def _dice(criticals: Criticals, is_large: Bools, rules: Rules, roller: CriticalRoller) -> Ints:
+def _dice(criticals: UnrolledCriticals, is_large: Bools, rules: Rules, roller: CriticalRoller) -> Ints:
     def those(chosen: Bools) -> tuple[Ints, Ints, Ints]:
         return criticals.attack[chosen], criticals.look_up[chosen], criticals.place[chosen]
 

@@ -7,7 +7,7 @@ from rmlab.errors import listing, quote
 from rmlab.fighters.fields import FIELDS, STAT_BONUSES, cleaned_field
 from rmlab.fighters.notation import is_a_printed_db
 from rmlab.files.fighters.headings import is_in_our_names
-from rmlab.files.fighters.rows import Row
+from rmlab.files.fighters.rows import FighterRow
 from rmlab.names import key
 
 _STATS = (*STAT_BONUSES, "co")
@@ -22,7 +22,7 @@ _BEYOND_RMSS = 20
 _ENOUGH = 3
 
 
-def leave_out_rm2_bonuses(rows: list[Row], rules: Rules) -> str:
+def leave_out_rm2_bonuses(rows: list[FighterRow], rules: Rules) -> str:
     """Take RM2's stat bonuses out of the rows, which then need their totals. Return a sentence that says so, or ""."""
     bonuses = [_bonuses(row, rules) for row in rows]
     # A large creature's bonuses are high in any edition.
@@ -42,7 +42,7 @@ def leave_out_rm2_bonuses(rows: list[Row], rules: Rules) -> str:
     return f"Its stat bonuses, such as {label} {bonus:+g}, are taken for RM2's, which are over twice those of RMSS."
 
 
-def check_has_totals(row: Row, about_rm2: str) -> None:
+def check_has_totals(row: FighterRow, about_rm2: str) -> None:
     """Refuse a row that has lost stat bonuses, and gives no total that holds them."""
     is_printed = {
         "total_ob": row.has("attacks"),
@@ -58,7 +58,7 @@ def check_has_totals(row: Row, about_rm2: str) -> None:
         )
 
 
-def _bonuses(row: Row, rules: Rules) -> dict[str, float]:
+def _bonuses(row: FighterRow, rules: Rules) -> dict[str, float]:
     """A row's stat bonuses, but for those of 0."""
     stats = [stat for stat in _STATS if row.has(stat)]
     for stat in stats:
@@ -75,7 +75,7 @@ def _look_like_rm2(bonuses: list[float]) -> bool:
     return all(size % _STEP == 0 for size in sizes) or (len(sizes) >= _ENOUGH and median(sizes) >= _HIGH)
 
 
-def _says_rm2(row: Row) -> bool:
+def _says_rm2(row: FighterRow) -> bool:
     edition = row.cells["edition"]
     if key(edition) not in _IS_RM2:
         raise row.refuse("edition", f"the edition {quote(edition)} cannot be used; write RMSS, RMFRP, RM2 or RMC")

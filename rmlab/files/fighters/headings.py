@@ -10,7 +10,7 @@ from rmlab.errors import InputError, listing, nearest, quote
 from rmlab.fighters.fields import FIELD_NAMES, FIELDS
 from rmlab.fighters.notation import SIZE_AND_CRIT, is_a_line
 from rmlab.files.sheets.lines import column_letters
-from rmlab.files.sheets.sheet import Block
+from rmlab.files.sheets.sheet import Records
 from rmlab.files.sheets.totals import TOTALS
 from rmlab.files.sheets.typed import places
 from rmlab.names import is_remark, key
@@ -46,17 +46,17 @@ def needed_column(heading: str) -> str | None:
     return "weapon" if name == "attacks" or heading_key(heading) == "attack" else name
 
 
-def is_in_our_names(block: Block) -> bool:
+def is_in_our_names(block: Records) -> bool:
     """Whether a sheet is headed as code names the fields, so that each column means what its field does."""
     return "hit_points" in block.titles
 
 
-def was_saved_by_us(block: Block) -> bool:
+def was_saved_by_us(block: Records) -> bool:
     """Whether a sheet began as a saved party or bestiary. What looks like a slip in another sheet is meant in this one."""
     return block.sheet.name == "Results" and is_in_our_names(block)
 
 
-def columns_of(block: Block, rules: Rules) -> dict[str, int]:
+def columns_of(block: Records, rules: Rules) -> dict[str, int]:
     """Where each field is. A column that is no field is an error, unless it is known to be of no use in a fight."""
     words = [heading_key(title) for title in block.titles]
     names = [_field(word, _filled(block, place), words, rules) for place, word in enumerate(words)]
@@ -107,19 +107,19 @@ def _is_a_size(cell: str) -> bool:
     return bool(SIZE_AND_CRIT.fullmatch(cell) or get_close_matches(key(cell[:20]), _SIZE_WORDS, cutoff=0.8))
 
 
-def _filled(block: Block, place: int) -> list[str]:
+def _filled(block: Records, place: int) -> list[str]:
     return [cell for cell in dict.fromkeys(block.cells(place)) if cell]
 
 
-def _cells_of(block: Block, names: list[str | None], *wanted: str) -> list[str]:
+def _cells_of(block: Records, names: list[str | None], *wanted: str) -> list[str]:
     return [cell for place, name in enumerate(names) if name in wanted for cell in _filled(block, place)]
 
 
-def _are_letters(block: Block, place: int) -> bool:
+def _are_letters(block: Records, place: int) -> bool:
     return set(map(str.upper, _filled(block, place))) <= set("TSMLH-–—")
 
 
-def _check_others(block: Block, where: Mapping[str, int], passed_over: list[int]) -> None:
+def _check_others(block: Records, where: Mapping[str, int], passed_over: list[int]) -> None:
     """A fighter has nowhere to keep another column, and one that he would miss must not be dropped in silence."""
     others = [
         place
@@ -141,7 +141,7 @@ def _is_unused(title: str) -> bool:
     return bool(is_remark(title) or _UNUSED.fullmatch(word) or _BACKGROUND.fullmatch(word))
 
 
-def _unknown_headings(block: Block, unknown: list[int]) -> InputError:
+def _unknown_headings(block: Records, unknown: list[int]) -> InputError:
     named = []
     for place in unknown[:_MOST_NAMED]:
         title = block.titles[place]
@@ -157,7 +157,7 @@ def _unknown_headings(block: Block, unknown: list[int]) -> InputError:
     )
 
 
-def _check_monks(block: Block, where: Mapping[str, int]) -> None:
+def _check_monks(block: Records, where: Mapping[str, int]) -> None:
     """A profession counts for nothing in a fight, except for a Monk who pulls his punches."""
     if "pull" not in where or "monk" in where or was_saved_by_us(block):
         return

@@ -12,7 +12,7 @@ from rmlab.fighters.fields import FIELDS, cleaned_field
 from rmlab.fighters.fighter import Fighter, size_problem
 from rmlab.fighters.notation import is_a_printed_db, spelt_out, weapon_and_bonus, weapon_and_material
 from rmlab.files.fighters.headings import is_in_our_names, was_saved_by_us
-from rmlab.files.sheets.sheet import Block
+from rmlab.files.sheets.sheet import Records
 from rmlab.files.sheets.totals import TOTALS
 from rmlab.files.sheets.typed import tidy_cells
 
@@ -22,13 +22,13 @@ _HIGHEST_WEAPON_BONUS = 30
 
 
 @dataclass
-class Row:
+class FighterRow:
     """`cells` has those that are filled, and `where` the place of each column, both by the field that it gives.
 
     `needs` has each total that must be given, because a stat bonus that counts in it was left out.
     """
 
-    block: Block
+    block: Records
     index: int
     cells: dict[str, str]
     where: dict[str, int]
@@ -62,10 +62,10 @@ class Row:
             raise InputError(f"{self.refuse(name, problem)}{new_line}{pointer}") from None
 
 
-def rows_of(block: Block, where: dict[str, int], rules: Rules) -> list[Row]:
+def rows_of(block: Records, where: dict[str, int], rules: Rules) -> list[FighterRow]:
     columns = tidy_cells(block, where, FIELDS | TOTALS, stats_are_bonuses=was_saved_by_us(block))
     rows = [
-        Row(block, index, {name: cell for name, cell in zip(columns, cells, strict=True) if cell}, dict(where))
+        FighterRow(block, index, {name: cell for name, cell in zip(columns, cells, strict=True) if cell}, dict(where))
         for index, cells in enumerate(zip(*columns.values(), strict=True))
     ]
     for row in rows:
@@ -76,7 +76,7 @@ def rows_of(block: Block, where: dict[str, int], rules: Rules) -> list[Row]:
     return rows
 
 
-def _attacks_are_a_weapon(row: Row, rules: Rules) -> bool:
+def _attacks_are_a_weapon(row: FighterRow, rules: Rules) -> bool:
     """One column may have lines for some and weapons for others. There "+60 scimitar" is a line, if nothing else gives an OB."""
     text = row.cells["attacks"]
     if not re.search("[0-9/]", text):
@@ -86,7 +86,7 @@ def _attacks_are_a_weapon(row: Row, rules: Rules) -> bool:
     return text[0].isalpha() or row.has(*_RANKS, "total_ob", "ob")
 
 
-def fighter_in(row: Row, rules: Rules) -> Fighter:
+def fighter_in(row: FighterRow, rules: Rules) -> Fighter:
     """Make a row's fighter. Where the row has a total, his `ob` or `db` has yet to be fitted to it."""
     given = {name: cell for name, cell in row.cells.items() if name not in (*TOTALS, "edition")}
     if not row.has("hit_points"):
@@ -114,7 +114,7 @@ def fighter_in(row: Row, rules: Rules) -> Fighter:
     return fighter
 
 
-def _check_ob_is_not_repeated(fighter: Fighter, row: Row) -> None:
+def _check_ob_is_not_repeated(fighter: Fighter, row: FighterRow) -> None:
     line_obs = [attack.ob for attack in attack_line(fighter.attacks, fighter.weapon).attacks]
     if fighter.ob and fighter.ob in line_obs and "other" not in row.block.titles[row.where["ob"]].casefold():
         raise row.refuse(
@@ -124,14 +124,14 @@ def _check_ob_is_not_repeated(fighter: Fighter, row: Row) -> None:
         )
 
 
-def _check_totals_are_not_repeated(fighter: Fighter, row: Row) -> None:
+def _check_totals_are_not_repeated(fighter: Fighter, row: FighterRow) -> None:
     if fighter.attacks and row.has("total_ob"):
         raise row.refuse("total_ob", "a creature's attacks each have their whole OB; clear this cell")
     if row.has("total_db") and "(" in row.cells.get("at", ""):
         raise row.refuse("total_db", f"{quote(row.cells['at'])} has the whole DB; clear this cell")
 
 
-def _check_number_by_weapon(fighter: Fighter, row: Row, rules: Rules) -> None:
+def _check_number_by_weapon(fighter: Fighter, row: FighterRow, rules: Rules) -> None:
     """Refuse a number in a weapon's cell that could be its bonus or his whole OB, where ranks or stats make those differ."""
     if not row.has("weapon") or row.has("attacks", "total_ob"):
         return
@@ -148,7 +148,7 @@ def _check_number_by_weapon(fighter: Fighter, row: Row, rules: Rules) -> None:
         )
 
 
-def check_no_gaps(rows: list[Row], fighters: list[Fighter]) -> None:
+def check_no_gaps(rows: list[FighterRow], fighters: list[Fighter]) -> None:
     """Refuse an empty AT or OB among filled ones. Only in our own names does that mean AT 1, or no bonus."""
     if is_in_our_names(rows[0].block):
         return

@@ -10,7 +10,7 @@ from rmlab.core.rule_set import Rules
 from rmlab.fighters.fighter import Fighter, with_weapons_of
 from rmlab.files.fighters.editions import check_has_totals, leave_out_rm2_bonuses
 from rmlab.files.fighters.headings import NEEDED, columns_of, needed_column
-from rmlab.files.fighters.rows import Row, check_no_gaps, fighter_in, rows_of
+from rmlab.files.fighters.rows import FighterRow, check_no_gaps, fighter_in, rows_of
 from rmlab.files.fighters.totals import Answers, is_plain, question_about, which_total, with_total
 from rmlab.files.sheets.sheet import read_blocks
 from rmlab.files.sheets.totals import FLAT
@@ -39,7 +39,7 @@ def read_fighter_sheet(path: Path, rules: Rules, answers: Answers) -> FighterShe
     Raises `WhichTotal` if it needs `answers` that it was not given.
     """
     blocks, other_sheets = read_blocks(path, needed_column, NEEDED, limits.FIGHTERS)
-    read: list[tuple[list[Row], list[Fighter]]] = []
+    read: list[tuple[list[FighterRow], list[Fighter]]] = []
     unused: list[str] = []
     about_rm2, count = "", 0
     for block in blocks:

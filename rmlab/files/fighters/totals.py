@@ -14,7 +14,7 @@ from rmlab.fighters.arms import main_arms
 from rmlab.fighters.fighter import Fighter
 from rmlab.fighters.notation import is_a_line, is_a_printed_db
 from rmlab.files.fighters.headings import is_in_our_names
-from rmlab.files.fighters.rows import Row
+from rmlab.files.fighters.rows import FighterRow
 from rmlab.files.sheets.lines import column_letters
 from rmlab.files.sheets.totals import COUNTED, FLAT, TOTALS, flat_bonus, sheet_totals
 
@@ -33,7 +33,7 @@ class WhichTotal(InputError):
     about_rm2: str
 
 
-def is_plain(row: Row, total: str, rules: Rules) -> bool:
+def is_plain(row: FighterRow, total: str, rules: Rules) -> bool:
     """Whether a row's OB or DB is a number under a heading that does not say if it is the total."""
     flat = FLAT[total]
     if not row.has(flat) or total in row.where or is_in_our_names(row.block):
@@ -45,7 +45,7 @@ def is_plain(row: Row, total: str, rules: Rules) -> bool:
     return not row.has("attacks") and not is_a_line(row.cells.get("weapon", ""), rules)
 
 
-def question_about(total: str, rows: list[Row], fighters: list[Fighter], rules: Rules) -> str | None:
+def question_about(total: str, rows: list[FighterRow], fighters: list[Fighter], rules: Rules) -> str | None:
     """Ask what a plain OB or DB means, if some fighter would differ by the answer."""
     flat = FLAT[total]
     plain = [(row, fighter) for row, fighter in zip(rows, fighters, strict=True) if is_plain(row, total, rules)]
@@ -73,7 +73,7 @@ def which_total(path: Path, questions: dict[str, str], about_rm2: str) -> WhichT
     return error
 
 
-def with_total(total: str, rows: list[Row], fighters: list[Fighter], rules: Rules) -> list[Fighter]:
+def with_total(total: str, rows: list[FighterRow], fighters: list[Fighter], rules: Rules) -> list[Fighter]:
     """Give each fighter the `ob` or `db` that makes up his row's total."""
     given = [row for row in rows if row.has(total)]
     if not given:

@@ -17,7 +17,7 @@ from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.headings import heading_key, headings
 from rmlab.errors import InputError, quote
 from rmlab.files.sheets.lines import column_letters, is_failed
-from rmlab.files.sheets.sheet import Block, read_blocks
+from rmlab.files.sheets.sheet import Records, read_blocks
 from rmlab.files.sheets.totals import FLAT, TOTALS, flat_bonus
 from rmlab.files.sheets.typed import places, tidy_cells
 from rmlab.names import is_remark
@@ -92,7 +92,7 @@ def _meaning(heading: str) -> str | None:
     return _HEADINGS.get(word := heading_key(heading)) or _LOOSE_HEADINGS.get(word)
 
 
-def _known_places(block: Block) -> dict[str, int]:
+def _known_places(block: Records) -> dict[str, int]:
     exact = [_HEADINGS.get(heading_key(title)) for title in block.titles]
     taken = {FLAT.get(name, name) for name in exact if name}
     loose = [None if name in taken else name for name in map(_meaning, block.titles)]
@@ -102,7 +102,7 @@ def _known_places(block: Block) -> dict[str, int]:
     return {name: place for name, place in where.items() if not (is_an_answer and name in TOTALS)}
 
 
-def _other_places(block: Block, where: dict[str, int]) -> dict[str, int]:
+def _other_places(block: Records, where: dict[str, int]) -> dict[str, int]:
     """The columns that are passed over, each under a name of its own."""
     others: dict[str, int] = {}
     for place, title in enumerate(block.titles):
@@ -112,7 +112,7 @@ def _other_places(block: Block, where: dict[str, int]) -> dict[str, int]:
     return others
 
 
-def _check_others(block: Block, where: dict[str, int], others: dict[str, int]) -> None:
+def _check_others(block: Records, where: dict[str, int], others: dict[str, int]) -> None:
     """Refuse a column that cannot safely be passed over."""
     present = {FLAT.get(name, name) for name in where}
     gives_ob = any(set(block.cells(where[name])) - {"", "-", "–"} for name in _GIVE_OB if name in where)
@@ -131,7 +131,7 @@ def _check_others(block: Block, where: dict[str, int], others: dict[str, int]) -
         )
 
 
-def _check_whose_agility(block: Block, where: dict[str, int]) -> None:
+def _check_whose_agility(block: Records, where: dict[str, int]) -> None:
     """A bare "Agility" is the defender's in our panels, but beside Strength a user most likely means the attacker's."""
     title = block.titles[where["ag"]] if "ag" in where else "ag"
     if title == "ag" or heading_key(title) not in ("ag", "agility") or "attacker_ag" in where:
@@ -156,7 +156,7 @@ def _guesses(title: str, numbers: bool) -> list[str]:
     return [FLAT.get(name, name) for name in guesses if name]
 
 
-def _scenarios(block: Block, where: dict[str, int], rules: Rules) -> pl.DataFrame:
+def _scenarios(block: Records, where: dict[str, int], rules: Rules) -> pl.DataFrame:
     typed = pl.DataFrame(tidy_cells(block, where, _DECLARED))
 
     def values(rows: pl.DataFrame) -> pl.DataFrame:
@@ -188,7 +188,7 @@ def _scenarios(block: Block, where: dict[str, int], rules: Rules) -> pl.DataFram
     return scenarios
 
 
-def _check_no_ob_is_missing(cleaned: pl.DataFrame, block: Block, where: dict[str, int]) -> None:
+def _check_no_ob_is_missing(cleaned: pl.DataFrame, block: Records, where: dict[str, int]) -> None:
     """Refuse an empty Total OB among filled ones, unless the row's OB comes from its other cells."""
     if "total_ob" in where and cleaned["total_ob"].count():
         lacks = cleaned.select(pl.all_horizontal(pl.col(name).is_null() for name in _GIVE_OB if name in where))

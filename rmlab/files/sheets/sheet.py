@@ -18,7 +18,7 @@ Meaning = Callable[[str], str | None]
 
 
 @dataclass
-class Block:
+class Records:
     """A heading and the records under it. A column is known by its index in `titles`."""
 
     path: Path
@@ -47,7 +47,7 @@ class Block:
         return self.refuse(f"{name} is empty in the row {line}; it must be {accepts}", column, row)
 
 
-def read_blocks(path: Path, meaning: Meaning, needed: set[str], most: int) -> tuple[list[Block], list[str]]:
+def read_blocks(path: Path, meaning: Meaning, needed: set[str], most: int) -> tuple[list[Records], list[str]]:
     """The records of every visible sheet, and the names of the sheets that are passed over.
 
     A heading is a line whose cells mean all the `needed` columns. `most` limits the records.
@@ -111,13 +111,13 @@ def _lacks(path: Path, sheet: Sheet, line: Line, meaning: Meaning, needed: set[s
     )
 
 
-def _blocks(path: Path, sheet: Sheet, is_heading: Callable[[list[str]], bool]) -> list[Block]:
-    blocks: list[Block] = []
+def _blocks(path: Path, sheet: Sheet, is_heading: Callable[[list[str]], bool]) -> list[Records]:
+    blocks: list[Records] = []
     for number, cells in sheet.lines:
         if is_heading(cells):
             titles = ["" if isinstance(cell, Spanned) else cell for cell in cells]
             if not blocks or titles != blocks[-1].titles:
-                blocks.append(Block(path, sheet, number, titles))
+                blocks.append(Records(path, sheet, number, titles))
         elif blocks and not _is_remark(cells):
             if extra := next(filter(None, cells[len(blocks[-1].titles) :]), None):
                 raise InputError(
@@ -147,7 +147,7 @@ def _is_remark(cells: list[str]) -> bool:
     return text.startswith("#") or not any(part.isdigit() for mark in SEPARATORS for part in text.split(mark))
 
 
-def _check_size(path: Path, blocks: list[Block], most: int) -> None:
+def _check_size(path: Path, blocks: list[Records], most: int) -> None:
     rows = sum(len(block.records) for block in blocks)
     columns = max(len({title for block in blocks for title in block.titles}), *(len(block.titles) for block in blocks))
     for count, limit, what in (

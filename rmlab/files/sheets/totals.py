@@ -12,7 +12,7 @@ from rmlab.core.rules.ars_certo.defense_skills import SKILLS
 from rmlab.core.rules.book import COLUMNS, OWN_DEFENSE
 from rmlab.core.rules.columns import Number
 from rmlab.errors import quote
-from rmlab.files.sheets.sheet import Block
+from rmlab.files.sheets.sheet import Records
 
 FLAT = {"total_ob": "ob", "total_db": "db"}
 TOTALS = {name: Number(name, RESULTS[name].label, RESULTS[name].description) for name in FLAT}
@@ -55,7 +55,7 @@ def _rmss_knowing(names: Rules, *, defense_skills: bool) -> Rules:
 
 
 def flat_bonus(
-    total: pl.Series, scenarios: pl.DataFrame, rules: Rules, block: Block, where: Mapping[str, int]
+    total: pl.Series, scenarios: pl.DataFrame, rules: Rules, block: Records, where: Mapping[str, int]
 ) -> pl.Series:
     """The `ob` or `db` with which each of some checked scenarios has the total that its row of the sheet gives."""
     name, flat = total.name, FLAT[total.name]

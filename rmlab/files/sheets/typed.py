@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from rmlab.core.rules.columns import Column, Number
 from rmlab.errors import InputError, quote
 from rmlab.files.sheets.lines import column_letters, is_failed, why_failed
-from rmlab.files.sheets.sheet import Block
+from rmlab.files.sheets.sheet import Records
 
 _BLANKS = {"-", "–", "—"}
 _DECIMAL = re.compile(r"[-+−–]?\d*([.,])\d+\s*%?")
@@ -20,7 +20,7 @@ _STAT_BONUSES = {"st", "ag", "qu", "intuition", "sd", "co", "attacker_st", "atta
 _HIGHEST_STAT_BONUS = 40
 
 
-def places(block: Block, names: Iterable[str | None]) -> dict[str, int]:
+def places(block: Records, names: Iterable[str | None]) -> dict[str, int]:
     """Where each known column is. `names` has what each cell of the heading stands for."""
     found: dict[str, int] = {}
     for place, name in enumerate(names):
@@ -33,7 +33,7 @@ def places(block: Block, names: Iterable[str | None]) -> dict[str, int]:
 
 
 def tidy_cells(
-    block: Block, where: Mapping[str, int], columns: Mapping[str, Column], *, stats_are_bonuses: bool = False
+    block: Records, where: Mapping[str, int], columns: Mapping[str, Column], *, stats_are_bonuses: bool = False
 ) -> dict[str, list[str]]:
     """The cells of the known columns, in a form that each column's own check takes.
 

@@ -21,7 +21,7 @@ AnyDraft = Draft | CriticalDraft
 
 
 @dataclass(frozen=True)
-class Entry:
+class Retyped:
     """A cell that was typed again. `label` and `was` are the row's label and the cell as the file has them."""
 
     spot: Spot
@@ -38,7 +38,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Kept:
+class Accepted:
     """A finding that was accepted: its key, and how it was put to the user."""
 
     key: str
@@ -50,8 +50,8 @@ class Corrections:
     """`name` is the weapon that the table is said to be, or empty if the file says."""
 
     name: str = ""
-    entries: tuple[Entry, ...] = ()
-    kept: tuple[Kept, ...] = ()
+    entries: tuple[Retyped, ...] = ()
+    kept: tuple[Accepted, ...] = ()
 
     def naming(self, name: str) -> Self:
         name = known.proper_name(name)
@@ -69,12 +69,12 @@ class Corrections:
         others = [entry for entry in self.entries if entry.spot != spot]
         was = _text(row, spot.column)
         assert was is not None
-        return replace(self, entries=tuple(others if text == was else [*others, Entry(spot, row.label, was, text)]))
+        return replace(self, entries=tuple(others if text == was else [*others, Retyped(spot, row.label, was, text)]))
 
-    def keeping(self, kept: Kept) -> Self:
+    def keeping(self, kept: Accepted) -> Self:
         return replace(self, kept=tuple(dict.fromkeys([*self.kept, kept])))
 
-    def without(self, correction: Entry | Kept) -> Self:
+    def without(self, correction: Retyped | Accepted) -> Self:
         entries = tuple(entry for entry in self.entries if entry != correction)
         return replace(self, entries=entries, kept=tuple(kept for kept in self.kept if kept != correction))
 

@@ -34,7 +34,7 @@ _BOOK_OPTIONS = {"in_memory": True, "default_format_properties": {"font_name": "
 
 
 @dataclass
-class _Page:
+class _PrintedPage:
     book: xlsxwriter.Workbook
     sheet: Worksheet
 
@@ -61,7 +61,7 @@ def encode_workbook(table: Table, rows: Sequence[TypedRow], unseen: Sequence[Seq
     with xlsxwriter.Workbook(data, _BOOK_OPTIONS) as book:
         # A sheet with the usual name is read under its file's name.
         sheet = book.add_worksheet(table.name if re.fullmatch(r"[^\[\]:*?/\\']{1,31}", table.name) else None)
-        page = _Page(book, sheet)
+        page = _PrintedPage(book, sheet)
         title = page.look(bold=True, font_size=_TITLE_POINTS, align="left")
         page.write_across(_TITLE_ROW, columns, table.name[:1].upper() + table.name[1:], title)
         sheet.set_row(_TITLE_ROW, _TITLE_POINTS + 6)
@@ -91,7 +91,7 @@ def encode_workbook(table: Table, rows: Sequence[TypedRow], unseen: Sequence[Seq
     return data.getvalue()
 
 
-def _write_half(page: _Page, left: int, rows: Sequence[TypedRow], cell_pixels: int) -> None:
+def _write_half(page: _PrintedPage, left: int, rows: Sequence[TypedRow], cell_pixels: int) -> None:
     """The armor types run from 20 down to 1, as in the book."""
     sheet, right = page.sheet, left + len(ARMOR_TYPES)
     sheet.set_column_pixels(left, left, _LABEL_PIXELS)

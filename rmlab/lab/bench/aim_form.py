@@ -37,7 +37,7 @@ class AimForm(w.VBox):  # type: ignore[misc]
         self.undo = button("Put it back", self._put_back)
         self.accept = button("Keep this aim", self._accept, style="primary")
         self.cancel = button("Cancel", self._close)
-        self._lines, self._rows = w.VBox(), list[_Row]()
+        self._lines, self._rows = w.VBox(), list[_AimRow]()
         buttons = row([self.add, self.undo, self.accept, self.cancel])
         # The message is last, so that no button moves from under the pointer as it comes and goes.
         super().__init__([self._lines, self.fields, buttons, self.message])
@@ -56,7 +56,7 @@ class AimForm(w.VBox):  # type: ignore[misc]
     def _list_aims(self) -> None:
         aims = self._rules.aims
         while len(self._rows) < len(aims):
-            self._rows.append(_Row(self._open, self._remove))
+            self._rows.append(_AimRow(self._open, self._remove))
         for line, aim in zip(self._rows, aims, strict=False):
             line.show(aim)
         self.edit = {line.aim.name: line.edit for line in self._rows[: len(aims)]}
@@ -128,7 +128,7 @@ class AimForm(w.VBox):  # type: ignore[misc]
             self._offer_back(tuple(earlier))
 
 
-class _Row(w.HBox):  # type: ignore[misc]
+class _AimRow(w.HBox):  # type: ignore[misc]
     """An aim's name, and its two buttons."""
 
     aim: Aim

@@ -12,7 +12,7 @@ from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.headings import heading_key
 from rmlab.errors import InputError
 from rmlab.files.disk import write_bytes
-from rmlab.files.drafts import Draft
+from rmlab.files.drafts import PanelDraft
 from rmlab.files.home import SHEET_FILES
 from rmlab.files.scenarios.reading import ScenarioSheet
 from rmlab.files.sheets.totals import TOTALS
@@ -145,7 +145,7 @@ class Workbench(Panel):
     def _at_the_foot(self) -> list[w.Widget]:
         return [row([self.chooser, self.refusal, self.dismiss]), folded("Aims", [self.aim_form])]
 
-    def _take_up(self, draft: Draft) -> None:
+    def _take_up(self, draft: PanelDraft) -> None:
         self.setup.uploads |= {file.name: file.read_bytes() for file in (draft.folder / "uploads").glob("[!.]*")}
         super()._take_up(draft)
         self._column.lay_out()

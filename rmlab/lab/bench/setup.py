@@ -19,7 +19,7 @@ from rmlab.files.tables.review import upload_name
 from rmlab.lab.panel.declared import Span
 from rmlab.lab.panel.rule_sets import AS_GIVEN
 from rmlab.lab.panel.setup import ABOVE, Group, Setup, on_the_tables_of
-from rmlab.lab.panel.state import Place, State
+from rmlab.lab.panel.state import PanelState, Place
 from rmlab.lab.widgets.controls import Control, Menu, Several
 
 
@@ -63,14 +63,14 @@ class BenchSetup(Setup):
         super().__init__(first, {})
         self.uploads: dict[str, bytes] = {}
 
-    def value(self, state: State, name: str) -> object:
+    def value(self, state: PanelState, name: str) -> object:
         """A rule or a part that this rule set lacks gives way, until the user is back in one that has it."""
         value = super().value(state, name)
         if name in ("rule", "part", "show", "scenarios") and value not in self._options(state, name):
             return self.usual(state, name)
         return value
 
-    def place(self, state: State, name: str) -> Place:
+    def place(self, state: PanelState, name: str) -> Place:
         if name == BASELINE:
             return Place(f"beside {self.rule_set(state)}", name)
         if name == "part":
@@ -84,7 +84,7 @@ class BenchSetup(Setup):
         place = super().place(state, name)
         return Place(f"{self._chart(state).view} {place.subject}", name) if self._is_apart(state, name) else place
 
-    def usual(self, state: State, name: str) -> object:
+    def usual(self, state: PanelState, name: str) -> object:
         if name == BASELINE:
             return self._parent(state).name
         if name == "rule":
@@ -95,18 +95,18 @@ class BenchSetup(Setup):
             return self._ranged(state, self._weapons(state)) or _BOWS
         return super().usual(state, name)
 
-    def start(self, state: State) -> Question:
+    def start(self, state: PanelState) -> Question:
         chart = self._chart(state)
         view = VIEWS[chart.view]
         values = {name: value for name, value in view.defaults.items() if name not in view.redeclared}
         values |= {name: _AT_FIRST[name] for name in chart.inputs if name in _AT_FIRST} | dict(chart.fixed)
         return replace(self.first, view=view, values=values)
 
-    def spans(self, state: State) -> Mapping[str, Span]:
+    def spans(self, state: PanelState) -> Mapping[str, Span]:
         inputs = () if self._has_scenarios(state) else self._chart(state).inputs
         return dict.fromkeys([*self.view(state).controls, *inputs])
 
-    def groups(self, state: State) -> list[Group]:
+    def groups(self, state: PanelState) -> list[Group]:
         view, spans = self.view(state), self.spans(state)
         parts = _parts(self._loaded(state).settings)[str(self.value(state, "rule"))]
         menus = (*self._menus(state), BASELINE, "rule", *(["part"] if len(parts) > 1 else []))
@@ -120,7 +120,7 @@ class BenchSetup(Setup):
         # A rule's many settings would push the fighters out of sight.
         return [above, rules, question] if view.scenario else [above, question, rules]
 
-    def control(self, name: str, now: Callable[[], State]) -> Control:
+    def control(self, name: str, now: Callable[[], PanelState]) -> Control:
         value = self.value(now(), name)
         if name == "rules":
             return Menu("Start from", self.rule_sets.names, value)
@@ -139,19 +139,19 @@ class BenchSetup(Setup):
             return Several("Weapon", lambda: self._ranged(now(), sorted(self._arsenal(now()).weapons)), value)
         return super().control(name, now)
 
-    def variant(self, state: State, name: str) -> Hashable:
+    def variant(self, state: PanelState, name: str) -> Hashable:
         if name == "weapon":
             return self.value(state, "show") == _DISTANCE
         return self._is_apart(state, name), super().variant(state, name)
 
-    def sheet(self, state: State) -> ScenarioSheet | None:
+    def sheet(self, state: PanelState) -> ScenarioSheet | None:
         """The user's scenarios, if the chart uses them."""
         if not self._has_scenarios(state):
             return None
         name = str(self.value(state, "scenarios"))
         return _read(name, self.uploads[name], self._arsenal(state))
 
-    def with_upload(self, state: State, name: str, data: bytes) -> State:
+    def with_upload(self, state: PanelState, name: str, data: bytes) -> PanelState:
         """The state that shows a spreadsheet of scenarios. One that cannot be read changes nothing."""
         name = upload_name(name)
         _read(name, data, self._arsenal(state))
@@ -159,18 +159,18 @@ class BenchSetup(Setup):
         state = self.changed(state, "scenarios", name)
         return state if self.view(state).takes_frame else self.changed(state, "show", _EACH_SCENARIO)
 
-    def _asked(self, state: State, inputs: Mapping[str, object]) -> Question:
+    def _asked(self, state: PanelState, inputs: Mapping[str, object]) -> Question:
         sheet = self.sheet(state)
         question = replace(super()._asked(state, inputs), frame=sheet.frame if sheet else None).with_my_weapons()
         return replace(question, baseline=self._baseline(state, question.chosen))
 
-    def _parent(self, state: State) -> Rules:
+    def _parent(self, state: PanelState) -> Rules:
         try:
             return self.rule_sets.parent_of(self.rule_set(state))
         except InputError:  # The chart says what is wrong.
             return self.first.chosen
 
-    def _baseline(self, state: State, chosen: Rules) -> Rules:
+    def _baseline(self, state: PanelState, chosen: Rules) -> Rules:
         """The rule set under Compare with, on the tables of the chosen one, so that only their rules differ."""
         name, parent = str(self.value(state, BASELINE)), self._parent(state)
         if name == self.rule_set(state):
@@ -178,13 +178,13 @@ class BenchSetup(Setup):
         baseline = parent if name == parent.name else self.rule_sets.load(name, AS_GIVEN)
         return on_the_tables_of(baseline, chosen)
 
-    def _chart(self, state: State) -> Chart:
+    def _chart(self, state: PanelState) -> Chart:
         return CHARTS[str(self.value(state, "show"))]
 
-    def _is_apart(self, state: State, name: str) -> bool:
+    def _is_apart(self, state: PanelState, name: str) -> bool:
         return self._chart(state).apart and name in self.view(state).columns
 
-    def _options(self, state: State, name: str) -> list[object]:
+    def _options(self, state: PanelState, name: str) -> list[object]:
         if name == "show":
             return list(CHARTS)
         if name == BASELINE:
@@ -194,21 +194,21 @@ class BenchSetup(Setup):
         rules = _parts(self._loaded(state).settings)
         return list(rules if name == "rule" else rules[str(self.value(state, "rule"))])
 
-    def _has_scenarios(self, state: State) -> bool:
+    def _has_scenarios(self, state: PanelState) -> bool:
         return self.value(state, "scenarios") is not None and self.view(state).takes_frame
 
-    def _arsenal(self, state: State) -> Rules:
+    def _arsenal(self, state: PanelState) -> Rules:
         return with_my_weapons(self._loaded(state), my_weapons())
 
-    def _weapons(self, state: State) -> tuple[object, ...]:
+    def _weapons(self, state: PanelState) -> tuple[object, ...]:
         chosen = state.given.get(Place("", "weapon"), _AT_FIRST["weapon"])
         return chosen if isinstance(chosen, tuple) else (chosen,)
 
-    def _ranged(self, state: State, names: tuple[object, ...] | list[str]) -> tuple[object, ...]:
+    def _ranged(self, state: PanelState, names: tuple[object, ...] | list[str]) -> tuple[object, ...]:
         weapons = with_my_weapons(self._loaded(state), names).settings.weapons
         return tuple(name for name in names if name in weapons and weapons[str(name)].bands)
 
-    def _needs_bows(self, state: State) -> bool:
+    def _needs_bows(self, state: PanelState) -> bool:
         """The chart of distance keeps a list of its own while some of the chosen weapons have no range."""
         chosen = self._weapons(state)
         return self.value(state, "show") == _DISTANCE and self._ranged(state, chosen) != chosen

@@ -13,7 +13,7 @@ from rmlab.errors import InputError
 from rmlab.lab.panel.declared import choices_of
 from rmlab.lab.panel.savings import fighter_saving
 from rmlab.lab.panel.setup import ABOVE, Group, Setup
-from rmlab.lab.panel.state import State
+from rmlab.lab.panel.state import PanelState
 from rmlab.lab.widgets.controls import Control, Menu
 from rmlab.lab.widgets.saver import Saving
 
@@ -34,7 +34,7 @@ _WEAPON_MENUS: dict[str, tuple[Callable[[Weapon], bool], str | None]] = {
 class CharacterSetup(Setup):
     chart, save_label = BUILD, "Save fighter"
 
-    def groups(self, state: State) -> list[Group]:
+    def groups(self, state: PanelState) -> list[Group]:
         """There are ranks to set only for the skills that he can buy."""
         skills = self._skills(state)
         own = tuple(OWN_RANKS[skill].name for skill in skills) if self.value(state, "spent") == OWN else ()
@@ -52,7 +52,7 @@ class CharacterSetup(Setup):
             Group("More", ("choice", *MORE_GEAR, "leave"), folded=True),
         ]
 
-    def _skills(self, state: State) -> list[str]:
+    def _skills(self, state: PanelState) -> list[str]:
         """While something is wrong, any of the ranks may be what he has to mend."""
         try:
             return skills_of(self.question(state))
@@ -61,7 +61,7 @@ class CharacterSetup(Setup):
             has_ranks = [skill for skill in OWN_RANKS if {OWN_RANKS[skill].name, YOUNG_RANKS[skill].name} & given]
             return [skill for skill in OWN_RANKS if skill in (WEAPON, CATEGORY, BODY, *has_ranks)]
 
-    def control(self, name: str, now: Callable[[], State]) -> Control:
+    def control(self, name: str, now: Callable[[], PanelState]) -> Control:
         if name not in _WEAPON_MENUS or self.spans(now())[name] is not None:
             return super().control(name, now)
         (suits, none), column = _WEAPON_MENUS[name], self.column(now(), name)
@@ -78,9 +78,9 @@ class CharacterSetup(Setup):
         """He is saved with every field, whatever the rule set makes of it."""
         return super().why_idle(name, rules) if is_setting(name) else None
 
-    def name_to_save_as(self, state: State) -> str:
+    def name_to_save_as(self, state: PanelState) -> str:
         return f"{str(self.value(state, 'profession')).title()} {self.value(state, 'level')}"
 
-    def saving(self, state: State, name: str) -> Saving:
+    def saving(self, state: PanelState, name: str) -> Saving:
         question: Question = self.question(state)
         return fighter_saving(built(question).fighter.tune(question.rules, name=name), question.rules)

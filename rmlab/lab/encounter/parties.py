@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rmlab import limits
-from rmlab.charts.picks import Picks, Side, picks_of
+from rmlab.charts.picks import PickedSide, Picks, picks_of
 from rmlab.core.rule_set import Rules
 from rmlab.errors import InputError, quote
 from rmlab.fight.sides import side_words
@@ -20,7 +20,7 @@ from rmlab.lab.widgets.saver import Saving
 from rmlab.names import match
 
 
-class Sheet(NamedTuple):
+class OfferedSheet(NamedTuple):
     """A file's name, and who is in it. One that `is_a_side` takes a side's place, and any other is to pick from."""
 
     name: str
@@ -34,7 +34,7 @@ class Sheet(NamedTuple):
         return sum(pick.how_many for pick in self.picks) <= limits.SIDE
 
 
-def uploaded_sheet(name: str, data: bytes, rules: Rules, answers: Answers, *, is_the_party: bool) -> Sheet:
+def uploaded_sheet(name: str, data: bytes, rules: Rules, answers: Answers, *, is_the_party: bool) -> OfferedSheet:
     name = upload_name(name)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, name)
@@ -57,13 +57,13 @@ def saved_parties() -> dict[str, Path]:
     return home.sheets_in(home.PARTIES)
 
 
-def saved_party(name: str, rules: Rules, answers: Answers) -> Sheet:
+def saved_party(name: str, rules: Rules, answers: Answers) -> OfferedSheet:
     if name not in (parties := saved_parties()):
         raise InputError(f"no party is saved as {quote(name)} now; choose another")
     return sheet_in(parties[name], rules, answers)
 
 
-def party_saving(party: Side, rules: Rules, name: str) -> Saving:
+def party_saving(party: PickedSide, rules: Rules, name: str) -> Saving:
     is_a_fighter = FIGHTERS.catalogue().meanings(name) or match(name, (each.name for each in party.fighters))
     if is_a_fighter and not match(name, saved_parties()):
         raise InputError(f"{quote(name)} is the name of a fighter; give the party another")
@@ -71,13 +71,13 @@ def party_saving(party: Side, rules: Rules, name: str) -> Saving:
     return sheet_saving(home.PARTIES, name, party.fighters, rules, where, side_words(party.fighters))
 
 
-def bestiary_saving(sheet: Sheet, rules: Rules, name: str) -> Saving:
+def bestiary_saving(sheet: OfferedSheet, rules: Rules, name: str) -> Saving:
     creatures = [pick.fighter(rules) for pick in sheet.picks]
     where = ". Its creatures are now under “Add…” in every notebook."
     return sheet_saving(home.BESTIARIES, name, creatures, rules, where, f"the {len(creatures):,} of {sheet.name}")
 
 
-def sheet_in(path: Path, rules: Rules, answers: Answers) -> Sheet:
+def sheet_in(path: Path, rules: Rules, answers: Answers) -> OfferedSheet:
     """Read a file. An error has its name, and not its whole path."""
     try:
         read = read_fighter_sheet(path, rules, answers)
@@ -85,4 +85,4 @@ def sheet_in(path: Path, rules: Rules, answers: Answers) -> Sheet:
         raise
     except InputError as error:
         raise InputError(str(error).replace(str(path), path.name)) from None
-    return Sheet(path.name, picks_of(read.fighters, rules), passed_over=read.passed_over, note=read.note)
+    return OfferedSheet(path.name, picks_of(read.fighters, rules), passed_over=read.passed_over, note=read.note)

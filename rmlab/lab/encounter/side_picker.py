@@ -21,7 +21,14 @@ from rmlab.fighters.fields import FIELDS
 from rmlab.files import home
 from rmlab.files.fighters.saved import built_in_fighters, my_fighters, namesakes_in_words
 from rmlab.files.fighters.totals import Answers, WhichTotal
-from rmlab.lab.encounter.parties import Sheet, bestiary_saving, saved_parties, saved_party, sheet_in, uploaded_sheet
+from rmlab.lab.encounter.parties import (
+    OfferedSheet,
+    bestiary_saving,
+    saved_parties,
+    saved_party,
+    sheet_in,
+    uploaded_sheet,
+)
 from rmlab.lab.encounter.which_total import TotalQuestions, heading_for
 from rmlab.lab.widgets.chooser import FileChooser
 from rmlab.lab.widgets.controls import Control, Menu
@@ -57,7 +64,7 @@ def _by_label(sheets: Mapping[str, Picks]) -> dict[str, tuple[str, Pick]]:
     return found
 
 
-class _Row(w.Box):  # type: ignore[misc]
+class _PickRow(w.Box):  # type: ignore[misc]
     """One pick. `change` is called with the part that the user set and its value."""
 
     def __init__(self, change: Callable[[str, object], None], remove: Callable[[], None]) -> None:
@@ -81,7 +88,7 @@ class _Row(w.Box):  # type: ignore[misc]
 
 
 class SidePicker(Control):
-    """A row for each pick, and the ways to add one. Its value is the picks; an upload is passed on as a `Sheet`.
+    """A row for each pick, and the ways to add one. Its value is the picks; an upload is passed on as a `OfferedSheet`.
 
     `rules` gives the rule set that is chosen at the time, and `uploaded` the fighters of each uploaded sheet.
     """
@@ -96,7 +103,7 @@ class SidePicker(Control):
         is_the_party: bool,
     ) -> None:
         self._rules, self._uploaded, self._is_the_party = rules, uploaded, is_the_party
-        self.rows: list[_Row] = []
+        self.rows: list[_PickRow] = []
         self._headings = w.Box([w.Label(), *(w.Label(heading) for heading, _ in _MENUS.values())])
         self._headings.add_class("rmlab-pick").add_class("rmlab-quiet")
         self._table, self.note, self.read = w.VBox(), Message(), Message()
@@ -151,7 +158,7 @@ class SidePicker(Control):
     def _show_rows(self, picks: tuple[Pick, ...]) -> None:
         while len(self.rows) < len(picks):
             place = len(self.rows)
-            self.rows.append(_Row(partial(self._changed, place), partial(self._removed, place)))
+            self.rows.append(_PickRow(partial(self._changed, place), partial(self._removed, place)))
         for each, pick in zip(self.rows, picks, strict=False):
             each.show(pick, self._about(pick))
         self._table.children = [self._headings, *self.rows[: len(picks)]] if picks else []
@@ -187,7 +194,7 @@ class SidePicker(Control):
             else:
                 self._give((*held_picks(self.value), pick))
                 if sheet and not (self.offers.children or self._is_the_party):  # The offer does not outlast a restart.
-                    self._offer_to_keep(Sheet(sheet, self._uploaded()[sheet]))
+                    self._offer_to_keep(OfferedSheet(sheet, self._uploaded()[sheet]))
 
     def _offer_members(self, path: Path, answers: Answers) -> None:
         """The file does not hold the answers, so the panel keeps its fighters as it does an upload's."""
@@ -229,7 +236,7 @@ class SidePicker(Control):
             if not sheet.is_a_side:
                 self._offer_to_keep(sheet)
 
-    def _say_what_was_read(self, sheet: Sheet, answers: Answers) -> None:
+    def _say_what_was_read(self, sheet: OfferedSheet, answers: Answers) -> None:
         count = sum(pick.how_many for pick in sheet.picks)
         next_step = "" if sheet.is_a_side else " Pick from them under “Add…”."
         passed_over = ", ".join(sheet.passed_over) or "nothing"
@@ -244,13 +251,13 @@ class SidePicker(Control):
         lines += [f"<p>And {len(others):,} more.</p>"] if others else []
         self.read.value = f'<div class="rmlab-quiet rmlab-read" tabindex="0">{"".join(lines)}</div>'
 
-    def _offer_to_keep(self, sheet: Sheet) -> None:
+    def _offer_to_keep(self, sheet: OfferedSheet) -> None:
         everyone = button("Use them all in this fight", lambda: self._give(sheet.picks))
         set_visible(everyone, sheet.fits_on_a_side)
 
         def saved() -> None:
             """The draft lets go of the upload, or each creature would be in the menu twice."""
-            self._pass_on(Sheet(sheet.name, ()))
+            self._pass_on(OfferedSheet(sheet.name, ()))
             self._has_saved = True
 
         def saving(name: str) -> Saving:

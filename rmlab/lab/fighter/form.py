@@ -23,7 +23,7 @@ from rmlab.lab.panel.declared import choices_of
 from rmlab.lab.panel.forms import OPEN, Form
 from rmlab.lab.panel.savings import fighter_saving
 from rmlab.lab.panel.setup import Group
-from rmlab.lab.panel.state import Place, State
+from rmlab.lab.panel.state import PanelState, Place
 from rmlab.lab.widgets.controls import Control, Menu, Typed
 from rmlab.lab.widgets.saver import Saving
 
@@ -56,20 +56,20 @@ class FighterForm(Form):
     def left_out(self, name: str) -> object:
         return getattr(Fighter, name)
 
-    def pasted(self, state: State) -> str:
+    def pasted(self, state: PanelState) -> str:
         return str(state.given.get(Place("", PASTE), ""))
 
-    def _pasted_fields(self, state: State) -> Mapping[str, object]:
+    def _pasted_fields(self, state: PanelState) -> Mapping[str, object]:
         with suppress(InputError):  # The chart says what is wrong.
             return _read_once(self.pasted(state)) if self.pasted(state) else {}
         return {}
 
-    def place(self, state: State, name: str) -> Place:
+    def place(self, state: PanelState, name: str) -> Place:
         if name in self._fields and self.pasted(state):
             return Place(f"pasted {self.pasted(state)}", name)
         return super().place(state, name)
 
-    def changed(self, state: State, name: str, value: object) -> State:
+    def changed(self, state: PanelState, name: str, value: object) -> PanelState:
         """The form shows either the one that is open or the one that was pasted."""
         if name == OPEN:
             state = state.without(Place("", PASTE))
@@ -77,7 +77,7 @@ class FighterForm(Form):
             state = state.without(Place("", OPEN))
         return super().changed(state, name, value)
 
-    def usual(self, state: State, name: str) -> object:
+    def usual(self, state: PanelState, name: str) -> object:
         if name == PASTE:
             return ""
         if name in self._fields and self.pasted(state):
@@ -90,12 +90,12 @@ class FighterForm(Form):
             return "" if needs_none else super().usual(state, name) or ""
         return super().usual(state, name)
 
-    def question(self, state: State) -> Question:
+    def question(self, state: PanelState) -> Question:
         if self.pasted(state):
             _read_once(self.pasted(state))
         return super().question(state)
 
-    def groups(self, state: State) -> list[Group]:
+    def groups(self, state: PanelState) -> list[Group]:
         """Whatever a pasted line has filled in is in view. The rest is folded away, under the same headings."""
         in_view = {*self._spans, "attacks", *self._pasted_fields(state)}
         if self.pasted(state):
@@ -112,7 +112,7 @@ class FighterForm(Form):
             groups.append(Group(f"More: {heading.lower()}", tuple(n for n in names if n not in in_view), folded=True))
         return groups
 
-    def control(self, name: str, now: Callable[[], State]) -> Control:
+    def control(self, name: str, now: Callable[[], PanelState]) -> Control:
         value = self.value(now(), name) if name in (PASTE, "attacks", "weapon") else None
         if name == PASTE:
             tooltip = "A creature's line from a bestiary or a spreadsheet. Press Enter to fill in the form from it."
@@ -130,12 +130,12 @@ class FighterForm(Form):
             )
         return super().control(name, now)
 
-    def idle(self, state: State, rules: Rules) -> set[str]:
+    def idle(self, state: PanelState, rules: Rules) -> set[str]:
         """A field that has been filled in stays live, so that it can be cleared."""
         fields = {name: self.value(state, name) for name in self._fields}
         return {name for name in idle_fields(fields, rules) if fields[name] == self.left_out(name)}
 
-    def draft_in_words(self, state: State, question: Question) -> str:
+    def draft_in_words(self, state: PanelState, question: Question) -> str:
         fighter = [question.values.get(name) or "" for name in ("attacks", "weapon")]
         said = ["This fighter is not saved yet." if self.pasted(state) else super().draft_in_words(state, question)]
         with suppress(InputError):  # The chart says what is wrong.
@@ -148,13 +148,13 @@ class FighterForm(Form):
                 said.append(f"With no percentage or mark to bring it up, it never uses {listing(line.never_chosen)}.")
         return " ".join(filter(None, said))
 
-    def name_to_save_as(self, state: State) -> str:
+    def name_to_save_as(self, state: PanelState) -> str:
         if name := str(self._pasted_fields(state).get("name", "")):
             return f"my {name}" if FIGHTERS.is_reserved(name) else name
         opened = self.opened(state) or self.thing
         return opened if opened in FIGHTERS.saved() else f"my {opened}"
 
-    def saving(self, state: State, name: str) -> Saving:
+    def saving(self, state: PanelState, name: str) -> Saving:
         question = self.question(state)
         question.view.answer(question)  # A fighter whom the rules forbid is not saved.
         fighter = made(question, name)
@@ -163,5 +163,5 @@ class FighterForm(Form):
             fighter = fighter.tune(question.rules, **words)
         return fighter_saving(fighter, question.rules)
 
-    def column(self, state: State, name: str) -> Column:
+    def column(self, state: PanelState, name: str) -> Column:
         return in_a_form(super().column(state, name))

@@ -8,7 +8,7 @@ import ipywidgets as w
 from rmlab.core.rule_set import Rules
 from rmlab.lab.encounter.side_picker import SidePicker
 from rmlab.lab.panel.setup import ABOVE, BY_THE_STORY, Group, Setup
-from rmlab.lab.panel.state import State
+from rmlab.lab.panel.state import PanelState
 from rmlab.lab.widgets.controls import Control, Menu, Several
 from rmlab.lab.widgets.layout import Message, folded, group, row
 
@@ -16,7 +16,7 @@ from rmlab.lab.widgets.layout import Message, folded, group, row
 class ControlColumn(w.VBox):  # type: ignore[misc]
     """`controls` are those in view, by name. `give` is called with a name and the value that the user gave it."""
 
-    def __init__(self, setup: Setup, now: Callable[[], State], give: Callable[[str, object], None]) -> None:
+    def __init__(self, setup: Setup, now: Callable[[], PanelState], give: Callable[[str, object], None]) -> None:
         self._setup, self._now, self._give = setup, now, give
         self._made: dict[tuple[str, Hashable], Control] = {}
         self._boxes: dict[str, w.Widget] = {}
@@ -59,7 +59,7 @@ class ControlColumn(w.VBox):  # type: ignore[misc]
             control.disabled = name in greyed
         self.note.tell(why, quiet=True)
 
-    def _control(self, state: State, name: str) -> Control:
+    def _control(self, state: PanelState, name: str) -> Control:
         kind = name, self._setup.variant(state, name)
         if kind not in self._made:
             self._made[kind] = self._setup.control(name, self._now)

@@ -21,6 +21,7 @@ from rmlab.errors import InputError, quote
 from rmlab.fighters.fighter import Fighter
 from rmlab.lab.panel.state import frozen
 from rmlab.lab.widgets.controls import (
+    Checkbox,
     Control,
     Counter,
     Listing,
@@ -28,7 +29,6 @@ from rmlab.lab.widgets.controls import (
     Say,
     Several,
     Slider,
-    Switch,
     Typed,
     is_number,
     read_number,
@@ -61,7 +61,7 @@ def column_control(column: Column, value: object, span: Span, rules: Callable[[]
     assert isinstance(column, Choice)
     _travel(column.name, span, None)
     if column.options == (False, True) and not isinstance(value, tuple):
-        return Switch(label, value, tooltip=tooltip)
+        return Checkbox(label, value, tooltip=tooltip)
     optional = column.usual is None and not isinstance(value, tuple)
     return _menu(label, lambda: [*([None] if optional else []), *choices_of(column, rules())], value, say, tooltip)
 
@@ -93,7 +93,7 @@ def setting_control(setting: Setting, value: object, span: Span) -> Control:
         return Typed(label, value, read=read, say=_say_numbers, tooltip=tooltip)
     _travel(setting.name, span, None)
     if setting.kind is bool and not isinstance(value, tuple):
-        return Switch(label, value, tooltip=tooltip)
+        return Checkbox(label, value, tooltip=tooltip)
     if setting.choices or setting.kind is bool:
         return _menu(label, lambda: setting.choices or (False, True), value, say, tooltip)
     if is_a_list:

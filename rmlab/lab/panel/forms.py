@@ -18,7 +18,7 @@ from rmlab.files import home
 from rmlab.files.recipes import recipe_file
 from rmlab.lab.panel.declared import Span
 from rmlab.lab.panel.setup import ABOVE, Group, Setup
-from rmlab.lab.panel.state import Place, State
+from rmlab.lab.panel.state import PanelState, Place
 from rmlab.lab.widgets.controls import Control, Menu
 from rmlab.lab.widgets.saver import Saving
 from rmlab.names import key, match
@@ -53,14 +53,14 @@ class Form(Setup):
         """The value of a field that the code did not mention."""
         return None
 
-    def opened(self, state: State) -> str | None:
+    def opened(self, state: PanelState) -> str | None:
         name = state.given.get(Place("", OPEN))
         return None if name is None else str(name)
 
-    def place(self, state: State, name: str) -> Place:
+    def place(self, state: PanelState, name: str) -> Place:
         return Place(f"open {self.opened(state) or ''}", name) if name in self._fields else super().place(state, name)
 
-    def usual(self, state: State, name: str) -> object:
+    def usual(self, state: PanelState, name: str) -> object:
         if name == OPEN:
             return None
         if name in self._fields and self.opened(state):
@@ -70,10 +70,10 @@ class Form(Setup):
             return self.left_out(name)
         return super().usual(state, name)
 
-    def spans(self, state: State) -> Mapping[str, Span]:
+    def spans(self, state: PanelState) -> Mapping[str, Span]:
         return self._spans | {name: None for name in self._fields if name not in self._spans}
 
-    def question(self, state: State) -> Question:
+    def question(self, state: PanelState) -> Question:
         if self.opened(state):
             self._saved(state)
         question = super().question(state)
@@ -81,7 +81,7 @@ class Form(Setup):
         unused = [name for name in unmentioned if question.values[name] == self.left_out(name)]
         return replace(question, values={name: value for name, value in question.values.items() if name not in unused})
 
-    def groups(self, state: State) -> list[Group]:
+    def groups(self, state: PanelState) -> list[Group]:
         others = [name for name in self._spans if name not in (*self._fields, "measure")]
         return [
             Group(ABOVE, ("measure",) if "measure" in self._spans else ()),
@@ -95,7 +95,7 @@ class Form(Setup):
             Group("More", tuple(name for name in self._fields if name not in self._spans), folded=True),
         ]
 
-    def control(self, name: str, now: Callable[[], State]) -> Control:
+    def control(self, name: str, now: Callable[[], PanelState]) -> Control:
         if name != OPEN:
             return super().control(name, now)
         return Menu(
@@ -109,13 +109,13 @@ class Form(Setup):
         """A form records every field, whatever the rule set makes of it."""
         return None if name in self._fields else super().why_idle(name, rules)
 
-    def as_saved(self, state: State) -> State:
+    def as_saved(self, state: PanelState) -> PanelState:
         return state.forgetting(self.place(state, self._fields[0]).subject)
 
-    def draft_in_words(self, state: State, question: Question) -> str:
+    def draft_in_words(self, state: PanelState, question: Question) -> str:
         return f"This {self.thing} has changes that are not saved." if self.as_saved(state) != state else ""
 
-    def after_saving(self, state: State, name: str) -> State:
+    def after_saving(self, state: PanelState, name: str) -> PanelState:
         """The form goes on with what was saved."""
         return self.as_saved(self.changed(self.as_saved(state), OPEN, match(name, self.saved_names()) or name))
 
@@ -123,7 +123,7 @@ class Form(Setup):
         super().look_again()
         self._fields_of.cache_clear()
 
-    def _saved(self, state: State) -> Mapping[str, object]:
+    def _saved(self, state: PanelState) -> Mapping[str, object]:
         """The fields of the thing that is open, as it is saved."""
         return self._fields_of(str(self.opened(state)), self._loaded(state))
 
@@ -142,14 +142,14 @@ class WeaponForm(Form):
     def fields_of(self, name: str, rules: Rules) -> Mapping[str, object]:
         return recipe_of(name, rules)
 
-    def place(self, state: State, name: str) -> Place:
+    def place(self, state: PanelState, name: str) -> Place:
         """A weapon that starts from itself has another draft, or the knobs of its recipe would count twice."""
         place = super().place(state, name)
         if name in self._fields and self._starts_from_itself(state):
             return Place(f"{place.subject} from itself", name)
         return place
 
-    def changed(self, state: State, name: str, value: object) -> State:
+    def changed(self, state: PanelState, name: str, value: object) -> PanelState:
         """A weapon is opened on the tables that it was designed on, if the menu has them."""
         state = super().changed(state, name, value)
         if name != OPEN or not self._starts_from_itself(state):
@@ -157,15 +157,15 @@ class WeaponForm(Form):
         others = (self.changed(state, "tables", each) for each in self.rule_sets.table_names(self.rule_set(state)))
         return next((other for other in others if not self._starts_from_itself(other)), state)
 
-    def _starts_from_itself(self, state: State) -> bool:
+    def _starts_from_itself(self, state: PanelState) -> bool:
         with suppress(InputError):  # The chart says what is wrong.
             return (opened := self.opened(state)) is not None and key(str(self._saved(state)["start"])) == key(opened)
         return False
 
-    def name_to_save_as(self, state: State) -> str:
+    def name_to_save_as(self, state: PanelState) -> str:
         return self.opened(state) or "my weapon"
 
-    def saving(self, state: State, name: str) -> Saving:
+    def saving(self, state: PanelState, name: str) -> Saving:
         weapon = designed(self.question(state).without_my_weapons().but({"rivals": ()}).with_my_weapons(), name)
         _, file = RULE_SETS.file_for(name, home.home())
         if file in RULE_SETS.saved().values():

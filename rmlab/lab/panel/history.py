@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from rmlab.lab.panel.state import State
+from rmlab.lab.panel.state import PanelState
 
 _MOST_STEPS = 200
 
@@ -10,13 +10,13 @@ _MOST_STEPS = 200
 class History:
     """`now` is the panel's state. `past` and `future` each have the nearest one last."""
 
-    def __init__(self, start: State) -> None:
+    def __init__(self, start: PanelState) -> None:
         self.now = start
-        self.past: deque[State] = deque(maxlen=_MOST_STEPS)
-        self.future: list[State] = []
+        self.past: deque[PanelState] = deque(maxlen=_MOST_STEPS)
+        self.future: list[PanelState] = []
         self._gesture: str | None = None
 
-    def go_to(self, state: State, gesture: str | None = None) -> None:
+    def go_to(self, state: PanelState, gesture: str | None = None) -> None:
         """Take one step. Changes in a row that name the same `gesture`, such as the drag of a slider, count as one.
 
         A change that changes nothing is no step, so the second half of a double click costs nothing.

@@ -15,7 +15,7 @@ from rmlab.charts.question import Question
 from rmlab.core.rule_set import Rules, RulesLike
 from rmlab.errors import InputError
 from rmlab.files import home
-from rmlab.files.drafts import Draft, Shown
+from rmlab.files.drafts import PanelDraft, Shown
 from rmlab.lab.character.setup import CharacterSetup
 from rmlab.lab.display import Bundle, bundle
 from rmlab.lab.encounter.setup import PARTY_SETUPS
@@ -28,8 +28,8 @@ from rmlab.lab.panel.control_column import ControlColumn
 from rmlab.lab.panel.forms import WeaponForm
 from rmlab.lab.panel.history import History
 from rmlab.lab.panel.setup import MENUS, Setup
-from rmlab.lab.panel.state import State, as_draft, from_draft
-from rmlab.lab.panel.story import Story
+from rmlab.lab.panel.state import PanelState, as_draft, from_draft
+from rmlab.lab.panel.story import ReplayBox
 from rmlab.lab.widgets.controls import Control, Counter, FormulaBox
 from rmlab.lab.widgets.layout import Message, button, row, set_visible, side_by_side
 from rmlab.lab.widgets.news import News
@@ -143,9 +143,9 @@ class Panel(w.VBox):  # type: ignore[misc]
     _chart_height: int | None = None
 
     def __init__(self, setup: Setup) -> None:
-        self.setup, self._history = setup, History(State())
+        self.setup, self._history = setup, History(PanelState())
         self._question: Question | None = None
-        self._draft: Draft | None = None
+        self._draft: PanelDraft | None = None
         self._from_code: dict[str, str] = {}
         self._stamp = home.stamp()
 
@@ -155,13 +155,13 @@ class Panel(w.VBox):  # type: ignore[misc]
             run=lambda: self._redraw(run=True), use=self._use_what_was_found, height=self._chart_height
         )
         self.canvas, self.message = self._area.canvas, self._area.message
-        self.story = Story(self._column.by_the_story)
+        self.story = ReplayBox(self._column.by_the_story)
         self.run, self.use = self._area.run, self._area.use
         self.aims, self.changes, self.note = AimsList(), Message(), self._column.note
         self.back = button(
             "Back to saved", lambda: self._go_to(setup.as_saved(self.state)), tooltip="Drop these changes"
         )
-        self.reset = button("Reset", lambda: self._go_to(State()), tooltip="Put every control back as it started")
+        self.reset = button("Reset", lambda: self._go_to(PanelState()), tooltip="Put every control back as it started")
         self.undo = button("Undo", lambda: self._follow(self._history.undo), tooltip="One change back", repeats=True)
         self.redo = button("Redo", lambda: self._follow(self._history.redo), tooltip="One change on", repeats=True)
         self.copy = button("Copy as code", self._copy)
@@ -179,7 +179,7 @@ class Panel(w.VBox):  # type: ignore[misc]
         super().__init__([side_by_side(side, [*main, *self._at_the_foot()]), self.story, self._news])
 
     @property
-    def state(self) -> State:
+    def state(self) -> PanelState:
         """All that the user has given the panel."""
         return self._history.now
 
@@ -280,7 +280,7 @@ class Panel(w.VBox):  # type: ignore[misc]
 
     # From the state to the screen.
 
-    def _go_to(self, state: State, gesture: str | None = None, *, lay_out: bool = True, run: bool = False) -> None:
+    def _go_to(self, state: PanelState, gesture: str | None = None, *, lay_out: bool = True, run: bool = False) -> None:
         self._follow(partial(self._history.go_to, state, gesture), lay_out=lay_out, run=run)
 
     def _follow(self, step: Callable[[], None], *, lay_out: bool = True, run: bool = False) -> None:
@@ -348,19 +348,19 @@ class Panel(w.VBox):  # type: ignore[misc]
 
     # Drafts.
 
-    def _take_up(self, draft: Draft) -> None:
+    def _take_up(self, draft: PanelDraft) -> None:
         """Go on from where the user left this cell's panel."""
         moved_by_code = {place.name: repr(value) for place, value in self.state.given.items()}
         self._draft, self._from_code = draft, self.setup.from_code() | moved_by_code
         start = self.state
         if left := from_draft(draft.read() or {}, self._from_code).given:
             try:
-                self._start_at(State({**start.given, **left}))
+                self._start_at(PanelState({**start.given, **left}))
             except Exception:  # A draft that cannot be drawn must not take the panel with it, Reset and all.
                 self._start_at(start)
                 self.saver.note.refuse("This panel's draft could not be read, so it starts afresh.")
 
-    def _start_at(self, state: State) -> None:
+    def _start_at(self, state: PanelState) -> None:
         """Show a state with no history behind it."""
         self._history = History(state)
         self._go_to(state, run=True)
@@ -378,7 +378,7 @@ class Panel(w.VBox):  # type: ignore[misc]
 
     def _repr_mimebundle_(self, **_: object) -> Bundle:
         """The draft is taken up only here, so code that makes a panel and reads its numbers gets what it asked for."""
-        if (draft := Draft.of_this_cell()) and self._draft is None:
+        if (draft := PanelDraft.of_this_cell()) and self._draft is None:
             self._take_up(draft)
         assert self._area.picture is not None
         return bundle(self, repr(self), self._area.picture.whole())

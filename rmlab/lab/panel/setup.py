@@ -23,7 +23,7 @@ from rmlab.files import home
 from rmlab.lab.panel.declared import Span, column_control, setting_control
 from rmlab.lab.panel.rule_sets import AS_GIVEN, OURS, RuleSets, tables_in_words
 from rmlab.lab.panel.savings import chart_saving, rules_saving
-from rmlab.lab.panel.state import Place, State, frozen
+from rmlab.lab.panel.state import PanelState, Place, frozen
 from rmlab.lab.widgets.controls import Control, Menu
 from rmlab.lab.widgets.saver import Saving
 from rmlab.names import match
@@ -52,7 +52,7 @@ class Group:
 
 
 class Setup:
-    """What a panel's code asked for. Everything that it answers is worked out from a `State`.
+    """What a panel's code asked for. Everything that it answers is worked out from a `PanelState`.
 
     `first` is the question in the code, and `spans` has an entry for each control, or False to leave it out.
     A control's `value` is what the state has at its `place`. Failing that it is its `usual` value: the one in the
@@ -69,10 +69,10 @@ class Setup:
         self._spans = {name: span for name, span in spans.items() if span is not False}
         self.rule_sets = RuleSets(first.chosen)
         self._spelt: dict[tuple[str, object], object] = {}
-        self._redeclared_for: State | None = None
+        self._redeclared_for: PanelState | None = None
         self._redeclared: dict[str, Column] = {}
 
-    def value(self, state: State, name: str) -> object:
+    def value(self, state: PanelState, name: str) -> object:
         """What a control shows."""
         place = self.place(state, name)
         value = state.given[place] if place in state.given else self.usual(state, name)
@@ -80,7 +80,7 @@ class Setup:
             return OURS
         return value
 
-    def changed(self, state: State, name: str, value: object) -> State:
+    def changed(self, state: PanelState, name: str, value: object) -> PanelState:
         """The state after a control has been given a value."""
         if name == "rules":
             value = self.rule_sets.name_for(value)
@@ -90,14 +90,14 @@ class Setup:
         is_as_usual = value == usual or (value == "" and usual is None)
         return untouched if is_as_usual else state.giving(place, frozen(value))
 
-    def place(self, state: State, name: str) -> Place:
+    def place(self, state: PanelState, name: str) -> Place:
         if name == AIMS or self._is_tuned(name):
             return Place(self.tuning_subject(state), name)
         if about := self.view(state).kept_for_each.get(name):
             return Place(f"{about} {self.value(state, about)}", name)
         return Place("", name)
 
-    def usual(self, state: State, name: str) -> object:
+    def usual(self, state: PanelState, name: str) -> object:
         """A control's value until the user gives it one."""
         if name == "rules":
             return self.rule_sets.first
@@ -118,36 +118,36 @@ class Setup:
             return span[0]
         return column.travel[0] if isinstance(column, Number) and column.usual is None else column.usual
 
-    def edited_aims(self, state: State, aims: tuple[Aim, ...]) -> tuple[tuple[str, ...], ...]:
+    def edited_aims(self, state: PanelState, aims: tuple[Aim, ...]) -> tuple[tuple[str, ...], ...]:
         """Aims as a state holds them: those of the rule set and the new ones. So an aim typed into its file later counts."""
         return tuple(tuple(aim.model_dump_json() for aim in each) for each in (self._loaded(state).aims, aims))
 
-    def rule_set(self, state: State) -> str:
+    def rule_set(self, state: PanelState) -> str:
         return str(self.value(state, "rules"))
 
-    def tuning_subject(self, state: State) -> str:
+    def tuning_subject(self, state: PanelState) -> str:
         """The rule set in the cell is named after its tuning, so an edit to the cell would lose a draft under that name."""
         name = self.rule_set(state)
         return "the rules in the cell" if name == self.rule_sets.own else f"rules {name}"
 
-    def start(self, state: State) -> Question:
+    def start(self, state: PanelState) -> Question:
         """The question as it is before any of its controls has moved."""
         return self.first
 
-    def view(self, state: State) -> View:
+    def view(self, state: PanelState) -> View:
         return self.start(state).view
 
-    def spans(self, state: State) -> Mapping[str, Span]:
+    def spans(self, state: PanelState) -> Mapping[str, Span]:
         """The controls of the chart's own inputs and settings."""
         return self._spans
 
-    def chosen(self, state: State) -> Rules:
+    def chosen(self, state: PanelState) -> Rules:
         """The rule set in the menu, with the aims as edited but with no tuning."""
         rules = self.rule_sets.load(self.rule_set(state), self._tables(state))
         aims = state.given.get(Place(self.tuning_subject(state), AIMS))
         return _with_aims(rules, id(rules), aims) if isinstance(aims, tuple) else rules
 
-    def question(self, state: State) -> Question:
+    def question(self, state: PanelState) -> Question:
         """The question that the state puts."""
         inputs = {name: self.value(state, name) for name in self.spans(state) if not self._is_tuned(name)}
         view = self.view(state)
@@ -167,10 +167,10 @@ class Setup:
 
     @cached_property
     def _first_title_and_measure(self) -> tuple[str, object]:
-        question = self.question(State())
+        question = self.question(PanelState())
         return question.view.title(question), question.values.get("measure")
 
-    def groups(self, state: State) -> list[Group]:
+    def groups(self, state: PanelState) -> list[Group]:
         view, names = self.view(state), list(self.spans(state))
         settings = [name for name in names if is_setting(name)]
         above = [name for name in names if name in view.quick and not isinstance(view.columns[name], Counted)]
@@ -184,7 +184,7 @@ class Setup:
             Group("The attack" if view.scenario and set(inputs) <= COLUMNS.keys() else "The question", tuple(inputs)),
         ]
 
-    def control(self, name: str, now: Callable[[], State]) -> Control:
+    def control(self, name: str, now: Callable[[], PanelState]) -> Control:
         """A new control. `now` gives the panel's state at any later time, for a menu whose choices follow it."""
         state = now()
         value, span = self.value(state, name), self.spans(state).get(name)
@@ -201,11 +201,11 @@ class Setup:
             column = replace(column, label=f"Other {column.label}")
         return column_control(column, value, span, lambda: self._loaded(now()))
 
-    def variant(self, state: State, name: str) -> Hashable:
+    def variant(self, state: PanelState, name: str) -> Hashable:
         """A control is made anew when this changes."""
         return repr(self.column(state, name)) if name in self.view(state).redeclared else None
 
-    def column(self, state: State, name: str) -> Column:
+    def column(self, state: PanelState, name: str) -> Column:
         view = self.view(state)
         if name not in view.columns:
             raise InputError(f"{name} cannot have a control; a column or a setting can")
@@ -217,7 +217,7 @@ class Setup:
             self._redeclared[name] = self._declared_anew(state, name)
         return self._redeclared[name]
 
-    def greyed(self, state: State, rules: Rules, names: Iterable[str]) -> tuple[list[str], str]:
+    def greyed(self, state: PanelState, rules: Rules, names: Iterable[str]) -> tuple[list[str], str]:
         """Those of these controls that can change nothing, and a note that says why."""
         reasons, idle = {name: self.why_idle(name, rules) for name in names}, self.idle(state, rules)
         said = " ".join(dict.fromkeys(filter(None, reasons.values())))
@@ -227,11 +227,11 @@ class Setup:
     def why_idle(self, name: str, rules: Rules) -> str | None:
         return why_idle(name, rules)
 
-    def idle(self, state: State, rules: Rules) -> set[str]:
+    def idle(self, state: PanelState, rules: Rules) -> set[str]:
         """The controls that the values of the others leave with nothing to do."""
         return set()
 
-    def in_words(self, error: InputError, state: State) -> str:
+    def in_words(self, error: InputError, state: PanelState) -> str:
         """What is wrong with a state, as a player would say it."""
         rules, message = self.first.chosen, str(error).replace(f"{home.home().resolve()}{os.sep}", "")
         with suppress(InputError):
@@ -241,27 +241,27 @@ class Setup:
                 message = re.sub(r" in row \d+", "", message)
         return in_game_words(message, rules, self.view(state).columns)
 
-    def as_saved(self, state: State) -> State:
+    def as_saved(self, state: PanelState) -> PanelState:
         """The state without the changes to what is in view."""
         return state.forgetting(self.tuning_subject(state))
 
-    def draft_in_words(self, state: State, question: Question) -> str:
+    def draft_in_words(self, state: PanelState, question: Question) -> str:
         if (saved := self.as_saved(state)) == state:
             return ""
         changes = changes_in_words(self.question(saved).rules, question.rules)
         return f"Changed from {self.rule_set(state)}: {briefly(changes)}." if changes else ""
 
-    def name_to_save_as(self, state: State) -> str:
+    def name_to_save_as(self, state: PanelState) -> str:
         return self.rule_set(state) if self.rule_sets.is_saved(self.rule_set(state)) else "my rules"
 
-    def saving(self, state: State, name: str) -> Saving:
+    def saving(self, state: PanelState, name: str) -> Saving:
         """What the first button under the chart writes."""
         return rules_saving(self.question(state).without_my_weapons().rules, name, self.rule_set(state))
 
     def exporting(self, question: Question, picture: Picture, name: str, suffix: str) -> Saving:
         return chart_saving(picture, question, name + suffix)
 
-    def after_saving(self, state: State, name: str) -> State:
+    def after_saving(self, state: PanelState, name: str) -> PanelState:
         """Tuning that has been saved in its own rule set is no longer a draft."""
         if not match(name, [self.rule_set(state)]):
             return state
@@ -280,7 +280,7 @@ class Setup:
         given = {"rules": self.rule_sets.first, **self.first.chosen.tuned, **self.first.values}
         return {name: repr(value) for name, value in given.items()} | dict.fromkeys(self.without_control, "no control")
 
-    def _asked(self, state: State, inputs: Mapping[str, object]) -> Question:
+    def _asked(self, state: PanelState, inputs: Mapping[str, object]) -> Question:
         chosen, baseline = self.chosen(state), self.first.baseline
         if baseline is not None and self._tables(state) != AS_GIVEN:
             baseline = on_the_tables_of(baseline, chosen)
@@ -300,7 +300,7 @@ class Setup:
             axis=axis,
         ).with_my_weapons()
 
-    def _declared_anew(self, state: State, name: str) -> Column:
+    def _declared_anew(self, state: PanelState, name: str) -> Column:
         """It sees the plain inputs, and the one that it is kept for."""
         view = self.view(state)
         about = view.kept_for_each.get(name)
@@ -311,7 +311,7 @@ class Setup:
         except InputError:  # The chart says what is wrong.
             return view.columns[name]
 
-    def _is_about_something_else(self, state: State, name: str) -> bool:
+    def _is_about_something_else(self, state: PanelState, name: str) -> bool:
         """Whether the user has moved the input that this one is kept for, so that the code's value does not apply."""
         about = self.view(state).kept_for_each.get(name)
         return about is not None and (
@@ -326,11 +326,11 @@ class Setup:
             self._spelt[name, given] = given if alone.fighters else alone.with_my_weapons()[name]
         return self._spelt[name, given]
 
-    def _inputs(self, state: State) -> set[object]:
+    def _inputs(self, state: PanelState) -> set[object]:
         """All that the chart is given, has a control for, or runs along."""
         return {*self.start(state).values, *self.spans(state), self.start(state).values.get("x")}
 
-    def _menus(self, state: State) -> tuple[str, ...]:
+    def _menus(self, state: PanelState) -> tuple[str, ...]:
         view = self.view(state)
         has_a_choice = len(self.rule_sets.table_names(self.rule_set(state))) > 1 or self._tables(state) != AS_GIVEN
         is_of_use = {"rules": view.compares, "tables": view.tables and has_a_choice}
@@ -340,21 +340,21 @@ class Setup:
         listed = replace(self.first, values={name: tuple(span)})
         return tuple(span) if listed.fighters else listed.with_my_weapons().many(name)
 
-    def _tables(self, state: State) -> str:
+    def _tables(self, state: PanelState) -> str:
         return str(state.given.get(Place("", "tables"), AS_GIVEN))
 
     def _is_tuned(self, name: str) -> bool:
         """A setting that is given several values is not tuned, since it has a line for each."""
         return is_setting(name) and not isinstance(self.first.values.get(name), tuple)
 
-    def _loaded(self, state: State) -> Rules:
+    def _loaded(self, state: PanelState) -> Rules:
         """The rule set in the menu. While that cannot be loaded, the controls go by the first one."""
         try:
             return self.rule_sets.load(self.rule_set(state), self._tables(state))
         except InputError:
             return self.first.chosen
 
-    def _declaring(self, state: State, name: str) -> Rules:
+    def _declaring(self, state: PanelState, name: str) -> Rules:
         return replace(self.first, chosen=self._loaded(state), made_with=self.first.chosen).declaring(name)
 
 

@@ -16,41 +16,41 @@ class Place(NamedTuple):
 
 
 @dataclass(frozen=True)
-class State:
-    """It holds only what differs from how the panel starts. So `State()` is the start."""
+class PanelState:
+    """It holds only what differs from how the panel starts. So `PanelState()` is the start."""
 
     given: Mapping[Place, object] = field(default_factory=dict)
 
-    def giving(self, place: Place, value: object) -> "State":
-        return State({**self.given, place: value})
+    def giving(self, place: Place, value: object) -> "PanelState":
+        return PanelState({**self.given, place: value})
 
-    def without(self, place: Place) -> "State":
-        return State({each: value for each, value in self.given.items() if each != place})
+    def without(self, place: Place) -> "PanelState":
+        return PanelState({each: value for each, value in self.given.items() if each != place})
 
     def about(self, subject: str) -> dict[str, object]:
         return {place.name: value for place, value in self.given.items() if place.subject == subject}
 
-    def forgetting(self, subject: str) -> "State":
-        return State({place: value for place, value in self.given.items() if place.subject != subject})
+    def forgetting(self, subject: str) -> "PanelState":
+        return PanelState({place: value for place, value in self.given.items() if place.subject != subject})
 
 
-def as_draft(state: State, from_code: Mapping[str, str]) -> dict[str, object]:
+def as_draft(state: PanelState, from_code: Mapping[str, str]) -> dict[str, object]:
     """A state as JSON. `from_code` describes each value that the panel's cell gave it."""
     given = [[*place, value] for place, value in state.given.items() if _is_plain(value)]
     return {"given": given, "from_code": dict(from_code)}
 
 
-def from_draft(draft: Mapping[str, object], from_code: Mapping[str, str]) -> State:
+def from_draft(draft: Mapping[str, object], from_code: Mapping[str, str]) -> PanelState:
     """The state in a draft. Where the cell has been edited since to give another value, the cell wins."""
     given, before = draft.get("given"), draft.get("from_code")
     if not isinstance(given, list) or not isinstance(before, dict):
-        return State()
+        return PanelState()
     kept = {}
     for entry in given:
         match entry:
             case [str(subject), str(name), value] if _is_plain(value) and before.get(name) == from_code.get(name):
                 kept[Place(subject, name)] = frozen(value)
-    return State(kept)
+    return PanelState(kept)
 
 
 def frozen(value: object) -> object:

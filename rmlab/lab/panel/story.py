@@ -26,7 +26,7 @@ def story_html(story: Sequence[str]) -> str:
     return f"<strong>{escape(story[0])}</strong>{steps_html(story[1:])}" if story else ""
 
 
-class Story(w.VBox):  # type: ignore[misc]
+class ReplayBox(w.VBox):  # type: ignore[misc]
     """`controls` stand beside its heading."""
 
     def __init__(self, controls: w.Widget) -> None:

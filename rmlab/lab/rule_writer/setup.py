@@ -19,7 +19,7 @@ from rmlab.errors import InputError, quote
 from rmlab.lab.panel.declared import Span
 from rmlab.lab.panel.forms import OPEN
 from rmlab.lab.panel.setup import ABOVE, Group, Setup
-from rmlab.lab.panel.state import Place, State
+from rmlab.lab.panel.state import PanelState, Place
 from rmlab.lab.rule_writer.guesses import Guesses, travel_for
 from rmlab.lab.rule_writer.sources import RuleSources, Source
 from rmlab.lab.rule_writer.words import FORMULA_FIELDS
@@ -62,21 +62,21 @@ class RuleSetup(Setup):
         self._sources = RuleSources()
         self._opened_first = None if start is None else self._sources.named(start)
 
-    def written(self, state: State) -> WrittenRule:
+    def written(self, state: PanelState) -> WrittenRule:
         """The rule as it stands in the boxes."""
         formulas = self._formulas(state)
         numbers = {name: self._number(state, name) for name in self._number_names(state)}
         return WrittenRule(str(self.value(state, "name")), str(self.value(state, "about")), formulas, numbers)
 
-    def chosen(self, state: State) -> Rules:
+    def chosen(self, state: PanelState) -> Rules:
         """The rule set in the menu, with any saved weapon that a formula names."""
         return with_my_weapons(super().chosen(state), self._guesses(state).choices)
 
-    def attack(self, state: State) -> dict[str, Any]:
+    def attack(self, state: PanelState) -> dict[str, Any]:
         """The one attack that is traced. The chart is of the same, with one of its columns running along the bottom."""
         return {name: self.value(state, name) for name in self._columns(state)}
 
-    def changed(self, state: State, name: str, value: object) -> State:
+    def changed(self, state: PanelState, name: str, value: object) -> PanelState:
         """A figure is kept in its formula. Only what is no figure stays in its box, until the formula next changes."""
         if name.startswith(FIGURE) and is_number(value) and value >= 0:
             _, field, index = name.split(":")
@@ -87,13 +87,13 @@ class RuleSetup(Setup):
                 state = state.without(self.place(state, box))
         return super().changed(state, name, value)
 
-    def place(self, state: State, name: str) -> Place:
+    def place(self, state: PanelState, name: str) -> Place:
         return Place("", name) if name in (OPEN, "tables", "a", "b") else Place(self.tuning_subject(state), name)
 
-    def tuning_subject(self, state: State) -> str:
+    def tuning_subject(self, state: PanelState) -> str:
         return f"open {self._source(state)}"
 
-    def usual(self, state: State, name: str) -> object:
+    def usual(self, state: PanelState, name: str) -> object:
         if name == OPEN:
             return self._opened_first
         if name.startswith(FIGURE):
@@ -121,10 +121,10 @@ class RuleSetup(Setup):
             return self._guesses(state).value(name, str(self.value(state, "x")), self._loaded(state))
         return 0 if name == "roll" else super().usual(state, name)
 
-    def spans(self, state: State) -> Mapping[str, Span]:
+    def spans(self, state: PanelState) -> Mapping[str, Span]:
         return dict.fromkeys(["measure", *(name for name in self._columns(state) if name != self.value(state, "x"))])
 
-    def question(self, state: State) -> Question:
+    def question(self, state: PanelState) -> Question:
         rule, loaded = self.written(state), self.chosen(state)
         if source := self._source(state):
             self._sources.rule(source)
@@ -146,7 +146,7 @@ class RuleSetup(Setup):
         defaults = {name: value for name, value in self.first.view.defaults.items() if name != values["x"]}
         return replace(self.first, values=defaults | values, chosen=after, baseline=before).with_my_weapons()
 
-    def groups(self, state: State) -> list[Group]:
+    def groups(self, state: PanelState) -> list[Group]:
         formulas = self._formulas(state)
         boxes = dict.fromkeys([*(field for field in formulas if field not in ("when", "chance")), "when", "chance"])
         figures = (
@@ -162,7 +162,7 @@ class RuleSetup(Setup):
             Group("A note on what it is for", ("about",), folded=True),
         ]
 
-    def control(self, name: str, now: Callable[[], State]) -> Control:
+    def control(self, name: str, now: Callable[[], PanelState]) -> Control:
         state = now()
         value = self.value(state, name)
         if name == OPEN:
@@ -191,34 +191,34 @@ class RuleSetup(Setup):
             return Slider(figure_label(text, place, FORMULA_FIELDS[field].label), travel, value)
         return super().control(name, now)
 
-    def variant(self, state: State, name: str) -> Hashable:
+    def variant(self, state: PanelState, name: str) -> Hashable:
         if name.startswith(FIGURE):
             return self._source(state), without_figures(str(self.value(state, FORMULA + name.split(":")[1])))
         if name in ("ob", "db"):  # Its label says whether anything else adds to it.
             return tuple(self._columns(state))
         return self._source(state) if name.startswith(NUMBER) else None
 
-    def column(self, state: State, name: str) -> Column:
+    def column(self, state: PanelState, name: str) -> Column:
         return {"x": _X, "a": FIRST, "b": SECOND}.get(name) or super().column(state, name)
 
     def why_idle(self, name: str, rules: Rules) -> str | None:
         return super().why_idle(name, rules) if name in COLUMNS else None
 
-    def as_saved(self, state: State) -> State:
+    def as_saved(self, state: PanelState) -> PanelState:
         """The attack and the chart are no part of the rule, and stay as they are."""
         for name in state.about(self.tuning_subject(state)):
             if name in ("name", "about", "changes") or name.startswith((FORMULA, NUMBER, FIGURE)):
                 state = state.without(self.place(state, name))
         return state
 
-    def draft_in_words(self, state: State, question: Question) -> str:
+    def draft_in_words(self, state: PanelState, question: Question) -> str:
         return "This rule is a draft, which is kept here until you save it." if self.as_saved(state) != state else ""
 
-    def name_to_save_as(self, state: State) -> str:
+    def name_to_save_as(self, state: PanelState) -> str:
         is_saved = self.rule_sets.is_saved(self.rule_set(state))
         return self.rule_set(state) if is_saved else str(self.value(state, "name"))
 
-    def after_saving(self, state: State, name: str) -> State:
+    def after_saving(self, state: PanelState, name: str) -> PanelState:
         """The panel goes on with the saved rule, and with the same attack and chart."""
         wanted = key(name), key(str(self.value(state, "name")))
         saved = next((source for source in self._sources.listed if tuple(map(key, source)) == wanted), None)
@@ -232,7 +232,7 @@ class RuleSetup(Setup):
             state = self.changed(state, each, value)
         return state
 
-    def saving(self, state: State, name: str) -> Saving:
+    def saving(self, state: PanelState, name: str) -> Saving:
         saving = super().saving(state, name)
         return replace(saving, where=f"{saving.where} The workbench can tune it further.")
 
@@ -243,33 +243,33 @@ class RuleSetup(Setup):
     def from_code(self) -> dict[str, str]:
         return {OPEN: repr(self._opened_first), "rules": self.rule_sets.first}
 
-    def _inputs(self, state: State) -> set[object]:
+    def _inputs(self, state: PanelState) -> set[object]:
         return set(self._columns(state))
 
-    def _source(self, state: State) -> Source | None:
+    def _source(self, state: PanelState) -> Source | None:
         match state.given.get(Place("", OPEN), self._opened_first):
             case (str(file), str(rule)):
                 return file, rule
         return None
 
-    def _file(self, state: State) -> str | None:
+    def _file(self, state: PanelState) -> str | None:
         """The saved rule set that the opened rule is in."""
         source = self._source(state)
         return source[0] if source and source[0] not in layers.cookbook_names() else None
 
-    def _rule(self, state: State) -> HouseRule:
+    def _rule(self, state: PanelState) -> HouseRule:
         if source := self._source(state):
             with suppress(InputError):  # The chart says what is wrong.
                 return self._sources.rule(source)
         return _FROM_NOTHING
 
-    def _new_name(self, state: State) -> str:
+    def _new_name(self, state: PanelState) -> str:
         """A name that neither the cookbook nor the chosen rule set has."""
         name = f"My {self._rule(state).title.lower()}" if self._source(state) else _FROM_NOTHING.name
         numbered = (name if number == 1 else f"{name} {number}" for number in count(1))
         return next(each for each in numbered if self._loaded(state).settings.house.get(each) is None)
 
-    def _formulas(self, state: State) -> dict[str, str]:
+    def _formulas(self, state: PanelState) -> dict[str, str]:
         changes = self.value(state, "changes")
         assert isinstance(changes, tuple)
         texts = {
@@ -279,10 +279,10 @@ class RuleSetup(Setup):
         }
         return {field: text for field, text in texts.items() if field in changes or text.strip()}
 
-    def _guesses(self, state: State) -> Guesses:
+    def _guesses(self, state: PanelState) -> Guesses:
         return Guesses(self._formulas(state))
 
-    def _number_names(self, state: State) -> list[str]:
+    def _number_names(self, state: PanelState) -> list[str]:
         numbers = self._rule(state).numbers
         return [
             word
@@ -290,11 +290,11 @@ class RuleSetup(Setup):
             if word in numbers or self.place(state, NUMBER + word) in state.given
         ]
 
-    def _travel(self, state: State, name: str) -> Travel:
+    def _travel(self, state: PanelState, name: str) -> Travel:
         number = self._rule(state).numbers.get(name)
         return (number and number.as_setting((name,), name, "").travel) or _NEW_NUMBER
 
-    def _number(self, state: State, name: str) -> dict[str, float]:
+    def _number(self, state: PanelState, name: str) -> dict[str, float]:
         """A number with a slider that can stop at it."""
         value, saved = self.value(state, NUMBER + name), self._rule(state).numbers.get(name)
         if not is_number(value):
@@ -305,5 +305,5 @@ class RuleSetup(Setup):
         keeps_a_step = value in steps(travel) and (saved is None or saved.step is not None)
         return {"value": value, "from": low, "to": high} | ({"step": step} if keeps_a_step else {})
 
-    def _columns(self, state: State) -> list[str]:
+    def _columns(self, state: PanelState) -> list[str]:
         return self._guesses(state).columns(str(self.value(state, "x")))

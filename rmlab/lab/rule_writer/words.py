@@ -7,7 +7,7 @@ from rmlab.core.house.stages import Listings, vocabulary
 from rmlab.core.rules.book import COLUMNS
 
 
-class Field(NamedTuple):
+class FormulaField(NamedTuple):
     """`measure` is the one that shows a change in it best."""
 
     label: str
@@ -16,23 +16,23 @@ class Field(NamedTuple):
 
 
 FORMULA_FIELDS = {
-    "hits": Field("Hits", "hits - 2"),
-    "severity": Field("A critical's severity", "severity - 1", "p_out"),
-    "critical_roll": Field("A critical's roll", "critical_roll + 10", "p_out"),
-    "extra_hits": Field("A critical's own hits", "extra_hits * 2", "mean_total_hits"),
-    "stun": Field("Rounds of stun", "stun - 1", "p_stun"),
-    "no_parry": Field("Rounds with no parry", "no_parry - 1", "p_stun"),
-    "must_parry": Field("Rounds of forced parry", "must_parry - 1", "p_stun"),
-    "bleed": Field("Bleeding", "bleed * 2", "mean_bleed"),
-    "penalty": Field("A wound's penalty", "penalty / 2", "p_out"),
-    "total_ob": Field("Total OB", "total_ob + 10"),
-    "total_db": Field("Total DB", "total_db + 10"),
-    "range_modifier": Field("Range modifier", "range_modifier / 2"),
-    "fumble": Field("Fumble range", "fumble + 2", "p_fumble"),
-    "die": Field("The attack's die", "max(d100, d100)"),
-    "initiative": Field("Initiative", "initiative + 5"),
-    "when": Field("Only when", "always, or such as: armor == 'plate'"),
-    "chance": Field("Only with a chance of", "always, or such as: 0.25"),
+    "hits": FormulaField("Hits", "hits - 2"),
+    "severity": FormulaField("A critical's severity", "severity - 1", "p_out"),
+    "critical_roll": FormulaField("A critical's roll", "critical_roll + 10", "p_out"),
+    "extra_hits": FormulaField("A critical's own hits", "extra_hits * 2", "mean_total_hits"),
+    "stun": FormulaField("Rounds of stun", "stun - 1", "p_stun"),
+    "no_parry": FormulaField("Rounds with no parry", "no_parry - 1", "p_stun"),
+    "must_parry": FormulaField("Rounds of forced parry", "must_parry - 1", "p_stun"),
+    "bleed": FormulaField("Bleeding", "bleed * 2", "mean_bleed"),
+    "penalty": FormulaField("A wound's penalty", "penalty / 2", "p_out"),
+    "total_ob": FormulaField("Total OB", "total_ob + 10"),
+    "total_db": FormulaField("Total DB", "total_db + 10"),
+    "range_modifier": FormulaField("Range modifier", "range_modifier / 2"),
+    "fumble": FormulaField("Fumble range", "fumble + 2", "p_fumble"),
+    "die": FormulaField("The attack's die", "max(d100, d100)"),
+    "initiative": FormulaField("Initiative", "initiative + 5"),
+    "when": FormulaField("Only when", "always, or such as: armor == 'plate'"),
+    "chance": FormulaField("Only with a chance of", "always, or such as: 0.25"),
 }
 COMMONEST_NAMES = ("at", "armor", "weapon", "ranks", "distance", "round")
 _MEANINGS = {

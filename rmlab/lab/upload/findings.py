@@ -10,7 +10,7 @@ import ipywidgets as w
 
 from rmlab.errors import InputError, quote
 from rmlab.files.tables.checks import Checked, nearest_weapon
-from rmlab.files.tables.corrections import Entry, Kept
+from rmlab.files.tables.corrections import Accepted, Retyped
 from rmlab.files.tables.draft import COPY, LABEL, NAME, Finding
 from rmlab.files.tables.effect_cells import effect_in_words
 from rmlab.lab.widgets.layout import Message, button, row
@@ -27,7 +27,7 @@ class Done(NamedTuple):
     undo: Action
 
 
-def entry_in_words(entry: Entry) -> str:
+def entry_in_words(entry: Retyped) -> str:
     column = entry.spot.column
     if column == LABEL:
         return f"Row {quote(entry.was)} is now {quote(entry.now)}."
@@ -35,11 +35,11 @@ def entry_in_words(entry: Entry) -> str:
     return f"{where}: {quote(entry.was) if entry.was else 'the empty cell'} is now {quote(entry.now)}."
 
 
-def kept_from(finding: Finding) -> Kept:
+def kept_from(finding: Finding) -> Accepted:
     assert finding.key is not None
     if finding.spot is None:
-        return Kept(finding.key, f"Accepted: {finding.problem}.")
-    return Kept(finding.key, f"{capitalized(_cell_of(finding))}: {quote(finding.cell)} is kept as typed.")
+        return Accepted(finding.key, f"Accepted: {finding.problem}.")
+    return Accepted(finding.key, f"{capitalized(_cell_of(finding))}: {quote(finding.cell)} is kept as typed.")
 
 
 def _cell_of(finding: Finding) -> str:

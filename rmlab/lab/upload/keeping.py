@@ -9,15 +9,15 @@ from pydantic import BaseModel
 from rmlab.charts.workbench.checking import TABLE, VIEWS
 from rmlab.errors import InputError
 from rmlab.files.disk import write_bytes
-from rmlab.files.drafts import Draft, Shown
+from rmlab.files.drafts import PanelDraft, Shown
 from rmlab.files.tables.corrections import Corrections
 from rmlab.files.tables.review import Source, Uploaded, upload_name
-from rmlab.lab.upload.state import State, example
+from rmlab.lab.upload.state import UploadState, example
 
 _UPLOADS = "uploads"
 
 
-class _Kept(BaseModel):
+class _UploadDraft(BaseModel):
     """`files` has each file's digest, which is the name of its copy in the draft's folder. The example has none."""
 
     files: dict[str, str]
@@ -28,14 +28,14 @@ class _Kept(BaseModel):
     keep: bool
 
 
-def keep(state: State, draft: Draft, shown: Shown) -> None:
+def keep(state: UploadState, draft: PanelDraft, shown: Shown) -> None:
     """A file is copied once, and its copy goes when the file is removed from the panel."""
     folder = draft.folder / _UPLOADS
     files = {} if state.is_example else state.files
     for file in files.values():
         if not (folder / file.digest).exists():
             write_bytes(folder / file.digest, file.data, overwrite=True)
-    kept = _Kept(
+    kept = _UploadDraft(
         files={name: file.digest for name, file in files.items()},
         corrections=list(state.corrections.items()),
         chosen=state.chosen,
@@ -51,10 +51,10 @@ def keep(state: State, draft: Draft, shown: Shown) -> None:
                 copy.unlink()
 
 
-def restored(draft: Draft) -> tuple[State | None, list[str]]:
+def restored(draft: PanelDraft) -> tuple[UploadState | None, list[str]]:
     """What a draft holds, unless there is none or it is damaged, and the names of any files whose copies are gone."""
     try:
-        kept = _Kept.model_validate(draft.read())
+        kept = _UploadDraft.model_validate(draft.read())
     except ValueError:
         return None, []
     files = {}
@@ -65,7 +65,7 @@ def restored(draft: Draft) -> tuple[State | None, list[str]]:
     lost = [name for name in kept.files if name not in files]
     if lost and not files:
         return None, lost
-    state = State(files) if files else example()
+    state = UploadState(files) if files else example()
     state = replace(state, chosen=kept.chosen, show=kept.show if kept.show in VIEWS else TABLE)
     state = replace(state, fix=kept.fix, keep=kept.keep)
     for source, corrections in kept.corrections:

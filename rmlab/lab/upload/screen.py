@@ -15,7 +15,7 @@ from rmlab.core.tables import known
 from rmlab.errors import InputError
 from rmlab.files import drafts, home
 from rmlab.files.tables.checks import Checked
-from rmlab.files.tables.corrections import Corrections, Entry, Kept
+from rmlab.files.tables.corrections import Accepted, Corrections, Retyped
 from rmlab.files.tables.draft import NAME, Draft, Finding
 from rmlab.files.tables.loading import findings_frame
 from rmlab.files.tables.readers import SUFFIXES
@@ -25,10 +25,10 @@ from rmlab.lab.display import Bundle, ChartWidget, bundle
 from rmlab.lab.upload.exporting import Exporting
 from rmlab.lab.upload.findings import Corrected, Done, Findings, entry_in_words, kept_from
 from rmlab.lab.upload.keeping import keep, restored
-from rmlab.lab.upload.state import State, example
+from rmlab.lab.upload.state import UploadState, example
 from rmlab.lab.upload.storing import Storing, stored_tables
 from rmlab.lab.widgets.chooser import FileChooser
-from rmlab.lab.widgets.controls import Control, Menu, Switch, Typed
+from rmlab.lab.widgets.controls import Checkbox, Control, Menu, Typed
 from rmlab.lab.widgets.layout import Message, button, folded, group, row, set_visible, side_by_side
 from rmlab.lab.widgets.news import News
 
@@ -53,7 +53,7 @@ def upload() -> "Upload":
     return Upload()
 
 
-class _News(News):
+class _StyledNews(News):
     _css = str(News._css) + Path(__file__).with_name("upload.css").read_text("utf-8")
 
 
@@ -76,9 +76,9 @@ class Upload(w.VBox):  # type: ignore[misc]
         self._state = example()
         self._review = self._review_of(self._state)
         self._chosen = next(iter(self._review.tables))
-        self._draft: drafts.Draft | None = None
+        self._draft: drafts.PanelDraft | None = None
         # The state before each of the removals that have just been made, the latest last.
-        self._before_removing: tuple[State, ...] = ()
+        self._before_removing: tuple[UploadState, ...] = ()
         self._lab_as_seen: object = None
 
         self.chooser = FileChooser("Upload tables", SUFFIXES, self.take, multiple=True)
@@ -88,10 +88,10 @@ class Upload(w.VBox):  # type: ignore[misc]
         self.table = Menu("Table", lambda: list(self._review.tables), self._chosen, say=self._table_in_words)
         self.weapon = Menu("Weapon", sorted(known.weapons()), "broadsword", say=_weapon_in_words)
         self.new_name = Typed("Or a new name", "")
-        self.keep = Switch("Keep odd cells as typed")
+        self.keep = Checkbox("Keep odd cells as typed")
         self.controls: dict[str, Control] = {
             "show": Menu("Show", list(VIEWS), TABLE),
-            "fix": Switch("Accept the suggested fixes"),
+            "fix": Checkbox("Accept the suggested fixes"),
         }
         self.remove = button("Remove this file", self._remove)
         self.start_again = button("Start again", self._start_again, tooltip="Remove every file and correction")
@@ -109,7 +109,7 @@ class Upload(w.VBox):  # type: ignore[misc]
         self.keep.watch(lambda keep: self._change(keep=bool(keep)))
         self.controls["fix"].watch(lambda fix: self._change(fix=bool(fix)))
         self.controls["show"].watch(lambda show: self._change(show=show if show in VIEWS else TABLE))
-        super().__init__([_News(self._look_again), self._lay_out()])
+        super().__init__([_StyledNews(self._look_again), self._lay_out()])
         self._show()
 
     def _lay_out(self) -> w.Box:
@@ -158,7 +158,7 @@ class Upload(w.VBox):  # type: ignore[misc]
         >>> "mace.csv" in tables.message.value
         True
         """
-        before = State() if sample else self._state
+        before = UploadState() if sample else self._state
         state = replace(before.adding(files), is_example=sample)
         new = {
             source: checked
@@ -208,7 +208,7 @@ class Upload(w.VBox):  # type: ignore[misc]
         if source := self._review.owners.get(finding):
             self._correct(source, self._state.corrections_of(source).keeping(kept_from(finding)))
 
-    def _undo(self, source: Source, correction: Entry | Kept) -> None:
+    def _undo(self, source: Source, correction: Retyped | Accepted) -> None:
         self._correct(source, self._state.corrections_of(source).without(correction))
 
     def _undo_name(self, source: Source) -> None:
@@ -221,7 +221,7 @@ class Upload(w.VBox):  # type: ignore[misc]
         self.chooser.refusal = ""
         self._let_go(example(), "Started again. The tables that you have stored are still there.")
 
-    def _let_go(self, state: State, said: str) -> None:
+    def _let_go(self, state: UploadState, said: str) -> None:
         before = self._state
         if replace(state, chosen=before.chosen) != before:
             self._set(state, before_removing=(*self._before_removing, before))
@@ -249,7 +249,7 @@ class Upload(w.VBox):  # type: ignore[misc]
     def _change(self, **changes: object) -> None:
         self._set(replace(self._state, **changes))  # type: ignore[arg-type]
 
-    def _set(self, state: State, before_removing: tuple[State, ...] = ()) -> None:
+    def _set(self, state: UploadState, before_removing: tuple[UploadState, ...] = ()) -> None:
         """Make this the state, draw it, and keep it in the draft."""
         only_the_view = replace(state, chosen=None, show=TABLE) == replace(self._state, chosen=None, show=TABLE)
         if not only_the_view:
@@ -271,7 +271,7 @@ class Upload(w.VBox):  # type: ignore[misc]
                 self.aside.tell("This folder cannot be written to, so your corrections will not outlast a reload.")
 
     @staticmethod
-    def _review_of(state: State) -> Review:
+    def _review_of(state: UploadState) -> Review:
         stored = [] if state.is_example else stored_tables()
         return review(list(state.files.values()), state.corrections, stored, fix=state.fix, keep=state.keep)
 
@@ -334,11 +334,11 @@ class Upload(w.VBox):  # type: ignore[misc]
         return f"Panel: {self.picture.title}"
 
     def _repr_mimebundle_(self, **_: object) -> Bundle:
-        if self._draft is None and (draft := drafts.Draft.of_this_cell()):
+        if self._draft is None and (draft := drafts.PanelDraft.of_this_cell()):
             self._go_on_from(draft)
         return bundle(self, repr(self), self.picture.whole())
 
-    def _go_on_from(self, draft: drafts.Draft) -> None:
+    def _go_on_from(self, draft: drafts.PanelDraft) -> None:
         state, lost = restored(draft)
         if state and not self._state.is_example:  # The cell's code has given it files too.
             with suppress(InputError):

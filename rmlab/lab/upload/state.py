@@ -16,7 +16,7 @@ from rmlab.files.tables.writers import typed_rows
 
 
 @dataclass(frozen=True)
-class State:
+class UploadState:
     """`chosen` is the table on show. An example cannot be stored, and gives way to the first upload."""
 
     files: Mapping[str, Uploaded] = field(default_factory=dict)
@@ -52,7 +52,7 @@ class State:
         }
         return replace(before, files=together, corrections=corrections)
 
-    def removing(self, name: str) -> "State":
+    def removing(self, name: str) -> "UploadState":
         files = {other: file for other, file in self.files.items() if other != name}
         corrections = {source: each for source, each in self.corrections.items() if source.file != name}
         return replace(self, files=files, corrections=corrections, chosen=None) if files else example()
@@ -78,7 +78,7 @@ def _name_in(files: Mapping[str, Uploaded], source: Source) -> str | None:
 
 
 @cache
-def example() -> State:
+def example() -> UploadState:
     """Our own broadsword, with three slips of the kinds that real copies have."""
     table = built_in("broadsword")
     assert table is not None
@@ -86,4 +86,4 @@ def example() -> State:
     rows["120"][14], rows["140"][3], rows["100"][8] = f"1{rows['120'][14]}", f"{rows['140'][3]}7", "X"
     lines = [["roll", *map(str, ARMOR_TYPES)], *([label, *cells] for label, cells in rows.items())]
     text = "\n".join(map(",".join, lines))
-    return replace(State().adding({"broadsword.csv": text.encode()}), is_example=True)
+    return replace(UploadState().adding({"broadsword.csv": text.encode()}), is_example=True)

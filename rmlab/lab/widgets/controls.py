@@ -113,7 +113,7 @@ class Control:
         raise NotImplementedError
 
 
-class Switch(Control):
+class Checkbox(Control):
     def __init__(self, label: str, value: object = False, *, tooltip: str = "") -> None:
         box = w.Checkbox(description=label, tooltip=tooltip, indent=False)
         super().__init__(label, box, lambda value: "yes" if value else "no")

@@ -4,16 +4,16 @@ import math
 from typing import Any, NamedTuple
 
 from rmlab.lab.panel.panel import Panel
-from rmlab.lab.panel.state import State
+from rmlab.lab.panel.state import PanelState
 from rmlab.pages.publish.states import BYTES, precompute, size_in_page
 
 # A panel is worked out again only for this many times its room.
 _WORTH_A_SECOND_TRY = 1.2
 
 
-class _Shown(NamedTuple):
+class _PanelOnPage(NamedTuple):
     panel: Panel
-    state: State
+    state: PanelState
     block: dict[str, Any]
 
 
@@ -22,11 +22,11 @@ class Budget:
 
     def __init__(self, total: int, panels: int, seconds: float) -> None:
         self._total, self._share, self._seconds = total, total // max(panels, 1), seconds
-        self._shown: list[_Shown] = []
+        self._shown: list[_PanelOnPage] = []
 
     def block_for(self, panel: Panel) -> dict[str, Any]:
         block = precompute(panel, self._share, self._seconds) | {"key": str(len(self._shown))}
-        self._shown.append(_Shown(panel, panel.state, block))
+        self._shown.append(_PanelOnPage(panel, panel.state, block))
         return block
 
     def roomier(self) -> dict[str, dict[str, Any]]:
@@ -44,7 +44,7 @@ class Budget:
         return better
 
 
-def _is_as_it_was(shown: _Shown) -> bool:
+def _is_as_it_was(shown: _PanelOnPage) -> bool:
     """A later cell may have moved the panel's controls, or changed what a rule written in Python reads."""
     return shown.panel.state == shown.state and not any(rules.steps for _, rules in shown.panel.question.sides())
 

@@ -26,7 +26,7 @@ from rmlab.core.rule_set import Rules
 from rmlab.core.tables.library import Tables
 from rmlab.errors import quote
 from rmlab.lab.display import bundle_picture
-from rmlab.lab.lesson import Exercise, Roller
+from rmlab.lab.lesson import Exercise, RerollBox
 from rmlab.lab.panel.panel import Panel
 from rmlab.lab.upload import Upload
 from rmlab.pages.publish import PAGE_TYPE
@@ -157,7 +157,7 @@ def _describe(shown: object, budget: Budget | None) -> dict[str, object] | None:
             return budget.block_for(shown)
         words = {"title": picture.title, "subtitle": picture.answer.subtitle}
         return {"kind": "panel", "spec": json.dumps(picture.whole()), **words}
-    if isinstance(shown, Roller):
+    if isinstance(shown, RerollBox):
         return {
             "kind": "rolls",
             "rolls": [blow._repr_html_() for blow in _rolls_to_publish(shown)] if budget else [],
@@ -180,7 +180,7 @@ def _describe(shown: object, budget: Budget | None) -> dict[str, object] | None:
     return None
 
 
-def _rolls_to_publish(roller: Roller) -> list[Blow]:
+def _rolls_to_publish(roller: RerollBox) -> list[Blow]:
     """Each roll quotes a cell, and all hundred would give away a whole column of the author's own table."""
     rolls = roller.every_roll()
     return rolls[::_PRIVATE_STRIDE] if roller.rules.tables != Tables() else rolls

@@ -26,7 +26,7 @@ _KEPT_WHOLE = "x"
 _A_HAIR = 1e-9
 
 
-class Pool(Generic[Item]):
+class Numbering(Generic[Item]):
     """Distinct items, numbered from 1 as they are first met. 0 stands for none."""
 
     def __init__(self) -> None:
@@ -41,22 +41,22 @@ class Pool(Generic[Item]):
 
 
 @dataclass
-class _Column:
+class _PackedColumn:
     """A column of the charts' rows. A run is its values in one side of one state, as the bytes of floats.
 
     Whatever is not a number is in `words`, as JSON, and the run has its number there.
     """
 
-    runs: Pool[bytes] = field(default_factory=Pool)
-    words: Pool[str] = field(default_factory=Pool)
+    runs: Numbering[bytes] = field(default_factory=Numbering)
+    words: Numbering[str] = field(default_factory=Numbering)
 
 
 class Packer:
     """Takes the parts of `count` states, in any order. `states` always says which states the parts are of."""
 
     def __init__(self, count: int) -> None:
-        self._texts: dict[str, Pool[str]] = defaultdict(Pool)
-        self._columns: dict[tuple[str, bool], _Column] = defaultdict(_Column)
+        self._texts: dict[str, Numbering[str]] = defaultdict(Numbering)
+        self._columns: dict[tuple[str, bool], _PackedColumn] = defaultdict(_PackedColumn)
         # For each part, such as "title" or one side of a column, its place in its pool in every state.
         self._places: dict[Hashable, Ints] = defaultdict(lambda: np.zeros(count, dtype=np.int64))
 
@@ -108,7 +108,7 @@ class Packer:
         return {"data": packed(json.dumps(data, separators=(",", ":"))), "numbers": _compressed(bytes(grids.content))}
 
 
-def _numbered(values: pl.Series, pool: Pool[str]) -> Ints:
+def _numbered(values: pl.Series, pool: Numbering[str]) -> Ints:
     """Each value's number in a pool of JSON, and 0 for a missing one."""
     if values.dtype != pl.String or values.len() < 100:
         return np.array([0 if each is None else pool.numbers([json.dumps(each)])[0] for each in values.to_list()])

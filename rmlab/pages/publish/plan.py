@@ -10,8 +10,8 @@ from rmlab.core.my_weapons import my_weapons
 from rmlab.files.fighters.saved import my_fighters
 from rmlab.lab.panel.panel import Panel
 from rmlab.lab.panel.rule_sets import BUILT_IN
-from rmlab.lab.panel.state import State
-from rmlab.lab.widgets.controls import Switch, is_number
+from rmlab.lab.panel.state import PanelState
+from rmlab.lab.widgets.controls import Checkbox, is_number
 
 # The positions of each control that moves. A page has a state for each of their combinations.
 Plan = dict[str, list[object]]
@@ -76,7 +76,7 @@ class Planner:
                 {
                     "name": name,
                     "label": control.label,
-                    "kind": "slider" if control.slides else "switch" if isinstance(control, Switch) else "menu",
+                    "kind": "slider" if control.slides else "switch" if isinstance(control, Checkbox) else "menu",
                     "options": [control.say(position) for position in positions],
                     "owners": [list(plan).index(owner) for owner in owners],
                     "starts": [positions.index(start) for start in starts],
@@ -106,11 +106,11 @@ class Planner:
             if len(positions) < whole[name]
         ]
 
-    def state_with(self, chosen: Mapping[str, object]) -> State:
+    def state_with(self, chosen: Mapping[str, object]) -> PanelState:
         """The panel's state once a user has moved these controls. An owner moves before what it owns."""
         return self._after(sorted(chosen.items(), key=lambda move: len(self.offers[move[0]].owners)))
 
-    def _after(self, moves: Iterable[tuple[str, object]]) -> State:
+    def _after(self, moves: Iterable[tuple[str, object]]) -> PanelState:
         """The panel's state once each of these controls has gone to its position, in this order."""
         state = self.panel.state
         for name, position in moves:

@@ -27,7 +27,7 @@ def _below_the_folder(name: str) -> str:
 _Name = Annotated[str, AfterValidator(_below_the_folder)]
 
 
-class _Entry(BaseModel):
+class _PageRecord(BaseModel):
     """`files` has the digests of a page and its pictures. An index also has the `pages` of its site."""
 
     files: dict[_Name, str] = {}
@@ -36,7 +36,7 @@ class _Entry(BaseModel):
 
 class _Folder(BaseModel):
     format: int = FORMAT
-    pages: dict[_Name, _Entry] = {}
+    pages: dict[_Name, _PageRecord] = {}
 
 
 def digest(data: bytes) -> str:
@@ -53,11 +53,11 @@ class Record:
 
     def files_of(self, page: Path) -> dict[Path, str]:
         """The page and its pictures, each with the digest of what we wrote there."""
-        entry = self._folder(page.parent).pages.get(page.name, _Entry())
+        entry = self._folder(page.parent).pages.get(page.name, _PageRecord())
         return {page.parent / name: written for name, written in entry.files.items()}
 
     def pages_of(self, index: Path) -> list[Path]:
-        return [index.parent / name for name in self._folder(index.parent).pages.get(index.name, _Entry()).pages]
+        return [index.parent / name for name in self._folder(index.parent).pages.get(index.name, _PageRecord()).pages]
 
     def add(self, page: Path, files: Mapping[Path, bytes]) -> None:
         written = {file.relative_to(page.parent).as_posix(): digest(data) for file, data in files.items()}
@@ -78,9 +78,9 @@ class Record:
             files[path / RECORD_NAME] = text.encode() if pages else b""
         return files
 
-    def _entry(self, page: Path) -> _Entry:
+    def _entry(self, page: Path) -> _PageRecord:
         self._changed.add(page.parent)
-        return self._folder(page.parent).pages.setdefault(page.name, _Entry())
+        return self._folder(page.parent).pages.setdefault(page.name, _PageRecord())
 
     def _folder(self, path: Path) -> _Folder:
         if path not in self._folders:

@@ -18,7 +18,7 @@ from rmlab.core.house.formulas.expressions import (
     reaches_zero_divisor,
     without_nan,
 )
-from rmlab.core.house.formulas.tree import Column, Comparison, Die, Node, Operation, has_dice, names_in
+from rmlab.core.house.formulas.tree import Comparison, DieRoll, Node, Operation, Variable, has_dice, names_in
 from rmlab.errors import InputError
 
 # Working columns start with "#", which no name in a formula can.
@@ -47,7 +47,7 @@ def chances(tree: Node, rows: pl.DataFrame, read: Read) -> pl.DataFrame:
     done, outcomes, batch_size = 0, 0, cases.height
     while done < cases.height:
         try:
-            results = _Roller(shared).results(tree, cases.slice(done, batch_size))
+            results = _BatchOfCases(shared).results(tree, cases.slice(done, batch_size))
         except _BatchTooLarge:
             batch_size = max(1, batch_size // 4)
             continue
@@ -66,7 +66,7 @@ def chances(tree: Node, rows: pl.DataFrame, read: Read) -> pl.DataFrame:
     )
 
 
-class _Roller:
+class _BatchOfCases:
     """Works out one batch of cases."""
 
     def __init__(self, shared: dict[Node, pl.DataFrame]) -> None:
@@ -85,7 +85,7 @@ class _Roller:
         return cases.select(_CASE).join(self.shared[node], how="cross")
 
     def _work_out(self, node: Node, cases: pl.DataFrame) -> pl.DataFrame:
-        if isinstance(node, Die):
+        if isinstance(node, DieRoll):
             faces = pl.select(pl.int_range(1, node.sides + 1).alias(_VALUE))
             lines = cases.select(_CASE).join(faces, how="cross")
             return _results(lines, pl.col(_VALUE).cast(pl.Float64), None, pl.lit(1 / node.sides))
@@ -102,7 +102,7 @@ class _Roller:
         # Each operand with dice gives way to a column that holds its result.
         operands = list(node.operands)
         for index in rolled:
-            operands[index] = Column(f"{_VALUE}{index}", "number")
+            operands[index] = Variable(f"{_VALUE}{index}", "number")
         step = replace(node, operands=tuple(operands))
         in_operands = [divides_by_zero(operand, pl.col) for operand in operands]
 

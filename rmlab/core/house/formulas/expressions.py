@@ -8,12 +8,12 @@ import polars as pl
 from rmlab.core.house.formulas.tree import (
     DIVISIONS,
     ChoiceIs,
-    Column,
     Comparison,
+    Constant,
     Node,
-    Number,
     Operation,
     SameChoice,
+    Variable,
     is_safe_divisor,
 )
 from rmlab.core.rounding import HAIR
@@ -50,9 +50,9 @@ _BY_DIFFERENCE: dict[str, Callable[[pl.Expr], pl.Expr]] = {
 def as_number(node: Node, read: Read) -> pl.Expr:
     """A node without dice, as Float64. A test counts as 1 or 0."""
     match node:
-        case Number(value):
+        case Constant(value):
             return pl.lit(value, dtype=pl.Float64)
-        case Column(name, "number"):
+        case Variable(name, "number"):
             return read(name).cast(pl.Float64)
         case Operation("if", (test, if_true, if_false)):
             return pl.when(as_test(test, read)).then(as_number(if_true, read)).otherwise(as_number(if_false, read))
@@ -75,9 +75,9 @@ def as_test(node: Node, read: Read) -> pl.Expr:
 
 def _test_or_none(node: Node, read: Read) -> pl.Expr | None:
     match node:
-        case Column(name, "switch"):
+        case Variable(name, "switch"):
             return read(name)
-        case Column(name, "choice"):
+        case Variable(name, "choice"):
             return read(name).is_not_null()
         case ChoiceIs(name, choice):
             return read(name).is_null() if choice is None else read(name).eq_missing(choice)

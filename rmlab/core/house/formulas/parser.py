@@ -10,13 +10,13 @@ from rmlab.core.house.formulas.syntax import TOO_DEEP, Syntax
 from rmlab.core.house.formulas.tokens import FUNCTIONS, Mistake, Token
 from rmlab.core.house.formulas.tree import (
     ChoiceIs,
-    Column,
     Comparison,
-    Die,
+    Constant,
+    DieRoll,
     Node,
-    Number,
     Operation,
     SameChoice,
+    Variable,
     in_pairs,
 )
 from rmlab.core.house.formulas.vocabulary import Vocabulary
@@ -54,9 +54,9 @@ class Parser:
 
     def _single(self, token: Token, is_test: bool) -> Node:
         part = self.vocabulary.meaning(token)
-        if isinstance(part, Column) and part.kind == "choice" and not is_test:
+        if isinstance(part, Variable) and part.kind == "choice" and not is_test:
             raise self._not_a_number(token)
-        if isinstance(part, Die):
+        if isinstance(part, DieRoll):
             self.dice += 1
             if self.dice > limits.FORMULA_DICE:
                 raise Mistake(f"a formula can roll at most {limits.FORMULA_DICE} dice; use fewer", token.start)
@@ -72,7 +72,7 @@ class Parser:
                 return self.number(operand)
             case ast.UnaryOp(ast.USub(), operand):
                 part = self.number(operand)
-                return Number(-part.value) if isinstance(part, Number) else Operation("negative", (part,))
+                return Constant(-part.value) if isinstance(part, Constant) else Operation("negative", (part,))
             case ast.BoolOp(ast.And(), operands):
                 return in_pairs("and", [self.test(operand) for operand in operands])
             case ast.BoolOp(ast.Or(), operands):
@@ -176,7 +176,7 @@ class Parser:
         others = [self.number(operand) for operand in operands if operand not in quoted]
         if not others:
             raise self.syntax.mistake("both sides are in quotes; take the quotes off the name", quoted[0])
-        if isinstance(others[0], Column) and others[0].kind == "switch":
+        if isinstance(others[0], Variable) and others[0].kind == "switch":
             name = others[0].name
             problem = f"{name} is true or false, and not a choice; write {name}, or: not {name}"
         else:

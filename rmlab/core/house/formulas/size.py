@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rmlab import limits
 from rmlab.core.house.formulas.tokens import Mistake
-from rmlab.core.house.formulas.tree import DIVISIONS, Comparison, Die, Node, Number, Operation, is_safe_divisor
+from rmlab.core.house.formulas.tree import DIVISIONS, Comparison, Constant, DieRoll, Node, Operation, is_safe_divisor
 from rmlab.core.rounding import HAIR
 
 # Floats end near 1e308. Past that, `min` or a comparison could turn an overflow into a likely-looking result.
@@ -30,9 +30,9 @@ def check_size(node: Node, place: int) -> None:
 
 
 def _measure(node: Node) -> _Size:
-    if isinstance(node, Number):
+    if isinstance(node, Constant):
         return _Size(1, 0, abs(node.value))
-    if isinstance(node, Die):
+    if isinstance(node, DieRoll):
         return _Size(1, 0, node.sides)
     if not isinstance(node, Operation | Comparison):
         return _Size(1, 0, limits.FORMULA_NUMBER)

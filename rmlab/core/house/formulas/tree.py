@@ -8,12 +8,12 @@ DIVISIONS = ("/", "//", "%")
 
 
 @dataclass(frozen=True)
-class Number:
+class Constant:
     value: float
 
 
 @dataclass(frozen=True)
-class Column:
+class Variable:
     """A name that is read. A choice that stands alone is a test of whether there is one."""
 
     name: str
@@ -21,7 +21,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Die:
+class DieRoll:
     sides: int
 
 
@@ -59,7 +59,7 @@ class Comparison:
     operands: tuple["Node", ...]
 
 
-Node = Number | Column | Die | ChoiceIs | SameChoice | Operation | Comparison
+Node = Constant | Variable | DieRoll | ChoiceIs | SameChoice | Operation | Comparison
 
 
 def in_pairs(operator: str, operands: Sequence[Node]) -> Node:
@@ -83,7 +83,7 @@ def walk(node: Node) -> Iterator[Node]:
 def names_in(node: Node) -> frozenset[str]:
     names: set[str] = set()
     for part in walk(node):
-        if isinstance(part, Column | ChoiceIs):
+        if isinstance(part, Variable | ChoiceIs):
             names.add(part.name)
         elif isinstance(part, SameChoice):
             names.update((part.first, part.second))
@@ -91,8 +91,8 @@ def names_in(node: Node) -> frozenset[str]:
 
 
 def has_dice(node: Node) -> bool:
-    return any(isinstance(part, Die) for part in walk(node))
+    return any(isinstance(part, DieRoll) for part in walk(node))
 
 
 def is_safe_divisor(node: Node) -> bool:
-    return isinstance(node, Number) and node.value != 0
+    return isinstance(node, Constant) and node.value != 0

@@ -7,7 +7,7 @@ from typing import Literal
 
 from rmlab import limits
 from rmlab.core.house.formulas.tokens import DIE, FUNCTIONS, TRUTHS, Mistake, Token
-from rmlab.core.house.formulas.tree import Column, Die, Node, Number
+from rmlab.core.house.formulas.tree import Constant, DieRoll, Node, Variable
 from rmlab.errors import listing, nearest, quote
 from rmlab.names import key
 
@@ -65,21 +65,21 @@ class Vocabulary:
                 token.start,
             )
         if word in TRUTHS:
-            return Number(TRUTHS[word])
+            return Constant(TRUTHS[word])
         if word in self.names:
-            return Column(word, self.names[word].kind)
+            return Variable(word, self.names[word].kind)
         if DIE.fullmatch(word):
             return self._die(token)
         raise Mistake(self._why_unknown(word), token.start)
 
-    def _die(self, token: Token) -> Die:
+    def _die(self, token: Token) -> DieRoll:
         if not self.dice:
             problem = f'{quote(token.text)} is a die, and dice belong only in the formula for "die"'
             raise Mistake(f'{problem}; for something that happens now and then, give the rule a "chance"', token.start)
         sides = float(token.text[1:])
         if not 1 <= sides <= limits.FORMULA_SIDES:
             raise Mistake(f"a die has from 1 to {limits.FORMULA_SIDES:,} sides, as d100 does", token.start)
-        return Die(int(sides))
+        return DieRoll(int(sides))
 
     def _why_unknown(self, word: str) -> str:
         if word in self.elsewhere:
@@ -97,13 +97,13 @@ class Vocabulary:
         return f"{quote(word)} is unknown; {_hint(word, list(self.names))}"
 
 
-def _number(token: Token) -> Number:
+def _number(token: Token) -> Constant:
     value = float(token.text)
     if value > limits.FORMULA_NUMBER:
         raise Mistake(f"this number is too large; the limit is {limits.FORMULA_NUMBER:,}", token.start)
     if 0 < value < limits.FORMULA_FRACTION:
         raise Mistake(f"this number is too small; use 0, or at least {limits.FORMULA_FRACTION:f}", token.start)
-    return Number(value)
+    return Constant(value)
 
 
 def _hint(word: str, known: list[str]) -> str:

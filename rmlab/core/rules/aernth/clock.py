@@ -25,7 +25,7 @@ class Paces(Section):
     deliberate: float = _factor("deliberate")
 
 
-class Action(Section):
+class TimedAction(Section):
     seconds: float = number("Its base time.", 0.1, 1000, travel=(1, 25, 0.5), label="{of}")
 
 
@@ -41,7 +41,7 @@ class Clock(Rule):
         "The seconds in a round of stun or bleeding, and in 100% activity.", 1, 100, travel=(5, 15, 1)
     )
     speed: Paces
-    actions: Named[Action]
+    actions: Named[TimedAction]
 
     bears_on_an_attack = False
 
