@@ -1,9 +1,24 @@
 """The one exception that bad input raises, and the wording that its messages share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from difflib import get_close_matches
 
 from rmlab.names import key, match
+
+
+@dataclass(frozen=True)
+class CodeName:
+    """The part of a message that names a column, a field or a setting. A screen shows its label instead.
+
+    `written` is how the message puts it, if that is more than the name, as in "setting armor.base".
+    """
+
+    name: str
+    written: str = ""
+
+    def __str__(self) -> str:
+        return self.written or self.name
 
 
 class InputError(ValueError):
@@ -13,8 +28,17 @@ class InputError(ValueError):
 
     Parameters
     ----------
-    *args
-        The message.
+    *parts
+        The message, whole or in parts. A part that is another InputError brings its field, value and place along.
+    value
+        The value that was refused, if one was.
+    place
+        Where it stands, such as a file or "row 3", if that is known.
+
+    Attributes
+    ----------
+    field
+        The first column, field or setting that the message names, or None.
 
     Examples
     --------
@@ -25,6 +49,30 @@ class InputError(ValueError):
     ...     print(error)
     weapon "brodsword" in row 0 is unknown; did you mean "broadsword"?
     """
+
+    def __init__(self, *parts: object, value: object = None, place: str | None = None) -> None:
+        super().__init__("".join(map(str, parts)))
+        self.parts: list[object] = []
+        self.value, self.place = value, place
+        for part in parts:
+            if isinstance(part, InputError):
+                self.parts += part.parts
+                self.value = part.value if value is None else value
+                self.place = ", ".join(filter(None, [self.place, part.place])) or None
+            else:
+                self.parts.append(part)
+
+    @property
+    def field(self) -> str | None:
+        return next((part.name for part in self.parts if isinstance(part, CodeName)), None)
+
+    def within(self, place: object) -> "InputError":
+        """Make the same error, with the file, row or other place where it arose said first."""
+        return InputError(f"{place}: ", self, place=str(place))
+
+    def worded(self, label: Callable[[CodeName], str]) -> str:
+        """Write the message with a label in place of each name in code."""
+        return "".join(label(part) if isinstance(part, CodeName) else str(part) for part in self.parts)
 
 
 def quote(value: object) -> str:

@@ -11,7 +11,7 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.core.settings import Travel
-from rmlab.errors import InputError, hint, quote
+from rmlab.errors import CodeName, InputError, hint, quote
 from rmlab.files.tables.saved import unknown_weapon
 from rmlab.names import key
 
@@ -53,7 +53,12 @@ class Column:
     def refuse(self, values: pl.Series, bad: pl.Series, rules: Rules, first_row: int | None) -> InputError:
         row = int(bad.arg_true()[0])
         value = values.slice(row, 1).to_list()[0]
-        return InputError(f"{self.name} {quote(value)}{in_row(row, first_row)} {self._complaint(value, rules)}")
+        return InputError(
+            CodeName(self.name),
+            f" {quote(value)}{in_row(row, first_row)} {self._complaint(value, rules)}",
+            value=value,
+            place=None if first_row is None else f"row {first_row + row}",
+        )
 
     def _complaint(self, value: object, rules: Rules) -> str:
         return f"is not allowed; it must be {self.accepts}"
