@@ -19,6 +19,7 @@ from rmlab.core.rule_set import Rules
 from rmlab.errors import InputError, listing, quote
 from rmlab.files import home
 from rmlab.files.disk import as_path
+from rmlab.files.notebooks import find_notebook, find_to_show, notebook_folder
 from rmlab.files.tables.loading import as_paths
 from rmlab.files.tables.readers import SUFFIXES
 from rmlab.files.tables.store import import_tables
@@ -46,9 +47,9 @@ def lab(context: typer.Context) -> None:
     options = list(context.args)
     given = as_path(options.pop(0), "the folder") if options and not options[0].startswith("-") else None
     if given and given.suffix.lower() == ".ipynb" and not given.is_dir():
-        launch.open_notebook(launch.find_notebook(given), options)
+        launch.open_notebook(find_notebook(given), options)
     else:
-        launch.lab(launch.notebook_folder(given), options)
+        launch.lab(notebook_folder(given), options)
 
 
 @app.command(context_settings=_PASS_ON)
@@ -66,7 +67,9 @@ def serve(
     room: Annotated[bool, typer.Option("--room", help="Let in the other computers on your network.")] = False,
 ) -> None:
     """Show a course or one notebook as live pages with no code, for a class. Further options go to Voila."""
-    launch.serve(launch.find_to_show(lessons), list(context.args), pupils=pupils, room=room)
+    from rmlab.pages.serve.server import serve
+
+    serve(find_to_show(lessons), list(context.args), pupils=pupils, room=room)
 
 
 @app.command("import")
@@ -155,7 +158,7 @@ def publish(
     from rmlab.pages.publish.site import publish
 
     markdown = format == "markdown"
-    found = [_from_here(launch.find_to_show(notebook)) for notebook in notebooks]
+    found = [_from_here(find_to_show(notebook)) for notebook in notebooks]
     if not output and len(found) == 1 and found[0].is_file() and notebooks[0] == Path(notebooks[0].name):
         # The page of a notebook that is given by its name goes here, wherever in the lab that notebook is.
         output = Path(found[0].name).with_suffix(".md" if markdown else ".html")
@@ -181,7 +184,7 @@ def _as_argument(notebook: Path) -> str:
     """The shortest way to name a notebook in a command, in quotes if the shell needs them."""
     word = str(_from_here(notebook))
     with suppress(InputError):  # Its name alone is not enough.
-        if launch.find_notebook(notebook.name).samefile(notebook):
+        if find_notebook(notebook.name).samefile(notebook):
             word = notebook.name
     if word.startswith("-"):
         word = str(notebook.absolute())

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from rmlab.lab import launch
 from tests.command import rmlab
 from tests.helpers import table_text
 from tests.publishing import files_in, notebook
@@ -21,7 +20,7 @@ def started(monkeypatch):
         servers.append(options)
 
     monkeypatch.setattr("jupyterlab.labapp.LabApp.launch_instance", start)
-    monkeypatch.setattr(launch, "serve", lambda path, options, **_: start([path]))
+    monkeypatch.setattr("rmlab.pages.serve.server.serve", lambda path, options, **_: start([path]))
     return servers
 
 

@@ -9,7 +9,8 @@ import urllib.request
 import pytest
 
 from rmlab.cli import main
-from rmlab.lab.launch import WIDGET_TYPE, notebook_folder, with_defaults
+from rmlab.files.notebooks import WIDGET_TYPE, notebook_folder
+from rmlab.lab.launch import with_defaults
 from rmlab.shipped import HOME, NOTEBOOKS
 from tests.browser import browser_page, make_live, repaints, server, slider
 from tests.publishing import files_in, notebook

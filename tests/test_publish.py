@@ -16,7 +16,7 @@ from typer.testing import CliRunner
 
 import rmlab as rm
 from rmlab.cli import app
-from rmlab.lab.launch import LAB_ONLY
+from rmlab.files.notebooks import LAB_ONLY
 from rmlab.pages.publish import PAGE_TYPE
 from rmlab.pages.publish.new import new
 from rmlab.pages.publish.states import precompute

@@ -24,7 +24,7 @@ import pytest
 from tornado.websocket import websocket_connect
 
 from rmlab import limits
-from rmlab.lab import launch
+from rmlab.files.notebooks import find_to_show, notebook_folder
 from rmlab.pages.serve.course import Lesson, read_course
 from rmlab.pages.serve.seats import Seats
 from rmlab.pages.serve.server import LessonServer, seats_in_words
@@ -117,9 +117,9 @@ def test_a_mistake_is_a_clear_error(tmp_path, monkeypatch, arguments, status, sa
 
 def test_learn_is_the_labs_folder_and_before_there_is_a_lab_it_is_ours(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert launch.find_to_show("learn") == NOTEBOOKS / "learn"
-    lab = launch.notebook_folder(None)
-    assert launch.find_to_show("learn") == lab / "learn"
+    assert find_to_show("learn") == NOTEBOOKS / "learn"
+    lab = notebook_folder(None)
+    assert find_to_show("learn") == lab / "learn"
 
 
 def test_a_lesson_is_listed_by_its_first_heading_and_its_first_two_sentences(tmp_path):

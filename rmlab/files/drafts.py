@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from rmlab.files.disk import write_bytes
-from rmlab.lab.launch import is_served
+from rmlab.files.home import is_served
 
 FOLDER = ".rmlab-drafts"
 _FILE = "draft.json"

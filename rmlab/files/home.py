@@ -24,6 +24,8 @@ PARTIES = "parties"
 BESTIARIES = "bestiaries"
 TABLES = "my-tables"
 SHEET_FILES = (".csv", ".tsv", ".xlsx", ".ods")
+# The environment variable that `rmlab serve` sets for its kernels.
+SERVED = "RMLAB_SERVED"
 
 Kind = Literal["rule set", "fighter"]
 
@@ -37,6 +39,11 @@ def home() -> Path:
     """The lab that the working folder is in, or else the one that `rmlab lab` opens from here, or else that folder."""
     lab = lab_to_open()
     return lab if os.path.isdir(lab) else Path.cwd()  # noqa: PTH112 - False where it is out of reach
+
+
+def is_served() -> bool:
+    """Tell whether this kernel belongs to a visitor of `rmlab serve`, who may write nothing in the lab."""
+    return SERVED in os.environ
 
 
 def lab_to_open() -> Path:

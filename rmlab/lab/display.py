@@ -16,7 +16,8 @@ from platformdirs import user_cache_path
 from rmlab.charts import theme
 from rmlab.errors import InputError
 from rmlab.files.disk import write_bytes
-from rmlab.lab.launch import WIDGET_TYPE, is_served
+from rmlab.files.home import is_served
+from rmlab.files.notebooks import WIDGET_TYPE
 from rmlab.lab.widgets.scripted import Scripted
 
 _SCALE = 1.5

@@ -14,8 +14,8 @@ from rmlab.core.engine.scenarios import one_row
 from rmlab.core.my_weapons import rules_for
 from rmlab.core.rule_set import Rules, RulesLike
 from rmlab.errors import InputError
+from rmlab.files.home import is_served
 from rmlab.lab.display import Bundle, widget_view
-from rmlab.lab.launch import is_served
 
 
 def reroll(

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rmlab.files.drafts import Shown, drafts_of_cell
-from rmlab.lab.launch import WIDGET_TYPE
+from rmlab.files.notebooks import WIDGET_TYPE
 
 
 def keep_pictures(model: dict[str, Any], path: str = "", contents_manager: Any = None, **_: Any) -> None:

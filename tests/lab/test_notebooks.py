@@ -3,7 +3,7 @@
 import nbformat
 import pytest
 
-from rmlab.lab.launch import WIDGET_TYPE
+from rmlab.files.notebooks import WIDGET_TYPE
 from rmlab.shipped import NOTEBOOKS
 from tests.tools.run_notebooks import ALL
 

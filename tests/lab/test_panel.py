@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.lab.launch import WIDGET_TYPE
+from rmlab.files.notebooks import WIDGET_TYPE
 from tests.helpers import one, with_table
 
 

@@ -16,8 +16,8 @@ from rmlab.fighters.fighter import Fighter
 from rmlab.files import home
 from rmlab.files.disk import write_bytes
 from rmlab.files.fighters.sheet import read_fighter_sheet
+from rmlab.files.home import is_served
 from rmlab.files.tables.readers.workbook import sheets
-from rmlab.lab.launch import is_served
 from rmlab.lab.widgets.saver import Saving
 from rmlab.names import key
 

@@ -16,11 +16,11 @@ from rmlab.core.rule_set import Rules, RulesLike
 from rmlab.errors import InputError
 from rmlab.files import home
 from rmlab.files.drafts import PanelDraft, Shown
+from rmlab.files.home import is_served
 from rmlab.lab.character.setup import CharacterSetup
 from rmlab.lab.display import Bundle, bundle
 from rmlab.lab.encounter.setup import PARTY_SETUPS
 from rmlab.lab.fighter.form import FighterForm
-from rmlab.lab.launch import is_served
 from rmlab.lab.panel.aims import AimsList
 from rmlab.lab.panel.chart_area import ChartArea
 from rmlab.lab.panel.code import panel_code

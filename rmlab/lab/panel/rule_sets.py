@@ -10,10 +10,10 @@ from rmlab.core.rule_set import Rules
 from rmlab.core.tables.library import Tables
 from rmlab.errors import InputError, quote
 from rmlab.files import home
+from rmlab.files.home import is_served
 from rmlab.files.tables.readers import files_in
 from rmlab.files.tables.saved import table_folders
 from rmlab.files.tables.store import remembered
-from rmlab.lab.launch import is_served
 from rmlab.names import match
 
 

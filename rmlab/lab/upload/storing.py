@@ -11,11 +11,11 @@ import ipywidgets as w
 from rmlab import limits
 from rmlab.errors import InputError, listing
 from rmlab.files import home
+from rmlab.files.home import is_served
 from rmlab.files.tables.checks import Checked
 from rmlab.files.tables.loading import check_file
 from rmlab.files.tables.review import Review
 from rmlab.files.tables.store import Report, store, tables_in
-from rmlab.lab.launch import is_served
 from rmlab.lab.widgets.download import DownloadButton, Downloader
 from rmlab.lab.widgets.layout import Message, button, row, set_visible
 from rmlab.lab.widgets.news import announce

@@ -18,8 +18,8 @@ from nbconvert.preprocessors import CoalesceStreamsPreprocessor, TagRemovePrepro
 
 from rmlab.charts.question import PRIVATE_CELLS
 from rmlab.errors import listing
+from rmlab.files.notebooks import LAB_ONLY, WIDGET_TYPE
 from rmlab.lab.display import png
-from rmlab.lab.launch import LAB_ONLY, WIDGET_TYPE
 from rmlab.pages.publish import PAGE_TYPE
 from rmlab.pages.publish.packing import packed, unpacked
 from rmlab.pages.publish.paths import Scrubber

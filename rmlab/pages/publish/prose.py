@@ -16,7 +16,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbconvert.filters.strings import add_anchor
 
 from rmlab import limits
-from rmlab.lab.launch import PICTURE_TYPES
+from rmlab.files.notebooks import PICTURE_TYPES
 
 _MATH = (
     "math mi mn mo ms mrow mfrac msqrt mroot msub msup msubsup munder mover munderover "

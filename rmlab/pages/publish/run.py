@@ -13,7 +13,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
 from rmlab.errors import InputError
-from rmlab.lab.launch import read_notebook
+from rmlab.files.notebooks import read_notebook
 from rmlab.pages.publish import PAGE_TYPE
 
 _KERNEL = "__import__('importlib').import_module('rmlab.pages.publish.kernel')"

@@ -8,12 +8,13 @@ from urllib.parse import quote
 
 from rmlab import limits
 from rmlab.errors import InputError
+from rmlab.files.notebooks import notebooks_in
 from rmlab.pages.publish import forum, page
 from rmlab.pages.publish.anchors import dead_links
 from rmlab.pages.publish.document import Document
 from rmlab.pages.publish.run import run
 from rmlab.pages.publish.writing import write_pages
-from rmlab.pages.serve.course import notebooks_in, title_of
+from rmlab.pages.serve.course import title_of
 
 
 def publish(

@@ -1,7 +1,6 @@
 """What a server hands out: its notebooks, each with a title and a summary, and the pictures beside them."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -12,7 +11,7 @@ from markdown_it.token import Token
 
 from rmlab import limits
 from rmlab.errors import InputError
-from rmlab.lab.launch import LAB_ONLY, PICTURE_TYPES, read_notebook
+from rmlab.files.notebooks import LAB_ONLY, PICTURE_TYPES, notebooks_in, read_notebook
 
 
 @dataclass(frozen=True)
@@ -66,17 +65,6 @@ def read_course(source: Path) -> Course:
 def title_of(folder: Path, otherwise: str) -> str:
     """A course or a site is called after its folder, unless that is the user's home, which has the user's name."""
     return otherwise if Path.home().resolve().is_relative_to(folder) else folder.name.replace("-", " ").capitalize()
-
-
-def notebooks_in(folder: Path) -> Iterator[Path]:
-    """A folder that cannot be read is an error. `rglob` would pass over it, and its pages would count as withdrawn."""
-    for path in folder.iterdir():
-        if path.name.startswith("."):
-            continue
-        if path.is_dir() and not path.is_symlink():
-            yield from notebooks_in(path)
-        elif path.suffix == ".ipynb":
-            yield path
 
 
 def describe(notebook: Any, name: str) -> Lesson:

@@ -1,13 +1,15 @@
-"""The server: Voila's kernels and scripts, with our pages in place of its own."""
+"""Run the server of a course: Voila's kernels and scripts, with our pages in place of its own."""
 
 import asyncio
 import logging
+import mimetypes
 import os
 import re
 import socket
 import sys
 import threading
 import webbrowser
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -24,7 +26,10 @@ from voila.static_file_handler import AllowListFileHandler
 
 from rmlab import limits
 from rmlab.errors import InputError
-from rmlab.pages.serve.course import Course
+from rmlab.files.home import SERVED
+from rmlab.files.notebooks import LAB_ONLY, PICTURE_TYPES
+from rmlab.lab.launch import with_defaults
+from rmlab.pages.serve.course import Course, read_course
 from rmlab.pages.serve.handlers import IndexHandler, LeavingHandler, LessonHandler, PictureHandler, PresenceHandler
 from rmlab.pages.serve.seats import Seats
 from rmlab.shipped import DATA
@@ -33,6 +38,37 @@ _TEMPLATES = DATA / "lab" / "served"
 _EVERY_ADDRESS = ("", "0.0.0.0")
 _FILES_FOR_THE_SERVER = 256
 _FILES_FOR_A_PUPIL = 32
+
+
+def serve(source: Path, options: list[str], *, pupils: int = limits.USUAL_PUPILS, room: bool = False) -> None:
+    """Run Voila on a folder or a notebook until it is stopped: with no code in view, and with a token.
+
+    It listens on 127.0.0.1, unless a `room` is to be let in.
+    """
+    course = read_course(source)
+    # Windows' registry may call a script plain text, and then the browser refuses to run it.
+    for suffix, kind in ({".js": "text/javascript", ".css": "text/css"} | PICTURE_TYPES).items():
+        mimetypes.add_type(kind, suffix)
+    defaults = {
+        "Voila.ip": "0.0.0.0" if room else "127.0.0.1",
+        "Voila.auto_token": "True",
+        "Voila.log_level": "ERROR",
+        "TagRemovePreprocessor.remove_cell_tags": LAB_ONLY,
+        "VoilaConfiguration.allow_template_override": "NO",
+        "VoilaExporter.markdown_renderer_class": "rmlab.pages.serve.rendering.MarkdownWithLinkedPictures",
+        "VoilaExecutor.cell_error_instruction": "The lesson stops here. Please tell your teacher.",
+        "MappingKernelManager.allow_tracebacks": "False",
+        # To buffer, Jupyter keeps a closed page's four sockets, and never lets them go if its kernel is already ending.
+        "MappingKernelManager.buffer_offline_messages": "False",
+        # A kernel that started afresh would have none of the page's controls.
+        "KernelManager.autorestart": "False",
+    }
+    server = LessonServer.instance(course=course, pupils=pupils)
+    server.initialize(with_defaults(options, defaults))
+    # Each pupil's kernel inherits these. A class keeps every core busy, and BLAS's spare threads would spin on them.
+    os.environ[SERVED] = "1"
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    server.start()
 
 
 class _Exactly(Matcher):
