@@ -1,4 +1,4 @@
-"""Messages and changes of rules, in the words that the controls use."""
+"""Put errors, descriptions and changes of rules into the words that the controls use."""
 
 import re
 from collections.abc import Mapping
@@ -9,10 +9,56 @@ from rmlab.core.rule_set import ORDER, Rules, given_rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Column
 from rmlab.core.settings import walk
+from rmlab.errors import CodeName, InputError
 from rmlab.fighters.fields import FIELDS
 from rmlab.words import capitalized
 
-_LABELS = {name: each.label for name, each in (FIELDS | COLUMNS | RESULTS).items()}
+# A description names a column or a setting between backticks.
+_MARKUP = re.compile(r"`([\w.]+)`")
+# Fields whose names are everyday words, which read well in a message as they are.
+_EVERYDAY_WORDS = {"level", "line", "target", "attacks", "throws", "material"}
+_MOST_CHANGES = 6
+
+
+def error_in_words(error: InputError, rules: Rules | None = None, columns: Mapping[str, Column] = COLUMNS) -> str:
+    """Word an error for a screen, with a label in place of each name in code. `columns` are those of the chart in view.
+
+    Lines after the first quote what the user wrote, such as a formula, so they stay as they are.
+
+    >>> print(error_in_words(InputError(CodeName("armor.base", "setting armor.base"), ' is "x"; give a number')))
+    Armor: base chance is "x"; give a number
+    """
+    known = given_rules(rules)
+    error = _marked_by_pattern(error, known)
+
+    def label(part: CodeName) -> str:
+        if str(part) in _EVERYDAY_WORDS:
+            return str(part)
+        return _label(part.name, known, columns) or str(part).replace("`", "")
+
+    first = error.worded(label).partition("\n")[0]
+    _, new_line, rest = str(error).partition("\n")
+    starts_with_a_file = "." in first.partition(" ")[0].rstrip(".")
+    return (first if starts_with_a_file else capitalized(first)) + new_line + rest
+
+
+def description_in_words(description: str) -> str:
+    """Word a column's or a setting's description for a tooltip, with a label in place of each name between backticks.
+
+    >>> description_in_words("It is added to `parry_points`, up to `armor.base`.")
+    'It is added to Parry points, up to Armor: base chance.'
+    """
+    return capitalized(_MARKUP.sub(lambda found: _label(found[1], given_rules(None), COLUMNS) or found[1], description))
+
+
+def _label(name: str, rules: Rules, columns: Mapping[str, Column]) -> str | None:
+    """Find the label that a setting, a column, a result or a fighter's field is declared with."""
+    if "." in name and name.partition(".")[0] in type(rules.settings).model_fields:
+        return setting_label(rules, name)
+    declared = columns.get(name) or RESULTS.get(name) or COLUMNS.get(name) or FIELDS.get(name)
+    return declared.label if declared else None
+
+
 # What the user typed is in quotes, and is left alone. A name in code has backticks, a dot or an underscore; one that
 # has none of them is told by the value that follows it.
 _NAME = re.compile(
@@ -21,49 +67,44 @@ _NAME = re.compile(
       | (?<![\w./\\]) (?:setting\ )? (?P<plain> [a-z]+ (?:[._]\w+)+ | [a-z]+ (?=\ (?:["\d−-]|is\ missing)) ) (?![\w/\\])""",
     re.VERBOSE,
 )
-# Fields whose names are everyday words, as in "line 3" of a file.
-_EVERYDAY_WORDS = {"level", "line", "target", "attacks", "throws", "material"}
-_MOST_CHANGES = 6
+
+
+def _marked_by_pattern(error: InputError, rules: Rules) -> InputError:
+    """Make a `CodeName` of each name in code that the error's first line has only as text."""
+    text, spans, end = str(error), {}, 0
+    for part in error.parts:
+        start, end = end, end + len(str(part))
+        if isinstance(part, CodeName):
+            spans[start, end] = part
+    first = text.partition("\n")[0]
+
+    def mark(found: re.Match[str], name: str) -> None:
+        if not any(start < found.end() and found.start() < end for start, end in spans):
+            spans[found.span()] = CodeName(name, found[0])
+
+    if re.search(r"\w\.\w", first):  # A setting's name may have spaces in it, so no one pattern can find it.
+        for name in sorted((each.name for each in walk(rules.settings) if each.name in first), key=len, reverse=True):
+            for found in re.finditer(rf"(?:setting )?`?{re.escape(name)}`?", first):
+                mark(found, name)
+    for found in _NAME.finditer(first):
+        is_an_english_word = found["plain"] == "at" and not re.search(r"(^|[:,]|\bfor) ?$", first[: found.start()])
+        if not (found["typed"] or is_an_english_word):
+            mark(found, found["marked"] or found["plain"])
+    parts: list[object] = []
+    place = 0
+    for (start, end), name in sorted(spans.items()):
+        parts += [text[place:start], name]
+        place = end
+    return InputError(*parts, text[place:])
 
 
 def in_game_words(text: str, rules: Rules | None = None, columns: Mapping[str, Column] = COLUMNS) -> str:
-    """A message for programmers, with labels in place of its names in code. Lines after the first quote a formula.
-
-    >>> print(in_game_words('setting armor.base is "x"; `parry_points` and ob 1e9 are no better'))
-    Armor: base chance is "x"; Parry points and OB 1e9 are no better
-    """
-    first, new_line, rest = text.partition("\n")
-    known = given_rules(rules)
-    labels = _LABELS | {name: column.label for name, column in columns.items()}
-    first = _with_settings_labelled(first, known)
-
-    def label(found: re.Match[str]) -> str:
-        name = found["marked"] or found["plain"] or ""
-        is_an_english_word = found["plain"] == "at" and not re.search(r"(^|[:,]|\bfor) ?$", first[: found.start()])
-        if found["typed"] or is_an_english_word or found["plain"] in _EVERYDAY_WORDS:
-            return found[0]
-        if name.partition(".")[0] in type(known.settings).model_fields and "." in name:
-            return setting_label(known, name)
-        return labels.get(name, found["marked"] or found[0])
-
-    first = _NAME.sub(label, first)
-    starts_with_a_file = "." in first.partition(" ")[0].rstrip(".")
-    return (first if starts_with_a_file else capitalized(first)) + new_line + rest
-
-
-def _with_settings_labelled(text: str, rules: Rules) -> str:
-    """A setting's name may have spaces in it, so no pattern can find it."""
-    if not re.search(r"\w\.\w", text):
-        return text
-    names = sorted((setting.name for setting in walk(rules.settings) if setting.name in text), key=len, reverse=True)
-    if not names:
-        return text
-    pattern = rf"(?:setting )?`?({'|'.join(map(re.escape, names))})`?"
-    return re.sub(pattern, lambda found: setting_label(rules, found[1]), text)
+    """Word a message that has come as text alone."""
+    return error_in_words(InputError(text), rules, columns)
 
 
 def changes_in_words(before: Rules, after: Rules) -> list[str]:
-    """What differs between two rule sets, such as "Armor: base chance 20 → 10"."""
+    """List what differs between two rule sets, such as "Armor: base chance 20 → 10"."""
     old_rules, new_rules = ({rule.name: rule for rule in side.settings.house.rules} for side in (before, after))
     changes = [f"adds the house rule “{rule.title}”" for name, rule in new_rules.items() if name not in old_rules]
     changes += [f"drops the house rule “{rule.title}”" for name, rule in old_rules.items() if name not in new_rules]
@@ -95,6 +136,7 @@ def changes_in_words(before: Rules, after: Rules) -> list[str]:
 
 
 def briefly(changes: list[str]) -> str:
+    """Join the first few changes into one line, and count the rest."""
     if len(changes) > _MOST_CHANGES:
         changes = [*changes[: _MOST_CHANGES - 1], f"{len(changes) - _MOST_CHANGES + 1} more"]
     return "; ".join(changes)
