@@ -7,7 +7,8 @@ from typing import TypeVar
 import numpy as np
 
 from rmlab.core.engine.arrays import Bools, Floats, Ints
-from rmlab.core.engine.prepared import FAULT_ADVICE, first_fault
+from rmlab.core.engine.prepared import FAULT_ADVICE
+from rmlab.core.halving import first_bad_row
 from rmlab.core.rules.rmss.encounter import FRONT
 from rmlab.core.rules.stages import Fault, Stage
 from rmlab.errors import InputError
@@ -137,7 +138,7 @@ def answer(batch: Batch, situations: Situations, work: Callable[[Ints | slice], 
     try:
         return work(slice(None))
     except Fault as fault:
-        row, first = first_fault(fault, len(situations.attack), work)
+        row, first = first_bad_row(work, len(situations.attack), fault, Fault)
         fighters, owner = batch.roster.fighters, batch.roster.attacks.owner
         attacker, target = fighters[owner[situations.attack[row]]].name, fighters[situations.target[row]].name
         raise InputError(f"{first} when {attacker} {verb} {target} in round {batch.round}; {FAULT_ADVICE}") from None

@@ -1,13 +1,12 @@
 """The odds of attacks that nobody asked about, which a search tries on its way."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from rmlab.core.engine.arrays import Floats, Ints, distinct, run_starts
 from rmlab.core.engine.exact import exact_means
 from rmlab.core.engine.odds import prepared_odds
 from rmlab.core.engine.prepared import BONUSES, Prepared
+from rmlab.core.halving import in_halves
 from rmlab.core.rules.stages import Fault
 from rmlab.errors import InputError
 
@@ -19,22 +18,24 @@ def metric_where_known(attacks: Prepared, metric: str) -> Floats:
     except InputError:
         columns = (attacks[name] for name in attacks.pipeline.case_columns if name not in BONUSES)
         _, case = distinct(columns, len(attacks))
-    cases = np.split(np.arange(len(attacks)), run_starts([case])[1:])
+
+    def values_of(rows: Ints) -> Floats:
+        exact_means(attacks.take(rows))
+        return prepared_odds(attacks.take(rows), [metric]).to_series().to_numpy()
+
+    def halves(rows: Ints) -> list[Ints]:
+        """Halve a stretch of one case's nets, unless it has a fault at both ends and midway. Then it is given up."""
+        middle = len(rows) // 2
+        if middle and any(_has_an_answer(attacks.take(rows[[place]])) for place in {0, middle, len(rows) - 1}):
+            return [rows[:middle], rows[middle:]]
+        return []
+
     values = np.full(len(attacks), np.nan)
-    for rows in (stretch for of_a_case in cases for stretch in _with_answers(attacks, of_a_case)):
-        values[rows] = prepared_odds(attacks.take(rows), [metric]).to_series().to_numpy()
+    for of_a_case in np.split(np.arange(len(attacks)), run_starts([case])[1:]):
+        for rows, found in in_halves(values_of, of_a_case, halves, (Fault, InputError)):
+            if not isinstance(found, Exception):
+                values[rows] = found
     return values
-
-
-def _with_answers(attacks: Prepared, rows: Ints) -> Iterator[Ints]:
-    """The stretches of one case's nets that have no fault. One that has a fault at both ends and midway is given up."""
-    if _has_an_answer(attacks.take(rows)):
-        yield rows
-        return
-    middle = len(rows) // 2
-    if middle and any(_has_an_answer(attacks.take(rows[[place]])) for place in {0, middle, len(rows) - 1}):
-        yield from _with_answers(attacks, rows[:middle])
-        yield from _with_answers(attacks, rows[middle:])
 
 
 def _has_an_answer(attacks: Prepared) -> bool:

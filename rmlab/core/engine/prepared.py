@@ -9,6 +9,7 @@ import polars as pl
 
 from rmlab.core.engine.arrays import Ints, distinct
 from rmlab.core.engine.pipeline import SCENARIO_STAGES, Pipeline, pipeline_for
+from rmlab.core.halving import first_bad_row
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import in_row
@@ -60,7 +61,7 @@ class Prepared:
         except Fault as fault:
             origins = np.arange(len(self)) if self.origins is None else self.origins
             in_order = np.argsort(origins, kind="stable")
-            place, first = first_fault(fault, len(self), lambda rows: work(self.take(in_order[rows])))
+            place, first = first_bad_row(lambda rows: work(self.take(in_order[rows])), len(self), fault, Fault)
             raise _refusal(first, self.scenarios, int(origins[in_order[place]]), self.first_row) from None
 
 
@@ -71,8 +72,8 @@ def prepare(scenarios: pl.DataFrame, rules: Rules, first_row: int | None = 0) ->
     try:
         return Prepared(pipeline.run(SCENARIO_STAGES, scenarios, keep), pipeline, scenarios, first_row)
     except Fault as fault:
-        row, first = first_fault(
-            fault, scenarios.height, lambda rows: pipeline.run(SCENARIO_STAGES, scenarios[rows], keep)
+        row, first = first_bad_row(
+            lambda rows: pipeline.run(SCENARIO_STAGES, scenarios[rows], keep), scenarios.height, fault, Fault
         )
         raise _refusal(first, scenarios, row, first_row) from None
 
@@ -80,22 +81,6 @@ def prepare(scenarios: pl.DataFrame, rules: Rules, first_row: int | None = 0) ->
 def built_in_totals(scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
     """`total_ob` and `total_db` as a character sheet has them, before any house rule changes them."""
     return pipeline_for(scenarios.columns, rules).run([Stage.TOTALS], scenarios, ("weapon", "total_ob", "total_db"))
-
-
-def first_fault(fault: Fault, height: int, work: Callable[[Ints], object]) -> tuple[int, Fault]:
-    """The first row that has a fault, and that fault, of rows that together have had one. It is found by halving."""
-    start, stop = 0, height
-    while height > 1 and start < stop:
-        middle = (start + stop + 1) // 2
-        try:
-            work(np.arange(start, middle))
-        except Fault as found:
-            if middle == start + 1:
-                return start, found
-            stop = middle
-        else:
-            start = middle
-    return 0, fault
 
 
 def _refusal(fault: Fault, scenarios: pl.DataFrame, row: int, first_row: int | None) -> InputError:

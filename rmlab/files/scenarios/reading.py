@@ -1,7 +1,6 @@
 """How a sheet of scenarios is read: which columns are used, and which are passed over or refused."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from rmlab.core.engine import checks
 from rmlab.core.engine.odds import RESULTS
 from rmlab.core.engine.prepared import BONUSES
 from rmlab.core.engine.scenarios import REQUIRED, clean_values, slip_for
+from rmlab.core.halving import first_bad_row
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.headings import heading_key, headings
@@ -165,8 +165,8 @@ def _scenarios(block: Records, where: dict[str, int], rules: Rules) -> pl.DataFr
 
     try:
         cleaned = values(typed)
-    except InputError:
-        row, error = _first_refused(typed, values)
+    except InputError as of_all:
+        row, error = first_bad_row(lambda rows: values(typed[rows]), typed.height, of_all, InputError)
         for name, place in where.items():
             try:
                 value = _DECLARED[name].clean(typed[name].slice(row, 1), rules, None).item()
@@ -182,8 +182,10 @@ def _scenarios(block: Records, where: dict[str, int], rules: Rules) -> pl.DataFr
     )
     try:
         checks.check(scenarios, rules, None)
-    except InputError:
-        row, error = _first_refused(scenarios, lambda rows: checks.check(rows, rules, None))
+    except InputError as of_all:
+        row, error = first_bad_row(
+            lambda rows: checks.check(scenarios[rows], rules, None), scenarios.height, of_all, InputError
+        )
         raise InputError(f"{block.place(row)}: {error}") from None
     return scenarios
 
@@ -194,19 +196,3 @@ def _check_no_ob_is_missing(cleaned: pl.DataFrame, block: Records, where: dict[s
         lacks = cleaned.select(pl.all_horizontal(pl.col(name).is_null() for name in _GIVE_OB if name in where))
         for row in lacks.to_series().arg_true().head(1):
             raise block.refuse_empty("total_ob", "a number, as in the other rows", where["total_ob"], row)
-
-
-def _first_refused(frame: pl.DataFrame, check: Callable[[pl.DataFrame], object]) -> tuple[int, InputError]:
-    """The first row of a refused frame that is refused by itself, and why. It is found by halving."""
-    start, stop = 0, frame.height
-    while True:
-        middle = (start + stop + 1) // 2
-        try:
-            check(frame[start:middle])
-        except InputError as error:
-            if middle == start + 1:
-                return start, error
-            stop = middle
-        else:
-            assert middle < stop
-            start = middle

@@ -14,12 +14,14 @@ from rmlab.charts.numbers import headings_of
 from rmlab.charts.picture import draw, fit
 from rmlab.charts.question import ANSWER, BASE, PRIVATE_CELLS, Answer, Question
 from rmlab.core.engine.arrays import Ints
+from rmlab.core.halving import in_halves
 from rmlab.core.my_weapons import my_weapons
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.errors import InputError
 from rmlab.files.rules.saving import text_to_share
 from rmlab.lab.panel.setup import Setup
+from rmlab.lab.panel.state import PanelState
 from rmlab.lab.panel.story import story_html
 from rmlab.pages.publish.packing import Packer
 from rmlab.pages.publish.plan import Plan, Planner, size_of
@@ -63,23 +65,27 @@ class Worker:
         return is_plain and name in COLUMNS and not gives_the_shape and not set(positions) & set(my_weapons())
 
     def _put(self, chosen: Mapping[str, object], block: Plan) -> Iterator[int]:
-        states = self._numbers_of({name: [position] for name, position in chosen.items()} | block)
-        state = self._planner.state_with({**chosen, **{name: positions[0] for name, positions in block.items()}})
-        try:
-            question = self._setup.question(state)
-            greyed, why = self._setup.greyed(state, question.rules, self._plan)
-            self.packer.put("greyed", states, {"names": greyed, "why": why})
-            if len(states) == 1:
-                self._put_one(states, question, repr(state))
-            else:
-                self._put_many(states, question, block)
-        except InputError as error:
-            if len(states) > 1:  # Find which of them are at fault.
-                for half in _halves(block):
-                    yield from self._put(chosen, half)
-                return
-            self.packer.put("error", states, self._setup.in_words(error, state))
-        yield len(states)
+        """Put a block's states in the packer, and for each impossible one its error. Yield how many more are done."""
+        for part, outcome in in_halves(lambda part: self._put_all(chosen, part), block, _halves, InputError):
+            if isinstance(outcome, InputError):
+                states, state = self._states(chosen, part)
+                self.packer.put("error", states, self._setup.in_words(outcome, state))
+            yield size_of(part)
+
+    def _put_all(self, chosen: Mapping[str, object], block: Plan) -> None:
+        states, state = self._states(chosen, block)
+        question = self._setup.question(state)
+        greyed, why = self._setup.greyed(state, question.rules, self._plan)
+        self.packer.put("greyed", states, {"names": greyed, "why": why})
+        if len(states) == 1:
+            self._put_one(states, question, repr(state))
+        else:
+            self._put_many(states, question, block)
+
+    def _states(self, chosen: Mapping[str, object], block: Plan) -> tuple[Ints, PanelState]:
+        """Number a block's states, and make the first of them."""
+        numbers = self._numbers_of({name: [position] for name, position in chosen.items()} | block)
+        return numbers, self._planner.state_with({**chosen, **{name: each[0] for name, each in block.items()}})
 
     def _numbers_of(self, block: Plan) -> Ints:
         """The number of each of a block's states. A page counts through the plan with its last control changing fastest."""
@@ -148,7 +154,9 @@ def _blocks(block: Plan, most: int) -> Iterator[Plan]:
             yield from _blocks(half, most)
 
 
-def _halves(block: Plan) -> tuple[Plan, Plan]:
+def _halves(block: Plan) -> list[Plan]:
+    if size_of(block) == 1:
+        return []
     name, positions = next((name, positions) for name, positions in block.items() if len(positions) > 1)
     middle = math.ceil(len(positions) / 2)
-    return block | {name: positions[:middle]}, block | {name: positions[middle:]}
+    return [block | {name: positions[:middle]}, block | {name: positions[middle:]}]
