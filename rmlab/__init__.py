@@ -1,41 +1,51 @@
 """Exact Rolemaster combat odds: see what a rule really does."""
 
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+# The public names, for editors and mypy. `_HOMES` has the same ones for Python itself.
 if TYPE_CHECKING:
-    from rmlab import aernth, ars_certo, rmss
-    from rmlab.character.build import build
-    from rmlab.charts.asking import chart
-    from rmlab.charts.table import show
-    from rmlab.core.engine.expressions import absorb_chance, armor_points, range_modifier, rank_bonus
-    from rmlab.core.engine.grid import grid
-    from rmlab.core.engine.odds import odds
-    from rmlab.core.engine.outcomes import outcomes
-    from rmlab.core.engine.resolve import resolve
-    from rmlab.core.rule_set import Rules
-    from rmlab.errors import InputError
-    from rmlab.fight.armor_life import armor_life
-    from rmlab.fight.attacks_to_defeat import attacks_to_defeat
-    from rmlab.fight.campaign import campaign
-    from rmlab.fight.duel import duel, skirmish
-    from rmlab.fight.tactics import tactics
-    from rmlab.fighters.fighter import Fighter
-    from rmlab.files.scenarios.sheets import read_scenarios
-    from rmlab.files.tables.critical_sheets import export_criticals
-    from rmlab.files.tables.loading import check_tables
-    from rmlab.lab.bench.screen import bench
-    from rmlab.lab.lesson import exercise, reroll
-    from rmlab.lab.panel.panel import panel
-    from rmlab.lab.rule_writer.screen import write_rule
-    from rmlab.lab.upload import upload
-    from rmlab.workbench.aims import check_aims
-    from rmlab.workbench.compare import compare
-    from rmlab.workbench.design import design
-    from rmlab.workbench.impact import impact
-    from rmlab.workbench.split import split
-    from rmlab.workbench.sweep import sweep
-    from rmlab.workbench.tuning import sensitivity, solve
+    from rmlab import aernth as aernth
+    from rmlab import ars_certo as ars_certo
+    from rmlab import rmss as rmss
+    from rmlab.character.build import build as build
+    from rmlab.charts.asking import chart as chart
+    from rmlab.charts.table import show as show
+    from rmlab.core.engine.expressions import absorb_chance as absorb_chance
+    from rmlab.core.engine.expressions import armor_points as armor_points
+    from rmlab.core.engine.expressions import range_modifier as range_modifier
+    from rmlab.core.engine.expressions import rank_bonus as rank_bonus
+    from rmlab.core.engine.grid import grid as grid
+    from rmlab.core.engine.odds import odds as odds
+    from rmlab.core.engine.outcomes import outcomes as outcomes
+    from rmlab.core.engine.resolve import resolve as resolve
+    from rmlab.core.rule_set import Rules as Rules
+    from rmlab.errors import InputError as InputError
+    from rmlab.fight.armor_life import armor_life as armor_life
+    from rmlab.fight.attacks_to_defeat import attacks_to_defeat as attacks_to_defeat
+    from rmlab.fight.campaign import campaign as campaign
+    from rmlab.fight.duel import duel as duel
+    from rmlab.fight.duel import skirmish as skirmish
+    from rmlab.fight.tactics import tactics as tactics
+    from rmlab.fighters.fighter import Fighter as Fighter
+    from rmlab.files.scenarios.sheets import read_scenarios as read_scenarios
+    from rmlab.files.tables.critical_sheets import export_criticals as export_criticals
+    from rmlab.files.tables.loading import check_tables as check_tables
+    from rmlab.lab.bench.screen import bench as bench
+    from rmlab.lab.lesson import exercise as exercise
+    from rmlab.lab.lesson import reroll as reroll
+    from rmlab.lab.panel.panel import panel as panel
+    from rmlab.lab.rule_writer.screen import write_rule as write_rule
+    from rmlab.lab.upload import upload as upload
+    from rmlab.workbench.aims import check_aims as check_aims
+    from rmlab.workbench.compare import compare as compare
+    from rmlab.workbench.design import design as design
+    from rmlab.workbench.impact import impact as impact
+    from rmlab.workbench.split import split as split
+    from rmlab.workbench.sweep import sweep as sweep
+    from rmlab.workbench.tuning import sensitivity as sensitivity
+    from rmlab.workbench.tuning import solve as solve
 
 # Each name is imported on first use. So a script loads neither Altair nor Jupyter unless it draws, and the command is
 # ready for Ctrl-C before the second that Polars and NumPy take.
@@ -80,59 +90,36 @@ _HOMES = {
     "write_rule": "rmlab.lab.rule_writer.screen",
 }
 
-__all__ = [
-    "Fighter",
-    "InputError",
-    "Rules",
-    "absorb_chance",
-    "aernth",
-    "armor_life",
-    "armor_points",
-    "ars_certo",
-    "attacks_to_defeat",
-    "bench",
-    "build",
-    "campaign",
-    "chart",
-    "check_aims",
-    "check_tables",
-    "compare",
-    "design",
-    "duel",
-    "exercise",
-    "export_criticals",
-    "grid",
-    "impact",
-    "odds",
-    "outcomes",
-    "panel",
-    "range_modifier",
-    "rank_bonus",
-    "read_scenarios",
-    "reroll",
-    "resolve",
-    "rmss",
-    "sensitivity",
-    "show",
-    "skirmish",
-    "solve",
-    "split",
-    "sweep",
-    "tactics",
-    "upload",
-    "write_rule",
-]
+if not TYPE_CHECKING:  # mypy would take a list that it cannot read for an empty one.
+    __all__ = sorted([*_MODULES, *_HOMES])
 
 
 def __getattr__(name: str) -> Any:
     if name in _MODULES:
         return import_module(f"rmlab.{name}")
-    if name in _HOMES:
-        if _HOMES[name].startswith("rmlab.charts"):
-            import_module("rmlab.lab")  # It tells Altair how to show a chart with no network.
-        return getattr(import_module(_HOMES[name]), name)
-    raise AttributeError(f"module 'rmlab' has no attribute {name!r}")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'rmlab' has no attribute {name!r}")
+    if _HOMES[name].startswith(("rmlab.charts.", "rmlab.lab.")):
+        _show_charts_offline()
+    return getattr(import_module(_HOMES[name]), name)
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return sorted([*_MODULES, *_HOMES])
+
+
+@cache  # Only once, so that a user can then choose another renderer.
+def _show_charts_offline() -> None:
+    """Have Jupyter show every Altair chart in the lab's widget, since Altair's own renderers need a network.
+
+    The lab is imported only when a chart is shown.
+    """
+    import altair as alt
+
+    def render(spec: dict[str, Any], **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        from rmlab.lab.display import bundle_chart
+
+        return bundle_chart(spec)
+
+    alt.renderers.register("rmlab", render)
+    alt.renderers.enable("rmlab")

@@ -12,12 +12,11 @@ import polars as pl
 from rmlab import limits
 from rmlab.charts.kinds import VIEWS
 from rmlab.charts.picture import Picture, draw, fit
-from rmlab.charts.question import Question, View
+from rmlab.charts.question import Question, View, is_number
 from rmlab.core.engine.grid import as_series, is_many
 from rmlab.core.rule_set import RulesLike, given_rules
 from rmlab.errors import InputError, listing, named, quote
 from rmlab.fighters.fighter import Fighter
-from rmlab.lab.widgets.controls import is_number
 from rmlab.workbench.compare import eager
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import altair as alt
 import polars as pl
+import vl_convert
 
 from rmlab.charts import theme
 from rmlab.charts.axes import ends_around, ends_of_x, least_and_most
@@ -30,6 +31,8 @@ _SIGNALS: Signals = {
 }
 # How many letters fit on a line of a saved picture.
 _TITLE_LETTERS, _SUBTITLE_LETTERS, _FINDING_LETTERS = 84, 120, 88
+# The pixels of a PNG for each one of the chart, so that it is sharp on a fine screen.
+_SCALE = 1.5
 
 
 def draw(question: Question) -> str:
@@ -169,3 +172,17 @@ def _text_below(findings: Iterable[str]) -> dict[str, Any]:
     place = {"x": 0, "y": {"expr": "height + 56"}, "align": "left", "baseline": "top"}
     look = {"fontSize": 13, "lineHeight": 18, "color": theme.INK}
     return {"data": {"values": [{}]}, "mark": {"type": "text", "text": lines, **place, **look}}
+
+
+def png(spec: dict[str, Any], scale: float = _SCALE) -> bytes:
+    """Render a Vega-Lite chart as a PNG, with no network."""
+    if spec.get("width") == "container":  # A picture has no container to measure.
+        spec = spec | theme.FULL_WIDTH
+    return vl_convert.vegalite_to_png(spec, scale=scale, allowed_base_urls=[])
+
+
+def bundle_picture(label: str, spec: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Render a chart as the data and metadata of a Jupyter output: a PNG, its width, and a label for plain text."""
+    picture = png(spec)
+    width = round(int.from_bytes(picture[16:20]) / _SCALE)  # A PNG's header has its width there.
+    return {"text/plain": label, "image/png": picture}, {"image/png": {"width": width}}

@@ -1,9 +1,10 @@
 """A question put to a chart: which view, with what values, under which rules."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, TypeGuard
 
 import altair as alt
 import polars as pl
@@ -26,6 +27,11 @@ PRIVATE_CELLS = "PrivateCells"
 ANSWER = "answer"
 PLOTTED = ("x", "hits", "value")
 Drawing = alt.Chart | alt.LayerChart | alt.FacetChart
+
+
+def is_number(value: object) -> TypeGuard[float]:
+    """Say whether a value is a finite number. True and False are none."""
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < math.inf
 
 
 def is_setting(name: str) -> bool:

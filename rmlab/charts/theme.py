@@ -46,6 +46,9 @@ def css_colours() -> str:
 
 
 def install() -> None:
+    """Give every Altair chart this look, a user's own too, and let it have any number of rows."""
+    alt.data_transformers.disable_max_rows()
+
     @alt.theme.register("rmlab", enable=True)
     def config() -> alt.theme.ThemeConfig:
         text: alt.theme.AxisConfigKwds = {

@@ -92,8 +92,8 @@ def _marked_by_pattern(error: InputError, rules: Rules) -> InputError:
             mark(found, found["marked"] or found["plain"])
     parts: list[object] = []
     place = 0
-    for (start, end), name in sorted(spans.items()):
-        parts += [text[place:start], name]
+    for (start, end), marked in sorted(spans.items()):
+        parts += [text[place:start], marked]
         place = end
     return InputError(*parts, text[place:])
 

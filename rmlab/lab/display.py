@@ -7,20 +7,18 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, ClassVar
 
-import altair as alt
 import ipywidgets as w
 import traitlets
 import vl_convert
 from platformdirs import user_cache_path
 
 from rmlab.charts import theme
+from rmlab.charts.picture import bundle_picture
 from rmlab.errors import InputError
 from rmlab.files.disk import write_bytes
 from rmlab.files.home import is_served
 from rmlab.files.notebooks import WIDGET_TYPE
 from rmlab.lab.widgets.scripted import Scripted
-
-_SCALE = 1.5
 
 Bundle = tuple[dict[str, Any], dict[str, Any]]
 
@@ -64,19 +62,6 @@ class ChartWidget(Scripted):
         return "ChartWidget()"
 
 
-def png(spec: dict[str, Any], scale: float = _SCALE) -> bytes:
-    if spec.get("width") == "container":  # A picture has no container to measure.
-        spec = spec | theme.FULL_WIDTH
-    return vl_convert.vegalite_to_png(spec, scale=scale, allowed_base_urls=[])
-
-
-def bundle_picture(label: str, spec: dict[str, Any]) -> Bundle:
-    picture = png(spec)
-    return {"text/plain": label, "image/png": picture}, {
-        "image/png": {"width": round(int.from_bytes(picture[16:20]) / _SCALE)}
-    }
-
-
 def widget_view(widget: Any) -> dict[str, Any]:
     return {WIDGET_TYPE: {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}}
 
@@ -89,14 +74,8 @@ def bundle(widget: Any, label: str, spec: dict[str, Any]) -> Bundle:
     return widget_view(widget) | data, metadata
 
 
-def install() -> None:
-    """Altair's own renderers need a network."""
-
-    def render(spec: dict[str, Any], **_: Any) -> Bundle:
-        title = spec.get("title", "")
-        text = title.get("text", "") if isinstance(title, dict) else title
-        return bundle(ChartWidget(spec=json.dumps(spec)), f"Chart: {text}".removesuffix(": "), spec)
-
-    alt.renderers.register("rmlab", render)
-    alt.renderers.enable("rmlab")
-    alt.data_transformers.disable_max_rows()
+def bundle_chart(spec: dict[str, Any]) -> Bundle:
+    """Show any Altair chart with no network. rmlab/__init__.py makes this Altair's renderer."""
+    title = spec.get("title", "")
+    text = title.get("text", "") if isinstance(title, dict) else title
+    return bundle(ChartWidget(spec=json.dumps(spec)), f"Chart: {text}".removesuffix(": "), spec)

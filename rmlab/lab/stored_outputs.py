@@ -38,8 +38,7 @@ def _redraw(output: dict[str, Any], shown: Shown) -> None:
 def _png(spec: str, state: str) -> tuple[bytes, int]:
     """Kept, since JupyterLab saves every few minutes."""
     # These are slow to import, and the lab should start at once.
-    from rmlab.charts.picture import standing_alone
-    from rmlab.lab.display import bundle_picture
+    from rmlab.charts.picture import bundle_picture, standing_alone
 
     data, metadata = bundle_picture("", standing_alone(spec, state))
     return data["image/png"], metadata["image/png"]["width"]

@@ -7,13 +7,14 @@ from contextlib import suppress
 import ipywidgets as w
 from pydantic import ValidationError
 
+from rmlab.charts.question import is_number
 from rmlab.core.aims import Aim
 from rmlab.core.my_weapons import my_weapons
 from rmlab.core.rule_set import Rules
 from rmlab.errors import InputError, quote
 from rmlab.fighters.fighter import built_in_roster
 from rmlab.files.fighters.saved import built_in_fighters, my_fighters
-from rmlab.lab.widgets.controls import Control, Menu, Several, Typed, as_typed, is_number, read_number
+from rmlab.lab.widgets.controls import Control, Menu, Several, Typed, as_typed, read_number, read_numbers
 from rmlab.lab.widgets.layout import Message, group, row, set_visible
 from rmlab.workbench.aim_words import attacks_in_words, bounds_in_words, columns_in_words, fighter_in_words, is_a_run
 from rmlab.workbench.aims import columns_of, measure_of
@@ -22,7 +23,8 @@ from rmlab.workbench.measures import ATTACK_MEASURES, DUEL_MEASURES, is_chance, 
 ATTACKS, DUEL, LEVEL = "Attacks", "A duel of two fighters", "All the duels of a level"
 _OVER = {"each": "Each of these attacks", "mean": "Their average"}
 _LABELS = ATTACK_MEASURES | DUEL_MEASURES
-_RUN = re.compile(r"(-?\d{1,3})(?:-|–|to)(-?\d{1,3})")
+# A run may also be typed with a dash, as "17-20" is, or from its higher end.
+_RUN = re.compile(r"(?<![\w.])(-?\d{1,3})(?:\s*to\s*|\s*[-–]\s+|[-–])(-?\d{1,3})(?![\w.])", re.IGNORECASE)
 Columns = dict[str, tuple[object, ...]]
 
 
@@ -222,19 +224,12 @@ def _as_written(columns: Columns) -> dict[str, object]:
 
 def _numbers(control: Typed) -> tuple[object, ...]:
     """The numbers that were typed, with each run such as "17 to 20" spelt out."""
-    text = re.sub(r"\s*to\s*", "to", str(control.value or "").lower().replace("−", "-"))
-    text = re.sub(r"(?<=\d)\s*([-–])\s+", r"\1", text)
-    numbers: list[object] = []
-    for word in filter(None, re.split(r"[\s,;]+", text)):
-        if run := _RUN.fullmatch(word):
-            first, last = sorted(map(int, run.groups()))
-            numbers += range(first, last + 1)
-        elif is_number(number := read_number(word)):
-            numbers.append(number)
-        else:
-            raise InputError(
-                f"{quote(control.label)} is {quote(control.value)}; it must be numbers, {control.widget.placeholder}."
-            )
+    text = str(control.value or "").replace("−", "-")
+    numbers = read_numbers(_RUN.sub(lambda run: "{} to {}".format(*sorted(map(int, run.groups()))), text))
+    if not all(map(is_number, numbers)):
+        raise InputError(
+            f"{quote(control.label)} is {quote(control.value)}; it must be numbers, {control.widget.placeholder}."
+        )
     return tuple(dict.fromkeys(numbers))
 
 

@@ -1,7 +1,6 @@
 """A control for any column or setting, made from its declaration."""
 
 import math
-import re
 import tomllib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -10,7 +9,7 @@ from functools import partial
 import tomli_w
 
 from rmlab.charts import parts
-from rmlab.charts.question import Counted, Labelled, OpenInput
+from rmlab.charts.question import Counted, Labelled, OpenInput, is_number
 from rmlab.charts.wording import in_game_words
 from rmlab.core.my_weapons import my_weapons
 from rmlab.core.rule_set import Rules
@@ -30,16 +29,14 @@ from rmlab.lab.widgets.controls import (
     Several,
     Slider,
     Typed,
-    is_number,
     read_number,
+    read_numbers,
 )
 from rmlab.workbench.measures import measure_label
 
 # A slider's (from, to) or (from, to, step), or a menu's choices. None leaves it to the declaration.
 Span = tuple[float, ...] | range | list[object] | None
 _MOST_POSITIONS = 100_000
-_LONGEST_RUN = 1_000
-_RUN = re.compile(r"(?P<first>\S+)(?:\s+to\s+(?P<last>\S+)(?:\s+by\s+(?P<step>\S+))?)?", re.IGNORECASE)
 
 
 def column_control(column: Column, value: object, span: Span, rules: Callable[[], Rules]) -> Control:
@@ -55,7 +52,7 @@ def column_control(column: Column, value: object, span: Span, rules: Callable[[]
         return _menu(label, lambda: ARMOR_TYPES, value, say, tooltip)
     if isinstance(column, Number):
         if isinstance(value, tuple):
-            return Typed(label, value, read=_read_numbers, say=_say_numbers, tooltip=tooltip)
+            return Typed(label, value, read=read_numbers, say=_say_numbers, tooltip=tooltip)
         travel, bounds = _travel(column.name, span, column.travel), (column.low, column.high)
         return Slider(label, travel, value, bounds=bounds, percent=column.is_share, tooltip=tooltip)
     assert isinstance(column, Choice)
@@ -69,7 +66,7 @@ def column_control(column: Column, value: object, span: Span, rules: Callable[[]
 def _open_control(column: OpenInput, value: object, tooltip: str) -> Control:
     if column.options or not isinstance(column.usual, tuple):
         return _menu(column.label, lambda: column.options, value, column.say, tooltip)
-    read, say = partial(_read_numbers, percent=column.percent), partial(_say_numbers, percent=column.percent)
+    read, say = partial(read_numbers, percent=column.percent), partial(_say_numbers, percent=column.percent)
     return Typed(column.label, value, read=read, say=say, tooltip=tooltip)
 
 
@@ -89,7 +86,7 @@ def setting_control(setting: Setting, value: object, span: Span) -> Control:
         bounds = setting.bounds if setting.bounds and setting.path[0] != "house" else (-math.inf, math.inf)
         return Slider(label, _travel(setting.name, span, setting.travel), value, bounds=bounds, tooltip=tooltip)
     if setting.bounds:
-        read = _read_numbers if isinstance(value, tuple) else read_number
+        read = read_numbers if isinstance(value, tuple) else read_number
         return Typed(label, value, read=read, say=_say_numbers, tooltip=tooltip)
     _travel(setting.name, span, None)
     if setting.kind is bool and not isinstance(value, tuple):
@@ -131,30 +128,6 @@ def _travel(name: str, span: Span, usual: Travel | None) -> Travel:
     raise InputError(
         f"the control for {name} is {quote(span)}; give (from, to) or (from, to, step) for a number, or a list of choices"
     )
-
-
-def _read_numbers(text: str, *, percent: bool = False) -> object:
-    """Numbers and runs of them. Any other word stays as it is, for a check to refuse.
-
-    >>> _read_numbers("1 to 3, 10 to 30 by 10 x"), _read_numbers("0% to 20% by 10", percent=True)
-    ((1, 2, 3, 10, 20, 30, 'x'), (0.0, 0.1, 0.2))
-    """
-    numbers: list[object] = []
-    for found in _RUN.finditer(text.replace(",", " ").replace(";", " ")):
-        first, last, step = (read_number(found[end] or "1", percent=percent) for end in ("first", "last", "step"))
-        if not found["last"]:
-            numbers.append(first)
-        elif (
-            is_number(first)
-            and is_number(last)
-            and is_number(step)
-            and step > 0
-            and 0 <= (last - first) / step < _LONGEST_RUN
-        ):
-            numbers += [round(first + place * step, 9) for place in range(int(round((last - first) / step, 9)) + 1)]
-        else:
-            numbers.append(found[0])
-    return tuple(numbers)
 
 
 def _say_numbers(value: object, *, percent: bool = False) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 import vl_convert
 
 from rmlab.charts.numbers import write_numbers
-from rmlab.charts.picture import Picture
+from rmlab.charts.picture import Picture, png
 from rmlab.charts.question import BASE, Question
 from rmlab.charts.wording import briefly, changes_in_words
 from rmlab.core.layers import RULE_SETS, WITH_WEAPONS
@@ -19,7 +19,6 @@ from rmlab.fighters.fighter import Fighter
 from rmlab.files import home
 from rmlab.files.disk import write_bytes
 from rmlab.files.fighters.saved import FIGHTERS
-from rmlab.lab.display import png
 from rmlab.lab.widgets.saver import Saving
 from rmlab.names import match
 

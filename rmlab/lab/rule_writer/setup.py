@@ -7,7 +7,7 @@ from itertools import count
 from typing import Any
 
 from rmlab.charts.fight.duelists import FIRST, SECOND
-from rmlab.charts.question import Labelled, Question
+from rmlab.charts.question import Labelled, Question, is_number
 from rmlab.core import layers
 from rmlab.core.house.rule import HouseRule
 from rmlab.core.my_weapons import with_my_weapons
@@ -32,7 +32,7 @@ from rmlab.lab.rule_writer.written_rule import (
     without,
     without_figures,
 )
-from rmlab.lab.widgets.controls import Control, FormulaBox, Menu, Several, Slider, Typed, as_typed, is_number
+from rmlab.lab.widgets.controls import Control, FormulaBox, Menu, Several, Slider, Typed, as_typed
 from rmlab.lab.widgets.saver import Saving
 from rmlab.lab.widgets.travel import holding, steps
 from rmlab.names import key

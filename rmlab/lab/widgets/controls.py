@@ -7,6 +7,7 @@ from typing import TypeGuard
 
 import ipywidgets as w
 
+from rmlab.charts.question import is_number
 from rmlab.core.settings import Travel
 from rmlab.lab.widgets.layout import Message, button, row
 from rmlab.lab.widgets.travel import holding, nearest, steps
@@ -15,10 +16,8 @@ from rmlab.names import key
 Say = Callable[[object], str]
 Listing = Callable[[], Sequence[object]]
 _COUNTS_ON_A_PAGE = 5
-
-
-def is_number(value: object) -> TypeGuard[float]:
-    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < math.inf
+_LONGEST_RUN = 1_000
+_RUN = re.compile(r"(?P<first>\S+)(?:\s+to\s+(?P<last>\S+)(?:\s+by\s+(?P<step>\S+))?)?", re.IGNORECASE)
 
 
 def read_number(text: str, *, percent: bool = False) -> object:
@@ -37,6 +36,30 @@ def read_number(text: str, *, percent: bool = False) -> object:
         return text.strip() or None
     number = float(f"{typed}e-2" if percent else typed)
     return int(number) if number.is_integer() else number
+
+
+def read_numbers(text: str, *, percent: bool = False) -> tuple[object, ...]:
+    """Parse a list of numbers and runs of them. Any other word stays as it is, for a check to refuse.
+
+    >>> read_numbers("1 to 3, 10 to 30 by 10 x"), read_numbers("0% to 20% by 10", percent=True)
+    ((1, 2, 3, 10, 20, 30, 'x'), (0.0, 0.1, 0.2))
+    """
+    numbers: list[object] = []
+    for found in _RUN.finditer(text.replace(",", " ").replace(";", " ")):
+        first, last, step = (read_number(found[end] or "1", percent=percent) for end in ("first", "last", "step"))
+        if not found["last"]:
+            numbers.append(first)
+        elif (
+            is_number(first)
+            and is_number(last)
+            and is_number(step)
+            and step > 0
+            and 0 <= (last - first) / step < _LONGEST_RUN
+        ):
+            numbers += [round(first + place * step, 9) for place in range(int(round((last - first) / step, 9)) + 1)]
+        else:
+            numbers.append(found[0])
+    return tuple(numbers)
 
 
 def as_typed(number: float) -> str:

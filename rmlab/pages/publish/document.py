@@ -16,10 +16,10 @@ import nbformat
 from nbconvert.filters.ansi import strip_ansi
 from nbconvert.preprocessors import CoalesceStreamsPreprocessor, TagRemovePreprocessor
 
+from rmlab.charts.picture import png
 from rmlab.charts.question import PRIVATE_CELLS
 from rmlab.errors import listing
 from rmlab.files.notebooks import LAB_ONLY, WIDGET_TYPE
-from rmlab.lab.display import png
 from rmlab.pages.publish import PAGE_TYPE
 from rmlab.pages.publish.packing import packed, unpacked
 from rmlab.pages.publish.paths import Scrubber

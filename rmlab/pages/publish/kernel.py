@@ -16,6 +16,7 @@ from IPython.core.getipython import get_ipython
 import rmlab
 from rmlab.ars_certo.declaration import declare
 from rmlab.charts.asking import ask, chart
+from rmlab.charts.picture import bundle_picture
 from rmlab.charts.question import PRIVATE_CELLS, Question
 from rmlab.charts.table import ShownTable, show
 from rmlab.core.engine.blow import Blow
@@ -25,7 +26,6 @@ from rmlab.core.my_weapons import rules_for
 from rmlab.core.rule_set import Rules
 from rmlab.core.tables.library import Tables
 from rmlab.errors import quote
-from rmlab.lab.display import bundle_picture
 from rmlab.lab.lesson import Exercise, RerollBox
 from rmlab.lab.panel.panel import Panel
 from rmlab.lab.upload import Upload
@@ -76,11 +76,11 @@ def install(bytes_of_data: int, panels: int, seconds: float, live: bool) -> None
             {},
         ),
     )
-    alt.renderers.enable("rmlab page")
     for module in (rmlab, rmlab.aernth, rmlab.ars_certo, rmlab.rmss):
         for name in module.__all__:
             if inspect.isfunction(function := getattr(module, name)):
                 setattr(module, name, _noting(function))
+    alt.renderers.enable("rmlab page")  # This comes last, since the first use of those names enables the lab's.
 
 
 def _noting(function: Callable[..., Any]) -> Callable[..., Any]:

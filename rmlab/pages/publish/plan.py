@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from rmlab.charts.question import OpenInput
+from rmlab.charts.question import OpenInput, is_number
 from rmlab.core.my_weapons import my_weapons
 from rmlab.files.fighters.saved import my_fighters
 from rmlab.lab.panel.panel import Panel
 from rmlab.lab.panel.rule_sets import BUILT_IN
 from rmlab.lab.panel.state import PanelState
-from rmlab.lab.widgets.controls import Checkbox, is_number
+from rmlab.lab.widgets.controls import Checkbox
 
 # The positions of each control that moves. A page has a state for each of their combinations.
 Plan = dict[str, list[object]]
