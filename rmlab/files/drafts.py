@@ -1,4 +1,4 @@
-"""What a user has tuned in a panel, kept on disk so that it outlasts a reload and a restart.
+"""Keep what a user has tuned in a panel on disk, so that it outlasts a reload and a restart.
 
 A draft belongs to one output of one cell. It lies in a hidden folder beside the notebook, as
 `.rmlab-drafts/NOTEBOOK/CELL/NUMBER/`, where NUMBER counts the panels that the cell has shown.
@@ -19,6 +19,7 @@ from rmlab.files.home import is_served
 
 FOLDER = ".rmlab-drafts"
 _FILE = "draft.json"
+_UPLOADS = "uploads"
 _FORMAT = 1
 # How many panels each run of a cell has shown so far.
 _shown_by_run: Counter[str] = Counter()
@@ -36,13 +37,13 @@ class Shown:
 
 @dataclass(frozen=True)
 class PanelDraft:
-    """`folder` is this draft's own, and may hold other files."""
+    """One panel's draft: a folder with its state as JSON, and a copy of each file that the user has uploaded to it."""
 
     folder: Path
 
     @classmethod
     def of_this_cell(cls) -> "PanelDraft | None":
-        """The draft for the next panel that the running cell shows.
+        """Find the draft for the next panel that the running cell shows.
 
         Only an editor tells the kernel which cell it is running. So scripts, tests, `publish` and `serve` have none.
         """
@@ -58,13 +59,39 @@ class PanelDraft:
         return cls(_folder_of_cell(Path(notebook).absolute(), cell) / str(_shown_by_run[run]))
 
     def read(self) -> dict[str, Any] | None:
-        """What was last written, unless there is nothing or it is damaged."""
+        """Read the state that was last written. Return None if there is none, or it is damaged."""
         content = self._stored().get("content")
         return content if isinstance(content, dict) else None
 
-    def write(self, content: Mapping[str, object], shown: Shown | None) -> None:
+    def write(
+        self, content: Mapping[str, object], shown: Shown | None, uploads: Mapping[str, bytes] | None = None
+    ) -> None:
+        """Write a state. If `uploads` are given, keep a copy of those files and of no others.
+
+        Each must be named after its content, since it is copied only once. New copies are written before the state
+        and old ones removed after it, so a draft that is cut short still has every file that it names.
+        """
+        for name, data in (uploads or {}).items():
+            if not (self.folder / _UPLOADS / name).exists():
+                self.add_upload(name, data)
         stored = {"format": _FORMAT, "content": content, "shown": shown and vars(shown)}
         write_bytes(self.folder / _FILE, json.dumps(stored).encode(), overwrite=True)
+        if uploads is not None:
+            for copy in (self.folder / _UPLOADS).glob("*"):
+                if copy.name not in uploads:
+                    with suppress(OSError):
+                        copy.unlink()
+
+    def add_upload(self, name: str, data: bytes) -> None:
+        write_bytes(self.folder / _UPLOADS / name, data, overwrite=True)
+
+    def uploads(self) -> dict[str, bytes]:
+        """Read the copies of the uploaded files, by name, passing over any that cannot be read."""
+        copies = {}
+        for copy in (self.folder / _UPLOADS).glob("[!.]*"):
+            with suppress(OSError):
+                copies[copy.name] = copy.read_bytes()
+        return copies
 
     def shown(self) -> Shown | None:
         with suppress(KeyError, TypeError):
@@ -80,7 +107,7 @@ class PanelDraft:
 
 
 def drafts_of_cell(folder: Path, cell: object) -> Iterator[PanelDraft]:
-    """The drafts of the cells with this id, in the notebooks of a folder."""
+    """List the drafts of the cells with this id, in the notebooks of a folder."""
     if _is_cell_id(cell):
         yield from map(PanelDraft, (folder / FOLDER).glob(f"*/{cell}/*"))
 
@@ -90,7 +117,7 @@ def _is_cell_id(cell: object) -> bool:
 
 
 def _folder_of_cell(notebook: Path, cell: str) -> Path:
-    """A notebook that has been renamed goes on using the drafts under its old name."""
+    """Find the folder of a cell's drafts. A notebook that has been renamed goes on using those under its old name."""
     own = notebook.parent / FOLDER / notebook.name / cell
     if own.exists():
         return own

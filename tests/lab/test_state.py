@@ -182,7 +182,7 @@ def shown_in(lab, monkeypatch):
         with monkeypatch.context() as patch:
             patch.setenv("JPY_SESSION_NAME", str(lab / "explore" / notebook))
             patch.setattr("IPython.core.getipython.get_ipython", lambda: SimpleNamespace(get_parent=lambda: request))
-            patch.setattr("rmlab.lab.panel.panel.bundle", lambda *_: None)
+            patch.setattr("rmlab.lab.panel.drafted.bundle", lambda *_: None)
             panel._repr_mimebundle_()
         return panel
 

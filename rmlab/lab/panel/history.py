@@ -1,22 +1,22 @@
-"""The states that a panel has been in, for Undo and Redo."""
+"""Remember the states that a screen has been in, so that a change can be taken back."""
 
 from collections import deque
-
-from rmlab.lab.panel.state import PanelState
+from typing import Generic, TypeVar
 
 _MOST_STEPS = 200
+State = TypeVar("State")
 
 
-class History:
-    """`now` is the panel's state. `past` and `future` each have the nearest one last."""
+class History(Generic[State]):
+    """A screen's state, `now`, with those before and after it. `past` and `future` each have the nearest one last."""
 
-    def __init__(self, start: PanelState) -> None:
+    def __init__(self, start: State) -> None:
         self.now = start
-        self.past: deque[PanelState] = deque(maxlen=_MOST_STEPS)
-        self.future: list[PanelState] = []
+        self.past: deque[State] = deque(maxlen=_MOST_STEPS)
+        self.future: list[State] = []
         self._gesture: str | None = None
 
-    def go_to(self, state: PanelState, gesture: str | None = None) -> None:
+    def go_to(self, state: State, gesture: str | None = None) -> None:
         """Take one step. Changes in a row that name the same `gesture`, such as the drag of a slider, count as one.
 
         A change that changes nothing is no step, so the second half of a double click costs nothing.

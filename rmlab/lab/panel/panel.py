@@ -15,16 +15,16 @@ from rmlab.charts.question import Question
 from rmlab.core.rule_set import Rules, RulesLike
 from rmlab.errors import InputError
 from rmlab.files import home
-from rmlab.files.drafts import PanelDraft, Shown
+from rmlab.files.drafts import PanelDraft
 from rmlab.files.home import is_served
 from rmlab.lab.character.setup import CharacterSetup
-from rmlab.lab.display import Bundle, bundle
 from rmlab.lab.encounter.setup import PARTY_SETUPS
 from rmlab.lab.fighter.form import FighterForm
 from rmlab.lab.panel.aims import AimsList
 from rmlab.lab.panel.chart_area import ChartArea
 from rmlab.lab.panel.code import panel_code
 from rmlab.lab.panel.control_column import ControlColumn
+from rmlab.lab.panel.drafted import DraftedScreen
 from rmlab.lab.panel.forms import WeaponForm
 from rmlab.lab.panel.history import History
 from rmlab.lab.panel.setup import MENUS, Setup
@@ -107,7 +107,7 @@ def panel(
     return Panel(kind(question, controlled, title))
 
 
-class Panel(w.VBox):  # type: ignore[misc]
+class Panel(DraftedScreen):
     """A chart with controls, as `panel` makes it.
 
     A control only ever changes `state`. The chart, the controls, the saved files and the code are all drawn from that.
@@ -145,7 +145,6 @@ class Panel(w.VBox):  # type: ignore[misc]
     def __init__(self, setup: Setup) -> None:
         self.setup, self._history = setup, History(PanelState())
         self._question: Question | None = None
-        self._draft: PanelDraft | None = None
         self._from_code: dict[str, str] = {}
         self._stamp = home.stamp()
 
@@ -366,19 +365,10 @@ class Panel(w.VBox):  # type: ignore[misc]
         self._go_to(state, run=True)
 
     def _keep_draft(self) -> None:
-        if self._draft and self._area.picture:
-            try:
-                shown = Shown(self.model_id, repr(self), self.canvas.spec, self.canvas.state)
-                self._draft.write(as_draft(self.state, self._from_code), shown)
-            except InputError as error:
-                self.saver.note.refuse(f"Your tuning will be lost on a reload unless you save it: {error}")
+        try:
+            self._write_draft(as_draft(self.state, self._from_code))
+        except InputError as error:
+            self.saver.note.refuse(f"Your tuning will be lost on a reload unless you save it: {error}")
 
-    def __repr__(self) -> str:
-        return f"Panel: {self._area.picture.title if self._area.picture else ''}"
-
-    def _repr_mimebundle_(self, **_: object) -> Bundle:
-        """The draft is taken up only here, so code that makes a panel and reads its numbers gets what it asked for."""
-        if (draft := PanelDraft.of_this_cell()) and self._draft is None:
-            self._take_up(draft)
-        assert self._area.picture is not None
-        return bundle(self, repr(self), self._area.picture.whole())
+    def _picture_on_show(self) -> Picture | None:
+        return self._area.picture

@@ -1,7 +1,8 @@
-"""A name and some buttons that write files, and that ask before they replace one."""
+"""Save files from a screen: ask before replacing one, offer them as a download, and on a served page only download."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -46,25 +47,82 @@ class Saving:
 Savings = Mapping[str, Callable[[str], Saving]]
 
 
-class Saver(w.VBox):  # type: ignore[misc]
-    """On a served page the files are only downloaded."""
+class SaveBox(w.VBox):  # type: ignore[misc]
+    """What every part of a screen that saves has: a question before a file is replaced, a download, and messages.
+
+    A subclass adds its buttons and lays all of it out. `question` and `problem` are `note` unless it gives them a
+    place of their own, and `_asking` is the widget that is in view only while a question stands.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.note = self.question = self.problem = Message()
+        self.replace = self._asking = button("Replace", self._agree, style="warning")
+        self.download = DownloadButton()
+        self.downloader = Downloader() if is_served() else None
+        self._on_agreeing: Callable[..., None] | None = None
+
+    def clear(self) -> None:
+        """Take back all that was said, asked or offered."""
+        self.note.clear()
+        self.problem.clear()
+        self.download.withdraw()
+        self._stop_asking()
+
+    def _ask(self, question: str, on_agreeing: Callable[..., None]) -> None:
+        self._on_agreeing = on_agreeing
+        self.question.tell(question)
+        set_visible(self._asking, True)
+
+    def _stop_asking(self) -> None:
+        self._on_agreeing = None
+        self.question.clear()
+        set_visible(self._asking, False)
+
+    def _agree(self, **how: bool) -> None:
+        if self._on_agreeing:  # The second half of a double click finds no question.
+            self._on_agreeing(**how)
+
+    def _send_to_browser(self, name: str, write: Callable[[], object]) -> str:
+        """Download what `write` puts in the working folder, and keep none of it. Return a sentence that says so."""
+        assert self.downloader is not None
+        with self.downloader.catching(name) as download:
+            write()
+        if download.name:
+            self.download.offer_file(download.name, download.data)
+        return f"Downloaded {download.name or 'nothing'}."
+
+    @contextmanager
+    def _telling_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.clear()
+            self.problem.refuse(self._in_words(error))
+        except Exception:
+            self.problem.refuse("rmlab has gone wrong here, and this may not have been saved.")
+            raise
+
+    def _in_words(self, error: InputError) -> str:
+        return in_game_words(str(error))
+
+
+class Saver(SaveBox):
+    """A box for a name, and buttons that each write files under that name."""
 
     def __init__(self, savings: Savings) -> None:
+        super().__init__()
         self._savings = savings
-        self._asked: tuple[str, object] | None = None
         self._suggested = ""
         self.name = w.Text(description="Save as").add_class("rmlab-save-as")
-        self.name.observe(lambda _: self._ask(None), "value")
+        self.name.observe(lambda _: self.clear(), "value")
         self.buttons = {label: button(label, partial(self._save, label)) for label in savings}
-        self.replace = button("Replace", partial(self._answered, keep_both=False), style="warning")
-        self.keep_both = button("Keep both", partial(self._answered, keep_both=True), style="primary")
-        self.note, self.download = Message(), DownloadButton()
-        self.downloader = Downloader() if is_served() else None
+        self.keep_both = button("Keep both", partial(self._agree, keep_both=True), style="primary")
         # The answer goes below the buttons, so that the second half of a double click lands where the first did.
         lines = [row([self.name, *self.buttons.values()])]
         lines.append(row([self.note, self.keep_both, self.replace, self.download]))
-        super().__init__([*lines, *filter(None, [self.downloader])])
-        self._ask(None)
+        self.children = [*lines, *filter(None, [self.downloader])]
+        self.clear()
 
     def suggest(self, name: str) -> None:
         """Put a name in the box, unless it is the one that was suggested last."""
@@ -73,39 +131,22 @@ class Saver(w.VBox):  # type: ignore[misc]
 
     def forget(self) -> None:
         """Drop what was said of the last save, as the panel has moved on. A question stays until it is answered."""
-        if self._asked is None:
-            self._ask(None)
-
-    def _ask(self, label: str | None, saving: Saving | None = None) -> None:
-        """Ask whether to replace the files, or with None stop asking."""
-        self._asked = (label, _at_stake(saving)) if label and saving else None
-        self.note.clear()
-        self.download.withdraw()
-        set_visible(self.replace, saving is not None)
-        set_visible(self.keep_both, saving is not None and saving.keep_both is not None)
-        if saving:
-            wording = ("Save changes", "primary") if saving.is_an_update else ("Replace", "warning")
-            self.replace.description, self.replace.button_style = wording
-            taken = listing([path.name for path in saving.paths if os.path.lexists(path)], "and")
-            self.note.tell(saving.replaces or f"This would replace {taken}. Press Replace, or type another name.")
-
-    def _answered(self, *, keep_both: bool) -> None:
-        if self._asked:
-            self._save(self._asked[0], agreed=self._asked[1], keep_both=keep_both)
+        if self._on_agreeing is None:
+            self.clear()
 
     def _save(self, label: str, *, agreed: object = None, keep_both: bool = False) -> None:
-        """`agreed` is what was at stake when the user was asked. If that has changed since, he is asked again."""
+        """Do what a button says: download its files, ask whether to replace them, or write them.
+
+        `agreed` is what was at stake when the user was asked. If that has changed since, he is asked again.
+        """
         name = self.name.value.strip()
-        try:
+        with self._telling_failure():
             check_file_stem(name)
             saving = self._savings[label](name)
             if self.downloader:
-                with self.downloader.catching(name) as download:
-                    saving.write(Path.cwd(), False)
-                self.note.tell(f"Downloaded {download.name}.")
-                self.download.offer_file(download.name, download.data)
+                self.note.tell(self._send_to_browser(name, lambda: saving.write(Path.cwd(), False)))
             elif (is_taken := any(map(os.path.lexists, saving.paths))) and _at_stake(saving) != agreed:
-                self._ask(label, saving)
+                self._ask_about(label, saving)
             else:
                 names = FIGHTERS.catalogue().names
                 if keep_both and saving.keep_both:
@@ -114,15 +155,22 @@ class Saver(w.VBox):  # type: ignore[misc]
                     saving.write(saving.folder, is_taken)
                 announce()
                 saving.done()
-                self._ask(None)
+                self.clear()
                 self.note.tell(f"Saved {Path(saving.files[0]).name}{saving.where}{_renamed_since(names)}")
                 self.download.offer(name, [path for path in saving.paths if path.exists()], saving.folder)
-        except InputError as error:
-            self._ask(None)
-            self.note.refuse(in_game_words(str(error)))
-        except Exception:
-            self.note.refuse("rmlab has gone wrong here, and this may not have been saved.")
-            raise
+
+    def _ask_about(self, label: str, saving: Saving) -> None:
+        self.download.withdraw()
+        set_visible(self.keep_both, saving.keep_both is not None)
+        wording = ("Save changes", "primary") if saving.is_an_update else ("Replace", "warning")
+        self.replace.description, self.replace.button_style = wording
+        taken = listing([path.name for path in saving.paths if os.path.lexists(path)], "and")
+        question = saving.replaces or f"This would replace {taken}. Press Replace, or type another name."
+        self._ask(question, partial(self._save, label, agreed=_at_stake(saving)))
+
+    def _stop_asking(self) -> None:
+        super()._stop_asking()
+        set_visible(self.keep_both, False)
 
 
 def _renamed_since(before: Mapping[Any, str]) -> str:
