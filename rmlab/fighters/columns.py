@@ -1,4 +1,4 @@
-"""A fighter as scenario columns: those of one of his attacks, and his own as a target."""
+"""Turn a fighter into scenario columns: those of one of his attacks, and his own as a target."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,48 +6,36 @@ import polars as pl
 
 from rmlab.core.engine.grid import as_series
 from rmlab.core.rule_set import Rules
-from rmlab.core.rules.book import COLUMNS, OWN_DEFENSE
+from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.scenario import Scenario
 from rmlab.fighters.arms import Arm, maneuver_with
+from rmlab.fighters.fields import AS_ATTACKER, AS_TARGET
 from rmlab.fighters.fighter import Fighter
 
 Columns = dict[str, object]
-# A rule is asked nothing about a column that is absent, so these are left out where nobody has them.
-_SELDOM_GIVEN = ("ob_is_whole", "two_weapon_ranks", "lore", "material", "speed", "creature", "critical_code", "ignores")
-_OF_THE_TARGET = (*OWN_DEFENSE, "parry", "parry_speed", "magic_armor", "creature", "critical_code", "ignores")
+# Fights read these columns themselves, so a frame has them even if nobody has a value.
+_ALWAYS_THERE = ("ranks", "category_ranks", "degree", "best_degree", "size", "own_parry", "shield", "parry")
 
 
 def frame_of(rows: Sequence[Mapping[str, object]], rules: Rules) -> pl.DataFrame:
+    """Make a cleaned frame of some rows. An empty column is left out, so that no rule is asked about it."""
     columns = (COLUMNS[name].clean(as_series(name, [row[name] for row in rows]), rules) for name in rows[0])
-    return pl.DataFrame([column for column in columns if column.count() or column.name not in _SELDOM_GIVEN])
+    return pl.DataFrame([column for column in columns if column.count() or column.name in _ALWAYS_THERE])
 
 
 def guarding(fighter: Fighter, rules: Rules) -> int:
-    """The percentage of a round that his declared blocks and parries take."""
+    """Work out the percentage of a round that his declared blocks and parries take."""
     parries = [fighter.parry] * fighter.parries if fighter.parry else []
     return rules.settings.parry.activity_of(fighter.blocks if fighter.shield else 0, parries)
 
 
 def attack_columns(fighter: Fighter, arm: Arm, rules: Rules) -> Columns:
+    """Give the attacker's columns for one of his attacks, as his tactic has him make it."""
     clocked = rules.settings.clock.enabled
     # On the clock, blocks and parries cost time and not activity, and hurrying is a matter of speed.
     spent_on_guarding = 0 if arm.shoots or clocked else guarding(fighter, rules)
     snaps = clocked and fighter.hurry and arm.settings.kind == "missile"
-    # Beside a line of attacks his ranks add nothing, but they are his, and a formula may ask for them.
-    trained = fighter if arm.printed and arm.is_main else arm
-    return {
-        "weapon": arm.weapon,
-        "ranks": trained.ranks,
-        "category_ranks": trained.category_ranks,
-        "two_weapon_ranks": arm.two_weapon_ranks,
-        "degree": arm.degree,
-        "best_degree": arm.best_degree,
-        "lore": fighter.lore,
-        "size": arm.size,
-        "material": fighter.material if arm.is_main else None,
-        "ob": arm.ob,
-        "ob_is_whole": arm.printed or None,
-        **{f"attacker_{name}": getattr(fighter, name) for name in ("st", "ag", "sd", "at", "qu")},
+    return arm_columns(fighter, arm) | {
         "maneuver": maneuver_with(arm, fighter, rules),
         "speed": "snap" if snaps else None,
         "activity": 100 - spent_on_guarding,
@@ -55,12 +43,31 @@ def attack_columns(fighter: Fighter, arm: Arm, rules: Rules) -> Columns:
     }
 
 
+def arm_columns(fighter: Fighter, arm: Arm) -> Columns:
+    """Give the columns that his fields declare for an attacker, with this weapon and his training in it."""
+    declared = {column: getattr(fighter, field) for column, field in AS_ATTACKER.items()}
+    # Beside a line of attacks his ranks add nothing, but they are his, and a formula may ask for them.
+    trained = fighter if arm.printed and arm.is_main else arm
+    return declared | {
+        "weapon": arm.weapon,
+        "ranks": trained.ranks,
+        "category_ranks": trained.category_ranks,
+        "two_weapon_ranks": arm.two_weapon_ranks,
+        "degree": arm.degree,
+        "best_degree": arm.best_degree,
+        "size": arm.size,
+        "material": fighter.material if arm.is_main else None,
+        "ob": arm.ob,
+        "ob_is_whole": arm.printed or None,
+    }
+
+
 def guard_columns(fighter: Fighter, arm: Arm) -> Columns:
-    """`arm` is what he parries with."""
-    own = {name: getattr(fighter, name) for name in _OF_THE_TARGET}
-    return own | {"parry_weapon": arm.weapon, "parry_material": fighter.parry_material if arm.is_main else 0}
+    """Give the columns that his fields declare for a target. `arm` is what he parries with."""
+    declared = {column: getattr(fighter, field) for column, field in AS_TARGET.items()}
+    return declared | {"parry_weapon": arm.weapon, "parry_material": fighter.parry_material if arm.is_main else 0}
 
 
 def own_obs(attacks: pl.DataFrame, rules: Rules) -> pl.Series:
-    """The attacker's own OB in each row, before parrying and the circumstances."""
+    """Work out the attacker's own OB in each row, before parrying and the circumstances."""
     return attacks.select(Scenario(frozenset(attacks.columns), rules).own_ob).to_series()

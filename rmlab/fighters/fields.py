@@ -1,4 +1,8 @@
-"""The fields of a fighter: what each is called, what it means and what it takes."""
+"""Declare each of a fighter's fields, once.
+
+A declaration gives the field's check, its place in the form, its headings in sheets and files, its entry in the reference
+and its scenario column in a fight. `declare` in `declaring.py` says what it can hold.
+"""
 
 import re
 from collections.abc import Mapping
@@ -6,226 +10,431 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-import polars as pl
-
-from rmlab import limits
 from rmlab.core.engine.grid import is_many
 from rmlab.core.engine.scenarios import clean_value
 from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rule_set import Rules
-from rmlab.core.rules.book import COLUMNS
-from rmlab.core.rules.columns import Choice, Column, Listed, Number, WeaponName, yes_or_no
-from rmlab.core.rules.headings import headings
-from rmlab.errors import InputError, quote
-from rmlab.fighters.attack_line import attack_line
+from rmlab.core.rules.columns import Column, Listed, WeaponName, share
+from rmlab.errors import CodeName, InputError, quote
+from rmlab.fighters.declaring import (
+    HIGHEST_BONUS,
+    AttackLineText,
+    FormSection,
+    a_weapon,
+    check_each_column_has_one_source,
+    count,
+    declarations_of,
+    declare,
+    flag,
+    headings_of,
+    like,
+    one_of,
+)
 
-_BONUS = 1000
-_clean_once = lru_cache(maxsize=4096, typed=True)(clean_value)
+BODY, WEAPON, DEFENSE, TACTIC = FormSection
+# The fields of free text, besides his name. They have no check and no place in the form.
+NOTES = ("about", "ours", "spells", "profession", "race")
+
+# The scenario columns that no field gives as it stands. A fight works these out from his tactic and from how it has gone.
+SET_BY_FIGHTS = (
+    *("ob_is_whole", "maneuver", "speed", "activity", "own_parry", "own_parry_points"),
+    *("own_hits_lost", "own_penalty", "own_exhaustion"),
+    *("parry_weapon", "parry_points", "parry_ob", "hit_points", "armor_wear", "target_state"),
+    *("round", "distance", "position", "ball_centre", "modifier"),
+)
+# And these it leaves empty.
+NOT_IN_FIGHTS = ("attack_type", "aware", "cover", "fumble", "parry_bonus", "surprised")
+
+_SIDEARMS = ("sidearm", "backup", "backup weapon", "secondary", "secondary weapon")
+_SIDEARM_OBS = [
+    heading
+    for sidearm in _SIDEARMS
+    for ob in ("OB", "total OB", "offensive bonus")
+    for heading in (f"{sidearm} {ob}", f"{ob} {sidearm}", f"{ob} with {sidearm}")
+]
+_YES_OR_NO_SHIELD = dict.fromkeys(("yes", "y", "true"), "normal") | dict.fromkeys(("no", "n", "false"))
 
 
-def _like(
-    column: str, name: str | None = None, label: str | None = None, description: str | None = None, **more: Any
-) -> Column:
-    base = COLUMNS[column]
-    if isinstance(base, Number) and base.high == limits.BONUS:
-        more = {"low": -_BONUS, "high": _BONUS} | more
-    return replace(
-        base, name=name or column, label=label or base.label, description=description or f"His {base.label}.", **more
+@dataclass(frozen=True, kw_only=True, repr=False)
+class FighterFields:
+    """The fields of a `Fighter`, in the order that forms and saved files have them."""
+
+    name: str = "Fighter"
+    about: str = ""
+    ours: str = ""
+    spells: str = ""
+    profession: str = ""
+    race: str = ""
+
+    level: int = declare(
+        1,
+        BODY,
+        count("Level", "His level. It groups fighters, and changes no roll.", most=1000, slider_to=20, usual=1),
+        headed=["lvl"],
+    )
+    hit_points: int | None = declare(
+        None, BODY, like("hit_points", "The hits at which he falls unconscious. Required."), headed=["hits", "# hits"]
+    )
+    hits_taken: int = declare(
+        0, BODY, count("Hits taken", "The hits that he starts the fight with.", most=100_000, slider_to=100)
+    )
+    constitution: int = declare(
+        50,
+        BODY,
+        count(
+            "Constitution",
+            "The stat itself: he is dying at this many hits past his hit points.",
+            most=1000,
+            slider_to=100,
+            usual=50,
+        ),
+    )
+    co: float = declare(
+        0,
+        BODY,
+        like("qu", "His Constitution bonus, which sets how much stun knocks him out.", label="Constitution bonus"),
+    )
+    st: float = declare(
+        0,
+        BODY,
+        like("attacker_st", "His Strength bonus."),
+        attacker="attacker_st",
+        is_a_stat=True,
+        idle_beside_a_line=True,
+    )
+    ag: float = declare(0, BODY, like("ag", "His Agility bonus."), attacker="attacker_ag", target="ag", is_a_stat=True)
+    qu: float = declare(
+        0, BODY, like("qu", "His Quickness bonus."), attacker="attacker_qu", target="qu", is_a_stat=True
+    )
+    intuition: float = declare(
+        0,
+        BODY,
+        like("intuition", "His Intuition bonus."),
+        target="intuition",
+        headed=["in", "in bonus"],
+        is_a_stat=True,
+    )
+    sd: float = declare(
+        0,
+        BODY,
+        like("attacker_sd", "His Self Discipline bonus, which counts in a bolt's OB."),
+        attacker="attacker_sd",
+        is_a_stat=True,
+        idle_beside_a_line=True,
+    )
+
+    weapon: str = declare(
+        "",
+        WEAPON,
+        like("weapon", "His weapon or attack. Required, unless he has `attacks`, in which it is what We means."),
+        attacker="weapon",
+    )
+    attacks: str = declare(
+        "",
+        WEAPON,
+        AttackLineText("attacks", "Attacks", "A creature's attacks as a bestiary prints them, each with its whole OB."),
+    )
+    ranks: int | None = declare(
+        None,
+        WEAPON,
+        like("ranks", "His ranks in it. If not given, there is no rank bonus and no penalty."),
+        attacker="ranks",
+        idle_beside_a_line=True,
+    )
+    category_ranks: int | None = declare(
+        None, WEAPON, like("category_ranks"), attacker="category_ranks", idle_beside_a_line=True
+    )
+    ob: float = declare(
+        0,
+        WEAPON,
+        like("ob", "What his profession, items and anything else add to OB.", label="Other OB", travel=(0, 80, 1)),
+        attacker="ob",
+    )
+    parry_material: int = declare(
+        0,
+        WEAPON,
+        count(
+            "OB from material",
+            "The part of his other OB that is his weapon's material, which an option of Ars Certo keeps out of parries.",
+            most=HIGHEST_BONUS,
+            slider_to=30,
+        ),
+        target="parry_material",
+        only_with=["melee", "missile"],
+    )
+    material: str = declare(
+        "normal",
+        WEAPON,
+        like("material", "His weapon's material, which picks the column of a large creature's criticals."),
+        attacker="material",
+        headed=["weapon material"],
+    )
+    off_hand: str | None = declare(
+        None,
+        WEAPON,
+        a_weapon("Off hand", "A second one-handed melee weapon. Both then attack with the Two-Weapon skill."),
+        only_with=["melee"],
+        idle_beside_a_line=True,
+    )
+    two_weapon_ranks: int | None = declare(
+        None,
+        WEAPON,
+        like("two_weapon_ranks", "His ranks in that skill, which cannot exceed his `ranks`."),
+        attacker="two_weapon_ranks",
+        needs="off_hand",
+        idle_beside_a_line=True,
+    )
+    size: str | None = declare(
+        None,
+        WEAPON,
+        like("size", "The size of an animal's attack.", usual=None),
+        attacker="size",
+        only_with=["animal"],
+        idle_beside_a_line=True,
+    )
+    degree: int | None = declare(
+        None,
+        WEAPON,
+        like("degree", "The degree that a martial artist fights in."),
+        attacker="degree",
+        only_with=["martial arts"],
+    )
+    best_degree: int | None = declare(
+        None,
+        WEAPON,
+        like("best_degree", "The highest degree that he knows."),
+        attacker="best_degree",
+        only_with=["martial arts"],
+    )
+    lore: float | None = declare(
+        None,
+        WEAPON,
+        like("lore", "His General Lore bonus, which under Aernth caps a martial artist's rank bonus."),
+        attacker="lore",
+        only_with=["martial arts"],
+        idle_beside_a_line=True,
+    )
+    monk: bool = declare(
+        False, WEAPON, flag("Monk", "Whether he is a Monk or a Warrior Monk."), only_with=["martial arts"]
+    )
+    sidearm: str | None = declare(
+        None,
+        WEAPON,
+        a_weapon("Sidearm", "What an archer fights with once he is engaged, and a caster once he has run out."),
+        headed=_SIDEARMS,
+    )
+    sidearm_ranks: int = declare(
+        0,
+        WEAPON,
+        like("ranks", "His skill and category ranks in that.", label="Sidearm ranks"),
+        headed=[f"{sidearm} ranks" for sidearm in _SIDEARMS],
+        needs="sidearm",
+    )
+    sidearm_ob: float | None = declare(
+        None,
+        WEAPON,
+        like(
+            "ob",
+            "His whole OB with the sidearm, in place of ranks, stats and other OB.",
+            label="Sidearm OB",
+            usual=None,
+        ),
+        headed=_SIDEARM_OBS,
+        needs="sidearm",
+    )
+    prepare: int | None = declare(
+        None,
+        WEAPON,
+        count(
+            "Rounds to prepare",
+            "A caster's rounds of preparing each spell; 2 if not given.",
+            most=10,
+            slider_to=3,
+            usual=2,
+        ),
+        only_with=["bolt", "ball"],
+    )
+    casts: int | None = declare(
+        None,
+        WEAPON,
+        count(
+            "Spells in a fight",
+            "The spells that he can cast in a fight. If not given, he never runs out.",
+            most=1000,
+            slider_to=10,
+            usual=5,
+        ),
+        only_with=["bolt", "ball"],
+    )
+
+    at: int = declare(
+        1,
+        DEFENSE,
+        like("at", "His armor type."),
+        attacker="attacker_at",
+        target="at",
+        headed=["armor", "AT (DB)", "armor (DB)", "armor type (DB)"],
+    )
+    magic_armor: bool = declare(
+        False, DEFENSE, like("magic_armor", "Whether his armor is magical."), target="magic_armor"
+    )
+    armor_quality: float = declare(
+        0, DEFENSE, like("armor_quality", "His armor's own DB bonus."), target="armor_quality"
+    )
+    armor_wear: float = declare(0, DEFENSE, like("armor_wear", "How worn it is when the fight starts."))
+    db: float = declare(0, DEFENSE, like("db", "Any other DB.", label="Other DB", travel=(0, 50, 1)), target="db")
+    shield: str | None = declare(
+        None,
+        DEFENSE,
+        like("shield", "His shield. A plain yes is a normal one.", synonyms=_YES_OR_NO_SHIELD),
+        target="shield",
+    )
+    dodge_ranks: int = declare(0, DEFENSE, like("dodge_ranks", "His ranks in Dodge."), target="dodge_ranks")
+    parry_ranks: int = declare(0, DEFENSE, like("parry_ranks", "His ranks in Parry."), target="parry_ranks")
+    shield_ranks: int = declare(0, DEFENSE, like("shield_ranks", "His ranks in Shield."), target="shield_ranks")
+    creature: str | None = declare(
+        None,
+        DEFENSE,
+        like("creature", "Whether he is large or super-large."),
+        target="creature",
+        headed=["size/crit", "size/critical", "crit"],
+    )
+    critical_code: str | None = declare(None, DEFENSE, like("critical_code"), target="critical_code")
+    ignores: str | None = declare(None, DEFENSE, like("ignores"), target="ignores")
+
+    maneuvers: tuple[str, ...] = declare(
+        ("forehand", "parry"),
+        TACTIC,
+        Listed(
+            "maneuvers",
+            "Knows",
+            "The maneuvers that he knows, which under Ars Certo are all that he can use.",
+            usual="forehand",
+            source=lambda settings: settings.maneuvers.list,
+        ),
+    )
+    attack: str = declare(
+        "forehand",
+        TACTIC,
+        like(
+            "maneuver",
+            "Tactic: the maneuver that gives his attack's speed and type.",
+            label="Attacks with",
+            usual="forehand",
+        ),
+    )
+    parry_share: float = declare(
+        0,
+        TACTIC,
+        share("parry_share", "Parry share", "Tactic: the share of his OB that he moves to DB.", step=0.1),
+        headed=["parry (%)"],
+    )
+    parry: str | None = declare(
+        None, TACTIC, like("parry", "Tactic: a declared half or full parry, in place of a share."), target="parry"
+    )
+    parry_speed: str = declare(
+        "normal", TACTIC, like("parry_speed", "Tactic: its speed."), target="parry_speed", needs="parry"
+    )
+    parries: int = declare(
+        1,
+        TACTIC,
+        count(
+            "Parries",
+            "Tactic: how many such parries he declares in a round, under Ars Certo.",
+            least=1,
+            most=20,
+            slider_to=3,
+            usual=1,
+        ),
+        needs="parry",
+    )
+    blocks: int = declare(
+        1,
+        TACTIC,
+        count(
+            "Blocks",
+            "Tactic: how many shield blocks he declares in a round, under Ars Certo.",
+            most=20,
+            slider_to=4,
+            usual=1,
+        ),
+    )
+    pull: bool = declare(
+        False,
+        TACTIC,
+        flag("Pulls punches", "Tactic: whether he pulls a punch that would kill, as far as Aernth's rules let him."),
+        only_with=["martial arts"],
+    )
+    hurry: bool = declare(
+        False,
+        TACTIC,
+        flag("Hurries shots", "Tactic: whether he shoots with as little as 30% activity rather than lose a round."),
+        only_with=["missile"],
+    )
+    throws: bool = declare(
+        False,
+        TACTIC,
+        flag(
+            "Throws",
+            "Tactic: whether he throws his weapon or his sidearm, whichever reaches further, once before the sides meet. "
+            "He then fights with the other, or with his fists.",
+        ),
+        only_with=["melee", "missile"],
+    )
+    target: str = declare(
+        "nearest",
+        TACTIC,
+        one_of(
+            "Target",
+            "Tactic: whom he attacks. The weakest and the strongest go by the hits that they have left.",
+            "nearest",
+            "weakest",
+            "strongest",
+        ),
+    )
+    line: str = declare(
+        "front",
+        TACTIC,
+        one_of(
+            "Line",
+            "Tactic: where he stands. The back line is out of melee while the front line holds.",
+            "front",
+            "back",
+            synonyms={"rear": "back"},
+        ),
     )
 
 
-def _count(name: str, label: str, description: str, most: int, travel: int, usual: int, least: int = 0) -> Number:
-    return Number(name, label, description, least, most, whole=True, travel=(least, travel, 1), usual=usual)
+# All the rest follows from the declarations.
+DECLARATIONS = declarations_of(FighterFields, texts=("name", *NOTES))
+check_each_column_has_one_source(DECLARATIONS, SET_BY_FIGHTS=SET_BY_FIGHTS, NOT_IN_FIGHTS=NOT_IN_FIGHTS)
 
-
-@dataclass(frozen=True, eq=False)
-class AttackLineText(Column):
-    """A creature's attacks, which are kept as they were written."""
-
-    usual: str = ""
-
-    @property
-    def accepts(self) -> str:
-        return "a line such as 60MCl60/40MBi40"
-
-    def dtype(self, rules: Rules) -> pl.DataType:
-        return pl.String()
-
-    def _clean(self, values: pl.Series, rules: Rules, first_row: int | None) -> pl.Series:
-        if values.dtype != pl.String:
-            raise self.refuse(values, values.is_not_null(), rules, first_row)
-        lines = values.str.replace_all(r"\s+", " ").str.strip_chars().replace("", None)
-        for line in lines.drop_nulls():
-            attack_line(line, "")
-        return lines
-
-
-_DECLARED = [
-    _count("level", "Level", "His level. It groups fighters, and changes no roll.", 1000, 20, 1),
-    _like("hit_points", description="The hits at which he falls unconscious. Required."),
-    _count("hits_taken", "Hits taken", "The hits that he starts the fight with.", 100_000, 100, 0),
-    _count(
-        "constitution",
-        "Constitution",
-        "The stat itself: he is dying at this many hits past his hit points.",
-        1000,
-        100,
-        50,
-    ),
-    _like("qu", "co", "Constitution bonus", "His Constitution bonus, which sets how much stun knocks him out."),
-    _like("qu", "st", "Strength", "His Strength bonus."),
-    *(_like(stat, description=f"His {COLUMNS[stat].label} bonus.") for stat in ("ag", "qu", "intuition")),
-    _like("qu", "sd", "Self Discipline", "His Self Discipline bonus, which counts in a bolt's OB."),
-    _like(
-        "weapon", description="His weapon or attack. Required, unless he has `attacks`, in which it is what We means."
-    ),
-    AttackLineText("attacks", "Attacks", "A creature's attacks as a bestiary prints them, each with its whole OB."),
-    _like("ranks", description="His ranks in it. If not given, there is no rank bonus and no penalty."),
-    _like("category_ranks", description=COLUMNS["category_ranks"].description),
-    _like(
-        "ob", label="Other OB", description="What his profession, items and anything else add to OB.", travel=(0, 80, 1)
-    ),
-    _count(
-        "parry_material",
-        "OB from material",
-        "The part of his other OB that is his weapon's material, which an option of Ars Certo keeps out of parries.",
-        _BONUS,
-        30,
-        0,
-    ),
-    _like("material", description="His weapon's material, which picks the column of a large creature's criticals."),
-    WeaponName("off_hand", "Off hand", "A second one-handed melee weapon. Both then attack with the Two-Weapon skill."),
-    _like("ranks", "two_weapon_ranks", "Two-Weapon ranks", "His ranks in that skill, which cannot exceed his `ranks`."),
-    _like("size", description="The size of an animal's attack.", usual=None),
-    _like("degree", description="The degree that a martial artist fights in."),
-    _like("best_degree", description="The highest degree that he knows."),
-    _like("lore", description="His General Lore bonus, which under Aernth caps a martial artist's rank bonus."),
-    yes_or_no("monk", "Monk", "Whether he is a Monk or a Warrior Monk."),
-    WeaponName(
-        "sidearm", "Sidearm", "What an archer fights with once he is engaged, and a caster once he has run out."
-    ),
-    _like("ranks", "sidearm_ranks", "Sidearm ranks", "His skill and category ranks in that."),
-    _like(
-        "ob",
-        "sidearm_ob",
-        "Sidearm OB",
-        "His whole OB with the sidearm, in place of ranks, stats and other OB.",
-        usual=None,
-    ),
-    _count("prepare", "Rounds to prepare", "A caster's rounds of preparing each spell; 2 if not given.", 10, 3, 2),
-    _count(
-        "casts",
-        "Spells in a fight",
-        "The spells that he can cast in a fight. If not given, he never runs out.",
-        1000,
-        10,
-        5,
-    ),
-    _like("at", description="His armor type."),
-    _like("magic_armor", description="Whether his armor is magical."),
-    _like("armor_quality", description="His armor's own DB bonus."),
-    _like("armor_wear", description="How worn it is when the fight starts."),
-    _like("db", label="Other DB", description="Any other DB.", travel=(0, 50, 1)),
-    _like(
-        "shield",
-        description="His shield. A plain yes is a normal one.",
-        synonyms=dict.fromkeys(("yes", "y", "true"), "normal") | dict.fromkeys(("no", "n", "false")),
-    ),
-    *(_like(f"{skill}_ranks", description=f"His ranks in {skill.title()}.") for skill in ("dodge", "parry", "shield")),
-    _like("creature", description="Whether he is large or super-large."),
-    _like("critical_code", description=COLUMNS["critical_code"].description),
-    _like("ignores", description=COLUMNS["ignores"].description),
-    Listed(
-        "maneuvers",
-        "Knows",
-        "The maneuvers that he knows, which under Ars Certo are all that he can use.",
-        usual="forehand",
-        source=lambda s: s.maneuvers.list,
-    ),
-    _like(
-        "maneuver",
-        "attack",
-        "Attacks with",
-        "Tactic: the maneuver that gives his attack's speed and type.",
-        usual="forehand",
-    ),
-    Number(
-        "parry_share",
-        "Parry share",
-        "Tactic: the share of his OB that he moves to DB.",
-        0,
-        1,
-        travel=(0, 1, 0.1),
-        advice=" (40% is 0.4)",
-    ),
-    _like("parry", description="Tactic: a declared half or full parry, in place of a share."),
-    _like("parry_speed", description="Tactic: its speed."),
-    _count("parries", "Parries", "Tactic: how many such parries he declares in a round, under Ars Certo.", 20, 3, 1, 1),
-    _count("blocks", "Blocks", "Tactic: how many shield blocks he declares in a round, under Ars Certo.", 20, 4, 1),
-    yes_or_no(
-        "pull", "Pulls punches", "Tactic: whether he pulls a punch that would kill, as far as Aernth's rules let him."
-    ),
-    yes_or_no(
-        "hurry", "Hurries shots", "Tactic: whether he shoots with as little as 30% activity rather than lose a round."
-    ),
-    yes_or_no(
-        "throws",
-        "Throws",
-        "Tactic: whether he throws his weapon or his sidearm, whichever reaches further, once before the sides meet. "
-        "He then fights with the other, or with his fists.",
-    ),
-    Choice(
-        "target",
-        "Target",
-        "Tactic: whom he attacks. The weakest and the strongest go by the hits that they have left.",
-        ("nearest", "weakest", "strongest"),
-        usual="nearest",
-    ),
-    Choice(
-        "line",
-        "Line",
-        "Tactic: where he stands. The back line is out of melee while the front line holds.",
-        ("front", "back"),
-        {"rear": "back"},
-        usual="front",
-    ),
-]
-FIELDS = {column.name: column for column in _DECLARED}
-# The fields of text, besides his name.
-NOTES = ("about", "ours", "spells", "profession", "race")
-STAT_BONUSES = ("st", "ag", "qu", "intuition", "sd")
-_SIDEARMS = ["sidearm", "backup", "backup weapon", "secondary", "secondary weapon"]
+# Each field's label, description and check.
+FIELDS = {name: declared.takes for name, declared in DECLARATIONS.items()}
+# The fields under each heading of the form.
+FORM_SECTIONS = {
+    section.value: tuple(name for name, declared in DECLARATIONS.items() if declared.section is section)
+    for section in FormSection
+}
+STAT_BONUSES = tuple(name for name, declared in DECLARATIONS.items() if declared.is_a_stat)
 # The field that each `heading_key` stands for, in a sheet or a file.
-FIELD_NAMES = {name: name for name in ("name", *NOTES)} | headings(
-    _DECLARED,
-    {
-        "level": ["lvl"],
-        "hit_points": ["hits", "# hits"],
-        "at": ["armor", "AT (DB)", "armor (DB)", "armor type (DB)"],
-        "creature": ["size/crit", "size/critical", "crit"],
-        "material": ["weapon material"],
-        "sidearm": _SIDEARMS,
-        "sidearm_ranks": [f"{sidearm} ranks" for sidearm in _SIDEARMS],
-        "sidearm_ob": [
-            heading
-            for sidearm in _SIDEARMS
-            for ob in ("OB", "total OB", "offensive bonus")
-            for heading in (f"{sidearm} {ob}", f"{ob} {sidearm}", f"{ob} with {sidearm}")
-        ],
-        "parry_share": ["parry (%)"],
-        **{stat: [f"{FIELDS[stat].label} bonus", f"{stat} bonus"] for stat in STAT_BONUSES},
-        "intuition": ["in", "in bonus", "intuition bonus"],
-    },
-)
+FIELD_NAMES = {name: name for name in ("name", *NOTES)} | headings_of(DECLARATIONS)
 FIELD_NAMES |= {"fighter": "name", "character": "name", "spell": "spells"}
+# The field that gives each scenario column when he attacks, and when he is attacked.
+AS_ATTACKER = {declared.attacker: name for name, declared in DECLARATIONS.items() if declared.attacker}
+AS_TARGET = {declared.target: name for name, declared in DECLARATIONS.items() if declared.target}
+
+# A search makes hundreds of fighters who differ in a field or two, so plain values are checked only once.
+_clean_once = lru_cache(maxsize=4096, typed=True)(clean_value)
 
 
 def in_a_form(column: Column) -> Column:
-    """A field as a form labels it. Beside "Constitution", a plain "Strength" would be taken for the stat itself."""
+    """Label a field as a form does. Beside "Constitution", a plain "Strength" would be taken for the stat itself."""
     return replace(column, label=f"{column.label} bonus") if column.name in STAT_BONUSES else column
 
 
 def cleaned_field(name: str, value: Any, rules: Rules) -> Any:
+    """Check a value of a field, and return it in the one form that a fighter keeps. An empty one gives None."""
     if value is None:
         return None
     if name not in FIELDS:
@@ -235,13 +444,12 @@ def cleaned_field(name: str, value: Any, rules: Rules) -> Any:
         known = (_cleaned_value(name, word, rules) for word in words)
         return None if value == "" else tuple(dict.fromkeys(filter(None, known)))
     if is_many(value) or isinstance(value, Mapping):
-        raise InputError(f"{name} is {quote(value)}; it must be {FIELDS[name].accepts}")
+        raise InputError(CodeName(name), f" is {quote(value)}; it must be {FIELDS[name].accepts}", value=value)
     if isinstance(FIELDS[name], WeaponName):
         rules = with_my_weapons(rules, [value])
     return _cleaned_value(name, value, rules)
 
 
 def _cleaned_value(name: str, value: object, rules: Rules) -> Any:
-    """A search makes hundreds of fighters who differ in a field or two, so plain values are checked only once."""
     check = _clean_once if isinstance(value, str | int | float) else clean_value
     return check(FIELDS[name], value, rules)

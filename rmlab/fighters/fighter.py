@@ -16,7 +16,7 @@ from rmlab.core.rules.columns import WeaponName
 from rmlab.core.rules.headings import heading_key
 from rmlab.errors import InputError, hint, quote
 from rmlab.fighters.checks import check_together
-from rmlab.fighters.fields import FIELD_NAMES, FIELDS, cleaned_field
+from rmlab.fighters.fields import FIELD_NAMES, FIELDS, FighterFields, cleaned_field
 from rmlab.fighters.notation import spelt_out
 from rmlab.files.disk import as_path, check_format, read_text, read_toml, write_bytes
 from rmlab.files.rules.comments import with_comments_of
@@ -29,7 +29,7 @@ ROSTER = sorted(DATA.glob("fighters/*.toml"))
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Fighter:
+class Fighter(FighterFields):
     """Someone to put in a duel: his body, his skills, his gear and his tactic.
 
     Give the fields by name, or use `Fighter.load` or `Fighter.read`. He cannot be changed, but `tune` makes a copy.
@@ -60,65 +60,6 @@ class Fighter:
     30.0
     """
 
-    name: str = "Fighter"
-    about: str = ""
-    ours: str = ""
-    spells: str = ""
-    profession: str = ""
-    race: str = ""
-    level: int = 1
-    hit_points: int | None = None
-    hits_taken: int = 0
-    constitution: int = 50
-    co: float = 0
-    st: float = 0
-    ag: float = 0
-    qu: float = 0
-    intuition: float = 0
-    sd: float = 0
-    weapon: str = ""
-    attacks: str = ""
-    ranks: int | None = None
-    category_ranks: int | None = None
-    ob: float = 0
-    parry_material: int = 0
-    material: str = "normal"
-    off_hand: str | None = None
-    two_weapon_ranks: int | None = None
-    size: str | None = None
-    degree: int | None = None
-    best_degree: int | None = None
-    lore: float | None = None
-    monk: bool = False
-    sidearm: str | None = None
-    sidearm_ranks: int = 0
-    sidearm_ob: float | None = None
-    prepare: int | None = None
-    casts: int | None = None
-    at: int = 1
-    magic_armor: bool = False
-    armor_quality: float = 0
-    armor_wear: float = 0
-    db: float = 0
-    shield: str | None = None
-    dodge_ranks: int = 0
-    parry_ranks: int = 0
-    shield_ranks: int = 0
-    creature: str | None = None
-    critical_code: str | None = None
-    ignores: str | None = None
-    maneuvers: tuple[str, ...] = ("forehand", "parry")
-    attack: str = "forehand"
-    parry_share: float = 0
-    parry: str | None = None
-    parry_speed: str = "normal"
-    parries: int = 1
-    blocks: int = 1
-    pull: bool = False
-    hurry: bool = False
-    throws: bool = False
-    target: str = "nearest"
-    line: str = "front"
     rules: InitVar[RulesLike] = None
 
     def __post_init__(self, rules: RulesLike) -> None:

@@ -4,15 +4,16 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from rmlab.core.engine.scenarios import one_scenario
+import polars as pl
+
 from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rule_set import Rules, given_rules
-from rmlab.core.rules.book import OWN_DEFENSE
+from rmlab.core.rules.book import COLUMNS
 from rmlab.core.tables.criticals import MATERIALS
 from rmlab.errors import InputError, quote
 from rmlab.fighters.attack_line import attack_line
-from rmlab.fighters.fields import cleaned_field
-from rmlab.files.sheets.totals import sheet_totals
+from rmlab.fighters.fields import AS_TARGET, cleaned_field
+from rmlab.fighters.sheet_totals import COUNTED, sheet_totals
 from rmlab.names import key
 
 # The letter says how a level or hit points vary from one creature to the next. In our reading they do not.
@@ -37,7 +38,7 @@ _WITH_MATERIAL = re.compile(
 _BONUS_AND_WORDS = re.compile(r"[-+−–][0-9]{1,2} (?P<weapon>[\w '-]{0,60}[^\W\d]{5})")
 _WITH_BONUS = (re.compile(rf"{_BONUS} ?(?P<weapon>.{{1,200}})"), re.compile(rf"(?P<weapon>.{{1,200}}?),? ?{_BONUS}"))
 # What a printed DB holds, besides the flat bonus.
-_IN_A_PRINTED_DB = tuple(name for name in OWN_DEFENSE if name != "db")
+_IN_A_PRINTED_DB = {column: AS_TARGET[column] for column in COUNTED["total_db"] if column != "db"}
 
 
 def spelt_out(
@@ -134,7 +135,11 @@ def defense_fields(found: re.Match[str], others: Mapping[str, object], rules: Ru
             )
         fields["shield"] = "normal"
     whole = {**others, **fields}
-    held = {name: value for name in _IN_A_PRINTED_DB if (value := cleaned_field(name, whole.get(name), rules))}
+    held = {
+        column: value
+        for column, name in _IN_A_PRINTED_DB.items()
+        if (value := cleaned_field(name, whole.get(name), rules))
+    }
     return fields | {"db": _signed(parts["db"]) - _db_from(**held)}
 
 
@@ -157,10 +162,12 @@ def is_a_line(text: str, rules: Rules) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _db_from(**fields: object) -> int:
-    """The DB in melee that some of a fighter's fields give, as a sheet reckons it."""
+def _db_from(**columns: object) -> int:
+    """Reckon the DB in melee that some of a target's columns give, as a sheet does."""
     book = given_rules(None)
-    return int(sheet_totals(one_scenario({"weapon": "broadsword", "at": 1} | fields, book), book)["total_db"][0])
+    row = {"weapon": "broadsword", "at": 1} | columns
+    scenario = pl.DataFrame([COLUMNS[name].clean(pl.Series([value]), book) for name, value in row.items()])
+    return int(sheet_totals(scenario, book)["total_db"][0])
 
 
 def _is_a_weapon(text: str, rules: Rules) -> bool:

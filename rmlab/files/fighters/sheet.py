@@ -8,12 +8,12 @@ from pathlib import Path
 from rmlab import limits
 from rmlab.core.rule_set import Rules
 from rmlab.fighters.fighter import Fighter, with_weapons_of
+from rmlab.fighters.sheet_totals import FLAT
 from rmlab.files.fighters.editions import check_has_totals, leave_out_rm2_bonuses
 from rmlab.files.fighters.headings import NEEDED, columns_of, needed_column
 from rmlab.files.fighters.rows import FighterRow, check_no_gaps, fighter_in, rows_of
 from rmlab.files.fighters.totals import Answers, is_plain, question_about, which_total, with_total
 from rmlab.files.sheets.sheet import read_blocks
-from rmlab.files.sheets.totals import FLAT
 
 
 @dataclass(frozen=True)

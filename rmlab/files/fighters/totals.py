@@ -5,18 +5,18 @@ from pathlib import Path
 
 import polars as pl
 
-from rmlab.core.engine.grid import as_series
 from rmlab.core.rule_set import Rules
-from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.headings import heading_key
 from rmlab.errors import InputError, quote
 from rmlab.fighters.arms import main_arms
+from rmlab.fighters.columns import arm_columns, frame_of, guard_columns
 from rmlab.fighters.fighter import Fighter
 from rmlab.fighters.notation import is_a_line, is_a_printed_db
+from rmlab.fighters.sheet_totals import COUNTED, FLAT, sheet_totals
 from rmlab.files.fighters.headings import is_in_our_names
 from rmlab.files.fighters.rows import FighterRow
 from rmlab.files.sheets.lines import column_letters
-from rmlab.files.sheets.totals import COUNTED, FLAT, TOTALS, flat_bonus, sheet_totals
+from rmlab.files.sheets.totals import TOTALS, flat_bonus
 
 # For "ob" or "db", whether a column that is headed so plainly is the total.
 Answers = Mapping[str, bool]
@@ -96,13 +96,9 @@ def with_total(total: str, rows: list[FighterRow], fighters: list[Fighter], rule
 
 def _scenarios(total: str, fighters: list[Fighter], rules: Rules) -> pl.DataFrame:
     """The scenario that each one's total is reckoned in: his main attack, or a melee attack on him from the front."""
-    rows = [
-        _attack_of(each, rules) if total == "total_ob" else vars(each) | {"weapon": "broadsword"} for each in fighters
-    ]
-    names = dict.fromkeys(("weapon", "at", *COUNTED[total]))
-    return pl.DataFrame([COLUMNS[name].clean(as_series(name, [row[name] for row in rows]), rules) for name in names])
-
-
-def _attack_of(fighter: Fighter, rules: Rules) -> dict[str, object]:
-    stats = {f"attacker_{stat}": getattr(fighter, stat) for stat in ("st", "ag", "qu", "sd")}
-    return vars(fighter) | vars(main_arms(fighter, rules).attacks[0]) | stats
+    rows = []
+    for fighter in fighters:
+        arm = main_arms(fighter, rules).attacks[0]
+        own = arm_columns(fighter, arm) if total == "total_ob" else guard_columns(fighter, arm)
+        rows.append({"weapon": "broadsword", "at": 1} | {name: own[name] for name in COUNTED[total]})
+    return frame_of(rows, rules)

@@ -1,57 +1,19 @@
 """A sheet's Total OB and Total DB. They hold what ranks, stats and a shield give, so the flat bonus is the rest."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 
 import polars as pl
 
 from rmlab.core.engine.odds import RESULTS
-from rmlab.core.engine.prepared import built_in_totals
-from rmlab.core.rule_set import Rules, given_rules
-from rmlab.core.rules.ars_certo.defense_skills import SKILLS
-from rmlab.core.rules.book import COLUMNS, OWN_DEFENSE
+from rmlab.core.rule_set import Rules
 from rmlab.core.rules.columns import Number
 from rmlab.errors import quote
+from rmlab.fighters.sheet_totals import COUNTED, FLAT, sheet_totals
 from rmlab.files.sheets.sheet import Records
 
-FLAT = {"total_ob": "ob", "total_db": "db"}
 TOTALS = {name: Number(name, RESULTS[name].label, RESULTS[name].description) for name in FLAT}
-# The columns that a character sheet counts in each total.
-COUNTED = {
-    "total_ob": (
-        *("ob", "weapon", "ranks", "category_ranks", "two_weapon_ranks", "lore"),
-        *("attacker_st", "attacker_ag", "attacker_qu", "attacker_sd"),
-    ),
-    "total_db": OWN_DEFENSE,
-}
 # With those that say which attack it is. Every other column is a circumstance.
 _STANDING = {*COUNTED["total_ob"], *COUNTED["total_db"], "distance"}
-
-
-def sheet_totals(scenarios: pl.DataFrame, names: Rules) -> pl.DataFrame:
-    """Reckon `total_ob` and `total_db` as a character sheet or a bestiary does: under RMSS's own numbers.
-
-    A row with ranks in Ars Certo's defense skills has those in its DB. `names` only says what a user's own weapons and
-    maneuvers are. Under the rules that are being tested, a total would cancel whatever they change.
-    """
-
-    def totals(book: Rules) -> pl.DataFrame:
-        # Each rule set numbers its weapons and maneuvers in its own way.
-        listed = (COLUMNS[each.name].clean(each, book) for each in scenarios if each.dtype == pl.Enum)
-        return built_in_totals(scenarios.with_columns(listed), book).select(*FLAT)
-
-    plain = totals(_rmss_knowing(names, defense_skills=False))
-    ranks = [scenarios[name] > 0 for skill in SKILLS if (name := f"{skill}_ranks") in scenarios.columns]
-    if not any(each.any() for each in ranks):
-        return plain
-    skilled = totals(_rmss_knowing(names, defense_skills=True))["total_db"]
-    return plain.with_columns(total_db=pl.when(pl.any_horizontal(ranks)).then(skilled).otherwise("total_db"))
-
-
-@lru_cache(maxsize=16)
-def _rmss_knowing(names: Rules, *, defense_skills: bool) -> Rules:
-    book = given_rules(None).with_entries_of(names)
-    return book.tune({"defense.skills": True}) if defense_skills else book
 
 
 def flat_bonus(

@@ -15,7 +15,7 @@ from rmlab.core.rules.columns import Column, WeaponName
 from rmlab.errors import InputError, listing
 from rmlab.fighters.attack_line import attack_line
 from rmlab.fighters.creature_line import EXAMPLE, pasted_fields
-from rmlab.fighters.fields import FIELDS, NOTES, in_a_form
+from rmlab.fighters.fields import FIELDS, FORM_SECTIONS, NOTES, in_a_form
 from rmlab.fighters.fighter import Fighter
 from rmlab.fighters.idle_fields import idle_fields, uses_a_weapon
 from rmlab.files.fighters.saved import FIGHTERS, built_in_fighters, my_fighters
@@ -31,21 +31,11 @@ PASTE = "paste"
 _read_once = lru_cache(maxsize=16)(pasted_fields)
 
 
-def _between(first: str, last: str) -> tuple[str, ...]:
-    names = list(FIELDS)
-    return tuple(names[names.index(first) : names.index(last) + 1])
-
-
 class FighterForm(Form):
     """A pasted line is opened as a saved fighter is: it has a draft of its own, and takes nothing from the code."""
 
     chart, thing, save_label = VIEWS["fighter"], "fighter", "Save fighter"
-    sections: ClassVar = {
-        "Body": _between("level", "sd"),
-        "Weapon": _between("weapon", "casts"),
-        "Defense": _between("at", "ignores"),
-        "Tactic": _between("maneuvers", "line"),
-    }
+    sections: ClassVar = FORM_SECTIONS
 
     def saved_names(self) -> list[str]:
         return [*my_fighters(), *built_in_fighters()]
