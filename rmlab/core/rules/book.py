@@ -74,6 +74,34 @@ class Book(Section):
     new_weapon: Weapon
     weapons: Named[Weapon]
 
+    @property
+    def defense_skills(self) -> DefenseSkills:
+        return self.defense
+
+    @property
+    def timed_parries(self) -> TimedParries:
+        return self.parry
+
+    @property
+    def large_creatures(self) -> LargeCreatures:
+        return self.wounds
+
+    @property
+    def linear_range(self) -> LinearRange:
+        return self.range
+
+    @property
+    def style_progressions(self) -> StyleProgressions:
+        return self.categories
+
+    @property
+    def training(self) -> Training:
+        return self.martial_arts
+
+    @property
+    def pulled_punches(self) -> PulledPunches:
+        return self.martial_arts
+
     def built_in_rules(self) -> list[Rule]:
         """Those that are off too."""
         return [rule for _, rule in self if isinstance(rule, Rule)]
