@@ -44,7 +44,7 @@ class Forms:
         self.qu = np.array([fighter.qu for fighter in fighters])
         self.speed = np.array([SPEEDS.index(rules.settings.maneuvers.list[each.attack].speed) for each in fighters])
         # How many attacks of a round his shield and his declared parry meet.
-        timed = rules.settings.parry.timed
+        timed = rules.settings.timed_parries.timed
         self.blocks = np.array([fighter.blocks if timed else np.inf for fighter in fighters])
         self.parries = np.array([fighter.parries if timed else np.inf for fighter in fighters])
         if rules.settings.clock.enabled:

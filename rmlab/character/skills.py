@@ -81,7 +81,7 @@ def skills_of(profession: str, armed: Fighter, rules: Rules, *, choice: int, lea
         skills.append(Skill(OFF_HAND, cost if is_alike else others[0]))
         skills.append(Skill(TWO_WEAPON, _known_cost(profession, "two_weapon", rules), not_above=(WEAPON, OFF_HAND)))
     skills.append(Skill(BODY, _known_cost(profession, "body_development", rules)))
-    if settings.defense.skills:
+    if settings.defense_skills.skills:
         skills += [Skill(name, settings.costs.defenses) for name in DEFENSES if name != "shield" or armed.shield]
     return tuple(skills)
 

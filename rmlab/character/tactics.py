@@ -71,7 +71,7 @@ def tactic_in_words(fighter: Fighter, foes: Sequence[Fighter], rules: Rules) -> 
     words = [attack, guard]
     if fighter.hurry:
         words.append("hurrying his shots")
-    if fighter.shield and fighter.blocks != 1 and rules.settings.parry.timed:
+    if fighter.shield and fighter.blocks != 1 and rules.settings.timed_parries.timed:
         words.append(count(fighter.blocks, "block"))
     return ", ".join(words)
 

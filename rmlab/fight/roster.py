@@ -34,7 +34,7 @@ class Roster:
         for fighter in given:
             check_fighter(fighter, rules)
         self.rules, settings = rules, rules.settings
-        self.timed, self.clocked = settings.parry.timed, settings.clock.enabled
+        self.timed, self.clocked = settings.timed_parries.timed, settings.clock.enabled
         # The length of a round: 1, or on the clock its ticks.
         self.round = max(round(settings.clock.round / settings.clock.tick), 1) if self.clocked else 1
 

@@ -258,7 +258,9 @@ def size_problem(fighter: Fighter, rules: Rules) -> str | None:
 def built_in_roster(rules: Rules) -> list[Fighter]:
     """Those by whose duels a rule is judged. Where the rules forbid parrying by points, those whose tactic that is do not parry."""
     roster = [from_file(path, rules) for path in ROSTER]
-    return roster if rules.settings.parry.allows_points else [each.tune(rules, parry_share=0) for each in roster]
+    return (
+        roster if rules.settings.timed_parries.allows_points else [each.tune(rules, parry_share=0) for each in roster]
+    )
 
 
 def as_fighter(given: Any, rules: Rules) -> Fighter:

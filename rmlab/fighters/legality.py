@@ -96,7 +96,7 @@ def _check_maneuvers(fighter: Fighter, arms: Arms, rules: Rules) -> None:
 @lru_cache(maxsize=limits.TACTICS)
 def tactic_problems(fighter: Fighter, rules: Rules) -> tuple[str, ...]:
     """Why a fighter could not declare his tactic in a round, with one of his weapons."""
-    timed = rules.settings.parry.timed
+    timed = rules.settings.timed_parries.timed
     problems: list[str] = []
     for arm in arms_of(fighter, rules).all:
         if arm.thrown:

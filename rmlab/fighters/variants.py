@@ -47,7 +47,7 @@ def tries_all(options: Options, rules: Rules) -> bool:
 
 
 def _kind(options: str | None, rules: Rules) -> str:
-    return named("options", options or ("all" if rules.settings.parry.timed else "shares"), _KINDS)
+    return named("options", options or ("all" if rules.settings.timed_parries.timed else "shares"), _KINDS)
 
 
 def _listed(
@@ -72,7 +72,7 @@ def _shares_up_to(most: float) -> list[float]:
 
 
 def _shares(fighter: Fighter, most: float, rules: Rules) -> dict[str, Changes]:
-    if not rules.settings.parry.allows_points:
+    if not rules.settings.timed_parries.allows_points:
         raise InputError(
             'these rules forbid parrying by points, so there are no shares to try; use "declared" or "all"'
         )
@@ -89,7 +89,7 @@ def _all(fighter: Fighter, most: float, rules: Rules) -> dict[str, Changes]:
     attacks = _known_attacks(fighter, rules) if rules.settings.maneuvers.learned else nine_attacks(fighter, rules)
     guards = {"no parry": _NO_PARRY}
     guards |= {f"{share:.0%} parry": _NO_PARRY | {"parry_share": share} for share in _shares_up_to(most)[1:]}
-    if not rules.settings.parry.timed:
+    if not rules.settings.timed_parries.timed:
         return _with_each(
             attacks, guards | {f"half parry{_cut(rules.settings.parry.half, most)}": _NO_PARRY | {"parry": "half"}}
         )

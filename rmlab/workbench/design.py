@@ -281,7 +281,7 @@ def _category(weapon: str, rules: Rules) -> str:
 
 def _described(name: str, rules: Rules) -> Properties:
     """All that the weapon's table must carry for it to be the same weapon in another rule set."""
-    weapon, rates = rules.settings.weapons[rules.arsenal.name(name)], rules.settings.range.rates
+    weapon, rates = rules.settings.weapons[rules.arsenal.name(name)], rules.settings.linear_range.rates
     settings = dict(weapon) | {"category": _category(name, rules)}
     if (rate := match(weapon.rate, rates)) and rate not in known.rates():
         settings["own_rate"] = dict(rates[rate])
