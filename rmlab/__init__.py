@@ -12,14 +12,14 @@ if TYPE_CHECKING:
     from rmlab.character.build import build as build
     from rmlab.charts.asking import chart as chart
     from rmlab.charts.table import show as show
+    from rmlab.core.engine.exact.odds import odds as odds
+    from rmlab.core.engine.exact.outcomes import outcomes as outcomes
     from rmlab.core.engine.expressions import absorb_chance as absorb_chance
     from rmlab.core.engine.expressions import armor_points as armor_points
     from rmlab.core.engine.expressions import range_modifier as range_modifier
     from rmlab.core.engine.expressions import rank_bonus as rank_bonus
     from rmlab.core.engine.grid import grid as grid
-    from rmlab.core.engine.odds import odds as odds
-    from rmlab.core.engine.outcomes import outcomes as outcomes
-    from rmlab.core.engine.resolve import resolve as resolve
+    from rmlab.core.engine.sample.resolve import resolve as resolve
     from rmlab.core.rule_set import Rules as Rules
     from rmlab.errors import InputError as InputError
     from rmlab.fight.armor_life import armor_life as armor_life
@@ -71,14 +71,14 @@ _HOMES = {
     "export_criticals": "rmlab.files.tables.critical_sheets",
     "grid": "rmlab.core.engine.grid",
     "impact": "rmlab.workbench.impact",
-    "odds": "rmlab.core.engine.odds",
-    "outcomes": "rmlab.core.engine.outcomes",
+    "odds": "rmlab.core.engine.exact.odds",
+    "outcomes": "rmlab.core.engine.exact.outcomes",
     "panel": "rmlab.lab.panel.panel",
     "range_modifier": "rmlab.core.engine.expressions",
     "rank_bonus": "rmlab.core.engine.expressions",
     "read_scenarios": "rmlab.files.scenarios.sheets",
     "reroll": "rmlab.lab.lesson",
-    "resolve": "rmlab.core.engine.resolve",
+    "resolve": "rmlab.core.engine.sample.resolve",
     "sensitivity": "rmlab.workbench.tuning",
     "show": "rmlab.charts.table",
     "skirmish": "rmlab.fight.duel",

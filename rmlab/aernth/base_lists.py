@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from rmlab.aernth.martial_arts import spell_user
-from rmlab.core.engine.rolling import whole_number
+from rmlab.core.engine.checks import whole_number
 from rmlab.core.rule_set import RulesLike, given_rules
 from rmlab.errors import InputError, listing, named, quote
 from rmlab.names import key

@@ -5,9 +5,8 @@ from typing import Any
 import polars as pl
 
 from rmlab import limits
+from rmlab.core.engine.checks import clean_value, whole_number
 from rmlab.core.engine.expressions import rank_bonus
-from rmlab.core.engine.rolling import whole_number
-from rmlab.core.engine.scenarios import clean_value
 from rmlab.core.rule_set import Rules, RulesLike, given_rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.rmss.attack import TOP_DEGREE

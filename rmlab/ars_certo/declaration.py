@@ -9,12 +9,10 @@ from itertools import islice
 import polars as pl
 
 from rmlab.ars_certo.maneuvers import unready_specials
-from rmlab.core.engine.checks import first_broken
+from rmlab.core.engine.checks import clean_value, clean_values, first_broken, one_row, one_scenario, whole_number
 from rmlab.core.engine.expressions import range_modifier
 from rmlab.core.engine.grid import is_many
-from rmlab.core.engine.prepared import prepare
-from rmlab.core.engine.rolling import whole_number
-from rmlab.core.engine.scenarios import clean_value, clean_values, one_row, one_scenario
+from rmlab.core.engine.pipeline.prepared import prepare
 from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rule_set import Rules, RulesLike, given_rules
 from rmlab.core.rules.ars_certo import categories

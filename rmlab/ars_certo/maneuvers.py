@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from rmlab import limits
+from rmlab.core.engine.checks import whole_number
 from rmlab.core.engine.expressions import allowance
-from rmlab.core.engine.rolling import whole_number
 from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rule_set import Rules, RulesLike, given_rules
 from rmlab.core.rules.ars_certo import categories

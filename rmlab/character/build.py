@@ -21,9 +21,8 @@ from rmlab.character.schooling import ENOUGH_POINTS
 from rmlab.character.search import search
 from rmlab.character.styles import Styles
 from rmlab.core.engine.arrays import Ints
+from rmlab.core.engine.checks import clean_value, whole_number
 from rmlab.core.engine.expressions import range_modifier
-from rmlab.core.engine.rolling import whole_number
-from rmlab.core.engine.scenarios import clean_value
 from rmlab.core.rule_set import RulesLike, given_rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.errors import InputError, quote

@@ -13,8 +13,7 @@ from rmlab.character.given_ranks import ranks_by_skill
 from rmlab.character.schooling import Schooling
 from rmlab.character.skills import BODY, skills_of
 from rmlab.core.engine.arrays import Ints
-from rmlab.core.engine.rolling import whole_number
-from rmlab.core.engine.scenarios import clean_value
+from rmlab.core.engine.checks import clean_value, whole_number
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.columns import yes_or_no
 from rmlab.core.rules.headings import heading_key

@@ -7,9 +7,9 @@ import polars as pl
 
 from rmlab.character.forms import Contenders
 from rmlab.core.engine.arrays import Floats, distinct
-from rmlab.core.engine.odds import prepared_odds
-from rmlab.core.engine.pipeline import SCENARIO_STAGES
-from rmlab.core.engine.prepared import Prepared, prepare
+from rmlab.core.engine.exact.odds import prepared_odds
+from rmlab.core.engine.pipeline.prepared import Prepared, prepare
+from rmlab.core.engine.pipeline.runner import SCENARIO_STAGES
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.stages import Stage

@@ -10,8 +10,8 @@ import polars as pl
 from rmlab import limits
 from rmlab.character.skills import BODY, CATEGORY, DEGREES, EVERY_SKILL, OFF_HAND, TWO_WEAPON, WEAPON, Skill, title
 from rmlab.core.engine.arrays import Ints
+from rmlab.core.engine.checks import whole_number
 from rmlab.core.engine.grid import is_many
-from rmlab.core.engine.rolling import whole_number
 from rmlab.errors import InputError, hint, listing, quote
 from rmlab.fighters.fighter import Fighter
 from rmlab.names import key

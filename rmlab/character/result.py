@@ -14,8 +14,8 @@ from rmlab.character.gains import gains
 from rmlab.character.tactics import tactic_in_words
 from rmlab.character.trial import with_interval
 from rmlab.core.engine.arrays import Ints
-from rmlab.core.engine.blow import paragraphs
-from rmlab.core.engine.rolling import whole_number
+from rmlab.core.engine.checks import whole_number
+from rmlab.core.engine.sample.blow import paragraphs
 from rmlab.fight.progress import watcher_of
 from rmlab.fight.source import fight_source
 from rmlab.fighters.fighter import Fighter

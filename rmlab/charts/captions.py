@@ -9,11 +9,11 @@ import polars as pl
 
 from rmlab.charts import parts
 from rmlab.charts.question import Question
+from rmlab.core.engine.checks import one_scenario
+from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.core.engine.grid import is_many
-from rmlab.core.engine.odds import RESULTS
-from rmlab.core.engine.pipeline import pipeline_for
-from rmlab.core.engine.prepared import prepare
-from rmlab.core.engine.scenarios import one_scenario
+from rmlab.core.engine.pipeline.prepared import prepare
+from rmlab.core.engine.pipeline.runner import pipeline_for
 from rmlab.core.house.house import House
 from rmlab.core.idle import why_idle
 from rmlab.core.labels import setting_label, value_in_words

@@ -1,7 +1,7 @@
 """The headings of our columns, on the screen and in saved numbers."""
 
 from rmlab.core.all_settings import Settings
-from rmlab.core.engine.odds import RESULTS
+from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.core.labels import setting_label
 from rmlab.core.rule_set import given_rules
 from rmlab.core.rules.book import COLUMNS

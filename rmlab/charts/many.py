@@ -8,8 +8,8 @@ import polars as pl
 
 from rmlab.charts.question import ANSWER, Question, Varied
 from rmlab.core.engine.arrays import Ints
+from rmlab.core.engine.checks import clean, one_row
 from rmlab.core.engine.grid import grid
-from rmlab.core.engine.scenarios import clean, one_row
 from rmlab.core.rule_set import Rules
 
 

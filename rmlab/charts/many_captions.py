@@ -9,7 +9,7 @@ import polars as pl
 
 from rmlab.charts import captions as one
 from rmlab.charts.question import Question, Varied
-from rmlab.core.engine.scenarios import clean
+from rmlab.core.engine.checks import clean
 from rmlab.core.provenance import TELLING_COLUMNS
 from rmlab.core.rules.book import COLUMNS
 

@@ -11,8 +11,8 @@ import polars as pl
 from rmlab.charts.column_headings import ENDS, HEADINGS, MOMENTS, WORTHS, holds_chances
 from rmlab.charts.picture import RULES_LABEL, Picture, relabelled
 from rmlab.charts.question import BASE, Question
-from rmlab.core.engine.odds import RESULTS
-from rmlab.core.engine.scenarios import REQUIRED
+from rmlab.core.engine.checks import REQUIRED
+from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Number
 from rmlab.files.scenarios.sheets import write_sheet

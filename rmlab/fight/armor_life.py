@@ -8,10 +8,10 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.core.engine.arrays import Floats, Ints, distinct
-from rmlab.core.engine.prepared import Prepared, prepare
-from rmlab.core.engine.reached import Reached
-from rmlab.core.engine.scenarios import Frame, answer, check_names, clean, schema_of
-from rmlab.core.engine.sizes import at_most
+from rmlab.core.engine.checks import check_names, clean
+from rmlab.core.engine.exact.reached import Reached
+from rmlab.core.engine.frames import Frame, answer, at_most, schema_of
+from rmlab.core.engine.pipeline.prepared import Prepared, prepare
 from rmlab.core.my_weapons import rules_for
 from rmlab.core.rounding import HAIR
 from rmlab.core.rule_set import Rules, RulesLike, given_rules

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from rmlab.core.engine.arrays import Floats, Ints
+from rmlab.core.engine.checks import clean
 from rmlab.core.engine.expressions import pull_limit
-from rmlab.core.engine.scenarios import clean
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.rmss.attack import TOP_DEGREE
 from rmlab.core.rules.rmss.modifiers import SPEEDS

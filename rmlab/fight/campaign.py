@@ -8,9 +8,8 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.core.engine.arrays import Bools, Ints
-from rmlab.core.engine.blow import paragraphs
-from rmlab.core.engine.rolling import whole_number
-from rmlab.core.engine.scenarios import clean_value
+from rmlab.core.engine.checks import clean_value, whole_number
+from rmlab.core.engine.sample.blow import paragraphs
 from rmlab.core.rounding import HAIR
 from rmlab.core.rule_set import Rules, RulesLike, given_rules
 from rmlab.core.rules.columns import Column, share, yes_or_no

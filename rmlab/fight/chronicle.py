@@ -6,7 +6,7 @@ from enum import Enum, auto
 import polars as pl
 
 from rmlab.core.engine.arrays import Bools, Ints
-from rmlab.core.engine.wounds import RolledWounds
+from rmlab.core.engine.sample.wounds import RolledWounds
 
 
 class Happening(Enum):

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.core.engine.blow import Story, paragraphs
-from rmlab.core.engine.rolling import whole_number
+from rmlab.core.engine.checks import whole_number
+from rmlab.core.engine.sample.blow import Story, paragraphs
 from rmlab.errors import InputError, listing
 from rmlab.fight.blow_list import list_blows
 from rmlab.fight.chronicle import Entry

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rmlab.core.engine.arrays import Ints
-from rmlab.core.engine.wounds import own_wounds
+from rmlab.core.engine.sample.wounds import own_wounds
 from rmlab.core.rounding import HAIR
 from rmlab.core.tables import criticals, fumbles
 from rmlab.fight.batch import Batch

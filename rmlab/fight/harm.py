@@ -3,8 +3,8 @@
 import numpy as np
 
 from rmlab.core.engine.arrays import Ints, run_starts
-from rmlab.core.engine.sample import Blows
-from rmlab.core.engine.wounds import RolledWounds
+from rmlab.core.engine.sample.attacks import Blows
+from rmlab.core.engine.sample.wounds import RolledWounds
 from rmlab.core.tables.criticals import (
     BLEED,
     BONUS,

@@ -8,9 +8,9 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.core.engine.arrays import Ints
-from rmlab.core.engine.dice import NEGLIGIBLE
-from rmlab.core.engine.prepared import Prepared
-from rmlab.core.engine.reached import Reached, batches, reached
+from rmlab.core.engine.exact.reached import Reached, batches, reached
+from rmlab.core.engine.pipeline.dice import NEGLIGIBLE
+from rmlab.core.engine.pipeline.prepared import Prepared
 from rmlab.errors import InputError
 
 T = TypeVar("T")

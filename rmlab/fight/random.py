@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rmlab.core.engine.arrays import Floats, Ints
-from rmlab.core.engine.dice import SIDES, Dice, plain_faces, roll_on
+from rmlab.core.engine.pipeline.dice import SIDES, Dice, plain_faces, roll_on
 from rmlab.core.tables.criticals import EFFECTS
 
 Keys = NDArray[np.uint64]

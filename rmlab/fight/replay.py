@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from rmlab.core.engine.blow import Wound
+from rmlab.core.engine.sample.blow import Wound
 from rmlab.core.rules.rmss.encounter import FRONT, POSITIONS
 from rmlab.core.rules.rule import Row
 from rmlab.core.tables import fumbles

@@ -13,8 +13,8 @@ import numpy as np
 import polars as pl
 
 from rmlab.core.engine.arrays import Bools, Floats, Ints, distinct
-from rmlab.core.engine.cases import Cases
-from rmlab.core.engine.pipeline import SCENARIO_STAGES, collect, pipeline_for
+from rmlab.core.engine.pipeline.cases import Cases
+from rmlab.core.engine.pipeline.runner import SCENARIO_STAGES, collect, pipeline_for
 from rmlab.core.rounding import HAIR
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.rmss.encounter import POSITIONS

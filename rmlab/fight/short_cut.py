@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 
 import polars as pl
 
-from rmlab.core.engine.pipeline import Pipeline
+from rmlab.core.engine.pipeline.runner import Pipeline
 from rmlab.core.rounding import halves_up
 from rmlab.core.rules.scenario import Scenario
 from rmlab.core.rules.stages import CodeChange, Stage, columns_in

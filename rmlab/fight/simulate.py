@@ -9,8 +9,7 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.core.engine.arrays import Ints
-from rmlab.core.engine.rolling import whole_number
-from rmlab.core.engine.scenarios import clean_value
+from rmlab.core.engine.checks import clean_value, whole_number
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.fight.batch import Batch

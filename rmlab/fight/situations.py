@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from rmlab.core.engine.arrays import Bools, Floats, Ints
-from rmlab.core.engine.prepared import FAULT_ADVICE
+from rmlab.core.engine.pipeline.prepared import FAULT_ADVICE
 from rmlab.core.halving import first_bad_row
 from rmlab.core.rules.rmss.encounter import FRONT
 from rmlab.core.rules.stages import Fault, Stage

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from rmlab.core.engine.arrays import Bools, Ints
-from rmlab.core.engine.sample import Blows, sample
+from rmlab.core.engine.sample.attacks import Blows, sample
 from rmlab.fight.attacks import NO_ATTACK
 from rmlab.fight.batch import Batch
 from rmlab.fight.chronicle import Struck

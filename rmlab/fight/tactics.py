@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.core.engine.blow import paragraphs
-from rmlab.core.engine.rolling import whole_number
+from rmlab.core.engine.checks import whole_number
+from rmlab.core.engine.sample.blow import paragraphs
 from rmlab.core.rule_set import RulesLike, given_rules
 from rmlab.errors import named
 from rmlab.fight.advice import advise

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
+from rmlab.core.engine.checks import clean_value
 from rmlab.core.engine.grid import is_many
-from rmlab.core.engine.scenarios import clean_value
 from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.columns import Column, Listed, WeaponName, share

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import polars as pl
 
-from rmlab.core.engine.prepared import built_in_totals
+from rmlab.core.engine.pipeline.prepared import built_in_totals
 from rmlab.core.rule_set import Rules, given_rules
 from rmlab.core.rules.ars_certo.defense_skills import SKILLS
 from rmlab.core.rules.book import COLUMNS

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from rmlab.core.engine.prepared import prepare
+from rmlab.core.engine.pipeline.prepared import prepare
 from rmlab.core.rounding import HAIR
 from rmlab.core.rule_set import Rules
 from rmlab.fighters.arms import Arm, arms_of

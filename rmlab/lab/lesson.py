@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 import ipywidgets as w
 
-from rmlab.core.engine.blow import Blow
-from rmlab.core.engine.resolve import every_first_die, resolve
-from rmlab.core.engine.scenarios import one_row
+from rmlab.core.engine.checks import one_row
+from rmlab.core.engine.sample.blow import Blow
+from rmlab.core.engine.sample.resolve import every_first_die, resolve
 from rmlab.core.my_weapons import rules_for
 from rmlab.core.rule_set import Rules, RulesLike
 from rmlab.errors import InputError

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import polars as pl
 
 from rmlab import limits
-from rmlab.core.engine.odds import RESULTS, one_result, prepared_odds
-from rmlab.core.engine.prepared import prepare
-from rmlab.core.engine.scenarios import Frame, clean, schema_of, with_results
-from rmlab.core.engine.sizes import at_most
+from rmlab.core.engine.checks import clean
+from rmlab.core.engine.exact.odds import RESULTS, one_result, prepared_odds
+from rmlab.core.engine.frames import Frame, at_most, schema_of, with_results
+from rmlab.core.engine.pipeline.prepared import prepare
 from rmlab.core.my_weapons import rules_for
 from rmlab.core.rule_set import Rules, RulesLike, given_rules
 from rmlab.core.rules.scenario import DataType

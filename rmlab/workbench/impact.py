@@ -11,9 +11,9 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.core.engine.arrays import Bools, Floats
-from rmlab.core.engine.blow import paragraphs
+from rmlab.core.engine.exact.odds import odds
 from rmlab.core.engine.grid import grid
-from rmlab.core.engine.odds import odds
+from rmlab.core.engine.sample.blow import paragraphs
 from rmlab.core.rule_set import RulesLike, given_rules
 from rmlab.core.rules.rmss.armor import armor_name
 from rmlab.core.tables.model import ARMOR_TYPES

@@ -2,7 +2,7 @@
 
 import math
 
-from rmlab.core.engine.odds import RESULTS
+from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.errors import InputError, listing, nearest, quote
 from rmlab.names import match
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from rmlab.core.engine.arrays import Floats, Ints, distinct, run_starts
-from rmlab.core.engine.exact import exact_means
-from rmlab.core.engine.odds import prepared_odds
-from rmlab.core.engine.prepared import BONUSES, Prepared
+from rmlab.core.engine.exact.odds import prepared_odds
+from rmlab.core.engine.exact.summing import exact_means
+from rmlab.core.engine.pipeline.prepared import BONUSES, Prepared
 from rmlab.core.halving import in_halves
 from rmlab.core.rules.stages import Fault
 from rmlab.errors import InputError

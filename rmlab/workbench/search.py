@@ -17,10 +17,10 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.core.engine.arrays import Floats, Ints, distinct
-from rmlab.core.engine.dice import Dice
-from rmlab.core.engine.odds import prepared_odds
-from rmlab.core.engine.prepared import Prepared, prepare
-from rmlab.core.engine.scenarios import clean
+from rmlab.core.engine.checks import clean
+from rmlab.core.engine.exact.odds import prepared_odds
+from rmlab.core.engine.pipeline.dice import Dice
+from rmlab.core.engine.pipeline.prepared import Prepared, prepare
 from rmlab.core.rounding import HAIR
 from rmlab.core.rule_set import Rules
 from rmlab.core.settings import Setting, walk

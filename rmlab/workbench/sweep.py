@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
+from rmlab.core.engine.checks import whole_number
 from rmlab.core.engine.grid import grid, is_many
-from rmlab.core.engine.rolling import whole_number
 from rmlab.core.rule_set import RulesLike, given_rules
 from rmlab.errors import InputError, listing, quote
 from rmlab.fight.duel import ROUNDS

@@ -7,8 +7,7 @@ from typing import Literal
 
 from rmlab import limits
 from rmlab.core.changes import find
-from rmlab.core.engine.rolling import whole_number
-from rmlab.core.engine.scenarios import clean_value
+from rmlab.core.engine.checks import clean_value, whole_number
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.headings import heading_key

@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from rmlab.core.engine.arrays import Bools, Floats, Ints, places_within, run_starts
-from rmlab.core.engine.dice import SIDES
-from rmlab.core.engine.prepared import BONUSES, Prepared
+from rmlab.core.engine.pipeline.dice import SIDES
+from rmlab.core.engine.pipeline.prepared import BONUSES, Prepared
 from rmlab.workbench.probing import metric_where_known
 
 # Most changes are small, so this many points on either side of each attack are tried first.

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rmlab as rm
-from rmlab.core.engine.odds import RESULTS
+from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.core.tables.criticals import EFFECTS, columns_of, modelled
 from tests import generated, oracle
 
@@ -144,7 +144,7 @@ def test_tuned_odds_are_the_sum_of_the_outcomes(both, changes):
 
 
 def test_a_scattered_frame_gives_what_its_rows_give_alone(both, monkeypatch):
-    monkeypatch.setattr("rmlab.core.engine.scenarios.BATCH_ROWS", 7000)
+    monkeypatch.setattr("rmlab.core.engine.frames.BATCH_ROWS", 7000)
     rng = random.Random(1)
     rows = [(rng.choice(both.weapons), rng.randint(1, 20), rng.randint(-3000, 3000), rng.random()) for _ in range(6000)]
     rows += [("mace", 5, ob, 0.0) for ob in range(-1500, 3000)]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import rmlab as rm
-from rmlab.core.engine.dice import Dice
+from rmlab.core.engine.pipeline.dice import Dice
 from tests.helpers import one, with_table
 
 COUNTING = {total: str(total) for total in range(1, 151)}

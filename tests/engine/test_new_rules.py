@@ -7,7 +7,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import rmlab as rm
-from rmlab.core.engine.odds import odds_under_each
+from rmlab.core.engine.exact.odds import odds_under_each
 from rmlab.core.rules.rule import Rule
 from rmlab.core.rules.stages import Die
 

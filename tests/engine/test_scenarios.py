@@ -7,7 +7,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import rmlab as rm
-from rmlab.core.engine.odds import RESULTS
+from rmlab.core.engine.exact.odds import RESULTS
 from tests.helpers import one
 
 
@@ -56,7 +56,7 @@ def test_lazy_in_gives_lazy_out_and_errors_at_collect(function, both):
 
 
 def test_a_row_in_a_later_batch_is_named_rightly(monkeypatch):
-    monkeypatch.setattr("rmlab.core.engine.scenarios.BATCH_ROWS", 8)
+    monkeypatch.setattr("rmlab.core.engine.frames.BATCH_ROWS", 8)
     with pytest.raises(rm.InputError, match="at 21 in row 20"):
         rm.odds(rm.grid(weapon="mace", at=range(1, 22)))
 

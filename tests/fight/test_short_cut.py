@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.core.engine.pipeline import _pipeline
+from rmlab.core.engine.pipeline.runner import _pipeline
 from rmlab.core.rules.ars_certo.armor_absorbs import ArmorAbsorbs
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.rmss.attack import Attack

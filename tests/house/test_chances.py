@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.core.engine.pipeline import Pipeline
+from rmlab.core.engine.pipeline.runner import Pipeline
 from rmlab.fight.attacks_to_defeat import attacks_to_defeat
 
 RULES = [

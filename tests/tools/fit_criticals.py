@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from rmlab.core.engine.dice import Dice
+from rmlab.core.engine.pipeline.dice import Dice
 from rmlab.core.tables.criticals import (
     EFFECTS,
     KINDS,

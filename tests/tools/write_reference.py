@@ -4,7 +4,7 @@ import json
 
 import rmlab as rm
 from rmlab.charts.kinds import VIEWS
-from rmlab.core.engine.odds import RESULTS
+from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.core.house.house import FORMULAS
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.settings import bare, entry_kind, fields, walk

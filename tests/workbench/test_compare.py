@@ -5,7 +5,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import rmlab as rm
-from rmlab.core.engine.odds import RESULTS
+from rmlab.core.engine.exact.odds import RESULTS
 from tests.helpers import with_table
 from tests.workbench.test_steps import one_more
 

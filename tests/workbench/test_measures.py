@@ -1,6 +1,6 @@
 import pytest
 
-from rmlab.core.engine.odds import RESULTS
+from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.errors import InputError
 from rmlab.workbench.measures import ATTACK_MEASURES, DUEL_MEASURES, amount, measure_label, measure_named
 

@@ -13,7 +13,7 @@ from rmlab.charts.captions import TOTALS, caption
 from rmlab.charts.many import count_of, numbered, rows_of_one
 from rmlab.charts.many_captions import captions
 from rmlab.charts.question import BASE, THESE, Answer, Answers, Drawing, Question, Varied, View
-from rmlab.core.engine.odds import RESULTS
+from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.core.rules.rmss.armor import armor_name
 from rmlab.core.tables.model import ARMOR_TYPES
 

@@ -10,7 +10,7 @@ from rmlab.charts.captions import bonus_columns, caption, terms_of
 from rmlab.charts.many import count_of, rows_of_one, scenarios_of
 from rmlab.charts.many_captions import captions
 from rmlab.charts.question import ANSWER, BASE, THESE, Answer, Answers, Drawing, Question, Varied, View
-from rmlab.core.engine.prepared import built_in_totals, prepare
+from rmlab.core.engine.pipeline.prepared import built_in_totals, prepare
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.ars_certo.defense_skills import SKILLS
 from rmlab.core.rules.book import COLUMNS

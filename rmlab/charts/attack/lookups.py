@@ -11,10 +11,10 @@ import polars as pl
 from rmlab.charts import lines, parts, theme
 from rmlab.charts.captions import bonus_columns, caption
 from rmlab.charts.question import PRIVATE_CELLS, Answer, Drawing, Question, View
-from rmlab.core.engine.cases import Cases, LookUps
-from rmlab.core.engine.prepared import Prepared, prepare
-from rmlab.core.engine.results import Results, results_of
-from rmlab.core.engine.scenarios import one_scenario
+from rmlab.core.engine.checks import one_scenario
+from rmlab.core.engine.pipeline.cases import Cases, LookUps
+from rmlab.core.engine.pipeline.prepared import Prepared, prepare
+from rmlab.core.engine.pipeline.results import Results, results_of
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Number
 from rmlab.core.rules.rmss.armor import armor_name

@@ -15,9 +15,9 @@ from rmlab.charts.many import numbered, rows_of_one, scenarios_of
 from rmlab.charts.many_captions import captions
 from rmlab.charts.question import ANSWER, BASE, THESE, Answer, Answers, Drawing, Question, Varied, View
 from rmlab.core.engine.arrays import Floats, Ints
-from rmlab.core.engine.outcomes import TAIL as TAIL_LEFT_OUT
-from rmlab.core.engine.prepared import Prepared, prepare
-from rmlab.core.engine.reached import batches, reached
+from rmlab.core.engine.exact.outcomes import TAIL as TAIL_LEFT_OUT
+from rmlab.core.engine.exact.reached import batches, reached
+from rmlab.core.engine.pipeline.prepared import Prepared, prepare
 
 _WORST = ["None", "Tiny", "A", "B", "C", "D", "E"]
 _SEVERAL = "Two or more"

@@ -11,7 +11,7 @@ from rmlab.charts import lines, parts, theme
 from rmlab.charts.attack import titles
 from rmlab.charts.attack.swept import MEASURE, answer, answer_many, axes, is_numeric
 from rmlab.charts.question import BASE, THESE, Drawing, Question, View
-from rmlab.core.engine.odds import RESULTS
+from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.errors import InputError
 from rmlab.workbench.measures import is_chance
 

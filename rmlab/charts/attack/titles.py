@@ -2,7 +2,7 @@
 
 from rmlab.charts import parts
 from rmlab.charts.question import Question, is_setting
-from rmlab.core.engine.odds import RESULTS
+from rmlab.core.engine.exact.odds import RESULTS
 
 _QUESTIONS = {
     "mean_hits": "How many hits get through",

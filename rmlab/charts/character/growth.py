@@ -11,11 +11,11 @@ from rmlab.charts import lines, parts, theme
 from rmlab.charts.attack.rounding import sawtooth
 from rmlab.charts.captions import TOTALS, caption, ours
 from rmlab.charts.question import Answer, Drawing, Question, View
+from rmlab.core.engine.checks import clean, one_scenario
+from rmlab.core.engine.exact.odds import RESULTS, odds
 from rmlab.core.engine.expressions import allowance
 from rmlab.core.engine.grid import grid
-from rmlab.core.engine.odds import RESULTS, odds
-from rmlab.core.engine.prepared import prepare
-from rmlab.core.engine.scenarios import clean, one_scenario
+from rmlab.core.engine.pipeline.prepared import prepare
 from rmlab.core.rules.ars_certo.defense_skills import SKILLS
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Choice, Listed, Number

@@ -12,10 +12,10 @@ from rmlab.charts.fight.duelists import DUEL_INPUTS, FIGHTS, FIRST, OPTIONS, PAI
 from rmlab.charts.fighter_summary import what_his_tactic_does
 from rmlab.charts.picture import differing, names_of_sides
 from rmlab.charts.question import BASE, THESE, Answer, Drawing, Question, View
+from rmlab.core.engine.checks import clean
+from rmlab.core.engine.exact.odds import odds
 from rmlab.core.engine.grid import grid
-from rmlab.core.engine.odds import odds
-from rmlab.core.engine.prepared import prepare
-from rmlab.core.engine.scenarios import clean
+from rmlab.core.engine.pipeline.prepared import prepare
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.rmss.armor import armor_name
 from rmlab.core.tables.model import ARMOR_TYPES

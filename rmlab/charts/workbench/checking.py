@@ -10,8 +10,8 @@ from rmlab.charts import parts, theme
 from rmlab.charts.attack.lookups import draw_table, marked_if_private, table_rows
 from rmlab.charts.picture import Picture, draw, fit
 from rmlab.charts.question import PRIVATE_CELLS, Answer, Drawing, Question, View
+from rmlab.core.engine.exact.odds import odds
 from rmlab.core.engine.grid import grid
-from rmlab.core.engine.odds import odds
 from rmlab.core.rule_set import given_rules
 from rmlab.core.rules.rmss.armor import armor_name
 from rmlab.core.tables import known

@@ -6,8 +6,8 @@ import polars as pl
 from rmlab.charts import lines, parts, theme
 from rmlab.charts.captions import TOTALS, caption
 from rmlab.charts.question import Answer, Drawing, Question, View
+from rmlab.core.engine.exact.odds import RESULTS, odds
 from rmlab.core.engine.grid import grid
-from rmlab.core.engine.odds import RESULTS, odds
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Choice, WeaponName
 from rmlab.core.rules.rmss.armor import armor_name

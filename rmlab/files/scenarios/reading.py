@@ -8,9 +8,9 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.core.engine import checks
-from rmlab.core.engine.odds import RESULTS
-from rmlab.core.engine.prepared import BONUSES
-from rmlab.core.engine.scenarios import REQUIRED, clean_values, slip_for
+from rmlab.core.engine.checks import REQUIRED, clean_values, slip_for
+from rmlab.core.engine.exact.odds import RESULTS
+from rmlab.core.engine.pipeline.prepared import BONUSES
 from rmlab.core.halving import first_bad_row
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS

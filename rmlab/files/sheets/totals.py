@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from rmlab.core.engine.odds import RESULTS
+from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.columns import Number
 from rmlab.errors import quote

@@ -9,8 +9,8 @@ import ipywidgets as w
 
 from rmlab.charts.asking import ask
 from rmlab.charts.question import BASE, THESE
-from rmlab.core.engine.blow import Blow
-from rmlab.core.engine.resolve import resolve
+from rmlab.core.engine.sample.blow import Blow
+from rmlab.core.engine.sample.resolve import resolve
 from rmlab.core.house.parsing import stage_names_for
 from rmlab.core.house.rule import HouseRule
 from rmlab.core.house.stages import SCENARIO_NAMES, TARGETS, Listings

@@ -19,8 +19,8 @@ from rmlab.charts.asking import ask, chart
 from rmlab.charts.picture import bundle_picture
 from rmlab.charts.question import PRIVATE_CELLS, Question
 from rmlab.charts.table import ShownTable, show
-from rmlab.core.engine.blow import Blow
-from rmlab.core.engine.scenarios import one_row
+from rmlab.core.engine.checks import one_row
+from rmlab.core.engine.sample.blow import Blow
 from rmlab.core.house.rule import HouseRule
 from rmlab.core.my_weapons import rules_for
 from rmlab.core.rule_set import Rules

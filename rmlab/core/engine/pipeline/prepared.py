@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from rmlab.core.engine.arrays import Ints, distinct
-from rmlab.core.engine.pipeline import SCENARIO_STAGES, Pipeline, pipeline_for
+from rmlab.core.engine.pipeline.runner import SCENARIO_STAGES, Pipeline, pipeline_for
 from rmlab.core.halving import first_bad_row
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS

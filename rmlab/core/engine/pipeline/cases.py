@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from rmlab.core.engine.arrays import Bools, Ints, distinct, distinct_rows
-from rmlab.core.engine.dice import SIDES, Dice
-from rmlab.core.engine.lookup import lookup_for
-from rmlab.core.engine.pipeline import LogEntry, Pipeline
+from rmlab.core.engine.pipeline.dice import SIDES, Dice
+from rmlab.core.engine.pipeline.lookup import lookup_for
+from rmlab.core.engine.pipeline.runner import LogEntry, Pipeline
 from rmlab.core.rules.stages import Stage
 
 

@@ -5,15 +5,15 @@ from collections.abc import Mapping
 import numpy as np
 
 from rmlab import limits
-from rmlab.core.engine.blow import Blow, Wound
-from rmlab.core.engine.cases import Cases
-from rmlab.core.engine.dice import SIDES
-from rmlab.core.engine.pipeline import LogEntry
-from rmlab.core.engine.prepared import Prepared, prepare
-from rmlab.core.engine.rolling import FirstDieRoller, GivenDice, HandRoller, generator, whole_number
-from rmlab.core.engine.sample import sample
-from rmlab.core.engine.scenarios import one_row, one_scenario
-from rmlab.core.engine.trace import Trace
+from rmlab.core.engine.checks import one_row, one_scenario, whole_number
+from rmlab.core.engine.pipeline.cases import Cases
+from rmlab.core.engine.pipeline.dice import SIDES
+from rmlab.core.engine.pipeline.prepared import Prepared, prepare
+from rmlab.core.engine.pipeline.runner import LogEntry
+from rmlab.core.engine.sample.attacks import sample
+from rmlab.core.engine.sample.blow import Blow, Wound
+from rmlab.core.engine.sample.hand_dice import FirstDieRoller, GivenDice, HandRoller, generator
+from rmlab.core.engine.sample.trace import Trace
 from rmlab.core.my_weapons import rules_for
 from rmlab.core.provenance import provenance
 from rmlab.core.rule_set import Rules, RulesLike

@@ -7,11 +7,11 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.core.engine.arrays import Ints, distinct
-from rmlab.core.engine.prepared import Prepared, prepare
-from rmlab.core.engine.reached import batches, reached
-from rmlab.core.engine.results import Results
-from rmlab.core.engine.scenarios import REQUIRED, Frame, answer, check_names, clean
-from rmlab.core.engine.sizes import at_most
+from rmlab.core.engine.checks import REQUIRED, check_names, clean
+from rmlab.core.engine.exact.reached import batches, reached
+from rmlab.core.engine.frames import Frame, answer, at_most
+from rmlab.core.engine.pipeline.prepared import Prepared, prepare
+from rmlab.core.engine.pipeline.results import Results
 from rmlab.core.my_weapons import rules_for
 from rmlab.core.rule_set import Rules, RulesLike, given_rules
 from rmlab.core.tables.cells import is_tiny, severity

@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rmlab.core.engine.arrays import Bools, Floats, Ints, distinct, places_within
-from rmlab.core.engine.cases import Cases, Readings
-from rmlab.core.engine.pipeline import BLOW_STAGES, Pipeline
-from rmlab.core.engine.results import AttackColumns
+from rmlab.core.engine.pipeline.cases import Cases, Readings
+from rmlab.core.engine.pipeline.results import AttackColumns
+from rmlab.core.engine.pipeline.runner import BLOW_STAGES, Pipeline
 from rmlab.core.rules.stages import Chance, Stage
 
 _ON_SEVERITY = (Stage.CRITICAL, Stage.CREATURE)

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from rmlab.core.engine.blow import Wound
-from rmlab.core.engine.cases import Cases
-from rmlab.core.engine.pipeline import SCENARIO_STAGES, WOUND_STAGES, LogEntry
-from rmlab.core.engine.prepared import Prepared
-from rmlab.core.engine.rolling import HandRoller
-from rmlab.core.engine.sample import Blows
+from rmlab.core.engine.pipeline.cases import Cases
+from rmlab.core.engine.pipeline.prepared import Prepared
+from rmlab.core.engine.pipeline.runner import SCENARIO_STAGES, WOUND_STAGES, LogEntry
+from rmlab.core.engine.sample.attacks import Blows
+from rmlab.core.engine.sample.blow import Wound
+from rmlab.core.engine.sample.hand_dice import HandRoller
 from rmlab.core.rules.rmss.armor import armor_name
 from rmlab.core.rules.rule import Row, Values
 from rmlab.core.rules.stages import Stage

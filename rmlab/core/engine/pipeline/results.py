@@ -10,9 +10,9 @@ import numpy as np
 import polars as pl
 
 from rmlab.core.engine.arrays import Bools, Ints, distinct
-from rmlab.core.engine.cases import Cases, Readings
-from rmlab.core.engine.criticals import SUMMARIES, CriticalGroups, CriticalSets
-from rmlab.core.engine.pipeline import BLOW_STAGES, CRITICAL_STAGES, LogEntry
+from rmlab.core.engine.pipeline.cases import Cases, Readings
+from rmlab.core.engine.pipeline.criticals import SUMMARIES, CriticalGroups, CriticalSets
+from rmlab.core.engine.pipeline.runner import BLOW_STAGES, CRITICAL_STAGES, LogEntry
 from rmlab.core.rules.stages import Stage
 from rmlab.core.tables.cells import CELL_CRITICALS
 

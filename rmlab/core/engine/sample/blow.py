@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from html import escape
 
-from rmlab.core.engine.effects import FIRST_LARGE_COLUMN
-from rmlab.core.engine.wounds import RolledWounds
+from rmlab.core.engine.pipeline.criticals import FIRST_LARGE_COLUMN
+from rmlab.core.engine.sample.wounds import RolledWounds
 from rmlab.core.tables.cells import CRITICALS, spell_out
 from rmlab.core.tables.criticals import EFFECTS, LARGE_COLUMNS
 from rmlab.errors import listing

@@ -7,11 +7,10 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.core.engine import checks
-from rmlab.core.engine.exact import exact_means
-from rmlab.core.engine.prepared import Prepared, prepare
-from rmlab.core.engine.scenarios import Frame, check_names, clean, clean_values, with_results
-from rmlab.core.engine.sizes import at_most
+from rmlab.core.engine.checks import check, check_names, clean, clean_values
+from rmlab.core.engine.exact.summing import exact_means
+from rmlab.core.engine.frames import Frame, at_most, with_results
+from rmlab.core.engine.pipeline.prepared import Prepared, prepare
 from rmlab.core.my_weapons import rules_for
 from rmlab.core.rule_set import Rules, RulesLike, given_rules
 from rmlab.core.rules.book import COLUMNS
@@ -131,7 +130,7 @@ def odds_under_each(scenarios: pl.DataFrame, rule_sets: Iterable[Rules]) -> pl.D
     for rules in rule_sets:
         if rules.order not in cleaned:
             cleaned[rules.order] = clean_values(scenarios, rules, 0)
-        checks.check(cleaned[rules.order], rules, 0)
+        check(cleaned[rules.order], rules, 0)
         prepared = prepare(cleaned[rules.order], rules)
         if not groups or not prepared.pipeline.has_the_same_blows_as(groups[-1][0].pipeline):
             groups.append([])

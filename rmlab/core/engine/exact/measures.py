@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from rmlab.core.engine.arrays import Bools, Floats, Ints, distinct, places_within, run_starts
-from rmlab.core.engine.branches import BEFORE_THE_ROLL, Branches, branches_of, chances_at
-from rmlab.core.engine.cases import Cases, LookUps, Readings
-from rmlab.core.engine.criticals import CriticalGroups
-from rmlab.core.engine.pipeline import Pipeline
-from rmlab.core.engine.results import Results, results_of
-from rmlab.core.engine.wound_odds import WoundOdds
+from rmlab.core.engine.exact.branches import BEFORE_THE_ROLL, Branches, branches_of, chances_at
+from rmlab.core.engine.exact.wound_odds import WoundOdds
+from rmlab.core.engine.pipeline.cases import Cases, LookUps, Readings
+from rmlab.core.engine.pipeline.criticals import CriticalGroups
+from rmlab.core.engine.pipeline.results import Results, results_of
+from rmlab.core.engine.pipeline.runner import Pipeline
 from rmlab.core.rules.stages import EFFECT_STAGES, Chance, Stage
 
 WORST = ("p_tiny", "p_a", "p_b", "p_c", "p_d", "p_e")

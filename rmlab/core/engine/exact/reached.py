@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from rmlab.core.engine.arrays import Floats, Ints
-from rmlab.core.engine.branches import BEFORE_THE_ROLL, branches_of, chances_at
-from rmlab.core.engine.cases import Cases, LookUps
-from rmlab.core.engine.dice import FACES, Dice
-from rmlab.core.engine.pipeline import Pipeline
-from rmlab.core.engine.prepared import Prepared
-from rmlab.core.engine.results import Results
-from rmlab.core.engine.weights import SettledTotals
+from rmlab.core.engine.exact.branches import BEFORE_THE_ROLL, branches_of, chances_at
+from rmlab.core.engine.exact.weights import SettledTotals
+from rmlab.core.engine.pipeline.cases import Cases, LookUps
+from rmlab.core.engine.pipeline.dice import FACES, Dice
+from rmlab.core.engine.pipeline.prepared import Prepared
+from rmlab.core.engine.pipeline.results import Results
+from rmlab.core.engine.pipeline.runner import Pipeline
 from rmlab.core.rules.stages import Stage
 
 # So many attacks are worked out together, where no rule has a chance.

@@ -7,9 +7,8 @@ import numpy as np
 import polars as pl
 
 from rmlab.core.engine.arrays import Bools, Floats, Ints
-from rmlab.core.engine.criticals import TINY_TYPE, CriticalSets
-from rmlab.core.engine.effects import FIRST_LARGE_COLUMN, Effects, effects_of
-from rmlab.core.engine.pipeline import WOUND_STAGES, LogEntry, Pipeline, pipeline_for
+from rmlab.core.engine.pipeline.criticals import FIRST_LARGE_COLUMN, TINY_TYPE, CriticalSets, Effects, effects_of
+from rmlab.core.engine.pipeline.runner import WOUND_STAGES, LogEntry, Pipeline, pipeline_for
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.aernth.pulled_punches import pulled_rolls
 from rmlab.core.rules.book import COLUMNS

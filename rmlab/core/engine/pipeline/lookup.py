@@ -7,7 +7,7 @@ import numpy as np
 
 from rmlab.core.arsenal import Arsenal
 from rmlab.core.engine.arrays import Ints, run_starts
-from rmlab.core.engine.dice import FACES
+from rmlab.core.engine.pipeline.dice import FACES
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.rmss.attack import Attack
 from rmlab.core.rules.rmss.criticals import Criticals

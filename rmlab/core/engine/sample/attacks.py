@@ -6,11 +6,11 @@ from typing import Protocol
 import numpy as np
 
 from rmlab.core.engine.arrays import Bools, Floats, Ints, places_within
-from rmlab.core.engine.cases import Cases, LookUps
-from rmlab.core.engine.dice import FACES, SIDES, Dice, roll_on
-from rmlab.core.engine.pipeline import LogEntry
-from rmlab.core.engine.results import Results, results_of
-from rmlab.core.engine.wounds import CriticalRoller, RolledWounds, UnrolledCriticals, roll_wounds
+from rmlab.core.engine.pipeline.cases import Cases, LookUps
+from rmlab.core.engine.pipeline.dice import FACES, SIDES, Dice, roll_on
+from rmlab.core.engine.pipeline.results import Results, results_of
+from rmlab.core.engine.pipeline.runner import LogEntry
+from rmlab.core.engine.sample.wounds import CriticalRoller, RolledWounds, UnrolledCriticals, roll_wounds
 
 
 class Roller(CriticalRoller, Protocol):

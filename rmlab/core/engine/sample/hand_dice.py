@@ -3,32 +3,20 @@
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
-from numbers import Integral
 
 import numpy as np
 
 from rmlab import limits
 from rmlab.core.engine.arrays import Floats, Ints
-from rmlab.core.engine.dice import SIDES, Dice
+from rmlab.core.engine.checks import whole_number
 from rmlab.core.engine.grid import is_many
+from rmlab.core.engine.pipeline.dice import SIDES, Dice
 from rmlab.core.tables.criticals import EFFECTS
-from rmlab.errors import InputError, quote
+from rmlab.errors import InputError
 
 GivenDice = Iterable[int] | int | None
 
 _TOO_FEW_CRITICAL_DICE = "critical_dice are too few: give one for each critical"
-
-
-def whole_number(name: str, value: object, low: int, high: int) -> int:
-    """An argument that must be a whole number."""
-    if (
-        isinstance(value, Integral | float)
-        and not isinstance(value, bool)
-        and value % 1 == 0
-        and low <= int(value) <= high
-    ):
-        return int(value)
-    raise InputError(f"{name} is {quote(value)}; it must be a whole number from {low:,} to {high:,}")
 
 
 def generator(seed: object) -> np.random.Generator:

@@ -1,18 +1,18 @@
 """The criticals of some attacks, once the rules have acted on each of them."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import polars as pl
 
-from rmlab.core.engine.arrays import Bools, Ints, places_within
-from rmlab.core.engine.effects import FIRST_LARGE_COLUMN
-from rmlab.core.engine.lookup import NO_CRITICAL
-from rmlab.core.engine.pipeline import CRITICAL_STAGES, LogEntry, Pipeline
+from rmlab.core.engine.arrays import Bools, Floats, Ints, places_within
+from rmlab.core.engine.pipeline.lookup import NO_CRITICAL
+from rmlab.core.engine.pipeline.runner import CRITICAL_STAGES, LogEntry, Pipeline
+from rmlab.core.rule_set import Rules
 from rmlab.core.rules.stages import Stage
 from rmlab.core.tables.cells import CRITICALS, TINY, TYPES
-from rmlab.core.tables.criticals import STEPS
+from rmlab.core.tables.criticals import KINDS, LARGE_ROLLS, STEPS, CriticalTable
 
 # What the armor can read of an attack's criticals: the worst severity, the sum of the severities, and how many there are;
 # of the ordinary ones, and of the Tiny ones.
@@ -20,6 +20,8 @@ SUMMARIES = frozenset({"worst_severity", "severity_steps", "critical_count", "wo
 
 _TYPE_NAMES = pl.Series("critical", list(TYPES.values()), dtype=pl.Enum(list(TYPES.values())))
 TINY_TYPE = list(TYPES).index(TINY)
+# The columns of all the tables lie side by side: first one for each of `CRITICALS`, and from here on the `LARGE_COLUMNS`.
+FIRST_LARGE_COLUMN = len(CRITICALS)
 
 
 @dataclass(frozen=True)
@@ -114,3 +116,31 @@ class CriticalGroups:
         """0 with no critical, 1 for any Tiny one, which ranks below an ordinary A, and 2 to 6 for A to E."""
         ordinary = self.summary("worst_severity")
         return np.where(ordinary > 0, ordinary + 1, self.summary("worst_tiny") > 0)
+
+
+@dataclass(frozen=True)
+class Effects:
+    """The chance and the size of each effect, by column, roll - 1 and effect. `no_parry_alone` is as a table has it."""
+
+    chance: Floats
+    size: Ints
+    no_parry_alone: Floats
+
+
+def effects_of(rules: Rules) -> Effects:
+    return _effects(tuple(map(rules.tables.critical, KINDS)))
+
+
+@lru_cache(maxsize=4)
+def _effects(tables: tuple[CriticalTable, ...]) -> Effects:
+    alone = [np.zeros(each.chance.shape[:2]) if each.no_parry_alone is None else each.no_parry_alone for each in tables]
+    return Effects(
+        _side_by_side([table.chance for table in tables]),
+        _side_by_side([table.size for table in tables]),
+        _side_by_side(alone),
+    )
+
+
+def _side_by_side(tables: list[np.ndarray]) -> np.ndarray:
+    """A table with fewer rolls than the longest repeats its last."""
+    return np.concatenate([table.take(np.arange(LARGE_ROLLS), axis=1, mode="clip") for table in tables])

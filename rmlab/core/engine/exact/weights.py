@@ -8,8 +8,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from rmlab.core.engine.arrays import Floats, Ints
-from rmlab.core.engine.dice import Dice
-from rmlab.core.engine.pipeline import Pipeline
+from rmlab.core.engine.pipeline.dice import Dice
+from rmlab.core.engine.pipeline.runner import Pipeline
 
 # Where every total is read, the roll is followed until this share of it is left. That cannot move a mean by 1e-9 unless a
 # formula gives over a million hits out there.

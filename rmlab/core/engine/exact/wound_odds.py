@@ -12,10 +12,9 @@ import numpy as np
 import polars as pl
 
 from rmlab.core.engine.arrays import Floats, Ints, distinct, distinct_rows
-from rmlab.core.engine.criticals import CriticalSets
-from rmlab.core.engine.dice import Dice
-from rmlab.core.engine.effects import FIRST_LARGE_COLUMN, effects_of
-from rmlab.core.engine.pipeline import Pipeline
+from rmlab.core.engine.pipeline.criticals import FIRST_LARGE_COLUMN, CriticalSets, effects_of
+from rmlab.core.engine.pipeline.dice import Dice
+from rmlab.core.engine.pipeline.runner import Pipeline
 from rmlab.core.rules.stages import EFFECT_STAGES, Stage
 from rmlab.core.tables.criticals import BLEED, HITS, LARGE_ROLLS, OUT, ROLLS, STUN
 

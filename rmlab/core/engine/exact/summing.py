@@ -9,12 +9,12 @@ import polars as pl
 from threadpoolctl import ThreadpoolController
 
 from rmlab.core.engine.arrays import Bools, Floats, Ints, distinct, run_starts
-from rmlab.core.engine.blocks import Block, SortedAttacks
-from rmlab.core.engine.cases import Cases, LookUps
-from rmlab.core.engine.measures import BY_STRETCH, BY_TOTAL, FurtherLaps, Measures, measures_of, most_branches
-from rmlab.core.engine.pipeline import Pipeline
-from rmlab.core.engine.prepared import Prepared
-from rmlab.core.engine.weights import FoldedTotals, Totals, Weights, every_total, few_totals, weights_at
+from rmlab.core.engine.exact.blocks import Block, SortedAttacks
+from rmlab.core.engine.exact.measures import BY_STRETCH, BY_TOTAL, FurtherLaps, Measures, measures_of, most_branches
+from rmlab.core.engine.exact.weights import FoldedTotals, Totals, Weights, every_total, few_totals, weights_at
+from rmlab.core.engine.pipeline.cases import Cases, LookUps
+from rmlab.core.engine.pipeline.prepared import Prepared
+from rmlab.core.engine.pipeline.runner import Pipeline
 from rmlab.core.rules.stages import Fault
 
 MEASURES = (*BY_TOTAL, *BY_STRETCH)
