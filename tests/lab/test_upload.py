@@ -291,6 +291,16 @@ def test_my_corrections_outlast_a_restart_until_i_start_again(shown_in_a_cell):
     assert shown_in_a_cell().data.equals(first.data)
 
 
+def test_an_evenings_corrections_that_0_8_left_in_a_draft_open_whole(shown_in_a_cell, monkeypatch):
+    monkeypatch.setattr("rmlab.lab.panel.drafted.bundle", lambda *_: None)  # Its picture takes a second.
+    shutil.copytree(Path(__file__).parents[1] / "released" / "0.8" / "upload-draft", ".draft")
+    panel = shown_in_a_cell()
+    assert (panel.picture.title, panel.controls["fix"].value) == ("How far is our club from yours?", True)
+    assert [row.words for row in panel.corrected.rows] == ['AT 5, row 101-120: "99B" is kept as typed.']
+    panel.store.click()
+    assert (str(stored("mace").cell(3, 95)), str(stored("club").cell(5, 110))) == ("8A", "99B")
+
+
 def test_a_damaged_draft_does_not_stop_the_panel(shown_in_a_cell):
     shown_in_a_cell().take({"club.csv": table()})
     shutil.rmtree(".draft/uploads")

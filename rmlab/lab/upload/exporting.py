@@ -1,4 +1,4 @@
-"""The part of the panel that writes a table of criticals, ours or a stored one, as a sheet to edit."""
+"""Write a table of criticals, ours or a stored one, as a sheet to edit."""
 
 from functools import partial
 from pathlib import Path
@@ -17,7 +17,7 @@ _FORMATS = {"Workbook": ".xlsx", "CSV": ".csv"}
 
 
 class Exporting(w.VBox):  # type: ignore[misc]
-    """The stored tables are read only while it is open."""
+    """A fold with a menu of the tables of criticals, and a saver. The stored tables are read only while it is open."""
 
     def __init__(self) -> None:
         self._stored: list[CriticalTable] = []

@@ -1,4 +1,4 @@
-"""The list of what was found in a table, where each cell can be typed again, and the list of what was put right."""
+"""List what was found in a table, so that each cell can be typed again, and list what was put right."""
 
 from collections.abc import Callable, Hashable, Mapping
 from functools import partial
@@ -36,6 +36,7 @@ def entry_in_words(entry: Retyped) -> str:
 
 
 def kept_from(finding: Finding) -> Accepted:
+    """Make the correction that accepts a finding as it is."""
     assert finding.key is not None
     if finding.spot is None:
         return Accepted(finding.key, f"Accepted: {finding.problem}.")
@@ -52,7 +53,7 @@ def _is_about_the_name(finding: Finding) -> bool:
 
 
 def _standing(finding: Finding, checked: Checked, errors: set[Finding]) -> str:
-    """What has become of a finding: "error" or "note" while it stands, or "fixed" or "kept" by a switch."""
+    """Say what has become of a finding: "error" or "note" while it stands, or "fixed" or "kept" by a switch."""
     if finding in errors:
         return "error"
     if checked.keep and finding.key is not None:
@@ -66,6 +67,7 @@ class FindingRow(w.VBox):  # type: ignore[misc]
     def __init__(
         self, finding: Finding, standing: str, file: Path, retype: Callable[[str], object], keep: Action
     ) -> None:
+        """Word the finding, and offer the likeliest value. `retype` and `keep` are what its buttons do."""
         self.finding, self._retype = finding, retype
         is_a_name = _is_about_the_name(finding)
         likely = nearest_weapon(finding.table) if is_a_name else finding.suggestion or finding.cell or ""
@@ -102,6 +104,8 @@ class FindingRow(w.VBox):  # type: ignore[misc]
 
 
 class DoneRow(w.HBox):  # type: ignore[misc]
+    """One correction, with its Undo."""
+
     def __init__(self, done: Done) -> None:
         self.words, self.undo = done.words, button("Undo", done.undo)
         super().__init__([w.HTML(escape(done.words)), self.undo])
@@ -123,6 +127,7 @@ class _Rows(w.VBox):  # type: ignore[misc]
         return list(self._made.values())
 
     def _list(self, makers: Mapping[Hashable, Callable[[], w.Widget]]) -> None:
+        """Show the first rows of a list, making only those that are new. `makers` makes each row, by its key."""
         if not makers.keys() & self._makers.keys():
             self._most = _AT_A_TIME
         before, self._makers = self._made, makers
@@ -145,7 +150,7 @@ def _close(widget: w.Widget) -> None:
 
 
 class Findings(_Rows):
-    """Errors come first, and what a switch has settled comes last."""
+    """The list of a table's findings. Errors come first, and what a switch has settled comes last."""
 
     def __init__(self, retype: Callable[[Finding, str], object], keep: Callable[[Finding], object]) -> None:
         super().__init__()
@@ -163,10 +168,12 @@ class Findings(_Rows):
 
 
 def _place_in_list(finding: Finding, standing: str) -> tuple[bool, int]:
-    """The question of which weapon it is leads, since the answer bears on the other findings."""
+    """Sort a finding. The question of which weapon it is leads, since the answer bears on the other findings."""
     return not _is_about_the_name(finding), ["error", "note", "fixed", "kept"].index(standing)
 
 
 class Corrected(_Rows):
+    """The list of a table's corrections."""
+
     def show(self, table: Hashable, corrections: list[Done]) -> None:
         self._list({(table, done.words): partial(DoneRow, done) for done in corrections})

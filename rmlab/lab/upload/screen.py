@@ -1,4 +1,4 @@
-"""The panel itself. Each control changes the state, and then the whole screen is drawn from that."""
+"""Show the upload screen. Each control changes the state, and then the whole screen is drawn from that."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -13,7 +13,8 @@ from rmlab.charts.picture import Picture
 from rmlab.charts.workbench.checking import TABLE, VIEWS, has_model, picture_of
 from rmlab.core.tables import known
 from rmlab.errors import InputError
-from rmlab.files import drafts, home
+from rmlab.files import home
+from rmlab.files.drafts import PanelDraft
 from rmlab.files.tables.checks import Checked
 from rmlab.files.tables.corrections import Accepted, Corrections, Retyped
 from rmlab.files.tables.draft import NAME, Draft, Finding
@@ -21,11 +22,12 @@ from rmlab.files.tables.loading import findings_frame
 from rmlab.files.tables.readers import SUFFIXES
 from rmlab.files.tables.review import Review, Source, review
 from rmlab.files.tables.writers import file_stem
-from rmlab.lab.display import Bundle, ChartWidget, bundle
+from rmlab.lab.display import ChartWidget
+from rmlab.lab.panel.drafted import DraftedScreen
+from rmlab.lab.panel.history import History
 from rmlab.lab.upload.exporting import Exporting
 from rmlab.lab.upload.findings import Corrected, Done, Findings, entry_in_words, kept_from
-from rmlab.lab.upload.keeping import keep, restored
-from rmlab.lab.upload.state import UploadState, example
+from rmlab.lab.upload.state import UploadState, as_draft, example, from_draft
 from rmlab.lab.upload.storing import Storing, stored_tables
 from rmlab.lab.widgets.chooser import FileChooser
 from rmlab.lab.widgets.controls import Checkbox, Control, Menu, Typed
@@ -57,7 +59,7 @@ class _StyledNews(News):
     _css = str(News._css) + Path(__file__).with_name("upload.css").read_text("utf-8")
 
 
-class Upload(w.VBox):  # type: ignore[misc]
+class Upload(DraftedScreen):
     """The panel for your own tables, as `upload` makes it.
 
     Attributes
@@ -73,12 +75,11 @@ class Upload(w.VBox):  # type: ignore[misc]
     picture: Picture
 
     def __init__(self) -> None:
-        self._state = example()
+        """Make the controls, tie each to the state, and show the example."""
+        # Only the removals that have just been made are steps in it, since each correction has an Undo of its own.
+        self._history = History(example())
         self._review = self._review_of(self._state)
         self._chosen = next(iter(self._review.tables))
-        self._draft: drafts.PanelDraft | None = None
-        # The state before each of the removals that have just been made, the latest last.
-        self._before_removing: tuple[UploadState, ...] = ()
         self._lab_as_seen: object = None
 
         self.chooser = FileChooser("Upload tables", SUFFIXES, self.take, multiple=True)
@@ -113,6 +114,7 @@ class Upload(w.VBox):  # type: ignore[misc]
         self._show()
 
     def _lay_out(self) -> w.Box:
+        """Put the files and their findings at the side, and the chart with its buttons beside them."""
         self._naming = group("", [self.weapon.widget, self.new_name.widget, self.name_problem])
         self._found = group("Findings", [self.listed])
         self._put_right = group("Your corrections", [self.corrected])
@@ -170,6 +172,7 @@ class Upload(w.VBox):  # type: ignore[misc]
     # What the controls do
 
     def _read_pasted(self) -> None:
+        """Take the pasted text as a file, named after its weapon or else by a number."""
         if not self.pasted.value.strip():
             self.paste_problem.refuse("Paste the table's text into the box first.")
             return
@@ -192,9 +195,10 @@ class Upload(w.VBox):  # type: ignore[misc]
             self.name_problem.refuse(error)
 
     def _retype(self, finding: Finding, text: str) -> None:
+        """Record what was typed beside a finding, as a cell's new value or as the table's weapon."""
         if (source := self._review.owners.get(finding)) is None:  # A second click, on a row that is settled.
             return
-        corrections, draft = self._state.corrections_of(source), self._state.draft_of(source)
+        corrections, draft = self._state.corrections_of(source), self._state.table_at(source)
         assert finding.spot is not None and draft is not None
         if finding.spot.column == NAME:
             self._correct(source, corrections.naming(text))
@@ -222,17 +226,20 @@ class Upload(w.VBox):  # type: ignore[misc]
         self._let_go(example(), "Started again. The tables that you have stored are still there.")
 
     def _let_go(self, state: UploadState, said: str) -> None:
+        """Remove a file or start again, in a way that can be taken back."""
         before = self._state
         if replace(state, chosen=before.chosen) != before:
-            self._set(state, before_removing=(*self._before_removing, before))
+            self._set(state, is_a_removal=True)
             self.aside.tell(said)
 
     def _bring_back(self) -> None:
-        if self._before_removing:
-            self._set(self._before_removing[-1], self._before_removing[:-1])
+        if self._history.past:
+            self._history.undo()
+            self._check_again(self._state)
+            self._follow()
 
     def _look_again(self) -> None:
-        """What has been stored meanwhile may make an upload a copy, or no longer one."""
+        """Follow what has been stored meanwhile, which may make an upload a copy, or no longer one."""
         self.exporting.look_again()
         if self._state.is_example or self._lab_as_seen == (stamp := home.stamp()):
             return
@@ -243,32 +250,44 @@ class Upload(w.VBox):  # type: ignore[misc]
 
     # The state
 
+    @property
+    def _state(self) -> UploadState:
+        return self._history.now
+
     def _correct(self, source: Source, corrections: Corrections) -> None:
         self._set(self._state.correcting(source, corrections))
 
     def _change(self, **changes: object) -> None:
         self._set(replace(self._state, **changes))  # type: ignore[arg-type]
 
-    def _set(self, state: UploadState, before_removing: tuple[UploadState, ...] = ()) -> None:
-        """Make this the state, draw it, and keep it in the draft."""
-        only_the_view = replace(state, chosen=None, show=TABLE) == replace(self._state, chosen=None, show=TABLE)
-        if not only_the_view:
-            self._review, self._before_removing = self._review_of(state), before_removing
-            self.storing.forget()
-            self.aside.clear()
-        tables = self._review.tables
+    def _set(self, state: UploadState, *, is_a_removal: bool = False) -> None:
+        """Make this the state. A removal can be taken back until the tables are changed in any other way."""
+        if state.has_the_tables_of(self._state):
+            self._history.now = state
+        else:
+            self._check_again(state)
+            if is_a_removal:
+                self._history.go_to(state)
+            else:
+                self._history = History(state)
+        self._follow()
+
+    def _check_again(self, state: UploadState) -> None:
+        """Check a state's tables, and take back what was said of the earlier ones."""
+        self._review = self._review_of(state)
+        self.storing.clear()
+        self.aside.clear()
+
+    def _follow(self) -> None:
+        """Settle which table is on show, draw the state, and keep it in the draft."""
+        state, tables = self._state, self._review.tables
         self._chosen = state.chosen if state.chosen and state.chosen in tables else _first_with_errors(tables)
-        self._state = replace(state, chosen=self._chosen)
+        self._history.now = replace(state, chosen=self._chosen)
         self._show()
-        if self._draft:
-            try:
-                keep(
-                    self._state,
-                    self._draft,
-                    drafts.Shown(self.model_id, repr(self), self.picture.spec, self.picture.state()),
-                )
-            except InputError:
-                self.aside.tell("This folder cannot be written to, so your corrections will not outlast a reload.")
+        try:
+            self._write_draft(*as_draft(self._state))
+        except InputError:
+            self.aside.tell("This folder cannot be written to, so your corrections will not outlast a reload.")
 
     @staticmethod
     def _review_of(state: UploadState) -> Review:
@@ -278,6 +297,7 @@ class Upload(w.VBox):  # type: ignore[misc]
     # Drawing it
 
     def _show(self) -> None:
+        """Draw every control, the findings and the chart from the state."""
         state, checked = self._state, self._review.tables[self._chosen]
         refusal = state.files[self._chosen.file].refusal
         self.table.show(self._chosen)
@@ -303,13 +323,14 @@ class Upload(w.VBox):  # type: ignore[misc]
         set_visible(self.canvas, not refusal)
         set_visible(self.controls["show"].widget, has_model(checked))
         set_visible(self.remove, not state.is_example)
-        set_visible(self.bring_back, bool(self._before_removing))
-        set_visible(self._naming, isinstance(state.draft_of(self._chosen), Draft))
+        set_visible(self.bring_back, bool(self._history.past))
+        set_visible(self._naming, isinstance(state.table_at(self._chosen), Draft))
         set_visible(self._found, bool(self.listed.rows))
         set_visible(self._put_right, bool(self.corrected.rows))
 
     def _corrections_in_words(self) -> list[Done]:
-        source, draft = self._chosen, self._state.draft_of(self._chosen)
+        """List the chosen table's corrections, the latest of each kind first, each with a way to undo it."""
+        source, draft = self._chosen, self._state.table_at(self._chosen)
         if draft is None:
             return []
         corrections = self._state.corrections_of(source)
@@ -330,16 +351,14 @@ class Upload(w.VBox):  # type: ignore[misc]
         name = f"{checked.name}, in {source.file}" if len(twins) > 1 else checked.name
         return f"{name} (has errors)" if checked.errors else name
 
-    def __repr__(self) -> str:
-        return f"Panel: {self.picture.title}"
+    # Drafts
 
-    def _repr_mimebundle_(self, **_: object) -> Bundle:
-        if self._draft is None and (draft := drafts.PanelDraft.of_this_cell()):
-            self._go_on_from(draft)
-        return bundle(self, repr(self), self.picture.whole())
+    def _picture_on_show(self) -> Picture:
+        return self.picture
 
-    def _go_on_from(self, draft: drafts.PanelDraft) -> None:
-        state, lost = restored(draft)
+    def _take_up(self, draft: PanelDraft) -> None:
+        """Go on from a draft. It is not written again until the user acts, so a copy that is out of reach stays."""
+        state, lost = from_draft(draft)
         if state and not self._state.is_example:  # The cell's code has given it files too.
             with suppress(InputError):
                 state = state.adding({name: file.data for name, file in self._state.files.items()})

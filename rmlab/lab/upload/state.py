@@ -1,15 +1,19 @@
-"""All that the user has given the panel. Everything on the screen is drawn from it."""
+"""Hold all that the user has given the upload screen as one value, and turn it into a draft and back."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Self
 
+from pydantic import BaseModel
+
 from rmlab import limits
-from rmlab.charts.workbench.checking import TABLE
+from rmlab.charts.workbench.checking import TABLE, VIEWS
 from rmlab.core.tables.built_in import built_in
 from rmlab.core.tables.model import ARMOR_TYPES
 from rmlab.errors import InputError
+from rmlab.files.drafts import PanelDraft
 from rmlab.files.tables.corrections import AnyDraft, Corrections
 from rmlab.files.tables.review import Source, Uploaded, upload_name
 from rmlab.files.tables.writers import typed_rows
@@ -17,7 +21,10 @@ from rmlab.files.tables.writers import typed_rows
 
 @dataclass(frozen=True)
 class UploadState:
-    """`chosen` is the table on show. An example cannot be stored, and gives way to the first upload."""
+    """The uploaded files, their corrections and the screen's switches. The whole screen is drawn from it.
+
+    `chosen` is the table on show. An example cannot be stored, and gives way to the first upload.
+    """
 
     files: Mapping[str, Uploaded] = field(default_factory=dict)
     corrections: Mapping[Source, Corrections] = field(default_factory=dict)
@@ -28,7 +35,7 @@ class UploadState:
     is_example: bool = False
 
     def adding(self, files: Mapping[str, bytes]) -> Self:
-        """A file replaces an earlier one of its name, and keeps the corrections that still fit it."""
+        """Add some files. One replaces an earlier file of its name, and keeps the corrections that still fit it."""
         # Foundry keeps a list of its tables beside them.
         new = [Uploaded(upload_name(name), data) for name, data in files.items() if name != "index.json"]
         if not new:
@@ -60,26 +67,31 @@ class UploadState:
     def correcting(self, source: Source, corrections: Corrections) -> Self:
         return replace(self, corrections={**self.corrections, source: corrections})
 
+    def has_the_tables_of(self, other: Self) -> bool:
+        """Tell whether two states differ at most in which table is on show, and how."""
+        return replace(self, chosen=other.chosen, show=other.show) == other
+
     def corrections_of(self, source: Source) -> Corrections:
         return self.corrections.get(source, Corrections())
 
-    def draft_of(self, source: Source) -> AnyDraft | None:
-        return _draft_in(self.files, source)
+    def table_at(self, source: Source) -> AnyDraft | None:
+        """Find a table as its file has it, before any correction. Return None if the file has no such table."""
+        return _table_in(self.files, source)
 
 
-def _draft_in(files: Mapping[str, Uploaded], source: Source) -> AnyDraft | None:
+def _table_in(files: Mapping[str, Uploaded], source: Source) -> AnyDraft | None:
     drafts = files[source.file].drafts
     return drafts[source.number] if source.number < len(drafts) else None
 
 
 def _name_in(files: Mapping[str, Uploaded], source: Source) -> str | None:
-    draft = _draft_in(files, source)
-    return draft.name if draft else None
+    table = _table_in(files, source)
+    return table.name if table else None
 
 
 @cache
 def example() -> UploadState:
-    """Our own broadsword, with three slips of the kinds that real copies have."""
+    """Make the first state: our own broadsword, with three slips of the kinds that real copies have."""
     table = built_in("broadsword")
     assert table is not None
     rows = {row.label: row.cells for row in typed_rows(table)}
@@ -87,3 +99,55 @@ def example() -> UploadState:
     lines = [["roll", *map(str, ARMOR_TYPES)], *([label, *cells] for label, cells in rows.items())]
     text = "\n".join(map(",".join, lines))
     return replace(UploadState().adding({"broadsword.csv": text.encode()}), is_example=True)
+
+
+class _UploadDraft(BaseModel):
+    """A state as a draft holds it. `files` has each file's digest, which names its copy. The example has none."""
+
+    files: dict[str, str]
+    corrections: list[tuple[Source, Corrections]]
+    chosen: Source | None
+    show: str
+    fix: bool
+    keep: bool
+
+
+def as_draft(state: UploadState) -> tuple[dict[str, object], dict[str, bytes]]:
+    """Turn a state into what a draft keeps: some JSON, and the content of each file by its digest."""
+    files = {} if state.is_example else state.files
+    kept = _UploadDraft(
+        files={name: file.digest for name, file in files.items()},
+        corrections=list(state.corrections.items()),
+        chosen=state.chosen,
+        show=state.show,
+        fix=state.fix,
+        keep=state.keep,
+    )
+    return kept.model_dump(mode="json"), {file.digest: file.data for file in files.values()}
+
+
+def from_draft(draft: PanelDraft) -> tuple[UploadState | None, list[str]]:
+    """Read the state in a draft, or None if it has no sound one. Also name each file whose copy is gone."""
+    try:
+        kept = _UploadDraft.model_validate(draft.read())
+    except ValueError:
+        return None, []
+    copies = draft.uploads()
+    files = {
+        name: Uploaded(name, copies[digest])
+        for name, digest in kept.files.items()
+        if digest in copies and name == upload_name(name)
+    }
+    lost = [name for name in kept.files if name not in files]
+    if lost and not files:
+        return None, lost
+    state = UploadState(files) if files else example()
+    show = kept.show if kept.show in VIEWS else TABLE
+    state = replace(state, chosen=kept.chosen, show=show, fix=kept.fix, keep=kept.keep)
+    for source, corrections in kept.corrections:
+        if source.file in state.files:
+            with suppress(InputError):  # An entry that can no longer be read.
+                if table := state.table_at(source):
+                    corrections.over(table)
+                state = state.correcting(source, corrections)
+    return state, lost

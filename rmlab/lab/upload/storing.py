@@ -1,9 +1,9 @@
-"""The button that stores the checked tables in the lab, or on a served page downloads them."""
+"""Store the checked tables in the lab, or on a served page download them."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import ipywidgets as w
@@ -16,15 +16,15 @@ from rmlab.files.tables.checks import Checked
 from rmlab.files.tables.loading import check_file
 from rmlab.files.tables.review import Review
 from rmlab.files.tables.store import Report, store, tables_in
-from rmlab.lab.widgets.download import DownloadButton, Downloader
-from rmlab.lab.widgets.layout import Message, button, row, set_visible
+from rmlab.lab.widgets.layout import Message, button, row
 from rmlab.lab.widgets.news import announce
+from rmlab.lab.widgets.saver import SaveBox
 
 _MOST_NAMED = 6
 
 
 def stored_tables() -> list[Checked]:
-    """What an upload could be a copy of. Each has its file as it is named from the top of the lab."""
+    """List the tables that an upload could be a copy of. Each has its file as it is named from the top of the lab."""
     if is_served():
         return []
     try:
@@ -43,63 +43,45 @@ def _read(file: Path) -> list[Checked]:
 
 @lru_cache(maxsize=limits.TABLE_FILES)
 def _read_once(file: Path, version: home.Version) -> list[Checked]:
+    """Check a stored file once for each version, since every correction is held against all of them."""
     return check_file(file)
 
 
-class Storing(w.VBox):  # type: ignore[misc]
-    """`review` gives the tables as they are now."""
+class Storing(SaveBox):
+    """The button that stores the sound tables, and what it says and asks. `review` gives the tables as they are now."""
 
     def __init__(self, review: Callable[[], Review]) -> None:
+        super().__init__()
         self._review = review
-        self._asked_about: list[str] = []
-        self._downloader = Downloader() if is_served() else None
-        label = "Download the checked tables" if self._downloader else f"Store in {home.TABLES}"
+        label = "Download the checked tables" if self.downloader else f"Store in {home.TABLES}"
         self.store = button(label, self._store, style="primary")
-        self.replace = button("Replace", lambda: self._store(replacing=self._asked_about), style="warning")
         self.leave = button("Leave it", self._stop_asking)
-        self.download = DownloadButton()
-        self.note, self.problem, self.question = Message(), Message(), Message()
+        self.problem, self.question = Message(), Message()
         self._asking = w.VBox([self.question, row([self.replace, self.leave])])
-        buttons = row([self.store, self._downloader or self.download])
-        super().__init__([buttons, self.note, self.problem, self._asking])
-        self.forget()
+        self.children = [row([self.store, self.downloader or self.download]), self.note, self.problem, self._asking]
+        self.clear()
 
-    def forget(self) -> None:
-        """Take back all that was said or offered, since the tables have changed."""
-        self.note.clear()
-        self.problem.clear()
-        self.download.withdraw()
-        self._stop_asking()
-
-    def _stop_asking(self) -> None:
-        self._asked_about = []
-        self.question.clear()
-        set_visible(self._asking, False)
-
-    def _store(self, replacing: list[str] | None = None) -> None:
+    def _store(self, replacing: Sequence[str] = ()) -> None:
+        """Store or download the tables, and say what became of them. The user has agreed to `replacing` some."""
         if self.store.disabled:
             return
-        self.forget()
-        review = self._review()
-        try:
-            said = self._download(review) if self._downloader else self._write(review, replacing or [])
-        except InputError as error:
-            self.problem.refuse(_from_the_lab(str(error)))
-            return
-        if unsound := list(dict.fromkeys(each.name for each in review.tables.values() if each.errors)):
-            said.append(f"Held back, for errors: {_some(unsound)}.")
-        self.note.tell(" ".join(said))
+        self.clear()
+        with self._telling_failure():
+            review = self._review()
+            said = [self._download(review)] if self.downloader else self._write(review, replacing)
+            if unsound := list(dict.fromkeys(each.name for each in review.tables.values() if each.errors)):
+                said.append(f"Held back, for errors: {_some(unsound)}.")
+            self.note.tell(" ".join(said))
 
-    def _download(self, review: Review) -> list[str]:
-        assert self._downloader is not None
-        with self._downloader.catching(home.TABLES) as download:
+    def _download(self, review: Review) -> str:
+        def write() -> None:
             report = store([each.copy() for each in review.to_store], Path(home.TABLES), [])
-        self._tell_obstacles(review, [report])
-        if download.name:
-            self.download.offer_file(download.name, download.data)
-        return [f"Downloaded {download.name or 'nothing'}."]
+            self._tell_obstacles(review, [report])
 
-    def _write(self, review: Review, replacing: list[str]) -> list[str]:
+        return self._send_to_browser(home.TABLES, write)
+
+    def _write(self, review: Review, replacing: Sequence[str]) -> list[str]:
+        """Store the new tables and those to be replaced, and ask about any others that differ. Return what to say."""
         folder, reports = home.home() / home.TABLES, []
         try:
             for overwrite in (False, True):
@@ -110,16 +92,15 @@ class Storing(w.VBox):  # type: ignore[misc]
         self._tell_obstacles(review, reports)
         if files := [file for report in reports for file in report.files]:
             self.download.offer(home.TABLES, files, folder.parent)
-        self._asked_about = reports[0].would_replace
-        if self._asked_about:
-            self.question.tell(f"You have already stored a different table for {_some(self._asked_about)}. Replace it?")
-            set_visible(self._asking, True)
+        if differing := reports[0].would_replace:
+            question = f"You have already stored a different table for {_some(differing)}. Replace it?"
+            self._ask(question, partial(self._store, differing))
         said = []
         if stored := [name for report in reports for name in report.stored]:
             said.append(f"Stored {_some(stored)}. Pick “{home.TABLES}” under Tables in any panel.")
         if unchanged := [name for report in reports for name in report.unchanged]:
             said.append(f"Already stored: {_some(unchanged)}.")
-        return said if said or self._asked_about else ["Nothing was stored."]
+        return said if said or differing else ["Nothing was stored."]
 
     def _tell_obstacles(self, review: Review, reports: list[Report]) -> None:
         """Say what, in the folder, stands in the way of a table that is sound."""
@@ -133,12 +114,17 @@ class Storing(w.VBox):  # type: ignore[misc]
         if blocked:
             self.problem.refuse(_from_the_lab(". ".join(map(str, blocked[:_MOST_NAMED]))))
 
+    def _in_words(self, error: InputError) -> str:
+        return _from_the_lab(str(error))
+
 
 def _some(names: list[str]) -> str:
+    """List some names, or the first few and a count of the rest."""
     if len(names) <= _MOST_NAMED:
         return listing(names, "and")
     return f"{', '.join(names[: _MOST_NAMED - 1])} and {len(names) - _MOST_NAMED + 1:,} more"
 
 
 def _from_the_lab(text: str) -> str:
+    """Shorten the paths in a message to how they are written from the top of the lab."""
     return text.replace(f"{home.home()}{os.sep}", "")
