@@ -50,9 +50,7 @@ def degrees(profession: str, *, leave: bool = False, rules: RulesLike = None) ->
     """
     rules = given_rules(rules)
     (user, monk), degree = spell_user(profession, rules), pl.int_range(1, TOP_DEGREE + 1)
-    return pl.select(
-        degree=degree, level=rules.settings.martial_arts.opening_level(degree, user, monk=monk, leave=leave)
-    )
+    return pl.select(degree=degree, level=rules.settings.training.opening_level(degree, user, monk=monk, leave=leave))
 
 
 def training(
@@ -110,7 +108,7 @@ def training(
     ranks, level = whole_number("ranks", ranks, 0, limits.RANKS - 1), whole_number("level", level, 1, 1000)
     opens = degrees(profession, leave=leave, rules=rules)["level"]
     bonus = pl.select(rank_bonus(ranks + 1, rules=rules)).item()
-    name, needed, problems = f"Degree {NUMERALS[wanted - 1]}", ranks + rules.settings.martial_arts.teacher_ahead, []
+    name, needed, problems = f"Degree {NUMERALS[wanted - 1]}", ranks + rules.settings.training.teacher_ahead, []
     if opens[wanted - 1] is None:
         problems.append(f"This profession stops at Degree {NUMERALS[opens.count() - 1]}.")
     elif level < opens[wanted - 1]:

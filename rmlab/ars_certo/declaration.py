@@ -97,7 +97,7 @@ def declare(
     planned = [_action(text, weapon, rules) for text in _texts("actions", actions)]
     guards = [_parry(text) for text in _texts("parries", parries)]
     blocks = whole_number("blocks", blocks, 0, 100)
-    guarding = settings.parry.activity_of(blocks, (kind for _, kind in guards))
+    guarding = settings.timed_parries.activity_of(blocks, (kind for _, kind in guards))
     attacks = [action for action in planned if action.kind in _ATTACKS]
     spent = guarding + sum(action.activity or 0 for action in planned)
 
@@ -105,7 +105,7 @@ def declare(
     problems = [f"A round has one {speed} action at most, not {count}." for speed, count in speeds.items() if count > 1]
     if len(attacks) > 1:
         problems.append("A round has one attack at most.")
-    if not settings.parry.timed and max(blocks, len(guards)) > 1:
+    if not settings.timed_parries.timed and max(blocks, len(guards)) > 1:
         problems.append("In RMSS a shield and a parry each work against one foe a round.")
     if weapon_is_given:
         problems += _beyond_the_weapon(planned, weapon, rules)

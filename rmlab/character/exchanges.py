@@ -98,7 +98,7 @@ def _in_each_state(blows: pl.DataFrame, rules: Rules) -> pl.DataFrame:
     hurt, foe_hurt, stunned = pl.col("hurt"), pl.col("foe_hurt"), pl.col("stands") != _FREE
     penalty = pl.select(rules.settings.wounds.lost_hits_penalty(pl.lit(_HITS_LOST))).item()
     parry_ob = (pl.col("parry_ob") - foe_hurt * penalty).clip(0)
-    can_parry = (pl.col("stands") == _STUNNED) & rules.settings.parry.allows_points
+    can_parry = (pl.col("stands") == _STUNNED) & rules.settings.timed_parries.allows_points
     share = pl.when(can_parry).then(rules.settings.parry.limited).when(stunned).then(0).otherwise("share")
     return (
         blows.join(_STATES, how="cross", maintain_order="left_right")

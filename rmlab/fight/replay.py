@@ -107,7 +107,7 @@ class Replay:
         roster, fighter = self._arena.roster, self._arena.fighters[blow["attacker"]]
         can_block = fighter.shield and not roster.attacks.is_shot[blow["attack"]] and not roster.clocked
         costs = {
-            "blocking": can_block and roster.rules.settings.parry.activity_of(fighter.blocks, []),
+            "blocking": can_block and roster.rules.settings.timed_parries.activity_of(fighter.blocks, []),
             "parrying": blow["parrying"] and roster.has_a_parry[blow["attacker"]],
         }
         spent_on = [name for name, costs_ob in costs.items() if costs_ob]

@@ -254,7 +254,7 @@ class BlowScenarios:
         """The columns that a DB is made of."""
         target, guard = state.target, state.guard
         scenarios = self._threats[state.threat].hstack(self.roster.guards[target])
-        by_points = self.rules.settings.parry.allows_points
+        by_points = self.rules.settings.timed_parries.allows_points
         share = np.select(
             [(guard == ALL_OUT) & by_points, guard == TACTIC], [1, self._parry_share(target, scenarios["weapon"])]
         )

@@ -45,11 +45,11 @@ def _bars(side: str, scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
     named = [found.pop("best skill", 0) + found.pop("Quickness", 0), found.pop("shield", 0), found.pop("parry", 0)]
     amounts = zip(_DB_PARTS, [*named, sum(found.values())], strict=True)
     bars = [(side, name, pl.lit(part), pl.lit(True)) for name, part in amounts]
-    if side == THESE and settings.defense.skills:
+    if side == THESE and settings.defense_skills.skills:
         scenario = prepared.pipeline.scenario
-        applying = settings.defense.applying(scenario)
+        applying = settings.defense_skills.applying(scenario)
         for skill in SKILLS:
-            bonus = settings.defense.skill_bonus(skill, scenario.number, settings.ranks.tier)
+            bonus = settings.defense_skills.skill_bonus(skill, scenario.number, settings.ranks.tier)
             applies = applying[skill].is_not_null() if skill in applying else pl.lit(False)
             bars.append((f"{skill.title()} skill", _DB_PARTS[0], bonus, applies))
     with_answers = scenarios.with_row_index(ANSWER)

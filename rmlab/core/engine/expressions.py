@@ -210,7 +210,7 @@ def defense_skill(
     values = {
         name: COLUMNS[name].expr(value, rules).fill_null(1 if name == "at" else 0) for name, value in arguments.items()
     }
-    return rules.settings.defense.skill_bonus(skill, values.__getitem__, rules.settings.ranks.tier).alias(skill)
+    return rules.settings.defense_skills.skill_bonus(skill, values.__getitem__, rules.settings.ranks.tier).alias(skill)
 
 
 def allowance(category_ranks: IntoExpr, *, rules: RulesLike = None) -> pl.Expr:
@@ -274,7 +274,7 @@ def pull_limit(
     rules = given_rules(rules)
     arguments = {"ranks": ranks, "degree": degree, "best_degree": best_degree}
     checked = {name: COLUMNS[name].expr(value, rules) for name, value in arguments.items()}
-    return rules.settings.martial_arts.pull_limit(**checked, monk=_MONK.expr(monk, rules)).alias("pull_limit")
+    return rules.settings.pulled_punches.pull_limit(**checked, monk=_MONK.expr(monk, rules)).alias("pull_limit")
 
 
 def action_seconds(action: IntoExpr, qu: IntoExpr = 0, *, speed: IntoExpr = None, rules: RulesLike = None) -> pl.Expr:
@@ -306,7 +306,7 @@ def action_seconds(action: IntoExpr, qu: IntoExpr = 0, *, speed: IntoExpr = None
     clock = rules.settings.clock
     quickness = Number("qu", "Quickness", "", 1 - clock.scale - clock.roll, advice=", or the action would never end")
     checked = _ACTION.expr(action, rules), quickness.expr(qu, rules).fill_null(0), COLUMNS["speed"].expr(speed, rules)
-    return clock.seconds(*checked, rules.settings.parry.activity).alias("seconds")
+    return clock.seconds(*checked, rules.settings.timed_parries.activity).alias("seconds")
 
 
 def deity_power(followers: IntoExpr, belief: IntoExpr, *, deities: IntoExpr = 1, rules: RulesLike = None) -> pl.Expr:

@@ -80,7 +80,7 @@ class WoundOdds:
         examples, self._kind = distinct([sets.columns], len(sets.columns))
         unrolled, self._dice = _Kinds(sets.columns[examples], {}, {}), _D100
         if unrolled.die.any():
-            open_from = pipeline.rules.settings.wounds.large_open_ended_from
+            open_from = pipeline.rules.settings.large_creatures.large_open_ended_from
             self._dice = _with_the_open_roll(open_from, past_the_table=pipeline.acts_at(Stage.CRITICAL_ROLL))
         self._kinds = _Kinds(unrolled.column, {"critical_roll": self._dice.faces[unrolled.die]}, {})
         if len(sets.codes) and pipeline.acts_at(Stage.CRITICAL_ROLL):

@@ -187,7 +187,7 @@ class Pipeline:
         settings = self.rules.settings
         dice = [die.source for die in self.dice]
         attack = settings.attack.open_ended_from, settings.attack.bolt_lowest, settings.attack.ball_lowest
-        criticals = settings.criticals, settings.wounds.large_open_ended_from
+        criticals = settings.criticals, settings.large_creatures.large_open_ended_from
         return attack, criticals, self.rules.arsenal, self.rules.order, self.settled_at, dice
 
     def run(

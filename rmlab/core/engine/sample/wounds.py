@@ -114,7 +114,9 @@ def _dice(criticals: UnrolledCriticals, is_large: Bools, rules: Rules, roller: C
     dice, is_plain = np.zeros(len(is_large), dtype=np.int64), has_own_die & ~is_large
     dice[is_plain] = roller.critical_dice(*those(is_plain))
     if is_large.any():
-        dice[is_large] = roller.open_critical_rolls(*those(is_large), rules.settings.wounds.large_open_ended_from)
+        dice[is_large] = roller.open_critical_rolls(
+            *those(is_large), rules.settings.large_creatures.large_open_ended_from
+        )
     return np.asarray(dice[has_own_die][np.cumsum(has_own_die) - 1])
 
 
