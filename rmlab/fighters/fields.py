@@ -416,6 +416,7 @@ FORM_SECTIONS = {
     section.value: tuple(name for name, declared in DECLARATIONS.items() if declared.section is section)
     for section in FormSection
 }
+WEAPON_FIELDS = tuple(name for name, column in FIELDS.items() if isinstance(column, WeaponName))
 STAT_BONUSES = tuple(name for name, declared in DECLARATIONS.items() if declared.is_a_stat)
 # The field that each `heading_key` stands for, in a sheet or a file.
 FIELD_NAMES = {name: name for name in ("name", *NOTES)} | headings_of(DECLARATIONS)

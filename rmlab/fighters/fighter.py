@@ -1,29 +1,21 @@
-"""A fighter: a small file, a row of a spreadsheet, or a few arguments."""
+"""Make a fighter from a few arguments, a small file or a row of a spreadsheet. His fields are declared in `fields.py`."""
 
 import inspect
 import textwrap
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import InitVar, dataclass, fields
 from pathlib import Path
 from typing import Any
 
-import tomli_w
-
 from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rule_set import Rules, RulesLike, given_rules
-from rmlab.core.rules.columns import WeaponName
 from rmlab.core.rules.headings import heading_key
-from rmlab.errors import InputError, hint, quote
+from rmlab.errors import CodeName, InputError, hint, quote
 from rmlab.fighters.checks import check_together
-from rmlab.fighters.fields import FIELD_NAMES, FIELDS, FighterFields, cleaned_field
+from rmlab.fighters.fields import FIELD_NAMES, FIELDS, WEAPON_FIELDS, FighterFields, cleaned_field
 from rmlab.fighters.notation import spelt_out
-from rmlab.files.disk import as_path, check_format, read_text, read_toml, write_bytes
-from rmlab.files.rules.comments import with_comments_of
-from rmlab.names import key
 from rmlab.shipped import DATA, PathLike
 
-FORMAT = 1
 # The fighters by whose duels a rule is judged. Their names always mean them.
 ROSTER = sorted(DATA.glob("fighters/*.toml"))
 
@@ -63,7 +55,10 @@ class Fighter(FighterFields):
     rules: InitVar[RulesLike] = None
 
     def __post_init__(self, rules: RulesLike) -> None:
-        """`rules` is needed only if he has a maneuver or a weapon that a rule file adds, or an unsaved design."""
+        """Spell out any shorthand, and check each field and then all of them together.
+
+        `rules` is needed only if he has a maneuver or a weapon that a rule file adds, or an unsaved design.
+        """
         rules = with_weapons_of([self], given_rules(rules))
         defaults = {part.name: part.default for part in fields(self)}
         given = {name: value for name, default in defaults.items() if (value := getattr(self, name)) is not default}
@@ -74,7 +69,7 @@ class Fighter(FighterFields):
 
     @classmethod
     def load(cls, source: PathLike, rules: RulesLike = None) -> "Fighter":
-        """A built-in fighter, or one of your own.
+        """Load a built-in fighter, or one of your own.
 
         Parameters
         ----------
@@ -101,7 +96,7 @@ class Fighter(FighterFields):
 
     @classmethod
     def read(cls, path: PathLike, rules: RulesLike = None) -> list["Fighter"]:
-        """The fighters in a spreadsheet, one in each row.
+        """Read the fighters in a spreadsheet, one in each row.
 
         Parameters
         ----------
@@ -125,13 +120,13 @@ class Fighter(FighterFields):
         ...     rm.Fighter.read(Path(folder, "party.csv"))
         [Fighter(Asa: level 1, 60 hit points, mace, AT 1; Forehand, no parry)]
         """
-        from rmlab.files.fighters.saved import SHEETS
+        from rmlab.files.fighters.saved import find_sheet
         from rmlab.files.fighters.sheet import read_fighters
 
-        return read_fighters(SHEETS.find(path) or as_path(path, "the spreadsheet"), given_rules(rules))
+        return read_fighters(find_sheet(path), given_rules(rules))
 
     def tune(self, rules: RulesLike = None, **changes: Any) -> "Fighter":
-        """A copy with some fields changed.
+        """Make a copy with some fields changed.
 
         Parameters
         ----------
@@ -151,10 +146,10 @@ class Fighter(FighterFields):
         >>> rm.Fighter.load("galion").tune(parry_share=0.4).tactic
         'Forehand, 40% parry'
         """
-        return _from_fields(changes.items(), self.name, self.name, given_rules(rules), self.given())
+        return from_fields(changes.items(), self.name, self.name, given_rules(rules), self.given())
 
     def given(self) -> dict[str, Any]:
-        """The fields that differ from their defaults.
+        """List the fields that differ from their defaults.
 
         Returns
         -------
@@ -193,29 +188,14 @@ class Fighter(FighterFields):
         ...     rm.Fighter.load(orc.save(Path(folder, "orc.toml"))) == orc
         True
         """
-        path = as_path(path, "the fighter's file")
-        whole = {
-            name: int(value) if isinstance(value, float) and value.is_integer() else value
-            for name, value in self.given().items()
-        }
-        text = tomli_w.dumps({"format": FORMAT, "name": self.name} | whole)
-        if overwrite and path.is_file():
-            with suppress(InputError):  # A file that cannot be read has no comments to keep.
-                text = with_comments_of(read_text(path), text, headings_count=False)
-        write_bytes(path, text.encode(), overwrite=overwrite)
-        return path
+        from rmlab.files.fighters.toml_files import write_fighter
+
+        return write_fighter(self, path, overwrite=overwrite)
 
     @property
     def tactic(self) -> str:
         """His attack and his parry, in words."""
-        guard = (
-            f"{self.parry} {self.parry_speed} parry"
-            if self.parry
-            else f"{self.parry_share:.0%} parry"
-            if self.parry_share
-            else "no parry"
-        )
-        return f"{self.attack.title()}, {guard}"
+        return f"{self.attack.title()}, {parry_as_asked(self.parry, self.parry_speed, self.parry_share)}"
 
     def __repr__(self) -> str:
         arms = " and ".join(each for each in (self.attacks, self.weapon, self.off_hand) if each)
@@ -223,7 +203,7 @@ class Fighter(FighterFields):
 
 
 def _fields_help() -> str:
-    """The entries of the declared fields, as they stand among the parameters in the docstring of `Fighter`."""
+    """Write the entries of the declared fields, as they stand among the parameters in the docstring of `Fighter`."""
     lines = []
     for name, column in FIELDS.items():
         default = getattr(Fighter, name)
@@ -236,77 +216,79 @@ def _fields_help() -> str:
 Fighter.__doc__ = inspect.cleandoc(Fighter.__doc__ or "").replace("{fields}", _fields_help())
 
 
+def parry_as_asked(parry: str | None, speed: str, share: float) -> str:
+    """Name the parry of a tactic, which is a declared one or a share of OB.
+
+    >>> parry_as_asked("half", "snap", 0), parry_as_asked(None, "normal", 0.4), parry_as_asked(None, "normal", 0)
+    ('half snap parry', '40% parry', 'no parry')
+    """
+    if parry:
+        return f"{parry} {speed} parry"
+    return f"{share:.0%} parry" if share else "no parry"
+
+
 def with_weapons_of(fighters: Iterable[Fighter], rules: Rules) -> Rules:
-    """The rules with the saved weapons that these fighters bring."""
-    held = [weapon for fighter in fighters for weapon in (fighter.weapon, fighter.sidearm, fighter.off_hand)]
-    return with_my_weapons(rules, held)
+    """Add to the rules the saved weapons that these fighters hold. A public call does this once, as it begins."""
+    return with_my_weapons(rules, [getattr(fighter, name) for fighter in fighters for name in WEAPON_FIELDS])
 
 
-def size_problem(fighter: Fighter, rules: Rules) -> str | None:
-    """A size that none of his attacks has is most likely meant as the size of the fighter himself."""
+def size_problem(fighter: Fighter, rules: Rules) -> InputError | None:
+    """Find fault with a size that none of his attacks has. It is most likely meant as the size of the fighter himself."""
     rules = with_weapons_of([fighter], rules)
     names = [rules.arsenal.name(weapon) for weapon in (fighter.weapon, fighter.sidearm) if weapon]
     if not fighter.size or any(rules.settings.weapons[name].kind == "animal" for name in names):
         return None
     why = "a line's attacks have their own" if fighter.attacks else f"{quote(fighter.weapon)} has none"
-    return (
-        f"size {quote(fighter.size)} is the size of an animal's attack, and {why}; "
-        'leave it out, and if he is large or super-large himself, give "creature"'
+    return InputError(
+        CodeName("size"),
+        f" {quote(fighter.size)} is the size of an animal's attack, and {why}; "
+        'leave it out, and if he is large or super-large himself, give "creature"',
+        value=fighter.size,
     )
 
 
 def built_in_roster(rules: Rules) -> list[Fighter]:
-    """Those by whose duels a rule is judged. Where the rules forbid parrying by points, those whose tactic that is do not parry."""
-    roster = [from_file(path, rules) for path in ROSTER]
+    """Load those by whose duels a rule is judged. Where the rules forbid parrying by points, those who would do not parry."""
+    roster = [Fighter.load(path, rules) for path in ROSTER]
     return (
         roster if rules.settings.timed_parries.allows_points else [each.tune(rules, parry_share=0) for each in roster]
     )
 
 
 def as_fighter(given: Any, rules: Rules) -> Fighter:
+    """Take a fighter as he is, or load the one whom a name or a path means."""
     return given if isinstance(given, Fighter) else Fighter.load(given, rules)
 
 
-def from_file(path: Path, rules: Rules) -> Fighter:
-    """The fighter in a TOML file. His fields may be grouped under headings such as [stats] and [tactic]."""
-    content = read_toml(path)
-    for name in [name for name in content if key(name) == "format"]:
-        check_format(path, content.pop(name), FORMAT)
-    flat = [
-        pair
-        for name, value in content.items()
-        for pair in (value.items() if isinstance(value, dict) else [(name, value)])
-    ]
-    return _from_fields(flat, path.stem, str(path), rules)
-
-
-def _from_fields(
+def from_fields(
     given: Iterable[tuple[str, Any]], name: str, where: str, rules: Rules, old: Mapping[str, Any] | None = None
 ) -> Fighter:
-    """`old` has the fields of the fighter that the new one is a copy of."""
+    """Make a fighter from pairs of a heading and a value. He has this `name` unless they give one.
+
+    An error starts with `where`. `old` has the fields of the fighter that the new one is a copy of.
+    """
     values: dict[str, Any] = {}
     try:
         for word, value in given:
             if (field := FIELD_NAMES.get(heading_key(word))) is None:
-                raise InputError(
-                    f"the field {quote(word)} is unknown; {hint(word, (part.name for part in fields(Fighter)))}"
-                )
+                known = (part.name for part in fields(Fighter))
+                raise InputError(f"the field {quote(word)} is unknown; {hint(word, known)}", value=word)
             if field in values:
-                raise InputError(f"{field} is given twice")
+                raise InputError(CodeName(field), " is given twice")
             values[field] = value
         values = {**(old or {}), **spelt_out(values, rules, old)}
         values["name"] = values.get("name") or name
         return Fighter(**values, rules=rules)
     except InputError as error:
-        raise InputError(f"{where}: {error}") from None
+        raise error.within(where) from None
 
 
 def _cleaned_with_advice(name: str, value: object, rules: Rules) -> Any:
+    """Check a field. An error about a weapon also says how one of the user's own comes to be known."""
     try:
         return cleaned_field(name, value, rules)
     except InputError as error:
-        if not isinstance(FIELDS[name], WeaponName) or not isinstance(value, str):
+        if name not in WEAPON_FIELDS or not isinstance(value, str):
             raise
-        raise InputError(
-            f"{error} (A weapon of your own must be saved first, or else needs rules= with a rule set that has it.)"
-        ) from None
+        advice = " (A weapon of your own must be saved first, or else needs rules= with a rule set that has it.)"
+        raise InputError(error, advice) from None

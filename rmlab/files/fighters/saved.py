@@ -1,4 +1,4 @@
-"""Whom a fighter's name means: one of ours, a file that a user has saved, or a row of a saved party or bestiary."""
+"""Find whom a fighter's name means: one of ours, a file that a user has saved, or a row of a saved party or bestiary."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 from rmlab import limits
 from rmlab.core.rule_set import Rules, given_rules
 from rmlab.errors import InputError, listing, quote
-from rmlab.fighters.fighter import ROSTER, Fighter, as_fighter, from_file
+from rmlab.fighters.fighter import ROSTER, Fighter, as_fighter
 from rmlab.files import home
 from rmlab.files.catalogue import Shelf
+from rmlab.files.disk import as_path
 from rmlab.files.fighters.headings import NEEDED, columns_of, needed_column
 from rmlab.files.fighters.sheet import read_fighter_sheet, read_fighters
+from rmlab.files.fighters.toml_files import read_fighter
 from rmlab.files.resolver import OURS, SAVED, Resolver
 from rmlab.files.sheets.sheet import read_blocks
 from rmlab.names import key
@@ -35,7 +37,7 @@ class Member(NamedTuple):
 
 
 def _shelves() -> list[Shelf[Path | Member]]:
-    """Many a GM has a wolf of his own, so ours for encounters come last."""
+    """List the shelves that follow the roster. Many a GM has a wolf of his own, so ours for encounters come last."""
     ours = {path: (path.stem, f"built-in {path.stem}") for path in _OF_ENCOUNTERS}
     return [FIGHTERS.shelf_of(home.saved_files("fighter")), _members(), ours]  # type: ignore[list-item]
 
@@ -51,7 +53,7 @@ SHEETS = Resolver("party or bestiary", _sheets, suffixes=_SPREADSHEETS)
 
 
 def load_fighter(source: object, rules: Rules) -> Fighter:
-    """The fighter whom a name or a path means."""
+    """Load the fighter whom a name or a path means."""
     found = FIGHTERS.resolve(source)
     if isinstance(found, Member):
         return _fighters_in(found.sheet, rules, home.stamp())[found.row]
@@ -60,11 +62,16 @@ def load_fighter(source: object, rules: Rules) -> Fighter:
             f"{quote(found.name)} is a spreadsheet, and not one fighter; "
             f"rm.Fighter.read(…) gives a list of the fighters in its rows"
         )
-    return from_file(found, rules)
+    return read_fighter(found, rules)
+
+
+def find_sheet(source: object) -> Path:
+    """Find the spreadsheet, party or bestiary that a name or a path means."""
+    return SHEETS.find(source) or as_path(source, "the spreadsheet")
 
 
 def as_fighters(given: object, rules: Rules) -> tuple[Fighter, ...]:
-    """One fighter, or else all those of the saved party that has this name."""
+    """Load one fighter, or else all those of the saved party that has this name."""
     if isinstance(given, str) and FIGHTERS.find(given) is None and (party := SHEETS.catalogue().find(given)):
         return _fighters_in(party, rules, home.stamp())
     return (as_fighter(given, rules),)
@@ -72,18 +79,18 @@ def as_fighters(given: object, rules: Rules) -> tuple[Fighter, ...]:
 
 @lru_cache(maxsize=16)
 def _fighters_in(sheet: Path, rules: Rules, _stamp: Hashable) -> tuple[Fighter, ...]:
-    """The fighters of a saved sheet, cached until something in the lab changes."""
+    """Read the fighters of a saved sheet, cached until something in the lab changes."""
     return tuple(read_fighters(sheet, rules))
 
 
 def built_in_fighters() -> list[str]:
-    """The roster and those for encounters, each by a name that `Fighter.load` takes."""
+    """List the roster and those for encounters, each by a name that `Fighter.load` takes."""
     catalogue = FIGHTERS.catalogue()
     return [*catalogue.shelf(OURS), *catalogue.shelf(_FOR_ENCOUNTERS)]
 
 
 def my_fighters() -> list[str]:
-    """All the user's fighters: those saved on their own, then the members of parties, then those of bestiaries."""
+    """List the user's fighters: those saved on their own, then the members of parties, then those of bestiaries."""
     return [*FIGHTERS.saved(), *FIGHTERS.catalogue().shelf(_MEMBERS)]
 
 
@@ -105,7 +112,7 @@ def _in_quotes(names: Iterable[str]) -> str:
 
 
 def _members() -> Shelf[Member]:
-    """Each row's own name, and that name with his sheet's after it.
+    """Shelve the rows of saved sheets, each under his own name and under that name with his sheet's after it.
 
     A fighter is often saved in several parties. Rows that are alike are one fighter, and one who only stands in
     another line, or has another target, does not take the name from the first. Nor does a copy of one of ours.
@@ -128,18 +135,18 @@ def _members() -> Shelf[Member]:
 
 
 def _anywhere(fields: _Fields) -> _Fields:
-    """A fighter's fields, without his place in a fight."""
+    """Leave a fighter's place in a fight out of his fields."""
     return frozenset((name, value) for name, value in fields if name not in ("line", "target"))
 
 
 @cache
 def _ours_anywhere() -> list[_Fields]:
-    return [_anywhere(frozenset(from_file(path, given_rules(None)).given().items())) for path in _OF_ENCOUNTERS]
+    return [_anywhere(frozenset(read_fighter(path, given_rules(None)).given().items())) for path in _OF_ENCOUNTERS]
 
 
 @lru_cache(maxsize=256)
 def _fields(path: Path, version: home.Version) -> list[_Fields]:
-    """The fields of each fighter in a sheet, however it spells them. This is slower than `_rows`."""
+    """Read the fields of each fighter in a sheet, however it spells them. This is slower than `_rows`."""
     try:
         return [
             frozenset(fighter.given().items()) for fighter in read_fighter_sheet(path, given_rules(None), {}).fighters
@@ -150,7 +157,7 @@ def _fields(path: Path, version: home.Version) -> list[_Fields]:
 
 @lru_cache(maxsize=256)
 def _rows(path: Path, version: home.Version) -> list[_Fields]:
-    """The filled cells of each row. A broken sheet has one row with its own name, so that picking it says what is wrong."""
+    """Read the filled cells of each row. A broken sheet has one row with its own name, so that picking it shows the error."""
     rows: list[_Fields] = []
     try:
         for block in read_blocks(path, needed_column, NEEDED, limits.FIGHTERS)[0]:

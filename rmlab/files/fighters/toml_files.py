@@ -1,0 +1,44 @@
+"""Read and write the TOML file that holds one fighter."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import tomli_w
+
+from rmlab.core.rule_set import Rules
+from rmlab.errors import InputError
+from rmlab.fighters.fighter import Fighter, from_fields
+from rmlab.files.disk import as_path, check_format, read_text, read_toml, write_bytes
+from rmlab.files.rules.comments import with_comments_of
+from rmlab.names import key
+from rmlab.shipped import PathLike
+
+FORMAT = 1
+
+
+def read_fighter(path: Path, rules: Rules) -> Fighter:
+    """Read the fighter in a file. His fields may be grouped under headings such as [stats] and [tactic]."""
+    content = read_toml(path)
+    for name in [name for name in content if key(name) == "format"]:
+        check_format(path, content.pop(name), FORMAT)
+    flat = [
+        pair
+        for name, value in content.items()
+        for pair in (value.items() if isinstance(value, dict) else [(name, value)])
+    ]
+    return from_fields(flat, path.stem, str(path), rules)
+
+
+def write_fighter(fighter: Fighter, path: PathLike, *, overwrite: bool) -> Path:
+    """Write the fields that differ from their defaults. A file that is replaced keeps its comments."""
+    path = as_path(path, "the fighter's file")
+    given = {
+        name: int(value) if isinstance(value, float) and value.is_integer() else value
+        for name, value in fighter.given().items()
+    }
+    text = tomli_w.dumps({"format": FORMAT, "name": fighter.name} | given)
+    if overwrite and path.is_file():
+        with suppress(InputError):  # A file that cannot be read has no comments to keep.
+            text = with_comments_of(read_text(path), text, headings_count=False)
+    write_bytes(path, text.encode(), overwrite=overwrite)
+    return path
