@@ -4,7 +4,7 @@ from rmlab.core.rule_set import RulesLike, given_rules
 from rmlab.fight.fights import Fights, play_fights
 from rmlab.fight.sides import FighterLike, SideLike, side_of
 from rmlab.fight.simulate import Arena
-from rmlab.fighters.fighter import as_fighter
+from rmlab.fighters.fighter import as_fighter, with_weapons_of
 
 ROUNDS = 100
 
@@ -98,6 +98,7 @@ def skirmish(
     rules = given_rules(rules)
     allies = side_of(side, rules)
     fighters = [*allies, *side_of(foes, rules)]
+    rules = with_weapons_of(fighters, rules)
     return play_fights(
         Arena.checked(fighters, [range(len(fighters))], len(allies), rules, seed, distance, rounds), fights
     )

@@ -21,7 +21,7 @@ from rmlab.fight.roster import Roster
 from rmlab.fight.scenarios import BlowScenarios
 from rmlab.fight.state import Condition, FightState
 from rmlab.fighters.arms import not_played
-from rmlab.fighters.fighter import Fighter, with_weapons_of
+from rmlab.fighters.fighter import Fighter
 from rmlab.fighters.parry_limit import limit_in_words, share_of
 
 # A batch takes as many turns for few fights as for many, so large sides get more seats, as far as memory allows.
@@ -54,7 +54,6 @@ class Arena:
         *,
         shared_dice: bool = True,
     ) -> "Arena":
-        rules = with_weapons_of(fighters, rules)
         feet = clean_value(COLUMNS["distance"], distance, rules) or 0
         own_seed, limit = whole_number("seed", seed, 0, 2**63 - 1), whole_number("rounds", rounds, 0, limits.ROUNDS)
         return cls(fighters, np.array(lineups), allies, rules, own_seed, feet, limit, shared_dice)

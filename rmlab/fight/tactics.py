@@ -20,9 +20,9 @@ from rmlab.fight.intervals import SUMMARY, Z95, margin
 from rmlab.fight.sides import FighterLike
 from rmlab.fight.simulate import Arena
 from rmlab.fight.source import fight_source
-from rmlab.fighters.fighter import as_fighter
+from rmlab.fighters.fighter import as_fighter, with_weapons_named, with_weapons_of
 from rmlab.fighters.parry_limit import limit_in_words
-from rmlab.fighters.variants import Options, tries_all, variants
+from rmlab.fighters.variants import Options, tries_all, variants, weapons_in
 
 
 def tactics(
@@ -76,6 +76,7 @@ def tactics(
     rules = given_rules(rules)
     fights = whole_number("fights", fights, 1, limits.FIGHTS)
     first, second = as_fighter(a, rules), as_fighter(b, rules)
+    rules = with_weapons_named(weapons_in(options) + weapons_in(foe_options), with_weapons_of([first, second], rules))
     own, foes = variants(first, second, options, rules), variants(second, first, foe_options or options, rules)
     lineups = list(product(range(len(own)), range(len(own), len(own) + len(foes))))
     arena = Arena.checked([*own.values(), *foes.values()], lineups, 1, rules, seed, distance, rounds)

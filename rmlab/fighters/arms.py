@@ -1,4 +1,4 @@
-"""What a fighter has in his hands, in melee and at a distance."""
+"""Work out what a fighter has in his hands, in melee and at a distance."""
 
 import re
 from dataclasses import dataclass, replace
@@ -54,8 +54,9 @@ class Arm:
 
 @dataclass(frozen=True)
 class Arms:
-    """His `routines` say which of his `attacks` he makes in a round of melee. A caster with no hand weapon has none.
+    """All the attacks that a fighter has at one time.
 
+    His `routines` say which of his `attacks` he makes in a round of melee. A caster with no hand weapon has none.
     `shots` is how often he can use his `shot`, if there is an end to it, and `afterwards` what he then has left.
     """
 
@@ -80,7 +81,10 @@ class Arms:
 
 
 def arms_of(fighter: Fighter, rules: Rules) -> Arms:
-    """Nobody shoots while engaged. An archer then uses his sidearm, or else his fists; a caster may go on casting."""
+    """Work out what he fights with in melee, what at a distance, and what once he has thrown or run out of spells.
+
+    Nobody shoots while engaged. An archer then uses his sidearm, or else his fists; a caster may go on casting.
+    """
     main, sidearm = main_arms(fighter, rules), _sidearm(fighter, rules)
     shot = _shot(fighter, main, sidearm)
     by_hand = _without(main, [arm for arm in main.attacks if arm.shoots])
@@ -109,7 +113,7 @@ def _only(*arms: Arm) -> Arms:
 
 
 def main_arms(fighter: Fighter, rules: Rules) -> Arms:
-    """His weapon, his two weapons, or the attacks of a creature's line."""
+    """Give his weapon, his two weapons, or the attacks of a creature's line."""
     if fighter.attacks:
         line = attack_line(fighter.attacks, fighter.weapon)
         attacks = (
@@ -164,12 +168,12 @@ def _arm(fighter: Fighter, weapon: str, rules: Rules, *, ob: float, is_main: boo
 
 
 def _ob_beside_main_weapon(fighter: Fighter) -> float:
-    """With no ranks given, his `ob` is all of his skill with his weapon, which is no help with any other."""
+    """Give what his `ob` adds to another weapon: nothing if he has no ranks, since it is then all of his skill with his own."""
     return 0 if fighter.ranks is None else fighter.ob
 
 
 def _shot(fighter: Fighter, main: Arms, sidearm: Arm | None) -> Arm | None:
-    """His bow or his spell, or else the weapon that he throws."""
+    """Pick his bow or his spell, or else the weapon that he throws."""
     carried = [*main.attacks, sidearm] if sidearm else list(main.attacks)
     shooters = [arm for arm in carried if arm.shoots]
     if len(shooters) > 1 and not shooters[-1].is_main:
@@ -193,7 +197,7 @@ def _shot(fighter: Fighter, main: Arms, sidearm: Arm | None) -> Arm | None:
 
 
 def _without(arms: Arms, gone: list[Arm]) -> Arms | None:
-    """The same arms with some attacks left out and the shares scaled up, or None if no routine is left."""
+    """Leave some attacks out of his arms, and scale the shares of the rest up. Return None if no attack is left."""
     kept = [place for place, arm in enumerate(arms.attacks) if arm not in gone]
     new_place: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
     attacks = tuple(
@@ -213,7 +217,10 @@ def _without(arms: Arms, gone: list[Arm]) -> Arms | None:
 
 
 def maneuver_with(arm: Arm, fighter: Fighter, rules: Rules) -> str:
-    """His attack may suit only some of his weapons. With another he makes the plainest attack that he knows."""
+    """Pick the maneuver that he makes with a weapon.
+
+    His attack may suit only some of his weapons. With another he makes the plainest attack that he knows.
+    """
     category_of, maneuvers = categories.categories_of(rules), rules.settings.maneuvers
     suited = maneuvers.of_category(category_of[arm.weapon])
     if fighter.attack in suited:
@@ -231,11 +238,12 @@ def maneuver_with(arm: Arm, fighter: Fighter, rules: Rules) -> str:
 
 
 def not_played(fighter: Fighter, rules: Rules) -> list[str]:
-    """What a fight leaves out of a fighter, and what it assumes for want of being told, in sentences."""
+    """Say in sentences what a fight leaves out of a fighter, and what it assumes for want of being told."""
     return [*_about_his_line(fighter, rules), *_about_his_skills(fighter, rules), *_about_his_spells(fighter, rules)]
 
 
 def _about_his_skills(fighter: Fighter, rules: Rules) -> list[str]:
+    """Say where he has a weapon and no skill with it, or a skill and no weapon."""
     sentences = []
     if fighter.off_hand and fighter.ranks is not None and fighter.two_weapon_ranks is None:
         sentences.append(
@@ -255,6 +263,7 @@ def _about_his_skills(fighter: Fighter, rules: Rules) -> list[str]:
 
 
 def _about_his_spells(fighter: Fighter, rules: Rules) -> list[str]:
+    """Name the spells on his sheet that he never casts."""
     held = {arm.weapon for arm in arms_of(fighter, rules).all}
     listed = [spell.strip() for spell in re.split("[,;]", fighter.spells) if key(spell) not in ("", "none", "no")]
     unused = [spell for spell in listed if rules.arsenal.spellings.get(key(spell)) not in held]
@@ -267,6 +276,7 @@ def _about_his_spells(fighter: Fighter, rules: Rules) -> list[str]:
 
 
 def _about_his_line(fighter: Fighter, rules: Rules) -> list[str]:
+    """Say which attacks of a creature's line are assumed, left out or never chosen."""
     if not fighter.attacks:
         return []
     line, arms = attack_line(fighter.attacks, fighter.weapon), arms_of(fighter, rules)

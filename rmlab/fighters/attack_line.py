@@ -1,10 +1,10 @@
-"""A creature's attacks as a bestiary prints them, such as 40MHo100/60LBa«/50LTs√."""
+"""Parse a creature's attacks as a bestiary prints them, such as 40MHo100/60LBa«/50LTs√."""
 
 from dataclasses import dataclass
 from functools import lru_cache
 
 from rmlab.core.house.formulas.tokens import Mistake
-from rmlab.errors import InputError, quote
+from rmlab.errors import CodeName, InputError, quote
 from rmlab.fighters.attack_parts import Mark, Part, parts_of
 from rmlab.fighters.attack_words import Meaning, meaning_of
 
@@ -61,7 +61,7 @@ def attack_line(text: str, weapon: str) -> AttackLine:
     ([0.6, 0.4], ('Poison«',))
     """
     if len(text) > LONGEST_LINE:
-        raise InputError(f"attacks has {len(text):,} characters; a line can have at most {LONGEST_LINE}")
+        raise InputError(CodeName("attacks"), f" has {len(text):,} characters; a line can have at most {LONGEST_LINE}")
     try:
         return _line(parts_of(text), weapon)
     except Mistake as mistake:
@@ -69,6 +69,7 @@ def attack_line(text: str, weapon: str) -> AttackLine:
 
 
 def _line(parts: list[Part], weapon: str) -> AttackLine:
+    """Work out from a line's parts which attacks are played, how often, and which follows which."""
     if parts and parts[0].mark:
         raise Mistake(
             "the first attack has none before it to follow; put the mark on the one that follows", parts[0].place
@@ -106,14 +107,14 @@ def _line(parts: list[Part], weapon: str) -> AttackLine:
 
 
 def _check_the_times(parts: list[Part]) -> None:
-    """This comes after the words are read, since the x of 80LBx100 is a slip in the word."""
+    """Refuse too many repeats. This comes after the words are read, since the x of 80LBx100 is a slip in the word."""
     for part in parts:
         if part.times is not None and not 1 <= part.times <= MOST_TIMES:
             raise Mistake(f"an attack can be made from 1 to {MOST_TIMES} times a round, as in (2x)", part.times_place)
 
 
 def _check_the_chains(attacks: tuple[LineAttack, ...], parts: list[Part]) -> None:
-    """Attacks that are repeated and follow one another multiply."""
+    """Refuse too many attacks in a round. Those that are repeated and follow one another multiply."""
     made = [0] * len(attacks)
     for place, attack in reversed(list(enumerate(attacks))):
         made[place] = attack.times * (1 + (0 if attack.same_round is None else made[attack.same_round]))
@@ -129,17 +130,14 @@ def _is_both(part: Part) -> bool:
 def _meaning(part: Part, weapon: str) -> Meaning | None:
     if _is_both(part):
         return None
-    try:
-        meaning = meaning_of(part.word, weapon)
-    except InputError as error:
-        raise Mistake(str(error), part.word_place) from None
+    meaning = meaning_of(part.word, part.word_place, weapon)
     if meaning and part.ob is None:
         raise Mistake(f"{quote(part.word)} needs its OB before it, as in 60{part.word}", part.word_place)
     return meaning
 
 
 def _routines(parts: list[Part], places: dict[int, int]) -> tuple[Routine, ...]:
-    """The percentages of what is played are scaled to 100. With none, a creature uses its first attack."""
+    """Share the rounds out, with the percentages of what is played scaled to 100. With none, it uses its first attack."""
     chosen = []
     for index, part in enumerate(parts):
         made = _both(parts, index) if _is_both(part) else [index]
@@ -153,6 +151,7 @@ def _routines(parts: list[Part], places: dict[int, int]) -> tuple[Routine, ...]:
 
 
 def _both(parts: list[Part], index: int) -> list[int]:
+    """Find the two parts that a Both stands for."""
     both = parts[index]
     if index < 2 or _is_both(parts[index - 1]) or _is_both(parts[index - 2]):
         raise Mistake("Both needs two attacks before it, as in 60MCl40/40MBi40/Both20", both.place)
@@ -162,6 +161,7 @@ def _both(parts: list[Part], index: int) -> list[int]:
 
 
 def _never_chosen(attacks: tuple[LineAttack, ...], routines: tuple[Routine, ...]) -> tuple[str, ...]:
+    """List the attacks that no routine has and no critical brings on."""
     made: set[int | None] = {place for routine in routines for place in routine.attacks}
     # An attack follows only the one before it, so one pass finds them all.
     for place, attack in enumerate(attacks):

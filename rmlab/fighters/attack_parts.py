@@ -1,4 +1,4 @@
-"""A creature's attacks cut into their parts, as they are written. attack_line.py says what they come to."""
+"""Cut a creature's attacks into their parts, as they are written. attack_line.py says what they come to."""
 
 import re
 from dataclasses import dataclass, field
@@ -49,6 +49,8 @@ class Part:
 
 
 class _Reader:
+    """A place in a line, which moves on as patterns are read. `taken_from` is where the last one's group began."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         self.place = 0
@@ -64,6 +66,7 @@ class _Reader:
 
 
 def parts_of(text: str) -> list[Part]:
+    """Cut a line into its attacks. A `Mistake` says where it cannot be read."""
     reader = _Reader(text)
     parts: list[Part] = []
     reader.take(_SEPARATORS)
@@ -78,6 +81,7 @@ def parts_of(text: str) -> list[Part]:
 
 
 def _part(reader: _Reader) -> Part:
+    """Read one attack: any mark and repeats, its OB, its letters, and what follows them."""
     part = Part(reader.place)
     if mark := reader.take(_MARK_BEFORE):
         part.mark = _mark(mark)

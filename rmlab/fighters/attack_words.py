@@ -1,10 +1,11 @@
-"""What the letters of a creature's attack stand for: the "LBi" of 65LBi100."""
+"""Find what the letters of a creature's attack stand for: the "LBi" of 65LBi100."""
 
 import re
 from dataclasses import dataclass
 
+from rmlab.core.house.formulas.tokens import Mistake
 from rmlab.core.rule_set import given_rules
-from rmlab.errors import InputError, listing, nearest, quote
+from rmlab.errors import listing, nearest, quote
 from rmlab.names import key
 
 # In our reading a tiny attack is a small one, which is the least that the tables have.
@@ -79,10 +80,10 @@ class Meaning:
     is_assumed: bool = False
 
 
-def meaning_of(word: str, own_weapon: str) -> Meaning | None:
-    """What some letters stand for, or None if it is something that a fight does not play.
+def meaning_of(word: str, place: int, own_weapon: str) -> Meaning | None:
+    """Find what the letters at a place in a line stand for. Return None for something that a fight does not play.
 
-    >>> meaning_of("LBi", "")
+    >>> meaning_of("LBi", 2, "")
     Meaning(weapon='bite', size='large', is_assumed=False)
     """
     letters = key(word)
@@ -93,9 +94,10 @@ def meaning_of(word: str, own_weapon: str) -> Meaning | None:
             return Meaning(_USUAL_WEAPONS[letters], is_assumed=True)
         return Meaning(own_weapon) if _suits(letters, own_weapon) else None
     if word in _DOUBTFUL_WEAPONS:
-        raise InputError(
+        raise Mistake(
             f"{quote(word)} may be a weapon or a part of an animal's attack; "
-            f"write {quote(_DOUBTFUL_WEAPONS[word])} in full, or a size and a type such as LBi"
+            f"write {quote(_DOUBTFUL_WEAPONS[word])} in full, or a size and a type such as LBi",
+            place,
         )
     if weapon := _WEAPONS.get(word) or _MARTIAL_ARTS.get(letters):
         return Meaning(weapon)
@@ -107,7 +109,7 @@ def meaning_of(word: str, own_weapon: str) -> Meaning | None:
             return Meaning(table, size)
     if weapon := given_rules(None).arsenal.spellings.get(letters):
         return Meaning(weapon)
-    raise InputError(f"{quote(word)} is not an attack; {_advice(word)}")
+    raise Mistake(f"{quote(word)} is not an attack; {_advice(word)}", place)
 
 
 def _animal_table(letters: str) -> str | None:
@@ -116,13 +118,13 @@ def _animal_table(letters: str) -> str | None:
 
 
 def _kind(weapon: str) -> str | None:
-    """None for a weapon that is not built in."""
+    """Look up a weapon's kind, which is None for one that is not built in."""
     weapons = given_rules(None).settings.weapons
     return weapons[weapon].kind if weapon in weapons else None
 
 
 def _suits(letters: str, own_weapon: str) -> bool:
-    """A fighter has one weapon, so it makes only one of the attacks of 75Melee/50Missile."""
+    """Say whether his weapon makes this attack. He has only one, so it makes only one of those in 75Melee/50Missile."""
     if letters in ("melee", "missile"):
         return (_kind(own_weapon) == "missile") == (letters == "missile")
     return True

@@ -1,4 +1,4 @@
-"""A creature's whole line, pasted from a bestiary or a spreadsheet."""
+"""Parse a creature's whole line, pasted from a bestiary or a spreadsheet."""
 
 import re
 
@@ -34,7 +34,7 @@ _NUMBER_MET = re.compile(r"(?<![/\s])\s+(?:[1-9]|[0-9]+ ?[-–] ?[0-9]+|[0-9]*d[
 
 
 def pasted_fields(text: str) -> dict[str, object]:
-    """A fighter's fields, from a line that has a name, a level, hit points, AT(DB) and attacks, in that order.
+    """Read a fighter's fields from a line that has a name, a level, hit points, AT(DB) and attacks, in that order.
 
     The name and the level may be left out. A bestiary's Size/Crit is read too, and its other columns are passed over.
 
@@ -54,13 +54,14 @@ def pasted_fields(text: str) -> dict[str, object]:
 
 
 def _blanked(text: str) -> str:
-    """The line with spaces in place of what says nothing, so that an error still points at the right place."""
+    """Put spaces in place of what says nothing, so that an error still points at the right place."""
     for pattern in (re.compile('"'), _ROW_NUMBER, _LABEL):
         text = pattern.sub(lambda found: " " * len(found[0]), text)
     return text
 
 
 def _fields(text: str) -> dict[str, object]:
+    """Find the line's AT(DB), which is its surest mark, and read what stands on each side of it."""
     defenses = list(_DEFENSE.finditer(text))
     if not defenses:
         bracket = re.search(r"[0-9]* ?\(", text)
@@ -76,6 +77,7 @@ def _fields(text: str) -> dict[str, object]:
 
 
 def _before_defense(text: str) -> dict[str, object]:
+    """Read the name, the level, any Size/Crit and the hit points."""
     words = list(_WORD.finditer(text))
     if not words or not _NUMBER.fullmatch(words[-1][0]):
         place = words[-1].start() if words else 0
@@ -103,7 +105,7 @@ def _before_defense(text: str) -> dict[str, object]:
 
 
 def _level_among(words: list[re.Match[str]]) -> re.Match[str] | None:
-    """A number with a letter is surely the level. Before it, a plain one is a part of the name, as in "Guard 2"."""
+    """Find the level. A number with a letter surely is it, and a plain one before that is of the name, as in "Guard 2"."""
     numbers = [word for word in words if _NUMBER.fullmatch(word[0])]
     return next((word for word in numbers if not word[0].isdigit()), numbers[0] if numbers else None)
 
@@ -125,6 +127,7 @@ def _checked(name: str, digits: str, place: int) -> object:
 
 
 def _after_defense(text: str, start: int) -> dict[str, object]:
+    """Read the attacks, and any Size/Crit among the columns after them."""
     rest = text[start:].lstrip(" ")
     if not rest.strip(f" {_SEPARATORS}"):
         raise Mistake(f"the attacks must come after AT(DB), as the 65LBi100 does in {EXAMPLE}", len(text))

@@ -12,7 +12,6 @@ from typing import Any
 
 from rmlab.core.engine.checks import clean_value
 from rmlab.core.engine.grid import is_many
-from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.columns import Column, Listed, WeaponName, share
 from rmlab.errors import CodeName, InputError, quote
@@ -446,8 +445,6 @@ def cleaned_field(name: str, value: Any, rules: Rules) -> Any:
         return None if value == "" else tuple(dict.fromkeys(filter(None, known)))
     if is_many(value) or isinstance(value, Mapping):
         raise InputError(CodeName(name), f" is {quote(value)}; it must be {FIELDS[name].accepts}", value=value)
-    if isinstance(FIELDS[name], WeaponName):
-        rules = with_my_weapons(rules, [value])
     return _cleaned_value(name, value, rules)
 
 

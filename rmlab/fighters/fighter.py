@@ -13,7 +13,7 @@ from rmlab.core.rules.headings import heading_key
 from rmlab.errors import CodeName, InputError, hint, quote
 from rmlab.fighters.checks import check_together
 from rmlab.fighters.fields import FIELD_NAMES, FIELDS, WEAPON_FIELDS, FighterFields, cleaned_field
-from rmlab.fighters.notation import spelt_out
+from rmlab.fighters.notation import spelt_out, weapon_names_in
 from rmlab.shipped import DATA, PathLike
 
 # The fighters by whose duels a rule is judged. Their names always mean them.
@@ -59,7 +59,7 @@ class Fighter(FighterFields):
 
         `rules` is needed only if he has a maneuver or a weapon that a rule file adds, or an unsaved design.
         """
-        rules = with_weapons_of([self], given_rules(rules))
+        rules = with_weapons_named((getattr(self, name) for name in WEAPON_FIELDS), given_rules(rules))
         defaults = {part.name: part.default for part in fields(self)}
         given = {name: value for name, default in defaults.items() if (value := getattr(self, name)) is not default}
         for name, value in spelt_out(given, rules).items():
@@ -232,9 +232,13 @@ def with_weapons_of(fighters: Iterable[Fighter], rules: Rules) -> Rules:
     return with_my_weapons(rules, [getattr(fighter, name) for fighter in fighters for name in WEAPON_FIELDS])
 
 
+def with_weapons_named(texts: Iterable[object], rules: Rules) -> Rules:
+    """Add to the rules the saved weapons that some texts name, even in shorthand such as "+10 katana"."""
+    return with_my_weapons(rules, [name for text in texts for name in weapon_names_in(text)])
+
+
 def size_problem(fighter: Fighter, rules: Rules) -> InputError | None:
     """Find fault with a size that none of his attacks has. It is most likely meant as the size of the fighter himself."""
-    rules = with_weapons_of([fighter], rules)
     names = [rules.arsenal.name(weapon) for weapon in (fighter.weapon, fighter.sidearm) if weapon]
     if not fighter.size or any(rules.settings.weapons[name].kind == "animal" for name in names):
         return None
@@ -276,6 +280,7 @@ def from_fields(
             if field in values:
                 raise InputError(CodeName(field), " is given twice")
             values[field] = value
+        rules = with_weapons_named(map(values.get, WEAPON_FIELDS), rules)
         values = {**(old or {}), **spelt_out(values, rules, old)}
         values["name"] = values.get("name") or name
         return Fighter(**values, rules=rules)

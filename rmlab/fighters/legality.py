@@ -1,4 +1,4 @@
-"""Whether the rules let a fighter fight as he is armed, trained and minded to."""
+"""Check that the rules let a fighter fight as he is armed, trained and minded to."""
 
 from functools import lru_cache
 
@@ -10,7 +10,7 @@ from rmlab.ars_certo.maneuvers import Category, learning_problems
 from rmlab.core.engine.expressions import range_modifier
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.ars_certo import categories
-from rmlab.errors import InputError
+from rmlab.errors import CodeName, InputError
 from rmlab.fighters.arms import FISTS, Arms, arms_of, maneuver_with
 from rmlab.fighters.fighter import Fighter, size_problem
 
@@ -28,8 +28,9 @@ def check_fighter(fighter: Fighter, rules: Rules) -> None:
 
 
 def check_gear_and_training(fighter: Fighter, rules: Rules) -> None:
+    """Refuse a fighter whom these rules do not allow, whatever his tactic."""
     if problem := size_problem(fighter, rules):
-        raise InputError(f"{fighter.name}: {problem}")
+        raise problem.within(fighter.name)
     if fighter.off_hand:
         _check_two_weapons(fighter, rules)
     arms = arms_of(fighter, rules)
@@ -47,28 +48,38 @@ def check_gear_and_training(fighter: Fighter, rules: Rules) -> None:
         least := 1 + rules.settings.wounds.initiative_penalty - clock.scale - clock.roll
     ):
         raise InputError(
-            f"{fighter.name} has qu {fighter.qu:g}; on the clock it must be at least {least:g}, or he would never act"
+            f"{fighter.name} has ",
+            CodeName("qu"),
+            f" {fighter.qu:g}; on the clock it must be at least {least:g}, or he would never act",
+            value=fighter.qu,
         )
     if rules.settings.maneuvers.learned:
         _check_maneuvers(fighter, arms, rules)
 
 
 def _check_two_weapons(fighter: Fighter, rules: Rules) -> None:
+    """Refuse two weapons unless both are one-handed, and he has no shield."""
     for weapon in (fighter.weapon, fighter.off_hand or ""):
         settings = rules.settings.weapons[rules.arsenal.name(weapon)]
         if settings.kind != "melee" or settings.grip != "one hand":
             raise InputError(
                 f"{fighter.name} fights with two weapons, but the {weapon} is no one-handed melee weapon; "
-                "give one such as a short sword or a dagger, or leave off_hand out"
+                "give one such as a short sword or a dagger, or leave ",
+                CodeName("off_hand"),
+                " out",
+                value=weapon,
             )
     if fighter.shield:
         raise InputError(
             f"{fighter.name} has a {fighter.shield} shield, but the {fighter.off_hand} is in his other hand; "
-            "take the shield away, or leave off_hand out"
+            "take the shield away, or leave ",
+            CodeName("off_hand"),
+            " out",
         )
 
 
 def _check_shield(fighter: Fighter, arms: Arms) -> None:
+    """Refuse a shield beside any two-handed weapon that he may come to hold in melee."""
     in_melee = [*arms.attacks, *(arms.afterwards.attacks if arms.afterwards else ())]
     if arms.shot and not arms.shot.thrown and arms.melee.weapon == FISTS and not arms.melee.is_main:
         in_melee.append(arms.shot)  # With no sidearm to draw, an archer keeps hold of his bow.
@@ -82,6 +93,7 @@ def _check_shield(fighter: Fighter, arms: Arms) -> None:
 
 
 def _check_maneuvers(fighter: Fighter, arms: Arms, rules: Rules) -> None:
+    """Refuse maneuvers that his ranks would not have let him learn."""
     category_of = categories.categories_of(rules)
     ranks: dict[Category, int] = {}
     for arm in arms.all:
@@ -95,7 +107,7 @@ def _check_maneuvers(fighter: Fighter, arms: Arms, rules: Rules) -> None:
 
 @lru_cache(maxsize=limits.TACTICS)
 def tactic_problems(fighter: Fighter, rules: Rules) -> tuple[str, ...]:
-    """Why a fighter could not declare his tactic in a round, with one of his weapons."""
+    """Say why a fighter could not declare his tactic in a round, with one of his weapons. A search asks this of each often."""
     timed = rules.settings.timed_parries.timed
     problems: list[str] = []
     for arm in arms_of(fighter, rules).all:

@@ -1,4 +1,4 @@
-"""The shorthand of bestiaries and character sheets, such as 70D, 3(30), L/LA and +10 mace."""
+"""Spell out the shorthand of bestiaries and character sheets, such as 70D, 3(30), L/LA and +10 mace."""
 
 import re
 from collections.abc import Mapping
@@ -6,11 +6,10 @@ from functools import lru_cache
 
 import polars as pl
 
-from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rule_set import Rules, given_rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.tables.criticals import MATERIALS
-from rmlab.errors import InputError, quote
+from rmlab.errors import CodeName, InputError, quote
 from rmlab.fighters.attack_line import attack_line
 from rmlab.fighters.fields import AS_TARGET, cleaned_field
 from rmlab.fighters.sheet_totals import COUNTED, sheet_totals
@@ -44,7 +43,7 @@ _IN_A_PRINTED_DB = {column: AS_TARGET[column] for column in COUNTED["total_db"] 
 def spelt_out(
     given: Mapping[str, object], rules: Rules, others: Mapping[str, object] | None = None
 ) -> dict[str, object]:
-    """The same fields with no shorthand. `others` are those that the fighter has already, which `given` may replace."""
+    """Give the same fields with no shorthand. `others` are those that the fighter has already, which `given` may replace."""
     fields = dict(given)
     for name in ("level", "hit_points"):
         if found := _written_as(LETTERED, given.get(name)):
@@ -65,8 +64,25 @@ def spelt_out(
         if found:
             _put(fields, name, defense_fields(found, {**(others or {}), **fields}, rules), rules)
         elif isinstance(text := fields.get(name), str) and "(" in text:
-            raise InputError(f"{name} {quote(text)} cannot be read; write AT and DB as 3(30), or 17(40s) with a shield")
+            raise InputError(
+                CodeName(name),
+                f" {quote(text)} cannot be read; write AT and DB as 3(30), or 17(40s) with a shield",
+                value=text,
+            )
     return fields
+
+
+def weapon_names_in(text: object) -> list[str]:
+    """List all that a text may mean as a weapon's name, so that a saved weapon can be looked for under each.
+
+    >>> weapon_names_in("+10 holy katana")
+    ['+10 holy katana', '+10 katana', 'holy katana', 'katana']
+    """
+    texts = [text] if isinstance(text, str) else []
+    if found := _written_as(_WITH_MATERIAL, text):
+        texts.append(_without_material(found))
+    with_a_bonus = (_written_as(pattern, each) for each in texts for pattern in _WITH_BONUS)
+    return [*texts, *(found["weapon"] for found in with_a_bonus if found)]
 
 
 def weapon_and_material(text: object, rules: Rules) -> tuple[object, str | None]:
@@ -75,21 +91,24 @@ def weapon_and_material(text: object, rules: Rules) -> tuple[object, str | None]
     # A weapon of the user's own may be called "holy sword".
     if not found or _is_a_weapon(found[0], rules) or weapon_and_bonus(text, rules):
         return text, None
-    return f"{found['before'] or ''}{found['rest']}", found["material"]
+    return _without_material(found), found["material"]
+
+
+def _without_material(found: re.Match[str]) -> str:
+    return f"{found['before'] or ''}{found['rest']}"
 
 
 def weapon_and_bonus(text: object, rules: Rules) -> tuple[str, int] | None:
     """Split "+10 mace" or "mace +10". With no sign, or before an animal's attack, a number is a creature's whole OB."""
     for found in filter(None, (_written_as(pattern, text) for pattern in _WITH_BONUS)):
-        known = with_my_weapons(rules, [text, found["weapon"]])
-        name = known.arsenal.spellings.get(key(found["weapon"]))
-        if name and known.settings.weapons[name].kind != "animal" and key(found[0]) not in known.arsenal.spellings:
+        name = rules.arsenal.spellings.get(key(found["weapon"]))
+        if name and rules.settings.weapons[name].kind != "animal" and not _is_a_weapon(found[0], rules):
             return name, _signed(found["bonus"])
     return None
 
 
 def _without_bonuses(given: Mapping[str, object], others: Mapping[str, object], rules: Rules) -> dict[str, object]:
-    """The fields that change when each weapon's bonus is taken out of its name."""
+    """Take each weapon's bonus out of its name, and return the fields that this changes."""
     whole = {**others, **given}
     fields: dict[str, object] = {}
     if found := weapon_and_bonus(given.get("weapon"), rules):
@@ -104,18 +123,23 @@ def _without_bonuses(given: Mapping[str, object], others: Mapping[str, object], 
     if found := weapon_and_bonus(given.get("sidearm"), rules):
         if whole.get("sidearm_ob") is None:
             raise InputError(
-                f"sidearm {quote(given['sidearm'])} has a bonus; give his whole OB with it as `sidearm_ob`"
+                CodeName("sidearm"),
+                f" {quote(given['sidearm'])} has a bonus; give his whole OB with it as ",
+                CodeName("sidearm_ob", "`sidearm_ob`"),
+                value=given["sidearm"],
             )
         fields["sidearm"] = found[0]
     if found := weapon_and_bonus(given.get("off_hand"), rules):
         raise InputError(
-            f"off_hand {quote(given['off_hand'])} has a bonus, but both hands attack with one OB; write {quote(found[0])}"
+            CodeName("off_hand"),
+            f" {quote(given['off_hand'])} has a bonus, but both hands attack with one OB; write {quote(found[0])}",
+            value=given["off_hand"],
         )
     return fields
 
 
 def critical_fields(found: re.Match[str]) -> dict[str, object]:
-    """The fields that a match of `SIZE_AND_CRIT` stands for."""
+    """Give the fields that a match of `SIZE_AND_CRIT` stands for."""
     marks = found["marks"]
     return {
         "creature": _TABLES[found["table"].upper()] if found["table"] else None,
@@ -125,13 +149,15 @@ def critical_fields(found: re.Match[str]) -> dict[str, object]:
 
 
 def defense_fields(found: re.Match[str], others: Mapping[str, object], rules: Rules) -> dict[str, object]:
-    """The fields that a match of `AT_AND_DB` stands for. A printed DB is the whole DB in melee, so `db` is the rest."""
+    """Give the fields that a match of `AT_AND_DB` stands for. A printed DB is the whole DB in melee, so `db` is the rest."""
     parts = found.groupdict()
     fields: dict[str, object] = {"at": int(parts["at"])} if "at" in parts else {}
     if "s" in found[0].casefold() and not cleaned_field("shield", others.get("shield"), rules):
         if others.get("shield"):
             raise InputError(
-                f"shield is {quote(others['shield'])}, but the s of {quote(found[0])} is a shield; leave one of them out"
+                CodeName("shield"),
+                f" is {quote(others['shield'])}, but the s of {quote(found[0])} is a shield; leave one of them out",
+                value=others["shield"],
             )
         fields["shield"] = "normal"
     whole = {**others, **fields}
@@ -144,12 +170,12 @@ def defense_fields(found: re.Match[str], others: Mapping[str, object], rules: Ru
 
 
 def is_a_printed_db(text: str) -> bool:
-    """Whether a DB is written as a bestiary prints a whole one: 3(30), or 40s."""
+    """Say whether a DB is written as a bestiary prints a whole one: 3(30), or 40s."""
     return bool(_written_as(AT_AND_DB, text) or _written_as(_DB_WITH_SHIELD, text))
 
 
 def is_a_line(text: str, rules: Rules) -> bool:
-    """Whether a text is meant as a creature's attacks, even with a slip in it, and not as the name of a weapon."""
+    """Say whether a text is meant as a creature's attacks, even with a slip in it, and not as the name of a weapon."""
     if not re.search("[0-9]", text) or _is_a_weapon(text, rules):
         return False
     if weapon_and_bonus(text, rules):
@@ -163,7 +189,7 @@ def is_a_line(text: str, rules: Rules) -> bool:
 
 @lru_cache(maxsize=256)
 def _db_from(**columns: object) -> int:
-    """Reckon the DB in melee that some of a target's columns give, as a sheet does."""
+    """Reckon the DB in melee that some of a target's columns give, as a sheet does. Many rows of a bestiary are alike."""
     book = given_rules(None)
     row = {"weapon": "broadsword", "at": 1} | columns
     scenario = pl.DataFrame([COLUMNS[name].clean(pl.Series([value]), book) for name, value in row.items()])
@@ -171,7 +197,7 @@ def _db_from(**columns: object) -> int:
 
 
 def _is_a_weapon(text: str, rules: Rules) -> bool:
-    return key(text) in with_my_weapons(rules, [text]).arsenal.spellings
+    return key(text) in rules.arsenal.spellings
 
 
 def _signed(number: str) -> int:
@@ -191,5 +217,7 @@ def _put(fields: dict[str, object], source: str, meant: Mapping[str, object], ru
             fields[name] = value
         elif value is not None and given != value:
             raise InputError(
-                f"{name} is given twice, as {quote(fields[name])} and in {quote(shorthand)}; leave one of them out"
+                CodeName(name),
+                f" is given twice, as {quote(fields[name])} and in {quote(shorthand)}; leave one of them out",
+                value=fields[name],
             )

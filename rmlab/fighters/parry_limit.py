@@ -1,4 +1,4 @@
-"""How much of his OB a fighter can parry with against given foes, so that no advice or caption promises more."""
+"""Work out how much of his OB a fighter can parry with against given foes, so that no advice or caption promises more."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -9,21 +9,21 @@ from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.errors import listing
 from rmlab.fighters.arms import arms_of
-from rmlab.fighters.fighter import Fighter, with_weapons_of
+from rmlab.fighters.fighter import Fighter, parry_as_asked
 
 
 def share_of(fighter: Fighter, rules: Rules) -> float:
-    """The share of his OB that his tactic asks for, by points or as a declared parry."""
+    """Give the share of his OB that his tactic asks for, by points or as a declared parry."""
     return {"half": rules.settings.parry.half, "full": 1, None: fighter.parry_share}[fighter.parry]
 
 
 def most_parry(fighter: Fighter, foes: Iterable[Fighter], rules: Rules) -> float:
-    """The largest share of his OB that he can parry with against any of these foes."""
+    """Find the largest share of his OB that he can parry with against any of these foes."""
     return max(_limits(fighter, foes, rules).values(), default=1.0)
 
 
 def parry_in_words(fighter: Fighter, foes: Iterable[Fighter], rules: Rules) -> str:
-    """His parry as he plays it against these foes.
+    """Name his parry as he plays it against these foes.
 
     >>> import rmlab as rm
     >>> giant = rm.Fighter(hit_points=90, weapon="two-handed sword", parry_share=0.6)
@@ -31,7 +31,7 @@ def parry_in_words(fighter: Fighter, foes: Iterable[Fighter], rules: Rules) -> s
     >>> [parry_in_words(giant, foes, rules) for foes in ([guard], [wolf], [guard, wolf])]
     ['50% parry', '60% parry', '60% parry (50% against the mace)']
     """
-    asked, share = fighter.tactic.rpartition(", ")[2], share_of(fighter, rules)
+    asked, share = parry_as_asked(fighter.parry, fighter.parry_speed, fighter.parry_share), share_of(fighter, rules)
     limits = _limits(fighter, foes, rules)
     if min(limits.values(), default=1) >= share:
         return asked
@@ -42,12 +42,12 @@ def parry_in_words(fighter: Fighter, foes: Iterable[Fighter], rules: Rules) -> s
 
 
 def tactic_as_played(fighter: Fighter, foes: Iterable[Fighter], rules: Rules) -> str:
-    """His attack and his parry against these foes, in words."""
+    """Name his attack, and his parry against these foes."""
     return f"{fighter.attack.title()}, {parry_in_words(fighter, foes, rules)}"
 
 
 def limit_in_words(fighter: Fighter, foes: Iterable[Fighter], rules: Rules, share: float) -> list[str]:
-    """A sentence on his weapon's limit, if that keeps him from parrying any of these foes with this share of his OB."""
+    """Write a sentence on his weapon's limit, if that keeps him from parrying any of these foes with this share of his OB."""
     if share <= rules.settings.parry.limited:
         return []
     limits = _limits(fighter, foes, rules)
@@ -64,16 +64,15 @@ def _limiting(limits: dict[tuple[str, str], float]) -> str:
 
 
 def _limits(fighter: Fighter, foes: Iterable[Fighter], rules: Rules) -> dict[tuple[str, str], float]:
-    """The limit for each weapon that he may come to parry with, and each that he may meet in melee."""
-    foes = list(dict.fromkeys(foes))
-    rules = with_weapons_of([fighter, *foes], rules)
+    """Find the limit for each weapon that he may come to parry with, and each that he may meet in melee."""
     arms = arms_of(fighter, rules)
     held = [arms.melee, arms.afterwards.melee] if arms.afterwards else [arms.melee]
-    met = (arm.weapon for foe in foes for arm in arms_of(foe, rules).all if not arm.shoots)
+    met = (arm.weapon for foe in dict.fromkeys(foes) for arm in arms_of(foe, rules).all if not arm.shoots)
     return {(own.weapon, theirs): _limit(own.weapon, theirs, rules) for theirs in met for own in held}
 
 
 @lru_cache(maxsize=1024)
 def _limit(own: str, theirs: str, rules: Rules) -> float:
+    """Ask the rule for one pair of weapons. A search for a build or a tactic asks for the same few many times."""
     dtype = COLUMNS["weapon"].dtype(rules)
     return float(pl.select(rules.settings.parry.weapon_limit(pl.lit(own, dtype), pl.lit(theirs, dtype), rules)).item())

@@ -1,4 +1,4 @@
-"""The OB and DB that every screen gives for a fighter, and what his tactic does to that OB."""
+"""Work out the OB and DB that every screen gives for a fighter, and what his tactic does to that OB."""
 
 import math
 from collections.abc import Sequence
@@ -20,17 +20,17 @@ TACTIC_COLUMNS = ("maneuver", "speed", "activity", "own_parry")
 
 
 def usual_foe(rules: Rules) -> Fighter:
-    """Whom a fighter's numbers are reckoned against where no foe is named: an unarmored man with the field's weapon."""
+    """Make the foe that a fighter's numbers are reckoned against if none is named: an unarmored man with the field's weapon."""
     return Fighter(hit_points=1, weapon=rules.settings.character.field.weapon, rules=rules)
 
 
 def usual_obs(attacks: pl.DataFrame, rules: Rules) -> pl.Series:
-    """The OB of each of some attacks before any tactic, with what house rules make of it."""
+    """Work out the OB of each of some attacks before any tactic, with what house rules make of it."""
     return _total_obs(attacks.drop(TACTIC_COLUMNS, strict=False), rules)
 
 
 def usual_dbs(guards: pl.DataFrame, rules: Rules) -> pl.Series:
-    """The DB of each of some targets in melee, from the front. It has a parry only if the columns give one."""
+    """Work out the DB of each of some targets in melee, from the front. It has a parry only if the columns give one."""
     weapon = pl.lit(usual_foe(rules).weapon, guards.schema["parry_weapon"])
     # The slowest attack is one that any parry meets.
     speed = pl.lit("deliberate", guards.schema["parry_speed"])
@@ -38,13 +38,13 @@ def usual_dbs(guards: pl.DataFrame, rules: Rules) -> pl.Series:
 
 
 def usual_db(fighter: Fighter, rules: Rules) -> int:
-    """His DB with his shield, and with no parry."""
+    """Work out his DB with his shield, and with no parry."""
     guard = frame_of([guard_columns(fighter, arms_of(fighter, rules).melee)], rules)
     return int(usual_dbs(guard.drop("parry"), rules).item())
 
 
 def tactic_on_ob(fighter: Fighter, rules: Rules, foes: Sequence[Fighter] = ()) -> list[str]:
-    """A sentence on what his tactic makes of the OB of his main attack, or none if it leaves that as it is.
+    """Write a sentence on what his tactic makes of the OB of his main attack, or none if it leaves that as it is.
 
     His parry is the most that he makes against any of the `foes`, or else against the usual one.
 
@@ -67,7 +67,7 @@ def tactic_on_ob(fighter: Fighter, rules: Rules, foes: Sequence[Fighter] = ()) -
 
 
 def _step_by_step(fighter: Fighter, arm: Arm, foe: Fighter, rules: Rules) -> list[int]:
-    """His OB with no tactic, then with his kind of attack, then with his blocks too, and then with his parry too."""
+    """Work out his OB with no tactic, then with his kind of attack, then with his blocks too, and then with his parry too."""
     blocking = attack_columns(replace(fighter, parry=None, rules=rules), arm, rules)
     attacking = blocking | {"activity": 100}
     usual = attacking | {"maneuver": None, "speed": None}

@@ -1,4 +1,4 @@
-"""The tactics that a fighter could use in a duel, each as a copy of him."""
+"""List the tactics that a fighter could use in a duel, each as a copy of him."""
 
 from collections.abc import Mapping, Sequence
 from itertools import product
@@ -6,10 +6,12 @@ from itertools import product
 from rmlab import limits
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.ars_certo import categories
+from rmlab.core.rules.headings import heading_key
 from rmlab.core.rules.rmss.modifiers import SPEEDS
 from rmlab.errors import InputError, named
 from rmlab.fighters.arms import arms_of
-from rmlab.fighters.fighter import Fighter, with_weapons_of
+from rmlab.fighters.fields import FIELD_NAMES, WEAPON_FIELDS
+from rmlab.fighters.fighter import Fighter
 from rmlab.fighters.legality import check_gear_and_training, tactic_problems
 from rmlab.fighters.parry_limit import most_parry, tactic_as_played
 from rmlab.words import capitalized
@@ -22,11 +24,10 @@ _NO_PARRY: Changes = {"parry": None, "parry_share": 0}
 
 
 def variants(fighter: Fighter, foe: Fighter, options: Options, rules: Rules) -> dict[str, Fighter]:
-    """The fighter with each legal tactic among the options, by the tactic's name.
+    """Make a copy of the fighter with each legal tactic among the options, by the tactic's name.
 
     No share of OB is more than his weapon can parry with against this foe's.
     """
-    rules = with_weapons_of([fighter, foe], rules)
     if options is not None and not isinstance(options, str):
         return _listed(fighter, foe, options, rules)
     check_gear_and_training(fighter, rules)
@@ -42,7 +43,16 @@ def variants(fighter: Fighter, foe: Fighter, options: Options, rules: Rules) -> 
     return legal or {first: made[first]}
 
 
+def weapons_in(options: Options) -> list[object]:
+    """List what the options would put in his hands. Options that are no list of changes are left to `variants` to refuse."""
+    changes = [each for each in options if isinstance(each, Mapping)] if isinstance(options, Sequence) else []
+    return [
+        value for each in changes for word, value in each.items() if FIELD_NAMES.get(heading_key(word)) in WEAPON_FIELDS
+    ]
+
+
 def tries_all(options: Options, rules: Rules) -> bool:
+    """Say whether the options stand for every legal tactic."""
     return (options is None or isinstance(options, str)) and _kind(options, rules) == "all"
 
 
@@ -53,6 +63,7 @@ def _kind(options: str | None, rules: Rules) -> str:
 def _listed(
     fighter: Fighter, foe: Fighter, options: Sequence[Mapping[str, object]], rules: Rules
 ) -> dict[str, Fighter]:
+    """Make a copy for each of a list of changes. They are named by their tactics, if those tell them apart."""
     if not 1 <= len(options) <= limits.TACTICS or not all(isinstance(option, Mapping) for option in options):
         raise InputError(
             f'options must be a list of 1 to {limits.TACTICS:,} changes to a fighter, such as {{"parry_share": 0.3}}'
@@ -72,6 +83,7 @@ def _shares_up_to(most: float) -> list[float]:
 
 
 def _shares(fighter: Fighter, most: float, rules: Rules) -> dict[str, Changes]:
+    """List his own attack with each share of OB to parry with, up to the `most` that his weapon allows."""
     if not rules.settings.timed_parries.allows_points:
         raise InputError(
             'these rules forbid parrying by points, so there are no shares to try; use "declared" or "all"'
@@ -80,12 +92,13 @@ def _shares(fighter: Fighter, most: float, rules: Rules) -> dict[str, Changes]:
 
 
 def _declared(fighter: Fighter, most: float, rules: Rules) -> dict[str, Changes]:
+    """List each attack that he knows with no parry and with each half parry, and then the full parries."""
     attacks = _known_attacks(fighter, rules)
     return _with_each(attacks, {"no parry": _NO_PARRY} | _parries("half", most, rules)) | _holding_back(most, rules)
 
 
 def _all(fighter: Fighter, most: float, rules: Rules) -> dict[str, Changes]:
-    """Each attack with each way to parry, and under Ars Certo with each number of parries and blocks that can be spent."""
+    """List each attack with each way to parry, and under Ars Certo with each number of parries and blocks that can be spent."""
     attacks = _known_attacks(fighter, rules) if rules.settings.maneuvers.learned else nine_attacks(fighter, rules)
     guards = {"no parry": _NO_PARRY}
     guards |= {f"{share:.0%} parry": _NO_PARRY | {"parry_share": share} for share in _shares_up_to(most)[1:]}
@@ -122,7 +135,7 @@ def _known_attacks(fighter: Fighter, rules: Rules) -> list[str]:
 
 
 def nine_attacks(fighter: Fighter, rules: Rules) -> list[str]:
-    """In RMSS anyone may attack at any speed and of any type. Each takes the name that it has for his weapon."""
+    """List an attack of each speed and type, by the name that it has for his weapon. In RMSS anyone may make them all."""
     category = categories.categories_of(rules)[arms_of(fighter, rules).melee.weapon]
     names: dict[tuple[str, str], str] = {}
     for name, maneuver in [
@@ -140,12 +153,12 @@ def _parries(kind: str, most: float, rules: Rules) -> dict[str, Changes]:
 
 
 def _cut(share: float, most: float) -> str:
-    """What is added to the name of a declared parry that asks for more than his weapon allows."""
+    """Give what is added to the name of a declared parry that asks for more than his weapon allows."""
     return f" ({most:.0%} of OB)" if share > most else ""
 
 
 def _holding_back(most: float, rules: Rules) -> dict[str, Changes]:
-    """A full parry leaves no attack to choose."""
+    """List the full parries, which leave no attack to choose."""
     return {capitalized(name): changes for name, changes in _parries("full", most, rules).items()}
 
 

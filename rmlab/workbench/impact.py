@@ -23,7 +23,7 @@ from rmlab.fight.intervals import Z95, interval_words, margin
 from rmlab.fight.sides import FighterLike
 from rmlab.fight.simulate import Arena, idle_rules_in
 from rmlab.fight.source import fight_source
-from rmlab.fighters.fighter import as_fighter, built_in_roster
+from rmlab.fighters.fighter import as_fighter, built_in_roster, with_weapons_of
 from rmlab.words import count
 
 RANKS, DISTANCES, OB, DB = (2, 5, 10, 20, 30), (25, 75, 150, 250), 20, 30
@@ -78,7 +78,7 @@ def impact(
         raise InputError(f"a roster is a list of 2 to {limits.ROSTER} fighters")
     pairs = list(combinations(range(len(rosters[0])), 2))
     arenas = [
-        Arena.checked(each, pairs, 1, rules, seed, 0, ROUNDS, shared_dice=False)
+        Arena.checked(each, pairs, 1, with_weapons_of(each, rules), seed, 0, ROUNDS, shared_dice=False)
         for each, rules in zip(rosters, (old, new), strict=True)
     ]
     return Impact(arenas[0], arenas[1], arenas[0].run(fights), arenas[1].run(fights))

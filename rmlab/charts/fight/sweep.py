@@ -24,6 +24,7 @@ from rmlab.fight.sides import side_words
 from rmlab.fight.simulate import Arena, not_played_in
 from rmlab.fight.source import fight_source
 from rmlab.fighters.fields import cleaned_field
+from rmlab.fighters.fighter import with_weapons_named
 from rmlab.workbench.measures import FIGHT_MEASURES, amount, amounts, is_chance
 from rmlab.workbench.sweep import play_all
 from rmlab.workbench.varying import Matchup, Varied
@@ -84,7 +85,7 @@ def _plan(question: Question) -> _Plan:
 def _cleaned(varied: Varied, value: object, start: Matchup) -> object:
     """A value in its proper form. One that is wrong in itself is refused, whoever is fighting."""
     if varied.kind == "field":
-        return cleaned_field(varied.name, value, start.rules)
+        return cleaned_field(varied.name, value, with_weapons_named([value], start.rules))
     if varied.kind == "distance":
         return clean_value(COLUMNS["distance"], value, start.rules)
     changed = start.but({varied: value})

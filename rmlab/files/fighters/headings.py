@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.headings import heading_key, headings
 from rmlab.errors import InputError, listing, nearest, quote
-from rmlab.fighters.fields import FIELD_NAMES, FIELDS
+from rmlab.fighters.fields import FIELD_NAMES, FIELDS, WEAPON_FIELDS
 from rmlab.fighters.notation import SIZE_AND_CRIT, is_a_line
 from rmlab.files.sheets.lines import column_letters
 from rmlab.files.sheets.sheet import Records
@@ -44,6 +44,11 @@ def needed_column(heading: str) -> str | None:
     """What a heading stands for, where a creature's attacks will do for a weapon."""
     name = _HEADINGS.get(heading_key(heading))
     return "weapon" if name == "attacks" or heading_key(heading) == "attack" else name
+
+
+def weapon_cells(block: Records) -> list[str]:
+    """List the cells that may name a weapon."""
+    return _cells_of(block, [needed_column(title) for title in block.titles], *WEAPON_FIELDS)
 
 
 def is_in_our_names(block: Records) -> bool:

@@ -41,7 +41,7 @@ class FighterRow:
         """Read a cell as another field than its heading says."""
         self.cells[meant], self.where[meant] = self.cells.pop(name), self.where[name]
 
-    def refuse(self, name: str, problem: str) -> InputError:
+    def refuse(self, name: str, problem: str | InputError) -> InputError:
         return self.block.refuse(problem, self.where[name], self.index)
 
     def refuse_empty(self, name: str, accepts: str) -> InputError:

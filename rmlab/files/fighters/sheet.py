@@ -7,10 +7,10 @@ from pathlib import Path
 
 from rmlab import limits
 from rmlab.core.rule_set import Rules
-from rmlab.fighters.fighter import Fighter, with_weapons_of
+from rmlab.fighters.fighter import Fighter, with_weapons_named
 from rmlab.fighters.sheet_totals import FLAT
 from rmlab.files.fighters.editions import check_has_totals, leave_out_rm2_bonuses
-from rmlab.files.fighters.headings import NEEDED, columns_of, needed_column
+from rmlab.files.fighters.headings import NEEDED, columns_of, needed_column, weapon_cells
 from rmlab.files.fighters.rows import FighterRow, check_no_gaps, fighter_in, rows_of
 from rmlab.files.fighters.totals import Answers, is_plain, question_about, which_total, with_total
 from rmlab.files.sheets.sheet import read_blocks
@@ -43,6 +43,7 @@ def read_fighter_sheet(path: Path, rules: Rules, answers: Answers) -> FighterShe
     unused: list[str] = []
     about_rm2, count = "", 0
     for block in blocks:
+        rules = with_weapons_named(weapon_cells(block), rules)
         where = columns_of(block, rules)
         unused += [title for place, title in enumerate(block.titles) if title and place not in where.values()]
         rows = rows_of(block, where, rules)
@@ -57,7 +58,6 @@ def read_fighter_sheet(path: Path, rules: Rules, answers: Answers) -> FighterShe
         check_no_gaps(rows, found)
         read.append((rows, found))
 
-    rules = with_weapons_of((fighter for _, found in read for fighter in found), rules)
     questions: dict[str, str] = {}
     for (total, flat), (rows, found) in product(FLAT.items(), read):
         if flat not in {*answers, *questions} and (question := question_about(total, rows, found, rules)):

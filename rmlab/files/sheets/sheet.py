@@ -36,10 +36,10 @@ class Records:
         """Where a record is, or the heading."""
         return f"{self.path}, {self.sheet.noun} {self.line if row is None else self.records[row][0]}"
 
-    def refuse(self, problem: str, column: int, row: int | None = None) -> InputError:
+    def refuse(self, problem: str | InputError, column: int, row: int | None = None) -> InputError:
         """An error about one cell of a record, or of the heading."""
         under = f", under {quote(self.titles[column])}" if row is not None else ""
-        return InputError(f"{self.place(row)}: {problem} (column {column_letters(column)}{under})")
+        return InputError(problem, f" (column {column_letters(column)}{under})").within(self.place(row))
 
     def refuse_empty(self, name: str, accepts: str, column: int, row: int) -> InputError:
         """An error about a record that lacks a needed value. It may be no record at all, so the line is quoted."""
