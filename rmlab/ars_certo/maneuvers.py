@@ -169,7 +169,7 @@ def crossover(rules: RulesLike = None) -> int | None:
     17
     """
     rules = given_rules(rules)
-    ranks, styles, tier = pl.int_range(limits.RANKS + 1), rules.settings.categories, rules.settings.ranks.tier
+    ranks, styles, tier = pl.int_range(limits.RANKS + 1), rules.settings.style_progressions, rules.settings.ranks.tier
     simple, finesse = (
         style.skill.bonus_for(ranks, tier) + style.category.bonus_for(ranks, tier)
         for style in (styles.simple, styles.finesse)

@@ -30,7 +30,7 @@ def tactics_for(
 
     `most` is the largest share of his OB that his weapon lets him parry with.
     """
-    parry, maneuvers = rules.settings.parry, rules.settings.maneuvers
+    parry, maneuvers = rules.settings.timed_parries, rules.settings.maneuvers
     if maneuvers.learned:
         attacks = [name for name, each in _of_his_weapon(fighter, rules).items() if each.kind != "parry"]
     else:

@@ -237,7 +237,7 @@ class BlowScenarios:
         scenarios = self._attacks[state.attack].hstack(self._foes[state.foe])
         fighter = self.roster.attacks.owner[state.attack]
         share = np.where(state.parrying, self._parry_share(fighter, scenarios["parry_weapon"]), 0)
-        ob, parry = self._ob_left(fighter, penalty), self.rules.settings.parry
+        ob, parry = self._ob_left(fighter, penalty), self.rules.settings.timed_parries
         points = np.floor(ob * share + HAIR)
         if parry.timed and not parry.material_counts:
             points = np.minimum(points, np.maximum(ob - self.roster.guards["parry_material"].to_numpy()[fighter], 0))

@@ -61,8 +61,8 @@ def _costs(question: Question) -> Answer:
             )
     rows = pl.concat(frames).filter(pl.col("x").shift(fill_value=0).over("series", "rules") < _MOST_POINTS)
     notes = [f"category choice {question.single('choice')}, {count(question.single('pace'), 'rank')} a level"]
-    categories = question.rules.settings.categories
-    source = ours("the progressions", categories.progressions and categories.reconstructed)
+    settings = question.rules.settings
+    source = ours("the progressions", settings.style_progressions.progressions and settings.categories.reconstructed)
     return Answer(rows, caption(question, sure="Exact", notes=notes) + source)
 
 
