@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from rmlab.lab.lesson import reroll as reroll
     from rmlab.lab.panel.panel import panel as panel
     from rmlab.lab.rule_writer.screen import write_rule as write_rule
-    from rmlab.lab.upload import upload as upload
+    from rmlab.lab.upload.screen import upload as upload
     from rmlab.workbench.aims import check_aims as check_aims
     from rmlab.workbench.compare import compare as compare
     from rmlab.workbench.design import design as design
@@ -86,7 +86,7 @@ _HOMES = {
     "split": "rmlab.workbench.split",
     "sweep": "rmlab.workbench.sweep",
     "tactics": "rmlab.fight.tactics",
-    "upload": "rmlab.lab.upload",
+    "upload": "rmlab.lab.upload.screen",
     "write_rule": "rmlab.lab.rule_writer.screen",
 }
 

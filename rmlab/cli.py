@@ -1,4 +1,4 @@
-"""The rmlab command. It exits 0 when done, 1 for bad input, 2 for bad usage and 130 on Ctrl-C."""
+"""Run the rmlab command. It exits 0 when done, 1 for bad input, 2 for bad usage and 130 on Ctrl-C."""
 
 import io
 import os
@@ -19,12 +19,12 @@ from rmlab.core.rule_set import Rules
 from rmlab.errors import InputError, listing, quote
 from rmlab.files import home
 from rmlab.files.disk import as_path
-from rmlab.files.notebooks import find_notebook, find_to_show, notebook_folder
+from rmlab.files.notebooks import find_notebook, find_to_show, new_notebook, notebook_folder
+from rmlab.files.tables.checks import Checked
 from rmlab.files.tables.loading import as_paths
 from rmlab.files.tables.readers import SUFFIXES
 from rmlab.files.tables.store import import_tables
 from rmlab.lab import launch
-from rmlab.pages.publish.new import new as new_notebook
 from rmlab.workbench.aims import check_aims
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -87,20 +87,7 @@ def import_(
     folder = _from_here(home.home() / home.TABLES) if to is None else as_path(to, "--to")
     progress = partial(track, description="Checking", console=Console(stderr=True))
     report = import_tables(as_paths(paths), folder, fix=fix, keep=keep, overwrite=overwrite, progress=progress)
-    unlisted = 0
-    for each in report.checked:
-        if not each.errors:
-            for change in each.changes:
-                _say(f"fixed: {change.where}: {quote(change.cell)} is now {quote(change.suggestion)}")
-        for error in each.errors[:_MOST_ERRORS]:
-            _say(f"error: {error}")
-        if len(each.errors) > _MOST_ERRORS:
-            _say(f"error: {each.file}: and {len(each.errors) - _MOST_ERRORS:,} more, which rm.check_tables lists")
-        for note in (finding for finding in each.findings if finding.level == "note" and finding not in each.changes):
-            if notes or note.at is None or note.suggestion:
-                _say(f"note: {note}")
-            else:
-                unlisted += 1
+    unlisted = sum(_tell_findings(each, all_notes=notes) for each in report.checked)
     _say(f"Tables in {folder}: {report}." + (f" --notes lists {unlisted} slight dips." if unlisted else ""))
     if report.held_back:
         errors = [error for each in report.checked for error in each.errors]
@@ -111,6 +98,22 @@ def import_(
         raise typer.Exit(1)
     if not report.stored and not report.unchanged:
         raise InputError(f"there is no table to store in {listing(paths)}")
+
+
+def _tell_findings(table: Checked, *, all_notes: bool) -> int:
+    """Print what was fixed in a table, its errors and its notes. Return how many slight dips were not listed."""
+    if not table.errors:
+        for change in table.changes:
+            _say(f"fixed: {change.where}: {quote(change.cell)} is now {quote(change.suggestion)}")
+    for error in table.errors[:_MOST_ERRORS]:
+        _say(f"error: {error}")
+    if len(table.errors) > _MOST_ERRORS:
+        _say(f"error: {table.file}: and {len(table.errors) - _MOST_ERRORS:,} more, which rm.check_tables lists")
+    notes = [finding for finding in table.findings if finding.level == "note" and finding not in table.changes]
+    listed = [note for note in notes if all_notes or note.at is None or note.suggestion]
+    for note in listed:
+        _say(f"note: {note}")
+    return len(notes) - len(listed)
 
 
 @app.command()
@@ -176,12 +179,12 @@ def publish(
 
 
 def _from_here(path: Path) -> Path:
-    """A path of the lab as a user would type it. One that the user gave stays as it is."""
+    """Write a path of the lab as a user would type it. One that the user gave stays as it is."""
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 def _as_argument(notebook: Path) -> str:
-    """The shortest way to name a notebook in a command, in quotes if the shell needs them."""
+    """Find the shortest way to name a notebook in a command, in quotes if the shell needs them."""
     word = str(_from_here(notebook))
     with suppress(InputError):  # Its name alone is not enough.
         if find_notebook(notebook.name).samefile(notebook):
@@ -194,11 +197,12 @@ def _as_argument(notebook: Path) -> str:
 
 
 def _say(text: str, *, error: bool = False) -> None:
-    """Users' text reaches the terminal with no control characters."""
+    """Print a line, with a question mark for each control character that a user's text has."""
     typer.echo(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", text), err=error)
 
 
 def main() -> None:
+    """Run the command, and end on bad input or a failing disk with one line and no traceback."""
     # Windows writes redirected output in cp1252, which lacks most of the characters that a name may have.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

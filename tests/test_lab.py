@@ -14,6 +14,7 @@ from rmlab.lab.launch import with_defaults
 from rmlab.shipped import HOME, NOTEBOOKS
 from tests.browser import browser_page, make_live, repaints, server, slider
 from tests.publishing import files_in, notebook
+from tests.test_layout import loaded_by
 
 LOCAL = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -140,3 +141,12 @@ def test_an_install_from_a_wheel_or_from_git_runs_the_lab_from_another_folder(tm
     with server(["lab"], tmp_path, command=[sys.executable, "-c", code]) as url:
         assert b"Rolemaster" in LOCAL.open(url.replace("/lab/tree/", "/api/contents/")).read()
     assert shipped(tmp_path / "rmlab-notebooks") == shipped(source / "notebooks")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("module", "unwanted"),
+    [("rmlab.cli", set()), ("rmlab.lab.stored_outputs", {"polars"}), ("rmlab.pages.serve.server", {"polars"})],
+)
+def test_the_command_and_the_servers_start_without_the_libraries_that_draw(module, unwanted):
+    assert not {"altair", "ipywidgets", *unwanted} & set(loaded_by(f"import {module}"))

@@ -16,9 +16,8 @@ from typer.testing import CliRunner
 
 import rmlab as rm
 from rmlab.cli import app
-from rmlab.files.notebooks import LAB_ONLY
+from rmlab.files.notebooks import LAB_ONLY, new_notebook
 from rmlab.pages.publish import PAGE_TYPE
-from rmlab.pages.publish.new import new
 from rmlab.pages.publish.states import precompute
 from rmlab.shipped import NOTEBOOKS
 from tests.browser import browser_page, repaints
@@ -294,9 +293,9 @@ def test_ctrl_c_stops_the_kernel_and_writes_nothing(tmp_path):
 @pytest.mark.parametrize("kind", ["post", "lesson"])
 def test_a_new_notebook_publishes_as_markdown_with_pictures_on_windows_too(tmp_path, monkeypatch, as_on_windows, kind):
     monkeypatch.chdir(tmp_path)
-    new(kind, "my-idea")
+    new_notebook(kind, "my-idea")
     with pytest.raises(rm.InputError, match="already exists"):
-        new(kind, "my-idea")
+        new_notebook(kind, "my-idea")
     assert CliRunner().invoke(app, ["publish", "my-idea.ipynb", "--format", "markdown"]).exit_code == 0
     text = Path("my-idea.md").read_text("utf-8")
     (picture,) = re.findall(r"!\[.+\]\((.+)\)", text)

@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rmlab.pages.publish.paths import Scrubber
 from rmlab.pages.publish.prose import markdown_parser
 from rmlab.pages.publish.relink import relinked
+from rmlab.pages.publish.scrubber import Scrubber
 from tests.publishing import notebook, publish, use_stored_outputs
 
 KNOWN = [PurePosixPath("/tmp"), PurePosixPath("/root"), PurePosixPath("/srv/jane doe"), PureWindowsPath(r"D:\my games")]

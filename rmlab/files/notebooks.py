@@ -1,16 +1,17 @@
-"""Find and read users' notebooks, and copy ours into a new lab."""
+"""Find, read and start users' notebooks, and copy ours into a new lab."""
 
+import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from rmlab import limits
-from rmlab.errors import InputError, listing, nearest
+from rmlab.errors import InputError, listing, nearest, quote
 from rmlab.files import home
 from rmlab.files.disk import as_path, read_text, write_bytes
 from rmlab.names import key
-from rmlab.shipped import NOTEBOOKS, PathLike
+from rmlab.shipped import DATA, NOTEBOOKS, PathLike
 
 # The MIME type of an output that is a live widget.
 WIDGET_TYPE = "application/vnd.jupyter.widget-view+json"
@@ -27,6 +28,7 @@ PICTURE_TYPES = {
     ".avif": "image/avif",
     ".bmp": "image/bmp",
 }
+_FOLDERS = {"post": "posts", "lesson": "learn"}
 
 
 def read_notebook(path: Path) -> Any:
@@ -112,3 +114,19 @@ def notebooks_in(folder: Path) -> Iterator[Path]:
             yield from notebooks_in(path)
         elif path.suffix == ".ipynb":
             yield path
+
+
+def new_notebook(kind: str, name: str) -> Path:
+    """Write a post or a lesson that runs as it is, titled after its name: in the lab, unless the name has a folder."""
+    path = Path(name if name.endswith(".ipynb") else f"{name}.ipynb")
+    title = " ".join(path.stem.replace("-", " ").replace("_", " ").split())
+    if not title or title.startswith("."):
+        raise InputError(f"the name {quote(name)} will not do; give one such as my-first-{kind}", value=name)
+    if not os.path.dirname(name):  # noqa: PTH120 - Path would drop the folder of ./name
+        path = home.lab_to_open() / _FOLDERS[kind] / path
+    notebook = json.loads((DATA / "templates" / f"{kind}.ipynb").read_text("utf-8"))
+    notebook["cells"][0]["source"] = "# " + "".join(
+        f"\\{c}" if c in "\\`*[]<>$&" else c for c in title[0].upper() + title[1:]
+    )
+    write_bytes(path, (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode(), overwrite=False)
+    return path

@@ -1,4 +1,4 @@
-"""What a notebook keeps of its widgets when it is saved."""
+"""Keep each widget's picture in its place when JupyterLab saves a notebook."""
 
 import base64
 from functools import lru_cache
@@ -29,6 +29,7 @@ def keep_pictures(model: dict[str, Any], path: str = "", contents_manager: Any =
 
 
 def _redraw(output: dict[str, Any], shown: Shown) -> None:
+    """Put the picture and the label of a panel as it now stands in its stored output."""
     picture, width = _png(shown.spec, shown.state)
     output["data"] |= {"text/plain": shown.label, "image/png": base64.b64encode(picture).decode()}
     output.setdefault("metadata", {})["image/png"] = {"width": width}
@@ -36,8 +37,8 @@ def _redraw(output: dict[str, Any], shown: Shown) -> None:
 
 @lru_cache(maxsize=64)
 def _png(spec: str, state: str) -> tuple[bytes, int]:
-    """Kept, since JupyterLab saves every few minutes."""
-    # These are slow to import, and the lab should start at once.
+    """Draw a chart, and give its width. It is cached, since JupyterLab saves every few minutes."""
+    # Altair is slow to import, and the lab should start at once.
     from rmlab.charts.picture import bundle_picture, standing_alone
 
     data, metadata = bundle_picture("", standing_alone(spec, state))

@@ -9,7 +9,7 @@ from rmlab.charts.fight.fights import FIGHTER, made
 from rmlab.charts.picks import Pick
 from rmlab.lab.encounter.side_picker import SidePicker
 from rmlab.lab.panel.panel import Panel
-from rmlab.lab.upload import Upload
+from rmlab.lab.upload.screen import Upload
 from rmlab.lab.widgets import controls
 
 

@@ -18,19 +18,23 @@ class _PanelOnPage(NamedTuple):
 
 
 class Budget:
-    """`total` bytes for about so many `panels`. One panel may take so many `seconds`."""
+    """The `total` bytes that about so many `panels` of a page share. One panel may take so many `seconds`."""
 
     def __init__(self, total: int, panels: int, seconds: float) -> None:
         self._total, self._share, self._seconds = total, total // max(panels, 1), seconds
         self._shown: list[_PanelOnPage] = []
 
     def block_for(self, panel: Panel) -> dict[str, Any]:
+        """Work out as many of a panel's states as fit its equal share."""
         block = precompute(panel, self._share, self._seconds) | {"key": str(len(self._shown))}
         self._shown.append(_PanelOnPage(panel, panel.state, block))
         return block
 
     def roomier(self) -> dict[str, dict[str, Any]]:
-        """Better blocks, by the key of the one that each replaces."""
+        """Work out again the panels that were short of bytes, in the room that the others have left.
+
+        Return the better blocks, by the key of the one that each replaces.
+        """
         wanting = [each for each in self._shown if _wants_room(each.block) and _is_as_it_was(each)]
         spare = self._total - sum(size_in_page(each.block) for each in self._shown)
         better = {}
@@ -45,7 +49,7 @@ class Budget:
 
 
 def _is_as_it_was(shown: _PanelOnPage) -> bool:
-    """A later cell may have moved the panel's controls, or changed what a rule written in Python reads."""
+    """Tell whether a panel is surely unchanged. A later cell may move it, or change what a Python rule reads."""
     return shown.panel.state == shown.state and not any(rules.steps for _, rules in shown.panel.question.sides())
 
 

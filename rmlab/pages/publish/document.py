@@ -1,4 +1,4 @@
-"""A notebook that has been run, as a list of blocks that either format can write."""
+"""Turn a notebook that has been run into a list of blocks that either format can write."""
 
 import base64
 import json
@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.metadata import version
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -22,15 +21,20 @@ from rmlab.errors import listing
 from rmlab.files.notebooks import LAB_ONLY, WIDGET_TYPE
 from rmlab.pages.publish import PAGE_TYPE
 from rmlab.pages.publish.packing import packed, unpacked
-from rmlab.pages.publish.paths import Scrubber
-from rmlab.pages.publish.prose import markdown_parser
+from rmlab.pages.publish.scrubber import Scrubber
 from rmlab.pages.publish.states import CELLS_LEFT_OUT, warnings_about
+from rmlab.pages.titles import first_heading, first_sentences
 
 Block = dict[str, Any]
 
 
 @dataclass
 class Document:
+    """A notebook's text and outputs as `blocks`, with nothing in them that should stay on the author's machine.
+
+    `ledger` is what its kernel noted, and `code` is whether the code is shown. `warnings` gathers what is left out.
+    """
+
     path: Path
     cells: list[Any]
     ledger: dict[str, Any]
@@ -38,6 +42,7 @@ class Document:
     warnings: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
+        """Drop the cells that are only for the lab, and make blocks of the rest."""
         known = [
             self.path.resolve().parent,
             self.path.absolute().parent,
@@ -54,7 +59,7 @@ class Document:
         self.blocks = [self._scrubbed(block) for cell in notebook.cells for block in self._of_cell(cell)]
 
     def _scrubbed(self, block: Block) -> Block:
-        """Paths on the author's machine keep only their last name, within a chart and its picture too."""
+        """Cut each path on the author's machine down to its last name, within a chart and its picture too."""
         encoded = ("data", "numbers", "spec", "image", "attachments")
         clean = {name: value if name in encoded else self._scrubber.json(value) for name, value in block.items()}
         if "data" in block:
@@ -66,6 +71,7 @@ class Document:
         return clean
 
     def _of_cell(self, cell: Any) -> Iterator[Block]:
+        """Make the blocks of one cell: its text, or else its code and its outputs."""
         if not cell.source.strip():
             return
         if cell.cell_type == "markdown":
@@ -81,6 +87,7 @@ class Document:
             yield from filter(None, map(self._of_output, cell.outputs))
 
     def _of_output(self, output: Any) -> Block | None:
+        """Make a block of the richest form of an output that a page can show. Return None to leave it out."""
         if PRIVATE_CELLS in json.dumps(output):
             self.warnings.append(f"an output {CELLS_LEFT_OUT}")
             return None
@@ -127,12 +134,12 @@ class Document:
 
     @cached_property
     def heading(self) -> str | None:
-        tokens = (token for text in self._prose for token in markdown_parser(html=True).parse(text))
-        return next((words.content for opening, words in pairwise(tokens) if opening.tag == "h1"), None)
+        """The words of the notebook's own top heading, or None if the page must add one."""
+        return first_heading(self._prose, deepest=1)
 
     @property
     def title(self) -> str:
-        return re.sub(r"\\(\W)|[*`]", r"\1", self.heading) if self.heading else self.path.stem
+        return self.heading or self.path.stem
 
     @property
     def summary(self) -> str:
@@ -143,11 +150,11 @@ class Document:
             for part in text.split("\n\n")
         )
         first = next((part for part in paragraphs if part[:1].isalpha() or part.startswith("**")), "")
-        return " ".join(re.split(r"(?<=[.?!]) ", first)[:2])
+        return first_sentences(first)
 
     @property
     def footer(self) -> list[str]:
-        """The rule sets with their changed settings, the tables, the seeds and the version."""
+        """The lines at the page's foot: the rule sets with their changes, the tables, the seeds and the version."""
         used = json.loads(self.ledger["rules"])
         sets = []
         for each in used:

@@ -1,4 +1,4 @@
-"""A document as Markdown with PNG charts, for forums and blog engines."""
+"""Write a document as Markdown with PNG charts, for forums and blog engines."""
 
 import base64
 import hashlib
@@ -18,7 +18,7 @@ MARK = "<!-- Made with rmlab. -->"
 
 
 def text(words: str) -> str:
-    """Users' text, with nothing in it that Markdown or HTML would act on."""
+    """Escape a user's text, so that neither Markdown nor HTML acts on anything in it."""
     return (
         re.sub(r"([\\`*_\[\]|$])", r"\\\1", " ".join(words.split()))
         .replace("&", "&amp;")
@@ -28,11 +28,15 @@ def text(words: str) -> str:
 
 
 def markdown(document: Document, target: Path, pages: Mapping[Path, str]) -> dict[Path, bytes]:
-    """The files to write. A picture is named after its content, so that none replaces a different one."""
+    """Make the Markdown file of a document and its pictures, and return each by its path.
+
+    A picture is named after its content, so that none replaces a different one.
+    """
     files: dict[Path, bytes] = {}
     prose = Prose(document.path.resolve().parent, pages, document.warnings.append)
 
     def stored(data: bytes, kind: str) -> str:
+        """Add a picture to the files, and return its address."""
         name = Path(
             f"{target.stem}_files",
             f"{hashlib.sha256(data).hexdigest()[:12]}.{kind.partition('/')[2].partition('+')[0]}",
@@ -41,6 +45,8 @@ def markdown(document: Document, target: Path, pages: Mapping[Path, str]) -> dic
         return quote(name.as_posix())
 
     def with_our_addresses(source: str, attachments: Mapping[str, Any]) -> str:
+        """Point the links of some Markdown at the site's pages, and its pictures at stored copies."""
+
         def picture(address: str) -> str | None:
             if address.lower().startswith(("http://", "https://")):
                 return address
@@ -96,6 +102,7 @@ def markdown(document: Document, target: Path, pages: Mapping[Path, str]) -> dic
 
 
 def index(title: str, entries: Mapping[str, Document]) -> str:
+    """Write the index of a site. `entries` has each document by its address."""
     return (
         f"# {text(title)}\n\n"
         + "".join(f"- [{text(document.title)}]({address})\n" for address, document in entries.items())

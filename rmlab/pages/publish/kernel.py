@@ -1,4 +1,4 @@
-"""What runs inside the notebook's kernel while it is published: it describes each output, and notes what was used."""
+"""Describe each output, and note what was used, inside the notebook's kernel while it is published."""
 
 import inspect
 import json
@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import wraps
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import altair as alt
@@ -13,7 +14,6 @@ import polars as pl
 from IPython.core.formatters import BaseFormatter
 from IPython.core.getipython import get_ipython
 
-import rmlab
 from rmlab.ars_certo.declaration import declare
 from rmlab.charts.asking import ask, chart
 from rmlab.charts.picture import bundle_picture
@@ -28,7 +28,7 @@ from rmlab.core.tables.library import Tables
 from rmlab.errors import quote
 from rmlab.lab.lesson import Exercise, RerollBox
 from rmlab.lab.panel.panel import Panel
-from rmlab.lab.upload import Upload
+from rmlab.lab.upload.screen import Upload
 from rmlab.pages.publish import PAGE_TYPE
 from rmlab.pages.publish.budget import Budget
 from rmlab.pages.publish.states import CELLS_LEFT_OUT
@@ -53,8 +53,12 @@ class _Used:
 _used = _Used()
 
 
-def install(bytes_of_data: int, panels: int, seconds: float, live: bool) -> None:
-    """The page's panels share the bytes, and each has so many seconds. Unless `live`, there will only be pictures."""
+def install(package: ModuleType, bytes_of_data: int, panels: int, seconds: float, live: bool) -> None:
+    """Have this kernel describe its outputs for a page, and note each call to a public function of the `package`.
+
+    That is the notebook's `rmlab`. The page's panels share the bytes, and each has so many seconds. Unless `live`,
+    there will only be pictures.
+    """
     budget = _used.budget = Budget(bytes_of_data, panels, seconds) if live else None
 
     class Describe(BaseFormatter):
@@ -76,7 +80,7 @@ def install(bytes_of_data: int, panels: int, seconds: float, live: bool) -> None
             {},
         ),
     )
-    for module in (rmlab, rmlab.aernth, rmlab.ars_certo, rmlab.rmss):
+    for module in (package, package.aernth, package.ars_certo, package.rmss):
         for name in module.__all__:
             if inspect.isfunction(function := getattr(module, name)):
                 setattr(module, name, _noting(function))
@@ -84,7 +88,10 @@ def install(bytes_of_data: int, panels: int, seconds: float, live: bool) -> None
 
 
 def _noting(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Only the notebook calls through these names, so the footer lists what it asked for and not each step of a search."""
+    """Wrap a public function, so that the rules and the seed of each call are noted.
+
+    Only the notebook calls through these names, so the footer lists what it asked for and not each step of a search.
+    """
 
     @wraps(function)
     def noted(*arguments: Any, **named: Any) -> Any:
@@ -112,14 +119,14 @@ def _noting(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _attacks_in(arguments: dict[str, Any]) -> pl.DataFrame:
-    """The attacks that a call was asked about, which may name a weapon from the author's own tables."""
+    """Find the attacks that a call was asked about, which may name a weapon from the author's own tables."""
     if "scenario" in arguments:
         return one_row(arguments["scenario"])
     return arguments["scenarios"].lazy().collect() if "scenarios" in arguments else pl.DataFrame()
 
 
 def checking(is_checking: bool) -> None:
-    """Called before each cell."""
+    """Say, before each cell, whether it only checks the prose."""
     _used.checking = is_checking
 
 
@@ -143,7 +150,7 @@ def _note_question(question: Question) -> None:
 
 
 def _describe(shown: object, budget: Budget | None) -> dict[str, object] | None:
-    """With no budget there will only be pictures."""
+    """Make the block for one of our outputs, or None for any other. With no budget there will only be pictures."""
     if isinstance(shown, Upload):
         return {"kind": "withheld", "why": "the panel for uploading tables is left out"}
     if isinstance(shown, alt.TopLevelMixin) and PRIVATE_CELLS in shown.to_json(validate=False, indent=None):
@@ -181,13 +188,13 @@ def _describe(shown: object, budget: Budget | None) -> dict[str, object] | None:
 
 
 def _rolls_to_publish(roller: RerollBox) -> list[Blow]:
-    """Each roll quotes a cell, and all hundred would give away a whole column of the author's own table."""
+    """Choose the rolls for a page. Each quotes a cell, so all hundred would give away a column of the author's table."""
     rolls = roller.every_roll()
     return rolls[::_PRIVATE_STRIDE] if roller.rules.tables != Tables() else rolls
 
 
 def _in_words(rule: HouseRule) -> str:
-    """All that a reader needs to know what a house rule does."""
+    """Say all that a reader needs to know what a house rule does."""
     if not rule.enabled:
         return f"the house rule “{rule.title}” switched off"
     formulas = [f"{name}: {text}" for name, text in rule.formulas.items()]
@@ -195,32 +202,30 @@ def _in_words(rule: HouseRule) -> str:
     return f"the house rule “{rule.title}” ({f'{rule.about} ' if rule.about else ''}{'; '.join([*formulas, *numbers])})"
 
 
+def _described_for_the_footer(rules: Rules) -> dict[str, object]:
+    """Say what a rule set is built on, and all in which it differs from that."""
+    own = rules.own_settings()
+    house = [rule for rule in rules.settings.house.rules if any(path[:2] == ("house", rule.name) for path in own)]
+    return {
+        "name": rules.name,
+        "base": Rules.load(*rules.built_ins).name,
+        "changed": {".".join(path): value for path, value in own.items() if path[0] != "house"},
+        "house": list(map(_in_words, house)),
+        "steps": [step.name for step in rules.steps],
+        "tables": sorted(
+            [*(table.name for table in rules.tables.own), *(table.name for table in rules.tables.criticals)]
+        ),
+    }
+
+
 def ledger() -> dict[str, object]:
-    """The rule sets and seeds that the notebook used, for the footer.
+    """Report the rule sets and seeds that the notebook used, for the footer.
 
     It also has the tables' paths, to be kept out of the page, and the panels that could use the room that others left.
     """
     for panel in _used.panels:  # A cell may have moved its controls, and then shown only its chart or its data.
         _note_question(panel.question)
-    used = []
-    for rules in _used.rules.values():
-        tables = sorted(
-            [*(table.name for table in rules.tables.own), *(table.name for table in rules.tables.criticals)]
-        )
-        own = rules.own_settings()
-        changed = {".".join(path): value for path, value in own.items() if path[0] != "house"}
-        house = [rule for rule in rules.settings.house.rules if any(path[:2] == ("house", rule.name) for path in own)]
-        base = Rules.load(*rules.built_ins).name
-        used.append(
-            {
-                "name": rules.name,
-                "base": base,
-                "changed": changed,
-                "house": list(map(_in_words, house)),
-                "steps": [step.name for step in rules.steps],
-                "tables": tables,
-            }
-        )
+    used = [_described_for_the_footer(rules) for rules in _used.rules.values()]
     paths = sorted(map(str, _used.table_paths))
     roomier = _used.budget.roomier() if _used.budget else {}
     return {

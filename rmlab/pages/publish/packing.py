@@ -1,4 +1,4 @@
-"""The states of a panel in few bytes. unpack.js reads them.
+"""Pack the states of a panel into few bytes. unpack.js reads them.
 
 Nothing is stored twice. Each distinct text, and each distinct run of a column's values, goes in a pool, and a state is a
 few places in those pools. Neighbouring states are alike, so each number is stored as its step from the one before.
@@ -52,7 +52,7 @@ class _PackedColumn:
 
 
 class Packer:
-    """Takes the parts of `count` states, in any order. `states` always says which states the parts are of."""
+    """A store for the parts of `count` states, put in any order. `states` always says which states the parts are of."""
 
     def __init__(self, count: int) -> None:
         self._texts: dict[str, Numbering[str]] = defaultdict(Numbering)
@@ -61,21 +61,22 @@ class Packer:
         self._places: dict[Hashable, Ints] = defaultdict(lambda: np.zeros(count, dtype=np.int64))
 
     def put(self, part: str, states: Ints, value: object) -> None:
-        """One value for all these states."""
+        """Store one value for all these states."""
         self.put_each(part, states, [json.dumps(value)])
 
     def put_each(self, part: str, states: Ints, values_as_json: Iterable[str]) -> None:
+        """Store a value for each of these states."""
         self._places[part][states] = self._texts[part].numbers(values_as_json)
 
     def put_subtitles(self, states: Ints, subtitles: Sequence[str]) -> None:
-        """Nearly every state has its own subtitle, but they are made of few clauses."""
+        """Store subtitles clause by clause. Nearly every state has its own, but they are made of few clauses."""
         clauses = pl.Series(subtitles).str.split(BETWEEN_CLAUSES)
         for place in range(max(clauses.list.len().to_list())):
             part = f"clause {place}"
             self._places[part][states] = _numbered(clauses.list.get(place, null_on_oob=True), self._texts[part])
 
     def put_rows(self, side: int, states: Ints, rows: pl.DataFrame, sizes: Sequence[int]) -> None:
-        """The rows of one state after another, and how many each has. A state has its side 0 and then its side 1."""
+        """Store the rows of one state after another, which have these `sizes`. A state has its side 0, then its side 1."""
         spans = list(pairwise([0, *accumulate(sizes)]))
         for values in rows if rows.height else ():
             is_numeric = values.dtype.is_numeric()
@@ -86,7 +87,7 @@ class Packer:
             self._places[values.name, is_numeric, side][states] = column.runs.numbers(runs)
 
     def packed(self, digits: int) -> dict[str, str]:
-        """`data` is JSON, and `numbers` has the grids of whole numbers that it points to."""
+        """Pack all that is stored: `data` is JSON, and `numbers` has the grids of whole numbers that it points to."""
         grids = _Grids()
         texts = {
             part: {"pool": list(map(json.loads, pool.items())), "places": grids.add(self._places[part])}
@@ -109,7 +110,7 @@ class Packer:
 
 
 def _numbered(values: pl.Series, pool: Numbering[str]) -> Ints:
-    """Each value's number in a pool of JSON, and 0 for a missing one."""
+    """Find each value's number in a pool of JSON, and 0 for a missing one."""
     if values.dtype != pl.String or values.len() < 100:
         return np.array([0 if each is None else pool.numbers([json.dumps(each)])[0] for each in values.to_list()])
     distinct = values.drop_nulls().unique(maintain_order=True)
@@ -118,7 +119,7 @@ def _numbered(values: pl.Series, pool: Numbering[str]) -> Ints:
 
 
 def _padded(numbers: Ints, runs: list[Floats]) -> Ints:
-    """A row for each run, filled up with 0."""
+    """Lay numbers out as a grid with a row for each run, filled up with 0."""
     lengths = np.array([len(run) for run in runs])
     grid = np.zeros((len(runs), lengths.max()), dtype=np.int64)
     grid[np.arange(lengths.max()) < lengths[:, None]] = numbers
@@ -126,7 +127,7 @@ def _padded(numbers: Ints, runs: list[Floats]) -> Ints:
 
 
 def rounded(values: Floats, digits: int) -> Floats:
-    """Values to so many significant digits. A whole number stays as it is.
+    """Round values to so many significant digits. A whole number stays as it is.
 
     A label rounds again, and would show 12.146 as 12.2 by way of 12.15. So a value that has been rounded onto such a
     half is moved a hair back towards where it was.
@@ -143,7 +144,7 @@ def rounded(values: Floats, digits: int) -> Floats:
 
 
 def _spelt(numbers: Floats) -> Ints:
-    """A row for each number, with the codes of its letters in JSON. Sorted numbers differ only in their last few."""
+    """Spell each number as a row of the codes of its letters in JSON. Sorted numbers differ only in their last few."""
     texts = np.array([repr(number) if math.isfinite(number) else "null" for number in numbers.tolist()], dtype=bytes)
     return texts.view(np.uint8).reshape(len(texts), -1).astype(np.int64)
 
@@ -173,7 +174,7 @@ def _compressed(content: bytes) -> str:
 
 
 def packed(text: str) -> str:
-    """Gzipped, in base 64."""
+    """Compress a text with gzip, into base 64."""
     return _compressed(text.encode())
 
 

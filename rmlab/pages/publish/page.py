@@ -1,4 +1,4 @@
-"""A document as one HTML file, and the index of a site."""
+"""Write a document as one HTML file, and the index of a site."""
 
 import base64
 import hashlib
@@ -23,12 +23,15 @@ def _file(name: str) -> str:
 
 
 def _data(value: object) -> str:
-    """Data for the page's script. With every < escaped, no text in it can end the element."""
+    """Embed data for the page's script. With every < escaped, no text in it can end the element."""
     return '<script type="application/json">' + json.dumps(value).replace("<", "\\u003c") + "</script>"
 
 
 def _frame(title: str, summary: str, body: str, script: str = "", style: str = "") -> str:
-    """The policy lets the browser run our one script and fetch nothing. Vega compiles its expressions, so needs eval."""
+    """Wrap a body in a whole page, with its style, its script and its content security policy.
+
+    The policy lets the browser run our one script and fetch nothing. Vega compiles its expressions, so needs eval.
+    """
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}' 'unsafe-eval'"
     head = [
@@ -48,7 +51,10 @@ def _frame(title: str, summary: str, body: str, script: str = "", style: str = "
 
 
 def page(document: Document, pages: Mapping[Path, str], index: str | None) -> str:
-    """`pages` has the address of each notebook of the site, and `index` that of its index, as seen from this page."""
+    """Write a document as HTML, with only the scripts that its blocks need.
+
+    `pages` has the address of each notebook of the site, and `index` that of its index, as seen from this page.
+    """
     prose = Prose(document.path.resolve().parent, pages, document.warnings.append)
     exercises = [block for block in document.blocks if block["kind"] == "exercise"]
     parts = [f"<h1>{escape(document.title)}</h1>"] if document.heading is None else []
@@ -73,6 +79,7 @@ def page(document: Document, pages: Mapping[Path, str], index: str | None) -> st
 
 
 def _block(block: Block, prose: Prose, exercises: list[Block]) -> str:
+    """Write one block as HTML. An exercise is numbered by its place among the `exercises`."""
     match block["kind"]:
         case "markdown":
             return prose.markdown(block["text"], block["attachments"], computed=block["computed"])
@@ -104,7 +111,7 @@ def _block(block: Block, prose: Prose, exercises: list[Block]) -> str:
 
 
 def chart_words(block: Block) -> str:
-    """Alt text for a user's own chart: its description, or else its title."""
+    """Find alt text for a user's own chart: its description, or else its title."""
     spec = json.loads(block["spec"])
     title = spec.get("title", "A chart")
     words = spec.get("description") or (
@@ -118,6 +125,8 @@ def chart_words(block: Block) -> str:
 
 
 def _table(block: Block) -> str:
+    """Write a table with its title and its note, and its numbers set to the right."""
+
     def row(cells: Sequence[str], tag: str) -> str:
         sides = (' class="right"' if right else "" for right in block["right"])
         return (
@@ -137,6 +146,7 @@ def _table(block: Block) -> str:
 
 
 def index(title: str, entries: Mapping[str, Document]) -> str:
+    """Write the index of a site. `entries` has each document by its address."""
     prose = Prose(Path(), {}, lambda _: None)
     items = "".join(
         f'<li><a href="{escape(address)}">{escape(document.title)}</a>{prose.markdown(document.summary, computed=True)}</li>'

@@ -1,4 +1,4 @@
-"""Markdown, math and a notebook's own HTML, as HTML that runs no script and asks for nothing."""
+"""Turn Markdown, math and a notebook's own HTML into HTML that runs no script and asks for nothing."""
 
 import base64
 import re
@@ -44,6 +44,7 @@ _TAG = re.compile(r"</?([A-Za-z][\w-]*)")
 
 
 def mathml(latex: str, block: bool) -> str:
+    """Convert LaTeX to MathML, or show it as code if it is wrong."""
     try:
         return convert(latex, display="block" if block else "inline")
     except Exception:  # The converter has an exception of its own for each way in which LaTeX can be wrong.
@@ -51,6 +52,7 @@ def mathml(latex: str, block: bool) -> str:
 
 
 def markdown_parser(*, html: bool) -> MarkdownIt:
+    """Make a parser of Markdown as Jupyter shows it: with tables, anchors and math. `html` lets tags through."""
     parser = (
         MarkdownIt("commonmark", {"html": html}).enable(["table", "strikethrough"]).use(anchors_plugin, max_level=6)
     )
@@ -63,25 +65,30 @@ def markdown_parser(*, html: bool) -> MarkdownIt:
 
 
 def _anchored(heading: re.Match[str]) -> str:
-    """A heading answers to Jupyter's anchor, as in #The-rule, and to the one that forums give it, as in #the-rule."""
+    """Give a heading Jupyter's anchor, as in #The-rule, and the one that forums give it, as in #the-rule."""
     if "<math" in heading[0]:  # nbconvert would write it out again as XML, which a browser does not take for math.
         return heading[0]
     return f'<span id="{heading[2]}"></span>{add_anchor(heading[0])}'
 
 
 class Prose:
-    """For one notebook. `pages` maps the other notebooks of its site to their addresses, and `warn` hears of what is left out."""
+    """A converter of one notebook's text, which knows where its links and pictures lead.
+
+    `pages` maps the other notebooks of its site to their addresses, and `warn` hears of what is left out.
+    """
 
     def __init__(self, folder: Path, pages: Mapping[Path, str], warn: Callable[[str], None]) -> None:
         self._folder, self._pages, self._warn = folder, pages, warn
 
     def markdown(self, text: str, attachments: Mapping[str, Any] | None = None, *, computed: bool = False) -> str:
-        """Text that a cell has `computed` may hold users' names, so any HTML in it stays text."""
+        """Convert Markdown. Text that a cell has `computed` may hold users' names, so any HTML in it stays text."""
         html = _HEADING.sub(_anchored, markdown_parser(html=not computed).render(text))
         shown = _TAG.sub(lambda tag: tag[0] if tag[1].lower() in _TAGS else escape(tag[0]), html)
         return self.html(shown, attachments)
 
     def html(self, html: str, attachments: Mapping[str, Any] | None = None) -> str:
+        """Clean some HTML: keep only harmless tags, mend its links, and put its pictures inline."""
+
         def address(tag: str, attribute: str, value: str) -> str | None:
             if (tag, attribute) == ("img", "src"):
                 return self.image(value, attachments or {})
@@ -99,7 +106,7 @@ class Prose:
         )
 
     def link(self, address: str) -> str | None:
-        """A link to a file is kept only if that is another page of the site."""
+        """Find a link's address in the page, or None. A link to a file is kept only if that is a page of the site."""
         try:
             parts = urlsplit(address)
             if parts.scheme in ("http", "https", "mailto") or address.startswith("#"):
@@ -114,7 +121,7 @@ class Prose:
         return f"{page}#{parts.fragment}" if page and parts.fragment else page
 
     def image(self, address: str, attachments: Mapping[str, Any]) -> str | None:
-        """An image goes into the page itself. One on the network is left out, since the page makes no request."""
+        """Put an image into the page as a data address. One on the network is left out, as the page makes no request."""
         if address.startswith("data:image/"):
             return address
         for kind, data in attachments.get(unquote(address.removeprefix("attachment:")), {}).items():

@@ -1,4 +1,4 @@
-"""The record of what publishing wrote, so that publishing again replaces and removes only that.
+"""Record what publishing wrote, so that publishing again replaces and removes only that.
 
 Each folder that holds pages has its own record. It lies among the pages, so it names nothing but them and their pictures.
 """
@@ -28,31 +28,33 @@ _Name = Annotated[str, AfterValidator(_below_the_folder)]
 
 
 class _PageRecord(BaseModel):
-    """`files` has the digests of a page and its pictures. An index also has the `pages` of its site."""
+    """What was written for one page. `files` has the digests of it and its pictures; an index also has its `pages`."""
 
     files: dict[_Name, str] = {}
     pages: list[_Name] = []
 
 
 class _Folder(BaseModel):
+    """The content of one folder's record."""
+
     format: int = FORMAT
     pages: dict[_Name, _PageRecord] = {}
 
 
 def digest(data: bytes) -> str:
-    """Git on Windows changes a file's line ends, which is no edit."""
+    """Hash a file's content whatever its line ends, since Git on Windows changes those and that is no edit."""
     return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()
 
 
 class Record:
-    """Reads each folder's record when it is first needed. Every path is absolute."""
+    """The records of all folders, each read when it is first needed. Every path is absolute."""
 
     def __init__(self) -> None:
         self._folders: dict[Path, _Folder] = {}
         self._changed: set[Path] = set()
 
     def files_of(self, page: Path) -> dict[Path, str]:
-        """The page and its pictures, each with the digest of what we wrote there."""
+        """List a page and its pictures, each with the digest of what we wrote there."""
         entry = self._folder(page.parent).pages.get(page.name, _PageRecord())
         return {page.parent / name: written for name, written in entry.files.items()}
 
@@ -70,7 +72,7 @@ class Record:
         self._entry(index).pages = sorted({page.relative_to(index.parent).as_posix() for page in pages})
 
     def changed_files(self) -> dict[Path, bytes]:
-        """The content of each record that has changed. That of one with no page left is empty."""
+        """Encode each record that has changed. That of one with no page left is empty."""
         files = {}
         for path in self._changed:
             pages = {name: entry for name, entry in sorted(self._folders[path].pages.items()) if entry.files}

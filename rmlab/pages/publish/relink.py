@@ -25,7 +25,9 @@ class _Edit(NamedTuple):
 
 
 def relinked(source: str, link: Readdress, picture: Readdress) -> str:
-    """What is left out keeps its words. References are written out in place, since two cells may use one label.
+    """Give each link and picture in some Markdown its new address. One that is left out keeps its words.
+
+    References are written out in place, since two cells may use one label.
 
     >>> print(relinked("`a[0](b)` ![c][d] [e](f)\\n\\n[d]: g.png 'h'", lambda _: None, str.upper).strip())
     `a[0](b)` ![c](G.PNG "h") e
@@ -43,7 +45,7 @@ def relinked(source: str, link: Readdress, picture: Readdress) -> str:
 
 
 def html_as_text(source: str) -> str:
-    """Markdown in which no < can start a tag. Code shows its own as they are.
+    """Escape some Markdown so that no < can start a tag. Code shows its own as they are.
 
     >>> html_as_text("<b> and `a < b`")
     '&lt;b> and `a < b`'
@@ -60,12 +62,12 @@ def html_as_text(source: str) -> str:
 
 
 def _normalized(source: str) -> str:
-    """The text as the parser reads it."""
+    """Change line ends and null characters as the parser does."""
     return re.sub(r"\r\n?", "\n", source).replace("\0", "\N{REPLACEMENT CHARACTER}")
 
 
 def _noting_its_span(rule: _InlineRule) -> _InlineRule:
-    """The parser gives the lines of a block, but not where in it a link or a tag is. So its rules note that."""
+    """Make a rule of the parser note where its link or tag stands. The parser gives only the lines of a block."""
 
     def noted(state: StateInline, silent: bool) -> bool:
         start, count = state.pos, len(state.tokens)
@@ -81,7 +83,7 @@ def _noting_its_span(rule: _InlineRule) -> _InlineRule:
 
 
 def _blocks(source: str, *, html: bool) -> Iterator[tuple[Token, int, int, list[int]]]:
-    """Each block, where its lines start and end in the source, and where each character of its content is.
+    """Parse Markdown. Yield each block, where its lines start and end, and where each character of its content is.
 
     The content is the source less the marks of quotes, lists and tables, and less some white space.
     """
@@ -109,6 +111,7 @@ def _blocks(source: str, *, html: bool) -> Iterator[tuple[Token, int, int, list[
 
 
 def _placed(edit: _Edit, places: list[int]) -> _Edit:
+    """Move an edit from its place in a block's content to its place in the source."""
     return _Edit(places[edit.start], places[edit.end - 1] + 1, edit.text)
 
 
@@ -119,6 +122,7 @@ def _applied(source: str, edits: list[_Edit]) -> str:
 
 
 def _inline_edits(inline: Token, link: Readdress, picture: Readdress) -> Iterator[_Edit]:
+    """Find the edits to the links, pictures and tags in one run of text."""
     for token in inline.children or ():
         if token.type == "html_inline":
             yield from _html_edits(token.content, token.meta["start"], link, picture)
@@ -136,6 +140,7 @@ def _inline_edits(inline: Token, link: Readdress, picture: Readdress) -> Iterato
 
 
 def _html_edits(html: str, offset: int, link: Readdress, picture: Readdress) -> list[_Edit]:
+    """Find the edits to the links, pictures and comments in some HTML, which starts at `offset` in its block."""
     lines = [offset, *(offset + found.end() for found in re.finditer("\n", html))]
     edits = []
 
@@ -145,12 +150,13 @@ def _html_edits(html: str, offset: int, link: Readdress, picture: Readdress) -> 
             return lines[line - 1] + column
 
         def handle_comment(self, data: str) -> None:
-            """An author's notes to himself stay out, as they do of a page."""
+            """Drop an author's notes to himself, as a page does."""
             start = self.place()
             if html.startswith(comment := f"<!--{data}-->", start - offset):
                 edits.append(_Edit(start, start + len(comment), ""))
 
         def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+            """Write a link or a picture again, if its address changes."""
             attributes = {name: value or "" for name, value in attrs}
             name, readdress = ("src", picture) if tag == "img" else ("href", link)
             if tag not in ("a", "img") or name not in attributes:

@@ -23,12 +23,17 @@ _PANELS = re.compile(r"\b(panel|bench|write_rule)\(")
 
 
 def run(path: Path, *, budget: int, timeout: int, live: bool) -> tuple[list[Any], dict[str, Any]]:
-    """The notebook's cells with fresh outputs, and its ledger. The file is not changed. `budget` is shared by its panels."""
+    """Run a notebook. Return its cells with fresh outputs, and its ledger.
+
+    The file is not changed. `budget` is shared by its panels.
+    """
     notebook = read_notebook(path)
     cells = list(notebook.cells)
     panels = sum(len(_PANELS.findall(cell.source)) for cell in cells if cell.cell_type == "code")
     # A panel may take half of its cell's time for its states, which leaves the cell room for its own work.
-    first = nbformat.v4.new_code_cell(f"{_KERNEL}.install({budget}, {panels}, {timeout / 2}, {live})")
+    first = nbformat.v4.new_code_cell(
+        f"{_KERNEL}.install(__import__('rmlab'), {budget}, {panels}, {timeout / 2}, {live})"
+    )
     last = nbformat.v4.new_code_cell(f"__import__('IPython').display.display({_KERNEL}.ledger(), raw=True)")
     notebook.cells, notebook.metadata = [first, *cells, last], nbformat.NotebookNode()
     # With no kernels to choose from, Jupyter takes this very Python, which has rmlab.
@@ -52,7 +57,10 @@ def run(path: Path, *, budget: int, timeout: int, live: bool) -> tuple[list[Any]
 
 
 async def _execute(client: NotebookClient, manager: AsyncKernelManager, path: Path, timeout: int) -> None:
-    """Ctrl-C cancels this, and the kernel goes with it. nbclient's own loop over the cells would swallow the Ctrl-C."""
+    """Start a kernel and run each cell in turn, refusing the first that fails.
+
+    Ctrl-C cancels this, and the kernel goes with it. nbclient's own loop over the cells would swallow the Ctrl-C.
+    """
     try:
         await client.async_start_new_kernel(
             cwd=str(path.resolve().parent), stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL

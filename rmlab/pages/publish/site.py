@@ -1,20 +1,25 @@
 """Publish one notebook as a page, or several as a site. Nothing is written until every one has run."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote, urlsplit
+
+from bs4 import BeautifulSoup
 
 from rmlab import limits
 from rmlab.errors import InputError
 from rmlab.files.notebooks import notebooks_in
 from rmlab.pages.publish import forum, page
-from rmlab.pages.publish.anchors import dead_links
 from rmlab.pages.publish.document import Document
 from rmlab.pages.publish.run import run
 from rmlab.pages.publish.writing import write_pages
-from rmlab.pages.serve.course import title_of
+from rmlab.pages.titles import title_of_folder
+
+# page.js gives these anchors to the panels.
+_OF_A_CHART = re.compile(r"chart-\d+")
 
 
 def publish(
@@ -28,7 +33,10 @@ def publish(
     overwrite: bool,
     tell: Callable[[str], None],
 ) -> list[Path]:
-    """The pages that were written, the index last. `tell` hears of progress, and of whatever is frozen, left out or removed."""
+    """Run some notebooks and write their pages. Return the pages that were written, the index last.
+
+    `tell` hears of progress, and of whatever is frozen, left out or removed.
+    """
     suffix = ".md" if markdown else ".html"
     with _naming_the_file():
         notebooks = _notebooks(sources)
@@ -64,10 +72,10 @@ def publish(
         for warning in dict.fromkeys(document.warnings):
             tell(f"  {warning}")
     if not markdown:
-        for target, address in dead_links({target: files[target].decode() for target, files in pages.items()}):
+        for target, address in _dead_links({target: files[target].decode() for target, files in pages.items()}):
             tell(f"In {target.relative_to(folder)}, the link to {address} leads nowhere: that page has no such heading")
     if index:
-        pages[index] = {index: (forum if markdown else page).index(title_of(root, "Pages"), entries).encode()}
+        pages[index] = {index: (forum if markdown else page).index(title_of_folder(root, "Pages"), entries).encode()}
     with _naming_the_file():
         write_pages(pages, index, overwrite=overwrite, tell=tell)
     return [(output if into else output.parent) / target.relative_to(folder) for target in pages]
@@ -75,6 +83,7 @@ def publish(
 
 @contextmanager
 def _naming_the_file() -> Iterator[None]:
+    """Turn a failure of the disk into bad input that names the file."""
     try:
         yield
     except OSError as error:
@@ -89,10 +98,12 @@ def _check_output(output: Path, site: bool, suffix: str) -> None:
 
 
 def _address(target: Path, seen_from: Path) -> str:
+    """Write the link from one page to another."""
     return quote(Path(os.path.relpath(target, seen_from.parent)).as_posix())
 
 
 def _notebooks(sources: Sequence[Path]) -> list[Path]:
+    """List the notebooks that some files and folders stand for, each once."""
     found = []
     for source in sources:
         if not (listed := sorted(notebooks_in(source)) if source.is_dir() else [source]):
@@ -101,3 +112,25 @@ def _notebooks(sources: Sequence[Path]) -> list[Path]:
     if len(found) > limits.PAGES:
         raise InputError(f"that is {len(found):,} notebooks; the limit for a site is {limits.PAGES:,}")
     return list({path.resolve(): path for path in found}.values())
+
+
+def _dead_links(pages: Mapping[Path, str]) -> Iterator[tuple[Path, str]]:
+    """Find the links that lead to a heading that is not there, and yield the page and the address of each.
+
+    `pages` has the HTML of each page, by its absolute path.
+    """
+    parsed = {path: BeautifulSoup(html, "html.parser") for path, html in pages.items()}
+    anchors = {path: {unquote(str(tag["id"])) for tag in soup.find_all(id=True)} for path, soup in parsed.items()}
+    for path, soup in parsed.items():
+        for address in dict.fromkeys(str(link["href"]) for link in soup.find_all("a", href=True)):
+            parts = urlsplit(address)
+            target = (path.parent / unquote(parts.path)).resolve() if parts.path else path
+            anchor = unquote(parts.fragment)
+            if (
+                anchor
+                and not parts.scheme
+                and target in anchors
+                and anchor not in anchors[target]
+                and not _OF_A_CHART.fullmatch(anchor)
+            ):
+                yield path, unquote(address)

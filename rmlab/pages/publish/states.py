@@ -1,4 +1,4 @@
-"""A panel's every state, worked out ahead so that its controls work in a page with no Python."""
+"""Work out a panel's every state ahead, so that its controls work in a page with no Python."""
 
 import time
 from collections.abc import Mapping
@@ -27,7 +27,7 @@ _ADVICE = {
 
 
 def precompute(panel: Panel, budget: int, seconds: float = 60) -> dict[str, Any]:
-    """The controls that fit in `budget` bytes and about so many seconds, with their packed states.
+    """Make a panel's block: the controls that fit in `budget` bytes and about so many seconds, and their packed states.
 
     The others are `frozen`, and those that lack some positions are `shortened`. `short_of` says what ran out.
     """
@@ -51,7 +51,7 @@ def size_in_page(block: Mapping[str, Any]) -> int:
 
 
 def warnings_about(block: Mapping[str, Any]) -> list[str]:
-    """What a panel has lost in its page, and what the author can do about it."""
+    """Say what a panel has lost in its page, and what the author can do about it."""
     never = block["never_moving"]
     lost = [*(f"{label} is frozen" for label in block["frozen"] if label not in never), *block["shortened"]]
     said = [f"{'; '.join(lost)}. {_ADVICE[block['short_of']]}"] if lost else []
@@ -60,7 +60,10 @@ def warnings_about(block: Mapping[str, Any]) -> list[str]:
 
 
 class _Attempt(NamedTuple):
-    """`room` is how many times the plan fits. If it was given up for lack of time, nothing is `packed`."""
+    """What came of working out one plan.
+
+    `room` is how many times the plan fits. If it was given up for lack of time, nothing is `packed`.
+    """
 
     packed: dict[str, str]
     room: float
@@ -71,7 +74,7 @@ class _Attempt(NamedTuple):
 
 
 def _largest_that_fits(planner: Planner, budget: int, deadline: float) -> tuple[Plan, dict[str, str], str]:
-    """The plan, its packed states, and what a larger one would need more of."""
+    """Try smaller plans until one fits. Return it, its packed states, and what a larger one would need more of."""
     slow_answers: dict[str, Answer] = {}
 
     def attempted(plan: Plan) -> _Attempt:
@@ -98,6 +101,7 @@ def _largest_that_fits(planner: Planner, budget: int, deadline: float) -> tuple[
 
 
 def _attempt(worker: Worker, count: int, budget: int, deadline: float) -> _Attempt:
+    """Work out and pack the `count` states of a plan, giving up as soon as its pace would miss the deadline."""
     done, start = 0, time.monotonic()
     allowed = deadline - start
     for more in worker.work_out():

@@ -15,7 +15,10 @@ Tell = Callable[[str], None]
 
 
 def write_pages(pages: Pages, index: Path | None, *, overwrite: bool, tell: Tell) -> None:
-    """`pages` has the files of each page, by absolute paths. With an `index` they are a whole site, which has no others."""
+    """Write all the pages or none, and then remove what we wrote earlier and no longer need.
+
+    `pages` has the files of each page, by absolute paths. With an `index` they are a whole site, which has no others.
+    """
     record = Record()
     obstacles = [
         obstacle
@@ -38,6 +41,7 @@ def write_pages(pages: Pages, index: Path | None, *, overwrite: bool, tell: Tell
 
 
 def _obstacle(path: Path, data: bytes, recorded: str | None, overwrite: bool) -> str | None:
+    """Say why a file may not be written, if it may not. `recorded` is the digest of what we last wrote there."""
     if path.is_dir():
         return f"{_shown(path)} is a folder; move it, or choose another name."
     if overwrite or not os.path.lexists(path) or _digest_of(path) in (digest(data), recorded):
@@ -86,12 +90,12 @@ def _tidy(pages: Pages, earlier: list[Path], index: Path | None, tell: Tell) -> 
 
 
 def _is_shown(picture: Path, folder: Path) -> bool:
-    """Whether some Markdown here still needs it, such as a copy of the page that the author has edited."""
+    """Tell whether some Markdown here still needs a picture, such as a copy of the page that the author has edited."""
     return any(picture.name.encode() in path.read_bytes() for path in folder.glob("*.md") if path.is_file())
 
 
 def _strays(index: Path, record: Record) -> Iterator[Path]:
-    """Pages in the site's folder that rmlab made without keeping a record, or that were copied there."""
+    """Find the pages in the site's folder that rmlab made without keeping a record, or that were copied there."""
     for path in sorted(index.parent.rglob(f"*{index.suffix}")):
         with suppress(OSError):
             if _has_our_mark(path) and not record.files_of(path):

@@ -1,1 +1,1 @@
-"""Voila as `rmlab serve` runs it: a course behind a token, with a seat for each pupil and no request to the network."""
+"""Serve a course with Voila: behind a token, with a seat for each pupil and no request to the network."""

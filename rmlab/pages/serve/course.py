@@ -1,28 +1,29 @@
-"""What a server hands out: its notebooks, each with a title and a summary, and the pictures beside them."""
+"""Read what a server hands out: its notebooks, each with a title and a summary, and the pictures beside them."""
 
-import re
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
-
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
 
 from rmlab import limits
 from rmlab.errors import InputError
 from rmlab.files.notebooks import LAB_ONLY, PICTURE_TYPES, notebooks_in, read_notebook
+from rmlab.pages.titles import first_heading, first_paragraph, first_sentences, title_of_folder
 
 
 @dataclass(frozen=True)
 class Lesson:
+    """A notebook as the index lists it."""
+
     title: str
     summary: str
 
 
 @dataclass(frozen=True)
 class Course:
-    """`lessons` are in order, each by its path from the folder, which is also its address on the server."""
+    """The notebooks that are served.
+
+    `lessons` are in order, each by its path from the folder, which is also its address on the server.
+    """
 
     folder: Path
     lessons: dict[str, Lesson]
@@ -30,10 +31,10 @@ class Course:
 
     @property
     def title(self) -> str:
-        return title_of(self.folder, "Lessons")
+        return title_of_folder(self.folder, "Lessons")
 
     def has_picture(self, address: str) -> bool:
-        """A link in the folder counts only if it leads to a picture that is in the folder too."""
+        """Tell whether an address is a picture in the folder. A link counts only if its picture is in the folder too."""
         try:
             file = (self.folder / address).resolve()
             paths = (Path(address), file.relative_to(self.folder))
@@ -44,7 +45,7 @@ class Course:
 
 
 def read_course(source: Path) -> Course:
-    """The notebooks in a folder and below it, or one notebook alone."""
+    """Read the notebooks in a folder and below it, or one notebook alone."""
     if not source.is_dir():
         lesson, file = describe(read_notebook(source), source.stem), source.resolve()
         if file.suffix != ".ipynb":
@@ -62,23 +63,10 @@ def read_course(source: Path) -> Course:
     return Course(source.resolve(), lessons, has_index=True)
 
 
-def title_of(folder: Path, otherwise: str) -> str:
-    """A course or a site is called after its folder, unless that is the user's home, which has the user's name."""
-    return otherwise if Path.home().resolve().is_relative_to(folder) else folder.name.replace("-", " ").capitalize()
-
-
 def describe(notebook: Any, name: str) -> Lesson:
-    """The title is the first heading, or else the file's name. The summary is how the first paragraph begins."""
-    parser = MarkdownIt("commonmark").enable("table")
-    tokens = [token for cell in _shown(notebook, "markdown") for token in parser.parse(cell.source)]
-    headings, paragraphs = [], []
-    for opening, inside in pairwise(tokens):
-        if opening.type == "heading_open":
-            headings.append(_plain_words(inside))
-        elif opening.type == "paragraph_open" and opening.level == 0:
-            paragraphs.append(_plain_words(inside))
-    sentences = re.split(r"(?<=[.?!]) ", next(filter(None, paragraphs), ""))
-    return Lesson(next(filter(None, headings), name), " ".join(sentences[:2]))
+    """Title a lesson after its first heading, or else its file's `name`, and sum it up by how its text begins."""
+    texts = [cell.source for cell in _shown(notebook, "markdown")]
+    return Lesson(first_heading(texts) or name, first_sentences(first_paragraph(texts)))
 
 
 def has_code(notebook: Any) -> bool:
@@ -87,13 +75,3 @@ def has_code(notebook: Any) -> bool:
 
 def _shown(notebook: Any, kind: str) -> list[Any]:
     return [cell for cell in notebook.cells if cell.cell_type == kind and LAB_ONLY not in cell.metadata.get("tags", ())]
-
-
-def _plain_words(line: Token) -> str:
-    words = []
-    for part in line.children or ():
-        if part.type in ("text", "code_inline"):
-            words.append(part.content)
-        elif part.type in ("softbreak", "hardbreak"):
-            words.append(" ")
-    return "".join(words).strip()

@@ -1,4 +1,4 @@
-"""What a pupil's browser is answered: the index, a lesson, a picture, or a polite refusal."""
+"""Answer a pupil's browser with the index, a lesson, a picture, or a polite refusal."""
 
 import time
 from contextlib import aclosing
@@ -29,6 +29,8 @@ class IndexHandler(_PageHandler):
 
 
 class LessonHandler(_PageHandler):
+    """The handler of one lesson's address."""
+
     content_security_policy = _NO_NETWORK
 
     def initialize(self, address: str) -> None:
@@ -38,6 +40,7 @@ class LessonHandler(_PageHandler):
 
     @web.authenticated
     async def get(self) -> None:
+        """Seat the pupil if the lesson has code, and send it; or say that the class is full."""
         # Reading this sets the cookie without which Jupyter refuses the page's word that the pupil is leaving.
         self.xsrf_token  # noqa: B018
         self.set_header("Cache-Control", "no-store")
@@ -62,6 +65,7 @@ class LessonHandler(_PageHandler):
         self.finish_with("full.html", seats=self._server.seats.most, seconds=_RETRY_SECONDS)
 
     async def _send(self, page: LessonPage) -> None:
+        """Send a page piece by piece as its cells run. If that fails, give up the seat and say so."""
         try:
             async with aclosing(page.pieces()) as pieces:
                 async for html in pieces:
@@ -78,13 +82,16 @@ class LessonHandler(_PageHandler):
             IOLoop.current().add_callback(self._server.seats.leave, self._seat)
 
     def on_connection_close(self) -> None:
-        """The pupil has left while the page was still loading."""
+        """Give up the seat of a pupil who has left while the page was still loading."""
         self._has_gone = True
         self._leave()
 
 
 class PresenceHandler(APIHandler):
-    """A page asks whether it still has its seat. That also keeps the seat while its scripts load on a slow network."""
+    """The handler that tells a page whether it still has its seat.
+
+    Asking also keeps the seat while the page's scripts load on a slow network.
+    """
 
     @web.authenticated
     def get(self, kernel_id: str) -> None:
@@ -94,7 +101,10 @@ class PresenceHandler(APIHandler):
 
 
 class LeavingHandler(APIHandler):
-    """A page says that it is closing. It may say so twice, or after its seat has gone to the pupil's next page."""
+    """The handler of a page's word that it is closing.
+
+    It may say so twice, or after its seat has gone to the pupil's next page.
+    """
 
     @web.authenticated
     async def post(self, kernel_id: str) -> None:
@@ -106,10 +116,13 @@ class LeavingHandler(APIHandler):
 
 
 class PictureHandler(AuthenticatedFileHandler):
-    """Every other address is a picture of the course, or is not served. The answer never says whether a file exists."""
+    """The handler of every other address, which serves only the course's pictures.
+
+    The answer never says whether a file exists.
+    """
 
     def check_xsrf_cookie(self) -> None:
-        """Jupyter would refuse an address that is typed in, before we could say politely that it is not served."""
+        """Check nothing. Jupyter would refuse a typed address before we could say politely that it is not served."""
 
     def parse_url_path(self, url_path: str) -> str:
         if not self.settings["voila"].course.has_picture(url_path):

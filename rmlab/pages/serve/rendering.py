@@ -18,7 +18,10 @@ _FOR_A_PYTHON_KERNEL = ["--HistoryManager.enabled=False", "--IPKernelApp.log_lev
 
 
 class MarkdownWithLinkedPictures(VoilaMarkdownRenderer):  # type: ignore[misc]
-    """Voila's own puts into the page any file that an image names, and looks for it in the top folder only."""
+    """A renderer of Markdown that leaves each picture as a link.
+
+    Voila's own puts into the page any file that an image names, and looks for it in the top folder only.
+    """
 
     def image(self, text: str, url: str, title: str | None = None) -> str:
         return str(super(VoilaMarkdownRenderer, self).image(text, url, title))
@@ -44,7 +47,7 @@ class LessonPage(NotebookRenderer):  # type: ignore[misc]
         self.executor: Any = None
 
     async def read(self) -> None:
-        """The notebook is read at each visit, so a teacher can mend a lesson while the class sits."""
+        """Read the notebook afresh for this visit, so that a teacher can mend a lesson while the class sits."""
         await self.initialize()
         self.resources["title"] = describe(self.notebook, self.resources["metadata"]["name"]).title
         self.resources["has_index"] = self._server.course.has_index
@@ -54,6 +57,7 @@ class LessonPage(NotebookRenderer):  # type: ignore[misc]
             self.page_config["federated_extensions"] = []  # Those that show widgets would look for a kernel.
 
     async def pieces(self) -> AsyncGenerator[str, None]:
+        """Run the notebook, and yield its HTML until it ends or the pupil leaves."""
         async with self._when_done:
             async for html, _ in self.generate_content_generator():
                 if self.seat and self.seat.is_left:
@@ -63,7 +67,9 @@ class LessonPage(NotebookRenderer):  # type: ignore[misc]
             self.seat.is_loading, self.seat.last_seen = False, time.monotonic()
 
     async def _jinja_kernel_start(self, nb: Any, kernel_id: str | None, kernel_future: None) -> str:
-        """The template calls this once the top of the page has been sent, so a pupil sees that he is waiting.
+        """Wait for a turn, and start the pupil's kernel.
+
+        The template calls this once the top of the page has been sent, so a pupil sees that he is waiting.
 
         Pupils take turns. If a whole class started together, all would be ready as late as the last.
         """
@@ -92,6 +98,6 @@ class LessonPage(NotebookRenderer):  # type: ignore[misc]
                     yield cell
 
     def _hang_up(self) -> None:
-        """Voila closes its own line to the kernel only if it reaches the end of the notebook."""
+        """Close Voila's line to the kernel, which it does itself only if it reaches the end of the notebook."""
         if self.executor and self.executor.kc:
             self.executor.kc.stop_channels()

@@ -1,4 +1,4 @@
-"""Who has a seat in the class. Each open lesson has a seat and a kernel, so there are never more kernels than seats."""
+"""Seat the class. Each open lesson has a seat and a kernel, so there are never more kernels than seats."""
 
 import asyncio
 import time
@@ -11,7 +11,7 @@ from rmlab import limits
 
 @dataclass(eq=False)
 class Seat:
-    """A pupil is a browser, which the cookie that it got with the token tells from the others."""
+    """One open lesson's place. A pupil is a browser, told from the others by the cookie that it got with the token."""
 
     pupil: str
     kernel_id: str | None = None
@@ -29,14 +29,14 @@ class Seat:
 
 
 class Seats:
-    """`kernels` is Jupyter's kernel manager."""
+    """The `most` seats of a class, and their kernels. `kernels` is Jupyter's kernel manager."""
 
     def __init__(self, most: int, kernels: Any) -> None:
         self.most, self._kernels = most, kernels
         self._taken: list[Seat] = []
 
     async def take(self, pupil: str) -> Seat | None:
-        """A seat for a lesson that a pupil opens, or None if every seat has another pupil in it."""
+        """Take a seat for a lesson that a pupil opens. Return None if every seat has another pupil in it."""
         while not (seat := self._take_at_once(pupil)):
             if not any(each.is_left for each in self._taken):
                 return None
@@ -45,7 +45,10 @@ class Seats:
         return seat
 
     def _take_at_once(self, pupil: str) -> Seat | None:
-        """Nothing is awaited between the count and the taking, so pupils who arrive together cannot slip past it."""
+        """Take a free seat, or else one that this pupil has left or that is somebody's second tab.
+
+        Nothing is awaited between the count and the taking, so pupils who arrive together cannot slip past it.
+        """
         self._taken = [seat for seat in self._taken if not self._is_free(seat)]
         his_own = [seat for seat in reversed(self._taken) if seat.pupil == pupil]
         to_give_up = [seat for seat in his_own if seat.is_left]
@@ -64,14 +67,14 @@ class Seats:
         return seat
 
     def _is_free(self, seat: Seat) -> bool:
-        """A seat is kept for a moment, so that a pupil who follows a link does not lose it to one who is waiting."""
+        """Tell whether a seat can go to another. It is kept for a moment, for a pupil who is following a link."""
         if seat.left_at is None or seat.kernel_id or seat.replaces or seat.changing.locked():
             return False
         has_another = any(other.pupil == seat.pupil and not other.is_left for other in self._taken)
         return has_another or time.monotonic() - seat.left_at > limits.SEAT_KEPT_SECONDS
 
     async def start_kernel(self, seat: Seat, **options: Any) -> str | None:
-        """The new kernel's id, or None if the pupil has left meanwhile."""
+        """Start a seat's kernel. Return its id, or None if the pupil has left meanwhile."""
         async with seat.changing:
             if not seat.is_left:
                 seat.kernel_id = await self._kernels.start_kernel(**options)
@@ -86,7 +89,7 @@ class Seats:
         await self._end_kernel(seat)
 
     async def _end_kernel(self, seat: Seat) -> None:
-        """A pupil's kernel holds nothing to save, so it is not given time to finish."""
+        """End a seat's kernel at once, since a pupil's kernel holds nothing to save."""
         async with seat.changing:
             if seat.replaces:
                 await self._end_kernel(seat.replaces)

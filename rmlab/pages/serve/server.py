@@ -72,7 +72,7 @@ def serve(source: Path, options: list[str], *, pupils: int = limits.USUAL_PUPILS
 
 
 class _Exactly(Matcher):
-    """One address, however the browser has escaped its letters."""
+    """A matcher of one address, however the browser has escaped its letters."""
 
     def __init__(self, address: str) -> None:
         self._address = address
@@ -82,6 +82,8 @@ class _Exactly(Matcher):
 
 
 class LessonServer(Voila):  # type: ignore[misc]
+    """Voila, serving one course to so many pupils at once. `turns` limits how many lessons start together."""
+
     def __init__(self, course: Course, pupils: int, **options: Any) -> None:
         super().__init__(**options)
         self.course, self.pupils = course, pupils
@@ -100,6 +102,7 @@ class LessonServer(Voila):  # type: ignore[misc]
         self.template_paths.insert(0, str(_TEMPLATES))
 
     def init_settings(self) -> dict[str, Any]:
+        """Set up the seats, quieten the log, and put our pages in place of Jupyter's."""
         settings: dict[str, Any] = super().init_settings()
         _allow_open_files(_FILES_FOR_THE_SERVER + self.pupils * _FILES_FOR_A_PUPIL)
         self.seats = Seats(self.pupils, self.kernel_manager)
@@ -119,6 +122,7 @@ class LessonServer(Voila):  # type: ignore[misc]
         }
 
     def init_handlers(self) -> list[tuple[Any, ...]]:
+        """Route Voila's kernels and scripts to Voila, and every other address to our handlers."""
         handlers: list[tuple[Any, ...]] = []
         for address, handler, *options in super().init_handlers():
             if handler is AllowListFileHandler:
@@ -138,7 +142,7 @@ class LessonServer(Voila):  # type: ignore[misc]
         super().listen()
 
     def launch_browser(self) -> None:
-        """Voila's own opens the address without its token."""
+        """Open the course in the teacher's browser. Voila's own method would leave out the token."""
         address = self._link("127.0.0.1" if self.ip in _EVERY_ADDRESS else self.ip)
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
@@ -147,7 +151,7 @@ class LessonServer(Voila):  # type: ignore[misc]
         return str(self._url(f"[{host}]" if ":" in host else host)) + (f"?token={quote(token)}" if token else "")
 
     def welcome(self) -> str:
-        """What the teacher reads when the server has started."""
+        """Word what the teacher reads when the server has started."""
         lessons = list(self.course.lessons.values())
         what = f"{len(lessons)} notebooks" if len(lessons) > 1 else f'"{lessons[0].title}"'
         lines = [f"Serving {what}.", *seats_in_words(self.pupils, psutil.virtual_memory().total)]
@@ -163,7 +167,7 @@ class LessonServer(Voila):  # type: ignore[misc]
 
 
 def seats_in_words(pupils: int, memory: int) -> list[str]:
-    """`memory` is all the bytes that the computer has."""
+    """Say how much memory the seats take, and whether they fit. `memory` is all the bytes that the computer has."""
     needed = limits.SERVER_BYTES + pupils * limits.PUPIL_BYTES
     lines = [
         f"It seats {pupils} {'pupil' if pupils == 1 else 'pupils'} at once, which takes about {needed / 2**30:.1f} GB "
@@ -176,7 +180,7 @@ def seats_in_words(pupils: int, memory: int) -> list[str]:
 
 
 def _allow_open_files(needed: int) -> None:
-    """Each connection counts as an open file, and a Mac allows only 256 unless it is asked for more."""
+    """Raise the limit on open files. Each connection counts as one, and a Mac allows only 256 unless it is asked."""
     if sys.platform != "win32":
         import resource
 
@@ -198,6 +202,6 @@ def _addresses_on_the_network() -> list[str]:
 
 
 def _is_worth_telling(record: logging.LogRecord) -> bool:
-    """A kernel that we end, because its pupil has left while it was starting or working, is no error."""
+    """Filter the log. A kernel that we end, because its pupil left while it was starting or working, is no error."""
     has_died = record.exc_info and isinstance(record.exc_info[1], DeadKernelError)
     return not has_died and "Kernel died" not in record.getMessage()

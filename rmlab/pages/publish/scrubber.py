@@ -35,7 +35,9 @@ _BOUNDARY = r"(?:(?<![^\W_])(?<![./\\~}+…])|(?<=\\[nt]))(?:file:/{0,3}?)?"
 
 
 class Scrubber:
-    r"""A path under one of the `known` folders, or where any system keeps its users' files, keeps only its last name.
+    r"""A filter that cuts a path down to its last name.
+
+    It acts on a path under one of the `known` folders, or where any system keeps its users' files.
 
     >>> Scrubber([]).text(r"See C:\Users\Jane Doe\tables\mace.csv and the /home table.")
     'See …/mace.csv and the /home table.'
@@ -50,7 +52,7 @@ class Scrubber:
         return self._paths.sub("…/", text) if "/" in text or "\\" in text else text
 
     def json(self, value: object) -> object:
-        """The same for every text in a value of the kinds that JSON has."""
+        """Scrub every text in a value of the kinds that JSON has."""
         if isinstance(value, dict):
             return {self.text(name): self.json(item) for name, item in value.items()}
         if isinstance(value, list | tuple):
@@ -59,7 +61,10 @@ class Scrubber:
 
 
 def _spelled_any_way(folder: PurePath) -> str:
-    """A pattern for this folder with either kind of slash. One at the very top, such as /tmp, is prose unless more follows."""
+    """Make a pattern for a folder with either kind of slash.
+
+    One at the very top, such as /tmp, is prose unless more follows.
+    """
     start = re.escape(folder.drive) + _SLASH if folder.drive else "/"
     names = _SLASH.join(map(re.escape, folder.parts[1:]))
     end = rf"{_SLASH}(?=[\w.])" if len(folder.parts) == 2 else rf"(?:{_SLASH}|(?![\w-]|\.\w| [A-Z]\w*[\\/]))"
