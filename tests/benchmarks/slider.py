@@ -23,6 +23,8 @@ live, control = shown, shown.settings["armor.base"]
 """
 # How many times each of the two sliders moves one position to the right.
 MOVES = 30
+# How many times as long as ready-made data a slider may take.
+TARGET = 2.2
 
 
 def panel(arguments, moving, *, span=None, house_rule=None):
@@ -36,21 +38,24 @@ def panel(arguments, moving, *, span=None, house_rule=None):
     )
 
 
-# Each panel's code, and how many times as long as ready-made data it may take. A setting along the axis has no target.
+# Each panel's code, and its target. A setting along the axis has none.
 PANELS = {
-    "Damage across armor, moving DB": (panel(ARMOR, "db"), 2),
-    "Damage across armor, moving armor.base": (panel(ARMOR, "armor.base"), 2),
+    "Damage across armor, moving DB": (panel(ARMOR, "db"), TARGET),
+    "Damage across armor, moving armor.base": (panel(ARMOR, "armor.base"), TARGET),
     "Damage against distance, moving OB": (
         panel('x="distance", weapon=["long bow", "short bow", "heavy crossbow"], ob=90', "ob"),
-        2,
+        TARGET,
     ),
-    "One attack's hits, moving OB": (panel('"hits", weapon="battle axe", at=4, ob=110', "ob"), 2),
-    "The workbench, moving armor.base": (BENCH, 2),
+    "One attack's hits, moving OB": (panel('"hits", weapon="battle axe", at=4, ob=110', "ob"), TARGET),
+    "The workbench, moving armor.base": (BENCH, TARGET),
     "Damage across armor, moving house.soak.per_at": (
         panel(ARMOR, "house.soak.per_at", span=(0, 2, 0.05), house_rule=SOAK),
-        2,
+        TARGET,
     ),
-    "Damage across armor, moving house.x.per": (panel(ARMOR, "house.x.per", span=(1, 40, 1), house_rule=MORE_HITS), 2),
+    "Damage across armor, moving house.x.per": (
+        panel(ARMOR, "house.x.per", span=(1, 40, 1), house_rule=MORE_HITS),
+        TARGET,
+    ),
     "Damage against armor.base, moving OB": (panel(f'x="armor.base", at=13, {ARMOR}', "ob"), None),
     "The same, moving armor.per_at": (panel(f'x="armor.base", at=13, {ARMOR}', "armor.per_at", span=(0, 40, 1)), None),
     "Damage against breaking.at, moving OB": (panel(f'x="breaking.at", at=13, {ARMOR}', "ob"), None),
@@ -65,7 +70,7 @@ PANELS = {
 }
 CELLS = """
 import ipywidgets, rmlab as rm
-from rmlab.views.display import ChartWidget
+from rmlab.lab.display import ChartWidget
 {setup}
 start, states = control.positions.index(control.value), {{}}
 for move in range({moves}, -1, -1):

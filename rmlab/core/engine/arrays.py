@@ -13,10 +13,6 @@ Bools = NDArray[np.bool_]
 # Codes are combined for as long as they fit in an integer.
 _MOST_CODES = 2**62
 
-# On Linux, freed memory goes back to the system unless a larger block has been freed before, and fetching it again takes a
-# sixth of a slider's time. So free one such block now. It is never touched, and so costs nothing.
-np.empty(30_000_000, dtype=np.uint8)
-
 
 def distinct(columns: Iterable[pl.Series | Ints | Bools], height: int) -> tuple[Ints, Ints]:
     """One row of each different kind, sorted by the first column and then the next; and each row's kind, from 0.
