@@ -1,6 +1,6 @@
 """The exact odds of each attack in a frame."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -143,9 +143,14 @@ def _end_to_end(group: list[Prepared]) -> Prepared:
     return replace(group[0], frame=pl.concat(each.frame for each in group), origins=origins)
 
 
-def prepared_odds(prepared: Prepared, names: Iterable[str] = tuple(RESULTS)) -> pl.DataFrame:
-    """Some result columns, or all of them."""
-    means, which = prepared.answer(exact_means)
+def prepared_odds(prepared: Prepared, names: Sequence[str] = tuple(RESULTS)) -> pl.DataFrame:
+    """Work out some result columns, or all. If a rule has no answer for a scenario, the error names the first."""
+    return prepared.answer(lambda some: odds_or_fault(some, names))
+
+
+def odds_or_fault(prepared: Prepared, names: Sequence[str]) -> pl.DataFrame:
+    """Work out some result columns. If a rule has no answer, its `Fault` is raised as it is."""
+    means, which = exact_means(prepared)
     means["p_crit"] = means["p_a"] + means["p_b"] + means["p_c"] + means["p_d"] + means["p_e"]
     means["mean_total_hits"] = means["mean_hits"] + means["mean_extra_hits"]
     means["sd_hits"] = np.sqrt(np.maximum(means["mean_square"] - means["mean_hits"] ** 2, 0))
