@@ -6,7 +6,7 @@ import re
 import pytest
 
 import rmlab as rm
-from rmlab.core.engine.odds import RESULTS
+from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.core.rules.book import COLUMNS
 from rmlab.fighters.fields import FIELDS
 
@@ -38,8 +38,6 @@ def explained(section):
 
 
 def parameters(call):
-    if inspect.isclass(call) and issubclass(call, Exception):
-        return {"args"}
     if call is rm.Rules:  # A user makes one with `load`.
         return set()
     return set(inspect.signature(call).parameters) - {"self"}
