@@ -4,9 +4,9 @@ import pytest
 
 import rmlab as rm
 from rmlab import limits
-from rmlab.core.layers import RULE_SETS
 from rmlab.files import home
 from rmlab.files.fighters.saved import FIGHTERS
+from rmlab.files.rules.reading import RULE_SETS
 from rmlab.files.tables.saved import table_folders
 from rmlab.shipped import DATA, HOME, NOTEBOOKS
 

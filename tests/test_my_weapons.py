@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 import rmlab as rm
-from rmlab.core.my_weapons import my_weapons, with_my_weapons
+from rmlab.core.my_weapons import with_my_weapons
+from rmlab.files.tables.saved import my_weapons
 from rmlab.workbench.design import KNOBS, recipe_of, saved_designs
 from tests.helpers import table_text
 from tests.test_home import lab, write  # noqa: F401

@@ -111,7 +111,7 @@ def read_aims(listed: Any, path: Path) -> tuple[Aim, ...]:
         try:
             aim = Aim.model_validate({match(name, fields(Aim)): value for name, value in entry.items()})
         except ValidationError as failure:
-            raise InputError(f"{where}: {explain(failure, Aim, 'its')}") from None
+            raise explain(failure, Aim, "its").within(where) from None
         if aim.name in (names := [earlier.name for earlier in aims]):
             raise InputError(
                 f"{path}: aims {names.index(aim.name) + 1} and {number_} are both named {quote(aim.name)}; "

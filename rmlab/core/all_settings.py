@@ -10,10 +10,10 @@ from rmlab.core.house.house import House
 from rmlab.core.rules.ars_certo.categories import Category
 from rmlab.core.rules.ars_certo.maneuvers import Maneuver
 from rmlab.core.rules.book import Book
-from rmlab.core.settings import FrozenDict
+from rmlab.core.settings import FrozenDict, setting_name
 from rmlab.core.tables.known import firm_names
 from rmlab.core.tables.weapon_settings import Rate, Weapon
-from rmlab.errors import hint, quote
+from rmlab.errors import InputError, hint, quote
 from rmlab.names import key
 
 
@@ -55,4 +55,6 @@ def _all_known(uses: Iterable[tuple[str, str]], known: Iterable[str]) -> None:
     keys = set(map(key, known))
     for setting, name in uses:
         if key(name) not in keys:
-            raise ValueError(f"setting {setting} has {quote(name)}, which is unknown; {hint(name, known)}")
+            raise InputError(
+                setting_name(setting), f" has {quote(name)}, which is unknown; {hint(name, known)}", value=name
+            )

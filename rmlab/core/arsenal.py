@@ -4,15 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from rmlab.core.settings import FrozenDict
+from rmlab.core.settings import FrozenDict, setting_name
 from rmlab.core.tables import known
 from rmlab.core.tables.built_in import has_built_in
 from rmlab.core.tables.library import Tables
 from rmlab.core.tables.model import Table
 from rmlab.core.tables.weapon_settings import Weapon
-from rmlab.errors import InputError, hint, quote
-from rmlab.files.tables.saved import unknown_weapon
-from rmlab.names import key
+from rmlab.errors import CodeName, InputError, hint, quote
+from rmlab.names import key, match
 
 
 @dataclass(frozen=True)
@@ -33,8 +32,16 @@ class Arsenal:
     def name(self, word: object) -> str:
         """The weapon that a word spells."""
         if (name := self.spellings.get(key(str(word)))) is None:
-            raise InputError(f"weapon {quote(word)} {unknown_weapon(word, self.weapons)}")
+            raise InputError(CodeName("weapon"), f" {quote(word)} {self.why_lacking(word, self.weapons)}", value=word)
         return name
+
+    def why_lacking(self, word: object, weapons: Iterable[str]) -> str:
+        """End a message about a word that is none of these `weapons`, with a guess among them and the saved ones."""
+        saved = self.tables.saved_weapons
+        if name := match(str(word), saved):
+            advice = f"add it with rm.Rules.load(..., tables={quote(name)})"
+            return f"is one of your saved weapons, but these rules lack it; {advice}"
+        return f"is unknown; {hint(word, dict.fromkeys([*weapons, *saved]))}"
 
     def has(self, word: str) -> bool:
         """Whether a word is a weapon's own name, and not just a nickname that would yield to a weapon of the user's."""
@@ -70,8 +77,9 @@ class Arsenal:
         for name, weapon in self.weapons.items():
             if weapon.table and key(weapon.table) not in self.spellings:
                 raise InputError(
-                    f"setting weapons.{name}.table is {quote(weapon.table)}, which is unknown; "
-                    + hint(weapon.table, self.weapons)
+                    setting_name("weapons", name, "table"),
+                    f" is {quote(weapon.table)}, which is unknown; {hint(weapon.table, self.weapons)}",
+                    value=weapon.table,
                 )
         for name in self.weapons:
             if not self.has_table(name):
@@ -82,7 +90,8 @@ class Arsenal:
                     advice = hint(owner, [other for other in self.weapons if other != owner]).rstrip(".")
                 raise InputError(
                     f"weapon {quote(owner)} is unknown; {advice} "
-                    f'(A new weapon needs a table file of its own, or a setting such as table = "broadsword".)'
+                    f'(A new weapon needs a table file of its own, or a setting such as table = "broadsword".)',
+                    value=owner,
                 )
 
     def _names(self, name: str) -> list[str]:

@@ -40,7 +40,7 @@ def settings_of(stack: Iterable[layers.Layer], tables: Tables) -> Settings:
             arsenal.check()
             settings.house.check(listings_of(settings, arsenal))
         except InputError as error:
-            raise InputError(f"{layer.path}: {error}") from None
+            raise error.within(layer.path) from None
     return _with_categories_of(tables, settings)
 
 
@@ -138,7 +138,7 @@ def _complete(merged: dict[str, Any], old_weapons: Container[str]) -> Settings:
     try:
         return Settings.model_validate(merged)
     except ValidationError as failure:
-        raise InputError(explain(failure, Settings, "setting")) from None
+        raise explain(failure, Settings, "setting") from None
 
 
 def _by_any_name(weapons: Mapping[str, Any]) -> dict[str, dict[str, Any]]:

@@ -7,8 +7,18 @@ import numpy as np
 from pydantic import ValidationError
 
 from rmlab import limits
-from rmlab.core.settings import OpenSection, Section, Setting, bare, choices, entry_kind, fields, leaf_names
-from rmlab.errors import InputError, hint, listing, nearest, quote
+from rmlab.core.settings import (
+    OpenSection,
+    Section,
+    Setting,
+    bare,
+    choices,
+    entry_kind,
+    fields,
+    leaf_names,
+    setting_name,
+)
+from rmlab.errors import CodeName, InputError, hint, listing, nearest, quote
 from rmlab.names import key, match
 
 Path = tuple[str, ...]
@@ -27,7 +37,8 @@ def merge(current: Any, changes: Any, kind: Any, path: Path = ()) -> Any:
     merged = dict(current or {})
     if not isinstance(changes, Mapping):
         wanted = "five numbers, or " if may_be_listed else ""
-        raise InputError(f"{_dotted(path)} is {quote(changes)}; give {wanted}any of {listing(members or merged)}")
+        advice = f"give {wanted}any of {listing(members or merged)}"
+        raise InputError(CodeName(_dotted(path)), f" is {quote(changes)}; {advice}", value=changes)
     names = Names(members or merged, entries)
     for given, change in changes.items():
         name, rest = names.split(str(given))
@@ -38,12 +49,12 @@ def merge(current: Any, changes: Any, kind: Any, path: Path = ()) -> Any:
         if entries:
             names.add(name)
         if len(merged) > limits.NAMED_ENTRIES:
-            raise InputError(f"{_dotted(path)} has too many entries; the limit is {limits.NAMED_ENTRIES:,}")
+            raise InputError(CodeName(_dotted(path)), f" has too many entries; the limit is {limits.NAMED_ENTRIES:,}")
         if entries and current and name not in current and not entries.is_completed_later:
             needed = [member for member, field in fields(entries).items() if field.is_required()]
             if not merged[name].keys() >= set(needed):
                 advice = f"{hint(name, current)} (A new one needs {listing(needed, 'and')}.)"
-                raise InputError(f"{quote(name)} is not in {_dotted(path)}; {advice}")
+                raise InputError(f"{quote(name)} is not in ", CodeName(_dotted(path)), f"; {advice}", value=name)
     return merged
 
 
@@ -77,7 +88,7 @@ class Names:
 def _plain(value: object, kind: object, path: Path) -> object:
     value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
     if isinstance(value, bool) and kind in (int, float):
-        raise InputError(f"setting {_dotted(path)} is {str(value).lower()}; it must be a number")
+        raise InputError(setting_name(*path), f" is {str(value).lower()}; it must be a number", value=value)
     if isinstance(value, str) and choices(kind):
         return match(value, choices(kind)) or value
     return value
@@ -97,8 +108,8 @@ def unknown_setting(given: Path, kind: object, path: Path) -> InputError:
     return InputError(f"setting {quote(name)} is unknown; {advice}")
 
 
-def explain(failure: ValidationError, kind: Any, noun: str) -> str:
-    """Pydantic's first complaint about a section, in our words."""
+def explain(failure: ValidationError, kind: Any, noun: str) -> InputError:
+    """Put Pydantic's first complaint about a section into our words. `noun` goes before the name of the setting."""
     error = failure.errors()[0]
     path: Path = ()
     setting = None
@@ -108,20 +119,23 @@ def explain(failure: ValidationError, kind: Any, noun: str) -> str:
         elif not entry_kind(kind):
             break
         path, kind = (*path, part), entry_kind(kind) or bare(fields(kind)[part].annotation)
-    name = f"{noun} {_dotted(path)}"
+    name = CodeName(_dotted(path), f"{noun} {_dotted(path)}")
     if error["type"] == "value_error":
-        reason = str(error["ctx"]["error"])
-        shown = "" if fields(kind) else f" is {quote(error['input'])}"
-        return f"{name}{shown}: {reason}" if path else reason
+        reason = error["ctx"]["error"]
+        if not path:
+            return InputError(reason)
+        if fields(kind):
+            return InputError(name, ": ", reason)
+        return InputError(name, f" is {quote(error['input'])}: ", reason, value=error["input"])
     assert setting is not None
     advice = f"it must be {setting.accepts}"
     if setting.accepts == "a list":
         advice = f"it must be a list. {setting.description}"
     if error["type"] == "missing" and len(error["loc"]) == len(path):
-        return f"{name} is missing; {advice}"
+        return InputError(name, f" is missing; {advice}")
     if setting.choices and nearest(error["input"], map(str, setting.choices)):
         advice = hint(error["input"], map(str, setting.choices))
-    return f"{name} is {quote(error['input'])}; {advice}"
+    return InputError(name, f" is {quote(error['input'])}; {advice}", value=error["input"])
 
 
 def _dotted(path: Path) -> str:

@@ -1,9 +1,9 @@
 """A rule set as a frozen value."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from functools import cache, cached_property, reduce
+from functools import cache, cached_property, lru_cache, reduce
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -22,14 +22,13 @@ from rmlab.core.labels import setting_label, value_in_words
 from rmlab.core.rules.rule import Rule
 from rmlab.core.tables.library import Tables
 from rmlab.errors import InputError, quote
-from rmlab.files.disk import as_path
-from rmlab.files.rules import saving
-from rmlab.files.tables.saved import table_paths, with_weapons_missed
+from rmlab.names import key
 from rmlab.shipped import PathLike
 
 # The name under which `diff` says that the same rules act in another order.
 ORDER = "order of rules"
 _MOST_NAMED = 3
+_MOST_DERIVED = 16
 
 
 @dataclass(frozen=True, repr=False)
@@ -90,23 +89,9 @@ class Rules:
         >>> Rules.load("aernth", "soak")
         Rules(Aernth + Soak)
         """
-        stack = layers.stack(sources)
-        own = Tables.read([*(path for layer in stack for path in layer.tables), *table_paths(tables)])
-        settings = None
-        while settings is None:
-            try:
-                settings = settings_of(stack, own)
-            except InputError as error:  # A formula or a setting may name a saved weapon.
-                own = with_weapons_missed(own, error)
-        return cls(
-            settings,
-            own,
-            " + ".join(dict.fromkeys(top.name for top in stack if top.asked_for)) or layers.built_in(layers.BASE).name,
-            layers.house_rules(stack),
-            settings,
-            aims=tuple({aim.name: aim for layer in stack for aim in layer.aims}.values()),
-            files_seen={layer.path: layer for layer in stack if not layer.built_in},
-        )
+        from rmlab.files.rules.reading import load_rules
+
+        return load_rules(sources, tables)
 
     def tune(self, changes: Mapping[str, object]) -> "Rules":
         """A copy with some settings changed, or with a house rule added or changed.
@@ -131,8 +116,8 @@ class Rules:
             raise InputError(f'tune takes settings and their values, like {{"armor.base": 10}}, not {quote(changes)}')
         try:
             return self._tuned(changes)
-        except InputError as error:  # A formula or a setting may name a saved weapon.
-            tables = with_weapons_missed(self.tables, error)
+        except InputError as error:
+            tables = _with_weapons_refused(self.tables, error)
         return self.on_more(tables).tune(changes)
 
     def _tuned(self, changes: Mapping[str, object]) -> "Rules":
@@ -231,9 +216,9 @@ class Rules:
         ...     Rules.load(softer.save(f"{folder}/softer.toml")) == softer
         True
         """
-        path = as_path(path, "the rule file")
-        saving.save(self, path, name or (path.stem if self.tuned else self.name), overwrite=overwrite, along={})
-        return path
+        from rmlab.files.rules.saving import save
+
+        return save(self, path, name, overwrite=overwrite, along={})
 
     def own_settings(self) -> dict[tuple[str, ...], object]:
         """The settings that differ from those of its built-in layers."""
@@ -341,6 +326,21 @@ class Rules:
         untuned = moved_to(tables, self._untuned, self.tables) if self.tuned else settings
         return replace(self, settings=settings, tables=tables, _untuned=untuned)
 
+    def derived(self, make: Callable[..., "Rules"], /, *arguments: Hashable, **named: Hashable) -> "Rules":
+        """Call `make(self, *arguments, **named)`, and cache the rules that it gives on this instance.
+
+        Equal rule sets can differ in name, aims and order, so a cache keyed on the rules would mix them up.
+
+        >>> rules = Rules.load()
+        >>> rules.derived(Rules.named, "Mine") is rules.derived(Rules.named, "Mine")
+        True
+        """
+        return self._derived(make, *arguments, **named)
+
+    @cached_property
+    def _derived(self) -> Callable[..., "Rules"]:
+        return lru_cache(_MOST_DERIVED, typed=True)(lambda make, /, *given, **named: make(self, *given, **named))
+
     def __hash__(self) -> int:
         return self._hash
 
@@ -420,6 +420,34 @@ class Rules:
         return ", ".join([self.title, *(say(name, value) for name, value in tuned.items())])
 
 
+def rules_of(stack: Sequence[layers.Layer], tables: Tables) -> Rules:
+    """Build the rule set that some layers make, on top of RMSS and with these tables."""
+    settings = None
+    while settings is None:
+        try:
+            settings = settings_of(stack, tables)
+        except InputError as error:
+            tables = _with_weapons_refused(tables, error)
+    return Rules(
+        settings,
+        tables,
+        " + ".join(dict.fromkeys(top.name for top in stack if top.asked_for)) or layers.built_in(layers.BASE).name,
+        layers.house_rules(stack),
+        settings,
+        aims=tuple({aim.name: aim for layer in stack for aim in layer.aims}.values()),
+        files_seen={layer.path: layer for layer in stack if not layer.built_in},
+    )
+
+
+def _with_weapons_refused(tables: Tables, error: InputError) -> Tables:
+    """Add the saved weapons that a refused name or formula holds and these tables lack, or else raise the error."""
+    if isinstance(error.value, str):
+        saved, refused = Tables.load().saved_weapons, key(error.value)
+        if files := [file for name, file in saved.items() if key(name) in refused and key(name) not in tables.by_key]:
+            return tables.joined(Tables.read(files))
+    raise error
+
+
 RulesLike = Rules | PathLike | Sequence[PathLike] | None
 
 
@@ -438,4 +466,4 @@ def given_rules(rules: RulesLike) -> Rules:
 
 @cache
 def _rmss() -> Rules:
-    return Rules.load()
+    return rules_of([], Tables())

@@ -22,6 +22,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidatorFunctionWrapHandler,
 from pydantic.fields import FieldInfo
 
 from rmlab import limits
+from rmlab.errors import CodeName
 
 T = TypeVar("T")
 Travel = tuple[float, float, float]
@@ -171,6 +172,16 @@ class Setting:
         if self.choices:
             return "one of " + ", ".join(f'"{choice}"' for choice in self.choices)
         return {bool: "true or false", str: "text"}.get(self.kind, "a list")
+
+
+def setting_name(*path: str) -> CodeName:
+    """Name a setting in a message, so that a screen can show its label instead.
+
+    >>> print(setting_name("armor", "base"))
+    setting armor.base
+    """
+    name = ".".join(path)
+    return CodeName(name, f"setting {name}")
 
 
 def bare(annotation: Any) -> Any:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rmlab.core.engine.grid import as_series
-from rmlab.core.my_weapons import my_weapons, with_my_weapons
+from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rule_set import Rules, RulesLike, given_rules
 from rmlab.core.rules.columns import Number
 from rmlab.core.rules.rmss.armor import armor_groups
@@ -22,7 +22,7 @@ from rmlab.files.disk import as_path, write_bytes
 from rmlab.files.recipes import Recipe, recipe_file, stored_arguments
 from rmlab.files.rules import saving
 from rmlab.files.tables.draft import COPY
-from rmlab.files.tables.saved import saved_table
+from rmlab.files.tables.saved import my_weapons, saved_table
 from rmlab.files.tables.store import remember
 from rmlab.files.tables.weapon import properties
 from rmlab.files.tables.writers import check_file_stem, encode, file_stem

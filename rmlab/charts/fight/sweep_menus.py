@@ -12,7 +12,6 @@ from rmlab.charts.question import OpenInput, Question, SideNames
 from rmlab.core.changes import find
 from rmlab.core.idle import why_idle
 from rmlab.core.labels import rule_label, setting_label
-from rmlab.core.my_weapons import my_weapons
 from rmlab.core.rule_set import Rules, given_rules
 from rmlab.core.rules.columns import Choice, Column, Number, WeaponName
 from rmlab.core.settings import Setting, Travel, walk
@@ -21,6 +20,7 @@ from rmlab.errors import InputError, quote
 from rmlab.fighters.attack_line import attack_line
 from rmlab.fighters.fields import FIELDS, STAT_BONUSES
 from rmlab.fighters.parry_limit import most_parry
+from rmlab.files.tables.saved import my_weapons
 from rmlab.words import capitalized
 from rmlab.workbench.varying import COUNT, SIDES, Matchup, Varied
 

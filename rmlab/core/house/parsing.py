@@ -18,7 +18,7 @@ from rmlab.core.house.stages import (
 )
 from rmlab.core.rules.stages import EFFECT_STAGES, Stage
 from rmlab.core.settings import FrozenDict
-from rmlab.errors import InputError, listing
+from rmlab.errors import CodeName, InputError, listing
 
 _EFFECTS = [stage.value for stage in EFFECT_STAGES]
 
@@ -45,7 +45,7 @@ def parse_rule(
         try:
             formulas[field] = parse_formula(field, text, targets, numbers, listings)
         except InputError as error:
-            raise InputError(f"house.{rule}.{field}: {error}") from None
+            raise InputError(CodeName(f"house.{rule}.{field}"), ": ", error, value=text) from None
     return formulas
 
 

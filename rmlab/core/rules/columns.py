@@ -12,7 +12,6 @@ import polars as pl
 from rmlab import limits
 from rmlab.core.settings import Travel
 from rmlab.errors import CodeName, InputError, hint, quote
-from rmlab.files.tables.saved import unknown_weapon
 from rmlab.names import key
 
 if TYPE_CHECKING:
@@ -202,7 +201,7 @@ class WeaponName(Listed):
         return rules.arsenal.spellings
 
     def _complaint(self, value: object, rules: Rules) -> str:
-        return unknown_weapon(value, [name.lower() for name in self.choices(rules)])
+        return rules.arsenal.why_lacking(value, [name.lower() for name in self.choices(rules)])
 
 
 def yes_or_no(name: str, label: str, description: str, usual: bool = False) -> Choice:

@@ -1,44 +1,45 @@
 """The tables that a rule set reads: the user's own where there are any, and otherwise ours."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from rmlab.core.settings import FrozenDict
 from rmlab.core.tables.built_in import built_in
 from rmlab.core.tables.criticals import CriticalTable, modelled
 from rmlab.core.tables.model import Table
-from rmlab.errors import InputError
-from rmlab.files.tables.loading import load
 from rmlab.names import key
 
 
 @dataclass(frozen=True, eq=False)
 class Tables:
-    """A user's tables, and the files or folders that they came from. `unsaved` names those that are in no file."""
+    """A user's tables, and the files or folders that they came from. `unsaved` names those that are in no file.
+
+    `saved_weapons` has the file of each weapon in the lab, as it was when a call last looked there for one. It is for
+    the message about a weapon that these tables lack, which so needs no look at the disk.
+    """
 
     own: tuple[Table, ...] = ()
     paths: tuple[Path, ...] = ()
     unsaved: tuple[str, ...] = ()
     criticals: tuple[CriticalTable, ...] = ()
+    saved_weapons: FrozenDict[Path] = field(default_factory=FrozenDict)
 
-    @classmethod
-    def read(cls, paths: Iterable[Path]) -> Self:
+    @staticmethod
+    def read(paths: Iterable[Path]) -> "Tables":
         """Read files and folders. A table in a later one replaces that of the same name in an earlier one."""
-        paths = list(paths)
-        checked = [each for path in paths for each in load([path])]
-        if errors := [error for each in checked for error in each.errors]:
-            more = f" That is the first of {len(errors):,} errors, which rm.check_tables lists." if errors[1:] else ""
-            raise InputError(f"{errors[0]}.{more} Mend the file, or store it with rmlab import and --fix or --keep")
-        if paths and not any(each.content for each in checked):
-            raise InputError(f"{paths[0]} holds no table")
-        criticals = {each.criticals.kind: each.criticals for each in checked if each.criticals}
-        own, resolved = (
-            tuple(each.table for each in checked if each.table),
-            tuple(dict.fromkeys(path.resolve() for path in paths)),
-        )
-        return cls(own, resolved, criticals=tuple(criticals[kind] for kind in sorted(criticals)))
+        from rmlab.files.tables.saved import read_tables
+
+        return read_tables(list(paths))
+
+    @staticmethod
+    def load(names: Iterable[str] = ()) -> "Tables":
+        """Load those of the named weapons that are saved in the lab, and list all that are in `saved_weapons`."""
+        from rmlab.files.tables.saved import load_weapons
+
+        return load_weapons(names)
 
     def critical(self, kind: str) -> CriticalTable:
         return next((table for table in self.criticals if table.kind == kind), None) or modelled(kind)

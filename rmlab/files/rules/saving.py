@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import tomli_w
 
@@ -15,33 +15,35 @@ from rmlab.core.aims import Aim, merged_aims
 from rmlab.core.all_settings import Settings
 from rmlab.core.building import differences, settings_of, written_changes
 from rmlab.core.layers import Layer
+from rmlab.core.rule_set import Rules
 from rmlab.core.tables.library import Tables
 from rmlab.errors import InputError, quote
-from rmlab.files.disk import read_text, relative, write_files
+from rmlab.files.disk import as_path, read_text, relative, write_files
+from rmlab.files.rules import reading
 from rmlab.files.rules.comments import with_comments_of
-
-if TYPE_CHECKING:
-    from rmlab.core.rule_set import Rules
+from rmlab.shipped import PathLike
 
 
-def save(rules: "Rules", path: Path, name: str, *, overwrite: bool, along: Mapping[Path, bytes]) -> None:
+def save(rules: Rules, path: PathLike, name: str | None, *, overwrite: bool, along: Mapping[Path, bytes]) -> Path:
     """Write the rule file, and the files that go `along` with it: all of them or none."""
-    file = path.resolve()
+    path = as_path(path, "the rule file")
+    file, name = path.resolve(), name or (path.stem if rules.tuned else rules.name)
     parents = _parents(rules, file) if overwrite else None
     if overwrite and file in rules.files_seen and name == path.stem:
         name = rules.files_seen[file].name
     text = _as_text(rules, file, name, parents)
-    ours = layers.parse(tomllib.loads(text), file)
+    ours = reading.parse(tomllib.loads(text), file)
     if overwrite and os.path.isfile(file):  # noqa: PTH113 - unlike Path's, this never raises
         text = _with_what_is_typed(rules, ours, parents)
         with suppress(InputError):  # A file that cannot be read has no comments to keep.
             text = with_comments_of(read_text(file), text)
-    layers.parse(tomllib.loads(text), file)  # What would not load again, such as too many aims, is not written.
+    reading.parse(tomllib.loads(text), file)  # What would not load again, such as too many aims, is not written.
     write_files({**along, path: text.encode()}, overwrite=overwrite)
     rules.files_seen[file] = ours
+    return path
 
 
-def text_to_share(rules: "Rules", name: str) -> str | None:
+def text_to_share(rules: Rules, name: str) -> str | None:
     """A rule file that opens on any machine, or None if these rules need the author's tables or code.
 
     It has no aims, since those may name the author's files.
@@ -63,12 +65,12 @@ class _Parents:
         return [path.resolve() for layer in self.stack for path in layer.tables]
 
 
-def _parents(rules: "Rules", file: Path) -> _Parents | None:
+def _parents(rules: Rules, file: Path) -> _Parents | None:
     """The parents of the file that these rules came from, if the rules still stand on them."""
     if (seen := rules.files_seen.get(file)) is None:
         return None
     try:
-        parents = _Parents(seen.extends, layers.stack([seen])[:-1])
+        parents = _Parents(seen.extends, reading.stack([seen])[:-1])
         own = rules.settings_beyond(parents.stack)
         inherited = settings_of(parents.stack, rules.tables).house.names
     except InputError:
@@ -84,10 +86,10 @@ def _parents(rules: "Rules", file: Path) -> _Parents | None:
     return parents if unchanged and same_house_rules and keeps_all and keeps_the_order and keeps_the_aims else None
 
 
-def _inherited_aims(rules: "Rules", child: Layer) -> tuple[list[Aim], list[Aim]]:
+def _inherited_aims(rules: Rules, child: Layer) -> tuple[list[Aim], list[Aim]]:
     """The aims of a file's parents: as these rules last saw them, and as they are now."""
     try:
-        parents = layers.stack([child])[:-1]
+        parents = reading.stack([child])[:-1]
     except InputError:
         return [], []
     as_seen = [parent if parent.built_in else rules.files_seen.get(parent.path) for parent in parents]
@@ -97,12 +99,12 @@ def _inherited_aims(rules: "Rules", child: Layer) -> tuple[list[Aim], list[Aim]]
     )
 
 
-def _is_as_seen(layer: Layer, rules: "Rules") -> bool:
+def _is_as_seen(layer: Layer, rules: Rules) -> bool:
     seen = rules.files_seen.get(layer.path)
     return seen is not None and seen.changes == layer.changes
 
 
-def _as_text(rules: "Rules", file: Path, name: str, parents: _Parents | None) -> str:
+def _as_text(rules: Rules, file: Path, name: str, parents: _Parents | None) -> str:
     """With no `parents`, the file stands on the built-in rule sets alone."""
     parents = parents or _Parents(rules.built_ins, [layers.built_in(each) for each in rules.built_ins])
     if rules.steps:
@@ -113,7 +115,7 @@ def _as_text(rules: "Rules", file: Path, name: str, parents: _Parents | None) ->
         raise InputError(
             f"the {rules.tables.unsaved[0]} table is in no file, so a rule file cannot name it; save that design"
         )
-    content: dict[str, object] = {"format": layers.FORMAT, "name": name, "extends": list(parents.extends)}
+    content: dict[str, object] = {"format": reading.FORMAT, "name": name, "extends": list(parents.extends)}
     if tables := [source for source in rules.tables.paths if source not in parents.tables]:
         content["tables"] = [relative(source, file.parent) for source in tables]
     settings = rules.settings_beyond(parents.stack)
@@ -144,18 +146,18 @@ def _nested(settings: Mapping[tuple[str, ...], object]) -> dict[str, Any]:
     return top
 
 
-def _with_what_is_typed(rules: "Rules", ours: Layer, parents: _Parents | None) -> str:
+def _with_what_is_typed(rules: Rules, ours: Layer, parents: _Parents | None) -> str:
     """The rules as text, with whatever has changed in the file since they last saw it. If they never did, with its aims."""
     file, name = ours.path, ours.name
     seen = rules.files_seen.get(file)
     if seen is None:
         with suppress(InputError):  # It is no rule file, and the user has asked to replace it.
             names = {aim.name for aim in rules.aims}
-            others = tuple(aim for aim in layers.read(file).aims if aim.name not in names)
+            others = tuple(aim for aim in reading.read(file).aims if aim.name not in names)
             rules = replace(rules, aims=rules.aims + others)
         return _as_text(rules, file, name, None)
     try:
-        now = layers.read(file)
+        now = reading.read(file)
         if (now.extends, now.tables) != (seen.extends, seen.tables):
             raise InputError("it has other `extends` or `tables` now")
         # As text, since tables that are equal may still be in another order.
@@ -173,11 +175,11 @@ def _with_what_is_typed(rules: "Rules", ours: Layer, parents: _Parents | None) -
 
 def _alone(layer: Layer) -> Settings:
     """The settings that one rule file gives by itself."""
-    stack = layers.stack([layer])
+    stack = reading.stack([layer])
     return settings_of(stack, Tables.read(path for each in stack for path in each.tables))
 
 
-def _with_typed_settings(rules: "Rules", seen: Settings, now: Settings) -> "Rules":
+def _with_typed_settings(rules: Rules, seen: Settings, now: Settings) -> Rules:
     """The rules with the changes that turned a file's settings from `seen` into `now`."""
     typed = written_changes(seen, now)
     if gone := [path for path, value in typed.items() if value is None]:

@@ -1,44 +1,56 @@
-"""The user's own weapons: the tables in the lab's my-tables folders that belong to no built-in weapon."""
+"""Find the user's tables by name, and load them for a rule set.
+
+A saved weapon is a table in one of the lab's my-tables folders that belongs to no built-in weapon. The readers are
+imported only once there is a file to read, since most rule sets have no tables of their own.
+"""
 
 import os
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 from rmlab import limits
+from rmlab.core.settings import FrozenDict
 from rmlab.core.tables import known
 from rmlab.core.tables.library import Tables
 from rmlab.core.tables.model import Table
-from rmlab.errors import InputError, hint, quote
+from rmlab.errors import InputError, hint
 from rmlab.files import home
 from rmlab.files.catalogue import Shelf
 from rmlab.files.disk import as_path
 from rmlab.files.resolver import SAVED, Resolver
-from rmlab.files.tables.draft import Draft
-from rmlab.files.tables.readers import SUFFIXES, files_under, read_file
-from rmlab.names import key, match
+from rmlab.names import key
 from rmlab.shipped import PathLike
 
 
 def my_weapons() -> dict[str, Path]:
-    """The file of each weapon that was designed or imported. Of two with one name, that nearer the lab's top counts."""
+    """Find the file of each saved weapon. Of two with one name, that nearer the lab's top counts."""
     return dict(_my_weapons(home.stamp()))
 
 
 @lru_cache(maxsize=1)
-def _my_weapons(stamp: Hashable) -> list[tuple[str, Path]]:
+def _my_weapons(stamp: Hashable) -> FrozenDict[Path]:
     found: dict[str, tuple[str, Path]] = {}
     for folder in home.folders_of_tables():
         with suppress(InputError, OSError):  # A folder that cannot be read offers nothing.
-            for file in files_under(folder):
-                for name in _new_weapons_in(file, home.version_of(file)):
-                    found.setdefault(key(name), (name, file))
-    return [found[each] for each in sorted(found)]
+            for name, file in _new_weapons_under(folder):
+                found.setdefault(key(name), (name, file))
+    return FrozenDict(found[each] for each in sorted(found))
+
+
+def _new_weapons_under(folder: Path) -> Iterator[tuple[str, Path]]:
+    from rmlab.files.tables.readers import files_under
+
+    return ((name, file) for file in files_under(folder) for name in _new_weapons_in(file, home.version_of(file)))
 
 
 @lru_cache(maxsize=limits.TABLE_FILES)
 def _new_weapons_in(file: Path, version: home.Version) -> list[str]:
+    """Name the tables in a file that belong to no built-in weapon. Each version of a file is read once."""
+    from rmlab.files.tables.draft import Draft
+    from rmlab.files.tables.readers import read_file
+
     try:
         names = [draft.name for draft in read_file(file) if isinstance(draft, Draft)]
     except InputError:
@@ -46,18 +58,45 @@ def _new_weapons_in(file: Path, version: home.Version) -> list[str]:
     return [name for name in names if name not in known.weapons()]
 
 
+def load_weapons(names: Iterable[str]) -> Tables:
+    """Do the work of `Tables.load`."""
+    stamp, wanted = home.stamp(), set(map(key, names))
+    saved = _my_weapons(stamp)
+    found = sorted(name for name in saved if key(name) in wanted)
+    tables = tuple(_saved_table(name, stamp) for name in found)
+    return Tables(tables, tuple(saved[name].resolve() for name in found), saved_weapons=saved)
+
+
 def saved_table(name: str) -> Table:
-    """The table of one of `my_weapons`, checked."""
+    """Read and check the table of one of `my_weapons`."""
     return _saved_table(name, home.stamp())
 
 
 @lru_cache(maxsize=64)
 def _saved_table(name: str, stamp: Hashable) -> Table:
-    return Tables.read([dict(_my_weapons(stamp))[name]]).by_key[key(name)]
+    return read_tables([_my_weapons(stamp)[name]]).by_key[key(name)]
+
+
+def read_tables(paths: Sequence[Path]) -> Tables:
+    """Do the work of `Tables.read`, and refuse the first error in any table."""
+    from rmlab.files.tables.loading import load
+
+    checked = [each for path in paths for each in load([path])]
+    if errors := [error for each in checked for error in each.errors]:
+        more = f" That is the first of {len(errors):,} errors, which rm.check_tables lists." if errors[1:] else ""
+        raise InputError(f"{errors[0]}.{more} Mend the file, or store it with rmlab import and --fix or --keep")
+    if paths and not any(each.content for each in checked):
+        raise InputError(f"{paths[0]} holds no table")
+    criticals = {each.criticals.kind: each.criticals for each in checked if each.criticals}
+    return Tables(
+        own=tuple(each.table for each in checked if each.table),
+        paths=tuple(dict.fromkeys(path.resolve() for path in paths)),
+        criticals=tuple(criticals[kind] for kind in sorted(criticals)),
+    )
 
 
 def _saved_tables() -> list[Shelf[Path]]:
-    """The lab's folders of tables, and the files of its weapons. One file may hold several."""
+    """Shelve the lab's folders of tables, and then the files of its weapons. One file may hold several."""
     top = home.home().name
     folders = {
         path: (home.from_home(path), f"{top}/{home.from_home(path)}", path.name) for path in home.folders_of_tables()
@@ -72,17 +111,19 @@ TABLES = Resolver("folder of tables", _saved_tables, is_there=os.path.exists)
 
 
 def table_folders() -> dict[str, Path]:
-    """The my-tables folders that hold anything, each by a name that `tables=` takes. The home's own is first."""
+    """List the my-tables folders that hold anything, each by a name that `tables=` takes. The home's own is first."""
     return TABLES.catalogue().shelf(SAVED)
 
 
 def table_paths(given: PathLike | Sequence[PathLike] | None) -> list[Path]:
-    """The files and folders that `tables=` stands for: paths, or the names of the lab's folders and saved weapons."""
+    """Find the files and folders that `tables=` means: paths, or the names of the lab's folders and saved weapons."""
     listed = given if isinstance(given, list | tuple) else [] if given is None else [given]
     return [_table_path(each) for each in listed]
 
 
 def _table_path(given: object) -> Path:
+    from rmlab.files.tables.readers import SUFFIXES
+
     path = as_path(given, "tables")
     if found := TABLES.find(given):
         return found
@@ -90,20 +131,3 @@ def _table_path(given: object) -> Path:
     if names and path.suffix.lower() not in SUFFIXES:
         raise InputError(f"there is no file or folder {path}, and no saved weapon of that name; {hint(given, names)}")
     return path
-
-
-def with_weapons_missed(tables: Tables, error: InputError) -> Tables:
-    """Add the saved weapons that an error speaks of and these tables lack. If there are none, raise that error."""
-    words = key(str(error))
-    missed = [file for name, file in my_weapons().items() if key(name) in words and key(name) not in tables.by_key]
-    if not missed:
-        raise error
-    return tables.joined(Tables.read(missed))
-
-
-def unknown_weapon(word: object, weapons: Collection[str]) -> str:
-    """The end of a message about a weapon that is not among those of a rule set."""
-    mine = my_weapons()
-    if name := match(str(word), mine):
-        return f"is one of your saved weapons, but these rules lack it; add it with rm.Rules.load(..., tables={quote(name)})"
-    return f"is unknown; {hint(word, dict.fromkeys([*weapons, *mine]))}"

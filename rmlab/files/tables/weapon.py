@@ -53,7 +53,8 @@ def read_properties(draft: Draft, finding: Finding, settle: Callable[[Finding], 
         found = properties(settings)
     except ValidationError as failure:
         name = str(next(iter(failure.errors()[0]["loc"]), ""))
-        settle(replace(finding, place=places.get(name, ""), problem=explain(failure, Described, "the weapon's")))
+        problem = str(explain(failure, Described, "the weapon's"))
+        settle(replace(finding, place=places.get(name, ""), problem=problem))
         return ()
     except InputError as error:
         settle(replace(finding, problem=f"the weapon's {error}"))

@@ -10,12 +10,13 @@ from rmlab.charts.kinds import VIEWS
 from rmlab.charts.question import Question
 from rmlab.core.all_settings import Settings
 from rmlab.core.labels import rule_label
-from rmlab.core.my_weapons import my_weapons, with_my_weapons
+from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rule_set import Rules
 from rmlab.core.settings import walk
 from rmlab.errors import InputError
 from rmlab.files.scenarios.reading import ScenarioSheet, read_scenario_sheet
 from rmlab.files.tables.review import upload_name
+from rmlab.files.tables.saved import my_weapons
 from rmlab.lab.panel.declared import Span
 from rmlab.lab.panel.rule_sets import AS_GIVEN
 from rmlab.lab.panel.setup import ABOVE, Group, Setup, on_the_tables_of

@@ -12,12 +12,11 @@ from rmlab.charts.kinds import VIEWS
 from rmlab.charts.question import Question, is_setting
 from rmlab.core.building import written_changes
 from rmlab.core.house.house import House
-from rmlab.core.my_weapons import my_weapons
 from rmlab.core.rule_set import Rules
 from rmlab.errors import InputError
 from rmlab.fighters.fighter import Fighter
 from rmlab.files.disk import relative
-from rmlab.files.tables.saved import table_folders
+from rmlab.files.tables.saved import my_weapons, table_folders
 from rmlab.names import key
 
 _SHORTEST_RANGE = 6

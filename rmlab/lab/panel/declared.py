@@ -11,13 +11,13 @@ import tomli_w
 from rmlab.charts import parts
 from rmlab.charts.question import Counted, Labelled, OpenInput, is_number
 from rmlab.charts.wording import in_game_words
-from rmlab.core.my_weapons import my_weapons
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.columns import Choice, Column, Number, WeaponName
 from rmlab.core.settings import Setting, Travel
 from rmlab.core.tables.model import ARMOR_TYPES
 from rmlab.errors import InputError, quote
 from rmlab.fighters.fighter import Fighter
+from rmlab.files.tables.saved import my_weapons
 from rmlab.lab.panel.state import frozen
 from rmlab.lab.widgets.controls import (
     Checkbox,

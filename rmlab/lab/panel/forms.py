@@ -11,11 +11,11 @@ from rmlab.charts.kinds import VIEWS
 from rmlab.charts.picture import Picture
 from rmlab.charts.question import Question, View, is_setting
 from rmlab.charts.workbench.designing import designed
-from rmlab.core.layers import RULE_SETS
 from rmlab.core.rule_set import Rules
 from rmlab.errors import InputError, quote
 from rmlab.files import home
 from rmlab.files.recipes import recipe_file
+from rmlab.files.rules.reading import RULE_SETS
 from rmlab.lab.panel.declared import Span
 from rmlab.lab.panel.setup import ABOVE, Group, Setup
 from rmlab.lab.panel.state import PanelState, Place

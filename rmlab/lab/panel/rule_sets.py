@@ -5,12 +5,12 @@ from functools import cache
 from pathlib import Path
 
 from rmlab.core import layers
-from rmlab.core.layers import RULE_SETS
 from rmlab.core.rule_set import Rules
 from rmlab.core.tables.library import Tables
 from rmlab.errors import InputError, quote
 from rmlab.files import home
 from rmlab.files.home import is_served
+from rmlab.files.rules.reading import RULE_SETS, parents_of, stack
 from rmlab.files.tables.readers import files_in
 from rmlab.files.tables.saved import table_folders
 from rmlab.files.tables.store import remembered
@@ -21,7 +21,7 @@ def _built_in_choices() -> dict[str, tuple[str, ...]]:
     """Each built-in rule set by itself, and the two that are known to combine."""
     stacks = [(name,) for name in layers.built_in_names() if name != layers.BASE]
     titles = {
-        " + ".join(layers.built_in(name).name for name in stack): stack for stack in [*stacks, ("ars-certo", "aernth")]
+        " + ".join(layers.built_in(name).name for name in names): names for names in [*stacks, ("ars-certo", "aernth")]
     }
     return {layers.built_in(layers.BASE).name: (), **titles}
 
@@ -75,7 +75,7 @@ class RuleSets:
     def _parent_of(self, name: str) -> Rules:
         """What a rule set is built on: its file's parents, or else its built-in layers. One of ours is its own."""
         if self.is_saved(name):
-            return Rules.load(*layers.parents_of(_file_of(name)))
+            return Rules.load(*parents_of(_file_of(name)))
         return self.load(name, AS_GIVEN) if name in BUILT_IN else Rules.load(*self._given.built_ins)
 
     def look_again(self) -> None:
@@ -99,7 +99,7 @@ class RuleSets:
             rules = self._given.under(*BUILT_IN[name]) if name in BUILT_IN else self._given
             return rules if tables == AS_GIVEN else rules.on(Tables.read(folders))
         file = _file_of(name)
-        named = [(layer, path) for layer in layers.stack([file]) for path in layer.tables]
+        named = [(layer, path) for layer in stack([file]) for path in layer.tables]
         for layer, path in named:
             if not path.exists():
                 raise InputError(

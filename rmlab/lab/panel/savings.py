@@ -10,7 +10,6 @@ from rmlab.charts.numbers import write_numbers
 from rmlab.charts.picture import Picture, png
 from rmlab.charts.question import BASE, Question
 from rmlab.charts.wording import briefly, changes_in_words
-from rmlab.core.layers import RULE_SETS, WITH_WEAPONS
 from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rule_set import Rules
 from rmlab.errors import InputError, quote
@@ -19,6 +18,7 @@ from rmlab.fighters.fighter import Fighter
 from rmlab.files import home
 from rmlab.files.disk import write_bytes
 from rmlab.files.fighters.saved import FIGHTERS
+from rmlab.files.rules.reading import RULE_SETS, WITH_WEAPONS
 from rmlab.lab.widgets.saver import Saving
 from rmlab.names import match
 

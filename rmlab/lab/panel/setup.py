@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import ClassVar, Literal
 
 from rmlab.charts.picture import Picture
@@ -145,7 +145,7 @@ class Setup:
         """The rule set in the menu, with the aims as edited but with no tuning."""
         rules = self.rule_sets.load(self.rule_set(state), self._tables(state))
         aims = state.given.get(Place(self.tuning_subject(state), AIMS))
-        return _with_aims(rules, id(rules), aims) if isinstance(aims, tuple) else rules
+        return rules.derived(_with_aims, aims) if isinstance(aims, tuple) else rules
 
     def question(self, state: PanelState) -> Question:
         """The question that the state puts."""
@@ -358,9 +358,8 @@ class Setup:
         return replace(self.first, chosen=self._loaded(state), made_with=self.first.chosen).declaring(name)
 
 
-@lru_cache(maxsize=16)
-def _with_aims(rules: Rules, _identity: int, aims: tuple[tuple[str, ...], ...]) -> Rules:
-    """Equal rule sets may have other names and aims, so the cache goes by identity too."""
+def _with_aims(rules: Rules, aims: tuple[tuple[str, ...], ...]) -> Rules:
+    """Merge the aims as they were edited into those that the rules have now."""
     try:
         seen, edited = (list(map(Aim.model_validate_json, each)) for each in aims)
     except (ValueError, TypeError):
@@ -370,10 +369,9 @@ def _with_aims(rules: Rules, _identity: int, aims: tuple[tuple[str, ...], ...]) 
 
 def on_the_tables_of(baseline: Rules, chosen: Rules) -> Rules:
     """A baseline with the tables and the weapons of the chosen rules."""
-    return _on_the_tables_of(baseline, id(baseline), chosen)
+    return baseline.derived(_on_the_tables_of, chosen)
 
 
-@lru_cache(maxsize=16)
-def _on_the_tables_of(baseline: Rules, _identity: int, chosen: Rules) -> Rules:
+def _on_the_tables_of(baseline: Rules, chosen: Rules) -> Rules:
     moved = baseline.on(chosen.tables).with_entries_of(chosen)
     return moved if baseline.tuned else moved.named(baseline.name)

@@ -7,6 +7,7 @@ from rmlab.core import layers
 from rmlab.core.house.rule import HouseRule
 from rmlab.core.rule_set import Rules
 from rmlab.errors import InputError, hint, quote
+from rmlab.files.rules import reading
 from rmlab.names import key, match
 
 # The name of the rule set that a rule is in, and the rule's own name there.
@@ -22,9 +23,9 @@ class RuleSources:
     @cached_property
     def listed(self) -> list[Source]:
         found = []
-        for name, file in layers.RULE_SETS.saved().items():
+        for name, file in reading.RULE_SETS.saved().items():
             with suppress(InputError):  # Picking it under Rule set says what is wrong with it.
-                sections = (each for heading, each in layers.read(file).changes.items() if key(heading) == "house")
+                sections = (each for heading, each in reading.read(file).changes.items() if key(heading) == "house")
                 found += [(name, rule) for section in sections if isinstance(section, dict) for rule in section]
         return [*found, *((name, name) for name in layers.cookbook_names())]
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import product
 
 from rmlab.charts.question import OpenInput, is_number
-from rmlab.core.my_weapons import my_weapons
 from rmlab.files.fighters.saved import my_fighters
+from rmlab.files.tables.saved import my_weapons
 from rmlab.lab.panel.panel import Panel
 from rmlab.lab.panel.rule_sets import BUILT_IN
 from rmlab.lab.panel.state import PanelState

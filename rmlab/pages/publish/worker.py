@@ -15,11 +15,11 @@ from rmlab.charts.picture import draw, fit
 from rmlab.charts.question import ANSWER, BASE, PRIVATE_CELLS, Answer, Question
 from rmlab.core.engine.arrays import Ints
 from rmlab.core.halving import in_halves
-from rmlab.core.my_weapons import my_weapons
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.errors import InputError
 from rmlab.files.rules.saving import text_to_share
+from rmlab.files.tables.saved import my_weapons
 from rmlab.lab.panel.setup import Setup
 from rmlab.lab.panel.state import PanelState
 from rmlab.lab.panel.story import story_html
