@@ -1,4 +1,4 @@
-"""A balance aim, as a rule file states it. It is data, and is never run as code."""
+"""Declare a balance aim as a rule file states it, and check and merge a file's aims. An aim is never run as code."""
 
 import os
 import re
@@ -20,6 +20,8 @@ _PERCENTAGE = re.compile(r" *\d{1,9}([.,]\d+)? *% *")
 
 
 class Aim(Section):
+    """A bound that a measure should keep, over some scenarios or in some duels."""
+
     name: str = about("What is wanted, in words.")
     measure: str = about("What is measured, by its label or by its name in code.")
     at_least: float | str | None = about("The least that it may be.", default=None)
@@ -39,7 +41,7 @@ class Aim(Section):
     @field_validator("at_least", "at_most", mode="before")
     @classmethod
     def _is_a_bound(cls, given: object) -> object:
-        """A percentage stays as it was typed, so that a saved file still reads "40%"."""
+        """Accept a number or a percentage. That stays as it was typed, so that a saved file still reads "40%"."""
         is_number = isinstance(given, int | float) and not isinstance(given, bool) and abs(given) <= _LARGEST_BOUND
         is_percentage = isinstance(given, str) and _PERCENTAGE.fullmatch(given)
         if not (given is None or is_number or is_percentage):
@@ -76,7 +78,7 @@ def _as_number(bound: float | str | None) -> float | None:
 
 
 def merged_aims(ours: Iterable[Aim], *, seen: Iterable[Aim], now: Iterable[Aim]) -> tuple[Aim, ...]:
-    """Our aims, with what has been added, changed or removed in a file whose aims were `seen` and are `now`.
+    """Merge into our aims what has been added, changed or removed in a file whose aims were `seen` and are `now`.
 
     An aim that one side has removed and the other has changed is kept.
     """
@@ -96,7 +98,7 @@ def merged_aims(ours: Iterable[Aim], *, seen: Iterable[Aim], now: Iterable[Aim])
 
 
 def read_aims(listed: Any, path: Path) -> tuple[Aim, ...]:
-    """The aims of a rule file. A fighter's file is relative to it."""
+    """Check the aims that the rule file at `path` lists. A fighter's file is relative to it."""
     if (
         not isinstance(listed, list)
         or len(listed) > limits.AIMS
@@ -107,7 +109,8 @@ def read_aims(listed: Any, path: Path) -> tuple[Aim, ...]:
     for number_, entry in enumerate(listed, start=1):
         where = f"{path}, aim {number_}"
         if unknown := [name for name in entry if not match(name, fields(Aim))]:
-            raise InputError(f"{where}: {quote(unknown[0])} is unknown; {hint(unknown[0], fields(Aim))}")
+            word = unknown[0]
+            raise InputError(f"{quote(word)} is unknown; {hint(word, fields(Aim))}", value=word).within(where)
         try:
             aim = Aim.model_validate({match(name, fields(Aim)): value for name, value in entry.items()})
         except ValidationError as failure:

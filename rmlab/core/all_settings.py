@@ -1,4 +1,4 @@
-"""All the settings of a rule set: those of the built-in rules, and the user's own rules."""
+"""Gather all the settings of a rule set, and check that its sections agree on the names that they share."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -18,6 +18,8 @@ from rmlab.names import key
 
 
 class Settings(Book):
+    """The settings of the built-in rules, and the user's own rules."""
+
     house: House
 
     @model_validator(mode="after")
@@ -30,6 +32,7 @@ class Settings(Book):
 def _check_names(
     weapons: FrozenDict[Weapon], rates: FrozenDict[Rate], groups: FrozenDict[Category], maneuvers: FrozenDict[Maneuver]
 ) -> None:
+    """Refuse a name that is given twice or means nothing. It is cached, as a slider seldom changes these lists."""
     aliases = ((alias, name) for name, weapon in weapons.items() for alias in firm_names(name, weapon.aliases))
     _each_once(aliases, "a name can belong to one weapon")
     _all_known(((f"weapons.{name}.rate", weapon.rate) for name, weapon in weapons.items() if weapon.rate), rates)

@@ -1,4 +1,4 @@
-"""The weapons of a rule set: what a name means, and which table it reads."""
+"""Look up the weapons of a rule set: which one a name means, and which table it reads."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,12 +16,14 @@ from rmlab.names import key, match
 
 @dataclass(frozen=True)
 class Arsenal:
+    """A rule set's weapons together with its tables, and an index of the names that they answer to."""
+
     weapons: FrozenDict[Weapon]
     tables: Tables
 
     @cached_property
     def spellings(self) -> dict[str, str]:
-        """Each weapon's name, by the key of every name that it answers to. A nickname of ours yields to the user's."""
+        """Index each weapon by the key of every name that it answers to. A nickname of ours yields to the user's."""
         aliases = {key(alias): name for name, weapon in self.weapons.items() for alias in weapon.aliases}
         return aliases | self._firm_spellings
 
@@ -30,7 +32,7 @@ class Arsenal:
         return {key(alias): name for name in self.weapons for alias in self._names(name)}
 
     def name(self, word: object) -> str:
-        """The weapon that a word spells."""
+        """Find the weapon that a word spells, or refuse the word."""
         if (name := self.spellings.get(key(str(word)))) is None:
             raise InputError(CodeName("weapon"), f" {quote(word)} {self.why_lacking(word, self.weapons)}", value=word)
         return name
@@ -44,7 +46,7 @@ class Arsenal:
         return f"is unknown; {hint(word, dict.fromkeys([*weapons, *saved]))}"
 
     def has(self, word: str) -> bool:
-        """Whether a word is a weapon's own name, and not just a nickname that would yield to a weapon of the user's."""
+        """Tell whether a word is a weapon's own name, and not just a nickname that would yield to the user's."""
         return key(word) in self._firm_spellings
 
     def table(self, name: str) -> Table:
@@ -57,11 +59,11 @@ class Arsenal:
         return has_built_in(owner) or self._has_own_table(owner)
 
     def new_weapons(self) -> list[str]:
-        """The names of the user's tables that are no weapon yet."""
+        """Name the user's tables that are no weapon yet."""
         return [table.name for name, table in self.tables.by_key.items() if name not in self._firm_spellings]
 
     def sources(self, names: Iterable[str]) -> str:
-        """Whose tables these weapons read, for a chart or a report to say."""
+        """Say whose tables these weapons read, for a chart or a report."""
         tables = {name: self.table(name) for name in names}
         own = [name for name, table in tables.items() if table.source == "yours"]
         notes = list(dict.fromkeys(table.note for table in tables.values() if table.note))
@@ -102,11 +104,11 @@ class Arsenal:
 
     @cached_property
     def _owners(self) -> dict[str, str]:
-        """What `_owner` has found so far, so that a long chain of borrowing is followed once."""
+        """Cache what `_owner` has found, so that a long chain of borrowing is followed once."""
         return {}
 
     def _owner(self, name: str) -> str:
-        """The weapon whose table this one reads."""
+        """Follow a chain of borrowed tables to the weapon whose table this one reads."""
         chain: list[str] = []
         while name not in self._owners:
             if name in chain:

@@ -1,7 +1,8 @@
-"""Settings as the shipped numbers, the user's tables and the layers make them, in that order."""
+"""Build settings from the shipped numbers, the user's tables and the layers, in that order, and compare them."""
 
 from collections.abc import Container, Iterable, Mapping
 from functools import cache
+from operator import attrgetter
 from typing import Any
 
 from pydantic import ValidationError
@@ -29,9 +30,19 @@ _GOES_WITH_A_TABLE = (
     "rate",
     "reload",
 )
+_NAMED_THINGS = (
+    "weapons",
+    "range.rates",
+    "costs.professions",
+    "character.races",
+    "maneuvers.list",
+    "categories.groups",
+    "clock.actions",
+)
 
 
 def settings_of(stack: Iterable[layers.Layer], tables: Tables) -> Settings:
+    """Apply each layer in turn. Each is checked as it goes on, so that an error names the file that it is in."""
     settings = _with_weapons_of(tables, _shipped(), Tables())
     for layer in stack:
         try:
@@ -45,12 +56,12 @@ def settings_of(stack: Iterable[layers.Layer], tables: Tables) -> Settings:
 
 
 def listings_of(settings: Settings, arsenal: Arsenal) -> Listings:
-    """The weapons and maneuvers that a formula can name."""
+    """List the weapons and maneuvers that a formula can name."""
     return Listings(tuple(arsenal.spellings.items()), tuple(settings.maneuvers.attacks))
 
 
 def moved_to(tables: Tables, settings: Settings, before: Tables) -> Settings:
-    """Settings that were on the tables `before`, with a weapon for each of `tables` and none that then has no table.
+    """Move settings from the tables `before` to `tables`: add a weapon for each new table, and drop any that has none.
 
     A weapon follows what its table says of it, apart from the settings that a layer or `tune` has changed.
     """
@@ -58,6 +69,7 @@ def moved_to(tables: Tables, settings: Settings, before: Tables) -> Settings:
 
 
 def _with_weapons_of(tables: Tables, settings: Settings, before: Tables) -> Settings:
+    """Add, drop and update weapons, and the rates of range that they bring, to follow a change of tables."""
     arsenal = Arsenal(settings.weapons, tables)
     kept = {name: weapon for name, weapon in settings.weapons.items() if arsenal.has_table(name)}
     weapons: dict[str, dict[str, Any]] = {name: {} for name in arsenal.new_weapons()}
@@ -84,7 +96,7 @@ def _with_weapons_of(tables: Tables, settings: Settings, before: Tables) -> Sett
 
 
 def _with_categories_of(tables: Tables, settings: Settings) -> Settings:
-    """A weapon that is in no category joins its table's. This comes last, since a layer lists a category's weapons whole."""
+    """Put a weapon that is in no category into its table's. This comes last, as a layer lists a category whole."""
     groups = {name: list(group.weapons) for name, group in settings.categories.groups.items()}
     placed = {key(weapon) for members in groups.values() for weapon in members}
     joined = {}
@@ -96,16 +108,29 @@ def _with_categories_of(tables: Tables, settings: Settings) -> Settings:
 
 
 def _described(weapon: str, tables: Tables) -> dict[str, Any]:
+    """Get the settings that a user's table gives its weapon."""
     table = tables.by_key.get(key(weapon))
     return dict(table.weapon) if table else {}
 
 
 def apply(settings: Settings, changes: Mapping[str, object]) -> Settings:
+    """Lay changes over settings, and check the sections that they touch."""
     return _complete(merge(settings, changes, Settings), settings.weapons)
 
 
+def entries_lacking(mine: Settings, theirs: Settings) -> dict[str, Mapping[str, object]]:
+    """Write the changes that add to `mine` the weapons, maneuvers and other named things that only `theirs` has."""
+    additions: dict[str, Mapping[str, object]] = {}
+    for path in _NAMED_THINGS:
+        here, there = map(attrgetter(path), (mine, theirs))
+        additions[path] = {name: entry.model_dump() for name, entry in there.items() if name not in here}
+    if additions["categories.groups"]:  # A new category takes its weapons from the old ones.
+        additions["categories.groups"] = theirs.categories.model_dump()["groups"]
+    return additions
+
+
 def differences(before: Settings, after: Settings) -> dict[tuple[str, ...], tuple[object, object]]:
-    """Each setting that differs, with both its values. It is None on the side that lacks it."""
+    """Find each setting that differs, with both its values. It is None on the side that lacks it."""
     sides: tuple[dict[tuple[str, ...], object], ...] = {}, {}
     for (section, old), (_, new) in zip(before, after, strict=True):
         if old != new:
@@ -116,13 +141,14 @@ def differences(before: Settings, after: Settings) -> dict[tuple[str, ...], tupl
 
 
 def written_changes(before: Settings, after: Settings) -> dict[tuple[str, ...], object]:
-    """What a rule file must say to turn `before` into `after`. It is None for a setting that `after` lacks."""
+    """Work out what a rule file must say to turn `before` into `after`: None for a setting that `after` lacks."""
     built_in = {path: value for path, (_, value) in differences(before, after).items() if path[0] != "house"}
     return built_in | after.house.written_over(before.house)
 
 
 @cache
 def _shipped() -> Settings:
+    """Build the settings of RMSS, which every rule set starts from."""
     merged: dict[str, Any] = {"house": House()}
     for changes in layers.base_files():
         merged = merge(merged, changes, Settings)
@@ -130,7 +156,7 @@ def _shipped() -> Settings:
 
 
 def _complete(merged: dict[str, Any], old_weapons: Container[str]) -> Settings:
-    """Give each new weapon the settings that it has not named."""
+    """Give each new weapon the settings that it has not named, and check the whole."""
     weapons = {name: dict(weapon) for name, weapon in merged["weapons"].items() if name not in old_weapons}
     lenders = _by_any_name(merged["weapons"]) if any(weapon.get("table") for weapon in weapons.values()) else {}
     for name, weapon in weapons.items():
@@ -148,7 +174,7 @@ def _by_any_name(weapons: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
 
 
 def _borrowed(weapon: Mapping[str, Any], lenders: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
-    """A weapon that reads another's table is the same sort of weapon. The lender may itself borrow its table."""
+    """Collect the settings that a weapon takes with a borrowed table. The lender may itself borrow its table."""
     borrowed: dict[str, Any] = {}
     seen = set()
     while (name := key(str(weapon.get("table", "")))) in lenders and name not in seen:

@@ -1,4 +1,4 @@
-"""What a player calls a rule and its settings, in place of their names in code."""
+"""Name a rule set, its rules and their settings as a player does, in place of their names in code."""
 
 from typing import TYPE_CHECKING
 
@@ -18,7 +18,7 @@ _RULES = {
 
 
 def rule_label(heading: str) -> str:
-    """The name of the rule that has this heading in a rule file.
+    """Name the rule that has this heading in a rule file.
 
     >>> rule_label("martial_arts")
     'Martial arts'
@@ -27,7 +27,7 @@ def rule_label(heading: str) -> str:
 
 
 def full_label(setting: Setting) -> str:
-    """A setting's label with its rule in front, unless the label says what it belongs to."""
+    """Put a setting's rule in front of its label, unless the label says what it belongs to."""
     heading, label = setting.path[0], setting.label
     rule = rule_label(heading)
     if heading in ("house", "weapons") or rule.casefold() in label.casefold():
@@ -37,7 +37,7 @@ def full_label(setting: Setting) -> str:
 
 
 def setting_label(rules: "Rules", name: str) -> str:
-    """The full label of the setting with this name, such as "Armor: base chance"."""
+    """Find the full label of the setting with this name, such as "Armor: base chance"."""
     try:
         return full_label(find(rules.settings, name))
     except InputError:  # It belongs to a weapon or a house rule that these rules do not have.
@@ -46,6 +46,7 @@ def setting_label(rules: "Rules", name: str) -> str:
 
 
 def value_in_words(value: object) -> str:
+    """Write a setting's value for a caption: a switch is on or off, and a minus is a real one."""
     if isinstance(value, bool):
         return "on" if value else "off"
     if value is None or value == "":

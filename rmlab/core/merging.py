@@ -25,7 +25,7 @@ Path = tuple[str, ...]
 
 
 def merge(current: Any, changes: Any, kind: Any, path: Path = ()) -> Any:
-    """`current` with `changes` laid over it. Sections that no change touches stay as they are, already checked."""
+    """Lay `changes` over `current`, a section of this `kind`. What no change touches stays as it is, already checked."""
     if isinstance(current, OpenSection):
         return current.changed(changes)
     members, entries = fields(kind), entry_kind(kind)
@@ -59,7 +59,7 @@ def merge(current: Any, changes: Any, kind: Any, path: Path = ()) -> Any:
 
 
 class Names:
-    """The names of a section's members or entries, however they are spelt."""
+    """An index of the names of a section's members or entries, however they are spelt."""
 
     def __init__(self, known: Mapping[str, Any], entries: type[Section] | None) -> None:
         self._known, self._entries = known, entries
@@ -86,6 +86,7 @@ class Names:
 
 
 def _plain(value: object, kind: object, path: Path) -> object:
+    """Tidy a single value: NumPy's types become Python's, and a choice takes its declared spelling."""
     value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
     if isinstance(value, bool) and kind in (int, float):
         raise InputError(setting_name(*path), f" is {str(value).lower()}; it must be a number", value=value)
@@ -95,6 +96,7 @@ def _plain(value: object, kind: object, path: Path) -> object:
 
 
 def unknown_setting(given: Path, kind: object, path: Path) -> InputError:
+    """Make the error for a name that the section at `path` lacks, with a guess at what was meant."""
     name = _dotted(given)
     siblings = {member: _dotted((*path, member)) for member in fields(kind)}
     leaves = list(leaf_names(kind, path))
@@ -105,7 +107,7 @@ def unknown_setting(given: Path, kind: object, path: Path) -> InputError:
         or nearest(name, [*leaves, *siblings.values()])
     )
     advice = f"did you mean {listing(map(quote, guesses))}?" if guesses else f"use {listing(siblings.values())}"
-    return InputError(f"setting {quote(name)} is unknown; {advice}")
+    return InputError(f"setting {quote(name)} is unknown; {advice}", value=name)
 
 
 def explain(failure: ValidationError, kind: Any, noun: str) -> InputError:

@@ -1,4 +1,4 @@
-"""How sure a result is: whose tables it read, and which of our reconstructions it leans on."""
+"""Say how sure a result is: whose tables it read, and which of our reconstructions it leans on."""
 
 from collections.abc import Iterable
 
@@ -17,7 +17,7 @@ TELLING_COLUMNS = ("weapon", "creature")
 def provenance(
     scenarios: pl.DataFrame, rules: Rules, *, criticals: bool = False, guessed: Iterable[str] = (), tables: bool = True
 ) -> str:
-    """A few words for a chart or a trace of these cleaned scenarios. With `criticals` it covers their effects too.
+    """Write the note for a chart or a trace of these cleaned scenarios. With `criticals` it covers their effects too.
 
     Without `tables` it is for a number that no table bears on, and may be empty.
     """
@@ -42,7 +42,7 @@ def provenance(
 
 
 def _kinds(scenarios: pl.DataFrame, weapons: list[str], rules: Rules) -> set[str]:
-    """The tables of criticals on which these weapons may roll against these targets."""
+    """Find the tables of criticals on which these weapons may roll against these targets."""
     sizes = scenarios["creature"].unique().to_list() if "creature" in scenarios.columns else [None]
     kinds = set()
     for name in weapons:
@@ -55,6 +55,7 @@ def _kinds(scenarios: pl.DataFrame, weapons: list[str], rules: Rules) -> set[str
 
 
 def _criticals(kinds: set[str], rules: Rules) -> str:
+    """Say whose these tables of criticals are."""
     tables = [rules.tables.critical(kind) for kind in kinds]
     own = [table for table in tables if table.source == "yours"]
     if not own:

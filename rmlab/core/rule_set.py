@@ -1,10 +1,9 @@
-"""A rule set as a frozen value."""
+"""Hold a rule set as a frozen value, `Rules`, and turn the `rules` argument of a public call into one."""
 
 import os
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property, lru_cache, reduce
-from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from rmlab.core import layers
 from rmlab.core.aims import Aim
 from rmlab.core.all_settings import Settings
 from rmlab.core.arsenal import Arsenal
-from rmlab.core.building import apply, differences, listings_of, moved_to, settings_of, written_changes
+from rmlab.core.building import apply, differences, entries_lacking, listings_of, moved_to, settings_of, written_changes
 from rmlab.core.changes import find
 from rmlab.core.house.house import House
 from rmlab.core.house.rule import HouseRule
@@ -69,7 +68,7 @@ class Rules:
 
     @classmethod
     def load(cls, *sources: PathLike, tables: PathLike | Sequence[PathLike] | None = None) -> "Rules":
-        """RMSS with each layer on top of the last.
+        """Load RMSS, with each layer on top of the last.
 
         Parameters
         ----------
@@ -94,7 +93,7 @@ class Rules:
         return load_rules(sources, tables)
 
     def tune(self, changes: Mapping[str, object]) -> "Rules":
-        """A copy with some settings changed, or with a house rule added or changed.
+        """Make a copy with some settings changed, or with a house rule added or changed.
 
         Parameters
         ----------
@@ -121,6 +120,7 @@ class Rules:
         return self.on_more(tables).tune(changes)
 
     def _tuned(self, changes: Mapping[str, object]) -> "Rules":
+        """Apply changes, and check only the weapons and formulas that they could have broken."""
         tuned = replace(self, settings=apply(self.settings, changes))
         if tuned.settings.weapons is self.settings.weapons:
             vars(tuned)["arsenal"] = self.arsenal  # It has been checked, and has found its tables.
@@ -131,7 +131,7 @@ class Rules:
         return tuned
 
     def diff(self, other: "Rules") -> dict[str, tuple[object, object]]:
-        """What differs between these rules and others.
+        """Find what differs between these rules and others.
 
         Parameters
         ----------
@@ -167,7 +167,7 @@ class Rules:
         return changed
 
     def _other_own_rules(self, other: "Rules") -> dict[str, tuple[object, object]]:
-        """What no setting shows: steps, the ends of a house rule's sliders, and the order of both kinds of rule."""
+        """Compare what no setting shows: steps, the ends of a house rule's sliders, and the order of both."""
         mine, theirs = self.own_rules(), other.own_rules()
         changed: dict[str, tuple[object, object]] = {}
         for name in mine | theirs:
@@ -184,7 +184,7 @@ class Rules:
         return changed
 
     def own_rules(self) -> dict[str, HouseRule | Step]:
-        """The user's own rules in the order in which they act, each as `house.NAME` or `steps.NAME`."""
+        """List the user's own rules in the order in which they act, each as `house.NAME` or `steps.NAME`."""
         house: dict[str, HouseRule | Step] = {f"house.{rule.name}": rule for rule in self.settings.house.rules}
         return house | {f"steps.{step.name}": step for step in self.steps}
 
@@ -221,11 +221,11 @@ class Rules:
         return save(self, path, name, overwrite=overwrite, along={})
 
     def own_settings(self) -> dict[tuple[str, ...], object]:
-        """The settings that differ from those of its built-in layers."""
+        """Find the settings that differ from those of its built-in layers."""
         return self.settings_beyond([layers.built_in(name) for name in self.built_ins])
 
     def settings_beyond(self, stack: Sequence[layers.Layer]) -> dict[tuple[str, ...], object]:
-        """The settings that differ from what these layers give."""
+        """Find the settings that differ from what these layers give."""
         own: dict[tuple[str, ...], object] = {}
         # What a table of format 1 borrows from a rule file is counted too, or saving over that file would lose it.
         for tables in dict.fromkeys([self.tables.as_in_their_files(), self.tables]):
@@ -233,7 +233,7 @@ class Rules:
         return own
 
     def under(self, *built_ins: str) -> "Rules":
-        """Other built-in rules with these tables and the user's own weapons: a baseline to compare with."""
+        """Make a baseline to compare with: other built-in rules, with these tables and the user's own weapons."""
         rules = replace(Rules.load(*built_ins), tables=self.tables)
         # The user's own weapons come as they are here. Ours have yet to take what these tables say of them.
         taken = Tables(tuple(table for table in self.tables.own if table.name not in rules.settings.weapons))
@@ -241,21 +241,8 @@ class Rules:
         return replace(rules, settings=moved_to(self.tables, rules.settings, taken)).named(rules.name)
 
     def with_entries_of(self, other: "Rules") -> "Rules":
-        """These rules with the weapons, maneuvers and other named things that only `other` has."""
-        additions: dict[str, Mapping[str, object]] = {}
-        for path in (
-            "weapons",
-            "range.rates",
-            "costs.professions",
-            "character.races",
-            "maneuvers.list",
-            "categories.groups",
-            "clock.actions",
-        ):
-            mine, theirs = (attrgetter(path)(side.settings) for side in (self, other))
-            additions[path] = {name: entry.model_dump() for name, entry in theirs.items() if name not in mine}
-        if additions["categories.groups"]:  # A new category takes its weapons from the old ones.
-            additions["categories.groups"] = other.settings.categories.model_dump()["groups"]
+        """Add the weapons, maneuvers and other named things that only `other` has."""
+        additions = entries_lacking(self.settings, other.settings)
         lacking = [
             table for table in other.tables.own if table.name in additions["weapons"] and table not in self.tables.own
         ]
@@ -265,7 +252,7 @@ class Rules:
         )
 
     def with_step(self, change: StepFunction, name: str | None = None) -> "Rules":
-        """These rules with a rule that is written in Polars, for what a formula cannot say. It cannot be saved.
+        """Add a rule that is written in Polars, for what a formula cannot say. It cannot be saved.
 
         Parameters
         ----------
@@ -299,29 +286,29 @@ class Rules:
         return replace(self, steps=(*self.steps, Step(name=free, change=change)))
 
     def with_house(self, house: House) -> "Rules":
-        """These rules with other house rules, which must have been checked."""
+        """Put in other house rules, which must have been checked."""
         if house == self.settings.house:
             return self
         return replace(self, settings=self.settings.model_copy(update={"house": house}))
 
     def named(self, name: str) -> "Rules":
-        """The same rules under a name of their own, with nothing counted as tuned."""
+        """Give the same rules a name of their own, with nothing counted as tuned."""
         return replace(self, name=name, _untuned=self.settings)
 
     def on(self, tables: Tables) -> "Rules":
-        """These rules on other tables. A weapon that has no table among them is left out, so no formula may name it."""
+        """Move these rules to other tables. A weapon with no table there is left out, so no formula may name it."""
         settings = moved_to(tables, self.settings, self.tables)
         moved = replace(self, settings=settings, tables=tables, _untuned=self._untuned if self.tuned else settings)
         try:
             settings.house.check(moved.listings)
         except InputError as error:
             raise InputError(
-                f"these tables lack a weapon that a house rule names; choose tables that have it, or change {error}"
+                "these tables lack a weapon that a house rule names; choose tables that have it, or change ", error
             ) from None
         return moved
 
     def on_more(self, tables: Tables) -> "Rules":
-        """These rules on their tables and some more, whose new weapons do not count as tuned."""
+        """Move these rules to their tables and some more, whose new weapons do not count as tuned."""
         settings = moved_to(tables, self.settings, self.tables)
         untuned = moved_to(tables, self._untuned, self.tables) if self.tuned else settings
         return replace(self, settings=settings, tables=tables, _untuned=untuned)
@@ -360,12 +347,12 @@ class Rules:
 
     @cached_property
     def order(self) -> tuple[tuple[str, ...], ...]:
-        """Equal rule sets can list weapons or maneuvers in different orders, so a cache of their codes needs this too."""
+        """List the weapons and the maneuvers. Equal rule sets can differ here, so a cache of codes needs this too."""
         return tuple(self.settings.weapons), tuple(self.settings.maneuvers.list)
 
     @cached_property
     def tuned(self) -> dict[str, object]:
-        """The settings that `tune` has changed since loading."""
+        """Find the settings that `tune` has changed since loading."""
         return {".".join(path): value for path, (_, value) in differences(self._untuned, self.settings).items()}
 
     @cached_property
@@ -378,18 +365,18 @@ class Rules:
 
     @cached_property
     def in_force(self) -> tuple[Rule, ...]:
-        """Every rule that is on, in the order in which they act within a stage."""
+        """List every rule that is on, in the order in which they act within a stage."""
         return tuple(
             rule for rule in (*self.settings.built_in_rules(), *self.settings.house.rules, *self.steps) if rule.is_on
         )
 
     @property
     def is_repeatable(self) -> bool:
-        """Whether an answer under these rules may be kept for later."""
+        """Tell whether an answer under these rules may be cached."""
         return all(rule.is_repeatable for rule in self.in_force)
 
     def __str__(self) -> str:
-        """In a player's words, for a caption."""
+        """Describe it in a player's words, for a caption."""
         return self._described(lambda name, value: f"{setting_label(self, name)} = {value_in_words(value)}")
 
     def __repr__(self) -> str:
@@ -402,14 +389,14 @@ class Rules:
 
     @property
     def title(self) -> str:
-        """Its name, and the rules that were added since it was loaded."""
+        """Join its name and the rules that were added since it was loaded."""
         return " + ".join([self.name, *(rule.title for rule in self._added()), *(step.name for step in self.steps)])
 
     def _added(self) -> list[HouseRule]:
         return [rule for rule in self.settings.house.rules if self._untuned.house.get(rule.name) is None]
 
     def _described(self, say: Callable[[str, object], str]) -> str:
-        """Its title, and what was tuned."""
+        """Write its title, and what was tuned. `say` words one setting and its value."""
         added = self._added()
         # The title of a rule that was added stands for its formulas.
         covered = {f"house.{rule.name}.{name}" for rule in added for name in ("about", *rule.formulas)}
@@ -452,7 +439,7 @@ RulesLike = Rules | PathLike | Sequence[PathLike] | None
 
 
 def given_rules(rules: RulesLike) -> Rules:
-    """The `rules` argument of a public call, as a value. It may be what `Rules.load` takes, and None is RMSS."""
+    """Turn the `rules` argument of a public call into a value. It may be what `Rules.load` takes; None is RMSS."""
     if rules is None:
         return _rmss()
     if isinstance(rules, Rules):

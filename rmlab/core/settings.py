@@ -1,4 +1,4 @@
-"""How a setting is declared. Sliders, checks and the reference page all come from the declaration."""
+"""Declare settings, and read the declarations back. Sliders, checks and the reference page all come from them."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -40,11 +40,11 @@ class Section(BaseModel):
 
     @classmethod
     def names_of(cls, name: str, entry: Mapping[str, object]) -> list[str]:
-        """The names that an entry of this kind answers to."""
+        """List the names that an entry of this kind answers to."""
         return [name]
 
     def each_setting(self, path: tuple[str, ...]) -> Iterator["Setting"]:
-        """Its settings, in the order declared. `path` is where it stands in a rule file."""
+        """Yield its settings, in the order declared. `path` is where it stands in a rule file."""
         for name, value in self:
             if isinstance(value, Section | dict):
                 yield from walk(value, (*path, name))
@@ -82,7 +82,7 @@ class FrozenDict(dict[str, T]):
 
 
 def _frozen(entries: object, check: ValidatorFunctionWrapHandler) -> object:
-    """Entries that are frozen have been checked before, so `tune` shares those that it does not touch."""
+    """Check and freeze entries. Frozen ones have been checked before, so `tune` shares what it does not touch."""
     return entries if isinstance(entries, FrozenDict) else FrozenDict(check(entries))
 
 
@@ -96,7 +96,7 @@ else:
 def number(
     description: str, low: float, high: float, *, travel: Travel | None = None, label: str | None = None, **more: Any
 ) -> Any:
-    """A number with its bounds. `travel` is a slider's (from, to, step), where the bounds are too wide for one."""
+    """Declare a number with its bounds. `travel` is a slider's (from, to, step), where the bounds are too wide."""
     return Field(title=label, description=description, ge=low, le=high, json_schema_extra={"travel": travel}, **more)  # type: ignore[dict-item]
 
 
@@ -109,12 +109,12 @@ def percent(description: str, *, label: str | None = None) -> Any:
 
 
 def ours(what: str) -> Any:
-    """The mark of a reconstruction."""
+    """Declare the switch that marks some numbers as our reconstruction."""
     return about(f"Whether {what} our reconstruction. Turn it off once you have put in the original.")
 
 
 def about(description: str, *, label: str | None = None, **more: Any) -> Any:
-    """A switch, a choice, a text or a section."""
+    """Declare a switch, a choice, a text or a section."""
     return Field(title=label, description=description, **more)
 
 
@@ -132,7 +132,7 @@ class Setting:
 
     @property
     def label(self) -> str:
-        """Its name on a control. A declared label may name the section or entry that it is in as {of}."""
+        """Name it for a control. A declared label may name the section or entry that it is in as {of}."""
         words = (self.field.title or " ".join(self.path[1:])).replace("{of}", self.path[-2] if self.path[1:] else "")
         return words[:1].upper() + words[1:].replace("_", " ")
 
@@ -155,7 +155,7 @@ class Setting:
 
     @property
     def travel(self) -> Travel | None:
-        """Where a slider for it runs, and its step; None if it is not a number."""
+        """Give the ends and the step of a slider for it; None if it is not a number."""
         if self.bounds is None or self.value is None:
             return None
         low, high, step = self.declared_travel or (*self.bounds, 1 if self.kind is int else 0.05)
@@ -185,31 +185,32 @@ def setting_name(*path: str) -> CodeName:
 
 
 def bare(annotation: Any) -> Any:
-    """A type without its annotations, and without its `| None`."""
+    """Strip a type of its annotations, and of its `| None`."""
     while get_origin(annotation) in (Annotated, Union, UnionType):
         annotation = get_args(annotation)[0]
     return annotation
 
 
 def choices(kind: Any) -> tuple[Any, ...]:
+    """Get the values of a `Literal`; none for any other type."""
     return get_args(kind) if get_origin(kind) is Literal else ()
 
 
 @cache
 def fields(kind: Any) -> Mapping[str, FieldInfo]:
-    """The members of a section; empty for any other type."""
+    """Get the members of a section; none for any other type."""
     is_section = isinstance(kind, type) and issubclass(kind, Section) and not issubclass(kind, OpenSection)
     return kind.model_fields if is_section else {}
 
 
 @cache
 def entry_kind(kind: Any) -> Any:
-    """The type of the entries of a `Named`; None for any other type."""
+    """Get the type of the entries of a `Named`; None for any other type."""
     return bare(get_args(kind)[1]) if get_origin(kind) is dict else None
 
 
 def walk(node: Section | Mapping[str, Section], path: tuple[str, ...] = ()) -> Iterator[Setting]:
-    """Every setting in a section, or in each of some named entries."""
+    """Yield every setting in a section, or in each of some named entries."""
     if isinstance(node, Section):
         yield from node.each_setting(path)
     else:
@@ -218,7 +219,7 @@ def walk(node: Section | Mapping[str, Section], path: tuple[str, ...] = ()) -> I
 
 
 def leaf_names(kind: object, path: tuple[str, ...] = ()) -> Iterator[str]:
-    """The dotted names that a kind of section declares. A list of named entries counts as one."""
+    """Yield the dotted names that a kind of section declares. A list of named entries counts as one."""
     for name, field in fields(kind).items():
         inner = bare(field.annotation)
         if fields(inner):

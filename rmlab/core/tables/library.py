@@ -1,4 +1,4 @@
-"""The tables that a rule set reads: the user's own where there are any, and otherwise ours."""
+"""Hold the tables that a rule set reads: the user's own where there are any, and otherwise ours."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -42,17 +42,19 @@ class Tables:
         return load_weapons(names)
 
     def critical(self, kind: str) -> CriticalTable:
+        """Find the user's table of criticals of this kind, or else our model of it."""
         return next((table for table in self.criticals if table.kind == kind), None) or modelled(kind)
 
     def adding(self, table: Table) -> Self:
+        """Add a table that is in no file."""
         return replace(self, own=(*self.own, table), unsaved=(*self.unsaved, table.name))
 
     def joined(self, others: "Tables") -> Self:
-        """These tables, and the attack tables of some others, which replace any of the same name."""
+        """Add the attack tables of some others, which replace any of the same name."""
         return replace(self, own=(*self.own, *others.own), paths=tuple(dict.fromkeys([*self.paths, *others.paths])))
 
     def as_in_their_files(self) -> Self:
-        """These tables without what they have borrowed from rule files."""
+        """Take from these tables what they have borrowed from rule files."""
         return replace(self, own=tuple(replace(t, weapon=()) if t.weapon_is_borrowed else t for t in self.own))
 
     @cached_property
@@ -60,7 +62,7 @@ class Tables:
         return {key(table.name): table for table in self.own}
 
     def find(self, names: Iterable[str]) -> Table | None:
-        """The user's table under any of these names, or else the built-in one."""
+        """Find the user's table under any of these names, or else the built-in one."""
         names = list(names)
         own = next((table for name in names if (table := self.by_key.get(key(name)))), None)
         return own or next(filter(None, map(built_in, names)), None)

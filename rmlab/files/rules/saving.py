@@ -16,8 +16,9 @@ from rmlab.core.all_settings import Settings
 from rmlab.core.building import differences, settings_of, written_changes
 from rmlab.core.layers import Layer
 from rmlab.core.rule_set import Rules
+from rmlab.core.settings import setting_name
 from rmlab.core.tables.library import Tables
-from rmlab.errors import InputError, quote
+from rmlab.errors import CodeName, InputError, quote
 from rmlab.files.disk import as_path, read_text, relative, write_files
 from rmlab.files.rules import reading
 from rmlab.files.rules.comments import with_comments_of
@@ -44,7 +45,7 @@ def save(rules: Rules, path: PathLike, name: str | None, *, overwrite: bool, alo
 
 
 def text_to_share(rules: Rules, name: str) -> str | None:
-    """A rule file that opens on any machine, or None if these rules need the author's tables or code.
+    """Write a rule file that opens on any machine, or give None if these rules need the author's tables or code.
 
     It has no aims, since those may name the author's files.
     """
@@ -66,7 +67,7 @@ class _Parents:
 
 
 def _parents(rules: Rules, file: Path) -> _Parents | None:
-    """The parents of the file that these rules came from, if the rules still stand on them."""
+    """Find the parents of the file that these rules came from, if the rules still stand on them."""
     if (seen := rules.files_seen.get(file)) is None:
         return None
     try:
@@ -87,7 +88,7 @@ def _parents(rules: Rules, file: Path) -> _Parents | None:
 
 
 def _inherited_aims(rules: Rules, child: Layer) -> tuple[list[Aim], list[Aim]]:
-    """The aims of a file's parents: as these rules last saw them, and as they are now."""
+    """List the aims of a file's parents: as these rules last saw them, and as they are now."""
     try:
         parents = reading.stack([child])[:-1]
     except InputError:
@@ -105,7 +106,7 @@ def _is_as_seen(layer: Layer, rules: Rules) -> bool:
 
 
 def _as_text(rules: Rules, file: Path, name: str, parents: _Parents | None) -> str:
-    """With no `parents`, the file stands on the built-in rule sets alone."""
+    """Write what the rules add to their `parents` as TOML. With none, they stand on the built-in rule sets alone."""
     parents = parents or _Parents(rules.built_ins, [layers.built_in(each) for each in rules.built_ins])
     if rules.steps:
         raise InputError(
@@ -122,12 +123,12 @@ def _as_text(rules: Rules, file: Path, name: str, parents: _Parents | None) -> s
     inherited_aims = {aim.name: aim for layer in parents.stack for aim in layer.aims}
     aims = [aim for aim in rules.aims if aim != inherited_aims.get(aim.name)]
     if unset := [path for path, value in settings.items() if value is None]:
-        raise InputError(f"setting {'.'.join(unset[0])} is None, which a rule file cannot hold")
+        raise InputError(setting_name(*unset[0]), " is None, which a rule file cannot hold")
     return "\n".join([tomli_w.dumps(content | _nested(settings)), *(_aim_as_text(aim, file.parent) for aim in aims)])
 
 
 def _aim_as_text(aim: Aim, folder: Path) -> str:
-    """tomli_w would write short aims as one inline list, and TOML lets no one add an [[aims]] to that."""
+    """Write one aim under its own [[aims]]. tomli_w would make short aims an inline list, which no one can add to."""
     written = aim.model_dump(exclude_defaults=True)
     if aim.duel:
         written["duel"] = [
@@ -137,6 +138,7 @@ def _aim_as_text(aim: Aim, folder: Path) -> str:
 
 
 def _nested(settings: Mapping[tuple[str, ...], object]) -> dict[str, Any]:
+    """Turn values by path into sections within sections."""
     top: dict[str, Any] = {}
     for (*sections, last), value in settings.items():
         section = top
@@ -147,7 +149,7 @@ def _nested(settings: Mapping[tuple[str, ...], object]) -> dict[str, Any]:
 
 
 def _with_what_is_typed(rules: Rules, ours: Layer, parents: _Parents | None) -> str:
-    """The rules as text, with whatever has changed in the file since they last saw it. If they never did, with its aims."""
+    """Write the rules as text, merged with what has changed in the file since they saw it, or else with its aims."""
     file, name = ours.path, ours.name
     seen = rules.files_seen.get(file)
     if seen is None:
@@ -167,28 +169,29 @@ def _with_what_is_typed(rules: Rules, ours: Layer, parents: _Parents | None) -> 
         rules = replace(rules, aims=merged_aims(rules.aims, seen=[*as_seen, *seen.aims], now=[*as_now, *now.aims]))
     except InputError as error:
         raise InputError(
-            f"{file} has changed since these rules were loaded or saved, and saving over it would lose that: {error}. "
-            "Save under another name, or load the file again"
+            f"{file} has changed since these rules were loaded or saved, and saving over it would lose that: ",
+            error,
+            ". Save under another name, or load the file again",
         ) from None
     return _as_text(rules, file, name if now.name == seen.name else now.name, parents)
 
 
 def _alone(layer: Layer) -> Settings:
-    """The settings that one rule file gives by itself."""
+    """Build the settings that one rule file gives by itself."""
     stack = reading.stack([layer])
     return settings_of(stack, Tables.read(path for each in stack for path in each.tables))
 
 
 def _with_typed_settings(rules: Rules, seen: Settings, now: Settings) -> Rules:
-    """The rules with the changes that turned a file's settings from `seen` into `now`."""
+    """Tune the rules by what turned a file's settings from `seen` into `now`. Refuse a setting that both changed."""
     typed = written_changes(seen, now)
     if gone := [path for path, value in typed.items() if value is None]:
-        raise InputError(f"it no longer has {'.'.join(gone[0])}")
+        raise InputError("it no longer has ", CodeName(".".join(gone[0])))
     tuned = {path: value for path, (_, value) in differences(seen, rules.settings).items()}
     for path, (_, value) in differences(seen, now).items():
         if path in tuned and tuned[path] != value:
             there, here = ("gone" if each is None else quote(each) for each in (value, tuned[path]))
-            raise InputError(f"{'.'.join(path)} is {there} there, and {here} here")
+            raise InputError(CodeName(".".join(path)), f" is {there} there, and {here} here")
     # The new ends of a slider are written together with its value, which must not undo the tuning.
     typed |= {path: value for path, value in tuned.items() if (*path[:-1], "numbers", path[-1]) in typed}
     rules = rules.tune(_nested(typed))
