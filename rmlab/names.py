@@ -1,4 +1,4 @@
-"""Names match whatever their case, spaces, hyphens or underscores."""
+"""Match names whatever their case, spaces, hyphens or underscores."""
 
 import re
 import unicodedata
@@ -10,7 +10,7 @@ _IGNORED = re.compile(r"[\s_/\-\u2010-\u2015]+")
 
 @lru_cache(maxsize=4096)
 def key(name: str) -> str:
-    """The form in which two spellings of a name are equal.
+    """Reduce a name to the form in which all its spellings are equal.
 
     >>> key("Two-Handed  Sword") == key("two_handed_sword")
     True
@@ -24,11 +24,11 @@ def key(name: str) -> str:
 
 
 def match(word: str, known: Iterable[str]) -> str | None:
-    """The known name that a word spells, if there is one."""
+    """Find the known name that a word spells, if there is one."""
     wanted = key(word)
     return next((name for name in known if key(name) == wanted), None)
 
 
 def is_remark(heading: str) -> bool:
-    """Whether a column of a user's sheet is for people to read, and means nothing to us."""
+    """Tell whether a column of a user's sheet is for people to read, and means nothing to us."""
     return key(heading).removesuffix("s") in ("note", "remark", "comment", "description", "text", "player")

@@ -1,4 +1,4 @@
-"""Where the data and the notebooks that come with rmlab are."""
+"""Locate the data and the notebooks that come with rmlab, in a checkout or in an installed package."""
 
 import os
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""How the game rounds."""
+"""Round as the game does."""
 
 import polars as pl
 
@@ -7,5 +7,5 @@ HAIR = 1e-9
 
 
 def halves_up(value: pl.Expr) -> pl.Expr:
-    """To the nearest whole number, with halves going up."""
+    """Round to the nearest whole number, with halves going up."""
     return (value + (0.5 + HAIR)).floor().cast(pl.Int64)

@@ -36,11 +36,11 @@ class Catalogue(Generic[Thing]):
             self._meanings = claims | self._meanings
 
     def meanings(self, word: str) -> list[Thing]:
-        """All the things that a word could mean."""
+        """List all the things that a word could mean."""
         return self._meanings.get(key(word), [])
 
     def find(self, word: str) -> Thing | None:
-        """The thing that a word means, if any. A word that could mean several is an error."""
+        """Find the thing that a word means, if any. A word that could mean several is an error."""
         found = self.meanings(word)
         if len(found) > 1:
             names = listing(quote(self.names[thing]) for thing in found)
@@ -48,7 +48,7 @@ class Catalogue(Generic[Thing]):
         return found[0] if found else None
 
     def shelf(self, place: int) -> dict[str, Thing]:
-        """The things on one shelf, each by its name in menus."""
+        """List the things on one shelf, each by its name in menus."""
         return {self.names[thing]: thing for thing in self._shelves[place]}
 
     def _name_each(self, shelf: Shelf[Thing]) -> None:

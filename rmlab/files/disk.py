@@ -18,7 +18,7 @@ from rmlab.errors import InputError, quote
 
 
 def as_path(given: object, what: str) -> Path:
-    """A user's path, with `~` expanded. It need not exist, but the system must be able to say whether it does."""
+    """Check a user's path and expand its `~`. It need not exist, but the system must be able to say if it does."""
     if not isinstance(given, str | os.PathLike) or not str(given).strip() or "\0" in str(given):
         raise InputError(f"{what} must be a path, not {given!r}")
     path = Path(os.path.expanduser(given))  # noqa: PTH111 - unlike Path's, this leaves an unknown "~name" alone
@@ -31,7 +31,7 @@ def as_path(given: object, what: str) -> Path:
 
 
 def read_text(path: Path, limit: int = limits.FILE_BYTES) -> str:
-    """A text file as Notepad, Excel or any editor saves it."""
+    """Read a text file as Notepad, Excel or any editor saves it."""
     try:
         with path.open("rb") as file:
             data = file.read(limit + 1)
@@ -88,7 +88,7 @@ def _remove_if_empty(folder: Path) -> None:
 
 
 def _draft(data: bytes, target: Path, undo: ExitStack) -> Path:
-    """The new content in a hidden file beside the target, ready to take its place."""
+    """Write the new content to a hidden file beside the target, ready to take its place."""
     old = target.stat() if os.path.lexists(target) else None
     if old and not stat.S_ISREG(old.st_mode):
         raise InputError(f"{target} is not a file, so it is not replaced; choose another name")
@@ -125,6 +125,7 @@ def _put_back(target: Path, data: bytes) -> None:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    """Read a TOML file, and refuse one that is broken or empty."""
     # Text pasted from a web page brings no-break spaces, which look like the spaces that TOML wants.
     text = io.StringIO(read_text(path), newline=None).read().replace("\N{NO-BREAK SPACE}", " ")
     try:
@@ -146,6 +147,6 @@ def check_format(path: Path, found: object, newest: int) -> None:
 
 
 def relative(path: Path, folder: Path) -> str:
-    """A path as a file in `folder` names it, so that the two can move together."""
+    """Write a path as a file in `folder` names it, so that the two can move together."""
     same_drive = path.anchor == folder.resolve().anchor
     return Path(os.path.relpath(path, folder.resolve()) if same_drive else path).as_posix()

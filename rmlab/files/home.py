@@ -1,4 +1,4 @@
-"""The lab's folder, and a search of it for the rule files, fighters and tables that a user has saved."""
+"""Find the lab's folder, and search it for the rule files, fighters and tables that a user has saved."""
 
 import os
 import re
@@ -36,7 +36,7 @@ _HEADINGS_OF_PROGRAMS = {"project", "tool", "buildsystem", "package", "workspace
 
 
 def home() -> Path:
-    """The lab that the working folder is in, or else the one that `rmlab lab` opens from here, or else that folder."""
+    """Find the lab around the working folder, or else the one that `rmlab lab` opens here, or else that folder."""
     lab = lab_to_open()
     return lab if os.path.isdir(lab) else Path.cwd()  # noqa: PTH112 - False where it is out of reach
 
@@ -47,13 +47,13 @@ def is_served() -> bool:
 
 
 def lab_to_open() -> Path:
-    """The folder that `rmlab lab` opens from here. It need not exist yet."""
+    """Find the folder that `rmlab lab` opens from here. It need not exist yet."""
     here = Path.cwd()
     return lab_around(here) or (NOTEBOOKS if IN_CHECKOUT and here.is_relative_to(HOME) else here / NEW_LAB)
 
 
 def lab_around(folder: Path) -> Path | None:
-    """The nearest lab at or above a folder."""
+    """Find the nearest lab at or above a folder."""
     for each in (folder, *folder.parents):
         if os.path.isfile(each / START) and os.path.isdir(each / "explore"):  # noqa: PTH112, PTH113 - as above
             return each
@@ -61,7 +61,7 @@ def lab_around(folder: Path) -> Path | None:
 
 
 def sheets_in(folder: str) -> dict[str, Path]:
-    """The saved `PARTIES` or `BESTIARIES`, each by its name. Any spreadsheet that a user puts in their folder is one."""
+    """List the saved `PARTIES` or `BESTIARIES` by name. Any spreadsheet that a user puts in their folder is one."""
     files, _ = _inside(home() / folder)
     sheets = [Path(file) for file in files if file.name.lower().endswith(SHEET_FILES)]
     stems = Counter(file.stem for file in sheets)
@@ -69,13 +69,13 @@ def sheets_in(folder: str) -> dict[str, Path]:
 
 
 def from_home(path: Path) -> str:
-    """A path as it is written from the lab's top, unless it is on another drive."""
+    """Write a path from the lab's top, unless it is on another drive."""
     top = home()
     return Path(os.path.relpath(path, top) if path.anchor == top.anchor else path).as_posix()
 
 
 def saved_files(kind: Kind, folder: Path | None = None) -> dict[Path, tuple[str, ...]]:
-    """The TOML files of one kind in the lab, or in one folder, each with its own name, its file's and its path."""
+    """List the TOML files of one kind in the lab or in one folder, each with its own name, its file's and its path."""
     if folder is None:
         files = _look_around().toml_files
     else:
@@ -89,17 +89,17 @@ def saved_files(kind: Kind, folder: Path | None = None) -> dict[Path, tuple[str,
 
 
 def folders_of_tables() -> list[Path]:
-    """The my-tables folders that hold anything. The home's own is first."""
+    """List the my-tables folders that hold anything. The home's own is first."""
     return _look_around().table_folders
 
 
 def notebooks() -> list[Path]:
-    """Every notebook in the lab."""
+    """List every notebook in the lab."""
     return _look_around().notebooks
 
 
 def stamp() -> Hashable:
-    """A value that changes whenever a rule file, a fighter, a sheet of them or a table is added, changed or removed."""
+    """Make a cache key that changes when a rule file, a fighter, a sheet or a table is added, changed or removed."""
     found = _look_around()
     saved = [(path, version) for path, version in found.toml_files.items() if _content(path, version).kind]
     for path in (*sheets_in(PARTIES).values(), *sheets_in(BESTIARIES).values()):
@@ -118,6 +118,8 @@ class Version(NamedTuple):
 
 @dataclass
 class _Found:
+    """What one search of the lab has found."""
+
     toml_files: dict[Path, Version] = field(default_factory=dict)
     table_files: dict[Path, Version] = field(default_factory=dict)
     table_folders: list[Path] = field(default_factory=list)
@@ -125,6 +127,7 @@ class _Found:
 
 
 def _look_around() -> _Found:
+    """Search the lab, and sort its files by kind without opening any."""
     found = _Found()
     for folder, table_folder, files in _walk():
         if table_folder and files and table_folder not in found.table_folders:
@@ -146,7 +149,7 @@ def version_of(file: Path | os.DirEntry[str]) -> Version:
 
 
 def _walk() -> Iterator[tuple[Path, Path | None, list[os.DirEntry[str]]]]:
-    """Each folder to search, the my-tables that it is part of, and its files. The nearest come first, up to a limit."""
+    """Yield each folder to search, the my-tables that it is part of, and its files: nearest first, up to a limit."""
     lab, here = lab_to_open(), Path.cwd()
     waiting: list[tuple[Path, Path | None]] = [(lab, None), (here, None)]
     seen, left = set(), limits.LAB_FILES
@@ -166,7 +169,7 @@ def _walk() -> Iterator[tuple[Path, Path | None, list[os.DirEntry[str]]]]:
 
 
 def _inside(folder: Path) -> tuple[list[os.DirEntry[str]], list[os.DirEntry[str]]]:
-    """The files and the folders in a folder, apart from those that are hidden or belong to a program."""
+    """List the files and the folders in a folder, apart from those that are hidden or belong to a program."""
     files: list[os.DirEntry[str]] = []
     folders: list[os.DirEntry[str]] = []
     try:
@@ -196,7 +199,10 @@ class _Content(NamedTuple):
 
 @lru_cache(maxsize=limits.LAB_FILES)
 def _content(path: Path, version: Version) -> _Content:
-    """Each version of a file is read once. A broken one counts too, so that picking it says what is wrong."""
+    """Tell a rule set from a fighter by its keys, once for each version of a file.
+
+    A broken file counts too, so that picking it says what is wrong.
+    """
     try:
         content = {key(name): value for name, value in read_toml(path).items()}
     except InputError:
@@ -214,6 +220,7 @@ def _content(path: Path, version: Version) -> _Content:
 
 
 def _was_a_fighter(broken: Path) -> bool:
+    """Guess whether a file that is no longer valid TOML holds a fighter."""
     with suppress(InputError):
         if re.search(r"(?im)^(weapon|attacks) *=", read_text(broken)):
             return True

@@ -44,15 +44,15 @@ class Resolver(Generic[Thing]):
         self._catalogue_at = lru_cache(maxsize=1)(self._read_the_lab)
 
     def catalogue(self) -> Catalogue[Thing | Path]:
-        """All that has a name now."""
+        """Catalogue all that has a name now. It is cached until the lab changes."""
         return self._catalogue_at(home.stamp())
 
     def saved(self) -> dict[str, Thing]:
-        """The things on the first of the lab's shelves, each by its name in menus, in the order of the alphabet."""
+        """List the things on the first of the lab's shelves by their names in menus, in alphabetical order."""
         return dict(sorted(self.catalogue().shelf(SAVED).items(), key=lambda entry: key(entry[0])))  # type: ignore[arg-type]
 
     def find(self, given: object, folder: Path = Path()) -> Thing | Path | None:
-        """What a name or a path means, or None. A path is taken from `folder`."""
+        """Find what a name or a path means, or None. A path is taken from `folder`."""
         if not isinstance(given, str) or not given.strip():
             return folder / as_path(given, f"a {self.what}")
         if key(given) in self._ours:
@@ -64,7 +64,7 @@ class Resolver(Generic[Thing]):
         return home.home() / given if self._is_there(home.home() / given) else None
 
     def resolve(self, given: object, folder: Path = Path()) -> Thing | Path:
-        """As `find`, but a name that means nothing is an error."""
+        """Find what a name or a path means, and refuse a name that means nothing."""
         if (found := self.find(given, folder)) is not None:
             return found
         path = folder / as_path(given, f"a {self.what}")  # This refuses one that is out of reach, and says why.
@@ -74,7 +74,10 @@ class Resolver(Generic[Thing]):
         raise InputError(f"{self.what} {quote(given)} is unknown; {hint(given, names) if names else 'none is saved'}")
 
     def file_for(self, name: str, folder: Path) -> tuple[str, Path]:
-        """Where to save under a name: the user's file that it means now, with its name in menus, or a new one in `folder`."""
+        """Choose where to save under a name: the user's file that it means now, or a new one in `folder`.
+
+        The file comes with its name in menus.
+        """
         if self.is_reserved(name):
             raise InputError(
                 f"the name {quote(name)} is taken by rmlab itself; give yours another, such as “my {name}”"
@@ -86,11 +89,11 @@ class Resolver(Generic[Thing]):
         return name, folder / f"{name}.toml"
 
     def is_reserved(self, name: str) -> bool:
-        """Whether a name means one of ours, alone or joined by "+", or is that of some program's file."""
+        """Tell whether a name means one of ours, alone or joined by "+", or is that of some program's file."""
         return f"{name}.toml" in home.FILES_OF_PROGRAMS or all(key(part) in self._ours for part in name.split("+"))
 
     def shelf_of(self, files: Shelf[Path]) -> Shelf[Path]:
-        """Some files with those of their names that are free, and a last one that always is."""
+        """Shelve some files with those of their names that are free, and a last one that always is."""
         return {
             path: [*(name if self._is_free(name, path) else "" for name in names), f"{path.stem} (yours)"]
             for path, names in files.items()
@@ -101,6 +104,6 @@ class Resolver(Generic[Thing]):
         return Catalogue(self.what, ours, *self._shelves())  # type: ignore[arg-type]
 
     def _is_free(self, name: str, path: Path) -> bool:
-        """Whether a menu can show this name, and a call would take it for this file."""
+        """Tell whether a menu can show this name, and a call would take it for this file."""
         is_fit = name.isprintable() and len(name.encode()) <= limits.SAVED_NAME
         return is_fit and not self.is_reserved(name) and (not self._is_there(Path(name)) or path.samefile(name))

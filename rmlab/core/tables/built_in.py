@@ -1,4 +1,4 @@
-"""Our own tables, drawn from the curves in `data/` when first needed."""
+"""Draw our own tables from the curves in `data/`, when each is first needed."""
 
 import tomllib
 from functools import cache
@@ -23,7 +23,7 @@ def has_built_in(name: str) -> bool:
 
 @cache
 def curves(name: str) -> TableCurves:
-    """The curves of a built-in table, or those that a stand-in borrows."""
+    """Load the curves of a built-in table, or those that a stand-in borrows."""
     extra = known.extras().get(key(name), {})
     shape = TableCurves.model_validate(tomllib.loads(_files()[key(extra.get("curves_of", name))].read_text("utf-8")))
     if "type" in extra:
@@ -42,6 +42,7 @@ def built_in(name: str) -> Table | None:
 
 @cache
 def _drawn(name: str) -> Table:
+    """Draw a table, with a note of what it borrows if it is a stand-in."""
     extra, note = known.extras().get(key(name), {}), ""
     if "curves_of" in extra:
         note = f"{name} borrows the {extra['curves_of']} table"

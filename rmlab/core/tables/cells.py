@@ -1,4 +1,4 @@
-"""One cell of an attack table, and the letters of its critical."""
+"""Parse one cell of an attack table, and spell out the letters of its critical."""
 
 import re
 from functools import lru_cache
@@ -46,7 +46,7 @@ class Cell(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def parse_cell(text: str) -> Cell | None:
-    """A cell as typed, or None if it is malformed. A bare F, a fumble or a spell's failure, does no damage.
+    """Parse a cell as typed, or give None if it is malformed. A bare F, a fumble or a spell's failure, does no damage.
 
     >>> parse_cell("14 cs"), parse_cell("45FP"), parse_cell("F"), parse_cell("27K")
     (Cell(hits=14, critical='CS'), Cell(hits=45, critical='FP'), Cell(hits=0, critical=''), None)
@@ -61,7 +61,7 @@ def parse_cell(text: str) -> Cell | None:
 
 
 def severity(critical: str) -> int:
-    """A critical's severity as a number: A is 1, and no critical is 0."""
+    """Number a critical's severity: A is 1, and no critical is 0."""
     return SEVERITIES.index(critical[0]) + 1 if critical else 0
 
 
@@ -70,7 +70,7 @@ def is_tiny(critical: str) -> bool:
 
 
 def spell_out(critical: str) -> str:
-    """A critical as a player says it.
+    """Write a critical as a player says it.
 
     >>> spell_out("ES")
     'E Slash'

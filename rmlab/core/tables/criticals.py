@@ -1,4 +1,4 @@
-"""A table of criticals: for each column and roll, the chance and the size of each effect.
+"""Hold a table of criticals as arrays, and draw our model of each from the lines in `data/`.
 
 Each of the thirteen types has a table whose columns are the severities. Large creatures have four tables of their own,
 whose columns go by what the weapon is made of, and whose rolls are open-ended.
@@ -55,7 +55,9 @@ def shape_of(kind: str) -> tuple[int, int, int]:
 
 @dataclass(frozen=True, eq=False)
 class CriticalTable:
-    """`kind` is one of `KINDS`. Both arrays have its `shape_of`: they are indexed by column, roll - 1 and effect.
+    """A table of criticals: for each column and roll, the chance and the size of each effect.
+
+    `kind` is one of `KINDS`. Both arrays have its `shape_of`: they are indexed by column, roll - 1 and effect.
 
     A death is also an out, and each is certain or absent at a roll. One draw decides both a must-parry and its penalty,
     and one stun, no parry and the extra hits; other effects are independent. `no_parry_alone`, by column and roll - 1, is the part
@@ -88,13 +90,13 @@ class CriticalTable:
 
 
 def places_of(kind: str) -> NDArray[np.float64]:
-    """How far along a line of the model each roll is, from 0 to 1."""
+    """Work out how far along a line of the model each roll is, from 0 to 1."""
     end = LARGE_LINES_END if kind in LARGE_TABLES else ROLLS
     return np.minimum(np.arange(rolls_of(kind)) / (end - 1), 1)
 
 
 def ramp(ends: Sequence[float], places: NDArray[np.float64]) -> NDArray[np.float64]:
-    """A straight line from one value to another."""
+    """Draw a straight line from one value to another."""
     return ends[0] + (ends[1] - ends[0]) * places
 
 
@@ -103,12 +105,12 @@ def chances(ends: Sequence[float], places: NDArray[np.float64]) -> NDArray[np.fl
 
 
 def sizes(ends: Sequence[float], places: NDArray[np.float64], step: int = 1) -> NDArray[np.int64]:
-    """Each is the nearest multiple of `step`, and at least that."""
+    """Draw a line of sizes, each the nearest multiple of `step` and at least that."""
     return step * np.maximum(np.floor(ramp(ends, places) / step + 0.5 + 1e-9), 1).astype(np.int64)
 
 
 def draw_criticals(kind: str, numbers: dict[str, Any]) -> CriticalTable:
-    """An effect that a column does not list never comes."""
+    """Draw a table from its model's lines. An effect that a column does not list never comes."""
     shape, places = shape_of(kind), places_of(kind)
     chance, size, alone = np.zeros(shape), np.ones(shape, dtype=np.int64), np.zeros(shape[:2])
     for column, heading in enumerate(columns_of(kind)):
@@ -135,5 +137,5 @@ def model_file(kind: str) -> Path:
 
 @cache
 def modelled(kind: str) -> CriticalTable:
-    """Our model of one of `KINDS`."""
+    """Load our model of one of `KINDS`."""
     return draw_criticals(kind, tomllib.loads(model_file(kind).read_text("utf-8")))

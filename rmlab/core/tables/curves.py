@@ -1,4 +1,4 @@
-"""Curves: a table column in at most sixteen numbers, and a whole table drawn from twenty of them."""
+"""Describe a table's column as a curve of at most sixteen numbers, and draw a whole table from twenty of them."""
 
 from collections.abc import Iterator, Mapping
 from typing import Self
@@ -61,7 +61,7 @@ class TableCurves(_Frozen):
 
 
 def hits_line(first: int, top: int, hits: tuple[float, float, float]) -> NDArray[np.float64]:
-    """Unrounded hits for each total from `first` to `top`."""
+    """Interpolate the unrounded hits for each total from `first` to `top`."""
     return np.interp(np.arange(first, top + 1), [first, (first + top) / 2, top], hits)
 
 
@@ -71,7 +71,7 @@ def whole_hits(line: NDArray[np.float64]) -> NDArray[np.int64]:
 
 
 def draw(name: str, source: Source, shape: TableCurves, splits: Mapping[str, list[str]], note: str = "") -> Table:
-    """The table that the curves describe."""
+    """Draw the table that the curves describe."""
     columns = [
         _column(curve, shape.top, shape.mixes[index // GROUP_SIZE], shape.top_types[index])
         for index, curve in enumerate(shape.curves)
@@ -82,6 +82,7 @@ def draw(name: str, source: Source, shape: TableCurves, splits: Mapping[str, lis
 
 
 def _column(curve: Curve, top: int, mix: Mapping[str, float], top_type: str) -> list[Cell]:
+    """Draw one armor type's cells, for the totals from 1 to `top`."""
     hits = [0] * (curve.first - 1) + whole_hits(hits_line(curve.first, top, curve.hits)).tolist()
     totals = np.arange(1, top + 1)
     ordinary = np.searchsorted(curve.severities, totals, side="right").tolist()
@@ -98,7 +99,7 @@ def _column(curve: Curve, top: int, mix: Mapping[str, float], top_type: str) -> 
 
 
 def _cycle(mix: Mapping[str, float]) -> Iterator[str]:
-    """Type letters in turn, each as often as its share and evenly spread. With no mix, the weapon supplies the type."""
+    """Deal out type letters, each as often as its share and evenly spread. With no mix, the weapon gives the type."""
     owed = dict.fromkeys(mix, 0.0)
     while mix:
         for name, share in mix.items():
@@ -111,6 +112,7 @@ def _cycle(mix: Mapping[str, float]) -> Iterator[str]:
 
 
 def _step_up(top: Cell, row: UnmodifiedRow) -> Cell:
+    """Make an unmodified row's cell from the top cell of its column."""
     step = min(severity(top.critical) + row.steps, 5 if is_tiny(top.critical) else len(SEVERITIES))
     critical = SEVERITIES[step - 1] + top.critical[1:] if step > 0 else ""
     return Cell(max(int(top.hits * row.scale + row.extra + 0.5), 0), critical)

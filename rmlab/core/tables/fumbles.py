@@ -1,4 +1,4 @@
-"""Our model of the fumble table: for each kind of weapon, a few classes of result, laid over a d100 from mild to bad."""
+"""Draw our model of the fumble table: for each kind of weapon, a few classes of result on a d100, mild to bad."""
 
 import tomllib
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ LOST_ROUNDS, STUN, NO_PARRY, HITS, SEVERITY, OUT = range(len(EFFECTS))
 
 @cache
 def fumble_results() -> NDArray[np.int64]:
-    """One certain result for each roll, indexed by kind of weapon, roll - 1 and effect.
+    """Lay out one certain result for each roll, indexed by kind of weapon, roll - 1 and effect.
 
     All the rounds start together. SEVERITY is that of a critical on the fumbler himself: 1 for an A, and 0 for none.
     """
@@ -31,7 +31,7 @@ def _class_results(numbers: Mapping[str, float]) -> NDArray[np.int64]:
 
 
 def _spread(mean: float, rolls: int) -> list[int]:
-    """A whole number for each roll, with this mean, and the larger ones last.
+    """Give each roll a whole number, with this mean, and the larger ones last.
 
     >>> _spread(1.25, 4)
     [1, 1, 1, 2]
@@ -41,7 +41,7 @@ def _spread(mean: float, rolls: int) -> list[int]:
 
 
 def fumble_dice(highest: int) -> str:
-    """The dice that fumble, as players write them.
+    """Write the dice that fumble as players do.
 
     >>> fumble_dice(1), fumble_dice(3)
     ('01', '01–03')

@@ -1,4 +1,4 @@
-"""What the readers and checks know of the game's weapons, before there is any rule set."""
+"""Look up the game's weapons in the shipped data, for readers and checks that run before there is any rule set."""
 
 import tomllib
 from collections.abc import Iterable
@@ -38,7 +38,7 @@ def _spellings() -> dict[str, str]:
 
 @cache
 def nicknames() -> dict[str, str]:
-    """The weapon that each nickname stands for, by the nickname's key.
+    """Index the weapon that each nickname stands for, by the nickname's key.
 
     A nickname is one of our aliases that gives way to a user's own weapon of that name, such as "long sword".
     """
@@ -47,18 +47,17 @@ def nicknames() -> dict[str, str]:
 
 
 def firm_names(name: str, aliases: Iterable[str]) -> list[str]:
-    """The names that belong to a weapon alone: its own, and those of its aliases that are no nicknames."""
+    """List the names that belong to a weapon alone: its own, and those of its aliases that are no nicknames."""
     return [name, *(alias for alias in aliases if nicknames().get(key(alias)) != name)]
 
 
 def proper_name(name: str) -> str:
-    """A known weapon's own name, or a new one's tidied."""
+    """Give a known weapon its own name, or tidy a new one's."""
     return _spellings().get(key(name)) or " ".join(name.replace("_", " ").split())
 
 
-@cache
 def caps(name: str) -> tuple[int, ...]:
-    """The totals at which a known weapon's table may end, one for each size; none for a new weapon."""
+    """List the totals at which a known weapon's table may end, one for each size; none for a new weapon."""
     return caps_of_kind(weapons()[name]["kind"]) if name in weapons() else ()
 
 
@@ -68,26 +67,27 @@ def caps_of_kind(kind: str) -> tuple[int, ...]:
 
 
 def caps_by_size(kind: str) -> dict[str, int]:
-    """The highest total for each size of an animal's attack, or each degree of martial arts. Other kinds have none."""
+    """Get the highest total for each size of an animal's attack or degree of martial arts. Other kinds have none."""
     attack = _data("rules/rmss.toml")["attack"]
     return dict({"animal": attack["sizes"], "martial arts": attack["degrees"]}.get(kind, {}))
 
 
 def usual_splits() -> dict[str, tuple[str, ...]]:
-    """The criticals that each severity past E stands for under RMSS."""
+    """Get the criticals that each severity past E stands for under RMSS."""
     return {letter: tuple(parts) for letter, parts in _data("rules/rmss.toml")["criticals"].items()}
 
 
 def usual_splits_of(name: str) -> dict[str, list[str]]:
-    """The splits that any table of this name has in place of RMSS's, unless it gives its own."""
+    """Get the splits that any table of this name has in place of RMSS's, unless it gives its own."""
     return dict(extras().get(key(name), {}).get("usual_splits", {}))
 
 
 def armor_groups() -> list[str]:
-    """The names of the five groups of armor, from AT 1 up."""
+    """Name the five groups of armor, from AT 1 up."""
     return list(_data("armor.toml"))
 
 
 @cache
 def extras() -> dict[str, dict[str, Any]]:
+    """Load what a table has besides its curves, such as whose a stand-in borrows, by the key of its name."""
     return {key(name): {"name": name, **entry} for name, entry in _data("table-extras.toml").items()}

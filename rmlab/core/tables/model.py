@@ -1,4 +1,4 @@
-"""An attack table, wherever it came from."""
+"""Hold an attack table as arrays, wherever it came from."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -22,7 +22,7 @@ Properties = tuple[tuple[str, Any], ...]
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Twenty columns of cells.
+    """An attack table: twenty columns of cells, one for each armor type.
 
     The arrays are indexed by AT - 1 and then by row. Rows 1 to `TOP` are the totals, row 0 is the miss that lies below
     the table, and the unmodified rows follow `TOP` in the order of `unmodified`.
@@ -53,7 +53,7 @@ class Table:
         splits: Mapping[str, Sequence[str]],
         note: str = "",
     ) -> Self:
-        """A table from an unbroken run of totals, each with its cells for AT 1 to 20."""
+        """Build a table from an unbroken run of totals, each with its cells for AT 1 to 20."""
         lowest, highest = min(rows), max(rows)
         miss = [Cell()] * len(ARMOR_TYPES)
         spans = tuple(sorted(unmodified))
@@ -69,7 +69,7 @@ class Table:
         return Cell(int(self.hits[at - 1, row]), self.criticals[self.critical_index[at - 1, row]])
 
     def unmodified_row(self, die: int) -> int | None:
-        """The row that this first die reads by itself, if there is one."""
+        """Find the row that this first die reads by itself, if there is one."""
         return next((TOP + 1 + i for i, (low, high) in enumerate(self.unmodified) if low <= die <= high), None)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""The settings of one weapon, which a rule file or its own table may give."""
+"""Declare the settings of one weapon, which a rule file or its own table may give."""
 
 import math
 from collections.abc import Mapping
@@ -27,6 +27,8 @@ SHOT_KINDS = ("missile", *SPELL_KINDS)
 
 
 class Rate(Section):
+    """How fast a linear range penalty grows with distance."""
+
     points: float = number(
         "The points of penalty for each `feet` of distance.", 0, 100, travel=(0, 10, 0.5), label="{of}: points"
     )
@@ -34,6 +36,8 @@ class Rate(Section):
 
 
 class Weapon(Section):
+    """All that the rules know of a weapon, apart from its table."""
+
     is_completed_later: ClassVar[bool] = True
 
     kind: Kind = about("What sort of attack it is. An animal attack has a size, and martial arts have a degree.")

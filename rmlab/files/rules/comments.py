@@ -15,7 +15,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 
 
 def with_comments_of(old: str, new: str, *, headings_count: bool = True) -> str:
-    """The new text with each old comment above the line that it was about, or at the end if that line is gone.
+    """Put each old comment into the new text, above the line that it was about, or at the end if that line is gone.
 
     In a fighter's file a field is the same under any heading, so there headings do not count.
 
@@ -42,7 +42,7 @@ def with_comments_of(old: str, new: str, *, headings_count: bool = True) -> str:
 
 
 def _aim_names(text: str) -> Iterator[str]:
-    """An aim is known by its name, since those before it may have been removed."""
+    """Yield the name of each aim. An aim is known by that, since those before it may have been removed."""
     with suppress(ValueError, RecursionError):
         for heading, aims in tomllib.loads(text).items():
             for aim in aims if key(heading) == "aims" and isinstance(aims, list) else ():
@@ -51,7 +51,7 @@ def _aim_names(text: str) -> Iterator[str]:
 
 
 def _lines(text: str, headings_count: bool) -> Iterator[tuple[str, str, str]]:
-    """Each line's place, which is the same however its name is spelt or nested, and its code and comment."""
+    """Yield each line's place, code and comment. The place is the same however its name is spelt or nested."""
     heading, place, aim, aims = "", "", "", _aim_names(text)
     for code, comment in _LINE.findall(re.sub(r"\r\n?", "\n", text).removesuffix("\n") + "\n"):
         name = key(re.sub(r"[\[\].\"']", "", code.partition("=")[0]))

@@ -116,7 +116,7 @@ def read(path: Path) -> Layer:
         content = read_toml(path)
     except InputError:
         if slip := slip_in(read_text(path)):
-            raise InputError(slip).within(path) from None
+            raise slip.within(path) from None
         raise
     return parse(content, path)
 
