@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import rmlab as rm
@@ -90,6 +91,34 @@ def test_an_error_says_how_to_bring_in_my_weapon():
         rm.Fighter(hit_points=60, weapon="katanna")
     with pytest.raises(rm.InputError, match=r'rm.Rules.load\(..., tables="katana"\)'):
         rm.grid(weapon="katana").select(rm.range_modifier("weapon", 10))
+
+
+def test_a_call_that_meets_its_weapons_late_still_knows_that_mine_is_saved():
+    rm.design("katana").save()
+    write(Path("attacks.csv"), "Weapon,AT\nkatana,3")
+    for call in (lambda: rm.read_scenarios("attacks.csv"), lambda: pl.select(rm.range_modifier(pl.lit("katana"), 10))):
+        with pytest.raises(rm.InputError, match="is one of your saved weapons"):
+            call()
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"weapons.Katana.fumble": 9},
+        {"weapons.tachi.table": "katana"},
+        {"categories.groups.slashing.weapons": ["katana"]},
+        {"house.keen": {"when": "weapon == 'katana'", "hits": "hits + 1"}},
+    ],
+)
+def test_a_setting_or_a_formula_brings_only_the_saved_weapon_that_it_names(ars, changes):
+    for name in ("katana", "yumi"):
+        rm.design(name).save()
+    assert {"katana", "yumi"} & set(ars.tune(changes).weapons) == {"katana"}
+
+
+def test_the_lab_is_not_searched_unless_a_weapon_is_lacking(monkeypatch):
+    monkeypatch.setattr("rmlab.files.home.stamp", lambda: pytest.fail("the lab was searched"))
+    rm.odds(rm.grid(weapon="Mace", at=1), rm.Rules.load("aernth").tune({"weapons.mace.fumble": 9}))
 
 
 def test_a_saved_design_opens_as_i_left_it_however_often_i_save_it():

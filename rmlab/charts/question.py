@@ -261,7 +261,7 @@ class Question:
         changes = {name: value for name, value in (given | dict(self.tuning)).items() if self.has_setting(name)}
         if not all(isinstance(value, str | int | float) for value in changes.values()):
             return self.chosen.tune(changes)
-        return _tuned(self.chosen, id(self.chosen), **changes) if changes else self.chosen
+        return self.chosen.derived(_tuned, **changes) if changes else self.chosen
 
     @property
     def base(self) -> Rules:
@@ -285,9 +285,8 @@ class Question:
         return tuple((name, value) for name, value in self.values.items() if name in self.view.shape or is_many(value))
 
 
-@lru_cache(maxsize=16, typed=True)
-def _tuned(rules: Rules, _identity: int, /, **changes: object) -> Rules:
-    """Kept, since a slider on a column leaves them as they were. Equal rules may have other names, hence the identity."""
+def _tuned(rules: Rules, /, **changes: object) -> Rules:
+    """Tune by keywords, which can be the key of a cache. A slider on a column then leaves the rules as they were."""
     return rules.tune(changes)
 
 

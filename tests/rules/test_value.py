@@ -185,3 +185,15 @@ def test_a_rule_file_may_have_2500_weapons_and_no_more(tmp_path):
     assert one(rules, weapon=f"w{most - 1}", fumble=2, ob=80)["mean_hits"] == one(weapon="mace", ob=80)["mean_hits"]
     with pytest.raises(rm.InputError, match=r"mine\.toml: weapons has too many entries; the limit is 2,500"):
         rm.Rules.load(chain(10_000))
+
+
+def test_equal_rule_sets_each_keep_what_is_derived_from_them(ars):
+    def softer(rules, base):
+        return rules.tune({"armor.base": base})
+
+    mine, yours = ars.named("Mine"), ars.named("Yours")
+    assert mine == yours
+    assert [rules.derived(softer, 10).name for rules in (mine, yours)] == ["Mine", "Yours"]
+    assert mine.derived(softer, 10) is mine.derived(softer, 10)
+    assert mine.derived(softer, 15)["armor.base"] == 15
+    assert pickle.loads(pickle.dumps(mine)) == mine

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 import polars as pl
 
-from rmlab.core.my_weapons import with_my_weapons
+from rmlab.core.my_weapons import with_hints_of_my_weapons, with_my_weapons
 from rmlab.core.rule_set import RulesLike, given_rules
 from rmlab.core.rules.aernth.clock import GUARDS
 from rmlab.core.rules.ars_certo.defense_skills import SKILLS
@@ -109,7 +109,8 @@ def range_modifier(weapon: IntoExpr, distance: IntoExpr, *, rules: RulesLike = N
     >>> shots.select(range_modifier("weapon", "feet", rules="aernth")).to_series().to_list()
     [-1, -30, -64]
     """
-    rules = with_my_weapons(given_rules(rules), [weapon])
+    rules = given_rules(rules)
+    rules = with_my_weapons(rules, [weapon]) if isinstance(weapon, str) else with_hints_of_my_weapons(rules)
     weapons, feet = COLUMNS["weapon"].expr(weapon, rules), COLUMNS["distance"].expr(distance, rules)
     return rules.settings.range.modifier(weapons, feet, rules).alias("range_modifier")
 

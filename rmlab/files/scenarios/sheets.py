@@ -6,6 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from rmlab import limits
+from rmlab.core.my_weapons import with_hints_of_my_weapons
 from rmlab.core.rule_set import RulesLike, given_rules
 from rmlab.errors import InputError
 from rmlab.files.disk import as_path, write_bytes
@@ -42,7 +43,7 @@ def read_scenarios(path: PathLike, rules: RulesLike = None) -> pl.DataFrame:
     ...     rm.read_scenarios(Path(folder, "mine.csv")).to_dicts()
     [{'Who': 'Asa', 'weapon': 'mace', 'at': 13, 'ob': 60.0}]
     """
-    return read_scenario_sheet(as_path(path, "the spreadsheet"), given_rules(rules)).frame
+    return read_scenario_sheet(as_path(path, "the spreadsheet"), with_hints_of_my_weapons(given_rules(rules))).frame
 
 
 def write_sheet(
