@@ -1,4 +1,4 @@
-"""Numbers and results as a player says them."""
+"""Write numbers and sums as a player says them."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -8,7 +8,8 @@ from rmlab.errors import listing
 
 
 def count(number: int, noun: str) -> str:
-    """
+    """Write a number with its noun, in the singular or the plural.
+
     >>> count(1, "hit"), count(3, "round")
     ('1 hit', '3 rounds')
     """
@@ -43,7 +44,8 @@ def damage_words(hits: int, criticals: Iterable[str]) -> str:
 
 
 def figure(value: float) -> str:
-    """
+    """Write a number with a real minus, and no ".0".
+
     >>> figure(37.5), figure(-20.0)
     ('37.5', '−20')
     """
@@ -51,7 +53,7 @@ def figure(value: float) -> str:
 
 
 def sum_words(terms: Iterable[tuple[float, str]]) -> str:
-    """A sum of numbers, each with the words that say what it is. Terms of 0 are left out.
+    """Write a sum of numbers, each with the words that say what it is. Terms of 0 are left out.
 
     >>> sum_words([(75, "OB"), (0, "for the weapon"), (-20, "for its speed")])
     '75 OB − 20 for its speed'
@@ -65,7 +67,7 @@ def sum_words(terms: Iterable[tuple[float, str]]) -> str:
 
 
 def added_words(terms: Mapping[str, int]) -> str:
-    """What is added to a roll.
+    """Write what is added to a roll.
 
     >>> added_words({"OB": -2, "DB": -29, "range": 0, "modifier": 5})
     ' − 2 OB − 29 DB + 5 modifier'
@@ -74,7 +76,7 @@ def added_words(terms: Mapping[str, int]) -> str:
 
 
 def capitalized(text: str) -> str:
-    """A text with its first letter in upper case. Unlike `str.capitalize`, this leaves the rest as it is.
+    """Put the first letter in upper case. Unlike `str.capitalize`, this leaves the rest as it is.
 
     >>> capitalized("the total OB")
     'The total OB'

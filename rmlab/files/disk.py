@@ -11,8 +11,6 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from bs4 import UnicodeDammit
-
 from rmlab import limits
 from rmlab.errors import InputError, quote
 
@@ -32,6 +30,8 @@ def as_path(given: object, what: str) -> Path:
 
 def read_text(path: Path, limit: int = limits.FILE_BYTES) -> str:
     """Read a text file as Notepad, Excel or any editor saves it."""
+    from bs4 import UnicodeDammit  # It is slow to import, and a built-in rule set reads no user's file.
+
     try:
         with path.open("rb") as file:
             data = file.read(limit + 1)
