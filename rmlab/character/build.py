@@ -1,4 +1,4 @@
-"""The best buy at each level, or the bill for the ranks that a user gives."""
+"""Find the best buy at each level, or the bill for the ranks that a user gives."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -9,23 +9,22 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
+from rmlab.character.buying import ENOUGH_POINTS
+from rmlab.character.candidates import CandidatePool
 from rmlab.character.character import Character
 from rmlab.character.contest import hold_contest
-from rmlab.character.field import KEEP_TACTICS, Field, field_for
 from rmlab.character.given_ranks import by_level, points_by_level, ranks_by_skill
-from rmlab.character.pool import Pool
-from rmlab.character.refusals import why_he_cannot_fight
+from rmlab.character.opposition import KEEP_TACTICS, Opposition, opposition_for
 from rmlab.character.result import Build
 from rmlab.character.schedule import plan_for, tidied
-from rmlab.character.schooling import ENOUGH_POINTS
 from rmlab.character.search import search
-from rmlab.character.styles import Styles
+from rmlab.character.styles import Styles, why_he_cannot_fight
 from rmlab.core.engine.arrays import Ints
 from rmlab.core.engine.checks import clean_value, whole_number
 from rmlab.core.engine.expressions import range_modifier
 from rmlab.core.rule_set import RulesLike, given_rules
 from rmlab.core.rules.book import COLUMNS
-from rmlab.errors import InputError, quote
+from rmlab.errors import CodeName, InputError, quote
 from rmlab.fight.progress import part_of, watcher_of
 from rmlab.fight.sides import SideLike, side_of
 from rmlab.fighters.fighter import Fighter, with_weapons_of
@@ -123,7 +122,9 @@ def build(
     if fights is not None:
         fights = whole_number("fights", fights, 1, limits.BUILD_FIGHTS // (len(named_foes) or 3))
     if points is None and (ranks is None or isinstance(ranks, str)):
-        raise InputError("points is missing; give the development points that go on combat at each level, such as 25")
+        raise InputError(
+            CodeName("points"), " is missing; give the development points that go on combat at each level, such as 25"
+        )
     if ranks is not None and so_far is not None:
         raise InputError(
             "ranks and so_far are both given; ranks leaves nothing to search for, so leave one of them out"
@@ -144,74 +145,88 @@ def build(
     plan = None if ranks is None else _given_plan(ranks, character)
     if plan is not None and points is None:
         # His foes then have what he has spent.
-        budget = np.full(level, min(math.ceil(character.schooling.costs(plan).sum() / level), limits.POINTS))
+        budget = np.full(level, min(math.ceil(character.buying.costs(plan).sum() / level), limits.POINTS))
 
     tell = watcher_of("Building", is_long=plan is None)
-    field = _field(
+    opposition = _opposition(
         character, budget, named_foes, distance, keep_tactics=bool(clean_value(KEEP_TACTICS, keep_tactics, rules))
     )
-    pool = Pool(Styles(character, field.tactics_against(character)), field)
+    pool = CandidatePool(Styles(character, opposition.tactics_against(character)), opposition)
     if plan is None:
         search(pool, part_of(tell, 0, _SEARCHING))
     else:
         pool.add_in_every_style(plan[None])
     if not pool.best_first():
-        raise InputError(why_he_cannot_fight(pool.styles, plan))
+        raise why_he_cannot_fight(pool.styles, plan)
     contest = hold_contest(pool, fights, seed, part_of(tell, _SEARCHING, 1), may_change_ranks=plan is None)
     if plan is None:
-        return Build(contest, tidied(contest.finalists[0].plan, character.schooling), _was_searched=True)
+        return Build(contest, tidied(contest.finalists[0].plan, character.buying), _was_searched=True)
     return Build(contest, plan, _was_searched=False)
 
 
-def _field(
+def _opposition(
     character: Character, points: Ints, foes: tuple[Fighter, ...], distance: object, *, keep_tactics: bool
-) -> Field:
+) -> Opposition:
+    """Check the distance at which the duels start, and choose the foes and their tactics."""
     rules = character.rules
     bow = character.untrained.weapon if character.kind == "missile" else None
     feet = clean_value(COLUMNS["distance"], distance, rules)
     if feet is None:
         feet = rules.settings.character.field.shooting_feet if bow else 0
     if bow and not feet:
-        raise InputError(f"distance is 0, but nobody shoots in melee; give the {bow} a distance, or leave it out")
+        raise InputError(
+            CodeName("distance"),
+            f" is 0, but nobody shoots in melee; give the {bow} a distance, or leave it out",
+            value=feet,
+        )
     if bow and pl.select(range_modifier(bow, feet, rules=rules)).item() is None:
-        raise InputError(f"distance {feet:g} is out of range for the {bow}; start him where he can shoot")
-    return field_for(tuple(points.tolist()), bow, foes, feet, rules, keep_tactics=keep_tactics)
+        raise InputError(
+            CodeName("distance"), f" {feet:g} is out of range for the {bow}; start him where he can shoot", value=feet
+        )
+    return opposition_for(tuple(points.tolist()), bow, foes, feet, rules, keep_tactics=keep_tactics)
 
 
 def _given_plan(ranks: object, character: Character) -> Ints:
-    schooling = character.schooling
+    """Turn the user's `ranks` into a legal plan, whether they are "even", totals, or what each level buys."""
+    buying = character.buying
     if isinstance(ranks, str):
         if key(ranks) != "even":
-            raise InputError(f'ranks is {quote(ranks)}; give "even", or ranks by skill such as {{"weapon skill": 10}}')
-        return schooling.even_spread()
+            raise InputError(
+                f'ranks is {quote(ranks)}; give "even", or ranks by skill such as {{"weapon skill": 10}}', value=ranks
+            )
+        return buying.even_spread()
     listed = by_level("ranks", ranks)
     if listed is None:
-        totals = ranks_by_skill("ranks", ranks, schooling.skills, character.untrained, schooling.adolescence)
-        return plan_for(totals, schooling)
+        totals = ranks_by_skill("ranks", ranks, buying.skills, character.untrained, buying.adolescence)
+        return plan_for(totals, buying)
     if isinstance(ranks, pl.DataFrame):
-        listed += [{}] * (schooling.levels - len(listed))
-    if len(listed) != schooling.levels:
+        listed += [{}] * (buying.levels - len(listed))
+    if len(listed) != buying.levels:
         raise InputError(
-            f"ranks has what {len(listed)} levels buy, but his level is {schooling.levels}; "
+            f"ranks has what {len(listed)} levels buy, but his level is {buying.levels}; "
             "give that level, or give them as so_far to have the rest searched for"
         )
     return _checked_plan("ranks", listed, character)
 
 
 def _having_bought(so_far: object, character: Character) -> Character:
-    listed, level = by_level("so_far", so_far), character.schooling.levels
+    """Settle a character's first levels as `so_far` has them, so that the search leaves them alone."""
+    listed, level = by_level("so_far", so_far), character.buying.levels
     if listed is None:
-        raise InputError(f"so_far is {quote(so_far)}; give what each level bought, as a list or as a build's ranks")
+        raise InputError(
+            f"so_far is {quote(so_far)}; give what each level bought, as a list or as a build's ranks", value=so_far
+        )
     if len(listed) > level:
         raise InputError(f"so_far has what {len(listed)} levels buy, but his level is {level}; give a higher level")
     settled = _checked_plan("so_far", listed, character)
-    return replace(character, schooling=replace(character.schooling, settled=settled))
+    return replace(character, buying=replace(character.buying, settled=settled))
 
 
 def _checked_plan(what: str, listed: Sequence[object], character: Character) -> Ints:
-    skills = character.schooling.skills
+    """Make a plan of what each level buys, and refuse it if it breaks a limit. Messages call it `what`."""
+    skills = character.buying.skills
     plan = np.zeros((len(listed), len(skills)), dtype=np.int64)
     for level, bought in enumerate(listed, start=1):
         plan[level - 1] = ranks_by_skill(f"level {level} of {what}", bought, skills, character.untrained)
-    character.schooling.check(plan)
+    character.buying.check(plan)
     return plan

@@ -1,4 +1,4 @@
-"""All that is given about a character: everything but the ranks that he buys."""
+"""Check and hold all that is given about a character: everything but the ranks that he buys."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
+from rmlab.character.buying import RankBuying
 from rmlab.character.given_ranks import ranks_by_skill
-from rmlab.character.schooling import Schooling
 from rmlab.character.skills import BODY, skills_of
 from rmlab.core.engine.arrays import Ints
 from rmlab.core.engine.checks import clean_value, whole_number
@@ -18,7 +18,7 @@ from rmlab.core.rule_set import Rules
 from rmlab.core.rules.columns import yes_or_no
 from rmlab.core.rules.headings import heading_key
 from rmlab.core.rules.rmss.costs import Profession
-from rmlab.errors import InputError, hint, named, quote
+from rmlab.errors import CodeName, InputError, hint, named, quote
 from rmlab.fighters.arms import FISTS
 from rmlab.fighters.fields import FIELD_NAMES
 from rmlab.fighters.fighter import Fighter, with_weapons_of
@@ -40,11 +40,14 @@ _NOT_TAKEN = {
 
 @dataclass(frozen=True, eq=False)
 class Character:
-    """`untrained` has his stats and his gear, and `given` names the fields of it that the user gave."""
+    """A character before he has bought any ranks.
+
+    `untrained` has his stats and his gear, and `given` names the fields of it that the user gave.
+    """
 
     untrained: Fighter
     given: frozenset[str]
-    schooling: Schooling
+    buying: RankBuying
     rules: Rules
 
     @classmethod
@@ -60,7 +63,7 @@ class Character:
         choice: object = 1,
         leave: object = False,
     ) -> "Character":
-        """`points` are those of each of his levels."""
+        """Make a character from the user's arguments, refusing any that is wrong. `points` are those of each level."""
         costs, races = rules.settings.costs, rules.settings.character
         profession = named("profession", profession, costs.professions)
         is_a_monk = costs.professions[profession].monk
@@ -88,9 +91,9 @@ class Character:
         )
         check_gear_and_training(untrained, rules)
         youth = ranks_by_skill("adolescence", {} if adolescence is None else adolescence, skills, untrained)
-        schooling = Schooling(skills, points, youth, np.zeros((0, len(skills)), dtype=np.int64))
-        schooling.check_adolescence()
-        return cls(untrained, frozenset(given), schooling, rules)
+        buying = RankBuying(skills, points, youth, np.zeros((0, len(skills)), dtype=np.int64))
+        buying.check_adolescence()
+        return cls(untrained, frozenset(given), buying, rules)
 
     @property
     def profession(self) -> Profession:
@@ -98,14 +101,14 @@ class Character:
 
     @property
     def kind(self) -> str:
-        """That of his weapon: melee, missile or martial arts."""
+        """The kind of his weapon: melee, missile or martial arts."""
         return self.rules.settings.weapons[self.untrained.weapon].kind
 
     def ranks_in(self, skill: str, totals: Ints) -> Ints:
-        """From his ranks in every skill, which run along the last axis. A skill that he cannot buy has none."""
-        if skill not in self.schooling.place:
+        """Pick one skill's ranks out of `totals`, whose last axis is the skills. One that he cannot buy has none."""
+        if skill not in self.buying.place:
             return np.zeros(totals.shape[:-1], dtype=np.int64)
-        return totals[..., self.schooling.place[skill]]
+        return totals[..., self.buying.place[skill]]
 
     def hit_points(self, totals: Ints) -> Ints:
         return self._hit_points_by_ranks[self.ranks_in(BODY, totals)]
@@ -121,17 +124,18 @@ class Character:
 
 
 def _given_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Give each field that the user passed its proper name, and refuse those that a build does not take."""
     given: dict[str, Any] = {}
     taken = [name for name in dict.fromkeys(FIELD_NAMES.values()) if name not in _NOT_TAKEN]
     for word, value in fields.items():
         name = FIELD_NAMES.get(heading_key(word))
         if name in _NOT_TAKEN:
-            raise InputError(f"{word} {_NOT_TAKEN[name]}")
+            raise InputError(CodeName(name, word), f" {_NOT_TAKEN[name]}", value=value)
         if name is None or name in ("level", "profession", "race"):
             arguments = ["level", "points", "race", "ranks", "adolescence", "foes", "fights", "seed", "distance"]
-            raise InputError(f"{quote(word)} is unknown; {hint(word, [*arguments, *taken])}")
+            raise InputError(f"{quote(word)} is unknown; {hint(word, [*arguments, *taken])}", value=word)
         if name in given:
-            raise InputError(f"{name} is given twice")
+            raise InputError(CodeName(name), " is given twice")
         if value is not None:
             given[name] = value
     return given

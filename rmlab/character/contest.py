@@ -1,4 +1,4 @@
-"""From the estimates to the best build, by duels: heats for many, a final for a few, and then the winner's own score."""
+"""Choose the best build by duels: heats for many, a final for a few, and then the winner's own score."""
 
 import math
 from collections import Counter
@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rmlab.character.candidates import Candidate, CandidatePool
 from rmlab.character.correction import Correction
-from rmlab.character.pool import Candidate, Pool
+from rmlab.character.duels import BuildDuels, with_interval
 from rmlab.character.search import refine
-from rmlab.character.trial import Trial, with_interval
 from rmlab.fight.progress import Watcher, part_of
 from rmlab.fight.simulate import Arena, idle_rules_in
 
@@ -30,30 +30,37 @@ _MORE_IS_BETTER = np.array([1, -1, 1, 1])
 
 @dataclass(frozen=True)
 class Contest:
-    """The winner is the first of the `finalists`. `in_the_final` has their scores, by finalist and roll of the dice.
+    """The outcome of a build's duels.
+
+    The winner is the first of the `finalists`. `in_the_final` has their scores, by finalist and roll of the dice.
 
     `confirmed` are the winner's duels on other dice, so that his score has none of the luck that helped him to win.
     `idle_rules` names the house rules that changed nothing in anybody's duels, since one may act only on the losers.
     """
 
-    pool: Pool
+    pool: CandidatePool
     finalists: list[Candidate]
     in_the_final: np.ndarray
-    confirmed: Trial
+    confirmed: BuildDuels
     idle_rules: tuple[str, ...]
 
 
-def hold_contest(pool: Pool, fights: int | None, seed: int, tell: Watcher, *, may_change_ranks: bool) -> Contest:
-    """`fights` is the number of the winner's own duels against each foe."""
-    correction, foes = Correction(pool.styles), len(pool.field.foes)
+def hold_contest(
+    pool: CandidatePool, fights: int | None, seed: int, tell: Watcher, *, may_change_ranks: bool
+) -> Contest:
+    """Duel the pool's best candidates, correcting their estimates on the way, and score the winner on fresh dice.
+
+    `fights` is the number of the winner's own duels against each foe.
+    """
+    correction, foes = Correction(pool.styles), len(pool.opposition.foes)
     arenas: list[Arena] = []
 
-    def duels_of(candidates: Sequence[Candidate], each: int, dice: int, start: float, end: float) -> Trial:
+    def duels_of(candidates: Sequence[Candidate], each: int, dice: int, start: float, end: float) -> BuildDuels:
         styles, totals = np.array([one.style for one in candidates]), np.array([one.totals for one in candidates])
         fighters, own_seed = pool.styles.fighters(styles, totals), (seed + dice) % 2**63
-        trial = Trial.of(fighters, pool.field, pool.styles.rules, each, own_seed, part_of(tell, start, end))
-        arenas.append(trial.arena)
-        return trial
+        duels = BuildDuels.of(fighters, pool.opposition, pool.styles.rules, each, own_seed, part_of(tell, start, end))
+        arenas.append(duels.arena)
+        return duels
 
     entrants = _entrants(pool)
     heats = duels_of(entrants, max(_DUELS_IN_THE_HEATS // foes, (fights or 0) // 10), 10**9, 0, 0.3)
@@ -66,7 +73,7 @@ def hold_contest(pool: Pool, fights: int | None, seed: int, tell: Watcher, *, ma
     if may_change_ranks:
         finalists = list(dict.fromkeys(pool.trimmed(finalists)))
         # Duels may find a use for ranks where the estimate sees none, so the leader also duels with all his points spent.
-        filled = pool.add(pool.schooling.filled(finalists[0].plan)[None], np.array([finalists[0].style]))
+        filled = pool.add(pool.buying.filled(finalists[0].plan)[None], np.array([finalists[0].style]))
         with_more = [each for each in filled if each not in finalists]
         finalists += with_more
     if fights is None:
@@ -87,8 +94,8 @@ def hold_contest(pool: Pool, fights: int | None, seed: int, tell: Watcher, *, ma
     return Contest(pool, finalists, scores, confirmed, idle_rules_in(*arenas))
 
 
-def _entrants(pool: Pool) -> list[Candidate]:
-    """The best in the leading styles, and with each way to parry, since the estimate is least sure of that."""
+def _entrants(pool: CandidatePool) -> list[Candidate]:
+    """Pick for the heats the best in the leading styles, and with each way to parry, where the estimate is weakest."""
     best_first = pool.best_first()
     of_each_style = _varied(best_first, 0, 1, len(best_first))
     near = [each for each in of_each_style if each.estimate > best_first[0].estimate - _HOPELESS]
@@ -100,7 +107,7 @@ def _entrants(pool: Pool) -> list[Candidate]:
 
 
 def _finalists(best_first: list[Candidate]) -> list[Candidate]:
-    """The best two, however alike they are; any that the exact odds cannot tell from the best; and others that differ."""
+    """Pick the best two, however alike; any that the exact odds cannot tell from the best; and others that differ."""
     two, twins = _varied(best_first, 0, 2, 2), best_first[:1]
     for each in best_first:
         is_a_twin = (each.style, each.estimate) == (twins[0].style, twins[0].estimate)
@@ -112,7 +119,7 @@ def _finalists(best_first: list[Candidate]) -> list[Candidate]:
 
 
 def _varied(best_first: list[Candidate], margin: float, most_in_a_style: int, most: int) -> list[Candidate]:
-    """The best of them, without those that do the same as a better one, or that beat one of their style in nothing."""
+    """Pick the best, leaving out any that does the same as a better one, or beats one of its style in nothing."""
     chosen: list[Candidate] = []
     in_style: Counter[int] = Counter()
     for each in best_first:
@@ -128,7 +135,7 @@ def _varied(best_first: list[Candidate], margin: float, most_in_a_style: int, mo
 
 
 def _winner_first(finalists: list[Candidate], correction: Correction, scores: np.ndarray) -> list[int]:
-    """Where the final cannot tell them apart, the corrected estimate does. But one who is beaten in it cannot win."""
+    """Order the finalists by their corrected estimates, except that one who is beaten in the final cannot win."""
     order = [finalists.index(each) for each in correction.best_first(finalists)]
     winner = next(place for place in order if (with_interval(scores - scores[place], -1, 1)[1] <= 0).all())
     return [winner, *(place for place in order if place != winner)]

@@ -1,4 +1,4 @@
-"""What some duels show about the errors of the estimate, carried over to builds that have not duelled.
+"""Learn the errors of the estimate from some duels, and carry them over to builds that have not duelled.
 
 The estimate errs alike for builds that are alike, and above all for like tactics. So its error is fitted as a smooth
 function, by Gaussian process regression. All of this is in log odds, where 0.04 is a point of an even score.
@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rmlab.character.pool import Candidate
+from rmlab.character.candidates import Candidate
+from rmlab.character.duels import BuildDuels
 from rmlab.character.styles import Styles
-from rmlab.character.trial import Trial
 from rmlab.core.engine.arrays import Floats
 from rmlab.core.rules.rmss.modifiers import SPEEDS
 
@@ -23,21 +23,23 @@ _FAR_IN_PARRY, _FAR_IN_A_TRAIT = 0.25, 0.6
 
 @dataclass
 class Correction:
+    """The errors of the estimate that have been seen so far, and how sure each is."""
+
     styles: Styles
     _duelled: list[Candidate] = field(default_factory=list)
     _errors: list[float] = field(default_factory=list)
     _noise: list[float] = field(default_factory=list)
 
-    def learn(self, candidates: Sequence[Candidate], trial: Trial) -> None:
-        """The candidates are those who duelled in the trial."""
-        duels = trial.fights.height / len(candidates)
-        scores = (trial.scores.mean(axis=1) * duels + 0.5) / (duels + 1)
+    def learn(self, candidates: Sequence[Candidate], duelled: BuildDuels) -> None:
+        """Note how far each of these candidates' scores in some duels was from his estimate."""
+        duels = duelled.fights.height / len(candidates)
+        scores = (duelled.scores.mean(axis=1) * duels + 0.5) / (duels + 1)
         self._duelled += candidates
         self._errors += (_log_odds(scores) - _log_odds(np.array([each.estimate for each in candidates]))).tolist()
         self._noise += (1 / (duels * scores * (1 - scores))).tolist()
 
     def best_first(self, candidates: Sequence[Candidate]) -> list[Candidate]:
-        """By their corrected estimates. Those with the same estimate do the same, and stay in the order given."""
+        """Sort by the corrected estimates. Those with the same estimate do the same, and stay in the order given."""
         estimates = np.array([each.estimate for each in candidates])
         among_them = self._covariance(self._duelled, self._duelled) + np.diag(self._noise)
         errors = self._covariance(candidates, self._duelled) @ np.linalg.solve(among_them, self._errors)
@@ -46,26 +48,27 @@ class Correction:
         return [candidates[place] for place in np.argsort(-corrected[first[same]], kind="stable").tolist()]
 
     def _covariance(self, some: Sequence[Candidate], others: Sequence[Candidate]) -> Floats:
+        """Work out how far the errors of each pair of candidates are expected to go together."""
         tactics = _likeness(self._tactics(some), self._tactics(others))
         traits = _likeness(_traits(some), _traits(others))
         is_itself = np.equal.outer([each.estimate for each in some], [each.estimate for each in others])
         return np.asarray(_SHARED**2 + _BY_TACTIC**2 * tactics + _BY_TRAITS**2 * traits + _OWN**2 * is_itself)
 
     def _tactics(self, candidates: Sequence[Candidate]) -> Floats:
-        """A row for each, in which a difference of 1 is a large one."""
+        """Describe each candidate's style as a row of numbers, in which a difference of 1 is a large one."""
         maneuvers = self.styles.rules.settings.maneuvers.list
-        by_form = [
+        by_tactic = [
             [
-                form.parry_share / _FAR_IN_PARRY,
-                SPEEDS.index(maneuvers[form.attack].speed),
-                2 + SPEEDS.index(form.parry_speed) if form.parry else 0,
-                2 * form.hurry,
-                form.blocks,
+                fighter.parry_share / _FAR_IN_PARRY,
+                SPEEDS.index(maneuvers[fighter.attack].speed),
+                2 + SPEEDS.index(fighter.parry_speed) if fighter.parry else 0,
+                2 * fighter.hurry,
+                fighter.blocks,
             ]
-            for form in self.styles.forms
+            for fighter in self.styles.with_tactic
         ]
         styles = [each.style for each in candidates]
-        return np.column_stack([np.array(by_form)[self.styles.form[styles]], self.styles.skill[styles]])
+        return np.column_stack([np.array(by_tactic)[self.styles.tactic[styles]], self.styles.skill[styles]])
 
 
 def _traits(candidates: Sequence[Candidate]) -> Floats:
@@ -73,7 +76,7 @@ def _traits(candidates: Sequence[Candidate]) -> Floats:
 
 
 def _likeness(some: Floats, others: Floats) -> Floats:
-    """For each pair of rows, from 1 for the same down to 0."""
+    """Measure how alike each pair of rows is, from 1 for the same down to 0."""
     return np.asarray(np.exp(-((some[:, None] - others) ** 2).sum(axis=2) / 2))
 
 

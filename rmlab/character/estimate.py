@@ -1,4 +1,4 @@
-"""A quick estimate of who wins a duel, with no dice. It only guides the search: every score that is shown is from duels.
+"""Estimate who wins a duel, quickly and with no dice. It only guides the search: every score shown is from duels.
 
 The duel is a race. Each fighter loses his hit points a quarter at a time, and may be stunned or put out on the way, at
 rates that come from the exact odds of his foe's attacks. The chance to win is worked backwards from the last quarters.
@@ -9,8 +9,8 @@ from math import factorial
 
 import numpy as np
 
+from rmlab.character.contenders import Contenders
 from rmlab.character.exchanges import Exchange, exchange, initiative
-from rmlab.character.forms import Contenders
 from rmlab.core.engine.arrays import Floats
 
 _STAGES = 4
@@ -59,21 +59,21 @@ class _Rates:
 
 
 def _at_each_stage(values: Floats) -> Floats:
-    """Between the fresh and the nearly fallen, each stage of either fighter changes a rate by the same factor."""
+    """Interpolate a rate between the fresh and the nearly fallen. Each stage of either changes it by the same factor."""
     late = np.linspace(0, 1, _STAGES)
     weights = np.column_stack([1 - late, late])
     return np.asarray(np.exp(np.einsum("ai,bj,dijs->absd", weights, weights, np.log(values + _TINY), optimize=True)))
 
 
 def _in_stages(done: Exchange, target: Contenders) -> Floats:
-    """Its hits as quarters of what brings the target down. That is his hit points and about one solid blow more."""
+    """Count hits in quarters of what brings the target down, which is his hit points and about one solid blow more."""
     overshoot = done["hits_squared"] / (done["hits"] + _TINY)
     return np.asarray(done["hits"] * _STAGES / (target.guards["hit_points"].to_numpy().clip(1) + overshoot))
 
 
 def estimate(own: Contenders, foe: Contenders, distance: float) -> Estimate:
-    """From a distance, two who can both shoot never close."""
-    feet = np.where(own.forms.shoots[own.form] & foe.forms.shoots[foe.form], distance, 0.0)
+    """Estimate many duels at once. From a distance, two who can both shoot never close."""
+    feet = np.where(own.frames.shoots[own.who] & foe.frames.shoots[foe.who], distance, 0.0)
     dealt, taken = exchange(own, foe, feet), exchange(foe, own, feet)
     first = _strikes_first(own, foe, feet)
     dealt_first = _before_the_race(own, foe, dealt, first, distance)
@@ -87,11 +87,11 @@ def estimate(own: Contenders, foe: Contenders, distance: float) -> Estimate:
 def _before_the_race(
     attacker: Contenders, target: Contenders, each_round: Exchange, first: Floats, distance: float
 ) -> Exchange:
-    """By duel, what he does by being the likelier to strike `first`, and by shooting at a foe who has to come to him."""
+    """Work out what he does in each duel by being the likelier to strike `first`, and by shooting a foe who closes."""
     done = {name: _fresh(values) * _HEAD_START * (2 * first - 1).clip(0) for name, values in each_round.items()}
-    shoots_alone = attacker.forms.shoots[attacker.form] & ~target.forms.shoots[target.form]
+    shoots_alone = attacker.frames.shoots[attacker.who] & ~target.frames.shoots[target.who]
     if distance and shoots_alone.any():
-        move = attacker.forms.rules.settings.fight.move
+        move = attacker.frames.rules.settings.fight.move
         shots = exchange(attacker, target, np.full(len(first), (distance + min(distance, move)) / 2))
         rounds = np.where(shoots_alone, np.ceil(distance / move), 0)
         done = {name: values + _fresh(shots[name]) * rounds for name, values in done.items()}
@@ -99,31 +99,31 @@ def _before_the_race(
 
 
 def _fresh(values: Floats) -> Floats:
-    """While neither is hurt or stunned."""
+    """Pick the values for when neither is hurt or stunned."""
     return values[:, 0, 0, 0]
 
 
 def _strikes_first(own: Contenders, foe: Contenders, feet: Floats) -> Floats:
-    """The chance of it: by the speed of their attacks, and then by initiative."""
+    """Work out the chance that he strikes first: by the speed of their attacks, and then by initiative."""
     two_dice = np.convolve(np.full(10, 0.1), np.full(10, 0.1))
     by_lead = np.convolve(two_dice, two_dice)
     leads = np.arange(len(by_lead)) - len(by_lead) // 2
     by_initiative = np.interp(
         initiative(own, foe, feet) - initiative(foe, own, feet), leads, by_lead.cumsum() - by_lead / 2
     )
-    slower = own.forms.speed[own.form] - foe.forms.speed[foe.form]
+    slower = own.frames.speed[own.who] - foe.frames.speed[foe.who]
     return np.select([slower < 0, slower > 0], [1.0, 0.0], by_initiative)
 
 
 def _stage_after(suffered: Exchange, target: Contenders) -> Floats:
-    """By stage and duel, the chance that he is at that stage after some attacks. The last stage is to have fallen."""
+    """Work out, by stage and duel, the chance that some attacks leave him at that stage. The last is to have fallen."""
     out, stages = suffered["out"], _in_stages(suffered, target)
     standing = np.array([np.exp(-out - stages) * stages**stage / factorial(stage) for stage in range(_STAGES)])
     return np.vstack([standing, 1 - standing.sum(axis=0)])
 
 
 def _race(dealt: _Rates, taken: _Rates) -> Floats:
-    """His score by his own stage, the foe's and the duel, when neither is stunned."""
+    """Solve the Markov chain backwards. Return his score by his own stage, the foe's and the duel, with none stunned."""
     shape = _STAGES + 1, _STAGES + 1, dealt.out.shape[-1]
     even = np.zeros(shape)
     even[:, _STAGES], even[_STAGES, _STAGES] = 1, 0.5

@@ -1,11 +1,11 @@
-"""What one fighter does to another in a round, from the exact odds of his attacks."""
+"""Work out what one fighter does to another in a round, from the exact odds of his attacks."""
 
 from itertools import product
 
 import numpy as np
 import polars as pl
 
-from rmlab.character.forms import Contenders
+from rmlab.character.contenders import Contenders
 from rmlab.core.engine.arrays import Floats, distinct
 from rmlab.core.engine.exact.odds import prepared_odds
 from rmlab.core.engine.pipeline.prepared import Prepared, prepare
@@ -39,8 +39,8 @@ Exchange = dict[str, Floats]
 
 
 def exchange(attacker: Contenders, target: Contenders, feet: Floats) -> Exchange:
-    """What the attacker does in a round of each duel, at its distance, which is 0 in melee."""
-    rules, found = attacker.forms.rules, {name: np.zeros((len(feet), 2, 2, 2)) for name in _MEASURES}
+    """Sum the odds of the attacker's blows in a round of each duel, at its distance, which is 0 in melee."""
+    rules, found = attacker.frames.rules, {name: np.zeros((len(feet), 2, 2, 2)) for name in _MEASURES}
     blows, notes = _blows(attacker, target, feet)
     if blows.is_empty():
         return found
@@ -55,8 +55,8 @@ def exchange(attacker: Contenders, target: Contenders, feet: Floats) -> Exchange
 
 
 def initiative(attacker: Contenders, target: Contenders, feet: Floats) -> Floats:
-    """His initiative on an average roll at the start of each duel, as any house rule has changed it."""
-    rules, rolled = attacker.forms.rules, _AVERAGE_ROLL + attacker.forms.qu[attacker.form]
+    """Work out his initiative on an average roll at the start of each duel, as any house rule has changed it."""
+    rules, rolled = attacker.frames.rules, _AVERAGE_ROLL + attacker.frames.qu[attacker.who]
     if rules.settings.clock.enabled or not any("initiative" in rule.formulas for rule in rules.settings.house.rules):
         return np.asarray(rolled)
     blows, notes = _blows(attacker, target, feet)
@@ -72,29 +72,29 @@ def initiative(attacker: Contenders, target: Contenders, feet: Floats) -> Floats
 
 
 def _blows(attacker: Contenders, target: Contenders, feet: Floats) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Each blow that the attacker makes in a round, as scenario columns; and its notes, with its `duel`."""
-    duels = pl.DataFrame({"form": attacker.form, "from_afar": feet > 0}).with_row_index("duel")
-    notes = duels.join(attacker.forms.notes.with_row_index("blow"), ["form", "from_afar"], maintain_order="left_right")
+    """List each blow that the attacker makes in a round, as scenario columns; and its notes, with its `duel`."""
+    duels = pl.DataFrame({"who": attacker.who, "from_afar": feet > 0}).with_row_index("duel")
+    notes = duels.join(attacker.frames.notes.with_row_index("blow"), ["who", "from_afar"], maintain_order="left_right")
     duel, blow, place = (notes[name].to_numpy().astype(np.int64) for name in ("duel", "blow", "place"))
-    foe, in_melee = target.form[duel], ~notes["is_shot"].to_numpy()
+    foe, in_melee = target.who[duel], ~notes["is_shot"].to_numpy()
     blows = attacker.attacks(duel, blow).hstack(target.guards[duel])
     blows = blows.with_columns(
-        shield=pl.when(pl.Series(place < target.forms.blocks[foe])).then("shield"),
-        parry=pl.when(pl.Series(place < target.forms.parries[foe])).then("parry"),
+        shield=pl.when(pl.Series(place < target.frames.blocks[foe])).then("shield"),
+        parry=pl.when(pl.Series(place < target.frames.parries[foe])).then("parry"),
         distance=pl.when(pl.Series(feet[duel] > 0)).then(pl.Series(feet[duel])),
         parry_ob=target.ob[duel],
         own_ob=attacker.ob[duel],
-        own_share=np.where(in_melee, attacker.forms.share[attacker.form[duel]], 0),
-        share=target.forms.share[foe],
+        own_share=np.where(in_melee, attacker.frames.share[attacker.who[duel]], 0),
+        share=target.frames.share[foe],
     )
-    rules = attacker.forms.rules
+    rules = attacker.frames.rules
     formulas = (formula for rule in rules.settings.house.rules for formula in rule.parsed(rules.listings).values())
     # Without the target's hit points, far more of the blows are alike.
     return blows if any("hit_points" in formula.names for formula in formulas) else blows.drop("hit_points"), notes
 
 
 def _in_each_state(blows: pl.DataFrame, rules: Rules) -> pl.DataFrame:
-    """A scenario for each blow in each of the `_STATES`."""
+    """Make a scenario of each blow in each of the `_STATES`, with the parries and penalties of that state."""
     hurt, foe_hurt, stunned = pl.col("hurt"), pl.col("foe_hurt"), pl.col("stands") != _FREE
     penalty = pl.select(rules.settings.wounds.lost_hits_penalty(pl.lit(_HITS_LOST))).item()
     parry_ob = (pl.col("parry_ob") - foe_hurt * penalty).clip(0)

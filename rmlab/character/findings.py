@@ -1,4 +1,4 @@
-"""A build in sentences."""
+"""Put a build into sentences."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rmlab.character.pool import Pool
-from rmlab.character.schooling import ENOUGH_POINTS, Schooling
+from rmlab.character.buying import ENOUGH_POINTS, RankBuying
+from rmlab.character.candidates import CandidatePool
 from rmlab.character.skills import title
 from rmlab.core.engine.arrays import Ints
 from rmlab.errors import listing
@@ -22,15 +22,16 @@ if TYPE_CHECKING:
 _MOST_TOLD = 3
 
 
-def findings(built: Build, pool: Pool, *, was_searched: bool) -> tuple[str, ...]:
+def findings(built: Build, pool: CandidatePool, *, was_searched: bool) -> tuple[str, ...]:
+    """Say what he is, how he fares, which builds are as good, and whatever else a player should know."""
     said = [_what_he_is(built, pool), _how_he_fares(built)]
     if was_searched:
         said.append(_as_good(built, pool))
     return (*said, *_besides(built, pool, was_searched=was_searched))
 
 
-def ranks_in_words(totals: Ints, schooling: Schooling) -> str:
-    held = [(skill.name, ranks) for skill, ranks in zip(schooling.skills, totals.tolist(), strict=True) if ranks]
+def ranks_in_words(totals: Ints, buying: RankBuying) -> str:
+    held = [(skill.name, ranks) for skill, ranks in zip(buying.skills, totals.tolist(), strict=True) if ranks]
     if not held:
         return "no ranks"
     (first, ranks), *others = held
@@ -39,9 +40,10 @@ def ranks_in_words(totals: Ints, schooling: Schooling) -> str:
     )
 
 
-def _what_he_is(built: Build, pool: Pool) -> str:
+def _what_he_is(built: Build, pool: CandidatePool) -> str:
+    """Say what he has bought, what that gives him, and how he fights."""
     last = built.levels.row(-1, named=True)
-    has = ranks_in_words(np.array([last[skill.name] for skill in pool.schooling.skills]), pool.schooling)
+    has = ranks_in_words(np.array([last[skill.name] for skill in pool.buying.skills]), pool.buying)
     db = with_minus(last["db"])
     if last["db_parrying"] != last["db"]:
         db += f" ({with_minus(last['db_parrying'])} with his parry)"
@@ -60,7 +62,8 @@ def _how_he_fares(built: Build) -> str:
     return f"{said} {draws:.0%} of the duels are draws, which count as half." if draws >= 0.02 else said
 
 
-def _as_good(built: Build, pool: Pool) -> str:
+def _as_good(built: Build, pool: CandidatePool) -> str:
+    """Say which finalists the duels cannot tell from the winner."""
     best, *others = built.rivals.to_dicts()
     alike = [_differences(each, best, pool) for each in others if each["as_good"]]
     if not alike:
@@ -74,29 +77,30 @@ def _as_good(built: Build, pool: Pool) -> str:
     return f"The duels cannot tell this build from the same with {'; or with '.join(alike)}."
 
 
-def _differences(other: Mapping[str, Any], best: Mapping[str, Any], pool: Pool) -> str:
-    names = (skill.name for skill in pool.schooling.skills)
+def _differences(other: Mapping[str, Any], best: Mapping[str, Any], pool: CandidatePool) -> str:
+    names = (skill.name for skill in pool.buying.skills)
     parts = [f"{other[name]} in {title(name)}" for name in names if other[name] != best[name]]
     if other["tactic"] != best["tactic"]:
         parts.append(f"the tactic “{other['tactic']}”")
     return listing(parts, "and")
 
 
-def _besides(built: Build, pool: Pool, *, was_searched: bool) -> Iterator[str]:
-    character, fighter, points = pool.styles.character, built.fighter, pool.schooling.points
-    settled, cheapest = len(pool.schooling.settled), pool.schooling.price_list[:, 1].min()
+def _besides(built: Build, pool: CandidatePool, *, was_searched: bool) -> Iterator[str]:
+    """Say each thing that bears on this build alone, such as points left over or what we assume."""
+    character, fighter, points = pool.styles.character, built.fighter, pool.buying.points
+    settled, cheapest = len(pool.buying.settled), pool.buying.price_list[:, 1].min()
     spare = int((points - built.levels["cost"].to_numpy())[settled:].sum())
-    if pool.schooling.adolescence.any():
-        yield f"Adolescence gave him {ranks_in_words(pool.schooling.adolescence, pool.schooling)}, at no cost."
-    if character.kind == "missile" and pool.field.is_ours:
+    if pool.buying.adolescence.any():
+        yield f"Adolescence gave him {ranks_in_words(pool.buying.adolescence, pool.buying)}, at no cost."
+    if character.kind == "missile" and pool.opposition.is_ours:
         yield f"His foes have the {fighter.weapon} too, and nobody closes. To be charged, name foes of your own."
     if points.max() < cheapest:
         yield f"His cheapest rank costs {count(cheapest, 'point')}, which is more than any of his levels has."
     elif was_searched and spare >= max(len(points) - settled, 1):
         yield f"That leaves {count(spare, 'point')} for other things: no level has room for another rank that would help."
-    if points[0] == ENOUGH_POINTS and pool.field.is_ours:
+    if points[0] == ENOUGH_POINTS and pool.opposition.is_ours:
         yield (
-            f"With no points given, his foes have about what he has spent, which is {pool.field.points[0]} a level. "
+            f"With no points given, his foes have about what he has spent, which is {pool.opposition.points[0]} a level. "
             "Give points to compare him with another build."
         )
     if character.kind == "martial arts" and character.rules.settings.martial_arts.enabled:

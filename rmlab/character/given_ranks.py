@@ -36,12 +36,14 @@ _COLUMNS = ("level", "skill", "ranks")
 
 
 def points_by_level(points: object, level: int) -> Ints:
-    """One number stands for every level."""
+    """Read the points of each level. One number stands for every level."""
     if not is_many(points):
         return np.full(level, whole_number("points", points, 0, limits.POINTS))
     listed = list(islice(points, limits.LEVEL + 1))
     if len(listed) != level:
-        raise InputError(f"points is {quote(listed)}; give one number, or one for each of his {level} levels")
+        raise InputError(
+            f"points is {quote(listed)}; give one number, or one for each of his {level} levels", value=listed
+        )
     return np.array(
         [whole_number(f"points at level {place}", each, 0, limits.POINTS) for place, each in enumerate(listed, start=1)]
     )
@@ -50,9 +52,11 @@ def points_by_level(points: object, level: int) -> Ints:
 def ranks_by_skill(
     what: str, given: object, skills: Sequence[Skill], armed: Fighter, otherwise: Ints | int = 0
 ) -> Ints:
-    """The ranks in each skill, from a mapping that a message calls `what`. One that it leaves out has `otherwise`."""
+    """Read the ranks in each skill from a mapping that messages call `what`. One that it leaves out has `otherwise`."""
     if not isinstance(given, Mapping):
-        raise InputError(f'{what} is {quote(given)}; give ranks by skill, such as {{"body development": 2}}')
+        raise InputError(
+            f'{what} is {quote(given)}; give ranks by skill, such as {{"body development": 2}}', value=given
+        )
     names, found = [skill.name for skill in skills], dict[str, int]()
     for word, value in given.items():
         name = _skill_called(word, names, armed, what)
@@ -67,16 +71,16 @@ def ranks_by_skill(
 
 
 def _skill_called(word: object, own: list[str], armed: Fighter, what: str) -> str:
-    """A weapon's skill also goes by the name of the weapon, and any skill by that of its field in a fighter."""
+    """Find the skill that a word means: by its own name, its weapon's, or that of its field in a fighter."""
     meanings = {key(other): name for name in EVERY_SKILL for other in (name, *_OTHER_NAMES.get(name, ()))}
     meanings |= {key(armed.off_hand or OFF_HAND): OFF_HAND, key(armed.weapon): WEAPON}
     if name := meanings.get(key(str(word))) or meanings.get(key(str(word)).removesuffix("ranks")):
         return name
-    raise InputError(f"the skill {quote(word)} in {what} is unknown; {hint(word, own)}")
+    raise InputError(f"the skill {quote(word)} in {what} is unknown; {hint(word, own)}", value=word, place=what)
 
 
 def by_level(what: str, ranks: object) -> list[object] | None:
-    """What each level buys, from a frame or a list. None if the ranks are not given level by level."""
+    """Read what each level buys from a frame or a list. Return None if the ranks are not given level by level."""
     if not isinstance(ranks, pl.DataFrame):
         return list(ranks) if isinstance(ranks, list | tuple) else None
     if not set(_COLUMNS) <= set(ranks.columns):

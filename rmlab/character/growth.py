@@ -1,34 +1,34 @@
-"""A build level by level, as frames: what he buys, and what he then has."""
+"""Tabulate a build level by level: what he buys, and what he then has."""
 
 import numpy as np
 import polars as pl
 
-from rmlab.character.forms import Contenders, Forms
-from rmlab.character.pool import Candidate, Pool
-from rmlab.character.schooling import Schooling
+from rmlab.character.buying import RankBuying
+from rmlab.character.candidates import Candidate, CandidatePool
+from rmlab.character.contenders import Contenders, FighterFrames
 from rmlab.character.styles import Styles
 from rmlab.core.engine.arrays import Ints
 from rmlab.fighters.fighter import Fighter
 from rmlab.fighters.usual_numbers import usual_dbs, usual_obs
 
 
-def bill(plan: Ints, schooling: Schooling) -> pl.DataFrame:
-    """A row for each level and skill."""
+def bill(plan: Ints, buying: RankBuying) -> pl.DataFrame:
+    """List the ranks that a plan buys and their cost, with a row for each level and skill."""
     levels, skills = plan.shape
     return pl.DataFrame(
         {
             "level": np.repeat(np.arange(1, levels + 1), skills),
-            "skill": [skill.name for skill in schooling.skills] * levels,
+            "skill": [skill.name for skill in buying.skills] * levels,
             "ranks": plan.ravel(),
-            "cost": schooling.costs(plan).ravel(),
+            "cost": buying.costs(plan).ravel(),
         }
     )
 
 
-def by_level(plan: Ints, built: Candidate, fighter: Fighter, pool: Pool) -> pl.DataFrame:
-    """A row for each level. `fighter` is what the plan makes in the end."""
-    styles, schooling = pool.styles, pool.schooling
-    held, cost = schooling.held(plan), schooling.costs(plan).sum(axis=1)
+def by_level(plan: Ints, built: Candidate, fighter: Fighter, pool: CandidatePool) -> pl.DataFrame:
+    """List his numbers, ranks and new maneuvers, with a row for each level. `fighter` is what he is in the end."""
+    styles, buying = pool.styles, pool.buying
+    held, cost = buying.held(plan), buying.costs(plan).sum(axis=1)
     known = styles.allowance(held).tolist() if styles.rules.settings.maneuvers.learned else [0] * len(held)
     learns = [list(fighter.maneuvers[before:after]) for before, after in zip([0, *known], known, strict=False)]
     on_the_way = _styles_on_the_way(built.style, held, pool)
@@ -38,16 +38,16 @@ def by_level(plan: Ints, built: Candidate, fighter: Fighter, pool: Pool) -> pl.D
             "cost": cost,
             **_bonuses(on_the_way, held, styles),
             "hit_points": styles.character.hit_points(held),
-            **{skill.name: ranks for skill, ranks in zip(schooling.skills, held.T, strict=True)},
+            **{skill.name: ranks for skill, ranks in zip(buying.skills, held.T, strict=True)},
             "learns": pl.Series(learns, dtype=pl.List(pl.String)),
             **({"degree": 1 + styles.skill[on_the_way]} if fighter.degree else {}),
         }
     )
 
 
-def _styles_on_the_way(style: int, held: Ints, pool: Pool) -> Ints:
-    """For each level, his tactic in the degree that then suits him best. In the end that is his own style."""
-    options = np.flatnonzero(pool.styles.form == pool.styles.form[style])
+def _styles_on_the_way(style: int, held: Ints, pool: CandidatePool) -> Ints:
+    """Choose for each level his tactic in the degree that then suits him best. In the end that is his own style."""
+    options = np.flatnonzero(pool.styles.tactic == pool.styles.tactic[style])
     if len(options) == 1:
         return np.full(len(held), style)
     each, totals = np.tile(options, len(held)), np.repeat(held, len(options), axis=0)
@@ -56,12 +56,12 @@ def _styles_on_the_way(style: int, held: Ints, pool: Pool) -> Ints:
 
 
 def _bonuses(style: Ints, held: Ints, styles: Styles) -> dict[str, pl.Series]:
-    """His OB before his tactic; and his DB against the field's usual weapon, without his tactic's parry and with it."""
-    rules, form = styles.rules, styles.forms[styles.form[style[0]]]
-    side = Contenders(Forms([form], rules), np.zeros(len(held), dtype=np.int64), styles.trained(style, held))
-    main = np.full(len(held), side.forms.notes["is_main"].arg_true()[0])
+    """Work out his OB before his tactic, and his DB against the field's usual weapon without his parry and with it."""
+    rules, fighter = styles.rules, styles.with_tactic[styles.tactic[style[0]]]
+    side = Contenders(FighterFrames([fighter], rules), np.zeros(len(held), dtype=np.int64), styles.trained(style, held))
+    main = np.full(len(held), side.frames.notes["is_main"].arg_true()[0])
     ob = side.ob.clip(0)
-    parrying = side.guards.with_columns(parry_ob=ob, parry_points=np.floor(ob * form.parry_share))
+    parrying = side.guards.with_columns(parry_ob=ob, parry_points=np.floor(ob * fighter.parry_share))
     return {
         "ob": usual_obs(side.attacks(np.arange(len(held)), main), rules),
         "db": usual_dbs(side.guards.drop("parry"), rules),

@@ -1,4 +1,4 @@
-"""A built character, as `build` gives him."""
+"""Present a built character, as `build` gives him."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,10 +9,10 @@ import polars as pl
 from rmlab import limits
 from rmlab.character import growth
 from rmlab.character.contest import Contest
+from rmlab.character.duels import with_interval
 from rmlab.character.findings import findings, ranks_in_words
 from rmlab.character.gains import gains
 from rmlab.character.tactics import tactic_in_words
-from rmlab.character.trial import with_interval
 from rmlab.core.engine.arrays import Ints
 from rmlab.core.engine.checks import whole_number
 from rmlab.core.engine.sample.blow import paragraphs
@@ -62,9 +62,9 @@ class Build:
 
     @cached_property
     def fighter(self) -> Fighter:
-        """A fighter has no field for some of his ranks, so his `about` lists them all."""
+        """The character at his level. A fighter has no field for some of his ranks, so his `about` lists them all."""
         arena, pool = self._contest.confirmed.arena, self._contest.pool
-        ranks = ranks_in_words(self._contest.finalists[0].totals, pool.schooling)
+        ranks = ranks_in_words(self._contest.finalists[0].totals, pool.buying)
         about = f"Built under {arena.rules.name} for {count(self.cost, 'point')}, with {ranks}."
         return replace(arena.fighters[0], about=arena.fighters[0].about or about, rules=arena.rules)
 
@@ -74,15 +74,15 @@ class Build:
 
     @property
     def distance(self) -> float:
-        return self._contest.pool.field.distance
+        return self._contest.pool.opposition.distance
 
     @property
     def foes(self) -> list[Fighter]:
-        return list(self._contest.pool.field.foes)
+        return list(self._contest.pool.opposition.foes)
 
     @cached_property
     def ranks(self) -> pl.DataFrame:
-        return growth.bill(self._plan, self._contest.pool.schooling)
+        return growth.bill(self._plan, self._contest.pool.buying)
 
     @property
     def cost(self) -> int:
@@ -130,7 +130,7 @@ class Build:
         return pl.DataFrame(
             {
                 "tactic": [styles.in_words(each.style, self.foes) for each in contest.finalists],
-                **{skill.name: ranks for skill, ranks in zip(contest.pool.schooling.skills, totals.T, strict=True)},
+                **{skill.name: ranks for skill, ranks in zip(contest.pool.buying.skills, totals.T, strict=True)},
                 "behind": behind,
                 "behind_low": low,
                 "behind_high": high,
@@ -166,10 +166,10 @@ class Build:
 
     @property
     def source(self) -> str:
-        confirmed, field = self._contest.confirmed, self._contest.pool.field
+        confirmed, opposition = self._contest.confirmed, self._contest.pool.opposition
         sampled = f"sampled from {confirmed.each:,} duels against each foe"
-        sampled += f", from {field.distance:g} feet" if field.distance else ", in melee"
-        ours = "; our field of foes" if field.is_ours else ""
+        sampled += f", from {opposition.distance:g} feet" if opposition.distance else ", in melee"
+        ours = "; our field of foes" if opposition.is_ours else ""
         return f"{confirmed.arena.rules}; {sampled}; {fight_source(confirmed.arena)}{ours}"
 
     def __repr__(self) -> str:

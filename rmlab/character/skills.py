@@ -1,4 +1,4 @@
-"""The combat skills that a character can buy, with their costs and the limits on them."""
+"""List the combat skills that a character can buy, with their costs and the limits on them."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +12,7 @@ from rmlab.core.rule_set import Rules
 from rmlab.core.rules.ars_certo.categories import categories_of
 from rmlab.core.rules.ars_certo.defense_skills import SKILLS as DEFENSES
 from rmlab.core.rules.rmss.costs import prices
-from rmlab.errors import InputError, listing
+from rmlab.errors import CodeName, InputError, listing
 from rmlab.fighters.fighter import Fighter
 from rmlab.rmss.costs import chosen_cost
 
@@ -25,7 +25,7 @@ EVERY_SKILL = (WEAPON, *DEGREES, CATEGORY, OFF_HAND, TWO_WEAPON, BODY, *DEFENSES
 
 @dataclass(frozen=True)
 class Skill:
-    """`cost` is as the books print it, such as "2/5".
+    """A skill as one character can buy it. `cost` is as the books print it, such as "2/5".
 
     He can never have more ranks in it than in any skill that it is `not_above`, nor more than `most`. If it `follows`
     another, he must have held ranks in that one for `wait` levels. `why_no_more` is the reason for `most`.
@@ -46,7 +46,7 @@ class Skill:
 
 
 def title(skill: str) -> str:
-    """A skill's name in a sentence.
+    """Write a skill's name as a sentence has it.
 
     >>> title("degree III"), title("two-weapon"), title("weapon skill")
     ('Degree III', 'Two-Weapon', 'Weapon Skill')
@@ -55,7 +55,7 @@ def title(skill: str) -> str:
 
 
 def skills_of(profession: str, armed: Fighter, rules: Rules, *, choice: int, leave: bool) -> tuple[Skill, ...]:
-    """Those that one of this profession has a use for, with this fighter's gear.
+    """List the skills that one of this profession has a use for, with this fighter's gear.
 
     His weapon's skill, or the degrees of his martial art, come first. Each skill comes after those that it depends on.
     """
@@ -87,7 +87,7 @@ def skills_of(profession: str, armed: Fighter, rules: Rules, *, choice: int, lea
 
 
 def _in_one_category(weapon: str, other: str, rules: Rules) -> bool:
-    """RMSS has two categories of one-handed weapons, the edged and the blunt. Ars Certo has finer ones."""
+    """Tell whether two weapons share a category. RMSS has two for one hand, edged and blunt; Ars Certo has finer ones."""
     if rules.settings.costs.categories_each > 1:
         return categories_of(rules)[weapon] == categories_of(rules)[other]
     first, second = (rules.settings.weapons[name].critical in ("slash", "puncture") for name in (weapon, other))
@@ -95,19 +95,22 @@ def _in_one_category(weapon: str, other: str, rules: Rules) -> bool:
 
 
 def _known_cost(profession: str, setting: str, rules: Rules) -> str:
+    """Look up what a skill costs a profession, and refuse if the rules do not say."""
     professions = rules.settings.costs.professions
     cost: str | None = getattr(professions[profession], setting)
     if cost is None:
+        where = f"costs.professions.{profession}.{setting}"
         others = [name for name, each in professions.items() if getattr(each, setting)]
         raise InputError(
             f"we do not know what {setting.replace('_', ' ')} costs a {profession}; build a {listing(others)}, "
-            f'or give the cost, such as "3/7", as the setting costs.professions.{profession}.{setting}'
+            'or give the cost, such as "3/7", as the ',
+            CodeName(where, f"setting {where}"),
         )
     return cost
 
 
 def _martial_arts(profession: str, lore: float | None, rules: Rules, *, leave: bool) -> list[Skill]:
-    """Each degree is a skill of its own. Only Aernth sets limits on them."""
+    """List a martial artist's skills. Each degree is one of its own, and only Aernth sets limits on them."""
     cost = _known_cost(profession, "martial_arts", rules)
     if not rules.settings.martial_arts.enabled:
         return [*(Skill(name, cost) for name in DEGREES), Skill(CATEGORY, cost)]

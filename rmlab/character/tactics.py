@@ -1,4 +1,4 @@
-"""The tactics that a sensible fighter considers, and the maneuvers that he learns for one."""
+"""List the tactics that a sensible fighter considers, and the maneuvers that he learns for one."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -26,7 +26,7 @@ _CHEAP_BLOCK = 10
 def tactics_for(
     fighter: Fighter, rules: Rules, *, may_parry: bool = True, faces_two_blows: bool = False, most: float = 1
 ) -> list[Tactic]:
-    """Each attack that his weapon has, with each way to defend. He may not know them all, nor have time for them.
+    """Pair each attack that his weapon has with each way to defend. He may not know them all, nor have time for them.
 
     `most` is the largest share of his OB that his weapon lets him parry with.
     """
@@ -56,7 +56,7 @@ def tactics_for(
 
 
 def tactic_in_words(fighter: Fighter, foes: Sequence[Fighter], rules: Rules) -> str:
-    """His tactic as he plays it against these foes.
+    """Word his tactic as he plays it against these foes.
 
     Where maneuvers need not be learned, players know an attack by its speed and type.
     """
@@ -85,7 +85,7 @@ def _category(fighter: Fighter, rules: Rules) -> str | None:
 
 
 def needed_maneuvers(fighter: Fighter, rules: Rules, known: Sequence[str] = ()) -> tuple[str, ...]:
-    """Those that he knows already, and then those that his tactic needs, in an order in which they can be learned."""
+    """List the maneuvers that he knows, and then those that his tactic needs, in an order in which they can be learned."""
     valid, needed = _of_his_weapon(fighter, rules), list(known)
     if fighter.attack in valid and valid[fighter.attack].special:
         prerequisites = rules.settings.maneuvers.prerequisites(_category(fighter, rules))
@@ -97,7 +97,7 @@ def needed_maneuvers(fighter: Fighter, rules: Rules, known: Sequence[str] = ()) 
 
 
 def maneuvers_in_order(fighter: Fighter, rules: Rules) -> tuple[str, ...]:
-    """Those that he has, and then all others of his weapon: full attacks, what the specials need, those, and the rest."""
+    """List his maneuvers, then all others of his weapon: full attacks, what the specials need, those, and the rest."""
     valid, order = _of_his_weapon(fighter, rules), ("full", "pressing", "parry", "special", "react")
     others = sorted(valid, key=lambda name: order.index("special" if valid[name].special else valid[name].kind))
     return tuple(dict.fromkeys([*fighter.maneuvers, *others]))

@@ -1,7 +1,7 @@
 """A character's build, against the 500,000 duels of the benchmark of fights under the same rules."""
 
 import rmlab as rm
-from rmlab.character.field import field_for
+from rmlab.character.opposition import opposition_for
 from rmlab.fight.progress import watching
 from tests.benchmarks.timing import report, seconds
 from tests.fight.cases import BOTH, KNIFE, SWORD
@@ -18,7 +18,7 @@ def is_quick(name, layers, profession, gear):
     rules = rm.Rules.load(*layers)
 
     def build(level, run):
-        field_for.cache_clear()
+        opposition_for.cache_clear()
         # Rules that differ, if only where it does not matter, share nothing that has been worked out.
         return rm.build(profession, level, 25, rules.tune({"fight.move": 200 + 10 * level + run}), **gear)
 

@@ -7,8 +7,8 @@ import pytest
 
 import rmlab as rm
 from rmlab.character import estimate
+from rmlab.character.contenders import Contenders, FighterFrames
 from rmlab.character.exchanges import exchange
-from rmlab.character.forms import Contenders, Forms
 
 ARS_CERTO = rm.Rules.load("ars-certo", "soak")
 TWO_KNIVES = rm.Fighter(
@@ -18,7 +18,7 @@ GUARD = rm.Fighter(hit_points=60, weapon="mace", ob=70, at=9, shield="normal", s
 
 
 def alone(fighter):
-    return Contenders(Forms([fighter], ARS_CERTO), np.zeros(1, dtype=np.int64))
+    return Contenders(FighterFrames([fighter], ARS_CERTO), np.zeros(1, dtype=np.int64))
 
 
 def test_a_round_s_exchange_is_the_odds_of_its_attacks():

@@ -9,8 +9,8 @@ import pytest
 
 import rmlab as rm
 from rmlab.character.character import Character
-from rmlab.character.plans import changed, drawn
-from rmlab.character.trial import with_interval
+from rmlab.character.duels import with_interval
+from rmlab.character.random_plans import changed, drawn
 from rmlab.fight.progress import watching
 from tests.character.brute_force import Case, scores, totals_of
 
@@ -118,10 +118,10 @@ def test_rivals_are_as_good_only_where_the_duels_cannot_tell():
 
 @pytest.mark.parametrize("case", [TWO_WEAPONS, MONK, SOLDIER], ids=["two weapons", "degrees", "defenses"])
 def test_every_plan_that_the_search_tries_is_legal(case):
-    schooling = Character.checked(case.profession, np.full(case.level, case.points), case.rules, case.gear).schooling
-    dice, names = np.random.default_rng(3), [skill.name for skill in schooling.skills]
-    plans = drawn(schooling, 300, dice)
-    for plan in [*plans, *changed(plans, schooling, dice)]:
+    buying = Character.checked(case.profession, np.full(case.level, case.points), case.rules, case.gear).buying
+    dice, names = np.random.default_rng(3), [skill.name for skill in buying.skills]
+    plans = drawn(buying, 300, dice)
+    for plan in [*plans, *changed(plans, buying, dice)]:
         assert case.problem([dict(zip(names, bought, strict=True)) for bought in plan.tolist()]) is None
 
 

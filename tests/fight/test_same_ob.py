@@ -103,7 +103,7 @@ def test_under_ars_certo_a_two_handers_full_parry_says_how_much_it_has():
 @pytest.mark.slow
 def test_a_built_two_hander_is_told_to_parry_with_no_more_than_half():
     gear = {"weapon": "two-handed sword", "ranks": "even", "fights": 50}
-    assert {each.parry_share for each in rm.build("fighter", 5, 20, **gear)._contest.pool.styles.forms} == {
+    assert {each.parry_share for each in rm.build("fighter", 5, 20, **gear)._contest.pool.styles.with_tactic} == {
         0,
         0.1,
         0.2,

@@ -9,7 +9,7 @@ import numpy as np
 from rmlab import limits
 from rmlab.character.build import build
 from rmlab.character.character import LEAVE, Character
-from rmlab.character.field import KEEP_TACTICS
+from rmlab.character.opposition import KEEP_TACTICS
 from rmlab.character.result import Build
 from rmlab.character.skills import EVERY_SKILL, title
 from rmlab.charts.character.growth import CHOICE, PROFESSION
@@ -130,7 +130,7 @@ def skills_of(question: Question) -> list[str]:
     character = Character.checked(
         question.single("profession"), np.zeros(question.single("level"), np.int64), question.rules, fields, **options
     )
-    return [skill.name for skill in character.schooling.skills]
+    return [skill.name for skill in character.buying.skills]
 
 
 def _ranks(question: Question, columns: dict[str, Number]) -> tuple[tuple[str, int], ...]:

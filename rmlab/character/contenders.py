@@ -1,4 +1,4 @@
-"""Many fighters as scenario columns, so that their duels can be estimated all at once."""
+"""Turn many fighters into scenario columns, so that their duels can be estimated all at once."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,28 +18,29 @@ from rmlab.fighters.fighter import Fighter
 _OF_THE_ATTACK = ("ranks", "category_ranks", "two_weapon_ranks", "degree", "best_degree")
 
 
-class Forms:
-    """Some fighters as scenario columns. A *form* is an index into them.
+class FighterFrames:
+    """Some fighters as frames of scenario columns. `who` is always an index into them.
 
     `guards` has a row for each. `blows` has one for each attack that he may make in a round, and so has `notes`, which says
     whose it is and how often he makes it `a_round`. `held` is the row of what he parries with.
     """
 
     def __init__(self, fighters: Sequence[Fighter], rules: Rules) -> None:
+        """List each fighter's blows and his guard, and gather what the estimate reads of his tactic."""
         self.rules = rules
         rows: list[Columns] = []
         notes, guards, held = [], [], []
-        for form, fighter in enumerate(fighters):
+        for who, fighter in enumerate(fighters):
             arms = arms_of(fighter, rules)
             held.append(len(rows))
             for from_afar, share, place, arm in _blows_of(arms):
                 pace, activity = _pace(fighter, arm, rules)
                 rows.append(attack_columns(fighter, arm, rules) | activity)
-                notes.append((form, from_afar, share * pace, place, arm.is_main, arm.shoots))
+                notes.append((who, from_afar, share * pace, place, arm.is_main, arm.shoots))
             guards.append(guard_columns(fighter, arms.melee) | {"hit_points": fighter.hit_points})
         self.blows, self.guards, self.held = frame_of(rows, rules), frame_of(guards, rules), np.array(held)
-        self.notes = pl.DataFrame(notes, ["form", "from_afar", "a_round", "place", "is_main", "is_shot"], orient="row")
-        self.shoots = np.isin(np.arange(len(fighters)), self.notes.filter("from_afar")["form"])
+        self.notes = pl.DataFrame(notes, ["who", "from_afar", "a_round", "place", "is_main", "is_shot"], orient="row")
+        self.shoots = np.isin(np.arange(len(fighters)), self.notes.filter("from_afar")["who"])
         self.share = np.array([fighter.parry_share for fighter in fighters], dtype=np.float64)
         self.qu = np.array([fighter.qu for fighter in fighters])
         self.speed = np.array([SPEEDS.index(rules.settings.maneuvers.list[each.attack].speed) for each in fighters])
@@ -51,16 +52,16 @@ class Forms:
             self.notes = self.notes.with_columns(pl.col("a_round") * self._on_the_clock(fighters))
 
     def _on_the_clock(self, fighters: Sequence[Fighter]) -> pl.Series:
-        """How many times as often each blow is struck as in rounds."""
-        form, clock = self.notes["form"].to_numpy(), self.rules.settings.clock
-        speed = pl.Series([SPEEDS[each] for each in self.speed[form]])
-        seconds = pl.select(action_seconds("melee attack", pl.Series(self.qu[form]), speed=speed, rules=self.rules))
-        guarded = np.array([guarding(fighter, self.rules) for fighter in fighters])[form] / 100
+        """Work out how many times as often each blow is struck on the clock as in rounds."""
+        who, clock = self.notes["who"].to_numpy(), self.rules.settings.clock
+        speed = pl.Series([SPEEDS[each] for each in self.speed[who]])
+        seconds = pl.select(action_seconds("melee attack", pl.Series(self.qu[who]), speed=speed, rules=self.rules))
+        guarded = np.array([guarding(fighter, self.rules) for fighter in fighters])[who] / 100
         return 1 / (seconds.to_series() / clock.round + pl.Series(np.where(self.notes["is_shot"], 0, guarded)))
 
 
 def _blows_of(arms: Arms) -> Iterator[tuple[bool, float, int, Arm]]:
-    """For each: whether it is from afar, the share of his turns that have it, its place in such a turn, and its weapon.
+    """List his blows: whether each is from afar, the share of his turns that have it, its place there, and its weapon.
 
     The first is what he parries with.
     """
@@ -75,7 +76,7 @@ def _blows_of(arms: Arms) -> Iterator[tuple[bool, float, int, Arm]]:
 
 
 def _pace(fighter: Fighter, arm: Arm, rules: Rules) -> tuple[float, dict[str, object]]:
-    """How often in a round he can make an attack, and the activity that a hurried shot is left with."""
+    """Work out how often in a round he can make an attack, and the activity that a hurried shot is left with."""
     activity = rules.settings.activity
     if arm.is_spell:
         return 1 / (1 + (rules.settings.casting.prepare if fighter.prepare is None else fighter.prepare)), {}
@@ -88,18 +89,18 @@ def _pace(fighter: Fighter, arm: Arm, rules: Rules) -> tuple[float, dict[str, ob
 
 @dataclass(frozen=True)
 class Contenders:
-    """One side of many duels. In each it is one of `forms`, with the fields in that row of `trained`, if there is one."""
+    """One side of many duels. In each it is `who` of the `frames`, with the fields in that row of `trained`, if any."""
 
-    forms: Forms
-    form: Ints
+    frames: FighterFrames
+    who: Ints
     trained: pl.DataFrame | None = None
 
     def attacks(self, duel: Ints, blow: Ints) -> pl.DataFrame:
-        """The scenario columns of some of the `blows`, each in its duel."""
-        columns = self.forms.blows[blow]
+        """Give the scenario columns of some of the `blows`, each with the ranks that he has in its duel."""
+        columns = self.frames.blows[blow]
         if self.trained is None:
             return columns
-        is_main = pl.lit(self.forms.notes["is_main"].gather(blow))
+        is_main = pl.lit(self.frames.notes["is_main"].gather(blow))
         return columns.with_columns(
             pl.when(is_main)
             .then(own.gather(duel))
@@ -112,7 +113,7 @@ class Contenders:
     @property
     def guards(self) -> pl.DataFrame:
         """His scenario columns as a target, in each duel."""
-        columns = self.forms.guards[self.form]
+        columns = self.frames.guards[self.who]
         if self.trained is None:
             return columns
         return columns.with_columns(self.trained.drop(_OF_THE_ATTACK, strict=False))
@@ -120,4 +121,4 @@ class Contenders:
     @property
     def ob(self) -> Floats:
         """The OB that he parries with."""
-        return own_obs(self.attacks(np.arange(len(self.form)), self.forms.held[self.form]), self.forms.rules).to_numpy()
+        return own_obs(self.attacks(np.arange(len(self.who)), self.frames.held[self.who]), self.frames.rules).to_numpy()

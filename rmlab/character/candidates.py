@@ -1,4 +1,4 @@
-"""The builds that have been looked at, each with its estimated score."""
+"""Keep the builds that have been looked at, each with its estimated score."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,9 +7,9 @@ from operator import attrgetter
 
 import numpy as np
 
+from rmlab.character.contenders import Contenders, FighterFrames
 from rmlab.character.estimate import Estimate, estimate
-from rmlab.character.field import Field
-from rmlab.character.forms import Contenders, Forms
+from rmlab.character.opposition import Opposition
 from rmlab.character.styles import Styles
 from rmlab.core.engine.arrays import Floats, Ints
 
@@ -34,28 +34,32 @@ class Candidate:
         return self.estimate, -sum(self.totals.tolist()), -self.style, self.totals.tolist()
 
 
-class Pool:
-    def __init__(self, styles: Styles, field: Field) -> None:
-        self.styles, self.field, self.schooling = styles, field, styles.character.schooling
-        self._forms = Forms(styles.forms, field.rules)
+class CandidatePool:
+    """Every candidate that has been estimated for one character against one opposition, each once."""
+
+    def __init__(self, styles: Styles, opposition: Opposition) -> None:
+        self.styles, self.opposition, self.buying = styles, opposition, styles.character.buying
+        self._frames = FighterFrames(styles.with_tactic, opposition.rules)
         self._found: dict[tuple[int, bytes], Candidate] = {}
 
     def estimates(self, styles: Ints, totals: Ints) -> Estimate:
-        """Over the whole field."""
-        foes = len(self.field.foes)
+        """Estimate each row of ranks in its style, as a mean over the foes."""
+        foes = len(self.opposition.foes)
         each = np.repeat(np.arange(len(styles)), foes)
-        own = Contenders(self._forms, self.styles.form[styles][each], self.styles.trained(styles, totals)[each])
-        found = estimate(own, Contenders(self.field.forms, np.tile(np.arange(foes), len(styles))), self.field.distance)
+        own = Contenders(self._frames, self.styles.tactic[styles][each], self.styles.trained(styles, totals)[each])
+        found = estimate(
+            own, Contenders(self.opposition.frames, np.tile(np.arange(foes), len(styles))), self.opposition.distance
+        )
         return Estimate(
             found.score.reshape(-1, foes).mean(axis=1), found.traits.reshape(len(styles), foes, -1).mean(axis=1)
         )
 
     def add(self, plans: Ints, styles: Ints, most: int | None = None) -> list[Candidate]:
-        """Estimate up to `most` of these that are new. It gives those whose styles are open and that are now in the pool.
+        """Estimate up to `most` of these that are new. Return those whose styles are open and that are now in the pool.
 
         One who is there already takes the new way to his ranks, which may leave room for a change that the old did not.
         """
-        totals = self.schooling.totals(plans)
+        totals = self.buying.totals(plans)
         is_open = self.styles.are_open(styles, totals)
         plans, totals, styles = plans[is_open], totals[is_open], styles[is_open]
         names = [(style, ranks.tobytes()) for style, ranks in zip(styles.tolist(), totals, strict=True)]
@@ -77,7 +81,7 @@ class Pool:
         self.add(np.repeat(plans, len(self.styles), axis=0), np.tile(np.arange(len(self.styles)), len(plans)))
 
     def best_first(self) -> list[Candidate]:
-        """Those in the best legal styles. Of two that do as well, the one with fewer ranks or a plainer style is first."""
+        """Rank those in the best legal styles. Of two that do as well, fewer ranks or a plainer style come first."""
         candidates = sorted(self._found.values(), key=attrgetter("merit"), reverse=True)
         styles = dict.fromkeys(each.style for each in candidates)
         kept = set(islice(filter(self.styles.is_legal, styles), _STYLES))
@@ -87,9 +91,9 @@ class Pool:
         return [each for each in candidates if each.style in kept]
 
     def trimmed(self, candidates: list[Candidate]) -> list[Candidate]:
-        """The same builds without the ranks that add nothing, such as those in a skill that another always beats."""
-        first = len(self.schooling.settled)
-        for skill in reversed(range(len(self.schooling.skills))):
+        """Take from each build the ranks that add nothing, such as those in a skill that another always beats."""
+        first = len(self.buying.settled)
+        for skill in reversed(range(len(self.buying.skills))):
             plans, owners = [], []
             for owner, candidate in enumerate(candidates):
                 so_far = candidate.plan[first:, skill].cumsum()
@@ -101,7 +105,7 @@ class Pool:
                 continue
             fewer, whose = np.array(plans), np.array(owners)
             styles = np.array([each.style for each in candidates])[whose]
-            usable = self.schooling.is_legal(fewer) & self.styles.are_open(styles, self.schooling.totals(fewer))
+            usable = self.buying.is_legal(fewer) & self.styles.are_open(styles, self.buying.totals(fewer))
             before, candidates = candidates, list(candidates)
             # Going backwards leaves each with the fewest ranks that do as well.
             for owner, each in reversed(list(zip(whose[usable], self.add(fewer[usable], styles[usable]), strict=True))):

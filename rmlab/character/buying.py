@@ -1,4 +1,4 @@
-"""What a character may buy at each level.
+"""Price a character's ranks, and hold them to what he may buy at each level.
 
 A *plan* is an array of the ranks that he buys, by level and skill. Most functions here take many plans at once, in an
 array by plan, level and skill.
@@ -19,8 +19,10 @@ ENOUGH_POINTS = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Schooling:
-    """`points` are those of each level, and `adolescence` has the ranks in each skill that he starts with.
+class RankBuying:
+    """The skills that a character can buy, and the points that he has for them.
+
+    `points` are those of each level, and `adolescence` has the ranks in each skill that he starts with.
 
     `settled` is the plan of the first levels, if he has bought those already.
     """
@@ -52,19 +54,19 @@ class Schooling:
         return prices
 
     def costs(self, plans: Ints) -> Ints:
-        """The points for each level and skill."""
+        """Price the ranks of each level and skill."""
         return self.price_list[np.arange(len(self.skills)), plans]
 
     def held(self, plans: Ints) -> Ints:
-        """The ranks that he has at the end of each level."""
+        """Count the ranks that he has at the end of each level."""
         return np.asarray(self.adolescence + plans.cumsum(axis=-2))
 
     def totals(self, plans: Ints) -> Ints:
-        """The ranks that he has in the end."""
+        """Count the ranks that he has in the end."""
         return np.asarray(self.adolescence + plans.sum(axis=-2))
 
     def opening_level(self, name: str) -> int:
-        """The first level at which anyone can buy a skill."""
+        """Find the first level at which anyone can buy a skill."""
         skill = self.skills[self.place[name]]
         return skill.wait + self.opening_level(skill.follows) if skill.follows else 1
 
@@ -75,13 +77,13 @@ class Schooling:
         return np.arange(1, self.levels + 1)[:, None] >= first
 
     def after_what_is_settled(self, wishes: Ints) -> Ints:
-        """The plans with no more ranks in a level than the costs allow, and with the settled levels as they were."""
+        """Cut plans to the ranks that the costs allow in a level, and put the settled levels back as they were."""
         plans = wishes.clip(0, self.most_in_a_level)
         plans[:, : len(self.settled)] = self.settled
         return plans
 
     def within_the_points(self, wishes: Ints, order: Ints) -> Ints:
-        """As much of each plan as the points can buy. `order` has, for each plan, the skills from the most wanted on."""
+        """Cut plans to what the points can buy. `order` has, for each plan, the skills from the most wanted on."""
         plans, each = wishes.copy(), np.arange(len(wishes))
         left = np.tile(self.points, (len(plans), 1))
         for skill in order.T:
@@ -92,7 +94,7 @@ class Schooling:
         return plans
 
     def within_the_limits(self, plans: Ints) -> Ints:
-        """The plans without the ranks that come too early, or that go past a limit."""
+        """Take from plans the ranks that come too early, or that go past a limit."""
         plans = plans.copy()
         # A skill comes after those that it depends on.
         for place, skill in enumerate(self.skills):
@@ -107,7 +109,7 @@ class Schooling:
         return plans
 
     def is_legal(self, plans: Ints) -> Bools:
-        """For plans that buy no more ranks in a level than the costs allow."""
+        """Tell which plans keep to the points and the limits. None may have more ranks in a level than costs allow."""
         affordable = (self.costs(plans).sum(axis=2) <= self.points).all(axis=1)
         return np.asarray(affordable & (self.within_the_limits(plans) == plans).all(axis=(1, 2)))
 
@@ -115,19 +117,20 @@ class Schooling:
         return np.asarray(self.adolescence[self.place[name]] + plans[..., self.place[name]].cumsum(axis=-1))
 
     def _ceiling(self, skill: Skill, plans: Ints) -> Ints:
-        """By plan and level, the most ranks that he may have in a skill."""
+        """Find, by plan and level, the most ranks that he may have in a skill."""
         ceiling = np.full(plans.shape[:-1], skill.most)
         for other in skill.not_above:
             ceiling = np.minimum(ceiling, self._held_in(other, plans))
         return ceiling
 
     def _is_open(self, skill: Skill, plans: Ints) -> Bools:
-        """By plan and level. In our reading, ranks from adolescence have been held since level 1."""
+        """Tell, by plan and level, whether a skill is open. In our reading, adolescence's ranks count from level 1."""
         if skill.follows is None:
             return np.ones(plans.shape[:-1], dtype=bool)
         return np.asarray((self._held_in(skill.follows, plans) > 0).cumsum(axis=-1) > skill.wait)
 
     def check_adolescence(self) -> None:
+        """Refuse ranks from adolescence that no character could have by then."""
         for skill, ranks in zip(self.skills, self.adolescence.tolist(), strict=True):
             if ranks and skill.follows:
                 raise InputError(
@@ -157,7 +160,7 @@ class Schooling:
                 raise InputError(f"level {level} costs {cost} points, but he has only {self.points[level - 1]}")
 
     def too_many(self, skill: Skill, held: Ints) -> str | None:
-        """Why he cannot have so many ranks in a skill, given those that he has in each."""
+        """Say why he cannot have so many ranks in a skill, given those that he has in each, or None if he can."""
         ranks = int(held[self.place[skill.name]])
         has = f"he has {count(ranks, 'rank')} in {title(skill.name)}"
         if ranks > skill.most:
@@ -168,12 +171,13 @@ class Schooling:
         return None
 
     def even_spread(self) -> Ints:
+        """Make the plan that spends about the same points on each skill."""
         plan = np.zeros((self.levels, len(self.skills)), dtype=np.int64)
         plan[: len(self.settled)] = self.settled
         return self.filled(plan)
 
     def filled(self, plan: Ints) -> Ints:
-        """The plan with its spare points spent. Each rank goes to the skill that has had the fewest points so far."""
+        """Spend a plan's spare points. Each rank goes to the skill that has had the fewest points so far."""
         for level in range(len(self.settled), self.levels):
             while len(places := np.flatnonzero(plan[level] < self.most_in_a_level)):
                 places = places[np.argsort(self.costs(plan).sum(axis=0)[places], kind="stable")]

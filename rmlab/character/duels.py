@@ -1,4 +1,4 @@
-"""Duels of some builds against the field, all on the same dice."""
+"""Duel some builds against the opposition, all on the same dice."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 import polars as pl
 
-from rmlab.character.field import Field
+from rmlab.character.opposition import Opposition
 from rmlab.core.engine.arrays import Floats
 from rmlab.core.rule_set import Rules
 from rmlab.fight.duel import ROUNDS
@@ -18,8 +18,11 @@ from rmlab.fighters.fighter import Fighter
 
 
 @dataclass(frozen=True)
-class Trial:
-    """`fights` has a row for each duel: fighter by fighter, foe by foe, and `each` of them for each pair."""
+class BuildDuels:
+    """The duels of some builds against every foe.
+
+    `fights` has a row for each duel: fighter by fighter, foe by foe, and `each` of them for each pair.
+    """
 
     arena: Arena
     fights: pl.DataFrame
@@ -27,11 +30,12 @@ class Trial:
 
     @classmethod
     def of(
-        cls, fighters: Sequence[Fighter], field: Field, rules: Rules, each: int, seed: int, tell: Watcher
-    ) -> "Trial":
-        everyone = [*fighters, *field.foes]
+        cls, fighters: Sequence[Fighter], opposition: Opposition, rules: Rules, each: int, seed: int, tell: Watcher
+    ) -> "BuildDuels":
+        """Fight `each` duels between each of these fighters and each foe."""
+        everyone = [*fighters, *opposition.foes]
         pairs = list(product(range(len(fighters)), range(len(fighters), len(everyone))))
-        arena = Arena.checked(everyone, pairs, 1, rules, seed, field.distance, ROUNDS)
+        arena = Arena.checked(everyone, pairs, 1, rules, seed, opposition.distance, ROUNDS)
         with watching(tell):
             return cls(arena, arena.run(each), each)
 
@@ -45,13 +49,13 @@ class Trial:
         return np.asarray((1 + results.mean(axis=1)) / 2)
 
     def by_pair(self) -> pl.DataFrame:
-        """A duel's summary for each fighter and foe."""
+        """Sum up the duels of each fighter and foe, as `duel` does."""
         pair = pl.int_range(pl.len()) // self.each
         return self.fights.group_by(pair=pair, maintain_order=True).agg(SUMMARY).drop("pair")
 
 
 def with_interval(samples: Floats, low: float, high: float) -> tuple[Floats, Floats, Floats]:
-    """The mean of each row of samples, which lie from `low` to `high`, and the ends of its 95% interval.
+    """Average each row of samples, which lie from `low` to `high`. Return the means and the ends of their 95% intervals.
 
     A sample at each end is counted into the spread, so that duels which all went one way do not pass for certainty.
     """
