@@ -7,11 +7,10 @@ from typing import TypeVar
 import numpy as np
 
 from rmlab.core.engine.arrays import Bools, Floats, Ints
-from rmlab.core.engine.pipeline.prepared import FAULT_ADVICE
+from rmlab.core.engine.pipeline.prepared import fault_error
 from rmlab.core.halving import first_bad_row
 from rmlab.core.rules.rmss.encounter import FRONT
 from rmlab.core.rules.stages import Fault, Stage
-from rmlab.errors import InputError
 from rmlab.fight.batch import Batch
 from rmlab.fight.random import Keys
 from rmlab.fight.ranges import ENGAGED
@@ -141,4 +140,4 @@ def answer(batch: Batch, situations: Situations, work: Callable[[Ints | slice], 
         row, first = first_bad_row(work, len(situations.attack), fault, Fault)
         fighters, owner = batch.roster.fighters, batch.roster.attacks.owner
         attacker, target = fighters[owner[situations.attack[row]]].name, fighters[situations.target[row]].name
-        raise InputError(f"{first} when {attacker} {verb} {target} in round {batch.round}; {FAULT_ADVICE}") from None
+        raise fault_error(first, f" when {attacker} {verb} {target} in round {batch.round}") from None

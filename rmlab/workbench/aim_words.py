@@ -1,4 +1,4 @@
-"""An aim, and what was found of it, in a player's words."""
+"""Put an aim, and what was found of it, into a player's words."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -14,7 +14,7 @@ Columns = Mapping[str, Sequence[object]]
 
 
 def digits_needed(measure: str, values: Sequence[float], judge: Callable[..., object]) -> int:
-    """How many more digits these values need, for a reader to judge them as `judge` does.
+    """Count how many more digits these values need, for a reader to judge them as `judge` does.
 
     >>> digits_needed("p_crit", [0.404], lambda chance: chance <= 0.4)
     1
@@ -26,7 +26,8 @@ def digits_needed(measure: str, values: Sequence[float], judge: Callable[..., ob
 
 
 def bounds_in_words(measure: str, least: float | None, most: float | None) -> str:
-    """
+    """Say between which bounds a measure is to stay.
+
     >>> bounds_in_words("p_crit", None, 0.405), bounds_in_words("mean_rounds", 3, 6)
     ('at most 40.5%', '3 to 6 rounds')
     """
@@ -38,7 +39,8 @@ def bounds_in_words(measure: str, least: float | None, most: float | None) -> st
 
 
 def attacks_in_words(columns: Columns) -> str:
-    """
+    """Describe the attacks that an aim is about.
+
     >>> attacks_in_words({"weapon": ["mace"], "ob": [60, 90], "at": [17, 18, 19, 20], "db": [20], "ranks": [5]})
     'with a mace at OB 60 or 90 against AT 17 to 20 and DB 20 (Ranks: 5)'
     """
@@ -59,7 +61,8 @@ def attacks_in_words(columns: Columns) -> str:
 
 
 def columns_in_words(columns: Columns) -> str:
-    """
+    """List columns by their labels, each with its values.
+
     >>> columns_in_words({"magic_armor": [True], "distance": [10, 50]})
     'Magical armor: yes; Distance (feet): 10 or 50'
     """
@@ -69,7 +72,7 @@ def columns_in_words(columns: Columns) -> str:
 
 
 def fighter_in_words(fighter: str) -> str:
-    """An aim has a fighter by name or by file."""
+    """Name a fighter whom an aim has by name or by file."""
     name = Path(fighter).stem if fighter.lower().endswith(".toml") else fighter
     return name[:1].upper() + name[1:]
 
@@ -89,7 +92,7 @@ def _armor(types: Sequence[object]) -> str:
 
 
 def is_a_run(values: Sequence[object]) -> bool:
-    """Whether these are three or more whole numbers in a row."""
+    """Tell whether these are three or more whole numbers in a row."""
     first = values[0] if values else None
     return len(values) > 2 and isinstance(first, int) and list(values) == list(range(first, first + len(values)))
 

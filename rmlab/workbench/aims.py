@@ -1,4 +1,4 @@
-"""Which of a rule set's balance aims hold."""
+"""Check which of a rule set's balance aims hold."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -51,7 +51,7 @@ NOT_RUN = Judgement(None, None, "not run")
 
 
 def check_aims(rules: RulesLike, *, sampled: bool = True) -> pl.DataFrame:
-    """Which of a rule set's aims hold.
+    """Check which of a rule set's aims hold.
 
     An aim is an `[[aims]]` entry of a rule file, which says what the rules are meant to do.
 
@@ -91,14 +91,14 @@ def check_aims(rules: RulesLike, *, sampled: bool = True) -> pl.DataFrame:
         try:
             rows.append((aim.name, *judge(aim, rules, sampled=sampled)))
         except InputError as error:
-            raise InputError(f"aim {quote(aim.name)}: {error}") from None
+            raise error.within(f"aim {quote(aim.name)}") from None
     return pl.DataFrame(
         rows, {"aim": pl.String, "holds": pl.Boolean, "sure": pl.Boolean, "found": pl.String}, orient="row"
     )
 
 
 def judge(aim: Aim, rules: Rules, *, sampled: bool = True) -> Judgement:
-    """The verdict on one aim, whose size has been checked."""
+    """Judge one aim, whose size has been checked."""
     measure = measure_of(aim)
     _check_bounds(aim, measure)
     if not aim.sampled:
@@ -107,12 +107,12 @@ def judge(aim: Aim, rules: Rules, *, sampled: bool = True) -> Judgement:
 
 
 def measure_of(aim: Aim) -> str:
-    """The name in code of what an aim measures."""
+    """Find the name in code of what an aim measures."""
     return measure_named(aim.measure, DUEL_MEASURES if aim.sampled else ATTACK_MEASURES)
 
 
 def columns_of(given: Mapping[str, Values] | None) -> dict[str, tuple[object, ...]]:
-    """An aim's values, by the name in code of each column. A name that is unknown stays as it is."""
+    """Key an aim's values by the name in code of each column. A name that is unknown stays as it is."""
     columns: dict[str, tuple[object, ...]] = {}
     for word, values in (given or {}).items():
         name = _COLUMN_NAMES.get(heading_key(word), word)
@@ -147,7 +147,7 @@ def _scenario_count(aim: Aim) -> int:
 
 
 def _pairings(aim: Aim, rules: Rules) -> list[tuple[int, int]]:
-    """The duels of an aim, as places among its own two fighters or else among the built-in ones."""
+    """List the duels of an aim, as places among its own two fighters or else among the built-in ones."""
     if aim.duel:
         return [(0, 1)]
     levels = [fighter.level for fighter in built_in_roster(rules)]
@@ -155,6 +155,7 @@ def _pairings(aim: Aim, rules: Rules) -> list[tuple[int, int]]:
 
 
 def _check_bounds(aim: Aim, measure: str) -> None:
+    """Refuse a bound that does not suit its measure."""
     label = quote(measure_label(measure))
     for written, bound in ((aim.at_least, aim.least), (aim.at_most, aim.most)):
         if isinstance(written, str) and not is_chance(measure):
@@ -176,7 +177,7 @@ def _what_was_wanted(aim: Aim, measure: str) -> str:
 
 
 def _checked(columns: Columns, rules: Rules) -> Columns:
-    """The values in the form that the rules have them. An error calls a column by its label."""
+    """Clean an aim's values into the form that the rules have them in. An error calls a column by its label."""
     checked = {}
     for name, values in columns.items():
         if name not in COLUMNS:
@@ -197,6 +198,7 @@ def _column_hint(word: str) -> str:
 
 
 def _exact(aim: Aim, measure: str, rules: Rules) -> Judgement:
+    """Judge an aim about attacks by their exact odds, against its bounds and its rivals."""
     sides = columns_of(aim.scenarios), columns_of(aim.no_more_than)
     weapons = [weapon for side in sides for name in ("weapon", "parry_weapon") for weapon in side.get(name, ())]
     rules = with_my_weapons(rules, weapons)
@@ -206,7 +208,7 @@ def _exact(aim: Aim, measure: str, rules: Rules) -> Judgement:
     shared = {name: values for name, values in given.items() if name not in rivals}
 
     def measured(varied: Columns) -> Floats:
-        """A row for each situation that the two sides share."""
+        """Work out the measure, with a row for each situation that the two sides share."""
         values = one_result(grid(**{**shared, **varied}), rules, measure)
         if values.has_nulls():
             raise InputError(f"an attack that is out of range has no {quote(measure_label(measure))}; bring it nearer")
@@ -230,6 +232,8 @@ def _against_bounds(aim: Aim, measure: str, low: float, high: float) -> Judgemen
 
 
 def _against_rivals(aim: Aim, measure: str, own: Floats, other: Floats, shared: Columns) -> Judgement:
+    """Judge whether attacks do no more than their rivals, and tell of the situation that is worst for the aim."""
+
     def is_no_more(ours: float, theirs: float) -> bool:
         return ours <= theirs + HAIR
 
@@ -248,6 +252,8 @@ def _against_rivals(aim: Aim, measure: str, own: Floats, other: Floats, shared: 
 
 
 def _sampled(aim: Aim, measure: str, rules: Rules) -> Judgement:
+    """Judge an aim about duels by playing them. It is sure unless the 95% interval takes in a bound."""
+
     def is_sure(low: float, high: float) -> bool:
         return not any(bound is not None and low < bound < high for bound in (aim.least, aim.most))
 

@@ -1,4 +1,4 @@
-"""What a change of rules does: before and after, and in points of OB."""
+"""Compare two rule sets on the same attacks: before and after, and in points of OB."""
 
 from collections.abc import Mapping
 
@@ -12,14 +12,14 @@ from rmlab.core.engine.pipeline.prepared import prepare
 from rmlab.core.my_weapons import rules_for
 from rmlab.core.rule_set import Rules, RulesLike, given_rules
 from rmlab.core.rules.scenario import DataType
-from rmlab.errors import InputError, named
+from rmlab.errors import CodeName, InputError, named
 from rmlab.workbench.worth import ob_equivalent
 
 METRICS = [name for name in RESULTS if name != "in_range"]
 
 
 def compare(scenarios: Frame, before: RulesLike, after: RulesLike, *, metric: str = "mean_hits") -> Frame:
-    """What a change of rules does to each attack, and what that is worth in OB. The odds are exact.
+    """Show what a change of rules does to each attack, and what that is worth in OB. The odds are exact.
 
     Parameters
     ----------
@@ -61,7 +61,7 @@ def compare(scenarios: Frame, before: RulesLike, after: RulesLike, *, metric: st
 
 
 def compare_by(scenarios: Frame, before: RulesLike, after: RulesLike, worths: Mapping[str, str]) -> Frame:
-    """As `compare`, with several worths in OB. `worths` has each one's column, and the metric that it goes by."""
+    """Do as `compare` does, with several worths in OB. `worths` has each one's column, and the metric that it goes by."""
     old, new = given_rules(before), given_rules(after)
     schema: dict[str, DataType] = {}
     for name, result in RESULTS.items():
@@ -95,18 +95,19 @@ def compare_by(scenarios: Frame, before: RulesLike, after: RulesLike, worths: Ma
 
 
 def mean_of(scenarios: pl.DataFrame, rules: Rules, metric: str) -> float:
-    """A metric's mean over a frame. Rows that have none, being out of range, are left out."""
+    """Average a metric over a frame. Rows that have none, being out of range, are left out."""
     return mean_in(one_result(scenarios, rules, metric))
 
 
 def mean_in(results: pl.Series) -> float:
+    """Average a result column, and refuse one that has no value."""
     mean = results.mean()
     if not isinstance(mean, float):
-        raise InputError(f"there is no scenario with a {results.name} to take the mean of")
+        raise InputError("there is no scenario with a ", CodeName(results.name), " to take the mean of")
     return mean
 
 
 def eager(scenarios: pl.DataFrame | pl.LazyFrame, call: str = "a chart") -> pl.DataFrame:
-    """The scenarios for a call that works them out many times over."""
+    """Collect the scenarios for a call that works them out many times over, unless there are too many."""
     schema_of(scenarios)
     return at_most(scenarios.lazy(), limits.TUNED_ROWS, call, "use a sample of them").collect()

@@ -1,4 +1,4 @@
-"""What a change of rules does to one duel, in a few sentences."""
+"""Tell what a change of rules does to one duel, in a few sentences."""
 
 import numpy as np
 
@@ -11,7 +11,10 @@ from rmlab.fighters.fighter import Fighter
 
 
 def duel_change(a: Fighter, b: Fighter, before: Rules, after: Rules, *, fights: int) -> str:
-    """Both runs have the same dice, so the interval of the change is that of the differences, fight by fight."""
+    """Play a duel under both rule sets, and say how its wins, length and deaths change.
+
+    Both runs have the same dice, so the interval of the change is that of the differences, fight by fight.
+    """
     old, new = (duel(a, b, rules, fights=fights) for rules in (before, after))
     was, now = (each.summary.row(0, named=True) for each in (old, new))
     gains = (new.fights["result"] == 1).to_numpy().astype(float) - (old.fights["result"] == 1).to_numpy()

@@ -1,4 +1,4 @@
-"""Fit curves to a table."""
+"""Fit curves to a table, so that a weapon can be designed from a user's own."""
 
 from collections import Counter
 from functools import lru_cache
@@ -17,7 +17,7 @@ _NUDGES = np.arange(-6, 7) / 10
 
 @lru_cache(maxsize=16)
 def fit_table(table: Table) -> TableCurves:
-    """The curves that come closest to a table. Its top row is kept exactly, since breaking 150 reads it so often."""
+    """Find the curves that come closest to a table. Its top row is kept exactly, since breaking 150 reads it so often."""
     columns = [[table.cell(at, total) for total in range(1, table.highest + 1)] for at in ARMOR_TYPES]
     for column in columns:
         # A top cell with no critical above one that has is a slip in typing, and would wipe out the whole ladder.
@@ -34,6 +34,7 @@ def fit_table(table: Table) -> TableCurves:
 
 
 def _fit_column(cells: list[Cell]) -> Curve:
+    """Fit one armor type's column: where its hits and each severity start, and how its hits rise."""
     top = len(cells)
     hits = np.array([cell.hits for cell in cells])
     first = int(np.argmax(hits > 0)) + 1 if hits.any() else top + 1
@@ -56,7 +57,7 @@ def _fit_column(cells: list[Cell]) -> Curve:
 
 
 def _fit_hits(hits: NDArray[np.int64], first: int) -> tuple[float, float, int]:
-    """Least squares for the first and middle hits, then the nearby tenths that do best once hits are whole numbers."""
+    """Fit the first and middle hits by least squares, then take the nearby tenths that do best once hits are whole."""
     if not len(hits):
         return 0.0, 0.0, 0
     top, top_hits = first + len(hits) - 1, int(hits[-1])
@@ -74,12 +75,14 @@ def _fit_hits(hits: NDArray[np.int64], first: int) -> tuple[float, float, int]:
 
 
 def _mix(cells: list[Cell]) -> dict[str, float]:
+    """Work out the share of each type among some cells' ordinary criticals."""
     counts = Counter(cell.critical[1] for cell in cells if len(cell.critical) == 2 and not is_tiny(cell.critical))
     shares = {TYPES[letter]: round(count / counts.total(), 2) for letter, count in counts.most_common()}
     return {name: share for name, share in shares.items() if share}
 
 
 def _fit_unmodified(table: Table, index: int) -> UnmodifiedRow:
+    """Fit an unmodified row as the top row, with its hits scaled and its severities shifted."""
     pairs = [(table.cell(at, table.highest), table.cell(at, TOP + 1 + index)) for at in ARMOR_TYPES]
     basis = np.array([[top.hits, 1.0] for top, _ in pairs])
     scale, extra = np.linalg.lstsq(basis, np.array([float(own.hits) for _, own in pairs]))[0].round(2).tolist()

@@ -1,4 +1,4 @@
-"""One report on a change of rules: who gains, what stops being worth taking, and whether anyone would notice."""
+"""Report on a change of rules: who gains, what stops being worth taking, and whether anyone would notice."""
 
 import re
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ def impact(
     fights: int = 1000,
     seed: int = 0,
 ) -> "Impact":
-    """Who gains from a change of rules, what stops being worth taking, and whether anyone would notice.
+    """Find who gains from a change of rules, what stops being worth taking, and whether anyone would notice.
 
     Everyone on a roster duels everyone else, before and after, on the same dice. The rest comes from the standard
     sweep: every melee and missile weapon against every AT at 2 to 30 ranks, with 20 more OB, against DB 30.
@@ -131,7 +131,7 @@ class Impact:
         return idle_rules_in(self.new)
 
     def _sides(self, value: pl.Expr) -> tuple[Floats, Floats]:
-        """A value of each fight, by pairing."""
+        """Lay out a value of each fight by pairing, before and after."""
         before, after = (
             run.select(value.cast(pl.Float64)).to_numpy().reshape(len(self.old.lineups), -1)
             for run in (self._before, self._after)
@@ -139,7 +139,10 @@ class Impact:
         return before, after
 
     def _paired(self, before: Floats, after: Floats) -> dict[str, float]:
-        """Both runs had the same dice, so the interval is that of the differences, fight by fight, within each pairing."""
+        """Average a value before and after, with the 95% interval of its change.
+
+        Both runs had the same dice, so the interval is that of the differences, fight by fight, within each pairing.
+        """
         change = after - before
         spread = float(margin(np.sqrt(change.var(axis=1).mean()), change.size))
         if self.old.rules == self.new.rules:  # Then no other dice could show a change either.
@@ -312,6 +315,7 @@ class Impact:
 
 
 def _standings(names: list[str], goodness: Floats, may_beat: Bools | np.bool_ | bool) -> list[tuple[str, str]]:
+    """Find who beats all the others, and who is beaten by one that `may_beat` him. `goodness` has a row for each name."""
     lead = goodness[:, None] - goodness[None]
     beats = np.all(lead >= -1e-9, axis=2) & np.any(lead > 1e-9, axis=2)
     best = [(name, "always best") for name, row in zip(names, beats, strict=True) if row.sum() == len(names) - 1]

@@ -1,4 +1,4 @@
-"""What a player calls each measure of attacks and of duels, and how he says an amount of it."""
+"""Name each measure of attacks and of duels, and write an amount of it, as a player would."""
 
 import math
 
@@ -50,7 +50,7 @@ MOST_DECIMALS = 9
 
 
 def measure_label(name: str) -> str:
-    """What a player calls a result column of `odds`, or a measure of duels.
+    """Give a player's name for a result column of `odds`, or for a measure of duels.
 
     >>> measure_label("mean_hits"), measure_label("p_death")
     ('Expected hits', 'Chance that anyone dies')
@@ -59,7 +59,7 @@ def measure_label(name: str) -> str:
 
 
 def measure_named(word: str, among: dict[str, str]) -> str:
-    """The measure that a word spells, by its label or by its name in code.
+    """Find the measure that a word spells, by its label or by its name in code.
 
     >>> measure_named("chance of a critical", ATTACK_MEASURES), measure_named("p_crit", ATTACK_MEASURES)
     ('p_crit', 'p_crit')
@@ -79,7 +79,7 @@ def is_chance(measure: str) -> bool:
 
 
 def unit(measure: str) -> str:
-    """What a measure is counted in.
+    """Name what a measure is counted in.
 
     >>> unit("p_crit"), unit("mean_rounds"), unit("total_ob")
     ('%', 'rounds', 'points')
@@ -90,7 +90,7 @@ def unit(measure: str) -> str:
 
 
 def amount(measure: str, value: float, more_digits: int = 0) -> str:
-    """A measure's value as a player says it. A small value keeps two digits, and only a certainty is 100%.
+    """Write a measure's value as a player says it. A small value keeps two digits, and only a certainty is 100%.
 
     >>> amount("mean_hits", 3.28), amount("p_crit", 0.412), amount("p_out", 0.00042), amount("total_ob", 85)
     ('3.3 hits', '41%', '0.042%', 'OB 85')
@@ -103,7 +103,7 @@ def amount(measure: str, value: float, more_digits: int = 0) -> str:
 
 
 def amounts(measure: str, low: float, high: float, more_digits: int = 0) -> str:
-    """From one value to another, or just one if they look the same.
+    """Write a range from one value to another, or just one value if they look the same.
 
     >>> amounts("mean_hits", 3.28, 5.1), amounts("p_crit", 0.3, 0.4), amounts("mean_hits", 3.28, 3.31)
     ('3.3 to 5.1 hits', '30% to 40%', '3.3 hits')
@@ -113,7 +113,7 @@ def amounts(measure: str, low: float, high: float, more_digits: int = 0) -> str:
 
 
 def as_shown(measure: str, value: float, more_digits: int = 0) -> float:
-    """The value that a reader takes from `amount`.
+    """Round a value to what a reader takes from `amount`.
 
     >>> as_shown("p_crit", 0.412), as_shown("mean_hits", 3.28)
     (0.41, 3.3)

@@ -1,4 +1,4 @@
-"""The rule sets that lie between two others, with some of the differences made and the rest not."""
+"""Make the rule sets that lie between two others, with some of the differences made and the rest not."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -14,7 +14,10 @@ _WHOLES = ("tables", "armor.bypass", "categories.groups")
 
 
 class Mixes:
-    """`groups` has each change that can be made by itself, with the names in `diff` that it stands for."""
+    """The rule sets between an old and a new one.
+
+    `groups` has each change that can be made by itself, with the names in `diff` that it stands for.
+    """
 
     def __init__(self, old: Rules, new: Rules) -> None:
         self._new = new
@@ -31,7 +34,10 @@ class Mixes:
                 self.groups.setdefault(group, []).append(name)
 
     def _group_of_a_house_setting(self, name: str) -> str | None:
-        """A switch or a number that both sides have changes by itself, and the rest of a rule as one."""
+        """Name the change that a house rule's setting belongs to, if any.
+
+        A switch or a number that both sides have changes by itself, and the rest of a rule as one.
+        """
         _, rule, setting, *more = name.split(".")
         was, now = (side.get(f"house.{rule}") for side in (self._old_own, self._new_own))
         if not (isinstance(was, HouseRule) and isinstance(now, HouseRule)):
@@ -41,12 +47,13 @@ class Mixes:
         return name if setting == "enabled" or (setting in was.numbers and setting in now.numbers) else f"house.{rule}"
 
     def shown(self, group: str) -> tuple[object, object]:
-        """What a change is from, and to."""
+        """Give what a change is from, and to."""
         if group.startswith("house.") and (group in self._old_own) != (group in self._new_own):
             return group in self._old_own, group in self._new_own
         return self._differences.get(group, ("as before", "as after"))
 
     def with_changes(self, changed: Collection[str]) -> Rules:
+        """Make the old rules with only these groups changed."""
         rules = self._start
         if "tables" in changed:
             # A weapon that only the old tables have stays, since an old formula may name it.
@@ -66,6 +73,7 @@ class Mixes:
         return replace(rules, settings=rules.settings.model_copy(update={"house": house}), steps=steps)
 
     def _own_rule(self, name: str, changed: Collection[str]) -> HouseRule | Step | None:
+        """Make a house rule or a step as it is with these groups changed, or None if it is absent then."""
         was, now = self._old_own.get(name), self._new_own.get(name)
         chosen = now if name in changed else was
         if not (isinstance(was, HouseRule) and isinstance(now, HouseRule) and isinstance(chosen, HouseRule)):
@@ -79,7 +87,7 @@ class Mixes:
 
 
 def _merged(first: list[str], second: list[str]) -> list[str]:
-    """The first order, with each name that only the second has just after the one that it follows there.
+    """Merge two orders: the first, with each name that only the second has just after the one that it follows there.
 
     >>> _merged(["a", "c"], ["b", "c", "d"])
     ['b', 'a', 'c', 'd']

@@ -24,7 +24,7 @@ from rmlab.core.engine.pipeline.prepared import Prepared, prepare
 from rmlab.core.rounding import HAIR
 from rmlab.core.rule_set import Rules
 from rmlab.core.settings import Setting, walk
-from rmlab.errors import InputError
+from rmlab.errors import CodeName, InputError
 from rmlab.workbench.compare import mean_in
 from rmlab.workbench.probing import metric_where_known
 
@@ -42,7 +42,7 @@ Miss = Callable[[float, float], float]
 
 
 class Search:
-    """The mean of a metric as one setting changes. `means` has each value tried, and None for one that is ruled out."""
+    """A search of a metric's mean as one setting changes. `means` has each value tried, and None for one ruled out."""
 
     def __init__(self, frame: pl.DataFrame, rules: Rules, setting: Setting, metric: str) -> None:
         self.frame, self.rules, self.setting, self.metric = frame, rules, setting, metric
@@ -59,6 +59,7 @@ class Search:
             self.mean(value)
 
     def mean(self, value: float) -> float | None:
+        """Try a value of the setting, unless it has been tried. Return the metric's mean there."""
         if value not in self.means:
             try:
                 self.means[value] = mean_in(self._results(value))
@@ -67,7 +68,7 @@ class Search:
         return self.means[value]
 
     def least(self, miss: Miss) -> float:
-        """The least that any value of the setting misses by."""
+        """Find the least that any value of the setting misses by."""
         best = min(miss(mean, mean) for mean in self.means.values() if mean is not None)
         stretches = [(miss(*self._bounds(*ends)), ends) for ends in self._stretches()]
         heapq.heapify(stretches)
@@ -81,7 +82,7 @@ class Search:
         return best
 
     def nearest(self, miss: Miss, allowed: float) -> float:
-        """Of the values that miss by no more than is allowed, the nearest to the present one; the lower, if two are."""
+        """Find the value nearest to the present one that misses by no more than is allowed; the lower, if two are."""
 
         def place(value: float) -> tuple[float, float]:
             present = self.setting.value
@@ -118,13 +119,14 @@ class Search:
     def _halve(self, low: float, high: float) -> float:
         """Try the value in the middle of a stretch."""
         if len(self.means) >= limits.SOLVE_TRIES:
-            raise InputError(
-                f"searching {self.setting.name} over these scenarios takes over {limits.SOLVE_TRIES:,} tries, the limit; "
-                "use fewer scenarios"
-            )
+            raise self._too_long(f"{limits.SOLVE_TRIES:,} tries", "scenarios")
         middle = self._middle(low, high)
         self.mean(middle)
         return middle
+
+    def _too_long(self, limit: str, fewer: str) -> InputError:
+        complaint = f" over these scenarios takes over {limit}, the limit; use fewer {fewer}"
+        return InputError("searching ", CodeName(self.setting.name), complaint)
 
     def _prepare(self, value: float) -> Prepared:
         rules = self.rules.tune({self.setting.name: value})
@@ -134,7 +136,7 @@ class Search:
         return prepared_odds(self._prepared(value), [self.metric]).to_series()
 
     def _bounds(self, low: float, high: float) -> tuple[float, float]:
-        """The least and the most that the mean can be between two values that have been tried."""
+        """Bound the mean between two values that have been tried. Return the least and the most that it can be."""
         if self.means[low] is None or self.means[high] is None:
             return -math.inf, math.inf
         start, end = self._prepared(low), self._prepared(high)
@@ -167,12 +169,12 @@ class Search:
         return least / len(start), most / len(start)  # An attack that is out of range adds 0.
 
     def _between_the_ends(self, low: float, high: float) -> tuple[float, float]:
-        """The bounds where each attack's metric goes only one way."""
+        """Bound the mean where each attack's metric goes only one way."""
         ends = pl.DataFrame({"start": self._results(low), "end": self._results(high)})
         return mean_in(ends.min_horizontal()), mean_in(ends.max_horizontal())
 
     def _summed_extremes(self, prepared: Prepared, lowest: Ints, highest: Ints) -> tuple[float, float]:
-        """The sums of the least and of the most that each attack's metric is at any net from its lowest to its highest."""
+        """Add up the least, and the most, that each attack's metric is at any net from its lowest to its highest."""
         examples, index = distinct((prepared[name] for name in prepared.pipeline.case_columns), len(prepared))
         blocks = range(lowest.min() // _NETS_IN_A_BLOCK, highest.max() // _NETS_IN_A_BLOCK + 1)
         table = np.hstack([self._metric_by_net(prepared.take(examples), block) for block in blocks])
@@ -185,15 +187,12 @@ class Search:
         return float(least @ counts), float(most @ counts)
 
     def _metric_by_net(self, cases: Prepared, block: int) -> Floats:
-        """The metric for each case, at each net of a block."""
+        """Work out the metric for each case at each net of a block, or take it from the cache."""
         key = tuple(cases.frame.select(cases.pipeline.case_columns).rows()), block
         if key not in self._blocks:
             self._odds_left -= len(cases) * _NETS_IN_A_BLOCK
             if self._odds_left < 0:
-                raise InputError(
-                    f"searching {self.setting.name} over these scenarios takes over {limits.SOLVE_ATTACKS:,} different "
-                    "attacks, the limit; use fewer weapons and armor types"
-                )
+                raise self._too_long(f"{limits.SOLVE_ATTACKS:,} different attacks", "weapons and armor types")
             nets = np.tile(block * _NETS_IN_A_BLOCK + np.arange(_NETS_IN_A_BLOCK), len(cases))
             attacks = cases.take(np.repeat(np.arange(len(cases)), _NETS_IN_A_BLOCK)).with_columns(
                 pl.Series("net", nets)
@@ -203,20 +202,23 @@ class Search:
 
 
 def _nets_between(start: pl.DataFrame, end: pl.DataFrame) -> tuple[Ints, Ints]:
-    """Each attack's lowest and highest net on the way. Its bonuses may pull against each other, and take it past both ends."""
+    """Find each attack's lowest and highest net on the way.
+
+    Its bonuses may pull against each other, and take it past both ends.
+    """
     travel = sum(np.abs(start[name].to_numpy() - end[name].to_numpy()) for name in _BONUSES)
     both = start["net"].to_numpy() + end["net"].to_numpy()
     return (both - travel) // 2, (both + travel) // 2
 
 
 def _survey(setting: Setting, rules: Rules) -> tuple[list[float], bool]:
-    """The values to try first, and whether they leave gaps: all of a short range, or some of the slider's and the bounds."""
+    """Choose the values to try first: all of a short range, or some of the slider's and the bounds. Say if they leave gaps."""
     if setting.bounds is None or setting.travel is None:
         if setting.kind is bool:
             return [False, True], False
         if setting.choices:
             return list(setting.choices), False
-        raise InputError(f"{setting.name} is not a number, a switch or a choice, so it cannot be solved for")
+        raise InputError(CodeName(setting.name), " is not a number, a switch or a choice, so it cannot be solved for")
     (least, most), (low, high, _) = setting.bounds, setting.travel
     if setting.kind is int and most - least <= _EVERY_VALUE:
         return list(range(int(least), int(most) + 1)), False

@@ -1,4 +1,4 @@
-"""Which setting makes the difference: a change of rules, shared among the settings that differ."""
+"""Share a change of rules among the settings that differ, to show which makes the difference."""
 
 import math
 from itertools import combinations
@@ -16,7 +16,7 @@ from rmlab.workbench.mixes import Mixes
 def split(
     scenarios: pl.DataFrame | pl.LazyFrame, before: RulesLike, after: RulesLike, *, metric: str = "mean_hits"
 ) -> pl.DataFrame:
-    """Which setting makes the difference: the change in a metric's mean, shared among the settings that differ.
+    """Find which setting makes the difference, by sharing the change in a metric's mean among those that differ.
 
     Parameters
     ----------

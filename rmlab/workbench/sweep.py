@@ -1,4 +1,4 @@
-"""A fight's result against anything: a fighter's field, the number of foes, a setting or the distance."""
+"""Sweep a fight's result against anything: a fighter's field, the number of foes, a setting or the distance."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -33,9 +33,10 @@ def sweep(
     distance: float = 0,
     rounds: int = ROUNDS,
 ) -> pl.DataFrame:
-    """A fight's summary for each combination of some values, sampled on the same dice.
+    """Sum up a fight for each combination of some values, sampled on the same dice.
 
-    Every name and value is checked before a fight is played. The limits are 1,000 combinations and 20,000,000 fights in all.
+    Every name and value is checked before a fight is played. The limits are 1,000 combinations and 20,000,000 fights in
+    all.
 
     Parameters
     ----------
@@ -117,6 +118,7 @@ def play_all(matchups: Sequence[Matchup], *, fights: int, seed: int, rounds: int
 
 
 def _listed(vary: object) -> dict[str, list[object]]:
+    """Check `vary`, and list each name's values."""
     if not isinstance(vary, Mapping) or not vary:
         raise InputError(
             f'vary is {quote(vary)}; it must give the values of each name, like {{"a.ranks": [5, 10, 15]}}'
@@ -133,6 +135,7 @@ def _listed(vary: object) -> dict[str, list[object]]:
 
 
 def _meanings(start: Matchup, names: list[str]) -> list[Varied]:
+    """Find what each name varies, and refuse two names for one thing."""
     spelt: dict[Varied, str] = {}
     for name in names:
         if (first := spelt.setdefault(start.varied(name), name)) != name:
@@ -164,4 +167,4 @@ def _about(names: Iterable[str], combination: tuple[object, ...]) -> Iterator[No
         yield
     except InputError as error:
         values = listing((f"{name} = {quote(value)}" for name, value in zip(names, combination, strict=True)), "and")
-        raise InputError(f"with {values}: {error}") from None
+        raise error.within(f"with {values}") from None

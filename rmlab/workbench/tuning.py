@@ -17,7 +17,7 @@ from rmlab.core.rounding import HAIR
 from rmlab.core.rule_set import Rules, RulesLike
 from rmlab.core.rules.rule import Rule
 from rmlab.core.settings import Setting, walk
-from rmlab.errors import InputError, named, quote
+from rmlab.errors import CodeName, InputError, named, quote
 from rmlab.names import key
 from rmlab.workbench.compare import METRICS, eager, mean_of
 from rmlab.workbench.search import DECIMALS, Search
@@ -26,14 +26,17 @@ from rmlab.workbench.search import DECIMALS, Search
 class OutOfReach(InputError):
     """A target that a setting cannot meet. `least` and `most` are what it can give."""
 
-    def __init__(self, message: str, least: float, most: float) -> None:
-        super().__init__(message)
+    def __init__(self, *parts: object, value: float, least: float, most: float) -> None:
+        super().__init__(*parts, value=value)
         self.least, self.most = least, most
 
 
 @dataclass(frozen=True, repr=False)
 class Solution:
-    """`rules` has the setting at `value`, where the metric's mean is `achieved`. `tried` has each value that was tried."""
+    """The answer of `solve`.
+
+    `rules` has the setting at `value`, where the metric's mean is `achieved`. `tried` has each value that was tried.
+    """
 
     setting: str
     value: float | bool | str
@@ -53,7 +56,7 @@ def solve(
     target: float,
     metric: str = "mean_hits",
 ) -> Solution:
-    """The value of a setting that brings a metric's mean over the frame closest to a target.
+    """Find the value of a setting that brings a metric's mean over the frame closest to a target.
 
     Of values that do equally well, it gives the one nearest to the present value. A fractional one is searched to six
     decimals, and then shortened where that does as well.
@@ -88,7 +91,7 @@ def solve(
     rules = rules_for(frame, rules)
     declared = find(rules.settings, setting)
     if isinstance(target, bool) or not isinstance(target, Real) or not math.isfinite(target):
-        raise InputError(f"target is {quote(target)}; it must be a number")
+        raise InputError(f"target is {quote(target)}; it must be a number", value=target)
     mean_of(frame, rules, metric)  # A fault in the scenarios is told now, and not taken for a value that is ruled out.
     search = Search(frame, rules, declared, metric)
     _check_reach(search, float(target))
@@ -110,23 +113,28 @@ def solve(
 def _check_reach(search: Search, target: float) -> None:
     """Refuse a target that lies above or below all that the setting can give."""
     seen = [mean for mean in search.means.values() if mean is not None]
+    name = CodeName(search.setting.name)
     if not seen:
-        raise InputError(f"no value of {search.setting.name} between the ends of its slider works for these scenarios")
+        raise InputError("no value of ", name, " between the ends of its slider works for these scenarios")
     if min(seen) <= target <= max(seen):
         return
     low, high = search.least(lambda low, _: low), -search.least(lambda _, high: -high)
     if not low - HAIR <= target <= high + HAIR:
-        name, least, most = search.setting.name, f"{round(low, 9):z.6g}", f"{round(high, 9):z.6g}"
+        least, most = f"{round(low, 9):z.6g}", f"{round(high, 9):z.6g}"
         reach = (
-            f"stays at {least}, whatever {name} is"
+            [f" stays at {least}, whatever ", name, " is"]
             if high - low <= HAIR
-            else f"can only go from {least} to {most} with {name}"
+            else [f" can only go from {least} to {most} with ", name]
         )
-        raise OutOfReach(f"the target {target:g} is out of reach: {search.metric} {reach}", low, high)
+        start = f"the target {target:g} is out of reach: "
+        raise OutOfReach(start, CodeName(search.metric), *reach, value=target, least=low, most=high)
 
 
 def _shortest_first(value: Any, setting: Setting) -> list[Any]:
-    """A search ends on a long decimal, where a designer wants a short one. So round it, within a step of its slider."""
+    """List the roundings of a value within a step of its slider, the shortest first.
+
+    A search ends on a long decimal, where a designer wants a short one.
+    """
     if setting.kind is not float or setting.travel is None or setting.bounds is None or value == setting.value:
         return [value]
     least, most = setting.bounds
@@ -138,7 +146,7 @@ def _shortest_first(value: Any, setting: Setting) -> list[Any]:
 def sensitivity(
     scenarios: pl.DataFrame | pl.LazyFrame, rules: RulesLike = None, *, metric: str = "mean_hits"
 ) -> pl.DataFrame:
-    """A row for each setting that bears on an attack, by how much one `step` changes a metric's mean; the most first.
+    """Rank the settings that bear on an attack by how much one `step` changes a metric's mean; the most first.
 
     A step is 1 for a whole number and its slider's step for any other, and goes down where it cannot go up. A switch
     counts as 0 or 1. The settings of weapons that are not in the frame are left out.
@@ -189,7 +197,7 @@ def sensitivity(
 
 
 def settings_that_bear_on(scenarios: pl.DataFrame, rules: Rules) -> Iterator[Setting]:
-    """The settings of the rules about an attack, with those of only the weapons and maneuvers in these scenarios."""
+    """Yield the settings of the rules about an attack, with those of only the weapons and maneuvers in these scenarios."""
     cleaned = clean(scenarios, rules)
     weapons = {
         name
@@ -216,6 +224,7 @@ def settings_that_bear_on(scenarios: pl.DataFrame, rules: Rules) -> Iterator[Set
 
 
 def _steps(setting: Setting) -> tuple[float, ...]:
+    """List the steps to try from a setting's value: up, and failing that down."""
     if setting.kind is bool:
         return (-1 if setting.value else 1,)
     step = setting.travel and (1 if setting.kind is int else setting.travel[2])

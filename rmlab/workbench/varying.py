@@ -1,4 +1,4 @@
-"""A fight before it is played, and the things in it that a sweep can vary."""
+"""Set up a fight before it is played, and change the things in it that a sweep can vary."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -62,7 +62,7 @@ class Matchup:
         return self.a if name == "a" else self.b
 
     def varied(self, name: object) -> Varied:
-        """What a name such as "a.ranks" means in this fight."""
+        """Find what a name such as "a.ranks" means in this fight."""
         if not isinstance(name, str):
             raise InputError(f"{quote(name)} is not the name of something to vary; {_WHAT_CAN_VARY}")
         if key(name) == "distance":
@@ -79,7 +79,7 @@ class Matchup:
         raise InputError(f"{quote(name)} cannot be varied; {_WHAT_CAN_VARY}")
 
     def but(self, values: Mapping[Varied, object]) -> "Matchup":
-        """The same fight with these values, each of them checked."""
+        """Make the same fight with these values, each of them checked."""
         settings = {varied.name: value for varied, value in values.items() if varied.kind == "setting"}
         rules = self.rules.tune(settings) if settings else self.rules
         distance = values.get(Varied("distance", "distance"), self.distance)
@@ -126,7 +126,7 @@ def _field_or_count(word: str) -> str | None:
 
 
 def _members(side: Side, who: str, whole_name: str) -> tuple[int, ...]:
-    """The places of everyone of this name, or of the one at this place, counted from 1."""
+    """Find the places of everyone of this name, or of the one at this place, counted from 1."""
     if namesakes := tuple(place for place, fighter in enumerate(side) if key(fighter.name) == key(who)):
         return namesakes
     places = [str(place) for place in range(1, len(side) + 1)]
@@ -139,6 +139,7 @@ def _members(side: Side, who: str, whole_name: str) -> tuple[int, ...]:
 
 
 def _changed_side(side: Side, values: Mapping[Varied, object], rules: Rules) -> Side:
+    """Change the fields of a side's fighters, and how many there are of them."""
     # What is said of some members comes last, so that it overrides what is said of more of them.
     widest_first = sorted(values, key=lambda varied: -len(varied.members or range(len(side) + 1)))
     fighters: list[Fighter] = []
@@ -160,7 +161,7 @@ def _changed_side(side: Side, values: Mapping[Varied, object], rules: Rules) -> 
 
 
 def _changed_fighter(fighter: Fighter, changes: dict[str, object], rules: Rules) -> Fighter:
-    """A fighter parries in one way only, so the way that is varied takes the place of his own."""
+    """Change a fighter's fields. He parries in one way only, so the way that is varied takes the place of his own."""
     if "parry_share" in changes:
         changes = {"parry": None} | changes
     elif changes.get("parry"):

@@ -1,4 +1,4 @@
-"""The types of the engine's arrays, and how it finds the rows that are alike."""
+"""Group rows that are alike, with NumPy; and name the types of the engine's arrays."""
 
 from collections.abc import Iterable
 
@@ -15,7 +15,9 @@ _MOST_CODES = 2**62
 
 
 def distinct(columns: Iterable[pl.Series | Ints | Bools], height: int) -> tuple[Ints, Ints]:
-    """One row of each different kind, sorted by the first column and then the next; and each row's kind, from 0.
+    """Number the different kinds of row. Return one row of each kind, and each row's kind, from 0.
+
+    The kinds are sorted by the first column and then by the next.
 
     >>> examples, kinds = distinct([np.array([7, 3, 7, 3]), pl.Series([0.5, None, 0.5, 2])], 4)
     >>> kinds.tolist(), kinds[examples].tolist()
@@ -39,10 +41,12 @@ def distinct(columns: Iterable[pl.Series | Ints | Bools], height: int) -> tuple[
 
 
 def _table_size(height: int) -> int:
+    """Give the most codes for which a table with a place for each is quicker than a sort."""
     return 4 * height + 10_000
 
 
 def _whole_numbers(column: pl.Series | Ints | Bools) -> NDArray[np.signedinteger]:
+    """Encode a column as integers that sort as its values do."""
     if not isinstance(column, pl.Series):
         return column.view(np.int8) if column.dtype == bool else column.astype(np.int64, copy=False)
     values = column.to_physical() if column.dtype == pl.Enum else column
@@ -56,7 +60,7 @@ def _whole_numbers(column: pl.Series | Ints | Bools) -> NDArray[np.signedinteger
 
 
 def _kinds(codes: Ints, room: int) -> tuple[Ints, Ints]:
-    """As np.unique, but with no sort of all the rows. Each code is below `room`."""
+    """Do as np.unique does, but with no sort of all the rows. Each code is below `room`."""
     if room <= _table_size(len(codes)):
         example = np.full(room, -1)
         example[codes] = np.arange(len(codes))
@@ -71,7 +75,7 @@ def _kinds(codes: Ints, room: int) -> tuple[Ints, Ints]:
 
 
 def distinct_rows(matrix: Ints) -> tuple[Ints, Ints]:
-    """The same for the rows of a matrix, in no order that means anything."""
+    """Do as `distinct` does for the rows of a matrix, in no order that means anything."""
     starts = np.flatnonzero(np.append(True, (matrix[1:] != matrix[:-1]).any(axis=1))[: len(matrix)])
     as_bytes = matrix[starts].view(np.dtype((np.void, matrix.itemsize * matrix.shape[1]))).ravel()
     _, firsts, kinds = np.unique(as_bytes, return_index=True, return_inverse=True)
@@ -79,7 +83,7 @@ def distinct_rows(matrix: Ints) -> tuple[Ints, Ints]:
 
 
 def run_starts(columns: Iterable[Ints | Bools | Floats]) -> Ints:
-    """The first row, and each that differs from the one before it.
+    """Find the first row, and each that differs from the one before it.
 
     >>> run_starts([np.array([4, 4, 4, 9]), np.array([1, 2, 2, 2])]).tolist()
     [0, 1, 3]
@@ -93,7 +97,7 @@ def run_starts(columns: Iterable[Ints | Bools | Floats]) -> Ints:
 
 
 def places_within(sizes: Ints) -> Ints:
-    """For groups of these sizes laid end to end, each member's place in its group.
+    """Number the members of groups of these sizes, laid end to end, from 0 within each group.
 
     >>> places_within(np.array([2, 0, 3])).tolist()
     [0, 1, 0, 1, 2]

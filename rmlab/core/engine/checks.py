@@ -1,4 +1,4 @@
-"""Check a frame of scenarios, and give it every column in one form."""
+"""Check a frame of scenarios: its columns' names, each column's values, and the rules that bind several columns."""
 
 from collections.abc import Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +16,7 @@ from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Column, in_row
 from rmlab.core.rules.rule import Check
 from rmlab.core.rules.scenario import Scenario
-from rmlab.errors import InputError, hint, quote
+from rmlab.errors import CodeName, InputError, hint, quote
 from rmlab.names import key
 
 REQUIRED = ("weapon", "at")
@@ -31,6 +31,7 @@ _OTHER_NAMES = {
     "agility": "ag",
     "surprise": "surprised",
 }
+# Each is one slip from a column's name, but is more likely a column of the user's own.
 _REAL_WORDS = {
     "side",
     "site",
@@ -77,6 +78,7 @@ def check_names(names: Collection[str], required: Collection[str] = REQUIRED) ->
 
 @lru_cache(maxsize=1024)
 def slip_for(name: str) -> str | None:
+    """Guess the column that an unknown name is a slip for, if there is one."""
     word = key(name).replace("armour", "armor")
     known = {key(column): column for column in COLUMNS}
     if meant := known.get(word) or _OTHER_NAMES.get(word):
@@ -87,20 +89,20 @@ def slip_for(name: str) -> str | None:
 
 
 def _one_slip(word: str, other: str) -> bool:
-    """One letter added, dropped, changed or moved."""
+    """Tell whether two words differ by one letter added, dropped, changed or moved."""
     shared = sum(block.size for block in SequenceMatcher(None, word, other).get_matching_blocks())
     return shared >= max(len(word), len(other)) - 1 and (len(word) > 4 or word[0] == other[0])
 
 
 def clean(frame: pl.DataFrame, rules: Rules, first_row: int | None = 0) -> pl.DataFrame:
-    """The known columns that a frame has, checked."""
+    """Check the known columns of a frame, alone and together, and return them in the form that the rules read."""
     cleaned = clean_values(frame, rules, first_row)
     check(cleaned, rules, first_row)
     return cleaned
 
 
 def clean_values(frame: pl.DataFrame, rules: Rules, first_row: int | None) -> pl.DataFrame:
-    """The same, with each column checked by itself and not against the others."""
+    """Do as `clean` does, but check each column by itself and not against the others."""
 
     def one(name: str) -> pl.Series:
         return COLUMNS[name].clean(frame[name], rules, first_row)
@@ -110,34 +112,35 @@ def clean_values(frame: pl.DataFrame, rules: Rules, first_row: int | None) -> pl
         cleaned = pl.DataFrame(list((threads.map if frame.height > LARGE else map)(one, names)))
     for name in REQUIRED:
         if cleaned[name].has_nulls():
-            where = in_row(cleaned[name].is_null().arg_true()[0], first_row)
-            raise InputError(f"{name}{where} is empty; it must be {COLUMNS[name].accepts}")
+            row = cleaned[name].is_null().arg_true()[0]
+            complaint = f"{in_row(row, first_row)} is empty; it must be {COLUMNS[name].accepts}"
+            raise InputError(CodeName(name), complaint, place=place_of(row, first_row))
     return cleaned
 
 
 def clean_value(column: Column, value: object, rules: Rules) -> Any:
-    """One value, checked as a cell of that column would be."""
+    """Check one value as a cell of that column would be, and return it in that form."""
     return column.clean(as_series(column.name, [value]), rules, None).item()
 
 
 def one_scenario(values: Mapping[str, object], rules: Rules) -> pl.DataFrame:
-    """Keyword arguments as a checked frame of one row."""
+    """Turn keyword arguments into a checked frame of one row."""
     return clean(one_row(values), rules, None)
 
 
 def one_row(values: Mapping[str, object]) -> pl.DataFrame:
-    """Keyword arguments as a frame, of which only the names have been checked."""
+    """Turn keyword arguments into a frame of one row, of which only the names are checked."""
     for name, value in values.items():
         if name not in COLUMNS:
             raise InputError(f"{quote(name)} is not a scenario column; {hint(slip_for(name) or name, COLUMNS)}")
         if is_many(value):
-            raise InputError(f"{name} is {quote(value)}; one attack takes one value")
+            raise InputError(CodeName(name), f" is {quote(value)}; one attack takes one value", value=value)
     check_names(values)
     return pl.DataFrame([as_series(name, [value]) for name, value in values.items()])
 
 
 def first_broken(scenarios: pl.DataFrame, rules: Rules) -> tuple[Check, int] | None:
-    """The first check that some cleaned scenario fails, and that scenario's row."""
+    """Find the first check that some cleaned scenario fails, and that scenario's row."""
     checks = _checks(Scenario(frozenset(scenarios.columns), rules))
     if not checks:
         return None
@@ -150,13 +153,34 @@ def first_broken(scenarios: pl.DataFrame, rules: Rules) -> tuple[Check, int] | N
 
 
 def check(scenarios: pl.DataFrame, rules: Rules, first_row: int | None) -> None:
+    """Refuse scenarios whose columns are each sound, but which together break a rule."""
     if (found := first_broken(scenarios, rules)) is None:
         return
     broken, row = found
     values = scenarios.row(row, named=True)
-    shown = " with ".join(f"{name} {quote(values[name])}" for name in broken.columns if values.get(name) is not None)
-    advice = f", so {broken.advice}" if broken.advice else ""
-    raise InputError(f"{shown}{in_row(row, first_row)} breaks a rule: {broken.rule}{advice}")
+    raise InputError(
+        *values_in_words({name: values.get(name) for name in broken.columns}, " with ", " with "),
+        f"{in_row(row, first_row)} breaks a rule: ",
+        broken.rule,
+        *((", so ", broken.advice) if broken.advice else ()),
+        place=place_of(row, first_row),
+    )
+
+
+def values_in_words(values: Mapping[str, object], between: str, before_the_last: str) -> list[object]:
+    """List the values that are given, each after its column's name, as the parts of an error."""
+    given = [name for name, value in values.items() if value is not None]
+    parts: list[object] = []
+    for name in given:
+        if parts:
+            parts.append(before_the_last if name == given[-1] else between)
+        parts += [CodeName(name), f" {quote(values[name])}"]
+    return parts
+
+
+def place_of(row: int, first_row: int | None) -> str | None:
+    """Name a row of a batch as the place of an error. A scenario that came from no frame has none."""
+    return None if first_row is None else f"row {first_row + row}"
 
 
 @lru_cache(maxsize=256)
@@ -165,7 +189,7 @@ def _checks(scenario: Scenario) -> list[Check]:
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
-    """An argument that must be a whole number."""
+    """Check an argument that must be a whole number from `low` to `high`."""
     if (
         isinstance(value, Integral | float)
         and not isinstance(value, bool)
@@ -173,4 +197,5 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
         and low <= int(value) <= high
     ):
         return int(value)
-    raise InputError(f"{name} is {quote(value)}; it must be a whole number from {low:,} to {high:,}")
+    what = CodeName(name) if name.isidentifier() else name  # Some callers give a phrase.
+    raise InputError(what, f" is {quote(value)}; it must be a whole number from {low:,} to {high:,}", value=value)

@@ -22,6 +22,7 @@ def answer(frame: Frame, work: Callable[[pl.DataFrame], pl.DataFrame], columns: 
 
 
 def schema_of(frame: object) -> pl.Schema:
+    """Get the schema of a frame, and refuse anything that is not one."""
     if not isinstance(frame, pl.DataFrame | pl.LazyFrame):
         raise InputError(
             f"scenarios must be a Polars frame, such as rm.grid(weapon=..., at=...) makes, not a {type(frame).__name__}"
@@ -32,7 +33,7 @@ def schema_of(frame: object) -> pl.Schema:
 def with_results(
     frame: Frame, results: Mapping[str, DataType], work: Callable[[pl.DataFrame, int], pl.DataFrame]
 ) -> Frame:
-    """The same rows with result columns, worked in batches. `work` gets a batch and the index of its first row."""
+    """Add result columns to a frame, a batch at a time. `work` gets a batch and the index of its first row."""
 
     def every_batch(scenarios: pl.DataFrame) -> pl.DataFrame:
         check_names(scenarios.columns, REQUIRED if scenarios.height else ())
@@ -44,7 +45,10 @@ def with_results(
 
 
 def at_most(scenarios: Frame, rows: int, call: str, advice: str = "ask for them a part at a time") -> Frame:
-    """The same scenarios, unless there are too many. A lazy frame is checked when it is collected, and read no further."""
+    """Pass scenarios on, unless their answer would not fit in a laptop's memory.
+
+    A lazy frame is checked when it is collected, and read no further than the limit.
+    """
 
     def checked(frame: pl.DataFrame) -> pl.DataFrame:
         if frame.height > rows:

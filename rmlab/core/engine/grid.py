@@ -1,4 +1,4 @@
-"""Every combination of some values, as a frame of scenarios."""
+"""Make a frame of scenarios from every combination of some values."""
 
 import math
 from collections.abc import Iterable, Mapping, Sized
@@ -9,11 +9,11 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.errors import InputError
+from rmlab.errors import CodeName, InputError
 
 
 def grid(**columns: Any) -> pl.DataFrame:
-    """A scenario for each combination of the values. The first column changes slowest.
+    """Make a scenario for each combination of the values. The first column changes slowest.
 
     Parameters
     ----------
@@ -50,18 +50,19 @@ def grid(**columns: Any) -> pl.DataFrame:
 
 
 def grid_height(columns: Mapping[str, Any]) -> int:
-    """How many rows `grid` would give."""
+    """Count the rows that `grid` would give."""
     return math.prod(_size(_listed(value)) for value in columns.values())
 
 
 def is_many(value: object) -> TypeGuard[Iterable[Any]]:
-    """Whether a value is a list of values, in any of the forms that `grid` takes."""
+    """Tell whether a value is a list of values, in any of the forms that `grid` takes."""
     return (
         isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping) and getattr(value, "ndim", 1) > 0
     )
 
 
 def as_series(name: str, values: Any) -> pl.Series:
+    """Turn a user's values into a column, without losing any that the checks should refuse."""
     if isinstance(values, pl.Series | np.ndarray):
         return pl.Series(name, values)
     try:
@@ -77,10 +78,11 @@ def as_series(name: str, values: Any) -> pl.Series:
             return series
     except (OverflowError, TypeError, ValueError, pl.exceptions.PolarsError):
         pass
-    raise InputError(f"{name} has a value that no column can hold; use ordinary numbers or words")
+    raise InputError(CodeName(name), " has a value that no column can hold; use ordinary numbers or words")
 
 
 def _listed(value: Any) -> Any:
+    """Turn one value or several into something with a length and a fixed order."""
     if not is_many(value):
         return [value]
     if isinstance(value, set | frozenset):

@@ -37,13 +37,13 @@ class SortedAttacks:
         return slice(*np.searchsorted(self.case, [low, high]).tolist())
 
     def blocks(self, low: int, high: int, which_dice: Ints) -> Iterator[Block]:
-        """Those of the cases from `low` up to `high`."""
+        """Cut the attacks of the cases from `low` up to `high` into blocks."""
         starts = (low + run_starts([which_dice[low:high]])).tolist()
         for start, end in zip(starts, [*starts[1:], high], strict=True):
             yield from self._cut(start, end)
 
     def _cut(self, low: int, high: int) -> Iterator[Block]:
-        """Cases with the same dice, in two parts for as long as that saves time."""
+        """Cut cases with the same dice in two, for as long as that saves time."""
         attacks = self.of_cases(low, high)
         case, nets = self.case[attacks] - low, self.net[attacks]
         examples, net = distinct([nets], len(nets))
@@ -60,7 +60,7 @@ class SortedAttacks:
 
 
 def _best_cut(case: Ints, net: Ints, cases: int, nets: int) -> int:
-    """How many of the cases to put in a first part, or 0 if they are better left as one."""
+    """Choose how many of the cases to put in a first part, or 0 if they are better left as one."""
     if cases * nets - len(net) <= _COST_OF_A_BLOCK:
         return 0
     first_case, last_case = np.full(nets, cases), np.zeros(nets, dtype=np.int64)

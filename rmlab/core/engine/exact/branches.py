@@ -1,4 +1,4 @@
-"""The exact odds of rules that have a `chance`: each attack is split into the ways in which the chances can come up.
+"""Split each attack into the ways in which rules' chances can come up, for the exact odds of rules with a `chance`.
 
 Eight chances can come up in 256 ways, but few of those end differently. So an attack is split only at the stage that reads
 a chance, and the branches which that stage leaves alike become one again.
@@ -21,14 +21,16 @@ BEFORE_THE_ROLL = (Stage.ATTACK, *_ON_SEVERITY)
 
 
 def chances_at(pipeline: Pipeline, stages: Iterable[Stage], *, but_not: Iterable[Stage] = ()) -> tuple[Chance, ...]:
-    """The chances that some stages read, without those that certain others read too."""
+    """List the chances that some stages read, without those that certain others read too."""
     read = pipeline.reads(*stages) - pipeline.reads(*but_not)
     return tuple(chance for chance in pipeline.chances if chance.came_up in read)
 
 
 @dataclass(frozen=True)
 class Branches:
-    """`attacks` has a row for each branch. `row` says which of the unsplit attacks it comes from, and `p` how likely it is.
+    """Some attacks, split by how chances come up.
+
+    `attacks` has a row for each branch. `row` says which of the unsplit attacks it comes from, and `p` how likely it is.
 
     A chance on which they have not been split is taken to fall in its likelier way.
     """
@@ -55,7 +57,7 @@ class Branches:
         return Branches(self.attacks.take(rows, came_up), self.row[rows], p)
 
     def mean(self, values: Floats | Bools) -> Floats:
-        """For each unsplit attack, the mean of a value that each of its branches has."""
+        """Average a value of each branch over the branches of each unsplit attack."""
         return np.asarray(np.bincount(self.row, self.p * values), dtype=np.float64)
 
 
@@ -98,13 +100,13 @@ def _split_where_it_matters(
 
 
 def _hits(attacks: AttackColumns) -> list[Ints]:
-    """All that the attack stage hands on."""
+    """Run the attack stage, and return all that it hands on."""
     changed = attacks.after_the_attack_stage().own
     return [changed[name] for name in sorted(attacks.cases.pipeline.sets(Stage.ATTACK) & changed.keys())]
 
 
 def _severities(attacks: AttackColumns) -> list[Ints]:
-    """A number for what the rules make of the criticals of each attack's laps, and one for those of its last look-up."""
+    """Number what the rules make of the criticals of each attack's laps, and of those of its last look-up."""
     groups, group = attacks.criticals()
     sets, changed = groups.sets, sorted(attacks.cases.pipeline.sets(*_ON_SEVERITY))
     _, critical = distinct([sets.codes, *sets.context.select(changed)], len(sets.codes))

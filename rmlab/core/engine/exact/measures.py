@@ -1,4 +1,4 @@
-"""What the exact odds average, at each total of some cases."""
+"""Work out the measures that the exact odds average, such as the hits, at each total of some cases."""
 
 import math
 from collections.abc import Mapping
@@ -45,7 +45,9 @@ class FurtherLaps:
 
 @dataclass(frozen=True)
 class Measures:
-    """`by_result` is by measure and result, and `like` has the result that stands for each case and look-up.
+    """The measures of some cases at each look-up.
+
+    `by_result` is by measure and result, and `like` has the result that stands for each case and look-up.
     It is None where each has a result of its own.
 
     `by_stretch` is by case, measure and stretch. `edges` has the look-ups at which each case's stretches start and end.
@@ -59,7 +61,7 @@ class Measures:
     further_laps: FurtherLaps | None
 
     def by_total(self, cases: slice, look_ups: int) -> Floats:
-        """By measure, case and look-up. A few cases at a time fit in the processor's cache."""
+        """Lay out the measures `BY_TOTAL` by measure, case and look-up. A few cases at a time fit in the processor's cache."""
         if self.like is None:
             return self.by_result.reshape(len(BY_TOTAL), len(self.edges), -1)[:, cases, :look_ups]
         return self.by_result.take(self.like[cases, :look_ups], axis=1, mode="clip")
@@ -72,7 +74,7 @@ class Measures:
 
 
 def measures_of(cases: Cases, chosen: Ints, look_ups: LookUps, *, folded: bool, reached: Bools | None) -> Measures:
-    """For each of the `chosen` cases, at each look-up.
+    """Run the pipeline for each of the `chosen` cases at each look-up, but once only for neighbours that read alike.
 
     If they are `folded`, the last look-up is the one before it with one more lap. With `reached`, by case and look-up, the
     rules are asked only about those that are marked, and the others take the values of their neighbours.
@@ -109,12 +111,12 @@ def measures_of(cases: Cases, chosen: Ints, look_ups: LookUps, *, folded: bool, 
 
 
 def most_branches(pipeline: Pipeline) -> int:
-    """Into how many the rules' chances can split one attack, at the worst."""
+    """Count the branches that the rules' chances can split one attack into, at the worst."""
     return 1 << len(chances_at(pipeline, BEFORE_THE_ROLL)) + max(map(len, _wound_chances(pipeline).values()))
 
 
 def _over_the_chances(cases: Cases, readings: Readings) -> tuple[Floats, Floats]:
-    """The measures `BY_TOTAL` and those `BY_STRETCH` of each reading, as means over the ways in which chances come up."""
+    """Average the measures `BY_TOTAL` and `BY_STRETCH` of each reading over the ways in which chances come up."""
     branches = branches_of(cases, readings)
     results = branches.attacks.results()
     by_result = _by_result(results, results.absorb_percent / 100, *_wounds_over_the_chances(branches, results.group))
@@ -123,13 +125,13 @@ def _over_the_chances(cases: Cases, readings: Readings) -> tuple[Floats, Floats]
 
 
 def _wound_chances(pipeline: Pipeline) -> dict[Stage, tuple[Chance, ...]]:
-    """For a critical's roll and for each effect, the chances that bear on it and are still open by then."""
+    """List, for a critical's roll and for each effect, the chances that bear on it and are still open by then."""
     stages = Stage.CRITICAL_ROLL, *EFFECT_STAGES
     return {each: chances_at(pipeline, [Stage.CRITICAL_ROLL, each], but_not=BEFORE_THE_ROLL) for each in stages}
 
 
 def _wounds_over_the_chances(branches: Branches, group: Ints) -> tuple[dict[str, Floats], Ints]:
-    """The measures of each different kind of wound, and which kind each branch has.
+    """Work out the measures of each different kind of wound, and which kind each branch has.
 
     No effect reads another, so each is split on its own chances alone. One that no measure needs is still put to its
     rules, so that a fault in those is found.
@@ -152,7 +154,7 @@ def _wounds_over_the_chances(branches: Branches, group: Ints) -> tuple[dict[str,
 
 
 def _of_wounds(groups: CriticalGroups, pipeline: Pipeline) -> dict[str, Floats]:
-    """For each group of criticals, what it does if it gets through; and the chance that one of its laps spares the target."""
+    """Work out what each group of criticals does if it gets through, and the chance that one lap spares the target."""
     wounds = WoundOdds(groups.sets, pipeline)
     found = {
         "mean_bleed": groups.summed(wounds.mean_bleed.take(wounds.same_as)),
@@ -166,7 +168,7 @@ def _of_wounds(groups: CriticalGroups, pipeline: Pipeline) -> dict[str, Floats]:
 
 
 def _by_result(results: Results, absorbed: Floats, of_wounds: Mapping[str, Floats], wound: Ints) -> Floats:
-    """By measure and result. `wound` says which of the values in `of_wounds` each result has."""
+    """Work out the measures `BY_TOTAL` of each result. `wound` says which of the values in `of_wounds` it has."""
     values, through = np.empty((len(BY_TOTAL), len(absorbed))), 1 - absorbed
     rows = dict(zip(BY_TOTAL, values, strict=True))
     np.multiply(through, results.hits, out=rows["mean_hits"])
@@ -178,7 +180,7 @@ def _by_result(results: Results, absorbed: Floats, of_wounds: Mapping[str, Float
 
 
 def _severities(results: Results, rows: Ints | slice) -> Floats:
-    """The measures `BY_STRETCH` of some of the results."""
+    """Work out the measures `BY_STRETCH` of some of the results."""
     group, absorbed = results.group[rows], results.absorb_percent[rows] / 100
     worst, count = results.criticals.worst_rank[group], results.criticals.summary("critical_count")[group]
     through, ranks = 1 - absorbed, np.arange(1, len(WORST) + 1)[:, None]
@@ -201,6 +203,7 @@ def _by_stretch(severities: Floats, starts: Ints, shape: tuple[int, int]) -> tup
 def _further_laps(
     results: Results, absorbed: Floats, of_wounds: Mapping[str, Floats], like: Ints, lap: int
 ) -> FurtherLaps:
+    """Find what a further lap adds, from the last two look-ups, which differ by one lap."""
     one_lap, two_laps = like[:, -2], like[:, -1]
     of_attacks = {"mean_hits": results.hits, "mean_armor_damage": results.armor_damage}
     of_groups: dict[str, Floats | Ints] = {name: of_wounds[name] for name in ("mean_bleed", "mean_extra_hits")}

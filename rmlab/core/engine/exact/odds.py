@@ -1,4 +1,4 @@
-"""The exact odds of each attack in a frame."""
+"""Answer `rm.odds`, and declare its result columns."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -62,7 +62,7 @@ RESULTS = {
 
 
 def odds(scenarios: Frame, rules: RulesLike = None) -> Frame:
-    """The exact odds of each attack in a frame.
+    """Work out the exact odds of each attack in a frame.
 
     Parameters
     ----------
@@ -111,7 +111,7 @@ odds.__doc__ = (
 
 
 def one_result(scenarios: pl.DataFrame, rules: Rules, name: str) -> pl.Series:
-    """One column of `odds`, without the memory that the others would take."""
+    """Work out one column of `odds`, without the memory that the others would take."""
 
     def work(batch: pl.DataFrame, first: int) -> pl.DataFrame:
         return prepared_odds(prepare(clean(batch, rules, first), rules, first), [name]).cast(pl.Float64)
@@ -120,7 +120,7 @@ def one_result(scenarios: pl.DataFrame, rules: Rules, name: str) -> pl.Series:
 
 
 def odds_under_each(scenarios: pl.DataFrame, rule_sets: Iterable[Rules]) -> pl.DataFrame:
-    """The result columns for the same scenarios under one rule set after another.
+    """Work out the result columns for the same scenarios under one rule set after another.
 
     Neighbours that differ only in their bonuses are summed over the dice together.
     """

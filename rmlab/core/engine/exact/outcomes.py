@@ -1,6 +1,4 @@
-"""Every distinct result of an attack, with its chance."""
-
-from functools import cache
+"""Answer `rm.outcomes`: list every distinct result of an attack, with its chance."""
 
 import numpy as np
 import polars as pl
@@ -14,7 +12,7 @@ from rmlab.core.engine.pipeline.prepared import Prepared, prepare
 from rmlab.core.engine.pipeline.results import Results
 from rmlab.core.my_weapons import rules_for
 from rmlab.core.rule_set import Rules, RulesLike, given_rules
-from rmlab.core.tables.cells import is_tiny, severity
+from rmlab.core.tables.cells import CRITICALS, is_tiny, severity
 from rmlab.errors import InputError
 
 TAIL = 1e-14
@@ -30,12 +28,14 @@ SCHEMA = pl.Schema(
     }
 )
 
+# Any Tiny critical ranks below an ordinary A.
+_WORST_FIRST = {each: (is_tiny(each), -severity(each), each) for each in CRITICALS}
 # Lists of criticals, by a number for each.
 _Lists = dict[tuple[str, ...], int]
 
 
 def outcomes(scenarios: Frame, rules: RulesLike = None) -> Frame:
-    """Every distinct result of each attack, with its exact chance.
+    """List every distinct result of each attack, with its exact chance.
 
     Under breaking 150 the results never end, so the list stops once less than 1e-14 of the chance is left.
 
@@ -65,6 +65,7 @@ def outcomes(scenarios: Frame, rules: RulesLike = None) -> Frame:
 
 
 def _outcomes(scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
+    """List the results of each distinct attack once, and hand them to its scenarios in order."""
     check_names(scenarios.columns, REQUIRED if scenarios.height else ())
     if scenarios.is_empty():
         return SCHEMA.to_frame()
@@ -84,7 +85,7 @@ def _outcomes(scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
 
 
 def _within_limits(attacks: Prepared, scenario_counts: Ints, lists: _Lists) -> pl.DataFrame:
-    """The results of every attack, unless listing them for each of its scenarios would go past a limit."""
+    """List the results of every attack, unless listing them for each of its scenarios would go past a limit."""
     parts, rows, criticals = [], 0, 0
     for first, batch in batches(attacks):
         part = _distinct_results(batch, lists).with_columns(pl.col("attack") + first)
@@ -103,6 +104,7 @@ def _within_limits(attacks: Prepared, scenario_counts: Ints, lists: _Lists) -> p
 
 
 def _distinct_results(attacks: Prepared, lists: _Lists) -> pl.DataFrame:
+    """Add up the chances of each attack's results that are alike: fumbles, blows that land, and those absorbed."""
     found = reached(attacks, TAIL)
     results, in_range = found.results, attacks["net"].is_not_null().to_numpy()
     parts = [
@@ -116,15 +118,12 @@ def _distinct_results(attacks: Prepared, lists: _Lists) -> pl.DataFrame:
 
 
 def _numbered_lists(results: Results, lists: _Lists) -> Ints:
-    """The number of each result's list of criticals. A list that is new is added."""
+    """Number each result's list of criticals. A list that is new is added to `lists`."""
     groups = results.criticals
     _, same_as = distinct(groups.sets.by_set(groups.sets.codes, -1).T, len(groups.sets.sizes))
     examples, which = distinct([groups.laps, same_as[groups.lap_set], same_as[groups.last_set]], len(groups.laps))
-    numbers = [lists.setdefault(tuple(sorted(groups.names(each), key=_worst_first)), len(lists)) for each in examples]
+    numbers = [
+        lists.setdefault(tuple(sorted(groups.names(each), key=_WORST_FIRST.__getitem__)), len(lists))
+        for each in examples
+    ]
     return np.array(numbers, dtype=np.int64)[which][results.group]
-
-
-@cache
-def _worst_first(critical: str) -> tuple[bool, int, str]:
-    """Any Tiny critical ranks below an ordinary A."""
-    return is_tiny(critical), -severity(critical), critical

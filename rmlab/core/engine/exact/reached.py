@@ -1,4 +1,4 @@
-"""Every result that some attacks can come to, with its chance."""
+"""List every result that some attacks can come to, with its chance."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ _ON_HARM = (Stage.CRITICAL_ROLL, Stage.EXTRA_HITS)
 
 @dataclass(frozen=True)
 class Reached:
-    """`results` has a row for each total that each attack can reach, attack by attack.
+    """The results of some attacks. `results` has a row for each total that each can reach, attack by attack.
 
     `attack` says whose it is and `p` is its chance. The rest of an attack's chance is its `fumble`, or it is out of range.
     A total has several rows where rules' chances lead to different hits, criticals, rolls or extra hits.
@@ -44,18 +44,19 @@ class Reached:
 
 
 def batches(prepared: Prepared) -> Iterator[tuple[int, Prepared]]:
-    """As many attacks at a time as `reached` can take, each batch with the number of its first."""
+    """Yield as many attacks at a time as `reached` can take, each batch with the number of its first."""
     size = max(_BATCH >> len(chances_at(prepared.pipeline, [*BEFORE_THE_ROLL, *_ON_HARM])), 1)
     for first in range(0, len(prepared), size):
         yield first, prepared.take(np.arange(first, min(first + size, len(prepared))))
 
 
 def reached(prepared: Prepared, tail: float) -> Reached:
-    """Where results never end, the list stops once less than `tail` of the chance is left."""
+    """List the results of some attacks. Where they never end, stop once less than `tail` of the chance is left."""
     return prepared.answer(lambda some: _reached(some, tail))
 
 
 def _reached(prepared: Prepared, tail: float) -> Reached:
+    """Gather every total of every attack, and run the pipeline on them all at once."""
     pipeline, nets = prepared.pipeline, prepared["net"]
     cases, fumble = Cases(prepared.frame, pipeline), np.zeros(len(prepared))
     # For each row: its attack, its total, whether that is unmodified, and its chance.
@@ -80,7 +81,7 @@ def _reached(prepared: Prepared, tail: float) -> Reached:
 
 
 def _totals(net: int, dice: Dice, pipeline: Pipeline, tail: float) -> tuple[Ints, Floats]:
-    """The modified totals that one attack can reach, with the chance of each."""
+    """List the modified totals that one attack can reach, with the chance of each."""
     if pipeline.settled_at is None:
         chances, first = dice.chances(tail), net
     else:

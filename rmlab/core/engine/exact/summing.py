@@ -1,4 +1,4 @@
-"""The exact way to run the pipeline: sum it over the dice once for each distinct case, and hand that to every scenario."""
+"""Sum the pipeline over the dice once for each distinct case, and hand the means to every scenario."""
 
 import math
 from collections.abc import Hashable, Mapping
@@ -23,12 +23,12 @@ MEASURES = (*BY_TOTAL, *BY_STRETCH)
 _PIECE = 1_000_000
 # Where every total is read, the nets are taken in bands this wide, so that far-apart ones cost no totals between them.
 _BAND = 512
-# Measures are kept for no more totals than this, over all the cases.
+# Measures are cached for no more totals than this, over all the cases.
 _KEPT_TOTALS = 30_000
 
 
 def exact_means(prepared: Prepared) -> tuple[dict[str, Floats], Ints]:
-    """The mean of each measure for each distinct attack, and which of those each scenario is.
+    """Work out the mean of each measure for each distinct attack, and which of those each scenario is.
 
     A fumble counts as 0. The last of the distinct attacks stands for all that are out of range, and has 0 for everything.
     """
@@ -57,7 +57,7 @@ def _thread_pools() -> ThreadpoolController:
 def _in_range(
     frame: pl.DataFrame, pipeline: Pipeline, totals: Totals | None, *, only_if_reached: bool
 ) -> tuple[dict[str, Floats], Ints]:
-    """With no `totals` to stand for the others, every total is read."""
+    """Do the work of `exact_means` for attacks in range. With no `totals` to stand for the others, every total is read."""
     nets = frame["net"].to_numpy()
     band = (nets - nets.min()) // _BAND if totals is None else np.zeros(len(nets), dtype=np.int64)
     examples, case = distinct([band, *(frame[name] for name in pipeline.case_columns)], frame.height)
@@ -113,13 +113,17 @@ class _Sum:
                 means[:, block.attacks] += sums.reshape(len(MEASURES), -1).take(block.pairs, axis=1)
 
     def _measures(self, chosen: Ints, reached: Bools | None) -> Measures:
-        """They do not depend on the net bonus, so those of a chart's few cases are kept for when OB or DB moves."""
+        """Work out the measures of some cases.
+
+        They do not depend on the net bonus, so those of a chart's few cases are cached, and a slider on OB or DB need
+        only weigh them again.
+        """
         cases, folded = self.cases, isinstance(self.totals, FoldedTotals)
         kept: list[Measures] = []
         is_small = len(cases) * len(self.totals) <= _KEPT_TOTALS
         if is_small and reached is None and cases.pipeline.rules.is_repeatable:
             read = self.look_ups.total.tobytes(), len(self.faces), folded
-            kept = _place_for((cases.pipeline, tuple(cases.frame.rows()), chosen.tobytes(), read))
+            kept = _cache_slot((cases.pipeline, tuple(cases.frame.rows()), chosen.tobytes(), read))
         if not kept:
             kept.append(measures_of(cases, chosen, self.look_ups, folded=folded, reached=reached))
         return kept[0]
@@ -129,7 +133,7 @@ class _Sum:
         return weights_at(self.totals, self.faces, dice, block.nets)
 
     def _reached(self, blocks: list[Block], chosen: Ints) -> Bools:
-        """For each case and look-up, whether it weighs anything in one of that case's attacks."""
+        """Tell for each case and look-up whether it weighs anything in one of that case's attacks."""
         reached = np.zeros((len(chosen), len(self.look_ups.total)), dtype=bool)
         for block in blocks:
             has_net = np.zeros((block.cases.stop - block.cases.start, len(block.nets)))
@@ -139,13 +143,13 @@ class _Sum:
 
 
 @lru_cache(maxsize=32)
-def _place_for(_question: Hashable) -> list[Measures]:
-    """An empty list, or the one that was given the last time that this was asked."""
+def _cache_slot(_question: Hashable) -> list[Measures]:
+    """Get the cache's slot for a question: a list that is empty until its measures have been put in it."""
     return []
 
 
 def _sums(measures: Measures, cases: slice, weights: Weights) -> Floats:
-    """The means by measure, case and net, for some of the measures' cases."""
+    """Weigh the measures of some cases by the dice. Return the means by measure, case and net."""
     look_ups, nets = weights.of_each.shape
     by_total = measures.by_total(cases, look_ups)
     sums = np.empty((len(MEASURES), by_total.shape[1], nets))
@@ -163,7 +167,7 @@ def _sums(measures: Measures, cases: slice, weights: Weights) -> Floats:
 def _add_further_laps(
     sums: Mapping[str, Floats], by_total: Floats, further: FurtherLaps, cases: slice, weights: Weights
 ) -> None:
-    """So far every total past 150 has counted as if it had one lap."""
+    """Add to the sums what the laps after the first do. So far every total past 150 has counted as one lap."""
     absorbed, added = further.absorbed[cases], {name: each[cases, None] for name, each in further.added.items()}
     through, laps = 1 - absorbed, weights.further_laps
     with_one_lap = dict(zip(BY_TOTAL, by_total[:, :, -len(laps) :], strict=True))
@@ -184,5 +188,5 @@ def _add_further_laps(
 
 
 def _within(block: Block, first: int) -> slice:
-    """A block's cases, counted from the first of its piece."""
+    """Count a block's cases from the first of its piece."""
     return slice(block.cases.start - first, block.cases.stop - first)

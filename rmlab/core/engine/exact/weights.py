@@ -1,4 +1,4 @@
-"""Which totals the exact odds read, and how much each of them weighs at each net bonus."""
+"""Choose the totals that the exact odds read, and weigh each of them by its chance at each net bonus."""
 
 import math
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from rmlab.core.engine.pipeline.runner import Pipeline
 # Where every total is read, the roll is followed until this share of it is left. That cannot move a mean by 1e-9 unless a
 # formula gives over a million hits out there.
 _TAIL = 1e-15
-# The weights for up to this many nets are kept.
+# The weights for up to this many nets are cached.
 _FEW_NETS = 100
 
 
@@ -29,13 +29,13 @@ class Totals:
         return self.last - self.first + 1
 
     def weights(self, dice: Dice, nets: Ints) -> Floats:
-        """A row for each net, with the weight of each total."""
+        """Weigh each total by its chance, with a row for each net."""
         padded = np.concatenate([np.zeros(len(self)), dice.chances(), np.zeros(len(self))])
         return sliding_window_view(padded, len(self))[len(self) + self.first - nets]
 
 
 class SettledTotals(Totals):
-    """Where no result changes below 0 or past `last`, those two take all the chance that lies beyond them."""
+    """The totals of rules under which no result changes below 0 or past `last`. Those two take all the chance beyond."""
 
     def weights(self, dice: Dice, nets: Ints) -> Floats:
         rolls, last = dice.chances(), self.last
@@ -94,7 +94,7 @@ class Weights:
         return self._laps.weighed(2)[self._laps.places(self._nets)].T
 
     def _struck_in_a_further_lap(self, spared: float) -> Floats:
-        """For each rest: the chance that some lap after the first has an effect, which one lap spares so often."""
+        """Work out for each rest the chance that some lap after the first has an effect, which one lap spares so often."""
         return self._laps.struck(spared)[self._laps.places(self._nets)].T
 
     @cached_property
@@ -104,7 +104,7 @@ class Weights:
 
 
 def weights_at(totals: Totals, faces: Ints, dice: Dice, nets: Ints) -> Weights:
-    """They depend on the dice alone, so most sliders leave them as they were."""
+    """Weigh the look-ups at some nets. A chart's are cached: they depend on the dice alone, which few sliders change."""
     make = _kept_weights if len(nets) <= _FEW_NETS else Weights
     return make(totals, tuple(faces.tolist()), dice, tuple(nets.tolist()))
 
@@ -113,14 +113,17 @@ _kept_weights = lru_cache(maxsize=64)(Weights)
 
 
 def every_total(nets: Ints, dice: list[Dice]) -> Totals:
-    """All the totals that matter at these nets. The less likely a net is to reach the table, the further its roll counts."""
+    """Find all the totals that matter at these nets.
+
+    The less likely a net is to reach the table, the further its roll counts.
+    """
     highest = int(nets.max())
     enough = max(highest, 0) + max(len(each.chances(_TAIL)) for each in dice)
     return Totals(int(nets.min()), min(enough, highest + max(len(each.chances()) for each in dice)))
 
 
 def few_totals(pipeline: Pipeline) -> Totals | None:
-    """The totals that stand for all others at any net, if the rules allow that."""
+    """Find the totals that stand for all others at any net, if the rules allow that."""
     if pipeline.settled_at is not None:
         return SettledTotals(0, pipeline.settled_at)
     # One roll of a chance serves all of an attack's laps, so they are not independent.
@@ -156,7 +159,7 @@ class _Laps:
 
 
 def _laps(dice: Dice, lap: int, nets: Ints) -> _Laps:
-    """The nets are in order. Few different `highest` are asked for, so that the answer can be kept."""
+    """Get the laps for some nets, which are in order. The highest is rounded up, so that the cache serves most calls."""
     return _kept_laps(dice, lap, 1 << max(int(nets[-1]), 511).bit_length())
 
 
@@ -164,4 +167,5 @@ _kept_laps = lru_cache(maxsize=128)(_Laps)
 
 
 def _at_most(rolls: Floats, limit: Ints) -> Floats:
+    """Work out the chance that the roll is at most each limit."""
     return np.append(0, np.cumsum(rolls)).take(limit + 1, mode="clip")

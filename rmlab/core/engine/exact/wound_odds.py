@@ -1,4 +1,4 @@
-"""The end of the pipeline, summed over the critical's die: the exact odds of what each set of criticals does.
+"""Sum the end of the pipeline over the critical's die, for the exact odds of what each set of criticals does.
 
 A rule that reads the total tells thousands of criticals apart, of which few end differently. So after each stage those
 that it has treated alike become one *kind* again.
@@ -6,7 +6,7 @@ that it has treated alike become one *kind* again.
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, reduce
+from functools import cached_property, reduce
 
 import numpy as np
 import polars as pl
@@ -38,9 +38,8 @@ class _CriticalDice:
 _D100 = _CriticalDice(np.arange(1, ROLLS + 1)[None], np.ones((1, ROLLS)))
 
 
-@lru_cache(maxsize=8)
 def _with_the_open_roll(open_from: int, *, past_the_table: bool) -> _CriticalDice:
-    """Rolls past the table's last row count as that row, unless a rule may bring them back into the table."""
+    """List the faces of both dice. Rolls past the table's last row count as that row, unless a rule may bring them back."""
     chances = Dice(open_from).chances(_TAIL)
     if not past_the_table:
         chances = np.append(chances[:LARGE_ROLLS], chances[LARGE_ROLLS:].sum())
@@ -51,7 +50,7 @@ def _with_the_open_roll(open_from: int, *, past_the_table: bool) -> _CriticalDic
 
 @dataclass(frozen=True)
 class _Kinds:
-    """Each array has a row for each kind of critical, and then a column for each face of its die.
+    """Kinds of critical. Each array has a row for each kind, and then a column for each face of its die.
 
     `column` is the one of the `Effects` that it is rolled on. `rolled` has the `critical_roll`, and whatever else the
     effects read of that stage. `sizes` has each effect that a rule has changed: what it comes to where the table does not
@@ -73,7 +72,10 @@ class _Kinds:
 
 
 class WoundOdds:
-    """Sets that do the same have one number, and `same_as` gives it for each of `sets`. The rest goes by those numbers."""
+    """The odds of what some sets of criticals do: stun, bleeding, extra hits, and putting the target out.
+
+    Sets that do the same have one number, and `same_as` gives it for each of `sets`. The rest goes by those numbers.
+    """
 
     def __init__(self, sets: CriticalSets, pipeline: Pipeline) -> None:
         self._pipeline, self._context, self._effects = pipeline, sets.context, effects_of(pipeline.rules)
@@ -110,7 +112,7 @@ class WoundOdds:
         return self._mean(HITS)
 
     def extra_hits(self, number: int, below: int) -> Floats:
-        """For one set, the chance of each number of extra hits below some limit, with the target not out."""
+        """Work out for one set the chance of each number of extra hits below some limit, with the target not out."""
         chances, sizes, stays = self._standing
         members, by_die = [kind for kind in self._members[number] if kind != _NO_KIND], []
         faces = np.arange(self._weights.shape[1])
@@ -131,7 +133,7 @@ class WoundOdds:
         return self._dice.weights[self._kinds.die]
 
     def _over_the_die(self, by_face: Floats) -> Floats:
-        """The mean of a value for each kind."""
+        """Average a value over the die, for each kind."""
         return np.asarray((by_face * self._weights).sum(axis=1) / self._weights.sum(axis=1))
 
     @cached_property
@@ -139,7 +141,7 @@ class WoundOdds:
         return *self._outcomes(HITS), self._outcomes(OUT)[0][..., 0]
 
     def _outcomes(self, effect: int) -> tuple[Floats, Ints]:
-        """By kind and face: the chance that the table does not give an effect and that it does, and its size in each case."""
+        """Read by kind and face the chance that the table does not give an effect and that it does, and each size."""
         kinds = self._kinds
         place = kinds.column[:, None], kinds.rolled["critical_roll"] - 1, effect
         chance, size = self._effects.chance[place], self._effects.size[place]
@@ -147,6 +149,7 @@ class WoundOdds:
         return np.stack([1 - chance, chance], axis=2), sizes
 
     def _never(self, effect: int) -> Floats:
+        """Work out for each set the chance that none of its criticals has an effect."""
         chances, sizes = self._outcomes(effect)
         by_kind = 1 - np.where(sizes > 0, chances, 0).sum(axis=2)
         # `_NO_KIND` reads the row that is added at the end.
@@ -157,11 +160,13 @@ class WoundOdds:
         return np.asarray(never)
 
     def _mean(self, effect: int) -> Floats:
+        """Work out for each set the mean size of an effect, over all its criticals."""
         chances, sizes = self._outcomes(effect)
         by_kind = self._over_the_die((chances * sizes).sum(axis=2))
         return np.asarray(np.append(by_kind, 0)[self._members].sum(axis=1))
 
     def _change_the_rolls(self) -> None:
+        """Run the rules on every face of each critical's die, and sort the criticals into kinds again."""
         pipeline, stage, die = self._pipeline, Stage.CRITICAL_ROLL, self._kinds.die[self._kind]
         read = self._context.select(sorted(pipeline.reads(stage) - {"critical_roll"}))
         examples, alike = distinct([die, *read], len(self._kind))
@@ -182,6 +187,7 @@ class WoundOdds:
         self._kinds, self._kind = _Kinds(self._kinds.column[self._kind[firsts]], changed, {}), kind
 
     def _change_an_effect(self, effect: int, stage: Stage) -> None:
+        """Run the rules on every size that an effect can have, and sort the criticals into kinds again."""
         reads, rolled = self._pipeline.reads(stage), self._kinds.rolled
         chances, sizes = self._outcomes(effect)
         # What cannot happen is not put to the rule, which may have no answer for it.
@@ -203,7 +209,7 @@ class WoundOdds:
     def _run(
         self, stage: Stage, context: pl.DataFrame, rows: Ints, inputs: Mapping[str, Ints], wanted: Iterable[str]
     ) -> list[Ints]:
-        """A stage for some rows of the context, each with every column of the input matrices. It gives such matrices."""
+        """Run a stage for some rows of the context, each with every column of the input matrices. Return such matrices."""
         width = next(iter(inputs.values())).shape[1]
         step, found = max(_ROWS_AT_ONCE // width, 1), []
         for first in range(0, len(rows), step):
@@ -216,7 +222,7 @@ class WoundOdds:
 
 
 def _different_columns(matrices: Mapping[str, Ints]) -> tuple[dict[str, Ints], Ints]:
-    """Narrower matrices, with the different entries of each row; and for each entry, its place in that narrower row."""
+    """Narrow some matrices to the different entries of each row. Return those, and each entry's place in its new row."""
     height, width = next(iter(matrices.values())).shape
     row = np.repeat(np.arange(height), width)
     examples, which = distinct([row, *(each.ravel() for each in matrices.values())], len(row))

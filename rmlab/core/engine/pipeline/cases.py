@@ -1,4 +1,4 @@
-"""Cases, and what they read in the table. A case is all that an attack's result depends on, besides its total."""
+"""Read totals in the attack tables, for each case. A case is all that an attack's result depends on, besides its total."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ from rmlab.core.rules.stages import Stage
 
 @dataclass(frozen=True)
 class LookUps:
-    """How some totals are looked up: `laps` times at `lap_total`, and once at `rest`.
+    """The look-ups of some totals in a table: each is read `laps` times at `lap_total`, and once at `rest`.
 
     The total of an `unmodified` row is its die.
     """
@@ -27,6 +27,7 @@ class LookUps:
 
     @classmethod
     def of(cls, total: Ints, unmodified: Bools, pipeline: Pipeline, log: list[LogEntry] | None = None) -> "LookUps":
+        """Cut totals into laps and a rest, by running the table stage."""
         if not (len(total) and pipeline.acts_at(Stage.TABLE)):
             return cls(total, unmodified, np.zeros_like(total), total)
         found = pipeline.run([Stage.TABLE], pl.DataFrame({"total": np.where(unmodified, 0, total)}), log=log)
@@ -50,7 +51,10 @@ class Readings:
 
 
 class Cases:
-    """`frame` has the pipeline's case columns. Each array has a value for each of its rows."""
+    """The cases of some attacks, with their tables and dice.
+
+    `frame` has the pipeline's case columns. Each array has a value for each of its rows.
+    """
 
     def __init__(self, frame: pl.DataFrame, pipeline: Pipeline) -> None:
         self.frame, self.pipeline = frame, pipeline
@@ -68,10 +72,11 @@ class Cases:
         return self.frame.height
 
     def row(self, case: Ints, total: Ints | int) -> Ints:
-        """The row of the table that a modified total reads."""
+        """Find the row of the table that a modified total reads."""
         return np.asarray(np.minimum(np.maximum(total, self.lowest_total.take(case)), self.highest_total.take(case)))
 
     def last_row(self, case: Ints, look_ups: LookUps) -> Ints:
+        """Find the row of each last look-up: that of its rest, or of its unmodified die."""
         row = self.row(case, look_ups.rest)
         if not look_ups.unmodified.any():
             return row
@@ -91,7 +96,7 @@ class Cases:
         return Readings(*(column.ravel() for column in columns))
 
     def changes(self, chosen: Ints, look_ups: LookUps) -> Bools:
-        """For each of some cases and each look-up, whether it may read other cells than the look-up before it does."""
+        """Tell for each of some cases and each look-up whether it may read other cells than the look-up before it."""
         case = chosen[:, None]
         cells = self.lookup.likeness.take(self.first_cell[case] + self.row(case, look_ups.rest))
         changes = np.ones(cells.shape, dtype=bool)
@@ -100,7 +105,7 @@ class Cases:
         return changes
 
     def column(self, name: str, case: Ints) -> pl.Series:
-        """One of the case columns, for some attacks. NumPy gathers plain numbers several times as fast as Polars does."""
+        """Gather a case column for some attacks. NumPy gathers plain numbers several times as fast as Polars does."""
         values = self.frame[name]
         if values.dtype.is_numeric() and not values.has_nulls():
             numbers = values.to_numpy()
@@ -110,6 +115,7 @@ class Cases:
         return values.gather(case)
 
     def _dice(self) -> tuple[list[Dice], Ints]:
+        """List the different dice, and which of them each case has."""
         first_dice, first_die = self._first_dice()
         spans = [table.unmodified for table in self.lookup.tables]
         which_spans = np.array([spans.index(each) for each in spans])[self.weapon]
@@ -121,7 +127,7 @@ class Cases:
         return dice, which
 
     def _first_dice(self) -> tuple[list[tuple[float, ...] | None], Ints]:
-        """The different first dice, from the plain d100 on, and which of them each case has."""
+        """List the different first dice, from the plain d100 on, and which of them each case has."""
         found: list[tuple[float, ...] | None] = [None]
         which = np.zeros(len(self), dtype=np.int64)
         # The last rule that applies wins.

@@ -1,4 +1,4 @@
-"""The criticals of some attacks, once the rules have acted on each of them."""
+"""Run the rules on attacks' criticals, and lay out the tables of what criticals do as one array."""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -26,7 +26,7 @@ FIRST_LARGE_COLUMN = len(CRITICALS)
 
 @dataclass(frozen=True)
 class CriticalSets:
-    """A set is the criticals of one cell, for all the attacks that the rules cannot tell apart.
+    """Sets of criticals. A set is those of one cell, for all the attacks that the rules cannot tell apart.
 
     `sizes` and `share_a_roll` have a value for each set. The others have a row for each critical, set by set: its place
     in `CRITICALS`, the column of the `Effects` that it is rolled on, and what rules read of it, if any rule does.
@@ -42,7 +42,10 @@ class CriticalSets:
     def of(
         cls, listed: Ints, share_a_roll: Bools, context: pl.DataFrame, pipeline: Pipeline, log: list[LogEntry] | None
     ) -> "CriticalSets":
-        """`listed` and `context` have a row for each set, with its criticals as the table gives them."""
+        """Run the rules on each critical's severity, and drop those that come to nothing.
+
+        `listed` and `context` have a row for each set, with its criticals as the table gives them.
+        """
         sets, places = np.nonzero(listed != NO_CRITICAL)
         codes = listed[sets, places]
         if pipeline.acts_at(*CRITICAL_STAGES):
@@ -68,18 +71,18 @@ class CriticalSets:
         return np.cumsum(self.sizes) - self.sizes
 
     def by_set(self, values: Ints, filler: int) -> Ints:
-        """A value of each critical as a matrix, with a row for each set."""
+        """Lay out a value of each critical as a matrix, with a row for each set."""
         matrix = np.full((len(self.sizes), self.sizes.max(initial=1)), filler)
         matrix[np.repeat(np.arange(len(self.sizes)), self.sizes), places_within(self.sizes)] = values
         return matrix
 
     def names(self, number: int) -> tuple[str, ...]:
-        """The criticals of one set, such as ("ES", "AS")."""
+        """Name the criticals of one set, such as ("ES", "AS")."""
         return tuple(CRITICALS[code] for code in self.codes[self.starts[number] :][: self.sizes[number]])
 
     @cached_property
     def severities(self) -> tuple[Ints, Ints]:
-        """Those of the ordinary criticals and of the Tiny ones, as matrices by set. Each has 0 for one of the other kind."""
+        """Lay out by set the severities of the ordinary criticals, and of the Tiny ones. Each has 0 for the other kind."""
         kind, step = np.divmod(self.codes, STEPS)
         is_tiny = kind == TINY_TYPE
         return self.by_set(np.where(is_tiny, 0, step + 1), 0), self.by_set(np.where(is_tiny, step + 1, 0), 0)
@@ -87,7 +90,7 @@ class CriticalSets:
 
 @dataclass(frozen=True)
 class CriticalGroups:
-    """A group is all the criticals of one attack: `laps` times the set `lap_set`, and once `last_set`."""
+    """Groups of criticals. A group is all those of one attack: `laps` times the set `lap_set`, and once `last_set`."""
 
     sets: CriticalSets
     laps: Ints
@@ -95,15 +98,15 @@ class CriticalGroups:
     last_set: Ints
 
     def names(self, group: int) -> tuple[str, ...]:
-        """The criticals of one group, in the order in which they are read."""
+        """Name the criticals of one group, in the order in which they are read."""
         return self.sets.names(self.lap_set[group]) * int(self.laps[group]) + self.sets.names(self.last_set[group])
 
     def summed(self, by_set: np.ndarray) -> np.ndarray:
-        """For each group, the sum of a value that each set has."""
+        """Add up, for each group, a value that each set has."""
         return np.asarray(self.laps * by_set.take(self.lap_set) + by_set.take(self.last_set))
 
     def summary(self, name: str) -> Ints:
-        """One of `SUMMARIES`, for each group."""
+        """Work out one of `SUMMARIES` for each group."""
         ordinary, tiny = self.sets.severities
         severities = tiny if "tiny" in name else ordinary
         if name.startswith("worst"):
@@ -113,14 +116,17 @@ class CriticalGroups:
 
     @property
     def worst_rank(self) -> Ints:
-        """0 with no critical, 1 for any Tiny one, which ranks below an ordinary A, and 2 to 6 for A to E."""
+        """Rank each group's worst critical: 0 for none, 1 for any Tiny one, and 2 to 6 for an ordinary A to E."""
         ordinary = self.summary("worst_severity")
         return np.where(ordinary > 0, ordinary + 1, self.summary("worst_tiny") > 0)
 
 
 @dataclass(frozen=True)
 class Effects:
-    """The chance and the size of each effect, by column, roll - 1 and effect. `no_parry_alone` is as a table has it."""
+    """Every table of criticals as one: the chance and the size of each effect, by column, roll - 1 and effect.
+
+    `no_parry_alone` is as a table has it.
+    """
 
     chance: Floats
     size: Ints
@@ -142,5 +148,5 @@ def _effects(tables: tuple[CriticalTable, ...]) -> Effects:
 
 
 def _side_by_side(tables: list[np.ndarray]) -> np.ndarray:
-    """A table with fewer rolls than the longest repeats its last."""
+    """Join the columns of some tables. One with fewer rolls than the longest repeats its last."""
     return np.concatenate([table.take(np.arange(LARGE_ROLLS), axis=1, mode="clip") for table in tables])

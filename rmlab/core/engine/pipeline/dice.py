@@ -1,4 +1,4 @@
-"""The open-ended roll: what each face of a die means, the chance of each roll, and rolling it."""
+"""Model the open-ended roll: what each face of a die means, the chance of each roll, and rolling it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class Dice:
         return np.array(self.first or _D100)
 
     def first_faces(self, draws: Floats) -> Ints:
-        """The first die for each of some numbers from 0 up to 1."""
+        """Turn numbers from 0 up to 1 into first dice."""
         if self.first is None:
             return plain_faces(draws)
         at_most = np.cumsum(self.first)
@@ -44,7 +44,7 @@ class Dice:
         return faces <= self.fumble
 
     def are_unmodified(self, faces: Ints) -> Bools:
-        """Whether each first die reads a row of its own."""
+        """Tell whether each first die reads a row of its own."""
         has_a_row = np.zeros(len(faces), dtype=bool)
         for low, high in self.unmodified:
             has_a_row |= (low <= faces) & (faces <= high)
@@ -61,7 +61,7 @@ class Dice:
         return np.where(self.are_unmodified(faces), self.first_chances[faces], 0)
 
     def chances(self, tail: float = NEGLIGIBLE) -> Floats:
-        """The chance of each modified roll from 0 up, until less than `tail` is left.
+        """Work out the chance of each modified roll from 0 up, until less than `tail` is left.
 
         >>> rolls = Dice(96).chances()
         >>> round(float(rolls[101:].sum()), 12), float(rolls[96])
@@ -71,11 +71,12 @@ class Dice:
 
 
 def plain_faces(draws: Floats, sides: int = SIDES) -> Ints:
+    """Turn numbers from 0 up to 1 into the faces of a fair die."""
     return (draws * sides).astype(np.int64) + 1
 
 
 def goes_on(faces: Ints, open_from: int) -> Bools:
-    """Whether another die is added after each of these."""
+    """Tell whether another die is added after each of these."""
     return faces >= open_from
 
 
@@ -92,7 +93,7 @@ def _chances(dice: Dice, tail: float) -> Floats:
 
 
 def roll_on(first: Ints, modified: Bools, open_from: int, next_dice: Callable[[Ints, int], Ints]) -> Ints:
-    """Each first die with those that are added to it. `next_dice` rolls for some rows; it is told how often it has."""
+    """Add to each open-ended first die those that follow it. `next_dice` rolls for some rows, and is told how often it has."""
     rolls, rolling, times = first.copy(), np.flatnonzero(modified & goes_on(first, open_from)), 0
     while len(rolling):
         faces = next_dice(rolling, times)

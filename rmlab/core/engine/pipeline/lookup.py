@@ -1,4 +1,4 @@
-"""Some weapons' tables laid end to end, so that one gather reads any of their cells."""
+"""Lay some weapons' tables end to end, so that one gather reads any of their cells."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -20,7 +20,7 @@ Splits = tuple[tuple[str, tuple[str, ...]], ...]
 
 
 class Lookup:
-    """The arrays by weapon are in the order of `weapons`.
+    """The attack tables of some weapons, as flat arrays. Those by weapon are in the order of `weapons`.
 
     A cell's critical is its place in `CELL_CRITICALS`. That plus its weapon's `first_set` is a row of `criticals`, which
     lists the criticals that it stands for by their places in `CRITICALS`, and is filled up with `NO_CRITICAL`.
@@ -61,7 +61,7 @@ _kept_lookup = lru_cache(maxsize=16)(Lookup)
 
 @lru_cache(maxsize=256)
 def _cells(table: Table) -> tuple[Ints, Ints, Ints]:
-    """Each cell's critical and its likeness, and each face's unmodified row."""
+    """Index a table: each cell's critical and its likeness, and each face's unmodified row."""
     critical = np.array([CELL_CRITICALS.index(cell) for cell in table.criticals])[table.critical_index.ravel()]
     starts = run_starts([table.hits.ravel().astype(np.int64), critical])
     likeness = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(critical)))
@@ -70,6 +70,7 @@ def _cells(table: Table) -> tuple[Ints, Ints, Ints]:
 
 @lru_cache(maxsize=256)
 def _criticals(rule: Criticals, own_type: str, splits: Splits) -> Ints:
+    """List the criticals that each of `CELL_CRITICALS` stands for, in rows of one length."""
     listed = [[CRITICALS.index(each) for each in rule.in_cell(cell, own_type, dict(splits))] for cell in CELL_CRITICALS]
     most = max(map(len, listed))
     return np.array([[*codes, *[NO_CRITICAL] * (most - len(codes))] for codes in listed])

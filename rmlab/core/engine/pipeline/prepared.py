@@ -1,4 +1,4 @@
-"""Scenarios that have been through the stages before the die: their bonuses, and all else that their odds depend on."""
+"""Run the stages before the die, which give scenarios their bonuses and all else that their odds depend on."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -8,23 +8,23 @@ import numpy as np
 import polars as pl
 
 from rmlab.core.engine.arrays import Ints, distinct
+from rmlab.core.engine.checks import place_of, values_in_words
 from rmlab.core.engine.pipeline.runner import SCENARIO_STAGES, Pipeline, pipeline_for
 from rmlab.core.halving import first_bad_row
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import in_row
 from rmlab.core.rules.stages import Fault, Stage
-from rmlab.errors import InputError, listing, quote
+from rmlab.errors import CodeName, InputError
 
 BONUSES = ("total_ob", "total_db", "range_modifier", "net")
-FAULT_ADVICE = "change the formula, or leave that case out with `when` or with `… if … else …`"
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Prepared:
-    """`frame` has the bonuses and the pipeline's case columns. `net` is null out of range.
+    """Scenarios that are ready for the die. `frame` has their bonuses and case columns; `net` is null out of range.
 
     The rest is there for an error to name a scenario. Each row comes from the one of `scenarios` that `origins` says, or
     else from that in the same place. The first of those is row `first_row` of the user's frame.
@@ -49,13 +49,13 @@ class Prepared:
         return replace(self, frame=self.frame.with_columns(columns))
 
     def distinct(self, *more_columns: str) -> tuple["Prepared", Ints]:
-        """One row for each case and net bonus, and each row's place among those."""
+        """Keep one row for each case and net bonus. Return those, and each row's place among them."""
         names = (*self.pipeline.case_columns, "net", *more_columns)
         examples, places = distinct((self.frame[name] for name in names), len(self))
         return self.take(examples), places
 
     def answer(self, work: Callable[["Prepared"], T]) -> T:
-        """Some work on these rows. If a rule has no answer for one, the error names the first."""
+        """Do some work on these rows. If a rule has no answer for one, the error names the first."""
         try:
             return work(self)
         except Fault as fault:
@@ -66,7 +66,7 @@ class Prepared:
 
 
 def prepare(scenarios: pl.DataFrame, rules: Rules, first_row: int | None = 0) -> Prepared:
-    """The scenarios must have been cleaned."""
+    """Work out the bonuses and case columns of cleaned scenarios."""
     pipeline = pipeline_for(scenarios.columns, rules)
     keep = dict.fromkeys((*BONUSES, *pipeline.case_columns))
     try:
@@ -79,11 +79,22 @@ def prepare(scenarios: pl.DataFrame, rules: Rules, first_row: int | None = 0) ->
 
 
 def built_in_totals(scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
-    """`total_ob` and `total_db` as a character sheet has them, before any house rule changes them."""
+    """Add up `total_ob` and `total_db` as a character sheet has them, before any house rule changes them."""
     return pipeline_for(scenarios.columns, rules).run([Stage.TOTALS], scenarios, ("weapon", "total_ob", "total_db"))
 
 
+def fault_error(fault: Fault, *where: object, place: str | None = None) -> InputError:
+    """Turn a rule's fault into an error that says where it arose, and how to mend the formula."""
+    advice = (
+        "; change the formula, or leave that case out with ",
+        CodeName("when", "`when`"),
+        " or with `… if … else …`",
+    )
+    return InputError(*fault.args, *where, *advice, place=place)
+
+
 def _refusal(fault: Fault, scenarios: pl.DataFrame, row: int, first_row: int | None) -> InputError:
-    values = scenarios.row(row, named=True)
-    given = [f"{name} {quote(value)}" for name, value in values.items() if name in COLUMNS and value is not None]
-    return InputError(f"{fault} for {listing(given, 'and')}{in_row(row, first_row)}; {FAULT_ADVICE}")
+    """Make the error for a fault in one scenario, which lists all that the scenario gives."""
+    values = {name: value for name, value in scenarios.row(row, named=True).items() if name in COLUMNS}
+    given = values_in_words(values, ", ", " and ")
+    return fault_error(fault, " for ", *given, in_row(row, first_row), place=place_of(row, first_row))

@@ -1,4 +1,4 @@
-"""The middle of the pipeline: from a case and a total to the hits, the criticals, and what the armor may do.
+"""Run the middle of the pipeline: from a case and a total to the hits, the criticals, and what the armor may do.
 
 The exact odds weigh these results by the dice, and the sampler rolls on from them.
 """
@@ -25,7 +25,7 @@ _OF_THE_ARMOR = frozenset({"absorb_percent", "armor_damage"})
 
 @dataclass(frozen=True)
 class Results:
-    """Each array has a value for each attack. They say what comes of it if the armor does not take it.
+    """What comes of some attacks if the armor does not take them. Each array has a value for each attack.
 
     `hit` is whether the table gave anything, and `group` says which of `criticals` it has. `absorb_percent` is the chance
     that the armor takes the blow, and `armor_damage` what that would cost it.
@@ -42,7 +42,7 @@ class Results:
 def results_of(
     cases: Cases, readings: Readings, came_up: Mapping[str, Bools], log: list[LogEntry] | None = None
 ) -> Results:
-    """`came_up` says for each attack whether a rule's chance did."""
+    """Take what some attacks read in the table on to the armor. `came_up` says for each whether a rule's chance did."""
     return AttackColumns.of(cases, readings, came_up).after_the_attack_stage(log).results(log)
 
 
@@ -64,7 +64,7 @@ class AttackColumns:
         return {*self.own, *self.cases.frame.columns}
 
     def take(self, rows: Ints, changed: Mapping[str, np.ndarray] | None = None) -> "AttackColumns":
-        """Some of the attacks, with new values for the columns that are `changed`."""
+        """Select some of the attacks, with new values for the columns that are `changed`."""
         own = {name: each[rows] for name, each in self.own.items() if name not in (changed or ())}
         return AttackColumns(self.cases, self.case[rows], {**own, **(changed or {})})
 
@@ -81,7 +81,7 @@ class AttackColumns:
         return self._after(Stage.ATTACK, pipeline.reads(*BLOW_STAGES[1:]) | _TRACED, log)
 
     def criticals(self, log: list[LogEntry] | None = None) -> tuple[CriticalGroups, Ints]:
-        """The different groups of criticals, and which of them each attack has."""
+        """Run the rules on the criticals. Return the different groups of them, and which group each attack has."""
         cases, own = self.cases, self.own
         read = sorted(cases.pipeline.reads(*CRITICAL_STAGES) & self.names)
         # Two attacks' criticals are treated alike if they agree in these, as well as in their cells.

@@ -1,4 +1,4 @@
-"""What the rules in force do at each stage, and what follows from the columns that they read."""
+"""Apply the rules in force at each stage, and work out which short cuts the columns that they read allow."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -53,6 +53,7 @@ class LogEntry:
 
 
 def collect(query: pl.LazyFrame, height: int) -> pl.DataFrame:
+    """Run a query on the Polars engine that is quickest for so many rows."""
     if height > LARGE:
         return query.collect(engine="streaming")
     # On few rows, planning a query takes longer than it saves.
@@ -60,7 +61,7 @@ def collect(query: pl.LazyFrame, height: int) -> pl.DataFrame:
 
 
 def pipeline_for(names: Iterable[str], rules: Rules) -> "Pipeline":
-    """The pipeline for scenarios that have these columns. Equal rules share one, so its `rules` may have another name."""
+    """Get the pipeline for scenarios with these columns. Equal rules share one, so its `rules` may have another name."""
     return _pipeline(Scenario(frozenset(names), rules))
 
 
@@ -70,8 +71,10 @@ def _pipeline(scenario: Scenario) -> "Pipeline":
 
 
 class Pipeline:
+    """The changes that the rules make at each stage, in order, for scenarios with certain columns."""
+
     def __init__(self, scenario: Scenario, only: list[Rule] | None = None) -> None:
-        """It has all the rules in force, unless it is to have `only` some."""
+        """Collect the changes of all the rules in force, or of `only` some."""
         self.scenario, self.rules = scenario, scenario.rules
         in_force = self.rules.in_force if only is None else only
         self._dice_rules = [(rule, die) for rule in in_force if (die := rule.first_die(scenario))]
@@ -94,7 +97,7 @@ class Pipeline:
         self._changes[Stage.READY].append((attack, Change({"net": attack.net_bonus(scenario)})))
 
     def watched(self) -> "Pipeline":
-        """A copy that notes what the house rules do. Each is among its `idle` ones until it first changes a value."""
+        """Make a copy that notes what the house rules do. Each is among its `idle` ones until it first changes a value."""
         if not self.house_rules:
             return self
         own = copy(self)
@@ -124,7 +127,7 @@ class Pipeline:
         return any(self._changes[stage] for stage in stages)
 
     def reads(self, *stages: Stage) -> frozenset[str]:
-        """The columns that some stages need, if they are run in this order."""
+        """Find the columns that some stages need, if they are run in this order."""
         if stages not in self._reads:
             needed: set[str] = set()
             made: set[str] = set()
@@ -172,7 +175,7 @@ class Pipeline:
         return _GROW_WITH_THE_LAPS.isdisjoint(columns_in(*percents))
 
     def has_the_same_blows_as(self, other: "Pipeline") -> bool:
-        """Whether a case and a net bonus have the same odds under both. Then the two differ only in their bonuses."""
+        """Tell whether a case and a net bonus have the same odds under both, so that only their bonuses differ."""
         if self.case_columns != other.case_columns or self._looked_up != other._looked_up:
             return False
         for stage in (Stage.TABLE, *BLOW_STAGES):
@@ -197,11 +200,11 @@ class Pipeline:
         keep: Iterable[str] | None = None,
         log: list[LogEntry] | None = None,
     ) -> pl.DataFrame:
-        """The rows once each rule has acted on them at these stages; only the columns to `keep`, if any are named."""
+        """Let each rule act on the rows at these stages. Return only the columns to `keep`, if any are named."""
         return self._take_turns([(stage, *each) for stage in stages for each in self._changes[stage]], rows, keep, log)
 
     def run_effects(self, wounds: pl.DataFrame, log: list[LogEntry] | None = None) -> pl.DataFrame:
-        """The effects of some rolled criticals, once each rule in turn has acted on all of them.
+        """Let each rule in turn act on all the effects of some rolled criticals, and return those.
 
         A rule that lowers the stun cuts the rounds with no parry so as not to outlast it, unless it sets those itself.
         """
@@ -213,6 +216,7 @@ class Pipeline:
 
     @cached_property
     def _turns_at_a_wound(self) -> list[_Turn]:
+        """Order the changes to a wound's effects rule by rule, with the cut of no parry after each change of stun."""
         turns: list[_Turn] = []
         for rule in sorted(self.rules.in_force, key=lambda each: each.is_the_targets_nature):
             own = [
@@ -230,6 +234,7 @@ class Pipeline:
     def _take_turns(
         self, turns: list[_Turn], rows: pl.DataFrame, keep: Iterable[str] | None, log: list[LogEntry] | None
     ) -> pl.DataFrame:
+        """Make some changes in order, as one query. Raise the first fault, and note each idle rule that acts."""
         query = rows.lazy()
         faults: dict[str, str] = {}
         # For each change by an idle rule, the column that says which rows it altered.
@@ -261,7 +266,7 @@ class Pipeline:
         return found
 
     def _to_compare(self, rule: Rule, change: Change | CodeChange) -> frozenset[str]:
-        """The columns that would show an idle rule to have acted. Once it has, watching it costs nothing."""
+        """Name the columns that would show an idle rule to have acted. Once it has, watching it costs nothing."""
         if not any(rule is each for each in self.idle) or (isinstance(change, Change) and change.only_prepares):
             return frozenset()
         return change.sets - {_STUN_BEFORE}
@@ -283,6 +288,7 @@ class Pipeline:
 
 
 def _without_faults(rows: pl.DataFrame, faults: Mapping[str, str]) -> pl.DataFrame:
+    """Raise the first fault that any row has, or else drop the columns that tested for them."""
     for column, message in faults.items():
         if rows[column].any():
             raise Fault(message)
@@ -290,7 +296,7 @@ def _without_faults(rows: pl.DataFrame, faults: Mapping[str, str]) -> pl.DataFra
 
 
 def _by_name(of_each_rule: Iterable[Values]) -> Values:
-    """Parts of a bonus that have the same name become one."""
+    """Gather the parts of a bonus from all the rules, adding up those that have the same name."""
     parts: Values = {}
     for name, part in (each for of_a_rule in of_each_rule for each in of_a_rule.items()):
         parts[name] = pl.sum_horizontal(parts[name], part) if name in parts else part

@@ -1,4 +1,4 @@
-"""The sampled way to run the pipeline: roll it, for one attack or a million. `resolve` and every blow of a fight come here."""
+"""Roll the pipeline, for one attack or a million. `resolve` and every blow of a fight come here."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -14,23 +14,25 @@ from rmlab.core.engine.sample.wounds import CriticalRoller, RolledWounds, Unroll
 
 
 class Roller(CriticalRoller, Protocol):
-    """Where the dice come from. `attacks` says for which attacks they are wanted, by their places."""
+    """A source of dice. `attacks` says for which attacks they are wanted, by their places."""
 
     def first_dice(self, dice: list[Dice], which: Ints) -> Ints:
-        """The first die of every attack. `which` says whose dice each has."""
+        """Roll the first die of every attack. `which` says whose dice each has."""
 
     def next_dice(self, attacks: Ints, times: int) -> Ints:
-        """A die to add, to attacks that have had so many added before."""
+        """Roll a die to add, for attacks that have had so many added before."""
 
     def rule_chances(self, attacks: Ints, rule: str) -> Floats:
-        """Numbers from 0 up to 1. A rule acts where its chance is above them."""
+        """Draw numbers from 0 up to 1. A rule acts where its chance is above them."""
 
     def armor_dice(self, attacks: Ints) -> Ints: ...
 
 
 @dataclass(frozen=True)
 class Blows:
-    """Each array has a value for each attack. `hits` is what reached the target, and `armor_damage` what the armor lost.
+    """What came of some rolled attacks.
+
+    Each array has a value for each attack. `hits` is what reached the target, and `armor_damage` what the armor lost.
 
     `hit` is whether the table gave anything, and `armor_die` is 0 where none was rolled. `look_ups` are those of the
     attacks that did not fumble.
@@ -49,7 +51,7 @@ class Blows:
 
 
 def sample(cases: Cases, case: Ints, net: Ints, pull: Ints, roller: Roller, log: list[LogEntry] | None = None) -> Blows:
-    """One attack for each `case` and `net` bonus. `pull` is how far each may lower a critical's roll that would kill."""
+    """Roll one attack for each `case` and `net` bonus. `pull` is how far each may lower a critical's roll that would kill."""
     pipeline, which = cases.pipeline, cases.which_dice[case]
     first = roller.first_dice(cases.dice, which)
     if pipeline.has_an_idle_die:
@@ -69,7 +71,7 @@ def sample(cases: Cases, case: Ints, net: Ints, pull: Ints, roller: Roller, log:
     results = results_of(cases, cases.read(case[struck], look_ups), came_up, log)
 
     def with_fumbles(values: np.ndarray) -> np.ndarray:
-        """A value for every attack, from one for each that did not fumble."""
+        """Spread the values of the attacks that did not fumble over them all, with 0 for a fumble."""
         of_all = np.zeros(len(case), dtype=values.dtype)
         of_all[struck] = values
         return of_all
@@ -92,7 +94,10 @@ def sample(cases: Cases, case: Ints, net: Ints, pull: Ints, roller: Roller, log:
 
 
 def _criticals(results: Results, attacks: Ints, through: Ints) -> UnrolledCriticals:
-    """`attacks` has each result's attack, and `through` the results that the armor did not take."""
+    """List the criticals that reach their targets.
+
+    `attacks` has each result's attack, and `through` the results that the armor did not take.
+    """
     groups, sets = results.criticals, results.criticals.sets
     look_ups = groups.laps[results.group[through]] + 1
     result, look_up = np.repeat(through, look_ups), places_within(look_ups)

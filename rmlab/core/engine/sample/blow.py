@@ -1,4 +1,4 @@
-"""One resolved attack, which shows itself as the steps that led to it."""
+"""Hold one resolved attack, and show it as the steps that led to it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from rmlab.words import count
 
 
 def paragraphs(text: str) -> str:
-    """Lines of text as HTML, with the last, which says where the numbers come from, in small type."""
+    """Write lines of text as HTML, with the last, which says where the numbers come from, in small type."""
     *lines, source = map(escape, text.splitlines())
     return "".join(f"<p>{line}</p>" for line in lines) + f"<p><small>{source[1:-1]}</small></p>"
 
@@ -81,7 +81,7 @@ class Wound:
         return f"{rolled}: {listing(self._effects(), 'and') or 'no effect'}."
 
     def _effects(self) -> Iterator[str]:
-        """What no longer matters to one who is out, or dead, is left unsaid."""
+        """Put each effect into words. What no longer matters to one who is out, or dead, is left unsaid."""
         if self.hits:
             yield count(self.hits, "more hit")
         if self.stun and not self.out:
@@ -104,7 +104,9 @@ class Wound:
 
 @dataclass(frozen=True, repr=False)
 class Blow(Story):
-    """`hits` and `criticals` are what reaches the target, and `wounds` what the criticals then do.
+    """One attack that has been rolled, with its steps.
+
+    `hits` and `criticals` are what reaches the target, and `wounds` what the criticals then do.
 
     `total` is None after a fumble or out of range. `roll_steps` are those of the `steps` that tell of the attack's dice.
     """
@@ -122,7 +124,7 @@ class Blow(Story):
     roll_steps: tuple[str, ...] = ()
 
     def only_the_roll(self) -> "Blow":
-        """The same blow, whose steps tell of its dice and of nothing else. One that is out of range has no dice."""
+        """Keep only the steps that tell of the blow's dice. One that is out of range has no dice, and keeps them all."""
         if not self.in_range:
             return self
         outcome = () if self.fumble else (f"The roll is {sum(self.dice)}.",)

@@ -1,4 +1,4 @@
-"""Dice for one attack: those that the user gives, or fresh ones from a seed."""
+"""Supply the dice of one attack: those that the user gives, or fresh ones from a seed."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -12,11 +12,11 @@ from rmlab.core.engine.checks import whole_number
 from rmlab.core.engine.grid import is_many
 from rmlab.core.engine.pipeline.dice import SIDES, Dice
 from rmlab.core.tables.criticals import EFFECTS
-from rmlab.errors import InputError
+from rmlab.errors import CodeName, InputError
 
 GivenDice = Iterable[int] | int | None
 
-_TOO_FEW_CRITICAL_DICE = "critical_dice are too few: give one for each critical"
+_TOO_FEW = CodeName("critical_dice"), " are too few: "
 
 
 def generator(seed: object) -> np.random.Generator:
@@ -24,9 +24,10 @@ def generator(seed: object) -> np.random.Generator:
 
 
 def given_dice(name: str, dice: object) -> list[int]:
+    """Check the die or dice that a user gave, and list them."""
     listed = list(islice(dice, limits.DICE + 1)) if is_many(dice) else [dice]
     if len(listed) > limits.DICE:
-        raise InputError(f"{name} has over {limits.DICE:,} dice, the limit")
+        raise InputError(CodeName(name), f" has over {limits.DICE:,} dice, the limit")
     return [whole_number(f"die {place} of {name}", die, 1, SIDES) for place, die in enumerate(listed, start=1)]
 
 
@@ -45,7 +46,7 @@ class HandRoller:
 
     @cached_property
     def _random(self) -> np.random.Generator:
-        """With no seed it follows from the given dice, so that the same call gives the same blow."""
+        """The source of fresh dice. With no seed it follows from the given ones, so the same call gives the same blow."""
         return self._seeded or np.random.default_rng(self.rolled)
 
     @property
@@ -53,6 +54,7 @@ class HandRoller:
         return (self._given or [])[len(self.rolled) :]
 
     def first_dice(self, dice: list[Dice], which: Ints) -> Ints:
+        """Take or roll the first die. A given one must be a value that a house rule's die can show."""
         (own,) = dice
         if own.first is None:
             return self._attack_die()
@@ -76,29 +78,29 @@ class HandRoller:
         if self._armor_die is not None:
             return np.full(len(attacks), self._armor_die)
         if len(attacks) and self._seeded is None:
-            raise InputError("too few dice: the armor may absorb this blow, so give armor_die (1 to 100) or a seed")
+            raise InputError(
+                "too few dice: the armor may absorb this blow, so give ", CodeName("armor_die"), " (1 to 100) or a seed"
+            )
         return self._fresh(len(attacks))
 
     def critical_dice(self, attacks: Ints, look_up: Ints, place: Ints) -> Ints:
         if self._critical_dice is None:
             return self._fresh(len(attacks))
         if len(self._critical_dice) < len(attacks):
-            raise InputError(_TOO_FEW_CRITICAL_DICE)
+            raise InputError(*_TOO_FEW, "give one for each critical")
         return np.array(self._critical_dice[: len(attacks)], dtype=np.int64)
 
     def open_critical_rolls(self, attacks: Ints, look_up: Ints, place: Ints, open_from: int) -> Ints:
-        """Each critical takes as many of the given dice as it needs, and the next one goes on from there."""
+        """Roll each critical open-ended. It takes as many of the given dice as it needs, and the next goes on from there."""
         given = None if self._critical_dice is None else iter(self._critical_dice)
         for _ in attacks:
             dice: list[int] = []
             while not dice or dice[-1] >= open_from:
                 die = int(self._fresh(1)[0]) if given is None else next(given, None)
                 if die is None and dice:
-                    raise InputError(
-                        f"critical_dice are too few: on a large creature {dice[-1]} is open-ended, so add the next die"
-                    )
+                    raise InputError(*_TOO_FEW, f"on a large creature {dice[-1]} is open-ended, so add the next die")
                 if die is None:
-                    raise InputError(_TOO_FEW_CRITICAL_DICE)
+                    raise InputError(*_TOO_FEW, "give one for each critical")
                 dice.append(die)
             self.open_rolls.append(tuple(dice))
         return np.array([sum(dice) for dice in self.open_rolls], dtype=np.int64)
@@ -121,7 +123,7 @@ class HandRoller:
 
 
 class FirstDieRoller(HandRoller):
-    """The first die shows `face`, and all others follow from the seed.
+    """A roller whose first die shows `face`, and whose others follow from the seed.
 
     A house rule's die shows what lies as far up its own range as that face does up a d100's.
     """

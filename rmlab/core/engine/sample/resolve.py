@@ -29,7 +29,7 @@ def resolve(
     pull: int = 0,
     **scenario: object,
 ) -> Blow:
-    """One attack, step by step, with the dice that you give or with fresh ones.
+    """Play one attack, step by step, with the dice that you give or with fresh ones.
 
     Parameters
     ----------
@@ -73,7 +73,7 @@ def resolve(
 
 
 def every_first_die(rules: Rules | None, seed: int, scenario: Mapping[str, object]) -> list[Blow]:
-    """The attack played once for each face of its first die, so that fumbles and open ends have their true share."""
+    """Play an attack once for each face of its first die, so that fumbles and open ends have their true share."""
     chosen = rules_for(one_row(scenario), rules)
     seeds = generator(seed).integers(2**63, size=SIDES).tolist()
 
@@ -84,6 +84,7 @@ def every_first_die(rules: Rules | None, seed: int, scenario: Mapping[str, objec
 
 
 def _play(prepared: Prepared, rules: Rules, roller: HandRoller, pull: int) -> Blow:
+    """Roll one prepared attack with a log of what each rule did, and tell it as a `Blow`."""
     trace = Trace(prepared)
     source = f"{rules}; {provenance(prepared.scenarios, rules)}"
     if prepared["net"].has_nulls():

@@ -1,4 +1,4 @@
-"""The end of the pipeline, rolled: from criticals to what they do."""
+"""Roll the end of the pipeline: from criticals to what they do."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -17,20 +17,21 @@ from rmlab.core.tables.criticals import DEATH, HITS, LARGE_ROLLS, MUST_PARRY, MU
 
 
 class CriticalRoller(Protocol):
-    """Where criticals' dice come from. A critical is told by its attack, the look-up that gave it, and its place there."""
+    """A source of criticals' dice. A critical is told by its attack, the look-up that gave it, and its place there."""
 
     def critical_dice(self, attacks: Ints, look_up: Ints, place: Ints) -> Ints: ...
 
     def open_critical_rolls(self, attacks: Ints, look_up: Ints, place: Ints, open_from: int) -> Ints:
-        """A high open-ended roll for each critical."""
+        """Make a high open-ended roll for each critical."""
 
     def effect_chances(self, attacks: Ints, look_up: Ints, place: Ints) -> Floats:
-        """For each critical, a number from 0 up to 1 for each effect."""
+        """Draw for each critical a number from 0 up to 1 for each effect."""
 
 
 @dataclass(frozen=True)
 class RolledWounds:
-    """A row for each critical that reached its target, attack by attack. `sizes` has a column for each effect.
+    """The wounds of some attacks, with a row for each critical that reached its target and a column of `sizes` for each
+    effect.
 
     Its `die` became `ruled` under the rules, and then `roll` if the punch was pulled. That was read in a `column` of the
     `Effects`, which is the one of its `code` unless the target is a large creature.
@@ -61,7 +62,7 @@ class UnrolledCriticals:
 
 
 def own_wounds(victims: pl.DataFrame, codes: Ints, roller: CriticalRoller, rules: Rules) -> RolledWounds:
-    """What fumblers do to themselves. Each of `victims` takes one critical, which is given as a place in `CRITICALS`.
+    """Roll what fumblers do to themselves. Each of `victims` takes one critical, given as a place in `CRITICALS`.
 
     His `creature`, `critical_code` and `ignores` act, as for a normal weapon. Formulas, steps and armor do not. A wound's
     `attack` is its victim's row, and a victim who is so large that he ignores his critical has none.
@@ -82,7 +83,10 @@ def roll_wounds(
     roller: CriticalRoller,
     log: list[LogEntry] | None = None,
 ) -> RolledWounds:
-    """`pull` says for each attack how far it may lower a roll that would kill."""
+    """Roll each critical, read its effects and run the rules on them.
+
+    `pull` is how far each attack may lower a roll that kills.
+    """
     sets, attack, effects = criticals.sets, criticals.attack, effects_of(pipeline.rules)
     rows = sets.starts[criticals.set] + criticals.place
     column = sets.columns[rows]
@@ -107,6 +111,8 @@ def roll_wounds(
 
 
 def _dice(criticals: UnrolledCriticals, is_large: Bools, rules: Rules, roller: CriticalRoller) -> Ints:
+    """Roll each critical's die. Those that share a roll take that of the first in their set."""
+
     def those(chosen: Bools) -> tuple[Ints, Ints, Ints]:
         return criticals.attack[chosen], criticals.look_up[chosen], criticals.place[chosen]
 
@@ -121,7 +127,7 @@ def _dice(criticals: UnrolledCriticals, is_large: Bools, rules: Rules, roller: C
 
 
 def _read(effects: Effects, column: Ints, roll: Ints, draws: Floats) -> Ints:
-    """The size of each effect that the table gives."""
+    """Read the size of each effect in the tables, or 0 where its draw is not below its chance."""
     cell = column, roll - 1
     draws[:, MUST_PARRY_PENALTY] = draws[:, MUST_PARRY]
     # Extra hits come first where stun does not, so that a bad critical seldom does nothing at all.
