@@ -35,8 +35,8 @@ if TYPE_CHECKING:
     from rmlab.lab.bench.screen import bench as bench
     from rmlab.lab.lesson import exercise as exercise
     from rmlab.lab.lesson import reroll as reroll
-    from rmlab.lab.panel.panel import panel as panel
     from rmlab.lab.rule_writer.screen import write_rule as write_rule
+    from rmlab.lab.screens import panel as panel
     from rmlab.lab.upload.screen import upload as upload
     from rmlab.workbench.aims import check_aims as check_aims
     from rmlab.workbench.compare import compare as compare
@@ -73,7 +73,7 @@ _HOMES = {
     "impact": "rmlab.workbench.impact",
     "odds": "rmlab.core.engine.exact.odds",
     "outcomes": "rmlab.core.engine.exact.outcomes",
-    "panel": "rmlab.lab.panel.panel",
+    "panel": "rmlab.lab.screens",
     "range_modifier": "rmlab.core.engine.expressions",
     "rank_bonus": "rmlab.core.engine.expressions",
     "read_scenarios": "rmlab.files.scenarios.sheets",

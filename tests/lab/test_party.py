@@ -97,7 +97,7 @@ def test_i_pick_from_a_bestiary_and_my_picks_follow_its_corrections_and_a_restar
     upload(foes, "rats.csv", BESTIARY.replace("Rat 7,7A", "Rat 7,70A").encode())
     assert [fighter.hit_points for fighter in panel.question["foes"].fighters] == [60, 70]
 
-    later, from_code = encounter(), panel.setup.from_code()
+    later, from_code = encounter(), panel.now.setup.from_code(panel.now.call)
     later._go_to(from_draft(json.loads(json.dumps(as_draft(panel.state, from_code))), from_code))
     later.controls["party"].add.value = "Rat 20 (rats.csv)"
     assert (names(later, "party"), names(later, "foes")) == (["Guard", "Rat 20"], ["Orc", "Rat 7"])

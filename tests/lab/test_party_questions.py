@@ -22,7 +22,7 @@ def bonuses(panel):
 
 
 def reloaded(panel):
-    later, from_code = encounter(), panel.setup.from_code()
+    later, from_code = encounter(), panel.now.setup.from_code(panel.now.call)
     later._go_to(from_draft(json.loads(json.dumps(as_draft(panel.state, from_code))), from_code))
     return later
 

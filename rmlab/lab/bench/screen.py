@@ -11,15 +11,14 @@ from rmlab.core.rule_set import Rules, RulesLike
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.headings import heading_key
 from rmlab.errors import InputError
-from rmlab.files.disk import write_bytes
 from rmlab.files.drafts import PanelDraft
 from rmlab.files.home import SHEET_FILES
 from rmlab.files.scenarios.reading import ScenarioSheet
 from rmlab.files.sheets.totals import TOTALS
 from rmlab.lab.bench.aim_form import AimForm
-from rmlab.lab.bench.setup import BenchSetup
+from rmlab.lab.bench.setup import AIMS, BENCH, aims_as_kept, sheet_in_use, with_upload
 from rmlab.lab.panel.panel import Panel
-from rmlab.lab.panel.setup import AIMS
+from rmlab.lab.panel.setup import PanelCall
 from rmlab.lab.widgets.chooser import FileChooser
 from rmlab.lab.widgets.controls import Control
 from rmlab.lab.widgets.layout import Message, button, folded, row, set_visible
@@ -47,7 +46,7 @@ def bench(rules: RulesLike = None) -> "Workbench":
     >>> bench.rules
     Rules(Ars Certo, armor.base = 10)
     """
-    return Workbench(BenchSetup(ask("lines", rules, {})))
+    return Workbench(PanelCall(BENCH, ask("lines", rules, {})))
 
 
 class Workbench(Panel):
@@ -55,7 +54,7 @@ class Workbench(Panel):
 
     Parameters
     ----------
-    setup
+    call
         What the code asked for.
 
     Attributes
@@ -70,14 +69,12 @@ class Workbench(Panel):
         The panel with the chart, which is the workbench itself.
     """
 
-    setup: BenchSetup
-
-    def __init__(self, setup: BenchSetup) -> None:
+    def __init__(self, call: PanelCall) -> None:
         self.chooser = FileChooser("Your scenarios", SHEET_FILES, self._uploaded)
         self.reading, self.refusal = Message(), Message()
         self.dismiss = button("Dismiss", self._draw_the_rest)
         self.aim_form = AimForm(self._aims_edited)
-        super().__init__(setup)
+        super().__init__(call)
 
     @property
     def baseline(self) -> Rules:
@@ -112,11 +109,10 @@ class Workbench(Panel):
         >>> bench.panel.data["name"].to_list()
         ['1. mace against AT 13']
         """
-
         try:
-            state = self.setup.with_upload(self.state, name, data)
+            state = with_upload(self.now, name, data).state
         except InputError as error:
-            self.refusal.refuse(f"{name} was not taken. {self._in_words(error)}")
+            self.refusal.refuse(f"{name} was not taken. {self.now.in_words(error)}")
             set_visible(self.dismiss, True)
             return
         self._go_to(state)
@@ -127,7 +123,7 @@ class Workbench(Panel):
             self.take(name, data)
 
     def _aims_edited(self, aims: tuple[Aim, ...]) -> None:
-        self._give(AIMS, self.setup.edited_aims(self.state, aims))
+        self._give(AIMS, aims_as_kept(self.now, aims))
 
     def _draw_the_rest(self) -> None:
         super()._draw_the_rest()
@@ -136,8 +132,8 @@ class Workbench(Panel):
         set_visible(self.dismiss, False)
         with suppress(InputError):  # The chart's message has said why.
             self.aim_form.follow(self.question.rules)
-            if sheet := self.setup.sheet(self.state):
-                self.reading.tell(_how_read(str(self.setup.value(self.state, "scenarios")), sheet), quiet=True)
+            if sheet := sheet_in_use(self.now):
+                self.reading.tell(_how_read(str(self.now["scenarios"]), sheet), quiet=True)
 
     def _under_the_chart(self) -> list[w.Widget]:
         return [self.reading]
@@ -146,18 +142,18 @@ class Workbench(Panel):
         return [row([self.chooser, self.refusal, self.dismiss]), folded("Aims", [self.aim_form])]
 
     def _take_up(self, draft: PanelDraft) -> None:
-        self.setup.uploads |= {file.name: file.read_bytes() for file in (draft.folder / "uploads").glob("[!.]*")}
+        self.now.call.uploads |= draft.uploads()
         super()._take_up(draft)
         self._column.lay_out()
 
     def _keep_uploads(self) -> None:
         if self._draft:
             with suppress(InputError):  # The draft itself could not be written either, and has said so.
-                for name, data in self.setup.uploads.items():
-                    write_bytes(self._draft.folder / "uploads" / name, data, overwrite=True)
+                for name, data in self.now.call.uploads.items():
+                    self._draft.add_upload(name, data)
 
     def __repr__(self) -> str:
-        return f"Panel: the workbench, on {self.setup.rule_set(self.state)}"
+        return f"Panel: the workbench, on {self.now.rule_set}"
 
 
 def _how_read(name: str, sheet: ScenarioSheet) -> str:

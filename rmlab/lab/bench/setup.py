@@ -1,13 +1,13 @@
 """The setup of the workbench, whose chart and settings are themselves chosen from menus."""
 
 import tempfile
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from pathlib import Path
 
 from rmlab.charts.kinds import VIEWS
 from rmlab.charts.question import Question
+from rmlab.core.aims import Aim, merged_aims
 from rmlab.core.all_settings import Settings
 from rmlab.core.labels import rule_label
 from rmlab.core.my_weapons import with_my_weapons
@@ -18,10 +18,22 @@ from rmlab.files.scenarios.reading import ScenarioSheet, read_scenario_sheet
 from rmlab.files.tables.review import upload_name
 from rmlab.files.tables.saved import my_weapons
 from rmlab.lab.panel.declared import Span
+from rmlab.lab.panel.plain import (
+    INPUT,
+    PLAIN,
+    RULE_SET,
+    ask_under,
+    column_of,
+    column_widget,
+    menu,
+    menus_in_view,
+    on_the_tables_of,
+    tuning_subject,
+)
 from rmlab.lab.panel.rule_sets import AS_GIVEN
-from rmlab.lab.panel.setup import ABOVE, Group, Setup, on_the_tables_of
-from rmlab.lab.panel.state import PanelState, Place
-from rmlab.lab.widgets.controls import Control, Menu, Several
+from rmlab.lab.panel.setup import ABOVE, ControlSpec, Group, Latest, Snapshot
+from rmlab.lab.panel.state import Place
+from rmlab.lab.widgets.controls import Control, Say, Several
 
 
 @dataclass(frozen=True)
@@ -37,7 +49,7 @@ class Chart:
     apart: bool = False
 
 
-BASELINE = "baseline"
+AIMS, BASELINE = "aims", "baseline"
 _ATTACK = ("weapon", "ranks", "ob", "db")
 _DISTANCE, _EACH_SCENARIO = "Against distance", "Each scenario"
 CHARTS = {
@@ -57,176 +69,157 @@ _AT_FIRST = {"weapon": ("broadsword", "mace"), "ranks": 10, "ob": 30, "db": 20, 
 _BOWS = ("long bow", "short bow")
 
 
-class BenchSetup(Setup):
-    """`uploads` has the content of each spreadsheet of scenarios, by its name."""
-
-    def __init__(self, first: Question) -> None:
-        super().__init__(first, {})
-        self.uploads: dict[str, bytes] = {}
-
-    def value(self, state: PanelState, name: str) -> object:
-        """A rule or a part that this rule set lacks gives way, until the user is back in one that has it."""
-        value = super().value(state, name)
-        if name in ("rule", "part", "show", "scenarios") and value not in self._options(state, name):
-            return self.usual(state, name)
-        return value
-
-    def place(self, state: PanelState, name: str) -> Place:
-        if name == BASELINE:
-            return Place(f"beside {self.rule_set(state)}", name)
-        if name == "part":
-            return Place(f"rule {self.value(state, 'rule')}", name)
-        if name == "fights":  # Who gains plays that many for each of dozens of pairs.
-            return Place(str(self.value(state, "show")), name)
-        if name == "weapon" and self._needs_bows(state):
-            return Place("at a distance", name)
-        if name in ("show", "rule", "scenarios", "rules", "tables"):
-            return Place("", name)
-        place = super().place(state, name)
-        return Place(f"{self._chart(state).view} {place.subject}", name) if self._is_apart(state, name) else place
-
-    def usual(self, state: PanelState, name: str) -> object:
-        if name == BASELINE:
-            return self._parent(state).name
-        if name == "rule":
-            return "house" if self._loaded(state).settings.house.rules else "armor"
-        if name in ("show", "part", "scenarios"):
-            return self._options(state, name)[0]
-        if name == "weapon" and self._needs_bows(state):
-            return self._ranged(state, self._weapons(state)) or _BOWS
-        return super().usual(state, name)
-
-    def start(self, state: PanelState) -> Question:
-        chart = self._chart(state)
-        view = VIEWS[chart.view]
-        values = {name: value for name, value in view.defaults.items() if name not in view.redeclared}
-        values |= {name: _AT_FIRST[name] for name in chart.inputs if name in _AT_FIRST} | dict(chart.fixed)
-        return replace(self.first, view=view, values=values)
-
-    def spans(self, state: PanelState) -> Mapping[str, Span]:
-        inputs = () if self._has_scenarios(state) else self._chart(state).inputs
-        return dict.fromkeys([*self.view(state).controls, *inputs])
-
-    def groups(self, state: PanelState) -> list[Group]:
-        view, spans = self.view(state), self.spans(state)
-        parts = _parts(self._loaded(state).settings)[str(self.value(state, "rule"))]
-        menus = (*self._menus(state), BASELINE, "rule", *(["part"] if len(parts) > 1 else []))
-        inputs = tuple(name for name in spans if name not in view.controls)
-        above = Group(ABOVE, ("show", *view.controls))
-        rules = Group("The rules", (*menus, *parts[str(self.value(state, "part"))]))
-        question = Group(
-            "The attack" if view.scenario else "The fights",
-            (*(["scenarios"] if self.uploads and view.takes_frame else []), *inputs),
-        )
-        # A rule's many settings would push the fighters out of sight.
-        return [above, rules, question] if view.scenario else [above, question, rules]
-
-    def control(self, name: str, now: Callable[[], PanelState]) -> Control:
-        value = self.value(now(), name)
-        if name == "rules":
-            return Menu("Start from", self.rule_sets.names, value)
-        if name == BASELINE:
-            tooltip = "The rule set of the dashed line, and of every figure for before the change."
-            return Menu("Compare with", lambda: self._options(now(), name), value, tooltip=tooltip)
-        if name == "rule":
-            return Menu("Rule", lambda: self._options(now(), name), value, say=lambda each: rule_label(str(each)))
-        if name == "scenarios":
-            return Menu(
-                "Scenarios", lambda: self._options(now(), name), value, say=lambda each: str(each or "As below")
-            )
-        if name in ("show", "part"):
-            return Menu(name.capitalize(), lambda: self._options(now(), name), value)
-        if name == "weapon" and self.value(now(), "show") == _DISTANCE:
-            return Several("Weapon", lambda: self._ranged(now(), sorted(self._arsenal(now()).weapons)), value)
-        return super().control(name, now)
-
-    def variant(self, state: PanelState, name: str) -> Hashable:
-        if name == "weapon":
-            return self.value(state, "show") == _DISTANCE
-        return self._is_apart(state, name), super().variant(state, name)
-
-    def sheet(self, state: PanelState) -> ScenarioSheet | None:
-        """The user's scenarios, if the chart uses them."""
-        if not self._has_scenarios(state):
-            return None
-        name = str(self.value(state, "scenarios"))
-        return _read(name, self.uploads[name], self._arsenal(state))
-
-    def with_upload(self, state: PanelState, name: str, data: bytes) -> PanelState:
-        """The state that shows a spreadsheet of scenarios. One that cannot be read changes nothing."""
-        name = upload_name(name)
-        _read(name, data, self._arsenal(state))
-        self.uploads[name] = data
-        state = self.changed(state, "scenarios", name)
-        return state if self.view(state).takes_frame else self.changed(state, "show", _EACH_SCENARIO)
-
-    def _asked(self, state: PanelState, inputs: Mapping[str, object]) -> Question:
-        sheet = self.sheet(state)
-        question = replace(super()._asked(state, inputs), frame=sheet.frame if sheet else None).with_my_weapons()
-        return replace(question, baseline=self._baseline(state, question.chosen))
-
-    def _parent(self, state: PanelState) -> Rules:
-        try:
-            return self.rule_sets.parent_of(self.rule_set(state))
-        except InputError:  # The chart says what is wrong.
-            return self.first.chosen
-
-    def _baseline(self, state: PanelState, chosen: Rules) -> Rules:
-        """The rule set under Compare with, on the tables of the chosen one, so that only their rules differ."""
-        name, parent = str(self.value(state, BASELINE)), self._parent(state)
-        if name == self.rule_set(state):
-            return chosen
-        baseline = parent if name == parent.name else self.rule_sets.load(name, AS_GIVEN)
-        return on_the_tables_of(baseline, chosen)
-
-    def _chart(self, state: PanelState) -> Chart:
-        return CHARTS[str(self.value(state, "show"))]
-
-    def _is_apart(self, state: PanelState, name: str) -> bool:
-        return self._chart(state).apart and name in self.view(state).columns
-
-    def _options(self, state: PanelState, name: str) -> list[object]:
-        if name == "show":
-            return list(CHARTS)
-        if name == BASELINE:
-            return list(dict.fromkeys([self._parent(state).name, *self.rule_sets.names()]))
-        if name == "scenarios":
-            return [None, *self.uploads]
-        rules = _parts(self._loaded(state).settings)
-        return list(rules if name == "rule" else rules[str(self.value(state, "rule"))])
-
-    def _has_scenarios(self, state: PanelState) -> bool:
-        return self.value(state, "scenarios") is not None and self.view(state).takes_frame
-
-    def _arsenal(self, state: PanelState) -> Rules:
-        return with_my_weapons(self._loaded(state), my_weapons())
-
-    def _weapons(self, state: PanelState) -> tuple[object, ...]:
-        chosen = state.given.get(Place("", "weapon"), _AT_FIRST["weapon"])
-        return chosen if isinstance(chosen, tuple) else (chosen,)
-
-    def _ranged(self, state: PanelState, names: tuple[object, ...] | list[str]) -> tuple[object, ...]:
-        weapons = with_my_weapons(self._loaded(state), names).settings.weapons
-        return tuple(name for name in names if name in weapons and weapons[str(name)].bands)
-
-    def _needs_bows(self, state: PanelState) -> bool:
-        """The chart of distance keeps a list of its own while some of the chosen weapons have no range."""
-        chosen = self._weapons(state)
-        return self.value(state, "show") == _DISTANCE and self._ranged(state, chosen) != chosen
+def _choice(label: str, options: Callable[[Snapshot], Sequence[object]], say: Say = str) -> ControlSpec:
+    """Declare a menu that starts at its first option. A choice gives way to the start while it is not on offer."""
+    return ControlSpec(
+        widget=menu(label, options, say=say),
+        start=lambda now, _: options(now)[0],
+        shown=lambda now, name, value: value if value in options(now) else now.start(name),
+    )
 
 
-@lru_cache(maxsize=8)
-def _parts(settings: Settings) -> dict[str, dict[str, tuple[str, ...]]]:
-    """The names of the settings, by rule and by the part of it."""
-    parts: dict[str, dict[str, tuple[str, ...]]] = {}
+def _chart(now: Snapshot) -> Chart:
+    return CHARTS[str(now["show"])]
+
+
+def _arsenal(now: Snapshot) -> Rules:
+    return with_my_weapons(now.loaded, my_weapons())
+
+
+# The settings in view: those of one part of one rule.
+
+
+def _settings_by_rule_and_part(settings: Settings) -> dict[str, dict[str, tuple[str, ...]]]:
+    rules: dict[str, dict[str, tuple[str, ...]]] = {}
     for setting in walk(settings):
-        rule = parts.setdefault(setting.path[0], {})
+        parts = rules.setdefault(setting.path[0], {})
         part = ": ".join(setting.path[1:-1]).replace("_", " ") or "general"
-        rule[part] = (*rule.get(part, ()), setting.name)
-    return parts
+        parts[part] = (*parts.get(part, ()), setting.name)
+    return rules
 
 
-@lru_cache(maxsize=4)
+def _rules(now: Snapshot) -> dict[str, dict[str, tuple[str, ...]]]:
+    return now.call.cached(_settings_by_rule_and_part, now.loaded.settings)
+
+
+def _parts(now: Snapshot) -> dict[str, tuple[str, ...]]:
+    return _rules(now)[str(now["rule"])]
+
+
+_RULE = replace(
+    _choice("Rule", lambda now: list(_rules(now)), say=lambda rule: rule_label(str(rule))),
+    start=lambda now, _: "house" if now.loaded.settings.house.rules else "armor",
+)
+_PART = replace(_choice("Part", lambda now: list(_parts(now))), kept_under=lambda now, _: f"rule {now['rule']}")
+
+
+# The rule set to compare with.
+
+
+def _parent(now: Snapshot) -> Rules:
+    try:
+        return now.call.rule_sets.parent_of(now.rule_set)
+    except InputError:  # The chart says what is wrong.
+        return now.call.first.chosen
+
+
+def _baseline(now: Snapshot, chosen: Rules) -> Rules:
+    """Load the rule set under Compare with, on the tables of the chosen one, so that only their rules differ."""
+    name, parent = str(now[BASELINE]), _parent(now)
+    if name == now.rule_set:
+        return chosen
+    baseline = parent if name == parent.name else now.call.rule_sets.load(name, AS_GIVEN)
+    return baseline.derived(on_the_tables_of, chosen)
+
+
+_BASELINE = ControlSpec(
+    widget=menu(
+        "Compare with",
+        lambda now: list(dict.fromkeys([_parent(now).name, *now.call.rule_sets.names()])),
+        tooltip="The rule set of the dashed line, and of every figure for before the change.",
+    ),
+    start=lambda now, _: _parent(now).name,
+    kept_under=lambda now, _: f"beside {now.rule_set}",
+)
+
+
+# The charts' inputs, which they share unless one is `apart`.
+
+
+def _is_apart(now: Snapshot, name: str) -> bool:
+    return _chart(now).apart and name in now.view.columns
+
+
+def _input_subject(now: Snapshot, name: str) -> str:
+    subject = INPUT.kept_under(now, name)
+    return f"{_chart(now).view} {subject}" if _is_apart(now, name) else subject
+
+
+_INPUT = replace(
+    INPUT, kept_under=_input_subject, variant=lambda now, name: (_is_apart(now, name), INPUT.variant(now, name))
+)
+
+
+# The weapons. The chart of distance keeps a list of its own while some of those chosen have no range.
+
+
+def _weapons_chosen(now: Snapshot) -> tuple[object, ...]:
+    chosen = now.state.given.get(Place("", "weapon"), _AT_FIRST["weapon"])
+    return chosen if isinstance(chosen, tuple) else (chosen,)
+
+
+def _ranged(now: Snapshot, names: Sequence[object]) -> tuple[object, ...]:
+    weapons = with_my_weapons(now.loaded, names).settings.weapons
+    return tuple(name for name in names if name in weapons and weapons[str(name)].bands)
+
+
+def _needs_bows(now: Snapshot) -> bool:
+    return now["show"] == _DISTANCE and _ranged(now, _weapons_chosen(now)) != _weapons_chosen(now)
+
+
+def _weapons_widget(latest: Latest, name: str) -> Control:
+    if latest()["show"] != _DISTANCE:
+        return column_widget(latest, name, column_of(latest(), name))
+    return Several("Weapon", lambda: _ranged(latest(), sorted(_arsenal(latest()).weapons)), latest()[name])
+
+
+def _weapons_start(now: Snapshot, name: str) -> object:
+    return _ranged(now, _weapons_chosen(now)) or _BOWS if _needs_bows(now) else INPUT.start(now, name)
+
+
+_WEAPONS = replace(
+    INPUT,
+    widget=_weapons_widget,
+    start=_weapons_start,
+    kept_under=lambda now, name: "at a distance" if _needs_bows(now) else _input_subject(now, name),
+    variant=lambda now, _: now["show"] == _DISTANCE,
+)
+
+
+# The user's own scenarios.
+
+
+def _has_scenarios(now: Snapshot) -> bool:
+    return now["scenarios"] is not None and now.view.takes_frame
+
+
+def sheet_in_use(now: Snapshot) -> ScenarioSheet | None:
+    """Read the user's scenarios, if the chart uses them."""
+    if not _has_scenarios(now):
+        return None
+    name = str(now["scenarios"])
+    return now.call.cached(_read, name, now.call.uploads[name], _arsenal(now))
+
+
+def with_upload(now: Snapshot, name: str, data: bytes) -> Snapshot:
+    """Keep a spreadsheet of scenarios, and show it. One that cannot be read raises an error, and changes nothing."""
+    name = upload_name(name)
+    now.call.cached(_read, name, data, _arsenal(now))
+    now.call.uploads[name] = data
+    now = now.changed("scenarios", name)
+    return now if now.view.takes_frame else now.changed("show", _EACH_SCENARIO)
+
+
 def _read(name: str, data: bytes, rules: Rules) -> ScenarioSheet:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, name)
@@ -235,3 +228,85 @@ def _read(name: str, data: bytes, rules: Rules) -> ScenarioSheet:
             return read_scenario_sheet(path, rules)
         except InputError as error:
             raise InputError(str(error).replace(str(path), name)) from None
+
+
+# The aims, which are edited in a form of their own.
+
+
+def aims_as_kept(now: Snapshot, aims: Iterable[Aim]) -> tuple[tuple[str, ...], ...]:
+    """Pair the rule set's aims with the edited ones, as JSON, so that an aim typed into its file later still counts."""
+    return tuple(tuple(aim.model_dump_json() for aim in each) for each in (now.loaded.aims, aims))
+
+
+def _with_aims(chosen: Rules, aims: tuple[tuple[str, ...], ...]) -> Rules:
+    """Merge the aims as they were edited into those that the rules have now."""
+    try:
+        seen, edited = (list(map(Aim.model_validate_json, each)) for each in aims)
+    except (ValueError, TypeError):
+        raise InputError("the aims in the draft are damaged; press Back to saved") from None
+    return replace(chosen, aims=merged_aims(edited, seen=seen, now=chosen.aims))
+
+
+_AIMS = ControlSpec(
+    widget=None, start=lambda now, _: aims_as_kept(now, now.loaded.aims), kept_under=lambda now, _: tuning_subject(now)
+)
+
+
+# The screen.
+
+
+def _opening(now: Snapshot) -> Question:
+    chart = _chart(now)
+    view = VIEWS[chart.view]
+    values = {name: value for name, value in view.defaults.items() if name not in view.redeclared}
+    values |= {name: _AT_FIRST[name] for name in chart.inputs if name in _AT_FIRST} | dict(chart.fixed)
+    return replace(now.call.first, view=view, values=values)
+
+
+def _spans(now: Snapshot) -> Mapping[str, Span]:
+    return dict.fromkeys([*now.view.controls, *(() if _has_scenarios(now) else _chart(now).inputs)])
+
+
+def _groups(now: Snapshot) -> list[Group]:
+    """Put the chart's own controls above it, and beside it one part of a rule and the attack or the fights."""
+    view, parts = now.view, _parts(now)
+    menus = (*menus_in_view(now), BASELINE, "rule", *(["part"] if len(parts) > 1 else []))
+    inputs = [name for name in now.spans if name not in view.controls]
+    if now.call.uploads and view.takes_frame:
+        inputs.insert(0, "scenarios")
+    above = Group(ABOVE, ("show", *view.controls))
+    rules = Group("The rules", (*menus, *parts[str(now["part"])]))
+    question = Group("The attack" if view.scenario else "The fights", tuple(inputs))
+    # A rule's many settings would push the fighters out of sight.
+    return [above, rules, question] if view.scenario else [above, question, rules]
+
+
+def _ask(now: Snapshot, inputs: Mapping[str, object]) -> Question:
+    """Make the question with the aims as edited, the user's scenarios, and the rule set to compare with."""
+    sheet, aims = sheet_in_use(now), now.state.given.get(now.place(AIMS))
+    question = ask_under(now.chosen.derived(_with_aims, aims) if isinstance(aims, tuple) else now.chosen, now, inputs)
+    question = replace(question, frame=sheet.frame if sheet else None).with_my_weapons()
+    return replace(question, baseline=_baseline(now, question.chosen))
+
+
+BENCH = replace(
+    PLAIN,
+    controls={
+        **PLAIN.controls,
+        "show": _choice("Show", lambda _: list(CHARTS)),
+        "rules": replace(RULE_SET, widget=menu("Start from", lambda now: now.call.rule_sets.names())),
+        BASELINE: _BASELINE,
+        "rule": _RULE,
+        "part": _PART,
+        "scenarios": _choice("Scenarios", lambda now: [None, *now.call.uploads], lambda each: str(each or "As below")),
+        "weapon": _WEAPONS,
+        # Who gains plays that many for each of dozens of pairs, so each chart has its own number.
+        "fights": replace(_INPUT, kept_under=lambda now, _: str(now["show"])),
+        AIMS: _AIMS,
+        "*": _INPUT,
+    },
+    groups=_groups,
+    opening=_opening,
+    spans=_spans,
+    ask=_ask,
+)

@@ -1,34 +1,240 @@
-"""The panel in which a user picks a party and its foes."""
+"""The panels in which a user picks a party and its foes, for one encounter or for a campaign, and their setups.
 
-from rmlab.lab.encounter.setup import PartySetup
+Each side is one value of the state, and so is each uploaded sheet, so a draft needs no other file.
+The sides have controls whatever the code asks for, and are not among the `spans`.
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from rmlab.charts.fight.encounter import EVEN_FIGHT
+from rmlab.charts.foe_counts import ALL, kinds_of
+from rmlab.charts.picks import PickedSide, held_picks, picks_of
+from rmlab.charts.question import Question, is_setting
+from rmlab.core.engine.grid import is_many
+from rmlab.core.rule_set import Rules
+from rmlab.errors import InputError
+from rmlab.fighters.fighter import with_weapons_of
+from rmlab.lab.encounter.parties import OfferedSheet, party_saving
 from rmlab.lab.encounter.side_picker import SidePicker
+from rmlab.lab.panel.declared import Span
 from rmlab.lab.panel.panel import Panel
+from rmlab.lab.panel.plain import INPUT, PLAIN, menu, menus_in_view
+from rmlab.lab.panel.setup import (
+    ABOVE,
+    BY_THE_STORY,
+    REPLAY_BUTTON,
+    ControlSpec,
+    Group,
+    Latest,
+    PanelCall,
+    Setup,
+    Snapshot,
+    Spans,
+)
+from rmlab.lab.panel.state import Place
 from rmlab.lab.widgets.controls import Control
+from rmlab.names import match
+from rmlab.words import capitalized
+
+PARTY, FOES, VARY = "party", "foes", "vary"
+# The subject under which a state holds who is in each uploaded sheet.
+_UPLOADS = "uploads"
+_ABOVE_THE_CHART = ("show", VARY, "repeats", "heal", "mend", "replace")
+# Each has a control of its own.
+_MOST_ENCOUNTERS = 40
 
 
 class PartyPanel(Panel):
-    """A panel whose sides are picked, as `panel` makes it for "encounter" and "campaign"."""
+    """A panel whose sides are picked, as `panel` makes it for "encounter" and "campaign".
 
-    setup: PartySetup
+    `foes` has those whom the code gave the party to meet, by the names of their controls.
+    """
 
-    def __init__(self, setup: PartySetup) -> None:
-        super().__init__(setup)
+    def __init__(
+        self, setup: Setup, first: Question, spans: Spans, title: str | None, foes: Mapping[str, object]
+    ) -> None:
+        starts = {name: picks_of(given, first.chosen) for name, given in {PARTY: first.values[PARTY], **foes}.items()}
+        spans = {name: span for name, span in spans.items() if name not in (PARTY, FOES, "encounters", VARY)}
+        super().__init__(PanelCall(setup, first, spans, title, starts))
         self.add_class("rmlab-party")
-        self.use.description, self.use.tooltip = (
-            "Use these foes",
-            "Make the foes those who come nearest to an even fight",
-        )
+        self.use.description = "Use these foes"
+        self.use.tooltip = "Make the foes those who come nearest to an even fight"
 
     @property
     def main_controls(self) -> dict[str, Control]:
         """The controls that the chart itself has, and those of the sides."""
-        sides = {name: control for name, control in self._column.controls.items() if isinstance(control, SidePicker)}
-        return super().main_controls | sides
+        return {**super().main_controls, **self._pickers()}
+
+    def _pickers(self) -> dict[str, SidePicker]:
+        return {name: control for name, control in self._column.controls.items() if isinstance(control, SidePicker)}
 
     def _give(self, name: str, value: object) -> None:
-        if name in self.setup.sides(self.state):
-            # What was said of another side has been read by now, and takes room.
-            for other, control in self._column.controls.items():
-                if other != name and isinstance(control, SidePicker):
-                    control.say_nothing()
+        if name in (pickers := self._pickers()):
+            for other in pickers.keys() - {name}:  # What was said of another side has been read by now, and takes room.
+                pickers[other].say_nothing()
         super()._give(name, value)
+
+
+def encounter_panel(first: Question, spans: Spans, title: str | None) -> PartyPanel:
+    return PartyPanel(ENCOUNTER, first, spans, title, {FOES: first.values[FOES]})
+
+
+def campaign_panel(first: Question, spans: Spans, title: str | None) -> PartyPanel:
+    given = first.values["encounters"]
+    listed = list(given) if is_many(given) else [given]
+    if len(listed) > _MOST_ENCOUNTERS:
+        raise InputError(f"there are {len(listed):,} encounters, and a panel takes {_MOST_ENCOUNTERS}; use `repeats`")
+    foes = {f"encounter {number}": each for number, each in enumerate(listed, start=1)}
+    return PartyPanel(CAMPAIGN, first, spans, title, foes)
+
+
+# A side.
+
+
+def _sides(now: Snapshot) -> dict[str, str]:
+    """Say what each side in view is called, by its control's name. A campaign ends with an empty encounter, to fill."""
+    if FOES in now.call.starts:
+        return {PARTY: "the party", FOES: "the other side"}
+    held = {*now.call.starts, *now.state.about("")}
+    filled = [int(name.split()[1]) for name in held if name.startswith("encounter ") and held_picks(now[name])]
+    names = [f"encounter {number}" for number in range(1, max(filled, default=0) + 2)]
+    return {PARTY: "the party"} | {name: name for name in names}
+
+
+def _side(now: Snapshot, name: str, rules: Rules) -> PickedSide:
+    return PickedSide.of(held_picks(now[name]), rules, _sides(now)[name])
+
+
+def _side_widget(latest: Latest, name: str) -> Control:
+    return SidePicker(
+        capitalized(name),
+        latest()[name],
+        lambda: latest().loaded,
+        lambda: {sheet: held_picks(picks) for sheet, picks in latest().state.about(_UPLOADS).items()},
+        is_the_party=name == PARTY,
+    )
+
+
+def _change_side(now: Snapshot, name: str, value: object) -> Snapshot:
+    return _with_sheet(now, name, value) if isinstance(value, OfferedSheet) else now.keeping(name, value)
+
+
+def _with_sheet(now: Snapshot, name: str, sheet: OfferedSheet) -> Snapshot:
+    """Keep an uploaded sheet. If it was uploaded before, bring those who were picked from it up to date."""
+    place = Place(_UPLOADS, sheet.name)
+    new = {pick.name: pick.who for pick in sheet.picks}
+    renewed = {old.who: new[old.name] for old in held_picks(now.state.given.get(place, ())) if old.name in new}
+    renewed |= {pick.who: pick.who for pick in sheet.picks}
+    for side in _sides(now):
+        picks = tuple(pick._replace(who=renewed.get(pick.who, pick.who)) for pick in held_picks(now[side]))
+        now = now.keeping(side, picks)
+    if sheet.is_a_side:
+        now = now.keeping(name, sheet.picks)
+    return now.at(now.state.giving(place, sheet.picks))
+
+
+_SIDE = ControlSpec(_side_widget, start=lambda now, name: now.call.starts.get(name, ()), change=_change_side)
+
+
+# What both screens share.
+
+
+def _groups(now: Snapshot) -> list[Group]:
+    above = tuple(name for name in now.spans if name in _ABOVE_THE_CHART)
+    others = tuple(name for name in now.spans if name not in (*above, REPLAY_BUTTON) and not is_setting(name))
+    return [
+        Group(ABOVE, above),
+        Group(BY_THE_STORY, tuple(name for name in now.spans if name == REPLAY_BUTTON)),
+        *(Group(capitalized(called), (name,)) for name, called in _sides(now).items()),
+        Group("The rules", (*menus_in_view(now), *filter(is_setting, now.spans))),
+        Group("The fights", others),
+    ]
+
+
+def _ask(now: Snapshot, inputs: Mapping[str, object]) -> Question:
+    """Make a question that has each saved fighter and weapon as it is now, so the chart waits for Run if one changes."""
+    question = PLAIN.ask(now, inputs)
+    everyone = [pick.fighter(now.chosen) for name in _sides(now) for pick in held_picks(now[name])]
+    return replace(question, chosen=with_weapons_of(everyone, question.chosen))
+
+
+_SAVES = replace(
+    PLAIN.saves,
+    label="Save party",
+    name=lambda _: "my party",
+    saving=lambda now, name: party_saving(_side(now, PARTY, now.chosen), now.chosen, name),
+    after=lambda now, _: now,
+)
+
+
+# One encounter.
+
+
+def _kinds_of_foe(now: Snapshot) -> list[str]:
+    with suppress(InputError):  # The chart says what is wrong.
+        return kinds_of(_side(now, FOES, now.loaded))
+    return []
+
+
+def _vary_in_words(kind: object) -> str:
+    return "The most numerous" if kind is None else "All of them, in proportion" if kind == ALL else str(kind)
+
+
+def _vary_shown(now: Snapshot, name: str, kind: object) -> object:
+    """Let the foe who was chosen give way while he is not among the foes that the user has picked."""
+    if kind is None:
+        return None
+    return match(str(kind), [*_kinds_of_foe(now), ALL]) or (None if now.is_given(FOES) else kind)
+
+
+_VARY = replace(
+    INPUT, widget=menu("Vary", lambda now: [None, *_kinds_of_foe(now), ALL], say=_vary_in_words), shown=_vary_shown
+)
+
+
+def _encounter_spans(now: Snapshot) -> Mapping[str, Span]:
+    """Give an even fight no replay, and a choice of whom to vary only among foes of several kinds."""
+    if now["show"] != EVEN_FIGHT:
+        return now.call.spans
+    spans = {name: span for name, span in now.call.spans.items() if name != REPLAY_BUTTON}
+    return spans | {VARY: None} if len(_kinds_of_foe(now)) > 1 else spans
+
+
+def _ask_encounter(now: Snapshot, inputs: Mapping[str, object]) -> Question:
+    sides = {name: _side(now, name, now.chosen) for name in (PARTY, FOES)}
+    return _ask(now, {**inputs, **sides, VARY: now[VARY]})
+
+
+ENCOUNTER = replace(
+    PLAIN,
+    controls={**PLAIN.controls, PARTY: _SIDE, FOES: _SIDE, VARY: _VARY},
+    groups=_groups,
+    spans=_encounter_spans,
+    ask=_ask_encounter,
+    saves=_SAVES,
+)
+
+
+# A campaign.
+
+
+def _ask_campaign(now: Snapshot, inputs: Mapping[str, object]) -> Question:
+    filled = [name for name in _sides(now) if name == PARTY or held_picks(now[name])]
+    party, *encounters = (_side(now, name, now.chosen) for name in filled)
+    return _ask(now, {**inputs, PARTY: party, "encounters": tuple(encounters)})
+
+
+CAMPAIGN = replace(
+    PLAIN,
+    controls={
+        **PLAIN.controls,
+        PARTY: _SIDE,
+        "encounter *": _SIDE,
+        "mend": replace(INPUT, why_idle=lambda now, _: INPUT.why_idle(now, "armor_wear")),
+    },
+    groups=_groups,
+    ask=_ask_campaign,
+    saves=_SAVES,
+)

@@ -5,19 +5,20 @@ from functools import partial
 
 import ipywidgets as w
 
-from rmlab.core.rule_set import Rules
-from rmlab.lab.encounter.side_picker import SidePicker
-from rmlab.lab.panel.setup import ABOVE, BY_THE_STORY, Group, Setup
-from rmlab.lab.panel.state import PanelState
-from rmlab.lab.widgets.controls import Control, Menu, Several
+from rmlab.lab.panel.setup import ABOVE, BY_THE_STORY, Group, Latest
+from rmlab.lab.widgets.controls import Control
 from rmlab.lab.widgets.layout import Message, folded, group, row
 
 
 class ControlColumn(w.VBox):  # type: ignore[misc]
-    """`controls` are those in view, by name. `give` is called with a name and the value that the user gave it."""
+    """The widgets of a panel's controls, in their groups. `controls` are those in view, by name.
 
-    def __init__(self, setup: Setup, now: Callable[[], PanelState], give: Callable[[str, object], None]) -> None:
-        self._setup, self._now, self._give = setup, now, give
+    `give` is called with a name and the value that the user gave it. `above` and `by_the_story` hold the groups that
+    the panel puts elsewhere.
+    """
+
+    def __init__(self, latest: Latest, give: Callable[[str, object], None]) -> None:
+        self._latest, self._give = latest, give
         self._made: dict[tuple[str, Hashable], Control] = {}
         self._boxes: dict[str, w.Widget] = {}
         self._groups: list[Group] = []
@@ -32,9 +33,9 @@ class ControlColumn(w.VBox):  # type: ignore[misc]
 
     def lay_out(self) -> None:
         """Bring the groups, and what each menu offers, up to date."""
-        state, before = self._now(), (self._groups, self.controls)
-        self._groups = [each for each in self._setup.groups(state) if each.names]
-        self.controls = {name: self._control(state, name) for each in self._groups for name in each.names}
+        now, before = self._latest(), (self._groups, self.controls)
+        self._groups = [each for each in now.setup.groups(now) if each.names]
+        self.controls = {name: self._control(name) for each in self._groups for name in each.names}
         if (self._groups, self.controls) != before:
             elsewhere = {ABOVE: self.above, BY_THE_STORY: self.by_the_story}
             self.children = [*(self._box(each) for each in self._groups if each.heading not in elsewhere), self.note]
@@ -43,31 +44,34 @@ class ControlColumn(w.VBox):  # type: ignore[misc]
                 box.children = [self.controls[name].widget for name in names]
         self.show_values()
         for control in self.controls.values():
-            if isinstance(control, Menu | Several | SidePicker):
-                control.relist()
+            control.relist()
 
     def show_values(self) -> None:
-        state = self._now()
+        now = self._latest()
         for name, control in self.controls.items():
-            if (value := self._setup.value(state, name)) != control.value:
-                control.show(value)
+            if now[name] != control.value:
+                control.show(now[name])
 
-    def grey_out(self, rules: Rules | None) -> None:
-        """While the rules are at fault nothing is greyed, since any control may be the one to mend them."""
-        greyed, why = self._setup.greyed(self._now(), rules, self.controls) if rules else ([], "")
+    def grey_out(self, *, is_at_fault: bool) -> None:
+        """Grey the idle controls. While the state is at fault none is, since any may be the one to mend it."""
+        greyed, why = ([], "") if is_at_fault else self._latest().greyed(self.controls)
         for name, control in self.controls.items():
             control.disabled = name in greyed
         self.note.tell(why, quiet=True)
 
-    def _control(self, state: PanelState, name: str) -> Control:
-        kind = name, self._setup.variant(state, name)
+    def _control(self, name: str) -> Control:
+        """Find a control's widget, or make it the first time that this variant of it is in view."""
+        now = self._latest()
+        spec = now.setup.control(name)
+        kind = name, spec.variant(now, name)
         if kind not in self._made:
-            self._made[kind] = self._setup.control(name, self._now)
+            assert spec.widget is not None
+            self._made[kind] = spec.widget(self._latest, name)
             self._made[kind].watch(partial(self._give, name))
         return self._made[kind]
 
     def _box(self, each: Group) -> w.Widget:
-        """A group keeps its box, so that one that has been unfolded stays open."""
+        """Fill a group's box. It keeps the same one, so that one that has been unfolded stays open."""
         if each.heading not in self._boxes:
             self._boxes[each.heading] = (folded if each.folded else group)(each.heading, [w.VBox()])
         box = self._boxes[each.heading]

@@ -1,110 +1,34 @@
-"""A chart with controls."""
+"""The panel: a chart with controls, which draws each state that the user takes it to."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import altair as alt
 import ipywidgets as w
 import polars as pl
 
-from rmlab.charts.asking import ask
 from rmlab.charts.picture import Picture, relabelled
 from rmlab.charts.question import Question
-from rmlab.core.rule_set import Rules, RulesLike
+from rmlab.core.rule_set import Rules
 from rmlab.errors import InputError
 from rmlab.files import home
 from rmlab.files.drafts import PanelDraft
 from rmlab.files.home import is_served
-from rmlab.lab.character.setup import CharacterSetup
-from rmlab.lab.encounter.setup import PARTY_SETUPS
-from rmlab.lab.fighter.form import FighterForm
 from rmlab.lab.panel.aims import AimsList
 from rmlab.lab.panel.chart_area import ChartArea
 from rmlab.lab.panel.code import panel_code
 from rmlab.lab.panel.control_column import ControlColumn
 from rmlab.lab.panel.drafted import DraftedScreen
-from rmlab.lab.panel.forms import WeaponForm
 from rmlab.lab.panel.history import History
-from rmlab.lab.panel.setup import MENUS, Setup
+from rmlab.lab.panel.plain import MENUS
+from rmlab.lab.panel.setup import PanelCall, Snapshot
 from rmlab.lab.panel.state import PanelState, as_draft, from_draft
 from rmlab.lab.panel.story import ReplayBox
 from rmlab.lab.widgets.controls import Control, Counter, FormulaBox
 from rmlab.lab.widgets.layout import Message, button, row, set_visible, side_by_side
 from rmlab.lab.widgets.news import News
 from rmlab.lab.widgets.saver import Saver, Saving
-
-
-def panel(
-    view: str = "lines",
-    *,
-    controls: Iterable[str] | Mapping[str, Any] = (),
-    rules: RulesLike = None,
-    baseline: RulesLike = None,
-    scenarios: pl.DataFrame | None = None,
-    title: str | None = None,
-    axis: tuple[float, float] | None = None,
-    **values: Any,
-) -> "Panel":
-    """A chart with controls, for a notebook. It shows a rule set beside base RMSS or another baseline.
-
-    Parameters
-    ----------
-    view
-        The kind of chart, such as "lines", "heatmap", "hits", "duel" or "worth". docs/reference.md lists them all.
-    controls
-        The columns and settings that get a control. It may also map each name to its slider's (from, to) or (from,
-        to, step), or to a list of choices. False leaves out a control that the chart would have, as in
-        `{"rules": False, "measure": False}`.
-    rules
-        The rule set: a Rules, a name such as "ars-certo", a rule file, or a list of names and files to lay on each
-        other. None is base RMSS.
-    baseline
-        The rule set to compare with, given in the same way. None is base RMSS.
-    scenarios
-        Your own frame of attacks, for the "scenarios", "split", "sensitivity" and "solve" charts.
-    title
-        A title in place of the chart's own.
-    axis
-        The (from, to) of the axis of values, to keep it still so that a reader sees the lines move. It still grows to
-        hold data beyond those, and is let go if the reader chooses another measure.
-    **values
-        Scenario columns, settings, and the chart's own options, such as `x` and `measure`. A list of values gives a
-        line for each. A setting has a dot in its name, so give it as `**{"armor.base": 10}`.
-
-    Returns
-    -------
-    Panel
-        A widget, which shows when it is the last thing in a cell.
-
-    Examples
-    --------
-    >>> import rmlab as rm
-    >>> armor = rm.panel(x="at", weapon=["mace", "rapier"], ob=80, controls=["ob", "armor.base"], rules="ars-certo")
-    >>> armor.controls["armor.base"].value = 10
-    >>> armor.rules
-    Rules(Ars Certo, armor.base = 10)
-    """
-    question = ask(view, rules, values, baseline, scenarios, axis)
-    names = [controls] if isinstance(controls, str) else controls
-    spans = names if isinstance(names, Mapping) else dict.fromkeys(names)
-    named = {
-        name if name in MENUS and span is False else question.view.name_of(name, question.chosen): span
-        for name, span in spans.items()
-    }
-    controlled = dict.fromkeys(question.view.controls) | named
-    for picking in PARTY_SETUPS:
-        if picking.chart is question.view:
-            from rmlab.lab.encounter.screen import PartyPanel
-
-            return PartyPanel(picking(question, controlled, title))
-    if question.view is CharacterSetup.chart:
-        from rmlab.lab.character.screen import CharacterPanel
-
-        return CharacterPanel(CharacterSetup(question, controlled, title))
-    kind = next((form for form in (FighterForm, WeaponForm) if form.chart is question.view), Setup)
-    return Panel(kind(question, controlled, title))
 
 
 class Panel(DraftedScreen):
@@ -114,7 +38,7 @@ class Panel(DraftedScreen):
 
     Parameters
     ----------
-    setup
+    call
         What the code asked for.
 
     Attributes
@@ -142,14 +66,15 @@ class Panel(DraftedScreen):
     # In pixels, for a panel that needs room under its chart.
     _chart_height: int | None = None
 
-    def __init__(self, setup: Setup) -> None:
-        self.setup, self._history = setup, History(PanelState())
-        self._question: Question | None = None
+    def __init__(self, call: PanelCall) -> None:
+        self._history = History(PanelState())
+        self.now = Snapshot(call, self.state)
+        self._saves = call.setup.saves
         self._from_code: dict[str, str] = {}
         self._stamp = home.stamp()
 
         self._news = News(self._look_again)
-        self._column = ControlColumn(setup, lambda: self.state, self._give)
+        self._column = ControlColumn(lambda: self.now, self._give)
         self._area = ChartArea(
             run=lambda: self._redraw(run=True), use=self._use_what_was_found, height=self._chart_height
         )
@@ -158,15 +83,15 @@ class Panel(DraftedScreen):
         self.run, self.use = self._area.run, self._area.use
         self.aims, self.changes, self.note = AimsList(), Message(), self._column.note
         self.back = button(
-            "Back to saved", lambda: self._go_to(setup.as_saved(self.state)), tooltip="Drop these changes"
+            "Back to saved", lambda: self._go_to(self._saves.discard(self.now).state), tooltip="Drop these changes"
         )
         self.reset = button("Reset", lambda: self._go_to(PanelState()), tooltip="Put every control back as it started")
         self.undo = button("Undo", lambda: self._follow(self._history.undo), tooltip="One change back", repeats=True)
         self.redo = button("Redo", lambda: self._follow(self._history.redo), tooltip="One change on", repeats=True)
         self.copy = button("Copy as code", self._copy)
         set_visible(self.copy, not is_served())
-        exports = {label: partial(self._exporting, suffix) for label, suffix in setup.exports.items()}
-        self.saver = Saver({setup.save_label: self._saving, **exports})
+        exports = {label: partial(self._exporting, suffix) for label, suffix in call.setup.exports.items()}
+        self.saver = Saver({self._saves.label: self._saving, **exports})
         self.cell = w.Textarea(rows=8).add_class("rmlab-cell")
 
         self._column.lay_out()
@@ -191,8 +116,7 @@ class Panel(DraftedScreen):
     @property
     def question(self) -> Question:
         """The question that the controls put."""
-        self._question = self._question or self.setup.question(self.state)
-        return self._question
+        return self.now.question
 
     @property
     def rules(self) -> Rules:
@@ -226,56 +150,54 @@ class Panel(DraftedScreen):
     def code(self) -> str:
         """The cell that makes this panel again, with its controls where they are."""
         self._look_again()
-        spans = self.setup.spans(self.state)
-        controls = {name: spans[name] for name in self.main_controls if name in spans}
-        return panel_code(
-            self.question, controls | dict.fromkeys(self.setup.without_control, False), self.setup.title(self.question)
-        )
+        controls = {name: self.now.spans[name] for name in self.main_controls if name in self.now.spans}
+        left_out = dict.fromkeys(self.now.call.without_control, False)
+        return panel_code(self.question, controls | left_out, self.now.title(self.question))
 
     @property
     def main_controls(self) -> dict[str, Control]:
         """The controls that the chart itself has, without those that are folded away."""
-        own = {*MENUS, *self.setup.spans(self.state)} - set(self._column.folded_away)
+        own = {*MENUS, *self.now.spans} - set(self._column.folded_away)
         return {name: control for name, control in self._column.controls.items() if name in own}
 
     # What the user does.
 
     def _give(self, name: str, value: object) -> None:
+        """Take a control's new value. The drag of a slider is one step for Undo, and so is a run of typing."""
         control = self._column.controls.get(name)
         moves_a_slider = control is not None and control.slides
         gesture = name if moves_a_slider or isinstance(control, FormulaBox) else None
         # A button must do something, even if other changes are waiting for Run.
         is_a_button = isinstance(control, Counter)
-        run = name in self.setup.view(self.state).quick and (self._area.is_current or is_a_button)
-        self._go_to(self.setup.changed(self.state, name, value), gesture, lay_out=not moves_a_slider, run=run)
+        run = name in self.now.view.quick and (self._area.is_current or is_a_button)
+        self._go_to(self.now.changed(name, value).state, gesture, lay_out=not moves_a_slider, run=run)
 
     def _use_what_was_found(self) -> None:
-        state = self.state
-        for name, value in self.picture.answer.found.items():
-            state = self.setup.changed(state, name, value)
-        self._go_to(state, run=True)
+        found, now = self.picture.answer.found, self.now
+        for name, value in found.items():
+            now = now.changed(name, value)
+        self._go_to(now.state, run=True)
 
     def _copy(self) -> None:
         try:
             self.cell.value = self.code
         except InputError as error:
-            self.saver.note.refuse(self._in_words(error))
+            self.saver.note.refuse(self.now.in_words(error))
             return
         set_visible(self.cell, True)
         self._news.copy(self.cell.value)
 
     def _exporting(self, suffix: str, name: str) -> Saving:
         picture = self.picture
-        return self.setup.exporting(self.question, picture, name, suffix)
+        return self.now.setup.export(self.question, picture, name, suffix)
 
     def _saving(self, name: str) -> Saving:
         self._look_again()
-        saving = self.setup.saving(self.state, name)
-        return replace(saving, done=partial(self._saved, name))
+        return replace(self._saves.saving(self.now, name), done=partial(self._saved, name))
 
     def _saved(self, name: str) -> None:
         self._look_again()
-        self._go_to(self.setup.after_saving(self.state, name))
+        self._go_to(self._saves.after(self.now, name).state)
 
     # From the state to the screen.
 
@@ -285,23 +207,23 @@ class Panel(DraftedScreen):
     def _follow(self, step: Callable[[], None], *, lay_out: bool = True, run: bool = False) -> None:
         """Take a step in the history, and draw the state that it leads to."""
         step()
-        self._question = None
+        self.now = self.now.at(self.state)
         self.saver.forget()
         self._redraw(lay_out=lay_out, run=run)
 
     def _look_again(self) -> None:
         """Follow what has been saved meanwhile, anywhere in the lab."""
         if (stamp := home.stamp()) != self._stamp:
-            self._stamp, self._question = stamp, None
-            self.setup.look_again()
+            self.now.call.look_again()
+            self._stamp, self.now = stamp, self.now.at(self.state)
             self._redraw(lay_out=True, keep=False)
 
     def _redraw(self, *, lay_out: bool = False, run: bool = False, keep: bool = True) -> None:
-        """The chart comes first, so that the browser can paint it while the rest is done."""
+        """Draw the state, and `keep` it in the draft. The chart comes first, so the browser paints while the rest is done."""
         try:
             self._draw_chart(run=run)
         except InputError as error:
-            self._area.refuse(self._in_words(error), self.setup.view(self.state))
+            self._area.refuse(self.now.in_words(error), self.now.view)
         except Exception:
             self._area.refuse("rmlab has gone wrong here. Try another value.", None)
             raise
@@ -312,27 +234,28 @@ class Panel(DraftedScreen):
         self._draw_the_rest()
 
     def _draw_chart(self, *, run: bool) -> None:
-        self._area.show(self.question, self.setup.title(self.question), run=run)
+        self._area.show(self.question, self.now.title(self.question), run=run)
 
     def _draw_the_rest(self) -> None:
+        """Bring all but the chart up to date: the controls' values, the replay, the buttons, the notes and the aims."""
         self._column.show_values()
         self.story.show(self._area.picture.answer.story if self._area.picture else (), is_current=self._area.is_current)
-        self.saver.suggest(self.setup.name_to_save_as(self.state))
+        self.saver.suggest(self._saves.name(self.now))
         set_visible(self.cell, False)
         self._news.note.clear()
         # The two come together and stay, so that neither moves under the pointer in a double click.
         for each, steps in ((self.undo, self._history.past), (self.redo, self._history.future)):
             set_visible(each, bool(self._history.past or self._history.future))
             each.disabled = not steps
-        set_visible(self.back, self.setup.as_saved(self.state) != self.state)
+        set_visible(self.back, self._saves.discard(self.now).state != self.state)
         try:
             rules = self.question.rules
-            self.changes.tell(self.setup.draft_in_words(self.state, self.question), quiet=True)
+            self.changes.tell(self._saves.unsaved(self.now), quiet=True)
         except InputError:  # The chart's message has said why.
             rules = None
             self.changes.clear()
         set_visible(self.aims, rules is not None)
-        self._column.grey_out(rules)
+        self._column.grey_out(is_at_fault=rules is None)
         if rules is not None:
             self.aims.follow(rules)
 
@@ -342,15 +265,12 @@ class Panel(DraftedScreen):
     def _at_the_foot(self) -> list[w.Widget]:
         return []
 
-    def _in_words(self, error: InputError) -> str:
-        return self.setup.in_words(error, self.state)
-
     # Drafts.
 
     def _take_up(self, draft: PanelDraft) -> None:
         """Go on from where the user left this cell's panel."""
         moved_by_code = {place.name: repr(value) for place, value in self.state.given.items()}
-        self._draft, self._from_code = draft, self.setup.from_code() | moved_by_code
+        self._draft, self._from_code = draft, self.now.setup.from_code(self.now.call) | moved_by_code
         start = self.state
         if left := from_draft(draft.read() or {}, self._from_code).given:
             try:

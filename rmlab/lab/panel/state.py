@@ -24,8 +24,8 @@ class PanelState:
     def giving(self, place: Place, value: object) -> "PanelState":
         return PanelState({**self.given, place: value})
 
-    def without(self, place: Place) -> "PanelState":
-        return PanelState({each: value for each, value in self.given.items() if each != place})
+    def without(self, *places: Place) -> "PanelState":
+        return PanelState({place: value for place, value in self.given.items() if place not in places})
 
     def about(self, subject: str) -> dict[str, object]:
         return {place.name: value for place, value in self.given.items() if place.subject == subject}

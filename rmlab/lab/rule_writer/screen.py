@@ -18,9 +18,12 @@ from rmlab.core.rounding import HAIR
 from rmlab.core.rule_set import Rules, RulesLike
 from rmlab.errors import InputError
 from rmlab.fighters.fighter import as_fighter
+from rmlab.lab.panel.forms import OPEN
 from rmlab.lab.panel.panel import Panel
 from rmlab.lab.panel.progress import Progress
-from rmlab.lab.rule_writer.setup import FORMULA, NUMBER, RuleSetup
+from rmlab.lab.panel.setup import PanelCall
+from rmlab.lab.rule_writer.setup import FORMULA, NUMBER, WRITER, attack, other_rules, written
+from rmlab.lab.rule_writer.sources import RuleSources
 from rmlab.lab.rule_writer.words import COMMONEST_NAMES, meaning_of
 from rmlab.lab.rule_writer.written_rule import WrittenRule, without_figures
 from rmlab.lab.widgets.controls import FormulaBox
@@ -62,7 +65,8 @@ def write_rule(start: str | None = None, *, rules: RulesLike = None) -> "RuleWri
     >>> writer.rules["house.my soak.hits"]
     'hits - 3'
     """
-    return RuleWriter(RuleSetup(ask("lines", rules, {}), start))
+    first = ask("lines", rules, {})
+    return RuleWriter(PanelCall(WRITER, first, starts={OPEN: None if start is None else RuleSources().named(start)}))
 
 
 class RuleWriter(Panel):
@@ -70,7 +74,7 @@ class RuleWriter(Panel):
 
     Parameters
     ----------
-    setup
+    call
         What the code asked for.
 
     Attributes
@@ -79,17 +83,16 @@ class RuleWriter(Panel):
         The traced attack, as `resolve` gives it; None while the rule has a mistake.
     """
 
-    setup: RuleSetup
     _chart_height = 190
 
-    def __init__(self, setup: RuleSetup) -> None:
+    def __init__(self, call: PanelCall) -> None:
         self.blow: Blow | None = None
         self._seeds: dict[Hashable, int] = {}
         self.trace, self.names = w.HTML().add_class("rmlab-trace"), w.HTML().add_class("rmlab-names")
         self.duels, self._progress = Message(), Progress()
         self.roll_again = button("Roll again", self._roll_again, repeats=True)
         self.play = button("Play duels", self._play_duels, tooltip="Whole fights, with the rule and without it")
-        super().__init__(setup)
+        super().__init__(call)
         self.add_class("rmlab-writer")
 
     def _under_the_chart(self) -> list[w.Widget]:
@@ -103,7 +106,7 @@ class RuleWriter(Panel):
         self.duels.clear()
         self.blow, self.trace.value = None, ""
         with suppress(InputError):  # The chart's message has said why.
-            rule, listings = self.setup.written(self.state), self.setup.chosen(self.state).listings
+            rule, listings = written(self.now), other_rules(self.now).listings
             self._remark_on_formulas(rule, listings)
             self.names.value = _table_of_names(rule, listings)
             self._trace(rule, self.question.rules)
@@ -128,10 +131,10 @@ class RuleWriter(Panel):
 
     def _trace(self, rule: WrittenRule, rules: Rules) -> None:
         """The dice stay the same while a slider moves. After any other change, a roll is sought on which the rule acts."""
-        attack, title = self.setup.attack(self.state), HouseRule(name=" ".join(rule.name.split())).title
-        roll = self.setup.value(self.state, "roll")
+        columns, title = attack(self.now), HouseRule(name=" ".join(rule.name.split())).title
+        roll = self.now["roll"]
         assert isinstance(roll, int)
-        choices = [value for name, value in attack.items() if not self._column.controls[name].slides]
+        choices = [value for name, value in columns.items() if not self._column.controls[name].slides]
         situation = roll, *choices, *((field, without_figures(text)) for field, text in rule.formulas.items())
 
         def acts_on(blow: Blow) -> bool:
@@ -140,9 +143,9 @@ class RuleWriter(Panel):
         if situation not in self._seeds:
             seeds = range(roll * _ROLLS, (roll + 1) * _ROLLS)
             self._seeds[situation] = next(
-                (seed for seed in seeds if acts_on(resolve(rules, seed=seed, **attack))), seeds[0]
+                (seed for seed in seeds if acts_on(resolve(rules, seed=seed, **columns))), seeds[0]
             )
-        self.blow = resolve(rules, seed=self._seeds[situation], **attack)
+        self.blow = resolve(rules, seed=self._seeds[situation], **columns)
         steps = "".join(
             f"<li><mark>{escape(step)}</mark></li>" if step.startswith(f"{title}:") else f"<li>{escape(step)}</li>"
             for step in self.blow.steps
@@ -162,17 +165,17 @@ class RuleWriter(Panel):
         return "<p>The rule changes nothing in this chart. Try another measure or another attack, or play duels.</p>"
 
     def _roll_again(self) -> None:
-        roll = self.setup.value(self.state, "roll")
+        roll = self.now["roll"]
         assert isinstance(roll, int)
         self._give("roll", roll + 1)
 
     def _play_duels(self) -> None:
         try:
-            a, b = (as_fighter(self.setup.value(self.state, side), self.rules) for side in "ab")
+            a, b = (as_fighter(self.now[side], self.rules) for side in "ab")
             with self._progress.following():
                 self.duels.tell(duel_change(a, b, self.question.base, self.rules, fights=_DUELS))
         except InputError as error:
-            self.duels.refuse(self._in_words(error))
+            self.duels.refuse(self.now.in_words(error))
 
     def __repr__(self) -> str:
         return "Panel: write a rule"

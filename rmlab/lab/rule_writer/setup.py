@@ -1,4 +1,7 @@
-"""The setup of the panel for writing a house rule."""
+"""The setup of the panel for writing a house rule.
+
+Each rule that is opened has a draft of its own, with its own attack and chart.
+"""
 
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
@@ -16,10 +19,9 @@ from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Column
 from rmlab.core.settings import Travel
 from rmlab.errors import InputError, quote
-from rmlab.lab.panel.declared import Span
 from rmlab.lab.panel.forms import OPEN
-from rmlab.lab.panel.setup import ABOVE, Group, Setup
-from rmlab.lab.panel.state import PanelState, Place
+from rmlab.lab.panel.plain import INPUT, PLAIN, RULE_SET, TABLES, column_of, column_widget, menus_in_view
+from rmlab.lab.panel.setup import ABOVE, ControlSpec, Group, Latest, SaveSpec, Snapshot
 from rmlab.lab.rule_writer.guesses import Guesses, travel_for
 from rmlab.lab.rule_writer.sources import RuleSources, Source
 from rmlab.lab.rule_writer.words import FORMULA_FIELDS
@@ -39,6 +41,8 @@ from rmlab.names import key
 
 # The names of the controls: "formula:hits", "number:per_at", and "figure:hits:0" for the first figure in that formula.
 FORMULA, NUMBER, FIGURE = "formula:", "number:", "figure:"
+# The formulas that say whether the rule acts. Every other one sets something.
+_CONDITIONS = ("when", "chance")
 _ALONG = ("at", "ob", "ranks", "distance", "round")
 _X = Labelled(
     "x",
@@ -52,258 +56,326 @@ _FROM_NOTHING = HouseRule.model_validate({"name": "My rule", "formulas": {"hits"
 _NEW_NUMBER: Travel = (0, 20, 1)
 
 
-class RuleSetup(Setup):
-    """Each rule that is opened has a draft of its own, with its own attack and chart."""
+# The rule that is opened.
 
-    save_label = "Save rule"
 
-    def __init__(self, first: Question, start: str | None) -> None:
-        super().__init__(first, {})
-        self._sources = RuleSources()
-        self._opened_first = None if start is None else self._sources.named(start)
+def _sources(now: Snapshot) -> RuleSources:
+    return now.call.cached(RuleSources)
 
-    def written(self, state: PanelState) -> WrittenRule:
-        """The rule as it stands in the boxes."""
-        formulas = self._formulas(state)
-        numbers = {name: self._number(state, name) for name in self._number_names(state)}
-        return WrittenRule(str(self.value(state, "name")), str(self.value(state, "about")), formulas, numbers)
 
-    def chosen(self, state: PanelState) -> Rules:
-        """The rule set in the menu, with any saved weapon that a formula names."""
-        return with_my_weapons(super().chosen(state), self._guesses(state).choices)
+def _open_widget(latest: Latest, name: str) -> Control:
+    say = _sources(latest()).in_words
+    return Menu("Start from", lambda: [None, *_sources(latest()).listed], latest()[name], say=say)
 
-    def attack(self, state: PanelState) -> dict[str, Any]:
-        """The one attack that is traced. The chart is of the same, with one of its columns running along the bottom."""
-        return {name: self.value(state, name) for name in self._columns(state)}
 
-    def changed(self, state: PanelState, name: str, value: object) -> PanelState:
-        """A figure is kept in its formula. Only what is no figure stays in its box, until the formula next changes."""
-        if name.startswith(FIGURE) and is_number(value) and value >= 0:
-            _, field, index = name.split(":")
-            figure = as_typed(value)
-            name, value = FORMULA + field, with_figure(str(self.value(state, FORMULA + field)), int(index), figure)
-        if name.startswith(FORMULA) or name == "changes":
-            for box in [each for each in state.about(self.tuning_subject(state)) if each.startswith(FIGURE)]:
-                state = state.without(self.place(state, box))
-        return super().changed(state, name, value)
+def _source(now: Snapshot) -> Source | None:
+    match now[OPEN]:
+        case (str(file), str(rule)):
+            return file, rule
+    return None
 
-    def place(self, state: PanelState, name: str) -> Place:
-        return Place("", name) if name in (OPEN, "tables", "a", "b") else Place(self.tuning_subject(state), name)
 
-    def tuning_subject(self, state: PanelState) -> str:
-        return f"open {self._source(state)}"
+def _file(now: Snapshot) -> str | None:
+    """Name the saved rule set that the opened rule is in."""
+    source = _source(now)
+    return source[0] if source and source[0] not in layers.cookbook_names() else None
 
-    def usual(self, state: PanelState, name: str) -> object:
-        if name == OPEN:
-            return self._opened_first
-        if name.startswith(FIGURE):
-            _, field, index = name.split(":")
-            return figures_in(str(self.value(state, FORMULA + field)))[int(index)]
-        rule = self._rule(state)
-        if name == "name":
-            return rule.name if self._file(state) else self._new_name(state)
-        if name == "about":
-            return rule.about
-        if name == "changes":
-            return tuple(field for field in rule.formulas if field not in ("when", "chance"))
-        if name.startswith(FORMULA):
-            field = name.removeprefix(FORMULA)
-            return rule.formulas.get(field, "" if field in ("when", "chance") else FORMULA_FIELDS[field].example)
-        if name.startswith(NUMBER):
-            return rule.numbers[name.removeprefix(NUMBER)].value if name.removeprefix(NUMBER) in rule.numbers else None
-        if name == "rules":
-            return self._file(state) or self.rule_sets.first
-        if name == "measure":
-            return self._guesses(state).measure
-        if name == "x":
-            return self._guesses(state).x
-        if name in COLUMNS:
-            return self._guesses(state).value(name, str(self.value(state, "x")), self._loaded(state))
-        return 0 if name == "roll" else super().usual(state, name)
 
-    def spans(self, state: PanelState) -> Mapping[str, Span]:
-        return dict.fromkeys(["measure", *(name for name in self._columns(state) if name != self.value(state, "x"))])
+def _opened(now: Snapshot) -> HouseRule:
+    if source := _source(now):
+        with suppress(InputError):  # The chart says what is wrong.
+            return _sources(now).rule(source)
+    return _FROM_NOTHING
 
-    def question(self, state: PanelState) -> Question:
-        rule, loaded = self.written(state), self.chosen(state)
-        if source := self._source(state):
-            self._sources.rule(source)
-        if any(name.startswith(FIGURE) for name in state.about(self.tuning_subject(state))):
-            raise InputError("a figure's box takes a number of 0 or more; for a minus sign, change the formula itself")
-        if not rule.targets:
-            raise InputError("choose what the rule changes")
-        if mistakes := rule.mistakes(loaded.listings):
-            raise InputError(f"the chart waits for the formula under “{FORMULA_FIELDS[next(iter(mistakes))].label}”")
-        before = without(loaded, self._rule(state).name) if self._file(state) else loaded
-        if before.settings.house.get(rule.name):
-            raise InputError(
-                f"this rule set has a “{rule.name}” already; type another name, or pick it under Start from to change it"
-            )
-        values = {name: self.value(state, name) for name in ("x", *self.spans(state))}
-        after = rule.laid_on(before, loaded.settings.house)
-        if after.settings.house.names == loaded.settings.house.names:  # It is the same rule set, perhaps tuned.
-            after = loaded.with_house(after.settings.house)
-        defaults = {name: value for name, value in self.first.view.defaults.items() if name != values["x"]}
-        return replace(self.first, values=defaults | values, chosen=after, baseline=before).with_my_weapons()
 
-    def groups(self, state: PanelState) -> list[Group]:
-        formulas = self._formulas(state)
-        boxes = dict.fromkeys([*(field for field in formulas if field not in ("when", "chance")), "when", "chance"])
-        figures = (
-            f"{FIGURE}{field}:{index}" for field, text in formulas.items() for index in range(len(figures_in(text)))
+def _draft(now: Snapshot) -> str:
+    """Name the subject that the opened rule's draft is kept under."""
+    return f"open {_source(now)}"
+
+
+def _drafted(spec: ControlSpec) -> ControlSpec:
+    """Keep a control's value in the opened rule's draft."""
+    return replace(spec, kept_under=lambda now, _: _draft(now))
+
+
+def _in_the_draft(now: Snapshot, *starts: str) -> list[str]:
+    """List the controls that have a value in the draft, and whose names start in one of these ways."""
+    return [name for name in now.state.about(_draft(now)) if name.startswith(starts)]
+
+
+# Its name, its note, and what it changes.
+
+
+def _text_widget(latest: Latest, name: str) -> Control:
+    return Typed(name.capitalize(), latest()[name])
+
+
+def _name_start(now: Snapshot, _: str) -> str:
+    """Give a saved rule its own name, and any other a name that neither the cookbook nor the chosen rule set has."""
+    if _file(now):
+        return _opened(now).name
+    name = f"My {_opened(now).title.lower()}" if _source(now) else _FROM_NOTHING.name
+    numbered = (name if number == 1 else f"{name} {number}" for number in count(1))
+    return next(each for each in numbered if now.loaded.settings.house.get(each) is None)
+
+
+def _changes_widget(latest: Latest, name: str) -> Control:
+    targets = [field for field in FORMULA_FIELDS if field not in _CONDITIONS]
+    return Several("What it changes", lambda: targets, latest()[name], say=lambda each: FORMULA_FIELDS[str(each)].label)
+
+
+def _change_formulas(now: Snapshot, name: str, value: object) -> Snapshot:
+    """Keep a change to the formulas, and drop whatever was typed into a figure's box and was no figure."""
+    return now.without(*_in_the_draft(now, FIGURE)).keeping(name, value)
+
+
+_CHANGES = ControlSpec(
+    widget=_changes_widget,
+    start=lambda now, _: tuple(field for field in _opened(now).formulas if field not in _CONDITIONS),
+    change=_change_formulas,
+)
+
+
+# A formula.
+
+
+def _formula_widget(latest: Latest, name: str) -> Control:
+    field = name.removeprefix(FORMULA)
+    label, example, _ = FORMULA_FIELDS[field]
+    return FormulaBox(label if field in _CONDITIONS else f"{label}: the new value", latest()[name], example=example)
+
+
+def _formula_start(now: Snapshot, name: str) -> str:
+    field = name.removeprefix(FORMULA)
+    return _opened(now).formulas.get(field, "" if field in _CONDITIONS else FORMULA_FIELDS[field].example)
+
+
+def _formulas(now: Snapshot) -> dict[str, str]:
+    """Collect the formula of each thing that the rule changes, and each condition that is not empty."""
+    changes = now["changes"]
+    assert isinstance(changes, tuple)
+    texts = {field: str(now[FORMULA + field]) for field in (*changes, *_CONDITIONS) if field in FORMULA_FIELDS}
+    return {field: text for field, text in texts.items() if field in changes or text.strip()}
+
+
+def _guesses(now: Snapshot) -> Guesses:
+    return Guesses(_formulas(now))
+
+
+# A figure that is typed into a formula, and kept there.
+
+
+def _figure(now: Snapshot, name: str) -> tuple[str, str, int]:
+    """Find the field of a figure's formula, that formula, and the figure's place among its figures."""
+    _, field, index = name.split(":")
+    return field, str(now[FORMULA + field]), int(index)
+
+
+def _figure_widget(latest: Latest, name: str) -> Control:
+    field, text, index = _figure(latest(), name)
+    travel = travel_for(figures_in(text)[index], is_a_chance=field == "chance", divides=is_a_divisor(text, index))
+    return Slider(figure_label(text, index, FORMULA_FIELDS[field].label), travel, latest()[name])
+
+
+def _figure_start(now: Snapshot, name: str) -> float:
+    _, text, index = _figure(now, name)
+    return figures_in(text)[index]
+
+
+def _change_figure(now: Snapshot, name: str, value: object) -> Snapshot:
+    """Write a figure into its formula. Only what is no figure stays in its box, until the formula next changes."""
+    if not is_number(value) or value < 0:
+        return now.keeping(name, value)
+    field, text, index = _figure(now, name)
+    return now.changed(FORMULA + field, with_figure(text, index, as_typed(value)))
+
+
+def _figure_variant(now: Snapshot, name: str) -> Hashable:
+    _, text, _ = _figure(now, name)
+    return _source(now), without_figures(text)
+
+
+# A number that has a name.
+
+
+def _number_widget(latest: Latest, name: str) -> Control:
+    word = name.removeprefix(NUMBER)
+    return Slider(word, _travel(latest(), word), latest()[name])
+
+
+def _number_start(now: Snapshot, name: str) -> float | None:
+    number = _opened(now).numbers.get(name.removeprefix(NUMBER))
+    return number.value if number else None
+
+
+def _number_names(now: Snapshot) -> list[str]:
+    numbers = _opened(now).numbers
+    return [word for word in _guesses(now).words if word in numbers or now.is_given(NUMBER + word)]
+
+
+def _travel(now: Snapshot, word: str) -> Travel:
+    number = _opened(now).numbers.get(word)
+    return (number and number.as_setting((word,), word, "").travel) or _NEW_NUMBER
+
+
+def _number_as_written(now: Snapshot, word: str) -> dict[str, float]:
+    """Write a number as a rule file has it, with a slider that can stop at it."""
+    value, saved = now[NUMBER + word], _opened(now).numbers.get(word)
+    if not is_number(value):
+        raise InputError(f"“{word}” is {quote(value or '')}; type a number")
+    if saved and saved.value == value:
+        return {"value": value, **saved.slider}
+    low, high, step = travel = holding(_travel(now, word), value)
+    keeps_a_step = value in steps(travel) and (saved is None or saved.step is not None)
+    return {"value": value, "from": low, "to": high} | ({"step": step} if keeps_a_step else {})
+
+
+# The attack, the chart and the duels that it is tried on.
+
+
+def _attack_columns(now: Snapshot) -> list[str]:
+    return _guesses(now).columns(str(now["x"]))
+
+
+def attack(now: Snapshot) -> dict[str, Any]:
+    """Give the one attack that is traced. The chart is of the same, with one of its columns along the bottom."""
+    return {name: now[name] for name in _attack_columns(now)}
+
+
+_COLUMN = replace(
+    INPUT,
+    widget=lambda latest, name: column_widget(latest, name, column_of(latest(), name), _attack_columns(latest())),
+    start=lambda now, name: _guesses(now).value(name, str(now["x"]), now.loaded),
+)
+# Its label says whether anything else adds to it.
+_BONUS = replace(_COLUMN, variant=lambda now, _: tuple(_attack_columns(now)))
+
+
+def _widget_of(column: Column) -> Callable[[Latest, str], Control]:
+    return lambda latest, name: column_widget(latest, name, column)
+
+
+# The screen.
+
+
+def written(now: Snapshot) -> WrittenRule:
+    """Read the rule as it stands in the boxes."""
+    numbers = {word: _number_as_written(now, word) for word in _number_names(now)}
+    return WrittenRule(str(now["name"]), str(now["about"]), _formulas(now), numbers)
+
+
+def other_rules(now: Snapshot) -> Rules:
+    """Load the rule set in the menu, with any saved weapon that a formula names."""
+    return with_my_weapons(now.chosen, _guesses(now).choices)
+
+
+def _groups(now: Snapshot) -> list[Group]:
+    """Lay out a box for each formula, a slider for each of their numbers and figures, and what the rule is tried on."""
+    formulas = _formulas(now)
+    boxes = [*(field for field in formulas if field not in _CONDITIONS), *_CONDITIONS]
+    figures = (f"{FIGURE}{field}:{index}" for field, text in formulas.items() for index in range(len(figures_in(text))))
+    return [
+        Group(ABOVE, ("measure", "x")),
+        Group("", (OPEN, "name", "changes", *(FORMULA + field for field in boxes))),
+        Group("Its numbers", (*(NUMBER + word for word in _number_names(now)), *figures)),
+        Group("The attack", tuple(_attack_columns(now))),
+        Group("The other rules", menus_in_view(now)),
+        Group("Duels", ("a", "b")),
+        Group("A note on what it is for", ("about",), folded=True),
+    ]
+
+
+def _check(now: Snapshot) -> None:
+    """Refuse a rule that has gone from its file, is unfinished, or has a mistake in a formula."""
+    rule, listings = now.cached(written), other_rules(now).listings
+    if source := _source(now):
+        _sources(now).rule(source)
+    if _in_the_draft(now, FIGURE):
+        raise InputError("a figure's box takes a number of 0 or more; for a minus sign, change the formula itself")
+    if not rule.targets:
+        raise InputError("choose what the rule changes")
+    if mistakes := rule.mistakes(listings):
+        raise InputError(f"the chart waits for the formula under “{FORMULA_FIELDS[next(iter(mistakes))].label}”")
+
+
+def _ask(now: Snapshot, inputs: Mapping[str, object]) -> Question:
+    """Make the question that sets the other rules with this one beside the same without it."""
+    rule, loaded, first = now.cached(written), other_rules(now), now.call.first
+    before = without(loaded, _opened(now).name) if _file(now) else loaded
+    if before.settings.house.get(rule.name):
+        raise InputError(
+            f"this rule set has a “{rule.name}” already; type another name, or pick it under Start from to change it"
         )
-        return [
-            Group(ABOVE, ("measure", "x")),
-            Group("", (OPEN, "name", "changes", *(FORMULA + field for field in boxes))),
-            Group("Its numbers", (*(NUMBER + name for name in self._number_names(state)), *figures)),
-            Group("The attack", tuple(self._columns(state))),
-            Group("The other rules", self._menus(state)),
-            Group("Duels", ("a", "b")),
-            Group("A note on what it is for", ("about",), folded=True),
-        ]
+    after = rule.laid_on(before, loaded.settings.house)
+    if after.settings.house.names == loaded.settings.house.names:  # It is the same rule set, perhaps tuned.
+        after = loaded.with_house(after.settings.house)
+    defaults = {name: value for name, value in first.view.defaults.items() if name != now["x"]}
+    return replace(first, values={**defaults, "x": now["x"], **inputs}, chosen=after, baseline=before).with_my_weapons()
 
-    def control(self, name: str, now: Callable[[], PanelState]) -> Control:
-        state = now()
-        value = self.value(state, name)
-        if name == OPEN:
-            return Menu("Start from", lambda: [None, *self._sources.listed], value, say=self._sources.in_words)
-        if name in ("name", "about"):
-            return Typed(name.capitalize(), value)
-        if name == "changes":
-            targets = [field for field in FORMULA_FIELDS if field not in ("when", "chance")]
-            return Several(
-                "What it changes", lambda: targets, value, say=lambda field: FORMULA_FIELDS[str(field)].label
-            )
-        if name.startswith(FORMULA):
-            field = name.removeprefix(FORMULA)
-            label, example, _ = FORMULA_FIELDS[field]
-            return FormulaBox(
-                label if field in ("when", "chance") else f"{label}: the new value", value, example=example
-            )
-        if name.startswith(NUMBER):
-            return Slider(name.removeprefix(NUMBER), self._travel(state, name.removeprefix(NUMBER)), value)
-        if name.startswith(FIGURE):
-            _, field, index = name.split(":")
-            text, place = str(self.value(state, FORMULA + field)), int(index)
-            travel = travel_for(
-                figures_in(text)[place], is_a_chance=field == "chance", divides=is_a_divisor(text, place)
-            )
-            return Slider(figure_label(text, place, FORMULA_FIELDS[field].label), travel, value)
-        return super().control(name, now)
 
-    def variant(self, state: PanelState, name: str) -> Hashable:
-        if name.startswith(FIGURE):
-            return self._source(state), without_figures(str(self.value(state, FORMULA + name.split(":")[1])))
-        if name in ("ob", "db"):  # Its label says whether anything else adds to it.
-            return tuple(self._columns(state))
-        return self._source(state) if name.startswith(NUMBER) else None
+def _discard(now: Snapshot) -> Snapshot:
+    """Drop the changes to the rule. The attack and the chart are no part of it, and stay as they are."""
+    return now.without("name", "about", "changes", *_in_the_draft(now, FORMULA, NUMBER, FIGURE))
 
-    def column(self, state: PanelState, name: str) -> Column:
-        return {"x": _X, "a": FIRST, "b": SECOND}.get(name) or super().column(state, name)
 
-    def why_idle(self, name: str, rules: Rules) -> str | None:
-        return super().why_idle(name, rules) if name in COLUMNS else None
+def _unsaved(now: Snapshot) -> str:
+    return "This rule is a draft, which is kept here until you save it." if _discard(now).state != now.state else ""
 
-    def as_saved(self, state: PanelState) -> PanelState:
-        """The attack and the chart are no part of the rule, and stay as they are."""
-        for name in state.about(self.tuning_subject(state)):
-            if name in ("name", "about", "changes") or name.startswith((FORMULA, NUMBER, FIGURE)):
-                state = state.without(self.place(state, name))
-        return state
 
-    def draft_in_words(self, state: PanelState, question: Question) -> str:
-        return "This rule is a draft, which is kept here until you save it." if self.as_saved(state) != state else ""
+def _saving(now: Snapshot, name: str) -> Saving:
+    saving = PLAIN.saves.saving(now, name)
+    return replace(saving, where=f"{saving.where} The workbench can tune it further.")
 
-    def name_to_save_as(self, state: PanelState) -> str:
-        is_saved = self.rule_sets.is_saved(self.rule_set(state))
-        return self.rule_set(state) if is_saved else str(self.value(state, "name"))
 
-    def after_saving(self, state: PanelState, name: str) -> PanelState:
-        """The panel goes on with the saved rule, and with the same attack and chart."""
-        wanted = key(name), key(str(self.value(state, "name")))
-        saved = next((source for source in self._sources.listed if tuple(map(key, source)) == wanted), None)
-        if saved is None:
-            return state
-        shown = {each: self.value(state, each) for each in ("x", "measure", "roll", *self._columns(state))}
-        # What it started from goes back to how it is saved, and to the rule set that it is in.
-        state = self.changed(state.forgetting(self.tuning_subject(state)), OPEN, saved)
-        state = state.forgetting(self.tuning_subject(state))
-        for each, value in shown.items():
-            state = self.changed(state, each, value)
-        return state
+def _after_saving(now: Snapshot, name: str) -> Snapshot:
+    """Go on with the saved rule, and with the same attack and chart."""
+    wanted = key(name), key(str(now["name"]))
+    saved = next((source for source in _sources(now).listed if tuple(map(key, source)) == wanted), None)
+    if saved is None:
+        return now
+    shown = {each: now[each] for each in ("x", "measure", "roll", *_attack_columns(now))}
+    # What it started from goes back to how it is saved, and to the rule set that it is in.
+    now = now.forgetting(_draft(now)).changed(OPEN, saved)
+    now = now.forgetting(_draft(now))
+    for each, value in shown.items():
+        now = now.changed(each, value)
+    return now
 
-    def saving(self, state: PanelState, name: str) -> Saving:
-        saving = super().saving(state, name)
-        return replace(saving, where=f"{saving.where} The workbench can tune it further.")
 
-    def look_again(self) -> None:
-        super().look_again()
-        self._sources = RuleSources()
-
-    def from_code(self) -> dict[str, str]:
-        return {OPEN: repr(self._opened_first), "rules": self.rule_sets.first}
-
-    def _inputs(self, state: PanelState) -> set[object]:
-        return set(self._columns(state))
-
-    def _source(self, state: PanelState) -> Source | None:
-        match state.given.get(Place("", OPEN), self._opened_first):
-            case (str(file), str(rule)):
-                return file, rule
-        return None
-
-    def _file(self, state: PanelState) -> str | None:
-        """The saved rule set that the opened rule is in."""
-        source = self._source(state)
-        return source[0] if source and source[0] not in layers.cookbook_names() else None
-
-    def _rule(self, state: PanelState) -> HouseRule:
-        if source := self._source(state):
-            with suppress(InputError):  # The chart says what is wrong.
-                return self._sources.rule(source)
-        return _FROM_NOTHING
-
-    def _new_name(self, state: PanelState) -> str:
-        """A name that neither the cookbook nor the chosen rule set has."""
-        name = f"My {self._rule(state).title.lower()}" if self._source(state) else _FROM_NOTHING.name
-        numbered = (name if number == 1 else f"{name} {number}" for number in count(1))
-        return next(each for each in numbered if self._loaded(state).settings.house.get(each) is None)
-
-    def _formulas(self, state: PanelState) -> dict[str, str]:
-        changes = self.value(state, "changes")
-        assert isinstance(changes, tuple)
-        texts = {
-            field: str(self.value(state, FORMULA + field))
-            for field in (*changes, "when", "chance")
-            if field in FORMULA_FIELDS
-        }
-        return {field: text for field, text in texts.items() if field in changes or text.strip()}
-
-    def _guesses(self, state: PanelState) -> Guesses:
-        return Guesses(self._formulas(state))
-
-    def _number_names(self, state: PanelState) -> list[str]:
-        numbers = self._rule(state).numbers
-        return [
-            word
-            for word in self._guesses(state).words
-            if word in numbers or self.place(state, NUMBER + word) in state.given
-        ]
-
-    def _travel(self, state: PanelState, name: str) -> Travel:
-        number = self._rule(state).numbers.get(name)
-        return (number and number.as_setting((name,), name, "").travel) or _NEW_NUMBER
-
-    def _number(self, state: PanelState, name: str) -> dict[str, float]:
-        """A number with a slider that can stop at it."""
-        value, saved = self.value(state, NUMBER + name), self._rule(state).numbers.get(name)
-        if not is_number(value):
-            raise InputError(f"“{name}” is {quote(value or '')}; type a number")
-        if saved and saved.value == value:
-            return {"value": value, **saved.slider}
-        low, high, step = travel = holding(self._travel(state, name), value)
-        keeps_a_step = value in steps(travel) and (saved is None or saved.step is not None)
-        return {"value": value, "from": low, "to": high} | ({"step": step} if keeps_a_step else {})
-
-    def _columns(self, state: PanelState) -> list[str]:
-        return self._guesses(state).columns(str(self.value(state, "x")))
+WRITER = replace(
+    PLAIN,
+    controls={
+        OPEN: ControlSpec(_open_widget, start=lambda now, name: now.call.starts[name]),
+        "name": _drafted(ControlSpec(_text_widget, _name_start)),
+        "about": _drafted(ControlSpec(_text_widget, start=lambda now, _: _opened(now).about)),
+        "changes": _drafted(_CHANGES),
+        f"{FORMULA}*": _drafted(ControlSpec(_formula_widget, _formula_start, change=_change_formulas)),
+        f"{FIGURE}*": _drafted(
+            ControlSpec(_figure_widget, _figure_start, change=_change_figure, variant=_figure_variant)
+        ),
+        f"{NUMBER}*": _drafted(ControlSpec(_number_widget, _number_start, variant=lambda now, _: _source(now))),
+        "rules": _drafted(replace(RULE_SET, start=lambda now, _: _file(now) or now.call.rule_sets.first)),
+        "tables": TABLES,
+        "measure": _drafted(replace(INPUT, start=lambda now, _: _guesses(now).measure)),
+        "x": _drafted(ControlSpec(_widget_of(_X), start=lambda now, _: _guesses(now).x)),
+        "roll": _drafted(ControlSpec(widget=None, start=lambda *_: 0)),
+        "ob": _drafted(_BONUS),
+        "db": _drafted(_BONUS),
+        "a": ControlSpec(_widget_of(FIRST), start=lambda *_: FIRST.usual),
+        "b": ControlSpec(_widget_of(SECOND), start=lambda *_: SECOND.usual),
+        "*": _drafted(_COLUMN),
+    },
+    groups=_groups,
+    spans=lambda now: dict.fromkeys(["measure", *(name for name in _attack_columns(now) if name != now["x"])]),
+    check=_check,
+    ask=_ask,
+    from_code=lambda call: {OPEN: repr(call.starts[OPEN]), "rules": call.rule_sets.first},
+    saves=SaveSpec(
+        label="Save rule",
+        name=lambda now: now.rule_set if now.call.rule_sets.is_saved(now.rule_set) else str(now["name"]),
+        saving=_saving,
+        after=_after_saving,
+        discard=_discard,
+        unsaved=_unsaved,
+    ),
+)

@@ -118,6 +118,9 @@ class Control:
         finally:
             self._value, self._is_showing = value, False
 
+    def relist(self) -> None:
+        """Bring the options on the screen up to date, if it has any that can change."""
+
     def _listen(self, widget: w.Widget, read: Callable[[], object]) -> None:
         def moved(_: object) -> None:
             if not self._is_showing:

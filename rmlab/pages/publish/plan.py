@@ -10,7 +10,7 @@ from rmlab.files.fighters.saved import my_fighters
 from rmlab.files.tables.saved import my_weapons
 from rmlab.lab.panel.panel import Panel
 from rmlab.lab.panel.rule_sets import BUILT_IN
-from rmlab.lab.panel.state import PanelState
+from rmlab.lab.panel.setup import Snapshot
 from rmlab.lab.widgets.controls import Checkbox
 
 # The positions of each control that moves. A page has a state for each of their combinations.
@@ -106,16 +106,16 @@ class Planner:
             if len(positions) < whole[name]
         ]
 
-    def state_with(self, chosen: Mapping[str, object]) -> PanelState:
+    def state_with(self, chosen: Mapping[str, object]) -> Snapshot:
         """The panel's state once a user has moved these controls. An owner moves before what it owns."""
         return self._after(sorted(chosen.items(), key=lambda move: len(self.offers[move[0]].owners)))
 
-    def _after(self, moves: Iterable[tuple[str, object]]) -> PanelState:
+    def _after(self, moves: Iterable[tuple[str, object]]) -> Snapshot:
         """The panel's state once each of these controls has gone to its position, in this order."""
-        state = self.panel.state
+        now = self.panel.now
         for name, position in moves:
-            state = self.panel.setup.changed(state, name, position)
-        return state
+            now = now.changed(name, position)
+        return now
 
     def _fits(self, plan: Plan, most_states: int) -> bool:
         worked_out = size_of({name: positions for name, positions in plan.items() if name not in self._view.quick})
@@ -129,23 +129,23 @@ class Planner:
 
     def _positions(self, name: str) -> list[object]:
         """What happens to be saved in the author's lab is not the reader's business, unless the notebook names it."""
-        control, setup = self.controls[name], self.panel.setup
+        control, call = self.controls[name], self.panel.now.call
         # Such a control's choices follow the others, and a page's cannot.
         if isinstance(self._view.columns.get(name), OpenInput):
             return []
         positions = list(control.positions or ())
         if name == "rules":
             positions = [
-                each for each in positions if each in BUILT_IN or each in (control.value, setup.rule_sets.first)
+                each for each in positions if each in BUILT_IN or each in (control.value, call.rule_sets.first)
             ]
         elif not self._is_listed(name):
-            private = {*my_weapons(), *my_fighters()} - set(setup.first.chosen.weapons)
+            private = {*my_weapons(), *my_fighters()} - set(call.first.chosen.weapons)
             positions = [each for each in positions if each not in private or each == control.value]
         return positions if control.value in positions else []
 
     def _is_listed(self, name: str) -> bool:
         """Whether the author has written out this control's choices."""
-        return isinstance(self.panel.setup.spans(self.panel.state).get(name), list)
+        return isinstance(self.panel.now.spans.get(name), list)
 
     def _offer(self, name: str, whole: Plan) -> Offer:
         control, positions = self.controls[name], whole[name]
@@ -162,14 +162,13 @@ class Planner:
         return Offer([choice for choice in choices if len(choice) > 1], owners)
 
     def _owns(self, owner: str, positions: list[object], name: str) -> bool:
-        setup, state = self.panel.setup, self.panel.state
         another = next(each for each in positions if each != self.controls[owner].value)
-        return setup.place(self._after([(owner, another)]), name) != setup.place(state, name)
+        return self._after([(owner, another)]).place(name) != self.panel.now.place(name)
 
     def _starts(self, name: str, owners: Plan) -> list[object]:
         """What the notebook's control shows once its owners have been moved, for each combination of theirs."""
         states = (self._after(zip(owners, positions, strict=True)) for positions in product(*owners.values()))
-        return [self.panel.setup.value(state, name) for state in states]
+        return [state[name] for state in states]
 
 
 def _thinned(positions: Sequence[object], start: object) -> list[list[object]]:

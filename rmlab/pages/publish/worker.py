@@ -20,8 +20,8 @@ from rmlab.core.rules.book import COLUMNS
 from rmlab.errors import InputError
 from rmlab.files.rules.saving import text_to_share
 from rmlab.files.tables.saved import my_weapons
-from rmlab.lab.panel.setup import Setup
-from rmlab.lab.panel.state import PanelState
+from rmlab.lab.panel.plain import PLAIN
+from rmlab.lab.panel.setup import Snapshot
 from rmlab.lab.panel.story import story_html
 from rmlab.pages.publish.packing import Packer
 from rmlab.pages.publish.plan import Plan, Planner, size_of
@@ -37,7 +37,7 @@ class Worker:
         """`slow_answers` keeps what a slow chart has worked out, since a smaller plan may follow."""
         self.packer = Packer(size_of(plan))
         self._planner, self._plan, self._slow_answers = planner, plan, slow_answers
-        self._panel, self._setup = planner.panel, planner.panel.setup
+        self._panel = planner.panel
         self._places = {name: {each: place for place, each in enumerate(plan[name])} for name in plan}
         self._specs: dict[object, str] = {}
         self._headings, self._rule_files = cache(headings_of), lru_cache(maxsize=1)(_rule_file)
@@ -60,7 +60,7 @@ class Worker:
     def _goes_in_a_frame(self, name: str, positions: list[object]) -> bool:
         """A saved weapon changes the rules, and a panel of another kind may make anything of a control."""
         question = self._panel.question
-        is_plain = type(self._setup) is Setup and question.view.answer_many is not None
+        is_plain = self._panel.now.setup is PLAIN and question.view.answer_many is not None
         gives_the_shape = name in question.view.shape or name == question.values.get("x")
         return is_plain and name in COLUMNS and not gives_the_shape and not set(positions) & set(my_weapons())
 
@@ -68,21 +68,21 @@ class Worker:
         """Put a block's states in the packer, and for each impossible one its error. Yield how many more are done."""
         for part, outcome in in_halves(lambda part: self._put_all(chosen, part), block, _halves, InputError):
             if isinstance(outcome, InputError):
-                states, state = self._states(chosen, part)
-                self.packer.put("error", states, self._setup.in_words(outcome, state))
+                states, now = self._states(chosen, part)
+                self.packer.put("error", states, now.in_words(outcome))
             yield size_of(part)
 
     def _put_all(self, chosen: Mapping[str, object], block: Plan) -> None:
-        states, state = self._states(chosen, block)
-        question = self._setup.question(state)
-        greyed, why = self._setup.greyed(state, question.rules, self._plan)
+        states, now = self._states(chosen, block)
+        question = now.question
+        greyed, why = now.greyed(self._plan)
         self.packer.put("greyed", states, {"names": greyed, "why": why})
         if len(states) == 1:
-            self._put_one(states, question, repr(state))
+            self._put_one(states, question, repr(now.state))
         else:
             self._put_many(states, question, block)
 
-    def _states(self, chosen: Mapping[str, object], block: Plan) -> tuple[Ints, PanelState]:
+    def _states(self, chosen: Mapping[str, object], block: Plan) -> tuple[Ints, Snapshot]:
         """Number a block's states, and make the first of them."""
         numbers = self._numbers_of({name: [position] for name, position in chosen.items()} | block)
         return numbers, self._planner.state_with({**chosen, **{name: each[0] for name, each in block.items()}})
@@ -130,7 +130,7 @@ class Worker:
             self._specs[shape] = draw(question)
         self.packer.put("spec", states, self._specs[shape])
         self.packer.put("headings", states, self._headings(self._specs[shape], tuple(columns))[0])
-        self.packer.put("title", states, self._setup.title(question))
+        self.packer.put("title", states, self._panel.now.title(question))
         self.packer.put("rules", states, self._rule_files(question.without_my_weapons().rules, question.rules.name))
 
 
