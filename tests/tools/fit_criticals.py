@@ -1,10 +1,13 @@
 """Refit our model of criticals to the reference, and print its error: python -m tests.tools.fit_criticals"""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 import polars as pl
 
+from rmlab.core.engine.arrays import Floats
 from rmlab.core.engine.pipeline.dice import Dice
 from rmlab.core.tables.criticals import (
     EFFECTS,
@@ -24,8 +27,9 @@ from rmlab.core.tables.criticals import (
     sizes,
 )
 from tests import reference
-from tests.tools.critical_model import Rolls, fit_effect, fit_threshold
 from tests.tools.fit_tables import inline
+
+Line = list[float]
 
 # What the reference calls the tables for large creatures. It heads their columns A to E.
 NAMES = {
@@ -90,6 +94,69 @@ def observed(kind, column, effect):
     return chance.clip(0, 1), mean
 
 
+@dataclass(frozen=True)
+class Rolls:
+    """For each row of a table, how far along the model's lines it is, and the chance of rolling it."""
+
+    places: Floats
+    weights: Floats
+
+    def average(self, values: Floats) -> float:
+        return float(self.weights @ values)
+
+
+def fit_effect(
+    chance: Floats,
+    mean: Floats,
+    rolls: Rolls,
+    within: tuple[Floats | float, Floats | float] = (1, np.inf),
+    step: int = 1,
+) -> dict[str, Line]:
+    """Fit two lines that never fall, by least squares, and shift each until the average over all rolls is right.
+
+    `within` has the most that the model lets the chance and the size be at each roll. Sizes are multiples of `step`.
+    """
+
+    def chance_by(ends: Line) -> Floats:
+        return np.minimum(chances(ends, rolls.places), within[0])
+
+    def mean_by(ends: Line) -> Floats:
+        return chance_by(likely) * np.minimum(sizes(ends, rolls.places, step), within[1])
+
+    likely = _shifted(_line(chance, rolls.places, rolls.weights), chance_by, chance, rolls, digits=3)
+    size = _line(mean / np.maximum(chance, 1e-9), rolls.places, chance * rolls.weights)
+    large = _shifted(size, mean_by, mean, rolls, digits=2)
+    return {"chance": likely, "size": large if sizes(large, rolls.places, step).max() > step else [step, step]}
+
+
+def fit_threshold(chance: Floats, rolls: Rolls) -> int:
+    """Find the roll from which an effect is certain, so that it comes as often as it does. One past the last means never."""
+    from_here_on = np.append(np.cumsum(rolls.weights[::-1])[::-1], 0)
+    return int(np.argmin(np.abs(from_here_on - rolls.average(chance)).round(12))) + 1
+
+
+def _line(values: Floats, places: Floats, weights: Floats) -> Floats:
+    centre, level = np.average(places, weights=weights), np.average(values, weights=weights)
+    spread = np.average((places - centre) ** 2, weights=weights)
+    slope = max(np.average((places - centre) * (values - level), weights=weights) / (spread + 1e-3), 0)
+    return np.array([level - slope * centre, level + slope * (1 - centre)])
+
+
+def _shifted(ends: Floats, by_roll: Callable[[Line], Floats], wanted: Floats, rolls: Rolls, digits: int) -> Line:
+    def excess(tried: Floats) -> float:
+        return rolls.average(by_roll(tried.tolist()) - wanted)
+
+    low, high = -200.0, 200.0
+    # A line that is held down may never reach what is wanted. It then goes as far as still helps.
+    enough = min(excess(ends + high), 0) - 1e-9
+    for _ in range(40):
+        middle = (low + high) / 2
+        low, high = (middle, high) if excess(ends + middle) < enough else (low, middle)
+    step = 10.0**-digits
+    best = min(((ends + high + nudge).round(digits) for nudge in (0, step, -step)), key=lambda each: abs(excess(each)))
+    return [float(end) for end in best]
+
+
 def rolls_on(kind):
     if kind not in LARGE_TABLES:
         return Rolls(places_of(kind), np.full(ROLLS, 1 / ROLLS))
@@ -117,7 +184,7 @@ def fitted(kind, column):
 def as_toml(kind):
     end = LARGE_LINES_END if kind in LARGE_TABLES else ROLLS
     lines = [
-        f"# Fitted by rmlab.tables.fit_criticals. Each pair is a value at the rolls 1 and {end}. See docs/criticals.md."
+        f"# Fitted by tests.tools.fit_criticals. Each pair is a value at the rolls 1 and {end}. See docs/criticals.md."
     ]
     for column in columns_of(kind):
         lines += ["", f"[{column}]", *(f"{name} = {inline(value)}" for name, value in fitted(kind, column).items())]

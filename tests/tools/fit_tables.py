@@ -17,7 +17,7 @@ def inline(value):
 
 
 def as_toml(shape):
-    lines = ["# Curves fitted by rmlab.tables.fit, one for each armor type from 1 to 20. See docs/tables.md."]
+    lines = ["# Curves fitted by tests.tools.fit_tables, one for each armor type from 1 to 20. See docs/tables.md."]
     for name, value in shape.model_dump(exclude_defaults=True).items():
         if isinstance(value, tuple):
             lines += [f"{name} = [", *(f"    {inline(item)}," for item in value), "]"]
