@@ -1,5 +1,6 @@
 """Design a weapon by moving the numbers of another's curves."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,18 +15,11 @@ from rmlab.core.rules.columns import Number
 from rmlab.core.rules.rmss.armor import armor_groups
 from rmlab.core.tables import built_in, known
 from rmlab.core.tables.curves import Curve, draw
+from rmlab.core.tables.described import properties
+from rmlab.core.tables.file_stems import check_file_stem
 from rmlab.core.tables.library import Tables
 from rmlab.core.tables.model import GROUP_SIZE, Properties, Table
 from rmlab.errors import InputError, hint, named, quote
-from rmlab.files import home
-from rmlab.files.disk import as_path, write_bytes
-from rmlab.files.recipes import Recipe, recipe_file, stored_arguments
-from rmlab.files.rules import saving
-from rmlab.files.tables.draft import COPY
-from rmlab.files.tables.saved import my_weapons, saved_table
-from rmlab.files.tables.store import remember
-from rmlab.files.tables.weapon import properties
-from rmlab.files.tables.writers import check_file_stem, encode, file_stem
 from rmlab.names import key, match
 from rmlab.shipped import PathLike
 from rmlab.workbench.fit import fit_table
@@ -55,6 +49,22 @@ KNOBS = (
     ),
 )
 _NEUTRAL = {knob.name: knob.usual for knob in KNOBS}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The arguments with which `design` made a weapon."""
+
+    start: str
+    fumble: int | None
+    knobs: Mapping[str, float]
+
+    @staticmethod
+    def load(name: str) -> "Recipe | None":
+        """Read the recipe of a saved weapon, if it has one that is whole."""
+        from rmlab.files.designs import load_recipe
+
+        return load_recipe(name)
 
 
 @dataclass(frozen=True, repr=False)
@@ -109,9 +119,9 @@ class Design:
         ...     rm.design("katana").export(Path(folder, "katana.csv")).name
         'katana.csv'
         """
-        path = as_path(path, "the file")
-        write_bytes(path, encode(self.table, path.suffix, [COPY], path.stem), overwrite=overwrite)
-        return path
+        from rmlab.files.designs import export_table
+
+        return export_table(self.table, path, overwrite=overwrite)
 
     def save(self, folder: PathLike | None = None, *, overwrite: bool = False) -> Path:
         """Keep the weapon: write its table and its recipe into `my-tables`, and a rule file beside that.
@@ -138,31 +148,9 @@ class Design:
         ...     "katana" in rm.Rules.load(rm.design("katana").save(folder)).weapons
         True
         """
-        folder = home.home() if folder is None else as_path(folder, "the folder")
-        own_file = as_path(folder / home.TABLES / f"{file_stem(self.name)}.csv", "the table")
-        saved = my_weapons().get(self.name)
-        if saved and saved.resolve() != own_file.resolve() and saved.is_relative_to(own_file.absolute().parent):
-            raise InputError(f"{saved} has a {self.name} table already; move that file away, or choose another name")
-        rule_file, tables = folder / f"{self.name}.toml", self.rules.tables
-        files, paths = {recipe_file(own_file): self.recipe.encoded()}, list(tables.paths)
-        for table in (tables.by_key[key(name)] for name in tables.unsaved):
-            file = as_path(folder / home.TABLES / f"{file_stem(table.name)}.csv", "the table")
-            if not file.exists():
-                files[file] = encode(table, ".csv", [COPY])
-            elif key(table.name) == key(self.name):
-                # A design that was made from this one may have stored this very table.
-                if (data := encode(table, ".csv", [COPY])) != file.read_bytes():
-                    files[file] = data
-            elif Tables.read([file]).own != (table,):
-                raise InputError(
-                    f"{file} is not the {table.name} that {self.name} was designed with; "
-                    f"save that {table.name} first, or choose another folder"
-                )
-            paths = [*(path for path in paths if path != file.resolve()), file.resolve()]
-        stored = replace(self.rules, tables=replace(tables, paths=tuple(paths), unsaved=()))
-        saving.save(stored, rule_file, self.name, overwrite=overwrite, along=files)
-        remember(folder / home.TABLES)
-        return rule_file
+        from rmlab.files.designs import save_design
+
+        return save_design(self, folder, overwrite=overwrite)
 
     def __repr__(self) -> str:
         return f"Design({self.name})"
@@ -205,7 +193,7 @@ def design(
     rules = with_my_weapons(given_rules(rules), [start])
     start = rules.arsenal.name(start)
     check_file_stem(name.strip() if isinstance(name, str) else name)
-    name = match(name, my_weapons()) or known.proper_name(name)
+    name = match(name, saved_designs()) or known.proper_name(name)
     others = ((other, weapon) for other, weapon in rules.settings.weapons.items() if key(other) != key(name))
     if name in known.weapons() or any(match(name, known.firm_names(other, weapon.aliases)) for other, weapon in others):
         raise InputError(f"there is a {name} already; give the new weapon a name of its own")
@@ -219,9 +207,8 @@ def design(
 
     original = rules.arsenal.table(start)
     if start not in known.weapons() and original.source == "yours" and values == _NEUTRAL:
-        table = replace(
-            original, name=name, weapon_is_borrowed=False
-        )  # Curves would smooth away cells that were typed.
+        # Curves would smooth away cells that were typed.
+        table = replace(original, name=name, weapon_is_borrowed=False)
     else:
         table = _moved_table(name, original, values)
     like = dict(rules.settings.weapons[start]) | {"aliases": (), "table": ""}
@@ -239,12 +226,12 @@ def design(
 
 
 def saved_designs() -> list[str]:
-    """The saved weapons, each of which `recipe_of` opens."""
-    return list(my_weapons())
+    """Name the saved weapons, each of which `recipe_of` opens."""
+    return list(Tables.load().saved_weapons)
 
 
 def recipe_of(name: str, rules: Rules | None = None) -> dict[str, Any]:
-    """The keyword arguments with which `design` makes a saved weapon again under these rules.
+    """Find the keyword arguments with which `design` makes a saved weapon again under these rules.
 
     They are `start`, `fumble` and every knob. Its recipe counts only if it gives the very weapon that is saved, which it
     does not on other tables, or once a cell has been edited. Then the weapon starts from itself with no knob moved.
@@ -253,20 +240,22 @@ def recipe_of(name: str, rules: Rules | None = None) -> dict[str, Any]:
         raise InputError(f"no weapon has been saved, so there is no {quote(name)} to open; design one and save it")
     name = named("saved weapon", name, saved)
     from_itself = {"start": name, "fumble": None, **_NEUTRAL}
-    stored = stored_arguments(name)
+    recipe = Recipe.load(name)
+    stored = {**recipe.knobs, "start": recipe.start, "fumble": recipe.fumble} if recipe else {}
     arguments: dict[str, Any] = {word: stored.get(word, usual) for word, usual in from_itself.items()}
     with suppress(InputError):  # What it started from is gone.
-        if design(name, **arguments, rules=rules).table == saved_table(name):
+        if design(name, **arguments, rules=rules).table == Tables.load([name]).own[0]:
             return arguments
     return from_itself
 
 
 def on_its_own(weapon: Design) -> Design:
-    """A design without the rule set that it was looked at under. Its table says all that there is to say of it."""
+    """Take a design out of the rule set that it was looked at under. Its table says all that there is to say of it."""
     return replace(weapon, rules=given_rules(None).on_more(Tables().adding(weapon.table)).named(weapon.name))
 
 
 def _moved_table(name: str, original: Table, values: dict[str, Any]) -> Table:
+    """Draw a table from another's curves, moved by the knobs. A user's own table has curves fitted to it first."""
     shape = fit_table(original) if original.source == "yours" else built_in.curves(original.name)
     moved = tuple(
         _move(curve, values, values[_GROUPS[index // GROUP_SIZE]], shape.top)
@@ -280,7 +269,7 @@ def _category(weapon: str, rules: Rules) -> str:
 
 
 def _described(name: str, rules: Rules) -> Properties:
-    """All that the weapon's table must carry for it to be the same weapon in another rule set."""
+    """List all that the weapon's table must carry for it to be the same weapon in another rule set."""
     weapon, rates = rules.settings.weapons[rules.arsenal.name(name)], rules.settings.linear_range.rates
     settings = dict(weapon) | {"category": _category(name, rules)}
     if (rate := match(weapon.rate, rates)) and rate not in known.rates():
@@ -289,6 +278,7 @@ def _described(name: str, rules: Rules) -> Properties:
 
 
 def _move(curve: Curve, values: dict[str, Any], share: float, top: int) -> Curve:
+    """Move one armor type's curve by the knobs. `share` is the percentage of the hits for its group of armor."""
     first = int(np.clip(curve.first + values["first_hit"], 1, top - 2))
     low, middle, high = (
         hits * values[knob] * share / 1e4

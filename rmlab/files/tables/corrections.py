@@ -7,6 +7,7 @@ from typing import Self
 from rmlab.core.tables import known
 from rmlab.core.tables.cells import parse_cell
 from rmlab.core.tables.criticals import EFFECTS, columns_of
+from rmlab.core.tables.file_stems import check_file_stem
 from rmlab.core.tables.model import ARMOR_TYPES
 from rmlab.errors import InputError, quote
 from rmlab.files.tables.checks.columns import CELL_SHAPE
@@ -15,7 +16,6 @@ from rmlab.files.tables.checks.rows import why_no_label
 from rmlab.files.tables.draft import LABEL, Band, CriticalDraft, Draft, Spot, TypedRow
 from rmlab.files.tables.effect_cells import parse_effect, why_no_effect
 from rmlab.files.tables.labels import parse_label
-from rmlab.files.tables.writers import check_file_stem
 
 AnyDraft = Draft | CriticalDraft
 

@@ -4,9 +4,10 @@ import os
 from typing import Any
 
 from rmlab.core.tables import known
+from rmlab.core.tables.described import NAMES
 from rmlab.files.disk import read_toml
 from rmlab.files.tables.draft import COPY, Draft
-from rmlab.files.tables.weapon import NAMES, as_text
+from rmlab.files.tables.weapon import as_text
 from rmlab.names import match
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from rmlab.core.tables.file_stems import file_stem
 from rmlab.errors import InputError
 from rmlab.files.tables.checks import Checked, check
 from rmlab.files.tables.checks.critical import check_criticals
@@ -15,7 +16,6 @@ from rmlab.files.tables.checks.together import find_copies, one_for_each_weapon
 from rmlab.files.tables.corrections import AnyDraft, Corrections
 from rmlab.files.tables.draft import Draft, Finding
 from rmlab.files.tables.readers import read_file
-from rmlab.files.tables.writers import file_stem
 
 _LONGEST_SUFFIX = 9
 

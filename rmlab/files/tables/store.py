@@ -8,6 +8,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from rmlab.core.tables.file_stems import file_stem
 from rmlab.core.tables.model import Table
 from rmlab.errors import InputError, listing
 from rmlab.files.disk import as_path, write_bytes
@@ -16,7 +17,7 @@ from rmlab.files.tables.critical_sheets import encode_stored
 from rmlab.files.tables.draft import COPY, Finding
 from rmlab.files.tables.loading import Progress, check_file, load
 from rmlab.files.tables.readers import files_in, files_under
-from rmlab.files.tables.writers import encode, file_stem
+from rmlab.files.tables.writers import encode
 from rmlab.names import key
 
 _MOST_REMEMBERED = 20

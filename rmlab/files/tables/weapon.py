@@ -2,37 +2,21 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
 
-from rmlab.core.merging import explain, merge
-from rmlab.core.settings import about, bare, choices, fields
+from rmlab.core.merging import explain
+from rmlab.core.settings import bare, choices, fields
 from rmlab.core.tables import known
+from rmlab.core.tables.described import NAMES, Described, properties
 from rmlab.core.tables.model import Properties
-from rmlab.core.tables.weapon_settings import Rate, Weapon
+from rmlab.core.tables.weapon_settings import Rate
 from rmlab.errors import InputError, hint, quote
 from rmlab.files.tables.draft import Draft, Finding
 from rmlab.names import match
-
-
-class Described(Weapon):
-    """A weapon's settings, and what else a rule set that has never met it needs to know."""
-
-    category: str = about("The category that it joins.", default="")
-    own_rate: Rate | None = about("The numbers of its `rate`, if that is none of ours.", default=None)
-
-
-# A table names no other table, and the user's rule file gives any other names.
-NAMES = [name for name in fields(Described) if name not in ("table", "aliases")]
-
-
-def properties(settings: Mapping[str, Any]) -> Properties:
-    """Some of a weapon's settings, checked, as a table holds them."""
-    described = Described.model_validate(merge(known.new_weapon(), settings, Described))
-    return tuple((name, getattr(described, name)) for name in NAMES if name in settings)
 
 
 def read_properties(draft: Draft, finding: Finding, settle: Callable[[Finding], bool]) -> Properties:

@@ -12,6 +12,7 @@ import polars as pl
 from rmlab.charts.picture import Picture
 from rmlab.charts.workbench.checking import TABLE, VIEWS, has_model, picture_of
 from rmlab.core.tables import known
+from rmlab.core.tables.file_stems import file_stem
 from rmlab.errors import InputError
 from rmlab.files import home
 from rmlab.files.drafts import PanelDraft
@@ -21,7 +22,6 @@ from rmlab.files.tables.draft import NAME, Draft, Finding
 from rmlab.files.tables.loading import findings_frame
 from rmlab.files.tables.readers import SUFFIXES
 from rmlab.files.tables.review import Review, Source, review
-from rmlab.files.tables.writers import file_stem
 from rmlab.lab.display import ChartWidget
 from rmlab.lab.panel.drafted import DraftedScreen
 from rmlab.lab.panel.history import History

@@ -9,7 +9,7 @@ from rmlab.charts.question import Question
 from rmlab.charts.workbench.designing import designed
 from rmlab.errors import InputError, quote
 from rmlab.files import home
-from rmlab.files.recipes import recipe_file
+from rmlab.files.designs import recipe_file
 from rmlab.files.rules.reading import RULE_SETS
 from rmlab.lab.panel.forms import OPEN, Form, opened
 from rmlab.lab.panel.plain import PLAIN, table_names

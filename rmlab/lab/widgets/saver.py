@@ -11,10 +11,10 @@ from typing import Any
 import ipywidgets as w
 
 from rmlab.charts.wording import briefly, in_game_words
+from rmlab.core.tables.file_stems import check_file_stem
 from rmlab.errors import InputError, listing
 from rmlab.files.fighters.saved import FIGHTERS
 from rmlab.files.home import is_served
-from rmlab.files.tables.writers import check_file_stem
 from rmlab.lab.widgets.download import DownloadButton, Downloader
 from rmlab.lab.widgets.layout import Message, button, row, set_visible
 from rmlab.lab.widgets.news import announce
