@@ -24,7 +24,7 @@ class Settings(Book):
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
-        _check_names(self.weapons, self.range.rates, self.categories.groups, self.maneuvers.list)
+        _check_names(self.weapons, self.linear_range.rates, self.categories.groups, self.maneuvers.list)
         return self
 
 

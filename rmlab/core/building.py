@@ -83,7 +83,7 @@ def _with_weapons_of(tables: Tables, settings: Settings, before: Tables) -> Sett
             for setting, usual in _shipped().weapons.get(name, _shipped().new_weapon)
             if name not in kept or getattr(kept[name], setting) == was.get(setting, usual)
         }
-        if now.get("rate") and now.get("own_rate") and not match(now["rate"], settings.range.rates):
+        if now.get("rate") and now.get("own_rate") and not match(now["rate"], settings.linear_range.rates):
             rates[now["rate"]] = dict(now["own_rate"])
         if now.get("category") and was.get("category") not in (None, now["category"]):
             staying.discard(key(name))

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from rmlab.core.aims import Aim, read_aims
-from rmlab.core.rules.book import rule_classes
+from rmlab.core.rules.book import LINES
 from rmlab.shipped import DATA
 
 BASE = "rmss"
@@ -88,9 +88,9 @@ def _switches_off() -> dict[str, Any]:
     A rule is off unless a layer turns it on, so its switch is the one kind of setting that has a default.
     """
     defaults: dict[str, dict[str, object]] = defaultdict(dict)
-    for heading, rule in rule_classes():
-        defaults[heading] |= {
-            name: field.default for name, field in rule.model_fields.items() if not field.is_required()
+    for line in LINES:
+        defaults[line.heading] |= {
+            name: field.default for name, field in line.rule.model_fields.items() if not field.is_required()
         }
     return {heading: switches for heading, switches in defaults.items() if switches}
 

@@ -29,7 +29,11 @@ def provenance(
 
     if uses("distance"):
         guessed += [f"the {name}'s range bands" for name in names if settings.weapons[name].reconstructed_bands]
-    if settings.categories.progressions and settings.categories.reconstructed and uses("ranks", "category_ranks"):
+    if (
+        settings.style_progressions.progressions
+        and settings.categories.reconstructed
+        and uses("ranks", "category_ranks")
+    ):
         guessed.append("the simple and finesse progressions")
     if settings.maneuvers.reconstructed and uses("maneuver"):
         guessed.append("the maneuvers")

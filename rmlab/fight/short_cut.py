@@ -65,7 +65,7 @@ class _TableRow(Scenario):
     def own_ob(self) -> pl.Expr:
         wounds, exhaustion = self.settings.wounds, self.settings.exhaustion
         # These are what a fight adds up as the handicap.
-        handicaps = [-wounds.lost_hits_penalty(self.number("own_hits_lost")) - self.number("own_penalty")]
+        handicaps = [-(wounds.lost_hits_penalty(self.number("own_hits_lost")) + self.number("own_penalty"))]
         if exhaustion.is_on:
             handicaps.append(-exhaustion.penalty(self.number("own_exhaustion")))
         others = [part for part in self.own_ob_parts if not any(map(part.meta.eq, handicaps))]

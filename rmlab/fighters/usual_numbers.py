@@ -55,7 +55,7 @@ def tactic_on_ob(fighter: Fighter, rules: Rules, foes: Sequence[Fighter] = ()) -
     """
     arms = arms_of(fighter, rules)
     arm = arms.shot if arms.shot and not arms.melee.is_main else arms.melee
-    if fighter.parry == "full" and rules.settings.parry.timed and not arm.shoots:
+    if fighter.parry == "full" and rules.settings.timed_parries.timed and not arm.shoots:
         return ["His full parry leaves him no attack."]
     foe = max(foes or [usual_foe(rules)], key=lambda each: most_parry(fighter, [each], rules))
     usual, attacking, blocking, parrying = _step_by_step(fighter, arm, foe, rules)

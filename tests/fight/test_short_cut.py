@@ -10,7 +10,7 @@ from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.rmss.attack import Attack
 from rmlab.core.rules.rmss.defense import Defense
 from rmlab.core.rules.rmss.modifiers import Modifiers
-from rmlab.core.rules.rmss.range_bands import RangeBands
+from rmlab.core.rules.rmss.range import Range
 from rmlab.core.rules.rmss.wounds import Wounds
 from rmlab.fight.short_cut import CHANGING
 from tests.fight.cases import BOTH, BOW, CASES, KNIFE, SWORD, WOLF
@@ -87,7 +87,7 @@ PLACES = {
     "wounds": (Wounds, "own_offense", "wounds"),
     "DB": (Defense, "defense", "new"),
     "the fumble range": (Attack, "on_bonuses", "fumble_range"),
-    "the range modifier": (RangeBands, "on_bonuses", "range_modifier"),
+    "the range modifier": (Range, "on_bonuses", "range_modifier"),
     "the armor's chance": (ArmorAbsorbs, "on_bonuses", "suit_percent"),
 }
 # Every column that changes in a fight, and one that does not of the attacker and of the target.

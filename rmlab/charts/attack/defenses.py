@@ -49,8 +49,8 @@ def _bars(side: str, scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
         scenario = prepared.pipeline.scenario
         applying = settings.defense_skills.applying(scenario)
         for skill in SKILLS:
-            bonus = settings.defense_skills.skill_bonus(skill, scenario.number, settings.ranks.tier)
-            applies = applying[skill].is_not_null() if skill in applying else pl.lit(False)
+            bonus = settings.defense_skills.skill_bonus(skill, scenario.number, settings).value
+            applies = applying[skill].value.is_not_null() if skill in applying else pl.lit(False)
             bars.append((f"{skill.title()} skill", _DB_PARTS[0], bonus, applies))
     with_answers = scenarios.with_row_index(ANSWER)
     rows = pl.concat(

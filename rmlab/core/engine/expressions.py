@@ -211,7 +211,7 @@ def defense_skill(
     values = {
         name: COLUMNS[name].expr(value, rules).fill_null(1 if name == "at" else 0) for name, value in arguments.items()
     }
-    return rules.settings.defense_skills.skill_bonus(skill, values.__getitem__, rules.settings.ranks.tier).alias(skill)
+    return rules.settings.defense_skills.skill_bonus(skill, values.__getitem__, rules.settings).value.alias(skill)
 
 
 def allowance(category_ranks: IntoExpr, *, rules: RulesLike = None) -> pl.Expr:

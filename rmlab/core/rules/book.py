@@ -1,6 +1,8 @@
-"""Every built-in rule, under the name that its settings have in a rule file."""
+"""List every built-in rule, under the heading that its settings have in a rule file."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+
+from pydantic import ConfigDict
 
 from rmlab.core.rules.aernth.breaking import Breaking
 from rmlab.core.rules.aernth.channeling import Channeling
@@ -11,9 +13,10 @@ from rmlab.core.rules.aernth.pulled_punches import PulledPunches
 from rmlab.core.rules.aernth.spell_lists import SpellLists
 from rmlab.core.rules.aernth.training import Training
 from rmlab.core.rules.ars_certo.armor_absorbs import ArmorAbsorbs
-from rmlab.core.rules.ars_certo.categories import StyleProgressions
+from rmlab.core.rules.ars_certo.categories import Categories
 from rmlab.core.rules.ars_certo.defense_skills import DefenseSkills
 from rmlab.core.rules.ars_certo.maneuvers import Maneuvers
+from rmlab.core.rules.ars_certo.style_progressions import StyleProgressions
 from rmlab.core.rules.ars_certo.timed_parries import TimedParries
 from rmlab.core.rules.columns import Column
 from rmlab.core.rules.rmss.activity import Activity
@@ -23,105 +26,78 @@ from rmlab.core.rules.rmss.characters import Characters
 from rmlab.core.rules.rmss.costs import Costs
 from rmlab.core.rules.rmss.creature_codes import CreatureCodes
 from rmlab.core.rules.rmss.criticals import Criticals
+from rmlab.core.rules.rmss.defense import Defense
 from rmlab.core.rules.rmss.encounter import Encounter
 from rmlab.core.rules.rmss.exhaustion import Exhaustion
 from rmlab.core.rules.rmss.fight import Fight
 from rmlab.core.rules.rmss.large_creatures import LargeCreatures
 from rmlab.core.rules.rmss.modifiers import Modifiers
+from rmlab.core.rules.rmss.parry import Parry
+from rmlab.core.rules.rmss.range import Range
+from rmlab.core.rules.rmss.ranks import Ranks
 from rmlab.core.rules.rmss.two_weapons import TwoWeapons
 from rmlab.core.rules.rmss.wounds import Wounds
 from rmlab.core.rules.rule import Rule
-from rmlab.core.settings import Named, Section, fields
+from rmlab.core.rules.shared_headings import Under, lines_of, with_shared_headings
+from rmlab.core.settings import Named, Section
 from rmlab.core.tables.weapon_settings import Weapon
 
 
-# Rules that share a heading in rule files are joined here. No two of them may override the same method.
-class WoundRules(LargeCreatures, Wounds):
-    pass
-
-
-class MartialArtsRules(PulledPunches, Training, MartialArts):
-    pass
-
-
+@with_shared_headings
 class Book(Section):
-    """Within a stage, the rules act in this order."""
+    """The built-in rules, in the order in which they act within a stage.
+
+    A field is a rule with a heading of its own. A rule that is `Under` another's heading acts just after that one.
+    """
+
+    model_config = ConfigDict(ignored_types=(Under,))
 
     attack: Attack
     criticals: Criticals
     creature_codes: CreatureCodes
-    ranks: TwoWeapons
+    ranks: Ranks
+    two_weapons = Under("ranks", TwoWeapons)
     breaking: Breaking
     armor: ArmorAbsorbs
     modifiers: Modifiers
-    defense: DefenseSkills
-    parry: TimedParries
+    defense: Defense
+    defense_skills = Under("defense", DefenseSkills)
+    parry: Parry
+    timed_parries = Under("parry", TimedParries)
     activity: Activity
-    wounds: WoundRules
+    wounds: Wounds
+    large_creatures = Under("wounds", LargeCreatures)
     exhaustion: Exhaustion
-    range: LinearRange
+    range: Range
+    linear_range = Under("range", LinearRange)
     fight: Fight
     casting: Casting
     encounter: Encounter
     costs: Costs
     character: Characters
-    categories: StyleProgressions
+    categories: Categories
+    style_progressions = Under("categories", StyleProgressions)
     maneuvers: Maneuvers
-    martial_arts: MartialArtsRules
+    martial_arts: MartialArts
+    training = Under("martial_arts", Training)
+    pulled_punches = Under("martial_arts", PulledPunches)
     clock: Clock
     spell_lists: SpellLists
     channeling: Channeling
     new_weapon: Weapon
     weapons: Named[Weapon]
 
-    @property
-    def defense_skills(self) -> DefenseSkills:
-        return self.defense
-
-    @property
-    def timed_parries(self) -> TimedParries:
-        return self.parry
-
-    @property
-    def large_creatures(self) -> LargeCreatures:
-        return self.wounds
-
-    @property
-    def linear_range(self) -> LinearRange:
-        return self.range
-
-    @property
-    def style_progressions(self) -> StyleProgressions:
-        return self.categories
-
-    @property
-    def training(self) -> Training:
-        return self.martial_arts
-
-    @property
-    def pulled_punches(self) -> PulledPunches:
-        return self.martial_arts
-
     def built_in_rules(self) -> list[Rule]:
-        """Those that are off too."""
-        return [rule for _, rule in self if isinstance(rule, Rule)]
+        """List the rules in order, with those that are off."""
+        return [getattr(self, line.name) for line in LINES]
 
     @staticmethod
     def scenario_columns() -> Mapping[str, Column]:
         return COLUMNS
 
 
-def rule_classes() -> Iterator[tuple[str, type[Rule]]]:
-    """Each class of rule in the book with its heading, and a rule before one that builds on it."""
-    for heading, field in fields(Book).items():
-        for each in reversed(getattr(field.annotation, "__mro__", ())):
-            if issubclass(each, Rule) and each is not Rule:
-                yield heading, each
-
-
-COLUMNS: dict[str, Column] = {
-    column.name: column for _, each in rule_classes() for column in vars(each).get("columns", ())
-}
+LINES = tuple(lines_of(Book))
+COLUMNS: dict[str, Column] = {column.name: column for line in LINES for column in line.rule.columns}
 # The columns that a defender's DB is made of, before any parry or circumstance.
 OWN_DEFENSE = (
     "db",

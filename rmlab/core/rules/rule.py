@@ -1,4 +1,4 @@
-"""The base class of every rule: ours, a user's formula, and a user's step."""
+"""Define `Rule`, the base class of every rule: ours, a user's formula, and a user's step."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -19,6 +19,9 @@ Row = Mapping[str, Any]
 # The value of an expression for the attack that is being traced.
 ValueOf = Callable[[pl.Expr], Any]
 
+# The name of the part of a total that is the plain `ob` or `db`.
+FLAT_BONUS = "bonus"
+
 
 @dataclass(frozen=True)
 class Switch:
@@ -36,7 +39,10 @@ class Switch:
 
 @dataclass(frozen=True, eq=False)
 class Check:
-    """A rule that sound columns can still break together. An error shows the `columns` of a row that has `broken` it."""
+    """A test of columns that are each sound, but can break a rule together.
+
+    The error shows the `columns` of the first row that has `broken` it, then the `rule` in words, then the `advice`.
+    """
 
     broken: pl.Expr
     columns: tuple[str, ...]
@@ -45,15 +51,20 @@ class Check:
 
 
 class Rule(Section):
-    """A rule's fields are its settings, whose values are in `data/`. It overrides the methods that it needs.
+    """One rule of the game: its settings, its scenario columns, and what it does at each stage of an attack.
 
-    A rule that replaces part of another is its subclass, and leaves the work to `super()` while its switch is off.
-    `Stage` says which columns each `on_…` method can read and set. The engine sees from the expressions what they read.
+    Its fields are its settings, whose values are in `data/`. It overrides the methods that it needs. `Stage` says which
+    columns each `on_…` method can read and set, and the engine sees from the expressions what they read.
+
+    No rule is the subclass of another. To change what another gives, see amendments.py; to share its heading in rule
+    files, shared_headings.py; and to have a trace tell a sum, sums.py.
     """
 
     # The scenario columns that this class brings.
     columns: ClassVar[tuple[Column, ...]] = ()
     switch: ClassVar[Switch | None] = None
+    # The names of those of its parts of an OB or a DB that come from the fighter's ranks or stats.
+    trained_parts: ClassVar[tuple[str, ...]] = ()
     # False for a rule of characters or of whole fights, whose settings `sensitivity` need not try.
     bears_on_an_attack: ClassVar[bool] = True
     # Whether the same input always gives the same answer, so that answers may be kept.
@@ -64,37 +75,38 @@ class Rule(Section):
 
     @property
     def is_on(self) -> bool:
-        """A rule that is off is asked nothing. One that builds on another is always on, since that other needs it."""
-        if self.switch is None or Rule not in type(self).__bases__:
-            return True
-        return bool(getattr(self, self.switch.setting) == self.switch.on)
+        """Tell whether its switch is on. A rule that is off is asked for nothing but its `defaults`."""
+        return self.switch is None or getattr(self, self.switch.setting) == self.switch.on
 
     def checks(self, scenario: Scenario) -> Iterator[Check]:
+        """Yield a test for each way in which the scenario's columns can break it."""
         return iter(())
 
     def defaults(self, scenario: Scenario) -> Values:
-        """What a formula reads for those of its columns that stand for more than 0, false or no choice if not given."""
+        """Say what a formula reads for a column that is not given, where that is more than 0, false or no choice."""
         return {}
 
     def own_offense(self, scenario: Scenario) -> Values:
-        """What it adds to the attacker's own OB, which is what he can parry with."""
+        """Give what it adds to the attacker's own OB, which is what he can parry with."""
         return {}
 
     def offense(self, scenario: Scenario) -> Values:
-        """What it adds to the total OB besides."""
+        """Give what it adds to the total OB besides."""
         return {}
 
     def defense(self, scenario: Scenario) -> Values:
-        """What it adds to the total DB."""
+        """Give what it adds to the total DB."""
         return {}
 
     def on_bonuses(self, scenario: Scenario) -> Values:
         return {}
 
     def first_die(self, scenario: Scenario) -> Die | None:
+        """Give the die that takes the place of the first d100, if it has one."""
         return None
 
     def chance_to_act(self) -> Chance | None:
+        """Name the columns of its chance, if it acts only some of the time."""
         return None
 
     def on_table(self, scenario: Scenario) -> Values:
@@ -110,21 +122,21 @@ class Rule(Section):
         return {}
 
     def on_armor(self, scenario: Scenario) -> Values:
-        """It reads the `SUMMARIES` of the criticals. Each lap of a total must add the same to `armor_damage`."""
+        """Set what the armor takes, from the `SUMMARIES` of the criticals. Each lap must add the same to `armor_damage`."""
         return {}
 
     def on_critical_roll(self, scenario: Scenario) -> Values:
         return {}
 
     def on_effects(self, scenario: Scenario) -> Values:
-        """Effects by name. Of the effects, each may read only itself."""
+        """Set a critical's effects by name. Of the effects, each may read only itself."""
         return {}
 
     def on_initiative(self, scenario: Scenario) -> Values:
         return {}
 
     def changes(self, scenario: Scenario) -> Iterator[tuple[Stage, Change | CodeChange]]:
-        """All that it does. A rule that makes several changes at one stage overrides this."""
+        """Yield all that it does, stage by stage. A rule that makes several changes at one stage overrides this."""
         by_stage = {
             Stage.BONUSES: self.on_bonuses(scenario),
             Stage.TABLE: self.on_table(scenario),
@@ -142,19 +154,20 @@ class Rule(Section):
                 yield stage, Change(kept)
 
     def settled_at(self) -> int | None:
-        """The total past which its `on_table` reads the same cells, or None if the laps go on without end."""
+        """Give the total past which its `on_table` reads the same cells, or None if the laps go on without end."""
         return 0
 
     def remarks(self, scenario: Scenario, value_of: ValueOf) -> Iterator[str]:
-        """What a trace says of the scenario before the die is rolled, such as how a part of the OB or DB adds up."""
+        """Yield what a trace says before the die is rolled, such as how a part of the OB or DB adds up."""
         return iter(())
 
     def explain(self, stage: Stage, before: Row, after: Row) -> Iterator[str]:
-        """What a trace says of one row that it has acted on."""
+        """Yield what a trace says of one row that it has acted on."""
         return iter(())
 
 
 def _within_the_game(stage: Stage, name: str, value: pl.Expr, scenario: Scenario) -> pl.Expr:
+    """Round a new value, keep it within its bounds, and leave alone the rows that the stage does not reach."""
     if name in BOUNDS:
         value = halves_up(value).clip(*BOUNDS[name])
     if name == "critical_roll":

@@ -1,4 +1,4 @@
-"""A scenario's columns as expressions, for the rules to build on."""
+"""Give a scenario's columns as expressions, for the rules to build on."""
 
 from __future__ import annotations
 
@@ -21,11 +21,11 @@ DataType = pl.DataType | type[pl.DataType]
 
 
 def pick(code: pl.Expr, values: Iterable[object], dtype: DataType = pl.Float64) -> pl.Expr:
-    """One of some values for each row, by a cleaned choice's place among its options or by a number from 0."""
+    """Look up one of some values for each row, by a cleaned choice's place among its options or by a number from 0."""
     return _listed(tuple(values), dtype).gather(code.to_physical())
 
 
-# A chart with a setting along its axis builds nearly the same expressions for each of its points, so these two are kept.
+# A chart with a setting along its axis builds nearly the same expressions for each of its points, so these two are cached.
 @lru_cache(maxsize=1024)
 def _listed(values: tuple[object, ...], dtype: DataType) -> pl.Expr:
     return pl.lit(pl.Series(values, dtype=dtype))
@@ -37,12 +37,12 @@ def _null(dtype: DataType) -> pl.Expr:
 
 
 def by_choice(choice: pl.Expr, section: Section, dtype: DataType = pl.Float64) -> pl.Expr:
-    """The number that a section gives for each row's choice. It lists them in the order of the column's options."""
+    """Look up a section's number for each row's choice. It lists them in the order of the column's options."""
     return pick(choice, dict(section).values(), dtype)
 
 
 def of_weapon(weapon: pl.Expr, fact: Callable[[Weapon], object], dtype: DataType, rules: Rules) -> pl.Expr:
-    """One fact about each row's weapon."""
+    """Look up one fact about each row's weapon."""
     return pick(weapon, map(fact, rules.settings.weapons.values()), dtype)
 
 
@@ -69,11 +69,11 @@ class Scenario:
         return self.settings.scenario_columns()[name].dtype(self.rules)
 
     def has(self, *names: str) -> bool:
-        """Whether the frame has any of these columns."""
+        """Tell whether the frame has any of these columns."""
         return not self.names.isdisjoint(names)
 
     def number(self, name: str) -> pl.Expr:
-        """A bonus or a count, which is 0 if not given."""
+        """Read a bonus or a count, which is 0 if not given."""
         return self(name).fill_null(0)
 
     def flag(self, name: str, default: bool = False) -> pl.Expr:
@@ -87,7 +87,7 @@ class Scenario:
 
     @cached_property
     def melee(self) -> pl.Expr:
-        """A hand weapon at any distance above 0 is thrown, and so is a missile."""
+        """Whether the attack is in melee. A hand weapon at any distance above 0 is thrown, and so is a missile."""
         return self.weapon_is(*HAND_KINDS) & (self.number("distance") == 0)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""The stages of an attack, at which a rule can act."""
+"""Name the stages of an attack, and the kinds of change that a rule can make at them."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -11,7 +11,11 @@ from rmlab.core.tables.criticals import LARGE_ROLLS
 
 
 class Stage(Enum):
-    """In the order in which they run. Each comment says what a row is, and the columns that the stage is there to set."""
+    """A point in an attack at which rules act.
+
+    They are in the order in which they run. Each comment says what a row is, and the columns that the stage is there to
+    set.
+    """
 
     # A scenario. `total_ob` and `total_db`, summed from what each rule adds.
     TOTALS = "totals"
@@ -98,7 +102,7 @@ def columns_in(*expressions: pl.Expr) -> frozenset[str]:
 
 @dataclass(frozen=True, eq=False)
 class Die:
-    """What takes the place of the first d100, where it `applies`.
+    """A die that takes the place of the first d100, where it `applies`.
 
     `faces` turns a frame with the columns that it `reads` into the chance `p` of each `face` for each `row`. `words`
     are its line in a trace. Two dice with equal `source` must fall alike; a built-in rule gives itself.
@@ -113,11 +117,11 @@ class Die:
 
 @dataclass(frozen=True)
 class Chance:
-    """A rule that acts only some of the time. `column` has the chance, and `came_up` says whether it acts this time."""
+    """The columns of a rule that acts only some of the time: its chance, and whether that `came_up` this time."""
 
     column: str
     came_up: str
 
 
 class Fault(Exception):
-    """A rule has no answer for some row. Whoever knows the scenarios turns this into an error that names one."""
+    """The error of a rule that has no answer for some row. Whoever knows the scenarios turns it into one that names one."""

@@ -1,4 +1,4 @@
-"""The steps of one attack, in a player's words. Each rule says its own part."""
+"""Tell the steps of one attack in a player's words: the roll and the table here, and each rule's part through that rule."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -13,19 +13,21 @@ from rmlab.core.engine.sample.attacks import Blows
 from rmlab.core.engine.sample.blow import Wound
 from rmlab.core.engine.sample.hand_dice import HandRoller
 from rmlab.core.rules.rmss.armor import armor_name
-from rmlab.core.rules.rule import Row, Values
+from rmlab.core.rules.rule import FLAT_BONUS, Row, Values
 from rmlab.core.rules.stages import Stage
 from rmlab.core.tables.fumbles import fumble_dice
 from rmlab.errors import listing
 from rmlab.words import added_words, count, damage_words, signed, with_minus
 
 _ONLY_CASE = np.array([0])
-# The parts of an OB or a DB that are the fighter's own, and not those of the moment.
-_OWN_PARTS = {"ranks", "stats", "Quickness", "best skill"}
 
 
 class Trace:
-    """It starts with what can be said before the die is rolled, and `tell` adds the rest."""
+    """The `steps` of one attack, as sentences.
+
+    It starts with what can be said before the die is rolled, and `tell` adds the rest. `roll_steps` are those of the
+    die.
+    """
 
     def __init__(self, prepared: Prepared) -> None:
         self.steps: list[str] = []
@@ -42,7 +44,7 @@ class Trace:
         return self._frame.select(expression).item()
 
     def _set_the_scene(self, log: list[LogEntry]) -> None:
-        # The scene is as the built-in rules have it, and then each house rule says what it changes.
+        """Say who attacks whom with what bonuses, as the built-in rules have it, and then what each house rule changes."""
         built_in = [entry for entry in log if entry.stage is Stage.BONUSES][-1].after
         ob = self._bonus("OB", built_in["total_ob"].item(), self._pipeline.offense)
         db = self._bonus("DB", built_in["total_db"].item(), self._pipeline.defense)
@@ -54,12 +56,14 @@ class Trace:
             self._explain(log, [Stage.HOUSE_BONUSES])
 
     def _bonus(self, name: str, total: int, parts: Values) -> str:
+        """Write a total OB or DB, with its parts in brackets unless it is just the number that was given."""
         values = {label: value for label, value in self._frame.select(**parts).row(0, named=True).items() if value}
-        if set(values) <= {"bonus"} and sum(values.values()) == total:
+        if set(values) <= {FLAT_BONUS} and sum(values.values()) == total:
             return f"{name} {with_minus(total)}"
         # The plain `ob` or `db` is all that a fighter starts from, unless his ranks or stats are given beside it.
-        plain = "other bonuses" if values.keys() & _OWN_PARTS else "base"
-        listed = [f"{plain if label == 'bonus' else label} {signed(value)}" for label, value in values.items()]
+        is_trained = any(values.keys() & rule.trained_parts for rule in self._rules.in_force)
+        plain = "other bonuses" if is_trained else "base"
+        listed = [f"{plain if label == FLAT_BONUS else label} {signed(value)}" for label, value in values.items()]
         if sum(values.values()) != total:
             listed.append("rounded")
         return f"{name} {with_minus(total)} ({', '.join(listed)})"
@@ -67,6 +71,9 @@ class Trace:
     def tell(
         self, cases: Cases, blows: Blows, wounds: tuple[Wound, ...], roller: HandRoller, log: list[LogEntry]
     ) -> None:
+        """Add the steps of the attack as it was rolled: the die, the table, the armor, each wound, and the damage in
+        all.
+        """
         self.roll_steps = list(self._the_roll(blows, roller))
         self.steps += self.roll_steps
         if blows.fumble[0]:
@@ -90,6 +97,7 @@ class Trace:
             self.steps.append("The target is unhurt." if blows.hit[0] else "The attack misses.")
 
     def _the_roll(self, blows: Blows, roller: HandRoller) -> Iterator[str]:
+        """Tell the first die, and whether it fumbles, has a row of its own or is open-ended."""
         yield from [die.words for die in self._pipeline.dice if self._value_of(die.applies)][-1:]
         shows = f"The die shows {roller.rolled[0]:02}"
         spare = f" ({listing(roller.spare_dice, 'and')} not needed)" if roller.spare_dice else ""
@@ -106,18 +114,12 @@ class Trace:
 
     def _tell_the_total(self, blows: Blows) -> None:
         roll, total = int(blows.roll[0]), int(blows.total[0])
-        scenario = self._scenario
-        added = added_words(
-            {
-                "OB": scenario["total_ob"],
-                "DB": -scenario["total_db"],
-                "range": scenario["range_modifier"],
-                "modifier": scenario.get("modifier") or 0,
-            }
-        )
+        terms = self._rules.settings.attack.added_to_the_roll(self._pipeline.scenario).terms(self._value_of)
+        added = added_words({words: int(value) for value, words in terms})
         self.steps.append(f"The total is {roll}{added} = {with_minus(total)}." if added else f"The total is {total}.")
 
     def _tell_the_table(self, cases: Cases, blows: Blows, log: list[LogEntry]) -> None:
+        """Say which row of the table was read, and what it gave."""
         look_ups = blows.look_ups
         row, rest = int(cases.last_row(_ONLY_CASE, look_ups)[0]), int(look_ups.rest[0])
         if look_ups.unmodified[0]:
@@ -136,7 +138,7 @@ class Trace:
         self._add_up_the_look_ups(int(look_ups.laps[0]), lap_row, row)
 
     def _add_up_the_look_ups(self, laps: int, lap_row: int, last_row: int) -> None:
-        """A total that breaks 150 has the hits of several cells."""
+        """Add up the hits of an attack that has read the table more than once."""
         each_lap, last = (self._table.cell(self._scenario["at"], row).hits for row in (lap_row, last_row))
         terms = [f"{laps} × {each_lap}" if laps > 1 else str(each_lap)]
         if last:
@@ -164,7 +166,7 @@ class Trace:
             self.steps += dict.fromkeys(lines)
 
     def _in_full(self, row: dict[str, Any]) -> Row:
-        """An attack's row gains its `result` in words."""
+        """Lay a stage's row over the scenario. An attack's row gains its `result` in words."""
         if "last_cell" in row:
             criticals = self._criticals_in(row["lap_cell"]) * row["laps"] + self._criticals_in(row["last_cell"])
             row["result"] = damage_words(row["hits"], criticals)
@@ -172,14 +174,14 @@ class Trace:
 
 
 def _his_fate(wounds: tuple[Wound, ...]) -> str:
-    """The end of the last line, if a critical has ended the target's fight."""
+    """Write the end of the last line, if a critical has ended the target's fight."""
     if any(wound.death for wound in wounds):
         return ", and is out of the fight, dead or dying"
     return ", and is out of the fight" if any(wound.out for wound in wounds) else ""
 
 
 def _all_the_damage(hits: int, wounds: tuple[Wound, ...]) -> str:
-    """The blow's own hits and its criticals' hits as one sum, and the criticals by name."""
+    """Write the blow's own hits and its criticals' hits as one sum, and name the criticals."""
     criticals = [wound.critical for wound in wounds]
     more = [wound.hits for wound in wounds if wound.hits]
     if not more:

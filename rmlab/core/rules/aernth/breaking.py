@@ -1,4 +1,4 @@
-"""Breaking 150 (Aernth): a total over 150 is read at 150, and what is left over is read too."""
+"""Break 150 (Aernth): read a total over 150 at 150, and read what is left over too."""
 
 from collections.abc import Iterator
 
@@ -12,6 +12,8 @@ from rmlab.core.tables.model import TOP
 
 
 class Breaking(Rule):
+    """The rule that a high total reads the table more than once."""
+
     enabled: bool = about("Whether a total over 150 is read twice or more.", label="Breaking 150", default=False)
     at: int = number("The total past which the rest is read too.", 50, 300, travel=(100, 200, 5), label="Breaks at")
     repeats: bool = about("Whether a rest that is over 150 breaks again.", label="Breaks again")

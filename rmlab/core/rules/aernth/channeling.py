@@ -1,4 +1,4 @@
-"""The power of a deity (Aernth, in our reconstruction). It changes no combat result."""
+"""Work out the power of a deity (Aernth, in our reconstruction). It changes no combat result."""
 
 import polars as pl
 
@@ -7,6 +7,8 @@ from rmlab.core.settings import about, number, ours
 
 
 class Channeling(Rule):
+    """Our model of how a deity's power grows with followers and belief."""
+
     reconstructed: bool = ours("this model is")
     reference: float = number(
         "The fully believing followers that give a power of 1.", 1, 1e9, travel=(1000, 50_000, 1000)

@@ -1,4 +1,4 @@
-"""Second-by-second initiative (Aernth, in our reconstruction)."""
+"""Time each action for second-by-second initiative (Aernth, in our reconstruction)."""
 
 from typing import Any
 
@@ -20,16 +20,22 @@ def _factor(speed: str) -> Any:
 
 
 class Paces(Section):
+    """How long an action takes at each speed, against its base time."""
+
     snap: float = _factor("snap")
     normal: float = _factor("normal")
     deliberate: float = _factor("deliberate")
 
 
 class TimedAction(Section):
+    """One action on the clock."""
+
     seconds: float = number("Its base time.", 0.1, 1000, travel=(1, 25, 0.5), label="{of}")
 
 
 class Clock(Rule):
+    """The rule that a fight runs in seconds, and not in rounds."""
+
     enabled: bool = about("Whether fights run on the clock, and not in rounds.", label="Second by second")
     reconstructed: bool = ours("the clock's numbers are")
     scale: float = number(
@@ -46,7 +52,7 @@ class Clock(Rule):
     bears_on_an_attack = False
 
     def seconds(self, action: pl.Expr, qu: pl.Expr, speed: pl.Expr, guard_activity: Section) -> pl.Expr:
-        """How long an action takes, to the nearest tick. `action` counts through `actions`, and then through `GUARDS`."""
+        """Work out how long an action takes, to the nearest tick. `action` counts through `actions`, then `GUARDS`."""
         base = pick(action, [*(entry.seconds for entry in self.actions.values()), *(None for _ in GUARDS)])
         pace = by_choice(speed, self.speed).fill_null(self.speed.normal)
         ticks = halves_up(base * pace * self.scale / (self.scale + self.roll + qu) / self.tick).clip(1)

@@ -1,13 +1,14 @@
-"""Linear range penalties, in place of the bands (Aernth)."""
+"""Replace the range bands with a penalty that grows by the foot (Aernth)."""
 
 from typing import TYPE_CHECKING, Literal
 
 import polars as pl
 
 from rmlab.core.rounding import HAIR, halves_up
-from rmlab.core.rules.rmss.range_bands import RangeBands, within_band
-from rmlab.core.rules.rule import Switch
-from rmlab.core.rules.scenario import of_weapon
+from rmlab.core.rules.amendments import amends
+from rmlab.core.rules.rmss.range import Range, RangeSystem, within_band
+from rmlab.core.rules.rule import Rule, Switch
+from rmlab.core.rules.scenario import Scenario, of_weapon
 from rmlab.core.settings import Named, about
 from rmlab.core.tables.weapon_settings import Rate
 from rmlab.names import key
@@ -16,7 +17,9 @@ if TYPE_CHECKING:
     from rmlab.core.rule_set import Rules
 
 
-class LinearRange(RangeBands):
+class LinearRange(Rule):
+    """The rule that each weapon loses OB at a steady rate with distance."""
+
     system: Literal["bands", "linear"] = about(
         "RMSS range bands, or Aernth's linear penalties.", label="Range system", default="bands"
     )
@@ -27,9 +30,12 @@ class LinearRange(RangeBands):
 
     switch = Switch("system", "Linear range penalties are Aernth’s.", on="linear")
 
-    def at_a_distance(self, weapon: pl.Expr, distance: pl.Expr, rules: "Rules") -> pl.Expr:
-        if self.system != "linear":
-            return super().at_a_distance(weapon, distance, rules)
+    @amends(Range.system_in_use)
+    def _in_place_of_bands(self, usual: RangeSystem, scenario: Scenario) -> RangeSystem:
+        return RangeSystem(self._modifier, "the range modifier is")
+
+    def _modifier(self, weapon: pl.Expr, distance: pl.Expr, rules: "Rules") -> pl.Expr:
+        """Work out the penalty at the weapon's rate, with what the settings keep of its bands."""
         per_foot = {key(name): rate.points / rate.feet for name, rate in self.rates.items()}
         exact = distance * of_weapon(weapon, lambda each: per_foot.get(key(each.rate)), pl.Float64, rules)
         modifier = -self._rounded(exact).cast(pl.Int64)
@@ -45,6 +51,3 @@ class LinearRange(RangeBands):
         if self.rounding == "up":
             return (penalty - HAIR).ceil()
         return halves_up(penalty)
-
-    def modifier_words(self) -> str:
-        return "the range modifier is" if self.system == "linear" else super().modifier_words()

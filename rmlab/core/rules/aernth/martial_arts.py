@@ -1,17 +1,21 @@
-"""A martial artist's fumble range, and the cap that his Lore sets on his rank bonus (Aernth)."""
+"""Give a martial artist a fumble range by his degree, and cap his rank bonus at his Lore (Aernth)."""
 
 from typing import ClassVar
 
 import polars as pl
 
+from rmlab.core.rules.amendments import amends
 from rmlab.core.rules.columns import Column, Number
 from rmlab.core.rules.rmss.attack import degree
+from rmlab.core.rules.rmss.ranks import Ranks
 from rmlab.core.rules.rule import Rule, Switch, Values
 from rmlab.core.rules.scenario import Scenario
 from rmlab.core.settings import about, number
 
 
 class MartialArts(Rule):
+    """The rule of Aernth's martial arts in an attack."""
+
     enabled: bool = about("Whether Aernth's martial arts replace RMSS's.", label="Aernth's martial arts", default=False)
     fumble: int = number(
         "The fumble range in the highest degree known.", 0, 100, travel=(1, 10, 1), label="Top degree fumbles"
@@ -31,9 +35,7 @@ class MartialArts(Rule):
     )
 
     def on_bonuses(self, scenario: Scenario) -> Values:
-        """He is safer in the degrees that he has left behind."""
-        if not self.enabled:
-            return {}
+        """Set his fumble range. He is safer in the degrees that he has left behind."""
         own_range = pl.lit(self.fumble)
         if scenario.has("best_degree"):
             degrees_below = (scenario("best_degree") - degree(scenario)).fill_null(0)
@@ -41,9 +43,10 @@ class MartialArts(Rule):
         applies = scenario.weapon_is("martial arts") & scenario("fumble").is_null()
         return {"fumble_range": pl.when(applies).then(own_range).otherwise("fumble_range")}
 
-    def within_lore(self, scenario: Scenario, rank_bonus: pl.Expr) -> pl.Expr:
-        """The rank bonus in a style can never exceed its General Lore skill."""
-        if not (self.enabled and scenario.has("lore")):
-            return rank_bonus
-        capped = scenario.weapon_is("martial arts") & (rank_bonus > scenario("lore"))
-        return pl.when(capped).then(scenario("lore")).otherwise(rank_bonus)
+    @amends(Ranks.skill_bonus)
+    def _within_lore(self, usual: pl.Expr, scenario: Scenario) -> pl.Expr:
+        """Cap the rank bonus in a style at its General Lore skill."""
+        if not scenario.has("lore"):
+            return usual
+        capped = scenario.weapon_is("martial arts") & (usual > scenario("lore"))
+        return pl.when(capped).then(scenario("lore")).otherwise(usual)

@@ -1,4 +1,4 @@
-"""A martial artist may lower a critical's roll, to spare a life (Aernth)."""
+"""Let a martial artist lower a critical's roll, to spare a life (Aernth)."""
 
 import numpy as np
 import polars as pl
@@ -10,12 +10,14 @@ from rmlab.core.settings import about, number
 
 
 class PulledPunches(Rule):
+    """The rule of who can pull a punch, and how far."""
+
     pull_from: int = number("The degree from which a fighter can pull a punch.", 1, 4)
     master_pull: int = number("How many times his ranks a Monk with Degree IV can pull it by.", 1, 10, travel=(1, 4, 1))
     master_pulls_all: bool = about("Whether that covers his attacks of lower degree too.")
 
     def pull_limit(self, ranks: pl.Expr, degree: pl.Expr, best_degree: pl.Expr, monk: pl.Expr) -> pl.Expr:
-        """How far he can lower the roll. `ranks` are those in the degree that he is using."""
+        """Work out how far he can lower the roll. `ranks` are those in the degree that he is using."""
         covered = (degree.fill_null(best_degree) == TOP_DEGREE) | self.master_pulls_all
         is_master = monk & (best_degree == TOP_DEGREE) & covered
         can_pull = best_degree >= self.pull_from
@@ -23,7 +25,7 @@ class PulledPunches(Rule):
 
 
 def pulled_rolls(kills: NDArray[np.bool_], rolls: NDArray[np.int64], by: NDArray[np.int64]) -> NDArray[np.int64]:
-    """He takes the highest roll within reach that does not kill. If they all do, it stays as rolled.
+    """Lower each roll to the highest within reach that does not kill. If they all do, it stays as rolled.
 
     `kills` has a row for each of the rolls, which says whether 1 to 100 would kill.
     """

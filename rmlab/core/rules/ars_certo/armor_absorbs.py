@@ -1,4 +1,4 @@
-"""Armor may take a blow in its wearer's place, and wears out as it does (Ars Certo)."""
+"""Let armor take a blow in its wearer's place, and wear out as it does (Ars Certo)."""
 
 from collections.abc import Iterator
 from typing import Any, ClassVar, Self
@@ -8,13 +8,14 @@ from pydantic import model_validator
 
 from rmlab.core.rounding import HAIR
 from rmlab.core.rules.columns import Column, share, yes_or_no
-from rmlab.core.rules.rule import Row, Rule, Switch, Values
+from rmlab.core.rules.rule import Row, Rule, Switch, ValueOf, Values
 from rmlab.core.rules.scenario import Scenario, pick
 from rmlab.core.rules.stages import Stage
+from rmlab.core.rules.sums import Sum, term, value_in
 from rmlab.core.settings import Section, about, bonus, number
 from rmlab.core.tables.cells import SEVERITIES
 from rmlab.core.tables.model import ARMOR_TYPES
-from rmlab.words import count, sum_words, with_minus
+from rmlab.words import count, with_minus
 
 _DESTROYED = -1
 
@@ -29,6 +30,8 @@ def _bypass(letter: str) -> Any:
 
 
 class Bypass(Section):
+    """The wear from which each severity gets through."""
+
     E: float = _bypass("E")
     D: float = _bypass("D")
     C: float = _bypass("C")
@@ -45,6 +48,8 @@ class Bypass(Section):
 
 
 class ArmorAbsorbs(Rule):
+    """The rule that armor rolls to absorb each blow, and loses armor points if it does."""
+
     absorbs: bool = about("Whether armor can take a blow in its wearer's place.", label="Armor absorbs", default=False)
     from_at: int = number("The lowest armor type that counts as armor.", 1, 20, label="Armor from AT")
     base: int = bonus("Added to the absorption roll.", travel=(0, 60, 1), label="Base chance")
@@ -84,22 +89,29 @@ class ArmorAbsorbs(Rule):
 
     def on_armor(self, scenario: Scenario) -> Values:
         # One attack makes one roll, however many criticals it has. The worst decides, and all of them damage the armor.
-        worst_tiny, tiny_steps = pl.col("worst_tiny"), pl.col("tiny_steps")
-        if self.tiny_counts_as_a:
-            worst_tiny, tiny_steps = worst_tiny.clip(upper_bound=1), pl.col("tiny_count")
+        worst_tiny = pl.col("worst_tiny").clip(upper_bound=1) if self.tiny_counts_as_a else pl.col("worst_tiny")
         can_stop = pl.col("hit") & (pl.max_horizontal("worst_severity", worst_tiny) <= pl.col("strongest_absorbed"))
-        steps = pl.col("severity_steps") + tiny_steps
         return {
             "absorb_percent": pl.when(can_stop).then("suit_percent").otherwise(0),
-            "armor_damage": pl.col("hits") + pl.col("points_per_severity") * steps,
+            "armor_damage": self._damage().value,
         }
 
+    def _damage(self) -> Sum:
+        """Add up the armor points that a blow takes, if the armor absorbs it."""
+        steps = pl.col("severity_steps") + pl.col("tiny_count" if self.tiny_counts_as_a else "tiny_steps")
+
+        def words(value_of: ValueOf) -> str:
+            return f"for {count(value_of(steps), 'step')} of severity at {self.points_per_severity} each"
+
+        return term(pl.col("hits"), "for the hits") + term(pl.col("points_per_severity") * steps, words)
+
     def percent(self, at: pl.Expr, magic: pl.Expr) -> pl.Expr:
-        """How many of the d100's faces, from the top, absorb a blow."""
+        """Count how many of the d100's faces, from the top, absorb a blow."""
         plain, magical = ([self._percent(each, magic=kind) for each in ARMOR_TYPES] for kind in (False, True))
         return pl.when(magic).then(pick(at - 1, magical, pl.Int64)).otherwise(pick(at - 1, plain, pl.Int64))
 
     def suit_points(self, at: pl.Expr, quality: pl.Expr) -> pl.Expr:
+        """Work out the armor points of a new suit, which are 0 for what is not armor."""
         points = self.points_per_at * at + self.points_per_db * quality.fill_null(0)
         return pl.when(at >= self.from_at).then(points.clip(0)).otherwise(0)
 
@@ -114,10 +126,14 @@ class ArmorAbsorbs(Rule):
         return min(max(self._roll_bonus(at, magic=magic) + 101 - self.succeeds_on, 0), 100)
 
     def _roll_bonus(self, at: int, *, magic: bool) -> int:
-        return self.magic_base + self.magic_per_at * at if magic else self.base + self.per_at * at
+        base, per_at = self._base_and_per_at(magic=magic)
+        return base + per_at * at
+
+    def _base_and_per_at(self, *, magic: bool) -> tuple[int, int]:
+        return (self.magic_base, self.magic_per_at) if magic else (self.base, self.per_at)
 
     def _strongest_absorbed(self, scenario: Scenario) -> pl.Expr:
-        """The worst severity that armor this worn can still stop, from 5 for an E down to 1 for an A."""
+        """Give the worst severity that armor this worn can still stop, from 5 for an E down to 1 for an A."""
         if not scenario.has("armor_wear") and self.bypass.E > HAIR:
             return pl.lit(5, pl.Int64)
         worn = scenario.number("armor_wear") + HAIR
@@ -135,17 +151,14 @@ class ArmorAbsorbs(Rule):
             yield from self._explain_the_roll(after)
 
     def _explain_the_roll(self, blow: Row) -> Iterator[str]:
+        """Tell the armor's roll, and the damage to it if that is more than the hits."""
         die, at, magic = blow["armor_die"], blow["at"], bool(blow.get("magic_armor"))
-        base, per_at = (self.magic_base, self.magic_per_at) if magic else (self.base, self.per_at)
+        base, per_at = self._base_and_per_at(magic=magic)
         added = self._roll_bonus(at, magic=magic)
         is_enough = die + added >= self.succeeds_on
         armor = "Magical armor" if magic else "Armor"
         yield f"{armor} of AT {at} adds {with_minus(base)} + {with_minus(per_at)} × {at} = {with_minus(added)} to its roll."
         roll = f"{die:02} + {with_minus(added)} = {with_minus(die + added)}"
         yield f"The armor rolls {roll} and needs {self.succeeds_on}: {'enough' if is_enough else 'not enough'}."
-        hits, damage = blow["hits"], blow["armor_damage"]
-        if is_enough and damage != hits:
-            steps = count((damage - hits) // self.points_per_severity, "step")
-            for_criticals = f"for {steps} of severity at {self.points_per_severity} each"
-            terms = sum_words([(hits, "for the hits"), (damage - hits, for_criticals)])
-            yield f"The damage to the armor is {terms} = {damage}."
+        if is_enough and blow["armor_damage"] != blow["hits"]:
+            yield f"The damage to the armor is {self._damage().told(value_in(blow), fewest=1)}."

@@ -1,25 +1,32 @@
-"""Dodge, Parry and Shield, of which the best replaces the DB from Quickness (Ars Certo)."""
+"""Replace the DB from Quickness with the best of Dodge, Parry and Shield (Ars Certo)."""
 
 from collections.abc import Callable, Iterator
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import polars as pl
 
+from rmlab.core.rules.amendments import amends
 from rmlab.core.rules.columns import Column, rank_count, stat_bonus
 from rmlab.core.rules.rmss.defense import Defense, blocks, can_evade
 from rmlab.core.rules.rmss.progression import Progression
-from rmlab.core.rules.rule import Switch, ValueOf, Values
+from rmlab.core.rules.rule import Rule, Switch, ValueOf, Values
 from rmlab.core.rules.scenario import Scenario
+from rmlab.core.rules.sums import Sum, either, term
 from rmlab.core.settings import about, number
 from rmlab.errors import listing
-from rmlab.words import count, figure, signed, sum_words
+from rmlab.words import count, figure, signed
+
+if TYPE_CHECKING:
+    from rmlab.core.rules.book import Book
 
 # Each skill, and the column of its own stat.
 SKILLS = {"dodge": "qu", "parry": "intuition", "shield": "ag"}
-_STAT_NAMES = {"qu": "Quickness", "intuition": "Intuition", "ag": "Agility"}
+_STAT_NAMES = {"intuition": "Intuition", "ag": "Agility"}
 
 
-class DefenseSkills(Defense):
+class DefenseSkills(Rule):
+    """The rule of the three defense skills, each with its progression and its own stat."""
+
     skills: bool = about(
         "Whether the best of Dodge, Parry and Shield replaces the DB from Quickness.",
         label="Defense skills",
@@ -40,6 +47,7 @@ class DefenseSkills(Defense):
         replaces=("per_qu",),
         while_on="Defense skills replace the DB from Quickness.",
     )
+    trained_parts = ("best skill",)
     columns: ClassVar[tuple[Column, ...]] = (
         stat_bonus("ag", "Agility", "The defender's Agility bonus."),
         stat_bonus("intuition", "Intuition", "The defender's Intuition bonus."),
@@ -51,67 +59,59 @@ class DefenseSkills(Defense):
         ),
     )
 
-    def evasion(self, scenario: Scenario) -> Values:
-        if not self._count_in(scenario):
-            return super().evasion(scenario)
-        return {"best skill": pl.max_horizontal(self.applying(scenario).values())}
+    @amends(Defense.evasion)
+    def _best_skill(self, usual: Values, scenario: Scenario) -> Values:
+        if not _count_in(scenario):
+            return usual
+        return {"best skill": pl.max_horizontal(each.value for each in self.applying(scenario).values())}
 
-    def skill_bonus(self, skill: str, column: Callable[[str], pl.Expr], tier: int) -> pl.Expr:
-        """A skill's rank bonus, twice Quickness, and its own stat. `column` gives a scenario's column as a number."""
-        progression: Progression = getattr(self, skill)
-        stats = self.skill_qu * column("qu") + column("qu" if self.qu_only else SKILLS[skill])
-        penalty = self.qu_penalty(column("at")) if self.armor_hinders_skills else 0
-        return progression.bonus_for(column(f"{skill}_ranks"), tier) + self.after_penalty(stats, penalty)
-
-    def _count_in(self, scenario: Scenario) -> bool:
-        return self.skills and scenario.has(*SKILLS.values(), *(f"{skill}_ranks" for skill in SKILLS))
-
-    def applying(self, scenario: Scenario) -> Values:
-        """Each skill's bonus, or null where it does not apply. In our reading they count only when Quickness does."""
+    def applying(self, scenario: Scenario) -> dict[str, Sum]:
+        """Give each skill's bonus, or null where it does not apply. In our reading they count only when Quickness does."""
         applies = {"dodge": can_evade(scenario)}
         if scenario.has("parry", "parry_points"):
             applies["parry"] = scenario.settings.parry.meets(scenario)
         if scenario.has("shield"):
             applies["shield"] = blocks(scenario) & can_evade(scenario)
-        tier = scenario.settings.ranks.tier
         return {
-            skill: pl.when(test).then(self.skill_bonus(skill, scenario.number, tier)) for skill, test in applies.items()
+            skill: either(test, self.skill_bonus(skill, scenario.number, scenario.settings))
+            for skill, test in applies.items()
         }
 
-    def how_evasion_adds_up(self, scenario: Scenario, value_of: ValueOf) -> Iterator[str]:
-        if not self._count_in(scenario):
-            yield from super().how_evasion_adds_up(scenario, value_of)
-            return
-        values = {skill: value_of(each) for skill, each in self.applying(scenario).items()}
-        skills = {skill.title(): value for skill, value in values.items() if value is not None}
-        for skill, value in skills.items():
-            if terms := self._terms(skill.lower(), value, scenario, value_of):
-                yield f"The {skill} skill is {sum_words(terms)} = {figure(value)}."
-        each = listing((f"{skill} {signed(value)}" for skill, value in skills.items()), "and")
-        if len(skills) > 1:
-            yield f"{each} apply, and only the best counts: {max(skills, key=skills.__getitem__)}."
-        elif skills:
-            yield f"Of the defense skills only {each} applies."
-
-    def _terms(self, skill: str, bonus: float, scenario: Scenario, value_of: ValueOf) -> list[tuple[float, str]]:
-        """The parts of a skill's bonus that are not 0, each with its words."""
+    def skill_bonus(self, skill: str, column: Callable[[str], pl.Expr], settings: "Book") -> Sum:
+        """Add up a skill's rank bonus, twice Quickness, and its own stat. `column` reads a scenario's column as a number."""
         progression: Progression = getattr(self, skill)
-        ranks, stat = scenario.number(f"{skill}_ranks"), "qu" if self.qu_only else SKILLS[skill]
-        from_ranks = value_of(progression.bonus_for(ranks, scenario.settings.ranks.tier))
-        qu, own = value_of(scenario.number("qu")), value_of(scenario.number(stat))
+        ranks, stat, defense = column(f"{skill}_ranks"), "qu" if self.qu_only else SKILLS[skill], settings.defense
+        trained = term(
+            progression.bonus_for(ranks, settings.ranks.tier), lambda value_of: f"for {count(value_of(ranks), 'rank')}"
+        )
         if stat == "qu":
-            times = self.skill_qu + 1
-            stats = [(times * qu, f"for Quickness ({figure(times)} × {figure(qu)})")]
+            stats = _quickness(self.skill_qu + 1, column("qu"))
         else:
-            stats = [
-                (self.skill_qu * qu, f"for Quickness ({figure(self.skill_qu)} × {figure(qu)})"),
-                (own, f"for {_STAT_NAMES[stat]}"),
-            ]
-        from_stats = sum(value for value, _ in stats)
-        lost = round(bonus - from_ranks - from_stats, 6)
-        terms = [
-            (from_ranks, f"for {count(int(value_of(ranks)), 'rank')}"),
-            *stats,
-            (lost, "for the armor" if lost < 0 else "as stats count for no less than 0"),
-        ]
-        return [(value, words) for value, words in terms if value]
+            stats = _quickness(self.skill_qu, column("qu")) + term(column(stat), f"for {_STAT_NAMES[stat]}")
+        left = defense.after_penalty(stats.value, defense.qu_penalty(column("at")) if self.armor_hinders_skills else 0)
+        return trained + stats.changed_to(left, if_less="for the armor", if_more="as stats count for no less than 0")
+
+    def remarks(self, scenario: Scenario, value_of: ValueOf) -> Iterator[str]:
+        """Say how each skill that applies adds up, and which of them counts."""
+        if not _count_in(scenario):
+            return
+        bonuses: dict[str, float] = {}
+        for skill, each in self.applying(scenario).items():
+            if (bonus := value_of(each.value)) is not None:
+                bonuses[skill.title()] = bonus
+            if told := each.told(value_of, fewest=1):
+                yield f"The {skill.title()} skill is {told}."
+        listed = listing((f"{skill} {signed(bonus)}" for skill, bonus in bonuses.items()), "and")
+        if len(bonuses) > 1:
+            yield f"{listed} apply, and only the best counts: {max(bonuses, key=bonuses.__getitem__)}."
+        elif bonuses:
+            yield f"Of the defense skills only {listed} applies."
+
+
+def _count_in(scenario: Scenario) -> bool:
+    """Tell whether the scenario has any stat or ranks that a defense skill is made of."""
+    return scenario.has(*SKILLS.values(), *(f"{skill}_ranks" for skill in SKILLS))
+
+
+def _quickness(times: float, qu: pl.Expr) -> Sum:
+    return term(times * qu, lambda value_of: f"for Quickness ({figure(times)} × {figure(value_of(qu))})")

@@ -1,13 +1,14 @@
-"""Maneuvers: attacks and parries that must each be learned (Ars Certo). In RMSS one is only a name for a speed and a type."""
+"""Make each attack and parry a maneuver that must be learned (Ars Certo). In RMSS one only names a speed and a type."""
 
 from collections.abc import Callable, Iterator
 from typing import ClassVar, Literal
 
 import polars as pl
 
+from rmlab.core.rules.amendments import amends
 from rmlab.core.rules.ars_certo.categories import categories_of
 from rmlab.core.rules.columns import Column, Listed
-from rmlab.core.rules.rmss.modifiers import Speed
+from rmlab.core.rules.rmss.modifiers import Modifiers, Speed
 from rmlab.core.rules.rule import Check, Rule, Values
 from rmlab.core.rules.scenario import DataType, Scenario, pick
 from rmlab.core.settings import Named, Section, about, bonus, number, ours
@@ -15,6 +16,8 @@ from rmlab.names import match
 
 
 class Maneuver(Section):
+    """One attack or parry that can be learned."""
+
     speed: Speed = about("Its speed.")
     kind: Literal["full", "pressing", "react", "parry"] = about("Its type of attack, or parry.")
     categories: tuple[str, ...] = about('The categories that have it, or ["all"].')
@@ -25,11 +28,13 @@ class Maneuver(Section):
     after_parry: bool = about("Whether it can be used only in a round in which the fighter parries.", default=False)
 
     def suits(self, category: str | None) -> bool:
-        """A weapon in no category, such as a claw, has the maneuvers that every category has."""
+        """Tell whether a category has it. A weapon in none, such as a claw, has the maneuvers that every category has."""
         return bool(match("all", self.categories) or (category and match(category, self.categories)))
 
 
 class Maneuvers(Rule):
+    """The list of maneuvers, and the rule of how many a fighter may know."""
+
     learned: bool = about(
         "Whether each kind of attack and parry must be learned.", label="Learned maneuvers", default=False
     )
@@ -60,27 +65,28 @@ class Maneuvers(Rule):
         return {name: maneuver for name, maneuver in self.list.items() if maneuver.suits(category)}
 
     def prerequisites(self, category: str | None) -> set[str]:
-        """What a special needs: the category's pressing attacks and parries."""
+        """Name what a special needs: the category's pressing attacks and parries."""
         valid = self.of_category(category)
         return {name for name, each in valid.items() if not each.special and each.kind in ("pressing", "parry")}
 
     def allowance(self, ranks: pl.Expr) -> pl.Expr:
-        """How many maneuvers a fighter with these ranks in a category may know in it."""
+        """Count the maneuvers that a fighter with these ranks in a category may know in it."""
         early = ranks.clip(upper_bound=self.early_ranks)
         late = (ranks.clip(upper_bound=self.late_ranks) - self.early_ranks).clip(0)
         return self.start + early // self.early_every + late // self.late_every
 
     def checks(self, scenario: Scenario) -> Iterator[Check]:
+        """Refuse a speed or type that is not the maneuver's; and where they are learned, one that he cannot use now."""
         if not scenario.has("maneuver"):
             return
-        for column in filter(scenario.has, ("speed", "attack_type")):
-            differs = scenario(column) != self.slot(scenario, column)
-            yield Check(
-                differs,
-                ("maneuver", column),
-                f"a maneuver has its own {column.replace('_', ' ')}",
-                f"leave {column} out",
-            )
+        for column, own in self._speed_and_type(scenario).items():
+            if scenario.has(column):
+                yield Check(
+                    scenario(column) != own,
+                    ("maneuver", column),
+                    f"a maneuver has its own {column.replace('_', ' ')}",
+                    f"leave {column} out",
+                )
         if self.learned:
             unsuited = ~self._suits_weapon(scenario)
             yield Check(unsuited, ("maneuver", "weapon"), "a maneuver works only in the weapon categories that have it")
@@ -98,13 +104,19 @@ class Maneuvers(Rule):
             return {}
         return {"maneuver": self._of_maneuver(scenario, lambda maneuver: maneuver.bonus, pl.Float64)}
 
-    def slot(self, scenario: Scenario, column: str) -> pl.Expr:
-        """The `speed` or the `attack_type` of each row's maneuver."""
+    @amends(Modifiers.declared)
+    def _declared_by_maneuver(self, usual: Values, scenario: Scenario) -> Values:
         if not scenario.has("maneuver"):
-            return pl.lit(None, scenario.dtype(column))
-        return self._of_maneuver(
-            scenario, lambda each: each.speed if column == "speed" else each.kind, scenario.dtype(column)
-        )
+            return usual
+        own = self._speed_and_type(scenario)
+        return own | {name: pl.coalesce(given, own[name]) for name, given in usual.items()}
+
+    def _speed_and_type(self, scenario: Scenario) -> Values:
+        """Look up the `speed` and the `attack_type` of each row's maneuver."""
+        return {
+            "speed": self._of_maneuver(scenario, lambda each: each.speed, scenario.dtype("speed")),
+            "attack_type": self._of_maneuver(scenario, lambda each: each.kind, scenario.dtype("attack_type")),
+        }
 
     def _of_maneuver(self, scenario: Scenario, fact: Callable[[Maneuver], object], dtype: DataType) -> pl.Expr:
         return pick(scenario("maneuver"), map(fact, self.attacks.values()), dtype)

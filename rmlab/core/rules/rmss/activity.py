@@ -1,4 +1,4 @@
-"""How much of a round an action takes, and what hurrying an attack costs (RMSS)."""
+"""Say how much of a round an action takes, and take OB off an attack that is hurried (RMSS)."""
 
 from collections.abc import Iterator
 from typing import ClassVar
@@ -6,19 +6,22 @@ from typing import ClassVar
 import polars as pl
 
 from rmlab.core.rules.columns import Column, Number
-from rmlab.core.rules.rmss.modifiers import type_of_attack
 from rmlab.core.rules.rule import Check, Rule, Values
 from rmlab.core.rules.scenario import Scenario, by_choice
 from rmlab.core.settings import Section, number, percent
 
 
 class LeastActivity(Section):
+    """The least activity for each type of melee attack."""
+
     full: int = percent("The least activity for a full melee attack.")
     pressing: int = percent("The least activity for a pressing attack.")
     react: int = percent("The least activity for a reacting attack.")
 
 
 class Activity(Rule):
+    """The rule that an attack needs a share of the round, and loses OB for each 1% that it is short."""
+
     least: LeastActivity
     melee_most: int = percent("The activity at which a melee attack has no penalty.")
     missile_least: int = percent("The least activity for a shot or a throw.")
@@ -42,10 +45,12 @@ class Activity(Rule):
     )
 
     def checks(self, scenario: Scenario) -> Iterator[Check]:
+        """Refuse an attack that has less than its least activity."""
         if not scenario.has("activity"):
             return
         # With no type given, melee takes the least of any type.
-        melee = by_choice(type_of_attack(scenario), self.least).fill_null(min(dict(self.least).values()))
+        attack_type = scenario.settings.modifiers.type_of(scenario)
+        melee = by_choice(attack_type, self.least).fill_null(min(dict(self.least).values()))
         least = pl.when(scenario.melee).then(melee).when(scenario.missile).then(self.missile_least)
         yield Check(
             scenario("activity") < least,

@@ -1,4 +1,4 @@
-"""The names of the armor types."""
+"""Name the armor types."""
 
 import tomllib
 from functools import cache
@@ -8,12 +8,13 @@ from rmlab.shipped import DATA
 
 @cache
 def armor_groups() -> dict[str, list[str]]:
-    """The names of the armor types, from AT 1, in the five groups that players use."""
+    """Load the names of the armor types, from AT 1, in the five groups that players use."""
     return tomllib.loads((DATA / "armor.toml").read_text("utf-8"))
 
 
 def armor_name(at: int) -> str:
-    """
+    """Write an armor type with its name.
+
     >>> armor_name(13)
     'AT 13 chain shirt'
     """

@@ -1,4 +1,4 @@
-"""The attack itself (RMSS): its weapon and target, its fumble range, and the rows of the table that it can read."""
+"""Define the attack itself (RMSS): its weapon and target, its fumble range, and the rows of the table that it can read."""
 
 from collections.abc import Iterator
 from typing import Any, ClassVar
@@ -7,8 +7,9 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.core.rules.columns import Choice, Column, Number, WeaponName, armor_type, yes_or_no
-from rmlab.core.rules.rule import Check, Rule, Values
+from rmlab.core.rules.rule import FLAT_BONUS, Check, Rule, Values
 from rmlab.core.rules.scenario import Scenario, by_choice, of_weapon
+from rmlab.core.rules.sums import Sum, term
 from rmlab.core.settings import Section, number
 from rmlab.core.tables import known
 from rmlab.core.tables.model import TOP, Table
@@ -22,6 +23,8 @@ def _cap(of: str) -> Any:
 
 
 class Sizes(Section):
+    """The highest total for each size of animal attack."""
+
     small: int = _cap("a small attack")
     medium: int = _cap("a medium attack")
     large: int = _cap("a large attack")
@@ -29,6 +32,8 @@ class Sizes(Section):
 
 
 class Degrees(Section):
+    """The highest total for each degree of martial arts."""
+
     I: int = _cap("martial arts of degree I")  # noqa: E741
     II: int = _cap("martial arts of degree II")
     III: int = _cap("martial arts of degree III")
@@ -40,6 +45,7 @@ def _degree(name: str, label: str, description: str) -> Choice:
 
 
 def degree(scenario: Scenario) -> pl.Expr:
+    """Read the degree of a martial arts attack, which is the attacker's best if not given."""
     return pl.coalesce(scenario("degree"), scenario("best_degree"), TOP_DEGREE)
 
 
@@ -51,6 +57,8 @@ def unless_ob_is_whole(scenario: Scenario, parts: Values) -> Values:
 
 
 class Attack(Rule):
+    """The rule that every attack has: a weapon, an armor type, flat bonuses, and a highest and a lowest row."""
+
     open_ended_from: int = number(
         "A die of this or more is rolled again and added; 101 turns that off.", 51, 101, travel=(81, 101, 1)
     )
@@ -105,6 +113,7 @@ class Attack(Rule):
     )
 
     def checks(self, scenario: Scenario) -> Iterator[Check]:
+        """Refuse a degree that the attacker does not know, and a size or degree beyond the end of the user's table."""
         if scenario.has("degree") and scenario.has("best_degree"):
             beyond = scenario.weapon_is("martial arts") & (scenario("degree") > scenario("best_degree"))
             yield Check(beyond, ("degree", "best_degree"), "a martial artist can attack only in a degree that he knows")
@@ -128,10 +137,10 @@ class Attack(Rule):
         }
 
     def own_offense(self, scenario: Scenario) -> Values:
-        return {"bonus": scenario("ob")}
+        return {FLAT_BONUS: scenario("ob")}
 
     def defense(self, scenario: Scenario) -> Values:
-        return {"bonus": scenario("db")}
+        return {FLAT_BONUS: scenario("db")}
 
     def on_bonuses(self, scenario: Scenario) -> Values:
         own_range = of_weapon(pl.col("weapon"), lambda weapon: weapon.fumble, pl.Int64, scenario.rules)
@@ -141,7 +150,7 @@ class Attack(Rule):
         }
 
     def _highest_total(self, scenario: Scenario) -> pl.Expr:
-        """The cap on the total, which size or degree lowers for the attacks that have one."""
+        """Give the cap on the total, which size or degree lowers for the attacks that have one."""
         caps = []
         if scenario.has("size"):
             caps.append(pl.when(scenario.weapon_is("animal")).then(by_choice(scenario("size"), self.sizes, pl.Int64)))
@@ -155,14 +164,22 @@ class Attack(Rule):
         return pl.coalesce(*caps, by_kind)
 
     def net_bonus(self, scenario: Scenario) -> pl.Expr:
-        """What is added to the roll. It is null out of range."""
-        return pl.col("total_ob") - pl.col("total_db") + pl.col("range_modifier") + scenario.number("modifier")
+        return self.added_to_the_roll(scenario).value
+
+    def added_to_the_roll(self, scenario: Scenario) -> Sum:
+        """Add up the net bonus. It is null out of range."""
+        return (
+            term(pl.col("total_ob"), "OB")
+            - term(pl.col("total_db"), "DB")
+            + term(pl.col("range_modifier"), "range")
+            + term(scenario.number("modifier"), "modifier")
+        )
 
     def settled_at(self) -> int | None:
         return TOP
 
     def lowest_total(self, weapon: Weapon, table: Table) -> int:
-        """The row that lower totals read: a spell's lowest ordinary row, and for any other attack the miss at 0."""
+        """Give the row that lower totals read: a spell's lowest ordinary row, and for any other attack the miss at 0."""
         if weapon.kind not in SPELL_KINDS:
             return 0
         return max(self.bolt_lowest if weapon.kind == "bolt" else self.ball_lowest, table.lowest)

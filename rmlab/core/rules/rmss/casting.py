@@ -1,10 +1,12 @@
-"""How long a caster prepares a spell in a fight (RMSS)."""
+"""Set how long a caster prepares a spell in a fight (RMSS)."""
 
 from rmlab.core.rules.rule import Rule
 from rmlab.core.settings import number
 
 
 class Casting(Rule):
+    """The rounds for which a spell is prepared."""
+
     prepare: int = number(
         "The rounds for which a caster prepares each spell, unless he has a number of his own.",
         0,

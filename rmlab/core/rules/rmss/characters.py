@@ -1,4 +1,4 @@
-"""A character's hit points (RMSS), and the field of foes that his build is judged against, which is ours."""
+"""Work out a character's hit points (RMSS), and set the field of foes that his build is judged against, which is ours."""
 
 from collections.abc import Mapping
 from typing import Any, Literal
@@ -17,6 +17,8 @@ from rmlab.names import match
 
 
 class Race(Section):
+    """One race, with its progression in Body Development."""
+
     body_development: Progression
     aliases: tuple[str, ...] = about("Its other names.", default=())
 
@@ -27,6 +29,8 @@ class Race(Section):
 
 
 class UsualFoes(Section):
+    """The foes that a build is judged against, unless the user names others."""
+
     profession: str = about("The profession of those whom a build is judged against.")
     armor_types: tuple[int, ...] = about("The armor type of each of them.")
     weapon: str = about("Their weapon. Against an archer they have his own.")
@@ -42,6 +46,8 @@ class UsualFoes(Section):
 
 
 class Characters(Rule):
+    """The numbers for building a character: hit points, races and the usual foes."""
+
     hit_points: int = number("Everyone's hit points, before stats and ranks.", 0, 1000, travel=(0, 40, 1))
     per_co: float = number("The hit points for each point of Constitution bonus.", 0, 20, travel=(0, 4, 0.5))
     per_sd: float = number("The same for Self Discipline.", 0, 20, travel=(0, 4, 0.5))
@@ -51,10 +57,11 @@ class Characters(Rule):
     bears_on_an_attack = False
 
     def race_called(self, word: object) -> str:
+        """Find a race by its name or an alias, or raise an error with a guess."""
         by_alias = (name for name, race in self.races.items() if match(str(word), race.aliases))
         return match(str(word), self.races) or next(by_alias, None) or named("race", word, self.races)
 
     def hit_points_of(self, ranks: pl.Expr, race: str, tier: int, *, co: float, sd: float, bonus: int) -> pl.Expr:
-        """With so many ranks in Body Development. `bonus` is that of his profession."""
+        """Work out the hit points from so many ranks in Body Development. `bonus` is that of his profession."""
         trained = self.races[race].body_development.bonus_for(ranks, tier)
         return halves_up(trained + self.hit_points + self.per_co * co + self.per_sd * sd + bonus)

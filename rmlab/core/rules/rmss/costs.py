@@ -1,4 +1,4 @@
-"""Development points: what ranks cost each profession (RMSS, and Ars Certo's fourteen categories)."""
+"""Price ranks in development points, for each profession (RMSS, and Ars Certo's fourteen categories)."""
 
 import re
 from typing import Annotated, Any, Literal
@@ -11,6 +11,7 @@ from rmlab.errors import InputError, named, quote
 
 
 def check_cost(value: Any) -> str:
+    """Check a cost such as "2/5", and give it without spaces."""
     text = str(value).replace(" ", "")
     if not re.fullmatch(r"[1-9][0-9]{0,2}(/[1-9][0-9]{0,2}){0,4}", text):
         raise ValueError('a cost is the points for each rank in one level, such as "5" or "2/5"')
@@ -21,7 +22,7 @@ Cost = Annotated[str, BeforeValidator(check_cost)]
 
 
 def prices(cost: str | int) -> list[int]:
-    """The points for a level's first rank, its second, and so on."""
+    """Parse a cost into the points for a level's first rank, its second, and so on."""
     try:
         return [int(points) for points in check_cost(cost).split("/")]
     except ValueError as error:
@@ -33,6 +34,8 @@ def _own_bonus(to_what: str) -> Any:
 
 
 class Profession(Section):
+    """One profession, with its costs and its bonuses."""
+
     spell_user: Literal["none", "semi", "hybrid", "pure"] = about(
         "What kind of spell user it is; none is an arms user."
     )
@@ -55,6 +58,8 @@ class Profession(Section):
 
 
 class Costs(Rule):
+    """The professions, and what skills cost them."""
+
     professions: Named[Profession]
     categories_each: int = number("How many weapon categories each of a profession's costs buys.", 1, 4)
     defenses: Cost = about("The cost of Dodge, Parry and Shield, for everyone.")
@@ -62,6 +67,6 @@ class Costs(Rule):
     bears_on_an_attack = False
 
     def of_categories(self, profession: str) -> list[str]:
-        """The costs of a profession's weapon categories, cheapest first."""
+        """List the costs of a profession's weapon categories, cheapest first."""
         own = self.professions[named("profession", profession, self.professions)]
         return [cost for cost in own.weapons for _ in range(self.categories_each)]

@@ -1,4 +1,4 @@
-"""A tough creature's codes make criticals milder, or let it ignore stun and bleeding (RMSS)."""
+"""Make criticals milder for a tough creature, or let it ignore stun and bleeding, as its codes say (RMSS)."""
 
 from collections.abc import Iterator
 from typing import ClassVar
@@ -15,6 +15,8 @@ from rmlab.words import a_critical
 
 
 class CreatureCodes(Rule):
+    """The rule of the codes I, II, @ and # in a creature's line."""
+
     code_i: int = number("By how many severities code I lowers each critical.", 0, 5, label="Code I lowers by")
     code_ii: int = number("The same for code II.", 0, 5, label="Code II lowers by")
     below_a: int = number(
@@ -44,6 +46,7 @@ class CreatureCodes(Rule):
     )
 
     def on_creature(self, scenario: Scenario) -> Values:
+        """Lower the severity as far as A, and note the steps beyond that, which come off the roll."""
         if not scenario.has("critical_code"):
             return {}
         severity = pl.col("severity")
@@ -68,6 +71,7 @@ class CreatureCodes(Rule):
         }
 
     def explain(self, stage: Stage, before: Row, after: Row) -> Iterator[str]:
+        """Say what a code has changed at this stage."""
         if stage is Stage.CREATURE and after["severity"] != before["severity"]:
             was, now = (SEVERITIES[row["severity"] - 1] + LETTERS[row["critical"]] for row in (before, after))
             yield f"Code {after['critical_code']} makes the {spell_out(was)} {a_critical(now)}."

@@ -1,4 +1,4 @@
-"""The criticals that one cell stands for (RMSS). Past E a cell is several."""
+"""Split a table's cell into the criticals that it stands for (RMSS). Past E a cell is several."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -16,6 +16,8 @@ def _split(letter: str) -> Any:
 
 
 class Criticals(Rule):
+    """The criticals that each severity from F to J stands for."""
+
     F: str = _split("F")
     G: str = _split("G")
     H: str = _split("H")
@@ -31,7 +33,7 @@ class Criticals(Rule):
         return letters
 
     def in_cell(self, cell: str, own_type: str, own_splits: Mapping[str, Iterable[str]]) -> tuple[str, ...]:
-        """A cell's critical as criticals from A to E, each with its type: a puncturing weapon's "F" is "EP" and "AP"."""
+        """Split a cell into criticals from A to E, each with its type: a puncturing weapon's "F" is "EP" and "AP"."""
         if not cell:
             return ()
         letter, kind = cell[0], cell[1:] or LETTERS[own_type]
@@ -41,5 +43,5 @@ class Criticals(Rule):
         return tuple(part[0] + (part[1:] or kind) for part in parts)
 
     def share_a_roll(self, weapon: Weapon) -> bool:
-        """The criticals of an animal's cell share one roll, and any other attack's are rolled apart."""
+        """Tell whether the criticals of one cell share a roll, as an animal's do. Any other attack's are rolled apart."""
         return weapon.kind == "animal"

@@ -1,4 +1,4 @@
-"""A target's DB from Quickness, armor, cover and a shield (RMSS)."""
+"""Add up a target's DB from Quickness, armor, cover and a shield (RMSS)."""
 
 from collections.abc import Iterator
 from typing import ClassVar
@@ -6,6 +6,7 @@ from typing import ClassVar
 import polars as pl
 from pydantic import field_validator
 
+from rmlab.core.rules.amendments import amendable
 from rmlab.core.rules.columns import Choice, Column, Number, armor_type, stat_bonus, yes_or_no
 from rmlab.core.rules.rmss.attack import unless_ob_is_whole
 from rmlab.core.rules.rmss.modifiers import at_static_target
@@ -17,19 +18,27 @@ from rmlab.words import figure
 
 
 class Protection(Section):
+    """The DB that something gives against melee and against missiles."""
+
     melee: int = bonus("Its DB against melee.", travel=(0, 80, 1), label="{of}: melee")
     missile: int = bonus("Its DB against missiles.", travel=(0, 80, 1), label="{of}: missile")
 
 
 class Cover(Protection):
+    """The DB from one kind of cover."""
+
     spell: int = bonus("Its DB against bolts and balls.", travel=(0, 80, 1), label="{of}: spell")
 
 
 class Shield(Protection):
+    """The DB from one kind of shield."""
+
     bolt: int = bonus("Its DB against bolts.", travel=(0, 80, 1), label="{of}: bolt")
 
 
 class Shields(Section):
+    """The shields, in the order of the column's options."""
+
     target: Shield
     normal: Shield
     full: Shield
@@ -37,6 +46,8 @@ class Shields(Section):
 
 
 class Covers(Section):
+    """The kinds of cover, in the order of the column's options."""
+
     partial_soft: Cover
     half_soft: Cover
     partial_hard: Cover
@@ -44,22 +55,24 @@ class Covers(Section):
 
 
 class ArmorType(Section):
+    """What one armor type costs its wearer."""
+
     missile_penalty: int = number("What it takes off its wearer's missile OB.", 0, 1000, travel=(0, 60, 1))
     qu_penalty: int = number("What it takes off the DB from Quickness.", 0, 1000, travel=(0, 60, 1))
 
 
 def can_evade(scenario: Scenario) -> pl.Expr:
-    """Whether the defender's Quickness counts."""
+    """Tell whether the defender's Quickness counts."""
     return scenario.flag("aware", True) & ~at_static_target(scenario)
 
 
 def blocks(scenario: Scenario) -> pl.Expr:
-    """Whether a shield meets this attack."""
+    """Tell whether a shield meets this attack."""
     return scenario("shield").is_not_null() & ~scenario.weapon_is("ball") & ~scenario.settings.parry.foiled(scenario)
 
 
 def _against_this_attack(scenario: Scenario, column: str, options: Section, against_spells: str) -> pl.Expr:
-    """The DB from a shield or from cover, each of which has a number for melee, for missiles and for spells."""
+    """Look up the DB from a shield or from cover, each of which has a number for melee, for missiles and for spells."""
 
     def against(kind: str) -> pl.Expr:
         return pick(scenario(column), (getattr(option, kind) for option in dict(options).values()))
@@ -74,6 +87,8 @@ def _against_this_attack(scenario: Scenario, column: str, options: Section, agai
 
 
 class Defense(Rule):
+    """The rule of all the DB but a parry, and of what the attacker's own armor takes off a shot."""
+
     per_qu: float = number("The DB for each point of Quickness bonus.", 0, 20, travel=(0, 6, 0.5), label="DB per Qu")
     negative_qu_stands: bool = about("Whether a negative Quickness lowers DB, and does not stop at 0.")
     shields: Shields
@@ -81,6 +96,7 @@ class Defense(Rule):
     quality_against_balls: float = number("The share of the armor's own DB bonus that counts against a ball.", 0, 1)
     armor_types: Named[ArmorType]
 
+    trained_parts = ("Quickness",)
     columns: ClassVar[tuple[Column, ...]] = (
         yes_or_no("aware", "Aware", "Whether the defender is aware of the attack; he is if not given.", usual=True),
         stat_bonus("qu", "Quickness", "The defender's Quickness bonus."),
@@ -102,6 +118,7 @@ class Defense(Rule):
         return types
 
     def checks(self, scenario: Scenario) -> Iterator[Check]:
+        """Refuse a shield beside a weapon that takes both hands."""
         if scenario.has("parry_weapon") and scenario.has("shield"):
             no_free_hand = of_weapon(
                 scenario("parry_weapon"), lambda each: not each.allows_shield, pl.Boolean, scenario.rules
@@ -123,6 +140,7 @@ class Defense(Rule):
         return unless_ob_is_whole(scenario, {"own armor": pl.when(scenario.missile).then(-penalty)})
 
     def defense(self, scenario: Scenario) -> Values:
+        """Give the DB from evading, the armor's quality, cover and a shield."""
         parts = self.evasion(scenario)
         if scenario.has("armor_quality"):
             quality = scenario("armor_quality")
@@ -137,29 +155,33 @@ class Defense(Rule):
             )
         return parts
 
+    @amendable
     def evasion(self, scenario: Scenario) -> Values:
-        """The part of the DB that comes from getting out of the way."""
+        """Give the part of the DB that comes from getting out of the way."""
         if not scenario.has("qu"):
             return {}
-        return {
-            "Quickness": pl.when(can_evade(scenario)).then(
-                self.after_penalty(self.per_qu * scenario("qu"), self.qu_penalty(pl.col("at")))
-            )
-        }
+        left = self.after_penalty(self._from_quickness(scenario), self.qu_penalty(pl.col("at")))
+        return {"Quickness": pl.when(can_evade(scenario)).then(left)}
+
+    def _from_quickness(self, scenario: Scenario) -> pl.Expr:
+        return self.per_qu * scenario("qu")
 
     def qu_penalty(self, at: pl.Expr) -> pl.Expr:
         return pick(at - 1, (armor.qu_penalty for armor in self.armor_types.values()))
 
     def after_penalty(self, stats: pl.Expr, penalty: pl.Expr | int) -> pl.Expr:
-        """Armor can take a bonus from stats down to 0, but makes a negative one no worse."""
+        """Take the armor's penalty off a bonus from stats. It can take that down to 0, but makes a negative one no
+        worse.
+        """
         left = (stats - penalty).clip(0)
         return left + stats.clip(upper_bound=0) if self.negative_qu_stands else left
 
-    def how_evasion_adds_up(self, scenario: Scenario, value_of: ValueOf) -> Iterator[str]:
-        qu = value_of(scenario("qu"))
-        if not qu or not value_of(can_evade(scenario)):
+    def remarks(self, scenario: Scenario, value_of: ValueOf) -> Iterator[str]:
+        """Say how the DB from Quickness comes about, where that counts."""
+        qu, parts = value_of(scenario("qu")), self.evasion(scenario)
+        if not qu or "Quickness" not in parts or (left := value_of(parts["Quickness"])) is None:
             return
-        whole, left = self.per_qu * qu, value_of(self.evasion(scenario)["Quickness"])
+        whole = value_of(self._from_quickness(scenario))
         said = f"Quickness gives {figure(self.per_qu)} × {figure(qu)} = {figure(whole)}"
         if left == whole:
             yield f"{said}."
@@ -167,11 +189,3 @@ class Defense(Rule):
             yield f"{said}, and the armor's penalty of {value_of(self.qu_penalty(pl.col('at'))):g} leaves {figure(left)}."
         else:
             yield f"{said}, which counts as {figure(left)}."
-
-    def remarks(self, scenario: Scenario, value_of: ValueOf) -> Iterator[str]:
-        yield from self.how_evasion_adds_up(scenario, value_of)
-        yield from scenario.settings.parry.how_it_adds_up(scenario, value_of)
-        if value_of(scenario("shield")) and not value_of(blocks(scenario)):
-            why = scenario.settings.parry.why_foiled(scenario, value_of) or "it is a ball"
-            yield f"The shield cannot meet this attack: {why}."
-        yield from scenario.settings.parry.why_it_fails(scenario, value_of)

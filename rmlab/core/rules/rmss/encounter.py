@@ -1,4 +1,4 @@
-"""Who can reach whom when groups fight. The book leaves it to the GM, so all of this is ours."""
+"""Say who can reach whom when groups fight. The book leaves it to the GM, so all of this is ours."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,8 @@ FRONT, FLANK, REAR = range(len(POSITIONS))
 
 
 class Encounter(Rule):
+    """The numbers of a fight between groups: its lines, and how many can reach one foe."""
+
     reach: int = number(
         "How many can attack one foe in melee. The number is ours.",
         1,
@@ -44,9 +46,9 @@ class Encounter(Rule):
     bears_on_an_attack = False
 
     def front_holds(self, front_line: NDArray[np.int64], foes: NDArray[np.int64]) -> NDArray[np.bool_]:
-        """Whether so many standing in a front line keep so many foes from those behind them."""
+        """Tell whether so many standing in a front line keep so many foes from those behind them."""
         return front_line * self.foes_held >= foes
 
     def position(self, attackers_before: NDArray[np.int64]) -> NDArray[np.int64]:
-        """The first attacker is in front and the third at the rear. The others have a flank."""
+        """Place each attacker: the first is in front and the third at the rear. The others have a flank."""
         return np.where(attackers_before == 0, FRONT, np.where(attackers_before == 2, REAR, FLANK))

@@ -1,4 +1,4 @@
-"""A long fight tires a fighter (RMSS)."""
+"""Tire a fighter in a long fight (RMSS)."""
 
 from typing import ClassVar
 
@@ -14,6 +14,8 @@ from rmlab.core.settings import Section, about, number
 
 
 class Fatigue(Section):
+    """One stage of tiredness: where it starts, and what it costs."""
+
     over: float = number(
         "The share of his exhaustion points that he must have used more than.", 0, 1, label="{of} over"
     )
@@ -21,6 +23,8 @@ class Fatigue(Section):
 
 
 class Fatigues(Section):
+    """The stages of tiredness."""
+
     winded: Fatigue
     tired: Fatigue
     weary: Fatigue
@@ -28,6 +32,8 @@ class Fatigues(Section):
 
 
 class Exhaustion(Rule):
+    """The optional rule that fighting uses exhaustion points, and that their loss costs OB."""
+
     enabled: bool = about("Whether a long fight tires a fighter.", label="Exhaustion", default=False)
     points: int = number("Everyone's exhaustion points.", 1, 1000, travel=(10, 80, 1), label="Exhaustion points")
     per_co: float = number(
@@ -56,7 +62,7 @@ class Exhaustion(Rule):
         return {"exhaustion": -self.penalty(scenario.number("own_exhaustion"))}
 
     def penalty(self, used: pl.Expr) -> pl.Expr:
-        """The OB that a fighter loses for having used this share of his points."""
+        """Give the OB that a fighter loses for having used this share of his points."""
         stages = (pl.when(used > stage.over + HAIR).then(stage.penalty).otherwise(0) for _, stage in self.stages)
         return pl.when(used >= 1 - HAIR).then(self.spent).otherwise(pl.max_horizontal(stages))
 
@@ -64,5 +70,5 @@ class Exhaustion(Rule):
         return np.maximum(self.points + self.per_co * co, 1)
 
     def points_used(self, in_melee: NDArray[np.int64], shooting: NDArray[np.int64]) -> NDArray[np.int64]:
-        """The whole points that so many rounds of melee and of shooting have used."""
+        """Count the whole points that so many rounds of melee and of shooting have used."""
         return in_melee // self.melee_rounds + shooting // self.shooting_rounds

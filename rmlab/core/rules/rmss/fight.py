@@ -1,10 +1,12 @@
-"""The numbers of a fight's course: closing, fumbles, a foe who falls too soon, and tending the wounded."""
+"""Set the numbers of a fight's course: closing, fumbles, a foe who falls too soon, and tending the wounded."""
 
 from rmlab.core.rules.rule import Rule
 from rmlab.core.settings import number
 
 
 class Fight(Rule):
+    """The numbers that a fight reads between its attacks."""
+
     move: float = number("The feet that a side closes in a round. The number is ours.", 5, 10_000, travel=(25, 200, 25))
     longest_shot: int = number(
         "With a range penalty above this, a shooter wants to come closer. The number is ours.",

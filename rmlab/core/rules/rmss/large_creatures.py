@@ -1,4 +1,4 @@
-"""Large and super-large creatures shrug off mild criticals, and roll the others on tables of their own (RMSS)."""
+"""Let large and super-large creatures shrug off mild criticals, and roll the others on tables of their own (RMSS)."""
 
 from collections.abc import Iterator
 from typing import ClassVar
@@ -17,6 +17,8 @@ SIZES = ("large", "super-large")
 
 
 class LargeCreatures(Rule):
+    """The rule of criticals against a large or super-large creature."""
+
     large_ignores: int = number("How many severities, from A up, a large creature ignores.", 0, 5)
     super_large_ignores: int = number("The same for a super-large one.", 0, 5)
     large_open_ended_from: int = number(
@@ -49,6 +51,7 @@ class LargeCreatures(Rule):
         return {"material": scenario("material").fill_null("normal")}
 
     def on_creature(self, scenario: Scenario) -> Values:
+        """Drop the criticals that the creature ignores, and choose the column on which the others are rolled."""
         if not scenario.has("creature"):
             return {}
         size = scenario("creature")
@@ -75,14 +78,14 @@ class LargeCreatures(Rule):
 
 
 def large_column(size: str, material: str, *, spell: bool) -> tuple[str, str]:
-    """The table and the column that an attack reads."""
+    """Name the table and the column that an attack reads."""
     if not spell:
         return size, material
     return f"{size} spell", "slaying" if material == "slaying" else "normal"
 
 
 def _column(scenario: Scenario, *, spell: bool) -> pl.Expr:
-    """Each row's place in `LARGE_COLUMNS`, which is null if its target is not large."""
+    """Find each row's place in `LARGE_COLUMNS`, which is null if its target is not large."""
     places = [LARGE_COLUMNS.index(large_column(size, each, spell=spell)) for size in SIZES for each in MATERIALS]
     size, material = scenario("creature").to_physical(), scenario("material").to_physical().fill_null(0)
     return pick(size * len(MATERIALS) + material, places, pl.Int64)

@@ -1,10 +1,11 @@
-"""What the circumstances of an attack add to its OB (RMSS): its speed and type, position, and the target's state."""
+"""Add the circumstances of an attack to its OB (RMSS): its speed and type, position, and the target's state."""
 
 from collections.abc import Iterator
 from typing import ClassVar, Literal
 
 import polars as pl
 
+from rmlab.core.rules.amendments import amendable
 from rmlab.core.rules.columns import Choice, Column, yes_or_no
 from rmlab.core.rules.rule import Rule, ValueOf, Values
 from rmlab.core.rules.scenario import Scenario, by_choice
@@ -15,39 +16,38 @@ Speed = Literal["snap", "normal", "deliberate"]
 
 
 class Speeds(Section):
+    """A modifier for each speed."""
+
     snap: int = bonus("The modifier at snap speed.", travel=(-40, 20, 1), label="Snap")
     normal: int = bonus("The modifier at normal speed.", travel=(-20, 20, 1), label="Normal")
     deliberate: int = bonus("The modifier at deliberate speed.", travel=(-20, 40, 1), label="Deliberate")
 
 
 class AttackTypes(Section):
+    """The modifier for each type of melee attack."""
+
     full: int = bonus("The modifier for a full melee attack.", label="Full attack")
     pressing: int = bonus("The modifier for a pressing attack.", label="Pressing attack")
     react: int = bonus("The modifier for a reacting attack.", label="React attack")
 
 
 class Positions(Section):
+    """The bonus from each side but the front."""
+
     flank: int = bonus("The melee bonus from the flank.", travel=(0, 60, 1), label="Flank")
     rear: int = bonus("The melee bonus from the rear.", travel=(0, 60, 1), label="Rear")
 
 
 class TargetStates(Section):
+    """The bonus against a target in each state."""
+
     stunned: int = bonus("The bonus against a stunned target.", travel=(0, 60, 1), label="Stunned target")
     downed: int = bonus("The bonus against a downed target.", travel=(0, 60, 1), label="Downed target")
     prone: int = bonus("The bonus against a prone target.", travel=(0, 80, 1), label="Prone target")
 
 
-def attack_speed(scenario: Scenario) -> pl.Expr:
-    """As given, or from the attack's maneuver."""
-    return pl.coalesce(scenario("speed"), scenario.settings.maneuvers.slot(scenario, "speed"))
-
-
-def type_of_attack(scenario: Scenario) -> pl.Expr:
-    return pl.coalesce(scenario("attack_type"), scenario.settings.maneuvers.slot(scenario, "attack_type"))
-
-
 def at_static_target(scenario: Scenario) -> pl.Expr:
-    """Whether the attack is a spell at a target who is prone or surprised, and has no cover."""
+    """Tell whether the attack is a spell at a target who is prone or surprised, and has no cover."""
     if not scenario.has("target_state", "surprised"):
         return pl.lit(False)
     unmoving = scenario.chose("target_state", "prone") | scenario.flag("surprised")
@@ -55,6 +55,8 @@ def at_static_target(scenario: Scenario) -> pl.Expr:
 
 
 class Modifiers(Rule):
+    """The rule of what the circumstances add to an OB."""
+
     speed: Speeds
     attack_type: AttackTypes
     position: Positions
@@ -84,14 +86,26 @@ class Modifiers(Rule):
     )
 
     def defaults(self, scenario: Scenario) -> Values:
-        return {"speed": attack_speed(scenario).fill_null("normal"), "attack_type": type_of_attack(scenario)}
+        return {"speed": self.speed_of(scenario).fill_null("normal"), "attack_type": self.type_of(scenario)}
+
+    @amendable
+    def declared(self, scenario: Scenario) -> Values:
+        """Read the attack's `speed` and its `attack_type`, where the scenario says them."""
+        return {name: scenario(name) for name in ("speed", "attack_type") if scenario.has(name)}
+
+    def speed_of(self, scenario: Scenario) -> pl.Expr:
+        return self.declared(scenario).get("speed", scenario("speed"))
+
+    def type_of(self, scenario: Scenario) -> pl.Expr:
+        return self.declared(scenario).get("attack_type", scenario("attack_type"))
 
     def offense(self, scenario: Scenario) -> Values:
-        parts = {}
-        if scenario.has("speed", "maneuver"):
-            parts["speed"] = by_choice(attack_speed(scenario), self.speed)
-        if scenario.has("attack_type", "maneuver"):
-            parts["attack type"] = pl.when(scenario.melee).then(by_choice(type_of_attack(scenario), self.attack_type))
+        """Give a part for each circumstance that the scenario has, which is null for an attack that it does not bear on."""
+        parts, declared = {}, self.declared(scenario)
+        if "speed" in declared:
+            parts["speed"] = by_choice(declared["speed"], self.speed)
+        if "attack_type" in declared:
+            parts["attack type"] = pl.when(scenario.melee).then(by_choice(declared["attack_type"], self.attack_type))
         if scenario.has("position"):
             parts["position"] = pl.when(scenario.melee).then(by_choice(scenario("position"), self.position))
         if scenario.has("surprised"):

@@ -1,4 +1,4 @@
-"""What each rank in a skill or a category adds."""
+"""Turn ranks in a skill or a category into a bonus."""
 
 from functools import lru_cache
 from typing import Any, ClassVar
@@ -17,7 +17,7 @@ def _gain(tier: str, ranks: str) -> Any:
 
 
 class Progression(Section):
-    """Five numbers, which a rule file may also give as a list."""
+    """What each rank adds: five numbers, which a rule file may also give as a list."""
 
     may_be_listed: ClassVar[bool] = True
 
@@ -28,13 +28,13 @@ class Progression(Section):
     later: float = _gain("all later tiers", "31 on")
 
     def bonus_for(self, ranks: pl.Expr, tier: int) -> pl.Expr:
-        """`tier` is how many ranks each of the first three gains lasts for."""
+        """Look up the bonus for so many ranks. `tier` is how many ranks each of the first three gains lasts for."""
         return pl.lit(_bonus_by_ranks(self, tier)).gather(ranks)
 
 
 @lru_cache(maxsize=64)
 def _bonus_by_ranks(numbers: Progression, tier: int) -> pl.Series:
-    """The bonus for each number of ranks that there can be, from 0."""
+    """List the bonus for each number of ranks that there can be, from 0. It is cached for the sake of sliders."""
     ranks = np.arange(limits.RANKS + 1)
     gained = (
         numbers.first * ranks.clip(0, tier)

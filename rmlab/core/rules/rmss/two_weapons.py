@@ -1,14 +1,16 @@
-"""Fighting with two weapons (RMSS): one skill gives the OB of both."""
+"""Let a fighter attack with two weapons (RMSS): one skill gives the OB of both."""
 
 from collections.abc import Iterator
 from typing import ClassVar
 
 import polars as pl
 
+from rmlab.core.rules.amendments import amends
 from rmlab.core.rules.columns import Column, rank_count, stat_bonus
-from rmlab.core.rules.rmss.ranks import Ranks
-from rmlab.core.rules.rule import Check, ValueOf, Values
+from rmlab.core.rules.rmss.ranks import Ranks, stat_terms
+from rmlab.core.rules.rule import Check, Rule
 from rmlab.core.rules.scenario import Scenario, of_weapon
+from rmlab.core.rules.sums import Sum, either, term
 
 
 def _fights_with_two(scenario: Scenario) -> pl.Expr:
@@ -18,8 +20,8 @@ def _fights_with_two(scenario: Scenario) -> pl.Expr:
     return scenario("two_weapon_ranks").is_not_null() & in_one_hand & scenario.melee
 
 
-class TwoWeapons(Ranks):
-    """The skill follows the combined progression, and cancels the penalty of the off hand."""
+class TwoWeapons(Rule):
+    """The rule of the Two-Weapon skill, which follows the combined progression and cancels the penalty of the off hand."""
 
     columns: ClassVar[tuple[Column, ...]] = (
         rank_count(
@@ -39,25 +41,14 @@ class TwoWeapons(Ranks):
                 "nobody has more ranks in the Two-Weapon skill than in either weapon",
             )
 
-    def ranks_and_stats(self, scenario: Scenario) -> Values:
-        with_one = super().ranks_and_stats(scenario)
+    @amends(Ranks.ranks_and_stats)
+    def _with_two(self, usual: dict[str, Sum], scenario: Scenario) -> dict[str, Sum]:
         if not scenario.has("two_weapon_ranks"):
-            return with_one
-        with_two = {
-            "ranks": self.combined.bonus_for(scenario("two_weapon_ranks"), self.tier),
-            "stats": scenario.number("attacker_ag") + scenario.number("attacker_qu") + scenario.number("attacker_sd"),
-        }
+            return usual
+        ranks, has_two = scenario.settings.ranks, _fights_with_two(scenario)
+        skill = term(ranks.combined.bonus_for(scenario("two_weapon_ranks"), ranks.tier), "for the Two-Weapon skill")
+        stats = stat_terms(scenario, "attacker_ag", "attacker_qu", "attacker_sd")
         return {
-            name: pl.when(_fights_with_two(scenario)).then(part).otherwise(with_one.get(name))
-            for name, part in with_two.items()
+            "ranks": either(has_two, skill, usual.get("ranks")),
+            "stats": either(has_two, stats, usual.get("stats")),
         }
-
-    def rank_terms(self, scenario: Scenario, value_of: ValueOf) -> list[tuple[float, str]]:
-        if value_of(_fights_with_two(scenario)):
-            return [(value_of(self.ranks_and_stats(scenario)["ranks"]), "for the Two-Weapon skill")]
-        return super().rank_terms(scenario, value_of)
-
-    def stats(self, scenario: Scenario, value_of: ValueOf) -> tuple[str, str, str]:
-        if value_of(_fights_with_two(scenario)):
-            return "attacker_ag", "attacker_qu", "attacker_sd"
-        return super().stats(scenario, value_of)

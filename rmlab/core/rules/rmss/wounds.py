@@ -1,4 +1,4 @@
-"""What lost hits and wounds cost a fighter (RMSS)."""
+"""Say what lost hits and wounds cost a fighter (RMSS)."""
 
 from collections.abc import Iterator
 from typing import ClassVar
@@ -10,11 +10,13 @@ from rmlab.core.rounding import HAIR
 from rmlab.core.rules.columns import Column, Number, share
 from rmlab.core.rules.rule import Rule, ValueOf, Values
 from rmlab.core.rules.scenario import Scenario
+from rmlab.core.rules.sums import Sum, term
 from rmlab.core.settings import Section, number
-from rmlab.words import figure, sum_words
 
 
 class Injury(Section):
+    """One stage of lost hits: where it starts, and what it costs."""
+
     over: float = number(
         "The share of his hit points that a fighter must have lost more than.", 0, 1, label="{of} over"
     )
@@ -22,12 +24,16 @@ class Injury(Section):
 
 
 class Injuries(Section):
+    """The stages of lost hits."""
+
     hurt: Injury
     battered: Injury
     failing: Injury
 
 
 class Wounds(Rule):
+    """The rule that wounds cost OB and initiative, and that enough stun knocks a fighter out."""
+
     stages: Injuries
     stun_limit: int = number("More rounds of stun than this knock a fighter out.", 0, 1000, travel=(2, 20, 1))
     stun_per_co: float = number("What each point of Constitution bonus adds to that.", 0, 20, travel=(0, 4, 0.5))
@@ -67,17 +73,18 @@ class Wounds(Rule):
     def own_offense(self, scenario: Scenario) -> Values:
         if not scenario.has("own_hits_lost", "own_penalty"):
             return {}
-        return {"wounds": -self.lost_hits_penalty(scenario.number("own_hits_lost")) - scenario.number("own_penalty")}
+        return {"wounds": -self._cost(scenario).value}
 
     def remarks(self, scenario: Scenario, value_of: ValueOf) -> Iterator[str]:
-        for_hits = value_of(self.lost_hits_penalty(scenario.number("own_hits_lost")))
-        for_criticals = value_of(scenario.number("own_penalty"))
-        if for_hits and for_criticals:
-            terms = sum_words([(for_hits, "for the hits lost"), (for_criticals, "for criticals")])
-            yield f"The attacker's wounds cost {terms} = {figure(for_hits + for_criticals)}."
+        if told := self._cost(scenario).told(value_of):
+            yield f"The attacker's wounds cost {told}."
+
+    def _cost(self, scenario: Scenario) -> Sum:
+        for_hits = term(self.lost_hits_penalty(scenario.number("own_hits_lost")), "for the hits lost")
+        return for_hits + term(scenario.number("own_penalty"), "for criticals")
 
     def lost_hits_penalty(self, lost: pl.Expr) -> pl.Expr:
-        """The OB that a fighter loses for having lost this share of his hit points."""
+        """Give the OB that a fighter loses for having lost this share of his hit points."""
         return pl.max_horizontal(
             pl.when(lost > injury.over + HAIR).then(injury.penalty).otherwise(0) for _, injury in self.stages
         )
