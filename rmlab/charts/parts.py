@@ -7,7 +7,7 @@ import altair as alt
 
 from rmlab.charts import theme
 from rmlab.charts.question import BASE, THESE, Question, is_setting
-from rmlab.core.labels import setting_label
+from rmlab.core.describing.labels import setting_label
 from rmlab.core.rules.rmss.armor import armor_groups, armor_name
 from rmlab.core.tables.model import GROUP_SIZE
 

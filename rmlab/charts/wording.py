@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from rmlab.core.describing.labels import setting_label, value_in_words
 from rmlab.core.engine.exact.odds import RESULTS
-from rmlab.core.labels import setting_label, value_in_words
 from rmlab.core.rule_set import ORDER, Rules, given_rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Column

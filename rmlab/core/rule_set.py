@@ -13,11 +13,11 @@ from rmlab.core.all_settings import Settings
 from rmlab.core.arsenal import Arsenal
 from rmlab.core.building import apply, differences, entries_lacking, listings_of, moved_to, settings_of, written_changes
 from rmlab.core.changes import find
+from rmlab.core.describing.labels import setting_label, value_in_words
 from rmlab.core.house.house import House
 from rmlab.core.house.rule import HouseRule
 from rmlab.core.house.stages import Listings
 from rmlab.core.house.steps import Step, StepFunction
-from rmlab.core.labels import setting_label, value_in_words
 from rmlab.core.rules.rule import Rule
 from rmlab.core.tables.library import Tables
 from rmlab.errors import InputError, quote
