@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping
 
+from rmlab.core.describing.differences import ORDER
 from rmlab.core.describing.labels import setting_label, value_in_words
 from rmlab.core.engine.exact.odds import RESULTS
-from rmlab.core.rule_set import ORDER, Rules, given_rules
+from rmlab.core.rule_set import Rules, given_rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Column
 from rmlab.core.settings import walk

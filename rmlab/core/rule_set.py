@@ -13,7 +13,8 @@ from rmlab.core.all_settings import Settings
 from rmlab.core.arsenal import Arsenal
 from rmlab.core.building import apply, differences, entries_lacking, listings_of, moved_to, settings_of, written_changes
 from rmlab.core.changes import find
-from rmlab.core.describing.labels import setting_label, value_in_words
+from rmlab.core.describing.differences import diff
+from rmlab.core.describing.labels import caption_in_code, caption_in_words
 from rmlab.core.house.house import House
 from rmlab.core.house.rule import HouseRule
 from rmlab.core.house.stages import Listings
@@ -24,9 +25,6 @@ from rmlab.errors import InputError, quote
 from rmlab.names import key
 from rmlab.shipped import PathLike
 
-# The name under which `diff` says that the same rules act in another order.
-ORDER = "order of rules"
-_MOST_NAMED = 3
 _MOST_DERIVED = 16
 
 
@@ -150,38 +148,7 @@ class Rules:
         >>> Rules.load("soak").diff(Rules.load("soak").tune({"house.soak.per_at": 0.5}))
         {'house.soak.per_at': (0.25, 0.5)}
         """
-        other = given_rules(other)
-        changed = {".".join(path): pair for path, pair in differences(self.settings, other.settings).items()}
-        return changed | self._other_tables(other) | self._other_own_rules(other)
-
-    def _other_tables(self, other: "Rules") -> dict[str, tuple[object, object]]:
-        changed: dict[str, tuple[object, object]] = {}
-        if self.tables != other.tables:
-            for name in self.settings.weapons.keys() & other.settings.weapons.keys():
-                here, there = self.arsenal.table(name), other.arsenal.table(name)
-                if here != there:
-                    changed[f"tables.{name}"] = here.source, there.source
-            for kind in {table.kind for table in (*self.tables.criticals, *other.tables.criticals)}:
-                if (mine := self.tables.critical(kind)) != (theirs := other.tables.critical(kind)):
-                    changed[f"tables.{mine.name}"] = mine.source, theirs.source
-        return changed
-
-    def _other_own_rules(self, other: "Rules") -> dict[str, tuple[object, object]]:
-        """Compare what no setting shows: steps, the ends of a house rule's sliders, and the order of both."""
-        mine, theirs = self.own_rules(), other.own_rules()
-        changed: dict[str, tuple[object, object]] = {}
-        for name in mine | theirs:
-            here, there = mine.get(name), theirs.get(name)
-            if isinstance(here, HouseRule) and isinstance(there, HouseRule):
-                for number in (each for each in here.numbers if each in there.numbers):
-                    if (sliders := (here.numbers[number].slider, there.numbers[number].slider))[0] != sliders[1]:
-                        changed[f"{name}.numbers.{number}"] = sliders
-            elif isinstance(here or there, Step) and here != there:
-                changed[name] = ("one function", "another") if here and there else (name in mine, name in theirs)
-        orders = [name for name in mine if name in theirs], [name for name in theirs if name in mine]
-        if orders[0] != orders[1]:
-            changed[ORDER] = ", ".join(orders[0]), ", ".join(orders[1])
-        return changed
+        return diff(self, given_rules(other))
 
     def own_rules(self) -> dict[str, HouseRule | Step]:
         """List the user's own rules in the order in which they act, each as `house.NAME` or `steps.NAME`."""
@@ -377,34 +344,21 @@ class Rules:
 
     def __str__(self) -> str:
         """Describe it in a player's words, for a caption."""
-        return self._described(lambda name, value: f"{setting_label(self, name)} = {value_in_words(value)}")
+        return caption_in_words(self)
 
     def __repr__(self) -> str:
-        def as_in_a_file(name: str, value: object) -> str:
-            return (
-                f"{name} = {str(value).lower() if isinstance(value, bool) else quote('' if value is None else value)}"
-            )
-
-        return f"Rules({self._described(as_in_a_file)})"
+        return f"Rules({caption_in_code(self)})"
 
     @property
     def title(self) -> str:
         """Join its name and the rules that were added since it was loaded."""
-        return " + ".join([self.name, *(rule.title for rule in self._added()), *(step.name for step in self.steps)])
+        return " + ".join(
+            [self.name, *(rule.title for rule in self.added_rules()), *(step.name for step in self.steps)]
+        )
 
-    def _added(self) -> list[HouseRule]:
+    def added_rules(self) -> list[HouseRule]:
+        """List the house rules that `tune` has added since loading."""
         return [rule for rule in self.settings.house.rules if self._untuned.house.get(rule.name) is None]
-
-    def _described(self, say: Callable[[str, object], str]) -> str:
-        """Write its title, and what was tuned. `say` words one setting and its value."""
-        added = self._added()
-        # The title of a rule that was added stands for its formulas.
-        covered = {f"house.{rule.name}.{name}" for rule in added for name in ("about", *rule.formulas)}
-        covered |= {f"house.{rule.name}.enabled" for rule in added if rule.enabled}
-        tuned = {name: value for name, value in self.tuned.items() if name not in covered}
-        if len(tuned) > _MOST_NAMED:
-            return f"{self.title}, {len(tuned)} settings tuned"
-        return ", ".join([self.title, *(say(name, value) for name, value in tuned.items())])
 
 
 def rules_of(stack: Sequence[layers.Layer], tables: Tables) -> Rules:

@@ -3,10 +3,11 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from rmlab.core.describing.differences import ORDER
 from rmlab.core.house.house import House
 from rmlab.core.house.rule import HouseRule
 from rmlab.core.house.steps import Step
-from rmlab.core.rule_set import ORDER, Rules
+from rmlab.core.rule_set import Rules
 from rmlab.core.settings import FrozenDict
 
 # What makes sense only as a whole changes as one: the tables, the ordered wear thresholds, and a list of categories.
