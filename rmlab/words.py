@@ -1,10 +1,6 @@
 """Write numbers and sums as a player says them."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
-
-from rmlab.core.tables.cells import spell_out
-from rmlab.errors import listing
 
 
 def count(number: int, noun: str) -> str:
@@ -22,25 +18,6 @@ def signed(value: float) -> str:
 
 def with_minus(value: int) -> str:
     return str(value).replace("-", "−")
-
-
-def a_critical(critical: str) -> str:
-    """
-    >>> a_critical("ES"), a_critical("BK")
-    ('an E Slash', 'a B Krush')
-    """
-    return f"{'an' if critical[0] in 'AE' else 'a'} {spell_out(critical)}"
-
-
-def damage_words(hits: int, criticals: Iterable[str]) -> str:
-    """
-    >>> damage_words(74, ["ES", "ES"]), damage_words(1, ["BS", "AT"]), damage_words(0, [])
-    ('74 hits and 2 E Slash criticals', '1 hit, a B Slash critical and an A Tiny critical', 'a miss')
-    """
-    words = [count(hits, "hit")] if hits else []
-    for critical, times in Counter(criticals).items():
-        words.append(f"{times} {spell_out(critical)} criticals" if times > 1 else f"{a_critical(critical)} critical")
-    return listing(words, "and") or "a miss"
 
 
 def figure(value: float) -> str:

@@ -9,15 +9,15 @@ import polars as pl
 
 from rmlab.charts import parts
 from rmlab.charts.question import Question
+from rmlab.core.describing.idle import why_idle
 from rmlab.core.describing.labels import setting_label, value_in_words
+from rmlab.core.describing.provenance import provenance
 from rmlab.core.engine.checks import one_scenario
 from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.core.engine.grid import is_many
 from rmlab.core.engine.pipeline.prepared import prepare
 from rmlab.core.engine.pipeline.runner import pipeline_for
 from rmlab.core.house.house import House
-from rmlab.core.idle import why_idle
-from rmlab.core.provenance import provenance
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.stages import columns_in

@@ -1,8 +1,8 @@
 """The headings of our columns, on the screen and in saved numbers."""
 
-from rmlab.core.all_settings import Settings
 from rmlab.core.describing.labels import setting_label
 from rmlab.core.engine.exact.odds import RESULTS
+from rmlab.core.layers.all_settings import Settings
 from rmlab.core.rule_set import given_rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.fighters.fields import FIELDS

@@ -9,8 +9,8 @@ import polars as pl
 
 from rmlab.charts import captions as one
 from rmlab.charts.question import Question, Varied
+from rmlab.core.describing.provenance import TELLING_COLUMNS
 from rmlab.core.engine.checks import clean
-from rmlab.core.provenance import TELLING_COLUMNS
 from rmlab.core.rules.book import COLUMNS
 
 

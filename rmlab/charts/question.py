@@ -9,9 +9,9 @@ from typing import Any, TypeGuard
 import altair as alt
 import polars as pl
 
-from rmlab.core.changes import find
 from rmlab.core.engine.checks import slip_for
 from rmlab.core.engine.grid import as_series, is_many
+from rmlab.core.layers.finding import find
 from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS

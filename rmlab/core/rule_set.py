@@ -7,19 +7,27 @@ from functools import cache, cached_property, lru_cache, reduce
 from pathlib import Path
 from typing import Any
 
-from rmlab.core import layers
 from rmlab.core.aims import Aim
-from rmlab.core.all_settings import Settings
-from rmlab.core.arsenal import Arsenal
-from rmlab.core.building import apply, differences, entries_lacking, listings_of, moved_to, settings_of, written_changes
-from rmlab.core.changes import find
 from rmlab.core.describing.differences import diff
 from rmlab.core.describing.labels import caption_in_code, caption_in_words
 from rmlab.core.house.house import House
 from rmlab.core.house.rule import HouseRule
 from rmlab.core.house.stages import Listings
 from rmlab.core.house.steps import Step, StepFunction
+from rmlab.core.layers.all_settings import Settings
+from rmlab.core.layers.building import (
+    apply,
+    differences,
+    entries_lacking,
+    listings_of,
+    moved_to,
+    settings_of,
+    written_changes,
+)
+from rmlab.core.layers.finding import find
+from rmlab.core.layers.layer import BASE, Layer, built_in, house_rules
 from rmlab.core.rules.rule import Rule
+from rmlab.core.tables.arsenal import Arsenal
 from rmlab.core.tables.library import Tables
 from rmlab.errors import InputError, quote
 from rmlab.names import key
@@ -62,7 +70,7 @@ class Rules:
     steps: tuple[Step, ...] = ()
     aims: tuple[Aim, ...] = field(default=(), compare=False)
     # Each rule file as it was when these rules, or a copy of them, last loaded or saved it. The copies share this.
-    files_seen: dict[Path, layers.Layer] = field(default_factory=dict, compare=False)
+    files_seen: dict[Path, Layer] = field(default_factory=dict, compare=False)
 
     @classmethod
     def load(cls, *sources: PathLike, tables: PathLike | Sequence[PathLike] | None = None) -> "Rules":
@@ -189,9 +197,9 @@ class Rules:
 
     def own_settings(self) -> dict[tuple[str, ...], object]:
         """Find the settings that differ from those of its built-in layers."""
-        return self.settings_beyond([layers.built_in(name) for name in self.built_ins])
+        return self.settings_beyond([built_in(name) for name in self.built_ins])
 
-    def settings_beyond(self, stack: Sequence[layers.Layer]) -> dict[tuple[str, ...], object]:
+    def settings_beyond(self, stack: Sequence[Layer]) -> dict[tuple[str, ...], object]:
         """Find the settings that differ from what these layers give."""
         own: dict[tuple[str, ...], object] = {}
         # What a table of format 1 borrows from a rule file is counted too, or saving over that file would lose it.
@@ -361,7 +369,7 @@ class Rules:
         return [rule for rule in self.settings.house.rules if self._untuned.house.get(rule.name) is None]
 
 
-def rules_of(stack: Sequence[layers.Layer], tables: Tables) -> Rules:
+def rules_of(stack: Sequence[Layer], tables: Tables) -> Rules:
     """Build the rule set that some layers make, on top of RMSS and with these tables."""
     settings = None
     while settings is None:
@@ -372,8 +380,8 @@ def rules_of(stack: Sequence[layers.Layer], tables: Tables) -> Rules:
     return Rules(
         settings,
         tables,
-        " + ".join(dict.fromkeys(top.name for top in stack if top.asked_for)) or layers.built_in(layers.BASE).name,
-        layers.house_rules(stack),
+        " + ".join(dict.fromkeys(top.name for top in stack if top.asked_for)) or built_in(BASE).name,
+        house_rules(stack),
         settings,
         aims=tuple({aim.name: aim for layer in stack for aim in layer.aims}.values()),
         files_seen={layer.path: layer for layer in stack if not layer.built_in},

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from rmlab.core.provenance import provenance
+from rmlab.core.describing.provenance import provenance
 from rmlab.fight.simulate import Arena
 
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import polars as pl
 
-from rmlab.core.changes import find
 from rmlab.core.engine.checks import check_names, clean
 from rmlab.core.engine.pipeline.prepared import prepare
+from rmlab.core.layers.finding import find
 from rmlab.core.my_weapons import rules_for
 from rmlab.core.rounding import HAIR
 from rmlab.core.rule_set import Rules, RulesLike

@@ -6,8 +6,8 @@ from itertools import cycle, islice
 from typing import Literal
 
 from rmlab import limits
-from rmlab.core.changes import find
 from rmlab.core.engine.checks import clean_value, whole_number
+from rmlab.core.layers.finding import find
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.headings import heading_key

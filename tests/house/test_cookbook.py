@@ -3,7 +3,7 @@
 import pytest
 
 import rmlab as rm
-from rmlab.core.layers import cookbook_names
+from rmlab.core.layers.layer import cookbook_names
 from rmlab.shipped import HOME, NOTEBOOKS
 from tests.helpers import one, with_table
 

@@ -12,7 +12,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import rmlab as rm
-from rmlab.core.changes import find
+from rmlab.core.layers.finding import find
 from rmlab.core.tables.library import Tables
 from tests.command import rmlab
 from tests.helpers import one, table_text

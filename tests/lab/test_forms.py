@@ -4,7 +4,7 @@ import pytest
 
 import rmlab as rm
 from rmlab.core.house.stages import TARGETS
-from rmlab.core.layers import cookbook_names
+from rmlab.core.layers.layer import cookbook_names
 from tests.helpers import with_table
 from tests.lab.test_state import lab, save, shown_in  # noqa: F401 - a fixture
 from tests.lab.test_workbench import remade

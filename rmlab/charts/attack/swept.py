@@ -18,9 +18,9 @@ from rmlab.charts.captions import caption
 from rmlab.charts.many import count_of, numbered, rows_of_one
 from rmlab.charts.many_captions import captions
 from rmlab.charts.question import THESE, Answer, Answers, Question, Varied, is_setting
-from rmlab.core.changes import find
 from rmlab.core.engine.exact.odds import RESULTS, odds_under_each
 from rmlab.core.engine.grid import grid, is_many
+from rmlab.core.layers.finding import find
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Choice, Number

@@ -12,8 +12,8 @@ from rmlab.charts.captions import start_in_words
 from rmlab.charts.fight.party import Page, how_many_played, named_lines, party_of, party_view, percent, with_interval
 from rmlab.charts.picks import Pick, PickedSide, as_side
 from rmlab.charts.question import Answer, Drawing, OpenInput, Question
+from rmlab.core.describing.idle import why_idle
 from rmlab.core.engine.grid import is_many
-from rmlab.core.idle import why_idle
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.columns import Number
 from rmlab.errors import InputError

@@ -14,8 +14,8 @@ from rmlab.charts.fight.duelists import FIGHTS, SEED
 from rmlab.charts.fight.sweep_menus import is_share, label_of, matchup_of, values_on_offer, varied_in
 from rmlab.charts.question import BASE, THESE, Answer, Drawing, Labelled, Question, View
 from rmlab.charts.wording import in_game_words
+from rmlab.core.describing.idle import why_idle
 from rmlab.core.engine.checks import clean_value
-from rmlab.core.idle import why_idle
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.errors import InputError, listing

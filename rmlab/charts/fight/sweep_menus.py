@@ -9,9 +9,9 @@ from rmlab import limits
 from rmlab.charts import parts
 from rmlab.charts.column_headings import HEADINGS, SIDE_NAMES
 from rmlab.charts.question import OpenInput, Question, SideNames
-from rmlab.core.changes import find
+from rmlab.core.describing.idle import why_idle
 from rmlab.core.describing.labels import rule_label, setting_label
-from rmlab.core.idle import why_idle
+from rmlab.core.layers.finding import find
 from rmlab.core.rule_set import Rules, given_rules
 from rmlab.core.rules.columns import Choice, Column, Number, WeaponName
 from rmlab.core.settings import Setting, Travel, walk

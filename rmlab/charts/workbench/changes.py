@@ -12,13 +12,13 @@ from rmlab.charts.attack.swept import MEASURE
 from rmlab.charts.captions import caption, rules_words
 from rmlab.charts.fight.duelists import FIGHTS, SEED
 from rmlab.charts.question import Answer, Drawing, Question, View
-from rmlab.core.changes import find
 from rmlab.core.describing.differences import ORDER
 from rmlab.core.describing.labels import setting_label
 from rmlab.core.engine.checks import clean
 from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.core.engine.grid import grid
 from rmlab.core.house.steps import Step
+from rmlab.core.layers.finding import find
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.rmss.armor import armor_groups, armor_name

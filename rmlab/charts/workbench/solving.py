@@ -10,9 +10,9 @@ from rmlab.charts import parts, theme
 from rmlab.charts.attack.swept import MEASURE
 from rmlab.charts.question import Answer, Drawing, Labelled, Question, View
 from rmlab.charts.workbench.changes import SWEEP, caption_for_scenarios, scenarios_of
-from rmlab.core.changes import find
+from rmlab.core.describing.idle import why_idle
 from rmlab.core.describing.labels import full_label, setting_label, value_in_words
-from rmlab.core.idle import why_idle
+from rmlab.core.layers.finding import find
 from rmlab.core.rules.columns import Column, Listed, Number
 from rmlab.core.settings import Setting, walk
 from rmlab.errors import InputError

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from rmlab.core.building import differences
 from rmlab.core.house.rule import HouseRule
 from rmlab.core.house.steps import Step
+from rmlab.core.layers.building import differences
 
 if TYPE_CHECKING:
     from rmlab.core.rule_set import Rules

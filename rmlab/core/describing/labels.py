@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from rmlab.core.changes import find
+from rmlab.core.layers.finding import find
 from rmlab.core.settings import Setting
 from rmlab.errors import InputError, quote
 

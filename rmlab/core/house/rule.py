@@ -15,9 +15,9 @@ from rmlab.core.rules.rule import Row, Rule
 from rmlab.core.rules.scenario import Scenario
 from rmlab.core.rules.stages import EFFECT_STAGES, REACHED, Chance, Change, Die, Fault, Stage, columns_in
 from rmlab.core.settings import FrozenDict, Named
-from rmlab.core.tables.cells import LETTERS, SEVERITIES, spell_out
+from rmlab.core.tables.cells import LETTERS, SEVERITIES, a_critical, spell_out
 from rmlab.errors import InputError, quote
-from rmlab.words import a_critical, count, with_minus
+from rmlab.words import count, with_minus
 
 
 class HouseRule(Rule):

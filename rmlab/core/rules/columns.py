@@ -15,7 +15,7 @@ from rmlab.errors import CodeName, InputError, hint, quote
 from rmlab.names import key
 
 if TYPE_CHECKING:
-    from rmlab.core.all_settings import Settings
+    from rmlab.core.layers.all_settings import Settings
     from rmlab.core.rule_set import Rules
 
 IntoExpr = pl.Expr | pl.Series | str | float | bool | None

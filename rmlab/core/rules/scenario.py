@@ -13,7 +13,7 @@ from rmlab.core.tables.criticals import LARGE_ROLLS, ROLLS
 from rmlab.core.tables.weapon_settings import HAND_KINDS, SPELL_KINDS, Weapon
 
 if TYPE_CHECKING:
-    from rmlab.core.all_settings import Settings
+    from rmlab.core.layers.all_settings import Settings
     from rmlab.core.rule_set import Rules
     from rmlab.core.settings import Section
 

@@ -1,10 +1,14 @@
 """Parse one cell of an attack table, and spell out the letters of its critical."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 from rmlab import limits
+from rmlab.errors import listing
+from rmlab.words import count
 
 SEVERITIES = "ABCDEFGHIJ"
 TYPES = {
@@ -76,3 +80,24 @@ def spell_out(critical: str) -> str:
     'E Slash'
     """
     return f"{critical[0]} {TYPES[critical[1]].title()}"
+
+
+def a_critical(critical: str) -> str:
+    """Spell out a critical with its article.
+
+    >>> a_critical("ES"), a_critical("BK")
+    ('an E Slash', 'a B Krush')
+    """
+    return f"{'an' if critical[0] in 'AE' else 'a'} {spell_out(critical)}"
+
+
+def damage_words(hits: int, criticals: Iterable[str]) -> str:
+    """Say what an attack did, in hits and criticals.
+
+    >>> damage_words(74, ["ES", "ES"]), damage_words(1, ["BS", "AT"]), damage_words(0, [])
+    ('74 hits and 2 E Slash criticals', '1 hit, a B Slash critical and an A Tiny critical', 'a miss')
+    """
+    words = [count(hits, "hit")] if hits else []
+    for critical, times in Counter(criticals).items():
+        words.append(f"{times} {spell_out(critical)} criticals" if times > 1 else f"{a_critical(critical)} critical")
+    return listing(words, "and") or "a miss"

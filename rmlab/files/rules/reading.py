@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from rmlab import limits
 from rmlab.core.aims import read_aims
-from rmlab.core.layers import BASE, Layer, built_in
+from rmlab.core.layers.layer import BASE, Layer, built_in
 from rmlab.core.rule_set import Rules, rules_of
 from rmlab.core.tables.library import Tables
 from rmlab.errors import InputError, quote

@@ -10,11 +10,10 @@ from typing import Any
 
 import tomli_w
 
-from rmlab.core import layers
 from rmlab.core.aims import Aim, merged_aims
-from rmlab.core.all_settings import Settings
-from rmlab.core.building import differences, settings_of, written_changes
-from rmlab.core.layers import Layer
+from rmlab.core.layers.all_settings import Settings
+from rmlab.core.layers.building import differences, settings_of, written_changes
+from rmlab.core.layers.layer import Layer, built_in, house_rules
 from rmlab.core.rule_set import Rules
 from rmlab.core.settings import setting_name
 from rmlab.core.tables.library import Tables
@@ -77,7 +76,7 @@ def _parents(rules: Rules, file: Path) -> _Parents | None:
     except InputError:
         return None
     unchanged = all(layer.built_in or _is_as_seen(layer, rules) for layer in parents.stack)
-    same_house_rules = layers.house_rules(parents.stack) == rules.built_ins
+    same_house_rules = house_rules(parents.stack) == rules.built_ins
     keeps_all = set(parents.tables) <= set(rules.tables.paths) and None not in own.values()
     # A file's own formulas act after those of its parents.
     keeps_the_order = rules.settings.house.names[: len(inherited)] == inherited
@@ -107,7 +106,7 @@ def _is_as_seen(layer: Layer, rules: Rules) -> bool:
 
 def _as_text(rules: Rules, file: Path, name: str, parents: _Parents | None) -> str:
     """Write what the rules add to their `parents` as TOML. With none, they stand on the built-in rule sets alone."""
-    parents = parents or _Parents(rules.built_ins, [layers.built_in(each) for each in rules.built_ins])
+    parents = parents or _Parents(rules.built_ins, [built_in(each) for each in rules.built_ins])
     if rules.steps:
         raise InputError(
             f"the rule {quote(rules.steps[0].name)} is code, which a rule file never holds; keep it in your notebook"

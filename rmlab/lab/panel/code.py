@@ -10,8 +10,8 @@ import polars as pl
 
 from rmlab.charts.kinds import VIEWS
 from rmlab.charts.question import Question, is_setting
-from rmlab.core.building import written_changes
 from rmlab.core.house.house import House
+from rmlab.core.layers.building import written_changes
 from rmlab.core.rule_set import Rules
 from rmlab.errors import InputError
 from rmlab.fighters.fighter import Fighter

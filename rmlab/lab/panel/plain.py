@@ -9,9 +9,9 @@ from dataclasses import replace
 
 from rmlab.charts.question import Counted, OpenInput, Question, is_setting
 from rmlab.charts.wording import briefly, changes_in_words
-from rmlab.core.changes import find
+from rmlab.core.describing.idle import why_idle
 from rmlab.core.describing.labels import setting_label
-from rmlab.core.idle import why_idle
+from rmlab.core.layers.finding import find
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Choice, Column, Number

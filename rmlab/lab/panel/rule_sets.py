@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from rmlab.core import layers
+from rmlab.core.layers.layer import BASE, built_in, built_in_names
 from rmlab.core.rule_set import Rules
 from rmlab.core.tables.library import Tables
 from rmlab.errors import InputError, quote
@@ -19,11 +19,9 @@ from rmlab.names import match
 
 def _built_in_choices() -> dict[str, tuple[str, ...]]:
     """Each built-in rule set by itself, and the two that are known to combine."""
-    stacks = [(name,) for name in layers.built_in_names() if name != layers.BASE]
-    titles = {
-        " + ".join(layers.built_in(name).name for name in names): names for names in [*stacks, ("ars-certo", "aernth")]
-    }
-    return {layers.built_in(layers.BASE).name: (), **titles}
+    stacks = [(name,) for name in built_in_names() if name != BASE]
+    titles = {" + ".join(built_in(name).name for name in names): names for names in [*stacks, ("ars-certo", "aernth")]}
+    return {built_in(BASE).name: (), **titles}
 
 
 BUILT_IN = _built_in_choices()

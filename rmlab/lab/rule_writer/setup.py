@@ -11,8 +11,8 @@ from typing import Any
 
 from rmlab.charts.fight.duelists import FIRST, SECOND
 from rmlab.charts.question import Labelled, Question, is_number
-from rmlab.core import layers
 from rmlab.core.house.rule import HouseRule
+from rmlab.core.layers.layer import cookbook_names
 from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
@@ -78,7 +78,7 @@ def _source(now: Snapshot) -> Source | None:
 def _file(now: Snapshot) -> str | None:
     """Name the saved rule set that the opened rule is in."""
     source = _source(now)
-    return source[0] if source and source[0] not in layers.cookbook_names() else None
+    return source[0] if source and source[0] not in cookbook_names() else None
 
 
 def _opened(now: Snapshot) -> HouseRule:

@@ -3,8 +3,8 @@
 from contextlib import suppress
 from functools import cache, cached_property
 
-from rmlab.core import layers
 from rmlab.core.house.rule import HouseRule
+from rmlab.core.layers.layer import cookbook_names
 from rmlab.core.rule_set import Rules
 from rmlab.errors import InputError, hint, quote
 from rmlab.files.rules import reading
@@ -27,7 +27,7 @@ class RuleSources:
             with suppress(InputError):  # Picking it under Rule set says what is wrong with it.
                 sections = (each for heading, each in reading.read(file).changes.items() if key(heading) == "house")
                 found += [(name, rule) for section in sections if isinstance(section, dict) for rule in section]
-        return [*found, *((name, name) for name in layers.cookbook_names())]
+        return [*found, *((name, name) for name in cookbook_names())]
 
     def named(self, word: object) -> Source:
         names = {self.in_words(source): source for source in self.listed}
@@ -39,7 +39,7 @@ class RuleSources:
         if not isinstance(source, tuple):
             return "Nothing"
         rule_set, name = source
-        if rule_set in layers.cookbook_names():
+        if rule_set in cookbook_names():
             return self.rule(source).title
         title = HouseRule(name=name).title
         return title if key(title) == key(rule_set) else f"{title} (in {rule_set})"

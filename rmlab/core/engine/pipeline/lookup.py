@@ -5,12 +5,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from rmlab.core.arsenal import Arsenal
 from rmlab.core.engine.arrays import Ints, run_starts
 from rmlab.core.engine.pipeline.dice import FACES
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.rmss.attack import Attack
 from rmlab.core.rules.rmss.criticals import Criticals
+from rmlab.core.tables.arsenal import Arsenal
 from rmlab.core.tables.cells import CELL_CRITICALS, CRITICALS
 from rmlab.core.tables.model import Table
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from rmlab import limits
+from rmlab.core.describing.provenance import provenance
 from rmlab.core.engine.checks import one_row, one_scenario, whole_number
 from rmlab.core.engine.pipeline.cases import Cases
 from rmlab.core.engine.pipeline.dice import SIDES
@@ -15,7 +16,6 @@ from rmlab.core.engine.sample.blow import Blow, Wound
 from rmlab.core.engine.sample.hand_dice import FirstDieRoller, GivenDice, HandRoller, generator
 from rmlab.core.engine.sample.trace import Trace
 from rmlab.core.my_weapons import rules_for
-from rmlab.core.provenance import provenance
 from rmlab.core.rule_set import Rules, RulesLike
 
 

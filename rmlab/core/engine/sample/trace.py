@@ -15,9 +15,10 @@ from rmlab.core.engine.sample.hand_dice import HandRoller
 from rmlab.core.rules.rmss.armor import armor_name
 from rmlab.core.rules.rule import FLAT_BONUS, Row, Values
 from rmlab.core.rules.stages import Stage
+from rmlab.core.tables.cells import damage_words
 from rmlab.core.tables.fumbles import fumble_dice
 from rmlab.errors import listing
-from rmlab.words import added_words, count, damage_words, signed, with_minus
+from rmlab.words import added_words, count, signed, with_minus
 
 _ONLY_CASE = np.array([0])
 

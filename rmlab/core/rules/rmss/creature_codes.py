@@ -10,8 +10,7 @@ from rmlab.core.rules.rule import Row, Rule, Values
 from rmlab.core.rules.scenario import Scenario, pick
 from rmlab.core.rules.stages import Stage
 from rmlab.core.settings import number
-from rmlab.core.tables.cells import LETTERS, SEVERITIES, spell_out
-from rmlab.words import a_critical
+from rmlab.core.tables.cells import LETTERS, SEVERITIES, a_critical, spell_out
 
 
 class CreatureCodes(Rule):

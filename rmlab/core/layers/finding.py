@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rmlab.core.all_settings import Settings
+from rmlab.core.layers.all_settings import Settings
 from rmlab.core.merging import Names, Path, unknown_setting
 from rmlab.core.settings import OpenSection, Section, Setting, bare, entry_kind, fields
 from rmlab.errors import InputError, hint, listing, quote

@@ -7,13 +7,13 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from rmlab.core import layers
-from rmlab.core.all_settings import Settings
-from rmlab.core.arsenal import Arsenal
 from rmlab.core.house.house import House
 from rmlab.core.house.stages import Listings
+from rmlab.core.layers.all_settings import Settings
+from rmlab.core.layers.layer import Layer, base_files
 from rmlab.core.merging import explain, merge
 from rmlab.core.settings import walk
+from rmlab.core.tables.arsenal import Arsenal
 from rmlab.core.tables.library import Tables
 from rmlab.core.tables.weapon_settings import Weapon
 from rmlab.errors import InputError
@@ -41,7 +41,7 @@ _NAMED_THINGS = (
 )
 
 
-def settings_of(stack: Iterable[layers.Layer], tables: Tables) -> Settings:
+def settings_of(stack: Iterable[Layer], tables: Tables) -> Settings:
     """Apply each layer in turn. Each is checked as it goes on, so that an error names the file that it is in."""
     settings = _with_weapons_of(tables, _shipped(), Tables())
     for layer in stack:
@@ -150,7 +150,7 @@ def written_changes(before: Settings, after: Settings) -> dict[tuple[str, ...], 
 def _shipped() -> Settings:
     """Build the settings of RMSS, which every rule set starts from."""
     merged: dict[str, Any] = {"house": House()}
-    for changes in layers.base_files():
+    for changes in base_files():
         merged = merge(merged, changes, Settings)
     return _complete(merged, {})
 
