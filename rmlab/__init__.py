@@ -117,7 +117,7 @@ def _show_charts_offline() -> None:
     import altair as alt
 
     def render(spec: dict[str, Any], **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        from rmlab.lab.display import bundle_chart
+        from rmlab.lab.widgets.chart import bundle_chart
 
         return bundle_chart(spec)
 

@@ -15,7 +15,7 @@ from rmlab.core.my_weapons import rules_for
 from rmlab.core.rule_set import Rules, RulesLike
 from rmlab.errors import InputError
 from rmlab.files.home import is_served
-from rmlab.lab.display import Bundle, widget_view
+from rmlab.lab.widgets.chart import Bundle, widget_view
 
 
 def reroll(

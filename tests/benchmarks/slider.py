@@ -70,7 +70,7 @@ PANELS = {
 }
 CELLS = """
 import ipywidgets, rmlab as rm
-from rmlab.lab.display import ChartWidget
+from rmlab.lab.widgets.chart import ChartWidget
 {setup}
 start, states = control.positions.index(control.value), {{}}
 for move in range({moves}, -1, -1):

@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from rmlab.lab.display import chart_script
+from rmlab.lab.widgets.chart import chart_script
 from tests.browser import PAINTS, browser_page, repaints, server, slider
 from tests.lab.test_charts import picture
 from tests.publishing import notebook

@@ -8,8 +8,8 @@ import ipywidgets as w
 
 from rmlab.charts.picture import Picture, draw, fit
 from rmlab.charts.question import Question, View
-from rmlab.lab.display import ChartWidget
 from rmlab.lab.panel.progress import Progress
+from rmlab.lab.widgets.chart import ChartWidget
 from rmlab.lab.widgets.layout import Message, button, row, set_visible
 
 

@@ -6,7 +6,7 @@ import ipywidgets as w
 
 from rmlab.charts.picture import Picture
 from rmlab.files.drafts import PanelDraft, Shown
-from rmlab.lab.display import Bundle, ChartWidget, bundle
+from rmlab.lab.widgets.chart import Bundle, ChartWidget, bundle
 
 
 class DraftedScreen(w.VBox):  # type: ignore[misc]

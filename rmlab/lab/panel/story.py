@@ -1,4 +1,4 @@
-"""One fight told blow by blow, under a chart. The measures are in chart.css."""
+"""One fight told blow by blow, under a chart. The measures are in widgets/chart.css."""
 
 import re
 from collections.abc import Sequence

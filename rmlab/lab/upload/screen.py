@@ -22,13 +22,13 @@ from rmlab.files.tables.draft import NAME, Draft, Finding
 from rmlab.files.tables.loading import findings_frame
 from rmlab.files.tables.readers import SUFFIXES
 from rmlab.files.tables.review import Review, Source, review
-from rmlab.lab.display import ChartWidget
 from rmlab.lab.panel.drafted import DraftedScreen
 from rmlab.lab.panel.history import History
 from rmlab.lab.upload.exporting import Exporting
 from rmlab.lab.upload.findings import Corrected, Done, Findings, entry_in_words, kept_from
 from rmlab.lab.upload.state import UploadState, as_draft, example, from_draft
 from rmlab.lab.upload.storing import Storing, stored_tables
+from rmlab.lab.widgets.chart import ChartWidget
 from rmlab.lab.widgets.chooser import FileChooser
 from rmlab.lab.widgets.controls import Checkbox, Control, Menu, Typed
 from rmlab.lab.widgets.layout import Message, button, folded, group, row, set_visible, side_by_side

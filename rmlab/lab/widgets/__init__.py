@@ -1,1 +1,1 @@
-"""The parts that every screen is built from. They know nothing of the game."""
+"""The parts that every screen is built from. A script or a style sheet lies beside the module that loads it."""

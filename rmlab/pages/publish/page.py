@@ -10,7 +10,7 @@ from pathlib import Path
 from nbconvert.filters.highlight import Highlight2HTML
 from pygments.formatters import HtmlFormatter
 
-from rmlab.lab.display import chart_script
+from rmlab.lab.widgets.chart import chart_script
 from rmlab.pages.publish.document import Block, Document
 from rmlab.pages.publish.packing import packed
 from rmlab.pages.publish.prose import Prose

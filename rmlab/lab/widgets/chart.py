@@ -1,4 +1,7 @@
-"""How a chart reaches the screen: a live widget where there is a kernel, and a picture where there is none."""
+"""Bring a chart to the screen: as a live widget where there is a kernel, and as a picture where there is none.
+
+chart.js draws it, here and in a published page, with chart.css and line_tips.js. chart_widget.js ties that to the widget.
+"""
 
 import json
 from contextlib import suppress
@@ -23,13 +26,13 @@ from rmlab.lab.widgets.scripted import Scripted
 Bundle = tuple[dict[str, Any], dict[str, Any]]
 
 
-def script(name: str) -> str:
+def _script(name: str) -> str:
     return Path(__file__).with_name(name).read_text("utf-8")
 
 
 @cache
 def chart_script() -> str:
-    """Vega and our `rmlabChart`. Bundling Vega takes seconds, so it is kept in the user's cache where that can be written."""
+    """Bundle Vega with our `rmlabChart`. Vega takes seconds, so it is kept in the user's cache if that can be written."""
     path = user_cache_path("rmlab") / f"vega-{version('vl-convert-python')}.js"
     try:
         vega = path.read_text("utf-8")
@@ -37,15 +40,15 @@ def chart_script() -> str:
         vega = vl_convert.javascript_bundle()  # type: ignore[call-arg]
         with suppress(InputError):
             write_bytes(path, vega.encode(), overwrite=True)
-    look = json.dumps({"css": theme.css_colours() + script("chart.css"), "dark": theme.IN_THE_DARK})
-    ours = f"const rmlabLook = {look};\n{script('line_tips.js')}{script('chart.js')}"
+    look = json.dumps({"css": theme.css_colours() + _script("chart.css"), "dark": theme.IN_THE_DARK})
+    ours = f"const rmlabLook = {look};\n{_script('line_tips.js')}{_script('chart.js')}"
     return f"if (!window.vegaEmbed) (() => {{{vega}\n}})();\n{ours}"
 
 
 class ChartWidget(Scripted):
-    """`spec` is a Vega-Lite chart. `state` has its rows, words and signals, which change without a rebuild."""
+    """A live chart. `spec` is its Vega-Lite, and `state` has its rows, words and signals, which need no rebuild."""
 
-    _esm = script("widget.js")
+    _esm = _script("chart_widget.js")
     script_id = traitlets.Unicode().tag(sync=True)
     spec = traitlets.Unicode("{}").tag(sync=True)
     state = traitlets.Unicode("null").tag(sync=True)
@@ -63,11 +66,12 @@ class ChartWidget(Scripted):
 
 
 def widget_view(widget: Any) -> dict[str, Any]:
+    """Make the part of a cell's output that points to a live widget."""
     return {WIDGET_TYPE: {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}}
 
 
 def bundle(widget: Any, label: str, spec: dict[str, Any]) -> Bundle:
-    """What Jupyter shows: the widget if it can, or else the picture."""
+    """Make a cell's output, from which Jupyter shows the widget if it can, or else the picture."""
     if is_served():  # A served page always can, and drawing the picture would cost each pupil time and memory.
         return widget_view(widget) | {"text/plain": label}, {}
     data, metadata = bundle_picture(label, spec)
