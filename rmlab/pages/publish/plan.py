@@ -1,4 +1,4 @@
-"""Which positions of a panel's controls a page offers."""
+"""Choose which positions of a panel's controls a page offers."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -38,7 +38,7 @@ def size_of(plan: Plan) -> int:
 
 
 class Planner:
-    """`offers` has each control of the panel that could move in a page, in the panel's order."""
+    """A maker of plans for one panel. `offers` has each control that could move in a page, in the panel's order."""
 
     def __init__(self, panel: Panel) -> None:
         self.panel, self._view = panel, panel.question.view
@@ -48,7 +48,7 @@ class Planner:
         self.offers = {name: self._offer(name, whole) for name in whole}
 
     def plan(self, most_states: int) -> Plan:
-        """As many controls as fit in so many states, and then as many of their positions as there is room for.
+        """Choose as many controls as fit in so many states, and then as many of their positions as there is room for.
 
         The measure comes first, so that criticals stay one click away; then the author's controls; then the rule set.
         The measure has only its main choices.
@@ -62,12 +62,12 @@ class Planner:
         return plan
 
     def with_every_measure(self, plan: Plan, most_states: int) -> Plan | None:
-        """None if that adds nothing or does not fit."""
+        """Widen a plan to every measure. Return None if that adds nothing or does not fit."""
         wanted = plan | {"measure": self.offers["measure"].choices[-1]} if "measure" in plan else plan
         return wanted if wanted != plan and self._fits(wanted, most_states) else None
 
     def described(self, plan: Plan) -> list[dict[str, object]]:
-        """The controls as panel.js takes them. `starts` has a position for each combination of a control's owners."""
+        """Describe the controls for panel.js. `starts` has a position for each combination of a control's owners."""
         listed: list[dict[str, object]] = []
         for name, positions in plan.items():
             control, owners = self.controls[name], [owner for owner in self.offers[name].owners if owner in plan]
@@ -85,7 +85,7 @@ class Planner:
         return listed
 
     def frozen(self, plan: Plan) -> list[str]:
-        """The labels of the controls that stand still. A menu with one choice loses nothing by that."""
+        """List the labels of the controls that stand still. A menu with one choice loses nothing by that."""
         return [
             control.label
             for name, control in self.controls.items()
@@ -93,12 +93,12 @@ class Planner:
         ]
 
     def never_moving(self, plan: Plan) -> list[str]:
-        """Those of the frozen controls that no page can move, however much room it has."""
+        """List those of the frozen controls that no page can move, however much room it has."""
         with_an_offer = {self.controls[name].label for name in self.offers}
         return [label for label in self.frozen(plan) if label not in with_an_offer]
 
     def shortened(self, plan: Plan) -> list[str]:
-        """Words for each control that moves, but not to every position."""
+        """Say of each control that moves, but not to every position, how many it has."""
         whole = {name: len(self.offers[name].choices[-1]) for name in plan}
         return [
             f"{self.controls[name].label} has {len(positions):,} of its {whole[name]:,} positions"
@@ -107,11 +107,11 @@ class Planner:
         ]
 
     def state_with(self, chosen: Mapping[str, object]) -> Snapshot:
-        """The panel's state once a user has moved these controls. An owner moves before what it owns."""
+        """Make the panel's state once a user has moved these controls. An owner moves before what it owns."""
         return self._after(sorted(chosen.items(), key=lambda move: len(self.offers[move[0]].owners)))
 
     def _after(self, moves: Iterable[tuple[str, object]]) -> Snapshot:
-        """The panel's state once each of these controls has gone to its position, in this order."""
+        """Make the panel's state once each of these controls has gone to its position, in this order."""
         now = self.panel.now
         for name, position in moves:
             now = now.changed(name, position)
@@ -122,13 +122,16 @@ class Planner:
         return size_of(plan) <= most_states and (worked_out <= self._view.slow_states or not self._view.slow)
 
     def _finer(self, plan: Plan) -> Iterator[Plan]:
-        """The plan with more stops for one slider, the coarsest first."""
+        """Yield the plan with more stops for one slider, the coarsest first."""
         for name in sorted(plan.keys() - {"measure"}, key=lambda name: (len(plan[name]), list(plan).index(name))):
             if longer := [choice for choice in self.offers[name].choices if len(choice) > len(plan[name])]:
                 yield plan | {name: longer[0]}
 
     def _positions(self, name: str) -> list[object]:
-        """What happens to be saved in the author's lab is not the reader's business, unless the notebook names it."""
+        """List the positions of a control that a page may offer.
+
+        What happens to be saved in the author's lab is not the reader's business, unless the notebook names it.
+        """
         control, call = self.controls[name], self.panel.now.call
         # Such a control's choices follow the others, and a page's cannot.
         if isinstance(self._view.columns.get(name), OpenInput):
@@ -144,10 +147,11 @@ class Planner:
         return positions if control.value in positions else []
 
     def _is_listed(self, name: str) -> bool:
-        """Whether the author has written out this control's choices."""
+        """Tell whether the author has written out this control's choices."""
         return isinstance(self.panel.now.spans.get(name), list)
 
     def _offer(self, name: str, whole: Plan) -> Offer:
+        """Find a control's owners, and its lists of positions. Each list has every position at which it can start."""
         control, positions = self.controls[name], whole[name]
         owners = tuple(other for other in whole if other != name and self._owns(other, whole[other], name))
         starts = self._starts(name, {owner: whole[owner] for owner in owners})
@@ -162,17 +166,18 @@ class Planner:
         return Offer([choice for choice in choices if len(choice) > 1], owners)
 
     def _owns(self, owner: str, positions: list[object], name: str) -> bool:
+        """Tell whether a control keeps a value of its own for each position of another."""
         another = next(each for each in positions if each != self.controls[owner].value)
         return self._after([(owner, another)]).place(name) != self.panel.now.place(name)
 
     def _starts(self, name: str, owners: Plan) -> list[object]:
-        """What the notebook's control shows once its owners have been moved, for each combination of theirs."""
+        """Find what the notebook's control shows once its owners have been moved, for each combination of theirs."""
         states = (self._after(zip(owners, positions, strict=True)) for positions in product(*owners.values()))
         return [state[name] for state in states]
 
 
 def _thinned(positions: Sequence[object], start: object) -> list[list[object]]:
-    """A slider's stops at each stride that leaves enough of them, the fewest first. Each list has the start and both ends."""
+    """List a slider's stops at each stride that leaves enough, the fewest first, always with the start and both ends."""
     coarsest = math.ceil((len(positions) - 1) / (_FEWEST_STOPS - 1))
     coarsest = next((stride for stride in _STRIDES if stride >= coarsest), coarsest)
     strides = [coarsest, *(stride for stride in reversed(_STRIDES) if stride < coarsest)]

@@ -12,7 +12,7 @@ import polars as pl
 from rmlab.charts.many_signals import fit_each
 from rmlab.charts.numbers import headings_of
 from rmlab.charts.picture import draw, fit
-from rmlab.charts.question import ANSWER, BASE, PRIVATE_CELLS, Answer, Question
+from rmlab.charts.question import ANSWER, BASE, PRIVATE_CELLS, Answer, Question, View
 from rmlab.core.engine.arrays import Ints
 from rmlab.core.halving import in_halves
 from rmlab.core.rule_set import Rules
@@ -31,19 +31,24 @@ _ROWS_AT_ONCE = 200_000
 
 
 class Worker:
-    """Asks a panel's chart for its states. Those that differ only in columns are asked for together, where it can do that."""
+    """One pass over a plan's states, which fills its `packer`.
+
+    States that differ only in columns are asked for together, where the chart can do that. `slow_answers` caches what a
+    slow chart has worked out, since a smaller plan may follow.
+    """
 
     def __init__(self, planner: Planner, plan: Plan, slow_answers: dict[str, Answer]) -> None:
-        """`slow_answers` keeps what a slow chart has worked out, since a smaller plan may follow."""
         self.packer = Packer(size_of(plan))
         self._planner, self._plan, self._slow_answers = planner, plan, slow_answers
         self._panel = planner.panel
         self._places = {name: {each: place for place, each in enumerate(plan[name])} for name in plan}
+        # A cache of specs by kind of chart and shape. A view cannot be hashed, so it goes by its place in the list.
+        self._views: list[View] = []
         self._specs: dict[object, str] = {}
         self._headings, self._rule_files = cache(headings_of), lru_cache(maxsize=1)(_rule_file)
 
     def work_out(self) -> Iterator[int]:
-        """Put every state in the packer. After each step it says how many more are done."""
+        """Put every state in the packer, and after each step yield how many more are done."""
         plan = self._plan
         together = [name for name in plan if self._goes_in_a_frame(name, plan[name])]
         # A slider's neighbours are the most alike, so it changes fastest. The measure is looked up in the same odds.
@@ -58,7 +63,10 @@ class Worker:
                     yield from self._put(chosen, block)
 
     def _goes_in_a_frame(self, name: str, positions: list[object]) -> bool:
-        """A saved weapon changes the rules, and a panel of another kind may make anything of a control."""
+        """Tell whether a control only sets a scenario column, so that all its positions can be asked for at once.
+
+        A saved weapon changes the rules, and a panel of another kind may make anything of a control.
+        """
         question = self._panel.question
         is_plain = self._panel.now.setup is PLAIN and question.view.answer_many is not None
         gives_the_shape = name in question.view.shape or name == question.values.get("x")
@@ -73,6 +81,7 @@ class Worker:
             yield size_of(part)
 
     def _put_all(self, chosen: Mapping[str, object], block: Plan) -> None:
+        """Put every state of a block in the packer. It raises if any is impossible."""
         states, now = self._states(chosen, block)
         question = now.question
         greyed, why = now.greyed(self._plan)
@@ -88,7 +97,7 @@ class Worker:
         return numbers, self._planner.state_with({**chosen, **{name: each[0] for name, each in block.items()}})
 
     def _numbers_of(self, block: Plan) -> Ints:
-        """The number of each of a block's states. A page counts through the plan with its last control changing fastest."""
+        """Number a block's states. A page counts through the plan with its last control changing fastest."""
         numbers, names = np.zeros(1, dtype=np.int64), list(self._plan)
         for name, positions in block.items():
             step = size_of({later: self._plan[later] for later in names[names.index(name) + 1 :]})
@@ -96,6 +105,7 @@ class Worker:
         return numbers
 
     def _put_one(self, states: Ints, question: Question, key: str) -> None:
+        """Answer one state and pack it. `key` is its place in the cache of slow answers."""
         answer = self._slow_answers.get(key) or question.view.answer(question)
         if question.view.slow:
             self._slow_answers[key] = answer
@@ -114,6 +124,7 @@ class Worker:
         self.packer.put("signals", states, fit(question, [rows]))
 
     def _put_many(self, states: Ints, question: Question, block: Plan) -> None:
+        """Answer all the states of a block as one frame, and pack them."""
         assert question.view.answer_many is not None
         varied = {name: tuple(question.but({name: each})[name] for each in block[name]) for name in block}
         answers = question.view.answer_many(question, varied)
@@ -125,7 +136,10 @@ class Worker:
         self.packer.put_each("signals", states, fit_each(question, answers))
 
     def _put_what_is_shared(self, states: Ints, question: Question, columns: list[str]) -> None:
-        shape = id(question.view), question.shape
+        """Pack what some states have in common: the chart's spec, headings and title, and the rule file."""
+        if question.view not in self._views:
+            self._views.append(question.view)
+        shape = self._views.index(question.view), question.shape
         if shape not in self._specs or question.view.slow:  # As in the notebook, a slow chart is drawn anew each time.
             self._specs[shape] = draw(question)
         self.packer.put("spec", states, self._specs[shape])
@@ -135,7 +149,7 @@ class Worker:
 
 
 def _rule_file(rules: Rules, name: str) -> dict[str, str] | None:
-    """A lab refuses a file that has a built-in rule set's name, so such rules get another."""
+    """Write the rule file that a reader can download. A lab refuses one with a built-in's name, so that is changed."""
     if name == Rules.load(*rules.built_ins).name:
         name = f"Shared {name}"
     try:
@@ -146,7 +160,7 @@ def _rule_file(rules: Rules, name: str) -> dict[str, str] | None:
 
 
 def _blocks(block: Plan, most: int) -> Iterator[Plan]:
-    """The same combinations in the same order, at most so many at a time."""
+    """Split a block into the same combinations in the same order, at most so many at a time."""
     if size_of(block) <= most:
         yield block
     else:
@@ -155,6 +169,7 @@ def _blocks(block: Plan, most: int) -> Iterator[Plan]:
 
 
 def _halves(block: Plan) -> list[Plan]:
+    """Split a block at the middle of its first control that has several positions. One state has no halves."""
     if size_of(block) == 1:
         return []
     name, positions = next((name, positions) for name, positions in block.items() if len(positions) > 1)
