@@ -11,8 +11,8 @@ from rmlab.character.candidates import Candidate, CandidatePool
 from rmlab.character.correction import Correction
 from rmlab.character.duels import BuildDuels, with_interval
 from rmlab.character.search import refine
+from rmlab.fight.arena import Arena, idle_rules_in
 from rmlab.fight.progress import Watcher, part_of
-from rmlab.fight.simulate import Arena, idle_rules_in
 
 # The heats have the best build in so many styles, and more builds in the first few of those.
 _STYLES_IN_THE_HEATS, _STYLES_WITH_MORE, _MOST_IN_THE_HEATS = 9, 2, 4

@@ -10,10 +10,10 @@ import polars as pl
 from rmlab.character.opposition import Opposition
 from rmlab.core.engine.arrays import Floats
 from rmlab.core.rule_set import Rules
+from rmlab.fight.arena import Arena
 from rmlab.fight.duel import ROUNDS
 from rmlab.fight.intervals import SUMMARY, Z95
 from rmlab.fight.progress import Watcher, watching
-from rmlab.fight.simulate import Arena
 from rmlab.fighters.fighter import Fighter
 
 

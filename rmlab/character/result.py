@@ -16,8 +16,8 @@ from rmlab.character.tactics import tactic_in_words
 from rmlab.core.engine.arrays import Ints
 from rmlab.core.engine.checks import whole_number
 from rmlab.core.engine.sample.blow import paragraphs
+from rmlab.fight.arena import fight_source
 from rmlab.fight.progress import watcher_of
-from rmlab.fight.source import fight_source
 from rmlab.fighters.fighter import Fighter
 from rmlab.words import count
 

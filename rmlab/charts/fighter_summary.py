@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from rmlab.core.rule_set import Rules
-from rmlab.fight.roster import Roster
+from rmlab.fight.fixed.roster import Roster
 from rmlab.fighters.arms import FISTS, Arm, not_played
 from rmlab.fighters.fighter import Fighter, with_weapons_of
 from rmlab.fighters.parry_limit import limit_in_words, share_of

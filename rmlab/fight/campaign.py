@@ -14,14 +14,13 @@ from rmlab.core.rounding import HAIR
 from rmlab.core.rule_set import Rules, RulesLike, given_rules
 from rmlab.core.rules.columns import Column, share, yes_or_no
 from rmlab.errors import InputError, listing, quote
-from rmlab.fight.course import Played
+from rmlab.fight.arena import Arena, fight_source, not_played_in
 from rmlab.fight.duel import ROUNDS
 from rmlab.fight.intervals import Tally, interval_words
+from rmlab.fight.play.course import Played
+from rmlab.fight.play.state import Condition
 from rmlab.fight.progress import watcher_for
 from rmlab.fight.sides import SideLike, numbered, side_of, side_words
-from rmlab.fight.simulate import Arena, not_played_in
-from rmlab.fight.source import fight_source
-from rmlab.fight.state import Condition
 from rmlab.fighters.fighter import Fighter, with_weapons_of
 from rmlab.words import count
 

@@ -1,9 +1,9 @@
 """Duels and skirmishes."""
 
 from rmlab.core.rule_set import RulesLike, given_rules
+from rmlab.fight.arena import Arena
 from rmlab.fight.fights import Fights, play_fights
 from rmlab.fight.sides import FighterLike, SideLike, side_of
-from rmlab.fight.simulate import Arena
 from rmlab.fighters.fighter import as_fighter, with_weapons_of
 
 ROUNDS = 100

@@ -11,7 +11,7 @@ from rmlab import limits
 from rmlab.core.engine.arrays import Floats
 from rmlab.core.rounding import HAIR
 from rmlab.errors import InputError
-from rmlab.fight.simulate import Arena
+from rmlab.fight.arena import Arena
 
 OWN, FOE = 0, 1
 # A tactic's number among those of its side, and the share of duels in which it is used.

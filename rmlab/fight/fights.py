@@ -11,14 +11,12 @@ from rmlab import limits
 from rmlab.core.engine.checks import whole_number
 from rmlab.core.engine.sample.blow import Story, paragraphs
 from rmlab.errors import InputError, listing
-from rmlab.fight.blow_list import list_blows
-from rmlab.fight.chronicle import Entry
-from rmlab.fight.course import Played
+from rmlab.fight.arena import Arena, fight_source
 from rmlab.fight.intervals import SUMMARY, Tally, interval_words, share
+from rmlab.fight.play.chronicle import Entry, list_blows
+from rmlab.fight.play.course import Played
 from rmlab.fight.replay import Replay
 from rmlab.fight.sides import numbered, side_words
-from rmlab.fight.simulate import Arena
-from rmlab.fight.source import fight_source
 
 # The summary in words names so many of the first side.
 _NAMED = 6

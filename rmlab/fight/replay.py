@@ -7,12 +7,12 @@ from rmlab.core.rules.rmss.encounter import FRONT, POSITIONS
 from rmlab.core.rules.rule import Row
 from rmlab.core.tables import fumbles
 from rmlab.errors import listing
-from rmlab.fight.chronicle import Entry, Event, Fumbled, Happening, Struck
-from rmlab.fight.course import Played
-from rmlab.fight.ranges import BACK_LINE
-from rmlab.fight.scenarios import ALL_OUT, TACTIC
-from rmlab.fight.simulate import Arena
-from rmlab.fight.state import CAUSES, STANDING
+from rmlab.fight.arena import Arena
+from rmlab.fight.fixed.attacks import BACK_LINE
+from rmlab.fight.fixed.scenarios import ALL_OUT, TACTIC
+from rmlab.fight.play.chronicle import Entry, Event, Fumbled, Happening, Struck
+from rmlab.fight.play.course import Played
+from rmlab.fight.play.state import CAUSES, STANDING
 from rmlab.fighters.arms import FISTS
 from rmlab.words import added_words, count
 

@@ -14,12 +14,11 @@ from rmlab.core.engine.sample.blow import paragraphs
 from rmlab.core.rule_set import RulesLike, given_rules
 from rmlab.errors import named
 from rmlab.fight.advice import advise
+from rmlab.fight.arena import Arena, fight_source
 from rmlab.fight.duel import ROUNDS
 from rmlab.fight.equilibrium import FOE, OWN, Equilibrium, Mix, Pairings, find_equilibrium
 from rmlab.fight.intervals import SUMMARY, Z95, margin
 from rmlab.fight.sides import FighterLike
-from rmlab.fight.simulate import Arena
-from rmlab.fight.source import fight_source
 from rmlab.fighters.fighter import as_fighter, with_weapons_named, with_weapons_of
 from rmlab.fighters.parry_limit import limit_in_words
 from rmlab.fighters.variants import Options, tries_all, variants, weapons_in

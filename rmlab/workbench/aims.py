@@ -20,9 +20,9 @@ from rmlab.core.rule_set import Rules, RulesLike, given_rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.headings import heading_key, headings
 from rmlab.errors import InputError, listing, nearest, quote
+from rmlab.fight.arena import Arena
 from rmlab.fight.duel import ROUNDS
 from rmlab.fight.intervals import SUMMARY
-from rmlab.fight.simulate import Arena
 from rmlab.fighters.fighter import Fighter, built_in_roster, with_weapons_of
 from rmlab.workbench.aim_words import Columns, attacks_in_words, bounds_in_words, digits_needed
 from rmlab.workbench.measures import (

@@ -3,10 +3,9 @@
 import numpy as np
 
 from rmlab.core.rule_set import Rules
+from rmlab.fight.arena import fight_source, idle_rules_in
 from rmlab.fight.duel import duel
 from rmlab.fight.intervals import margin
-from rmlab.fight.simulate import idle_rules_in
-from rmlab.fight.source import fight_source
 from rmlab.fighters.fighter import Fighter
 
 

@@ -18,11 +18,10 @@ from rmlab.core.rule_set import RulesLike, given_rules
 from rmlab.core.rules.rmss.armor import armor_name
 from rmlab.core.tables.model import ARMOR_TYPES
 from rmlab.errors import InputError
+from rmlab.fight.arena import Arena, fight_source, idle_rules_in
 from rmlab.fight.duel import ROUNDS
 from rmlab.fight.intervals import Z95, interval_words, margin
 from rmlab.fight.sides import FighterLike
-from rmlab.fight.simulate import Arena, idle_rules_in
-from rmlab.fight.source import fight_source
 from rmlab.fighters.fighter import as_fighter, built_in_roster, with_weapons_of
 from rmlab.words import count
 

@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 
 import rmlab as rm
-from rmlab.fight.simulate import Arena
+from rmlab.fight.arena import Arena
 from rmlab.fighters.legality import tactic_problems
 
 # A weapon's cheapest cost and bonus, Body Development's, Two-Weapon's, and that of martial arts.

@@ -12,7 +12,7 @@ from rmlab.core.rules.rmss.defense import Defense
 from rmlab.core.rules.rmss.modifiers import Modifiers
 from rmlab.core.rules.rmss.range import Range
 from rmlab.core.rules.rmss.wounds import Wounds
-from rmlab.fight.short_cut import CHANGING
+from rmlab.fight.fixed.short_cut import CHANGING
 from tests.fight.cases import BOTH, BOW, CASES, KNIFE, SWORD, WOLF
 from tests.house.test_what_formulas_read import reading, terms
 
@@ -25,7 +25,7 @@ def both_ways(monkeypatch):
         _pipeline.cache_clear()
         quick = rm.skirmish(side, foes, rules, **options)
         with monkeypatch.context() as patch:
-            patch.setattr("rmlab.fight.scenarios.short_cut_for", lambda _: None)
+            patch.setattr("rmlab.fight.fixed.scenarios.short_cut_for", lambda _: None)
             slow = rm.skirmish(side, foes, rules, **options)
         assert quick.blows().equals(slow.blows())
         assert quick.not_played == slow.not_played

@@ -22,7 +22,7 @@ def said(title):
 @pytest.fixture(params=["by the short cut", "by whole scenarios"])
 def either_way(request, monkeypatch):
     if request.param == "by whole scenarios":
-        monkeypatch.setattr("rmlab.fight.scenarios.short_cut_for", lambda _: None)
+        monkeypatch.setattr("rmlab.fight.fixed.scenarios.short_cut_for", lambda _: None)
 
 
 def fights_under(rules):

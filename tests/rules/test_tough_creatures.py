@@ -27,7 +27,7 @@ from rmlab.core.tables.criticals import (
     CriticalTable,
     shape_of,
 )
-from rmlab.fight.random import KeyedRoller, branch
+from rmlab.fight.play.dice import KeyedRoller, branch
 from tests import oracle
 from tests.helpers import one, with_table
 

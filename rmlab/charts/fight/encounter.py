@@ -13,12 +13,11 @@ from rmlab.charts.foe_counts import ALL, foes_by_number
 from rmlab.charts.picks import Pick, PickedSide, as_side
 from rmlab.charts.question import Answer, Drawing, OpenInput, Question
 from rmlab.core.rule_set import Rules
+from rmlab.fight.arena import fight_source, not_played_in
 from rmlab.fight.duel import skirmish
 from rmlab.fight.fights import Fights
 from rmlab.fight.intervals import share
 from rmlab.fight.sides import side_words
-from rmlab.fight.simulate import not_played_in
-from rmlab.fight.source import fight_source
 from rmlab.fighters.fighter import Fighter
 from rmlab.workbench.sweep import play_all
 from rmlab.workbench.varying import Matchup

@@ -19,14 +19,13 @@ from rmlab.core.engine.pipeline.prepared import prepare
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.rmss.armor import armor_name
 from rmlab.core.tables.model import ARMOR_TYPES
+from rmlab.fight.arena import fight_source, idle_rules_in
 from rmlab.fight.armor_life import armor_life
 from rmlab.fight.duel import ROUNDS, duel
 from rmlab.fight.fights import Fights
+from rmlab.fight.fixed.roster import Roster
 from rmlab.fight.intervals import average, interval_words, share
-from rmlab.fight.roster import Roster
-from rmlab.fight.simulate import idle_rules_in
-from rmlab.fight.source import fight_source
-from rmlab.fight.state import CAUSES
+from rmlab.fight.play.state import CAUSES
 from rmlab.fight.tactics import tactics
 from rmlab.fighters.fields import FIELDS
 from rmlab.fighters.fighter import Fighter

@@ -19,10 +19,9 @@ from rmlab.core.engine.checks import clean_value
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.errors import InputError, listing
+from rmlab.fight.arena import Arena, fight_source, not_played_in
 from rmlab.fight.intervals import SUMMARY, average, share
 from rmlab.fight.sides import side_words
-from rmlab.fight.simulate import Arena, not_played_in
-from rmlab.fight.source import fight_source
 from rmlab.fighters.fields import cleaned_field
 from rmlab.fighters.fighter import with_weapons_named
 from rmlab.workbench.measures import FIGHT_MEASURES, amount, amounts, is_chance

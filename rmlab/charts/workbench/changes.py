@@ -24,7 +24,7 @@ from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.rmss.armor import armor_groups, armor_name
 from rmlab.core.tables.model import ARMOR_TYPES, GROUP_SIZE
 from rmlab.errors import InputError, quote
-from rmlab.fight.source import fight_source
+from rmlab.fight.arena import fight_source
 from rmlab.workbench.compare import compare_by
 from rmlab.workbench.impact import impact
 from rmlab.workbench.measures import is_chance

@@ -5,9 +5,9 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from rmlab.core.engine.arrays import Bools, Ints
-from rmlab.fight.attacks import NO_ATTACK
-from rmlab.fight.random import ORDER, Keys, draw
-from rmlab.fight.roster import Roster
+from rmlab.fight.fixed.attacks import NO_ATTACK
+from rmlab.fight.fixed.roster import Roster
+from rmlab.fight.play.dice import ORDER, Keys, draw
 
 # Why a fighter is down, by the number that `FightState.down` has.
 CAUSES = ("", "hits", "a critical", "stun", "bleeding", "a fumble", "started down")

@@ -20,9 +20,8 @@ from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.rmss.encounter import POSITIONS
 from rmlab.core.rules.rmss.modifiers import SPEEDS
 from rmlab.core.rules.stages import Fault, Stage, columns_in
-from rmlab.fight.lazy_table import LazyTable
-from rmlab.fight.roster import Roster
-from rmlab.fight.short_cut import CHANGING, OF_THE_DB, OF_THE_FIGHT, OF_THE_OB, short_cut_for
+from rmlab.fight.fixed.roster import Roster
+from rmlab.fight.fixed.short_cut import CHANGING, OF_THE_DB, OF_THE_FIGHT, OF_THE_OB, LazyTable, short_cut_for
 from rmlab.fighters.fighter import Fighter
 
 # What a defender sets against an attack: nothing, his tactic's parry, or all the OB that he may use.

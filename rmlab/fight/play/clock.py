@@ -3,14 +3,14 @@
 import numpy as np
 
 from rmlab.core.engine.arrays import Floats, Ints
-from rmlab.fight.batch import EVERYONE, Batch, Places
-from rmlab.fight.facing import choose_foe
-from rmlab.fight.random import TIE, branch, draw
-from rmlab.fight.rounds import PHASE_WEIGHT, TIE_WEIGHT, note_who_is_held
-from rmlab.fight.situations import Turns
-from rmlab.fight.stances import spend_shot
-from rmlab.fight.state import NOBODY, SHOOTING, STANDING, WAITING
-from rmlab.fight.striking import make_turns
+from rmlab.fight.play.batch import EVERYONE, Batch, Places
+from rmlab.fight.play.dice import TIE, branch, draw
+from rmlab.fight.play.facing import choose_foe
+from rmlab.fight.play.rounds import PHASE_WEIGHT, TIE_WEIGHT, note_who_is_held
+from rmlab.fight.play.situations import Turns
+from rmlab.fight.play.stances import spend_shot
+from rmlab.fight.play.state import NOBODY, SHOOTING, STANDING, WAITING
+from rmlab.fight.play.striking import make_turns
 
 _NEVER = 2**30
 

@@ -1,15 +1,18 @@
-"""Every blow of some fights as a frame, from their chronicle."""
+"""A record of all that happens in some fights, in order, for a list of blows or a replay."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
 
 import numpy as np
 import polars as pl
 
+from rmlab.core.engine.arrays import Bools, Ints
+from rmlab.core.engine.sample.wounds import RolledWounds
 from rmlab.core.rules.rmss.encounter import POSITIONS
 from rmlab.core.tables.cells import CRITICALS, spell_out
-from rmlab.fight.chronicle import Entry, Struck
-from rmlab.fight.roster import Roster
-from rmlab.fight.state import CAUSES
+from rmlab.fight.fixed.roster import Roster
+from rmlab.fight.play.state import CAUSES
 
 _COLUMNS = {
     **dict.fromkeys(("fight", "round", "time"), pl.Int64),
@@ -23,6 +26,74 @@ _COLUMNS = {
     "down": pl.String,
     "dead": pl.Boolean,
 }
+
+
+class Happening(Enum):
+    """Each comment says what an event's `number` is."""
+
+    # The attack that he has taken up.
+    CHANGES_WEAPONS = auto()
+    LOADS = auto()
+    # The rounds for which he has prepared.
+    PREPARES = auto()
+    # The attack that he is left with.
+    RUNS_OUT = auto()
+    IS_STUNNED = auto()
+    MUST_PARRY = auto()
+    RECOVERS = auto()
+    HOLDS_BACK = auto()
+    FINDS_NO_ROOM = auto()
+    IS_EXPOSED = auto()
+    IS_SHELTERED = auto()
+    # The seat of the foe who fell first.
+    LOSES_HIS_FOE = auto()
+    # The OB that he now loses.
+    TIRES = auto()
+    # The moves that are left between the sides. It is told of the first seat alone.
+    SIDES_CLOSE = auto()
+    # The hits that he loses.
+    BLEEDS = auto()
+    BLEEDS_UNTIL_TENDED = auto()
+    BLEEDS_UNTENDED = auto()
+
+
+@dataclass(frozen=True)
+class Status:
+    """How some fighters are just after something has happened to them."""
+
+    seat: Ints
+    hits: Ints
+    down: Ints
+    dead: Bools
+
+
+@dataclass(frozen=True)
+class Event:
+    happening: Happening
+    round: int
+    status: Status
+    number: Ints
+
+
+@dataclass(frozen=True)
+class Struck:
+    """Some blows, one in each of several fights, and their wounds."""
+
+    blows: pl.DataFrame
+    wounds: RolledWounds
+
+
+@dataclass(frozen=True)
+class Fumbled:
+    """The rolls on the fumble table, a row of its effects for each, and the criticals that the fumblers took."""
+
+    status: Status
+    rolls: Ints
+    effects: Ints
+    wounds: RolledWounds | None
+
+
+Entry = Event | Struck | Fumbled
 
 
 def list_blows(chronicle: Sequence[Entry], roster: Roster, names: Sequence[str]) -> pl.DataFrame:

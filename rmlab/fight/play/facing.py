@@ -4,8 +4,8 @@ import numpy as np
 
 from rmlab.core.engine.arrays import Bools, Ints, places_within, run_starts
 from rmlab.core.rules.rmss.encounter import FRONT
-from rmlab.fight.batch import Batch
-from rmlab.fight.state import MELEE, NOBODY, STANDING
+from rmlab.fight.play.batch import Batch
+from rmlab.fight.play.state import MELEE, NOBODY, STANDING
 
 _RULED_OUT = np.iinfo(np.int64).max
 

@@ -6,12 +6,12 @@ from rmlab.core.engine.arrays import Ints
 from rmlab.core.engine.sample.wounds import own_wounds
 from rmlab.core.rounding import HAIR
 from rmlab.core.tables import criticals, fumbles
-from rmlab.fight.batch import Batch
-from rmlab.fight.chronicle import Fumbled
-from rmlab.fight.harm import check_hits, extend, wound
-from rmlab.fight.random import FUMBLE, KeyedRoller, branch, die
-from rmlab.fight.situations import Turns
-from rmlab.fight.state import BY_FUMBLE
+from rmlab.fight.play.batch import Batch
+from rmlab.fight.play.chronicle import Fumbled
+from rmlab.fight.play.dice import FUMBLE, KeyedRoller, branch, die
+from rmlab.fight.play.harm import check_hits, extend, wound
+from rmlab.fight.play.situations import Turns
+from rmlab.fight.play.state import BY_FUMBLE
 
 _ROUNDS = [fumbles.LOST_ROUNDS, fumbles.STUN, fumbles.NO_PARRY]
 # Each effect of a fumble that a critical can have too.

@@ -3,11 +3,11 @@
 import numpy as np
 
 from rmlab.core.engine.arrays import Bools, Ints
-from rmlab.fight.batch import EVERYONE, Batch
-from rmlab.fight.chronicle import Happening
-from rmlab.fight.facing import choose_foes, drop_foes, in_melee, leave_foe, take_positions
-from rmlab.fight.ranges import BACK_LINE, ENGAGED
-from rmlab.fight.state import MELEE, SHOOTING, STANDING, WAITING
+from rmlab.fight.fixed.attacks import BACK_LINE, ENGAGED
+from rmlab.fight.play.batch import EVERYONE, Batch
+from rmlab.fight.play.chronicle import Happening
+from rmlab.fight.play.facing import choose_foes, drop_foes, in_melee, leave_foe, take_positions
+from rmlab.fight.play.state import MELEE, SHOOTING, STANDING, WAITING
 
 
 def take_stances(batch: Batch, now: int) -> Bools:

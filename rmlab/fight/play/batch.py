@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rmlab.core.engine.arrays import Bools, Ints
-from rmlab.fight.chronicle import Entry, Event, Happening, Status
-from rmlab.fight.roster import Roster
-from rmlab.fight.scenarios import BlowScenarios
-from rmlab.fight.state import NOBODY, SHOOTING, STANDING, FightState
+from rmlab.fight.fixed.roster import Roster
+from rmlab.fight.fixed.scenarios import BlowScenarios
+from rmlab.fight.play.chronicle import Entry, Event, Happening, Status
+from rmlab.fight.play.state import NOBODY, SHOOTING, STANDING, FightState
 
 # Some places in the state, or all of them.
 Places = Ints | slice

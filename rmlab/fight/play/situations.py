@@ -11,11 +11,11 @@ from rmlab.core.engine.pipeline.prepared import fault_error
 from rmlab.core.halving import first_bad_row
 from rmlab.core.rules.rmss.encounter import FRONT
 from rmlab.core.rules.stages import Fault, Stage
-from rmlab.fight.batch import Batch
-from rmlab.fight.random import Keys
-from rmlab.fight.ranges import ENGAGED
-from rmlab.fight.scenarios import ALL_OUT, OPEN, TACTIC, Situations
-from rmlab.fight.state import NOBODY
+from rmlab.fight.fixed.attacks import ENGAGED
+from rmlab.fight.fixed.scenarios import ALL_OUT, OPEN, TACTIC, Situations
+from rmlab.fight.play.batch import Batch
+from rmlab.fight.play.dice import Keys
+from rmlab.fight.play.state import NOBODY
 
 T = TypeVar("T")
 

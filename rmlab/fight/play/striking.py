@@ -7,16 +7,16 @@ import polars as pl
 
 from rmlab.core.engine.arrays import Bools, Ints
 from rmlab.core.engine.sample.attacks import Blows, sample
-from rmlab.fight.attacks import NO_ATTACK
-from rmlab.fight.batch import Batch
-from rmlab.fight.chronicle import Struck
-from rmlab.fight.facing import in_melee
-from rmlab.fight.fumbling import fumble
-from rmlab.fight.harm import suffer
-from rmlab.fight.random import BALL, FOLLOW_UP, LATER_ATTACKS, ROUTINE, KeyedRoller, Keys, SharedRoll, branch, draw
-from rmlab.fight.scenarios import Situations
-from rmlab.fight.situations import Turns, answer, situations_of
-from rmlab.fight.state import SHOOTING, STANDING
+from rmlab.fight.fixed.attacks import NO_ATTACK
+from rmlab.fight.fixed.scenarios import Situations
+from rmlab.fight.play.batch import Batch
+from rmlab.fight.play.chronicle import Struck
+from rmlab.fight.play.dice import BALL, FOLLOW_UP, LATER_ATTACKS, ROUTINE, KeyedRoller, Keys, SharedRoll, branch, draw
+from rmlab.fight.play.facing import in_melee
+from rmlab.fight.play.fumbling import fumble
+from rmlab.fight.play.harm import suffer
+from rmlab.fight.play.situations import Turns, answer, situations_of
+from rmlab.fight.play.state import SHOOTING, STANDING
 
 # Each lap of breaking 150 has criticals to roll, so attacks with huge bonuses are rolled a part at a time.
 _BONUS_AT_ONCE = 50_000_000

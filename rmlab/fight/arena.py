@@ -8,18 +8,19 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
+from rmlab.core.describing.provenance import provenance
 from rmlab.core.engine.arrays import Ints
 from rmlab.core.engine.checks import clean_value, whole_number
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
-from rmlab.fight.batch import Batch
-from rmlab.fight.chronicle import Entry
-from rmlab.fight.course import Played, fight_out
+from rmlab.fight.fixed.roster import Roster
+from rmlab.fight.fixed.scenarios import BlowScenarios
+from rmlab.fight.play.batch import Batch
+from rmlab.fight.play.chronicle import Entry
+from rmlab.fight.play.course import Played, fight_out
+from rmlab.fight.play.dice import branch
+from rmlab.fight.play.state import Condition, FightState
 from rmlab.fight.progress import watcher_for
-from rmlab.fight.random import branch
-from rmlab.fight.roster import Roster
-from rmlab.fight.scenarios import BlowScenarios
-from rmlab.fight.state import Condition, FightState
 from rmlab.fighters.arms import not_played
 from rmlab.fighters.fighter import Fighter
 from rmlab.fighters.parry_limit import limit_in_words, share_of
@@ -165,3 +166,27 @@ def idle_rules_in(*arenas: Arena) -> tuple[str, ...]:
         for rule, title in idle.items()
         if rule not in acted
     )
+
+
+def fight_source(*arenas: Arena) -> str:
+    """The arenas are under the same rules and at the same distance."""
+    rules, distance = arenas[-1].rules, arenas[-1].distance
+    attacks = pl.concat((arena.roster.attacks.frame.drop("maneuver") for arena in arenas), how="diagonal_relaxed")
+    sizes = pl.DataFrame(
+        {"creature": [each.creature for arena in arenas for each in arena.fighters]}, {"creature": pl.String}
+    )
+    used = (
+        attacks.select("weapon", "ranks", "category_ranks")
+        .unique(maintain_order=True)
+        .join(sizes.unique(), how="cross")
+    )
+    guessed = []
+    if rules.settings.maneuvers.learned and rules.settings.maneuvers.reconstructed:
+        guessed.append("the maneuvers")
+    if rules.settings.clock.enabled and rules.settings.clock.reconstructed:
+        guessed.append("the clock")
+    words = [provenance(used.with_columns(distance=distance or None), rules, criticals=True, guessed=guessed)]
+    words.append("our model of fumbles")
+    if any(arena.lineups.shape[1] > 2 for arena in arenas):
+        words.append("our rules for who faces whom")
+    return "; ".join(words)

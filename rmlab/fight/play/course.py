@@ -6,14 +6,14 @@ import numpy as np
 import polars as pl
 
 from rmlab.core.engine.arrays import Bools, Ints
-from rmlab.fight.batch import EVERYONE, Batch
-from rmlab.fight.bleeding import bleed_a_round, bleed_after_the_fight
-from rmlab.fight.chronicle import Happening
-from rmlab.fight.clock import play_ticks
-from rmlab.fight.facing import in_melee
-from rmlab.fight.rounds import play_round
-from rmlab.fight.stances import close_in, take_stances
-from rmlab.fight.state import CAUSES, SHOOTING, STANDING, Condition
+from rmlab.fight.play.batch import EVERYONE, Batch
+from rmlab.fight.play.chronicle import Happening
+from rmlab.fight.play.clock import play_ticks
+from rmlab.fight.play.facing import in_melee
+from rmlab.fight.play.harm import bleed_a_round, bleed_after_the_fight
+from rmlab.fight.play.rounds import play_round
+from rmlab.fight.play.stances import close_in, take_stances
+from rmlab.fight.play.state import CAUSES, SHOOTING, STANDING, Condition
 
 ENDINGS = pl.Enum([*CAUSES[1:], "the round limit"])
 

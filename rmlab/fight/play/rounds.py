@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from rmlab.core.engine.arrays import Bools, Ints
-from rmlab.fight.batch import EVERYONE, Batch
-from rmlab.fight.chronicle import Happening
-from rmlab.fight.facing import choose_foe
-from rmlab.fight.random import INITIATIVE_DICE, TIE, Keys, branch, die, draw
-from rmlab.fight.situations import Turns, ruled_initiative
-from rmlab.fight.stances import spend_shot
-from rmlab.fight.state import MELEE, NOBODY, SHOOTING, STANDING
-from rmlab.fight.striking import make_turns
+from rmlab.fight.play.batch import EVERYONE, Batch
+from rmlab.fight.play.chronicle import Happening
+from rmlab.fight.play.dice import INITIATIVE_DICE, TIE, Keys, branch, die, draw
+from rmlab.fight.play.facing import choose_foe
+from rmlab.fight.play.situations import Turns, ruled_initiative
+from rmlab.fight.play.stances import spend_shot
+from rmlab.fight.play.state import MELEE, NOBODY, SHOOTING, STANDING
+from rmlab.fight.play.striking import make_turns
 
 # Fighters are ordered by one number. A phase or a tick outweighs any initiative, and any initiative outweighs a tie's draw.
 PHASE_WEIGHT, TIE_WEIGHT = 1e6, 1e-3

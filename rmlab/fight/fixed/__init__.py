@@ -1,0 +1,1 @@
+"""Lay out all that is fixed before the first round: the fighters, their attacks, and their blows as scenarios."""
