@@ -1,4 +1,4 @@
-"""An equilibrium of tactics as advice to a player, which claims no more than the sampled fights can show."""
+"""Word an equilibrium of tactics as advice to a player, which claims no more than the sampled fights can show."""
 
 import re
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ _LEAST_SHARE = 0.05
 def advise(
     pairings: Pairings, solved: Equilibrium, tactics: tuple[Sequence[str], Sequence[str]], *, all_were_tried: bool
 ) -> tuple[str, ...]:
-    """Sentences on what each side should do, how that ends, and what the fights leave open."""
+    """Write sentences on what each side should do, how that ends, and what the fights leave open."""
     own, foe = pairings.arena.fighters[0].name, pairings.arena.fighters[-1].name
     foe = f"the other {foe}" if foe == own else foe
     # The foe may pick among his best answers, so the advice is judged against all of them and not against one.
@@ -59,7 +59,7 @@ def advise(
 
 
 def _plan(pairings: Pairings, solved: Equilibrium) -> Mix:
-    """The first side's mix, or just one tactic of it if no reply clearly punishes a fighter who always uses that one."""
+    """Choose what to advise: the first side's mix, or one tactic of it if no reply clearly punishes always using that one."""
     mix = solved.mixes[OWN]
     at_equilibrium = np.array(list(mix.values())) @ pairings.scores(OWN, list(mix), solved.mixes[FOE])
     for tactic in sorted(mix, key=lambda each: -mix[each]):
@@ -75,7 +75,7 @@ def _without_the_rare(mix: Mix) -> Mix:
 
 
 def _as_good(pairings: Pairings, solved: Equilibrium, plan: Mix) -> list[int]:
-    """The first side's other tactics that do not clearly do worse than his plan, against the foe's equilibrium."""
+    """List the first side's other tactics that do not clearly do worse than his plan, against the foe's equilibrium."""
     others, against = [each for each in solved.contenders[OWN] if each not in plan], solved.mixes[FOE]
     if not others:
         return []
@@ -85,13 +85,13 @@ def _as_good(pairings: Pairings, solved: Equilibrium, plan: Mix) -> list[int]:
 
 
 def _is_behind(gaps: Floats, standard_errors: float) -> Bools:
-    """For each row of gaps, fight by fight, whether their mean is above 0 by more than luck would put it."""
+    """Say of each row of gaps, fight by fight, whether their mean is above 0 by more than luck would put it."""
     behind: Bools = gaps.mean(axis=1) > standard_errors * gaps.std(axis=1) / np.sqrt(gaps.shape[1]) + HAIR
     return behind
 
 
 def _results(pairings: Pairings, plans: tuple[Mix, Mix]) -> list[float]:
-    """The first side's chances to win, to draw and to lose."""
+    """Work out the first side's chances to win, to draw and to lose."""
     pairs = list(product(*plans))
     weights = [plans[OWN][own] * plans[FOE][foe] for own, foe in pairs]
     results = np.array([duels["result"].to_numpy() for duels in pairings.duels(pairs)])

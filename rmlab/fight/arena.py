@@ -1,4 +1,4 @@
-"""Run fights in batches, from a seed."""
+"""Play fights between some line-ups in batches, from a seed, and say what the results stand on."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -31,7 +31,10 @@ _FIGHTS_AT_ONCE, _SEATS_AT_ONCE = 100_000, 400_000
 
 @dataclass(frozen=True)
 class Arena:
-    """Fighters, and line-ups of them: each a row of indexes whose first `allies` are the first side."""
+    """All that decides some fights: the fighters, their line-ups, the rules and the seed.
+
+    A line-up is a row of indexes into `fighters`, whose first `allies` are the first side.
+    """
 
     fighters: Sequence[Fighter]
     lineups: Ints
@@ -55,6 +58,7 @@ class Arena:
         *,
         shared_dice: bool = True,
     ) -> "Arena":
+        """Make an arena from a user's seed, distance and rounds. The rules must know every fighter's weapons."""
         feet = clean_value(COLUMNS["distance"], distance, rules) or 0
         own_seed, limit = whole_number("seed", seed, 0, 2**63 - 1), whole_number("rounds", rounds, 0, limits.ROUNDS)
         return cls(fighters, np.array(lineups), allies, rules, own_seed, feet, limit, shared_dice)
@@ -89,7 +93,7 @@ class Arena:
 
     @cached_property
     def _streams(self) -> Ints:
-        """Dice go to the sides, and to those on a side, in the order of their names.
+        """Number the dice of each seat of each line-up: the sides, and those on a side, in the order of their names.
 
         So shuffling a side changes nothing at all, nor does swapping sides whose names differ. One more foe, or a change
         to a fighter, leaves the others their dice.
@@ -127,7 +131,7 @@ class Arena:
         return fight_out(Batch(self.scenarios, state, seated.shape[1], self.allies, chronicle), self.rounds)
 
     def play(self, fights: object, lineups: Ints | None = None) -> Iterator[Played]:
-        """So many fights of each line-up, a batch at a time. `lineups` has the numbers of those to play, if not all."""
+        """Play so many fights of each line-up, a batch at a time. `lineups` has the numbers of those to play, if not all."""
         chosen = np.arange(len(self.lineups)) if lineups is None else lineups
         each = whole_number("fights", fights, 1, limits.FIGHTS // len(chosen))
         total = each * len(chosen)
@@ -142,7 +146,7 @@ class Arena:
             tell((first + len(fight)) / total)
 
     def run(self, fights: object, lineups: Ints | None = None) -> pl.DataFrame:
-        """A row for each such fight: its `result` (1, 0 or -1 for the first side), `rounds`, `ending` and dead."""
+        """Play them, and give a row for each: its `result` (1, 0 or -1 for the first side), `rounds`, `ending` and dead."""
         return pl.concat(played.fights for played in self.play(fights, lineups))
 
 
@@ -153,7 +157,7 @@ def not_played_in(*arenas: Arena) -> tuple[str, ...]:
 
 
 def idle_rules_in(*arenas: Arena) -> tuple[str, ...]:
-    """A sentence for each house rule that has changed no value in any fight of these arenas, whatever its numbers in each."""
+    """Write a sentence for each house rule that changed no value in any fight of these arenas, whatever its numbers in each."""
     # A formula and a step may have the same name.
     idle: dict[tuple[type, str], str] = {}
     acted: set[tuple[type, str]] = set()
@@ -169,7 +173,7 @@ def idle_rules_in(*arenas: Arena) -> tuple[str, ...]:
 
 
 def fight_source(*arenas: Arena) -> str:
-    """The arenas are under the same rules and at the same distance."""
+    """Say whose tables and numbers some fights stand on. The arenas are under the same rules and at the same distance."""
     rules, distance = arenas[-1].rules, arenas[-1].distance
     attacks = pl.concat((arena.roster.attacks.frame.drop("maneuver") for arena in arenas), how="diagonal_relaxed")
     sizes = pl.DataFrame(

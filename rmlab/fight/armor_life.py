@@ -1,4 +1,4 @@
-"""How many attacks wear out a suit of armor, exactly."""
+"""Work out how many attacks wear out a suit of armor, exactly."""
 
 import math
 from functools import partial
@@ -21,7 +21,7 @@ from rmlab.fight.passive import check_size, for_each_attack
 
 
 def armor_life(scenarios: Frame, rules: RulesLike = None) -> Frame:
-    """How many attacks it takes until a suit of armor is worn, exactly. Its wearer is taken to stay on his feet.
+    """Count the attacks until a suit of armor is worn, exactly. Its wearer is taken to stay on his feet.
 
     Parameters
     ----------
@@ -52,6 +52,7 @@ def armor_life(scenarios: Frame, rules: RulesLike = None) -> Frame:
 
 
 def _armor_life(frame: pl.DataFrame, rules: Rules) -> pl.DataFrame:
+    """Answer for a frame, working each different suit and attack out once."""
     check_names(frame.columns)
     cleaned, armor = clean(frame, rules), rules.settings.armor
     scenario = Scenario(frozenset(cleaned.columns), rules)
@@ -82,13 +83,13 @@ def _armor_life(frame: pl.DataFrame, rules: Rules) -> pl.DataFrame:
 
 
 def _armor_damage(most: int, _attacks: Prepared, found: Reached, rows_of_each: list[Ints]) -> list[Floats]:
-    """For each attack, the chance that it costs each number of points. More than a whole suit counts as that."""
+    """Give the chance that each attack costs each number of points. More than a whole suit counts as that."""
     damage, absorbed = found.results.armor_damage.clip(max=most), found.p_absorbed
     return [np.bincount(damage[rows], absorbed[rows], minlength=1).astype(np.float64) for rows in rows_of_each]
 
 
 def _attacks_to_wear(damages: tuple[Floats, ...], ends: list[int], lost: int) -> list[float]:
-    """The mean attacks until each of `ends` points are lost. Until each, a blow costs as the matching `damages` says."""
+    """Work out the mean attacks until each of `ends` points are lost. Until each, a blow costs as its `damages` says."""
     arrives, means, spent = np.zeros(max(ends[-1], lost) + max(map(len, damages)) + 1), [], 0.0
     arrives[lost] = 1
     for start, end, damage in zip([0, *ends], ends, damages, strict=False):

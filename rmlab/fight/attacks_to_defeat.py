@@ -1,4 +1,4 @@
-"""How many attacks bring down a target that does nothing, exactly."""
+"""Work out how many attacks bring down a target that does nothing, exactly."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -17,12 +17,12 @@ from rmlab.core.my_weapons import rules_for
 from rmlab.core.rule_set import Rules, RulesLike, given_rules
 from rmlab.core.rules.columns import in_row
 from rmlab.core.rules.scenario import DataType
-from rmlab.errors import InputError
+from rmlab.errors import CodeName, InputError
 from rmlab.fight.passive import check_size, for_each_attack
 
 
 def attacks_to_defeat(scenarios: Frame, rules: RulesLike = None, *, upto: int = 0) -> Frame:
-    """How many attacks it takes until a target is down, exactly.
+    """Count the attacks until a target is down, exactly.
 
     It counts hits, criticals' extra hits and criticals that end the fight. The target does nothing, does not bleed, and
     its armor stays at its given wear. Every attack is made in the scenario's `round`.
@@ -73,13 +73,13 @@ def attacks_to_defeat(scenarios: Frame, rules: RulesLike = None, *, upto: int = 
 
 
 def _different_attacks(frame: pl.DataFrame, rules: Rules) -> tuple[Prepared, Ints]:
-    """Each with the target's `hit_points`; and which of them each scenario is."""
+    """Find the different attacks, each with the target's `hit_points`, and which of them each scenario is."""
     parts, origins, places, count = [], [], [], 0
     for first in range(0, frame.height, BATCH_ROWS):
         cleaned = clean(frame.slice(first, BATCH_ROWS), rules, first)
         if "hit_points" not in cleaned.columns or cleaned["hit_points"].has_nulls():
             row = in_row(cleaned["hit_points"].is_null().arg_true()[0], first) if "hit_points" in cleaned else ""
-            raise InputError(f"hit_points{row} is not given; attacks_to_defeat needs the target's")
+            raise InputError(CodeName("hit_points"), f"{row} is not given; attacks_to_defeat needs the target's")
         attacks, place = prepare(cleaned, rules, first).with_columns(cleaned["hit_points"]).distinct("hit_points")
         assert attacks.origins is not None
         parts.append(attacks.frame)
@@ -92,7 +92,7 @@ def _different_attacks(frame: pl.DataFrame, rules: Rules) -> tuple[Prepared, Int
 
 
 def _harm(attacks: Prepared, found: Reached, rows_of_each: list[Ints]) -> list[tuple[float, Floats]]:
-    """The chance that an attack does any harm; and, if it does, the chance of each number of hits that leaves him up."""
+    """Give the chance that each attack does any harm; and, if it does, that of each number of hits that leaves him up."""
     most = max(attacks["hit_points"].to_numpy().max(), 1)
     results, groups, through = found.results, found.results.criticals, found.p_through
     wounds = WoundOdds(groups.sets, attacks.pipeline)
@@ -107,7 +107,7 @@ def _harm(attacks: Prepared, found: Reached, rows_of_each: list[Ints]) -> list[t
 
 
 def _extra_hits(kinds: Ints, of_a_set: Callable[[int], Floats], most: int, kind: int) -> Floats:
-    """The chance of each number of extra hits from all of one kind of result's criticals, with the target not out."""
+    """Give the chance of each number of extra hits from all of one kind of result's criticals, with the target not out."""
     laps, lap_set, last_set = kinds[kind].tolist()
     chances = of_a_set(last_set)
     for _ in range(laps):
@@ -118,6 +118,7 @@ def _extra_hits(kinds: Ints, of_a_set: Callable[[int], Floats], most: int, kind:
 def _one_attack(
     through: Floats, hits: Ints, kinds: Ints, extra_hits: Callable[[int], Floats], points: int
 ) -> tuple[float, Floats]:
+    """Add the criticals' extra hits to the results of one attack, as `_harm` gives them."""
     survives = np.zeros(max(points, 1))
     harm = float(through[hits >= points].sum())
     for kind in np.unique(kinds[hits < points]).tolist():
@@ -132,7 +133,7 @@ def _one_attack(
 
 
 def _summary(harm: float, survives: Floats, upto: int) -> tuple[list[float], Floats]:
-    """The mean, the median and the 90th percentile of the attacks needed; and the chance that he is down after each."""
+    """Work out the mean, the median and the 90th percentile of the attacks needed, and the chance that he is down after each."""
     from scipy.special import betainc
 
     if harm in (0, np.inf):
@@ -163,7 +164,10 @@ def _summary(harm: float, survives: Floats, upto: int) -> tuple[list[float], Flo
 
 
 def _down_after_each(needs: Floats, harm: float, upto: int) -> Floats:
-    """`needs` has the chance that it takes 1, 2, ... harmful attacks. The last of those is the attack that he falls to."""
+    """Give the chance that he is down after each of `upto` attacks.
+
+    `needs` has the chance that it takes 1, 2, ... harmful attacks. The last of those is the attack that he falls to.
+    """
     from scipy.special import gammaln, xlog1py, xlogy
 
     log_factorial = gammaln(np.arange(upto) + 1)

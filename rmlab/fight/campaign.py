@@ -1,4 +1,4 @@
-"""A party through many encounters in a row."""
+"""Take a party through many encounters in a row."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from rmlab.core.engine.sample.blow import paragraphs
 from rmlab.core.rounding import HAIR
 from rmlab.core.rule_set import Rules, RulesLike, given_rules
 from rmlab.core.rules.columns import Column, share, yes_or_no
-from rmlab.errors import InputError, listing, quote
+from rmlab.errors import CodeName, InputError, listing, quote
 from rmlab.fight.arena import Arena, fight_source, not_played_in
 from rmlab.fight.duel import ROUNDS
 from rmlab.fight.intervals import Tally, interval_words
@@ -44,7 +44,7 @@ def campaign(
     distance: float = 0,
     rounds: int = ROUNDS,
 ) -> "Campaign":
-    """How many characters a row of encounters will cost, sampled from many runs through them.
+    """Find how many characters a row of encounters will cost, sampled from many runs through them.
 
     The survivors of each encounter go on to the next, whether they won or not. They start it rested, with all their
     spells and weapons.
@@ -101,12 +101,14 @@ def campaign(
 
 
 def _given(column: Column, value: object, rules: Rules) -> float:
+    """Check an argument that may not be empty."""
     if (cleaned := clean_value(column, value, rules)) is None:
-        raise InputError(f"{column.name} is {quote(value)}; it must be {column.accepts}")
+        raise InputError(CodeName(column.name), f" is {quote(value)}; it must be {column.accepts}", value=value)
     return float(cleaned)
 
 
 def _encounters(given: object, rules: Rules) -> list[tuple[Fighter, ...]]:
+    """Load the foes of each encounter. An error says which encounter it is in."""
     if not isinstance(given, list | tuple) or not given:
         raise InputError(f'encounters is {quote(given)}; it must be a list such as [["orc", "orc"], "ogre"]')
     if len(given) > limits.ENCOUNTERS:
@@ -116,7 +118,7 @@ def _encounters(given: object, rules: Rules) -> list[tuple[Fighter, ...]]:
         try:
             found.append(tuple(side_of(each, rules)))
         except InputError as error:
-            raise InputError(f"encounter {number}: {error}") from None
+            raise error.within(f"encounter {number}") from None
     return found
 
 
@@ -129,6 +131,8 @@ class _Rest:
     replace: float
 
     def after(self, party: Condition, hit_points: Ints, armor_points: Ints) -> Condition:
+        """Heal, mend and replace the party, and return the condition in which it starts the next encounter."""
+
         def left(values: Ints, share: float) -> Ints:
             kept = np.floor(values * (1 - share) + 0.5 + HAIR).astype(np.int64)
             return np.where(party.dead, 0, kept)
@@ -142,7 +146,7 @@ class _Rest:
 
 
 def _run_through(arenas: list[Arena], rest: _Rest, runs: Ints) -> Iterator[Played]:
-    """These runs of each encounter in turn."""
+    """Play these runs of each encounter in turn, carrying the party's condition from one to the next."""
     party: Condition | None = None
     for number, arena in enumerate(arenas):
         lineup = np.zeros_like(runs)
@@ -159,6 +163,7 @@ def _run_through(arenas: list[Arena], rest: _Rest, runs: Ints) -> Iterator[Playe
 
 
 def _played(arenas: list[Arena], rest: _Rest, runs: int) -> "Campaign":
+    """Play every run, a batch at a time, and sum up what each encounter has cost."""
     size = arenas[0].allies
     tell = watcher_for(runs * sum(arena.lineups.shape[1] for arena in arenas))
     tallies = [_Toll() for _ in arenas]
@@ -188,7 +193,7 @@ def _played(arenas: list[Arena], rest: _Rest, runs: int) -> "Campaign":
 
 
 class _Toll:
-    """What the runs have cost by the end of one encounter."""
+    """A tally of what the runs have cost by the end of one encounter."""
 
     def __init__(self) -> None:
         self.alive, self.wins, self.deaths, self.any_death, self.all_dead = (Tally() for _ in range(5))

@@ -1,4 +1,4 @@
-"""Duels and skirmishes."""
+"""Play duels and skirmishes, from the arguments that a user gives."""
 
 from rmlab.core.rule_set import RulesLike, given_rules
 from rmlab.fight.arena import Arena
@@ -19,7 +19,7 @@ def duel(
     distance: float = 0,
     rounds: int = ROUNDS,
 ) -> Fights:
-    """Who wins when two fighters meet, sampled from many fights.
+    """Find who wins when two fighters meet, sampled from many fights.
 
     Parameters
     ----------
@@ -64,7 +64,7 @@ def skirmish(
     distance: float = 0,
     rounds: int = ROUNDS,
 ) -> Fights:
-    """Who wins when two groups meet, sampled from many fights.
+    """Find who wins when two groups meet, sampled from many fights.
 
     Who faces whom is drawn anew for each fight, so the order of a list changes nothing.
 

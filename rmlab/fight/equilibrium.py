@@ -31,7 +31,7 @@ class Pairings:
         self._played: dict[tuple[int, int], pl.DataFrame] = {}
 
     def duels(self, pairs: Iterable[tuple[int, int]]) -> list[pl.DataFrame]:
-        """For each pair of an own tactic and the foe's, a frame with a row for each fight."""
+        """Give a frame with a row for each fight, for each pair of an own tactic and the foe's. New pairs are played now."""
         pairs = list(pairs)
         new = [pair for pair in dict.fromkeys(pairs) if pair not in self._played]
         if (needed := (len(self._played) + len(new)) * self.fights) > limits.FIGHTS:
@@ -45,7 +45,7 @@ class Pairings:
         return [self._played[pair] for pair in pairs]
 
     def scores(self, side: int, tactics: Sequence[int], against: Mix) -> Floats:
-        """A side's score with each of some tactics against the other side's mix, fight by fight."""
+        """Score a side with each of some tactics against the other side's mix, fight by fight."""
         duels = self.duels(_pairs(side, tactics, against))
         results = np.array([each["result"].to_numpy() for each in duels]).reshape(len(tactics), len(against), -1)
         result = np.einsum("tmf,m->tf", results, np.array(list(against.values())))
@@ -53,7 +53,7 @@ class Pairings:
         return scores
 
     def mean_scores(self, own: Sequence[int], foes: Sequence[int]) -> Floats:
-        """The first side's score, with a row for each of his tactics and a column for each of the foe's."""
+        """Give the first side's mean score, with a row for each of his tactics and a column for each of the foe's."""
         results = np.array([each["result"].mean() for each in self.duels(product(own, foes))], dtype=np.float64)
         return (1 + results.reshape(len(own), len(foes))) / 2
 
@@ -64,7 +64,10 @@ def _pairs(side: int, tactics: Iterable[int], others: Iterable[int]) -> list[tup
 
 @dataclass(frozen=True)
 class Equilibrium:
-    """For each side, its mix and the tactics that are not clearly beaten by the other's. `value` is the first side's score."""
+    """A solved game of tactics: each side's mix, and its tactics that the other's mix does not clearly beat.
+
+    `value` is the first side's score.
+    """
 
     mixes: tuple[Mix, Mix]
     contenders: tuple[list[int], list[int]]
@@ -108,6 +111,7 @@ def _search(pairings: Pairings, first_look: Pairings, own: list[int], foes: list
 
 
 def _contenders(first_look: Pairings, side: int, mixes: tuple[Mix, Mix], to_beat: float) -> list[int]:
+    """List a side's tactics that a first look has not shown to fall clearly short of the score `to_beat`."""
     scores = first_look.scores(side, range(first_look.counts[side]), mixes[1 - side])
     at_best = scores.mean(axis=1) + _STANDARD_ERRORS * scores.std(axis=1) / np.sqrt(first_look.fights) + _MARGIN
     return sorted({*np.flatnonzero(at_best >= to_beat).tolist(), *mixes[side]})
@@ -118,7 +122,7 @@ def _as_mix(tactics: list[int], shares: Floats) -> Mix:
 
 
 def safest_mix(payoff: Floats) -> Floats:
-    """The mix of rows whose worst column is best.
+    """Find the mix of rows whose worst column is best.
 
     >>> safest_mix(np.array([[1.0, 0.0], [0.0, 0.5]])).round(3).tolist()
     [0.333, 0.667]

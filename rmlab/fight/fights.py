@@ -1,4 +1,4 @@
-"""What came of many fights between the same two sides."""
+"""Report what came of many fights between the same two sides."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -91,6 +91,7 @@ class Fights:
         return numbered(self.arena.fighters)
 
     def _play_again(self, numbers: Sequence[int]) -> tuple[Played, list[Entry]]:
+        """Play some of the fights again on the same dice, this time keeping a chronicle."""
         chronicle: list[Entry] = []
         played = self.arena.fight_out(np.zeros(len(numbers), dtype=np.int64), np.array(numbers), chronicle=chronicle)
         return played, chronicle
@@ -175,7 +176,7 @@ class Fights:
 
 
 def play_fights(arena: Arena, fights: object) -> Fights:
-    """So many fights of an arena's one line-up."""
+    """Play so many fights of an arena's one line-up, and tally each fighter's fate."""
     parts, down, dead, hits = [], Tally(), Tally(), Tally()
     for played in arena.play(fights):
         parts.append(played.fights)

@@ -1,4 +1,4 @@
-"""Sampled chances and means, each with its 95% interval."""
+"""Give each sampled chance and mean its 95% interval."""
 
 from dataclasses import dataclass
 from typing import TypeVar
@@ -40,12 +40,12 @@ def interval_words(low: float, high: float, style: str) -> str:
 
 
 def share(name: str, happened: pl.Expr) -> list[pl.Expr]:
-    """A sampled chance, with the ends of its Wilson interval."""
+    """Give a sampled chance, with the ends of its Wilson interval."""
     return _chance(name, happened.mean(), pl.len().cast(pl.Float64))
 
 
 def average(name: str, values: pl.Expr) -> list[pl.Expr]:
-    """A sampled mean, with the ends of its interval."""
+    """Give a sampled mean, with the ends of its interval."""
     return _mean(name, values.mean(), values.std(), pl.len())
 
 
@@ -69,17 +69,17 @@ class Tally:
     squares: np.ndarray | float = 0.0
 
     def add(self, counts: np.ndarray) -> None:
-        """`counts` has a row for each fight."""
+        """Count some more fights, each of which has a row in `counts`."""
         values = counts.astype(np.float64)
         self.fights += len(values)
         self.sums, self.squares = self.sums + values.sum(axis=0), self.squares + (values**2).sum(axis=0)
 
     def shares(self, name: str) -> pl.DataFrame:
-        """A row for each count, which is 0 or 1 in a fight."""
+        """Give a row with a chance and its interval for each count, which is 0 or 1 in a fight."""
         return self._frame().select(_chance(name, pl.col("mean"), pl.col("n")))
 
     def averages(self, name: str) -> pl.DataFrame:
-        """A row for each count. No count is below 0, so no interval reaches there."""
+        """Give a row with a mean and its interval for each count. No count is below 0, so no interval reaches there."""
         n, mean = pl.col("n"), pl.col("mean")
         variance = pl.when(n > 1).then((pl.col("squares") - n * mean**2).clip(0) / (n - 1))
         return self._frame().select(each.clip(0) for each in _mean(name, mean, variance.sqrt(), n))

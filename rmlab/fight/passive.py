@@ -1,4 +1,4 @@
-"""What the exact questions about a passive target share: the different attacks in a frame, and all that each can do."""
+"""Go through the different attacks on a passive target, with all that each can do. The two exact questions share this."""
 
 from collections.abc import Callable, Iterator
 from typing import TypeVar
@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 def check_size(points: pl.Series, noun: str) -> None:
-    """`points` has, for each different attack, what must be worn down."""
+    """Refuse too much work. `points` has, for each different attack, what must be worn down."""
     if len(points) > limits.OUTCOME_SCENARIOS:
         raise InputError(f"there are {len(points):,} different attacks here; the limit is {limits.OUTCOME_SCENARIOS:,}")
     if (total := points.sum()) > limits.POINTS_IN_ALL:
@@ -28,7 +28,10 @@ def check_size(points: pl.Series, noun: str) -> None:
 
 
 def for_each_attack(attacks: Prepared, work: Callable[[Prepared, Reached, list[Ints]], list[T]]) -> Iterator[T]:
-    """`work` gets some attacks at a time, all that they can reach, and the rows of each. One that is out of range has none."""
+    """Yield the result of some work for each attack.
+
+    `work` gets some attacks at a time, all that they can reach, and the rows of each. One that is out of range has none.
+    """
 
     def on_a_batch(batch: Prepared) -> list[T]:
         found = reached(batch, NEGLIGIBLE)

@@ -1,4 +1,4 @@
-"""How far some long work has come."""
+"""Report how far some long work has come."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -25,17 +25,17 @@ def watching(watcher: Watcher) -> Iterator[None]:
 
 
 def watcher_for(seats: int) -> Watcher:
-    """Whom to tell of a run with so many seats in all its fights."""
+    """Choose whom to tell of a run with so many seats in all its fights."""
     return watcher_of("Fighting", is_long=seats >= _LONG)
 
 
 def watcher_of(work: str, *, is_long: bool) -> Watcher:
-    """Whom to tell of some work. With nobody watching, it is printed under this name if it is long."""
+    """Choose whom to tell of some work. With nobody watching, it is printed under this name if it is long."""
     return _watcher.get() or (partial(_print_progress, work) if is_long else lambda done: None)
 
 
 def part_of(watcher: Watcher, start: float, end: float) -> Watcher:
-    """A watcher for the part of some work that lies between two shares of it."""
+    """Make a watcher for the part of some work that lies between two shares of it."""
     return lambda done: watcher(end if done == 1 else start + done * (end - start))
 
 

@@ -1,4 +1,4 @@
-"""One fight in words, from its chronicle."""
+"""Tell one fight in words, from its chronicle."""
 
 from collections.abc import Iterator, Sequence
 
@@ -42,7 +42,7 @@ _AFTERWARDS = (Happening.BLEEDS_UNTIL_TENDED, Happening.BLEEDS_UNTENDED)
 
 
 class Replay:
-    """It follows who has fallen and died so far, so as to say each once."""
+    """The teller of one fight. It follows who has fallen and died so far, so as to say each once."""
 
     def __init__(self, arena: Arena, names: Sequence[str], played: Played) -> None:
         self._arena, self._names, self._played = arena, names, played
@@ -51,6 +51,7 @@ class Replay:
         self._preparing = [False] * len(names)
 
     def steps(self, chronicle: Sequence[Entry]) -> tuple[str, ...]:
+        """Write a line for each thing that happened, and one for how the fight ended."""
         steps = [f"{name} starts down." for name, down in zip(self._names, self._down, strict=True) if down]
         for entry in chronicle:
             if isinstance(entry, Struck):
@@ -62,6 +63,7 @@ class Replay:
         return (*steps, self._verdict())
 
     def _blow(self, struck: Struck) -> str:
+        """Tell one blow: the attack, how its total adds up, and what came of it."""
         blow, roster = struck.blows.row(0, named=True), self._arena.roster
         when = f"{blow['time'] * roster.rules.settings.clock.tick:g} s" if roster.clocked else f"Round {blow['round']}"
         start, target = f"{when}: {self._attack(blow)}", blow["target"]
@@ -86,7 +88,7 @@ class Replay:
         return " ".join(sentences)
 
     def _attack(self, blow: Row) -> str:
-        """Who does what to whom."""
+        """Say who does what to whom."""
         attacks = self._arena.roster.attacks
         arm, attacker, target = attacks.arms[blow["attack"]], self._names[blow["attacker"]], self._names[blow["target"]]
         away = f" from {blow['feet']:g} feet" if blow["feet"] else ""
@@ -103,7 +105,7 @@ class Replay:
         return f"{attacker} attacks {state}{target}{side} with {self._weapon(blow['attack'])}"
 
     def _offense(self, blow: Row) -> str:
-        """The OB's name, with what his own defense has taken from it."""
+        """Name the OB, with what his own defense has taken from it."""
         roster, fighter = self._arena.roster, self._arena.fighters[blow["attacker"]]
         can_block = fighter.shield and not roster.attacks.is_shot[blow["attack"]] and not roster.clocked
         costs = {
@@ -114,7 +116,7 @@ class Replay:
         return f"OB (after {' and '.join(spent_on)})" if spent_on else "OB"
 
     def _defense(self, blow: Row) -> str:
-        """The DB's name, with what went into it that does not meet every blow."""
+        """Name the DB, with what went into it that does not meet every blow."""
         roster, fighter = self._arena.roster, self._arena.fighters[blow["target"]]
         can_be_met = not roster.foils[blow["position"]] and not roster.attacks.is_ball[blow["attack"]]
         parts = []
@@ -135,7 +137,7 @@ class Replay:
         return arm.weapon if arm.settings.kind == "martial arts" else f"the {arm.weapon}"
 
     def _harm(self, seat: int, hits: int, down: int, dead: bool) -> str:
-        """What is to be said of him now, without his name."""
+        """Say what has become of him, without his name."""
         news = [f"has taken {hits} of {self._arena.fighters[seat].hit_points}"]
         if down != STANDING and not self._down[seat]:
             news.append(f"is down from {CAUSES[down]}")
@@ -145,6 +147,7 @@ class Replay:
         return listing(news, "and")
 
     def _fumble(self, fumbled: Fumbled) -> str:
+        """Tell what a fumble cost."""
         effects, status = fumbled.effects[0].tolist(), fumbled.status
         costs = []
         if effects[fumbles.LOST_ROUNDS]:
@@ -189,6 +192,7 @@ class Replay:
         )
 
     def _event(self, happening: Happening, seat: int, number: int) -> str:
+        """Tell something other than a blow or bleeding that happened to one fighter."""
         name, roster = self._names[seat], self._arena.roster
         match happening:
             case Happening.CHANGES_WEAPONS:
@@ -211,6 +215,7 @@ class Replay:
         return _PLAIN[happening].format(name=name, number=number)
 
     def _verdict(self) -> str:
+        """Say who won, how, and who died."""
         end, allies = self._played.fights.row(0, named=True), self._arena.allies
         winners = self._names[:allies] if end["result"] > 0 else self._names[allies:]
         verdict = (

@@ -1,6 +1,5 @@
-"""How much should I parry? Win chances over both sides' tactics, best replies, and the equilibrium."""
+"""Answer "How much should I parry?": win chances over both sides' tactics, best replies, and the equilibrium."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -16,7 +15,7 @@ from rmlab.errors import named
 from rmlab.fight.advice import advise
 from rmlab.fight.arena import Arena, fight_source
 from rmlab.fight.duel import ROUNDS
-from rmlab.fight.equilibrium import FOE, OWN, Equilibrium, Mix, Pairings, find_equilibrium
+from rmlab.fight.equilibrium import FOE, OWN, Equilibrium, Pairings, find_equilibrium
 from rmlab.fight.intervals import SUMMARY, Z95, margin
 from rmlab.fight.sides import FighterLike
 from rmlab.fighters.fighter import as_fighter, with_weapons_named, with_weapons_of
@@ -36,7 +35,7 @@ def tactics(
     distance: float = 0,
     rounds: int = ROUNDS,
 ) -> "Tactics":
-    """How much should I parry? The best tactics for two fighters, sampled from duels on the same dice.
+    """How much should I parry? Find the best tactics for two fighters, sampled from duels on the same dice.
 
     Parameters
     ----------
@@ -168,15 +167,12 @@ class Tactics:
         mix = self._solved.mixes[FOE]
         if foe_tactic is not None:
             mix = {self.foes.index(named("the foe's tactic", foe_tactic, self.foes)): 1.0}
-        return self._replies(range(len(self.own)), mix)
-
-    def _replies(self, tactics: Sequence[int], against: Mix) -> pl.DataFrame:
-        scores = self._pairings.scores(OWN, tactics, against)
+        scores = self._pairings.scores(OWN, range(len(self.own)), mix)
         means, root = scores.mean(axis=1), np.sqrt(scores.shape[1])
         behind, spread = scores[means.argmax()] - scores, margin(scores.std(axis=1), scores.shape[1])
         close = behind.mean(axis=1) <= Z95 * behind.std(axis=1) / root + 1e-12
         columns = {
-            "tactic": [self.own[tactic] for tactic in tactics],
+            "tactic": self.own,
             "score": means,
             "score_low": (means - spread).clip(0),
             "score_high": (means + spread).clip(max=1),

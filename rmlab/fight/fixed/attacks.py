@@ -1,4 +1,4 @@
-"""Every attack that some fighters can make, as arrays that a batch of fights gathers from."""
+"""Lay out every attack that some fighters can make, and its ranges, as arrays that a batch of fights gathers from."""
 
 from collections.abc import Sequence
 
@@ -24,7 +24,9 @@ ENGAGED, BACK_LINE = 0, 1
 
 
 class AttackArrays:
-    """An attack is a row of `frame`, which has its scenario columns, and a fighter is an index into those given.
+    """All the attacks of some fighters.
+
+    An attack is a row of `frame`, which has its scenario columns, and a fighter is an index into those given.
 
     A routine is the attacks of one turn: a row of `routines`, filled up with `NO_ATTACK`. Each attack has one with its own
     number, in which it is made alone. Those that fighters choose from in melee come after these.
@@ -65,11 +67,11 @@ class AttackArrays:
         return len(self.arms)
 
     def routine(self, fighter: Ints, draws: Floats) -> Ints:
-        """The melee routine of each of these fighters, given a number from 0 up to 1 for each."""
+        """Choose the melee routine of each of these fighters, given a number from 0 up to 1 for each."""
         return np.asarray(self._first_routine[fighter] + (draws[:, None] >= self._later_routines[fighter]).sum(axis=1))
 
     def most_in_a_turn(self, fighter: int) -> int:
-        """The most attacks that he can make in one turn, if each brings on the next."""
+        """Count the most attacks that he can make in one turn, if each brings on the next."""
 
         def made(routine: int) -> int:
             attacks = [attack for attack in self.routines[routine] if attack != NO_ATTACK]
@@ -84,7 +86,7 @@ class AttackArrays:
         return np.array([SPEEDS.index(speed or otherwise) for speed, otherwise in zip(own, usual, strict=True)])
 
     def _pulls(self, owners: list[Fighter], rules: Rules) -> Ints:
-        """How far each attack lowers a critical's roll that would kill."""
+        """Work out how far each attack lowers a critical's roll that would kill."""
         own = self.frame.with_columns(
             monk=pl.Series([fighter.monk for fighter in owners]), best=pl.coalesce("best_degree", "degree", TOP_DEGREE)
         )
@@ -100,6 +102,7 @@ class AttackArrays:
         return np.array([NO_ATTACK if place is None else offsets[row] + place for row, place in enumerate(places)])
 
     def _lay_out_routines(self, arms: Sequence[Arms], first: list[int]) -> None:
+        """List the attacks of each routine, and the draws by which each fighter chooses among his."""
         routines = [[attack] for attack in range(len(self))]
         self._first_routine = np.zeros(len(arms), dtype=np.int64)
         # For each fighter, the draws from which his second routine, his third and so on are chosen.
@@ -115,7 +118,10 @@ class AttackArrays:
 
 
 def _fumble_kind(arm: Arm) -> str:
-    """Animals, martial arts and spells borrow the one-handed results. A missile that needs no loading is thrown."""
+    """Pick the column of the fumble table.
+
+    Animals, martial arts and spells borrow the one-handed results. A missile that needs no loading is thrown.
+    """
     if arm.settings.kind == "missile":
         return "missile" if arm.settings.reload else "thrown"
     if arm.thrown:
@@ -124,7 +130,7 @@ def _fumble_kind(arm: Arm) -> str:
 
 
 class Ranges:
-    """The arrays are by fighter and range."""
+    """The distances at which some fighters can stand, and what their shots are worth at each, by fighter and range."""
 
     def __init__(self, attacks: AttackArrays, rules: Rules, distance: float) -> None:
         move = rules.settings.fight.move

@@ -1,4 +1,4 @@
-"""Some fighters under some rules, as arrays that a batch of fights gathers from."""
+"""Lay out some fighters under some rules, as arrays that a batch of fights gathers from."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -23,7 +23,9 @@ ENDLESS = 2**40
 
 
 class Roster:
-    """A fighter is an index into `fighters`, and each array has a value for each of them.
+    """All that no fight changes about some fighters.
+
+    A fighter is an index into `fighters`, and each array has a value for each of them.
 
     The given fighters come first. One who can throw his weapon or run out of spells comes again after those, with the arms
     that he has left; `afterwards` says where. `guards` has each one's scenario columns as a target.
@@ -59,6 +61,7 @@ class Roster:
         self._lay_out_weapons()
 
     def each(self, field: str) -> np.ndarray:
+        """Gather one of the fighters' fields into an array."""
         return np.array([getattr(fighter, field) for fighter in self.fighters])
 
     @cached_property
@@ -66,7 +69,7 @@ class Roster:
         return Times(self)
 
     def most_blows_a_round(self, fighter: int) -> int:
-        """How many attacks he can make in a round, at the most."""
+        """Count the attacks that he can make in a round, at the most."""
         most = 0
         for each in {fighter, int(self.afterwards[fighter])}:
             turns = 1
@@ -80,7 +83,7 @@ class Roster:
         return most
 
     def _lay_out_bodies(self) -> None:
-        """With the penalty for each number of hits lost, and for each number of exhaustion points used."""
+        """Lay out what each can take, and his penalty for each number of hits lost and of exhaustion points used."""
         wounds, exhaustion = self.rules.settings.wounds, self.rules.settings.exhaustion
         self.hit_points: Ints = self.each("hit_points")
         self.dying_past: Ints = self.hit_points + self.each("constitution")
@@ -98,7 +101,7 @@ class Roster:
         self.exhaustion_penalty: Ints = penalties.to_numpy().reshape(used.shape)
 
     def _lay_out_wear(self) -> None:
-        """A suit's points, those that it starts without, and those that mark its wear."""
+        """Lay out each suit's points, those that it starts without, and those that mark its wear."""
         armor = self.rules.settings.armor
         points = self.guards.select(armor.suit_points(pl.col("at"), pl.col("armor_quality")))
         self.armor_points = points.to_numpy().ravel()
@@ -106,6 +109,7 @@ class Roster:
         self.wear_marks = np.ceil(np.array(armor.wear_marks) * self.armor_points[:, None] - HAIR)
 
     def _lay_out_guards(self) -> None:
+        """Lay out how each parries and blocks."""
         fighters, parry = self.fighters, self.rules.settings.parry
         self.parry_share = self.each("parry_share")
         self.has_a_parry = np.array([bool(fighter.parry or fighter.parry_share) for fighter in fighters])
@@ -120,7 +124,7 @@ class Roster:
         self.foils: Bools = positions.with_columns(foiled=foiled)["foiled"].to_numpy()
 
     def _lay_out_weapons(self) -> None:
-        """What each can shoot, and the percentages of a round that his weapons take."""
+        """Lay out what each can shoot, and the percentages of a round that his weapons take."""
         activity, attacks = self.rules.settings.activity, self.attacks
         shots = [attacks.arms[attack] for attack in attacks.shot]
         is_spell = attacks.is_spell[attacks.shot]
@@ -148,14 +152,20 @@ class Roster:
         self.spare_in_a_shot: Ints = 100 - np.minimum(least_for_a_shot, activity.missile_most)
 
     def _drawing(self, wanted: Arm, held: Arm | None) -> int:
-        """Fists, claws and spells are always at hand, and so is a weapon that he had meant to throw."""
+        """Give the percentage of a round that taking up a weapon takes.
+
+        Fists, claws and spells are always at hand, and so is a weapon that he had meant to throw.
+        """
         if wanted.settings.kind not in ("melee", "missile") or (held and held.weapon == wanted.weapon):
             return 0
         return self.rules.settings.activity.change_weapons
 
 
 class Times:
-    """The arrays are by fighter, and then by whether he is slowed by his lost hits."""
+    """How long a roster's actions take on Aernth's clock, in ticks.
+
+    The arrays are by fighter, and then by whether he is slowed by his lost hits.
+    """
 
     def __init__(self, roster: Roster) -> None:
         self._roster, attacks = roster, roster.attacks
@@ -175,7 +185,7 @@ class Times:
         self.load: Ints = ticks(loads, attacks.shot)
 
     def of_activity(self, percent: Ints) -> Ints:
-        """A percentage of a round, to the nearest tick."""
+        """Turn a percentage of a round into the nearest number of ticks."""
         return np.floor(percent / 100 * self._roster.round + 0.5).astype(np.int64)
 
     def _ticks(self, actions: list[str | None], qu: np.ndarray, speeds: Ints) -> Ints:
@@ -193,7 +203,7 @@ def _shooting(arm: Arm) -> str:
 
 
 def _with_loading_times(rules: Rules, shots: list[Arm]) -> Rules:
-    """A weapon that the clock does not list, such as a user's own bow, loads in its `reload` share of a round."""
+    """Give the clock a time to load each weapon that it does not list, such as a user's own bow: its `reload` of a round."""
     clock = rules.settings.clock
     unlisted = {
         f"load {arm.weapon}": {"seconds": max(arm.settings.reload / 100 * clock.round, clock.tick)}

@@ -1,4 +1,4 @@
-"""The blows of a fight as scenarios, which go through the same stages as those of `odds`.
+"""Turn the blows of a fight into scenarios, which go through the same stages as those of `odds`.
 
 An OB depends on little of the target, and a DB on little of the attacker. So each is worked out once for each state
 that comes up, and looked up after that, wherever `short_cut.py` finds that the rules allow it.
@@ -87,7 +87,7 @@ class _DbState(NamedTuple):
 
 
 class BlowScenarios:
-    """Turns the situations of some blows into their bonuses and cases. Its `pipeline` notes which house rules have acted."""
+    """The bonuses and cases of any blow that a roster can strike. Its `pipeline` notes which house rules have acted."""
 
     def __init__(self, roster: Roster) -> None:
         self.roster, self.rules = roster, roster.rules
@@ -110,7 +110,7 @@ class BlowScenarios:
             self._lay_out_the_usual_cases()
 
     def _lay_out_the_usual_cases(self) -> None:
-        """What the built-in rules make of each kind of attack, on each kind of target, at each mark of his armor's wear."""
+        """Run the stage of the bonuses for each kind of attack, on each kind of target, at each mark of his armor's wear."""
         pipeline, read = self.pipeline, {"weapon", "at", *self.pipeline.reads(Stage.BONUSES)}
         attacks, self._kind_of_attack = _different(self.roster.attacks.frame, read)
         targets, self._kind_of_target = _different(self.roster.guards, read)
@@ -128,7 +128,7 @@ class BlowScenarios:
                 self._usual_cases = Cases(self._usual, pipeline)
 
     def prepared(self, blows: Situations) -> tuple[pl.DataFrame, Cases, Ints]:
-        """Each blow's bonuses; some cases; and which of those each blow is."""
+        """Take some blows through the stages before the die. Return their bonuses, some cases, and which of those each is."""
         pipeline = self.pipeline
         if self._usual_cases is not None:
             usual = self._usual_case(blows)
@@ -138,13 +138,13 @@ class BlowScenarios:
         return bonuses, Cases(bonuses.select(pipeline.case_columns)[examples], pipeline), case
 
     def initiative(self, blows: Situations, rolled: Floats) -> Floats:
-        """What the house rules make of each fighter's initiative, given the attack that he is about to make."""
+        """Apply the house rules to each fighter's initiative, given the attack that he is about to make."""
         read = self.pipeline.reads(Stage.INITIATIVE) - {"initiative"}
         bonuses = self._bonuses(blows, read).with_columns(initiative=rolled)
         return self.pipeline.run([Stage.INITIATIVE], bonuses, ["initiative"]).to_series().to_numpy()
 
     def feet(self, blows: Situations) -> Floats:
-        """The distance of each blow, which is 0 in melee."""
+        """Give the distance of each blow, which is 0 in melee."""
         return self.roster.ranges.feet[self.roster.attacks.owner[blows.attack], blows.range]
 
     def _usual_case(self, blows: Situations) -> Ints:
@@ -154,12 +154,13 @@ class BlowScenarios:
         )
 
     def _bonuses(self, blows: Situations, wanted: Iterable[str]) -> pl.DataFrame:
-        """The final bonuses, and the `wanted` columns."""
+        """Work out the final bonuses, and the `wanted` columns."""
         if self._short_cut:
             return self._from_the_tables(blows, self._usual_case(blows), wanted)
         return self.pipeline.run(SCENARIO_STAGES, pl.DataFrame(self._columns(blows, self.pipeline.scenario.names)))
 
     def _from_the_tables(self, blows: Situations, usual: Ints, wanted: Iterable[str]) -> pl.DataFrame:
+        """Look up the built-in bonuses, and run the user's own rules on them."""
         roster, pipeline = self.roster, self.pipeline
         at_a_distance = roster.ranges.modifier[roster.attacks.owner[blows.attack], blows.range]
         built_in = {
@@ -173,7 +174,7 @@ class BlowScenarios:
         return pipeline.run(_LATER_BONUSES, frame)
 
     def _columns(self, blows: Situations, names: frozenset[str]) -> dict[str, pl.Series]:
-        """Those of these blows' scenario columns that have one of some names."""
+        """Gather those of these blows' scenario columns that have one of some names."""
         sources = [(self.roster.attacks.frame, blows.attack), (self.roster.guards, blows.target)]
         found = {
             name: frame[name].gather(rows) for frame, rows in sources for name in names.intersection(frame.columns)
@@ -186,7 +187,7 @@ class BlowScenarios:
         return found | {name: pl.Series(name, so_far[name](), nan_to_null=True) for name in names & OF_THE_FIGHT}
 
     def _so_far(self, blows: Situations) -> dict[str, Callable[[], np.ndarray]]:
-        """How to work out each column of the fight so far. Few of them are read by most rules."""
+        """Say how to work out each column of the fight so far. Few of them are read by most rules."""
         roster, owner = self.roster, self.roster.attacks.owner
         return {
             "own_penalty": lambda: blows.own_wounds,
@@ -232,7 +233,7 @@ class BlowScenarios:
         return collect(scenarios.lazy().select(getattr(self._short_cut, name)), scenarios.height).to_series().to_numpy()
 
     def _attacking(self, state: _ObState, penalty: Ints) -> pl.DataFrame:
-        """The columns that an OB is made of."""
+        """Gather the columns that an OB is made of."""
         scenarios = self._attacks[state.attack].hstack(self._foes[state.foe])
         fighter = self.roster.attacks.owner[state.attack]
         share = np.where(state.parrying, self._parry_share(fighter, scenarios["parry_weapon"]), 0)
@@ -250,7 +251,7 @@ class BlowScenarios:
         )
 
     def _defending(self, state: _DbState, penalty: Ints) -> pl.DataFrame:
-        """The columns that a DB is made of."""
+        """Gather the columns that a DB is made of."""
         target, guard = state.target, state.guard
         scenarios = self._threats[state.threat].hstack(self.roster.guards[target])
         by_points = self.rules.settings.timed_parries.allows_points
@@ -269,12 +270,12 @@ class BlowScenarios:
         return scenarios if by_points else self._with_forced_parries(scenarios, target, pl.Series(guard == ALL_OUT))
 
     def _ob_left(self, fighter: np.ndarray, penalty: np.ndarray) -> Floats:
-        """The OB that each can parry with. With several attacks it is that of the first."""
+        """Give the OB that each can parry with. With several attacks it is that of the first."""
         attacks = self.roster.attacks
         return np.asarray(np.maximum(attacks.own_ob[attacks.melee[fighter]] - penalty, 0))
 
     def _parry_share(self, fighter: np.ndarray, foe_weapon: pl.Series) -> Floats:
-        """The share of OB that each one's tactic moves to DB, as far as his weapon can against the foe's."""
+        """Give the share of OB that each one's tactic moves to DB, as far as his weapon can against the foe's."""
         own_weapon = self.roster.guards["parry_weapon"].gather(fighter)
         limit = pl.select(self.rules.settings.parry.weapon_limit(pl.lit(own_weapon), pl.lit(foe_weapon), self.rules))
         return np.asarray(np.minimum(self.roster.parry_share[fighter], limit.to_series().to_numpy()))
@@ -287,7 +288,7 @@ class BlowScenarios:
         ]
 
     def _with_forced_parries(self, scenarios: pl.DataFrame, target: Ints, forced: pl.Series) -> pl.DataFrame:
-        """With no parrying by points, one who can only parry makes a full parry, or a half parry if he is stunned."""
+        """Give one who can only parry a full parry, or a half parry if he is stunned. It is for rules with no parry by points."""
         speeds = [self._known_parry_speed(fighter) for fighter in self.roster.fighters]
         speed = pl.Series(speeds, dtype=scenarios.schema["parry_speed"]).gather(target)
         share = pl.when(pl.col("target_state").is_null()).then(pl.lit("full")).otherwise(pl.lit("half"))
@@ -298,7 +299,7 @@ class BlowScenarios:
         )
 
     def _known_parry_speed(self, fighter: Fighter) -> str | None:
-        """His tactic's speed of parry if he knows it, or else the fastest that he knows."""
+        """Pick his tactic's speed of parry if he knows it, or else the fastest that he knows."""
         maneuvers = self.rules.settings.maneuvers
         known = {
             maneuver.speed
@@ -309,12 +310,12 @@ class BlowScenarios:
 
 
 def _shape(parts: Iterable[str], sizes: dict[str, int]) -> tuple[int, ...]:
-    """How many values each part of a state can have. Any other but the position is no or yes."""
+    """Count the values that each part of a state can have. Any other but the position is no or yes."""
     return tuple((sizes | {"position": len(POSITIONS)}).get(part, 2) for part in parts)
 
 
 def _different(frame: pl.DataFrame, names: Iterable[str]) -> tuple[pl.DataFrame, Ints]:
-    """The different rows of those of some columns that a frame has, and which of them each of its rows is."""
+    """Find the different rows of those of some columns that a frame has, and which of them each of its rows is."""
     columns = frame.select(name for name in frame.columns if name in set(names))
     examples, which = distinct(columns, frame.height)
     return columns[examples], which

@@ -1,4 +1,4 @@
-"""Whether fights may look their bonuses up in tables, which is judged from the columns that the rules read.
+"""Look the bonuses of blows up in tables, wherever the columns that the rules read allow it.
 
 A table has a row for each state that comes up, so it can serve only rules that read no more than that state holds. Under
 any others, each blow goes through every stage as a whole scenario. That is slower, and gives what `odds` does.
@@ -46,7 +46,7 @@ class ShortCut:
 
 @lru_cache(maxsize=64)
 def short_cut_for(pipeline: Pipeline) -> ShortCut | None:
-    """The short cut for fights that run this pipeline, or None if a rule reads more than the tables tell apart."""
+    """Find the short cut for fights that run this pipeline, or None if a rule reads more than the tables tell apart."""
     row, rules = _TableRow(pipeline.scenario.names, pipeline.rules), pipeline.rules.in_force
     total_ob = pl.sum_horizontal(row.own_ob, *(part for rule in rules for part in rule.offense(row).values()))
     total_db = pl.sum_horizontal(part for rule in rules for part in rule.defense(row).values())
@@ -81,7 +81,7 @@ class _TableRow(Scenario):
 
 
 def _other_bonuses_can_be_laid_out(pipeline: Pipeline, fixed: frozenset[str]) -> bool:
-    """Whether the stage of the bonuses can be run before the fight, for each attack on each target.
+    """Say whether the stage of the bonuses can be run before the fight, for each attack on each target.
 
     Two of its values do change in a fight, and have tables of their own: the modifier at each range, and the worst
     critical that the armor stops at each mark of its wear.
@@ -105,7 +105,9 @@ def _other_bonuses_can_be_laid_out(pipeline: Pipeline, fixed: frozenset[str]) ->
 
 
 class LazyTable:
-    """A whole number for each combination of a few indexes, whose ranges are `shape`, and of a penalty from 0 up.
+    """A table of bonuses that is worked out only where a fight comes to need it.
+
+    It has a whole number for each combination of a few indexes, whose ranges are `shape`, and of a penalty from 0 up.
 
     `work` gets the indexes and the penalties, and gives the values.
     """

@@ -1,4 +1,4 @@
-"""Many fights at once."""
+"""Hold many fights at once, and answer what the steps of a round ask about them."""
 
 from dataclasses import dataclass, replace
 
@@ -17,7 +17,11 @@ EVERYONE = slice(None)
 
 @dataclass
 class Batch:
-    """Each fight has `size` seats, of which the first `allies` are the first side. A `chronicle` is kept only if given."""
+    """Many fights that are played in step.
+
+    Each has `size` seats, of which the first `allies` are the first side. A *place* is one seat of one fight, as an index
+    into the state's arrays. A `chronicle` is kept only if given.
+    """
 
     scenarios: BlowScenarios
     state: FightState
@@ -33,47 +37,49 @@ class Batch:
         return self.scenarios.roster
 
     def step(self) -> int:
-        """A number that is larger each time, to tell later which of two things came first."""
+        """Give a number that is larger each time, to tell later which of two things came first."""
         self._step += 1
         return self._step
 
     def by_fight(self, values: np.ndarray) -> np.ndarray:
+        """Reshape a value for each place into a row for each fight."""
         return values.reshape(-1, self.size)
 
     def only(self, fights: Bools) -> "Batch":
+        """Make a batch of only these fights."""
         return replace(self, state=self.state.take(np.flatnonzero(np.repeat(fights, self.size))))
 
     def count_by_side(self, flags: Bools) -> tuple[Ints, Ints]:
-        """For each fight, how many on the first side and on the second this is true of."""
+        """Count, for each fight, how many on the first side and on the second this is true of."""
         seats = self.by_fight(flags).T.astype(np.int64, order="C")
         return seats[: self.allies].sum(axis=0), seats[self.allies :].sum(axis=0)
 
     def to_sides(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """A value for each place, from one for each fight's first side and one for its second."""
+        """Give each place a value, from one for each fight's first side and one for its second."""
         return np.repeat(np.column_stack([first, second]), [self.allies, self.size - self.allies], axis=1).ravel()
 
     def standing(self) -> tuple[Ints, Ints]:
         return self.count_by_side(self.state.down == STANDING)
 
     def going_on(self) -> Bools:
-        """For each fight, whether both sides have someone standing."""
+        """Say of each fight whether both sides have someone standing."""
         first, second = self.standing()
         return (first > 0) & (second > 0)
 
     def places_in_fight_of(self, at: Ints) -> tuple[Ints, Bools]:
-        """For each of these, a row with every place in his fight; and which of those are his foes."""
+        """Give each of these a row with every place in his fight; and which of those are his foes."""
         seat, seats = at % self.size, np.arange(self.size)
         return (at - seat)[:, None] + seats, (seat < self.allies)[:, None] != (seats < self.allies)
 
     def foe_of(self, at: Ints) -> Ints:
-        """The place of each one's foe, or his own if he has none."""
+        """Give the place of each one's foe, or his own if he has none."""
         return np.asarray(at + self.state.foe[at])
 
     def foe_stands(self, at: Ints) -> Bools:
         return np.asarray((self.state.foe[at] != NOBODY) & (self.state.down[self.foe_of(at)] == STANDING))
 
     def free_at(self, at: Places) -> Ints:
-        """When they can next attack or advance."""
+        """Say when they can next attack or advance."""
         state = self.state
         return np.maximum(np.maximum(state.stun_until[at], state.must_parry_until[at]), state.recovered_at[at])
 
@@ -81,15 +87,16 @@ class Batch:
         return np.asarray((self.state.down[at] == STANDING) & (self.free_at(at) <= now))
 
     def first_attack(self, at: Places) -> Ints:
-        """The attack that initiative goes by: the shot of one who is shooting, and otherwise his melee attack."""
+        """Pick the attack that initiative goes by: the shot of one who is shooting, and otherwise his melee attack."""
         attacks, who = self.roster.attacks, self.state.who[at]
         return np.where(self.state.doing[at] == SHOOTING, attacks.shot[who], attacks.melee[who])
 
     def slowed(self, at: Places) -> Bools:
-        """Whether they have lost so many hits that it costs them initiative."""
+        """Say whether they have lost so many hits that it costs them initiative."""
         return np.asarray(self.state.hits[at] > self.roster.slowed_past[self.state.who[at]])
 
     def declare(self, at: Places) -> None:
+        """Renew their declared parries and blocks, if the rules count those."""
         if self.roster.timed:
             state = self.state
             state.parries[at], state.blocks[at] = self.roster.parries[state.who[at]], self.roster.blocks[state.who[at]]
@@ -98,5 +105,6 @@ class Batch:
         return Status(at % self.size, self.state.hits[at], self.state.down[at], self.state.dead[at])
 
     def note(self, happening: Happening, at: Ints, number: Ints | int = 0) -> None:
+        """Record in the chronicle, if one is kept, that something happened to these."""
         if self.chronicle is not None and len(at):
             self.chronicle.append(Event(happening, self.round, self.status(at), np.broadcast_to(number, len(at))))

@@ -1,4 +1,4 @@
-"""A record of all that happens in some fights, in order, for a list of blows or a replay."""
+"""Record all that happens in some fights, in order, for a replay or for a list of their blows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from rmlab.core.tables.cells import CRITICALS, spell_out
 from rmlab.fight.fixed.roster import Roster
 from rmlab.fight.play.state import CAUSES
 
-_COLUMNS = {
+_BLOW_COLUMNS = {
     **dict.fromkeys(("fight", "round", "time"), pl.Int64),
     **dict.fromkeys(("attacker", "target", "weapon", "position"), pl.String),
     "feet": pl.Float64,
@@ -29,7 +29,7 @@ _COLUMNS = {
 
 
 class Happening(Enum):
-    """Each comment says what an event's `number` is."""
+    """The kinds of event other than blows and fumbles. Each comment says what such an event's `number` is."""
 
     # The attack that he has taken up.
     CHANGES_WEAPONS = auto()
@@ -69,6 +69,8 @@ class Status:
 
 @dataclass(frozen=True)
 class Event:
+    """One happening, to each of some fighters."""
+
     happening: Happening
     round: int
     status: Status
@@ -97,9 +99,10 @@ Entry = Event | Struck | Fumbled
 
 
 def list_blows(chronicle: Sequence[Entry], roster: Roster, names: Sequence[str]) -> pl.DataFrame:
+    """Make a frame of every blow in a chronicle, with names in place of numbers."""
     struck = [entry for entry in chronicle if isinstance(entry, Struck)]
     if not struck:
-        return pl.DataFrame(schema=_COLUMNS)
+        return pl.DataFrame(schema=_BLOW_COLUMNS)
     blows = pl.concat((each.blows for each in struck), how="vertical_relaxed").with_row_index("blow")
     firsts = np.cumsum([0, *(each.blows.height for each in struck[:-1])])
     wounds = {
@@ -122,7 +125,7 @@ def list_blows(chronicle: Sequence[Entry], roster: Roster, names: Sequence[str])
             position=pl.when(in_melee).then(_named("position", POSITIONS)),
             down=_named("down", [None, *CAUSES[1:]]),
         )
-        .select(list(_COLUMNS))
+        .select(list(_BLOW_COLUMNS))
     )
 
 

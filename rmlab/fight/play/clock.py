@@ -1,4 +1,4 @@
-"""Who acts when on Aernth's clock."""
+"""Play a round on Aernth's clock, where each action lands when its time is up."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ _NEVER = 2**30
 
 
 def play_ticks(batch: Batch, start: int) -> None:
-    """One round's worth of ticks. An action that a wound breaks off starts afresh once the fighter can act again."""
+    """Play one round's worth of ticks. An action that a wound breaks off starts afresh once the fighter can act again."""
     state = batch.state
     note_who_is_held(batch, start)
     _begin_actions(batch, start)
@@ -33,7 +33,7 @@ def play_ticks(batch: Batch, start: int) -> None:
 
 
 def _next_to_act(batch: Batch, start: int, precedence: Floats) -> Ints:
-    """In each fight that goes on, the one whose action lands next, if that is in this round."""
+    """Find, in each fight that goes on, the one whose action lands next, if that is in this round."""
     due = np.where(batch.state.down == STANDING, batch.state.due, _NEVER)
     seat = batch.by_fight((due - start) * PHASE_WEIGHT - precedence).argmin(axis=1)
     actor = np.arange(len(seat)) * batch.size + seat
@@ -41,7 +41,7 @@ def _next_to_act(batch: Batch, start: int, precedence: Floats) -> Ints:
 
 
 def _break_off_actions(batch: Batch, actor: Ints, now: Ints, held_until: Ints) -> None:
-    """Those whom these actors have just held for longer begin again, with any loading that they had not finished."""
+    """Start again the actions of those whom these actors have just held for longer, with any unfinished loading."""
     state, free_at = batch.state, batch.free_at(EVERYONE)
     at = np.flatnonzero((free_at > held_until) & (state.under_way != WAITING))
     struck_at = now[np.searchsorted(actor // batch.size, at // batch.size)]
@@ -49,13 +49,14 @@ def _break_off_actions(batch: Batch, actor: Ints, now: Ints, held_until: Ints) -
 
 
 def _schedule(batch: Batch, at: Ints, start: Ints, readying: Ints) -> None:
+    """Set when the actions that these begin at `start` will land."""
     state = batch.state
     state.readying[at], state.ready_at[at] = readying, start + readying
     state.due[at] = start + readying + _takes(batch, at)
 
 
 def _begin_actions(batch: Batch, start: int) -> None:
-    """Those who set out to do something new begin it now, once they are free and have changed weapons."""
+    """Start the actions of those who set out to do something new, once they are free and have changed weapons."""
     state = batch.state
     doing = np.where(state.foe == NOBODY, WAITING, state.doing)
     waiting, begins = doing == WAITING, doing != state.under_way
@@ -69,7 +70,7 @@ def _begin_actions(batch: Batch, start: int) -> None:
 
 
 def _act(batch: Batch, actor: Ints) -> Ints:
-    """Their actions land. It gives those who have now thrown their weapon or cast their last spell."""
+    """Land the actions of these. Return those who have now thrown their weapon or cast their last spell."""
     state, roster = batch.state, batch.roster
     choose_foe(batch, actor[~batch.foe_stands(actor)])
     actor = actor[state.foe[actor] != NOBODY]
@@ -85,7 +86,7 @@ def _act(batch: Batch, actor: Ints) -> Ints:
 
 
 def _precedence(batch: Batch, at: Places) -> Floats:
-    """Of two actions that land together, that of the quicker fighter comes first."""
+    """Rank actions that land together: that of the quicker fighter comes first."""
     state = batch.state
     return np.asarray(
         batch.roster.qu[state.who[at]] + draw(branch(state.keys[at], state.actions[at]), TIE) * TIE_WEIGHT

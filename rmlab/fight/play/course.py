@@ -1,4 +1,4 @@
-"""The course of some fights, from their first round to the tending of the wounded."""
+"""Play a batch of fights from their first round to the tending of the wounded."""
 
 from dataclasses import dataclass
 
@@ -30,7 +30,7 @@ class Played:
 
 @dataclass(frozen=True)
 class _Ended:
-    """The same for the fights that end together, which have these `numbers` in their batch."""
+    """The results of the fights that end together, which have these `numbers` in their batch."""
 
     numbers: Ints
     fights: dict[str, np.ndarray]
@@ -62,7 +62,7 @@ def fight_out(batch: Batch, limit: int) -> Played:
 
 
 def _play_a_round(batch: Batch, now: int) -> Bools:
-    """It gives the fights that a blow has ended."""
+    """Play one round of every fight. Return which of them a blow has ended."""
     state, roster = batch.state, batch.roster
     closing = take_stances(batch, now)
     fighting = in_melee(batch, EVERYONE)
@@ -83,6 +83,7 @@ def _play_a_round(batch: Batch, now: int) -> Bools:
 
 
 def _tire(batch: Batch, fighting: Bools, shooting: Bools) -> None:
+    """Count a round of melee or of shooting against the exhaustion points of those who had one."""
     state, roster, before = batch.state, batch.roster, batch.state.exhaustion
     state.melee_rounds += fighting
     state.shooting_rounds += shooting
@@ -95,7 +96,10 @@ def _tire(batch: Batch, fighting: Bools, shooting: Bools) -> None:
 
 
 def _end(batch: Batch, cut_short: Bools, rounds: int) -> _Ended:
-    """A fight ends as the last of the losers falls. What bleeding does after that changes nobody's victory."""
+    """Settle who has won some fights that are over, and who dies of his wounds.
+
+    A fight ends as the last of the losers falls. What bleeding does after that changes nobody's victory.
+    """
     state = batch.state
     first_stands, second_stands = (count > 0 for count in batch.standing())
     losers = batch.by_fight(batch.to_sides(~first_stands, ~second_stands))

@@ -1,4 +1,4 @@
-"""Dice that depend only on the seed and on what they are for.
+"""Roll dice that depend only on the seed and on what they are for.
 
 So one fight can be replayed alone, and two runs with different tactics or rules meet the same rolls.
 """
@@ -35,7 +35,7 @@ _EFFECTS = 100
 
 
 def branch(keys: Keys, *labels: int | Ints) -> Keys:
-    """New keys from old ones and some whole numbers, by the mixing step of SplitMix64."""
+    """Make new keys from old ones and some whole numbers, by the mixing step of SplitMix64."""
     for label in labels:
         keys = keys + (np.atleast_1d(label).astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
         keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -45,11 +45,12 @@ def branch(keys: Keys, *labels: int | Ints) -> Keys:
 
 
 def draw(keys: Keys, label: int | Ints) -> Floats:
-    """A number from 0 up to 1."""
+    """Draw a number from 0 up to 1 for each key."""
     return (branch(keys, label) >> np.uint64(11)).view(np.int64).astype(np.float64) * 2.0**-53
 
 
 def die(keys: Keys, label: int | Ints, sides: int = SIDES) -> Ints:
+    """Roll a die for each key."""
     return plain_faces(draw(keys, label), sides)
 
 

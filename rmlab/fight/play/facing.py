@@ -1,4 +1,4 @@
-"""Who attacks whom, and from where. docs/fight-rules.md gives these rules, which are ours."""
+"""Settle who attacks whom, and from where. docs/fight-rules.md gives these rules, which are ours."""
 
 import numpy as np
 
@@ -11,7 +11,11 @@ _RULED_OUT = np.iinfo(np.int64).max
 
 
 def drop_foes(batch: Batch) -> None:
-    """At the start of a round, some let go of their foes."""
+    """Free those who are to choose a foe afresh at the start of a round.
+
+    One does so if his foe is down or sheltered, if he goes for the weakest or the strongest, or if he is attacked only by
+    others than his foe.
+    """
     state = batch.state
     at = np.flatnonzero(state.foe)
     foe = batch.foe_of(at)
@@ -23,7 +27,7 @@ def drop_foes(batch: Batch) -> None:
 
 
 def choose_foes(batch: Batch, choosers: Bools) -> None:
-    """Those of these who have no foe choose one, in the order of their fight."""
+    """Have those of these who have no foe choose one, in the order of their fight."""
     state = batch.state
     waiting = batch.by_fight(choosers & (state.foe == NOBODY))
     fights = np.flatnonzero(sum(batch.count_by_side(waiting)))
@@ -46,7 +50,7 @@ def leave_foe(batch: Batch, at: Ints) -> None:
 
 
 def choose_foe(batch: Batch, chooser: Ints) -> None:
-    """Each of these, who are in different fights, takes a new foe if he can reach one. That foe may turn on him."""
+    """Give each of these, who are in different fights, a new foe if he can reach one. That foe may turn on him."""
     state = batch.state
     leave_foe(batch, chooser)
     everyone, is_foe = batch.places_in_fight_of(chooser)
@@ -67,7 +71,7 @@ def choose_foe(batch: Batch, chooser: Ints) -> None:
 
 
 def _within_reach(batch: Batch, chooser: Ints, others: Ints) -> Bools:
-    """A shot reaches anyone. One who is surrounded reaches only those around him."""
+    """Say whom each can reach. A shot reaches anyone, and one who is surrounded reaches only those around him."""
     state = batch.state
     gets_there = _has_room(batch, chooser) | _attacks(batch, others, chooser)
     return np.asarray(
@@ -76,7 +80,7 @@ def _within_reach(batch: Batch, chooser: Ints, others: Ints) -> Bools:
 
 
 def _preference(batch: Batch, chooser: Ints, others: Ints) -> Ints:
-    """The lowest number is the best choice."""
+    """Rank the others as each chooser's tactic would. The lowest number is the best choice."""
     state, roster, who = batch.state, batch.roster, batch.state.who[chooser]
     crowd = np.where(state.doing[chooser] == MELEE, state.attackers[others], state.shooters[others])
     # One who attacks him is nearer than any other, and one who is sheltered further off.
@@ -86,7 +90,7 @@ def _preference(batch: Batch, chooser: Ints, others: Ints) -> Ints:
 
 
 def in_melee(batch: Batch, at: Ints | slice) -> Bools:
-    """Whether they attack anyone in melee, or are attacked."""
+    """Say whether they attack anyone in melee, or are attacked."""
     state = batch.state
     return np.asarray(((state.doing[at] == MELEE) & (state.foe[at] != NOBODY)) | (state.attackers[at] > 0))
 
@@ -96,14 +100,14 @@ def _has_room(batch: Batch, at: Ints) -> Bools:
 
 
 def _attacks(batch: Batch, attacker: Ints, target: Ints) -> Bools:
-    """Whether the one attacks the other in melee."""
+    """Say whether the one attacks the other in melee."""
     return np.asarray(
         (batch.state.doing[attacker] == MELEE) & (batch.foe_of(attacker) == target) & (attacker != target)
     )
 
 
 def _take_on(batch: Batch, attacker: Ints, foe: Ints) -> None:
-    """He takes the next position, until the next round settles them all."""
+    """Set each attacker on a foe. He takes the next position, until the next round settles them all."""
     state = batch.state
     by_hand, is_faced = state.doing[attacker] == MELEE, batch.foe_of(foe) == attacker
     position = batch.roster.rules.settings.encounter.position(state.attackers[foe])
@@ -114,7 +118,10 @@ def _take_on(batch: Batch, attacker: Ints, foe: Ints) -> None:
 
 
 def take_positions(batch: Batch) -> None:
-    """The attacker that he faces is in front, and the others follow as they came. His shield meets the one in front."""
+    """Place the attackers around each fighter.
+
+    The one that he faces is in front, and the others follow as they came. His shield meets the one in front.
+    """
     state = batch.state
     attacker = np.flatnonzero((state.doing == MELEE) & (state.foe != NOBODY))
     state.position[attacker] = FRONT

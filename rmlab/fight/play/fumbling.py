@@ -1,4 +1,4 @@
-"""What a fumble costs, by our model of the fumble table."""
+"""Apply what a fumble costs, by our model of the fumble table."""
 
 import numpy as np
 
@@ -24,7 +24,7 @@ _AS_A_CRITICAL = {
 
 
 def fumble(batch: Batch, turns: Turns, attack: Ints) -> None:
-    """The actors of these turns have fumbled these attacks."""
+    """Roll on the fumble table for the actors of these turns, who have fumbled these attacks, and apply the results."""
     state, roster, actor = batch.state, batch.roster, turns.actor
     rolls = die(turns.keys, FUMBLE)
     results = _results(batch, actor, attack, rolls)
@@ -49,7 +49,7 @@ def fumble(batch: Batch, turns: Turns, attack: Ints) -> None:
 
 
 def _results(batch: Batch, actor: Ints, attack: Ints, rolls: Ints) -> Ints:
-    """A row of the fumble table for each, as it holds for him under these rules."""
+    """Look up a row of the fumble table for each, as it holds for him under these rules."""
     roster = batch.roster
     results: Ints = fumbles.fumble_results()[roster.attacks.fumble_kind[attack], rolls - 1]
     results[:, _ROUNDS] = np.floor(results[:, _ROUNDS] * roster.rules.settings.fight.fumble_rounds + 0.5 + HAIR)

@@ -1,4 +1,4 @@
-"""What blows and wounds do to a fighter, until he falls or dies."""
+"""Apply what blows, wounds and bleeding do to a fighter, until he falls or dies."""
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from rmlab.fight.play.state import ALREADY, BY_BLEEDING, BY_CRITICAL, BY_HITS, B
 
 
 def suffer(batch: Batch, turns: Turns, blows: Blows) -> None:
-    """The targets of these turns take these blows."""
+    """Deal these blows to the targets of these turns."""
     state = batch.state
     state.armor_lost[turns.target] += blows.armor_damage
     state.hits[turns.target] += blows.hits
@@ -37,7 +37,7 @@ def suffer(batch: Batch, turns: Turns, blows: Blows) -> None:
 
 
 def summed(wounds: RolledWounds) -> tuple[Ints, Ints]:
-    """The attacks that wounded, and a row for each effect with what all the criticals of each attack come to."""
+    """Sum the criticals of each attack. Return the attacks that wounded, and a row of sums for each effect."""
     firsts = run_starts([wounds.attack])
     effects = np.add.reduceat(wounds.sizes, firsts).T
     effects[MUST_PARRY_PENALTY] = np.maximum.reduceat(wounds.sizes[:, MUST_PARRY_PENALTY], firsts)
@@ -45,7 +45,7 @@ def summed(wounds: RolledWounds) -> tuple[Ints, Ints]:
 
 
 def wound(batch: Batch, at: Ints, now: Ints, effects: Ints, cause: int | None = None) -> None:
-    """`effects` has a row for each effect. One who falls does so by the `cause`, if one is given."""
+    """Apply the effects of wounds. `effects` has a row for each effect. One who falls does so by the `cause`, if one is given."""
     state = batch.state
     start, fresh = now + state.acted[at], at[~state.acted[at]]
     state.hits[at] += effects[HITS]
@@ -72,7 +72,7 @@ def extend(batch: Batch, until: Ints, at: Ints, start: Ints, rounds: Ints) -> No
 
 
 def check_hits(batch: Batch, at: Ints, cause: int) -> None:
-    """Hits equal to hit points are unconsciousness, and more than Constitution past them is dying."""
+    """Fell those whose hits have reached their hit points. More than Constitution past those is dying."""
     state = batch.state
     at = at[state.hits[at] >= batch.roster.hit_points[state.who[at]]]
     state.dead[at] |= state.hits[at] > batch.roster.dying_past[state.who[at]]
@@ -80,6 +80,7 @@ def check_hits(batch: Batch, at: Ints, cause: int) -> None:
 
 
 def fall(batch: Batch, at: Ints, cause: int) -> None:
+    """Put down those of these who still stand."""
     state = batch.state
     at = at[state.down[at] == STANDING]
     if len(at):
@@ -88,7 +89,7 @@ def fall(batch: Batch, at: Ints, cause: int) -> None:
 
 
 def bleed_a_round(batch: Batch, fights: Bools) -> None:
-    """In these fights the wounds of earlier rounds bleed, in the fallen too. From now on this round's do as well."""
+    """Bleed the wounds of earlier rounds in these fights, in the fallen too. From now on this round's bleed as well."""
     state = batch.state
     at = np.flatnonzero(state.later_bleed)
     at = at[fights[at // batch.size]]
@@ -98,7 +99,10 @@ def bleed_a_round(batch: Batch, fights: Bools) -> None:
 
 
 def bleed_after_the_fight(batch: Batch, first_stands: Bools, second_stands: Bools) -> None:
-    """A side that is left standing tends its own wounded, and its foes if it pulled its punches. The rest bleed to death."""
+    """Bleed the wounded until they are tended or dead.
+
+    A side that is left standing tends its own wounded, and its foes if it pulled its punches. The rest bleed to death.
+    """
     state, roster = batch.state, batch.roster
     pulled = (roster.attacks.pull[roster.attacks.melee[state.who]] > 0) & (state.down != ALREADY)
     first_pulled, second_pulled = batch.count_by_side(pulled)

@@ -1,4 +1,4 @@
-"""Who acts when in a round: by phase, and then by initiative."""
+"""Play a round in which fighters act by phase, and then by initiative."""
 
 from collections.abc import Iterator
 
@@ -21,6 +21,7 @@ _HALF_A_ROUND = 50
 
 
 def play_round(batch: Batch, now: int) -> None:
+    """Give everyone his turn. Then those whose foe fell first, and who do not parry, may attack another at a penalty."""
     state, roster = batch.state, batch.roster
     batch.declare(EVERYONE)
     keys = branch(state.keys, now)
@@ -48,7 +49,7 @@ def play_round(batch: Batch, now: int) -> None:
 
 
 def _in_turn(turn_order: Ints, acts: Bools) -> Iterator[Ints]:
-    """The first in each fight of those who act, then the second, and so on."""
+    """Yield the first in each fight of those who act, then the second, and so on."""
     acting = acts[turn_order]
     counts = acting.cumsum(axis=0, dtype=np.int8)
     for number in range(1, counts[-1].max() + 1):
@@ -56,7 +57,7 @@ def _in_turn(turn_order: Ints, acts: Bools) -> Iterator[Ints]:
 
 
 def _turn_order(batch: Batch, keys: Keys, now: int) -> Ints:
-    """A row for each turn of the round, with the place of the one who has it in each fight."""
+    """Roll initiative. Return a row for each turn of the round, with the place of the one who has it in each fight."""
     state, roster = batch.state, batch.roster
     rolled = sum(die(keys, each, 10) for each in INITIATIVE_DICE) + roster.qu[state.who]
     rolled = np.where(batch.slowed(EVERYONE), rolled - roster.rules.settings.wounds.initiative_penalty, rolled)
@@ -67,7 +68,7 @@ def _turn_order(batch: Batch, keys: Keys, now: int) -> Ints:
 
 
 def _ready_in_melee(batch: Batch, actor: Ints) -> tuple[Ints, Ints]:
-    """Those of these who attack now, and those who would have, had their foe not fallen."""
+    """Pick those of these who attack now, and those who would have, had their foe not fallen."""
     state, roster, who = batch.state, batch.roster, batch.state.who[actor]
     has_foe = state.foe[actor] != NOBODY
     batch.note(Happening.HOLDS_BACK, actor[has_foe & roster.holds_back[who]])
@@ -79,7 +80,7 @@ def _ready_in_melee(batch: Batch, actor: Ints) -> tuple[Ints, Ints]:
 
 
 def _ready_to_shoot(batch: Batch, actor: Ints) -> Ints:
-    """Those of these who shoot now. A caster may still have to prepare, and an archer to load."""
+    """Pick those of these who shoot now. A caster may still have to prepare, and an archer to load."""
     state, roster = batch.state, batch.roster
     prepares = state.rounds_prepared[actor] < roster.prepare[state.who[actor]]
     caster, actor = actor[prepares], actor[~prepares]
@@ -93,6 +94,7 @@ def _ready_to_shoot(batch: Batch, actor: Ints) -> Ints:
 
 
 def _attack(batch: Batch, actor: Ints, busy: Ints, now: int, keys: Keys, modifier: int = 0) -> None:
+    """Have these attack their foes, with what is left of their round."""
     state = batch.state
     state.acted[actor] = True
     # A shot loses nothing by loading that still leaves it all the activity that it can use.
@@ -102,7 +104,7 @@ def _attack(batch: Batch, actor: Ints, busy: Ints, now: int, keys: Keys, modifie
 
 
 def _reload(batch: Batch, shooter: Ints) -> None:
-    """The shot has taken what it could of the round. Now he loads again, or takes up another weapon."""
+    """Count what the shot took of the round. Then he loads again, or takes up another weapon."""
     state, roster, who = batch.state, batch.roster, batch.state.who[shooter]
     state.busy[shooter] = np.minimum(state.busy[shooter] + roster.shot_takes[who], 100) + roster.reload[who]
     state.rounds_prepared[shooter] = 0

@@ -1,4 +1,4 @@
-"""How things stand at a blow: what the attacker has left, and how his target meets it."""
+"""Work out how things stand at a blow: what the attacker has left, and how his target meets it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields
@@ -45,7 +45,10 @@ class Turns:
 
 
 def situations_of(batch: Batch, turns: Turns, attack: Ints) -> tuple[Situations, Bools]:
-    """With whether each blow spends a declared parry: the target uses one on the first attack that it can meet."""
+    """Work out how things stand at an attack in each of these turns.
+
+    Also return whether each blow spends a declared parry: the target uses one on the first attack that it can meet.
+    """
     state, actor, target, now = batch.state, turns.actor, turns.target, turns.now
     is_shot = batch.roster.attacks.is_shot[attack]
     # What befalls a fighter who has already used his round starts with the next.
@@ -77,7 +80,7 @@ def situations_of(batch: Batch, turns: Turns, attack: Ints) -> tuple[Situations,
 
 
 def _penalty(batch: Batch, at: Ints) -> Ints:
-    """What wounds, lost hits and exhaustion together take off their OB."""
+    """Add up what wounds, lost hits and exhaustion together take off their OB."""
     state, roster, who = batch.state, batch.roster, batch.state.who[at]
     lost = np.minimum(state.hits[at], roster.hit_points[who])
     tired = roster.exhaustion_penalty[who, state.exhaustion[at]]
@@ -85,7 +88,10 @@ def _penalty(batch: Batch, at: Ints) -> Ints:
 
 
 def _guard(batch: Batch, turns: Turns, attack: Ints, position: Ints, held: Bools) -> tuple[Ints, Bools]:
-    """`held` is whether the target is stunned or must parry."""
+    """Decide what each target sets against the attack, and whether that spends a declared parry.
+
+    `held` is whether he is stunned or must parry.
+    """
     state, roster, target = batch.state, batch.roster, turns.target
     foe = state.who[target]
     can_parry = roster.armed[foe] & ~roster.attacks.is_shot[attack] & (state.felt_no_parry_until[target] <= turns.now)
@@ -102,6 +108,7 @@ def _guard(batch: Batch, turns: Turns, attack: Ints, position: Ints, held: Bools
 
 
 def _shield(batch: Batch, turns: Turns, attack: Ints, position: Ints) -> Bools:
+    """Say whether each target's shield, if he has one, meets the attack."""
     state, roster, target = batch.state, batch.roster, turns.target
     hand_is_free = (
         (state.range[target] == ENGAGED) | ~state.holds_shot[target] | roster.shield_at_range[state.who[target]]
@@ -114,7 +121,7 @@ def _shield(batch: Batch, turns: Turns, attack: Ints, position: Ints) -> Bools:
 
 
 def ruled_initiative(batch: Batch, rolled: Floats, now: int) -> Floats:
-    """Everyone's initiative once the house rules have had their say."""
+    """Apply the house rules to everyone's initiative."""
     if not batch.scenarios.pipeline.acts_at(Stage.INITIATIVE):
         return rolled
     state = batch.state
@@ -133,7 +140,7 @@ def ruled_initiative(batch: Batch, rolled: Floats, now: int) -> Floats:
 
 
 def answer(batch: Batch, situations: Situations, work: Callable[[Ints | slice], T], verb: str) -> T:
-    """Some work on all of these blows. If a house rule has no answer for one, the error says which."""
+    """Do some work on all of these blows. If a house rule has no answer for one, the error says which."""
     try:
         return work(slice(None))
     except Fault as fault:

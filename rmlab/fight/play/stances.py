@@ -1,4 +1,4 @@
-"""Where everyone stands at the start of a round, which weapon he takes up there, and how the sides close."""
+"""Settle where everyone stands at the start of a round, which weapon he takes up there, and how the sides close."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from rmlab.fight.play.state import MELEE, SHOOTING, STANDING, WAITING
 
 
 def take_stances(batch: Batch, now: int) -> Bools:
-    """Settle what everyone does in this round, and to whom. It gives those who mean to close with the foe."""
+    """Settle what everyone does in this round, and to whom. Return those who mean to close with the foe."""
     state, roster = batch.state, batch.roster
     standing = state.down == STANDING
     if roster.in_back_line.any():
@@ -32,14 +32,14 @@ def take_stances(batch: Batch, now: int) -> Bools:
 
 
 def _set_to(batch: Batch, these: Bools, doing: int) -> None:
-    """One who was doing something else gives up his foe."""
+    """Set these to do something. One who was doing something else gives up his foe."""
     at = np.flatnonzero(these & (batch.state.doing != doing))
     leave_foe(batch, at)
     batch.state.doing[at] = doing
 
 
 def _join_melee(batch: Batch, exposed: Bools) -> Bools:
-    """The exposed take foes in melee. It gives those who are engaged: all but the shooters whom that leaves free."""
+    """Have the exposed take foes in melee. Return those who are engaged: all but the shooters whom that leaves free."""
     state, roster = batch.state, batch.roster
     behind, armed = roster.in_back_line[state.who], roster.armed[state.who]
     could_shoot = roster.has_shot[state.who] & roster.ranges.in_range[state.who, BACK_LINE]
@@ -55,7 +55,7 @@ def _join_melee(batch: Batch, exposed: Bools) -> Bools:
 
 
 def _take_aim(batch: Batch, wants_shot: Bools, now: int) -> Bools:
-    """These take up their shots, and choose foes if any are in range. It gives those who mean to close."""
+    """Have these take up their shots, and choose foes if any are in range. Return those who mean to close."""
     state, roster = batch.state, batch.roster
     _take_up_weapons(batch, wants_shot)
     in_range = wants_shot & roster.ranges.in_range[state.who, state.range]
@@ -70,7 +70,7 @@ def _take_aim(batch: Batch, wants_shot: Bools, now: int) -> Bools:
 
 
 def _who_closes(batch: Batch, shoots: Bools) -> Bools:
-    """Those with nothing worth shooting, unless their side shoots and the foes do not. Then it lets the foes come."""
+    """Pick those with nothing worth shooting, unless their side shoots and the foes do not. Then it lets the foes come."""
     state, roster = batch.state, batch.roster
     long_shot = roster.ranges.modifier[state.who, state.range] < -roster.rules.settings.fight.longest_shot
     first, second = (count > 0 for count in batch.count_by_side(shoots))
@@ -79,6 +79,7 @@ def _who_closes(batch: Batch, shoots: Bools) -> Bools:
 
 
 def _find_shelter(batch: Batch, standing: Bools) -> None:
+    """Shelter each back line whose front line holds."""
     state, encounter = batch.state, batch.roster.rules.settings.encounter
     behind = batch.roster.in_back_line[state.who]
     first_front, second_front = batch.count_by_side(standing & ~behind)
@@ -92,7 +93,7 @@ def _find_shelter(batch: Batch, standing: Bools) -> None:
 
 
 def _take_up_weapons(batch: Batch, wants_shot: Bools) -> None:
-    """Everyone starts the fight with the right one in hand."""
+    """Change the weapons of those who hold the wrong one. Everyone starts the fight with the right one in hand."""
     state, roster = batch.state, batch.roster
     changes = np.flatnonzero((wants_shot != state.holds_shot) & (state.down == STANDING))
     state.holds_shot = wants_shot
@@ -106,7 +107,7 @@ def _take_up_weapons(batch: Batch, wants_shot: Bools) -> None:
 
 
 def spend_shot(batch: Batch, shooter: Ints) -> Ints:
-    """Count a shot by each of these. It gives those who have now thrown their weapon or cast their last spell.
+    """Count a shot by each of these. Return those who have now thrown their weapon or cast their last spell.
 
     They take up what they have left, which adds to what they are `busy` with.
     """
@@ -123,7 +124,7 @@ def spend_shot(batch: Batch, shooter: Ints) -> Ints:
 
 
 def close_in(batch: Batch, moving: Bools) -> None:
-    """Each side on which someone is `moving` closes by one move."""
+    """Move each side on which someone is `moving` one move closer."""
     state = batch.state
     before, state.gap = state.gap, np.maximum(state.gap - _sides_that_move(batch, moving), 0)
     first_seats = np.flatnonzero((state.gap < before)[:: batch.size] & batch.going_on()) * batch.size
@@ -131,6 +132,6 @@ def close_in(batch: Batch, moving: Bools) -> None:
 
 
 def _sides_that_move(batch: Batch, moving: Bools) -> Ints:
-    """For each place, how many of its fight's two sides have someone moving."""
+    """Count, for each place, how many of its fight's two sides have someone moving."""
     first, second = batch.count_by_side(moving)
     return np.repeat(np.count_nonzero([first, second], axis=0), batch.size)

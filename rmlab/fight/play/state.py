@@ -1,4 +1,4 @@
-"""The state of every fighter in many fights at once."""
+"""Keep all that changes in a fight, for every fighter of many fights at once."""
 
 from dataclasses import dataclass, fields
 
@@ -30,6 +30,7 @@ class Condition:
 
     @classmethod
     def as_given(cls, roster: Roster, lineups: Ints) -> "Condition":
+        """Make the condition that the fighters' own fields give them."""
         hits = roster.each("hits_taken")[lineups]
         return cls(hits, np.zeros_like(hits), roster.armor_lost[lineups], hits > roster.dying_past[lineups])
 
@@ -44,7 +45,10 @@ class Condition:
 
 @dataclass
 class FightState:
-    """Each array has a place for each fighter of each fight, fight by fight. Times are in rounds, or on the clock in ticks."""
+    """How every fighter of a batch stands now.
+
+    Each array has a place for each fighter of each fight, fight by fight. Times are in rounds, or on the clock in ticks.
+    """
 
     # The fight's number in its batch, the fighter's in the roster, and the key to his dice.
     fight: Ints
@@ -119,7 +123,7 @@ class FightState:
 
     @classmethod
     def at_the_start(cls, roster: Roster, lineups: Ints, keys: Keys, condition: Condition) -> "FightState":
-        """`lineups` and `keys` have a row for each fight."""
+        """Seat the fighters for the first round. `lineups` and `keys` have a row for each fight."""
         who, hits, dead = lineups.ravel(), condition.hits.flatten(), condition.dead.flatten()
         given: dict[str, np.ndarray] = {
             "fight": np.repeat(np.arange(len(lineups)), lineups.shape[1]),

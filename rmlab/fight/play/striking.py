@@ -1,4 +1,4 @@
-"""The attacks of one turn: a weapon or two, a creature's routine and what follows from it, or a ball."""
+"""Make the attacks of one turn: a weapon or two, a creature's routine and what follows from it, or a ball."""
 
 from dataclasses import dataclass, replace
 
@@ -32,7 +32,7 @@ class _Rolled:
 
 
 def make_turns(batch: Batch, turns: Turns, turn: Ints | int) -> None:
-    """Each makes the attacks of a turn. `turn` counts his turns, so that a critical in one can decide the next."""
+    """Make the attacks of these turns. `turn` counts each one's turns, so that a critical in one can decide the next."""
     state, attacks, actor = batch.state, batch.roster.attacks, turns.actor
     if not len(actor):
         return
@@ -52,7 +52,7 @@ def make_turns(batch: Batch, turns: Turns, turn: Ints | int) -> None:
 
 
 def _make_attacks(batch: Batch, turns: Turns, routine: Ints) -> Bools:
-    """A routine's attacks one after another, each with those that its critical brings on. It gives who fumbled."""
+    """Make a routine's attacks one after another, each with those that its critical brings on. Return who fumbled."""
     state, attacks = batch.state, batch.roster.attacks
     fumbled = np.zeros(len(routine), dtype=bool)
     for place, planned in enumerate(attacks.routines[routine].T):
@@ -74,7 +74,7 @@ def _make_attacks(batch: Batch, turns: Turns, routine: Ints) -> Bools:
 
 
 def _catch_others(batch: Batch, turns: Turns, ball: Ints) -> None:
-    """The roll that was read for the target at a ball's centre is read again for each other foe who is caught."""
+    """Read the roll that was made for the target at a ball's centre again, for each other foe who is caught."""
     state = batch.state
     everyone, is_foe = batch.places_in_fight_of(turns.actor)
     others = is_foe & (state.down[everyone] == STANDING) & (everyone != turns.target[:, None])
@@ -89,7 +89,7 @@ def _catch_others(batch: Batch, turns: Turns, ball: Ints) -> None:
 
 
 def _strike(batch: Batch, turns: Turns, attack: Ints, shared_roll: Keys | None = None) -> tuple[Bools, Bools]:
-    """One attack by each. It gives who fumbled, and who dealt a critical that is not Tiny.
+    """Make one attack by each. Return who fumbled, and who dealt a critical that is not Tiny.
 
     With `shared_roll`, the attack's dice are those of an earlier attack with these keys, whose fumble alone counts.
     """
@@ -122,6 +122,7 @@ def _strike(batch: Batch, turns: Turns, attack: Ints, shared_roll: Keys | None =
 
 
 def _roll(batch: Batch, situations: Situations, keys: Keys, shared_roll: Keys | None) -> list[_Rolled]:
+    """Roll some blows through the core's sampler, on their own keys' dice."""
     bonuses, cases, case = batch.scenarios.prepared(situations)
     net, pull = bonuses["net"].to_numpy(), batch.roster.attacks.pull[situations.attack]
     size = max(_BONUS_AT_ONCE // max(int(net.max()), 1), 1)
@@ -135,6 +136,7 @@ def _roll(batch: Batch, situations: Situations, keys: Keys, shared_roll: Keys | 
 
 
 def _listed(batch: Batch, turns: Turns, situations: Situations, rolled: _Rolled) -> pl.DataFrame:
+    """Make the rows that the chronicle keeps of some blows."""
     state, target, blows = batch.state, turns.target, rolled.blows
     columns = {
         "fight": state.fight[target],
