@@ -7,13 +7,13 @@ from functools import cache, cached_property, lru_cache, reduce
 from pathlib import Path
 from typing import Any
 
-from rmlab.core.aims import Aim
 from rmlab.core.describing.differences import diff
 from rmlab.core.describing.labels import caption_in_code, caption_in_words
 from rmlab.core.house.house import House
 from rmlab.core.house.rule import HouseRule
 from rmlab.core.house.stages import Listings
 from rmlab.core.house.steps import Step, StepFunction
+from rmlab.core.layers.aims import Aim
 from rmlab.core.layers.all_settings import Settings
 from rmlab.core.layers.building import (
     apply,

@@ -9,11 +9,11 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.core.aims import Aim, Values
 from rmlab.core.engine.arrays import Floats
 from rmlab.core.engine.checks import REQUIRED, slip_for
 from rmlab.core.engine.exact.odds import one_result
 from rmlab.core.engine.grid import as_series, grid, grid_height
+from rmlab.core.layers.aims import Aim, Values
 from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rounding import HAIR
 from rmlab.core.rule_set import Rules, RulesLike, given_rules

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import rmlab as rm
-from rmlab.core.aims import Aim
+from rmlab.core.layers.aims import Aim
 from rmlab.lab.bench.aim_fields import DUEL, LEVEL
 from rmlab.lab.bench.aim_form import AimForm
 from rmlab.lab.panel.aims import AimsList

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import rmlab as rm
-from rmlab.core.aims import Aim
+from rmlab.core.layers.aims import Aim
 from rmlab.shipped import NOTEBOOKS
 from tests.command import rmlab
 

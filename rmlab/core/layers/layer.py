@@ -12,7 +12,7 @@ from functools import cache, reduce
 from pathlib import Path
 from typing import Any
 
-from rmlab.core.aims import Aim, read_aims
+from rmlab.core.layers.aims import Aim, read_aims
 from rmlab.core.rules.book import LINES
 from rmlab.shipped import DATA
 

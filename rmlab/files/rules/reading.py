@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from rmlab import limits
-from rmlab.core.aims import read_aims
+from rmlab.core.layers.aims import read_aims
 from rmlab.core.layers.layer import BASE, Layer, built_in
 from rmlab.core.rule_set import Rules, rules_of
 from rmlab.core.tables.library import Tables

@@ -10,7 +10,7 @@ from typing import Any
 
 import tomli_w
 
-from rmlab.core.aims import Aim, merged_aims
+from rmlab.core.layers.aims import Aim, merged_aims
 from rmlab.core.layers.all_settings import Settings
 from rmlab.core.layers.building import differences, settings_of, written_changes
 from rmlab.core.layers.layer import Layer, built_in, house_rules

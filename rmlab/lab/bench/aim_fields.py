@@ -8,7 +8,7 @@ import ipywidgets as w
 from pydantic import ValidationError
 
 from rmlab.charts.question import is_number
-from rmlab.core.aims import Aim
+from rmlab.core.layers.aims import Aim
 from rmlab.core.rule_set import Rules
 from rmlab.errors import InputError, quote
 from rmlab.fighters.fighter import built_in_roster

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import ipywidgets as w
 
 from rmlab import limits
-from rmlab.core.aims import Aim
+from rmlab.core.layers.aims import Aim
 from rmlab.core.rule_set import Rules, given_rules
 from rmlab.errors import InputError, quote
 from rmlab.lab.bench.aim_fields import AimFields

@@ -6,7 +6,7 @@ import ipywidgets as w
 
 from rmlab.charts.asking import ask
 from rmlab.charts.question import is_setting
-from rmlab.core.aims import Aim
+from rmlab.core.layers.aims import Aim
 from rmlab.core.rule_set import Rules, RulesLike
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.headings import heading_key

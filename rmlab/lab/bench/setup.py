@@ -7,8 +7,8 @@ from pathlib import Path
 
 from rmlab.charts.kinds import VIEWS
 from rmlab.charts.question import Question
-from rmlab.core.aims import Aim, merged_aims
 from rmlab.core.describing.labels import rule_label
+from rmlab.core.layers.aims import Aim, merged_aims
 from rmlab.core.layers.all_settings import Settings
 from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rule_set import Rules

@@ -5,7 +5,7 @@ from html import escape
 
 import ipywidgets as w
 
-from rmlab.core.aims import Aim
+from rmlab.core.layers.aims import Aim
 from rmlab.core.rule_set import Rules
 from rmlab.errors import InputError
 from rmlab.lab.panel.progress import Progress
