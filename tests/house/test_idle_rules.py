@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.workbench.duel_change import duel_change
+from rmlab.workbench.impact import duel_change
 
 RMSS = rm.Rules.load()
 # Both are given by a total OB, and so have no ranks.

@@ -29,7 +29,7 @@ from rmlab.lab.rule_writer.written_rule import WrittenRule, without_figures
 from rmlab.lab.widgets.controls import FormulaBox
 from rmlab.lab.widgets.layout import Message, button, folded, row
 from rmlab.words import capitalized
-from rmlab.workbench.duel_change import duel_change
+from rmlab.workbench.impact import duel_change
 
 # How many rolls are tried for one on which the rule acts.
 _ROLLS = 20
