@@ -1,4 +1,4 @@
-"""From the arguments of `panel` or `chart` to a question."""
+"""Turn the arguments of `panel` or `chart` into a question, and draw a chart with no controls."""
 
 from collections.abc import Hashable, Mapping
 from itertools import islice
@@ -11,11 +11,12 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.charts.kinds import VIEWS
-from rmlab.charts.picture import Picture, draw, fit
+from rmlab.charts.picture import Picture, draw
 from rmlab.charts.question import Question, View, is_number
+from rmlab.charts.signals import fit
 from rmlab.core.engine.grid import as_series, is_many
 from rmlab.core.rule_set import RulesLike, given_rules
-from rmlab.errors import InputError, listing, named, quote
+from rmlab.errors import CodeName, InputError, listing, named, quote
 from rmlab.fighters.fighter import Fighter
 from rmlab.workbench.compare import eager
 
@@ -30,7 +31,7 @@ def chart(
     axis: tuple[float, float] | None = None,
     **values: Any,
 ) -> alt.LayerChart:
-    """What `panel` shows, as a chart with no controls, to save or to build on.
+    """Draw what `panel` shows, as a chart with no controls, to save or to build on.
 
     Parameters
     ----------
@@ -77,7 +78,7 @@ def ask(
     frame: pl.DataFrame | None = None,
     axis: object = None,
 ) -> Question:
-    """The question that the arguments of `panel` or `chart` put."""
+    """Check the arguments of `panel` or `chart`, and make the question that they put."""
     chosen, kind = given_rules(rules), VIEWS[named("chart", view, VIEWS)]
     if frame is not None and not kind.takes_frame:
         raise InputError(
@@ -90,6 +91,7 @@ def ask(
 
 
 def _ends(axis: object, name: str, view: View) -> tuple[float, float] | None:
+    """Check the (from, to) that was given for the axis of values."""
     if axis is None:
         return None
     if "value" not in view.held:
@@ -97,17 +99,18 @@ def _ends(axis: object, name: str, view: View) -> tuple[float, float] | None:
     match axis:
         case (low, high) if is_number(low) and is_number(high) and low < high:
             return low, high
-    raise InputError(f"axis is {quote(axis)}; give (from, to), such as (0, 20), or (0, 1) for a chance")
+    raise InputError(f"axis is {quote(axis)}; give (from, to), such as (0, 20), or (0, 1) for a chance", value=axis)
 
 
 def _frozen(name: str, value: Any) -> Any:
+    """Make a value one that can be hashed: a list becomes a tuple, and a NumPy number a plain one."""
     if not is_many(value):
         if not isinstance(value, Hashable):
-            raise InputError(f"{name} is {quote(value)}; give one value, or a list of them")
+            raise InputError(CodeName(name), f" is {quote(value)}; give one value, or a list of them", value=value)
         return value.item() if isinstance(value, np.generic) else value
     listed = list(islice(value, limits.CHART_POINTS + 1))
     if len(listed) > limits.CHART_POINTS:
-        raise InputError(f"{name} has over {limits.CHART_POINTS:,} values, the limit for a chart")
+        raise InputError(CodeName(name), f" has over {limits.CHART_POINTS:,} values, the limit for a chart")
     if any(isinstance(each, Fighter | PathLike) or is_many(each) for each in listed):
         return tuple(listed)
     return tuple(as_series(name, listed).to_list())

@@ -1,59 +1,115 @@
-"""Where an axis starts and ends, so that the data fills the plot."""
+"""Make axes and their scales. Most are made from a figure, which gives the title and the format."""
 
-import math
+from collections.abc import Sequence
+from typing import Any
 
-import polars as pl
+import altair as alt
 
-# An axis goes to 0 if the data then still takes this share of it.
-_FULL_ENOUGH = 2 / 3
-# A nearly flat line is not stretched over less than this share of its own height.
-_LEAST_SPAN = 0.1
-_MARGIN = 0.02
-_NOISE = 1e-9
+from rmlab.charts import theme
+from rmlab.charts.figures import Figure
+from rmlab.core.rules.rmss.armor import armor_groups, armor_name
+from rmlab.core.tables.model import GROUP_SIZE
 
-
-def least_and_most(values: pl.Series) -> tuple[float, float]:
-    """Of the finite values. With none, both are 0."""
-    numbers = values.cast(pl.Float64).drop_nulls()
-    finite = numbers.filter(numbers.is_finite()).to_numpy()
-    return (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
+RAREST = 1e-4
+FEW_TICKS = alt.ExprRef("ceil(width / 70)")
 
 
-def ends_around(least: float, most: float) -> tuple[float, float]:
-    """Round ends that take in these values, with little to spare.
-
-    >>> ends_around(4.2, 33.0), ends_around(61.0, 78.0), ends_around(-66.0, 0.0)
-    ((0.0, 34.0), (60.0, 79.0), (-70.0, 0.0))
-    """
-    if max(abs(least), abs(most)) < _NOISE:
-        return 0.0, 1.0
-    least, most = round(least, 12), round(most, 12)
-    low, high = min(least, 0.0), max(most, 0.0)
-    is_flat = most - least < _NOISE
-    if not is_flat and most - least < _FULL_ENOUGH * (high - low):
-        spare = max(_LEAST_SPAN * (high - low) - (most - least), 0) / 2
-        low, high = least - spare, most + spare
-    margin, step = _MARGIN * (high - low), _round_step(high - low)
-    if low != 0:
-        low = math.floor((low - margin) / step) * step
-    if high != 0:
-        high = math.ceil((high + margin) / step) * step
-    if most <= 1 < high:  # A chance stops at 100%.
-        high = 1.0
-    return round(low, 12), round(high, 12)
+def held(column: str = "value", *, zero: bool = False, **more: Any) -> alt.Scale:
+    """Make a scale that fits the data, and holds still while a slider moves. Bars need `zero`."""
+    low, high = f"{column}_low", f"{column}_high"
+    if zero:
+        low, high = f"min({low}, 0)", f"max({high}, 0)"
+    return alt.Scale(domain=[alt.ExprRef(low), alt.ExprRef(high)], nice=False, zero=False, **more)
 
 
-def _round_step(span: float) -> float:
-    """The largest of 1, 2, 5, 10, 20 and so on that goes ten times into a span."""
-    power = 10.0 ** math.floor(math.log10(span / 10))
-    return max((digit * power for digit in (2, 5) if digit * power <= span / 10), default=power)
+def up(figure: Figure, scale: alt.Scale | None = None, **axis: Any) -> alt.Y:
+    """Plot a figure on the y axis. Unless it is given a scale, it must be one that its View has `held`."""
+    return alt.Y(**_of_numbers(figure, scale, axis))
 
 
-def ends_of_x(rows: pl.DataFrame) -> tuple[float, float]:
-    """The stretch of a numeric `x` that has something to show. It stops at the first distance that is out of range."""
-    shown = rows.drop_nulls("value")
-    if "in_range" in rows.columns and rows["in_range"].any():
-        beyond = pl.col("x") > pl.col("x").filter("in_range").max()
-        shown = shown.filter(~beyond | (pl.col("x") == pl.col("x").filter(beyond).min()))
-    places = (shown if shown.height else rows)["x"].drop_nulls().to_list() or [0]
-    return min(places), max(places)
+def across(figure: Figure, scale: alt.Scale | None = None, **axis: Any) -> alt.X:
+    """Plot a figure on the x axis, in the same way."""
+    return alt.X(**_of_numbers(figure, scale, axis))
+
+
+def _of_numbers(figure: Figure, scale: alt.Scale | None, axis: dict[str, Any]) -> dict[str, Any]:
+    if figure.axis_format:
+        axis = {"format": figure.axis_format} | axis
+    return {
+        "shorthand": f"{figure.field}:Q",
+        "title": figure.axis_title,
+        "scale": held(figure.field) if scale is None else scale,
+        "axis": alt.Axis(**axis) if axis else alt.Undefined,
+    }
+
+
+def along(x: Figure, *, whole: bool = False, **axis: Any) -> alt.X:
+    """Make the x axis of lines, which runs as far as there is something to show. A `whole` one marks only whole numbers."""
+    ticks = alt.ExprRef(f"min({FEW_TICKS.expr}, max(x_high - x_low, 1))") if whole else FEW_TICKS
+    return across(x, grid=False, tickCount=ticks, **axis)
+
+
+def names(figure: Figure, sort: Any = None, **axis: Any) -> alt.Y:
+    """List a figure's names down the y axis, with no title. Unless they are given a `sort`, they are as in the rows."""
+    return alt.Y(f"{figure.field}:N", title=None, sort=sort, axis=names_down(**axis))
+
+
+def names_down(**more: Any) -> alt.Axis:
+    """Style a y axis of names, so that they leave most of a narrow chart to the data."""
+    return alt.Axis(ticks=False, labelPadding=4, labelLimit=alt.ExprRef("room * 0.47"), **more)
+
+
+def upright(**more: Any) -> alt.Axis:
+    """Style an x axis of names, each cut to the width that it has."""
+    return alt.Axis(labelAngle=0, labelLimit=alt.ExprRef("bandwidth('x') + 8"), ticks=False, labelPadding=4, **more)
+
+
+def armor_axis(types: Sequence[int], title: str = "Target's armor type") -> alt.X:
+    """Make an x axis of armor types by number. Where they do not all fit, each group's first is shown."""
+    at = "split(datum.label, ' ')[1]"
+    axis = alt.Axis(
+        labelAngle=0,
+        labelExpr=f"bandwidth('x') >= 12 || {at} % {GROUP_SIZE} == 1 ? {at} : ''",
+        labelFontSize=alt.ExprRef(f"{theme.NARROW} ? 9 : 11"),
+        labelOverlap=False,
+        ticks=False,
+        labelPadding=4,
+    )
+    scale = alt.Scale(type="band", domain=[armor_name(at) for at in sorted(types)], padding=0)
+    return alt.X("x:N", title=title, axis=axis, scale=scale)
+
+
+def armor_bands(types: Sequence[int], title: str = "Target's armor type", *, tinted: bool = True) -> list[alt.Chart]:
+    """Draw the five armor groups, each named above its armor types, over a tinted background or a coloured rule."""
+    groups = []
+    for index, (name, tint) in enumerate(zip(armor_groups(), theme.ARMOR_GROUPS, strict=True)):
+        if members := [at for at in types if (at - 1) // GROUP_SIZE == index]:
+            on_two_lines = "\n".join(name.rsplit(" ", 1))
+            groups.append(
+                {"x": armor_name(min(members)), "size": len(members), "tint": tint, "name": name, "short": on_two_lines}
+            )
+    base = alt.Chart(alt.InlineData(groups)).encode(alt.Fill("tint:N", scale=None))
+    start, width = "scale('x', datum.x)", "datum.size * bandwidth('x')"
+    look: dict[str, Any] = {"y": 0, "y2": alt.ExprRef("height"), "opacity": 0.09} if tinted else {"y": -4, "y2": -1}
+    band = base.mark_rect(x=alt.ExprRef(start), x2=alt.ExprRef(f"{start} + {width}"), aria=False, **look)
+    is_tight = f"{width} < 70"
+    headings = base.mark_text(
+        style=theme.ABOVE_THE_PLOT,
+        text=alt.ExprRef(f"{is_tight} ? datum.short : datum.name"),
+        lineBreak="\n",
+        lineHeight=10,
+        fontSize=alt.ExprRef(f"{is_tight} ? 10 : 11"),
+        baseline="bottom",
+        dx=alt.ExprRef("(datum.size - 1) * bandwidth('x') / 2"),
+        y=alt.ExprRef(f"{is_tight} && datum.short != datum.name ? -15 : -5"),
+        aria=False,
+    )
+    return [band, headings.encode(armor_axis(types, title))]
+
+
+def rare_chances(chart: alt.Chart, figure: Figure) -> alt.Chart:
+    """Plot a chance up the y axis, from always down to 1 in 10,000. A line that goes lower runs off the bottom."""
+    label = "datum.value == 1 ? 'always' : '1 in ' + format(1 / datum.value, ',.0f')"
+    axis = alt.Axis(values=[1, 0.1, 0.01, 0.001, RAREST], labelExpr=label)
+    shown = alt.Y("shown:Q", title=figure.axis_title, scale=alt.Scale(type="log", domain=[RAREST, 1]), axis=axis)
+    return chart.transform_calculate(shown=f"max(datum.{figure.field}, {RAREST * 0.9})").encode(shown)

@@ -1,18 +1,20 @@
-"""The line under a title: the rule set, the inputs that bear on the chart, and how sure its numbers are."""
+"""Write the line under a title: the rule set, the inputs that bear on the chart, and how sure its numbers are."""
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cache
+from itertools import product
+from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
-from rmlab.charts import parts
-from rmlab.charts.question import Question
+from rmlab.charts import naming
+from rmlab.charts.question import Question, Varied
 from rmlab.core.describing.idle import why_idle
 from rmlab.core.describing.labels import setting_label, value_in_words
-from rmlab.core.describing.provenance import provenance
-from rmlab.core.engine.checks import one_scenario
+from rmlab.core.describing.provenance import TELLING_COLUMNS, provenance
+from rmlab.core.engine.checks import clean
 from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.core.engine.grid import is_many
 from rmlab.core.engine.pipeline.prepared import prepare
@@ -32,38 +34,6 @@ BETWEEN_CLAUSES = " · "
 _SETTLED_BY = {"range_modifier": ("weapon", "distance"), "p_fumble": ("weapon", "fumble")}
 
 
-def caption(
-    question: Question,
-    scenarios: pl.DataFrame | None = None,
-    *,
-    sure: str = EXACT,
-    notes: Sequence[str] = (),
-    criticals: bool = False,
-    only: Collection[str] = COLUMNS,
-    totals: Sequence[str] = TOTALS,
-) -> str:
-    """A chart's subtitle.
-
-    Parameters
-    ----------
-    scenarios
-        The attacks that are plotted, cleaned or with their odds. They give the tables' name and the `totals`.
-    criticals
-        Whether to say whose criticals they are, even if the chosen measure does not lean on them.
-    only
-        The scenario columns that this chart reads.
-    """
-    only, totals = bearing_on(question, only, totals)
-    values = {name: value for name, value in fixed_values(question).items() if is_given(name, value)}
-    sums = []
-    if scenarios is not None:
-        sure = how_sure(question, scenarios, sure, criticals=criticals)
-        if totals and not scenarios.is_empty():
-            sums = _totals(question, scenarios, totals, values)
-    inputs = {name: input_words(name, value, question) for name, value in values.items() if name in only}
-    return joined(rules_of(question), inputs, sums, [*notes, sure])
-
-
 class Total(NamedTuple):
     """A total OB or DB in words, and the inputs that those words account for."""
 
@@ -71,18 +41,74 @@ class Total(NamedTuple):
     explains: tuple[str, ...]
 
 
-def joined(rules: str, inputs: Mapping[str, str], totals: Sequence[Total], last: Sequence[str]) -> str:
-    """A subtitle from its parts. An input that a total accounts for is not named again."""
+def caption(question: Question, scenarios: pl.DataFrame | None = None, **options: Any) -> str:
+    """Write one chart's subtitle. `scenarios` and the options are as in `captions`."""
+    return captions(question, {}, scenarios, **options)[0]
+
+
+def captions(
+    question: Question,
+    varied: Varied,
+    scenarios: pl.DataFrame | None = None,
+    *,
+    sure: str = EXACT,
+    notes: Sequence[str] = (),
+    criticals: bool = False,
+    only: Collection[str] = COLUMNS,
+    totals: Sequence[str] = TOTALS,
+) -> list[str]:
+    """Write a subtitle for each combination of the varied values. Each part is worked out once for all that share it.
+
+    Parameters
+    ----------
+    scenarios
+        The attacks that are plotted, cleaned or with their odds: one chart's after another, and as many for each.
+        They give the tables' name and the `totals`.
+    sure
+        How the numbers were reached.
+    notes
+        Clauses to put before that.
+    criticals
+        Whether to say whose criticals they are, even if the chosen measure does not lean on them.
+    only
+        The scenario columns that this chart reads.
+    """
+    only, totals = _bearing_on(question, only, totals)
+    fixed = {name: (value,) for name, value in _fixed_values(question).items()}
+    # A greyed column is varied all the same, but is not named.
+    said = {name: values if name in fixed else (None,) * len(values) for name, values in varied.items()}
+    said |= {name: values for name, values in fixed.items() if name not in varied}
+    charts = [dict(zip(said, values, strict=True)) for values in product(*said.values())]
+    words = {
+        name: {value: _input_words(name, value, question) for value in said[name] if _is_given(name, value)}
+        for name in fixed
+        if name in only
+    }
+    each_total, how_sure = [], [sure] * len(charts)
+    if scenarios is not None:
+        how_sure = _how_sure_of_each(question, varied, scenarios, sure, criticals)
+        if totals and not scenarios.is_empty():
+            found = scenarios if "total_ob" in scenarios.columns else prepare(scenarios, question.rules).frame
+            each_total = [_total_of_each(question, found[total], scenarios, charts) for total in totals]
+    rules, subtitles = _rules_of(question), []
+    for chart, last, *sums in zip(charts, how_sure, *each_total, strict=True):
+        inputs = {name: words[name][chart[name]] for name in words if chart[name] in words[name]}
+        subtitles.append(_joined(rules, inputs, sums, [*notes, last]))
+    return subtitles
+
+
+def _joined(rules: str, inputs: Mapping[str, str], totals: Sequence[Total], last: Sequence[str]) -> str:
+    """Join the parts of a subtitle. An input that a total accounts for is not named again."""
     explained = [name for total in totals for name in total.explains]
     fixed = ", ".join([words for name, words in inputs.items() if name not in explained])
     sums = [f"{'total' if place else 'Total'} {total.words}" for place, total in enumerate(totals)]
     return BETWEEN_CLAUSES.join(filter(None, [rules, fixed, *sums, *last]))
 
 
-def bearing_on(
-    question: Question, only: Collection[str] = COLUMNS, totals: Sequence[str] = TOTALS
+def _bearing_on(
+    question: Question, only: Collection[str], totals: Sequence[str]
 ) -> tuple[Collection[str], Sequence[str]]:
-    """The columns and the totals that bear on the chosen measure."""
+    """Narrow the columns and the totals to those that bear on the chosen measure."""
     if _is_of_ob_alone(question):
         offense, defense = bonus_columns(question)
         of_the_target = (defense | {"at"}) - offense - {"weapon"}
@@ -92,11 +118,27 @@ def bearing_on(
 
 
 def _is_of_ob_alone(question: Question) -> bool:
-    """A house rule may make an OB depend on anything."""
+    """Say whether the chart plots OB, and no house rule can make that depend on the target."""
     return question.values.get("measure") == "total_ob" and not question.rules.own_rules()
 
 
-def how_sure(question: Question, scenarios: pl.DataFrame, sure: str = EXACT, *, criticals: bool = False) -> str:
+def _how_sure_of_each(
+    question: Question, varied: Varied, attacks: pl.DataFrame, sure: str, criticals: bool
+) -> list[str]:
+    """Word how sure each chart is. Those alike in the telling columns, and in which others are given, lean on the same tables."""
+    telling = (
+        values if name in TELLING_COLUMNS else [each is None for each in values] for name, values in varied.items()
+    )
+    kinds, said = list(product(*telling)), {}
+    size = attacks.height // len(kinds)
+    for number, kind in enumerate(kinds):
+        if kind not in said:
+            said[kind] = _how_sure(question, attacks.slice(number * size, size), sure, criticals=criticals)
+    return [said[kind] for kind in kinds]
+
+
+def _how_sure(question: Question, scenarios: pl.DataFrame, sure: str, *, criticals: bool) -> str:
+    """Word how sure the odds of these attacks are, and which tables they lean on."""
     if _is_of_ob_alone(question) and sure == EXACT:
         guessed = provenance(scenarios, question.rules, tables=False)
         return f"Exact, by {guessed}" if guessed else "Exact"
@@ -105,13 +147,14 @@ def how_sure(question: Question, scenarios: pl.DataFrame, sure: str = EXACT, *, 
     return f"{sure} on {provenance(scenarios, question.rules, criticals=criticals)}"
 
 
-def rules_of(question: Question) -> str:
+def _rules_of(question: Question) -> str:
+    """Describe the rule set, without the settings that the chart runs along."""
     along = [str(question.values.get("x")), *(name for name, value in question.values.items() if is_many(value))]
     return rules_words(question.rules, along)
 
 
 def rules_words(rules: Rules, ignored: Collection[str] = ()) -> str:
-    """A rule set as it describes itself, without the tuned settings that are ignored or have no effect."""
+    """Describe a rule set as it does itself, without the tuned settings that are ignored or have no effect."""
     clauses = str(rules) + ","
     for name, value in rules.tuned.items():
         if " = " in clauses and (name in ignored or why_idle(name, rules)):
@@ -120,8 +163,8 @@ def rules_words(rules: Rules, ignored: Collection[str] = ()) -> str:
     return clauses.removesuffix(",")
 
 
-def fixed_values(question: Question) -> dict[str, object]:
-    """The scenario's single values, without those that are greyed, or replaced by the x axis."""
+def _fixed_values(question: Question) -> dict[str, object]:
+    """Pick the scenario's single values, without those that are greyed, or replaced by the x axis."""
     return {
         name: question[name]
         for name, given in question.scenario.items()
@@ -129,13 +172,14 @@ def fixed_values(question: Question) -> dict[str, object]:
     }
 
 
-def is_given(name: str, value: object) -> bool:
-    """A switch that is off goes without saying, unless it is usually on."""
+def _is_given(name: str, value: object) -> bool:
+    """Say whether a value is worth naming. A switch that is off goes without saying, unless it is usually on."""
     return value is not None and (value is not False or name == "aware")
 
 
-def input_words(name: str, value: object, question: Question) -> str:
-    heading, said = parts.lower(parts.label(name, question)), parts.words(name, value)
+def _input_words(name: str, value: object, question: Question) -> str:
+    """Word one input, such as "15 ranks" or "not aware"."""
+    heading, said = naming.lower(naming.label(name, question)), naming.words(name, value)
     if name in ("weapon", "at", "armor_wear"):
         return said
     if name == "fumble" and isinstance(value, int):
@@ -149,27 +193,35 @@ def input_words(name: str, value: object, question: Question) -> str:
     return f"{heading} {said}"
 
 
-def _totals(
-    question: Question, scenarios: pl.DataFrame, totals: Sequence[str], fixed: Mapping[str, object]
+def _total_of_each(
+    question: Question, totals: pl.Series, scenarios: pl.DataFrame, charts: Sequence[Mapping[str, Any]]
 ) -> list[Total]:
-    found = scenarios if "total_ob" in scenarios.columns else prepare(scenarios, question.rules).frame
-    first = {name: value for name, value in scenarios.row(0, named=True).items() if name in COLUMNS}
-    said = []
-    for total in totals:
-        values, flat = found[total].drop_nulls().to_list() or [0], fixed.get(total.removeprefix("total_"), 0)
-        low, high = min(values), max(values)
-        may_be_a_sum = low == high != flat and question.frame is None
-        terms = _terms_of_one(total, tuple(first.items()), without_house_rules(question)) if may_be_a_sum else {}
-        said.append(total_words(total, low, high, flat, terms, first.get("ranks")))
-    return said
+    """Word each chart's total OB or DB. Where it has one value, its terms are those of the chart's first attack."""
+    total, by_chart = totals.name, totals.to_numpy().reshape(len(charts), -1)
+    # An attack that is out of range has no total, which NumPy has as NaN.
+    lows, highs = (np.nan_to_num(end.reduce(by_chart, axis=1)).tolist() for end in (np.fmin, np.fmax))
+    flats = [chart.get(total.removeprefix("total_")) or 0 for chart in charts]
+    terms, ranks = pl.DataFrame(), [None] * len(charts)
+    may_be_a_sum = any(low == high != flat for low, high, flat in zip(lows, highs, flats, strict=True))
+    if may_be_a_sum and question.frame is None:
+        firsts = scenarios[:: by_chart.shape[1], [name for name in scenarios.columns if name in COLUMNS]]
+        rules = question.rules.with_house(House())
+        terms = terms_of(total, clean(firsts, rules, None), rules)
+        ranks = firsts["ranks"].to_list() if "ranks" in firsts.columns else ranks
+
+    @cache
+    def in_words(low: int, high: int, flat: object, amounts: tuple[float, ...], ranks: int | None) -> Total:
+        return _total_words(total, low, high, flat, dict(zip(terms.columns, amounts, strict=True)), ranks)
+
+    return list(map(in_words, lows, highs, flats, terms.rows() or [()] * len(charts), ranks))
 
 
-def total_words(total: str, low: int, high: int, flat: object, terms: Mapping[str, float], ranks: int | None) -> Total:
-    """A total that runs from `low` to `high`. `flat` is the plain OB or DB that was given, and `terms` are its parts."""
+def _total_words(total: str, low: int, high: int, flat: object, terms: Mapping[str, float], ranks: int | None) -> Total:
+    """Word a total that runs from `low` to `high`. `flat` is the plain OB or DB that was given, and `terms` are its parts."""
     name = total.removeprefix("total_")
     if low != high:
-        return Total(f"{name.upper()} {parts.words('', low)} to {parts.words('', high)}", ())
-    words = f"{name.upper()} {parts.words('', low)}"
+        return Total(f"{name.upper()} {naming.words('', low)} to {naming.words('', high)}", ())
+    words = f"{name.upper()} {naming.words('', low)}"
     if low == flat:
         return Total(words, (name,))
     if as_a_sum := _as_a_sum({source: value for source, value in terms.items() if value}, low, ranks):
@@ -178,7 +230,7 @@ def total_words(total: str, low: int, high: int, flat: object, terms: Mapping[st
 
 
 def _as_a_sum(terms: Mapping[str, float], amount: int, ranks: int | None) -> str:
-    """Such as "65 from 15 ranks + 20". Empty if it is no sum, or a house rule has changed it."""
+    """Write a total as a sum, such as "65 from 15 ranks + 20". It is empty if there is no sum, or a house rule has changed it."""
     if terms.keys() <= {"bonus"} or abs(sum(terms.values()) - amount) > 0.5:
         return ""
     text = ""
@@ -189,31 +241,21 @@ def _as_a_sum(terms: Mapping[str, float], amount: int, ranks: int | None) -> str
     return "−" + text.removeprefix(" − ") if text.startswith(" − ") else text.removeprefix(" + ")
 
 
-def without_house_rules(question: Question) -> Rules:
-    return question.rules.with_house(House())
-
-
-@lru_cache(maxsize=8)
-def _terms_of_one(total: str, given: tuple[tuple[str, object], ...], rules: Rules) -> dict[str, float]:
-    """Kept, since the slider of a house rule leaves them as they were."""
-    return terms_of(total, one_scenario(dict(given), rules), rules).row(0, named=True)
-
-
 def terms_of(total: str, scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
-    """A column for each part of a total, and a row for each of these cleaned scenarios."""
+    """Work out the terms of a total: a column for each, and a row for each of these cleaned scenarios."""
     pipeline = pipeline_for(scenarios.columns, rules)
     sources = pipeline.offense if total == "total_ob" else pipeline.defense
     return scenarios.with_columns(part.alias(name) for name, part in sources.items()).select(list(sources))
 
 
 def bonus_columns(question: Question) -> tuple[frozenset[str], frozenset[str]]:
-    """The columns that the total OB is made from, and those of the total DB."""
+    """Find the columns that the total OB is made from, and those of the total DB."""
     pipeline = pipeline_for(question.scenario, question.rules)
     return columns_in(*pipeline.offense.values()), columns_in(*pipeline.defense.values())
 
 
 def ours(what: str, reconstructed: bool) -> str:
-    """The end of a caption, for a chart that leans on a reconstruction."""
+    """Word the end of a caption, for a chart that leans on a reconstruction."""
     return f" · our reconstruction of {what}" if reconstructed else ""
 
 

@@ -1,4 +1,4 @@
-"""A fighter's numbers as a GM would note them, and as a fight uses them."""
+"""Sum up a fighter's numbers as a GM would note them, and as a fight uses them."""
 
 from functools import lru_cache
 
@@ -13,7 +13,8 @@ from rmlab.words import capitalized
 
 @lru_cache(maxsize=256)
 def summary(fighter: Fighter, rules: Rules) -> str:
-    """
+    """Sum up a fighter in a few sentences. They are cached, since a screen asks for them at every change.
+
     >>> import rmlab as rm
     >>> summary(rm.Fighter(hit_points=110, at=3, db=30, attacks="75LBi100"), rm.Rules.load("rmss"))
     '110 hits, AT 3, DB 30. Large bite OB 75.'
@@ -29,12 +30,13 @@ def summary(fighter: Fighter, rules: Rules) -> str:
 
 
 def what_his_tactic_does(fighter: Fighter, rules: Rules) -> list[str]:
-    """Sentences on what it takes from his OB, and on how far his weapon lets him parry, where no foe is named."""
+    """Say what his tactic takes from his OB, and how far his weapon lets him parry, where no foe is named."""
     limit = limit_in_words(fighter, [usual_foe(rules)], rules, share_of(fighter, rules))
     return [*limit, *tactic_on_ob(fighter, rules)]
 
 
 def _attack(arm: Arm, ob: int, fighter: Fighter, rules: Rules) -> str:
+    """Word one of his attacks: the weapon, its OB, and how he uses it."""
     name = f"{arm.size} {arm.weapon}" if arm.size and arm.settings.kind == "animal" else arm.weapon
     is_bare_handed = arm.weapon == FISTS and not arm.is_main and fighter.sidearm != FISTS
     off_hand = rules.arsenal.name(fighter.off_hand) if fighter.off_hand else None

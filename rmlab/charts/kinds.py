@@ -1,45 +1,40 @@
-"""Every kind of chart, by the name that `rm.panel` and `rm.chart` take."""
+"""List every kind of chart, by the name that `rm.panel` and `rm.chart` take. A new one is added here."""
 
-from rmlab.charts.attack import house, lookups, spread, sweeps
-from rmlab.charts.attack.calculator import CALCULATOR
-from rmlab.charts.attack.defenses import DEFENSES
-from rmlab.charts.character import growth
-from rmlab.charts.character.build import BUILD
-from rmlab.charts.fight import campaign, encounter, fights
-from rmlab.charts.fight.sweep import FIGHT_SWEEP
-from rmlab.charts.fight.whole_duel import WHOLE_DUEL
-from rmlab.charts.workbench import changes, designing, solving
+from rmlab.charts.attack import aernth, calculator, defenses, distribution, lookups, sweeps
+from rmlab.charts.character import build, growth
+from rmlab.charts.fight import armor_life, campaign, duel, encounter, fighter, sweep, tactics, whole_duel
+from rmlab.charts.workbench import changes, designing, solving, worth
 
 VIEWS = {
     "lines": sweeps.LINES,
     "gain": sweeps.GAIN,
     "heatmap": sweeps.HEATMAP,
-    "calculator": CALCULATOR,
-    "hits": spread.HITS,
-    "tail": spread.TAIL,
-    "criticals": spread.CRITICALS,
+    "calculator": calculator.CALCULATOR,
+    "hits": distribution.HITS,
+    "tail": distribution.TAIL,
+    "criticals": distribution.CRITICALS,
     "roll": lookups.ROLL,
     "table": lookups.TABLE,
-    "totals": lookups.TOTALS,
+    "totals": lookups.BY_TOTAL,
     "costs": growth.COSTS,
     "point": growth.POINT,
     "allowance": growth.ALLOWANCE,
     "degrees": growth.DEGREES,
-    "defenses": DEFENSES,
-    "timeline": house.TIMELINE,
-    "channeling": house.CHANNELING,
+    "defenses": defenses.DEFENSES,
+    "timeline": aernth.TIMELINE,
+    "channeling": aernth.CHANNELING,
     "design": designing.DESIGN,
-    "duel": fights.DUEL,
-    "length": fights.LENGTH,
-    "whole duel": WHOLE_DUEL,
-    "sweep": FIGHT_SWEEP,
+    "duel": duel.DUEL,
+    "length": duel.LENGTH,
+    "whole duel": whole_duel.WHOLE_DUEL,
+    "sweep": sweep.FIGHT_SWEEP,
     "encounter": encounter.ENCOUNTER,
     "campaign": campaign.CAMPAIGN,
-    "tactics": fights.TACTICS,
-    "life": fights.LIFE,
-    "fighter": fights.FIGHTER,
-    "build": BUILD,
-    "worth": changes.WORTH,
+    "tactics": tactics.TACTICS,
+    "life": armor_life.LIFE,
+    "fighter": fighter.FIGHTER,
+    "build": build.BUILD,
+    "worth": worth.WORTH,
     "scenarios": changes.SCENARIOS,
     "split": changes.SPLIT,
     "sensitivity": changes.SENSITIVITY,

@@ -1,61 +1,113 @@
-"""Lines: solid for the rule set, dashed where its baseline differs, and named where they end."""
+"""Draw lines: solid for the rule set, dashed where its baseline differs, and named where they end."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 import altair as alt
 
-from rmlab.charts import parts, theme
-from rmlab.charts.question import BASE, THESE
+from rmlab.charts import axes, legends, theme
+from rmlab.charts.figures import UNDER, Figure
+from rmlab.charts.layers import IS_DRAWN, plotted_rows, with_tooltips
+from rmlab.charts.question import BASE, THESE, Question
 
 _LABELLED = f"lines_reach_the_edge && !({theme.NARROW})"
 _LABEL_HEIGHT = 13
 _IS_SOLID = f"datum.rules != '{BASE}'"
 
 
-def along(title: str, *, whole: bool = False, **axis: Any) -> alt.X:
-    """A numeric x axis that runs as far as there is something to show. A `whole` one has no ticks between whole numbers."""
-    ticks = alt.ExprRef(f"min({parts.FEW_TICKS.expr}, max(x_high - x_low, 1))") if whole else parts.FEW_TICKS
-    return alt.X("x:Q", title=title, scale=parts.held("x"), axis=alt.Axis(grid=False, tickCount=ticks, **axis))
-
-
-def plain(
-    base: alt.Chart, tooltip: list[alt.Tooltip], *, dots: bool, width: float = 2.4, **line: Any
+def line_layers(
+    question: Question,
+    across: alt.X | None = None,
+    up: alt.Y | None = None,
+    *,
+    colours: alt.Scale | None = None,
+    heading: str = "",
+    dots: bool = False,
+    over: Sequence[alt.Chart] = (),
+    **line: Any,
 ) -> list[alt.Chart]:
-    """Solid lines. line_tips.js shows the tooltip of the nearest point anywhere along them."""
-    lines = base.mark_line(clip=True, strokeWidth=width, strokeJoin="round", **line).encode(tooltip=tooltip)
+    """Draw the figure `value` against the number `x`. With no options, this can be a View's `draw`.
+
+    What else the chart declares says the rest. With a figure `series` there is a line for each, named where it ends.
+    With `UNDER` the baseline is dashed. If `value` has an interval, each line has a band.
+
+    Parameters
+    ----------
+    across, up
+        Other axes than those that follow from the figures.
+    colours, heading
+        The colours of the series, and what goes before each one's name.
+    dots
+        Whether each point is marked.
+    over
+        Layers to lay over the lines.
+    **line
+        Options of Altair's `mark_line`.
+    """
+    figures, value = question.figures, question.figure("value")
+    has_series = any(figure.field == "series" for figure in figures)
+    scale = alt.Scale(range=theme.SERIES) if colours is None else colours
+    colour = line_colour(scale, heading) if has_series else legends.one_colour()
+    base = plotted_rows().encode(axes.along(question.figure("x")) if across is None else across, color=colour)
+    points = base.encode(axes.up(value) if up is None else up)
+    if UNDER in figures:
+        layers = [*compared_bands(base, value), *compared_lines(points, figures, dots=dots, **line)]
+    else:
+        layers = [*plain_lines(points, figures, dots=dots, **line), *_bands(base, value)]
+    return [*layers, *over, *([end_labels(colour, heading)] if has_series else [])]
+
+
+def plain_lines(
+    base: alt.Chart, figures: Sequence[Figure], *, dots: bool = False, width: float = 2.4, **line: Any
+) -> list[alt.Chart]:
+    """Draw solid lines. line_tips.js shows the tooltip of the nearest point anywhere along them."""
+    lines = with_tooltips(base.mark_line(clip=True, strokeWidth=width, strokeJoin="round", **line), figures)
     on_the_plot = base.transform_filter("!isNumber(datum.x) || inrange(datum.x, domain('x'))")
     return [lines, on_the_plot.mark_circle(size=26, opacity=1, aria=False)] if dots else [lines]
 
 
-def compared(base: alt.Chart, tooltip: list[alt.Tooltip], *, dots: bool, **line: Any) -> list[alt.Chart]:
-    """The baseline lies underneath, so that it shows only where it parts from the rule set."""
-    key = parts.legend_of_sides(300, symbolType="stroke", symbolStrokeColor=theme.INK)
+def compared_lines(base: alt.Chart, figures: Sequence[Figure], *, dots: bool = False, **line: Any) -> list[alt.Chart]:
+    """Draw the rule set's lines over the baseline's, which are dashed and so show only where the two part."""
+    key = legends.legend_of_sides(300, symbolType="stroke", symbolStrokeColor=theme.INK)
     dashes = alt.StrokeDash("rules:N", scale=alt.Scale(domain=[THESE, BASE], range=[[1, 0], [4, 3]]), legend=key)
-    baseline = base.transform_filter(f"!({_IS_SOLID}) && ({parts.IS_DRAWN})").encode(dashes)
+    baseline = base.transform_filter(f"!({_IS_SOLID}) && ({IS_DRAWN})").encode(dashes)
     return [
-        *plain(baseline, tooltip, dots=False, width=1.3, **line),
-        *plain(base.transform_filter(_IS_SOLID), tooltip, dots=dots, **line),
+        *plain_lines(baseline, figures, width=1.3, **line),
+        *plain_lines(base.transform_filter(_IS_SOLID), figures, dots=dots, **line),
     ]
 
 
-def one_colour() -> Any:
-    return alt.value(theme.SERIES[0])
+def compared_bands(base: alt.Chart, figure: Figure, **up: Any) -> list[alt.Chart]:
+    """Shade a figure's interval, if it has one, under each rule set that is drawn. `up` has options of the y axis."""
+    if not figure.interval:
+        return []
+    low, high = figure.ends.values()
+    band = base.transform_filter(IS_DRAWN).mark_area(opacity=0.18, aria=False)
+    return [band.encode(alt.Y(f"{low}:Q", title=figure.axis_title, **up), alt.Y2(f"{high}:Q"), detail="rules:N")]
 
 
-def colour(scale: alt.Scale, heading: str = "") -> alt.Color:
-    """A colour for each series, with a legend only when `end_labels` has no room."""
+def _bands(base: alt.Chart, figure: Figure) -> list[alt.Chart]:
+    """Shade a figure's interval, if it has one. These bands are fainter, since there is one for each series."""
+    if not figure.interval:
+        return []
+    low, high = figure.ends.values()
+    return [base.mark_area(opacity=0.12, aria=False, clip=True).encode(alt.Y(f"{low}:Q"), alt.Y2(f"{high}:Q"))]
+
+
+def line_colour(scale: alt.Scale, heading: str = "") -> alt.Color:
+    """Colour each series, with a legend only when `end_labels` has no room."""
     label = _with_heading(heading, "datum.label")
-    key = parts.legend_if(f"!({_LABELLED})", label, 110, symbolStrokeWidth=0, symbolType="circle")
+    key = legends.legend_if(f"!({_LABELLED})", label, 110, symbolStrokeWidth=0, symbolType="circle")
     return alt.Color("series:N", scale=scale, legend=key)
 
 
 def end_labels(series: alt.Color, heading: str = "") -> alt.Chart:
-    """Each solid line's name at the right edge. Names that would collide are moved apart by the least that will do."""
+    """Write each solid line's name at the right edge. Names that would collide are moved apart by the least that will do."""
     top_first: list[alt.SortField | dict[str, str]] = [alt.SortField("end")]
     above, below = f"(datum.place - 1) * {_LABEL_HEIGHT}", f"(datum.places - datum.place) * {_LABEL_HEIGHT}"
     return (
-        parts.rows()
+        plotted_rows()
         .transform_filter(
             f"{_LABELLED} && {_IS_SOLID} && (isNumber(datum.x) ? datum.x == x_high : datum.x == peek(domain('x')))"
         )
@@ -78,11 +130,3 @@ def end_labels(series: alt.Color, heading: str = "") -> alt.Chart:
 
 def _with_heading(heading: str, name: str) -> str:
     return f"{json.dumps(heading + ' ')} + {name}" if heading else name
-
-
-def rare_axis(chart: alt.Chart, column: str, title: str) -> alt.Chart:
-    """Plot a chance from always down to 1 in 10,000. A line that goes lower runs off the bottom."""
-    label = "datum.value == 1 ? 'always' : '1 in ' + format(1 / datum.value, ',.0f')"
-    axis = alt.Axis(values=[1, 0.1, 0.01, 0.001, parts.RAREST], labelExpr=label)
-    up = alt.Y("shown:Q", title=title, scale=alt.Scale(type="log", domain=[parts.RAREST, 1]), axis=axis)
-    return chart.transform_calculate(shown=f"max(datum.{column}, {parts.RAREST * 0.9})").encode(up, color=one_colour())

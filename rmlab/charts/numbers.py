@@ -1,20 +1,20 @@
-"""A chart's numbers, as they are saved."""
+"""Save a chart's numbers, under the headings that its figures declare."""
 
-import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
-from rmlab.charts.column_headings import ENDS, HEADINGS, MOMENTS, WORTHS, holds_chances
-from rmlab.charts.picture import RULES_LABEL, Picture, relabelled
+from rmlab.charts.figures import Figure
+from rmlab.charts.naming import ENDS, HEADINGS, MOMENTS, WORTHS, holds_chances
+from rmlab.charts.picture import Picture, relabelled
 from rmlab.charts.question import BASE, Question
 from rmlab.core.engine.checks import REQUIRED
 from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Number
+from rmlab.errors import quote
 from rmlab.files.scenarios.sheets import write_sheet
 
 _COMPARED = [f"{name}_{moment}" for name in RESULTS for moment in MOMENTS]
@@ -34,7 +34,7 @@ class Numbers:
 
 
 def write_numbers(picture: Picture, question: Question, path: Path, *, overwrite: bool) -> None:
-    """Write them as .csv or .xlsx."""
+    """Write a chart's numbers as .csv or .xlsx, with its title and caption."""
     found = numbers(picture, question)
     about = [picture.title, picture.answer.subtitle, *picture.answer.findings]
     if found.leading:
@@ -48,51 +48,43 @@ def write_numbers(picture: Picture, question: Question, path: Path, *, overwrite
 
 
 def numbers(picture: Picture, question: Question) -> Numbers:
+    """Lay out the numbers to save: the plotted rows, unless the answer has a `whole` frame for that."""
     whole = picture.answer.whole
     if whole is None:
-        return _as_in_the_tooltips(picture, question)
+        return _as_declared(picture, question)
     if set(_COMPARED) <= set(whole.columns):
         return _before_and_after(whole, question.single("measure"))
     return Numbers(whole, [name for name in whole.columns if holds_chances(name)])
 
 
-def _as_in_the_tooltips(picture: Picture, question: Question) -> Numbers:
-    """The rows that are plotted, with the headings, the order and the percentages that the tooltips give them."""
+def _as_declared(picture: Picture, question: Question) -> Numbers:
+    """Lay out the plotted rows with the headings, the order and the percentages of their figures."""
     # A file has no caption beside it, so it says which rule set the baseline is.
     base_name = BASE if question.baseline is None else f"{question.base_name} ({question.baseline})"
     rows = relabelled(picture.answer.rows, base_name)
     if "bar" in rows.columns:
         rows = rows.with_columns(pl.col("bar").str.replace("|", ": ", literal=True))
-    headings, percentages = headings_of(picture.spec, rows.columns)
+    headings, percentages = headings_of(question.figures, rows.columns)
     return Numbers(rows.select(rows[field].alias(heading) for field, heading in headings.items()), percentages)
 
 
-def headings_of(spec: str, columns: Collection[str]) -> tuple[dict[str, str], list[str]]:
-    """The heading of each column that a chart's tooltips show, and those of the headings that are over percentages."""
-    headings = {"bar": "Bar"} if "bar" in columns else {}  # The axis says whose bar it is, so no tooltip does.
-    percentages, estimate = [], ""
-    for tip in _tooltips(json.loads(spec)):
-        field, heading = "rules" if tip["field"] == RULES_LABEL else tip["field"], tip["title"]
-        end = field.rpartition("_")[2]
-        if end in ENDS and heading in ("From", "To"):  # In a tooltip these stand under the figure that they are about.
-            heading = f"{estimate}, {ENDS[end]}"
-        else:
-            estimate = heading
-        if field in columns and field not in headings and heading not in headings.values():
-            headings[field] = heading
-            if tip.get("format", "").endswith("%"):
-                percentages.append(heading)
+def headings_of(figures: Sequence[Figure], columns: Collection[str]) -> tuple[dict[str, str], list[str]]:
+    """Find the heading of each column that these figures declare, and list the headings that are over percentages."""
+    headings: dict[str, str] = {}
+    percentages = []
+    for figure in figures:
+        ends = {column: f"{figure.label}, {ENDS[end]}" for end, column in figure.ends.items()}
+        for column, heading in {figure.field: figure.label, **ends}.items():
+            if column not in columns:
+                raise ValueError(f"this chart declares the figure {quote(column)}, but its rows have no such column")
+            if heading not in headings.values():  # A sweep may run along the very thing that it measures.
+                headings[column] = heading
+                percentages += [heading] if figure.is_percentage else []
     return headings, percentages
 
 
-def _tooltips(spec: dict[str, Any]) -> Iterator[dict[str, str]]:
-    yield from spec.get("encoding", {}).get("tooltip", ())
-    for layer in spec.get("layer", ()):
-        yield from _tooltips(layer)
-
-
 def _before_and_after(compared: pl.DataFrame, measure: str) -> Numbers:
-    """Scenarios with all that `compare` says of them. They can be read in again as scenarios."""
+    """Lay out scenarios with all that `compare` says of them. They can be read in again as scenarios."""
     results = [*(f"{measure}_{moment}" for moment in MOMENTS), *WORTHS]
     ours = {name: HEADINGS[name] for name in compared.columns if name in (*COLUMNS, *_COMPARED, *WORTHS)}
     ours["ob_equivalent"] += ", by hits"

@@ -1,4 +1,4 @@
-"""A side of a fight as a user picks it: who, how many of each, where they stand and whom they attack."""
+"""Hold a side of a fight as a user picks it: who, how many of each, where they stand and whom they attack."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -8,16 +8,23 @@ from typing import NamedTuple
 from rmlab import limits
 from rmlab.core.engine.grid import is_many
 from rmlab.core.rule_set import Rules
-from rmlab.errors import InputError
+from rmlab.errors import InputError, named
+from rmlab.fight.sides import side_words
 from rmlab.fighters.fighter import Fighter, as_fighter
 from rmlab.files.fighters.saved import FIGHTERS, as_fighters
+
+# Stands for every kind of foe, where one kind could be named.
+ALL = "all"
 
 # The fields of a fighter who has no file of his own, in a form that a draft can hold.
 Fields = tuple[tuple[str, object], ...]
 
 
 class Pick(NamedTuple):
-    """`who` is the name of a built-in or saved fighter, or else his fields. A state holds this as a plain tuple."""
+    """Some fighters of one kind on a side. A state holds this as a plain tuple.
+
+    `who` is the name of a built-in or saved fighter, or else his fields.
+    """
 
     who: str | Fields
     how_many: int = 1
@@ -29,13 +36,14 @@ class Pick(NamedTuple):
         return self.who if isinstance(self.who, str) else str(dict(self.who)["name"])
 
     def fighter(self, rules: Rules) -> Fighter:
+        """Make one such fighter, as his file is now."""
         base = Fighter.load(self.who, rules) if isinstance(self.who, str) else _made_of(self.who, rules)
         if (base.line, base.target) == (self.line, self.target):
             return base
         return base.tune(rules, line=self.line, target=self.target)
 
     def code(self, rules: Rules) -> str:
-        """An expression for one such fighter, in a cell that has `rules`."""
+        """Write an expression for one such fighter, in a cell that has `rules`."""
         fighter = self.fighter(rules)
         if not isinstance(self.who, str):
             fields = ", ".join(f"{name}={value!r}" for name, value in fighter.given().items())
@@ -49,7 +57,7 @@ Picks = tuple[Pick, ...]
 
 
 def pick_of(given: object, rules: Rules) -> Pick:
-    """One of a fighter. One who is given by name stays a name, and so follows his file."""
+    """Pick one of a fighter. One who is given by name stays a name, and so follows his file."""
     if isinstance(given, Pick):
         return given
     fighter = as_fighter(given, rules)
@@ -59,7 +67,7 @@ def pick_of(given: object, rules: Rules) -> Pick:
 
 
 def picks_of(given: object, rules: Rules) -> Picks:
-    """A fighter or a list of them, as `skirmish` takes it. Those who are alike are counted."""
+    """Pick a fighter or a list of them, as `skirmish` takes it. Those who are alike are counted."""
     counts: Counter[Pick] = Counter()
     for each in given if is_many(given) else [given]:
         is_a_party = isinstance(each, str) and FIGHTERS.find(each) is None
@@ -70,13 +78,14 @@ def picks_of(given: object, rules: Rules) -> Picks:
 
 
 def held_picks(held: object) -> Picks:
-    """The picks in a value of a state."""
+    """Read the picks in a value of a state."""
     assert isinstance(held, tuple)
     return tuple(Pick(*each) for each in held)
 
 
 @lru_cache(maxsize=256)
 def _made_of(fields: Fields, rules: Rules) -> Fighter:
+    """Make a fighter from his fields. He is cached, since a screen asks for him at every change."""
     return Fighter(**dict(fields), rules=rules)  # type: ignore[arg-type]
 
 
@@ -90,6 +99,7 @@ class PickedSide:
 
     @classmethod
     def of(cls, picks: Picks, rules: Rules, called: str) -> "PickedSide":
+        """Make a side of some picks, and check its size. An error says what it is `called`."""
         size = sum(pick.how_many for pick in picks)
         if size == 0:
             raise InputError(f"there is nobody in {called}; add a fighter")
@@ -110,3 +120,31 @@ class PickedSide:
 
 def as_side(given: object, rules: Rules, called: str) -> PickedSide:
     return given if isinstance(given, PickedSide) else PickedSide.of(picks_of(given, rules), rules, called)
+
+
+def kinds_of(foes: PickedSide) -> list[str]:
+    """List the names among the foes, the most numerous first."""
+    names = [fighter.name for fighter in foes.fighters]
+    return sorted(dict.fromkeys(names), key=names.count, reverse=True)
+
+
+def foes_by_number(foes: PickedSide, vary: object, rules: Rules) -> tuple[dict[int, PickedSide], str]:
+    """Line up the foes for each number that fits on a side. Return those sides, and what the number counts, in words.
+
+    Those named `vary` are counted, and the others stay as they are. With `ALL` they are all counted, and keep their
+    proportions as nearly as they can. With None it is the most numerous.
+    """
+    kinds = kinds_of(foes)
+    name = kinds[0] if vary is None else named("foe", vary, [*kinds, ALL])
+    varied = [place for place, kind in enumerate(foes.kinds) if name in (kind.name, ALL)]
+    counts = [0 if place in varied else pick.how_many for place, pick in enumerate(foes.picks)]
+    others, line_ups = sum(counts), {}
+    for number in range(limits.SIDE - others + 1):
+        if picks := tuple(pick._replace(how_many=n) for pick, n in zip(foes.picks, counts, strict=True) if n):
+            line_ups[number] = PickedSide.of(picks, rules, "the other side")
+        # The next to come is of the kind that is furthest below its share, as in Sainte-Laguë's method.
+        counts[max(varied, key=lambda place: foes.picks[place].how_many / (counts[place] + 0.5))] += 1
+    if name == ALL:
+        return line_ups, f"foes in the proportions of {side_words(foes.fighters)}"
+    beside = f", beside {side_words(line_ups[0].fighters)}" if others else ""
+    return line_ups, f"{name}{beside}"

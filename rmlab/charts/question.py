@@ -1,14 +1,15 @@
-"""A question put to a chart: which view, with what values, under which rules."""
+"""Define a kind of chart (`View`), a `Question` put to it, and its `Answer`."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, TypeGuard
 
 import altair as alt
 import polars as pl
 
+from rmlab.charts.figures import Figure
 from rmlab.core.engine.checks import slip_for
 from rmlab.core.engine.grid import as_series, is_many
 from rmlab.core.layers.finding import find
@@ -16,7 +17,7 @@ from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Choice, Column, Listed, Number, WeaponName
-from rmlab.errors import InputError, hint, quote
+from rmlab.errors import CodeName, InputError, hint, quote
 from rmlab.fighters.fighter import Fighter, as_fighter
 from rmlab.files import home
 from rmlab.files.fighters.saved import ALL_OF, as_fighters, built_in_fighters, my_fighters
@@ -26,7 +27,10 @@ THESE, BASE, BASELINE = "These rules", "Base RMSS", "The baseline"
 PRIVATE_CELLS = "PrivateCells"
 ANSWER = "answer"
 PLOTTED = ("x", "hits", "value")
-Drawing = alt.Chart | alt.LayerChart | alt.FacetChart
+# An Altair chart, or the layers of one.
+Drawing = alt.Chart | alt.LayerChart | alt.FacetChart | list[alt.Chart]
+# A chart's figures, or a function that gives them if they depend on the question.
+Figures = Sequence[Figure] | Callable[["Question"], Sequence[Figure]]
 
 
 def is_number(value: object) -> TypeGuard[float]:
@@ -35,7 +39,7 @@ def is_number(value: object) -> TypeGuard[float]:
 
 
 def is_setting(name: str) -> bool:
-    """A chart takes settings and columns by name. A setting's has its rule's heading in front, as `armor.base` does."""
+    """Tell a setting from a column: its name has its rule's heading in front, as `armor.base` does."""
     return "." in name
 
 
@@ -44,7 +48,7 @@ class FighterName(Listed):
     """An input that takes a `Fighter`, or the name of one that is built in or saved in the lab, or a list of them."""
 
     def fighters(self, given: object, rules: Rules) -> tuple[Fighter, ...]:
-        """Those whom one of its values stands for."""
+        """Find the fighters whom one of its values stands for."""
         return (as_fighter(given, rules),)
 
     def choices(self, rules: Rules) -> tuple[str, ...]:
@@ -53,7 +57,7 @@ class FighterName(Listed):
 
 @dataclass(frozen=True, eq=False)
 class SideNames(FighterName):
-    """A list of fighters, in which "all of Heroes" stands for the members of that saved party."""
+    """An input that takes a list of fighters, in which "all of Heroes" stands for the members of that saved party."""
 
     def choices(self, rules: Rules) -> tuple[str, ...]:
         return (*super().choices(rules), *(ALL_OF + party for party in home.sheets_in(home.PARTIES)))
@@ -84,7 +88,7 @@ class OpenInput(Column):
 
 @dataclass(frozen=True, eq=False)
 class Counted(Number):
-    """A whole number that goes up by one at each press of a button."""
+    """An input for a whole number, which goes up by one at each press of a button."""
 
     button: str = ""
 
@@ -126,8 +130,11 @@ Varied = Mapping[str, tuple[Any, ...]]
 class View:
     """A kind of chart.
 
-    `draw` plots the dataset `rows`. It may depend on any list of values and on the single values in `shape`; any other
-    change only swaps the rows. The columns in `held` keep their axes still, through the signals NAME_low and NAME_high.
+    `answer` works out the rows, `figures` declares their columns, and `draw` plots them. The last two may depend on any
+    list of values and on the single values in `shape`; any other change only swaps the rows. `defaults` has the values
+    that it starts with, and `inputs` declares those that are no scenario column. A panel always has the `controls`.
+
+    The columns in `held` keep their axes still, through the signals NAME_low and NAME_high.
     The flags say whether it takes the scenario columns, differs between the built-in rule sets, reads attack tables,
     is too slow to follow a slider, and takes the user's own scenarios.
 
@@ -144,6 +151,8 @@ class View:
     draw: Callable[["Question"], Drawing]
     title: Callable[["Question"], str]
     defaults: Mapping[str, Any] = field(default_factory=dict)
+    _: KW_ONLY
+    figures: Figures
     inputs: tuple[Column, ...] = ()
     controls: tuple[str, ...] = ()
     shape: tuple[str, ...] = ()
@@ -167,19 +176,21 @@ class View:
         return (COLUMNS if self.scenario else {}) | {column.name: column for column in self.inputs}
 
     def name_of(self, given: object, rules: Rules) -> str:
-        """The column, option or setting that a name means."""
+        """Find the column, option or setting that a name means."""
         name = str(given)
         if name in self.columns or name in self.defaults:
             return name
         if is_setting(name):
             return find(rules.settings, name).name
         advice = hint(slip_for(name) or name, dict.fromkeys([*self.defaults, *self.columns]))
-        raise InputError(f"{quote(name)} is not a column or a setting of this chart; {advice}")
+        raise InputError(f"{quote(name)} is not a column or a setting of this chart; {advice}", value=name)
 
 
 @dataclass(frozen=True)
 class Question:
-    """`values` holds a value, or a tuple of them, for columns, for the view's options and for settings.
+    """A question put to a chart: which view, with what values, under which rules.
+
+    `values` holds a value, or a tuple of them, for columns, for the view's options and for settings.
 
     `baseline` replaces base RMSS, and `frame` has the user's own scenarios. `made_with` is the rule set that a panel
     began with, once its menu has chosen another. `tuning` has the settings that its controls have changed.
@@ -198,7 +209,7 @@ class Question:
     axis: tuple[float, float] | None = None
 
     def __getitem__(self, name: str) -> Any:
-        """A value, checked if it belongs to a column."""
+        """Get a value, checked if it belongs to a column."""
         value, column = self.values.get(name), self.view.columns.get(name)
         if column is None or value is None or isinstance(column, OpenInput):
             return value
@@ -209,17 +220,34 @@ class Question:
         return _checked(column, value, type(value).__name__, self.chosen)
 
     def many(self, name: str) -> tuple[Any, ...]:
+        """Get a value that may be a list, as a tuple of at least one."""
         value = self[name]
         if value == ():
-            raise InputError(f"there is no {name} to show; choose at least one")
+            raise InputError("there is no ", CodeName(name), " to show; choose at least one")
         return value if isinstance(value, tuple) else (value,)
 
     def single(self, name: str) -> Any:
+        """Get a value, and refuse a list."""
         if is_many(value := self[name]):
-            raise InputError(f"{name} has several values, but this chart takes one")
+            raise InputError(CodeName(name), " has several values, but this chart takes one", value=value)
         return value
 
+    @cached_property
+    def figures(self) -> Sequence[Figure]:
+        """The figures that its chart declares."""
+        figures = figures_for(self, self.view.figures)
+        if not figures:
+            raise ValueError("this chart declares no figures; give its View a Figure for each column to show and save")
+        return figures
+
+    def figure(self, column: str) -> Figure:
+        """Find the figure that its chart declares for a column of the rows."""
+        if found := next((each for each in self.figures if each.field == column), None):
+            return found
+        raise ValueError(f"this chart is drawn from the column {quote(column)}; give its View a Figure for that")
+
     def but(self, values: Mapping[str, Any]) -> "Question":
+        """Make the same question with some other values."""
         return replace(self, values={**self.values, **values})
 
     @property
@@ -228,7 +256,7 @@ class Question:
         return [name for name in self.values if isinstance(self.view.columns.get(name), FighterName)]
 
     def with_my_weapons(self) -> "Question":
-        """The question under rules that have each saved weapon that it names, or that one of its fighters holds."""
+        """Bring into the rules each saved weapon that the question names, or that one of its fighters holds."""
         named = [value for name, value in self.values.items() if isinstance(self.view.columns.get(name), WeaponName)]
         weapons = [each for value in named for each in (value if isinstance(value, tuple) else [value]) if each]
         for side in filter(None, (self[name] for name in self.fighters)):
@@ -243,15 +271,15 @@ class Question:
         return replace(self, chosen=chosen, baseline=baseline, as_loaded=self.as_loaded or self.chosen)
 
     def without_my_weapons(self) -> "Question":
-        """For saving. What is saved must not come to depend on a weapon that was only looked at."""
+        """Take those weapons out again. What is saved must not come to depend on a weapon that was only looked at."""
         return replace(self, chosen=self.as_loaded or self.chosen)
 
     def has_setting(self, name: str) -> bool:
-        """Every rule set has the built-in settings, but a panel's house rule is not in each one that its menu offers."""
+        """Say whether the chosen rules have a setting. A panel's house rule is not in each rule set that its menu offers."""
         return not name.startswith("house.") or self.chosen.settings.house.has(name.removeprefix("house."))
 
     def declaring(self, name: str) -> Rules:
-        """The rule set that says what a name means: the chosen one, unless it lacks that house rule."""
+        """Find the rule set that says what a name means: the chosen one, unless it lacks that house rule."""
         return self.chosen if self.made_with is None or self.has_setting(name) else self.made_with
 
     @cached_property
@@ -261,6 +289,7 @@ class Question:
         changes = {name: value for name, value in (given | dict(self.tuning)).items() if self.has_setting(name)}
         if not all(isinstance(value, str | int | float) for value in changes.values()):
             return self.chosen.tune(changes)
+        # The tuned rules are cached, since a slider on a column leaves them as they were.
         return self.chosen.derived(_tuned, **changes) if changes else self.chosen
 
     @property
@@ -272,30 +301,40 @@ class Question:
         return BASE if self.baseline is None else BASELINE
 
     def sides(self) -> Iterator[tuple[str, Rules]]:
-        """The rows of the baseline are marked `BASE` whatever it is. Whatever shows or exports them relabels them."""
+        """Yield the rule set and its baseline, each after the mark that its rows have in the column `rules`.
+
+        The baseline's mark is `BASE` whatever it is. Whatever shows or exports the rows relabels them.
+        """
         yield THESE, self.rules
         yield BASE, self.base
 
     @property
     def scenario(self) -> dict[str, Any]:
+        """The values that belong to scenario columns."""
         return {name: value for name, value in self.values.items() if name in COLUMNS}
 
     @property
     def shape(self) -> tuple[Any, ...]:
+        """The values that the drawing may depend on. While they stay the same, only its rows are swapped."""
         return tuple((name, value) for name, value in self.values.items() if name in self.view.shape or is_many(value))
 
 
+def figures_for(question: Question, declared: Figures) -> Sequence[Figure]:
+    return declared(question) if callable(declared) else declared
+
+
 def _tuned(rules: Rules, /, **changes: object) -> Rules:
-    """Tune by keywords, which can be the key of a cache. A slider on a column then leaves the rules as they were."""
     return rules.tune(changes)
 
 
 @lru_cache(maxsize=16)
 def _baseline(rules: Rules) -> Rules:
+    """Make base RMSS on the same tables. It is cached, since no slider changes it."""
     return rules.under()
 
 
 @lru_cache(maxsize=256)
 def _checked(column: Column, value: Any, _kind: str, rules: Rules) -> Any:
+    """Check a value. It is cached, since a slider leaves the other values as they were; `_kind` tells True from 1."""
     cleaned = column.clean(as_series(column.name, value if is_many(value) else [value]), rules, None).to_list()
     return tuple(dict.fromkeys(cleaned)) if is_many(value) else cleaned[0]

@@ -1,4 +1,4 @@
-"""A frame as a table for people to read."""
+"""Show a frame as a table for people to read."""
 
 import math
 from dataclasses import dataclass
@@ -8,8 +8,7 @@ import polars as pl
 from great_tables import GT
 
 from rmlab.charts import theme
-from rmlab.charts.column_headings import heading, holds_chances
-from rmlab.charts.parts import words
+from rmlab.charts.naming import heading, holds_chances, words
 from rmlab.core.rounding import HAIR
 from rmlab.core.rules.book import COLUMNS
 from rmlab.errors import InputError
@@ -24,7 +23,7 @@ _PAGE_COLOURS = """
 
 
 def show(frame: pl.DataFrame, title: str | None = None, *, note: str | None = None, decimals: int = 2) -> "ShownTable":
-    """A frame as a table for people, with plain headings, armor by name, and chances as percentages.
+    """Show a frame as a table for people, with plain headings, armor by name, and chances as percentages.
 
     Parameters
     ----------
@@ -64,6 +63,7 @@ def show(frame: pl.DataFrame, title: str | None = None, *, note: str | None = No
 
 
 def _cell(name: str, value: Any, decimals: int) -> str:
+    """Write one value of a column as the table shows it."""
     if value is None:
         return "–"
     if isinstance(value, list):
@@ -102,6 +102,7 @@ class ShownTable:
         return "\n".join(filter(None, [self.title, *lines, self.note]))
 
     def _repr_html_(self) -> str:
+        """Lay the table out with Great Tables, in the colours of the page."""
         table = (
             GT(self.text, id="rmlab-table")
             .cols_label(dict(self.headings))

@@ -1,4 +1,4 @@
-"""The look of every chart."""
+"""Set the look of every chart: its font, sizes and colours, in a light theme and a dark one."""
 
 import altair as alt
 
@@ -38,7 +38,7 @@ IN_THE_DARK = {
 
 
 def css_colours() -> str:
-    """The colours of the words around a chart, in both themes."""
+    """Write the CSS for the colours of the words around a chart, in both themes."""
     colours = {"paper": PAPER, "ink": INK, "quiet": QUIET}
     light = "".join(f"--rmlab-{name}: {colour};" for name, colour in colours.items())
     dark = "".join(f"--rmlab-{name}: {IN_THE_DARK[colour]};" for name, colour in colours.items())

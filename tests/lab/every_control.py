@@ -5,7 +5,7 @@ from unittest.mock import patch
 
 from ipykernel.comm.comm import BaseComm
 
-from rmlab.charts.fight.fights import FIGHTER, made
+from rmlab.charts.fight.fighter import FIGHTER, made
 from rmlab.charts.picks import Pick
 from rmlab.lab.encounter.side_picker import SidePicker
 from rmlab.lab.panel.panel import Panel

@@ -10,9 +10,9 @@ import vl_convert
 
 import rmlab as rm
 from rmlab.charts.asking import ask
-from rmlab.charts.axes import ends_around, least_and_most
 from rmlab.charts.kinds import VIEWS
-from rmlab.charts.picture import Picture, draw, fit
+from rmlab.charts.picture import Picture, draw
+from rmlab.charts.signals import ends_around, fit, least_and_most
 from tests.helpers import some_slow
 
 

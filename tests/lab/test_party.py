@@ -7,8 +7,7 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.charts.foe_counts import foes_by_number
-from rmlab.charts.picks import as_side
+from rmlab.charts.picks import as_side, foes_by_number
 from rmlab.fight.sides import side_words
 from rmlab.files.fighters.saved import built_in_fighters, my_fighters
 from rmlab.lab.encounter.parties import party_saving, saved_party

@@ -1,1 +1,1 @@
-"""Charts of one attack."""
+"""The charts of one attack, which are exact."""

@@ -1,5 +1,6 @@
-"""One attack against every armor type, as a table of its hits, its criticals and its chance to end the fight."""
+"""Chart one attack against every armor type, as a table of its hits, its criticals and its chance to end the fight."""
 
+from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
@@ -7,12 +8,13 @@ import altair as alt
 import numpy as np
 import polars as pl
 
-from rmlab.charts import parts, theme
-from rmlab.charts.attack.swept import measured, unless_out_of_range, with_proper_names
-from rmlab.charts.captions import TOTALS, caption
-from rmlab.charts.many import count_of, numbered, rows_of_one
-from rmlab.charts.many_captions import captions
-from rmlab.charts.question import BASE, THESE, Answer, Answers, Drawing, Question, Varied, View
+from rmlab.charts import axes, legends, theme
+from rmlab.charts.attack.sweep_odds import measured, unless_out_of_range, with_proper_names
+from rmlab.charts.batches import count_of, numbered, one_at_a_time
+from rmlab.charts.captions import TOTALS, captions
+from rmlab.charts.figures import FINE_CHANCE, TOTAL_FIGURES, UNDER, Figure
+from rmlab.charts.layers import COMPARED, plotted_rows, with_tooltips
+from rmlab.charts.question import BASE, THESE, Answers, Drawing, Question, Varied, View
 from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.core.rules.rmss.armor import armor_name
 from rmlab.core.tables.model import ARMOR_TYPES
@@ -32,31 +34,12 @@ _ROW_HEIGHT = 17
 _IS_TIGHT = "room < 660"
 
 
-def _answer(question: Question) -> Answer:
-    question = _against_every_armor(question)
-    sides, attacks, (findings,) = _worked_out(question, {})
-    return Answer(rows_of_one(sides), caption(question, attacks, criticals=True), findings=findings)
-
-
 def _answer_many(question: Question, varied: Varied) -> Answers:
-    question = _against_every_armor(question)
-    sides, attacks, findings = _worked_out(question, varied)
-    return Answers(sides, captions(question, varied, attacks, criticals=True), findings)
-
-
-def _against_every_armor(question: Question) -> Question:
+    """Work out the attack against each armor type, for each combination of the varied values."""
     for name in question.values.keys() - {"at"}:
         question.single(name)
-    return question.but({"at": tuple(_armor_types(question))})
-
-
-def _armor_types(question: Question) -> list[int]:
-    return sorted(question.many("at")) if question.values.get("at") is not None else list(ARMOR_TYPES)
-
-
-def _worked_out(question: Question, varied: Varied) -> tuple[list[pl.DataFrame], pl.DataFrame, list[tuple[str, ...]]]:
-    """For each combination of the varied values: both sides' rows, the rule set's attacks, and the findings."""
-    types, charts = question.many("at"), count_of(varied)
+    types, charts = tuple(_armor_types(question)), count_of(varied)
+    question = question.but({"at": types})
     names = pl.Series([armor_name(at) for at in types]).gather(np.tile(np.arange(len(types)), charts))
     found = {side: measured(question, {**varied, "at": types}, rules, False) for side, rules in question.sides()}
     sides = [
@@ -67,11 +50,15 @@ def _worked_out(question: Question, varied: Varied) -> tuple[list[pl.DataFrame],
     given = (question.scenario | dict(zip(varied, values, strict=True)) for values in product(*varied.values()))
     weapons = attacks["weapon"][:: len(types)].to_list()
     findings = [_assumed(question, weapon, values) for weapon, values in zip(weapons, given, strict=True)]
-    return sides, attacks, unless_out_of_range(findings, attacks)
+    return Answers(sides, captions(question, varied, attacks, criticals=True), unless_out_of_range(findings, attacks))
+
+
+def _armor_types(question: Question) -> list[int]:
+    return sorted(question.many("at")) if question.values.get("at") is not None else list(ARMOR_TYPES)
 
 
 def _assumed(question: Question, weapon: str, given: dict[str, Any]) -> tuple[str, ...]:
-    """What the reader has not said of this attack, and might not expect."""
+    """Say what the reader has not said of this attack, and might not expect."""
     kind = question.rules.settings.weapons[weapon].kind
     if kind == "animal" and given.get("size") is None:
         return ("This is a huge creature's attack. A smaller one's stops lower on the table.",)
@@ -81,40 +68,34 @@ def _assumed(question: Question, weapon: str, given: dict[str, Any]) -> tuple[st
 
 
 def _draw(question: Question) -> Drawing:
+    """Draw a row for each armor type, on its group's tint, and a column for each measure."""
     types = _armor_types(question)
     short_name = "'AT ' + split(datum.label, ' ')[1]"
     down = alt.Y(
         "x:N",
         title=None,
         scale=alt.Scale(domain=[armor_name(at) for at in types], padding=0),
-        axis=parts.names_down(
+        axis=axes.names_down(
             labelExpr=f"{theme.NARROW} ? {short_name} : datum.label", labelColor=theme.INK, domain=False
         ),
     )
-    tips = [
-        alt.Tooltip("x:N", title="Armor"),
-        alt.Tooltip("rules:N", title="Under"),
-        alt.Tooltip("mean_hits:Q", title=RESULTS["mean_hits"].label, format=".6~f"),
-        *(alt.Tooltip(f"{name}:Q", title=RESULTS[name].label, format=".4~%") for name in ("p_crit", "p_out")),
-        *parts.total_tips(),
-    ]
-    tints = alt.InlineData([{"x": armor_name(at), "tint": parts.group_colour(at)} for at in types])
+    tints = alt.InlineData([{"x": armor_name(at), "tint": legends.group_colour(at)} for at in types])
     groups = alt.Chart(tints).mark_rect(x=0, x2=alt.ExprRef("width"), opacity=0.1, aria=False)
     layers = [groups.encode(down, alt.Fill("tint:N", scale=None))]
     for place, name in enumerate(_COLUMNS):
-        layers += _column(name, place, down, tips)
+        layers += _column(name, place, down, question.figures)
     return alt.layer(*layers).properties(height=alt.Step(_ROW_HEIGHT))
 
 
-def _column(name: str, place: int, down: alt.Y, tips: list[alt.Tooltip]) -> list[alt.Chart]:
-    """A heading, and under it a number and a bar for each armor type. A tick marks the baseline."""
+def _column(name: str, place: int, down: alt.Y, figures: Sequence[Figure]) -> list[alt.Chart]:
+    """Draw a heading, and under it a number and a bar for each armor type. A tick marks the baseline."""
     heading, style = _COLUMNS[name]
     left, width = f"{place} * width / {len(_COLUMNS)}", f"width / {len(_COLUMNS)}"
     start = f"{left} + {_NUMBER_WIDTH}"
     end = f"{start} + ({width} - {_NUMBER_WIDTH + _GAP}) * datum.{name} / max(datum.highest, {_FULL_BAR[name]})"
-    rows = parts.rows().transform_joinaggregate(highest=f"max({name})").encode(down, tooltip=tips)
-    ours = rows.transform_filter(f"datum.rules == '{THESE}'")
-    baseline = rows.transform_filter(f"datum.rules == '{BASE}' && {parts.COMPARED}")
+    rows = plotted_rows().transform_joinaggregate(highest=f"max({name})").encode(down)
+    ours = with_tooltips(rows.transform_filter(f"datum.rules == '{THESE}'"), figures)
+    baseline = with_tooltips(rows.transform_filter(f"datum.rules == '{BASE}' && {COMPARED}"), figures)
     title = alt.Chart(alt.InlineData([{}])).mark_text(
         style=theme.ABOVE_THE_PLOT,
         text=alt.ExprRef(f"{_IS_TIGHT} ? {heading!r} : {RESULTS[name].label!r}"),
@@ -128,7 +109,7 @@ def _column(name: str, place: int, down: alt.Y, tips: list[alt.Tooltip]) -> list
         lineHeight=11,
         aria=False,
     )
-    colour = parts.sides(offset=alt.ExprRef(f"{_IS_TIGHT} ? 34 : 22"))
+    colour = legends.sides(offset=alt.ExprRef(f"{_IS_TIGHT} ? 34 : 22"))
     numbers = ours.mark_text(x=alt.ExprRef(f"{start} - 4"), align="right", fontSize=12)
     return [
         title,
@@ -142,10 +123,18 @@ def _column(name: str, place: int, down: alt.Y, tips: list[alt.Tooltip]) -> list
 
 CALCULATOR = View(
     "A table of one attack's hits, criticals and chance to end the fight, for each armor type.",
-    _answer,
+    one_at_a_time(_answer_many),
     _draw,
     lambda _: "What does this attack do to each armor?",
     {"weapon": "broadsword"},
+    figures=(
+        Figure("x", "Armor"),
+        UNDER,
+        Figure("mean_hits", RESULTS["mean_hits"].label, ".6~f"),
+        Figure("p_crit", RESULTS["p_crit"].label, FINE_CHANCE),
+        Figure("p_out", RESULTS["p_out"].label, FINE_CHANCE),
+        *TOTAL_FIGURES,
+    ),
     shape=("at",),
     held=(),
     answer_many=_answer_many,

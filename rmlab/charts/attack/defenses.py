@@ -1,15 +1,14 @@
-"""The parts of a DB, beside Ars Certo's three skills."""
-
-from collections.abc import Collection
+"""Chart the parts of a DB, beside Ars Certo's three skills."""
 
 import altair as alt
 import polars as pl
 
-from rmlab.charts import parts, theme
-from rmlab.charts.captions import bonus_columns, caption, terms_of
-from rmlab.charts.many import count_of, rows_of_one, scenarios_of
-from rmlab.charts.many_captions import captions
-from rmlab.charts.question import ANSWER, BASE, THESE, Answer, Answers, Drawing, Question, Varied, View
+from rmlab.charts import axes, legends, theme
+from rmlab.charts.batches import count_of, one_at_a_time, scenario_of_each
+from rmlab.charts.captions import bonus_columns, captions, terms_of
+from rmlab.charts.figures import Figure
+from rmlab.charts.layers import COMPARED, plotted_rows, with_tooltips
+from rmlab.charts.question import ANSWER, BASE, THESE, Answers, Drawing, Question, Varied, View
 from rmlab.core.engine.pipeline.prepared import built_in_totals, prepare
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.ars_certo.defense_skills import SKILLS
@@ -19,26 +18,18 @@ _DB_PARTS = ["Quickness or skill", "Carrying a shield", "Points from parrying", 
 _SURE = "Exact, before an attack rounds the DB to a whole number"
 
 
-def _answer(question: Question) -> Answer:
-    return Answer(rows_of_one(_sides(question, {})), caption(question, sure=_SURE, only=_bearing_on_db(question)))
-
-
 def _answer_many(question: Question, varied: Varied) -> Answers:
-    subtitles = captions(question, varied, sure=_SURE, only=_bearing_on_db(question))
-    return Answers(_sides(question, varied), subtitles, [()] * count_of(varied))
-
-
-def _bearing_on_db(question: Question) -> Collection[str]:
-    _, defense = bonus_columns(question)
-    return COLUMNS if question.rules.own_rules() else defense
-
-
-def _sides(question: Question, varied: Varied) -> list[pl.DataFrame]:
-    return [_stacked(_bars(side, scenarios_of(question, varied, rules), rules)) for side, rules in question.sides()]
+    """Work out the bars under both rule sets, for each combination of the varied values."""
+    sides = [
+        _stacked(_bars(side, scenario_of_each(question, varied, rules), rules)) for side, rules in question.sides()
+    ]
+    _, of_the_db = bonus_columns(question)
+    subtitles = captions(question, varied, sure=_SURE, only=COLUMNS if question.rules.own_rules() else of_the_db)
+    return Answers(sides, subtitles, [()] * count_of(varied))
 
 
 def _bars(side: str, scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
-    """A row for each part of each scenario's DB, and for each of the rule set's skills."""
+    """Make a row for each part of each scenario's DB, and for each of the rule set's skills."""
     prepared, settings = prepare(scenarios, rules, None), rules.settings
     found = terms_of("total_db", scenarios, rules).fill_null(0).to_dict()
     found["house rules"] = prepared["total_db"] - built_in_totals(scenarios, rules)["total_db"]
@@ -61,7 +52,7 @@ def _bars(side: str, scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
 
 
 def _stacked(bars: pl.DataFrame) -> pl.DataFrame:
-    """A negative part is drawn to the left of 0, and the others stack to the right."""
+    """Place the parts of each bar. A negative one lies to the left of 0, and the others stack to the right."""
     right, left = pl.col("part").clip(0), pl.col("part").clip(upper_bound=0)
     end = pl.when(pl.col("part") < 0).then(left.cum_sum()).otherwise(right.cum_sum())
     return bars.with_columns(
@@ -74,14 +65,15 @@ def _stacked(bars: pl.DataFrame) -> pl.DataFrame:
 
 
 def _draw(question: Question) -> Drawing:
+    """Draw the stacked bars and their totals. A skill is paler than a DB, and faint if it does not apply."""
     order = [*(f"{skill.title()} skill" for skill in SKILLS), THESE, BASE]
     label = (
         f"datum.label == '{THESE}' ? 'DB, ' + these_name : datum.label == '{BASE}' ? 'DB, ' + base_name : datum.label"
     )
     base = (
-        parts.rows()
-        .transform_filter(f"datum.rules != '{BASE}' || {parts.COMPARED}")
-        .encode(alt.Y("bar:N", title=None, sort=order, axis=parts.names_down(labelExpr=label)))
+        plotted_rows()
+        .transform_filter(f"datum.rules != '{BASE}' || {COMPARED}")
+        .encode(axes.names(question.figure("bar"), order, labelExpr=label))
     )
     bars = base.transform_calculate(start="datum.value - datum.part").mark_bar(
         opacity=alt.ExprRef("!datum.applies ? 0.12 : indexof(datum.bar, 'skill') > 0 ? 0.55 : 1")
@@ -89,22 +81,28 @@ def _draw(question: Question) -> Drawing:
     # Most DBs have nothing else in them, and then the legend does not offer it.
     in_legend = f"indexof(pluck(data('rows'), 'has_other'), true) >= 0 ? {_DB_PARTS} : {_DB_PARTS[:-1]}"
     bars = bars.encode(
-        alt.X("start:Q", title="Bonus", scale=parts.held(zero=True)),
+        alt.X("start:Q", title=question.figure("part").axis_title, scale=axes.held(zero=True)),
         alt.X2("value:Q"),
-        parts.series_colour("", _DB_PARTS, values=alt.ExprRef(in_legend)),
-        tooltip=parts.tips(series="From", part="Bonus", total="In all"),
+        legends.series_colour("", _DB_PARTS, values=alt.ExprRef(in_legend)),
     )
     totals = base.transform_filter(f"datum.series == '{_DB_PARTS[0]}'").mark_text(align="left", dx=4, color=theme.INK)
     totals = totals.transform_calculate(said="format(datum.total, '~f') + (datum.applies ? '' : ' (does not apply)')")
-    return alt.layer(bars, totals.encode(alt.X("far:Q"), alt.Text("said:N"))).properties(height=alt.Step(34))
+    totals = totals.encode(alt.X("far:Q"), alt.Text("said:N"))
+    return alt.layer(with_tooltips(bars, question.figures), totals).properties(height=alt.Step(34))
 
 
 DEFENSES = View(
     "The parts of a DB, and Ars Certo's three skills.",
-    _answer,
+    one_at_a_time(_answer_many),
     _draw,
     lambda _: "Where does the DB come from?",
     {"weapon": "broadsword", "at": 1},
+    figures=(
+        Figure("bar", "Bar", in_tooltip=False),
+        Figure("series", "From"),
+        Figure("part", "Bonus"),
+        Figure("total", "In all"),
+    ),
     tables=False,
     answer_many=_answer_many,
 )

@@ -1,15 +1,19 @@
-"""What lies between the die and the damage: the roll, a table, and the result at each total."""
+"""Chart what lies between the die and the damage: the roll, a table, and the result at each total."""
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import altair as alt
 import numpy as np
 import polars as pl
 
-from rmlab.charts import lines, parts, theme
+from rmlab.charts import axes, legends, theme
 from rmlab.charts.captions import bonus_columns, caption
+from rmlab.charts.figures import FINE_CHANCE, PLAIN, UNDER, Figure
+from rmlab.charts.layers import plotted_rows, with_tooltips
+from rmlab.charts.lines import compared_lines, line_layers
 from rmlab.charts.question import PRIVATE_CELLS, Answer, Drawing, Question, View
 from rmlab.core.engine.checks import one_scenario
 from rmlab.core.engine.pipeline.cases import Cases, LookUps
@@ -24,9 +28,17 @@ from rmlab.core.tables.model import ARMOR_TYPES, Table
 _HIGHEST_ROLL = 320
 _TOTALS = np.arange(1, 351)
 _TOTAL = Number("total", "Total", "The total to mark.", 1, 150, whole=True, travel=(1, 150, 1), usual=110)
+# What is said of each of `table_rows`.
+CELL_FIGURES = (
+    Figure("x", "Armor"),
+    Figure("low", "From total", PLAIN),
+    Figure("high", "To", PLAIN),
+    Figure("cell", "Result"),
+)
 
 
 def _roll(question: Question) -> Answer:
+    """Work out the chance of each open-ended roll or more, under both rule sets."""
     frames = []
     for side, rules in question.sides():
         attack = prepare(one_scenario(_ATTACK | {"fumble": question.single("fumble")}, rules), rules, None)
@@ -40,28 +52,20 @@ def _roll(question: Question) -> Answer:
 
 
 def _draw_roll(question: Question) -> Drawing:
-    base = lines.rare_axis(parts.rows(), "value", "Chance of this roll or more").encode(
-        alt.X(
-            "x:Q", title="The roll", axis=alt.Axis(grid=False), scale=alt.Scale(domain=[0, _HIGHEST_ROLL], nice=False)
-        )
-    )
-    tips = [
-        alt.Tooltip("rules:N", title="Under"),
-        alt.Tooltip("x:Q", title="Roll"),
-        alt.Tooltip("value:Q", title="This or more", format=".4~%"),
-    ]
-    return alt.layer(*lines.compared(base, tips, dots=False))
+    across = axes.across(question.figure("x"), alt.Scale(domain=[0, _HIGHEST_ROLL], nice=False), grid=False)
+    base = axes.rare_chances(plotted_rows(), question.figure("value")).encode(across, color=legends.one_colour())
+    return compared_lines(base, question.figures)
 
 
 def marked_if_private(rows: pl.DataFrame, tables: Iterable[Table]) -> pl.DataFrame:
-    """Rows that give away the cells of these tables, with a mark if one of them is the user's own."""
+    """Mark rows that give away the cells of these tables, if one of them is the user's own."""
     if any(table.source == "yours" for table in tables):
         return rows.with_columns(pl.lit(True).alias(PRIVATE_CELLS))
     return rows
 
 
 def table_rows(table: Table) -> pl.DataFrame:
-    """A table as runs of totals that have the same hits and severity."""
+    """Lay a table out as runs of totals that have the same hits and severity."""
     runs: list[list[Any]] = []
     for at in ARMOR_TYPES:
         for total in range(1, table.highest + 1):
@@ -75,18 +79,12 @@ def table_rows(table: Table) -> pl.DataFrame:
 
 
 def draw_table(rows: alt.Chart) -> list[alt.Chart]:
-    """Hits as colour, and a letter where each severity starts."""
+    """Draw those runs with hits as colour, and a letter where each severity starts."""
     scale = alt.Scale(domain=[0.5, 150.5], nice=False)
     base = rows.transform_calculate(bottom="datum.low - 0.5", top="datum.high + 0.5").encode(
-        parts.armor_axis(ARMOR_TYPES), alt.Y("bottom:Q", title="Total", scale=scale, axis=alt.Axis(grid=False))
+        axes.armor_axis(ARMOR_TYPES), alt.Y("bottom:Q", title="Total", scale=scale, axis=alt.Axis(grid=False))
     )
-    tips = [
-        alt.Tooltip("x:N", title="Armor"),
-        alt.Tooltip("low:Q", title="From total"),
-        alt.Tooltip("high:Q", title="To"),
-        alt.Tooltip("cell:N", title="Result"),
-    ]
-    cells = base.mark_rect().encode(alt.Y2("top:Q"), parts.heat("Hits"), tooltip=tips)
+    cells = with_tooltips(base.mark_rect().encode(alt.Y2("top:Q"), legends.heat("Hits")), CELL_FIGURES)
     # A letter is 5 totals tall. It stays under the top of the plot, and steps aside from one that it would touch.
     aside = (
         "(datum.below && datum.foot - datum.below < 5 ? 6 : 0) - (datum.above && datum.above - datum.foot < 5 ? 6 : 0)"
@@ -97,13 +95,14 @@ def draw_table(rows: alt.Chart) -> list[alt.Chart]:
         .transform_window(place="row_number()", groupby=["x", "letter"], sort=[alt.SortField("low")])
         .transform_filter("datum.place == 1")
         .transform_window(above="lead(foot)", below="lag(foot)", groupby=["x"], sort=[alt.SortField("low")])
-        .mark_text(fontSize=9, baseline="bottom", dx=alt.ExprRef(aside), dy=1, color=parts.ink_on_heat(), aria=False)
+        .mark_text(fontSize=9, baseline="bottom", dx=alt.ExprRef(aside), dy=1, color=legends.ink_on_heat(), aria=False)
         .encode(alt.Y("foot:Q", title="Total", scale=scale, axis=alt.Axis(grid=False)), text="letter:N")
     )
-    return [cells, letters, *parts.armor_bands(ARMOR_TYPES, tinted=False)]
+    return [cells, letters, *axes.armor_bands(ARMOR_TYPES, tinted=False)]
 
 
 def _table(question: Question) -> Answer:
+    """Lay out the weapon's table, with one more row for the marked cell, and say what that cell gives."""
     weapon, at, total = (question.single(name) for name in ("weapon", "at", "total"))
     table = question.rules.arsenal.table(weapon)
     rows = table_rows(table).with_columns(marked=pl.lit(None, pl.Int64))
@@ -121,19 +120,20 @@ def _table(question: Question) -> Answer:
 
 
 def _draw_table(question: Question) -> Drawing:
+    """Draw the table, with a ring around the marked cell."""
     mark = (
-        parts.rows()
+        plotted_rows()
         .transform_filter("datum.marked")
         .mark_point(size=160, stroke=theme.SERIES[1], strokeWidth=3, opacity=1)
     )
-    cells = draw_table(parts.rows().transform_filter("datum.cell"))
-    return alt.layer(*cells, mark.encode(parts.armor_axis(ARMOR_TYPES), alt.Y("marked:Q", title="Total"))).properties(
+    cells = draw_table(plotted_rows().transform_filter("datum.cell"))
+    return alt.layer(*cells, mark.encode(axes.armor_axis(ARMOR_TYPES), alt.Y("marked:Q", title="Total"))).properties(
         height=280
     )
 
 
 def _results_by_total(attack: Prepared) -> Results:
-    """A house rule that has a chance is shown as it is when that comes up."""
+    """Read one attack's result at each total. A house rule that has a chance is shown as it is when that comes up."""
     pipeline, everywhere = attack.pipeline, np.ones(len(_TOTALS), dtype=bool)
     came_up = {chance.came_up: everywhere for chance in pipeline.chances}
     cases = Cases(attack.frame, pipeline)
@@ -141,6 +141,7 @@ def _results_by_total(attack: Prepared) -> Results:
 
 
 def _totals(question: Question) -> Answer:
+    """Work out the hits and criticals at each total, under both rule sets."""
     frames, tables = [], []
     for side, rules in question.sides():
         attack = prepare(one_scenario(question.scenario, rules), rules, None)
@@ -157,21 +158,6 @@ def _totals(question: Question) -> Answer:
     return Answer(marked_if_private(pl.concat(frames), tables), subtitle)
 
 
-def _draw_totals(question: Question) -> Drawing:
-    base = parts.rows().encode(
-        lines.along("The total"),
-        alt.Y("value:Q", title="Hits", scale=parts.held()),
-        color=lines.one_colour(),
-    )
-    tips = [
-        alt.Tooltip("rules:N", title="Under"),
-        alt.Tooltip("x:Q", title="Total"),
-        alt.Tooltip("value:Q", title="Hits"),
-        alt.Tooltip("criticals:N", title="Criticals"),
-    ]
-    return alt.layer(*lines.compared(base, tips, dots=False, interpolate="step-after"))
-
-
 _ATTACK = {"weapon": "broadsword", "at": 13}
 ROLL = View(
     "The chance of each open-ended roll or more.",
@@ -179,6 +165,11 @@ ROLL = View(
     _draw_roll,
     lambda _: "How high does the roll go?",
     {"fumble": 0},
+    figures=(
+        UNDER,
+        Figure("x", "Roll", PLAIN, title="The roll"),
+        Figure("value", "This or more", FINE_CHANCE, title="Chance of this roll or more"),
+    ),
     inputs=(COLUMNS["fumble"],),
     held=(),
     scenario=False,
@@ -191,10 +182,21 @@ TABLE = View(
     _draw_table,
     lambda _: "What does the table give?",
     _ATTACK | {"total": 110},
+    figures=CELL_FIGURES,
     inputs=(COLUMNS["weapon"], COLUMNS["at"], _TOTAL),
     scenario=False,
     compares=False,
 )
-TOTALS = View(
-    "The hits at each total.", _totals, _draw_totals, lambda _: "How many hits does each total give?", _ATTACK
+BY_TOTAL = View(
+    "The hits at each total.",
+    _totals,
+    partial(line_layers, interpolate="step-after"),
+    lambda _: "How many hits does each total give?",
+    _ATTACK,
+    figures=(
+        UNDER,
+        Figure("x", "Total", PLAIN, title="The total"),
+        Figure("value", "Hits", PLAIN),
+        Figure("criticals", "Criticals"),
+    ),
 )

@@ -1,4 +1,4 @@
-"""A measure swept over one or two columns or settings: lines, the gain from one more, and a heatmap."""
+"""Chart a measure swept over one or two columns or settings: as lines, as the gain from one more, and as a heatmap."""
 
 import json
 from functools import partial
@@ -7,136 +7,117 @@ from typing import Any
 import altair as alt
 import numpy as np
 
-from rmlab.charts import lines, parts, theme
-from rmlab.charts.attack import titles
-from rmlab.charts.attack.swept import MEASURE, answer, answer_many, axes, is_numeric
+from rmlab.charts import axes, legends, naming, theme
+from rmlab.charts.attack.sweep_odds import MEASURE, answer_sweep, is_numeric, swept_values
+from rmlab.charts.attack.sweep_words import gain_title, sweep_title
+from rmlab.charts.batches import one_at_a_time
+from rmlab.charts.figures import FINE_CHANCE, TOTAL_FIGURES, UNDER, Figure, value_of_measure
+from rmlab.charts.layers import IS_DRAWN, plotted_rows, with_tooltips
+from rmlab.charts.lines import line_layers
 from rmlab.charts.question import BASE, THESE, Drawing, Question, View
 from rmlab.core.engine.exact.odds import RESULTS
-from rmlab.errors import InputError
-from rmlab.workbench.measures import is_chance
+from rmlab.errors import CodeName, InputError
 
 # More names than this do not fit upright along x.
 _MOST_NAMES_ACROSS = 7
 _MOST_DOTS = 40
+_ARMOR_TITLES = {"at": "Target's armor type", "attacker_at": "Attacker's armor type"}
 
 
-def _value_title(question: Question, gain: bool) -> str:
-    title = RESULTS[question.single("measure")].label
-    return f"Gain in {parts.lower(title)}" if gain else title
+def _figures(question: Question, gain: bool = False) -> list[Figure]:
+    """Declare what is swept and the measure. Expected hits have the chance of a critical beside them."""
 
+    def label(measure: str) -> str:
+        return f"Gain in {naming.lower(RESULTS[measure].label)}" if gain else RESULTS[measure].label
 
-def _is_chance(question: Question) -> bool:
-    return is_chance(question.single("measure"))
-
-
-def _tooltip(question: Question, gain: bool) -> list[alt.Tooltip]:
-    names = zip(("x", "series"), axes(question), strict=False)
-    tips = [alt.Tooltip(f"{field}:N", title=parts.label(name, question)) for field, name in names]
-    tips.append(alt.Tooltip("rules:N", title="Under"))
-    tips.append(
-        alt.Tooltip("value:Q", title=_value_title(question, gain), format=".4~%" if _is_chance(question) else ".6~f")
-    )
-    if question.single("measure") == "mean_hits":
-        tips.append(
-            alt.Tooltip("p_crit:Q", title=_value_title(question.but({"measure": "p_crit"}), gain), format=".4~%")
-        )
-    return tips + [tip for tip in parts.total_tips() if tip["title"] != _value_title(question, gain)]
-
-
-def _value_axis(question: Question) -> alt.Axis:
-    return alt.Axis(format="~%" if _is_chance(question) else "~f")
+    (x, along), *series = swept_values(question).items()
+    measure, title = question.single("measure"), _ARMOR_TITLES[x] if _is_armor(x, along) else ""
+    return [
+        Figure("x", naming.label(x, question), title=title, ticks="%" if x == "armor_wear" else "~f"),
+        *(Figure("series", naming.label(by, question)) for by, _ in series),
+        UNDER,
+        value_of_measure(measure, label(measure), other=".6~f"),
+        *([Figure("p_crit", label("p_crit"), FINE_CHANCE)] if measure == "mean_hits" else []),
+        *(total for total in TOTAL_FIGURES if total.label != label(measure)),
+    ]
 
 
 def _is_armor(x: str, along: tuple[Any, ...]) -> bool:
-    return x in parts.ARMOR_COLUMNS and None not in along
-
-
-def _armor_title(x: str) -> str:
-    return "Target's armor type" if x == "at" else "Attacker's armor type"
+    return x in naming.ARMOR_COLUMNS and None not in along
 
 
 def _heading(by: str, question: Question) -> str:
-    """What goes before a series' name, unless that speaks for itself."""
-    return "" if by in ("", "weapon", "at", "armor_wear") else parts.label(by, question).rpartition(": ")[2]
+    """Find what goes before a series' name, unless that speaks for itself."""
+    return "" if by in ("", "weapon", "at", "armor_wear") else naming.label(by, question).rpartition(": ")[2]
 
 
-def _lines(question: Question, gain: bool = False) -> Drawing:
-    (x, along), *rest = axes(question).items()
+def _lines(question: Question) -> Drawing:
+    """Draw a line for each series, along an axis of armor types, of numbers or of a few names."""
+    (x, along), *rest = swept_values(question).items()
     by, series = rest[0] if rest else ("", ())
     if len(series) > len(theme.SERIES):
-        raise InputError(
-            f'{len(series)} lines cannot be told apart; give at most {len(theme.SERIES)} values of {by}, or use a "heatmap"'
-        )
-    behind = []
+        advice = f"{len(series)} lines cannot be told apart; give at most {len(theme.SERIES)} values of "
+        raise InputError(advice, CodeName(by), ', or use a "heatmap"')
+    title, behind = question.figure("x").axis_title, []
     if _is_armor(x, along):
-        across, behind = parts.armor_axis(along, _armor_title(x)), parts.armor_bands(along, _armor_title(x))
+        across, behind = axes.armor_axis(along, title), axes.armor_bands(along, title)
     elif is_numeric(x, along):
-        least_step = min(np.diff(sorted(along)), default=1)
-        across = lines.along(
-            parts.label(x, question), format="%" if x == "armor_wear" else "~f", tickMinStep=least_step
-        )
+        across = axes.along(question.figure("x"), tickMinStep=min(np.diff(sorted(along)), default=1))
     elif len(along) > _MOST_NAMES_ACROSS:
-        return _dots_down(question, gain)
+        return _dots_down(question)
     else:
-        scale = alt.Scale(type="band", domain=[parts.words(x, value) for value in along])
-        across = alt.X("x:N", title=parts.label(x, question), scale=scale, axis=parts.upright())
-    heading = _heading(by, question)
-    colour = lines.colour(parts.colours(by, series), heading) if by else lines.one_colour()
-    up = alt.Y("value:Q", title=_value_title(question, gain), scale=parts.held(), axis=_value_axis(question))
-    base = parts.rows().encode(across, up, color=colour)
-    drawn = lines.compared(base, _tooltip(question, gain), dots=len(along) <= _MOST_DOTS)
-    return alt.layer(*behind, *drawn, *([lines.end_labels(colour, heading)] if by else []))
+        scale = alt.Scale(type="band", domain=[naming.words(x, value) for value in along])
+        across = alt.X("x:N", title=title, scale=scale, axis=axes.upright())
+    colours, heading, dots = legends.colours(by, series), _heading(by, question), len(along) <= _MOST_DOTS
+    return [*behind, *line_layers(question, across, colours=colours, heading=heading, dots=dots)]
 
 
-def _dots_down(question: Question, gain: bool) -> Drawing:
-    """A row for each of many names, such as every weapon. The baseline's marks are hollow diamonds."""
-    (x, along), *rest = axes(question).items()
-    order = alt.Scale(domain=[parts.words(x, value) for value in along])
+def _dots_down(question: Question) -> Drawing:
+    """Draw a row for each of many names, such as every weapon. The baseline's marks are hollow diamonds."""
+    (x, along), *rest = swept_values(question).items()
+    order = alt.Scale(domain=[naming.words(x, value) for value in along])
     hollow = alt.Scale(domain=[THESE, BASE], range=[1, 0])
     shapes = alt.Scale(domain=[THESE, BASE], range=["circle", "diamond"])
-    key = parts.legend_of_sides(symbolFillColor=theme.INK, symbolStrokeColor=theme.INK)
-    colour = parts.series_colour(*rest[0]) if rest else lines.one_colour()
-    return (
-        parts.rows()
-        .transform_filter(parts.IS_DRAWN)
+    key = legends.legend_of_sides(symbolFillColor=theme.INK, symbolStrokeColor=theme.INK)
+    colour = legends.series_colour(*rest[0]) if rest else legends.one_colour()
+    dots = (
+        plotted_rows()
+        .transform_filter(IS_DRAWN)
         .mark_point(filled=True, size=50, opacity=1, strokeWidth=1.3)
         .encode(
-            alt.X("value:Q", title=_value_title(question, gain), scale=parts.held(), axis=_value_axis(question)),
-            alt.Y("x:N", title=None, scale=order, axis=parts.names_down(grid=True)),
+            axes.across(question.figure("value")),
+            alt.Y("x:N", title=None, scale=order, axis=axes.names_down(grid=True)),
             alt.FillOpacity("rules:N", scale=hollow, legend=None),
             alt.Shape("rules:N", scale=shapes, legend=key),
             fill=colour,
             stroke=colour,
-            tooltip=_tooltip(question, gain),
         )
-        .properties(height=alt.Step(14))
     )
+    return with_tooltips(dots, question.figures).properties(height=alt.Step(14))
 
 
 def _heatmap(question: Question) -> Drawing:
-    """Under each row is its baseline's, if that differs."""
-    (x, along), *rest = axes(question).items()
+    """Draw a row of coloured cells for each series. Under each row is its baseline's, if that differs."""
+    (x, along), *rest = swept_values(question).items()
     by = rest[0][0] if rest else ""
     is_baseline = f"split(datum.value, '|')[0] == '{BASE}'"
-    axis = parts.names_down(
+    axis = axes.names_down(
         labelExpr=f"{is_baseline} ? base_name : slice(datum.value, {len(THESE) + 1}) || these_name",
         domain=False,
         labelColor=alt.ExprRef(f"{is_baseline} ? '{theme.QUIET}' : '{theme.INK}'"),
         labelFontWeight=alt.ExprRef(f"{is_baseline} ? 'normal' : 'bold'"),
     )
-    groups = []
+    title, value, groups = question.figure("x").axis_title, question.figure("value"), []
     if _is_armor(x, along):
-        across = parts.armor_axis(along, _armor_title(x))
-        groups = parts.armor_bands(along, _armor_title(x), tinted=False)
+        across = axes.armor_axis(along, title)
+        groups = axes.armor_bands(along, title, tinted=False)
     else:
-        order = list(along) if is_numeric(x, along) else [parts.words(x, value) for value in along]
-        across = alt.X(
-            "x:N", title=parts.label(x, question), sort=order, axis=alt.Axis(labelOverlap=True, labelAngle=0)
-        )
-    names = [parts.words(by, value) for value in rest[0][1]] if rest else [""]
+        order = list(along) if is_numeric(x, along) else [naming.words(x, each) for each in along]
+        across = alt.X("x:N", title=title, sort=order, axis=alt.Axis(labelOverlap=True, labelAngle=0))
+    names = [naming.words(by, each) for each in rest[0][1]] if rest else [""]
     base = (
-        parts.rows()
-        .transform_filter(parts.IS_DRAWN)
+        plotted_rows()
+        .transform_filter(IS_DRAWN)
         .transform_calculate(
             row="datum.rules + '|' + datum.series",
             place=f"2 * indexof({json.dumps(names)}, datum.series) + (datum.rules == '{BASE}' ? 1 : 0)",
@@ -144,54 +125,58 @@ def _heatmap(question: Question) -> Drawing:
         .encode(
             across,
             alt.Y("row:N", title=_heading(by, question) or None, sort=alt.EncodingSortField("place", "min"), axis=axis),
-            tooltip=_tooltip(question, False),
         )
     )
-    chance = _is_chance(question)
     cells = base.mark_rect(stroke=theme.PAPER, strokeWidth=alt.ExprRef("bandwidth('x') > 8 ? 1 : 0")).encode(
-        parts.heat(_value_title(question, False), format="~%" if chance else "~f")
+        legends.heat(value.axis_title, format=value.axis_format)
     )
-    style = ".0%" if chance else ".2~r" if question.single("measure") == "mean_crits" else ".1~f"
+    style = ".0%" if value.is_percentage else ".2~r" if question.single("measure") == "mean_crits" else ".1~f"
     numbers = base.transform_filter("isValid(datum.value)").mark_text(
         fontSize=alt.ExprRef("bandwidth('x') > 27 ? 10 : 9"),
-        color=parts.ink_on_heat(),
+        color=legends.ink_on_heat(),
         opacity=alt.ExprRef("bandwidth('x') > 20 ? 1 : 0"),
         aria=False,
     )
-    return alt.layer(cells, numbers.encode(alt.Text("value:Q", format=style)), *groups).properties(height=alt.Step(24))
+    layers = [
+        with_tooltips(each, question.figures) for each in (cells, numbers.encode(alt.Text("value:Q", format=style)))
+    ]
+    return alt.layer(*layers, *groups).properties(height=alt.Step(24))
 
 
 def _title(question: Question, gain: bool = False) -> str:
-    title = titles.gain_title if gain else titles.sweep_title
-    return title(question.single("measure"), next(iter(axes(question))), question)
+    title = gain_title if gain else sweep_title
+    return title(question.single("measure"), next(iter(swept_values(question))), question)
 
 
 _SHARED: dict[str, Any] = {"inputs": (MEASURE,), "controls": ("measure",), "shape": ("measure", "x")}
 _DEFAULTS = {"x": "at", "measure": "mean_hits", "weapon": "broadsword", "at": 13}
 LINES = View(
     "A measure against `x`, with a line for each value of one other list.",
-    answer,
+    one_at_a_time(answer_sweep),
     _lines,
     _title,
     _DEFAULTS,
-    answer_many=answer_many,
+    figures=_figures,
+    answer_many=answer_sweep,
     **_SHARED,
 )
 GAIN = View(
     "The same for the gain from one more of `x`.",
-    partial(answer, gain=True),
-    partial(_lines, gain=True),
+    one_at_a_time(partial(answer_sweep, gain=True)),
+    _lines,
     partial(_title, gain=True),
     _DEFAULTS | {"x": "ranks"},
-    answer_many=partial(answer_many, gain=True),
+    figures=partial(_figures, gain=True),
+    answer_many=partial(answer_sweep, gain=True),
     **_SHARED,
 )
 HEATMAP = View(
     "The same as coloured cells, for more series than lines can show.",
-    answer,
+    one_at_a_time(answer_sweep),
     _heatmap,
     _title,
     _DEFAULTS,
-    answer_many=answer_many,
+    figures=_figures,
+    answer_many=answer_sweep,
     **_SHARED,
 )

@@ -1,4 +1,4 @@
-"""A character's build: what he buys, how he grows, what more points would gain, and another profession beside him."""
+"""Chart a character's build: what he buys, how he grows, what more points would gain, and another profession beside him."""
 
 from collections.abc import Callable
 
@@ -7,11 +7,16 @@ import polars as pl
 
 from rmlab.character.result import Build
 from rmlab.character.skills import DEGREES, EVERY_SKILL, title
-from rmlab.charts import lines, parts, theme
+from rmlab.charts import axes, legends, theme
+from rmlab.charts.bars import bar_layers
 from rmlab.charts.captions import start_in_words
 from rmlab.charts.character.inputs import BEST, DEFAULTS, EVEN, INPUTS, LAST_LEVEL, OWN, OWN_RANKS, built, grown, rival
-from rmlab.charts.fight.party import Page, with_interval
-from rmlab.charts.question import Answer, Drawing, Labelled, Question, View
+from rmlab.charts.chart_menu import ChartMenu, Subchart
+from rmlab.charts.fight.party import with_interval
+from rmlab.charts.figures import CHANCE, Figure
+from rmlab.charts.layers import plotted_rows, with_tooltips
+from rmlab.charts.lines import line_layers
+from rmlab.charts.question import Answer, Drawing, Question, View
 from rmlab.core.rules.rmss.armor import armor_name
 from rmlab.errors import listing
 from rmlab.fight.duel import duel
@@ -26,7 +31,8 @@ _NEXT_POINTS = 10
 # With no sorting, a chart whose rows are swapped keeps the order of its old ones.
 _IN_ORDER = alt.EncodingSortField("place", op="min")
 _STATS = {"st": "St", "ag": "Ag", "qu": "Qu", "intuition": "In", "sd": "SD", "co": "Co"}
-_FIGURES = {"ob": "OB", "db": "DB", "db_parrying": "DB with parry", "hit_points": "Hit points"}
+_NUMBERS = {"ob": "OB", "db": "DB", "db_parrying": "DB with parry", "hit_points": "Hit points"}
+_LEVEL = Figure("x", "Level", ticks="d")
 
 
 def _skills(found: Build) -> list[str]:
@@ -38,6 +44,7 @@ def _weapons(fighter: Fighter) -> str:
 
 
 def _subtitle(question: Question, found: Build) -> str:
+    """Say his race, stats, gear and points, and what the search leans on."""
     fighter = found.fighter
     stats = [f"{short} {signed(bonus)}" for name, short in _STATS.items() if (bonus := getattr(fighter, name))]
     gear = [_weapons(fighter), armor_name(fighter.at)]
@@ -48,7 +55,7 @@ def _subtitle(question: Question, found: Build) -> str:
 
 
 def _and_then(question: Question, more: Callable[[Question], Build]) -> tuple[Build, Build]:
-    """His own build and another, under one bar of progress."""
+    """Make his own build and another, under one bar of progress."""
     tell = watcher_for(0)
     with watching(part_of(tell, 0, 0.5)):
         first = built(question)
@@ -57,6 +64,7 @@ def _and_then(question: Question, more: Callable[[Question], Build]) -> tuple[Bu
 
 
 def _buy(question: Question) -> Answer:
+    """Lay out the ranks that he buys at each level and what they cost, and offer them as his own to change."""
     found = built(question)
     bought = found.ranks.select(
         pl.col("level").alias("x"),
@@ -83,6 +91,7 @@ def _buy(question: Question) -> Answer:
 
 
 def _draw_buy(question: Question) -> Drawing:
+    """Draw a grid of skills by levels, in which a cell is darker for more ranks."""
     every = "bandwidth('x') >= 16 || datum.value % 5 == 0"
     axis = alt.Axis(
         orient="top",
@@ -92,11 +101,11 @@ def _draw_buy(question: Question) -> Drawing:
         labelExpr=f"{every} ? datum.label : ''",
         labelOverlap=False,
     )
-    base = parts.rows().encode(
-        alt.X("x:O", title="Level", axis=axis),
-        alt.Y("skill:N", title=None, sort=[*map(title, EVERY_SKILL), _POINTS], axis=parts.names_down(domain=False)),
-        tooltip=parts.tips(x="Level", skill="Skill", ranks="Ranks bought", cost="Points", held="Ranks he then has"),
+    base = plotted_rows().encode(
+        alt.X("x:O", title=_LEVEL.axis_title, axis=axis),
+        axes.names(question.figure("skill"), [*map(title, EVERY_SKILL), _POINTS], domain=False),
     )
+    base = with_tooltips(base, question.figures)
     shade = alt.Opacity("ranks:Q", scale=alt.Scale(domain=[0, 2], range=[0.04, 0.55], clamp=True), legend=None)
     cells = base.transform_filter(f"datum.skill != '{_POINTS}'")
     numbers = base.mark_text(
@@ -110,7 +119,7 @@ def _draw_buy(question: Question) -> Drawing:
 
 
 def _growth(question: Question, labels: Callable[[Build], dict[str, str]]) -> Answer:
-    """`labels` gives the columns of a build's levels to plot."""
+    """Follow some of his numbers from level to level, and on past his own. `labels` gives the columns of a build's levels."""
     found, later = _and_then(question, grown)
     level = found.fighter.level
     # One parry holds for the whole line, so that a change of tactic is not taken for a loss.
@@ -134,19 +143,16 @@ def _growth(question: Question, labels: Callable[[Build], dict[str, str]]) -> An
     return Answer(rows, _subtitle(question, found), findings=(*findings, *found.not_played))
 
 
-def _draw_growth(up: str, heading: str) -> Drawing:
-    colour = lines.colour(alt.Scale(range=theme.SERIES))
-    along = lines.along("Level", whole=True, format="d")
-    base = parts.rows().encode(along, alt.Y("value:Q", title=up, scale=parts.held()), colour)
-    now = parts.rows().transform_filter("datum.x == datum.own_level && datum.x < x_high")
-    return alt.layer(
-        *lines.plain(base, parts.tips(series=heading, x="Level", value=up), dots=True),
-        now.mark_rule(color=theme.QUIET, strokeDash=[3, 3], aria=False).encode(along),
-        lines.end_labels(colour),
-    ).properties(height=220)
+def _draw_growth(question: Question) -> Drawing:
+    """Draw a line for each skill or number, and a dashed rule at his own level."""
+    along = axes.along(_LEVEL, whole=True)
+    now = plotted_rows().transform_filter("datum.x == datum.own_level && datum.x < x_high")
+    now = now.mark_rule(color=theme.QUIET, strokeDash=[3, 3], aria=False).encode(along)
+    return alt.layer(*line_layers(question, along, dots=True, over=[now])).properties(height=220)
 
 
 def _next(question: Question) -> Answer:
+    """Work out what ten more points in each skill would add to his score."""
     tell = watcher_for(0)
     with watching(part_of(tell, 0, 0.6)):
         found = built(question)
@@ -174,36 +180,23 @@ def _next(question: Question) -> Answer:
 
 
 def _draw_next(question: Question) -> Drawing:
-    tips = [
-        *parts.tips(buy="Buying"),
-        *parts.chance_tips(value="Gain in his score", value_low="From", value_high="To"),
-        *parts.tips(tactic="His tactic"),
-    ]
-    base = parts.rows().encode(alt.Y("buy:N", title=None, sort=_IN_ORDER, axis=parts.names_down()), tooltip=tips)
-    scale = alt.Scale(zero=True, nice=True)
-    across = alt.X("value:Q", title="Gain in his score", scale=scale, axis=alt.Axis(format="~%", tickCount=5))
-    return alt.layer(
-        base.mark_bar(color=theme.SERIES[0]).encode(across),
-        base.mark_rule(strokeWidth=2, color=theme.INK).encode(alt.X("value_low:Q"), alt.X2("value_high:Q")),
-        base.transform_calculate(end="max(datum.value_high, 0)")
-        .mark_text(align="left", dx=6, color=theme.INK)
-        .encode(alt.X("end:Q"), alt.Text("value:Q", format="+.1%")),
-    ).properties(height=alt.Step(30))
+    return alt.layer(*bar_layers(question, "buy", sort=_IN_ORDER, numbers="+.1%")).properties(height=alt.Step(30))
 
 
 def _beside(question: Question) -> Answer:
+    """Set his numbers beside those of another profession, and let the two duel."""
     pair = _and_then(question, rival)
     names = [each.fighter.profession.title() for each in pair]
     if names[0] == names[1]:
         names[1] = f"The other {names[1]}"
-    figures = _FIGURES | {name: f"Ranks: {title(name)}" for name in EVERY_SKILL}
+    figures = _NUMBERS | {name: f"Ranks: {title(name)}" for name in EVERY_SKILL}
     if all(each.levels["db_parrying"][-1] == each.levels["db"][-1] for each in pair):
         del figures["db_parrying"]
     lasts = [each.levels.row(-1, named=True) for each in pair]
     rows = pl.DataFrame(
         {"figure": label, "series": name, "value": last.get(column, 0)}
         for column, label in figures.items()
-        if column in _FIGURES or any(last.get(column) for last in lasts)
+        if column in _NUMBERS or any(last.get(column) for last in lasts)
         for name, last in zip(names, lasts, strict=True)
     ).with_row_index("place")
     findings = [
@@ -228,13 +221,14 @@ def _beside(question: Question) -> Answer:
 
 
 def _draw_beside(question: Question) -> Drawing:
-    base = parts.rows().encode(
-        alt.Y("figure:N", title=None, sort=_IN_ORDER, axis=parts.names_down()),
+    """Draw a pair of bars for each number, one for each profession."""
+    base = plotted_rows().encode(
+        axes.names(question.figure("figure"), _IN_ORDER),
         alt.YOffset("series:N", sort=_IN_ORDER),
-        alt.X("value:Q", title=None, scale=parts.held(zero=True), axis=None),
-        tooltip=parts.tips(series="Profession", figure="Figure", value="At his level"),
+        alt.X("value:Q", title=None, scale=axes.held(zero=True), axis=None),
     )
-    colour = alt.Color("series:N", sort=_IN_ORDER, scale=alt.Scale(range=theme.SERIES), legend=parts.legend())
+    base = with_tooltips(base, question.figures)
+    colour = alt.Color("series:N", sort=_IN_ORDER, scale=alt.Scale(range=theme.SERIES), legend=legends.legend())
     numbers = base.transform_calculate(end="max(datum.value, 0)").mark_text(
         align="left", dx=4, fontSize=10, color=theme.INK
     )
@@ -243,29 +237,49 @@ def _draw_beside(question: Question) -> Drawing:
     )
 
 
-_PAGES = {
-    "buy": Page("What to buy at each level", _buy, _draw_buy),
-    "ranks": Page(
+_CHARTS = {
+    "buy": Subchart(
+        "What to buy at each level",
+        _buy,
+        _draw_buy,
+        (
+            _LEVEL,
+            Figure("skill", "Skill"),
+            Figure("ranks", "Ranks bought"),
+            Figure("cost", "Points"),
+            Figure("held", "Ranks he then has"),
+        ),
+    ),
+    "ranks": Subchart(
         "His ranks, up to level 20",
         lambda question: _growth(question, lambda found: {name: title(name) for name in _skills(found)}),
-        lambda _: _draw_growth("Ranks", "Skill"),
+        _draw_growth,
+        (Figure("series", "Skill"), _LEVEL, Figure("value", "Ranks")),
     ),
-    "growth": Page(
+    "growth": Subchart(
         "His OB, DB and hit points, up to level 20",
-        lambda question: _growth(question, lambda _: dict(_FIGURES)),
-        lambda _: _draw_growth("Points", "Figure"),
+        lambda question: _growth(question, lambda _: dict(_NUMBERS)),
+        _draw_growth,
+        (Figure("series", "Figure"), _LEVEL, Figure("value", "Points")),
     ),
-    "next": Page("What the next ten points would gain", _next, _draw_next),
-    "beside": Page("Two professions side by side", _beside, _draw_beside),
+    "next": Subchart(
+        "What the next ten points would gain",
+        _next,
+        _draw_next,
+        (
+            Figure("buy", "Buying"),
+            Figure("value", "Gain in his score", CHANCE, interval="value"),
+            Figure("tactic", "His tactic"),
+        ),
+    ),
+    "beside": Subchart(
+        "Two professions side by side",
+        _beside,
+        _draw_beside,
+        (Figure("series", "Profession"), Figure("figure", "Figure"), Figure("value", "At his level")),
+    ),
 }
-_SHOW = Labelled(
-    "show",
-    "Show",
-    "What to ask.",
-    tuple(_PAGES),
-    usual="buy",
-    labels={name: page.label for name, page in _PAGES.items()},
-)
+_SHOW = ChartMenu("show", "What to ask.", _CHARTS)
 
 
 def _title(question: Question) -> str:
@@ -282,11 +296,12 @@ def _title(question: Question) -> str:
 
 BUILD = View(
     "A character's best buy at each level, his growth to level 20, his next ten points, and another profession beside him.",
-    lambda question: _PAGES[question.single("show")].answer(question),
-    lambda question: _PAGES[question.single("show")].draw(question),
+    _SHOW.answer,
+    _SHOW.draw,
     _title,
     {"show": "buy", **DEFAULTS},
-    inputs=(_SHOW, *INPUTS),
+    figures=_SHOW.figures,
+    inputs=(_SHOW.column, *INPUTS),
     controls=("show", *DEFAULTS),
     shape=("show",),
     scenario=False,

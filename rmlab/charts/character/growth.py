@@ -1,4 +1,4 @@
-"""How a character grows: what development points buy, the maneuver allowance, and martial arts degrees."""
+"""Chart how a character grows: what development points buy, the maneuver allowance, and martial arts degrees."""
 
 from itertools import accumulate, cycle, islice
 
@@ -7,9 +7,12 @@ import polars as pl
 
 from rmlab.aernth.martial_arts import NUMERALS, degrees
 from rmlab.character.character import LEAVE
-from rmlab.charts import lines, parts, theme
-from rmlab.charts.attack.rounding import sawtooth
+from rmlab.charts import axes, legends, theme
+from rmlab.charts.attack.sweep_words import sawtooth
 from rmlab.charts.captions import TOTALS, caption, ours
+from rmlab.charts.figures import TOTAL_FIGURES, UNDER, Figure, value_of_measure
+from rmlab.charts.layers import plotted_rows, with_tooltips
+from rmlab.charts.lines import compared_lines, line_layers
 from rmlab.charts.question import Answer, Drawing, Question, View
 from rmlab.core.engine.checks import clean, one_scenario
 from rmlab.core.engine.exact.odds import RESULTS, odds
@@ -22,7 +25,6 @@ from rmlab.core.rules.columns import Choice, Listed, Number
 from rmlab.core.rules.rmss.costs import prices
 from rmlab.rmss.costs import chosen_cost
 from rmlab.words import count
-from rmlab.workbench.measures import is_chance
 
 _RANKS, _MOST_POINTS = 30, 200
 PROFESSION = Listed(
@@ -45,6 +47,7 @@ _MEASURE = Choice(
 
 
 def _costs(question: Question) -> Answer:
+    """Work out the OB from each number of ranks, and what each profession has paid for it, under both rule sets."""
     frames = []
     for side, rules in question.sides():
         ob = prepare(clean(grid(weapon=question.single("weapon"), at=1, ranks=range(_RANKS + 1)), rules), rules)[
@@ -67,18 +70,14 @@ def _costs(question: Question) -> Answer:
 
 
 def _draw_costs(question: Question) -> Drawing:
-    scale = alt.Scale(domain=[0, alt.ExprRef(f"min(x_high, {_MOST_POINTS})")], nice=False)
-    base = parts.rows().encode(
-        alt.X("x:Q", title="Development points, on skill and category together", scale=scale),
-        alt.Y("value:Q", title="OB from ranks", scale=parts.held()),
-        parts.series_colour("profession", question.many("profession")),
-    )
-    tips = parts.tips(series="Profession", rules="Under", ranks="Ranks", x="Points", value="OB")
-    return alt.layer(*lines.compared(base, tips, dots=True))
+    points = alt.Scale(domain=[0, alt.ExprRef(f"min(x_high, {_MOST_POINTS})")], nice=False)
+    colour = legends.series_colour("profession", question.many("profession"))
+    base = plotted_rows().encode(axes.across(question.figure("x"), points), axes.up(question.figure("value")), colour)
+    return compared_lines(base, question.figures, dots=True)
 
 
 def _point(question: Question) -> Answer:
-    """Each buy is tried at every rank, with the other columns as given."""
+    """Work out what one point gains in a weapon and in each defense. Each is tried at every rank, with the other columns as given."""
     rules, measure = question.rules, question.single("measure")
     scenario = question.scenario
     buys = {
@@ -103,21 +102,19 @@ def _point(question: Question) -> Answer:
     return Answer(rows, caption(question, attacks, notes=[buyer]), findings=findings)
 
 
-def _draw_point(question: Question) -> Drawing:
+def _point_figures(question: Question) -> list[Figure]:
     measure = question.single("measure")
-    title, chance = f"{RESULTS[measure].label} dealt or spared, per point", is_chance(measure)
-    colour = lines.colour(parts.colours("", ["Weapon", *map(str.title, SKILLS)]))
-    base = parts.rows().encode(
-        lines.along("Ranks already held in it"),
-        alt.Y("value:Q", title=title, scale=parts.held(), axis=alt.Axis(format="~%" if chance else "~f")),
-        colour,
-    )
-    tips = [
-        *parts.tips(series="Buying", x="Ranks held", price="Points for a rank"),
-        alt.Tooltip("value:Q", title=title, format=".4~%" if chance else ".4~f"),
-        *parts.total_tips(),
+    return [
+        Figure("series", "Buying"),
+        Figure("x", "Ranks held", title="Ranks already held in it"),
+        Figure("price", "Points for a rank"),
+        value_of_measure(measure, f"{RESULTS[measure].label} dealt or spared, per point"),
+        *TOTAL_FIGURES,
     ]
-    return alt.layer(*lines.plain(base, tips, dots=True), lines.end_labels(colour))
+
+
+def _draw_point(question: Question) -> Drawing:
+    return line_layers(question, colours=legends.colours("", ["Weapon", *map(str.title, SKILLS)]), dots=True)
 
 
 def _allowance(question: Question) -> Answer:
@@ -127,16 +124,16 @@ def _allowance(question: Question) -> Answer:
 
 
 def _draw_allowance(question: Question) -> Drawing:
-    up = alt.Y("value:Q", title="Maneuvers allowed", scale=parts.held(zero=True), axis=alt.Axis(tickMinStep=1))
-    across = alt.X("x:O", title="Category ranks", axis=alt.Axis(labelAngle=0, values=list(range(0, 36, 5))))
-    return (
-        parts.rows()
-        .mark_bar(color=theme.SERIES[0])
-        .encode(across, up, tooltip=parts.tips(x="Ranks", value="Maneuvers"))
+    axis = alt.Axis(labelAngle=0, values=list(range(0, 36, 5)))
+    bars = plotted_rows().mark_bar(color=theme.SERIES[0])
+    up = axes.up(question.figure("value"), axes.held(zero=True), tickMinStep=1)
+    return with_tooltips(
+        bars.encode(alt.X("x:O", title=question.figure("x").axis_title, axis=axis), up), question.figures
     )
 
 
 def _degrees(question: Question) -> Answer:
+    """Count the ranks in each degree at each level, from the level at which it opens."""
     opens = degrees(question.single("profession"), leave=question.single("leave"), rules=question.rules).drop_nulls()
     rows = opens.join(grid(x=range(1, 13)), how="cross").select(
         "x",
@@ -151,17 +148,13 @@ def _degrees(question: Question) -> Answer:
 
 def _draw_degrees(question: Question) -> Drawing:
     names = [f"Degree {numeral}" for numeral in NUMERALS]
-    return (
-        parts.rows()
-        .mark_bar()
-        .encode(
-            alt.X("x:O", title="Level", axis=alt.Axis(labelAngle=0)),
-            alt.XOffset("series:N", scale=alt.Scale(domain=names)),
-            alt.Y("value:Q", title="Ranks", scale=parts.held(zero=True)),
-            parts.series_colour("", names),
-            tooltip=parts.tips(x="Level", series="Degree", value="Ranks"),
-        )
+    base = plotted_rows().encode(
+        alt.X("x:O", title=question.figure("x").axis_title, axis=alt.Axis(labelAngle=0)),
+        alt.XOffset("series:N", scale=alt.Scale(domain=names)),
+        axes.up(question.figure("value"), axes.held(zero=True)),
+        legends.series_colour("", names),
     )
+    return with_tooltips(base.mark_bar(), question.figures)
 
 
 _BUYER = {"weapon": "broadsword", "profession": "fighter", "choice": 1}
@@ -171,6 +164,13 @@ COSTS = View(
     _draw_costs,
     lambda _: "What does OB cost?",
     _BUYER | {"pace": 1},
+    figures=(
+        Figure("series", "Profession"),
+        UNDER,
+        Figure("ranks", "Ranks"),
+        Figure("x", "Points", title="Development points, on skill and category together"),
+        Figure("value", "OB", title="OB from ranks"),
+    ),
     inputs=(PROFESSION, CHOICE, _PACE, COLUMNS["weapon"]),
     shape=("profession",),
     scenario=False,
@@ -182,6 +182,7 @@ POINT = View(
     _draw_point,
     lambda _: "What does one development point gain?",
     _BUYER | {"at": 9, "measure": "mean_hits"},
+    figures=_point_figures,
     inputs=(PROFESSION, CHOICE, _MEASURE),
     controls=("measure",),
     shape=("measure",),
@@ -191,6 +192,7 @@ ALLOWANCE = View(
     _allowance,
     _draw_allowance,
     lambda _: "How many maneuvers can a fighter know?",
+    figures=(Figure("x", "Ranks", title="Category ranks"), Figure("value", "Maneuvers", title="Maneuvers allowed")),
     scenario=False,
     compares=False,
     tables=False,
@@ -201,6 +203,7 @@ DEGREES = View(
     _draw_degrees,
     lambda _: "When does each degree open?",
     {"profession": "monk", "leave": False, "pace": 2},
+    figures=(Figure("x", "Level"), Figure("series", "Degree"), Figure("value", "Ranks")),
     inputs=(PROFESSION, LEAVE, _PACE),
     scenario=False,
     compares=False,

@@ -1,4 +1,4 @@
-"""Who is built, as the controls of the chart of a character say it."""
+"""Declare the inputs of the chart of a character, and build him from them."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -31,6 +31,7 @@ MORE_GEAR = ("ob", "db", "armor_quality", "magic_armor", "sidearm", "sidearm_ran
 
 
 def _for_each_skill(prefix: str, description: str) -> dict[str, Number]:
+    """Declare an input for the ranks in each skill."""
     return {
         skill: replace(
             rank_count(f"{prefix}_{skill.replace(' ', '_').replace('-', '_').lower()}", title(skill), description),
@@ -119,12 +120,12 @@ DEFAULTS = {
 
 
 def _character(question: Question) -> dict[str, Any]:
-    """The arguments of `build` that decide which skills he has."""
+    """Collect the arguments of `build` that decide which skills he has."""
     return {name: question.single(name) for name in ("race", "choice", "leave", *_FIELDS)}
 
 
 def skills_of(question: Question) -> list[str]:
-    """Those that he can buy."""
+    """List the skills that he can buy."""
     fields = _character(question)
     options = {name: fields.pop(name) for name in ("race", "choice", "leave")}
     character = Character.checked(
@@ -134,12 +135,13 @@ def skills_of(question: Question) -> list[str]:
 
 
 def _ranks(question: Question, columns: dict[str, Number]) -> tuple[tuple[str, int], ...]:
-    """Those of a skill that he cannot buy are checked, and then ignored."""
+    """Read his ranks in each skill. Those of a skill that he cannot buy are checked, and then ignored."""
     ranks = {skill: question.single(column.name) for skill, column in columns.items()}
     return tuple((skill, ranks[skill]) for skill in skills_of(question))
 
 
 def _arguments(question: Question) -> dict[str, Any]:
+    """Collect all the arguments of `build`, in a form that a cache can hash."""
     spent = question.single("spent")
     return _character(question) | {
         **{
@@ -154,7 +156,10 @@ def _arguments(question: Question) -> dict[str, Any]:
 
 @lru_cache(maxsize=16)
 def _built(rules: Rules, _name: str, after: Build | None = None, **arguments: Any) -> Build:
-    """Equal rules may have other names, and the result says which it was built under."""
+    """Search for a build, or find it in the cache. With `after` he goes on from an earlier one.
+
+    Equal rules may have another `_name`, and the result says which it was built under.
+    """
     arguments |= {
         name: dict(arguments[name]) for name in ("ranks", "adolescence") if isinstance(arguments[name], tuple)
     }
@@ -166,11 +171,12 @@ def _built(rules: Rules, _name: str, after: Build | None = None, **arguments: An
 
 
 def built(question: Question) -> Build:
+    """Build the character at his own level."""
     return _built(question.rules, str(question.rules), **_arguments(question))
 
 
 def grown(question: Question) -> Build:
-    """The same character at the last level of a chart. From his own level on he buys the best, or goes on evenly."""
+    """Build the same character at the last level of a chart. From his own level on he buys the best, or goes on evenly."""
     if question.single("level") >= LAST_LEVEL:
         return built(question)
     arguments = _arguments(question) | {"level": LAST_LEVEL}
@@ -180,7 +186,7 @@ def grown(question: Question) -> Build:
 
 
 def rival(question: Question) -> Build:
-    """The other profession, with the same stats and gear. With another weapon he has only what that leaves a hand for."""
+    """Build the other profession, with the same stats and gear. With another weapon he has only what that leaves a hand for."""
     changes = {"profession": question.single("rival"), "spent": EVEN if question.single("spent") == EVEN else BEST}
     if (weapon := question.single("rival_weapon")) not in (None, question.single("weapon")):
         changes |= {"weapon": weapon, "off_hand": None}

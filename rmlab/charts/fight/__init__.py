@@ -1,1 +1,1 @@
-"""Charts of fights."""
+"""The charts of fighters and their fights."""

@@ -1,4 +1,4 @@
-"""Encounters in a row: who survives them, and how many deaths to expect."""
+"""Chart encounters in a row: who survives them, and how many deaths to expect."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,9 +7,12 @@ from functools import lru_cache
 import altair as alt
 import polars as pl
 
-from rmlab.charts import lines, parts, theme
+from rmlab.charts import axes
 from rmlab.charts.captions import start_in_words
-from rmlab.charts.fight.party import Page, how_many_played, named_lines, party_of, party_view, percent, with_interval
+from rmlab.charts.chart_menu import Subchart
+from rmlab.charts.fight.party import how_many_played, party_of, party_view, percent, with_interval
+from rmlab.charts.figures import CHANCE, PLAIN, Figure
+from rmlab.charts.lines import line_layers
 from rmlab.charts.picks import Pick, PickedSide, as_side
 from rmlab.charts.question import Answer, Drawing, OpenInput, Question
 from rmlab.core.describing.idle import why_idle
@@ -29,11 +32,12 @@ _ENDS = ("", "_low", "_high")
 
 @lru_cache(maxsize=8)
 def _played(party: Fighters, encounters: Sequence[Fighters], rules: Rules, _name: str, **options: float) -> Campaign:
-    """Equal rules may have other names, and the result says which it was played under."""
+    """Play the campaign, or find it in the cache. Equal rules may have another `_name`, and the result says which it had."""
     return campaign(party, encounters, rules, **options)  # type: ignore[arg-type]
 
 
 def _campaign(question: Question, mend: float) -> Campaign:
+    """Play the campaign that the controls set up, with this share of armor mended between encounters."""
     options = {name: question.single(name) for name in ("runs", "seed", "heal", "replace")}
     options |= {"mend": mend, "distance": question.single("distance") or 0}
     encounters = tuple(side.fighters for side in _encounters(question)) * question.single("repeats")
@@ -53,6 +57,7 @@ def _armor_wears(question: Question) -> bool:
 
 
 def _subtitle(question: Question, played: Campaign, *, says_mending: bool) -> str:
+    """Say who fights whom, where they start, and what happens between encounters."""
     foes, repeats = (
         "; then ".join(side_words(side.fighters) for side in _encounters(question)),
         question.single("repeats"),
@@ -71,6 +76,7 @@ def _subtitle(question: Question, played: Campaign, *, says_mending: bool) -> st
 
 
 def _toll(played: Campaign) -> str:
+    """Say how many deaths to expect, and how often anyone or everyone dies."""
     last = played.summary.row(0, named=True)
     return (
         f"Expect {played.deaths_in_words} in {count(played.encounters.height, 'encounter')}. "
@@ -80,7 +86,7 @@ def _toll(played: Campaign) -> str:
 
 
 def _lines(found: pl.DataFrame, figure: str, series: pl.Expr, at_first: float) -> pl.DataFrame:
-    """A figure after each encounter, from what it is before the first."""
+    """Lay out a figure's value after each encounter, from what it is before the first."""
     rows = found.select(
         pl.col("encounter").cast(pl.Int64).alias("x"),
         series.cast(pl.String).alias("series"),
@@ -90,11 +96,12 @@ def _lines(found: pl.DataFrame, figure: str, series: pl.Expr, at_first: float) -
     return pl.concat([start, rows])
 
 
-def _along() -> alt.X:
-    return lines.along("Encounters", whole=True, format="d")
+def _along(question: Question) -> alt.X:
+    return axes.along(question.figure("x"), whole=True)
 
 
 def _survival(question: Question) -> Answer:
+    """Work out each character's chance to be alive after each encounter."""
     played = _campaign(question, question.single("mend"))
     rows = _lines(played.survival, "p_alive", pl.col("name"), 1.0)
     findings = [_toll(played), *played.not_played]
@@ -104,18 +111,12 @@ def _survival(question: Question) -> Answer:
 
 
 def _draw_survival(question: Question) -> Drawing:
-    tips = [
-        *parts.tips(series="Character"),
-        alt.Tooltip("x:Q", title="After encounter"),
-        *parts.chance_tips(value="Chance to be alive", value_low="From", value_high="To"),
-    ]
-    up = alt.Y("value:Q", title="Chance to be alive", scale=parts.held(), axis=alt.Axis(format="~%", tickCount=5))
-    layers = named_lines(_along(), up, alt.Scale(range=theme.SERIES), tips, dots=False)
+    layers = line_layers(question, _along(question), axes.up(question.figure("value"), tickCount=5))
     return alt.layer(*layers).properties(height=max(200, 14 * len(party_of(question).fighters)))
 
 
 def _deaths(question: Question) -> Answer:
-    """Where armor wears, the same campaign is also played with it always mended, and never."""
+    """Work out the deaths so far. Where armor wears, the same campaign is also played with it always mended, and never."""
     mend = question.single("mend")
     shares = sorted({0, mend, 1}) if _armor_wears(question) else [mend]
     played, tell = dict[float, Campaign](), watcher_for(0)
@@ -141,15 +142,7 @@ def _deaths(question: Question) -> Answer:
 
 
 def _draw_deaths(question: Question) -> Drawing:
-    figures = {"value": "Deaths to expect", "value_low": "From", "value_high": "To"}
-    tips = [
-        *parts.tips(series="Armor"),
-        alt.Tooltip("x:Q", title="After encounter"),
-        *(alt.Tooltip(f"{name}:Q", title=title, format=".2f") for name, title in figures.items()),
-    ]
-    up = alt.Y("value:Q", title="Deaths so far, on average", scale=parts.held())
-    layers = named_lines(_along(), up, alt.Scale(range=theme.SERIES), tips, dots=False)
-    return alt.layer(*layers).properties(height=200)
+    return alt.layer(*line_layers(question, _along(question))).properties(height=200)
 
 
 _ENCOUNTERS = OpenInput("encounters", "Encounters", "A list of encounters, each a fighter or a list of them.")
@@ -163,11 +156,21 @@ _REPEATS = Number(
     travel=(1, 10, 1),
     usual=3,
 )
+_AFTER = Figure("x", "After encounter", PLAIN, title="Encounters", ticks="d")
+_ALIVE = Figure("value", "Chance to be alive", CHANCE, interval="value")
+_DEATHS = Figure("value", "Deaths to expect", ".2f", title="Deaths so far, on average", interval="value")
 CAMPAIGN = party_view(
     "Who survives some encounters in a row, and how many deaths to expect.",
     {
-        "survival": Page("Who survives the campaign?", _survival, _draw_survival),
-        "deaths": Page("How many die, and does mending armor matter?", _deaths, _draw_deaths),
+        "survival": Subchart(
+            "Who survives the campaign?", _survival, _draw_survival, (Figure("series", "Character"), _AFTER, _ALIVE)
+        ),
+        "deaths": Subchart(
+            "How many die, and does mending armor matter?",
+            _deaths,
+            _draw_deaths,
+            (Figure("series", "Armor"), _AFTER, _DEATHS),
+        ),
     },
     {
         _ENCOUNTERS: ((Pick("orc", 3),), (Pick("ogre", 2),)),

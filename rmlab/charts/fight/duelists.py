@@ -1,4 +1,4 @@
-"""Who fights, as the controls of a chart of duels say it."""
+"""Declare the inputs of a chart of duels, and read the two fighters from them."""
 
 from rmlab.charts.question import FighterName, Question
 from rmlab.core.rules.book import COLUMNS
@@ -9,6 +9,7 @@ _OWN = "his own"
 
 
 def _stance(name: str, label: str) -> Choice:
+    """Declare the menu of how much one of the two parries with."""
     return Choice(
         name,
         label,
@@ -27,9 +28,6 @@ FIGHTS = Number(
 )
 SEED = Number("seed", "Seed", "Another seed rolls other dice.", 0, 2**31, whole=True, travel=(0, 20, 1))
 _PULL = yes_or_no("pull", "Pulls punches", "Whether the first fighter pulls a punch that would kill.")
-OPTIONS = Choice(
-    "options", "Parry by", "Shares of OB, or declared half and full parries.", ("shares", "declared"), usual="shares"
-)
 DUEL_INPUTS = (
     FIRST,
     SECOND,
@@ -44,7 +42,7 @@ PAIR = {"a": "galion", "b": "guard", "fights": 10_000, "seed": 0}
 
 
 def duelists(question: Question) -> tuple[Fighter, Fighter]:
-    """The two fighters, with the tactics that the controls give them."""
+    """Make the two fighters, with the tactics that the controls give them."""
     pair = []
     for side in "ab":
         changes: dict[str, object] = {}
@@ -54,3 +52,7 @@ def duelists(question: Question) -> tuple[Fighter, Fighter]:
             changes["pull"] = True
         pair.append(question.single(side).tune(question.rules, **changes))
     return pair[0], pair[1]
+
+
+def versus(question: Question) -> str:
+    return " against ".join(fighter.name for fighter in duelists(question))

@@ -1,16 +1,20 @@
-"""One encounter: what it does to the party, and how many foes would make it even."""
+"""Chart one encounter: what it does to the party, and how many foes would make it even."""
 
 from functools import lru_cache
 
 import altair as alt
 import polars as pl
 
-from rmlab.charts import lines, parts, theme
+from rmlab.charts import axes, legends, theme
+from rmlab.charts.bars import interval_lines
 from rmlab.charts.captions import caption, start_in_words
-from rmlab.charts.fight.party import Page, how_many_played, named_lines, party_of, party_view, percent, with_interval
+from rmlab.charts.chart_menu import Subchart
+from rmlab.charts.fight.party import how_many_played, party_of, party_view, percent, with_interval
 from rmlab.charts.fight.whole_duel import REPLAY, fight_told
-from rmlab.charts.foe_counts import ALL, foes_by_number
-from rmlab.charts.picks import Pick, PickedSide, as_side
+from rmlab.charts.figures import CHANCE, PLAIN, Figure
+from rmlab.charts.layers import plotted_rows, with_tooltips
+from rmlab.charts.lines import line_layers
+from rmlab.charts.picks import ALL, Pick, PickedSide, as_side, foes_by_number
 from rmlab.charts.question import Answer, Drawing, OpenInput, Question
 from rmlab.core.rule_set import Rules
 from rmlab.fight.arena import fight_source, not_played_in
@@ -31,12 +35,14 @@ _NEARLY_EVEN = 0.2
 _HOPELESS = 0.9
 # The chance of a death that a GM is told how to stay under.
 _SMALL_RISK = 0.1
+_WHAT_HAPPENS = (Figure("series", "What happens"), Figure("value", "Chance", CHANCE, ticks="%", interval="value"))
 
 
 @lru_cache(maxsize=8)
 def _played(
     party: tuple[Fighter, ...], foes: tuple[Fighter, ...], rules: Rules, fights: int, seed: int, distance: float
 ) -> Fights:
+    """Play the fights, or find them in the cache, since telling another of them needs no new ones."""
     return skirmish(party, foes, rules, fights=fights, seed=seed, distance=distance)
 
 
@@ -47,7 +53,7 @@ def _fights(question: Question, foes: PickedSide) -> Fights:
 
 @lru_cache(maxsize=8)
 def _until_hopeless(matchups: tuple[Matchup, ...], fights: int, seed: int) -> list[Fights]:
-    """A sweep over more and more foes. It plays at least two, so that there is a line to draw."""
+    """Play against more and more foes, until the party has no hope. It plays at least two, so that there is a line to draw."""
     played: list[Fights] = []
     for found in play_all(matchups, fights=fights, seed=seed):
         played.append(found)
@@ -61,7 +67,7 @@ def _foes(question: Question) -> PickedSide:
 
 
 def _chances(fights: Fights) -> dict[str, float]:
-    """Each has its `_low` and `_high`. Only the party's dead count."""
+    """Work out the chance of each outcome, with its `_low` and `_high`. Only the party's dead count."""
     result, dead = pl.col("result"), pl.col("dead")
     events = {
         "wins": result > 0,
@@ -75,6 +81,7 @@ def _chances(fights: Fights) -> dict[str, float]:
 
 
 def _row(chances: dict[str, float], name: str, **labels: object) -> dict[str, object]:
+    """Make a row of one of those chances, with its interval."""
     return {**labels, **{f"value{end}": chances[f"{name}{end}"] for end in ("", "_low", "_high")}}
 
 
@@ -85,6 +92,7 @@ def _subtitle(question: Question, fights: Fights, against: str, each: str = "") 
 
 
 def _draws(chances: dict[str, float], fights: Fights) -> list[str]:
+    """Say how many of the fights are draws, if that is more than a few."""
     if chances["draws"] < 0.02:
         return []
     return [f"{percent(chances['draws'])} of the fights are draws: nobody has won after {fights.arena.rounds} rounds."]
@@ -94,6 +102,7 @@ def _draws(chances: dict[str, float], fights: Fights) -> list[str]:
 
 
 def _risks(question: Question) -> Answer:
+    """List the chances of the whole party, and then each character's chance to fall and to die."""
     foes = _foes(question)
     fights = _fights(question, foes)
     chances, characters = _chances(fights), fights.fighters.filter(side=1).to_dicts()
@@ -121,38 +130,31 @@ def _risks(question: Question) -> Answer:
 
 
 def _draw_risks(question: Question) -> Drawing:
-    """A character's chance to die lies over his chance to fall, and each has its own interval."""
+    """Draw a bar for each chance. A character's chance to die lies over his chance to fall, and each has its own interval."""
     rows = 4 + len(party_of(question).fighters)
     step = min(26, max(14, 260 // rows))
-    base = parts.rows().encode(alt.Y("place:O", axis=None))
+    base = plotted_rows().encode(alt.Y("place:O", axis=None))
     colours = alt.Scale(domain=[_WINS, _FALLS, _DIES], range=[theme.SERIES[0], theme.SERIES[4], theme.SERIES[1]])
+    chance = question.figure("value")
     bars = base.mark_bar(height=step - 5).encode(
-        alt.X(
-            "value:Q",
-            title="Chance",
-            stack=None,
-            scale=alt.Scale(domain=[0, 1]),
-            axis=alt.Axis(format="%", tickCount=5),
-        ),
-        alt.Color("series:N", scale=colours, legend=parts.legend(values=[_FALLS, _DIES])),
-        tooltip=[
-            *parts.tips(who="Who", series="What happens"),
-            *parts.chance_tips(value="Chance", value_low="From", value_high="To"),
-        ],
+        axes.across(chance, alt.Scale(domain=[0, 1]), tickCount=5).stack(None),
+        alt.Color("series:N", scale=colours, legend=legends.legend(values=[_FALLS, _DIES])),
     )
     nudge = alt.ExprRef(f"datum.place < 4 ? 0 : datum.series == '{_FALLS}' ? -2 : 2")
-    intervals = base.mark_rule(strokeWidth=1.5, yOffset=nudge).encode(alt.X("value_low:Q"), alt.X2("value_high:Q"))
+    intervals = interval_lines(base, chance, width=1.5, yOffset=nudge)
     once = base.transform_filter("datum.words")
     weight = alt.ExprRef("datum.place < 4 ? 'bold' : 'normal'")
     names = once.mark_text(x=-6, align="right", fontSize=12, fontWeight=weight, limit=150).encode(text="who:N")
-    figures = once.mark_text(x=alt.ExprRef("width + 8"), align="left", fontSize=12, fontWeight=weight)
-    return alt.layer(bars, intervals, names, figures.encode(text="words:N")).properties(height=step * rows)
+    numbers = once.mark_text(x=alt.ExprRef("width + 8"), align="left", fontSize=12, fontWeight=weight)
+    layers = with_tooltips(bars, question.figures), intervals, names, numbers.encode(text="words:N")
+    return alt.layer(*layers).properties(height=step * rows)
 
 
 # How many foes would make it even.
 
 
 def _even_fight(question: Question) -> Answer:
+    """Work out the chance to win and that of a death against each number of foes, and offer the most even number."""
     foes, rules = _foes(question), question.rules
     line_ups, counted = foes_by_number(foes, question["vary"], rules)
     party, distance = party_of(question).fighters, question.single("distance") or 0
@@ -184,6 +186,8 @@ def _even_fight(question: Question) -> Answer:
 
 
 def _evenness(chances: dict[int, dict[str, float]], words: dict[int, str], even: int) -> str:
+    """Say which number of foes makes an even fight, or why none does."""
+
     def outlook(number: int) -> str:
         return f"wins {with_interval(chances[number], 'wins')} against {words[number]}"
 
@@ -200,6 +204,7 @@ def _evenness(chances: dict[int, dict[str, float]], words: dict[int, str], even:
 
 
 def _safety(chances: dict[int, dict[str, float]], words: dict[int, str]) -> str:
+    """Say how many foes keep the chance of a death small."""
     fewest = min(chances)
     risky = next((number for number, each in chances.items() if each["someone_dies"] >= _SMALL_RISK), max(chances) + 1)
     if risky == fewest:
@@ -207,27 +212,31 @@ def _safety(chances: dict[int, dict[str, float]], words: dict[int, str]) -> str:
     return f"To keep the chance of a death under {_SMALL_RISK:.0%}, stop at {words[risky - 1]}."
 
 
-def _draw_even_fight(question: Question) -> Drawing:
-    colours = alt.Scale(domain=[_PARTY_WINS, _SOMEONE_DIES], range=theme.SERIES[:2])
+def _even_fight_figures(question: Question) -> list[Figure]:
     _, counted = foes_by_number(_foes(question), question["vary"], question.rules)
-    tips = [
-        alt.Tooltip("x:Q", title="Number"),
-        *parts.tips(foes="Foes", series="What happens"),
-        *parts.chance_tips(value="Chance", value_low="From", value_high="To"),
+    return [
+        Figure("x", "Number", PLAIN, title=f"Number of {counted}", ticks="d"),
+        Figure("foes", "Foes"),
+        *_WHAT_HAPPENS,
     ]
+
+
+def _draw_even_fight(question: Question) -> Drawing:
+    """Draw the chance to win and that of a death against the number of foes, with a dashed line at one half."""
+    colours = alt.Scale(domain=[_PARTY_WINS, _SOMEONE_DIES], range=theme.SERIES[:2])
+    up = axes.up(question.figure("value"), alt.Scale(domain=[0, 1]), tickCount=5)
+    layers = line_layers(question, axes.along(question.figure("x"), whole=True), up, colours=colours, dots=True)
     half = alt.Chart(alt.InlineData([{}])).mark_rule(strokeDash=[3, 3], color=theme.BASELINE, aria=False)
-    up = alt.Y("value:Q", title="Chance", scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(format="%", tickCount=5))
-    along = lines.along(f"Number of {counted}", whole=True, format="d")
-    return alt.layer(*named_lines(along, up, colours, tips, dots=True), half.encode(y=alt.datum(0.5))).properties(
-        height=220
-    )
+    return alt.layer(*layers, half.encode(y=alt.datum(0.5))).properties(height=220)
 
 
 ENCOUNTER = party_view(
     "What an encounter does to a party, and how many foes would make it even.",
     {
-        "risks": Page("Will this encounter kill the party?", _risks, _draw_risks),
-        EVEN_FIGHT: Page("How many foes make an even fight?", _even_fight, _draw_even_fight),
+        "risks": Subchart(
+            "Will this encounter kill the party?", _risks, _draw_risks, (Figure("who", "Who"), *_WHAT_HAPPENS)
+        ),
+        EVEN_FIGHT: Subchart("How many foes make an even fight?", _even_fight, _draw_even_fight, _even_fight_figures),
     },
     {
         OpenInput("foes", "The foes", "Those whom the party meets, given in the same way."): (

@@ -1,14 +1,12 @@
-"""What the charts of an encounter and of a campaign share."""
+"""Declare the inputs, and word the chances, that the charts of an encounter and of a campaign share."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
 
-import altair as alt
-
-from rmlab.charts import lines, parts
+from rmlab.charts.chart_menu import ChartMenu, Subchart
 from rmlab.charts.fight.duelists import SEED
 from rmlab.charts.picks import Pick, PickedSide, as_side
-from rmlab.charts.question import Answer, Drawing, Labelled, OpenInput, Question, View
+from rmlab.charts.question import OpenInput, Question, View
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Column, Number
 from rmlab.workbench.measures import amount, amounts
@@ -18,32 +16,19 @@ _DISTANCE = replace(COLUMNS["distance"], label="Feet apart", description="How fa
 _EXAMPLE_PARTY = (Pick("knight"), Pick("galion"), Pick("bronwyn"), Pick("archer", line="back"))
 
 
-@dataclass(frozen=True)
-class Page:
-    """A choice under Show."""
-
-    label: str
-    answer: Callable[[Question], Answer]
-    draw: Callable[[Question], Drawing]
-
-
 def party_view(
-    about: str, pages: Mapping[str, Page], inputs: Mapping[Column, object], controls: tuple[str, ...]
+    about: str, charts: Mapping[str, Subchart], inputs: Mapping[Column, object], controls: tuple[str, ...]
 ) -> View:
-    """A view of a party's fights, which has several pages. `inputs` has its other inputs, each with its default."""
-    labels = {name: page.label for name, page in pages.items()}
-    show = Labelled("show", "Show", "What to ask.", tuple(pages), usual=next(iter(pages)), labels=labels)
-    defaults = {show: show.usual, PARTY: _EXAMPLE_PARTY, **inputs, _DISTANCE: 0, SEED: 0}
-
-    def page(question: Question) -> Page:
-        return pages[question.single("show")]
-
+    """Make a view of a party's fights, with a menu of charts. `inputs` has its other inputs, each with its default."""
+    show = ChartMenu("show", "What to ask.", charts)
+    defaults = {show.column: show.column.usual, PARTY: _EXAMPLE_PARTY, **inputs, _DISTANCE: 0, SEED: 0}
     return View(
         about,
-        lambda question: page(question).answer(question),
-        lambda question: page(question).draw(question),
-        lambda question: page(question).label,
+        show.answer,
+        show.draw,
+        show.title,
         {column.name: value for column, value in defaults.items()},
+        figures=show.figures,
         inputs=tuple(defaults),
         controls=("show", *controls),
         shape=("show",),
@@ -54,6 +39,7 @@ def party_view(
 
 
 def how_many_played(name: str, label: str, usual: int) -> Number:
+    """Declare the input for the number of fights or campaigns."""
     description = "How many are played. Four times as many halve the intervals."
     return Number(name, label, description, 100, 100_000, whole=True, travel=(200, 10_000, 200), usual=usual)
 
@@ -67,16 +53,9 @@ def percent(chance: float) -> str:
 
 
 def with_interval(row: Mapping[str, float], name: str) -> str:
-    """
+    """Word the chance of this name in a row, with its interval.
+
     >>> with_interval({"p": 0.5, "p_low": 0.48, "p_high": 0.52}, "p")
     '50% (48% to 52%)'
     """
     return f"{percent(row[name])} ({amounts('p_win', row[f'{name}_low'], row[f'{name}_high'])})"
-
-
-def named_lines(along: alt.X, up: alt.Y, scale: alt.Scale, tips: list[alt.Tooltip], *, dots: bool) -> list[alt.Chart]:
-    """A line for each series, over a band for its interval, and named where it ends."""
-    colour = lines.colour(scale)
-    base = parts.rows().encode(along, colour)
-    band = base.mark_area(opacity=0.12, aria=False, clip=True).encode(alt.Y("value_low:Q"), alt.Y2("value_high:Q"))
-    return [*lines.plain(base.encode(up), tips, dots=dots), band, lines.end_labels(colour)]

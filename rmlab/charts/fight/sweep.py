@@ -1,4 +1,4 @@
-"""A fight's result against anything, with its interval."""
+"""Chart a fight's result against anything, with its interval."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,13 +7,16 @@ from functools import lru_cache
 import altair as alt
 import polars as pl
 
-from rmlab.charts import lines, parts
+from rmlab.charts import axes, legends, naming
 from rmlab.charts.captions import rules_words, start_in_words
 from rmlab.charts.fight import sweep_menus
 from rmlab.charts.fight.duelists import FIGHTS, SEED
 from rmlab.charts.fight.sweep_menus import is_share, label_of, matchup_of, values_on_offer, varied_in
+from rmlab.charts.figures import CHANCE, UNDER, Figure, value_of_measure
+from rmlab.charts.layers import IS_DRAWN, plotted_rows, with_tooltips
+from rmlab.charts.lines import compared_bands, compared_lines
 from rmlab.charts.question import BASE, THESE, Answer, Drawing, Labelled, Question, View
-from rmlab.charts.wording import in_game_words
+from rmlab.charts.wording import error_in_words
 from rmlab.core.describing.idle import why_idle
 from rmlab.core.engine.checks import clean_value
 from rmlab.core.rule_set import Rules
@@ -24,7 +27,7 @@ from rmlab.fight.intervals import SUMMARY, average, share
 from rmlab.fight.sides import side_words
 from rmlab.fighters.fields import cleaned_field
 from rmlab.fighters.fighter import with_weapons_named
-from rmlab.workbench.measures import FIGHT_MEASURES, amount, amounts, is_chance
+from rmlab.workbench.measures import FIGHT_MEASURES, amount, amounts
 from rmlab.workbench.sweep import play_all
 from rmlab.workbench.varying import Matchup, Varied
 
@@ -43,7 +46,7 @@ class _Plan:
     start: Matchup
     varied: Varied
     matchups: Mapping[object, Mapping[str, Matchup]]
-    left_out: Mapping[object, str]
+    left_out: Mapping[object, InputError]
 
     @property
     def label(self) -> str:
@@ -51,7 +54,7 @@ class _Plan:
 
     @property
     def is_numeric(self) -> bool:
-        """An armor type is a name, and not an amount."""
+        """Whether the values are amounts. An armor type is a name."""
         return self.varied.name != "at" and all(type(value) in (int, float) for value in self.matchups)
 
     def x(self, value: object) -> float | str:
@@ -60,17 +63,20 @@ class _Plan:
     def say(self, value: object) -> str:
         if isinstance(value, int | float) and is_share(self.varied):
             return f"{100 * value:g}%"
-        return parts.words(self.varied.name, value)
+        return naming.words(self.varied.name, value)
 
 
 @dataclass(frozen=True)
 class _SweptFights:
+    """What is kept of the fights at one value: every measure, and what is needed to say what they lean on."""
+
     results: Mapping[str, float]
     source: str
     arena: Arena
 
 
 def _plan(question: Question) -> _Plan:
+    """Plan the sweep that the controls ask for."""
     start = matchup_of(question, question.rules)
     varied = varied_in(question, start)
     values = question.many("values") if "values" in question.values else values_on_offer(question).usual
@@ -82,7 +88,7 @@ def _plan(question: Question) -> _Plan:
 
 
 def _cleaned(varied: Varied, value: object, start: Matchup) -> object:
-    """A value in its proper form. One that is wrong in itself is refused, whoever is fighting."""
+    """Put a value in its proper form. One that is wrong in itself is refused, whoever is fighting."""
     if varied.kind == "field":
         return cleaned_field(varied.name, value, with_weapons_named([value], start.rules))
     if varied.kind == "distance":
@@ -93,7 +99,10 @@ def _cleaned(varied: Varied, value: object, start: Matchup) -> object:
 
 @lru_cache(maxsize=8)
 def _plan_for(start: Matchup, base: Matchup, varied: Varied, values: tuple[object, ...]) -> _Plan:
-    """A value that these fighters cannot have, such as a two-handed sword beside a shield, spoils no other."""
+    """Set up the fight at each value. The plan is cached, since the answer, the figures and the drawing all need it.
+
+    A value that these fighters cannot have, such as a two-handed sword beside a shield, spoils no other.
+    """
     matchups, left_out = {}, {}
     # A setting that the baseline does not use leaves it as one flat line.
     base_follows = varied.kind != "setting" or not why_idle(varied.name, base.rules)
@@ -104,15 +113,15 @@ def _plan_for(start: Matchup, base: Matchup, varied: Varied, values: tuple[objec
                 matchup.check()
             matchups[value] = pair
         except InputError as error:
-            left_out[value] = str(error)
+            left_out[value] = error.with_traceback(None)
     if not matchups:
-        raise InputError(left_out[values[0]])
+        raise left_out[values[0]]
     return _Plan(start, varied, matchups, left_out)
 
 
 @lru_cache(maxsize=16)
 def _play(matchups: tuple[Matchup, ...], fights: int, seed: int) -> dict[Matchup, _SweptFights]:
-    """Kept, since another measure needs no new fights."""
+    """Play each matchup. The results are cached, since another measure needs no new fights."""
     return {
         matchup: _SweptFights(
             found.fights.select(_RESULTS).row(0, named=True),
@@ -124,6 +133,7 @@ def _play(matchups: tuple[Matchup, ...], fights: int, seed: int) -> dict[Matchup
 
 
 def _sweep(question: Question) -> Answer:
+    """Play the fights at each value, and lay out the chosen measure under both rule sets."""
     plan, measure, fights = _plan(question), question.single("measure"), question.single("fights")
     distinct = dict.fromkeys(matchup for pair in plan.matchups.values() for matchup in pair.values())
     played = _play(tuple(distinct), fights, question.single("seed"))
@@ -155,6 +165,8 @@ def _sweep(question: Question) -> Answer:
 
 
 def _what_it_shows(plan: _Plan, results: Mapping[object, Mapping[str, float]], measure: str) -> list[str]:
+    """Say where the measure is lowest and highest, whether that is a clear change, and where the fight is most even."""
+
     def at(value: object) -> str:
         found = results[value]
         interval = amounts(measure, max(found[f"{measure}_low"], 0), found[f"{measure}_high"])
@@ -178,48 +190,43 @@ def _what_it_shows(plan: _Plan, results: Mapping[object, Mapping[str, float]], m
 
 
 def _left_out(plan: _Plan, rules: Rules) -> list[str]:
+    """Say which values are left out, and why the first of them is."""
     if not plan.left_out:
         return []
     first, *others = plan.left_out
     which = listing(map(plan.say, plan.left_out), "and")
-    why = in_game_words(plan.left_out[first], rules).removesuffix(".")
+    why = error_in_words(plan.left_out[first], rules).removesuffix(".")
     return [f"Left out: {which}. {f'For {plan.say(first)}: ' if others else ''}{why}."]
 
 
-def _draw(question: Question) -> Drawing:
+def _figures(question: Question) -> list[Figure]:
     plan, measure = _plan(question), question.single("measure")
-    title, style = _LABELS[measure], ".3~%" if is_chance(measure) else ".3~f"
-    x_style = "~%" if is_share(plan.varied) else "~f"
-    tips = [
-        *parts.tips(rules="Under"),
-        alt.Tooltip("x:Q", title=plan.label, format=x_style) if plan.is_numeric else parts.tips(x=plan.label)[0],
-        *(
-            alt.Tooltip(f"{field}:Q", title=heading, format=style)
-            for field, heading in (("value", title), ("value_low", "From"), ("value_high", "To"))
-        ),
+    style = "~%" if is_share(plan.varied) else "~f"
+    return [
+        UNDER,
+        Figure("x", plan.label, style if plan.is_numeric else None, ticks=style),
+        value_of_measure(measure, _LABELS[measure], chance=CHANCE, other=".3~f", interval="value"),
     ]
-    axis = alt.Axis(format="~%" if is_chance(measure) else "~f", tickCount=5)
-    drawn = parts.rows().transform_filter(parts.IS_DRAWN)
-    if not plan.is_numeric:
-        names = alt.Y("x:N", title=None, sort=None, axis=parts.names_down())
-        each = drawn.encode(names, alt.YOffset("rules:N", sort=[THESE, BASE]), parts.sides(), tooltip=tips)
-        return alt.layer(
-            each.mark_rule(strokeWidth=2).encode(
-                alt.X("value_low:Q", title=title, axis=axis, scale=alt.Scale(zero=False)), alt.X2("value_high:Q")
-            ),
-            each.mark_circle(size=70, opacity=1).encode(alt.X("value:Q", title=title)),
-        ).properties(height=max(30 * len(plan.matchups), 90))
-    whole = all(float(plan.x(value)).is_integer() for value in plan.matchups)
-    along = lines.along(plan.label, format=x_style, whole=whole)
-    band = drawn.mark_area(opacity=0.18, aria=False).encode(
-        along,
-        alt.Y("value_low:Q", title=title, axis=axis, stack=None),
-        alt.Y2("value_high:Q"),
-        color=lines.one_colour(),
-        detail="rules:N",
-    )
-    line = parts.rows().encode(along, alt.Y("value:Q", title=title), color=lines.one_colour())
-    return alt.layer(band, *lines.compared(line, tips, dots=True))
+
+
+def _draw(question: Question) -> Drawing:
+    """Draw a line in a band along numbers, or a dot on its interval for each name."""
+    plan, x, value = _plan(question), question.figure("x"), question.figure("value")
+    title, axis = value.axis_title, alt.Axis(format=value.axis_format, tickCount=5)
+    if plan.is_numeric:
+        whole = all(float(plan.x(each)).is_integer() for each in plan.matchups)
+        along, colour = axes.along(x, whole=whole), legends.one_colour()
+        band = compared_bands(plotted_rows().encode(along, color=colour), value, axis=axis, stack=None)
+        line = plotted_rows().encode(along, alt.Y("value:Q", title=title), color=colour)
+        return [*band, *compared_lines(line, question.figures, dots=True)]
+    base = plotted_rows().transform_filter(IS_DRAWN)
+    base = base.encode(axes.names(x), alt.YOffset("rules:N", sort=[THESE, BASE]), legends.sides())
+    base = with_tooltips(base, question.figures)
+    low = alt.X("value_low:Q", title=title, axis=axis, scale=alt.Scale(zero=False))
+    return alt.layer(
+        base.mark_rule(strokeWidth=2).encode(low, alt.X2("value_high:Q")),
+        base.mark_circle(size=70, opacity=1).encode(alt.X("value:Q", title=title)),
+    ).properties(height=max(30 * len(plan.matchups), 90))
 
 
 def _title(question: Question) -> str:
@@ -238,6 +245,7 @@ FIGHT_SWEEP = View(
     _draw,
     _title,
     {"a": ("guard",), "b": ("orc",), "vary": "b.count", "measure": "p_win", "distance": 0, "fights": 2000, "seed": 0},
+    figures=_figures,
     inputs=(
         *sweep_menus.SIDE_INPUTS,
         *(sweep_menus.ABOUT, sweep_menus.VARY, sweep_menus.VALUES),

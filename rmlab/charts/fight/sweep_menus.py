@@ -1,4 +1,4 @@
-"""The controls of a sweep: its two sides, what it varies, and over which values, all in the game's words."""
+"""Declare the controls of a sweep of fights: its two sides, what it varies, and over which values."""
 
 import math
 from collections.abc import Iterator
@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import partial
 
 from rmlab import limits
-from rmlab.charts import parts
-from rmlab.charts.column_headings import HEADINGS, SIDE_NAMES
+from rmlab.charts import naming
+from rmlab.charts.naming import HEADINGS, SIDE_NAMES
 from rmlab.charts.question import OpenInput, Question, SideNames
 from rmlab.core.describing.idle import why_idle
 from rmlab.core.describing.labels import rule_label, setting_label
@@ -37,11 +37,11 @@ def _rule_or_side_in_words(about: object) -> str:
     side, _, who = str(about).partition(".")
     if side in SIDES:
         return f"{SIDE_NAMES[side]}: {who}" if who else SIDE_NAMES[side]
-    return "Where they start" if about == _DISTANCE else f"Rule: {parts.lower(rule_label(str(about)))}"
+    return "Where they start" if about == _DISTANCE else f"Rule: {naming.lower(rule_label(str(about)))}"
 
 
 def _name_in_words(rules: Rules | None, name: object) -> str:
-    """What a menu calls a name such as "a.ranks", under the menu that has said whose it is."""
+    """Word a name such as "a.ranks" for a menu, under the menu that has said whose it is."""
     side, _, rest = str(name).partition(".")
     if side not in SIDES:
         return "Feet apart" if name == _DISTANCE else setting_label(given_rules(rules), str(name))
@@ -70,7 +70,7 @@ SIDE_INPUTS = (
 
 
 def matchup_of(question: Question, rules: Rules) -> Matchup:
-    """The fight that the controls set up, before anything is varied."""
+    """Make the fight that the controls set up, before anything is varied."""
     sides = []
     for side in SIDES:
         if not question[side]:
@@ -86,7 +86,7 @@ def matchup_of(question: Question, rules: Rules) -> Matchup:
 
 
 def varied_in(question: Question, start: Matchup) -> Varied:
-    """A menu may still name a member who has left his side, or a house rule that this rule set lacks."""
+    """Find what is varied. A menu may still name a member who has left his side, or a house rule that this rule set lacks."""
     name = str(question.single("vary"))
     side, _, who = _about(name).partition(".")
     try:
@@ -101,7 +101,7 @@ def varied_in(question: Question, start: Matchup) -> Varied:
 
 
 def label_of(varied: Varied, start: Matchup) -> str:
-    """What an axis calls the thing that is varied."""
+    """Name the thing that is varied, for an axis."""
     if varied.kind == "distance":
         return "Feet apart at the start"
     if varied.kind == "setting":
@@ -111,7 +111,7 @@ def label_of(varied: Varied, start: Matchup) -> str:
     who = names.pop() if len(names) == 1 else SIDE_NAMES[varied.side]
     if varied.kind == "count":
         return f"Number of {who}" if varied.members else HEADINGS[f"{varied.side}.count"]
-    return capitalized(f"{who}: {parts.lower(_field_label(varied.name))}")
+    return capitalized(f"{who}: {naming.lower(_field_label(varied.name))}")
 
 
 def is_share(varied: Varied) -> bool:
@@ -120,6 +120,7 @@ def is_share(varied: Varied) -> bool:
 
 
 def rules_and_sides_on_offer(question: Question) -> Column:
+    """Fill the first menu: each side and its members, the distance, and the rules that these fights read."""
     start = matchup_of(question, question.rules)
     offered: list[object] = []
     for side in SIDES:
@@ -131,6 +132,7 @@ def rules_and_sides_on_offer(question: Question) -> Column:
 
 
 def names_on_offer(question: Question) -> Column:
+    """Fill the second menu: the fields or the settings of what the first has chosen."""
     about = str(question.values.get("about"))
     if about.partition(".")[0] in SIDES:
         names = [f"{about}.{field}" for field in (COUNT, *FIELDS) if field not in _FIELDS_LEFT_OUT]
@@ -146,12 +148,15 @@ def names_on_offer(question: Question) -> Column:
 
 
 def values_on_offer(question: Question) -> OpenInput:
-    """Until the user gives values, a few that span the slider of the thing that is varied, or its first few choices."""
+    """Declare the control of the values to try.
+
+    Until the user gives some, they are a few that span the slider of the thing that is varied, or its first few choices.
+    """
     start = matchup_of(question, question.chosen)
     varied = varied_in(question, start)
     if varied.kind in ("count", "distance"):
         return replace(VALUES, usual=_USUAL_COUNTS if varied.kind == "count" else _USUAL_FEET)
-    say = partial(parts.words, varied.name)
+    say = partial(naming.words, varied.name)
     if varied.kind == "setting":
         setting = find(start.rules.settings, varied.name)
         if setting.travel:
@@ -175,19 +180,19 @@ def values_on_offer(question: Question) -> OpenInput:
 
 
 def _most_parry(varied: Varied, start: Matchup) -> float:
-    """The largest share of OB that any of those who are varied can parry any of his foes with."""
+    """Find the largest share of OB that any of those who are varied can parry any of his foes with."""
     side, foes = (start.a, start.b) if varied.side == "a" else (start.b, start.a)
     return max(most_parry(each, foes, start.rules) for each in {side[place] for place in varied.members} or set(side))
 
 
 def _about(name: str) -> str:
-    """The side, the member or the rule that a name belongs to."""
+    """Find the side, the member or the rule that a name belongs to."""
     first = name.partition(".")[0]
     return name.rpartition(".")[0] if first in SIDES else first
 
 
 def _settings(start: Matchup) -> Iterator[Setting]:
-    """The numbers, switches and choices of the rules that are on, and of the weapons that are in this fight."""
+    """Yield the numbers, switches and choices of the rules that are on, and of the weapons that are in this fight."""
     held = set()
     for fighter in (*start.a, *start.b):
         held |= {fighter.weapon, fighter.sidearm, fighter.off_hand}
@@ -204,7 +209,7 @@ def _settings(start: Matchup) -> Iterator[Setting]:
 
 
 def _spread(travel: Travel) -> tuple[float, ...]:
-    """A few of a slider's positions, at a round stride.
+    """Pick a few of a slider's positions, at a round stride.
 
     >>> _spread((0, 30, 1)), _spread((0, 1, 0.1)), _spread((1, 3, 1))
     ((0, 10, 20, 30), (0, 0.2, 0.4, 0.6, 0.8, 1), (1, 2, 3))

@@ -1,20 +1,25 @@
-"""All about one duel, from one pair of menus: a choice of charts, a few sentences, and one fight blow by blow."""
+"""Chart all about one duel from one pair of menus: a choice of charts, a few sentences, and one fight blow by blow."""
 
 from dataclasses import replace
 
 import altair as alt
 import polars as pl
 
-from rmlab.charts import parts, theme
-from rmlab.charts.fight.duelists import DUEL_INPUTS, PAIR
-from rmlab.charts.fight.fights import DUEL, LENGTH, duels, verdict, versus
-from rmlab.charts.question import BASE, THESE, Answer, Counted, Drawing, Labelled, Question, View
+from rmlab.charts import axes
+from rmlab.charts.bars import bar_layers
+from rmlab.charts.chart_menu import ChartMenu, Subchart
+from rmlab.charts.fight.duel import DUEL, LENGTH, draw_length, duels, verdict
+from rmlab.charts.fight.duelists import DUEL_INPUTS, PAIR, versus
+from rmlab.charts.figures import CHANCE, UNDER, Figure
+from rmlab.charts.question import THESE, Answer, Counted, Drawing, Question, View
 from rmlab.fight.fights import Fights
 
 _FATES = {"p_down": "falls", "p_dead": "dies"}
+_HEIGHT = 160
 
 
 def _fates(question: Question) -> Answer:
+    """List each fighter's chance to fall and to die, under both rule sets."""
     found, subtitle = duels(question)
     rows = pl.DataFrame(
         {
@@ -31,37 +36,31 @@ def _fates(question: Question) -> Answer:
 
 
 def _draw_fates(question: Question) -> Drawing:
-    base = (
-        parts.rows()
-        .transform_filter(parts.IS_DRAWN)
-        .encode(
-            alt.Y("fate:N", title=None, sort=None, axis=parts.names_down()),
-            alt.YOffset("rules:N", sort=[THESE, BASE]),
-            tooltip=[
-                *parts.tips(fate="What happens", rules="Under"),
-                *parts.chance_tips(value="Chance", value_low="From", value_high="To"),
-            ],
-        )
-    )
-    across = alt.X(
-        "value:Q", title="Chance", scale=parts.held("p_high", zero=True), axis=alt.Axis(format="%", tickCount=5)
-    )
-    return alt.layer(
-        base.mark_bar().encode(across, parts.sides()),
-        base.mark_rule(strokeWidth=2, color=theme.INK).encode(alt.X("value_low:Q"), alt.X2("value_high:Q")),
-        base.mark_text(align="left", dx=6, color=theme.INK).encode(
-            alt.X("value_high:Q"), alt.Text("value:Q", format=".1%")
+    layers = bar_layers(question, "fate", scale=axes.held("p_high", zero=True), numbers=".1%")
+    return alt.layer(*layers).properties(height=_HEIGHT)
+
+
+_SHOW = ChartMenu(
+    "chart",
+    "Which chart of the duel to show.",
+    {
+        "wins": Subchart("Who wins, and how", DUEL.answer, DUEL.draw, DUEL.figures, DUEL.title),
+        "length": Subchart(
+            "How long it lasts",
+            LENGTH.answer,
+            lambda question: alt.layer(*draw_length(question)).properties(height=_HEIGHT),
+            LENGTH.figures,
+            LENGTH.title,
         ),
-    ).properties(height=160)
-
-
-_CHARTS = {
-    "wins": DUEL,
-    "length": replace(LENGTH, draw=lambda question: LENGTH.draw(question).properties(height=160)),
-    "fates": View("", _fates, _draw_fates, lambda question: f"{versus(question)}: who falls, and who dies?"),
-}
-_LABELS = {"wins": "Who wins, and how", "length": "How long it lasts", "fates": "Who falls, and who dies"}
-_CHART = Labelled("chart", "Show", "Which chart of the duel to show.", tuple(_CHARTS), usual="wins", labels=_LABELS)
+        "fates": Subchart(
+            "Who falls, and who dies",
+            _fates,
+            _draw_fates,
+            (Figure("fate", "What happens"), UNDER, Figure("value", "Chance", CHANCE, ticks="%", interval="value")),
+            lambda question: f"{versus(question)}: who falls, and who dies?",
+        ),
+    },
+)
 REPLAY = Counted(
     "replay",
     "Fight told",
@@ -74,13 +73,14 @@ REPLAY = Counted(
 
 
 def _whole_duel(question: Question) -> Answer:
-    answer = _CHARTS[question.single("chart")].answer(question)
+    """Answer for the chosen chart, with the verdict on the whole duel and the story of one fight."""
+    answer = _SHOW.answer(question)
     found, _ = duels(question)
     return replace(answer, findings=verdict(question, found), story=fight_told(question, found[THESE]))
 
 
 def fight_told(question: Question, fights: Fights) -> tuple[str, ...]:
-    """The story of the fight that the button has come to."""
+    """Tell the story of the fight that the button has come to."""
     number = question.single("replay") % fights.fights.height
     heading = f"Fight {number + 1:,} of {fights.fights.height:,}, blow by blow"
     return heading, *fights.replay(number).steps
@@ -89,10 +89,11 @@ def fight_told(question: Question, fights: Fights) -> tuple[str, ...]:
 WHOLE_DUEL = View(
     "All about one duel: who wins, how long it lasts, who falls and who dies, and one fight blow by blow.",
     _whole_duel,
-    lambda question: _CHARTS[question.single("chart")].draw(question),
-    lambda question: _CHARTS[question.single("chart")].title(question),
+    _SHOW.draw,
+    _SHOW.title,
     PAIR | {"chart": "wins", "replay": 0},
-    inputs=(*DUEL_INPUTS, _CHART, REPLAY),
+    figures=_SHOW.figures,
+    inputs=(*DUEL_INPUTS, _SHOW.column, REPLAY),
     controls=("chart", "replay"),
     shape=("chart",),
     held=("p_high",),

@@ -1,4 +1,4 @@
-"""A user's own table as a picture, with what was found in it, and how far our model is from it."""
+"""Chart a user's own table, with what was found in it, and how far our model is from it."""
 
 from dataclasses import replace
 
@@ -6,10 +6,13 @@ import altair as alt
 import numpy as np
 import polars as pl
 
-from rmlab.charts import parts, theme
-from rmlab.charts.attack.lookups import draw_table, marked_if_private, table_rows
-from rmlab.charts.picture import Picture, draw, fit
+from rmlab.charts import axes, legends, theme
+from rmlab.charts.attack.lookups import CELL_FIGURES, draw_table, marked_if_private, table_rows
+from rmlab.charts.figures import Figure
+from rmlab.charts.layers import plotted_rows, with_tooltips
+from rmlab.charts.picture import Picture, draw
 from rmlab.charts.question import PRIVATE_CELLS, Answer, Drawing, Question, View
+from rmlab.charts.signals import fit
 from rmlab.core.engine.exact.odds import odds
 from rmlab.core.engine.grid import grid
 from rmlab.core.rule_set import given_rules
@@ -29,7 +32,7 @@ _HEIGHT = 250
 
 
 def picture_of(checked: Checked, show: str, *, is_example: bool = False) -> Picture:
-    """The view that is asked for, if this table has it, and otherwise the table itself."""
+    """Draw the view that is asked for, if this table has it, and otherwise the table itself."""
     if checked.table:
         view = VIEWS[show if has_model(checked) else TABLE]
     elif checked.criticals:
@@ -48,6 +51,7 @@ def picture_of(checked: Checked, show: str, *, is_example: bool = False) -> Pict
 
 
 def has_model(checked: Checked) -> bool:
+    """Say whether we have a table of the same name to hold this one against."""
     table = checked.table
     return table is not None and built_in(table.name) is not None and table.highest >= known.caps(table.name)[-1]
 
@@ -59,7 +63,7 @@ def _subtitle(checked: Checked) -> str:
 
 
 def _with_rings(rows: pl.DataFrame, checked: Checked, places: dict[Finding, str]) -> pl.DataFrame:
-    """A table's rows, and one more for each finding that has a place along the x axis."""
+    """Add to a table's rows one for each finding that has a place along the x axis."""
     # One wild cell must not wash out the colours of all the others.
     rows = rows.with_columns(pl.col("value").clip(upper_bound=(pl.col("value").quantile(0.95) * 1.6).cast(pl.Int64)))
     errors, changes = set(checked.errors), set(checked.changes)
@@ -77,14 +81,15 @@ def _with_rings(rows: pl.DataFrame, checked: Checked, places: dict[Finding, str]
 
 
 def _rings(across: alt.X, up: str) -> alt.Chart:
+    """Draw a ring at each finding, in the colour of its kind."""
     kinds = alt.Scale(domain=["error", "note", "fixed"], range=[theme.SERIES[1], theme.INK, theme.SERIES[2]])
-    rings = parts.rows().transform_filter("datum.level")
-    return rings.mark_point(size=110, strokeWidth=2.5, opacity=1, fill="transparent").encode(
+    rings = plotted_rows().transform_filter("datum.level")
+    rings = rings.mark_point(size=110, strokeWidth=2.5, opacity=1, fill="transparent").encode(
         across,
         alt.Y("total:Q", title=up),
-        alt.Stroke("level:N", scale=kinds, legend=parts.legend()),
-        tooltip=parts.tips(problem="Found", suggestion="Suggested"),
+        alt.Stroke("level:N", scale=kinds, legend=legends.legend()),
     )
+    return with_tooltips(rings, (Figure("problem", "Found"), Figure("suggestion", "Suggested")))
 
 
 def _table(question: Question) -> Answer:
@@ -96,11 +101,12 @@ def _table(question: Question) -> Answer:
 
 
 def _draw_table(_: Question) -> Drawing:
-    cells = draw_table(parts.rows().transform_filter("datum.cell"))
-    return alt.layer(*cells, _rings(parts.armor_axis(ARMOR_TYPES), "Total")).properties(height=_HEIGHT)
+    cells = draw_table(plotted_rows().transform_filter("datum.cell"))
+    return alt.layer(*cells, _rings(axes.armor_axis(ARMOR_TYPES), "Total")).properties(height=_HEIGHT)
 
 
 def _criticals(question: Question) -> Answer:
+    """Lay out a critical table's effects at each roll of each column, with the findings in it."""
     checked: Checked = question.values["checked"]
     assert checked.criticals is not None
     columns, rolls = columns_of(checked.criticals.kind), rolls_of(checked.criticals.kind)
@@ -120,30 +126,41 @@ def _criticals(question: Question) -> Answer:
     return Answer(rows, _subtitle(checked))
 
 
+def _critical_figures(question: Question) -> list[Figure]:
+    is_large = question.values["checked"].criticals.kind in LARGE_TABLES
+    return [
+        Figure("x", "Material" if is_large else "Severity"),
+        Figure("roll", "Roll", title="Critical roll"),
+        Figure("hits", "Extra hits"),
+        Figure("stun", "Rounds of stun"),
+        Figure("bleed", "Bleeding"),
+        Figure("penalty", "Penalty"),
+    ]
+
+
 def _draw_criticals(question: Question) -> Drawing:
+    """Draw a critical table with extra hits as colour."""
     kind = question.values["checked"].criticals.kind
-    heading, top = "Material" if kind in LARGE_TABLES else "Severity", rolls_of(kind) + 0.5
+    up, top = question.figure("roll").axis_title, rolls_of(kind) + 0.5
     in_order = alt.Scale(type="band", padding=0.04, domain=list(columns_of(kind)))
-    across = alt.X("x:N", title=heading, axis=alt.Axis(labelAngle=0), scale=in_order)
+    across = alt.X("x:N", title=question.figure("x").axis_title, axis=alt.Axis(labelAngle=0), scale=in_order)
     scale = alt.Scale(domain=[0.5, top], nice=False)
-    rolls = parts.rows().transform_filter("datum.roll")
+    rolls = plotted_rows().transform_filter("datum.roll")
     cells = (
         rolls.transform_calculate(bottom="datum.roll - 0.5", top=f"min(datum.roll + 1.2, {top})")
         .mark_rect()
         .encode(
             across,
-            alt.Y("bottom:Q", title="Critical roll", scale=scale, axis=alt.Axis(grid=False)),
+            alt.Y("bottom:Q", title=up, scale=scale, axis=alt.Axis(grid=False)),
             alt.Y2("top:Q"),
-            parts.heat("Extra hits"),
-            tooltip=parts.tips(
-                x=heading, roll="Roll", hits="Extra hits", stun="Rounds of stun", bleed="Bleeding", penalty="Penalty"
-            ),
+            legends.heat(question.figure("hits").label),
         )
     )
-    return alt.layer(cells, _rings(across, "Critical roll")).properties(height=_HEIGHT)
+    return alt.layer(with_tooltips(cells, question.figures), _rings(across, up)).properties(height=_HEIGHT)
 
 
 def _error(question: Question) -> Answer:
+    """Work out how far our table's expected hits are from the user's, at each armor type and net bonus."""
     table: Table = question.values["checked"].table
     sweep = grid(weapon=table.name, at=ARMOR_TYPES, ob=range(0, 126, 25))
     ours, yours = odds(sweep), odds(sweep, question.chosen.on(Tables().adding(table)))
@@ -155,24 +172,25 @@ def _error(question: Question) -> Answer:
     return Answer(rows, "RMSS · Exact odds", findings=(said,))
 
 
-def _draw_error(_: Question) -> Drawing:
+def _draw_error(question: Question) -> Drawing:
+    """Draw those gaps as cells, in one colour above 0 and another below."""
     far = "max(value_high, -value_low, 0.5)"
     scale = alt.Scale(scheme="purpleorange", domain=[alt.ExprRef(f"-{far}"), alt.ExprRef(far)])
     key = alt.Legend(
-        title="Expected hits, ours less yours",
+        title=question.figure("value").axis_title,
         titleOrient="left",
         titleLimit=300,
         gradientThickness=10,
         gradientLength=140,
     )
-    tips = [*parts.tips(x="Armor", ob="Net bonus"), alt.Tooltip("value:Q", title="Ours less yours", format="+.4~f")]
-    up = alt.Y("ob:O", title="Net bonus", sort="descending")
+    up = alt.Y("ob:O", title=question.figure("ob").axis_title, sort="descending")
     cells = (
-        parts.rows()
+        plotted_rows()
         .mark_rect(stroke=theme.PAPER)
-        .encode(parts.armor_axis(ARMOR_TYPES), up, alt.Color("value:Q", scale=scale, legend=key), tooltip=tips)
+        .encode(axes.armor_axis(ARMOR_TYPES), up, alt.Color("value:Q", scale=scale, legend=key))
     )
-    return alt.layer(cells, *parts.armor_bands(ARMOR_TYPES, tinted=False)).properties(height=160)
+    groups = axes.armor_bands(ARMOR_TYPES, tinted=False)
+    return alt.layer(with_tooltips(cells, question.figures), *groups).properties(height=160)
 
 
 def _nothing(question: Question) -> Answer:
@@ -184,15 +202,41 @@ def _name(question: Question) -> str:
 
 
 VIEWS = {
-    TABLE: View("", _table, _draw_table, lambda q: f"Is anything wrong with the {_name(q)} table?", scenario=False),
-    ERROR: View("", _error, _draw_error, lambda q: f"How far is our {_name(q)} from yours?", scenario=False),
+    TABLE: View(
+        "",
+        _table,
+        _draw_table,
+        lambda q: f"Is anything wrong with the {_name(q)} table?",
+        figures=CELL_FIGURES,
+        scenario=False,
+    ),
+    ERROR: View(
+        "",
+        _error,
+        _draw_error,
+        lambda q: f"How far is our {_name(q)} from yours?",
+        figures=(
+            Figure("x", "Armor"),
+            Figure("ob", "Net bonus"),
+            Figure("value", "Ours less yours", "+.4~f", title="Expected hits, ours less yours"),
+        ),
+        scenario=False,
+    ),
 }
-_CRITICALS = View("", _criticals, _draw_criticals, lambda q: f"Is anything wrong with the {_name(q)}?", scenario=False)
+_CRITICALS = View(
+    "",
+    _criticals,
+    _draw_criticals,
+    lambda q: f"Is anything wrong with the {_name(q)}?",
+    figures=_critical_figures,
+    scenario=False,
+)
 _NOTHING = View(
     "",
     _nothing,
-    lambda _: parts.rows().mark_point().properties(height=1),
+    lambda _: plotted_rows().mark_point().properties(height=1),
     lambda q: f"There is no picture of {_name(q)}",
+    figures=(Figure("value", "Nothing"),),
     held=(),
     scenario=False,
 )

@@ -1,10 +1,13 @@
-"""A new weapon beside its rivals."""
+"""Chart a new weapon beside its rivals."""
 
 import altair as alt
 import polars as pl
 
-from rmlab.charts import lines, parts, theme
+from rmlab.charts import axes, naming, theme
 from rmlab.charts.captions import TOTALS, caption
+from rmlab.charts.figures import TOTAL_FIGURES, Figure, value_of_measure
+from rmlab.charts.layers import plotted_rows
+from rmlab.charts.lines import end_labels, line_colour, plain_lines
 from rmlab.charts.question import Answer, Drawing, Question, View
 from rmlab.core.engine.exact.odds import RESULTS, odds
 from rmlab.core.engine.grid import grid
@@ -14,7 +17,6 @@ from rmlab.core.rules.rmss.armor import armor_name
 from rmlab.core.tables.model import ARMOR_TYPES
 from rmlab.errors import listing
 from rmlab.workbench.design import KNOBS, Design, design
-from rmlab.workbench.measures import is_chance
 
 _NEW = "your weapon"
 _START = WeaponName("start", "Start from", "The weapon whose curves are moved.", usual="broadsword")
@@ -25,11 +27,13 @@ _MEASURE = Choice(
 
 
 def designed(question: Question, name: str) -> Design:
+    """Design the weapon that the controls describe."""
     knobs = {knob.name: question.single(knob.name) for knob in KNOBS}
     return design(name, question.single("start"), fumble=question.single("fumble"), rules=question.rules, **knobs)
 
 
 def _answer(question: Question) -> Answer:
+    """Work out the measure for the new weapon and its rivals against each armor type, and say where it is the best."""
     rules, measure, rivals = designed(question, _NEW).rules, question.single("measure"), question.many("rivals")
     found = odds(
         grid(weapon=[*rivals, _NEW], at=ARMOR_TYPES, ob=question.single("ob"), db=question.single("db")), rules
@@ -45,37 +49,29 @@ def _answer(question: Question) -> Answer:
         "best", "p_crit", *TOTALS, x=pl.Series(map(armor_name, found["at"])), series="weapon", value=measure
     )
     start = question.single("start")
-    totals = f"Total OB {parts.words('', found['total_ob'][-1])} · total DB {parts.words('', found['total_db'][-1])}"
+    totals = f"Total OB {naming.words('', found['total_ob'][-1])} · total DB {naming.words('', found['total_db'][-1])}"
     sure = f"Exact odds on your design and {question.rules.arsenal.sources([start, *rivals])}"
     subtitle = caption(question, only=["fumble"], notes=[f"made from the {start}", totals], sure=sure)
     return Answer(rows, subtitle, findings=(verdict,))
 
 
+def _figures(question: Question) -> list[Figure]:
+    measure = question.single("measure")
+    value = value_of_measure(measure, RESULTS[measure].label, other=".6~f")
+    return [Figure("series", "Weapon"), Figure("x", "Armor"), value, *TOTAL_FIGURES]
+
+
 def _draw(question: Question) -> Drawing:
-    measure, rivals = question.single("measure"), question.many("rivals")
-    chance = is_chance(measure)
-    colour = lines.colour(alt.Scale(domain=[_NEW, *rivals], range=[theme.INK, *theme.SERIES[: len(rivals)]]))
-    base = parts.rows().encode(
-        parts.armor_axis(ARMOR_TYPES),
-        alt.Y(
-            "value:Q", title=RESULTS[measure].label, scale=parts.held(), axis=alt.Axis(format="~%" if chance else "~f")
-        ),
-        colour,
-    )
-    tips = [
-        *parts.tips(series="Weapon", x="Armor"),
-        alt.Tooltip("value:Q", title=RESULTS[measure].label, format=".4~%" if chance else ".6~f"),
-        *parts.total_tips(),
-    ]
+    """Draw a bold line for the new weapon over thin ones for its rivals, with a ring wherever it beats them all."""
+    rivals = question.many("rivals")
+    colour = line_colour(alt.Scale(domain=[_NEW, *rivals], range=[theme.INK, *theme.SERIES[: len(rivals)]]))
+    base = plotted_rows().encode(axes.armor_axis(ARMOR_TYPES), axes.up(question.figure("value")), colour)
     yours, theirs = (base.transform_filter(f"datum.series {test} '{_NEW}'") for test in ("==", "!="))
-    drawn = [
-        *lines.plain(theirs, tips, dots=False, width=1.4),
-        *lines.plain(yours, tips, dots=False, width=3),
-    ]
+    drawn = [*plain_lines(theirs, question.figures, width=1.4), *plain_lines(yours, question.figures, width=3)]
     rings = base.transform_filter("datum.best").mark_point(
         size=130, strokeWidth=2, opacity=1, stroke=theme.INK, fill=theme.PAPER
     )
-    return alt.layer(*parts.armor_bands(ARMOR_TYPES), *drawn, rings, lines.end_labels(colour))
+    return [*axes.armor_bands(ARMOR_TYPES), *drawn, rings, end_labels(colour)]
 
 
 DESIGN = View(
@@ -84,6 +80,7 @@ DESIGN = View(
     _draw,
     lambda _: "Where does your weapon beat its rivals?",
     {"start": "broadsword", "rivals": ("broadsword", "mace", "falchion"), "measure": "mean_hits", "ob": 80, "db": 20},
+    figures=_figures,
     inputs=(_START, _RIVALS, _MEASURE, COLUMNS["ob"], COLUMNS["db"], COLUMNS["fumble"], *KNOBS),
     controls=("rivals", "start", "measure", "ob", *(knob.name for knob in KNOBS)),
     shape=("measure", "rivals"),

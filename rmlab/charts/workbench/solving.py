@@ -1,4 +1,4 @@
-"""The value of a setting that meets a target."""
+"""Chart the search for the value of a setting that meets a target."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -6,8 +6,10 @@ from dataclasses import replace
 import altair as alt
 import polars as pl
 
-from rmlab.charts import parts, theme
-from rmlab.charts.attack.swept import MEASURE
+from rmlab.charts import axes, legends, theme
+from rmlab.charts.attack.sweep_odds import MEASURE
+from rmlab.charts.figures import Figure, value_of_measure
+from rmlab.charts.layers import plotted_rows, with_tooltips
 from rmlab.charts.question import Answer, Drawing, Labelled, Question, View
 from rmlab.charts.workbench.changes import SWEEP, caption_for_scenarios, scenarios_of
 from rmlab.core.describing.idle import why_idle
@@ -34,7 +36,7 @@ _BONUSES = (-100, 200, 1)
 
 
 def _settings_on_offer(question: Question) -> Column:
-    """The numbers of the rules that are on, and that can bear on these attacks. House rules come first."""
+    """Fill the menu with the numbers of the rules that are on, and that can bear on these attacks. House rules come first."""
     rules = question.rules
     numbers = [each for each in settings_that_bear_on(scenarios_of(question), rules) if each.travel]
     offered = sorted(
@@ -51,7 +53,7 @@ def _settings_on_offer(question: Question) -> Column:
 
 
 def _moves_the_measure(setting: Setting, question: Question) -> bool:
-    """Whether the ends of its slider give different means, before any tuning."""
+    """Say whether the ends of a setting's slider give different means, before any tuning."""
     assert setting.travel is not None
     scenarios, measure, means = scenarios_of(question), question.single("measure"), set()
     for value in (setting.value, *setting.travel[:2]):
@@ -61,7 +63,7 @@ def _moves_the_measure(setting: Setting, question: Question) -> bool:
 
 
 def _target_in_its_unit(question: Question) -> Column:
-    """Until the user moves it, the target is about what the rules give before they are tuned."""
+    """Declare the target's slider in the measure's unit. It starts at about what the rules give before they are tuned."""
     measure = question.single("measure")
     now = mean_of(scenarios_of(question), question.chosen, measure)
     if is_chance(measure):
@@ -73,6 +75,7 @@ def _target_in_its_unit(question: Question) -> Column:
 
 
 def _solve(question: Question) -> Answer:
+    """Search for the value that comes closest to the target, and offer it unless the setting is there already."""
     measure, target = question.single("measure"), question.single("target")
     if not question.has_setting(name := str(question.values["setting"])):
         raise InputError(
@@ -98,28 +101,26 @@ def _solve(question: Question) -> Answer:
     return Answer(rows, caption_for_scenarios(question), findings=findings, found={found.setting: found.value})
 
 
+def _figures(question: Question) -> list[Figure]:
+    measure = question.single("measure")
+    setting = Figure("x", setting_label(question.rules, question.single("setting")))
+    return [setting, value_of_measure(measure, measure_label(measure))]
+
+
 def _draw_solve(question: Question) -> Drawing:
-    measure, label = question.single("measure"), setting_label(question.rules, question.single("setting"))
-    title, style = measure_label(measure), "%" if is_chance(measure) else "f"
-    base = parts.rows().encode(
-        alt.X("x:Q", title=label, axis=alt.Axis(grid=False)),
-        alt.Y("value:Q", title=title, scale=parts.held(), axis=alt.Axis(format=f"~{style}")),
-        color=alt.value(theme.SERIES[0]),
-    )
-    best = base.transform_filter("datum.best")
-    tips = [*parts.tips(x=label), alt.Tooltip("value:Q", title=title, format=f".4~{style}")]
-    aim = (
-        parts.rows()
-        .transform_filter("datum.best")
-        .mark_rule(color=theme.INK, strokeDash=[4, 3])
-        .encode(alt.Y("target:Q", title=title))
-    )
-    return alt.layer(
-        base.mark_line(strokeWidth=2.4).encode(tooltip=tips),
-        aim,
-        best.mark_point(size=160, strokeWidth=3, opacity=1),
-        parts.targets(base, tips),
-    )
+    """Draw the mean at each value that was tried, a dashed line at the target, and a ring at the best value."""
+    value = question.figure("value")
+    across = alt.X("x:Q", title=question.figure("x").axis_title, axis=alt.Axis(grid=False))
+    base = plotted_rows().encode(across, axes.up(value), color=legends.one_colour())
+    target = plotted_rows().transform_filter("datum.best").mark_rule(color=theme.INK, strokeDash=[4, 3])
+    # These points have a wide, unseen rim, so that a tooltip is easy to catch.
+    points = base.mark_point(filled=True, size=0.01, opacity=1, stroke="transparent", strokeWidth=14)
+    return [
+        with_tooltips(base.mark_line(strokeWidth=2.4), question.figures),
+        target.encode(alt.Y("target:Q", title=value.axis_title)),
+        base.transform_filter("datum.best").mark_point(size=160, strokeWidth=3, opacity=1),
+        with_tooltips(points, question.figures),
+    ]
 
 
 SOLVE = View(
@@ -128,6 +129,7 @@ SOLVE = View(
     _draw_solve,
     lambda _: "Which value meets the target?",
     SWEEP | {"setting": "armor.base", "target": 7.5},
+    figures=_figures,
     inputs=(MEASURE, _SETTING, _TARGET),
     controls=("measure", "setting", "target"),
     shape=("measure", "setting"),

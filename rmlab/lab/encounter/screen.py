@@ -9,8 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from rmlab.charts.fight.encounter import EVEN_FIGHT
-from rmlab.charts.foe_counts import ALL, kinds_of
-from rmlab.charts.picks import PickedSide, held_picks, picks_of
+from rmlab.charts.picks import ALL, PickedSide, held_picks, kinds_of, picks_of
 from rmlab.charts.question import Question, is_setting
 from rmlab.core.engine.grid import is_many
 from rmlab.core.rule_set import Rules

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from rmlab.charts.fight.fights import made
+from rmlab.charts.fight.fighter import made
 from rmlab.charts.wording import description_in_words
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.columns import WeaponName

@@ -6,8 +6,9 @@ from collections.abc import Callable
 
 import ipywidgets as w
 
-from rmlab.charts.picture import Picture, draw, fit
+from rmlab.charts.picture import Picture, draw
 from rmlab.charts.question import Question, View
+from rmlab.charts.signals import fit
 from rmlab.lab.panel.progress import Progress
 from rmlab.lab.widgets.chart import ChartWidget
 from rmlab.lab.widgets.layout import Message, button, row, set_visible

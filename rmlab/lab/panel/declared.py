@@ -8,7 +8,7 @@ from functools import partial
 
 import tomli_w
 
-from rmlab.charts import parts
+from rmlab.charts import naming
 from rmlab.charts.question import Counted, Labelled, OpenInput, is_number
 from rmlab.charts.wording import in_game_words
 from rmlab.core.rule_set import Rules
@@ -77,7 +77,7 @@ def choices_of(column: Choice, rules: Rules) -> list[object]:
 
 
 def setting_control(setting: Setting, value: object, span: Span) -> Control:
-    label, tooltip, say = setting.label, in_game_words(setting.description), partial(parts.words, setting.name)
+    label, tooltip, say = setting.label, in_game_words(setting.description), partial(naming.words, setting.name)
     is_a_list = not (setting.bounds or setting.choices or setting.kind in (bool, str))
     if isinstance(span, list):
         return _menu(label, lambda: span, value, say, tooltip)
@@ -113,7 +113,7 @@ def _in_words(column: Column, value: object) -> str:
     if column.name == "measure":
         with suppress(KeyError):
             return measure_label(str(value))
-    return parts.words(column.name, value)
+    return naming.words(column.name, value)
 
 
 def _travel(name: str, span: Span, usual: Travel | None) -> Travel:

@@ -9,10 +9,10 @@ from itertools import product
 import numpy as np
 import polars as pl
 
-from rmlab.charts.many_signals import fit_each
 from rmlab.charts.numbers import headings_of
-from rmlab.charts.picture import draw, fit
+from rmlab.charts.picture import draw
 from rmlab.charts.question import ANSWER, BASE, PRIVATE_CELLS, Answer, Question, View
+from rmlab.charts.signals import fit, fit_each
 from rmlab.core.engine.arrays import Ints
 from rmlab.core.halving import in_halves
 from rmlab.core.rule_set import Rules
@@ -44,8 +44,8 @@ class Worker:
         self._places = {name: {each: place for place, each in enumerate(plan[name])} for name in plan}
         # A cache of specs by kind of chart and shape. A view cannot be hashed, so it goes by its place in the list.
         self._views: list[View] = []
-        self._specs: dict[object, str] = {}
-        self._headings, self._rule_files = cache(headings_of), lru_cache(maxsize=1)(_rule_file)
+        self._drawings: dict[object, tuple[str, dict[str, str]]] = {}
+        self._rule_files = lru_cache(maxsize=1)(_rule_file)
 
     def work_out(self) -> Iterator[int]:
         """Put every state in the packer, and after each step yield how many more are done."""
@@ -140,10 +140,11 @@ class Worker:
         if question.view not in self._views:
             self._views.append(question.view)
         shape = self._views.index(question.view), question.shape
-        if shape not in self._specs or question.view.slow:  # As in the notebook, a slow chart is drawn anew each time.
-            self._specs[shape] = draw(question)
-        self.packer.put("spec", states, self._specs[shape])
-        self.packer.put("headings", states, self._headings(self._specs[shape], tuple(columns))[0])
+        if shape not in self._drawings or question.view.slow:  # As in a notebook, a slow chart is always drawn anew.
+            self._drawings[shape] = draw(question), headings_of(question.figures, columns)[0]
+        spec, headings = self._drawings[shape]
+        self.packer.put("spec", states, spec)
+        self.packer.put("headings", states, headings)
         self.packer.put("title", states, self._panel.now.title(question))
         self.packer.put("rules", states, self._rule_files(question.without_my_weapons().rules, question.rules.name))
 

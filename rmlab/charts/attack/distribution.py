@@ -1,4 +1,4 @@
-"""The whole distribution of one attack: its hits, their tail, and its criticals."""
+"""Chart the whole distribution of one attack: its hits, their tail, and its criticals."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,11 +9,13 @@ import altair as alt
 import numpy as np
 import polars as pl
 
-from rmlab.charts import lines, parts, theme
-from rmlab.charts.captions import TOTALS, caption
-from rmlab.charts.many import numbered, rows_of_one, scenarios_of
-from rmlab.charts.many_captions import captions
-from rmlab.charts.question import ANSWER, BASE, THESE, Answer, Answers, Drawing, Question, Varied, View
+from rmlab.charts import axes, legends, theme
+from rmlab.charts.batches import numbered, one_at_a_time, scenario_of_each
+from rmlab.charts.captions import TOTALS, captions
+from rmlab.charts.figures import FINE_CHANCE, PLAIN, TOTAL_FIGURES, UNDER, Figure
+from rmlab.charts.layers import COMPARED, IS_DRAWN, plotted_rows, with_tooltips
+from rmlab.charts.lines import compared_lines
+from rmlab.charts.question import ANSWER, BASE, THESE, Answers, Drawing, Question, Varied, View
 from rmlab.core.engine.arrays import Floats, Ints
 from rmlab.core.engine.exact.outcomes import TAIL as TAIL_LEFT_OUT
 from rmlab.core.engine.exact.reached import batches, reached
@@ -24,7 +26,7 @@ _SEVERAL = "Two or more"
 
 
 class _AttackResults(NamedTuple):
-    """Each result that one attack can come to: its hits, its worst critical, how many it has, and its chance to get through."""
+    """The results that one attack can come to: the hits, worst critical, number of criticals and chance to get through."""
 
     hits: Ints
     worst: Ints
@@ -33,33 +35,26 @@ class _AttackResults(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Spread:
-    """A chart of one attack. `rows_of` gives its values under these `columns`."""
+class _Distribution:
+    """One way to sum up the results of an attack. `rows_of` gives its values under these `columns`, and `note` ends its caption."""
 
     columns: tuple[str, ...]
     rows_of: Callable[[_AttackResults], Sequence[tuple[object, ...]]]
     note: str = ""
 
-    def answer(self, question: Question) -> Answer:
-        sides, attacks = self._worked_out(question, {})
-        return Answer(rows_of_one(sides), caption(question, attacks) + self.note)
-
     def answer_many(self, question: Question, varied: Varied) -> Answers:
-        sides, attacks = self._worked_out(question, varied)
-        return Answers(sides, [each + self.note for each in captions(question, varied, attacks)], [()] * attacks.height)
-
-    def _worked_out(self, question: Question, varied: Varied) -> tuple[list[pl.DataFrame], pl.DataFrame]:
-        """Both sides' rows, and the rule set's scenarios with their totals."""
-        scenarios = scenarios_of(question, varied, question.rules)
+        """Work out the rows under both rule sets, for each combination of the varied values."""
+        scenarios = scenario_of_each(question, varied, question.rules)
         found = {}
         for side, rules in question.sides():
             same_codes = rules.order == question.rules.order
-            found[side] = prepare(scenarios if same_codes else scenarios_of(question, varied, rules), rules, None)
+            found[side] = prepare(scenarios if same_codes else scenario_of_each(question, varied, rules), rules, None)
         sides = [self._rows(side, prepared) for side, prepared in found.items()]
-        return sides, scenarios.hstack(found[THESE].frame.select(TOTALS))
+        subtitles = captions(question, varied, scenarios.hstack(found[THESE].frame.select(TOTALS)))
+        return Answers(sides, [each + self.note for each in subtitles], [()] * scenarios.height)
 
     def _rows(self, side: str, prepared: Prepared) -> pl.DataFrame:
-        """Attacks that are alike share their rows, apart from the total OB and DB."""
+        """Sum up each attack. Those that are alike share their rows, apart from the total OB and DB."""
         different, which = prepared.distinct() if len(prepared) > 1 else (prepared, np.zeros(1, dtype=np.int64))
         each = [self.rows_of(attack) for attack in _attacks(different)]
         rows = pl.DataFrame([(side, *row) for rows in each for row in rows], ["rules", *self.columns], orient="row")
@@ -70,6 +65,7 @@ class _Spread:
 
 
 def _attacks(prepared: Prepared) -> Iterator[_AttackResults]:
+    """Yield the results of each attack in turn, which are worked out in batches."""
     for _, batch in batches(prepared):
         found = reached(batch, TAIL_LEFT_OUT)
         criticals, group = found.results.criticals, found.results.group
@@ -84,16 +80,19 @@ def _attacks(prepared: Prepared) -> Iterator[_AttackResults]:
 
 
 def _chances(values: Ints, through: Floats) -> tuple[Ints, Floats]:
-    """The different values that reach the target, from 0 up, and the chance of each. All else counts as 0."""
+    """Sum the chance of each different value that reaches the target, from 0 up. All else counts as 0."""
     different, which = np.unique(np.append(values, 0), return_inverse=True)
     return different, np.bincount(which, np.append(through, max(1 - through.sum(), 0))).astype(np.float64)
 
 
 def _by_hits(attack: _AttackResults, run_on: bool = False) -> list[tuple[int, float, float]]:
-    """With `run_on` it goes one step past its last, so that its line ends by falling off the chart."""
+    """List each number of hits, with the chance of exactly that and of that or more.
+
+    With `run_on` it goes one step past its last, so that its line ends by falling off the chart.
+    """
     hits, chances = _chances(attack.hits, attack.through)
     at_least = np.minimum(np.cumsum(chances[::-1])[::-1], 1)
-    shown = (chances > 1e-15) & (at_least >= parts.RAREST)
+    shown = (chances > 1e-15) & (at_least >= axes.RAREST)
     rows = [*zip(hits[shown].tolist(), chances[shown].tolist(), at_least[shown].tolist(), strict=True)]
     if run_on:
         past = rows[-1][0] + 1
@@ -101,108 +100,93 @@ def _by_hits(attack: _AttackResults, run_on: bool = False) -> list[tuple[int, fl
     return rows
 
 
-def _across() -> alt.X:
-    return alt.X(
-        "hits:Q",
-        title="Hits that reach the target",
-        scale=parts.held("hits", padding=8),
-        axis=alt.Axis(grid=False, tickMinStep=1),
-    )
-
-
-_TIPS = [
-    alt.Tooltip("rules:N", title="Under"),
-    alt.Tooltip("hits:Q", title="Hits"),
-    alt.Tooltip("value:Q", title="Chance of exactly this", format=".4~%"),
-    alt.Tooltip("at_least:Q", title="Chance of this or more", format=".4~%"),
-    *parts.total_tips(),
-]
+def _across(question: Question) -> alt.X:
+    return axes.across(question.figure("hits"), axes.held("hits", padding=8), grid=False, tickMinStep=1)
 
 
 def _draw_hits(question: Question) -> Drawing:
-    axis = alt.Axis(format="~%", values=[0, 0.01, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1])
-    up = alt.Y(
-        "value:Q", title="Chance (square-root scale)", scale=parts.held(zero=True, type="sqrt"), axis=axis, stack=None
-    )
-    base = parts.rows().encode(_across(), up, parts.sides(), tooltip=_TIPS)
+    """Draw a bar for each number of hits, and a dot for the baseline's chance of it."""
+    ticks = [0, 0.01, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1]
+    up = axes.up(question.figure("value"), axes.held(zero=True, type="sqrt"), values=ticks).stack(None)
+    base = plotted_rows().encode(_across(question), up, legends.sides())
     bars = base.transform_filter(f"datum.rules == '{THESE}'").mark_bar(
         width=alt.ExprRef("clamp(0.8 * (scale('x', 1) - scale('x', 0)), 1, 16)")
     )
-    marks = base.transform_filter(f"datum.rules == '{BASE}' && {parts.COMPARED}").mark_point(
+    dots = base.transform_filter(f"datum.rules == '{BASE}' && {COMPARED}").mark_point(
         filled=True, size=34, opacity=1, stroke=theme.PAPER, strokeWidth=0.7
     )
-    return alt.layer(bars, marks)
+    return [with_tooltips(layer, question.figures) for layer in (bars, dots)]
 
 
 def _draw_tail(question: Question) -> Drawing:
-    base = lines.rare_axis(parts.rows(), "at_least", "Chance of this many hits or more").encode(_across())
-    return alt.layer(*lines.compared(base, _TIPS, dots=False, interpolate="step-before"))
+    base = axes.rare_chances(plotted_rows(), question.figure("at_least"))
+    base = base.encode(_across(question), color=legends.one_colour())
+    return compared_lines(base, question.figures, interpolate="step-before")
 
 
 def _by_worst_critical(attack: _AttackResults) -> list[tuple[str, float]]:
+    """List the chance that each severity is the worst to get through, and last that of several criticals."""
     by_rank = dict(zip(*_chances(attack.worst, attack.through), strict=True))
     rows = [(name, float(by_rank.get(rank, 0))) for rank, name in enumerate(_WORST)]
     return [*rows, (_SEVERAL, float(attack.through[attack.criticals > 1].sum()))]
 
 
 def _draw_criticals(question: Question) -> Drawing:
-    base = (
-        parts.rows()
-        .transform_filter(parts.IS_DRAWN)
-        .encode(
-            alt.X(
-                "worst:N",
-                title="The worst critical that gets through, or several",
-                sort=[*_WORST, _SEVERAL],
-                axis=alt.Axis(
-                    labelAngle=0, labelExpr=f"{theme.NARROW} && datum.label == '{_SEVERAL}' ? '2+' : datum.label"
-                ),
-            ),
-            alt.Y("value:Q", title="Chance", scale=parts.held(zero=True), axis=alt.Axis(format="~%")),
-            alt.XOffset("rules:N", sort=[THESE, BASE]),
-            tooltip=[
-                alt.Tooltip("rules:N", title="Under"),
-                alt.Tooltip("worst:N", title="Critical"),
-                alt.Tooltip("value:Q", title="Chance", format=".4~%"),
-                *parts.total_tips(),
-            ],
-        )
-    )
+    """Draw an upright bar for each critical under each rule set, with its chance above it."""
+    axis = alt.Axis(labelAngle=0, labelExpr=f"{theme.NARROW} && datum.label == '{_SEVERAL}' ? '2+' : datum.label")
+    across = alt.X("worst:N", title=question.figure("worst").axis_title, sort=[*_WORST, _SEVERAL], axis=axis)
+    up = axes.up(question.figure("value"), axes.held(zero=True))
+    base = plotted_rows().transform_filter(IS_DRAWN).encode(across, up, alt.XOffset("rules:N", sort=[THESE, BASE]))
     numbers = (
         base.transform_filter(f"!({theme.NARROW}) || datum.rules == '{THESE}'")
         .mark_text(dy=-7, fontSize=10, color=theme.QUIET, aria=False)
         .encode(alt.Text("value:Q", format=".0%"))
     )
-    return alt.layer(base.mark_bar().encode(parts.sides()), numbers)
+    return [with_tooltips(layer, question.figures) for layer in (base.mark_bar().encode(legends.sides()), numbers)]
 
 
 _ATTACK = {"weapon": "broadsword", "at": 13}
-_HITS = _Spread(("hits", "value", "at_least"), _by_hits, " · the rarest 1 in 10,000 are left out")
-_TAIL = _Spread(("hits", "value", "at_least"), partial(_by_hits, run_on=True))
-_CRITICALS = _Spread(("worst", "value"), _by_worst_critical)
+_HITS = _Distribution(("hits", "value", "at_least"), _by_hits, " · the rarest 1 in 10,000 are left out")
+_TAIL = _Distribution(("hits", "value", "at_least"), partial(_by_hits, run_on=True))
+_CRITICALS = _Distribution(("worst", "value"), _by_worst_critical)
+_BY_HITS = (
+    UNDER,
+    Figure("hits", "Hits", PLAIN, title="Hits that reach the target"),
+    Figure("value", "Chance of exactly this", FINE_CHANCE, title="Chance (square-root scale)"),
+    Figure("at_least", "Chance of this or more", FINE_CHANCE, title="Chance of this many hits or more"),
+    *TOTAL_FIGURES,
+)
 HITS = View(
     "The chance of each number of hits.",
-    _HITS.answer,
+    one_at_a_time(_HITS.answer_many),
     _draw_hits,
     lambda _: "How many hits does one attack do?",
     _ATTACK,
+    figures=_BY_HITS,
     held=("value", "hits"),
     answer_many=_HITS.answer_many,
 )
 TAIL = View(
     "The chance of so many hits or more.",
-    _TAIL.answer,
+    one_at_a_time(_TAIL.answer_many),
     _draw_tail,
     lambda _: "How rare is a really big hit?",
     _ATTACK,
+    figures=_BY_HITS,
     held=("hits",),
     answer_many=_TAIL.answer_many,
 )
 CRITICALS = View(
     "The chance of each critical.",
-    _CRITICALS.answer,
+    one_at_a_time(_CRITICALS.answer_many),
     _draw_criticals,
     lambda _: "Which criticals get through?",
     _ATTACK,
+    figures=(
+        UNDER,
+        Figure("worst", "Critical", title="The worst critical that gets through, or several"),
+        Figure("value", "Chance", FINE_CHANCE),
+        *TOTAL_FIGURES,
+    ),
     answer_many=_CRITICALS.answer_many,
 )

@@ -1,14 +1,19 @@
-"""The headings of our columns, on the screen and in saved numbers."""
+"""Name things as a reader does: a chart's inputs, their values, and the columns of a table or of saved numbers."""
 
+from typing import Any
+
+from rmlab.charts.question import Question, is_setting
 from rmlab.core.describing.labels import setting_label
 from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.core.layers.all_settings import Settings
 from rmlab.core.rule_set import given_rules
 from rmlab.core.rules.book import COLUMNS
+from rmlab.core.rules.rmss.armor import armor_name
 from rmlab.fighters.fields import FIELDS
 from rmlab.words import capitalized
 from rmlab.workbench.measures import FIGHT_MEASURES
 
+ARMOR_COLUMNS = ("at", "attacker_at")
 # What `compare` gives of each result, and its two worths.
 MOMENTS = ("before", "after", "change")
 WORTHS = {"ob_equivalent": "Worth in OB", "ob_equivalent_p_out": "Worth in OB, by ending the fight"}
@@ -30,8 +35,37 @@ HEADINGS = {
 }
 
 
+def label(name: str, question: Question) -> str:
+    """Find what a reader calls a column or a setting of this question."""
+    if is_setting(name):
+        return setting_label(question.declaring(name), name)
+    if name == "ob" and question.values.get("ranks") is not None:
+        return "OB besides ranks"
+    return question.view.columns[name].label
+
+
+def lower(words: str) -> str:
+    """Fit a label for the middle of a sentence."""
+    return words if words[:2].isupper() else words[:1].lower() + words[1:]
+
+
+def words(name: str, value: Any) -> str:
+    """Write one value of a column or a setting as a reader says it."""
+    if name in ARMOR_COLUMNS and value is not None:
+        return armor_name(value)
+    if name == "belief":
+        return f"{value:.0%}"
+    if isinstance(value, bool) and is_setting(name):
+        return "on" if value else "off"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if name == "armor_wear" and value is not None:
+        return f"{value * 100:.10g}% worn"
+    return "none" if value is None else f"{value:g}".replace("-", "−") if isinstance(value, int | float) else str(value)
+
+
 def heading(name: str) -> str:
-    """The heading of any column, one that a sweep has varied among them.
+    """Find the heading of any column of a table, even one that a sweep has varied.
 
     >>> heading("p_dead"), heading("b.Orc.hit_points"), heading("armor.base"), heading("my_hero")
     ('Chance to die', 'Orc: Hit points', 'Armor: base chance', 'My hero')
@@ -47,5 +81,5 @@ def heading(name: str) -> str:
 
 
 def holds_chances(name: str) -> bool:
-    """Whether the fractions in a column of this name are chances, which people read as percentages."""
+    """Say whether the fractions in a column of this name are chances, which people read as percentages."""
     return name == "p" or name.startswith(("p_", "score")) or "chance" in name.lower()

@@ -1,11 +1,14 @@
-"""Pictures of single house rules: the half-second clock, and a deity's power."""
+"""Chart two of Aernth's rules on their own: the half-second clock, and a deity's power."""
 
 import altair as alt
 import polars as pl
 
 from rmlab.aernth.clock import timeline
-from rmlab.charts import lines, parts, theme
+from rmlab.charts import legends, naming, theme
 from rmlab.charts.captions import caption, ours
+from rmlab.charts.figures import Figure
+from rmlab.charts.layers import plotted_rows, with_tooltips
+from rmlab.charts.lines import line_layers
 from rmlab.charts.question import Answer, Drawing, Question, View
 from rmlab.core.engine.expressions import BELIEF, DEITIES, deity_power
 from rmlab.core.engine.grid import grid
@@ -28,6 +31,7 @@ _SPEED = Choice("speed", "Archer's speed", "How the archer hurries.", SPEEDS, us
 
 
 def _timeline(question: Question) -> Answer:
+    """Time the first half minute of an archer, a swordsman and a caster, who each repeat one routine."""
     speed, bow, foe = question.single("speed"), question.single("bow"), question.single("foe_qu")
     plans = {
         "Archer": (question.single("qu"), [f"{speed} load {bow}", f"{speed} missile attack"] * _SECONDS),
@@ -37,42 +41,39 @@ def _timeline(question: Question) -> Answer:
     rows = timeline(plans, question.rules).filter(pl.col("start") < _SECONDS)
     strikes = pl.col("action").str.contains("attack|cast")
     rows = rows.with_columns(series=pl.when(strikes).then(pl.lit("Attacking")).otherwise(pl.lit("Getting ready")))
-    archer = f"archer's Quickness {parts.words('', question.single('qu'))}, {bow} at {speed} speed"
+    archer = f"archer's Quickness {naming.words('', question.single('qu'))}, {bow} at {speed} speed"
     subtitle = caption(
-        question, only=(), notes=[archer, f"foes' Quickness {parts.words('', foe)}"], sure="Exact, on Aernth's clock"
+        question, only=(), notes=[archer, f"foes' Quickness {naming.words('', foe)}"], sure="Exact, on Aernth's clock"
     )
     return Answer(rows, subtitle + ours("the times", question.rules.settings.clock.reconstructed))
 
 
 def _draw_timeline(question: Question) -> Drawing:
-    base = parts.rows().encode(
+    """Draw a bar for each action, and a diamond where an attack lands."""
+    base = plotted_rows().encode(
         alt.Y("actor:N", title=None, sort=["Archer", "Swordsman", "Caster"], axis=alt.Axis(ticks=False))
     )
     across = alt.X("start:Q", title="Seconds", scale=alt.Scale(domain=[0, _SECONDS]))
     colour = alt.Color(
         "series:N",
         scale=alt.Scale(domain=["Getting ready", "Attacking"], range=[theme.SERIES[5], theme.SERIES[0]]),
-        legend=parts.legend(),
+        legend=legends.legend(),
     )
-    bars = base.mark_bar(stroke=theme.PAPER, strokeWidth=2, clip=True, height=22).encode(
-        across,
-        alt.X2("end:Q"),
-        colour,
-        tooltip=parts.tips(actor="Who", action="Action", seconds="Takes", end="Takes effect at"),
-    )
+    bars = base.mark_bar(stroke=theme.PAPER, strokeWidth=2, clip=True, height=22)
     landed = base.transform_filter(f"datum.series == 'Attacking' && datum.end <= {_SECONDS}").encode(alt.X("end:Q"))
     return alt.layer(
-        bars,
+        with_tooltips(bars.encode(across, alt.X2("end:Q"), colour), question.figures),
         landed.mark_point(shape="diamond", filled=True, size=150, opacity=1, color=theme.SERIES[1]),
         landed.mark_text(dy=-19, color=theme.INK).encode(text="end:Q"),
     ).properties(height=170)
 
 
 def _channeling(question: Question) -> Answer:
+    """Work out a deity's power against its followers, at each strength of belief."""
     faiths = grid(followers=range(0, 50_001, 1000), belief=question.many("belief"), deities=question.single("deities"))
     power = deity_power("followers", "belief", deities="deities", rules=question.rules)
     rows = faiths.select(
-        x="followers", series=pl.Series([parts.words("belief", b) for b in faiths["belief"]]), value=power
+        x="followers", series=pl.Series([naming.words("belief", b) for b in faiths["belief"]]), value=power
     )
     deities = question.single("deities")
     religion = "one deity" if deities == 1 else f"{deities} deities"
@@ -81,14 +82,7 @@ def _channeling(question: Question) -> Answer:
 
 
 def _draw_channeling(question: Question) -> Drawing:
-    colour = lines.colour(parts.colours("belief", question.many("belief")), "Belief")
-    base = parts.rows().encode(
-        lines.along("The religion's followers"),
-        alt.Y("value:Q", title="Power of each deity", scale=parts.held()),
-        colour,
-    )
-    tips = [*parts.tips(x="Followers", series="Belief"), alt.Tooltip("value:Q", title="Power", format=".4~f")]
-    return alt.layer(*lines.plain(base, tips, dots=False), lines.end_labels(colour, "Belief"))
+    return line_layers(question, colours=legends.colours("belief", question.many("belief")), heading="Belief")
 
 
 TIMELINE = View(
@@ -97,6 +91,12 @@ TIMELINE = View(
     _draw_timeline,
     lambda _: "Who strikes first, and how often?",
     {"qu": 0, "foe_qu": 0, "bow": "composite bow", "speed": "normal"},
+    figures=(
+        Figure("actor", "Who"),
+        Figure("action", "Action"),
+        Figure("seconds", "Takes"),
+        Figure("end", "Takes effect at"),
+    ),
     inputs=(COLUMNS["qu"], _FOE_QU, _BOW, _SPEED),
     held=(),
     scenario=False,
@@ -109,6 +109,11 @@ CHANNELING = View(
     _draw_channeling,
     lambda _: "What makes a god strong?",
     {"belief": (0.25, 0.5, 1), "deities": 1},
+    figures=(
+        Figure("x", "Followers", title="The religion's followers"),
+        Figure("series", "Belief"),
+        Figure("value", "Power", ".4~f", title="Power of each deity"),
+    ),
     inputs=(BELIEF, DEITIES),
     shape=("belief",),
     scenario=False,

@@ -1,4 +1,4 @@
-"""The odds along a sweep of one or two columns or settings."""
+"""Work out the odds along a sweep of one or two columns or settings."""
 
 import math
 from collections.abc import Mapping
@@ -11,13 +11,11 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
-from rmlab.charts import parts
-from rmlab.charts.attack import titles
-from rmlab.charts.attack.rounding import sawtooth
-from rmlab.charts.captions import caption
-from rmlab.charts.many import count_of, numbered, rows_of_one
-from rmlab.charts.many_captions import captions
-from rmlab.charts.question import THESE, Answer, Answers, Question, Varied, is_setting
+from rmlab.charts import naming
+from rmlab.charts.attack.sweep_words import sawtooth, unit_of
+from rmlab.charts.batches import count_of, numbered
+from rmlab.charts.captions import captions
+from rmlab.charts.question import THESE, Answers, Question, Varied, is_setting
 from rmlab.core.engine.exact.odds import RESULTS, odds_under_each
 from rmlab.core.engine.grid import grid, is_many
 from rmlab.core.layers.finding import find
@@ -25,7 +23,7 @@ from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Choice, Number
 from rmlab.core.settings import Travel
-from rmlab.errors import InputError, listing
+from rmlab.errors import CodeName, InputError
 
 MEASURE = Choice(
     "measure",
@@ -37,41 +35,44 @@ MEASURE = Choice(
 _MOST_SETTINGS = 500
 
 
-def steps(travel: Travel) -> tuple[float, ...]:
-    """Each position of a slider."""
+def _positions(travel: Travel) -> tuple[float, ...]:
+    """List each position of a slider."""
     low, high, step = travel
     values = (low + step * np.arange(int((high - low) / step + 1e-9) + 1)).round(9).tolist()
     return tuple(int(value) if value == int(value) else value for value in values)
 
 
-def axes(question: Question) -> dict[str, tuple[Any, ...]]:
-    """The values along the chart, and then those of its series if it has any."""
+def swept_values(question: Question) -> dict[str, tuple[Any, ...]]:
+    """Find the values along the chart, and then those of its series if it has any."""
     x = question.view.name_of(question["x"], question.declaring(str(question["x"])))
     listed = [name for name, value in question.values.items() if is_many(value) and name != x]
     if len(listed) > 1:
-        raise InputError(f"{listing(listed, 'and')} each have several values; besides x, a chart can compare one")
+        *others, last = map(CodeName, listed)
+        names = [part for name in others for part in (", ", name)][1:]
+        raise InputError(*names, " and ", last, " each have several values; besides x, a chart can compare one")
     along = question.many(x) if is_many(question.values.get(x)) else _whole_range(x, question)
-    if x in parts.ARMOR_COLUMNS:
+    if x in naming.ARMOR_COLUMNS:
         along = tuple(sorted(along, key=lambda at: at or 0))
     return {x: along} | {name: question.many(name) for name in listed}
 
 
 def _whole_range(name: str, question: Question) -> tuple[Any, ...]:
+    """List all the values that a column's or a setting's control offers."""
     if is_setting(name):
         return _legal_values(name, question.declaring(name))
     column = question.view.columns.get(name)
     if isinstance(column, Number):
-        return steps(column.travel)
+        return _positions(column.travel)
     if isinstance(column, Choice) and column is not MEASURE:
         return column.choices(question.chosen)
-    raise InputError(f"x is {name}; it must be a scenario column or a setting")
+    raise InputError("x is ", CodeName(name), "; it must be a scenario column or a setting", value=name)
 
 
 @lru_cache(maxsize=16)
 def _legal_values(name: str, rules: Rules) -> tuple[Any, ...]:
-    """The positions of a setting's control, without those that the rules refuse, such as a chance above 1."""
+    """List the positions of a setting's control, without those that the rules refuse, such as a chance above 1."""
     setting, legal = find(rules.settings, name), []
-    values = steps(setting.travel) if setting.travel else setting.choices or (False, True)
+    values = _positions(setting.travel) if setting.travel else setting.choices or (False, True)
     for value in values:
         with suppress(InputError):
             rules.tune({name: value})
@@ -80,7 +81,8 @@ def _legal_values(name: str, rules: Rules) -> tuple[Any, ...]:
 
 
 def is_numeric(name: str, values: tuple[Any, ...]) -> bool:
-    return not (name in parts.ARMOR_COLUMNS or name.endswith("degree")) and all(
+    """Say whether these values belong on an axis of numbers. An armor type or a degree is a name."""
+    return not (name in naming.ARMOR_COLUMNS or name.endswith("degree")) and all(
         type(value) in (int, float) for value in values
     )
 
@@ -89,26 +91,26 @@ Columns = tuple[tuple[str, Any], ...]
 
 
 def _odds(columns: Columns, rules: Rules, settings: tuple[tuple[str, tuple[Any, ...]], ...]) -> pl.DataFrame:
-    """The scenarios and their odds, under the rules with each combination of these settings' values in turn."""
+    """Work out the scenarios' odds, under the rules with each combination of these settings' values in turn."""
     scenarios = _grid(**dict(columns))
     rule_sets = _rule_sets(rules, rules.order, settings) if settings else [rules]
     return pl.concat([scenarios] * len(rule_sets)).with_columns(odds_under_each(scenarios, rule_sets))
 
 
-# Kept, since a slider on a setting leaves the baseline as it was.
+# Cached, since a slider on a setting leaves the baseline as it was.
 _kept_odds = lru_cache(maxsize=8)(_odds)
 _grid = lru_cache(maxsize=8, typed=True)(grid)
 
 
 @lru_cache(maxsize=4)
 def _rule_sets(rules: Rules, _order: object, settings: tuple[tuple[str, tuple[Any, ...]], ...]) -> list[Rules]:
-    """Kept, since a slider on a column leaves them as they were."""
+    """Tune the rules to each combination of values. They are cached, since a slider on a column leaves them as they were."""
     names, values = zip(*settings, strict=True)
     return [rules.tune(dict(zip(names, each, strict=True))) for each in product(*values)]
 
 
 def measured(question: Question, swept: Mapping[str, tuple[Any, ...]], rules: Rules, tune: bool) -> pl.DataFrame:
-    """The odds at each point, in the order of `swept`. The baseline keeps its own settings."""
+    """Work out the odds at each point, in the order of `swept`. Unless told to `tune`, the rules keep their own settings."""
     settings = {name: values for name, values in swept.items() if is_setting(name)}
     columns = {name: values for name, values in swept.items() if not is_setting(name)}
     frame = (*columns.items(), *((name, question[name]) for name in question.scenario if name not in swept))
@@ -124,33 +126,22 @@ def measured(question: Question, swept: Mapping[str, tuple[Any, ...]], rules: Ru
     return found[order.transpose([list(settings | columns).index(name) for name in swept]).ravel()]
 
 
-def answer(question: Question, gain: bool = False) -> Answer:
-    swept = axes(question)
+def answer_sweep(question: Question, varied: Varied, gain: bool = False) -> Answers:
+    """Work out the measure at each point of the sweep, under both rule sets, for each combination of the varied values.
+
+    With `gain` it is what one more of `x` adds to the measure.
+    """
+    swept = swept_values(question)
     question = question.but(swept)
-    sides, attacks, (findings,) = _worked_out(question, swept, {}, gain)
-    return Answer(rows_of_one(sides), caption(question, attacks), findings=findings)
-
-
-def answer_many(question: Question, varied: Varied, gain: bool = False) -> Answers:
-    swept = axes(question)
-    question = question.but(swept)
-    sides, attacks, findings = _worked_out(question, swept, varied, gain)
-    return Answers(sides, captions(question, varied, attacks), findings)
-
-
-def _worked_out(
-    question: Question, swept: dict[str, tuple[Any, ...]], varied: Varied, gain: bool
-) -> tuple[list[pl.DataFrame], pl.DataFrame, list[tuple[str, ...]]]:
-    """For each combination of the varied values: both sides' rows, the rule set's attacks, and the findings."""
     charts = count_of(varied)
     (x, along), (by, series) = [*swept.items(), ("", ("",))][:2]
     if len(along) * len(series) > limits.CHART_POINTS:
         raise InputError(f"this chart has {len(along) * len(series):,} points; the limit is {limits.CHART_POINTS:,}")
     if gain and not all(type(value) in (int, float) for value in along):
-        raise InputError(f"there is no one more of {x}; for a gain, x must be a number such as ranks")
+        raise InputError("there is no one more of ", CodeName(x), "; for a gain, x must be a number such as ranks")
     measure = question.single("measure")
-    places = list(along) if is_numeric(x, along) else [parts.words(x, value) for value in along]
-    names = [parts.words(by, value) for value in series]
+    places = list(along) if is_numeric(x, along) else [naming.words(x, value) for value in along]
+    names = [naming.words(by, value) for value in series]
     points = pl.DataFrame(
         {"x": pl.Series([place for place in places for _ in names], strict=False), "series": names * len(places)}
     )
@@ -164,24 +155,22 @@ def _worked_out(
             one_more = swept | {x: tuple(value + 1 for value in along)}
             more = measured(question, {**varied, **one_more}, rules, side == THESE)
             value, p_crit = more[measure] - value, more["p_crit"] - p_crit
-            zigzags = _zigzags(value, more["net"] - found["net"], along, len(series), titles.unit_of(x, question))
+            zigzags = _zigzags(value, more["net"] - found["net"], along, len(series), unit_of(x, question))
             findings = [earlier or zigzag for earlier, zigzag in zip(findings, zigzags, strict=True)]
         besides = found.select("total_ob", "total_db", *(["in_range"] if x == "distance" else []))
         rows = points.select(pl.lit(side).alias("rules"), "x", "series", value=value, p_crit=p_crit).hstack(besides)
         frames.append(numbered(rows, [len(along) * len(series)] * charts))
-    return (
-        frames,
-        with_proper_names(attacks[THESE], question),
-        unless_out_of_range(findings, attacks[THESE]),
-    )
+    subtitles = captions(question, varied, with_proper_names(attacks[THESE], question))
+    return Answers(frames, subtitles, unless_out_of_range(findings, attacks[THESE]))
 
 
 def with_proper_names(attacks: pl.DataFrame, question: Question) -> pl.DataFrame:
+    """Spell the weapons as the rules do, for a caption."""
     return attacks.with_columns(COLUMNS["weapon"].clean(attacks["weapon"], question.rules))
 
 
 def unless_out_of_range(findings: list[tuple[str, ...]], attacks: pl.DataFrame) -> list[tuple[str, ...]]:
-    """Each chart's findings. If none of its attacks can be made, that is all there is to say."""
+    """Keep each chart's findings, unless none of its attacks can be made: then that is all there is to say."""
     can_be_made = attacks["in_range"].to_numpy().reshape(len(findings), -1).max(axis=1)
     return [
         found if can else ("The target is out of range.",) for found, can in zip(findings, can_be_made, strict=True)
@@ -191,7 +180,7 @@ def unless_out_of_range(findings: list[tuple[str, ...]], attacks: pl.DataFrame) 
 def _zigzags(
     gains: pl.Series, net_steps: pl.Series, along: tuple[Any, ...], lines: int, unit: str
 ) -> list[tuple[str, ...]]:
-    """For each chart, the finding of the first line that rounding makes zigzag."""
+    """Find, for each chart, the first line that rounding makes zigzag, and word it."""
 
     @cache
     def of_one_chart(steps: tuple[int | None, ...]) -> tuple[str, ...]:

@@ -1,0 +1,41 @@
+"""Help a chart to answer for a batch of values of its columns at once, which is a published page's fast path."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import polars as pl
+
+from rmlab.charts.question import ANSWER, Answer, Answers, Question, Varied
+from rmlab.core.engine.arrays import Ints
+from rmlab.core.engine.checks import clean, one_row
+from rmlab.core.engine.grid import grid
+from rmlab.core.rule_set import Rules
+
+
+def count_of(varied: Varied) -> int:
+    """Count the answers in a batch. With no column varied there is one."""
+    return math.prod(map(len, varied.values()))
+
+
+def scenario_of_each(question: Question, varied: Varied, rules: Rules) -> pl.DataFrame:
+    """Make the checked scenario of each answer, for a chart of one attack."""
+    scenarios = one_row(question.scenario)
+    if varied:
+        scenarios = scenarios[np.zeros(count_of(varied), dtype=np.int64)].with_columns(grid(**varied))
+    return clean(scenarios, rules, None)
+
+
+def numbered(rows: pl.DataFrame, sizes: Ints | Sequence[int]) -> pl.DataFrame:
+    """Mark each row with the number of its answer. They come one answer after another, and `sizes` says how many each has."""
+    return rows.with_columns(pl.Series(ANSWER, np.repeat(np.arange(len(sizes)), sizes)))
+
+
+def one_at_a_time(answer_many: Callable[[Question, Varied], Answers]) -> Callable[[Question], Answer]:
+    """Make a View's `answer` from its `answer_many`, as a batch of one."""
+
+    def answer(question: Question) -> Answer:
+        found = answer_many(question, {})
+        return Answer(pl.concat(found.sides).drop(ANSWER), found.subtitles[0], findings=found.findings[0])
+
+    return answer
