@@ -1,4 +1,4 @@
-"""Whether something is allowed, and why not."""
+"""Say whether something is allowed, and why not."""
 
 from dataclasses import dataclass
 from html import escape
@@ -6,7 +6,10 @@ from html import escape
 
 @dataclass(frozen=True, repr=False)
 class Verdict:
-    """It is true if legal. `problems` has a sentence for each rule that is broken, and `notes` what else to know."""
+    """The answer to whether something is allowed, which is true if it is.
+
+    `problems` has a sentence for each rule that is broken, and `notes` what else to know.
+    """
 
     problems: tuple[str, ...]
     notes: tuple[str, ...] = ()

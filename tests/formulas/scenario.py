@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from rmlab.core.house.formulas.formula import Name, parse
+from rmlab.core.house.formulas.formula import parse
+from rmlab.core.house.formulas.vocabulary import Name
 
 ARMORS = ["none", "soft leather", "chain", "plate"]
 WEAPONS = {"broadsword": "broadsword", "sword": "broadsword", "mace": "mace", "none": None}

@@ -162,7 +162,7 @@ def check(scenarios: pl.DataFrame, rules: Rules, first_row: int | None) -> None:
         *values_in_words({name: values.get(name) for name in broken.columns}, " with ", " with "),
         f"{in_row(row, first_row)} breaks a rule: ",
         broken.rule,
-        *((", so ", broken.advice) if broken.advice else ()),
+        *((", so ", *broken.advice) if broken.advice else ()),
         place=place_of(row, first_row),
     )
 

@@ -1,4 +1,4 @@
-"""The house rules of a rule set, as a rule file or `tune` gives and changes them."""
+"""Add and change the house rules of a rule set, as a rule file or `tune` gives them."""
 
 import re
 import sys
@@ -17,7 +17,7 @@ from rmlab.core.house.rule import HouseRule
 from rmlab.core.house.stages import ALL_STAGE_NAMES, SCENARIO_NAMES, TARGETS, Listings
 from rmlab.core.merging import Path
 from rmlab.core.settings import FrozenDict, OpenSection, Setting, about
-from rmlab.errors import InputError, hint, nearest, quote
+from rmlab.errors import CodeName, InputError, hint, nearest, quote
 from rmlab.names import key, match
 
 FORMULAS = {
@@ -32,7 +32,7 @@ _SWITCH = TypeAdapter(bool)
 
 
 class House(OpenSection):
-    """The rules are in the order in which they were first written."""
+    """The house rules of a rule set, in the order in which they were first written."""
 
     rules: tuple[HouseRule, ...] = ()
 
@@ -44,23 +44,24 @@ class House(OpenSection):
         return [rule.name for rule in self.rules]
 
     def in_the_order_of(self, other: "House") -> "House":
-        """Those rules that `other` lacks come last, unless they were before all that it has."""
+        """Sort the rules as `other` has them. Those that it lacks come last, unless they were before all that it has."""
         first = list(takewhile(lambda rule: other.get(rule.name) is None, self.rules))
         places = {key(rule.name): place for place, rule in enumerate([*first, *other.rules])}
         return House(rules=tuple(sorted(self.rules, key=lambda rule: places.get(key(rule.name), len(places)))))
 
     def has(self, setting: str) -> bool:
-        """Whether there is a setting such as "soak.per_at", as `each_setting` spells it."""
+        """Tell whether there is a setting such as "soak.per_at", as `each_setting` spells it."""
         rule_name, _, name = setting.partition(".")
         rule = self.get(rule_name)
         return rule is not None and (name in rule.numbers or name in _FIELDS)
 
     def changed(self, changes: object) -> "House":
+        """Lay changes over these rules. A name that is new makes a new rule."""
         by_rule: dict[str, list[tuple[Path, object]]] = defaultdict(list)
         rules = {key(rule.name): rule for rule in self.rules}
         for path, value in _flattened(changes, ()):
             if len(path) < 2:
-                raise InputError(f"{'.'.join(('house', *path))} is {quote(value)}; {_EXAMPLE}")
+                raise _refusal(".".join(("house", *path)), value, _EXAMPLE)
             if key(path[0]) not in rules:
                 rules[key(path[0])] = _new_rule(path[0])
             if len(rules) > limits.HOUSE_RULES:
@@ -69,6 +70,9 @@ class House(OpenSection):
         return House(rules=tuple(self._changed_rule(rule, by_rule.get(name, [])) for name, rule in rules.items()))
 
     def _changed_rule(self, rule: HouseRule, changes: list[tuple[Path, object]]) -> HouseRule:
+        """Lay changes over one rule's formulas, numbers, description and switch. The formulas are parsed later, by
+        `check`.
+        """
         if not changes:
             return rule
         texts, flags = dict(rule.formulas), {"about": rule.about, "enabled": rule.enabled}
@@ -90,7 +94,9 @@ class House(OpenSection):
             else:
                 flags[field] = _about(name, value) if field == "about" else _switch(name, value)
         if len({*rule.numbers, *numbers}) > limits.HOUSE_NUMBERS:
-            raise InputError(f"house.{rule.name} has too many numbers; the limit is {limits.HOUSE_NUMBERS}")
+            raise InputError(
+                CodeName(f"house.{rule.name}"), f" has too many numbers; the limit is {limits.HOUSE_NUMBERS}"
+            )
         made = {
             name: HouseNumber.of(f"house.{rule.name}.{name}", parts, rule.numbers.get(name))
             for name, parts in numbers.items()
@@ -103,9 +109,10 @@ class House(OpenSection):
 
     def _no_such_rule(self, name: str) -> InputError:
         advice = hint(name, self.names) if self.rules else "these rules have none"
-        return InputError(f"there is no house rule {quote(name)}; {advice}")
+        return InputError(f"there is no house rule {quote(name)}; {advice}", value=name)
 
     def _unknown(self, rule: HouseRule, name: str, word: str, value: object) -> InputError:
+        """Make the error for a setting that a rule lacks, with a guess at what was meant."""
         if self.get(rule.name) is None and nearest(rule.name, self.names):
             return self._no_such_rule(rule.name)
         known = [*rule.numbers, *_FIELDS]
@@ -130,6 +137,7 @@ class House(OpenSection):
             yield from (_setting(rule, name) for name in ("enabled", *rule.numbers, *texts))
 
     def setting(self, name: str) -> Setting:
+        """Find a setting such as "soak.per_at", however it is spelt."""
         rule_name, _, word = name.partition(".")
         if (rule := self.get(rule_name)) is None:
             raise self._no_such_rule(rule_name)
@@ -141,7 +149,7 @@ class House(OpenSection):
         return _setting(rule, found)
 
     def written_over(self, before: "House") -> dict[Path, object]:
-        """What a rule file must say to turn `before` into these rules. It is None for what no file can take away."""
+        """List what a rule file must say to turn `before` into these rules. It is None for what no file can take away."""
         written: dict[Path, object] = {("house", rule.name): None for rule in before.rules if not self.get(rule.name)}
         for rule in self.rules:
             old, own = before.get(rule.name) or HouseRule(name=rule.name), ("house", rule.name)
@@ -165,6 +173,10 @@ class House(OpenSection):
         return written
 
 
+def _refusal(setting: str, value: object, advice: str) -> InputError:
+    return InputError(CodeName(setting), f" is {quote(value)}; {advice}", value=value)
+
+
 def _new_rule(name: str) -> HouseRule:
     if not key(name) or len(name) > _LONGEST_NAME or not name.isprintable():
         raise InputError(f"a house rule is named {quote(name)}; give it a name of up to {_LONGEST_NAME} letters")
@@ -172,16 +184,20 @@ def _new_rule(name: str) -> HouseRule:
 
 
 def _check_new_numbers(rule: HouseRule, new: Iterable[str], formulas: Mapping[str, str]) -> None:
-    """A new number that no formula reads, and that looks like one of the rule's old ones, is a slip for that one."""
+    """Refuse a new number that no formula reads and that looks like one of the rule's old ones, as a slip for that one."""
     words = re.findall(r"\w+", " ".join(formulas.values()).lower())
     for name in new:
         if name not in words and nearest(name, rule.numbers):
             raise InputError(
-                f"no formula of house.{rule.name} reads the number {quote(name)}; {hint(name, rule.numbers)}"
+                "no formula of ",
+                CodeName(f"house.{rule.name}"),
+                f" reads the number {quote(name)}; {hint(name, rule.numbers)}",
+                value=name,
             )
 
 
 def _setting(rule: HouseRule, name: str) -> Setting:
+    """Declare one of a rule's numbers, formulas or fields as a setting, so that it can have a control."""
     path, description = ("house", rule.name, name), rule.about or "A house rule."
     if name in rule.numbers:
         return rule.numbers[name].as_setting(path, f"{rule.title}: {name}", description)
@@ -195,12 +211,14 @@ def _setting(rule: HouseRule, name: str) -> Setting:
 
 
 def _flattened(changes: object, above: Path) -> Iterator[tuple[Path, object]]:
-    """Each value by its whole name, whether that was written with dots or as tables within tables."""
+    """Yield each value by its whole name, whether that was written with dots or as tables within tables."""
     is_too_deep = len(above) > len(("rule", "numbers", "name", "part"))
     if not isinstance(changes, Mapping) or is_too_deep or (above and not changes):
         # Python refuses to write out a whole number of thousands of digits, as a message about it would.
         if isinstance(changes, int) and abs(changes) > sys.float_info.max:
-            raise InputError(f"{'.'.join(('house', *above))} is too large; keep within ±{limits.FORMULA_NUMBER:,}")
+            raise InputError(
+                CodeName(".".join(("house", *above))), f" is too large; keep within ±{limits.FORMULA_NUMBER:,}"
+            )
         yield above, changes.item() if isinstance(changes, np.generic) else changes
         return
     for name, value in changes.items():
@@ -212,18 +230,21 @@ def _as_in_a_formula(word: str) -> str:
 
 
 def _take_numbers(numbers: dict[str, dict[str, object]], where: str, path: list[str], value: object) -> None:
+    """Check the name of one of a rule's `numbers`, and note the part of it that is given: its value, an end or its step."""
     if not path and isinstance(value, Mapping):  # It is `numbers = {}`, as any other table has been flattened.
         return
     if not 1 <= len(path) <= 2:
-        raise InputError(f"{where} is {quote(value)}; write numbers like {{ per_at = 0.25 }}")
+        raise _refusal(where, value, "write numbers like { per_at = 0.25 }")
     name, word = _as_in_a_formula(path[0]), path[1] if path[1:] else "value"
     if not name.isidentifier() or len(name) > _LONGEST_NAME:
-        raise InputError(f"{where}: a number's name is a word, like per_at, that does not start with a digit")
+        raise InputError(CodeName(where), ": a number's name is a word, like per_at, that does not start with a digit")
     if name in SCENARIO_NAMES:
-        raise InputError(f"{where} would hide the column {name}; give the number another name, such as {name}_step")
+        raise InputError(
+            CodeName(where), f" would hide the column {name}; give the number another name, such as {name}_step"
+        )
     if name in ALL_STAGE_NAMES or match(name, _FIELDS) or is_reserved(name):
         raise InputError(
-            f"{where}: {name} means something else in a rule; give the number another name, such as my_{name}"
+            CodeName(where), f": {name} means something else in a rule; give the number another name, such as my_{name}"
         )
     if (part := match(word, PARTS)) is None:
         raise InputError(f"setting {quote(where)} is unknown; {hint(word, PARTS)}")
@@ -231,23 +252,25 @@ def _take_numbers(numbers: dict[str, dict[str, object]], where: str, path: list[
 
 
 def _formula_text(name: str, value: object) -> str:
-    """A plain number, or true or false, is a formula with no quotes around it. An empty one takes the formula away."""
+    """Check a formula's text. A plain number, or true or false, needs no quotes, and an empty one takes the formula
+    away.
+    """
     if isinstance(value, str):
         return value.strip()
     if isinstance(value, int | float):
         return str(value).lower()
-    raise InputError(f'{name} is {quote(value)}; it must be a formula in quotes, or "" for none')
+    raise _refusal(name, value, 'it must be a formula in quotes, or "" for none')
 
 
 def _about(name: str, value: object) -> str:
     if not isinstance(value, str) or len(value) > _LONGEST_ABOUT:
-        raise InputError(f"{name} is {quote(value)}; it must be a text in quotes, of up to {_LONGEST_ABOUT:,} letters")
+        raise _refusal(name, value, f"it must be a text in quotes, of up to {_LONGEST_ABOUT:,} letters")
     return value
 
 
 def _switch(name: str, value: object) -> bool:
-    """As for a built-in switch, "yes" and 1 will do for true."""
+    """Check a switch. As for a built-in one, "yes" and 1 will do for true."""
     try:
         return _SWITCH.validate_python(value)
     except ValidationError:
-        raise InputError(f"{name} is {quote(value)}; it must be true or false") from None
+        raise _refusal(name, value, "it must be true or false") from None

@@ -1,4 +1,4 @@
-"""One of the numbers of a house rule, with the ends of its slider."""
+"""Check and write the numbers of a house rule, each with the ends of its slider."""
 
 import math
 from collections.abc import Mapping
@@ -9,13 +9,15 @@ from pydantic.fields import FieldInfo
 
 from rmlab import limits
 from rmlab.core.settings import Section, Setting, number
-from rmlab.errors import InputError, quote
+from rmlab.errors import CodeName, InputError, quote
 
 PARTS = ("value", "from", "to", "step")
 _LEAST_POSITIONS, _MOST_POSITIONS = 20, 100_000
 
 
 class HouseNumber(Section):
+    """One number of a house rule, and the ends and step of its slider."""
+
     value: float
     low: float
     high: float
@@ -23,25 +25,33 @@ class HouseNumber(Section):
 
     @classmethod
     def of(cls, name: str, given: Mapping[str, object], before: "HouseNumber | None") -> "HouseNumber":
-        """`given` has some of `PARTS`. The others stay as they were `before`, so a slider holds still while it moves."""
+        """Make a number from some of its `PARTS`. The others stay as they were `before`, so a slider holds still as it
+        moves.
+        """
         parts = {} if before is None else {"value": before.value, **before.slider}
-        parts |= {part: _checked(name if part == "value" else f"{name}'s {part}", each) for part, each in given.items()}
+        parts |= {part: _checked(name, part, each) for part, each in given.items()}
         if "value" not in parts:
-            raise InputError(f"{name} has no value; write it like {{ value = 0.25, from = 0, to = 1, step = 0.05 }}")
+            raise InputError(
+                CodeName(name), " has no value; write it like { value = 0.25, from = 0, to = 1, step = 0.05 }"
+            )
         value, step = parts["value"], parts.get("step")
         low, high = _usual_ends(value)
         low, high = parts.get("from", low), parts.get("to", high)
         if low >= high:
-            raise InputError(f"{name} runs from {low:g} to {high:g}; give a `from` that is below its `to`")
+            raise InputError(CodeName(name), f" runs from {low:g} to {high:g}; give a `from` that is below its `to`")
         if step is not None and (step <= 0 or (high - low) / step > _MOST_POSITIONS):
             raise InputError(
-                f"{name}'s step is {step:g}; it must be above 0, and give at most {_MOST_POSITIONS:,} positions"
+                CodeName(name),
+                f"'s step is {step:g}; it must be above 0, and give at most {_MOST_POSITIONS:,} positions",
+                value=step,
             )
         made = cls(value=value, low=low, high=high, step=step)
         if made.is_whole and not all(each.is_integer() for each in (value, low, high)):
             raise InputError(
-                f"{name} is {value:g}, from {low:g} to {high:g}, but its step of {step:g} makes it a whole number; "
-                "give whole numbers, or a step such as 0.5"
+                CodeName(name),
+                f" is {value:g}, from {low:g} to {high:g}, but its step of {step:g} makes it a whole number; "
+                "give whole numbers, or a step such as 0.5",
+                value=value,
             )
         return made
 
@@ -55,7 +65,7 @@ class HouseNumber(Section):
         return ends if self.step is None else ends | {"step": self.step}
 
     def written(self, *, in_full: bool) -> float | dict[str, float]:
-        """As a rule file has it."""
+        """Write it as a rule file has it: the value alone, unless its slider is unusual or is wanted `in_full`."""
         if not in_full and self.step is None and (self.low, self.high) == _usual_ends(self.value):
             return _short(self.value)
         return {part: _short(each) for part, each in {"value": self.value, **self.slider}.items()}
@@ -67,22 +77,24 @@ class HouseNumber(Section):
         return Setting(path, kind(self.value), FieldInfo.from_annotated_attribute(kind, declared))
 
 
-def _checked(name: str, value: object) -> float:
-    """As for a built-in setting, a number may have quotes around it."""
+def _checked(name: str, part: str, value: object) -> float:
+    """Check one part of a number. As for a built-in setting, it may have quotes around it."""
     if isinstance(value, Real | str) and not isinstance(value, bool):
         with suppress(ValueError, OverflowError):
             if abs(float(value)) <= limits.FORMULA_NUMBER:
                 return float(value)
-    raise InputError(f"{name} is {quote(value)}; it must be a number such as 0.25, within ±{limits.FORMULA_NUMBER:,}")
+    which = "" if part == "value" else f"'s {part}"
+    advice = f"it must be a number such as 0.25, within ±{limits.FORMULA_NUMBER:,}"
+    raise InputError(CodeName(name), f"{which} is {quote(value)}; {advice}", value=value)
 
 
 def _usual_ends(value: float) -> tuple[float, float]:
-    """From 0 to twice the value. A slider for a value of 0 needs somewhere to go, so it ends at 1."""
+    """Run a slider from 0 to twice the value. One for a value of 0 needs somewhere to go, so it ends at 1."""
     return (min(0.0, 2 * value), max(0.0, 2 * value)) if value else (0.0, 1.0)
 
 
 def _round_step(length: float) -> float:
-    """The largest of … 0.1, 0.5, 1, 5, 10 … that gives a slider of this length enough positions."""
+    """Find the largest of … 0.1, 0.5, 1, 5, 10 … that gives a slider of this length enough positions."""
     most = max(length / _LEAST_POSITIONS, 1e-6)
     power = 10.0 ** math.floor(math.log10(most) + 1e-9)
     return round(5 * power if 5 * power <= most else power, 9)

@@ -5,7 +5,8 @@ from functools import lru_cache
 from typing import Literal
 
 from rmlab import limits
-from rmlab.core.house.formulas.formula import Formula, Name, parse
+from rmlab.core.house.formulas.formula import Formula, parse
+from rmlab.core.house.formulas.vocabulary import Name
 from rmlab.core.house.stages import (
     ALL_STAGE_NAMES,
     BONUS_NAMES,
@@ -27,18 +28,23 @@ _EFFECTS = [stage.value for stage in EFFECT_STAGES]
 def parse_rule(
     rule: str, texts: FrozenDict[str], numbers: tuple[str, ...], listings: Listings
 ) -> Mapping[str, Formula]:
-    """`texts` has a formula for each thing that the rule sets, and perhaps for `when` and `chance`."""
+    """Parse and check all the formulas of a rule. It is cached, since each move of a slider checks every rule again.
+
+    `texts` has a formula for each thing that the rule sets, and perhaps for `when` and `chance`.
+    """
     targets = [name for name in TARGETS if name in texts]
     if not targets:
         raise InputError(
-            f'house.{rule} changes nothing; give it a formula such as hits = "hits - 2", for {listing(TARGETS)}'
+            CodeName(f"house.{rule}"),
+            f' changes nothing; give it a formula such as hits = "hits - 2", for {listing(TARGETS)}',
         )
     if "chance" in texts and (
         other := next((name for name in targets if TARGETS[name].stage not in CHANCE_STAGES), None)
     ):
         raise InputError(
-            f"house.{rule} has a chance, which goes with hits and criticals only, and it also sets {other}; "
-            f"give {other} a rule of its own"
+            CodeName(f"house.{rule}"),
+            f" has a chance, which goes with hits and criticals only, and it also sets {other}; "
+            f"give {other} a rule of its own",
         )
     formulas = {}
     for field, text in texts.items():
@@ -50,7 +56,7 @@ def parse_rule(
 
 
 def parse_formula(field: str, text: str, targets: list[str], numbers: Iterable[str], listings: Listings) -> Formula:
-    """One formula of a rule that sets these `targets`, which are in the order in which they act."""
+    """Parse one formula of a rule that sets these `targets`, which are in the order in which they act."""
     known = vocabulary(listings)
     readable, why_not = stage_names_for(field, targets)
     # A mistake lists the names in this order, with the likeliest first.
@@ -61,7 +67,9 @@ def parse_formula(field: str, text: str, targets: list[str], numbers: Iterable[s
 
 
 def stage_names_for(field: str, targets: list[str]) -> tuple[Collection[str], str]:
-    """What a formula can read of the attack; and why it can read no more, where its stage alone is not the reason."""
+    """List what a formula can read of the attack, and say why it can read no more, where its stage alone is not the
+    reason.
+    """
     if field == "chance":
         return (), "cannot be read by `chance`, which reads only the scenario's columns and the rule's numbers"
     if field != "when":
@@ -75,6 +83,7 @@ def stage_names_for(field: str, targets: list[str]) -> tuple[Collection[str], st
 
 
 def _where_known(name: str) -> str:
+    """Say which formulas can read a name, for the error of one that cannot."""
     if name == "die":
         return "cannot be read; the formula for die has dice such as d100, and those from hits on can read total"
     if name in (*_EFFECTS, "initiative"):

@@ -1,4 +1,4 @@
-"""A user's own rule, written as formulas."""
+"""Run a user's own rule, which is written as formulas, on the pipeline."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -13,15 +13,17 @@ from rmlab.core.house.stages import ALL_STAGE_NAMES, BONUS_NAMES, TARGETS, Listi
 from rmlab.core.rounding import HAIR, halves_up
 from rmlab.core.rules.rule import Row, Rule
 from rmlab.core.rules.scenario import Scenario
-from rmlab.core.rules.stages import EFFECT_STAGES, REACHED, Chance, Change, Die, Fault, Stage, columns_in
+from rmlab.core.rules.stages import EFFECT_STAGES, REACHED, Chance, Change, Die, Fault, Message, Stage, columns_in
 from rmlab.core.settings import FrozenDict, Named
 from rmlab.core.tables.cells import LETTERS, SEVERITIES, a_critical, spell_out
-from rmlab.errors import InputError, quote
+from rmlab.errors import CodeName, InputError, quote
 from rmlab.words import count, with_minus
 
 
 class HouseRule(Rule):
-    """`formulas` has the text of each thing that it sets, and of its `when` and `chance`."""
+    """A rule that a user has written. `formulas` has the text of each thing that it sets, and of its `when` and
+    `chance`.
+    """
 
     name: str
     about: str = ""
@@ -48,7 +50,11 @@ class HouseRule(Rule):
             return
         value = pl.select(chance.value(lambda name: pl.lit(self.numbers[name].value))).item()
         if not -HAIR <= value <= 1 + HAIR:
-            raise InputError(f"house.{self.name}.chance comes to {value:g}; it must be from 0 to 1, so 25% is 0.25")
+            raise InputError(
+                CodeName(f"house.{self.name}.chance"),
+                f" comes to {value:g}; it must be from 0 to 1, so 25% is 0.25",
+                value=value,
+            )
 
     def changes(self, scenario: Scenario) -> Iterator[tuple[Stage, Change]]:
         return _Expressions(self, scenario).changes()
@@ -72,6 +78,7 @@ class HouseRule(Rule):
 
 
 def _in_words(target: Target, old: int, new: int, row: Row) -> str:
+    """Say what a formula has changed, for a trace."""
     if target.stage is Stage.ATTACK:
         return f"{count(old, 'hit')} {'becomes' if old == 1 else 'become'} {new}"
     if "critical" not in row:
@@ -120,6 +127,7 @@ class _Expressions:
         return pl.col(self._own(name)) if name in self.rule.numbers else read_name(name, self.scenario)
 
     def changes(self) -> Iterator[tuple[Stage, Change]]:
+        """Yield the changes that set up the rule's numbers, its chance and its `when`, and then those of its formulas."""
         if numbers := self.rule.numbers:
             values = {self._own(name): pl.lit(each.value) for name, each in numbers.items()}
             yield Stage.HOUSE_BONUSES, Change(values, only_prepares=True)
@@ -134,6 +142,7 @@ class _Expressions:
                 yield from ((stage, change) for change in self._changes_at(stage))
 
     def die(self) -> Die:
+        """Make the first die from the formula for `die`."""
         formula = self.formulas["die"]
 
         def faces(cases: pl.DataFrame) -> pl.DataFrame:
@@ -143,9 +152,9 @@ class _Expressions:
             try:
                 found = _die_chances(formula, tuple(rows.schema.items()), tuple(rows.rows()))
             except InputError as error:
-                raise InputError(f"{self._own('die')}: {error}") from None
+                raise InputError(CodeName(self._own("die")), ": ", error) from None
             if found["divides_by_zero"].any():
-                raise Fault(self._fault("die", "divides by zero"))
+                raise Fault(*self._fault("die", "divides by zero"))
             return found
 
         reads = columns_in(*map(self.read, formula.names))
@@ -153,6 +162,7 @@ class _Expressions:
         return Die(self._applies(), reads, faces, words, source=(self.rule.name, self.rule.formulas))
 
     def _changes_at(self, stage: Stage) -> Iterator[Change]:
+        """Yield the change that the formulas of one stage make together, and then the test of their limits."""
         reached = REACHED.get(stage, pl.lit(True))
         faults = self._division("when", reached) if self.judged_at is None else {}
         acts = reached & self._applies()
@@ -187,15 +197,16 @@ class _Expressions:
     def _verdict(self) -> pl.Expr:
         return self.formulas["when"].value(self.read)
 
-    def _division(self, field: str, reached: pl.Expr) -> dict[str, pl.Expr]:
-        """The fault of dividing by zero, if this formula can."""
+    def _division(self, field: str, reached: pl.Expr) -> dict[Message, pl.Expr]:
+        """Give the fault of dividing by zero, if this formula can."""
         divides = self.formulas[field].divides_by_zero(self.read) if field in self.formulas else None
         return {} if divides is None else {self._fault(field, "divides by zero"): reached & divides}
 
-    def _fault(self, field: str, what: str) -> str:
-        return f"{self._own(field)}, {quote(self.formulas[field].text)}, {what}"
+    def _fault(self, field: str, what: str) -> Message:
+        return CodeName(self._own(field)), f", {quote(self.formulas[field].text)}, {what}"
 
     def _own(self, name: str) -> str:
+        """Name one of the rule's settings, which is also the name of its column in the pipeline."""
         return f"house.{self.rule.name}.{name}"
 
 
@@ -203,13 +214,18 @@ class _Expressions:
 def _die_chances(
     formula: Formula, schema: tuple[tuple[str, pl.DataType], ...], rows: tuple[tuple[object, ...], ...]
 ) -> pl.DataFrame:
-    """Kept, since a fight asks for the same die at every blow, and a slider at every move."""
+    """Work out the chance of each face in each row.
+
+    It is cached, since a fight asks for the same die at every blow, and a slider at every move.
+    """
     found = formula.chances(pl.DataFrame(rows, dict(schema), orient="row"), pl.col)
     return found.with_columns(face=_rounded(pl.col("value"), TARGETS["die"]))
 
 
 def _rounded(value: pl.Expr, target: Target) -> pl.Expr:
-    """A whole number within the target's bounds. Where it has none, a result past the limit comes as one more than that."""
+    """Round a result, and keep it within the target's bounds. Where it has none, one past the limit comes as one more
+    than that.
+    """
     past_the_limit = (target.limit or 0) + 1
     low = -past_the_limit if target.low is None else target.low
     return halves_up(value.clip(low, past_the_limit if target.high is None else target.high))

@@ -1,4 +1,4 @@
-"""What a house rule can set, and what each of its formulas can read."""
+"""List what a house rule can set, and what each of its formulas can read."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from functools import lru_cache
 import polars as pl
 
 from rmlab import limits
-from rmlab.core.house.formulas.formula import Name
+from rmlab.core.house.formulas.vocabulary import Name
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Choice, Column, Listed, Number, WeaponName
 from rmlab.core.rules.rmss.armor import armor_groups
@@ -98,7 +98,7 @@ class Listings:
 
 @lru_cache(maxsize=8)
 def vocabulary(listings: Listings) -> Mapping[str, Name]:
-    """Every name that some formula can read."""
+    """Describe every name that some formula can read."""
     names = {name: _name_of(column, listings) for name, column in COLUMNS.items()}
     names |= dict.fromkeys(sorted(ALL_STAGE_NAMES), Name("number"))
     return names | {
@@ -110,6 +110,7 @@ def vocabulary(listings: Listings) -> Mapping[str, Name]:
 
 
 def _name_of(column: Column, listings: Listings) -> Name:
+    """Describe a column as a formula sees it: a number, a switch, or a choice with its spellings."""
     no_choice: dict[str, str | None] = {"none": None}
     if isinstance(column, WeaponName):
         return Name("choice", no_choice | dict(listings.weapons))
@@ -124,12 +125,12 @@ def _name_of(column: Column, listings: Listings) -> Name:
 
 
 def column_of(name: str) -> str:
-    """The pipeline's column for a name. `fumble` is a scenario column too, but a formula means the range in force."""
+    """Give the pipeline's column for a name. `fumble` is a scenario column too, but a formula means the range in force."""
     return "fumble_range" if name == "fumble" else name
 
 
 def read_name(name: str, scenario: Scenario) -> pl.Expr:
-    """What a formula gets for a name that is not one of its rule's numbers."""
+    """Give the expression that a formula gets for a name that is not one of its rule's numbers."""
     if name == "range_modifier":
         return pl.col(name).fill_null(0)
     if name in ALL_STAGE_NAMES:
@@ -149,4 +150,5 @@ def read_name(name: str, scenario: Scenario) -> pl.Expr:
 
 @lru_cache(maxsize=4)
 def _defaults(scenario: Scenario) -> Values:
+    """Collect the `defaults` of every built-in rule. It is cached, since each name in each formula asks."""
     return {name: each for rule in scenario.settings.built_in_rules() for name, each in rule.defaults(scenario).items()}

@@ -1,4 +1,4 @@
-"""A designer's own rule as a few lines of Polars, for what a formula cannot say."""
+"""Run a designer's own rule that is a few lines of Polars, for what a formula cannot say."""
 
 from collections.abc import Callable, Iterator
 
@@ -18,6 +18,8 @@ _SETS = frozenset({"hits", "hit", "lap_cell", "last_cell"})
 
 
 class Step(Rule):
+    """A rule that is a function from a frame of results to a changed one, as `Rules.with_step` takes it."""
+
     name: str
     change: StepFunction
 
@@ -36,7 +38,10 @@ class Step(Rule):
             yield f"Your own rule ({self.name}) makes that {after['result']}."
 
     def _on_attacks(self, attacks: pl.DataFrame) -> pl.DataFrame:
-        """An attack that breaks 150 comes twice: with the critical of its last look-up, and with that of its laps."""
+        """Show the attacks to the function, and take back its hits and criticals.
+
+        An attack that breaks 150 comes twice: with the critical of its last look-up, and with that of its laps.
+        """
         lapped = (attacks["laps"] > 0).arg_true()
         changed = self._checked(pl.concat([_as_shown(attacks, "last_cell"), _as_shown(attacks[lapped], "lap_cell")]))
         cells = changed["critical"].fill_null("").cast(attacks.schema["last_cell"])
@@ -49,7 +54,7 @@ class Step(Rule):
         return attacks.with_columns(hits=hits, hit=hit, last_cell=last_cell, lap_cell=lap_cell)
 
     def _checked(self, results: pl.DataFrame) -> pl.DataFrame:
-        """The `hits` and `critical` that the function gives."""
+        """Call the function, and check the `hits` and `critical` that it gives."""
         try:
             changed = self.change(results.clone())
             changed = changed.collect() if isinstance(changed, pl.LazyFrame) else changed
@@ -92,7 +97,7 @@ class Step(Rule):
 
 
 def _as_shown(attacks: pl.DataFrame, cell: str) -> pl.DataFrame:
-    """The frame that a step's function gets."""
+    """Make the frame that a step's function gets."""
     return attacks.select(
         pl.col("weapon").cast(pl.String),
         "at",

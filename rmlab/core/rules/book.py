@@ -98,16 +98,3 @@ class Book(Section):
 
 LINES = tuple(lines_of(Book))
 COLUMNS: dict[str, Column] = {column.name: column for line in LINES for column in line.rule.columns}
-# The columns that a defender's DB is made of, before any parry or circumstance.
-OWN_DEFENSE = (
-    "db",
-    "at",
-    "qu",
-    "ag",
-    "intuition",
-    "dodge_ranks",
-    "parry_ranks",
-    "shield_ranks",
-    "shield",
-    "armor_quality",
-)

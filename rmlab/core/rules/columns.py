@@ -1,4 +1,4 @@
-"""How a column is declared, and the check of its values."""
+"""Declare a scenario column, and check its values."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ IntoExpr = pl.Expr | pl.Series | str | float | bool | None
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """A scenario column. `clean` gives its values in one form, or an error that names the first bad one."""
+    """The declaration of a column: its name, its label on a screen, and which values it accepts."""
 
     name: str
     label: str
@@ -37,7 +37,10 @@ class Column:
         raise NotImplementedError
 
     def clean(self, values: pl.Series, rules: Rules, first_row: int | None = 0) -> pl.Series:
-        """`first_row` is the index of the first value, or None for a single value that has no row."""
+        """Give the values in one form, or raise an error that names the first bad one.
+
+        `first_row` is the index of the first value, or None for a single value that has no row.
+        """
         if values.null_count() == len(values):
             return pl.Series(self.name, dtype=self.dtype(rules)).extend_constant(None, len(values))
         if values.dtype in (pl.Categorical, pl.Enum):
@@ -50,6 +53,7 @@ class Column:
         raise NotImplementedError
 
     def refuse(self, values: pl.Series, bad: pl.Series, rules: Rules, first_row: int | None) -> InputError:
+        """Make the error for the first of the values that is `bad`."""
         row = int(bad.arg_true()[0])
         value = values.slice(row, 1).to_list()[0]
         return InputError(
@@ -63,7 +67,7 @@ class Column:
         return f"is not allowed; it must be {self.accepts}"
 
     def expr(self, given: IntoExpr, rules: Rules) -> pl.Expr:
-        """An argument of a public expression, checked. As in Polars, a string is the name of a column."""
+        """Check an argument of a public expression. As in Polars, a string is the name of a column."""
         if isinstance(given, str | pl.Expr):
             column = pl.col(given) if isinstance(given, str) else given
             return column.map_batches(lambda values: self.clean(values, rules), return_dtype=self.dtype(rules))
@@ -78,6 +82,8 @@ def in_row(row: int, first_row: int | None) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Number(Column):
+    """A column of numbers within bounds. Its slider runs along `travel`, and starts at `usual`."""
+
     low: float = -limits.BONUS
     high: float = limits.BONUS
     whole: bool = False
@@ -102,6 +108,7 @@ class Number(Column):
         return pl.Int64() if self.whole else pl.Float64()
 
     def _clean(self, values: pl.Series, rules: Rules, first_row: int | None) -> pl.Series:
+        """Check that each number is within the bounds, after reading any that is typed as text."""
         # The sum is NaN if any value is.
         is_plain = values.dtype.is_integer() or (
             values.dtype == pl.Float64 and not self.whole and not math.isnan(values.sum())
@@ -129,7 +136,7 @@ class Number(Column):
 
 @dataclass(frozen=True, eq=False)
 class Choice(Column):
-    """One of a few words. `synonyms` maps other spellings to them."""
+    """A column that holds one of a few words. `synonyms` maps other spellings to them."""
 
     options: tuple[str | int | bool, ...] = ()
     synonyms: Mapping[str, str | int | bool | None] = field(default_factory=dict)
@@ -154,11 +161,12 @@ class Choice(Column):
         }
 
     def expr(self, given: IntoExpr, rules: Rules) -> pl.Expr:
-        """A string that is one of the choices stands for itself."""
+        """Check an argument of a public expression. A string that is one of the choices stands for itself."""
         is_choice = isinstance(given, str) and key(given) in self._meanings(rules)
         return super().expr(pl.lit(given) if is_choice else given, rules)
 
     def _clean(self, values: pl.Series, rules: Rules, first_row: int | None) -> pl.Series:
+        """Replace each spelling with the choice that it stands for, looking up each distinct one once."""
         dtype = self.dtype(rules)
         if values.dtype == dtype == pl.Boolean:
             return values
@@ -183,7 +191,7 @@ class Choice(Column):
 
 @dataclass(frozen=True, eq=False)
 class Listed(Choice):
-    """A name from a list that the rule set holds."""
+    """A column of names from a list that the rule set holds."""
 
     source: Callable[[Settings], Iterable[str]] = lambda settings: settings.weapons
 
@@ -197,6 +205,8 @@ class Listed(Choice):
 
 @dataclass(frozen=True, eq=False)
 class WeaponName(Listed):
+    """A column of weapons, which may go by their aliases."""
+
     def _meanings(self, rules: Rules) -> Mapping[str, str]:
         return rules.arsenal.spellings
 
@@ -222,4 +232,5 @@ def armor_type(name: str, label: str, description: str) -> Number:
 
 
 def share(name: str, label: str, description: str, step: float) -> Number:
+    """Declare a column that runs from 0 to 1."""
     return Number(name, label, description, 0, 1, travel=(0, 1, step), advice=" (40% is 0.4)")

@@ -1,4 +1,4 @@
-"""The names that people, and our own screens, give to the columns of a sheet."""
+"""Match the headings that people, and our own screens, give to the columns of a sheet."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -21,7 +21,7 @@ _SHARED_NAMES = {
 
 
 def heading_key(heading: str) -> str:
-    """The form in which two spellings of a heading are equal.
+    """Reduce a heading to the form in which two spellings of it are equal.
 
     >>> heading_key("Attacker’s Armour:") == heading_key("attackers armor")
     True
@@ -31,7 +31,7 @@ def heading_key(heading: str) -> str:
 
 
 def headings(columns: Iterable[Column], more: Mapping[str, list[str]]) -> dict[str, str]:
-    """The column that each `heading_key` stands for. `more` has further names for some columns."""
+    """Index some columns by the `heading_key` of each name that they go by. `more` has further names for some."""
     columns = list(columns)
     found: dict[str, str] = {}
     for column in columns:

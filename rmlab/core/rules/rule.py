@@ -9,7 +9,7 @@ import polars as pl
 from rmlab.core.rounding import halves_up
 from rmlab.core.rules.columns import Column
 from rmlab.core.rules.scenario import Scenario
-from rmlab.core.rules.stages import BOUNDS, REACHED, Chance, Change, CodeChange, Die, Stage
+from rmlab.core.rules.stages import BOUNDS, REACHED, Chance, Change, CodeChange, Die, Message, Stage
 from rmlab.core.settings import Section
 
 # Expressions by name: columns to set, or the parts of a bonus as a trace calls them.
@@ -47,7 +47,7 @@ class Check:
     broken: pl.Expr
     columns: tuple[str, ...]
     rule: str
-    advice: str = ""
+    advice: Message = ()
 
 
 class Rule(Section):

@@ -8,6 +8,10 @@ from functools import cached_property
 import polars as pl
 
 from rmlab.core.tables.criticals import LARGE_ROLLS
+from rmlab.errors import CodeName
+
+# Some words of an error, in parts, so that a screen can put labels in place of the names among them.
+Message = tuple[str | CodeName, ...]
 
 
 class Stage(Enum):
@@ -75,7 +79,7 @@ class Change:
     """
 
     values: Mapping[str, pl.Expr]
-    faults: Mapping[str, pl.Expr] = field(default_factory=dict)
+    faults: Mapping[Message, pl.Expr] = field(default_factory=dict)
     only_prepares: bool = False
 
     @cached_property
@@ -124,4 +128,7 @@ class Chance:
 
 
 class Fault(Exception):
-    """The error of a rule that has no answer for some row. Whoever knows the scenarios turns it into one that names one."""
+    """The error of a rule that has no answer for some row.
+
+    Its arguments are the parts of a `Message`. Whoever knows the scenarios turns it into an error that names one.
+    """

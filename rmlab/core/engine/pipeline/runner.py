@@ -14,7 +14,7 @@ from rmlab.core.rounding import halves_up
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.rule import Rule, Values
 from rmlab.core.rules.scenario import Scenario
-from rmlab.core.rules.stages import EFFECT_STAGES, Change, CodeChange, Fault, Stage, columns_in
+from rmlab.core.rules.stages import EFFECT_STAGES, Change, CodeChange, Fault, Message, Stage, columns_in
 
 SCENARIO_STAGES = (Stage.TOTALS, Stage.BONUSES, Stage.HOUSE_BONUSES, Stage.READY)
 WOUND_STAGES = (Stage.CRITICAL_ROLL, *EFFECT_STAGES)
@@ -94,7 +94,7 @@ class Pipeline:
         attack = self.rules.settings.attack
         totals = {"total_ob": _rounded_sum(self.offense), "total_db": _rounded_sum(self.defense)}
         self._changes[Stage.TOTALS].append((attack, Change(totals)))
-        self._changes[Stage.READY].append((attack, Change({"net": attack.net_bonus(scenario)})))
+        self._changes[Stage.READY].append((attack, Change({"net": attack.net_bonus(scenario).value})))
 
     def watched(self) -> "Pipeline":
         """Make a copy that notes what the house rules do. Each is among its `idle` ones until it first changes a value."""
@@ -236,7 +236,7 @@ class Pipeline:
     ) -> pl.DataFrame:
         """Make some changes in order, as one query. Raise the first fault, and note each idle rule that acts."""
         query = rows.lazy()
-        faults: dict[str, str] = {}
+        faults: dict[str, Message] = {}
         # For each change by an idle rule, the column that says which rows it altered.
         watched: dict[str, Rule] = {}
         for stage, rule, change in turns:
@@ -287,11 +287,11 @@ class Pipeline:
         self.idle = [each for each in self.idle if each is not rule]
 
 
-def _without_faults(rows: pl.DataFrame, faults: Mapping[str, str]) -> pl.DataFrame:
+def _without_faults(rows: pl.DataFrame, faults: Mapping[str, Message]) -> pl.DataFrame:
     """Raise the first fault that any row has, or else drop the columns that tested for them."""
     for column, message in faults.items():
         if rows[column].any():
-            raise Fault(message)
+            raise Fault(*message)
     return rows.drop(faults) if faults else rows
 
 
@@ -311,5 +311,5 @@ def _is_the_same(one: tuple[Rule, Change | CodeChange], other: tuple[Rule, Chang
     (rule, change), (other_rule, other_change) = one, other
     if isinstance(change, CodeChange) or isinstance(other_change, CodeChange):
         return rule == other_rule
-    mine, theirs = {**change.values, **change.faults}, {**other_change.values, **other_change.faults}
+    mine, theirs = (dict([*each.values.items(), *each.faults.items()]) for each in (change, other_change))
     return mine.keys() == theirs.keys() and all(mine[name].meta.eq(theirs[name]) for name in mine)

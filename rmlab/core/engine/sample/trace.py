@@ -115,7 +115,7 @@ class Trace:
 
     def _tell_the_total(self, blows: Blows) -> None:
         roll, total = int(blows.roll[0]), int(blows.total[0])
-        terms = self._rules.settings.attack.added_to_the_roll(self._pipeline.scenario).terms(self._value_of)
+        terms = self._rules.settings.attack.net_bonus(self._pipeline.scenario).terms(self._value_of)
         added = added_words({words: int(value) for value, words in terms})
         self.steps.append(f"The total is {roll}{added} = {with_minus(total)}." if added else f"The total is {total}.")
 

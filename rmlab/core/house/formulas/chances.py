@@ -1,4 +1,4 @@
-"""The exact chance of each result of a formula with dice.
+"""Work out the exact chance of each result of a formula with dice.
 
 Each mention of a die is a die of its own, so the operands of a step are independent. A step pairs off the results
 of its operands, works out its own result for each combination, and adds up the chances of those that are equal.
@@ -27,11 +27,14 @@ _VALUE, _BY_ZERO, _P = "#value", "#divides_by_zero", "#p"
 
 
 class _BatchTooLarge(Exception):
-    """These cases have too many combinations to work out together."""
+    """The sign that some cases have too many combinations to work out together."""
 
 
 def chances(tree: Node, rows: pl.DataFrame, read: Read) -> pl.DataFrame:
-    """Each row's results. Rows that are alike in all that the formula reads are one case, which is worked out once."""
+    """List each row's results with their chances, in batches that are small enough.
+
+    Rows that are alike in all that the formula reads are one case, which is worked out once.
+    """
     names = sorted(names_in(tree))
     inputs = rows.with_columns(
         pl.int_range(pl.len(), dtype=pl.UInt32).alias(_ROW), *(read(name).alias(name) for name in names)
@@ -67,7 +70,7 @@ def chances(tree: Node, rows: pl.DataFrame, read: Read) -> pl.DataFrame:
 
 
 class _BatchOfCases:
-    """Works out one batch of cases."""
+    """The work on one batch of cases, with a count of how much it has taken."""
 
     def __init__(self, shared: dict[Node, pl.DataFrame]) -> None:
         self.shared = shared
@@ -75,7 +78,7 @@ class _BatchOfCases:
         self.combinations = 0.0
 
     def results(self, node: Node, cases: pl.DataFrame) -> pl.DataFrame:
-        """A line for each result that a node can have in each case."""
+        """Give a line for each result that a node can have in each case."""
         if names_in(node):
             return self._work_out(node, cases)
         if node not in self.shared:
@@ -94,6 +97,7 @@ class _BatchOfCases:
         return _results(cases, as_number(node, pl.col), divides_by_zero(node, pl.col), pl.lit(1.0))
 
     def _combine(self, node: Operation | Comparison, cases: pl.DataFrame) -> pl.DataFrame:
+        """Work out one step for every combination of the results of its operands."""
         rolled = {
             index: self.results(operand, cases) for index, operand in enumerate(node.operands) if has_dice(operand)
         }

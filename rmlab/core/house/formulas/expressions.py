@@ -1,4 +1,4 @@
-"""A formula's tree as Polars expressions, with arithmetic that forgives the error of floats."""
+"""Turn a formula's tree into Polars expressions, with arithmetic that forgives the error of floats."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -48,7 +48,7 @@ _BY_DIFFERENCE: dict[str, Callable[[pl.Expr], pl.Expr]] = {
 
 
 def as_number(node: Node, read: Read) -> pl.Expr:
-    """A node without dice, as Float64. A test counts as 1 or 0."""
+    """Turn a node without dice into a Float64. A test counts as 1 or 0."""
     match node:
         case Constant(value):
             return pl.lit(value, dtype=pl.Float64)
@@ -68,12 +68,13 @@ def as_number(node: Node, read: Read) -> pl.Expr:
 
 
 def as_test(node: Node, read: Read) -> pl.Expr:
-    """A node without dice, as a Boolean. A number is true unless it is 0."""
+    """Turn a node without dice into a Boolean. A number is true unless it is 0."""
     truth = _test_or_none(node, read)
     return as_number(node, read).abs() > HAIR if truth is None else truth
 
 
 def _test_or_none(node: Node, read: Read) -> pl.Expr | None:
+    """Turn a node that is a test by nature into a Boolean, or give None for any other."""
     match node:
         case Variable(name, "switch"):
             return read(name)
@@ -103,6 +104,7 @@ def _links(node: Comparison, read: Read) -> list[pl.Expr]:
 
 
 def _divide(operator: str, left: Node, right: Node, read: Read) -> pl.Expr:
+    """Divide, with 1 in place of a divisor of 0. `divides_by_zero` reports those rows."""
     dividend, divisor = as_number(left, read), as_number(right, read)
     never_zero = divisor if is_safe_divisor(right) else pl.when(divisor.abs() > HAIR).then(divisor).otherwise(1.0)
     quotient = dividend / never_zero
@@ -115,12 +117,12 @@ def _divide(operator: str, left: Node, right: Node, read: Read) -> pl.Expr:
 
 
 def without_nan(value: pl.Expr) -> pl.Expr:
-    """Infinity in place of NaN. `min_horizontal` skips NaN, and unlike `fill_nan` it works the value out only once."""
+    """Put infinity in place of NaN. `min_horizontal` skips NaN, and unlike `fill_nan` it works the value out only once."""
     return pl.min_horizontal(value, float("inf"))
 
 
 def divides_by_zero(node: Node, read: Read) -> pl.Expr | None:
-    """Where working a node out comes to a division by zero, or None if it never can."""
+    """Test where working a node out comes to a division by zero, or give None if it never can."""
     if not isinstance(node, Operation | Comparison):
         return None
     return reaches_zero_divisor(node, [divides_by_zero(operand, read) for operand in node.operands], read)
@@ -129,7 +131,7 @@ def divides_by_zero(node: Node, read: Read) -> pl.Expr | None:
 def reaches_zero_divisor(
     node: Operation | Comparison, in_operands: Sequence[pl.Expr | None], read: Read
 ) -> pl.Expr | None:
-    """Where a node divides by zero, given where each operand would if it were reached."""
+    """Test where a node divides by zero, given where each operand would if it were reached."""
     if isinstance(node, Comparison):
         return _in_chain(node, in_operands, read)
     if node.operator in DIVISIONS and not is_safe_divisor(node.operands[1]):
@@ -148,7 +150,10 @@ def reaches_zero_divisor(
 
 
 def _in_chain(node: Comparison, in_operands: Sequence[pl.Expr | None], read: Read) -> pl.Expr | None:
-    """The first two operands are always reached, and each later one only while the links before it hold."""
+    """Test where a chain of comparisons divides by zero.
+
+    The first two operands are always reached, and each later one only while the links before it hold.
+    """
     later: pl.Expr | None = None
     if _any(in_operands[2:]) is not None:
         for link, in_next in reversed(list(zip(_links(node, read)[:-1], in_operands[2:], strict=True))):

@@ -1,4 +1,4 @@
-"""A formula: what the rest of rmlab needs in order to read one and to work it out."""
+"""Parse a formula and work it out. This is the way into the language, and the place to start reading."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -16,8 +16,6 @@ from rmlab.core.house.formulas.tokens import DIE, FUNCTIONS, KEYWORDS, TRUTHS, M
 from rmlab.core.house.formulas.tree import Node, Operation, names_in
 from rmlab.core.house.formulas.vocabulary import Name, Vocabulary
 
-__all__ = ["Formula", "Name", "Read", "is_reserved", "parse"]
-
 
 @dataclass(frozen=True)
 class Formula:
@@ -33,17 +31,19 @@ class Formula:
     tree: Node = field(repr=False, hash=False)
 
     def value(self, read: Read) -> pl.Expr:
-        """The unrounded Float64 or the Boolean of a formula without dice. Where it divides by zero, it means nothing."""
+        """Give the unrounded Float64 or the Boolean of a formula without dice. Where it divides by zero, it means
+        nothing.
+        """
         if self.wants == "test":
             return expressions.as_test(self.tree, read)
         return expressions.without_nan(expressions.as_number(self.tree, read))
 
     def divides_by_zero(self, read: Read) -> pl.Expr | None:
-        """Where a formula without dice really comes to a division by zero, or None if it never can."""
+        """Test where a formula without dice really comes to a division by zero, or give None if it never can."""
         return expressions.divides_by_zero(self.tree, read)
 
     def chances(self, rows: pl.DataFrame, read: Read) -> pl.DataFrame:
-        """The chance of each result in each row: `row`, `value`, `divides_by_zero` and `p`, by row and then value."""
+        """List the chance of each result in each row: `row`, `value`, `divides_by_zero` and `p`, by row and then value."""
         tree = self.tree
         if self.wants == "test":
             tree = Operation("not", (Operation("not", (tree,)),))
@@ -95,7 +95,7 @@ def parse(
 
 
 def is_reserved(word: str) -> bool:
-    """Whether a word belongs to the language, and so cannot name a number.
+    """Tell whether a word belongs to the language, and so cannot name a number.
 
     >>> is_reserved("max"), is_reserved("D100"), is_reserved("per_at")
     (True, True, False)

@@ -4,7 +4,6 @@ import ast
 from itertools import pairwise
 
 from rmlab import limits
-from rmlab.core.house.formulas.false_friends import check_alternatives, check_no_range, check_shares
 from rmlab.core.house.formulas.size import check_size
 from rmlab.core.house.formulas.syntax import TOO_DEEP, Syntax
 from rmlab.core.house.formulas.tokens import FUNCTIONS, Mistake, Token
@@ -27,7 +26,7 @@ _COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.G
 
 
 class Parser:
-    """Reads one formula. Each part is read as a number or as a test, which differ only in what a choice may do."""
+    """The parser of one formula. It reads each part as a number or as a test, which differ only in what a choice may do."""
 
     def __init__(self, syntax: Syntax, vocabulary: Vocabulary) -> None:
         self.syntax = syntax
@@ -42,6 +41,7 @@ class Parser:
         return self._part(node, is_test=True)
 
     def _part(self, node: ast.expr, is_test: bool) -> Node:
+        """Parse one part, within the limits on depth and size."""
         if isinstance(node, ast.Name):
             return self._single(self.syntax.token(node), is_test)
         self.depth += 1
@@ -53,6 +53,7 @@ class Parser:
         return part
 
     def _single(self, token: Token, is_test: bool) -> Node:
+        """Parse a number, a name or a die."""
         part = self.vocabulary.meaning(token)
         if isinstance(part, Variable) and part.kind == "choice" and not is_test:
             raise self._not_a_number(token)
@@ -63,6 +64,7 @@ class Parser:
         return part
 
     def _compound(self, node: ast.expr, is_test: bool) -> Node:
+        """Parse a part that has operands: arithmetic, a test, a choice between two results, or a call."""
         match node:
             case ast.BinOp(left, sign, right):
                 return Operation(_ARITHMETIC[type(sign)], (self.number(left), self.number(right)))
@@ -76,7 +78,7 @@ class Parser:
             case ast.BoolOp(ast.And(), operands):
                 return in_pairs("and", [self.test(operand) for operand in operands])
             case ast.BoolOp(ast.Or(), operands):
-                check_alternatives(self.syntax, operands)
+                _check_alternatives(self.syntax, operands)
                 return in_pairs("or", [self.test(operand) for operand in operands])
             case ast.IfExp(test, if_true, if_false):
                 first_side = self._part(if_true, is_test)
@@ -107,6 +109,7 @@ class Parser:
         return Operation(name, (self.number(arguments[0]),))
 
     def _comparison(self, node: ast.Compare) -> Node:
+        """Parse a chain of comparisons, which are all of numbers or all of choices."""
         if any(type(sign) not in _COMPARISONS for sign in node.ops):
             raise self.syntax.mistake('"in" cannot be chained with a comparison; join the two with "and"', node)
         signs = tuple(_COMPARISONS[type(sign)] for sign in node.ops)
@@ -114,9 +117,9 @@ class Parser:
         if not any(map(self._is_choice, operands)):
             self._check_no_quotes(operands)
             comparison = Comparison(signs, tuple(self.number(operand) for operand in operands))
-            check_shares(self.syntax, self.vocabulary, operands)
+            _check_shares(self.syntax, self.vocabulary, operands)
             if signs in (("==",), ("!=",)):
-                check_no_range(self.syntax, operands[0], operands[1:])
+                _check_no_range(self.syntax, operands[0], operands[1:])
             return comparison
         links = []
         for sign, (left, right) in zip(signs, pairwise(operands), strict=True):
@@ -128,6 +131,7 @@ class Parser:
         return in_pairs("and", links)
 
     def _in(self, value: ast.expr, listed: ast.expr) -> Node:
+        """Parse a test of whether a value is in a list."""
         if isinstance(listed, ast.Tuple | ast.List):
             items = listed.elts
         elif self.syntax.token_before(listed).text == "(":
@@ -140,7 +144,7 @@ class Parser:
         if any(map(self._is_choice, operands)):
             return in_pairs("or", [self._same_choice(value, item) for item in items])
         self._check_no_quotes(operands)
-        check_no_range(self.syntax, value, items)
+        _check_no_range(self.syntax, value, items)
         return Operation("in", tuple(self.number(operand) for operand in operands))
 
     def _is_choice(self, node: ast.expr) -> bool:
@@ -150,6 +154,7 @@ class Parser:
         return isinstance(node, ast.Name) and self.syntax.token(node).kind == "quoted"
 
     def _same_choice(self, left: ast.expr, right: ast.expr) -> Node:
+        """Parse the test that a choice is a quoted one or the same as another, or say what is wrong with it."""
         if not self._is_choice(left):
             left, right = right, left
         if not self._is_choice(left):
@@ -186,3 +191,42 @@ class Parser:
     def _not_a_number(self, name: Token) -> Mistake:
         example = self.vocabulary.example(name.text)
         return Mistake(f"{name.text} is a choice, and not a number; test it, as in {example}", name.start)
+
+
+# These refuse tests that are sound arithmetic, but would always or never hold where their writer means something else.
+
+
+def _check_alternatives(syntax: Syntax, operands: list[ast.expr]) -> None:
+    """Refuse `at == 17 or 18`, in which the 18 is a test of its own, and is true."""
+    for before, operand in pairwise(operands):
+        if isinstance(before, ast.Compare) and _plain_number(syntax, operand):
+            raise syntax.mistake("a number by itself is always true; list the values, as in: at in (17, 18)", operand)
+
+
+def _check_no_range(syntax: Syntax, value: ast.expr, others: list[ast.expr]) -> None:
+    """Refuse `at in (17-20)`, in which the range is a subtraction."""
+    for other in others:
+        if isinstance(value, ast.Name) and isinstance(other, ast.BinOp) and isinstance(other.op, ast.Sub):
+            low, high = _plain_number(syntax, other.left), _plain_number(syntax, other.right)
+            if low is not None and high is not None and low < high:
+                advice = f"for a range write {low:g} <= {syntax.token(value).text} <= {high:g}"
+                raise syntax.mistake(f"this subtracts {high:g} from {low:g}; {advice}", other)
+
+
+def _check_shares(syntax: Syntax, vocabulary: Vocabulary, operands: list[ast.expr]) -> None:
+    """Refuse `armor_wear > 50`, in which the 50 is meant as a percentage."""
+    for pair in pairwise(operands):
+        for one, other in (pair, pair[::-1]):
+            name, number = (
+                syntax.token(one).text if isinstance(one, ast.Name) else "",
+                _plain_number(syntax, other) or 0,
+            )
+            if name in vocabulary.names and vocabulary.names[name].is_share and number > 1:
+                raise syntax.mistake(f"{name} runs from 0 to 1; for {number:g}% write {number / 100:g}", other)
+
+
+def _plain_number(syntax: Syntax, node: ast.expr) -> float | None:
+    """Give the value of a part that is a plain number."""
+    if isinstance(node, ast.Name) and syntax.token(node).kind == "number":
+        return float(syntax.token(node).text)
+    return None

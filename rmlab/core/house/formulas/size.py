@@ -1,4 +1,4 @@
-"""Whether a formula is small enough to run quickly, and its results small enough for a float to hold."""
+"""Refuse a formula that is too large to run quickly, or whose results could be too large for a float to hold."""
 
 from dataclasses import dataclass
 
@@ -13,6 +13,8 @@ _LARGEST_RESULT = 1e290
 
 @dataclass(frozen=True)
 class _Size:
+    """What a part of a formula costs to work out, and how large it can get."""
+
     steps: int
     # The steps that it takes to tell where it divides by zero.
     checking_steps: int
@@ -30,6 +32,7 @@ def check_size(node: Node, place: int) -> None:
 
 
 def _measure(node: Node) -> _Size:
+    """Count the steps of a node's Polars expression, and bound its result."""
     if isinstance(node, Constant):
         return _Size(1, 0, abs(node.value))
     if isinstance(node, DieRoll):
@@ -49,7 +52,7 @@ def _measure(node: Node) -> _Size:
 
 
 def _uses(node: Operation | Comparison) -> list[int]:
-    """How many times each operand appears in the node's Polars expression."""
+    """Count how many times each operand appears in the node's Polars expression."""
     count = len(node.operands)
     if isinstance(node, Comparison):
         return [1, *[2] * (count - 2), 1]
@@ -63,6 +66,7 @@ def _uses(node: Operation | Comparison) -> list[int]:
 
 
 def _largest(node: Operation, operands: list[float]) -> float:
+    """Bound how far from 0 an operation's result can be, from the bounds of its operands."""
     if node.operator in ("+", "-", "%"):
         return sum(operands)
     if node.operator == "*":

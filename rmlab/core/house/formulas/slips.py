@@ -1,4 +1,4 @@
-"""The slips that show in the order of a formula's tokens, each with advice that Python's parser would not give."""
+"""Find the slips that show in the order of a formula's tokens, and give advice that Python's parser would not."""
 
 from dataclasses import dataclass
 
@@ -50,6 +50,8 @@ _ADVICE_BETWEEN_VALUES = {
 
 @dataclass
 class _Bracket:
+    """A bracket that is still open."""
+
     opening: Token
     # An `if` inside this bracket that has not met its `else` yet.
     open_if: Token | None = None
@@ -78,7 +80,7 @@ def check_tokens(tokens: list[Token], *, is_test: bool) -> None:
 
 
 def is_decimal_comma(before: Token, token: Token, after: Token) -> bool:
-    """Whether this is a comma with digits hard against both its sides."""
+    """Tell whether this is a comma with digits hard against both its sides."""
     touching = before.end == token.start and token.end == after.start
     return token.text == "," and before.kind == after.kind == "number" and touching
 
@@ -93,6 +95,7 @@ def _single_equals(tokens: list[Token], index: int, is_test: bool) -> Mistake:
 
 
 def _check_sign(before: Token, token: Token, after: Token) -> None:
+    """Refuse a quote that is not closed, a sign from another language, and a % that is meant as a percentage."""
     if token.text in ("'", '"'):
         raise Mistake(f"this quote is never closed; put another {token.text} after the choice", token.start)
     if token.text not in _SIGNS:
@@ -108,7 +111,7 @@ def _check_sign(before: Token, token: Token, after: Token) -> None:
 
 
 def _check_comma(earlier: Token, before: Token, comma: Token, after: Token) -> None:
-    """A comma between digits may part two numbers, except where that could not be meant."""
+    """Refuse a comma between digits where it could not be meant to part two numbers."""
     # In `min(hits, 1,000)` the comma would quietly make a third number, 0.
     if after.text == "000":
         raise Mistake("a number cannot hold a comma; write 1000 for 1,000", comma.start)
@@ -125,6 +128,7 @@ def _is_percent(number: Token, sign: Token, after: Token) -> bool:
 
 
 def _check_after_value(value: Token, token: Token, after: Token) -> None:
+    """Refuse a value that follows another with nothing to join them, and guess what was meant."""
     if token.text == "not" and after.text != "in":
         raise Mistake('"not" cannot follow a value; write !=, "not in" or "and not"', token.start)
     if not token.starts_value:
@@ -150,6 +154,7 @@ def _check_after_value(value: Token, token: Token, after: Token) -> None:
 
 
 def _check_where_value_belongs(before: Token, token: Token) -> None:
+    """Refuse a sign, a keyword or the formula's end where a value should come."""
     if token.starts_value or token.text in ("+", "-", "not") or (before.text, token.text) == ("not", "in"):
         return
     if token.text in (")", "]") and before.text in (",", "(", "["):
@@ -165,7 +170,7 @@ def _check_where_value_belongs(before: Token, token: Token) -> None:
 
 
 def _check_pairs(tokens: list[Token]) -> None:
-    """Every bracket is closed, and every `if` has its `else`."""
+    """Check that every bracket is closed, and that every `if` has its `else`."""
     brackets = [_Bracket(tokens[0])]
     for token in tokens:
         innermost = brackets[-1]

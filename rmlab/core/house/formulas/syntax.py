@@ -31,7 +31,7 @@ class Syntax:
             raise Mistake(TOO_DEEP, tokens[1].start) from None
 
     def token(self, node: ast.expr) -> Token:
-        """The first token of a node."""
+        """Find the first token of a node."""
         return self.tokens[_first(node)]
 
     def token_before(self, node: ast.expr) -> Token:
@@ -41,7 +41,7 @@ class Syntax:
         return Mistake(problem, self.token(node).start)
 
     def check_no_decimal_comma(self, items: list[ast.expr]) -> None:
-        """Where there are more items than there should be, a number such as 0,5 may be why."""
+        """Refuse a number such as 0,5, which may be why there are more items than there should be."""
         for item in items[1:]:
             before, comma, after = self.tokens[_first(item) - 2 : _first(item) + 1]
             if is_decimal_comma(before, comma, after):

@@ -30,7 +30,10 @@ _EXCERPT = 40
 
 @dataclass(frozen=True)
 class Token:
-    """`text` is as it was meant: a word is in lower case, and a quoted choice keeps its quotes."""
+    """One word, number, quoted choice or sign of a formula, and where it was typed.
+
+    `text` is as it was meant: a word is in lower case, and a quoted choice keeps its quotes.
+    """
 
     kind: Literal["number", "word", "quoted", "sign", "edge"]
     text: str
@@ -51,7 +54,7 @@ class Token:
 
 
 class Mistake(Exception):
-    """What is wrong with a formula, and at which character."""
+    """The error of a formula: what is wrong with it, and at which character."""
 
     def __init__(self, problem: str, place: int) -> None:
         super().__init__(problem)
@@ -59,7 +62,7 @@ class Mistake(Exception):
         self.place = place
 
     def shown_in(self, text: str) -> InputError:
-        """The error for the user, which ends with the formula and a caret under the place."""
+        """Make the error for the user, which ends with the formula and a caret under the place."""
         start, end = 0, len(text)
         if len(text) > 2 * _EXCERPT:
             start, end = max(0, self.place - _EXCERPT), self.place + _EXCERPT
@@ -77,14 +80,14 @@ def _on_one_line(text: str) -> str:
 
 
 def _width(character: str) -> int:
-    """How many columns of a terminal a character takes."""
+    """Count the columns of a terminal that a character takes."""
     if unicodedata.combining(character):
         return 0
     return 2 if unicodedata.east_asian_width(character) in ("W", "F") else 1
 
 
 def tokenize(text: str) -> list[Token]:
-    """The tokens of a formula, between two edges, so that each has a neighbor on both sides."""
+    """Cut a formula into tokens, between two edges, so that each has a neighbor on both sides."""
     if len(text) > limits.FORMULA_LENGTH:
         raise Mistake(
             f"the formula has {len(text):,} characters, and the limit is {limits.FORMULA_LENGTH:,}; "

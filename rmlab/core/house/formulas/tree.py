@@ -1,4 +1,4 @@
-"""A formula once it has been understood: a tree of a few kinds of node."""
+"""Define the tree of a parsed formula, which has a few kinds of node."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,6 +9,8 @@ DIVISIONS = ("/", "//", "%")
 
 @dataclass(frozen=True)
 class Constant:
+    """A number as it was typed."""
+
     value: float
 
 
@@ -22,12 +24,14 @@ class Variable:
 
 @dataclass(frozen=True)
 class DieRoll:
+    """One roll of a die."""
+
     sides: int
 
 
 @dataclass(frozen=True)
 class ChoiceIs:
-    """Whether a name holds a certain choice, or with None, no choice."""
+    """The test that a name holds a certain choice, or with None, no choice."""
 
     name: str
     choice: str | None
@@ -35,6 +39,8 @@ class ChoiceIs:
 
 @dataclass(frozen=True)
 class SameChoice:
+    """The test that two names hold the same choice."""
+
     first: str
     second: str
 
@@ -63,7 +69,7 @@ Node = Constant | Variable | DieRoll | ChoiceIs | SameChoice | Operation | Compa
 
 
 def in_pairs(operator: str, operands: Sequence[Node]) -> Node:
-    """Any number of operands, joined two at a time and in order. Halving the list keeps the tree shallow."""
+    """Join any number of operands, two at a time and in order. Halving the list keeps the tree shallow."""
     if len(operands) == 1:
         return operands[0]
     middle = len(operands) // 2
@@ -71,7 +77,7 @@ def in_pairs(operator: str, operands: Sequence[Node]) -> Node:
 
 
 def walk(node: Node) -> Iterator[Node]:
-    """A node and all that lie under it."""
+    """Yield a node and all that lie under it."""
     waiting = [node]
     while waiting:
         part = waiting.pop()

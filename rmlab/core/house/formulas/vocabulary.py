@@ -1,4 +1,4 @@
-"""The names and dice that a formula may use, and what a single token means."""
+"""Look up what a single token means, among the names and dice that a formula may use."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -27,13 +27,15 @@ class Name:
     is_share: bool = False
 
     def spellings(self) -> list[str]:
-        """Each choice once, and then the ways to say that there is none."""
+        """List each choice once, and then the ways to say that there is none."""
         choices = dict.fromkeys(choice for choice in self.choices.values() if choice is not None)
         return [*choices, *(spelling for spelling, choice in self.choices.items() if choice is None and spelling)]
 
 
 @dataclass(frozen=True)
 class Vocabulary:
+    """All that one formula may use: its `names`, and perhaps `dice`. `elsewhere` says why it cannot read some others."""
+
     names: Mapping[str, Name]
     elsewhere: Mapping[str, str]
     dice: bool
@@ -42,19 +44,19 @@ class Vocabulary:
         return token.text in self.names and self.names[token.text].kind == "choice"
 
     def example(self, name: str) -> str:
-        """A test of a choice, for a message to show."""
+        """Write a test of a choice, for a message to show."""
         spellings = self.names[name].spellings() or ["..."]
         return f'{name} == "{spellings[0]}"'
 
     def choice(self, name: str, quoted: Token) -> str | None:
-        """The choice that a quoted token spells."""
+        """Find the choice that a quoted token spells."""
         known, spelling = self.names[name], quoted.text[1:-1]
         if key(spelling) not in known.choices:
             raise Mistake(f"{name} {quote(spelling)} is unknown; {_hint(spelling, known.spellings())}", quoted.start)
         return known.choices[key(spelling)]
 
     def meaning(self, token: Token) -> Node:
-        """The number, die or column that a token stands for."""
+        """Find the number, die or column that a token stands for."""
         word = token.text
         if token.kind == "number":
             return _number(token)
@@ -82,6 +84,7 @@ class Vocabulary:
         return DieRoll(int(sides))
 
     def _why_unknown(self, word: str) -> str:
+        """Say why a word cannot be read, with the likeliest thing that was meant."""
         if word in self.elsewhere:
             return f"{quote(word)} {self.elsewhere[word]}"
         if word in FUNCTIONS:
@@ -107,7 +110,7 @@ def _number(token: Token) -> Constant:
 
 
 def _hint(word: str, known: list[str]) -> str:
-    """A guess, or else what is accepted. There can be hundreds of weapons, so a long list is cut short."""
+    """Give a guess, or else what is accepted. There can be hundreds of weapons, so a long list is cut short."""
     if guesses := nearest(word, known):
         return f"did you mean {listing(map(quote, guesses))}?"
     if not known:

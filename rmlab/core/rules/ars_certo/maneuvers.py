@@ -12,6 +12,7 @@ from rmlab.core.rules.rmss.modifiers import Modifiers, Speed
 from rmlab.core.rules.rule import Check, Rule, Values
 from rmlab.core.rules.scenario import DataType, Scenario, pick
 from rmlab.core.settings import Named, Section, about, bonus, number, ours
+from rmlab.errors import CodeName
 from rmlab.names import match
 
 
@@ -85,7 +86,7 @@ class Maneuvers(Rule):
                     scenario(column) != own,
                     ("maneuver", column),
                     f"a maneuver has its own {column.replace('_', ' ')}",
-                    f"leave {column} out",
+                    ("leave ", CodeName(column), " out"),
                 )
         if self.learned:
             unsuited = ~self._suits_weapon(scenario)
@@ -96,7 +97,7 @@ class Maneuvers(Rule):
                 follows_a_parry & has_not_parried,
                 ("maneuver",),
                 "this maneuver follows a parry",
-                "give own_parry or own_parry_points",
+                ("give ", CodeName("own_parry"), " or ", CodeName("own_parry_points")),
             )
 
     def offense(self, scenario: Scenario) -> Values:

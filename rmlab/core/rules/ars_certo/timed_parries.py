@@ -103,7 +103,7 @@ class TimedParries(Rule):
                     scenario(points) > 0,
                     (points,),
                     "these rules forbid parrying by points",
-                    "declare a half or full parry",
+                    ("declare a half or full parry",),
                 )
         yield from usual
         if scenario.has("own_parry"):

@@ -124,7 +124,7 @@ class Attack(Rule):
                     scenario.chose("weapon", table.name) & (self._highest_total(scenario) > table.highest),
                     ("weapon", "size", "degree"),
                     f"your table of it ends at {table.highest}",
-                    "give a size or degree that ends there too",
+                    ("give a size or degree that ends there too",),
                 )
 
     def defaults(self, scenario: Scenario) -> Values:
@@ -163,11 +163,8 @@ class Attack(Rule):
         )
         return pl.coalesce(*caps, by_kind)
 
-    def net_bonus(self, scenario: Scenario) -> pl.Expr:
-        return self.added_to_the_roll(scenario).value
-
-    def added_to_the_roll(self, scenario: Scenario) -> Sum:
-        """Add up the net bonus. It is null out of range."""
+    def net_bonus(self, scenario: Scenario) -> Sum:
+        """Add up what is added to the roll. It is null out of range."""
         return (
             term(pl.col("total_ob"), "OB")
             - term(pl.col("total_db"), "DB")

@@ -9,12 +9,14 @@ from rmlab.core.rules.rule import Rule
 from rmlab.core.settings import Named, Section, about, number
 from rmlab.errors import InputError, named, quote
 
+_WHAT_A_COST_IS = 'a cost is the points for each rank in one level, such as "5" or "2/5"'
+
 
 def check_cost(value: Any) -> str:
     """Check a cost such as "2/5", and give it without spaces."""
     text = str(value).replace(" ", "")
     if not re.fullmatch(r"[1-9][0-9]{0,2}(/[1-9][0-9]{0,2}){0,4}", text):
-        raise ValueError('a cost is the points for each rank in one level, such as "5" or "2/5"')
+        raise ValueError(_WHAT_A_COST_IS)
     return text
 
 
@@ -25,8 +27,8 @@ def prices(cost: str | int) -> list[int]:
     """Parse a cost into the points for a level's first rank, its second, and so on."""
     try:
         return [int(points) for points in check_cost(cost).split("/")]
-    except ValueError as error:
-        raise InputError(f"cost is {quote(cost)}; {error}") from None
+    except ValueError:
+        raise InputError(f"cost is {quote(cost)}; {_WHAT_A_COST_IS}", value=cost) from None
 
 
 def _own_bonus(to_what: str) -> Any:

@@ -127,7 +127,7 @@ class Defense(Rule):
                 no_free_hand & scenario("shield").is_not_null(),
                 ("shield", "parry_weapon"),
                 "a weapon that takes both hands allows no shield",
-                "leave out the shield or give another weapon",
+                ("leave out the shield or give another weapon",),
             )
 
     def defaults(self, scenario: Scenario) -> Values:

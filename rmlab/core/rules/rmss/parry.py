@@ -13,6 +13,7 @@ from rmlab.core.rules.scenario import Scenario, of_weapon, pick
 from rmlab.core.rules.sums import Sum, term
 from rmlab.core.settings import Section, about, number
 from rmlab.core.tables.weapon_settings import SPELL_KINDS
+from rmlab.errors import CodeName
 from rmlab.words import figure, sum_words
 
 if TYPE_CHECKING:
@@ -112,7 +113,12 @@ class Parry(Rule):
                 )
         if scenario.has("parry"):
             lacking = scenario("parry").is_not_null() & scenario("parry_ob").is_null()
-            yield Check(lacking, ("parry",), "a half or full parry is a share of the defender's OB", "give parry_ob")
+            yield Check(
+                lacking,
+                ("parry",),
+                "a half or full parry is a share of the defender's OB",
+                ("give ", CodeName("parry_ob")),
+            )
         if scenario.has("parry_points") and scenario.has("parry_ob"):
             too_many = scenario("parry_points") > scenario("parry_ob").clip(0)
             yield Check(too_many, ("parry_points", "parry_ob"), _AT_MOST_ALL)
