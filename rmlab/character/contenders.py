@@ -12,10 +12,8 @@ from rmlab.core.rule_set import Rules
 from rmlab.core.rules.rmss.modifiers import SPEEDS
 from rmlab.fighters.arms import Arm, Arms, arms_of
 from rmlab.fighters.columns import Columns, attack_columns, frame_of, guard_columns, guarding, own_obs
+from rmlab.fighters.fields import AS_ATTACKER
 from rmlab.fighters.fighter import Fighter
-
-# The fields that ranks give an attacker.
-_OF_THE_ATTACK = ("ranks", "category_ranks", "two_weapon_ranks", "degree", "best_degree")
 
 
 class FighterFrames:
@@ -107,7 +105,7 @@ class Contenders:
             .otherwise(columns.get_column(own.name, default=None))
             .alias(own.name)
             for own in self.trained
-            if own.name in _OF_THE_ATTACK
+            if own.name in AS_ATTACKER
         )
 
     @property
@@ -116,7 +114,7 @@ class Contenders:
         columns = self.frames.guards[self.who]
         if self.trained is None:
             return columns
-        return columns.with_columns(self.trained.drop(_OF_THE_ATTACK, strict=False))
+        return columns.with_columns(self.trained.drop(list(AS_ATTACKER), strict=False))
 
     @property
     def ob(self) -> Floats:

@@ -29,7 +29,7 @@ from rmlab.fighters.parry_limit import limit_in_words, share_of
 _FIGHTS_AT_ONCE, _SEATS_AT_ONCE = 100_000, 400_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Arena:
     """All that decides some fights: the fighters, their line-ups, the rules and the seed.
 

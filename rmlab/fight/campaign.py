@@ -186,7 +186,7 @@ def _played(arenas: list[Arena], rest: _Rest, runs: int) -> "Campaign":
     )
     foes = [side_words(arena.fighters[size:]) for arena in arenas]
     encounters = pl.DataFrame({"encounter": range(1, len(arenas) + 1), "foes": foes})
-    different = list({id(arena): arena for arena in arenas}.values())
+    different = list(dict.fromkeys(arenas))
     not_played = not_played_in(*different)
     source = f"{arenas[0].rules}; sampled from {runs:,} runs, with 95% intervals; {fight_source(*different)}"
     return Campaign(survival, encounters.hstack(pl.concat(toll.row() for toll in tallies)), runs, not_played, source)

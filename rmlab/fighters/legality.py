@@ -105,9 +105,8 @@ def _check_maneuvers(fighter: Fighter, arms: Arms, rules: Rules) -> None:
         raise InputError(f"{fighter.name}'s maneuvers are not legal under {rules.name}. {' '.join(problems)}")
 
 
-@lru_cache(maxsize=limits.TACTICS)
 def tactic_problems(fighter: Fighter, rules: Rules) -> tuple[str, ...]:
-    """Say why a fighter could not declare his tactic in a round, with one of his weapons. A search asks this of each often."""
+    """Say why a fighter could not declare his tactic in a round, with one of his weapons."""
     timed = rules.settings.timed_parries.timed
     problems: list[str] = []
     for arm in arms_of(fighter, rules).all:

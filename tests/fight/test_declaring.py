@@ -1,0 +1,77 @@
+"""A field is declared once, and a declaration that fights would ignore is refused at import."""
+
+from dataclasses import dataclass, replace
+
+import pytest
+
+import rmlab as rm
+from rmlab.core.rules.book import COLUMNS
+from rmlab.core.rules.columns import yes_or_no
+from rmlab.fight.fixed.roster import Roster
+from rmlab.fight.fixed.short_cut import CHANGING
+from rmlab.fighters.declaring import check_each_column_has_one_source, declarations_of, declare, flag, headings_of, like
+from rmlab.fighters.fields import DECLARATIONS, DEFENSE, NOT_IN_FIGHTS, SET_BY_FIGHTS
+
+
+def check_with(**more):
+    check_each_column_has_one_source(DECLARATIONS | more, SET_BY_FIGHTS=SET_BY_FIGHTS, NOT_IN_FIGHTS=NOT_IN_FIGHTS)
+
+
+@pytest.fixture
+def helmet(monkeypatch):
+    """The declaration of a field for a new rule's column."""
+    monkeypatch.setitem(COLUMNS, "helmet", yes_or_no("helmet", "Helmet", "Whether the target wears one."))
+
+    @dataclass
+    class Knight:
+        helmet: bool = declare(False, DEFENSE, like("helmet"), target="helmet")
+
+    return declarations_of(Knight, texts=())["helmet"]
+
+
+def test_a_new_column_needs_a_field_that_gives_it(helmet):
+    check_with(helmet=helmet)
+    for more in ({}, {"helmet": replace(helmet, target=None)}):
+        with pytest.raises(TypeError, match=r'no fight would have the scenario column helmet.* target="helmet"'):
+            check_with(**more)
+
+
+def test_a_slip_in_a_column_is_refused(helmet):
+    with pytest.raises(TypeError, match='column helmit; did you mean "helmet"'):
+        check_with(helmet=replace(helmet, target="helmit"))
+
+
+@pytest.mark.parametrize(
+    ("column", "other"), [("db", "the field db"), ("modifier", "SET_BY_FIGHTS"), ("cover", "NOT_IN_FIGHTS")]
+)
+def test_a_column_cannot_have_two_sources(column, other):
+    with pytest.raises(TypeError, match=f"column {column} is named by .*{other}"):
+        check_with(luck=replace(DECLARATIONS["level"], target=column))
+
+
+def test_a_field_needs_a_declaration_and_a_heading_of_its_own():
+    @dataclass
+    class Knight:
+        buckler: bool = declare(False, DEFENSE, flag("Shield", "Whether he has one."))
+        luck: int = 0
+
+    with pytest.raises(TypeError, match="the field luck has no declaration"):
+        declarations_of(Knight, texts=())
+    with pytest.raises(TypeError, match='buckler and shield are both headed "Shield"'):
+        headings_of(DECLARATIONS | declarations_of(Knight, texts=["luck"]))
+
+
+def test_a_fight_has_each_column_that_is_not_listed_as_left_out():
+    fighters = [
+        rm.Fighter(hit_points=50, weapon="mace", off_hand="dagger", ranks=5, two_weapon_ranks=3, lore=10),
+        rm.Fighter(hit_points=50, weapon="short bow", hurry=True),
+        rm.Fighter(hit_points=50, attacks="60LBi", creature="L/LAII#"),
+    ]
+    roster = Roster(fighters, rm.Rules.load().tune({"clock.enabled": True}), 0)
+    assert {*roster.attacks.frame.columns, *roster.guards.columns, *CHANGING} == COLUMNS.keys() - NOT_IN_FIGHTS
+
+
+def test_a_stat_counts_for_him_as_an_attacker_and_as_a_target():
+    roster = Roster([rm.Fighter(hit_points=50, weapon="mace", st=7, ag=4, at=9)], rm.Rules.load(), 0)
+    assert roster.attacks.frame.select("attacker_st", "attacker_ag", "attacker_at").row(0) == (7, 4, 9)
+    assert roster.guards.select("ag", "at").row(0) == (4, 9)
