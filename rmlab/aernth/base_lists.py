@@ -82,8 +82,12 @@ def spell_lists(
 
 
 def _entry(index: int, entry: Any) -> tuple[str, str, str | None, int]:
+    """Check one list, and give its name, kind, realm and level."""
     if not isinstance(entry, list | tuple) or not 2 <= len(entry) <= 4 or not entry[0]:
-        raise InputError(f'list {quote(entry)} in row {index} must be like ("Weather", "open", "Channeling")')
+        row = f"row {index}"
+        raise InputError(
+            f'list {quote(entry)} in {row} must be like ("Weather", "open", "Channeling")', value=entry, place=row
+        )
     name, kind, realm, level = (*entry, None, None)[:4]
     kind = named(f"{name}'s kind", kind, KINDS)
     realm = None if realm is None and kind == "profession" else named(f"{name}'s realm", realm, REALMS)

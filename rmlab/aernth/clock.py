@@ -1,4 +1,4 @@
-"""Several actors on Aernth's half-second clock."""
+"""Time actions on Aernth's half-second clock, one by one or for several actors."""
 
 from collections.abc import Iterable, Mapping
 
@@ -8,14 +8,14 @@ from rmlab.core.engine.expressions import action_seconds
 from rmlab.core.rule_set import RulesLike, given_rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.rmss.modifiers import SPEEDS
-from rmlab.errors import InputError, quote
+from rmlab.errors import CodeName, InputError, quote
 from rmlab.names import match
 
 Plans = Mapping[str, tuple[float, Iterable[str]]]
 
 
 def timeline(plans: Plans | pl.DataFrame, rules: RulesLike = None) -> pl.DataFrame:
-    """When each action starts and ends, in the order in which they take effect. The times are our reconstruction.
+    """List when each action starts and ends, in the order in which they take effect. The times are our reconstruction.
 
     Parameters
     ----------
@@ -41,7 +41,8 @@ def timeline(plans: Plans | pl.DataFrame, rules: RulesLike = None) -> pl.DataFra
     if missing := {"actor", "qu", "action"} - set(frame.columns):
         raise InputError(f'the column "{min(missing)}" is missing; a timeline needs actor, qu and action')
     if frame["action"].has_nulls():
-        raise InputError(f"action in row {frame['action'].is_null().arg_true()[0]} is empty")
+        row = f"row {frame['action'].is_null().arg_true()[0]}"
+        raise InputError(CodeName("action"), f" in {row} is empty", place=row)
     seconds = action_seconds("action", "qu", speed="speed" if "speed" in frame.columns else None, rules=rules)
     end = pl.col("seconds").cum_sum().over("actor").round(9)
     timed = frame.with_columns(seconds).with_columns(start=end - pl.col("seconds"), end=end)
@@ -49,6 +50,7 @@ def timeline(plans: Plans | pl.DataFrame, rules: RulesLike = None) -> pl.DataFra
 
 
 def _as_frame(plans: Plans) -> pl.DataFrame:
+    """Turn each actor's plan into a row for each action, with the speed split off."""
     rows = []
     try:
         for actor, (qu, actions) in plans.items():
@@ -57,7 +59,9 @@ def _as_frame(plans: Plans) -> pl.DataFrame:
                 speed = match(first, SPEEDS)
                 rows.append((str(actor), float(qu), rest if speed else text, speed or "normal"))
     except (AttributeError, TypeError, ValueError):
-        raise InputError(f'plans is {quote(plans)}; give them like {{"Gunther": (7, ["snap melee attack"])}}') from None
+        raise InputError(
+            f'plans is {quote(plans)}; give them like {{"Gunther": (7, ["snap melee attack"])}}', value=plans
+        ) from None
     return pl.DataFrame(
         rows, {"actor": pl.String, "qu": pl.Float64, "action": pl.String, "speed": pl.String}, orient="row"
     )

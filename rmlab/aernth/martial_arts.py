@@ -1,4 +1,6 @@
-"""Learning Aernth's martial arts: when each degree opens, and what a rank needs."""
+"""Answer questions about Aernth's martial arts: when each degree opens, what a rank needs, and how far a punch is
+pulled.
+"""
 
 from typing import Any
 
@@ -18,7 +20,7 @@ KINDS = {"arms user": "none", "non-user": "none", "semi user": "semi", "hybrid u
 
 
 def spell_user(profession: str, rules: Rules) -> tuple[str, bool]:
-    """The kind of spell user that a profession, or a kind by name, is; and whether it is a monk."""
+    """Find the kind of spell user that a profession, or a kind by name, is; and whether it is a monk."""
     professions = rules.settings.costs.professions
     name = named("profession", profession, [*professions, *KINDS, "arms", "semi", "hybrid", "pure"])
     if name in professions:
@@ -27,7 +29,7 @@ def spell_user(profession: str, rules: Rules) -> tuple[str, bool]:
 
 
 def degrees(profession: str, *, leave: bool = False, rules: RulesLike = None) -> pl.DataFrame:
-    """The level at which each degree opens for one who trains from level 1; null if it never does.
+    """List the level at which each degree opens for one who trains from level 1; null if it never does.
 
     Parameters
     ----------
@@ -65,7 +67,7 @@ def training(
     leave: bool = False,
     rules: RulesLike = None,
 ) -> Verdict:
-    """Can a student with `ranks` in this degree take one more? `lore` is his General Lore bonus for the style.
+    """Check whether a student with `ranks` in this degree can take one more.
 
     Parameters
     ----------

@@ -1,9 +1,9 @@
-"""A round's declaration: is it legal, and what OB is left?"""
+"""Check a round's declaration: is it legal, and what OB is left?"""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import polars as pl
@@ -21,6 +21,7 @@ from rmlab.core.tables.weapon_settings import SHOT_KINDS, SPELL_KINDS
 from rmlab.errors import InputError, hint, named, quote
 from rmlab.names import match
 from rmlab.verdict import Verdict
+from rmlab.words import capitalized, with_minus
 
 _MELEE = ("full", "pressing", "react")
 _ATTACKS = (*_MELEE, "missile", "cast")
@@ -30,7 +31,10 @@ _NOT_IN_MELEE = 1
 
 @dataclass(frozen=True, repr=False)
 class Declaration(Verdict):
-    """`activity` is the percentage of the round that it takes, and `ob` that of its attack, if it has a legal one."""
+    """The verdict on a round.
+
+    `activity` is the percentage of the round that it takes, and `ob` that of its attack, if it has a legal one.
+    """
 
     activity: int = 0
     ob: int | None = None
@@ -38,6 +42,8 @@ class Declaration(Verdict):
 
 @dataclass(frozen=True)
 class _Action:
+    """One action of a round. An attack whose `activity` is None takes what is left."""
+
     speed: str
     kind: str
     activity: int | None
@@ -97,69 +103,91 @@ def declare(
     planned = [_action(text, weapon, rules) for text in _texts("actions", actions)]
     guards = [_parry(text) for text in _texts("parries", parries)]
     blocks = whole_number("blocks", blocks, 0, 100)
-    guarding = settings.timed_parries.activity_of(blocks, (kind for _, kind in guards))
     attacks = [action for action in planned if action.kind in _ATTACKS]
-    spent = guarding + sum(action.activity or 0 for action in planned)
 
-    speeds = Counter(action.speed for action in planned)
-    problems = [f"A round has one {speed} action at most, not {count}." for speed, count in speeds.items() if count > 1]
-    if len(attacks) > 1:
-        problems.append("A round has one attack at most.")
-    if not settings.timed_parries.timed and max(blocks, len(guards)) > 1:
-        problems.append("In RMSS a shield and a parry each work against one foe a round.")
+    problems = _too_many(planned, blocks, guards, rules)
     if weapon_is_given:
         problems += _beyond_the_weapon(planned, weapon, rules)
     elif any(action.kind == "reload" and not action.activity for action in planned):
         raise InputError('how long reloading takes depends on the weapon; give one, as in weapon="long bow"')
     if blocks and not settings.weapons[weapon].allows_shield:
         problems.append(f"The {weapon} takes both hands, and allows no shield.")
-    casts = settings.weapons[weapon].kind in SPELL_KINDS or any(action.kind == "cast" for action in planned)
-    if casts and (guards or points):
-        problems.append("A caster cannot parry.")
+    problems += _casting_problems(planned, weapon, rules, parries=bool(guards or points))
+    if known is not None and settings.maneuvers.learned:
+        knows = [named("maneuver", name, settings.maneuvers.list) for name in _texts("known", known)]
+        problems += _unlearned(attacks, guards, weapon, knows, rules)
+
+    attack, shares = attacks[0] if attacks else None, [kind for _, kind in guards]
+    spent = settings.timed_parries.activity_of(blocks, shares) + sum(action.activity or 0 for action in planned)
+    if attack and attack.activity is None:
+        attack = _with_what_is_left(attack, 100 - spent, rules)
+        spent += attack.activity or 0
+    if spent > 100:
+        problems.append(f"It takes {spent}% activity, and a round has 100%.")
+
+    scenario = _as_scenario(attack, weapon, ob, points, shares, rules)
+    if found := first_broken(scenario, rules):
+        rule = found[0].rule
+        if attack and "activity" in found[0].columns:
+            rule = f"the attack has {attack.activity}% activity, but {rule}"
+        problems.append(f"{capitalized(rule)}.")
+    if problems:
+        return Declaration(tuple(problems), activity=spent)
+    notes, left = [f"It takes {spent}% of the round."], None
+    if attack:
+        left = prepare(scenario, rules, None)["total_ob"].item()
+        notes.append(f"The attack has {attack.activity}% activity and OB {with_minus(left)}.")
+    return Declaration((), tuple(notes), spent, left)
+
+
+def _with_what_is_left(attack: _Action, left: int, rules: Rules) -> _Action:
+    """Give an attack the activity that is left of the round, as far as it can use it."""
+    activity = rules.settings.activity
+    most = activity.melee_most if attack.kind in _MELEE else activity.missile_most
+    return replace(attack, activity=max(min(left, most), 0))
+
+
+def _as_scenario(
+    attack: _Action | None, weapon: str, ob: float, points: object, parries: list[str], rules: Rules
+) -> pl.DataFrame:
+    """Write the round's attack as a scenario, so that the rules can check it and work out its OB.
+
+    Only a bad value raises an error here. A broken rule is one of the declaration's problems.
+    """
+    own_parry = min(parries, default=None, key=["full", "half"].index)
+    scenario = {"weapon": weapon, "at": 1, "ob": ob, "own_parry_points": None}
+    one_scenario(scenario, rules)
+    scenario |= {"own_parry_points": points, "own_parry": own_parry}
+    if attack:
+        scenario |= {"speed": attack.speed, "activity": min(attack.activity or 0, 100), "maneuver": attack.maneuver}
+    scenario |= {"attack_type": attack.kind} if attack and attack.kind in _MELEE else {"distance": _NOT_IN_MELEE}
+    return clean_values(one_row(scenario), rules, None)
+
+
+def _too_many(planned: list[_Action], blocks: int, guards: list[tuple[str, str]], rules: Rules) -> list[str]:
+    """Write a sentence for each thing of which the round has more than it may."""
+    speeds = Counter(action.speed for action in planned)
+    problems = [f"A round has one {speed} action at most, not {count}." for speed, count in speeds.items() if count > 1]
+    if sum(action.kind in _ATTACKS for action in planned) > 1:
+        problems.append("A round has one attack at most.")
+    if not rules.settings.timed_parries.timed and max(blocks, len(guards)) > 1:
+        problems.append("In RMSS a shield and a parry each work against one foe a round.")
+    return problems
+
+
+def _casting_problems(planned: list[_Action], weapon: str, rules: Rules, *, parries: bool) -> list[str]:
+    """Write a sentence for a caster who parries, and for each spell that is given too little of the round."""
+    casts = rules.settings.weapons[weapon].kind in SPELL_KINDS or any(action.kind == "cast" for action in planned)
+    problems = ["A caster cannot parry."] if casts and parries else []
     for action in planned:
         needed = _spell_activity(action.kind, rules)
         if needed is not None and (action.activity or 0) < needed:
             problems.append(f"To {action.kind} a spell takes {needed}% activity, not {action.activity}%.")
-    if known is not None and settings.maneuvers.learned:
-        problems += _unlearned(
-            attacks,
-            guards,
-            weapon,
-            [named("maneuver", name, settings.maneuvers.list) for name in _texts("known", known)],
-            rules,
-        )
-
-    scenario: dict[str, object] = {"weapon": weapon, "at": 1, "ob": ob, "own_parry_points": points}
-    one_scenario(scenario | {"own_parry_points": None}, rules)
-    scenario["own_parry"] = min((kind for _, kind in guards), default=None, key=["full", "half"].index)
-    notes, left = [], None
-    for attack in attacks[:1]:
-        missile = attack.kind not in _MELEE
-        most = settings.activity.missile_most if missile else settings.activity.melee_most
-        activity = max(min(100 - spent, most), 0) if attack.activity is None else attack.activity
-        if attack.activity is None:
-            spent += activity
-        scenario |= {"speed": attack.speed, "activity": min(activity, 100), "maneuver": attack.maneuver}
-        scenario |= {"distance": _NOT_IN_MELEE} if missile else {"attack_type": attack.kind}
-    if spent > 100:
-        problems.append(f"It takes {spent}% activity, and a round has 100%.")
-    checked = clean_values(one_row(scenario if attacks else scenario | {"distance": _NOT_IN_MELEE}), rules, None)
-    if found := first_broken(checked, rules):
-        rule = found[0].rule
-        is_hurried = "activity" in found[0].columns
-        problems.append(
-            f"The attack has {activity}% activity, but {rule}." if is_hurried else f"{rule[0].upper()}{rule[1:]}."
-        )
-    if not problems:
-        notes.append(f"It takes {spent}% of the round.")
-        if attacks:
-            left = prepare(checked, rules, None)["total_ob"].item()
-            notes.append(f"The attack has {activity}% activity and OB {left}.".replace("-", "−"))
-    return Declaration(tuple(problems), tuple(notes), spent, left)
+    return problems
 
 
 def _beyond_the_weapon(planned: list[_Action], weapon: str, rules: Rules) -> list[str]:
-    """A sentence for each action that this weapon cannot take."""
+    """Write a sentence for each action that this weapon cannot take."""
     kind, problems = rules.settings.weapons[weapon].kind, []
     for action in planned:
         if action.kind in _MELEE and kind in SHOT_KINDS:
@@ -182,13 +210,15 @@ def _spell_activity(kind: str, rules: Rules) -> int | None:
 
 
 def _texts(name: str, given: object) -> list[str]:
+    """Check an argument that is one text or a list of them."""
     listed = list(islice(given, 101)) if is_many(given) else [given]
     if len(listed) > 100 or not all(isinstance(text, str) for text in listed):
-        raise InputError(f"{name} is {quote(given)}; give a few words, or a list of up to 100 of them")
+        raise InputError(f"{name} is {quote(given)}; give a few words, or a list of up to 100 of them", value=given)
     return list(map(str, listed))
 
 
 def _words(text: str) -> tuple[str | None, str, int | None]:
+    """Split a text such as "snap other 20%" into its speed, what is done, and its activity."""
     found = re.fullmatch(
         r"\s*(snap|normal|deliberate)?\s*(.*?)\s*(?:attack|parry)?\s*(?:(\d{1,4})\s*%?)?\s*",
         text[:200].lower(),
@@ -199,20 +229,21 @@ def _words(text: str) -> tuple[str | None, str, int | None]:
 
 
 def _action(text: str, weapon: str, rules: Rules) -> _Action:
+    """Parse an action, and fill in the speed and the activity that its maneuver, its weapon or the rules give it."""
     speed, what, activity = _words(text)
     own = rules.settings.weapons[weapon]
     attacks = rules.settings.maneuvers.attacks
     if name := match(what, attacks):
         if speed not in (None, attacks[name].speed):
-            raise InputError(f"action {quote(text)}: {name.title()} is always {attacks[name].speed}")
+            raise InputError(f"action {quote(text)}: {name.title()} is always {attacks[name].speed}", value=text)
         speed, what = attacks[name].speed, "missile" if own.kind in SHOT_KINDS else attacks[name].kind
     if what in ("throw", "shoot", "shot"):
         what = "missile"
     kinds = (*_ATTACKS, "reload", "prepare", "other")
     if what not in kinds:
-        raise InputError(f"action {quote(text)} is unknown; {hint(what, [*kinds, *attacks])}")
+        raise InputError(f"action {quote(text)} is unknown; {hint(what, [*kinds, *attacks])}", value=text)
     if what == "other" and activity is None:
-        raise InputError(f'action {quote(text)} needs its activity, as in "snap other 20%"')
+        raise InputError(f'action {quote(text)} needs its activity, as in "snap other 20%"', value=text)
     if what == "missile" and own.kind in SPELL_KINDS:
         what = "cast"
     if activity is None:
@@ -221,10 +252,12 @@ def _action(text: str, weapon: str, rules: Rules) -> _Action:
 
 
 def _parry(text: str) -> tuple[str, str]:
+    """Parse a parry into its speed, and "half" or "full"."""
     speed, kind, activity = _words(text)
     if kind not in ("half", "full") or activity is not None:
         raise InputError(
-            f'parry {quote(text)} is unknown; use "half" or "full", with a speed in front if it is not normal'
+            f'parry {quote(text)} is unknown; use "half" or "full", with a speed in front if it is not normal',
+            value=text,
         )
     return speed or "normal", kind
 
@@ -232,6 +265,7 @@ def _parry(text: str) -> tuple[str, str]:
 def _unlearned(
     attacks: list[_Action], guards: list[tuple[str, str]], weapon: str, known: list[str], rules: Rules
 ) -> list[str]:
+    """Write a sentence for each maneuver that the round needs and he does not know, and each that he cannot know yet."""
     valid = rules.settings.maneuvers.of_category(categories.categories_of(rules)[weapon])
     slots = [(a.speed, a.kind) for a in attacks if not a.maneuver] + [(speed, "parry") for speed, _ in guards]
     needed = [a.maneuver for a in attacks if a.maneuver]

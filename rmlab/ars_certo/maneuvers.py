@@ -1,4 +1,4 @@
-"""Which maneuvers a character can use, and learn next."""
+"""Work out which maneuvers a character can use and learn next, and when a finesse weapon overtakes a simple one."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from rmlab.core.engine.expressions import allowance
 from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rule_set import Rules, RulesLike, given_rules
 from rmlab.core.rules.ars_certo import categories
-from rmlab.errors import InputError, hint, listing, named, quote
+from rmlab.errors import CodeName, InputError, hint, listing, named, quote
 from rmlab.names import key, match
 from rmlab.verdict import Verdict
 
@@ -22,7 +22,10 @@ Ranks = Mapping[str, int] | Mapping[Category, int]
 
 @dataclass(frozen=True, repr=False)
 class Repertoire(Verdict):
-    """For each category that was asked about: its `allowance`, what is `usable`, and what is `learnable` next."""
+    """The verdict on a character's maneuvers.
+
+    For each category that was asked about: its `allowance`, what is `usable`, and what is `learnable` next.
+    """
 
     allowance: Mapping[str, int] | None = None
     usable: Mapping[str, tuple[str, ...]] | None = None
@@ -32,7 +35,7 @@ class Repertoire(Verdict):
 def repertoire(
     ranks: Mapping[str, int], known: Iterable[str] = ("Forehand", "Parry"), rules: RulesLike = None
 ) -> Repertoire:
-    """What a character can use and learn, given his ranks by weapon category (or by a weapon in it).
+    """List what a character can use and learn, given his ranks by weapon category (or by a weapon in it).
 
     Parameters
     ----------
@@ -57,7 +60,9 @@ def repertoire(
     - The list of maneuvers is our reconstruction.
     """
     if not isinstance(ranks, Mapping):
-        raise InputError(f'ranks is {quote(ranks)}; give them by category, like {{"Slashing": 8}}')
+        raise InputError(
+            CodeName("ranks"), f' is {quote(ranks)}; give them by category, like {{"Slashing": 8}}', value=ranks
+        )
     rules = with_my_weapons(given_rules(rules), ranks)
     everything = rules.settings.maneuvers.list
     held = {_category(name, rules): whole_number(f"ranks in {name}", n, 0, limits.RANKS) for name, n in ranks.items()}
@@ -84,7 +89,7 @@ def repertoire(
 
 
 def learning_problems(ranks: Ranks, knows: set[str], rules: Rules) -> list[str]:
-    """Why a character with these ranks could not have learned these maneuvers."""
+    """Say why a character with these ranks could not have learned these maneuvers."""
     if problems := unready_specials(knows, rules):
         return problems
     every_category: dict[Category, int] = dict.fromkeys(rules.settings.categories.groups, 0)
@@ -96,7 +101,7 @@ def learning_problems(ranks: Ranks, knows: set[str], rules: Rules) -> list[str]:
 
 
 def unready_specials(knows: set[str], rules: Rules) -> list[str]:
-    """A sentence for each known special that lacks what it needs in every category."""
+    """Write a sentence for each known special that lacks what it needs in every category."""
     return [
         f"{name.title()} is a special, which needs all of its category's pressing attacks and parries."
         for name, maneuver in rules.settings.maneuvers.list.items()
@@ -107,7 +112,7 @@ def unready_specials(knows: set[str], rules: Rules) -> list[str]:
 
 
 def _ready(name: str, group: Category, knows: set[str], rules: Rules) -> bool:
-    """Whether a category has a maneuver, and the character knows all that it needs there."""
+    """Tell whether a category has a maneuver, and the character knows all that it needs there."""
     maneuver = rules.settings.maneuvers.list[name]
     if not maneuver.suits(group):
         return False
@@ -122,7 +127,7 @@ def _allowances(ranks: Ranks, rules: Rules) -> dict[Category, int]:
 def _unaccounted(
     knows: set[str], valid: Mapping[Category, Mapping[str, object]], allowed: Mapping[Category, int]
 ) -> list[str]:
-    """The maneuvers that no order of learning explains.
+    """List the maneuvers that no order of learning explains.
 
     The last one learned must fit the allowance of a category that has it, together with all the others that count
     there. Taking it away only makes room elsewhere, so any that fits can be taken away first.
@@ -143,15 +148,16 @@ def _titles(names: Iterable[str], last: str = "and") -> str:
 
 
 def _category(name: str, rules: Rules) -> str:
+    """Find the category that has this name, or that holds the weapon of this name."""
     groups = rules.settings.categories.groups
     weapon = rules.arsenal.spellings.get(key(str(name)))
     if group := match(str(name), groups) or (weapon and categories.categories_of(rules)[weapon]):
         return group
-    raise InputError(f"weapon category {quote(name)} is unknown; {hint(name, groups)}")
+    raise InputError(f"weapon category {quote(name)} is unknown; {hint(name, groups)}", value=name)
 
 
 def crossover(rules: RulesLike = None) -> int | None:
-    """The rank from which a finesse weapon stays ahead of a simple one, with as many ranks in skill as in category.
+    """Find the rank from which a finesse weapon stays ahead of a simple one, with as many ranks in skill as in category.
 
     Parameters
     ----------
