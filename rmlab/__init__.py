@@ -29,9 +29,9 @@ if TYPE_CHECKING:
     from rmlab.fight.duel import skirmish as skirmish
     from rmlab.fight.tactics import tactics as tactics
     from rmlab.fighters.fighter import Fighter as Fighter
-    from rmlab.files.scenarios.sheets import read_scenarios as read_scenarios
-    from rmlab.files.tables.critical_sheets import export_criticals as export_criticals
+    from rmlab.files.scenarios import read_scenarios as read_scenarios
     from rmlab.files.tables.loading import check_tables as check_tables
+    from rmlab.files.tables.writers.critical import export_criticals as export_criticals
     from rmlab.lab.bench.screen import bench as bench
     from rmlab.lab.lesson import exercise as exercise
     from rmlab.lab.lesson import reroll as reroll
@@ -68,7 +68,7 @@ _HOMES = {
     "design": "rmlab.workbench.design",
     "duel": "rmlab.fight.duel",
     "exercise": "rmlab.lab.lesson",
-    "export_criticals": "rmlab.files.tables.critical_sheets",
+    "export_criticals": "rmlab.files.tables.writers.critical",
     "grid": "rmlab.core.engine.grid",
     "impact": "rmlab.workbench.impact",
     "odds": "rmlab.core.engine.exact.odds",
@@ -76,7 +76,7 @@ _HOMES = {
     "panel": "rmlab.lab.screens",
     "range_modifier": "rmlab.core.engine.expressions",
     "rank_bonus": "rmlab.core.engine.expressions",
-    "read_scenarios": "rmlab.files.scenarios.sheets",
+    "read_scenarios": "rmlab.files.scenarios",
     "reroll": "rmlab.lab.lesson",
     "resolve": "rmlab.core.engine.sample.resolve",
     "sensitivity": "rmlab.workbench.tuning",

@@ -20,7 +20,7 @@ from rmlab.errors import InputError, listing, quote
 from rmlab.files import home
 from rmlab.files.disk import as_path
 from rmlab.files.notebooks import find_notebook, find_to_show, new_notebook, notebook_folder
-from rmlab.files.tables.checks import Checked
+from rmlab.files.tables.findings import Checked
 from rmlab.files.tables.loading import as_paths
 from rmlab.files.tables.readers import SUFFIXES
 from rmlab.files.tables.store import import_tables

@@ -15,7 +15,7 @@ from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Number
 from rmlab.errors import quote
-from rmlab.files.scenarios.sheets import write_sheet
+from rmlab.files.sheets.writing import write_sheet
 
 _COMPARED = [f"{name}_{moment}" for name in RESULTS for moment in MOMENTS]
 _SHARES = {name for name, column in COLUMNS.items() if isinstance(column, Number) and column.is_share}

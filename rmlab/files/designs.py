@@ -15,7 +15,7 @@ from rmlab.errors import InputError
 from rmlab.files import home
 from rmlab.files.disk import as_path, read_toml, write_bytes
 from rmlab.files.rules import saving
-from rmlab.files.tables.draft import COPY
+from rmlab.files.tables.findings import COPY
 from rmlab.files.tables.saved import my_weapons
 from rmlab.files.tables.store import remember
 from rmlab.files.tables.writers import encode

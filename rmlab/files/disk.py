@@ -13,6 +13,7 @@ from typing import Any
 
 from rmlab import limits
 from rmlab.errors import InputError, quote
+from rmlab.files.places import error_about, error_in
 
 
 def as_path(given: object, what: str) -> Path:
@@ -36,9 +37,9 @@ def read_text(path: Path, limit: int = limits.FILE_BYTES) -> str:
         with path.open("rb") as file:
             data = file.read(limit + 1)
     except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}") from None
+        raise error_about(path, f"cannot be read: {error.strerror}") from None
     if len(data) > limit:
-        raise InputError(f"{path} is too large; the limit for one file is {limit:,} bytes")
+        raise error_about(path, f"is too large; the limit for one file is {limit:,} bytes")
     if not data:  # The library would log a complaint about it.
         return ""
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
@@ -132,18 +133,18 @@ def read_toml(path: Path) -> dict[str, Any]:
         content = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         advice = 'Each line is like base = 10, or name = "Mine" in straight quotes'
-        raise InputError(f"{path} is not valid TOML: {error}. {advice}") from None
+        raise error_about(path, f"is not valid TOML: {error}. {advice}") from None
     if not content:
-        raise InputError(f"{path} is empty; it needs at least the line format = 1")
+        raise error_about(path, "is empty; it needs at least the line format = 1")
     return content
 
 
 def check_format(path: Path, found: object, newest: int) -> None:
     """Refuse a file that a later release wrote."""
     if not re.fullmatch(r"[1-9][0-9]{0,8}", str(found)):
-        raise InputError(f"{path}: format is {quote(found)}; it must be {newest}")
+        raise error_in(path, f"format is {quote(found)}; it must be {newest}")
     if int(str(found)) > newest:
-        raise InputError(f"{path} has format {found}, which is newer than this rmlab's format {newest}; upgrade rmlab")
+        raise error_about(path, f"has format {found}, which is newer than this rmlab's format {newest}; upgrade rmlab")
 
 
 def relative(path: Path, folder: Path) -> str:

@@ -14,7 +14,7 @@ from rmlab.charts.kinds import VIEWS
 from rmlab.charts.numbers import write_numbers
 from rmlab.charts.picture import Picture, draw
 from rmlab.core.rules.book import COLUMNS
-from rmlab.files.scenarios.sheets import write_sheet
+from rmlab.files.sheets.writing import write_sheet
 from tests.helpers import some_slow
 
 

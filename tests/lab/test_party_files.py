@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import rmlab as rm
 from rmlab.core.rules.columns import Choice, Number
 from rmlab.fighters.fields import FIELDS, NOTES
-from rmlab.files.fighters.party_files import sheet_saving
+from rmlab.lab.encounter.parties import sheet_saving
 from tests.lab.test_party import BEASTS, HEROES, MOUSE, encounter, lab, upload  # noqa: F401 - a fixture
 from tests.workbench.test_sheets import refused
 from tests.workbooks import workbook

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 import rmlab as rm
-from rmlab.files.tables.readers.workbook import sheets
+from rmlab.files.sheets.workbook import read_sheets
 
 
 def table_in(file, name):
@@ -22,7 +22,7 @@ def in_sight(file):
     with zipfile.ZipFile(file) as book:
         rows = ElementTree.fromstring(book.read("xl/worksheets/sheet1.xml")).findall(".//{*}row")
     hidden = {int(row.get("r")) for row in rows if row.get("hidden")}
-    [sheet] = sheets(file)
+    [sheet] = read_sheets(file)
     return " ".join(" ".join(filter(None, cells)) for number, cells in sheet.lines if number not in hidden)
 
 
@@ -44,7 +44,7 @@ def test_the_page_tells_a_player_what_he_needs_and_none_of_our_bookkeeping(tmp_p
 
 def test_a_cell_that_i_retype_in_the_right_half_is_read(tmp_path):
     katana = rm.design("katana")
-    [sheet] = sheets(katana.export(tmp_path / "printed.xlsx"))
+    [sheet] = read_sheets(katana.export(tmp_path / "printed.xlsx"))
     lines = [cells for _, cells in sheet.lines]
     [row] = [cells for cells in lines if cells[22] == "90"]
     row[-1] = "11BK"

@@ -11,7 +11,7 @@ import pytest
 import rmlab as rm
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.headings import heading_key
-from rmlab.files.scenarios.sheets import write_sheet
+from rmlab.files.sheets.writing import write_sheet
 from tests.workbooks import SUFFIXES, Formula, Merged, Percent, workbook
 
 HEADING = ["Weapon", "AT", "OB"]

@@ -23,8 +23,7 @@ from rmlab.core.tables.criticals import BLEED, HITS, LARGE_TABLES, PENALTY, STUN
 from rmlab.core.tables.library import Tables
 from rmlab.core.tables.model import ARMOR_TYPES, Table
 from rmlab.errors import InputError
-from rmlab.files.tables.checks import Checked
-from rmlab.files.tables.draft import Finding
+from rmlab.files.tables.findings import Checked, Finding
 from rmlab.names import match
 
 TABLE, ERROR = "The table and its findings", "How far our model is from it"

@@ -59,7 +59,7 @@ def check_has_totals(row: FighterRow, about_rm2: str) -> None:
 
 
 def _bonuses(row: FighterRow, rules: Rules) -> dict[str, float]:
-    """A row's stat bonuses, but for those of 0."""
+    """Check a row's stat bonuses, and return those that are not 0."""
     stats = [stat for stat in _STATS if row.has(stat)]
     for stat in stats:
         row.check(stat, rules)
@@ -67,6 +67,7 @@ def _bonuses(row: FighterRow, rules: Rules) -> dict[str, float]:
 
 
 def _look_like_rm2(bonuses: list[float]) -> bool:
+    """Judge by their sizes and their steps whether some stat bonuses are RM2's."""
     sizes = [abs(bonus) for bonus in bonuses]
     if not any(_HIGH <= size <= _HIGHEST for size in sizes):
         return False
@@ -76,6 +77,7 @@ def _look_like_rm2(bonuses: list[float]) -> bool:
 
 
 def _says_rm2(row: FighterRow) -> bool:
+    """Read a row's edition, and refuse one that we do not know."""
     edition = row.cells["edition"]
     if key(edition) not in _IS_RM2:
         raise row.refuse("edition", f"the edition {quote(edition)} cannot be used; write RMSS, RMFRP, RM2 or RMC")

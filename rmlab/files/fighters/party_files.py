@@ -1,7 +1,6 @@
-"""Save a party or a bestiary as a workbook that reads back equal, and never over a file that holds a user's work."""
+"""Make the workbook for a party or a bestiary. It reads back equal, and never replaces a file that holds a user's work."""
 
 import io
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from xml.etree import ElementTree
@@ -10,41 +9,34 @@ from zipfile import BadZipFile, ZipFile
 import polars as pl
 
 from rmlab.core.rule_set import Rules
-from rmlab.errors import InputError, quote
+from rmlab.errors import CodeName, InputError, quote
 from rmlab.fighters.fields import FIELDS, NOTES
 from rmlab.fighters.fighter import Fighter
 from rmlab.files import home
-from rmlab.files.disk import write_bytes
 from rmlab.files.fighters.sheet import read_fighter_sheet
 from rmlab.files.home import is_served
-from rmlab.files.tables.readers.workbook import sheets
-from rmlab.lab.widgets.saver import Saving
+from rmlab.files.places import without_the_file
+from rmlab.files.sheets.workbook import read_sheets
+from rmlab.files.uploads import temporary_file
 from rmlab.names import key
 
 # A workbook's numbers are read to nine decimals. A column with finer ones is written as text.
 _DECIMALS = 9
 
 
-def sheet_saving(kept_in: str, name: str, fighters: Sequence[Fighter], rules: Rules, where: str, who: str) -> Saving:
-    """Prepare to save fighters in the lab's folder `kept_in`. `who` says who they are, and `where` where to find them."""
+def party_workbook(kept_in: str, name: str, fighters: Sequence[Fighter], rules: Rules) -> tuple[str, bytes]:
+    """Prepare to save fighters under a name in the lab's folder `kept_in`. Return the file's name and its content."""
     file = _file_for(kept_in, name)
-    name = Path(file).stem
-    data = _workbook(fighters, name)
+    data = _workbook(fighters, Path(file).stem)
     _check_reads_back(data, file, fighters, rules)
-    return Saving(
-        home.home() / kept_in,
-        [file],
-        lambda folder, overwrite: write_bytes(folder / file, data, overwrite=overwrite),
-        where=where,
-        replaces=f"“{name}” is saved already. Replace would make it {who}.",
-    )
+    return file, data
 
 
 def _file_for(kept_in: str, name: str) -> str:
-    """The file that has this name already, in any spelling and with any ending, or else a new one."""
+    """Find the file that has this name already, in any spelling and with any ending, or else name a new one."""
     # A served page only downloads.
     saved = [] if is_served() else [path for path in home.sheets_in(kept_in).values() if key(path.stem) == key(name)]
-    if ours := [path for path in saved if _is_as_we_wrote_it(path)]:
+    if ours := [path for path in saved if _is_untouched(path)]:
         return min(ours, key=lambda path: path.stem != name).name
     if saved:
         raise InputError(
@@ -54,13 +46,13 @@ def _file_for(kept_in: str, name: str) -> str:
     return f"{name}.xlsx"
 
 
-def _is_as_we_wrote_it(path: Path) -> bool:
-    """Whether a workbook has the parts and columns that we write and no others, and no program has saved it since."""
+def _is_untouched(path: Path) -> bool:
+    """Tell whether a workbook has the parts and columns that we write and no others, and no program has saved it since."""
     sample = _workbook([Fighter(hit_points=1, weapon="mace")], "sample")
     try:
         with ZipFile(path) as found, ZipFile(io.BytesIO(sample)) as ours:
             # This checks the file's size too, so it comes first.
-            members, about = (sheet.lines for sheet in sheets(path))
+            members, about = (sheet.lines for sheet in read_sheets(path))
             dates = ElementTree.fromstring(found.read("docProps/core.xml"))
             return (
                 set(found.namelist()) == set(ours.namelist())
@@ -75,15 +67,17 @@ def _is_as_we_wrote_it(path: Path) -> bool:
 
 
 def _workbook(fighters: Sequence[Fighter], title: str) -> bytes:
-    """A row for each fighter, under our own names for his fields."""
-    from rmlab.files.sheets.workbook import workbook
+    """Write a row for each fighter, under our own names for his fields."""
+    from rmlab.files.sheets.results_workbook import results_workbook  # xlsxwriter is slow to load.
 
     rows = [{"name": fighter.name} | fighter.given() for fighter in fighters]
     names = dict.fromkeys(name for row in rows for name in row)
-    return workbook(pl.DataFrame([_column(name, [row.get(name) for row in rows]) for name in names]), title, (), None)
+    frame = pl.DataFrame([_column(name, [row.get(name) for row in rows]) for name in names])
+    return results_workbook(frame, title, (), None)
 
 
 def _column(name: str, values: list[object]) -> pl.Series:
+    """Make a column of numbers if a workbook can hold them all exactly, or else one of text."""
     given = [value for value in values if value is not None]
     if all(type(value) is int or (type(value) is float and round(value, _DECIMALS) == value) for value in given):
         return pl.Series(name, values, pl.Float64)
@@ -100,19 +94,17 @@ def _text(value: object) -> str:
 
 def _check_reads_back(data: bytes, file: str, fighters: Sequence[Fighter], rules: Rules) -> None:
     """Refuse what a spreadsheet cannot hold, such as the name #N/A, while the user can still change it."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "saved.xlsx")
-        path.write_bytes(data)
+    with temporary_file("saved.xlsx", data) as path:
         try:
             again = read_fighter_sheet(path, rules, {}).fighters
         except InputError as error:
-            raise InputError(
-                f"{file} is not saved, since it would not open{str(error).removeprefix(str(path))}"
-            ) from None
+            raise InputError(f"{file} is not saved, since it would not open, ", without_the_file(error, path)) from None
     for fighter, read in zip(fighters, [*again, None], strict=False):
         if fighter != read:
             name = next(name for name, value in vars(fighter).items() if value != getattr(read, name, None))
             raise InputError(
-                f"{file} is not saved, since a workbook cannot hold {fighter.name}'s {name} "
-                f"{quote(getattr(fighter, name))} as it is; make it plainer or shorter"
+                f"{file} is not saved, since a workbook cannot hold {fighter.name}'s ",
+                CodeName(name),
+                f" {quote(getattr(fighter, name))} as it is; make it plainer or shorter",
+                value=getattr(fighter, name),
             )

@@ -1,4 +1,4 @@
-"""A row of a sheet of fighters, and the fighter that its cells make before any total is reckoned."""
+"""Make a fighter from the cells of his row, before any total is reckoned, and refuse a row that could be misread."""
 
 import re
 from dataclasses import dataclass, field
@@ -6,15 +6,16 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from rmlab.core.rule_set import Rules
-from rmlab.errors import InputError, quote
+from rmlab.errors import CodeName, InputError, quote
 from rmlab.fighters.attack_line import attack_line
 from rmlab.fighters.fields import FIELDS, cleaned_field
 from rmlab.fighters.fighter import Fighter, size_problem
 from rmlab.fighters.notation import is_a_printed_db, spelt_out, weapon_and_bonus, weapon_and_material
-from rmlab.files.fighters.headings import is_in_our_names, was_saved_by_us
-from rmlab.files.sheets.sheet import Records
+from rmlab.files.fighters.headings import began_as_ours, is_in_our_names
+from rmlab.files.places import error_in
+from rmlab.files.sheets.cells import tidy_cells
+from rmlab.files.sheets.records import Records
 from rmlab.files.sheets.totals import TOTALS
-from rmlab.files.sheets.typed import tidy_cells
 
 _RANKS = ("ranks", "category_ranks", "two_weapon_ranks")
 # The best materials give this much. A higher number beside a weapon is more likely his whole OB with it.
@@ -23,8 +24,9 @@ _HIGHEST_WEAPON_BONUS = 30
 
 @dataclass
 class FighterRow:
-    """`cells` has those that are filled, and `where` the place of each column, both by the field that it gives.
+    """One row of a sheet of fighters.
 
+    `cells` has those that are filled, and `where` the place of each column, both by the field that it gives.
     `needs` has each total that must be given, because a stat bonus that counts in it was left out.
     """
 
@@ -41,11 +43,11 @@ class FighterRow:
         """Read a cell as another field than its heading says."""
         self.cells[meant], self.where[meant] = self.cells.pop(name), self.where[name]
 
-    def refuse(self, name: str, problem: str | InputError) -> InputError:
-        return self.block.refuse(problem, self.where[name], self.index)
+    def refuse(self, name: str, *problem: object) -> InputError:
+        return self.block.refuse(*problem, column=self.where[name], row=self.index)
 
     def refuse_empty(self, name: str, accepts: str) -> InputError:
-        return self.block.refuse_empty(name, accepts, self.where[name], self.index)
+        return self.block.refuse_empty(name, accepts, column=self.where[name], row=self.index)
 
     def check(self, name: str, rules: Rules) -> None:
         """Refuse a cell that its column cannot take."""
@@ -57,15 +59,26 @@ class FighterRow:
                 for each, value in spelt_out({name: self.cells[name]}, rules, others).items():
                     cleaned_field(each, value, rules)
         except InputError as error:
-            # The lines after the first point at a place in the cell.
-            problem, new_line, pointer = str(error).partition("\n")
-            raise InputError(f"{self.refuse(name, problem)}{new_line}{pointer}") from None
+            problem, pointer = _first_line_and_rest(error)
+            raise InputError(self.refuse(name, *problem), *pointer) from None
 
 
-def rows_of(block: Records, where: dict[str, int], rules: Rules) -> list[FighterRow]:
-    columns = tidy_cells(block, where, FIELDS | TOTALS, stats_are_bonuses=was_saved_by_us(block))
+def _first_line_and_rest(error: InputError) -> tuple[list[object], list[object]]:
+    """Cut an error's parts at the end of its first line. Any later lines point at a place in the cell."""
+    for index, part in enumerate(error.parts):
+        end, new_line, rest = str(part).partition("\n")
+        if new_line:
+            return [*error.parts[:index], end], [new_line, rest, *error.parts[index + 1 :]]
+    return error.parts, []
+
+
+def rows_of(block: Records, rules: Rules) -> list[FighterRow]:
+    """Tidy a block's cells into rows, and move each cell that is plainly another field than its heading says."""
+    columns = tidy_cells(block, FIELDS | TOTALS, stats_are_bonuses=began_as_ours(block))
     rows = [
-        FighterRow(block, index, {name: cell for name, cell in zip(columns, cells, strict=True) if cell}, dict(where))
+        FighterRow(
+            block, index, {name: cell for name, cell in zip(columns, cells, strict=True) if cell}, dict(block.where)
+        )
         for index, cells in enumerate(zip(*columns.values(), strict=True))
     ]
     for row in rows:
@@ -77,7 +90,10 @@ def rows_of(block: Records, where: dict[str, int], rules: Rules) -> list[Fighter
 
 
 def _attacks_are_a_weapon(row: FighterRow, rules: Rules) -> bool:
-    """One column may have lines for some and weapons for others. There "+60 scimitar" is a line, if nothing else gives an OB."""
+    """Tell whether a cell under Attacks names a weapon, as one column may have lines for some and weapons for others.
+
+    There "+60 scimitar" is a line, if nothing else gives an OB.
+    """
     text = row.cells["attacks"]
     if not re.search("[0-9/]", text):
         return True
@@ -101,8 +117,8 @@ def fighter_in(row: FighterRow, rules: Rules) -> Fighter:
     except InputError as error:
         for name in row.cells:
             row.check(name, rules)
-        raise InputError(f"{row.block.place(row.index)}: {error}") from None
-    if not was_saved_by_us(row.block):
+        raise error_in(row.block.place(row.index), error) from None
+    if not began_as_ours(row.block):
         if problem := size_problem(fighter, rules):
             raise row.refuse("size", problem)
         _check_ob_is_not_repeated(fighter, row)
@@ -119,7 +135,8 @@ def _check_ob_is_not_repeated(fighter: Fighter, row: FighterRow) -> None:
     if fighter.ob and fighter.ob in line_obs and "other" not in row.block.titles[row.where["ob"]].casefold():
         raise row.refuse(
             "ob",
-            f"ob {quote(row.cells['ob'])} is in the attacks already, and would be added to them; "
+            CodeName("ob"),
+            f" {quote(row.cells['ob'])} is in the attacks already, and would be added to them; "
             "clear it, or head the column Other OB if it is a further bonus",
         )
 

@@ -6,18 +6,16 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rmlab import limits
 from rmlab.core.rule_set import Rules, given_rules
 from rmlab.errors import InputError, listing, quote
 from rmlab.fighters.fighter import ROSTER, Fighter, as_fighter
 from rmlab.files import home
 from rmlab.files.catalogue import Shelf
 from rmlab.files.disk import as_path
-from rmlab.files.fighters.headings import NEEDED, columns_of, needed_column
+from rmlab.files.fighters.headings import FIGHTER_SHEET
 from rmlab.files.fighters.sheet import read_fighter_sheet, read_fighters
 from rmlab.files.fighters.toml_files import read_fighter
 from rmlab.files.resolver import OURS, SAVED, Resolver
-from rmlab.files.sheets.sheet import read_blocks
 from rmlab.names import key
 from rmlab.shipped import DATA
 
@@ -160,8 +158,8 @@ def _rows(path: Path, version: home.Version) -> list[_Fields]:
     """Read the filled cells of each row. A broken sheet has one row with its own name, so that picking it shows the error."""
     rows: list[_Fields] = []
     try:
-        for block in read_blocks(path, needed_column, NEEDED, limits.FIGHTERS)[0]:
-            where = columns_of(block, given_rules(None))
+        for block in FIGHTER_SHEET.read_blocks(path)[0]:
+            where = FIGHTER_SHEET.with_columns_named(block, given_rules(None)).where
             for record in zip(*map(block.cells, where.values()), strict=True):
                 filled = {field: str(cell) for field, cell in zip(where, record, strict=True) if key(cell)}
                 rows.append(frozenset(({"name": f"Fighter {len(rows) + 1}"} | filled).items()))

@@ -1,24 +1,28 @@
-"""Fighters from a user's spreadsheet."""
+"""Read the fighters in a user's spreadsheet."""
 
 import warnings
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
-from rmlab import limits
 from rmlab.core.rule_set import Rules
 from rmlab.fighters.fighter import Fighter, with_weapons_named
 from rmlab.fighters.sheet_totals import FLAT
 from rmlab.files.fighters.editions import check_has_totals, leave_out_rm2_bonuses
-from rmlab.files.fighters.headings import NEEDED, columns_of, needed_column, weapon_cells
+from rmlab.files.fighters.headings import FIGHTER_SHEET, weapon_cells
 from rmlab.files.fighters.rows import FighterRow, check_no_gaps, fighter_in, rows_of
 from rmlab.files.fighters.totals import Answers, is_plain, question_about, which_total, with_total
-from rmlab.files.sheets.sheet import read_blocks
+
+# The rows of one block, and the fighter that each makes.
+_RowsAndFighters = tuple[list[FighterRow], list[Fighter]]
 
 
 @dataclass(frozen=True)
 class FighterSheet:
-    """`passed_over` names the columns and sheets that were not used. `note` is what else the user must be told."""
+    """The fighters of a file, and how it was read.
+
+    `passed_over` names the columns and sheets that were not used. `note` is what else the user must be told.
+    """
 
     fighters: list[Fighter]
     passed_over: tuple[str, ...]
@@ -38,15 +42,15 @@ def read_fighter_sheet(path: Path, rules: Rules, answers: Answers) -> FighterShe
 
     Raises `WhichTotal` if it needs `answers` that it was not given.
     """
-    blocks, other_sheets = read_blocks(path, needed_column, NEEDED, limits.FIGHTERS)
-    read: list[tuple[list[FighterRow], list[Fighter]]] = []
+    blocks, other_sheets = FIGHTER_SHEET.read_blocks(path)
+    read: list[_RowsAndFighters] = []
     unused: list[str] = []
     about_rm2, count = "", 0
     for block in blocks:
         rules = with_weapons_named(weapon_cells(block), rules)
-        where = columns_of(block, rules)
-        unused += [title for place, title in enumerate(block.titles) if title and place not in where.values()]
-        rows = rows_of(block, where, rules)
+        block = FIGHTER_SHEET.with_columns_named(block, rules)
+        unused += [block.titles[place] for place in block.other_columns() if block.titles[place]]
+        rows = rows_of(block, rules)
         for row in rows:
             count += 1
             row.cells.setdefault("name", f"Fighter {count}")
@@ -58,11 +62,7 @@ def read_fighter_sheet(path: Path, rules: Rules, answers: Answers) -> FighterShe
         check_no_gaps(rows, found)
         read.append((rows, found))
 
-    questions: dict[str, str] = {}
-    for (total, flat), (rows, found) in product(FLAT.items(), read):
-        if flat not in {*answers, *questions} and (question := question_about(total, rows, found, rules)):
-            questions[flat] = question
-    if questions:
+    if questions := _open_questions(read, answers, rules):
         raise which_total(path, questions, about_rm2)
 
     fighters: list[Fighter] = []
@@ -72,3 +72,12 @@ def read_fighter_sheet(path: Path, rules: Rules, answers: Answers) -> FighterShe
         fighters += with_total("total_db", rows, with_total("total_ob", rows, found, rules), rules)
     note = about_rm2 and f"{about_rm2} They are left out, and each OB and DB is the sheet's total."
     return FighterSheet(fighters, (*dict.fromkeys(unused), *(f"sheet {name}" for name in other_sheets)), note)
+
+
+def _open_questions(read: list[_RowsAndFighters], answers: Answers, rules: Rules) -> dict[str, str]:
+    """Ask once for the whole file whether a plain "ob", or a plain "db", is the total, unless that is answered."""
+    questions: dict[str, str] = {}
+    for (total, flat), (rows, fighters) in product(FLAT.items(), read):
+        if flat not in {*answers, *questions} and (question := question_about(total, rows, fighters, rules)):
+            questions[flat] = question
+    return questions

@@ -15,6 +15,7 @@ from rmlab.fighters.notation import is_a_line, is_a_printed_db
 from rmlab.fighters.sheet_totals import COUNTED, FLAT, sheet_totals
 from rmlab.files.fighters.headings import is_in_our_names
 from rmlab.files.fighters.rows import FighterRow
+from rmlab.files.places import error_in
 from rmlab.files.sheets.lines import column_letters
 from rmlab.files.sheets.totals import TOTALS, flat_bonus
 
@@ -25,7 +26,10 @@ _PARTS = {"ob": "ranks, stats and weapon", "db": "shield, Quickness and armor"}
 
 
 class WhichTotal(InputError):
-    """A sheet's OB or DB may be the total, or a bonus on top of the rest. The lab asks its `questions` with buttons."""
+    """The error that a sheet's OB or DB may be the total, or a bonus on top of the rest.
+
+    The lab asks its `questions` with buttons.
+    """
 
     path: Path
     # Each by the "ob" or "db" that it is about.
@@ -34,7 +38,7 @@ class WhichTotal(InputError):
 
 
 def is_plain(row: FighterRow, total: str, rules: Rules) -> bool:
-    """Whether a row's OB or DB is a number under a heading that does not say if it is the total."""
+    """Tell whether a row's OB or DB is a number under a heading that does not say if it is the total."""
     flat = FLAT[total]
     if not row.has(flat) or total in row.where or is_in_our_names(row.block):
         return False
@@ -65,10 +69,11 @@ def question_about(total: str, rows: list[FighterRow], fighters: list[Fighter], 
 
 
 def which_total(path: Path, questions: dict[str, str], about_rm2: str) -> WhichTotal:
+    """Make the error that asks some questions, and that tells code how to answer them with a heading."""
     asked = (
         f'{question} Head it "Total {flat.upper()}" or "Other {flat.upper()}".' for flat, question in questions.items()
     )
-    error = WhichTotal(f"{path}: {' '.join([*asked, about_rm2])}".strip())
+    error = WhichTotal(error_in(path, " ".join([*asked, about_rm2]).strip()))
     error.path, error.questions, error.about_rm2 = path, questions, about_rm2
     return error
 
@@ -84,18 +89,18 @@ def with_total(total: str, rows: list[FighterRow], fighters: list[Fighter], rule
     totals = TOTALS[total].clean(pl.Series([row.cells.get(total, "") for row in rows]), rules)
     is_typed = pl.Series([row.has(flat) for row in rows])
     scenarios = _scenarios(total, fighters, rules).with_columns(pl.when(is_typed).then(flat).alias(flat))
-    bonuses = flat_bonus(totals, scenarios, rules, given[0].block, given[0].where)
+    bonuses = flat_bonus(totals, scenarios, rules, given[0].block, given[0].where[total])
     fitted = list(fighters)
     for row in given:
         try:
-            fitted[row.index] = fighters[row.index].tune(rules, **{flat: bonuses[row.index]})
+            fitted[row.index] = Fighter(**fighters[row.index].given() | {flat: bonuses[row.index]}, rules=rules)
         except InputError as error:
-            raise row.refuse(total, str(error).removeprefix(f"{fighters[row.index].name}: ")) from None
+            raise row.refuse(total, error) from None
     return fitted
 
 
 def _scenarios(total: str, fighters: list[Fighter], rules: Rules) -> pl.DataFrame:
-    """The scenario that each one's total is reckoned in: his main attack, or a melee attack on him from the front."""
+    """Make the scenario that each one's total is reckoned in: his main attack, or a melee attack on him from the front."""
     rows = []
     for fighter in fighters:
         arm = main_arms(fighter, rules).attacks[0]

@@ -1,1 +1,12 @@
-"""Read and write spreadsheets, whatever their rows stand for."""
+"""Read and write spreadsheets, whatever their rows stand for.
+
+Reading goes in steps, of which tables take only the first:
+
+1. `text` and `workbook` turn a file into the `Sheet`s of `lines`.
+2. `records` finds each heading line and the records under it.
+3. `headings` says which declared column each heading stands for. A `SheetKind` has all that differs between a sheet of
+   fighters and one of scenarios.
+4. `cells` puts each cell in a form that its column's own check takes, and `totals` fits a Total OB or Total DB.
+
+`writing` saves a frame as a CSV file or a workbook.
+"""

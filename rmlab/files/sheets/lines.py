@@ -1,4 +1,4 @@
-"""A sheet as lines of text, which is what a text file and a workbook are both read into."""
+"""Hold a sheet as lines of text, which is what a text file and a workbook are both read into."""
 
 import re
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from pathlib import Path
 from string import ascii_uppercase
 
 from rmlab.errors import InputError, quote
+from rmlab.files.places import FilePlace
 
 # The number of a line, from 1, and its cells.
 Line = tuple[int, list[str]]
@@ -25,33 +26,39 @@ class Unstored(str):
 
 @dataclass(frozen=True)
 class Sheet:
-    """The lines that have something in them. A text file has a `separator`, and a workbook's sheet a `name`.
+    """A text file or one sheet of a workbook, as the lines that have something in them.
 
-    `fault` says why the lines end before the file does.
+    A text file has a `separator`, and a workbook's sheet a `name`. `fault` says why the lines end before the file does.
     """
 
+    path: Path
     lines: list[Line]
     name: str = ""
     hidden: bool = False
     separator: str = ""
-    fault: str = ""
+    fault: InputError | None = None
 
-    @property
-    def noun(self) -> str:
-        """What goes before the number of a line in a message."""
-        return f"sheet {self.name}, line" if self.name else "line"
+    def place(self, line: int | None = None, column: int | None = None) -> FilePlace:
+        """Say where the sheet is, or a line or a cell of it."""
+        inside = [f"sheet {self.name}"] if self.name else []
+        if line is not None:
+            inside.append(f"line {line}")
+        if column is not None:
+            inside.append(f"column {column_letters(column)}")
+        return FilePlace(self.path, ", ".join(inside))
 
-    def check_whole(self, path: Path) -> None:
+    def check_whole(self) -> None:
         if self.fault:
-            raise InputError(f"{path}, {self.fault}")
+            raise self.fault
 
 
 def is_failed(cell: str) -> bool:
-    """Whether a cell is a formula that has given no value."""
+    """Tell whether a cell is a formula that has given no value."""
     return isinstance(cell, Unstored) or bool(_ERROR.fullmatch(cell))
 
 
 def why_failed(cell: str) -> str:
+    """Say what is wrong with a cell that `is_failed`, and how to mend it."""
     if isinstance(cell, Unstored):
         return (
             f"{quote(cell)} is a formula with no stored value; recalculate the workbook in a spreadsheet, and save it"
@@ -60,7 +67,8 @@ def why_failed(cell: str) -> str:
 
 
 def column_letters(index: int) -> str:
-    """
+    """Name a column, counted from 0, as a spreadsheet does.
+
     >>> column_letters(0), column_letters(26)
     ('A', 'AA')
     """

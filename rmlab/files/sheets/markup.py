@@ -1,4 +1,4 @@
-"""What a workbook's XML says and fastexcel does not pass on: errors, percentages, merged ranges and sizes."""
+"""Read from a workbook's XML what fastexcel does not pass on: errors, percentages, merged ranges and sizes."""
 
 import re
 from collections.abc import Iterator
@@ -11,14 +11,14 @@ from xml.etree.ElementTree import Element, fromstring, iterparse
 from zipfile import ZipFile
 
 from rmlab import limits
-from rmlab.errors import InputError
+from rmlab.files.places import error_about
 from rmlab.files.sheets.lines import Unstored, is_failed
 
 # The rows and columns of a spreadsheet's own sheet. fastexcel drops what lies past them.
 _HEIGHT, _WIDTH = 1_048_576, 16_384
 
 # A row and a column, both from 0.
-Place = tuple[int, int]
+CellPlace = tuple[int, int]
 
 _BUILT_IN_PERCENT_FORMATS = {"9", "10"}
 _LITERAL_IN_FORMAT = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
@@ -29,16 +29,16 @@ _TABLE, _OFFICE, _TEXT = (
 
 @dataclass
 class Markup:
-    """One sheet. `shown` has the text of each cell that fastexcel reads as something else."""
+    """What the XML says of one sheet. `shown` has the text of each cell that fastexcel reads as something else."""
 
-    shown: dict[Place, str] = field(default_factory=dict)
+    shown: dict[CellPlace, str] = field(default_factory=dict)
     merged: list[tuple[range, range]] = field(default_factory=list)
     height: int = 0
     width: int = 0
 
 
 class Survey:
-    """The markup of each sheet, by name.
+    """One pass over a workbook's XML, which leaves the markup of each sheet in `sheets`, by name.
 
     fastexcel lays each sheet out in full, so one far-off cell or one much-repeated text in a small file could take all
     the memory. Such a workbook is refused here, before it is read.
@@ -57,25 +57,28 @@ class Survey:
 
     def _check_bytes(self, count: int) -> None:
         if count > limits.WORKBOOK_BYTES:
-            raise InputError(f"{self._path} unpacks to over {limits.WORKBOOK_BYTES:,} bytes, the limit for a workbook")
+            raise error_about(self._path, f"unpacks to over {limits.WORKBOOK_BYTES:,} bytes, the limit for a workbook")
 
     def _check_cells(self, count: int) -> None:
         if count > limits.WORKBOOK_CELLS:
-            raise InputError(
-                f"{self._path} spreads over more than {limits.WORKBOOK_CELLS:,} cells, the limit; "
-                "clear what lies far from the tables"
+            raise error_about(
+                self._path,
+                f"spreads over more than {limits.WORKBOOK_CELLS:,} cells, the limit; "
+                "clear what lies far from the tables",
             )
 
     def _grow(self, sheet: Markup, height: int, width: int, letters: int) -> None:
+        """Stretch a sheet to hold a cell of so many letters, and refuse a workbook that passes a limit."""
         self._letters += letters
         self._check_bytes(self._letters)
         if height > sheet.height or width > sheet.width:
             sheet.height, sheet.width = max(sheet.height, height), max(sheet.width, width)
             self._check_cells(self._cells + sheet.height * sheet.width)
             if height > _HEIGHT or width > _WIDTH:
-                raise InputError(f"{self._path} has a sheet past the limit of {_HEIGHT:,} rows and {_WIDTH:,} columns")
+                raise error_about(self._path, f"has a sheet past the limit of {_HEIGHT:,} rows and {_WIDTH:,} columns")
 
     def _finish(self, name: str, sheet: Markup) -> None:
+        """Keep a sheet that has been read, with its merged ranges cut to the part that is filled."""
         sheet.merged = [
             (range(rows.start, min(rows.stop, sheet.height)), range(columns.start, min(columns.stop, sheet.width)))
             for rows, columns in sheet.merged
@@ -85,13 +88,14 @@ class Survey:
         self._check_cells(self._cells)
         self.sheets[name] = sheet
         if len(self.sheets) > limits.SHEETS:
-            raise InputError(f"{self._path} has more than {limits.SHEETS:,} sheets, the limit")
+            raise error_about(self._path, f"has more than {limits.SHEETS:,} sheets, the limit")
 
     def _whole(self, part: str) -> Element:
+        """Parse one part of the archive. A missing part is an empty element."""
         return fromstring(self._archive.read(self._parts[part]) if part in self._parts else "<none/>")
 
     def _stream(self, part: str, *tags: str) -> Iterator[tuple[str, Element]]:
-        """The elements with some tags, whatever their namespace. Each is emptied once it has been used."""
+        """Yield the elements with some tags, whatever their namespace. Each is emptied once it has been used."""
         with self._archive.open(self._parts[part]) as file:
             for _, element in iterparse(file):
                 if (tag := element.tag.rpartition("}")[2]) in tags:
@@ -99,6 +103,7 @@ class Survey:
                     element.clear()
 
     def _read_xlsx(self) -> None:
+        """Survey each sheet of an xlsx workbook, apart from those that are charts."""
         book = self._whole("xl/workbook.xml")
         targets = {link.get("Id"): link.get("Target", "") for link in self._whole("xl/_rels/workbook.xml.rels")}
         lengths = [len("".join(text.itertext())) for text in self._whole("xl/sharedstrings.xml")]
@@ -112,6 +117,7 @@ class Survey:
                 self._finish(entry.attrib["name"], self._xlsx_sheet(part, lengths, percent, unworked))
 
     def _xlsx_sheet(self, part: str, lengths: list[int], percent: set[str], unworked: bool) -> Markup:
+        """Survey one sheet. `lengths` are those of the shared texts, and `percent` the styles of percentages."""
         sheet, row = Markup(), -1
         for tag, element in self._stream(part, "row", "mergeCell"):
             if tag == "mergeCell":
@@ -137,6 +143,7 @@ class Survey:
         return sheet
 
     def _read_ods(self) -> None:
+        """Survey each sheet of an ods workbook, where one element may stand for many rows or columns."""
         sheet, row = Markup(), 0
         for tag, element in self._stream("content.xml", "table-row", "table"):
             if tag == "table":
@@ -151,7 +158,7 @@ class Survey:
             row = rows.stop
 
     def _ods_cell(self, sheet: Markup, cell: Element, rows: range, columns: range) -> None:
-        """One element stands for the same cell in each of some rows and columns."""
+        """Survey one element, which stands for the same cell in each of some rows and columns."""
         kind, formula = cell.get(f"{_OFFICE}value-type"), cell.get(f"{_TABLE}formula")
         paragraphs = ["".join(paragraph.itertext()) for paragraph in cell.findall(f"{_TEXT}p")]
         if not (kind or formula or paragraphs):
@@ -176,7 +183,7 @@ def _count(element: Element, what: str) -> int:
 
 
 def _percent_styles(styles: Element) -> set[str]:
-    """The numbers of the styles that show a value as a percentage."""
+    """Find the numbers of the styles that show a value as a percentage."""
     formats = _BUILT_IN_PERCENT_FORMATS | {
         each.get("numFmtId")
         for each in styles.iterfind("{*}numFmts/{*}numFmt")
@@ -189,7 +196,8 @@ def _as_percentage(value: str) -> str:
     return f"{float(Decimal(value) * 100):.12g}%"
 
 
-def _place(reference: str) -> Place:
+def _place(reference: str) -> CellPlace:
+    """Turn a reference such as "C7" into its row and column."""
     letters = reference.rstrip("0123456789")
     return int(reference[len(letters) :]) - 1, _column_index(letters)
 

@@ -1,25 +1,24 @@
-"""A sheet's Total OB and Total DB. They hold what ranks, stats and a shield give, so the flat bonus is the rest."""
-
-from collections.abc import Mapping
+"""Work back from a sheet's Total OB or Total DB to the flat bonus: the total, less what ranks, stats and a shield give."""
 
 import polars as pl
 
 from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.columns import Number
-from rmlab.errors import quote
+from rmlab.errors import CodeName, quote
 from rmlab.fighters.sheet_totals import COUNTED, FLAT, sheet_totals
-from rmlab.files.sheets.sheet import Records
+from rmlab.files.sheets.records import Records
 
 TOTALS = {name: Number(name, RESULTS[name].label, RESULTS[name].description) for name in FLAT}
 # With those that say which attack it is. Every other column is a circumstance.
 _STANDING = {*COUNTED["total_ob"], *COUNTED["total_db"], "distance"}
 
 
-def flat_bonus(
-    total: pl.Series, scenarios: pl.DataFrame, rules: Rules, block: Records, where: Mapping[str, int]
-) -> pl.Series:
-    """The `ob` or `db` with which each of some checked scenarios has the total that its row of the sheet gives."""
+def flat_bonus(total: pl.Series, scenarios: pl.DataFrame, rules: Rules, block: Records, column: int) -> pl.Series:
+    """Find the `ob` or `db` with which each of some checked scenarios has the total that its row gives in `column`.
+
+    Refuse a total that contradicts the row's own flat bonus, or that may or may not hold its circumstances.
+    """
     name, flat = total.name, FLAT[total.name]
     given = scenarios.get_column(flat, default=pl.repeat(None, len(total), dtype=pl.Float64, eager=True))
     whole = sheet_totals(scenarios, rules)[name]
@@ -35,6 +34,6 @@ def flat_bonus(
             else f"may or may not hold the {whole[row] - standing[row]:+} of the row's circumstances, such as position or "
             f"cover; head the column {label} for a bonus that every other column is added to"
         )
-        raise block.refuse(f"{name} {quote(block.cells(where[name])[row])} {problem}", where[name], row)
+        raise block.refuse(CodeName(name), f" {quote(block.cells(column)[row])} {problem}", column=column, row=row)
     rest = pl.when(agrees & (whole != standing)).then(0).otherwise(total - standing)
     return pl.select(pl.coalesce(given, rest).alias(flat)).to_series()

@@ -1,104 +1,90 @@
-"""Numbers as a workbook that is ready to read and to print."""
+"""Read the sheets of an xlsx or ods workbook, with each cell as a person sees it."""
 
-import io
-import math
-import textwrap
-from collections.abc import Collection
-from functools import cache
+from itertools import product
+from pathlib import Path
+from typing import TYPE_CHECKING
+from zipfile import ZipFile
 
-import polars as pl
-import xlsxwriter
-from xlsxwriter.format import Format
-from xlsxwriter.worksheet import Worksheet
+from rmlab.errors import InputError, listing
+from rmlab.files.places import error_about, error_in
+from rmlab.files.sheets.lines import Sheet, Spanned, is_failed, why_failed
+from rmlab.files.sheets.markup import Markup, Survey
 
-# Widths are in characters, and heights in points.
-_HEADING_WIDTH, _WIDEST, _MARGINS = 14, 60, 3
-_UPRIGHT_PAGE, _ABOUT_WIDTH = 90, 65
-_LINE = 15
-_MOST_DECIMALS = 8
-_HEADING = {"bold": True, "text_wrap": True, "valign": "top", "bg_color": "#E8ECF0", "bottom": 1}
+if TYPE_CHECKING:
+    from fastexcel import ExcelReader
+
+# fastexcel gives up on a sheet that has any error but these.
+_OLD_ERRORS = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 
 
-def workbook(frame: pl.DataFrame, about: str, percentages: Collection[str], printed: int | None) -> bytes:
-    """The frame under its headings on a first sheet, and each line of `about` on a second. See `write_sheet`."""
-    data = io.BytesIO()
-    with xlsxwriter.Workbook(data, {"in_memory": True, "nan_inf_to_errors": True}) as book:
-        _write_results(book, frame, percentages, printed or frame.width, about.partition("\n")[0])
-        _write_about(book, about.splitlines())
-    return data.getvalue()
+def why_hidden(names: list[str]) -> str:
+    """Say that some sheets were not read because they are hidden."""
+    return f"a hidden sheet is passed over; to use {listing(f'sheet {name}' for name in names[:5])}, unhide it"
 
 
-def _write_results(
-    book: xlsxwriter.Workbook, frame: pl.DataFrame, percentages: Collection[str], printed: int, title: str
-) -> None:
-    @cache
-    def number_style(decimals: int, sign: str) -> Format:
-        return book.add_format({"num_format": f"{0:.{decimals}f}{sign}", "valign": "top"})
+def read_sheets(path: Path) -> list[Sheet]:
+    """Read every sheet of a workbook, hidden or not."""
+    import fastexcel  # It is slow to load, and a CSV file does not need it.
 
-    sheet = book.add_worksheet("Results")
-    text_style = book.add_format({"text_wrap": True, "valign": "top"})
-    widths, heading_lines = [], 1
-    for place, column in enumerate(frame):
-        if column.dtype.is_numeric():
-            scale, sign = (100, "%") if column.name in percentages else (1, "")
-            decimals, longest = _usual_decimals(column.cast(pl.Float64) * scale, is_percentage=bool(sign)), 0
-            for row, value in enumerate(column.cast(pl.Float64), start=1):
-                if value is not None:
-                    shown = _enough_decimals(value * scale, decimals)
-                    sheet.write_number(row, place, value + 0.0, number_style(shown, sign))  # Adding 0 turns -0 into 0.
-                    longest = max(longest, len(f"{value * scale:.{shown}f}{sign}"))
-        else:
-            texts = [None if value is None else str(value) for value in column.to_list()]
-            for row, text in enumerate(texts, start=1):
-                if text is not None:
-                    sheet.write_string(row, place, text, text_style)
-            longest = max((len(text) + 1 for text in texts if text), default=0)
-        heading = textwrap.wrap(column.name, max(_HEADING_WIDTH, min(longest, _WIDEST)), break_long_words=False)
-        widths.append(min(max(longest, *map(len, heading), 1), _WIDEST) + _MARGINS)
-        heading_lines = max(heading_lines, len(heading))
-        side = "right" if column.dtype.is_numeric() else "left"
-        sheet.write_string(0, place, column.name, book.add_format(_HEADING | {"align": side}))
-        sheet.set_column(place, place, widths[-1])
-    sheet.set_row(0, (heading_lines + 1) * _LINE)  # The last line is for the filter's buttons.
-    sheet.freeze_panes(1, 0)
-    sheet.autofilter(0, 0, frame.height, frame.width - 1)
-    sheet.print_area(0, 0, frame.height, printed - 1)
-    sheet.repeat_rows(0)
-    _fit_to_the_page(sheet, sum(widths[:printed]), title)
+    try:
+        with ZipFile(path) as archive:
+            survey = Survey(path, archive)
+        book = fastexcel.read_excel(path.read_bytes())
+        return [
+            _read_sheet(path, book, name, survey.sheets[name]) for name in book.sheet_names if name in survey.sheets
+        ]
+    except InputError:
+        raise
+    except OSError as error:
+        raise error_about(path, f"cannot be read: {error.strerror or error}") from None
+    except BaseException as error:  # A damaged archive raises whatever it trips over, and the Rust reader may panic.
+        if isinstance(error, KeyboardInterrupt | SystemExit):
+            raise
+        raise error_about(path, "is not a workbook that can be read; open it and save it again as xlsx") from None
 
 
-def _usual_decimals(values: pl.Series, *, is_percentage: bool) -> int:
-    """Enough for three digits of a column's largest value, and none for a column of whole numbers."""
-    finite = values.filter(values.is_finite()).abs().round(_MOST_DECIMALS)
-    if (finite == finite.round()).all():
-        return 0
-    largest = max(finite)
-    return max(2 - math.floor(math.log10(largest)), 1 if is_percentage or largest >= 100 else 2)
+def _read_sheet(path: Path, book: "ExcelReader", name: str, markup: Markup) -> Sheet:
+    """Read one sheet with fastexcel, and put back from its markup what that has lost."""
+    from fastexcel import CalamineError
+
+    try:
+        # Read as text: with types inferred, a late 12E becomes null.
+        sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+    except CalamineError:
+        for (row, column), text in markup.shown.items():
+            if is_failed(text) and text not in _OLD_ERRORS:
+                raise error_in(Sheet(path, [], name).place(row + 1, column), why_failed(text)) from None
+        raise
+    # The empty columns at the left are not in the frame.
+    margin = [""] * (sheet.selected_columns[0].absolute_index if sheet.width else 0)
+    rows = {
+        number: margin + [(cell or "").strip() for cell in row]
+        for number, row in enumerate(sheet.to_polars().iter_rows())
+        if any(row)
+    }
+    for cells in rows.values():
+        cells += [""] * (markup.width - len(cells))
+    for (number, column), text in markup.shown.items():
+        if number not in rows:
+            rows[number] = [""] * markup.width
+        rows[number][column] = text
+    _fill_merged(rows, markup)
+    lines = [(number + 1, rows[number]) for number in sorted(rows) if any(rows[number])]
+    return Sheet(path, lines, name, hidden=sheet.visible != "visible")
 
 
-def _enough_decimals(value: float, usual: int) -> int:
-    """A small value gets more decimals than its column, so that it does not look like nothing."""
-    if round(value, usual) != 0 or round(value, _MOST_DECIMALS) == 0:
-        return usual
-    return -math.floor(math.log10(abs(value)))
+def _fill_merged(rows: dict[int, list[str]], markup: Markup) -> None:
+    """Give a merged range's value to its cells, in the rows that have something else in them.
 
-
-def _write_about(book: xlsxwriter.Workbook, lines: list[str]) -> None:
-    sheet = book.add_worksheet("About")
-    sheet.set_column(0, 0, _ABOUT_WIDTH)
-    for row, line in enumerate(lines):
-        style = book.add_format({"text_wrap": True, "valign": "top", "bold": row == 0})
-        sheet.write_string(row, 0, line, style)
-        sheet.set_row(row, len(textwrap.wrap(line, _ABOUT_WIDTH)) * _LINE + 8)
-    sheet.hide_gridlines(2)
-    sheet.fit_to_pages(1, 0)
-
-
-def _fit_to_the_page(sheet: Worksheet, width: int, title: str) -> None:
-    if width > _UPRIGHT_PAGE:
-        sheet.set_landscape()
-    sheet.fit_to_pages(1, 0)
-    sheet.hide_gridlines(0)
-    # In a page's header "&" starts a code, and there is room for 255 characters.
-    sheet.set_header("&L" + title[:120].replace("&", "&&"))
-    sheet.set_footer("&RPage &P of &N")
+    So a title across the page stays one cell, and a record that is two rows high stays one record.
+    """
+    values = [rows[down[0]][across[0]] if down[0] in rows else "" for down, across in markup.merged]
+    for (down, across), value in zip(markup.merged, values, strict=True):
+        for number, column in product(filter(rows.__contains__, down), across):
+            rows[number][column] = value if (number, column) == (down[0], across[0]) else ""
+    filled = {number: sum(map(bool, row)) for number, row in rows.items()} if values else {}
+    for (down, across), value in zip(markup.merged, values, strict=True):
+        cells = [value, *[Spanned(value)] * (len(across) - 1)]
+        for number in down:
+            if filled.get(number, 0) > (1 if number == down[0] else 0):
+                rows[number][across.start : across.stop] = cells

@@ -1,4 +1,4 @@
-"""What a user has put right in a table. It is laid over the draft, so the file itself stays as it is."""
+"""Lay what a user has put right over the draft of a table, so that the file itself stays as it is."""
 
 import re
 from dataclasses import dataclass, replace
@@ -13,11 +13,9 @@ from rmlab.errors import InputError, quote
 from rmlab.files.tables.checks.columns import CELL_SHAPE
 from rmlab.files.tables.checks.critical import place_of, row_shape
 from rmlab.files.tables.checks.rows import why_no_label
-from rmlab.files.tables.draft import LABEL, Band, CriticalDraft, Draft, Spot, TypedRow
-from rmlab.files.tables.effect_cells import parse_effect, why_no_effect
-from rmlab.files.tables.labels import parse_label
-
-AnyDraft = Draft | CriticalDraft
+from rmlab.files.tables.draft import AnyDraft, Band, CriticalDraft, Draft, TypedRow
+from rmlab.files.tables.findings import LABEL, Spot
+from rmlab.files.tables.notation import parse_effect, parse_label, why_no_effect
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ class Retyped:
     now: str
 
     def fits(self, draft: AnyDraft) -> bool:
-        """A file may be uploaded again with changes. The entry holds only while the file has the same slip there."""
+        """Tell whether a draft still has the same slip there, since a file may be uploaded again with changes."""
         rows = _rows(draft)
         if not 0 <= self.spot.row < len(rows):
             return False
@@ -47,20 +45,24 @@ class Accepted:
 
 @dataclass(frozen=True)
 class Corrections:
-    """`name` is the weapon that the table is said to be, or empty if the file says."""
+    """All that a user has put right in one table.
+
+    `name` is the weapon that the table is said to be, or empty if the file says.
+    """
 
     name: str = ""
     entries: tuple[Retyped, ...] = ()
     kept: tuple[Accepted, ...] = ()
 
     def naming(self, name: str) -> Self:
+        """Say which weapon the table is. A new name must do for a file."""
         name = known.proper_name(name)
         if name not in known.weapons():
             check_file_stem(name)
         return replace(self, name=name)
 
     def typing(self, draft: AnyDraft, spot: Spot, text: str) -> Self:
-        """These corrections with one more cell. What cannot be read there is refused."""
+        """Add a cell that was typed again. What cannot be read there is refused."""
         row, text = _rows(draft)[spot.row], text.strip()
         if isinstance(draft, CriticalDraft):
             _retyped_band(draft.bands[spot.row], spot.column, text, draft.kind)
@@ -79,7 +81,7 @@ class Corrections:
         return replace(self, entries=entries, kept=tuple(kept for kept in self.kept if kept != correction))
 
     def over(self, draft: AnyDraft) -> AnyDraft:
-        """The draft as it would be if the file had been typed with these corrections."""
+        """Make the draft as it would be if the file had been typed with these corrections."""
         keeps = draft.keeps | {kept.key for kept in self.kept}
         entries = [entry for entry in self.entries if entry.fits(draft)]
         if isinstance(draft, CriticalDraft):
@@ -103,7 +105,7 @@ def _rows(draft: AnyDraft) -> list[TypedRow] | list[Band]:
 
 
 def _text(row: TypedRow | Band, column: str) -> str | None:
-    """What a row has in a column, or None if its table has no such column."""
+    """Find what a row has in a column, or None if its table has no such column."""
     if column == LABEL:
         return row.label
     if isinstance(row, Band):
@@ -112,6 +114,7 @@ def _text(row: TypedRow | Band, column: str) -> str | None:
 
 
 def _retyped_row(row: TypedRow, column: str, text: str) -> TypedRow:
+    """Change one cell or the label of an attack table's row, or refuse the text."""
     if column == LABEL:
         if not parse_label(text):
             raise InputError(why_no_label(text))
@@ -124,6 +127,7 @@ def _retyped_row(row: TypedRow, column: str, text: str) -> TypedRow:
 
 
 def _retyped_band(band: Band, column: str, text: str, kind: str) -> Band:
+    """Change one effect or the label of a row of criticals, or refuse the text."""
     if column != LABEL:
         if parse_effect(column, text) is None:
             raise InputError(why_no_effect(column, text))

@@ -1,31 +1,23 @@
-"""A table as it was typed, and what is found wrong with it. Every reader gives drafts, and one check takes them."""
+"""Hold a table as it was typed. Every reader gives drafts, and one check takes them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple
+
+from rmlab.files.tables.findings import Finding
 
 # Format 2 added the rows about a weapon, and the mark on a leap in a table of criticals.
 FORMAT = 2
 # Format 3 is that of criticals alone. It added two effects, chances, and the tables for large creatures.
 CRITICALS_FORMAT = 3
-ALL, COPY = "all", "copy"
-LABEL, NAME = "label", "name"
-
-
-class Spot(NamedTuple):
-    """Something that can be typed again. `row` counts a draft's rows from 0.
-
-    `column` is an armor type, an effect of a critical, or `LABEL` for the row's own label. `NAME` is the table's name.
-    """
-
-    row: int
-    column: str
 
 
 @dataclass
 class TypedRow:
-    """`cells` run from AT 1 to 20. `place` is where a person finds the row, such as "line 7". The checks set `index`."""
+    """One row of an attack table, as typed.
+
+    `cells` run from AT 1 to 20. `place` is where a person finds the row, such as "line 7". The checks set `index`.
+    """
 
     place: str
     label: str
@@ -34,38 +26,12 @@ class TypedRow:
     index: int = 0
 
 
-@dataclass(frozen=True)
-class Finding:
-    """An error stops a table from being used, and a note does not.
-
-    `key` is set if the cell can be kept as typed, and `spot` if it can be typed again.
-    """
-
-    level: Literal["error", "note"]
-    file: Path
-    table: str
-    problem: str
-    place: str = ""
-    row: str = ""
-    at: int | None = None
-    total: int | None = None
-    cell: str | None = None
-    suggestion: str | None = None
-    key: str | None = None
-    spot: Spot | None = None
-
-    @property
-    def where(self) -> str:
-        spot = ", ".join(filter(None, [f"AT {self.at}" if self.at else "", self.row and f"row {self.row}"]))
-        return ", ".join(filter(None, [str(self.file), self.place, spot]))
-
-    def __str__(self) -> str:
-        return f"{self.where}: {self.problem}" + (f'; "{self.suggestion}" would fit' if self.suggestion else "")
-
-
 @dataclass
 class Draft:
-    """`keeps` are the keys of findings that its owner has accepted. `size` is set for one of a Foundry table's sizes."""
+    """An attack table as it was typed, with what its reader found wrong.
+
+    `keeps` are the keys of findings that its owner has accepted. `size` is set for one of a Foundry table's sizes.
+    """
 
     file: Path
     name: str
@@ -102,6 +68,8 @@ class Band:
 
 @dataclass
 class CriticalDraft:
+    """A table of criticals as it was typed. It is not `covered` if it is of a kind that we do not play."""
+
     file: Path
     kind: str
     bands: list[Band] = field(default_factory=list)
@@ -115,4 +83,5 @@ class CriticalDraft:
         return f"{self.kind} criticals"
 
 
-Drafts = Sequence[Draft | CriticalDraft]
+AnyDraft = Draft | CriticalDraft
+Drafts = Sequence[AnyDraft]

@@ -1,4 +1,4 @@
-"""From users' files to checked tables."""
+"""Read and check the tables in users' files and folders."""
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -7,30 +7,21 @@ import polars as pl
 
 from rmlab.errors import InputError
 from rmlab.files.disk import as_path
-from rmlab.files.tables.checks import Checked, check
-from rmlab.files.tables.checks.critical import check_criticals
-from rmlab.files.tables.checks.together import find_copies, one_for_each_weapon
-from rmlab.files.tables.draft import Draft, Finding
-from rmlab.files.tables.format_1 import borrow_weapon_rows
+from rmlab.files.places import without_the_file
+from rmlab.files.tables.checks import check
+from rmlab.files.tables.checks.together import check_together
+from rmlab.files.tables.draft import Draft
+from rmlab.files.tables.findings import Checked, findings_frame
 from rmlab.files.tables.readers import files_in, read_file
 from rmlab.files.tables.readers.grid import NoTable
+from rmlab.files.tables.weapon import borrow_weapon_rows
 from rmlab.shipped import PathLike
 
 Progress = Callable[[Sequence[Path]], Iterable[Path]]
-FINDINGS = {
-    "level": pl.String,
-    "file": pl.String,
-    "table": pl.String,
-    "at": pl.Int64,
-    "total": pl.Int64,
-    "row": pl.String,
-    "cell": pl.String,
-    "problem": pl.String,
-    "suggestion": pl.String,
-}
 
 
 def as_paths(given: PathLike | Sequence[PathLike] | None) -> list[Path]:
+    """Check one path, several or none, and list them."""
     listed = given if isinstance(given, list | tuple) else [] if given is None else [given]
     return [as_path(path, "tables") for path in listed]
 
@@ -44,8 +35,9 @@ def load(
     stored: Sequence[Checked] = (),
     progress: Progress = iter,
 ) -> list[Checked]:
-    """Every table in some files and folders. A file that cannot be read is an error of its own, unless it is the only one.
+    """Read and check every table in some files and folders.
 
+    A file that cannot be read is a finding of its own, unless it is the only one.
     For an import, `store` is the folder that they go to, which is no source, and `stored` is what it holds.
     """
     files = list(dict.fromkeys(file for path in paths for file in files_in(path, but=store)))
@@ -59,29 +51,17 @@ def load(
             # Notes and settings lie about in folders; a spreadsheet with no table in it is more likely a damaged one.
             aside = isinstance(error, NoTable) and file not in paths and file.suffix.lower() in (".txt", ".json")
             unread.append(Checked(file, file.stem))
-            problem = str(error).removeprefix(str(file)).lstrip(",: ")
-            unread[-1].settle(
-                Finding(
-                    "note" if aside else "error",
-                    file,
-                    file.stem,
-                    f"it {problem}" if str(error).startswith(f"{file} ") else problem,
-                )
-            )
-    chosen = one_for_each_weapon(checked)
-    find_copies(chosen, [old for old in stored if all(old.name != new.name for new in chosen)])
-    return [*chosen, *unread]
+            unread[-1].report(str(without_the_file(error, file)), "note" if aside else "error")
+    return [*check_together(checked, stored), *unread]
 
 
 def check_file(file: Path, *, fix: bool = False, keep: bool = False) -> list[Checked]:
-    """Each table in one file, checked by itself."""
+    """Read one file, and check each of its tables by itself."""
     checked = []
     for draft in read_file(file):
         if isinstance(draft, Draft):
             borrow_weapon_rows(draft)
-            checked.append(check(draft, fix=fix, keep=keep))
-        else:
-            checked.append(check_criticals(draft, fix=fix, keep=keep))
+        checked.append(check(draft, fix=fix, keep=keep))
     return checked
 
 
@@ -111,11 +91,3 @@ def check_tables(path: PathLike | Sequence[PathLike]) -> pl.DataFrame:
     [('300ES', '30ES')]
     """
     return findings_frame(finding for each in load(as_paths(path)) for finding in each.findings)
-
-
-def findings_frame(findings: Iterable[Finding]) -> pl.DataFrame:
-    rows = [
-        [str(finding.file) if name == "file" else getattr(finding, name) for name in FINDINGS] for finding in findings
-    ]
-    frame = pl.DataFrame(rows, FINDINGS, orient="row").with_columns(pl.col("row").replace("", None))
-    return frame.sort("level", "file", "table", "at", "total", maintain_order=True)

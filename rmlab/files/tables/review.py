@@ -1,23 +1,21 @@
-"""Uploaded files, checked with their owner's corrections laid over them."""
+"""Check uploaded files, with their owner's corrections laid over them."""
 
 import hashlib
-import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from rmlab.core.tables.file_stems import file_stem
 from rmlab.errors import InputError
-from rmlab.files.tables.checks import Checked, check
-from rmlab.files.tables.checks.critical import check_criticals
-from rmlab.files.tables.checks.together import find_copies, one_for_each_weapon
-from rmlab.files.tables.corrections import AnyDraft, Corrections
-from rmlab.files.tables.draft import Draft, Finding
+from rmlab.files.places import without_the_folder
+from rmlab.files.tables.checks import check
+from rmlab.files.tables.checks.together import check_together
+from rmlab.files.tables.corrections import Corrections
+from rmlab.files.tables.draft import AnyDraft, Draft
+from rmlab.files.tables.findings import Checked, Finding
 from rmlab.files.tables.readers import read_file
-
-_LONGEST_SUFFIX = 9
+from rmlab.files.uploads import temporary_file
 
 
 class Source(NamedTuple):
@@ -25,11 +23,6 @@ class Source(NamedTuple):
 
     file: str
     number: int = 0
-
-
-def upload_name(name: str) -> str:
-    """The name that a browser gives a file, as one that is safe on any system."""
-    return file_stem(Path(name).stem) + Path(name).suffix[:_LONGEST_SUFFIX]
 
 
 @dataclass
@@ -46,16 +39,14 @@ class Uploaded:
 
     @cached_property
     def _read(self) -> list[AnyDraft] | str:
-        """Its tables, or why it cannot be read. Neither tells of the folder that the readers were shown it in."""
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, self.name)
-            try:
-                path.write_bytes(self.data)
+        """Read its tables, or say why it cannot be read. Neither tells of the folder that the readers were shown it in."""
+        try:
+            with temporary_file(self.name, self.data) as path:
                 return [_as_from(draft, Path(self.name)) for draft in read_file(path)]
-            except InputError as error:
-                return str(error).replace(str(path), self.name)
-            except OSError as error:
-                return f"{self.name} cannot be read: {error.strerror}"
+        except InputError as error:
+            return str(without_the_folder(error, path))
+        except OSError as error:
+            return f"{self.name} cannot be read: {error.strerror}"
 
     @property
     def drafts(self) -> list[AnyDraft]:
@@ -66,20 +57,18 @@ class Uploaded:
         return self._read if isinstance(self._read, str) else ""
 
     def checked(self, number: int, corrections: Corrections, *, fix: bool, keep: bool) -> Checked:
+        """Check one of its tables with some corrections. The last result is cached, and the caller gets a copy."""
         if self.refusal:
             error = Finding("error", Path(self.name), self.name, self.refusal)
             return Checked(error.file, error.table, findings=[error], errors=[error])
         asked = corrections, fix, keep
         if number not in self._last or self._last[number][0] != asked:
-            draft = corrections.over(self.drafts[number])
-            if isinstance(draft, Draft):
-                self._last[number] = asked, check(draft, fix=fix, keep=keep)
-            else:
-                self._last[number] = asked, check_criticals(draft, fix=fix, keep=keep)
+            self._last[number] = asked, check(corrections.over(self.drafts[number]), fix=fix, keep=keep)
         return self._last[number][1].copy()
 
 
 def _as_from(draft: AnyDraft, file: Path) -> AnyDraft:
+    """Make a draft and its findings name another file."""
     if isinstance(draft, Draft):
         draft.findings = [replace(finding, file=file) for finding in draft.findings]
     return replace(draft, file=file)
@@ -87,8 +76,9 @@ def _as_from(draft: AnyDraft, file: Path) -> AnyDraft:
 
 @dataclass(frozen=True)
 class Review:
-    """`tables` has each table as it was read, and `to_store` one for each name.
+    """The checked tables of all the uploads.
 
+    `tables` has each table as it was read, and `to_store` one for each name.
     That one also lists what was found in the others of its name, so `owners` says whose each finding is.
     """
 
@@ -113,8 +103,7 @@ def review(
             tables[source] = file.checked(number, corrections.get(source, Corrections()), fix=fix, keep=keep)
             if not file.refusal:
                 readable.append(tables[source])
-    chosen = one_for_each_weapon(readable)
-    find_copies(chosen, [old.copy() for old in stored if all(old.name != new.name for new in chosen)])
+    chosen = check_together(readable, [old.copy() for old in stored])
     owners: dict[Finding, Source] = {}
     for source, checked in sorted(tables.items(), key=lambda pair: any(pair[1] is each for each in chosen)):
         for finding in checked.findings:

@@ -12,12 +12,11 @@ from rmlab.core.tables.file_stems import file_stem
 from rmlab.core.tables.model import Table
 from rmlab.errors import InputError, listing
 from rmlab.files.disk import as_path, write_bytes
-from rmlab.files.tables.checks import Checked
-from rmlab.files.tables.critical_sheets import encode_stored
-from rmlab.files.tables.draft import COPY, Finding
+from rmlab.files.tables.findings import COPY, Checked, Finding
 from rmlab.files.tables.loading import Progress, check_file, load
 from rmlab.files.tables.readers import files_in, files_under
 from rmlab.files.tables.writers import encode
+from rmlab.files.tables.writers.critical import encode_stored
 from rmlab.names import key
 
 _MOST_REMEMBERED = 20
@@ -25,7 +24,7 @@ _MOST_REMEMBERED = 20
 
 @dataclass
 class Report:
-    """The names of the tables that were stored, that were there already, and that were held back.
+    """What became of some tables: the names of those that were stored, were there already, or were held back.
 
     Those in `would_replace` were held back only for want of leave to overwrite. `files` hold the first two kinds.
     """
@@ -60,7 +59,7 @@ def import_tables(
 
 
 def tables_in(folder: Path, read: Callable[[Path], list[Checked]] = check_file) -> list[Checked]:
-    """What a folder holds already. A file that cannot be read stands in the way only of a table with its name."""
+    """Read what a folder holds already. A file that cannot be read stands in the way only of a table with its name."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file; tables are stored in a folder")
     present: list[Checked] = []
@@ -114,7 +113,7 @@ def store(
 
 
 def _obstacle(name: str, target: Path, present: Sequence[Checked], sources: Collection[Path]) -> str | None:
-    """Why a table cannot be stored in this file, if it cannot."""
+    """Say why a table cannot be stored in this file, if it cannot."""
     if Path(os.path.realpath(target)) in sources or target.suffix.lower() != ".csv":
         return f"this file has the {name} table and is an original, which is never changed; store it in another folder"
     if twin := next((old for old in present if key(old.name) == key(name) and old.file != target), None):
@@ -136,7 +135,7 @@ def _list_file() -> Path:
 
 
 def remembered() -> list[Path]:
-    """The folders that tables were imported into and that still exist, the latest first."""
+    """List the folders that tables were imported into and that still exist, the latest first."""
     try:
         lines = _list_file().read_text("utf-8").splitlines()
     except (OSError, ValueError):
@@ -145,6 +144,7 @@ def remembered() -> list[Path]:
 
 
 def remember(folder: Path) -> None:
+    """Put a folder first among those that are `remembered`."""
     folders = list(dict.fromkeys([folder.resolve(), *remembered()]))[:_MOST_REMEMBERED]
     with suppress(InputError, ValueError):  # The tables are stored all the same.
         write_bytes(_list_file(), "".join(f"{each}\n" for each in folders).encode(), overwrite=True)

@@ -1,9 +1,8 @@
-"""What a table says about its weapon, in rows such as `weapon,kind,missile`."""
+"""Read and write what a table says about its weapon, in rows such as `weapon,kind,missile`."""
 
+import os
 import re
 import tomllib
-from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
@@ -15,11 +14,14 @@ from rmlab.core.tables.described import NAMES, Described, properties
 from rmlab.core.tables.model import Properties
 from rmlab.core.tables.weapon_settings import Rate
 from rmlab.errors import InputError, hint, quote
-from rmlab.files.tables.draft import Draft, Finding
+from rmlab.files.disk import read_toml
+from rmlab.files.tables.draft import Draft
+from rmlab.files.tables.findings import COPY, Checked
 from rmlab.names import match
 
 
-def read_properties(draft: Draft, finding: Finding, settle: Callable[[Finding], bool]) -> Properties:
+def read_properties(draft: Draft, checked: Checked) -> Properties:
+    """Read a draft's rows about its weapon into settings, and report those that are wrong."""
     settings, places = {}, {}
     for place, (title, *cells) in ((place, cells or [""]) for place, cells in draft.weapon_rows):
         if (name := match(title, NAMES)) is None:
@@ -30,7 +32,7 @@ def read_properties(draft: Draft, finding: Finding, settle: Callable[[Finding], 
             # Typed with no quotes around it, a list falls into several cells.
             settings[name], places[name] = _value(name, ", ".join(cells)), place
             continue
-        settle(replace(finding, place=place, cell=title, problem=problem))
+        checked.report(problem, place=place, cell=title)
     if not settings:
         return ()
     try:
@@ -38,20 +40,20 @@ def read_properties(draft: Draft, finding: Finding, settle: Callable[[Finding], 
     except ValidationError as failure:
         name = str(next(iter(failure.errors()[0]["loc"]), ""))
         problem = str(explain(failure, Described, "the weapon's"))
-        settle(replace(finding, place=places.get(name, ""), problem=problem))
+        checked.report(problem, place=places.get(name, ""))
         return ()
     except InputError as error:
-        settle(replace(finding, problem=f"the weapon's {error}"))
+        checked.report(f"the weapon's {error}")
         return ()
     rate = dict(found).get("rate")
     if rate and "own_rate" not in settings and not match(rate, known.rates()):
         problem = f"the weapon's rate {quote(rate)} is unknown; {hint(rate, known.rates())}"
-        settle(replace(finding, place=places["rate"], cell=rate, problem=problem))
+        checked.report(problem, place=places["rate"], cell=rate)
     return found
 
 
 def _value(name: str, text: str) -> Any:
-    """A value is written as in a rule file, but words need no quotes, and a spreadsheet's TRUE will do."""
+    """Parse a value. It is written as in a rule file, but words need no quotes, and a spreadsheet's TRUE will do."""
     kind = bare(fields(Described)[name].annotation)
     is_words = kind is str or bool(choices(kind))
     if is_words and not text.startswith('"'):
@@ -63,7 +65,7 @@ def _value(name: str, text: str) -> Any:
 
 
 def as_text(value: Any) -> str:
-    """A value as its cell has it. No spreadsheet can take it for a formula, whatever its separator."""
+    """Write a value for its cell, so that no spreadsheet can take it for a formula, whatever its separator."""
     if isinstance(value, Rate | dict):
         return "{" + ", ".join(f"{name} = {as_text(item)}" for name, item in dict(value).items()) + "}"
     if isinstance(value, tuple | list):
@@ -73,3 +75,39 @@ def as_text(value: Any) -> str:
     if re.fullmatch(r"\w+( \w+)*", value):
         return value
     return '"' + re.sub(r"[^\w ]", lambda sign: f"\\U{ord(sign[0]):08X}", value) + '"'
+
+
+def borrow_weapon_rows(draft: Draft) -> None:
+    """Give `my-tables/katana.csv` the rows that `katana.toml` has for it, if it is a design in format 1.
+
+    In that format a designed weapon's table has only its cells. The rest is in the rule file that was saved with it.
+    """
+    file = draft.file.resolve().parent.parent / f"{draft.file.stem}.toml"
+    designed = COPY in draft.keeps and draft.name not in known.weapons()
+    if draft.weapon_rows or not designed or not os.path.isfile(file):  # noqa: PTH113 - unlike Path's, this never raises
+        return
+    content = read_toml(file)
+    settings = {
+        name: value
+        for title, value in _section(content, "weapons", draft.name).items()
+        if (name := match(title, NAMES))
+    }
+    rate = str(settings.get("rate", ""))
+    if not match(rate, known.rates()):
+        if numbers := _section(content, "range", "rates", rate):
+            settings["own_rate"] = numbers
+        else:
+            settings.pop("rate", None)
+    for category in _section(content, "categories", "groups"):
+        weapons = _section(content, "categories", "groups", category).get("weapons")
+        if isinstance(weapons, list) and draft.name in weapons:
+            settings["category"] = category
+    draft.weapon_rows = [(f"by way of {file}", [name, as_text(value)]) for name, value in settings.items()]
+    draft.weapon_is_borrowed = True
+
+
+def _section(content: Any, *names: str) -> dict[str, Any]:
+    """Find a nested section of a rule file. One that is missing is empty."""
+    for name in names:
+        content = content.get(match(name, content)) if isinstance(content, dict) else None
+    return content if isinstance(content, dict) else {}

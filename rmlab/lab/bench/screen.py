@@ -13,7 +13,7 @@ from rmlab.core.rules.headings import heading_key
 from rmlab.errors import InputError
 from rmlab.files.drafts import PanelDraft
 from rmlab.files.home import SHEET_FILES
-from rmlab.files.scenarios.reading import ScenarioSheet
+from rmlab.files.scenarios import ScenarioSheet
 from rmlab.files.sheets.totals import TOTALS
 from rmlab.lab.bench.aim_form import AimForm
 from rmlab.lab.bench.setup import AIMS, BENCH, aims_as_kept, sheet_in_use, with_upload

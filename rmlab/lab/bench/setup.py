@@ -1,9 +1,7 @@
 """The setup of the workbench, whose chart and settings are themselves chosen from menus."""
 
-import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from rmlab.charts.kinds import VIEWS
 from rmlab.charts.question import Question
@@ -14,9 +12,10 @@ from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rule_set import Rules
 from rmlab.core.settings import walk
 from rmlab.errors import InputError
-from rmlab.files.scenarios.reading import ScenarioSheet, read_scenario_sheet
-from rmlab.files.tables.review import upload_name
+from rmlab.files.places import without_the_folder
+from rmlab.files.scenarios import ScenarioSheet, read_scenario_sheet
 from rmlab.files.tables.saved import my_weapons
+from rmlab.files.uploads import temporary_file, upload_name
 from rmlab.lab.panel.declared import Span
 from rmlab.lab.panel.plain import (
     INPUT,
@@ -221,13 +220,11 @@ def with_upload(now: Snapshot, name: str, data: bytes) -> Snapshot:
 
 
 def _read(name: str, data: bytes, rules: Rules) -> ScenarioSheet:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, name)
-        path.write_bytes(data)
+    with temporary_file(name, data) as path:
         try:
             return read_scenario_sheet(path, rules)
         except InputError as error:
-            raise InputError(str(error).replace(str(path), name)) from None
+            raise without_the_folder(error, path) from None
 
 
 # The aims, which are edited in a form of their own.

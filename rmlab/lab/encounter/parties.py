@@ -1,7 +1,7 @@
 """Spreadsheets of fighters: those that are uploaded to a panel, and the parties and bestiaries of the lab."""
 
-import tempfile
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,12 +10,15 @@ from rmlab.charts.picks import PickedSide, Picks, picks_of
 from rmlab.core.rule_set import Rules
 from rmlab.errors import InputError, quote
 from rmlab.fight.sides import side_words
+from rmlab.fighters.fighter import Fighter
 from rmlab.files import home
-from rmlab.files.fighters.party_files import sheet_saving
+from rmlab.files.disk import write_bytes
+from rmlab.files.fighters.party_files import party_workbook
 from rmlab.files.fighters.saved import FIGHTERS
 from rmlab.files.fighters.sheet import read_fighter_sheet
 from rmlab.files.fighters.totals import Answers, WhichTotal
-from rmlab.files.tables.review import upload_name
+from rmlab.files.places import without_the_folder
+from rmlab.files.uploads import temporary_file, upload_name
 from rmlab.lab.widgets.saver import Saving
 from rmlab.names import match
 
@@ -35,10 +38,7 @@ class OfferedSheet(NamedTuple):
 
 
 def uploaded_sheet(name: str, data: bytes, rules: Rules, answers: Answers, *, is_the_party: bool) -> OfferedSheet:
-    name = upload_name(name)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, name)
-        path.write_bytes(data)
+    with temporary_file(upload_name(name), data) as path:
         sheet = sheet_in(path, rules, answers)
     return sheet._replace(is_a_side=sheet.fits_on_a_side and (is_the_party or _is_one_encounter(sheet.picks)))
 
@@ -77,6 +77,18 @@ def bestiary_saving(sheet: OfferedSheet, rules: Rules, name: str) -> Saving:
     return sheet_saving(home.BESTIARIES, name, creatures, rules, where, f"the {len(creatures):,} of {sheet.name}")
 
 
+def sheet_saving(kept_in: str, name: str, fighters: Sequence[Fighter], rules: Rules, where: str, who: str) -> Saving:
+    """Prepare to save fighters in the lab's folder `kept_in`. `who` says who they are, and `where` where to find them."""
+    file, data = party_workbook(kept_in, name, fighters, rules)
+    return Saving(
+        home.home() / kept_in,
+        [file],
+        lambda folder, overwrite: write_bytes(folder / file, data, overwrite=overwrite),
+        where=where,
+        replaces=f"“{Path(file).stem}” is saved already. Replace would make it {who}.",
+    )
+
+
 def sheet_in(path: Path, rules: Rules, answers: Answers) -> OfferedSheet:
     """Read a file. An error has its name, and not its whole path."""
     try:
@@ -84,5 +96,5 @@ def sheet_in(path: Path, rules: Rules, answers: Answers) -> OfferedSheet:
     except WhichTotal:
         raise
     except InputError as error:
-        raise InputError(str(error).replace(str(path), path.name)) from None
+        raise without_the_folder(error, path) from None
     return OfferedSheet(path.name, picks_of(read.fighters, rules), passed_over=read.passed_over, note=read.note)

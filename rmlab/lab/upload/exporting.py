@@ -7,7 +7,7 @@ import ipywidgets as w
 
 from rmlab.core.tables.criticals import KINDS, CriticalTable, modelled
 from rmlab.files.disk import write_bytes
-from rmlab.files.tables.critical_sheets import encode_sheet
+from rmlab.files.tables.writers.critical import encode_sheet
 from rmlab.lab.upload.storing import stored_tables
 from rmlab.lab.widgets.controls import Menu
 from rmlab.lab.widgets.layout import folded

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import ipywidgets as w
 
 from rmlab.errors import InputError, quote
-from rmlab.files.tables.checks import Checked, nearest_weapon
+from rmlab.files.tables.checks import nearest_weapon
 from rmlab.files.tables.corrections import Accepted, Retyped
-from rmlab.files.tables.draft import COPY, LABEL, NAME, Finding
-from rmlab.files.tables.effect_cells import effect_in_words
+from rmlab.files.tables.findings import COPY, LABEL, NAME, Checked, Finding
+from rmlab.files.tables.notation import effect_in_words
 from rmlab.lab.widgets.layout import Message, button, row
 from rmlab.words import capitalized
 

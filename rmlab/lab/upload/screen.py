@@ -16,10 +16,9 @@ from rmlab.core.tables.file_stems import file_stem
 from rmlab.errors import InputError
 from rmlab.files import home
 from rmlab.files.drafts import PanelDraft
-from rmlab.files.tables.checks import Checked
 from rmlab.files.tables.corrections import Accepted, Corrections, Retyped
-from rmlab.files.tables.draft import NAME, Draft, Finding
-from rmlab.files.tables.loading import findings_frame
+from rmlab.files.tables.draft import Draft
+from rmlab.files.tables.findings import NAME, Checked, Finding, findings_frame
 from rmlab.files.tables.readers import SUFFIXES
 from rmlab.files.tables.review import Review, Source, review
 from rmlab.lab.panel.drafted import DraftedScreen

@@ -14,9 +14,11 @@ from rmlab.core.tables.built_in import built_in
 from rmlab.core.tables.model import ARMOR_TYPES
 from rmlab.errors import InputError
 from rmlab.files.drafts import PanelDraft
-from rmlab.files.tables.corrections import AnyDraft, Corrections
-from rmlab.files.tables.review import Source, Uploaded, upload_name
+from rmlab.files.tables.corrections import Corrections
+from rmlab.files.tables.draft import AnyDraft
+from rmlab.files.tables.review import Source, Uploaded
 from rmlab.files.tables.writers import typed_rows
+from rmlab.files.uploads import upload_name
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from rmlab import limits
 from rmlab.errors import InputError, listing
 from rmlab.files import home
 from rmlab.files.home import is_served
-from rmlab.files.tables.checks import Checked
+from rmlab.files.tables.findings import Checked
 from rmlab.files.tables.loading import check_file
 from rmlab.files.tables.review import Review
 from rmlab.files.tables.store import Report, store, tables_in

@@ -1,4 +1,4 @@
-"""The cells of one column: those that cannot be read, and those out of line with their neighbours."""
+"""Check the cells of one armor type: find those that cannot be read, and those out of line with their neighbours."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -10,8 +10,8 @@ import numpy as np
 from rmlab import limits
 from rmlab.core.tables.cells import SEVERITIES, TINY, TYPES, Cell, is_tiny, parse_cell, severity
 from rmlab.errors import quote
-from rmlab.files.tables.checks.rows import Laid, Settle
-from rmlab.files.tables.draft import Finding, Spot
+from rmlab.files.tables.checks.rows import Laid
+from rmlab.files.tables.findings import Checked, Finding, Spot
 
 # The books themselves may dip by this much.
 DIP_HITS, DIP_SEVERITIES = 3, 2
@@ -21,14 +21,13 @@ CELL_SHAPE = f'a cell is like 7, 12B or 12BS, with at most {limits.CELL_HITS:,} 
 _LOOKALIKES = str.maketrans("lI!|Oo", "111100")
 
 
-def about_cell(about: Finding, row: Laid, at: int, problem: str, cell: Cell | None = None) -> Finding:
-    """A finding about one cell. One that can be read can be kept."""
+def about_cell(checked: Checked, row: Laid, at: int, problem: str, cell: Cell | None = None) -> Finding:
+    """Make a finding about one cell. One that can be read can be kept."""
     typed = row.typed.cells[at - 1]
     kept = cell and f"AT {at} at {row.span[0]} is {cell}"
     problem = f"{quote(typed) if typed else 'the cell'} {problem}"
-    return replace(
-        about,
-        problem=problem,
+    return checked.finding(
+        problem,
         place=row.typed.place,
         row=row.typed.label,
         at=at,
@@ -39,24 +38,23 @@ def about_cell(about: Finding, row: Laid, at: int, problem: str, cell: Cell | No
     )
 
 
-def check_column(rows: Sequence[Laid], at: int, about: Finding, settle: Settle) -> list[Cell]:
-    """One armor type's cells from the lowest row up, with whatever suggestions are taken."""
+def check_column(rows: Sequence[Laid], at: int, checked: Checked) -> list[Cell]:
+    """Check one armor type's cells. Return them from the lowest row up, with whatever suggestions are taken."""
     read = [parse_cell(row.typed.cells[at - 1]) for row in rows]
     cells = [cell or Cell() for cell in read]
     sound = [index for index, cell in enumerate(read) if cell is not None]
 
     def report(index: int, problem: str, better: Cell | None, *, note: bool = False) -> None:
-        finding = about_cell(about, rows[index], at, problem, read[index] and cells[index])
-        if (
-            settle(replace(finding, level="note") if note else replace(finding, suggestion=better and str(better)))
-            and better
-        ):
+        finding = about_cell(checked, rows[index], at, problem, read[index] and cells[index])
+        if note:
+            checked.settle(replace(finding, level="note"))
+        elif checked.settle(replace(finding, suggestion=better and str(better))) and better:
             cells[index] = better
 
     offset = 5 * any(is_tiny(cell.critical) for cell in cells)
 
     def rung(cell: Cell) -> int:
-        """Tiny criticals, where the column has any, rank below the ordinary ones."""
+        """Rank a cell by its critical. Tiny ones, where the column has any, are below the ordinary ones."""
         if not cell.critical:
             return 0
         return severity(cell.critical) + (0 if is_tiny(cell.critical) else offset)
@@ -87,23 +85,26 @@ def check_column(rows: Sequence[Laid], at: int, about: Finding, settle: Settle) 
             better,
             note=slight,
         )
-    for index in (i for i, cell in enumerate(read) if cell is None) if len(sound) < len(rows) else ():
-        _unreadable(index, rows[index].typed.cells[at - 1], cells, sound, report)
+    for index, cell in enumerate(read):
+        if cell is None:
+            _unreadable(index, rows[index].typed.cells[at - 1], cells, sound, report)
     return cells
 
 
 def _with_hits(cell: Cell, hits: int) -> Cell:
-    """A cell with other hits. With none it is a miss, which has no critical."""
+    """Give a cell other hits. With none it is a miss, which has no critical."""
     return Cell(hits, cell.critical) if hits else Cell()
 
 
 def _neighbours(index: int, cells: list[Cell], among: list[int]) -> tuple[Cell | None, Cell | None]:
+    """Find the nearest cell below one and the nearest above it, `among` some rows."""
     below = next((cells[i] for i in reversed(among) if i < index), None)
     above = next((cells[i] for i in among if i > index), None)
     return below, above
 
 
 def _unreadable(index: int, typed: str, cells: list[Cell], sound: list[int], report: Callable[..., None]) -> None:
+    """Report a cell that is malformed, empty or not yet typed, with a guess if its neighbours give one."""
     below, above = _neighbours(index, cells, sound)
     if typed.upper() not in ("", "X", "?"):
         report(index, f"is malformed: {CELL_SHAPE}", _repair(typed, below, above))
@@ -118,7 +119,7 @@ def _unreadable(index: int, typed: str, cells: list[Cell], sound: list[int], rep
 
 
 def _repair(typed: str, below: Cell | None, above: Cell | None) -> Cell | None:
-    """What a malformed cell most likely was: itself less the stray marks, or else its neighbour."""
+    """Guess what a malformed cell was: itself less the stray marks, or else its neighbour."""
     neighbour = below or above
     found = re.match(r"\W*?([0-9lI!|Oo]{1,3})\s*([A-Za-z]{0,2})", typed)
     if not found:
@@ -136,14 +137,14 @@ def _repair(typed: str, below: Cell | None, above: Cell | None) -> Cell | None:
 
 
 def _likely_hits(hits: int, low: int, high: int) -> int:
-    """A digit too many is the usual slip."""
+    """Guess the hits of a cell that is out of line. A digit too many is the usual slip."""
     digits = str(hits)
     shorter = (int(digits[:i] + digits[i + 1 :]) for i in range(len(digits)) if len(digits) > 1)
     return next((guess for guess in shorter if low <= guess <= high + (low == high)), (low + high) // 2)
 
 
 def _out_of_line(values: list[int], places: list[int], *, leaps: bool) -> Iterator[tuple[int, int, int, int]]:
-    """The values off the longest run that never falls, each as (its place, the run below it, above it, how far off).
+    """Yield each value off the longest run that never falls, as (its place, the run below it, above it, how far off).
 
     With `leaps` the run may not leap either, or a stretch with 100 too many could outvote the sound rows above it.
     """

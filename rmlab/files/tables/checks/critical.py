@@ -1,4 +1,4 @@
-"""The checks of a table of criticals."""
+"""Check a table of criticals: its rolls, their gaps and overlaps, and each effect."""
 
 import re
 from dataclasses import replace
@@ -25,9 +25,9 @@ from rmlab.core.tables.criticals import (
     shape_of,
 )
 from rmlab.errors import listing, quote
-from rmlab.files.tables.checks import Checked
-from rmlab.files.tables.draft import LABEL, Band, CriticalDraft, Finding, Spot
-from rmlab.files.tables.effect_cells import (
+from rmlab.files.tables.draft import Band, CriticalDraft
+from rmlab.files.tables.findings import LABEL, Checked, Finding, Spot
+from rmlab.files.tables.notation import (
     HIGHEST_LIKELY,
     MEANT,
     NO,
@@ -35,11 +35,11 @@ from rmlab.files.tables.effect_cells import (
     effect_as_text,
     effect_in_words,
     is_passing_penalty,
+    label_of,
     parse_effect,
     size_meant,
     why_no_effect,
 )
-from rmlab.files.tables.labels import label_of
 from rmlab.names import match
 
 # A leap is over this many times the table's usual size.
@@ -50,19 +50,18 @@ _HIGHEST_LIKELY_ON_LARGE = HIGHEST_LIKELY | {"hits": 100}
 _LONG_MUST_PARRY = 10
 
 
-def check_criticals(draft: CriticalDraft, *, fix: bool = False, keep: bool = False) -> Checked:
-    checked = Checked(draft.file, draft.name, keeps=set(draft.keeps), fix=fix, keep=keep)
-    about = Finding("error", draft.file, checked.name, "")
+def check_criticals(draft: CriticalDraft, checked: Checked) -> CriticalTable | None:
+    """Report what is wrong with a table of criticals. Return it with every cell that can be read, if we play its kind."""
     if not draft.covered:
-        checked.settle(replace(about, level="note", problem="subduing is not covered, so it is passed over"))
-        return checked
+        checked.report("subduing is not covered, so it is passed over", "note")
+        return None
     shape = shape_of(draft.kind)
     cells, given = np.zeros((*shape, len(Effect._fields))), np.zeros(shape[:2], dtype=bool)
     bands = draft.bands[: 2 * given.size]
     usual = {effect: _usual_size(effect, bands) for effect in SIZED}
     overruled: dict[str, Finding] = {}
     for index, band in enumerate(bands):
-        here = replace(about, place=band.place, row=band.label, spot=Spot(index, LABEL))
+        here = checked.finding("", place=band.place, row=band.label, spot=Spot(index, LABEL))
         if (place := place_of(band, draft.kind)) is None:
             checked.settle(replace(here, problem=row_shape(draft.kind)))
             continue
@@ -74,23 +73,23 @@ def check_criticals(draft: CriticalDraft, *, fix: bool = False, keep: bool = Fal
             overruled.setdefault(effect, replace(here, level="note", problem=problem, spot=Spot(index, effect)))
         cells[place][~given[place]] = row
         given[place] = True
-    for finding in [*overruled.values(), *_gaps(draft.kind, given, about)]:
+    for finding in [*overruled.values(), *_gaps(draft.kind, given, checked)]:
         checked.settle(finding)
     if any(each.spot and is_passing_penalty(each.spot.column, each.cell or "") for each in checked.changes):
         problem = "penalties that pass after some rounds are left out, as they are from our model"
-        checked.settle(replace(about, level="note", problem=problem))
+        checked.report(problem, "note")
     says_deaths = any(band.effects.get(effect) for band in draft.bands for effect in EFFECTS[OUT:])
-    checked.criticals = _table(draft.kind, cells, says_deaths=says_deaths)
-    if checked.criticals.modelled_deaths:
+    table = _table(draft.kind, cells, says_deaths=says_deaths)
+    if table.modelled_deaths:
         problem = "it does not say which criticals kill or end a fight, so those come from our model"
         if says_deaths:
             problem = "the criticals that kill or end a fight are the same as in our model, so they count as ours"
-        checked.settle(replace(about, level="note", problem=problem))
-    return checked
+        checked.report(problem, "note")
+    return table
 
 
 def _table(kind: str, cells: NDArray[np.float64], *, says_deaths: bool) -> CriticalTable:
-    """`cells` has the fields of an `Effect` for each column, roll and effect."""
+    """Make the table from `cells`, which has the fields of an `Effect` for each column, roll and effect."""
     size, chance, unstunned, _ = (field.copy() for field in np.moveaxis(cells, -1, 0))
     chance[..., MUST_PARRY_PENALTY] = np.minimum(chance[..., MUST_PARRY_PENALTY], chance[..., MUST_PARRY])
     chance[..., OUT] = np.maximum(chance[..., OUT], chance[..., DEATH])
@@ -105,6 +104,7 @@ def _table(kind: str, cells: NDArray[np.float64], *, says_deaths: bool) -> Criti
 
 
 def row_shape(kind: str) -> str:
+    """Say what the label of a row needs, in a table of this kind."""
     if kind in LARGE_TABLES:
         return (
             f"a row needs a material, which is {listing(columns_of(kind))}, and rolls with the lower first; "
@@ -114,7 +114,7 @@ def row_shape(kind: str) -> str:
 
 
 def place_of(band: Band, kind: str) -> tuple[int, slice] | None:
-    """A row's column and rolls, counted from 0, or None if they cannot be read.
+    """Find a row's column and rolls, counted from 0, or None if they cannot be read.
 
     Rolls on a large creature are open-ended, so there the last row may be `251+` or `251` to `999`.
     """
@@ -130,13 +130,15 @@ def place_of(band: Band, kind: str) -> tuple[int, slice] | None:
 
 
 def _overlap(band: Band, free_rolls: NDArray[np.int64], about: Finding) -> Finding:
+    """Make a finding about a row that overlaps an earlier one. If its free rolls are one run, suggest that."""
     is_one_run = len(free_rolls) and np.ptp(free_rolls) == len(free_rolls) - 1
     better = label_of((int(free_rolls[0]), int(free_rolls[-1]))) if is_one_run else None
     problem = "its rolls overlap an earlier row's"
     return replace(about, problem=problem, cell=f"{band.low}-{band.high}", suggestion=better)
 
 
-def _gaps(kind: str, given: NDArray[np.bool_], about: Finding) -> list[Finding]:
+def _gaps(kind: str, given: NDArray[np.bool_], checked: Checked) -> list[Finding]:
+    """Make a finding about each run of rolls that no row has."""
     gaps = []
     for column, by_roll in zip(columns_of(kind), given, strict=True):
         for is_given, run in groupby(range(len(by_roll)), by_roll.__getitem__):
@@ -145,12 +147,12 @@ def _gaps(kind: str, given: NDArray[np.bool_], about: Finding) -> list[Finding]:
                 what, span = f"severity {column}", label_of((rolls[0], rolls[-1]))
                 if kind in LARGE_TABLES:
                     what, span = f"the material {column}", f"{rolls[0]}+" if rolls[-1] == len(by_roll) else span
-                gaps.append(replace(about, total=rolls[0], problem=f"there is a gap: no row has {what} at {span}"))
+                gaps.append(checked.finding(f"there is a gap: no row has {what} at {span}", total=rolls[0]))
     return gaps
 
 
 def _overruled(band: Band, row: list[Effect]) -> dict[str, str]:
-    """The cells of a row that another of its cells overrules, each with why."""
+    """Find the cells of a row that another of its cells overrules, each with why."""
     found = {}
     if row[MUST_PARRY_PENALTY].chance > row[MUST_PARRY].chance:
         found["must_parry_penalty"] = "a must parry penalty counts only with a must parry, here and in any other row"
@@ -160,7 +162,7 @@ def _overruled(band: Band, row: list[Effect]) -> dict[str, str]:
 
 
 def _usual_size(effect: str, bands: list[Band]) -> int:
-    """The median of the rows that have this effect."""
+    """Take the median size of an effect, over the rows that have it."""
     cells = (parse_effect(effect, band.effects.get(effect, "")) for band in bands)
     sizes = [cell.size for cell in cells if cell and cell.size]
     return median_low(sizes) if sizes else 0
@@ -169,6 +171,7 @@ def _usual_size(effect: str, bands: list[Band]) -> int:
 def _cell(
     draft: CriticalDraft, effect: str, band: Band, usual: dict[str, int], row: Finding, checked: Checked
 ) -> Effect:
+    """Parse one effect of a row, and report it if it is malformed or far out of line."""
     typed = band.effects.get(effect, "")
 
     def found(problem: str, better: str | None = None, key: str | None = None) -> Finding:

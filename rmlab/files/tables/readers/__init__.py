@@ -1,4 +1,7 @@
-"""Read a file of any format that users have, into drafts."""
+"""Find the files of tables in a folder, and read one of any format into drafts.
+
+`foundry` reads JSON. `sheets` reads all the rest, and hands their lines to `grid` for an attack table or to `critical`.
+"""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -6,10 +9,10 @@ from pathlib import Path
 from rmlab import limits
 from rmlab.errors import InputError, listing
 from rmlab.files.disk import as_path
+from rmlab.files.places import error_about
 from rmlab.files.tables.draft import Drafts
 from rmlab.files.tables.readers.foundry import read_foundry
-from rmlab.files.tables.readers.text import read_delimited
-from rmlab.files.tables.readers.workbook import read_workbook
+from rmlab.files.tables.readers.sheets import read_delimited, read_workbook
 
 _READERS: dict[str, Callable[[Path], Drafts]] = {
     ".csv": read_delimited,
@@ -24,13 +27,14 @@ _SAVE_AS = {".xls", ".xlsm", ".xlsb", ".numbers", ".pdf"}
 
 
 def read_file(path: Path) -> Drafts:
+    """Read the tables in a file, by the reader for its ending."""
     if (reader := _READERS.get(path.suffix.lower())) is None:
-        raise InputError(f"{path} is not a kind of file that holds tables; save it as {listing(SUFFIXES)}")
+        raise error_about(path, f"is not a kind of file that holds tables; save it as {listing(SUFFIXES)}")
     return reader(path)
 
 
 def files_in(path: Path, *, but: Path | None = None) -> list[Path]:
-    """The file itself, or the table files in a folder and the folders inside it, apart from the folder `but`."""
+    """List the file itself, or the table files in a folder and the folders inside it, apart from the folder `but`."""
     if not as_path(path, "tables").exists():
         raise InputError(f"there is no file or folder {path}")
     if not path.is_dir():
@@ -41,7 +45,7 @@ def files_in(path: Path, *, but: Path | None = None) -> list[Path]:
 
 
 def files_under(top: Path, *, but: Path | None = None) -> list[Path]:
-    """The table files at any depth. A folder that links lead to twice is read once."""
+    """List the table files at any depth. A folder that links lead to twice is read once."""
     files: list[Path] = []
     folders, seen, looked_at = [top], {top.resolve(), (but or top).resolve()}, 0
     for folder in folders:
@@ -65,6 +69,7 @@ def files_under(top: Path, *, but: Path | None = None) -> list[Path]:
 
 
 def _tables_among(paths: Iterable[Path]) -> list[Path]:
+    """Pick the files that we read, and any spreadsheet in another format that has no readable twin, so that it is named."""
     # Foundry keeps a list of its tables beside them.
     files = [path for path in paths if path.name != "index.json" and path.is_file()]
     readable = {path.stem for path in files if path.suffix.lower() in _READERS}

@@ -1,4 +1,4 @@
-"""Lines of cells, from a text file or a sheet, as drafts. What marks a table is its heading of twenty armor types."""
+"""Read attack tables from lines of cells. What marks a table is its heading of twenty armor types."""
 
 import re
 from collections.abc import Iterable
@@ -11,9 +11,10 @@ from rmlab.core.tables.known import proper_name
 from rmlab.core.tables.model import ARMOR_TYPES
 from rmlab.errors import InputError, listing, quote
 from rmlab.files.disk import check_format
-from rmlab.files.sheets.lines import Line, Spanned, column_letters, is_failed, why_failed
+from rmlab.files.places import FilePlace, error_about, error_in
+from rmlab.files.sheets.lines import Line, Sheet, Spanned, is_failed, why_failed
 from rmlab.files.tables.draft import FORMAT, Draft, TypedRow
-from rmlab.files.tables.labels import parse_label, squeeze
+from rmlab.files.tables.notation import parse_label, squeeze
 from rmlab.names import key
 
 _HEADING = re.compile(
@@ -24,22 +25,27 @@ _UNMODIFIED = {"UM", "TSM"}
 
 
 class NoTable(InputError):
-    """Nothing here looks like a table, as on a sheet of notes."""
+    """The error that nothing here looks like a table, as on a sheet of notes."""
 
 
 @dataclass(frozen=True)
 class Heading:
-    """`places` has the column of each armor type from 1. A `paired` one has its critical in the next column."""
+    """The heading line of an attack table.
+
+    `places` has the column of each armor type from 1. A `paired` one has its critical in the next column.
+    """
 
     places: list[int]
     paired: bool
     titles: dict[int, str]
 
     def cells(self, line: list[str]) -> list[str]:
+        """Pick a line's twenty cells, from AT 1 up."""
         line = line + [""] * (max(self.places) + 2 - len(line))
         return [_joined(line[place], line[place + 1]) if self.paired else line[place] for place in self.places]
 
     def others(self, line: list[str]) -> dict[int, str]:
+        """Pick a line's other filled cells, by their columns."""
         taken = {*self.places, *(place + 1 for place in self.places if self.paired)}
         return {
             place: cell
@@ -49,19 +55,20 @@ class Heading:
 
 
 def _joined(hits: str, critical: str) -> str:
-    """A cell from its two columns. A number in each must not run together into a larger one."""
+    """Join a cell from its two columns. A number in each must not run together into a larger one."""
     if isinstance(critical, Spanned):
         return hits
     return f"{hits} {critical}" if hits and critical[:1].isdigit() else hits + critical.strip("-–")
 
 
 def armor_types(cells: list[str]) -> dict[int, int]:
-    """The armor type that each column is headed with."""
+    """Find the armor type that each column is headed with."""
     found = {place: int(match[1]) for place, cell in enumerate(cells[:200]) if (match := _HEADING.fullmatch(cell))}
     return {place: at for place, at in found.items() if at in ARMOR_TYPES}
 
 
 def find_heading(cells: list[str]) -> Heading | None:
+    """Read a line as a heading, if it has each armor type once."""
     found = armor_types(cells) if len(cells) >= len(ARMOR_TYPES) else {}
     firsts = {place: at for place, at in found.items() if found.get(place - 1) != at}
     if sorted(firsts.values()) != list(ARMOR_TYPES):
@@ -89,39 +96,44 @@ def in_one_piece(lines: list[Line]) -> list[Line]:
     return lines
 
 
-def why_no_heading(where: str, lines: Iterable[Line]) -> InputError:
+def why_no_heading(where: FilePlace, lines: Iterable[Line]) -> InputError:
+    """Make an error that says what the likeliest heading lacks."""
     candidates = (cells for _, cells in lines if len(cells) > 5 and not parse_label(next(filter(None, cells), "")))
     fullest = max((set(armor_types(cells).values()) for cells in candidates), key=len, default=set())
     if fullest == set(range(1, 11)):
         return unified(where)
     missing = sorted(set(ARMOR_TYPES) - fullest)
-    need = f'{where} needs a heading with each armor type once, such as "roll,20,19,...,1"'
+    need = 'needs a heading with each armor type once, such as "roll,20,19,...,1"'
     if len(missing) >= 10:
-        return NoTable(f"{need}; it has no such row")
-    return InputError(
-        f"{need}; its heading " + (f"lacks AT {listing(missing, 'and')}" if missing else "has an armor type twice")
+        return error_about(where, f"{need}; it has no such row", kind=NoTable)
+    return error_about(
+        where,
+        f"{need}; its heading " + (f"lacks AT {listing(missing, 'and')}" if missing else "has an armor type twice"),
     )
 
 
-def unified(where: str) -> InputError:
-    return InputError(
-        f"{where} has ten armor types, so it is a table of Rolemaster Unified, another game; rmlab needs RMSS's twenty"
+def unified(where: Path | FilePlace) -> InputError:
+    """Make the error about a table of Rolemaster Unified."""
+    return error_about(
+        where, "has ten armor types, so it is a table of Rolemaster Unified, another game; rmlab needs RMSS's twenty"
     )
 
 
-def check_no_stray_rows(file: Path, lines: Iterable[Line], noun: str) -> None:
+def check_no_stray_rows(sheet: Sheet, lines: Iterable[Line]) -> None:
     """Refuse rows of a table that stand under no heading. If they were passed over, their totals would be misses."""
     for number, cells in lines:
         read = [cell for cell in map(parse_cell, cells[:200]) if cell is not None]
         if len(read) >= len(ARMOR_TYPES) and any(cell.critical for cell in read):
-            raise InputError(
-                f"{file}, {noun} {number}: {quote(', '.join(filter(None, cells)))} is a row of a table, "
-                "but no heading of the twenty armor types is above it; add one"
+            raise error_in(
+                sheet.place(number),
+                f"{quote(', '.join(filter(None, cells)))} is a row of a table, "
+                "but no heading of the twenty armor types is above it; add one",
             )
 
 
-def read_lines(file: Path, name: str, lines: list[Line], noun: str = "line") -> list[Draft]:
-    """The tables in some lines. A column of weapons' names can hold several, and beats `name`."""
+def read_grid(sheet: Sheet, name: str) -> list[Draft]:
+    """Read the attack tables on a sheet. A column of weapons' names can hold several, and beats `name`."""
+    file, lines = sheet.path, sheet.lines
     drafts: dict[str, Draft] = {}
     heading: Heading | None = None
     draft = Draft(file, proper_name(name))
@@ -130,13 +142,13 @@ def read_lines(file: Path, name: str, lines: list[Line], noun: str = "line") -> 
         labels = {place: label for place, cell in others.items() if (label := parse_label(cell))}
         if not labels and (found := find_heading(cells)):
             if heading is None:
-                check_no_stray_rows(file, lines[:index], noun)
+                check_no_stray_rows(sheet, lines[:index])
             heading = found
             if stated := re.fullmatch(r"format\s*(\S+)", next(filter(None, cells)), re.IGNORECASE):
                 check_format(file, stated[1], FORMAT)
         if heading is None or (not labels and found):
             continue
-        place, typed = f"{noun} {number}", heading.cells(cells)
+        place, typed = sheet.place(number).inside, heading.cells(cells)
         first, *rest = (cell for cell in cells if cell and not isinstance(cell, Spanned))
         if split := re.fullmatch(r"SPLIT([F-J])", squeeze(first)):
             draft.splits[split[1]] = [squeeze(cell) for cell in rest]
@@ -145,15 +157,14 @@ def read_lines(file: Path, name: str, lines: list[Line], noun: str = "line") -> 
         elif key(first) == "weapon" and not (labels and None not in map(parse_cell, typed)):
             draft.weapon_rows.append((place, rest))
         elif sum(map(_is_cell, typed)) > len(typed) // 4 or _is_bare_row(labels, typed):
-            _check_formulas(f"{file}, {place}", heading, others, bool(labels))
+            _check_formulas(sheet, number, heading, others, bool(labels))
             titled = (cell for at, cell in others.items() if key(heading.titles.get(at, "")) in _NAME_HEADINGS)
             if len(others) > 1 and (own := next((cell for cell in titled if not parse_label(cell)), None)):
                 draft = drafts.get(key(proper_name(own))) or Draft(file, proper_name(own))
             drafts[key(draft.name)] = draft
             draft.rows.append(_row(draft, place, heading, others, list(labels), typed))
     if heading is None:
-        sheet = noun.rpartition(",")[0]
-        raise why_no_heading(f"{file}, {sheet}" if sheet else f"{file}", lines)
+        raise why_no_heading(sheet.place(), lines)
     return list(drafts.values()) or [draft]
 
 
@@ -161,22 +172,23 @@ def _is_cell(text: str) -> bool:
     return parse_cell(text) is not None or is_failed(text)
 
 
-def _check_formulas(where: str, heading: Heading, others: dict[int, str], labelled: bool) -> None:
+def _check_formulas(sheet: Sheet, line: int, heading: Heading, others: dict[int, str], labelled: bool) -> None:
     """Refuse a failed formula in place of a row's label, its weapon or its mark. One among its cells is a finding."""
     for at, cell in others.items():
         title = heading.titles.get(at, "")
         if is_failed(cell) and (not labelled or key(title) in _NAME_HEADINGS or squeeze(title) in _UNMODIFIED):
-            raise InputError(f"{where}, column {column_letters(at)}: {why_failed(cell)}")
+            raise error_in(sheet.place(line, at), why_failed(cell))
 
 
 def _is_bare_row(labels: dict[int, tuple[tuple[int, int], bool]], typed: list[str]) -> bool:
-    """A label with few readable cells is a row still to be typed, unless a sentence stands beside it."""
+    """Tell a row still to be typed: a label with few readable cells, and no sentence beside it."""
     return any(high <= 150 for (_, high), _ in labels.values()) and all(len(cell) < 12 for cell in typed)
 
 
 def _row(
     draft: Draft, place: str, heading: Heading, others: dict[int, str], labelled: list[int], typed: list[str]
 ) -> TypedRow:
+    """Make a row of a line: find its label among the `others`, and whether it is marked as unmodified."""
     start = min(heading.places)
     marks = {
         at

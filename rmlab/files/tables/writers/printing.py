@@ -1,4 +1,7 @@
-"""A table as a workbook that prints on one page, A4 or Letter. A long table stands in two halves, side by side."""
+"""Write an attack table as a workbook that prints on one page, A4 or Letter, with a legend for the players.
+
+A long table stands in two halves, side by side.
+"""
 
 import io
 import math
@@ -6,15 +9,19 @@ import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import xlsxwriter
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
 from rmlab.core.tables import known
+from rmlab.core.tables.cells import TYPES
+from rmlab.core.tables.fumbles import fumble_dice
 from rmlab.core.tables.model import ARMOR_TYPES, GROUP_SIZE, Table
+from rmlab.core.tables.weapon_settings import Band
+from rmlab.errors import listing
 from rmlab.files.tables.draft import TypedRow
-from rmlab.files.tables.legend import legend
 
 _SHADES = {"A": "#fffaee", "B": "#fff1d6", "C": "#fee6bc", "D": "#fdd8a6", "E": "#fbc698"}
 _TITLE_ROW, _GROUP_ROW, _HEADING_ROW, _FIRST_ROW = range(4)
@@ -32,14 +39,26 @@ _MARGIN_INCHES = 0.3
 # Columns are measured in the workbook's usual font, so that is one which every system has, or has a twin of.
 _BOOK_OPTIONS = {"in_memory": True, "default_format_properties": {"font_name": "Arial", "font_size": 10}}
 
+_KINDS = {
+    "melee": "A melee weapon",
+    "missile": "A missile weapon",
+    "animal": "An animal's attack",
+    "martial arts": "A martial arts attack",
+    "bolt": "A bolt spell",
+    "ball": "A ball spell",
+}
+_GRIPS = {"one hand": "held in one hand", "two hands": "held in two hands", "pole arm": "used as a pole arm"}
+
 
 @dataclass
 class _PrintedPage:
+    """The sheet that is being written, with the look that its cells share."""
+
     book: xlsxwriter.Workbook
     sheet: Worksheet
 
     def look(self, **changes: object) -> Format:
-        """Every cell is text, so that no spreadsheet takes a range for a date."""
+        """Make a format. Every cell is text, so that no spreadsheet takes a range for a date."""
         plain = {"font_name": "Arial Narrow", "font_size": _FONT_POINTS, "num_format": "@", "valign": "vcenter"}
         return self.book.add_format(plain | {"align": "center", "shrink": True} | changes)
 
@@ -49,11 +68,14 @@ class _PrintedPage:
 
 
 def encode_workbook(table: Table, rows: Sequence[TypedRow], unseen: Sequence[Sequence[str]]) -> bytes:
-    """`unseen` are the lines that only rmlab needs. They go in hidden rows, which stay with a sheet that is copied."""
+    """Lay a table out on one page.
+
+    `unseen` are the lines that only rmlab needs. They go in hidden rows, which stay with a sheet that is copied.
+    """
     height = len(rows) if len(rows) <= _MOST_ROWS_IN_ONE_PIECE else math.ceil(len(rows) / 2)
     halves = [rows[start : start + height] for start in range(0, len(rows), height)]
     columns = range(len(halves) * _HALF_COLUMNS - 1)
-    notes = [line for text in legend(table) for line in textwrap.wrap(text, _NOTE_LETTERS * len(halves))]
+    notes = [line for text in _legend(table) for line in textwrap.wrap(text, _NOTE_LETTERS * len(halves))]
     first_note = _FIRST_ROW + height
     first_unseen = first_note + len(notes)
 
@@ -92,7 +114,7 @@ def encode_workbook(table: Table, rows: Sequence[TypedRow], unseen: Sequence[Seq
 
 
 def _write_half(page: _PrintedPage, left: int, rows: Sequence[TypedRow], cell_pixels: int) -> None:
-    """The armor types run from 20 down to 1, as in the book."""
+    """Write some rows under their own heading. The armor types run from 20 down to 1, as in the book."""
     sheet, right = page.sheet, left + len(ARMOR_TYPES)
     sheet.set_column_pixels(left, left, _LABEL_PIXELS)
     sheet.set_column_pixels(left + 1, right, cell_pixels)
@@ -113,3 +135,57 @@ def _write_half(page: _PrintedPage, left: int, rows: Sequence[TypedRow], cell_pi
             if is_cell and (severity := text.lstrip("0123456789")[:1]):
                 look.set_bg_color(_SHADES[min(severity, "E")])
             sheet.write_string(row, left + place, "–" if text == "0" else text, look)
+
+
+def _legend(table: Table) -> list[str]:
+    """Write two paragraphs: one on the weapon, and one on how to read its table."""
+    weapon = known.new_weapon() | known.weapons().get(table.name, {}) | dict(table.weapon)
+    return [" ".join(_about_the_weapon(weapon)), " ".join(_about_the_cells(table, weapon["critical"]))]
+
+
+def _about_the_weapon(weapon: dict[str, Any]) -> list[str]:
+    """Say what a weapon is, when it fumbles, and its ranges and sizes."""
+    kind, fumble = weapon["kind"], weapon["fumble"]
+    grip = f", {_GRIPS[weapon.get('grip', 'one hand')]}" if kind == "melee" else ""
+    said = [f"{_KINDS[kind]}{grip}."]
+    if fumble:
+        dice = fumble_dice(fumble)
+        said.append(f"It {'fails' if kind in ('bolt', 'ball') else 'fumbles'} on an unmodified {dice}.")
+    else:
+        said.append("It never fumbles.")
+    if weapon.get("bands"):
+        said.append(f"Range: {_ranges(weapon['bands'])}.")
+    if weapon.get("reload"):
+        said.append(f"Reloading takes {weapon['reload']}% of a round.")
+    if caps := known.caps_by_size(kind):
+        size = "degree" if kind == "martial arts" else "size"
+        said.append(f"The highest total for each {size}: {', '.join(f'{name} {cap}' for name, cap in caps.items())}.")
+    return said
+
+
+def _ranges(bands: Sequence[Band]) -> str:
+    """Put the bands of range in words.
+
+    >>> _ranges([(10, 35), (50, 0), (math.inf, -75)])
+    '+35 up to 10 feet, +0 up to 50 feet, −75 at any greater distance'
+    """
+    reaches = ["at any greater distance" if feet == math.inf else f"up to {feet:g} feet" for feet, _ in bands]
+    modifiers = [f"{modifier:+}".replace("-", "−") for _, modifier in bands]
+    return ", ".join(f"{modifier} {reach}" for modifier, reach in zip(modifiers, reaches, strict=True))
+
+
+def _about_the_cells(table: Table, usual_type: str) -> list[str]:
+    """Say how to read a cell, and what the letters that this table uses stand for."""
+    criticals = [critical for critical in table.criticals if critical]
+    said = ["A cell gives the hits, and then the severity of any critical. A dash is a miss."]
+    if types := sorted({critical[1] for critical in criticals if critical[1:]}):
+        said.append(f"A second letter is the type: {', '.join(f'{letter} {TYPES[letter]}' for letter in types)}.")
+    if any(len(critical) == 1 for critical in criticals):
+        said.append(f"A critical with no second letter is {usual_type}.")
+    splits = known.usual_splits() | dict(table.splits)
+    for letter in sorted({critical[0] for critical in criticals} & splits.keys()):
+        parts = [f"{part[0]} {TYPES[part[1]]}" if part[1:] else part for part in splits[letter]]
+        said.append(f"For {letter}, roll {listing(parts, 'and')}.")
+    if table.unmodified:
+        said.append("A row marked UM is read from the unmodified roll.")
+    return said

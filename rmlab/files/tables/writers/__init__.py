@@ -1,4 +1,7 @@
-"""Write an attack table as our CSV, as a workbook to print, or as Foundry JSON. Each reads back the same."""
+"""Write tables as files that read back the same.
+
+`encode` writes an attack table as our CSV, or through `printing` or `foundry`. `critical` writes a table of criticals.
+"""
 
 import csv
 import io
@@ -10,16 +13,16 @@ from rmlab.core.tables.model import ARMOR_TYPES, TOP, Table
 from rmlab.errors import InputError
 from rmlab.files.tables.checks import check
 from rmlab.files.tables.draft import FORMAT, Draft, TypedRow
-from rmlab.files.tables.foundry import encode_foundry
-from rmlab.files.tables.labels import label_of
+from rmlab.files.tables.notation import label_of
 from rmlab.files.tables.weapon import as_text
+from rmlab.files.tables.writers.foundry import encode_foundry
 
 # A spreadsheet turns a range that starts with a month's number into a date, so in CSV those totals get a row each.
 _MONTHS = 12
 
 
 def typed_rows(table: Table, *, single_up_to: int = _MONTHS) -> list[TypedRow]:
-    """The unmodified rows, and then the rest from the top down, with equal neighbours as one range above `single_up_to`."""
+    """List the unmodified rows, and then the rest from the top down. Above `single_up_to`, equal neighbours are one range."""
 
     def cells(row: int) -> list[str]:
         return [
@@ -39,7 +42,7 @@ def typed_rows(table: Table, *, single_up_to: int = _MONTHS) -> list[TypedRow]:
 
 
 def encode(table: Table, suffix: str, keeps: Iterable[str] = (), stem: str = "") -> bytes:
-    """A table as a file. Whatever the checks would say of it is marked as kept, so that it loads with no complaint.
+    """Write a table as a file. Whatever the checks would say of it is marked as kept, so that it loads with no complaint.
 
     `stem` is the rest of the file's name, which for Foundry may ask for one of an attack's sizes.
     """
@@ -59,13 +62,13 @@ def encode(table: Table, suffix: str, keeps: Iterable[str] = (), stem: str = "")
     ]
     if suffix.lower() == ".csv":
         return as_csv([heading, *([row.label, *row.cells[::-1]] for row in rows), *foot])
-    from rmlab.files.tables.printing import encode_workbook
+    from rmlab.files.tables.writers.printing import encode_workbook  # xlsxwriter is slow to load.
 
     return encode_workbook(table, rows, [heading, *foot])
 
 
 def as_csv(lines: list[list[str]]) -> bytes:
-    """Short lines are padded to the longest."""
+    """Write lines as CSV, with the short ones padded to the longest."""
     text, width = io.StringIO(), max(map(len, lines))
     csv.writer(text, lineterminator="\n").writerows(line + [""] * (width - len(line)) for line in lines)
     return text.getvalue().encode()

@@ -1,12 +1,12 @@
-"""The cells of a user's sheet as the values of declared columns."""
+"""Tidy the cells of a user's sheet, so that each declared column's own check takes them as he meant them."""
 
 import re
 from collections.abc import Iterable, Mapping
 
 from rmlab.core.rules.columns import Column, Number
-from rmlab.errors import InputError, quote
-from rmlab.files.sheets.lines import column_letters, is_failed, why_failed
-from rmlab.files.sheets.sheet import Records
+from rmlab.errors import CodeName, InputError, quote
+from rmlab.files.sheets.lines import is_failed, why_failed
+from rmlab.files.sheets.records import Records
 
 _BLANKS = {"-", "–", "—"}
 _DECIMAL = re.compile(r"[-+−–]?\d*([.,])\d+\s*%?")
@@ -20,30 +20,18 @@ _STAT_BONUSES = {"st", "ag", "qu", "intuition", "sd", "co", "attacker_st", "atta
 _HIGHEST_STAT_BONUS = 40
 
 
-def places(block: Records, names: Iterable[str | None]) -> dict[str, int]:
-    """Where each known column is. `names` has what each cell of the heading stands for."""
-    found: dict[str, int] = {}
-    for place, name in enumerate(names):
-        if name in found:
-            first = f"{quote(block.titles[found[name]])} in column {column_letters(found[name])}"
-            raise block.refuse(f"two columns give {name}, {first} and {quote(block.titles[place])}; keep one", place)
-        if name:
-            found[name] = place
-    return found
-
-
 def tidy_cells(
-    block: Records, where: Mapping[str, int], columns: Mapping[str, Column], *, stats_are_bonuses: bool = False
+    block: Records, columns: Mapping[str, Column], *, stats_are_bonuses: bool = False
 ) -> dict[str, list[str]]:
-    """The cells of the known columns, in a form that each column's own check takes.
+    """Tidy the cells of a block's known columns, by their names. `columns` has the declarations.
 
     A high number under a stat is refused as the stat itself, unless the sheet is known to have only bonuses.
     """
-    cells = {name: block.cells(place) for name, place in where.items()}
+    cells = {name: block.cells(place) for name, place in block.where.items()}
     distinct = {name: dict.fromkeys(typed) for name, typed in cells.items()}
     numeric = [name for name in cells if isinstance(columns.get(name), Number)]
     marks = _decimal_marks(cell for name in numeric for cell in distinct[name])
-    for name, place in where.items():
+    for name, place in block.where.items():
         tidied = {}
         for cell in distinct[name]:
             try:
@@ -51,19 +39,23 @@ def tidy_cells(
                 if name in _STAT_BONUSES and not stats_are_bonuses:
                     _check_is_a_bonus(tidied[cell], block.titles[place])
             except InputError as error:
-                raise block.refuse(f"{name} {error}", place, cells[name].index(cell)) from None
+                raise block.refuse(CodeName(name), " ", error, column=place, row=cells[name].index(cell)) from None
         cells[name] = [tidied[cell] for cell in cells[name]]
     return cells
 
 
 def _decimal_marks(cells: Iterable[str]) -> set[str]:
-    """The marks of the numbers that can only be decimals."""
+    """Find the marks, point or comma, of the numbers that can only be decimals."""
     return {
         found[1] for cell in cells if (found := _DECIMAL.fullmatch(cell)) and not _DECIMAL_OR_THOUSANDS.fullmatch(cell)
     }
 
 
 def _tidy(cell: str, column: Column | None, title: str, marks: set[str], separator: str) -> str:
+    """Tidy one cell: a dash is empty, and a number loses its grouping and takes the % of its heading.
+
+    Refuse a failed formula, and a number that could be read in two ways.
+    """
     if is_failed(cell):
         raise InputError(why_failed(cell))
     if column is not None and cell in _BLANKS:
@@ -97,7 +89,7 @@ def _check_is_a_bonus(cell: str, title: str) -> None:
 
 
 def _is_decimal(cell: str, mark: str, marks: set[str], separator: str) -> bool:
-    """Whether 1.125 is a little over 1. A workbook's own numbers have a point, and never end in a zero after it."""
+    """Tell whether 1.125 is a little over 1. A workbook's own numbers have a point, and never end in a zero after it."""
     if mark == "." and not cell.endswith("0") and (not separator or (separator == "," and "," not in marks)):
         return True
     return marks == {mark}

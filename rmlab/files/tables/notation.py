@@ -1,11 +1,19 @@
-"""One cell of a table of criticals: a size, such as `3`, or a size that only may come, such as `3 (40%)`."""
+"""Parse and write what is typed in a table: the label of a row, and a cell of a table of criticals.
+
+A label is a total, a range of totals, or unmodified dice. Such a cell is a size, as `3`, or one that only may come, as
+`3 (40%)`. An attack table's cells are in `core/tables/cells.py`.
+"""
 
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
 from rmlab.core.tables.criticals import SIZED
+from rmlab.core.tables.model import Span
 from rmlab.errors import quote
+
+_LABEL = re.compile(r"(UM)?(\d{1,3}|XX)(?:[.,]0+)?(?:(?:[-–—−]|TO)(\d{1,3}))?\+?(UM)?", re.ASCII)
+_OPEN_FUMBLE_RANGE = re.compile(r"(?<!\d)(0?1)[-–—−]XX")
 
 # An effect leaps if it is above both this, which is more than any in the books, and several times the table's usual size.
 HIGHEST_LIKELY = {
@@ -34,8 +42,35 @@ _DECIMALS = 6
 _FOR_ROUNDS = re.compile(r"\d\s*[x×*]\s*[-−–+(]*\d|^\d+\s*\([-−–]\d|\b(?:rounds?|rnds?|rds?)\b|\d\s*r(?:ou)?n?d?s?\b")
 
 
+def squeeze(text: str) -> str:
+    """Put a text in capitals, with no spaces."""
+    return "".join(text.upper().split())
+
+
+@lru_cache(maxsize=2048)
+def parse_label(text: str) -> tuple[Span, bool] | None:
+    """Parse a label into its totals and whether they are unmodified dice, or None if it is malformed.
+
+    >>> parse_label("149 – 147"), parse_label("XX-33"), parse_label("UM 100"), parse_label("121-125A")
+    (((147, 149), False), ((1, 33), False), ((100, 100), True), None)
+    """
+    # The book's fumble row, UM 01-XX, ends where the weapon's fumble range does.
+    found = _LABEL.fullmatch(_OPEN_FUMBLE_RANGE.sub(r"\1", squeeze(text).lstrip("'")))
+    if not found or (found[2] == "XX" and not found[3]):
+        return None
+    low, high = sorted(1 if end == "XX" else int(end) for end in (found[2], found[3] or found[2]))
+    return ((max(low, 1), high), bool(found[1] or found[4])) if high else None
+
+
+def label_of(span: Span, unmodified: bool = False) -> str:
+    return "UM " * unmodified + (str(span[0]) if span[0] == span[1] else f"{span[0]}-{span[1]}")
+
+
 class Effect(NamedTuple):
-    """`unstunned` is the part of a chance of no parry that comes with no stun."""
+    """One effect of a critical, as its cell gives it.
+
+    `unstunned` is the part of a chance of no parry that comes with no stun.
+    """
 
     size: int = 0
     chance: float = 0.0
@@ -45,7 +80,7 @@ class Effect(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def parse_effect(effect: str, typed: str) -> Effect | None:
-    """A cell of this effect's column, or None if it is malformed.
+    """Parse a cell of this effect's column, or return None if it is malformed.
 
     >>> parse_effect("penalty", "-20")[:2], parse_effect("stun", "3 (40%)")[:2], parse_effect("stun", "-3")
     ((20, 1.0), (3, 0.4), None)
@@ -72,7 +107,7 @@ def parse_effect(effect: str, typed: str) -> Effect | None:
 
 
 def is_passing_penalty(effect: str, typed: str) -> bool:
-    """Whether a cell is a penalty that ends after some rounds. A fight has only lasting ones.
+    """Tell whether a cell is a penalty that ends after some rounds. A fight has only lasting ones.
 
     >>> is_passing_penalty("penalty", "-30x2"), is_passing_penalty("penalty", "-30 pts")
     (True, False)
@@ -95,7 +130,7 @@ def size_meant(effect: str, typed: str) -> str | None:
 
 
 def effect_as_text(effect: str, cell: Effect) -> str:
-    """A cell as `parse_effect` reads it.
+    """Write a cell as `parse_effect` reads it.
 
     >>> effect_as_text("stun", Effect(3, 0.4)), effect_as_text("hits", Effect(150, 1)), effect_as_text("out", Effect())
     ('3 (40%)', '150!', 'no')
@@ -121,6 +156,7 @@ def effect_in_words(effect: str) -> str:
 
 
 def why_no_effect(effect: str, typed: str) -> str:
+    """Say what is wrong with a cell that `parse_effect` cannot read."""
     if is_passing_penalty(effect, typed):
         return f"penalty is {quote(typed)}, which passes after some rounds, and only a lasting one can be played"
     wanted = f'a whole number up to {_MOST}, like "3", or one with a chance up to 100%, like "3 (40%)"'

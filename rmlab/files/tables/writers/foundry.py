@@ -1,7 +1,6 @@
 """Write an attack table as Foundry VTT's RMSS system reads it."""
 
 import json
-import re
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
@@ -11,21 +10,16 @@ from rmlab.core.tables.cells import LETTERS, TYPES, Cell
 from rmlab.core.tables.model import ARMOR_TYPES, TOP, Span, Table
 from rmlab.core.tables.weapon_settings import SPELL_KINDS
 from rmlab.errors import InputError, listing
+from rmlab.files.tables.readers.foundry import LETTERED, SIZED, SIZES, TYPE_NAMES
 from rmlab.files.tables.weapon import as_text
 
-# Foundry knows these types by their letters, and the others by name.
-LETTERED = "SKPUGT"
-TYPE_NAMES = {letter: letter if letter in LETTERED else name for letter, name in TYPES.items()} | {"B": "brawl"}
-# Each size or degree of an attack has a file, with one of these endings to its name.
-SIZES = {"tiny": 0, "medium": 1, "large": 2, "super_large": 3, "grade_1": 0, "grade_2": 1, "grade_3": 2, "grade_4": 3}
-SIZED = re.compile(rf"(.+?)_({'|'.join(SIZES)})", re.IGNORECASE)
 _FUMBLE_BY_ROW = (*SPELL_KINDS, "animal", "martial arts")
 
 Entry = dict[str, str | int]
 
 
 def encode_foundry(table: Table, keeps: list[str], stem: str) -> bytes:
-    """The file named `stem`. Foundry passes over the keys that only let rmlab read it back the same."""
+    """Write the file named `stem`. Foundry passes over the keys that only let rmlab read it back the same."""
     weapon = known.new_weapon() | known.weapons().get(table.name, {}) | dict(table.weapon)
     own_type = LETTERS[weapon["critical"]]
     highest, caps, sized = table.highest, known.caps_of_kind(weapon["kind"]), SIZED.fullmatch(stem)
@@ -50,7 +44,7 @@ def encode_foundry(table: Table, keeps: list[str], stem: str) -> bytes:
 
 
 def _entries(table: Table, totals: list[int], own_type: str) -> list[Entry]:
-    """Rows for some totals, with equal neighbours as one range."""
+    """Make the rows for some totals, with equal neighbours as one range."""
     entries = []
     for cells, run in groupby(totals, lambda total: _cells(table, total, own_type)):
         alike = list(run)
@@ -78,7 +72,7 @@ def _cell(cell: Cell, own_type: str) -> str | int:
 
 
 def _severities(table: Table, own_type: str) -> tuple[dict[str, Any], list[str]]:
-    """The type of the bare severities and the splits past E, and the letters whose splits are another letter's.
+    """Give the type of the bare severities and the splits past E, and the letters that borrow another's split.
 
     A split has one critical of each type. The usual splits repeat a type, so the table's nearest own one stands in.
     """

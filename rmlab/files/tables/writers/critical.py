@@ -10,7 +10,7 @@ from rmlab.core.tables.library import Tables
 from rmlab.errors import InputError, hint, quote
 from rmlab.files.disk import as_path, write_bytes
 from rmlab.files.tables.draft import CRITICALS_FORMAT
-from rmlab.files.tables.effect_cells import Effect, effect_as_text, effect_in_words
+from rmlab.files.tables.notation import Effect, effect_as_text, effect_in_words
 from rmlab.files.tables.readers.critical import kind_named
 from rmlab.files.tables.saved import table_paths
 from rmlab.files.tables.writers import as_csv
@@ -64,14 +64,17 @@ def export_criticals(
 
 
 def encode_stored(table: CriticalTable) -> bytes:
-    """A user's table as our CSV. Deaths that come from our model are left out, so that they still do."""
+    """Write a user's table as our CSV. Deaths that come from our model are left out, so that they still do."""
     effects = SIZED if table.modelled_deaths else EFFECTS
     heading = ["format", _column_heading(table), "roll_from", "roll_to", *effects]
     return as_csv([heading, *([str(CRITICALS_FORMAT), *row] for row in _rows(table, effects))])
 
 
 def encode_sheet(table: CriticalTable, suffix: str) -> bytes:
-    """Each row names its table, so the file may have any name. It has every death, so that one can be changed alone."""
+    """Write a table as a sheet to edit.
+
+    Each row names its table, so the file may have any name. It has every death, so that one can be changed alone.
+    """
     heading = ["critical", _column_heading(table), "roll from", "roll to", *map(effect_in_words, EFFECTS)]
     rows = [[table.kind, *row] for row in _rows(table, EFFECTS)]
     title = (
@@ -90,7 +93,7 @@ def _column_heading(table: CriticalTable) -> str:
 
 
 def _rows(table: CriticalTable, effects: Sequence[str]) -> list[list[str]]:
-    """The column, the rolls and the cells of each row, with equal neighbours as one range."""
+    """List the column, the rolls and the cells of each row, with equal neighbours as one range."""
     rows = []
     for place, column in enumerate(columns_of(table.kind)):
         by_roll = [_cells(table, place, roll, effects) for roll in range(table.size.shape[1])]
@@ -110,6 +113,7 @@ def _cells(table: CriticalTable, column: int, roll: int, effects: Sequence[str])
 
 
 def _workbook(name: str, notes: list[str], heading: list[str], rows: list[list[str]]) -> bytes:
+    """Lay a sheet to edit out as a workbook, with its notes above its heading."""
     import xlsxwriter  # It is slow to load.
 
     data = io.BytesIO()

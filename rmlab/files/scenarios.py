@@ -1,0 +1,254 @@
+"""Read a sheet of scenarios into a checked frame, and pass over or refuse the columns that we do not know."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from rmlab import limits
+from rmlab.core.engine import checks
+from rmlab.core.engine.checks import REQUIRED, clean_values, slip_for
+from rmlab.core.engine.exact.odds import RESULTS
+from rmlab.core.engine.pipeline.prepared import BONUSES
+from rmlab.core.halving import first_bad_row
+from rmlab.core.my_weapons import with_hints_of_my_weapons
+from rmlab.core.rule_set import Rules, RulesLike, given_rules
+from rmlab.core.rules.book import COLUMNS
+from rmlab.core.rules.headings import heading_key, headings
+from rmlab.errors import InputError, quote
+from rmlab.fighters.sheet_totals import FLAT
+from rmlab.files.disk import as_path
+from rmlab.files.places import error_in
+from rmlab.files.sheets.cells import tidy_cells
+from rmlab.files.sheets.headings import Names, SheetKind
+from rmlab.files.sheets.lines import column_letters, is_failed
+from rmlab.files.sheets.records import Records
+from rmlab.files.sheets.totals import TOTALS, flat_bonus
+from rmlab.names import is_remark
+from rmlab.shipped import PathLike
+
+_DECLARED = COLUMNS | TOTALS
+_HEADINGS = headings(
+    _DECLARED.values(),
+    {
+        "weapon": ["attacker's weapon"],
+        "at": [f"{whose} AT" for whose in ("target", "target's", "defender", "defender's")],
+        "ob": ["attacker OB", "attacker's OB"],
+        "db": [f"{whose} DB" for whose in ("target", "target's", "defender", "defender's")],
+        "attacker_st": ["St", "St bonus", "strength bonus", "attacker's strength"],
+        "ag": ["defender's agility", "target's agility"],
+        "qu": ["Qu bonus", "quickness bonus", "defender's quickness"],
+        "distance": ["dist", "feet", "ft", "distance in feet", "range (feet)", "range (ft)"],
+        "modifier": ["mod", "modifiers"],
+        "armor_wear": ["wear"],
+        "surprised": ["surprise"],
+    },
+)
+# Each of these stands for a column only where the sheet has no better heading for it.
+_LOOSE_HEADINGS = {
+    "armor": "at",
+    "defense": "db",
+    "offense": "ob",
+    "def": "db",
+    "range": "distance",
+    "hits": "hit_points",
+}
+# Numbers under these bear on the attack, but are not in the form that the column takes.
+_IN_OTHER_WORDS = {"shieldbonus": ["shield"], **{unit: ["distance"] for unit in ("yards", "meters", "metres")}}
+_RESULT_HEADINGS = tuple(
+    map(heading_key, [*RESULTS, *(r.label for r in RESULTS.values()), "ob_equivalent", "Worth in OB"])
+)
+_GIVE_OB = ("ob", "total_ob", "ranks", "category_ranks")
+_NUMBER = re.compile(r"[-+−–]?\s*[.,]?\d[\d.,\s]*%?")
+
+
+@dataclass(frozen=True)
+class ScenarioSheet:
+    """The scenarios of a file, and how it was read.
+
+    `used` has the column that each heading was read as. The other two name what was passed over.
+    """
+
+    frame: pl.DataFrame
+    used: dict[str, str]
+    other_columns: list[str]
+    other_sheets: list[str]
+
+
+def read_scenarios(path: PathLike, rules: RulesLike = None) -> pl.DataFrame:
+    """A CSV file or a workbook as a checked frame of scenarios, one for each row of its visible sheets.
+
+    Parameters
+    ----------
+    path
+        A .csv, .tsv, .xlsx or .ods file. Its headings are columns' names, their labels in a panel, or other usual names
+        that docs/spreadsheets.md lists.
+    rules
+        The rule set that knows its weapons and allows its attacks. A Total OB or Total DB is reckoned under RMSS.
+
+    Returns
+    -------
+    DataFrame
+        The scenario columns under their own names, and every other column as text.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> import rmlab as rm
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = Path(folder, "mine.csv").write_text("Who,Weapon,Armor type,OB\\nAsa,Mace,13,60")
+    ...     rm.read_scenarios(Path(folder, "mine.csv")).to_dicts()
+    [{'Who': 'Asa', 'weapon': 'mace', 'at': 13, 'ob': 60.0}]
+    """
+    return read_scenario_sheet(as_path(path, "the spreadsheet"), with_hints_of_my_weapons(given_rules(rules))).frame
+
+
+def read_scenario_sheet(path: Path, rules: Rules) -> ScenarioSheet:
+    """Read every block of a file into one frame, which keeps the sheet's order of columns."""
+    blocks, other_sheets = _SCENARIOS.read_blocks(path)
+    frames = []
+    used: dict[str, str] = {}
+    other_columns: list[str] = []
+    for block in (_SCENARIOS.with_columns_named(each, rules) for each in blocks):
+        others = _others_by_name(block)
+        used |= {block.titles[place]: name for name, place in block.where.items()}
+        other_columns += others
+        texts = [
+            pl.Series(name, block.cells(place), pl.String) for name, place in others.items() if block.titles[place]
+        ]
+        frame = _scenarios(block, rules).with_columns(pl.col(pl.Enum).cast(pl.String)).hstack(texts)
+        order = {FLAT.get(name, name): place for name, place in block.where.items()} | others
+        frames.append(frame.select(frame[name] for name in sorted(frame.columns, key=order.__getitem__)))
+    return ScenarioSheet(pl.concat(frames, how="diagonal"), used, list(dict.fromkeys(other_columns)), other_sheets)
+
+
+def _others_by_name(block: Records) -> dict[str, int]:
+    """Give each column that is passed over a name of its own."""
+    others: dict[str, int] = {}
+    for place in block.other_columns():
+        title = block.titles[place]
+        lettered = f"{title} (column {column_letters(place)})" if title else f"column {column_letters(place)}"
+        others[title if title and title not in others else lettered] = place
+    return others
+
+
+def _rename(block: Records, names: Names, rules: Rules) -> Names:
+    """Let each loose heading stand for its column, unless the sheet has a better one for it."""
+    taken = {FLAT.get(name, name) for name in names if name}
+    loose = {word: name for word, name in _LOOSE_HEADINGS.items() if name not in taken}
+    names = [name or loose.get(heading_key(title)) for name, title in zip(names, block.titles, strict=True)]
+    # In a saved answer of `odds` the totals are results, under whatever rules it was asked.
+    is_an_answer = set(BONUSES) <= set(block.titles)
+    return [None if is_an_answer and name in TOTALS else name for name in names]
+
+
+def _check_others(block: Records) -> None:
+    """Refuse a column that cannot safely be passed over."""
+    where = block.where
+    present = {FLAT.get(name, name) for name in where}
+    gives_ob = any(set(block.cells(where[name])) - {"", "-", "–"} for name in _GIVE_OB if name in where)
+    for place in block.other_columns():
+        title = block.titles[place]
+        numbers = not is_remark(title) and _holds_numbers(block.cells(place))
+        meant = next((name for name in _guesses(title, numbers) if name not in present), None)
+        if meant:
+            advice = f"did you mean {quote(COLUMNS[meant].label)}? If not, give it another name"
+        elif numbers and not gives_ob:
+            advice = 'it holds numbers, and the sheet gives no OB or ranks. Head it "OB" if it is that, or else add an OB column'
+        else:
+            continue
+        raise block.refuse(
+            f"column {quote(title)} is unknown; {advice}" if title else f"a column has no heading; {advice}",
+            column=place,
+        )
+
+
+def _check_whose_agility(block: Records) -> None:
+    """Refuse a bare "Agility" that could be either fighter's.
+
+    In our panels it is the defender's, but beside Strength a user most likely means the attacker's.
+    """
+    where = block.where
+    title = block.titles[where["ag"]] if "ag" in where else "ag"
+    if title == "ag" or heading_key(title) not in ("ag", "agility") or "attacker_ag" in where:
+        return
+    if "attacker_st" in where or where.keys().isdisjoint({"qu", "intuition", "shield", "shield_ranks"}):
+        advice = """head it "Attacker's Agility" or "Defender's Agility\""""
+        raise block.refuse(f"column {quote(title)} may be either fighter's; {advice}", column=where["ag"])
+
+
+def _holds_numbers(cells: list[str]) -> bool:
+    """Tell whether at least half of what a column holds is numbers."""
+    typed = set(cells) - {"", "-", "–"}
+    return bool(typed) and 2 * sum(bool(_NUMBER.fullmatch(cell)) or is_failed(cell) for cell in typed) >= len(typed)
+
+
+def _guesses(title: str, numbers: bool) -> list[str]:
+    """Guess the columns that a heading is meant for, as with "Sheild", "Ranks (skill)", "Range in meters" or "Orc DB"."""
+    guesses = [slip_for(title)]
+    if numbers and not heading_key(title).startswith(_RESULT_HEADINGS):
+        guesses.append(_SCENARIOS.meaning(title.partition("(")[0]))
+        guesses += _IN_OTHER_WORDS.get(heading_key(title), ())
+        of_its_words = map(_SCENARIOS.meaning, re.split(r"[\W_]+", title))
+        guesses += (name for name in of_its_words if name in ("ob", "db", "distance"))
+    return [FLAT.get(name, name) for name in guesses if name]
+
+
+_SCENARIOS = SheetKind(
+    headings=_HEADINGS,
+    needed=set(REQUIRED),
+    stand_ins=_LOOSE_HEADINGS,
+    most_rows=limits.OUTCOME_SCENARIOS,
+    rename=_rename,
+    checks=[_check_others, _check_whose_agility],
+)
+
+
+def _scenarios(block: Records, rules: Rules) -> pl.DataFrame:
+    """Turn a block's known columns into checked scenarios, with a flat bonus in place of each total."""
+    cleaned = _cleaned_cells(block, rules)
+    _check_no_ob_is_missing(cleaned, block)
+    scenarios = cleaned.drop(TOTALS, strict=False)
+    scenarios = scenarios.with_columns(
+        flat_bonus(cleaned[name], scenarios, rules, block, block.where[name]) for name in TOTALS if name in block.where
+    )
+    try:
+        checks.check(scenarios, rules, None)
+    except InputError as of_all:
+        row, error = first_bad_row(
+            lambda rows: checks.check(scenarios[rows], rules, None), scenarios.height, of_all, InputError
+        )
+        raise error_in(block.place(row), error) from None
+    return scenarios
+
+
+def _cleaned_cells(block: Records, rules: Rules) -> pl.DataFrame:
+    """Check each known column by itself. If any fails, refuse the first bad cell of the first bad row."""
+    typed = pl.DataFrame(tidy_cells(block, _DECLARED))
+
+    def values(rows: pl.DataFrame) -> pl.DataFrame:
+        totals = [TOTALS[name].clean(rows[name], rules, None) for name in TOTALS if name in block.where]
+        return clean_values(rows, rules, None).hstack(totals)
+
+    try:
+        return values(typed)
+    except InputError as of_all:
+        row, error = first_bad_row(lambda rows: values(typed[rows]), typed.height, of_all, InputError)
+    for name, place in block.where.items():
+        try:
+            value = _DECLARED[name].clean(typed[name].slice(row, 1), rules, None).item()
+        except InputError as refusal:
+            raise block.refuse(refusal, column=place, row=row) from None
+        if value is None and name in REQUIRED:
+            raise block.refuse_empty(name, COLUMNS[name].accepts, column=place, row=row)
+    raise error_in(block.place(row), error)
+
+
+def _check_no_ob_is_missing(cleaned: pl.DataFrame, block: Records) -> None:
+    """Refuse an empty Total OB among filled ones, unless the row's OB comes from its other cells."""
+    where = block.where
+    if "total_ob" in where and cleaned["total_ob"].count():
+        lacks = cleaned.select(pl.all_horizontal(pl.col(name).is_null() for name in _GIVE_OB if name in where))
+        for row in lacks.to_series().arg_true().head(1):
+            raise block.refuse_empty("total_ob", "a number, as in the other rows", column=where["total_ob"], row=row)

@@ -1,1 +1,0 @@
-"""Read sheets of scenarios, and write their results."""

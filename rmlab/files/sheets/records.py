@@ -1,0 +1,183 @@
+"""Find the heading lines of a spreadsheet that has one record in each row, and the records under each."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from rmlab import limits
+from rmlab.errors import CodeName, InputError, listing, quote
+from rmlab.files.places import FilePlace, error_about, error_in
+from rmlab.files.sheets.lines import Line, Sheet, Spanned, column_letters, is_failed, why_failed
+from rmlab.files.sheets.text import SEPARATORS, check_readable, read_sheet_text, split
+from rmlab.files.sheets.workbook import read_sheets, why_hidden
+
+_SHORTEST_REMARK = 25
+
+# The name of the column that a heading stands for, if it is one of ours.
+Meaning = Callable[[str], str | None]
+
+
+@dataclass
+class Records:
+    """A block of a sheet: one heading line, and the records under it. A column is known by its index in `titles`.
+
+    `where` has the index of each column that we know, by its name. `SheetKind.with_columns_named` fills it in.
+    """
+
+    sheet: Sheet
+    line: int
+    titles: list[str]
+    records: list[Line] = field(default_factory=list)
+    where: dict[str, int] = field(default_factory=dict)
+
+    def cells(self, column: int) -> list[str]:
+        """List a column's cells. One that was merged into a column with no heading only made its neighbour wider."""
+        cells = [cells[column] if column < len(cells) else "" for _, cells in self.records]
+        return cells if self.titles[column] else ["" if isinstance(cell, Spanned) else cell for cell in cells]
+
+    def filled(self, column: int) -> list[str]:
+        """List the texts that a column holds, each once."""
+        return [cell for cell in dict.fromkeys(self.cells(column)) if cell]
+
+    def other_columns(self) -> list[int]:
+        """List the columns that we do not know, and that have a heading or hold something."""
+        unknown = (column for column in range(len(self.titles)) if column not in self.where.values())
+        return [column for column in unknown if self.titles[column] or any(self.cells(column))]
+
+    def place(self, row: int | None = None) -> FilePlace:
+        """Say where a record is, or the heading."""
+        return self.sheet.place(self.line if row is None else self.records[row][0])
+
+    def refuse(self, *problem: object, column: int, row: int | None = None) -> InputError:
+        """Make an error about one cell of a record, or of the heading. Its `value` is that cell."""
+        cell = self.titles[column] if row is None else self.cells(column)[row]
+        under = "" if row is None else f", under {quote(self.titles[column])}"
+        return error_in(self.place(row), *problem, f" (column {column_letters(column)}{under})", value=cell)
+
+    def refuse_empty(self, name: str, accepts: str, *, column: int, row: int) -> InputError:
+        """Make an error about a record that lacks a needed value. It may be no record at all, so the line is quoted."""
+        line = quote(", ".join(filter(None, self.records[row][1])))
+        return self.refuse(CodeName(name), f" is empty in the row {line}; it must be {accepts}", column=column, row=row)
+
+
+def read_blocks(path: Path, meaning: Meaning, needed: set[str], most: int) -> tuple[list[Records], list[str]]:
+    """Read the blocks of every visible sheet. Return them, and the names of the sheets that are passed over.
+
+    A heading is a line whose cells mean all the `needed` columns. `most` limits the records.
+    """
+    meaning = cache(meaning)
+
+    def is_heading(cells: list[str]) -> bool:
+        return needed <= set(map(meaning, cells))
+
+    is_workbook = path.suffix.lower() in (".xlsx", ".ods")
+    tried = read_sheets(path) if is_workbook else _split_text(path, is_heading)
+    headed = [sheet for sheet in tried if any(is_heading(cells) for _, cells in sheet.lines)]
+    if not (used := [sheet for sheet in headed if not sheet.hidden]):
+        if headed:
+            raise error_in(path, why_hidden([sheet.name for sheet in headed]))
+        raise _why_no_heading(path, tried, meaning, needed)
+    blocks = [block for sheet in used for block in _blocks(sheet, is_heading) if block.records]
+    if not blocks:
+        raise error_about(path, "has a heading, but no rows under it")
+    _check_size(path, blocks, most)
+
+    used_names = {sheet.name for sheet in used}
+    unused = [sheet for sheet in tried if sheet.name not in used_names and sheet.lines]
+    known = set(map(meaning, blocks[0].titles)) - {None}
+    for sheet in unused:
+        # A list of weapons shares a column or two with the records; a sheet that shares most of them holds more records.
+        alike = (line for line in sheet.lines if len(known & set(map(meaning, line[1]))) > max(len(known) // 2, 1))
+        if not sheet.hidden and (line := next(alike, None)):
+            raise _lacks(sheet, line, meaning, needed)
+    return blocks, [sheet.name for sheet in unused]
+
+
+def _split_text(path: Path, is_heading: Callable[[list[str]], bool]) -> list[Sheet]:
+    """Split a text file under the separator that gives it a heading, or else under each of them."""
+    text, tried = read_sheet_text(path), []
+    for separator in SEPARATORS:
+        sheet = split(path, text, separator)
+        if any(is_heading(cells) for _, cells in sheet.lines):
+            sheet.check_whole()
+            return [sheet]
+        tried.append(sheet)
+    check_readable(path, text, tried)
+    return tried
+
+
+def _why_no_heading(path: Path, tried: list[Sheet], meaning: Meaning, needed: set[str]) -> InputError:
+    """Make an error about the first line that is nearly a heading, or else about the whole file."""
+    for sheet in tried:
+        for line in sheet.lines:
+            if not sheet.hidden and len(set(map(meaning, line[1])) - {None}) > 1:
+                return _lacks(sheet, line, meaning, needed)
+    return error_about(path, "needs a heading with ", *_the_columns(needed))
+
+
+def _lacks(sheet: Sheet, line: Line, meaning: Meaning, needed: set[str]) -> InputError:
+    """Make an error about a line that looks like a heading, but lacks a needed column."""
+    number, cells = line
+    missing = listing(map(quote, sorted(needed - set(map(meaning, cells)))))
+    problem = f"the heading {quote(', '.join(filter(None, cells)))} has no {missing}; it needs "
+    advice = ", or hide the sheet if it is not to be read" if sheet.name else ""
+    return error_in(sheet.place(number), problem, *_the_columns(needed), advice)
+
+
+def _the_columns(names: set[str]) -> list[object]:
+    """Give the parts of a message that name some columns."""
+    first, *others = map(CodeName, sorted(names))
+    return ["the columns ", first, *(part for name in others for part in (" and ", name))]
+
+
+def _blocks(sheet: Sheet, is_heading: Callable[[list[str]], bool]) -> list[Records]:
+    """Cut a sheet into blocks at each new heading. One that only repeats the last, as on a new page, is dropped."""
+    blocks: list[Records] = []
+    for number, cells in sheet.lines:
+        if is_heading(cells):
+            titles = ["" if isinstance(cell, Spanned) else cell for cell in cells]
+            if not blocks or titles != blocks[-1].titles:
+                blocks.append(Records(sheet, number, titles))
+        elif blocks and not _is_remark(cells):
+            if extra := next(filter(None, cells[len(blocks[-1].titles) :]), None):
+                raise error_about(
+                    sheet.place(number),
+                    f"has more cells than the heading, from {quote(extra)} on; put text with commas in quotes",
+                )
+            blocks[-1].records.append((number, cells))
+    for block in blocks:
+        # A workbook pads its lines, and so may a text file.
+        width = max(_width(cells) for _, cells in [(block.line, block.titles), *block.records])
+        del block.titles[width:]
+        for column, title in enumerate(block.titles):
+            if is_failed(title):
+                raise block.refuse(why_failed(title), column=column)
+    return blocks
+
+
+def _width(cells: list[str]) -> int:
+    """Count the cells of a line, up to the last that is filled."""
+    return next((width for width in range(len(cells), 0, -1) if cells[width - 1]), 0)
+
+
+def _is_remark(cells: list[str]) -> bool:
+    """Tell whether a line is a sentence on its own. A record that was typed with another separator is none."""
+    text, *others = filter(None, cells)
+    if others or is_failed(text) or (len(text) < _SHORTEST_REMARK and not text.startswith("#")):
+        return False
+    return text.startswith("#") or not any(part.isdigit() for mark in SEPARATORS for part in text.split(mark))
+
+
+def _check_size(path: Path, blocks: list[Records], most: int) -> None:
+    """Refuse a file with too many rows, columns, cells or headings."""
+    rows = sum(len(block.records) for block in blocks)
+    columns = max(len({title for block in blocks for title in block.titles}), *(len(block.titles) for block in blocks))
+    for count, limit, what in (
+        (rows, most, "rows"),
+        (columns, limits.SHEET_COLUMNS, "columns"),
+        (rows * columns, limits.WORKBOOK_CELLS, "cells"),
+        (len(blocks), limits.SHEET_HEADINGS, "headings"),
+    ):
+        if count > limit:
+            raise error_about(path, f"has {count:,} {what}; the limit is {limit:,}")

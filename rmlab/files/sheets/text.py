@@ -1,0 +1,71 @@
+"""Split a text file into lines of cells, under any common separator."""
+
+import csv
+import io
+from contextlib import suppress
+from pathlib import Path
+
+from rmlab import limits
+from rmlab.errors import quote
+from rmlab.files.disk import read_text
+from rmlab.files.places import FilePlace, error_about, error_in
+from rmlab.files.sheets.lines import Line, Sheet
+
+SEPARATORS = ",;\t|"
+
+
+def read_sheet_text(path: Path) -> str:
+    """Read a text file, and refuse one with too many lines."""
+    text = read_text(path)
+    if (count := len(text.splitlines())) > limits.TEXT_LINES:
+        raise error_about(path, f"has {count:,} lines; the limit is {limits.TEXT_LINES:,}")
+    return text
+
+
+def check_readable(path: Path, text: str, tried: list[Sheet]) -> None:
+    """Say why no heading is found, if the file is not text, or has a fault under its likeliest separator."""
+    if "\0" in text or text.startswith("%PDF"):
+        raise error_about(path, "is not text that can be read; open it in a spreadsheet, and save it as xlsx or CSV")
+    if path.suffix.lower() != ".txt":  # In prose, a quote may run over many lines.
+        max(tried, key=lambda sheet: text.count(sheet.separator)).check_whole()
+
+
+def split(path: Path, text: str, separator: str) -> Sheet:
+    """Split a file's text into lines of cells, as far as a quote that is not closed."""
+    # With a blank line at the end, a quote that is left open on the last line runs on as any other does.
+    typed = [*io.StringIO(text, newline=None), "\n"]
+    reader = csv.reader(typed, delimiter=separator, skipinitialspace=True)
+    lines: list[Line] = []
+    start = 0
+    # The reader raises an error at a cell of over 131,072 characters.
+    with suppress(csv.Error):
+        for cells in reader:
+            width = len(lines[-1][1]) if lines else 0
+            suspect = reader.line_num > start + 1 or (len(cells) < width and '"' in typed[start])
+            if suspect and _has_stray_quote(typed[start : reader.line_num], separator, width):
+                break
+            if any(stripped := [cell.strip() for cell in cells]):
+                lines.append((start + 1, stripped))
+            start = reader.line_num
+    if start == len(typed):
+        return Sheet(path, lines, separator=separator)
+    problem = (
+        "opens a quote that it does not close; close it or remove it"
+        if '"' in typed[start]
+        else "has a cell that is too long"
+    )
+    fault = error_in(FilePlace(path, f"line {start + 1}"), f"{quote(typed[start].strip())} {problem}")
+    return Sheet(path, lines, separator=separator, fault=fault)
+
+
+def _has_stray_quote(typed: list[str], separator: str, width: int) -> bool:
+    """Tell whether a quote has swallowed cells or rows.
+
+    `typed` has the lines of one row, and `width` is that of the row above.
+    """
+    try:
+        list(csv.reader(typed, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return True
+    # A second stray quote may close the first. Then the first line and the last are each a whole row.
+    return len(typed) > 1 and width > 1 and min(typed[0].count(separator), typed[-1].count(separator)) >= width - 1
