@@ -125,7 +125,10 @@ def _is_of_ob_alone(question: Question) -> bool:
 def _how_sure_of_each(
     question: Question, varied: Varied, attacks: pl.DataFrame, sure: str, criticals: bool
 ) -> list[str]:
-    """Word how sure each chart is. Those alike in the telling columns, and in which others are given, lean on the same tables."""
+    """Word how sure each chart is, once for all that lean on the same tables.
+
+    Those are the charts that are alike in the telling columns, and in which other columns are given.
+    """
     telling = (
         values if name in TELLING_COLUMNS else [each is None for each in values] for name, values in varied.items()
     )
@@ -230,7 +233,7 @@ def _total_words(total: str, low: int, high: int, flat: object, terms: Mapping[s
 
 
 def _as_a_sum(terms: Mapping[str, float], amount: int, ranks: int | None) -> str:
-    """Write a total as a sum, such as "65 from 15 ranks + 20". It is empty if there is no sum, or a house rule has changed it."""
+    """Write a total as a sum, such as "65 from 15 ranks + 20", unless it has one term or a house rule has changed it."""
     if terms.keys() <= {"bonus"} or abs(sum(terms.values()) - amount) > 0.5:
         return ""
     text = ""

@@ -50,7 +50,9 @@ def line_layers(
     scale = alt.Scale(range=theme.SERIES) if colours is None else colours
     colour = line_colour(scale, heading) if has_series else legends.one_colour()
     base = plotted_rows().encode(axes.along(question.figure("x")) if across is None else across, color=colour)
-    points = base.encode(axes.up(value) if up is None else up)
+    if up is None:  # A held axis fits only the lines, and the bands of compared ones are not cut off at its ends.
+        up = axes.up(value, alt.Scale(zero=False) if value.interval and UNDER in figures else None)
+    points = base.encode(up)
     if UNDER in figures:
         layers = [*compared_bands(base, value), *compared_lines(points, figures, dots=dots, **line)]
     else:
