@@ -4,14 +4,49 @@ from collections.abc import Iterable, Mapping
 
 import polars as pl
 
-from rmlab.core.engine.expressions import action_seconds
 from rmlab.core.rule_set import RulesLike, given_rules
+from rmlab.core.rules.aernth.clock import GUARDS
 from rmlab.core.rules.book import COLUMNS
+from rmlab.core.rules.columns import IntoExpr, Listed, Number
 from rmlab.core.rules.rmss.modifiers import SPEEDS
 from rmlab.errors import CodeName, InputError, quote
 from rmlab.names import match
 
 Plans = Mapping[str, tuple[float, Iterable[str]]]
+
+_ACTION = Listed("action", "Action", "What an actor does.", source=lambda settings: [*settings.clock.actions, *GUARDS])
+
+
+def action_seconds(action: IntoExpr, qu: IntoExpr = 0, *, speed: IntoExpr = None, rules: RulesLike = None) -> pl.Expr:
+    """Work out how long an action takes on Aernth's clock, to the nearest half second. The times are our reconstruction.
+
+    Parameters
+    ----------
+    action
+        One of `clock.actions`, or "block", "half parry" or "full parry"; or a column of them.
+    qu
+        The actor's Quickness bonus.
+    speed
+        "snap", "normal" or "deliberate"; normal if not given.
+    rules
+        The rule set, or its name; RMSS if not given, which has every rule's usual numbers.
+
+    Returns
+    -------
+    Expr
+        Named `seconds`.
+
+    Examples
+    --------
+    >>> swings = pl.DataFrame({"action": "melee attack", "qu": [-5, 0, 14]})
+    >>> swings.select(action_seconds("action", "qu")).to_series().to_list()
+    [9.5, 9.0, 8.0]
+    """
+    rules = given_rules(rules)
+    clock = rules.settings.clock
+    quickness = Number("qu", "Quickness", "", 1 - clock.scale - clock.roll, advice=", or the action would never end")
+    checked = _ACTION.expr(action, rules), quickness.expr(qu, rules).fill_null(0), COLUMNS["speed"].expr(speed, rules)
+    return clock.seconds(*checked, rules.settings.timed_parries.activity).alias("seconds")
 
 
 def timeline(plans: Plans | pl.DataFrame, rules: RulesLike = None) -> pl.DataFrame:

@@ -11,12 +11,14 @@ from rmlab.core.engine.checks import clean_value, whole_number
 from rmlab.core.engine.expressions import rank_bonus
 from rmlab.core.rule_set import Rules, RulesLike, given_rules
 from rmlab.core.rules.book import COLUMNS
+from rmlab.core.rules.columns import IntoExpr, yes_or_no
 from rmlab.core.rules.rmss.attack import TOP_DEGREE
 from rmlab.errors import named
 from rmlab.verdict import Verdict
 
 NUMERALS = ("I", "II", "III", "IV")
 KINDS = {"arms user": "none", "non-user": "none", "semi user": "semi", "hybrid user": "hybrid", "pure user": "pure"}
+_MONK = yes_or_no("monk", "Monk", "Whether the attacker is a Monk or a Warrior Monk.")
 
 
 def spell_user(profession: str, rules: Rules) -> tuple[str, bool]:
@@ -127,3 +129,43 @@ def training(
     return Verdict(
         tuple(problems), () if problems else (f"Rank {ranks + 1} in {name} gives a rank bonus of {bonus:g}.",)
     )
+
+
+def pull_limit(
+    ranks: IntoExpr,
+    best_degree: IntoExpr,
+    *,
+    degree: IntoExpr = None,
+    monk: IntoExpr = False,
+    rules: RulesLike = None,
+) -> pl.Expr:
+    """Work out how far a martial artist can lower his critical roll, under Aernth.
+
+    Parameters
+    ----------
+    ranks
+        His ranks in the degree and style that he is using: a column's name, an expression or a number.
+    best_degree
+        The highest degree that he knows.
+    degree
+        The degree that he is using; his best if not given.
+    monk
+        Whether he is a Monk or a Warrior Monk.
+    rules
+        The rule set, or its name; RMSS if not given, which has every rule's usual numbers.
+
+    Returns
+    -------
+    Expr
+        Named `pull_limit`.
+
+    Examples
+    --------
+    >>> fighters = pl.DataFrame({"best": [1, 2, 3, 4, 4], "monk": [True, False, True, False, True]})
+    >>> fighters.select(pull_limit(6, "best", monk="monk")).to_series().to_list()
+    [0, 6, 6, 6, 12]
+    """
+    rules = given_rules(rules)
+    arguments = {"ranks": ranks, "degree": degree, "best_degree": best_degree}
+    checked = {name: COLUMNS[name].expr(value, rules) for name, value in arguments.items()}
+    return rules.settings.pulled_punches.pull_limit(**checked, monk=_MONK.expr(monk, rules)).alias("pull_limit")

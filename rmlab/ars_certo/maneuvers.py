@@ -7,10 +7,11 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.core.engine.checks import whole_number
-from rmlab.core.engine.expressions import allowance
 from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rule_set import Rules, RulesLike, given_rules
 from rmlab.core.rules.ars_certo import categories
+from rmlab.core.rules.book import COLUMNS
+from rmlab.core.rules.columns import IntoExpr
 from rmlab.errors import CodeName, InputError, hint, listing, named, quote
 from rmlab.names import key, match
 from rmlab.verdict import Verdict
@@ -86,6 +87,30 @@ def repertoire(
         notes.append("The list of maneuvers is our reconstruction.")
     problems = learning_problems(held, knows, rules)
     return Repertoire(tuple(problems), tuple(notes), {group: allowed[group] for group in held}, usable, learnable)
+
+
+def allowance(category_ranks: IntoExpr, *, rules: RulesLike = None) -> pl.Expr:
+    """Count the maneuvers that a fighter may know in a category, under Ars Certo.
+
+    Parameters
+    ----------
+    category_ranks
+        His ranks in the category: a column's name, an expression or a number.
+    rules
+        The rule set, or its name; RMSS if not given, which has every rule's usual numbers.
+
+    Returns
+    -------
+    Expr
+        Named `allowance`.
+
+    Examples
+    --------
+    >>> pl.DataFrame({"ranks": [0, 8, 20, 25, 30, 40]}).select(allowance("ranks")).to_series().to_list()
+    [2, 6, 12, 13, 14, 14]
+    """
+    rules = given_rules(rules)
+    return rules.settings.maneuvers.allowance(COLUMNS["category_ranks"].expr(category_ranks, rules)).alias("allowance")
 
 
 def learning_problems(ranks: Ranks, knows: set[str], rules: Rules) -> list[str]:

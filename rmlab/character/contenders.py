@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from rmlab.aernth.clock import action_seconds
 from rmlab.core.engine.arrays import Floats, Ints
-from rmlab.core.engine.expressions import action_seconds
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.rmss.modifiers import SPEEDS
 from rmlab.fighters.arms import Arm, Arms, arms_of

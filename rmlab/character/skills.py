@@ -14,7 +14,7 @@ from rmlab.core.rules.ars_certo.defense_skills import SKILLS as DEFENSES
 from rmlab.core.rules.rmss.costs import prices
 from rmlab.errors import CodeName, InputError, listing
 from rmlab.fighters.fighter import Fighter
-from rmlab.rmss.costs import chosen_cost
+from rmlab.rmss import chosen_cost
 
 WEAPON, CATEGORY, BODY = "weapon skill", "weapon category", "body development"
 OFF_HAND, TWO_WEAPON = "off-hand skill", "two-weapon"

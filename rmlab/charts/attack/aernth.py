@@ -4,13 +4,13 @@ import altair as alt
 import polars as pl
 
 from rmlab.aernth.clock import timeline
+from rmlab.aernth.deities import BELIEF, DEITIES, deity_power
 from rmlab.charts import legends, naming, theme
 from rmlab.charts.captions import caption, ours
 from rmlab.charts.figures import Figure
 from rmlab.charts.layers import plotted_rows, with_tooltips
 from rmlab.charts.lines import line_layers
 from rmlab.charts.question import Answer, Drawing, Question, View
-from rmlab.core.engine.expressions import BELIEF, DEITIES, deity_power
 from rmlab.core.engine.grid import grid
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Choice, Number

@@ -6,6 +6,7 @@ import altair as alt
 import polars as pl
 
 from rmlab.aernth.martial_arts import NUMERALS, degrees
+from rmlab.ars_certo.maneuvers import allowance
 from rmlab.character.character import LEAVE
 from rmlab.charts import axes, legends, theme
 from rmlab.charts.attack.sweep_words import sawtooth
@@ -16,14 +17,13 @@ from rmlab.charts.lines import compared_lines, line_layers
 from rmlab.charts.question import Answer, Drawing, Question, View
 from rmlab.core.engine.checks import clean, one_scenario
 from rmlab.core.engine.exact.odds import RESULTS, odds
-from rmlab.core.engine.expressions import allowance
 from rmlab.core.engine.grid import grid
 from rmlab.core.engine.pipeline.prepared import prepare
 from rmlab.core.rules.ars_certo.defense_skills import SKILLS
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Choice, Listed, Number
 from rmlab.core.rules.rmss.costs import prices
-from rmlab.rmss.costs import chosen_cost
+from rmlab.rmss import chosen_cost
 from rmlab.words import count
 
 _RANKS, _MOST_POINTS = 30, 200

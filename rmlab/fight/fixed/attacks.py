@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from rmlab.aernth.martial_arts import pull_limit
 from rmlab.core.engine.arrays import Bools, Floats, Ints
 from rmlab.core.engine.checks import clean
-from rmlab.core.engine.expressions import pull_limit
 from rmlab.core.rounding import HAIR
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.rmss.attack import TOP_DEGREE

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from rmlab.aernth.clock import action_seconds
 from rmlab.core.engine.arrays import Bools, Ints
-from rmlab.core.engine.expressions import action_seconds
 from rmlab.core.rounding import HAIR
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.rmss.encounter import POSITIONS
