@@ -15,7 +15,7 @@ from rmlab.core.house.formulas.formula import is_reserved
 from rmlab.core.house.number import PARTS, HouseNumber
 from rmlab.core.house.rule import HouseRule
 from rmlab.core.house.stages import ALL_STAGE_NAMES, SCENARIO_NAMES, TARGETS, Listings
-from rmlab.core.merging import Path
+from rmlab.core.layers.merging import Path
 from rmlab.core.settings import FrozenDict, OpenSection, Setting, about
 from rmlab.errors import CodeName, InputError, hint, nearest, quote
 from rmlab.names import key, match

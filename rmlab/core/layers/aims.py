@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 from pydantic import ValidationError, field_validator, model_validator
 
 from rmlab import limits
-from rmlab.core.merging import explain
+from rmlab.core.layers.merging import explain
 from rmlab.core.settings import Named, Section, about, fields, number
 from rmlab.errors import InputError, hint, quote
 from rmlab.names import match

@@ -11,7 +11,7 @@ from rmlab.core.house.house import House
 from rmlab.core.house.stages import Listings
 from rmlab.core.layers.all_settings import Settings
 from rmlab.core.layers.layer import Layer, base_files
-from rmlab.core.merging import explain, merge
+from rmlab.core.layers.merging import explain, merge
 from rmlab.core.settings import walk
 from rmlab.core.tables.arsenal import Arsenal
 from rmlab.core.tables.library import Tables

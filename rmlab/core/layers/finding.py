@@ -1,15 +1,15 @@
-"""Find a setting by its name."""
+"""Follow a dotted name, such as "armor.base", down to its setting."""
 
 from typing import Any
 
 from rmlab.core.layers.all_settings import Settings
-from rmlab.core.merging import Names, Path, unknown_setting
+from rmlab.core.layers.merging import Names, Path, unknown_setting
 from rmlab.core.settings import OpenSection, Section, Setting, bare, entry_kind, fields
 from rmlab.errors import InputError, hint, listing, quote
 
 
 def find(settings: Settings, name: str) -> Setting:
-    """The setting with this dotted name, however it is spelt."""
+    """Find the setting with this dotted name, however it is spelt."""
     node: Any = settings
     kind: Any = Settings
     path: Path = ()

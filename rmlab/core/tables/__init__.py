@@ -1,1 +1,1 @@
-"""The model of attack tables and tables of criticals, and our own tables."""
+"""Model attack tables and tables of criticals, draw our own, and find the one that each weapon reads."""

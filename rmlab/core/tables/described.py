@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from rmlab.core.merging import merge
+from rmlab.core.layers.merging import merge
 from rmlab.core.settings import about, fields
 from rmlab.core.tables import known
 from rmlab.core.tables.model import Properties

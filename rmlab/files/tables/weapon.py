@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from rmlab.core.merging import explain
+from rmlab.core.layers.merging import explain
 from rmlab.core.settings import bare, choices, fields
 from rmlab.core.tables import known
 from rmlab.core.tables.described import NAMES, Described, properties
