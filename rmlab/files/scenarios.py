@@ -77,7 +77,7 @@ class ScenarioSheet:
 
 
 def read_scenarios(path: PathLike, rules: RulesLike = None) -> pl.DataFrame:
-    """A CSV file or a workbook as a checked frame of scenarios, one for each row of its visible sheets.
+    """Read a CSV file or a workbook as a checked frame of scenarios, one for each row of its visible sheets.
 
     Parameters
     ----------

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import lru_cache
 from itertools import product
 from pathlib import Path
 from xml.etree.ElementTree import Element, fromstring, iterparse
@@ -202,7 +201,6 @@ def _place(reference: str) -> CellPlace:
     return int(reference[len(letters) :]) - 1, _column_index(letters)
 
 
-@lru_cache(maxsize=1024)
 def _column_index(letters: str) -> int:
     # Base 36 reads A as 10.
     return sum((int(letter, 36) - 9) * 26**power for power, letter in enumerate(reversed(letters[:9]))) - 1

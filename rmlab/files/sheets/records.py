@@ -66,7 +66,7 @@ def read_blocks(path: Path, meaning: Meaning, needed: set[str], most: int) -> tu
 
     A heading is a line whose cells mean all the `needed` columns. `most` limits the records.
     """
-    meaning = cache(meaning)
+    meaning = cache(meaning)  # It is asked of every cell, and this halves the time of a long sheet.
 
     def is_heading(cells: list[str]) -> bool:
         return needed <= set(map(meaning, cells))

@@ -47,7 +47,6 @@ def squeeze(text: str) -> str:
     return "".join(text.upper().split())
 
 
-@lru_cache(maxsize=2048)
 def parse_label(text: str) -> tuple[Span, bool] | None:
     """Parse a label into its totals and whether they are unmodified dice, or None if it is malformed.
 
