@@ -113,8 +113,8 @@ def clean_values(frame: pl.DataFrame, rules: Rules, first_row: int | None) -> pl
     for name in REQUIRED:
         if cleaned[name].has_nulls():
             row = cleaned[name].is_null().arg_true()[0]
-            complaint = f"{in_row(row, first_row)} is empty; it must be {COLUMNS[name].accepts}"
-            raise InputError(CodeName(name), complaint, place=place_of(row, first_row))
+            complaint = f" is empty; it must be {COLUMNS[name].accepts}"
+            raise InputError(CodeName(name), in_row(row, first_row), complaint, place=place_of(row, first_row))
     return cleaned
 
 
@@ -160,7 +160,8 @@ def check(scenarios: pl.DataFrame, rules: Rules, first_row: int | None) -> None:
     values = scenarios.row(row, named=True)
     raise InputError(
         *values_in_words({name: values.get(name) for name in broken.columns}, " with ", " with "),
-        f"{in_row(row, first_row)} breaks a rule: ",
+        in_row(row, first_row),
+        " breaks a rule: ",
         broken.rule,
         *((", so ", *broken.advice) if broken.advice else ()),
         place=place_of(row, first_row),

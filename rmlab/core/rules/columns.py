@@ -58,7 +58,9 @@ class Column:
         value = values.slice(row, 1).to_list()[0]
         return InputError(
             CodeName(self.name),
-            f" {quote(value)}{in_row(row, first_row)} {self._complaint(value, rules)}",
+            f" {quote(value)}",
+            in_row(row, first_row),
+            f" {self._complaint(value, rules)}",
             value=value,
             place=None if first_row is None else f"row {first_row + row}",
         )
@@ -76,8 +78,12 @@ class Column:
         return pl.lit(self.clean(pl.Series([given], strict=False), rules, None)[0], dtype=self.dtype(rules))
 
 
-def in_row(row: int, first_row: int | None) -> str:
-    return "" if first_row is None else f" in row {first_row + row}"
+class InRow(str):
+    """The part of a message that says which row is at fault. A screen that has shown no rows leaves it out."""
+
+
+def in_row(row: int, first_row: int | None) -> InRow:
+    return InRow("" if first_row is None else f" in row {first_row + row}")
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ import ipywidgets as w
 from rmlab import limits
 from rmlab.charts.fighter_summary import summary
 from rmlab.charts.picks import Pick, Picks, held_picks, pick_of
-from rmlab.charts.wording import in_game_words
+from rmlab.charts.wording import error_in_words
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.columns import Choice
 from rmlab.errors import InputError, listing
@@ -168,7 +168,7 @@ class SidePicker(Control):
         try:
             return summary(pick.fighter(self._rules()), self._rules())
         except InputError as error:
-            return in_game_words(str(error))
+            return error_in_words(error)
 
     # What the user does.
 
@@ -283,4 +283,4 @@ class SidePicker(Control):
         try:
             yield
         except InputError as error:
-            self.note.refuse(in_game_words(str(error)))
+            self.note.refuse(error_in_words(error))

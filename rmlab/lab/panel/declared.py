@@ -10,12 +10,12 @@ import tomli_w
 
 from rmlab.charts import naming
 from rmlab.charts.question import Counted, Labelled, OpenInput, is_number
-from rmlab.charts.wording import in_game_words
+from rmlab.charts.wording import description_in_words
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.columns import Choice, Column, Number, WeaponName
 from rmlab.core.settings import Setting, Travel
 from rmlab.core.tables.model import ARMOR_TYPES
-from rmlab.errors import InputError, quote
+from rmlab.errors import CodeName, InputError, quote
 from rmlab.fighters.fighter import Fighter
 from rmlab.files.tables.saved import my_weapons
 from rmlab.lab.panel.state import frozen
@@ -41,7 +41,7 @@ _MOST_POSITIONS = 100_000
 
 def column_control(column: Column, value: object, span: Span, rules: Callable[[], Rules]) -> Control:
     """`rules` gives the rule set that is chosen at the time, which has its own weapons and other lists."""
-    label, tooltip, say = column.label, in_game_words(column.description), partial(_in_words, column)
+    label, tooltip, say = column.label, description_in_words(column.description), partial(_in_words, column)
     if isinstance(span, list):
         return _menu(label, lambda: span, value, say, tooltip)
     if isinstance(column, Counted):
@@ -77,7 +77,7 @@ def choices_of(column: Choice, rules: Rules) -> list[object]:
 
 
 def setting_control(setting: Setting, value: object, span: Span) -> Control:
-    label, tooltip, say = setting.label, in_game_words(setting.description), partial(naming.words, setting.name)
+    label, tooltip, say = setting.label, description_in_words(setting.description), partial(naming.words, setting.name)
     is_a_list = not (setting.bounds or setting.choices or setting.kind in (bool, str))
     if isinstance(span, list):
         return _menu(label, lambda: span, value, say, tooltip)
@@ -126,7 +126,9 @@ def _travel(name: str, span: Span, usual: Travel | None) -> Travel:
         if step > 0 and 0 < (high - low) / step <= _MOST_POSITIONS:
             return low, high, step
     raise InputError(
-        f"the control for {name} is {quote(span)}; give (from, to) or (from, to, step) for a number, or a list of choices"
+        "the control for ",
+        CodeName(name),
+        f" is {quote(span)}; give (from, to) or (from, to, step) for a number, or a list of choices",
     )
 
 

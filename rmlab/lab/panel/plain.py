@@ -15,7 +15,7 @@ from rmlab.core.layers.finding import find
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Choice, Column, Number
-from rmlab.errors import InputError
+from rmlab.errors import CodeName, InputError
 from rmlab.lab.panel.declared import column_control, setting_control
 from rmlab.lab.panel.rule_sets import AS_GIVEN, OURS, tables_in_words
 from rmlab.lab.panel.savings import chart_saving, rules_saving
@@ -122,7 +122,7 @@ SETTING = ControlSpec(
 def column_of(now: Snapshot, name: str) -> Column:
     """Find an input's declaration, which for some depends on the rest of the question."""
     if name not in now.view.columns:
-        raise InputError(f"{name} cannot have a control; a column or a setting can")
+        raise InputError(CodeName(name), " cannot have a control; a column or a setting can")
     return now.cached(_declared_anew, name) if name in now.view.redeclared else now.view.columns[name]
 
 

@@ -6,7 +6,6 @@ setup is handed one, as `now`. None of them holds a widget, so a published page 
 """
 
 import os
-import re
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,8 +15,9 @@ from typing import Literal, TypeVar, cast
 
 from rmlab.charts.picture import Picture
 from rmlab.charts.question import Question, View, is_setting
-from rmlab.charts.wording import in_game_words
+from rmlab.charts.wording import error_in_words
 from rmlab.core.rule_set import Rules
+from rmlab.core.rules.columns import InRow
 from rmlab.errors import InputError
 from rmlab.files import home
 from rmlab.lab.panel.declared import Span
@@ -316,12 +316,18 @@ class Snapshot:
 
     def in_words(self, error: InputError) -> str:
         """Say what is wrong with this state, as a player would."""
-        rules, message = self.call.first.chosen, str(error).replace(f"{home.home().resolve()}{os.sep}", "")
+        rules, error = self.call.first.chosen, _with_paths_from_the_lab(error)
         with suppress(InputError):
             rules = self.question.chosen
             if self.question.frame is None:  # The user has seen no rows.
-                message = re.sub(r" in row \d+", "", message)
-        return in_game_words(message, rules, self.view.columns)
+                error = InputError(*(part for part in error.parts if not isinstance(part, InRow)))
+        return error_in_words(error, rules, self.view.columns)
+
+
+def _with_paths_from_the_lab(error: InputError) -> InputError:
+    """Shorten each path in an error to how it is written from the top of the lab. Its other parts stay as they are."""
+    top = f"{home.home().resolve()}{os.sep}"
+    return InputError(*(str(part).replace(top, "") if top in str(part) else part for part in error.parts))
 
 
 def _title_and_measure(question: Question) -> tuple[str, object]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rmlab.charts.wording import in_game_words
+from rmlab.charts.wording import description_in_words
 from rmlab.core.house.stages import Listings, vocabulary
 from rmlab.core.rules.book import COLUMNS
 
@@ -56,7 +56,7 @@ def meaning_of(name: str, listings: Listings) -> str:
     elif name in FORMULA_FIELDS:
         said = f"{FORMULA_FIELDS[name].label}, as it stands before this rule."
     else:
-        said = f"{COLUMNS[name].label}. {in_game_words(COLUMNS[name].description)}"
+        said = f"{COLUMNS[name].label}. {description_in_words(COLUMNS[name].description)}"
     choices = [f"'{each}'" for each in dict.fromkeys(vocabulary(listings)[name].choices.values()) if each]
     if len(choices) > _MOST_CHOICES:
         return f"{said} In quotes, such as {choices[0]}."

@@ -10,7 +10,7 @@ from typing import Any
 
 import ipywidgets as w
 
-from rmlab.charts.wording import briefly, in_game_words
+from rmlab.charts.wording import briefly, error_in_words
 from rmlab.core.tables.file_stems import check_file_stem
 from rmlab.errors import InputError, listing
 from rmlab.files.fighters.saved import FIGHTERS
@@ -104,7 +104,7 @@ class SaveBox(w.VBox):  # type: ignore[misc]
             raise
 
     def _in_words(self, error: InputError) -> str:
-        return in_game_words(str(error))
+        return error_in_words(error)
 
 
 class Saver(SaveBox):
