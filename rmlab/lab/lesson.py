@@ -1,4 +1,4 @@
-"""The parts of a lesson: a traced attack to roll again, and an exercise with a hidden answer."""
+"""Make the parts of a lesson: a traced attack to roll again, and an exercise with a hidden answer."""
 
 from dataclasses import dataclass
 from html import escape
@@ -28,7 +28,7 @@ def reroll(
     only: Literal["roll"] | None = None,
     **scenario: Any,
 ) -> "RerollBox":
-    """An attack traced step by step, with a button to roll it again, for a notebook.
+    """Trace an attack step by step, with a button to roll it again, for a notebook.
 
     Parameters
     ----------
@@ -50,7 +50,7 @@ def reroll(
 
     Returns
     -------
-    Roller
+    RerollBox
         A widget, which shows when it is the last thing in a cell. Its `blow` is the attack in view.
 
     Examples
@@ -111,7 +111,7 @@ class RerollBox(w.VBox):  # type: ignore[misc]
         return blow.only_the_roll() if self._only == "roll" else blow
 
     def every_roll(self) -> list[Blow]:
-        """A hundred blows, one for each face of the first die. The button of a published page draws from these.
+        """Roll a hundred blows, one for each face of the first die. The button of a published page draws from these.
 
         Returns
         -------
@@ -134,7 +134,7 @@ class RerollBox(w.VBox):  # type: ignore[misc]
 
 
 def exercise(question: str, answer: str) -> "Exercise":
-    """A question for the reader of a lesson, with its answer hidden until they ask.
+    """Put a question to the reader of a lesson, with its answer hidden until they ask.
 
     Parameters
     ----------

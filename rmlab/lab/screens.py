@@ -46,7 +46,7 @@ def panel(
     axis: tuple[float, float] | None = None,
     **values: Any,
 ) -> Panel:
-    """A chart with controls, for a notebook. It shows a rule set beside base RMSS or another baseline.
+    """Show a chart with controls, in a notebook. It sets a rule set beside base RMSS or another baseline.
 
     Parameters
     ----------

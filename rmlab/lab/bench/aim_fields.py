@@ -1,4 +1,4 @@
-"""The controls in which one aim is written."""
+"""Write one aim in controls, and read it from them."""
 
 import re
 from collections.abc import Callable
@@ -29,7 +29,7 @@ Columns = dict[str, tuple[object, ...]]
 
 
 class AimFields(w.VBox):  # type: ignore[misc]
-    """`show` fills the controls from an aim, and `aim` reads them. `touched` is called when the user changes one."""
+    """The controls of one aim. `show` fills them, `aim` reads them, and `touched` is called when the user changes one."""
 
     def __init__(self, rules: Callable[[], Rules], touched: Callable[[], None]) -> None:
         self._rules, self._touched = rules, touched
@@ -98,7 +98,7 @@ class AimFields(w.VBox):  # type: ignore[misc]
         self.name.show(aim.name if aim and aim.name != self.name.widget.placeholder else "")
 
     def aim(self) -> Aim:
-        """The aim that the controls describe. Whether the rules can judge it is not checked here."""
+        """Make the aim that the controls describe. Whether the rules can judge it is not checked here."""
         least, most = self._bound(self.at_least), self._bound(self.at_most)
         subject: dict[str, object]
         if self.about.value == ATTACKS:
@@ -122,6 +122,7 @@ class AimFields(w.VBox):  # type: ignore[misc]
             raise InputError("A number here is too large; use a smaller one.") from None
 
     def _changed(self, _: object) -> None:
+        """Follow a change. A measure that does not suit what the aim is now about gives way to one that does."""
         if (measure := self.measure.value) in _LABELS and measure not in self._measures():
             self.measure.show("mean_hits" if self.about.value == ATTACKS else "mean_rounds")
             self.measure.relist()
@@ -129,6 +130,7 @@ class AimFields(w.VBox):  # type: ignore[misc]
         self._touched()
 
     def _lay_out(self) -> None:
+        """Show the controls that this kind of aim has, the unit of its bounds, and the name that is suggested."""
         for about, parts in self._parts.items():
             for part in parts:
                 set_visible(part, about == self.about.value)
@@ -147,6 +149,7 @@ class AimFields(w.VBox):  # type: ignore[misc]
             self.name.widget.placeholder = ""
 
     def _suggested_name(self) -> str:
+        """Put the aim into words, to be its name unless the user types one."""
         measure = str(self.measure.value)
         if measure not in _LABELS:
             raise InputError(f"The measure {quote(measure)} is unknown; choose one from the menu.")
@@ -169,6 +172,7 @@ class AimFields(w.VBox):  # type: ignore[misc]
         return _given({"weapon": _picked(self.rival_weapons), "at": _numbers(self.rival_armor)}) | self._other_rivals
 
     def _bound(self, control: Typed) -> float | None:
+        """Parse a bound. A chance is typed as a percentage."""
         chance, typed = is_chance(str(self.measure.value)), str(control.value or "")
         bound = read_number(typed, percent=chance)
         if bound is None or (is_number(bound) and (not chance or 0 <= bound <= 1)):
@@ -187,13 +191,11 @@ class AimFields(w.VBox):  # type: ignore[misc]
 
 
 def _typed(label: str, example: str) -> Typed:
-    control = Typed(label, "")
-    control.widget.placeholder = example
-    return control
+    return Typed(label, "", example=example)
 
 
 def _pair(*controls: Control) -> w.Box:
-    """Side by side where there is room."""
+    """Put controls side by side where there is room."""
     for control in controls:
         control.widget.layout.flex = "1 1 260px"
     pair = row(control.widget for control in controls)
@@ -218,12 +220,12 @@ def _given(columns: Columns) -> Columns:
 
 
 def _as_written(columns: Columns) -> dict[str, object]:
-    """One value stands alone, as a person would type it in a rule file."""
+    """Let one value stand alone, as a person would type it in a rule file."""
     return {name: values[0] if len(values) == 1 else values for name, values in columns.items()}
 
 
 def _numbers(control: Typed) -> tuple[object, ...]:
-    """The numbers that were typed, with each run such as "17 to 20" spelt out."""
+    """Parse the numbers that were typed, and spell out each run such as "17 to 20"."""
     text = str(control.value or "").replace("−", "-")
     numbers = read_numbers(_RUN.sub(lambda run: "{} to {}".format(*sorted(map(int, run.groups()))), text))
     if not all(map(is_number, numbers)):

@@ -1,4 +1,4 @@
-"""A form in which a designer adds, edits and removes the aims of a rule set."""
+"""Let a designer add, edit and remove the aims of a rule set."""
 
 from collections.abc import Callable
 
@@ -18,7 +18,7 @@ _TRIAL_FIGHTS = 10
 
 
 class AimForm(w.VBox):  # type: ignore[misc]
-    """It shows the aims of the rules that it follows, and changes none itself: `changed` gets them all, as they should be.
+    """A list of the aims of the rules that it follows. It changes none itself: `changed` gets them all, as they should be.
 
     `edit` and `remove` have the buttons of each aim, by its name.
     """
@@ -64,6 +64,7 @@ class AimForm(w.VBox):  # type: ignore[misc]
         self._lines.children = self._rows[: len(aims)] or [_none_yet()]
 
     def _open(self, aim: Aim | None) -> None:
+        """Show the fields for an aim, or for a new one."""
         self._offer_back(())
         try:
             self.fields.show(aim)
@@ -86,6 +87,7 @@ class AimForm(w.VBox):  # type: ignore[misc]
             set_visible(widget, not is_open)
 
     def _accept(self) -> None:
+        """Keep the aim in the fields, or say why it cannot be kept."""
         try:
             aim = self.fields.aim()
             aims = [aim if each == self._editing else each for each in self._rules.aims]
@@ -99,6 +101,7 @@ class AimForm(w.VBox):  # type: ignore[misc]
         self._changed(tuple(aims))
 
     def _check(self, aim: Aim, aims: list[Aim]) -> None:
+        """Refuse an aim whose name is taken, that is one too many, or that the rules cannot judge."""
         if [each.name for each in aims].count(aim.name) > 1:
             raise InputError(f"Another aim is named {quote(aim.name)}; give this one a name of its own.")
         if len(aims) > limits.AIMS:
@@ -115,12 +118,14 @@ class AimForm(w.VBox):  # type: ignore[misc]
         self.message.tell(f"Removed: {aim.name}")
 
     def _offer_back(self, removed: tuple[tuple[int, Aim], ...]) -> None:
+        """Hold the aims that *Put it back* can restore."""
         if self._removed:
             self.message.clear()
         self._removed = removed
         set_visible(self.undo, bool(removed))
 
     def _put_back(self) -> None:
+        """Restore the last aim that was removed. Unlike Undo, this keeps whatever has been tuned since."""
         if self._removed:
             *earlier, (place, aim) = self._removed
             others = tuple(each for each in self._rules.aims if each.name != aim.name)

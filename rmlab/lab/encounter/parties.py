@@ -1,4 +1,4 @@
-"""Spreadsheets of fighters: those that are uploaded to a panel, and the parties and bestiaries of the lab."""
+"""Read and save spreadsheets of fighters: those that are uploaded to a panel, and the lab's parties and bestiaries."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -38,13 +38,14 @@ class OfferedSheet(NamedTuple):
 
 
 def uploaded_sheet(name: str, data: bytes, rules: Rules, answers: Answers, *, is_the_party: bool) -> OfferedSheet:
+    """Read an upload, and decide whether it is a whole side or a list to pick from."""
     with temporary_file(upload_name(name), data) as path:
         sheet = sheet_in(path, rules, answers)
     return sheet._replace(is_a_side=sheet.fits_on_a_side and (is_the_party or _is_one_encounter(sheet.picks)))
 
 
 def _is_one_encounter(picks: Picks) -> bool:
-    """A bestiary lists several creatures, and each once. An encounter may have Orc twice, or Orc 1 and Orc 2."""
+    """Tell an encounter, which may have Orc twice or Orc 1 and Orc 2, from a bestiary, which lists each creature once."""
     kinds: Counter[object] = Counter()
     for pick in picks:
         assert not isinstance(pick.who, str)
@@ -64,6 +65,7 @@ def saved_party(name: str, rules: Rules, answers: Answers) -> OfferedSheet:
 
 
 def party_saving(party: PickedSide, rules: Rules, name: str) -> Saving:
+    """Plan a party's sheet. Refuse a name that is a fighter's."""
     is_a_fighter = FIGHTERS.catalogue().meanings(name) or match(name, (each.name for each in party.fighters))
     if is_a_fighter and not match(name, saved_parties()):
         raise InputError(f"{quote(name)} is the name of a fighter; give the party another")
@@ -72,6 +74,7 @@ def party_saving(party: PickedSide, rules: Rules, name: str) -> Saving:
 
 
 def bestiary_saving(sheet: OfferedSheet, rules: Rules, name: str) -> Saving:
+    """Plan the sheet that keeps an upload's creatures in the lab."""
     creatures = [pick.fighter(rules) for pick in sheet.picks]
     where = ". Its creatures are now under “Add…” in every notebook."
     return sheet_saving(home.BESTIARIES, name, creatures, rules, where, f"the {len(creatures):,} of {sheet.name}")

@@ -1,4 +1,4 @@
-"""The control for one side of a fight."""
+"""Pick one side of a fight: from the menus, a saved party, a pasted line or an uploaded sheet."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -29,7 +29,6 @@ from rmlab.lab.encounter.parties import (
     sheet_in,
     uploaded_sheet,
 )
-from rmlab.lab.encounter.which_total import TotalQuestions, heading_for
 from rmlab.lab.widgets.chooser import FileChooser
 from rmlab.lab.widgets.controls import Control, Menu
 from rmlab.lab.widgets.layout import Message, button, row, set_visible
@@ -52,7 +51,7 @@ _MENUS = {
 
 
 def _by_label(sheets: Mapping[str, Picks]) -> dict[str, tuple[str, Pick]]:
-    """One of each fighter in the uploaded sheets, with his sheet, in the order of the alphabet. Namesakes are numbered."""
+    """Label one of each fighter in the uploaded sheets, with his sheet, in the order of the alphabet. Number namesakes."""
     found: dict[str, tuple[str, Pick]] = {}
     for sheet, picks in sheets.items():
         for pick in sorted(picks, key=lambda pick: pick.name.casefold()):
@@ -65,7 +64,7 @@ def _by_label(sheets: Mapping[str, Picks]) -> dict[str, tuple[str, Pick]]:
 
 
 class _PickRow(w.Box):  # type: ignore[misc]
-    """One pick. `change` is called with the part that the user set and its value."""
+    """The row of one pick. `change` is called with the part that the user set and its value."""
 
     def __init__(self, change: Callable[[str, object], None], remove: Callable[[], None]) -> None:
         self.name, self.remove = w.HTML(), button("✕", remove)
@@ -87,8 +86,47 @@ class _PickRow(w.Box):  # type: ignore[misc]
             menu.widget.description = f"{name}: {menu.label.lower()}"
 
 
+def _heading_for(flat: str, *, is_total: bool) -> str:
+    """Name the heading that an answer about "ob" or "db" stands for."""
+    return f"{'Total' if is_total else 'Other'} {flat.upper()}"
+
+
+class TotalQuestions(w.VBox):  # type: ignore[misc]
+    """Two buttons for each of a sheet's OB and DB, to say whether it is the total.
+
+    All the questions stay in place until the last has its answer, so a double click cannot answer two.
+    """
+
+    def __init__(self, asked: WhichTotal, answered: Callable[[Answers], None]) -> None:
+        self._questions, self._answered = asked.questions, answered
+        self._answers: dict[str, bool] = {}
+        self.buttons: dict[str, w.Button] = {}
+        self.note = Message()
+        self.note.tell(f"{asked.path.name} needs an answer before it can be read. {asked.about_rm2}".strip())
+        lines: list[w.Widget] = [self.note]
+        for flat, question in asked.questions.items():
+            words = Message()
+            words.tell(question)
+            pair = {
+                (label := _heading_for(flat, is_total=is_total)): button(label, partial(self._take, flat, is_total))
+                for is_total in (True, False)
+            }
+            self.buttons |= pair
+            lines += [words, row(pair.values())]
+        super().__init__(lines)
+
+    def _take(self, flat: str, is_total: bool) -> None:
+        if self._answers.keys() == self._questions.keys():
+            return
+        self._answers[flat] = is_total
+        self.buttons[_heading_for(flat, is_total=is_total)].button_style = "primary"
+        self.buttons[_heading_for(flat, is_total=not is_total)].button_style = ""
+        if self._answers.keys() == self._questions.keys():
+            self._answered(self._answers)
+
+
 class SidePicker(Control):
-    """A row for each pick, and the ways to add one. Its value is the picks; an upload is passed on as a `OfferedSheet`.
+    """A row for each pick, and the ways to add one. Its value is the picks; an upload is passed on as an `OfferedSheet`.
 
     `rules` gives the rule set that is chosen at the time, and `uploaded` the fighters of each uploaded sheet.
     """
@@ -150,12 +188,13 @@ class SidePicker(Control):
         self.say_nothing()
 
     def say_nothing(self) -> None:
+        """Clear what was said of the last fighter or sheet."""
         self.note.clear()
         self.read.clear()
         if self._has_saved:
             self.offers.children, self._has_saved = [], False
 
-    def _show_rows(self, picks: tuple[Pick, ...]) -> None:
+    def _show_rows(self, picks: Picks) -> None:
         while len(self.rows) < len(picks):
             place = len(self.rows)
             self.rows.append(_PickRow(partial(self._changed, place), partial(self._removed, place)))
@@ -165,6 +204,7 @@ class SidePicker(Control):
         set_visible(self.clear, bool(picks))
 
     def _about(self, pick: Pick) -> str:
+        """Sum up a pick's numbers, or say why he cannot be made."""
         try:
             return summary(pick.fighter(self._rules()), self._rules())
         except InputError as error:
@@ -172,7 +212,7 @@ class SidePicker(Control):
 
     # What the user does.
 
-    def _give(self, picks: tuple[Pick, ...]) -> None:
+    def _give(self, picks: Picks) -> None:
         self.value = picks
 
     def _changed(self, place: int, part: str, value: object) -> None:
@@ -184,6 +224,7 @@ class SidePicker(Control):
         self._give(tuple(pick for each, pick in enumerate(held_picks(self.value)) if each != place))
 
     def _added(self, label: object) -> None:
+        """Add the fighter who was chosen under “Add…”. If his sheet leaves a question open, ask that first."""
         self.add.show(None)
         with self._saying_what_is_wrong():
             sheet, pick = _by_label(self._uploaded()).get(str(label), (None, None))
@@ -197,13 +238,14 @@ class SidePicker(Control):
                     self._offer_to_keep(OfferedSheet(sheet, self._uploaded()[sheet]))
 
     def _offer_members(self, path: Path, answers: Answers) -> None:
-        """The file does not hold the answers, so the panel keeps its fighters as it does an upload's."""
+        """Keep a saved sheet's fighters in the panel as an upload's are, since the file does not hold the answers."""
         with self._reading_a_sheet(partial(self._offer_members, path)):
             sheet = sheet_in(path, self._rules(), answers)
             self._pass_on(sheet)
             self._say_what_was_read(sheet, answers)
 
     def _opened(self, name: str, answers: Answers) -> None:
+        """Make a saved party this side."""
         self.open.show(None)
         with self._reading_a_sheet(partial(self._opened, name)):
             sheet = saved_party(name, self._rules(), answers)
@@ -212,7 +254,7 @@ class SidePicker(Control):
                 self._say_what_was_read(sheet._replace(is_a_side=True), answers)
 
     def _pasted(self) -> None:
-        """A line that cannot be read stays in the box, to be mended."""
+        """Add the creature in the pasted line. A line that cannot be read stays in the box, to be mended."""
         self.say_nothing()
         if line := self.paste.value.strip():
             with self._saying_what_is_wrong():
@@ -237,13 +279,14 @@ class SidePicker(Control):
                 self._offer_to_keep(sheet)
 
     def _say_what_was_read(self, sheet: OfferedSheet, answers: Answers) -> None:
+        """Say how many were read from a sheet and what was passed over, and list each one's numbers."""
         count = sum(pick.how_many for pick in sheet.picks)
         next_step = "" if sheet.is_a_side else " Pick from them under “Add…”."
         passed_over = ", ".join(sheet.passed_over) or "nothing"
         namesakes = namesakes_in_words(pick.name for pick in sheet.picks)
         said = [f"Read {count:,} from {sheet.name}.{next_step}", sheet.note, namesakes, f"Passed over: {passed_over}."]
         if answers:
-            headings = listing((f"“{heading_for(flat, is_total=each)}”" for flat, each in answers.items()), "and")
+            headings = listing((f"“{_heading_for(flat, is_total=each)}”" for flat, each in answers.items()), "and")
             said.append(f"To be asked no more, write {headings} in the sheet's heading.")
         self.note.tell(" ".join(filter(None, said)), quiet=not sheet.note)
         shown, others = sheet.picks[: limits.SIDE], sheet.picks[limits.SIDE :]
@@ -252,11 +295,12 @@ class SidePicker(Control):
         self.read.value = f'<div class="rmlab-quiet rmlab-read" tabindex="0">{"".join(lines)}</div>'
 
     def _offer_to_keep(self, sheet: OfferedSheet) -> None:
+        """Offer to save an uploaded bestiary, and to use all of it if it fits on a side."""
         everyone = button("Use them all in this fight", lambda: self._give(sheet.picks))
         set_visible(everyone, sheet.fits_on_a_side)
 
         def saved() -> None:
-            """The draft lets go of the upload, or each creature would be in the menu twice."""
+            """Have the draft let go of the upload, or each creature would be in the menu twice."""
             self._pass_on(OfferedSheet(sheet.name, ()))
             self._has_saved = True
 

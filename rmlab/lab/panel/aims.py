@@ -1,4 +1,4 @@
-"""Which balance aims hold, under a panel."""
+"""Show under a panel which balance aims hold."""
 
 from contextlib import nullcontext
 from html import escape
@@ -17,7 +17,7 @@ _MARKS = {True: ("✔ Holds", _GREEN), False: ("✘ Fails", _RED), None: ("? Not
 
 
 class AimsList(w.VBox):  # type: ignore[misc]
-    """Exact aims follow the sliders. Those about duels are run on a button."""
+    """A line for each aim, with its verdict. Exact aims follow the sliders, and those about duels are run on a button."""
 
     def __init__(self) -> None:
         self.list, self.progress = Message(), Progress()
@@ -29,6 +29,7 @@ class AimsList(w.VBox):  # type: ignore[misc]
         super().__init__([self.list, row([self.run, self.progress])])
 
     def follow(self, rules: Rules) -> None:
+        """Judge the exact aims again, if the rules have changed."""
         if self._rules is None or not rules.is_repeatable or (rules.aims, rules) != (self._rules.aims, self._rules):
             self._rules = rules
             set_visible(self.run, any(aim.sampled for aim in rules.aims))
@@ -46,7 +47,7 @@ class AimsList(w.VBox):  # type: ignore[misc]
 
 
 def _judged(aim: Aim, rules: Rules, *, sampled: bool) -> str:
-    """An aim that cannot be judged says why on its own line, and does not hide the others."""
+    """Judge an aim, and write its line. One that cannot be judged says why there, and does not hide the others."""
     try:
         holds, sure, found = judge(aim, rules, sampled=sampled)
     except InputError as error:
@@ -58,6 +59,7 @@ def _judged(aim: Aim, rules: Rules, *, sampled: bool) -> str:
 
 
 def _line(mark: str, colour: str, name: str, detail: str) -> str:
+    """Write an aim's verdict, name and detail as HTML."""
     # Mixed with the colour of text, a mark stands out from both the light and the dark theme.
     ink = f"color-mix(in srgb, {colour} 70%, var(--jp-ui-font-color0))"
     quiet = f'<span style="color:{_GREY}"> · {escape(detail)}</span>' if detail else ""

@@ -1,4 +1,4 @@
-"""The chart of a panel: it is drawn, or it waits for Run, or it says what is wrong."""
+"""Show a panel's chart: draw it, or wait for Run, or say what is wrong."""
 
 import json
 import time
@@ -11,11 +11,14 @@ from rmlab.charts.question import Question, View
 from rmlab.charts.signals import fit
 from rmlab.lab.panel.progress import Progress
 from rmlab.lab.widgets.chart import ChartWidget
-from rmlab.lab.widgets.layout import Message, button, row, set_visible
+from rmlab.lab.widgets.layout import Message, button, row, set_stale, set_visible
 
 
 class ChartArea(w.VBox):  # type: ignore[misc]
-    """`picture` is the last one drawn. It is greyed whenever it is not the answer to the panel's question."""
+    """The chart, with its Run button and its message.
+
+    `picture` is the last one drawn. It is greyed whenever it is not the answer to the panel's question.
+    """
 
     def __init__(self, run: Callable[[], None], use: Callable[[], None], height: int | None) -> None:
         self._height = height
@@ -47,11 +50,13 @@ class ChartArea(w.VBox):  # type: ignore[misc]
         self._mark(is_current=True)
 
     def refuse(self, problem: str, view: View | None) -> None:
+        """Say what is wrong. The last picture stays, greyed, if it is of the same kind of chart."""
         self._mark(is_current=False)
         self._hide_unless_it_shows(view)
         self.message.refuse(problem)
 
     def _draw(self, question: Question, title: str) -> None:
+        """Answer the question, and send the rows to the browser. The spec is made again only if its shape has changed."""
         answer, before = question.view.answer(question), self._drawn
         same_shape = before is not None and before.view is question.view and before.shape == question.shape
         spec = self.picture.spec if self.picture and same_shape and not question.view.slow else self._spec(question)
@@ -69,20 +74,18 @@ class ChartArea(w.VBox):  # type: ignore[misc]
         return spec if self._height is None else json.dumps(json.loads(spec) | {"height": self._height})
 
     def _mark(self, *, is_current: bool, waits: bool = False) -> None:
+        """Show whether the picture is up to date, and whether it `waits` for Run."""
         self.is_current = is_current
         self.message.clear()
         self._waiting.tell("Press Run to work this out." if waits else "")
         self.run.button_style = "primary" if waits else ""
         set_visible(self.use, is_current and self.picture is not None and bool(self.picture.answer.found))
         set_visible(self.canvas, True)
-        if is_current:
-            self.canvas.remove_class("rmlab-stale")
-        else:
-            self.canvas.add_class("rmlab-stale")
+        set_stale(self.canvas, not is_current)
 
 
 def _all_that_it_depends_on(question: Question) -> object:
-    """A saved fighter counts as he is now, and a rule set with the name that the caption gives it."""
+    """Collect what an answer depends on. A saved fighter counts as he is now, and a rule set with its name."""
     values = dict(question.values) | {name: question[name] for name in question.fighters}
     rule_sets = [(rules, str(rules)) for _, rules in question.sides()]
     return id(question.view), values, rule_sets, id(question.frame)

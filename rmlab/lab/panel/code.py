@@ -1,4 +1,4 @@
-"""The cell that makes a panel again."""
+"""Write the cell that makes a panel again, for *Copy as code*."""
 
 import math
 from collections.abc import Mapping
@@ -23,7 +23,7 @@ _SHORTEST_RANGE = 6
 
 
 def panel_code(question: Question, spans: Mapping[str, object], title: str) -> str:
-    """A cell that makes a panel with its controls where they are now. It needs nothing that is not saved."""
+    """Write a cell that makes a panel with its controls where they are now. It needs nothing that is not saved."""
     view, rules = question.view, _with_the_rule_along_x(question)
     has_setting = replace(question, chosen=rules).has_setting
     spans = {name: span for name, span in spans.items() if has_setting(name)}
@@ -56,7 +56,7 @@ def panel_code(question: Question, spans: Mapping[str, object], title: str) -> s
 
 
 def rules_code(rules: Rules) -> str:
-    """An expression for a rule set. A step is named, since it is code in the notebook."""
+    """Write an expression for a rule set. A step is named, since it is code in the notebook."""
     if rules.tables.unsaved:
         raise InputError(f"the {rules.tables.unsaved[0]} is not saved yet, so no code can name it; save that weapon")
     saved = {path.resolve(): name for name, path in (table_folders() | my_weapons()).items()}
@@ -69,7 +69,10 @@ def rules_code(rules: Rules) -> str:
 
 
 def _names_and_changes(rules: Rules, tables: list[str]) -> tuple[list[str], Mapping[tuple[str, ...], object]]:
-    """Saved rules go by the names that the caption shows, if those still load them. Others are spelt out."""
+    """Part a rule set into the names to load and the settings to tune.
+
+    Saved rules go by the names that the caption shows, if those still load them. Others are spelt out.
+    """
     names = rules.name.split(" + ")
     if rules.files_seen and rules.name != Rules.load(*rules.built_ins).name:
         with suppress(InputError):
@@ -82,6 +85,7 @@ def _names_and_changes(rules: Rules, tables: list[str]) -> tuple[list[str], Mapp
 
 
 def _frame_code(frame: pl.DataFrame) -> str:
+    """Write an expression for a frame, with text for each column that holds neither numbers nor flags."""
     plain = frame.with_columns(
         pl.exclude(pl.Boolean, *{each for each in frame.dtypes if each.is_numeric()}).cast(pl.String)
     )
@@ -90,6 +94,7 @@ def _frame_code(frame: pl.DataFrame) -> str:
 
 
 def _literal(value: object) -> str:
+    """Write a value as Python. A long, even run of whole numbers becomes a `range`."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{name!r}: {_literal(item)}" for name, item in value.items()) + "}"
     if isinstance(value, tuple | list):
@@ -106,7 +111,7 @@ def _literal(value: object) -> str:
 
 
 def _with_the_rule_along_x(question: Question) -> Rules:
-    """A house rule that the menu's rule set lacks comes along, switched off, if the chart runs along its setting."""
+    """Add to the rules, switched off, a house rule that they lack if the chart runs along its setting."""
     x = str(question.values.get("x"))
     if question.has_setting(x):
         return question.rules

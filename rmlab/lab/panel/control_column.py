@@ -1,4 +1,4 @@
-"""The controls beside a chart, drawn from the panel's state."""
+"""Lay out the controls beside a chart, and keep them in step with the panel's state."""
 
 from collections.abc import Callable, Hashable
 from functools import partial

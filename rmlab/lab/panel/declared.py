@@ -1,4 +1,4 @@
-"""A control for any column or setting, made from its declaration."""
+"""Make the widget for any column or setting from its declaration."""
 
 import math
 import tomllib
@@ -40,7 +40,10 @@ _MOST_POSITIONS = 100_000
 
 
 def column_control(column: Column, value: object, span: Span, rules: Callable[[], Rules]) -> Control:
-    """`rules` gives the rule set that is chosen at the time, which has its own weapons and other lists."""
+    """Choose a column's widget by its kind, its value and the code's span.
+
+    `rules` gives the rule set that is chosen at the time, which has its own weapons and other lists.
+    """
     label, tooltip, say = column.label, description_in_words(column.description), partial(_in_words, column)
     if isinstance(span, list):
         return _menu(label, lambda: span, value, say, tooltip)
@@ -64,6 +67,7 @@ def column_control(column: Column, value: object, span: Span, rules: Callable[[]
 
 
 def _open_control(column: OpenInput, value: object, tooltip: str) -> Control:
+    """Make a menu of an open input's options, or a box for its list of numbers."""
     if column.options or not isinstance(column.usual, tuple):
         return _menu(column.label, lambda: column.options, value, column.say, tooltip)
     read, say = partial(read_numbers, percent=column.percent), partial(_say_numbers, percent=column.percent)
@@ -71,12 +75,14 @@ def _open_control(column: OpenInput, value: object, tooltip: str) -> Control:
 
 
 def choices_of(column: Choice, rules: Rules) -> list[object]:
+    """List a column's choices under some rules. A menu of weapons has the saved ones too."""
     if isinstance(column, WeaponName):
         return [*sorted({*rules.weapons, *my_weapons()})]
     return list(column.choices(rules))
 
 
 def setting_control(setting: Setting, value: object, span: Span) -> Control:
+    """Choose a setting's widget by its kind, its value and the code's span."""
     label, tooltip, say = setting.label, description_in_words(setting.description), partial(naming.words, setting.name)
     is_a_list = not (setting.bounds or setting.choices or setting.kind in (bool, str))
     if isinstance(span, list):
@@ -99,11 +105,13 @@ def setting_control(setting: Setting, value: object, span: Span) -> Control:
 
 
 def _menu(label: str, options: Listing, value: object, say: Say, tooltip: str) -> Control:
+    """Make a menu, or one for each value of a list."""
     kind = Several if isinstance(value, tuple) else Menu
     return kind(label, options, value, say=say, tooltip=tooltip)
 
 
 def _in_words(column: Column, value: object) -> str:
+    """Say one of a column's values as its menu shows it."""
     if isinstance(value, Fighter):
         return f"{value.name} (as given)"
     if isinstance(column, OpenInput):
@@ -117,7 +125,7 @@ def _in_words(column: Column, value: object) -> str:
 
 
 def _travel(name: str, span: Span, usual: Travel | None) -> Travel:
-    """A span as a slider's travel. A control that is no slider has no `usual` one, and so may have no span."""
+    """Check a span, and turn it into a slider's travel. A control that is no slider has no `usual` one, so no span."""
     if span is None:
         return usual or (0, 0, 0)
     ends: Sequence[object] = (span.start, span[-1], span.step) if isinstance(span, range) and span else span
@@ -138,7 +146,7 @@ def _say_numbers(value: object, *, percent: bool = False) -> str:
 
 
 def _read_list(text: str) -> object:
-    """A list as a rule file has it. Any other text stays as it is, for the rules to refuse."""
+    """Parse a list as a rule file has it. Any other text stays as it is, for the rules to refuse."""
     try:
         return frozen(tomllib.loads(f"value = {text}")["value"])
     except (ValueError, RecursionError):
@@ -146,5 +154,6 @@ def _read_list(text: str) -> object:
 
 
 def _say_list(value: object) -> str:
+    """Write a list as a rule file has it, on one line."""
     written = tomli_w.dumps({"value": value}).removeprefix("value = ")
     return " ".join(written.split()).replace("[ ", "[").replace(", ]", "]")

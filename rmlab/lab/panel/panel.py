@@ -173,12 +173,14 @@ class Panel(DraftedScreen):
         self._go_to(self.now.changed(name, value).state, gesture, lay_out=not moves_a_slider, run=run)
 
     def _use_what_was_found(self) -> None:
+        """Set the controls to what the chart has worked out, such as the value that meets a target."""
         found, now = self.picture.answer.found, self.now
         for name, value in found.items():
             now = now.changed(name, value)
         self._go_to(now.state, run=True)
 
     def _copy(self) -> None:
+        """Show the panel's code, and put it on the clipboard."""
         try:
             self.cell.value = self.code
         except InputError as error:

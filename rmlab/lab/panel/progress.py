@@ -1,4 +1,4 @@
-"""The bar that shows how far some fights have got."""
+"""Show how far some fights have got."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +17,7 @@ class Progress(w.FloatProgress):  # type: ignore[misc]
 
     @contextmanager
     def following(self) -> Iterator[None]:
+        """Show the bar during a block, and move it as the block's fights are played."""
         set_visible(self, True)
         try:
             with watching(lambda done: setattr(self, "value", done)):

@@ -1,4 +1,4 @@
-"""The rule sets and tables that a panel's menus offer, by name."""
+"""List and load the rule sets and tables that a panel's menus offer, by name."""
 
 from contextlib import suppress
 from functools import cache
@@ -18,7 +18,7 @@ from rmlab.names import match
 
 
 def _built_in_choices() -> dict[str, tuple[str, ...]]:
-    """Each built-in rule set by itself, and the two that are known to combine."""
+    """Name each built-in rule set by itself, and the two that are known to combine, with the layers of each."""
     stacks = [(name,) for name in built_in_names() if name != BASE]
     titles = {" + ".join(built_in(name).name for name in names): names for names in [*stacks, ("ars-certo", "aernth")]}
     return {built_in(BASE).name: (), **titles}
@@ -29,14 +29,15 @@ OURS, AS_GIVEN = "Our approximations", "As the rule set has them"
 
 
 class RuleSets:
-    """The built-in rule sets, the one that the panel was given, and those saved in the lab.
+    """The choices of one panel: the built-in rule sets, the one that it was given, and those saved in the lab.
 
     `first` names the given one. `own` is that name too if it is neither built in nor saved, and otherwise None.
+    `load` and `parent_of` cache what they read, until `look_again`.
     """
 
     def __init__(self, given: Rules) -> None:
         self._given, self._table_versions = given, _versions(given.tables)
-        self._loaded, self.parent_of = cache(self._load), cache(self._parent_of)
+        self.load, self.parent_of = cache(self._load), cache(self._parent_of)
         self.own: str | None = None
         saved = [name for name, path in RULE_SETS.saved().items() if path.resolve() in given.files_seen]
         same = next((name for name in [*saved, *BUILT_IN] if self._is_the_given_one(name)), None)
@@ -48,7 +49,7 @@ class RuleSets:
         return list(dict.fromkeys([*BUILT_IN, *filter(None, [self.own]), *RULE_SETS.saved()]))
 
     def name_for(self, word: object) -> object:
-        """The name in the menu of a rule set that code names in another way, such as by its file."""
+        """Find the menu's name for a rule set that code names in another way, such as by its file."""
         if isinstance(word, str | Path) and word not in self.names() and (file := RULE_SETS.find(word)):
             listed = RULE_SETS.catalogue().names
             return next((name for path, name in listed.items() if path.resolve() == file.resolve()), word)
@@ -58,7 +59,7 @@ class RuleSets:
         return name not in BUILT_IN and name != self.own
 
     def table_names(self, name: str) -> list[str]:
-        """The first is the rule set's own tables, under a name that is true of them."""
+        """List the tables on offer. The first is the rule set's own, under a name that is true of them."""
         return [*([AS_GIVEN] if self.has_own_tables(name) else []), OURS, *_table_folders()]
 
     def has_own_tables(self, name: str) -> bool:
@@ -67,18 +68,15 @@ class RuleSets:
         except InputError:  # The panel says what is wrong.
             return False
 
-    def load(self, name: str, tables: str) -> Rules:
-        return self._loaded(name, tables)
-
     def _parent_of(self, name: str) -> Rules:
-        """What a rule set is built on: its file's parents, or else its built-in layers. One of ours is its own."""
+        """Load what a rule set is built on: its file's parents, or else its built-in layers. One of ours is its own."""
         if self.is_saved(name):
             return Rules.load(*parents_of(_file_of(name)))
         return self.load(name, AS_GIVEN) if name in BUILT_IN else Rules.load(*self._given.built_ins)
 
     def look_again(self) -> None:
-        """The given rules follow the files of their tables too."""
-        self._loaded.cache_clear()
+        """Forget what was loaded. The given rules follow the files of their tables too."""
+        self.load.cache_clear()
         self.parent_of.cache_clear()
         tables = self._given.tables
         if not tables.unsaved and (versions := _versions(tables)) != self._table_versions:
@@ -92,6 +90,7 @@ class RuleSets:
         return False
 
     def _load(self, name: str, tables: str) -> Rules:
+        """Load a rule set on a choice of tables. A saved one that names no tables takes those of the given rules."""
         folders = [] if tables in (AS_GIVEN, OURS) else [_folder_called(tables)]
         if not self.is_saved(name):
             rules = self._given.under(*BUILT_IN[name]) if name in BUILT_IN else self._given
@@ -111,6 +110,7 @@ class RuleSets:
 
 
 def _versions(tables: Tables) -> list[tuple[Path, home.Version]]:
+    """List the files of some tables with their versions, to tell when one has changed."""
     try:
         return [(file, home.version_of(file)) for path in tables.paths for file in files_in(path)]
     except (InputError, OSError):
@@ -122,7 +122,7 @@ def tables_in_words(name: object) -> str:
 
 
 def _table_folders() -> dict[str, Path]:
-    """Those in the lab, and those elsewhere that tables were imported into. A pupil is offered none of the teacher's."""
+    """Find the lab's folders of tables, and those elsewhere that were imported into. A pupil is offered none."""
     if is_served():
         return {}
     folders = table_folders()

@@ -1,4 +1,4 @@
-"""What the buttons under a chart write: its rules, its numbers and its picture."""
+"""Plan what the buttons under a chart write: its numbers, its picture, a fighter or a rule set."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -24,6 +24,8 @@ from rmlab.names import match
 
 
 def chart_saving(picture: Picture, question: Question, file: str) -> Saving:
+    """Plan a file of a chart's picture or of its numbers, as the file's suffix says."""
+
     def write(folder: Path, overwrite: bool) -> None:
         path = folder / file
         if path.suffix == ".svg":
@@ -39,7 +41,7 @@ def chart_saving(picture: Picture, question: Question, file: str) -> Saving:
 
 
 def fighter_saving(fighter: Fighter, rules: Rules) -> Saving:
-    """He is saved under his name. `rules` are those by which to read one who has that name already."""
+    """Plan a fighter's file, under his name. `rules` are those by which to read one who has that name already."""
     (name, file), old = FIGHTERS.file_for(fighter.name, home.home() / home.FIGHTERS), None
     with suppress(InputError):  # There is no such file yet, or it is no fighter.
         old = Fighter.load(file, rules)
@@ -62,7 +64,10 @@ def fighter_saving(fighter: Fighter, rules: Rules) -> Saving:
 
 
 def rules_saving(rules: Rules, name: str, loaded_as: str) -> Saving:
-    """`loaded_as` is the name of the rule set that these rules were tuned from."""
+    """Plan a rule file, and say what it would change in one that is there.
+
+    `loaded_as` is the name of the rule set that these rules were tuned from. Saving under it is an update.
+    """
     (name, file), old = RULE_SETS.file_for(name, home.home()), None
     if file in RULE_SETS.catalogue().shelf(WITH_WEAPONS).values():
         raise InputError(f"a weapon is saved as {quote(name)}; give the rules another name")
@@ -100,7 +105,7 @@ def _changes(before: Rules, after: Rules) -> str:
 
 
 def _both(old: Rules, new: Rules) -> Rules | None:
-    """The saved rules with the changes of the new ones, if they can be joined and that keeps anything."""
+    """Lay the changes of the new rules on the saved ones. Give None if they cannot be joined, or that keeps nothing."""
     if old.built_ins != new.built_ins or new.steps:
         return None
     try:

@@ -1,4 +1,4 @@
-"""All that a user has given a panel, as one frozen value."""
+"""Hold all that a user has given a panel as one frozen value, and turn that into a draft and back."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class PanelState:
-    """It holds only what differs from how the panel starts. So `PanelState()` is the start."""
+    """The values that a user has given, by their places. It holds only what differs, so `PanelState()` is the start."""
 
     given: Mapping[Place, object] = field(default_factory=dict)
 
@@ -35,13 +35,13 @@ class PanelState:
 
 
 def as_draft(state: PanelState, from_code: Mapping[str, str]) -> dict[str, object]:
-    """A state as JSON. `from_code` describes each value that the panel's cell gave it."""
+    """Write a state as JSON. `from_code` describes each value that the panel's cell gave it."""
     given = [[*place, value] for place, value in state.given.items() if _is_plain(value)]
     return {"given": given, "from_code": dict(from_code)}
 
 
 def from_draft(draft: Mapping[str, object], from_code: Mapping[str, str]) -> PanelState:
-    """The state in a draft. Where the cell has been edited since to give another value, the cell wins."""
+    """Read the state in a draft. Where the cell has been edited since to give another value, the cell wins."""
     given, before = draft.get("given"), draft.get("from_code")
     if not isinstance(given, list) or not isinstance(before, dict):
         return PanelState()
@@ -54,11 +54,12 @@ def from_draft(draft: Mapping[str, object], from_code: Mapping[str, str]) -> Pan
 
 
 def frozen(value: object) -> object:
-    """A value with tuples in place of its lists."""
+    """Put tuples in place of a value's lists."""
     return tuple(map(frozen, value)) if isinstance(value, list | tuple) else value
 
 
 def _is_plain(value: object) -> bool:
+    """Tell whether JSON can hold a value."""
     if isinstance(value, list | tuple):
         return all(map(_is_plain, value))
     return value is None or isinstance(value, str | int | float)

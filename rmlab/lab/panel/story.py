@@ -1,4 +1,4 @@
-"""One fight told blow by blow, under a chart. The measures are in widgets/chart.css."""
+"""Tell one fight blow by blow, under a chart. The measures are in widgets/chart.css."""
 
 import re
 from collections.abc import Sequence
@@ -7,13 +7,13 @@ from itertools import groupby
 
 import ipywidgets as w
 
-from rmlab.lab.widgets.layout import row, set_visible
+from rmlab.lab.widgets.layout import row, set_stale, set_visible
 
 _WHEN = re.compile(r"(Round \d+|[\d.]+ s|After the fight): ")
 
 
 def steps_html(steps: Sequence[str]) -> str:
-    """Each round is named once, beside all that happens in it."""
+    """Write a fight's steps as HTML, with each round named once beside all that happens in it."""
     parts = []
     for when, together in groupby(steps, key=lambda step: found[1] if (found := _WHEN.match(step)) else ""):
         told = "".join(f"<dd>{escape(step.removeprefix(f'{when}: '))}</dd>" for step in together)
@@ -22,12 +22,12 @@ def steps_html(steps: Sequence[str]) -> str:
 
 
 def story_html(story: Sequence[str]) -> str:
-    """With its heading, for a published page."""
+    """Write a fight's heading and steps as HTML, for a published page."""
     return f"<strong>{escape(story[0])}</strong>{steps_html(story[1:])}" if story else ""
 
 
 class ReplayBox(w.VBox):  # type: ignore[misc]
-    """`controls` stand beside its heading."""
+    """The box that holds a replay. `controls` stand beside its heading."""
 
     def __init__(self, controls: w.Widget) -> None:
         self.heading, self.steps = w.Label(), w.HTML()
@@ -37,7 +37,4 @@ class ReplayBox(w.VBox):  # type: ignore[misc]
     def show(self, story: Sequence[str], *, is_current: bool) -> None:
         set_visible(self, bool(story))
         self.heading.value, self.steps.value = (story[0], steps_html(story[1:])) if story else ("", "")
-        if is_current:
-            self.steps.remove_class("rmlab-stale")
-        else:
-            self.steps.add_class("rmlab-stale")
+        set_stale(self.steps, not is_current)

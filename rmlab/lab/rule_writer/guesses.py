@@ -1,4 +1,4 @@
-"""The chart and the attack on which a rule is likely to show, guessed from its formulas until the user chooses."""
+"""Guess from a rule's formulas the chart and the attack on which it is likely to show, until the user chooses."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -23,7 +23,7 @@ _A_HIGH_OB, _A_LATE_ROUND = 130, 12
 
 
 class Guesses:
-    """`words` are the names that the formulas read, and `choices` what they have in quotes."""
+    """The guesses for one rule. `words` are the names that its formulas read, and `choices` what they have in quotes."""
 
     def __init__(self, formulas: Mapping[str, str]) -> None:
         self._formulas = formulas
@@ -42,12 +42,12 @@ class Guesses:
         return next((name for name in ("round", "distance", "ranks", "ob") if name in read), "at")
 
     def columns(self, x: str) -> list[str]:
-        """The columns of the attack: the usual ones, those that the rule reads, and the one along the chart."""
+        """List the columns of the attack: the usual ones, those that the rule reads, and the one along the chart."""
         read = [word for word in self.words if word in COLUMNS and word not in ALL_STAGE_NAMES]
         return list(dict.fromkeys([*_A_SWING, *read, self.x, x]))
 
     def value(self, name: str, x: str, rules: Rules) -> object:
-        """A value for which the rule is likely to act, such as the weapon that it names."""
+        """Guess a column's value for which the rule acts, such as the weapon that it names."""
         column = COLUMNS[name]
         assert isinstance(column, Number | Choice)
         if isinstance(column, Choice) and name in self.words:
@@ -67,7 +67,7 @@ class Guesses:
 
 
 def travel_for(figure: float, *, is_a_chance: bool, divides: bool) -> Travel:
-    """A slider from 0 to about twice a figure. One that divides starts a step above 0."""
+    """Make a slider's travel from 0 to about twice a figure. One that divides starts a step above 0."""
     if 0 < figure < 1 or (is_a_chance and figure <= 1):
         high, step = 1.0, 0.05
     elif figure <= 15:

@@ -43,7 +43,7 @@ _LANGUAGE = (
 
 
 def write_rule(start: str | None = None, *, rules: RulesLike = None) -> "RuleWriter":
-    """A panel for writing a house rule as a formula, with a chart, a traced attack and duels to try it on.
+    """Open a panel for writing a house rule as a formula, with a chart, a traced attack and duels to try it on.
 
     Parameters
     ----------
@@ -102,6 +102,7 @@ class RuleWriter(Panel):
         return [folded("All the names that it can use", [self.names])]
 
     def _draw_the_rest(self) -> None:
+        """Also remark on each formula, list the names, and trace an attack."""
         super()._draw_the_rest()
         self.duels.clear()
         self.blow, self.trace.value = None, ""
@@ -113,7 +114,7 @@ class RuleWriter(Panel):
         self.play.disabled = self.roll_again.disabled = self.blow is None
 
     def _remark_on_formulas(self, rule: WrittenRule, listings: Listings) -> None:
-        """Under each box goes its mistake, or else the names that it is most likely to need."""
+        """Put under each box its mistake, or else the names that it is most likely to need."""
         mistakes = rule.mistakes(listings)
         for name, box in self._column.controls.items():
             if isinstance(box, FormulaBox):
@@ -124,13 +125,16 @@ class RuleWriter(Panel):
                     box.remark.refuse(capitalized(mistakes[field]))
                 elif field in TARGETS:
                     dice = ["d100", "d10"] if field == "die" else []
-                    names = [*dice, *reversed(list(stage_names_for(field, rule.targets)[0])), *COMMONEST_NAMES]
+                    names = [*dice, *_own_names(rule, field), *COMMONEST_NAMES]
                     box.remark.tell(f"It can use {', '.join(names)}, and more: see under the chart.", quiet=True)
                 else:
                     box.remark.clear()
 
     def _trace(self, rule: WrittenRule, rules: Rules) -> None:
-        """The dice stay the same while a slider moves. After any other change, a roll is sought on which the rule acts."""
+        """Trace one attack, and mark the rule's steps.
+
+        The dice stay the same while a slider moves. After any other change, a roll is sought on which the rule acts.
+        """
         columns, title = attack(self.now), HouseRule(name=" ".join(rule.name.split())).title
         roll = self.now["roll"]
         assert isinstance(roll, int)
@@ -156,6 +160,7 @@ class RuleWriter(Panel):
         self.trace.value = f"{self._if_the_chart_shows_nothing(rule)}<b>{heading}.</b><ol>{steps}</ol>"
 
     def _if_the_chart_shows_nothing(self, rule: WrittenRule) -> str:
+        """Advise on what to try, if the lines with the rule and without it are the same."""
         rows = self._current_picture().answer.rows
         after, before = (rows.filter(rules=side)["value"].fill_null(0) for side in (THESE, BASE))
         if ((after - before).abs() > HAIR).any():
@@ -181,8 +186,14 @@ class RuleWriter(Panel):
         return "Panel: write a rule"
 
 
+def _own_names(rule: WrittenRule, field: str) -> list[str]:
+    """List what a formula can read of the attack so far, the latest first."""
+    return list(stage_names_for(field, rule.targets)[0])[::-1]
+
+
 def _table_of_names(rule: WrittenRule, listings: Listings) -> str:
-    own = [name for field in rule.targets for name in reversed(list(stage_names_for(field, rule.targets)[0]))]
+    """Write the help on formulas as HTML, with the meaning of each name that this rule can read."""
+    own = [name for field in rule.targets for name in _own_names(rule, field)]
     names = dict.fromkeys([*own, *COMMONEST_NAMES, *SCENARIO_NAMES])
     rows = "".join(
         f"<tr><td><code>{name}</code></td><td>{escape(meaning_of(name, listings))}</td></tr>" for name in names

@@ -1,4 +1,4 @@
-"""The house rules that can be opened to start from: the user's own, and the cookbook's."""
+"""List and read the house rules that can be opened to start from: the user's own, and the cookbook's."""
 
 from contextlib import suppress
 from functools import cache, cached_property
@@ -15,7 +15,7 @@ Source = tuple[str, str]
 
 
 class RuleSources:
-    """It reads each file once, so make a new one when the lab's files have changed."""
+    """The rules on offer under *Start from*. It reads each file once, so make a new one when the lab's files have changed."""
 
     def __init__(self) -> None:
         self.rule = cache(_read)
@@ -30,12 +30,14 @@ class RuleSources:
         return [*found, *((name, name) for name in cookbook_names())]
 
     def named(self, word: object) -> Source:
+        """Find the rule that code names as the menu shows it."""
         names = {self.in_words(source): source for source in self.listed}
         if (name := match(str(word), names)) is None:
             raise InputError(f"there is no rule {quote(word)} to start from; {hint(word, names)}")
         return names[name]
 
     def in_words(self, source: object) -> str:
+        """Name a rule for the menu, with its rule set if that has another name."""
         if not isinstance(source, tuple):
             return "Nothing"
         rule_set, name = source

@@ -8,7 +8,7 @@ from rmlab.core.rules.book import COLUMNS
 
 
 class FormulaField(NamedTuple):
-    """`measure` is the one that shows a change in it best."""
+    """Something that a formula can set: its label, an example, and the measure that shows a change in it best."""
 
     label: str
     example: str
@@ -50,7 +50,7 @@ _MOST_CHOICES = 14
 
 
 def meaning_of(name: str, listings: Listings) -> str:
-    """A name that a formula can read, in a sentence or two."""
+    """Explain a name that a formula can read, in a sentence or two."""
     if name in _MEANINGS:
         said = _MEANINGS[name]
     elif name in FORMULA_FIELDS:

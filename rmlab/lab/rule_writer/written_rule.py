@@ -1,4 +1,4 @@
-"""A house rule while it is being written, when it may still have mistakes."""
+"""Check a house rule while it is being written, and find and change the figures in its formulas."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -22,7 +22,10 @@ _LONGEST_LABEL = 28
 
 @dataclass(frozen=True)
 class WrittenRule:
-    """`formulas` has each text by what it sets, with `when` and `chance`. `numbers` are as a rule file has them."""
+    """A house rule as it stands in the boxes, which may still have mistakes.
+
+    `formulas` has each text by what it sets, with `when` and `chance`. `numbers` are as a rule file has them.
+    """
 
     name: str
     about: str
@@ -34,7 +37,7 @@ class WrittenRule:
         return [name for name in TARGETS if name in self.formulas]
 
     def mistakes(self, listings: Listings) -> dict[str, str]:
-        """What is wrong with each formula that has something wrong."""
+        """Say what is wrong with each formula that has something wrong."""
         found = {}
         for field, text in self.formulas.items() if self.targets else ():
             try:
@@ -50,7 +53,7 @@ class WrittenRule:
         return found
 
     def cures(self, field: str, listings: Listings) -> list[str]:
-        """The unknown words of a formula, if all that it needs is for them to be numbers."""
+        """List the unknown words of a formula, if all that it needs is for them to be numbers."""
         known = {*ALL_STAGE_NAMES, *SCENARIO_NAMES, *FORMULAS, "about", "enabled", "numbers", *self.numbers}
         text = self.formulas.get(field, "")
         words = list(dict.fromkeys(word for word in words_in(text) if word not in known and not is_reserved(word)))
@@ -68,7 +71,7 @@ class WrittenRule:
         return True
 
     def laid_on(self, rules: Rules, order: House) -> Rules:
-        """The rules with this one, which takes the place that it has in `order`."""
+        """Add this rule to a rule set, in the place that it has in `order`."""
         if "." in self.name or not key(self.name):
             raise InputError("give the rule a name, with no dot in it")
         tuned = rules.tune({"house": {self.name: {"about": self.about, "numbers": self.numbers, **self.formulas}}})
@@ -77,7 +80,7 @@ class WrittenRule:
 
 
 def without(rules: Rules, name: str) -> Rules:
-    """A rule set without one of its house rules, under a name that says so."""
+    """Take a house rule out of a rule set, and give the rest a name that says so."""
     gone = rules.settings.house.get(name)
     if gone is None:
         return rules
@@ -97,7 +100,7 @@ def choices_in(text: str) -> Iterator[str]:
 
 
 def figures_in(text: str) -> list[float]:
-    """The numbers that are typed into a formula as figures.
+    """List the numbers that are typed into a formula as figures.
 
     >>> figures_in("max(d100, d100) - 2.5 * at // 4")
     [2.5, 4]
@@ -107,7 +110,7 @@ def figures_in(text: str) -> list[float]:
 
 
 def with_figure(text: str, index: int, figure: str) -> str:
-    """A formula with another text in place of one of its figures.
+    """Put another text in place of one of a formula's figures.
 
     >>> with_figure("hits - 2 × at // 4", 1, "10")
     'hits - 2 × at // 10'
@@ -117,13 +120,13 @@ def with_figure(text: str, index: int, figure: str) -> str:
 
 
 def is_a_divisor(text: str, index: int) -> bool:
-    """Whether a formula divides by one of its figures, which then must not slide to 0."""
+    """Tell whether a formula divides by one of its figures, which then must not slide to 0."""
     before = [first for first, second in pairwise(_tokens(text)) if second.kind == "number"]
     return before[index].text in ("/", "//", "%")
 
 
 def figure_label(text: str, index: int, of: str) -> str:
-    """The only figure of a short formula is shown in its place. Any other is told by its order.
+    """Label a figure's slider. The only figure of a short formula is shown in its place, and any other told by its order.
 
     >>> figure_label("hits - 2", 0, "Hits"), figure_label("hits - 2 * at // 4", 1, "Hits")
     ('hits - …', 'Hits: figure 2')
@@ -135,7 +138,7 @@ def figure_label(text: str, index: int, of: str) -> str:
 
 
 def without_figures(text: str) -> str:
-    """All of a formula that stays the same while its sliders move."""
+    """Blank a formula's figures, to leave all that stays the same while its sliders move."""
     for index in reversed(range(len(figures_in(text)))):
         text = with_figure(text, index, BLANK)
     return text

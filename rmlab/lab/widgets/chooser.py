@@ -1,4 +1,4 @@
-"""A button for uploading files. They come in pieces, since a message of over 10 MiB would drop the connection."""
+"""Take files from the user's browser. They come in pieces, since a message of over 10 MiB would drop the connection."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -64,6 +64,7 @@ class FileChooser(Scripted):
         self.on_msg(self._hear)
 
     def _hear(self, _: object, message: _FromBrowser, buffers: Sequence[bytes]) -> None:
+        """Act on a message from chooser.js. One about an earlier choice of files is dropped."""
         if message["kind"] == "dismiss":
             self.refusal = ""
         elif message["kind"] == "offer":
@@ -77,6 +78,7 @@ class FileChooser(Scripted):
                 self.refusal = "A file was moved or changed while it was being sent; choose it again."
 
     def _begin(self, offer: float, sizes: dict[str, int]) -> None:
+        """Refuse those of the offered files that cannot be taken, and ask for the rest."""
         self._transfer, self.progress = None, ""
         refusals = {name: why for name, size in sizes.items() if (why := self._why_refused(name, size))}
         wanted = {name: size for name, size in sizes.items() if name not in refusals}

@@ -1,4 +1,4 @@
-"""Controls. Each shows the value that it is handed, and passes on what the user gives; none decides anything."""
+"""The kinds of control. Each shows the value that it is handed, and passes on what the user gives; none decides anything."""
 
 import math
 import re
@@ -21,7 +21,7 @@ _RUN = re.compile(r"(?P<first>\S+)(?:\s+to\s+(?P<last>\S+)(?:\s+by\s+(?P<step>\S
 
 
 def read_number(text: str, *, percent: bool = False) -> object:
-    """The number that was typed, or None for an empty box. Any other text stays as it is, for a check to refuse.
+    """Parse the number that was typed, or give None for an empty box. Other text stays as it is, for a check to refuse.
 
     >>> read_number("−0,5"), read_number("35 %", percent=True), read_number("1,000"), read_number("")
     (-0.5, 0.35, '1,000', None)
@@ -63,7 +63,7 @@ def read_numbers(text: str, *, percent: bool = False) -> tuple[object, ...]:
 
 
 def as_typed(number: float) -> str:
-    """A number as a person would type it, with no exponent and no zeros at the end.
+    """Write a number as a person would type it, with no exponent and no zeros at the end.
 
     >>> as_typed(20), as_typed(100 * 0.35), as_typed(1e-5)
     ('20', '35', '0.00001')
@@ -72,7 +72,10 @@ def as_typed(number: float) -> str:
 
 
 class Control:
-    """Setting `value` acts as a user would. `positions` are the values on offer, or None if they cannot be listed."""
+    """A labelled widget with one value, which is the base of every control.
+
+    Setting `value` acts as a user would. `positions` are the values on offer, or None if they cannot be listed.
+    """
 
     slides = False
 
@@ -122,6 +125,8 @@ class Control:
         """Bring the options on the screen up to date, if it has any that can change."""
 
     def _listen(self, widget: w.Widget, read: Callable[[], object]) -> None:
+        """Take `read()` as the user's value whenever he changes a widget."""
+
         def moved(_: object) -> None:
             if not self._is_showing:
                 self.value = read()
@@ -133,6 +138,7 @@ class Control:
             watcher(value)
 
     def _meant(self, value: object) -> object:
+        """Turn a value that code has given into the form that this control holds."""
         return value
 
     def _display(self, value: object) -> None:
@@ -140,6 +146,8 @@ class Control:
 
 
 class Checkbox(Control):
+    """A box to tick."""
+
     def __init__(self, label: str, value: object = False, *, tooltip: str = "") -> None:
         box = w.Checkbox(description=label, tooltip=tooltip, indent=False)
         super().__init__(label, box, lambda value: "yes" if value else "no")
@@ -171,13 +179,13 @@ class Counter(Control):
         return int(self._value) if is_number(self._value) else 0
 
     def _display(self, value: object) -> None:
-        """The button looks the same at any count."""
+        """Do nothing, as the button looks the same at any count."""
 
 
 class Menu(Control):
-    """`options` may be a function, for a list that changes; `relist` then brings the screen up to date.
+    """A drop-down list. A value that is not on the list is shown all the same.
 
-    A value that is not on the list is shown all the same.
+    `options` may be a function, for a list that changes; `relist` then brings the screen up to date.
     """
 
     def __init__(
@@ -200,7 +208,7 @@ class Menu(Control):
         self.show(self._value)
 
     def _meant(self, value: object) -> object:
-        """Code may name a choice as the menu shows it, in any case."""
+        """Let code name a choice as the menu shows it, in any case."""
         if value in self._listed or not isinstance(value, str):
             return value
         spelt = (each for each in self._listing() if key(value) in (key(str(each)), key(self.say(each))))
@@ -232,6 +240,7 @@ class Several(Control):
         return tuple(value) if isinstance(value, list | tuple | range) else (value,)
 
     def _display(self, value: object) -> None:
+        """Show a menu for each value and an empty one, and make more of them as they are needed."""
         assert isinstance(value, tuple)
         has_grown_or_shrunk, self._count = len(value) != self._count, len(value)
         while len(self._slots) <= len(value):
@@ -243,6 +252,7 @@ class Several(Control):
         self.widget.children = [self._heading, *(slot.widget for slot in self._slots[: len(value) + 1])]
 
     def _new_slot(self) -> Menu:
+        """Make one more menu. Its empty choice says “add…” at the end of the list, and “remove” within it."""
         place = len(self._slots)
 
         def say(value: object) -> str:
@@ -332,7 +342,7 @@ class Slider(Control):
         return sorted({*steps(self._travel), *held})
 
     def _typed(self) -> object:
-        """A share may be typed as a percentage, even where it is not shown as one."""
+        """Parse the box. A share may be typed as a percentage, even where it is not shown as one."""
         text = self.box.value.strip()
         return read_number(text, percent=self._percent or (text.endswith("%") and self._travel[1] <= 1))
 
@@ -345,7 +355,7 @@ class Slider(Control):
         return (f"{value * 100:.12g}%" if self._percent else f"{value:.12g}").replace("-", "−")
 
     def _make_slider(self, value: float) -> None:
-        """A slider in the browser whose ends change sends back its old value, cut to fit. So it is replaced."""
+        """Replace the slider, since one in the browser whose ends change sends back its old value, cut to fit."""
         low, high, step = self._travel
         self.slider: w.FloatSlider = w.FloatSlider(
             value, min=low, max=high, step=step, description=self.label, tooltip=self._tooltip, readout=False
@@ -355,7 +365,7 @@ class Slider(Control):
         self.widget.children = [self.slider, self.box]
 
     def _slid(self, change: dict[str, w.Widget]) -> None:
-        """The browser also sends back a position that it was given, with a float's error in it. That is no move."""
+        """Pass on a move. The browser also sends back a position that it was given, with a float's error: that is none."""
         position = nearest(self._travel, self.slider.value)
         if not self._is_showing and self.slider is change["owner"] and position != self._position:
             self._value = self._position = position

@@ -66,7 +66,7 @@ class Downloader(Scripted):
 
 @contextmanager
 def _scratch_folder() -> Iterator[Path]:
-    """The working folder and the user's data folder, where saved tables are listed, are both thrown away afterwards."""
+    """Run a block in a working folder and a user's data folder, where saved tables are listed, and throw both away."""
     before = {name: os.environ[name] for name in _DATA_FOLDER_VARIABLES if name in os.environ}
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as data_folder, chdir(folder):
         os.environ.update(dict.fromkeys(_DATA_FOLDER_VARIABLES, data_folder))
@@ -79,6 +79,7 @@ def _scratch_folder() -> Iterator[Path]:
 
 
 def _content(path: Path) -> bytes:
+    """Read a file to be sent. A TOML file loses the folders in its paths."""
     if path.suffix != ".toml":
         return path.read_bytes()
     content = tomllib.loads(path.read_text("utf-8"))
@@ -86,7 +87,7 @@ def _content(path: Path) -> bytes:
 
 
 def _without_our_folders(value: object) -> object:
-    """A rule file names the teacher's tables and fighters by their paths, of which a pupil gets only the last name."""
+    """Cut each path to its last name, since a rule file names the teacher's tables and fighters by their paths."""
     if isinstance(value, dict):
         return {name: _without_our_folders(item) for name, item in value.items()}
     if isinstance(value, list):
@@ -97,6 +98,7 @@ def _without_our_folders(value: object) -> object:
 
 
 def _as_one_file(name: str, files: Mapping[Path, bytes]) -> tuple[str, bytes]:
+    """Give the name and content of one file, or zip several."""
     if len(files) == 1:
         [(path, content)] = files.items()
         return path.name, content

@@ -1,4 +1,4 @@
-"""How a screen is laid out. The measures are in panel.css."""
+"""Lay out a screen, and make its buttons and messages. The measures are in panel.css."""
 
 from collections.abc import Callable, Iterable
 from html import escape
@@ -7,7 +7,7 @@ import ipywidgets as w
 
 
 def side_by_side(controls: Iterable[w.Widget], main: Iterable[w.Widget]) -> w.Box:
-    """Controls to the left of what they change; on a narrow screen, above it.
+    """Put controls to the left of what they change, or on a narrow screen above it.
 
     A screen also needs a `News` among its children, which brings the style sheet.
     """
@@ -16,17 +16,18 @@ def side_by_side(controls: Iterable[w.Widget], main: Iterable[w.Widget]) -> w.Bo
 
 
 def group(heading: str, children: Iterable[w.Widget]) -> w.VBox:
+    """Stack some widgets under a heading."""
     top = [w.Label(heading).add_class("rmlab-heading")] if heading else []
     return w.VBox([*top, *children]).add_class("rmlab-group")
 
 
 def folded(heading: str, children: Iterable[w.Widget]) -> w.Accordion:
-    """A group that opens when its heading is clicked, or its `selected_index` is set to 0."""
+    """Make a group that opens when its heading is clicked, or its `selected_index` is set to 0."""
     return w.Accordion([w.VBox(list(children))], titles=[heading]).add_class("rmlab-folded")
 
 
 def row(children: Iterable[w.Widget] = ()) -> w.Box:
-    """Widgets in a line that wraps."""
+    """Put widgets in a line that wraps."""
     return w.Box(list(children)).add_class("rmlab-row")
 
 
@@ -43,6 +44,14 @@ def set_visible(widget: w.Widget, visible: bool) -> None:
     widget.layout.display = None if visible else "none"
 
 
+def set_stale(widget: w.Widget, stale: bool) -> None:
+    """Grey a widget while it does not show the answer to the question in view."""
+    if stale:
+        widget.add_class("rmlab-stale")
+    else:
+        widget.remove_class("rmlab-stale")
+
+
 class Message(w.HTML):  # type: ignore[misc]
     """A few words that come and go. It takes no room while it is empty."""
 
@@ -55,7 +64,7 @@ class Message(w.HTML):  # type: ignore[misc]
         self.value = f'<div class="{kind}" role="status">{escape(text, quote=False)}</div>' if text else ""
 
     def refuse(self, problem: Exception | str) -> None:
-        """Lines after the first may point at a place in a formula, so they keep their spacing."""
+        """Show what is wrong. Lines after the first may point at a place in a formula, so they keep their spacing."""
         first, _, rest = escape(str(problem)).partition("\n")
         shown = f"{first}<pre>{rest}</pre>" if rest else first
         self.value = f'<div class="rmlab-problem" role="alert">{shown}</div>'

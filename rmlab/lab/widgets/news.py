@@ -1,4 +1,4 @@
-"""Tells each screen when something may have been saved, in this notebook or in another; and copies its code."""
+"""Tell each screen when something may have been saved, in this notebook or in another; and copy its code."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -35,6 +35,7 @@ class News(Scripted):
         self.to_copy = text
 
     def _hear(self, _: object, message: dict[str, bool], __: object) -> None:
+        """Act on a message from news.js: how a copy went, or else that it is time to look again."""
         if "copied" not in message:
             self._look_again()
         elif message["copied"]:

@@ -184,6 +184,6 @@ def _renamed_since(before: Mapping[Any, str]) -> str:
 
 
 def _at_stake(saving: Saving) -> object:
-    """The files as they are now, and what the user is told that he would lose."""
+    """Collect the files as they are now, and what the user is told that he would lose."""
     found = [os.lstat(path) for path in saving.paths if os.path.lexists(path)]
     return [(status.st_mtime_ns, status.st_size, status.st_ino) for status in found], saving.replaces

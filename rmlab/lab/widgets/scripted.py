@@ -1,4 +1,4 @@
-"""The base of every widget of ours that has a script in the browser."""
+"""Give a widget a script in the browser, however slowly the page loads."""
 
 from functools import cache
 from typing import Any, ClassVar

@@ -1,4 +1,4 @@
-"""Where a slider runs, and how it makes room for a value."""
+"""Work out where a slider stops, and make room on it for a value."""
 
 import math
 from fractions import Fraction
@@ -10,7 +10,7 @@ _MOST_POSITIONS = 10_000
 
 
 def steps(travel: Travel) -> list[float]:
-    """Each position of a slider.
+    """List each position of a slider.
 
     >>> steps((0, 1, 0.25))
     [0, 0.25, 0.5, 0.75, 1]
@@ -20,7 +20,7 @@ def steps(travel: Travel) -> list[float]:
 
 
 def holding(travel: Travel, value: float) -> Travel:
-    """A travel that is wide enough and fine enough to stop at a value, and at all its old positions.
+    """Make a travel wide enough and fine enough to stop at a value, and at all its old positions.
 
     >>> holding((0, 60, 5), 43), holding((0, 60, 5), 80), holding((0, 1, 0.05), -0.125)
     ((0, 60, 1), (0, 80, 5), (-0.125, 1, 0.025))
@@ -46,20 +46,20 @@ def holding(travel: Travel, value: float) -> Travel:
 
 
 def nearest(travel: Travel, value: float) -> float:
-    """The position that is closest to a value."""
+    """Find the position that is closest to a value."""
     low, high, step = map(_exact, travel)
     count = min(max(round((_exact(value) - low) / step), 0), int((high - low) / step))
     return _plain(low + step * count)
 
 
 def _common_step(first: Fraction, second: Fraction) -> Fraction:
-    """The longest step that goes into both a whole number of times."""
+    """Find the longest step that goes into both a whole number of times."""
     denominator = math.lcm(first.denominator, second.denominator)
     return Fraction(math.gcd(int(first * denominator), int(second * denominator)), denominator)
 
 
 def _exact(number: float) -> Fraction:
-    """The decimal that a float prints as."""
+    """Give the decimal that a float prints as."""
     return Fraction(str(number))
 
 
