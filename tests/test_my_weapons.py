@@ -173,3 +173,12 @@ def test_a_design_is_not_saved_beside_my_workbook_of_the_same_weapon():
     rm.design("katana").export(TOP / "my-tables" / "katana.xlsx")
     with pytest.raises(rm.InputError, match=r"katana\.xlsx has a katana table already"):
         rm.design("katana", "katana").save(overwrite=True)
+
+
+def test_a_broken_weapon_is_refused_at_the_cell_that_names_it():
+    rm.design("katana").save()
+    table = TOP / "my-tables" / "katana.csv"
+    table.write_text(table.read_text("utf-8").replace("rate", "rote"), "utf-8")
+    write(Path("party.csv"), "Name,Hits,Weapon\nAsa,50,mace\nBorg,50,+10 katana")
+    with pytest.raises(rm.InputError, match=r'party.csv, line 3: .*katana.csv.*"rote".*column C'):
+        rm.Fighter.read("party.csv")

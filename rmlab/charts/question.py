@@ -18,6 +18,7 @@ from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Choice, Column, Listed, Number, WeaponName
 from rmlab.errors import CodeName, InputError, hint, quote
+from rmlab.fighters.fields import WEAPON_FIELDS
 from rmlab.fighters.fighter import Fighter, as_fighter
 from rmlab.files import home
 from rmlab.files.fighters.saved import ALL_OF, as_fighters, built_in_fighters, my_fighters
@@ -261,7 +262,7 @@ class Question:
         weapons = [each for value in named for each in (value if isinstance(value, tuple) else [value]) if each]
         for side in filter(None, (self[name] for name in self.fighters)):
             for fighter in side if isinstance(side, tuple) else [side]:
-                weapons += filter(None, (fighter.weapon, fighter.sidearm, fighter.off_hand))
+                weapons += filter(None, (getattr(fighter, name) for name in WEAPON_FIELDS))
         if self.frame is not None and "weapon" in self.frame.columns:
             weapons += self.frame["weapon"].drop_nulls().unique(maintain_order=True).to_list()
         chosen = with_my_weapons(self.chosen, weapons)

@@ -9,6 +9,8 @@ from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import yes_or_no
 from rmlab.fight.fixed.roster import Roster
 from rmlab.fight.fixed.short_cut import CHANGING
+from rmlab.fighters.arms import arms_of
+from rmlab.fighters.columns import attack_columns, guard_columns
 from rmlab.fighters.declaring import check_each_column_has_one_source, declarations_of, declare, flag, headings_of, like
 from rmlab.fighters.fields import DECLARATIONS, DEFENSE, NOT_IN_FIGHTS, SET_BY_FIGHTS
 
@@ -18,27 +20,27 @@ def check_with(**more):
 
 
 @pytest.fixture
-def helmet(monkeypatch):
+def gorget(monkeypatch):
     """The declaration of a field for a new rule's column."""
-    monkeypatch.setitem(COLUMNS, "helmet", yes_or_no("helmet", "Helmet", "Whether the target wears one."))
+    monkeypatch.setitem(COLUMNS, "gorget", yes_or_no("gorget", "Gorget", "Whether the target wears one."))
 
     @dataclass
     class Knight:
-        helmet: bool = declare(False, DEFENSE, like("helmet"), target="helmet")
+        gorget: bool = declare(False, DEFENSE, like("gorget"), target="gorget")
 
-    return declarations_of(Knight, texts=())["helmet"]
+    return declarations_of(Knight, texts=())["gorget"]
 
 
-def test_a_new_column_needs_a_field_that_gives_it(helmet):
-    check_with(helmet=helmet)
-    for more in ({}, {"helmet": replace(helmet, target=None)}):
-        with pytest.raises(TypeError, match=r'no fight would have the scenario column helmet.* target="helmet"'):
+def test_a_new_column_needs_a_field_that_gives_it(gorget):
+    check_with(gorget=gorget)
+    for more in ({}, {"gorget": replace(gorget, target=None)}):
+        with pytest.raises(TypeError, match=r'no fight would have the scenario column gorget.* target="gorget"'):
             check_with(**more)
 
 
-def test_a_slip_in_a_column_is_refused(helmet):
-    with pytest.raises(TypeError, match='column helmit; did you mean "helmet"'):
-        check_with(helmet=replace(helmet, target="helmit"))
+def test_a_slip_in_a_column_is_refused(gorget):
+    with pytest.raises(TypeError, match='column gorgit; did you mean "gorget"'):
+        check_with(gorget=replace(gorget, target="gorgit"))
 
 
 @pytest.mark.parametrize(
@@ -62,13 +64,9 @@ def test_a_field_needs_a_declaration_and_a_heading_of_its_own():
 
 
 def test_a_fight_has_each_column_that_is_not_listed_as_left_out():
-    fighters = [
-        rm.Fighter(hit_points=50, weapon="mace", off_hand="dagger", ranks=5, two_weapon_ranks=3, lore=10),
-        rm.Fighter(hit_points=50, weapon="short bow", hurry=True),
-        rm.Fighter(hit_points=50, attacks="60LBi", creature="L/LAII#"),
-    ]
-    roster = Roster(fighters, rm.Rules.load().tune({"clock.enabled": True}), 0)
-    assert {*roster.attacks.frame.columns, *roster.guards.columns, *CHANGING} == COLUMNS.keys() - NOT_IN_FIGHTS
+    rules, orc = rm.Rules.load(), rm.Fighter.load("orc")
+    arm = arms_of(orc, rules).melee
+    assert {*attack_columns(orc, arm, rules), *guard_columns(orc, arm), *CHANGING} == COLUMNS.keys() - NOT_IN_FIGHTS
 
 
 def test_a_stat_counts_for_him_as_an_attacker_and_as_a_target():

@@ -18,7 +18,7 @@ from rmlab.core.settings import Setting, Travel, walk
 from rmlab.core.tables.model import ARMOR_TYPES, GROUP_SIZE
 from rmlab.errors import InputError, quote
 from rmlab.fighters.attack_line import attack_line
-from rmlab.fighters.fields import FIELDS, STAT_BONUSES
+from rmlab.fighters.fields import FIELDS, STAT_BONUSES, WEAPON_FIELDS
 from rmlab.fighters.parry_limit import most_parry
 from rmlab.files.tables.saved import my_weapons
 from rmlab.words import capitalized
@@ -195,7 +195,7 @@ def _settings(start: Matchup) -> Iterator[Setting]:
     """Yield the numbers, switches and choices of the rules that are on, and of the weapons that are in this fight."""
     held = set()
     for fighter in (*start.a, *start.b):
-        held |= {fighter.weapon, fighter.sidearm, fighter.off_hand}
+        held |= {getattr(fighter, name) for name in WEAPON_FIELDS}
         if fighter.attacks:
             held |= {attack.weapon for attack in attack_line(fighter.attacks, fighter.weapon).attacks}
     for heading, section in start.rules.settings:

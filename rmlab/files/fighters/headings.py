@@ -8,6 +8,7 @@ from rmlab.core.rule_set import Rules
 from rmlab.core.rules.headings import heading_key, headings
 from rmlab.errors import InputError, listing, nearest, quote
 from rmlab.fighters.fields import FIELD_NAMES, FIELDS, WEAPON_FIELDS
+from rmlab.fighters.fighter import with_weapons_named
 from rmlab.fighters.notation import SIZE_AND_CRIT, is_a_line
 from rmlab.files.places import error_in
 from rmlab.files.sheets.headings import Names, SheetKind
@@ -42,9 +43,17 @@ _NUMBER = re.compile(r"[-+−]?[\d.,]+")
 _HIGHEST_CO_BONUS = 25
 
 
-def weapon_cells(block: Records) -> list[str]:
-    """List the cells that may name a weapon."""
-    return _cells_of(block, [FIGHTER_SHEET.meaning(title) for title in block.titles], *WEAPON_FIELDS)
+def with_weapons_in(block: Records, rules: Rules) -> Rules:
+    """Add to the rules the saved weapons that a sheet names. If one's file is broken, the error says which cell names it."""
+    for place, title in enumerate(block.titles):
+        if FIGHTER_SHEET.meaning(title) not in WEAPON_FIELDS:
+            continue
+        for cell in block.filled(place):
+            try:
+                rules = with_weapons_named([cell], rules)
+            except InputError as error:
+                raise block.refuse(error, column=place, row=block.cells(place).index(cell)) from None
+    return rules
 
 
 def is_in_our_names(block: Records) -> bool:

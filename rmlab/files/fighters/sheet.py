@@ -6,10 +6,10 @@ from itertools import product
 from pathlib import Path
 
 from rmlab.core.rule_set import Rules
-from rmlab.fighters.fighter import Fighter, with_weapons_named
+from rmlab.fighters.fighter import Fighter
 from rmlab.fighters.sheet_totals import FLAT
 from rmlab.files.fighters.editions import check_has_totals, leave_out_rm2_bonuses
-from rmlab.files.fighters.headings import FIGHTER_SHEET, weapon_cells
+from rmlab.files.fighters.headings import FIGHTER_SHEET, with_weapons_in
 from rmlab.files.fighters.rows import FighterRow, check_no_gaps, fighter_in, rows_of
 from rmlab.files.fighters.totals import Answers, is_plain, question_about, which_total, with_total
 
@@ -47,7 +47,7 @@ def read_fighter_sheet(path: Path, rules: Rules, answers: Answers) -> FighterShe
     unused: list[str] = []
     about_rm2, count = "", 0
     for block in blocks:
-        rules = with_weapons_named(weapon_cells(block), rules)
+        rules = with_weapons_in(block, rules)
         block = FIGHTER_SHEET.with_columns_named(block, rules)
         unused += [block.titles[place] for place in block.other_columns() if block.titles[place]]
         rows = rows_of(block, rules)
