@@ -25,7 +25,7 @@ from rmlab.lab.widgets.layout import Message, button, folded, row, set_visible
 
 
 def bench(rules: RulesLike = None) -> "Workbench":
-    """The workbench, for a notebook: every setting as a control, and charts of what the change does.
+    """Open the workbench, in a notebook: every setting as a control, and charts of what the change does.
 
     Parameters
     ----------
@@ -126,6 +126,7 @@ class Workbench(Panel):
         self._give(AIMS, aims_as_kept(self.now, aims))
 
     def _draw_the_rest(self) -> None:
+        """Also follow the aims, and say how the user's scenarios were read."""
         super()._draw_the_rest()
         self.refusal.clear()
         self.reading.clear()
@@ -142,6 +143,7 @@ class Workbench(Panel):
         return [row([self.chooser, self.refusal, self.dismiss]), folded("Aims", [self.aim_form])]
 
     def _take_up(self, draft: PanelDraft) -> None:
+        """Read the draft's spreadsheets before the state that names one."""
         self.now.call.uploads |= draft.uploads()
         super()._take_up(draft)
         self._column.lay_out()
@@ -157,7 +159,7 @@ class Workbench(Panel):
 
 
 def _how_read(name: str, sheet: ScenarioSheet) -> str:
-    """Which columns of an upload were used, and what was passed over."""
+    """Say which columns of an upload were used, and what was passed over."""
     labels = {column: declared.label for column, declared in (COLUMNS | TOTALS).items()}
     used = [
         title if heading_key(title) == heading_key(labels[column]) else f"{title} (as {labels[column]})"
