@@ -82,7 +82,9 @@ def skills_of(profession: str, armed: Fighter, rules: Rules, *, choice: int, lea
         skills.append(Skill(TWO_WEAPON, _known_cost(profession, "two_weapon", rules), not_above=(WEAPON, OFF_HAND)))
     skills.append(Skill(BODY, _known_cost(profession, "body_development", rules)))
     if settings.defense_skills.skills:
-        skills += [Skill(name, settings.costs.defenses) for name in DEFENSES if name != "shield" or armed.shield]
+        skills += [
+            Skill(name, settings.defense_costs.defenses) for name in DEFENSES if name != "shield" or armed.shield
+        ]
     return tuple(skills)
 
 

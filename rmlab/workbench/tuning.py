@@ -15,7 +15,7 @@ from rmlab.core.layers.finding import find
 from rmlab.core.my_weapons import rules_for
 from rmlab.core.rounding import HAIR
 from rmlab.core.rule_set import Rules, RulesLike
-from rmlab.core.rules.rule import Rule
+from rmlab.core.rules.book import LINES
 from rmlab.core.settings import Setting, walk
 from rmlab.errors import CodeName, InputError, named, quote
 from rmlab.names import key
@@ -215,7 +215,7 @@ def settings_that_bear_on(scenarios: pl.DataFrame, rules: Rules) -> Iterator[Set
     headings = {
         "weapons",
         "house",
-        *(name for name, rule in rules.settings if isinstance(rule, Rule) and rule.bears_on_an_attack),
+        *(line.heading for line in LINES if line.rule.bears_on_an_attack),
     }
     for setting in walk(rules.settings):
         holder = used.get(".".join(setting.path[:-2]))

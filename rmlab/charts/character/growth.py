@@ -87,7 +87,9 @@ def _point(question: Question) -> Answer:
             1,
         )
     }
-    buys |= {skill.title(): (f"{skill}_ranks", prices(rules.settings.costs.defenses)[0], -1) for skill in SKILLS}
+    buys |= {
+        skill.title(): (f"{skill}_ranks", prices(rules.settings.defense_costs.defenses)[0], -1) for skill in SKILLS
+    }
     frames, ranks = [], range(1, _RANKS + 1)
     findings: tuple[str, ...] = ()
     for name, (column, price, sign) in buys.items():

@@ -14,7 +14,7 @@ from rmlab.core.rules.aernth.spell_lists import SpellLists
 from rmlab.core.rules.aernth.training import Training
 from rmlab.core.rules.ars_certo.armor_absorbs import ArmorAbsorbs
 from rmlab.core.rules.ars_certo.categories import Categories
-from rmlab.core.rules.ars_certo.defense_skills import DefenseSkills
+from rmlab.core.rules.ars_certo.defense_skills import DefenseCosts, DefenseSkills
 from rmlab.core.rules.ars_certo.maneuvers import Maneuvers
 from rmlab.core.rules.ars_certo.style_progressions import StyleProgressions
 from rmlab.core.rules.ars_certo.timed_parries import TimedParries
@@ -74,6 +74,7 @@ class Book(Section):
     casting: Casting
     encounter: Encounter
     costs: Costs
+    defense_costs = Under("costs", DefenseCosts)
     character: Characters
     categories: Categories
     style_progressions = Under("categories", StyleProgressions)

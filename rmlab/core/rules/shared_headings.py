@@ -1,4 +1,9 @@
-"""Let several rules keep their settings under one heading of the rule files, as `parry.half` and `parry.timed` are."""
+"""Let several rules keep their settings under one heading of the rule files, as `parry.half` and `parry.timed` are.
+
+The book gives the heading to one rule, and puts the others `Under` it. That rule's section is then widened with their
+settings, so that files, `tune` and menus see one plain section. Code asks each rule by its own name in the book:
+`settings.parry.half`, but `settings.timed_parries.timed`.
+"""
 
 from collections.abc import Iterator
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -31,7 +36,7 @@ class Under(Generic[R]):
         return found
 
     def add_settings_to(self, section: type[Section]) -> type[Section]:
-        """Make a kind of section that has this rule's settings too, but none of its methods."""
+        """Widen a kind of section with this rule's settings, but none of its methods. Checking one makes the rule too."""
         own, taken = fields(self.rule), fields(section)
         for name in own.keys() & taken.keys():
             if not fields(bare(taken[name].annotation)):
@@ -50,14 +55,15 @@ class Under(Generic[R]):
 
 def with_shared_headings(book: type[B]) -> type[B]:
     """Decorate the book, so that each heading has the settings of the rules that are `Under` it."""
-    sections: dict[str, Any] = {}
+    sections: dict[str, type[Section]] = {}
     for name, line in vars(book).items():
         if isinstance(line, Under):
             section = line.add_settings_to(sections.get(line.heading, bare(fields(book)[line.heading].annotation)))
             # This is where pickle will look for the class.
             section.__module__, section.__qualname__ = book.__module__, f"{book.__name__}.{name}.section"
             sections[line.heading] = section
-    return create_model(book.__name__, __base__=book, __module__=book.__module__, __doc__=book.__doc__, **sections)
+    widened: dict[str, Any] = {heading: (section, ...) for heading, section in sections.items()}
+    return create_model(book.__name__, __base__=book, __module__=book.__module__, __doc__=book.__doc__, **widened)
 
 
 class BookLine(NamedTuple):

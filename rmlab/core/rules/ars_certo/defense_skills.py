@@ -7,6 +7,7 @@ import polars as pl
 
 from rmlab.core.rules.amendments import amends
 from rmlab.core.rules.columns import Column, rank_count, stat_bonus
+from rmlab.core.rules.rmss.costs import Cost
 from rmlab.core.rules.rmss.defense import Defense, blocks, can_evade
 from rmlab.core.rules.rmss.progression import Progression
 from rmlab.core.rules.rule import Rule, Switch, ValueOf, Values
@@ -106,6 +107,14 @@ class DefenseSkills(Rule):
             yield f"{listed} apply, and only the best counts: {max(bonuses, key=bonuses.__getitem__)}."
         elif bonuses:
             yield f"Of the defense skills only {listed} applies."
+
+
+class DefenseCosts(Rule):
+    """What a rank in a defense skill costs."""
+
+    defenses: Cost = about("The cost of Dodge, Parry and Shield, for everyone.")
+
+    bears_on_an_attack = False
 
 
 def _count_in(scenario: Scenario) -> bool:

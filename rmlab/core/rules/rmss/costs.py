@@ -64,7 +64,6 @@ class Costs(Rule):
 
     professions: Named[Profession]
     categories_each: int = number("How many weapon categories each of a profession's costs buys.", 1, 4)
-    defenses: Cost = about("The cost of Dodge, Parry and Shield, for everyone.")
 
     bears_on_an_attack = False
 
