@@ -34,7 +34,7 @@ class FormSection(Enum):
 
 
 @dataclass(frozen=True)
-class Declaration:
+class FieldDeclaration:
     """All that is known of one of a fighter's fields. `declare` says what each part means."""
 
     section: FormSection
@@ -81,8 +81,10 @@ def declare(
         When the form greys it out: while the field that it `needs` is empty, while he has no weapon of the kinds that it
         goes `only_with`, and while he has a creature's line of attacks.
     """
-    declared = Declaration(section, takes, attacker, target, headed, is_a_stat, needs, only_with, idle_beside_a_line)
-    return dataclasses.field(default=default, metadata={Declaration: declared})
+    declared = FieldDeclaration(
+        section, takes, attacker, target, headed, is_a_stat, needs, only_with, idle_beside_a_line
+    )
+    return dataclasses.field(default=default, metadata={FieldDeclaration: declared})
 
 
 # These five say what a field takes. They leave its name empty, for `declarations_of` to fill in.
@@ -139,11 +141,11 @@ class AttackLineText(Column):
         return lines
 
 
-def declarations_of(owner: Any, texts: Collection[str]) -> dict[str, Declaration]:
+def declarations_of(owner: Any, texts: Collection[str]) -> dict[str, FieldDeclaration]:
     """Collect the declarations of a dataclass's fields by name. Only the `texts` may do without one."""
     found = {}
     for field in dataclasses.fields(owner):
-        if declared := field.metadata.get(Declaration):
+        if declared := field.metadata.get(FieldDeclaration):
             found[field.name] = replace(declared, takes=replace(declared.takes, name=field.name))
         elif field.name not in texts:
             raise TypeError(f"the field {field.name} has no declaration; write `= declare(default, section, takes)`")
@@ -153,7 +155,7 @@ def declarations_of(owner: Any, texts: Collection[str]) -> dict[str, Declaration
     return found
 
 
-def headings_of(declarations: Mapping[str, Declaration]) -> dict[str, str]:
+def headings_of(declarations: Mapping[str, FieldDeclaration]) -> dict[str, str]:
     """Map each `heading_key` that a sheet or a file may use to its field. No field may take another's heading."""
     more = {name: list(declared.headed) for name, declared in declarations.items()}
     for name, declared in declarations.items():
@@ -169,7 +171,7 @@ def headings_of(declarations: Mapping[str, Declaration]) -> dict[str, str]:
     return found
 
 
-def check_each_column_has_one_source(declarations: Mapping[str, Declaration], **lists: Collection[str]) -> None:
+def check_each_column_has_one_source(declarations: Mapping[str, FieldDeclaration], **lists: Collection[str]) -> None:
     """Refuse a scenario column that no field gives and none of the `lists` names, since fights would ignore it.
 
     Refuse one with two sources too, since one would hide the other.

@@ -78,12 +78,12 @@ def _in_range(
     starts = run_starts([band[examples]]).tolist()
     for low, high in zip(starts, [*starts[1:], len(cases)], strict=True):
         own_totals = totals or every_total(attacks.net[attacks.of_cases(low, high)], cases.dice)
-        _Sum(cases, attacks, own_totals, only_if_reached).add_to(means, low, high)
+        _DiceSum(cases, attacks, own_totals, only_if_reached).add_to(means, low, high)
     fumble = np.array([each.fumble_chance for each in cases.dice])[cases.which_dice][attacks.case]
     return dict(zip(MEASURES, means, strict=True)) | {"p_fumble": np.append(fumble, 0)}, which
 
 
-class _Sum:
+class _DiceSum:
     """The sum over the dice, for cases that read the same totals.
 
     The look-ups are the faces that may read an unmodified row, then the totals, and if those are folded one more lap.
