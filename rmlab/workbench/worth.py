@@ -2,7 +2,7 @@
 
 A metric may rise and then fall with OB, as the chance of an A critical does, so a search by halving could find a far
 answer and miss a near one. Instead we work out the metric's curve at every net bonus around an attack, and read off where
-it first reaches the target on either side. Attacks that differ only in their bonuses share one curve.
+it first reaches the target on either side. Attacks that differ only in their net bonus share one curve.
 """
 
 from dataclasses import dataclass
@@ -66,7 +66,7 @@ def ob_equivalent(prepared: Prepared, before: pl.Series, after: pl.Series) -> pl
     worth = np.where(np.abs(end - start) <= error, 0.0, np.nan)
     rows = np.flatnonzero(prepared["net"].is_not_null().to_numpy())
     attacks = prepared.take(rows)
-    _, curve = distinct((attacks[name] for name in attacks.pipeline.case_columns), len(rows))
+    curve = _number_curves(attacks)
     curves = attacks.take(np.unique(curve, return_index=True)[1])
     point = curve * _ROOM + attacks["net"].to_numpy()
     # While the roll is open-ended, no penalty brings a chance or a mean right down to 0.
@@ -79,6 +79,14 @@ def ob_equivalent(prepared: Prepared, before: pl.Series, after: pl.Series) -> pl
         for batch in _batches(targets, reach):
             worth[batch.row] = _worth_within(reach, batch, curves, metric)
     return pl.Series(worth, nan_to_null=True)
+
+
+def _number_curves(attacks: Prepared) -> Ints:
+    """Number each attack's curve. Two attacks share one if more OB alone would make the one into the other."""
+    columns = {name: attacks[name] for name in attacks.pipeline.case_columns if name != "net"}
+    if "total_ob" in columns:  # A formula reads it, and along a curve it moves with the net bonus.
+        columns["total_ob"] = attacks["total_ob"] - attacks["net"]
+    return distinct(columns.values(), len(attacks))[1]
 
 
 def _batches(targets: _Targets, reach: int) -> list[_Targets]:

@@ -124,3 +124,9 @@ def test_attacks_that_share_a_curve_or_fill_several_groups_keep_their_own_answer
 def test_an_unknown_metric_is_refused():
     with pytest.raises(rm.InputError, match='metric "p_outt" is unknown; did you mean "p_out"'):
         rm.compare(SWEEP, None, None, metric="p_outt")
+
+
+@pytest.mark.parametrize("bonus", ["total_ob", "total_db"])
+def test_an_attack_s_worth_does_not_depend_on_its_neighbours_when_a_formula_reads_a_bonus(bonus):
+    before, after = (rm.Rules.load().tune({"house.skill.hits": f"hits + {bonus} / {each}"}) for each in (10, 8))
+    check_against_every_ob(rm.grid(weapon="mace", at=5, ob=[50, 80], db=[0, 30]), before, after, "mean_hits")
