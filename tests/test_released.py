@@ -1,6 +1,7 @@
 """Files that users have stored must open whole in every later release. Never edit those under released/."""
 
 import csv
+import json
 import re
 import shutil
 import tomllib
@@ -13,7 +14,9 @@ import pytest
 
 import rmlab as rm
 from rmlab.core.tables.criticals import EFFECTS, SIZED, columns_of, rolls_of
+from rmlab.files.drafts import PanelDraft
 from rmlab.files.tables.weapon import as_text
+from rmlab.lab.upload.state import as_draft, from_draft
 from rmlab.workbench.design import recipe_of
 
 RELEASED = Path(__file__).with_name("released")
@@ -27,6 +30,7 @@ def stored(pattern):
 RULE_FILES, FIGHTERS, SHEETS = stored("*.toml"), stored("fighters/*.toml"), stored("*/*.xlsx")
 CRITICALS, RECIPES = stored("my-tables/* criticals.csv"), stored("my-tables/*.design")
 ATTACK_TABLES = [name for name in stored("my-tables/*.csv") if name not in CRITICALS]
+UPLOAD_DRAFTS, THEIR_UPLOADS = stored("upload-draft/draft.json"), stored("upload-draft/uploads/*")
 
 
 @pytest.fixture
@@ -76,8 +80,9 @@ def as_in_a_file(house_rule):
 
 def test_every_stored_file_has_a_test():
     files = [path.relative_to(RELEASED).as_posix() for path in RELEASED.rglob("*") if path.is_file()]
-    assert sorted([*RULE_FILES, *FIGHTERS, *SHEETS, *CRITICALS, *RECIPES, *ATTACK_TABLES]) == sorted(files)
-    assert Counter(name.partition("/")[0] for name in files) == {"format-1": 9, "0.7": 11}
+    tested = [*RULE_FILES, *FIGHTERS, *SHEETS, *CRITICALS, *RECIPES, *ATTACK_TABLES, *UPLOAD_DRAFTS, *THEIR_UPLOADS]
+    assert sorted(tested) == sorted(files)
+    assert Counter(name.partition("/")[0] for name in files) == {"format-1": 9, "0.7": 11, "0.8": 3}
 
 
 @pytest.mark.parametrize("name", RULE_FILES)
@@ -187,6 +192,15 @@ def test_a_stored_design_opens_with_its_knobs_where_they_were(path):
     assert_holds(recipe, {"start": written["start"], **written["knobs"]})
     table = rm.Rules.load(tables=path.parent).arsenal.table(path.stem)
     assert rm.design(path.stem, **recipe).table.cell(1, 150) == table.cell(1, 150)
+
+
+@pytest.mark.parametrize("name", UPLOAD_DRAFTS)
+def test_a_stored_draft_of_the_upload_screen_keeps_every_file_correction_and_switch(path):
+    state, gone = from_draft(PanelDraft(path.parent))
+    content, uploads = as_draft(state)
+    assert gone == []
+    assert_holds(content, json.loads(path.read_bytes())["content"])
+    assert uploads == {copy.name: copy.read_bytes() for copy in path.with_name("uploads").iterdir()}
 
 
 def size_and_chances(cell):
