@@ -96,6 +96,7 @@ class Number(Column):
     travel: Travel = (0, 100, 1)
     usual: float | None = 0
     advice: str = ""
+    is_a_stat_bonus: bool = False
 
     @property
     def accepts(self) -> str:
@@ -230,7 +231,8 @@ def rank_count(name: str, label: str, description: str) -> Number:
 
 
 def stat_bonus(name: str, label: str, description: str) -> Number:
-    return Number(name, label, description, travel=(-5, 15, 1))
+    """Declare a stat's bonus. A sheet that has the stat itself in such a column, or in a field like it, is refused."""
+    return Number(name, label, description, travel=(-5, 15, 1), is_a_stat_bonus=True)
 
 
 def armor_type(name: str, label: str, description: str) -> Number:

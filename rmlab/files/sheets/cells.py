@@ -15,7 +15,6 @@ _DECIMAL_OR_THOUSANDS = re.compile(r"[-+−–]?[1-9]\d{0,2}([.,])\d{3}")
 _GROUPING_SPACE = re.compile(r"(?<=\d)[\u00a0\u202f](?=\d{3}\b)")
 # Values as our own tables and charts show them, such as "AT 13 chain shirt" and "40% worn".
 _AS_SHOWN = re.compile(r"AT\s*(\d\d?)(?:\s+[a-z][a-z ,/&'-]*)?|([\d.,]+%) worn", re.IGNORECASE)
-_STAT_BONUSES = {"st", "ag", "qu", "intuition", "sd", "co", "attacker_st", "attacker_ag", "attacker_sd"}
 # Stats run from 1 to about 100, and even a giant's bonus for one stays below this.
 _HIGHEST_STAT_BONUS = 40
 
@@ -32,12 +31,14 @@ def tidy_cells(
     numeric = [name for name in cells if isinstance(columns.get(name), Number)]
     marks = _decimal_marks(cell for name in numeric for cell in distinct[name])
     for name, place in block.where.items():
-        tidied = {}
+        column, title, tidied = columns.get(name), block.titles[place], {}
+        # The attacker's Quickness alone is taken as typed, however high.
+        may_be_a_stat = isinstance(column, Number) and column.is_a_stat_bonus and name != "attacker_qu"
         for cell in distinct[name]:
             try:
-                tidied[cell] = _tidy(cell, columns.get(name), block.titles[place], marks, block.sheet.separator)
-                if name in _STAT_BONUSES and not stats_are_bonuses:
-                    _check_is_a_bonus(tidied[cell], block.titles[place])
+                tidied[cell] = _tidy(cell, column, title, marks, block.sheet.separator)
+                if may_be_a_stat and not stats_are_bonuses:
+                    _check_is_a_bonus(tidied[cell], title)
             except InputError as error:
                 raise block.refuse(CodeName(name), " ", error, column=place, row=cells[name].index(cell)) from None
         cells[name] = [tidied[cell] for cell in cells[name]]
