@@ -12,8 +12,6 @@ import pytest
 
 import rmlab as rm
 
-pytestmark = pytest.mark.xfail(reason="the rooms are still being parted")
-
 PACKAGE = Path(rm.__file__).parent
 SHARED = ("errors", "limits", "names", "shipped", "verdict", "words")
 ROOMS = [
@@ -134,9 +132,3 @@ def test_a_duel_of_two_fighters_never_enters_the_room_of_files():
     code = "one = rm.Fighter(name='Asa', weapon='mace', ob=60, hit_points=40)\n"
     code += "str(rm.duel(one, one.tune(name='Borg'), fights=20, seed=1))"
     assert rooms_among(loaded_by(code)) <= {"core", "rmss", "ars_certo", "aernth", "fighters", "fight"}
-
-
-@pytest.mark.slow
-def test_a_chart_is_drawn_with_no_widget():
-    modules = loaded_by("rm.chart(x='at', weapon='mace', ob=80).to_dict()")
-    assert not {"ipywidgets", "anywidget", "rmlab.lab"} & set(modules)

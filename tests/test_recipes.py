@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-import textwrap
 from pathlib import Path
 
 import pytest
@@ -54,35 +53,63 @@ def test_a_third_built_in_rule_set_is_one_file(tmp_path, monkeypatch):
     assert found["rmss"] == rm.Rules.load()
 
 
-WITH_OVERKILL = """
-import rmlab as rm
+def steps_of(recipe):
+    """Each block of code under a heading of the manual, as its file, its language and its text. The check has no file."""
+    manual = (HOME / "docs" / "architecture.md").read_text("utf-8")
+    section = manual.partition(f"\n### {recipe}\n")[2].partition("\n### ")[0]
+    return re.findall(r"(?:`(\S+)`)?:\n\n```(\w+)\n(.*?)```", section, re.DOTALL)
 
-built_in = rm.Rules.load("aernth").tune({"overkill.enabled": True})
-as_a_formula = rm.Rules.load("aernth", "critical-bonus")
-swings = rm.grid(weapon="broadsword", at=[1, 13], ob=[60, 137])
-assert (rm.odds(swings, built_in)["p_out"] - rm.odds(swings, as_a_formula)["p_out"]).abs().max() < 1e-12
-assert (rm.odds(swings, built_in)["p_out"] > rm.odds(swings, rm.Rules.load("aernth"))["p_out"]).all()
-duels = [rm.duel("guard", "orc", rules, fights=200, seed=1).summary for rules in (built_in, as_a_formula)]
-assert duels[0].equals(duels[1])
-slider = rm.panel(rules=built_in, controls=["overkill.per_ten"]).controls["overkill.per_ten"]
-assert (slider.value, slider.positions) == (5, list(range(21)))
-print(rm.resolve(built_in, dice=[50], critical_dice=[40], seed=1, weapon="broadsword", at=13, ob=137))
+
+def patched(text, diff):
+    for hunk in diff.split("@@\n"):
+        old, new = ("".join(f"{line[1:]}\n" for line in hunk.splitlines() if line[0] != other) for other in "+-")
+        old, new = old.removesuffix("\n"), new.removesuffix("\n")
+        assert text.count(old) == 1, f"the manual's place for this change is gone, or is there twice:\n{hunk}"
+        text = text.replace(old, new)
+    return text
+
+
+# What the manual says that each change then has, besides what its own check shows.
+HELMETS = """
+rules = rm.Rules.load().tune({"helmets.enabled": True})
+slider = rm.panel(rules=rules, controls=["helmets.lowers_by"]).controls["helmets.lowers_by"]
+assert (slider.value, slider.positions) == (10, list(range(51)))
+bare, covered = rm.odds(rm.grid(weapon="mace", at=1, ob=100, helmet=[False, True]), rules)["p_out"]
+assert covered < bare
+assert "helmet" in rm.panel("fighter").controls
+"""
+CLUMSY = """
+from pathlib import Path
+Path("party.csv").write_text("Name,Hits,Weapon,Fumbles on\\nAsa,50,mace,9")
+assert rm.Fighter.read("party.csv")[0].fumble == 9
+assert rm.Fighter.load(clumsy.save("clumsy.toml")).fumble == 20
+assert "fumble" in rm.panel("fighter").controls
+assert "The highest roll on which he fumbles." in rm.Fighter.__doc__
+"""
+STREAK = """
+panel.controls["ob"].value = 95
+assert "ob=95" in panel.code
+from pathlib import Path
+from rmlab.charts.numbers import write_numbers
+write_numbers(panel.picture, panel.question, Path("streak.csv"), overwrite=False)
+assert "What,Attacks,Under,Chance by then" in Path("streak.csv").read_text("utf-8")
 """
 
 
 @pytest.mark.slow
-def test_the_manual_s_three_steps_add_a_rule(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("recipe", "source_files", "more_checks"),
+    [("A rule with a column that fights use", 3, HELMETS), ("A fighter's field", 1, CLUMSY), ("A chart", 2, STREAK)],
+    ids=["rule", "field", "chart"],
+)
+def test_a_recipe_works_as_it_is_written(recipe, source_files, more_checks, tmp_path, monkeypatch):
     shutil.copytree(DATA, tmp_path / "data")
     shutil.copytree(PACKAGE, tmp_path / "rmlab")
-    manual = (HOME / "docs" / "architecture.md").read_text("utf-8")
-    files = re.findall(r"in `(\S+)`:\n\n +```\w+\n(.*?) +```", manual, re.DOTALL)
-    assert len(files) == 2
-    for name, text in files:
-        (tmp_path / name).write_text(textwrap.dedent(text), "utf-8")
-    book = tmp_path / "rmlab" / "core" / "rules" / "book.py"
-    text = book.read_text("utf-8").replace("    new_weapon:", "    overkill: Overkill\n    new_weapon:")
-    book.write_text(f"from rmlab.core.rules.overkill import Overkill\n{text}")
+    *changes, (_, _, check) = steps_of(recipe)
+    assert len({name for name, _, _ in changes if name.endswith(".py")}) == source_files
+    for name, language, text in changes:
+        file = tmp_path / (name if name.startswith("data/") else f"rmlab/{name}")
+        file.write_text(patched(file.read_text("utf-8"), text) if language == "diff" else text, "utf-8")
 
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    said = subprocess.check_output([sys.executable, "-c", WITH_OVERKILL], cwd=tmp_path, encoding="utf-8")
-    assert "Overkill takes the critical roll from 40 to 55." in said
+    subprocess.run([sys.executable, "-c", check + more_checks], cwd=tmp_path, check=True)
