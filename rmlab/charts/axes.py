@@ -8,10 +8,10 @@ import altair as alt
 from rmlab.charts import theme
 from rmlab.charts.figures import Figure
 from rmlab.core.rules.rmss.armor import armor_groups, armor_name
-from rmlab.core.tables.model import GROUP_SIZE
+from rmlab.core.tables.model import ARMOR_TYPES, GROUP_SIZE
 
-RAREST = 1e-4
 FEW_TICKS = alt.ExprRef("ceil(width / 70)")
+_TARGET = "Target's armor type"
 
 
 def held(column: str = "value", *, zero: bool = False, **more: Any) -> alt.Scale:
@@ -45,6 +45,7 @@ def _of_numbers(figure: Figure, scale: alt.Scale | None, axis: dict[str, Any]) -
 
 def along(x: Figure, *, whole: bool = False, **axis: Any) -> alt.X:
     """Make the x axis of lines, which runs as far as there is something to show. A `whole` one marks only whole numbers."""
+    whole = whole or x.ticks == "d"
     ticks = alt.ExprRef(f"min({FEW_TICKS.expr}, max(x_high - x_low, 1))") if whole else FEW_TICKS
     return across(x, grid=False, tickCount=ticks, **axis)
 
@@ -59,12 +60,17 @@ def names_down(**more: Any) -> alt.Axis:
     return alt.Axis(ticks=False, labelPadding=4, labelLimit=alt.ExprRef("room * 0.47"), **more)
 
 
-def upright(**more: Any) -> alt.Axis:
-    """Style an x axis of names, each cut to the width that it has."""
-    return alt.Axis(labelAngle=0, labelLimit=alt.ExprRef("bandwidth('x') + 8"), ticks=False, labelPadding=4, **more)
+def steps(figure: Figure, kind: str = "O", **axis: Any) -> alt.X:
+    """Give each value of a figure a step of the x axis. `kind` is Altair's: "O" for numbers in order, "N" for names."""
+    return alt.X(f"{figure.field}:{kind}", title=figure.axis_title, axis=alt.Axis(labelAngle=0, **axis))
 
 
-def armor_axis(types: Sequence[int], title: str = "Target's armor type") -> alt.X:
+def upright(figure: Figure, **axis: Any) -> alt.X:
+    """List a figure's names along the x axis, each cut to the width that it has."""
+    return steps(figure, "N", labelLimit=alt.ExprRef("bandwidth('x') + 8"), ticks=False, labelPadding=4, **axis)
+
+
+def armor_axis(types: Sequence[int] = ARMOR_TYPES, title: str = _TARGET) -> alt.X:
     """Make an x axis of armor types by number. Where they do not all fit, each group's first is shown."""
     at = "split(datum.label, ' ')[1]"
     axis = alt.Axis(
@@ -79,7 +85,7 @@ def armor_axis(types: Sequence[int], title: str = "Target's armor type") -> alt.
     return alt.X("x:N", title=title, axis=axis, scale=scale)
 
 
-def armor_bands(types: Sequence[int], title: str = "Target's armor type", *, tinted: bool = True) -> list[alt.Chart]:
+def armor_bands(types: Sequence[int] = ARMOR_TYPES, title: str = _TARGET, *, tinted: bool = True) -> list[alt.Chart]:
     """Draw the five armor groups, each named above its armor types, over a tinted background or a coloured rule."""
     groups = []
     for index, (name, tint) in enumerate(zip(armor_groups(), theme.ARMOR_GROUPS, strict=True)):
@@ -105,11 +111,3 @@ def armor_bands(types: Sequence[int], title: str = "Target's armor type", *, tin
         aria=False,
     )
     return [band, headings.encode(armor_axis(types, title))]
-
-
-def rare_chances(chart: alt.Chart, figure: Figure) -> alt.Chart:
-    """Plot a chance up the y axis, from always down to 1 in 10,000. A line that goes lower runs off the bottom."""
-    label = "datum.value == 1 ? 'always' : '1 in ' + format(1 / datum.value, ',.0f')"
-    axis = alt.Axis(values=[1, 0.1, 0.01, 0.001, RAREST], labelExpr=label)
-    shown = alt.Y("shown:Q", title=figure.axis_title, scale=alt.Scale(type="log", domain=[RAREST, 1]), axis=axis)
-    return chart.transform_calculate(shown=f"max(datum.{figure.field}, {RAREST * 0.9})").encode(shown)

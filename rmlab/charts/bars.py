@@ -51,10 +51,11 @@ def interval_lines(base: alt.Chart, figure: Figure, *, width: float = 2, **mark:
     return base.mark_rule(strokeWidth=width, **mark).encode(alt.X(f"{low}:Q"), alt.X2(f"{high}:Q"))
 
 
-def numbers_after(base: alt.Chart, figure: Figure, style: str) -> alt.Chart:
+def numbers_after(base: alt.Chart, figure: Figure, style: str, *, dx: int = 6, **mark: Any) -> alt.Chart:
     """Write each bar's number after it and its interval. In a `style` with a sign, a negative one stands right of 0."""
-    place = figure.ends.get("high", figure.field)
+    end = figure.ends.get("high", figure.field)
+    place = alt.X(f"{end}:Q")
     if style.startswith("+"):
-        base, place = base.transform_calculate(end=f"max(datum.{place}, 0)"), "end"
-    numbers = base.mark_text(align="left", dx=6, color=theme.INK)
-    return numbers.encode(alt.X(f"{place}:Q"), alt.Text(f"{figure.field}:Q", format=style))
+        base, place = base.transform_calculate(end=f"max(datum.{end}, 0)"), alt.X("end:Q", title=figure.axis_title)
+    numbers = base.mark_text(align="left", dx=dx, color=theme.INK, **mark)
+    return numbers.encode(place, alt.Text(f"{figure.field}:Q", format=style))

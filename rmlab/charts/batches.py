@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from rmlab.charts.question import ANSWER, Answer, Answers, Question, Varied
+from rmlab.charts.question import ANSWER, Answer, Answers, Question, Varied, View
 from rmlab.core.engine.arrays import Ints
 from rmlab.core.engine.checks import clean, one_row
 from rmlab.core.engine.grid import grid
@@ -31,11 +32,11 @@ def numbered(rows: pl.DataFrame, sizes: Ints | Sequence[int]) -> pl.DataFrame:
     return rows.with_columns(pl.Series(ANSWER, np.repeat(np.arange(len(sizes)), sizes)))
 
 
-def one_at_a_time(answer_many: Callable[[Question, Varied], Answers]) -> Callable[[Question], Answer]:
-    """Make a View's `answer` from its `answer_many`, as a batch of one."""
+def batched_view(about: str, answer_many: Callable[[Question, Varied], Answers], *parts: Any, **named: Any) -> View:
+    """Make a View that has `answer_many` in place of its `answer`, which is then a batch of one."""
 
     def answer(question: Question) -> Answer:
         found = answer_many(question, {})
         return Answer(pl.concat(found.sides).drop(ANSWER), found.subtitles[0], findings=found.findings[0])
 
-    return answer
+    return View(about, answer, *parts, answer_many=answer_many, **named)

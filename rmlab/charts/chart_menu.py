@@ -1,10 +1,10 @@
 """Make one kind of chart out of several, among which a menu called Show chooses."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
-from rmlab.charts.figures import Figure
-from rmlab.charts.question import Answer, Drawing, Figures, Labelled, Question, figures_for
+from rmlab.charts.question import Answer, Drawing, Figures, Labelled, Question, View, figures_for
 
 
 @dataclass(frozen=True)
@@ -19,25 +19,29 @@ class Subchart:
 
 
 class ChartMenu:
-    """Some subcharts, by the value that chooses each. `column` is the menu, and the methods are the parts of a View."""
+    """Some subcharts, by the value that chooses each. `column` is the menu."""
 
     def __init__(self, name: str, description: str, charts: Mapping[str, Subchart]) -> None:
         labels = {value: chart.label for value, chart in charts.items()}
         self.column = Labelled(name, "Show", description, tuple(charts), usual=next(iter(charts)), labels=labels)
         self._charts = charts
 
-    def answer(self, question: Question) -> Answer:
-        return self._chosen(question).answer(question)
-
-    def draw(self, question: Question) -> Drawing:
-        return self._chosen(question).draw(question)
-
-    def figures(self, question: Question) -> Sequence[Figure]:
-        return figures_for(question, self._chosen(question).figures)
-
-    def title(self, question: Question) -> str:
-        chart = self._chosen(question)
-        return chart.title(question) if chart.title else chart.label
-
-    def _chosen(self, question: Question) -> Subchart:
+    def chosen(self, question: Question) -> Subchart:
         return self._charts[question.single(self.column.name)]
+
+    def view(self, about: str, defaults: Mapping[str, Any], **parts: Any) -> View:
+        """Make a slow View, with no scenario, that shows the chosen subchart. `parts` are its other fields."""
+
+        def title(question: Question) -> str:
+            chart = self.chosen(question)
+            return chart.title(question) if chart.title else chart.label
+
+        view = View(
+            about,
+            lambda question: self.chosen(question).answer(question),
+            lambda question: self.chosen(question).draw(question),
+            title,
+            defaults,
+            figures=lambda question: figures_for(question, self.chosen(question).figures),
+        )
+        return replace(view, shape=(self.column.name,), scenario=False, slow=True, **parts)

@@ -24,7 +24,7 @@ class Figure:
     title
         The title of its axis, if that is not the label.
     ticks
-        The format of the numbers along its axis, if it needs one of its own.
+        The format of the numbers along its axis, if it needs one of its own. With "d", lines mark only whole numbers.
     interval
         For a sampled figure, the NAME of the columns NAME_low and NAME_high that hold its 95% interval.
     in_tooltip

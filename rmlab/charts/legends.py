@@ -65,10 +65,14 @@ def series_colour(name: str, values: Sequence[Any], /, **of_legend: Any) -> alt.
     return alt.Color("series:N", scale=colours(name, values), legend=key)
 
 
+def gradient(title: str, length: int, **more: Any) -> alt.Legend:
+    """Make the legend of a scale of colours, which is a strip of so many pixels."""
+    return alt.Legend(title=title, titleOrient="left", gradientThickness=10, gradientLength=length, **more)
+
+
 def heat(title: str, **more: Any) -> alt.Color:
     """Colour cells by their `value`."""
-    key = alt.Legend(title=title, titleOrient="left", gradientThickness=10, gradientLength=120, **more)
-    return alt.Color("value:Q", scale=held(scheme=theme.HEAT), legend=key)
+    return alt.Color("value:Q", scale=held(scheme=theme.HEAT), legend=gradient(title, 120, **more))
 
 
 def ink_on_heat() -> alt.ExprRef:

@@ -11,6 +11,7 @@ from rmlab.charts.figures import UNDER, Figure
 from rmlab.charts.layers import IS_DRAWN, plotted_rows, with_tooltips
 from rmlab.charts.question import BASE, THESE, Question
 
+RAREST = 1e-4
 _LABELLED = f"lines_reach_the_edge && !({theme.NARROW})"
 _LABEL_HEIGHT = 13
 _IS_SOLID = f"datum.rules != '{BASE}'"
@@ -24,7 +25,6 @@ def line_layers(
     colours: alt.Scale | None = None,
     heading: str = "",
     dots: bool = False,
-    over: Sequence[alt.Chart] = (),
     **line: Any,
 ) -> list[alt.Chart]:
     """Draw the figure `value` against the number `x`. With no options, this can be a View's `draw`.
@@ -40,8 +40,6 @@ def line_layers(
         The colours of the series, and what goes before each one's name.
     dots
         Whether each point is marked.
-    over
-        Layers to lay over the lines.
     **line
         Options of Altair's `mark_line`.
     """
@@ -52,12 +50,26 @@ def line_layers(
     base = plotted_rows().encode(axes.along(question.figure("x")) if across is None else across, color=colour)
     if up is None:  # A held axis fits only the lines, and the bands of compared ones are not cut off at its ends.
         up = axes.up(value, alt.Scale(zero=False) if value.interval and UNDER in figures else None)
-    points = base.encode(up)
-    if UNDER in figures:
-        layers = [*compared_bands(base, value), *compared_lines(points, figures, dots=dots, **line)]
-    else:
-        layers = [*plain_lines(points, figures, dots=dots, **line), *_bands(base, value)]
-    return [*layers, *over, *([end_labels(colour, heading)] if has_series else [])]
+    draw_lines = compared_lines if UNDER in figures else plain_lines
+    layers = draw_lines(base.encode(up), figures, dots=dots, **line)
+    if value.interval:
+        low, high = (f"{end}:Q" for end in value.ends.values())
+        if UNDER in figures:
+            band = base.transform_filter(IS_DRAWN).mark_area(opacity=0.18, aria=False)
+            layers.insert(0, band.encode(alt.Y(low, title=value.axis_title), alt.Y2(high), detail="rules:N"))
+        else:  # These bands are fainter, since there is one for each series.
+            layers.append(base.mark_area(opacity=0.12, aria=False, clip=True).encode(alt.Y(low), alt.Y2(high)))
+    return [*layers, end_labels(colour, heading)] if has_series else layers
+
+
+def rare_chance_lines(question: Question, chance: str, across: alt.X, **line: Any) -> list[alt.Chart]:
+    """Draw the figure `chance` under both rule sets, from always down to 1 in 10,000. A lower line runs off the bottom."""
+    label = "datum.value == 1 ? 'always' : '1 in ' + format(1 / datum.value, ',.0f')"
+    axis = alt.Axis(values=[1, 0.1, 0.01, 0.001, RAREST], labelExpr=label)
+    scale = alt.Scale(type="log", domain=[RAREST, 1])
+    up = alt.Y("shown:Q", title=question.figure(chance).axis_title, scale=scale, axis=axis)
+    base = plotted_rows().transform_calculate(shown=f"max(datum.{chance}, {RAREST * 0.9})")
+    return compared_lines(base.encode(across, up, color=legends.one_colour()), question.figures, **line)
 
 
 def plain_lines(
@@ -78,23 +90,6 @@ def compared_lines(base: alt.Chart, figures: Sequence[Figure], *, dots: bool = F
         *plain_lines(baseline, figures, width=1.3, **line),
         *plain_lines(base.transform_filter(_IS_SOLID), figures, dots=dots, **line),
     ]
-
-
-def compared_bands(base: alt.Chart, figure: Figure, **up: Any) -> list[alt.Chart]:
-    """Shade a figure's interval, if it has one, under each rule set that is drawn. `up` has options of the y axis."""
-    if not figure.interval:
-        return []
-    low, high = figure.ends.values()
-    band = base.transform_filter(IS_DRAWN).mark_area(opacity=0.18, aria=False)
-    return [band.encode(alt.Y(f"{low}:Q", title=figure.axis_title, **up), alt.Y2(f"{high}:Q"), detail="rules:N")]
-
-
-def _bands(base: alt.Chart, figure: Figure) -> list[alt.Chart]:
-    """Shade a figure's interval, if it has one. These bands are fainter, since there is one for each series."""
-    if not figure.interval:
-        return []
-    low, high = figure.ends.values()
-    return [base.mark_area(opacity=0.12, aria=False, clip=True).encode(alt.Y(f"{low}:Q"), alt.Y2(f"{high}:Q"))]
 
 
 def line_colour(scale: alt.Scale, heading: str = "") -> alt.Color:

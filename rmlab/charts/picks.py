@@ -2,8 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rmlab import limits
 from rmlab.core.engine.grid import is_many
@@ -17,7 +16,7 @@ from rmlab.files.fighters.saved import FIGHTERS, as_fighters
 ALL = "all"
 
 # The fields of a fighter who has no file of his own, in a form that a draft can hold.
-Fields = tuple[tuple[str, object], ...]
+Fields = tuple[tuple[str, Any], ...]
 
 
 class Pick(NamedTuple):
@@ -37,7 +36,7 @@ class Pick(NamedTuple):
 
     def fighter(self, rules: Rules) -> Fighter:
         """Make one such fighter, as his file is now."""
-        base = Fighter.load(self.who, rules) if isinstance(self.who, str) else _made_of(self.who, rules)
+        base = Fighter.load(self.who, rules) if isinstance(self.who, str) else Fighter(**dict(self.who), rules=rules)
         if (base.line, base.target) == (self.line, self.target):
             return base
         return base.tune(rules, line=self.line, target=self.target)
@@ -81,12 +80,6 @@ def held_picks(held: object) -> Picks:
     """Read the picks in a value of a state."""
     assert isinstance(held, tuple)
     return tuple(Pick(*each) for each in held)
-
-
-@lru_cache(maxsize=256)
-def _made_of(fields: Fields, rules: Rules) -> Fighter:
-    """Make a fighter from his fields. He is cached, since a screen asks for him at every change."""
-    return Fighter(**dict(fields), rules=rules)  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True, repr=False)

@@ -295,7 +295,8 @@ class Question:
 
     @property
     def base(self) -> Rules:
-        return _baseline(self.chosen) if self.baseline is None else self.baseline
+        """The baseline. Base RMSS on the same tables is cached, since no slider changes it."""
+        return self.chosen.derived(Rules.under) if self.baseline is None else self.baseline
 
     @property
     def base_name(self) -> str:
@@ -326,12 +327,6 @@ def figures_for(question: Question, declared: Figures) -> Sequence[Figure]:
 
 def _tuned(rules: Rules, /, **changes: object) -> Rules:
     return rules.tune(changes)
-
-
-@lru_cache(maxsize=16)
-def _baseline(rules: Rules) -> Rules:
-    """Make base RMSS on the same tables. It is cached, since no slider changes it."""
-    return rules.under()
 
 
 @lru_cache(maxsize=256)

@@ -10,11 +10,11 @@ import polars as pl
 
 from rmlab.charts import axes, legends, theme
 from rmlab.charts.attack.sweep_odds import measured, unless_out_of_range, with_proper_names
-from rmlab.charts.batches import count_of, numbered, one_at_a_time
+from rmlab.charts.batches import batched_view, count_of, numbered
 from rmlab.charts.captions import TOTALS, captions
 from rmlab.charts.figures import FINE_CHANCE, TOTAL_FIGURES, UNDER, Figure
 from rmlab.charts.layers import COMPARED, plotted_rows, with_tooltips
-from rmlab.charts.question import BASE, THESE, Answers, Drawing, Question, Varied, View
+from rmlab.charts.question import BASE, THESE, Answers, Drawing, Question, Varied
 from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.core.rules.rmss.armor import armor_name
 from rmlab.core.tables.model import ARMOR_TYPES
@@ -84,7 +84,7 @@ def _draw(question: Question) -> Drawing:
     layers = [groups.encode(down, alt.Fill("tint:N", scale=None))]
     for place, name in enumerate(_COLUMNS):
         layers += _column(name, place, down, question.figures)
-    return alt.layer(*layers).properties(height=alt.Step(_ROW_HEIGHT))
+    return alt.layer(*layers, height=alt.Step(_ROW_HEIGHT))
 
 
 def _column(name: str, place: int, down: alt.Y, figures: Sequence[Figure]) -> list[alt.Chart]:
@@ -111,19 +111,14 @@ def _column(name: str, place: int, down: alt.Y, figures: Sequence[Figure]) -> li
     )
     colour = legends.sides(offset=alt.ExprRef(f"{_IS_TIGHT} ? 34 : 22"))
     numbers = ours.mark_text(x=alt.ExprRef(f"{start} - 4"), align="right", fontSize=12)
-    return [
-        title,
-        numbers.encode(alt.Text(f"{name}:Q", format=style)),
-        ours.mark_bar(x=alt.ExprRef(start), x2=alt.ExprRef(end), height=_ROW_HEIGHT - 7).encode(colour),
-        baseline.mark_tick(x=alt.ExprRef(end), orient="vertical", thickness=2, size=_ROW_HEIGHT - 2, opacity=1).encode(
-            colour
-        ),
-    ]
+    bars = ours.mark_bar(x=alt.ExprRef(start), x2=alt.ExprRef(end), height=_ROW_HEIGHT - 7)
+    ticks = baseline.mark_tick(x=alt.ExprRef(end), orient="vertical", thickness=2, size=_ROW_HEIGHT - 2, opacity=1)
+    return [title, numbers.encode(alt.Text(f"{name}:Q", format=style)), bars.encode(colour), ticks.encode(colour)]
 
 
-CALCULATOR = View(
+CALCULATOR = batched_view(
     "A table of one attack's hits, criticals and chance to end the fight, for each armor type.",
-    one_at_a_time(_answer_many),
+    _answer_many,
     _draw,
     lambda _: "What does this attack do to each armor?",
     {"weapon": "broadsword"},
@@ -137,6 +132,5 @@ CALCULATOR = View(
     ),
     shape=("at",),
     held=(),
-    answer_many=_answer_many,
     plotted=tuple(_COLUMNS),
 )

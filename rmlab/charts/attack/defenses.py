@@ -4,11 +4,11 @@ import altair as alt
 import polars as pl
 
 from rmlab.charts import axes, legends, theme
-from rmlab.charts.batches import count_of, one_at_a_time, scenario_of_each
+from rmlab.charts.batches import batched_view, count_of, scenario_of_each
 from rmlab.charts.captions import bonus_columns, captions, terms_of
 from rmlab.charts.figures import Figure
 from rmlab.charts.layers import COMPARED, plotted_rows, with_tooltips
-from rmlab.charts.question import ANSWER, BASE, THESE, Answers, Drawing, Question, Varied, View
+from rmlab.charts.question import ANSWER, BASE, THESE, Answers, Drawing, Question, Varied
 from rmlab.core.engine.pipeline.prepared import built_in_totals, prepare
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.ars_certo.defense_skills import SKILLS
@@ -88,12 +88,12 @@ def _draw(question: Question) -> Drawing:
     totals = base.transform_filter(f"datum.series == '{_DB_PARTS[0]}'").mark_text(align="left", dx=4, color=theme.INK)
     totals = totals.transform_calculate(said="format(datum.total, '~f') + (datum.applies ? '' : ' (does not apply)')")
     totals = totals.encode(alt.X("far:Q"), alt.Text("said:N"))
-    return alt.layer(with_tooltips(bars, question.figures), totals).properties(height=alt.Step(34))
+    return alt.layer(with_tooltips(bars, question.figures), totals, height=alt.Step(34))
 
 
-DEFENSES = View(
+DEFENSES = batched_view(
     "The parts of a DB, and Ars Certo's three skills.",
-    one_at_a_time(_answer_many),
+    _answer_many,
     _draw,
     lambda _: "Where does the DB come from?",
     {"weapon": "broadsword", "at": 1},
@@ -104,5 +104,4 @@ DEFENSES = View(
         Figure("total", "In all"),
     ),
     tables=False,
-    answer_many=_answer_many,
 )

@@ -1,7 +1,6 @@
 """Chart the whole distribution of one attack: its hits, their tail, and its criticals."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -10,12 +9,12 @@ import numpy as np
 import polars as pl
 
 from rmlab.charts import axes, legends, theme
-from rmlab.charts.batches import numbered, one_at_a_time, scenario_of_each
+from rmlab.charts.batches import batched_view, numbered, scenario_of_each
 from rmlab.charts.captions import TOTALS, captions
 from rmlab.charts.figures import FINE_CHANCE, PLAIN, TOTAL_FIGURES, UNDER, Figure
 from rmlab.charts.layers import COMPARED, IS_DRAWN, plotted_rows, with_tooltips
-from rmlab.charts.lines import compared_lines
-from rmlab.charts.question import ANSWER, BASE, THESE, Answers, Drawing, Question, Varied, View
+from rmlab.charts.lines import RAREST, rare_chance_lines
+from rmlab.charts.question import ANSWER, BASE, THESE, Answers, Drawing, Question, Varied
 from rmlab.core.engine.arrays import Floats, Ints
 from rmlab.core.engine.exact.outcomes import TAIL as TAIL_LEFT_OUT
 from rmlab.core.engine.exact.reached import batches, reached
@@ -34,47 +33,40 @@ class _AttackResults(NamedTuple):
     through: Floats
 
 
-@dataclass(frozen=True)
-class _Distribution:
-    """One way to sum up the results of an attack. `rows_of` gives its values under these `columns`, and `note` ends its caption."""
+# One way to sum up the results of an attack, as rows.
+_Summary = Callable[[_AttackResults], Sequence[tuple[object, ...]]]
 
-    columns: tuple[str, ...]
-    rows_of: Callable[[_AttackResults], Sequence[tuple[object, ...]]]
-    note: str = ""
 
-    def answer_many(self, question: Question, varied: Varied) -> Answers:
-        """Work out the rows under both rule sets, for each combination of the varied values."""
-        scenarios = scenario_of_each(question, varied, question.rules)
-        found = {}
-        for side, rules in question.sides():
-            same_codes = rules.order == question.rules.order
-            found[side] = prepare(scenarios if same_codes else scenario_of_each(question, varied, rules), rules, None)
-        sides = [self._rows(side, prepared) for side, prepared in found.items()]
-        subtitles = captions(question, varied, scenarios.hstack(found[THESE].frame.select(TOTALS)))
-        return Answers(sides, [each + self.note for each in subtitles], [()] * scenarios.height)
+def _answer_many(rows_of: _Summary, columns: Sequence[str], note: str, question: Question, varied: Varied) -> Answers:
+    """Work out the rows under both rule sets, for each combination of the varied values. `note` ends each caption."""
+    scenarios = scenario_of_each(question, varied, question.rules)
+    found = {}
+    for side, rules in question.sides():
+        same_codes = rules.order == question.rules.order
+        found[side] = prepare(scenarios if same_codes else scenario_of_each(question, varied, rules), rules, None)
+    sides = [_rows(rows_of, columns, side, prepared) for side, prepared in found.items()]
+    subtitles = captions(question, varied, scenarios.hstack(found[THESE].frame.select(TOTALS)))
+    return Answers(sides, [each + note for each in subtitles], [()] * scenarios.height)
 
-    def _rows(self, side: str, prepared: Prepared) -> pl.DataFrame:
-        """Sum up each attack. Those that are alike share their rows, apart from the total OB and DB."""
-        different, which = prepared.distinct() if len(prepared) > 1 else (prepared, np.zeros(1, dtype=np.int64))
-        each = [self.rows_of(attack) for attack in _attacks(different)]
-        rows = pl.DataFrame([(side, *row) for rows in each for row in rows], ["rules", *self.columns], orient="row")
-        ends = np.cumsum([len(rows) for rows in each])
-        places = [np.arange(ends[attack] - len(each[attack]), ends[attack]) for attack in which]
-        rows = numbered(rows[np.concatenate(places)], [len(its) for its in places])
-        return rows.hstack(prepared.frame.select(TOTALS)[rows[ANSWER]])
+
+def _rows(rows_of: _Summary, columns: Sequence[str], side: str, prepared: Prepared) -> pl.DataFrame:
+    """Sum up each attack under these columns. Those that are alike share their rows, apart from the total OB and DB."""
+    different, which = prepared.distinct() if len(prepared) > 1 else (prepared, np.zeros(1, dtype=np.int64))
+    each = [rows_of(attack) for attack in _attacks(different)]
+    rows = pl.DataFrame([(side, *row) for rows in each for row in rows], ["rules", *columns], orient="row")
+    ends = np.cumsum([len(rows) for rows in each])
+    places = [np.arange(ends[attack] - len(each[attack]), ends[attack]) for attack in which]
+    rows = numbered(rows[np.concatenate(places)], [len(its) for its in places])
+    return rows.hstack(prepared.frame.select(TOTALS)[rows[ANSWER]])
 
 
 def _attacks(prepared: Prepared) -> Iterator[_AttackResults]:
     """Yield the results of each attack in turn, which are worked out in batches."""
     for _, batch in batches(prepared):
         found = reached(batch, TAIL_LEFT_OUT)
-        criticals, group = found.results.criticals, found.results.group
-        columns = (
-            found.results.hits,
-            criticals.worst_rank[group],
-            criticals.summary("critical_count")[group],
-            found.p_through,
-        )
+        results, criticals = found.results, found.results.criticals
+        worst, count = criticals.worst_rank[results.group], criticals.summary("critical_count")[results.group]
+        columns = results.hits, worst, count, found.p_through
         starts = np.searchsorted(found.attack, np.arange(1, len(batch)))
         yield from map(_AttackResults, *(np.split(column, starts) for column in columns))
 
@@ -92,7 +84,7 @@ def _by_hits(attack: _AttackResults, run_on: bool = False) -> list[tuple[int, fl
     """
     hits, chances = _chances(attack.hits, attack.through)
     at_least = np.minimum(np.cumsum(chances[::-1])[::-1], 1)
-    shown = (chances > 1e-15) & (at_least >= axes.RAREST)
+    shown = (chances > 1e-15) & (at_least >= RAREST)
     rows = [*zip(hits[shown].tolist(), chances[shown].tolist(), at_least[shown].tolist(), strict=True)]
     if run_on:
         past = rows[-1][0] + 1
@@ -119,9 +111,7 @@ def _draw_hits(question: Question) -> Drawing:
 
 
 def _draw_tail(question: Question) -> Drawing:
-    base = axes.rare_chances(plotted_rows(), question.figure("at_least"))
-    base = base.encode(_across(question), color=legends.one_colour())
-    return compared_lines(base, question.figures, interpolate="step-before")
+    return rare_chance_lines(question, "at_least", _across(question), interpolate="step-before")
 
 
 def _by_worst_critical(attack: _AttackResults) -> list[tuple[str, float]]:
@@ -133,8 +123,8 @@ def _by_worst_critical(attack: _AttackResults) -> list[tuple[str, float]]:
 
 def _draw_criticals(question: Question) -> Drawing:
     """Draw an upright bar for each critical under each rule set, with its chance above it."""
-    axis = alt.Axis(labelAngle=0, labelExpr=f"{theme.NARROW} && datum.label == '{_SEVERAL}' ? '2+' : datum.label")
-    across = alt.X("worst:N", title=question.figure("worst").axis_title, sort=[*_WORST, _SEVERAL], axis=axis)
+    label = f"{theme.NARROW} && datum.label == '{_SEVERAL}' ? '2+' : datum.label"
+    across = axes.steps(question.figure("worst"), "N", labelExpr=label).sort([*_WORST, _SEVERAL])
     up = axes.up(question.figure("value"), axes.held(zero=True))
     base = plotted_rows().transform_filter(IS_DRAWN).encode(across, up, alt.XOffset("rules:N", sort=[THESE, BASE]))
     numbers = (
@@ -146,9 +136,7 @@ def _draw_criticals(question: Question) -> Drawing:
 
 
 _ATTACK = {"weapon": "broadsword", "at": 13}
-_HITS = _Distribution(("hits", "value", "at_least"), _by_hits, " · the rarest 1 in 10,000 are left out")
-_TAIL = _Distribution(("hits", "value", "at_least"), partial(_by_hits, run_on=True))
-_CRITICALS = _Distribution(("worst", "value"), _by_worst_critical)
+_HITS_COLUMNS = ("hits", "value", "at_least")
 _BY_HITS = (
     UNDER,
     Figure("hits", "Hits", PLAIN, title="Hits that reach the target"),
@@ -156,29 +144,27 @@ _BY_HITS = (
     Figure("at_least", "Chance of this or more", FINE_CHANCE, title="Chance of this many hits or more"),
     *TOTAL_FIGURES,
 )
-HITS = View(
+HITS = batched_view(
     "The chance of each number of hits.",
-    one_at_a_time(_HITS.answer_many),
+    partial(_answer_many, _by_hits, _HITS_COLUMNS, " · the rarest 1 in 10,000 are left out"),
     _draw_hits,
     lambda _: "How many hits does one attack do?",
     _ATTACK,
     figures=_BY_HITS,
     held=("value", "hits"),
-    answer_many=_HITS.answer_many,
 )
-TAIL = View(
+TAIL = batched_view(
     "The chance of so many hits or more.",
-    one_at_a_time(_TAIL.answer_many),
+    partial(_answer_many, partial(_by_hits, run_on=True), _HITS_COLUMNS, ""),
     _draw_tail,
     lambda _: "How rare is a really big hit?",
     _ATTACK,
     figures=_BY_HITS,
     held=("hits",),
-    answer_many=_TAIL.answer_many,
 )
-CRITICALS = View(
+CRITICALS = batched_view(
     "The chance of each critical.",
-    one_at_a_time(_CRITICALS.answer_many),
+    partial(_answer_many, _by_worst_critical, ("worst", "value"), ""),
     _draw_criticals,
     lambda _: "Which criticals get through?",
     _ATTACK,
@@ -188,5 +174,4 @@ CRITICALS = View(
         Figure("value", "Chance", FINE_CHANCE),
         *TOTAL_FIGURES,
     ),
-    answer_many=_CRITICALS.answer_many,
 )

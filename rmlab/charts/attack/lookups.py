@@ -13,7 +13,7 @@ from rmlab.charts import axes, legends, theme
 from rmlab.charts.captions import bonus_columns, caption
 from rmlab.charts.figures import FINE_CHANCE, PLAIN, UNDER, Figure
 from rmlab.charts.layers import plotted_rows, with_tooltips
-from rmlab.charts.lines import compared_lines, line_layers
+from rmlab.charts.lines import line_layers, rare_chance_lines
 from rmlab.charts.question import PRIVATE_CELLS, Answer, Drawing, Question, View
 from rmlab.core.engine.checks import one_scenario
 from rmlab.core.engine.pipeline.cases import Cases, LookUps
@@ -45,16 +45,13 @@ def _roll(question: Question) -> Answer:
         (dice,) = attack.answer(lambda each: Cases(each.frame, each.pipeline).dice)
         chances = np.pad(replace(dice, unmodified=()).chances(), (0, _HIGHEST_ROLL))
         at_least = np.cumsum(chances[::-1])[::-1][1 : _HIGHEST_ROLL + 1]
-        frames.append(
-            pl.DataFrame({"x": np.arange(1, _HIGHEST_ROLL + 1), "value": at_least}).with_columns(rules=pl.lit(side))
-        )
+        frames.append(pl.DataFrame({"x": np.arange(1, _HIGHEST_ROLL + 1), "value": at_least, "rules": side}))
     return Answer(pl.concat(frames), caption(question))
 
 
 def _draw_roll(question: Question) -> Drawing:
     across = axes.across(question.figure("x"), alt.Scale(domain=[0, _HIGHEST_ROLL], nice=False), grid=False)
-    base = axes.rare_chances(plotted_rows(), question.figure("value")).encode(across, color=legends.one_colour())
-    return compared_lines(base, question.figures)
+    return rare_chance_lines(question, "value", across)
 
 
 def marked_if_private(rows: pl.DataFrame, tables: Iterable[Table]) -> pl.DataFrame:
@@ -78,13 +75,17 @@ def table_rows(table: Table) -> pl.DataFrame:
     return pl.DataFrame(runs, ["x", "low", "high", "value", "cell"], orient="row").filter(pl.col("cell") != "0")
 
 
-def draw_table(rows: alt.Chart) -> list[alt.Chart]:
-    """Draw those runs with hits as colour, and a letter where each severity starts."""
-    scale = alt.Scale(domain=[0.5, 150.5], nice=False)
-    base = rows.transform_calculate(bottom="datum.low - 0.5", top="datum.high + 0.5").encode(
-        axes.armor_axis(ARMOR_TYPES), alt.Y("bottom:Q", title="Total", scale=scale, axis=alt.Axis(grid=False))
-    )
-    cells = with_tooltips(base.mark_rect().encode(alt.Y2("top:Q"), legends.heat("Hits")), CELL_FIGURES)
+def rolls_up(field: str, title: str, highest: int) -> alt.Y:
+    """Make the y axis of a table, which has room for each roll or total from 1 to the highest."""
+    scale = alt.Scale(domain=[0.5, highest + 0.5], nice=False)
+    return alt.Y(f"{field}:Q", title=title, scale=scale, axis=alt.Axis(grid=False))
+
+
+def draw_table(over: alt.Chart, height: int) -> Drawing:
+    """Draw those runs with hits as colour, a letter where each severity starts, and one more layer `over` them."""
+    rows = plotted_rows().transform_filter("datum.cell")
+    base = rows.transform_calculate(bottom="datum.low - 0.5", top="datum.high + 0.5").encode(axes.armor_axis())
+    cells = base.mark_rect().encode(rolls_up("bottom", "Total", 150), alt.Y2("top:Q"), legends.heat("Hits"))
     # A letter is 5 totals tall. It stays under the top of the plot, and steps aside from one that it would touch.
     aside = (
         "(datum.below && datum.foot - datum.below < 5 ? 6 : 0) - (datum.above && datum.above - datum.foot < 5 ? 6 : 0)"
@@ -96,9 +97,9 @@ def draw_table(rows: alt.Chart) -> list[alt.Chart]:
         .transform_filter("datum.place == 1")
         .transform_window(above="lead(foot)", below="lag(foot)", groupby=["x"], sort=[alt.SortField("low")])
         .mark_text(fontSize=9, baseline="bottom", dx=alt.ExprRef(aside), dy=1, color=legends.ink_on_heat(), aria=False)
-        .encode(alt.Y("foot:Q", title="Total", scale=scale, axis=alt.Axis(grid=False)), text="letter:N")
+        .encode(rolls_up("foot", "Total", 150), text="letter:N")
     )
-    return [cells, letters, *axes.armor_bands(ARMOR_TYPES, tinted=False)]
+    return alt.layer(with_tooltips(cells, CELL_FIGURES), letters, *axes.armor_bands(tinted=False), over, height=height)
 
 
 def _table(question: Question) -> Answer:
@@ -112,24 +113,14 @@ def _table(question: Question) -> Answer:
     criticals = settings.criticals.in_cell(cell.critical, settings.weapons[weapon].critical, dict(table.splits))
     in_short = f" ({cell})" if criticals else ""
     said = f"A total of {total} against {armor_name(at)} gives {damage_words(cell.hits, criticals)}{in_short}."
-    return Answer(
-        marked_if_private(pl.concat([rows, mark], how="diagonal"), [table]),
-        caption(question, only=["weapon"], sure=f"From {question.rules.arsenal.sources([weapon])}"),
-        findings=(said,),
-    )
+    subtitle = caption(question, only=["weapon"], sure=f"From {question.rules.arsenal.sources([weapon])}")
+    return Answer(marked_if_private(pl.concat([rows, mark], how="diagonal"), [table]), subtitle, findings=(said,))
 
 
 def _draw_table(question: Question) -> Drawing:
     """Draw the table, with a ring around the marked cell."""
-    mark = (
-        plotted_rows()
-        .transform_filter("datum.marked")
-        .mark_point(size=160, stroke=theme.SERIES[1], strokeWidth=3, opacity=1)
-    )
-    cells = draw_table(plotted_rows().transform_filter("datum.cell"))
-    return alt.layer(*cells, mark.encode(axes.armor_axis(ARMOR_TYPES), alt.Y("marked:Q", title="Total"))).properties(
-        height=280
-    )
+    marked = plotted_rows().transform_filter("datum.marked").encode(axes.armor_axis(), alt.Y("marked:Q", title="Total"))
+    return draw_table(marked.mark_point(size=160, stroke=theme.SERIES[1], strokeWidth=3, opacity=1), height=280)
 
 
 def _results_by_total(attack: Prepared) -> Results:

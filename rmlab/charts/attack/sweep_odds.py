@@ -70,7 +70,10 @@ def _whole_range(name: str, question: Question) -> tuple[Any, ...]:
 
 @lru_cache(maxsize=16)
 def _legal_values(name: str, rules: Rules) -> tuple[Any, ...]:
-    """List the positions of a setting's control, without those that the rules refuse, such as a chance above 1."""
+    """List the positions of a setting's control, without those that the rules refuse, such as a chance above 1.
+
+    They are cached, since each one is tried on the rules.
+    """
     setting, legal = find(rules.settings, name), []
     values = _positions(setting.travel) if setting.travel else setting.choices or (False, True)
     for value in values:
@@ -97,7 +100,7 @@ def _odds(columns: Columns, rules: Rules, settings: tuple[tuple[str, tuple[Any, 
     return pl.concat([scenarios] * len(rule_sets)).with_columns(odds_under_each(scenarios, rule_sets))
 
 
-# Cached, since a slider on a setting leaves the baseline as it was.
+# Cached, since a slider on a setting leaves the baseline as it was, and both rule sets have the same scenarios.
 _kept_odds = lru_cache(maxsize=8)(_odds)
 _grid = lru_cache(maxsize=8, typed=True)(grid)
 

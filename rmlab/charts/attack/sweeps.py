@@ -1,6 +1,7 @@
 """Chart a measure swept over one or two columns or settings: as lines, as the gain from one more, and as a heatmap."""
 
 import json
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from rmlab.charts import axes, legends, naming, theme
 from rmlab.charts.attack.sweep_odds import MEASURE, answer_sweep, is_numeric, swept_values
 from rmlab.charts.attack.sweep_words import gain_title, sweep_title
-from rmlab.charts.batches import one_at_a_time
+from rmlab.charts.batches import batched_view
 from rmlab.charts.figures import FINE_CHANCE, TOTAL_FIGURES, UNDER, Figure, value_of_measure
 from rmlab.charts.layers import IS_DRAWN, plotted_rows, with_tooltips
 from rmlab.charts.lines import line_layers
@@ -24,7 +25,7 @@ _MOST_DOTS = 40
 _ARMOR_TITLES = {"at": "Target's armor type", "attacker_at": "Attacker's armor type"}
 
 
-def _figures(question: Question, gain: bool = False) -> list[Figure]:
+def _figures(question: Question, gain: bool) -> list[Figure]:
     """Declare what is swept and the measure. Expected hits have the chance of a critical beside them."""
 
     def label(measure: str) -> str:
@@ -66,8 +67,7 @@ def _lines(question: Question) -> Drawing:
     elif len(along) > _MOST_NAMES_ACROSS:
         return _dots_down(question)
     else:
-        scale = alt.Scale(type="band", domain=[naming.words(x, value) for value in along])
-        across = alt.X("x:N", title=title, scale=scale, axis=axes.upright())
+        across = axes.upright(question.figure("x")).scale(type="band", domain=[naming.words(x, each) for each in along])
     colours, heading, dots = legends.colours(by, series), _heading(by, question), len(along) <= _MOST_DOTS
     return [*behind, *line_layers(question, across, colours=colours, heading=heading, dots=dots)]
 
@@ -99,7 +99,7 @@ def _dots_down(question: Question) -> Drawing:
 def _heatmap(question: Question) -> Drawing:
     """Draw a row of coloured cells for each series. Under each row is its baseline's, if that differs."""
     (x, along), *rest = swept_values(question).items()
-    by = rest[0][0] if rest else ""
+    by, series = rest[0] if rest else ("", ("",))
     is_baseline = f"split(datum.value, '|')[0] == '{BASE}'"
     axis = axes.names_down(
         labelExpr=f"{is_baseline} ? base_name : slice(datum.value, {len(THESE) + 1}) || these_name",
@@ -113,20 +113,12 @@ def _heatmap(question: Question) -> Drawing:
         groups = axes.armor_bands(along, title, tinted=False)
     else:
         order = list(along) if is_numeric(x, along) else [naming.words(x, each) for each in along]
-        across = alt.X("x:N", title=title, sort=order, axis=alt.Axis(labelOverlap=True, labelAngle=0))
-    names = [naming.words(by, each) for each in rest[0][1]] if rest else [""]
-    base = (
-        plotted_rows()
-        .transform_filter(IS_DRAWN)
-        .transform_calculate(
-            row="datum.rules + '|' + datum.series",
-            place=f"2 * indexof({json.dumps(names)}, datum.series) + (datum.rules == '{BASE}' ? 1 : 0)",
-        )
-        .encode(
-            across,
-            alt.Y("row:N", title=_heading(by, question) or None, sort=alt.EncodingSortField("place", "min"), axis=axis),
-        )
-    )
+        across = axes.steps(question.figure("x"), "N", labelOverlap=True).sort(order)
+    names = [naming.words(by, each) for each in series]
+    place = f"2 * indexof({json.dumps(names)}, datum.series) + (datum.rules == '{BASE}' ? 1 : 0)"
+    down = alt.Y("row:N", title=_heading(by, question) or None, sort=alt.EncodingSortField("place", "min"), axis=axis)
+    base = plotted_rows().transform_filter(IS_DRAWN).encode(across, down)
+    base = base.transform_calculate(row="datum.rules + '|' + datum.series", place=place)
     cells = base.mark_rect(stroke=theme.PAPER, strokeWidth=alt.ExprRef("bandwidth('x') > 8 ? 1 : 0")).encode(
         legends.heat(value.axis_title, format=value.axis_format)
     )
@@ -137,46 +129,28 @@ def _heatmap(question: Question) -> Drawing:
         opacity=alt.ExprRef("bandwidth('x') > 20 ? 1 : 0"),
         aria=False,
     )
-    layers = [
-        with_tooltips(each, question.figures) for each in (cells, numbers.encode(alt.Text("value:Q", format=style)))
-    ]
-    return alt.layer(*layers, *groups).properties(height=alt.Step(24))
+    numbers = numbers.encode(alt.Text("value:Q", format=style))
+    return alt.layer(
+        *(with_tooltips(each, question.figures) for each in (cells, numbers)), *groups, height=alt.Step(24)
+    )
 
 
-def _title(question: Question, gain: bool = False) -> str:
+def _view(about: str, draw: Callable[[Question], Drawing], *, gain: bool = False) -> View:
+    """Make a view of a sweep, which plots the measure or else its `gain`."""
     title = gain_title if gain else sweep_title
-    return title(question.single("measure"), next(iter(swept_values(question))), question)
+    return batched_view(
+        about,
+        partial(answer_sweep, gain=gain),
+        draw,
+        lambda question: title(question.single("measure"), next(iter(swept_values(question))), question),
+        {"x": "ranks" if gain else "at", "measure": "mean_hits", "weapon": "broadsword", "at": 13},
+        figures=partial(_figures, gain=gain),
+        inputs=(MEASURE,),
+        controls=("measure",),
+        shape=("measure", "x"),
+    )
 
 
-_SHARED: dict[str, Any] = {"inputs": (MEASURE,), "controls": ("measure",), "shape": ("measure", "x")}
-_DEFAULTS = {"x": "at", "measure": "mean_hits", "weapon": "broadsword", "at": 13}
-LINES = View(
-    "A measure against `x`, with a line for each value of one other list.",
-    one_at_a_time(answer_sweep),
-    _lines,
-    _title,
-    _DEFAULTS,
-    figures=_figures,
-    answer_many=answer_sweep,
-    **_SHARED,
-)
-GAIN = View(
-    "The same for the gain from one more of `x`.",
-    one_at_a_time(partial(answer_sweep, gain=True)),
-    _lines,
-    partial(_title, gain=True),
-    _DEFAULTS | {"x": "ranks"},
-    figures=partial(_figures, gain=True),
-    answer_many=partial(answer_sweep, gain=True),
-    **_SHARED,
-)
-HEATMAP = View(
-    "The same as coloured cells, for more series than lines can show.",
-    one_at_a_time(answer_sweep),
-    _heatmap,
-    _title,
-    _DEFAULTS,
-    figures=_figures,
-    answer_many=answer_sweep,
-    **_SHARED,
-)
+LINES = _view("A measure against `x`, with a line for each value of one other list.", _lines)
+GAIN = _view("The same for the gain from one more of `x`.", _lines, gain=True)
+HEATMAP = _view("The same as coloured cells, for more series than lines can show.", _heatmap)

@@ -16,7 +16,7 @@ from rmlab.charts.fight.party import with_interval
 from rmlab.charts.figures import CHANCE, Figure
 from rmlab.charts.layers import plotted_rows, with_tooltips
 from rmlab.charts.lines import line_layers
-from rmlab.charts.question import Answer, Drawing, Question, View
+from rmlab.charts.question import Answer, Drawing, Question
 from rmlab.core.rules.rmss.armor import armor_name
 from rmlab.errors import listing
 from rmlab.fight.duel import duel
@@ -92,30 +92,18 @@ def _buy(question: Question) -> Answer:
 
 def _draw_buy(question: Question) -> Drawing:
     """Draw a grid of skills by levels, in which a cell is darker for more ranks."""
-    every = "bandwidth('x') >= 16 || datum.value % 5 == 0"
-    axis = alt.Axis(
-        orient="top",
-        labelAngle=0,
-        ticks=False,
-        domain=False,
-        labelExpr=f"{every} ? datum.label : ''",
-        labelOverlap=False,
-    )
-    base = plotted_rows().encode(
-        alt.X("x:O", title=_LEVEL.axis_title, axis=axis),
-        axes.names(question.figure("skill"), [*map(title, EVERY_SKILL), _POINTS], domain=False),
-    )
-    base = with_tooltips(base, question.figures)
+    label = "bandwidth('x') >= 16 || datum.value % 5 == 0 ? datum.label : ''"
+    across = axes.steps(_LEVEL, orient="top", ticks=False, domain=False, labelExpr=label, labelOverlap=False)
+    down = axes.names(question.figure("skill"), [*map(title, EVERY_SKILL), _POINTS], domain=False)
+    base = with_tooltips(plotted_rows().encode(across, down), question.figures)
     shade = alt.Opacity("ranks:Q", scale=alt.Scale(domain=[0, 2], range=[0.04, 0.55], clamp=True), legend=None)
     cells = base.transform_filter(f"datum.skill != '{_POINTS}'")
     numbers = base.mark_text(
         color=alt.ExprRef(f"datum.skill == '{_POINTS}' ? '{theme.QUIET}' : '{theme.INK}'"),
         fontSize=alt.ExprRef("clamp(bandwidth('x') * 0.7, 5, 13)"),
     )
-    return alt.layer(
-        cells.mark_rect(color=theme.SERIES[0], stroke=theme.PAPER, strokeWidth=2).encode(shade),
-        numbers.encode(text="shown:N"),
-    ).properties(height=alt.Step(19))
+    cells = cells.mark_rect(color=theme.SERIES[0], stroke=theme.PAPER, strokeWidth=2)
+    return alt.layer(cells.encode(shade), numbers.encode(text="shown:N"), height=alt.Step(19))
 
 
 def _growth(question: Question, labels: Callable[[Build], dict[str, str]]) -> Answer:
@@ -145,10 +133,9 @@ def _growth(question: Question, labels: Callable[[Build], dict[str, str]]) -> An
 
 def _draw_growth(question: Question) -> Drawing:
     """Draw a line for each skill or number, and a dashed rule at his own level."""
-    along = axes.along(_LEVEL, whole=True)
     now = plotted_rows().transform_filter("datum.x == datum.own_level && datum.x < x_high")
-    now = now.mark_rule(color=theme.QUIET, strokeDash=[3, 3], aria=False).encode(along)
-    return alt.layer(*line_layers(question, along, dots=True, over=[now])).properties(height=220)
+    now = now.mark_rule(color=theme.QUIET, strokeDash=[3, 3], aria=False).encode(axes.along(_LEVEL))
+    return alt.layer(*line_layers(question, dots=True), now, height=220)
 
 
 def _next(question: Question) -> Answer:
@@ -180,7 +167,7 @@ def _next(question: Question) -> Answer:
 
 
 def _draw_next(question: Question) -> Drawing:
-    return alt.layer(*bar_layers(question, "buy", sort=_IN_ORDER, numbers="+.1%")).properties(height=alt.Step(30))
+    return alt.layer(*bar_layers(question, "buy", sort=_IN_ORDER, numbers="+.1%"), height=alt.Step(30))
 
 
 def _beside(question: Question) -> Answer:
@@ -229,12 +216,9 @@ def _draw_beside(question: Question) -> Drawing:
     )
     base = with_tooltips(base, question.figures)
     colour = alt.Color("series:N", sort=_IN_ORDER, scale=alt.Scale(range=theme.SERIES), legend=legends.legend())
-    numbers = base.transform_calculate(end="max(datum.value, 0)").mark_text(
-        align="left", dx=4, fontSize=10, color=theme.INK
-    )
-    return alt.layer(base.mark_bar().encode(colour), numbers.encode(alt.X("end:Q"), text="value:Q")).properties(
-        height=alt.Step(12)
-    )
+    numbers = base.mark_text(align="left", dx=4, fontSize=10, color=theme.INK).encode(alt.X("end:Q"), text="value:Q")
+    numbers = numbers.transform_calculate(end="max(datum.value, 0)")
+    return alt.layer(base.mark_bar().encode(colour), numbers, height=alt.Step(12))
 
 
 _CHARTS = {
@@ -294,18 +278,12 @@ def _title(question: Question) -> str:
     }[show]
 
 
-BUILD = View(
+BUILD = _SHOW.view(
     "A character's best buy at each level, his growth to level 20, his next ten points, and another profession beside him.",
-    _SHOW.answer,
-    _SHOW.draw,
-    _title,
     {"show": "buy", **DEFAULTS},
-    figures=_SHOW.figures,
+    title=_title,
     inputs=(_SHOW.column, *INPUTS),
     controls=("show", *DEFAULTS),
-    shape=("show",),
-    scenario=False,
-    slow=True,
     slow_states=2,
     quick=("show",),
 )

@@ -48,20 +48,15 @@ _MEASURE = Choice(
 
 def _costs(question: Question) -> Answer:
     """Work out the OB from each number of ranks, and what each profession has paid for it, under both rule sets."""
-    frames = []
+    frames, ranks = [], range(_RANKS + 1)
     for side, rules in question.sides():
-        ob = prepare(clean(grid(weapon=question.single("weapon"), at=1, ranks=range(_RANKS + 1)), rules), rules)[
-            "total_ob"
-        ]
+        attacks = clean(grid(weapon=question.single("weapon"), at=1, ranks=ranks), rules)
+        ob = prepare(attacks, rules)["total_ob"]
         for profession in question.many("profession"):
             each = prices(chosen_cost(profession, question.single("choice"), rules))[: question.single("pace")]
             # Skill and category ranks are bought separately, at the same cost.
             points = [2 * spent for spent in accumulate(islice(cycle(each), _RANKS), initial=0)]
-            frames.append(
-                pl.DataFrame({"x": points, "value": ob, "ranks": range(_RANKS + 1)}).with_columns(
-                    series=pl.lit(profession), rules=pl.lit(side)
-                )
-            )
+            frames.append(pl.DataFrame({"x": points, "value": ob, "ranks": ranks, "series": profession, "rules": side}))
     rows = pl.concat(frames).filter(pl.col("x").shift(fill_value=0).over("series", "rules") < _MOST_POINTS)
     notes = [f"category choice {question.single('choice')}, {count(question.single('pace'), 'rank')} a level"]
     settings = question.rules.settings
@@ -79,17 +74,11 @@ def _draw_costs(question: Question) -> Drawing:
 def _point(question: Question) -> Answer:
     """Work out what one point gains in a weapon and in each defense. Each is tried at every rank, with the other columns as given."""
     rules, measure = question.rules, question.single("measure")
-    scenario = question.scenario
-    buys = {
-        "Weapon": (
-            "ranks",
-            2 * prices(chosen_cost(question.single("profession"), question.single("choice"), rules))[0],
-            1,
-        )
-    }
-    buys |= {
-        skill.title(): (f"{skill}_ranks", prices(rules.settings.defense_costs.defenses)[0], -1) for skill in SKILLS
-    }
+    scenario, profession, choice = question.scenario, question.single("profession"), question.single("choice")
+    of_a_weapon = 2 * prices(chosen_cost(profession, choice, rules))[0]
+    of_a_defense = prices(rules.settings.defense_costs.defenses)[0]
+    buys = {"Weapon": ("ranks", of_a_weapon, 1)}
+    buys |= {skill.title(): (f"{skill}_ranks", of_a_defense, -1) for skill in SKILLS}
     frames, ranks = [], range(1, _RANKS + 1)
     findings: tuple[str, ...] = ()
     for name, (column, price, sign) in buys.items():
@@ -100,7 +89,7 @@ def _point(question: Question) -> Answer:
         findings = findings or sawtooth(ranks, found["net"].diff(null_behavior="drop").to_list())
     rows = pl.concat(frames)
     attacks = one_scenario(scenario, rules).join(rows.select(TOTALS), how="cross")
-    buyer = f"a {question.single('profession')}'s costs, category choice {question.single('choice')}"
+    buyer = f"a {profession}'s costs, category choice {choice}"
     return Answer(rows, caption(question, attacks, notes=[buyer]), findings=findings)
 
 
@@ -120,18 +109,14 @@ def _draw_point(question: Question) -> Drawing:
 
 
 def _allowance(question: Question) -> Answer:
-    rules = question.rules
-    rows = grid(x=range(36)).with_columns(value=allowance("x", rules=rules))
+    rows = grid(x=range(36)).with_columns(value=allowance("x", rules=question.rules))
     return Answer(rows, caption(question, sure="Exact"))
 
 
 def _draw_allowance(question: Question) -> Drawing:
-    axis = alt.Axis(labelAngle=0, values=list(range(0, 36, 5)))
-    bars = plotted_rows().mark_bar(color=theme.SERIES[0])
+    across = axes.steps(question.figure("x"), values=list(range(0, 36, 5)))
     up = axes.up(question.figure("value"), axes.held(zero=True), tickMinStep=1)
-    return with_tooltips(
-        bars.encode(alt.X("x:O", title=question.figure("x").axis_title, axis=axis), up), question.figures
-    )
+    return with_tooltips(plotted_rows().mark_bar(color=theme.SERIES[0]).encode(across, up), question.figures)
 
 
 def _degrees(question: Question) -> Answer:
@@ -151,7 +136,7 @@ def _degrees(question: Question) -> Answer:
 def _draw_degrees(question: Question) -> Drawing:
     names = [f"Degree {numeral}" for numeral in NUMERALS]
     base = plotted_rows().encode(
-        alt.X("x:O", title=question.figure("x").axis_title, axis=alt.Axis(labelAngle=0)),
+        axes.steps(question.figure("x")),
         alt.XOffset("series:N", scale=alt.Scale(domain=names)),
         axes.up(question.figure("value"), axes.held(zero=True)),
         legends.series_colour("", names),

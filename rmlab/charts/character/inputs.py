@@ -1,5 +1,6 @@
 """Declare the inputs of the chart of a character, and build him from them."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -14,6 +15,7 @@ from rmlab.character.result import Build
 from rmlab.character.skills import EVERY_SKILL, title
 from rmlab.charts.character.growth import CHOICE, PROFESSION
 from rmlab.charts.fight.duelists import SEED
+from rmlab.charts.fight.party import how_many_played
 from rmlab.charts.question import FighterName, Labelled, Question
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
@@ -76,15 +78,8 @@ _POINTS = Number(
 )
 _SPENT = Labelled("spent", "Spend them", "Who chooses his ranks.", tuple(_LABELS), usual=BEST, labels=_LABELS)
 _RIVAL = replace(PROFESSION, name="rival", description="The other profession.", usual="rogue")
-_DUELS = Number(
-    "fights",
-    "Duels a foe",
-    "Four times as many halve the intervals.",
-    100,
-    40_000,
-    whole=True,
-    travel=(200, 10_000, 200),
-    usual=2000,
+_DUELS = replace(
+    how_many_played("fights", "Duels a foe", 2000), description="Four times as many halve the intervals.", high=40_000
 )
 # These start at their usual values.
 _CHOICES: tuple[Number | Choice, ...] = (
@@ -103,6 +98,8 @@ _CHOICES: tuple[Number | Choice, ...] = (
     *YOUNG_RANKS.values(),
 )
 _FIELDS = (*STATS, *GEAR, *MORE_GEAR)
+# With his fields, these decide which skills he has.
+_OPTIONS = ("race", "choice", "leave")
 INPUTS = (
     *_CHOICES,
     *map(_field, _FIELDS),
@@ -119,15 +116,13 @@ DEFAULTS = {
 }
 
 
-def _character(question: Question) -> dict[str, Any]:
-    """Collect the arguments of `build` that decide which skills he has."""
-    return {name: question.single(name) for name in ("race", "choice", "leave", *_FIELDS)}
+def _values(question: Question, names: Iterable[str]) -> dict[str, Any]:
+    return {name: question.single(name) for name in names}
 
 
 def skills_of(question: Question) -> list[str]:
     """List the skills that he can buy."""
-    fields = _character(question)
-    options = {name: fields.pop(name) for name in ("race", "choice", "leave")}
+    options, fields = _values(question, _OPTIONS), _values(question, _FIELDS)
     character = Character.checked(
         question.single("profession"), np.zeros(question.single("level"), np.int64), question.rules, fields, **options
     )
@@ -143,11 +138,8 @@ def _ranks(question: Question, columns: dict[str, Number]) -> tuple[tuple[str, i
 def _arguments(question: Question) -> dict[str, Any]:
     """Collect all the arguments of `build`, in a form that a cache can hash."""
     spent = question.single("spent")
-    return _character(question) | {
-        **{
-            name: question.single(name)
-            for name in ("profession", "level", "points", "keep_tactics", "distance", "fights", "seed")
-        },
+    names = (*_OPTIONS, *_FIELDS, "profession", "level", "points", "keep_tactics", "distance", "fights", "seed")
+    return _values(question, names) | {
         "ranks": _ranks(question, OWN_RANKS) if spent == OWN else EVEN if spent == EVEN else None,
         "adolescence": _ranks(question, YOUNG_RANKS),
         "foes": question["foes"] or None,

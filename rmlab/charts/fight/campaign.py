@@ -58,21 +58,15 @@ def _armor_wears(question: Question) -> bool:
 
 def _subtitle(question: Question, played: Campaign, *, says_mending: bool) -> str:
     """Say who fights whom, where they start, and what happens between encounters."""
-    foes, repeats = (
-        "; then ".join(side_words(side.fighters) for side in _encounters(question)),
-        question.single("repeats"),
-    )
+    foes = "; then ".join(side_words(side.fighters) for side in _encounters(question))
+    repeats = question.single("repeats")
     between = [f"{question.single('heal'):.0%} healed"]
     if says_mending and _armor_wears(question):
         between.append(f"{question.single('mend'):.0%} mended")
     between.append("the dead are replaced" if question.single("replace") else "the dead stay dead")
     sides = f"{side_words(party_of(question).fighters)} against {foes}"
-    notes = [
-        sides if repeats == 1 else f"{sides}; {repeats} times over",
-        start_in_words(question.single("distance")),
-        ", ".join(between),
-    ]
-    return " · ".join([*notes, played.source])
+    who = sides if repeats == 1 else f"{sides}; {repeats} times over"
+    return " · ".join([who, start_in_words(question.single("distance")), ", ".join(between), played.source])
 
 
 def _toll(played: Campaign) -> str:
@@ -96,10 +90,6 @@ def _lines(found: pl.DataFrame, figure: str, series: pl.Expr, at_first: float) -
     return pl.concat([start, rows])
 
 
-def _along(question: Question) -> alt.X:
-    return axes.along(question.figure("x"), whole=True)
-
-
 def _survival(question: Question) -> Answer:
     """Work out each character's chance to be alive after each encounter."""
     played = _campaign(question, question.single("mend"))
@@ -111,8 +101,8 @@ def _survival(question: Question) -> Answer:
 
 
 def _draw_survival(question: Question) -> Drawing:
-    layers = line_layers(question, _along(question), axes.up(question.figure("value"), tickCount=5))
-    return alt.layer(*layers).properties(height=max(200, 14 * len(party_of(question).fighters)))
+    layers = line_layers(question, up=axes.up(question.figure("value"), tickCount=5))
+    return alt.layer(*layers, height=max(200, 14 * len(party_of(question).fighters)))
 
 
 def _deaths(question: Question) -> Answer:
@@ -142,7 +132,7 @@ def _deaths(question: Question) -> Answer:
 
 
 def _draw_deaths(question: Question) -> Drawing:
-    return alt.layer(*line_layers(question, _along(question))).properties(height=200)
+    return alt.layer(*line_layers(question), height=200)
 
 
 _ENCOUNTERS = OpenInput("encounters", "Encounters", "A list of encounters, each a fighter or a list of them.")

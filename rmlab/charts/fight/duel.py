@@ -1,7 +1,6 @@
 """Chart a duel: who wins and how, and how long it lasts."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 import altair as alt
 import polars as pl
@@ -9,31 +8,23 @@ import polars as pl
 from rmlab.charts import axes, legends, naming, theme
 from rmlab.charts.bars import interval_lines, numbers_after
 from rmlab.charts.captions import caption, rules_words, start_in_words
-from rmlab.charts.fight.duelists import DUEL_INPUTS, PAIR, duelists, versus
+from rmlab.charts.fight.duelists import DUEL_INPUTS, PAIR, duelists, fought, versus
 from rmlab.charts.figures import CHANCE, UNDER, Figure
 from rmlab.charts.layers import COMPARED, plotted_rows, with_tooltips
 from rmlab.charts.lines import line_layers
 from rmlab.charts.question import BASE, THESE, Answer, Drawing, Question, View
 from rmlab.charts.signals import differing, names_of_sides
-from rmlab.core.rule_set import Rules
 from rmlab.fight.arena import fight_source, idle_rules_in
-from rmlab.fight.duel import ROUNDS, duel
+from rmlab.fight.duel import ROUNDS
 from rmlab.fight.fights import Fights
 from rmlab.fight.intervals import average, interval_words, share
 from rmlab.fight.play.state import CAUSES
-from rmlab.fighters.fighter import Fighter
 from rmlab.fighters.parry_limit import tactic_as_played
 from rmlab.workbench.measures import amount
 
 # How a duel can end.
 _WAYS = [*CAUSES[1:], "the round limit"]
 _SHOWN_WAYS = [way for way in _WAYS if way != "started down"]
-
-
-# The cache has room for every state of a published page, under both rule sets.
-@lru_cache(maxsize=24)
-def _duel(a: Fighter, b: Fighter, rules: Rules, fights: int, seed: int, distance: float) -> Fights:
-    return duel(a, b, rules, fights=fights, seed=seed, distance=distance)
 
 
 def _set_up(question: Question) -> list[str]:
@@ -49,9 +40,11 @@ def _set_up(question: Question) -> list[str]:
 
 def duels(question: Question) -> tuple[dict[str, Fights], str]:
     """Play the fights under the rule set and under its baseline. Return them, and the line for under the title."""
-    options = question.single("fights"), question.single("seed"), question.single("distance") or 0
-    found = {side: _duel(*duelists(question), rules, *options) for side, rules in question.sides()}
-    sure = f"Sampled from {options[0]:,} fights, with 95% intervals, on {fight_source(found[THESE].arena)}"
+    first, second = duelists(question)
+    found = {side: fought(question, (first,), (second,), rules) for side, rules in question.sides()}
+    sure = (
+        f"Sampled from {question.single('fights'):,} fights, with 95% intervals, on {fight_source(found[THESE].arena)}"
+    )
     return found, caption(question, only=(), notes=_set_up(question), sure=sure)
 
 
@@ -157,11 +150,8 @@ def _draw_wins(question: Question) -> Drawing:
         )
     )
     once = base.transform_filter(f"datum.series == '{_WAYS[0]}'")
-    return alt.layer(
-        with_tooltips(bars, question.figures),
-        interval_lines(once, whole, color=theme.INK),
-        numbers_after(once, whole, ".1%"),
-    ).properties(height=alt.Step(28))
+    intervals, numbers = interval_lines(once, whole, color=theme.INK), numbers_after(once, whole, ".1%")
+    return alt.layer(with_tooltips(bars, question.figures), intervals, numbers, height=alt.Step(28))
 
 
 def _length(question: Question) -> Answer:

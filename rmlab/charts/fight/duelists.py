@@ -1,11 +1,18 @@
-"""Declare the inputs of a chart of duels, and read the two fighters from them."""
+"""Declare the inputs of a chart of duels, read the two fighters from them, and play the fights that they ask for."""
+
+from functools import lru_cache
 
 from rmlab.charts.question import FighterName, Question
+from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Choice, Number, yes_or_no
+from rmlab.fight.duel import skirmish
+from rmlab.fight.fights import Fights
 from rmlab.fighters.fighter import Fighter
 
 _OWN = "his own"
+# Another chart or story of the same fights needs no new ones. There is room for every state of a published page.
+_cached_skirmish = lru_cache(maxsize=24)(skirmish)
 
 
 def _stance(name: str, label: str) -> Choice:
@@ -56,3 +63,9 @@ def duelists(question: Question) -> tuple[Fighter, Fighter]:
 
 def versus(question: Question) -> str:
     return " against ".join(fighter.name for fighter in duelists(question))
+
+
+def fought(question: Question, allies: tuple[Fighter, ...], foes: tuple[Fighter, ...], rules: Rules) -> Fights:
+    """Play as many fights as the question asks for, with its seed and from its distance."""
+    fights, seed, distance = question.single("fights"), question.single("seed"), question.single("distance") or 0
+    return _cached_skirmish(allies, foes, rules, fights=fights, seed=seed, distance=distance)

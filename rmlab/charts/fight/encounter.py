@@ -9,6 +9,7 @@ from rmlab.charts import axes, legends, theme
 from rmlab.charts.bars import interval_lines
 from rmlab.charts.captions import caption, start_in_words
 from rmlab.charts.chart_menu import Subchart
+from rmlab.charts.fight.duelists import fought
 from rmlab.charts.fight.party import how_many_played, party_of, party_view, percent, with_interval
 from rmlab.charts.fight.whole_duel import REPLAY, fight_told
 from rmlab.charts.figures import CHANCE, PLAIN, Figure
@@ -16,13 +17,10 @@ from rmlab.charts.layers import plotted_rows, with_tooltips
 from rmlab.charts.lines import line_layers
 from rmlab.charts.picks import ALL, Pick, PickedSide, as_side, foes_by_number
 from rmlab.charts.question import Answer, Drawing, OpenInput, Question
-from rmlab.core.rule_set import Rules
 from rmlab.fight.arena import fight_source, not_played_in
-from rmlab.fight.duel import skirmish
 from rmlab.fight.fights import Fights
 from rmlab.fight.intervals import share
 from rmlab.fight.sides import side_words
-from rmlab.fighters.fighter import Fighter
 from rmlab.workbench.sweep import play_all
 from rmlab.workbench.varying import Matchup
 
@@ -39,21 +37,11 @@ _WHAT_HAPPENS = (Figure("series", "What happens"), Figure("value", "Chance", CHA
 
 
 @lru_cache(maxsize=8)
-def _played(
-    party: tuple[Fighter, ...], foes: tuple[Fighter, ...], rules: Rules, fights: int, seed: int, distance: float
-) -> Fights:
-    """Play the fights, or find them in the cache, since telling another of them needs no new ones."""
-    return skirmish(party, foes, rules, fights=fights, seed=seed, distance=distance)
-
-
-def _fights(question: Question, foes: PickedSide) -> Fights:
-    options = question.single("fights"), question.single("seed"), question.single("distance") or 0
-    return _played(party_of(question).fighters, foes.fighters, question.rules, *options)
-
-
-@lru_cache(maxsize=8)
 def _until_hopeless(matchups: tuple[Matchup, ...], fights: int, seed: int) -> list[Fights]:
-    """Play against more and more foes, until the party has no hope. It plays at least two, so that there is a line to draw."""
+    """Play against more and more foes, until the party has no hope. It plays at least two, so that there is a line to draw.
+
+    They are cached, so that a return to this chart needs no new fights.
+    """
     played: list[Fights] = []
     for found in play_all(matchups, fights=fights, seed=seed):
         played.append(found)
@@ -104,7 +92,7 @@ def _draws(chances: dict[str, float], fights: Fights) -> list[str]:
 def _risks(question: Question) -> Answer:
     """List the chances of the whole party, and then each character's chance to fall and to die."""
     foes = _foes(question)
-    fights = _fights(question, foes)
+    fights = fought(question, party_of(question).fighters, foes.fighters, question.rules)
     chances, characters = _chances(fights), fights.fighters.filter(side=1).to_dicts()
     whole_party = [
         (_PARTY_WINS, _WINS, "wins"),
@@ -147,7 +135,7 @@ def _draw_risks(question: Question) -> Drawing:
     names = once.mark_text(x=-6, align="right", fontSize=12, fontWeight=weight, limit=150).encode(text="who:N")
     numbers = once.mark_text(x=alt.ExprRef("width + 8"), align="left", fontSize=12, fontWeight=weight)
     layers = with_tooltips(bars, question.figures), intervals, names, numbers.encode(text="words:N")
-    return alt.layer(*layers).properties(height=step * rows)
+    return alt.layer(*layers, height=step * rows)
 
 
 # How many foes would make it even.
@@ -177,12 +165,8 @@ def _even_fight(question: Question) -> Answer:
     leads = [each["wins"] - each["loses"] for each in chances.values()]
     is_within_reach = min(leads) < _NEARLY_EVEN and max(leads) > -_NEARLY_EVEN
     found = {"foes": line_ups[even].picks, "show": "risks"} if is_within_reach else {}
-    return Answer(
-        rows,
-        _subtitle(question, fights, f"any number of {counted}", " for each number"),
-        findings=findings,
-        found=found,
-    )
+    subtitle = _subtitle(question, fights, f"any number of {counted}", " for each number")
+    return Answer(rows, subtitle, findings=findings, found=found)
 
 
 def _evenness(chances: dict[int, dict[str, float]], words: dict[int, str], even: int) -> str:
@@ -225,9 +209,9 @@ def _draw_even_fight(question: Question) -> Drawing:
     """Draw the chance to win and that of a death against the number of foes, with a dashed line at one half."""
     colours = alt.Scale(domain=[_PARTY_WINS, _SOMEONE_DIES], range=theme.SERIES[:2])
     up = axes.up(question.figure("value"), alt.Scale(domain=[0, 1]), tickCount=5)
-    layers = line_layers(question, axes.along(question.figure("x"), whole=True), up, colours=colours, dots=True)
+    layers = line_layers(question, up=up, colours=colours, dots=True)
     half = alt.Chart(alt.InlineData([{}])).mark_rule(strokeDash=[3, 3], color=theme.BASELINE, aria=False)
-    return alt.layer(*layers, half.encode(y=alt.datum(0.5))).properties(height=220)
+    return alt.layer(*layers, half.encode(y=alt.datum(0.5)), height=220)
 
 
 ENCOUNTER = party_view(

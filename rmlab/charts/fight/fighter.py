@@ -47,7 +47,7 @@ def _answer(question: Question) -> Answer:
 
 
 def _draw(question: Question) -> Drawing:
-    return [*axes.armor_bands(ARMOR_TYPES), *line_layers(question, axes.armor_axis(ARMOR_TYPES), dots=True)]
+    return [*axes.armor_bands(), *line_layers(question, axes.armor_axis(), dots=True)]
 
 
 FIGHTER = View(

@@ -22,20 +22,8 @@ def party_view(
     """Make a view of a party's fights, with a menu of charts. `inputs` has its other inputs, each with its default."""
     show = ChartMenu("show", "What to ask.", charts)
     defaults = {show.column: show.column.usual, PARTY: _EXAMPLE_PARTY, **inputs, _DISTANCE: 0, SEED: 0}
-    return View(
-        about,
-        show.answer,
-        show.draw,
-        show.title,
-        {column.name: value for column, value in defaults.items()},
-        figures=show.figures,
-        inputs=tuple(defaults),
-        controls=("show", *controls),
-        shape=("show",),
-        scenario=False,
-        slow=True,
-        quick=("replay",),
-    )
+    by_name = {column.name: value for column, value in defaults.items()}
+    return show.view(about, by_name, inputs=tuple(defaults), controls=("show", *controls), quick=("replay",))
 
 
 def how_many_played(name: str, label: str, usual: int) -> Number:

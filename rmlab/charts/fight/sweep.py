@@ -1,7 +1,7 @@
 """Chart a fight's result against anything, with its interval."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import altair as alt
@@ -14,7 +14,7 @@ from rmlab.charts.fight.duelists import FIGHTS, SEED
 from rmlab.charts.fight.sweep_menus import is_share, label_of, matchup_of, values_on_offer, varied_in
 from rmlab.charts.figures import CHANCE, UNDER, Figure, value_of_measure
 from rmlab.charts.layers import IS_DRAWN, plotted_rows, with_tooltips
-from rmlab.charts.lines import compared_bands, compared_lines
+from rmlab.charts.lines import line_layers
 from rmlab.charts.question import BASE, THESE, Answer, Drawing, Labelled, Question, View
 from rmlab.charts.wording import error_in_words
 from rmlab.core.describing.idle import why_idle
@@ -123,11 +123,7 @@ def _plan_for(start: Matchup, base: Matchup, varied: Varied, values: tuple[objec
 def _play(matchups: tuple[Matchup, ...], fights: int, seed: int) -> dict[Matchup, _SweptFights]:
     """Play each matchup. The results are cached, since another measure needs no new fights."""
     return {
-        matchup: _SweptFights(
-            found.fights.select(_RESULTS).row(0, named=True),
-            fight_source(found.arena),
-            found.arena,
-        )
+        matchup: _SweptFights(found.fights.select(_RESULTS).row(0, named=True), fight_source(found.arena), found.arena)
         for matchup, found in zip(matchups, play_all(matchups, fights=fights, seed=seed), strict=True)
     }
 
@@ -212,21 +208,16 @@ def _figures(question: Question) -> list[Figure]:
 def _draw(question: Question) -> Drawing:
     """Draw a line in a band along numbers, or a dot on its interval for each name."""
     plan, x, value = _plan(question), question.figure("x"), question.figure("value")
-    title, axis = value.axis_title, alt.Axis(format=value.axis_format, tickCount=5)
     if plan.is_numeric:
         whole = all(float(plan.x(each)).is_integer() for each in plan.matchups)
-        along, colour = axes.along(x, whole=whole), legends.one_colour()
-        band = compared_bands(plotted_rows().encode(along, color=colour), value, axis=axis, stack=None)
-        line = plotted_rows().encode(along, alt.Y("value:Q", title=title), color=colour)
-        return [*band, *compared_lines(line, question.figures, dots=True)]
+        return line_layers(question, axes.along(x, whole=whole), axes.up(value, alt.Scale(), tickCount=5), dots=True)
     base = plotted_rows().transform_filter(IS_DRAWN)
     base = base.encode(axes.names(x), alt.YOffset("rules:N", sort=[THESE, BASE]), legends.sides())
     base = with_tooltips(base, question.figures)
-    low = alt.X("value_low:Q", title=title, axis=axis, scale=alt.Scale(zero=False))
-    return alt.layer(
-        base.mark_rule(strokeWidth=2).encode(low, alt.X2("value_high:Q")),
-        base.mark_circle(size=70, opacity=1).encode(alt.X("value:Q", title=title)),
-    ).properties(height=max(30 * len(plan.matchups), 90))
+    low = axes.across(replace(value, field="value_low"), alt.Scale(zero=False), tickCount=5)
+    intervals = base.mark_rule(strokeWidth=2).encode(low, alt.X2("value_high:Q"))
+    dots = base.mark_circle(size=70, opacity=1).encode(alt.X("value:Q", title=value.axis_title))
+    return alt.layer(intervals, dots, height=max(30 * len(plan.matchups), 90))
 
 
 def _title(question: Question) -> str:

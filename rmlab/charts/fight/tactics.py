@@ -3,7 +3,7 @@
 import altair as alt
 import polars as pl
 
-from rmlab.charts import axes
+from rmlab.charts import axes, legends
 from rmlab.charts.captions import caption
 from rmlab.charts.fight.duelists import FIGHTS, FIRST, PAIR, SECOND, SEED, duelists, versus
 from rmlab.charts.figures import CHANCE, Figure
@@ -39,18 +39,16 @@ def _answer(question: Question) -> Answer:
 def _draw(question: Question) -> Drawing:
     """Draw a coloured cell for each pair of tactics, with a frame around the best replies."""
     own, foes, score = map(question.figure, ("tactic", "foe_tactic", "score"))
-    across = alt.X(
-        "foe_tactic:N", title=foes.axis_title, sort=None, axis=axes.upright(labelExpr="split(datum.label, ', ')")
-    )
+    across = axes.upright(foes, labelExpr="split(datum.label, ', ')").sort(None)
     base = with_tooltips(plotted_rows().encode(across, axes.names(own).title(own.axis_title)), question.figures)
-    key = alt.Legend(title=score.axis_title, format="%", titleOrient="left", gradientThickness=10, gradientLength=90)
+    key = legends.gradient(score.axis_title, 90, format="%")
     colours = alt.Scale(scheme=alt.SchemeParams("purpleorange", extent=[0.22, 0.8]), domain=[0, 1], reverse=True)
     cells = base.mark_rect(stroke="white").encode(alt.Color("score:Q", scale=colours, legend=key))
     # These cells are pale in both themes.
     best = base.transform_filter("datum.as_good").mark_rect(fill="transparent", stroke="black", strokeWidth=2)
     numbers = base.mark_text(fontSize=11, color="black", aria=False).encode(alt.Text("score:Q", format=".0%"))
     row_height = 30 if question.single("options") == "shares" else 18
-    return alt.layer(cells, best, numbers).properties(height=alt.Step(row_height))
+    return alt.layer(cells, best, numbers, height=alt.Step(row_height))
 
 
 TACTICS = View(

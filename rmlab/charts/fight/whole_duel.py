@@ -11,7 +11,7 @@ from rmlab.charts.chart_menu import ChartMenu, Subchart
 from rmlab.charts.fight.duel import DUEL, LENGTH, draw_length, duels, verdict
 from rmlab.charts.fight.duelists import DUEL_INPUTS, PAIR, versus
 from rmlab.charts.figures import CHANCE, UNDER, Figure
-from rmlab.charts.question import THESE, Answer, Counted, Drawing, Question, View
+from rmlab.charts.question import THESE, Answer, Counted, Drawing, Question
 from rmlab.fight.fights import Fights
 
 _FATES = {"p_down": "falls", "p_dead": "dies"}
@@ -37,7 +37,7 @@ def _fates(question: Question) -> Answer:
 
 def _draw_fates(question: Question) -> Drawing:
     layers = bar_layers(question, "fate", scale=axes.held("p_high", zero=True), numbers=".1%")
-    return alt.layer(*layers).properties(height=_HEIGHT)
+    return alt.layer(*layers, height=_HEIGHT)
 
 
 _SHOW = ChartMenu(
@@ -74,7 +74,7 @@ REPLAY = Counted(
 
 def _whole_duel(question: Question) -> Answer:
     """Answer for the chosen chart, with the verdict on the whole duel and the story of one fight."""
-    answer = _SHOW.answer(question)
+    answer = _SHOW.chosen(question).answer(question)
     found, _ = duels(question)
     return replace(answer, findings=verdict(question, found), story=fight_told(question, found[THESE]))
 
@@ -86,18 +86,12 @@ def fight_told(question: Question, fights: Fights) -> tuple[str, ...]:
     return heading, *fights.replay(number).steps
 
 
-WHOLE_DUEL = View(
+WHOLE_DUEL = _SHOW.view(
     "All about one duel: who wins, how long it lasts, who falls and who dies, and one fight blow by blow.",
-    _whole_duel,
-    _SHOW.draw,
-    _SHOW.title,
     PAIR | {"chart": "wins", "replay": 0},
-    figures=_SHOW.figures,
+    answer=_whole_duel,
     inputs=(*DUEL_INPUTS, _SHOW.column, REPLAY),
     controls=("chart", "replay"),
-    shape=("chart",),
     held=("p_high",),
-    scenario=False,
-    slow=True,
     quick=("chart", "replay"),
 )

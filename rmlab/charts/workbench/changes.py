@@ -9,6 +9,7 @@ import polars as pl
 
 from rmlab.charts import axes, naming, theme
 from rmlab.charts.attack.sweep_odds import MEASURE
+from rmlab.charts.bars import numbers_after
 from rmlab.charts.captions import caption, rules_words
 from rmlab.charts.fight.duelists import FIGHTS, SEED
 from rmlab.charts.figures import CHANCE, TOTAL_FIGURES, Figure, value_of_measure
@@ -21,7 +22,6 @@ from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.core.engine.grid import grid
 from rmlab.core.house.steps import Step
 from rmlab.core.layers.finding import find
-from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.tables.model import ARMOR_TYPES
 from rmlab.errors import InputError, quote
@@ -51,13 +51,11 @@ def scenarios_of(question: Question) -> pl.DataFrame:
 
 def caption_for_scenarios(question: Question, *notes: str, criticals: bool = False) -> str:
     """Write the subtitle for those scenarios. The user's own are counted, and the columns that they replace go unsaid."""
-    shown = (
-        question
-        if question.frame is None
-        else replace(question, values={n: v for n, v in question.values.items() if n not in COLUMNS})
-    )
-    counted = [] if question.frame is None else [f"your {question.frame.height:,} scenarios"]
-    return caption(shown, clean(scenarios_of(question), question.rules), notes=[*notes, *counted], criticals=criticals)
+    scenarios = clean(scenarios_of(question), question.rules)
+    if question.frame is not None:
+        notes = (*notes, f"your {question.frame.height:,} scenarios")
+        question = replace(question, values={n: v for n, v in question.values.items() if n not in COLUMNS})
+    return caption(question, scenarios, notes=notes, criticals=criticals)
 
 
 def against_the_baseline(question: Question) -> str:
@@ -78,15 +76,11 @@ def _name_of_change(name: str, question: Question) -> str:
         return _WHOLES[name]
     for rules in (question.rules, question.base):
         if name in rules.own_rules():
-            return _title_of_own_rule(rules, name)
+            rule = rules.own_rules()[name]
+            return rule.name if isinstance(rule, Step) else rule.title
         with suppress(InputError):
             return setting_label(rules, name)
     return name.replace(".", ": ").replace("_", " ").capitalize()
-
-
-def _title_of_own_rule(rules: Rules, name: str) -> str:
-    rule = rules.own_rules()[name]
-    return rule.name if isinstance(rule, Step) else rule.title
 
 
 def _from_and_to(before: str, after: str) -> str:
@@ -111,11 +105,8 @@ def _split(question: Question) -> Answer:
 
 def _sensitivity(question: Question) -> Answer:
     """Find the settings for which one step changes the measure most."""
-    found = (
-        sensitivity(scenarios_of(question), question.rules, metric=question.single("measure"))
-        .filter(pl.col("change").abs() > 1e-12)
-        .head(_MOST_BARS)
-    )
+    found = sensitivity(scenarios_of(question), question.rules, metric=question.single("measure"))
+    found = found.filter(pl.col("change").abs() > 1e-12).head(_MOST_BARS)
     names = []
     for name, value, step, _ in found.rows():
         kind = bool if find(question.rules.settings, name).kind is bool else float
@@ -134,15 +125,8 @@ def _draw_parts(question: Question) -> Drawing:
     """Draw a bar for each setting's part, with its number."""
     value = question.figure("value")
     base, bars = _signed_bars(question, "name", axes.held(zero=True))
-    numbers = (
-        base.transform_calculate(end="max(datum.value, 0)")
-        .mark_text(align="left", dx=4, color=theme.INK, fontSize=11)
-        .encode(
-            alt.X("end:Q", title=value.axis_title),
-            alt.Text("value:Q", format="+.1~%" if value.is_percentage else "+.2~r"),
-        )
-    )
-    return alt.layer(bars, numbers).properties(height=alt.Step(22))
+    numbers = numbers_after(base, value, "+.1~%" if value.is_percentage else "+.2~r", dx=4, fontSize=11)
+    return alt.layer(bars, numbers, height=alt.Step(22))
 
 
 def _impact(question: Question) -> Answer:
@@ -159,7 +143,7 @@ def _draw_impact(question: Question) -> Drawing:
     base, bars = _signed_bars(question, "fighter", alt.Scale(domain=ends, nice=False))
     low = alt.X("change_low:Q", title=question.figure("value").axis_title)
     intervals = base.mark_rule(strokeWidth=2).encode(low, alt.X2("change_high:Q"))
-    return alt.layer(bars, intervals).properties(height=alt.Step(14))
+    return alt.layer(bars, intervals, height=alt.Step(14))
 
 
 def _listed(question: Question) -> Answer:
@@ -231,16 +215,11 @@ SPLIT = View(
     takes_frame=True,
     **_MEASURED,
 )
-SENSITIVITY = View(
-    "The settings for which one step matters most.",
-    _sensitivity,
-    _draw_parts,
-    lambda _: "Which settings matter most?",
-    SWEEP,
-    figures=_parts_figures,
-    slow=True,
-    takes_frame=True,
-    **_MEASURED,
+SENSITIVITY = replace(
+    SPLIT,
+    about="The settings for which one step matters most.",
+    answer=_sensitivity,
+    title=lambda _: "Which settings matter most?",
 )
 IMPACT = View(
     "Who gains from a change.",

@@ -1,5 +1,6 @@
 """Chart a user's own table, with what was found in it, and how far our model is from it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import altair as alt
@@ -7,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from rmlab.charts import axes, legends, theme
-from rmlab.charts.attack.lookups import CELL_FIGURES, draw_table, marked_if_private, table_rows
+from rmlab.charts.attack.lookups import CELL_FIGURES, draw_table, marked_if_private, rolls_up, table_rows
 from rmlab.charts.figures import Figure
 from rmlab.charts.layers import plotted_rows, with_tooltips
 from rmlab.charts.picture import Picture, draw
-from rmlab.charts.question import PRIVATE_CELLS, Answer, Drawing, Question, View
+from rmlab.charts.question import PRIVATE_CELLS, Answer, Drawing, Figures, Question, View
 from rmlab.charts.signals import fit
 from rmlab.core.engine.exact.odds import odds
 from rmlab.core.engine.grid import grid
@@ -100,8 +101,7 @@ def _table(question: Question) -> Answer:
 
 
 def _draw_table(_: Question) -> Drawing:
-    cells = draw_table(plotted_rows().transform_filter("datum.cell"))
-    return alt.layer(*cells, _rings(axes.armor_axis(ARMOR_TYPES), "Total")).properties(height=_HEIGHT)
+    return draw_table(_rings(axes.armor_axis(), "Total"), _HEIGHT)
 
 
 def _criticals(question: Question) -> Answer:
@@ -140,22 +140,12 @@ def _critical_figures(question: Question) -> list[Figure]:
 def _draw_criticals(question: Question) -> Drawing:
     """Draw a critical table with extra hits as colour."""
     kind = question.values["checked"].criticals.kind
-    up, top = question.figure("roll").axis_title, rolls_of(kind) + 0.5
-    in_order = alt.Scale(type="band", padding=0.04, domain=list(columns_of(kind)))
-    across = alt.X("x:N", title=question.figure("x").axis_title, axis=alt.Axis(labelAngle=0), scale=in_order)
-    scale = alt.Scale(domain=[0.5, top], nice=False)
-    rolls = plotted_rows().transform_filter("datum.roll")
-    cells = (
-        rolls.transform_calculate(bottom="datum.roll - 0.5", top=f"min(datum.roll + 1.2, {top})")
-        .mark_rect()
-        .encode(
-            across,
-            alt.Y("bottom:Q", title=up, scale=scale, axis=alt.Axis(grid=False)),
-            alt.Y2("top:Q"),
-            legends.heat(question.figure("hits").label),
-        )
-    )
-    return alt.layer(with_tooltips(cells, question.figures), _rings(across, up)).properties(height=_HEIGHT)
+    title, highest = question.figure("roll").axis_title, rolls_of(kind)
+    across = axes.steps(question.figure("x"), "N").scale(type="band", padding=0.04, domain=list(columns_of(kind)))
+    rolls = plotted_rows().transform_filter("datum.roll").encode(across, rolls_up("bottom", title, highest))
+    rolls = rolls.transform_calculate(bottom="datum.roll - 0.5", top=f"min(datum.roll + 1.2, {highest + 0.5})")
+    cells = rolls.mark_rect().encode(alt.Y2("top:Q"), legends.heat(question.figure("hits").label))
+    return alt.layer(with_tooltips(cells, question.figures), _rings(across, title), height=_HEIGHT)
 
 
 def _error(question: Question) -> Answer:
@@ -175,67 +165,36 @@ def _draw_error(question: Question) -> Drawing:
     """Draw those gaps as cells, in one colour above 0 and another below."""
     far = "max(value_high, -value_low, 0.5)"
     scale = alt.Scale(scheme="purpleorange", domain=[alt.ExprRef(f"-{far}"), alt.ExprRef(far)])
-    key = alt.Legend(
-        title=question.figure("value").axis_title,
-        titleOrient="left",
-        titleLimit=300,
-        gradientThickness=10,
-        gradientLength=140,
-    )
+    key = legends.gradient(question.figure("value").axis_title, 140, titleLimit=300)
     up = alt.Y("ob:O", title=question.figure("ob").axis_title, sort="descending")
-    cells = (
-        plotted_rows()
-        .mark_rect(stroke=theme.PAPER)
-        .encode(axes.armor_axis(ARMOR_TYPES), up, alt.Color("value:Q", scale=scale, legend=key))
-    )
-    groups = axes.armor_bands(ARMOR_TYPES, tinted=False)
-    return alt.layer(with_tooltips(cells, question.figures), *groups).properties(height=160)
+    base = plotted_rows().encode(axes.armor_axis(), up, alt.Color("value:Q", scale=scale, legend=key))
+    cells = with_tooltips(base.mark_rect(stroke=theme.PAPER), question.figures)
+    return alt.layer(cells, *axes.armor_bands(tinted=False), height=160)
 
 
 def _nothing(question: Question) -> Answer:
     return Answer(pl.DataFrame(schema={"value": pl.Int64}), _subtitle(question.values["checked"]))
 
 
-def _name(question: Question) -> str:
-    return question.values["checked"].name
+def _draw_nothing(_: Question) -> Drawing:
+    return plotted_rows().mark_point().properties(height=1)
 
 
+def _view(
+    title: str, answer: Callable[[Question], Answer], draw: Callable[[Question], Drawing], figures: Figures
+) -> View:
+    """Make a view of a checked table, whose name goes between the braces of the title."""
+    return View("", answer, draw, lambda question: title.format(question.values["checked"].name), figures=figures)
+
+
+_ERROR_FIGURES = (
+    Figure("x", "Armor"),
+    Figure("ob", "Net bonus"),
+    Figure("value", "Ours less yours", "+.4~f", title="Expected hits, ours less yours"),
+)
 VIEWS = {
-    TABLE: View(
-        "",
-        _table,
-        _draw_table,
-        lambda q: f"Is anything wrong with the {_name(q)} table?",
-        figures=CELL_FIGURES,
-        scenario=False,
-    ),
-    ERROR: View(
-        "",
-        _error,
-        _draw_error,
-        lambda q: f"How far is our {_name(q)} from yours?",
-        figures=(
-            Figure("x", "Armor"),
-            Figure("ob", "Net bonus"),
-            Figure("value", "Ours less yours", "+.4~f", title="Expected hits, ours less yours"),
-        ),
-        scenario=False,
-    ),
+    TABLE: _view("Is anything wrong with the {} table?", _table, _draw_table, CELL_FIGURES),
+    ERROR: _view("How far is our {} from yours?", _error, _draw_error, _ERROR_FIGURES),
 }
-_CRITICALS = View(
-    "",
-    _criticals,
-    _draw_criticals,
-    lambda q: f"Is anything wrong with the {_name(q)}?",
-    figures=_critical_figures,
-    scenario=False,
-)
-_NOTHING = View(
-    "",
-    _nothing,
-    lambda _: plotted_rows().mark_point().properties(height=1),
-    lambda q: f"There is no picture of {_name(q)}",
-    figures=(Figure("value", "Nothing"),),
-    held=(),
-    scenario=False,
-)
+_CRITICALS = _view("Is anything wrong with the {}?", _criticals, _draw_criticals, _critical_figures)
+_NOTHING = replace(_view("There is no picture of {}", _nothing, _draw_nothing, [Figure("value", "Nothing")]), held=())

@@ -65,13 +65,13 @@ def _draw(question: Question) -> Drawing:
     """Draw a bold line for the new weapon over thin ones for its rivals, with a ring wherever it beats them all."""
     rivals = question.many("rivals")
     colour = line_colour(alt.Scale(domain=[_NEW, *rivals], range=[theme.INK, *theme.SERIES[: len(rivals)]]))
-    base = plotted_rows().encode(axes.armor_axis(ARMOR_TYPES), axes.up(question.figure("value")), colour)
+    base = plotted_rows().encode(axes.armor_axis(), axes.up(question.figure("value")), colour)
     yours, theirs = (base.transform_filter(f"datum.series {test} '{_NEW}'") for test in ("==", "!="))
     drawn = [*plain_lines(theirs, question.figures, width=1.4), *plain_lines(yours, question.figures, width=3)]
     rings = base.transform_filter("datum.best").mark_point(
         size=130, strokeWidth=2, opacity=1, stroke=theme.INK, fill=theme.PAPER
     )
-    return [*axes.armor_bands(ARMOR_TYPES), *drawn, rings, end_labels(colour)]
+    return [*axes.armor_bands(), *drawn, rings, end_labels(colour)]
 
 
 DESIGN = View(
