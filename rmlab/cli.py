@@ -18,7 +18,7 @@ from rmlab import limits
 from rmlab.core.rule_set import Rules
 from rmlab.errors import InputError, listing, quote
 from rmlab.files import home
-from rmlab.files.disk import as_path
+from rmlab.files.disk import as_path, from_here
 from rmlab.files.notebooks import find_notebook, find_to_show, new_notebook, notebook_folder
 from rmlab.files.tables.findings import Checked
 from rmlab.files.tables.loading import as_paths
@@ -84,7 +84,7 @@ def import_(
     notes: Annotated[bool, typer.Option("--notes", help="List slight dips too.")] = False,
 ) -> None:
     """Check your own tables and store the sound ones. Exits 1 if any is held back, or there is none."""
-    folder = _from_here(home.home() / home.TABLES) if to is None else as_path(to, "--to")
+    folder = from_here(home.home() / home.TABLES) if to is None else as_path(to, "--to")
     progress = partial(track, description="Checking", console=Console(stderr=True))
     report = import_tables(as_paths(paths), folder, fix=fix, keep=keep, overwrite=overwrite, progress=progress)
     unlisted = sum(_tell_findings(each, all_notes=notes) for each in report.checked)
@@ -138,7 +138,7 @@ def check(rules: Annotated[str, typer.Argument(help="A rule file with [[aims]], 
 def new(kind: Literal["post", "lesson"], name: str) -> None:
     """Start a post or a lesson, as NAME.ipynb in the lab's posts/ or learn/. A NAME with a folder in it is a path."""
     path = new_notebook(kind, name)
-    _say(f"Wrote {_from_here(path)}.")
+    _say(f"Wrote {from_here(path)}.")
     _say(f"Open it with:  rmlab lab {_as_argument(path)}")
     _say(f"Share it with: rmlab publish {_as_argument(path)}")
 
@@ -161,7 +161,7 @@ def publish(
     from rmlab.pages.publish.site import publish
 
     markdown = format == "markdown"
-    found = [_from_here(find_to_show(notebook)) for notebook in notebooks]
+    found = [from_here(find_to_show(notebook)) for notebook in notebooks]
     if not output and len(found) == 1 and found[0].is_file() and notebooks[0] == Path(notebooks[0].name):
         # The page of a notebook that is given by its name goes here, wherever in the lab that notebook is.
         output = Path(found[0].name).with_suffix(".md" if markdown else ".html")
@@ -178,14 +178,9 @@ def publish(
         _say(f"Wrote {page} ({page.stat().st_size / 1000:,.0f} kB)")
 
 
-def _from_here(path: Path) -> Path:
-    """Write a path of the lab as a user would type it. One that the user gave stays as it is."""
-    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-
-
 def _as_argument(notebook: Path) -> str:
     """Find the shortest way to name a notebook in a command, in quotes if the shell needs them."""
-    word = str(_from_here(notebook))
+    word = str(from_here(notebook))
     with suppress(InputError):  # Its name alone is not enough.
         if find_notebook(notebook.name).samefile(notebook):
             word = notebook.name

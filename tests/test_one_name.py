@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import rmlab as rm
 from rmlab.core.settings import walk
-from rmlab.files.catalogue import Catalogue
 from rmlab.files.fighters.saved import built_in_fighters, my_fighters
+from rmlab.files.resolver import Catalogue
 from rmlab.files.rules.reading import RULE_SETS
 from rmlab.names import key
 from tests.helpers import one, table_text

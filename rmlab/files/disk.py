@@ -29,6 +29,11 @@ def as_path(given: object, what: str) -> Path:
     return path
 
 
+def one_or_several(given: Any) -> list[Any]:
+    """List what is given where one thing, several or none would do."""
+    return list(given) if isinstance(given, list | tuple) else [] if given is None else [given]
+
+
 def read_text(path: Path, limit: int = limits.FILE_BYTES) -> str:
     """Read a text file as Notepad, Excel or any editor saves it."""
     from bs4 import UnicodeDammit  # It is slow to import, and a built-in rule set reads no user's file.
@@ -145,6 +150,11 @@ def check_format(path: Path, found: object, newest: int) -> None:
         raise error_in(path, f"format is {quote(found)}; it must be {newest}")
     if int(str(found)) > newest:
         raise error_about(path, f"has format {found}, which is newer than this rmlab's format {newest}; upgrade rmlab")
+
+
+def from_here(path: Path) -> Path:
+    """Write a path as a user would type it: from the working folder, if it is in there."""
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 def relative(path: Path, folder: Path) -> str:

@@ -28,6 +28,8 @@ SHEET_FILES = (".csv", ".tsv", ".xlsx", ".ods")
 SERVED = "RMLAB_SERVED"
 
 Kind = Literal["rule set", "fighter"]
+# What changes when a file is written: its time, its size and its inode.
+Version = tuple[int, int, int]
 
 _FOLDERS_OF_PROGRAMS = {"__pycache__", "node_modules", "site-packages"}
 _MARKS_OF_AN_ENVIRONMENT = {"pyvenv.cfg", "conda-meta"}
@@ -81,11 +83,8 @@ def saved_files(kind: Kind, folder: Path | None = None) -> dict[Path, tuple[str,
     else:
         files = {Path(file): version_of(file) for file in _inside(folder)[0] if file.name.lower().endswith(".toml")}
     contents = {path: _content(path, version) for path, version in files.items()}
-    return {
-        path: (content.name, path.stem, from_home(path.with_suffix("")))
-        for path, content in contents.items()
-        if content.kind == kind
-    }
+    names = {path: name for path, (its_kind, name) in contents.items() if its_kind == kind}
+    return {path: (name, path.stem, from_home(path.with_suffix(""))) for path, name in names.items()}
 
 
 def folders_of_tables() -> list[Path]:
@@ -106,14 +105,6 @@ def stamp() -> Hashable:
         with suppress(OSError):  # It has just been removed.
             saved.append((path, version_of(path)))
     return Path.cwd(), tuple(saved), tuple(found.table_files.items())
-
-
-class Version(NamedTuple):
-    """What changes when a file is written."""
-
-    modified: int
-    size: int
-    inode: int
 
 
 @dataclass
@@ -145,7 +136,7 @@ def _look_around() -> _Found:
 
 def version_of(file: Path | os.DirEntry[str]) -> Version:
     status = file.stat()
-    return Version(status.st_mtime_ns, status.st_size, status.st_ino)
+    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 def _walk() -> Iterator[tuple[Path, Path | None, list[os.DirEntry[str]]]]:

@@ -1,21 +1,83 @@
-"""Turn a name or a path into the thing that it means. Every public call and every menu asks here."""
+"""Turn a name or a path into the thing that it means. Every public call and every menu asks here.
+
+A `Catalogue` gives each thing of one kind a name that means nothing else. A `Resolver` keeps one, and also takes paths.
+"""
 
 import os
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import count, zip_longest
 from pathlib import Path
-from typing import Generic
+from typing import Generic, TypeVar
 
 from rmlab import limits
-from rmlab.errors import InputError, hint, quote
+from rmlab.errors import InputError, hint, listing, quote
 from rmlab.files import home
-from rmlab.files.catalogue import Catalogue, Shelf, Thing
 from rmlab.files.disk import as_path
 from rmlab.names import key
 from rmlab.shipped import DATA
 
+Thing = TypeVar("Thing", bound=Hashable)
+# Some things, each with the names that it could go by. The best name is first, and the last says where it is from.
+Shelf = Mapping[Thing, Sequence[str]]
 # The places of the shelves in a resolver's catalogue. A kind of thing may have more after these.
 OURS, SAVED = 0, 1
+
+
+class Catalogue(Generic[Thing]):
+    """All the things of one kind. Menus and calls both read this, so a name means the same in each.
+
+    A name belongs to the first shelf that has it. Things on one shelf that share a name go by their next ones.
+
+    >>> fighters = Catalogue("fighter", {1: ["Troll", "Troll (Beasts)"]}, {2: ["troll", "built-in troll"]})
+    >>> fighters.names, fighters.find("TROLL"), fighters.find("troll (beasts)")
+    ({1: 'Troll', 2: 'built-in troll'}, 1, 1)
+    """
+
+    def __init__(self, what: str, *shelves: Shelf[Thing]) -> None:
+        self.what, self._shelves = what, shelves
+        self.names: dict[Thing, str] = {}
+        self._meanings: dict[str, list[Thing]] = {}
+        for shelf in shelves:
+            self._name_each(shelf)
+            claims: dict[str, list[Thing]] = {}
+            for thing, names in shelf.items():
+                for name in set(map(key, names)) - {""}:
+                    claims.setdefault(name, []).append(thing)
+            self._meanings = claims | self._meanings
+
+    def meanings(self, word: str) -> list[Thing]:
+        """List all the things that a word could mean."""
+        return self._meanings.get(key(word), [])
+
+    def find(self, word: str) -> Thing | None:
+        """Find the thing that a word means, if any. A word that could mean several is an error."""
+        found = self.meanings(word)
+        if len(found) > 1:
+            names = listing(quote(self.names[thing]) for thing in found)
+            raise InputError(f"more than one {self.what} is saved as {quote(word)}; use {names}")
+        return found[0] if found else None
+
+    def shelf(self, place: int) -> dict[str, Thing]:
+        """List the things on one shelf, each by its name in menus."""
+        return {self.names[thing]: thing for thing in self._shelves[place]}
+
+    def _name_each(self, shelf: Shelf[Thing]) -> None:
+        """Give each thing its best name that no other wants as much. Failing that, number its last one."""
+        for choices in zip_longest(*shelf.values(), fillvalue=""):
+            wanted = {thing: name for thing, name in zip(shelf, choices, strict=True) if thing not in self.names}
+            rivals = Counter(map(key, wanted.values()))
+            for thing, name in wanted.items():
+                if key(name) and rivals[key(name)] == 1 and key(name) not in self._meanings:
+                    self._give(thing, name)
+        for thing in [thing for thing in shelf if thing not in self.names]:
+            last = shelf[thing][-1]
+            numbered = (last if number == 1 else f"{last.removesuffix(')')}, {number})" for number in count(1))
+            self._give(thing, next(name for name in numbered if key(name) not in self._meanings))
+
+    def _give(self, thing: Thing, name: str) -> None:
+        self.names[thing], self._meanings[key(name)] = name, [thing]
 
 
 class Resolver(Generic[Thing]):

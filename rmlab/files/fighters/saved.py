@@ -10,12 +10,11 @@ from rmlab.core.rule_set import Rules, given_rules
 from rmlab.errors import InputError, listing, quote
 from rmlab.fighters.fighter import ROSTER, Fighter, as_fighter
 from rmlab.files import home
-from rmlab.files.catalogue import Shelf
 from rmlab.files.disk import as_path
 from rmlab.files.fighters.headings import FIGHTER_SHEET
 from rmlab.files.fighters.sheet import read_fighter_sheet, read_fighters
 from rmlab.files.fighters.toml_files import read_fighter
-from rmlab.files.resolver import OURS, SAVED, Resolver
+from rmlab.files.resolver import OURS, SAVED, Resolver, Shelf
 from rmlab.names import key
 from rmlab.shipped import DATA
 
@@ -139,6 +138,7 @@ def _anywhere(fields: _Fields) -> _Fields:
 
 @cache
 def _ours_anywhere() -> list[_Fields]:
+    """Read the fields of our fighters for encounters, once."""
     return [_anywhere(frozenset(read_fighter(path, given_rules(None)).given().items())) for path in _OF_ENCOUNTERS]
 
 

@@ -1,6 +1,8 @@
 """Find rule files by name or path, parse each into a layer, and stack the layers into a rule set."""
 
 import os
+import re
+import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -8,22 +10,22 @@ from pathlib import Path
 from typing import TypeVar
 
 from rmlab import limits
+from rmlab.core.house.house import FORMULAS
 from rmlab.core.layers.aims import read_aims
 from rmlab.core.layers.layer import BASE, Layer, built_in
 from rmlab.core.rule_set import Rules, rules_of
 from rmlab.core.tables.library import Tables
-from rmlab.errors import InputError, quote
+from rmlab.errors import CodeName, InputError, quote
 from rmlab.files import home
-from rmlab.files.catalogue import Catalogue, Shelf
 from rmlab.files.disk import as_path, check_format, read_text, read_toml
-from rmlab.files.resolver import SAVED, Resolver
-from rmlab.files.rules.slips import slip_in
+from rmlab.files.resolver import SAVED, Catalogue, Resolver, Shelf
 from rmlab.files.tables.saved import my_weapons, table_paths
-from rmlab.names import key
+from rmlab.names import key, match
 from rmlab.shipped import DATA, PathLike
 
 FORMAT = 1
 _DEEPEST = 30
+_QUOTES = "\"'“”‘’„"  # noqa: RUF001
 Source = TypeVar("Source")
 
 
@@ -115,7 +117,7 @@ def read(path: Path) -> Layer:
     try:
         content = read_toml(path)
     except InputError:
-        if slip := slip_in(read_text(path)):
+        if slip := _slip_in(read_text(path)):
             raise slip.within(path) from None
         raise
     return parse(content, path)
@@ -171,3 +173,49 @@ def _texts(path: Path, head: Mapping[str, object], name: str) -> tuple[str, ...]
     if not all(isinstance(entry, str) for entry in entries):
         raise InputError(f"{path}: {name} is {quote(value)}; it must be a name in quotes, or a list of them")
     return tuple(map(str, entries))
+
+
+def _slip_in(text: str) -> InputError | None:
+    """Find the first heading or formula of a house rule that lacks its quotes, and say what would do.
+
+    >>> print(_slip_in("[house.soak]\\nhits = hits - 2"))
+    house.soak.hits in line 2 must be in one pair of straight quotes; write hits = "hits - 2"
+    """
+    rule = None
+    for number, line in enumerate(text.splitlines(), start=1):
+        if heading := re.match(r"\s*\[([^\]]*)\]", line):
+            section, _, name = heading[1].partition(".")
+            rule = name.strip().strip(_QUOTES) if key(section) == "house" else None
+            if rule and "." not in rule and not _is_toml(heading[0]):
+                return InputError(
+                    f'the name of the house rule in line {number} needs straight quotes; write [house."{rule}"]',
+                    value=rule,
+                    place=f"line {number}",
+                )
+            continue
+        word, _, value = (part.strip() for part in line.partition("="))
+        field = match(word, FORMULAS)
+        if rule and field and value and not value.startswith(('"""', "'''")) and not _is_toml(f"formula = {value}"):
+            return InputError(
+                CodeName(f"house.{rule}.{field}"),
+                f' in line {number} must be in one pair of straight quotes; write {field} = "{_unquoted(value)}"',
+                value=value,
+                place=f"line {number}",
+            )
+    return None
+
+
+def _unquoted(value: str) -> str:
+    """Strip a formula of the quotes around it and the comment after it, and put its choices in single quotes."""
+    formula = value.partition("#")[0].strip()
+    if formula.startswith(tuple(_QUOTES)):
+        formula = re.sub(f"[{_QUOTES}]$", "", formula[1:])
+    return formula.replace('"', "'")
+
+
+def _is_toml(line: str) -> bool:
+    try:
+        tomllib.loads(line)
+    except (ValueError, RecursionError):
+        return False
+    return True

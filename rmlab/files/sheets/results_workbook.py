@@ -33,7 +33,7 @@ def _write_results(
 ) -> None:
     """Write the sheet of results, with each column as wide as its values and with as many decimals as they need."""
 
-    @cache
+    @cache  # Making a format for each cell would more than double the time.
     def number_style(decimals: int, sign: str) -> Format:
         return book.add_format({"num_format": f"{0:.{decimals}f}{sign}", "valign": "top"})
 

@@ -13,7 +13,7 @@ from rmlab.errors import InputError, quote
 from rmlab.files.tables.checks.columns import CELL_SHAPE
 from rmlab.files.tables.checks.critical import place_of, row_shape
 from rmlab.files.tables.checks.rows import why_no_label
-from rmlab.files.tables.draft import AnyDraft, Band, CriticalDraft, Draft, TypedRow
+from rmlab.files.tables.draft import AnyDraft, Band, CriticalDraft, TypedRow
 from rmlab.files.tables.findings import LABEL, Spot
 from rmlab.files.tables.notation import parse_effect, parse_label, why_no_effect
 
@@ -29,10 +29,10 @@ class Retyped:
 
     def fits(self, draft: AnyDraft) -> bool:
         """Tell whether a draft still has the same slip there, since a file may be uploaded again with changes."""
-        rows = _rows(draft)
-        if not 0 <= self.spot.row < len(rows):
+        if not 0 <= self.spot.row < len(draft.rows):
             return False
-        return (rows[self.spot.row].label, _text(rows[self.spot.row], self.spot.column)) == (self.label, self.was)
+        row = draft.rows[self.spot.row]
+        return (row.label, _text(row, self.spot.column)) == (self.label, self.was)
 
 
 @dataclass(frozen=True)
@@ -63,11 +63,8 @@ class Corrections:
 
     def typing(self, draft: AnyDraft, spot: Spot, text: str) -> Self:
         """Add a cell that was typed again. What cannot be read there is refused."""
-        row, text = _rows(draft)[spot.row], text.strip()
-        if isinstance(draft, CriticalDraft):
-            _retyped_band(draft.bands[spot.row], spot.column, text, draft.kind)
-        else:
-            _retyped_row(draft.rows[spot.row], spot.column, text)
+        row, text = draft.rows[spot.row], text.strip()
+        _retyped(draft, spot, text)
         others = [entry for entry in self.entries if entry.spot != spot]
         was = _text(row, spot.column)
         assert was is not None
@@ -82,26 +79,27 @@ class Corrections:
 
     def over(self, draft: AnyDraft) -> AnyDraft:
         """Make the draft as it would be if the file had been typed with these corrections."""
-        keeps = draft.keeps | {kept.key for kept in self.kept}
         entries = [entry for entry in self.entries if entry.fits(draft)]
-        if isinstance(draft, CriticalDraft):
-            bands = list(draft.bands)
-            for entry in entries:
-                bands[entry.spot.row] = _retyped_band(bands[entry.spot.row], entry.spot.column, entry.now, draft.kind)
-            return replace(draft, bands=bands, keeps=keeps)
-        rows, name = list(draft.rows), self.name or draft.name
+        draft = replace(draft, keeps=draft.keeps | {kept.key for kept in self.kept})
         for entry in entries:
-            rows[entry.spot.row] = _retyped_row(rows[entry.spot.row], entry.spot.column, entry.now)
-        findings = [replace(finding, table=name) for finding in draft.findings]
+            draft = _retyped(draft, entry.spot, entry.now)
+        if isinstance(draft, CriticalDraft):
+            return draft
+        name = self.name or draft.name
         # Only an animal's attack and martial arts come in sizes.
         size = draft.size if name == draft.name or len(known.caps(name)) > 1 else None
-        return replace(
-            draft, name=name, name_is_meant=bool(self.name), size=size, rows=rows, keeps=keeps, findings=findings
-        )
+        return replace(draft, name=name, name_is_meant=bool(self.name), size=size)
 
 
-def _rows(draft: AnyDraft) -> list[TypedRow] | list[Band]:
-    return draft.rows if isinstance(draft, Draft) else draft.bands
+def _retyped(draft: AnyDraft, spot: Spot, text: str) -> AnyDraft:
+    """Make a draft with one cell or label typed again, or refuse the text."""
+    if isinstance(draft, CriticalDraft):
+        bands = list(draft.rows)
+        bands[spot.row] = _retyped_band(bands[spot.row], spot.column, text, draft.kind)
+        return replace(draft, rows=bands)
+    rows = list(draft.rows)
+    rows[spot.row] = _retyped_row(rows[spot.row], spot.column, text)
+    return replace(draft, rows=rows)
 
 
 def _text(row: TypedRow | Band, column: str) -> str | None:

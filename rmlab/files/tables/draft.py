@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rmlab.files.tables.findings import Finding
+from rmlab.files.tables.findings import Level
 
 # Format 2 added the rows about a weapon, and the mark on a leap in a table of criticals.
 FORMAT = 2
@@ -40,15 +40,16 @@ class Draft:
     default_type: str = ""
     keeps: set[str] = field(default_factory=set)
     size: int | None = None
-    findings: list[Finding] = field(default_factory=list)
+    # The level, the problem, the place and the row of each thing that its reader found wrong.
+    problems: list[tuple[Level, str, str, str]] = field(default_factory=list)
     # The place and the other cells of each row that starts with "weapon".
     weapon_rows: list[tuple[str, list[str]]] = field(default_factory=list)
     weapon_is_borrowed: bool = False
     # Whether its owner has said which weapon it is, so that a new name is no slip.
     name_is_meant: bool = False
 
-    def error(self, problem: str, place: str = "", row: str = "") -> None:
-        self.findings.append(Finding("error", self.file, self.name, problem, place, row))
+    def report(self, problem: str, level: Level = "error", place: str = "", row: str = "") -> None:
+        self.problems.append((level, problem, place, row))
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class CriticalDraft:
 
     file: Path
     kind: str
-    bands: list[Band] = field(default_factory=list)
+    rows: list[Band] = field(default_factory=list)
     covered: bool = True
     # Whether rmlab wrote the file, as its `format` column shows.
     stored: bool = False

@@ -104,8 +104,9 @@ class Checked:
         """Make a finding about this table, and `settle` it."""
         return self.settle(self.finding(problem, level, **details))
 
-    def settle(self, finding: Finding) -> bool:
-        """Record a finding, and say whether its suggestion is to be taken."""
+    def settle(self, finding: Finding, **changes: Any) -> bool:
+        """Record a finding, with any `changes` to its fields, and say whether its suggestion is to be taken."""
+        finding = replace(finding, **changes)
         if finding.key and self.keeps & {finding.key, ALL}:
             return False
         self.findings.append(finding)

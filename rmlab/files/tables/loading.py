@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from rmlab.errors import InputError
-from rmlab.files.disk import as_path
+from rmlab.files.disk import as_path, one_or_several
 from rmlab.files.places import without_the_file
 from rmlab.files.tables.checks import check
 from rmlab.files.tables.checks.together import check_together
@@ -22,8 +22,7 @@ Progress = Callable[[Sequence[Path]], Iterable[Path]]
 
 def as_paths(given: PathLike | Sequence[PathLike] | None) -> list[Path]:
     """Check one path, several or none, and list them."""
-    listed = given if isinstance(given, list | tuple) else [] if given is None else [given]
-    return [as_path(path, "tables") for path in listed]
+    return [as_path(path, "tables") for path in one_or_several(given)]
 
 
 def load(

@@ -12,7 +12,7 @@ from rmlab.files.places import without_the_folder
 from rmlab.files.tables.checks import check
 from rmlab.files.tables.checks.together import check_together
 from rmlab.files.tables.corrections import Corrections
-from rmlab.files.tables.draft import AnyDraft, Draft
+from rmlab.files.tables.draft import AnyDraft
 from rmlab.files.tables.findings import Checked, Finding
 from rmlab.files.tables.readers import read_file
 from rmlab.files.uploads import temporary_file
@@ -35,6 +35,7 @@ class Uploaded:
 
     @cached_property
     def digest(self) -> str:
+        """The name of its copy in a draft. It is cached, since a draft is written after every correction."""
         return hashlib.sha256(self.data).hexdigest()
 
     @cached_property
@@ -42,7 +43,7 @@ class Uploaded:
         """Read its tables, or say why it cannot be read. Neither tells of the folder that the readers were shown it in."""
         try:
             with temporary_file(self.name, self.data) as path:
-                return [_as_from(draft, Path(self.name)) for draft in read_file(path)]
+                return [replace(draft, file=Path(self.name)) for draft in read_file(path)]
         except InputError as error:
             return str(without_the_folder(error, path))
         except OSError as error:
@@ -65,13 +66,6 @@ class Uploaded:
         if number not in self._last or self._last[number][0] != asked:
             self._last[number] = asked, check(corrections.over(self.drafts[number]), fix=fix, keep=keep)
         return self._last[number][1].copy()
-
-
-def _as_from(draft: AnyDraft, file: Path) -> AnyDraft:
-    """Make a draft and its findings name another file."""
-    if isinstance(draft, Draft):
-        draft.findings = [replace(finding, file=file) for finding in draft.findings]
-    return replace(draft, file=file)
 
 
 @dataclass(frozen=True)

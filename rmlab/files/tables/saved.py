@@ -5,7 +5,7 @@ imported only once there is a file to read, since most rule sets have no tables 
 """
 
 import os
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -17,9 +17,8 @@ from rmlab.core.tables.library import Tables
 from rmlab.core.tables.model import Table
 from rmlab.errors import InputError, hint
 from rmlab.files import home
-from rmlab.files.catalogue import Shelf
-from rmlab.files.disk import as_path
-from rmlab.files.resolver import SAVED, Resolver
+from rmlab.files.disk import as_path, one_or_several
+from rmlab.files.resolver import SAVED, Resolver, Shelf
 from rmlab.names import key
 from rmlab.shipped import PathLike
 
@@ -31,18 +30,16 @@ def my_weapons() -> dict[str, Path]:
 
 @lru_cache(maxsize=1)
 def _my_weapons(stamp: Hashable) -> FrozenDict[Path]:
+    """Search the lab's folders of tables, cached until something in the lab changes."""
     found: dict[str, tuple[str, Path]] = {}
     for folder in home.folders_of_tables():
+        from rmlab.files.tables.readers import files_under
+
         with suppress(InputError, OSError):  # A folder that cannot be read offers nothing.
-            for name, file in _new_weapons_under(folder):
-                found.setdefault(key(name), (name, file))
+            for file in files_under(folder):
+                for name in _new_weapons_in(file, home.version_of(file)):
+                    found.setdefault(key(name), (name, file))
     return FrozenDict(found[each] for each in sorted(found))
-
-
-def _new_weapons_under(folder: Path) -> Iterator[tuple[str, Path]]:
-    from rmlab.files.tables.readers import files_under
-
-    return ((name, file) for file in files_under(folder) for name in _new_weapons_in(file, home.version_of(file)))
 
 
 @lru_cache(maxsize=limits.TABLE_FILES)
@@ -67,13 +64,9 @@ def load_weapons(names: Iterable[str]) -> Tables:
     return Tables(tables, tuple(saved[name].resolve() for name in found), saved_weapons=saved)
 
 
-def saved_table(name: str) -> Table:
-    """Read and check the table of one of `my_weapons`."""
-    return _saved_table(name, home.stamp())
-
-
 @lru_cache(maxsize=64)
 def _saved_table(name: str, stamp: Hashable) -> Table:
+    """Read and check the table of one of `my_weapons`, cached until something in the lab changes."""
     return read_tables([_my_weapons(stamp)[name]]).by_key[key(name)]
 
 
@@ -117,8 +110,7 @@ def table_folders() -> dict[str, Path]:
 
 def table_paths(given: PathLike | Sequence[PathLike] | None) -> list[Path]:
     """Find the files and folders that `tables=` means: paths, or the names of the lab's folders and saved weapons."""
-    listed = given if isinstance(given, list | tuple) else [] if given is None else [given]
-    return [_table_path(each) for each in listed]
+    return [_table_path(each) for each in one_or_several(given)]
 
 
 def _table_path(given: object) -> Path:

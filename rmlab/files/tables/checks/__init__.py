@@ -38,8 +38,8 @@ def check(draft: AnyDraft, *, fix: bool = False, keep: bool = False) -> Checked:
 
 def _check_attack_table(draft: Draft, checked: Checked) -> Table | None:
     """Report what is wrong with an attack table. Return it with every cell that can be read, unless it has no rows."""
-    for finding in draft.findings:
-        checked.settle(finding)
+    for level, problem, place, label in draft.problems:
+        checked.report(problem, level, place=place, row=label)
     if draft.name not in known.weapons() and not draft.name_is_meant:
         checked.report(_about_a_new_name(draft.name), "note", spot=Spot(0, NAME))
     splits = _sound_splits(draft, checked)
@@ -91,25 +91,22 @@ def _about_a_new_name(name: str) -> str:
 def _check_types(laid: list[rows.Laid], cells: list[list[Cell]], checked: Checked) -> None:
     """Report a type of critical that one cell alone has. It is a slip, unless any hand weapon can do it."""
     letters = [cell.critical[1] for column in cells for cell in column if len(cell.critical) == 2]
-    strays = (
-        {letter for letter in set(letters) if letters.count(letter) == 1} if len(letters) >= _LEAST_TYPED else set()
-    )
-    for at, column in zip(ARMOR_TYPES, cells if strays else [], strict=False):
+    strays = {letter for letter in set(letters) if letters.count(letter) == 1}
+    if len(letters) < _LEAST_TYPED or not strays:
+        return
+    for at, column in zip(ARMOR_TYPES, cells, strict=True):
         for index, cell in enumerate(column):
-            if cell.critical[1:] in strays:
-                near = [
-                    other.critical[1:]
-                    for other in column[max(index - 2, 0) : index + 3]
-                    if other.critical[1:] not in ("", TINY, *strays)
-                ]
-                better = Cell(cell.hits, cell.critical[0] + max(near or letters, key=(near or letters).count))
-                finding = columns.about_cell(
-                    checked, laid[index], at, f"is the only {TYPES[cell.critical[1]]} critical in the table", cell
-                )
-                if cell.critical[1] in "SPK":
-                    checked.settle(replace(finding, level="note"))
-                elif checked.settle(replace(finding, suggestion=str(better))):
-                    column[index] = better
+            if (letter := cell.critical[1:]) not in strays:
+                continue
+            around = (other.critical[1:] for other in column[max(index - 2, 0) : index + 3])
+            likely = [other for other in around if other not in ("", TINY, *strays)] or letters
+            better = Cell(cell.hits, cell.critical[0] + max(likely, key=likely.count))
+            problem = f"is the only {TYPES[letter]} critical in the table"
+            finding = columns.about_cell(checked, laid[index], at, problem, cell)
+            if letter in "SPK":
+                checked.settle(finding, level="note")
+            elif checked.settle(finding, suggestion=str(better)):
+                column[index] = better
 
 
 def _check_erratum(laid: list[rows.Laid], cells: list[list[Cell]], checked: Checked) -> None:
@@ -119,10 +116,9 @@ def _check_erratum(laid: list[rows.Laid], cells: list[list[Cell]], checked: Chec
     column = cells[erratum["at"] - 1]
     for index, row in enumerate(laid):
         if row.span == (erratum["total"],) * 2 and str(column[index]) == erratum["printed"]:
-            finding = columns.about_cell(
-                checked, row, erratum["at"], "is as printed, but the publisher's erratum corrects it", column[index]
-            )
-            if checked.settle(replace(finding, level="note", suggestion=erratum["corrected"])):
+            problem = "is as printed, but the publisher's erratum corrects it"
+            finding = columns.about_cell(checked, row, erratum["at"], problem, column[index])
+            if checked.settle(finding, level="note", suggestion=erratum["corrected"]):
                 column[index] = parse_cell(erratum["corrected"]) or Cell()
 
 

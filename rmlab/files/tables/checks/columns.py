@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -47,8 +46,8 @@ def check_column(rows: Sequence[Laid], at: int, checked: Checked) -> list[Cell]:
     def report(index: int, problem: str, better: Cell | None, *, note: bool = False) -> None:
         finding = about_cell(checked, rows[index], at, problem, read[index] and cells[index])
         if note:
-            checked.settle(replace(finding, level="note"))
-        elif checked.settle(replace(finding, suggestion=better and str(better))) and better:
+            checked.settle(finding, level="note")
+        elif checked.settle(finding, suggestion=better and str(better)) and better:
             cells[index] = better
 
     offset = 5 * any(is_tiny(cell.critical) for cell in cells)
@@ -67,9 +66,8 @@ def check_column(rows: Sequence[Laid], at: int, checked: Checked) -> list[Cell]:
         better = _with_hits(cells[index], _likely_hits(cells[index].hits, low, high))
         if below and above and not rung(below) <= rung(better) <= rung(above):
             better = _with_hits(below, better.hits)
-        report(
-            index, f"is {'a little' if miss <= DIP_HITS else 'far'} out of line: {near}", better, note=miss <= DIP_HITS
-        )
+        slight = miss <= DIP_HITS
+        report(index, f"is {'a little' if slight else 'far'} out of line: {near}", better, note=slight)
     rungs = [rung(cells[i]) for i in sound]
     for index, low, _, miss in _out_of_line(rungs, sound, leaps=False):
         model = cells[sound[rungs.index(low)]].critical if low in rungs else ""
@@ -79,12 +77,8 @@ def check_column(rows: Sequence[Laid], at: int, checked: Checked) -> list[Cell]:
             better = _with_hits(better, (_neighbours(index, cells, sound)[0] or Cell()).hits)
         # The top cell has only one neighbour to judge it by.
         slight = miss <= DIP_SEVERITIES or index == len(rows) - 1
-        report(
-            index,
-            f"has a severity that is {'' if slight else 'far '}out of line with its neighbours'",
-            better,
-            note=slight,
-        )
+        problem = f"has a severity that is {'' if slight else 'far '}out of line with its neighbours'"
+        report(index, problem, better, note=slight)
     for index, cell in enumerate(read):
         if cell is None:
             _unreadable(index, rows[index].typed.cells[at - 1], cells, sound, report)
@@ -111,11 +105,8 @@ def _unreadable(index: int, typed: str, cells: list[Cell], sound: list[int], rep
     elif typed or above != Cell():  # Below a miss, an empty cell can only be a miss.
         between = index - 1 in sound and index + 1 in sound
         foot = above is not None and below in (None, Cell()) and not (typed and above != Cell())
-        report(
-            index,
-            "has not been typed" if typed else 'is empty; a miss is 0 or "-"',
-            Cell() if foot else below if between else None,
-        )
+        problem = "has not been typed" if typed else 'is empty; a miss is 0 or "-"'
+        report(index, problem, Cell() if foot else below if between else None)
 
 
 def _repair(typed: str, below: Cell | None, above: Cell | None) -> Cell | None:

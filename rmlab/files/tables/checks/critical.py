@@ -57,13 +57,13 @@ def check_criticals(draft: CriticalDraft, checked: Checked) -> CriticalTable | N
         return None
     shape = shape_of(draft.kind)
     cells, given = np.zeros((*shape, len(Effect._fields))), np.zeros(shape[:2], dtype=bool)
-    bands = draft.bands[: 2 * given.size]
+    bands = draft.rows[: 2 * given.size]
     usual = {effect: _usual_size(effect, bands) for effect in SIZED}
     overruled: dict[str, Finding] = {}
     for index, band in enumerate(bands):
         here = checked.finding("", place=band.place, row=band.label, spot=Spot(index, LABEL))
         if (place := place_of(band, draft.kind)) is None:
-            checked.settle(replace(here, problem=row_shape(draft.kind)))
+            checked.settle(here, problem=row_shape(draft.kind))
             continue
         here = replace(here, total=place[1].start + 1)
         if given[place].any():
@@ -76,9 +76,8 @@ def check_criticals(draft: CriticalDraft, checked: Checked) -> CriticalTable | N
     for finding in [*overruled.values(), *_gaps(draft.kind, given, checked)]:
         checked.settle(finding)
     if any(each.spot and is_passing_penalty(each.spot.column, each.cell or "") for each in checked.changes):
-        problem = "penalties that pass after some rounds are left out, as they are from our model"
-        checked.report(problem, "note")
-    says_deaths = any(band.effects.get(effect) for band in draft.bands for effect in EFFECTS[OUT:])
+        checked.report("penalties that pass after some rounds are left out, as they are from our model", "note")
+    says_deaths = any(band.effects.get(effect) for band in draft.rows for effect in EFFECTS[OUT:])
     table = _table(draft.kind, cells, says_deaths=says_deaths)
     if table.modelled_deaths:
         problem = "it does not say which criticals kill or end a fight, so those come from our model"
@@ -194,8 +193,8 @@ def _cell(
         )
         leap = found(problem, effect_as_text(effect, better), kept)
         # A table that its owner has stored always opens.
-        return better if checked.settle(replace(leap, level="note") if draft.stored else leap) else cell
+        return better if checked.settle(leap, level="note" if draft.stored else "error") else cell
     if effect == "must_parry" and cell.size > _LONG_MUST_PARRY and not draft.stored:
         problem = f"must parry is {quote(typed)}, which is very many rounds; it may be a penalty in the wrong column"
-        checked.settle(replace(found(problem, key=kept), level="note"))
+        checked.settle(found(problem, key=kept), level="note")
     return cell

@@ -13,6 +13,7 @@ from rmlab.files.tables.draft import Draft, TypedRow
 from rmlab.files.tables.findings import LABEL, Checked, Finding, Spot
 from rmlab.files.tables.notation import label_of, parse_label
 
+# What a spreadsheet makes of a range such as 1-2.
 _DATE = re.compile(
     r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}.*|\d\d?[-/. ]+[^\W\d]{3,9}\.?([- ]\d+)?|[^\W\d]{3,9}[-/. ]+\d{1,4}|\d\d?/\d\d?|\d{5}"
 )
@@ -74,17 +75,12 @@ def _mend_label(row: TypedRow, laid: list[Laid], checked: Checked) -> list[Laid]
     free = [(low, high) for low, high in guesses if low <= high <= TOP and taken.isdisjoint(range(low, high + 1))]
     # One that touches its neighbours is likelier than one that leaves a gap.
     span = max(free, key=lambda s: (s[0] - 1 in taken or s[0] == 1) + (s[1] + 1 in taken), default=None)
-    if _is_date(row.label):
+    if _DATE.fullmatch(row.label.strip()):
         problem = f"{quote(row.label)} is a range that a spreadsheet turned into a date; format the column as text"
     else:
         problem = why_no_label(row.label)
     checked.settle(_about_row(checked, row, problem, span and span[0], span and label_of(span)))
     return [Laid(row, span, row.unmodified)] if span else []
-
-
-def _is_date(text: str) -> bool:
-    """Tell whether this is what a spreadsheet makes of a range such as 1-2."""
-    return bool(_DATE.fullmatch(text.strip()))
 
 
 def _numbers_in(text: str) -> list[int]:
@@ -103,8 +99,7 @@ def _within(rows: list[Laid], most: int, checked: Checked) -> list[Laid]:
         if row.span[1] > most:
             same = not row.unmodified and bool(inside) and row.typed.cells == inside[-1].typed.cells
             problem = f"it is off the table, whose {'dice' if row.unmodified else 'totals'} end at {most}"
-            finding = _about_row(checked, row.typed, problem, row.span[0])
-            checked.settle(replace(finding, level="note") if same else finding)
+            checked.settle(_about_row(checked, row.typed, problem, row.span[0]), level="note" if same else "error")
             row.span = row.span[0], min(row.span[1], most)
     return inside
 

@@ -23,7 +23,7 @@ _READERS: dict[str, Callable[[Path], Drafts]] = {
     ".ods": read_workbook,
 }
 SUFFIXES = tuple(_READERS)
-_SAVE_AS = {".xls", ".xlsm", ".xlsb", ".numbers", ".pdf"}
+_OTHER_SPREADSHEETS = {".xls", ".xlsm", ".xlsb", ".numbers"}
 
 
 def read_file(path: Path) -> Drafts:
@@ -72,8 +72,7 @@ def _tables_among(paths: Iterable[Path]) -> list[Path]:
     """Pick the files that we read, and any spreadsheet in another format that has no readable twin, so that it is named."""
     # Foundry keeps a list of its tables beside them.
     files = [path for path in paths if path.name != "index.json" and path.is_file()]
-    readable = {path.stem for path in files if path.suffix.lower() in _READERS}
-    unread = _SAVE_AS - {".pdf"}
-    return sorted(
-        f for f in files if f.suffix.lower() in _READERS or (f.suffix.lower() in unread and f.stem not in readable)
-    )
+    readable = [path for path in files if path.suffix.lower() in _READERS]
+    stems = {path.stem for path in readable}
+    unread = [path for path in files if path.suffix.lower() in _OTHER_SPREADSHEETS and path.stem not in stems]
+    return sorted(readable + unread)

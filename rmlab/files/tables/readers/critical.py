@@ -95,7 +95,7 @@ def read_criticals(sheet: Sheet, name: str) -> list[CriticalDraft]:
         draft = critical_draft(sheet.path, row.get("critical") or name)
         draft.stored = "format" in columns
         effects = {effect: row[effect] for effect in EFFECTS if effect in row}
-        drafts.setdefault(draft.kind, draft).bands.append(
+        drafts.setdefault(draft.kind, draft).rows.append(
             Band(where.inside, row["severity"], row["roll_from"], row.get("roll_to", ""), effects)
         )
     return list(drafts.values()) or [critical_draft(sheet.path, name)]

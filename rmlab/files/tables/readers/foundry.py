@@ -11,7 +11,7 @@ from rmlab.core.tables.cells import LETTERS, TYPES
 from rmlab.core.tables.criticals import columns_of
 from rmlab.core.tables.model import ARMOR_TYPES
 from rmlab.errors import hint, quote
-from rmlab.files.disk import read_text
+from rmlab.files.disk import one_or_several, read_text
 from rmlab.files.places import error_about, error_in
 from rmlab.files.tables.draft import Band, CriticalDraft, Draft, Drafts, TypedRow
 from rmlab.files.tables.notation import parse_label
@@ -46,9 +46,9 @@ def read_foundry(path: Path) -> Drafts:
             draft.name, draft.size = name, SIZES[sized[2].lower()]
     draft.rows = _typed(content["rows"], "entry")
     # Our own export has the rows that its row of fumbles stands in place of.
-    if hidden := _typed(map(_plain_keys, _listed(content.get("underfumbles"))), "under_fumbles, entry"):
+    if hidden := _typed(map(_plain_keys, one_or_several(content.get("underfumbles"))), "under_fumbles, entry"):
         draft.rows = [row for row in draft.rows if set(row.cells) != {"F"}]
-    for label in map(_text, _listed(content.get("um"))[:100]):
+    for label in map(_text, one_or_several(content.get("um"))[:100]):
         # A bolt's unmodified "100-100" may stand beside an ordinary "100", so the label as typed comes first.
         alike = [row for row in draft.rows if parse_label(row.label) == parse_label(label)]
         for typed in [row for row in alike if row.label == label] or alike:
@@ -57,12 +57,12 @@ def read_foundry(path: Path) -> Drafts:
     for name, value in _plain_keys(content.get("criticalseverity")).items():
         if name == "default":
             draft.default_type = _letter(path, value)
-        elif not is_remark(name) and name.upper() not in _listed(content.get("borrowedsplits")):
+        elif not is_remark(name) and name.upper() not in one_or_several(content.get("borrowedsplits")):
             draft.splits[name.upper()] = [
                 _text(step).upper() + _letter(path, kind) for kind, step in _plain_keys(value).items()
             ]
     draft.weapon_rows = [("weapon", [name, value]) for name, value in weapon.items()]
-    draft.keeps.update(map(_text, _listed(content.get("keep"))))
+    draft.keeps.update(map(_text, one_or_several(content.get("keep"))))
     return [draft]
 
 
@@ -80,7 +80,7 @@ def _read_json(path: Path) -> dict[str, Any]:
         raise error_about(path, f"is not valid JSON: {error}") from None
     content = _plain_keys({"rows": content} if isinstance(content, list) else content)
     rows = content.get("rows")
-    if _is_unified(content) or any(_is_unified(_plain_keys(row)) for row in _listed(rows)):
+    if _is_unified(content) or any(_is_unified(_plain_keys(row)) for row in one_or_several(rows)):
         raise unified(path)
     if not isinstance(rows, list) or not rows or not all(isinstance(row, dict) for row in rows):
         raise error_about(
@@ -93,8 +93,8 @@ def _read_json(path: Path) -> dict[str, Any]:
 
 def _is_unified(weapon: dict[str, Any]) -> bool:
     """Tell a weapon of Rolemaster Unified, which lists its rows by size, each with ten cells."""
-    rows = (row for size in _plain_keys(weapon.get("sizes")).values() for row in _listed(size))
-    return any(len(_listed(_plain_keys(row).get("cells"))) == 10 for row in rows)
+    rows = (row for size in _plain_keys(weapon.get("sizes")).values() for row in one_or_several(size))
+    return any(len(one_or_several(_plain_keys(row).get("cells"))) == 10 for row in rows)
 
 
 def _plain_keys(value: Any) -> dict[str, Any]:
@@ -110,10 +110,6 @@ def _typed(rows: Iterable[dict[str, Any]], noun: str) -> list[TypedRow]:
         TypedRow(f"{noun} {number}", _text(row.get("result")), [_text(row.get(str(at))) for at in ARMOR_TYPES])
         for number, row in enumerate(rows, start=1)
     ]
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def _letter(path: Path, kind: Any) -> str:
@@ -136,13 +132,13 @@ def _read_criticals(file: Path, rows: list[dict[str, Any]]) -> list[CriticalDraf
             listed = _members(_added_up(row.get(letter))).get("METADATA")
             effects = _effects(_members(listed[0] if isinstance(listed, list) and listed else listed))
             rolls = str(row.get("lower", "")), str(row.get("upper", ""))
-            draft.bands.append(Band(f"entry {number}", column, *rolls, effects))
+            draft.rows.append(Band(f"entry {number}", column, *rolls, effects))
     return [draft]
 
 
 def _added_up(cell: Any) -> Any:
     """Join the entries of a critical if they share no key. Alternatives share one, if only their description."""
-    entries = [_plain_keys(entry) for entry in _listed(_plain_keys(cell).get("metadata"))]
+    entries = [_plain_keys(entry) for entry in one_or_several(_plain_keys(cell).get("metadata"))]
     together = {name: value for entry in entries for name, value in entry.items()}
     return {"metadata": [together]} if len(together) == sum(map(len, entries)) else cell
 

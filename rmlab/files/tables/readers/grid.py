@@ -203,6 +203,6 @@ def _row(
     label = others.get(label_at, "")
     spilt = [cell for at, cell in others.items() if at > start and at not in heading.titles and at != label_at]
     if any(parse_cell(cell) and parse_label(cell) != parse_label(label) for cell in spilt):
-        draft.error("it has more cells than the heading has armor types", place, label)
+        draft.report("it has more cells than the heading has armor types", place=place, row=label)
     marked = any(squeeze(others[at]) not in ("NO", "FALSE", "0", "-") for at in marks - {label_at})
     return TypedRow(place, label, typed, marked)

@@ -13,7 +13,6 @@ from rmlab.files.sheets.lines import Line, Sheet
 from rmlab.files.sheets.text import SEPARATORS, check_readable, read_sheet_text, split
 from rmlab.files.sheets.workbook import read_sheets, why_hidden
 from rmlab.files.tables.draft import AnyDraft, Draft, Drafts
-from rmlab.files.tables.findings import Finding
 from rmlab.files.tables.notation import parse_label
 from rmlab.files.tables.readers.critical import is_critical_heading, read_criticals
 from rmlab.files.tables.readers.grid import (
@@ -48,8 +47,7 @@ def read_delimited(path: Path) -> Drafts:
         return read_grid(Sheet(path, pasted), path.stem)
     if _in_book_order(pasted):
         drafts = read_grid(Sheet(path, [(0, _BOOK_ORDER), *pasted]), path.stem)
-        note = "it has no heading, so it is read from AT 20 down to 1, as in the book"
-        drafts[0].findings.append(Finding("note", path, drafts[0].name, note))
+        drafts[0].report("it has no heading, so it is read from AT 20 down to 1, as in the book", "note")
         return drafts
     check_readable(path, text, tried)
     words = ((number, ["roll", *line.split()]) for number, line in enumerate(text.splitlines()))
@@ -111,5 +109,5 @@ def read_workbook(path: Path) -> Drafts:
         problem = 'has no sheet with a heading of the twenty armor types, such as "roll, 20, 19 ... 1"'
         raise error_about(path, problem, kind=NoTable)
     if hidden and (first := next((draft for draft in drafts if isinstance(draft, Draft)), None)):
-        first.findings.append(Finding("note", path, first.name, why_hidden(hidden)))
+        first.report(why_hidden(hidden), "note")
     return drafts

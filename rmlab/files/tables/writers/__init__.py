@@ -25,10 +25,7 @@ def typed_rows(table: Table, *, single_up_to: int = _MONTHS) -> list[TypedRow]:
     """List the unmodified rows, and then the rest from the top down. Above `single_up_to`, equal neighbours are one range."""
 
     def cells(row: int) -> list[str]:
-        return [
-            f"{hits}{table.criticals[index]}"
-            for hits, index in zip(table.hits[:, row].tolist(), table.critical_index[:, row].tolist(), strict=True)
-        ]
+        return [str(table.cell(at, row)) for at in ARMOR_TYPES]
 
     rows = [
         TypedRow("", label_of(span, True), cells(TOP + 1 + index), True) for index, span in enumerate(table.unmodified)
