@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from rmlab import InputError
-from rmlab.pages.publish.record import RECORD_NAME
+from rmlab.pages.publish.writing import RECORD_NAME
 from tests.publishing import files_in, notebook, publish, use_stored_outputs
 
 POSTS, SITE = Path("posts"), Path("site")

@@ -10,8 +10,7 @@ import pytest
 
 import rmlab as rm
 from rmlab.pages.publish import kernel
-from rmlab.pages.publish.budget import Budget
-from rmlab.pages.publish.states import precompute
+from rmlab.pages.publish.states import Budget, precompute
 from tests.browser import PAINTS, browser_page
 from tests.helpers import table_text
 from tests.publishing import notebook, page_of, panels_in, publish, states_in, use_stored_outputs, visit

@@ -9,9 +9,8 @@ import pytest
 
 import rmlab as rm
 from rmlab.pages.publish import states
-from rmlab.pages.publish.budget import Budget
 from rmlab.pages.publish.packing import unpacked
-from rmlab.pages.publish.states import precompute, size_in_page, warnings_about
+from rmlab.pages.publish.states import Budget, precompute, size_in_page, warnings_about
 from tests.helpers import table_text
 from tests.publishing import states_in
 

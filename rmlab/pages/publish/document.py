@@ -6,7 +6,6 @@ import re
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -26,6 +25,10 @@ from rmlab.pages.publish.states import CELLS_LEFT_OUT, warnings_about
 from rmlab.pages.titles import first_heading, first_sentences
 
 Block = dict[str, Any]
+
+
+def _markdown(text: str, attachments: dict[str, Any], *, computed: bool) -> Block:
+    return {"kind": "markdown", "text": text, "attachments": attachments, "computed": computed}
 
 
 @dataclass
@@ -57,6 +60,10 @@ class Document:
         TagRemovePreprocessor(remove_cell_tags={LAB_ONLY}).preprocess(notebook, {})
         CoalesceStreamsPreprocessor().preprocess(notebook, {})
         self.blocks = [self._scrubbed(block) for cell in notebook.cells for block in self._of_cell(cell)]
+        self._prose = [block["text"] for block in self.blocks if block["kind"] == "markdown"]
+        # The words of the notebook's own top heading, or None if the page must add one.
+        self.heading = first_heading(self._prose, deepest=1)
+        self.title = self.heading or self.path.stem
 
     def _scrubbed(self, block: Block) -> Block:
         """Cut each path on the author's machine down to its last name, within a chart and its picture too."""
@@ -75,12 +82,7 @@ class Document:
         if not cell.source.strip():
             return
         if cell.cell_type == "markdown":
-            yield {
-                "kind": "markdown",
-                "text": cell.source,
-                "attachments": cell.get("attachments", {}),
-                "computed": False,
-            }
+            yield _markdown(cell.source, cell.get("attachments", {}), computed=False)
         elif cell.cell_type == "code":
             if self.code:
                 yield {"kind": "code", "text": cell.source}
@@ -96,14 +98,8 @@ class Document:
         if output.output_type == "error":
             return {"kind": "text", "text": f"{output.ename}: {output.evalue}"}
         data = output.data
-        image = next(
-            (
-                {"image": data[kind], "type": kind}
-                for kind in ("image/png", "image/jpeg", "image/svg+xml")
-                if kind in data
-            ),
-            {},
-        )
+        kind = next((kind for kind in ("image/png", "image/jpeg", "image/svg+xml") if kind in data), None)
+        image = {"image": data[kind], "type": kind} if kind else {}
         if (block := data.get(PAGE_TYPE)) and block["kind"] == "withheld":
             self.warnings.append(block["why"])
             return None
@@ -113,12 +109,7 @@ class Document:
                 self.warnings += warnings_about(block)
             return dict(block) | image
         if "text/markdown" in data or "text/latex" in data:
-            return {
-                "kind": "markdown",
-                "text": data.get("text/markdown") or data["text/latex"],
-                "attachments": {},
-                "computed": True,
-            }
+            return _markdown(data.get("text/markdown") or data["text/latex"], {}, computed=True)
         if image:
             return {"kind": "image", "alt": data.get("text/plain", "A picture")} | image
         if "text/html" in data:
@@ -127,19 +118,6 @@ class Document:
             self.warnings.append("a widget that is not one of rmlab's is left out, since it needs Python")
             return None
         return {"kind": "text", "text": data["text/plain"]} if "text/plain" in data else None
-
-    @property
-    def _prose(self) -> list[str]:
-        return [block["text"] for block in self.blocks if block["kind"] == "markdown"]
-
-    @cached_property
-    def heading(self) -> str | None:
-        """The words of the notebook's own top heading, or None if the page must add one."""
-        return first_heading(self._prose, deepest=1)
-
-    @property
-    def title(self) -> str:
-        return self.heading or self.path.stem
 
     @property
     def summary(self) -> str:

@@ -5,11 +5,12 @@ import hashlib
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from html import escape
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from rmlab.pages.publish.document import Document
+from rmlab.pages.publish.document import Block, Document
 from rmlab.pages.publish.page import chart_words
 from rmlab.pages.publish.prose import Prose
 from rmlab.pages.publish.relink import html_as_text, relinked
@@ -19,12 +20,7 @@ MARK = "<!-- Made with rmlab. -->"
 
 def text(words: str) -> str:
     """Escape a user's text, so that neither Markdown nor HTML acts on anything in it."""
-    return (
-        re.sub(r"([\\`*_\[\]|$])", r"\\\1", " ".join(words.split()))
-        .replace("&", "&amp;")
-        .replace("<", "&lt;")
-        .replace(">", "&gt;")
-    )
+    return escape(re.sub(r"([\\`*_\[\]|$])", r"\\\1", " ".join(words.split())), quote=False)
 
 
 def markdown(document: Document, target: Path, pages: Mapping[Path, str]) -> dict[Path, bytes]:
@@ -37,10 +33,8 @@ def markdown(document: Document, target: Path, pages: Mapping[Path, str]) -> dic
 
     def stored(data: bytes, kind: str) -> str:
         """Add a picture to the files, and return its address."""
-        name = Path(
-            f"{target.stem}_files",
-            f"{hashlib.sha256(data).hexdigest()[:12]}.{kind.partition('/')[2].partition('+')[0]}",
-        )
+        suffix = kind.partition("/")[2].partition("+")[0]
+        name = Path(f"{target.stem}_files", f"{hashlib.sha256(data).hexdigest()[:12]}.{suffix}")
         files[target.parent / name] = data
         return quote(name.as_posix())
 
@@ -62,11 +56,7 @@ def markdown(document: Document, target: Path, pages: Mapping[Path, str]) -> dic
     answers: list[str] = []
     for block in document.blocks:
         if "image" in block:
-            alt = (
-                f"{block['title']} {block['subtitle']}"
-                if block["kind"] == "panel"
-                else block.get("alt") or chart_words(block)
-            )
+            alt = block.get("alt") or chart_words(block)
             data = block["image"].encode() if "svg" in block["type"] else base64.b64decode(block["image"])
             parts.append(f"![{text(alt)}]({stored(data, block['type'])})")
         elif block["kind"] == "markdown":
@@ -79,16 +69,7 @@ def markdown(document: Document, target: Path, pages: Mapping[Path, str]) -> dic
             answers.append(f"{len(answers) + 1}. {text(block['answer'])}")
             parts.append(f"**Predict ({len(answers)}).** {text(block['question'])}")
         elif block["kind"] == "table":
-            rows = [
-                map(text, block["headings"]),
-                ["--:" if right else ":--" for right in block["right"]],
-                *(map(text, row) for row in block["rows"]),
-            ]
-            table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-            parts += filter(
-                None,
-                [block["title"] and f"**{text(block['title'])}**", table, block["note"] and f"*{text(block['note'])}*"],
-            )
+            parts += _table(block)
         elif block["kind"] in ("html", "rolls"):
             parts.append("\n\n".join(map(text, block["text"].splitlines())))
         else:
@@ -101,10 +82,16 @@ def markdown(document: Document, target: Path, pages: Mapping[Path, str]) -> dic
     return files | {target: ("\n\n".join(parts) + "\n").encode()}
 
 
+def _table(block: Block) -> list[str]:
+    """Write a table's title, its rows and its note, each as a paragraph."""
+    sides = ["--:" if right else ":--" for right in block["right"]]
+    rows = [map(text, block["headings"]), sides, *(map(text, row) for row in block["rows"])]
+    title = [f"**{text(block['title'])}**"] if block["title"] else []
+    note = [f"*{text(block['note'])}*"] if block["note"] else []
+    return [*title, "\n".join(f"| {' | '.join(row)} |" for row in rows), *note]
+
+
 def index(title: str, entries: Mapping[str, Document]) -> str:
     """Write the index of a site. `entries` has each document by its address."""
-    return (
-        f"# {text(title)}\n\n"
-        + "".join(f"- [{text(document.title)}]({address})\n" for address, document in entries.items())
-        + f"\n{MARK}\n"
-    )
+    links = "".join(f"- [{text(document.title)}]({address})\n" for address, document in entries.items())
+    return f"# {text(title)}\n\n{links}\n{MARK}\n"

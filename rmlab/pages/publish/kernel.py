@@ -30,8 +30,7 @@ from rmlab.lab.lesson import Exercise, RerollBox
 from rmlab.lab.panel.panel import Panel
 from rmlab.lab.upload.screen import Upload
 from rmlab.pages.publish import PAGE_TYPE
-from rmlab.pages.publish.budget import Budget
-from rmlab.pages.publish.states import CELLS_LEFT_OUT
+from rmlab.pages.publish.states import CELLS_LEFT_OUT, Budget
 
 _ROWS = 40
 # This leaves twelve rolls, with first dice from 01 to 100.
@@ -212,9 +211,7 @@ def _described_for_the_footer(rules: Rules) -> dict[str, object]:
         "changed": {".".join(path): value for path, value in own.items() if path[0] != "house"},
         "house": list(map(_in_words, house)),
         "steps": [step.name for step in rules.steps],
-        "tables": sorted(
-            [*(table.name for table in rules.tables.own), *(table.name for table in rules.tables.criticals)]
-        ),
+        "tables": sorted(table.name for tables in (rules.tables.own, rules.tables.criticals) for table in tables),
     }
 
 
@@ -225,15 +222,10 @@ def ledger() -> dict[str, object]:
     """
     for panel in _used.panels:  # A cell may have moved its controls, and then shown only its chart or its data.
         _note_question(panel.question)
-    used = [_described_for_the_footer(rules) for rules in _used.rules.values()]
-    paths = sorted(map(str, _used.table_paths))
-    roomier = _used.budget.roomier() if _used.budget else {}
-    return {
-        PAGE_TYPE: {
-            "kind": "ledger",
-            "rules": json.dumps(used),
-            "seeds": sorted(_used.seeds),
-            "paths": paths,
-            "roomier": roomier,
-        }
+    report = {
+        "rules": json.dumps([_described_for_the_footer(rules) for rules in _used.rules.values()]),
+        "seeds": sorted(_used.seeds),
+        "paths": sorted(map(str, _used.table_paths)),
+        "roomier": _used.budget.roomier() if _used.budget else {},
     }
+    return {PAGE_TYPE: report}

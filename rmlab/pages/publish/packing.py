@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -26,18 +26,11 @@ _KEPT_WHOLE = "x"
 _A_HAIR = 1e-9
 
 
-class Numbering(Generic[Item]):
+class Numbering(dict[Item, int]):
     """Distinct items, numbered from 1 as they are first met. 0 stands for none."""
 
-    def __init__(self) -> None:
-        self._numbers: dict[Item, int] = {}
-
     def numbers(self, items: Iterable[Item]) -> list[int]:
-        known = self._numbers
-        return [known.setdefault(item, len(known) + 1) for item in items]
-
-    def items(self) -> list[Item]:
-        return list(self._numbers)
+        return [self.setdefault(item, len(self) + 1) for item in items]
 
 
 @dataclass
@@ -90,19 +83,19 @@ class Packer:
         """Pack all that is stored: `data` is JSON, and `numbers` has the grids of whole numbers that it points to."""
         grids = _Grids()
         texts = {
-            part: {"pool": list(map(json.loads, pool.items())), "places": grids.add(self._places[part])}
+            part: {"pool": list(map(json.loads, pool)), "places": grids.add(self._places[part])}
             for part, pool in self._texts.items()
         }
         columns = []
         for (name, is_numeric), column in self._columns.items():
-            runs = [np.frombuffer(run) for run in column.runs.items()]
+            runs = [np.frombuffer(run) for run in column.runs]
             values, pool = np.concatenate(runs), dict[str, object]()
             if is_numeric:
                 kept = values if name == _KEPT_WHOLE else rounded(values, digits)
                 distinct, numbers = np.unique(kept, return_inverse=True)
                 pool["spelt"] = grids.add(_spelt(distinct))
             else:
-                pool["words"], numbers = [None, *map(json.loads, column.words.items())], values.astype(np.int64)
+                pool["words"], numbers = [None, *map(json.loads, column.words)], values.astype(np.int64)
             sides = [grids.add(self._places[name, is_numeric, side]) for side in (0, 1)]
             columns.append({"name": name, **pool, "runs": grids.add(_padded(numbers + 1, runs)), "sides": sides})
         data = {"digits": digits, "texts": texts, "columns": columns}

@@ -69,13 +69,8 @@ def page(document: Document, pages: Mapping[Path, str], index: str | None) -> st
     script = chart_script() if kinds & {"panel", "chart"} else ""
     script += "".join(map(_file, ["unpack.js", *(["downloads.js", "panel.js"] if "panel" in kinds else []), "page.js"]))
     script = script.replace("</script", "<\\/script").replace("<!--", "\\x3C!--").replace("\r", "")
-    return _frame(
-        document.title,
-        document.summary,
-        body,
-        script,
-        HtmlFormatter().get_style_defs(".highlight") if document.code else "",
-    )
+    style = HtmlFormatter().get_style_defs(".highlight") if document.code else ""
+    return _frame(document.title, document.summary, body, script, style)
 
 
 def _block(block: Block, prose: Prose, exercises: list[Block]) -> str:
@@ -101,7 +96,7 @@ def _block(block: Block, prose: Prose, exercises: list[Block]) -> str:
             button = '<button type="button">Roll again</button>'
             return f'<div class="rolls result">{button}<div aria-live="polite">{first}</div>{_data(rolls)}</div>'
         case "panel":
-            words = escape(f"{block['title']} {block['subtitle']}")
+            words = escape(chart_words(block))
             data = _data({name: block[name] for name in ("controls", "data", "numbers")})
             without = f"<noscript><p>{words} (This chart needs JavaScript.)</p></noscript>"
             return f'<figure class="panel" aria-label="{words}">{without}{data}</figure>'
@@ -111,17 +106,15 @@ def _block(block: Block, prose: Prose, exercises: list[Block]) -> str:
 
 
 def chart_words(block: Block) -> str:
-    """Find alt text for a user's own chart: its description, or else its title."""
+    """Find alt text for a chart: a panel's title and subtitle, or the description or title of a user's own."""
+    if block["kind"] == "panel":
+        return f"{block['title']} {block['subtitle']}"
     spec = json.loads(block["spec"])
     title = spec.get("title", "A chart")
-    words = spec.get("description") or (
-        [title.get("text"), title.get("subtitle")] if isinstance(title, dict) else title
-    )
-    return " ".join(
-        " ".join(part) if isinstance(part, list) else str(part)
-        for part in ([words] if isinstance(words, str) else words)
-        if part
-    )
+    of_title = [title.get("text"), title.get("subtitle")] if isinstance(title, dict) else title
+    words = spec.get("description") or of_title
+    parts = [words] if isinstance(words, str) else words
+    return " ".join(" ".join(part) if isinstance(part, list) else str(part) for part in parts if part)
 
 
 def _table(block: Block) -> str:
@@ -129,20 +122,14 @@ def _table(block: Block) -> str:
 
     def row(cells: Sequence[str], tag: str) -> str:
         sides = (' class="right"' if right else "" for right in block["right"])
-        return (
-            "<tr>"
-            + "".join(f"<{tag}{side}>{escape(cell)}</{tag}>" for cell, side in zip(cells, sides, strict=True))
-            + "</tr>"
-        )
+        tagged = (f"<{tag}{side}>{escape(cell)}</{tag}>" for cell, side in zip(cells, sides, strict=True))
+        return f"<tr>{''.join(tagged)}</tr>"
 
     caption = f"<caption>{escape(block['title'])}</caption>" if block["title"] else ""
     body = "".join(row(cells, "td") for cells in block["rows"])
     table = f"<table>{caption}<thead>{row(block['headings'], 'th')}</thead><tbody>{body}</tbody></table>"
-    return (
-        f'<figure class="table">{table}'
-        + (f"<figcaption>{escape(block['note'])}</figcaption>" if block["note"] else "")
-        + "</figure>"
-    )
+    note = f"<figcaption>{escape(block['note'])}</figcaption>" if block["note"] else ""
+    return f'<figure class="table">{table}{note}</figure>'
 
 
 def index(title: str, entries: Mapping[str, Document]) -> str:

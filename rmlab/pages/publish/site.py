@@ -126,11 +126,6 @@ def _dead_links(pages: Mapping[Path, str]) -> Iterator[tuple[Path, str]]:
             parts = urlsplit(address)
             target = (path.parent / unquote(parts.path)).resolve() if parts.path else path
             anchor = unquote(parts.fragment)
-            if (
-                anchor
-                and not parts.scheme
-                and target in anchors
-                and anchor not in anchors[target]
-                and not _OF_A_CHART.fullmatch(anchor)
-            ):
+            leads_to_a_heading = anchor and not parts.scheme and target in anchors and not _OF_A_CHART.fullmatch(anchor)
+            if leads_to_a_heading and anchor not in anchors[target]:
                 yield path, unquote(address)

@@ -1,5 +1,6 @@
-"""Work out a panel's every state ahead, so that its controls work in a page with no Python."""
+"""Work out a panel's states ahead, as many as the page has room for, so that its controls work with no Python."""
 
+import math
 import time
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -7,6 +8,7 @@ from typing import Any, NamedTuple
 from rmlab import limits
 from rmlab.charts.question import Answer
 from rmlab.lab.panel.panel import Panel
+from rmlab.lab.panel.state import PanelState
 from rmlab.pages.publish.plan import Plan, Planner, size_of
 from rmlab.pages.publish.worker import Worker
 
@@ -17,6 +19,8 @@ _DIGITS = (6, 4)
 _STATES_AT_ANY_PACE = 400
 # More measures share much with the first, and may do with fewer digits. So they are tried even if they seem this much too large.
 _ROOM_IN_A_GUESS = 3
+# A panel is worked out again only for this many times its room.
+_WORTH_A_SECOND_TRY = 1.2
 BYTES = "bytes"
 _ADVICE = {
     BYTES: "There is no room for more: give its controls fewer positions, or raise --budget",
@@ -24,6 +28,59 @@ _ADVICE = {
     "points": f"A panel may plot {limits.PAGE_ROWS:,} points in all: give its controls fewer positions",
     "fights": "A slow chart gets only a few states: give it fewer controls, or give them fewer positions",
 }
+
+
+class _PanelOnPage(NamedTuple):
+    panel: Panel
+    state: PanelState
+    block: dict[str, Any]
+
+
+class Budget:
+    """The `total` bytes that about so many `panels` of a page share. One panel may take so many `seconds`.
+
+    They share equally at first, and then what is left over goes to those that want more.
+    """
+
+    def __init__(self, total: int, panels: int, seconds: float) -> None:
+        self._total, self._share, self._seconds = total, total // max(panels, 1), seconds
+        self._shown: list[_PanelOnPage] = []
+
+    def block_for(self, panel: Panel) -> dict[str, Any]:
+        """Work out as many of a panel's states as fit its equal share."""
+        block = precompute(panel, self._share, self._seconds) | {"key": str(len(self._shown))}
+        self._shown.append(_PanelOnPage(panel, panel.state, block))
+        return block
+
+    def roomier(self) -> dict[str, dict[str, Any]]:
+        """Work out again the panels that were short of bytes, in the room that the others have left.
+
+        Return the better blocks, by the key of the one that each replaces.
+        """
+        wanting = [each for each in self._shown if _wants_room(each.block) and _is_as_it_was(each)]
+        spare = self._total - sum(size_in_page(each.block) for each in self._shown)
+        better = {}
+        for place, (panel, _, block) in enumerate(wanting):
+            room = size_in_page(block) + spare // (len(wanting) - place)
+            if room > _WORTH_A_SECOND_TRY * self._share:
+                again = precompute(panel, room, self._seconds / len(wanting))
+                if _states_in(again) > _states_in(block):
+                    better[block["key"]] = again
+                    spare -= size_in_page(again) - size_in_page(block)
+        return better
+
+
+def _is_as_it_was(shown: _PanelOnPage) -> bool:
+    """Tell whether a panel is surely unchanged. A later cell may move it, or change what a Python rule reads."""
+    return shown.panel.state == shown.state and not any(rules.steps for _, rules in shown.panel.question.sides())
+
+
+def _wants_room(block: dict[str, Any]) -> bool:
+    return bool(block["short_of"] == BYTES and (block["shortened"] or block["frozen"] != block["never_moving"]))
+
+
+def _states_in(block: dict[str, Any]) -> int:
+    return math.prod(len(control["options"]) for control in block["controls"])
 
 
 def precompute(panel: Panel, budget: int, seconds: float = 60) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterator, Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -45,6 +45,7 @@ class Worker:
         # A cache of specs by kind of chart and shape. A view cannot be hashed, so it goes by its place in the list.
         self._views: list[View] = []
         self._drawings: dict[object, tuple[str, dict[str, str]]] = {}
+        # Most states share their rules, and writing them again for each would add a fifth to the time.
         self._rule_files = lru_cache(maxsize=1)(_rule_file)
 
     def work_out(self) -> Iterator[int]:
@@ -92,17 +93,13 @@ class Worker:
             self._put_many(states, question, block)
 
     def _states(self, chosen: Mapping[str, object], block: Plan) -> tuple[Ints, Snapshot]:
-        """Number a block's states, and make the first of them."""
-        numbers = self._numbers_of({name: [position] for name, position in chosen.items()} | block)
-        return numbers, self._planner.state_with({**chosen, **{name: each[0] for name, each in block.items()}})
-
-    def _numbers_of(self, block: Plan) -> Ints:
-        """Number a block's states. A page counts through the plan with its last control changing fastest."""
+        """Number a block's states, and make the first. A page counts through the plan with its last control fastest."""
         numbers, names = np.zeros(1, dtype=np.int64), list(self._plan)
-        for name, positions in block.items():
+        whole = {name: [position] for name, position in chosen.items()} | block
+        for name, positions in whole.items():
             step = size_of({later: self._plan[later] for later in names[names.index(name) + 1 :]})
             numbers = np.add.outer(numbers, [step * self._places[name][each] for each in positions]).ravel()
-        return numbers
+        return numbers, self._planner.state_with({name: positions[0] for name, positions in whole.items()})
 
     def _put_one(self, states: Ints, question: Question, key: str) -> None:
         """Answer one state and pack it. `key` is its place in the cache of slow answers."""
@@ -132,7 +129,7 @@ class Worker:
         for side, rows in enumerate(answers.sides):
             self.packer.put_rows(side, states, rows.drop(ANSWER), rows[ANSWER].unique_counts().to_list())
         self.packer.put_subtitles(states, answers.subtitles)
-        self.packer.put_each("findings", states, map(cache(json.dumps), answers.findings))
+        self.packer.put_each("findings", states, map(json.dumps, answers.findings))
         self.packer.put_each("signals", states, fit_each(question, answers))
 
     def _put_what_is_shared(self, states: Ints, question: Question, columns: list[str]) -> None:
