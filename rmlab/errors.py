@@ -1,10 +1,15 @@
 """The one exception that bad input raises, and the wording that its messages share."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 
 from rmlab.names import key, match
+
+# A message or a piece of one: plain text, or its parts in a row.
+Wording = str | tuple[object, ...]
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,10 @@ class CodeName:
         return self.written or self.name
 
 
+class Mention(CodeName):
+    """A name in code that a message only mentions, as in its advice. It is never the error's `field`."""
+
+
 class InputError(ValueError):
     """Bad input. The message says what is wrong, where it is, and what would be accepted.
 
@@ -29,7 +38,8 @@ class InputError(ValueError):
     Parameters
     ----------
     *parts
-        The message, whole or in parts. A part that is another InputError brings its field, value and place along.
+        The message, whole or in parts. Give a file as a Path, so that a screen can shorten it. A part may be a tuple
+        of parts, or another InputError, which brings its field, value and place along.
     value
         The value that was refused, if one was.
     place
@@ -38,7 +48,7 @@ class InputError(ValueError):
     Attributes
     ----------
     field
-        The first column, field or setting that the message names, or None.
+        The column, field or setting that the message is about, or None. Of several it is the first.
 
     Examples
     --------
@@ -47,36 +57,71 @@ class InputError(ValueError):
     ...     rm.odds(rm.grid(weapon="brodsword", at=1))
     ... except rm.InputError as error:
     ...     print(error)
+    ...     print((error.field, error.value, error.place))
     weapon "brodsword" in row 0 is unknown; did you mean "broadsword"?
+    ('weapon', 'brodsword', 'row 0')
     """
 
     def __init__(self, *parts: object, value: object = None, place: str | None = None) -> None:
-        super().__init__("".join(map(str, parts)))
         self.parts: list[object] = []
         self.value, self.place = value, place
-        for part in parts:
+        for part in (InputError(*each) if isinstance(each, tuple) else each for each in parts):
             if isinstance(part, InputError):
                 self.parts += part.parts
-                self.value = part.value if value is None else value
+                self.value = part.value if self.value is None else self.value
                 self.place = ", ".join(filter(None, [self.place, part.place])) or None
             else:
                 self.parts.append(part)
+        super().__init__("".join(map(str, self.parts)))
 
     @property
     def field(self) -> str | None:
-        return next((part.name for part in self.parts if isinstance(part, CodeName)), None)
+        return next((part.name for part in self.parts if type(part) is CodeName), None)
 
-    def within(self, place: object) -> "InputError":
+    def within(self, *place: object) -> "InputError":
         """Make the same error, with the file, row or other place where it arose said first."""
-        return InputError(f"{place}: ", self, place=str(place))
+        return InputError(*place, ": ", self, place="".join(map(str, place)))
 
     def worded(self, label: Callable[[CodeName], str]) -> str:
         """Write the message with a label in place of each name in code."""
         return "".join(label(part) if isinstance(part, CodeName) else str(part) for part in self.parts)
 
 
+@contextmanager
+def through_polars() -> Iterator[None]:
+    """Let an error in a function that a Polars expression calls keep its field, value and place.
+
+    Polars raises a new error in its stead, made from its class and a longer text. So the class has to hold the parts.
+    """
+    try:
+        yield
+    except InputError as error:
+        first = error
+
+        class Remade(InputError):
+            def __init__(self, text: str) -> None:
+                before, found, after = text.partition(str(first))
+                super().__init__(before, first if found else "", after)
+
+            def __reduce__(self) -> tuple[object, ...]:
+                return InputError, self.args, vars(self)
+
+        Remade.__name__ = Remade.__qualname__ = InputError.__name__
+        raise Remade(str(first)) from None
+
+
+def backticked(text: str) -> Wording:
+    """Cut a text of ours into parts, of which each name between backticks is a `Mention`.
+
+    >>> backticked("remove one `extends`")
+    ('remove one ', Mention(name='extends', written='`extends`'), '')
+    """
+    pieces = re.split(r"`([\w.]+)`", text)
+    return tuple(Mention(piece, f"`{piece}`") if index % 2 else piece for index, piece in enumerate(pieces))
+
+
 def quote(value: object) -> str:
-    """A value as a message shows it, cut short if it is long.
+    """Write a value as a message shows it, cut short if it is long.
 
     >>> print(quote("mace"), quote(21.0), quote(4.5), quote(float("nan")))
     "mace" 21 4.5 NaN
@@ -89,7 +134,7 @@ def quote(value: object) -> str:
 
 
 def listing(words: Iterable[object], last: str = "or") -> str:
-    """Words as a sentence lists them.
+    """Join words as a sentence lists them.
 
     >>> listing(["snap", "normal", "deliberate"])
     'snap, normal or deliberate'
@@ -98,8 +143,21 @@ def listing(words: Iterable[object], last: str = "or") -> str:
     return f"{', '.join(head)} {last} {tail}" if head else tail
 
 
+def listing_in_parts(items: Iterable[object]) -> Wording:
+    """Join one or more items as `listing` does, but keep each as a part of the message.
+
+    >>> listing_in_parts(["ob", "db", "at"])
+    ('ob', ', ', 'db', ' or ', 'at')
+    """
+    first, *others = items
+    parts = [first]
+    for number, item in enumerate(others, start=1):
+        parts += [" or " if number == len(others) else ", ", item]
+    return tuple(parts)
+
+
 def nearest(word: object, known: Iterable[str], *, always: bool = False) -> list[str]:
-    """The known names that a word may be a slip for, or a part of. With `always` there is one, however far."""
+    """Find the known names that a word may be a slip for, or a part of. With `always` there is one, however far."""
     by_key = {key(name): name for name in known}
     wanted = key(str(word)[:200])
     close = get_close_matches(wanted, by_key, n=1, cutoff=0.75)
@@ -110,7 +168,7 @@ def nearest(word: object, known: Iterable[str], *, always: bool = False) -> list
 
 
 def hint(word: object, known: Iterable[str]) -> str:
-    """The end of a message about an unknown name: a guess, or else what is accepted.
+    """Word the end of a message about an unknown name: a guess, or else what is accepted.
 
     >>> print(hint("brodsword", ["broadsword", "mace"]))
     did you mean "broadsword"?
@@ -124,8 +182,8 @@ def hint(word: object, known: Iterable[str]) -> str:
 
 
 def named(what: str, word: object, known: Iterable[str]) -> str:
-    """The known name that a word spells, or an error about it."""
+    """Find the known name that a word spells, or raise an error about it."""
     names = list(known)
     if (name := match(str(word), names)) is None:
-        raise InputError(f"{what} {quote(word)} is unknown; {hint(word, names)}")
+        raise InputError(f"{what} {quote(word)} is unknown; {hint(word, names)}", value=word)
     return name

@@ -33,17 +33,6 @@ _PASSED_OVER = re.compile(
 _NUMBER_MET = re.compile(r"(?<![/\s])\s+(?:[1-9]|[0-9]+ ?[-–] ?[0-9]+|[0-9]*d[0-9]+|[-–—])[*†‡]*(?=\s|$)(?!\s*[/%x×])")
 
 
-class _RefusedNumber(Mistake):
-    """A field's own error about a number in the line, and the character at which that stands."""
-
-    def __init__(self, error: InputError, place: int) -> None:
-        super().__init__("", place)
-        self.error = error
-
-    def shown_in(self, text: str) -> InputError:
-        return InputError(self.error, super().shown_in(text))
-
-
 def pasted_fields(text: str) -> dict[str, object]:
     """Read a fighter's fields from a line that has a name, a level, hit points, AT(DB) and attacks, in that order.
 
@@ -134,7 +123,7 @@ def _checked(name: str, digits: str, place: int) -> object:
     try:
         return cleaned_field(name, digits, given_rules(None))
     except InputError as error:
-        raise _RefusedNumber(error, place) from None
+        raise Mistake((error,), place) from None
 
 
 def _after_defense(text: str, start: int) -> dict[str, object]:

@@ -10,7 +10,7 @@ from typing import Any
 from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rule_set import Rules, RulesLike, given_rules
 from rmlab.core.rules.headings import heading_key
-from rmlab.errors import CodeName, InputError, hint, quote
+from rmlab.errors import CodeName, InputError, Mention, hint, listing_in_parts, nearest, quote
 from rmlab.fighters.checks import check_together
 from rmlab.fighters.fields import FIELD_NAMES, FIELDS, WEAPON_FIELDS, FighterFields, cleaned_field
 from rmlab.fighters.notation import spelt_out, weapon_names_in
@@ -265,7 +265,7 @@ def as_fighter(given: Any, rules: Rules) -> Fighter:
 
 
 def from_fields(
-    given: Iterable[tuple[str, Any]], name: str, where: str, rules: Rules, old: Mapping[str, Any] | None = None
+    given: Iterable[tuple[str, Any]], name: str, where: str | Path, rules: Rules, old: Mapping[str, Any] | None = None
 ) -> Fighter:
     """Make a fighter from pairs of a heading and a value. He has this `name` unless they give one.
 
@@ -275,8 +275,9 @@ def from_fields(
     try:
         for word, value in given:
             if (field := FIELD_NAMES.get(heading_key(word))) is None:
-                known = (part.name for part in fields(Fighter))
-                raise InputError(f"the field {quote(word)} is unknown; {hint(word, known)}", value=word)
+                known = [part.name for part in fields(Fighter)]
+                advice = hint(word, known) if nearest(word, known) else ("use ", listing_in_parts(map(Mention, known)))
+                raise InputError(f"the field {quote(word)} is unknown; ", advice, value=word)
             if field in values:
                 raise InputError(CodeName(field), " is given twice")
             values[field] = value

@@ -14,6 +14,7 @@ from rmlab.core.tables.model import Table
 from rmlab.errors import InputError
 from rmlab.files import home
 from rmlab.files.disk import as_path, read_toml, write_bytes
+from rmlab.files.places import error_about
 from rmlab.files.rules import saving
 from rmlab.files.tables.findings import COPY
 from rmlab.files.tables.saved import my_weapons
@@ -40,7 +41,7 @@ def save_design(weapon: Design, folder: PathLike | None, *, overwrite: bool) -> 
     own_file = _table_file(folder, weapon.name)
     saved = my_weapons().get(weapon.name)
     if saved and saved.resolve() != own_file.resolve() and saved.is_relative_to(own_file.absolute().parent):
-        raise InputError(f"{saved} has a {weapon.name} table already; move that file away, or choose another name")
+        raise error_about(saved, f"has a {weapon.name} table already; move that file away, or choose another name")
     rule_file, tables = folder / f"{weapon.name}.toml", weapon.rules.tables
     files, paths = {recipe_file(own_file): _encoded(weapon.recipe)}, list(tables.paths)
     for table in (tables.by_key[key(name)] for name in tables.unsaved):
@@ -52,9 +53,10 @@ def save_design(weapon: Design, folder: PathLike | None, *, overwrite: bool) -> 
             if (data := encode(table, ".csv", [COPY])) != file.read_bytes():
                 files[file] = data
         elif Tables.read([file]).own != (table,):
-            raise InputError(
-                f"{file} is not the {table.name} that {weapon.name} was designed with; "
-                f"save that {table.name} first, or choose another folder"
+            raise error_about(
+                file,
+                f"is not the {table.name} that {weapon.name} was designed with; "
+                f"save that {table.name} first, or choose another folder",
             )
         paths = [*(path for path in paths if path != file.resolve()), file.resolve()]
     stored = replace(weapon.rules, tables=replace(tables, paths=tuple(paths), unsaved=()))

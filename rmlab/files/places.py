@@ -70,6 +70,25 @@ def without_the_file(error: InputError, file: Path) -> InputError:
     return InputError(place.inside or "it", joint, *rest, value=error.value, place=place.inside or None)
 
 
+def with_paths_from(folder: Path, error: InputError) -> InputError:
+    """Write each path in an error from a folder on, if it is inside that folder.
+
+    >>> print(with_paths_from(Path("lab"), error_about(Path("lab", "orcs.csv"), "has no heading")))
+    orcs.csv has no heading
+    """
+
+    def shortened(part: object) -> object:
+        if isinstance(part, FilePlace):
+            return replace(part, file=_from(folder, part.file))
+        return _from(folder, part) if isinstance(part, Path) else part
+
+    return InputError(*map(shortened, error.parts), value=error.value, place=error.place)
+
+
+def _from(folder: Path, path: Path) -> Path:
+    return path.relative_to(folder) if folder in path.parents else path
+
+
 def _place_in(file: Path, error: InputError) -> FilePlace | None:
     """Find the place that an error begins with, if it is in this file."""
     first = error.parts[0]

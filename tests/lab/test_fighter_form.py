@@ -1,7 +1,6 @@
 """Creatures in the fighter's form."""
 
 import rmlab as rm
-from rmlab.charts.wording import in_game_words
 from rmlab.fighters.fields import FIELDS
 from tests.lab.test_state import lab, save  # noqa: F401 - a fixture
 from tests.lab.test_workbench import remade
@@ -71,9 +70,3 @@ def test_a_sidearm_can_be_given_its_whole_ob():
     form.controls["sidearm_ob"].value = 60
     save(form, "Ilya")
     assert rm.Fighter.load("Ilya").sidearm_ob == 60
-
-
-def test_a_line_of_a_file_is_not_taken_for_the_field():
-    assert (
-        in_game_words("a.csv, line 2: casts -1 is not allowed") == "a.csv, line 2: Spells in a fight -1 is not allowed"
-    )

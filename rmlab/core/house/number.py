@@ -9,7 +9,7 @@ from pydantic.fields import FieldInfo
 
 from rmlab import limits
 from rmlab.core.settings import Section, Setting, number
-from rmlab.errors import CodeName, InputError, quote
+from rmlab.errors import CodeName, InputError, backticked, quote
 
 PARTS = ("value", "from", "to", "step")
 _LEAST_POSITIONS, _MOST_POSITIONS = 20, 100_000
@@ -38,7 +38,9 @@ class HouseNumber(Section):
         low, high = _usual_ends(value)
         low, high = parts.get("from", low), parts.get("to", high)
         if low >= high:
-            raise InputError(CodeName(name), f" runs from {low:g} to {high:g}; give a `from` that is below its `to`")
+            raise InputError(
+                CodeName(name), backticked(f" runs from {low:g} to {high:g}; give a `from` that is below its `to`")
+            )
         if step is not None and (step <= 0 or (high - low) / step > _MOST_POSITIONS):
             raise InputError(
                 CodeName(name),

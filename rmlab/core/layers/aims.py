@@ -104,22 +104,22 @@ def read_aims(listed: Any, path: Path) -> tuple[Aim, ...]:
         or len(listed) > limits.AIMS
         or not all(isinstance(entry, dict) for entry in listed)
     ):
-        raise InputError(f"{path}: each aim goes under a heading [[aims]], and there may be {limits.AIMS} of them")
+        raise InputError(f"each aim goes under a heading [[aims]], and there may be {limits.AIMS} of them").within(path)
     aims: list[Aim] = []
     for number_, entry in enumerate(listed, start=1):
-        where = f"{path}, aim {number_}"
+        where = path, f", aim {number_}"
         if unknown := [name for name in entry if not match(name, fields(Aim))]:
             word = unknown[0]
-            raise InputError(f"{quote(word)} is unknown; {hint(word, fields(Aim))}", value=word).within(where)
+            raise InputError(f"{quote(word)} is unknown; {hint(word, fields(Aim))}", value=word).within(*where)
         try:
             aim = Aim.model_validate({match(name, fields(Aim)): value for name, value in entry.items()})
         except ValidationError as failure:
-            raise explain(failure, Aim, "its").within(where) from None
+            raise explain(failure, Aim, "its").within(*where) from None
         if aim.name in (names := [earlier.name for earlier in aims]):
             raise InputError(
-                f"{path}: aims {names.index(aim.name) + 1} and {number_} are both named {quote(aim.name)}; "
+                f"aims {names.index(aim.name) + 1} and {number_} are both named {quote(aim.name)}; "
                 "give each a name of its own"
-            )
+            ).within(path)
         duel = aim.duel and tuple(
             os.path.normpath(path.parent / name) if name.lower().endswith(".toml") else name for name in aim.duel
         )

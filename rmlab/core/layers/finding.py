@@ -5,7 +5,7 @@ from typing import Any
 from rmlab.core.layers.all_settings import Settings
 from rmlab.core.layers.merging import Names, Path, unknown_setting
 from rmlab.core.settings import OpenSection, Section, Setting, bare, entry_kind, fields
-from rmlab.errors import InputError, hint, listing, quote
+from rmlab.errors import InputError, Mention, hint, listing, quote
 
 
 def find(settings: Settings, name: str) -> Setting:
@@ -27,8 +27,8 @@ def find(settings: Settings, name: str) -> Setting:
             return node.setting(rest)
         if not isinstance(node, Section | dict):
             if rest:
-                dotted = ".".join(path)
-                raise InputError(f'setting {quote(name)} is unknown; did you mean "{dotted}"?')
+                meant = Mention(".".join(path))
+                raise InputError(f'setting {quote(name)} is unknown; did you mean "', meant, '"?', value=name)
             return Setting(path, node, members[part])
         if not rest:
             raise InputError(f"{quote(name)} is a group of settings; add {listing(fields(kind) or node)} to its name")

@@ -1,6 +1,6 @@
 """Lay changes over a section of settings, and say what is wrong with a bad one."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,18 @@ from rmlab.core.settings import (
     leaf_names,
     setting_name,
 )
-from rmlab.errors import CodeName, InputError, hint, listing, nearest, quote
+from rmlab.errors import (
+    CodeName,
+    InputError,
+    Mention,
+    Wording,
+    backticked,
+    hint,
+    listing,
+    listing_in_parts,
+    nearest,
+    quote,
+)
 from rmlab.names import key, match
 
 Path = tuple[str, ...]
@@ -38,7 +49,7 @@ def merge(current: Any, changes: Any, kind: Any, path: Path = ()) -> Any:
     if not isinstance(changes, Mapping):
         wanted = "five numbers, or " if may_be_listed else ""
         advice = f"give {wanted}any of {listing(members or merged)}"
-        raise InputError(CodeName(_dotted(path)), f" is {quote(changes)}; {advice}", value=changes)
+        raise InputError(_named(path), f" is {quote(changes)}; {advice}", value=changes)
     names = Names(members or merged, entries)
     for given, change in changes.items():
         name, rest = names.split(str(given))
@@ -49,12 +60,12 @@ def merge(current: Any, changes: Any, kind: Any, path: Path = ()) -> Any:
         if entries:
             names.add(name)
         if len(merged) > limits.NAMED_ENTRIES:
-            raise InputError(CodeName(_dotted(path)), f" has too many entries; the limit is {limits.NAMED_ENTRIES:,}")
+            raise InputError(_named(path), f" has too many entries; the limit is {limits.NAMED_ENTRIES:,}")
         if entries and current and name not in current and not entries.is_completed_later:
             needed = [member for member, field in fields(entries).items() if field.is_required()]
             if not merged[name].keys() >= set(needed):
                 advice = f"{hint(name, current)} (A new one needs {listing(needed, 'and')}.)"
-                raise InputError(f"{quote(name)} is not in ", CodeName(_dotted(path)), f"; {advice}", value=name)
+                raise InputError(f"{quote(name)} is not in ", _named(path), f"; {advice}", value=name)
     return merged
 
 
@@ -106,8 +117,8 @@ def unknown_setting(given: Path, kind: object, path: Path) -> InputError:
         or [siblings[guess] for guess in nearest(last, siblings) if path]
         or nearest(name, [*leaves, *siblings.values()])
     )
-    advice = f"did you mean {listing(map(quote, guesses))}?" if guesses else f"use {listing(siblings.values())}"
-    return InputError(f"setting {quote(name)} is unknown; {advice}", value=name)
+    advice = ("did you mean ", _listed(guesses, '"'), "?") if guesses else ("use ", _listed(siblings.values()))
+    return InputError(f"setting {quote(name)} is unknown; ", advice, value=name)
 
 
 def explain(failure: ValidationError, kind: Any, noun: str) -> InputError:
@@ -121,7 +132,7 @@ def explain(failure: ValidationError, kind: Any, noun: str) -> InputError:
         elif not entry_kind(kind):
             break
         path, kind = (*path, part), entry_kind(kind) or bare(fields(kind)[part].annotation)
-    name = CodeName(_dotted(path), f"{noun} {_dotted(path)}")
+    name = _named(path, f"{noun} {_dotted(path)}")
     if error["type"] == "value_error":
         reason = error["ctx"]["error"]
         if not path:
@@ -130,14 +141,24 @@ def explain(failure: ValidationError, kind: Any, noun: str) -> InputError:
             return InputError(name, ": ", reason)
         return InputError(name, f" is {quote(error['input'])}: ", reason, value=error["input"])
     assert setting is not None
-    advice = f"it must be {setting.accepts}"
+    advice: Wording = f"it must be {setting.accepts}"
     if setting.accepts == "a list":
-        advice = f"it must be a list. {setting.description}"
+        advice = "it must be a list. ", backticked(setting.description)
     if error["type"] == "missing" and len(error["loc"]) == len(path):
-        return InputError(name, f" is missing; {advice}")
+        return InputError(name, " is missing; ", advice)
     if setting.choices and nearest(error["input"], map(str, setting.choices)):
         advice = hint(error["input"], map(str, setting.choices))
-    return InputError(name, f" is {quote(error['input'])}; {advice}", value=error["input"])
+    return InputError(name, f" is {quote(error['input'])}; ", advice, value=error["input"])
+
+
+def _named(path: Path, written: str = "") -> CodeName | str:
+    """Name a setting in a message. A single word, such as the heading `attack`, is text: it is not the column so called."""
+    return CodeName(_dotted(path), written) if path[1:] else written or _dotted(path)
+
+
+def _listed(names: Iterable[str], around: str = "") -> Wording:
+    """List settings as `listing` does, in parts, each with `around` on both sides."""
+    return listing_in_parts((around, Mention(name) if "." in name else name, around) for name in names)
 
 
 def _dotted(path: Path) -> str:

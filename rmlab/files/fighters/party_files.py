@@ -15,7 +15,7 @@ from rmlab.fighters.fighter import Fighter
 from rmlab.files import home
 from rmlab.files.fighters.sheet import read_fighter_sheet
 from rmlab.files.home import is_served
-from rmlab.files.places import without_the_file
+from rmlab.files.places import error_about, without_the_file
 from rmlab.files.sheets.workbook import read_sheets
 from rmlab.files.uploads import temporary_file
 from rmlab.names import key
@@ -39,9 +39,10 @@ def _file_for(kept_in: str, name: str) -> str:
     if ours := [path for path in saved if _is_untouched(path)]:
         return min(ours, key=lambda path: path.stem != name).name
     if saved:
-        raise InputError(
-            f"{kept_in}/{saved[0].name} was made or changed in another program, and may hold more than these fighters, "
-            "so it is not replaced; type another name"
+        raise error_about(
+            Path(kept_in, saved[0].name),
+            "was made or changed in another program, and may hold more than these fighters, "
+            "so it is not replaced; type another name",
         )
     return f"{name}.xlsx"
 
@@ -98,12 +99,15 @@ def _check_reads_back(data: bytes, file: str, fighters: Sequence[Fighter], rules
         try:
             again = read_fighter_sheet(path, rules, {}).fighters
         except InputError as error:
-            raise InputError(f"{file} is not saved, since it would not open, ", without_the_file(error, path)) from None
+            raise error_about(
+                Path(file), "is not saved, since it would not open, ", without_the_file(error, path)
+            ) from None
     for fighter, read in zip(fighters, [*again, None], strict=False):
         if fighter != read:
             name = next(name for name, value in vars(fighter).items() if value != getattr(read, name, None))
             raise InputError(
-                f"{file} is not saved, since a workbook cannot hold {fighter.name}'s ",
+                Path(file),
+                f" is not saved, since a workbook cannot hold {fighter.name}'s ",
                 CodeName(name),
                 f" {quote(getattr(fighter, name))} as it is; make it plainer or shorter",
                 value=getattr(fighter, name),

@@ -26,7 +26,7 @@ def read_fighter(path: Path, rules: Rules) -> Fighter:
         for name, value in content.items()
         for pair in (value.items() if isinstance(value, dict) else [(name, value)])
     ]
-    return from_fields(flat, path.stem, str(path), rules)
+    return from_fields(flat, path.stem, path, rules)
 
 
 def write_fighter(fighter: Fighter, path: PathLike, *, overwrite: bool) -> Path:

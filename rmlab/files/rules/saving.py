@@ -17,8 +17,9 @@ from rmlab.core.layers.layer import Layer, built_in, house_rules
 from rmlab.core.rule_set import Rules
 from rmlab.core.settings import setting_name
 from rmlab.core.tables.library import Tables
-from rmlab.errors import CodeName, InputError, quote
+from rmlab.errors import CodeName, InputError, backticked, quote
 from rmlab.files.disk import as_path, read_text, relative, write_files
+from rmlab.files.places import error_about
 from rmlab.files.rules import reading
 from rmlab.files.rules.comments import with_comments_of
 from rmlab.shipped import PathLike
@@ -160,15 +161,16 @@ def _with_what_is_typed(rules: Rules, ours: Layer, parents: _Parents | None) -> 
     try:
         now = reading.read(file)
         if (now.extends, now.tables) != (seen.extends, seen.tables):
-            raise InputError("it has other `extends` or `tables` now")
+            raise InputError(backticked("it has other `extends` or `tables` now"))
         # As text, since tables that are equal may still be in another order.
         if repr(now.changes) != repr(seen.changes):
             rules = _with_typed_settings(rules, _alone(seen), _alone(now))
         as_seen, as_now = _inherited_aims(rules, seen)
         rules = replace(rules, aims=merged_aims(rules.aims, seen=[*as_seen, *seen.aims], now=[*as_now, *now.aims]))
     except InputError as error:
-        raise InputError(
-            f"{file} has changed since these rules were loaded or saved, and saving over it would lose that: ",
+        raise error_about(
+            file,
+            "has changed since these rules were loaded or saved, and saving over it would lose that: ",
             error,
             ". Save under another name, or load the file again",
         ) from None

@@ -13,7 +13,7 @@ from rmlab.charts.picks import ALL, PickedSide, held_picks, kinds_of, picks_of
 from rmlab.charts.question import Question, is_setting
 from rmlab.core.engine.grid import is_many
 from rmlab.core.rule_set import Rules
-from rmlab.errors import InputError
+from rmlab.errors import InputError, backticked
 from rmlab.fighters.fighter import with_weapons_of
 from rmlab.lab.encounter.parties import OfferedSheet, party_saving
 from rmlab.lab.encounter.side_picker import SidePicker
@@ -84,7 +84,9 @@ def campaign_panel(first: Question, spans: Spans, title: str | None) -> PartyPan
     given = first.values["encounters"]
     listed = list(given) if is_many(given) else [given]
     if len(listed) > _MOST_ENCOUNTERS:
-        raise InputError(f"there are {len(listed):,} encounters, and a panel takes {_MOST_ENCOUNTERS}; use `repeats`")
+        raise InputError(
+            backticked(f"there are {len(listed):,} encounters, and a panel takes {_MOST_ENCOUNTERS}; use `repeats`")
+        )
     foes = {f"encounter {number}": each for number, each in enumerate(listed, start=1)}
     return PartyPanel(CAMPAIGN, first, spans, title, foes)
 

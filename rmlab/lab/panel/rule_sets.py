@@ -100,8 +100,9 @@ class RuleSets:
         for layer, path in named:
             if not path.exists():
                 raise InputError(
-                    f"“{name}” uses the tables in {path}, which is gone; "
-                    f"put it back, or take it out of the line “tables” in {layer.path.name}"
+                    f"“{name}” uses the tables in ",
+                    path,
+                    f", which is gone; put it back, or take it out of the line “tables” in {layer.path.name}",
                 )
         if tables == AS_GIVEN and not named:
             folders = list(self._given.tables.paths)

@@ -5,7 +5,6 @@ A `PanelCall` is what one cell asked for. A `Snapshot` is that panel at one `Pan
 setup is handed one, as `now`. None of them holds a widget, so a published page can read states that were never shown.
 """
 
-import os
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,6 +19,7 @@ from rmlab.core.rule_set import Rules
 from rmlab.core.rules.columns import InRow
 from rmlab.errors import InputError
 from rmlab.files import home
+from rmlab.files.places import with_paths_from
 from rmlab.lab.panel.declared import Span
 from rmlab.lab.panel.rule_sets import AS_GIVEN, RuleSets
 from rmlab.lab.panel.state import PanelState, Place, frozen
@@ -316,18 +316,12 @@ class Snapshot:
 
     def in_words(self, error: InputError) -> str:
         """Say what is wrong with this state, as a player would."""
-        rules, error = self.call.first.chosen, _with_paths_from_the_lab(error)
+        rules, error = self.call.first.chosen, with_paths_from(home.home().resolve(), error)
         with suppress(InputError):
             rules = self.question.chosen
             if self.question.frame is None:  # The user has seen no rows.
                 error = InputError(*(part for part in error.parts if not isinstance(part, InRow)))
         return error_in_words(error, rules, self.view.columns)
-
-
-def _with_paths_from_the_lab(error: InputError) -> InputError:
-    """Shorten each path in an error to how it is written from the top of the lab. Its other parts stay as they are."""
-    top = f"{home.home().resolve()}{os.sep}"
-    return InputError(*(str(part).replace(top, "") if top in str(part) else part for part in error.parts))
 
 
 def _title_and_measure(question: Question) -> tuple[str, object]:

@@ -10,6 +10,7 @@ from rmlab.charts.workbench.designing import designed
 from rmlab.errors import InputError, quote
 from rmlab.files import home
 from rmlab.files.designs import recipe_file
+from rmlab.files.places import error_about
 from rmlab.files.rules.reading import RULE_SETS
 from rmlab.lab.panel.forms import OPEN, Form, opened
 from rmlab.lab.panel.plain import PLAIN, table_names
@@ -58,7 +59,7 @@ def _saving(now: Snapshot, name: str) -> Saving:
         raise InputError(f"a rule set is saved as {quote(name)}; give the weapon another name")
     weapon, table = on_its_own(weapon), f"{home.TABLES}/{weapon.name}.csv"
     if (file.parent / table).exists() and weapon.name not in saved_designs():
-        raise InputError(f"{table} holds another table; give the weapon another name")
+        raise error_about(Path(table), "holds another table; give the weapon another name")
     return Saving(
         file.parent,
         [f"{weapon.name}.toml", table, recipe_file(Path(table)).as_posix()],

@@ -5,6 +5,7 @@ import ast
 from rmlab import limits
 from rmlab.core.house.formulas.slips import is_decimal_comma
 from rmlab.core.house.formulas.tokens import Mistake, Token
+from rmlab.errors import Wording
 
 TOO_DEEP = (
     f"more than {limits.FORMULA_DEPTH} steps build on one another here, which is the limit; "
@@ -37,7 +38,7 @@ class Syntax:
     def token_before(self, node: ast.expr) -> Token:
         return self.tokens[_first(node) - 1]
 
-    def mistake(self, problem: str, node: ast.expr) -> Mistake:
+    def mistake(self, problem: Wording, node: ast.expr) -> Mistake:
         return Mistake(problem, self.token(node).start)
 
     def check_no_decimal_comma(self, items: list[ast.expr]) -> None:

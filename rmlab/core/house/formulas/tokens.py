@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rmlab import limits
-from rmlab.errors import InputError
+from rmlab.errors import InputError, Wording
 
 KEYWORDS = ("and", "or", "not", "in", "if", "else")
 FUNCTIONS = ("min", "max", "abs", "floor", "ceil", "round")
@@ -56,7 +56,7 @@ class Token:
 class Mistake(Exception):
     """The error of a formula: what is wrong with it, and at which character."""
 
-    def __init__(self, problem: str, place: int) -> None:
+    def __init__(self, problem: Wording, place: int) -> None:
         super().__init__(problem)
         self.problem = problem
         self.place = place
@@ -72,7 +72,9 @@ class Mistake(Exception):
         if end < len(text):
             after += "..."
         indent = " " * sum(map(_width, before))
-        return InputError(f"{_on_one_line(self.problem)}\n  {before}{after}\n  {indent}^")
+        problem = InputError(self.problem)
+        parts = (_on_one_line(part) if isinstance(part, str) else part for part in problem.parts)
+        return InputError(*parts, f"\n  {before}{after}\n  {indent}^", value=problem.value)
 
 
 def _on_one_line(text: str) -> str:
