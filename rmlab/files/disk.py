@@ -12,20 +12,20 @@ from pathlib import Path
 from typing import Any
 
 from rmlab import limits
-from rmlab.errors import InputError, quote
+from rmlab.errors import InputError, Wording, quote
 from rmlab.files.places import error_about, error_in
 
 
-def as_path(given: object, what: str) -> Path:
+def as_path(given: object, what: Wording) -> Path:
     """Check a user's path and expand its `~`. It need not exist, but the system must be able to say if it does."""
     if not isinstance(given, str | os.PathLike) or not str(given).strip() or "\0" in str(given):
-        raise InputError(f"{what} must be a path, not {given!r}")
+        raise InputError(what, f" must be a path, not {given!r}", value=given)
     path = Path(os.path.expanduser(given))  # noqa: PTH111 - unlike Path's, this leaves an unknown "~name" alone
     try:
         with suppress(FileNotFoundError, NotADirectoryError):
             path.stat()
     except OSError as error:
-        raise InputError(f"{path} cannot be reached: {error.strerror}") from None
+        raise error_about(path, f"cannot be reached: {error.strerror}") from None
     return path
 
 
@@ -73,12 +73,12 @@ def write_files(files: Mapping[Path, bytes], *, overwrite: bool) -> None:
                     undo.callback(_put_back, target, target.read_bytes())
                 drafts[path].replace(target)
         except OSError as error:
-            raise InputError(f"{path} cannot be written: {error.strerror}") from None
+            raise error_about(path, f"cannot be written: {error.strerror}") from None
         undo.pop_all()
 
 
 def _taken(path: Path) -> InputError:
-    return InputError(f"{path} already exists; choose another name, or ask to overwrite it")
+    return error_about(path, "already exists; choose another name, or ask to overwrite it")
 
 
 def _make_folders(folder: Path, undo: ExitStack) -> None:
@@ -97,9 +97,9 @@ def _draft(data: bytes, target: Path, undo: ExitStack) -> Path:
     """Write the new content to a hidden file beside the target, ready to take its place."""
     old = target.stat() if os.path.lexists(target) else None
     if old and not stat.S_ISREG(old.st_mode):
-        raise InputError(f"{target} is not a file, so it is not replaced; choose another name")
+        raise error_about(target, "is not a file, so it is not replaced; choose another name")
     if old and not os.access(target, os.W_OK):
-        raise InputError(f"{target} is read-only; allow writing to it, or choose another name")
+        raise error_about(target, "is read-only; allow writing to it, or choose another name")
     draft = target.with_name(f".rmlab-{secrets.token_hex(8)}.tmp")
     with draft.open("xb") as file:
         undo.callback(draft.unlink, missing_ok=True)

@@ -15,9 +15,10 @@ from rmlab.core.layers.aims import read_aims
 from rmlab.core.layers.layer import BASE, Layer, built_in
 from rmlab.core.rule_set import Rules, rules_of
 from rmlab.core.tables.library import Tables
-from rmlab.errors import CodeName, InputError, quote
+from rmlab.errors import CodeName, InputError, backticked, quote
 from rmlab.files import home
 from rmlab.files.disk import as_path, check_format, read_text, read_toml
+from rmlab.files.places import error_about, error_in
 from rmlab.files.resolver import SAVED, Catalogue, Resolver, Shelf
 from rmlab.files.tables.saved import my_weapons, table_paths
 from rmlab.names import key, match
@@ -49,7 +50,9 @@ def stack(sources: Iterable[PathLike | Layer]) -> list[Layer]:
             layer = source if isinstance(source, Layer) else _find(source, children[-1] if children else None)
             if any(layer.path == child.path for child in children):
                 chain = " → ".join(child.path.name for child in (*children, layer))
-                raise InputError(f"rule files extend each other in a cycle: {chain}; remove one `extends`")
+                raise InputError(
+                    f"rule files extend each other in a cycle: {chain}; ", backticked("remove one `extends`")
+                )
             if len(applied) + len(children) >= limits.LAYERS:
                 raise InputError(f"a rule set can have at most {limits.LAYERS} layers")
             if layer.path not in done:
@@ -97,7 +100,7 @@ def _find(source: PathLike, child: Layer | None) -> Layer:
     try:
         path = RULE_SETS.resolve(source) if child is None else _parent(str(source), child.path)
         if not os.path.isfile(path):  # noqa: PTH113 - unlike Path's, this never raises
-            raise InputError(f"there is no rule file {path}")
+            raise InputError("there is no rule file ", path)
     except InputError as error:
         raise (error.within(child.path) if child else error) from None
     return built_in(path.stem) if path.parent == DATA / "rules" else read(path.resolve())
@@ -135,8 +138,8 @@ def parse(content: Mapping[str, object], path: Path) -> Layer:
     check_format(path, head.get("format", FORMAT), FORMAT)
     name = head.get("name", path.stem)
     if not isinstance(name, str):
-        raise InputError(f"{path}: name is {quote(name)}; it must be text in quotes")
-    tables = tuple(path.parent / as_path(entry, f"{path}: tables") for entry in _texts(path, head, "tables"))
+        raise error_in(path, f"name is {quote(name)}; it must be text in quotes", value=name)
+    tables = tuple(path.parent / as_path(entry, (path, ": tables")) for entry in _texts(path, head, "tables"))
     return Layer(
         path,
         name.strip() or path.stem,
@@ -150,15 +153,15 @@ def parse(content: Mapping[str, object], path: Path) -> Layer:
 def _each_once(section: Mapping[str, object], path: Path, above: str, seen: dict[str, str]) -> None:
     """Refuse a name that comes in two spellings. TOML allows that, and one of the two would be dropped."""
     if above.count(".") > _DEEPEST:
-        raise InputError(f"{path}: {quote(above)} is no setting; none has so many dots in its name")
+        raise error_in(path, f"{quote(above)} is no setting; none has so many dots in its name")
     for name, value in section.items():
         dotted = above + name
         if isinstance(value, dict):
             _each_once(value, path, f"{dotted}.", seen)
             continue
         if key(dotted) in seen:
-            raise InputError(
-                f"{path} gives both {quote(seen[key(dotted)])} and {quote(dotted)}; spell them alike, or keep one"
+            raise error_about(
+                path, f"gives both {quote(seen[key(dotted)])} and {quote(dotted)}; spell them alike, or keep one"
             )
         seen[key(dotted)] = dotted
         for entry in value if isinstance(value, list) else ():
@@ -171,7 +174,7 @@ def _texts(path: Path, head: Mapping[str, object], name: str) -> tuple[str, ...]
     value = head.get(name, [])
     entries = value if isinstance(value, list) else [value]
     if not all(isinstance(entry, str) for entry in entries):
-        raise InputError(f"{path}: {name} is {quote(value)}; it must be a name in quotes, or a list of them")
+        raise error_in(path, f"{name} is {quote(value)}; it must be a name in quotes, or a list of them", value=value)
     return tuple(map(str, entries))
 
 

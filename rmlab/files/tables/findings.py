@@ -9,6 +9,8 @@ import polars as pl
 
 from rmlab.core.tables.criticals import CriticalTable
 from rmlab.core.tables.model import Table
+from rmlab.errors import InputError
+from rmlab.files.places import FilePlace, error_in
 
 Level = Literal["error", "note"]
 # The keys that accept every finding that can be kept, and the finding that a table is a copy of another.
@@ -41,7 +43,8 @@ class Spot(NamedTuple):
 class Finding:
     """One thing that is wrong with a table. An error stops a table from being used, and a note does not.
 
-    `key` is set if the cell can be kept as typed, and `spot` if it can be typed again.
+    `key` is set if the cell can be kept as typed, and `spot` if it can be typed again. `parts` are those of
+    the problem, if it names another file or something in code.
     """
 
     level: Level
@@ -56,14 +59,19 @@ class Finding:
     suggestion: str | None = None
     key: str | None = None
     spot: Spot | None = None
+    parts: tuple[object, ...] = ()
 
     @property
-    def where(self) -> str:
-        spot = ", ".join(filter(None, [f"AT {self.at}" if self.at else "", self.row and f"row {self.row}"]))
-        return ", ".join(filter(None, [str(self.file), self.place, spot]))
+    def where(self) -> FilePlace:
+        inside = [self.place, f"AT {self.at}" if self.at else "", self.row and f"row {self.row}"]
+        return FilePlace(self.file, ", ".join(filter(None, inside)))
+
+    def as_error(self) -> InputError:
+        advice = f'; "{self.suggestion}" would fit' if self.suggestion else ""
+        return error_in(self.where, self.parts or self.problem, advice, value=self.cell)
 
     def __str__(self) -> str:
-        return f"{self.where}: {self.problem}" + (f'; "{self.suggestion}" would fit' if self.suggestion else "")
+        return str(self.as_error())
 
 
 @dataclass
@@ -96,11 +104,12 @@ class Checked:
             self, keeps={*self.keeps}, findings=[*self.findings], errors=[*self.errors], changes=[*self.changes]
         )
 
-    def finding(self, problem: str, level: Level = "error", **details: Any) -> Finding:
+    def finding(self, problem: str | InputError, level: Level = "error", **details: Any) -> Finding:
         """Make a finding about this table. `details` are its other fields."""
-        return Finding(level, self.file, self.name, problem, **details)
+        parts = tuple(problem.parts) if isinstance(problem, InputError) else ()
+        return Finding(level, self.file, self.name, str(problem), parts=parts, **details)
 
-    def report(self, problem: str, level: Level = "error", **details: Any) -> bool:
+    def report(self, problem: str | InputError, level: Level = "error", **details: Any) -> bool:
         """Make a finding about this table, and `settle` it."""
         return self.settle(self.finding(problem, level, **details))
 

@@ -50,7 +50,7 @@ def load(
             # Notes and settings lie about in folders; a spreadsheet with no table in it is more likely a damaged one.
             aside = isinstance(error, NoTable) and file not in paths and file.suffix.lower() in (".txt", ".json")
             unread.append(Checked(file, file.stem))
-            unread[-1].report(str(without_the_file(error, file)), "note" if aside else "error")
+            unread[-1].report(without_the_file(error, file), "note" if aside else "error")
     return [*check_together(checked, stored), *unread]
 
 

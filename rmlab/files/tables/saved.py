@@ -18,6 +18,7 @@ from rmlab.core.tables.model import Table
 from rmlab.errors import InputError, hint
 from rmlab.files import home
 from rmlab.files.disk import as_path, one_or_several
+from rmlab.files.places import error_about
 from rmlab.files.resolver import SAVED, Resolver, Shelf
 from rmlab.names import key
 from rmlab.shipped import PathLike
@@ -77,9 +78,11 @@ def read_tables(paths: Sequence[Path]) -> Tables:
     checked = [each for path in paths for each in load([path])]
     if errors := [error for each in checked for error in each.errors]:
         more = f" That is the first of {len(errors):,} errors, which rm.check_tables lists." if errors[1:] else ""
-        raise InputError(f"{errors[0]}.{more} Mend the file, or store it with rmlab import and --fix or --keep")
+        raise InputError(
+            errors[0].as_error(), f".{more} Mend the file, or store it with rmlab import and --fix or --keep"
+        )
     if paths and not any(each.content for each in checked):
-        raise InputError(f"{paths[0]} holds no table")
+        raise error_about(paths[0], "holds no table")
     criticals = {each.criticals.kind: each.criticals for each in checked if each.criticals}
     return Tables(
         own=tuple(each.table for each in checked if each.table),
@@ -121,5 +124,7 @@ def _table_path(given: object) -> Path:
         return found
     names = [*table_folders(), *my_weapons()]
     if names and path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"there is no file or folder {path}, and no saved weapon of that name; {hint(given, names)}")
+        raise InputError(
+            "there is no file or folder ", path, f", and no saved weapon of that name; {hint(given, names)}"
+        )
     return path

@@ -36,11 +36,11 @@ def read_file(path: Path) -> Drafts:
 def files_in(path: Path, *, but: Path | None = None) -> list[Path]:
     """List the file itself, or the table files in a folder and the folders inside it, apart from the folder `but`."""
     if not as_path(path, "tables").exists():
-        raise InputError(f"there is no file or folder {path}")
+        raise InputError("there is no file or folder ", path)
     if not path.is_dir():
         return [path]
     if not (files := files_under(path, but=but)):
-        raise InputError(f"{path} holds no table; a table is a {listing(SUFFIXES)} file")
+        raise error_about(path, f"holds no table; a table is a {listing(SUFFIXES)} file")
     return files
 
 
@@ -58,12 +58,13 @@ def files_under(top: Path, *, but: Path | None = None) -> list[Path]:
                     seen.add(entry.resolve())
                     folders.append(entry)
         except OSError as error:
-            raise InputError(f"{folder} cannot be read: {error.strerror}") from None
+            raise error_about(folder, f"cannot be read: {error.strerror}") from None
         looked_at += len(entries)
         if len(files) > limits.TABLE_FILES or looked_at > limits.FOLDER_FILES:
-            raise InputError(
-                f"{top} holds too many files; the limit is {limits.TABLE_FILES:,} tables among {limits.FOLDER_FILES:,} "
-                "files, so give the folder that has the tables"
+            raise error_about(
+                top,
+                f"holds too many files; the limit is {limits.TABLE_FILES:,} tables among {limits.FOLDER_FILES:,} "
+                "files, so give the folder that has the tables",
             )
     return files
 
