@@ -12,6 +12,7 @@ from rmlab.core.tables.file_stems import file_stem
 from rmlab.core.tables.model import Table
 from rmlab.errors import InputError, listing
 from rmlab.files.disk import as_path, write_bytes
+from rmlab.files.places import error_about
 from rmlab.files.tables.findings import COPY, Checked, Finding
 from rmlab.files.tables.loading import Progress, check_file, load
 from rmlab.files.tables.readers import files_in, files_under
@@ -61,7 +62,7 @@ def import_tables(
 def tables_in(folder: Path, read: Callable[[Path], list[Checked]] = check_file) -> list[Checked]:
     """Read what a folder holds already. A file that cannot be read stands in the way only of a table with its name."""
     if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file; tables are stored in a folder")
+        raise error_about(folder, "is a file; tables are stored in a folder")
     present: list[Checked] = []
     for file in files_under(folder) if folder.exists() else []:
         with suppress(InputError):
@@ -93,7 +94,7 @@ def store(
                 continue
             target = olds[0].file if olds else folder / f"{file_stem(each.name)}.csv"
             if obstacle := _obstacle(each.name, target, present, sources):
-                each.settle(Finding("error", target, each.name, obstacle))
+                each.settle(replace(each.finding(obstacle), file=target))
             elif os.path.lexists(target) and not overwrite:
                 problem = "a different table is stored here already; it is replaced only if you ask to overwrite it"
                 each.settle(Finding("error", target, each.name, problem))
@@ -112,12 +113,14 @@ def store(
     return report
 
 
-def _obstacle(name: str, target: Path, present: Sequence[Checked], sources: Collection[Path]) -> str | None:
+def _obstacle(
+    name: str, target: Path, present: Sequence[Checked], sources: Collection[Path]
+) -> str | InputError | None:
     """Say why a table cannot be stored in this file, if it cannot."""
     if Path(os.path.realpath(target)) in sources or target.suffix.lower() != ".csv":
         return f"this file has the {name} table and is an original, which is never changed; store it in another folder"
     if twin := next((old for old in present if key(old.name) == key(name) and old.file != target), None):
-        return f"the {name} table is stored both here and in {twin.file}; keep one of them"
+        return InputError(f"the {name} table is stored both here and in ", twin.file, "; keep one of them")
     if not os.path.lexists(target):
         return None
     # Windows and macOS take Mace.csv and mace.csv for one file.

@@ -39,11 +39,10 @@ def read_properties(draft: Draft, checked: Checked) -> Properties:
         found = properties(settings)
     except ValidationError as failure:
         name = str(next(iter(failure.errors()[0]["loc"]), ""))
-        problem = str(explain(failure, Described, "the weapon's"))
-        checked.report(problem, place=places.get(name, ""))
+        checked.report(explain(failure, Described, "the weapon's"), place=places.get(name, ""))
         return ()
     except InputError as error:
-        checked.report(f"the weapon's {error}")
+        checked.report(InputError("the weapon's ", error))
         return ()
     rate = dict(found).get("rate")
     if rate and "own_rate" not in settings and not match(rate, known.rates()):

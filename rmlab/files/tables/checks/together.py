@@ -7,6 +7,7 @@ import numpy as np
 
 from rmlab.core.tables.built_in import built_in
 from rmlab.core.tables.model import ARMOR_TYPES, TOP, Table
+from rmlab.errors import InputError
 from rmlab.files.tables.checks.columns import FINE_ROWS
 from rmlab.files.tables.findings import ALL, COPY, Checked
 from rmlab.names import key
@@ -34,9 +35,12 @@ def _largest(same: list[Checked]) -> Checked:
             other.table and largest.table and not _agrees(other.table, largest.table, part=is_smaller)
         )
         if differs and is_smaller:
-            other.report(f"it differs from {largest.file}, of which it should be the lower rows", key="sizes")
+            problem = InputError("it differs from ", largest.file, ", of which it should be the lower rows")
+            other.report(problem, key="sizes")
         elif differs:
-            other.report(f"it and {largest.file} are different tables of the same name; keep one of them")
+            other.report(
+                InputError("it and ", largest.file, " are different tables of the same name; keep one of them")
+            )
         largest.findings += other.findings
         largest.errors += other.errors
     return largest
@@ -68,7 +72,7 @@ def _find_copies(checked: Sequence[Checked], stored: Sequence[Checked]) -> None:
     for same in (same for same in alike.values() if len(same) > 1):
         original, *copies = sorted(same, key=lambda each: (not any(each is old for old in stored), _distance(each)))
         for copy in copies:
-            copy.report(f"it is a copy of the {original.name} table in {original.file}", key=COPY)
+            copy.report(InputError(f"it is a copy of the {original.name} table in ", original.file), key=COPY)
             copy.keeps |= {COPY} if copy.keep else set()
 
 
