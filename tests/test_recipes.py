@@ -90,9 +90,10 @@ STREAK = """
 panel.controls["ob"].value = 95
 assert "ob=95" in panel.code
 from pathlib import Path
+import polars as pl
 from rmlab.charts.numbers import write_numbers
 write_numbers(panel.picture, panel.question, Path("streak.csv"), overwrite=False)
-assert "What,Attacks,Under,Chance by then" in Path("streak.csv").read_text("utf-8")
+assert pl.read_csv("streak.csv").columns == ["What", "Attacks", "Under", "Chance by then"]
 """
 
 
