@@ -338,3 +338,10 @@ def test_short_headings_are_read_and_other_units_are_refused(read):
     for heading in ("Yards", "Shield bonus"):
         with refused(f'column "{heading}" is unknown; did you mean'):
             read(f"Weapon,AT,OB,{heading}\nlong bow,5,80,30")
+
+
+@pytest.mark.parametrize("stat", ["qu", "ag", "intuition", "attacker_st", "attacker_ag", "attacker_qu", "attacker_sd"])
+def test_no_stat_of_95_is_taken_for_its_bonus(read, stat):
+    with pytest.raises(rm.InputError, match='"95" looks like the stat itself'):
+        read(f"Weapon,AT,{stat}\nmace,1,95")
+    assert read(f"Weapon,AT,{stat}\nmace,1,+95")[stat].to_list() == [95]

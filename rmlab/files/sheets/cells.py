@@ -32,8 +32,7 @@ def tidy_cells(
     marks = _decimal_marks(cell for name in numeric for cell in distinct[name])
     for name, place in block.where.items():
         column, title, tidied = columns.get(name), block.titles[place], {}
-        # The attacker's Quickness alone is taken as typed, however high.
-        may_be_a_stat = isinstance(column, Number) and column.is_a_stat_bonus and name != "attacker_qu"
+        may_be_a_stat = isinstance(column, Number) and column.is_a_stat_bonus
         for cell in distinct[name]:
             try:
                 tidied[cell] = _tidy(cell, column, title, marks, block.sheet.separator)
