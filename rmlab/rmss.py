@@ -1,4 +1,4 @@
-"""Questions about base RMSS that are not one attack: what ranks and weapon categories cost."""
+"""Answer questions about base RMSS that are not one attack: what ranks and weapon categories cost."""
 
 from itertools import accumulate
 

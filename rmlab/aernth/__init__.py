@@ -1,4 +1,4 @@
-"""Questions about Aernth that are not one attack."""
+"""Answer questions about Aernth that are not one attack."""
 
 from rmlab.aernth.base_lists import spell_lists
 from rmlab.aernth.clock import action_seconds, timeline

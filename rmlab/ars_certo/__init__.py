@@ -1,4 +1,4 @@
-"""Questions about Ars Certo that are not one attack."""
+"""Answer questions about Ars Certo that are not one attack."""
 
 from rmlab.ars_certo.declaration import declare
 from rmlab.ars_certo.defense import defense_skill

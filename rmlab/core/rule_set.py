@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from rmlab.core.describing.differences import diff
-from rmlab.core.describing.labels import caption_in_code, caption_in_words
+from rmlab.core.describing.labels import caption
 from rmlab.core.house.house import House
 from rmlab.core.house.rule import HouseRule
 from rmlab.core.house.stages import Listings
@@ -218,13 +218,13 @@ class Rules:
     def with_entries_of(self, other: "Rules") -> "Rules":
         """Add the weapons, maneuvers and other named things that only `other` has."""
         additions = entries_lacking(self.settings, other.settings)
+        if not any(additions.values()):
+            return self
         lacking = [
             table for table in other.tables.own if table.name in additions["weapons"] and table not in self.tables.own
         ]
         tables = reduce(Tables.adding, lacking, self.tables)
-        return (
-            replace(self, settings=apply(self.settings, additions), tables=tables) if any(additions.values()) else self
-        )
+        return replace(self, settings=apply(self.settings, additions), tables=tables)
 
     def with_step(self, change: StepFunction, name: str | None = None) -> "Rules":
         """Add a rule that is written in Polars, for what a formula cannot say. It cannot be saved.
@@ -352,10 +352,10 @@ class Rules:
 
     def __str__(self) -> str:
         """Describe it in a player's words, for a caption."""
-        return caption_in_words(self)
+        return caption(self)
 
     def __repr__(self) -> str:
-        return f"Rules({caption_in_code(self)})"
+        return f"Rules({caption(self, in_code=True)})"
 
     @property
     def title(self) -> str:

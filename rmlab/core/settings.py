@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from types import UnionType
 from typing import (
     TYPE_CHECKING,
@@ -23,6 +23,7 @@ from pydantic.fields import FieldInfo
 
 from rmlab import limits
 from rmlab.errors import CodeName
+from rmlab.words import capitalized
 
 T = TypeVar("T")
 Travel = tuple[float, float, float]
@@ -134,7 +135,7 @@ class Setting:
     def label(self) -> str:
         """Name it for a control. A declared label may name the section or entry that it is in as {of}."""
         words = (self.field.title or " ".join(self.path[1:])).replace("{of}", self.path[-2] if self.path[1:] else "")
-        return words[:1].upper() + words[1:].replace("_", " ")
+        return capitalized(words.replace("_", " "))
 
     @property
     def description(self) -> str:
@@ -158,12 +159,9 @@ class Setting:
         """Give the ends and the step of a slider for it; None if it is not a number."""
         if self.bounds is None or self.value is None:
             return None
-        low, high, step = self.declared_travel or (*self.bounds, 1 if self.kind is int else 0.05)
+        declared = cast("dict[str, Travel | None]", self.field.json_schema_extra)["travel"]
+        low, high, step = declared or (*self.bounds, 1 if self.kind is int else 0.05)
         return min(low, self.value), max(high, self.value), step
-
-    @property
-    def declared_travel(self) -> Travel | None:
-        return cast("dict[str, Travel | None]", self.field.json_schema_extra)["travel"]
 
     @property
     def accepts(self) -> str:
@@ -196,14 +194,12 @@ def choices(kind: Any) -> tuple[Any, ...]:
     return get_args(kind) if get_origin(kind) is Literal else ()
 
 
-@cache
 def fields(kind: Any) -> Mapping[str, FieldInfo]:
     """Get the members of a section; none for any other type."""
     is_section = isinstance(kind, type) and issubclass(kind, Section) and not issubclass(kind, OpenSection)
     return kind.model_fields if is_section else {}
 
 
-@cache
 def entry_kind(kind: Any) -> Any:
     """Get the type of the entries of a `Named`; None for any other type."""
     return bare(get_args(kind)[1]) if get_origin(kind) is dict else None

@@ -1,11 +1,11 @@
-"""Which controls do nothing under a rule set, as its rules declare."""
+"""Say which controls do nothing under a rule set, as its rules declare."""
 
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import LINES
 
 
 def why_idle(name: str, rules: Rules) -> str | None:
-    """Why a column or a setting changes nothing under these rules, or None if it can."""
+    """Say why a column or a setting changes nothing under these rules, or give None if it can."""
     heading, _, setting = name.partition(".")
     if heading == "house":
         return _why_a_house_setting_is_idle(setting, rules)

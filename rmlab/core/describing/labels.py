@@ -1,6 +1,5 @@
 """Name a rule set, its rules and their settings as a player does, in place of their names in code."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from rmlab.core.layers.finding import find
@@ -56,22 +55,16 @@ def value_in_words(value: object) -> str:
     return quote(value).replace("-", "−") if isinstance(value, int | float) else quote(value)
 
 
-def caption_in_words(rules: "Rules") -> str:
-    """Caption a rule set for a player, as in "Ars Certo, Armor: base chance = 10"."""
-    return _caption(rules, lambda name, value: f"{setting_label(rules, name)} = {value_in_words(value)}")
+def caption(rules: "Rules", *, in_code: bool = False) -> str:
+    """Write a rule set's title and what was tuned: "Ars Certo, Armor: base chance = 10", or `in_code` "armor.base = 10"."""
 
+    def say(name: str, value: object) -> str:
+        if in_code:
+            return (
+                f"{name} = {str(value).lower() if isinstance(value, bool) else quote('' if value is None else value)}"
+            )
+        return f"{setting_label(rules, name)} = {value_in_words(value)}"
 
-def caption_in_code(rules: "Rules") -> str:
-    """Caption a rule set with its settings as a rule file has them, as in "Ars Certo, armor.base = 10"."""
-    return _caption(rules, _as_in_a_file)
-
-
-def _as_in_a_file(name: str, value: object) -> str:
-    return f"{name} = {str(value).lower() if isinstance(value, bool) else quote('' if value is None else value)}"
-
-
-def _caption(rules: "Rules", say: Callable[[str, object], str]) -> str:
-    """Write a rule set's title, and what was tuned. `say` words one setting and its value."""
     added = rules.added_rules()
     # The title of a rule that was added stands for its formulas.
     covered = {f"house.{rule.name}.{name}" for rule in added for name in ("about", *rule.formulas)}

@@ -10,12 +10,11 @@ from typing import Any
 import polars as pl
 
 from rmlab.core.engine.grid import as_series, is_many
-from rmlab.core.engine.pipeline.runner import LARGE, collect
+from rmlab.core.engine.pipeline.runner import LARGE, collect, pipeline_for
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
-from rmlab.core.rules.columns import Column, in_row
+from rmlab.core.rules.columns import Column, in_row, place_of
 from rmlab.core.rules.rule import Check
-from rmlab.core.rules.scenario import Scenario
 from rmlab.errors import CodeName, InputError, hint, quote
 from rmlab.names import key
 
@@ -141,15 +140,14 @@ def one_row(values: Mapping[str, object]) -> pl.DataFrame:
 
 def first_broken(scenarios: pl.DataFrame, rules: Rules) -> tuple[Check, int] | None:
     """Find the first check that some cleaned scenario fails, and that scenario's row."""
-    checks = _checks(Scenario(frozenset(scenarios.columns), rules))
+    checks = pipeline_for(scenarios.columns, rules).checks
     if not checks:
         return None
-    found = collect(
-        scenarios.lazy().select(each.broken.alias(str(i)) for i, each in enumerate(checks)), scenarios.height
-    )
-    return next(
-        ((each, broken.arg_true()[0]) for each, broken in zip(checks, found, strict=True) if broken.any()), None
-    )
+    tests = scenarios.lazy().select(each.broken.alias(str(place)) for place, each in enumerate(checks))
+    for each, broken in zip(checks, collect(tests, scenarios.height), strict=True):
+        if broken.any():
+            return each, broken.arg_true()[0]
+    return None
 
 
 def check(scenarios: pl.DataFrame, rules: Rules, first_row: int | None) -> None:
@@ -177,16 +175,6 @@ def values_in_words(values: Mapping[str, object], between: str, before_the_last:
             parts.append(before_the_last if name == given[-1] else between)
         parts += [CodeName(name), f" {quote(values[name])}"]
     return parts
-
-
-def place_of(row: int, first_row: int | None) -> str | None:
-    """Name a row of a batch as the place of an error. A scenario that came from no frame has none."""
-    return None if first_row is None else f"row {first_row + row}"
-
-
-@lru_cache(maxsize=256)
-def _checks(scenario: Scenario) -> list[Check]:
-    return [each for rule in scenario.rules.in_force for each in rule.checks(scenario)]
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:

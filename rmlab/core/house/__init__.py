@@ -1,1 +1,1 @@
-"""Users' own rules: formulas and steps."""
+"""Check and run users' own rules: formulas and steps."""

@@ -38,9 +38,8 @@ def parse_rule(
             CodeName(f"house.{rule}"),
             f' changes nothing; give it a formula such as hits = "hits - 2", for {listing(TARGETS)}',
         )
-    if "chance" in texts and (
-        other := next((name for name in targets if TARGETS[name].stage not in CHANCE_STAGES), None)
-    ):
+    other = next((name for name in targets if TARGETS[name].stage not in CHANCE_STAGES), None)
+    if "chance" in texts and other:
         raise InputError(
             CodeName(f"house.{rule}"),
             f" has a chance, which goes with hits and criticals only, and it also sets {other}; "

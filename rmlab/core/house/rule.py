@@ -17,7 +17,7 @@ from rmlab.core.rules.stages import EFFECT_STAGES, REACHED, Chance, Change, Die,
 from rmlab.core.settings import FrozenDict, Named
 from rmlab.core.tables.cells import LETTERS, SEVERITIES, a_critical, spell_out
 from rmlab.errors import CodeName, InputError, quote
-from rmlab.words import count, with_minus
+from rmlab.words import capitalized, count, with_minus
 
 
 class HouseRule(Rule):
@@ -37,8 +37,7 @@ class HouseRule(Rule):
 
     @property
     def title(self) -> str:
-        words = self.name.replace("_", " ")
-        return words[:1].upper() + words[1:]
+        return capitalized(self.name.replace("_", " "))
 
     def parsed(self, listings: Listings) -> Mapping[str, Formula]:
         return parse_rule(self.name, self.formulas, tuple(self.numbers), listings)

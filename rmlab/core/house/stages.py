@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 
 import polars as pl
 
@@ -11,8 +10,7 @@ from rmlab.core.house.formulas.vocabulary import Name
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Choice, Column, Listed, Number, WeaponName
 from rmlab.core.rules.rmss.armor import armor_groups
-from rmlab.core.rules.rule import Values
-from rmlab.core.rules.scenario import Scenario, of_weapon, pick
+from rmlab.core.rules.scenario import Scenario, pick
 from rmlab.core.rules.stages import BOUNDS, EFFECT_STAGES, Stage
 from rmlab.core.settings import choices
 from rmlab.core.tables.cells import TYPES
@@ -96,7 +94,6 @@ class Listings:
     maneuvers: tuple[str, ...]
 
 
-@lru_cache(maxsize=8)
 def vocabulary(listings: Listings) -> Mapping[str, Name]:
     """Describe every name that some formula can read."""
     names = {name: _name_of(column, listings) for name, column in COLUMNS.items()}
@@ -139,16 +136,10 @@ def read_name(name: str, scenario: Scenario) -> pl.Expr:
         return pick((pl.col("at") - 1) // GROUP_SIZE, ARMOR_GROUPS, pl.Enum(ARMOR_GROUPS))
     if name in ("kind", "grip"):
         dtype = pl.Enum(choices(Kind if name == "kind" else Grip))
-        return of_weapon(pl.col("weapon"), lambda weapon: getattr(weapon, name), dtype, scenario.rules)
-    if (documented := _defaults(scenario).get(name)) is not None:
+        return scenario.weapon_fact(lambda weapon: getattr(weapon, name), dtype)
+    if (documented := scenario.defaults.get(name)) is not None:
         return documented
     dtype_of_column = scenario.dtype(name)
     if dtype_of_column == pl.Boolean:
         return scenario.flag(name)
     return scenario.number(name) if dtype_of_column.is_numeric() else scenario(name)
-
-
-@lru_cache(maxsize=4)
-def _defaults(scenario: Scenario) -> Values:
-    """Collect the `defaults` of every built-in rule. It is cached, since each name in each formula asks."""
-    return {name: each for rule in scenario.settings.built_in_rules() for name, each in rule.defaults(scenario).items()}

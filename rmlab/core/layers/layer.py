@@ -4,7 +4,6 @@ Users' rule files become layers in rmlab/files/rules/reading.py.
 """
 
 import math
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from typing import Any
 
 from rmlab.core.layers.aims import Aim, read_aims
 from rmlab.core.rules.book import LINES
-from rmlab.shipped import DATA
+from rmlab.shipped import DATA, shipped_data
 
 BASE = "rmss"
 
@@ -47,26 +46,25 @@ def house_rules(stack: Iterable[Layer]) -> tuple[str, ...]:
 @cache
 def built_in_names() -> tuple[str, ...]:
     """List the built-in rule sets, one for each file in data/rules, in the order of the menus."""
-    places = {
-        path.stem: _shipped(path).get("place_in_menus", math.inf) for path in sorted((DATA / "rules").glob("*.toml"))
-    }
-    return tuple(sorted(places, key=places.__getitem__))
+    files = sorted(
+        DATA.glob("rules/*.toml"), key=lambda file: (shipped_data(file).get("place_in_menus", math.inf), file)
+    )
+    return tuple(file.stem for file in files)
 
 
 def cookbook_names() -> list[str]:
     return sorted(path.stem for path in (DATA / "cookbook").glob("*.toml"))
 
 
-@cache
 def built_in(name: str) -> Layer:
     """Load a built-in rule set. As any layer does, it undoes what earlier ones have done to the rules that it names."""
     path = DATA / "rules" / f"{name}.toml"
-    own = _shipped(path)
+    own = dict(shipped_data(path))
     title, extends = own.pop("name", name), tuple(own.pop("extends", ()))
     aims = read_aims(own.pop("aims", []), path)
     own.pop("format", None)
     own.pop("place_in_menus", None)
-    under = [_shipped(DATA / "optional" / f"{each}.toml") for each in own.pop("usual_numbers", ())]
+    under = [shipped_data(DATA / "optional" / f"{each}.toml") for each in own.pop("usual_numbers", ())]
     if name == BASE:
         under.append(_switches_off())
     return Layer(path, title, extends, (), reduce(_laid_over, [*under, own]), aims)
@@ -74,12 +72,8 @@ def built_in(name: str) -> Layer:
 
 def base_files() -> list[dict[str, object]]:
     """Load what every rule set starts from: the numbers of optional rules once they are on, the weapons, and RMSS."""
-    files = [*sorted(DATA.glob("optional/*.toml")), *sorted(DATA.glob("reconstructions/*.toml")), DATA / "weapons.toml"]
-    return [*map(_shipped, files), built_in(BASE).changes]
-
-
-def _shipped(path: Path) -> dict[str, Any]:
-    return tomllib.loads(path.read_text("utf-8"))
+    files = [*sorted(DATA.glob("optional/*.toml")), *sorted(DATA.glob("reconstructions/*.toml"))]
+    return [*map(shipped_data, files), shipped_data("weapons.toml"), built_in(BASE).changes]
 
 
 def _switches_off() -> dict[str, Any]:

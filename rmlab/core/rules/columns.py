@@ -62,7 +62,7 @@ class Column:
             in_row(row, first_row),
             f" {self._complaint(value, rules)}",
             value=value,
-            place=None if first_row is None else f"row {first_row + row}",
+            place=place_of(row, first_row),
         )
 
     def _complaint(self, value: object, rules: Rules) -> str:
@@ -80,6 +80,11 @@ class Column:
 
 class InRow(str):
     """The part of a message that says which row is at fault. A screen that has shown no rows leaves it out."""
+
+
+def place_of(row: int, first_row: int | None) -> str | None:
+    """Name a row of a batch as the place of an error. A scenario that came from no frame has none."""
+    return None if first_row is None else f"row {first_row + row}"
 
 
 def in_row(row: int, first_row: int | None) -> InRow:

@@ -82,8 +82,14 @@ class Scenario:
     def chose(self, name: str, option: str) -> pl.Expr:
         return self(name).eq_missing(option)
 
+    def weapon_fact(
+        self, fact: Callable[[Weapon], object], dtype: DataType = pl.Boolean, of: str = "weapon"
+    ) -> pl.Expr:
+        """Look up one fact about the attacker's weapon, or about the weapon in another column that the frame has."""
+        return of_weapon(pl.col(of), fact, dtype, self.rules)
+
     def weapon_is(self, *kinds: str) -> pl.Expr:
-        return of_weapon(pl.col("weapon"), lambda weapon: weapon.kind in kinds, pl.Boolean, self.rules)
+        return self.weapon_fact(lambda weapon: weapon.kind in kinds)
 
     @cached_property
     def melee(self) -> pl.Expr:
@@ -97,6 +103,11 @@ class Scenario:
     @cached_property
     def missile(self) -> pl.Expr:
         return ~self.melee & ~self.spell
+
+    @cached_property
+    def defaults(self) -> dict[str, pl.Expr]:
+        """What a formula reads for columns that are not given, as the built-in rules say."""
+        return {name: each for rule in self.settings.built_in_rules() for name, each in rule.defaults(self).items()}
 
     @cached_property
     def own_ob_parts(self) -> list[pl.Expr]:

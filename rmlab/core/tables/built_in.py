@@ -1,6 +1,5 @@
 """Draw our own tables from the curves in `data/`, when each is first needed."""
 
-import tomllib
 from functools import cache
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from rmlab.core.tables.cells import LETTERS
 from rmlab.core.tables.curves import TableCurves, draw
 from rmlab.core.tables.model import ARMOR_TYPES, Table
 from rmlab.names import key
-from rmlab.shipped import DATA
+from rmlab.shipped import DATA, shipped_data
 
 
 @cache
@@ -21,11 +20,10 @@ def has_built_in(name: str) -> bool:
     return key(name) in _files() or key(name) in known.extras()
 
 
-@cache
 def curves(name: str) -> TableCurves:
     """Load the curves of a built-in table, or those that a stand-in borrows."""
     extra = known.extras().get(key(name), {})
-    shape = TableCurves.model_validate(tomllib.loads(_files()[key(extra.get("curves_of", name))].read_text("utf-8")))
+    shape = TableCurves.model_validate(shipped_data(_files()[key(extra.get("curves_of", name))]))
     if "type" in extra:
         types = {
             "mixes": ({extra["type"]: 1.0},) * len(shape.mixes),

@@ -4,7 +4,6 @@ Each of the thirteen types has a table whose columns are the severities. Large c
 whose columns go by what the weapon is made of, and whose rolls are open-ended.
 """
 
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -15,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rmlab.core.tables.cells import TYPES
-from rmlab.shipped import DATA
+from rmlab.shipped import DATA, shipped_data
 
 # `must_parry_penalty` lasts as long as the must-parry does, and `bonus` is the attacker's, for his next attack.
 SIZED = ("hits", "stun", "no_parry", "must_parry", "bleed", "penalty", "must_parry_penalty", "bonus")
@@ -138,4 +137,4 @@ def model_file(kind: str) -> Path:
 @cache
 def modelled(kind: str) -> CriticalTable:
     """Load our model of one of `KINDS`."""
-    return draw_criticals(kind, tomllib.loads(model_file(kind).read_text("utf-8")))
+    return draw_criticals(kind, shipped_data(model_file(kind)))

@@ -1,13 +1,12 @@
 """Draw our model of the fumble table: for each kind of weapon, a few classes of result on a d100, mild to bad."""
 
-import tomllib
 from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rmlab.shipped import DATA
+from rmlab.shipped import shipped_data
 
 KINDS = ("one hand", "two hands", "pole arm", "thrown", "missile")
 EFFECTS = ("lost_rounds", "stun", "no_parry", "hits", "severity", "out")
@@ -20,7 +19,7 @@ def fumble_results() -> NDArray[np.int64]:
 
     All the rounds start together. SEVERITY is that of a critical on the fumbler himself: 1 for an A, and 0 for none.
     """
-    numbers = tomllib.loads((DATA / "fumbles.toml").read_text("utf-8"))
+    numbers = shipped_data("fumbles.toml")
     results = np.array([np.vstack([_class_results(each) for each in numbers[kind].values()]) for kind in KINDS])
     results.flags.writeable = False
     return results

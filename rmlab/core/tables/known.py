@@ -1,30 +1,24 @@
 """Look up the game's weapons in the shipped data, for readers and checks that run before there is any rule set."""
 
-import tomllib
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
 from rmlab.names import key
-from rmlab.shipped import DATA
-
-
-@cache
-def _data(file: str) -> dict[str, Any]:
-    return tomllib.loads((DATA / file).read_text("utf-8"))
+from rmlab.shipped import shipped_data
 
 
 def weapons() -> dict[str, dict[str, Any]]:
-    listed: dict[str, dict[str, Any]] = _data("weapons.toml")["weapons"]
+    listed: dict[str, dict[str, Any]] = shipped_data("weapons.toml")["weapons"]
     return listed
 
 
 def new_weapon() -> dict[str, Any]:
-    return dict(_data("weapons.toml")["new_weapon"])
+    return dict(shipped_data("weapons.toml")["new_weapon"])
 
 
 def rates() -> list[str]:
-    return list(_data("optional/linear-range.toml")["range"]["rates"])
+    return list(shipped_data("optional/linear-range.toml")["range"]["rates"])
 
 
 @cache
@@ -62,19 +56,19 @@ def caps(name: str) -> tuple[int, ...]:
 
 
 def caps_of_kind(kind: str) -> tuple[int, ...]:
-    attack = _data("rules/rmss.toml")["attack"]
+    attack = shipped_data("rules/rmss.toml")["attack"]
     return tuple(caps_by_size(kind).values()) or (attack["ball_maximum" if kind == "ball" else "maximum"],)
 
 
 def caps_by_size(kind: str) -> dict[str, int]:
     """Get the highest total for each size of an animal's attack or degree of martial arts. Other kinds have none."""
-    attack = _data("rules/rmss.toml")["attack"]
+    attack = shipped_data("rules/rmss.toml")["attack"]
     return dict({"animal": attack["sizes"], "martial arts": attack["degrees"]}.get(kind, {}))
 
 
 def usual_splits() -> dict[str, tuple[str, ...]]:
     """Get the criticals that each severity past E stands for under RMSS."""
-    return {letter: tuple(parts) for letter, parts in _data("rules/rmss.toml")["criticals"].items()}
+    return {letter: tuple(parts) for letter, parts in shipped_data("rules/rmss.toml")["criticals"].items()}
 
 
 def usual_splits_of(name: str) -> dict[str, list[str]]:
@@ -84,10 +78,10 @@ def usual_splits_of(name: str) -> dict[str, list[str]]:
 
 def armor_groups() -> list[str]:
     """Name the five groups of armor, from AT 1 up."""
-    return list(_data("armor.toml"))
+    return list(shipped_data("armor.toml"))
 
 
 @cache
 def extras() -> dict[str, dict[str, Any]]:
     """Load what a table has besides its curves, such as whose a stand-in borrows, by the key of its name."""
-    return {key(name): {"name": name, **entry} for name, entry in _data("table-extras.toml").items()}
+    return {key(name): {"name": name, **entry} for name, entry in shipped_data("table-extras.toml").items()}

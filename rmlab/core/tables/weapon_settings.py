@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Literal
 
 from pydantic import AllowInfNan, field_validator
 
@@ -38,7 +38,7 @@ class Rate(Section):
 class Weapon(Section):
     """All that the rules know of a weapon, apart from its table."""
 
-    is_completed_later: ClassVar[bool] = True
+    is_completed_later = True
 
     kind: Kind = about("What sort of attack it is. An animal attack has a size, and martial arts have a degree.")
     fumble: int = number("It fumbles on a first die of this or less.", 0, 100, travel=(0, 15, 1))

@@ -15,6 +15,7 @@ from rmlab.core.engine.pipeline.criticals import CriticalGroups
 from rmlab.core.engine.pipeline.results import Results, results_of
 from rmlab.core.engine.pipeline.runner import Pipeline
 from rmlab.core.rules.stages import EFFECT_STAGES, Chance, Stage
+from rmlab.core.tables.criticals import BLEED, HITS, OUT, STUN
 
 WORST = ("p_tiny", "p_a", "p_b", "p_c", "p_d", "p_e")
 # Hits and the types of criticals change at nearly every total, so these are kept total by total.
@@ -82,16 +83,14 @@ def measures_of(cases: Cases, chosen: Ints, look_ups: LookUps, *, folded: bool, 
     shape = len(chosen), len(look_ups.total)
     is_asked = reached if reached is not None or cases.pipeline.reads_the_total else cases.changes(chosen, look_ups)
     if is_asked is None:
-        asked, readings = np.arange(math.prod(shape)), cases.read(chosen[:, None], look_ups)
+        asked, readings, like = np.arange(math.prod(shape)), cases.read(chosen[:, None], look_ups), None
     else:
         asked = np.flatnonzero(is_asked)
         case = asked // shape[1]
         readings = cases.read(chosen.take(case), look_ups.take(asked - case * shape[1]))
-    like = None
-    if is_asked is not None:
-        like = np.repeat(np.arange(len(asked)), np.diff(np.concatenate([[0], asked[1:], [is_asked.size]]))).reshape(
-            shape
-        )
+        runs = np.diff(np.concatenate([[0], asked[1:], [is_asked.size]]))
+        like = np.repeat(np.arange(len(asked)), runs).reshape(shape)
+
     if cases.pipeline.chances:
         by_result, severities = _over_the_chances(cases, readings)
         starts = run_starts([readings.case, *severities])
@@ -157,11 +156,11 @@ def _of_wounds(groups: CriticalGroups, pipeline: Pipeline) -> dict[str, Floats]:
     """Work out what each group of criticals does if it gets through, and the chance that one lap spares the target."""
     wounds = WoundOdds(groups.sets, pipeline)
     found = {
-        "mean_bleed": groups.summed(wounds.mean_bleed.take(wounds.same_as)),
-        "mean_extra_hits": groups.summed(wounds.mean_extra_hits.take(wounds.same_as)),
+        "mean_bleed": groups.summed(wounds.mean(BLEED).take(wounds.same_as)),
+        "mean_extra_hits": groups.summed(wounds.mean(HITS).take(wounds.same_as)),
     }
     lap_set, last_set = wounds.same_as.take(groups.lap_set), wounds.same_as.take(groups.last_set)
-    for name, spared in (("p_stun", wounds.no_stun), ("p_out", wounds.no_out)):
+    for name, spared in (("p_stun", wounds.never(STUN)), ("p_out", wounds.never(OUT))):
         found[f"spared {name}"] = spared.take(lap_set)
         found[name] = 1 - found[f"spared {name}"] ** groups.laps * spared.take(last_set)
     return found

@@ -51,6 +51,7 @@ def exact_means(prepared: Prepared) -> tuple[dict[str, Floats], Ints]:
 
 @cache
 def _thread_pools() -> ThreadpoolController:
+    """Find the thread pools, once. That takes as long as the sum for a small chart."""
     return ThreadpoolController()
 
 
@@ -169,7 +170,7 @@ def _add_further_laps(
 ) -> None:
     """Add to the sums what the laps after the first do. So far every total past 150 has counted as one lap."""
     absorbed, added = further.absorbed[cases], {name: each[cases, None] for name, each in further.added.items()}
-    through, laps = 1 - absorbed, weights.further_laps
+    through, laps = 1 - absorbed, weights.further_laps(1)
     with_one_lap = dict(zip(BY_TOTAL, by_total[:, :, -len(laps) :], strict=True))
     laps_through, laps_absorbed = through @ laps, absorbed @ laps
     for name, each_lap in added.items():
@@ -177,7 +178,7 @@ def _add_further_laps(
 
     # With n further laps of h hits each, the square of the hits grows by 2 × hits × h × n + h² × n².
     sums["mean_square"][:] += 2 * added["mean_hits"] * (with_one_lap["mean_hits"] @ laps)
-    sums["mean_square"][:] += added["mean_hits"] ** 2 * (through @ weights.further_laps_squared)
+    sums["mean_square"][:] += added["mean_hits"] ** 2 * (through @ weights.further_laps(2))
 
     for name, spared in further.spared.items():
         not_yet_struck = through - with_one_lap[name]

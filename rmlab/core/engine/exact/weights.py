@@ -75,7 +75,6 @@ class Weights:
         if faces:
             of_faces = dice.unmodified_chances(np.array(faces))
             self.of_each = np.vstack([np.tile(of_faces[:, None], len(nets)), self.of_each])
-        self.struck_in_a_further_lap = lru_cache(maxsize=16)(self._struck_in_a_further_lap)
 
     @cached_property
     def from_here_on(self) -> Floats:
@@ -84,16 +83,11 @@ class Weights:
         np.cumsum(self.of_each[::-1], axis=0, out=sums[-2::-1])
         return sums
 
-    @cached_property
-    def further_laps(self) -> Floats:
-        """For each rest of totals that are folded: the chance of each number of laps after the first, times that number."""
-        return self._laps.weighed(1)[self._laps.places(self._nets)].T
+    def further_laps(self, power: int) -> Floats:
+        """Weigh a power of the number of laps after the first by its chance, for each rest of totals that are folded."""
+        return self._laps.weighed(power)[self._laps.places(self._nets)].T
 
-    @cached_property
-    def further_laps_squared(self) -> Floats:
-        return self._laps.weighed(2)[self._laps.places(self._nets)].T
-
-    def _struck_in_a_further_lap(self, spared: float) -> Floats:
+    def struck_in_a_further_lap(self, spared: float) -> Floats:
         """Work out for each rest the chance that some lap after the first has an effect, which one lap spares so often."""
         return self._laps.struck(spared)[self._laps.places(self._nets)].T
 

@@ -16,7 +16,7 @@ from rmlab.core.engine.pipeline.criticals import FIRST_LARGE_COLUMN, CriticalSet
 from rmlab.core.engine.pipeline.dice import Dice
 from rmlab.core.engine.pipeline.runner import Pipeline
 from rmlab.core.rules.stages import EFFECT_STAGES, Stage
-from rmlab.core.tables.criticals import BLEED, HITS, LARGE_ROLLS, OUT, ROLLS, STUN
+from rmlab.core.tables.criticals import HITS, LARGE_ROLLS, OUT, ROLLS
 
 _ROWS_AT_ONCE = 500_000
 _NO_KIND = -1
@@ -95,22 +95,6 @@ class WoundOdds:
         examples, self.same_as = distinct([share_a_roll, *kinds.T], len(kinds))
         self._members, self._share_a_roll = kinds[examples], share_a_roll[examples]
 
-    @cached_property
-    def no_stun(self) -> Floats:
-        return self._never(STUN)
-
-    @cached_property
-    def no_out(self) -> Floats:
-        return self._never(OUT)
-
-    @cached_property
-    def mean_bleed(self) -> Floats:
-        return self._mean(BLEED)
-
-    @cached_property
-    def mean_extra_hits(self) -> Floats:
-        return self._mean(HITS)
-
     def extra_hits(self, number: int, below: int) -> Floats:
         """Work out for one set the chance of each number of extra hits below some limit, with the target not out."""
         chances, sizes, stays = self._standing
@@ -129,7 +113,7 @@ class WoundOdds:
 
     @cached_property
     def _weights(self) -> Floats:
-        """By kind and face."""
+        """The weight of each face of the die, for each kind."""
         return self._dice.weights[self._kinds.die]
 
     def _over_the_die(self, by_face: Floats) -> Floats:
@@ -138,6 +122,7 @@ class WoundOdds:
 
     @cached_property
     def _standing(self) -> tuple[Floats, Ints, Floats]:
+        """The chances and sizes of the extra hits, and the chance that the target is not out, by kind and face."""
         return *self._outcomes(HITS), self._outcomes(OUT)[0][..., 0]
 
     def _outcomes(self, effect: int) -> tuple[Floats, Ints]:
@@ -148,7 +133,7 @@ class WoundOdds:
         sizes = kinds.sizes[effect] if effect in kinds.sizes else np.stack([np.zeros_like(size), size], axis=2)
         return np.stack([1 - chance, chance], axis=2), sizes
 
-    def _never(self, effect: int) -> Floats:
+    def never(self, effect: int) -> Floats:
         """Work out for each set the chance that none of its criticals has an effect."""
         chances, sizes = self._outcomes(effect)
         by_kind = 1 - np.where(sizes > 0, chances, 0).sum(axis=2)
@@ -159,7 +144,7 @@ class WoundOdds:
             never[self._share_a_roll] = by_die.prod(axis=1).mean(axis=1)
         return np.asarray(never)
 
-    def _mean(self, effect: int) -> Floats:
+    def mean(self, effect: int) -> Floats:
         """Work out for each set the mean size of an effect, over all its criticals."""
         chances, sizes = self._outcomes(effect)
         by_kind = self._over_the_die((chances * sizes).sum(axis=2))

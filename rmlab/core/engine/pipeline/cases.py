@@ -7,7 +7,7 @@ import polars as pl
 
 from rmlab.core.engine.arrays import Bools, Ints, distinct, distinct_rows
 from rmlab.core.engine.pipeline.dice import SIDES, Dice
-from rmlab.core.engine.pipeline.lookup import lookup_for
+from rmlab.core.engine.pipeline.lookup import cached_lookup
 from rmlab.core.engine.pipeline.runner import LogEntry, Pipeline
 from rmlab.core.rules.stages import Stage
 
@@ -59,7 +59,8 @@ class Cases:
     def __init__(self, frame: pl.DataFrame, pipeline: Pipeline) -> None:
         self.frame, self.pipeline = frame, pipeline
         examples, self.weapon = distinct([frame["weapon"]], frame.height)
-        self.lookup = lookup = lookup_for((frame["weapon"][row] for row in examples.tolist()), pipeline.rules)
+        weapons, rules = tuple(frame["weapon"][row] for row in examples.tolist()), pipeline.rules
+        self.lookup = lookup = cached_lookup(weapons, rules.arsenal, rules.settings.attack, rules.settings.criticals)
         columns_before = frame["at"].to_numpy() - 1
         self.first_cell = lookup.first_cell[self.weapon] + lookup.column_length[self.weapon] * columns_before
         self.lowest_total = lookup.lowest_total[self.weapon]

@@ -1,13 +1,11 @@
 """Lay some weapons' tables end to end, so that one gather reads any of their cells."""
 
-from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
 
 from rmlab.core.engine.arrays import Ints, run_starts
 from rmlab.core.engine.pipeline.dice import FACES
-from rmlab.core.rule_set import Rules
 from rmlab.core.rules.rmss.attack import Attack
 from rmlab.core.rules.rmss.criticals import Criticals
 from rmlab.core.tables.arsenal import Arsenal
@@ -52,11 +50,8 @@ class Lookup:
             block[:, : each.shape[1]] = each
 
 
-def lookup_for(weapons: Iterable[str], rules: Rules) -> Lookup:
-    return _kept_lookup(tuple(weapons), rules.arsenal, rules.settings.attack, rules.settings.criticals)
-
-
-_kept_lookup = lru_cache(maxsize=16)(Lookup)
+# A slider on a weapon's setting makes a new `Lookup` at each move, so its parts below are cached too.
+cached_lookup = lru_cache(maxsize=16)(Lookup)
 
 
 @lru_cache(maxsize=256)

@@ -8,12 +8,12 @@ import numpy as np
 import polars as pl
 
 from rmlab.core.engine.arrays import Ints, distinct
-from rmlab.core.engine.checks import place_of, values_in_words
+from rmlab.core.engine.checks import values_in_words
 from rmlab.core.engine.pipeline.runner import SCENARIO_STAGES, Pipeline, pipeline_for
 from rmlab.core.halving import first_bad_row
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
-from rmlab.core.rules.columns import in_row
+from rmlab.core.rules.columns import in_row, place_of
 from rmlab.core.rules.stages import Fault, Stage
 from rmlab.errors import CodeName, InputError
 
@@ -62,20 +62,18 @@ class Prepared:
             origins = np.arange(len(self)) if self.origins is None else self.origins
             in_order = np.argsort(origins, kind="stable")
             place, first = first_bad_row(lambda rows: work(self.take(in_order[rows])), len(self), fault, Fault)
-            raise _refusal(first, self.scenarios, int(origins[in_order[place]]), self.first_row) from None
+        row = int(origins[in_order[place]])
+        values = {name: value for name, value in self.scenarios.row(row, named=True).items() if name in COLUMNS}
+        where = " for ", *values_in_words(values, ", ", " and "), in_row(row, self.first_row)
+        raise fault_error(first, *where, place=place_of(row, self.first_row))
 
 
 def prepare(scenarios: pl.DataFrame, rules: Rules, first_row: int | None = 0) -> Prepared:
     """Work out the bonuses and case columns of cleaned scenarios."""
     pipeline = pipeline_for(scenarios.columns, rules)
     keep = dict.fromkeys((*BONUSES, *pipeline.case_columns))
-    try:
-        return Prepared(pipeline.run(SCENARIO_STAGES, scenarios, keep), pipeline, scenarios, first_row)
-    except Fault as fault:
-        row, first = first_bad_row(
-            lambda rows: pipeline.run(SCENARIO_STAGES, scenarios[rows], keep), scenarios.height, fault, Fault
-        )
-        raise _refusal(first, scenarios, row, first_row) from None
+    given = Prepared(scenarios, pipeline, scenarios, first_row)
+    return given.answer(lambda some: replace(some, frame=pipeline.run(SCENARIO_STAGES, some.frame, keep)))
 
 
 def built_in_totals(scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
@@ -85,16 +83,5 @@ def built_in_totals(scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:
 
 def fault_error(fault: Fault, *where: object, place: str | None = None) -> InputError:
     """Turn a rule's fault into an error that says where it arose, and how to mend the formula."""
-    advice = (
-        "; change the formula, or leave that case out with ",
-        CodeName("when", "`when`"),
-        " or with `… if … else …`",
-    )
-    return InputError(*fault.args, *where, *advice, place=place)
-
-
-def _refusal(fault: Fault, scenarios: pl.DataFrame, row: int, first_row: int | None) -> InputError:
-    """Make the error for a fault in one scenario, which lists all that the scenario gives."""
-    values = {name: value for name, value in scenarios.row(row, named=True).items() if name in COLUMNS}
-    given = values_in_words(values, ", ", " and ")
-    return fault_error(fault, " for ", *given, in_row(row, first_row), place=place_of(row, first_row))
+    advice = "; change the formula, or leave that case out with ", CodeName("when", "`when`")
+    return InputError(*fault.args, *where, *advice, " or with `… if … else …`", place=place)

@@ -1,7 +1,7 @@
 """Apply the rules in force at each stage, and work out which short cuts the columns that they read allow."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -12,7 +12,7 @@ from rmlab.core.house.rule import HouseRule
 from rmlab.core.house.steps import Step
 from rmlab.core.rounding import halves_up
 from rmlab.core.rule_set import Rules
-from rmlab.core.rules.rule import Rule, Values
+from rmlab.core.rules.rule import Check, Rule, Values
 from rmlab.core.rules.scenario import Scenario
 from rmlab.core.rules.stages import EFFECT_STAGES, Change, CodeChange, Fault, Message, Stage, columns_in
 
@@ -92,8 +92,9 @@ class Pipeline:
             self._changes[stage].sort(key=lambda each: each[0].is_the_targets_nature)
         # The rule of the attack itself adds up what the others give.
         attack = self.rules.settings.attack
-        totals = {"total_ob": _rounded_sum(self.offense), "total_db": _rounded_sum(self.defense)}
-        self._changes[Stage.TOTALS].append((attack, Change(totals)))
+        totals = {"total_ob": self.offense, "total_db": self.defense}
+        sums = {name: halves_up(pl.sum_horizontal(parts.values())) for name, parts in totals.items()}
+        self._changes[Stage.TOTALS].append((attack, Change(sums)))
         self._changes[Stage.READY].append((attack, Change({"net": attack.net_bonus(scenario).value})))
 
     def watched(self) -> "Pipeline":
@@ -108,6 +109,10 @@ class Pipeline:
     def of_the_target_alone(self) -> "Pipeline":
         """The pipeline for a wound that no attack gave."""
         return Pipeline(self.scenario, [rule for rule in self.rules.in_force if rule.is_the_targets_nature])
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        return [each for rule in self.rules.in_force for each in rule.checks(self.scenario)]
 
     @cached_property
     def offense(self) -> Values:
@@ -259,7 +264,10 @@ class Pipeline:
                 query = log[-1].after.lazy()
         if keep is not None:
             query = query.select(*keep, *faults, *watched)
-        found = _without_faults(collect(query, rows.height), faults)
+        found = collect(query, rows.height)
+        for column, message in faults.items():
+            if found.drop_in_place(column).any():
+                raise Fault(*message)
         for column, rule in watched.items():
             if found.drop_in_place(column).any():
                 self._has_acted(rule)
@@ -287,24 +295,12 @@ class Pipeline:
         self.idle = [each for each in self.idle if each is not rule]
 
 
-def _without_faults(rows: pl.DataFrame, faults: Mapping[str, Message]) -> pl.DataFrame:
-    """Raise the first fault that any row has, or else drop the columns that tested for them."""
-    for column, message in faults.items():
-        if rows[column].any():
-            raise Fault(*message)
-    return rows.drop(faults) if faults else rows
-
-
 def _by_name(of_each_rule: Iterable[Values]) -> Values:
     """Gather the parts of a bonus from all the rules, adding up those that have the same name."""
     parts: Values = {}
     for name, part in (each for of_a_rule in of_each_rule for each in of_a_rule.items()):
         parts[name] = pl.sum_horizontal(parts[name], part) if name in parts else part
     return parts
-
-
-def _rounded_sum(parts: Values) -> pl.Expr:
-    return halves_up(pl.sum_horizontal(parts.values()))
 
 
 def _is_the_same(one: tuple[Rule, Change | CodeChange], other: tuple[Rule, Change | CodeChange]) -> bool:

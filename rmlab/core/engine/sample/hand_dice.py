@@ -17,6 +17,7 @@ from rmlab.errors import CodeName, InputError
 GivenDice = Iterable[int] | int | None
 
 _TOO_FEW = CodeName("critical_dice"), " are too few: "
+_ONE_EACH = "give one for each critical"
 
 
 def generator(seed: object) -> np.random.Generator:
@@ -87,7 +88,7 @@ class HandRoller:
         if self._critical_dice is None:
             return self._fresh(len(attacks))
         if len(self._critical_dice) < len(attacks):
-            raise InputError(*_TOO_FEW, "give one for each critical")
+            raise InputError(*_TOO_FEW, _ONE_EACH)
         return np.array(self._critical_dice[: len(attacks)], dtype=np.int64)
 
     def open_critical_rolls(self, attacks: Ints, look_up: Ints, place: Ints, open_from: int) -> Ints:
@@ -97,10 +98,9 @@ class HandRoller:
             dice: list[int] = []
             while not dice or dice[-1] >= open_from:
                 die = int(self._fresh(1)[0]) if given is None else next(given, None)
-                if die is None and dice:
-                    raise InputError(*_TOO_FEW, f"on a large creature {dice[-1]} is open-ended, so add the next die")
                 if die is None:
-                    raise InputError(*_TOO_FEW, "give one for each critical")
+                    why = f"on a large creature {dice[-1]} is open-ended, so add the next die" if dice else _ONE_EACH
+                    raise InputError(*_TOO_FEW, why)
                 dice.append(die)
             self.open_rolls.append(tuple(dice))
         return np.array([sum(dice) for dice in self.open_rolls], dtype=np.int64)

@@ -86,20 +86,17 @@ def every_first_die(rules: Rules | None, seed: int, scenario: Mapping[str, objec
 def _play(prepared: Prepared, rules: Rules, roller: HandRoller, pull: int) -> Blow:
     """Roll one prepared attack with a log of what each rule did, and tell it as a `Blow`."""
     trace = Trace(prepared)
-    source = f"{rules}; {provenance(prepared.scenarios, rules)}"
     if prepared["net"].has_nulls():
-        return Blow(tuple(trace.steps), source, in_range=False)
+        return Blow(tuple(trace.steps), f"{rules}; {provenance(prepared.scenarios, rules)}", in_range=False)
     cases = Cases(prepared.frame, prepared.pipeline)
     log: list[LogEntry] = []
     blows = sample(cases, np.array([0]), prepared["net"].to_numpy(), np.array([pull]), roller, log)
     dice = roller.open_rolls or [()] * len(blows.wounds.code)
     wounds = tuple(Wound.in_row(blows.wounds, row, each) for row, each in enumerate(dice))
     trace.tell(cases, blows, wounds, roller, log)
-    if wounds:
-        source = f"{rules}; {provenance(prepared.scenarios, rules, criticals=True)}"
     return Blow(
         tuple(trace.steps),
-        source,
+        f"{rules}; {provenance(prepared.scenarios, rules, criticals=bool(wounds))}",
         dice=tuple(roller.rolled),
         total=None if blows.fumble[0] else int(blows.total[0]),
         hits=int(blows.hits[0]),

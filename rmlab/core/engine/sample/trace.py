@@ -18,7 +18,7 @@ from rmlab.core.rules.stages import Stage
 from rmlab.core.tables.cells import damage_words
 from rmlab.core.tables.fumbles import fumble_dice
 from rmlab.errors import listing
-from rmlab.words import added_words, count, signed, with_minus
+from rmlab.words import added_words, capitalized, count, signed, with_minus
 
 _ONLY_CASE = np.array([0])
 
@@ -49,7 +49,7 @@ class Trace:
         built_in = [entry for entry in log if entry.stage is Stage.BONUSES][-1].after
         ob = self._bonus("OB", built_in["total_ob"].item(), self._pipeline.offense)
         db = self._bonus("DB", built_in["total_db"].item(), self._pipeline.defense)
-        weapon = self._weapon[0].upper() + self._weapon[1:]
+        weapon = capitalized(self._weapon)
         self.steps.append(f"{weapon} against {armor_name(self._scenario['at'])}, with {ob} against {db}.")
         for rule in self._rules.in_force:
             self.steps += rule.remarks(self._pipeline.scenario, lambda expression: built_in.select(expression).item())

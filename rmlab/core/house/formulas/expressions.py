@@ -16,7 +16,7 @@ from rmlab.core.house.formulas.tree import (
     Variable,
     is_safe_divisor,
 )
-from rmlab.core.rounding import HAIR
+from rmlab.core.rounding import HAIR, ceil, floor
 
 Read = Callable[[str], pl.Expr]
 
@@ -26,8 +26,8 @@ DECIMALS = 12
 _OF_ONE: dict[str, Callable[[pl.Expr], pl.Expr]] = {
     "negative": lambda value: -value,
     "abs": lambda value: value.abs(),
-    "floor": lambda value: (value + HAIR).floor(),
-    "ceil": lambda value: (value - HAIR).ceil(),
+    "floor": floor,
+    "ceil": ceil,
     "round": lambda value: (value + (0.5 + HAIR)).floor(),
 }
 _OF_TWO: dict[str, Callable[[pl.Expr, pl.Expr], pl.Expr]] = {
@@ -110,7 +110,7 @@ def _divide(operator: str, left: Node, right: Node, read: Read) -> pl.Expr:
     quotient = dividend / never_zero
     if operator == "/":
         return quotient
-    whole_times = _OF_ONE["floor"](quotient)
+    whole_times = floor(quotient)
     if operator == "//":
         return whole_times
     return (dividend - divisor * whole_times).round(DECIMALS)

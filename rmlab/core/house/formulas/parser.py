@@ -217,10 +217,8 @@ def _check_shares(syntax: Syntax, vocabulary: Vocabulary, operands: list[ast.exp
     """Refuse `armor_wear > 50`, in which the 50 is meant as a percentage."""
     for pair in pairwise(operands):
         for one, other in (pair, pair[::-1]):
-            name, number = (
-                syntax.token(one).text if isinstance(one, ast.Name) else "",
-                _plain_number(syntax, other) or 0,
-            )
+            name = syntax.token(one).text if isinstance(one, ast.Name) else ""
+            number = _plain_number(syntax, other) or 0
             if name in vocabulary.names and vocabulary.names[name].is_share and number > 1:
                 raise syntax.mistake(f"{name} runs from 0 to 1; for {number:g}% write {number / 100:g}", other)
 

@@ -1,7 +1,5 @@
 """Find the slips that show in the order of a formula's tokens, and give advice that Python's parser would not."""
 
-from dataclasses import dataclass
-
 from rmlab import limits
 from rmlab.core.house.formulas.tokens import DIE, FUNCTIONS, KEYWORDS, Mistake, Token
 from rmlab.errors import hint, quote
@@ -46,15 +44,6 @@ _ADVICE_BETWEEN_VALUES = {
     "then": _HOW_TO_CHOOSE,
     "elif": "chain tests as in: 5 if at > 16 else 2 if at > 12 else 0",
 }
-
-
-@dataclass
-class _Bracket:
-    """A bracket that is still open."""
-
-    opening: Token
-    # An `if` inside this bracket that has not met its `else` yet.
-    open_if: Token | None = None
 
 
 def check_tokens(tokens: list[Token], *, is_test: bool) -> None:
@@ -171,32 +160,31 @@ def _check_where_value_belongs(before: Token, token: Token) -> None:
 
 def _check_pairs(tokens: list[Token]) -> None:
     """Check that every bracket is closed, and that every `if` has its `else`."""
-    brackets = [_Bracket(tokens[0])]
+    # The brackets that are still open, and the `if` in each that has not met its `else` yet.
+    waiting = [tokens[0]]
     for token in tokens:
-        innermost = brackets[-1]
         if token.text in _CLOSING:
-            brackets.append(_Bracket(token))
-            if len(brackets) - 1 > limits.FORMULA_DEPTH:
+            waiting.append(token)
+            if sum(each.text in _CLOSING for each in waiting) > limits.FORMULA_DEPTH:
                 problem = f"brackets go more than {limits.FORMULA_DEPTH} deep, which is the limit; use fewer"
                 raise Mistake(problem, token.start)
         elif token.text in _CLOSING.values():
-            if token.text != _CLOSING.get(innermost.opening.text):
+            opening = next(each for each in reversed(waiting) if each.text != "if")
+            if token.text != _CLOSING.get(opening.text):
                 raise Mistake(f"this {token.text} has no bracket like it to close; open one, or remove it", token.start)
-            _check_has_else(brackets.pop())
+            _check_has_else(waiting.pop())
         elif token.text == "if":
-            _check_has_else(innermost)
-            innermost.open_if = token
-        elif token.text == "else":
-            if innermost.open_if is None:
-                raise Mistake(f'this "else" has no "if"; {_HOW_TO_CHOOSE}', token.start)
-            innermost.open_if = None
-    if len(brackets) > 1:
-        opening = brackets[-1].opening
-        raise Mistake(f"this bracket is never closed; add a {_CLOSING[opening.text]}", opening.start)
-    _check_has_else(brackets[0])
+            _check_has_else(waiting[-1])
+            waiting.append(token)
+        elif token.text == "else" and waiting.pop().text != "if":
+            raise Mistake(f'this "else" has no "if"; {_HOW_TO_CHOOSE}', token.start)
+    for opening in reversed(waiting):
+        if opening.text in _CLOSING:
+            raise Mistake(f"this bracket is never closed; add a {_CLOSING[opening.text]}", opening.start)
+    _check_has_else(waiting[-1])
 
 
-def _check_has_else(bracket: _Bracket) -> None:
-    if bracket.open_if is not None:
+def _check_has_else(innermost: Token) -> None:
+    if innermost.text == "if":
         problem = 'this "if" has no "else"; say what happens otherwise, as in: hits + 2 if surprised else hits'
-        raise Mistake(problem, bracket.open_if.start)
+        raise Mistake(problem, innermost.start)

@@ -8,7 +8,7 @@ from typing import Literal
 from rmlab import limits
 from rmlab.core.house.formulas.tokens import DIE, FUNCTIONS, TRUTHS, Mistake, Token
 from rmlab.core.house.formulas.tree import Constant, DieRoll, Node, Variable
-from rmlab.errors import listing, nearest, quote
+from rmlab.errors import hint, listing, nearest, quote
 from rmlab.names import key
 
 # The most names or choices that a message lists.
@@ -111,10 +111,8 @@ def _number(token: Token) -> Constant:
 
 def _hint(word: str, known: list[str]) -> str:
     """Give a guess, or else what is accepted. There can be hundreds of weapons, so a long list is cut short."""
-    if guesses := nearest(word, known):
-        return f"did you mean {listing(map(quote, guesses))}?"
     if not known:
         return "there are none to choose from"
-    if len(known) > _LISTED + 2:
+    if len(known) > _LISTED + 2 and not nearest(word, known):
         return f"use {', '.join(known[:_LISTED])} or one of {len(known) - _LISTED:,} more"
-    return f"use {listing(known)}"
+    return hint(word, known)

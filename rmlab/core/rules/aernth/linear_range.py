@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Literal
 
 import polars as pl
 
-from rmlab.core.rounding import HAIR, halves_up
+from rmlab.core.rounding import ceil, floor, halves_up
 from rmlab.core.rules.amendments import amends
 from rmlab.core.rules.rmss.range import Range, RangeSystem, within_band
 from rmlab.core.rules.rule import Rule, Switch
@@ -15,6 +15,9 @@ from rmlab.names import key
 
 if TYPE_CHECKING:
     from rmlab.core.rule_set import Rules
+
+
+_ROUNDINGS = {"nearest": halves_up, "down": floor, "up": ceil}
 
 
 class LinearRange(Rule):
@@ -38,16 +41,9 @@ class LinearRange(Rule):
         """Work out the penalty at the weapon's rate, with what the settings keep of its bands."""
         per_foot = {key(name): rate.points / rate.feet for name, rate in self.rates.items()}
         exact = distance * of_weapon(weapon, lambda each: per_foot.get(key(each.rate)), pl.Float64, rules)
-        modifier = -self._rounded(exact).cast(pl.Int64)
+        modifier = -_ROUNDINGS[self.rounding](exact).cast(pl.Int64)
         if self.point_blank:
             modifier += within_band(weapon, distance, 0, rules).clip(0).fill_null(0)
         if self.limited:
             modifier = pl.when(within_band(weapon, distance, -1, rules).is_not_null()).then(modifier)
         return modifier
-
-    def _rounded(self, penalty: pl.Expr) -> pl.Expr:
-        if self.rounding == "down":
-            return (penalty + HAIR).floor()
-        if self.rounding == "up":
-            return (penalty - HAIR).ceil()
-        return halves_up(penalty)

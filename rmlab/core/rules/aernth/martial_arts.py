@@ -1,11 +1,9 @@
 """Give a martial artist a fumble range by his degree, and cap his rank bonus at his Lore (Aernth)."""
 
-from typing import ClassVar
-
 import polars as pl
 
 from rmlab.core.rules.amendments import amends
-from rmlab.core.rules.columns import Column, Number
+from rmlab.core.rules.columns import Number
 from rmlab.core.rules.rmss.attack import degree
 from rmlab.core.rules.rmss.ranks import Ranks
 from rmlab.core.rules.rule import Rule, Switch, Values
@@ -25,7 +23,7 @@ class MartialArts(Rule):
     )
 
     switch = Switch("enabled", "These martial arts are Aernth’s.")
-    columns: ClassVar[tuple[Column, ...]] = (
+    columns = (
         Number(
             "lore",
             "Lore",

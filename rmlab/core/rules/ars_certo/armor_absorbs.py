@@ -1,13 +1,13 @@
 """Let armor take a blow in its wearer's place, and wear out as it does (Ars Certo)."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import polars as pl
 from pydantic import model_validator
 
 from rmlab.core.rounding import HAIR
-from rmlab.core.rules.columns import Column, share, yes_or_no
+from rmlab.core.rules.columns import share, yes_or_no
 from rmlab.core.rules.rule import Row, Rule, Switch, ValueOf, Values
 from rmlab.core.rules.scenario import Scenario, pick
 from rmlab.core.rules.stages import Stage
@@ -74,7 +74,7 @@ class ArmorAbsorbs(Rule):
     bypass: Bypass
 
     switch = Switch("absorbs", "Armor absorbs under Ars Certo.")
-    columns: ClassVar[tuple[Column, ...]] = (
+    columns = (
         yes_or_no("magic_armor", "Magical armor", "Whether the target's armor is magical."),
         share("armor_wear", "Armor wear", "The share of its armor points that the armor has lost.", step=0.1),
     )
@@ -123,11 +123,8 @@ class ArmorAbsorbs(Rule):
     def _percent(self, at: int, *, magic: bool) -> int:
         if at < self.from_at or not self.absorbs:
             return 0
-        return min(max(self._roll_bonus(at, magic=magic) + 101 - self.succeeds_on, 0), 100)
-
-    def _roll_bonus(self, at: int, *, magic: bool) -> int:
         base, per_at = self._base_and_per_at(magic=magic)
-        return base + per_at * at
+        return min(max(base + per_at * at + 101 - self.succeeds_on, 0), 100)
 
     def _base_and_per_at(self, *, magic: bool) -> tuple[int, int]:
         return (self.magic_base, self.magic_per_at) if magic else (self.base, self.per_at)
@@ -154,7 +151,7 @@ class ArmorAbsorbs(Rule):
         """Tell the armor's roll, and the damage to it if that is more than the hits."""
         die, at, magic = blow["armor_die"], blow["at"], bool(blow.get("magic_armor"))
         base, per_at = self._base_and_per_at(magic=magic)
-        added = self._roll_bonus(at, magic=magic)
+        added = base + per_at * at
         is_enough = die + added >= self.succeeds_on
         armor = "Magical armor" if magic else "Armor"
         yield f"{armor} of AT {at} adds {with_minus(base)} + {with_minus(per_at)} × {at} = {with_minus(added)} to its roll."

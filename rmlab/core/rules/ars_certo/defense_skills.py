@@ -1,12 +1,12 @@
 """Replace the DB from Quickness with the best of Dodge, Parry and Shield (Ars Certo)."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from rmlab.core.rules.amendments import amends
-from rmlab.core.rules.columns import Column, rank_count, stat_bonus
+from rmlab.core.rules.columns import rank_count, stat_bonus
 from rmlab.core.rules.rmss.costs import Cost
 from rmlab.core.rules.rmss.defense import Defense, blocks, can_evade
 from rmlab.core.rules.rmss.progression import Progression
@@ -49,7 +49,7 @@ class DefenseSkills(Rule):
         while_on="Defense skills replace the DB from Quickness.",
     )
     trained_parts = ("best skill",)
-    columns: ClassVar[tuple[Column, ...]] = (
+    columns = (
         stat_bonus("ag", "Agility", "The defender's Agility bonus."),
         stat_bonus("intuition", "Intuition", "The defender's Intuition bonus."),
         *(

@@ -1,13 +1,13 @@
 """Make each attack and parry a maneuver that must be learned (Ars Certo). In RMSS one only names a speed and a type."""
 
 from collections.abc import Callable, Iterator
-from typing import ClassVar, Literal
+from typing import Literal
 
 import polars as pl
 
 from rmlab.core.rules.amendments import amends
 from rmlab.core.rules.ars_certo.categories import categories_of
-from rmlab.core.rules.columns import Column, Listed
+from rmlab.core.rules.columns import Listed
 from rmlab.core.rules.rmss.modifiers import Modifiers, Speed
 from rmlab.core.rules.rule import Check, Rule, Values
 from rmlab.core.rules.scenario import DataType, Scenario, pick
@@ -49,7 +49,7 @@ class Maneuvers(Rule):
     late_every: int = number("The ranks for each new maneuver between the two.", 1, 100, travel=(1, 10, 1))
     list: Named[Maneuver]
 
-    columns: ClassVar[tuple[Column, ...]] = (
+    columns = (
         Listed(
             "maneuver",
             "Maneuver",

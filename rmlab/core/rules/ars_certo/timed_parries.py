@@ -1,12 +1,11 @@
 """Make blocks and parries cost activity, and give them a speed (Ars Certo)."""
 
 from collections.abc import Iterable, Iterator
-from typing import ClassVar
 
 import polars as pl
 
 from rmlab.core.rules.amendments import amends
-from rmlab.core.rules.columns import Choice, Column, Number
+from rmlab.core.rules.columns import Choice, Number
 from rmlab.core.rules.rmss.modifiers import SPEEDS, Speeds
 from rmlab.core.rules.rmss.parry import Foils, Obstacle, Parry, weapon_bonus
 from rmlab.core.rules.rule import Check, Rule, Switch, ValueOf, Values
@@ -59,7 +58,7 @@ class TimedParries(Rule):
     foiled_by: TimedFoils
 
     switch = Switch("timed", "Timed parries are Ars Certo’s.")
-    columns: ClassVar[tuple[Column, ...]] = (
+    columns = (
         Choice(
             "parry_speed",
             "Parry speed",

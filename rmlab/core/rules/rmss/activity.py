@@ -1,11 +1,10 @@
 """Say how much of a round an action takes, and take OB off an attack that is hurried (RMSS)."""
 
 from collections.abc import Iterator
-from typing import ClassVar
 
 import polars as pl
 
-from rmlab.core.rules.columns import Column, Number
+from rmlab.core.rules.columns import Number
 from rmlab.core.rules.rule import Check, Rule, Values
 from rmlab.core.rules.scenario import Scenario, by_choice
 from rmlab.core.settings import Section, number, percent
@@ -31,7 +30,7 @@ class Activity(Rule):
     cast: int = percent("The activity that casting a spell takes.")
     change_weapons: int = percent("The activity that changing weapons takes.")
 
-    columns: ClassVar[tuple[Column, ...]] = (
+    columns = (
         Number(
             "activity",
             "Activity (%)",

@@ -1,15 +1,11 @@
 """Name the armor types."""
 
-import tomllib
-from functools import cache
-
-from rmlab.shipped import DATA
+from rmlab.shipped import shipped_data
 
 
-@cache
 def armor_groups() -> dict[str, list[str]]:
     """Load the names of the armor types, from AT 1, in the five groups that players use."""
-    return tomllib.loads((DATA / "armor.toml").read_text("utf-8"))
+    return shipped_data("armor.toml")
 
 
 def armor_name(at: int) -> str:

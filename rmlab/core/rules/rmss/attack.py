@@ -1,14 +1,14 @@
 """Define the attack itself (RMSS): its weapon and target, its fumble range, and the rows of the table that it can read."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import Any
 
 import polars as pl
 
 from rmlab import limits
-from rmlab.core.rules.columns import Choice, Column, Number, WeaponName, armor_type, yes_or_no
+from rmlab.core.rules.columns import Choice, Number, WeaponName, armor_type, yes_or_no
 from rmlab.core.rules.rule import FLAT_BONUS, Check, Rule, Values
-from rmlab.core.rules.scenario import Scenario, by_choice, of_weapon
+from rmlab.core.rules.scenario import Scenario, by_choice
 from rmlab.core.rules.sums import Sum, term
 from rmlab.core.settings import Section, number
 from rmlab.core.tables import known
@@ -69,7 +69,7 @@ class Attack(Rule):
     sizes: Sizes
     degrees: Degrees
 
-    columns: ClassVar[tuple[Column, ...]] = (
+    columns = (
         WeaponName("weapon", "Weapon", "A weapon or attack. Required.", usual="broadsword"),
         armor_type("at", "Armor type", "The target's armor type. Required."),
         Number("ob", "OB", "A flat offensive bonus; what other columns give is added to it.", travel=(0, 150, 1)),
@@ -143,7 +143,7 @@ class Attack(Rule):
         return {FLAT_BONUS: scenario("db")}
 
     def on_bonuses(self, scenario: Scenario) -> Values:
-        own_range = of_weapon(pl.col("weapon"), lambda weapon: weapon.fumble, pl.Int64, scenario.rules)
+        own_range = scenario.weapon_fact(lambda weapon: weapon.fumble, pl.Int64)
         return {
             "fumble_range": pl.coalesce(scenario("fumble"), own_range),
             "highest_total": self._highest_total(scenario),
@@ -158,9 +158,7 @@ class Attack(Rule):
             by_degree = by_choice(degree(scenario) - 1, self.degrees, pl.Int64)
             caps.append(pl.when(scenario.weapon_is("martial arts")).then(by_degree))
         largest = {"animal": self.sizes.huge, "martial arts": self.degrees.IV, "ball": self.ball_maximum}
-        by_kind = of_weapon(
-            pl.col("weapon"), lambda weapon: largest.get(weapon.kind, self.maximum), pl.Int64, scenario.rules
-        )
+        by_kind = scenario.weapon_fact(lambda weapon: largest.get(weapon.kind, self.maximum), pl.Int64)
         return pl.coalesce(*caps, by_kind)
 
     def net_bonus(self, scenario: Scenario) -> Sum:

@@ -1,11 +1,10 @@
 """Make criticals milder for a tough creature, or let it ignore stun and bleeding, as its codes say (RMSS)."""
 
 from collections.abc import Iterator
-from typing import ClassVar
 
 import polars as pl
 
-from rmlab.core.rules.columns import Choice, Column
+from rmlab.core.rules.columns import Choice
 from rmlab.core.rules.rule import Row, Rule, Values
 from rmlab.core.rules.scenario import Scenario, pick
 from rmlab.core.rules.stages import Stage
@@ -27,7 +26,7 @@ class CreatureCodes(Rule):
     )
 
     is_the_targets_nature = True
-    columns: ClassVar[tuple[Column, ...]] = (
+    columns = (
         Choice(
             "critical_code",
             "Critical code",

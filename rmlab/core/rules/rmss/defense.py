@@ -1,17 +1,16 @@
 """Add up a target's DB from Quickness, armor, cover and a shield (RMSS)."""
 
 from collections.abc import Iterator
-from typing import ClassVar
 
 import polars as pl
 from pydantic import field_validator
 
 from rmlab.core.rules.amendments import amendable
-from rmlab.core.rules.columns import Choice, Column, Number, armor_type, stat_bonus, yes_or_no
+from rmlab.core.rules.columns import Choice, Number, armor_type, stat_bonus, yes_or_no
 from rmlab.core.rules.rmss.attack import unless_ob_is_whole
 from rmlab.core.rules.rmss.modifiers import at_static_target
 from rmlab.core.rules.rule import Check, Rule, ValueOf, Values
-from rmlab.core.rules.scenario import Scenario, of_weapon, pick
+from rmlab.core.rules.scenario import Scenario, pick
 from rmlab.core.settings import Named, Section, about, bonus, number
 from rmlab.core.tables.model import ARMOR_TYPES
 from rmlab.words import figure
@@ -97,7 +96,7 @@ class Defense(Rule):
     armor_types: Named[ArmorType]
 
     trained_parts = ("Quickness",)
-    columns: ClassVar[tuple[Column, ...]] = (
+    columns = (
         yes_or_no("aware", "Aware", "Whether the defender is aware of the attack; he is if not given.", usual=True),
         stat_bonus("qu", "Quickness", "The defender's Quickness bonus."),
         Choice("cover", "Cover", "The target's cover.", ("partial soft", "half soft", "partial hard", "half hard")),
@@ -120,9 +119,7 @@ class Defense(Rule):
     def checks(self, scenario: Scenario) -> Iterator[Check]:
         """Refuse a shield beside a weapon that takes both hands."""
         if scenario.has("parry_weapon") and scenario.has("shield"):
-            no_free_hand = of_weapon(
-                scenario("parry_weapon"), lambda each: not each.allows_shield, pl.Boolean, scenario.rules
-            )
+            no_free_hand = scenario.weapon_fact(lambda each: not each.allows_shield, of="parry_weapon")
             yield Check(
                 no_free_hand & scenario("shield").is_not_null(),
                 ("shield", "parry_weapon"),

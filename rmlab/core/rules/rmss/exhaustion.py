@@ -1,13 +1,11 @@
 """Tire a fighter in a long fight (RMSS)."""
 
-from typing import ClassVar
-
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from rmlab.core.rounding import HAIR
-from rmlab.core.rules.columns import Column, share
+from rmlab.core.rules.columns import share
 from rmlab.core.rules.rule import Rule, Switch, Values
 from rmlab.core.rules.scenario import Scenario
 from rmlab.core.settings import Section, about, number
@@ -47,7 +45,7 @@ class Exhaustion(Rule):
     )
 
     switch = Switch("enabled", "Exhaustion is off.")
-    columns: ClassVar[tuple[Column, ...]] = (
+    columns = (
         share(
             "own_exhaustion",
             "Attacker's exhaustion",

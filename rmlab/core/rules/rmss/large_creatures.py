@@ -1,11 +1,10 @@
 """Let large and super-large creatures shrug off mild criticals, and roll the others on tables of their own (RMSS)."""
 
 from collections.abc import Iterator
-from typing import ClassVar
 
 import polars as pl
 
-from rmlab.core.rules.columns import Choice, Column
+from rmlab.core.rules.columns import Choice
 from rmlab.core.rules.rule import Row, Rule, Values
 from rmlab.core.rules.scenario import Scenario, pick
 from rmlab.core.rules.stages import Stage
@@ -29,7 +28,7 @@ class LargeCreatures(Rule):
     )
 
     is_the_targets_nature = True
-    columns: ClassVar[tuple[Column, ...]] = (
+    columns = (
         Choice(
             "creature",
             "Creature",
@@ -55,7 +54,8 @@ class LargeCreatures(Rule):
         if not scenario.has("creature"):
             return {}
         size = scenario("creature")
-        ignored = (pl.col("critical") == "tiny") | (pl.col("severity") <= self._strongest_ignored(size))
+        strongest_ignored = pick(size, [self.large_ignores, self.super_large_ignores], pl.Int64)
+        ignored = (pl.col("critical") == "tiny") | (pl.col("severity") <= strongest_ignored)
         # A fumbler's own wound comes with no weapon.
         by_a_spell = scenario.spell if scenario.has("weapon") else pl.lit(False)
         for_weapons, for_spells = (_column(scenario, spell=each) for each in (False, True))
@@ -63,9 +63,6 @@ class LargeCreatures(Rule):
             "severity": pl.when(size.is_not_null() & ignored).then(0).otherwise("severity"),
             "large_column": pl.when(by_a_spell).then(for_spells).otherwise(for_weapons),
         }
-
-    def _strongest_ignored(self, size: pl.Expr) -> pl.Expr:
-        return pick(size, [self.large_ignores, self.super_large_ignores], pl.Int64)
 
     def explain(self, stage: Stage, before: Row, after: Row) -> Iterator[str]:
         if stage is not Stage.CREATURE or after["severity"] == before["severity"]:

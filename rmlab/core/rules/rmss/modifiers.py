@@ -1,12 +1,12 @@
 """Add the circumstances of an attack to its OB (RMSS): its speed and type, position, and the target's state."""
 
 from collections.abc import Iterator
-from typing import ClassVar, Literal
+from typing import Literal
 
 import polars as pl
 
 from rmlab.core.rules.amendments import amendable
-from rmlab.core.rules.columns import Choice, Column, yes_or_no
+from rmlab.core.rules.columns import Choice, yes_or_no
 from rmlab.core.rules.rule import Rule, ValueOf, Values
 from rmlab.core.rules.scenario import Scenario, by_choice
 from rmlab.core.settings import Section, bonus
@@ -67,7 +67,7 @@ class Modifiers(Rule):
     )
     ball_centre: int = bonus("A ball's bonus against a target at its centre.", travel=(0, 60, 1))
 
-    columns: ClassVar[tuple[Column, ...]] = (
+    columns = (
         Choice("speed", "Attack speed", "The attack's speed; normal if not given.", SPEEDS, usual="normal"),
         Choice(
             "attack_type", "Attack type", "The type of a melee attack.", ("full", "pressing", "react"), usual="pressing"

@@ -1,12 +1,12 @@
 """Let a fighter parry (RMSS): he moves some of his OB to his DB, as far as his weapon lets him."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
 
 from rmlab.core.rules.amendments import amendable
-from rmlab.core.rules.columns import Choice, Column, Number, WeaponName
+from rmlab.core.rules.columns import Choice, Number, WeaponName
 from rmlab.core.rules.rmss.defense import blocks
 from rmlab.core.rules.rule import Check, Rule, ValueOf, Values
 from rmlab.core.rules.scenario import Scenario, of_weapon, pick
@@ -46,8 +46,8 @@ def weapon_bonus(scenario: Scenario) -> pl.Expr:
     usual = scenario.settings.new_weapon.parry_bonus
     if not scenario.has("parry_weapon"):
         return scenario("parry_bonus").fill_null(usual)
-    own = of_weapon(
-        pl.col("parry_weapon"), lambda each: each.parry_bonus if each.kind == "melee" else 0, pl.Float64, scenario.rules
+    own = scenario.weapon_fact(
+        lambda each: each.parry_bonus if each.kind == "melee" else 0, pl.Float64, of="parry_weapon"
     )
     return pl.coalesce(scenario("parry_bonus"), own, usual)
 
@@ -61,7 +61,7 @@ class Parry(Rule):
     )
     foiled_by: Foils
 
-    columns: ClassVar[tuple[Column, ...]] = (
+    columns = (
         Choice(
             "own_parry",
             "Attacker parries",
@@ -126,9 +126,7 @@ class Parry(Rule):
             too_many = scenario("own_parry_points") > scenario.own_ob.clip(0) + 0.5
             yield Check(too_many, ("own_parry_points", "ob"), _AT_MOST_ALL)
         if scenario.has("parry_weapon") and scenario.has("parry", "parry_points"):
-            spell = of_weapon(
-                scenario("parry_weapon"), lambda each: each.kind in SPELL_KINDS, pl.Boolean, scenario.rules
-            )
+            spell = scenario.weapon_fact(lambda each: each.kind in SPELL_KINDS, of="parry_weapon")
             yield Check(spell & _tries_to_parry(scenario), ("parry_weapon",), "nobody can parry with a spell")
 
     def defaults(self, scenario: Scenario) -> Values:

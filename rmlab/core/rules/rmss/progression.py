@@ -1,7 +1,7 @@
 """Turn ranks in a skill or a category into a bonus."""
 
 from functools import lru_cache
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -19,7 +19,7 @@ def _gain(tier: str, ranks: str) -> Any:
 class Progression(Section):
     """What each rank adds: five numbers, which a rule file may also give as a list."""
 
-    may_be_listed: ClassVar[bool] = True
+    may_be_listed = True
 
     untrained: float = bonus("The bonus with no ranks.", travel=(-50, 0, 1))
     first: float = _gain("the first tier", "1–10")

@@ -1,13 +1,13 @@
 """Work out the modifier for distance, by range bands (RMSS)."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
 
 from rmlab import limits
 from rmlab.core.rules.amendments import amendable
-from rmlab.core.rules.columns import Column, Number
+from rmlab.core.rules.columns import Number
 from rmlab.core.rules.rule import Rule, ValueOf, Values
 from rmlab.core.rules.scenario import Scenario, of_weapon, pick
 from rmlab.core.tables.weapon_settings import HAND_KINDS
@@ -42,7 +42,7 @@ def _by_bands(weapon: pl.Expr, distance: pl.Expr, rules: "Rules") -> pl.Expr:
 class Range(Rule):
     """The rule that distance modifies a shot or a throw. Each weapon has its own bands, so it has no settings."""
 
-    columns: ClassVar[tuple[Column, ...]] = (
+    columns = (
         Number(
             "distance",
             "Distance (feet)",

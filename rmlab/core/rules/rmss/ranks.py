@@ -1,16 +1,15 @@
 """Add up the OB from ranks and stats (RMSS)."""
 
 from collections.abc import Iterator
-from typing import ClassVar
 
 import polars as pl
 
 from rmlab.core.rules.amendments import amendable
-from rmlab.core.rules.columns import Column, rank_count, stat_bonus
+from rmlab.core.rules.columns import rank_count, stat_bonus
 from rmlab.core.rules.rmss.attack import unless_ob_is_whole
 from rmlab.core.rules.rmss.progression import Progression
 from rmlab.core.rules.rule import Rule, ValueOf, Values
-from rmlab.core.rules.scenario import Scenario, of_weapon
+from rmlab.core.rules.scenario import Scenario
 from rmlab.core.rules.sums import Sum, either, term
 from rmlab.core.settings import number
 
@@ -46,7 +45,7 @@ class Ranks(Rule):
     )
 
     trained_parts = ("ranks", "stats")
-    columns: ClassVar[tuple[Column, ...]] = (
+    columns = (
         rank_count(
             "ranks",
             "Ranks",
@@ -101,7 +100,7 @@ class Ranks(Rule):
 
 def _from_stats(scenario: Scenario) -> Sum:
     """Add up the three stat bonuses of an attack. Agility counts twice in a missile or an agile weapon; a ball has none."""
-    is_agile = scenario.missile | of_weapon(pl.col("weapon"), lambda weapon: weapon.agile, pl.Boolean, scenario.rules)
+    is_agile = scenario.missile | scenario.weapon_fact(lambda weapon: weapon.agile)
     agile = stat_terms(scenario, "attacker_ag", "attacker_st", "attacker_ag")
     strong = stat_terms(scenario, "attacker_st", "attacker_ag", "attacker_st")
     bolt = stat_terms(scenario, "attacker_ag", "attacker_sd", "attacker_ag")

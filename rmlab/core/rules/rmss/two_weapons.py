@@ -1,29 +1,26 @@
 """Let a fighter attack with two weapons (RMSS): one skill gives the OB of both."""
 
 from collections.abc import Iterator
-from typing import ClassVar
 
 import polars as pl
 
 from rmlab.core.rules.amendments import amends
-from rmlab.core.rules.columns import Column, rank_count, stat_bonus
+from rmlab.core.rules.columns import rank_count, stat_bonus
 from rmlab.core.rules.rmss.ranks import Ranks, stat_terms
 from rmlab.core.rules.rule import Check, Rule
-from rmlab.core.rules.scenario import Scenario, of_weapon
+from rmlab.core.rules.scenario import Scenario
 from rmlab.core.rules.sums import Sum, either, term
 
 
 def _fights_with_two(scenario: Scenario) -> pl.Expr:
-    in_one_hand = of_weapon(
-        pl.col("weapon"), lambda each: each.kind == "melee" and each.grip == "one hand", pl.Boolean, scenario.rules
-    )
+    in_one_hand = scenario.weapon_fact(lambda each: each.kind == "melee" and each.grip == "one hand")
     return scenario("two_weapon_ranks").is_not_null() & in_one_hand & scenario.melee
 
 
 class TwoWeapons(Rule):
     """The rule of the Two-Weapon skill, which follows the combined progression and cancels the penalty of the off hand."""
 
-    columns: ClassVar[tuple[Column, ...]] = (
+    columns = (
         rank_count(
             "two_weapon_ranks",
             "Two-Weapon ranks",

@@ -1,13 +1,12 @@
 """Say what lost hits and wounds cost a fighter (RMSS)."""
 
 from collections.abc import Iterator
-from typing import ClassVar
 
 import polars as pl
 
 from rmlab import limits
 from rmlab.core.rounding import HAIR
-from rmlab.core.rules.columns import Column, Number, share
+from rmlab.core.rules.columns import Number, share
 from rmlab.core.rules.rule import Rule, ValueOf, Values
 from rmlab.core.rules.scenario import Scenario
 from rmlab.core.rules.sums import Sum, term
@@ -44,7 +43,7 @@ class Wounds(Rule):
         "The initiative that he then loses.", 0, 100, travel=(0, 10, 1), label="Initiative lost"
     )
 
-    columns: ClassVar[tuple[Column, ...]] = (
+    columns = (
         share(
             "own_hits_lost",
             "Attacker's hits lost",
