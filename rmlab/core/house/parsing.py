@@ -19,7 +19,7 @@ from rmlab.core.house.stages import (
 )
 from rmlab.core.rules.stages import EFFECT_STAGES, Stage
 from rmlab.core.settings import FrozenDict
-from rmlab.errors import CodeName, InputError, listing
+from rmlab.errors import CodeName, InputError, Mention, listing
 
 _EFFECTS = [stage.value for stage in EFFECT_STAGES]
 
@@ -42,8 +42,8 @@ def parse_rule(
     if "chance" in texts and other:
         raise InputError(
             CodeName(f"house.{rule}"),
-            f" has a chance, which goes with hits and criticals only, and it also sets {other}; "
-            f"give {other} a rule of its own",
+            (" has a chance, which goes with hits and criticals only, and it also sets ", Mention(other)),
+            ("; give ", Mention(other), " a rule of its own"),
         )
     formulas = {}
     for field, text in texts.items():

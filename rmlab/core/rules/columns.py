@@ -11,7 +11,7 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.core.settings import Travel
-from rmlab.errors import CodeName, InputError, hint, quote
+from rmlab.errors import CodeName, InputError, hint, quote, through_polars
 from rmlab.names import key
 
 if TYPE_CHECKING:
@@ -70,9 +70,14 @@ class Column:
 
     def expr(self, given: IntoExpr, rules: Rules) -> pl.Expr:
         """Check an argument of a public expression. As in Polars, a string is the name of a column."""
+
+        def cleaned(values: pl.Series) -> pl.Series:
+            with through_polars():
+                return self.clean(values, rules)
+
         if isinstance(given, str | pl.Expr):
             column = pl.col(given) if isinstance(given, str) else given
-            return column.map_batches(lambda values: self.clean(values, rules), return_dtype=self.dtype(rules))
+            return column.map_batches(cleaned, return_dtype=self.dtype(rules))
         if isinstance(given, pl.Series):
             return pl.lit(self.clean(given, rules))
         return pl.lit(self.clean(pl.Series([given], strict=False), rules, None)[0], dtype=self.dtype(rules))

@@ -19,6 +19,7 @@ from rmlab.core.house.formulas.tree import (
     in_pairs,
 )
 from rmlab.core.house.formulas.vocabulary import Vocabulary
+from rmlab.errors import CodeName
 from rmlab.names import key
 
 _ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%"}
@@ -169,7 +170,7 @@ class Parser:
             raise Mistake(f'a choice goes in quotes; write "{other.text}"', other.start)
         if other.kind == "word" and other.text not in self.vocabulary.elsewhere:
             example = self.vocabulary.example(name.text)
-            raise Mistake(f"{name.text} is compared with a choice in quotes, as in {example}", other.start)
+            raise Mistake((CodeName(name.text), f" is compared with a choice in quotes, as in {example}"), other.start)
         self.number(right)
         raise self._not_a_number(name)
 
@@ -183,14 +184,15 @@ class Parser:
             raise self.syntax.mistake("both sides are in quotes; take the quotes off the name", quoted[0])
         if isinstance(others[0], Variable) and others[0].kind == "switch":
             name = others[0].name
-            problem = f"{name} is true or false, and not a choice; write {name}, or: not {name}"
-        else:
-            problem = "a number cannot be compared with a choice in quotes; compare it with a number, without quotes"
-        raise self.syntax.mistake(problem, quoted[0])
+            problem = CodeName(name), f" is true or false, and not a choice; write {name}, or: not {name}"
+            raise self.syntax.mistake(problem, quoted[0])
+        raise self.syntax.mistake(
+            "a number cannot be compared with a choice in quotes; compare it with a number, without quotes", quoted[0]
+        )
 
     def _not_a_number(self, name: Token) -> Mistake:
         example = self.vocabulary.example(name.text)
-        return Mistake(f"{name.text} is a choice, and not a number; test it, as in {example}", name.start)
+        return Mistake((CodeName(name.text), f" is a choice, and not a number; test it, as in {example}"), name.start)
 
 
 # These refuse tests that are sound arithmetic, but would always or never hold where their writer means something else.
@@ -220,7 +222,9 @@ def _check_shares(syntax: Syntax, vocabulary: Vocabulary, operands: list[ast.exp
             name = syntax.token(one).text if isinstance(one, ast.Name) else ""
             number = _plain_number(syntax, other) or 0
             if name in vocabulary.names and vocabulary.names[name].is_share and number > 1:
-                raise syntax.mistake(f"{name} runs from 0 to 1; for {number:g}% write {number / 100:g}", other)
+                raise syntax.mistake(
+                    (CodeName(name), f" runs from 0 to 1; for {number:g}% write {number / 100:g}"), other
+                )
 
 
 def _plain_number(syntax: Syntax, node: ast.expr) -> float | None:

@@ -8,7 +8,7 @@ from typing import Literal
 from rmlab import limits
 from rmlab.core.house.formulas.tokens import DIE, FUNCTIONS, TRUTHS, Mistake, Token
 from rmlab.core.house.formulas.tree import Constant, DieRoll, Node, Variable
-from rmlab.errors import hint, listing, nearest, quote
+from rmlab.errors import CodeName, Wording, backticked, hint, listing, nearest, quote
 from rmlab.names import key
 
 # The most names or choices that a message lists.
@@ -52,7 +52,8 @@ class Vocabulary:
         """Find the choice that a quoted token spells."""
         known, spelling = self.names[name], quoted.text[1:-1]
         if key(spelling) not in known.choices:
-            raise Mistake(f"{name} {quote(spelling)} is unknown; {_hint(spelling, known.spellings())}", quoted.start)
+            problem = CodeName(name), f" {quote(spelling)} is unknown; {_hint(spelling, known.spellings())}"
+            raise Mistake(problem, quoted.start)
         return known.choices[key(spelling)]
 
     def meaning(self, token: Token) -> Node:
@@ -83,10 +84,10 @@ class Vocabulary:
             raise Mistake(f"a die has from 1 to {limits.FORMULA_SIDES:,} sides, as d100 does", token.start)
         return DieRoll(int(sides))
 
-    def _why_unknown(self, word: str) -> str:
+    def _why_unknown(self, word: str) -> Wording:
         """Say why a word cannot be read, with the likeliest thing that was meant."""
         if word in self.elsewhere:
-            return f"{quote(word)} {self.elsewhere[word]}"
+            return f"{quote(word)} ", backticked(self.elsewhere[word])
         if word in FUNCTIONS:
             return f"{word} is a function; put what it works on in brackets after it, as in {word}(...)"
         for name, known in self.names.items():
@@ -96,7 +97,7 @@ class Vocabulary:
             return f"{quote(word)} is unknown; did you mean {listing(map(quote, longer[:_LISTED]))}?"
         guesses = get_close_matches(word, [*self.names, *self.elsewhere], n=1, cutoff=0.75)
         if guesses and guesses[0] not in self.names:
-            return f"{quote(word)} is unknown, and {quote(guesses[0])} {self.elsewhere[guesses[0]]}"
+            return f"{quote(word)} is unknown, and {quote(guesses[0])} ", backticked(self.elsewhere[guesses[0]])
         return f"{quote(word)} is unknown; {_hint(word, list(self.names))}"
 
 
