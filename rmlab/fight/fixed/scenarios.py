@@ -7,7 +7,6 @@ that comes up, and looked up after that, wherever `short_cut.py` finds that the 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, fields
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -21,7 +20,15 @@ from rmlab.core.rules.rmss.encounter import POSITIONS
 from rmlab.core.rules.rmss.modifiers import SPEEDS
 from rmlab.core.rules.stages import Fault, Stage, columns_in
 from rmlab.fight.fixed.roster import Roster
-from rmlab.fight.fixed.short_cut import CHANGING, OF_THE_DB, OF_THE_FIGHT, OF_THE_OB, LazyTable, short_cut_for
+from rmlab.fight.fixed.short_cut import (
+    CHANGING,
+    OF_THE_DB,
+    OF_THE_FIGHT,
+    OF_THE_OB,
+    BlowState,
+    LazyTable,
+    short_cut_for,
+)
 from rmlab.fighters.fighter import Fighter
 
 # What a defender sets against an attack: nothing, his tactic's parry, or all the OB that he may use.
@@ -63,29 +70,6 @@ class Situations:
         return Situations(*(getattr(self, part.name)[rows] for part in fields(self)))
 
 
-class _ObState(NamedTuple):
-    """All that an OB depends on, besides the attacker's penalty. A `foe` is one of the different kinds of target."""
-
-    attack: np.ndarray
-    foe: np.ndarray
-    stunned: np.ndarray
-    position: np.ndarray
-    at_the_centre: np.ndarray
-    busy: np.ndarray
-    parrying: np.ndarray
-
-
-class _DbState(NamedTuple):
-    """All that a DB depends on, besides the target's penalty. A `threat` is one of the different kinds of attack."""
-
-    threat: np.ndarray
-    target: np.ndarray
-    guard: np.ndarray
-    shield: np.ndarray
-    stunned: np.ndarray
-    position: np.ndarray
-
-
 class BlowScenarios:
     """The bonuses and cases of any blow that a roster can strike. Its `pipeline` notes which house rules have acted."""
 
@@ -101,10 +85,18 @@ class BlowScenarios:
         self._attacks = attacks.frame.with_columns(thrown=attacks.is_thrown)
         self._foes, self._foe = _different(guards, {"parry_weapon", *ob_reads})
         self._threats, self._threat = _different(self._attacks, {"weapon", *db_reads})
-        ob_sizes = {"attack": len(attacks), "foe": self._foes.height, "busy": _PERCENT}
-        db_sizes = {"threat": self._threats.height, "target": guards.height, "guard": len(GUARDS)}
-        self._ob = LazyTable(_shape(_ObState._fields, ob_sizes), self._work_out_ob)
-        self._db = LazyTable(_shape(_DbState._fields, db_sizes), self._work_out_db)
+        # All that an OB and a DB depend on besides a penalty, and how many values each part can have.
+        circumstances = {"stunned": 2, "position": len(POSITIONS)}
+        of_an_ob = {
+            "attack": len(attacks),
+            "foe": self._foes.height,
+            "at_the_centre": 2,
+            "busy": _PERCENT,
+            "parrying": 2,
+        }
+        of_a_db = {"threat": self._threats.height, "target": guards.height, "guard": len(GUARDS), "shield": 2}
+        self._ob = LazyTable(of_an_ob | circumstances, lambda *at: self._total("total_ob", self._attacking(*at)))
+        self._db = LazyTable(of_a_db | circumstances, lambda *at: self._total("total_db", self._defending(*at)))
         self._usual_cases: Cases | None = None
         if self._short_cut:
             self._lay_out_the_usual_cases()
@@ -161,11 +153,11 @@ class BlowScenarios:
 
     def _from_the_tables(self, blows: Situations, usual: Ints, wanted: Iterable[str]) -> pl.DataFrame:
         """Look up the built-in bonuses, and run the user's own rules on them."""
-        roster, pipeline = self.roster, self.pipeline
+        roster, pipeline, state = self.roster, self.pipeline, self._state(blows)
         at_a_distance = roster.ranges.modifier[roster.attacks.owner[blows.attack], blows.range]
         built_in = {
-            "total_ob": self._ob(self._ob_state(blows), blows.own_penalty),
-            "total_db": self._db(self._db_state(blows), blows.target_penalty),
+            "total_ob": self._ob(state, blows.own_penalty),
+            "total_db": self._db(state, blows.target_penalty),
             "range_modifier": np.where(roster.attacks.is_shot[blows.attack], at_a_distance, 0),
         }
         read = (pipeline.reads(*_LATER_BONUSES) | (set(wanted) - pipeline.sets(*_LATER_BONUSES))) - set(built_in)
@@ -180,9 +172,9 @@ class BlowScenarios:
             name: frame[name].gather(rows) for frame, rows in sources for name in names.intersection(frame.columns)
         }
         if names & OF_THE_OB:
-            found |= self._attacking(self._ob_state(blows), blows.own_penalty).select(names & OF_THE_OB).to_dict()
+            found |= self._attacking(self._state(blows), blows.own_penalty).select(names & OF_THE_OB).to_dict()
         if of_the_db := names & (OF_THE_DB - OF_THE_OB):
-            found |= self._defending(self._db_state(blows), blows.target_penalty).select(of_the_db).to_dict()
+            found |= self._defending(self._state(blows), blows.target_penalty).select(of_the_db).to_dict()
         so_far = self._so_far(blows)
         return found | {name: pl.Series(name, so_far[name](), nan_to_null=True) for name in names & OF_THE_FIGHT}
 
@@ -202,58 +194,35 @@ class BlowScenarios:
             "round": lambda: blows.round,
         }
 
-    def _ob_state(self, blows: Situations) -> _ObState:
-        return _ObState(
-            attack=blows.attack,
-            foe=self._foe[blows.target],
-            stunned=blows.stunned,
-            position=blows.position,
-            at_the_centre=blows.at_the_centre,
-            busy=blows.busy,
-            parrying=blows.parrying,
-        )
-
-    def _db_state(self, blows: Situations) -> _DbState:
-        return _DbState(
-            threat=self._threat[blows.attack],
-            target=blows.target,
-            guard=blows.guard,
-            shield=blows.shield,
-            stunned=blows.stunned,
-            position=blows.position,
-        )
-
-    def _work_out_ob(self, state: tuple[Ints, ...], penalty: Ints) -> Ints:
-        return self._total("total_ob", self._attacking(_ObState(*state), penalty))
-
-    def _work_out_db(self, state: tuple[Ints, ...], penalty: Ints) -> Ints:
-        return self._total("total_db", self._defending(_DbState(*state), penalty))
+    def _state(self, blows: Situations) -> BlowState:
+        """Name the parts of some blows' states. A `foe` is one of the different kinds of target, and a `threat` of attack."""
+        return vars(blows) | {"foe": self._foe[blows.target], "threat": self._threat[blows.attack]}
 
     def _total(self, name: str, scenarios: pl.DataFrame) -> Ints:
         return collect(scenarios.lazy().select(getattr(self._short_cut, name)), scenarios.height).to_series().to_numpy()
 
-    def _attacking(self, state: _ObState, penalty: Ints) -> pl.DataFrame:
+    def _attacking(self, state: BlowState, penalty: Ints) -> pl.DataFrame:
         """Gather the columns that an OB is made of."""
-        scenarios = self._attacks[state.attack].hstack(self._foes[state.foe])
-        fighter = self.roster.attacks.owner[state.attack]
-        share = np.where(state.parrying, self._parry_share(fighter, scenarios["parry_weapon"]), 0)
+        scenarios = self._attacks[state["attack"]].hstack(self._foes[state["foe"]])
+        fighter = self.roster.attacks.owner[state["attack"]]
+        share = np.where(state["parrying"], self._parry_share(fighter, scenarios["parry_weapon"]), 0)
         ob, parry = self._ob_left(fighter, penalty), self.rules.settings.timed_parries
         points = np.floor(ob * share + HAIR)
         if parry.timed and not parry.material_counts:
             points = np.minimum(points, np.maximum(ob - self.roster.guards["parry_material"].to_numpy()[fighter], 0))
         return scenarios.with_columns(
-            *self._circumstances(state.stunned, state.position),
-            ball_centre=state.at_the_centre.astype(bool),
-            activity=pl.col("activity") - pl.Series(state.busy),
+            *self._circumstances(state),
+            ball_centre=state["at_the_centre"].astype(bool),
+            activity=pl.col("activity") - pl.Series(state["busy"]),
             handicap=penalty,
-            own_parry=pl.when(pl.Series(state.parrying.astype(bool))).then("own_parry"),
+            own_parry=pl.when(pl.Series(state["parrying"].astype(bool))).then("own_parry"),
             own_parry_points=points,
         )
 
-    def _defending(self, state: _DbState, penalty: Ints) -> pl.DataFrame:
+    def _defending(self, state: BlowState, penalty: Ints) -> pl.DataFrame:
         """Gather the columns that a DB is made of."""
-        target, guard = state.target, state.guard
-        scenarios = self._threats[state.threat].hstack(self.roster.guards[target])
+        target, guard = state["target"], state["guard"]
+        scenarios = self._threats[state["threat"]].hstack(self.roster.guards[target])
         by_points = self.rules.settings.timed_parries.allows_points
         share = np.select(
             [(guard == ALL_OUT) & by_points, guard == TACTIC], [1, self._parry_share(target, scenarios["weapon"])]
@@ -261,8 +230,8 @@ class BlowScenarios:
         ob = self._ob_left(target, penalty)
         points = np.floor(ob * share + HAIR)
         scenarios = scenarios.with_columns(
-            *self._circumstances(state.stunned, state.position),
-            shield=pl.when(pl.Series(state.shield > 0)).then("shield"),
+            *self._circumstances(state),
+            shield=pl.when(pl.Series(state["shield"] > 0)).then("shield"),
             parry=pl.when(pl.Series(guard == TACTIC)).then("parry"),
             parry_points=points,
             parry_ob=np.where(share == 1, points, ob),
@@ -280,7 +249,8 @@ class BlowScenarios:
         limit = pl.select(self.rules.settings.parry.weapon_limit(pl.lit(own_weapon), pl.lit(foe_weapon), self.rules))
         return np.asarray(np.minimum(self.roster.parry_share[fighter], limit.to_series().to_numpy()))
 
-    def _circumstances(self, stunned: np.ndarray, position: np.ndarray) -> list[pl.Series]:
+    def _circumstances(self, state: BlowState) -> list[pl.Series]:
+        stunned, position = state["stunned"], state["position"]
         options = {"target_state": ([None, "stunned"], stunned), "position": ([None, *POSITIONS[1:]], position)}
         return [
             pl.Series(name, words, dtype=COLUMNS[name].dtype(self.rules)).gather(chosen.astype(np.int64))
@@ -307,11 +277,6 @@ class BlowScenarios:
             if maneuver.kind == "parry" and (name in fighter.maneuvers or not maneuvers.learned)
         }
         return next((speed for speed in (fighter.parry_speed, *SPEEDS) if speed in known), None)
-
-
-def _shape(parts: Iterable[str], sizes: dict[str, int]) -> tuple[int, ...]:
-    """Count the values that each part of a state can have. Any other but the position is no or yes."""
-    return tuple((sizes | {"position": len(POSITIONS)}).get(part, 2) for part in parts)
 
 
 def _different(frame: pl.DataFrame, names: Iterable[str]) -> tuple[pl.DataFrame, Ints]:

@@ -5,7 +5,7 @@ any others, each blow goes through every stage as a whole scenario. That is slow
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -31,6 +31,9 @@ CHANGING = OF_THE_OB | OF_THE_DB | OF_THE_FIGHT
 # So many neighbouring penalties are worked out together.
 _BLOCK = 256
 
+# How things stand at some blows: for each part, by its name, an index for each blow.
+BlowState = Mapping[str, np.ndarray]
+
 
 @dataclass(frozen=True)
 class ShortCut:
@@ -46,7 +49,10 @@ class ShortCut:
 
 @lru_cache(maxsize=64)
 def short_cut_for(pipeline: Pipeline) -> ShortCut | None:
-    """Find the short cut for fights that run this pipeline, or None if a rule reads more than the tables tell apart."""
+    """Find the short cut for fights that run this pipeline, or None if a rule reads more than the tables tell apart.
+
+    It is cached, since a sweep sets up many short fights on one pipeline.
+    """
     row, rules = _TableRow(pipeline.scenario.names, pipeline.rules), pipeline.rules.in_force
     total_ob = pl.sum_horizontal(row.own_ob, *(part for rule in rules for part in rule.offense(row).values()))
     total_db = pl.sum_horizontal(part for rule in rules for part in rule.defense(row).values())
@@ -107,19 +113,19 @@ def _other_bonuses_can_be_laid_out(pipeline: Pipeline, fixed: frozenset[str]) ->
 class LazyTable:
     """A table of bonuses that is worked out only where a fight comes to need it.
 
-    It has a whole number for each combination of a few indexes, whose ranges are `shape`, and of a penalty from 0 up.
-
-    `work` gets the indexes and the penalties, and gives the values.
+    It has a whole number for each state and each penalty from 0 up. `sizes` names the parts of a state that count, and
+    says how many values each can have. `work` gets some states and penalties, and gives the values.
     """
 
-    def __init__(self, shape: tuple[int, ...], work: Callable[[tuple[Ints, ...], Ints], Ints]) -> None:
-        self._shape, self._work = shape, work
-        self._combinations = math.prod(shape)
+    def __init__(self, sizes: Mapping[str, int], work: Callable[[BlowState, Ints], Ints]) -> None:
+        self._parts, self._shape, self._work = tuple(sizes), tuple(sizes.values()), work
+        self._combinations = math.prod(self._shape)
         # The numbers of the blocks that have been worked out, in order, and a row of values for each.
         self._blocks = np.array([-1])
         self._values = np.zeros((1, _BLOCK), dtype=np.int64)
 
-    def __call__(self, indexes: tuple[Ints, ...], penalty: Ints) -> Ints:
+    def __call__(self, state: BlowState, penalty: Ints) -> Ints:
+        indexes = [state[part] for part in self._parts]
         blocks = penalty // _BLOCK * self._combinations + np.ravel_multi_index(indexes, self._shape)
         places = np.searchsorted(self._blocks, blocks)
         if (lacking := self._blocks.take(places, mode="clip") != blocks).any():
@@ -130,9 +136,8 @@ class LazyTable:
     def _add(self, blocks: Ints) -> None:
         first_penalty, combination = np.divmod(np.repeat(blocks, _BLOCK), self._combinations)
         penalties = first_penalty * _BLOCK + np.tile(np.arange(_BLOCK), len(blocks))
-        values = self._work(np.unravel_index(combination, self._shape), penalties).reshape(-1, _BLOCK)
+        states = dict(zip(self._parts, np.unravel_index(combination, self._shape), strict=True))
+        values = self._work(states, penalties).reshape(-1, _BLOCK)
         places = np.searchsorted(self._blocks, blocks)
-        self._blocks, self._values = (
-            np.insert(self._blocks, places, blocks),
-            np.insert(self._values, places, values, axis=0),
-        )
+        self._blocks = np.insert(self._blocks, places, blocks)
+        self._values = np.insert(self._values, places, values, axis=0)
