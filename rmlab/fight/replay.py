@@ -25,6 +25,7 @@ _PLAIN = {
     Happening.FINDS_NO_ROOM: "{name} can reach no foe.",
     Happening.IS_EXPOSED: "the front line is too thin to shelter {name}.",
     Happening.IS_SHELTERED: "the front line shelters {name} again.",
+    Happening.SIDES_CLOSE: "the sides meet.",
     Happening.TIRES: "{name} is tiring, and fights at −{number} from now on.",
 }
 # What a creature does, where the name of its table would read badly.
@@ -38,6 +39,13 @@ _ANIMAL_ATTACKS = {
     "tiny": "a tiny attack",
     "trample/stomp": "a trample",
 }
+# How bleeding is told of one who lives through it, and of one who does not.
+_BLEEDING = {
+    Happening.BLEEDS: ("{name} bleeds {hits}.", "{name} bleeds out."),
+    Happening.BLEEDS_UNTIL_TENDED: ("{name} bleeds {hits}, and is tended.", "{name} bleeds out before help comes."),
+    Happening.BLEEDS_UNTENDED: ("nobody tends {name}, who bleeds out.",) * 2,
+}
+_ENDINGS = {"the round limit": "at the round limit", "started down": "as a side started down"}
 _AFTERWARDS = (Happening.BLEEDS_UNTIL_TENDED, Happening.BLEEDS_UNTENDED)
 
 
@@ -149,19 +157,15 @@ class Replay:
     def _fumble(self, fumbled: Fumbled) -> str:
         """Tell what a fumble cost."""
         effects, status = fumbled.effects[0].tolist(), fumbled.status
-        costs = []
-        if effects[fumbles.LOST_ROUNDS]:
-            costs.append(f"no attack for {count(effects[fumbles.LOST_ROUNDS], 'round')}")
-        if effects[fumbles.STUN]:
-            costs.append(f"stunned for {count(effects[fumbles.STUN], 'round')}")
-        if effects[fumbles.NO_PARRY]:
-            costs.append(f"no parry for {count(effects[fumbles.NO_PARRY], 'round')}")
-        if effects[fumbles.HITS]:
-            costs.append(f"a cut of {count(effects[fumbles.HITS], 'hit')}")
-        if effects[fumbles.SEVERITY]:
-            costs.append("a critical from the weapon itself")
-        if effects[fumbles.OUT]:
-            costs.append("out of the fight")
+        words = {
+            fumbles.LOST_ROUNDS: f"no attack for {count(effects[fumbles.LOST_ROUNDS], 'round')}",
+            fumbles.STUN: f"stunned for {count(effects[fumbles.STUN], 'round')}",
+            fumbles.NO_PARRY: f"no parry for {count(effects[fumbles.NO_PARRY], 'round')}",
+            fumbles.HITS: f"a cut of {count(effects[fumbles.HITS], 'hit')}",
+            fumbles.SEVERITY: "a critical from the weapon itself",
+            fumbles.OUT: "out of the fight",
+        }
+        costs = [cost for effect, cost in words.items() if effects[effect]]
         sentences = [f"The fumble rolls {fumbled.rolls[0]:02}: {listing(costs, 'and') or 'nothing more comes of it'}."]
         if fumbled.wounds:
             sentences += [str(Wound.in_row(fumbled.wounds, row)) for row in range(len(fumbled.wounds.attack))]
@@ -175,21 +179,12 @@ class Replay:
         when = "After the fight" if event.happening in _AFTERWARDS else f"Round {event.round}"
         status = event.status
         for row, (seat, number) in enumerate(zip(status.seat.tolist(), event.number.tolist(), strict=True)):
-            if event.happening is Happening.BLEEDS or event.happening in _AFTERWARDS:
-                harm = self._harm(seat, int(status.hits[row]), int(status.down[row]), bool(status.dead[row]))
-                yield f"{when}: {self._bleeding(event.happening, seat, number, bool(status.dead[row]))} {self._names[seat]} {harm}."
+            if event.happening in _BLEEDING:
+                name, dead = self._names[seat], bool(status.dead[row])
+                bleeding = _BLEEDING[event.happening][dead].format(name=name, hits=count(number, "hit"))
+                yield f"{when}: {bleeding} {name} {self._harm(seat, int(status.hits[row]), int(status.down[row]), dead)}."
             else:
                 yield f"{when}: {self._event(event.happening, seat, number)}"
-
-    def _bleeding(self, happening: Happening, seat: int, hits: int, dead: bool) -> str:
-        name = self._names[seat]
-        if happening is Happening.BLEEDS_UNTENDED:
-            return f"nobody tends {name}, who bleeds out."
-        if happening is Happening.BLEEDS:
-            return f"{name} bleeds out." if dead else f"{name} bleeds {count(hits, 'hit')}."
-        return (
-            f"{name} bleeds out before help comes." if dead else f"{name} bleeds {count(hits, 'hit')}, and is tended."
-        )
 
     def _event(self, happening: Happening, seat: int, number: int) -> str:
         """Tell something other than a blow or bleeding that happened to one fighter."""
@@ -206,24 +201,16 @@ class Replay:
                 return f"{name} prepares a spell ({number} of {count(int(roster.prepare[seat]), 'round')})."
             case Happening.LOSES_HIS_FOE:
                 return f"{self._names[number]} is down before {name} can strike."
-            case Happening.SIDES_CLOSE:
-                return (
-                    f"the sides close to {roster.ranges.apart[BACK_LINE + number]:g} feet."
-                    if number
-                    else "the sides meet."
-                )
+            case Happening.SIDES_CLOSE if number:
+                return f"the sides close to {roster.ranges.apart[BACK_LINE + number]:g} feet."
         return _PLAIN[happening].format(name=name, number=number)
 
     def _verdict(self) -> str:
         """Say who won, how, and who died."""
         end, allies = self._played.fights.row(0, named=True), self._arena.allies
         winners = self._names[:allies] if end["result"] > 0 else self._names[allies:]
-        verdict = (
-            f"{listing(winners, 'and')} {'wins' if len(winners) == 1 else 'win'}" if end["result"] else "It is a draw"
-        )
-        how = {"the round limit": "at the round limit", "started down": "as a side started down"}.get(
-            end["ending"], f"by {end['ending']}"
-        )
+        verdict = f"{listing(winners, 'and')} {'wins' if len(winners) == 1 else 'win'}"
+        how = _ENDINGS.get(end["ending"], f"by {end['ending']}")
         dead = [name for name, died in zip(self._names, self._dead, strict=True) if died]
         toll = f"{listing(dead, 'and')} {'is' if len(dead) == 1 else 'are'} dead or dying" if dead else "Nobody dies"
-        return f"{verdict} after {count(end['rounds'], 'round')}, {how}. {toll}."
+        return f"{verdict if end['result'] else 'It is a draw'} after {count(end['rounds'], 'round')}, {how}. {toll}."

@@ -208,7 +208,8 @@ def test_a_must_parrys_penalty_goes_with_it(giving):
 
 
 def roller(count):
-    return KeyedRoller(branch(np.zeros(count, dtype=np.uint64), np.arange(count)))
+    keys = branch(np.zeros(count, dtype=np.uint64), np.arange(count))
+    return KeyedRoller(keys, keys)
 
 
 def test_a_fumblers_own_wound_obeys_his_size_and_code_but_no_formula(giving):

@@ -56,12 +56,16 @@ def die(keys: Keys, label: int | Ints, sides: int = SIDES) -> Ints:
 
 @dataclass(frozen=True)
 class KeyedRoller:
-    """The sampler's dice for some attacks, each of which has a key."""
+    """The sampler's dice for some attacks, each of which has a key.
+
+    The attack roll is drawn from `roll_keys`, which differ only for those whom a ball catches: they share one roll.
+    """
 
     keys: Keys
+    roll_keys: Keys
 
     def first_dice(self, dice: list[Dice], which: Ints) -> Ints:
-        draws = draw(self.keys, FIRST_DIE)
+        draws = draw(self.roll_keys, FIRST_DIE)
         faces = plain_faces(draws)
         for number, each in enumerate(dice):
             if each.first is not None:
@@ -69,7 +73,7 @@ class KeyedRoller:
         return faces
 
     def next_dice(self, attacks: Ints, times: int) -> Ints:
-        return die(self.keys[attacks], MORE_DICE + times)
+        return die(self.roll_keys[attacks], MORE_DICE + times)
 
     def rule_chances(self, attacks: Ints, rule: str) -> Floats:
         # By its name, so that a rule keeps its rolls when another is added before it.
@@ -91,16 +95,3 @@ class KeyedRoller:
 
     def effect_chances(self, attacks: Ints, look_up: Ints, place: Ints) -> Floats:
         return draw(branch(self.keys[attacks], CRITICALS, look_up, _EFFECTS + place)[:, None], np.arange(len(EFFECTS)))
-
-
-@dataclass(frozen=True)
-class SharedRoll(KeyedRoller):
-    """Dice for attacks that take their attack roll from `others`, and roll all else for themselves."""
-
-    others: KeyedRoller
-
-    def first_dice(self, dice: list[Dice], which: Ints) -> Ints:
-        return self.others.first_dice(dice, which)
-
-    def next_dice(self, attacks: Ints, times: int) -> Ints:
-        return self.others.next_dice(attacks, times)

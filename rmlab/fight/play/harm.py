@@ -1,27 +1,27 @@
-"""Apply what blows, wounds and bleeding do to a fighter, until he falls or dies."""
+"""Apply what blows, fumbles, wounds and bleeding do to a fighter, until he falls or dies."""
 
 import numpy as np
 
 from rmlab.core.engine.arrays import Bools, Ints, run_starts
 from rmlab.core.engine.sample.attacks import Blows
-from rmlab.core.engine.sample.wounds import RolledWounds
-from rmlab.core.tables.criticals import (
-    BLEED,
-    BONUS,
-    DEATH,
-    HITS,
-    MUST_PARRY,
-    MUST_PARRY_PENALTY,
-    NO_PARRY,
-    OUT,
-    PENALTY,
-    STUN,
-)
+from rmlab.core.engine.sample.wounds import RolledWounds, own_wounds
+from rmlab.core.rounding import HAIR
+from rmlab.core.tables import criticals, fumbles
 from rmlab.fight.play.batch import Batch
-from rmlab.fight.play.chronicle import Happening
+from rmlab.fight.play.chronicle import Fumbled, Happening
+from rmlab.fight.play.dice import FUMBLE, KeyedRoller, branch, die
 from rmlab.fight.play.facing import leave_foe
 from rmlab.fight.play.situations import Turns
-from rmlab.fight.play.state import ALREADY, BY_BLEEDING, BY_CRITICAL, BY_HITS, BY_STUN, STANDING, WAITING
+from rmlab.fight.play.state import ALREADY, BY_BLEEDING, BY_CRITICAL, BY_FUMBLE, BY_HITS, BY_STUN, STANDING, WAITING
+
+_FUMBLED_ROUNDS = [fumbles.LOST_ROUNDS, fumbles.STUN, fumbles.NO_PARRY]
+# Each effect of a fumble that a critical can have too.
+_AS_A_CRITICAL = {
+    fumbles.HITS: criticals.HITS,
+    fumbles.STUN: criticals.STUN,
+    fumbles.NO_PARRY: criticals.NO_PARRY,
+    fumbles.OUT: criticals.OUT,
+}
 
 
 def suffer(batch: Batch, turns: Turns, blows: Blows) -> None:
@@ -30,56 +30,94 @@ def suffer(batch: Batch, turns: Turns, blows: Blows) -> None:
     state.armor_lost[turns.target] += blows.armor_damage
     state.hits[turns.target] += blows.hits
     if len(blows.wounds.attack):
-        wounded, effects = summed(blows.wounds)
-        state.bonus[turns.actor[wounded]] += effects[BONUS]
-        wound(batch, turns.target[wounded], turns.now[wounded], effects)
-    check_hits(batch, turns.target, BY_HITS)
+        wounded, effects = _summed(blows.wounds)
+        state.bonus[turns.actor[wounded]] += effects[criticals.BONUS]
+        _wound(batch, turns.target[wounded], turns.now[wounded], effects)
+    _check_hits(batch, turns.target, BY_HITS)
 
 
-def summed(wounds: RolledWounds) -> tuple[Ints, Ints]:
+def _summed(wounds: RolledWounds) -> tuple[Ints, Ints]:
     """Sum the criticals of each attack. Return the attacks that wounded, and a row of sums for each effect."""
     firsts = run_starts([wounds.attack])
     effects = np.add.reduceat(wounds.sizes, firsts).T
-    effects[MUST_PARRY_PENALTY] = np.maximum.reduceat(wounds.sizes[:, MUST_PARRY_PENALTY], firsts)
+    effects[criticals.MUST_PARRY_PENALTY] = np.maximum.reduceat(wounds.sizes[:, criticals.MUST_PARRY_PENALTY], firsts)
     return wounds.attack[firsts], effects
 
 
-def wound(batch: Batch, at: Ints, now: Ints, effects: Ints, cause: int | None = None) -> None:
+def fumble(batch: Batch, turns: Turns, attack: Ints) -> None:
+    """Roll on our model of the fumble table for the actors who have fumbled these attacks, and apply the results."""
+    state, roster, actor = batch.state, batch.roster, turns.actor
+    rolls = die(turns.keys, FUMBLE)
+    results = _fumble_results(batch, actor, attack, rolls)
+
+    effects = np.zeros((len(actor), len(criticals.EFFECTS)), dtype=np.int64)
+    hurt, wounds = np.flatnonzero(results[:, fumbles.SEVERITY]), None
+    if len(hurt):
+        codes = roster.attacks.mildest_critical[attack[hurt]] + results[hurt, fumbles.SEVERITY] - 1
+        keys = branch(turns.keys[hurt], FUMBLE)
+        wounds = own_wounds(roster.guards[state.who[actor[hurt]]], codes, KeyedRoller(keys, keys), roster.rules)
+        effects[hurt[wounds.attack]] = wounds.sizes
+    effects[:, list(_AS_A_CRITICAL.values())] += results[:, list(_AS_A_CRITICAL)]
+
+    # Until all of it has passed he makes no attack, and has no better parry than he had declared.
+    held = effects[:, [criticals.STUN, criticals.MUST_PARRY]].max(axis=1)
+    start = turns.now + state.acted[actor]
+    _extend(batch, state.recovered_at, actor, start, np.maximum(results[:, fumbles.LOST_ROUNDS], held))
+    _wound(batch, actor, turns.now, effects.T, BY_FUMBLE)
+    _check_hits(batch, actor, BY_FUMBLE)
+    if batch.chronicle is not None:
+        batch.chronicle.append(Fumbled(batch.status(actor), rolls, results, wounds))
+
+
+def _fumble_results(batch: Batch, actor: Ints, attack: Ints, rolls: Ints) -> Ints:
+    """Look up a row of the fumble table for each, as it holds for him under these rules."""
+    roster = batch.roster
+    results: Ints = fumbles.fumble_results()[roster.attacks.fumble_kind[attack], rolls - 1]
+    results[:, _FUMBLED_ROUNDS] = np.floor(
+        results[:, _FUMBLED_ROUNDS] * roster.rules.settings.fight.fumble_rounds + 0.5 + HAIR
+    )
+    unstunned = roster.ignores_stun[batch.state.who[actor]]
+    results[unstunned, fumbles.STUN] = 0
+    results[unstunned, fumbles.NO_PARRY] = results[unstunned][:, [fumbles.NO_PARRY, fumbles.LOST_ROUNDS]].min(axis=1)
+    return results
+
+
+def _wound(batch: Batch, at: Ints, now: Ints, effects: Ints, cause: int | None = None) -> None:
     """Apply the effects of wounds. `effects` has a row for each effect. One who falls does so by the `cause`, if one is given."""
     state = batch.state
     start, fresh = now + state.acted[at], at[~state.acted[at]]
-    state.hits[at] += effects[HITS]
-    state.later_bleed[at] += effects[BLEED]
-    state.penalty[at] += effects[PENALTY]
+    state.hits[at] += effects[criticals.HITS]
+    state.later_bleed[at] += effects[criticals.BLEED]
+    state.penalty[at] += effects[criticals.PENALTY]
     running = np.where(state.must_parry_until[at] > start, state.must_parry_penalty[at], 0)
-    state.must_parry_penalty[at] = np.maximum(running, effects[MUST_PARRY_PENALTY])
-    extend(batch, state.stun_until, at, start, effects[STUN])
-    extend(batch, state.no_parry_until, at, start, effects[NO_PARRY])
-    extend(batch, state.must_parry_until, at, start, effects[MUST_PARRY])
+    state.must_parry_penalty[at] = np.maximum(running, effects[criticals.MUST_PARRY_PENALTY])
+    _extend(batch, state.stun_until, at, start, effects[criticals.STUN])
+    _extend(batch, state.no_parry_until, at, start, effects[criticals.NO_PARRY])
+    _extend(batch, state.must_parry_until, at, start, effects[criticals.MUST_PARRY])
     state.felt_penalty[fresh], state.felt_no_parry_until[fresh] = state.penalty[fresh], state.no_parry_until[fresh]
 
-    state.dead[at] |= effects[DEATH] > 0
-    fall(batch, at[effects[OUT] > 0], cause or BY_CRITICAL)
-    stunned = effects[STUN] > 0
+    state.dead[at] |= effects[criticals.DEATH] > 0
+    _fall(batch, at[effects[criticals.OUT] > 0], cause or BY_CRITICAL)
+    stunned = effects[criticals.STUN] > 0
     stun_pool = (state.stun_until[at] - start) / batch.roster.round
-    fall(batch, at[stunned & (stun_pool > batch.roster.stun_limit[state.who[at]])], cause or BY_STUN)
+    _fall(batch, at[stunned & (stun_pool > batch.roster.stun_limit[state.who[at]])], cause or BY_STUN)
     state.rounds_prepared[at[stunned]] = 0
 
 
-def extend(batch: Batch, until: Ints, at: Ints, start: Ints, rounds: Ints) -> None:
+def _extend(batch: Batch, until: Ints, at: Ints, start: Ints, rounds: Ints) -> None:
     """Add rounds to one of the state's times, from `start` if it has run out by then."""
     until[at] = np.where(rounds > 0, np.maximum(until[at], start) + rounds * batch.roster.round, until[at])
 
 
-def check_hits(batch: Batch, at: Ints, cause: int) -> None:
+def _check_hits(batch: Batch, at: Ints, cause: int) -> None:
     """Fell those whose hits have reached their hit points. More than Constitution past those is dying."""
     state = batch.state
     at = at[state.hits[at] >= batch.roster.hit_points[state.who[at]]]
     state.dead[at] |= state.hits[at] > batch.roster.dying_past[state.who[at]]
-    fall(batch, at, cause)
+    _fall(batch, at, cause)
 
 
-def fall(batch: Batch, at: Ints, cause: int) -> None:
+def _fall(batch: Batch, at: Ints, cause: int) -> None:
     """Put down those of these who still stand."""
     state = batch.state
     at = at[state.down[at] == STANDING]
@@ -120,5 +158,5 @@ def bleed_after_the_fight(batch: Batch, first_stands: Bools, second_stands: Bool
 
 def _lose(batch: Batch, at: Ints, hits: Ints, how: Happening) -> None:
     batch.state.hits[at] += hits
-    check_hits(batch, at, BY_BLEEDING)
+    _check_hits(batch, at, BY_BLEEDING)
     batch.note(how, at, hits)

@@ -11,15 +11,20 @@ from rmlab.fight.fixed.attacks import NO_ATTACK
 from rmlab.fight.fixed.scenarios import Situations
 from rmlab.fight.play.batch import Batch
 from rmlab.fight.play.chronicle import Struck
-from rmlab.fight.play.dice import BALL, FOLLOW_UP, LATER_ATTACKS, ROUTINE, KeyedRoller, Keys, SharedRoll, branch, draw
+from rmlab.fight.play.dice import BALL, FOLLOW_UP, LATER_ATTACKS, ROUTINE, KeyedRoller, Keys, branch, draw
 from rmlab.fight.play.facing import in_melee
-from rmlab.fight.play.fumbling import fumble
-from rmlab.fight.play.harm import suffer
+from rmlab.fight.play.harm import fumble, suffer
 from rmlab.fight.play.situations import Turns, answer, situations_of
 from rmlab.fight.play.state import SHOOTING, STANDING
 
 # Each lap of breaking 150 has criticals to roll, so attacks with huge bonuses are rolled a part at a time.
 _BONUS_AT_ONCE = 50_000_000
+# What the chronicle keeps under its own name.
+_KEPT_OF_THE_SITUATION = (
+    *("round", "attack", "position", "at_the_centre", "busy", "modifier", "parrying"),
+    *("stunned", "guard", "shield"),
+)
+_KEPT_OF_THE_BLOW = ("roll", "total", "fumble", "hit", "absorbed", "hits", "armor_damage")
 
 
 @dataclass(frozen=True)
@@ -95,6 +100,7 @@ def _strike(batch: Batch, turns: Turns, attack: Ints, shared_roll: Keys | None =
     """
     state, roster, target = batch.state, batch.roster, turns.target
     situations, spends_a_parry = situations_of(batch, turns, attack)
+    roll_keys = turns.keys if shared_roll is None else shared_roll
     if shared_roll is None:
         state.bonus[turns.actor] = 0
     else:
@@ -106,7 +112,7 @@ def _strike(batch: Batch, turns: Turns, attack: Ints, shared_roll: Keys | None =
         state.shield_against[target[situations.shield]] = (turns.actor - target)[situations.shield]
 
     def roll(rows: Ints | slice) -> list[_Rolled]:
-        return _roll(batch, situations.take(rows), turns.keys[rows], None if shared_roll is None else shared_roll[rows])
+        return _roll(batch, situations.take(rows), turns.keys[rows], roll_keys[rows])
 
     fumbled, critical = np.zeros(len(attack), dtype=bool), np.zeros(len(attack), dtype=bool)
     for rolled in answer(batch, situations, roll, "attacks"):
@@ -121,50 +127,33 @@ def _strike(batch: Batch, turns: Turns, attack: Ints, shared_roll: Keys | None =
     return fumbled, critical
 
 
-def _roll(batch: Batch, situations: Situations, keys: Keys, shared_roll: Keys | None) -> list[_Rolled]:
+def _roll(batch: Batch, situations: Situations, keys: Keys, roll_keys: Keys) -> list[_Rolled]:
     """Roll some blows through the core's sampler, on their own keys' dice."""
     bonuses, cases, case = batch.scenarios.prepared(situations)
     net, pull = bonuses["net"].to_numpy(), batch.roster.attacks.pull[situations.attack]
     size = max(_BONUS_AT_ONCE // max(int(net.max()), 1), 1)
     rolled = []
     for rows in (slice(first, first + size) for first in range(0, len(net), size)):
-        roller = (
-            KeyedRoller(keys[rows]) if shared_roll is None else SharedRoll(keys[rows], KeyedRoller(shared_roll[rows]))
-        )
+        roller = KeyedRoller(keys[rows], roll_keys[rows])
         rolled.append(_Rolled(rows, bonuses[rows], sample(cases, case[rows], net[rows], pull[rows], roller)))
     return rolled
 
 
 def _listed(batch: Batch, turns: Turns, situations: Situations, rolled: _Rolled) -> pl.DataFrame:
     """Make the rows that the chronicle keeps of some blows."""
-    state, target, blows = batch.state, turns.target, rolled.blows
+    state, target = batch.state, turns.target
     columns = {
+        **{name: getattr(situations, name).copy() for name in _KEPT_OF_THE_SITUATION},
+        **{name: getattr(rolled.blows, name) for name in _KEPT_OF_THE_BLOW},
         "fight": state.fight[target],
-        "round": situations.round,
         "time": turns.now.copy(),
         "attacker": turns.actor % batch.size,
         "target": target % batch.size,
-        "attack": situations.attack,
-        "position": situations.position,
-        "at_the_centre": situations.at_the_centre,
         "feet": batch.scenarios.feet(situations),
-        "busy": situations.busy.copy(),
         "second_choice": turns.modifier < 0,
-        "parrying": situations.parrying,
-        "stunned": situations.stunned,
-        "guard": situations.guard,
-        "shield": situations.shield,
-        "roll": blows.roll,
         "ob": rolled.bonuses["total_ob"],
         "db": rolled.bonuses["total_db"],
         "range_modifier": rolled.bonuses["range_modifier"],
-        "modifier": situations.modifier.copy(),
-        "total": blows.total,
-        "fumble": blows.fumble,
-        "hit": blows.hit,
-        "absorbed": blows.absorbed,
-        "hits": blows.hits,
-        "armor_damage": blows.armor_damage,
         "taken": state.hits[target],
         "down": state.down[target],
         "dead": state.dead[target],
