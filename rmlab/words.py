@@ -1,6 +1,7 @@
-"""Write numbers and sums as a player says them."""
+"""Write numbers, sums and reports as a player says them."""
 
 from collections.abc import Iterable, Mapping
+from html import escape
 
 
 def count(number: int, noun: str) -> str:
@@ -59,3 +60,14 @@ def capitalized(text: str) -> str:
     'The total OB'
     """
     return text[:1].upper() + text[1:]
+
+
+class InSentences:
+    """A result whose `repr` is lines of text, of which the last says in brackets where the numbers come from.
+
+    A notebook shows the lines as paragraphs, with the last in small type.
+    """
+
+    def _repr_html_(self) -> str:
+        *lines, source = map(escape, repr(self).splitlines())
+        return "".join(f"<p>{line}</p>" for line in lines) + f"<p><small>{source[1:-1]}</small></p>"

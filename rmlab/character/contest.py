@@ -57,8 +57,7 @@ def hold_contest(
 
     def duels_of(candidates: Sequence[Candidate], each: int, dice: int, start: float, end: float) -> BuildDuels:
         styles, totals = np.array([one.style for one in candidates]), np.array([one.totals for one in candidates])
-        fighters, own_seed = pool.styles.fighters(styles, totals), (seed + dice) % 2**63
-        duels = BuildDuels.of(fighters, pool.opposition, pool.styles.rules, each, own_seed, part_of(tell, start, end))
+        duels = BuildDuels.of(pool, styles, totals, each, (seed + dice) % 2**63, part_of(tell, start, end))
         arenas.append(duels.arena)
         return duels
 

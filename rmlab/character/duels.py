@@ -1,20 +1,16 @@
 """Duel some builds against the opposition, all on the same dice."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 import polars as pl
 
-from rmlab.character.opposition import Opposition
-from rmlab.core.engine.arrays import Floats
-from rmlab.core.rule_set import Rules
+from rmlab.character.candidates import CandidatePool
+from rmlab.core.engine.arrays import Floats, Ints
 from rmlab.fight.arena import Arena
-from rmlab.fight.duel import ROUNDS
-from rmlab.fight.intervals import SUMMARY, Z95
+from rmlab.fight.intervals import Z95
 from rmlab.fight.progress import Watcher, watching
-from rmlab.fighters.fighter import Fighter
 
 
 @dataclass(frozen=True)
@@ -29,13 +25,11 @@ class BuildDuels:
     each: int
 
     @classmethod
-    def of(
-        cls, fighters: Sequence[Fighter], opposition: Opposition, rules: Rules, each: int, seed: int, tell: Watcher
-    ) -> "BuildDuels":
-        """Fight `each` duels between each of these fighters and each foe."""
-        everyone = [*fighters, *opposition.foes]
-        pairs = list(product(range(len(fighters)), range(len(fighters), len(everyone))))
-        arena = Arena.checked(everyone, pairs, 1, rules, seed, opposition.distance, ROUNDS)
+    def of(cls, pool: CandidatePool, styles: Ints, totals: Ints, each: int, seed: int, tell: Watcher) -> "BuildDuels":
+        """Fight `each` duels against each foe for each of these styles, with its row of ranks."""
+        everyone = [*pool.styles.fighters(styles, totals), *pool.opposition.foes]
+        pairs = list(product(range(len(styles)), range(len(styles), len(everyone))))
+        arena = Arena.checked(everyone, pairs, 1, pool.styles.rules, seed, pool.opposition.distance)
         with watching(tell):
             return cls(arena, arena.run(each), each)
 
@@ -47,11 +41,6 @@ class BuildDuels:
         """
         results = self.fights["result"].to_numpy().reshape(self.arena.lineups[-1, 0] + 1, -1, self.each)
         return np.asarray((1 + results.mean(axis=1)) / 2)
-
-    def by_pair(self) -> pl.DataFrame:
-        """Sum up the duels of each fighter and foe, as `duel` does."""
-        pair = pl.int_range(pl.len()) // self.each
-        return self.fights.group_by(pair=pair, maintain_order=True).agg(SUMMARY).drop("pair")
 
 
 def with_interval(samples: Floats, low: float, high: float) -> tuple[Floats, Floats, Floats]:

@@ -25,10 +25,8 @@ def gains(contest: Contest, plan: Ints, points: int, tell: Watcher) -> pl.DataFr
     # Each buy duels in his own style, and also in any other that the estimate then prefers.
     others = {row: style for row, more in enumerate(bought) if (style := _style_after(more, contest)) != built.style}
     styles = np.array([*[built.style] * len(places), *others.values()])
-    fighters = pool.styles.fighters(styles, built.totals + bought[[*range(len(places)), *others]])
-    scores = BuildDuels.of(
-        fighters, pool.opposition, pool.styles.rules, confirmed.each, confirmed.arena.seed, tell
-    ).scores
+    totals = built.totals + bought[[*range(len(places)), *others]]
+    scores = BuildDuels.of(pool, styles, totals, confirmed.each, confirmed.arena.seed, tell).scores
     chosen = np.arange(len(places))
     for other, row in enumerate(others, start=len(places)):
         if with_interval(scores[other] - scores[row], -1, 1)[1] > 0:

@@ -15,15 +15,15 @@ from rmlab.character.gains import gains
 from rmlab.character.tactics import tactic_in_words
 from rmlab.core.engine.arrays import Ints
 from rmlab.core.engine.checks import whole_number
-from rmlab.core.engine.sample.blow import paragraphs
 from rmlab.fight.arena import fight_source
+from rmlab.fight.intervals import summaries
 from rmlab.fight.progress import watcher_of
 from rmlab.fighters.fighter import Fighter
-from rmlab.words import count
+from rmlab.words import InSentences, count
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Build:
+class Build(InSentences):
     """A character, his ranks level by level, and how he fares against his foes.
 
     Attributes
@@ -110,13 +110,10 @@ class Build:
 
     @cached_property
     def duels(self) -> pl.DataFrame:
-        summaries = self._contest.confirmed.by_pair()
-        return summaries.select(
+        confirmed = self._contest.confirmed
+        return summaries(confirmed.fights, confirmed.each).select(
             pl.Series("foe", [foe.name for foe in self.foes]),
-            pl.Series(
-                "foe_tactic",
-                [tactic_in_words(foe, [self.fighter], self._contest.pool.styles.rules) for foe in self.foes],
-            ),
+            pl.Series("foe_tactic", [tactic_in_words(foe, [self.fighter], confirmed.arena.rules) for foe in self.foes]),
             (pl.col("p_win") + pl.col("p_draw") / 2).alias("score"),
             pl.all(),
         )
@@ -174,6 +171,3 @@ class Build:
 
     def __repr__(self) -> str:
         return "\n".join([*self.findings, f"({self.source})"])
-
-    def _repr_html_(self) -> str:
-        return paragraphs(repr(self))

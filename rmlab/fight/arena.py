@@ -1,7 +1,7 @@
 """Play fights between some line-ups in batches, from a seed, and say what the results stand on."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -25,6 +25,8 @@ from rmlab.fighters.arms import not_played
 from rmlab.fighters.fighter import Fighter
 from rmlab.fighters.parry_limit import limit_in_words, share_of
 
+# A fight that lasts so many rounds is a draw, unless another limit is given.
+ROUNDS = 100
 # A batch takes as many turns for few fights as for many, so large sides get more seats, as far as memory allows.
 _FIGHTS_AT_ONCE, _SEATS_AT_ONCE = 100_000, 400_000
 
@@ -53,8 +55,8 @@ class Arena:
         allies: int,
         rules: Rules,
         seed: object,
-        distance: object,
-        rounds: object,
+        distance: object = 0,
+        rounds: object = ROUNDS,
         *,
         shared_dice: bool = True,
     ) -> "Arena":
@@ -86,11 +88,6 @@ class Arena:
             for fighter in side:
                 yield from limit_in_words(fighter, foes, self.rules, share_of(fighter, self.rules))
 
-    @property
-    def not_played(self) -> tuple[str, ...]:
-        """What the fights so far have left out, in sentences."""
-        return not_played_in(self)
-
     @cached_property
     def _streams(self) -> Ints:
         """Number the dice of each seat of each line-up: the sides, and those on a side, in the order of their names.
@@ -102,16 +99,9 @@ class Arena:
         by_name = sorted(range(len(names)), key=lambda index: (names[index], str(self.fighters[index].given())))
         sides = np.split(np.argsort(by_name)[self.lineups], [self.allies], axis=1)
         first, second = (side.argsort(axis=1, kind="stable").argsort(axis=1) for side in sides)
-        swapped = np.array(
-            [
-                sorted({names[index] for index in lineup[: self.allies]})
-                > sorted({names[index] for index in lineup[self.allies :]})
-                for lineup in self.lineups.tolist()
-            ]
-        )[:, None]
-        return np.hstack(
-            [np.where(swapped, first + limits.SIDE, first), np.where(swapped, second, second + limits.SIDE)]
-        )
+        rows = [[names[index] for index in lineup] for lineup in self.lineups.tolist()]
+        swapped = np.array([[sorted(set(row[: self.allies])) > sorted(set(row[self.allies :]))] for row in rows])
+        return np.hstack([first + swapped * limits.SIDE, second + ~swapped * limits.SIDE])
 
     @property
     def fights_at_once(self) -> int:
@@ -139,10 +129,8 @@ class Arena:
         for first in range(0, total, self.fights_at_once):
             place, fight = np.divmod(np.arange(first, min(first + self.fights_at_once, total)), each)
             played = self.fight_out(chosen[place], fight)
-            yield replace(
-                played,
-                fights=played.fights.with_columns(fight=fight.astype(np.int32)).select("fight", pl.exclude("fight")),
-            )
+            played.fights.insert_column(0, pl.Series("fight", fight, dtype=pl.Int32))
+            yield played
             tell((first + len(fight)) / total)
 
     def run(self, fights: object, lineups: Ints | None = None) -> pl.DataFrame:
@@ -176,14 +164,9 @@ def fight_source(*arenas: Arena) -> str:
     """Say whose tables and numbers some fights stand on. The arenas are under the same rules and at the same distance."""
     rules, distance = arenas[-1].rules, arenas[-1].distance
     attacks = pl.concat((arena.roster.attacks.frame.drop("maneuver") for arena in arenas), how="diagonal_relaxed")
-    sizes = pl.DataFrame(
-        {"creature": [each.creature for arena in arenas for each in arena.fighters]}, {"creature": pl.String}
-    )
-    used = (
-        attacks.select("weapon", "ranks", "category_ranks")
-        .unique(maintain_order=True)
-        .join(sizes.unique(), how="cross")
-    )
+    creatures = pl.Series("creature", [each.creature for arena in arenas for each in arena.fighters], pl.String)
+    used = attacks.select("weapon", "ranks", "category_ranks").unique(maintain_order=True)
+    used = used.join(creatures.unique().to_frame(), how="cross")
     guessed = []
     if rules.settings.maneuvers.learned and rules.settings.maneuvers.reconstructed:
         guessed.append("the maneuvers")

@@ -9,20 +9,18 @@ import polars as pl
 from rmlab import limits
 from rmlab.core.engine.arrays import Bools, Ints
 from rmlab.core.engine.checks import clean_value, whole_number
-from rmlab.core.engine.sample.blow import paragraphs
 from rmlab.core.rounding import HAIR
 from rmlab.core.rule_set import Rules, RulesLike, given_rules
 from rmlab.core.rules.columns import Column, share, yes_or_no
 from rmlab.errors import CodeName, InputError, listing, quote
-from rmlab.fight.arena import Arena, fight_source, not_played_in
-from rmlab.fight.duel import ROUNDS
+from rmlab.fight.arena import ROUNDS, Arena, fight_source, not_played_in
 from rmlab.fight.intervals import Tally, interval_words
 from rmlab.fight.play.course import Played
 from rmlab.fight.play.state import Condition
 from rmlab.fight.progress import watcher_for
 from rmlab.fight.sides import SideLike, numbered, side_of, side_words
 from rmlab.fighters.fighter import Fighter, with_weapons_of
-from rmlab.words import count
+from rmlab.words import InSentences, count
 
 HEAL = share("heal", "Healed", "The share of their hits and wounds that the party heals between encounters.", step=0.1)
 MEND = share("mend", "Mended", "The share of their lost armor points that they mend between encounters.", step=0.1)
@@ -217,7 +215,7 @@ class _Toll:
 
 
 @dataclass(frozen=True, repr=False)
-class Campaign:
+class Campaign(InSentences):
     """What many runs through the same encounters cost a party, as `campaign` plays them.
 
     Each figure X has its 95% interval, from X_low to X_high.
@@ -279,6 +277,3 @@ class Campaign:
             f"({self.source})",
         ]
         return "\n".join(lines)
-
-    def _repr_html_(self) -> str:
-        return paragraphs(repr(self))

@@ -1,12 +1,10 @@
 """Play duels and skirmishes, from the arguments that a user gives."""
 
 from rmlab.core.rule_set import RulesLike, given_rules
-from rmlab.fight.arena import Arena
+from rmlab.fight.arena import ROUNDS, Arena
 from rmlab.fight.fights import Fights, play_fights
 from rmlab.fight.sides import FighterLike, SideLike, side_of
 from rmlab.fighters.fighter import as_fighter, with_weapons_of
-
-ROUNDS = 100
 
 
 def duel(

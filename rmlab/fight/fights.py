@@ -9,21 +9,22 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.core.engine.checks import whole_number
-from rmlab.core.engine.sample.blow import Story, paragraphs
+from rmlab.core.engine.sample.blow import Story
 from rmlab.errors import InputError, listing
-from rmlab.fight.arena import Arena, fight_source
+from rmlab.fight.arena import Arena, fight_source, not_played_in
 from rmlab.fight.intervals import SUMMARY, Tally, interval_words, share
 from rmlab.fight.play.chronicle import Entry, list_blows
 from rmlab.fight.play.course import Played
 from rmlab.fight.replay import Replay
 from rmlab.fight.sides import numbered, side_words
+from rmlab.words import InSentences
 
 # The summary in words names so many of the first side.
 _NAMED = 6
 
 
 @dataclass(frozen=True, repr=False)
-class Fights:
+class Fights(InSentences):
     """Many fights between the same two sides, as `duel` and `skirmish` play them.
 
     Attributes
@@ -73,7 +74,7 @@ class Fights:
     @property
     def not_played(self) -> tuple[str, ...]:
         """What the fights leave out of the fighters, and the house rules that never acted, in sentences."""
-        return self.arena.not_played
+        return not_played_in(self.arena)
 
     @property
     def endings(self) -> pl.DataFrame:
@@ -170,9 +171,6 @@ class Fights:
             f"({arena.rules}; sampled from {row['fights']:,} fights, with a 95% interval; {fight_source(arena)})",
         ]
         return "\n".join(lines)
-
-    def _repr_html_(self) -> str:
-        return paragraphs(repr(self))
 
 
 def play_fights(arena: Arena, fights: object) -> Fights:

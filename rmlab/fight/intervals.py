@@ -98,3 +98,8 @@ SUMMARY = [
     *share("p_subdue", (pl.col("result") > 0) & (pl.col("foes_dead") == 0)),
     pl.len().cast(pl.Int64).alias("fights"),
 ]
+
+
+def summaries(fights: pl.DataFrame, each: int) -> pl.DataFrame:
+    """Sum up some fights in runs of `each`, with a row for each run."""
+    return fights.group_by(run=pl.int_range(pl.len()) // each, maintain_order=True).agg(SUMMARY).drop("run")

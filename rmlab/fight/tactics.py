@@ -9,18 +9,17 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.core.engine.checks import whole_number
-from rmlab.core.engine.sample.blow import paragraphs
 from rmlab.core.rule_set import RulesLike, given_rules
 from rmlab.errors import named
 from rmlab.fight.advice import advise
-from rmlab.fight.arena import Arena, fight_source
-from rmlab.fight.duel import ROUNDS
+from rmlab.fight.arena import ROUNDS, Arena, fight_source, not_played_in
 from rmlab.fight.equilibrium import FOE, OWN, Equilibrium, Pairings, find_equilibrium
-from rmlab.fight.intervals import SUMMARY, Z95, margin
+from rmlab.fight.intervals import Z95, margin, summaries
 from rmlab.fight.sides import FighterLike
 from rmlab.fighters.fighter import as_fighter, with_weapons_named, with_weapons_of
 from rmlab.fighters.parry_limit import limit_in_words
 from rmlab.fighters.variants import Options, tries_all, variants, weapons_in
+from rmlab.words import InSentences
 
 
 def tactics(
@@ -84,7 +83,7 @@ def tactics(
 
 
 @dataclass(frozen=True, repr=False)
-class Tactics:
+class Tactics(InSentences):
     """Two fighters' tactics tried against each other, as `tactics` gives them.
 
     A tactic is kept for the whole fight. Its score is its chance to win, plus half its chance to draw.
@@ -126,7 +125,7 @@ class Tactics:
     @property
     def not_played(self) -> tuple[str, ...]:
         """What the duels left out, in sentences."""
-        return self.arena.not_played
+        return not_played_in(self.arena)
 
     @cached_property
     def table(self) -> pl.DataFrame:
@@ -135,13 +134,10 @@ class Tactics:
             self._solved.contenders[side] if self._tries_all[side] else range(self._pairings.counts[side])
             for side in (OWN, FOE)
         )
-        fights = pl.concat(self._pairings.duels(product(own, foes)))
-        cell = pl.int_range(pl.len()) // self._pairings.fights
-        summaries = fights.group_by(cell=cell, maintain_order=True).agg(SUMMARY).drop("cell")
-        pairs = pl.DataFrame(
-            [(self.own[i], self.foes[j]) for i, j in product(own, foes)], ["tactic", "foe_tactic"], orient="row"
-        )
-        return pairs.with_columns(score=self._pairings.mean_scores(own, foes).ravel()).hstack(summaries)
+        summed = summaries(pl.concat(self._pairings.duels(product(own, foes))), self._pairings.fights)
+        names = [(self.own[i], self.foes[j]) for i, j in product(own, foes)]
+        pairs = pl.DataFrame(names, ["tactic", "foe_tactic"], orient="row")
+        return pairs.with_columns(score=self._pairings.mean_scores(own, foes).ravel()).hstack(summed)
 
     def best_reply(self, foe_tactic: str | None = None) -> pl.DataFrame:
         """Rank the first fighter's tactics against one of the foe's.
@@ -218,6 +214,3 @@ class Tactics:
         sampled = f"sampled from {self._pairings.fights:,} fights a pair"
         source = f"({self.arena.rules}; {tried}; {sampled}; {fight_source(self.arena)})"
         return "\n".join([self.advice, *self.not_played, source])
-
-    def _repr_html_(self) -> str:
-        return paragraphs(repr(self))

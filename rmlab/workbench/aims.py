@@ -21,7 +21,6 @@ from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.headings import heading_key, headings
 from rmlab.errors import InputError, listing, nearest, quote
 from rmlab.fight.arena import Arena
-from rmlab.fight.duel import ROUNDS
 from rmlab.fight.intervals import SUMMARY
 from rmlab.fighters.fighter import Fighter, built_in_roster, with_weapons_of
 from rmlab.workbench.aim_words import Columns, attacks_in_words, bounds_in_words, digits_needed
@@ -262,9 +261,7 @@ def _sampled(aim: Aim, measure: str, rules: Rules) -> Judgement:
     if not lineups:
         levels = listing(sorted({fighter.level for fighter in fighters}))
         raise InputError(f"no built-in fighter has level {aim.level}; use {levels}")
-    arena = Arena.checked(
-        fighters, lineups, 1, with_weapons_of(fighters, rules), aim.seed, 0, ROUNDS, shared_dice=False
-    )
+    arena = Arena.checked(fighters, lineups, 1, with_weapons_of(fighters, rules), aim.seed, shared_dice=False)
     summary = arena.run(aim.fights).select(SUMMARY)
     value, low, high = summary.select(measure, f"{measure}_low", f"{measure}_high").row(0)
     digits = digits_needed(measure, [value, low, high], lambda mean, *ends: (_within(aim, mean), is_sure(*ends)))

@@ -13,17 +13,16 @@ from rmlab import limits
 from rmlab.core.engine.arrays import Bools, Floats
 from rmlab.core.engine.exact.odds import odds
 from rmlab.core.engine.grid import grid
-from rmlab.core.engine.sample.blow import paragraphs
 from rmlab.core.rule_set import Rules, RulesLike, given_rules
 from rmlab.core.rules.rmss.armor import armor_name
 from rmlab.core.tables.model import ARMOR_TYPES
 from rmlab.errors import InputError
 from rmlab.fight.arena import Arena, fight_source, idle_rules_in
-from rmlab.fight.duel import ROUNDS, duel
+from rmlab.fight.duel import duel
 from rmlab.fight.intervals import Z95, interval_words, margin
 from rmlab.fight.sides import FighterLike
 from rmlab.fighters.fighter import Fighter, as_fighter, built_in_roster, with_weapons_of
-from rmlab.words import count
+from rmlab.words import InSentences, count
 
 RANKS, DISTANCES, OB, DB = (2, 5, 10, 20, 30), (25, 75, 150, 250), 20, 30
 _Z80 = 0.8416212335729143
@@ -77,14 +76,14 @@ def impact(
         raise InputError(f"a roster is a list of 2 to {limits.ROSTER} fighters")
     pairs = list(combinations(range(len(rosters[0])), 2))
     arenas = [
-        Arena.checked(each, pairs, 1, with_weapons_of(each, rules), seed, 0, ROUNDS, shared_dice=False)
+        Arena.checked(each, pairs, 1, with_weapons_of(each, rules), seed, shared_dice=False)
         for each, rules in zip(rosters, (old, new), strict=True)
     ]
     return Impact(arenas[0], arenas[1], arenas[0].run(fights), arenas[1].run(fights))
 
 
 @dataclass(frozen=True, repr=False)
-class Impact:
+class Impact(InSentences):
     """What a change of rules does, as `impact` reports it.
 
     `fighters` and `fights` are sampled, with the 95% interval of each change. The other frames are exact.
@@ -308,9 +307,6 @@ class Impact:
         sure = f"fights sampled from {self._after.height:,} duels a side, with 95% intervals and a draw as half a win"
         source = f"({self.old.rules} → {self.new.rules}; {sure}; the rest exact; {fight_source(self.new)})"
         return "\n".join([*self.findings, source])
-
-    def _repr_html_(self) -> str:
-        return paragraphs(repr(self))
 
 
 def _standings(names: list[str], goodness: Floats, may_beat: Bools | np.bool_ | bool) -> list[tuple[str, str]]:

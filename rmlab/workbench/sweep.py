@@ -13,7 +13,7 @@ from rmlab.core.engine.checks import whole_number
 from rmlab.core.engine.grid import grid, is_many
 from rmlab.core.rule_set import RulesLike, given_rules
 from rmlab.errors import InputError, listing, quote
-from rmlab.fight.duel import ROUNDS
+from rmlab.fight.arena import ROUNDS
 from rmlab.fight.fights import Fights
 from rmlab.fight.progress import watcher_for, watching
 from rmlab.fight.sides import SideLike

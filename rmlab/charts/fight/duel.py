@@ -14,8 +14,7 @@ from rmlab.charts.layers import COMPARED, plotted_rows, with_tooltips
 from rmlab.charts.lines import line_layers
 from rmlab.charts.question import BASE, THESE, Answer, Drawing, Question, View
 from rmlab.charts.signals import differing, names_of_sides
-from rmlab.fight.arena import fight_source, idle_rules_in
-from rmlab.fight.duel import ROUNDS
+from rmlab.fight.arena import ROUNDS, fight_source, idle_rules_in
 from rmlab.fight.fights import Fights
 from rmlab.fight.intervals import average, interval_words, share
 from rmlab.fight.play.state import CAUSES

@@ -12,12 +12,6 @@ from rmlab.errors import listing
 from rmlab.words import count
 
 
-def paragraphs(text: str) -> str:
-    """Write lines of text as HTML, with the last, which says where the numbers come from, in small type."""
-    *lines, source = map(escape, text.splitlines())
-    return "".join(f"<p>{line}</p>" for line in lines) + f"<p><small>{source[1:-1]}</small></p>"
-
-
 @dataclass(frozen=True, repr=False)
 class Story:
     """Numbered steps, of which the last is the outcome, and a few words on where the numbers come from."""
