@@ -13,6 +13,7 @@ from rmlab.character.buying import ENOUGH_POINTS
 from rmlab.character.candidates import CandidatePool
 from rmlab.character.character import Character
 from rmlab.character.contest import hold_contest
+from rmlab.character.duels import with_interval
 from rmlab.character.given_ranks import by_level, points_by_level, ranks_by_skill
 from rmlab.character.opposition import KEEP_TACTICS, Opposition, opposition_for
 from rmlab.character.result import Build
@@ -159,9 +160,9 @@ def build(
     if not pool.best_first():
         raise why_he_cannot_fight(pool.styles, plan)
     contest = hold_contest(pool, fights, seed, part_of(tell, _SEARCHING, 1), may_change_ranks=plan is None)
-    if plan is None:
-        return Build(contest, tidied(contest.finalists[0].plan, character.buying), _was_searched=True)
-    return Build(contest, plan, _was_searched=False)
+    bought = tidied(contest.finalists[0].plan, character.buying) if plan is None else plan
+    score, low, high = (float(each[0]) for each in with_interval(contest.confirmed.scores, 0, 1))
+    return Build(contest, bought, _was_searched=plan is None, score=score, score_low=low, score_high=high)
 
 
 def _opposition(

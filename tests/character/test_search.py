@@ -10,7 +10,7 @@ import pytest
 import rmlab as rm
 from rmlab.character.character import Character
 from rmlab.character.duels import with_interval
-from rmlab.character.random_plans import changed, drawn
+from rmlab.character.search import changed, drawn
 from rmlab.fight.progress import watching
 from tests.character.brute_force import Case, scores, totals_of
 
