@@ -1,7 +1,9 @@
 """Work out what a fighter has in his hands, in melee and at a distance."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.ars_certo import categories
@@ -118,7 +120,8 @@ def main_arms(fighter: Fighter, rules: Rules) -> Arms:
         line = attack_line(fighter.attacks, fighter.weapon)
         attacks = (
             replace(
-                _arm(fighter, each.weapon, rules, ob=each.ob + fighter.ob, is_main=True),
+                _arm(fighter, each.weapon, rules, is_main=True),
+                ob=each.ob + fighter.ob,
                 size=each.size,
                 printed=True,
                 times=each.times,
@@ -128,48 +131,37 @@ def main_arms(fighter: Fighter, rules: Rules) -> Arms:
             for each in line.attacks
         )
         return Arms(tuple(attacks), line.routines)
-    category_ranks = fighter.ranks if fighter.category_ranks is None else fighter.category_ranks
     two_weapon_ranks = None
     if fighter.off_hand:
         # With no ranks given at all, his `ob` is all of his skill.
         untrained = None if fighter.ranks is None else 0
         two_weapon_ranks = untrained if fighter.two_weapon_ranks is None else fighter.two_weapon_ranks
-    hands = [
-        replace(
-            _arm(fighter, weapon, rules, ob=fighter.ob, is_main=True),
-            ranks=fighter.ranks,
-            category_ranks=category_ranks,
-            two_weapon_ranks=two_weapon_ranks,
-        )
-        for weapon in (fighter.weapon, fighter.off_hand)
-        if weapon
-    ]
-    return _only(*hands)
+    category_ranks = fighter.ranks if fighter.category_ranks is None else fighter.category_ranks
+    hands = [_arm(fighter, weapon, rules, is_main=True) for weapon in (fighter.weapon, fighter.off_hand) if weapon]
+    trained = partial(replace, ranks=fighter.ranks, category_ranks=category_ranks, two_weapon_ranks=two_weapon_ranks)
+    return _only(*map(trained, hands))
 
 
 def _sidearm(fighter: Fighter, rules: Rules) -> Arm | None:
     if not fighter.sidearm:
         return None
-    arm = _arm(fighter, fighter.sidearm, rules, ob=_ob_beside_main_weapon(fighter), is_main=False)
+    arm = _arm(fighter, fighter.sidearm, rules, is_main=False)
     if fighter.sidearm_ob is not None:
         return replace(arm, ob=fighter.sidearm_ob, printed=True)
     return replace(arm, ranks=fighter.sidearm_ranks, category_ranks=fighter.sidearm_ranks)
 
 
 def _untrained_fists(fighter: Fighter, rules: Rules) -> Arm:
-    arm = _arm(fighter, FISTS, rules, ob=_ob_beside_main_weapon(fighter), is_main=False)
+    arm = _arm(fighter, FISTS, rules, is_main=False)
     return replace(arm, ranks=0, category_ranks=0, degree=1, best_degree=1)
 
 
-def _arm(fighter: Fighter, weapon: str, rules: Rules, *, ob: float, is_main: bool) -> Arm:
+def _arm(fighter: Fighter, weapon: str, rules: Rules, *, is_main: bool) -> Arm:
+    """Make an attack with no ranks yet. If he has none at all, his `ob` is all of his skill with his main weapon alone."""
+    ob = fighter.ob if is_main or fighter.ranks is not None else 0
     name = rules.arsenal.name(weapon)
     settings = rules.settings.weapons[name]
     return Arm(name, settings, ob, is_main, size=fighter.size, degree=fighter.degree, best_degree=fighter.best_degree)
-
-
-def _ob_beside_main_weapon(fighter: Fighter) -> float:
-    """Give what his `ob` adds to another weapon: nothing if he has no ranks, since it is then all of his skill with his own."""
-    return 0 if fighter.ranks is None else fighter.ob
 
 
 def _shot(fighter: Fighter, main: Arms, sidearm: Arm | None) -> Arm | None:
@@ -242,43 +234,40 @@ def not_played(fighter: Fighter, rules: Rules) -> list[str]:
     return [*_about_his_line(fighter, rules), *_about_his_skills(fighter, rules), *_about_his_spells(fighter, rules)]
 
 
-def _about_his_skills(fighter: Fighter, rules: Rules) -> list[str]:
+def _about_his_skills(fighter: Fighter, rules: Rules) -> Iterator[str]:
     """Say where he has a weapon and no skill with it, or a skill and no weapon."""
-    sentences = []
     if fighter.off_hand and fighter.ranks is not None and fighter.two_weapon_ranks is None:
-        sentences.append(
+        yield (
             f"{fighter.name} fights untrained with the {fighter.weapon} and the {fighter.off_hand}, "
             "since no skill with two weapons is given; fill in Two-Weapon ranks."
         )
     sidearm = _sidearm(fighter, rules)
     used = {arm.weapon for arm in arms_of(fighter, rules).all if not arm.is_main}
     if sidearm and sidearm.ranks == 0 and sidearm.weapon in used:
-        sentences.append(
+        yield (
             f"{fighter.name} is untrained with the {sidearm.weapon}, since no skill with it is given; "
             "fill in Sidearm OB or Sidearm ranks."
         )
     if fighter.sidearm_ob and not sidearm:
-        sentences.append(f"{fighter.name} has a Sidearm OB, but nothing to use it with; fill in Sidearm.")
-    return sentences
+        yield f"{fighter.name} has a Sidearm OB, but nothing to use it with; fill in Sidearm."
 
 
-def _about_his_spells(fighter: Fighter, rules: Rules) -> list[str]:
+def _about_his_spells(fighter: Fighter, rules: Rules) -> Iterator[str]:
     """Name the spells on his sheet that he never casts."""
     held = {arm.weapon for arm in arms_of(fighter, rules).all}
     listed = [spell.strip() for spell in re.split("[,;]", fighter.spells) if key(spell) not in ("", "none", "no")]
     unused = [spell for spell in listed if rules.arsenal.spellings.get(key(spell)) not in held]
-    if not unused:
-        return []
-    return [
-        f"Not played for {fighter.name}: {listing(unused, 'and')}. "
-        "A bolt or a ball is cast only if it is the Weapon or the Sidearm."
-    ]
+    if unused:
+        yield (
+            f"Not played for {fighter.name}: {listing(unused, 'and')}. "
+            "A bolt or a ball is cast only if it is the Weapon or the Sidearm."
+        )
 
 
-def _about_his_line(fighter: Fighter, rules: Rules) -> list[str]:
+def _about_his_line(fighter: Fighter, rules: Rules) -> Iterator[str]:
     """Say which attacks of a creature's line are assumed, left out or never chosen."""
     if not fighter.attacks:
-        return []
+        return
     line, arms = attack_line(fighter.attacks, fighter.weapon), arms_of(fighter, rules)
     printed = list(zip(line.attacks, main_arms(fighter, rules).attacks, strict=True))
     shots = [attack.text for attack, arm in printed if arm.shoots]
@@ -289,13 +278,11 @@ def _about_his_line(fighter: Fighter, rules: Rules) -> list[str]:
         for attack, arm in printed
         if attack.text in line.never_chosen and not arm.shoots and not (shots and arm.weapon in made)
     ]
-    sentences = []
     if line.assumed:
-        sentences.append(f"{fighter.name} has no Weapon given, so we assume {listing(line.assumed, 'and')}.")
+        yield f"{fighter.name} has no Weapon given, so we assume {listing(line.assumed, 'and')}."
     if left_out := [*line.not_played, *shots[1:]]:
-        sentences.append(f"Not played for {fighter.name}: {listing(left_out, 'and')}.")
+        yield f"Not played for {fighter.name}: {listing(left_out, 'and')}."
     if idle:
-        sentences.append(f"{fighter.name} never uses {listing(idle)}, for want of a percentage of the rounds.")
+        yield f"{fighter.name} never uses {listing(idle)}, for want of a percentage of the rounds."
     if fighter.weapon and rules.arsenal.name(fighter.weapon) not in {arm.weapon for _, arm in printed}:
-        sentences.append(f"{fighter.name} never uses the {fighter.weapon}, since its attacks have no We.")
-    return sentences
+        yield f"{fighter.name} never uses the {fighter.weapon}, since its attacks have no We."

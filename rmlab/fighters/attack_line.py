@@ -54,6 +54,8 @@ class AttackLine:
 def attack_line(text: str, weapon: str) -> AttackLine:
     """Read a line. `weapon` is what We stands for, or "" if the creature has none.
 
+    It is cached, since reading one creature from a sheet asks for its line several times.
+
     >>> line = attack_line("60MCl60/40MBi40/Poison«", "")
     >>> [(attack.ob, attack.size, attack.weapon) for attack in line.attacks]
     [(60, 'medium', 'claw/talon'), (40, 'medium', 'bite')]

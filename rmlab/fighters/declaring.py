@@ -48,20 +48,8 @@ class FieldDeclaration:
     idle_beside_a_line: bool = False
 
 
-def declare(
-    default: T,
-    section: FormSection,
-    takes: Column,
-    *,
-    attacker: str | None = None,
-    target: str | None = None,
-    headed: Sequence[str] = (),
-    is_a_stat: bool = False,
-    needs: str | None = None,
-    only_with: Sequence[str] = (),
-    idle_beside_a_line: bool = False,
-) -> T:
-    """Declare a field of `Fighter`.
+def declare(default: T, section: FormSection, takes: Column, **more: Any) -> T:
+    """Declare a field of `Fighter`. `more` are any of the parameters that come after `takes` here.
 
     Parameters
     ----------
@@ -81,10 +69,7 @@ def declare(
         When the form greys it out: while the field that it `needs` is empty, while he has no weapon of the kinds that it
         goes `only_with`, and while he has a creature's line of attacks.
     """
-    declared = FieldDeclaration(
-        section, takes, attacker, target, headed, is_a_stat, needs, only_with, idle_beside_a_line
-    )
-    return dataclasses.field(default=default, metadata={FieldDeclaration: declared})
+    return dataclasses.field(default=default, metadata={FieldDeclaration: FieldDeclaration(section, takes, **more)})
 
 
 # These five say what a field takes. They leave its name empty, for `declarations_of` to fill in.

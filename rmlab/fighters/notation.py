@@ -176,9 +176,7 @@ def is_a_printed_db(text: str) -> bool:
 
 def is_a_line(text: str, rules: Rules) -> bool:
     """Say whether a text is meant as a creature's attacks, even with a slip in it, and not as the name of a weapon."""
-    if not re.search("[0-9]", text) or _is_a_weapon(text, rules):
-        return False
-    if weapon_and_bonus(text, rules):
+    if not re.search("[0-9]", text) or _is_a_weapon(text, rules) or weapon_and_bonus(text, rules):
         return False
     try:
         attack_line(text, "")

@@ -1,7 +1,5 @@
 """Reckon the Total OB and Total DB that a character sheet or a bestiary prints."""
 
-from functools import lru_cache
-
 import polars as pl
 
 from rmlab.core.engine.pipeline.prepared import built_in_totals
@@ -33,15 +31,10 @@ def sheet_totals(scenarios: pl.DataFrame, names: Rules) -> pl.DataFrame:
         listed = (COLUMNS[each.name].clean(each, book) for each in scenarios if each.dtype == pl.Enum)
         return built_in_totals(scenarios.with_columns(listed), book).select(*FLAT)
 
-    plain = totals(_rmss_knowing(names, defense_skills=False))
+    rmss = given_rules(None).with_entries_of(names)
+    plain = totals(rmss)
     ranks = [scenarios[name] > 0 for skill in SKILLS if (name := f"{skill}_ranks") in scenarios.columns]
     if not any(each.any() for each in ranks):
         return plain
-    skilled = totals(_rmss_knowing(names, defense_skills=True))["total_db"]
+    skilled = totals(rmss.tune({"defense.skills": True}))["total_db"]
     return plain.with_columns(total_db=pl.when(pl.any_horizontal(ranks)).then(skilled).otherwise("total_db"))
-
-
-@lru_cache(maxsize=16)
-def _rmss_knowing(names: Rules, *, defense_skills: bool) -> Rules:
-    book = given_rules(None).with_entries_of(names)
-    return book.tune({"defense.skills": True}) if defense_skills else book
