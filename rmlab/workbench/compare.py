@@ -63,34 +63,25 @@ def compare(scenarios: Frame, before: RulesLike, after: RulesLike, *, metric: st
 def compare_by(scenarios: Frame, before: RulesLike, after: RulesLike, worths: Mapping[str, str]) -> Frame:
     """Do as `compare` does, with several worths in OB. `worths` has each one's column, and the metric that it goes by."""
     old, new = given_rules(before), given_rules(after)
-    schema: dict[str, DataType] = {}
-    for name, result in RESULTS.items():
-        schema |= {
-            f"{name}_before": result.dtype,
-            f"{name}_after": result.dtype,
-            f"{name}_change": pl.Int64 if name == "in_range" else result.dtype,
-        }
+    schema: dict[str, DataType] = {
+        f"{name}_{side}": result.dtype for name, result in RESULTS.items() for side in ("before", "after", "change")
+    }
+    schema |= {"in_range_change": pl.Int64} | dict.fromkeys(worths, pl.Float64)
 
     def work(batch: pl.DataFrame, first: int) -> pl.DataFrame:
         sides = rules_for(batch, old), rules_for(batch, new)
         prepared, changed = (prepare(clean(batch, rules, first), rules, first) for rules in sides)
         was, now = prepared_odds(prepared), prepared_odds(changed)
-        columns: list[pl.Series] = []
+        columns: dict[str, pl.Series] = {}
         for name in RESULTS:
             kind = schema[f"{name}_change"]
             change = now[name].cast(kind) - was[name].cast(kind)
-            columns += [
-                was[name].alias(f"{name}_before"),
-                now[name].alias(f"{name}_after"),
-                change.alias(f"{name}_change"),
-            ]
+            columns |= {f"{name}_before": was[name], f"{name}_after": now[name], f"{name}_change": change}
         for column, metric in worths.items():
-            columns.append(ob_equivalent(prepared, was[metric], now[metric]).alias(column))
+            columns[column] = ob_equivalent(prepared, was[metric], now[metric])
         return pl.DataFrame(columns)
 
-    answer: Frame = with_results(
-        at_most(scenarios, limits.COMPARED_ROWS, "compare"), schema | dict.fromkeys(worths, pl.Float64), work
-    )
+    answer: Frame = with_results(at_most(scenarios, limits.COMPARED_ROWS, "compare"), schema, work)
     return answer
 
 

@@ -17,7 +17,10 @@ _NUDGES = np.arange(-6, 7) / 10
 
 @lru_cache(maxsize=16)
 def fit_table(table: Table) -> TableCurves:
-    """Find the curves that come closest to a table. Its top row is kept exactly, since breaking 150 reads it so often."""
+    """Find the curves that come closest to a table. Its top row is kept exactly, since breaking 150 reads it so often.
+
+    It is cached, since the designer's sliders move the curves of one table again and again.
+    """
     columns = [[table.cell(at, total) for total in range(1, table.highest + 1)] for at in ARMOR_TYPES]
     for column in columns:
         # A top cell with no critical above one that has is a slip in typing, and would wipe out the whole ladder.

@@ -1,7 +1,7 @@
 """Report on a change of rules: who gains, what stops being worth taking, and whether anyone would notice."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -225,25 +225,11 @@ class Impact(InSentences):
         A weapon's rivals are its peers. An armor type is beaten only by one with no greater penalties.
         """
         found: dict[str, dict[str, str]] = {}
-        for (side,), rows in self.sweep.group_by("rules", maintain_order=True):
-            for _, group in rows.group_by("peers", maintain_order=True):
-                names = group["weapon"].unique(maintain_order=True).to_list()
-                for name, standing in _standings(
-                    names, group.select(_MEASURES).to_numpy().reshape(len(names), -1), True
-                ):
-                    found.setdefault(name, {})[side] = standing
-            taken = rows.group_by("at", "peers", "ranks").agg(pl.col(_MEASURES).mean()).sort("at", "peers", "ranks")
-            types = (self.old if side == "before" else self.new).rules.settings.defense.armor_types.values()
-            costs = np.array([(each.missile_penalty, each.qu_penalty) for each in types])
-            no_heavier = (costs[:, None] <= costs[None]).all(axis=2)
-            for name, standing in _standings(
-                list(map(armor_name, ARMOR_TYPES)),
-                -taken.select(_MEASURES).to_numpy().reshape(len(costs), -1),
-                no_heavier,
-            ):
+        for side, arena in (("before", self.old), ("after", self.new)):
+            for name, standing in _standings_in(self.sweep.filter(rules=side), arena.rules):
                 found.setdefault(name, {})[side] = standing
-        rows_ = [(name, each.get("before"), each.get("after")) for name, each in found.items()]
-        return pl.DataFrame(rows_, dict.fromkeys(("name", "before", "after"), pl.String), orient="row")
+        rows = [(name, each.get("before"), each.get("after")) for name, each in found.items()]
+        return pl.DataFrame(rows, dict.fromkeys(("name", "before", "after"), pl.String), orient="row")
 
     @cached_property
     def noticed(self) -> pl.DataFrame:
@@ -262,16 +248,12 @@ class Impact(InSentences):
             return f"from {row['before']:{style}} to {row['after']:{style}} (a change of {interval})"
 
         lines = []
-        for verb, row, sign in (
-            ("gains", self.fighters.row(0, named=True), 1),
-            ("loses", self.fighters.row(-1, named=True), -1),
-        ):
-            clear = min(sign * row["change_low"], sign * row["change_high"]) > 0
-            lines.append(
-                f"{row['fighter']} {verb} most: duels won go {moved(row, '.1%')}."
-                if clear
-                else f"Nobody clearly {verb}."
-            )
+        for verb, place, sign in (("gains", 0, 1), ("loses", -1, -1)):
+            row = self.fighters.row(place, named=True)
+            if min(sign * row["change_low"], sign * row["change_high"]) > 0:
+                lines.append(f"{row['fighter']} {verb} most: duels won go {moved(row, '.1%')}.")
+            else:
+                lines.append(f"Nobody clearly {verb}.")
         rounds, deaths, _ = self.fights.to_dicts()
         lines.append(
             f"A duel's rounds go {moved(rounds, '.1f')}, and the chance that anyone dies {moved(deaths, '.1%')}."
@@ -309,8 +291,19 @@ class Impact(InSentences):
         return "\n".join([*self.findings, source])
 
 
-def _standings(names: list[str], goodness: Floats, may_beat: Bools | np.bool_ | bool) -> list[tuple[str, str]]:
-    """Find who beats all the others, and who is beaten by one that `may_beat` him. `goodness` has a row for each name."""
+def _standings_in(sweep: pl.DataFrame, rules: Rules) -> Iterator[tuple[str, str]]:
+    """Find the standings of the weapons among their peers, and then of the armor types, under one rule set."""
+    for _, group in sweep.group_by("peers", maintain_order=True):
+        yield from _standings(group["weapon"].unique(maintain_order=True).to_list(), group.select(_MEASURES).to_numpy())
+    taken = sweep.group_by("at", "peers", "ranks").agg(pl.col(_MEASURES).mean()).sort("at", "peers", "ranks")
+    costs = np.array([(each.missile_penalty, each.qu_penalty) for each in rules.settings.defense.armor_types.values()])
+    no_heavier = (costs[:, None] <= costs[None]).all(axis=2)
+    yield from _standings(list(map(armor_name, ARMOR_TYPES)), -taken.select(_MEASURES).to_numpy(), no_heavier)
+
+
+def _standings(names: list[str], values: Floats, may_beat: Bools | np.bool_ | bool = True) -> list[tuple[str, str]]:
+    """Find who beats all the others, and who is beaten by one that `may_beat` him. `values` come name by name."""
+    goodness = values.reshape(len(names), -1)
     lead = goodness[:, None] - goodness[None]
     beats = np.all(lead >= -1e-9, axis=2) & np.any(lead > 1e-9, axis=2)
     best = [(name, "always best") for name, row in zip(names, beats, strict=True) if row.sum() == len(names) - 1]

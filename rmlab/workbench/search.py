@@ -46,6 +46,7 @@ class Search:
 
     def __init__(self, frame: pl.DataFrame, rules: Rules, setting: Setting, metric: str) -> None:
         self.frame, self.rules, self.setting, self.metric = frame, rules, setting, metric
+        # Each value that is tried bounds the stretches on both sides of it, so its work is kept.
         keep = lru_cache(maxsize=max(_KEPT_ROWS // frame.height, 3))
         self._prepared, self._results = keep(self._prepare), keep(self._work_out)
         self._blocks: dict[object, Floats] = {}

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import islice, product
+from itertools import accumulate, islice, pairwise, product
 
 import numpy as np
 import polars as pl
@@ -15,7 +15,7 @@ from rmlab.core.rule_set import RulesLike, given_rules
 from rmlab.errors import InputError, listing, quote
 from rmlab.fight.arena import ROUNDS
 from rmlab.fight.fights import Fights
-from rmlab.fight.progress import watcher_for, watching
+from rmlab.fight.progress import part_of, watcher_for, watching
 from rmlab.fight.sides import SideLike
 from rmlab.workbench.varying import Matchup, Varied
 
@@ -105,15 +105,10 @@ def play_all(matchups: Sequence[Matchup], *, fights: int, seed: int, rounds: int
     _check_the_size(len(matchups), fights)
     sizes = [len(matchup.a) + len(matchup.b) for matchup in matchups]
     tell = watcher_for(fights * sum(sizes))
-    played = size = 0
-
-    def tell_of_all(done: float) -> None:
-        tell((played + done * size) / sum(sizes))
-
-    for matchup, size in zip(matchups, sizes, strict=True):
-        with watching(tell_of_all):
+    ends = [seats / sum(sizes) for seats in accumulate(sizes, initial=0)]
+    for matchup, (start, end) in zip(matchups, pairwise(ends), strict=True):
+        with watching(part_of(tell, start, end)):
             found = matchup.play(fights=fights, seed=seed, rounds=rounds)
-        played += size
         yield found
 
 

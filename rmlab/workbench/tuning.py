@@ -179,44 +179,34 @@ def sensitivity(
     rows = []
     for setting in settings_that_bear_on(frame, rules):
         for step in _steps(setting):
+            value = not setting.value if setting.kind is bool else round(setting.value + step, 9)
             with suppress(InputError):
-                tuned = rules.tune(
-                    {setting.name: not setting.value if setting.kind is bool else round(setting.value + step, 9)}
-                )
+                tuned = rules.tune({setting.name: value})
                 stepped = prepare(cleaned, tuned)
-                same = stepped.pipeline.has_the_same_blows_as(prepared.pipeline) and stepped.frame.equals(
-                    prepared.frame
+                same_blows = stepped.pipeline.has_the_same_blows_as(prepared.pipeline)
+                change = (
+                    0 if same_blows and stepped.frame.equals(prepared.frame) else mean_of(frame, tuned, metric) - start
                 )
-                rows.append((setting.name, setting.value, step, 0 if same else mean_of(frame, tuned, metric) - start))
+                rows.append((setting.name, float(setting.value), float(step), float(change)))
                 break
-    columns = dict(zip(("setting", "value", "step", "change"), zip(*rows, strict=True), strict=True))
-    found = pl.DataFrame(
-        {name: [value if name == "setting" else float(value) for value in values] for name, values in columns.items()}
-    )
+    found = pl.DataFrame(rows, ["setting", "value", "step", "change"], orient="row")
     return found.sort(pl.col("change").abs().round(12), descending=True, maintain_order=True)
 
 
 def settings_that_bear_on(scenarios: pl.DataFrame, rules: Rules) -> Iterator[Setting]:
     """Yield the settings of the rules about an attack, with those of only the weapons and maneuvers in these scenarios."""
     cleaned = clean(scenarios, rules)
-    weapons = {
-        name
-        for column in ("weapon", "parry_weapon")
-        if column in cleaned.columns
-        for name in cleaned[column].drop_nulls().unique()
-    }
+
+    def named_in(*columns: str) -> set[str]:
+        return {name for column in columns if column in cleaned for name in cleaned[column].drop_nulls().unique()}
+
+    weapons = named_in("weapon", "parry_weapon")
     used = {
         "weapons": set(map(key, weapons)),
         "range.rates": {key(rules.settings.weapons[name].rate) for name in weapons},
+        "maneuvers.list": set(map(key, named_in("maneuver"))),
     }
-    used["maneuvers.list"] = (
-        set(map(key, cleaned["maneuver"].drop_nulls().unique())) if "maneuver" in cleaned.columns else set()
-    )
-    headings = {
-        "weapons",
-        "house",
-        *(line.heading for line in LINES if line.rule.bears_on_an_attack),
-    }
+    headings = {"weapons", "house", *(line.heading for line in LINES if line.rule.bears_on_an_attack)}
     for setting in walk(rules.settings):
         holder = used.get(".".join(setting.path[:-2]))
         if setting.path[0] in headings and (holder is None or key(setting.path[-2]) in holder):
