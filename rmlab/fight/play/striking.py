@@ -20,10 +20,7 @@ from rmlab.fight.play.state import SHOOTING, STANDING
 # Each lap of breaking 150 has criticals to roll, so attacks with huge bonuses are rolled a part at a time.
 _BONUS_AT_ONCE = 50_000_000
 # What the chronicle keeps under its own name.
-_KEPT_OF_THE_SITUATION = (
-    *("round", "attack", "position", "at_the_centre", "busy", "modifier", "parrying"),
-    *("stunned", "guard", "shield"),
-)
+_KEPT_OF_THE_SITUATION = ("round", "attack", "position", "at_the_centre", "parrying", "stunned", "guard", "shield")
 _KEPT_OF_THE_BLOW = ("roll", "total", "fumble", "hit", "absorbed", "hits", "armor_damage")
 
 
@@ -143,13 +140,15 @@ def _listed(batch: Batch, turns: Turns, situations: Situations, rolled: _Rolled)
     """Make the rows that the chronicle keeps of some blows."""
     state, target = batch.state, turns.target
     columns = {
-        **{name: getattr(situations, name).copy() for name in _KEPT_OF_THE_SITUATION},
+        **{name: getattr(situations, name) for name in _KEPT_OF_THE_SITUATION},
         **{name: getattr(rolled.blows, name) for name in _KEPT_OF_THE_BLOW},
         "fight": state.fight[target],
         "time": turns.now.copy(),
         "attacker": turns.actor % batch.size,
         "target": target % batch.size,
         "feet": batch.scenarios.feet(situations),
+        "busy": situations.busy.copy(),
+        "modifier": situations.modifier.copy(),
         "second_choice": turns.modifier < 0,
         "ob": rolled.bonuses["total_ob"],
         "db": rolled.bonuses["total_db"],
