@@ -7,7 +7,7 @@ import altair as alt
 
 from rmlab.charts import theme
 from rmlab.charts.figures import Figure
-from rmlab.core.rules.rmss.armor import armor_groups, armor_name
+from rmlab.core.tables.known import armor_groups, armor_name
 from rmlab.core.tables.model import ARMOR_TYPES, GROUP_SIZE
 
 FEW_TICKS = alt.ExprRef("ceil(width / 70)")

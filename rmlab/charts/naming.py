@@ -8,7 +8,7 @@ from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.core.layers.all_settings import Settings
 from rmlab.core.rule_set import given_rules
 from rmlab.core.rules.book import COLUMNS
-from rmlab.core.rules.rmss.armor import armor_name
+from rmlab.core.tables.known import armor_name
 from rmlab.fighters.fields import FIELDS
 from rmlab.words import capitalized
 from rmlab.workbench.measures import FIGHT_MEASURES

@@ -13,17 +13,9 @@ from rmlab.core.house.house import House
 from rmlab.core.house.rule import HouseRule
 from rmlab.core.house.stages import Listings
 from rmlab.core.house.steps import Step, StepFunction
+from rmlab.core.layers import building
 from rmlab.core.layers.aims import Aim
 from rmlab.core.layers.all_settings import Settings
-from rmlab.core.layers.building import (
-    apply,
-    differences,
-    entries_lacking,
-    listings_of,
-    moved_to,
-    settings_of,
-    written_changes,
-)
 from rmlab.core.layers.finding import find
 from rmlab.core.layers.layer import BASE, Layer, built_in, house_rules
 from rmlab.core.rules.rule import Rule
@@ -127,7 +119,7 @@ class Rules:
 
     def _tuned(self, changes: Mapping[str, object]) -> "Rules":
         """Apply changes, and check only the weapons and formulas that they could have broken."""
-        tuned = replace(self, settings=apply(self.settings, changes))
+        tuned = replace(self, settings=building.apply(self.settings, changes))
         if tuned.settings.weapons is self.settings.weapons:
             vars(tuned)["arsenal"] = self.arsenal  # It has been checked, and has found its tables.
         else:
@@ -204,7 +196,7 @@ class Rules:
         own: dict[tuple[str, ...], object] = {}
         # What a table of format 1 borrows from a rule file is counted too, or saving over that file would lose it.
         for tables in dict.fromkeys([self.tables.as_in_their_files(), self.tables]):
-            own |= written_changes(settings_of(stack, tables), self.settings)
+            own |= building.written_changes(building.settings_of(stack, tables), self.settings)
         return own
 
     def under(self, *built_ins: str) -> "Rules":
@@ -213,18 +205,18 @@ class Rules:
         # The user's own weapons come as they are here. Ours have yet to take what these tables say of them.
         taken = Tables(tuple(table for table in self.tables.own if table.name not in rules.settings.weapons))
         rules = rules.with_entries_of(self)
-        return replace(rules, settings=moved_to(self.tables, rules.settings, taken)).named(rules.name)
+        return replace(rules, settings=building.moved_to(self.tables, rules.settings, taken)).named(rules.name)
 
     def with_entries_of(self, other: "Rules") -> "Rules":
         """Add the weapons, maneuvers and other named things that only `other` has."""
-        additions = entries_lacking(self.settings, other.settings)
+        additions = building.entries_lacking(self.settings, other.settings)
         if not any(additions.values()):
             return self
         lacking = [
             table for table in other.tables.own if table.name in additions["weapons"] and table not in self.tables.own
         ]
         tables = reduce(Tables.adding, lacking, self.tables)
-        return replace(self, settings=apply(self.settings, additions), tables=tables)
+        return replace(self, settings=building.apply(self.settings, additions), tables=tables)
 
     def with_step(self, change: StepFunction, name: str | None = None) -> "Rules":
         """Add a rule that is written in Polars, for what a formula cannot say. It cannot be saved.
@@ -272,7 +264,7 @@ class Rules:
 
     def on(self, tables: Tables) -> "Rules":
         """Move these rules to other tables. A weapon with no table there is left out, so no formula may name it."""
-        settings = moved_to(tables, self.settings, self.tables)
+        settings = building.moved_to(tables, self.settings, self.tables)
         moved = replace(self, settings=settings, tables=tables, _untuned=self._untuned if self.tuned else settings)
         try:
             settings.house.check(moved.listings)
@@ -284,8 +276,8 @@ class Rules:
 
     def on_more(self, tables: Tables) -> "Rules":
         """Move these rules to their tables and some more, whose new weapons do not count as tuned."""
-        settings = moved_to(tables, self.settings, self.tables)
-        untuned = moved_to(tables, self._untuned, self.tables) if self.tuned else settings
+        settings = building.moved_to(tables, self.settings, self.tables)
+        untuned = building.moved_to(tables, self._untuned, self.tables) if self.tuned else settings
         return replace(self, settings=settings, tables=tables, _untuned=untuned)
 
     def derived(self, make: Callable[..., "Rules"], /, *arguments: Hashable, **named: Hashable) -> "Rules":
@@ -328,7 +320,9 @@ class Rules:
     @cached_property
     def tuned(self) -> dict[str, object]:
         """Find the settings that `tune` has changed since loading."""
-        return {".".join(path): value for path, (_, value) in differences(self._untuned, self.settings).items()}
+        return {
+            ".".join(path): value for path, (_, value) in building.differences(self._untuned, self.settings).items()
+        }
 
     @cached_property
     def arsenal(self) -> Arsenal:
@@ -336,7 +330,7 @@ class Rules:
 
     @cached_property
     def listings(self) -> Listings:
-        return listings_of(self.settings, self.arsenal)
+        return building.listings_of(self.settings, self.arsenal)
 
     @cached_property
     def in_force(self) -> tuple[Rule, ...]:
@@ -374,7 +368,7 @@ def rules_of(stack: Sequence[Layer], tables: Tables) -> Rules:
     settings = None
     while settings is None:
         try:
-            settings = settings_of(stack, tables)
+            settings = building.settings_of(stack, tables)
         except InputError as error:
             tables = _with_weapons_refused(tables, error)
     return Rules(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from rmlab.core.rules.book import COLUMNS
-from rmlab.core.rules.rmss.armor import armor_name
+from rmlab.core.tables.known import armor_name
 from rmlab.core.tables.model import ARMOR_TYPES
 from rmlab.errors import listing, quote
 from rmlab.workbench.measures import MOST_DECIMALS, amount, amounts, as_shown

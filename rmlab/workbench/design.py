@@ -12,13 +12,13 @@ from rmlab.core.engine.grid import as_series
 from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rule_set import Rules, RulesLike, given_rules
 from rmlab.core.rules.columns import Number
-from rmlab.core.rules.rmss.armor import armor_groups
 from rmlab.core.tables import built_in, known
 from rmlab.core.tables.curves import Curve, draw
-from rmlab.core.tables.described import properties
 from rmlab.core.tables.file_stems import check_file_stem
+from rmlab.core.tables.known import armor_groups
 from rmlab.core.tables.library import Tables
 from rmlab.core.tables.model import GROUP_SIZE, Properties, Table
+from rmlab.core.tables.weapon_settings import properties
 from rmlab.errors import InputError, hint, named, quote
 from rmlab.names import key, match
 from rmlab.shipped import PathLike

@@ -14,7 +14,7 @@ from rmlab.core.engine.arrays import Bools, Floats
 from rmlab.core.engine.exact.odds import odds
 from rmlab.core.engine.grid import grid
 from rmlab.core.rule_set import Rules, RulesLike, given_rules
-from rmlab.core.rules.rmss.armor import armor_name
+from rmlab.core.tables.known import armor_name
 from rmlab.core.tables.model import ARMOR_TYPES
 from rmlab.errors import InputError
 from rmlab.fight.arena import Arena, fight_source, idle_rules_in

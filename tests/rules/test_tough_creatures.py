@@ -10,8 +10,7 @@ import rmlab as rm
 from rmlab.core.engine.checks import clean
 from rmlab.core.engine.pipeline.cases import Cases
 from rmlab.core.engine.pipeline.prepared import prepare
-from rmlab.core.engine.sample.attacks import sample
-from rmlab.core.engine.sample.wounds import own_wounds
+from rmlab.core.engine.sample.attacks import own_wounds, sample
 from rmlab.core.tables import criticals
 from rmlab.core.tables.cells import CRITICALS, TYPES
 from rmlab.core.tables.criticals import (

@@ -16,7 +16,7 @@ from rmlab.charts.figures import FINE_CHANCE, TOTAL_FIGURES, UNDER, Figure
 from rmlab.charts.layers import COMPARED, plotted_rows, with_tooltips
 from rmlab.charts.question import BASE, THESE, Answers, Drawing, Question, Varied
 from rmlab.core.engine.exact.odds import RESULTS
-from rmlab.core.rules.rmss.armor import armor_name
+from rmlab.core.tables.known import armor_name
 from rmlab.core.tables.model import ARMOR_TYPES
 
 # Each measure with its heading on two lines, and the format of its numbers.

@@ -21,8 +21,8 @@ from rmlab.core.engine.pipeline.prepared import Prepared, prepare
 from rmlab.core.engine.pipeline.results import Results, results_of
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Number
-from rmlab.core.rules.rmss.armor import armor_name
 from rmlab.core.tables.cells import damage_words, is_tiny
+from rmlab.core.tables.known import armor_name
 from rmlab.core.tables.model import ARMOR_TYPES, Table
 
 _HIGHEST_ROLL = 320

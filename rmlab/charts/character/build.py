@@ -17,7 +17,7 @@ from rmlab.charts.figures import CHANCE, Figure
 from rmlab.charts.layers import plotted_rows, with_tooltips
 from rmlab.charts.lines import line_layers
 from rmlab.charts.question import Answer, Drawing, Question
-from rmlab.core.rules.rmss.armor import armor_name
+from rmlab.core.tables.known import armor_name
 from rmlab.errors import listing
 from rmlab.fight.duel import duel
 from rmlab.fight.progress import part_of, watcher_for, watching

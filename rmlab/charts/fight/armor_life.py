@@ -10,7 +10,7 @@ from rmlab.charts.question import Answer, Drawing, Question, View
 from rmlab.core.engine.checks import clean
 from rmlab.core.engine.grid import grid
 from rmlab.core.engine.pipeline.prepared import prepare
-from rmlab.core.rules.rmss.armor import armor_name
+from rmlab.core.tables.known import armor_name
 from rmlab.fight.armor_life import armor_life
 
 

@@ -10,7 +10,7 @@ from rmlab.charts.lines import line_layers
 from rmlab.charts.question import THESE, Answer, Drawing, Question, View
 from rmlab.core.engine.exact.odds import odds
 from rmlab.core.engine.grid import grid
-from rmlab.core.rules.rmss.armor import armor_name
+from rmlab.core.tables.known import armor_name
 from rmlab.core.tables.model import ARMOR_TYPES
 from rmlab.fight.fixed.roster import Roster
 from rmlab.fighters.fields import FIELDS

@@ -17,10 +17,10 @@ from rmlab.charts.signals import fit
 from rmlab.core.engine.exact.odds import odds
 from rmlab.core.engine.grid import grid
 from rmlab.core.rule_set import given_rules
-from rmlab.core.rules.rmss.armor import armor_name
 from rmlab.core.tables import known
 from rmlab.core.tables.built_in import built_in
 from rmlab.core.tables.criticals import BLEED, HITS, LARGE_TABLES, PENALTY, STUN, columns_of, rolls_of
+from rmlab.core.tables.known import armor_name
 from rmlab.core.tables.library import Tables
 from rmlab.core.tables.model import ARMOR_TYPES, Table
 from rmlab.errors import InputError

@@ -13,7 +13,7 @@ from rmlab.core.engine.exact.odds import RESULTS, odds
 from rmlab.core.engine.grid import grid
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Choice, WeaponName
-from rmlab.core.rules.rmss.armor import armor_name
+from rmlab.core.tables.known import armor_name
 from rmlab.core.tables.model import ARMOR_TYPES
 from rmlab.errors import listing
 from rmlab.workbench.design import KNOBS, Design, design

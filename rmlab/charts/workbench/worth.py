@@ -11,7 +11,7 @@ from rmlab.charts.question import Answer, Drawing, Question, View
 from rmlab.charts.workbench.changes import BY_ENDING, BY_HITS, WORTH_METRICS, against_the_baseline
 from rmlab.core.engine.checks import clean
 from rmlab.core.engine.grid import grid
-from rmlab.core.rules.rmss.armor import armor_groups, armor_name
+from rmlab.core.tables.known import armor_groups, armor_name
 from rmlab.core.tables.model import ARMOR_TYPES, GROUP_SIZE
 from rmlab.workbench.compare import compare_by
 

@@ -9,11 +9,11 @@ from rmlab import limits
 from rmlab.core.house.formulas.vocabulary import Name
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Choice, Column, Listed, Number, WeaponName
-from rmlab.core.rules.rmss.armor import armor_groups
 from rmlab.core.rules.scenario import Scenario, pick
 from rmlab.core.rules.stages import BOUNDS, EFFECT_STAGES, Stage
 from rmlab.core.settings import choices
 from rmlab.core.tables.cells import TYPES
+from rmlab.core.tables.known import armor_groups
 from rmlab.core.tables.model import GROUP_SIZE
 from rmlab.core.tables.weapon_settings import Grip, Kind
 from rmlab.names import key

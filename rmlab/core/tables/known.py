@@ -1,4 +1,4 @@
-"""Look up the game's weapons in the shipped data, for readers and checks that run before there is any rule set."""
+"""Look up the game's weapons and armor in the shipped data, for readers and checks that need no rule set."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -76,12 +76,21 @@ def usual_splits_of(name: str) -> dict[str, list[str]]:
     return dict(extras().get(key(name), {}).get("usual_splits", {}))
 
 
-def armor_groups() -> list[str]:
-    """Name the five groups of armor, from AT 1 up."""
-    return list(shipped_data("armor.toml"))
-
-
 @cache
 def extras() -> dict[str, dict[str, Any]]:
     """Load what a table has besides its curves, such as whose a stand-in borrows, by the key of its name."""
     return {key(name): {"name": name, **entry} for name, entry in shipped_data("table-extras.toml").items()}
+
+
+def armor_groups() -> dict[str, list[str]]:
+    """Load the names of the armor types, from AT 1, in the five groups that players use."""
+    return shipped_data("armor.toml")
+
+
+def armor_name(at: int) -> str:
+    """Write an armor type with its name.
+
+    >>> armor_name(13)
+    'AT 13 chain shirt'
+    """
+    return f"AT {at} {[name for names in armor_groups().values() for name in names][at - 1]}"

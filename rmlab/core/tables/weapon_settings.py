@@ -3,13 +3,15 @@
 import math
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AllowInfNan, field_validator
 
 from rmlab import limits
-from rmlab.core.settings import Section, about, bonus, number
-from rmlab.core.tables.known import firm_names
+from rmlab.core.layers.merging import merge
+from rmlab.core.settings import Section, about, bonus, fields, number
+from rmlab.core.tables import known
+from rmlab.core.tables.model import Properties
 
 Kind = Literal["melee", "missile", "animal", "martial arts", "bolt", "ball"]
 Grip = Literal["one hand", "two hands", "pole arm"]
@@ -59,7 +61,7 @@ class Weapon(Section):
     @classmethod
     def names_of(cls, name: str, entry: Mapping[str, object]) -> list[str]:
         aliases = entry.get("aliases")
-        return firm_names(name, map(str, aliases) if isinstance(aliases, list | tuple) else ())
+        return known.firm_names(name, map(str, aliases) if isinstance(aliases, list | tuple) else ())
 
     @property
     def allows_shield(self) -> bool:
@@ -76,3 +78,20 @@ class Weapon(Section):
         if any(abs(modifier) > limits.BONUS for _, modifier in bands):
             raise ValueError(f"a band's modifier must be within ±{limits.BONUS:,}")
         return bands
+
+
+class Described(Weapon):
+    """A weapon as its own table describes it: its settings, and what else a rule set that has never met it needs."""
+
+    category: str = about("The category that it joins.", default="")
+    own_rate: Rate | None = about("The numbers of its `rate`, if that is none of ours.", default=None)
+
+
+# A table names no other table, and the user's rule file gives any other names.
+NAMES = [name for name in fields(Described) if name not in ("table", "aliases")]
+
+
+def properties(settings: Mapping[str, Any]) -> Properties:
+    """Check some of a weapon's settings, and list them as a table holds them."""
+    described = Described.model_validate(merge(known.new_weapon(), settings, Described))
+    return tuple((name, getattr(described, name)) for name in NAMES if name in settings)

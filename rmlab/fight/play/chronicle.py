@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from rmlab.core.engine.arrays import Bools, Ints
-from rmlab.core.engine.sample.wounds import RolledWounds
+from rmlab.core.engine.sample.attacks import RolledWounds
 from rmlab.core.rules.rmss.encounter import POSITIONS
 from rmlab.core.tables.cells import CRITICALS, spell_out
 from rmlab.fight.fixed.roster import Roster

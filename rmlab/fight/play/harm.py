@@ -3,8 +3,7 @@
 import numpy as np
 
 from rmlab.core.engine.arrays import Bools, Ints, run_starts
-from rmlab.core.engine.sample.attacks import Blows
-from rmlab.core.engine.sample.wounds import RolledWounds, own_wounds
+from rmlab.core.engine.sample.attacks import Blows, RolledWounds, own_wounds
 from rmlab.core.rounding import HAIR
 from rmlab.core.tables import criticals, fumbles
 from rmlab.fight.play.batch import Batch

@@ -10,9 +10,8 @@ from pydantic import ValidationError
 from rmlab.core.layers.merging import explain
 from rmlab.core.settings import bare, choices, fields
 from rmlab.core.tables import known
-from rmlab.core.tables.described import NAMES, Described, properties
 from rmlab.core.tables.model import Properties
-from rmlab.core.tables.weapon_settings import Rate
+from rmlab.core.tables.weapon_settings import NAMES, Described, Rate, properties
 from rmlab.errors import InputError, hint, quote
 from rmlab.files.disk import read_toml
 from rmlab.files.tables.draft import Draft

@@ -1,7 +1,8 @@
 """Sum the pipeline over the dice once for each distinct case, and hand the means to every scenario."""
 
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cache, lru_cache
 
 import numpy as np
@@ -9,7 +10,6 @@ import polars as pl
 from threadpoolctl import ThreadpoolController
 
 from rmlab.core.engine.arrays import Bools, Floats, Ints, distinct, run_starts
-from rmlab.core.engine.exact.blocks import Block, SortedAttacks
 from rmlab.core.engine.exact.measures import BY_STRETCH, BY_TOTAL, FurtherLaps, Measures, measures_of, most_branches
 from rmlab.core.engine.exact.weights import FoldedTotals, Totals, Weights, every_total, few_totals, weights_at
 from rmlab.core.engine.pipeline.cases import Cases, LookUps
@@ -25,6 +25,10 @@ _PIECE = 1_000_000
 _BAND = 512
 # Measures are cached for no more totals than this, over all the cases.
 _KEPT_TOTALS = 30_000
+# A product answers every pair of one of its cases and one of its nets, whether it was asked for or not. Measured in the
+# time for one such pair, a block costs about this much for itself, and this much for each of its nets.
+_COST_OF_A_BLOCK, _COST_OF_A_NET = 600, 8
+_MOST_NETS = 512
 
 
 def exact_means(prepared: Prepared) -> tuple[dict[str, Floats], Ints]:
@@ -82,6 +86,67 @@ def _in_range(
         _DiceSum(cases, attacks, own_totals, only_if_reached).add_to(means, low, high)
     fumble = np.array([each.fumble_chance for each in cases.dice])[cases.which_dice][attacks.case]
     return dict(zip(MEASURES, means, strict=True)) | {"p_fumble": np.append(fumble, 0)}, which
+
+
+@dataclass(frozen=True)
+class Block:
+    """What one matrix product answers: neighbouring cases with the same dice, some of their attacks, and their nets.
+
+    The `nets` are different, and in order. `pairs` has each attack's place among all the pairs of a case and a net,
+    which are counted case by case.
+    """
+
+    cases: slice
+    attacks: slice | Ints
+    nets: Ints
+    pairs: Ints
+
+
+@dataclass(frozen=True)
+class SortedAttacks:
+    """Different attacks, in the order of their cases and then of their nets."""
+
+    case: Ints
+    net: Ints
+
+    def of_cases(self, low: int, high: int) -> slice:
+        return slice(*np.searchsorted(self.case, [low, high]).tolist())
+
+    def blocks(self, low: int, high: int, which_dice: Ints) -> Iterator[Block]:
+        """Cut the attacks of the cases from `low` up to `high` into blocks."""
+        starts = (low + run_starts([which_dice[low:high]])).tolist()
+        for start, end in zip(starts, [*starts[1:], high], strict=True):
+            yield from self._cut(start, end)
+
+    def _cut(self, low: int, high: int) -> Iterator[Block]:
+        """Cut cases with the same dice in two, for as long as that saves time."""
+        attacks = self.of_cases(low, high)
+        case, nets = self.case[attacks] - low, self.net[attacks]
+        examples, net = distinct([nets], len(nets))
+        if cut := _best_cut(case, net, high - low, len(examples)):
+            yield from self._cut(low, low + cut)
+            yield from self._cut(low + cut, high)
+        elif len(examples) <= _MOST_NETS:
+            yield Block(slice(low, high), attacks, nets[examples], case * len(examples) + net)
+        else:
+            for first in range(0, len(examples), _MOST_NETS):
+                some = np.flatnonzero((first <= net) & (net < first + _MOST_NETS))
+                own = nets[examples[first : first + _MOST_NETS]]
+                yield Block(slice(low, high), attacks.start + some, own, case[some] * len(own) + net[some] - first)
+
+
+def _best_cut(case: Ints, net: Ints, cases: int, nets: int) -> int:
+    """Choose how many of the cases to put in a first part, or 0 if they are better left as one."""
+    if cases * nets - len(net) <= _COST_OF_A_BLOCK:
+        return 0
+    first_case, last_case = np.full(nets, cases), np.zeros(nets, dtype=np.int64)
+    np.minimum.at(first_case, net, case)
+    np.maximum.at(last_case, net, case)
+    cut = np.arange(1, cases)
+    nets_before = np.bincount(first_case, minlength=cases).cumsum()[:-1]
+    nets_after = nets - np.bincount(last_case, minlength=cases).cumsum()[:-1]
+    cost = (cut + _COST_OF_A_NET) * nets_before + (cases - cut + _COST_OF_A_NET) * nets_after + _COST_OF_A_BLOCK
+    return int(cut[cost.argmin()]) if cost.min() < (cases + _COST_OF_A_NET) * nets else 0
 
 
 class _DiceSum:

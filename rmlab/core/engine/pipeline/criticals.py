@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from rmlab.core.engine.arrays import Bools, Floats, Ints, places_within
-from rmlab.core.engine.pipeline.lookup import NO_CRITICAL
+from rmlab.core.engine.pipeline.cases import NO_CRITICAL
 from rmlab.core.engine.pipeline.runner import CRITICAL_STAGES, LogEntry, Pipeline
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.stages import Stage

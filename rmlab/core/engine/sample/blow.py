@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from html import escape
 
 from rmlab.core.engine.pipeline.criticals import FIRST_LARGE_COLUMN
-from rmlab.core.engine.sample.wounds import RolledWounds
+from rmlab.core.engine.sample.attacks import RolledWounds
 from rmlab.core.tables.cells import CRITICALS, spell_out
 from rmlab.core.tables.criticals import EFFECTS, LARGE_COLUMNS
 from rmlab.errors import listing

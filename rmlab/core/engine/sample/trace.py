@@ -12,11 +12,11 @@ from rmlab.core.engine.pipeline.runner import SCENARIO_STAGES, WOUND_STAGES, Log
 from rmlab.core.engine.sample.attacks import Blows
 from rmlab.core.engine.sample.blow import Wound
 from rmlab.core.engine.sample.hand_dice import HandRoller
-from rmlab.core.rules.rmss.armor import armor_name
 from rmlab.core.rules.rule import FLAT_BONUS, Row, Values
 from rmlab.core.rules.stages import Stage
 from rmlab.core.tables.cells import damage_words
 from rmlab.core.tables.fumbles import fumble_dice
+from rmlab.core.tables.known import armor_name
 from rmlab.errors import listing
 from rmlab.words import added_words, capitalized, count, signed, with_minus
 

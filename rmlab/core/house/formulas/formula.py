@@ -9,9 +9,8 @@ import polars as pl
 
 from rmlab.core.house.formulas import chances, expressions
 from rmlab.core.house.formulas.expressions import Read
-from rmlab.core.house.formulas.parser import Parser
+from rmlab.core.house.formulas.parser import Parser, Syntax
 from rmlab.core.house.formulas.slips import check_tokens
-from rmlab.core.house.formulas.syntax import Syntax
 from rmlab.core.house.formulas.tokens import DIE, FUNCTIONS, KEYWORDS, TRUTHS, Mistake, tokenize
 from rmlab.core.house.formulas.tree import Node, Operation, names_in
 from rmlab.core.house.formulas.vocabulary import Name, Vocabulary
