@@ -67,7 +67,7 @@ def attack_line(text: str, weapon: str) -> AttackLine:
     try:
         return _line(parts_of(text), weapon)
     except Mistake as mistake:
-        raise Mistake(f"attacks: {mistake.problem}", mistake.place).shown_in(text) from None
+        raise Mistake((CodeName("attacks"), ": ", mistake.problem), mistake.place).shown_in(text) from None
 
 
 def _line(parts: list[Part], weapon: str) -> AttackLine:
