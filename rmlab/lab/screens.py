@@ -1,38 +1,25 @@
 """Open the screen that a kind of chart calls for. Most get a plain panel."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import polars as pl
 
 from rmlab.charts.asking import ask
 from rmlab.charts.kinds import VIEWS
-from rmlab.charts.question import Question
 from rmlab.core.rule_set import RulesLike
 from rmlab.errors import named
 from rmlab.lab.character.screen import CharacterPanel
-from rmlab.lab.encounter.screen import campaign_panel, encounter_panel
+from rmlab.lab.encounter.screen import PartyPanel
 from rmlab.lab.fighter.form import FIGHTER_FORM
 from rmlab.lab.panel.panel import Panel
 from rmlab.lab.panel.plain import MENUS, PLAIN
-from rmlab.lab.panel.setup import PanelCall, Setup, Spans
+from rmlab.lab.panel.setup import PanelCall
 from rmlab.lab.weapon.form import WEAPON_FORM
 
-# It makes a panel from the question in the code, the controls that the code asks for, and its title.
-_Opener = Callable[[Question, Spans, str | None], Panel]
-
-
-def _with_setup(setup: Setup) -> _Opener:
-    return lambda first, spans, title: Panel(PanelCall(setup, first, spans, title))
-
-
-_SCREENS: dict[str, _Opener] = {
-    "fighter": _with_setup(FIGHTER_FORM),
-    "design": _with_setup(WEAPON_FORM),
-    "build": CharacterPanel,
-    "encounter": encounter_panel,
-    "campaign": campaign_panel,
-}
+# The charts that have a kind of panel of their own, and those that need only another setup.
+_PANELS = {"build": CharacterPanel, "encounter": PartyPanel, "campaign": PartyPanel}
+_SETUPS = {"fighter": FIGHTER_FORM, "design": WEAPON_FORM}
 
 
 def panel(
@@ -92,5 +79,7 @@ def panel(
         name if name in MENUS and span is False else question.view.name_of(name, question.chosen): span
         for name, span in spans.items()
     }
-    screen = _SCREENS.get(named("chart", view, VIEWS), _with_setup(PLAIN))
-    return screen(question, dict.fromkeys(question.view.controls) | asked_for, title)
+    kind, spans = named("chart", view, VIEWS), dict.fromkeys(question.view.controls) | asked_for
+    if kind in _PANELS:
+        return _PANELS[kind](question, spans, title)
+    return Panel(PanelCall(_SETUPS.get(kind, PLAIN), question, spans, title))

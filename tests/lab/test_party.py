@@ -235,7 +235,7 @@ def test_a_saved_party_loses_nothing_of_anyone(both):
     odd = MOUSE.tune(name='-Ré, "the =1"', ob=-2.5, armor_wear=0.25, ranks=0, parry="half", hurry=True)
     party = as_side([*built_in_fighters()[-18:], odd, odd], both, "the party")
     saving = party_saving(party, both, "All")
-    saving.write(saving.folder, False)
+    saving.write(saving.file, overwrite=False)
     assert as_side(saved_party("All", both, {}).picks, both, "the party").fighters == party.fighters
 
 

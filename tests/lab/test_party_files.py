@@ -26,8 +26,8 @@ OWN_ROWS = [["name", "hit_points", "weapon"], ["Asa", 70, "mace"]]
 
 def save(fighters, name="Heroes", folder="parties"):
     saving = sheet_saving(folder, name, fighters, RMSS, "", "")
-    saving.write(saving.folder, True)
-    return saving.paths[0]
+    saving.write(saving.file, overwrite=True)
+    return saving.file
 
 
 def values_of(column):

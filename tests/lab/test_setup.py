@@ -11,14 +11,14 @@ from rmlab.lab.bench.setup import BENCH
 from rmlab.lab.fighter.form import FIGHTER_FORM
 from rmlab.lab.panel.plain import PLAIN
 from rmlab.lab.panel.setup import ControlSpec, PanelCall, Snapshot
-from rmlab.lab.panel.state import PanelState, from_draft
+from rmlab.lab.panel.state import from_draft
 from rmlab.lab.rule_writer.setup import WRITER
 from rmlab.lab.weapon.form import WEAPON_FORM
 from tests.lab.test_state import lab  # noqa: F401 - a fixture
 
 
 def opened(setup, view="lines", **call):
-    return Snapshot(PanelCall(setup, ask(view, None, {}), **call), PanelState())
+    return Snapshot(PanelCall(setup, ask(view, None, {}), **call), {})
 
 
 def starting_at(value, **more):
@@ -37,7 +37,7 @@ def test_a_look_at_another_subject_loses_nothing_and_the_start_is_not_kept():
     other = start.changed("doses", 3).changed("herb", "akbutege")
     back = other.changed("herb", "rewk")
     assert (start["doses"], other["doses"], back["doses"]) == (1, 1, 3)
-    assert back.changed("doses", 1).state == PanelState()
+    assert back.changed("doses", 1).state == {}
 
 
 @pytest.mark.parametrize(

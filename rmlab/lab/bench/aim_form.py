@@ -15,6 +15,7 @@ from rmlab.workbench.aims import check_size, judge
 
 # So many fights are enough to show that a duel can be played.
 _TRIAL_FIGHTS = 10
+_NONE_YET = "An aim says what the rules are meant to do, and is checked as you tune them. There is none yet."
 
 
 class AimForm(w.VBox):  # type: ignore[misc]
@@ -61,18 +62,15 @@ class AimForm(w.VBox):  # type: ignore[misc]
             line.show(aim)
         self.edit = {line.aim.name: line.edit for line in self._rows[: len(aims)]}
         self.remove = {line.aim.name: line.remove for line in self._rows[: len(aims)]}
-        self._lines.children = self._rows[: len(aims)] or [_none_yet()]
+        self._lines.children = self._rows[: len(aims)] or [Message(_NONE_YET, quiet=True)]
 
     def _open(self, aim: Aim | None) -> None:
         """Show the fields for an aim, or for a new one."""
         self._offer_back(())
-        try:
+        with self.message.refusing(lambda error: f"This aim cannot be edited here: {error}"):
             self.fields.show(aim)
-        except InputError as error:
-            self.message.refuse(f"This aim cannot be edited here: {error}")
-            return
-        self._editing = aim
-        self._show_fields(True)
+            self._editing = aim
+            self._show_fields(True)
 
     def _close(self) -> None:
         self._editing = None
@@ -88,17 +86,14 @@ class AimForm(w.VBox):  # type: ignore[misc]
 
     def _accept(self) -> None:
         """Keep the aim in the fields, or say why it cannot be kept."""
-        try:
+        with self.message.refusing(lambda error: capitalized(str(error))):
             aim = self.fields.aim()
             aims = [aim if each == self._editing else each for each in self._rules.aims]
             if self._editing is None:
                 aims.append(aim)
             self._check(aim, aims)
-        except InputError as error:
-            self.message.refuse(capitalized(str(error)))
-            return
-        self._close()
-        self._changed(tuple(aims))
+            self._close()
+            self._changed(tuple(aims))
 
     def _check(self, aim: Aim, aims: list[Aim]) -> None:
         """Refuse an aim whose name is taken, that is one too many, or that the rules cannot judge."""
@@ -147,11 +142,3 @@ class _AimRow(w.HBox):  # type: ignore[misc]
     def show(self, aim: Aim) -> None:
         self.aim = aim
         self.name.tell(aim.name)
-
-
-def _none_yet() -> Message:
-    note = Message()
-    note.tell(
-        "An aim says what the rules are meant to do, and is checked as you tune them. There is none yet.", quiet=True
-    )
-    return note

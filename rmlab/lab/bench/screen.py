@@ -116,7 +116,10 @@ class Workbench(Panel):
             set_visible(self.dismiss, True)
             return
         self._go_to(state)
-        self._keep_uploads()
+        if self._draft:
+            with suppress(InputError):  # The draft itself could not be written either, and has said so.
+                for file, content in self.now.call.uploads.items():
+                    self._draft.add_upload(file, content)
 
     def _uploaded(self, files: dict[str, bytes]) -> None:
         for name, data in files.items():
@@ -147,12 +150,6 @@ class Workbench(Panel):
         self.now.call.uploads |= draft.uploads()
         super()._take_up(draft)
         self._column.lay_out()
-
-    def _keep_uploads(self) -> None:
-        if self._draft:
-            with suppress(InputError):  # The draft itself could not be written either, and has said so.
-                for name, data in self.now.call.uploads.items():
-                    self._draft.add_upload(name, data)
 
     def __repr__(self) -> str:
         return f"Panel: the workbench, on {self.now.rule_set}"

@@ -22,7 +22,6 @@ from rmlab.lab.panel.plain import (
     PLAIN,
     RULE_SET,
     ask_under,
-    column_of,
     column_widget,
     menu,
     menus_in_view,
@@ -117,7 +116,7 @@ _PART = replace(_choice("Part", lambda now: list(_parts(now))), kept_under=lambd
 
 def _parent(now: Snapshot) -> Rules:
     try:
-        return now.call.rule_sets.parent_of(now.rule_set)
+        return now.call.cached(now.call.rule_sets.parent_of, now.rule_set)
     except InputError:  # The chart says what is wrong.
         return now.call.first.chosen
 
@@ -163,7 +162,7 @@ _INPUT = replace(
 
 
 def _weapons_chosen(now: Snapshot) -> tuple[object, ...]:
-    chosen = now.state.given.get(Place("", "weapon"), _AT_FIRST["weapon"])
+    chosen = now.state.get(Place("", "weapon"), _AT_FIRST["weapon"])
     return chosen if isinstance(chosen, tuple) else (chosen,)
 
 
@@ -178,7 +177,7 @@ def _needs_bows(now: Snapshot) -> bool:
 
 def _weapons_widget(latest: Latest, name: str) -> Control:
     if latest()["show"] != _DISTANCE:
-        return column_widget(latest, name, column_of(latest(), name))
+        return column_widget(latest, name)
     return Several("Weapon", lambda: _ranged(latest(), sorted(_arsenal(latest()).weapons)), latest()[name])
 
 
@@ -280,7 +279,7 @@ def _groups(now: Snapshot) -> list[Group]:
 
 def _ask(now: Snapshot, inputs: Mapping[str, object]) -> Question:
     """Make the question with the aims as edited, the user's scenarios, and the rule set to compare with."""
-    sheet, aims = sheet_in_use(now), now.state.given.get(now.place(AIMS))
+    sheet, aims = sheet_in_use(now), now.state.get(now.place(AIMS))
     question = ask_under(now.chosen.derived(_with_aims, aims) if isinstance(aims, tuple) else now.chosen, now, inputs)
     question = replace(question, frame=sheet.frame if sheet else None).with_my_weapons()
     return replace(question, baseline=_baseline(now, question.chosen))

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from rmlab.character.skills import BODY, CATEGORY, KINDS_WITH_A_COST, WEAPON
 from rmlab.charts.character.inputs import GEAR, MORE_GEAR, OWN, OWN_RANKS, STATS, YOUNG_RANKS, built, skills_of
-from rmlab.charts.question import Question, is_setting
+from rmlab.charts.question import Question
 from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rules.columns import Choice
 from rmlab.core.tables.weapon_settings import Weapon
 from rmlab.errors import InputError
 from rmlab.lab.panel.declared import choices_of
 from rmlab.lab.panel.panel import Panel
-from rmlab.lab.panel.plain import NEVER_IDLE, PLAIN, column_of, column_widget, menus_in_view
+from rmlab.lab.panel.plain import NEVER_IDLE, PLAIN, column_of, column_widget, rules_group
 from rmlab.lab.panel.savings import fighter_saving
 from rmlab.lab.panel.setup import ABOVE, ControlSpec, Group, Latest, PanelCall, Snapshot, Spans
 from rmlab.lab.widgets.controls import Control, Menu
@@ -68,7 +68,7 @@ def _groups(now: Snapshot) -> list[Group]:
         Group("The character", ("profession", "level", "points", "race", "spent")),
         Group("His ranks", own),
         Group("His gear", GEAR),
-        Group("The rules", (*menus_in_view(now), *filter(is_setting, now.spans))),
+        rules_group(now),
         Group("Stats", STATS, folded=True),
         Group("Foes of your own", ("foes", "keep_tactics", "distance", "fights", "seed"), folded=True),
         Group("Ranks from adolescence", tuple(YOUNG_RANKS[skill].name for skill in skills), folded=True),
@@ -81,7 +81,7 @@ def _skills(now: Snapshot) -> list[str]:
     try:
         return skills_of(now.question)
     except InputError:
-        given = {place.name for place in now.state.given}
+        given = {place.name for place in now.state}
         has_ranks = [skill for skill in OWN_RANKS if {OWN_RANKS[skill].name, YOUNG_RANKS[skill].name} & given]
         return [skill for skill in OWN_RANKS if skill in (WEAPON, CATEGORY, BODY, *has_ranks)]
 
@@ -102,10 +102,7 @@ CHARACTER = replace(
         "*": NEVER_IDLE,
     },
     groups=_groups,
-    saves=replace(
-        PLAIN.saves,
-        label="Save fighter",
-        name=lambda now: f"{str(now['profession']).title()} {now['level']}",
-        saving=_saving,
-    ),
+    save_label="Save fighter",
+    save_name=lambda now: f"{str(now['profession']).title()} {now['level']}",
+    saving=_saving,
 )

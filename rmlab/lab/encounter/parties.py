@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -84,9 +85,8 @@ def sheet_saving(kept_in: str, name: str, fighters: Sequence[Fighter], rules: Ru
     """Prepare to save fighters in the lab's folder `kept_in`. `who` says who they are, and `where` where to find them."""
     file, data = party_workbook(kept_in, name, fighters, rules)
     return Saving(
-        home.home() / kept_in,
-        [file],
-        lambda folder, overwrite: write_bytes(folder / file, data, overwrite=overwrite),
+        home.home() / kept_in / file,
+        partial(write_bytes, data=data),
         where=where,
         replaces=f"“{Path(file).stem}” is saved already. Replace would make it {who}.",
     )

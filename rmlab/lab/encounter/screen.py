@@ -19,7 +19,7 @@ from rmlab.lab.encounter.parties import OfferedSheet, party_saving
 from rmlab.lab.encounter.side_picker import SidePicker
 from rmlab.lab.panel.declared import Span
 from rmlab.lab.panel.panel import Panel
-from rmlab.lab.panel.plain import INPUT, PLAIN, menu, menus_in_view
+from rmlab.lab.panel.plain import INPUT, PLAIN, menu, rules_group
 from rmlab.lab.panel.setup import (
     ABOVE,
     BY_THE_STORY,
@@ -28,7 +28,6 @@ from rmlab.lab.panel.setup import (
     Group,
     Latest,
     PanelCall,
-    Setup,
     Snapshot,
     Spans,
 )
@@ -46,14 +45,12 @@ _MOST_ENCOUNTERS = 40
 
 
 class PartyPanel(Panel):
-    """A panel whose sides are picked, as `panel` makes it for "encounter" and "campaign".
+    """A panel whose sides are picked, as `panel` makes it for "encounter" and "campaign"."""
 
-    `foes` has those whom the code gave the party to meet, by the names of their controls.
-    """
-
-    def __init__(
-        self, setup: Setup, first: Question, spans: Spans, title: str | None, foes: Mapping[str, object]
-    ) -> None:
+    def __init__(self, first: Question, spans: Spans, title: str | None) -> None:
+        setup, foes = (
+            (ENCOUNTER, {FOES: first.values[FOES]}) if FOES in first.values else (CAMPAIGN, _encounters(first))
+        )
         starts = {name: picks_of(given, first.chosen) for name, given in {PARTY: first.values[PARTY], **foes}.items()}
         spans = {name: span for name, span in spans.items() if name not in (PARTY, FOES, "encounters", VARY)}
         super().__init__(PanelCall(setup, first, spans, title, starts))
@@ -76,19 +73,15 @@ class PartyPanel(Panel):
         super()._give(name, value)
 
 
-def encounter_panel(first: Question, spans: Spans, title: str | None) -> PartyPanel:
-    return PartyPanel(ENCOUNTER, first, spans, title, {FOES: first.values[FOES]})
-
-
-def campaign_panel(first: Question, spans: Spans, title: str | None) -> PartyPanel:
+def _encounters(first: Question) -> dict[str, object]:
+    """Give each encounter of the code's campaign the name of its control."""
     given = first.values["encounters"]
     listed = list(given) if is_many(given) else [given]
     if len(listed) > _MOST_ENCOUNTERS:
         raise InputError(
             backticked(f"there are {len(listed):,} encounters, and a panel takes {_MOST_ENCOUNTERS}; use `repeats`")
         )
-    foes = {f"encounter {number}": each for number, each in enumerate(listed, start=1)}
-    return PartyPanel(CAMPAIGN, first, spans, title, foes)
+    return {f"encounter {number}": each for number, each in enumerate(listed, start=1)}
 
 
 # A side.
@@ -98,7 +91,7 @@ def _sides(now: Snapshot) -> dict[str, str]:
     """Say what each side in view is called, by its control's name. A campaign ends with an empty encounter, to fill."""
     if FOES in now.call.starts:
         return {PARTY: "the party", FOES: "the other side"}
-    held = {*now.call.starts, *now.state.about("")}
+    held = {*now.call.starts, *now.about("")}
     filled = [int(name.split()[1]) for name in held if name.startswith("encounter ") and held_picks(now[name])]
     names = [f"encounter {number}" for number in range(1, max(filled, default=0) + 2)]
     return {PARTY: "the party"} | {name: name for name in names}
@@ -113,7 +106,7 @@ def _side_widget(latest: Latest, name: str) -> Control:
         capitalized(name),
         latest()[name],
         lambda: latest().loaded,
-        lambda: {sheet: held_picks(picks) for sheet, picks in latest().state.about(_UPLOADS).items()},
+        lambda: {sheet: held_picks(picks) for sheet, picks in latest().about(_UPLOADS).items()},
         is_the_party=name == PARTY,
     )
 
@@ -126,14 +119,14 @@ def _with_sheet(now: Snapshot, name: str, sheet: OfferedSheet) -> Snapshot:
     """Keep an uploaded sheet. If it was uploaded before, bring those who were picked from it up to date."""
     place = Place(_UPLOADS, sheet.name)
     new = {pick.name: pick.who for pick in sheet.picks}
-    renewed = {old.who: new[old.name] for old in held_picks(now.state.given.get(place, ())) if old.name in new}
+    renewed = {old.who: new[old.name] for old in held_picks(now.state.get(place, ())) if old.name in new}
     renewed |= {pick.who: pick.who for pick in sheet.picks}
     for side in _sides(now):
         picks = tuple(pick._replace(who=renewed.get(pick.who, pick.who)) for pick in held_picks(now[side]))
         now = now.keeping(side, picks)
     if sheet.is_a_side:
         now = now.keeping(name, sheet.picks)
-    return now.at(now.state.giving(place, sheet.picks))
+    return now.at({**now.state, place: sheet.picks})
 
 
 _SIDE = ControlSpec(_side_widget, start=lambda now, name: now.call.starts.get(name, ()), change=_change_side)
@@ -149,7 +142,7 @@ def _groups(now: Snapshot) -> list[Group]:
         Group(ABOVE, above),
         Group(BY_THE_STORY, tuple(name for name in now.spans if name == REPLAY_BUTTON)),
         *(Group(capitalized(called), (name,)) for name, called in _sides(now).items()),
-        Group("The rules", (*menus_in_view(now), *filter(is_setting, now.spans))),
+        rules_group(now),
         Group("The fights", others),
     ]
 
@@ -161,12 +154,13 @@ def _ask(now: Snapshot, inputs: Mapping[str, object]) -> Question:
     return replace(question, chosen=with_weapons_of(everyone, question.chosen))
 
 
-_SAVES = replace(
-    PLAIN.saves,
-    label="Save party",
-    name=lambda _: "my party",
+_WITH_SIDES = replace(
+    PLAIN,
+    groups=_groups,
+    save_label="Save party",
+    save_name=lambda _: "my party",
     saving=lambda now, name: party_saving(_side(now, PARTY, now.chosen), now.chosen, name),
-    after=lambda now, _: now,
+    after_saving=lambda now, _: now,
 )
 
 
@@ -209,12 +203,10 @@ def _ask_encounter(now: Snapshot, inputs: Mapping[str, object]) -> Question:
 
 
 ENCOUNTER = replace(
-    PLAIN,
+    _WITH_SIDES,
     controls={**PLAIN.controls, PARTY: _SIDE, FOES: _SIDE, VARY: _VARY},
-    groups=_groups,
     spans=_encounter_spans,
     ask=_ask_encounter,
-    saves=_SAVES,
 )
 
 
@@ -228,14 +220,12 @@ def _ask_campaign(now: Snapshot, inputs: Mapping[str, object]) -> Question:
 
 
 CAMPAIGN = replace(
-    PLAIN,
+    _WITH_SIDES,
     controls={
         **PLAIN.controls,
         PARTY: _SIDE,
         "encounter *": _SIDE,
         "mend": replace(INPUT, why_idle=lambda now, _: INPUT.why_idle(now, "armor_wear")),
     },
-    groups=_groups,
     ask=_ask_campaign,
-    saves=_SAVES,
 )

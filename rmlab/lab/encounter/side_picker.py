@@ -101,18 +101,15 @@ class TotalQuestions(w.VBox):  # type: ignore[misc]
         self._questions, self._answered = asked.questions, answered
         self._answers: dict[str, bool] = {}
         self.buttons: dict[str, w.Button] = {}
-        self.note = Message()
-        self.note.tell(f"{asked.path.name} needs an answer before it can be read. {asked.about_rm2}".strip())
+        self.note = Message(f"{asked.path.name} needs an answer before it can be read. {asked.about_rm2}".strip())
         lines: list[w.Widget] = [self.note]
         for flat, question in asked.questions.items():
-            words = Message()
-            words.tell(question)
             pair = {
                 (label := _heading_for(flat, is_total=is_total)): button(label, partial(self._take, flat, is_total))
                 for is_total in (True, False)
             }
             self.buttons |= pair
-            lines += [words, row(pair.values())]
+            lines += [Message(question), row(pair.values())]
         super().__init__(lines)
 
     def _take(self, flat: str, is_total: bool) -> None:
@@ -226,7 +223,7 @@ class SidePicker(Control):
     def _added(self, label: object) -> None:
         """Add the fighter who was chosen under “Add…”. If his sheet leaves a question open, ask that first."""
         self.add.show(None)
-        with self._saying_what_is_wrong():
+        with self.note.refusing(error_in_words):
             sheet, pick = _by_label(self._uploaded()).get(str(label), (None, None))
             try:
                 pick = pick or pick_of(label, self._rules())
@@ -257,7 +254,7 @@ class SidePicker(Control):
         """Add the creature in the pasted line. A line that cannot be read stays in the box, to be mended."""
         self.say_nothing()
         if line := self.paste.value.strip():
-            with self._saying_what_is_wrong():
+            with self.note.refusing(error_in_words):
                 rules = self._rules()
                 fields = {"name": "Creature"} | pasted_fields(line)
                 pick = pick_of(Pick(tuple(fields.items())).fighter(rules), rules)
@@ -316,15 +313,8 @@ class SidePicker(Control):
         """If the sheet leaves a question open, ask it, and read the sheet `again` with the answers."""
         self.say_nothing()
         self.questions.children = []
-        with self._saying_what_is_wrong():
+        with self.note.refusing(error_in_words):
             try:
                 yield
             except WhichTotal as asked:
                 self.questions.children = [TotalQuestions(asked, again)]
-
-    @contextmanager
-    def _saying_what_is_wrong(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            self.note.refuse(error_in_words(error))

@@ -9,7 +9,6 @@ from dataclasses import replace
 
 from rmlab.charts.fight.fighter import made
 from rmlab.charts.wording import description_in_words
-from rmlab.core.rule_set import Rules
 from rmlab.core.rules.columns import WeaponName
 from rmlab.errors import InputError, listing
 from rmlab.fighters.attack_line import attack_line
@@ -29,15 +28,11 @@ from rmlab.lab.widgets.saver import Saving
 PASTE = "paste"
 
 
-def _read(name: str, rules: Rules) -> Mapping[str, object]:
-    return vars(Fighter.load(name, rules))
-
-
 _FORM = Form(
     "fighter",
     FORM_SECTIONS,
     saved_names=lambda: [*my_fighters(), *built_in_fighters()],
-    read=_read,
+    read=lambda name, rules: vars(Fighter.load(name, rules)),
     left_out=lambda name: getattr(Fighter, name),
 )
 
@@ -150,7 +145,7 @@ def _check(now: Snapshot) -> None:
 def _unsaved(now: Snapshot) -> str:
     """Say that he is not saved, and what a fight assumes or leaves out of his line of attacks."""
     attacks, weapon = (str(now.question.values.get(name) or "") for name in ("attacks", "weapon"))
-    said = ["This fighter is not saved yet." if now[PASTE] else _FORM.unsaved(now)]
+    said = ["This fighter is not saved yet." if now[PASTE] else _FORM.setup.unsaved(now)]
     with suppress(InputError):  # The chart says what is wrong.
         line = attack_line(attacks, weapon)
         if line.assumed:
@@ -191,5 +186,7 @@ FIGHTER_FORM = replace(
     },
     groups=_groups,
     check=_check,
-    saves=replace(_FORM.saves(_name_to_save_as, _saving), unsaved=_unsaved),
+    save_name=_name_to_save_as,
+    saving=_saving,
+    unsaved=_unsaved,
 )

@@ -38,12 +38,10 @@ class AimsList(w.VBox):  # type: ignore[misc]
     def _check(self, *, sampled: bool) -> None:
         if (rules := self._rules) is None:
             return
-        try:
+        with self.list.refusing():
             check_size([aim for aim in rules.aims if sampled or not aim.sampled], rules)
             with self.progress.following() if sampled else nullcontext():
                 self.list.value = "".join(_judged(aim, rules, sampled=sampled) for aim in rules.aims)
-        except InputError as error:
-            self.list.refuse(error)
 
 
 def _judged(aim: Aim, rules: Rules, *, sampled: bool) -> str:

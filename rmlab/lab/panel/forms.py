@@ -8,9 +8,8 @@ from functools import cached_property
 from rmlab.charts.question import Question, is_setting
 from rmlab.core.rule_set import Rules
 from rmlab.errors import InputError
-from rmlab.lab.panel.plain import INPUT, NEVER_IDLE, PLAIN, menu, menus_in_view
-from rmlab.lab.panel.setup import ABOVE, ControlSpec, Group, SaveSpec, Setup, Snapshot
-from rmlab.lab.widgets.saver import Saving
+from rmlab.lab.panel.plain import INPUT, NEVER_IDLE, PLAIN, menu, rules_group
+from rmlab.lab.panel.setup import ABOVE, ControlSpec, Group, Setup, Snapshot
 from rmlab.names import match
 
 OPEN = "open"
@@ -80,13 +79,17 @@ class Form:
 
     @cached_property
     def setup(self) -> Setup:
-        """A setup that lacks only the form's table of controls and its way of saving."""
+        """A setup that lacks only the form's table of controls, the name to save as, and what is then written."""
         return replace(
             PLAIN,
             groups=self._groups,
             spans=lambda now: now.call.spans | {name: now.call.spans.get(name) for name in self.fields},
             check=self._check,
             ask=self._ask,
+            save_label=f"Save {self.thing}",
+            after_saving=self._after_saving,
+            discard=self._discard,
+            unsaved=lambda now: f"This {self.thing} has changes that are not saved." if now.has_unsaved_changes else "",
         )
 
     def _groups(self, now: Snapshot) -> list[Group]:
@@ -95,13 +98,13 @@ class Form:
 
     def unfolded(self, now: Snapshot, menus: tuple[str, ...], fields: Collection[str]) -> list[Group]:
         """Lay out the controls that say which thing is shown, those of some fields, and the chart's own."""
-        others = [name for name in now.call.spans if name not in (*self.fields, "measure")]
+        others = (name for name in now.call.spans if name not in (*self.fields, "measure") and not is_setting(name))
         return [
             Group(ABOVE, ("measure",) if "measure" in now.call.spans else ()),
             Group("", menus),
             *(Group(heading, tuple(n for n in names if n in fields)) for heading, names in self.sections.items()),
-            Group("Compare", tuple(name for name in others if not is_setting(name))),
-            Group("The rules", (*menus_in_view(now), *filter(is_setting, others))),
+            Group("Compare", tuple(others)),
+            rules_group(now),
         ]
 
     def _check(self, now: Snapshot) -> None:
@@ -116,12 +119,6 @@ class Form:
         return replace(question, values={name: value for name, value in question.values.items() if name not in unused})
 
     # Its way of saving.
-
-    def saves(self, name: Callable[[Snapshot], str], saving: Callable[[Snapshot, str], Saving]) -> SaveSpec:
-        return SaveSpec(f"Save {self.thing}", name, saving, self._after_saving, self._discard, self.unsaved)
-
-    def unsaved(self, now: Snapshot) -> str:
-        return f"This {self.thing} has changes that are not saved." if self._discard(now).state != now.state else ""
 
     def _discard(self, now: Snapshot) -> Snapshot:
         return now.forgetting(now.place(self.fields[0]).subject)

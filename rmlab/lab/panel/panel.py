@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import altair as alt
 import ipywidgets as w
@@ -20,10 +21,9 @@ from rmlab.lab.panel.chart_area import ChartArea
 from rmlab.lab.panel.code import panel_code
 from rmlab.lab.panel.control_column import ControlColumn
 from rmlab.lab.panel.drafted import DraftedScreen
-from rmlab.lab.panel.history import History
 from rmlab.lab.panel.plain import MENUS
 from rmlab.lab.panel.setup import PanelCall, Snapshot
-from rmlab.lab.panel.state import PanelState, as_draft, from_draft
+from rmlab.lab.panel.state import History, PanelState, as_draft, from_draft
 from rmlab.lab.panel.story import ReplayBox
 from rmlab.lab.widgets.controls import Control, Counter, FormulaBox
 from rmlab.lab.widgets.layout import Message, button, row, set_visible, side_by_side
@@ -67,9 +67,8 @@ class Panel(DraftedScreen):
     _chart_height: int | None = None
 
     def __init__(self, call: PanelCall) -> None:
-        self._history = History(PanelState())
+        self._history = History({})
         self.now = Snapshot(call, self.state)
-        self._saves = call.setup.saves
         self._from_code: dict[str, str] = {}
         self._stamp = home.stamp()
 
@@ -83,15 +82,15 @@ class Panel(DraftedScreen):
         self.run, self.use = self._area.run, self._area.use
         self.aims, self.changes, self.note = AimsList(), Message(), self._column.note
         self.back = button(
-            "Back to saved", lambda: self._go_to(self._saves.discard(self.now).state), tooltip="Drop these changes"
+            "Back to saved", lambda: self._go_to(call.setup.discard(self.now).state), tooltip="Drop these changes"
         )
-        self.reset = button("Reset", lambda: self._go_to(PanelState()), tooltip="Put every control back as it started")
+        self.reset = button("Reset", lambda: self._go_to({}), tooltip="Put every control back as it started")
         self.undo = button("Undo", lambda: self._follow(self._history.undo), tooltip="One change back", repeats=True)
         self.redo = button("Redo", lambda: self._follow(self._history.redo), tooltip="One change on", repeats=True)
         self.copy = button("Copy as code", self._copy)
         set_visible(self.copy, not is_served())
         exports = {label: partial(self._exporting, suffix) for label, suffix in call.setup.exports.items()}
-        self.saver = Saver({self._saves.label: self._saving, **exports})
+        self.saver = Saver({call.setup.save_label: self._saving, **exports})
         self.cell = w.Textarea(rows=8).add_class("rmlab-cell")
 
         self._column.lay_out()
@@ -181,25 +180,22 @@ class Panel(DraftedScreen):
 
     def _copy(self) -> None:
         """Show the panel's code, and put it on the clipboard."""
-        try:
+        with self.saver.note.refusing(lambda error: self.now.in_words(error)):
             self.cell.value = self.code
-        except InputError as error:
-            self.saver.note.refuse(self.now.in_words(error))
-            return
-        set_visible(self.cell, True)
-        self._news.copy(self.cell.value)
+            set_visible(self.cell, True)
+            self._news.copy(self.cell.value)
 
     def _exporting(self, suffix: str, name: str) -> Saving:
         picture = self.picture
-        return self.now.setup.export(self.question, picture, name, suffix)
+        return self.now.setup.export(self.question, picture, Path.cwd() / (name + suffix))
 
     def _saving(self, name: str) -> Saving:
         self._look_again()
-        return replace(self._saves.saving(self.now, name), done=partial(self._saved, name))
+        return replace(self.now.setup.saving(self.now, name), done=partial(self._saved, name))
 
     def _saved(self, name: str) -> None:
         self._look_again()
-        self._go_to(self._saves.after(self.now, name).state)
+        self._go_to(self.now.setup.after_saving(self.now, name).state)
 
     # From the state to the screen.
 
@@ -242,17 +238,17 @@ class Panel(DraftedScreen):
         """Bring all but the chart up to date: the controls' values, the replay, the buttons, the notes and the aims."""
         self._column.show_values()
         self.story.show(self._area.picture.answer.story if self._area.picture else (), is_current=self._area.is_current)
-        self.saver.suggest(self._saves.name(self.now))
+        self.saver.suggest(self.now.setup.save_name(self.now))
         set_visible(self.cell, False)
         self._news.note.clear()
         # The two come together and stay, so that neither moves under the pointer in a double click.
         for each, steps in ((self.undo, self._history.past), (self.redo, self._history.future)):
             set_visible(each, bool(self._history.past or self._history.future))
             each.disabled = not steps
-        set_visible(self.back, self._saves.discard(self.now).state != self.state)
+        set_visible(self.back, self.now.has_unsaved_changes)
         try:
             rules = self.question.rules
-            self.changes.tell(self._saves.unsaved(self.now), quiet=True)
+            self.changes.tell(self.now.setup.unsaved(self.now), quiet=True)
         except InputError:  # The chart's message has said why.
             rules = None
             self.changes.clear()
@@ -271,12 +267,12 @@ class Panel(DraftedScreen):
 
     def _take_up(self, draft: PanelDraft) -> None:
         """Go on from where the user left this cell's panel."""
-        moved_by_code = {place.name: repr(value) for place, value in self.state.given.items()}
+        moved_by_code = {place.name: repr(value) for place, value in self.state.items()}
         self._draft, self._from_code = draft, self.now.setup.from_code(self.now.call) | moved_by_code
         start = self.state
-        if left := from_draft(draft.read() or {}, self._from_code).given:
+        if left := from_draft(draft.read() or {}, self._from_code):
             try:
-                self._start_at(PanelState({**start.given, **left}))
+                self._start_at({**start, **left})
             except Exception:  # A draft that cannot be drawn must not take the panel with it, Reset and all.
                 self._start_at(start)
                 self.saver.note.refuse("This panel's draft could not be read, so it starts afresh.")

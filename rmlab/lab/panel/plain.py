@@ -27,7 +27,6 @@ from rmlab.lab.panel.setup import (
     Group,
     Latest,
     PanelCall,
-    SaveSpec,
     Setup,
     Snapshot,
 )
@@ -77,6 +76,11 @@ def menus_in_view(now: Snapshot) -> tuple[str, ...]:
     has_a_choice = len(table_names(now)) > 1 or now.tables != AS_GIVEN
     is_of_use = {"rules": now.view.compares, "tables": now.view.tables and has_a_choice}
     return tuple(name for name in MENUS if is_of_use[name] and name not in now.call.without_control)
+
+
+def rules_group(now: Snapshot) -> Group:
+    """Group the two menus with the settings that have a control."""
+    return Group("The rules", (*menus_in_view(now), *filter(is_setting, now.spans)))
 
 
 # A setting.
@@ -135,15 +139,15 @@ def _declared_anew(now: Snapshot, name: str) -> Column:
     return view.columns[name]
 
 
-def column_widget(latest: Latest, name: str, column: Column, beside: Collection[object] | None = None) -> Control:
+def column_widget(latest: Latest, name: str, column: Column | None = None, beside: Collection[object] = ()) -> Control:
     """Make the widget that a column's declaration and the code's span call for.
 
-    `beside` has the other inputs, which say whether an OB or a DB is the whole. Unless given, they are all that the
-    chart is given, has a control for, or runs along.
+    The `column` is the chart's own, unless one is given. `beside` has the other inputs, which say whether an OB or a DB
+    is the whole. Unless given, they are all that the chart is given, has a control for, or runs along.
     """
     now = latest()
-    if beside is None:
-        beside = {*now.opening.values, *now.spans, now.opening.values.get("x")}
+    column = column or column_of(now, name)
+    beside = beside or {*now.opening.values, *now.spans, now.opening.values.get("x")}
     if column is COLUMNS.get(name) and any(part in beside for part in _OTHER_PARTS.get(name, ())):
         column = replace(column, label=f"Other {column.label}")
     span = now.spans.get(name)
@@ -185,7 +189,7 @@ def _input_subject(now: Snapshot, name: str) -> str:
 
 
 INPUT = ControlSpec(
-    widget=lambda latest, name: column_widget(latest, name, column_of(latest(), name)),
+    widget=column_widget,
     start=_input_start,
     kept_under=_input_subject,
     variant=lambda now, name: repr(column_of(now, name)) if name in now.view.redeclared else None,
@@ -201,21 +205,20 @@ NEVER_IDLE = replace(INPUT, why_idle=lambda *_: None)
 def _groups(now: Snapshot) -> list[Group]:
     """Put the inputs that only look at the same fights again above the chart, and the others beside it."""
     view, names = now.view, list(now.spans)
-    settings = [name for name in names if is_setting(name)]
     above = [name for name in names if name in view.quick and not isinstance(view.columns[name], Counted)]
-    inputs = [name for name in names if name not in (*settings, *above, "measure", REPLAY_BUTTON)]
+    inputs = [name for name in names if name not in (*above, "measure", REPLAY_BUTTON) and not is_setting(name)]
     inputs.sort(key=lambda name: name in view.quick)  # A button comes last.
     return [
         Group(ABOVE, tuple(above)),
         Group(BY_THE_STORY, (REPLAY_BUTTON,) if REPLAY_BUTTON in names else ()),
         Group("", ("measure",) if "measure" in names and "measure" not in above else ()),
-        Group("The rules", (*menus_in_view(now), *settings)),
+        rules_group(now),
         Group("The attack" if view.scenario and set(inputs) <= COLUMNS.keys() else "The question", tuple(inputs)),
     ]
 
 
 def _refuse_empty_boxes(now: Snapshot) -> None:
-    for name in [*now.spans, *now.state.about(tuning_subject(now))]:
+    for name in [*now.spans, *now.about(tuning_subject(now))]:
         is_needed = now.view.defaults.get(name) is not None or is_setting(name)
         if is_needed and now[name] is None and now.start(name) is not None:
             label = setting_label(now.call.first.chosen, name) if is_setting(name) else now.view.columns[name].label
@@ -229,7 +232,7 @@ def ask_under(chosen: Rules, now: Snapshot, inputs: Mapping[str, object]) -> Que
         baseline = baseline.derived(on_the_tables_of, chosen)
     controlled = [name for name in now.call.spans if now.call.is_tuned(name)]
     tuning = {name: now[name] for name in controlled if name in first.values}
-    tuning |= {name: value for name, value in now.state.about(tuning_subject(now)).items() if is_setting(name)}
+    tuning |= {name: value for name, value in now.about(tuning_subject(now)).items() if is_setting(name)}
     values = {name: value for name, value in now.opening.values.items() if name not in controlled}
     return replace(
         now.opening,
@@ -238,7 +241,7 @@ def ask_under(chosen: Rules, now: Snapshot, inputs: Mapping[str, object]) -> Que
         baseline=baseline,
         tuning=tuning,
         made_with=first.chosen,
-        axis=None if Place("", "measure") in now.state.given else now.opening.axis,
+        axis=None if Place("", "measure") in now.state else now.opening.axis,
     ).with_my_weapons()
 
 
@@ -269,9 +272,8 @@ def _after_saving_rules(now: Snapshot, name: str) -> Snapshot:
     if not match(name, [now.rule_set]):
         return now
     saved = _untuned(now)
-    for setting in filter(
-        now.call.is_tuned, now.call.spans
-    ):  # The cell may give it another value than the file now has.
+    # The cell may give a setting another value than the file now has.
+    for setting in filter(now.call.is_tuned, now.call.spans):
         saved = saved.changed(setting, now[setting])
     return saved
 
@@ -284,14 +286,12 @@ PLAIN = Setup(
     check=_refuse_empty_boxes,
     ask=lambda now, inputs: ask_under(now.chosen, now, inputs),
     from_code=_from_code,
-    saves=SaveSpec(
-        label="Save rules",
-        name=lambda now: now.rule_set if now.call.rule_sets.is_saved(now.rule_set) else "my rules",
-        saving=lambda now, name: rules_saving(now.question.without_my_weapons().rules, name, now.rule_set),
-        after=_after_saving_rules,
-        discard=_untuned,
-        unsaved=_tuning_in_words,
-    ),
+    save_label="Save rules",
+    save_name=lambda now: now.rule_set if now.call.rule_sets.is_saved(now.rule_set) else "my rules",
+    saving=lambda now, name: rules_saving(now.question.without_my_weapons().rules, name, now.rule_set),
+    after_saving=_after_saving_rules,
+    discard=_untuned,
+    unsaved=_tuning_in_words,
     exports={"CSV": ".csv", "Workbook": ".xlsx", "PNG": ".png", "SVG": ".svg"},
-    export=lambda question, picture, name, suffix: chart_saving(picture, question, name + suffix),
+    export=chart_saving,
 )

@@ -32,12 +32,12 @@ class RuleSets:
     """The choices of one panel: the built-in rule sets, the one that it was given, and those saved in the lab.
 
     `first` names the given one. `own` is that name too if it is neither built in nor saved, and otherwise None.
-    `load` and `parent_of` cache what they read, until `look_again`.
+    `load` caches what it reads until `look_again`, since every move of a slider asks for the rule set.
     """
 
     def __init__(self, given: Rules) -> None:
         self._given, self._table_versions = given, _versions(given.tables)
-        self.load, self.parent_of = cache(self._load), cache(self._parent_of)
+        self.load = cache(self._load)
         self.own: str | None = None
         saved = [name for name, path in RULE_SETS.saved().items() if path.resolve() in given.files_seen]
         same = next((name for name in [*saved, *BUILT_IN] if self._is_the_given_one(name)), None)
@@ -68,7 +68,7 @@ class RuleSets:
         except InputError:  # The panel says what is wrong.
             return False
 
-    def _parent_of(self, name: str) -> Rules:
+    def parent_of(self, name: str) -> Rules:
         """Load what a rule set is built on: its file's parents, or else its built-in layers. One of ours is its own."""
         if self.is_saved(name):
             return Rules.load(*parents_of(_file_of(name)))
@@ -77,7 +77,6 @@ class RuleSets:
     def look_again(self) -> None:
         """Forget what was loaded. The given rules follow the files of their tables too."""
         self.load.cache_clear()
-        self.parent_of.cache_clear()
         tables = self._given.tables
         if not tables.unsaved and (versions := _versions(tables)) != self._table_versions:
             with suppress(InputError):  # While a file is broken or gone, its table stays as it was.

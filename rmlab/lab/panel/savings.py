@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import vl_convert
@@ -23,11 +24,10 @@ from rmlab.lab.widgets.saver import Saving
 from rmlab.names import match
 
 
-def chart_saving(picture: Picture, question: Question, file: str) -> Saving:
+def chart_saving(question: Question, picture: Picture, file: Path) -> Saving:
     """Plan a file of a chart's picture or of its numbers, as the file's suffix says."""
 
-    def write(folder: Path, overwrite: bool) -> None:
-        path = folder / file
+    def write(path: Path, overwrite: bool) -> None:
         if path.suffix == ".svg":
             # What a screen reader says of each mark comes straight from the rows.
             svg = vl_convert.vegalite_to_svg(picture.whole(), allowed_base_urls=[])
@@ -37,7 +37,7 @@ def chart_saving(picture: Picture, question: Question, file: str) -> Saving:
         else:
             write_numbers(picture, question, path, overwrite=overwrite)
 
-    return Saving(Path.cwd(), [file], write)
+    return Saving(file, write)
 
 
 def fighter_saving(fighter: Fighter, rules: Rules) -> Saving:
@@ -47,11 +47,11 @@ def fighter_saving(fighter: Fighter, rules: Rules) -> Saving:
         old = Fighter.load(file, rules)
         fighter = fighter.tune(rules, name=old.name)
 
-    def write(folder: Path, overwrite: bool) -> None:
+    def write(path: Path, overwrite: bool) -> None:
         if not (overwrite and fighter == old):  # Then the file stays just as it was typed.
-            fighter.save(folder / file.name, overwrite=overwrite)
+            fighter.save(path, overwrite=overwrite)
 
-    saving = Saving(file.parent, [file.name], write, where=f". Every menu of fighters in the lab now has “{name}”.")
+    saving = Saving(file, write, where=f". Every menu of fighters in the lab now has “{name}”.")
     if old is None:
         return saving
     changed = [
@@ -80,10 +80,7 @@ def rules_saving(rules: Rules, name: str, loaded_as: str) -> Saving:
         aims = {aim.name: aim for aim in (*(old.aims if old else ()), *rules.aims)}
         rules = replace(rules, files_seen={}, aims=tuple(aims.values()))
     saving = Saving(
-        file.parent,
-        [file.name],
-        lambda folder, overwrite: rules.save(folder / file.name, name=own_name, overwrite=overwrite),
-        where=f". Every Rule set menu in the lab now has “{name}”.",
+        file, partial(rules.save, name=own_name), where=f". Every Rule set menu in the lab now has “{name}”."
     )
     if old is None:
         return saving

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
+from pathlib import Path
 from typing import Literal, TypeVar, cast
 
 from rmlab.charts.picture import Picture
@@ -79,34 +80,6 @@ class Group:
 
 
 @dataclass(frozen=True)
-class SaveSpec:
-    """What a screen makes, and how the first button under its chart saves that.
-
-    Attributes
-    ----------
-    label
-        The button's words.
-    name
-        The name to suggest.
-    saving
-        What the button would write under a name.
-    after
-        The panel once that is saved.
-    discard
-        The panel without its unsaved changes, for *Back to saved*.
-    unsaved
-        Those changes in words.
-    """
-
-    label: str
-    name: Callable[["Snapshot"], str]
-    saving: Callable[["Snapshot", str], Saving]
-    after: Callable[["Snapshot", str], "Snapshot"]
-    discard: Callable[["Snapshot"], "Snapshot"]
-    unsaved: Callable[["Snapshot"], str]
-
-
-@dataclass(frozen=True)
 class Setup:
     """A kind of screen: its controls, how they are laid out, the question that they put, and what it saves.
 
@@ -126,10 +99,14 @@ class Setup:
         Makes the question from the values of some inputs.
     from_code
         Each value that the cell gave, as text, to tell whether the cell has been edited since a draft was written.
-    saves
-        The first button under the chart.
+    save_label, save_name, saving
+        The words on the first button under the chart, the name that it suggests, and what it would write under a name.
+    after_saving
+        The panel once that is saved.
+    discard, unsaved
+        The panel without its unsaved changes, for *Back to saved*; and those changes in words.
     exports, export
-        The other buttons, each with its file's suffix; and what one writes, given a name and that suffix.
+        The other buttons, each with its file's suffix; and what one would write to a file.
     """
 
     controls: Mapping[str, ControlSpec]
@@ -139,9 +116,14 @@ class Setup:
     check: Callable[["Snapshot"], None]
     ask: Callable[["Snapshot", Mapping[str, object]], Question]
     from_code: Callable[["PanelCall"], dict[str, str]]
-    saves: SaveSpec
+    save_label: str
+    save_name: Callable[["Snapshot"], str]
+    saving: Callable[["Snapshot", str], Saving]
+    after_saving: Callable[["Snapshot", str], "Snapshot"]
+    discard: Callable[["Snapshot"], "Snapshot"]
+    unsaved: Callable[["Snapshot"], str]
     exports: Mapping[str, str]
-    export: Callable[[Question, Picture, str, str], Saving]
+    export: Callable[[Question, Picture, Path], Saving]
 
     def control(self, name: str) -> ControlSpec:
         if name in self.controls:
@@ -194,7 +176,7 @@ class PanelCall:
 
     @cached_property
     def first_title_and_measure(self) -> tuple[str, object]:
-        return _title_and_measure(Snapshot(self, PanelState()).question)
+        return _title_and_measure(Snapshot(self, {}).question)
 
 
 class Snapshot:
@@ -213,23 +195,32 @@ class Snapshot:
             self._cache[work, arguments] = work(self, *arguments)
         return cast(T, self._cache[work, arguments])
 
-    # One control.
+    # What the controls hold.
 
     def __getitem__(self, name: str) -> object:
         return self.cached(Snapshot._value, name)
 
     def _value(self, name: str) -> object:
-        kept = self.state.given[self.place(name)] if self.is_given(name) else self.start(name)
+        place = self.place(name)
+        kept = self.state[place] if place in self.state else self.start(name)
         return self.setup.control(name).shown(self, name, kept)
 
     def place(self, name: str) -> Place:
         return Place(self.setup.control(name).kept_under(self, name), name)
 
     def is_given(self, name: str) -> bool:
-        return self.place(name) in self.state.given
+        return self.place(name) in self.state
 
     def start(self, name: str) -> object:
         return self.setup.control(name).start(self, name)
+
+    def about(self, subject: str) -> dict[str, object]:
+        """Collect the values that are kept under a subject, by name."""
+        return {place.name: value for place, value in self.state.items() if place.subject == subject}
+
+    @property
+    def has_unsaved_changes(self) -> bool:
+        return self.setup.discard(self).state != self.state
 
     # Other states.
 
@@ -242,15 +233,16 @@ class Snapshot:
         untouched = self.without(name)
         if value == untouched[name] or (value == "" and untouched[name] is None):
             return untouched
-        return self.at(self.state.giving(self.place(name), frozen(value)))
+        return self.at({**self.state, self.place(name): frozen(value)})
 
     def without(self, *names: str) -> "Snapshot":
         """Put some controls back to their start."""
-        return self.at(self.state.without(*map(self.place, names)))
+        places = set(map(self.place, names))
+        return self.at({place: value for place, value in self.state.items() if place not in places})
 
     def forgetting(self, subject: str) -> "Snapshot":
         """Put back all that is kept under a subject."""
-        return self.at(self.state.forgetting(subject))
+        return self.at({place: value for place, value in self.state.items() if place.subject != subject})
 
     def at(self, state: PanelState) -> "Snapshot":
         return Snapshot(self.call, state)
@@ -263,7 +255,7 @@ class Snapshot:
 
     @property
     def tables(self) -> str:
-        return str(self.state.given.get(Place("", "tables"), AS_GIVEN))
+        return str(self.state.get(Place("", "tables"), AS_GIVEN))
 
     @property
     def chosen(self) -> Rules:

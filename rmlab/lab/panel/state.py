@@ -1,8 +1,10 @@
-"""Hold all that a user has given a panel as one frozen value, and turn that into a draft and back."""
+"""Hold all that a user has given a panel as one value, keep its history, and turn it into a draft and back."""
 
+from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+_MOST_STEPS = 200
 
 
 class Place(NamedTuple):
@@ -15,28 +17,45 @@ class Place(NamedTuple):
     name: str
 
 
-@dataclass(frozen=True)
-class PanelState:
-    """The values that a user has given, by their places. It holds only what differs, so `PanelState()` is the start."""
+# The values that a user has given, by their places. It holds only what differs, so `{}` is the start.
+# It is never changed in place.
+PanelState = Mapping[Place, object]
 
-    given: Mapping[Place, object] = field(default_factory=dict)
 
-    def giving(self, place: Place, value: object) -> "PanelState":
-        return PanelState({**self.given, place: value})
+class History:
+    """A panel's state, `now`, with those before and after it. `past` and `future` each have the nearest one last."""
 
-    def without(self, *places: Place) -> "PanelState":
-        return PanelState({place: value for place, value in self.given.items() if place not in places})
+    def __init__(self, start: PanelState) -> None:
+        self.now = start
+        self.past: deque[PanelState] = deque(maxlen=_MOST_STEPS)
+        self.future: list[PanelState] = []
+        self._gesture: str | None = None
 
-    def about(self, subject: str) -> dict[str, object]:
-        return {place.name: value for place, value in self.given.items() if place.subject == subject}
+    def go_to(self, state: PanelState, gesture: str | None = None) -> None:
+        """Take one step. Changes in a row that name the same `gesture`, such as the drag of a slider, count as one.
 
-    def forgetting(self, subject: str) -> "PanelState":
-        return PanelState({place: value for place, value in self.given.items() if place.subject != subject})
+        A change that changes nothing is no step, so the second half of a double click costs nothing.
+        """
+        if state == self.now:
+            return
+        if gesture is None or gesture != self._gesture:
+            self.past.append(self.now)
+        self.now, self.future, self._gesture = state, [], gesture
+
+    def undo(self) -> None:
+        if self.past:
+            self.future.append(self.now)
+            self.now, self._gesture = self.past.pop(), None
+
+    def redo(self) -> None:
+        if self.future:
+            self.past.append(self.now)
+            self.now, self._gesture = self.future.pop(), None
 
 
 def as_draft(state: PanelState, from_code: Mapping[str, str]) -> dict[str, object]:
     """Write a state as JSON. `from_code` describes each value that the panel's cell gave it."""
-    given = [[*place, value] for place, value in state.given.items() if _is_plain(value)]
+    given = [[*place, value] for place, value in state.items() if _is_plain(value)]
     return {"given": given, "from_code": dict(from_code)}
 
 
@@ -44,13 +63,13 @@ def from_draft(draft: Mapping[str, object], from_code: Mapping[str, str]) -> Pan
     """Read the state in a draft. Where the cell has been edited since to give another value, the cell wins."""
     given, before = draft.get("given"), draft.get("from_code")
     if not isinstance(given, list) or not isinstance(before, dict):
-        return PanelState()
+        return {}
     kept = {}
     for entry in given:
         match entry:
             case [str(subject), str(name), value] if _is_plain(value) and before.get(name) == from_code.get(name):
                 kept[Place(subject, name)] = frozen(value)
-    return PanelState(kept)
+    return kept
 
 
 def frozen(value: object) -> object:

@@ -23,7 +23,7 @@ from rmlab.lab.panel.panel import Panel
 from rmlab.lab.panel.progress import Progress
 from rmlab.lab.panel.setup import PanelCall
 from rmlab.lab.rule_writer.setup import FORMULA, NUMBER, WRITER, attack, other_rules, written
-from rmlab.lab.rule_writer.sources import RuleSources
+from rmlab.lab.rule_writer.sources import source_named
 from rmlab.lab.rule_writer.words import COMMONEST_NAMES, meaning_of
 from rmlab.lab.rule_writer.written_rule import WrittenRule, without_figures
 from rmlab.lab.widgets.controls import FormulaBox
@@ -66,7 +66,7 @@ def write_rule(start: str | None = None, *, rules: RulesLike = None) -> "RuleWri
     'hits - 3'
     """
     first = ask("lines", rules, {})
-    return RuleWriter(PanelCall(WRITER, first, starts={OPEN: None if start is None else RuleSources().named(start)}))
+    return RuleWriter(PanelCall(WRITER, first, starts={OPEN: None if start is None else source_named(start)}))
 
 
 class RuleWriter(Panel):
@@ -175,12 +175,10 @@ class RuleWriter(Panel):
         self._give("roll", roll + 1)
 
     def _play_duels(self) -> None:
-        try:
+        with self.duels.refusing(lambda error: self.now.in_words(error)):
             a, b = (as_fighter(self.now[side], self.rules) for side in "ab")
             with self._progress.following():
                 self.duels.tell(duel_change(a, b, self.question.base, self.rules, fights=_DUELS))
-        except InputError as error:
-            self.duels.refuse(self.now.in_words(error))
 
     def __repr__(self) -> str:
         return "Panel: write a rule"

@@ -3,9 +3,10 @@
 Each rule that is opened has a draft of its own, with its own attack and chart.
 """
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -16,14 +17,13 @@ from rmlab.core.layers.layer import cookbook_names
 from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
-from rmlab.core.rules.columns import Column
 from rmlab.core.settings import Travel
 from rmlab.errors import InputError, quote
 from rmlab.lab.panel.forms import OPEN
-from rmlab.lab.panel.plain import INPUT, PLAIN, RULE_SET, TABLES, column_of, column_widget, menus_in_view
-from rmlab.lab.panel.setup import ABOVE, ControlSpec, Group, Latest, SaveSpec, Snapshot
+from rmlab.lab.panel.plain import INPUT, PLAIN, RULE_SET, TABLES, column_widget, menus_in_view
+from rmlab.lab.panel.setup import ABOVE, ControlSpec, Group, Latest, Snapshot
 from rmlab.lab.rule_writer.guesses import Guesses, travel_for
-from rmlab.lab.rule_writer.sources import RuleSources, Source
+from rmlab.lab.rule_writer.sources import Source, rule_in, source_in_words, sources
 from rmlab.lab.rule_writer.words import FORMULA_FIELDS
 from rmlab.lab.rule_writer.written_rule import (
     WrittenRule,
@@ -59,13 +59,14 @@ _NEW_NUMBER: Travel = (0, 20, 1)
 # The rule that is opened.
 
 
-def _sources(now: Snapshot) -> RuleSources:
-    return now.call.cached(RuleSources)
-
-
 def _open_widget(latest: Latest, name: str) -> Control:
-    say = _sources(latest()).in_words
-    return Menu("Start from", lambda: [None, *_sources(latest()).listed], latest()[name], say=say)
+    cached = latest().call.cached
+    return Menu(
+        "Start from",
+        lambda: [None, *cached(sources)],
+        latest()[name],
+        say=lambda source: cached(source_in_words, source) if isinstance(source, tuple) else "Nothing",
+    )
 
 
 def _source(now: Snapshot) -> Source | None:
@@ -84,7 +85,7 @@ def _file(now: Snapshot) -> str | None:
 def _opened(now: Snapshot) -> HouseRule:
     if source := _source(now):
         with suppress(InputError):  # The chart says what is wrong.
-            return _sources(now).rule(source)
+            return now.call.cached(rule_in, source)
     return _FROM_NOTHING
 
 
@@ -100,7 +101,7 @@ def _drafted(spec: ControlSpec) -> ControlSpec:
 
 def _in_the_draft(now: Snapshot, *starts: str) -> list[str]:
     """List the controls that have a value in the draft, and whose names start in one of these ways."""
-    return [name for name in now.state.about(_draft(now)) if name.startswith(starts)]
+    return [name for name in now.about(_draft(now)) if name.startswith(starts)]
 
 
 # Its name, its note, and what it changes.
@@ -244,15 +245,11 @@ def attack(now: Snapshot) -> dict[str, Any]:
 
 _COLUMN = replace(
     INPUT,
-    widget=lambda latest, name: column_widget(latest, name, column_of(latest(), name), _attack_columns(latest())),
+    widget=lambda latest, name: column_widget(latest, name, beside=_attack_columns(latest())),
     start=lambda now, name: _guesses(now).value(name, str(now["x"]), now.loaded),
 )
 # Its label says whether anything else adds to it.
 _BONUS = replace(_COLUMN, variant=lambda now, _: tuple(_attack_columns(now)))
-
-
-def _widget_of(column: Column) -> Callable[[Latest, str], Control]:
-    return lambda latest, name: column_widget(latest, name, column)
 
 
 # The screen.
@@ -289,7 +286,7 @@ def _check(now: Snapshot) -> None:
     """Refuse a rule that has gone from its file, is unfinished, or has a mistake in a formula."""
     rule, listings = now.cached(written), other_rules(now).listings
     if source := _source(now):
-        _sources(now).rule(source)
+        now.call.cached(rule_in, source)
     if _in_the_draft(now, FIGURE):
         raise InputError("a figure's box takes a number of 0 or more; for a minus sign, change the formula itself")
     if not rule.targets:
@@ -318,19 +315,15 @@ def _discard(now: Snapshot) -> Snapshot:
     return now.without("name", "about", "changes", *_in_the_draft(now, FORMULA, NUMBER, FIGURE))
 
 
-def _unsaved(now: Snapshot) -> str:
-    return "This rule is a draft, which is kept here until you save it." if _discard(now).state != now.state else ""
-
-
 def _saving(now: Snapshot, name: str) -> Saving:
-    saving = PLAIN.saves.saving(now, name)
+    saving = PLAIN.saving(now, name)
     return replace(saving, where=f"{saving.where} The workbench can tune it further.")
 
 
 def _after_saving(now: Snapshot, name: str) -> Snapshot:
     """Go on with the saved rule, and with the same attack and chart."""
     wanted = key(name), key(str(now["name"]))
-    saved = next((source for source in _sources(now).listed if tuple(map(key, source)) == wanted), None)
+    saved = next((source for source in sources() if tuple(map(key, source)) == wanted), None)
     if saved is None:
         return now
     shown = {each: now[each] for each in ("x", "measure", "roll", *_attack_columns(now))}
@@ -357,12 +350,12 @@ WRITER = replace(
         "rules": _drafted(replace(RULE_SET, start=lambda now, _: _file(now) or now.call.rule_sets.first)),
         "tables": TABLES,
         "measure": _drafted(replace(INPUT, start=lambda now, _: _guesses(now).measure)),
-        "x": _drafted(ControlSpec(_widget_of(_X), start=lambda now, _: _guesses(now).x)),
+        "x": _drafted(ControlSpec(partial(column_widget, column=_X), start=lambda now, _: _guesses(now).x)),
         "roll": _drafted(ControlSpec(widget=None, start=lambda *_: 0)),
         "ob": _drafted(_BONUS),
         "db": _drafted(_BONUS),
-        "a": ControlSpec(_widget_of(FIRST), start=lambda *_: FIRST.usual),
-        "b": ControlSpec(_widget_of(SECOND), start=lambda *_: SECOND.usual),
+        "a": ControlSpec(partial(column_widget, column=FIRST), start=lambda *_: FIRST.usual),
+        "b": ControlSpec(partial(column_widget, column=SECOND), start=lambda *_: SECOND.usual),
         "*": _drafted(_COLUMN),
     },
     groups=_groups,
@@ -370,12 +363,12 @@ WRITER = replace(
     check=_check,
     ask=_ask,
     from_code=lambda call: {OPEN: repr(call.starts[OPEN]), "rules": call.rule_sets.first},
-    saves=SaveSpec(
-        label="Save rule",
-        name=lambda now: now.rule_set if now.call.rule_sets.is_saved(now.rule_set) else str(now["name"]),
-        saving=_saving,
-        after=_after_saving,
-        discard=_discard,
-        unsaved=_unsaved,
+    save_label="Save rule",
+    save_name=lambda now: now.rule_set if now.call.rule_sets.is_saved(now.rule_set) else str(now["name"]),
+    saving=_saving,
+    after_saving=_after_saving,
+    discard=_discard,
+    unsaved=lambda now: (
+        "This rule is a draft, which is kept here until you save it." if now.has_unsaved_changes else ""
     ),
 )

@@ -1,7 +1,6 @@
 """List and read the house rules that can be opened to start from: the user's own, and the cookbook's."""
 
 from contextlib import suppress
-from functools import cache, cached_property
 
 from rmlab.core.house.rule import HouseRule
 from rmlab.core.layers.layer import cookbook_names
@@ -14,40 +13,34 @@ from rmlab.names import key, match
 Source = tuple[str, str]
 
 
-class RuleSources:
-    """The rules on offer under *Start from*. It reads each file once, so make a new one when the lab's files have changed."""
-
-    def __init__(self) -> None:
-        self.rule = cache(_read)
-
-    @cached_property
-    def listed(self) -> list[Source]:
-        found = []
-        for name, file in reading.RULE_SETS.saved().items():
-            with suppress(InputError):  # Picking it under Rule set says what is wrong with it.
-                sections = (each for heading, each in reading.read(file).changes.items() if key(heading) == "house")
-                found += [(name, rule) for section in sections if isinstance(section, dict) for rule in section]
-        return [*found, *((name, name) for name in cookbook_names())]
-
-    def named(self, word: object) -> Source:
-        """Find the rule that code names as the menu shows it."""
-        names = {self.in_words(source): source for source in self.listed}
-        if (name := match(str(word), names)) is None:
-            raise InputError(f"there is no rule {quote(word)} to start from; {hint(word, names)}")
-        return names[name]
-
-    def in_words(self, source: object) -> str:
-        """Name a rule for the menu, with its rule set if that has another name."""
-        if not isinstance(source, tuple):
-            return "Nothing"
-        rule_set, name = source
-        if rule_set in cookbook_names():
-            return self.rule(source).title
-        title = HouseRule(name=name).title
-        return title if key(title) == key(rule_set) else f"{title} (in {rule_set})"
+def sources() -> list[Source]:
+    """List the rules on offer under *Start from*."""
+    found = []
+    for name, file in reading.RULE_SETS.saved().items():
+        with suppress(InputError):  # Picking it under Rule set says what is wrong with it.
+            sections = (each for heading, each in reading.read(file).changes.items() if key(heading) == "house")
+            found += [(name, rule) for section in sections if isinstance(section, dict) for rule in section]
+    return [*found, *((name, name) for name in cookbook_names())]
 
 
-def _read(source: Source) -> HouseRule:
+def source_named(word: object) -> Source:
+    """Find the rule that code names as the menu shows it."""
+    names = {source_in_words(source): source for source in sources()}
+    if (name := match(str(word), names)) is None:
+        raise InputError(f"there is no rule {quote(word)} to start from; {hint(word, names)}")
+    return names[name]
+
+
+def source_in_words(source: Source) -> str:
+    """Name a rule for the menu, with its rule set if that has another name."""
+    rule_set, name = source
+    if rule_set in cookbook_names():
+        return rule_in(source).title
+    title = HouseRule(name=name).title
+    return title if key(title) == key(rule_set) else f"{title} (in {rule_set})"
+
+
+def rule_in(source: Source) -> HouseRule:
     rule_set, name = source
     rule = Rules.load(rule_set).settings.house.get(name)
     if rule is None:

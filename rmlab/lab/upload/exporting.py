@@ -53,10 +53,7 @@ class Exporting(w.VBox):  # type: ignore[misc]
 
     def _saving(self, suffix: str, name: str) -> Saving:
         self.look_again()
-        file, data = name + suffix, encode_sheet(self._chosen, suffix)
-        return Saving(
-            Path.cwd(), [file], lambda folder, overwrite: write_bytes(folder / file, data, overwrite=overwrite)
-        )
+        return Saving(Path.cwd() / (name + suffix), partial(write_bytes, data=encode_sheet(self._chosen, suffix)))
 
 
 def _in_words(table: object) -> str:

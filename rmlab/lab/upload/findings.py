@@ -4,11 +4,10 @@ from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 from html import escape
 from pathlib import Path
-from typing import NamedTuple
 
 import ipywidgets as w
 
-from rmlab.errors import InputError, quote
+from rmlab.errors import quote
 from rmlab.files.tables.checks import nearest_weapon
 from rmlab.files.tables.corrections import Accepted, Retyped
 from rmlab.files.tables.findings import COPY, LABEL, NAME, Checked, Finding
@@ -18,13 +17,6 @@ from rmlab.words import capitalized
 
 _AT_A_TIME = 10
 Action = Callable[[], object]
-
-
-class Done(NamedTuple):
-    """A correction in words, and how to take it back."""
-
-    words: str
-    undo: Action
 
 
 def entry_in_words(entry: Retyped) -> str:
@@ -97,18 +89,16 @@ class FindingRow(w.VBox):  # type: ignore[misc]
 
     def _use(self, text: str | None = None) -> None:
         self.problem.clear()
-        try:
+        with self.problem.refusing(lambda error: f"{capitalized(str(error))}."):
             self._retype(self.box.value if text is None else text)
-        except InputError as error:
-            self.problem.refuse(f"{capitalized(str(error))}.")
 
 
 class DoneRow(w.HBox):  # type: ignore[misc]
     """One correction, with its Undo."""
 
-    def __init__(self, done: Done) -> None:
-        self.words, self.undo = done.words, button("Undo", done.undo)
-        super().__init__([w.HTML(escape(done.words)), self.undo])
+    def __init__(self, words: str, undo: Action) -> None:
+        self.words, self.undo = words, button("Undo", undo)
+        super().__init__([w.HTML(escape(words)), self.undo])
         self.add_class("rmlab-finding-row").add_class("rmlab-is-fixed")
 
 
@@ -173,7 +163,7 @@ def _place_in_list(finding: Finding, standing: str) -> tuple[bool, int]:
 
 
 class Corrected(_Rows):
-    """The list of a table's corrections."""
+    """The list of a table's corrections, each in words and with the way to take it back."""
 
-    def show(self, table: Hashable, corrections: list[Done]) -> None:
-        self._list({(table, done.words): partial(DoneRow, done) for done in corrections})
+    def show(self, table: Hashable, corrections: Mapping[str, Action]) -> None:
+        self._list({(table, words): partial(DoneRow, words, undo) for words, undo in corrections.items()})

@@ -22,9 +22,8 @@ from rmlab.files.tables.findings import NAME, Checked, Finding, findings_frame
 from rmlab.files.tables.readers import SUFFIXES
 from rmlab.files.tables.review import Review, Source, review
 from rmlab.lab.panel.drafted import DraftedScreen
-from rmlab.lab.panel.history import History
 from rmlab.lab.upload.exporting import Exporting
-from rmlab.lab.upload.findings import Corrected, Done, Findings, entry_in_words, kept_from
+from rmlab.lab.upload.findings import Action, Corrected, Findings, entry_in_words, kept_from
 from rmlab.lab.upload.state import UploadState, as_draft, example, from_draft
 from rmlab.lab.upload.storing import Storing, stored_tables
 from rmlab.lab.widgets.chart import ChartWidget
@@ -75,8 +74,9 @@ class Upload(DraftedScreen):
 
     def __init__(self) -> None:
         """Make the controls, tie each to the state, and show the example."""
-        # Only the removals that have just been made are steps in it, since each correction has an Undo of its own.
-        self._history = History(example())
+        self._state = example()
+        # The states before the removals that have just been made. Each correction has an Undo of its own.
+        self._before_removals: list[UploadState] = []
         self._review = self._review_of(self._state)
         self._chosen = next(iter(self._review.tables))
         self._lab_as_seen: object = None
@@ -179,19 +179,14 @@ class Upload(DraftedScreen):
         if not self.pasted_name.value.strip():
             names = (f"pasted table {number}.txt" for number in count(1))
             name = next(name for name in names if name not in self._state.files)
-        try:
+        with self.paste_problem.refusing():
             self.take({name: self.pasted.value.encode(errors="replace")})
-        except InputError as error:
-            self.paste_problem.refuse(error)
-        else:
             self.pasted.value = self.pasted_name.value = ""
 
     def _name(self, name: object) -> None:
-        try:
+        with self.name_problem.refusing():
             corrections = self._state.corrections_of(self._chosen)
             self._correct(self._chosen, corrections.naming(str(name)) if name else corrections)
-        except InputError as error:
-            self.name_problem.refuse(error)
 
     def _retype(self, finding: Finding, text: str) -> None:
         """Record what was typed beside a finding, as a cell's new value or as the table's weapon."""
@@ -232,8 +227,8 @@ class Upload(DraftedScreen):
             self.aside.tell(said)
 
     def _bring_back(self) -> None:
-        if self._history.past:
-            self._history.undo()
+        if self._before_removals:
+            self._state = self._before_removals.pop()
             self._check_again(self._state)
             self._follow()
 
@@ -249,10 +244,6 @@ class Upload(DraftedScreen):
 
     # The state
 
-    @property
-    def _state(self) -> UploadState:
-        return self._history.now
-
     def _correct(self, source: Source, corrections: Corrections) -> None:
         self._set(self._state.correcting(source, corrections))
 
@@ -261,14 +252,10 @@ class Upload(DraftedScreen):
 
     def _set(self, state: UploadState, *, is_a_removal: bool = False) -> None:
         """Make this the state. A removal can be taken back until the tables are changed in any other way."""
-        if state.has_the_tables_of(self._state):
-            self._history.now = state
-        else:
+        if not state.has_the_tables_of(self._state):
             self._check_again(state)
-            if is_a_removal:
-                self._history.go_to(state)
-            else:
-                self._history = History(state)
+            self._before_removals = [*self._before_removals, self._state] if is_a_removal else []
+        self._state = state
         self._follow()
 
     def _check_again(self, state: UploadState) -> None:
@@ -281,7 +268,7 @@ class Upload(DraftedScreen):
         """Settle which table is on show, draw the state, and keep it in the draft."""
         state, tables = self._state, self._review.tables
         self._chosen = state.chosen if state.chosen and state.chosen in tables else _first_with_errors(tables)
-        self._history.now = replace(state, chosen=self._chosen)
+        self._state = replace(state, chosen=self._chosen)
         self._show()
         try:
             self._write_draft(*as_draft(self._state))
@@ -322,22 +309,22 @@ class Upload(DraftedScreen):
         set_visible(self.canvas, not refusal)
         set_visible(self.controls["show"].widget, has_model(checked))
         set_visible(self.remove, not state.is_example)
-        set_visible(self.bring_back, bool(self._history.past))
+        set_visible(self.bring_back, bool(self._before_removals))
         set_visible(self._naming, isinstance(state.table_at(self._chosen), Draft))
         set_visible(self._found, bool(self.listed.rows))
         set_visible(self._put_right, bool(self.corrected.rows))
 
-    def _corrections_in_words(self) -> list[Done]:
+    def _corrections_in_words(self) -> dict[str, Action]:
         """List the chosen table's corrections, the latest of each kind first, each with a way to undo it."""
         source, draft = self._chosen, self._state.table_at(self._chosen)
         if draft is None:
-            return []
+            return {}
         corrections = self._state.corrections_of(source)
         entries = [entry for entry in reversed(corrections.entries) if entry.fits(draft)]
-        done = [Done(entry_in_words(entry), partial(self._undo, source, entry)) for entry in entries]
-        done += [Done(kept.words, partial(self._undo, source, kept)) for kept in reversed(corrections.kept)]
+        done: dict[str, Action] = {entry_in_words(entry): partial(self._undo, source, entry) for entry in entries}
+        done |= {kept.words: partial(self._undo, source, kept) for kept in reversed(corrections.kept)}
         if corrections.name:
-            done.append(Done(f"Weapon: {_weapon_in_words(corrections.name)}.", partial(self._undo_name, source)))
+            done[f"Weapon: {_weapon_in_words(corrections.name)}."] = partial(self._undo_name, source)
         return done
 
     def _table_in_words(self, source: object) -> str:

@@ -51,15 +51,16 @@ class UploadState:
                 f"the panel holds up to {limits.TABLE_FILES:,} files, of {limits.WORKBOOK_BYTES:,} bytes in all; "
                 "store those that are here, and start again"
             )
+        after = replace(before, files=together)
         # In a workbook whose sheets have changed, a table's number may have passed to another.
         corrections = {
             source: each
             for source, each in before.corrections.items()
-            if _name_in(before.files, source) == _name_in(together, source)
+            if before._name_at(source) == after._name_at(source)
             or together[source.file].refusal
             or before.files[source.file].refusal
         }
-        return replace(before, files=together, corrections=corrections)
+        return replace(after, corrections=corrections)
 
     def removing(self, name: str) -> "UploadState":
         files = {other: file for other, file in self.files.items() if other != name}
@@ -78,17 +79,12 @@ class UploadState:
 
     def table_at(self, source: Source) -> AnyDraft | None:
         """Find a table as its file has it, before any correction. Return None if the file has no such table."""
-        return _table_in(self.files, source)
+        drafts = self.files[source.file].drafts
+        return drafts[source.number] if source.number < len(drafts) else None
 
-
-def _table_in(files: Mapping[str, Uploaded], source: Source) -> AnyDraft | None:
-    drafts = files[source.file].drafts
-    return drafts[source.number] if source.number < len(drafts) else None
-
-
-def _name_in(files: Mapping[str, Uploaded], source: Source) -> str | None:
-    table = _table_in(files, source)
-    return table.name if table else None
+    def _name_at(self, source: Source) -> str | None:
+        table = self.table_at(source)
+        return table.name if table else None
 
 
 @cache

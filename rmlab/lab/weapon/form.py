@@ -61,9 +61,9 @@ def _saving(now: Snapshot, name: str) -> Saving:
     if (file.parent / table).exists() and weapon.name not in saved_designs():
         raise error_about(Path(table), "holds another table; give the weapon another name")
     return Saving(
-        file.parent,
-        [f"{weapon.name}.toml", table, recipe_file(Path(table)).as_posix()],
-        lambda folder, overwrite: weapon.save(folder, overwrite=overwrite),
+        file.with_name(f"{weapon.name}.toml"),
+        lambda path, overwrite: weapon.save(path.parent, overwrite=overwrite),
+        other_files=[file.parent / table, recipe_file(file.parent / table)],
         where=f". Every menu of weapons in the lab now has “{weapon.name}”, under any rule set.",
         replaces=f"“{weapon.name}” is saved already. Replace would give it this table in place of the one that it has."
         if weapon.name in saved_designs()
@@ -71,10 +71,9 @@ def _saving(now: Snapshot, name: str) -> Saving:
     )
 
 
-def _export(question: Question, picture: Picture, name: str, suffix: str) -> Saving:
+def _export(question: Question, picture: Picture, file: Path) -> Saving:
     """Export the weapon's whole table, and not only what the chart shows."""
-    weapon, file = designed(question, name), name + suffix
-    return Saving(Path.cwd(), [file], lambda folder, overwrite: weapon.export(folder / file, overwrite=overwrite))
+    return Saving(file, designed(question, file.stem).export)
 
 
 WEAPON_FORM = replace(
@@ -84,7 +83,8 @@ WEAPON_FORM = replace(
         OPEN: replace(_FORM.open, change=_open),
         **dict.fromkeys(_FORM.fields, replace(_FORM.field, kept_under=_field_subject)),
     },
-    saves=_FORM.saves(name=lambda now: opened(now) or "my weapon", saving=_saving),
+    save_name=lambda now: opened(now) or "my weapon",
+    saving=_saving,
     exports={"CSV": ".csv", "Workbook": ".xlsx", "Foundry": ".json"},
     export=_export,
 )

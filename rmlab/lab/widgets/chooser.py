@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
-from typing import Literal, NotRequired, TypedDict
+from typing import Any
 
 import traitlets
 
@@ -15,17 +15,6 @@ from rmlab.lab.widgets.scripted import Scripted
 _PIECE_BYTES = 1_000_000
 _WORKBOOKS = ".xlsx", ".ods"
 _MOST_REFUSALS_SHOWN = 5
-
-
-class _File(TypedDict):
-    name: str
-    size: int
-
-
-class _FromBrowser(TypedDict):
-    kind: Literal["offer", "piece", "unreadable", "dismiss"]
-    offer: NotRequired[float]
-    files: NotRequired[list[_File]]
 
 
 @dataclass
@@ -63,8 +52,11 @@ class FileChooser(Scripted):
         self._transfer: _Transfer | None = None
         self.on_msg(self._hear)
 
-    def _hear(self, _: object, message: _FromBrowser, buffers: Sequence[bytes]) -> None:
-        """Act on a message from chooser.js. One about an earlier choice of files is dropped."""
+    def _hear(self, _: object, message: dict[str, Any], buffers: Sequence[bytes]) -> None:
+        """Act on a message from chooser.js: an "offer" of files, a "piece" of them, "unreadable" or "dismiss".
+
+        One about an earlier choice of files is dropped.
+        """
         if message["kind"] == "dismiss":
             self.refusal = ""
         elif message["kind"] == "offer":

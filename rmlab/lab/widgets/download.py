@@ -6,9 +6,8 @@ import os
 import tempfile
 import tomllib
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import chdir, contextmanager
-from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
@@ -20,14 +19,6 @@ from rmlab.lab.widgets.scripted import Scripted
 
 # What platformdirs reads for the user's data folder: the first on Linux and macOS, and the second on Windows.
 _DATA_FOLDER_VARIABLES = "XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"
-
-
-@dataclass
-class Download:
-    """What the browser was sent. `name` is empty if nothing was written. A browser may block it, so offer it too."""
-
-    name: str = ""
-    data: bytes = b""
 
 
 class DownloadButton(w.HTML):  # type: ignore[misc]
@@ -52,16 +43,19 @@ class Downloader(Scripted):
     # Its `name` and `data`, until the browser has taken it.
     file = traitlets.Dict(None, allow_none=True).tag(sync=True)
 
-    @contextmanager
-    def catching(self, name: str) -> Iterator[Download]:
-        """Run a block in an empty folder, and download what it writes there. Several files go as `name`.zip."""
-        download = Download()
+    def send_files(self, name: str, write: Callable[[], object]) -> tuple[str, bytes] | None:
+        """Call a function in an empty folder, and download what it writes there. Several files go as `name`.zip.
+
+        Return the name and content of what was sent, if anything was. A browser may block it, so offer it too.
+        """
         with _scratch_folder() as folder:
-            yield download
+            write()
             files = {path.relative_to(folder): _content(path) for path in sorted(folder.rglob("*")) if path.is_file()}
-        if files:
-            download.name, download.data = _as_one_file(name, files)
-            self.file = {"name": download.name, "data": download.data}
+        if not files:
+            return None
+        file_name, data = _as_one_file(name, files)
+        self.file = {"name": file_name, "data": data}
+        return file_name, data
 
 
 @contextmanager

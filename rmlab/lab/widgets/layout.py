@@ -1,9 +1,12 @@
 """Lay out a screen, and make its buttons and messages. The measures are in panel.css."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from html import escape
 
 import ipywidgets as w
+
+from rmlab.errors import InputError
 
 
 def side_by_side(controls: Iterable[w.Widget], main: Iterable[w.Widget]) -> w.Box:
@@ -55,19 +58,27 @@ def set_stale(widget: w.Widget, stale: bool) -> None:
 class Message(w.HTML):  # type: ignore[misc]
     """A few words that come and go. It takes no room while it is empty."""
 
-    def __init__(self) -> None:
+    def __init__(self, text: str = "", *, quiet: bool = False) -> None:
         super().__init__()
-        self.add_class("rmlab-message")
+        self.add_class("rmlab-message").tell(text, quiet=quiet)
 
     def tell(self, text: str, *, quiet: bool = False) -> None:
         kind = "rmlab-quiet" if quiet else "rmlab-note"
         self.value = f'<div class="{kind}" role="status">{escape(text, quote=False)}</div>' if text else ""
 
-    def refuse(self, problem: Exception | str) -> None:
+    def refuse(self, problem: str) -> None:
         """Show what is wrong. Lines after the first may point at a place in a formula, so they keep their spacing."""
-        first, _, rest = escape(str(problem)).partition("\n")
+        first, _, rest = escape(problem).partition("\n")
         shown = f"{first}<pre>{rest}</pre>" if rest else first
         self.value = f'<div class="rmlab-problem" role="alert">{shown}</div>'
+
+    @contextmanager
+    def refusing(self, in_words: Callable[[InputError], str] = str) -> Iterator[None]:
+        """Run a block, and show the InputError that stops it, if one does."""
+        try:
+            yield
+        except InputError as error:
+            self.refuse(in_words(error))
 
     def clear(self) -> None:
         self.value = ""

@@ -24,14 +24,15 @@ from rmlab.lab.widgets.news import announce
 class Saving:
     """What a button is about to write.
 
-    `write` gets a folder and whether to overwrite; `files` lie in that folder. `where` ends the sentence "Saved X".
+    `write` is called with a path and `overwrite=`. The path is `file`, or on a served page one of the same name in a
+    scratch folder; any `other_files` go in or under its folder. `where` ends the sentence "Saved X".
     `replaces` says what would be lost, and `keep_both` is another way to write that loses less. `done` is called last.
     It `is_an_update` if it goes back to the file that it was loaded from.
     """
 
-    folder: Path
-    files: Sequence[str]
-    write: Callable[[Path, bool], object]
+    file: Path
+    write: Callable[..., object]
+    other_files: Sequence[Path] = ()
     where: str = " beside this notebook."
     replaces: str = ""
     is_an_update: bool = False
@@ -39,12 +40,9 @@ class Saving:
     done: Callable[[], None] = lambda: None
 
     @property
-    def paths(self) -> list[Path]:
-        return [self.folder / file for file in self.files]
-
-
-# Each button's label, and what it would write under the name that was typed.
-Savings = Mapping[str, Callable[[str], Saving]]
+    def taken(self) -> list[Path]:
+        """Those of its files that are there now."""
+        return [path for path in (self.file, *self.other_files) if os.path.lexists(path)]
 
 
 class SaveBox(w.VBox):  # type: ignore[misc]
@@ -86,11 +84,9 @@ class SaveBox(w.VBox):  # type: ignore[misc]
     def _send_to_browser(self, name: str, write: Callable[[], object]) -> str:
         """Download what `write` puts in the working folder, and keep none of it. Return a sentence that says so."""
         assert self.downloader is not None
-        with self.downloader.catching(name) as download:
-            write()
-        if download.name:
-            self.download.offer_file(download.name, download.data)
-        return f"Downloaded {download.name or 'nothing'}."
+        if sent := self.downloader.send_files(name, write):
+            self.download.offer_file(*sent)
+        return f"Downloaded {sent[0] if sent else 'nothing'}."
 
     @contextmanager
     def _telling_failure(self) -> Iterator[None]:
@@ -108,9 +104,12 @@ class SaveBox(w.VBox):  # type: ignore[misc]
 
 
 class Saver(SaveBox):
-    """A box for a name, and buttons that each write files under that name."""
+    """A box for a name, and buttons that each write files under that name.
 
-    def __init__(self, savings: Savings) -> None:
+    `savings` has each button's label, and what it would write under the name that was typed.
+    """
+
+    def __init__(self, savings: Mapping[str, Callable[[str], Saving]]) -> None:
         super().__init__()
         self._savings = savings
         self._suggested = ""
@@ -143,28 +142,31 @@ class Saver(SaveBox):
         with self._telling_failure():
             check_file_stem(name)
             saving = self._savings[label](name)
+            file, is_taken = saving.file, bool(saving.taken)
             if self.downloader:
-                self.note.tell(self._send_to_browser(name, lambda: saving.write(Path.cwd(), False)))
-            elif (is_taken := any(map(os.path.lexists, saving.paths))) and _at_stake(saving) != agreed:
+                self.note.tell(
+                    self._send_to_browser(name, lambda: saving.write(Path.cwd() / file.name, overwrite=False))
+                )
+            elif is_taken and _at_stake(saving) != agreed:
                 self._ask_about(label, saving)
             else:
                 names = FIGHTERS.catalogue().names
                 if keep_both and saving.keep_both:
                     saving.keep_both()
                 else:
-                    saving.write(saving.folder, is_taken)
+                    saving.write(file, overwrite=is_taken)
                 announce()
                 saving.done()
                 self.clear()
-                self.note.tell(f"Saved {Path(saving.files[0]).name}{saving.where}{_renamed_since(names)}")
-                self.download.offer(name, [path for path in saving.paths if path.exists()], saving.folder)
+                self.note.tell(f"Saved {file.name}{saving.where}{_renamed_since(names)}")
+                self.download.offer(name, [path for path in saving.taken if path.exists()], file.parent)
 
     def _ask_about(self, label: str, saving: Saving) -> None:
         self.download.withdraw()
         set_visible(self.keep_both, saving.keep_both is not None)
         wording = ("Save changes", "primary") if saving.is_an_update else ("Replace", "warning")
         self.replace.description, self.replace.button_style = wording
-        taken = listing([path.name for path in saving.paths if os.path.lexists(path)], "and")
+        taken = listing([path.name for path in saving.taken], "and")
         question = saving.replaces or f"This would replace {taken}. Press Replace, or type another name."
         self._ask(question, partial(self._save, label, agreed=_at_stake(saving)))
 
@@ -185,5 +187,5 @@ def _renamed_since(before: Mapping[Any, str]) -> str:
 
 def _at_stake(saving: Saving) -> object:
     """Collect the files as they are now, and what the user is told that he would lose."""
-    found = [os.lstat(path) for path in saving.paths if os.path.lexists(path)]
+    found = [os.lstat(path) for path in saving.taken]
     return [(status.st_mtime_ns, status.st_size, status.st_ino) for status in found], saving.replaces
