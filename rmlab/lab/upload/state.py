@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
 from typing import Self
 
 from pydantic import BaseModel
@@ -87,7 +86,6 @@ class UploadState:
         return table.name if table else None
 
 
-@cache
 def example() -> UploadState:
     """Make the first state: our own broadsword, with three slips of the kinds that real copies have."""
     table = built_in("broadsword")

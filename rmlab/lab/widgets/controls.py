@@ -142,7 +142,7 @@ class Control:
         return value
 
     def _display(self, value: object) -> None:
-        raise NotImplementedError
+        """Put a value in the widget. One that looks the same at any value, as a button does, needs nothing here."""
 
 
 class Checkbox(Control):
@@ -177,9 +177,6 @@ class Counter(Control):
     @property
     def _count(self) -> int:
         return int(self._value) if is_number(self._value) else 0
-
-    def _display(self, value: object) -> None:
-        """Do nothing, as the button looks the same at any count."""
 
 
 class Menu(Control):
