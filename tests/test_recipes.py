@@ -84,6 +84,10 @@ Path("party.csv").write_text("Name,Hits,Weapon,Fumbles on\\nAsa,50,mace,9")
 assert rm.Fighter.read("party.csv")[0].fumble == 9
 assert rm.Fighter.load(clumsy.save("clumsy.toml")).fumble == 20
 assert "fumble" in rm.panel("fighter").controls
+building = rm.panel("build", level=1, points=4, fights=100, keep_tactics=True, foes=["orc"], spent="even")
+building.controls["fumble"].value = 9
+building.saver.buttons["Save fighter"].click()
+assert rm.Fighter.load("Fighter 1").fumble == 9
 assert "The highest roll on which he fumbles." in rm.Fighter.__doc__
 """
 STREAK = """

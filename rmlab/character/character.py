@@ -28,7 +28,7 @@ LEAVE = yes_or_no("leave", "GM's leave", "Whether a semi spell user may learn De
 TACTIC = ("attack", "parry_share", "parry", "parry_speed", "parries", "blocks", "hurry")
 _FROM_RANKS = ("hit_points", "category_ranks", "two_weapon_ranks", "dodge_ranks", "parry_ranks", "shield_ranks")
 # The fields of a fighter that a build does not take, each with what would do.
-_NOT_TAKEN = {
+NOT_TAKEN = {
     **dict.fromkeys(
         (*_FROM_RANKS, "ranks", "best_degree"),
         'follows from his ranks; give those as ranks={"weapon skill": 10, ...}, or leave them to the search',
@@ -126,11 +126,11 @@ class Character:
 def _given_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
     """Give each field that the user passed its proper name, and refuse those that a build does not take."""
     given: dict[str, Any] = {}
-    taken = [name for name in dict.fromkeys(FIELD_NAMES.values()) if name not in _NOT_TAKEN]
+    taken = [name for name in dict.fromkeys(FIELD_NAMES.values()) if name not in NOT_TAKEN]
     for word, value in fields.items():
         name = FIELD_NAMES.get(heading_key(word))
-        if name in _NOT_TAKEN:
-            raise InputError(CodeName(name, word), f" {_NOT_TAKEN[name]}", value=value)
+        if name in NOT_TAKEN:
+            raise InputError(CodeName(name, word), f" {NOT_TAKEN[name]}", value=value)
         if name is None or name in ("level", "profession", "race"):
             arguments = ["level", "points", "race", "ranks", "adolescence", "foes", "fights", "seed", "distance"]
             raise InputError(f"{quote(word)} is unknown; {hint(word, [*arguments, *taken])}", value=word)

@@ -9,7 +9,7 @@ import numpy as np
 
 from rmlab import limits
 from rmlab.character.build import build
-from rmlab.character.character import LEAVE, Character
+from rmlab.character.character import LEAVE, NOT_TAKEN, Character
 from rmlab.character.opposition import KEEP_TACTICS
 from rmlab.character.result import Build
 from rmlab.character.skills import EVERY_SKILL, title
@@ -20,7 +20,7 @@ from rmlab.charts.question import FighterName, Labelled, Question
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Choice, Column, Listed, Number, WeaponName, rank_count
-from rmlab.fighters.fields import FIELDS, in_a_form
+from rmlab.fighters.fields import FIELDS, FORM_SECTIONS, TACTIC, in_a_form
 from rmlab.fighters.fighter import Fighter
 
 # The charts of his growth run at least to this level.
@@ -29,7 +29,16 @@ BEST, EVEN, OWN = "best", "even", "own"
 
 STATS = ("st", "ag", "qu", "intuition", "sd", "co", "constitution")
 GEAR = ("weapon", "off_hand", "at", "shield")
-MORE_GEAR = ("ob", "db", "armor_quality", "magic_armor", "sidearm", "sidearm_ranks", "lore")
+_FIRST_UNDER_MORE = ("ob", "db", "armor_quality", "magic_armor", "sidearm", "sidearm_ranks", "lore")
+# `build` takes these too, but the screen leaves them to code. His level has an input of its own.
+_LEFT_TO_CODE = (
+    *FORM_SECTIONS[TACTIC.value],
+    *("level", "hits_taken", "armor_wear", "creature", "critical_code", "ignores"),
+    *("parry_material", "material", "size", "degree", "sidearm_ob", "prepare", "casts"),
+)
+_PLACED = (*STATS, *GEAR, *_FIRST_UNDER_MORE, *_LEFT_TO_CODE, *NOT_TAKEN)
+# Any other field that a fighter is given comes last, with no change here.
+MORE_GEAR = (*_FIRST_UNDER_MORE, *(name for name in FIELDS if name not in _PLACED))
 
 
 def _for_each_skill(prefix: str, description: str) -> dict[str, Number]:
