@@ -12,7 +12,6 @@ import polars as pl
 from rmlab.charts.figures import Figure
 from rmlab.core.engine.checks import slip_for
 from rmlab.core.engine.grid import as_series, is_many
-from rmlab.core.layers.finding import find
 from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
@@ -182,7 +181,7 @@ class View:
         if name in self.columns or name in self.defaults:
             return name
         if is_setting(name):
-            return find(rules.settings, name).name
+            return rules.settings.find(name).name
         advice = hint(slip_for(name) or name, dict.fromkeys([*self.defaults, *self.columns]))
         raise InputError(f"{quote(name)} is not a column or a setting of this chart; {advice}", value=name)
 

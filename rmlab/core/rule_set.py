@@ -16,7 +16,6 @@ from rmlab.core.house.steps import Step, StepFunction
 from rmlab.core.layers import building
 from rmlab.core.layers.aims import Aim
 from rmlab.core.layers.all_settings import Settings
-from rmlab.core.layers.finding import find
 from rmlab.core.layers.layer import BASE, Layer, built_in, house_rules
 from rmlab.core.rules.rule import Rule
 from rmlab.core.tables.arsenal import Arsenal
@@ -306,7 +305,7 @@ class Rules:
         return {part.name: getattr(self, part.name) for part in fields(self)}  # A hash is good for one process only.
 
     def __getitem__(self, name: str) -> Any:
-        return find(self.settings, name).value
+        return self.settings.find(name).value
 
     @property
     def weapons(self) -> list[str]:

@@ -11,7 +11,6 @@ import polars as pl
 
 from rmlab.core.engine.checks import check_names, clean
 from rmlab.core.engine.pipeline.prepared import prepare
-from rmlab.core.layers.finding import find
 from rmlab.core.my_weapons import rules_for
 from rmlab.core.rounding import HAIR
 from rmlab.core.rule_set import Rules, RulesLike
@@ -89,7 +88,7 @@ def solve(
     """
     frame, metric = eager(scenarios, "solve"), named("metric", metric, METRICS)
     rules = rules_for(frame, rules)
-    declared = find(rules.settings, setting)
+    declared = rules.settings.find(setting)
     if isinstance(target, bool) or not isinstance(target, Real) or not math.isfinite(target):
         raise InputError(f"target is {quote(target)}; it must be a number", value=target)
     mean_of(frame, rules, metric)  # A fault in the scenarios is told now, and not taken for a value that is ruled out.

@@ -7,7 +7,6 @@ from typing import Literal
 
 from rmlab import limits
 from rmlab.core.engine.checks import clean_value, whole_number
-from rmlab.core.layers.finding import find
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.headings import heading_key
@@ -99,7 +98,7 @@ class Matchup:
 
     def _setting(self, name: str) -> str:
         try:
-            return find(self.rules.settings, name).name
+            return self.rules.settings.find(name).name
         except InputError:
             if field := _field_or_count(name.rpartition(".")[2]):
                 for side in SIDES:

@@ -12,7 +12,6 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import rmlab as rm
-from rmlab.core.layers.finding import find
 from rmlab.core.tables.library import Tables
 from tests.command import rmlab
 from tests.helpers import one, table_text
@@ -64,7 +63,7 @@ def order(rules):
 
 
 def slider(rules, name):
-    return find(rules.settings, name).travel
+    return rules.settings.find(name).travel
 
 
 def test_the_first_example_loads_and_shrugs_off_a_third_of_the_stuns(aernth):

@@ -18,7 +18,6 @@ from rmlab.charts.captions import captions
 from rmlab.charts.question import THESE, Answers, Question, Varied, is_setting
 from rmlab.core.engine.exact.odds import RESULTS, odds_under_each
 from rmlab.core.engine.grid import grid, is_many
-from rmlab.core.layers.finding import find
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Choice, Number
@@ -74,7 +73,7 @@ def _legal_values(name: str, rules: Rules) -> tuple[Any, ...]:
 
     They are cached, since each one is tried on the rules.
     """
-    setting, legal = find(rules.settings, name), []
+    setting, legal = rules.settings.find(name), []
     values = _positions(setting.travel) if setting.travel else setting.choices or (False, True)
     for value in values:
         with suppress(InputError):

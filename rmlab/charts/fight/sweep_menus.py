@@ -11,7 +11,6 @@ from rmlab.charts.naming import HEADINGS, SIDE_NAMES
 from rmlab.charts.question import OpenInput, Question, SideNames
 from rmlab.core.describing.idle import why_idle
 from rmlab.core.describing.labels import rule_label, setting_label
-from rmlab.core.layers.finding import find
 from rmlab.core.rule_set import Rules, given_rules
 from rmlab.core.rules.columns import Choice, Column, Number, WeaponName
 from rmlab.core.settings import Setting, Travel, walk
@@ -158,7 +157,7 @@ def values_on_offer(question: Question) -> OpenInput:
         return replace(VALUES, usual=_USUAL_COUNTS if varied.kind == "count" else _USUAL_FEET)
     say = partial(naming.words, varied.name)
     if varied.kind == "setting":
-        setting = find(start.rules.settings, varied.name)
+        setting = start.rules.settings.find(varied.name)
         if setting.travel:
             return replace(VALUES, usual=_spread(setting.travel))
         options = setting.choices or (False, True)

@@ -21,7 +21,6 @@ from rmlab.core.engine.checks import clean
 from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.core.engine.grid import grid
 from rmlab.core.house.steps import Step
-from rmlab.core.layers.finding import find
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.tables.model import ARMOR_TYPES
 from rmlab.errors import InputError, quote
@@ -109,7 +108,7 @@ def _sensitivity(question: Question) -> Answer:
     found = found.filter(pl.col("change").abs() > 1e-12).head(_MOST_BARS)
     names = []
     for name, value, step, _ in found.rows():
-        kind = bool if find(question.rules.settings, name).kind is bool else float
+        kind = bool if question.rules.settings.find(name).kind is bool else float
         before, after = naming.words(name, kind(value)), naming.words(name, kind(value + step))
         names.append(f"{setting_label(question.rules, name)}, {before} → {after}")
     return Answer(found.select(name=pl.Series(names, dtype=pl.String), value="change"), caption_for_scenarios(question))

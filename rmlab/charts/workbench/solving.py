@@ -14,7 +14,6 @@ from rmlab.charts.question import Answer, Drawing, Labelled, Question, View
 from rmlab.charts.workbench.changes import SWEEP, caption_for_scenarios, scenarios_of
 from rmlab.core.describing.idle import why_idle
 from rmlab.core.describing.labels import full_label, setting_label, value_in_words
-from rmlab.core.layers.finding import find
 from rmlab.core.rules.columns import Column, Listed, Number
 from rmlab.core.settings import Setting, walk
 from rmlab.errors import InputError
@@ -81,7 +80,7 @@ def _solve(question: Question) -> Answer:
         raise InputError(
             f"this rule set has no “{setting_label(question.declaring(name), name)}”; choose another setting"
         )
-    setting = find(question.rules.settings, question.single("setting"))
+    setting = question.rules.settings.find(question.single("setting"))
     label, wanted = f"“{full_label(setting)}”", amount(measure, target, 2)
     try:
         found = solve(scenarios_of(question), question.rules, setting=setting.name, metric=measure, target=target)
@@ -89,7 +88,7 @@ def _solve(question: Question) -> Answer:
         least, most = (amount(measure, end, 1) for end in (error.least, error.most))
         reach = f"leaves it at {least}; choose another setting" if least == most else f"can give {least} to {most}"
         raise InputError(f"the target of {wanted} is out of reach: {label} {reach}") from None
-    low, high, _ = find(found.rules.settings, found.setting).travel or (0, 0, 0)
+    low, high, _ = found.rules.settings.find(found.setting).travel or (0, 0, 0)
     rows = found.tried.filter(pl.col("value").is_between(low, high)).select(
         x="value", value=measure, target=float(target), best=pl.col("value") == found.value
     )

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from rmlab.core.layers.finding import find
 from rmlab.core.settings import Setting
 from rmlab.errors import InputError, quote
 
@@ -40,7 +39,7 @@ def full_label(setting: Setting) -> str:
 def setting_label(rules: "Rules", name: str) -> str:
     """Find the full label of the setting with this name, such as "Armor: base chance"."""
     try:
-        return full_label(find(rules.settings, name))
+        return full_label(rules.settings.find(name))
     except InputError:  # It belongs to a weapon or a house rule that these rules do not have.
         heading, _, rest = name.partition(".")
         return f"{rule_label(heading)}: {rest.replace('.', ' ').replace('_', ' ')}"

@@ -1,19 +1,20 @@
-"""Gather all the settings of a rule set, and check that its sections agree on the names that they share."""
+"""Gather all the settings of a rule set, find one by its name, and check the names that its sections share."""
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Self
+from typing import Any, Self
 
 from pydantic import model_validator
 
 from rmlab.core.house.house import House
+from rmlab.core.layers.merging import Names, Path, unknown_setting
 from rmlab.core.rules.ars_certo.categories import Category
 from rmlab.core.rules.ars_certo.maneuvers import Maneuver
 from rmlab.core.rules.book import Book
-from rmlab.core.settings import FrozenDict, setting_name
+from rmlab.core.settings import FrozenDict, OpenSection, Section, Setting, bare, entry_kind, fields, setting_name
 from rmlab.core.tables.known import firm_names
 from rmlab.core.tables.weapon_settings import Rate, Weapon
-from rmlab.errors import InputError, hint, quote
+from rmlab.errors import InputError, Mention, hint, listing, quote
 from rmlab.names import key
 
 
@@ -26,6 +27,33 @@ class Settings(Book):
     def _names_agree(self) -> Self:
         _check_names(self.weapons, self.linear_range.rates, self.categories.groups, self.maneuvers.list)
         return self
+
+    def find(self, name: str) -> Setting:
+        """Find the setting with a dotted name such as "armor.base", however it is spelt."""
+        node: Any = self
+        kind: Any = Settings
+        path: Path = ()
+        rest = str(name)
+        while True:
+            members, entries = fields(kind), entry_kind(kind)
+            part, rest = Names(members or node, entries).split(rest)
+            if entries and part not in node:
+                raise InputError(f"{quote(part)} in setting {quote(name)} is unknown; {hint(part, node)}")
+            if members and part not in members:
+                raise unknown_setting((name,), kind, path)
+            path = (*path, part)
+            node, kind = (getattr(node, part), bare(members[part].annotation)) if members else (node[part], entries)
+            if isinstance(node, OpenSection):
+                return node.setting(rest)
+            if not isinstance(node, Section | dict):
+                if rest:
+                    meant = Mention(".".join(path))
+                    raise InputError(f'setting {quote(name)} is unknown; did you mean "', meant, '"?', value=name)
+                return Setting(path, node, members[part])
+            if not rest:
+                raise InputError(
+                    f"{quote(name)} is a group of settings; add {listing(fields(kind) or node)} to its name"
+                )
 
 
 @lru_cache(maxsize=8)

@@ -11,7 +11,6 @@ from rmlab.charts.question import Counted, OpenInput, Question, is_setting
 from rmlab.charts.wording import briefly, changes_in_words
 from rmlab.core.describing.idle import why_idle
 from rmlab.core.describing.labels import setting_label
-from rmlab.core.layers.finding import find
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Choice, Column, Number
@@ -101,7 +100,7 @@ def _declaring(now: Snapshot, name: str) -> Rules:
 
 def _setting_widget(latest: Latest, name: str) -> Control:
     now = latest()
-    return setting_control(find(_declaring(now, name).settings, name), now[name], now.spans.get(name))
+    return setting_control(_declaring(now, name).settings.find(name), now[name], now.spans.get(name))
 
 
 def _setting_start(now: Snapshot, name: str) -> object:
