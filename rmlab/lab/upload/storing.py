@@ -1,6 +1,5 @@
 """Store the checked tables in the lab, or on a served page download them."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -12,6 +11,7 @@ from rmlab import limits
 from rmlab.errors import InputError, listing
 from rmlab.files import home
 from rmlab.files.home import is_served
+from rmlab.files.places import with_paths_from
 from rmlab.files.tables.findings import Checked
 from rmlab.files.tables.loading import check_file
 from rmlab.files.tables.review import Review
@@ -112,10 +112,10 @@ class Storing(SaveBox):
             if each.errors and each.name in sound and each.name not in report.would_replace
         ]
         if blocked:
-            self.problem.refuse(_from_the_lab(". ".join(map(str, blocked[:_MOST_NAMED]))))
+            self.problem.refuse(". ".join(self._in_words(each.as_error()) for each in blocked[:_MOST_NAMED]))
 
     def _in_words(self, error: InputError) -> str:
-        return _from_the_lab(str(error))
+        return str(with_paths_from(home.home(), error))
 
 
 def _some(names: list[str]) -> str:
@@ -123,8 +123,3 @@ def _some(names: list[str]) -> str:
     if len(names) <= _MOST_NAMED:
         return listing(names, "and")
     return f"{', '.join(names[: _MOST_NAMED - 1])} and {len(names) - _MOST_NAMED + 1:,} more"
-
-
-def _from_the_lab(text: str) -> str:
-    """Shorten the paths in a message to how they are written from the top of the lab."""
-    return text.replace(f"{home.home()}{os.sep}", "")
