@@ -56,7 +56,7 @@ def build(
     seed: int = 0,
     **fields: Any,
 ) -> Build:
-    """The best way to spend a character's development points, or the bill for the ranks that you give.
+    """Find the best way to spend a character's development points, or the bill for the ranks that you give.
 
     The search runs on exact odds, and duels then choose among its best builds. A build is judged at its final level.
 

@@ -10,7 +10,7 @@ from tests.browser import browser_page, server
 
 CELL = """
 import hashlib, ipywidgets
-from rmlab.views.widgets.chooser import FileChooser
+from rmlab.lab.widgets.chooser import FileChooser
 
 def take(files):
     said.value += "".join(f"<p>Got {name} {hashlib.sha256(data).hexdigest()}</p>" for name, data in files.items())

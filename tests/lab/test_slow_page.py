@@ -21,7 +21,7 @@ window.Blob = class extends Blob {
 PANEL = 'import rmlab as rm\nrm.panel(ob=83, controls=["ob"], rules="ars-certo")'
 CHOOSER = """
 import ipywidgets
-from rmlab.views.widgets.chooser import FileChooser
+from rmlab.lab.widgets.chooser import FileChooser
 
 said = ipywidgets.Label("Nothing yet")
 ipywidgets.VBox([FileChooser("Choose", [".csv"], lambda files: setattr(said, "value", repr(files))), said])

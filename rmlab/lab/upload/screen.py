@@ -34,7 +34,7 @@ from rmlab.lab.widgets.news import News
 
 
 def upload() -> "Upload":
-    """A panel to upload or paste your own tables, put their slips right, and store them in `my-tables`.
+    """Show a panel to upload or paste your own tables, put their slips right, and store them in `my-tables`.
 
     Until you give it a file, it shows our broadsword with a few slips in it. Your own files are never changed.
     It also gives any table of criticals as a sheet to edit.

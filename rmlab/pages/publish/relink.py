@@ -19,6 +19,8 @@ _InlineRule = Callable[[StateInline, bool], bool]
 
 
 class _Edit(NamedTuple):
+    """The text to put in place of a stretch of the source."""
+
     start: int
     end: int
     text: str

@@ -31,6 +31,8 @@ _ADVICE = {
 
 
 class _PanelOnPage(NamedTuple):
+    """A panel in the state that the notebook showed, and its block of the page."""
+
     panel: Panel
     state: PanelState
     block: dict[str, Any]

@@ -18,11 +18,15 @@ _NO_NETWORK = "default-src 'self' data: blob: ws: wss: 'unsafe-inline' 'unsafe-e
 
 
 class _PageHandler(JupyterHandler):
+    """A handler that answers with one of our page templates."""
+
     def finish_with(self, template: str, **values: object) -> None:
         self.finish(self.render_template(template, **values))  # type: ignore[no-untyped-call]
 
 
 class IndexHandler(_PageHandler):
+    """The page that lists the course's lessons."""
+
     @web.authenticated
     def get(self) -> None:
         self.finish_with("contents.html")
