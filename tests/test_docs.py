@@ -40,6 +40,6 @@ def test_every_link_to_a_heading_finds_it():
 def test_every_file_that_a_tour_of_the_code_names_is_there(page):
     paths = set(re.findall(r"`(\w[\w/]*(?:/|\.py|\.js))`", (HOME / "docs" / page).read_text("utf-8")))
     written_by_a_recipe = {"core/rules/rmss/helmets.py", "charts/attack/streak.py"}
-    tops = HOME, HOME / "rmlab", HOME / "rmlab" / "core" / "rules"
+    tops = HOME, HOME / "rmlab"
     assert paths
     assert [path for path in paths - written_by_a_recipe if not any((top / path).exists() for top in tops)] == []

@@ -42,7 +42,14 @@ SET_BY_FIGHTS = (
     *("round", "distance", "position", "ball_centre", "modifier"),
 )
 # And these it leaves empty.
-NOT_IN_FIGHTS = ("attack_type", "aware", "cover", "fumble", "parry_bonus", "surprised")
+NOT_IN_FIGHTS = (
+    "attack_type",
+    "aware",
+    "cover",
+    "fumble",
+    "parry_bonus",
+    "surprised",
+)
 
 _SIDEARMS = ("sidearm", "backup", "backup weapon", "secondary", "secondary weapon")
 _SIDEARM_OBS = [

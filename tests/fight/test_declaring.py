@@ -44,7 +44,7 @@ def test_a_slip_in_a_column_is_refused(gorget):
 
 
 @pytest.mark.parametrize(
-    ("column", "other"), [("db", "the field db"), ("modifier", "SET_BY_FIGHTS"), ("cover", "NOT_IN_FIGHTS")]
+    ("column", "other"), [("db", "the field db"), ("modifier", "SET_BY_FIGHTS"), (NOT_IN_FIGHTS[0], "NOT_IN_FIGHTS")]
 )
 def test_a_column_cannot_have_two_sources(column, other):
     with pytest.raises(TypeError, match=f"column {column} is named by .*{other}"):

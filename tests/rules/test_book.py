@@ -120,3 +120,9 @@ def test_a_sum_tells_the_terms_that_it_has_added(row, value, told):
     on_foot = own.changed_to(own.value.clip(0), if_less="", if_more="to make 0")
     total = either(pl.col("mounted"), own + term(pl.lit(20), "for the horse"), on_foot)
     assert (value_in(row)(total.value), total.told(value_in(row))) == (value, told)
+
+
+@pytest.mark.parametrize("method", ["on_bleed", "on_criticals", "offence", "defence"])
+def test_a_misnamed_method_is_refused_and_not_passed_over(method):
+    with pytest.raises(TypeError, match=f"nothing would call Hides.{method}; .* offense, defense, .* on_effects"):
+        type("Hides", (Rule,), {"__module__": __name__, method: lambda self, scenario: {}})

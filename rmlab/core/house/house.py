@@ -125,7 +125,7 @@ class House(OpenSection):
     def check(self, listings: Listings) -> None:
         """Refuse a mistake in any rule, even one that is off. The weapons that a formula names must be known by now."""
         for rule in self.rules:
-            rule.check(listings)
+            rule.check_formulas(listings)
         if sum(rule.enabled and "chance" in rule.formulas for rule in self.rules) > limits.HOUSE_CHANCES:
             raise InputError(
                 f"at most {limits.HOUSE_CHANCES} house rules with a chance can be on at once, as each can double the work"

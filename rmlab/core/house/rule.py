@@ -42,7 +42,7 @@ class HouseRule(Rule):
     def parsed(self, listings: Listings) -> Mapping[str, Formula]:
         return parse_rule(self.name, self.formulas, tuple(self.numbers), listings)
 
-    def check(self, listings: Listings) -> None:
+    def check_formulas(self, listings: Listings) -> None:
         """Refuse a formula that has a mistake, and a fixed chance that is none."""
         chance = self.parsed(listings).get("chance")
         if chance is None or not chance.names <= self.numbers.keys():

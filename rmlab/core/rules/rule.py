@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
+from inspect import isfunction
 from typing import Any, ClassVar
 
 import polars as pl
@@ -11,6 +13,7 @@ from rmlab.core.rules.columns import Column
 from rmlab.core.rules.scenario import Scenario
 from rmlab.core.rules.stages import BOUNDS, REACHED, Chance, Change, CodeChange, Die, Message, Stage
 from rmlab.core.settings import Section
+from rmlab.errors import listing
 
 # Expressions by name: columns to set, or the parts of a bonus as a trace calls them.
 Values = dict[str, pl.Expr]
@@ -72,6 +75,16 @@ class Rule(Section):
     # Whether it is about what the target is. Such a rule acts on a critical's roll and effects after the user's own, and
     # it alone acts on the wound that a fumbler gives himself.
     is_the_targets_nature: ClassVar[bool] = False
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """Refuse a method that is meant for a stage but is misnamed, since nothing would ever call it."""
+        super().__init_subclass__(**options)
+        known = _methods_of(Rule)
+        for name in _methods_of(cls):
+            if name not in known and (name.startswith("on_") or get_close_matches(name, known, cutoff=0.85)):
+                raise TypeError(
+                    f"nothing would call {cls.__name__}.{name}; a rule's methods are {listing(known, 'and')}"
+                )
 
     @property
     def is_on(self) -> bool:
@@ -164,6 +177,10 @@ class Rule(Section):
     def explain(self, stage: Stage, before: Row, after: Row) -> Iterator[str]:
         """Yield what a trace says of one row that it has acted on."""
         return iter(())
+
+
+def _methods_of(rule: type[Rule]) -> list[str]:
+    return [name for name, each in vars(rule).items() if isfunction(each) and not name.startswith("_")]
 
 
 def _within_the_game(stage: Stage, name: str, value: pl.Expr, scenario: Scenario) -> pl.Expr:

@@ -65,7 +65,8 @@ class WrittenRule:
     def _has_a_possible_chance(self, listings: Listings) -> bool:
         numbers = {name: HouseNumber.of(name, parts, None) for name, parts in self.numbers.items()}
         try:
-            HouseRule.model_validate({"name": "", "formulas": dict(self.formulas), "numbers": numbers}).check(listings)
+            rule = HouseRule.model_validate({"name": "", "formulas": dict(self.formulas), "numbers": numbers})
+            rule.check_formulas(listings)
         except InputError:
             return False
         return True
