@@ -56,6 +56,24 @@ def test_a_built_in_rule_does_what_its_formula_does(twin):
     assert not ours.equals(plain)
 
 
+@pytest.mark.parametrize(
+    ("method", "name"),
+    [
+        ("on_bonuses", "fumble_range"),
+        ("on_attack", "hits"),
+        ("on_critical", "severity"),
+        ("on_armor", "absorb_percent"),
+        ("on_critical_roll", "critical_roll"),
+        ("on_effects", "stun"),
+    ],
+)
+def test_a_rule_does_nothing_where_its_column_is_not_given(method, name):
+    rules = with_rule(method, lambda s: {name: col(name) + s("attacker_st")})
+    swings = pl.DataFrame({"weapon": "mace", "at": 1, "ob": 80, "attacker_st": [None, 0]})
+    for some in (swings, swings.drop("attacker_st")):
+        assert_frame_equal(rm.odds(some, rules), rm.odds(some, AERNTH), rel_tol=1e-9, abs_tol=1e-9)
+
+
 def test_armor_that_stops_only_light_blows_lets_further_laps_through():
     rules = with_rule("on_armor", lambda s: {"absorb_percent": pl.when(col("hits") <= 60).then(50).otherwise(0)})
     swing = rm.grid(weapon="broadsword", at=1, ob=280)

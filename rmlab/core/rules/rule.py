@@ -11,7 +11,7 @@ import polars as pl
 from rmlab.core.rounding import halves_up
 from rmlab.core.rules.columns import Column
 from rmlab.core.rules.scenario import Scenario
-from rmlab.core.rules.stages import BOUNDS, REACHED, Chance, Change, CodeChange, Die, Message, Stage
+from rmlab.core.rules.stages import BOUNDS, REACHED, Chance, Change, CodeChange, Die, Message, Stage, columns_in
 from rmlab.core.settings import Section
 from rmlab.errors import listing
 
@@ -184,8 +184,14 @@ def _methods_of(rule: type[Rule]) -> list[str]:
 
 
 def _within_the_game(stage: Stage, name: str, value: pl.Expr, scenario: Scenario) -> pl.Expr:
-    """Round a new value, keep it within its bounds, and leave alone the rows that the stage does not reach."""
+    """Round a new value, keep it within its bounds, and leave alone the rows that the stage does not reach.
+
+    A column that is not given is null, and so is all that is worked out from it. Where it is, the old value stays.
+    """
     if name in BOUNDS:
+        # The first rule to set the fumble range has no old value to keep.
+        if stage is not Stage.BONUSES or name in columns_in(value):
+            value = value.fill_null(pl.col(name))
         value = halves_up(value).clip(*BOUNDS[name])
     if name == "critical_roll":
         value = value.clip(upper_bound=scenario.highest_critical_roll)
