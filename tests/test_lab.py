@@ -135,8 +135,8 @@ def test_an_install_from_a_wheel_or_from_git_runs_the_lab_from_another_folder(tm
         assert shipped(tmp_path / way / "rmlab") == expected
     # The two are the same to the byte, so one stands for both.
     code = (
-        f"import sys; sys.path.insert(0, {str(tmp_path / 'wheel')!r}); import rmlab as rm, rmlab.cli, rmlab.files; "
-        "assert not rmlab.files.IN_CHECKOUT; rm.panel(weapon='sling'); rmlab.cli.main()"
+        f"import sys; sys.path.insert(0, {str(tmp_path / 'wheel')!r}); import rmlab as rm, rmlab.cli, rmlab.shipped; "
+        "assert not rmlab.shipped.IN_CHECKOUT; rm.panel(weapon='sling'); rmlab.cli.main()"
     )
     with server(["lab"], tmp_path, command=[sys.executable, "-c", code]) as url:
         assert b"Rolemaster" in LOCAL.open(url.replace("/lab/tree/", "/api/contents/")).read()
