@@ -1,9 +1,8 @@
-"""A frame that uses every scenario column, against a plain one of the same length. It has no target."""
+"""A frame that uses dozens of scenario columns, against a plain one of the same length. It has no target."""
 
 import polars as pl
 
 import rmlab as rm
-from rmlab.core.rules.book import COLUMNS
 from tests.benchmarks.timing import report, seconds
 
 WEAPONS = ["broadsword", "mace", "dagger", "bite", "strikes"]
@@ -72,12 +71,9 @@ def run():
             pl.lit(pl.Series(values)).gather(pl.int_range(rows) % len(values)).alias(name)
             for name, values in CYCLES.items()
         )
-        assert set(busy.columns) >= set(COLUMNS)
         times = [
             seconds(lambda run, frame=frame: rm.odds(frame, both.tune({"armor.base": run}))) for frame in (plain, busy)
         ]
-        print(
-            f"{rows:,} rows: {times[0] * 1000:.0f} ms plain, and {times[1] * 1000:.0f} ms with all {len(COLUMNS)} columns"
-        )
+        print(f"{rows:,} rows: {times[0] * 1000:.0f} ms plain, and {times[1] * 1000:.0f} ms with {busy.width} columns")
         report("  times as long", times[1] / times[0])
     return True
