@@ -139,20 +139,19 @@ def listing(words: Iterable[object], last: str = "or") -> str:
     >>> listing(["snap", "normal", "deliberate"])
     'snap, normal or deliberate'
     """
-    *head, tail = [str(word) for word in words] or [""]
-    return f"{', '.join(head)} {last} {tail}" if head else tail
+    return "".join(map(str, listing_in_parts(words, f" {last} ")))
 
 
-def listing_in_parts(items: Iterable[object]) -> Wording:
-    """Join one or more items as `listing` does, but keep each as a part of the message.
+def listing_in_parts(items: Iterable[object], last: str = " or ", between: str = ", ") -> tuple[object, ...]:
+    """Join items as a sentence lists them, and keep each as a part of the message.
 
     >>> listing_in_parts(["ob", "db", "at"])
     ('ob', ', ', 'db', ' or ', 'at')
     """
-    first, *others = items
-    parts = [first]
-    for number, item in enumerate(others, start=1):
-        parts += [" or " if number == len(others) else ", ", item]
+    listed = list(items)
+    parts = listed[:1]
+    for number, item in enumerate(listed[1:], start=2):
+        parts += [last if number == len(listed) else between, item]
     return tuple(parts)
 
 

@@ -15,7 +15,7 @@ from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Column, in_row, place_of
 from rmlab.core.rules.rule import Check
-from rmlab.errors import CodeName, InputError, hint, quote
+from rmlab.errors import CodeName, InputError, hint, listing_in_parts, quote
 from rmlab.names import key
 
 REQUIRED = ("weapon", "at")
@@ -166,15 +166,10 @@ def check(scenarios: pl.DataFrame, rules: Rules, first_row: int | None) -> None:
     )
 
 
-def values_in_words(values: Mapping[str, object], between: str, before_the_last: str) -> list[object]:
+def values_in_words(values: Mapping[str, object], between: str, before_the_last: str) -> tuple[object, ...]:
     """List the values that are given, each after its column's name, as the parts of an error."""
-    given = [name for name, value in values.items() if value is not None]
-    parts: list[object] = []
-    for name in given:
-        if parts:
-            parts.append(before_the_last if name == given[-1] else between)
-        parts += [CodeName(name), f" {quote(values[name])}"]
-    return parts
+    given = ((CodeName(name), f" {quote(value)}") for name, value in values.items() if value is not None)
+    return listing_in_parts(given, before_the_last, between)
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:

@@ -93,7 +93,8 @@ def place_of(row: int, first_row: int | None) -> str | None:
 
 
 def in_row(row: int, first_row: int | None) -> InRow:
-    return InRow("" if first_row is None else f" in row {first_row + row}")
+    place = place_of(row, first_row)
+    return InRow(f" in {place}" if place else "")
 
 
 @dataclass(frozen=True, eq=False)
