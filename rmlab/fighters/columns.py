@@ -25,7 +25,7 @@ def frame_of(rows: Sequence[Mapping[str, object]], rules: Rules) -> pl.DataFrame
 
 def guarding(fighter: Fighter, rules: Rules) -> int:
     """Work out the percentage of a round that his declared blocks and parries take."""
-    parries = [fighter.parry] * fighter.parries if fighter.parry else []
+    parries = [fighter.declared_parry] * fighter.parries if fighter.declared_parry else []
     return rules.settings.timed_parries.activity_of(fighter.blocks if fighter.shield else 0, parries)
 
 

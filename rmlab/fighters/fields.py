@@ -398,12 +398,18 @@ class FighterFields:
             "strongest",
         ),
     )
-    line: str = declare(
-        "front",
+    circles: bool = declare(
+        False,
+        TACTIC,
+        flag("Circles", "Tactic: whether he works round to a foe's flank or rear, while a friend holds the front."),
+    )
+    line: str | None = declare(
+        None,
         TACTIC,
         one_of(
             "Line",
-            "Tactic: where he stands. The back line is out of melee while the front line holds.",
+            "Tactic: where he stands. The back line is out of melee while the front line holds. If it is not given, "
+            "an archer or a caster stands in the back, so long as someone else is in front.",
             "front",
             "back",
             synonyms={"rear": "back"},

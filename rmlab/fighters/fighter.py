@@ -193,6 +193,13 @@ class Fighter(FighterFields):
         return write_fighter(self, path, overwrite=overwrite)
 
     @property
+    def declared_parry(self) -> str | None:
+        """His parry as Ars Certo counts it: "half", "full" or None. A share of his OB is a half parry, and all of it a full one."""
+        if not self.parry_share:
+            return self.parry
+        return "full" if self.parry_share == 1 else "half"
+
+    @property
     def tactic(self) -> str:
         """His attack and his parry, in words."""
         return f"{self.attack.title()}, {parry_as_asked(self.parry, self.parry_speed, self.parry_share)}"

@@ -29,6 +29,7 @@ class Activity(Rule):
     prepare: int = percent("The activity that a round of preparing a spell takes.")
     cast: int = percent("The activity that casting a spell takes.")
     change_weapons: int = percent("The activity that changing weapons takes.")
+    drop_and_draw: int = percent("The activity that it takes to drop a bow and draw a hand weapon.")
 
     columns = (
         Number(

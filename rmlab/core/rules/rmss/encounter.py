@@ -1,4 +1,4 @@
-"""Say who can reach whom when groups fight. The book leaves it to the GM, so all of this is ours."""
+"""Say who can reach whom when groups fight. The book gives the places around a man, and the rest is ours."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +14,33 @@ FRONT, FLANK, REAR = range(len(POSITIONS))
 class Encounter(Rule):
     """The numbers of a fight between groups: its lines, and how many can reach one foe."""
 
+    in_front: int = number(
+        "The places in front of a fighter, which his attackers fill first.",
+        1,
+        limits.SIDE,
+        travel=(1, 6, 1),
+        label="Places in front",
+    )
+    on_the_flanks: int = number(
+        "The places on his flanks. Any others who reach him are at his rear.",
+        0,
+        limits.SIDE,
+        travel=(0, 4, 1),
+        label="Places on the flanks",
+    )
     reach: int = number(
         "How many can attack one foe in melee. The number is ours.",
         1,
         limits.SIDE,
         travel=(1, 6, 1),
         label="Most on one foe",
+    )
+    going_round: int = number(
+        "The penalty on the first attack of one who has gone round to a flank or the rear. The number is ours.",
+        0,
+        1000,
+        travel=(0, 60, 5),
+        label="Going round costs",
     )
     foes_held: float = number(
         "How many foes each fighter in the front line keeps from the back line. The number is ours.",

@@ -19,7 +19,7 @@ class Fight(Rule):
         "What the rounds that a fumble costs are multiplied by.", 0, 100, travel=(0, 3, 0.5), label="Fumble rounds ×"
     )
     second_choice: int = number(
-        "The penalty for striking another, when his foe falls before he can strike.",
+        "The penalty for striking another, when the foe of his full or pressing attack falls first.",
         0,
         1000,
         travel=(0, 80, 5),

@@ -10,7 +10,7 @@ from rmlab.core.rules.columns import Number, share
 from rmlab.core.rules.rule import Rule, ValueOf, Values
 from rmlab.core.rules.scenario import Scenario
 from rmlab.core.rules.sums import Sum, term
-from rmlab.core.settings import Section, number
+from rmlab.core.settings import Section, about, number
 
 
 class Injury(Section):
@@ -36,6 +36,9 @@ class Wounds(Rule):
     stages: Injuries
     stun_limit: int = number("More rounds of stun than this knock a fighter out.", 0, 1000, travel=(2, 20, 1))
     stun_per_co: float = number("What each point of Constitution bonus adds to that.", 0, 20, travel=(0, 4, 0.5))
+    no_parry_attacks: bool = about(
+        "Whether one who cannot parry, but is not stunned, may still attack.", label="Attacks with no parry"
+    )
     slowed_over: float = number(
         "The share of his hit points that a fighter must have lost more than, to lose initiative.", 0, 1
     )
