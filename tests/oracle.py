@@ -149,10 +149,10 @@ def parry(s, layers):
     if (
         s.get("position")
         or s.get("surprised")
-        or (declared and order(s.get("parry_speed") or "normal") > order(s.get("speed") or "normal"))
+        or order(s.get("parry_speed") or "normal") > order(s.get("speed") or "normal")
     ):
         return None
-    return max(moved + (weapon + SPEED[s.get("parry_speed")]) * share, 0) if declared else moved + weapon
+    return max(moved + (weapon + SPEED[s.get("parry_speed")]) * (share if declared else 1), 0)
 
 
 def defense(s, layers):

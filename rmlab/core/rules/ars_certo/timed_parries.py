@@ -10,9 +10,11 @@ from rmlab.core.rules.rmss.modifiers import SPEEDS, Speeds
 from rmlab.core.rules.rmss.parry import Foils, Obstacle, Parry, weapon_bonus
 from rmlab.core.rules.rule import Check, Rule, Switch, ValueOf, Values
 from rmlab.core.rules.scenario import Scenario, by_choice
-from rmlab.core.rules.sums import Sum, either, term
+from rmlab.core.rules.sums import Sum, term
 from rmlab.core.settings import Section, about, number, percent
 from rmlab.words import figure, signed
+
+_NO_ATTACK = "under Ars Certo a full parry forbids all melee attacks that round"
 
 
 def _share_of(bonus: pl.Expr, share: pl.Expr, source: str) -> Sum:
@@ -40,7 +42,10 @@ class TimedFoils(Foils):
 
 
 class TimedParries(Rule):
-    """The rule that a parry is an action, which is declared as half or full, and at a speed."""
+    """The rule that a parry takes time, and is declared as half or full, and at a speed.
+
+    In our reading a parry by points is a half parry of a size that the fighter chooses, or a full one with all his OB.
+    """
 
     timed: bool = about("Whether Ars Certo's blocks and parries replace RMSS's.", label="Timed parries", default=False)
     by_points: bool = about(
@@ -52,7 +57,7 @@ class TimedParries(Rule):
     material_counts: bool = about(
         "Whether a weapon's material bonus is in the OB that parries.", label="Material parries"
     )
-    never_negative: bool = about("Whether a declared parry adds at least 0.")
+    never_negative: bool = about("Whether a parry adds at least 0.")
     halves_weapon: bool = about("Whether a half parry halves the weapon's modifier too.", label="Halve weapon's bonus")
     attack_after_half: float = number("The share of OB left for the attack of a round with a half parry.", 0, 1)
     foiled_by: TimedFoils
@@ -62,7 +67,7 @@ class TimedParries(Rule):
         Choice(
             "parry_speed",
             "Parry speed",
-            "That parry's speed under Ars Certo; normal if not given.",
+            "The speed of the defender's parry under Ars Certo, by points or declared; normal if not given.",
             SPEEDS,
             {"deflect": "snap", "parry": "normal", "block": "deliberate"},
             usual="normal",
@@ -95,7 +100,9 @@ class TimedParries(Rule):
 
     @amends(Parry.checks)
     def _checks(self, usual: Iterator[Check], scenario: Scenario) -> Iterator[Check]:
-        """Refuse a parry by points that is forbidden, before RMSS says what else is wrong with it."""
+        """Refuse a parry by points that is forbidden, before RMSS says what else is wrong with it, and a melee attack
+        by one who makes a full parry.
+        """
         for points in ("parry_points", "own_parry_points"):
             if scenario.has(points) and not self.by_points:
                 yield Check(
@@ -106,9 +113,13 @@ class TimedParries(Rule):
                 )
         yield from usual
         if scenario.has("own_parry"):
-            forbidden = scenario.chose("own_parry", "full") & scenario.melee
+            yield Check(scenario.chose("own_parry", "full") & scenario.melee, ("own_parry", "weapon"), _NO_ATTACK)
+        if scenario.has("own_parry_points"):
+            kept = scenario("own_parry_points")
             yield Check(
-                forbidden, ("own_parry", "weapon"), "under Ars Certo a full parry forbids all melee attacks that round"
+                (kept > 0) & (kept >= scenario.own_ob) & scenario.melee,
+                ("own_parry_points", "ob"),
+                f"a parry with all of the OB is a full parry, and {_NO_ATTACK}",
             )
 
     @amends(Parry.shares_spent)
@@ -122,15 +133,15 @@ class TimedParries(Rule):
 
     @amends(Parry.added_db)
     def _added_db(self, usual: Sum, scenario: Scenario) -> Sum:
-        """Count the weapon's own modifier in any parry, and the speed in a declared one."""
+        """Count the weapon's own modifier and the speed's in any parry. A parry by points has the whole of each."""
         parry, bonus = scenario.settings.parry, weapon_bonus(scenario)
-        moved, share, weapon = parry.moved_ob(scenario), parry.declared_share(scenario), term(bonus, "for the weapon")
-        declared = (
-            moved
-            + (_share_of(bonus, share, "the weapon") if self.halves_weapon else weapon)
+        share = parry.declared_share(scenario).fill_null(1)
+        added = (
+            parry.moved_ob(scenario)
+            + (_share_of(bonus, share, "the weapon") if self.halves_weapon else term(bonus, "for the weapon"))
             + _share_of(self._speed_bonus(scenario), share, "its speed")
         )
-        return either(share.is_null(), moved + weapon, declared.at_least(0) if self.never_negative else declared)
+        return added.at_least(0) if self.never_negative else added
 
     def _speed_bonus(self, scenario: Scenario) -> pl.Expr:
         return by_choice(scenario("parry_speed"), self.speed).fill_null(self.speed.normal)
@@ -164,7 +175,7 @@ class TimedParries(Rule):
 
     @amends(Parry.beyond_a_parry)
     def _faster_attacks(self, usual: list[Obstacle], scenario: Scenario) -> list[Obstacle]:
-        """Let a declared parry meet only attacks that are no faster than itself."""
+        """Let a parry meet only attacks that are no faster than itself."""
         speeds = scenario.settings.modifiers.speed_of(scenario), scenario("parry_speed")
         attack, parry = (speed.fill_null("normal").to_physical() for speed in speeds)
-        return [*usual, Obstacle((parry > attack) & scenario("parry").is_not_null(), "it is faster than the parry")]
+        return [*usual, Obstacle(parry > attack, "it is faster than the parry")]
