@@ -37,7 +37,8 @@ class Fights(InSentences):
         (a win with no foe dead). Each figure X has its 95% interval, from X_low to X_high.
     fighters
         A row for each fighter: his `side` (1 or 2) and `name`, his chance to fall, `p_down`, and to die, `p_dead`, and
-        the `mean_hits_taken`, each with its interval. They count the bleeding after the fight too.
+        the `mean_hits_taken`, each with its interval. They count the bleeding after the fight too, but the hits of
+        one who dies count only until he falls.
     not_played
         A sentence for each thing that the fights leave out, such as a creature's breath, and for each house rule that
         changed nothing in any of them.
@@ -180,6 +181,6 @@ def play_fights(arena: Arena, fights: object) -> Fights:
         parts.append(played.fights)
         down.add(played.down)
         dead.add(played.after.dead)
-        hits.add(played.after.hits - played.before.hits)
+        hits.add(played.hits_taken)
     each = down.shares("p_down").hstack(dead.shares("p_dead")).hstack(hits.averages("mean_hits_taken"))
     return Fights(arena, pl.concat(parts), each)

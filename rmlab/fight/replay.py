@@ -19,6 +19,9 @@ from rmlab.words import added_words, count
 _PLAIN = {
     Happening.LOADS: "{name} is loading.",
     Happening.IS_STUNNED: "{name} is stunned.",
+    Happening.CANNOT_PARRY: "{name} is off balance, and cannot parry{or_attack}.",
+    Happening.HAS_NO_TIME: "{name} has too little of the round left to attack.",
+    Happening.HAS_PARRIED: "{name} has already parried, and so has no second choice.",
     Happening.MUST_PARRY: "{name} can only parry.",
     Happening.RECOVERS: "{name} is getting over the fumble.",
     Happening.HOLDS_BACK: "{name} only parries.",
@@ -203,7 +206,7 @@ class Replay:
                 return f"{self._names[number]} is down before {name} can strike."
             case Happening.SIDES_CLOSE if number:
                 return f"the sides close to {roster.ranges.apart[BACK_LINE + number]:g} feet."
-        return _PLAIN[happening].format(name=name, number=number)
+        return _PLAIN[happening].format(name=name, number=number, or_attack="")
 
     def _verdict(self) -> str:
         """Say who won, how, and who died."""

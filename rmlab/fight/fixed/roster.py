@@ -52,7 +52,10 @@ class Roster:
         self.guards = frame_of([guard_columns(fighter, arms.melee) for fighter, arms in armed], rules)
 
         self.qu = self.each("qu")
-        self.in_back_line: Bools = self.each("line") == "back"
+        self.told_to_stay_back = np.array([fighter.line == "back" for fighter in self.fighters])
+        is_untold = np.array([fighter.line is None for fighter in self.fighters])
+        self.would_stay_back: Bools = is_untold & self.attacks.is_shot[self.attacks.main]
+        self.circles: Bools = self.each("circles")
         self.takes_nearest: Bools = self.each("target") == "nearest"
         self.takes_weakest: Bools = self.each("target") == "weakest"
         self._lay_out_bodies()
@@ -112,16 +115,29 @@ class Roster:
         """Lay out how each parries and blocks."""
         fighters, parry = self.fighters, self.rules.settings.parry
         self.parry_share = self.each("parry_share")
-        self.has_a_parry = np.array([bool(fighter.parry or fighter.parry_share) for fighter in fighters])
-        self.declared = np.array([bool(fighter.parry) and self.timed for fighter in fighters])
-        self.holds_back = np.array([fighter.parry == "full" and self.timed for fighter in fighters])
-        self.parries = np.where(self.declared, self.each("parries"), 0)
-        self.blocks = np.array([fighter.blocks if fighter.shield else 0 for fighter in fighters])
-        self.parry_speed = np.array([SPEEDS.index(fighter.parry_speed) for fighter in fighters])
+        self.has_a_parry = np.array([bool(fighter.declared_parry) for fighter in fighters])
+        self.holds_back = np.array([fighter.declared_parry == "full" and self.timed for fighter in fighters])
+        # One whose tactic has no parry still has the one to which a wound may force him.
+        self.parries: Ints = np.where(self.has_a_parry & self.timed, self.each("parries"), 1)
+        self.blocks = np.array([(each.blocks if self.timed else 1) if each.shield else 0 for each in fighters])
+        speeds = [self._known_parry_speed(fighter) for fighter in fighters]
+        self.guards = self.guards.with_columns(parry_speed=pl.Series(speeds, dtype=self.guards.schema["parry_speed"]))
+        # With no parry that he knows, he is too slow for any attack.
+        self.parry_speed = np.array([SPEEDS.index(speed) if speed else len(SPEEDS) for speed in speeds])
         # By position, whether an attack from there gets past parries and shields.
         positions = frame_of([{"position": position} for position in POSITIONS], self.rules)
         foiled = parry.foiled(Scenario(frozenset(positions.columns), self.rules))
         self.foils: Bools = positions.with_columns(foiled=foiled)["foiled"].to_numpy()
+
+    def _known_parry_speed(self, fighter: Fighter) -> str | None:
+        """Pick his tactic's speed of parry if he knows it, or else the fastest that he knows."""
+        maneuvers = self.rules.settings.maneuvers
+        if not (self.timed and maneuvers.learned):
+            return fighter.parry_speed
+        known = {
+            each.speed for name, each in maneuvers.list.items() if each.kind == "parry" and name in fighter.maneuvers
+        }
+        return next((speed for speed in (fighter.parry_speed, *SPEEDS) if speed in known), None)
 
     def _lay_out_weapons(self) -> None:
         """Lay out what each can shoot, and the percentages of a round that his weapons take."""
@@ -146,7 +162,9 @@ class Roster:
         # How much of a round can go on other things and still leave enough for his attack.
         maneuvers = self.rules.settings.maneuvers.list
         swings = attacks.frame[attacks.melee]
-        least = [getattr(activity.least, maneuvers[name].kind) for name in swings["maneuver"]]
+        kinds = [maneuvers[name].kind for name in swings["maneuver"]]
+        self.reacts: Bools = np.array(kinds) == "react"
+        least = [getattr(activity.least, kind) for kind in kinds]
         self.spare_in_melee: Ints = np.maximum(swings["activity"].to_numpy().astype(np.int64) - least, 0)
         least_for_a_shot = np.where(self.each("hurry"), activity.missile_least, activity.missile_most)
         self.spare_in_a_shot: Ints = 100 - np.minimum(least_for_a_shot, activity.missile_most)
@@ -154,11 +172,13 @@ class Roster:
     def _drawing(self, wanted: Arm, held: Arm | None) -> int:
         """Give the percentage of a round that taking up a weapon takes.
 
-        Fists, claws and spells are always at hand, and so is a weapon that he had meant to throw.
+        Fists, claws and spells are always at hand, and so is a weapon that he had meant to throw. A bow is just dropped.
         """
         if wanted.settings.kind not in ("melee", "missile") or (held and held.weapon == wanted.weapon):
             return 0
-        return self.rules.settings.activity.change_weapons
+        activity = self.rules.settings.activity
+        drops_it = held and held.settings.kind == "missile"
+        return activity.drop_and_draw if drops_it else activity.change_weapons
 
 
 class Times:

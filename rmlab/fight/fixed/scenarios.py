@@ -15,9 +15,9 @@ from rmlab.core.engine.arrays import Bools, Floats, Ints, distinct
 from rmlab.core.engine.pipeline.cases import Cases
 from rmlab.core.engine.pipeline.runner import SCENARIO_STAGES, collect, pipeline_for
 from rmlab.core.rounding import HAIR
+from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.rmss.encounter import POSITIONS
-from rmlab.core.rules.rmss.modifiers import SPEEDS
 from rmlab.core.rules.stages import Fault, Stage, columns_in
 from rmlab.fight.fixed.roster import Roster
 from rmlab.fight.fixed.short_cut import (
@@ -29,7 +29,6 @@ from rmlab.fight.fixed.short_cut import (
     LazyTable,
     short_cut_for,
 )
-from rmlab.fighters.fighter import Fighter
 
 # What a defender sets against an attack: nothing, his tactic's parry, or all the OB that he may use.
 OPEN, TACTIC, ALL_OUT = GUARDS = 0, 1, 2
@@ -51,6 +50,7 @@ class Situations:
     at_the_centre: Bools
     # The percentage of the round that went on other things.
     busy: Ints
+    second_choice: Bools
     modifier: Ints
     own_hits_taken: Ints
     own_wounds: Ints
@@ -76,19 +76,21 @@ class BlowScenarios:
     def __init__(self, roster: Roster) -> None:
         self.roster, self.rules = roster, roster.rules
         attacks, guards = roster.attacks, roster.guards
-        shared = pipeline_for({*attacks.frame.columns, *guards.columns, *CHANGING}, self.rules)
+        # Each attack has a row here, and a later one for when it is made as a second choice.
+        self._made = pl.concat([attacks.frame, _as_second_choices(attacks.frame, self.rules)], how="diagonal")
+        shared = pipeline_for({*self._made.columns, *guards.columns, *CHANGING}, self.rules)
         self.pipeline, self._short_cut = shared.watched(), short_cut_for(shared)
         # The tables tell apart those columns of the other fighter that the rules read, and his weapon, which limits a parry.
         ob_reads, db_reads = frozenset[str](), frozenset[str]()
         if self._short_cut:
             ob_reads, db_reads = columns_in(self._short_cut.total_ob), columns_in(self._short_cut.total_db)
-        self._attacks = attacks.frame.with_columns(thrown=attacks.is_thrown)
+        self._attacks = self._made.with_columns(thrown=np.tile(attacks.is_thrown, 2))
         self._foes, self._foe = _different(guards, {"parry_weapon", *ob_reads})
         self._threats, self._threat = _different(self._attacks, {"weapon", *db_reads})
         # All that an OB and a DB depend on besides a penalty, and how many values each part can have.
         circumstances = {"stunned": 2, "position": len(POSITIONS)}
         of_an_ob = {
-            "attack": len(attacks),
+            "row": self._made.height,
             "foe": self._foes.height,
             "at_the_centre": 2,
             "busy": _PERCENT,
@@ -104,7 +106,7 @@ class BlowScenarios:
     def _lay_out_the_usual_cases(self) -> None:
         """Run the stage of the bonuses for each kind of attack, on each kind of target, at each mark of his armor's wear."""
         pipeline, read = self.pipeline, {"weapon", "at", *self.pipeline.reads(Stage.BONUSES)}
-        attacks, self._kind_of_attack = _different(self.roster.attacks.frame, read)
+        attacks, self._kind_of_attack = _different(self._made, read)
         targets, self._kind_of_target = _different(self.roster.guards, read)
         wear = pl.DataFrame({"armor_wear": [0.0, *self.rules.settings.armor.wear_marks]})
         pairs = attacks.join(targets, how="cross", maintain_order="left_right")
@@ -135,14 +137,22 @@ class BlowScenarios:
         bonuses = self._bonuses(blows, read).with_columns(initiative=rolled)
         return self.pipeline.run([Stage.INITIATIVE], bonuses, ["initiative"]).to_series().to_numpy()
 
+    def whole_ob(self, blows: Situations) -> Ints:
+        """Add up all that each attacker adds to his roll: his total OB, the range and any other modifier."""
+        bonuses = self._bonuses(blows, ())
+        return np.asarray(bonuses["net"].to_numpy() + bonuses["total_db"].to_numpy())
+
     def feet(self, blows: Situations) -> Floats:
         """Give the distance of each blow, which is 0 in melee."""
         return self.roster.ranges.feet[self.roster.attacks.owner[blows.attack], blows.range]
 
+    def _row(self, blows: Situations) -> Ints:
+        return blows.attack + blows.second_choice * len(self.roster.attacks)
+
     def _usual_case(self, blows: Situations) -> Ints:
         marks_passed = (blows.armor_lost[:, None] >= self.roster.wear_marks[blows.target]).sum(axis=1)
         return np.asarray(
-            self._which_usual[self._kind_of_attack[blows.attack], self._kind_of_target[blows.target], marks_passed]
+            self._which_usual[self._kind_of_attack[self._row(blows)], self._kind_of_target[blows.target], marks_passed]
         )
 
     def _bonuses(self, blows: Situations, wanted: Iterable[str]) -> pl.DataFrame:
@@ -167,7 +177,7 @@ class BlowScenarios:
 
     def _columns(self, blows: Situations, names: frozenset[str]) -> dict[str, pl.Series]:
         """Gather those of these blows' scenario columns that have one of some names."""
-        sources = [(self.roster.attacks.frame, blows.attack), (self.roster.guards, blows.target)]
+        sources = [(self._made, self._row(blows)), (self.roster.guards, blows.target)]
         found = {
             name: frame[name].gather(rows) for frame, rows in sources for name in names.intersection(frame.columns)
         }
@@ -196,15 +206,16 @@ class BlowScenarios:
 
     def _state(self, blows: Situations) -> BlowState:
         """Name the parts of some blows' states. A `foe` is one of the different kinds of target, and a `threat` of attack."""
-        return vars(blows) | {"foe": self._foe[blows.target], "threat": self._threat[blows.attack]}
+        row = self._row(blows)
+        return vars(blows) | {"row": row, "foe": self._foe[blows.target], "threat": self._threat[row]}
 
     def _total(self, name: str, scenarios: pl.DataFrame) -> Ints:
         return collect(scenarios.lazy().select(getattr(self._short_cut, name)), scenarios.height).to_series().to_numpy()
 
     def _attacking(self, state: BlowState, penalty: Ints) -> pl.DataFrame:
         """Gather the columns that an OB is made of."""
-        scenarios = self._attacks[state["attack"]].hstack(self._foes[state["foe"]])
-        fighter = self.roster.attacks.owner[state["attack"]]
+        scenarios = self._attacks[state["row"]].hstack(self._foes[state["foe"]])
+        fighter = self.roster.attacks.owner[state["row"] % len(self.roster.attacks)]
         share = np.where(state["parrying"], self._parry_share(fighter, scenarios["parry_weapon"]), 0)
         ob, parry = self._ob_left(fighter, penalty), self.rules.settings.timed_parries
         points = np.floor(ob * share + HAIR)
@@ -236,7 +247,7 @@ class BlowScenarios:
             parry_points=points,
             parry_ob=np.where(share == 1, points, ob),
         )
-        return scenarios if by_points else self._with_forced_parries(scenarios, target, pl.Series(guard == ALL_OUT))
+        return scenarios if by_points else _with_forced_parries(scenarios, pl.Series(guard == ALL_OUT))
 
     def _ob_left(self, fighter: np.ndarray, penalty: np.ndarray) -> Floats:
         """Give the OB that each can parry with. With several attacks it is that of the first."""
@@ -257,26 +268,16 @@ class BlowScenarios:
             for name, (words, chosen) in options.items()
         ]
 
-    def _with_forced_parries(self, scenarios: pl.DataFrame, target: Ints, forced: pl.Series) -> pl.DataFrame:
-        """Give one who can only parry a full parry, or a half parry if he is stunned. It is for rules with no parry by points."""
-        speeds = [self._known_parry_speed(fighter) for fighter in self.roster.fighters]
-        speed = pl.Series(speeds, dtype=scenarios.schema["parry_speed"]).gather(target)
-        share = pl.when(pl.col("target_state").is_null()).then(pl.lit("full")).otherwise(pl.lit("half"))
-        parries = forced & speed.is_not_null()
-        return scenarios.with_columns(
-            parry=pl.when(parries).then(share.cast(scenarios.schema["parry"])).otherwise("parry"),
-            parry_speed=pl.when(parries).then(speed).otherwise("parry_speed"),
-        )
 
-    def _known_parry_speed(self, fighter: Fighter) -> str | None:
-        """Pick his tactic's speed of parry if he knows it, or else the fastest that he knows."""
-        maneuvers = self.rules.settings.maneuvers
-        known = {
-            maneuver.speed
-            for name, maneuver in maneuvers.list.items()
-            if maneuver.kind == "parry" and (name in fighter.maneuvers or not maneuvers.learned)
-        }
-        return next((speed for speed in (fighter.parry_speed, *SPEEDS) if speed in known), None)
+def _as_second_choices(attacks: pl.DataFrame, rules: Rules) -> pl.DataFrame:
+    """Make some attacks deliberate actions, with nothing for their usual speed, type or maneuver."""
+    return attacks.drop("maneuver").with_columns(speed=pl.lit("deliberate", COLUMNS["speed"].dtype(rules)))
+
+
+def _with_forced_parries(scenarios: pl.DataFrame, forced: pl.Series) -> pl.DataFrame:
+    """Give one who can only parry a full parry, or a half parry if he is stunned. It is for rules with no parry by points."""
+    share = pl.when(pl.col("target_state").is_null()).then(pl.lit("full")).otherwise(pl.lit("half"))
+    return scenarios.with_columns(parry=pl.when(forced).then(share.cast(scenarios.schema["parry"])).otherwise("parry"))
 
 
 def _different(frame: pl.DataFrame, names: Iterable[str]) -> tuple[pl.DataFrame, Ints]:

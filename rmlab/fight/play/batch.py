@@ -81,7 +81,10 @@ class Batch:
     def free_at(self, at: Places) -> Ints:
         """Say when they can next attack or advance."""
         state = self.state
-        return np.maximum(np.maximum(state.stun_until[at], state.must_parry_until[at]), state.recovered_at[at])
+        free_at = np.maximum(np.maximum(state.stun_until[at], state.must_parry_until[at]), state.recovered_at[at])
+        if self.roster.rules.settings.wounds.no_parry_attacks:
+            return free_at
+        return np.maximum(free_at, state.no_parry_until[at])
 
     def able(self, at: Places, now: int) -> Bools:
         return np.asarray((self.state.down[at] == STANDING) & (self.free_at(at) <= now))
@@ -95,11 +98,11 @@ class Batch:
         """Say whether they have lost so many hits that it costs them initiative."""
         return np.asarray(self.state.hits[at] > self.roster.slowed_past[self.state.who[at]])
 
-    def declare(self, at: Places) -> None:
-        """Renew their declared parries and blocks, if the rules count those."""
-        if self.roster.timed:
-            state = self.state
-            state.parries[at], state.blocks[at] = self.roster.parries[state.who[at]], self.roster.blocks[state.who[at]]
+    def renew_guards(self, at: Places) -> None:
+        """Give them all their parries and blocks again."""
+        state, who = self.state, self.state.who[at]
+        state.parries[at], state.blocks[at] = self.roster.parries[who], self.roster.blocks[who]
+        state.parry_against[at] = state.shield_against[at] = NOBODY
 
     def status(self, at: Ints) -> Status:
         return Status(at % self.size, self.state.hits[at], self.state.down[at], self.state.dead[at])

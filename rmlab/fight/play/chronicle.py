@@ -39,14 +39,17 @@ class Happening(Enum):
     # The attack that he is left with.
     RUNS_OUT = auto()
     IS_STUNNED = auto()
+    CANNOT_PARRY = auto()
     MUST_PARRY = auto()
     RECOVERS = auto()
     HOLDS_BACK = auto()
+    HAS_NO_TIME = auto()
     FINDS_NO_ROOM = auto()
     IS_EXPOSED = auto()
     IS_SHELTERED = auto()
     # The seat of the foe who fell first.
     LOSES_HIS_FOE = auto()
+    HAS_PARRIED = auto()
     # The OB that he now loses.
     TIRES = auto()
     # The moves that are left between the sides. It is told of the first seat alone.

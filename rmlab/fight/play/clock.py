@@ -5,14 +5,12 @@ import numpy as np
 from rmlab.core.engine.arrays import Floats, Ints
 from rmlab.fight.play.batch import EVERYONE, Batch, Places
 from rmlab.fight.play.dice import TIE, branch, draw
-from rmlab.fight.play.facing import choose_foe
+from rmlab.fight.play.facing import take_another_foe
 from rmlab.fight.play.rounds import PHASE_WEIGHT, TIE_WEIGHT, note_who_is_held
 from rmlab.fight.play.situations import Turns
 from rmlab.fight.play.stances import spend_shot
-from rmlab.fight.play.state import NOBODY, SHOOTING, STANDING, WAITING
+from rmlab.fight.play.state import NEVER, NOBODY, SHOOTING, STANDING, WAITING
 from rmlab.fight.play.striking import make_turns
-
-_NEVER = 2**30
 
 
 def play_ticks(batch: Batch, start: int) -> None:
@@ -27,14 +25,15 @@ def play_ticks(batch: Batch, start: int) -> None:
         _break_off_actions(batch, actor, now, held_until)
         state.actions[actor] += 1
         precedence[actor] = _precedence(batch, actor)
-        batch.declare(actor)
+        if batch.roster.timed:
+            batch.renew_guards(actor)
         _schedule(batch, actor, np.maximum(now, batch.free_at(actor)), _loading(batch, actor))
-        state.due[spent], state.under_way[spent] = _NEVER, WAITING
+        state.due[spent], state.under_way[spent] = NEVER, WAITING
 
 
 def _next_to_act(batch: Batch, start: int, precedence: Floats) -> Ints:
     """Find, in each fight that goes on, the one whose action lands next, if that is in this round."""
-    due = np.where(batch.state.down == STANDING, batch.state.due, _NEVER)
+    due = np.where(batch.state.down == STANDING, batch.state.due, NEVER)
     seat = batch.by_fight((due - start) * PHASE_WEIGHT - precedence).argmin(axis=1)
     actor = np.arange(len(seat)) * batch.size + seat
     return np.asarray(actor[(due[actor] <= start + batch.roster.round) & batch.going_on()])
@@ -65,14 +64,14 @@ def _begin_actions(batch: Batch, start: int) -> None:
     loading = np.where(state.unloaded[at], _loading(batch, at), 0)
     _schedule(batch, at, free_at[at], batch.roster.times.of_activity(state.busy[at]) + loading)
     state.unloaded[at] = False
-    state.due[waiting], state.under_way, state.busy[:] = _NEVER, doing, 0
-    batch.declare(np.flatnonzero(begins | waiting | (free_at > start)))
+    state.due[waiting], state.under_way, state.busy[:] = NEVER, doing, 0
+    batch.renew_guards(np.flatnonzero(begins | waiting | (free_at > start)) if batch.roster.timed else EVERYONE)
 
 
 def _act(batch: Batch, actor: Ints) -> Ints:
     """Land the actions of these. Return those who have now thrown their weapon or cast their last spell."""
     state, roster = batch.state, batch.roster
-    choose_foe(batch, actor[~batch.foe_stands(actor)])
+    take_another_foe(batch, actor[~batch.foe_stands(actor)])
     actor = actor[state.foe[actor] != NOBODY]
     shoots = state.doing[actor] == SHOOTING
     shooter, attacker = actor[shoots], actor[shoots | ~roster.holds_back[state.who[actor]]]

@@ -13,19 +13,28 @@ from rmlab.fight.play.facing import in_melee
 from rmlab.fight.play.harm import bleed_a_round, bleed_after_the_fight
 from rmlab.fight.play.rounds import play_round
 from rmlab.fight.play.stances import close_in, take_stances
-from rmlab.fight.play.state import CAUSES, SHOOTING, STANDING, Condition
+from rmlab.fight.play.state import CAUSES, NO_DEATH, SHOOTING, STANDING, Condition
 
 ENDINGS = pl.Enum([*CAUSES[1:], "the round limit"])
+# What is kept of each fighter's state when his fight is over.
+_CONDITION = ("hits", "penalty", "armor_lost", "dead")
+_FATE = ("down", "fell_with", "died_of", "killer")
 
 
 @dataclass(frozen=True)
 class Played:
-    """Some fights that are over. `fights` has a row for each, and so have the arrays, with a column for each seat."""
+    """Some fights that are over. `fights` has a row for each, and so have the arrays, with a column for each seat.
+
+    `hits_taken` leaves out what the dead bled after they fell. `died_of` is a place in `DEATHS`, and `killer` a seat.
+    """
 
     fights: pl.DataFrame
     before: Condition
     after: Condition
     down: Bools
+    hits_taken: Ints
+    died_of: Ints
+    killer: Ints
 
 
 @dataclass(frozen=True)
@@ -39,7 +48,7 @@ class _Ended:
 
 def fight_out(batch: Batch, limit: int) -> Played:
     """Play every fight to its end, or to the round limit."""
-    before = Condition(**{name: values.copy() for name, values in _condition(batch).items()})
+    before = Condition(**{name: values.copy() for name, values in _by_seat(batch, *_CONDITION).items()})
     ended: list[_Ended] = []
     # The fights that were over before their last round's bleeding.
     cut_short = np.zeros(len(before.hits), dtype=bool)
@@ -57,8 +66,11 @@ def fight_out(batch: Batch, limit: int) -> Played:
     fights = {name: np.concatenate([each.fights[name] for each in ended])[in_order] for name in ended[0].fights}
     seats = {name: np.concatenate([each.seats[name] for each in ended])[in_order] for name in ended[0].seats}
     endings = pl.lit(pl.Series(ENDINGS.categories, dtype=ENDINGS)).gather("ending")
-    down = seats.pop("down")
-    return Played(pl.DataFrame(fights).with_columns(ending=endings), before, Condition(**seats), down)
+    down, fell_with, died_of, killer = map(seats.pop, _FATE)
+    after = Condition(**seats)
+    hits_taken = np.where(died_of == NO_DEATH, after.hits, fell_with) - before.hits
+    fights_frame = pl.DataFrame(fights).with_columns(ending=endings)
+    return Played(fights_frame, before, after, down != STANDING, hits_taken, died_of, killer)
 
 
 def _play_a_round(batch: Batch, now: int) -> Bools:
@@ -117,9 +129,9 @@ def _end(batch: Batch, cut_short: Bools, rounds: int) -> _Ended:
         "dead": dead.astype(np.int8),
         "foes_dead": foes_dead.astype(np.int8),
     }
-    seats = _condition(batch) | {"down": batch.by_fight(state.down != STANDING)}
+    seats = _by_seat(batch, *_CONDITION, *_FATE)
     return _Ended(state.fight[:: batch.size], fights, seats)
 
 
-def _condition(batch: Batch) -> dict[str, np.ndarray]:
-    return {name: batch.by_fight(getattr(batch.state, name)) for name in ("hits", "penalty", "armor_lost", "dead")}
+def _by_seat(batch: Batch, *names: str) -> dict[str, np.ndarray]:
+    return {name: batch.by_fight(getattr(batch.state, name)) for name in names}

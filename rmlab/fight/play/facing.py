@@ -1,9 +1,9 @@
-"""Settle who attacks whom, and from where. docs/fight-rules.md gives these rules, which are ours."""
+"""Settle who attacks whom, and from where. docs/fight-rules.md gives these rules."""
 
 import numpy as np
 
 from rmlab.core.engine.arrays import Bools, Ints, places_within, run_starts
-from rmlab.core.rules.rmss.encounter import FRONT
+from rmlab.core.rules.rmss.encounter import FLANK, FRONT, REAR
 from rmlab.fight.play.batch import Batch
 from rmlab.fight.play.state import MELEE, NOBODY, STANDING
 
@@ -33,7 +33,7 @@ def choose_foes(batch: Batch, choosers: Bools) -> None:
     fights = np.flatnonzero(sum(batch.count_by_side(waiting)))
     while len(fights):
         seat = np.where(waiting[fights], batch.by_fight(state.order)[fights], _RULED_OUT).argmin(axis=1)
-        choose_foe(batch, fights * batch.size + seat)
+        _turn_on(batch, _choose_foe(batch, fights * batch.size + seat))
         waiting[fights, seat] = False
         # One who has turned on an attacker has no more need to choose.
         waiting[fights] &= batch.by_fight(state.foe)[fights] == NOBODY
@@ -49,8 +49,23 @@ def leave_foe(batch: Batch, at: Ints) -> None:
     state.foe[at] = NOBODY
 
 
-def choose_foe(batch: Batch, chooser: Ints) -> None:
-    """Give each of these, who are in different fights, a new foe if he can reach one. That foe may turn on him."""
+def take_another_foe(batch: Batch, chooser: Ints) -> None:
+    """Give each of these a new foe during a round, if he can reach one. He has the first free place on that foe."""
+    if not len(chooser):
+        return
+    state, encounter = batch.state, batch.roster.rules.settings.encounter
+    chooser = _choose_foe(batch, chooser)
+    foe = batch.foe_of(chooser)
+    everyone, _ = batch.places_in_fight_of(chooser)
+    friends = _attacks(batch, everyone, foe[:, None]) & (everyone != chooser[:, None])
+    in_front, on_a_flank = ((friends & (state.position[everyone] == each)).sum(axis=1) for each in (FRONT, FLANK))
+    gets_the_front = (in_front < encounter.in_front) | (batch.foe_of(foe) == chooser)
+    state.position[chooser] = np.select([gets_the_front, on_a_flank < encounter.on_the_flanks], [FRONT, FLANK], REAR)
+    state.placed_on[chooser], state.going_round[chooser] = state.foe[chooser], False
+
+
+def _choose_foe(batch: Batch, chooser: Ints) -> Ints:
+    """Give each of these, who are in different fights, a new foe. Return those who could reach one."""
     state = batch.state
     leave_foe(batch, chooser)
     everyone, is_foe = batch.places_in_fight_of(chooser)
@@ -59,15 +74,18 @@ def choose_foe(batch: Batch, chooser: Ints) -> None:
     ranking = _preference(batch, chooser[:, None], everyone) * batch.size + state.order[everyone]
     best = np.where(possible, ranking, _RULED_OUT).argmin(axis=1)
     found = np.flatnonzero(possible.any(axis=1))
-    chooser, foe = chooser[found], everyone[found, best[found]]
-    _take_on(batch, chooser, foe)
+    _take_on(batch, chooser[found], everyone[found, best[found]])
+    return np.asarray(chooser[found])
 
+
+def _turn_on(batch: Batch, chooser: Ints) -> None:
+    """Turn the new foes of these on them, where such a foe has no attacker to face."""
+    state, foe = batch.state, batch.foe_of(chooser)
     both_by_hand = (state.doing[chooser] == MELEE) & (state.doing[foe] == MELEE)
     would_turn = batch.roster.takes_nearest[state.who[foe]] & ~_attacks(batch, batch.foe_of(foe), foe)
     turns = both_by_hand & would_turn & _has_room(batch, chooser)
     leave_foe(batch, foe[turns])
     _take_on(batch, foe[turns], chooser[turns])
-    state.position[chooser[turns]] = FRONT
 
 
 def _within_reach(batch: Batch, chooser: Ints, others: Ints) -> Bools:
@@ -107,31 +125,47 @@ def _attacks(batch: Batch, attacker: Ints, target: Ints) -> Bools:
 
 
 def _take_on(batch: Batch, attacker: Ints, foe: Ints) -> None:
-    """Set each attacker on a foe. He takes the next position, until the next round settles them all."""
     state = batch.state
-    by_hand, is_faced = state.doing[attacker] == MELEE, batch.foe_of(foe) == attacker
-    position = batch.roster.rules.settings.encounter.position(state.attackers[foe])
-    state.position[attacker] = np.where(by_hand & ~is_faced, position, FRONT)
+    by_hand = state.doing[attacker] == MELEE
     state.foe[attacker], state.foe_since[attacker] = foe - attacker, batch.step()
     state.attackers[foe] += by_hand
     state.shooters[foe] += ~by_hand
 
 
 def take_positions(batch: Batch) -> None:
-    """Place the attackers around each fighter.
+    """Place the attackers around each fighter. They fill his places from the front, and those who circle from the rear."""
+    state, encounter = batch.state, batch.roster.rules.settings.encounter
+    attacks = (state.doing == MELEE) & (state.foe != NOBODY)
+    circles = attacks & batch.roster.circles[state.who] & (state.attackers == 0)
+    position = np.full(len(attacks), FRONT)
 
-    The one that he faces is in front, and the others follow as they came. His shield meets the one in front.
-    """
-    state = batch.state
-    attacker = np.flatnonzero((state.doing == MELEE) & (state.foe != NOBODY))
-    state.position[attacker] = FRONT
-    crowd = attacker[state.attackers[batch.foe_of(attacker)] > 1]
-    foe = batch.foe_of(crowd)
+    at = np.flatnonzero(attacks & ~circles)
+    at = at[state.attackers[batch.foe_of(at)] > encounter.in_front]
+    is_faced = batch.foe_of(batch.foe_of(at)) == at
+    position[at] = encounter.position(_ranks(batch, at, ~is_faced))
+    if batch.roster.circles.any():
+        _go_round(batch, np.flatnonzero(circles), position)
+        state.placed_on = np.where(attacks, state.foe, NOBODY)
+    state.position = position
+
+
+def _go_round(batch: Batch, at: Ints, position: Ints) -> None:
+    """Fill in the `position` of these who circle, and note who has come further round than he was."""
+    state, encounter = batch.state, batch.roster.rules.settings.encounter
+    had = np.where(state.placed_on[at] == state.foe[at], state.position[at], FRONT)
+    rank = _ranks(batch, at, -had)
+    holds_the_front = rank == state.attackers[batch.foe_of(at)] - 1
+    position[at] = now = np.where(holds_the_front, FRONT, encounter.position(encounter.reach - 1 - rank))
+    still_owes = state.going_round[at] & (now == had)
+    state.going_round[:] = False
+    state.going_round[at] = (now != FRONT) & ((now > had) | still_owes)
+
+
+def _ranks(batch: Batch, attacker: Ints, precedence: Ints | Bools) -> Ints:
+    """Number those of these who attack the same foe, from 0: the lowest `precedence` first, and then as they came."""
+    foe = batch.foe_of(attacker)
     # The last of these keys counts most.
-    in_order = np.lexsort((state.foe_since[crowd], batch.foe_of(foe) != crowd, foe))
-    crowd_sizes = np.diff(run_starts([foe[in_order]]), append=len(crowd))
-    state.position[crowd[in_order]] = batch.roster.rules.settings.encounter.position(places_within(crowd_sizes))
-
-    front = attacker[state.position[attacker] == FRONT]
-    state.shield_against[:] = NOBODY
-    state.shield_against[batch.foe_of(front)] = -state.foe[front]
+    in_order = np.lexsort((batch.state.foe_since[attacker], precedence, foe))
+    ranks = np.empty_like(attacker)
+    ranks[in_order] = places_within(np.diff(run_starts([foe[in_order]]), append=len(attacker)))
+    return ranks

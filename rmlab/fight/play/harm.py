@@ -11,7 +11,20 @@ from rmlab.fight.play.chronicle import Fumbled, Happening
 from rmlab.fight.play.dice import FUMBLE, KeyedRoller, branch, die
 from rmlab.fight.play.facing import leave_foe
 from rmlab.fight.play.situations import Turns
-from rmlab.fight.play.state import ALREADY, BY_BLEEDING, BY_CRITICAL, BY_FUMBLE, BY_HITS, BY_STUN, STANDING, WAITING
+from rmlab.fight.play.state import (
+    ALREADY,
+    BY_BLEEDING,
+    BY_CRITICAL,
+    BY_FUMBLE,
+    BY_HITS,
+    BY_STUN,
+    OF_A_BLOW,
+    OF_A_CRITICAL,
+    OF_A_FUMBLE,
+    OF_BLEEDING,
+    STANDING,
+    WAITING,
+)
 
 _FUMBLED_ROUNDS = [fumbles.LOST_ROUNDS, fumbles.STUN, fumbles.NO_PARRY]
 # Each effect of a fumble that a critical can have too.
@@ -21,18 +34,21 @@ _AS_A_CRITICAL = {
     fumbles.NO_PARRY: criticals.NO_PARRY,
     fumbles.OUT: criticals.OUT,
 }
+# What one dies of, if he dies of what would put him down in each way.
+_DEATH = {BY_HITS: OF_A_BLOW, BY_CRITICAL: OF_A_CRITICAL, BY_BLEEDING: OF_BLEEDING, BY_FUMBLE: OF_A_FUMBLE}
 
 
 def suffer(batch: Batch, turns: Turns, blows: Blows) -> None:
     """Deal these blows to the targets of these turns."""
     state = batch.state
+    by = turns.actor % batch.size
     state.armor_lost[turns.target] += blows.armor_damage
     state.hits[turns.target] += blows.hits
     if len(blows.wounds.attack):
         wounded, effects = _summed(blows.wounds)
         state.bonus[turns.actor[wounded]] += effects[criticals.BONUS]
-        _wound(batch, turns.target[wounded], turns.now[wounded], effects)
-    _check_hits(batch, turns.target, BY_HITS)
+        _wound(batch, turns.target[wounded], by[wounded], turns.now[wounded], effects)
+    _check_hits(batch, turns.target, by, BY_HITS)
 
 
 def _summed(wounds: RolledWounds) -> tuple[Ints, Ints]:
@@ -62,8 +78,8 @@ def fumble(batch: Batch, turns: Turns, attack: Ints) -> None:
     held = effects[:, [criticals.STUN, criticals.MUST_PARRY]].max(axis=1)
     start = turns.now + state.acted[actor]
     _extend(batch, state.recovered_at, actor, start, np.maximum(results[:, fumbles.LOST_ROUNDS], held))
-    _wound(batch, actor, turns.now, effects.T, BY_FUMBLE)
-    _check_hits(batch, actor, BY_FUMBLE)
+    _wound(batch, actor, actor % batch.size, turns.now, effects.T, BY_FUMBLE)
+    _check_hits(batch, actor, actor % batch.size, BY_FUMBLE)
     if batch.chronicle is not None:
         batch.chronicle.append(Fumbled(batch.status(actor), rolls, results, wounds))
 
@@ -81,12 +97,17 @@ def _fumble_results(batch: Batch, actor: Ints, attack: Ints, rolls: Ints) -> Int
     return results
 
 
-def _wound(batch: Batch, at: Ints, now: Ints, effects: Ints, cause: int | None = None) -> None:
-    """Apply the effects of wounds. `effects` has a row for each effect. One who falls does so by the `cause`, if one is given."""
+def _wound(batch: Batch, at: Ints, by: Ints, now: Ints, effects: Ints, cause: int | None = None) -> None:
+    """Apply the effects of wounds, which were dealt `by` those in some seats.
+
+    `effects` has a row for each effect. One who falls or dies does so by the `cause`, if one is given.
+    """
     state = batch.state
     start, fresh = now + state.acted[at], at[~state.acted[at]]
     state.hits[at] += effects[criticals.HITS]
     state.later_bleed[at] += effects[criticals.BLEED]
+    is_worst = effects[criticals.BLEED] > state.worst_bleed[at]
+    state.worst_bleed[at[is_worst]], state.bled_by[at[is_worst]] = effects[criticals.BLEED][is_worst], by[is_worst]
     state.penalty[at] += effects[criticals.PENALTY]
     running = np.where(state.must_parry_until[at] > start, state.must_parry_penalty[at], 0)
     state.must_parry_penalty[at] = np.maximum(running, effects[criticals.MUST_PARRY_PENALTY])
@@ -95,7 +116,7 @@ def _wound(batch: Batch, at: Ints, now: Ints, effects: Ints, cause: int | None =
     _extend(batch, state.must_parry_until, at, start, effects[criticals.MUST_PARRY])
     state.felt_penalty[fresh], state.felt_no_parry_until[fresh] = state.penalty[fresh], state.no_parry_until[fresh]
 
-    state.dead[at] |= effects[criticals.DEATH] > 0
+    _die(batch, at, by, effects[criticals.DEATH] > 0, cause or BY_CRITICAL)
     _fall(batch, at[effects[criticals.OUT] > 0], cause or BY_CRITICAL)
     stunned = effects[criticals.STUN] > 0
     stun_pool = (state.stun_until[at] - start) / batch.roster.round
@@ -108,21 +129,29 @@ def _extend(batch: Batch, until: Ints, at: Ints, start: Ints, rounds: Ints) -> N
     until[at] = np.where(rounds > 0, np.maximum(until[at], start) + rounds * batch.roster.round, until[at])
 
 
-def _check_hits(batch: Batch, at: Ints, cause: int) -> None:
+def _check_hits(batch: Batch, at: Ints, by: Ints, cause: int) -> None:
     """Fell those whose hits have reached their hit points. More than Constitution past those is dying."""
+    hits, who = batch.state.hits[at], batch.state.who[at]
+    _die(batch, at, by, hits > batch.roster.dying_past[who], cause)
+    _fall(batch, at[hits >= batch.roster.hit_points[who]], cause)
+
+
+def _die(batch: Batch, at: Ints, by: Ints, dies: Bools, cause: int) -> None:
+    """Note the deaths of those who die now, and who has killed each."""
     state = batch.state
-    at = at[state.hits[at] >= batch.roster.hit_points[state.who[at]]]
-    state.dead[at] |= state.hits[at] > batch.roster.dying_past[state.who[at]]
-    _fall(batch, at, cause)
+    if (dies := dies & ~state.dead[at]).any():
+        at = at[dies]
+        state.dead[at], state.died_of[at], state.killer[at] = True, _DEATH[cause], by[dies]
 
 
 def _fall(batch: Batch, at: Ints, cause: int) -> None:
-    """Put down those of these who still stand."""
+    """Put down those of these who still stand. One who bleeds does so as his hits reach his hit points."""
     state = batch.state
     at = at[state.down[at] == STANDING]
     if len(at):
         leave_foe(batch, at)
         state.down[at], state.fell_at[at], state.doing[at] = cause, batch.step(), WAITING
+        state.fell_with[at] = batch.roster.hit_points[state.who[at]] if cause == BY_BLEEDING else state.hits[at]
 
 
 def bleed_a_round(batch: Batch, fights: Bools) -> None:
@@ -157,5 +186,5 @@ def bleed_after_the_fight(batch: Batch, first_stands: Bools, second_stands: Bool
 
 def _lose(batch: Batch, at: Ints, hits: Ints, how: Happening) -> None:
     batch.state.hits[at] += hits
-    _check_hits(batch, at, BY_BLEEDING)
+    _check_hits(batch, at, batch.state.bled_by[at], BY_BLEEDING)
     batch.note(how, at, hits)

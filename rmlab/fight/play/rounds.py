@@ -1,17 +1,18 @@
 """Play a round in which fighters act by phase, and then by initiative."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
-from rmlab.core.engine.arrays import Bools, Ints
+from rmlab.core.engine.arrays import Floats, Ints
+from rmlab.core.rules.rmss.modifiers import DELIBERATE
+from rmlab.core.rules.stages import Stage
 from rmlab.fight.play.batch import EVERYONE, Batch
 from rmlab.fight.play.chronicle import Happening
 from rmlab.fight.play.dice import INITIATIVE_DICE, TIE, Keys, branch, die, draw
-from rmlab.fight.play.facing import choose_foe
-from rmlab.fight.play.situations import Turns, ruled_initiative
+from rmlab.fight.play.facing import take_another_foe
+from rmlab.fight.play.guards import guarded
+from rmlab.fight.play.situations import Turns, answer, situations_of
 from rmlab.fight.play.stances import spend_shot
-from rmlab.fight.play.state import MELEE, NOBODY, SHOOTING, STANDING
+from rmlab.fight.play.state import MELEE, NEVER, NOBODY, SHOOTING, STANDING
 from rmlab.fight.play.striking import make_turns
 
 # Fighters are ordered by one number. A phase or a tick outweighs any initiative, and any initiative outweighs a tie's draw.
@@ -21,86 +22,124 @@ _HALF_A_ROUND = 50
 
 
 def play_round(batch: Batch, now: int) -> None:
-    """Give everyone his turn. Then those whose foe fell first, and who do not parry, may attack another at a penalty."""
+    """Give everyone his turn. One who makes a second choice has another, among the deliberate actions."""
     state, roster = batch.state, batch.roster
-    batch.declare(EVERYONE)
-    keys = branch(state.keys, now)
-    turn_order = _turn_order(batch, keys, now)
+    batch.renew_guards(EVERYONE)
+    _plan_attacks(batch, now)
     note_who_is_held(batch, now)
-    # What each is busy with as the round starts, and whose foe falls before his turn.
-    busy, lost_his_foe = state.busy.copy(), np.zeros(len(keys), dtype=bool)
-    for actor in _in_turn(turn_order, batch.able(EVERYONE, now)):
-        actor = actor[batch.able(actor, now)]
-        attacker, too_late = _ready_in_melee(batch, actor[state.doing[actor] == MELEE])
-        lost_his_foe[too_late] = True
-        if roster.has_shot.any():
-            shooter = _ready_to_shoot(batch, actor[state.doing[actor] == SHOOTING])
-            _attack(batch, np.concatenate([attacker, shooter]), busy, now, keys)
-            _reload(batch, shooter)
-            state.acted[actor] |= busy[actor] >= _HALF_A_ROUND
-            state.busy[actor] = np.maximum(state.busy[actor] - 100, 0)
-        else:
-            _attack(batch, attacker, busy, now, keys)
-
-    for actor in _in_turn(turn_order, lost_his_foe & ~roster.has_a_parry[state.who]):
-        actor = actor[batch.able(actor, now)]
-        choose_foe(batch, actor[~batch.foe_stands(actor)])
-        _attack(batch, actor[batch.foe_stands(actor)], busy, now, keys, -roster.rules.settings.fight.second_choice)
+    keys = branch(state.keys, now)
+    initiative = _initiative(batch, keys, now)
+    # The lowest number in each fight has the next turn.
+    turns = roster.attacks.speed[batch.first_attack(EVERYONE)] * PHASE_WEIGHT - initiative
+    turns[~batch.able(EVERYONE, now)] = np.inf
+    while len(actor := _next_to_act(batch, turns)):
+        turns[actor] = np.inf
+        later = _take_turns(batch, actor[batch.able(actor, now)], now, keys)
+        turns[later] = DELIBERATE * PHASE_WEIGHT - initiative[later]
 
 
-def _in_turn(turn_order: Ints, acts: Bools) -> Iterator[Ints]:
-    """Yield the first in each fight of those who act, then the second, and so on."""
-    acting = acts[turn_order]
-    counts = acting.cumsum(axis=0, dtype=np.int8)
-    for number in range(1, counts[-1].max() + 1):
-        yield turn_order[acting & (counts == number)]
+def _plan_attacks(batch: Batch, now: int) -> None:
+    """Settle who is ready to attack in this round, and how much of it his attack will lack."""
+    state, roster, who = batch.state, batch.roster, batch.state.who
+    is_ready = ~roster.holds_back[who] & (state.busy <= roster.spare_in_melee[who])
+    short_by = state.busy
+    if roster.has_shot.any():
+        shoots = state.doing == SHOOTING
+        has_a_shot_ready = (state.rounds_prepared >= roster.prepare[who]) & (state.busy <= roster.spare_in_a_shot[who])
+        is_ready = np.where(shoots, has_a_shot_ready, is_ready)
+        # A shot loses nothing by loading that still leaves it all the activity that it can use.
+        short_by = np.where(shoots & (state.busy + roster.shot_takes[who] <= 100), 0, state.busy)
+    is_ready &= state.foe != NOBODY
+    state.due, state.short_by = np.where(is_ready, now, NEVER), np.where(is_ready, short_by, 0)
+    state.second_choice[:] = False
 
 
-def _turn_order(batch: Batch, keys: Keys, now: int) -> Ints:
-    """Roll initiative. Return a row for each turn of the round, with the place of the one who has it in each fight."""
+def _initiative(batch: Batch, keys: Keys, now: int) -> Floats:
+    """Roll everyone's initiative, with a draw that breaks ties."""
     state, roster = batch.state, batch.roster
     rolled = sum(die(keys, each, 10) for each in INITIATIVE_DICE) + roster.qu[state.who]
     rolled = np.where(batch.slowed(EVERYONE), rolled - roster.rules.settings.wounds.initiative_penalty, rolled)
-    initiative = ruled_initiative(batch, rolled, now) + draw(keys, TIE) * TIE_WEIGHT
-    attack = batch.first_attack(EVERYONE)
-    seats = batch.by_fight(roster.attacks.speed[attack] * PHASE_WEIGHT - initiative).argsort(axis=1)
-    return np.ascontiguousarray(seats.T + np.arange(len(seats)) * batch.size)
+    if batch.scenarios.pipeline.acts_at(Stage.INITIATIVE) and state.foe.any():
+        rolled = _under_house_rules(batch, rolled, now)
+    return np.asarray(rolled + draw(keys, TIE) * TIE_WEIGHT)
 
 
-def _ready_in_melee(batch: Batch, actor: Ints) -> tuple[Ints, Ints]:
-    """Pick those of these who attack now, and those who would have, had their foe not fallen."""
-    state, roster, who = batch.state, batch.roster, batch.state.who[actor]
-    has_foe = state.foe[actor] != NOBODY
-    batch.note(Happening.HOLDS_BACK, actor[has_foe & roster.holds_back[who]])
-    actor = actor[has_foe & ~roster.holds_back[who] & (state.busy[actor] <= roster.spare_in_melee[who])]
-    foe_stands = batch.foe_stands(actor)
-    too_late = actor[~foe_stands]
-    batch.note(Happening.LOSES_HIS_FOE, too_late, batch.foe_of(too_late) % batch.size)
-    return actor[foe_stands], too_late
+def _under_house_rules(batch: Batch, rolled: Floats, now: int) -> Floats:
+    """Apply the house rules to the initiative of all who have a foe."""
+    actor = np.flatnonzero(batch.state.foe)
+    turns = Turns.of(batch, actor, now, batch.state.keys[actor])
+    situations = guarded(batch, turns, situations_of(batch, turns, batch.first_attack(actor)))
+
+    def initiative(rows: Ints | slice) -> Floats:
+        return batch.scenarios.initiative(situations.take(rows), rolled[actor[rows]])
+
+    ruled = rolled.astype(np.float64)
+    ruled[actor] = answer(batch, situations, initiative, "faces")
+    return ruled
 
 
-def _ready_to_shoot(batch: Batch, actor: Ints) -> Ints:
-    """Pick those of these who shoot now. A caster may still have to prepare, and an archer to load."""
+def _next_to_act(batch: Batch, turns: Floats) -> Ints:
+    """Find the one whose turn is next, in each fight that has a turn left."""
+    actor = np.arange(0, len(turns), batch.size) + batch.by_fight(turns).argmin(axis=1)
+    return np.asarray(actor[turns[actor] < np.inf])
+
+
+def _take_turns(batch: Batch, actor: Ints, now: int, keys: Keys) -> Ints:
+    """Have these attack, or go on getting ready. Return those who wait to make a second choice."""
     state, roster = batch.state, batch.roster
-    prepares = state.rounds_prepared[actor] < roster.prepare[state.who[actor]]
-    caster, actor = actor[prepares], actor[~prepares]
+    is_ready, shoots = state.due[actor] == now, state.doing[actor] == SHOOTING
+    state.due[actor] = NEVER
+    _get_ready(batch, actor[~is_ready & (state.foe[actor] != NOBODY)])
+    later = _lose_foes(batch, actor[(is_ready | state.second_choice[actor]) & ~shoots & ~batch.foe_stands(actor)])
+
+    attacks = (is_ready | state.second_choice[actor]) & batch.foe_stands(actor)
+    attacker = actor[attacks]
+    state.acted[attacker] = True
+    make_turns(batch, Turns.of(batch, attacker, now, keys[attacker]), now)
+    if roster.has_shot.any():
+        _reload(batch, actor[attacks & shoots])
+        state.acted[actor] |= state.busy[actor] >= _HALF_A_ROUND
+        state.busy[actor] = np.maximum(state.busy[actor] - 100, 0)
+    return later
+
+
+def _get_ready(batch: Batch, actor: Ints) -> None:
+    """Play the turns of these, who have a foe but no attack: a caster prepares, an archer loads, and others only parry."""
+    if not len(actor):
+        return
+    state, roster, who = batch.state, batch.roster, batch.state.who[actor]
+    in_melee = state.doing[actor] == MELEE
+    prepares = ~in_melee & (state.rounds_prepared[actor] < roster.prepare[who])
+    caster = actor[prepares]
     state.rounds_prepared[caster] += 1
     state.acted[caster] = True
     batch.note(Happening.PREPARES, caster, state.rounds_prepared[caster])
+    batch.note(Happening.LOADS, actor[~in_melee & ~prepares])
+    batch.note(Happening.HOLDS_BACK, actor[in_melee & roster.holds_back[who]])
+    batch.note(Happening.HAS_NO_TIME, actor[in_melee & ~roster.holds_back[who]])
 
-    is_loaded = state.busy[actor] <= roster.spare_in_a_shot[state.who[actor]]
-    batch.note(Happening.LOADS, actor[~is_loaded])
-    return np.asarray(actor[is_loaded & batch.foe_stands(actor)])
 
+def _lose_foes(batch: Batch, actor: Ints) -> Ints:
+    """Find new foes for these, whose own have fallen before they could strike. Return those who must wait for that.
 
-def _attack(batch: Batch, actor: Ints, busy: Ints, now: int, keys: Keys, modifier: int = 0) -> None:
-    """Have these attack their foes, with what is left of their round."""
+    A react attack names no foe, so it goes to another at once. Any other is given up, with his parry, for a second choice.
+    """
+    if not len(actor):
+        return actor
     state = batch.state
-    state.acted[actor] = True
-    # A shot loses nothing by loading that still leaves it all the activity that it can use.
-    unhurried = (state.doing[actor] == SHOOTING) & (busy[actor] + batch.roster.shot_takes[state.who[actor]] <= 100)
-    short_by = np.where(unhurried, 0, busy[actor])
-    make_turns(batch, Turns.of(batch, actor, now, keys[actor], busy=short_by, modifier=modifier), now)
+    everyone, is_foe = batch.places_in_fight_of(actor)
+    actor = actor[(is_foe & (state.down[everyone] == STANDING)).any(axis=1)]
+    reacts, has_waited = batch.roster.reacts[state.who[actor]], state.second_choice[actor]
+    has_parried = state.parry_against[actor] != NOBODY
+    batch.note(Happening.LOSES_HIS_FOE, actor[~has_waited], batch.foe_of(actor[~has_waited]) % batch.size)
+    batch.note(Happening.HAS_PARRIED, actor[~reacts & has_parried])
+
+    chooses_again = has_waited & ~has_parried
+    take_another_foe(batch, actor[reacts | chooses_again])
+    state.parries[actor[chooses_again & batch.foe_stands(actor)]] = 0
+    waits: Ints = actor[~reacts & ~has_waited & ~has_parried]
+    state.second_choice[waits] = True
+    return waits
 
 
 def _reload(batch: Batch, shooter: Ints) -> None:
@@ -120,6 +159,7 @@ def note_who_is_held(batch: Batch, now: int) -> None:
     reasons = {
         Happening.IS_STUNNED: state.stun_until > now,
         Happening.RECOVERS: state.recovered_at > now,
+        Happening.CANNOT_PARRY: state.no_parry_until > now,
         Happening.MUST_PARRY: state.must_parry_until > now,
         Happening.FINDS_NO_ROOM: (state.doing == MELEE) & (state.foe == NOBODY),
     }

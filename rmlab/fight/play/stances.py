@@ -14,13 +14,20 @@ def take_stances(batch: Batch, now: int) -> Bools:
     """Settle what everyone does in this round, and to whom. Return those who mean to close with the foe."""
     state, roster = batch.state, batch.roster
     standing = state.down == STANDING
-    if roster.in_back_line.any():
-        _find_shelter(batch, standing)
+    if batch.round == 1:
+        _form_lines(batch, standing)
+    # Nobody walks out of a melee.
+    was_in_melee = np.zeros_like(standing)
+    if len(behind := np.flatnonzero(state.in_back_line)):
+        was_in_melee[behind] = (state.attackers[behind] > 0) | (
+            (state.doing[behind] == MELEE) & batch.foe_stands(behind)
+        )
+        _find_shelter(batch, standing, was_in_melee)
     exposed = standing & (state.gap == 0) & ~state.sheltered
     _set_to(batch, (state.doing == MELEE) & ~exposed, WAITING)
     drop_foes(batch)
     if roster.has_shot.any():
-        engaged = _join_melee(batch, exposed)
+        engaged = _join_melee(batch, exposed, was_in_melee)
         state.range = np.where(engaged, ENGAGED, BACK_LINE + state.gap)
         closing = _take_aim(batch, standing & roster.has_shot[state.who] & ~(engaged & roster.armed[state.who]), now)
     else:
@@ -38,13 +45,13 @@ def _set_to(batch: Batch, these: Bools, doing: int) -> None:
     batch.state.doing[at] = doing
 
 
-def _join_melee(batch: Batch, exposed: Bools) -> Bools:
+def _join_melee(batch: Batch, exposed: Bools, was_in_melee: Bools) -> Bools:
     """Have the exposed take foes in melee. Return those who are engaged: all but the shooters whom that leaves free."""
     state, roster = batch.state, batch.roster
-    behind, armed = roster.in_back_line[state.who], roster.armed[state.who]
+    behind, armed = state.in_back_line, roster.armed[state.who]
     could_shoot = roster.has_shot[state.who] & roster.ranges.in_range[state.who, BACK_LINE]
     # A shooter in the back line joins only once he is attacked.
-    joins = exposed & armed & (~(behind & could_shoot) | in_melee(batch, EVERYONE))
+    joins = exposed & armed & (~(behind & could_shoot) | was_in_melee)
     _set_to(batch, (state.doing == MELEE) & ~joins, WAITING)
     while joins.any():
         _set_to(batch, joins, MELEE)
@@ -78,14 +85,21 @@ def _who_closes(batch: Batch, shoots: Bools) -> Bools:
     return np.asarray((state.gap > 0) & ~state.sheltered & (~shoots | long_shot) & ~holds_its_ground)
 
 
-def _find_shelter(batch: Batch, standing: Bools) -> None:
-    """Shelter each back line whose front line holds."""
+def _form_lines(batch: Batch, standing: Bools) -> None:
+    """Put in the back line all who are told to stand there, and any other shooter who has someone to stand in front."""
+    told, would = batch.roster.told_to_stay_back[batch.state.who], batch.roster.would_stay_back[batch.state.who]
+    in_front = batch.to_sides(*batch.count_by_side(standing & ~told & ~would))
+    batch.state.in_back_line = told | (would & (in_front > 0))
+
+
+def _find_shelter(batch: Batch, standing: Bools, was_in_melee: Bools) -> None:
+    """Shelter each back line whose front line holds, apart from those who are in melee already."""
     state, encounter = batch.state, batch.roster.rules.settings.encounter
-    behind = batch.roster.in_back_line[state.who]
+    behind = state.in_back_line
     first_front, second_front = batch.count_by_side(standing & ~behind)
     first, second = batch.standing()
     holds = batch.to_sides(encounter.front_holds(first_front, second), encounter.front_holds(second_front, first))
-    before, state.sheltered = state.sheltered, behind & holds
+    before, state.sheltered = state.sheltered, behind & holds & ~was_in_melee
     if batch.round == 1:
         before = behind
     batch.note(Happening.IS_EXPOSED, np.flatnonzero(standing & before & ~state.sheltered))

@@ -12,10 +12,15 @@ from rmlab.fight.play.dice import ORDER, Keys, draw
 # Why a fighter is down, by the number that `FightState.down` has.
 CAUSES = ("", "hits", "a critical", "stun", "bleeding", "a fumble", "started down")
 STANDING, BY_HITS, BY_CRITICAL, BY_STUN, BY_BLEEDING, BY_FUMBLE, ALREADY = range(len(CAUSES))
+# What has killed him, by the number that `FightState.died_of` has.
+DEATHS = ("", "blows", "criticals", "bleeding", "fumbles")
+NO_DEATH, OF_A_BLOW, OF_A_CRITICAL, OF_BLEEDING, OF_A_FUMBLE = range(len(DEATHS))
 # What a fighter sets out to do in a round.
 WAITING, MELEE, SHOOTING = range(3)
 # Another fighter of the same fight is told by how many places further on he is. So 0 is nobody else.
 NOBODY = 0
+# When the attack is due of one who will make none.
+NEVER = 2**30
 
 
 @dataclass(frozen=True)
@@ -61,8 +66,12 @@ class FightState:
     armor_lost: Ints
     down: Ints
     dead: Bools
-    # The batch's step at which he fell.
+    # The batch's step at which he fell, and the hits that he had then.
     fell_at: Ints
+    fell_with: Ints
+    # What has killed him in this fight, and the seat of the one who dealt it.
+    died_of: Ints
+    killer: Ints
     # What his wounds take off his OB. What is `felt` leaves out what starts only in the next round.
     penalty: Ints
     felt_penalty: Ints
@@ -76,6 +85,9 @@ class FightState:
     # The hits that he bleeds in this round, and in each from the next on.
     bleed: Ints
     later_bleed: Ints
+    # The most bleeding that one attack has left him with, and the seat of the one who made it.
+    worst_bleed: Ints
+    bled_by: Ints
     # The rounds that have tired him, and the exhaustion points that they have used.
     melee_rounds: Ints
     shooting_rounds: Ints
@@ -84,20 +96,29 @@ class FightState:
     # The moves between the two sides, and his own range as `Ranges` counts it.
     gap: Ints
     range: Ints
+    in_back_line: Bools
     sheltered: Bools
     doing: Ints
     # The foe that he attacks, the step at which he chose him, and his position on him.
     foe: Ints
     foe_since: Ints
     position: Ints
+    # For one who circles: the foe on whom he last took a position, and whether he has yet to pay for going round to it.
+    placed_on: Ints
+    going_round: Bools
     # How many are attacking him in melee, and how many from a distance.
     attackers: Ints
     shooters: Ints
-    # The foe that his shield meets in RMSS, and the declared parries and blocks that he has yet to spend.
-    shield_against: Ints
+    # The parries and blocks that he has yet to spend, and the foe that the last of each met. RMSS gives him one of each.
     parries: Ints
     blocks: Ints
+    parry_against: Ints
+    shield_against: Ints
 
+    # When his next attack lands, the percentage of the round that it lacks, and whether it is a second choice.
+    due: Ints
+    short_by: Ints
+    second_choice: Bools
     # Whether he has used this round, and the percentage of a round that loading or changing weapons still takes.
     acted: Bools
     busy: Ints
@@ -111,9 +132,8 @@ class FightState:
     follow_up_turn: Ints
     follow_up_foe: Ints
 
-    # On the clock: what he has begun to do, when it lands, and how many actions he has made.
+    # On the clock: what he has begun to do, and how many actions he has made.
     under_way: Ints
-    due: Ints
     actions: Ints
     # The ticks of loading or changing weapons that come before that action, and when they end.
     readying: Ints

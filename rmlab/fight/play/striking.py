@@ -13,6 +13,7 @@ from rmlab.fight.play.batch import Batch
 from rmlab.fight.play.chronicle import Struck
 from rmlab.fight.play.dice import BALL, FOLLOW_UP, LATER_ATTACKS, ROUTINE, KeyedRoller, Keys, branch, draw
 from rmlab.fight.play.facing import in_melee
+from rmlab.fight.play.guards import guarded, spend_guards
 from rmlab.fight.play.harm import fumble, suffer
 from rmlab.fight.play.situations import Turns, answer, situations_of
 from rmlab.fight.play.state import SHOOTING, STANDING
@@ -48,6 +49,7 @@ def make_turns(batch: Batch, turns: Turns, turn: Ints | int) -> None:
     routine = np.where(shoots, attacks.shot[state.who[actor]], routine)
     bonus = state.bonus[actor]
     fumbled = _make_attacks(batch, turns, routine)
+    state.going_round[actor] = False
     burst = np.flatnonzero(shoots & attacks.is_ball[attacks.shot[state.who[actor]]] & ~fumbled)
     if len(burst):
         _catch_others(batch, replace(turns.take(burst), modifier=bonus[burst]), routine[burst])
@@ -95,18 +97,14 @@ def _strike(batch: Batch, turns: Turns, attack: Ints, shared_roll: Keys | None =
 
     With `shared_roll`, the attack's dice are those of an earlier attack with these keys, whose fumble alone counts.
     """
-    state, roster, target = batch.state, batch.roster, turns.target
-    situations, spends_a_parry = situations_of(batch, turns, attack)
+    state = batch.state
+    situations = guarded(batch, turns, situations_of(batch, turns, attack))
+    spend_guards(batch, turns, situations)
     roll_keys = turns.keys if shared_roll is None else shared_roll
     if shared_roll is None:
         state.bonus[turns.actor] = 0
     else:
         situations = replace(situations, modifier=turns.modifier)
-    if roster.timed:
-        state.parries[target] -= spends_a_parry
-        state.blocks[target] -= situations.shield
-    else:
-        state.shield_against[target[situations.shield]] = (turns.actor - target)[situations.shield]
 
     def roll(rows: Ints | slice) -> list[_Rolled]:
         return _roll(batch, situations.take(rows), turns.keys[rows], roll_keys[rows])
@@ -149,7 +147,8 @@ def _listed(batch: Batch, turns: Turns, situations: Situations, rolled: _Rolled)
         "feet": batch.scenarios.feet(situations),
         "busy": situations.busy.copy(),
         "modifier": situations.modifier.copy(),
-        "second_choice": turns.modifier < 0,
+        "second_choice": situations.second_choice,
+        "going_round": state.going_round[turns.actor],
         "ob": rolled.bonuses["total_ob"],
         "db": rolled.bonuses["total_db"],
         "range_modifier": rolled.bonuses["range_modifier"],

@@ -70,6 +70,6 @@ class Encounter(Rule):
         """Tell whether so many standing in a front line keep so many foes from those behind them."""
         return front_line * self.foes_held >= foes
 
-    def position(self, attackers_before: NDArray[np.int64]) -> NDArray[np.int64]:
-        """Place each attacker: the first is in front and the third at the rear. The others have a flank."""
-        return np.where(attackers_before == 0, FRONT, np.where(attackers_before == 2, REAR, FLANK))
+    def position(self, place: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Say where each place around a fighter is. They are counted from 0, and from the front backwards."""
+        return np.digitize(place, [self.in_front, self.in_front + self.on_the_flanks])

@@ -12,6 +12,7 @@ from rmlab.core.rules.scenario import Scenario, by_choice
 from rmlab.core.settings import Section, bonus
 
 SPEEDS = ("snap", "normal", "deliberate")
+DELIBERATE = SPEEDS.index("deliberate")
 Speed = Literal["snap", "normal", "deliberate"]
 
 
