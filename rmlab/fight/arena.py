@@ -18,7 +18,7 @@ from rmlab.fight.fixed.scenarios import BlowScenarios
 from rmlab.fight.play.batch import Batch
 from rmlab.fight.play.chronicle import Entry
 from rmlab.fight.play.course import Played, fight_out
-from rmlab.fight.play.dice import branch
+from rmlab.fight.play.dice import Keys, branch
 from rmlab.fight.play.state import Condition, FightState
 from rmlab.fight.progress import watcher_for
 from rmlab.fighters.arms import not_played
@@ -107,16 +107,19 @@ class Arena:
     def fights_at_once(self) -> int:
         return min(_FIGHTS_AT_ONCE, _SEATS_AT_ONCE // self.lineups.shape[1])
 
-    def fight_out(
-        self, lineup: Ints, fight: Ints, condition: Condition | None = None, chronicle: list[Entry] | None = None
-    ) -> Played:
-        """Play the fights with these numbers, each with its line-up. They start as the fighters are, or in a `condition`.
+    def keys(self, lineup: Ints, fight: Ints) -> Keys:
+        """Make the key to each seat's dice in the fights with these numbers, each with its line-up.
 
         With `shared_dice`, fights with the same number have the same dice whatever the line-up.
         """
         number = fight if self.shared_dice else fight * len(self.lineups) + lineup
-        keys = branch(branch(np.zeros(1, dtype=np.uint64), self.seed, number)[:, None], self._streams[lineup])
-        seated = self.lineups[lineup]
+        return branch(branch(np.zeros(1, dtype=np.uint64), self.seed, number)[:, None], self._streams[lineup])
+
+    def fight_out(
+        self, lineup: Ints, fight: Ints, condition: Condition | None = None, chronicle: list[Entry] | None = None
+    ) -> Played:
+        """Play the fights with these numbers, each with its line-up. They start as the fighters are, or in a `condition`."""
+        keys, seated = self.keys(lineup, fight), self.lineups[lineup]
         state = FightState.at_the_start(self.roster, seated, keys, condition or Condition.as_given(self.roster, seated))
         return fight_out(Batch(self.scenarios, state, seated.shape[1], self.allies, chronicle), self.rounds)
 

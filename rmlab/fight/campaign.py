@@ -1,7 +1,7 @@
 """Take a party through many encounters in a row."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -16,6 +16,7 @@ from rmlab.errors import CodeName, InputError, listing, quote
 from rmlab.fight.arena import ROUNDS, Arena, fight_source, not_played_in
 from rmlab.fight.intervals import Tally, interval_words
 from rmlab.fight.play.course import Played
+from rmlab.fight.play.dice import ORDER, Keys, draw
 from rmlab.fight.play.state import Condition
 from rmlab.fight.progress import watcher_for
 from rmlab.fight.sides import SideLike, numbered, side_of, side_words
@@ -25,6 +26,9 @@ from rmlab.words import InSentences, count
 HEAL = share("heal", "Healed", "The share of their hits and wounds that the party heals between encounters.", step=0.1)
 MEND = share("mend", "Mended", "The share of their lost armor points that they mend between encounters.", step=0.1)
 REPLACE = yes_or_no("replace", "Replace the dead", "Whether a new character takes the place of each who dies.")
+SPARED = share("spared", "Spared", "The chance that each of a beaten party's fallen is left alive.", step=0.1)
+# The label of the die that says whether a fallen character is spared. Like that of a fight's order, it is past any round.
+_SPARING = ORDER + 1
 # The seats of so many runs are kept from one encounter to the next.
 _RUNS_AT_ONCE = 10_000
 
@@ -39,13 +43,14 @@ def campaign(
     heal: float = 1.0,
     mend: float = 1.0,
     replace: bool = False,
+    spared: float = 0.0,
     distance: float = 0,
     rounds: int = ROUNDS,
 ) -> "Campaign":
     """Find how many characters a row of encounters will cost, sampled from many runs through them.
 
-    The survivors of each encounter go on to the next, whether they won or not. They start it rested, with all their
-    spells and weapons.
+    The fallen of a beaten party are lost, and count as dead, unless they are `spared`. The survivors of each encounter
+    start the next rested, with all their spells and weapons.
 
     Parameters
     ----------
@@ -65,6 +70,8 @@ def campaign(
         The share of their lost armor points that they mend between encounters. Only Ars Certo wears armor out.
     replace
         Whether a new character like the first takes the place of each who dies. If not, the party goes on without him.
+    spared
+        The chance that each of a beaten party's fallen is left alive, if his wounds have not killed him, and goes on.
     distance
         How many feet apart the sides start in each encounter.
     rounds
@@ -73,7 +80,8 @@ def campaign(
     Returns
     -------
     Campaign
-        Each character's chance of `survival`, what came of the `encounters`, and a `summary` with the deaths to expect.
+        Each character's chance of `survival`, what came of the `encounters`, and a `summary` with the deaths and
+        the wins to expect.
 
     Examples
     --------
@@ -85,7 +93,8 @@ def campaign(
     rules = given_rules(rules)
     members, foes = side_of(party, rules), _encounters(encounters, rules)
     runs = whole_number("runs", runs, 1, limits.FIGHTS // len(foes))
-    rest = _Rest(*(_given(column, value, rules) for column, value in ((HEAL, heal), (MEND, mend), (REPLACE, replace))))
+    between = {HEAL: heal, MEND: mend, REPLACE: replace, SPARED: spared}
+    rest = _Rest(**{column.name: _given(column, value, rules) for column, value in between.items()})
     rules = with_weapons_of([*members, *(foe for side in dict.fromkeys(foes) for foe in side)], rules)
     arena_for = {
         side: Arena.checked(
@@ -127,6 +136,14 @@ class _Rest:
     heal: float
     mend: float
     replace: float
+    spared: float
+
+    def lost_after_a_defeat(self, played: Played, keys: Keys) -> Bools:
+        """Find the fallen of a beaten party who outlive their wounds, but are not spared. `keys` are to the party's dice."""
+        size = keys.shape[1]
+        beaten = played.fights["result"].to_numpy()[:, None] < 0
+        at_their_mercy = beaten & played.down[:, :size] & ~played.after.dead[:, :size]
+        return at_their_mercy & (draw(keys, _SPARING) >= self.spared)
 
     def after(self, party: Condition, hit_points: Ints, armor_points: Ints) -> Condition:
         """Heal, mend and replace the party, and return the condition in which it starts the next encounter."""
@@ -143,8 +160,11 @@ class _Rest:
         return Condition(hits, left(party.penalty, self.heal), left(armor_lost, self.mend), dead)
 
 
-def _run_through(arenas: list[Arena], rest: _Rest, runs: Ints) -> Iterator[Played]:
-    """Play these runs of each encounter in turn, carrying the party's condition from one to the next."""
+def _run_through(arenas: list[Arena], rest: _Rest, runs: Ints) -> Iterator[tuple[Played, Bools]]:
+    """Play these runs of each encounter in turn, carrying the party's condition from one to the next.
+
+    Give each encounter's fights, and which of the party were lost after a defeat in them.
+    """
     party: Condition | None = None
     for number, arena in enumerate(arenas):
         lineup = np.zeros_like(runs)
@@ -152,12 +172,13 @@ def _run_through(arenas: list[Arena], rest: _Rest, runs: Ints) -> Iterator[Playe
         if party is not None:
             start = start.with_first_seats(party)
         # The first encounter has the dice that a skirmish has with this seed, and each later one has its own.
-        played = arena.fight_out(lineup, runs + number * limits.FIGHTS, start)
-        yield played
-        armor_points = arena.roster.armor_points[: arena.allies].astype(np.int64)
-        party = rest.after(
-            played.after.first_seats(arena.allies), arena.roster.hit_points[: arena.allies], armor_points
-        )
+        fights, size = runs + number * limits.FIGHTS, arena.allies
+        played = arena.fight_out(lineup, fights, start)
+        lost = rest.lost_after_a_defeat(played, arena.keys(lineup, fights)[:, :size])
+        yield played, lost
+        party = played.after.first_seats(size)
+        armor_points = arena.roster.armor_points[:size].astype(np.int64)
+        party = rest.after(replace(party, dead=party.dead | lost), arena.roster.hit_points[:size], armor_points)
 
 
 def _played(arenas: list[Arena], rest: _Rest, runs: int) -> "Campaign":
@@ -169,11 +190,13 @@ def _played(arenas: list[Arena], rest: _Rest, runs: int) -> "Campaign":
         numbers = np.arange(first, min(first + _RUNS_AT_ONCE, runs))
         # How many have died in each place of the party.
         deaths = np.zeros((len(numbers), size), dtype=np.int64)
-        for done, (toll, played) in enumerate(zip(tallies, _run_through(arenas, rest, numbers), strict=True), start=1):
-            dead = played.after.dead[:, :size]
+        wins = np.zeros(len(numbers), dtype=np.int64)
+        for number, (played, lost) in enumerate(_run_through(arenas, rest, numbers)):
+            dead, won = played.after.dead[:, :size] | lost, played.fights["result"].to_numpy() > 0
             deaths = deaths + dead if rest.replace else dead.astype(np.int64)
-            toll.add(deaths, played.fights["result"].to_numpy() > 0)
-            tell((first + len(numbers) * done / len(arenas)) / runs)
+            wins += won
+            tallies[number].add(deaths, won, wins)
+            tell((first + len(numbers) * (number + 1) / len(arenas)) / runs)
 
     names = numbered(arenas[0].fighters[:size])
     survival = pl.concat(
@@ -183,33 +206,40 @@ def _played(arenas: list[Arena], rest: _Rest, runs: int) -> "Campaign":
         for number, toll in enumerate(tallies, start=1)
     )
     foes = [side_words(arena.fighters[size:]) for arena in arenas]
-    encounters = pl.DataFrame({"encounter": range(1, len(arenas) + 1), "foes": foes})
+    encounters = (
+        pl.DataFrame({"encounter": range(1, len(arenas) + 1), "foes": foes})
+        .hstack(pl.concat(toll.row() for toll in tallies))
+        .with_columns(pl.col("mean_wins_high").clip(upper_bound=pl.col("encounter")))
+    )
     different = list(dict.fromkeys(arenas))
     not_played = not_played_in(*different)
     source = f"{arenas[0].rules}; sampled from {runs:,} runs, with 95% intervals; {fight_source(*different)}"
-    return Campaign(survival, encounters.hstack(pl.concat(toll.row() for toll in tallies)), runs, not_played, source)
+    return Campaign(survival, encounters, runs, not_played, source)
 
 
 class _Toll:
     """A tally of what the runs have cost by the end of one encounter."""
 
     def __init__(self) -> None:
-        self.alive, self.wins, self.deaths, self.any_death, self.all_dead = (Tally() for _ in range(5))
+        self.alive, self.won, self.wins, self.deaths, self.any_death, self.all_dead = (Tally() for _ in range(6))
 
-    def add(self, deaths: Ints, won: Bools) -> None:
+    def add(self, deaths: Ints, won: Bools, wins: Ints) -> None:
+        """Count some more runs: their `deaths` and `wins` so far, and whether they `won` this encounter."""
         self.alive.add(deaths == 0)
-        self.wins.add(won)
+        self.won.add(won)
+        self.wins.add(wins)
         self.deaths.add(deaths.sum(axis=1))
         self.any_death.add(deaths.max(axis=1) > 0)
         self.all_dead.add(deaths.min(axis=1) > 0)
 
     def row(self) -> pl.DataFrame:
         parts = (
+            self.wins.averages("mean_wins"),
             self.deaths.averages("mean_deaths"),
             self.any_death.shares("p_any_death"),
             self.all_dead.shares("p_all_dead"),
         )
-        row = self.wins.shares("p_win").hstack([column for part in parts for column in part])
+        row = self.won.shares("p_win").hstack([column for part in parts for column in part])
         # The deaths to expect are at least the chance of one, whose interval is the better one where deaths are rare.
         return row.with_columns(pl.col("mean_deaths_high").clip(pl.col("p_any_death_high")))
 
@@ -226,10 +256,11 @@ class Campaign(InSentences):
         A row for each character after each `encounter`, from 1: his `name`, and `p_alive`. If the dead are replaced, that
         is still the chance of the character who started out.
     encounters
-        A row for each `encounter`, with its `foes` and `p_win`. The rest is so far: `mean_deaths`, in which replacements
-        count too; `p_any_death`; and `p_all_dead`, that none of those who started out is alive.
+        A row for each `encounter`, with its `foes` and `p_win`. The rest is so far: `mean_wins`, the fights won;
+        `mean_deaths`, in which replacements and those lost after a defeat count too; `p_any_death`; and `p_all_dead`,
+        that none of those who started out is alive.
     summary
-        One row with those three figures at the end, and the `runs`.
+        One row with those four figures at the end, and the `runs`.
     runs
         How many times the campaign was played.
     not_played
@@ -253,16 +284,20 @@ class Campaign(InSentences):
 
     @property
     def summary(self) -> pl.DataFrame:
-        """One row, with the deaths to expect from the whole campaign."""
+        """One row, with the wins and the deaths to expect from the whole campaign."""
         return self.encounters.tail(1).select(
             pl.exclude("encounter", "foes", "^p_win.*$"), runs=pl.lit(self.runs, pl.Int64)
         )
 
     @property
-    def deaths_in_words(self) -> str:
-        """The deaths to expect from the whole campaign, with their interval. A single run gives none."""
-        mean, low, high = self.summary.select("^mean_deaths.*$").row(0)
-        return f"{mean:.2f} deaths" + ("" if low is None else f" ({interval_words(low, high, '.2f')})")
+    def toll_in_words(self) -> str:
+        """The deaths and the wins to expect from the whole campaign, with their intervals. A single run gives none."""
+
+        def in_words(figure: str, noun: str) -> str:
+            mean, low, high = self.summary.select(f"^{figure}.*$").row(0)
+            return f"{mean:.2f} {noun}" + ("" if low is None else f" ({interval_words(low, high, '.2f')})")
+
+        return f"{in_words('mean_deaths', 'deaths')} and {in_words('mean_wins', 'fights won')}"
 
     def __repr__(self) -> str:
         end, last = self.summary.row(0, named=True), self.encounters.height
@@ -270,7 +305,7 @@ class Campaign(InSentences):
             f"{name} {p:.0%}" for name, p in self.survival.filter(encounter=last).select("name", "p_alive").rows()
         ]
         lines = [
-            f"In {count(last, 'encounter')}, expect {self.deaths_in_words}. Someone dies in {end['p_any_death']:.1%} of "
+            f"In {count(last, 'encounter')}, expect {self.toll_in_words}. Someone dies in {end['p_any_death']:.1%} of "
             f"the runs, and all who started out in {end['p_all_dead']:.1%}.",
             f"The chance to live through it: {listing(chances, 'and')}.",
             *self.not_played,

@@ -19,7 +19,7 @@ def test_a_campaign_in_which_nobody_died_may_still_cost_a_life():
 
 
 def test_one_run_gives_no_interval_of_the_deaths():
-    assert "expect 0.00 deaths. " in repr(rm.campaign([GIANT], [MOUSE], runs=1))
+    assert "expect 0.00 deaths and 1.00 fights won. " in repr(rm.campaign([GIANT], [MOUSE], runs=1))
 
 
 def test_a_few_deaths_allow_for_at_least_as_many_as_the_chance_of_one():

@@ -83,7 +83,7 @@ def test_every_hit_and_death_in_a_replay_is_told():
 
 def test_one_encounter_is_a_skirmish():
     party, foes = ["knight", "guard"], ["orc"] * 4
-    found, fights = rm.campaign(party, [foes], runs=500, seed=3), rm.skirmish(party, foes, fights=500, seed=3)
+    found, fights = rm.campaign(party, [foes], runs=500, seed=3, spared=1), rm.skirmish(party, foes, fights=500, seed=3)
     assert found.survival["p_alive"].to_list() == pytest.approx((1 - fights.fighters["p_dead"][:2]).to_list())
     assert found.encounters.select("foes", "p_win").row(0) == ("4 × Orc", fights.summary["p_win"][0])
 
@@ -91,10 +91,10 @@ def test_one_encounter_is_a_skirmish():
 @pytest.mark.slow
 def test_a_lone_hero_who_heals_survives_each_encounter_alike():
     once = 1 - rm.duel("guard", "orc").fighters["p_dead"][0]
-    found = rm.campaign(["guard"], ["orc"] * 4, runs=5000, seed=1)
+    found = rm.campaign(["guard"], ["orc"] * 4, runs=5000, seed=1, spared=1)
     assert found.survival["p_alive"].to_list() == pytest.approx([once**n for n in (1, 2, 3, 4)], abs=0.02)
     assert found.summary["mean_deaths"][0] == pytest.approx(1 - found.survival["p_alive"][-1])
-    replaced = rm.campaign(["guard"], ["orc"] * 4, runs=5000, seed=1, replace=True)
+    replaced = rm.campaign(["guard"], ["orc"] * 4, runs=5000, seed=1, replace=True, spared=1)
     assert replaced.summary["mean_deaths"][0] == pytest.approx(4 * (1 - once), abs=0.03)
     assert replaced.survival.equals(found.survival)
 
@@ -110,13 +110,8 @@ def test_hits_that_are_not_healed_are_carried_on(tmp_path, heal, alive):
 def test_the_unconscious_come_round_and_do_not_sleep_safely_through_a_campaign(tmp_path):
     # The first encounter leaves him out cold with 16 of 10. He wakes with 9, and the second takes him past 10 + 10.
     hero = SLOW.tune(hit_points=10, constitution=10)
-    found = rm.campaign(hero, [QUICK] * 2, scripted(tmp_path, A={"hits": 15}), runs=3, heal=0)
+    found = rm.campaign(hero, [QUICK] * 2, scripted(tmp_path, A={"hits": 15}), runs=3, heal=0, spared=1)
     assert found.survival["p_alive"].to_list() == [1, 0]
-
-
-def test_a_beaten_partys_survivors_go_on(tmp_path):
-    found = rm.campaign([SLOW.tune(hit_points=1)], [QUICK, POST.tune(hit_points=1, db=0)], scripted(tmp_path), runs=3)
-    assert found.encounters.select("p_win", "mean_deaths").rows() == [(0, 0), (1, 0)]
 
 
 @pytest.mark.parametrize(("mend", "alive"), [(1, [1, 1, 1, 1]), (0, [1, 1, 1, 0])])
@@ -132,6 +127,8 @@ def test_armor_that_is_not_mended_gives_out(tmp_path, mend, alive):
     [
         ({"heal": 50}, "heal 50"),
         ({"mend": None}, "mend is"),
+        ({"spared": 1.5}, "spared 1.5"),
+        ({"spared": None}, "spared is"),
         ({"replace": "perhaps"}, "replace"),
         ({"encounters": []}, "must be a list such as"),
         ({"encounters": ["orc", ["orc", "ork"]]}, 'encounter 2: fighter "ork" is unknown'),

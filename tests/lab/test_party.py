@@ -283,7 +283,8 @@ def test_the_curves_are_those_of_my_campaign(ars):
     panel.controls["mend"].value = 0
     played = rm.campaign(["guard"], ["orc", "wolf"] * 2, ars, runs=100, heal=0.5, mend=0)
     assert panel.data["value"].to_list() == [1, *played.survival["p_alive"]]
-    assert f"Expect {played.summary['mean_deaths'].item():.2f} deaths" in findings(panel)
+    assert f"expect {played.summary['mean_deaths'].item():.2f} deaths" in findings(panel)
+    assert f"and {played.summary['mean_wins'].item():.2f} fights won" in findings(panel)
     assert "encounters=[['orc'], ['wolf']]" in panel.code
     panel.controls["rules"].value = "RMSS"
     assert panel.controls["mend"].disabled

@@ -20,7 +20,7 @@ from rmlab.core.engine.grid import is_many
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.columns import Number
 from rmlab.errors import InputError
-from rmlab.fight.campaign import HEAL, MEND, REPLACE, Campaign, campaign
+from rmlab.fight.campaign import HEAL, MEND, REPLACE, SPARED, Campaign, campaign
 from rmlab.fight.progress import part_of, watcher_for, watching
 from rmlab.fight.sides import side_words
 from rmlab.fighters.fighter import Fighter
@@ -38,7 +38,7 @@ def _played(party: Fighters, encounters: Sequence[Fighters], rules: Rules, _name
 
 def _campaign(question: Question, mend: float) -> Campaign:
     """Play the campaign that the controls set up, with this share of armor mended between encounters."""
-    options = {name: question.single(name) for name in ("runs", "seed", "heal", "replace")}
+    options = {name: question.single(name) for name in ("runs", "seed", "heal", "replace", "spared")}
     options |= {"mend": mend, "distance": question.single("distance") or 0}
     encounters = tuple(side.fighters for side in _encounters(question)) * question.single("repeats")
     return _played(party_of(question).fighters, encounters, question.rules, str(question.rules), **options)
@@ -56,6 +56,12 @@ def _armor_wears(question: Question) -> bool:
     return why_idle("armor_wear", question.rules) is None
 
 
+def _sparing(chance: float) -> str:
+    if chance in (0, 1):
+        return f"{'all are' if chance else 'nobody is'} spared after a defeat"
+    return f"{percent(chance)} spared after a defeat"
+
+
 def _subtitle(question: Question, played: Campaign, *, says_mending: bool) -> str:
     """Say who fights whom, where they start, and what happens between encounters."""
     foes = "; then ".join(side_words(side.fighters) for side in _encounters(question))
@@ -63,6 +69,7 @@ def _subtitle(question: Question, played: Campaign, *, says_mending: bool) -> st
     between = [f"{question.single('heal'):.0%} healed"]
     if says_mending and _armor_wears(question):
         between.append(f"{question.single('mend'):.0%} mended")
+    between.append(_sparing(question.single("spared")))
     between.append("the dead are replaced" if question.single("replace") else "the dead stay dead")
     sides = f"{side_words(party_of(question).fighters)} against {foes}"
     who = sides if repeats == 1 else f"{sides}; {repeats} times over"
@@ -70,30 +77,33 @@ def _subtitle(question: Question, played: Campaign, *, says_mending: bool) -> st
 
 
 def _toll(played: Campaign) -> str:
-    """Say how many deaths to expect, and how often anyone or everyone dies."""
+    """Say how many deaths and wins to expect, and how often anyone or everyone dies."""
     last = played.summary.row(0, named=True)
     return (
-        f"Expect {played.deaths_in_words} in {count(played.encounters.height, 'encounter')}. "
+        f"In {count(played.encounters.height, 'encounter')}, expect {played.toll_in_words}. "
         f"Someone dies in {with_interval(last, 'p_any_death')} of campaigns, "
         f"and all who set out in {with_interval(last, 'p_all_dead')}."
     )
 
 
 def _lines(found: pl.DataFrame, figure: str, series: pl.Expr, at_first: float) -> pl.DataFrame:
-    """Lay out a figure's value after each encounter, from what it is before the first."""
+    """Lay out a figure's value after each encounter, from what it is before the first, beside the fights won so far."""
     rows = found.select(
         pl.col("encounter").cast(pl.Int64).alias("x"),
         series.cast(pl.String).alias("series"),
         *(pl.col(f"{figure}{end}").alias(f"value{end}") for end in _ENDS),
+        *(pl.col(f"mean_wins{end}").alias(f"wins{end}") for end in _ENDS),
     )
-    start = rows.filter(x=1).with_columns(pl.col("x") - 1, *(pl.lit(at_first).alias(f"value{end}") for end in _ENDS))
+    before = {f"{name}{end}": value for name, value in (("value", at_first), ("wins", 0.0)) for end in _ENDS}
+    start = rows.filter(x=1).with_columns(pl.col("x") - 1, **before)
     return pl.concat([start, rows])
 
 
 def _survival(question: Question) -> Answer:
     """Work out each character's chance to be alive after each encounter."""
     played = _campaign(question, question.single("mend"))
-    rows = _lines(played.survival, "p_alive", pl.col("name"), 1.0)
+    with_wins = played.survival.join(played.encounters, on="encounter", maintain_order="left")
+    rows = _lines(with_wins, "p_alive", pl.col("name"), 1.0)
     findings = [_toll(played), *played.not_played]
     if question.single("replace"):
         findings.insert(1, "The lines are for the first characters. The deaths count those who replace them too.")
@@ -116,10 +126,10 @@ def _deaths(question: Question) -> Answer:
     labels = {mend: f"{percent(mend)} mended", 0: "Never mended", 1: "Always mended"}
     if _armor_wears(question):
         mending = (
-            f"Expect {played[1].deaths_in_words} if armor is always mended, "
-            f"and {played[0].deaths_in_words} if it never is."
+            f"If armor is always mended, expect {played[1].toll_in_words}. "
+            f"If it never is, expect {played[0].toll_in_words}."
         )
-        findings = [mending] if mend in (0, 1) else [mending, f"{labels[mend]}, expect {played[mend].deaths_in_words}."]
+        findings = [mending] if mend in (0, 1) else [mending, f"{labels[mend]}, expect {played[mend].toll_in_words}."]
     else:
         labels, findings = {mend: "Deaths"}, [_toll(played[mend]), "Armor does not wear under these rules."]
     rows = pl.concat(_lines(played[each].encounters, "mean_deaths", pl.lit(labels[each]), 0.0) for each in shares)
@@ -149,17 +159,23 @@ _REPEATS = Number(
 _AFTER = Figure("x", "After encounter", PLAIN, title="Encounters", ticks="d")
 _ALIVE = Figure("value", "Chance to be alive", CHANCE, interval="value")
 _DEATHS = Figure("value", "Deaths to expect", ".2f", title="Deaths so far, on average", interval="value")
+# A tooltip has room for one interval, so that of the wins is only saved.
+_WINS = Figure("wins", "Fights won so far", ".2f")
+_WINS_FIGURES = _WINS, replace(_WINS, interval="wins", in_tooltip=False)
 CAMPAIGN = party_view(
-    "Who survives some encounters in a row, and how many deaths to expect.",
+    "Who survives some encounters in a row, and how many deaths and wins to expect.",
     {
         "survival": Subchart(
-            "Who survives the campaign?", _survival, _draw_survival, (Figure("series", "Character"), _AFTER, _ALIVE)
+            "Who survives the campaign?",
+            _survival,
+            _draw_survival,
+            (Figure("series", "Character"), _AFTER, _ALIVE, *_WINS_FIGURES),
         ),
         "deaths": Subchart(
             "How many die, and does mending armor matter?",
             _deaths,
             _draw_deaths,
-            (Figure("series", "Armor"), _AFTER, _DEATHS),
+            (Figure("series", "Armor"), _AFTER, _DEATHS, *_WINS_FIGURES),
         ),
     },
     {
@@ -168,7 +184,8 @@ CAMPAIGN = party_view(
         replace(HEAL, label="Hits healed"): 1,
         replace(MEND, label="Armor mended"): 1,
         REPLACE: False,
+        replace(SPARED, label="Spared in a defeat"): 0,
         how_many_played("runs", "Campaigns", 1000): 1000,
     },
-    controls=("replace", "heal", "mend", "repeats", "distance", "runs"),
+    controls=("replace", "heal", "mend", "spared", "repeats", "distance", "runs"),
 )

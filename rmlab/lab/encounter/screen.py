@@ -39,7 +39,7 @@ from rmlab.words import capitalized
 PARTY, FOES, VARY = "party", "foes", "vary"
 # The subject under which a state holds who is in each uploaded sheet.
 _UPLOADS = "uploads"
-_ABOVE_THE_CHART = ("show", VARY, "repeats", "heal", "mend", "replace")
+_ABOVE_THE_CHART = ("show", VARY, "repeats", "heal", "mend", "spared", "replace")
 # Each has a control of its own.
 _MOST_ENCOUNTERS = 40
 
