@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import cast
 
 import polars as pl
 
@@ -18,7 +19,7 @@ from rmlab.core.rule_set import Rules, RulesLike, given_rules
 from rmlab.core.rules.ars_certo import categories
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.tables.weapon_settings import SHOT_KINDS, SPELL_KINDS
-from rmlab.errors import InputError, hint, named, quote
+from rmlab.errors import CodeName, InputError, hint, named, quote
 from rmlab.names import match
 from rmlab.verdict import Verdict
 from rmlab.words import capitalized, with_minus
@@ -76,9 +77,10 @@ def declare(
     blocks
         How many shield blocks he declares.
     parries
-        Each is "half" or "full", with a speed in front if it is not normal.
+        Each is "half", "full" or "points", with a speed in front if it is not normal.
     parry_points
-        The OB that he moves to his DB.
+        The OB that he moves to his DB. With no `parries` that is one parry by points, at normal speed. Under Ars Certo
+        each takes as long as a half parry, and with all of his OB it is a full parry.
     known
         His maneuvers, if they are to be checked.
     rules
@@ -95,13 +97,17 @@ def declare(
     Legal.
     - It takes 100% of the round.
     - The attack has 80% activity and OB 18.
+    >>> declare("Forehand", ob=75, parries="snap points", parry_points=20)
+    Legal.
+    - It takes 100% of the round.
+    - The attack has 85% activity and OB 40.
     """
     rules = with_my_weapons(given_rules("ars-certo" if rules is None else rules), [weapon])
     settings, weapon_is_given = rules.settings, weapon is not None
     weapon = rules.arsenal.name("broadsword" if weapon is None else weapon)
-    points = clean_value(COLUMNS["parry_points"], parry_points, rules)
+    points = cast(float, clean_value(COLUMNS["parry_points"], parry_points, rules) or 0)
     planned = [_action(text, weapon, rules) for text in _texts("actions", actions)]
-    guards = [_parry(text) for text in _texts("parries", parries)]
+    guards = _parries(_texts("parries", parries), points)
     blocks = whole_number("blocks", blocks, 0, 100)
     attacks = [action for action in planned if action.kind in _ATTACKS]
 
@@ -112,12 +118,16 @@ def declare(
         raise InputError('how long reloading takes depends on the weapon; give one, as in weapon="long bow"')
     if blocks and not settings.weapons[weapon].allows_shield:
         problems.append(f"The {weapon} takes both hands, and allows no shield.")
-    problems += _casting_problems(planned, weapon, rules, parries=bool(guards or points))
+    problems += _casting_problems(planned, weapon, rules, parries=bool(guards))
     if known is not None and settings.maneuvers.learned:
         knows = [named("maneuver", name, settings.maneuvers.list) for name in _texts("known", known)]
-        problems += _unlearned(attacks, guards, weapon, knows, rules)
+        # RMSS's parry by points has no speed, and so is no maneuver.
+        learned = [(speed, kind) for speed, kind in guards if kind != "points" or settings.timed_parries.timed]
+        problems += _unlearned(attacks, learned, weapon, knows, rules)
 
-    attack, shares = attacks[0] if attacks else None, [kind for _, kind in guards]
+    attack, declared = attacks[0] if attacks else None, [kind for _, kind in guards if kind != "points"]
+    by_points = "full" if points >= cast(float, clean_value(COLUMNS["ob"], ob, rules) or 0) else "half"
+    shares = [by_points if kind == "points" else kind for _, kind in guards]
     spent = settings.timed_parries.activity_of(blocks, shares) + sum(action.activity or 0 for action in planned)
     if attack and attack.activity is None:
         attack = _with_what_is_left(attack, 100 - spent, rules)
@@ -125,7 +135,7 @@ def declare(
     if spent > 100:
         problems.append(f"It takes {spent}% activity, and a round has 100%.")
 
-    scenario = _as_scenario(attack, weapon, ob, points, shares, rules)
+    scenario = _as_scenario(attack, weapon, ob, points, declared, rules)
     if found := first_broken(scenario, rules):
         rule = found[0].rule
         if attack and "activity" in found[0].columns:
@@ -251,15 +261,22 @@ def _action(text: str, weapon: str, rules: Rules) -> _Action:
     return _Action(speed or "normal", what, activity, name)
 
 
-def _parry(text: str) -> tuple[str, str]:
-    """Parse a parry into its speed, and "half" or "full"."""
-    speed, kind, activity = _words(text)
-    if kind not in ("half", "full") or activity is not None:
-        raise InputError(
-            f'parry {quote(text)} is unknown; use "half" or "full", with a speed in front if it is not normal',
-            value=text,
-        )
-    return speed or "normal", kind
+def _parries(texts: list[str], points: float) -> list[tuple[str, str]]:
+    """Parse each parry into its speed, and "half", "full" or "points". Points with no parry named are one normal parry."""
+    parries = []
+    for text in texts or (["points"] if points else []):
+        speed, kind, activity = _words(text)
+        if kind not in ("half", "full", "points") or activity is not None:
+            raise InputError(
+                f'parry {quote(text)} is unknown; use "half", "full" or "points", with a speed in front if it is not normal',
+                value=text,
+            )
+        if kind == "points" and not points:
+            raise InputError(
+                f"parry {quote(text)} moves no OB to his DB; give ", CodeName("parry_points"), " above 0", value=text
+            )
+        parries.append((speed or "normal", kind))
+    return parries
 
 
 def _unlearned(

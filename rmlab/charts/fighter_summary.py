@@ -52,11 +52,12 @@ def _attack(arm: Arm, ob: int, fighter: Fighter, rules: Rules) -> str:
 
 
 def _traits(fighter: Fighter) -> list[str]:
+    speed = "" if fighter.parry_speed == "normal" else f" at {fighter.parry_speed} speed"
     traits = [
         fighter.creature and f"{fighter.creature} creature",
         fighter.critical_code and f"critical code {fighter.critical_code}",
         fighter.ignores and f"ignores {fighter.ignores}",
-        fighter.parry and f"makes a {fighter.parry} parry",
-        f"parries with {fighter.parry_share:.0%} of OB" if fighter.parry_share else None,
+        fighter.parry and f"makes a {fighter.parry} parry{speed}",
+        f"parries with {fighter.parry_share:.0%} of OB{speed}" if fighter.parry_share else None,
     ]
     return [trait for trait in traits if trait]

@@ -44,9 +44,10 @@ def tactics(
         The rule set, or its name. None is base RMSS.
     options
         Which tactics `a` tries. "all", the default under Ars Certo, is every legal attack with every way to parry
-        and block. "shares", the default otherwise, is his own attack with a parry of 0 to 100% of his OB.
-        "declared" is each attack and half or full parry that he knows. It may also be a list of changes to the
-        fighter, such as `[{"parry_share": 0.3}]`. A share is cut to what his weapon can parry with against the foe's.
+        and block. "shares", the default otherwise, is his own attack with a parry of 0 to 100% of his OB,
+        at his own `parry_speed`. "declared" is each attack and half or full parry that he knows. It may also be
+        a list of changes to the fighter, such as `[{"parry_share": 0.3}]`. A share is cut to what his weapon can parry
+        with against the foe's.
     foe_options
         The same for `b`. None is the same as `options`.
     fights

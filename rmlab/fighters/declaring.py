@@ -43,7 +43,7 @@ class FieldDeclaration:
     target: str | None = None
     headed: Sequence[str] = ()
     is_a_stat: bool = False
-    needs: str | None = None
+    needs: Sequence[str] = ()
     only_with: Sequence[str] = ()
     idle_beside_a_line: bool = False
 
@@ -66,8 +66,8 @@ def declare(default: T, section: FormSection, takes: Column, **more: Any) -> T:
     is_a_stat
         Whether it is a stat's bonus whose label does not say so. A form then adds "bonus", and a heading may.
     needs, only_with, idle_beside_a_line
-        When the form greys it out: while the field that it `needs` is empty, while he has no weapon of the kinds that it
-        goes `only_with`, and while he has a creature's line of attacks.
+        When the form greys it out: while he has none of the fields that it `needs`, while he has no weapon of the kinds that
+        it goes `only_with`, and while he has a creature's line of attacks.
     """
     return dataclasses.field(default=default, metadata={FieldDeclaration: FieldDeclaration(section, takes, **more)})
 
@@ -135,8 +135,9 @@ def declarations_of(owner: Any, texts: Collection[str]) -> dict[str, FieldDeclar
         elif field.name not in texts:
             raise TypeError(f"the field {field.name} has no declaration; write `= declare(default, section, takes)`")
     for name, declared in found.items():
-        if declared.needs and declared.needs not in found:
-            raise TypeError(f"the field {name} needs {declared.needs}, which is no field")
+        for needed in declared.needs:
+            if needed not in found:
+                raise TypeError(f"the field {name} needs {needed}, which is no field")
     return found
 
 

@@ -187,7 +187,7 @@ class FighterFields:
         WEAPON,
         like("two_weapon_ranks", "His ranks in that skill, which cannot exceed his `ranks`."),
         attacker="two_weapon_ranks",
-        needs="off_hand",
+        needs=["off_hand"],
         idle_beside_a_line=True,
     )
     size: str | None = declare(
@@ -234,7 +234,7 @@ class FighterFields:
         WEAPON,
         like("ranks", "His skill and category ranks in that.", label="Sidearm ranks"),
         headed=[f"{sidearm} ranks" for sidearm in _SIDEARMS],
-        needs="sidearm",
+        needs=["sidearm"],
     )
     sidearm_ob: float | None = declare(
         None,
@@ -246,7 +246,7 @@ class FighterFields:
             usual=None,
         ),
         headed=_SIDEARM_OBS,
-        needs="sidearm",
+        needs=["sidearm"],
     )
     prepare: int | None = declare(
         None,
@@ -339,20 +339,26 @@ class FighterFields:
         None, TACTIC, like("parry", "Tactic: a declared half or full parry, in place of a share."), target="parry"
     )
     parry_speed: str = declare(
-        "normal", TACTIC, like("parry_speed", "Tactic: its speed."), target="parry_speed", needs="parry"
+        "normal",
+        TACTIC,
+        like(
+            "parry_speed",
+            "Tactic: the speed of his parry under Ars Certo, whether it is a share, declared, or forced on him by a wound.",
+        ),
+        target="parry_speed",
     )
     parries: int = declare(
         1,
         TACTIC,
         count(
             "Parries",
-            "Tactic: how many such parries he declares in a round, under Ars Certo.",
+            "Tactic: how many parries he makes in a round under Ars Certo, whether each is a share or declared.",
             least=1,
             most=20,
             slider_to=3,
             usual=1,
         ),
-        needs="parry",
+        needs=["parry", "parry_share"],
     )
     blocks: int = declare(
         1,

@@ -224,14 +224,18 @@ Fighter.__doc__ = inspect.cleandoc(Fighter.__doc__ or "").replace("{fields}", _f
 
 
 def parry_as_asked(parry: str | None, speed: str, share: float) -> str:
-    """Name the parry of a tactic, which is a declared one or a share of OB.
+    """Name the parry of a tactic, which is a declared one or a share of OB. A share's speed is said unless it is normal.
 
     >>> parry_as_asked("half", "snap", 0), parry_as_asked(None, "normal", 0.4), parry_as_asked(None, "normal", 0)
     ('half snap parry', '40% parry', 'no parry')
+    >>> parry_as_asked(None, "snap", 0.4)
+    '40% snap parry'
     """
     if parry:
         return f"{parry} {speed} parry"
-    return f"{share:.0%} parry" if share else "no parry"
+    if not share:
+        return "no parry"
+    return f"{share:.0%} parry" if speed == "normal" else f"{share:.0%} {speed} parry"
 
 
 def with_weapons_of(fighters: Iterable[Fighter], rules: Rules) -> Rules:

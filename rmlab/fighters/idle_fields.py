@@ -15,7 +15,7 @@ _KEPT_BESIDE_A_LINE = ("ranks", "category_ranks", "attacker_st", "attacker_sd")
 def idle_fields(fields: Mapping[str, object], rules: Rules) -> set[str]:
     """Find the fields that can change nothing. `fields` are as a form has them, so they may be incomplete or wrong."""
     weapons = [str(fields.get(name) or "") for name in ("weapon", "sidearm")]
-    idle = {name for name, declared in DECLARATIONS.items() if declared.needs and not fields.get(declared.needs)}
+    idle = {name for name, each in DECLARATIONS.items() if each.needs and not any(map(fields.get, each.needs))}
     if attacks := str(fields.get("attacks") or ""):
         idle |= _idle_beside(attacks, rules)
         try:

@@ -13,6 +13,7 @@ from rmlab.core.rules.ars_certo import categories
 from rmlab.errors import CodeName, InputError
 from rmlab.fighters.arms import FISTS, Arms, arms_of, maneuver_with
 from rmlab.fighters.fighter import Fighter, size_problem
+from rmlab.fighters.parry_limit import holds_back
 
 # Fighters who differ only in their ranks or their armor declare the same round.
 _declared = lru_cache(maxsize=limits.TACTICS)(declare)
@@ -108,21 +109,22 @@ def _check_maneuvers(fighter: Fighter, arms: Arms, rules: Rules) -> None:
 def tactic_problems(fighter: Fighter, rules: Rules) -> tuple[str, ...]:
     """Say why a fighter could not declare his tactic in a round, with one of his weapons."""
     timed = rules.settings.timed_parries.timed
+    # One size of parry by points is as legal as another, short of all his OB. So all ask the same, and share the answer.
+    points = 0 if not fighter.parry_share else 100 if fighter.parry_share == 1 else 50
     problems: list[str] = []
     for arm in arms_of(fighter, rules).all:
         if arm.thrown:
             continue
         parries = []
-        if fighter.parry and not arm.shoots:
-            parries = [f"{fighter.parry_speed} {fighter.parry}"] * (fighter.parries if timed else 1)
-        holds_back = timed and fighter.parry == "full" and not arm.shoots
+        if fighter.declared_parry and not arm.shoots:
+            parries = [f"{fighter.parry_speed} {fighter.parry or 'points'}"] * (fighter.parries if timed else 1)
         problems += _declared(
-            () if holds_back else maneuver_with(arm, fighter, rules),
+            () if holds_back(fighter, rules) and not arm.shoots else maneuver_with(arm, fighter, rules),
             ob=100,
             weapon=arm.weapon,
             blocks=fighter.blocks if timed and fighter.shield and arm.settings.allows_shield else 0,
             parries=tuple(parries),
-            parry_points=0 if arm.shoots else 100 * fighter.parry_share,
+            parry_points=0 if arm.shoots else points,
             known=fighter.maneuvers if rules.settings.maneuvers.learned else None,
             rules=rules,
         ).problems

@@ -1,4 +1,7 @@
-"""Work out how much of his OB a fighter can parry with against given foes, so that no advice or caption promises more."""
+"""Work out how a fighter can parry: at what speed, and with how much of his OB against given foes.
+
+So no advice or caption promises more than a fight gives him.
+"""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -7,6 +10,7 @@ import polars as pl
 
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
+from rmlab.core.rules.rmss.modifiers import SPEEDS
 from rmlab.errors import listing
 from rmlab.fighters.arms import arms_of
 from rmlab.fighters.fighter import Fighter, parry_as_asked
@@ -15,6 +19,28 @@ from rmlab.fighters.fighter import Fighter, parry_as_asked
 def share_of(fighter: Fighter, rules: Rules) -> float:
     """Give the share of his OB that his tactic asks for, by points or as a declared parry."""
     return {"half": rules.settings.parry.half, "full": 1, None: fighter.parry_share}[fighter.parry]
+
+
+def holds_back(fighter: Fighter, rules: Rules) -> bool:
+    """Tell whether his tactic is one of Ars Certo's full parries, which leave him no melee attack."""
+    return rules.settings.timed_parries.timed and fighter.declared_parry == "full"
+
+
+def known_parry_speeds(fighter: Fighter, rules: Rules) -> list[str]:
+    """List the speeds at which he knows how to parry, the fastest first."""
+    maneuvers = rules.settings.maneuvers
+    known = {
+        maneuver.speed
+        for name, maneuver in maneuvers.list.items()
+        if maneuver.kind == "parry" and (name in fighter.maneuvers or not maneuvers.learned)
+    }
+    return [speed for speed in SPEEDS if speed in known]
+
+
+def usable_parry_speed(fighter: Fighter, rules: Rules) -> str | None:
+    """Pick his tactic's speed of parry if he knows it, or else the fastest that he knows, if there is one."""
+    known = known_parry_speeds(fighter, rules)
+    return fighter.parry_speed if fighter.parry_speed in known else next(iter(known), None)
 
 
 def most_parry(fighter: Fighter, foes: Iterable[Fighter], rules: Rules) -> float:
@@ -38,7 +64,9 @@ def parry_in_words(fighter: Fighter, foes: Iterable[Fighter], rules: Rules) -> s
     limit = f"{min(limits.values()):.0%}"
     if max(limits.values()) >= share:
         return f"{asked} ({limit} against {_limiting(limits)})"
-    return f"{asked} ({limit} of OB)" if fighter.parry else f"{limit} parry"
+    if fighter.parry or holds_back(fighter, rules):
+        return f"{asked} ({limit} of OB)"
+    return parry_as_asked(None, fighter.parry_speed, min(limits.values()))
 
 
 def tactic_as_played(fighter: Fighter, foes: Iterable[Fighter], rules: Rules) -> str:

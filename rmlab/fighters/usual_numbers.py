@@ -12,7 +12,7 @@ from rmlab.core.rule_set import Rules
 from rmlab.fighters.arms import Arm, arms_of
 from rmlab.fighters.columns import attack_columns, frame_of, guard_columns, own_obs
 from rmlab.fighters.fighter import Fighter
-from rmlab.fighters.parry_limit import most_parry
+from rmlab.fighters.parry_limit import holds_back, most_parry
 from rmlab.words import added_words, with_minus
 
 # The columns of an attack that come from a tactic, and not from the fighter.
@@ -51,11 +51,11 @@ def tactic_on_ob(fighter: Fighter, rules: Rules, foes: Sequence[Fighter] = ()) -
     >>> import rmlab as rm
     >>> hero = rm.Fighter(hit_points=60, weapon="mace", ob=70, shield="normal", parry_share=0.2)
     >>> tactic_on_ob(hero, rm.Rules.load("ars-certo"))
-    ['He attacks with 70 − 5 for blocking − 14 for parrying = OB 51.']
+    ['He attacks with 70 − 5 for blocking − 29 for parrying = OB 36.']
     """
     arms = arms_of(fighter, rules)
     arm = arms.shot if arms.shot and not arms.melee.is_main else arms.melee
-    if fighter.parry == "full" and rules.settings.timed_parries.timed and not arm.shoots:
+    if holds_back(fighter, rules) and not arm.shoots:
         return ["His full parry leaves him no attack."]
     foe = max(foes or [usual_foe(rules)], key=lambda each: most_parry(fighter, [each], rules))
     usual, attacking, blocking, parrying = _step_by_step(fighter, arm, foe, rules)
@@ -68,7 +68,7 @@ def tactic_on_ob(fighter: Fighter, rules: Rules, foes: Sequence[Fighter] = ()) -
 
 def _step_by_step(fighter: Fighter, arm: Arm, foe: Fighter, rules: Rules) -> list[int]:
     """Work out his OB with no tactic, then with his kind of attack, then with his blocks too, and then with his parry too."""
-    blocking = attack_columns(replace(fighter, parry=None, rules=rules), arm, rules)
+    blocking = attack_columns(replace(fighter, parry=None, parry_share=0, rules=rules), arm, rules)
     attacking = blocking | {"activity": 100}
     usual = attacking | {"maneuver": None, "speed": None}
     steps = frame_of([usual, attacking, blocking, attack_columns(fighter, arm, rules)], rules)

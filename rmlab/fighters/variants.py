@@ -11,9 +11,9 @@ from rmlab.core.rules.rmss.modifiers import SPEEDS
 from rmlab.errors import InputError, named
 from rmlab.fighters.arms import arms_of
 from rmlab.fighters.fields import FIELD_NAMES, WEAPON_FIELDS
-from rmlab.fighters.fighter import Fighter
+from rmlab.fighters.fighter import Fighter, parry_as_asked
 from rmlab.fighters.legality import check_gear_and_training, tactic_problems
-from rmlab.fighters.parry_limit import most_parry, tactic_as_played
+from rmlab.fighters.parry_limit import known_parry_speeds, most_parry, tactic_as_played, usable_parry_speed
 from rmlab.words import capitalized
 
 SHARES = (0, 0.2, 0.4, 0.6, 0.8, 1)
@@ -83,12 +83,18 @@ def _shares_up_to(most: float) -> list[float]:
 
 
 def _shares(fighter: Fighter, most: float, rules: Rules) -> dict[str, Changes]:
-    """List his own attack with each share of OB to parry with, up to the `most` that his weapon allows."""
+    """List his own attack with each share of OB to parry with, up to the `most` that his weapon allows.
+
+    They have his own speed of parry. If he does not know that one, they have one that he knows, and their names say so.
+    """
     if not rules.settings.timed_parries.allows_points:
         raise InputError(
             'these rules forbid parrying by points, so there are no shares to try; use "declared" or "all"'
         )
-    return {f"{share:.0%}": _NO_PARRY | {"parry_share": share} for share in _shares_up_to(most)}
+    shares, speed = _shares_up_to(most), usable_parry_speed(fighter, rules)
+    if rules.settings.timed_parries.timed and speed and speed != fighter.parry_speed:
+        return {"0%": _NO_PARRY} | _by_points(shares[1:], [speed])
+    return {f"{share:.0%}": _NO_PARRY | {"parry_share": share} for share in shares}
 
 
 def _declared(fighter: Fighter, most: float, rules: Rules) -> dict[str, Changes]:
@@ -100,13 +106,14 @@ def _declared(fighter: Fighter, most: float, rules: Rules) -> dict[str, Changes]
 def _all(fighter: Fighter, most: float, rules: Rules) -> dict[str, Changes]:
     """List each attack with each way to parry, and under Ars Certo with each number of parries and blocks that can be spent."""
     attacks = _known_attacks(fighter, rules) if rules.settings.maneuvers.learned else nine_attacks(fighter, rules)
-    guards = {"no parry": _NO_PARRY}
-    guards |= {f"{share:.0%} parry": _NO_PARRY | {"parry_share": share} for share in _shares_up_to(most)[1:]}
+    guards, shares = {"no parry": _NO_PARRY}, _shares_up_to(most)[1:]
     if not rules.settings.timed_parries.timed:
-        return _with_each(
-            attacks, guards | {f"half parry{_cut(rules.settings.parry.half, most)}": _NO_PARRY | {"parry": "half"}}
-        )
+        half = {f"half parry{_cut(rules.settings.parry.half, most)}": _NO_PARRY | {"parry": "half"}}
+        return _with_each(attacks, guards | _by_points(shares, ["normal"]) | half)
 
+    if rules.settings.timed_parries.by_points:
+        # A share of all his OB is a full parry, and those are listed below.
+        guards |= _by_points([share for share in shares if share < 1], known_parry_speeds(fighter, rules))
     # In rounds a lone foe attacks once for each declaration. On the clock a quicker one may attack twice.
     times = 2 if rules.settings.clock.enabled else 1
     blocks = [1, 0, *range(2, times + 1)] if fighter.shield else [1]
@@ -114,7 +121,7 @@ def _all(fighter: Fighter, most: float, rules: Rules) -> dict[str, Changes]:
     for name, changes in (
         _with_each(attacks, guards | _parries("half", most, rules)) | _holding_back(most, rules)
     ).items():
-        parries = range(1, times + 1) if changes["parry"] else [1]
+        parries = range(1, times + 1) if changes["parry"] or changes["parry_share"] else [1]
         for parry_count, block_count in product(parries, blocks):
             words = [name]
             if parry_count != 1:
@@ -145,6 +152,13 @@ def nine_attacks(fighter: Fighter, rules: Rules) -> list[str]:
         if maneuver.kind != "parry" and not maneuver.special:
             names.setdefault((maneuver.speed, maneuver.kind), name)
     return list(names.values())
+
+
+def _by_points(shares: list[float], speeds: list[str]) -> dict[str, Changes]:
+    return {
+        parry_as_asked(None, speed, share): _NO_PARRY | {"parry_share": share, "parry_speed": speed}
+        for speed, share in product(speeds, shares)
+    }
 
 
 def _parries(kind: str, most: float, rules: Rules) -> dict[str, Changes]:

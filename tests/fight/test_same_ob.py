@@ -4,6 +4,8 @@ import pytest
 
 import rmlab as rm
 from rmlab.charts.fighter_summary import summary
+from rmlab.fighters.idle_fields import idle_fields
+from rmlab.fighters.parry_limit import parry_in_words
 
 RMSS, ARS_CERTO = rm.Rules.load(), rm.Rules.load("ars-certo")
 # He is never hurt, and parries nothing.
@@ -30,6 +32,8 @@ def first_ob(fighter, rules):
         (hero(shield="normal", parry_share=0.2), RMSS, "70 − 14 for parrying", 56),
         # A half parry takes 15% of the round, and half of the OB.
         (hero(shield="normal", parry="half"), ARS_CERTO, "70 − 5 for blocking − 50 for parrying", 15),
+        # So does a parry by points, and its 14 points.
+        (hero(shield="normal", parry_share=0.2), ARS_CERTO, "70 − 5 for blocking − 29 for parrying", 36),
         (giant(parry_share=0.6), RMSS, "70 − 35 for parrying", 35),
         (hero(attack="overhand"), RMSS, "70 + 10 for his kind of attack", 80),
     ],
@@ -38,6 +42,19 @@ def test_what_a_block_or_a_parry_takes_from_my_ob_is_said_and_is_what_i_fight_wi
     assert "OB 70." in summary(fighter, rules)
     assert f"He attacks with {said} = OB {left}." in summary(fighter, rules)
     assert first_ob(fighter, rules) == left
+
+
+def test_all_of_my_ob_is_said_to_leave_me_no_attack_under_ars_certo():
+    assert summary(hero(parry_share=1), ARS_CERTO).endswith("His full parry leaves him no attack.")
+    # His weapon cuts the parry to half, but it is still the full parry that he declared.
+    assert parry_in_words(giant(parry_share=1), [POST], ARS_CERTO) == "100% parry (50% of OB)"
+    assert parry_in_words(giant(parry_share=0.6, parry_speed="snap"), [POST], ARS_CERTO) == "50% snap parry"
+
+
+def test_the_form_lets_me_say_how_fast_and_how_often_i_parry_by_points():
+    assert not {"parry_speed", "parries"} & idle_fields({"weapon": "mace", "parry_share": 0.2}, ARS_CERTO)
+    # One who is stunned parries at his `parry_speed`, whatever his tactic.
+    assert {"parry_speed", "parries"} & idle_fields({"weapon": "mace"}, ARS_CERTO) == {"parries"}
 
 
 def test_a_tactic_that_takes_nothing_is_not_spoken_of():
@@ -127,7 +144,7 @@ def test_the_form_gives_my_ob_before_my_block_and_says_what_that_takes():
 
 def test_a_replay_says_that_a_block_and_a_parry_have_come_off_the_ob():
     fought = rm.duel(hero(shield="normal", parry_share=0.2), POST, ARS_CERTO, fights=1, rounds=1)
-    assert "+ 51 OB (after blocking and parrying)" in " ".join(fought.replay().steps)
+    assert "+ 36 OB (after blocking and parrying)" in " ".join(fought.replay().steps)
 
 
 def test_a_fight_says_when_a_weapon_cuts_the_parry_that_was_asked_for():

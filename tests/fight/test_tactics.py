@@ -3,6 +3,7 @@ import pytest
 
 import rmlab as rm
 from rmlab.fight.equilibrium import safest_mix
+from rmlab.fighters.variants import variants
 
 
 @pytest.fixture(scope="module")
@@ -53,13 +54,36 @@ def test_under_ars_certo_only_known_maneuvers_are_tried(ars):
 
 @pytest.mark.slow
 def test_every_legal_tactic_is_tried_however_many_there_are(ars):
-    # The knight has five attacks, each with no parry, five shares or three half parries; three full parries; and each
-    # of those with a block or with none.
+    # The knight has five attacks, each with no parry, or at each of three speeds with four shares or a half parry; three
+    # full parries; and each of those with a block or with none.
     game = rm.tactics("knight", "recruit", ars, fights=5, rounds=1)
-    assert len(game.own) == (5 * 9 + 3) * 2
-    assert {"Lunge, 40% parry", "Slash, half snap, no block", "Full deliberate"} <= set(game.own)
+    assert len(game.own) == (5 * (1 + 3 * 5) + 3) * 2
+    assert {"Lunge, 40% parry", "Lunge, 40% snap parry", "Slash, half snap, no block", "Full deliberate"} <= set(
+        game.own
+    )
     # The recruit's spear parries with half at most: no parry, three shares, a half parry and a full one.
     assert len(game.foes) == 6
+
+
+def test_shares_are_tried_at_a_speed_that_he_knows(ars):
+    orc = rm.Fighter.load("orc")
+
+    def shares(*known, **changes):
+        made = variants(orc.tune(maneuvers=("forehand", *known), **changes), orc, "shares", ars)
+        return [(name, each.parry_speed) for name, each in made.items()][1:2]
+
+    assert shares("parry") == [("20%", "normal")]
+    assert shares("deflect", parry_speed="snap") == [("20%", "snap")]
+    assert shares("deflect") == [("20% snap parry", "snap")]
+    assert shares() == []
+
+
+@pytest.mark.slow
+def test_one_who_knows_every_maneuver_can_try_them_all_on_the_clock(ars):
+    rules = ars.tune({"clock.enabled": True})
+    master = rm.Fighter(hit_points=90, weapon="broadsword", ob=90, shield="normal")
+    master = master.tune(maneuvers=list(rules.settings.maneuvers.of_category("slashing")))
+    assert "Slash, 40% snap parry, 2 parries, 2 blocks" in variants(master, master, "all", rules)
 
 
 @pytest.mark.slow

@@ -62,7 +62,12 @@ def test_more_maneuvers_than_the_ranks_allow():
         ({"actions": "deliberate full"}, 100, 100),
         ({"actions": "pressing attack", "blocks": 2}, 70, 100),
         ({"actions": "full 70%", "parries": ["half", "snap half"]}, 20, 100),
-        ({"actions": ["snap other 20%", "forehand"], "parry_points": 30}, 30, 100),
+        # A parry by points takes 15% of the round, and its points come off the attack once.
+        ({"actions": ["snap other 5%", "forehand"], "parry_points": 30}, 80 - 20 - 30, 100),
+        ({"actions": "full", "parries": ["points", "snap points"], "parry_points": 30}, 80 + 10 - 30 - 30, 100),
+        ({"parry_points": 79}, None, 15),
+        ({"parry_points": 80}, None, 30),
+        ({"actions": ["snap other 20%", "forehand"], "parry_points": 30, "rules": "rmss"}, 30, 100),
         ({"actions": ["snap reload", "missile"], "weapon": "short bow"}, 70, 100),
         ({"actions": "missile", "weapon": "dagger", "parries": "full"}, 80, 90),
         ({"actions": ["snap other 25%", "cast"], "weapon": "fire bolt"}, 80, 100),
@@ -89,6 +94,10 @@ def test_a_legal_round_and_the_ob_that_is_left(arguments, ob, activity):
         ({"actions": ["snap missile 30", "missile 30"], "weapon": "dagger"}, "one attack"),
         ({"parries": "half", "parry_points": 10}, "not both"),
         ({"actions": "full", "parry_points": 90}, "all of the OB"),
+        ({"actions": "full", "parry_points": 80}, "forbids all melee attacks"),
+        ({"actions": "forehand", "parry_points": 10, "blocks": 2}, "has 75% activity"),
+        ({"actions": "forehand", "parry_points": 10, "known": ["forehand"]}, "does not know Parry"),
+        ({"parries": "snap points", "parry_points": 10, "known": BRONWYN}, "does not know Deflect"),
         ({"actions": "full", "weapon": "long bow"}, "no melee attack"),
         ({"actions": "full", "weapon": "fire bolt"}, "no melee attack"),
         ({"actions": "cast 60%", "weapon": "fire bolt"}, "takes 75% activity, not 60%"),
@@ -117,3 +126,12 @@ def test_an_illegal_round_says_why(arguments, why):
 def test_what_is_not_a_declaration_is_refused(arguments):
     with pytest.raises(rm.InputError):
         declare(**arguments)
+
+
+def test_a_parry_by_points_needs_some_points():
+    with pytest.raises(rm.InputError, match=r'parry "snap points" moves no OB .* give parry_points'):
+        declare(ob=80, parries="snap points")
+
+
+def test_a_parry_by_points_is_no_maneuver_unless_parries_are_timed(ars):
+    assert declare("forehand", ob=80, parry_points=10, known=["forehand"], rules=ars.tune({"parry.timed": False}))

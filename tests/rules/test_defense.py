@@ -130,12 +130,46 @@ def test_galions_declared_parries(ars, parry, expected):
     assert [db(ars, **declared, parry_speed=speed) for speed in ("snap", "normal", "deliberate")] == expected
 
 
-def test_a_parry_meets_only_attacks_as_slow_as_itself(ars):
+def test_a_parry_by_points_has_the_whole_of_its_speeds_modifier(ars):
+    # The Parry skill's 34, 40 points and the weapon's 5.
+    by_points = GALION | {"parry_points": 40, "speed": "deliberate"}
+    assert [db(ars, **by_points, parry_speed=speed) for speed in ("snap", "normal", "deliberate")] == [59, 79, 89]
+    assert db(parry_points=40, parry_speed="snap") == db(parry_points=40, speed="snap") == 40
+
+
+def test_a_small_snap_parry_adds_nothing_but_brings_in_the_parry_skill(ars):
+    small = GALION | {"parry_points": 10, "parry_speed": "snap"}
+    assert [db(ars, **small), db(ars.tune({"parry.never_negative": False}), **small)] == [34, 34 + 10 + 5 - 20]
+
+
+def test_all_of_my_ob_in_a_parry_leaves_me_no_melee_attack(ars):
+    with pytest.raises(rm.InputError, match="all of the OB is a full parry"):
+        one(ars, ob=75, own_parry_points=75)
+    assert one(ars, ob=75, own_parry_points=74)["total_ob"] == 1
+    assert one(ob=75, own_parry_points=75)["total_ob"] == 0
+    assert one(ars, ob=75, own_parry_points=75, weapon="long bow", distance=50)["total_ob"] == 0
+    # One who has no OB to move makes no parry.
+    assert [one(ars, ob=ob, own_parry_points=0)["total_ob"] for ob in (0, -10)] == [0, -10]
+
+
+@pytest.mark.parametrize(
+    ("parry", "said"),
+    [
+        ({"speed": "snap"}, "The parry cannot meet this attack: it is faster than the parry."),
+        ({"parry_speed": "snap"}, "The parry is 40 points of OB + 5 for the weapon − 20 for its speed = 25."),
+    ],
+)
+def test_the_trace_tells_what_speed_does_to_a_parry_by_points(ars, parry, said):
+    assert said in rm.resolve(ars, dice=[5, 50], weapon="mace", at=1, parry_points=40, **parry).steps
+
+
+@pytest.mark.parametrize("parry", [{"parry": "full"}, {"parry_points": 30}])
+def test_a_parry_meets_only_attacks_as_slow_as_itself(ars, parry):
     met = rm.odds(
         rm.grid(
             weapon="mace",
             at=1,
-            parry="full",
+            **parry,
             parry_ob=75,
             parry_speed=["deflect", "parry", "block"],
             speed=["snap", None, "deliberate"],

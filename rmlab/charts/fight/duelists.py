@@ -20,7 +20,7 @@ def _stance(name: str, label: str) -> Choice:
     return Choice(
         name,
         label,
-        "The share of his OB that he parries with, as far as his weapon lets him.",
+        "The share of his OB that he parries with, as far as his weapon lets him. Under Ars Certo 100% leaves no attack.",
         (_OWN, *(f"{n}%" for n in range(0, 101, 20))),
         usual=_OWN,
     )
