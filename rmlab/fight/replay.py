@@ -9,17 +9,19 @@ from rmlab.core.tables import fumbles
 from rmlab.errors import listing
 from rmlab.fight.arena import Arena
 from rmlab.fight.fixed.attacks import BACK_LINE
-from rmlab.fight.fixed.scenarios import ALL_OUT, TACTIC
+from rmlab.fight.fixed.scenarios import OPEN
 from rmlab.fight.play.chronicle import Entry, Event, Fumbled, Happening, Struck
 from rmlab.fight.play.course import Played
 from rmlab.fight.play.state import CAUSES, STANDING
+from rmlab.fight.replay_obs import ObTeller
 from rmlab.fighters.arms import FISTS
 from rmlab.words import added_words, count
 
 _PLAIN = {
     Happening.LOADS: "{name} is loading.",
     Happening.IS_STUNNED: "{name} is stunned.",
-    Happening.CANNOT_PARRY: "{name} is off balance, and cannot parry{or_attack}.",
+    Happening.IS_STUNNED_WITH_NO_PARRY: "{name} is stunned, and cannot parry.",
+    Happening.CANNOT_PARRY: "{name} cannot parry.",
     Happening.HAS_NO_TIME: "{name} has too little of the round left to attack.",
     Happening.HAS_PARRIED: "{name} has already parried, and so has no second choice.",
     Happening.MUST_PARRY: "{name} can only parry.",
@@ -64,33 +66,60 @@ class Replay:
     def steps(self, chronicle: Sequence[Entry]) -> tuple[str, ...]:
         """Write a line for each thing that happened, and one for how the fight ended."""
         steps = [f"{name} starts down." for name, down in zip(self._names, self._down, strict=True) if down]
+        blows = self._blows([entry for entry in chronicle if isinstance(entry, Struck)])
         for entry in chronicle:
             if isinstance(entry, Struck):
-                steps.append(self._blow(entry))
+                steps += next(blows)
             elif isinstance(entry, Fumbled):
                 steps[-1] += f" {self._fumble(entry)}"
             else:
                 steps += self._events(entry)
         return (*steps, self._verdict())
 
-    def _blow(self, struck: Struck) -> str:
-        """Tell one blow: the attack, how its total adds up, and what came of it."""
-        blow, roster = struck.blows.row(0, named=True), self._arena.roster
-        when = f"{blow['time'] * roster.rules.settings.clock.tick:g} s" if roster.clocked else f"Round {blow['round']}"
-        start, target = f"{when}: {self._attack(blow)}", blow["target"]
+    def _blows(self, blows: Sequence[Struck]) -> Iterator[list[str]]:
+        """Tell each blow in turn. Before a fighter's first with a weapon comes what his tactic does to his OB."""
+        roster, obs = self._arena.roster, ObTeller(self._arena.scenarios, [each.situations for each in blows])
+        leads: set[str] = set()
+        for number, struck in enumerate(blows):
+            blow, lines = struck.blows.row(0, named=True), []
+            if (usual := obs.usual(number)) and (lead := f"{self._whose_ob(blow)} is {usual}.") not in leads:
+                leads.add(lead)
+                lines.append(lead)
+            lines.append(f"{self._attack(blow)}, {self._outcome(blow, struck, obs.rolled(number, blow['ob']))}")
+            when = (
+                f"{blow['time'] * roster.rules.settings.clock.tick:g} s" if roster.clocked else f"Round {blow['round']}"
+            )
+            yield [f"{when}: {line}" for line in lines]
+
+    def _whose_ob(self, blow: Row) -> str:
+        """Name an attacker's OB. Those who are alike in every way share one name for it."""
+        fighter = self._arena.fighters[blow["attacker"]]
+        who = f"each {fighter.name}" if self._arena.fighters.count(fighter) > 1 else self._names[blow["attacker"]]
+        return f"{who}'s OB with {self._weapon(blow['attack'])}"
+
+    def _outcome(self, blow: Row, struck: Struck, how: str) -> str:
+        """Tell how a blow's total adds up, and what came of it. `how` tells its OB, if that is not his usual one."""
+        settings, target = self._arena.rules.settings, blow["target"]
         self._preparing[blow["attacker"]] = False
         if blow["fumble"]:
-            return f"{start}, rolls {blow['roll']:02} and fumbles."
-        terms = {self._offense(blow): blow["ob"], self._defense(blow): -blow["db"], "range": blow["range_modifier"]}
-        hasty = roster.rules.settings.fight.second_choice if blow["second_choice"] else 0
-        terms |= {"for a second choice": -hasty, "from the last critical": blow["modifier"] + hasty}
+            return f"rolls {blow['roll']:02} and fumbles."
+        terms = {
+            f"OB ({how})" if how else "OB": blow["ob"],
+            self._defense(blow): -blow["db"],
+            "range": blow["range_modifier"],
+        }
+        penalties = {
+            "for a second choice": -settings.fight.second_choice * blow["second_choice"],
+            "for going round": -settings.encounter.going_round * blow["going_round"],
+        }
+        terms |= penalties | {"from the last critical": blow["modifier"] - sum(penalties.values())}
         summed = blow["total"] == blow["roll"] + sum(terms.values())
         roll = f"{blow['roll']}{added_words(terms)} = {blow['total']}" if summed else f"an unmodified {blow['roll']}"
         result = count(blow["hits"], "hit") if blow["hit"] else "a miss"
         if blow["absorbed"]:
             result = f"the armor takes it, and loses {count(blow['armor_damage'], 'point')}"
         wounds = [Wound.in_row(struck.wounds, row) for row in range(len(struck.wounds.attack))]
-        sentences = [f"{start}, and rolls {roll.replace('-', '−')}: {result}.", *map(str, wounds)]
+        sentences = [f"and rolls {roll.replace('-', '−')}: {result}.", *map(str, wounds)]
         if self._preparing[target] and not blow["down"] and any(wound.stun for wound in wounds):
             self._preparing[target] = False
             sentences.append("The stun undoes the spell that was being prepared.")
@@ -113,29 +142,13 @@ class Replay:
             return f"{attacker} {'hurries a shot' if blow['busy'] else 'shoots'} at {target}{away}"
         side = "" if blow["position"] == FRONT else f" from the {POSITIONS[blow['position']]}"
         state = "the stunned " if blow["stunned"] else ""
-        return f"{attacker} attacks {state}{target}{side} with {self._weapon(blow['attack'])}"
-
-    def _offense(self, blow: Row) -> str:
-        """Name the OB, with what his own defense has taken from it."""
-        roster, fighter = self._arena.roster, self._arena.fighters[blow["attacker"]]
-        can_block = fighter.shield and not roster.attacks.is_shot[blow["attack"]] and not roster.clocked
-        costs = {
-            "blocking": can_block and roster.rules.settings.timed_parries.activity_of(fighter.blocks, []),
-            "parrying": blow["parrying"] and roster.has_a_parry[blow["attacker"]],
-        }
-        spent_on = [name for name, costs_ob in costs.items() if costs_ob]
-        return f"OB (after {' and '.join(spent_on)})" if spent_on else "OB"
+        goes_round = " goes round," if blow["going_round"] else ""
+        return f"{attacker}{goes_round} attacks {state}{target}{side} with {self._weapon(blow['attack'])}"
 
     def _defense(self, blow: Row) -> str:
         """Name the DB, with what went into it that does not meet every blow."""
-        roster, fighter = self._arena.roster, self._arena.fighters[blow["target"]]
-        can_be_met = not roster.foils[blow["position"]] and not roster.attacks.is_ball[blow["attack"]]
-        parts = []
-        if can_be_met and (
-            blow["guard"] == ALL_OUT or (blow["guard"] == TACTIC and roster.has_a_parry[blow["target"]])
-        ):
-            parts.append("parrying")
-        if fighter.shield:
+        parts = [] if blow["guard"] == OPEN else ["parrying"]
+        if self._arena.fighters[blow["target"]].shield:
             parts.append("with shield" if blow["shield"] else "past the shield")
         return f"DB ({', '.join(parts)})" if parts else "DB"
 
@@ -183,6 +196,8 @@ class Replay:
         status = event.status
         for row, (seat, number) in enumerate(zip(status.seat.tolist(), event.number.tolist(), strict=True)):
             if event.happening in _BLEEDING:
+                if self._down[seat] and seat >= self._arena.allies:
+                    continue  # A fallen foe no longer matters to the fight. The verdict says if he dies.
                 name, dead = self._names[seat], bool(status.dead[row])
                 bleeding = _BLEEDING[event.happening][dead].format(name=name, hits=count(number, "hit"))
                 yield f"{when}: {bleeding} {name} {self._harm(seat, int(status.hits[row]), int(status.down[row]), dead)}."
@@ -195,6 +210,9 @@ class Replay:
         match happening:
             case Happening.CHANGES_WEAPONS:
                 self._preparing[seat] = False
+                held, wanted = roster.attacks.arms[roster.attacks.shot[seat]], roster.attacks.arms[number]
+                if held.settings.kind == "missile" and wanted.settings.kind == "melee":
+                    return f"{name} drops the {held.weapon}, and draws the {wanted.weapon}."
                 return f"{name} changes to {self._weapon(number)}."
             case Happening.RUNS_OUT:
                 spent = "" if roster.throws[seat] else " has no spells left, and"
@@ -204,16 +222,24 @@ class Replay:
                 return f"{name} prepares a spell ({number} of {count(int(roster.prepare[seat]), 'round')})."
             case Happening.LOSES_HIS_FOE:
                 return f"{self._names[number]} is down before {name} can strike."
+            case Happening.CANNOT_PARRY if not roster.rules.settings.wounds.no_parry_attacks:
+                return f"{name} can neither parry nor attack."
             case Happening.SIDES_CLOSE if number:
                 return f"the sides close to {roster.ranges.apart[BACK_LINE + number]:g} feet."
-        return _PLAIN[happening].format(name=name, number=number, or_attack="")
+        return _PLAIN[happening].format(name=name, number=number)
 
     def _verdict(self) -> str:
         """Say who won, how, and who died."""
         end, allies = self._played.fights.row(0, named=True), self._arena.allies
-        winners = self._names[:allies] if end["result"] > 0 else self._names[allies:]
-        verdict = f"{listing(winners, 'and')} {'wins' if len(winners) == 1 else 'win'}"
-        how = _ENDINGS.get(end["ending"], f"by {end['ending']}")
-        dead = [name for name, died in zip(self._names, self._dead, strict=True) if died]
+        is_dead = dict(zip(self._names, self._played.after.dead[0].tolist(), strict=True))
+        side = self._names[:allies] if end["result"] > 0 else self._names[allies:]
+        winners, dead = [name for name in side if not is_dead[name]], [name for name in is_dead if is_dead[name]]
+        how = f"after {count(end['rounds'], 'round')}, {_ENDINGS.get(end['ending'], 'by ' + end['ending'])}"
+        if not end["result"]:
+            verdict = f"It is a draw {how}"
+        elif winners:
+            verdict = f"{listing(winners, 'and')} {'wins' if len(winners) == 1 else 'win'} {how}"
+        else:
+            verdict = f"The fight is won {how}, but no winner lives"
         toll = f"{listing(dead, 'and')} {'is' if len(dead) == 1 else 'are'} dead or dying" if dead else "Nobody dies"
-        return f"{verdict if end['result'] else 'It is a draw'} after {count(end['rounds'], 'round')}, {how}. {toll}."
+        return f"{verdict}. {toll}."

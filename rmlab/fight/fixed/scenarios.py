@@ -137,7 +137,11 @@ class BlowScenarios:
         bonuses = self._bonuses(blows, read).with_columns(initiative=rolled)
         return self.pipeline.run([Stage.INITIATIVE], bonuses, ["initiative"]).to_series().to_numpy()
 
-    def whole_ob(self, blows: Situations) -> Ints:
+    def whole(self, blows: Situations) -> pl.DataFrame:
+        """Write some blows as scenarios, with every column that a fight gives."""
+        return pl.DataFrame(self._columns(blows, self.pipeline.scenario.names))
+
+    def all_added(self, blows: Situations) -> Ints:
         """Add up all that each attacker adds to his roll: his total OB, the range and any other modifier."""
         bonuses = self._bonuses(blows, ())
         return np.asarray(bonuses["net"].to_numpy() + bonuses["total_db"].to_numpy())
@@ -159,7 +163,7 @@ class BlowScenarios:
         """Work out the final bonuses, and the `wanted` columns."""
         if self._short_cut:
             return self._from_the_tables(blows, self._usual_case(blows), wanted)
-        return self.pipeline.run(SCENARIO_STAGES, pl.DataFrame(self._columns(blows, self.pipeline.scenario.names)))
+        return self.pipeline.run(SCENARIO_STAGES, self.whole(blows))
 
     def _from_the_tables(self, blows: Situations, usual: Ints, wanted: Iterable[str]) -> pl.DataFrame:
         """Look up the built-in bonuses, and run the user's own rules on them."""

@@ -12,6 +12,7 @@ from rmlab.core.engine.sample.attacks import RolledWounds
 from rmlab.core.rules.rmss.encounter import POSITIONS
 from rmlab.core.tables.cells import CRITICALS, spell_out
 from rmlab.fight.fixed.roster import Roster
+from rmlab.fight.fixed.scenarios import Situations
 from rmlab.fight.play.state import CAUSES
 
 _BLOW_COLUMNS = {
@@ -39,6 +40,7 @@ class Happening(Enum):
     # The attack that he is left with.
     RUNS_OUT = auto()
     IS_STUNNED = auto()
+    IS_STUNNED_WITH_NO_PARRY = auto()
     CANNOT_PARRY = auto()
     MUST_PARRY = auto()
     RECOVERS = auto()
@@ -82,9 +84,10 @@ class Event:
 
 @dataclass(frozen=True)
 class Struck:
-    """Some blows, one in each of several fights, and their wounds."""
+    """Some blows, one in each of several fights, with how things stood at each and the wounds that they dealt."""
 
     blows: pl.DataFrame
+    situations: Situations
     wounds: RolledWounds
 
 

@@ -93,4 +93,4 @@ def _still_to_come(batch: Batch, turns: Turns, rows: Ints) -> tuple[Ints, Ints]:
 
 
 def _whole_ob(batch: Batch, blows: Situations) -> Ints:
-    return answer(batch, blows, lambda rows: batch.scenarios.whole_ob(blows.take(rows)), "attacks")
+    return answer(batch, blows, lambda rows: batch.scenarios.all_added(blows.take(rows)), "attacks")

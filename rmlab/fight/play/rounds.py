@@ -87,12 +87,12 @@ def _next_to_act(batch: Batch, turns: Floats) -> Ints:
 def _take_turns(batch: Batch, actor: Ints, now: int, keys: Keys) -> Ints:
     """Have these attack, or go on getting ready. Return those who wait to make a second choice."""
     state, roster = batch.state, batch.roster
-    is_ready, shoots = state.due[actor] == now, state.doing[actor] == SHOOTING
+    is_ready, shoots = (state.due[actor] == now) | state.second_choice[actor], state.doing[actor] == SHOOTING
     state.due[actor] = NEVER
     _get_ready(batch, actor[~is_ready & (state.foe[actor] != NOBODY)])
-    later = _lose_foes(batch, actor[(is_ready | state.second_choice[actor]) & ~shoots & ~batch.foe_stands(actor)])
+    later = _lose_foes(batch, actor[is_ready & ~shoots & ~batch.foe_stands(actor)])
 
-    attacks = (is_ready | state.second_choice[actor]) & batch.foe_stands(actor)
+    attacks = is_ready & batch.foe_stands(actor)
     attacker = actor[attacks]
     state.acted[attacker] = True
     make_turns(batch, Turns.of(batch, attacker, now, keys[attacker]), now)
@@ -157,6 +157,7 @@ def note_who_is_held(batch: Batch, now: int) -> None:
     state = batch.state
     at = np.flatnonzero(state.down == STANDING)
     reasons = {
+        Happening.IS_STUNNED_WITH_NO_PARRY: (state.stun_until > now) & (state.no_parry_until > now),
         Happening.IS_STUNNED: state.stun_until > now,
         Happening.RECOVERS: state.recovered_at > now,
         Happening.CANNOT_PARRY: state.no_parry_until > now,

@@ -21,7 +21,7 @@ from rmlab.fight.play.state import SHOOTING, STANDING
 # Each lap of breaking 150 has criticals to roll, so attacks with huge bonuses are rolled a part at a time.
 _BONUS_AT_ONCE = 50_000_000
 # What the chronicle keeps under its own name.
-_KEPT_OF_THE_SITUATION = ("round", "attack", "position", "at_the_centre", "parrying", "stunned", "guard", "shield")
+_KEPT_OF_THE_SITUATION = ("round", "attack", "position", "at_the_centre", "second_choice", "stunned", "guard", "shield")
 _KEPT_OF_THE_BLOW = ("roll", "total", "fumble", "hit", "absorbed", "hits", "armor_damage")
 
 
@@ -114,7 +114,8 @@ def _strike(batch: Batch, turns: Turns, attack: Ints, shared_roll: Keys | None =
         own, wounds = turns.take(rolled.rows), rolled.blows.wounds
         suffer(batch, own, rolled.blows)
         if batch.chronicle is not None:
-            batch.chronicle.append(Struck(_listed(batch, own, situations.take(rolled.rows), rolled), wounds))
+            as_they_stood = situations.take(rolled.rows)
+            batch.chronicle.append(Struck(_listed(batch, own, as_they_stood, rolled), as_they_stood, wounds))
         fumbled[rolled.rows] = rolled.blows.fumble
         critical[rolled.rows.start + wounds.attack[~wounds.tiny]] = True
     if shared_roll is None and fumbled.any():
@@ -147,7 +148,6 @@ def _listed(batch: Batch, turns: Turns, situations: Situations, rolled: _Rolled)
         "feet": batch.scenarios.feet(situations),
         "busy": situations.busy.copy(),
         "modifier": situations.modifier.copy(),
-        "second_choice": situations.second_choice,
         "going_round": state.going_round[turns.actor],
         "ob": rolled.bonuses["total_ob"],
         "db": rolled.bonuses["total_db"],

@@ -1,0 +1,88 @@
+"""What a replay says of a fighter's OB, of the fallen and of the winners."""
+
+import re
+
+import pytest
+
+import rmlab as rm
+from tests.fight.scripted import POST, QUICK, SLOW, scripted, without_fumbles
+
+HERO = POST.tune(name="Hero", ob=70, shield="normal", parry_share=0.2)
+
+
+def told(side, foes, rules=None, **options):
+    return rm.skirmish(side, foes, rules or without_fumbles(), **{"fights": 1, "rounds": 1} | options).replay().steps
+
+
+def test_what_my_tactic_takes_from_my_ob_is_told_once():
+    steps = told(HERO, POST, without_fumbles(rm.Rules.load("ars-certo")), rounds=3)
+    lead = (
+        "Round 1: Hero's OB with the mace is 70 − 14 kept to parry − 20 for the time spent blocking and parrying = 36."
+    )
+    assert [step for step in steps if "'s OB" in step] == [lead]
+    assert sum("+ 36 OB −" in step for step in steps) == 3
+
+
+def test_it_is_told_once_for_a_whole_band_of_the_same_kind():
+    leads = [step for step in told(POST, [HERO.tune(attack="smash")] * 3) if "'s OB" in step]
+    assert leads == ["Round 1: each Hero's OB with the mace is 70 + 10 for a full attack − 14 kept to parry = 66."]
+
+
+def test_a_blow_says_why_its_ob_is_not_the_usual_one():
+    # Over half his hits are gone, so he has 50, and parries with 10 of that.
+    said = " ".join(told(HERO.tune(hits_taken=1100), POST))
+    assert "+ 40 OB (56 − 20 for wounds + 4 for a smaller parry)" in said
+
+
+def test_a_house_rule_is_a_term_of_its_own():
+    rules = without_fumbles().tune({"house.keen": {"total_ob": "total_ob + 7"}})
+    assert "+ 63 OB (56 + 7 for house rules)" in " ".join(told(HERO, POST, rules))
+
+
+def test_a_second_choice_is_told_from_his_own_ob(tmp_path):
+    weak, strong = POST.tune(name="Weak", hit_points=1, db=0, weapon="dagger"), POST.tune(weapon="dagger")
+    side = [QUICK.tune(target="weakest"), SLOW.tune(target="weakest", attack="smash")]
+    slow = [
+        step for step in told(side, [weak, strong], scripted(tmp_path)) if "attacks Slow" not in step and "Slow" in step
+    ]
+    assert slow[0] == "Round 1: Weak is down before Slow can strike."
+    assert "+ 310 OB (300 + 10 for a deliberate action) − 1000 DB − 40 for a second choice" in slow[2]
+    assert len(slow) == 3
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("layers", [(), ("ars-certo", "aernth")])
+def test_every_sum_in_a_replay_adds_up(layers):
+    def added(text):
+        return sum(int(term.replace("−", "-").replace(" ", "")) for term in re.findall(r"(?:^−?|[+−] )\d+", text))
+
+    party = [
+        rm.Fighter.load("galion").tune(parry="half"),
+        "bronwyn",
+        rm.Fighter.load("archer").tune(hurry=True),
+        "mage",
+    ]
+    foes = [rm.Fighter.load("wolf").tune(circles=True)] * 2 + ["orc", "goblin"]
+    fights = rm.skirmish(party, foes, rm.Rules.load(*layers), fights=4, distance=150)
+    text = "\n".join(step for number in range(4) for step in fights.replay(number).steps)
+    obs = re.findall(r"([+−] \d+) OB \((.*?)\)", text)
+    totals = re.findall(r"(?:and rolls|'s OB with .*? is) (.*?) = (−?\d+)", re.sub(r" \(.*?\)", "", text))
+    assert obs and totals
+    assert [pair for pair in [*obs, *totals] if added(pair[0]) != added(pair[1])] == []
+
+
+def test_the_bleeding_of_a_fallen_foe_is_left_out_and_that_of_a_fallen_friend_is_not(tmp_path):
+    rules, frail = scripted(tmp_path, A={"bleed": 2}), SLOW.tune(hit_points=1)
+    won, lost = told(QUICK, frail, rules), told(frail, QUICK, rules)
+    assert won[-2].endswith("is down from hits.")
+    assert won[-1] == lost[-1] == "Quick wins after 1 round, by hits. Slow is dead or dying."
+    assert lost[-2].startswith("After the fight: nobody tends Slow, who bleeds out.")
+
+
+def test_the_dead_are_not_among_the_winners(tmp_path):
+    # Slow's blow leaves his foe bleeding 50 a round, which kills him before he is tended.
+    rules, slow = scripted(tmp_path, B={"bleed": 50}), SLOW.tune(hit_points=2, target="weakest")
+    verdict = told(QUICK, slow, rules, rounds=2)[-1]
+    assert verdict == "The fight is won after 2 rounds, by hits, but no winner lives. Quick is dead or dying."
+    verdict = told([QUICK, POST.tune(weapon="dagger")], slow, rules, rounds=2)[-1]
+    assert verdict == "Post wins after 2 rounds, by hits. Quick is dead or dying."
