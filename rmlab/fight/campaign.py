@@ -14,9 +14,10 @@ from rmlab.core.rule_set import Rules, RulesLike, given_rules
 from rmlab.core.rules.columns import Column, share, yes_or_no
 from rmlab.errors import CodeName, InputError, listing, quote
 from rmlab.fight.arena import ROUNDS, Arena, fight_source, not_played_in
+from rmlab.fight.deaths import DeathTally, what_kills
 from rmlab.fight.intervals import Tally, interval_words
 from rmlab.fight.play.course import Played
-from rmlab.fight.play.dice import ORDER, Keys, draw
+from rmlab.fight.play.dice import SPARING, Keys, draw
 from rmlab.fight.play.state import Condition
 from rmlab.fight.progress import watcher_for
 from rmlab.fight.sides import SideLike, numbered, side_of, side_words
@@ -27,8 +28,6 @@ HEAL = share("heal", "Healed", "The share of their hits and wounds that the part
 MEND = share("mend", "Mended", "The share of their lost armor points that they mend between encounters.", step=0.1)
 REPLACE = yes_or_no("replace", "Replace the dead", "Whether a new character takes the place of each who dies.")
 SPARED = share("spared", "Spared", "The chance that each of a beaten party's fallen is left alive.", step=0.1)
-# The label of the die that says whether a fallen character is spared. Like that of a fight's order, it is past any round.
-_SPARING = ORDER + 1
 # The seats of so many runs are kept from one encounter to the next.
 _RUNS_AT_ONCE = 10_000
 
@@ -143,7 +142,7 @@ class _Rest:
         size = keys.shape[1]
         beaten = played.fights["result"].to_numpy()[:, None] < 0
         at_their_mercy = beaten & played.down[:, :size] & ~played.after.dead[:, :size]
-        return at_their_mercy & (draw(keys, _SPARING) >= self.spared)
+        return at_their_mercy & (draw(keys, SPARING) >= self.spared)
 
     def after(self, party: Condition, hit_points: Ints, armor_points: Ints) -> Condition:
         """Heal, mend and replace the party, and return the condition in which it starts the next encounter."""
@@ -185,7 +184,7 @@ def _played(arenas: list[Arena], rest: _Rest, runs: int) -> "Campaign":
     """Play every run, a batch at a time, and sum up what each encounter has cost."""
     size = arenas[0].allies
     tell = watcher_for(runs * sum(arena.lineups.shape[1] for arena in arenas))
-    tallies = [_Toll() for _ in arenas]
+    tallies, causes = [_Toll() for _ in arenas], DeathTally()
     for first in range(0, runs, _RUNS_AT_ONCE):
         numbers = np.arange(first, min(first + _RUNS_AT_ONCE, runs))
         # How many have died in each place of the party.
@@ -196,7 +195,9 @@ def _played(arenas: list[Arena], rest: _Rest, runs: int) -> "Campaign":
             deaths = deaths + dead if rest.replace else dead.astype(np.int64)
             wins += won
             tallies[number].add(deaths, won, wins)
+            causes.add(arenas[number], played, lost)
             tell((first + len(numbers) * (number + 1) / len(arenas)) / runs)
+        causes.end_batch(len(numbers))
 
     names = numbered(arenas[0].fighters[:size])
     survival = pl.concat(
@@ -214,7 +215,8 @@ def _played(arenas: list[Arena], rest: _Rest, runs: int) -> "Campaign":
     different = list(dict.fromkeys(arenas))
     not_played = not_played_in(*different)
     source = f"{arenas[0].rules}; sampled from {runs:,} runs, with 95% intervals; {fight_source(*different)}"
-    return Campaign(survival, encounters, runs, not_played, source)
+    killed = causes.frame().filter(side=1).drop("side")
+    return Campaign(survival, encounters, killed, runs, not_played, source)
 
 
 class _Toll:
@@ -261,6 +263,11 @@ class Campaign(InSentences):
         that none of those who started out is alive.
     summary
         One row with those four figures at the end, and the `runs`.
+    deaths
+        What kills the party, with a row for each `cause` and killer that was seen. The cause is "blows", "criticals",
+        "bleeding", "fumbles", or "defeat" for those who were lost after one. `by` is the foe who dealt it, with namesakes
+        as one, and is empty for a defeat and for a wound from one's own fumble. `mean_deaths` is for the whole campaign,
+        and `share` is its part of all the party's deaths.
     runs
         How many times the campaign was played.
     not_played
@@ -278,6 +285,7 @@ class Campaign(InSentences):
 
     survival: pl.DataFrame
     encounters: pl.DataFrame
+    deaths: pl.DataFrame
     runs: int
     not_played: tuple[str, ...]
     source: str
@@ -299,6 +307,11 @@ class Campaign(InSentences):
 
         return f"{in_words('mean_deaths', 'deaths')} and {in_words('mean_wins', 'fights won')}"
 
+    @property
+    def deaths_in_words(self) -> str:
+        """A sentence that says what kills the party."""
+        return what_kills(self.deaths, self.survival.filter(encounter=1)["name"].to_list(), self.runs, "campaign")
+
     def __repr__(self) -> str:
         end, last = self.summary.row(0, named=True), self.encounters.height
         chances = [
@@ -308,6 +321,7 @@ class Campaign(InSentences):
             f"In {count(last, 'encounter')}, expect {self.toll_in_words}. Someone dies in {end['p_any_death']:.1%} of "
             f"the runs, and all who started out in {end['p_all_dead']:.1%}.",
             f"The chance to live through it: {listing(chances, 'and')}.",
+            self.deaths_in_words,
             *self.not_played,
             f"({self.source})",
         ]

@@ -12,6 +12,7 @@ from rmlab.core.engine.checks import whole_number
 from rmlab.core.engine.sample.blow import Story
 from rmlab.errors import InputError, listing
 from rmlab.fight.arena import Arena, fight_source, not_played_in
+from rmlab.fight.deaths import DeathTally, what_kills
 from rmlab.fight.intervals import SUMMARY, Tally, interval_words, share
 from rmlab.fight.play.chronicle import Entry, list_blows
 from rmlab.fight.play.course import Played
@@ -39,6 +40,10 @@ class Fights(InSentences):
         A row for each fighter: his `side` (1 or 2) and `name`, his chance to fall, `p_down`, and to die, `p_dead`, and
         the `mean_hits_taken`, each with its interval. They count the bleeding after the fight too, but the hits of
         one who dies count only until he falls.
+    deaths
+        What kills each `side`, with a row for each `cause` and killer that was seen. The cause is "blows", "criticals",
+        "bleeding" or "fumbles". `by` is the foe who dealt it, with namesakes as one, and is empty for a wound from one's
+        own fumble. `mean_deaths` in a fight has its interval, and `share` is its part of that side's deaths.
     not_played
         A sentence for each thing that the fights leave out, such as a creature's breath, and for each house rule that
         changed nothing in any of them.
@@ -59,6 +64,7 @@ class Fights(InSentences):
 
     arena: Arena
     fights: pl.DataFrame
+    deaths: pl.DataFrame
     _each: pl.DataFrame
 
     @cached_property
@@ -76,6 +82,11 @@ class Fights(InSentences):
     def not_played(self) -> tuple[str, ...]:
         """What the fights leave out of the fighters, and the house rules that never acted, in sentences."""
         return not_played_in(self.arena)
+
+    @property
+    def deaths_in_words(self) -> str:
+        """A sentence that says what kills the first side."""
+        return what_kills(self.deaths.filter(side=1), self.names[: self.arena.allies], self.fights.height, "fight")
 
     @property
     def endings(self) -> pl.DataFrame:
@@ -168,6 +179,7 @@ class Fights(InSentences):
             f"{sides}: wins {row['p_win']:.1%} ({interval_words(row['p_win_low'], row['p_win_high'], '.1%')}), "
             f"loses {row['p_loss']:.1%} and draws {row['p_draw']:.1%}, in {row['mean_rounds']:.1f} rounds on average.",
             f"Who dies: {listing(deaths, 'and')} of the fights.",
+            self.deaths_in_words,
             *self.not_played,
             f"({arena.rules}; sampled from {row['fights']:,} fights, with a 95% interval; {fight_source(arena)})",
         ]
@@ -176,11 +188,13 @@ class Fights(InSentences):
 
 def play_fights(arena: Arena, fights: object) -> Fights:
     """Play so many fights of an arena's one line-up, and tally each fighter's fate."""
-    parts, down, dead, hits = [], Tally(), Tally(), Tally()
+    parts, down, dead, hits, deaths = [], Tally(), Tally(), Tally(), DeathTally()
     for played in arena.play(fights):
         parts.append(played.fights)
         down.add(played.down)
         dead.add(played.after.dead)
         hits.add(played.hits_taken)
+        deaths.add(arena, played)
+        deaths.end_batch(played.fights.height)
     each = down.shares("p_down").hstack(dead.shares("p_dead")).hstack(hits.averages("mean_hits_taken"))
-    return Fights(arena, pl.concat(parts), each)
+    return Fights(arena, pl.concat(parts), deaths.frame(), each)

@@ -104,7 +104,7 @@ def _survival(question: Question) -> Answer:
     played = _campaign(question, question.single("mend"))
     with_wins = played.survival.join(played.encounters, on="encounter", maintain_order="left")
     rows = _lines(with_wins, "p_alive", pl.col("name"), 1.0)
-    findings = [_toll(played), *played.not_played]
+    findings = [_toll(played), played.deaths_in_words, *played.not_played]
     if question.single("replace"):
         findings.insert(1, "The lines are for the first characters. The deaths count those who replace them too.")
     return Answer(rows, _subtitle(question, played, says_mending=True), findings=tuple(findings))
@@ -130,8 +130,10 @@ def _deaths(question: Question) -> Answer:
             f"If it never is, expect {played[0].toll_in_words}."
         )
         findings = [mending] if mend in (0, 1) else [mending, f"{labels[mend]}, expect {played[mend].toll_in_words}."]
+        findings.append(f"{labels[mend]}: {played[mend].deaths_in_words}")
     else:
-        labels, findings = {mend: "Deaths"}, [_toll(played[mend]), "Armor does not wear under these rules."]
+        labels = {mend: "Deaths"}
+        findings = [_toll(played[mend]), played[mend].deaths_in_words, "Armor does not wear under these rules."]
     rows = pl.concat(_lines(played[each].encounters, "mean_deaths", pl.lit(labels[each]), 0.0) for each in shares)
     subtitle = _subtitle(question, played[mend], says_mending=False)
     # A rule may act only on armor that is never mended.

@@ -112,7 +112,7 @@ def _risks(question: Question) -> Answer:
         f"The party wins {with_interval(chances, 'wins')} of these fights. It loses a character in "
         f"{with_interval(chances, 'someone_dies')}, and all of them in {with_interval(chances, 'all_die')}."
     )
-    findings = (verdict, *_draws(chances, fights), *fights.not_played)
+    findings = (verdict, fights.deaths_in_words, *_draws(chances, fights), *fights.not_played)
     subtitle = _subtitle(question, fights, side_words(foes.fighters))
     return Answer(pl.DataFrame(rows), subtitle, findings=findings, story=fight_told(question, fights))
 

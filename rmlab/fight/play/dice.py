@@ -29,6 +29,8 @@ INITIATIVE_DICE = 500, 501
 TIE = 502
 # The order of a fight is drawn from a fighter's own key, from which those of his rounds branch, so it is past any round.
 ORDER = 10**9
+# So is the die that says whether he is spared, if a campaign's party loses the fight.
+SPARING = ORDER + 1
 MORE_DICE = 1000
 # Within one look-up, a critical's die has its place as its label, and its effects have that plus this.
 _EFFECTS = 100
