@@ -98,7 +98,7 @@ def test_saving_the_same_people_in_two_parties_takes_nobody_s_name():
     panel = rm.panel("encounter", party=["mage", "Drake"], fights=100)
     save(panel, "Heroes")
     for row in panel.controls["party"].rows:
-        row.menus["target"].value = "weakest"
+        row.controls["target"].value = "weakest"
     save(panel, "Hunters")
     assert my_fighters() == ["Mage (Heroes)", "Drake", "Mage (Hunters)", "Drake (Hunters)"]
     assert ("mage" in built_in_fighters(), panel.message.value) == (True, "")

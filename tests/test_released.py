@@ -31,6 +31,7 @@ RULE_FILES, FIGHTERS, SHEETS = stored("*.toml"), stored("fighters/*.toml"), stor
 CRITICALS, RECIPES = stored("my-tables/* criticals.csv"), stored("my-tables/*.design")
 ATTACK_TABLES = [name for name in stored("my-tables/*.csv") if name not in CRITICALS]
 UPLOAD_DRAFTS, THEIR_UPLOADS = stored("upload-draft/draft.json"), stored("upload-draft/uploads/*")
+PARTY_DRAFTS = stored("encounter-draft/draft.json")
 
 
 @pytest.fixture
@@ -81,8 +82,24 @@ def as_in_a_file(house_rule):
 def test_every_stored_file_has_a_test():
     files = [path.relative_to(RELEASED).as_posix() for path in RELEASED.rglob("*") if path.is_file()]
     tested = [*RULE_FILES, *FIGHTERS, *SHEETS, *CRITICALS, *RECIPES, *ATTACK_TABLES, *UPLOAD_DRAFTS, *THEIR_UPLOADS]
-    assert sorted(tested) == sorted(files)
-    assert Counter(name.partition("/")[0] for name in files) == {"format-1": 9, "0.7": 11, "0.8": 3}
+    assert sorted([*tested, *PARTY_DRAFTS]) == sorted(files)
+    assert Counter(name.partition("/")[0] for name in files) == {"format-1": 9, "0.7": 11, "0.8": 3, "0.9": 1}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", PARTY_DRAFTS)
+def test_a_stored_draft_of_an_encounter_keeps_both_sides_where_they_stood(path):
+    panel = rm.panel("encounter", fights=100)
+    panel._take_up(PanelDraft(path.parent))
+    everyone = [*panel.question["party"].fighters, *panel.question["foes"].fighters]
+    assert [(each.name, each.line, each.target, each.circles) for each in everyone] == [
+        ("Asa", "front", "nearest", False),
+        ("Bo", "back", "nearest", False),
+        ("Cy", "front", "nearest", False),
+        ("Ogre", "front", "nearest", False),
+        *[("Orc", "front", "weakest", False)] * 3,
+    ]
+    assert "Cy (heroes.csv)" in panel.controls["foes"].add.positions
 
 
 @pytest.mark.parametrize("name", RULE_FILES)

@@ -1,15 +1,20 @@
-"""Hold a side of a fight as a user picks it: who, how many of each, where they stand and whom they attack."""
+"""Hold a side of a fight as a user picks it: who, how many of each, and their place in the fight."""
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from rmlab import limits
 from rmlab.core.engine.grid import is_many
 from rmlab.core.rule_set import Rules
 from rmlab.errors import InputError, named
+from rmlab.fight.fixed.roster import Roster
 from rmlab.fight.sides import side_words
-from rmlab.fighters.fighter import Fighter, as_fighter
+from rmlab.fighters.fields import PLACE_FIELDS
+from rmlab.fighters.fighter import Fighter, as_fighter, with_weapons_of
 from rmlab.files.fighters.saved import FIGHTERS, as_fighters
 
 # Stands for every kind of foe, where one kind could be named.
@@ -22,13 +27,15 @@ Fields = tuple[tuple[str, Any], ...]
 class Pick(NamedTuple):
     """Some fighters of one kind on a side. A state holds this as a plain tuple.
 
-    `who` is the name of a built-in or saved fighter, or else his fields.
+    `who` is the name of a built-in or saved fighter, or else his fields. After `how_many` come his `PLACE_FIELDS`.
+    Drafts hold these in order, so a new one goes last.
     """
 
     who: str | Fields
     how_many: int = 1
-    line: str = Fighter.line
+    line: str | None = Fighter.line
     target: str = Fighter.target
+    circles: bool = Fighter.circles
 
     @property
     def name(self) -> str:
@@ -37,19 +44,24 @@ class Pick(NamedTuple):
     def fighter(self, rules: Rules) -> Fighter:
         """Make one such fighter, as his file is now."""
         base = Fighter.load(self.who, rules) if isinstance(self.who, str) else Fighter(**dict(self.who), rules=rules)
-        if (base.line, base.target) == (self.line, self.target):
-            return base
-        return base.tune(rules, line=self.line, target=self.target)
+        changes = self._changes_to(base)
+        return base.tune(rules, **changes) if changes else base
+
+    def _changes_to(self, base: Fighter) -> dict[str, Any]:
+        """Collect the fields in which this pick gives a fighter another place than his own."""
+        return {name: value for name in PLACE_FIELDS if (value := getattr(self, name)) != getattr(base, name)}
 
     def code(self, rules: Rules) -> str:
         """Write an expression for one such fighter, in a cell that has `rules`."""
-        fighter = self.fighter(rules)
         if not isinstance(self.who, str):
-            fields = ", ".join(f"{name}={value!r}" for name, value in fighter.given().items())
-            return f"rm.Fighter({fields}, rules=rules)"
-        if fighter == Fighter.load(self.who, rules):
-            return repr(self.who)
-        return f"rm.Fighter.load({self.who!r}, rules).tune(rules, line={self.line!r}, target={self.target!r})"
+            return f"rm.Fighter({_as_arguments(self.fighter(rules).given())}, rules=rules)"
+        if changes := self._changes_to(Fighter.load(self.who, rules)):
+            return f"rm.Fighter.load({self.who!r}, rules).tune(rules, {_as_arguments(changes)})"
+        return repr(self.who)
+
+
+def _as_arguments(fields: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in fields.items())
 
 
 Picks = tuple[Pick, ...]
@@ -61,8 +73,9 @@ def pick_of(given: object, rules: Rules) -> Pick:
         return given
     fighter = as_fighter(given, rules)
     fields = {"name": fighter.name} | fighter.given()
-    own = tuple((name, value) for name, value in fields.items() if name not in ("line", "target"))
-    return Pick(given if isinstance(given, str) else own, 1, fighter.line, fighter.target)
+    own = tuple((name, value) for name, value in fields.items() if name not in PLACE_FIELDS)
+    place = {name: getattr(fighter, name) for name in PLACE_FIELDS}
+    return Pick(given if isinstance(given, str) else own, **place)
 
 
 def picks_of(given: object, rules: Rules) -> Picks:
@@ -80,6 +93,14 @@ def held_picks(held: object) -> Picks:
     """Read the picks in a value of a state."""
     assert isinstance(held, tuple)
     return tuple(Pick(*each) for each in held)
+
+
+@lru_cache(maxsize=64)
+def lines_of(side: tuple[Fighter, ...], rules: Rules) -> list[str]:
+    """Say in which line each of a side will start. It is cached, since a screen asks at every change."""
+    roster, seats = Roster(side, with_weapons_of(side, rules), 0), np.arange(len(side))
+    standing = roster.each("hits_taken") < roster.hit_points
+    return ["back" if behind else "front" for behind in roster.in_back_line(seats, standing[seats])]
 
 
 @dataclass(frozen=True, repr=False)

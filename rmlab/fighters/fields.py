@@ -423,6 +423,9 @@ class FighterFields:
     )
 
 
+# The fields that say what part he takes in one fight, and not who he is. Each has a control in his row of a side.
+PLACE_FIELDS = ("line", "target", "circles")
+
 # All the rest follows from the declarations.
 DECLARATIONS = declarations_of(FighterFields, texts=("name", *NOTES))
 check_each_column_has_one_source(DECLARATIONS, SET_BY_FIGHTS=SET_BY_FIGHTS, NOT_IN_FIGHTS=NOT_IN_FIGHTS)

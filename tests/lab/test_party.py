@@ -7,8 +7,10 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from rmlab.charts.picks import as_side, foes_by_number
+from rmlab.charts.numbers import numbers
+from rmlab.charts.picks import Pick, as_side, foes_by_number, lines_of
 from rmlab.fight.sides import side_words
+from rmlab.fighters.fields import PLACE_FIELDS
 from rmlab.files.fighters.saved import built_in_fighters, my_fighters
 from rmlab.lab.encounter.parties import party_saving, saved_party
 from rmlab.lab.panel.state import as_draft, from_draft
@@ -55,13 +57,16 @@ def test_the_chart_has_the_fights_that_i_picked_and_the_copied_code_makes_it_aga
     panel = encounter()
     party, foes = panel.controls["party"], panel.controls["foes"]
     party.add.value = "archer"
-    party.rows[1].menus["line"].value = "back"
-    foes.rows[0].menus["how_many"].value = 2
-    foes.rows[0].menus["target"].value = "weakest"
+    foes.rows[0].controls["circles"].widget.value = True
+    foes.rows[0].controls["how_many"].value = 2
+    foes.rows[0].controls["target"].value = "weakest"
     foes.paste.value = "Dire wolf 4C 110E 3(30) 75LBi100/Spells"
 
     wolf = rm.Fighter(name="Dire wolf", level=4, hit_points=110, at=3, db=30, attacks="75LBi100/Spells")
-    archer, orc = rm.Fighter.load("archer").tune(line="back"), rm.Fighter.load("orc").tune(target="weakest")
+    archer, orc = (
+        rm.Fighter.load("archer").tune(line="back"),
+        rm.Fighter.load("orc").tune(target="weakest", circles=True),
+    )
     fights = rm.skirmish(["guard", archer], [orc, orc, wolf], fights=100)
     shown = {(who, what): chance for who, what, chance in panel.data.select("who", "series", "value").rows()}
     assert shown["The party wins", "Wins"] == fights.summary["p_win"].item()
@@ -69,6 +74,7 @@ def test_the_chart_has_the_fights_that_i_picked_and_the_copied_code_makes_it_aga
     assert shown["They all die", "Dies"] == (fights.fights["dead"] == 2).mean()
     assert (shown["Archer", "Falls"], shown["Archer", "Dies"]) == fights.fighters.select("p_down", "p_dead").row(1)
     assert "Spells" in findings(panel)
+    assert fights.deaths_in_words in panel.picture.answer.findings
     panel.controls["replay"].widget.click()
     assert panel.picture.answer.story[1:] == fights.replay(1).steps
 
@@ -77,11 +83,69 @@ def test_the_chart_has_the_fights_that_i_picked_and_the_copied_code_makes_it_aga
     assert made["again"].picture.state() == panel.picture.state()
 
 
+def lines(picker):
+    return [row.controls["line"].value for row in picker.rows[: len(picker.value)]]
+
+
+@pytest.mark.slow
+def test_the_line_menu_shows_where_my_archer_will_stand_until_i_say_otherwise():
+    panel = encounter(party="archer")
+    party = panel.controls["party"]
+    assert lines(party) == ["front"]
+    party.add.value = "guard"
+    assert lines(party) == ["back", "front"]
+    assert "party=['archer', 'guard']" in panel.code
+    party.rows[1].controls["line"].value = "back"
+    assert lines(party) == ["front", "back"]
+    party.rows[1].controls["line"].value = "front"
+    party.rows[0].controls["line"].value = "front"
+    assert lines(party) == ["front", "front"]
+    assert "rm.Fighter.load('archer', rules).tune(rules, line='front')" in panel.code
+
+
+def test_nobody_stands_behind_one_who_starts_the_fight_down(both):
+    archer, guard = rm.Fighter.load("archer"), rm.Fighter.load("guard")
+    assert lines_of((archer, guard.tune(hits_taken=guard.hit_points - 1)), both) == ["back", "front"]
+    assert lines_of((archer, guard.tune(hits_taken=guard.hit_points)), both) == ["front", "front"]
+
+
+def test_a_row_holds_each_field_of_a_fighters_place():
+    assert Pick._fields[2:] == PLACE_FIELDS
+
+
+@pytest.mark.slow
+def test_my_uploaded_shooters_stand_behind_and_my_saved_party_fights_as_i_left_it():
+    panel, other = encounter(), encounter()
+    party = panel.controls["party"]
+    sheet = (
+        b"Name,Hits,Weapon,OB,Circles\nAsa,70,mace,85,yes\nBo,50,long bow,70,\nCy,30,fire bolt,50,no\nDi,40,sling,50,"
+    )
+    upload(party, "heroes.csv", sheet)
+    assert lines(party) == ["front", "back", "back", "back"]
+    assert [row.controls["circles"].value for row in party.rows] == [True, False, False, False]
+    party.rows[3].controls["line"].value = "front"
+    party.rows[3].controls["circles"].value = True
+    panel.saver.name.value = "Heroes"
+    panel.saver.buttons["Save party"].click()
+    other.controls["party"].open.value = "Heroes"
+    assert lines(other.controls["party"]) == ["front", "back", "back", "front"]
+    saved = [(each.line, each.circles) for each in other.question["party"].fighters]
+    assert saved == [(None, True), (None, False), (None, False), ("front", True)]
+    assert other.data.equals(panel.data)
+
+
+def test_one_who_only_circles_in_another_party_is_the_same_character(tmp_path):
+    (tmp_path / "parties").mkdir()
+    for name, circles in (("Heroes", "no"), ("Raiders", "yes")):
+        (tmp_path / "parties" / f"{name}.csv").write_text(f"Name,Hits,Weapon,OB,Circles\nAsa,70,mace,85,{circles}")
+    assert [rm.Fighter.load(name).circles for name in ("Asa", "Asa (Raiders)")] == [False, True]
+
+
 def test_a_party_s_sheet_takes_the_side_s_place_until_i_undo_it():
     panel = encounter()
     upload(panel.controls["party"], "heroes.csv", HEROES)
     assert names(panel, "party") == ["Asa", "Bo"]
-    assert panel.controls["party"].rows[1].menus["line"].value == "back"
+    assert panel.controls["party"].rows[1].controls["line"].value == "back"
     panel.undo.click()
     assert names(panel, "party") == ["Guard"]
 
@@ -116,7 +180,7 @@ def test_what_cannot_be_read_is_pointed_at_and_changes_nothing():
 def test_a_side_has_one_to_twenty():
     panel = encounter()
     foes = panel.controls["foes"]
-    foes.rows[0].menus["how_many"].value = 20
+    foes.rows[0].controls["how_many"].value = 20
     assert not panel.message.value
     foes.add.value = "ogre"
     assert "There are 21 in the other side, and a side can have 20" in panel.message.value
@@ -288,6 +352,21 @@ def test_the_curves_are_those_of_my_campaign(ars):
     assert "encounters=[['orc'], ['wolf']]" in panel.code
     panel.controls["rules"].value = "RMSS"
     assert panel.controls["mend"].disabled
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("show", "rules"), [("survival", "rmss"), ("deaths", "rmss"), ("deaths", "ars-certo")])
+def test_both_charts_of_a_campaign_say_who_is_spared_what_is_won_and_what_kills(show, rules):
+    panel = campaign(encounters=["ogre"], show=show, rules=rules)
+    assert "nobody is spared after a defeat" in panel.picture.answer.subtitle
+    panel.controls["spared"].value = 0.5
+    played = rm.campaign("guard", ["ogre"] * 2, rules, runs=100, spared=0.5)
+    saved = numbers(panel.picture, panel.question).frame.tail(3)
+    assert saved["Fights won so far"].to_list() == [0, *played.encounters["mean_wins"]]
+    assert "50% spared after a defeat" in panel.picture.answer.subtitle
+    assert played.toll_in_words in findings(panel)
+    assert played.deaths_in_words in findings(panel)
+    assert "spared=0.5" in panel.code
 
 
 @pytest.mark.slow

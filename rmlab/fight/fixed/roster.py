@@ -67,6 +67,14 @@ class Roster:
         """Gather one of the fighters' fields into an array."""
         return np.array([getattr(fighter, field) for fighter in self.fighters])
 
+    def in_back_line(self, side: Ints, standing: Bools) -> Bools:
+        """Find who starts in the back line: all who are told to, and any other shooter who has someone to stand in front.
+
+        `side` has the fighters of one side along its last axis, and `standing` says which of them start the fight so.
+        """
+        told, would = self.told_to_stay_back[side], self.would_stay_back[side]
+        return np.asarray(told | (would & (standing & ~told & ~would).any(axis=-1, keepdims=True)))
+
     @cached_property
     def times(self) -> "Times":
         return Times(self)

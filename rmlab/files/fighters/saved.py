@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from rmlab.core.rule_set import Rules, given_rules
 from rmlab.errors import InputError, listing, quote
+from rmlab.fighters.fields import PLACE_FIELDS
 from rmlab.fighters.fighter import ROSTER, Fighter, as_fighter
 from rmlab.files import home
 from rmlab.files.disk import as_path
@@ -111,8 +112,8 @@ def _in_quotes(names: Iterable[str]) -> str:
 def _members() -> Shelf[Member]:
     """Shelve the rows of saved sheets, each under his own name and under that name with his sheet's after it.
 
-    A fighter is often saved in several parties. Rows that are alike are one fighter, and one who only stands in
-    another line, or has another target, does not take the name from the first. Nor does a copy of one of ours.
+    A fighter is often saved in several parties. Rows that are alike are one fighter, and one who only has another
+    place in the fight, such as another line, does not take the name from the first. Nor does a copy of one of ours.
     """
     sheets = [each for folder in (home.PARTIES, home.BESTIARIES) for each in home.sheets_in(folder).items()]
     rows = {path: _rows(path, home.version_of(path)) for _, path in sheets}
@@ -133,7 +134,7 @@ def _members() -> Shelf[Member]:
 
 def _anywhere(fields: _Fields) -> _Fields:
     """Leave a fighter's place in a fight out of his fields."""
-    return frozenset((name, value) for name, value in fields if name not in ("line", "target"))
+    return frozenset((name, value) for name, value in fields if name not in PLACE_FIELDS)
 
 
 @cache

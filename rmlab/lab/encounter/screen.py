@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from rmlab.charts.fight.encounter import EVEN_FIGHT
-from rmlab.charts.picks import ALL, PickedSide, held_picks, kinds_of, picks_of
+from rmlab.charts.picks import ALL, PickedSide, Picks, held_picks, kinds_of, picks_of
 from rmlab.charts.question import Question, is_setting
 from rmlab.core.engine.grid import is_many
 from rmlab.core.rule_set import Rules
@@ -154,8 +154,23 @@ def _ask(now: Snapshot, inputs: Mapping[str, object]) -> Question:
     return replace(question, chosen=with_weapons_of(everyone, question.chosen))
 
 
+def _from_code(call: PanelCall) -> dict[str, str]:
+    """Describe what the cell gave. A side is dropped from a draft that describes it otherwise, so these words are fixed."""
+    return PLAIN.from_code(call) | {name: _described(held_picks(picks)) for name, picks in call.starts.items()}
+
+
+def _described(picks: Picks) -> str:
+    each = [
+        f"Pick(who={pick.who!r}, how_many={pick.how_many}, line={pick.line or 'front'!r}, target={pick.target!r}"
+        + (", circles=True)" if pick.circles else ")")
+        for pick in picks
+    ]
+    return f"({each[0]},)" if len(each) == 1 else f"({', '.join(each)})"
+
+
 _WITH_SIDES = replace(
     PLAIN,
+    from_code=_from_code,
     groups=_groups,
     save_label="Save party",
     save_name=lambda _: "my party",

@@ -11,13 +11,13 @@ import ipywidgets as w
 
 from rmlab import limits
 from rmlab.charts.fighter_summary import summary
-from rmlab.charts.picks import Pick, Picks, held_picks, pick_of
+from rmlab.charts.picks import Pick, Picks, held_picks, lines_of, pick_of
 from rmlab.charts.wording import error_in_words
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.columns import Choice
 from rmlab.errors import InputError, listing
 from rmlab.fighters.creature_line import pasted_fields
-from rmlab.fighters.fields import FIELDS
+from rmlab.fighters.fields import FIELDS, PLACE_FIELDS
 from rmlab.files import home
 from rmlab.files.fighters.saved import built_in_fighters, my_fighters, namesakes_in_words
 from rmlab.files.fighters.totals import Answers, WhichTotal
@@ -30,24 +30,24 @@ from rmlab.lab.encounter.parties import (
     uploaded_sheet,
 )
 from rmlab.lab.widgets.chooser import FileChooser
-from rmlab.lab.widgets.controls import Control, Menu
+from rmlab.lab.widgets.controls import Checkbox, Control, Menu
 from rmlab.lab.widgets.layout import Message, button, row, set_visible
 from rmlab.lab.widgets.saver import Saver, Saving
 from rmlab.words import capitalized
 
-
-def _options(field: str) -> tuple[object, ...]:
-    column = FIELDS[field]
-    assert isinstance(column, Choice)
-    return column.options
+_HOW_MANY = "How many"
 
 
-# The menus in a fighter's row, by the part of a pick that each sets.
-_MENUS = {
-    "how_many": ("How many", range(1, limits.SIDE + 1)),
-    "line": ("Line", _options("line")),
-    "target": ("Target", _options("target")),
-}
+def _row_controls() -> dict[str, Control]:
+    """Make the controls of a fighter's row, by the part of a pick that each sets."""
+    controls: dict[str, Control] = {"how_many": Menu(_HOW_MANY, range(1, limits.SIDE + 1), 1)}
+    for name in PLACE_FIELDS:
+        field = FIELDS[name]
+        if isinstance(field, Choice) and field.options != (False, True):
+            controls[name] = Menu(field.label, field.options, field.usual, tooltip=field.description)
+        else:
+            controls[name] = Checkbox(field.label, tooltip=field.description)
+    return controls
 
 
 def _by_label(sheets: Mapping[str, Picks]) -> dict[str, tuple[str, Pick]]:
@@ -68,10 +68,10 @@ class _PickRow(w.Box):  # type: ignore[misc]
 
     def __init__(self, change: Callable[[str, object], None], remove: Callable[[], None]) -> None:
         self.name, self.remove = w.HTML(), button("✕", remove)
-        self.menus = {part: Menu(label, options, options[0]) for part, (label, options) in _MENUS.items()}
-        for part, menu in self.menus.items():
-            menu.watch(partial(change, part))
-        super().__init__([self.name, *(menu.widget for menu in self.menus.values()), self.remove])
+        self.controls = _row_controls()
+        for part, control in self.controls.items():
+            control.watch(partial(change, part))
+        super().__init__([self.name, *(control.widget for control in self.controls.values()), self.remove])
         self.add_class("rmlab-pick")
 
     def show(self, pick: Pick, about: str) -> None:
@@ -81,9 +81,9 @@ class _PickRow(w.Box):  # type: ignore[misc]
             f'<div class="rmlab-numbers" role="tooltip">{escape(about)}</div>'
         )
         self.remove.tooltip = f"Take {name} out"
-        for part, menu in self.menus.items():
-            menu.show(getattr(pick, part))
-            menu.widget.description = f"{name}: {menu.label.lower()}"
+        for part, control in self.controls.items():
+            control.show(getattr(pick, part))
+            control.widget.description = f"{name}: {control.label.lower()}"
 
 
 def _heading_for(flat: str, *, is_total: bool) -> str:
@@ -139,7 +139,8 @@ class SidePicker(Control):
     ) -> None:
         self._rules, self._uploaded, self._is_the_party = rules, uploaded, is_the_party
         self.rows: list[_PickRow] = []
-        self._headings = w.Box([w.Label(), *(w.Label(heading) for heading, _ in _MENUS.values())])
+        headings = ["", _HOW_MANY, *(FIELDS[name].label for name in PLACE_FIELDS)]
+        self._headings = w.Box([w.Label(heading) for heading in headings])
         self._headings.add_class("rmlab-pick").add_class("rmlab-quiet")
         self._table, self.note, self.read = w.VBox(), Message(), Message()
         # What can be done with a bestiary that has just been uploaded.
@@ -195,10 +196,17 @@ class SidePicker(Control):
         while len(self.rows) < len(picks):
             place = len(self.rows)
             self.rows.append(_PickRow(partial(self._changed, place), partial(self._removed, place)))
-        for each, pick in zip(self.rows, picks, strict=False):
-            each.show(pick, self._about(pick))
+        for each, pick, line in zip(self.rows, picks, self._lines(picks), strict=False):
+            each.show(pick._replace(line=line), self._about(pick))
         self._table.children = [self._headings, *self.rows[: len(picks)]] if picks else []
         set_visible(self.clear, bool(picks))
+
+    def _lines(self, picks: Picks) -> list[str]:
+        """Say where each pick will stand, which for an archer who is given no line depends on the others."""
+        try:
+            return lines_of(tuple(pick.fighter(self._rules()) for pick in picks), self._rules()) if picks else []
+        except InputError:  # No fight can be played, and the chart says why.
+            return [pick.line or "front" for pick in picks]
 
     def _about(self, pick: Pick) -> str:
         """Sum up a pick's numbers, or say why he cannot be made."""
