@@ -86,10 +86,9 @@ def _who_closes(batch: Batch, shoots: Bools) -> Bools:
 
 
 def _form_lines(batch: Batch, standing: Bools) -> None:
-    """Put in the back line all who are told to stand there, and any other shooter who has someone to stand in front."""
-    told, would = batch.roster.told_to_stay_back[batch.state.who], batch.roster.would_stay_back[batch.state.who]
-    in_front = batch.to_sides(*batch.count_by_side(standing & ~told & ~would))
-    batch.state.in_back_line = told | (would & (in_front > 0))
+    """Settle who is in the back line of each side."""
+    who, stands = (np.hsplit(batch.by_fight(each), [batch.allies]) for each in (batch.state.who, standing))
+    batch.state.in_back_line = np.hstack(list(map(batch.roster.in_back_line, who, stands))).ravel()
 
 
 def _find_shelter(batch: Batch, standing: Bools, was_in_melee: Bools) -> None:
