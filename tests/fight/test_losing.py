@@ -95,3 +95,10 @@ def test_more_healing_never_does_worse(party, encounters, rules):
     for less, more in pairwise(ends):
         assert more["mean_deaths"].item() <= less["mean_deaths"].item()
         assert more["mean_wins"].item() >= less["mean_wins"].item()
+
+
+@pytest.mark.slow
+def test_a_guard_who_is_always_spared_dies_more_with_healing_and_wins_more():
+    unhealed, healed = (rm.campaign("guard", ["ogre"] * 4, runs=1000, spared=1, heal=heal).summary for heal in (0, 1))
+    assert healed["mean_deaths_low"].item() > unhealed["mean_deaths_high"].item()
+    assert healed["mean_wins_low"].item() > unhealed["mean_wins_high"].item()

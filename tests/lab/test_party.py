@@ -371,11 +371,9 @@ def test_both_charts_of_a_campaign_say_who_is_spared_what_is_won_and_what_kills(
 
 @pytest.mark.slow
 def test_the_notebook_s_knight_dies_more_often_in_unmended_plate():
-    knight = campaign(
-        party="knight", encounters=[["orc", "orc"]], repeats=10, runs=1000, show="deaths", rules="ars-certo"
-    )
+    knight = campaign(party="knight", encounters=[["orc"] * 3], repeats=10, runs=1000, show="deaths", rules="ars-certo")
     never, always = (knight.data.filter(pl.col("series").str.starts_with(word)) for word in ("Never", "Always"))
-    assert never["value"][2] == pytest.approx(always["value"][2], abs=0.02)
+    assert never["value"][1] == always["value"][1]
     assert never["value_low"][-1] > always["value_high"][-1]
 
 

@@ -26,6 +26,7 @@ def test_my_uploads_outlast_a_restart_and_my_party_goes_on_to_a_campaign(tmp_pat
         press(foes, "Clear")
         foes.get_by_label("Foes: add").select_option(label="Rat 25")
         foes.get_by_label("Rat 25: how many").select_option(label="2")
+        foes.get_by_label("Rat 25: circles").check()
         foes.get_by_label("Foes: paste").fill("Dire wolf 4C 110E 3(30) 75LBi100")
         foes.get_by_label("Foes: paste").press("Enter")
         expect(foes).to_contain_text("Added Dire wolf")
@@ -46,6 +47,7 @@ def test_my_uploads_outlast_a_restart_and_my_party_goes_on_to_a_campaign(tmp_pat
     with browser_page(**LAPTOP) as page, server(["lab", lab], tmp_path) as url:
         panel = open_live(page, url, "explore/encounter.ipynb")
         expect(panel.locator(".rmlab-chart")).to_contain_text("Asa and Bo against 2 × Rat 25 and Dire wolf")
+        expect(panel.get_by_label("Rat 25: circles")).to_be_checked()
         panel.get_by_label("Party: add").select_option(label="Rat 3")
         panel.get_by_label("Save as").fill("Heroes")
         press(panel, "Save party")
@@ -56,4 +58,5 @@ def test_my_uploads_outlast_a_restart_and_my_party_goes_on_to_a_campaign(tmp_pat
         expect(panel.get_by_label("Bo: line").locator("option:checked")).to_have_text("back")
         press(panel, "Run")
         expect(panel.locator(".rmlab-chart")).to_contain_text("Asa, Bo and Rat 3")
+        expect(panel.locator(".rmlab-chart-findings")).to_contain_text("fights won")
         assert (page.outside, page.errors) == ([], [])

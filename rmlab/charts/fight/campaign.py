@@ -112,7 +112,7 @@ def _survival(question: Question) -> Answer:
 
 def _draw_survival(question: Question) -> Drawing:
     layers = line_layers(question, up=axes.up(question.figure("value"), tickCount=5))
-    return alt.layer(*layers, height=max(200, 14 * len(party_of(question).fighters)))
+    return alt.layer(*layers, height=max(165, 14 * len(party_of(question).fighters)))
 
 
 def _deaths(question: Question) -> Answer:
