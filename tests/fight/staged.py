@@ -84,7 +84,6 @@ MONK = {"ranks": 20, "degree": 4, "best_degree": 4, "ob": 20, "pull": True}
 FUMBLES_FIRST = "1 if round == 1 and weapon != 'dagger' else 30"
 
 STAGED = {
-    "five on one": staged([GUARD], several(5, "Orc"), rounds=3),
     "three on one, with blocks and parries": staged(
         [man("Guard", shield="normal", parry="half", parry_speed="snap", target="strongest")],
         [man("Chief", ob=90), *several(2, "Orc", hit_points=1000, attack="backhand")],
@@ -102,15 +101,14 @@ STAGED = {
     "a clumsy parry": staged([man("Axe", "battle axe", parry_share=0.8, ob=61)], [man("Sword")], rounds=2, fights=10),
     "the foe that he attacks is in front": staged(
         [man("Guard", parry_share=1, target="strongest")],
-        [man("Chief"), *several(2, "Orc", hit_points=1000)],
+        [man("Chief"), *several(4, "Orc", hit_points=1000)],
         ARS,
         rounds=2,
     ),
     "positions hold when the one in front falls": staged(
         [man("Guard", attack="backhand", target="weakest", shield="wall")],
-        [man("Rat", hit_points=10), *several(2, "Orc")],
+        [man("Rat", hit_points=10), *several(3, "Orc")],
         rounds=2,
-        fights=10,
     ),
     "he drops a foe who has let go of him": staged(
         [GUARD], [man("Bully", target="weakest"), man("Orc")], rounds=5, fights=400
@@ -153,15 +151,6 @@ STAGED = {
         several(5, "Orc", **FRAIL),
         rounds=5,
         fights=100,
-    ),
-    "a second choice": staged(
-        [
-            man("First", attack="backhand", target="weakest"),
-            man("Second", target="weakest"),
-            man("Wary", target="weakest", parry_share=0.1),
-        ],
-        [man("Rat", hit_points=10, constitution=1000), man("Ogre", attack="overhand")],
-        rounds=2,
     ),
     "the weakest and the strongest": staged(
         [man("Bully", target="weakest"), man("Hero", ob=100, target="strongest", parry_share=0.2)],

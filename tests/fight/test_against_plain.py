@@ -7,6 +7,7 @@ import pytest
 import rmlab as rm
 from tests.fight.cases import AXE, BOTH, BOW, CASES, KNIFE, SWORD, WOLF
 from tests.fight.staged import ARS, STAGED, archer, caster, man, staged
+from tests.fight.staged_melees import MELEES
 from tests.helpers import some_slow
 from tests.plain.agreement import TIMES, Case, batch_campaigns, batch_fights, differences, plain_campaigns, plain_fights
 
@@ -40,7 +41,6 @@ REAL = {
 }
 # The clock has no part in what these are about, so a usual run saves the time.
 SAME_ON_THE_CLOCK = {
-    "five on one",
     "a clumsy parry",
     "the foe that he attacks is in front",
     "he drops a foe who has let go of him",
@@ -58,10 +58,10 @@ SAME_ON_THE_CLOCK = {
 }
 ON_THE_CLOCK = {
     f"{name}, on the clock": replace(case, changes=case.changes | CLOCK)
-    for name, case in STAGED.items()
+    for name, case in (STAGED | MELEES).items()
     if TIMES > 1 or name not in SAME_ON_THE_CLOCK
 }
-FIGHTS = STAGED | ON_THE_CLOCK | REAL
+FIGHTS = STAGED | MELEES | ON_THE_CLOCK | REAL
 
 ORC = man("Orc", "dagger", hit_points=170, attack="backhand")
 WORN_DOWN = staged(
@@ -72,15 +72,25 @@ WORN_DOWN = staged(
 CAMPAIGNS = {
     "full rest": (Case([SWORD, BOW], [[WOLF.tune(ob=70)], [KNIFE]] * 2, BOTH, distance=150, fights=150), {}),
     "wounds add up": (WORN_DOWN, {"heal": 0.3}),
+    "some of the fallen are spared": (WORN_DOWN, {"heal": 0.3, "spared": 0.6}),
     "the fallen wake with one hit left": (
         staged(
             [man("Hero", hit_points=60, constitution=100)],
             [[ORC], [man("Rat", hit_points=10, attack="overhand")]],
             fights=10,
         ),
-        {"heal": 0},
+        {"heal": 0, "spared": 1},
     ),
     "the dead are replaced": (WORN_DOWN, {"heal": 0.5, "replace": True}),
+    "the fallen of a draw are not lost": (
+        staged(
+            [man("Hero"), man("Page", hit_points=60, constitution=1000)],
+            [[ORC.tune(hit_points=2000, target="weakest")]] * 2,
+            rounds=2,
+            fights=10,
+        ),
+        {},
+    ),
     "armor wears out": (
         staged(
             [man("Knight", at=20, magic_armor=True, hit_points=300, constitution=10)],
@@ -101,7 +111,7 @@ CAMPAIGNS = {
 }
 
 
-@pytest.mark.parametrize("name", some_slow(FIGHTS, *ON_THE_CLOCK, *REAL))
+@pytest.mark.parametrize("name", some_slow(FIGHTS, *MELEES, *ON_THE_CLOCK, *REAL))
 def test_fights_agree_with_one_fight_at_a_time(name, tmp_path):
     case = FIGHTS[name]
     rules, game = case.set_up(tmp_path)

@@ -79,7 +79,7 @@ def plain_fights(case, game):
             fight, people = skirmish(game, case.side, case.foes, dice, case.distance, case.rounds)
             found = {"p_win": fight.result > 0, "p_loss": fight.result < 0, "mean_rounds": fight.rounds}
             for place, person in enumerate(people):
-                own = {"p_down": person.down, "p_dead": person.dead, "mean_hits_taken": person.hits_taken}
+                own = {"p_down": person.down, "p_dead": person.dead, "mean_hits_taken": person.hits_counted}
                 found |= {f"{name} of {place} {person.fighter.name}": value for name, value in own.items()}
             figures.append(found)
     return figures

@@ -76,6 +76,11 @@ def arms_of(fighter):
     return Arms(melee, [(1, [melee])], shot, thrown, casts_in_melee)
 
 
+def shoots_first(fighter):
+    """Whether his main weapon is a missile weapon or a spell."""
+    return bool(fighter.weapon) and main_weapon(fighter).shoots
+
+
 def after_throwing(fighter, arms):
     if arms.thrown is not arms.melee:
         return Arms(arms.melee, arms.routines)

@@ -26,16 +26,20 @@ def rested(person, heal, mend):
     return again
 
 
-def campaign(game, party, encounters, random, heal=1, mend=1, replace=False, distance=0, rounds=100):
-    """After each encounter: whether it was won, the deaths so far, and whether each first character is alive."""
+def campaign(game, party, encounters, random, heal=1, mend=1, replace=False, spared=0, distance=0, rounds=100):
+    """After each encounter: whether it was won, the wins and the deaths so far, and whether each first character is alive."""
     people = [Person(fighter, 0, game) for fighter in party]
-    alive, deaths, story = [True] * len(party), 0, []
+    alive, wins, deaths, story = [True] * len(party), 0, 0, []
     for foes in encounters:
         living = [person for person in people if not person.dead]
         fight = play(game, living + [Person(foe, 1, game) for foe in foes], random, distance, rounds)
+        if fight.result == -1:
+            for person in living:
+                person.dead = person.dead or random.random() >= spared
+        wins += fight.result == 1
         deaths += sum(person.dead for person in living)
         alive = [was and not person.dead for was, person in zip(alive, people, strict=True)]
-        story.append({"won": fight.result == 1, "deaths": deaths, "alive": alive})
+        story.append({"won": fight.result == 1, "wins": wins, "deaths": deaths, "alive": alive})
         people = [
             Person(person.fighter, 0, game) if person.dead and replace else rested(person, heal, mend)
             for person in people

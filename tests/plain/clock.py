@@ -5,7 +5,7 @@ from fractions import Fraction
 from tests import oracle
 from tests.plain import blow, facing
 from tests.plain.arms import LOADING, after_throwing
-from tests.plain.fight import CASTING, CHANGING_WEAPONS, FULL_SHOT, Fight
+from tests.plain.fight import CASTING, FULL_SHOT, Fight
 
 SECONDS = {"melee": 10, "shoot": 6, "throw": 2, "cast": Fraction(15, 2)}
 PREPARING_SECONDS = 9
@@ -20,10 +20,25 @@ def share_of_a_round(percent):
     return oracle.nearest(Fraction(20 * percent, 100))
 
 
+def ticks_until_it_lands(person):
+    return person.ticks_left + (person.ticks_once_ready if person.action == "get ready" else 0)
+
+
 class FightOnTheClock(Fight):
     def change_weapons(self, person, arm):
-        person.busy = CHANGING_WEAPONS if arm.needs_drawing else 0
+        person.busy = self.drawing(person, arm)
         person.loaded, person.action = not arm.needs_loading, None
+
+    def activity(self, person):
+        return 100
+
+    def is_still_to_come(self, attacker):
+        if not attacker.action or (attacker.doing == "melee" and attacker.holds_back):
+            return False
+        lands, defender = ticks_until_it_lands(attacker), attacker.foe
+        if self.game.ars_certo and defender.action and lands > ticks_until_it_lands(defender):
+            return False
+        return lands <= self.ticks_left
 
     def take_turns(self):
         for person in self.people:
@@ -35,7 +50,9 @@ class FightOnTheClock(Fight):
             if not person.action:
                 person.declare()
             self.begin_action(person)
-        for _ in range(self.game.ticks_a_round):
+        self.ticks_left = self.game.ticks_a_round
+        while self.ticks_left:
+            self.ticks_left -= 1
             for person in self.people:
                 person.recover()
                 person.ticks_left -= 1
@@ -52,32 +69,34 @@ class FightOnTheClock(Fight):
     def begin_action(self, person):
         if person.action or person.waits or not person.doing or not person.able:
             return
-        if person.busy or not person.loaded:
-            person.action, person.ticks_left = "get ready", share_of_a_round(person.busy)
-            if not person.loaded:
-                person.ticks_left += ticks(person, LOADING[person.in_hand.weapon][1])
+        length = ticks(person, SECONDS[person.doing])
+        if person.doing == "cast":
+            length += person.rounds_to_prepare * ticks(person, PREPARING_SECONDS)
+        if person.doing == "melee":
+            length += share_of_a_round(person.guarding)
+        if person.loaded and not person.busy:
+            person.action, person.ticks_left = person.doing, length
             return
-        person.action, person.ticks_left = person.doing, ticks(person, SECONDS[person.doing])
-        if person.action == "cast":
-            person.ticks_left += person.rounds_to_prepare * ticks(person, PREPARING_SECONDS)
-        if person.action == "melee":
-            person.ticks_left += share_of_a_round(person.guarding)
+        person.action, person.ticks_left, person.ticks_once_ready = "get ready", share_of_a_round(person.busy), length
+        if not person.loaded:
+            person.ticks_left += ticks(person, LOADING[person.in_hand.weapon][1])
 
     def finish_action(self, person):
         action, person.action = person.action, None
         if action == "get ready":
             person.busy, person.loaded = 0, True
+            person.action, person.ticks_left = person.doing, person.ticks_once_ready
             return
         person.declare()
         if not person.foe or person.foe.down:
-            facing.choose_foe(person, self.people)
+            facing.take_another(person, self.people)
         if action != "melee":
             self.shoot(person)
         elif person.foe and not person.holds_back:
             blow.melee_turn(self, person)
 
     def shoot(self, person):
-        blow.strike(self, person, person.in_hand, 100, 0)
+        blow.strike(self, person, person.in_hand)
         person.loaded = not person.in_hand.needs_loading
         if person.doing == "cast":
             person.spells_cast += 1

@@ -1,19 +1,38 @@
 """Who faces whom. `people` is always in the fight's own order, so the first of equals wins each tie."""
 
-REACH = 4
-POSITIONS = [None, "flank", "rear", "flank"]
+from tests.plain.arms import shoots_first
+
+WORST_TO_BEST = [None, "flank", "rear"]
 
 
 def standing(people, side):
     return [person for person in people if person.side == side and not person.down]
 
 
+def form_lines(people):
+    """As the fight starts."""
+    for side in (0, 1):
+        for person in standing(people, side):
+            person.line = person.fighter.line or ("back" if shoots_first(person.fighter) else "front")
+        if not any(person.line == "front" for person in standing(people, side)):
+            for person in standing(people, side):
+                person.line = person.fighter.line or "front"
+
+
+def look_back(people):
+    """Note how the last round ended, before anyone lets go of his foe."""
+    for person in people:
+        attacks = person.doing == "melee" and person.foe is not None and not person.foe.down
+        person.was_in_melee = attacks or bool(attackers(person))
+        person.last_place = (person.foe, person.position) if attacks else (None, None)
+
+
 def find_shelter(people):
     for side in (0, 1):
-        front = [person for person in standing(people, side) if person.fighter.line == "front"]
+        front = [person for person in standing(people, side) if person.line == "front"]
         holds = 2 * len(front) >= len(standing(people, 1 - side))
         for person in standing(people, side):
-            person.sheltered = holds and person.fighter.line == "back"
+            person.sheltered = holds and person.line == "back" and not person.was_in_melee
 
 
 def attackers(person):
@@ -34,23 +53,16 @@ def drop_foe(person):
 def take_foe(person, foe):
     drop_foe(person)
     person.foe = foe
-    if person.doing != "melee":
-        return
-    person.position = None if foe.foe is person else POSITIONS[len(attackers(foe))]
-    foe.attackers.append(person)
-    turns = foe.fighter.target == "nearest" and foe.doing == "melee" and foe.foe not in attackers(foe)
-    if turns and len(attackers(person)) < REACH:
-        take_foe(foe, person)
-        person.position = None
-
-
-def choose_foe(person, people):
-    """He takes a new foe, or waits if there is none within his reach."""
-    drop_foe(person)
-    foes = standing(people, 1 - person.side)
     if person.doing == "melee":
-        foes = [foe for foe in foes if not foe.sheltered and len(attackers(foe)) < REACH]
-        if len(attackers(person)) == REACH:
+        foe.attackers.append(person)
+
+
+def best_foe(person, people):
+    """The foe that he would take, or None if there is none within his reach."""
+    foes, reach = standing(people, 1 - person.side), person.game.reach
+    if person.doing == "melee":
+        foes = [foe for foe in foes if not foe.sheltered and len(attackers(foe)) < reach]
+        if len(attackers(person)) == reach:
             foes = [foe for foe in foes if foe in attackers(person)]
 
     def crowd(foe):
@@ -63,8 +75,7 @@ def choose_foe(person, people):
         "weakest": lambda foe: foe.hits_left,
         "strongest": lambda foe: -foe.hits_left,
     }
-    if foes:
-        take_foe(person, min(foes, key=preference[person.fighter.target]))
+    return min(foes, key=preference[person.fighter.target], default=None)
 
 
 def let_go(people):
@@ -78,14 +89,50 @@ def let_go(people):
 
 
 def choose_foes(choosers, people):
+    """At the start of a round, when a foe may turn on his new attacker."""
     for person in choosers:
-        if not person.foe:
-            choose_foe(person, people)
+        if person.foe or not (foe := best_foe(person, people)):
+            continue
+        take_foe(person, foe)
+        turns = foe.fighter.target == "nearest" and foe.doing == "melee" and foe.foe not in attackers(foe)
+        if person.doing == "melee" and turns and len(attackers(person)) < person.game.reach:
+            take_foe(foe, person)
 
 
-def settle_positions(person):
-    """They hold for the round. His shield meets the attacker in front."""
-    in_order = sorted(attackers(person), key=lambda attacker: attacker is not person.foe)
-    for attacker, position in zip(in_order, POSITIONS, strict=False):
+def take_another(person, people):
+    """During a round, when his foe has fallen. He is left with none if there is none within his reach."""
+    drop_foe(person)
+    if not (foe := best_foe(person, people)):
+        return
+    if person.doing == "melee":
+        free = list(person.game.places)
+        for other in attackers(foe):
+            if other.position in free:
+                free.remove(other.position)
+        person.position = None if foe in attackers(person) else free[0]
+        person.going_round = False
+    take_foe(person, foe)
+
+
+def place_had(attacker):
+    """How good his place on this foe was in the last round. With none it is as good as the front."""
+    foe, position = attacker.last_place
+    return WORST_TO_BEST.index(position if foe is attacker.foe else None)
+
+
+def place_attackers(person):
+    """Their places hold for the round."""
+    circling = [each for each in attackers(person) if each.fighter.circles and not attackers(each)]
+    circling.sort(key=place_had, reverse=True)
+    if circling and len(circling) == len(attackers(person)):
+        circling.pop()
+    others = [each for each in attackers(person) if each not in circling]
+    others.sort(key=lambda each: each is not person.foe)
+    for attacker, position in zip(others, person.game.places, strict=False):
         attacker.position = position
-    person.shield_meets = in_order[0] if in_order else None
+    for attacker, position in zip(circling, reversed(person.game.places), strict=False):
+        attacker.position = position
+    for attacker in attackers(person):
+        if attacker.last_place != (person, attacker.position):
+            is_better = WORST_TO_BEST.index(attacker.position) > place_had(attacker)
+            attacker.going_round = attacker in circling and is_better

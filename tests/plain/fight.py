@@ -5,7 +5,7 @@ from tests.plain import facing
 
 MOVE, BACK_LINE_FEET, TENDED_AFTER, LONGEST_SHOT = 100, 20, 6, 75
 # Percentages of a round.
-CHANGING_WEAPONS, CASTING, FULL_SHOT = 50, 75, 60
+CHANGING_WEAPONS, DROP_AND_DRAW, CASTING, FULL_SHOT = 50, 20, 75, 60
 
 
 class Fight:
@@ -22,10 +22,25 @@ class Fight:
     def change_weapons(self, person, arm):
         raise NotImplementedError
 
+    def activity(self, person):
+        """The percentage of a round that he has for his attack."""
+        raise NotImplementedError
+
+    def is_still_to_come(self, attacker):
+        """Whether the attack of one who is able, and has a foe, is one for which that foe would keep his guard."""
+        raise NotImplementedError
+
+    def drawing(self, person, arm):
+        """The percentage of a round that it takes him to change to this weapon."""
+        if not arm.needs_drawing:
+            return 0
+        return DROP_AND_DRAW if person.engaged and person.in_hand.kind == "missile" else CHANGING_WEAPONS
+
     def play(self, limit):
         for person in self.people:
             person.take(0)
         self.fought = [person for person in self.people if not person.down]
+        facing.form_lines(self.people)
         while not self.is_over() and self.rounds < limit:
             self.rounds += 1
             self.begin_round()
@@ -45,11 +60,13 @@ class Fight:
         return self.result is not None
 
     def begin_round(self):
+        facing.look_back(self.people)
         facing.find_shelter(self.people)
         facing.let_go(self.people)
         up = [person for person in self.people if not person.down]
         for person in up:
             person.engaged, person.feet = False, self.gap or BACK_LINE_FEET
+            person.shield_meets = person.parry_meets = None
         if self.gap:
             self.closing = self.who_closes(up)
         else:
@@ -60,7 +77,7 @@ class Fight:
             self.take_up_weapon(person, about_to_meet)
         facing.choose_foes([person for person in up if person.doing not in (None, "melee")], self.people)
         for person in up:
-            facing.settle_positions(person)
+            facing.place_attackers(person)
         self.in_melee = [person for person in up if facing.is_in_melee(person)]
         self.shooting = [person for person in up if person.doing == "shoot"]
 
@@ -89,7 +106,7 @@ class Fight:
         hang_back = [
             person
             for person in exposed
-            if person.fighter.line == "back" and self.could_shoot(person) and not facing.is_in_melee(person)
+            if person.line == "back" and self.could_shoot(person) and not person.was_in_melee
         ]
         self.engage([person for person in exposed if person not in hang_back])
         self.engage([person for person in hang_back if facing.attackers(person)])

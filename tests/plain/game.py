@@ -16,6 +16,11 @@ class Game:
         self.parries_by_points = changes.get("parry.by_points", True)
         self.material_parries = changes.get("parry.material_counts", True)
         self.fumble_rounds = changes.get("fight.fumble_rounds", 1)
+        self.no_parry_attacks = changes.get("wounds.no_parry_attacks", False)
+        self.reach = changes.get("encounter.reach", 6)
+        in_front, on_the_flanks = changes.get("encounter.in_front", 3), changes.get("encounter.on_the_flanks", 2)
+        # The places around a fighter, from the front backwards. None is the front.
+        self.places = ([None] * in_front + ["flank"] * on_the_flanks + ["rear"] * self.reach)[: self.reach]
         self.house = read_rules({name: rule for name, rule in changes.items() if name.startswith("house.")})
         # Stun and the like are counted in ticks: half seconds on the clock, and otherwise whole rounds.
         self.ticks_a_round = 20 if self.on_the_clock else 1

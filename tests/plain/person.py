@@ -8,7 +8,19 @@ from tests import oracle
 from tests.plain.arms import Arm, arms_of
 from tests.plain.game import Game
 
-SPEEDS = {"backhand": "snap", "forehand": "normal", "overhand": "deliberate"}
+# The speed and the type of each attack.
+ATTACKS = {
+    "flurry": ("snap", "full"),
+    "slash": ("normal", "full"),
+    "lunge": ("deliberate", "full"),
+    "backhand": ("snap", "pressing"),
+    "forehand": ("normal", "pressing"),
+    "overhand": ("deliberate", "pressing"),
+    "jab": ("snap", "react"),
+    "counter": ("normal", "react"),
+    "ambush": ("deliberate", "react"),
+}
+PARRIES = {"deflect": "snap", "parry": "normal", "block": "deliberate"}
 EXHAUSTION = [(Fraction(9, 10), 60), (Fraction(3, 4), 30), (Fraction(1, 2), 20), (Fraction(1, 4), 10)]
 
 
@@ -35,6 +47,11 @@ class Person:
     hits_taken: int = 0  # In this fight and after it.
     down: bool = False
     dead: bool = False
+    died_of: str | None = None  # "blow", "critical", "fumble" or "bleeding".
+    killer: "Person | None" = None
+    bled_while_down: int = 0
+    worst_bleed: int = 0
+    worst_bleed_from: "Person | None" = None
     penalty: int = 0
     bleed: int = 0
     new_bleed: int = 0
@@ -49,6 +66,8 @@ class Person:
     rounds_shooting: int = 0
 
     # Where he stands.
+    line: str | None = None
+    was_in_melee: bool = False  # As the last round ended.
     sheltered: bool = False
     engaged: bool = False
     doing: str | None = None  # "melee", "shoot", "cast" or "throw".
@@ -56,6 +75,8 @@ class Person:
     foe: "Person | None" = None
     attackers: list["Person"] = field(default_factory=list)  # In melee, in the order in which they came.
     position: str | None = None  # From which he attacks in melee. None is the front.
+    last_place: tuple = (None, None)  # His foe in melee and his position, as the last round ended.
+    going_round: bool = False  # He has yet to attack from the place that he went round to.
 
     # His weapons and his guard.
     in_hand: Arm | None = None
@@ -65,15 +86,19 @@ class Person:
     parries: int = 0
     blocks: int = 0
     shield_meets: "Person | None" = None
+    parry_meets: "Person | None" = None
     busy: int = 0  # The percentage of a round that he must still spend on drawing and loading.
 
     # In rounds.
     acted: bool = False
+    had_his_turn: bool = False
+    second_choice: bool = False  # He has given up his first attack and his parry.
     prepared: int = 0
 
     # On the clock.
     action: str | None = None
     ticks_left: int = 0
+    ticks_once_ready: int = 0  # Of the action that he is getting ready for.
     waits: bool = False  # For room to attack.
     loaded: bool = True
 
@@ -92,7 +117,14 @@ class Person:
         return self.fighter.hit_points - self.hits
 
     @property
+    def hits_counted(self):
+        """The hits that the results give him."""
+        return self.hits_taken - self.bled_while_down if self.dead else self.hits_taken
+
+    @property
     def able(self):
+        if self.no_parry and not self.game.no_parry_attacks:
+            return False
         return not (self.down or self.stun or self.must_parry or self.lost_rounds)
 
     @property
@@ -104,7 +136,11 @@ class Person:
     def speed(self):
         if self.game.on_the_clock and self.fighter.hurry and self.doing == "shoot":
             return "snap"
-        return SPEEDS[self.fighter.attack]
+        return "deliberate" if self.second_choice else ATTACKS[self.fighter.attack][0]
+
+    @property
+    def attack_type(self):
+        return None if self.second_choice else ATTACKS[self.fighter.attack][1]
 
     @property
     def exhaustion(self):
@@ -135,8 +171,30 @@ class Person:
         return 2 if self.fighter.prepare is None else self.fighter.prepare
 
     @property
+    def tactics_parry(self):
+        """His tactic's parry, of which a share is a half one unless it is all of his OB."""
+        share = self.fighter.parry_share
+        return "full" if share == 1 else "half" if share else self.fighter.parry
+
+    @property
+    def can_parry(self):
+        return not self.no_parry and not self.second_choice
+
+    @property
+    def is_forced_to_parry(self):
+        return bool(self.stun or self.must_parry) and not self.recovering
+
+    @property
+    def parry_speed(self):
+        """Under Ars Certo. It is None if he is forced to parry and knows no way to."""
+        known = [speed for name, speed in PARRIES.items() if name in self.fighter.maneuvers]
+        if self.is_forced_to_parry and self.fighter.parry_speed not in known:
+            return known[0] if known else None
+        return self.fighter.parry_speed
+
+    @property
     def holds_back(self):
-        return self.game.ars_certo and self.fighter.parry == "full"
+        return self.game.ars_certo and self.tactics_parry == "full"
 
     @property
     def guarding(self):
@@ -144,7 +202,7 @@ class Person:
         if not self.game.ars_certo:
             return 0
         blocks = self.fighter.blocks if self.fighter.shield else 0
-        return 5 * blocks + {None: 0, "half": 15, "full": 30}[self.fighter.parry] * self.fighter.parries
+        return 5 * blocks + {None: 0, "half": 15, "full": 30}[self.tactics_parry] * self.fighter.parries
 
     def pull(self, arm):
         """How far he lowers the roll of a critical that would kill."""
@@ -156,18 +214,32 @@ class Person:
         return (arm.skill["ranks"] or 0) * (2 if self.fighter.monk and best == 4 else 1)
 
     def declare(self):
-        self.parries, self.blocks = self.fighter.parries, self.fighter.blocks
+        """With no parry in his tactic he has one, for when he is forced to."""
+        self.parries = self.fighter.parries if self.tactics_parry else 1
+        self.blocks = self.fighter.blocks
 
-    def take(self, hits):
+    def take(self, hits, cause=None, dealer=None):
         self.hits_taken += hits
         if self.hits_left <= 0:
             self.down = True
         if self.hits_left < -self.fighter.constitution:
-            self.dead = True
+            self.die(cause, dealer)
+
+    def die(self, cause, killer):
+        if not self.dead:
+            self.dead, self.died_of, self.killer = True, cause, killer
+
+    def start_bleeding(self, bleed, dealer):
+        self.new_bleed += bleed
+        if bleed > self.worst_bleed:
+            self.worst_bleed, self.worst_bleed_from = bleed, dealer
 
     def lose_blood(self):
-        if not self.dead:
-            self.take(self.bleed)
+        if self.dead:
+            return
+        while_standing = 0 if self.down else min(self.bleed, self.hits_left)
+        self.bled_while_down += self.bleed - while_standing
+        self.take(self.bleed, "bleeding", self.worst_bleed_from)
 
     def befall(self, setback):
         if self.acted:
