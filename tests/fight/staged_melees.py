@@ -123,6 +123,15 @@ GUARDS = {
         distance=90,
         rounds=1,
     ),
+    "a shield is kept for one who is about to be free": sure(
+        [SHIELD.tune(weapon="dagger", attack="backhand", qu=30, db=-90, ob=40)],
+        [WEAK.tune(attack="overhand"), STRONG.tune(attack="backhand", qu=20, db=-60)],
+        criticals={"dagger": {"must_parry": 1}},
+        rounds=6,
+    ),
+    "a creature's later attack is judged by its own OB": sure(
+        [SHIELD], [creature("Beast", "20MBi1/90HBi1/Both98", attack="backhand"), man("Orc", ob=20)]
+    ),
     "a shield is not kept for the rear": sure([SHIELD], [WEAK.tune(hit_points=2000), CIRCLER.tune(attack="overhand")]),
     "the flank counts in who is worst": sure(
         [SHIELD],
@@ -151,7 +160,6 @@ GUARDS = {
         [with_attack("lunge", "Guard", parry_share=0.3, parries=2, parry_speed="deliberate")],
         several(3, "Orc", attack="overhand"),
     ),
-    "no time left for a pressing attack": sure([man("Guard", parry_share=0.3, parries=2)], several(2, "Orc")),
     "a parry with all his OB": sure([man("Guard", parry_share=1)], [man("Orc", ob=100)]),
     "a parry is not kept for a faster attack": sure(
         [man("Guard", parry="half")], [man("Orc", qu=30, db=-90), STRONG.tune(attack="backhand", qu=-60)]
@@ -167,7 +175,10 @@ GUARDS = {
         criticals=STUNS,
     ),
     "two forced parries": sure(
-        [man("Guard", parry="half", parries=2)], [STUNNER, *several(2, "Orc")], criticals=STUNS, fights=40
+        [with_attack("slash", "Guard", parry="half", parries=2)],
+        [STUNNER, *several(2, "Orc")],
+        criticals=STUNS,
+        fights=40,
     ),
     "a forced parry is the fastest that he knows": sure(
         [man("Guard", maneuvers=["forehand", "deflect", "block"], ob=100)], [STUNNER, man("Orc")], criticals=STUNS

@@ -16,7 +16,7 @@ from tests.plain.game import Game
 # RMLAB_FIGHTS=20 plays twenty times as many fights, to find small differences.
 TIMES = float(os.environ.get("RMLAB_FIGHTS", "1"))
 BATCH_TIMES = 20
-# There are over a thousand comparisons, and chance alone puts one in 16,000 further out than this.
+# Some thousands of the comparisons have luck in them, and chance alone puts one in 16,000 further out than this.
 STANDARD_ERRORS = 4
 MORE_WEAPONS = {
     "short bow": oracle.Weapon("missile", 4, "P", [(10, 10), (100, 0), (180, -40), (240, -70)], oracle.F(1, 4)),
@@ -81,8 +81,23 @@ def plain_fights(case, game):
             for place, person in enumerate(people):
                 own = {"p_down": person.down, "p_dead": person.dead, "mean_hits_taken": person.hits_counted}
                 found |= {f"{name} of {place} {person.fighter.name}": value for name, value in own.items()}
+            found |= dict.fromkeys(possible_deaths(case), 0)
+            for person in people:
+                if person.killer:
+                    by = None if person.killer is person else person.killer.fighter.name
+                    found[death_name(person.side + 1, person.died_of, by)] += 1
             figures.append(found)
     return figures
+
+
+def death_name(side, cause, by):
+    return f"deaths on side {side} from {cause} by {by}"
+
+
+def possible_deaths(case):
+    for side, foes in ((1, case.foes), (2, case.side)):
+        yield from (death_name(side, cause, None) for cause in ("fumbles", "bleeding"))
+        yield from (death_name(side, cause, foe.name) for cause in ("blows", "criticals", "bleeding") for foe in foes)
 
 
 def batch_fights(case, rules):
@@ -94,6 +109,10 @@ def batch_fights(case, rules):
     rows = zip(case.side + case.foes, fights.fighters.iter_rows(named=True), strict=True)
     for place, (fighter, row) in enumerate(rows):
         found |= estimates(row, ["p_down", "p_dead", "mean_hits_taken"], f" of {place} {fighter.name}")
+    # A kind of death that was never seen has no row, and may still come once or twice in so many fights.
+    found |= dict.fromkeys(possible_deaths(case), (0, 1 / case.batch_fights))
+    for row in fights.deaths.iter_rows(named=True):
+        found[death_name(row["side"], row["cause"], row["by"])] = estimates(row, ["mean_deaths"])["mean_deaths"]
     return found
 
 
@@ -105,6 +124,7 @@ def plain_campaigns(case, game, **rest):
             found = {}
             for number, after in enumerate(story, 1):
                 own = {"p_win": after["won"], "mean_deaths": after["deaths"], "p_any_death": after["deaths"] > 0}
+                own["mean_wins"] = after["wins"]
                 for fighter, alive in zip(case.side, after["alive"], strict=True):
                     own[f"p_alive of {fighter.name}"] = alive
                 found |= {f"{name} after {number}": value for name, value in own.items()}
@@ -118,7 +138,7 @@ def batch_campaigns(case, rules, **rest):
     )
     found = {}
     for row in played.encounters.iter_rows(named=True):
-        found |= estimates(row, ["p_win", "mean_deaths", "p_any_death"], f" after {row['encounter']}")
+        found |= estimates(row, ["p_win", "mean_wins", "mean_deaths", "p_any_death"], f" after {row['encounter']}")
     for row in played.survival.iter_rows(named=True):
         found |= estimates(row, ["p_alive"], f" of {row['name']} after {row['encounter']}")
     return found

@@ -15,7 +15,7 @@ def strike(fight, person, arm):
     attacks = {}
     for foe in victims(fight, person, arm):
         s = bonuses.scenario(person, arm, foe, fight.activity(person))
-        s |= {"shield": guard.shield_against(fight, foe, person)} | guard.parry_against(fight, foe, person, arm)
+        s |= {"shield": guard.shield_against(fight, foe, person, arm)} | guard.parry_against(fight, foe, person, arm)
         attacks[foe] = bonuses.attack_on(fight, person, arm, foe, s)
     person.bonus = 0
 
@@ -38,9 +38,10 @@ def land(fight, person, arm, foe, attack, first, more):
     if fight.random.random() < chance_absorbed:
         foe.armor_lost += armor_damage
         return []
-    foe.take(hits, "blow", person)
-    for of_cell in criticals:
-        person.bonus += wounds.roll_criticals(fight, person, foe, of_cell, arm)
+    pull = person.pull(arm)
+    dealt = [each for of_cell in criticals for each in wounds.roll_criticals(fight, foe, of_cell, arm, pull)]
+    wounds.deal(person, foe, hits, dealt)
+    person.bonus += sum(effects["bonus"] for effects in dealt)
     return [critical for of_cell in criticals for critical in of_cell]
 
 

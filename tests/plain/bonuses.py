@@ -75,8 +75,8 @@ def attack_on(fight, person, arm, foe, s):
     return Attack(s, column, fight.game.layers, fight.game.house, live_columns(fight, person, arm, foe))
 
 
-def threat(fight, person, foe):
+def threat(fight, person, arm, foe):
     """The OB that he would roll with now, by which his foe judges him."""
-    s = scenario(person, person.in_hand, foe, fight.activity(person))
-    bonuses = attack_on(fight, person, person.in_hand, foe, s).bonuses
+    s = scenario(person, arm, foe, fight.activity(person))
+    bonuses = attack_on(fight, person, arm, foe, s).bonuses
     return bonuses["total_ob"] + bonuses["range_modifier"] + s["modifier"]

@@ -1,6 +1,7 @@
 """Taking turns on the clock, whose ticks are half seconds."""
 
 from fractions import Fraction
+from math import inf
 
 from tests import oracle
 from tests.plain import blow, facing
@@ -20,7 +21,26 @@ def share_of_a_round(percent):
     return oracle.nearest(Fraction(20 * percent, 100))
 
 
+def ticks_to_get_ready(person):
+    loading = 0 if person.loaded else ticks(person, LOADING[person.in_hand.weapon][1])
+    return share_of_a_round(person.busy) + loading
+
+
+def ticks_to_attack(person):
+    length = ticks(person, SECONDS[person.doing])
+    if person.doing == "cast":
+        length += person.rounds_to_prepare * ticks(person, PREPARING_SECONDS)
+    if person.doing == "melee":
+        length += share_of_a_round(person.guarding)
+    return length
+
+
 def ticks_until_it_lands(person):
+    """His next attack, if he has one."""
+    if person.waits or not person.doing:
+        return inf
+    if not person.action:
+        return person.ticks_held + ticks_to_get_ready(person) + ticks_to_attack(person)
     return person.ticks_left + (person.ticks_once_ready if person.action == "get ready" else 0)
 
 
@@ -33,10 +53,10 @@ class FightOnTheClock(Fight):
         return 100
 
     def is_still_to_come(self, attacker):
-        if not attacker.action or (attacker.doing == "melee" and attacker.holds_back):
+        if attacker.doing == "melee" and attacker.holds_back:
             return False
         lands, defender = ticks_until_it_lands(attacker), attacker.foe
-        if self.game.ars_certo and defender.action and lands > ticks_until_it_lands(defender):
+        if self.game.ars_certo and lands > ticks_until_it_lands(defender):
             return False
         return lands <= self.ticks_left
 
@@ -69,17 +89,11 @@ class FightOnTheClock(Fight):
     def begin_action(self, person):
         if person.action or person.waits or not person.doing or not person.able:
             return
-        length = ticks(person, SECONDS[person.doing])
-        if person.doing == "cast":
-            length += person.rounds_to_prepare * ticks(person, PREPARING_SECONDS)
-        if person.doing == "melee":
-            length += share_of_a_round(person.guarding)
         if person.loaded and not person.busy:
-            person.action, person.ticks_left = person.doing, length
-            return
-        person.action, person.ticks_left, person.ticks_once_ready = "get ready", share_of_a_round(person.busy), length
-        if not person.loaded:
-            person.ticks_left += ticks(person, LOADING[person.in_hand.weapon][1])
+            person.action, person.ticks_left = person.doing, ticks_to_attack(person)
+        else:
+            person.action, person.ticks_left = "get ready", ticks_to_get_ready(person)
+            person.ticks_once_ready = ticks_to_attack(person)
 
     def finish_action(self, person):
         action, person.action = person.action, None

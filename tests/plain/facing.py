@@ -109,7 +109,7 @@ def take_another(person, people):
         for other in attackers(foe):
             if other.position in free:
                 free.remove(other.position)
-        person.position = None if foe in attackers(person) else free[0]
+        person.position = None if foe.foe is person else free[0]
         person.going_round = False
     take_foe(person, foe)
 
@@ -133,6 +133,7 @@ def place_attackers(person):
     for attacker, position in zip(circling, reversed(person.game.places), strict=False):
         attacker.position = position
     for attacker in attackers(person):
-        if attacker.last_place != (person, attacker.position):
-            is_better = WORST_TO_BEST.index(attacker.position) > place_had(attacker)
-            attacker.going_round = attacker in circling and is_better
+        if attacker not in circling:
+            attacker.going_round = False
+        elif attacker.last_place != (person, attacker.position):
+            attacker.going_round = WORST_TO_BEST.index(attacker.position) > place_had(attacker)

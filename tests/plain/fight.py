@@ -27,7 +27,7 @@ class Fight:
         raise NotImplementedError
 
     def is_still_to_come(self, attacker):
-        """Whether the attack of one who is able, and has a foe, is one for which that foe would keep his guard."""
+        """Whether his foe would keep a guard for his attack."""
         raise NotImplementedError
 
     def drawing(self, person, arm):

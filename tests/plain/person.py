@@ -47,7 +47,7 @@ class Person:
     hits_taken: int = 0  # In this fight and after it.
     down: bool = False
     dead: bool = False
-    died_of: str | None = None  # "blow", "critical", "fumble" or "bleeding".
+    died_of: str | None = None  # "blows", "criticals", "fumbles" or "bleeding".
     killer: "Person | None" = None
     bled_while_down: int = 0
     worst_bleed: int = 0
@@ -122,10 +122,14 @@ class Person:
         return self.hits_taken - self.bled_while_down if self.dead else self.hits_taken
 
     @property
+    def ticks_held(self):
+        """Until he is able."""
+        no_parry = 0 if self.game.no_parry_attacks else self.no_parry
+        return max(self.stun, self.must_parry, self.lost_rounds, no_parry)
+
+    @property
     def able(self):
-        if self.no_parry and not self.game.no_parry_attacks:
-            return False
-        return not (self.down or self.stun or self.must_parry or self.lost_rounds)
+        return not (self.down or self.ticks_held)
 
     @property
     def quickness(self):
@@ -230,6 +234,7 @@ class Person:
             self.dead, self.died_of, self.killer = True, cause, killer
 
     def start_bleeding(self, bleed, dealer):
+        """From all the criticals of one attack."""
         self.new_bleed += bleed
         if bleed > self.worst_bleed:
             self.worst_bleed, self.worst_bleed_from = bleed, dealer

@@ -39,7 +39,7 @@ class FightInRounds(Fight):
         return self.activity(person) >= (HURRIED_SHOT if hurries else FULL_SHOT)
 
     def is_still_to_come(self, attacker):
-        return not attacker.had_his_turn and self.is_ready(attacker)
+        return attacker.able and not attacker.had_his_turn and self.is_ready(attacker)
 
     def take_turns(self):
         for person in self.people:

@@ -38,34 +38,38 @@ def effects_that_fall(random, table, column, row):
     return effects
 
 
-def wound(fight, dealer, victim, critical, die, pull=0):
-    """Apply one critical, and give its effects. A fumbler deals it to himself."""
+def wound(fight, victim, critical, die, pull=0):
+    """Roll one critical, and give its effects."""
     kind, heading = critical.column
     table, column = fight.game.critical_table(kind), columns_of(kind).index(heading)
     row = critical.roll(die)
     within_reach = range(row, max(row - pull, 1) - 1, -1)
     row = next((lower for lower in within_reach if not table.chance[column, lower - 1, DEATH]), row)
-    effects = critical.effects(die, effects_that_fall(fight.random, table, column, row))
-
-    victim.take(effects["extra_hits"], "fumble" if dealer is victim else "blow", dealer)
-    victim.start_bleeding(effects["bleed"], dealer)
-    names = ("stun", "no_parry", "must_parry", "must_parry_penalty", "penalty")
-    victim.befall(Setback(**{name: effects[name] for name in names}))
-    if effects["out"]:
-        victim.down = True
-    if effects["death"]:
-        victim.die("fumble" if dealer is victim else "critical", dealer)
-    return effects
+    return critical.effects(die, effects_that_fall(fight.random, table, column, row))
 
 
-def roll_criticals(fight, dealer, victim, criticals, arm):
-    """Apply the criticals of one cell. It gives the bonus for the attacker."""
-    bonus, die = 0, None
+def roll_criticals(fight, victim, criticals, arm, pull):
+    """The effects of each critical of one cell."""
+    wounds, die = [], None
     for critical in criticals:
         if die is None or not oracle.share_a_roll({"weapon": arm.weapon, "creature": victim.fighter.creature}):
             die = critical_die(fight.random, victim)
-        bonus += wound(fight, dealer, victim, critical, die, dealer.pull(arm))["bonus"]
-    return bonus
+        wounds.append(wound(fight, victim, critical, die, pull))
+    return wounds
+
+
+def deal(dealer, victim, hits, wounds):
+    """Apply the hits of one attack and the effects of its criticals. A fumbler deals them to himself."""
+    for effects in wounds:
+        names = ("stun", "no_parry", "must_parry", "must_parry_penalty", "penalty")
+        victim.befall(Setback(**{name: effects[name] for name in names}))
+        if effects["out"]:
+            victim.down = True
+        if effects["death"]:
+            victim.die("fumbles" if dealer is victim else "criticals", dealer)
+    hits += sum(effects["extra_hits"] for effects in wounds)
+    victim.take(hits, "fumbles" if dealer is victim else "blows", dealer)
+    victim.start_bleeding(sum(effects["bleed"] for effects in wounds), dealer)
 
 
 def fumble_kind(person, arm):
@@ -82,7 +86,7 @@ def fumble(fight, person, arm):
     lost, stun, no_parry = (result[name] * fight.game.fumble_rounds for name in ("lost_rounds", "stun", "no_parry"))
     if person.fighter.ignores:
         stun, no_parry = 0, min(no_parry, lost)
-    person.take(result["hits"], "fumble", person)
+    person.take(result["hits"], "fumbles", person)
     person.befall(Setback(stun=stun, no_parry=no_parry, lost_rounds=lost, recovering=max(lost, stun, no_parry)))
     if result["out"]:
         person.down = True
@@ -95,5 +99,6 @@ def wound_himself(fight, person, name):
     nature = {column: getattr(person.fighter, column) for column in ("creature", "critical_code", "ignores")}
     s = nature | {"weapon": "broadsword"}
     if felt := oracle.on_the_target(name, s):
-        effects = wound(fight, person, person, Critical(*felt, s, rules=()), critical_die(fight.random, person))
+        effects = wound(fight, person, Critical(*felt, s, rules=()), critical_die(fight.random, person))
+        deal(person, person, 0, [effects])
         person.befall(Setback(recovering=max(effects["stun"], effects["must_parry"])))
