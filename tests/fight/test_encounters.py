@@ -6,40 +6,57 @@ import polars as pl
 import pytest
 
 import rmlab as rm
-from tests.fight.scripted import POST, QUICK, SLOW, blows_of, scripted, without_fumbles
+from tests.fight.scripted import POST, QUICK, blows_of, scripted, without_fumbles
 from tests.helpers import table_text
 
 RULES = without_fumbles()
 ORC = POST.tune(name="Orc", ob=100)
+ROGUE = ORC.tune(name="Rogue", hit_points=500, circles=True)
 HERO = POST.tune(name="Hero", db=900)
 ARCHER = rm.Fighter(name="Archer", weapon="short bow", hit_points=50, db=1000, hurry=True, line="back")
+FRAIL = POST.tune(name="Frail", hit_points=1, db=0)
 MAGE = rm.Fighter(name="Mage", weapon="fire ball", hit_points=50, db=1000, ranks=10, prepare=0, line="back")
 
 
-def test_the_second_has_the_flank_the_third_the_rear_the_fourth_the_other_flank_and_no_more_reach():
-    blows = blows_of(HERO, [ORC] * 6, RULES).filter(target="Hero")
-    assert sorted(blows.select("ob", "position").rows()) == [
-        (100, "front"),
-        (115, "flank"),
-        (115, "flank"),
-        (135, "rear"),
+def test_three_orcs_have_no_flank_on_a_knight():
+    blows = blows_of("knight", ["orc"] * 3, fights=20, rounds=3)
+    assert set(blows["position"]) == {"front"}
+
+
+@pytest.mark.parametrize(("orcs", "flanks", "rears"), [(3, 0, 0), (4, 1, 0), (5, 2, 0), (6, 2, 1), (7, 2, 1)])
+def test_the_fourth_and_fifth_have_the_flanks_the_sixth_the_rear_and_no_more_reach(orcs, flanks, rears):
+    blows = blows_of(HERO, [ORC] * orcs, RULES).filter(target="Hero")
+    expected = [(100, "front")] * 3 + [(115, "flank")] * flanks + [(135, "rear")] * rears
+    assert sorted(blows.select("ob", "position").rows()) == expected
+
+
+def test_the_foe_that_he_attacks_is_in_front_and_meets_his_parry():
+    blows = blows_of(HERO.tune(ob=100, parry_share=0.3), [ORC] * 6, RULES, fights=20)
+    parried = blows.filter(target="Hero", db=930)
+    assert parried.select("attacker", "position").rows() == [
+        (orc, "front") for orc in blows.filter(attacker="Hero")["target"]
     ]
 
 
-def test_his_shield_and_his_parry_meet_the_foe_in_front():
-    blows = blows_of(HERO.tune(shield="normal", ob=100, parry_share=0.3), [ORC] * 3, RULES, fights=20)
-    assert set(blows.filter(target="Hero").select("position", "db").rows()) == {
-        ("front", 950),
-        ("flank", 900),
-        ("rear", 900),
-    }
-    own, front = blows.filter(attacker="Hero"), blows.filter(target="Hero", position="front")
-    assert own["target"].to_list() == front["attacker"].to_list()
+def rogues_blows(rogues, friends, hero=HERO):
+    """The round, the position and the OB with its modifiers of each blow of those who circle."""
+    blows = blows_of(hero.tune(target="strongest"), [*rogues, *friends], RULES, rounds=2)
+    blows = blows.filter(pl.col("attacker").str.starts_with("Rogue"))
+    return sorted(blows.select("round", "position", pl.col("ob") + pl.col("modifier")).rows())
 
 
-def test_under_ars_certo_no_block_is_wasted_on_the_flank(ars):
-    blows = blows_of(HERO.tune(shield="normal"), [ORC] * 2, without_fumbles(ars), fights=20).filter(target="Hero")
-    assert set(blows.select("position", "db").rows()) == {("front", 920), ("flank", 900)}
+def test_one_who_circles_goes_round_to_the_rear_and_pays_20_once():
+    assert rogues_blows([ROGUE], [ORC]) == [(1, "rear", 115), (2, "rear", 135)]
+
+
+def test_a_second_who_circles_takes_a_flank():
+    assert rogues_blows([ROGUE] * 2, [ORC]) == [(1, "flank", 95), (1, "rear", 115), (2, "flank", 115), (2, "rear", 135)]
+
+
+def test_nobody_goes_round_with_no_friend_in_front_or_while_he_is_attacked():
+    in_front = [(1, "front", 100), (2, "front", 100)]
+    assert rogues_blows([ROGUE], [], MAGE.tune(weapon="fire bolt", line="front")) == in_front
+    assert rogues_blows([ROGUE], [ORC.tune(hit_points=100)]) == in_front
 
 
 def test_attackers_spread_evenly_and_keep_their_foes():
@@ -102,12 +119,24 @@ def test_a_ball_catches_nobody_else_who_is_in_melee():
     assert caught == [["Orc", "Arc"]] * 10
 
 
-def test_one_whose_foe_has_fallen_strikes_another_at_minus_40_unless_he_parries(tmp_path):
-    rules, foes = scripted(tmp_path), [POST.tune(name="Frail", hit_points=1, db=0), POST.tune(db=0)]
-    quick, slow = QUICK.tune(target="weakest"), SLOW.tune(target="weakest")
-    blows = blows_of([quick, slow], foes, rules)
-    assert blows.select("attacker", "target", "modifier").row(-1) == ("Slow", "Post", -40)
-    assert "Slow" not in blows_of([quick, slow.tune(parry_share=0.1)], foes, rules)["attacker"]
+def test_a_rogue_stays_in_melee_when_her_line_holds_again(tmp_path):
+    # Three foes break the line in round 1, and the first blow fells one of them.
+    own = [QUICK.tune(target="weakest", db=1000), POST.tune(name="Rogue", line="back", target="strongest")]
+    blows = blows_of(own, [FRAIL, POST, POST], scripted(tmp_path), fights=20, rounds=3)
+    assert blows.filter(attacker="Rogue")["round"].to_list() == [1, 2, 3] * 20
+
+
+def test_an_uploaded_archer_stands_behind_and_shoots(tmp_path):
+    (tmp_path / "party.csv").write_text("Name,Hits,Weapon,OB,DB\nAsa,90,Mace,70,500\nBryn,60,Long bow,80,500")
+    blows = blows_of(rm.Fighter.read(tmp_path / "party.csv"), [ORC] * 2, RULES, fights=10)
+    assert set(blows.filter(attacker="Bryn").select("weapon", "feet").rows()) == {("long bow", 20)}
+    assert "Bryn" not in blows["target"]
+
+
+def test_an_archer_with_nobody_before_him_stands_in_front_and_shelters_the_back_line():
+    blows = blows_of([ARCHER.tune(line=None), HERO.tune(line="back")], [ORC] * 2, RULES, fights=10)
+    assert set(blows.filter(attacker="Archer")["weapon"]) == {"martial arts strikes"}
+    assert "Hero" not in blows["target"]
 
 
 def creature(tmp_path, attacks, rounds=1, fights=1, **cells):
@@ -192,7 +221,7 @@ def test_a_criticals_bonus_counts_for_all_whom_the_next_ball_catches(tmp_path):
 def test_an_archer_turns_from_a_foe_who_is_sheltered_again(tmp_path):
     # Three foes break the line in round 1, and the first blow fells one of them.
     own = [QUICK.tune(target="weakest", db=1000), ARCHER.tune(name="Ward", hit_points=2000)]
-    foes = [POST, POST.tune(name="Frail", hit_points=1, db=0), ARCHER.tune(name="Sniper")]
+    foes = [POST.tune(target="weakest"), FRAIL, ARCHER.tune(name="Sniper")]
     shots = blows_of(own, foes, scripted(tmp_path), fights=20, rounds=2).filter(attacker="Sniper")
     assert set(shots.filter(round=1)["target"]) == {"Quick", "Ward"}
     assert set(shots.filter(round=2)["target"]) == {"Quick"}
@@ -208,7 +237,7 @@ def test_archers_whom_nobody_has_caught_go_on_shooting():
 
 def test_archers_who_find_no_room_at_the_foe_shoot():
     blows = blows_of([ARCHER.tune(line="front")] * 10, ORC, RULES).filter(target="Orc")
-    assert Counter(blows["weapon"]) == {"martial arts strikes": 4, "short bow": 6}
+    assert Counter(blows["weapon"]) == {"martial arts strikes": 6, "short bow": 4}
 
 
 def test_one_who_is_surrounded_strikes_one_of_those_around_him():
@@ -240,9 +269,9 @@ def test_attacks_that_multiply_without_end_are_refused():
 
 
 def test_on_the_clock_a_bow_that_is_taken_up_again_loads_in_the_clocks_time(tmp_path):
-    # Three foes catch the archer, and one of them falls in the first ten seconds.
-    own = [QUICK.tune(target="weakest", db=1000), ARCHER.tune(weapon="long bow", hurry=False, hit_points=2000)]
-    foes = [POST.tune(name="Frail", hit_points=1, db=0), POST, POST]
+    # One of three foes catches the archer, and falls in the first ten seconds.
+    own = [QUICK.tune(target="weakest", db=1000), ARCHER.tune(weapon="long bow", hurry=False, attack="overhand")]
+    foes = [FRAIL.tune(target="weakest"), *[POST.tune(target="strongest")] * 2]
     blows = blows_of(own, foes, scripted(tmp_path).tune({"clock.enabled": True}), rounds=3)
-    # In half seconds from 20: changing takes 10, loading 13 and the shot 11.
-    assert blows.filter(weapon="long bow")["time"].to_list() == [54]
+    # In half seconds from 20: changing takes 10, deliberate loading 16 and the shot 14.
+    assert blows.filter(weapon="long bow")["time"].to_list() == [60]

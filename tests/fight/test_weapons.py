@@ -48,15 +48,23 @@ def test_an_archer_who_does_not_hurry_waits_for_his_full_60_percent():
     ]
 
 
-def test_drawing_a_sidearm_costs_the_rounds_attack_and_raising_fists_does_not():
-    with_sword = own(ARCHER.tune(sidearm="short sword"), "round", "weapon", distance=100, rounds=3)
-    assert with_sword == [(1, "long bow"), (3, "short sword")]
-    assert own(ARCHER, "round", distance=100, rounds=3) == [(1,), (2,), (3,)]
+def test_an_archer_who_is_caught_drops_his_bow_and_strikes_at_minus_20():
+    archer = ARCHER.tune(sidearm="short sword", sidearm_ob=50)
+    assert own(archer, "weapon", "ob", distance=100, rounds=3) == [
+        ("long bow", 100),
+        ("short sword", 30),
+        ("short sword", 50),
+    ]
 
 
-def test_a_quick_change_of_weapons_comes_off_the_attack():
-    archer, rules = ARCHER.tune(sidearm="short sword", sidearm_ranks=10), RULES.tune({"activity.change_weapons": 15})
-    assert own(archer, "ob", rules=rules, distance=100, rounds=3) == [(100,), (35,), (50,)]
+def test_raising_his_fists_takes_no_time():
+    assert own(ARCHER, "ob", distance=100, rounds=3) == [(100,), (-30,), (-30,)]
+
+
+def test_a_caster_who_draws_his_sidearm_loses_the_rounds_attack():
+    mage = MAGE.tune(prepare=0, sidearm="short sword", sidearm_ob=50)
+    assert own(mage, "round", "weapon", distance=100, rounds=3) == [(1, "fire bolt"), (3, "short sword")]
+    assert own(mage, "ob", rules=RULES.tune({"activity.change_weapons": 15}), distance=100, rounds=2) == [(80,), (35,)]
 
 
 def test_he_throws_once_and_then_fights_with_his_sidearm():

@@ -43,8 +43,16 @@ def test_a_criticals_bonus_goes_to_the_next_attack_alone(tmp_path):
     assert (blows["total"] - blows["roll"]).to_list() == [280, 295, 280]
 
 
-def test_one_who_cannot_parry_but_is_not_stunned_attacks_with_all_his_ob(tmp_path):
+def test_one_who_cannot_parry_cannot_attack_either(tmp_path):
     rules = scripted(tmp_path, A={"no_parry": 2}).tune({"house.once": {"when": "round > 1", "severity": "0"}})
+    blows = blows_of(QUICK, SLOW.tune(parry_share=0.5), rules, rounds=3)
+    assert blows.filter(attacker="Slow").select("round", "ob").rows() == [(3, 150)]
+    assert blows.filter(attacker="Quick").select("ob", "db").rows() == [(280, 150), (280, 0), (280, 150)]
+
+
+def test_a_setting_lets_one_who_cannot_parry_attack_with_all_his_ob(tmp_path):
+    rules = scripted(tmp_path, A={"no_parry": 2}).tune({"house.once": {"when": "round > 1", "severity": "0"}})
+    rules = rules.tune({"wounds.no_parry_attacks": True})
     blows = blows_of(QUICK, SLOW.tune(parry_share=0.5), rules, rounds=3)
     assert blows.filter(attacker="Slow")["ob"].to_list() == [300, 300, 150]
     assert blows.filter(attacker="Quick").select("ob", "db").rows() == [(280, 150), (280, 0), (280, 150)]
@@ -112,8 +120,16 @@ def test_shooting_tires_a_third_as_fast_and_constitution_adds_points():
 
 def test_the_fallen_go_on_bleeding_and_the_losers_bleed_to_death(tmp_path):
     rules = scripted(tmp_path, A={"bleed": 2})
-    # He falls to the first blow. Bleeding 2 a round takes him from 1 to 53, which is past 1 + 50.
-    assert fate([QUICK], [SLOW.tune(hit_points=1)], rules)["Slow"] == [53, 1, 1]
+    # He falls to the first blow. Bleeding 2 a round takes him past 1 + 50, but is not among the hits that he took.
+    assert fate([QUICK], [SLOW.tune(hit_points=1)], rules)["Slow"] == [1, 1, 1]
+
+
+def test_an_orc_who_dies_has_taken_the_hits_that_felled_him(tmp_path):
+    orc = rm.Fighter.load("orc").tune(ob=-500)
+    # The third blow of 1 + 24, with a round's bleeding of 2 before it, takes him past his 60.
+    assert fate([QUICK], [orc], scripted(tmp_path, A={"hits": 24, "bleed": 2}))["Orc"] == [77, 1, 1]
+    # He has 3 from blows, and bleeds 25 and then 50. He falls as that reaches his 60.
+    assert fate([QUICK], [orc], scripted(tmp_path, A={"bleed": 25}))["Orc"] == [60, 1, 1]
 
 
 def test_the_winners_stop_their_bleeding_after_six_rounds(tmp_path):
@@ -121,7 +137,7 @@ def test_the_winners_stop_their_bleeding_after_six_rounds(tmp_path):
     # Slow strikes once. Quick bleeds in round 2, in which he wins, and in six more: 1 + 7 × 2.
     assert fate([QUICK], [frail], rules)["Quick"] == [15, 0, 0]
     assert fate([QUICK.tune(hit_points=10)], [frail], rules)["Quick"] == [15, 1, 0]
-    assert fate([QUICK.tune(hit_points=10, constitution=2)], [frail], rules)["Quick"] == [13, 1, 1]
+    assert fate([QUICK.tune(hit_points=10, constitution=2)], [frail], rules)["Quick"] == [10, 1, 1]
     assert rm.duel(QUICK.tune(hit_points=10, constitution=2), frail, rules, fights=1).fights["result"][0] == 1
 
 
@@ -130,7 +146,7 @@ def test_a_side_that_pulls_its_punches_tends_its_foes(tmp_path):
     monk = POST.tune(name="Monk", weapon="strikes", ranks=5, best_degree=2, pull=True)
     assert fate([QUICK.tune(ob=100), monk], [SLOW.tune(hit_points=1, ob=0)], rules)["Slow"] == [13, 1, 0]
     assert fate([QUICK.tune(ob=100), monk.tune(hits_taken=2000)], [SLOW.tune(hit_points=1, ob=0)], rules)["Slow"] == [
-        53,
+        1,
         1,
         1,
     ]
