@@ -14,6 +14,7 @@ from rmlab.fighters.arms import Arm, Arms, arms_of
 from rmlab.fighters.columns import Columns, attack_columns, frame_of, guard_columns, guarding, own_obs
 from rmlab.fighters.fields import AS_ATTACKER
 from rmlab.fighters.fighter import Fighter
+from rmlab.fighters.parry_limit import holds_back, usable_parry_speed
 
 
 class FighterFrames:
@@ -28,6 +29,7 @@ class FighterFrames:
         self.rules = rules
         rows: list[Columns] = []
         notes, guards, held = [], [], []
+        speeds = [usable_parry_speed(fighter, rules) for fighter in fighters]
         for who, fighter in enumerate(fighters):
             arms = arms_of(fighter, rules)
             held.append(len(rows))
@@ -35,17 +37,21 @@ class FighterFrames:
                 pace, activity = _pace(fighter, arm, rules)
                 rows.append(attack_columns(fighter, arm, rules) | activity)
                 notes.append((who, from_afar, share * pace, place, arm.is_main, arm.shoots))
-            guards.append(guard_columns(fighter, arms.melee) | {"hit_points": fighter.hit_points})
+            guards.append(
+                guard_columns(fighter, arms.melee) | {"hit_points": fighter.hit_points, "parry_speed": speeds[who]}
+            )
         self.blows, self.guards, self.held = frame_of(rows, rules), frame_of(guards, rules), np.array(held)
         self.notes = pl.DataFrame(notes, ["who", "from_afar", "a_round", "place", "is_main", "is_shot"], orient="row")
         self.shoots = np.isin(np.arange(len(fighters)), self.notes.filter("from_afar")["who"])
         self.share = np.array([fighter.parry_share for fighter in fighters], dtype=np.float64)
         self.qu = np.array([fighter.qu for fighter in fighters])
         self.speed = np.array([SPEEDS.index(rules.settings.maneuvers.list[each.attack].speed) for each in fighters])
-        # How many attacks of a round his shield and his declared parry meet.
+        # How many attacks of a round his shield and his parry meet.
         timed = rules.settings.timed_parries.timed
         self.blocks = np.array([fighter.blocks if timed else np.inf for fighter in fighters])
-        self.parries = np.array([fighter.parries if timed else np.inf for fighter in fighters])
+        # One whose tactic has no parry still makes one when he is stunned, if he knows any.
+        parries = [fighter.parries if fighter.declared_parry else 1 for fighter in fighters]
+        self.parries = np.where([speed is not None for speed in speeds], parries if timed else np.inf, 0)
         if rules.settings.clock.enabled:
             self.notes = self.notes.with_columns(pl.col("a_round") * self._on_the_clock(fighters))
 
@@ -79,7 +85,7 @@ def _pace(fighter: Fighter, arm: Arm, rules: Rules) -> tuple[float, dict[str, ob
     if arm.is_spell:
         return 1 / (1 + (rules.settings.casting.prepare if fighter.prepare is None else fighter.prepare)), {}
     if not arm.shoots:
-        return 1.0, {}
+        return 0.0 if holds_back(fighter, rules) else 1.0, {}
     least = activity.missile_least if fighter.hurry else activity.missile_most
     for_the_shot = max(100 - arm.settings.reload, least)
     return 100 / (arm.settings.reload + for_the_shot), {"activity": for_the_shot}

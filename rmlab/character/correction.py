@@ -61,7 +61,8 @@ class Correction:
             [
                 fighter.parry_share / _FAR_IN_PARRY,
                 SPEEDS.index(maneuvers[fighter.attack].speed),
-                2 + SPEEDS.index(fighter.parry_speed) if fighter.parry else 0,
+                2 * bool(fighter.parry),
+                SPEEDS.index(fighter.parry_speed),
                 2 * fighter.hurry,
                 fighter.blocks,
             ]

@@ -80,7 +80,7 @@ def _blows(attacker: Contenders, target: Contenders, feet: Floats) -> tuple[pl.D
     blows = attacker.attacks(duel, blow).hstack(target.guards[duel])
     blows = blows.with_columns(
         shield=pl.when(pl.Series(place < target.frames.blocks[foe])).then("shield"),
-        parry=pl.when(pl.Series(place < target.frames.parries[foe])).then("parry"),
+        has_a_parry_left=place < target.frames.parries[foe],
         distance=pl.when(pl.Series(feet[duel] > 0)).then(pl.Series(feet[duel])),
         parry_ob=target.ob[duel],
         own_ob=attacker.ob[duel],
@@ -98,8 +98,13 @@ def _in_each_state(blows: pl.DataFrame, rules: Rules) -> pl.DataFrame:
     hurt, foe_hurt, stunned = pl.col("hurt"), pl.col("foe_hurt"), pl.col("stands") != _FREE
     penalty = pl.select(rules.settings.wounds.lost_hits_penalty(pl.lit(_HITS_LOST))).item()
     parry_ob = (pl.col("parry_ob") - foe_hurt * penalty).clip(0)
-    can_parry = (pl.col("stands") == _STUNNED) & rules.settings.timed_parries.allows_points
-    share = pl.when(can_parry).then(rules.settings.parry.limited).when(stunned).then(0).otherwise("share")
+    by_tactic, forced = (pl.col("has_a_parry_left") & (pl.col("stands") == state) for state in (_FREE, _STUNNED))
+    share = pl.when(by_tactic).then("share").otherwise(0)
+    declared = pl.when(by_tactic).then("parry").otherwise(None)
+    if rules.settings.timed_parries.allows_points:
+        share = pl.when(forced).then(rules.settings.parry.limited).otherwise(share)
+    else:
+        declared = pl.when(forced).then(pl.lit("half", COLUMNS["parry"].dtype(rules))).otherwise(declared)
     return (
         blows.join(_STATES, how="cross", maintain_order="left_right")
         .with_columns(
@@ -107,9 +112,9 @@ def _in_each_state(blows: pl.DataFrame, rules: Rules) -> pl.DataFrame:
             own_parry_points=((pl.col("own_ob") - hurt * penalty).clip(0) * pl.col("own_share")).floor(),
             parry_ob=parry_ob,
             parry_points=(parry_ob * share).floor(),
-            parry=pl.when(~stunned).then("parry"),
+            parry=declared,
             target_state=pl.when(stunned).then(pl.lit("stunned", COLUMNS["target_state"].dtype(rules))),
             round=pl.when(hurt + foe_hurt > 0).then(_LATE_ROUND).otherwise(1).cast(pl.Int64),
         )
-        .drop("own_ob", "own_share", "share", *_STATES.columns)
+        .drop("own_ob", "own_share", "share", "has_a_parry_left", *_STATES.columns)
     )

@@ -14,6 +14,7 @@ from rmlab.character.styles import Styles
 from rmlab.character.tactics import Tactic, needed_maneuvers, tactics_for
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.columns import yes_or_no
+from rmlab.core.rules.rmss.modifiers import SPEEDS
 from rmlab.errors import CodeName, InputError
 from rmlab.fighters.arms import arms_of
 from rmlab.fighters.fighter import Fighter
@@ -52,7 +53,12 @@ class Opposition:
         strike_twice = self.rules.settings.clock.enabled or self.frames.notes["place"].gt(0).any()
         most = most_parry(character.untrained, self.foes, self.rules)
         return tactics_for(
-            character.untrained, self.rules, may_parry=not all_shoot, faces_two_blows=strike_twice, most=most
+            character.untrained,
+            self.rules,
+            may_parry=not all_shoot,
+            faces_two_blows=strike_twice,
+            most=most,
+            attacked_at={SPEEDS[speed] for speed in self.frames.speed},
         )
 
 
@@ -95,7 +101,12 @@ def _usual_field(points: tuple[int, ...], bow: str | None, rules: Rules) -> list
 
 
 def _of_a_foe(tactics: list[Tactic]) -> list[Tactic]:
-    return [tactic for tactic in tactics if tactic.get("parry_share", 0) <= _MOST_PARRY]
+    """Keep the tactics that a foe would choose before he knows whom he meets. Most attacks get past a deliberate parry."""
+    return [
+        tactic
+        for tactic in tactics
+        if tactic.get("parry_share", 0) <= _MOST_PARRY and tactic.get("parry_speed") != "deliberate"
+    ]
 
 
 def _choices_of(foe: Fighter, rules: Rules, *, keep_tactic: bool) -> list[Fighter]:

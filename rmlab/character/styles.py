@@ -67,9 +67,9 @@ class Styles:
         return f"{words}, in {title(DEGREES[self.skill[style]])}" if self.character.kind == "martial arts" else words
 
     def guard_of(self, style: int) -> tuple[float, str | None]:
-        """Say how he parries: with what share of his OB, or with a half parry of what speed."""
+        """Say how he parries: with what share of his OB, which is 0 for a half parry, and at what speed if at all."""
         fighter = self.with_tactic[self.tactic[style]]
-        return fighter.parry_share, fighter.parry_speed if fighter.parry else None
+        return fighter.parry_share, fighter.parry_speed if fighter.declared_parry else None
 
     def is_legal(self, style: int) -> bool:
         """Tell whether the rules let him declare it. This is slow, so it is asked only of those that look good."""

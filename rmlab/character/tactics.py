@@ -1,6 +1,6 @@
 """List the tactics that a sensible fighter considers, and the maneuvers that he learns for one."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import product
 from typing import Any
 
@@ -10,7 +10,7 @@ from rmlab.core.rules.ars_certo.maneuvers import Maneuver
 from rmlab.core.rules.rmss.modifiers import SPEEDS
 from rmlab.fighters.arms import arms_of
 from rmlab.fighters.fighter import Fighter
-from rmlab.fighters.parry_limit import parry_in_words
+from rmlab.fighters.parry_limit import known_parry_speeds, parry_in_words
 from rmlab.fighters.variants import nine_attacks
 from rmlab.words import count
 
@@ -24,11 +24,18 @@ _CHEAP_BLOCK = 10
 
 
 def tactics_for(
-    fighter: Fighter, rules: Rules, *, may_parry: bool = True, faces_two_blows: bool = False, most: float = 1
+    fighter: Fighter,
+    rules: Rules,
+    *,
+    may_parry: bool = True,
+    faces_two_blows: bool = False,
+    most: float = 1,
+    attacked_at: Collection[str] = SPEEDS,
 ) -> list[Tactic]:
     """Pair each attack that his weapon has with each way to defend. He may not know them all, nor have time for them.
 
-    `most` is the largest share of his OB that his weapon lets him parry with.
+    `most` is the largest share of his OB that his weapon lets him parry with. `attacked_at` are the speeds of his foes'
+    attacks.
     """
     parry, maneuvers = rules.settings.timed_parries, rules.settings.maneuvers
     if maneuvers.learned:
@@ -39,7 +46,9 @@ def tactics_for(
     guards: list[Tactic] = [{"parry_share": share} for share in shares]
     blocks = [1]
     if may_parry and parry.timed:
-        guards += [{"parry": "half", "parry_speed": speed} for speed in SPEEDS]
+        sizes = [*guards[1:], {"parry": "half"}]
+        speeds = _useful_speeds(fighter, attacked_at, rules)
+        guards = [guards[0], *(size | {"parry_speed": speed} for speed, size in product(speeds, sizes))]
     if parry.timed and fighter.shield and parry.activity.block > _CHEAP_BLOCK:
         blocks.append(0)
     if parry.timed and fighter.shield and faces_two_blows:
@@ -53,6 +62,17 @@ def tactics_for(
         for attack, guard, block, hurry in product(attacks, guards, blocks, hurries)
         if guard != {"parry_share": 0} or not maneuvers.list[attack].after_parry
     ]
+
+
+def _useful_speeds(fighter: Fighter, attacked_at: Collection[str], rules: Rules) -> list[str]:
+    """List the speeds of parry that are worth trying against attacks of some speeds. Normal is the plainest, and is first.
+
+    A parry is best at just the speed of the attack, since a faster one adds less and a slower one misses. But one that he
+    knows already spares him a maneuver.
+    """
+    known = known_parry_speeds(fighter, rules) if rules.settings.maneuvers.learned else []
+    useful = [speed for speed in SPEEDS if speed in attacked_at or speed in known]
+    return sorted(useful, key=lambda speed: speed != Fighter.parry_speed)
 
 
 def tactic_in_words(fighter: Fighter, foes: Sequence[Fighter], rules: Rules) -> str:
@@ -91,7 +111,7 @@ def needed_maneuvers(fighter: Fighter, rules: Rules, known: Sequence[str] = ()) 
         prerequisites = rules.settings.maneuvers.prerequisites(_category(fighter, rules))
         needed += [name for name in valid if name in prerequisites]
     needed.append(fighter.attack)
-    if fighter.parry:
+    if fighter.parry or (fighter.parry_share and rules.settings.timed_parries.timed):
         needed += [name for name, each in valid.items() if (each.kind, each.speed) == ("parry", fighter.parry_speed)]
     return tuple(dict.fromkeys(needed))
 

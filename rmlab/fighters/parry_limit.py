@@ -27,13 +27,11 @@ def holds_back(fighter: Fighter, rules: Rules) -> bool:
 
 
 def known_parry_speeds(fighter: Fighter, rules: Rules) -> list[str]:
-    """List the speeds at which he knows how to parry, the fastest first."""
+    """List the speeds at which he knows how to parry, the fastest first. Only a timed parry has to be learned."""
     maneuvers = rules.settings.maneuvers
-    known = {
-        maneuver.speed
-        for name, maneuver in maneuvers.list.items()
-        if maneuver.kind == "parry" and (name in fighter.maneuvers or not maneuvers.learned)
-    }
+    if not (rules.settings.timed_parries.timed and maneuvers.learned):
+        return list(SPEEDS)
+    known = {each.speed for name, each in maneuvers.list.items() if each.kind == "parry" and name in fighter.maneuvers}
     return [speed for speed in SPEEDS if speed in known]
 
 

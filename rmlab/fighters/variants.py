@@ -92,7 +92,7 @@ def _shares(fighter: Fighter, most: float, rules: Rules) -> dict[str, Changes]:
             'these rules forbid parrying by points, so there are no shares to try; use "declared" or "all"'
         )
     shares, speed = _shares_up_to(most), usable_parry_speed(fighter, rules)
-    if rules.settings.timed_parries.timed and speed and speed != fighter.parry_speed:
+    if speed and speed != fighter.parry_speed:
         return {"0%": _NO_PARRY} | _by_points(shares[1:], [speed])
     return {f"{share:.0%}": _NO_PARRY | {"parry_share": share} for share in shares}
 

@@ -3,12 +3,14 @@
 from itertools import product
 
 import numpy as np
+import polars as pl
 import pytest
 
 import rmlab as rm
 from rmlab.character import estimate
 from rmlab.character.contenders import Contenders, FighterFrames
 from rmlab.character.exchanges import exchange
+from tests.helpers import one
 
 ARS_CERTO = rm.Rules.load("ars-certo", "soak")
 TWO_KNIVES = rm.Fighter(
@@ -17,18 +19,42 @@ TWO_KNIVES = rm.Fighter(
 GUARD = rm.Fighter(hit_points=60, weapon="mace", ob=70, at=9, shield="normal", shield_ranks=5, parry_share=0.1)
 
 
-def alone(fighter):
-    return Contenders(FighterFrames([fighter], ARS_CERTO), np.zeros(1, dtype=np.int64))
+def alone(fighter, rules=ARS_CERTO):
+    return Contenders(FighterFrames([fighter], rules), np.zeros(1, dtype=np.int64))
 
 
 def test_a_round_s_exchange_is_the_odds_of_its_attacks():
-    # The guard's one block takes the first knife alone. His parry of 7 points meets both.
-    swings = rm.grid(
-        weapon="dagger", at=9, ob=60, own_parry_points=12, shield=["normal", None], shield_ranks=5, parry_points=7
+    # The guard's one block, and his one parry of 7 points, take the first knife alone. A parry takes 15% of the round.
+    swings = rm.grid(weapon="dagger", at=9, ob=60, own_parry_points=12, activity=85, shield_ranks=5).join(
+        pl.DataFrame({"shield": ["normal", None], "parry_points": [7, 0]}), how="cross"
     )
     expected = rm.odds(swings, ARS_CERTO).select("p_out", "p_stun", "mean_total_hits", "mean_bleed").sum().row(0)
     found = exchange(alone(TWO_KNIVES), alone(GUARD), np.zeros(1))
     assert [found[name][0, 0, 0, 0] for name in ("out", "stun", "hits", "bleed")] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("knows", "rules", "parry"),
+    [
+        (["deflect"], ARS_CERTO, {"parry_points": 35, "parry_speed": "snap"}),
+        (["parry", "deflect"], ARS_CERTO, {}),
+        ([], ARS_CERTO, {}),
+        (["deflect"], ARS_CERTO.tune({"parry.by_points": False}), {"parry": "half", "parry_speed": "snap"}),
+    ],
+    ids=["a deflect", "his own normal parry, which is too slow", "no parry known", "no parry by points"],
+)
+def test_what_a_stunned_man_puts_up_against_a_snap_attack(knows, rules, parry):
+    quick = rm.Fighter(hit_points=40, weapon="mace", ob=90, attack="backhand")
+    stunned = rm.Fighter(hit_points=60, weapon="mace", ob=70, maneuvers=["forehand", *knows])
+    blow = {"weapon": "mace", "at": 1, "ob": 90, "speed": "snap", "target_state": "stunned", "parry_ob": 70}
+    # He can parry in half of his stunned rounds.
+    expected = sum(one(rules, **blow, **guard)["p_out"] for guard in (parry, {})) / 2
+    found = exchange(alone(quick, rules), alone(stunned, rules), np.zeros(1))
+    assert found["out"][0, 0, 0, 1] == pytest.approx(expected)
+
+
+def test_one_who_parries_with_all_his_ob_does_no_harm():
+    assert not exchange(alone(GUARD.tune(parry_share=1)), alone(GUARD), np.zeros(1))["hits"].any()
 
 
 def test_two_who_are_alike_are_even():

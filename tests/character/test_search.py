@@ -184,6 +184,21 @@ def test_a_named_foe_keeps_his_tactic_or_is_given_one():
 
 
 @pytest.mark.slow
+def test_against_a_snap_attack_he_learns_to_deflect():
+    foe = rm.Fighter(hit_points=60, weapon="mace", ob=110, attack="backhand", maneuvers=["backhand"])
+    built = rm.build("fighter", 6, 25, ARS_CERTO, foes=foe, parry_share=0.4, fights=300)
+    assert built.tactic.endswith("40% snap parry")
+    assert "deflect" in built.fighter.maneuvers
+
+
+@pytest.mark.slow
+def test_he_declares_a_half_parry_where_that_is_best():
+    # A half parry that takes nothing from his attack's OB gives more DB than a share that costs him as little.
+    rules = ARS_CERTO.tune({"parry.attack_after_half": 1})
+    assert rm.build("fighter", 5, 25, rules, foes="knight", keep_tactics=True, fights=300).fighter.parry == "half"
+
+
+@pytest.mark.slow
 def test_where_nobody_starts_with_a_maneuver_he_buys_the_ranks_for_one():
     built = rm.build("fighter", 1, 8, ARS_CERTO.tune({"maneuvers.start": 0}), fights=20)
     assert (built.fighter.category_ranks, built.fighter.maneuvers) == (2, (built.fighter.attack,))
