@@ -195,7 +195,7 @@ def test_against_a_snap_attack_he_learns_to_deflect():
 def test_he_declares_a_half_parry_where_that_is_best():
     # A half parry that takes nothing from his attack's OB gives more DB than a share that costs him as little.
     rules = ARS_CERTO.tune({"parry.attack_after_half": 1})
-    assert rm.build("fighter", 5, 25, rules, foes="knight", keep_tactics=True, fights=300).fighter.parry == "half"
+    assert rm.build("fighter", 5, 25, rules, at=13, fights=300).fighter.parry == "half"
 
 
 @pytest.mark.slow
