@@ -1,5 +1,6 @@
 """Fights look their bonuses up in tables, and must give the blows that whole scenarios do, whatever the rules read."""
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -12,7 +13,7 @@ from rmlab.core.rules.rmss.defense import Defense
 from rmlab.core.rules.rmss.modifiers import Modifiers
 from rmlab.core.rules.rmss.range import Range
 from rmlab.core.rules.rmss.wounds import Wounds
-from rmlab.fight.fixed.short_cut import CHANGING
+from rmlab.fight.fixed.short_cut import CHANGING, LazyTable
 from tests.fight.cases import BOTH, BOW, CASES, KNIFE, SWORD, WOLF
 from tests.house.test_what_formulas_read import reading, terms
 
@@ -61,6 +62,37 @@ def test_formulas_read_the_same_from_the_tables_at_every_stage(case, both_ways):
     fighters = [*side, KNIFE.tune(throws=True, name="Thrower")]
     rules = reading(plain, every).tune(later)
     assert takes_the_short_cut(both_ways(fighters, foes, rules, fights=30, distance=distance // 5, rounds=3))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("recipe", ["soak", "half-stun", "resist-stun", "milder-criticals", "bell-curve"])
+def test_a_rule_that_waits_for_the_die_has_its_numbers_laid_out_before_the_fight(recipe, both_ways):
+    fights = both_ways([SWORD], [KNIFE], rm.Rules.load("ars-certo", recipe), fights=50, rounds=2)
+    assert fights.arena.scenarios._are_final
+
+
+@pytest.mark.parametrize("foreseen", [0, 1_000_000])
+def test_a_table_of_bonuses_gives_what_its_work_does_for_any_state_and_penalty(foreseen, monkeypatch):
+    def work(state, penalty):
+        return state["busy"] + 10 * state["attack"] + 100 * state["foe"] + 1000 * state["stunned"] + 10_000 * penalty
+
+    monkeypatch.setattr("rmlab.fight.fixed.short_cut._MOST_FORESEEN", foreseen)
+    sizes, dice = {"busy": 4, "attack": 5, "foe": 3, "stunned": 2}, np.random.default_rng(0)
+    table = LazyTable({"busy": 4}, {"attack": 5, "foe": 3}, {"stunned": 2}, work)
+    for blows in (1, 3, 100, 2000):
+        state = {part: dice.integers(size, size=blows) for part, size in sizes.items()}
+        penalty = dice.integers(700, size=blows)
+        assert (table(state, penalty) == work(state, penalty)).all()
+
+
+def test_one_query_gives_all_the_usual_bonuses_of_a_small_fight():
+    queries = []
+    table = LazyTable({"busy": 4}, {"attack": 5}, {"stunned": 2}, lambda _, penalty: queries.append(1) or penalty)
+    for attack, stunned, penalty in ((0, 0, 0), (4, 1, 35), (2, 0, 155)):
+        table(
+            {"busy": np.array([0]), "attack": np.array([attack]), "stunned": np.array([stunned])}, np.array([penalty])
+        )
+    assert len(queries) == 1
 
 
 def as_a_number(scenario, name):

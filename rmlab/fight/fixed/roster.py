@@ -32,7 +32,7 @@ class Roster:
     """
 
     def __init__(self, given: Sequence[Fighter], rules: Rules, distance: float) -> None:
-        for fighter in given:
+        for fighter in dict.fromkeys(given):
             check_fighter(fighter, rules)
         self.rules, settings = rules, rules.settings
         self.timed, self.clocked = settings.timed_parries.timed, settings.clock.enabled

@@ -6,22 +6,26 @@ that comes up, and looked up after that, wherever `short_cut.py` finds that the 
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from rmlab.core.engine.arrays import Bools, Floats, Ints, distinct
 from rmlab.core.engine.pipeline.cases import Cases
+from rmlab.core.engine.pipeline.prepared import BONUSES
 from rmlab.core.engine.pipeline.runner import SCENARIO_STAGES, collect, pipeline_for
+from rmlab.core.engine.sample.result_table import ResultTable
 from rmlab.core.rounding import HAIR
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
+from rmlab.core.rules.rmss.attack import net_of
 from rmlab.core.rules.rmss.encounter import POSITIONS
 from rmlab.core.rules.stages import Fault, Stage, columns_in
 from rmlab.fight.fixed.roster import Roster
 from rmlab.fight.fixed.short_cut import (
     CHANGING,
+    LATER_BONUSES,
     OF_THE_DB,
     OF_THE_FIGHT,
     OF_THE_OB,
@@ -33,7 +37,9 @@ from rmlab.fight.fixed.short_cut import (
 # What a defender sets against an attack: nothing, his tactic's parry, or all the OB that he may use.
 OPEN, TACTIC, ALL_OUT = GUARDS = 0, 1, 2
 
-_LATER_BONUSES = (Stage.HOUSE_BONUSES, Stage.READY)
+# The total OB and DB, the range modifier and the net bonus of some blows, by name.
+Bonuses = dict[str, np.ndarray]
+
 # A percentage has so many values.
 _PERCENT = 101
 
@@ -67,7 +73,7 @@ class Situations:
     armor_lost: Ints
 
     def take(self, rows: Ints | slice) -> "Situations":
-        return Situations(*(getattr(self, part.name)[rows] for part in fields(self)))
+        return Situations(*[part[rows] for part in vars(self).values()])
 
 
 class BlowScenarios:
@@ -87,49 +93,60 @@ class BlowScenarios:
         self._attacks = self._made.with_columns(thrown=np.tile(attacks.is_thrown, 2))
         self._foes, self._foe = _different(guards, {"parry_weapon", *ob_reads})
         self._threats, self._threat = _different(self._attacks, {"weapon", *db_reads})
-        # All that an OB and a DB depend on besides a penalty, and how many values each part can have.
-        circumstances = {"stunned": 2, "position": len(POSITIONS)}
-        of_an_ob = {
-            "row": self._made.height,
-            "foe": self._foes.height,
-            "at_the_centre": 2,
-            "busy": _PERCENT,
-            "parrying": 2,
+        self._options = {
+            part: pl.Series(name, [None, *words], dtype=COLUMNS[name].dtype(self.rules))
+            for part, name, words in (("stunned", "target_state", ["stunned"]), ("position", "position", POSITIONS[1:]))
         }
-        of_a_db = {"threat": self._threats.height, "target": guards.height, "guard": len(GUARDS), "shield": 2}
-        self._ob = LazyTable(of_an_ob | circumstances, lambda *at: self._total("total_ob", self._attacking(*at)))
-        self._db = LazyTable(of_a_db | circumstances, lambda *at: self._total("total_db", self._defending(*at)))
-        self._usual_cases: Cases | None = None
+        # All that an OB and a DB depend on besides a penalty, and how many values each part can have.
+        circumstances = {part: len(options) for part, options in self._options.items()}
+        self._ob = LazyTable(
+            rare={"at_the_centre": 2, "busy": _PERCENT},
+            pair={"row": self._made.height, "foe": self._foes.height},
+            circumstances={"parrying": 2, **circumstances},
+            work=lambda *at: self._total("total_ob", self._attacking(*at)),
+        )
+        self._db = LazyTable(
+            rare={},
+            pair={"threat": self._threats.height, "target": guards.height},
+            circumstances={"guard": len(GUARDS), "shield": 2, **circumstances},
+            work=lambda *at: self._total("total_db", self._defending(*at)),
+        )
+        self._are_final = self._short_cut is not None and self._short_cut.are_final
+        # The results of the usual cases, if every blow is one of those.
+        self.results: ResultTable | None = None
         if self._short_cut:
             self._lay_out_the_usual_cases()
 
     def _lay_out_the_usual_cases(self) -> None:
-        """Run the stage of the bonuses for each kind of attack, on each kind of target, at each mark of his armor's wear."""
-        pipeline, read = self.pipeline, {"weapon", "at", *self.pipeline.reads(Stage.BONUSES)}
+        """Run the stages of the bonuses for each kind of attack, on each kind of target, at each mark of his armor's wear."""
+        pipeline = self.pipeline
+        stages = [Stage.BONUSES, *LATER_BONUSES] if self._are_final else [Stage.BONUSES]
+        of_the_fighters = pipeline.scenario.names.intersection(pipeline.case_columns) - CHANGING
+        read = of_the_fighters | pipeline.reads(*stages)
         attacks, self._kind_of_attack = _different(self._made, read)
         targets, self._kind_of_target = _different(self.roster.guards, read)
         wear = pl.DataFrame({"armor_wear": [0.0, *self.rules.settings.armor.wear_marks]})
         pairs = attacks.join(targets, how="cross", maintain_order="left_right")
         pairs = pairs.join(wear, how="cross", maintain_order="left_right")
-        # Only the range modifier reads the distance, and that is looked up apart.
-        pairs = pairs.with_columns(distance=pl.lit(None, pl.Float64))
-        keep = sorted({"weapon", "at", *pipeline.sets(Stage.BONUSES)} - {"range_modifier"})
-        self._usual, which = _different(pipeline.run([Stage.BONUSES], pairs, keep), keep)
+        # Only the range modifier and the net bonus read these, and both are worked out apart.
+        pairs = pairs.with_columns(distance=pl.lit(None, pl.Float64), total_ob=0, total_db=0, modifier=0)
+        keep = sorted((of_the_fighters | pipeline.sets(*stages)) - {"range_modifier", "net"})
+        self._usual, which = _different(pipeline.run(stages, pairs, keep), keep)
         self._which_usual = which.reshape(attacks.height, targets.height, wear.height)
-        if set(pipeline.case_columns) <= set(keep) - pipeline.sets(*_LATER_BONUSES):
+        set_later = frozenset[str]() if self._are_final else pipeline.sets(*LATER_BONUSES)
+        if set(pipeline.case_columns) <= set(keep) - set_later:
             # A die may have no answer for two who never meet. If they do meet, the blow itself finds that out.
             with suppress(Fault):
-                self._usual_cases = Cases(self._usual, pipeline)
+                self.results = ResultTable(Cases(self._usual, pipeline))
 
-    def prepared(self, blows: Situations) -> tuple[pl.DataFrame, Cases, Ints]:
+    def prepared(self, blows: Situations) -> tuple[Bonuses, Cases, Ints]:
         """Take some blows through the stages before the die. Return their bonuses, some cases, and which of those each is."""
-        pipeline = self.pipeline
-        if self._usual_cases is not None:
-            usual = self._usual_case(blows)
-            return self._from_the_tables(blows, usual, ()), self._usual_cases, usual
-        bonuses = self._bonuses(blows, pipeline.case_columns)
-        examples, case = distinct((bonuses[name] for name in pipeline.case_columns), bonuses.height)
-        return bonuses, Cases(bonuses.select(pipeline.case_columns)[examples], pipeline), case
+        if self.results:
+            return self._final_bonuses(blows), self.results.cases, self._usual_case(blows)
+        names = self.pipeline.case_columns
+        frame = self._bonuses(blows, names)
+        examples, case = distinct((frame[name] for name in names), frame.height)
+        return _as_arrays(frame), Cases(frame.select(names)[examples], self.pipeline), case
 
     def initiative(self, blows: Situations, rolled: Floats) -> Floats:
         """Apply the house rules to each fighter's initiative, given the attack that he is about to make."""
@@ -143,8 +160,11 @@ class BlowScenarios:
 
     def all_added(self, blows: Situations) -> Ints:
         """Add up all that each attacker adds to his roll: his total OB, the range and any other modifier."""
-        bonuses = self._bonuses(blows, ())
-        return np.asarray(bonuses["net"].to_numpy() + bonuses["total_db"].to_numpy())
+        if self._are_final:
+            total_ob = self._ob(self._state(blows), blows.own_penalty)
+            return net_of(total_ob, np.zeros_like(total_ob), self._range_modifier(blows), blows.modifier)
+        bonuses = self._final_bonuses(blows)
+        return np.asarray(bonuses["net"] + bonuses["total_db"])
 
     def feet(self, blows: Situations) -> Floats:
         """Give the distance of each blow, which is 0 in melee."""
@@ -159,25 +179,36 @@ class BlowScenarios:
             self._which_usual[self._kind_of_attack[self._row(blows)], self._kind_of_target[blows.target], marks_passed]
         )
 
-    def _bonuses(self, blows: Situations, wanted: Iterable[str]) -> pl.DataFrame:
-        """Work out the final bonuses, and the `wanted` columns."""
-        if self._short_cut:
-            return self._from_the_tables(blows, self._usual_case(blows), wanted)
-        return self.pipeline.run(SCENARIO_STAGES, self.whole(blows))
+    def _final_bonuses(self, blows: Situations) -> Bonuses:
+        if not self._are_final:
+            return _as_arrays(self._bonuses(blows, ()))
+        built_in = self._from_the_tables(blows)
+        return built_in | {"net": net_of(**built_in, modifier=blows.modifier)}
 
-    def _from_the_tables(self, blows: Situations, usual: Ints, wanted: Iterable[str]) -> pl.DataFrame:
-        """Look up the built-in bonuses, and run the user's own rules on them."""
-        roster, pipeline, state = self.roster, self.pipeline, self._state(blows)
-        at_a_distance = roster.ranges.modifier[roster.attacks.owner[blows.attack], blows.range]
-        built_in = {
+    def _from_the_tables(self, blows: Situations) -> Bonuses:
+        """Look up the built-in bonuses."""
+        state = self._state(blows)
+        return {
             "total_ob": self._ob(state, blows.own_penalty),
             "total_db": self._db(state, blows.target_penalty),
-            "range_modifier": np.where(roster.attacks.is_shot[blows.attack], at_a_distance, 0),
+            "range_modifier": self._range_modifier(blows),
         }
-        read = (pipeline.reads(*_LATER_BONUSES) | (set(wanted) - pipeline.sets(*_LATER_BONUSES))) - set(built_in)
+
+    def _range_modifier(self, blows: Situations) -> Ints:
+        attacks = self.roster.attacks
+        at_a_distance = self.roster.ranges.modifier[attacks.owner[blows.attack], blows.range]
+        return np.where(attacks.is_shot[blows.attack], at_a_distance, 0)
+
+    def _bonuses(self, blows: Situations, wanted: Iterable[str]) -> pl.DataFrame:
+        """Work out the bonuses with the user's own rules run on them, and the `wanted` columns."""
+        pipeline = self.pipeline
+        if not self._short_cut:
+            return pipeline.run(SCENARIO_STAGES, self.whole(blows))
+        built_in, usual = self._from_the_tables(blows), self._usual_case(blows)
+        read = (pipeline.reads(*LATER_BONUSES) | (set(wanted) - pipeline.sets(*LATER_BONUSES))) - set(built_in)
         of_the_case = {name: self._usual[name].gather(usual) for name in read.intersection(self._usual.columns)}
         frame = pl.DataFrame(built_in | of_the_case | self._columns(blows, read - set(of_the_case)))
-        return pipeline.run(_LATER_BONUSES, frame)
+        return pipeline.run(LATER_BONUSES, frame)
 
     def _columns(self, blows: Situations, names: frozenset[str]) -> dict[str, pl.Series]:
         """Gather those of these blows' scenario columns that have one of some names."""
@@ -265,12 +296,11 @@ class BlowScenarios:
         return np.asarray(np.minimum(self.roster.parry_share[fighter], limit.to_series().to_numpy()))
 
     def _circumstances(self, state: BlowState) -> list[pl.Series]:
-        stunned, position = state["stunned"], state["position"]
-        options = {"target_state": ([None, "stunned"], stunned), "position": ([None, *POSITIONS[1:]], position)}
-        return [
-            pl.Series(name, words, dtype=COLUMNS[name].dtype(self.rules)).gather(chosen.astype(np.int64))
-            for name, (words, chosen) in options.items()
-        ]
+        return [options.gather(state[part].astype(np.int64)) for part, options in self._options.items()]
+
+
+def _as_arrays(frame: pl.DataFrame) -> Bonuses:
+    return {name: frame[name].to_numpy() for name in BONUSES}
 
 
 def _as_second_choices(attacks: pl.DataFrame, rules: Rules) -> pl.DataFrame:

@@ -28,11 +28,16 @@ OF_THE_FIGHT = frozenset(
     {"own_penalty", "own_hits_lost", "own_exhaustion", "hit_points", "armor_wear", "distance", "modifier", "round"}
 )
 CHANGING = OF_THE_OB | OF_THE_DB | OF_THE_FIGHT
-# So many neighbouring penalties are worked out together.
-_BLOCK = 256
+LATER_BONUSES = (Stage.HOUSE_BONUSES, Stage.READY)
+# Penalties nearly always come in fives, so those that are worked out together are so many that lie 5 apart.
+_APART, _PENALTIES = 5, 32
+# A table works out all the usual states at once, if that takes no more than so many rows.
+_MOST_FORESEEN = 250_000
 
 # How things stand at some blows: for each part, by its name, an index for each blow.
 BlowState = Mapping[str, np.ndarray]
+# Some of those parts, and how many values each can have.
+Sizes = Mapping[str, int]
 
 
 @dataclass(frozen=True)
@@ -41,10 +46,13 @@ class ShortCut:
 
     Besides scenario columns, those are `thrown` and `handicap`, which is what wounds, lost hits and exhaustion together
     take off the attacker's OB.
+
+    They `are_final` unless a house rule must see each blow before its die is rolled.
     """
 
     total_ob: pl.Expr
     total_db: pl.Expr
+    are_final: bool
 
 
 @lru_cache(maxsize=64)
@@ -62,7 +70,7 @@ def short_cut_for(pipeline: Pipeline) -> ShortCut | None:
         and columns_in(total_db) <= fixed | OF_THE_DB | {"thrown"}
         and _other_bonuses_can_be_laid_out(pipeline, fixed)
     ):
-        return ShortCut(halves_up(total_ob), halves_up(total_db))
+        return ShortCut(halves_up(total_ob), halves_up(total_db), _later_bonuses_can_be_laid_out(pipeline, fixed))
     return None
 
 
@@ -110,34 +118,61 @@ def _other_bonuses_can_be_laid_out(pipeline: Pipeline, fixed: frozenset[str]) ->
     return True
 
 
-class LazyTable:
-    """A table of bonuses that is worked out only where a fight comes to need it.
+def _later_bonuses_can_be_laid_out(pipeline: Pipeline, fixed: frozenset[str]) -> bool:
+    """Say whether all that house rules do before the die is to set up columns of their own, which no fight changes."""
+    known = set(fixed)
+    for _, change in (each for stage in LATER_BONUSES for each in pipeline.changes_at(stage)):
+        if change.sets == {"net"}:
+            continue
+        if isinstance(change, CodeChange) or not change.only_prepares or change.faults or not change.reads <= known:
+            return False
+        known |= change.sets
+    return True
 
-    It has a whole number for each state and each penalty from 0 up. `sizes` names the parts of a state that count, and
-    says how many values each can have. `work` gets some states and penalties, and gives the values.
+
+class LazyTable:
+    """A table of bonuses, with a whole number for each state and each penalty from 0 up.
+
+    `work` gets some states and penalties, and gives the values. That takes about as long for thousands as for one. So
+    the table is worked out in blocks, each with all the `circumstances` of one `pair` of fighters, as a fight comes to
+    need them. The first time, it adds those of every pair in which the `rare` parts are 0.
     """
 
-    def __init__(self, sizes: Mapping[str, int], work: Callable[[BlowState, Ints], Ints]) -> None:
-        self._parts, self._shape, self._work = tuple(sizes), tuple(sizes.values()), work
-        self._combinations = math.prod(self._shape)
+    def __init__(self, rare: Sizes, pair: Sizes, circumstances: Sizes, work: Callable[[BlowState, Ints], Ints]) -> None:
+        self._of_a_block, self._within, self._work = {**rare, **pair}, circumstances, work
+        self._kinds_of_block = math.prod(self._of_a_block.values())
+        pairs, self._width = math.prod(pair.values()), math.prod(circumstances.values()) * _PENALTIES
+        self._foreseen = np.arange(pairs if pairs * self._width <= _MOST_FORESEEN else 0)
         # The numbers of the blocks that have been worked out, in order, and a row of values for each.
         self._blocks = np.array([-1])
-        self._values = np.zeros((1, _BLOCK), dtype=np.int64)
+        self._values = np.zeros((1, self._width), dtype=np.int64)
 
     def __call__(self, state: BlowState, penalty: Ints) -> Ints:
-        indexes = [state[part] for part in self._parts]
-        blocks = penalty // _BLOCK * self._combinations + np.ravel_multi_index(indexes, self._shape)
-        places = np.searchsorted(self._blocks, blocks)
+        step = penalty // _APART % _PENALTIES
+        lowest_penalty = penalty - step * _APART
+        blocks = lowest_penalty * self._kinds_of_block + _numbered(state, self._of_a_block)
+        places = self._blocks.searchsorted(blocks)
         if (lacking := self._blocks.take(places, mode="clip") != blocks).any():
-            self._add(np.unique(blocks[lacking]))
-            places = np.searchsorted(self._blocks, blocks)
-        return self._values[places, penalty % _BLOCK]
+            self._add(np.setdiff1d(np.union1d(blocks[lacking], self._foreseen), self._blocks))
+            places = self._blocks.searchsorted(blocks)
+        return self._values.take(places * self._width + _numbered(state, self._within) * _PENALTIES + step)
 
     def _add(self, blocks: Ints) -> None:
-        first_penalty, combination = np.divmod(np.repeat(blocks, _BLOCK), self._combinations)
-        penalties = first_penalty * _BLOCK + np.tile(np.arange(_BLOCK), len(blocks))
-        states = dict(zip(self._parts, np.unravel_index(combination, self._shape), strict=True))
-        values = self._work(states, penalties).reshape(-1, _BLOCK)
-        places = np.searchsorted(self._blocks, blocks)
+        lowest_penalty, kind = np.divmod(blocks, self._kinds_of_block)
+        circumstances, step = np.divmod(np.arange(self._width), _PENALTIES)
+        states = {part: np.repeat(each, self._width) for part, each in _parts(kind, self._of_a_block).items()}
+        states |= {part: np.tile(each, len(blocks)) for part, each in _parts(circumstances, self._within).items()}
+        values = self._work(states, (lowest_penalty[:, None] + step * _APART).ravel())
+        places = self._blocks.searchsorted(blocks)
         self._blocks = np.insert(self._blocks, places, blocks)
-        self._values = np.insert(self._values, places, values, axis=0)
+        self._values = np.insert(self._values, places, values.reshape(-1, self._width), axis=0)
+
+
+def _numbered(state: BlowState, sizes: Sizes) -> Ints:
+    """Give each combination of some parts of a state one number."""
+    return np.ravel_multi_index([state[part] for part in sizes], tuple(sizes.values()))
+
+
+def _parts(numbers: Ints, sizes: Sizes) -> BlowState:
+    """Turn what `_numbered` gives back into the parts."""
+    return dict(zip(sizes, np.unravel_index(numbers, tuple(sizes.values())), strict=True))

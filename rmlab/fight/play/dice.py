@@ -34,21 +34,25 @@ SPARING = ORDER + 1
 MORE_DICE = 1000
 # Within one look-up, a critical's die has its place as its label, and its effects have that plus this.
 _EFFECTS = 100
+_STEP = 0x9E3779B97F4A7C15
 
 
 def branch(keys: Keys, *labels: int | Ints) -> Keys:
     """Make new keys from old ones and some whole numbers, by the mixing step of SplitMix64."""
     for label in labels:
-        keys = keys + (np.atleast_1d(label).astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-        keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-        keys = (keys ^ (keys >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-        keys ^= keys >> np.uint64(31)
+        step = (label + 1) * _STEP % 2**64 if isinstance(label, int) else (label + 1).astype(np.uint64) * _STEP
+        keys = np.add(keys, step)
+        keys ^= keys >> 30
+        keys *= 0xBF58476D1CE4E5B9
+        keys ^= keys >> 27
+        keys *= 0x94D049BB133111EB
+        keys ^= keys >> 31
     return keys
 
 
 def draw(keys: Keys, label: int | Ints) -> Floats:
     """Draw a number from 0 up to 1 for each key."""
-    return (branch(keys, label) >> np.uint64(11)).view(np.int64).astype(np.float64) * 2.0**-53
+    return np.asarray((branch(keys, label) >> 11).view(np.int64) * 2.0**-53)
 
 
 def die(keys: Keys, label: int | Ints, sides: int = SIDES) -> Ints:

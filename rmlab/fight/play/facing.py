@@ -102,9 +102,9 @@ def _preference(batch: Batch, chooser: Ints, others: Ints) -> Ints:
     state, roster, who = batch.state, batch.roster, batch.state.who[chooser]
     crowd = np.where(state.doing[chooser] == MELEE, state.attackers[others], state.shooters[others])
     # One who attacks him is nearer than any other, and one who is sheltered further off.
-    nearness = np.select([_attacks(batch, others, chooser), state.sheltered[others]], [-1, crowd + batch.size], crowd)
+    nearness = np.where(_attacks(batch, others, chooser), -1, crowd + batch.size * state.sheltered[others])
     hits_left = roster.hit_points[state.who[others]] - state.hits[others]
-    return np.select([roster.takes_nearest[who], roster.takes_weakest[who]], [nearness, hits_left], -hits_left)
+    return np.where(roster.takes_nearest[who], nearness, np.where(roster.takes_weakest[who], hits_left, -hits_left))
 
 
 def in_melee(batch: Batch, at: Ints | slice) -> Bools:

@@ -16,8 +16,8 @@ from rmlab.fight.play.state import MELEE
 def guarded(batch: Batch, turns: Turns, blows: Situations) -> Situations:
     """Add to some blows the shields and the parries that their targets set against them."""
     state, target = batch.state, turns.target
-    blocks = _could_block(batch, turns, blows) * state.blocks[target]
-    parries = _could_parry(batch, turns, blows) * state.parries[target]
+    could_block, could_parry = _could_block(batch, turns, blows), _could_parry(batch, turns, blows)
+    blocks, parries = could_block * state.blocks[target], could_parry * state.parries[target]
     has_a_choice = (blocks + parries > 0) & (state.attackers[target] + state.shooters[target] > 1)
     rows, others = _still_to_come(batch, turns, np.flatnonzero(has_a_choice))
     if len(rows):
@@ -29,8 +29,8 @@ def guarded(batch: Batch, turns: Turns, blows: Situations) -> Situations:
     shield, parry = blocks > 0, parries > 0
     if not batch.roster.timed:
         # In RMSS each meets all the attacks of one foe.
-        shield |= _could_block(batch, turns, blows) & (target + state.shield_against[target] == turns.actor)
-        parry |= _could_parry(batch, turns, blows) & (target + state.parry_against[target] == turns.actor)
+        shield |= could_block & (target + state.shield_against[target] == turns.actor)
+        parry |= could_parry & (target + state.parry_against[target] == turns.actor)
     guard = np.where(_can_only_parry(batch, turns), ALL_OUT, TACTIC)
     return replace(blows, shield=shield, guard=np.where(parry, guard, OPEN))
 

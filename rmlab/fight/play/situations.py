@@ -1,7 +1,7 @@
 """Work out how things stand at a blow: what the attacker has left, and the state of his target."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
@@ -30,7 +30,7 @@ class Turns:
     modifier: Ints
 
     def take(self, rows: Ints | slice) -> "Turns":
-        return Turns(*(getattr(self, part.name)[rows] for part in fields(self)))
+        return Turns(*[part[rows] for part in vars(self).values()])
 
     @classmethod
     def of(cls, batch: Batch, actor: Ints, now: Ints | int, keys: Keys) -> "Turns":
@@ -40,7 +40,7 @@ class Turns:
             state.second_choice[actor] * settings.fight.second_choice
             + state.going_round[actor] * settings.encounter.going_round
         )
-        return cls(actor, batch.foe_of(actor), np.broadcast_to(now, len(actor)), keys, -penalty)
+        return cls(actor, batch.foe_of(actor), np.full(len(actor), now), keys, -penalty)
 
 
 def situations_of(batch: Batch, turns: Turns, attack: Ints) -> Situations:

@@ -8,7 +8,7 @@ import polars as pl
 from rmlab.core.engine.arrays import Bools, Ints
 from rmlab.core.engine.sample.attacks import Blows, sample
 from rmlab.fight.fixed.attacks import NO_ATTACK
-from rmlab.fight.fixed.scenarios import Situations
+from rmlab.fight.fixed.scenarios import Bonuses, Situations
 from rmlab.fight.play.batch import Batch
 from rmlab.fight.play.chronicle import Struck
 from rmlab.fight.play.dice import BALL, FOLLOW_UP, LATER_ATTACKS, ROUTINE, KeyedRoller, Keys, branch, draw
@@ -30,7 +30,7 @@ class _Rolled:
     """Some of the blows that are struck together, with their bonuses and what came of them."""
 
     rows: slice
-    bonuses: pl.DataFrame
+    bonuses: Bonuses
     blows: Blows
 
 
@@ -126,12 +126,13 @@ def _strike(batch: Batch, turns: Turns, attack: Ints, shared_roll: Keys | None =
 def _roll(batch: Batch, situations: Situations, keys: Keys, roll_keys: Keys) -> list[_Rolled]:
     """Roll some blows through the core's sampler, on their own keys' dice."""
     bonuses, cases, case = batch.scenarios.prepared(situations)
-    net, pull = bonuses["net"].to_numpy(), batch.roster.attacks.pull[situations.attack]
+    net, pull = bonuses["net"], batch.roster.attacks.pull[situations.attack]
     size = max(_BONUS_AT_ONCE // max(int(net.max()), 1), 1)
     rolled = []
     for rows in (slice(first, first + size) for first in range(0, len(net), size)):
         roller = KeyedRoller(keys[rows], roll_keys[rows])
-        rolled.append(_Rolled(rows, bonuses[rows], sample(cases, case[rows], net[rows], pull[rows], roller)))
+        blows = sample(cases, case[rows], net[rows], pull[rows], roller, table=batch.scenarios.results)
+        rolled.append(_Rolled(rows, {name: each[rows] for name, each in bonuses.items()}, blows))
     return rolled
 
 
@@ -142,7 +143,7 @@ def _listed(batch: Batch, turns: Turns, situations: Situations, rolled: _Rolled)
         **{name: getattr(situations, name) for name in _KEPT_OF_THE_SITUATION},
         **{name: getattr(rolled.blows, name) for name in _KEPT_OF_THE_BLOW},
         "fight": state.fight[target],
-        "time": turns.now.copy(),
+        "time": turns.now,
         "attacker": turns.actor % batch.size,
         "target": target % batch.size,
         "feet": batch.scenarios.feet(situations),

@@ -1,7 +1,7 @@
 """Read totals in the attack tables, for each case. A case is all that an attack's result depends on, besides its total."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 import polars as pl
@@ -136,6 +136,12 @@ class Cases:
 
     def __len__(self) -> int:
         return self.frame.height
+
+    @cached_property
+    def special_faces(self) -> tuple[Bools, Bools]:
+        """For each of the `dice` and each face of its first die, whether that fumbles, and whether it is unmodified."""
+        fumbles = np.array([dice.fumbles(FACES) for dice in self.dice])
+        return fumbles, np.array([dice.are_unmodified(FACES) for dice in self.dice])
 
     def row(self, case: Ints, total: Ints | int) -> Ints:
         """Find the row of the table that a modified total reads."""

@@ -13,6 +13,7 @@ from rmlab.core.rule_set import Rules
 from rmlab.core.rules.stages import Stage
 from rmlab.core.tables.cells import CRITICALS, TINY, TYPES
 from rmlab.core.tables.criticals import KINDS, LARGE_ROLLS, STEPS, CriticalTable
+from rmlab.core.tables.library import Tables
 
 # What the armor can read of an attack's criticals: the worst severity, the sum of the severities, and how many there are;
 # of the ordinary ones, and of the Tiny ones.
@@ -134,11 +135,12 @@ class Effects:
 
 
 def effects_of(rules: Rules) -> Effects:
-    return _effects(tuple(map(rules.tables.critical, KINDS)))
+    return _effects(rules.tables.criticals)
 
 
 @lru_cache(maxsize=4)
-def _effects(tables: tuple[CriticalTable, ...]) -> Effects:
+def _effects(users_own: tuple[CriticalTable, ...]) -> Effects:
+    tables = list(map(Tables(criticals=users_own).critical, KINDS))
     alone = [np.zeros(each.chance.shape[:2]) if each.no_parry_alone is None else each.no_parry_alone for each in tables]
     return Effects(
         _side_by_side([table.chance for table in tables]),

@@ -38,6 +38,10 @@ class Results:
     absorb_percent: Ints
     armor_damage: Ints
 
+    def take(self, rows: Ints) -> "Results":
+        percent, damage = self.absorb_percent[rows], self.armor_damage[rows]
+        return Results(self.hit[rows], self.hits[rows], self.group[rows], self.criticals, percent, damage)
+
 
 def results_of(
     cases: Cases, readings: Readings, came_up: Mapping[str, Bools], log: list[LogEntry] | None = None

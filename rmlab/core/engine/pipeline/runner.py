@@ -131,6 +131,14 @@ class Pipeline:
     def acts_at(self, *stages: Stage) -> bool:
         return any(self._changes[stage] for stage in stages)
 
+    def may_run_ahead(self, *stages: Stage) -> bool:
+        """Tell whether these stages may be run on rows that have not come up, and their results be kept.
+
+        They may not while an idle rule could seem to have acted on such a row, nor if a rule can change its answer.
+        """
+        rules = (rule for stage in stages for rule, _ in self._changes[stage])
+        return all(rule.is_repeatable and not self._is_idle(rule) for rule in rules)
+
     def reads(self, *stages: Stage) -> frozenset[str]:
         """Find the columns that some stages need, if they are run in this order."""
         if stages not in self._reads:
@@ -275,13 +283,16 @@ class Pipeline:
 
     def _to_compare(self, rule: Rule, change: Change | CodeChange) -> frozenset[str]:
         """Name the columns that would show an idle rule to have acted. Once it has, watching it costs nothing."""
-        if not any(rule is each for each in self.idle) or (isinstance(change, Change) and change.only_prepares):
+        if not self._is_idle(rule) or (isinstance(change, Change) and change.only_prepares):
             return frozenset()
         return change.sets - {_STUN_BEFORE}
 
     @property
     def has_an_idle_die(self) -> bool:
-        return any(rule is each for rule, _ in self._dice_rules for each in self.idle)
+        return any(self._is_idle(rule) for rule, _ in self._dice_rules)
+
+    def _is_idle(self, rule: Rule) -> bool:
+        return any(rule is each for each in self.idle)
 
     def note_dice(self, cases: pl.DataFrame) -> None:
         """Note that these cases were rolled with a first die that is no plain d100. It is the last that applies."""

@@ -9,9 +9,10 @@ import polars as pl
 from rmlab.core.engine.arrays import Bools, Floats, Ints, places_within
 from rmlab.core.engine.pipeline.cases import Cases, LookUps
 from rmlab.core.engine.pipeline.criticals import FIRST_LARGE_COLUMN, TINY_TYPE, CriticalSets, Effects, effects_of
-from rmlab.core.engine.pipeline.dice import FACES, SIDES, Dice, roll_on
+from rmlab.core.engine.pipeline.dice import SIDES, Dice, roll_on
 from rmlab.core.engine.pipeline.results import Results, results_of
 from rmlab.core.engine.pipeline.runner import WOUND_STAGES, LogEntry, Pipeline, pipeline_for
+from rmlab.core.engine.sample.result_table import ResultTable
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.aernth.pulled_punches import pulled_rolls
 from rmlab.core.rules.book import COLUMNS
@@ -100,15 +101,25 @@ class Blows:
     look_ups: LookUps
 
 
-def sample(cases: Cases, case: Ints, net: Ints, pull: Ints, roller: Roller, log: list[LogEntry] | None = None) -> Blows:
-    """Roll one attack for each `case` and `net` bonus. `pull` is how far each may lower a critical's roll that would kill."""
+def sample(
+    cases: Cases,
+    case: Ints,
+    net: Ints,
+    pull: Ints,
+    roller: Roller,
+    log: list[LogEntry] | None = None,
+    table: ResultTable | None = None,
+) -> Blows:
+    """Roll one attack for each `case` and `net` bonus. `pull` is how far each may lower a critical's roll that would kill.
+
+    One who rolls the same cases again and again gives a `table` of them.
+    """
     pipeline, which = cases.pipeline, cases.which_dice[case]
     first = roller.first_dice(cases.dice, which)
     if pipeline.has_an_idle_die:
         is_plain = np.array([np.allclose(dice.first_chances[1:], 1 / SIDES, 0, 1e-12) for dice in cases.dice])
         pipeline.note_dice(cases.frame[np.unique(case[~is_plain[which]])])
-    fumble = np.array([dice.fumbles(FACES) for dice in cases.dice])[which, first]
-    unmodified = np.array([dice.are_unmodified(FACES) for dice in cases.dice])[which, first]
+    fumble, unmodified = (faces[which, first] for faces in cases.special_faces)
     roll = roll_on(first, ~fumble & ~unmodified, pipeline.rules.settings.attack.open_ended_from, roller.next_dice)
     total = np.where(unmodified, roll, roll + net)
 
@@ -117,8 +128,11 @@ def sample(cases: Cases, case: Ints, net: Ints, pull: Ints, roller: Roller, log:
         chance.came_up: roller.rule_chances(struck, chance.column) < cases.frame[chance.column].to_numpy()[case[struck]]
         for chance in pipeline.chances
     }
-    look_ups = LookUps.of(total[struck], unmodified[struck], pipeline, log)
-    results = results_of(cases, cases.read(case[struck], look_ups), came_up, log)
+    if table and (kept := table.read(case[struck], total[struck], unmodified[struck])):
+        look_ups, results = kept
+    else:
+        look_ups = LookUps.of(total[struck], unmodified[struck], pipeline, log)
+        results = results_of(cases, cases.read(case[struck], look_ups), came_up, log)
 
     def with_fumbles(values: np.ndarray) -> np.ndarray:
         """Spread the values of the attacks that did not fumble over them all, with 0 for a fumble."""
@@ -187,10 +201,11 @@ def roll_wounds(
     sets, attack, effects = criticals.sets, criticals.attack, effects_of(pipeline.rules)
     rows = sets.starts[criticals.set] + criticals.place
     column = sets.columns[rows]
-    context = sets.context[rows] if pipeline.acts_at(*WOUND_STAGES) else pl.DataFrame()
+    has_rules = len(rows) > 0 and pipeline.acts_at(*WOUND_STAGES)
+    context = sets.context[rows] if has_rules else pl.DataFrame()
 
     die = ruled = _dice(criticals, column >= FIRST_LARGE_COLUMN, pipeline.rules, roller)
-    if pipeline.acts_at(Stage.CRITICAL_ROLL):
+    if has_rules and pipeline.acts_at(Stage.CRITICAL_ROLL):
         context = pipeline.run([Stage.CRITICAL_ROLL], context.with_columns(critical_roll=die), log=log)
         ruled = context["critical_roll"].to_numpy()
     ruled = np.minimum(ruled, LARGE_ROLLS)
@@ -200,7 +215,7 @@ def roll_wounds(
         roll[pulling] = pulled_rolls(kills, ruled[pulling], pull[attack[pulling]])
 
     sizes = _read(effects, column, roll, roller.effect_chances(attack, criticals.look_up, criticals.place))
-    if pipeline.acts_at(*EFFECT_STAGES):
+    if has_rules and pipeline.acts_at(*EFFECT_STAGES):
         given = [pl.Series(stage.value, sizes[:, effect].copy()) for effect, stage in enumerate(EFFECT_STAGES)]
         sizes[:, : len(given)] = pipeline.run_effects(context.with_columns(*given, critical_roll=roll), log).to_numpy()
     sizes[sizes[:, MUST_PARRY] == 0, MUST_PARRY_PENALTY] = 0

@@ -1,8 +1,9 @@
 """Define the attack itself (RMSS): its weapon and target, its fumble range, and the rows of the table that it can read."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeVar
 
+import numpy as np
 import polars as pl
 
 from rmlab import limits
@@ -14,6 +15,8 @@ from rmlab.core.settings import Section, number
 from rmlab.core.tables import known
 from rmlab.core.tables.model import TOP, Table
 from rmlab.core.tables.weapon_settings import SPELL_KINDS, Weapon
+
+Bonus = TypeVar("Bonus", Sum, np.ndarray)
 
 TOP_DEGREE = 4
 
@@ -54,6 +57,12 @@ def unless_ob_is_whole(scenario: Scenario, parts: Values) -> Values:
     if not scenario.has("ob_is_whole"):
         return parts
     return {name: pl.when(~scenario.flag("ob_is_whole")).then(part) for name, part in parts.items()}
+
+
+def net_of(total_ob: Bonus, total_db: Bonus, range_modifier: Bonus, modifier: Bonus) -> Bonus:
+    """Add up the net bonus, from the terms of a sum or from the arrays of a fight."""
+    net: Bonus = total_ob - total_db + range_modifier + modifier
+    return net
 
 
 class Attack(Rule):
@@ -163,11 +172,11 @@ class Attack(Rule):
 
     def net_bonus(self, scenario: Scenario) -> Sum:
         """Add up what is added to the roll. It is null out of range."""
-        return (
-            term(pl.col("total_ob"), "OB")
-            - term(pl.col("total_db"), "DB")
-            + term(pl.col("range_modifier"), "range")
-            + term(scenario.number("modifier"), "modifier")
+        return net_of(
+            term(pl.col("total_ob"), "OB"),
+            term(pl.col("total_db"), "DB"),
+            term(pl.col("range_modifier"), "range"),
+            term(scenario.number("modifier"), "modifier"),
         )
 
     def settled_at(self) -> int | None:
