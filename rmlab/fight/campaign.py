@@ -137,6 +137,11 @@ class _Rest:
     replace: float
     spared: float
 
+    @property
+    def undoes_everything(self) -> bool:
+        """Whether the party comes to each later encounter in the same condition, whatever befell it before."""
+        return self.heal == 1 and self.mend == 1 and bool(self.replace)
+
     def lost_after_a_defeat(self, played: Played, keys: Keys) -> Bools:
         """Find the fallen of a beaten party who outlive their wounds, but are not spared. `keys` are to the party's dice."""
         size = keys.shape[1]
@@ -165,19 +170,35 @@ def _run_through(arenas: list[Arena], rest: _Rest, runs: Ints) -> Iterator[tuple
     Give each encounter's fights, and which of the party were lost after a defeat in them.
     """
     party: Condition | None = None
+    waiting: dict[int, Played] = {}
     for number, arena in enumerate(arenas):
-        lineup = np.zeros_like(runs)
-        start = Condition.as_given(arena.roster, arena.lineups[lineup])
-        if party is not None:
-            start = start.with_first_seats(party)
-        # The first encounter has the dice that a skirmish has with this seed, and each later one has its own.
-        fights, size = runs + number * limits.FIGHTS, arena.allies
-        played = arena.fight_out(lineup, fights, start)
-        lost = rest.lost_after_a_defeat(played, arena.keys(lineup, fights)[:, :size])
+        if number not in waiting:
+            # A batch takes as many turns for few fights as for many, so it has all whose start is known by now.
+            reach = max(arena.fights_at_once // len(runs), 1) if number and rest.undoes_everything else 1
+            together = [later for later, same in enumerate(arenas[number : number + reach], number) if same is arena]
+            waiting |= _fought(arena, together, runs, party)
+        played, size = waiting.pop(number), arena.allies
+        lost = rest.lost_after_a_defeat(played, arena.keys(np.zeros_like(runs), _fights(number, runs))[:, :size])
         yield played, lost
         party = played.after.first_seats(size)
         armor_points = arena.roster.armor_points[:size].astype(np.int64)
         party = rest.after(replace(party, dead=party.dead | lost), arena.roster.hit_points[:size], armor_points)
+
+
+def _fought(arena: Arena, encounters: list[int], runs: Ints, party: Condition | None) -> dict[int, Played]:
+    """Play these runs of some encounters in one batch. The party starts each in this condition, or as it was given."""
+    fights, size = np.concatenate([_fights(number, runs) for number in encounters]), len(runs)
+    lineup = np.zeros_like(fights)
+    start = Condition.as_given(arena.roster, arena.lineups[lineup])
+    if party is not None:
+        start = start.with_first_seats(party.take(np.tile(np.arange(size), len(encounters))))
+    played = arena.fight_out(lineup, fights, start)
+    return {number: played.take(slice(place * size, (place + 1) * size)) for place, number in enumerate(encounters)}
+
+
+def _fights(encounter: int, runs: Ints) -> Ints:
+    """Number an encounter's fights. The first has the dice that a skirmish has with this seed, and each later one its own."""
+    return runs + encounter * limits.FIGHTS
 
 
 def _played(arenas: list[Arena], rest: _Rest, runs: int) -> "Campaign":

@@ -1,4 +1,4 @@
-"""Fights in a batch, against the plain simulator of the tests."""
+"""Fights in a batch, against the plain simulator of the tests; and small runs, against a large one."""
 
 import random
 
@@ -11,6 +11,7 @@ from tests.plain.game import Game
 
 PARTY = [SWORD, AXE, KNIFE, BOW.tune(line="back")]
 PACK = [WOLF.tune(ob=60)] * 3 + [KNIFE.tune(ranks=8)] * 3
+HEROES = ["knight", "galion", "bronwyn", "archer"]
 SIDES = {
     "duels": ([SWORD], [KNIFE]),
     "fights of four against six": (PARTY, PACK),
@@ -39,6 +40,24 @@ def is_fast(kind, count, plain_count, times_faster):
     return faster & report("  ten times the fights, times as long", many / few, at_most=12)
 
 
+def small_runs_are_quick(what, party, foes, layers):
+    """Ten fights, and two campaigns of 20,000, against 20,000 fights at once. Each call makes its own arena."""
+    rules = rm.Rules.load(*layers)
+
+    def campaign(**rest):
+        return seconds(lambda _: rm.campaign(party, [foes] * 20, rules, runs=1000, replace=True, **rest), repeats=1)
+
+    ten = seconds(lambda seed: rm.skirmish(party, foes, rules, fights=10, seed=seed))
+    at_once = seconds(lambda _: rm.skirmish(party, foes, rules, fights=20_000), repeats=3)
+    print(f"{what}: ten fights take {ten:.2f} s, and 20,000 take {at_once:.2f} s")
+    held = [
+        report("  ten fights, as a share of 20,000", ten / at_once, at_most=0.1),
+        report("  20 encounters and 1,000 runs, times as long", campaign() / at_once, at_most=2),
+        report("  the same with half healing, times as long", campaign(heal=0.5) / at_once, at_most=3.5),
+    ]
+    return all(held)
+
+
 def fits(kind, count):
     code = f"from tests.benchmarks.fights import batch; batch({kind!r}, {count})"
     return report(f"GB for {count:,} {kind}", peak_gigabytes(code), at_most=1)
@@ -48,6 +67,8 @@ def run():
     held = [
         is_fast("duels", 100_000, 500, times_faster=150),
         is_fast("fights of four against six", 20_000, 100, times_faster=50),
+        small_runs_are_quick("four against six", PARTY, PACK, BOTH),
+        small_runs_are_quick("four against an ogre and five orcs, under RMSS", HEROES, ["ogre", *["orc"] * 5], ()),
         fits("duels", 1_000_000),
         fits("fights of four against six", 200_000),
         fits("fights of twenty a side", 50_000),

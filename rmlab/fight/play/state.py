@@ -39,6 +39,9 @@ class Condition:
         hits = roster.each("hits_taken")[lineups]
         return cls(hits, np.zeros_like(hits), roster.armor_lost[lineups], hits > roster.dying_past[lineups])
 
+    def take(self, fights: Ints | slice) -> "Condition":
+        return Condition(*(getattr(self, part.name)[fights] for part in fields(self)))
+
     def first_seats(self, seats: int) -> "Condition":
         return Condition(*(getattr(self, part.name)[:, :seats] for part in fields(self)))
 
