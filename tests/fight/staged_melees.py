@@ -28,7 +28,7 @@ STRONG = man("Strong", ob=100, attack="overhand")
 CIRCLER = man("Rogue", circles=True, hit_points=1000)
 HERO = man("Hero", target="strongest", ob=20)
 # He fells the rat before anyone else has struck, in rounds and on the clock.
-FIRST = man("First", attack="backhand", target="weakest", qu=30, db=-90, hit_points=1900)
+FIRST = man("First", attack="backhand", target="weakest", qu=30, db=-90, hit_points=1500)
 RAT = man("Rat", hit_points=10, constitution=1000, target="strongest", attack="overhand", qu=-30)
 STUNS = {"dagger": {"stun": 2}}
 STUNNER = man("Stunner", "dagger", attack="backhand", qu=30, db=-90, ob=30)
@@ -49,7 +49,7 @@ PLACES = {
         several(2, "Rogue", circles=True), [caster("Mage", prepare=0)], fights=40
     ),
     "he keeps his place on the foe that he takes again": sure(
-        [man("Orc"), *(CIRCLER.tune(name=f"Rogue {n}", target="weakest", ob=ob) for n, ob in enumerate((-35, 60)))],
+        [man("Orc"), CIRCLER.tune(name="Bully", target="weakest", off_hand="dagger"), CIRCLER],
         [HERO],
         rounds=4,
         fights=100,
@@ -119,15 +119,20 @@ GUARDS = {
     ),
     "range counts in who is worst": sure(
         [SHIELD.tune(sidearm="shuriken")],
-        [archer("Long", ob=0, attack="backhand", hurry=True), archer("Star", "shuriken", ob=0)],
+        [archer("Long", ob=-30, attack="backhand", hurry=True), archer("Star", "shuriken", ob=-25)],
         distance=90,
         rounds=1,
     ),
     "a shield is kept for one who is about to be free": sure(
-        [SHIELD.tune(weapon="dagger", attack="backhand", qu=30, db=-90, ob=40)],
-        [WEAK.tune(attack="overhand"), STRONG.tune(attack="backhand", qu=20, db=-60)],
-        criticals={"dagger": {"must_parry": 1}},
-        rounds=6,
+        [SHIELD, caster("Mage", prepare=0, casts=1, attack="backhand", qu=30, target="strongest", hit_points=900)],
+        [
+            WEAK.tune(attack="overhand", target="strongest"),
+            STRONG.tune(attack="backhand", qu=20, db=-60, target="strongest"),
+        ],
+        criticals={"fire bolt": {"must_parry": 1}},
+    ),
+    "a block is not kept past his own attack": sure(
+        [SHIELD.tune(attack="backhand")], [WEAK.tune(qu=20, db=-60), STRONG.tune(attack="forehand")], rounds=1
     ),
     "a creature's later attack is judged by its own OB": sure(
         [SHIELD], [creature("Beast", "20MBi1/90HBi1/Both98", attack="backhand"), man("Orc", ob=20)]
@@ -162,7 +167,7 @@ GUARDS = {
     ),
     "a parry with all his OB": sure([man("Guard", parry_share=1)], [man("Orc", ob=100)]),
     "a parry is not kept for a faster attack": sure(
-        [man("Guard", parry="half")], [man("Orc", qu=30, db=-90), STRONG.tune(attack="backhand", qu=-60)]
+        [man("Guard", parry="half")], [man("Orc", qu=30, db=-90), STRONG.tune(attack="backhand", qu=-20)]
     ),
     "a forced parry is kept for the worst": sure(
         [man("Guard", ob=100, target="weakest")],
@@ -265,7 +270,7 @@ LINES = {
         [man("Orc", target="weakest")],
     ),
     "one who is attacked finds no shelter": sure(
-        [FIRST, man("Rogue", line="back", hit_points=900, target="weakest")],
+        [FIRST, caster("Mage", prepare=0, hit_points=900)],
         [RAT, man("Orc", target="weakest"), man("Goblin", target="strongest")],
     ),
     "one who attacks finds no shelter": sure(
