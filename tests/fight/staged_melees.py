@@ -126,7 +126,7 @@ GUARDS = {
     "a shield is kept for one who is about to be free": sure(
         [SHIELD, caster("Mage", prepare=0, casts=1, attack="backhand", qu=30, target="strongest", hit_points=900)],
         [
-            WEAK.tune(attack="overhand", target="strongest"),
+            WEAK.tune(attack="overhand", ob=-30, target="strongest"),
             STRONG.tune(attack="backhand", qu=20, db=-60, target="strongest"),
         ],
         criticals={"fire bolt": {"must_parry": 1}},
