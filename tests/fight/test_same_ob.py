@@ -144,7 +144,7 @@ def test_the_form_gives_my_ob_before_my_block_and_says_what_that_takes():
 
 def test_a_replay_says_that_a_block_and_a_parry_have_come_off_the_ob():
     fought = rm.duel(hero(shield="normal", parry_share=0.2), POST, ARS_CERTO, fights=1, rounds=1)
-    assert "+ 36 OB (after blocking and parrying)" in " ".join(fought.replay().steps)
+    assert "70 − 14 kept to parry − 20 for the time spent blocking and parrying = 36" in fought.replay().steps[0]
 
 
 def test_a_fight_says_when_a_weapon_cuts_the_parry_that_was_asked_for():

@@ -18,6 +18,7 @@ from rmlab.fighters.arms import Arm, arms_of
 from rmlab.fighters.columns import frame_of, guard_columns, guarding
 from rmlab.fighters.fighter import Fighter
 from rmlab.fighters.legality import check_fighter
+from rmlab.fighters.parry_limit import holds_back, usable_parry_speed
 
 ENDLESS = 2**40
 
@@ -124,11 +125,11 @@ class Roster:
         fighters, parry = self.fighters, self.rules.settings.parry
         self.parry_share = self.each("parry_share")
         self.has_a_parry = np.array([bool(fighter.declared_parry) for fighter in fighters])
-        self.holds_back = np.array([fighter.declared_parry == "full" and self.timed for fighter in fighters])
+        self.holds_back = np.array([holds_back(fighter, self.rules) for fighter in fighters])
         # One whose tactic has no parry still has the one to which a wound may force him.
         self.parries: Ints = np.where(self.has_a_parry & self.timed, self.each("parries"), 1)
         self.blocks = np.array([(each.blocks if self.timed else 1) if each.shield else 0 for each in fighters])
-        speeds = [self._known_parry_speed(fighter) for fighter in fighters]
+        speeds = [usable_parry_speed(fighter, self.rules) for fighter in fighters]
         self.guards = self.guards.with_columns(parry_speed=pl.Series(speeds, dtype=self.guards.schema["parry_speed"]))
         # With no parry that he knows, he is too slow for any attack.
         self.parry_speed = np.array([SPEEDS.index(speed) if speed else len(SPEEDS) for speed in speeds])
@@ -136,16 +137,6 @@ class Roster:
         positions = frame_of([{"position": position} for position in POSITIONS], self.rules)
         foiled = parry.foiled(Scenario(frozenset(positions.columns), self.rules))
         self.foils: Bools = positions.with_columns(foiled=foiled)["foiled"].to_numpy()
-
-    def _known_parry_speed(self, fighter: Fighter) -> str | None:
-        """Pick his tactic's speed of parry if he knows it, or else the fastest that he knows."""
-        maneuvers = self.rules.settings.maneuvers
-        if not (self.timed and maneuvers.learned):
-            return fighter.parry_speed
-        known = {
-            each.speed for name, each in maneuvers.list.items() if each.kind == "parry" and name in fighter.maneuvers
-        }
-        return next((speed for speed in (fighter.parry_speed, *SPEEDS) if speed in known), None)
 
     def _lay_out_weapons(self) -> None:
         """Lay out what each can shoot, and the percentages of a round that his weapons take."""
