@@ -31,6 +31,12 @@ def test_a_shield_is_not_kept_for_an_archer_who_is_loading(rules):
     assert dbs(HERO.tune(shield="normal"), foes, rules, rounds=2) == [("Goblin", 900), ("Orc", 920), ("Goblin", 920)]
 
 
+def test_range_counts_in_whose_attack_is_the_worst():
+    # At 150 feet the long bow's 100 is 70, and the short bow's 125, less 20 for a snap shot, is 65.
+    foes = [GOBLIN.tune(weapon="short bow", ob=125), ORC.tune(weapon="long bow", attack="forehand")]
+    assert dbs(HERO.tune(shield="normal"), foes, RMSS, distance=150) == [("Goblin", 900), ("Orc", 920)]
+
+
 @pytest.mark.parametrize("layers", [(), ("ars-certo",)])
 def test_a_shield_leaves_the_stunned_orc_for_the_other(tmp_path, layers):
     hero = QUICK.tune(name="Hero", db=900, shield="normal", target="weakest", maneuvers=EVERY)
