@@ -60,16 +60,21 @@ def test_a_dire_wolf_usually_kills_the_guard():
 
 
 @pytest.mark.slow
-def test_a_fourth_orc_turns_the_fight():
-    party = ["knight", "galion", "bronwyn", rm.Fighter.load("archer").tune(line="back")]
+def test_a_fourth_orc_makes_a_death_as_likely_as_not():
+    party = ["knight", "galion", "bronwyn", "archer"]
     three, four = (encounter(party, ["ogre", *["orc"] * orcs]) for orcs in (3, 4))
     assert f"wins {wins(three)} of these fights, and loses a character in {loses_a_character(three)}" in page("fights")
     assert f"wins only {wins(four)}, and loses a character in {loses_a_character(four)}" in page("fights")
 
 
-def test_three_orcs_beat_a_knight():
-    one, three = (wins(encounter(["knight"], ["orc"] * orcs)) for orcs in (1, 3))
-    assert f"wins only {three} of the fights, though against one orc he wins {one}" in page("fight-rules")
+@pytest.mark.slow
+def test_three_orcs_beat_a_knight_if_they_circle():
+    three, four = (encounter(["knight"], ["orc"] * orcs) for orcs in (3, 4))
+    circling = encounter(["knight"], [rm.Fighter.load("orc").tune(circles=True)] * 3)
+    assert f"He wins {wins(three)} of the fights" in page("fight-rules")
+    assert f"He now wins only {wins(circling)}" in page("fight-rules")
+    assert f"a fourth who does not circle brings him to {wins(four)}" in page("fight-rules")
+    assert all(f"from the {place}" in str(circling.replay(0)) for place in ("flank", "rear"))
 
 
 def test_the_party_in_the_spreadsheet_beats_three_orcs(tmp_path):
