@@ -206,7 +206,7 @@ def roll_wounds(
 
     die = ruled = _dice(criticals, column >= FIRST_LARGE_COLUMN, pipeline.rules, roller)
     if has_rules and pipeline.acts_at(Stage.CRITICAL_ROLL):
-        context = pipeline.run([Stage.CRITICAL_ROLL], context.with_columns(critical_roll=die), log=log)
+        context = pipeline.run([Stage.CRITICAL_ROLL], _with(context, critical_roll=die), log=log)
         ruled = context["critical_roll"].to_numpy()
     ruled = np.minimum(ruled, LARGE_ROLLS)
     roll, pulling = ruled.copy(), np.flatnonzero(pull[attack])
@@ -216,10 +216,16 @@ def roll_wounds(
 
     sizes = _read(effects, column, roll, roller.effect_chances(attack, criticals.look_up, criticals.place))
     if has_rules and pipeline.acts_at(*EFFECT_STAGES):
-        given = [pl.Series(stage.value, sizes[:, effect].copy()) for effect, stage in enumerate(EFFECT_STAGES)]
-        sizes[:, : len(given)] = pipeline.run_effects(context.with_columns(*given, critical_roll=roll), log).to_numpy()
+        given = {stage.value: sizes[:, effect].copy() for effect, stage in enumerate(EFFECT_STAGES)}
+        sizes[:, : len(given)] = pipeline.run_effects(_with(context, **given, critical_roll=roll), log).to_numpy()
     sizes[sizes[:, MUST_PARRY] == 0, MUST_PARRY_PENALTY] = 0
     return RolledWounds(attack, sets.codes[rows], die, ruled, roll, sizes, column)
+
+
+def _with(frame: pl.DataFrame, **columns: Ints) -> pl.DataFrame:
+    """Add or replace some columns. Unlike `with_columns` this makes no query, which a fight would pay for at each turn."""
+    kept = [column for column in frame if column.name not in columns]
+    return pl.DataFrame([*kept, *(pl.Series(name, values) for name, values in columns.items())])
 
 
 def _dice(criticals: UnrolledCriticals, is_large: Bools, rules: Rules, roller: Roller) -> Ints:
