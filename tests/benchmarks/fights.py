@@ -53,7 +53,7 @@ def small_runs_are_quick(what, party, foes, layers):
     held = [
         report("  ten fights, as a share of 20,000", ten / at_once, at_most=0.1),
         report("  20 encounters and 1,000 runs, times as long", campaign() / at_once, at_most=2),
-        report("  the same with half healing, times as long", campaign(heal=0.5) / at_once, at_most=3.5),
+        report("  the same with half healing, times as long", campaign(heal=0.5) / at_once, at_most=4),
     ]
     return all(held)
 

@@ -14,7 +14,7 @@ import polars as pl
 from rmlab.core.engine.arrays import Bools, Floats, Ints, distinct
 from rmlab.core.engine.pipeline.cases import Cases
 from rmlab.core.engine.pipeline.prepared import BONUSES
-from rmlab.core.engine.pipeline.runner import SCENARIO_STAGES, collect, pipeline_for
+from rmlab.core.engine.pipeline.runner import SCENARIO_STAGES, pipeline_for
 from rmlab.core.engine.sample.result_table import ResultTable
 from rmlab.core.rounding import HAIR
 from rmlab.core.rule_set import Rules
@@ -93,6 +93,12 @@ class BlowScenarios:
         self._attacks = self._made.with_columns(thrown=np.tile(attacks.is_thrown, 2))
         self._foes, self._foe = _different(guards, {"parry_weapon", *ob_reads})
         self._threats, self._threat = _different(self._attacks, {"weapon", *db_reads})
+        # Five orcs need no more of the tables than one does.
+        firsts: dict[object, int] = {}
+        armed = enumerate(zip(roster.fighters, roster.arms, strict=True))
+        twin = np.array([firsts.setdefault(each, index) for index, each in armed])
+        self._defenders, self._defender = distinct([twin], len(twin))
+        self._swings, self._swing = distinct([np.tile(twin[attacks.owner], 2), *self._attacks], self._attacks.height)
         self._options = {
             part: pl.Series(name, [None, *words], dtype=COLUMNS[name].dtype(self.rules))
             for part, name, words in (("stunned", "target_state", ["stunned"]), ("position", "position", POSITIONS[1:]))
@@ -101,13 +107,13 @@ class BlowScenarios:
         circumstances = {part: len(options) for part, options in self._options.items()}
         self._ob = LazyTable(
             rare={"at_the_centre": 2, "busy": _PERCENT},
-            pair={"row": self._made.height, "foe": self._foes.height},
+            pair={"swing": len(self._swings), "foe": self._foes.height},
             circumstances={"parrying": 2, **circumstances},
             work=lambda *at: self._total("total_ob", self._attacking(*at)),
         )
         self._db = LazyTable(
             rare={},
-            pair={"threat": self._threats.height, "target": guards.height},
+            pair={"threat": self._threats.height, "defender": len(self._defenders)},
             circumstances={"guard": len(GUARDS), "shield": 2, **circumstances},
             work=lambda *at: self._total("total_db", self._defending(*at)),
         )
@@ -240,17 +246,25 @@ class BlowScenarios:
         }
 
     def _state(self, blows: Situations) -> BlowState:
-        """Name the parts of some blows' states. A `foe` is one of the different kinds of target, and a `threat` of attack."""
-        row = self._row(blows)
-        return vars(blows) | {"row": row, "foe": self._foe[blows.target], "threat": self._threat[row]}
+        """Name the parts of some blows' states.
+
+        An OB is that of one of the different attacks, a `swing`, on a kind of `foe`. A DB is that of one of the different
+        fighters, a `defender`, against a kind of `threat`.
+        """
+        row, target = self._row(blows), blows.target
+        of_the_ob = {"swing": self._swing[row], "foe": self._foe[target]}
+        return vars(blows) | of_the_ob | {"defender": self._defender[target], "threat": self._threat[row]}
 
     def _total(self, name: str, scenarios: pl.DataFrame) -> Ints:
-        return collect(scenarios.lazy().select(getattr(self._short_cut, name)), scenarios.height).to_series().to_numpy()
+        # The sum has the same parts many times over, so it is worth planning even for few rows.
+        total = scenarios.lazy().select(getattr(self._short_cut, name))
+        return total.collect(engine="in-memory").to_series().to_numpy()
 
     def _attacking(self, state: BlowState, penalty: Ints) -> pl.DataFrame:
         """Gather the columns that an OB is made of."""
-        scenarios = self._attacks[state["row"]].hstack(self._foes[state["foe"]])
-        fighter = self.roster.attacks.owner[state["row"] % len(self.roster.attacks)]
+        row = self._swings[state["swing"]]
+        scenarios = self._attacks[row].hstack(self._foes[state["foe"]])
+        fighter = self.roster.attacks.owner[row % len(self.roster.attacks)]
         share = np.where(state["parrying"], self._parry_share(fighter, scenarios["parry_weapon"]), 0)
         ob, parry = self._ob_left(fighter, penalty), self.rules.settings.timed_parries
         points = np.floor(ob * share + HAIR)
@@ -267,7 +281,7 @@ class BlowScenarios:
 
     def _defending(self, state: BlowState, penalty: Ints) -> pl.DataFrame:
         """Gather the columns that a DB is made of."""
-        target, guard = state["target"], state["guard"]
+        target, guard = self._defenders[state["defender"]], state["guard"]
         scenarios = self._threats[state["threat"]].hstack(self.roster.guards[target])
         by_points = self.rules.settings.timed_parries.allows_points
         share = np.select(
