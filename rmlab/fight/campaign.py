@@ -1,7 +1,8 @@
 """Take a party through many encounters in a row."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -9,17 +10,14 @@ import polars as pl
 from rmlab import limits
 from rmlab.core.engine.arrays import Bools, Ints
 from rmlab.core.engine.checks import clean_value, whole_number
-from rmlab.core.rounding import HAIR
 from rmlab.core.rule_set import Rules, RulesLike, given_rules
 from rmlab.core.rules.columns import Column, share, yes_or_no
 from rmlab.errors import CodeName, InputError, listing, quote
 from rmlab.fight.arena import ROUNDS, Arena, fight_source, not_played_in
 from rmlab.fight.deaths import DeathTally, what_kills
 from rmlab.fight.intervals import Tally, interval_words
-from rmlab.fight.play.course import Played
-from rmlab.fight.play.dice import SPARING, Keys, draw
-from rmlab.fight.play.state import Condition
 from rmlab.fight.progress import watcher_for
+from rmlab.fight.runs import Rest, Runs
 from rmlab.fight.sides import SideLike, numbered, side_of, side_words
 from rmlab.fighters.fighter import Fighter, with_weapons_of
 from rmlab.words import InSentences, count
@@ -93,7 +91,7 @@ def campaign(
     members, foes = side_of(party, rules), _encounters(encounters, rules)
     runs = whole_number("runs", runs, 1, limits.FIGHTS // len(foes))
     between = {HEAL: heal, MEND: mend, REPLACE: replace, SPARED: spared}
-    rest = _Rest(**{column.name: _given(column, value, rules) for column, value in between.items()})
+    rest = Rest(**{column.name: _given(column, value, rules) for column, value in between.items()})
     rules = with_weapons_of([*members, *(foe for side in dict.fromkeys(foes) for foe in side)], rules)
     arena_for = {
         side: Arena.checked(
@@ -128,110 +126,38 @@ def _encounters(given: object, rules: Rules) -> list[tuple[Fighter, ...]]:
     return found
 
 
-@dataclass(frozen=True)
-class _Rest:
-    """What happens between two encounters."""
-
-    heal: float
-    mend: float
-    replace: float
-    spared: float
-
-    @property
-    def undoes_everything(self) -> bool:
-        """Whether the party comes to each later encounter in the same condition, whatever befell it before."""
-        return self.heal == 1 and self.mend == 1 and bool(self.replace)
-
-    def lost_after_a_defeat(self, played: Played, keys: Keys) -> Bools:
-        """Find the fallen of a beaten party who outlive their wounds, but are not spared. `keys` are to the party's dice."""
-        size = keys.shape[1]
-        beaten = played.fights["result"].to_numpy()[:, None] < 0
-        at_their_mercy = beaten & played.down[:, :size] & ~played.after.dead[:, :size]
-        return at_their_mercy & (draw(keys, SPARING) >= self.spared)
-
-    def after(self, party: Condition, hit_points: Ints, armor_points: Ints) -> Condition:
-        """Heal, mend and replace the party, and return the condition in which it starts the next encounter."""
-
-        def left(values: Ints, share: float) -> Ints:
-            kept = np.floor(values * (1 - share) + 0.5 + HAIR).astype(np.int64)
-            return np.where(party.dead, 0, kept)
-
-        # A suit that is ruined is no harder to mend for the last blow that it took.
-        armor_lost = np.minimum(party.armor_lost, armor_points)
-        dead = np.zeros_like(party.dead) if self.replace else party.dead
-        # One who went on unconscious would never be struck, so everyone comes round first.
-        hits = np.minimum(left(party.hits, self.heal), np.maximum(hit_points - 1, 0))
-        return Condition(hits, left(party.penalty, self.heal), left(armor_lost, self.mend), dead)
-
-
-def _run_through(arenas: list[Arena], rest: _Rest, runs: Ints) -> Iterator[tuple[Played, Bools]]:
-    """Play these runs of each encounter in turn, carrying the party's condition from one to the next.
-
-    Give each encounter's fights, and which of the party were lost after a defeat in them.
-    """
-    party: Condition | None = None
-    waiting: dict[int, Played] = {}
-    for number, arena in enumerate(arenas):
-        if number not in waiting:
-            # A batch takes as many turns for few fights as for many, so it has all whose start is known by now.
-            reach = max(arena.fights_at_once // len(runs), 1) if number and rest.undoes_everything else 1
-            together = [later for later, same in enumerate(arenas[number : number + reach], number) if same is arena]
-            waiting |= _fought(arena, together, runs, party)
-        played, size = waiting.pop(number), arena.allies
-        lost = rest.lost_after_a_defeat(played, arena.keys(np.zeros_like(runs), _fights(number, runs))[:, :size])
-        yield played, lost
-        party = played.after.first_seats(size)
-        armor_points = arena.roster.armor_points[:size].astype(np.int64)
-        party = rest.after(replace(party, dead=party.dead | lost), arena.roster.hit_points[:size], armor_points)
-
-
-def _fought(arena: Arena, encounters: list[int], runs: Ints, party: Condition | None) -> dict[int, Played]:
-    """Play these runs of some encounters in one batch. The party starts each in this condition, or as it was given."""
-    fights, size = np.concatenate([_fights(number, runs) for number in encounters]), len(runs)
-    lineup = np.zeros_like(fights)
-    start = Condition.as_given(arena.roster, arena.lineups[lineup])
-    if party is not None:
-        start = start.with_first_seats(party.take(np.tile(np.arange(size), len(encounters))))
-    played = arena.fight_out(lineup, fights, start)
-    return {number: played.take(slice(place * size, (place + 1) * size)) for place, number in enumerate(encounters)}
-
-
-def _fights(encounter: int, runs: Ints) -> Ints:
-    """Number an encounter's fights. The first has the dice that a skirmish has with this seed, and each later one its own."""
-    return runs + encounter * limits.FIGHTS
-
-
-def _played(arenas: list[Arena], rest: _Rest, runs: int) -> "Campaign":
+def _played(arenas: list[Arena], rest: Rest, runs: int) -> "Campaign":
     """Play every run, a batch at a time, and sum up what each encounter has cost."""
     size = arenas[0].allies
     tell = watcher_for(runs * sum(arena.lineups.shape[1] for arena in arenas))
-    tallies, causes = [_Toll() for _ in arenas], DeathTally()
+    # For each figure, a tally after each encounter.
+    tallies = defaultdict[str, list[Tally]](lambda: [Tally() for _ in arenas])
+    causes = DeathTally()
     for first in range(0, runs, _RUNS_AT_ONCE):
         numbers = np.arange(first, min(first + _RUNS_AT_ONCE, runs))
         # How many have died in each place of the party.
         deaths = np.zeros((len(numbers), size), dtype=np.int64)
         wins = np.zeros(len(numbers), dtype=np.int64)
-        for number, (played, lost) in enumerate(_run_through(arenas, rest, numbers)):
-            dead, won = played.after.dead[:, :size] | lost, played.fights["result"].to_numpy() > 0
+        for number, (dead, won) in enumerate(Runs(arenas, rest, numbers, causes).play()):
             deaths = deaths + dead if rest.replace else dead.astype(np.int64)
             wins += won
-            tallies[number].add(deaths, won, wins)
-            causes.add(arenas[number], played, lost)
+            for name, counts in _figures(deaths, won, wins).items():
+                tallies[name][number].add(counts)
             tell((first + len(numbers) * (number + 1) / len(arenas)) / runs)
         causes.end_batch(len(numbers))
 
-    names = numbered(arenas[0].fighters[:size])
-    survival = pl.concat(
-        pl.DataFrame({"encounter": number, "name": names}, {"encounter": pl.Int64, "name": pl.String}).hstack(
-            toll.alive.shares("p_alive")
-        )
-        for number, toll in enumerate(tallies, start=1)
-    )
+    found = {name: Tally.joined(each) for name, each in tallies.items()}
     foes = [side_words(arena.fighters[size:]) for arena in arenas]
-    encounters = (
-        pl.DataFrame({"encounter": range(1, len(arenas) + 1), "foes": foes})
-        .hstack(pl.concat(toll.row() for toll in tallies))
-        .with_columns(pl.col("mean_wins_high").clip(upper_bound=pl.col("encounter")))
+    encounters = pl.DataFrame({"encounter": range(1, len(arenas) + 1), "foes": foes})
+    names = pl.DataFrame({"name": numbered(arenas[0].fighters[:size])})
+    survival = encounters.select("encounter").join(names, how="cross", maintain_order="left_right")
+    survival = survival.hstack(found.pop("p_alive").shares("p_alive"))
+    for name, tally in found.items():
+        encounters = encounters.hstack(tally.shares(name) if name.startswith("p_") else tally.averages(name))
+    encounters = encounters.with_columns(
+        pl.col("mean_wins_high").clip(upper_bound=pl.col("encounter")),
+        # The deaths to expect are at least the chance of one, whose interval is the better one where deaths are rare.
+        pl.col("mean_deaths_high").clip(pl.col("p_any_death_high")),
     )
     different = list(dict.fromkeys(arenas))
     not_played = not_played_in(*different)
@@ -240,31 +166,16 @@ def _played(arenas: list[Arena], rest: _Rest, runs: int) -> "Campaign":
     return Campaign(survival, encounters, killed, runs, not_played, source)
 
 
-class _Toll:
-    """A tally of what the runs have cost by the end of one encounter."""
-
-    def __init__(self) -> None:
-        self.alive, self.won, self.wins, self.deaths, self.any_death, self.all_dead = (Tally() for _ in range(6))
-
-    def add(self, deaths: Ints, won: Bools, wins: Ints) -> None:
-        """Count some more runs: their `deaths` and `wins` so far, and whether they `won` this encounter."""
-        self.alive.add(deaths == 0)
-        self.won.add(won)
-        self.wins.add(wins)
-        self.deaths.add(deaths.sum(axis=1))
-        self.any_death.add(deaths.max(axis=1) > 0)
-        self.all_dead.add(deaths.min(axis=1) > 0)
-
-    def row(self) -> pl.DataFrame:
-        parts = (
-            self.wins.averages("mean_wins"),
-            self.deaths.averages("mean_deaths"),
-            self.any_death.shares("p_any_death"),
-            self.all_dead.shares("p_all_dead"),
-        )
-        row = self.won.shares("p_win").hstack([column for part in parts for column in part])
-        # The deaths to expect are at least the chance of one, whose interval is the better one where deaths are rare.
-        return row.with_columns(pl.col("mean_deaths_high").clip(pl.col("p_any_death_high")))
+def _figures(deaths: Ints, won: Bools, wins: Ints) -> dict[str, np.ndarray]:
+    """Give each figure's count in some runs, from their `deaths` and `wins` so far, and whether they `won` this encounter."""
+    return {
+        "p_alive": deaths == 0,
+        "p_win": won,
+        "mean_wins": wins,
+        "mean_deaths": deaths.sum(axis=1),
+        "p_any_death": deaths.max(axis=1) > 0,
+        "p_all_dead": deaths.min(axis=1) > 0,
+    }
 
 
 @dataclass(frozen=True, repr=False)

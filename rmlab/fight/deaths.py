@@ -43,20 +43,24 @@ class DeathTally:
         self._sums, self._squares = Counter[_Death](), Counter[_Death]()
         self._in_each_run: defaultdict[_Death, Ints | int] = defaultdict(int)
 
-    def add(self, arena: Arena, played: Played, lost: Bools | None = None) -> None:
-        """Count the deaths in one fight of each run, and those of the first side who are `lost` after it."""
-        runs, seats = played.died_of.shape
-        run, seat = np.nonzero(played.died_of)
+    def add(self, arena: Arena, played: Played, run_of: Ints, runs: int) -> None:
+        """Count the deaths in some fights. `run_of` says to which of so many runs each belongs."""
+        fight, seat = np.nonzero(played.died_of)
         # Deaths are sorted by side, cause and killer's seat, which are packed into one number for that.
-        shape = 2, len(DEATHS), seats
-        kinds = np.ravel_multi_index((seat >= arena.allies, played.died_of[run, seat], played.killer[run, seat]), shape)
+        shape = 2, len(DEATHS), played.died_of.shape[1]
+        kinds = np.ravel_multi_index(
+            (seat >= arena.allies, played.died_of[fight, seat], played.killer[fight, seat]), shape
+        )
         for kind in np.flatnonzero(np.bincount(kinds)):
             side, cause, killer = map(int, np.unravel_index(kind, shape))
             is_a_foe = (killer >= arena.allies) != side
             death = side + 1, DEATHS[cause], arena.fighters[killer].name if is_a_foe else None
-            self._in_each_run[death] += np.bincount(run[kinds == kind], minlength=runs)
-        if lost is not None and lost.any():
-            self._in_each_run[1, DEFEAT, None] += lost.sum(axis=1)
+            self._in_each_run[death] += np.bincount(run_of[fight[kinds == kind]], minlength=runs)
+
+    def add_the_lost(self, lost: Bools, run_of: Ints, runs: int) -> None:
+        """Count those of the first side who are lost after some fights."""
+        if lost.any():
+            self._in_each_run[1, DEFEAT, None] += np.bincount(run_of[np.nonzero(lost)[0]], minlength=runs)
 
     def end_batch(self, runs: int) -> None:
         """Sum up the runs whose fights have been added, of which there are so many."""

@@ -194,7 +194,7 @@ def play_fights(arena: Arena, fights: object) -> Fights:
         down.add(played.down)
         dead.add(played.after.dead)
         hits.add(played.hits_taken)
-        deaths.add(arena, played)
+        deaths.add(arena, played, np.arange(len(played.down)), len(played.down))
         deaths.end_batch(played.fights.height)
     each = down.shares("p_down").hstack(dead.shares("p_dead")).hstack(hits.averages("mean_hits_taken"))
     return Fights(arena, pl.concat(parts), deaths.frame(), each)

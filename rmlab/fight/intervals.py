@@ -1,5 +1,6 @@
 """Give each sampled chance and mean its 95% interval."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -73,6 +74,12 @@ class Tally:
         values = counts.astype(np.float64)
         self.fights += len(values)
         self.sums, self.squares = self.sums + values.sum(axis=0), self.squares + (values**2).sum(axis=0)
+
+    @classmethod
+    def joined(cls, tallies: Sequence["Tally"]) -> "Tally":
+        """Lay the counts of some tallies end to end. They must be of the same number of fights."""
+        sums, squares = np.hstack([each.sums for each in tallies]), np.hstack([each.squares for each in tallies])
+        return cls(tallies[0].fights, sums, squares)
 
     def shares(self, name: str) -> pl.DataFrame:
         """Give a row with a chance and its interval for each count, which is 0 or 1 in a fight."""

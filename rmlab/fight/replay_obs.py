@@ -46,7 +46,9 @@ class ObTeller:
             self._first.setdefault(attack, blow)
 
     def usual(self, blow: int) -> str:
-        """Tell how the attacker's tactic changes his own OB, or nothing if it does not."""
+        """Tell how the attacker's tactic changes his own OB, or nothing if it does not. A second choice has no tactic."""
+        if self._blows.second_choice[blow]:
+            return ""
         first = self._first[self._blows.attack[blow]]
         own, usual = self._own[first], self._usual[first]
         terms = _terms(own, usual, self._words(first, busy=False))

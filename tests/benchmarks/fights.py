@@ -12,6 +12,8 @@ from tests.plain.game import Game
 PARTY = [SWORD, AXE, KNIFE, BOW.tune(line="back")]
 PACK = [WOLF.tune(ob=60)] * 3 + [KNIFE.tune(ranks=8)] * 3
 HEROES = ["knight", "galion", "bronwyn", "archer"]
+# Most of them live through a campaign, so its fights are all played.
+VETERANS = ["knight", "knight", "gunther", "duelist"]
 SIDES = {
     "duels": ([SWORD], [KNIFE]),
     "fights of four against six": (PARTY, PACK),
@@ -41,11 +43,11 @@ def is_fast(kind, count, plain_count, times_faster):
 
 
 def small_runs_are_quick(what, party, foes, layers):
-    """Ten fights, and two campaigns of 20,000, against 20,000 fights at once. Each call makes its own arena."""
+    """Ten fights, and three campaigns of 20,000, against 20,000 fights at once. Each call makes its own arena."""
     rules = rm.Rules.load(*layers)
 
     def campaign(**rest):
-        return seconds(lambda _: rm.campaign(party, [foes] * 20, rules, runs=1000, replace=True, **rest), repeats=1)
+        return seconds(lambda _: rm.campaign(party, [foes] * 20, rules, runs=1000, **rest), repeats=1)
 
     ten = seconds(lambda seed: rm.skirmish(party, foes, rules, fights=10, seed=seed))
     at_once = seconds(lambda _: rm.skirmish(party, foes, rules, fights=20_000), repeats=3)
@@ -53,7 +55,8 @@ def small_runs_are_quick(what, party, foes, layers):
     held = [
         report("  ten fights, as a share of 20,000", ten / at_once, at_most=0.1),
         report("  20 encounters and 1,000 runs, times as long", campaign() / at_once, at_most=2),
-        report("  the same with half healing, times as long", campaign(heal=0.5) / at_once, at_most=4),
+        report("  the same with the dead replaced", campaign(replace=True) / at_once, at_most=2),
+        report("  and with half healing too", campaign(replace=True, heal=0.5) / at_once, at_most=4),
     ]
     return all(held)
 
@@ -69,6 +72,7 @@ def run():
         is_fast("fights of four against six", 20_000, 100, times_faster=50),
         small_runs_are_quick("four against six", PARTY, PACK, BOTH),
         small_runs_are_quick("four against an ogre and five orcs, under RMSS", HEROES, ["ogre", *["orc"] * 5], ()),
+        small_runs_are_quick("four veterans against six goblins, under RMSS", VETERANS, ["goblin"] * 6, ()),
         fits("duels", 1_000_000),
         fits("fights of four against six", 200_000),
         fits("fights of twenty a side", 50_000),

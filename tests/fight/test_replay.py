@@ -46,8 +46,8 @@ def test_a_second_choice_is_told_from_his_own_ob(tmp_path):
         step for step in told(side, [weak, strong], scripted(tmp_path)) if "attacks Slow" not in step and "Slow" in step
     ]
     assert slow[0] == "Round 1: Weak is down before Slow can strike."
-    assert "+ 310 OB (300 + 10 for a deliberate action) − 1000 DB − 40 for a second choice" in slow[2]
-    assert len(slow) == 3
+    assert "+ 310 OB (300 + 10 for a deliberate action) − 1000 DB − 40 for a second choice" in slow[1]
+    assert len(slow) == 2
 
 
 @pytest.mark.slow

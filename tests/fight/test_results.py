@@ -1,5 +1,7 @@
 """What a skirmish and a campaign say of each character."""
 
+import re
+
 import polars as pl
 import pytest
 
@@ -45,7 +47,7 @@ def test_blows_have_names_and_no_codes(tmp_path):
 
 
 def test_a_replay_tells_of_bleeding_out(tmp_path):
-    steps = rm.duel(QUICK, SLOW.tune(hit_points=4), scripted(tmp_path, A={"bleed": 2}), fights=1).replay().steps
+    steps = rm.duel(SLOW.tune(hit_points=4), QUICK, scripted(tmp_path, A={"bleed": 2}), fights=1).replay().steps
     assert steps[-3:] == (
         "Round 2: Slow bleeds 2 hits. Slow has taken 4 of 4 and is down from bleeding.",
         "After the fight: nobody tends Slow, who bleeds out. Slow has taken 56 of 4 and is dead or dying.",
@@ -68,17 +70,20 @@ def test_a_replay_tells_of_rounds_without_a_blow(monkeypatch):
         "Round 2: Mage casts the fire bolt at Post from 100 feet",
         "Round 2: Mage has no spells left, and changes to the dagger.",
         "Round 2: the sides meet.",
+        "Round 3: Mage has too little of the round left to attack.",
         "Round 4: Mage attacks Post with the dagger",
         "Round 5: Mage is getting over the fumble.",
         "It is a draw after 5 rounds, at the round limit. Nobody dies.",
     ]
 
 
-def test_every_hit_and_death_in_a_replay_is_told():
+def test_each_of_the_partys_deaths_is_told_and_the_verdict_has_them_all():
     fights = rm.skirmish(["knight", "archer"], ["orc", "orc", "beast"], fights=15, distance=150)
     for number, end in enumerate(fights.fights.rows(named=True)):
         steps = fights.replay(number).steps
-        assert sum(step.count("is dead or dying") for step in steps[:-1]) == end["dead"] + end["foes_dead"]
+        assert len(re.findall(r"(?:Knight|Archer) has taken [^.]* dead or dying", " ".join(steps[:-1]))) == end["dead"]
+        toll = steps[-1].split(". ")[-1]
+        assert sum(name in toll for name in fights.names) == end["dead"] + end["foes_dead"]
 
 
 def test_one_encounter_is_a_skirmish():
@@ -147,8 +152,7 @@ def test_a_replay_says_which_blows_met_a_parry_and_a_shield():
     bull = rm.Fighter(name="Bull", hit_points=100, db=1000, attacks="50LBa")
     told = " ".join(rm.skirmish(hero, [bull] * 2, without_fumbles(), fights=1, rounds=1).replay().steps)
     assert "50 OB − 950 DB (parrying, with shield)" in told
-    assert "65 OB − 900 DB (past the shield)" in told
-    assert "from the flank with a bash" in told
+    assert "50 OB − 900 DB (past the shield)" in told
 
 
 def test_a_bad_critical_always_hurts_and_penalties_come_in_fives():

@@ -93,17 +93,25 @@ def test_a_step_is_shown_only_the_blows_that_are_struck():
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("rest", "seats_at_once"),
-    [({}, 100), ({}, 800), ({}, 9000), ({"heal": 0.9}, 9000), ({"mend": 0}, 9000), ({"replace": False}, 9000)],
+    [
+        ({}, 100),
+        ({}, 800),
+        ({}, 9000),
+        ({"heal": 0.9}, 9000),
+        ({"mend": 0}, 9000),
+        ({"replace": False, "spared": 0.5}, 9000),
+    ],
 )
 def test_encounters_that_are_played_together_come_out_as_they_do_in_turn(rest, seats_at_once, monkeypatch):
     def play():
         party = [SWORD.tune(hits_taken=30, armor_wear=0.5), AXE]
-        encounters = [[KNIFE, WOLF], [KNIFE, WOLF], [WOLF]] * 2
+        encounters = [[KNIFE, WOLF]] * 2 + [[KNIFE]] * 6 + [[WOLF]]
         return rm.campaign(party, encounters, rm.Rules.load(*BOTH), runs=60, rounds=5, **{"replace": True, **rest})
 
     monkeypatch.setattr("rmlab.fight.arena._SEATS_AT_ONCE", seats_at_once)
+    monkeypatch.setattr("rmlab.fight.runs._CHANGES_AHEAD", 3)
     together = play()
-    monkeypatch.setattr("rmlab.fight.campaign._Rest.undoes_everything", False)
+    monkeypatch.setattr("rmlab.fight.runs._CHANGES_AHEAD", 0)
     in_turn = play()
     for part in ("survival", "encounters", "deaths"):
         assert getattr(together, part).equals(getattr(in_turn, part))

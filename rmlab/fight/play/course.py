@@ -36,7 +36,7 @@ class Played:
     died_of: Ints
     killer: Ints
 
-    def take(self, fights: slice) -> "Played":
+    def take(self, fights: Ints) -> "Played":
         before, after = self.before.take(fights), self.after.take(fights)
         fates = (each[fights] for each in (self.hits_taken, self.died_of, self.killer))
         return Played(self.fights[fights], before, after, self.down[fights], *fates)

@@ -39,8 +39,17 @@ class Condition:
         hits = roster.each("hits_taken")[lineups]
         return cls(hits, np.zeros_like(hits), roster.armor_lost[lineups], hits > roster.dying_past[lineups])
 
-    def take(self, fights: Ints | slice) -> "Condition":
+    def take(self, fights: Ints | Bools) -> "Condition":
         return Condition(*(getattr(self, part.name)[fights] for part in fields(self)))
+
+    def put(self, fights: Ints, new: "Condition") -> None:
+        for part in fields(self):
+            getattr(self, part.name)[fights] = getattr(new, part.name)
+
+    def differs_from(self, other: "Condition") -> Bools:
+        """Say of each fight whether anyone in it is otherwise in the other condition."""
+        unlike = [getattr(self, part.name) != getattr(other, part.name) for part in fields(self)]
+        return np.asarray(np.any(unlike, axis=(0, 2)))
 
     def first_seats(self, seats: int) -> "Condition":
         return Condition(*(getattr(self, part.name)[:, :seats] for part in fields(self)))
