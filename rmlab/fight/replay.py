@@ -114,7 +114,13 @@ class Replay:
         }
         terms |= penalties | {"from the last critical": blow["modifier"] - sum(penalties.values())}
         summed = blow["total"] == blow["roll"] + sum(terms.values())
-        roll = f"{blow['roll']}{added_words(terms)} = {blow['total']}" if summed else f"an unmodified {blow['roll']}"
+        # An OB that has come to nothing is still told, with the reason.
+        nothing = f" + 0 OB ({how})" if how and not blow["ob"] else ""
+        roll = (
+            f"{blow['roll']}{nothing}{added_words(terms)} = {blow['total']}"
+            if summed
+            else f"an unmodified {blow['roll']}"
+        )
         result = count(blow["hits"], "hit") if blow["hit"] else "a miss"
         if blow["absorbed"]:
             result = f"the armor takes it, and loses {count(blow['armor_damage'], 'point')}"

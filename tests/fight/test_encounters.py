@@ -7,7 +7,7 @@ import pytest
 
 import rmlab as rm
 from tests.fight.scripted import POST, QUICK, blows_of, scripted, without_fumbles
-from tests.helpers import table_text
+from tests.helpers import table_text, with_table
 
 RULES = without_fumbles()
 ORC = POST.tune(name="Orc", ob=100)
@@ -275,3 +275,14 @@ def test_on_the_clock_a_bow_that_is_taken_up_again_loads_in_the_clocks_time(tmp_
     blows = blows_of(own, foes, scripted(tmp_path).tune({"clock.enabled": True}), rounds=3)
     # In half seconds from 20: changing takes 10, deliberate loading 16 and the shot 14.
     assert blows.filter(weapon="long bow")["time"].to_list() == [60]
+
+
+@pytest.mark.parametrize("target", ["nearest", "weakest"])
+def test_a_stunned_wolf_does_not_run_on_to_catch_the_archer(tmp_path, target):
+    # The arrow stuns it 100 feet off. Its pack mate closes with the archer's friend, and nobody is sheltered.
+    with_table(tmp_path, "short bow", {"1-150": "1AK"})
+    rules = scripted(tmp_path, A={"stun": 3}).tune({"encounter.reach": 1, "encounter.foes_held": 0})
+    archer = ARCHER.tune(ob=300, target="weakest", sidearm="dagger")
+    wolves = [POST.tune(name="Hurt", hit_points=500, db=0, target=target), POST.tune(name="Fit", target="strongest")]
+    blows = blows_of([POST.tune(weapon="dagger"), archer], wolves, rules, distance=100, rounds=3)
+    assert blows.filter(attacker="Archer")["weapon"].to_list() == ["short bow"] * 3

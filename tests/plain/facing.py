@@ -62,7 +62,7 @@ def best_foe(person, people):
     foes, reach = standing(people, 1 - person.side), person.game.reach
     if person.doing == "melee":
         foes = [foe for foe in foes if not foe.sheltered and len(attackers(foe)) < reach]
-        if len(attackers(person)) == reach:
+        if len(attackers(person)) == reach or person.held_all_round:
             foes = [foe for foe in foes if foe in attackers(person)]
 
     def crowd(foe):
@@ -81,7 +81,8 @@ def best_foe(person, people):
 def let_go(people):
     for person in people:
         foe = person.foe
-        if foe and (person.down or foe.down or foe.sheltered or person.fighter.target != "nearest"):
+        looks_again = person.fighter.target != "nearest" and not person.held_all_round
+        if foe and (person.down or foe.down or foe.sheltered or looks_again):
             drop_foe(person)
     facing_the_wrong_way = [person for person in people if attackers(person) and person.foe not in attackers(person)]
     for person in facing_the_wrong_way:

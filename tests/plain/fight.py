@@ -113,7 +113,7 @@ class Fight:
         for person in exposed:
             if person.doing == "melee" and not facing.is_in_melee(person):
                 person.engaged = False
-                if not self.could_shoot(person):
+                if not self.could_shoot(person) or (person.held_all_round and person.line == "front"):
                     person.engaged = True
                 elif as_he_was[person][0] != "melee":
                     person.doing, person.foe = as_he_was[person]

@@ -132,6 +132,10 @@ class Person:
         return not (self.down or self.ticks_held)
 
     @property
+    def held_all_round(self):
+        return self.ticks_held >= self.game.ticks_a_round
+
+    @property
     def quickness(self):
         """What he adds to initiative."""
         return self.fighter.qu - (4 if 2 * self.hits > self.fighter.hit_points else 0)

@@ -89,6 +89,10 @@ class Batch:
     def able(self, at: Places, now: int) -> Bools:
         return np.asarray((self.state.down[at] == STANDING) & (self.free_at(at) <= now))
 
+    def can_move(self, at: Places) -> Bools:
+        """Say whether they are free to go to a new foe, at some time in this round."""
+        return np.asarray(self.free_at(at) < self.round * self.roster.round)
+
     def first_attack(self, at: Places) -> Ints:
         """Pick the attack that initiative goes by: the shot of one who is shooting, and otherwise his melee attack."""
         attacks, who = self.roster.attacks, self.state.who[at]

@@ -13,14 +13,14 @@ _RULED_OUT = np.iinfo(np.int64).max
 def drop_foes(batch: Batch) -> None:
     """Free those who are to choose a foe afresh at the start of a round.
 
-    One does so if his foe is down or sheltered, if he goes for the weakest or the strongest, or if he is attacked only by
-    others than his foe.
+    One does so if his foe is down or sheltered, if he goes for the weakest or the strongest and can move, or if he is
+    attacked only by others than his foe.
     """
     state = batch.state
     at = np.flatnonzero(state.foe)
     foe = batch.foe_of(at)
     is_gone = (state.down[foe] != STANDING) | state.sheltered[foe]
-    leave_foe(batch, at[is_gone | ~batch.roster.takes_nearest[state.who[at]]])
+    leave_foe(batch, at[is_gone | (~batch.roster.takes_nearest[state.who[at]] & batch.can_move(at))])
 
     at = np.flatnonzero((state.foe != NOBODY) & (state.attackers > 0))
     leave_foe(batch, at[~_attacks(batch, batch.foe_of(at), at)])
@@ -89,9 +89,9 @@ def _turn_on(batch: Batch, chooser: Ints) -> None:
 
 
 def _within_reach(batch: Batch, chooser: Ints, others: Ints) -> Bools:
-    """Say whom each can reach. A shot reaches anyone, and one who is surrounded reaches only those around him."""
+    """Say whom each can reach. A shot reaches anyone, and one who is surrounded or held only his attackers."""
     state = batch.state
-    gets_there = _has_room(batch, chooser) | _attacks(batch, others, chooser)
+    gets_there = (_has_room(batch, chooser) & batch.can_move(chooser)) | _attacks(batch, others, chooser)
     return np.asarray(
         (state.doing[chooser] != MELEE) | (gets_there & ~state.sheltered[others] & _has_room(batch, others))
     )

@@ -90,7 +90,7 @@ def _take_turns(batch: Batch, actor: Ints, now: int, keys: Keys) -> Ints:
     is_ready, shoots = (state.due[actor] == now) | state.second_choice[actor], state.doing[actor] == SHOOTING
     state.due[actor] = NEVER
     _get_ready(batch, actor[~is_ready & (state.foe[actor] != NOBODY)])
-    later = _lose_foes(batch, actor[is_ready & ~shoots & ~batch.foe_stands(actor)])
+    later = _lose_foes(batch, actor[is_ready & ~batch.foe_stands(actor)])
 
     attacks = is_ready & batch.foe_stands(actor)
     attacker = actor[attacks]
@@ -123,15 +123,18 @@ def _lose_foes(batch: Batch, actor: Ints) -> Ints:
     """Find new foes for these, whose own have fallen before they could strike. Return those who must wait for that.
 
     A react attack names no foe, so it goes to another at once. Any other is given up, with his parry, for a second choice.
+    A shot is kept for the next round.
     """
     if not len(actor):
         return actor
     state = batch.state
     everyone, is_foe = batch.places_in_fight_of(actor)
     actor = actor[(is_foe & (state.down[everyone] == STANDING)).any(axis=1)]
+    just_now = actor[~state.second_choice[actor]]
+    batch.note(Happening.LOSES_HIS_FOE, just_now, batch.foe_of(just_now) % batch.size)
+    actor = actor[state.doing[actor] == MELEE]
     reacts, has_waited = batch.roster.reacts[state.who[actor]], state.second_choice[actor]
     has_parried = state.parry_against[actor] != NOBODY
-    batch.note(Happening.LOSES_HIS_FOE, actor[~has_waited], batch.foe_of(actor[~has_waited]) % batch.size)
     batch.note(Happening.HAS_PARRIED, actor[~reacts & has_parried])
 
     chooses_again = has_waited & ~has_parried

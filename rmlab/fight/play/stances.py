@@ -57,7 +57,7 @@ def _join_melee(batch: Batch, exposed: Bools, was_in_melee: Bools) -> Bools:
         _set_to(batch, joins, MELEE)
         choose_foes(batch, joins)
         joins = armed & (state.attackers > 0) & (state.doing != MELEE) & exposed
-    is_free = could_shoot & ~in_melee(batch, EVERYONE) & (armed | behind)
+    is_free = could_shoot & ~in_melee(batch, EVERYONE) & (behind | (armed & batch.can_move(EVERYONE)))
     return np.asarray(exposed & ~is_free)
 
 

@@ -90,7 +90,7 @@ class Wound:
             yield f"bleeds {self.bleed} a round"
         if self.penalty and not self.out:
             yield f"fights at −{self.penalty}"
-        if self.bonus and not self.out:
+        if self.bonus:
             yield f"the attacker gains +{self.bonus} on his next attack"
         if self.out:
             yield "a mortal wound" if self.death else "out of the fight"
