@@ -11,10 +11,12 @@ from rmlab.errors import listing
 from rmlab.fight.arena import Arena
 from rmlab.fight.intervals import Tally
 from rmlab.fight.play.course import Played
-from rmlab.fight.play.state import DEATHS
+from rmlab.fight.play.state import BY_BLEEDING, BY_CRITICAL, BY_FUMBLE, BY_HITS, CAUSES
 from rmlab.words import capitalized
 
 DEFEAT = "defeat"
+# What the results call each cause of death in a fight.
+_NAMES = {BY_HITS: "blows", BY_CRITICAL: "criticals", BY_BLEEDING: "bleeding", BY_FUMBLE: "fumbles"}
 # What the sentence calls each cause: of one death, and of several.
 _CAUSES_IN_WORDS = {
     "blows": ("a blow", "blows"),
@@ -47,14 +49,14 @@ class DeathTally:
         """Count the deaths in some fights. `run_of` says to which of so many runs each belongs."""
         fight, seat = np.nonzero(played.died_of)
         # Deaths are sorted by side, cause and killer's seat, which are packed into one number for that.
-        shape = 2, len(DEATHS), played.died_of.shape[1]
+        shape = 2, len(CAUSES), played.died_of.shape[1]
         kinds = np.ravel_multi_index(
             (seat >= arena.allies, played.died_of[fight, seat], played.killer[fight, seat]), shape
         )
         for kind in np.flatnonzero(np.bincount(kinds)):
             side, cause, killer = map(int, np.unravel_index(kind, shape))
             is_a_foe = (killer >= arena.allies) != side
-            death = side + 1, DEATHS[cause], arena.fighters[killer].name if is_a_foe else None
+            death = side + 1, _NAMES[cause], arena.fighters[killer].name if is_a_foe else None
             self._in_each_run[death] += np.bincount(run_of[fight[kinds == kind]], minlength=runs)
 
     def add_the_lost(self, lost: Bools, run_of: Ints, runs: int) -> None:

@@ -81,7 +81,8 @@ class Replay:
         roster, obs = self._arena.roster, ObTeller(self._arena.scenarios, [each.situations for each in blows])
         leads: set[str] = set()
         for number, struck in enumerate(blows):
-            blow, lines = struck.blows.row(0, named=True), []
+            situation = {name: values.item() for name, values in vars(struck.situations).items()}
+            blow, lines = situation | struck.blows.row(0, named=True), []
             if (usual := obs.usual(number)) and (lead := f"{self._whose_ob(blow)} is {usual}.") not in leads:
                 leads.add(lead)
                 lines.append(lead)

@@ -13,7 +13,7 @@ from rmlab.fight.play.facing import in_melee
 from rmlab.fight.play.harm import bleed_a_round, bleed_after_the_fight
 from rmlab.fight.play.rounds import play_round
 from rmlab.fight.play.stances import close_in, take_stances
-from rmlab.fight.play.state import CAUSES, NO_DEATH, SHOOTING, STANDING, Condition
+from rmlab.fight.play.state import CAUSES, SHOOTING, STANDING, Condition
 
 ENDINGS = pl.Enum([*CAUSES[1:], "the round limit"])
 # What is kept of each fighter's state when his fight is over.
@@ -25,7 +25,8 @@ _FATE = ("down", "fell_with", "died_of", "killer")
 class Played:
     """Some fights that are over. `fights` has a row for each, and so have the arrays, with a column for each seat.
 
-    `hits_taken` leaves out what the dead bled after they fell. `died_of` is a place in `DEATHS`, and `killer` a seat.
+    `hits_taken` leaves out what the dead bled after they fell. `died_of` is a place in `CAUSES`, or 0 for one who
+    has not died in the fight, and `killer` is a seat.
     """
 
     fights: pl.DataFrame
@@ -73,7 +74,7 @@ def fight_out(batch: Batch, limit: int) -> Played:
     endings = pl.lit(pl.Series(ENDINGS.categories, dtype=ENDINGS)).gather("ending")
     down, fell_with, died_of, killer = map(seats.pop, _FATE)
     after = Condition(**seats)
-    hits_taken = np.where(died_of == NO_DEATH, after.hits, fell_with) - before.hits
+    hits_taken = np.where(died_of, fell_with, after.hits) - before.hits
     fights_frame = pl.DataFrame(fights).with_columns(ending=endings)
     return Played(fights_frame, before, after, down != STANDING, hits_taken, died_of, killer)
 

@@ -11,20 +11,7 @@ from rmlab.fight.play.chronicle import Fumbled, Happening
 from rmlab.fight.play.dice import FUMBLE, KeyedRoller, branch, die
 from rmlab.fight.play.facing import leave_foe
 from rmlab.fight.play.situations import Turns
-from rmlab.fight.play.state import (
-    ALREADY,
-    BY_BLEEDING,
-    BY_CRITICAL,
-    BY_FUMBLE,
-    BY_HITS,
-    BY_STUN,
-    OF_A_BLOW,
-    OF_A_CRITICAL,
-    OF_A_FUMBLE,
-    OF_BLEEDING,
-    STANDING,
-    WAITING,
-)
+from rmlab.fight.play.state import ALREADY, BY_BLEEDING, BY_CRITICAL, BY_FUMBLE, BY_HITS, BY_STUN, STANDING, WAITING
 
 _FUMBLED_ROUNDS = [fumbles.LOST_ROUNDS, fumbles.STUN, fumbles.NO_PARRY]
 # Each effect of a fumble that a critical can have too.
@@ -34,8 +21,6 @@ _AS_A_CRITICAL = {
     fumbles.NO_PARRY: criticals.NO_PARRY,
     fumbles.OUT: criticals.OUT,
 }
-# What one dies of, if he dies of what would put him down in each way.
-_DEATH = {BY_HITS: OF_A_BLOW, BY_CRITICAL: OF_A_CRITICAL, BY_BLEEDING: OF_BLEEDING, BY_FUMBLE: OF_A_FUMBLE}
 
 
 def suffer(batch: Batch, turns: Turns, blows: Blows) -> None:
@@ -141,7 +126,7 @@ def _die(batch: Batch, at: Ints, by: Ints, dies: Bools, cause: int) -> None:
     state = batch.state
     if (dies := dies & ~state.dead[at]).any():
         at = at[dies]
-        state.dead[at], state.died_of[at], state.killer[at] = True, _DEATH[cause], by[dies]
+        state.dead[at], state.died_of[at], state.killer[at] = True, cause, by[dies]
 
 
 def _fall(batch: Batch, at: Ints, cause: int) -> None:

@@ -9,12 +9,9 @@ from rmlab.fight.fixed.attacks import NO_ATTACK
 from rmlab.fight.fixed.roster import Roster
 from rmlab.fight.play.dice import ORDER, Keys, draw
 
-# Why a fighter is down, by the number that `FightState.down` has.
+# Why a fighter is down or dead, by the number that `FightState.down` or `died_of` has.
 CAUSES = ("", "hits", "a critical", "stun", "bleeding", "a fumble", "started down")
 STANDING, BY_HITS, BY_CRITICAL, BY_STUN, BY_BLEEDING, BY_FUMBLE, ALREADY = range(len(CAUSES))
-# What has killed him, by the number that `FightState.died_of` has.
-DEATHS = ("", "blows", "criticals", "bleeding", "fumbles")
-NO_DEATH, OF_A_BLOW, OF_A_CRITICAL, OF_BLEEDING, OF_A_FUMBLE = range(len(DEATHS))
 # What a fighter sets out to do in a round.
 WAITING, MELEE, SHOOTING = range(3)
 # Another fighter of the same fight is told by how many places further on he is. So 0 is nobody else.

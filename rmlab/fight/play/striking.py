@@ -21,7 +21,7 @@ from rmlab.fight.play.state import SHOOTING, STANDING
 # Each lap of breaking 150 has criticals to roll, so attacks with huge bonuses are rolled a part at a time.
 _BONUS_AT_ONCE = 50_000_000
 # What the chronicle keeps under its own name.
-_KEPT_OF_THE_SITUATION = ("round", "attack", "position", "at_the_centre", "second_choice", "stunned", "guard", "shield")
+_KEPT_OF_THE_SITUATION = ("round", "attack", "position", "modifier")
 _KEPT_OF_THE_BLOW = ("roll", "total", "fumble", "hit", "absorbed", "hits", "armor_damage")
 
 
@@ -147,8 +147,6 @@ def _listed(batch: Batch, turns: Turns, situations: Situations, rolled: _Rolled)
         "attacker": turns.actor % batch.size,
         "target": target % batch.size,
         "feet": batch.scenarios.feet(situations),
-        "busy": situations.busy.copy(),
-        "modifier": situations.modifier.copy(),
         "going_round": state.going_round[turns.actor],
         "ob": rolled.bonuses["total_ob"],
         "db": rolled.bonuses["total_db"],
