@@ -13,6 +13,7 @@ from rmlab.core.engine.arrays import Bools, Ints
 from rmlab.core.engine.checks import clean_value, whole_number
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
+from rmlab.core.rules.columns import Choice
 from rmlab.fight.fixed.roster import Roster
 from rmlab.fight.fixed.scenarios import BlowScenarios
 from rmlab.fight.play.batch import Batch
@@ -27,6 +28,7 @@ from rmlab.fighters.parry_limit import limit_in_words, share_of
 
 # A fight that lasts so many rounds is a draw, unless another limit is given.
 ROUNDS = 100
+SURPRISED = Choice("surprised", "Surprised", "The side that is surprised.", ("party", "foes"), {"nobody": None})
 # A batch takes as many turns for few fights as for many, so large sides get more seats, as far as memory allows.
 _FIGHTS_AT_ONCE, _SEATS_AT_ONCE = 100_000, 400_000
 
@@ -36,7 +38,7 @@ class Arena:
     """All that decides some fights: the fighters, their line-ups, the rules and the seed.
 
     A line-up is a row of indexes into `fighters`, whose first `allies` are the first side. That is the party, or with
-    `either_is_party` it is in every other fight.
+    `either_is_party` it is in every other fight. The "party" or its "foes" may be `surprised`.
     """
 
     fighters: Sequence[Fighter]
@@ -48,6 +50,7 @@ class Arena:
     rounds: int
     shared_dice: bool = True
     either_is_party: bool = False
+    surprised: str | None = None
 
     @classmethod
     def checked(
@@ -62,11 +65,15 @@ class Arena:
         *,
         shared_dice: bool = True,
         either_is_party: bool = False,
+        surprised: object = None,
     ) -> "Arena":
-        """Make an arena from a user's seed, distance and rounds. The rules must know every fighter's weapons."""
+        """Make an arena from a user's seed, distance, rounds and surprise. The rules must know every fighter's weapons."""
         feet = clean_value(COLUMNS["distance"], distance, rules) or 0
         own_seed, limit = whole_number("seed", seed, 0, 2**63 - 1), whole_number("rounds", rounds, 0, limits.ROUNDS)
-        return cls(fighters, np.array(lineups), allies, rules, own_seed, feet, limit, shared_dice, either_is_party)
+        side = clean_value(SURPRISED, surprised, rules)
+        return cls(
+            fighters, np.array(lineups), allies, rules, own_seed, feet, limit, shared_dice, either_is_party, side
+        )
 
     @cached_property
     def roster(self) -> Roster:
@@ -132,7 +139,9 @@ class Arena:
     ) -> Played:
         """Play the fights with these numbers, each with its line-up. They start `fresh`, or in a `condition`."""
         keys, seated, start = self.keys(lineup, fight), self.lineups[lineup], condition or self.fresh(lineup, fight)
-        state = FightState.at_the_start(self.roster, seated, self.in_party(fight), keys, start)
+        in_party = self.in_party(fight)
+        surprised = np.where(in_party, self.surprised == "party", self.surprised == "foes")
+        state = FightState.at_the_start(self.roster, seated, in_party, surprised, keys, start)
         return fight_out(Batch(self.scenarios, state, seated.shape[1], self.allies, chronicle), self.rounds)
 
     def play(self, fights: object, lineups: Ints | None = None) -> Iterator[Played]:
@@ -189,6 +198,8 @@ def fight_source(*arenas: Arena) -> str:
         guessed.append("the clock")
     words = [provenance(used.with_columns(distance=distance or None), rules, criticals=True, guessed=guessed)]
     words.append("our model of fumbles")
+    if arenas[-1].surprised:
+        words.append("our reading of surprise")
     if any(arena.lineups.shape[1] > 2 for arena in arenas):
         words.append("our rules for who faces whom")
     return "; ".join(words)

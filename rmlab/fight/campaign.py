@@ -43,11 +43,13 @@ def campaign(
     spared: float = 0.0,
     distance: float = 0,
     rounds: int = ROUNDS,
+    surprised: str | None = None,
 ) -> "Campaign":
     """Find how many characters a row of encounters will cost, sampled from many runs through them.
 
-    The fallen of a beaten party are lost, and count as dead, unless they are `spared`. The survivors of each encounter
-    start the next rested, with all their spells and weapons, and with the traits that last for the campaign as they left them.
+    The fallen of a beaten party are lost, and count as dead, unless they are `spared`; those who fled go on. The
+    survivors of each encounter start the next rested, with all their spells and weapons, and with the
+    traits that last for the campaign as they left them.
 
     Parameters
     ----------
@@ -73,6 +75,8 @@ def campaign(
         How many feet apart the sides start in each encounter.
     rounds
         An encounter that lasts this many rounds is a draw.
+    surprised
+        The side that is surprised in each encounter, if any: "party" or "foes".
 
     Returns
     -------
@@ -95,7 +99,14 @@ def campaign(
     rules = with_weapons_of([*members, *(foe for side in dict.fromkeys(foes) for foe in side)], rules)
     arena_for = {
         side: Arena.checked(
-            [*members, *side], [range(len(members) + len(side))], len(members), rules, seed, distance, rounds
+            [*members, *side],
+            [range(len(members) + len(side))],
+            len(members),
+            rules,
+            seed,
+            distance,
+            rounds,
+            surprised=surprised,
         )
         for side in dict.fromkeys(foes)
     }

@@ -16,6 +16,7 @@ def duel(
     seed: int = 0,
     distance: float = 0,
     rounds: int = ROUNDS,
+    surprised: str | None = None,
 ) -> Fights:
     """Find who wins when two fighters meet, sampled from many fights.
 
@@ -34,6 +35,8 @@ def duel(
         How many feet apart the two sides start. At 0 they are in melee, and nobody shoots.
     rounds
         A fight that lasts this many rounds is a draw.
+    surprised
+        "party" if `a` is surprised, or "foes" if `b` is.
 
     Returns
     -------
@@ -47,9 +50,8 @@ def duel(
     True
     """
     rules = given_rules(rules)
-    return skirmish(
-        as_fighter(a, rules), as_fighter(b, rules), rules, fights=fights, seed=seed, distance=distance, rounds=rounds
-    )
+    a, b = as_fighter(a, rules), as_fighter(b, rules)
+    return skirmish(a, b, rules, fights=fights, seed=seed, distance=distance, rounds=rounds, surprised=surprised)
 
 
 def skirmish(
@@ -61,6 +63,7 @@ def skirmish(
     seed: int = 0,
     distance: float = 0,
     rounds: int = ROUNDS,
+    surprised: str | None = None,
 ) -> Fights:
     """Find who wins when two groups meet, sampled from many fights.
 
@@ -81,6 +84,8 @@ def skirmish(
         How many feet apart the two sides start. At 0 they are in melee, and nobody shoots.
     rounds
         A fight that lasts this many rounds is a draw.
+    surprised
+        The side that is surprised, if any: "party", which is the first, or "foes".
 
     Returns
     -------
@@ -97,6 +102,6 @@ def skirmish(
     allies = side_of(side, rules)
     fighters = [*allies, *side_of(foes, rules)]
     rules = with_weapons_of(fighters, rules)
-    return play_fights(
-        Arena.checked(fighters, [range(len(fighters))], len(allies), rules, seed, distance, rounds), fights
-    )
+    everyone = [range(len(fighters))]
+    arena = Arena.checked(fighters, everyone, len(allies), rules, seed, distance, rounds, surprised=surprised)
+    return play_fights(arena, fights)

@@ -20,7 +20,7 @@ from rmlab.fight.replay import Replay
 from rmlab.fight.sides import numbered, side_words
 from rmlab.words import InSentences
 
-# The summary in words names so many of the first side.
+# The summary in words names so many fighters in a sentence.
 _NAMED = 6
 
 
@@ -37,9 +37,9 @@ class Fights(InSentences):
         One row with `p_win`, `p_loss`, `p_draw`, `mean_rounds`, `p_death` (anyone dies, on either side) and `p_subdue`
         (a win with no foe dead). Each figure X has its 95% interval, from X_low to X_high.
     fighters
-        A row for each fighter: his `side` (1 or 2) and `name`, his chance to fall, `p_down`, and to die, `p_dead`, and
-        the `mean_hits_taken`, each with its interval. They count the bleeding after the fight too, but the hits of
-        one who dies count only until he falls.
+        A row for each fighter: his `side` (1 or 2) and `name`, his chance to end the fight fallen, `p_down`, to die,
+        `p_dead`, and to get away, `p_fled`, and the `mean_hits_taken`, each with its interval. They count the bleeding
+        after the fight too, but the hits of one who dies count only until he falls.
     deaths
         What kills each `side`, with a row for each `cause` and killer that was seen. The cause is "blows", "criticals",
         "bleeding", "fumbles" or "house rules". `by` is the foe who dealt it, with namesakes as one, and is empty for a wound from one's
@@ -74,7 +74,7 @@ class Fights(InSentences):
 
     @property
     def fighters(self) -> pl.DataFrame:
-        """A row for each fighter, with his chance to fall and to die."""
+        """A row for each fighter, with his chance to fall, to die and to flee."""
         sides = [1 if seat < self.arena.allies else 2 for seat in range(len(self.names))]
         return pl.DataFrame({"side": sides, "name": self.names}).hstack(self._each)
 
@@ -87,6 +87,15 @@ class Fights(InSentences):
     def deaths_in_words(self) -> str:
         """A sentence that says what kills the first side."""
         return what_kills(self.deaths.filter(side=1), self.names[: self.arena.allies], self.fights.height, "fight")
+
+    @property
+    def flight_in_words(self) -> str:
+        """A sentence that says who flees, or nothing if nobody does. Namesakes count as one."""
+        kinds = pl.Series("kind", [fighter.name for fighter in self.arena.fighters])
+        fled = self.fighters.group_by("side", kinds, maintain_order=True).agg(pl.col("p_fled").mean(), pl.len())
+        fled = fled.filter(pl.col("p_fled") > 0).sort("p_fled", descending=True, maintain_order=True)
+        who = [f"{'each ' * (many > 1)}{name} in {chance:.1%}" for _, name, chance, many in fled.rows()]
+        return f"Who flees: {_the_first_few(who)} of the fights." if who else ""
 
     @property
     def endings(self) -> pl.DataFrame:
@@ -171,30 +180,37 @@ class Fights(InSentences):
     def __repr__(self) -> str:
         row, arena = self.summary.row(0, named=True), self.arena
         sides = " against ".join(map(side_words, (arena.fighters[: arena.allies], arena.fighters[arena.allies :])))
+        sides += f", with the {arena.surprised} surprised" if arena.surprised else ""
         own = self.fighters.filter(side=1).sort("p_dead", descending=True, maintain_order=True)
-        deaths = [f"{name} in {chance:.1%}" for name, chance in own.select("name", "p_dead").head(_NAMED).rows()]
-        if own.height > _NAMED:
-            deaths.append("the others in fewer")
+        deaths = [f"{name} in {chance:.1%}" for name, chance in own.select("name", "p_dead").rows()]
         lines = [
             f"{sides}: wins {row['p_win']:.1%} ({interval_words(row['p_win_low'], row['p_win_high'], '.1%')}), "
             f"loses {row['p_loss']:.1%} and draws {row['p_draw']:.1%}, in {row['mean_rounds']:.1f} rounds on average.",
-            f"Who dies: {listing(deaths, 'and')} of the fights.",
+            f"Who dies: {_the_first_few(deaths)} of the fights.",
+            self.flight_in_words,
             self.deaths_in_words,
             *self.not_played,
             f"({arena.rules}; sampled from {row['fights']:,} fights, with a 95% interval; {fight_source(arena)})",
         ]
-        return "\n".join(lines)
+        return "\n".join(filter(None, lines))
+
+
+def _the_first_few(chances: list[str]) -> str:
+    """List some fighters' chances, which come with the highest first."""
+    return listing([*chances[:_NAMED], "the others in fewer"] if chances[_NAMED:] else chances, "and")
 
 
 def play_fights(arena: Arena, fights: object) -> Fights:
     """Play so many fights of an arena's one line-up, and tally each fighter's fate."""
-    parts, down, dead, hits, deaths = [], Tally(), Tally(), Tally(), DeathTally()
+    parts, down, dead, fled, hits, deaths = [], Tally(), Tally(), Tally(), Tally(), DeathTally()
     for played in arena.play(fights):
         parts.append(played.fights)
         down.add(played.down)
         dead.add(played.after.dead)
+        fled.add(played.fled)
         hits.add(played.hits_taken)
         deaths.add(arena, played, np.arange(len(played.down)), len(played.down))
         deaths.end_batch(played.fights.height)
-    each = down.shares("p_down").hstack(dead.shares("p_dead")).hstack(hits.averages("mean_hits_taken"))
+    figures = [down.shares("p_down"), dead.shares("p_dead"), hits.averages("mean_hits_taken"), fled.shares("p_fled")]
+    each = pl.concat(figures, how="horizontal")
     return Fights(arena, pl.concat(parts), deaths.frame(), each)

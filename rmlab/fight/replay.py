@@ -12,9 +12,9 @@ from rmlab.errors import listing
 from rmlab.fight.arena import Arena
 from rmlab.fight.fixed.attacks import BACK_LINE
 from rmlab.fight.fixed.scenarios import OPEN
-from rmlab.fight.play.chronicle import Entry, Event, Fumbled, Happening, Ruled, Struck
+from rmlab.fight.play.chronicle import Entry, Event, Fumbled, Happening, Ruled, Status, Struck
 from rmlab.fight.play.course import Played
-from rmlab.fight.play.state import CAUSES, STANDING
+from rmlab.fight.play.state import CAUSES, FLED, STANDING
 from rmlab.fight.replay_obs import ObTeller
 from rmlab.fight.replay_rules import RuleTeller
 from rmlab.fighters.arms import FISTS
@@ -31,6 +31,8 @@ _PLAIN = {
     Happening.MUST_PARRY: "{name} can only parry.",
     Happening.RECOVERS: "{name} is getting over the fumble.",
     Happening.HOLDS_BACK: "{name} only parries.",
+    Happening.HESITATES: "{name} is too surprised to act.",
+    Happening.GETS_AWAY: "{name} gets away.",
     Happening.FINDS_NO_ROOM: "{name} can reach no foe.",
     Happening.IS_EXPOSED: "the front line is too thin to shelter {name}.",
     Happening.IS_SHELTERED: "the front line shelters {name} again.",
@@ -51,10 +53,15 @@ _ANIMAL_ATTACKS = {
 # How bleeding is told of one who lives through it, and of one who does not.
 _BLEEDING = {
     Happening.BLEEDS: ("{name} bleeds {hits}.", "{name} bleeds out."),
+    Happening.BLEEDS_IN_FLIGHT: ("{name} bleeds {hits} before binding the wounds.", "{name} bleeds out in flight."),
     Happening.BLEEDS_UNTIL_TENDED: ("{name} bleeds {hits}, and is tended.", "{name} bleeds out before help comes."),
     Happening.BLEEDS_UNTENDED: ("nobody tends {name}, who bleeds out.",) * 2,
 }
-_ENDINGS = {"the round limit": "at the round limit", "started down": "as a side started down"}
+_ENDINGS = {
+    "the round limit": "at the round limit",
+    "started down": "as a side started down",
+    "fleeing": "as the last of a side gets away",
+}
 _AFTERWARDS = (Happening.BLEEDS_UNTIL_TENDED, Happening.BLEEDS_UNTENDED)
 
 
@@ -139,6 +146,7 @@ class Replay:
         penalties = {
             "for a second choice": -settings.fight.second_choice * blow["second_choice"],
             "for going round": -settings.encounter.going_round * blow["going_round"],
+            "for shooting into a melee": -settings.fight.into_melee * blow["into_melee"],
         }
         terms |= penalties | {"from the last critical": blow["modifier"] - sum(penalties.values())}
         summed = blow["total"] == blow["roll"] + sum(terms.values())
@@ -202,7 +210,7 @@ class Replay:
     def _harm(self, seat: int, hits: int, down: int, dead: bool) -> str:
         """Say what has become of him, without his name."""
         news = [f"has taken {hits} of {self._arena.fighters[seat].hit_points}"]
-        if down != STANDING and not self._down[seat]:
+        if down not in (STANDING, FLED) and not self._down[seat]:
             news.append(f"is down from {CAUSES[down]}")
         if dead and not self._dead[seat]:
             news.append("is dead or dying")
@@ -225,9 +233,7 @@ class Replay:
         if fumbled.wounds:
             sentences += [str(Wound.in_row(fumbled.wounds, row)) for row in range(len(fumbled.wounds.attack))]
         if effects[fumbles.HITS] or effects[fumbles.SEVERITY] or status.down[0]:
-            seat = int(status.seat[0])
-            harm = self._harm(seat, int(status.hits[0]), int(status.down[0]), bool(status.dead[0]))
-            sentences.append(f"{self._names[seat]} {harm}.")
+            sentences.append(self._state_of(status, 0))
         return " ".join(sentences)
 
     def _rules(self, log: Sequence[LogEntry] | None, attacker: int, target: int, **more: object) -> RuleTeller:
@@ -236,14 +242,25 @@ class Replay:
 
     def _ruled(self, ruled: Ruled) -> Iterator[str]:
         """Tell what house rules did to each fighter at the start of a round, or to his initiative."""
-        status = ruled.status
-        for row, (seat, foe) in enumerate(zip(status.seat.tolist(), ruled.foes.tolist(), strict=True)):
-            rules = self._rules(ruled.log, seat, seat if ruled.stage is Stage.ROUND else foe)
+        status, in_a_round = ruled.status, ruled.stage is Stage.ROUND
+        for row, (seat, other) in enumerate(zip(status.seat.tolist(), ruled.others.seat.tolist(), strict=True)):
+            rules = self._rules(ruled.log, seat, seat if in_a_round else other, patient=self._names[other])
             if sentences := rules.sentences([ruled.stage], row):
-                hits, down = int(status.hits[row]), int(status.down[row])
-                if down or rules.has_changed("hits_taken", row):
-                    sentences.append(f"{self._names[seat]} {self._harm(seat, hits, down, bool(status.dead[row]))}.")
-                yield f"Round {ruled.round}: {' '.join(sentences)}"
+                if self._has_fallen(status, row) or rules.has_changed("hits_taken", row):
+                    sentences.append(self._state_of(status, row))
+                if rules.has_changed("patient_hits_taken", row) or rules.has_changed("patient_stun", row):
+                    sentences.append(self._state_of(ruled.others, row))
+                yield f"Round {ruled.round}: {' '.join(dict.fromkeys(sentences))}"
+
+    def _has_fallen(self, status: Status, row: int) -> bool:
+        """Say whether one is down, and that has not been told yet."""
+        return bool(status.down[row]) and not self._down[status.seat[row]]
+
+    def _state_of(self, status: Status, row: int) -> str:
+        """Say in a sentence what has become of one fighter."""
+        seat = int(status.seat[row])
+        harm = self._harm(seat, int(status.hits[row]), int(status.down[row]), bool(status.dead[row]))
+        return f"{self._names[seat]} {harm}."
 
     def _events(self, event: Event) -> Iterator[str]:
         when = "After the fight" if event.happening in _AFTERWARDS else f"Round {event.round}"
@@ -252,9 +269,9 @@ class Replay:
             if event.happening in _BLEEDING:
                 if self._down[seat] and seat >= self._arena.allies:
                     continue  # A fallen foe no longer matters to the fight. The verdict says if he dies.
-                name, dead = self._names[seat], bool(status.dead[row])
-                bleeding = _BLEEDING[event.happening][dead].format(name=name, hits=count(number, "hit"))
-                yield f"{when}: {bleeding} {name} {self._harm(seat, int(status.hits[row]), int(status.down[row]), dead)}."
+                words = _BLEEDING[event.happening][bool(status.dead[row])]
+                bleeding = words.format(name=self._names[seat], hits=count(number, "hit"))
+                yield f"{when}: {bleeding} {self._state_of(status, row)}"
             else:
                 yield f"{when}: {self._event(event.happening, seat, number)}"
 
@@ -274,6 +291,15 @@ class Replay:
             case Happening.PREPARES:
                 self._preparing[seat] = True
                 return f"{name} prepares a spell ({number} of {count(int(roster.prepare[seat]), 'round')})."
+            case Happening.IS_SURPRISED:
+                allies = self._arena.allies
+                side = self._names[:allies] if seat < allies else self._names[allies:]
+                return f"{listing(side, 'and')} {_is(side)} taken by surprise."
+            case Happening.GETS_UP:
+                self._down[seat] = False
+                return f"{name} comes round, and gets up."
+            case Happening.CANNOT_FOLLOW:
+                return f"{name}'s full attack cannot follow {self._names[number]}."
             case Happening.LOSES_HIS_FOE:
                 return f"{self._names[number]} is down before {name} can strike."
             case Happening.CANNOT_PARRY if not roster.rules.settings.wounds.no_parry_attacks:
@@ -287,7 +313,9 @@ class Replay:
         end, allies = self._played.fights.row(0, named=True), self._arena.allies
         is_dead = dict(zip(self._names, self._played.after.dead[0].tolist(), strict=True))
         side = self._names[:allies] if end["result"] > 0 else self._names[allies:]
-        winners, dead = [name for name in side if not is_dead[name]], [name for name in is_dead if is_dead[name]]
+        fled = [name for name, has in zip(self._names, self._played.fled[0], strict=True) if has and not is_dead[name]]
+        winners = [name for name in side if not is_dead[name] and name not in fled]
+        dead = [name for name in is_dead if is_dead[name]]
         how = f"after {count(end['rounds'], 'round')}, {_ENDINGS.get(end['ending'], 'by ' + end['ending'])}"
         if not end["result"]:
             verdict = f"It is a draw {how}"
@@ -295,5 +323,9 @@ class Replay:
             verdict = f"{listing(winners, 'and')} {'wins' if len(winners) == 1 else 'win'} {how}"
         else:
             verdict = f"The fight is won {how}, but no winner lives"
-        toll = f"{listing(dead, 'and')} {'is' if len(dead) == 1 else 'are'} dead or dying" if dead else "Nobody dies"
-        return f"{verdict}. {toll}."
+        toll = f"{listing(dead, 'and')} {_is(dead)} dead or dying" if dead else "Nobody dies"
+        return f"{verdict}. {toll}." + (f" {listing(fled, 'and')} fled." if fled else "")
+
+
+def _is(names: Sequence[str]) -> str:
+    return "is" if len(names) == 1 else "are"

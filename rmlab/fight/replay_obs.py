@@ -11,6 +11,7 @@ from rmlab.core.engine.pipeline.runner import pipeline_for
 from rmlab.core.rounding import HAIR
 from rmlab.core.rules.rmss.encounter import POSITIONS
 from rmlab.core.rules.rmss.modifiers import SPEEDS
+from rmlab.fight.fixed.parries import BY_TACTIC
 from rmlab.fight.fixed.scenarios import BlowScenarios, Situations
 from rmlab.fighters.usual_numbers import TACTIC_COLUMNS
 from rmlab.words import added_words, with_minus
@@ -19,7 +20,7 @@ from rmlab.words import added_words, with_minus
 Parts = Mapping[str, float]
 # All that a fight can add to an attack or take from it, besides his tactic.
 _CIRCUMSTANCES = (
-    *("position", "at_the_centre", "stunned", "busy", "second_choice"),
+    *("position", "at_the_centre", "stunned", "busy", "second_choice", "surprised", "own_parry"),
     *("own_hits_taken", "own_wounds", "own_exhaustion", "own_penalty"),
 )
 
@@ -64,7 +65,8 @@ class ObTeller:
         else:
             start = self._usual[self._first[attack]]
             words["parrying"] = f"for a {'larger' if parts['parrying'] < start['parrying'] else 'smaller'} parry"
-            words["activity"] = "for hurrying" if self._roster.attacks.is_shot[attack] else "for drawing"
+            lacking = "for hurrying" if self._roster.attacks.is_shot[attack] else "for drawing"
+            words["activity"] = lacking if self._blows.busy[blow] else "for the time that this parry takes"
         terms = _terms(start, parts, words) | {"for house rules": ob - _total(parts)}
         return f"{with_minus(_total(start))}{added_words(terms)}" if any(terms.values()) else ""
 
@@ -79,7 +81,7 @@ class ObTeller:
         fighter, maneuver = roster.attacks.owner[attack], roster.attacks.frame["maneuver"][attack]
         takes_time = {
             "blocking": roster.timed and roster.blocks[fighter],
-            "parrying": roster.timed and roster.has_a_parry[fighter],
+            "parrying": roster.timed and roster.parries.has_one[fighter, BY_TACTIC],
             "drawing": busy,
         }
         return {
@@ -91,6 +93,7 @@ class ObTeller:
             "own armor": "for armor",
             "position": f"for the {POSITIONS[self._blows.position[blow]]}",
             "target's state": "for a stunned foe",
+            "static target": "for a surprised foe",
             "at the centre": "for the centre",
         }
 

@@ -23,9 +23,9 @@ def frame_of(rows: Sequence[Mapping[str, object]], rules: Rules) -> pl.DataFrame
     return pl.DataFrame([column for column in columns if column.count() or column.name in _ALWAYS_THERE])
 
 
-def guarding(fighter: Fighter, rules: Rules, *, can_parry: bool = True) -> int:
+def guarding(fighter: Fighter, rules: Rules) -> int:
     """Work out the percentage of a round that his declared blocks and parries take."""
-    parries = [fighter.declared_parry] * fighter.parries if fighter.declared_parry and can_parry else []
+    parries = [fighter.declared_parry] * fighter.parries if fighter.declared_parry else []
     return rules.settings.timed_parries.activity_of(fighter.blocks if fighter.shield else 0, parries)
 
 

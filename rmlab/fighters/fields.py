@@ -43,7 +43,7 @@ SET_BY_FIGHTS = (
     *("ob_is_whole", "hits_multiplier", "maneuver", "speed", "activity", "own_parry", "own_parry_points"),
     *("own_hits_lost", "own_penalty", "own_exhaustion"),
     *("parry_weapon", "parry_points", "parry_ob", "hit_points", "armor_wear", "target_state"),
-    *("round", "distance", "position", "ball_centre", "modifier"),
+    *("round", "distance", "position", "ball_centre", "modifier", "surprised"),
     *("target_hits_lost", "target_no_parry", "target_recovering", "target_shield"),
     *("attacker_in_party", "target_in_party", "two_weapons", "with_off_hand"),
 )
@@ -54,7 +54,6 @@ NOT_IN_FIGHTS = (
     "cover",
     "fumble",
     "parry_bonus",
-    "surprised",
 )
 
 _SIDEARMS = ("sidearm", "backup", "backup weapon", "secondary", "secondary weapon")

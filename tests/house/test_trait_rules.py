@@ -79,7 +79,7 @@ def test_half_a_trait_is_refused():
         ({"traits": {"fate": 1}, "target_fate": "stun + initiative"}, "make two rules of it"),
         (
             {"each_round": {"total_ob": "0"}},
-            "each_round can set hits_taken, stun, must_parry, bleed, penalty or disarmed",
+            "each_round can set hits_taken, stun, must_parry, bleed, penalty, disarmed, action, parry_share, patient_",
         ),
         ({"each_round": {"when": "stun > 0"}, "hits": "0"}, "has nothing to act on"),
         ({"each_round": {"stun": "0"}, "when": "at > 4"}, "each_round has a when of its own"),

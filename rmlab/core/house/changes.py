@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from rmlab import limits
-from rmlab.core.house.fields import EACH_ROUND, ROUND_WHEN, set_in_a_round, set_in_an_attack, start_field
+from rmlab.core.house.fields import EACH_ROUND, ROUND_WHEN, set_in_a_round, set_in_an_attack, start_field, target_of
 from rmlab.core.house.formulas.formula import Formula
-from rmlab.core.house.own_names import ROUND_TARGETS, read_in_a_round, read_unchanging, round_column
+from rmlab.core.house.own_names import ACTIONS, PATIENT, read_in_a_round, read_unchanging, round_column
 from rmlab.core.house.parsing import dice_of_a_blow, last_stage
 from rmlab.core.house.stages import (
     ALL_STAGE_NAMES,
@@ -20,7 +20,6 @@ from rmlab.core.house.stages import (
     OF_A_BLOW,
     SAME_DIE,
     TARGETS,
-    TYPE_NAMES,
     Target,
     column_of,
     read_name,
@@ -40,7 +39,6 @@ from rmlab.core.rules.stages import (
     columns_in,
     with_no_parry_cut,
 )
-from rmlab.core.tables.cells import TYPES
 from rmlab.errors import CodeName, InputError, quote
 
 if TYPE_CHECKING:
@@ -50,6 +48,8 @@ Faults = dict[Message, pl.Expr]
 
 _A_TRAIT = Target(Stage.ROUND, "A trait", "A trait.", "trait", "0", limit=limits.FORMULA_NUMBER)
 _EVERYWHERE = pl.lit(True)
+# The column that says who has tended his patient in this round.
+TENDS = "he tends"
 
 
 @dataclass(frozen=True)
@@ -256,8 +256,6 @@ class AttackChanges(_Formulas):
         """Give a formula's result as its column is to have it. For a trait, that is how much the formula changes it."""
         if field in FATES:
             return self.value(field)
-        if field in TYPE_NAMES:
-            return pick(self.value(field).cast(pl.Int64), TYPES.values(), pl.Enum(list(TYPES.values())))
         if field not in TARGETS:
             return self.rounded(field, _A_TRAIT) - pl.col(field)
         value = self.rounded(field, TARGETS[field])
@@ -286,24 +284,34 @@ class _InARound(_Formulas):
 
 
 def round_changes(rule: HouseRule, scenario: Scenario) -> Iterator[Change]:
-    """Yield the change that a rule makes to a fighter at the start of a round, and then the test of its limits."""
+    """Yield the change that a rule makes to a fighter at the start of a round, and then the test of its limits.
+
+    A stunned fighter does not flee, and a rule that tends does nothing to him. One who tends is busy, whatever else is set.
+    """
     fields = set_in_a_round(rule.formulas)
     if not (fields and scenario.rolled):
         return
-    own, acts = _InARound(rule, scenario), REACHED[Stage.ROUND]
+    own, acts, traits = _InARound(rule, scenario), REACHED[Stage.ROUND], scenario.rules.listings.traits
+    columns = {field: round_column(field.removeprefix(EACH_ROUND), traits) for field in fields}
+    if tends := any(column.startswith(PATIENT) for column in columns.values()):
+        acts &= pl.col("stun") == 0
     faults, dice = own.division(ROUND_WHEN, acts), own.dice(fields)
     if ROUND_WHEN in rule.formulas:
         acts &= own.value(ROUND_WHEN)
         dice |= own.dice([ROUND_WHEN])
     values, beyond_limits = {}, Faults()
     ignored = scenario.settings.creature_codes.ignored(scenario)
-    for field in fields:
-        name = field.removeprefix(EACH_ROUND)
-        column, target = round_column(name), ROUND_TARGETS.get(name, _A_TRAIT)
-        sets = acts & ~ignored[name] if name in ignored else acts
-        values[column] = pl.when(sets).then(own.rounded(field, target)).otherwise(column)
+    for field, column in columns.items():
+        target = target_of(field, traits) or _A_TRAIT
+        sets, result = acts & ~ignored[column] if column in ignored else acts, own.rounded(field, target)
         faults |= own.division(field, sets)
+        if column == "action":
+            sets &= ~pl.col(TENDS) & ((result != "flee") | (pl.col("stun") == 0))
+        values[column] = pl.when(sets).then(result).otherwise(column)
         beyond_limits |= own.beyond_the_limit(field, target, pl.col(column))
+    if tends:
+        busy = pl.when(acts).then(pl.lit("busy", pl.Enum(ACTIONS))).otherwise("action")
+        values |= {"action": busy, TENDS: pl.col(TENDS) | acts}
     change = Change(values, faults, dice=dice)
     yield replace(change, dice=dice | {rule.own("roll"): OPEN_ENDED}) if rule.own("roll") in change.reads else change
     yield Change({}, beyond_limits)
@@ -343,8 +351,12 @@ def _die_chances(
 
 def _rounded(value: pl.Expr, target: Target) -> pl.Expr:
     """Round a result, and keep it within the target's bounds. Where it has none, one past the limit comes as one more
-    than that.
+    than that. A choice comes as its place among the target's.
     """
+    if target.choices:
+        return pick(value.cast(pl.Int64), target.choices, pl.Enum(target.choices))
+    if target.is_share:
+        return halves_up(value.clip(target.low, target.high) * 100) / 100
     past_the_limit = (target.limit or 0) + 1
     low = -past_the_limit if target.low is None else target.low
     return halves_up(value.clip(low, past_the_limit if target.high is None else target.high))

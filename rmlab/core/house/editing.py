@@ -18,7 +18,7 @@ from rmlab.core.house.fields import (
 )
 from rmlab.core.house.formulas.formula import is_reserved
 from rmlab.core.house.number import PARTS, HouseNumber
-from rmlab.core.house.own_names import ROUND_FACTS, ROUND_TARGETS, SIDES, UNCHANGING
+from rmlab.core.house.own_names import MAY_BE_TRAITS, ROUND_FACTS, ROUND_TARGETS, SIDES, UNCHANGING
 from rmlab.core.house.rule import HouseRule
 from rmlab.core.house.stages import ADDED, ALL_STAGE_NAMES, OUTCOMES, SAME_DIE, SCENARIO_NAMES, TARGETS
 from rmlab.core.layers.merging import Path
@@ -155,7 +155,7 @@ class RuleEditor:
 def trait_name(where: str, typed: str) -> str:
     """Spell a new trait's name as formulas do, and refuse one that would hide a name of ours."""
     name = _word(where, typed, "a trait's name is a word, like fate")
-    if is_reserved(name) or not _OURS.isdisjoint([name, *(column.name for column in trait_columns(name))]):
+    if is_reserved(name) or (_OURS - MAY_BE_TRAITS) & {name, *(column.name for column in trait_columns(name))}:
         advice = f"give the trait another name, such as my_{name}"
         raise InputError(CodeName(where), f": {name} means something else in a rule; {advice}", value=typed)
     return name

@@ -5,11 +5,11 @@ in each round, such as `each_round.stun`; or the start of a trait, such as `trai
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from rmlab import limits
 from rmlab.core.house.own_names import ROUND_TARGETS, SIDES
-from rmlab.core.house.stages import TARGETS
+from rmlab.core.house.stages import TARGETS, Target
 from rmlab.core.rules.columns import Number
 
 EACH_ROUND = "each_round."
@@ -52,6 +52,14 @@ def trait_set_by(field: str) -> str | None:
     if field in FORMULAS or is_a_start(field):
         return None
     return field.removeprefix(EACH_ROUND) if field.startswith(EACH_ROUND) else field.partition("_")[2]
+
+
+def target_of(field: str, traits: Collection[str]) -> Target | None:
+    """Find which of our targets a field sets, if any. One of these `traits` wins over a name of ours."""
+    if not field.startswith(EACH_ROUND):
+        return TARGETS.get(field)
+    name = field.removeprefix(EACH_ROUND)
+    return None if name in traits else ROUND_TARGETS.get(name)
 
 
 def set_in_an_attack(fields: Iterable[str]) -> list[str]:

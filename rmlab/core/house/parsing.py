@@ -12,6 +12,7 @@ from rmlab.core.house.fields import (
     is_a_start,
     set_in_a_round,
     set_in_an_attack,
+    target_of,
     trait_set_by,
 )
 from rmlab.core.house.formulas.formula import Formula, parse
@@ -27,7 +28,6 @@ from rmlab.core.house.stages import (
     SCENARIO_NAMES,
     STAGE_NAMES,
     TARGETS,
-    TYPE_NAMES,
     Listings,
     vocabulary,
 )
@@ -121,15 +121,19 @@ def parse_formula(
     listed = list(own_numbers | dict(can_read.own))
     if can_read.facts:
         listed.append(f"any fact about the attack, such as {listing(COMMONEST_NAMES, 'and')}")
+    sets, target = field.removeprefix(EACH_ROUND), target_of(field, listings.traits)
+    names = {**can_read.own, **can_read.facts, **own_numbers}
+    if is_a_choice := bool(target and target.choices):
+        names[sets] = can_read.own[sets]
     return parse(
         text,
-        {**can_read.own, **can_read.facts, **own_numbers},
+        names,
         wants="test" if field in _TESTS else "number",
         dice=can_read.has_dice,
         elsewhere={name: why for name, why in can_read.elsewhere.items() if name not in own_numbers},
         offered=f"here you can use {listing(listed)}",
-        choice_of="critical" if field in TYPE_NAMES else None,
-        sets=field.removeprefix(EACH_ROUND),
+        choice_of=sets if is_a_choice else None,
+        sets=sets,
     )
 
 

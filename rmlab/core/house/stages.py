@@ -28,6 +28,7 @@ class Target:
 
     A form calls it `label`, and starts it at `example`; a trace calls it `words`. `shown_by` is the result of `odds` that
     shows a change in it best, if one attack can show that at all. `settings` are those that say what it means in a fight.
+    One with `choices` is set to one of those, and one that `is_share` to a whole percentage.
     """
 
     stage: Stage
@@ -40,11 +41,21 @@ class Target:
     high: int | None = None
     limit: int | None = None
     settings: tuple[str, ...] = ()
+    choices: tuple[str, ...] = ()
+    is_share: bool = False
+
+    @property
+    def as_read(self) -> Name:
+        """What it is to a formula that reads it."""
+        if self.choices:
+            return Name("choice", {key(each): each for each in self.choices})
+        return Name("number", is_share=self.is_share)
 
 
 _bonus = partial(Target, Stage.HOUSE_BONUSES, shown_by="mean_hits", limit=limits.FORMULA_BONUS)
 _effect = partial(Target, Stage.WOUND, low=0, limit=limits.FORMULA_HITS)
 _fate = partial(Target, Stage.WOUND)
+_type = partial(Target, Stage.CRITICAL, shown_by="p_out", choices=tuple(TYPES.values()))
 
 # In the order in which they act. The first die is rolled once the bonuses are ready.
 TARGETS = {
@@ -92,13 +103,11 @@ TARGETS = {
         "p_out",
         *BOUNDS["severity"],
     ),
-    "critical": Target(
-        Stage.CRITICAL,
+    "critical": _type(
         "A critical's type",
         "Each critical's type, such as 'krush'.",
         "type",
         "'krush' if armor == 'plate' else critical",
-        "p_out",
     ),
     "added_severity": Target(
         Stage.CRITICAL,
@@ -109,9 +118,7 @@ TARGETS = {
         "p_out",
         *BOUNDS["severity"],
     ),
-    "added_critical": Target(
-        Stage.CRITICAL, "An added critical's type", "That critical's type.", "added type", "'heat'", "p_out"
-    ),
+    "added_critical": _type("An added critical's type", "That critical's type.", "added type", "'heat'"),
     "critical_roll": Target(
         Stage.CRITICAL_ROLL,
         "A critical's roll",
@@ -156,7 +163,7 @@ TARGETS = {
     ),
 }
 # Those that are set to one of the types of critical, and not to a number.
-TYPE_NAMES = ("critical", "added_critical")
+TYPE_NAMES = tuple(name for name, target in TARGETS.items() if target.choices)
 BONUS_NAMES = ("total_ob", "total_db", "range_modifier", "fumble")
 # What a rule with a `chance` cannot set. Each would leave an attack with no one total, or has dice of its own.
 NOT_BY_CHANCE = ("total_ob", "total_db", "range_modifier", "at", "die", "initiative")
@@ -205,7 +212,7 @@ def vocabulary(listings: Listings) -> Mapping[str, Name]:
         "armor": Name("choice", {"noneorhide": "none", "hide": "none"} | {key(each): each for each in ARMOR_GROUPS}),
         "kind": Name("choice", {key(each): each for each in choices(Kind)}),
         "grip": Name("choice", {key(each): each for each in choices(Grip)}),
-        **dict.fromkeys(TYPE_NAMES, Name("choice", {key(each): each for each in TYPES.values()})),
+        **{name: TARGETS[name].as_read for name in TYPE_NAMES},
     }
 
 

@@ -1,13 +1,15 @@
 """Say in a player's words what a house rule has changed, for a trace or a replay.
 
-A row may have the names of its `attacker` and its `target`. In each round, the fighter is the row's target.
+A row may have the names of its `attacker` and its `target`. In each round, the fighter is the row's target, and
+may have a `patient`.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from rmlab.core.house.changes import TENDS
 from rmlab.core.house.fields import (
     EACH_ROUND,
     as_in_a_formula,
@@ -16,7 +18,7 @@ from rmlab.core.house.fields import (
     start_field,
     trait_set_by,
 )
-from rmlab.core.house.own_names import ROUND_TARGETS, round_column
+from rmlab.core.house.own_names import PATIENT, ROUND_TARGETS, round_column
 from rmlab.core.house.stages import ADDED, TARGETS, Target, column_of
 from rmlab.core.rules.rule import Row
 from rmlab.core.rules.stages import FATES, Stage
@@ -36,6 +38,7 @@ _NEW_FATES = {
     (True, False): "is knocked out instead",
     (True, True): "is mortally wounded instead",
 }
+_ACTIONS = {"fight": "fights on after all", "busy": "is busy for the round", "flee": "turns to flee"}
 
 
 def deeds(rule: HouseRule, stage: Stage, before: Row, after: Row) -> Iterator[str]:
@@ -114,21 +117,43 @@ def _to_the_fighters(rule: HouseRule, stage: Stage, before: Row, after: Row) -> 
 def _in_a_round(rule: HouseRule, before: Row, after: Row) -> Iterator[_Clause]:
     """Tell what a rule has done to a fighter at the start of a round, after his `roll` if it has one."""
     who, names = _name("target", after), [field.removeprefix(EACH_ROUND) for field in set_in_a_round(rule.formulas)]
-    changed = [name for name in names if before[round_column(name)] != after[round_column(name)]]
-    if changed and rule.own("roll") in after:
+    traits = [name for name in names if f"target_{name}" in after]
+    changed = {name: pair for name in names if (pair := _changed(round_column(name, traits), before, after))}
+    of_the_patient = [name for name in changed if name.startswith(PATIENT) and name not in traits]
+    tends = of_the_patient or _changed(TENDS, before, after)
+    if (changed or tends) and rule.own("roll") in after:
         yield who, f"rolls {with_minus(after[rule.own('roll')])}"
-    for name in sorted(changed, key=lambda name: name in ROUND_TARGETS):
-        old, new = before[round_column(name)], after[round_column(name)]
-        if name == "hits_taken":
-            yield who, f"{'takes' if new > old else 'heals'} {count(abs(new - old), 'hit')}"
-        elif name == "disarmed":
-            yield who, "is disarmed" if new else "has his weapon again"
-        elif name in ("stun", "must_parry"):
-            yield who, f"goes from {old} to {count(new, 'round')} of {ROUND_TARGETS[name].words}"
-        elif name in ROUND_TARGETS:
-            yield f"{who}'s {ROUND_TARGETS[name].words}", _goes(old, new)
-        else:
-            yield _of_a_trait(rule, name, who, old, new)
+    for name in sorted(changed.keys() - of_the_patient, key=lambda name: (name not in traits, names.index(name))):
+        yield (
+            _of_a_trait(rule, name, who, *changed[name]) if name in traits else _of_a_target(name, who, *changed[name])
+        )
+    if tends:
+        patient = _name("patient", after)
+        deed = f"spends the round on {who}'s own wounds" if patient == who else f"spends the round tending {patient}"
+        yield who, deed if of_the_patient else f"{deed}, in vain"
+        yield from (_of_a_target(name.removeprefix(PATIENT), patient, *changed[name]) for name in of_the_patient)
+
+
+def _changed(column: str, before: Row, after: Row) -> tuple[Any, Any] | None:
+    """Give a column's old and new value, if they differ."""
+    return None if before.get(column) == after.get(column) else (before[column], after[column])
+
+
+def _of_a_target(name: str, who: str, old: Any, new: Any) -> _Clause:
+    """Tell a change to one of the things of ours that a rule can set in a round."""
+    words = ROUND_TARGETS[name].words
+    match name:
+        case "action":
+            return who, _ACTIONS[new]
+        case "parry_share":
+            return who, f"parries with {new:.0%} of OB in this round" if new else "keeps no parry in this round"
+        case "hits_taken":
+            return who, f"{'takes' if new > old else 'heals'} {count(abs(new - old), 'hit')}"
+        case "disarmed":
+            return who, "is disarmed" if new else "has his weapon again"
+        case "stun" | "must_parry":
+            return who, f"goes from {old} to {count(new, 'round')} of {words}"
+    return f"{who}'s {words}", _goes(old, new)
 
 
 def _of_a_trait(rule: HouseRule, trait: str, who: str, old: int, new: int) -> _Clause:

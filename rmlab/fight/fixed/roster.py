@@ -14,12 +14,13 @@ from rmlab.core.rules.rmss.encounter import POSITIONS
 from rmlab.core.rules.rmss.modifiers import SPEEDS
 from rmlab.core.rules.scenario import Scenario
 from rmlab.fight.fixed.attacks import AttackArrays, Ranges
+from rmlab.fight.fixed.parries import Parries
 from rmlab.fight.fixed.traits import Traits
 from rmlab.fighters.arms import Arm, arms_of, disarmed
-from rmlab.fighters.columns import frame_of, guard_columns, guarding
+from rmlab.fighters.columns import frame_of, guard_columns
 from rmlab.fighters.fighter import Fighter
 from rmlab.fighters.legality import check_fighter
-from rmlab.fighters.parry_limit import holds_back, usable_parry_speed
+from rmlab.fighters.parry_limit import usable_parry_speed
 
 ENDLESS = 2**40
 
@@ -96,7 +97,9 @@ class Roster:
         for each in {fighter, int(self.afterwards[fighter])}:
             turns = 1
             if self.clocked:
-                quickest = min(self.times.melee[each].min(), self.times.shot[each].min())
+                quickest = min(
+                    self.times.melee[each].min() + self.times.guarding[each].min(), self.times.shot[each].min()
+                )
                 turns = int(np.ceil(self.round / quickest))
             victims = (
                 1 + self.rules.settings.encounter.ball_catches if self.attacks.is_ball[self.attacks.shot[each]] else 1
@@ -111,7 +114,8 @@ class Roster:
         self.dying_past: Ints = self.hit_points + self.each("constitution")
         self.slowed_past: Ints = np.floor(self.hit_points * wounds.slowed_over + HAIR).astype(np.int64)
         self.stun_limit = wounds.stun_limit + wounds.stun_per_co * self.each("co")
-        self.ignores_stun = np.array([bool(fighter.ignores) for fighter in self.fighters])
+        # For "stun" and "bleed", who ignores it.
+        self.ignores = {"stun": self.each("ignores").astype(bool), "bleed": self.each("ignores") == "stun and bleeding"}
 
         lost = np.arange(self.hit_points.max() + 1) / np.maximum(self.hit_points, 1)[:, None]
         penalties = pl.select(wounds.lost_hits_penalty(pl.lit(pl.Series(lost.ravel()))))
@@ -133,24 +137,21 @@ class Roster:
     def _lay_out_guards(self) -> None:
         """Lay out how each parries and blocks."""
         fighters, parry = self.fighters, self.rules.settings.parry
-        self.parry_share = self.each("parry_share")
         # Nobody parries with a spell.
         self.can_parry: Bools = ~self.attacks.is_shot[self.attacks.melee]
-        self.has_a_parry = np.array([bool(fighter.declared_parry) for fighter in fighters])
-        self.holds_back = self.can_parry & [holds_back(fighter, self.rules) for fighter in fighters]
+        self.parries = Parries(fighters, self.can_parry, self.rules)
         # For each attack, whether its owner's parry comes off it.
         self.is_lowered_by_parry: Bools = self.attacks.is_in_melee & self.can_parry[self.attacks.owner]
-        # One whose tactic has no parry still has the one to which a wound may force him.
-        self.parries: Ints = np.where(self.has_a_parry & self.timed, self.each("parries"), 1)
         self.blocks = np.array([(each.blocks if self.timed else 1) if each.shield else 0 for each in fighters])
         speeds = [usable_parry_speed(fighter, self.rules) for fighter in fighters]
         self.guards = self.guards.with_columns(parry_speed=pl.Series(speeds, dtype=self.guards.schema["parry_speed"]))
         # With no parry that he knows, he is too slow for any attack.
         self.parry_speed = np.array([SPEEDS.index(speed) if speed else len(SPEEDS) for speed in speeds])
-        # By position, whether an attack from there gets past parries and shields.
-        positions = frame_of([{"position": position} for position in POSITIONS], self.rules)
-        foiled = parry.foiled(Scenario(frozenset(positions.columns), self.rules))
-        self.foils: Bools = positions.with_columns(foiled=foiled)["foiled"].to_numpy()
+        # By position, and by whether the target is surprised, whether an attack gets past parries and shields.
+        ways = [{"position": position, "surprised": surprised} for position in POSITIONS for surprised in (False, True)]
+        attacks = frame_of(ways, self.rules)
+        foiled = parry.foiled(Scenario(frozenset(attacks.columns), self.rules))
+        self.foils: Bools = attacks.with_columns(foiled=foiled)["foiled"].to_numpy().reshape(len(POSITIONS), -1)
 
     def _lay_out_weapons(self) -> None:
         """Lay out what each can shoot, and the percentages of a round that his weapons take."""
@@ -181,6 +182,8 @@ class Roster:
         swings = attacks.frame[attacks.melee]
         kinds = [maneuvers[name].kind for name in swings["maneuver"]]
         self.reacts: Bools = np.array(kinds) == "react"
+        # Whether his attack can follow a foe who flees.
+        self.follows: Bools = np.array(kinds) != "full"
         least = [getattr(activity.least, kind) for kind in kinds]
         self.spare_in_melee: Ints = np.maximum(swings["activity"].to_numpy().astype(np.int64) - least, 0)
         least_for_a_shot = np.where(self.each("hurry"), activity.missile_least, activity.missile_most)
@@ -215,9 +218,9 @@ class Times:
             slowed = roster.qu - roster.rules.settings.wounds.initiative_penalty
             return np.column_stack([self._ticks(actions, qu, attacks.speed[attack]) for qu in (roster.qu, slowed)])
 
-        parrying = zip(roster.fighters, roster.can_parry.tolist(), strict=True)
-        guards = self.of_activity(np.array([guarding(each, roster.rules, can_parry=can) for each, can in parrying]))
-        self.melee: Ints = ticks(["melee attack"] * len(shots), attacks.melee) + guards[:, None]
+        self.melee: Ints = ticks(["melee attack"] * len(shots), attacks.melee)
+        # What his blocks and parries add to that. This one is by fighter, and then by his parry.
+        self.guarding = self.of_activity(roster.parries.guarding)
         preparing = roster.prepare[:, None] * ticks(["prepare a spell"] * len(shots), attacks.shot)
         self.shot: Ints = preparing + ticks([_shooting(arm) for arm in shots], attacks.shot)
         listed = self._rules.settings.clock.actions

@@ -28,6 +28,7 @@ from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.rmss.attack import net_of
 from rmlab.core.rules.rmss.encounter import POSITIONS
 from rmlab.core.rules.stages import Fault, Stage, columns_in
+from rmlab.fight.fixed.parries import PARRIES, SIZES
 from rmlab.fight.fixed.roster import Roster
 from rmlab.fight.fixed.short_cut import (
     CHANGING,
@@ -41,7 +42,7 @@ from rmlab.fight.fixed.short_cut import (
     short_cut_for,
 )
 
-# What a defender sets against an attack: nothing, his tactic's parry, or all the OB that he may use.
+# What a defender sets against an attack: nothing, his parry of this round, or all the OB that he may use.
 OPEN, TACTIC, ALL_OUT = GUARDS = 0, 1, 2
 
 # The total OB and DB, the range modifier and the net bonus of some blows, and what the rules on those add to traits.
@@ -64,6 +65,7 @@ class Situations:
     # The percentage of the round that went on other things.
     busy: Ints
     second_choice: Bools
+    into_melee: Bools
     modifier: Ints
     own_hits_taken: Ints
     own_wounds: Ints
@@ -71,9 +73,12 @@ class Situations:
     # What wounds, lost hits and exhaustion together take off the attacker's OB, and off the target's.
     own_penalty: Ints
     target_penalty: Ints
-    # Whether the attacker can keep OB for his own parry.
+    # The attacker's parry in this round, as `Parries` numbers those, and whether he can keep OB for it.
+    own_parry: Ints
     parrying: Bools
     # The rest is said of the target.
+    parry: Ints
+    surprised: Bools
     stunned: Bools
     guard: Ints
     shield: Bools
@@ -122,16 +127,17 @@ class BlowScenarios:
             part: pl.Series(name, [None, *words], dtype=COLUMNS[name].dtype(self.rules))
             for part, name, words in (("stunned", "target_state", ["stunned"]), ("position", "position", POSITIONS[1:]))
         }
+        self._sizes = pl.Series(SIZES, dtype=COLUMNS["parry"].dtype(self.rules))
         # All that an OB and a DB depend on besides a penalty, and how many values each part can have.
         circumstances = {part: len(options) for part, options in self._options.items()}
         self._ob = LazyTable(
-            rare={"at_the_centre": 2, "busy": _PERCENT},
+            rare={"at_the_centre": 2, "busy": _PERCENT, "surprised": 2, "own_parry": PARRIES},
             pair={"swing": len(self._swings), "foe": self._foes.height},
             circumstances={"parrying": 2, **circumstances},
             work=lambda *at: self._total("total_ob", self._attacking(*at)),
         )
         self._db = LazyTable(
-            rare={},
+            rare={"surprised": 2, "parry": PARRIES},
             pair={"threat": self._threats.height, "defender": len(self._defenders)},
             circumstances={"guard": len(GUARDS), "shield": 2, **circumstances},
             work=lambda *at: self._total("total_db", self._defending(*at)),
@@ -298,7 +304,11 @@ class BlowScenarios:
         row = self._swings[state["swing"]]
         scenarios = self._attacks[row].hstack(self._foes[state["foe"]])
         fighter = self.roster.attacks.owner[row % len(self.roster.attacks)]
-        share = np.where(state["parrying"], self._parry_share(fighter, scenarios["parry_weapon"]), 0)
+        parries, own = self.roster.parries, (fighter, state["own_parry"])
+        keeps_some = state["parrying"].astype(bool)
+        share = np.where(keeps_some, self._parry_share(*own, scenarios["parry_weapon"]), 0)
+        # On the clock a guard costs time and not activity, and it costs a shot neither.
+        pays_for_it = self.roster.attacks.is_in_melee[row % len(self.roster.attacks)] & (not self.roster.clocked)
         ob, parry = self._ob_left(fighter, penalty), self.rules.settings.timed_parries
         points = np.floor(ob * share + HAIR)
         if parry.timed and not parry.material_counts:
@@ -306,9 +316,9 @@ class BlowScenarios:
         return scenarios.with_columns(
             *self._circumstances(state),
             ball_centre=state["at_the_centre"].astype(bool),
-            activity=pl.col("activity") - pl.Series(state["busy"]),
+            activity=pl.col("activity") - pl.Series(state["busy"] + parries.more_guarding[own] * pays_for_it),
             handicap=penalty,
-            own_parry=pl.when(pl.Series(state["parrying"].astype(bool))).then("own_parry"),
+            own_parry=self._sizes.gather(parries.declared[own] * keeps_some),
             own_parry_points=points,
         )
 
@@ -317,15 +327,14 @@ class BlowScenarios:
         target, guard = self._defenders[state["defender"]], state["guard"]
         scenarios = self._threats[state["threat"]].hstack(self.roster.guards[target])
         by_points = self.rules.settings.timed_parries.allows_points
-        share = np.select(
-            [(guard == ALL_OUT) & by_points, guard == TACTIC], [1, self._parry_share(target, scenarios["weapon"])]
-        )
+        usual_share = self._parry_share(target, state["parry"], scenarios["weapon"])
+        share = np.select([(guard == ALL_OUT) & by_points, guard == TACTIC], [1, usual_share])
         ob = self._ob_left(target, penalty)
         points = np.floor(ob * share + HAIR)
         scenarios = scenarios.with_columns(
             *self._circumstances(state),
             shield=pl.when(pl.Series(state["shield"] > 0)).then("shield"),
-            parry=pl.when(pl.Series(guard == TACTIC)).then("parry"),
+            parry=self._sizes.gather(self.roster.parries.declared[target, state["parry"]] * (guard == TACTIC)),
             parry_points=points,
             parry_ob=np.where(share == 1, points, ob),
         )
@@ -336,14 +345,15 @@ class BlowScenarios:
         attacks = self.roster.attacks
         return np.asarray(np.maximum(attacks.own_ob[attacks.melee[fighter]] - penalty, 0))
 
-    def _parry_share(self, fighter: np.ndarray, foe_weapon: pl.Series) -> Floats:
-        """Give the share of OB that each one's tactic moves to DB, as far as his weapon can against the foe's."""
+    def _parry_share(self, fighter: np.ndarray, parry: np.ndarray, foe_weapon: pl.Series) -> Floats:
+        """Give the share of OB that each one's parry moves to DB, as far as his weapon can against the foe's."""
         own_weapon = self.roster.guards["parry_weapon"].gather(fighter)
         limit = pl.select(self.rules.settings.parry.weapon_limit(pl.lit(own_weapon), pl.lit(foe_weapon), self.rules))
-        return np.asarray(np.minimum(self.roster.parry_share[fighter], limit.to_series().to_numpy()))
+        return np.asarray(np.minimum(self.roster.parries.by_points[fighter, parry], limit.to_series().to_numpy()))
 
     def _circumstances(self, state: BlowState) -> list[pl.Series]:
-        return [options.gather(state[part].astype(np.int64)) for part, options in self._options.items()]
+        chosen = [options.gather(state[part].astype(np.int64)) for part, options in self._options.items()]
+        return [*chosen, pl.Series("surprised", state["surprised"].astype(bool))]
 
 
 def _as_second_choices(attacks: pl.DataFrame, rules: Rules) -> pl.DataFrame:

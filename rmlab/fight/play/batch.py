@@ -100,6 +100,15 @@ class Batch:
         attacks, who = self.roster.attacks, self.state.who[at]
         return np.where(self.state.doing[at] == SHOOTING, attacks.shot[who], attacks.melee[who])
 
+    def holds_back(self, at: Places) -> Bools:
+        """Say whether their parry of this round is one that leaves them no melee attack."""
+        return np.asarray(self.roster.parries.holds_back[self.state.who[at], self.state.parry[at]])
+
+    def rounds_to_bleed_out(self, at: Ints) -> Ints:
+        """Count the rounds in which these, who all bleed, would be dying."""
+        state = self.state
+        return np.asarray((self.roster.dying_past[state.who[at]] - state.hits[at]) // state.later_bleed[at] + 1)
+
     def slowed(self, at: Places) -> Bools:
         """Say whether they have lost so many hits that it costs them initiative."""
         return np.asarray(self.state.hits[at] > self.roster.slowed_past[self.state.who[at]])
@@ -107,7 +116,7 @@ class Batch:
     def renew_guards(self, at: Places) -> None:
         """Give them all their parries and blocks again."""
         state, who = self.state, self.state.who[at]
-        state.parries[at], state.blocks[at] = self.roster.parries[who], self.roster.blocks[who]
+        state.parries[at], state.blocks[at] = self.roster.parries.count[who], self.roster.blocks[who]
         state.parry_against[at] = state.shield_against[at] = NOBODY
 
     def status(self, at: Ints) -> Status:
@@ -123,7 +132,7 @@ class Batch:
         is_told = self.chronicle is not None and len(self.state.who) == self.size
         return [] if is_told and self.scenarios.pipeline.house_rules else None
 
-    def note_rules(self, stage: Stage, at: Ints, log: list[LogEntry] | None) -> None:
-        """Record in the chronicle what house rules did to these, if a log was kept of that."""
+    def note_rules(self, stage: Stage, at: Ints, others: Ints, log: list[LogEntry] | None) -> None:
+        """Record in the chronicle what house rules did to these and to their foes or patients, if a log was kept of that."""
         if self.chronicle is not None and log:
-            self.chronicle.append(Ruled(stage, self.round, self.status(at), self.foe_of(at) % self.size, log))
+            self.chronicle.append(Ruled(stage, self.round, self.status(at), self.status(others), log))

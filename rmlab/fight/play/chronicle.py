@@ -55,12 +55,19 @@ class Happening(Enum):
     # The seat of the foe who fell first.
     LOSES_HIS_FOE = auto()
     HAS_PARRIED = auto()
+    IS_SURPRISED = auto()
+    HESITATES = auto()
+    # The seat of the foe who flees.
+    CANNOT_FOLLOW = auto()
+    GETS_AWAY = auto()
+    GETS_UP = auto()
     # The OB that he now loses.
     TIRES = auto()
     # The moves that are left between the sides. It is told of the first seat alone.
     SIDES_CLOSE = auto()
     # The hits that he loses.
     BLEEDS = auto()
+    BLEEDS_IN_FLIGHT = auto()
     BLEEDS_UNTIL_TENDED = auto()
     BLEEDS_UNTENDED = auto()
 
@@ -110,12 +117,15 @@ class Fumbled:
 
 @dataclass(frozen=True)
 class Ruled:
-    """What house rules did to some fighters before they acted in a round. The `log` has a row for each, who has one of `foes`."""
+    """What house rules did to some fighters before they acted in a round.
+
+    The `log` has a row for each. So has `others`: his patient as the round starts, or his foe for initiative.
+    """
 
     stage: Stage
     round: int
     status: Status
-    foes: Ints
+    others: Status
     log: Sequence[LogEntry]
 
 

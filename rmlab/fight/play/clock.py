@@ -9,7 +9,7 @@ from rmlab.fight.play.facing import take_another_foe
 from rmlab.fight.play.rounds import PHASE_WEIGHT, TIE_WEIGHT, note_who_is_held
 from rmlab.fight.play.situations import Turns
 from rmlab.fight.play.stances import spend_shot
-from rmlab.fight.play.state import NEVER, NOBODY, SHOOTING, STANDING, WAITING
+from rmlab.fight.play.state import FIGHTS, MELEE, NEVER, NOBODY, SHOOTING, STANDING, WAITING
 from rmlab.fight.play.striking import make_turns
 
 
@@ -18,6 +18,8 @@ def play_ticks(batch: Batch, start: int) -> None:
     state = batch.state
     note_who_is_held(batch, start)
     _begin_actions(batch, start)
+    if state.surprised.any():
+        _strike_before_the_surprised(batch)
     precedence = _precedence(batch, EVERYONE)
     while len(actor := _next_to_act(batch, start, precedence)):
         now, held_until = state.due[actor], batch.free_at(EVERYONE)
@@ -29,6 +31,14 @@ def play_ticks(batch: Batch, start: int) -> None:
             batch.renew_guards(actor)
         _schedule(batch, actor, np.maximum(now, batch.free_at(actor)), _loading(batch, actor))
         state.due[spent], state.under_way[spent] = NEVER, WAITING
+
+
+def _strike_before_the_surprised(batch: Batch) -> None:
+    """Land the first actions of the surprised no sooner than the first round's end, and the melee attacks on them no later."""
+    state, end = batch.state, batch.roster.round
+    state.due[state.surprised] = state.due[state.surprised].clip(end, None)
+    has_the_jump = ~state.surprised & (state.under_way == MELEE) & (batch.free_at(EVERYONE) == 0)
+    state.due[has_the_jump] = state.due[has_the_jump].clip(None, end)
 
 
 def _next_to_act(batch: Batch, start: int, precedence: Floats) -> Ints:
@@ -66,9 +76,14 @@ def _begin_actions(batch: Batch, start: int) -> None:
     waiting, begins = doing == WAITING, doing != state.under_way
     free_at = np.maximum(batch.free_at(EVERYONE), start)
     at = np.flatnonzero(begins)
+    # One who lays his bow aside for a round has his loading still to do.
+    stands_aside = state.action[at] != FIGHTS
+    left_unloaded = stands_aside & (
+        state.unloaded[at] | ((state.under_way[at] == SHOOTING) & (start < state.ready_at[at]))
+    )
     loading = np.where(state.unloaded[at], _loading(batch, at), 0)
     _schedule(batch, at, free_at[at], batch.roster.times.of_activity(state.busy[at]) + loading)
-    state.unloaded[at] = False
+    state.unloaded[at] = left_unloaded
     state.due[waiting], state.under_way, state.busy[:] = NEVER, doing, 0
     batch.renew_guards(np.flatnonzero(begins | waiting | (free_at > start)) if batch.roster.timed else EVERYONE)
 
@@ -79,7 +94,7 @@ def _act(batch: Batch, actor: Ints) -> Ints:
     take_another_foe(batch, actor[~batch.foe_stands(actor)])
     actor = actor[state.foe[actor] != NOBODY]
     shoots = state.doing[actor] == SHOOTING
-    shooter, attacker = actor[shoots], actor[shoots | ~roster.holds_back[state.who[actor]]]
+    shooter, attacker = actor[shoots], actor[shoots | ~batch.holds_back(actor)]
     keys = branch(state.keys[attacker], state.actions[attacker])
     make_turns(batch, Turns.of(batch, attacker, state.due[attacker], keys), state.actions[attacker])
     # As in rounds, what the last shot and the change of weapons take beyond a round delays his next action.
@@ -90,16 +105,16 @@ def _act(batch: Batch, actor: Ints) -> Ints:
 
 
 def _precedence(batch: Batch, at: Places) -> Floats:
-    """Rank actions that land together: that of the quicker fighter comes first."""
+    """Rank actions that land together: that of the quicker fighter comes first, and those of the surprised last."""
     state = batch.state
-    return np.asarray(
-        batch.roster.qu[state.who[at]] + draw(branch(state.keys[at], state.actions[at]), TIE) * TIE_WEIGHT
-    )
+    tie = draw(branch(state.keys[at], state.actions[at]), TIE) * TIE_WEIGHT
+    return np.asarray(batch.roster.qu[state.who[at]] + tie - state.surprised[at] * PHASE_WEIGHT / 2)
 
 
 def _takes(batch: Batch, at: Ints) -> Ints:
     times, who, slowed = batch.roster.times, batch.state.who[at], batch.slowed(at).astype(np.int64)
-    return np.where(batch.state.doing[at] == SHOOTING, times.shot[who, slowed], times.melee[who, slowed])
+    melee = times.melee[who, slowed] + times.guarding[who, batch.state.parry[at]]
+    return np.where(batch.state.doing[at] == SHOOTING, times.shot[who, slowed], melee)
 
 
 def _loading(batch: Batch, at: Ints) -> Ints:

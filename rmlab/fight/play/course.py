@@ -7,15 +7,17 @@ import polars as pl
 
 from rmlab.core.engine.arrays import Bools, Ints
 from rmlab.core.rules.stages import Stage
+from rmlab.fight.fixed.parries import BY_TACTIC
 from rmlab.fight.play.batch import EVERYONE, Batch
 from rmlab.fight.play.chronicle import Happening
 from rmlab.fight.play.clock import play_ticks, start_again
+from rmlab.fight.play.deeds import get_away, get_up, note_the_surprise, take_by_surprise
 from rmlab.fight.play.each_round import run_each_round
 from rmlab.fight.play.facing import in_melee
 from rmlab.fight.play.harm import bleed_a_round, bleed_after_the_fight
 from rmlab.fight.play.rounds import play_round
 from rmlab.fight.play.stances import close_in, form_up, take_stances
-from rmlab.fight.play.state import CAUSES, SHOOTING, STANDING, Condition
+from rmlab.fight.play.state import CAUSES, FIGHTS, FLED, SHOOTING, STANDING, Condition
 
 ENDINGS = pl.Enum([*CAUSES[1:], "the round limit"])
 # What is kept of each fighter's state when his fight is over.
@@ -27,22 +29,25 @@ _FATE = ("down", "fell_with", "died_of", "killer")
 class Played:
     """Some fights that are over. `fights` has a row for each, and so have the arrays, with a column for each seat.
 
-    `hits_taken` leaves out what the dead bled after they fell, and what a house rule has healed. `died_of` is a
-    place in `CAUSES`, or 0 for one who has not died in the fight, and `killer` is a seat.
+    One who has `fled` is not `down`. `hits_taken` leaves out what the dead bled after they fell, and what a house
+    rule has healed. `died_of` is a place in `CAUSES`, or 0 for one who has not died in the fight, and
+    `killer` is a seat.
     """
 
     fights: pl.DataFrame
     before: Condition
     after: Condition
     down: Bools
+    fled: Bools
     hits_taken: Ints
     died_of: Ints
     killer: Ints
 
     def take(self, fights: Ints) -> "Played":
         before, after = self.before.take(fights), self.after.take(fights)
-        fates = (each[fights] for each in (self.hits_taken, self.died_of, self.killer))
-        return Played(self.fights[fights], before, after, self.down[fights], *fates)
+        down, fled = self.down[fights], self.fled[fights]
+        harm = (each[fights] for each in (self.hits_taken, self.died_of, self.killer))
+        return Played(self.fights[fights], before, after, down, fled, *harm)
 
 
 @dataclass(frozen=True)
@@ -78,14 +83,22 @@ def fight_out(batch: Batch, limit: int) -> Played:
     after = Condition(**seats)
     hits_taken = np.maximum(np.where(died_of, fell_with, after.hits) - before.hits, 0)
     fights_frame = pl.DataFrame(fights).with_columns(ending=endings)
-    return Played(fights_frame, before, after, down != STANDING, hits_taken, died_of, killer)
+    fled = down == FLED
+    return Played(fights_frame, before, after, (down != STANDING) & ~fled, fled, hits_taken, died_of, killer)
 
 
 def _play_a_round(batch: Batch, now: int) -> Bools:
     """Play one round of every fight. Return which of them a blow has ended."""
     state, roster = batch.state, batch.roster
+    is_a_surprise = state.surprised.any()
+    if is_a_surprise:
+        note_the_surprise(batch)
+    if batch.scenarios.pipeline.acts_at(Stage.ROUND):
+        get_up(batch)
     joining = form_up(batch)
     _start_under_house_rules(batch, now, joining)
+    if is_a_surprise:
+        take_by_surprise(batch)
     closing = take_stances(batch, now, joining)
     fighting = in_melee(batch, EVERYONE)
     shooting = (state.doing == SHOOTING) & ~fighting & ~roster.attacks.is_spell[roster.attacks.shot[state.who]]
@@ -94,6 +107,7 @@ def _play_a_round(batch: Batch, now: int) -> Bools:
 
     going_on = batch.going_on()
     bleed_a_round(batch, going_on)
+    get_away(batch)
     if roster.ranges.moves:
         # What befalls one who has acted starts in the next round, so it does not keep him from moving in this one.
         free = batch.able(EVERYONE, now + roster.round if roster.clocked else now)
@@ -101,6 +115,7 @@ def _play_a_round(batch: Batch, now: int) -> Bools:
     if roster.rules.settings.exhaustion.enabled:
         _tire(batch, fighting, shooting)
     state.felt_penalty[:], state.felt_no_parry_until[:], state.acted[:] = state.penalty, state.no_parry_until, False
+    state.surprised[:], state.action[:], state.parry[:] = False, FIGHTS, BY_TACTIC
     return ~going_on
 
 
@@ -133,7 +148,7 @@ def _tire(batch: Batch, fighting: Bools, shooting: Bools) -> None:
 def _end(batch: Batch, cut_short: Bools, rounds: int) -> _Ended:
     """Settle who has won some fights that are over, and who dies of his wounds.
 
-    A fight ends as the last of the losers falls. What bleeding does after that changes nobody's victory.
+    A fight ends as the last of the losers falls or gets away. What bleeding does after that changes nobody's victory.
     """
     state = batch.state
     first_stands, second_stands = (count > 0 for count in batch.standing())

@@ -32,6 +32,8 @@ ORDER = 10**9
 SPARING = ORDER + 1
 # So are the dice of house rules for each round and for initiative, which branch from there by the round.
 RULE_DICE = ORDER + 2
+# And the draw that says whether surprise costs him his first round.
+ORIENTATION = ORDER + 3
 MORE_DICE = 1000
 # Within one look-up, a critical's die has its place as its label, and the draw that picks its wound has that plus this.
 _WOUND = 100

@@ -5,24 +5,68 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from rmlab.core.engine.arrays import Bools, Ints
+from rmlab.core.engine.arrays import Bools, Floats, Ints
 from rmlab.core.engine.pipeline.prepared import fault_error
 from rmlab.core.engine.pipeline.runner import LogEntry
 from rmlab.core.halving import first_bad_row
-from rmlab.core.house.own_names import ROUND_TARGETS
+from rmlab.core.house.changes import TENDS
+from rmlab.core.house.own_names import PATIENT
 from rmlab.core.rules.stages import Fault, Stage
 from rmlab.fight.fixed.attacks import NO_ATTACK
+from rmlab.fight.fixed.parries import parry_with
 from rmlab.fight.play.batch import Batch
 from rmlab.fight.play.harm import check_hits, check_stun
-from rmlab.fight.play.house_rules import hits_lost, rounds_left, rule_dice
-from rmlab.fight.play.state import ALREADY, BY_RULE, STANDING, WAITING
+from rmlab.fight.play.house_rules import rounds_left, rule_dice
+from rmlab.fight.play.patients import Ward
+from rmlab.fight.play.round_facts import RoundFacts
+from rmlab.fight.play.state import BY_RULE, FIGHTS, STANDING, WAITING
+
+# For each column that the rules set, its values before they ran and after.
+_Changes = dict[str, tuple[np.ndarray, np.ndarray]]
 
 
 def run_each_round(batch: Batch, now: int, engaged: Bools) -> None:
-    """Let the rules take their turns at everyone who is standing, and apply what comes of that."""
-    state, pipeline = batch.state, batch.scenarios.pipeline
-    at = np.flatnonzero(state.down == STANDING)
-    before, log = _fighters(batch, at, now, engaged), batch.new_log()
+    """Let the rules take their turns at everyone who is standing, and apply what comes of that.
+
+    All read the fight as the round found it. What they do for a patient is added to what he has done for himself.
+    """
+    at, facts = np.flatnonzero(batch.state.down == STANDING), RoundFacts(batch, now, engaged)
+    patients, changes = _with_patients(batch, facts, at)
+    if (log := batch.new_log()) is not None:
+        _run(batch, facts, at, patients, log)
+
+    for name, (old, new) in sorted(changes.items(), key=lambda each: each[0].startswith(PATIENT)):
+        changed = np.flatnonzero(new != old)
+        if name.startswith(PATIENT):
+            _tend(batch, facts, name.removeprefix(PATIENT), patients[changed], (new - old)[changed], now)
+        elif name in _SETTERS:
+            _SETTERS[name](batch, at[changed], new[changed], now)
+        elif name != TENDS:
+            batch.state.traits[at[changed], batch.roster.traits.place_of(name)] = new[changed]
+    batch.note_rules(Stage.ROUND, at, patients, log)
+
+
+def _with_patients(batch: Batch, facts: RoundFacts, at: Ints) -> tuple[Ints, _Changes]:
+    """Run the rules on these, and return each one's patient and what the rules have changed.
+
+    They are run on all at once, and then again on those whose patient someone earlier in the fight's order has tended.
+    """
+    if not any(name.startswith(PATIENT) for name in batch.scenarios.pipeline.reads(Stage.ROUND)):
+        return at, _run(batch, facts, at, at)
+    ward, rows = Ward(batch), np.arange(len(at))
+    patients = ward.patients_of(at)
+    changes = _run(batch, facts, at, patients)
+    while TENDS in changes and len(rows := rows[ward.admit(at[rows], patients[rows], changes[TENDS][1][rows])]):
+        patients[rows] = ward.patients_of(at[rows])
+        for name, (old, new) in _run(batch, facts, at[rows], patients[rows]).items():
+            changes[name][0][rows], changes[name][1][rows] = old, new
+    return patients, changes
+
+
+def _run(batch: Batch, facts: RoundFacts, at: Ints, patients: Ints, log: list[LogEntry] | None = None) -> _Changes:
+    """Run the rules on these, with these patients. If a rule has no answer for one, the error says for whom."""
+    pipeline, dice = batch.scenarios.pipeline, rule_dice(batch, at, Stage.ROUND)
+    before = pl.DataFrame({**dice, **facts.columns(pipeline.reads(Stage.ROUND) - dice.keys(), at, patients)})
 
     def run(rows: Ints | slice, log: list[LogEntry] | None = None) -> pl.DataFrame:
         return pipeline.run([Stage.ROUND], before[rows], sorted(pipeline.sets(Stage.ROUND)), log)
@@ -31,62 +75,32 @@ def run_each_round(batch: Batch, now: int, engaged: Bools) -> None:
         after = run(slice(None), log)
     except Fault as fault:
         row, first = first_bad_row(run, len(at), fault, Fault)
-        name = batch.roster.fighters[state.who[at[row]]].name
+        name = batch.roster.fighters[batch.state.who[at[row]]].name
         raise fault_error(first, f" for {name} in round {batch.round}") from None
-
-    for column in after:
-        new, old = column.to_numpy(), before[column.name].to_numpy()
-        changed = np.flatnonzero(new != old)
-        if column.name in ROUND_TARGETS:
-            _SETTERS[column.name](batch, at[changed], new[changed], now)
-        else:
-            state.traits[at[changed], batch.roster.traits.place_of(column.name)] = new[changed]
-    batch.note_rules(Stage.ROUND, at, log)
+    return {new.name: (_values(before[new.name]), _values(new)) for new in after}
 
 
-def _fighters(batch: Batch, at: Ints, now: int, engaged: Bools) -> pl.DataFrame:
-    """Gather the columns that the rules read of these fighters, with their dice."""
-    state, roster, who = batch.state, batch.roster, batch.state.who[at]
+def _values(column: pl.Series) -> np.ndarray:
+    """Turn a column into an array of its own. A choice becomes its place."""
+    return column.to_physical().to_numpy(writable=True)
 
-    def share_out(*, of_friends: bool) -> np.ndarray:
-        """Give the share of a side that has fallen, of those who began the fight standing."""
-        began = np.maximum(batch.count_by_side(state.down != ALREADY), 1)
-        shares = (began - batch.standing()) / began
-        return batch.to_sides(*(shares if of_friends else shares[::-1]))[at]
 
-    def foe_weapon() -> pl.Series:
-        weapons = roster.guards["parry_weapon"].gather(state.who[batch.foe_of(at)])
-        return pl.select(pl.when(pl.Series(batch.foe_stands(at))).then(weapons)).to_series()
+def _tend(batch: Batch, facts: RoundFacts, name: str, patients: Ints, added: Ints, now: int) -> None:
+    """Add to the hits, the bleeding or the stun of some patients, unless it is one that they ignore."""
+    if name in batch.roster.ignores:
+        feels_it = ~batch.roster.ignores[name][batch.state.who[patients]]
+        patients, added = patients[feels_it], added[feels_it]
+    _SETTERS[name](batch, patients, np.maximum(facts.read(name, patients) + added, 0), now)
 
-    facts: dict[str, Callable[[], np.ndarray | pl.Series]] = {
-        "hits_taken": lambda: state.hits[at],
-        "stun": lambda: rounds_left(batch, state.stun_until[at], now),
-        "must_parry": lambda: rounds_left(batch, state.must_parry_until[at], now),
-        "no_parry": lambda: rounds_left(batch, state.no_parry_until[at], now),
-        "recovering": lambda: rounds_left(batch, state.recovered_at[at], now),
-        "ob": lambda: roster.attacks.own_ob[roster.attacks.melee[who]],
-        "bleed": lambda: state.later_bleed[at],
-        "penalty": lambda: state.penalty[at],
-        "disarmed": lambda: who // roster.armed_count,
-        "round": lambda: np.full(len(at), batch.round),
-        "hit_points": lambda: roster.hit_points[who],
-        "target_in_party": lambda: state.in_party[at],
-        "engaged": lambda: engaged[at],
-        "friends_out": lambda: share_out(of_friends=True),
-        "foes_out": lambda: share_out(of_friends=False),
-        "foe_stun": lambda: rounds_left(batch, state.stun_until[batch.foe_of(at)], now) * batch.foe_stands(at),
-        "foe_weapon": foe_weapon,
-        "foe_hits_lost": lambda: hits_lost(batch, batch.foe_of(at)) * batch.foe_stands(at),
-    }
-    columns: dict[str, np.ndarray | pl.Series] = {**rule_dice(batch, at, Stage.ROUND)}
-    for name in batch.scenarios.pipeline.reads(Stage.ROUND) - columns.keys():
-        if name in facts:
-            columns[name] = facts[name]()
-        elif name in roster.guards.columns:
-            columns[name] = roster.guards[name].gather(who)
-        else:
-            columns[name] = state.traits[at, roster.traits.place_of(name)]
-    return pl.DataFrame(columns)
+
+def _set_action(batch: Batch, at: Ints, action: Ints, now: int) -> None:
+    """Set what they do in this round. One who does not fight loses the spell that he was preparing."""
+    batch.state.action[at] = action
+    batch.state.rounds_prepared[at[action != FIGHTS]] = 0
+
+
+def _set_parry(batch: Batch, at: Ints, share: Floats, now: int) -> None:
+    batch.state.parry[at] = parry_with(share)
 
 
 def _set_rounds_left(batch: Batch, until: Ints, at: Ints, rounds: Ints, now: int) -> Ints:
@@ -140,7 +154,9 @@ def _set_disarmed(batch: Batch, at: Ints, disarmed: Ints, now: int) -> None:
     state.holds_shot[at], state.under_way[at], state.follow_up[at] = False, WAITING, NO_ATTACK
 
 
-_SETTERS = {
+_SETTERS: dict[str, Callable[..., None]] = {
+    "action": _set_action,
+    "parry_share": _set_parry,
     "disarmed": _set_disarmed,
     "hits_taken": _set_hits,
     "stun": _set_stun,

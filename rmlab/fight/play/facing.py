@@ -5,7 +5,8 @@ import numpy as np
 from rmlab.core.engine.arrays import Bools, Ints, places_within, run_starts
 from rmlab.core.rules.rmss.encounter import FLANK, FRONT, REAR
 from rmlab.fight.play.batch import Batch
-from rmlab.fight.play.state import MELEE, NOBODY, STANDING
+from rmlab.fight.play.chronicle import Happening
+from rmlab.fight.play.state import FLEES, MELEE, NOBODY, STANDING
 
 _RULED_OUT = np.iinfo(np.int64).max
 
@@ -13,13 +14,15 @@ _RULED_OUT = np.iinfo(np.int64).max
 def drop_foes(batch: Batch) -> None:
     """Free those who are to choose a foe afresh at the start of a round.
 
-    One does so if his foe is down or sheltered, if he goes for the weakest or the strongest and can move, or if he is
-    attacked only by others than his foe.
+    One does so if his foe is down, is sheltered or outruns him, if he goes for the weakest or the strongest and can move,
+    or if he is attacked only by others than his foe.
     """
     state = batch.state
     at = np.flatnonzero(state.foe)
     foe = batch.foe_of(at)
-    is_gone = (state.down[foe] != STANDING) | state.sheltered[foe]
+    is_outrun = _outruns(batch, foe, at)
+    batch.note(Happening.CANNOT_FOLLOW, at[is_outrun], foe[is_outrun] % batch.size)
+    is_gone = (state.down[foe] != STANDING) | state.sheltered[foe] | is_outrun
     leave_foe(batch, at[is_gone | (~batch.roster.takes_nearest[state.who[at]] & batch.can_move(at))])
 
     at = np.flatnonzero((state.foe != NOBODY) & (state.attackers > 0))
@@ -92,17 +95,24 @@ def _within_reach(batch: Batch, chooser: Ints, others: Ints) -> Bools:
     """Say whom each can reach. A shot reaches anyone, and one who is surrounded or held only his attackers."""
     state = batch.state
     gets_there = (_has_room(batch, chooser) & batch.can_move(chooser)) | _attacks(batch, others, chooser)
-    return np.asarray(
-        (state.doing[chooser] != MELEE) | (gets_there & ~state.sheltered[others] & _has_room(batch, others))
-    )
+    is_open = ~state.sheltered[others] & _has_room(batch, others) & ~_outruns(batch, others, chooser)
+    return np.asarray((state.doing[chooser] != MELEE) | (gets_there & is_open))
+
+
+def _outruns(batch: Batch, foe: Ints, attacker: Ints) -> Bools:
+    """Say whether the one flees from a melee attack of the other's that cannot follow him."""
+    state = batch.state
+    stays = (state.doing[attacker] == MELEE) & ~batch.roster.follows[state.who[attacker]]
+    return np.asarray(stays & (state.action[foe] == FLEES))
 
 
 def _preference(batch: Batch, chooser: Ints, others: Ints) -> Ints:
     """Rank the others as each chooser's tactic would. The lowest number is the best choice."""
     state, roster, who = batch.state, batch.roster, batch.state.who[chooser]
     crowd = np.where(state.doing[chooser] == MELEE, state.attackers[others], state.shooters[others])
-    # One who attacks him is nearer than any other, and one who is sheltered further off.
-    nearness = np.where(_attacks(batch, others, chooser), -1, crowd + batch.size * state.sheltered[others])
+    # One who attacks him is nearer than any other, and one who is sheltered or fleeing further off.
+    is_far = state.sheltered[others] | (state.action[others] == FLEES)
+    nearness = np.where(_attacks(batch, others, chooser), -1, crowd + batch.size * is_far)
     hits_left = roster.hit_points[state.who[others]] - state.hits[others]
     return np.where(roster.takes_nearest[who], nearness, np.where(roster.takes_weakest[who], hits_left, -hits_left))
 

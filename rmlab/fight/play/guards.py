@@ -10,7 +10,7 @@ from rmlab.fight.fixed.attacks import ENGAGED
 from rmlab.fight.fixed.scenarios import ALL_OUT, OPEN, TACTIC, Situations
 from rmlab.fight.play.batch import Batch
 from rmlab.fight.play.situations import Turns, answer, is_felt, situations_of
-from rmlab.fight.play.state import MELEE
+from rmlab.fight.play.state import FIGHTS, MELEE
 
 
 def guarded(batch: Batch, turns: Turns, blows: Situations) -> Situations:
@@ -50,21 +50,26 @@ def _could_block(batch: Batch, turns: Turns, blows: Situations) -> Bools:
     """Say whether each target's shield, if he has one, could meet the blow."""
     state, roster, target = batch.state, batch.roster, turns.target
     hand_is_free = (state.range[target] == ENGAGED) | ~state.holds_shot[target] | roster.shield_at_range[blows.target]
-    return np.asarray(hand_is_free & ~roster.attacks.is_ball[blows.attack] & ~roster.foils[blows.position])
+    return np.asarray(hand_is_free & ~roster.attacks.is_ball[blows.attack] & ~_is_foiled(batch, blows))
 
 
 def _could_parry(batch: Batch, turns: Turns, blows: Situations) -> Bools:
-    """Say whether each target's parry could meet the blow: his tactic's, or the one to which a wound forces him."""
+    """Say whether each target's parry could meet the blow: the one that he has chosen, or that to which a wound forces him."""
     roster, target = batch.roster, turns.target
     is_able = roster.can_parry[blows.target] & (batch.state.felt_no_parry_until[target] <= turns.now)
-    could = is_able & ~roster.attacks.is_shot[blows.attack] & ~roster.foils[blows.position]
-    by_his_tactic = roster.has_a_parry[blows.target]
+    is_able &= (batch.state.action[target] == FIGHTS) & (~blows.surprised | roster.rules.settings.fight.surprised_parry)
+    could = is_able & ~roster.attacks.is_shot[blows.attack] & ~_is_foiled(batch, blows)
+    by_his_tactic = roster.parries.has_one[blows.target, blows.parry]
     if roster.timed:
         speed = np.where(blows.second_choice, DELIBERATE, roster.attacks.speed[blows.attack])
         could &= roster.parry_speed[blows.target] <= speed
     else:
         by_his_tactic &= batch.foe_of(target) == turns.actor
     return np.asarray(could & (by_his_tactic | _can_only_parry(batch, turns)))
+
+
+def _is_foiled(batch: Batch, blows: Situations) -> Bools:
+    return np.asarray(batch.roster.foils[blows.position, blows.surprised.astype(np.int64)])
 
 
 def _can_only_parry(batch: Batch, turns: Turns) -> Bools:
@@ -87,7 +92,7 @@ def _still_to_come(batch: Batch, turns: Turns, rows: Ints) -> tuple[Ints, Ints]:
     is_in_time = due <= batch.round * roster.round
     if roster.timed:
         is_in_time &= due <= state.due[turns.target[rows]]
-    only_parries = roster.holds_back[state.who[others]] & (state.doing[others] == MELEE)
+    only_parries = batch.holds_back(others) & (state.doing[others] == MELEE)
     comes = (others != turns.actor[rows]) & is_in_time & (batch.free_at(others) <= due) & ~only_parries
     return rows[comes], others[comes]
 

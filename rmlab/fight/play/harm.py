@@ -76,7 +76,7 @@ def _fumble_results(batch: Batch, actor: Ints, attack: Ints, rolls: Ints) -> Int
     results[:, _FUMBLED_ROUNDS] = np.floor(
         results[:, _FUMBLED_ROUNDS] * roster.rules.settings.fight.fumble_rounds + 0.5 + HAIR
     )
-    unstunned = roster.ignores_stun[batch.state.who[actor]]
+    unstunned = roster.ignores["stun"][batch.state.who[actor]]
     results[unstunned, fumbles.STUN] = 0
     results[unstunned, fumbles.NO_PARRY] = results[unstunned][:, [fumbles.NO_PARRY, fumbles.LOST_ROUNDS]].min(axis=1)
     return results
@@ -102,7 +102,7 @@ def _wound(batch: Batch, at: Ints, by: Ints, now: Ints, effects: Ints, cause: in
     state.felt_penalty[fresh], state.felt_no_parry_until[fresh] = state.penalty[fresh], state.no_parry_until[fresh]
 
     _die(batch, at, by, effects[criticals.DEATH] > 0, cause or BY_CRITICAL)
-    _fall(batch, at[effects[criticals.OUT] > 0], cause or BY_CRITICAL)
+    _put_out(batch, at[effects[criticals.OUT] > 0], cause or BY_CRITICAL)
     stunned = effects[criticals.STUN] > 0
     check_stun(batch, at[stunned], start[stunned], cause or BY_STUN)
 
@@ -111,7 +111,7 @@ def check_stun(batch: Batch, at: Ints, start: Ints | int, cause: int) -> None:
     """Undo the preparing of these, who have just been stunned, and fell those whose stun from `start` on is too much."""
     state = batch.state
     stun_pool = (state.stun_until[at] - start) / batch.roster.round
-    _fall(batch, at[stun_pool > batch.roster.stun_limit[state.who[at]]], cause)
+    _put_out(batch, at[stun_pool > batch.roster.stun_limit[state.who[at]]], cause)
     state.rounds_prepared[at] = 0
 
 
@@ -133,6 +133,12 @@ def _die(batch: Batch, at: Ints, by: Ints, dies: Bools, cause: int) -> None:
     if (dies := dies & ~state.dead[at]).any():
         at = at[dies]
         state.dead[at], state.died_of[at], state.killer[at] = True, cause, by[dies]
+
+
+def _put_out(batch: Batch, at: Ints, cause: int) -> None:
+    """Put these down for the rest of the fight."""
+    batch.state.is_out[at] = True
+    _fall(batch, at, cause)
 
 
 def _fall(batch: Batch, at: Ints, cause: int) -> None:
@@ -166,13 +172,18 @@ def bleed_after_the_fight(batch: Batch, first_stands: Bools, second_stands: Bool
     tended = batch.to_sides(
         first_stands | (second_stands & (second_pulled > 0)), second_stands | (first_stands & (first_pulled > 0))
     )
-    at = np.flatnonzero((state.bleed > 0) & ~state.dead)
-    rounds_to_die = (roster.dying_past[state.who[at]] - state.hits[at]) // state.bleed[at] + 1
-    is_tended = tended[at]
-    rounds = np.where(is_tended, np.minimum(rounds_to_die, roster.rules.settings.fight.tended_after), rounds_to_die)
-    hits = rounds * state.bleed[at]
-    _lose(batch, at[is_tended], hits[is_tended], Happening.BLEEDS_UNTIL_TENDED)
-    _lose(batch, at[~is_tended], hits[~is_tended], Happening.BLEEDS_UNTENDED)
+    bleeding = (state.bleed > 0) & ~state.dead
+    bleed_until_tended(batch, np.flatnonzero(bleeding & tended), Happening.BLEEDS_UNTIL_TENDED)
+    at = np.flatnonzero(bleeding & ~tended)
+    _lose(batch, at, batch.rounds_to_bleed_out(at) * state.bleed[at], Happening.BLEEDS_UNTENDED)
+
+
+def bleed_until_tended(batch: Batch, at: Ints, how: Happening) -> None:
+    """Bleed these, whose fight is over, for the rounds that it takes to stop that."""
+    state = batch.state
+    rounds = np.minimum(batch.rounds_to_bleed_out(at), batch.roster.rules.settings.fight.tended_after)
+    _lose(batch, at, rounds * state.bleed[at], how)
+    state.bleed[at] = state.later_bleed[at] = 0
 
 
 def _lose(batch: Batch, at: Ints, hits: Ints, how: Happening) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from rmlab.core.engine.arrays import Floats, Ints
-from rmlab.core.rules.rmss.modifiers import DELIBERATE
+from rmlab.core.rules.rmss.modifiers import DELIBERATE, SPEEDS
 from rmlab.core.rules.stages import Stage
 from rmlab.fight.play.batch import EVERYONE, Batch, Places
 from rmlab.fight.play.chronicle import Happening
@@ -14,11 +14,13 @@ from rmlab.fight.play.guards import guarded
 from rmlab.fight.play.house_rules import add_to_traits, rule_dice
 from rmlab.fight.play.situations import Turns, answer, situations_of
 from rmlab.fight.play.stances import spend_shot
-from rmlab.fight.play.state import MELEE, NEVER, NOBODY, SHOOTING, STANDING
+from rmlab.fight.play.state import FIGHTS, MELEE, NEVER, NOBODY, SHOOTING, STANDING
 from rmlab.fight.play.striking import make_turns
 
 # Fighters are ordered by one number. A phase or a tick outweighs any initiative, and any initiative outweighs a tie's draw.
 PHASE_WEIGHT, TIE_WEIGHT = 1e6, 1e-3
+# The surprised act so many phases later, which is after all the others.
+_SURPRISE_PHASES = len(SPEEDS)
 # One who has spent this percentage on loading or changing weapons has used his round, as if he had attacked.
 _HALF_A_ROUND = 50
 
@@ -30,10 +32,10 @@ def play_round(batch: Batch, now: int) -> None:
     _plan_attacks(batch, now)
     note_who_is_held(batch, now)
     keys = branch(state.keys, now)
-    initiative = _initiative(batch, keys, now)
+    initiative = _initiative(batch, keys, now) - state.surprised * _SURPRISE_PHASES * PHASE_WEIGHT
     # The lowest number in each fight has the next turn.
     turns = roster.attacks.speed[batch.first_attack(EVERYONE)] * PHASE_WEIGHT - initiative
-    turns[~batch.able(EVERYONE, now)] = np.inf
+    turns[~batch.able(EVERYONE, now) | (state.action != FIGHTS)] = np.inf
     while len(actor := _next_to_act(batch, turns)):
         turns[actor] = np.inf
         is_able = batch.able(actor, now)
@@ -45,7 +47,8 @@ def play_round(batch: Batch, now: int) -> None:
 def _plan_attacks(batch: Batch, now: int) -> None:
     """Settle who is ready to attack in this round, and how much of it his attack will lack."""
     state, roster, who = batch.state, batch.roster, batch.state.who
-    is_ready = ~roster.holds_back[who] & (state.busy <= roster.spare_in_melee[who])
+    lacks = state.busy + roster.parries.more_guarding[who, state.parry]
+    is_ready = ~batch.holds_back(EVERYONE) & (lacks <= roster.spare_in_melee[who])
     short_by = state.busy
     if roster.has_shot.any():
         shoots = state.doing == SHOOTING
@@ -82,7 +85,7 @@ def _under_house_rules(batch: Batch, rolled: Floats, now: int) -> Floats:
     ruled[actor] = found["initiative"].to_numpy()
     to_traits = batch.scenarios.pipeline.to_traits(Stage.INITIATIVE)
     add_to_traits(batch, actor, turns.target, {column: found[column].to_numpy() for column in to_traits})
-    batch.note_rules(Stage.INITIATIVE, actor, log)
+    batch.note_rules(Stage.INITIATIVE, actor, turns.target, log)
     return ruled
 
 
@@ -123,8 +126,8 @@ def _get_ready(batch: Batch, actor: Ints) -> None:
     state.acted[caster] = True
     batch.note(Happening.PREPARES, caster, state.rounds_prepared[caster])
     batch.note(Happening.LOADS, actor[~in_melee & ~prepares])
-    batch.note(Happening.HOLDS_BACK, actor[in_melee & roster.holds_back[who]])
-    batch.note(Happening.HAS_NO_TIME, actor[in_melee & ~roster.holds_back[who]])
+    batch.note(Happening.HOLDS_BACK, actor[in_melee & batch.holds_back(actor)])
+    batch.note(Happening.HAS_NO_TIME, actor[in_melee & ~batch.holds_back(actor)])
 
 
 def _lose_foes(batch: Batch, actor: Ints) -> Ints:

@@ -11,9 +11,11 @@ from rmlab.core.engine.pipeline.prepared import fault_error
 from rmlab.core.halving import first_bad_row
 from rmlab.core.rules.rmss.encounter import FRONT
 from rmlab.core.rules.stages import Fault
+from rmlab.fight.fixed.attacks import ENGAGED
 from rmlab.fight.fixed.scenarios import OPEN, Situations
 from rmlab.fight.play.batch import Batch
 from rmlab.fight.play.dice import Keys
+from rmlab.fight.play.facing import in_melee
 from rmlab.fight.play.house_rules import facts_for_rules
 
 T = TypeVar("T")
@@ -49,6 +51,7 @@ def situations_of(batch: Batch, turns: Turns, attack: Ints) -> Situations:
     state, actor, target, now = batch.state, turns.actor, turns.target, turns.now
     may_parry = (state.felt_no_parry_until[actor] <= now) & ~state.second_choice[actor]
     must_parry = is_felt(batch, state.must_parry_until, turns)
+    into_melee = batch.roster.attacks.is_shot[attack] & (state.range[actor] != ENGAGED) & in_melee(batch, target)
     return Situations(
         attack=attack,
         target=state.who[target],
@@ -56,15 +59,19 @@ def situations_of(batch: Batch, turns: Turns, attack: Ints) -> Situations:
         range=state.range[actor],
         busy=state.short_by[actor],
         second_choice=state.second_choice[actor],
-        modifier=turns.modifier + state.bonus[actor],
+        into_melee=into_melee,
+        modifier=turns.modifier + state.bonus[actor] - into_melee * batch.roster.rules.settings.fight.into_melee,
         own_hits_taken=state.hits[actor],
         own_wounds=state.felt_penalty[actor],
         own_exhaustion=state.exhaustion[actor],
         own_penalty=_penalty(batch, actor),
         target_penalty=_penalty(batch, target) + np.where(must_parry, state.must_parry_penalty[target], 0),
+        own_parry=state.parry[actor],
         parrying=batch.roster.is_lowered_by_parry[attack] & may_parry,
         position=np.where(batch.roster.attacks.is_in_melee[attack], state.position[actor], FRONT),
         at_the_centre=batch.roster.attacks.is_ball[attack] & (target == batch.foe_of(actor)),
+        parry=state.parry[target],
+        surprised=state.surprised[target],
         stunned=is_felt(batch, state.stun_until, turns),
         guard=np.full(len(actor), OPEN),
         shield=np.zeros(len(actor), dtype=bool),

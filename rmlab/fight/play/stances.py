@@ -7,7 +7,7 @@ from rmlab.fight.fixed.attacks import BACK_LINE, ENGAGED
 from rmlab.fight.play.batch import EVERYONE, Batch
 from rmlab.fight.play.chronicle import Happening
 from rmlab.fight.play.facing import choose_foes, drop_foes, in_melee, leave_foe, take_positions
-from rmlab.fight.play.state import MELEE, SHOOTING, STANDING, WAITING
+from rmlab.fight.play.state import FIGHTS, MELEE, SHOOTING, STANDING, WAITING
 
 
 def form_up(batch: Batch) -> Bools:
@@ -27,7 +27,10 @@ def form_up(batch: Batch) -> Bools:
     if not roster.has_shot.any():
         return exposed
     # A shooter in the back line joins only once he is attacked.
-    return np.asarray(exposed & (~(state.in_back_line & _could_shoot(batch)) | was_in_melee))
+    joining: Bools = exposed & (~(state.in_back_line & _could_shoot(batch)) | was_in_melee)
+    if batch.round == 1:
+        state.holds_shot = roster.has_shot[state.who] & ~(joining & roster.armed[state.who])
+    return joining
 
 
 def _exposed(batch: Batch) -> Bools:
@@ -43,20 +46,22 @@ def _could_shoot(batch: Batch) -> Bools:
 def take_stances(batch: Batch, now: int, joining: Bools) -> Bools:
     """Settle what everyone does in this round, and to whom. Return those who mean to close with the foe.
 
-    `joining` is what `form_up` gave.
+    `joining` is what `form_up` gave. One who does not fight in this round leaves his foe, and keeps what he holds.
     """
     state, roster = batch.state, batch.roster
-    standing, exposed = state.down == STANDING, _exposed(batch)
-    _set_to(batch, (state.doing == MELEE) & ~exposed, WAITING)
+    fights = state.action == FIGHTS
+    standing, exposed = state.down == STANDING, _exposed(batch) & fights
+    _set_to(batch, ((state.doing == MELEE) & ~exposed) | ~fights, WAITING)
     drop_foes(batch)
     if roster.has_shot.any():
         engaged = _join_melee(batch, exposed, joining)
         state.range = np.where(engaged, ENGAGED, BACK_LINE + state.gap)
-        closing = _take_aim(batch, standing & roster.has_shot[state.who] & ~(engaged & roster.armed[state.who]), now)
+        wants_shot = roster.has_shot[state.who] & ~(engaged & roster.armed[state.who])
+        closing = _take_aim(batch, standing & np.where(fights, wants_shot, state.holds_shot), now)
     else:
         _set_to(batch, exposed, MELEE)
         choose_foes(batch, exposed)
-        closing = (state.gap > 0) & ~state.sheltered
+        closing = (state.gap > 0) & ~state.sheltered & fights
     take_positions(batch)
     return closing
 
@@ -88,9 +93,10 @@ def _take_aim(batch: Batch, wants_shot: Bools, now: int) -> Bools:
     _take_up_weapons(batch, wants_shot)
     in_range = wants_shot & roster.ranges.in_range[state.who, state.range]
     throws = wants_shot & roster.throws[state.who]
-    closing = _who_closes(batch, in_range & ~throws & ~roster.breathes[state.who])
+    fights = state.action == FIGHTS
+    closing: Bools = _who_closes(batch, in_range & ~throws & ~roster.breathes[state.who]) & fights
     about_to_meet = (state.gap > 0) & (state.gap <= _sides_that_move(batch, closing & batch.able(EVERYONE, now)))
-    shoots = in_range | (throws & about_to_meet)
+    shoots = (in_range | (throws & about_to_meet)) & fights
     _set_to(batch, (state.doing == SHOOTING) & ~shoots, WAITING)
     _set_to(batch, shoots, SHOOTING)
     choose_foes(batch, shoots)

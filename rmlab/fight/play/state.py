@@ -9,10 +9,12 @@ from rmlab.fight.fixed.attacks import NO_ATTACK
 from rmlab.fight.fixed.roster import Roster
 from rmlab.fight.play.dice import ORDER, Keys, draw
 
-# Why a fighter is down or dead, by the number that `FightState.down` or `died_of` has.
-CAUSES = ("", "hits", "a critical", "stun", "bleeding", "a fumble", "started down", "a house rule")
-STANDING, BY_HITS, BY_CRITICAL, BY_STUN, BY_BLEEDING, BY_FUMBLE, ALREADY, BY_RULE = range(len(CAUSES))
-# What a fighter sets out to do in a round.
+# Why a fighter is out of the fight or dead, by the number that `FightState.down` or `died_of` has.
+CAUSES = ("", "hits", "a critical", "stun", "bleeding", "a fumble", "started down", "a house rule", "fleeing")
+STANDING, BY_HITS, BY_CRITICAL, BY_STUN, BY_BLEEDING, BY_FUMBLE, ALREADY, BY_RULE, FLED = range(len(CAUSES))
+# What a fighter does with a round: one of the `ACTIONS` that a house rule can give him, or nothing, from surprise.
+FIGHTS, IS_BUSY, FLEES, HESITATES = range(4)
+# How one who fights sets out to do so.
 WAITING, MELEE, SHOOTING = range(3)
 # Another fighter of the same fight is told by how many places further on he is. So 0 is nobody else.
 NOBODY = 0
@@ -82,6 +84,8 @@ class FightState:
     armor_lost: Ints
     down: Ints
     dead: Bools
+    # Whether something other than his hits keeps him down, so that no healing gets him up.
+    is_out: Bools
     # The batch's step at which he fell, and the hits that he had then.
     fell_at: Ints
     fell_with: Ints
@@ -108,6 +112,11 @@ class FightState:
     melee_rounds: Ints
     shooting_rounds: Ints
     exhaustion: Ints
+
+    # What holds for this round alone. His `parry` is one of those that `Parries` numbers.
+    surprised: Bools
+    action: Ints
+    parry: Ints
 
     # The moves between the two sides, and his own range as `Ranges` counts it.
     gap: Ints
@@ -159,9 +168,9 @@ class FightState:
 
     @classmethod
     def at_the_start(
-        cls, roster: Roster, lineups: Ints, in_party: Bools, keys: Keys, condition: Condition
+        cls, roster: Roster, lineups: Ints, in_party: Bools, surprised: Bools, keys: Keys, condition: Condition
     ) -> "FightState":
-        """Seat the fighters for the first round. `lineups`, `in_party` and `keys` have a row for each fight."""
+        """Seat the fighters for the first round. Each array that is given has a row for each fight."""
         who, hits, dead = lineups.ravel(), condition.hits.flatten(), condition.dead.flatten()
         given: dict[str, np.ndarray] = {
             "fight": np.repeat(np.arange(len(lineups)), lineups.shape[1]),
@@ -169,6 +178,7 @@ class FightState:
             "keys": keys.ravel(),
             "order": draw(keys, ORDER).argsort(axis=1).argsort(axis=1).ravel(),
             "in_party": in_party.ravel(),
+            "surprised": surprised.flatten(),
             "traits": condition.traits.reshape(len(who), len(roster.traits.names)).copy(),
             "hits": hits,
             "armor_lost": condition.armor_lost.flatten(),

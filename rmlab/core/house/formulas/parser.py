@@ -105,8 +105,8 @@ class Parser:
             raise self.syntax.mistake(
                 (CodeName(name), f" is a choice, and not a number; write it like {example}"), node
             )
-        if token.text == name:
-            return Variable(name, "choice")
+        if self.vocabulary.names.get(token.text) == known:
+            return Variable(token.text, "choice")
         quoted = token if token.kind == "quoted" else replace(token, text=f'"{token.text}"')
         return Constant(known.spellings().index(str(self.vocabulary.choice(name, quoted))))
 

@@ -1,10 +1,10 @@
-"""Set the numbers of a fight's course: closing, fumbles, a foe who falls too soon, and tending the wounded."""
+"""Set the numbers of a fight's course: surprise, closing, fumbles, a foe who falls too soon, and tending the wounded."""
 
 from rmlab.core.rules.columns import Choice, Number, share, stat_bonus, yes_or_no
 from rmlab.core.rules.rmss.defense import SHIELDS
 from rmlab.core.rules.rule import Rule, Values
 from rmlab.core.rules.scenario import Scenario
-from rmlab.core.settings import number
+from rmlab.core.settings import about, number
 
 _FOR_A_RULE = ", for a house rule to read."
 
@@ -57,6 +57,23 @@ class Fight(Rule):
         1000,
         travel=(0, 12, 1),
         label="Rounds until tended",
+    )
+    into_melee: int = number(
+        "The penalty for a shot or a spell from afar at a foe who is in melee. The book has none.",
+        0,
+        1000,
+        travel=(0, 60, 5),
+        label="Shooting into a melee costs",
+    )
+    surprised_lose_round: float = number(
+        "The chance that each of a surprised side loses his first round. This is our reading of the orientation roll.",
+        0,
+        1,
+        travel=(0, 1, 0.05),
+        label="Surprise costs the round",
+    )
+    surprised_parry: bool = about(
+        "Whether a surprised side can parry in the first round. In our reading it cannot.", label="The surprised parry"
     )
     roll_open_ended_from: int = number(
         "In a house rule for each round, `roll` goes on upwards from this die, and downwards from as many at the bottom.",

@@ -1,0 +1,51 @@
+"""Settle whom each fighter would tend: the one of his side who is nearest to death, and whom nobody has tended yet."""
+
+import numpy as np
+
+from rmlab.core.engine.arrays import Bools, Ints
+from rmlab.core.house.own_names import NOT_BLEEDING
+from rmlab.fight.play.batch import Batch
+from rmlab.fight.play.state import FLED
+
+
+def rounds_left_to_live(batch: Batch, at: Ints) -> Ints:
+    """Count the rounds in which each of these would bleed out."""
+    rounds, bleeds = np.full(len(at), NOT_BLEEDING), batch.state.later_bleed[at] > 0
+    rounds[bleeds] = batch.rounds_to_bleed_out(at[bleeds])
+    return rounds
+
+
+class Ward:
+    """The patients of one round, in all the fights of a batch. A *side* here is one side of one fight, by its number."""
+
+    def __init__(self, batch: Batch) -> None:
+        self._batch, state, places = batch, batch.state, np.arange(len(batch.state.who))
+        self._side = places // batch.size * 2 + (places % batch.size >= batch.allies)
+        self._is_waiting = ~state.dead & (state.down != FLED)
+        self._rounds_left = rounds_left_to_live(batch, places)
+        self._lost = state.hits / np.maximum(batch.roster.hit_points[state.who], 1)
+
+    def patients_of(self, at: Ints) -> Ints:
+        """Find the patient of each of these. Of those who would bleed out as soon, it is the one who has lost the most."""
+        sides = np.zeros(self._side[-1] + 1, dtype=bool)
+        sides[self._side[at]] = True
+        among = np.flatnonzero(self._is_waiting & sides[self._side])
+        for measure in (self._rounds_left, -self._lost, self._batch.state.order):
+            among = among[self._is_least(among, measure[among])]
+        patient_of_side = np.zeros(len(sides), dtype=np.int64)
+        patient_of_side[self._side[among]] = among
+        return patient_of_side[self._side[at]]
+
+    def admit(self, at: Ints, patients: Ints, tends: Bools) -> Bools:
+        """Give his patient to the first on each side who `tends`. Return which of these come after him, and so have another."""
+        order, sides = self._batch.state.order[at], self._side[at]
+        first = np.full(self._side[-1] + 1, self._batch.size)
+        np.minimum.at(first, sides[tends], order[tends])
+        self._is_waiting[patients[order == first[sides]]] = False
+        return np.asarray(order > first[sides])
+
+    def _is_least(self, at: Ints, values: np.ndarray) -> Bools:
+        """Say of each of these whether his value is the least of those on his side."""
+        least = np.full(self._side[-1] + 1, np.inf)
+        np.minimum.at(least, self._side[at], values.astype(np.float64))
+        return np.asarray(values == least[self._side[at]])
