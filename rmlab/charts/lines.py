@@ -100,15 +100,26 @@ def line_colour(scale: alt.Scale, heading: str = "") -> alt.Color:
 
 
 def end_labels(series: alt.Color, heading: str = "") -> alt.Chart:
-    """Write each solid line's name at the right edge. Names that would collide are moved apart by the least that will do."""
-    top_first: list[alt.SortField | dict[str, str]] = [alt.SortField("end")]
+    """Write each solid line's name at the right edge. Names that would collide are moved apart by the least that will do.
+
+    The names stand in the order of the lines' ends. Lines that end on the same pixel keep the order in which they were
+    last seen apart.
+    """
+    top_first: list[alt.SortField | dict[str, str]] = [alt.SortField("course")]
     above, below = f"(datum.place - 1) * {_LABEL_HEIGHT}", f"(datum.places - datum.place) * {_LABEL_HEIGHT}"
+    is_last = "isNumber(datum.x) ? datum.x == x_high : datum.x == peek(domain('x'))"
+    # Equal figures can differ in their last digits, which must not put them on different pixels.
+    height = "scale('y', round(datum.value * 1e9) / 1e9)"
+    # A point's pixels as text of a fixed width, so that text sorts as the numbers do. The 1e6 keeps them positive.
+    point = f"format(1e6 + scale('x', datum.x), '011.3f') + format(1e6 + {height}, '07.0f')"
     return (
         plotted_rows()
-        .transform_filter(
-            f"{_LABELLED} && {_IS_SOLID} && (isNumber(datum.x) ? datum.x == x_high : datum.x == peek(domain('x')))"
-        )
-        .transform_calculate(end="scale('y', datum.value)")
+        .transform_filter(f"{_LABELLED} && {_IS_SOLID} && (!isNumber(datum.x) || datum.x <= x_high)")
+        .transform_calculate(end=f"({is_last}) ? {height} : null", point=point)
+        .transform_aggregate(end="max(end)", points="values(point)", groupby=["series"])
+        .transform_filter("isValid(datum.end)")
+        # A line's course is its points from right to left, so sorting by it compares the ends first.
+        .transform_calculate(course="join(reverse(sort(pluck(datum.points, 'point'))))")
         .transform_window(place="row_number()", places="count()", sort=top_first, frame=[None, None])
         # With the height of the labels above it taken away, no label may lie higher than the one before.
         .transform_calculate(packed=f"datum.end - {above}")

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from html import unescape
 
 import polars as pl
@@ -101,6 +102,36 @@ def test_lines_that_end_together_have_labels_that_do_not_collide():
     heights = sorted(float(height) for height, _ in labels)
     assert sorted(name for _, name in labels) == sorted(weapons)
     assert min(pl.Series(heights).diff().drop_nulls()) >= 12
+
+
+def labels_from_the_top(shown):
+    labels = re.findall(r'<text[^>]*translate\([\d.]+,([\d.]+)\)[^>]*font-size="12px"[^>]*>([^<]+)</text>', svg(shown))
+    names = set(shown.answer.rows["series"])
+    return [name for _, name in sorted(labels, key=lambda label: float(label[0])) if name in names]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_labels_stand_in_the_order_of_the_lines_ends(step):
+    # Plate is the lowest line for most of the way, and ends as the highest.
+    shown = picture(x="ob", at=[1, 9, 13, 20][::step], db=20, measure="p_out")
+    assert [name.split()[1] for name in labels_from_the_top(shown)] == ["20", "1", "9", "13"]
+
+
+@pytest.mark.parametrize("along", [range(20, 201, 5), range(200, 19, -5)], ids=["rising", "falling"])
+@pytest.mark.parametrize("at", [[1, 5, 20], [20, 5, 1]], ids=["skin first", "plate first"])
+def test_lines_that_have_met_are_labelled_in_the_order_in_which_they_came_together(at, along):
+    shown = picture(x="ob", ob=along, at=at, db=20, measure="p_crit")
+    assert shown.answer.rows.filter(x=200)["value"].round(9).n_unique() == 1
+    assert labels_from_the_top(shown) == ["AT 5 leather jerkin", "AT 1 skin", "AT 20 full plate"]
+
+
+def test_lines_that_cross_before_they_meet_are_labelled_as_they_last_stood():
+    shown = picture(x="at", at=[1, 5, 9, 13], weapon=["mace", "rapier"], ob=80)
+    # The mace is far higher on the whole, but the rapier is higher just before the end.
+    heights = {"mace": [14, 14, 5, 8], "rapier": [1, 1, 6, 8]}
+    values = [float(line[place]) for place in range(4) for line in heights.values()]
+    rows = shown.answer.rows.with_columns(value=pl.Series(values * 2))
+    assert labels_from_the_top(replace(shown, answer=replace(shown.answer, rows=rows))) == ["rapier", "mace"]
 
 
 def test_the_subtitle_adds_up_my_ob():
