@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from rmlab import limits
+from rmlab.charts.behaviours import BEHAVIOURS, with_behaviours
 from rmlab.charts.kinds import VIEWS
 from rmlab.charts.picture import Picture, draw
 from rmlab.charts.question import Question, View, is_number
@@ -88,7 +89,8 @@ def ask(
     base = None if baseline is None else given_rules(baseline).with_entries_of(chosen)
     if kind.takes_traits and "traits" in values:
         values = with_traits_apart({**values, "traits": cleaned_traits(values["traits"] or {}, chosen)})
-    given = {kind.name_of(name, chosen, base): _frozen(name, value) for name, value in values.items()}
+    played = with_behaviours(chosen, values.get(BEHAVIOURS))
+    given = {kind.name_of(name, played, base): _frozen(name, value) for name, value in values.items()}
     scenarios = None if frame is None else eager(frame)
     return Question(kind, {**kind.defaults, **given}, chosen, base, scenarios, axis=_ends(axis, view, kind))
 

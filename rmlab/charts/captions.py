@@ -264,5 +264,6 @@ def ours(what: str, reconstructed: bool) -> str:
     return f" · our reconstruction of {what}" if reconstructed else ""
 
 
-def start_in_words(distance: float) -> str:
-    return f"starting {distance:g} feet apart" if distance else "starting in melee"
+def start_in_words(distance: float, surprised: str | None = None) -> str:
+    start = f"starting {distance:g} feet apart" if distance else "starting in melee"
+    return f"{start}, with the {surprised} surprised" if surprised else start

@@ -56,6 +56,8 @@ def words(name: str, value: Any) -> str:
     """Write one value of a column or a setting as a reader says it."""
     if name in ARMOR_COLUMNS and value is not None:
         return armor_name(value)
+    if name == "surprised" and not isinstance(value, bool):  # In a fight it names a side.
+        return "nobody" if value is None else f"the {value}"
     if name == "belief":
         return f"{value:.0%}"
     if isinstance(value, bool) and is_setting(name):

@@ -9,6 +9,7 @@ from typing import Any, TypeGuard
 import altair as alt
 import polars as pl
 
+from rmlab.charts.behaviours import BEHAVIOURS, with_behaviours
 from rmlab.charts.figures import Figure
 from rmlab.core.engine.checks import clean, one_row, scenario_column, slip_for
 from rmlab.core.engine.grid import as_series, is_many
@@ -295,7 +296,12 @@ class Question:
         """
         if name not in self.view.columns and may_be_a_trait(name):
             return name in self.known_columns
-        return not name.startswith("house.") or self.chosen.settings.house.has(name.removeprefix("house."))
+        return not name.startswith("house.") or self.untuned.settings.house.has(name.removeprefix("house."))
+
+    @cached_property
+    def untuned(self) -> Rules:
+        """The chosen rules, with any behaviours that the question plays on top of them."""
+        return with_behaviours(self.chosen, self.values.get(BEHAVIOURS))
 
     @cached_property
     def known_columns(self) -> Mapping[str, Column]:
@@ -304,17 +310,17 @@ class Question:
 
     def declaring(self, name: str) -> Rules:
         """Find the rule set that says what a name means: the chosen one, unless it lacks that house rule."""
-        return self.chosen if self.made_with is None or self.has_setting(name) else self.made_with
+        return self.untuned if self.made_with is None or self.has_setting(name) else self.made_with
 
     @cached_property
     def rules(self) -> Rules:
-        """The chosen rules, tuned by every setting that has one value."""
+        """The chosen rules and behaviours, tuned by every setting that has one value."""
         given = {name: value for name, value in self.values.items() if is_setting(name) and not is_many(value)}
         changes = {name: value for name, value in (given | dict(self.tuning)).items() if self.has_setting(name)}
         if not all(isinstance(value, str | int | float) for value in changes.values()):
-            return self.chosen.tune(changes)
+            return self.untuned.tune(changes)
         # The tuned rules are cached, since a slider on a column leaves them as they were.
-        return self.chosen.derived(_tuned, **changes) if changes else self.chosen
+        return self.untuned.derived(_tuned, **changes) if changes else self.untuned
 
     @property
     def base(self) -> Rules:

@@ -148,11 +148,13 @@ def _played(arenas: list[Arena], rest: Rest, runs: int) -> "Campaign":
         numbers = np.arange(first, min(first + _RUNS_AT_ONCE, runs))
         # How many have died in each place of the party.
         deaths = np.zeros((len(numbers), size), dtype=np.int64)
-        wins = np.zeros(len(numbers), dtype=np.int64)
-        for number, (dead, won) in enumerate(Runs(arenas, rest, numbers, causes).play()):
+        wins, foes_fled = np.zeros((2, len(numbers)), dtype=np.int64)
+        for number, (dead, won, fled) in enumerate(Runs(arenas, rest, numbers, causes).play()):
             deaths = deaths + dead if rest.replace else dead.astype(np.int64)
             wins += won
-            for name, counts in _figures(deaths, won, wins).items():
+            foes_fled += fled[:, size:].sum(axis=1)
+            flights = {"p_fled": fled[:, :size], "mean_foes_fled": foes_fled}
+            for name, counts in (_figures(deaths, won, wins) | flights).items():
                 tallies[name][number].add(counts)
             tell((first + len(numbers) * (number + 1) / len(arenas)) / runs)
         causes.end_batch(len(numbers))
@@ -162,7 +164,8 @@ def _played(arenas: list[Arena], rest: Rest, runs: int) -> "Campaign":
     encounters = pl.DataFrame({"encounter": range(1, len(arenas) + 1), "foes": foes})
     names = pl.DataFrame({"name": numbered(arenas[0].fighters[:size])})
     survival = encounters.select("encounter").join(names, how="cross", maintain_order="left_right")
-    survival = survival.hstack(found.pop("p_alive").shares("p_alive"))
+    for name in ("p_alive", "p_fled"):
+        survival = survival.hstack(found.pop(name).shares(name))
     for name, tally in found.items():
         encounters = encounters.hstack(tally.shares(name) if name.startswith("p_") else tally.averages(name))
     encounters = encounters.with_columns(
@@ -199,13 +202,13 @@ class Campaign(InSentences):
     ----------
     survival
         A row for each character after each `encounter`, from 1: his `name`, and `p_alive`. If the dead are replaced, that
-        is still the chance of the character who started out.
+        is still the chance of the character who started out. `p_fled` is that whoever has his place flees this encounter.
     encounters
         A row for each `encounter`, with its `foes` and `p_win`. The rest is so far: `mean_wins`, the fights won;
-        `mean_deaths`, in which replacements and those lost after a defeat count too; `p_any_death`; and `p_all_dead`,
-        that none of those who started out is alive.
+        `mean_deaths`, in which replacements and those lost after a defeat count too; `p_any_death`; `p_all_dead`,
+        that none of those who started out is alive; and `mean_foes_fled`.
     summary
-        One row with those four figures at the end, and the `runs`.
+        One row with those five figures at the end, and the `runs`.
     deaths
         What kills the party, with a row for each `cause` and killer that was seen. The cause is "blows", "criticals",
         "bleeding", "fumbles", "house rules", or "defeat" for those who were lost after one. `by` is the foe who dealt it,
@@ -255,6 +258,15 @@ class Campaign(InSentences):
         """A sentence that says what kills the party."""
         return what_kills(self.deaths, self.survival.filter(encounter=1)["name"].to_list(), self.runs, "campaign")
 
+    @property
+    def flight_in_words(self) -> str:
+        """A sentence that says how often the party's members and its foes flee, or nothing if nobody does."""
+        times = self.survival.group_by("name", maintain_order=True).agg(pl.sum("p_fled")).filter(pl.col("p_fled") > 0)
+        who = [f"{name} flees {mean:.2f} times" for name, mean in times.rows()]
+        if foes := self.summary["mean_foes_fled"].item():
+            who.append(f"{foes:.2f} foes flee")
+        return f"In a campaign, on average, {listing(who, 'and')}." if who else ""
+
     def __repr__(self) -> str:
         end, last = self.summary.row(0, named=True), self.encounters.height
         chances = [
@@ -265,6 +277,7 @@ class Campaign(InSentences):
             f"the runs, and all who started out in {end['p_all_dead']:.1%}.",
             f"The chance to live through it: {listing(chances, 'and')}.",
             self.deaths_in_words,
+            *filter(None, [self.flight_in_words]),
             *self.not_played,
             f"({self.source})",
         ]

@@ -68,17 +68,18 @@ class Runs:
         # How many encounters each run plays in a batch.
         self._ahead = 1
 
-    def play(self) -> Iterator[tuple[Bools, Bools]]:
-        """Play the encounters. For each in turn, give who of each run's party is dead after it, and which runs won it."""
+    def play(self) -> Iterator[tuple[Bools, Bools, Bools]]:
+        """Play the encounters. For each in turn, give who of each party is dead, which runs won, and who of both sides fled."""
         for arena, same_foes in groupby(range(len(self._arenas)), self._arenas.__getitem__):
             encounters, most = list(same_foes), max(arena.fights_at_once // len(self._numbers), 1)
             for first in range(0, len(encounters), most):
                 yield from zip(*self._play_against(arena, np.array(encounters[first : first + most])), strict=True)
 
-    def _play_against(self, arena: Arena, encounters: Ints) -> tuple[Bools, Bools]:
-        """Play some encounters that have the same foes. Return the dead and the wins, with a row for each encounter."""
+    def _play_against(self, arena: Arena, encounters: Ints) -> tuple[Bools, Bools, Bools]:
+        """Play some encounters that have the same foes. Return the dead, the wins and who fled, with a row for each."""
         runs = len(self._numbers)
         dead, won = np.zeros((len(encounters), runs, arena.allies), bool), np.zeros((len(encounters), runs), bool)
+        fled = np.zeros((len(encounters), runs, len(arena.fighters)), bool)
         done = np.zeros(runs, dtype=np.int64)
         while (to_play := np.minimum(len(encounters) - done, self._ahead)).any():
             run, step = np.repeat(np.arange(runs), to_play), places_within(to_play)
@@ -94,13 +95,14 @@ class Runs:
             holds = np.flatnonzero(step <= last_step[run])
             at = (done[run] + step)[holds], run[holds]
             dead[at], won[at] = survivors.dead[holds], played.fights["result"].to_numpy()[holds] > 0
+            fled[at] = played.fled[holds]
             self._causes.add(arena, played.take(holds), run[holds], runs)
             self._causes.add_the_lost(lost[holds], run[holds], runs)
             is_last = step == last_step[run]
             self._party.put(run[is_last], rested.take(is_last))
             done += last_step + 1
             self._ahead = max(int(_CHANGES_AHEAD * len(changes) / max(changes.sum(), 1)), 1)
-        return dead, won
+        return dead, won, fled
 
     def _fight(self, arena: Arena, run: Ints, encounter: Ints) -> tuple[Played, Bools]:
         """Play an encounter for each of these runs, with its party as it is now. Also return who is lost after a defeat."""

@@ -78,7 +78,7 @@ def panel(
     asked_for = {
         name
         if name in MENUS and span is False
-        else question.view.name_of(name, question.chosen, question.baseline): span
+        else question.view.name_of(name, question.untuned, question.baseline): span
         for name, span in spans.items()
     }
     kind, spans = named("chart", view, VIEWS), dict.fromkeys(question.view.controls) | asked_for

@@ -45,12 +45,13 @@ class Varied:
 
 @dataclass(frozen=True)
 class Matchup:
-    """Two sides, their rules and how far apart they start."""
+    """Two sides, their rules, how far apart they start, and which of them is surprised."""
 
     a: Side
     b: Side
     rules: Rules
     distance: float
+    surprised: str | None = None
 
     @classmethod
     def of(cls, a: SideLike, b: SideLike, rules: Rules, distance: float) -> "Matchup":
@@ -86,7 +87,7 @@ class Matchup:
             _changed_side(self.side(side), {each: values[each] for each in values if each.side == side}, rules)
             for side in SIDES
         )
-        return Matchup(a, b, rules, clean_value(COLUMNS["distance"], distance, rules) or 0)
+        return Matchup(a, b, rules, clean_value(COLUMNS["distance"], distance, rules) or 0, self.surprised)
 
     def check(self) -> None:
         """Refuse fighters whom the rules do not allow. A fight of no rounds has every check, and no blow."""
@@ -94,7 +95,16 @@ class Matchup:
             self.play(fights=1, seed=0, rounds=0)
 
     def play(self, *, fights: int, seed: int, rounds: int) -> Fights:
-        return skirmish(self.a, self.b, self.rules, fights=fights, seed=seed, distance=self.distance, rounds=rounds)
+        return skirmish(
+            self.a,
+            self.b,
+            self.rules,
+            fights=fights,
+            seed=seed,
+            distance=self.distance,
+            rounds=rounds,
+            surprised=self.surprised,
+        )
 
     def _setting(self, name: str) -> str:
         try:

@@ -32,14 +32,14 @@ _ENDS = ("", "_low", "_high")
 
 
 @lru_cache(maxsize=8)
-def _played(party: Fighters, encounters: Sequence[Fighters], rules: Rules, _name: str, **options: float) -> Campaign:
+def _played(party: Fighters, encounters: Sequence[Fighters], rules: Rules, _name: str, **options: object) -> Campaign:
     """Play the campaign, or find it in the cache. Equal rules may have another `_name`, and the result says which it had."""
     return campaign(party, encounters, rules, **options)  # type: ignore[arg-type]
 
 
 def _campaign(question: Question, mend: float) -> Campaign:
     """Play the campaign that the controls set up, with this share of armor mended between encounters."""
-    options = {name: question.single(name) for name in ("runs", "seed", "heal", "replace", "spared")}
+    options = {name: question.single(name) for name in ("runs", "seed", "heal", "replace", "spared", "surprised")}
     options |= {"mend": mend, "distance": question.single("distance") or 0}
     encounters = tuple(side.fighters for side in _encounters(question)) * question.single("repeats")
     return _played(party_of(question).fighters, encounters, question.rules, str(question.rules), **options)
@@ -76,7 +76,8 @@ def _subtitle(question: Question, played: Campaign, *, says_mending: bool) -> st
     who = sides if repeats == 1 else f"{sides}; {repeats} times over"
     everyone = (each for side in (party_of(question), *_encounters(question)) for each in side.kinds)
     traits = traits_in_a_fight(everyone, question.rules)
-    return " · ".join([who, *traits, start_in_words(question.single("distance")), ", ".join(between), played.source])
+    start = start_in_words(question.single("distance"), question.single("surprised"))
+    return " · ".join([who, *traits, start, ", ".join(between), played.source])
 
 
 def _toll(played: Campaign) -> str:
@@ -107,7 +108,7 @@ def _survival(question: Question) -> Answer:
     played = _campaign(question, question.single("mend"))
     with_wins = played.survival.join(played.encounters, on="encounter", maintain_order="left")
     rows = _lines(with_wins, "p_alive", pl.col("name"), 1.0)
-    findings = [_toll(played), played.deaths_in_words, *played.not_played]
+    findings = [_toll(played), played.deaths_in_words, *filter(None, [played.flight_in_words]), *played.not_played]
     if question.single("replace"):
         findings.insert(1, "The lines are for the first characters. The deaths count those who replace them too.")
     return Answer(rows, _subtitle(question, played, says_mending=True), findings=tuple(findings))
@@ -192,5 +193,5 @@ CAMPAIGN = party_view(
         replace(SPARED, label="Spared in a defeat"): 0,
         how_many_played("runs", "Campaigns", 1000): 1000,
     },
-    controls=("replace", "heal", "mend", "spared", "repeats", "distance", "runs"),
+    controls=("replace", "heal", "mend", "spared", "repeats", "surprised", "distance", "runs"),
 )

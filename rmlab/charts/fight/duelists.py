@@ -66,6 +66,6 @@ def versus(question: Question) -> str:
 
 
 def fought(question: Question, allies: tuple[Fighter, ...], foes: tuple[Fighter, ...], rules: Rules) -> Fights:
-    """Play as many fights as the question asks for, with its seed and from its distance."""
-    fights, seed, distance = question.single("fights"), question.single("seed"), question.single("distance") or 0
-    return _cached_skirmish(allies, foes, rules, fights=fights, seed=seed, distance=distance)
+    """Play as many fights as the question asks for, with its seed, its distance and any surprise."""
+    options = {name: question.single(name) for name in ("fights", "seed", "surprised")}
+    return _cached_skirmish(allies, foes, rules, distance=question.single("distance") or 0, **options)

@@ -78,7 +78,8 @@ def _subtitle(question: Question, fights: Fights, against: str, each: str = "") 
     sure = f"Sampled from {fights.fights.height:,} fights{each}, with 95% intervals, on {fight_source(fights.arena)}"
     sides = f"{side_words(party_of(question).fighters)} against {against}"
     traits = traits_in_a_fight(fights.arena.fighters, question.rules)
-    return caption(question, only=(), notes=[sides, *traits, start_in_words(question.single("distance"))], sure=sure)
+    start = start_in_words(question.single("distance"), question.single("surprised"))
+    return caption(question, only=(), notes=[sides, *traits, start], sure=sure)
 
 
 def _draws(chances: dict[str, float], fights: Fights) -> list[str]:
@@ -108,13 +109,15 @@ def _risks(question: Question) -> Answer:
     ]
     for place, each in enumerate(characters, start=len(whole_party)):
         words = f"falls {percent(each['p_down'])}, dies {percent(each['p_dead'])}"
+        words += f", flees {percent(each['p_fled'])}" if each["p_fled"] else ""
         rows.append(_row(each, "p_down", place=place, who=each["name"], series=_FALLS, words=words))
         rows.append(_row(each, "p_dead", place=place, who=each["name"], series=_DIES, words=""))
     verdict = (
         f"The party wins {with_interval(chances, 'wins')} of these fights. It loses a character in "
         f"{with_interval(chances, 'someone_dies')}, and all of them in {with_interval(chances, 'all_die')}."
     )
-    findings = (verdict, fights.deaths_in_words, *_draws(chances, fights), *fights.not_played)
+    flight = filter(None, [fights.flight_in_words])
+    findings = (verdict, fights.deaths_in_words, *flight, *_draws(chances, fights), *fights.not_played)
     subtitle = _subtitle(question, fights, side_words(foes.fighters))
     return Answer(pl.DataFrame(rows), subtitle, findings=findings, story=fight_told(question, fights))
 
@@ -148,7 +151,9 @@ def _even_fight(question: Question) -> Answer:
     foes, rules = _foes(question), question.rules
     line_ups, counted = foes_by_number(foes, question["vary"], rules)
     party, distance = party_of(question).fighters, question.single("distance") or 0
-    matchups = tuple(Matchup(party, side.fighters, rules, distance) for side in line_ups.values())
+    matchups = tuple(
+        Matchup(party, side.fighters, rules, distance, question.single("surprised")) for side in line_ups.values()
+    )
     played = _until_hopeless(matchups, question.single("fights"), question.single("seed"))
     chances, fights = dict(zip(line_ups, map(_chances, played), strict=False)), played[-1]
     words = {number: side_words(line_ups[number].fighters) for number in chances}
@@ -235,5 +240,5 @@ ENCOUNTER = party_view(
         how_many_played("fights", "Fights", 2000): 2000,
         REPLAY: 0,
     },
-    controls=("replay", "distance", "fights"),
+    controls=("replay", "surprised", "distance", "fights"),
 )

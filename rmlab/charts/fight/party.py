@@ -3,15 +3,22 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from rmlab.charts.behaviours import BEHAVIOURS
 from rmlab.charts.chart_menu import ChartMenu, Subchart
 from rmlab.charts.fight.duelists import SEED
 from rmlab.charts.picks import Pick, PickedSide, as_side
 from rmlab.charts.question import OpenInput, Question, View
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Column, Number
+from rmlab.fight.arena import SURPRISED
 from rmlab.workbench.measures import amount, amounts
 
 PARTY = OpenInput("party", "The party", "The characters: a list of fighters, as `skirmish` takes it.")
+_BEHAVIOURS = OpenInput(
+    BEHAVIOURS,
+    "Your table plays",
+    'Rules of the cookbook to play on top of the rule set, such as ["morale", "first-aid"].',
+)
 _DISTANCE = replace(COLUMNS["distance"], label="Feet apart", description="How far apart the two sides start.")
 _EXAMPLE_PARTY = (Pick("knight"), Pick("galion"), Pick("bronwyn"), Pick("archer", line="back"))
 
@@ -21,7 +28,8 @@ def party_view(
 ) -> View:
     """Make a view of a party's fights, with a menu of charts. `inputs` has its other inputs, each with its default."""
     show = ChartMenu("show", "What to ask.", charts)
-    defaults = {show.column: show.column.usual, PARTY: _EXAMPLE_PARTY, **inputs, _DISTANCE: 0, SEED: 0}
+    defaults = {show.column: show.column.usual, PARTY: _EXAMPLE_PARTY, **inputs}
+    defaults |= {_BEHAVIOURS: (), _DISTANCE: 0, SURPRISED: None, SEED: 0}
     by_name = {column.name: value for column, value in defaults.items()}
     return show.view(about, by_name, inputs=tuple(defaults), controls=("show", *controls), quick=("replay",))
 

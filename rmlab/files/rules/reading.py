@@ -13,7 +13,7 @@ from rmlab import limits
 from rmlab.core.house.editing import may_be_a_trait
 from rmlab.core.house.fields import FORMULAS
 from rmlab.core.layers.aims import read_aims
-from rmlab.core.layers.layer import BASE, Layer, built_in
+from rmlab.core.layers.layer import BASE, Layer, built_in, cookbook_names
 from rmlab.core.rule_set import Rules, rules_of
 from rmlab.core.tables.library import Tables
 from rmlab.errors import CodeName, InputError, backticked, quote
@@ -108,10 +108,13 @@ def _find(source: PathLike, child: Layer | None) -> Layer:
 
 
 def _parent(word: str, child: Path) -> Path:
-    """Find the file that `extends` names. One beside the child comes first, so that the two can move together."""
-    if not RULE_SETS.is_reserved(word) and not word.lower().endswith(".toml"):
-        beside = Catalogue("rule set", home.saved_files("rule set", child.parent))
-        if found := beside.find(word):
+    """Find the file that `extends` names. One beside the child comes first, so that the two can move together.
+
+    That holds against the cookbook too, which may gain a rule of the name after the child was written.
+    """
+    if (match(word, cookbook_names()) or not RULE_SETS.is_reserved(word)) and not word.lower().endswith(".toml"):
+        found = Catalogue("rule set", home.saved_files("rule set", child.parent)).find(word)
+        if found and not (RULE_SETS.is_reserved(word) and found.samefile(child)):
             return found
     return RULE_SETS.resolve(word, child.parent)
 

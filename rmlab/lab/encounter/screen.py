@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
+from rmlab.charts.behaviours import BEHAVIOURS
 from rmlab.charts.fight.encounter import EVEN_FIGHT
 from rmlab.charts.picks import ALL, Fields, PickedSide, Picks, held_picks, kinds_of, picks_of
 from rmlab.charts.question import Question, is_setting
@@ -19,6 +20,7 @@ from rmlab.errors import InputError, backticked
 from rmlab.fighters.fighter import with_weapons_of
 from rmlab.lab.encounter.parties import LeftOut, OfferedSheet, party_saving
 from rmlab.lab.encounter.side_picker import SidePicker
+from rmlab.lab.encounter.ticks import BEHAVIOUR_CONTROLS, behaviour_groups, behaviour_inputs
 from rmlab.lab.panel.declared import Span
 from rmlab.lab.panel.panel import Panel
 from rmlab.lab.panel.plain import INPUT, PLAIN, house_group, menu, rules_group
@@ -55,6 +57,8 @@ class PartyPanel(Panel):
         )
         starts = {name: picks_of(given, first.chosen) for name, given in {PARTY: first.values[PARTY], **foes}.items()}
         spans = {name: span for name, span in spans.items() if name not in (PARTY, FOES, "encounters", VARY)}
+        if spans.get(BEHAVIOURS) is not False:
+            spans.pop(BEHAVIOURS, None)
         super().__init__(PanelCall(setup, first, spans, title, starts))
         self.add_class("rmlab-party")
         self.use.description = "Use these foes"
@@ -117,9 +121,9 @@ def _side_widget(latest: Latest, name: str) -> Control:
 
 
 def _tuned_rules(now: Snapshot) -> Rules:
-    """Give the rules as the sliders have them, since a trait may start from one of those."""
+    """Give the rules as the boxes and the sliders have them, since a trait may start from one of those."""
     with suppress(InputError):  # The chart says what is wrong.
-        return PLAIN.ask(now, {}).rules
+        return PLAIN.ask(now, behaviour_inputs(now)).rules
     return now.loaded
 
 
@@ -179,13 +183,14 @@ def _groups(now: Snapshot) -> list[Group]:
         *(Group(capitalized(called), (name,)) for name, called in _sides(now).items()),
         rules_group(now),
         house_group(now),
+        *behaviour_groups(now),
         Group("The fights", others),
     ]
 
 
 def _ask(now: Snapshot, inputs: Mapping[str, object]) -> Question:
     """Make a question that has each saved fighter and weapon as it is now, so the chart waits for Run if one changes."""
-    question = PLAIN.ask(now, inputs)
+    question = PLAIN.ask(now, {**inputs, **behaviour_inputs(now)})
     everyone = [pick.fighter(now.chosen) for name in _sides(now) for pick in held_picks(now[name])]
     return replace(question, chosen=with_weapons_of(everyone, question.chosen))
 
@@ -255,7 +260,7 @@ def _ask_encounter(now: Snapshot, inputs: Mapping[str, object]) -> Question:
 
 ENCOUNTER = replace(
     _WITH_SIDES,
-    controls={**PLAIN.controls, PARTY: _SIDE, FOES: _SIDE, VARY: _VARY},
+    controls={**PLAIN.controls, **BEHAVIOUR_CONTROLS, PARTY: _SIDE, FOES: _SIDE, VARY: _VARY},
     spans=_encounter_spans,
     ask=_ask_encounter,
 )
@@ -274,6 +279,7 @@ CAMPAIGN = replace(
     _WITH_SIDES,
     controls={
         **PLAIN.controls,
+        **BEHAVIOUR_CONTROLS,
         PARTY: _SIDE,
         "encounter *": _SIDE,
         "mend": replace(INPUT, why_idle=lambda now, _: INPUT.why_idle(now, "armor_wear")),

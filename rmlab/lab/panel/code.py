@@ -8,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+from rmlab.charts.behaviours import BEHAVIOURS
 from rmlab.charts.kinds import VIEWS
 from rmlab.charts.question import Question, is_setting
 from rmlab.core.house.house import House
@@ -25,13 +26,15 @@ _SHORTEST_RANGE = 6
 
 def panel_code(question: Question, spans: Mapping[str, object], title: str) -> str:
     """Write a cell that makes a panel with its controls where they are now. It needs nothing that is not saved."""
-    view, rules = question.view, _with_the_rule_along_x(question)
-    has_setting = replace(question, chosen=rules).has_setting
+    view, bare = question.view, question.but({BEHAVIOURS: ()})
+    rules = _with_the_rule_along_x(bare)
+    has_setting, rules_have = replace(question, chosen=rules).has_setting, replace(bare, chosen=rules).has_setting
     spans = {name: span for name, span in spans.items() if has_setting(name)}
-    swept = {
+    # The rules take in the other settings: they cannot hold a list, nor a number of a behaviour that is added to them.
+    apart = {
         name: value
         for name, value in question.values.items()
-        if is_setting(name) and isinstance(value, tuple) and has_setting(name)
+        if is_setting(name) and has_setting(name) and (isinstance(value, tuple) or not rules_have(name))
     }
     arguments = [
         repr(next(name for name, each in VIEWS.items() if (each.answer, each.draw) == (view.answer, view.draw)))
@@ -40,8 +43,8 @@ def panel_code(question: Question, spans: Mapping[str, object], title: str) -> s
     for name, value in (values | ({"traits": question.traits} if question.traits else {})).items():
         if not is_setting(name) and has_setting(name) and (name not in view.defaults or value != view.defaults[name]):
             arguments.append(f"{name}={_literal(value)}")
-    if swept:
-        arguments.append(f"**{_literal(swept)}")
+    if apart:
+        arguments.append(f"**{_literal(apart)}")
     controls = dict(spans) if any(span is not None for span in spans.values()) else list(spans)
     arguments += [f"controls={controls!r}", "rules=rules"]
     if question.baseline:
