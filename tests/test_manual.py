@@ -14,9 +14,9 @@ def page(name):
     return (HOME / "docs" / f"{name}.md").read_text("utf-8")
 
 
-def encounter(party, foes):
+def encounter(party, foes, ticked=("morale", "first-aid")):
     """The fights that the notebook plays."""
-    return rm.skirmish(party, foes, fights=2000)
+    return rm.skirmish(party, foes, ticked, fights=2000)
 
 
 def wins(fights):
@@ -60,17 +60,20 @@ def test_a_dire_wolf_usually_kills_the_guard():
 
 
 @pytest.mark.slow
-def test_a_fourth_orc_makes_a_death_as_likely_as_not():
+def test_a_fourth_orc_makes_a_death_nearly_twice_as_likely():
     party = ["knight", "galion", "bronwyn", "archer"]
     three, four = (encounter(party, ["ogre", *["orc"] * orcs]) for orcs in (3, 4))
     assert f"wins {wins(three)} of these fights, and loses a character in {loses_a_character(three)}" in page("fights")
     assert f"wins only {wins(four)}, and loses a character in {loses_a_character(four)}" in page("fights")
+    assert 1.7 < (four.fights["dead"] > 0).sum() / (three.fights["dead"] > 0).sum() < 2
+    book = encounter(party, ["ogre", *["orc"] * 3], ticked=())
+    assert f"wins {wins(book)} and loses a character in {loses_a_character(book)}" in page("fights")
 
 
 @pytest.mark.slow
 def test_three_orcs_beat_a_knight_if_they_circle():
-    three, four = (encounter(["knight"], ["orc"] * orcs) for orcs in (3, 4))
-    circling = encounter(["knight"], [rm.Fighter.load("orc").tune(circles=True)] * 3)
+    three, four = (encounter(["knight"], ["orc"] * orcs, ticked=()) for orcs in (3, 4))
+    circling = encounter(["knight"], [rm.Fighter.load("orc").tune(circles=True)] * 3, ticked=())
     assert f"He wins {wins(three)} of the fights" in page("fight-rules")
     assert f"He now wins only {wins(circling)}" in page("fight-rules")
     assert f"a fourth who does not circle brings him to {wins(four)}" in page("fight-rules")

@@ -11,15 +11,33 @@ FIGHTS = {
 }
 # Fate points, and one rule for each round; then two that also change a bonus at each blow, which have no target.
 RULES = {"fate-points": 2, "stun-removal": 2, "heavy-armor-tires": None, "stun-as-a-penalty": None}
+# Three behaviours at once: those with the most to do, and those that change an attack.
+BEHAVIOURS = [
+    ("morale", "first-aid", "herbs"),
+    ("healing-spells", "first-aid", "herbs"),
+    ("morale", "press-the-stunned", "ambush"),
+]
+PARTY = ["knight", "archer", "mage", "healer"]
+WITH_A_HEALER = {
+    "20,000 fights with a healer": lambda rules: rm.skirmish(PARTY, ["ogre", *["orc"] * 3], rules),
+    "2,000 of them, as the lab plays": lambda rules: rm.skirmish(PARTY, ["ogre", *["orc"] * 3], rules, fights=2000),
+    "1,000 campaigns of 6 encounters": lambda rules: rm.campaign(PARTY, [["orc"] * 2] * 6, rules, runs=1000),
+}
+
+
+def _compare(fights, limits):
+    """Time some fights under each list of layers, against the most times as long that they may take."""
+    held = True
+    for what, play in fights.items():
+        plain = seconds(lambda _, play=play: play(None), repeats=3)
+        print(f"{what}: {plain:.2f} s under RMSS")
+        for layers, most in limits.items():
+            rules = rm.Rules.load(*layers)
+            ruled = seconds(lambda _, play=play, rules=rules: play(rules), repeats=3)
+            held &= report(f"  times as long under {', '.join(layers)}", ruled / plain, at_most=most)
+    return held
 
 
 def run():
-    held = True
-    for what, play in FIGHTS.items():
-        plain = seconds(lambda _, play=play: play(None), repeats=3)
-        print(f"{what}: {plain:.2f} s under RMSS")
-        for name, most in RULES.items():
-            rules = rm.Rules.load(name)
-            ruled = seconds(lambda _, play=play, rules=rules: play(rules), repeats=3)
-            held &= report(f"  times as long under {name}", ruled / plain, at_most=most)
-    return held
+    with_memory = _compare(FIGHTS, {(name,): most for name, most in RULES.items()})
+    return with_memory & _compare(WITH_A_HEALER, dict.fromkeys(BEHAVIOURS, 2))

@@ -159,9 +159,15 @@ def all_but_its_name(rules):
 
 
 ONLY_FIGHTS_SHOW = {
+    "backing-out",
+    "first-aid",
+    "healing-spells",
     "heavy-armor-tires",
+    "herbs",
     "initiative-by-level",
     "long-weapons-first",
+    "morale",
+    "press-the-stunned",
     "stun-as-a-penalty",
     "stun-removal",
     "stun-stops-parrying",

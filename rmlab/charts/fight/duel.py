@@ -8,7 +8,7 @@ import polars as pl
 from rmlab.charts import axes, legends, naming, theme
 from rmlab.charts.bars import interval_lines, numbers_after
 from rmlab.charts.captions import caption, rules_words, start_in_words
-from rmlab.charts.fight.duelists import DUEL_INPUTS, PAIR, duelists, fought, versus
+from rmlab.charts.fight.duelists import DUEL_INPUTS, PAIR, duelists, fought, sides_of, versus
 from rmlab.charts.fighter_summary import traits_in_a_fight
 from rmlab.charts.figures import CHANCE, UNDER, Figure
 from rmlab.charts.layers import COMPARED, plotted_rows, with_tooltips
@@ -40,8 +40,8 @@ def _set_up(question: Question) -> list[str]:
 
 def duels(question: Question) -> tuple[dict[str, Fights], str]:
     """Play the fights under the rule set and under its baseline. Return them, and the line for under the title."""
-    first, second = duelists(question)
-    found = {side: fought(question, (first,), (second,), rules) for side, rules in question.sides()}
+    allies, foes = sides_of(question)
+    found = {side: fought(question, allies, foes, rules) for side, rules in question.sides()}
     sure = (
         f"Sampled from {question.single('fights'):,} fights, with 95% intervals, on {fight_source(found[THESE].arena)}"
     )
@@ -138,7 +138,7 @@ def _draw_wins(question: Question) -> Drawing:
     results = axes.names(question.figure("bar"), alt.EncodingSortField("order", op="min"), labelExpr=label)
     base = plotted_rows().transform_filter(f"datum.rules != '{BASE}' || {COMPARED}").encode(results)
     colours = alt.Scale(
-        domain=_SHOWN_WAYS, range=[*(theme.SERIES[place] for place in (0, 1, 4, 3, 2, 5)), theme.BASELINE]
+        domain=_SHOWN_WAYS, range=[*(theme.SERIES[place] for place in (0, 1, 4, 3, 2, 5, 7)), theme.BASELINE]
     )
     key = legends.legend(question.figure("series").label, columns=alt.ExprRef(f"{theme.NARROW} ? 2 : 3"))
     whole = question.figure("p")

@@ -1,42 +1,60 @@
-"""Chart what a change of rules does to one duel: its wins, its deaths and its length."""
+"""Chart what a change of rules does to a duel, or to a few of each of its two fighters: its wins, its deaths and its length."""
 
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
+from rmlab import limits
 from rmlab.charts.bars import bar_layers
 from rmlab.charts.fight.duel import duels
-from rmlab.charts.fight.duelists import DUEL_INPUTS, FIRST, PAIR, SECOND, duelists
+from rmlab.charts.fight.duelists import DUEL_INPUTS, FIRST, PAIR, SECOND, sides_of
 from rmlab.charts.figures import CHANCE, UNDER, Figure
 from rmlab.charts.question import BASE, THESE, Answer, Question, View
+from rmlab.core.rules.columns import Number
 from rmlab.fight.fights import Fights
 from rmlab.fight.intervals import interval_words, margin, share
+from rmlab.fight.sides import numbered, side_words
 
-# Which of the two it happens to, what happens, and the test of a fight for it.
-_EVENTS = ((0, "wins", pl.col("result") > 0), (0, "dies", pl.col("dead") > 0), (1, "dies", pl.col("foes_dead") > 0))
+_COUNTS = tuple(
+    Number(
+        name, label, "A rule about friends needs more than one.", 1, limits.SIDE, whole=True, travel=(1, 6, 1), usual=1
+    )
+    for name, label in (("a_count", "How many in the party"), ("b_count", "How many foes"))
+)
 _RELABELLED = {
     "a": replace(FIRST, label="The party", description="The fighter whom house rules count as one of the party."),
     "b": replace(SECOND, label="The foe"),
 }
 
 
+def _events(question: Question) -> dict[str, pl.Expr]:
+    """Name what may happen, each with the test of a fight for it."""
+    allies, foes = sides_of(question)
+    first, second = numbered([allies[0], foes[0]])
+    return {
+        "The party wins" if allies[1:] else f"{first} wins": pl.col("result") > 0,
+        "One of the party dies" if allies[1:] else f"{first} dies": pl.col("dead") > 0,
+        "A foe dies" if foes[1:] else f"{second} dies": pl.col("foes_dead") > 0,
+    }
+
+
 def _answer(question: Question) -> Answer:
     found, subtitle = duels(question)
     after, before = found[THESE], found[BASE]
-    events = {f"{after.names[who]} {verb}": test for who, verb, test in _EVENTS}
+    events, fight = _events(question), "fight" if after.names[2:] else "duel"
     rows = pl.concat(
         fights.fights.select(*share("value", test), x=pl.lit(event), rules=pl.lit(side))
         for side, fights in found.items()
         for event, test in events.items()
     )
     if after.fights.equals(before.fights):
-        verdict = f"Every duel ends as it did before, and one lasts {_length(after)}."
+        verdict = f"Every {fight} ends as it did before, and one lasts {_length(after)}."
     else:
         changes = " ".join(filter(None, (_change(event, test, before, after) for event, test in events.items())))
-        verdict = changes or "These duels show no sure change in who wins or dies."
+        verdict = changes or f"These {fight}s show no sure change in who wins or dies."
         old, new = _length(before), _length(after)
-        verdict += f" A duel lasts {new}, {'as before' if old == new else f'in place of {old}'}."
+        verdict += f" A {fight} lasts {new}, {'as before' if old == new else f'in place of {old}'}."
     return Answer(rows, subtitle, findings=(verdict, *after.not_played))
 
 
@@ -57,8 +75,8 @@ def _length(fights: Fights) -> str:
 
 
 def _title(question: Question) -> str:
-    first, second = duelists(question)
-    return f"What changes when {first.name}, of the party, fights {second.name}?"
+    allies, foes = sides_of(question)
+    return f"What changes when {side_words(allies)}, of the party, {'fight' if allies[1:] else 'fights'} {side_words(foes)}?"
 
 
 DUEL_CHANGE = View(
@@ -66,8 +84,8 @@ DUEL_CHANGE = View(
     _answer,
     lambda question: bar_layers(question, numbers=".1%"),
     _title,
-    PAIR | {"fights": 3000},
+    PAIR | {"fights": 3000, "a_count": 1, "b_count": 1},
     figures=(Figure("x", "What happens"), UNDER, Figure("value", "Chance", CHANCE, ticks="%", interval="value")),
-    inputs=tuple(_RELABELLED.get(column.name, column) for column in DUEL_INPUTS),
+    inputs=(*(_RELABELLED.get(column.name, column) for column in DUEL_INPUTS), *_COUNTS),
     scenario=False,
 )

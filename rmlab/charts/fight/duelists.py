@@ -61,6 +61,12 @@ def duelists(question: Question) -> tuple[Fighter, Fighter]:
     return pair[0], pair[1]
 
 
+def sides_of(question: Question) -> tuple[tuple[Fighter, ...], tuple[Fighter, ...]]:
+    """Make each side: its fighter alone, or as many of him as the chart has been asked for."""
+    first, second = duelists(question)
+    return (first,) * (question.single("a_count") or 1), (second,) * (question.single("b_count") or 1)
+
+
 def versus(question: Question) -> str:
     return " against ".join(fighter.name for fighter in duelists(question))
 

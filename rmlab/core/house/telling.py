@@ -160,6 +160,8 @@ def _of_a_trait(rule: HouseRule, trait: str, who: str, old: int, new: int) -> _C
     """Tell a change to a trait. A stock that the rule hands out, and of which it takes one, is spent."""
     words, is_a_stock = trait.replace("_", " "), rule.formulas.get(start_field(trait), "0") != "0"
     if is_a_stock and new == old - 1 >= 0:
+        if words.endswith("s") and not words.endswith("ss"):  # It names the things themselves, such as herbs.
+            return who, f"uses one of {old} {words}" if new else f"uses the last of the {words}"
         return who, "spends a point" if trait == as_in_a_formula(rule.name) else f"spends a point of “{words}”"
     return f"{who}'s “{words}”", _goes(old, new)
 

@@ -41,13 +41,14 @@ def duel_as_html(title: str, question: Question, roll: int) -> str:
         steps = after.replay(number).steps
         if own := _its_own(title, steps):
             shown = _one_of_each_kind(title, own)[:_LINES]
-            heading = f"The rule acts {'once' if len(own) == 1 else f'{len(own)} times'} in duel {number + 1:,}"
+            fight = f"{'fight' if after.names[2:] else 'duel'} {number + 1:,}"
+            heading = f"The rule acts {'once' if len(own) == 1 else f'{len(own)} times'} in {fight}"
             such_as = ", such as:" if len(shown) < len(own) else "."
             return f"<b>{heading}{such_as}</b><ul>{_marked(title, [*shown, steps[-1]])}</ul>"
     return (
         "<p>The rule acts in none of the duels that were looked through. Pick fighters whom it is about; "
         "each has a trait's start, unless he was saved with a value of his own. "
-        "If it needs more than two, save it, and pick it under Rule set in An encounter.</p>"
+        "If it needs more than two, raise How many.</p>"
     )
 
 

@@ -9,8 +9,8 @@ from typing import Any
 import polars as pl
 
 from rmlab.core.engine.checks import scenario_column
-from rmlab.core.house.fields import set_in_a_round, start_field
-from rmlab.core.house.own_names import UNCHANGING
+from rmlab.core.house.fields import EACH_ROUND, set_in_a_round, start_field
+from rmlab.core.house.own_names import PATIENT, UNCHANGING
 from rmlab.core.house.rule import HouseRule
 from rmlab.core.house.stages import ALL_STAGE_NAMES, ARMOR_GROUPS, TARGETS
 from rmlab.core.my_weapons import with_my_weapons
@@ -26,6 +26,8 @@ from rmlab.names import key
 
 _A_SWING = {"weapon": "broadsword", "at": 13, "ob": 80, "db": 20}
 _A_BOW, _A_HIGH_OB = "long bow", 130
+# A rule with one of these words in it may need a friend, or someone whom no foe attacks. It is tried on these numbers.
+_ABOUT_FRIENDS, _WITH_FRIENDS = (PATIENT, "friends_out", "foes_on_him"), {"a_count": 4, "b_count": 2}
 _USUAL = {"round": 12, "distance": 150}
 _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "==": operator.eq,
@@ -44,6 +46,10 @@ class Guesses:
         self._fields, self._givers = list(rule.formulas), givers
         in_an_attack = [text for field, text in rule.formulas.items() if "." not in field]
         self._words = [word for text in in_an_attack for word in words_in(text) if word not in numbers]
+        in_a_round = [f"{field} {text}" for field, text in rule.formulas.items() if field.startswith(EACH_ROUND)]
+        self._needs_friends = any(word in text for text in in_a_round for word in _ABOUT_FRIENDS)
+        self._needs_bleeding = any("bleed" in text for text in in_a_round)
+        self._traits = list(rule.traits)
         # A condition says most about where the rule acts, so its tests come last, and hold.
         texts = [*rule.formulas.values(), rule.formulas.get("when", "")]
         self._tests = {name: (sign, values) for text in texts for name, sign, values in _tests_in(text)}
@@ -124,15 +130,24 @@ class Guesses:
 
     # The duel.
 
+    def how_many(self, side: str) -> int:
+        return _WITH_FRIENDS[side] if self._needs_friends else 1
+
+    def has_its_trait(self, fighter: Fighter, rules: Rules) -> bool:
+        """Tell whether a fighter has a value of his own for a trait that the rule gives."""
+        return any(trait in fighter.traits for trait in self._traits)
+
     def suits_the_party(self, fighter: Fighter, rules: Rules) -> bool:
-        """Tell whether a fighter has a weapon that the rule is about."""
+        """Tell whether a fighter has a weapon that the rule is about, and a parry if it changes that."""
+        if f"{EACH_ROUND}parry_share" in self._fields and not fighter.parry_share:
+            return False
         weapon = rules.settings.weapons.get(fighter.weapon or "")
         shoots = weapon is not None and weapon.kind == "missile"
         return weapon is not None and self._suits(str(fighter.weapon), rules) and shoots >= self.is_a_shot(self.x)
 
     def suits_the_foe(self, fighter: Fighter, rules: Rules) -> bool:
-        """Tell whether a fighter has armor that the rule is about."""
-        return self._is_its_armor(fighter.at)
+        """Tell whether a fighter has armor that the rule is about, and a blade if it is about bleeding."""
+        return self._is_its_armor(fighter.at) and (fighter.weapon == _A_SWING["weapon"] or not self._needs_bleeding)
 
     # The tests that the rule makes.
 

@@ -1,9 +1,10 @@
 """Declare the controls of the attack and of the duel in which a rule is tried, and lay them out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from typing import Any
 
 import polars as pl
@@ -81,10 +82,10 @@ def _start_of_a_trait(now: Snapshot, name: str, rule: HouseRule) -> int | None:
     return value if value or start.names else None
 
 
-def _fighter_start(suits: Callable[[Guesses, Fighter, Rules], bool], now: Snapshot, name: str) -> str:
-    """Pick the usual fighter, or else the first of ours whom the rule is about."""
+def _fighter_start(tests: Sequence[Callable[[Guesses, Fighter, Rules], bool]], now: Snapshot, name: str) -> str:
+    """Pick the first of our fighters who passes the first of these tests that any does. The usual one is tried first."""
     usual, guesses = str(DUEL_CHANGE.defaults[name]), now.cached(_guesses)
-    for each in (usual, *now.call.cached(built_in_fighters)):
+    for suits, each in product(tests, (usual, *now.call.cached(built_in_fighters))):
         with suppress(InputError):  # These rules have no table for his weapon.
             if suits(guesses, now.call.cached(as_fighter, each, now.loaded), now.loaded):
                 return each
@@ -99,7 +100,7 @@ def opening(now: Snapshot) -> Question:
 def inputs(now: Snapshot) -> list[str]:
     """List the controls that the chart in view is asked with."""
     if shows_duels(now):
-        return ["a", "b", *(["distance"] if "distance" in _attack_columns(now) else []), "fights"]
+        return ["a", "b", "a_count", "b_count", *(["distance"] if "distance" in _attack_columns(now) else []), "fights"]
     return ["measure", *(name for name in _attack_columns(now) if name != now["x"])]
 
 
@@ -111,7 +112,7 @@ def trial_groups(now: Snapshot) -> list[Group]:
 
 def as_tried(now: Snapshot) -> dict[str, object]:
     """Collect the choices of chart and attack that belong to this rule's draft."""
-    return {name: now[name] for name in ("show", "x", "measure", "roll", *_attack_columns(now))}
+    return {name: now[name] for name in ("show", "x", "measure", "roll", "a_count", "b_count", *_attack_columns(now))}
 
 
 _COLUMN = replace(
@@ -121,6 +122,7 @@ _COLUMN = replace(
 )
 # Its label says whether anything else adds to it.
 _BONUS = replace(_COLUMN, variant=lambda now, _: tuple(_attack_columns(now)))
+_COUNT = drafted(ControlSpec(column_widget, start=lambda now, name: now.cached(_guesses).how_many(name)))
 
 TRIAL_CONTROLS = {
     "show": drafted(
@@ -134,8 +136,10 @@ TRIAL_CONTROLS = {
     "roll": drafted(ControlSpec(widget=None, start=lambda *_: 0)),
     "ob": drafted(_BONUS),
     "db": drafted(_BONUS),
-    "a": ControlSpec(column_widget, start=partial(_fighter_start, Guesses.suits_the_party)),
-    "b": ControlSpec(column_widget, start=partial(_fighter_start, Guesses.suits_the_foe)),
+    "a": ControlSpec(column_widget, start=partial(_fighter_start, [Guesses.has_its_trait, Guesses.suits_the_party])),
+    "b": ControlSpec(column_widget, start=partial(_fighter_start, [Guesses.suits_the_foe])),
+    "a_count": _COUNT,
+    "b_count": _COUNT,
     "fights": ControlSpec(column_widget, start=lambda _, name: DUEL_CHANGE.defaults[name]),
     "*": drafted(_COLUMN),
 }
