@@ -38,5 +38,5 @@ def with_behaviours(rules: Rules, given: object) -> Rules:
     """Add to a rule set each of these behaviours that it lacks."""
     for behaviour in behaviours_in(given):
         if not has_its_own(rules, behaviour):
-            rules = rules.derived(Rules.with_house_rules_of, from_the_cookbook(behaviour))
+            rules = rules.derived(Rules.with_changes_of, from_the_cookbook(behaviour))
     return rules

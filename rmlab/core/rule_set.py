@@ -257,9 +257,9 @@ class Rules:
             return self
         return replace(self, settings=self.settings.model_copy(update={"house": house}))
 
-    def with_house_rules_of(self, other: "Rules") -> "Rules":
-        """Add another rule set's house rules, as if it had been loaded with these. None may share a name with one here."""
-        written = {".".join(path): value for path, value in other.settings.house.written_over(House()).items()}
+    def with_changes_of(self, other: "Rules") -> "Rules":
+        """Add another rule set's own house rules and settings, as if it had been loaded on top of these."""
+        written = {".".join(path): value for path, value in other.own_settings().items()}
         untuned = building.apply(self._untuned, written)
         return replace(self.tune(written), name=f"{self.name} + {other.name}", _untuned=untuned)
 

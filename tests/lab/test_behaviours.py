@@ -34,6 +34,14 @@ def test_ticks_and_their_sliders_stay_on_top_of_another_rule_set():
     assert "house.morale.needs" not in panel.controls
 
 
+def test_a_setting_that_comes_with_a_behaviour_has_a_slider_and_goes_with_it():
+    panel = encounter(behaviours="first-aid")
+    panel.controls["fight.tended_after"].value = 3
+    assert panel.rules == rm.Rules.load("first-aid").tune({"fight.tended_after": 3})
+    panel.controls["plays first-aid"].value = False
+    assert panel.rules == rm.Rules.load()
+
+
 def test_a_draft_keeps_the_ticks():
     panel = encounter(behaviours="morale")
     panel.controls["plays morale"].value, panel.controls["plays herbs"].value = False, True
@@ -63,14 +71,22 @@ def test_a_tick_gives_each_fighter_a_box_that_says_who_is_the_healer():
 @pytest.mark.parametrize("make", [encounter, campaign])
 def test_copied_code_brings_back_the_ticks_the_sliders_and_the_surprise(make):
     panel = make(rules="aernth")
-    for name, value in {"plays morale": True, "house.morale.needs": 90, "surprised": "foes"}.items():
+    for name, value in (
+        {
+            "plays morale": True,
+            "house.morale.needs": 90,
+            "plays first-aid": True,
+            "fight.tended_after": 3,
+            "surprised": "foes",
+        }
+    ).items():
         panel.controls[name].value = value
     made = {}
     exec(panel.code.replace("rm.panel(", "panel = rm.panel("), made)
     assert made["panel"].data.equals(panel.data)
     assert "with the foes surprised" in made["panel"].picture.answer.subtitle
-    made["panel"].controls["plays morale"].value = False
-    assert made["panel"].rules == rm.Rules.load("aernth")
+    made["panel"].controls["plays morale"].value = made["panel"].controls["plays first-aid"].value = False
+    assert made["panel"].rules.own_rules() == {}
 
 
 @pytest.mark.slow

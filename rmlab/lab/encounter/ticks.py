@@ -4,6 +4,7 @@ Both are kept apart from any rule set's tuning, so they stay as they are when an
 """
 
 from dataclasses import replace
+from functools import cache
 
 from rmlab.charts.behaviours import BEHAVIOURS, OFFERED, behaviours_in, from_the_cookbook, has_its_own, rule_of
 from rmlab.core.settings import Setting
@@ -28,9 +29,12 @@ def _ticked(now: Snapshot) -> tuple[str, ...]:
     return tuple(each for each in _on_offer(now) if now[_PLAYS + each] and not has_its_own(now.loaded, each))
 
 
+@cache
 def _numbers_of(behaviour: str) -> dict[str, Setting]:
-    rule, settings = rule_of(behaviour), from_the_cookbook(behaviour).settings
-    return {rule.own(name): settings.find(rule.own(name)) for name in rule.numbers}
+    """Find the numbers of a behaviour's rule, and any setting that its file changes."""
+    rule, rules = rule_of(behaviour), from_the_cookbook(behaviour)
+    others = [".".join(path) for path in rules.own_settings() if path[0] != "house"]
+    return {name: rules.settings.find(name) for name in (*map(rule.own, rule.numbers), *others)}
 
 
 def _numbers(now: Snapshot) -> dict[str, Setting]:
@@ -75,7 +79,7 @@ def _why_a_box_is_idle(now: Snapshot, name: str) -> str | None:
     return f"It has its own “{from_the_cookbook(behaviour).name}”." if has_its_own(now.loaded, behaviour) else None
 
 
-# A house rule's number, which is a behaviour's or else the rule set's.
+# A setting, which is a behaviour's or else the rule set's.
 
 
 def _is_a_behaviours(now: Snapshot, name: str) -> bool:
@@ -103,7 +107,7 @@ BEHAVIOUR_CONTROLS = {
         shown=_box_shown,
         why_idle=_why_a_box_is_idle,
     ),
-    "house.*": replace(
+    "*.*": replace(
         SETTING,
         widget=_slider,
         start=_slider_start,

@@ -26,15 +26,16 @@ _SHORTEST_RANGE = 6
 
 def panel_code(question: Question, spans: Mapping[str, object], title: str) -> str:
     """Write a cell that makes a panel with its controls where they are now. It needs nothing that is not saved."""
-    view, bare = question.view, question.but({BEHAVIOURS: ()})
-    rules = _with_the_rule_along_x(bare)
-    has_setting, rules_have = replace(question, chosen=rules).has_setting, replace(bare, chosen=rules).has_setting
+    view, added = question.view, {BEHAVIOURS, *question.chosen.diff(question.untuned)}
+    values = {name: value for name, value in question.values.items() if name not in added}
+    rules = _with_the_rule_along_x(replace(question, values=values))
+    has_setting = replace(question, chosen=rules).has_setting
     spans = {name: span for name, span in spans.items() if has_setting(name)}
-    # The rules take in the other settings: they cannot hold a list, nor a number of a behaviour that is added to them.
+    # The rules take in the other settings: they cannot hold a list, nor what a behaviour adds to them.
     apart = {
         name: value
         for name, value in question.values.items()
-        if is_setting(name) and has_setting(name) and (isinstance(value, tuple) or not rules_have(name))
+        if is_setting(name) and has_setting(name) and (isinstance(value, tuple) or name in added)
     }
     arguments = [
         repr(next(name for name, each in VIEWS.items() if (each.answer, each.draw) == (view.answer, view.draw)))
