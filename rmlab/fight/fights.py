@@ -95,7 +95,7 @@ class Fights(InSentences):
         fled = self.fighters.group_by("side", kinds, maintain_order=True).agg(pl.col("p_fled").mean(), pl.len())
         fled = fled.filter(pl.col("p_fled") > 0).sort("p_fled", descending=True, maintain_order=True)
         who = [f"{'each ' * (many > 1)}{name} in {chance:.1%}" for _, name, chance, many in fled.rows()]
-        return f"Who flees: {_the_first_few(who)} of the fights." if who else ""
+        return f"Who flees, and in what share of the fights: {_the_first_few(who)}." if who else ""
 
     @property
     def endings(self) -> pl.DataFrame:

@@ -65,7 +65,9 @@ def behaviour_inputs(now: Snapshot) -> dict[str, object]:
 
 def _box(latest: Latest, name: str) -> Control:
     behaviour = name.removeprefix(_PLAYS)
-    return Checkbox(from_the_cookbook(behaviour).name, latest()[name], tooltip=rule_of(behaviour).about)
+    box = Checkbox(from_the_cookbook(behaviour).name, latest()[name], tooltip=rule_of(behaviour).about)
+    box.widget.add_class("rmlab-tick")
+    return box
 
 
 def _box_shown(now: Snapshot, name: str, is_ticked: object) -> object:
