@@ -43,13 +43,14 @@ class Parries:
         self.declared[:, BY_TACTIC] = [SIZES.index(fighter.parry) for fighter in fighters]
         self.has_one: Bools = size != NONE
         self.holds_back: Bools = (size == FULL) & can_parry[:, None] & timed.timed
-        # For each fighter: what a rule reads as his tactic's share, and how many blows he can parry. One whose tactic has
-        # no parry has one for when a wound or a rule gives him that.
+        # For each fighter, what a rule reads as his tactic's share.
         self.own_share: Floats = _SHARES[parry_with(np.array([share_of(fighter, rules) for fighter in fighters]))]
-        self.count: Ints = np.where(self.has_one[:, BY_TACTIC] & timed.timed, [each.parries for each in fighters], 1)
+        # How many blows he can parry. If neither his tactic nor the round gives him a parry, he has one for when a wound does.
+        has_his_own = (self.has_one | self.has_one[:, [BY_TACTIC]]) & timed.timed
+        self.count: Ints = np.where(has_his_own, [[each.parries] for each in fighters], 1)
 
         # The percentage of a round that his blocks and parries take, and how much more that is than by his tactic.
         blocking = np.array([timed.activity_of(each.blocks if each.shield else 0, []) for each in fighters])
         one_parry = np.array([timed.activity_of(0, [each] if each else []) for each in SIZES])
-        self.guarding: Ints = blocking[:, None] + one_parry[size] * (self.count * can_parry)[:, None]
+        self.guarding: Ints = blocking[:, None] + one_parry[size] * self.count * can_parry[:, None]
         self.more_guarding: Ints = self.guarding - self.guarding[:, [BY_TACTIC]]

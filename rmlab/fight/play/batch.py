@@ -116,7 +116,7 @@ class Batch:
     def renew_guards(self, at: Places) -> None:
         """Give them all their parries and blocks again."""
         state, who = self.state, self.state.who[at]
-        state.parries[at], state.blocks[at] = self.roster.parries.count[who], self.roster.blocks[who]
+        state.parries[at], state.blocks[at] = self.roster.parries.count[who, state.parry[at]], self.roster.blocks[who]
         state.parry_against[at] = state.shield_against[at] = NOBODY
 
     def status(self, at: Ints) -> Status:

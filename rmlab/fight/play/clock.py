@@ -66,7 +66,15 @@ def _schedule(batch: Batch, at: Ints, start: Ints, readying: Ints) -> None:
     """Set when the actions that these begin at `start` will land."""
     state = batch.state
     state.readying[at], state.ready_at[at] = readying, start + readying
-    state.due[at] = start + readying + _takes(batch, at)
+    state.guarding[at] = _guarding(batch, at)
+    state.due[at] = start + readying + _takes(batch, at) + state.guarding[at]
+
+
+def _guard_anew(batch: Batch, at: Ints) -> None:
+    """Give the actions of these, who are held and have yet to begin them, the time of this round's parries."""
+    state, guarding = batch.state, _guarding(batch, at)
+    state.due[at] += guarding - state.guarding[at]
+    state.guarding[at] = guarding
 
 
 def _begin_actions(batch: Batch, start: int) -> None:
@@ -84,6 +92,7 @@ def _begin_actions(batch: Batch, start: int) -> None:
     loading = np.where(state.unloaded[at], _loading(batch, at), 0)
     _schedule(batch, at, free_at[at], batch.roster.times.of_activity(state.busy[at]) + loading)
     state.unloaded[at] = left_unloaded
+    _guard_anew(batch, np.flatnonzero((doing == MELEE) & (free_at > start)))
     state.due[waiting], state.under_way, state.busy[:] = NEVER, doing, 0
     batch.renew_guards(np.flatnonzero(begins | waiting | (free_at > start)) if batch.roster.timed else EVERYONE)
 
@@ -113,8 +122,12 @@ def _precedence(batch: Batch, at: Places) -> Floats:
 
 def _takes(batch: Batch, at: Ints) -> Ints:
     times, who, slowed = batch.roster.times, batch.state.who[at], batch.slowed(at).astype(np.int64)
-    melee = times.melee[who, slowed] + times.guarding[who, batch.state.parry[at]]
-    return np.where(batch.state.doing[at] == SHOOTING, times.shot[who, slowed], melee)
+    return np.where(batch.state.doing[at] == SHOOTING, times.shot[who, slowed], times.melee[who, slowed])
+
+
+def _guarding(batch: Batch, at: Ints) -> Ints:
+    state = batch.state
+    return np.where(state.doing[at] == SHOOTING, 0, batch.roster.times.guarding[state.who[at], state.parry[at]])
 
 
 def _loading(batch: Batch, at: Ints) -> Ints:

@@ -163,6 +163,8 @@ class FightState:
     # The ticks of loading or changing weapons that come before that action, and when they end.
     readying: Ints
     ready_at: Ints
+    # The ticks that his blocks and parries add to that action.
+    guarding: Ints
     # Whether he has just taken up what he shoots, and has yet to load it.
     unloaded: Bools
 
