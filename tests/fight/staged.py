@@ -19,7 +19,7 @@ def man(name, weapon="broadsword", **fields):
     return rm.Fighter(name=name, weapon=weapon, **{"hit_points": 2000, "ob": 60, "maneuvers": EVERY} | fields)
 
 
-def staged(side, foes, layers=(), *, criticals=None, tiny=(), die="30", changes=None, rounds=8, fights=40, distance=0):
+def staged(side, foes, layers=(), *, criticals=None, tiny=(), die="30", changes=None, rounds=8, fights=40, **options):
     """`criticals` has the effects of up to five weapons' criticals, by weapon. Those in `tiny` give a Tiny one."""
     criticals = criticals or {}
     cells = {weapon: letter + "K" for weapon, letter in zip(criticals, "ABCDE", strict=False)}
@@ -35,7 +35,7 @@ def staged(side, foes, layers=(), *, criticals=None, tiny=(), die="30", changes=
     # Only a fumbler who wounds himself reads this one.
     tables["slash"] = critical_table([{"hits": 5 * severity} for severity in range(1, 6)])
     house = {"house.steady": {"die": die}, "house.spaced": {"when": "round % 3 != 1", "severity": "0"}}
-    return Case(side, foes, layers, house | (changes or {}), tables, distance, rounds, fights)
+    return Case(side, foes, layers, house | (changes or {}), tables, rounds=rounds, fights=fights, **options)
 
 
 def attack_table(weapon, critical):

@@ -9,6 +9,7 @@ from tests.fight.cases import AXE, BOTH, BOW, CASES, KNIFE, SWORD, WOLF
 from tests.fight.staged import ARS, STAGED, archer, caster, man, staged
 from tests.fight.staged_creatures import CREATURES
 from tests.fight.staged_melees import MELEES
+from tests.fight.staged_surprises import SURPRISES
 from tests.helpers import some_slow
 from tests.plain.agreement import TIMES, Case, batch_campaigns, batch_fights, differences, plain_campaigns, plain_fights
 
@@ -67,10 +68,10 @@ SAME_ON_THE_CLOCK = {
 }
 ON_THE_CLOCK = {
     f"{name}, on the clock": replace(case, changes=case.changes | CLOCK)
-    for name, case in (STAGED | MELEES | CREATURES).items()
+    for name, case in (STAGED | MELEES | CREATURES | SURPRISES).items()
     if TIMES > 1 or name not in SAME_ON_THE_CLOCK
 }
-FIGHTS = STAGED | MELEES | CREATURES | ON_THE_CLOCK | REAL
+FIGHTS = STAGED | MELEES | CREATURES | SURPRISES | ON_THE_CLOCK | REAL
 
 ORC = man("Orc", "dagger", hit_points=170, attack="backhand")
 WORN_DOWN = staged(
@@ -109,6 +110,7 @@ CAMPAIGNS = {
         ),
         {"mend": 0.1},
     ),
+    "surprised in every encounter": (replace(WORN_DOWN, surprised="party", fights=100), {"heal": 0.3}),
     "spells come back": (
         staged(
             [caster("Mage", prepare=0, casts=2, hit_points=200, constitution=10, ob=50)],
@@ -120,7 +122,7 @@ CAMPAIGNS = {
 }
 
 
-@pytest.mark.parametrize("name", some_slow(FIGHTS, *MELEES, *CREATURES, *ON_THE_CLOCK, *REAL))
+@pytest.mark.parametrize("name", some_slow(FIGHTS, *MELEES, *CREATURES, *SURPRISES, *ON_THE_CLOCK, *REAL))
 def test_fights_agree_with_one_fight_at_a_time(name, tmp_path):
     case = FIGHTS[name]
     rules, game = case.set_up(tmp_path)

@@ -76,6 +76,8 @@ def kept(name, value):
         return value
     if name in ("out", "death"):
         return bool(value)
+    if name == "parry_share":
+        return oracle.F(min(max(oracle.nearest(100 * value), 0), 100), 100)
     low, high = BOUNDS.get(name, (-inf, inf))
     return min(max(value if type(value) is int else oracle.nearest(value), low), high)
 

@@ -1,10 +1,13 @@
 """Staged fights under rules with a memory. Each turns what a rule reads or counts into hits, which the results show."""
 
+import tomllib
 from dataclasses import replace
+from pathlib import Path
 
 from tests.fight.staged import AERNTH, ARS, archer, caster, creature, man, staged
 from tests.house.generated import SHAPES, TRAIT, TRAITS, Writer, house_rules
 
+COOKBOOK = Path(__file__).parents[2] / "data" / "cookbook"
 # No two have the same hit points, and a fighter's speed and Quickness settle who acts first.
 HERO = man("Hero", attack="backhand", level=9, co=4, sd=5, ag=2, at=14, hit_points=1900, target="weakest")
 ORC = man("Orc", "dagger", ob=70, level=3, co=1, sd=-2, qu=1, at=6, hit_points=1500, target="weakest")
@@ -33,7 +36,20 @@ STEADY_CRITICALS = {"house.steady_criticals": {"critical_roll": "10 * round"}}
 def under(sides, house, layers=(), **options):
     side, foes, distance = SIDES[sides] if isinstance(sides, str) else (*sides, 0)
     house = STEADY_CRITICALS | {name if "." in name else f"house.{name}": rule for name, rule in house.items()}
-    return staged(side, foes, layers, criticals=WOUNDING, changes=house, distance=distance, **{"fights": 6} | options)
+    return staged(
+        side, foes, layers, criticals=WOUNDING, changes=house, **{"fights": 6, "distance": distance} | options
+    )
+
+
+def recipe(name, **numbers):
+    """A file of the cookbook, as `tune` takes it, with some of its rule's numbers changed."""
+    written = tomllib.loads((COOKBOOK / f"{name}.toml").read_text("utf-8"))
+    for number, value in numbers.items():
+        [rule] = written["house"].values()
+        rule["numbers"][number]["value"] = value
+    return {
+        f"{section}.{key}": value for section in ("wounds", "house") for key, value in written.get(section, {}).items()
+    }
 
 
 def on_the_clock(case):
@@ -82,7 +98,9 @@ COUNTED = {
 }
 ROUND_TERMS = [
     *("100 * hits_lost", "engaged", "6 * friends_out", "6 * foes_out", "foe_stun", "100 * foe_hits_lost"),
-    *("hits_taken", "stun", "bleed", "penalty", "must_parry", "no_parry"),
+    *("hits_taken", "stun", "bleed", "penalty", "must_parry", "no_parry", "foes_on_him", "surprised"),
+    *("100 * parry_share", "action == 'busy'", "patient_hits_taken", "patient_bleed", "patient_stun", "patient_down"),
+    *("100 * patient_hits_lost", "patient_rounds_left"),
 ]
 FACTS = "level + 2 * co + 3 * sd + 5 * ag + 7 * qu + 11 * at + hit_points + 6 * in_party + 8 * (ignores == 'stun')"
 THREE_SPANS = {
@@ -242,6 +260,11 @@ ROUND_SHAPES = {
     "must_parry": ["N - 1", "N + T"],
     "bleed": ["N + X", "N - 1", "X"],
     "penalty": ["N + X", "N / 2", "N - X"],
+    "action": ["'busy' if T else N", "'flee' if round > 3 and T else N", "'fight' if T else N"],
+    "parry_share": ["X / 7", "1 - N", "0 if T else N"],
+    "patient_hits_taken": ["N - 30 * X", "N / 2"],
+    "patient_bleed": ["N - 1", "X"],
+    "patient_stun": ["N - 1", "N + T"],
 } | dict.fromkeys(TRAITS, TRAIT)
 
 
@@ -250,6 +273,9 @@ def random_round(rng):
     writer = Writer.of_a_fighter(rng, (), terms, ["engaged", "stun > 0", "round % 3 == 2", "hits_lost > 0.1"])
     names = rng.sample(list(ROUND_SHAPES), rng.randint(1, 3))
     formulas = {name: writer.write(rng.choice(ROUND_SHAPES[name]), name) for name in names}
+    if any(name.startswith("patient_") for name in names):
+        # Without a `when` everyone would tend in every round, and nobody fight.
+        return formulas | {"when": writer.write("round % 2 == 0 and T")}
     return formulas | ({"when": writer.write("T")} if rng.random() < 0.5 else {})
 
 
@@ -260,4 +286,6 @@ def random_case(rng):
             rule["each_round"] = random_round(rng)
     case = under(rng.choice(list(SIDES)), house | showing(*TRAITS), rng.choice([(), AERNTH]))
     case.side = [each.tune(traits={rng.choice([*TRAITS, "other"]): rng.randint(-2, 6)}) for each in case.side]
+    case.surprised = rng.choice([None, None, "party", "foes"])
+    case.changes["fight.surprised_lose_round"] = rng.choice([0, 1])
     return on_the_clock(case) if rng.random() < 0.3 else case

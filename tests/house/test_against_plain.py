@@ -2,26 +2,14 @@
 
 import os
 import random
-import tomllib
-from pathlib import Path
 
 import pytest
 
 from tests.fight.cases import AXE, KNIFE, SWORD, WOLF
 from tests.helpers import some_slow
-from tests.house.staged import CAMPAIGNS, HERO, MEMORY, ORC, RAT, on_the_clock, random_case, under
+from tests.house.staged import CAMPAIGNS, HERO, MEMORY, ORC, RAT, on_the_clock, random_case, recipe, under
+from tests.house.staged_deeds import DEEDS, DEEDS_IN_CAMPAIGNS
 from tests.plain.agreement import Case, batch_campaigns, batch_fights, differences, plain_campaigns, plain_fights
-
-COOKBOOK = Path(__file__).parents[2] / "data" / "cookbook"
-
-
-def recipe(name):
-    """A file of the cookbook, as `tune` takes it."""
-    written = tomllib.loads((COOKBOOK / f"{name}.toml").read_text("utf-8"))
-    return {
-        f"{section}.{key}": value for section in ("wounds", "house") for key, value in written.get(section, {}).items()
-    }
-
 
 VETERAN = SWORD.tune(level=14, ob=90, at=17, parry_share=0.4)
 RECIPES = {
@@ -57,7 +45,8 @@ ON_THE_CLOCK = {
     for name, case in MEMORY.items()
     if any(word in name for word in ("stun", "round", "fells", "ends", "healing", "counting turns in"))
 }
-FIGHTS = MEMORY | RECIPES | REAL | ON_THE_CLOCK
+FIGHTS = MEMORY | RECIPES | REAL | ON_THE_CLOCK | DEEDS
+ALL_CAMPAIGNS = CAMPAIGNS | DEEDS_IN_CAMPAIGNS
 QUICK = {"what a round reads in a party", "counting wounds in a ball as they close", "stun-as-a-penalty"}
 
 
@@ -78,8 +67,8 @@ def test_fights_obey_any_traits_and_rules_for_each_round(seed, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", CAMPAIGNS)
+@pytest.mark.parametrize("name", ALL_CAMPAIGNS)
 def test_campaigns_with_a_memory_agree_with_one_campaign_at_a_time(name, tmp_path):
-    case, rest = CAMPAIGNS[name]
+    case, rest = ALL_CAMPAIGNS[name]
     rules, game = case.set_up(tmp_path)
     assert differences(plain_campaigns(case, game, **rest), batch_campaigns(case, rules, **rest)) == []

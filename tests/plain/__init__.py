@@ -11,5 +11,5 @@ person.py    what has happened to him                  wounds.py    criticals an
 facing.py    who faces whom                            fight.py     what begins and ends each round, and the fight
 rounds.py    taking turns in rounds                    campaign.py  one fight, and fights in a row
 clock.py     taking turns on the clock                 each_round.py house rules as a round starts
-agreement.py holding the package against all this
+patients.py  whom a fighter tends                      agreement.py holding the package against all this
 """

@@ -41,6 +41,12 @@ class Case:
     distance: float = 0
     rounds: int = 20
     fights: int = 300
+    surprised: str | None = None
+
+    @property
+    def options(self):
+        """What the package and the plain simulator are both given."""
+        return {"distance": self.distance, "rounds": self.rounds, "surprised": self.surprised}
 
     @property
     def plain_fights(self):
@@ -78,10 +84,11 @@ def plain_fights(case, game):
     dice, figures = random.Random(0), []
     with quicker_oracle():
         for _ in range(case.plain_fights):
-            fight, people = skirmish(game, case.side, case.foes, dice, case.distance, case.rounds)
+            fight, people = skirmish(game, case.side, case.foes, dice, **case.options)
             found = {"p_win": fight.result > 0, "p_loss": fight.result < 0, "mean_rounds": fight.rounds}
             for place, person in enumerate(people):
-                own = {"p_down": person.down, "p_dead": person.dead, "mean_hits_taken": person.hits_counted}
+                own = {"p_down": person.down and not person.fled, "p_dead": person.dead, "p_fled": person.fled}
+                own["mean_hits_taken"] = person.hits_counted
                 found |= {f"{name} of {place} {person.fighter.name}": value for name, value in own.items()}
             found |= dict.fromkeys(possible_deaths(case), 0)
             for person in people:
@@ -104,13 +111,11 @@ def possible_deaths(case):
 
 def batch_fights(case, rules):
     """Each figure's mean and standard error."""
-    fights = rm.skirmish(
-        case.side, case.foes, rules, fights=case.batch_fights, distance=case.distance, rounds=case.rounds
-    )
+    fights = rm.skirmish(case.side, case.foes, rules, fights=case.batch_fights, **case.options)
     found = estimates(fights.summary.row(0, named=True), ["p_win", "p_loss", "mean_rounds"])
     rows = zip(case.side + case.foes, fights.fighters.iter_rows(named=True), strict=True)
     for place, (fighter, row) in enumerate(rows):
-        found |= estimates(row, ["p_down", "p_dead", "mean_hits_taken"], f" of {place} {fighter.name}")
+        found |= estimates(row, ["p_down", "p_dead", "p_fled", "mean_hits_taken"], f" of {place} {fighter.name}")
     # A kind of death that was never seen has no row, and may still come once or twice in so many fights.
     found |= dict.fromkeys(possible_deaths(case), (0, 1 / case.batch_fights))
     for row in fights.deaths.iter_rows(named=True):
@@ -122,7 +127,7 @@ def plain_campaigns(case, game, **rest):
     dice, figures = random.Random(0), []
     with quicker_oracle():
         for _ in range(case.plain_fights):
-            story = campaign(game, case.side, case.foes, dice, distance=case.distance, rounds=case.rounds, **rest)
+            story = campaign(game, case.side, case.foes, dice, **case.options, **rest)
             found = {}
             for number, after in enumerate(story, 1):
                 own = {"p_win": after["won"], "mean_deaths": after["deaths"], "p_any_death": after["deaths"] > 0}
@@ -135,9 +140,7 @@ def plain_campaigns(case, game, **rest):
 
 
 def batch_campaigns(case, rules, **rest):
-    played = rm.campaign(
-        case.side, case.foes, rules, runs=case.batch_fights, distance=case.distance, rounds=case.rounds, **rest
-    )
+    played = rm.campaign(case.side, case.foes, rules, runs=case.batch_fights, **case.options, **rest)
     found = {}
     for row in played.encounters.iter_rows(named=True):
         found |= estimates(row, ["p_win", "mean_wins", "mean_deaths", "p_any_death"], f" after {row['encounter']}")

@@ -71,7 +71,7 @@ def melee_turn(fight, person):
     person.follow_up = None
     if not to_come:
         return
-    while to_come and not person.foe.down:
+    while to_come and not person.foe.gone:
         arm = to_come.pop(0)
         outcome = strike(fight, person, arm)
         if outcome == "fumble":

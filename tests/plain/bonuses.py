@@ -5,6 +5,7 @@ from math import floor
 
 from tests import oracle
 from tests.house.oracle import FACT_COLUMNS, Attack
+from tests.plain import facing
 
 SECOND_CHOICE, GOING_ROUND = -40, -20
 AS_A_TARGET = (
@@ -26,7 +27,7 @@ def parrying_ob(person):
 
 def parry_points(person, against):
     """The points that his tactic moves from OB to DB, against this weapon."""
-    share = oracle.exact(person.fighter.parry_share)
+    share = person.parry_share
     if not share or not person.can_parry:
         return 0
     if oracle.is_clumsy(person.arms.melee.weapon, against):
@@ -45,6 +46,7 @@ def scenario(person, arm, foe, activity=100):
         "attacker_at": arm.skill.get("attacker_at", person.fighter.at),
         "parry_weapon": foe.arms.melee.weapon,
         "target_state": "stunned" if foe.stun else None,
+        "surprised": foe.surprised,
         "armor_wear": min(foe.armor_lost / foe.armor_points, 1),
     }
     if person.doing == "melee":
@@ -52,9 +54,11 @@ def scenario(person, arm, foe, activity=100):
             "position": person.position,
             "attack_type": person.attack_type,
             "modifier": person.bonus + SECOND_CHOICE * person.second_choice + GOING_ROUND * person.going_round,
-            "own_parry": person.fighter.parry if person.can_parry else None,
+            "own_parry": person.declared_parry if person.can_parry else None,
             "own_parry_points": parry_points(person, foe.arms.melee.weapon),
         }
+    if not person.engaged and facing.is_in_melee(foe):
+        s["modifier"] -= person.game.into_melee
     return s | {"distance": person.feet or None, "ball_centre": arm.kind == "ball" and foe is person.foe}
 
 

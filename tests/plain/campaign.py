@@ -6,15 +6,15 @@ from tests.plain.person import Person
 from tests.plain.rounds import FightInRounds
 
 
-def play(game, people, random, distance, rounds):
+def play(game, people, random, distance, rounds, surprised):
     kind = FightOnTheClock if game.on_the_clock else FightInRounds
-    return kind(game, people, random, distance).play(rounds)
+    return kind(game, people, random, distance, surprised).play(rounds)
 
 
-def skirmish(game, side, foes, random, distance=0, rounds=100):
+def skirmish(game, side, foes, random, distance=0, rounds=100, surprised=None):
     """The fight when it is over, and its people in the order in which they were given."""
     people = [Person(fighter, 0, game) for fighter in side] + [Person(fighter, 1, game) for fighter in foes]
-    return play(game, people, random, distance, rounds), people
+    return play(game, people, random, distance, rounds, surprised), people
 
 
 def rested(person, heal, mend):
@@ -27,16 +27,18 @@ def rested(person, heal, mend):
     return again
 
 
-def campaign(game, party, encounters, random, heal=1, mend=1, replace=False, spared=0, distance=0, rounds=100):
+def campaign(
+    game, party, encounters, random, heal=1, mend=1, replace=False, spared=0, distance=0, rounds=100, surprised=None
+):
     """After each encounter: whether it was won, the wins and the deaths so far, and whether each first character is alive."""
     people = [Person(fighter, 0, game) for fighter in party]
     alive, wins, deaths, story = [True] * len(party), 0, 0, []
     for foes in encounters:
         living = [person for person in people if not person.dead]
-        fight = play(game, living + [Person(foe, 1, game) for foe in foes], random, distance, rounds)
+        fight = play(game, living + [Person(foe, 1, game) for foe in foes], random, distance, rounds, surprised)
         if fight.result == -1:
             for person in living:
-                person.dead = person.dead or random.random() >= spared
+                person.dead = person.dead or (not person.fled and random.random() >= spared)
         wins += fight.result == 1
         deaths += sum(person.dead for person in living)
         alive = [was and not person.dead for was, person in zip(alive, people, strict=True)]

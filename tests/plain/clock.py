@@ -70,6 +70,7 @@ class FightOnTheClock(Fight):
             if not person.action:
                 person.declare()
             self.begin_action(person)
+            self.allow_for_surprise(person)
         self.ticks_left = self.game.ticks_a_round
         while self.ticks_left:
             self.ticks_left -= 1
@@ -77,14 +78,22 @@ class FightOnTheClock(Fight):
                 person.recover()
                 person.ticks_left -= 1
             landing = [person for person in self.people if person.action and person.ticks_left == 0]
-            for person in sorted(landing, key=lambda person: (-person.fighter.qu, self.random.random())):
-                if person.action and not person.down:
+            for person in sorted(
+                landing, key=lambda person: (person.surprised, -person.fighter.qu, self.random.random())
+            ):
+                if person.action and not person.gone:
                     self.finish_action(person)
                     if self.is_over():
                         return
                     self.begin_action(person)
             for person in self.people:
                 self.begin_action(person)
+
+    def allow_for_surprise(self, person):
+        if person.action and person.surprised:
+            person.ticks_left = max(person.ticks_left, self.game.ticks_a_round)
+        elif person.action == "melee" and person.foe.surprised:
+            person.ticks_left = min(person.ticks_left, self.game.ticks_a_round)
 
     def begin_action(self, person):
         if person.action or person.waits or not person.doing or not person.able:
@@ -102,7 +111,7 @@ class FightOnTheClock(Fight):
             person.action, person.ticks_left = person.doing, person.ticks_once_ready
             return
         person.declare()
-        if not person.foe or person.foe.down:
+        if not person.foe or person.foe.gone:
             facing.take_another(person, self.people)
         if action != "melee":
             self.shoot(person)

@@ -6,23 +6,24 @@ WORST_TO_BEST = [None, "flank", "rear"]
 
 
 def standing(people, side):
-    return [person for person in people if person.side == side and not person.down]
+    return [person for person in people if person.side == side and not person.gone]
 
 
 def form_lines(people):
     """As the fight starts."""
     for side in (0, 1):
-        for person in standing(people, side):
+        everyone = [person for person in people if person.side == side]
+        for person in everyone:
             person.line = person.fighter.line or ("back" if shoots_first(person.fighter, person.arms) else "front")
         if not any(person.line == "front" for person in standing(people, side)):
-            for person in standing(people, side):
+            for person in everyone:
                 person.line = person.fighter.line or "front"
 
 
 def look_back(people):
     """Note how the last round ended, before anyone lets go of his foe."""
     for person in people:
-        attacks = person.doing == "melee" and person.foe is not None and not person.foe.down
+        attacks = person.doing == "melee" and person.foe is not None and not person.foe.gone
         person.was_in_melee = attacks or bool(attackers(person))
         person.last_place = (person.foe, person.position) if attacks else (None, None)
 
@@ -37,7 +38,7 @@ def find_shelter(people):
 
 def attackers(person):
     """Those who attack him in melee and still stand."""
-    return [other for other in person.attackers if not other.down]
+    return [other for other in person.attackers if not other.gone]
 
 
 def is_in_melee(person):
@@ -57,9 +58,15 @@ def take_foe(person, foe):
         foe.attackers.append(person)
 
 
+def can_follow(person, foe):
+    """A full attack in melee cannot follow one who flees."""
+    return foe.deed != "flee" or person.doing != "melee" or person.attack_type != "full"
+
+
 def best_foe(person, people):
     """The foe that he would take, or None if there is none within his reach."""
     foes, reach = standing(people, 1 - person.side), person.game.reach
+    foes = [foe for foe in foes if can_follow(person, foe)]
     if person.doing == "melee":
         foes = [foe for foe in foes if not foe.sheltered and len(attackers(foe)) < reach]
         if len(attackers(person)) == reach or person.held_all_round:
@@ -71,7 +78,7 @@ def best_foe(person, people):
         return sum(other.foe is foe and other.doing != "melee" for other in standing(people, person.side))
 
     preference = {
-        "nearest": lambda foe: (foe not in attackers(person), foe.sheltered, crowd(foe)),
+        "nearest": lambda foe: (foe not in attackers(person), foe.sheltered or foe.deed == "flee", crowd(foe)),
         "weakest": lambda foe: foe.hits_left,
         "strongest": lambda foe: -foe.hits_left,
     }
@@ -82,7 +89,7 @@ def let_go(people):
     for person in people:
         foe = person.foe
         looks_again = person.fighter.target != "nearest" and not person.held_all_round
-        if foe and (person.down or foe.down or foe.sheltered or looks_again):
+        if foe and (person.gone or foe.gone or foe.sheltered or looks_again or not can_follow(person, foe)):
             drop_foe(person)
     facing_the_wrong_way = [person for person in people if attackers(person) and person.foe not in attackers(person)]
     for person in facing_the_wrong_way:

@@ -11,8 +11,9 @@ CHANGING_WEAPONS, DROP_AND_DRAW, CASTING, FULL_SHOT = 50, 20, 75, 60
 class Fight:
     """After `play`, `result` is 1, 0 or -1 for the first side, and each person says what became of him."""
 
-    def __init__(self, game, people, random, distance=0):
+    def __init__(self, game, people, random, distance=0, surprised=None):
         self.game, self.random, self.gap = game, random, distance
+        self.surprised_side = {None: None, "party": 0, "foes": 1}[surprised]
         self.people = random.sample(people, len(people))
         self.rounds, self.result, self.left_standing = 0, None, None
         self.closing, self.in_melee, self.shooting, self.spent_the_round = [], [], [], []
@@ -39,12 +40,17 @@ class Fight:
 
     def play(self, limit):
         for person in self.people:
-            person.take(0)
-        self.fought = [person for person in self.people if not person.down]
+            person.check_hits()
+        self.fought = {person for person in self.people if not person.down}
         facing.form_lines(self.people)
         while not self.is_over() and self.rounds < limit:
             self.rounds += 1
             facing.look_back(self.people)
+            for person in self.people:
+                person.get_up_if_healed()
+                person.deed, person.chosen_share = "fight", None
+                person.surprised = self.rounds == 1 and person.side == self.surprised_side
+            self.fought |= {person for person in self.people if not person.down}
             facing.find_shelter(self.people)
             each_round.play(self)
             if not self.is_over():
@@ -65,8 +71,13 @@ class Fight:
         return self.result is not None
 
     def begin_round(self):
+        up = [person for person in self.people if not person.gone]
+        for person in up:
+            if person.surprised and person.fights and self.random.random() < self.game.surprised_lose_round:
+                person.deed = "busy"
+            if not person.fights:
+                self.stand_aside(person)
         facing.let_go(self.people)
-        up = [person for person in self.people if not person.down]
         for person in up:
             person.engaged, person.feet = False, self.gap or BACK_LINE_FEET
             person.shield_meets = person.parry_meets = None
@@ -74,15 +85,24 @@ class Fight:
             self.closing = self.who_closes(up)
         else:
             self.closing = []
-            self.join_melee([person for person in up if not person.sheltered])
+            self.join_melee([person for person in up if person.fights and not person.sheltered])
         about_to_meet = 0 < self.gap <= self.feet_closed()
         for person in up:
-            self.take_up_weapon(person, about_to_meet)
+            if person.fights:
+                self.take_up_weapon(person, about_to_meet)
         facing.choose_foes([person for person in up if person.doing not in (None, "melee")], self.people)
         for person in up:
             facing.place_attackers(person)
         self.in_melee = [person for person in up if facing.is_in_melee(person)]
         self.shooting = [person for person in up if person.doing == "shoot"]
+
+    def stand_aside(self, person):
+        """He is busy or flees, with whatever he has in his hand. In the first round that is the right weapon."""
+        facing.drop_foe(person)
+        person.doing, person.prepared = None, 0
+        if not person.in_hand:
+            in_melee = self.is_to_be_engaged(person) and not person.casts_in_melee
+            person.in_hand = person.arms.melee if in_melee else person.shot or person.arms.thrown or person.arms.melee
 
     def range_penalty(self, person):
         """That of his bow or spell, or None if he has nothing in range to shoot."""
@@ -101,6 +121,7 @@ class Fight:
     def who_closes(self, up):
         shooters = [person for person in up if self.has_a_shot(person) and not person.shot.is_breath]
         sides_shooting = {person.side for person in shooters}
+        up = [person for person in up if person.fights]
         too_far = [person for person in up if person not in shooters or self.range_penalty(person) > LONGEST_SHOT]
         return [person for person in too_far if not person.sheltered and sides_shooting != {person.side}]
 
@@ -170,8 +191,12 @@ class Fight:
     def end_round(self):
         self.is_over()
         for person in self.people:
-            person.lose_blood()
+            if not person.fled:
+                person.lose_blood()
             person.bleed, person.new_bleed = person.bleed + person.new_bleed, 0
+        if not self.is_over():
+            for person in self.people:
+                person.fled = person.fled or (person.deed == "flee" and not person.down)
         self.gap = max(self.gap - self.feet_closed(), 0)
         for person in self.in_melee:
             person.rounds_in_melee += 1
@@ -184,7 +209,7 @@ class Fight:
             if person.side in self.left_standing and person.pull(person.arms.melee):
                 tended.add(1 - person.side)
         for person in self.people:
-            if person.side in tended:
+            if person.side in tended or person.fled:
                 for _ in range(TENDED_AFTER):
                     person.lose_blood()
             else:

@@ -18,6 +18,9 @@ class Game:
         self.fumble_rounds = changes.get("fight.fumble_rounds", 1)
         self.no_parry_attacks = changes.get("wounds.no_parry_attacks", False)
         self.breath_every = changes.get("fight.breath_every", 6)
+        self.into_melee = changes.get("fight.into_melee", 0)
+        self.surprised_lose_round = changes.get("fight.surprised_lose_round", 0.5)
+        self.surprised_parry = changes.get("fight.surprised_parry", False)
         self.reach = changes.get("encounter.reach", 6)
         in_front, on_the_flanks = changes.get("encounter.in_front", 3), changes.get("encounter.on_the_flanks", 2)
         # The places around a fighter, from the front backwards. None is the front.

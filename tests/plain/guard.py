@@ -22,6 +22,8 @@ def worse_to_come(fight, defender, attacker, arm, could_meet):
 
 
 def is_within_his_guard(defender, attacker):
+    if defender.surprised and defender.game.ars_certo:
+        return False
     position = attacker.position if attacker.doing == "melee" else None
     return position is None or (position == "flank" and not defender.game.ars_certo)
 
@@ -75,14 +77,14 @@ def parry_against(fight, defender, attacker, arm):
         return {}
     defender.parries -= 1
     defender.parry_meets = attacker
-    (_, ob), tactic = bonuses.parrying_ob(defender), defender.fighter
+    _, ob = bonuses.parrying_ob(defender)
     if defender.is_forced_to_parry and defender.game.parries_by_points:
         columns = {"parry_points": floor(ob), "parry_ob": floor(ob)}
     elif defender.is_forced_to_parry:
         columns = {"parry": "half" if defender.stun else "full", "parry_ob": ob}
-    elif tactic.parry:
-        columns = {"parry": tactic.parry, "parry_ob": ob}
+    elif defender.declared_parry:
+        columns = {"parry": defender.declared_parry, "parry_ob": ob}
     else:
-        whole = floor(ob) if tactic.parry_share == 1 else ob
+        whole = floor(ob) if defender.parry_share == 1 else ob
         columns = {"parry_points": bonuses.parry_points(defender, arm.weapon), "parry_ob": whole}
     return columns | {"parry_speed": defender.parry_speed} if defender.game.ars_certo else columns

@@ -47,10 +47,11 @@ class Person:
     # His wounds. The times are in ticks.
     hits_taken: int = 0  # In this fight and after it.
     down: bool = False
+    out: bool = False  # He is down from more than hits, so no healing gets him up.
     dead: bool = False
     died_of: str | None = None  # "blows", "criticals", "fumbles", "bleeding" or "house rules".
     killer: "Person | None" = None
-    bled_while_down: int = 0
+    hits_when_he_fell: int = 0
     worst_bleed: int = 0
     worst_bleed_from: "Person | None" = None
     penalty: int = 0
@@ -66,7 +67,13 @@ class Person:
     rounds_in_melee: int = 0
     rounds_shooting: int = 0
 
+    # What he does in this round.
+    deed: str = "fight"  # Or "busy" or "flee".
+    chosen_share: Fraction | None = None  # A house rule's share of parry, in place of his tactic's.
+    surprised: bool = False
+
     # Where he stands.
+    fled: bool = False
     line: str | None = None
     was_in_melee: bool = False  # As the last round ended.
     sheltered: bool = False
@@ -119,6 +126,15 @@ class Person:
         return self.old_hits + self.hits_taken
 
     @property
+    def gone(self):
+        """He has no more part in the fight."""
+        return self.down or self.fled
+
+    @property
+    def fights(self):
+        return self.deed == "fight"
+
+    @property
     def hits_left(self):
         return self.fighter.hit_points - self.hits
 
@@ -137,7 +153,7 @@ class Person:
     @property
     def hits_counted(self):
         """The hits that the results give him."""
-        return max(self.hits_taken - self.bled_while_down if self.dead else self.hits_taken, 0)
+        return max(self.hits_when_he_fell if self.dead else self.hits_taken, 0)
 
     @property
     def ticks_held(self):
@@ -147,7 +163,7 @@ class Person:
 
     @property
     def able(self):
-        return not (self.down or self.ticks_held)
+        return self.fights and not (self.gone or self.ticks_held)
 
     @property
     def held_all_round(self):
@@ -200,16 +216,42 @@ class Person:
         return 2 if self.fighter.prepare is None else self.fighter.prepare
 
     @property
+    def parry_share(self):
+        if self.chosen_share is None:
+            return oracle.exact(self.fighter.parry_share)
+        return self.chosen_share if self.game.parries_by_points and self.knows_a_parry else 0
+
+    @property
+    def declared_parry(self):
+        if self.chosen_share is None:
+            return self.fighter.parry
+        if self.game.parries_by_points or not self.chosen_share or not self.knows_a_parry:
+            return None
+        return "full" if self.chosen_share == 1 else "half"
+
+    @property
+    def known_parries(self):
+        """Their speeds, the fastest first."""
+        return [speed for name, speed in PARRIES.items() if name in self.fighter.maneuvers]
+
+    @property
+    def knows_a_parry(self):
+        return not self.game.ars_certo or bool(self.known_parries)
+
+    @property
     def tactics_parry(self):
         """His tactic's parry, of which a share is a half one unless it is all of his OB."""
-        if self.arms.melee.is_spell:
+        if self.arms.melee.is_spell or self.is_off_guard:
             return None
-        share = self.fighter.parry_share
-        return "full" if share == 1 else "half" if share else self.fighter.parry
+        return "full" if self.parry_share == 1 else "half" if self.parry_share else self.declared_parry
+
+    @property
+    def is_off_guard(self):
+        return not self.fights or (self.surprised and not self.game.surprised_parry)
 
     @property
     def can_parry(self):
-        return not self.no_parry and not self.second_choice and not self.arms.melee.is_spell
+        return not (self.no_parry or self.second_choice or self.is_off_guard or self.arms.melee.is_spell)
 
     @property
     def is_forced_to_parry(self):
@@ -218,8 +260,8 @@ class Person:
     @property
     def parry_speed(self):
         """Under Ars Certo. It is None if he is forced to parry and knows no way to."""
-        known = [speed for name, speed in PARRIES.items() if name in self.fighter.maneuvers]
-        if self.is_forced_to_parry and self.fighter.parry_speed not in known:
+        known = self.known_parries
+        if (self.is_forced_to_parry or self.chosen_share) and self.fighter.parry_speed not in known:
             return known[0] if known else None
         return self.fighter.parry_speed
 
@@ -246,15 +288,32 @@ class Person:
 
     def declare(self):
         """With no parry in his tactic he has one, for when he is forced to."""
-        self.parries = self.fighter.parries if self.tactics_parry else 1
+        has_some = self.tactics_parry or self.fighter.parry or self.fighter.parry_share
+        self.parries = self.fighter.parries if has_some else 1
         self.blocks = self.fighter.blocks
 
     def take(self, hits, cause=None, dealer=None):
         self.hits_taken += hits
+        self.check_hits(cause, dealer)
+
+    def check_hits(self, cause=None, dealer=None):
         if self.hits_left <= 0:
-            self.down = True
+            self.fall()
         if self.hits_left < -self.fighter.constitution:
             self.die(cause, dealer)
+
+    def fall(self):
+        if not self.down:
+            self.down, self.hits_when_he_fell = True, self.hits_taken
+
+    def knock_out(self):
+        self.fall()
+        self.out = True
+
+    def get_up_if_healed(self):
+        if self.down and self.hits_left > 0 and not (self.out or self.dead):
+            self.down = False
+            self.in_hand, self.loaded, self.busy, self.prepared = self.arms.melee, True, 0, 0
 
     def die(self, cause, killer):
         if not self.dead:
@@ -270,8 +329,8 @@ class Person:
         if self.dead:
             return
         while_standing = 0 if self.down else min(self.bleed, self.hits_left)
-        self.bled_while_down += self.bleed - while_standing
-        self.take(self.bleed, "bleeding", self.worst_bleed_from)
+        self.take(while_standing)
+        self.take(self.bleed - while_standing, "bleeding", self.worst_bleed_from)
 
     def befall(self, setback):
         if self.acted:
@@ -284,7 +343,7 @@ class Person:
     def fall_if_too_stunned(self):
         stun = Fraction(self.stun, self.game.ticks_a_round) + sum(later.stun for later in self.next_round)
         if stun > 10 + 2 * self.fighter.co:
-            self.down = True
+            self.knock_out()
 
     def suffer(self, setback):
         ticks = self.game.ticks_a_round

@@ -28,7 +28,7 @@ class FightInRounds(Fight):
     def by_initiative(self):
         """Those who stand, the quickest first. All read the traits as they were before any of them rolled."""
         changes = defaultdict(Counter)
-        standing = [person for person in self.people if not person.down]
+        standing = [person for person in self.people if not person.gone]
         standing.sort(key=lambda person: self.initiative(person, changes[person]), reverse=True)
         for person in standing:
             bonuses.change_traits(person, person.foe, changes[person])
@@ -56,6 +56,10 @@ class FightInRounds(Fight):
             person.declare()
         by_initiative = self.by_initiative()
         self.lost_their_foes, self.spent_the_round = [], []
+        self.play_the_phases([person for person in by_initiative if not person.surprised])
+        self.play_the_phases([person for person in by_initiative if person.surprised])
+
+    def play_the_phases(self, by_initiative):
         for phase in guard.PHASES:
             for person in by_initiative:
                 if person.speed == phase:
@@ -76,14 +80,14 @@ class FightInRounds(Fight):
             return
         elif person.doing == "melee":
             self.melee(person)
-        elif not person.foe.down:
+        elif not person.foe.gone:
             self.shoot(person)
 
     def melee(self, person):
-        if person.foe.down and person.attack_type != "react":
+        if person.foe.gone and person.attack_type != "react":
             self.lost_their_foes.append(person)
             return
-        if person.foe.down:
+        if person.foe.gone:
             facing.take_another(person, self.people)
         if person.foe:
             person.acted = True

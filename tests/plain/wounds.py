@@ -52,15 +52,15 @@ def roll_criticals(fight, victim, criticals, arm, pull, changes):
 
 def deal(dealer, victim, hits, wounds):
     """Apply the hits of one attack and the effects of its criticals. A fumbler deals them to himself."""
+    victim.hits_taken += hits + sum(effects["extra_hits"] for effects in wounds)
     for effects in wounds:
         names = ("stun", "no_parry", "must_parry", "must_parry_penalty", "penalty")
         victim.befall(Setback(**{name: effects[name] for name in names}))
         if effects["out"]:
-            victim.down = True
+            victim.knock_out()
         if effects["death"]:
             victim.die("fumbles" if dealer is victim else "criticals", dealer)
-    hits += sum(effects["extra_hits"] for effects in wounds)
-    victim.take(hits, "fumbles" if dealer is victim else "blows", dealer)
+    victim.check_hits("fumbles" if dealer is victim else "blows", dealer)
     victim.start_bleeding(sum(effects["bleed"] for effects in wounds), dealer)
 
 
@@ -78,12 +78,13 @@ def fumble(fight, person, arm):
     lost, stun, no_parry = (result[name] * fight.game.fumble_rounds for name in ("lost_rounds", "stun", "no_parry"))
     if person.fighter.ignores:
         stun, no_parry = 0, min(no_parry, lost)
-    person.take(result["hits"], "fumbles", person)
-    person.befall(Setback(stun=stun, no_parry=no_parry, lost_rounds=lost, recovering=max(lost, stun)))
-    if result["out"]:
-        person.down = True
+    person.hits_taken += result["hits"]
     if result["severity"]:
         wound_himself(fight, person, " ABCDE"[result["severity"]] + oracle.WEAPONS[arm.weapon].type)
+    person.check_hits("fumbles", person)
+    person.befall(Setback(stun=stun, no_parry=no_parry, lost_rounds=lost, recovering=max(lost, stun)))
+    if result["out"]:
+        person.knock_out()
 
 
 def wound_himself(fight, person, name):

@@ -1,0 +1,55 @@
+"""Whom a fighter tends, and what comes of it."""
+
+from fractions import Fraction
+from math import ceil
+
+NEVER = 1_000_000
+# What a rule can set of a patient.
+WOUNDS = ("patient_hits_taken", "patient_bleed", "patient_stun")
+
+
+def rounds_left(person):
+    """Until his bleeding takes him past his hit points and his Constitution."""
+    if not person.bleed:
+        return NEVER
+    return ceil(Fraction(person.hits_left + person.fighter.constitution + 1, person.bleed))
+
+
+def as_a_patient(person):
+    """What a rule reads of him."""
+    return {
+        "patient_hits_taken": person.hits,
+        "patient_bleed": person.bleed,
+        "patient_stun": person.rounds_of_stun,
+        "patient_hits_lost": person.hits_lost,
+        "patient_down": person.down,
+        "patient_rounds_left": rounds_left(person),
+    }
+
+
+class Ward:
+    """Everyone who could be a patient, as the round found him, and what has been done for him since."""
+
+    def __init__(self, people):
+        self.found = {person: as_a_patient(person) for person in people if not person.dead and not person.fled}
+        self.tended = {}
+
+    def patient_of(self, healer):
+        def nearness_to_death(person):
+            found = self.found[person]
+            return -found["patient_rounds_left"], Fraction(found["patient_hits_taken"], person.fighter.hit_points)
+
+        waiting = [person for person in self.found if person.side == healer.side and person not in self.tended]
+        return max(waiting, key=nearness_to_death)
+
+    def read(self, patient):
+        return self.tended.get(patient, self.found[patient])
+
+    def tend(self, patient, wounds):
+        now = self.read(patient) | {name: max(value, 0) for name, value in wounds.items()}
+        now["patient_hits_lost"] = min(Fraction(now["patient_hits_taken"], patient.fighter.hit_points), 1)
+        self.tended[patient] = now
+
+    def changes(self, patient):
+        """To his hits, his bleeding and his stun."""
+        return [self.tended[patient][name] - self.found[patient][name] for name in WOUNDS]
