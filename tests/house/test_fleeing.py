@@ -1,0 +1,103 @@
+"""A rule for each round can make a fighter busy, or make him flee."""
+
+import pytest
+
+import rmlab as rm
+from tests.fight.scripted import POST, QUICK, SLOW, blows_of, scripted, without_fumbles
+from tests.house.deeds import each_round, fates, rounds_with_a_blow
+from tests.house.staged import recipe
+
+ARCHER = rm.Fighter(name="Archer", weapon="long bow", hit_points=50, ob=50)
+
+
+def foes_flee(in_round=1):
+    return each_round(rout={"when": f"not in_party and round == {in_round}", "action": "'flee'"})
+
+
+def test_one_who_is_busy_neither_attacks_nor_parries_but_keeps_his_shield(tmp_path):
+    rules = scripted(tmp_path).tune(each_round(lace={"when": "not in_party and round == 1", "action": "'busy'"}))
+    blows = blows_of(QUICK, SLOW.tune(parry_share=0.5, shield="normal"), rules, rounds=2)
+    assert blows.select("round", "attacker", "db").rows() == [(1, "Quick", 20), (2, "Quick", 170), (2, "Slow", 0)]
+
+
+@pytest.mark.parametrize(("attack", "blows"), [("slash", 0), ("forehand", 1), ("counter", 1)])
+def test_a_pressing_or_a_react_attack_follows_one_who_flees_and_a_full_one_cannot(tmp_path, attack, blows):
+    found = fates(QUICK.tune(attack=attack), SLOW, scripted(tmp_path).tune(foes_flee()))
+    assert (found["Slow"]["mean_hits_taken"], found["Quick"]["mean_hits_taken"]) == (blows, 0)
+    assert (found["Slow"]["p_fled"], found["Slow"]["p_down"]) == (1, 0)
+
+
+def test_an_arrow_follows_one_who_flees():
+    assert blows_of(ARCHER.tune(attack="slash"), POST, without_fumbles().tune(foes_flee()), distance=50).height == 1
+
+
+def test_a_side_that_flees_has_lost(tmp_path):
+    fights = rm.duel(QUICK, SLOW, scripted(tmp_path).tune(foes_flee(3)), fights=1).fights
+    assert fights.select("result", "rounds", "ending").rows() == [(1, 3, "fleeing")]
+
+
+def test_an_action_by_itself_needs_no_inner_quotes(tmp_path):
+    rules = scripted(tmp_path).tune(each_round(rout={"when": "not in_party", "action": "flee"}))
+    assert fates(QUICK, SLOW, rules)["Slow"]["p_fled"] == 1
+
+
+def test_one_who_is_cut_down_as_he_runs_has_not_fled(tmp_path):
+    slow = fates(QUICK, SLOW.tune(hit_points=1), scripted(tmp_path).tune(foes_flee()))["Slow"]
+    assert (slow["p_fled"], slow["p_down"]) == (0, 1)
+
+
+@pytest.mark.parametrize(("in_round", "p_fled"), [(1, 1), (2, 0)], ids=["stunned in flight", "stunned before"])
+def test_the_stunned_do_not_flee_but_a_stun_taken_in_flight_does_not_stop_him(tmp_path, in_round, p_fled):
+    rules = scripted(tmp_path, A={"stun": "2!"}).tune(foes_flee(in_round))
+    assert fates(QUICK, SLOW, rules, rounds=2)["Slow"]["p_fled"] == p_fled
+
+
+@pytest.mark.parametrize(("hit_points", "p_dead"), [(19, 0), (18, 1)])
+def test_one_who_has_fled_bleeds_for_six_rounds_more_and_may_die_of_it(tmp_path, hit_points, p_dead):
+    rules = scripted(tmp_path, A={"bleed": "3!"}).tune(foes_flee())
+    slow = fates(QUICK, SLOW.tune(hit_points=hit_points, constitution=1, hits_taken=1), rules)["Slow"]
+    # He had 1 hit, the blow gives 1, and he bleeds 18.
+    assert (slow["p_fled"], slow["p_down"], slow["p_dead"]) == (1, 0, p_dead)
+
+
+def test_one_who_has_fled_stops_his_bleeding_though_the_fight_goes_on(tmp_path):
+    rules = scripted(tmp_path, A={"bleed": "3!"}).tune(each_round(rout={"when": "level == 7", "action": "'flee'"}))
+    found = fates(QUICK.tune(target="weakest"), [SLOW.tune(level=7), POST], rules, rounds=12)
+    assert found["Slow"]["mean_hits_taken"] == 1 + 6 * 3
+
+
+def test_one_who_backs_out_goes_on_to_the_next_encounter_and_his_fallen_friend_is_lost(tmp_path):
+    party = [QUICK.tune(hits_taken=80), SLOW.tune(hits_taken=100)]
+    played = rm.campaign(party, [POST, POST], scripted(tmp_path).tune(recipe("backing-out")), runs=1, heal=0)
+    assert played.survival.select("name", "p_alive").rows() == [("Quick", 1), ("Slow", 0)] * 2
+    assert played.encounters["p_win"].to_list() == [0, 0]
+
+
+@pytest.mark.parametrize(("foe", "p_fled"), [("skeleton", 0), ("orc", 1)])
+def test_the_undead_know_no_fear(foe, p_fled):
+    foe = rm.Fighter.load(foe)
+    hurt, rules = foe.tune(hits_taken=foe.hit_points - 1), rm.Rules.load().tune(recipe("morale", needs=150))
+    found = fates(POST, hurt, without_fumbles(rules), fights=50)
+    assert found[foe.name]["p_fled"] == pytest.approx(p_fled, abs=0.1 * p_fled)
+
+
+def test_the_players_decide_for_the_party_whatever_its_morale():
+    rules = without_fumbles().tune(recipe("morale", needs=150))
+    assert fates(QUICK.tune(hits_taken=99), POST, rules, fights=50)["Quick"]["p_fled"] == 0
+
+
+def test_a_trait_that_was_saved_as_action_is_still_a_trait(tmp_path):
+    path = tmp_path / "old.toml"
+    path.write_text(
+        "format = 1\n[house.points]\ntraits = { action = 0 }\ntotal_ob = 'total_ob + attacker_action'\n"
+        "each_round = { action = 'action + 2' }\n"
+    )
+    blows = blows_of(SLOW, POST, without_fumbles(rm.Rules.load(path)), rounds=3)
+    assert rounds_with_a_blow("Slow", blows) == [1, 2, 3]
+    assert blows.filter(attacker="Slow")["ob"].to_list() == [302, 304, 306]
+
+
+@pytest.mark.parametrize("action", ["'run'", "run", "2", "true", "'flee' if stun else 0"])
+def test_an_action_that_does_not_exist_is_refused_with_one_that_does(action):
+    with pytest.raises(rm.InputError, match=r"(?s)house\.rout\.each_round\.action.*(fight|flee)"):
+        rm.Rules.load().tune(each_round(rout={"action": action}))

@@ -1,0 +1,120 @@
+"""A rule for each round can tend a patient, who may then get up. The cookbook's rules cure what the book says."""
+
+import pytest
+
+import rmlab as rm
+from tests.fight.scripted import POST, QUICK, SLOW, blows_of, scripted, without_fumbles
+from tests.house.deeds import FOE, HEALER, WALL, each_round, fates, rounds_with_a_blow
+from tests.house.staged import recipe
+
+CURES_10 = each_round(cure={"when": "level == 9", "patient_hits_taken": "patient_hits_taken - 10"})
+PATIENT = POST.tune(name="Patient", hit_points=100, constitution=50, level=3)
+
+
+def after_a_fight(side, rules, rounds=1, fights=1):
+    """The hits that each of a side has, in each of some fights, once his side has stopped his bleeding."""
+    arena = rm.skirmish([*side, WALL], FOE, rules, fights=1, rounds=rounds).arena
+    [played] = arena.play(fights)
+    return played.after.hits[:, : len(side)].tolist()
+
+
+def bleeding(patient, hits):
+    """Rules in which this patient bleeds from the first round on, and only until the fight is over."""
+    wound = {"when": f"round == 1 and hit_points == {patient.hit_points}", "bleed": str(hits)}
+    return without_fumbles().tune(each_round(wound=wound) | {"fight.tended_after": 0})
+
+
+def test_he_eats_no_more_herbs_than_he_has():
+    eats = {
+        "when": "herbs > 0 and hits_lost > 0.5",
+        "herbs": "herbs - 1",
+        "hits_taken": "hits_taken - d10",
+        "action": "'busy'",
+    }
+    rules = without_fumbles().tune({"house.herbs": {"traits": {"herbs": 3}, "each_round": eats}})
+    assert rounds_with_a_blow("Slow", blows_of(SLOW.tune(hits_taken=95), POST, rules, rounds=6)) == [4, 5, 6]
+
+
+def test_two_healers_take_different_patients_the_worst_hurt_first():
+    side = [PATIENT.tune(hits_taken=hits) for hits in (50, 70, 60)] + [HEALER, HEALER]
+    assert after_a_fight(side, without_fumbles().tune(CURES_10), fights=5) == [[50, 60, 50, 0, 0]] * 5
+
+
+def test_one_who_bleeds_is_tended_before_one_who_is_worse_hurt():
+    bleeder = PATIENT.tune(hit_points=101, hits_taken=20)
+    rules = bleeding(bleeder, 1).tune(CURES_10)
+    # In the first round he had yet to bleed.
+    assert after_a_fight([PATIENT.tune(hits_taken=90), bleeder, HEALER], rules, rounds=2) == [[80, 12, 0]]
+
+
+def test_the_dead_are_no_patients():
+    side = [PATIENT.tune(hits_taken=151), PATIENT.tune(hits_taken=30), HEALER]
+    assert after_a_fight(side, without_fumbles().tune(CURES_10)) == [[151, 20, 0]]
+
+
+def test_one_who_tends_makes_no_attack(tmp_path):
+    assert rounds_with_a_blow("Slow", blows_of(SLOW.tune(level=9), POST, scripted(tmp_path).tune(CURES_10))) == []
+
+
+def test_the_stunned_do_not_tend():
+    rules = without_fumbles().tune(each_round(daze={"when": "level == 9 and round == 1", "stun": "2"}) | CURES_10)
+    assert after_a_fight([PATIENT.tune(hits_taken=50), HEALER], rules, rounds=3) == [[40, 0]]
+
+
+@pytest.mark.parametrize("clock", [False, True])
+def test_he_gets_up_in_the_round_after_he_is_healed_below_his_hit_points(clock):
+    rules = without_fumbles().tune(CURES_10 | {"clock.enabled": clock})
+    # The first round takes him to 100, which is still down, and the second to 90.
+    blows = blows_of([SLOW.tune(hits_taken=110, constitution=50), HEALER, WALL], FOE, rules, rounds=3)
+    assert rounds_with_a_blow("Slow", blows) == [3]
+
+
+@pytest.mark.parametrize(
+    ("wound", "p_down"),
+    [({"extra_hits": "99"}, 0), ({"out": "true"}, 1), ({"extra_hits": "99", "out": "true"}, 1), ({"stun": "11"}, 1)],
+    ids=["hits", "out", "both", "stun"],
+)
+def test_no_healing_gets_up_one_whom_a_critical_has_put_out(tmp_path, wound, p_down):
+    only_once = {"house.once": {"when": "round > 1", "severity": "0"}, "house.wound": wound}
+    rules = scripted(tmp_path).tune(CURES_10 | only_once)
+    side = [PATIENT.tune(db=0), HEALER, WALL]
+    assert fates(side, QUICK.tune(target="weakest"), rules, rounds=3)["Patient"]["p_down"] == p_down
+
+
+@pytest.mark.parametrize(("bleeds", "left"), [(3, 0), (5, 0), (8, 3)])
+def test_first_aid_stops_at_most_5_hits_a_round(bleeds, left):
+    patient = PATIENT.tune(hits_taken=99, constitution=30)
+    rules = bleeding(patient, bleeds).tune(recipe("first-aid"))
+    # He falls as the first round ends, and is tended in the second.
+    [[hits, _]] = after_a_fight([patient, HEALER.tune(traits={"first_aid": 1000})], only_the_healer(rules), rounds=2)
+    assert hits == 99 + bleeds + left
+
+
+def only_the_healer(rules):
+    return rules.tune({"house.first_aid.traits.first_aid": 0})
+
+
+@pytest.mark.parametrize(("level", "stops"), [(1, 1), (2, 3), (3, 3), (4, 5), (20, 5)])
+def test_a_spell_stops_1_3_or_5_hits_a_round_from_levels_1_2_and_4(level, stops):
+    rules = bleeding(PATIENT, 9).tune(recipe("healing-spells"))
+    healer = HEALER.tune(level=level, traits={"healing_spells": 1})
+    assert after_a_fight([PATIENT, healer], rules, rounds=3) == [[9 + 2 * (9 - stops), 0]]
+
+
+def assert_are_sums_of_d10s(cured, dice):
+    assert dice <= min(cured) and max(cured) <= 10 * dice
+    assert sum(cured) / len(cured) == pytest.approx(5.5 * dice, abs=0.6)
+
+
+@pytest.mark.parametrize(("level", "dice"), [(1, 1), (3, 1), (4, 3), (7, 3), (8, 5)])
+def test_a_spell_cures_1d10_3d10_or_5d10_from_levels_1_4_and_8(level, dice):
+    side = [PATIENT.tune(hits_taken=90), HEALER.tune(level=level, traits={"healing_spells": 1})]
+    after = after_a_fight(side, without_fumbles().tune(recipe("healing-spells")), fights=2000)
+    assert_are_sums_of_d10s([90 - hits for hits, _ in after], dice)
+
+
+@pytest.mark.parametrize(("strong", "dice"), [(0, 1), (1, 5)])
+def test_a_herb_cures_1_to_10_hits_or_5_to_50(strong, dice):
+    rules = without_fumbles().tune(recipe("herbs", strong=strong))
+    after = after_a_fight([PATIENT.tune(hits_taken=90)], rules, fights=2000)
+    assert_are_sums_of_d10s([90 - hits for [hits] in after], dice)
