@@ -40,8 +40,11 @@ SURPRISES = {
     "half of the surprised lose the round": surprise("foes", [SLUGGARD], [DUELIST], changes={}, rounds=1, fights=200),
     "the surprised wait for a second choice": surprise(
         "foes",
-        [man("First", attack="backhand", target="weakest"), man("Second", attack="overhand", target="weakest")],
-        [man("Rat", hit_points=10), man("Imp", attack="backhand", qu=30, hit_points=30)],
+        [
+            man("First", attack="backhand", hit_points=900, target="weakest"),
+            man("Second", attack="overhand", target="weakest"),
+        ],
+        [man("Rat", hit_points=10), man("Imp", attack="backhand", qu=30, db=-90, hit_points=30, target="weakest")],
         rounds=1,
     ),
     "shooters are surprised at a distance": surprise("party", SHOOTERS, RAIDERS, distance=90, rounds=4),

@@ -66,8 +66,13 @@ FLIGHT = {
             ],
             [ORC],
         ),
-        ONLY_HITS | does("busy", "level == 1 and round in (2, 5)"),
+        ONLY_HITS | does("busy", "round in (2, 5) if in_party else round < 7"),
         distance=190,
+    ),
+    "one who is busy parries nobody, under Ars Certo": under(
+        ([HERO.tune(at=1, parry_share=0.5, parry_speed="snap")], [ORC.tune(at=1)]),
+        ONLY_HITS | does("busy", "in_party and round % 2 == 0"),
+        ARS,
     ),
     "a busy side does not advance": under(
         ([ARCHER.tune(qu=0)], [ORC]), ONLY_HITS | does("busy", "not in_party and round < 3"), distance=190, rounds=6
@@ -123,7 +128,8 @@ TENDING = {
         ([HERO.tune(hit_points=900), HEALER], [ORC]),
         PARTY_DEALS_NO_WOUNDS
         | {"long": {"stun": "4", "must_parry": "0"}}
-        | {"salts": each_round(when="patient_stun > 0", patient_stun="patient_stun - 1")},
+        | {"salts": each_round(when="level == 8 and patient_stun > 0", patient_stun="patient_stun - 1")}
+        | {"strains": each_round(when="stun > 0", patient_bleed="0", hits_taken="hits_taken + 50")},
     ),
     "he is his own patient": under(
         "a duel",

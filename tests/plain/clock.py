@@ -90,6 +90,7 @@ class FightOnTheClock(Fight):
                 self.begin_action(person)
 
     def allow_for_surprise(self, person):
+        """The surprised land no sooner than at 10 seconds, and melee attacks on them no later."""
         if person.action and person.surprised:
             person.ticks_left = max(person.ticks_left, self.game.ticks_a_round)
         elif person.action == "melee" and person.foe.surprised:

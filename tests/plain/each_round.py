@@ -76,6 +76,7 @@ def take_turns(fight, person, rules, around, ward):
         must_parry, share = values["must_parry"], values["parry_share"]
         if tends:
             ward.tend(patient, {name: values[name] for name in tends})
+        # Nobody else had tended his patient, so if anyone has, it is he.
         if patient in ward.tended:
             person.deed = "busy"
     if share != tactics_share(person.fighter):

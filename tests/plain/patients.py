@@ -43,6 +43,7 @@ class Ward:
         return max(waiting, key=nearness_to_death)
 
     def read(self, patient):
+        """As his healer's earlier rules have left him."""
         return self.tended.get(patient, self.found[patient])
 
     def tend(self, patient, wounds):
