@@ -84,3 +84,28 @@ def test_i_give_one_of_my_party_three_fate_points_with_no_code(tmp_path):
         expect(panel).to_contain_text("Saved Heroes.xlsx")
         assert rm.Fighter.read(lab / "parties" / "Heroes.xlsx")[0].traits == {"fate": 3}
         assert (page.outside, page.errors) == ([], [])
+
+
+@pytest.mark.slow
+def test_i_tick_what_my_table_plays_and_name_my_healer_and_it_outlasts_a_restart(tmp_path):
+    lab = tmp_path / "lab"
+    with browser_page(**LAPTOP) as page, server(["lab", lab], tmp_path) as url:
+        panel = open_live(page, url, "explore/encounter.ipynb")
+        expect(panel.locator(".rmlab-chart-findings")).to_contain_text("Who flees")
+        panel.get_by_role("checkbox", name="Morale").uncheck()
+        panel.get_by_role("checkbox", name="Healing spells").check()
+        archers_spells = panel.locator(".rmlab-pick", has_text="Archer").get_by_label("Healing spells")
+        archers_spells.fill("4")
+        archers_spells.press("Enter")
+        panel.get_by_label("Surprised").select_option(label="the foes")
+        panel.get_by_label("Rule set").select_option(label="Aernth")
+        press(panel, "Run")
+        expect(panel.locator(".rmlab-chart")).to_contain_text("Aernth + Healing spells + First aid")
+        expect(panel.locator(".rmlab-chart-findings")).not_to_contain_text("Who flees")
+        assert (page.outside, page.errors) == ([], [])
+
+    with browser_page(**LAPTOP) as page, server(["lab", lab], tmp_path) as url:
+        panel = open_live(page, url, "explore/encounter.ipynb")
+        for words in ("Aernth + Healing spells + First aid", "Archer has healing spells 4", "with the foes surprised"):
+            expect(panel.locator(".rmlab-chart")).to_contain_text(words)
+        expect(page.locator(".rmlab-story:visible")).to_contain_text("taken by surprise")
