@@ -31,13 +31,16 @@ _PLAIN = {
     Happening.MUST_PARRY: "{name} can only parry.",
     Happening.RECOVERS: "{name} is getting over the fumble.",
     Happening.HOLDS_BACK: "{name} only parries.",
-    Happening.HESITATES: "{name} is too surprised to act.",
     Happening.GETS_AWAY: "{name} gets away.",
     Happening.FINDS_NO_ROOM: "{name} can reach no foe.",
-    Happening.IS_EXPOSED: "the front line is too thin to shelter {name}.",
-    Happening.IS_SHELTERED: "the front line shelters {name} again.",
     Happening.SIDES_CLOSE: "the sides meet.",
     Happening.TIRES: "{name} is tiring, and fights at −{number} from now on.",
+}
+# These are told in one line for all to whom they happen at once.
+_TOGETHER = {
+    Happening.HESITATES: "{names} {are} too surprised to act.",
+    Happening.IS_EXPOSED: "the front line is too thin to shelter {names}.",
+    Happening.IS_SHELTERED: "the front line shelters {names} again.",
 }
 # What a creature does, where the name of its table would read badly.
 _ANIMAL_ATTACKS = {
@@ -53,7 +56,7 @@ _ANIMAL_ATTACKS = {
 # How bleeding is told of one who lives through it, and of one who does not.
 _BLEEDING = {
     Happening.BLEEDS: ("{name} bleeds {hits}.", "{name} bleeds out."),
-    Happening.BLEEDS_IN_FLIGHT: ("{name} bleeds {hits} before binding the wounds.", "{name} bleeds out in flight."),
+    Happening.BLEEDS_IN_FLIGHT: ("{name} bleeds {hits} in flight, and then no more.", "{name} bleeds out in flight."),
     Happening.BLEEDS_UNTIL_TENDED: ("{name} bleeds {hits}, and is tended.", "{name} bleeds out before help comes."),
     Happening.BLEEDS_UNTENDED: ("nobody tends {name}, who bleeds out.",) * 2,
 }
@@ -265,6 +268,10 @@ class Replay:
     def _events(self, event: Event) -> Iterator[str]:
         when = "After the fight" if event.happening in _AFTERWARDS else f"Round {event.round}"
         status = event.status
+        if event.happening in _TOGETHER:
+            names = [self._names[seat] for seat in status.seat]
+            yield f"{when}: {_TOGETHER[event.happening].format(names=listing(names, 'and'), are=_is(names))}"
+            return
         for row, (seat, number) in enumerate(zip(status.seat.tolist(), event.number.tolist(), strict=True)):
             if event.happening in _BLEEDING:
                 if self._down[seat] and seat >= self._arena.allies:
@@ -295,6 +302,8 @@ class Replay:
                 allies = self._arena.allies
                 side = self._names[:allies] if seat < allies else self._names[allies:]
                 return f"{listing(side, 'and')} {_is(side)} taken by surprise."
+            case Happening.GETS_AWAY if number:
+                return f"{name} was already running when stunned, and staggers away."
             case Happening.GETS_UP:
                 self._down[seat] = False
                 return f"{name} comes round, and gets up."

@@ -100,7 +100,7 @@ ROUND_TERMS = [
     *("100 * hits_lost", "engaged", "6 * friends_out", "6 * foes_out", "foe_stun", "100 * foe_hits_lost"),
     *("hits_taken", "stun", "bleed", "penalty", "must_parry", "no_parry", "foes_on_him", "surprised"),
     *("100 * parry_share", "action == 'busy'", "patient_hits_taken", "patient_bleed", "patient_stun", "patient_down"),
-    *("100 * patient_hits_lost", "patient_rounds_left"),
+    *("100 * patient_hits_lost", "patient_rounds_left", "patient_out"),
 ]
 FACTS = "level + 2 * co + 3 * sd + 5 * ag + 7 * qu + 11 * at + hit_points + 6 * in_party + 8 * (ignores == 'stun')"
 THREE_SPANS = {

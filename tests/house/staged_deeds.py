@@ -93,9 +93,17 @@ TENDING = {
         {"bleeds": {"when": "round == 1", "stun": "0", "bleed": "3"}} | recipe("healing-spells"),
         fights=40,
     ),
+    "a spell before a bandage": under(
+        ([HERO, FRAIL.tune(hits_taken=100), NURSE, HEALER], [ORC]),
+        ONLY_HITS | healing(70, "level == 8") | {"bandage": healing(3, "level == 2")["cure"]},
+    ),
+    "one who is out for good waits": under(
+        ([HERO.tune(hits_taken=300), FRAIL, HEALER], [ORC]),
+        PARTY_DEALS_NO_WOUNDS | {"out": {"out": "true", "when": "hit_points == 160"}} | healing(70, "level == 8"),
+    ),
     "herbs": under(
         ([HERO.tune(hit_points=700)], [ORC]),
-        ONLY_HITS | recipe("herbs", each=2, most_on_him=1, hurt=0.2),
+        ONLY_HITS | recipe("herbs", each=2, most_foes_on_him=1, share_of_hits_lost=0.2),
         rounds=6,
         fights=40,
     ),
@@ -168,8 +176,11 @@ PARRYING = {
 
 AMBUSH = {
     "an ambush": under(
-        ([HERO, MAGE.tune(prepare=0)], [ORC, COWARD.tune(hit_points=1700, target="weakest")]),
-        recipe("ambush", per_level=2.5) | {"fight.surprised_lose_round": 1, "harm": {"extra_hits": "critical_roll"}},
+        (
+            [HERO.tune(traits={"ambush": 9}), MAGE.tune(prepare=0, traits={"ambush": 5})],
+            [ORC, COWARD.tune(hit_points=1700, target="weakest")],
+        ),
+        recipe("ambush", per_rank=2.5) | {"fight.surprised_lose_round": 1, "harm": {"extra_hits": "critical_roll"}},
         surprised="foes",
         rounds=4,
     ),
@@ -225,7 +236,7 @@ DEEDS_IN_CAMPAIGNS = {
     "those who back out go on, and the fallen are lost": (
         under(
             ([HERO.tune(hit_points=500), FRAIL.tune(hit_points=90)], [[ORC.tune(attack="slash")], [RAT], [ORC]]),
-            ONLY_HITS | recipe("backing-out", hurt=0.7),
+            ONLY_HITS | recipe("backing-out", share_of_hits_lost=0.7),
             rounds=12,
         ),
         {"heal": 0.5},
@@ -233,7 +244,7 @@ DEEDS_IN_CAMPAIGNS = {
     "herbs last the campaign": (
         under(
             ([HERO.tune(hit_points=400, constitution=10)], [[ORC.tune(hit_points=150, ob=50)]] * 4),
-            ONLY_HITS | recipe("herbs", each=2, most_on_him=1, hurt=0.2),
+            ONLY_HITS | recipe("herbs", each=2, most_foes_on_him=1, share_of_hits_lost=0.2),
             fights=60,
         ),
         {"heal": 0.3},

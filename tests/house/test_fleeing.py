@@ -1,5 +1,7 @@
 """A rule for each round can make a fighter busy, or make him flee."""
 
+import re
+
 import pytest
 
 import rmlab as rm
@@ -76,13 +78,13 @@ def test_one_who_backs_out_goes_on_to_the_next_encounter_and_his_fallen_friend_i
 @pytest.mark.parametrize(("foe", "p_fled"), [("skeleton", 0), ("orc", 1)])
 def test_the_undead_know_no_fear(foe, p_fled):
     foe = rm.Fighter.load(foe)
-    hurt, rules = foe.tune(hits_taken=foe.hit_points - 1), rm.Rules.load().tune(recipe("morale", needs=150))
+    hurt, rules = foe.tune(hits_taken=foe.hit_points - 1), rm.Rules.load().tune(recipe("morale", roll_needed=150))
     found = fates(POST, hurt, without_fumbles(rules), fights=50)
     assert found[foe.name]["p_fled"] == pytest.approx(p_fled, abs=0.1 * p_fled)
 
 
 def test_the_players_decide_for_the_party_whatever_its_morale():
-    rules = without_fumbles().tune(recipe("morale", needs=150))
+    rules = without_fumbles().tune(recipe("morale", roll_needed=150))
     assert fates(QUICK.tune(hits_taken=99), POST, rules, fights=50)["Quick"]["p_fled"] == 0
 
 
@@ -101,3 +103,25 @@ def test_a_trait_that_was_saved_as_action_is_still_a_trait(tmp_path):
 def test_an_action_that_does_not_exist_is_refused_with_one_that_does(action):
     with pytest.raises(rm.InputError, match=r"(?s)house\.rout\.each_round\.action.*(fight|flee)"):
         rm.Rules.load().tune(each_round(rout={"action": action}))
+
+
+def test_a_replay_tells_each_roll_for_morale_so_that_it_can_be_checked():
+    rules = without_fumbles().tune(recipe("morale"))
+    fights = rm.duel(POST, POST.tune(name="Orc", hits_taken=1500, level=3, sd=2), rules, fights=20, rounds=1)
+    fled = []
+    for replay in (str(fights.replay(number)) for number in range(20)):
+        [told] = re.findall(r"Orc rolls (\S+) \+ 11 = (\S+) against 50\.", replay.replace("−", "-"))
+        roll, total = map(int, told)
+        fled.append("turns to flee" in replay)
+        assert (total, fled[-1]) == (roll + 11, total < 50)
+    assert any(fled) and not all(fled)
+
+
+def test_one_who_runs_is_not_said_to_parry():
+    rules = without_fumbles().tune(each_round(rout={"when": "not in_party", "must_parry": "1", "action": "'flee'"}))
+    assert "only parry" not in str(rm.duel(POST, SLOW, rules, fights=1).replay(0))
+
+
+def test_a_misspelt_each_round_is_named():
+    with pytest.raises(rm.InputError, match="each_round"):
+        rm.Rules.load().tune({"house.rally": {"each_turn": {"when": "stun > 0", "stun": "0"}}})

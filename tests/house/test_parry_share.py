@@ -46,10 +46,16 @@ def test_a_rule_that_leaves_his_share_alone_leaves_him_his_declared_parry():
     assert_frame_equal(blows(fighter, rules.tune(parries_with("parry_share"))), blows(fighter, rules))
 
 
-@pytest.mark.parametrize(("share", "ob"), [(0.333, 201), (0.335, 198), (-1, 300), (7, 0)])
+@pytest.mark.parametrize(("share", "ob"), [(0.333, 201), (0.335, 198), (-1, 300), ("3 + 4", 0)])
 def test_a_share_is_a_whole_percentage_from_0_to_100(tmp_path, share, ob):
     found = blows_of(SLOW, QUICK, scripted(tmp_path).tune(parries_with(share)))
     assert found.filter(attacker="Slow")["ob"].to_list() == [ob]
+
+
+@pytest.mark.parametrize("share", ["50", "50 if stun else 0"])
+def test_a_percentage_is_not_taken_for_all_of_his_ob(share):
+    with pytest.raises(rm.InputError, match=r"for 50% write 0\.5"):
+        rm.Rules.load().tune(parries_with(share))
 
 
 def test_he_drops_his_parry_while_his_foe_is_stunned(tmp_path):

@@ -47,6 +47,49 @@ def test_one_who_bleeds_is_tended_before_one_who_is_worse_hurt():
     assert after_a_fight([PATIENT.tune(hits_taken=90), bleeder, HEALER], rules, rounds=2) == [[80, 12, 0]]
 
 
+def test_a_spell_comes_before_a_bandage_whoever_chooses_first():
+    bandage = each_round(bandage={"when": "level == 7", "patient_hits_taken": "patient_hits_taken - 1"})
+    side = [PATIENT.tune(hits_taken=90), PATIENT.tune(hits_taken=50), HEALER.tune(level=7), HEALER]
+    assert after_a_fight(side, without_fumbles().tune(CURES_10 | bandage), fights=20) == [[80, 49, 0, 0]] * 20
+
+
+def knocked_out(tmp_path, changes):
+    """Rules in which Quick's first blow does 1 hit, and puts its target out of the fight."""
+    only_once = {"house.once": {"when": "round > 1", "severity": "0", "hits": "0"}, "house.wound": {"out": "true"}}
+    return scripted(tmp_path).tune(changes | only_once)
+
+
+@pytest.mark.parametrize(("friends_hits", "left"), [(30, [81, 20]), (0, [71, 0])])
+def test_one_who_is_out_for_good_waits_until_nobody_else_is_hurt(tmp_path, friends_hits, left):
+    cure = each_round(cure={"when": "level == 9 and round == 2", "patient_hits_taken": "patient_hits_taken - 10"})
+    side = [PATIENT.tune(db=0, hits_taken=80), PATIENT.tune(hits_taken=friends_hits), HEALER]
+    fights = rm.skirmish(side, QUICK.tune(target="weakest"), knocked_out(tmp_path, cure), fights=1, rounds=2)
+    assert next(fights.arena.play(1)).after.hits[0, :2].tolist() == left
+
+
+def test_no_spell_is_spent_on_the_hits_of_one_who_cannot_get_up(tmp_path):
+    rules = knocked_out(tmp_path, recipe("healing-spells"))
+    side = [PATIENT.tune(db=0, hits_taken=49), HEALER.tune(traits={"healing_spells": 3}), WALL]
+    fights = rm.skirmish(side, QUICK.tune(target="weakest"), rules, fights=1, rounds=3)
+    assert next(fights.arena.play(1)).after.hits[0, 0] == 50
+
+
+def test_a_healer_turns_from_a_stunned_foe_to_a_friend(tmp_path):
+    rules = scripted(tmp_path, A={"stun": 3}).tune(CURES_10)
+    rules = rules.tune({"house.cure.each_round.when": "level == 9 and foes_on_him == 0 and round > 1"})
+    assert rounds_with_a_blow("Quick", blows_of(QUICK.tune(level=9), SLOW, rules, rounds=3)) == [1]
+
+
+@pytest.mark.parametrize(
+    ("line", "constitution", "is_tended"), [("back", 50, True), ("front", 50, False), ("front", 12, True)]
+)
+def test_he_leaves_the_melee_to_bandage_only_a_friend_who_is_about_to_die(line, constitution, is_tended):
+    patient = PATIENT.tune(hits_taken=99, constitution=constitution)
+    rules = only_the_healer(bleeding(patient, 5).tune(recipe("first-aid")))
+    [[hits, _]] = after_a_fight([patient, HEALER.tune(line=line, traits={"first_aid": 1000})], rules, rounds=2)
+    assert hits == (104 if is_tended else 109)
+
+
 def test_the_dead_are_no_patients():
     side = [PATIENT.tune(hits_taken=151), PATIENT.tune(hits_taken=30), HEALER]
     assert after_a_fight(side, without_fumbles().tune(CURES_10)) == [[151, 20, 0]]

@@ -7,6 +7,7 @@ from rmlab.charts.behaviours import OFFERED
 from rmlab.core.layers.layer import cookbook_names
 from rmlab.lab.panel.state import as_draft, from_draft
 from tests.lab.test_party import campaign, encounter, lab  # noqa: F401 - a fixture
+from tests.lab.test_rule_writer import save
 
 
 def ticked(panel):
@@ -25,13 +26,13 @@ def test_a_plain_panel_is_the_book_alone_and_offers_each_behaviour():
 def test_ticks_and_their_sliders_stay_on_top_of_another_rule_set():
     panel = encounter(behaviours=["First aid"])
     panel.controls["plays morale"].value = True
-    panel.controls["house.morale.needs"].value = 80
+    panel.controls["house.morale.roll_needed"].value = 80
     panel.controls["rules"].value = "Ars Certo"
-    assert panel.rules == rm.Rules.load("ars-certo", "morale", "first-aid").tune({"house.morale.needs": 80})
-    assert str(panel.rules) == "Ars Certo + Morale + First aid, Morale: needs = 80"
+    assert panel.rules == rm.Rules.load("ars-certo", "morale", "first-aid").tune({"house.morale.roll_needed": 80})
+    assert str(panel.rules) == "Ars Certo + Morale + First aid, Morale: roll needed = 80"
     panel.controls["plays morale"].value = False
     assert panel.rules == rm.Rules.load("ars-certo", "first-aid")
-    assert "house.morale.needs" not in panel.controls
+    assert "house.morale.roll_needed" not in panel.controls
 
 
 def test_a_setting_that_comes_with_a_behaviour_has_a_slider_and_goes_with_it():
@@ -52,12 +53,31 @@ def test_a_draft_keeps_the_ticks():
 
 
 def test_a_rule_sets_own_morale_is_played_in_place_of_ours():
-    own = rm.Rules.load("morale").tune({"house.morale.needs": 10})
+    own = rm.Rules.load("morale").tune({"house.morale.roll_needed": 10})
     panel = encounter(rules=own, behaviours="morale")
     assert panel.rules == own
     assert (ticked(panel), panel.controls["plays morale"].disabled) == (["morale"], True)
     panel.controls["rules"].value = "RMSS"
-    assert (panel.rules, panel.controls["house.morale.needs"].value) == (rm.Rules.load("morale"), 50)
+    assert (panel.rules, panel.controls["house.morale.roll_needed"].value) == (rm.Rules.load("morale"), 50)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["My morale", "Nerve"])
+def test_my_copy_of_morale_is_not_played_on_top_of_ours(name):
+    writer = rm.write_rule("morale")
+    save(writer, name)
+    panel = encounter(behaviours="morale")
+    panel.controls["rules"].value = name
+    assert len(panel.rules.own_rules()) == 1
+
+
+@pytest.mark.slow
+def test_a_healer_whose_rule_is_not_ticked_is_named():
+    for make in (encounter, campaign):
+        findings = make(party="healer", behaviours="first-aid").picture.answer.findings
+        assert [each for each in findings if "not played" in each] == [
+            "“Healing spells” is not played, though Healer could use it."
+        ]
 
 
 def test_a_tick_gives_each_fighter_a_box_that_says_who_is_the_healer():
@@ -74,7 +94,7 @@ def test_copied_code_brings_back_the_ticks_the_sliders_and_the_surprise(make):
     for name, value in (
         {
             "plays morale": True,
-            "house.morale.needs": 90,
+            "house.morale.roll_needed": 90,
             "plays first-aid": True,
             "fight.tended_after": 3,
             "surprised": "foes",

@@ -1,6 +1,7 @@
 """What house rules do as a round starts."""
 
 from fractions import Fraction
+from random import Random
 
 from tests import oracle
 from tests.house.oracle import kept
@@ -16,10 +17,9 @@ def play(fight):
             if lasts == "round":
                 person.traits[name] = person.first_traits[name]
     if rules:
-        as_found = {person: around_him(fight, person) for person in standing}
         ward, held = patients.Ward(fight.people), {person: person.ticks_held for person in standing}
-        for person in standing:
-            take_turns(fight, person, rules, as_found[person], ward)
+        for person, plan in choose(fight, standing, rules, ward).items():
+            carry_out(person, plan)
         for patient in ward.tended:
             treat(patient, *ward.changes(patient))
         for person in standing:
@@ -38,7 +38,7 @@ def around_him(fight, person):
         "no_parry": person.rounds_of(person.no_parry),
         "recovering": person.rounds_of(person.recovering),
         "engaged": fight.is_to_be_engaged(person),
-        "foes_on_him": len(facing.attackers(person)),
+        "foes_on_him": sum(not other.held_all_round for other in facing.attackers(person)),
         "surprised": person.surprised,
         "friends_out": share_out(person.side),
         "foes_out": share_out(1 - person.side),
@@ -54,35 +54,59 @@ def skill_roll(random):
     return first + open_roll(random) if first >= 96 else first
 
 
-def take_turns(fight, person, rules, around, ward):
-    nature, stun = {"ignores": person.fighter.ignores}, person.rounds_of_stun
-    must_parry = person.rounds_of(person.must_parry)
-    patient, share = ward.patient_of(person), tactics_share(person.fighter)
-    for rule in rules:
-        values = person.facts | around | ward.read(patient) | {"action": person.deed, "parry_share": share}
-        values |= person.traits | {"roll": skill_roll(fight.random)}
-        values |= {"hits_taken": person.hits, "hits_lost": person.hits_lost, "stun": stun}
-        values |= {"bleed": person.bleed, "penalty": person.penalty, "must_parry": must_parry}
-        tends = [name for name in patients.WOUNDS if name in rule.each_round]
-        if person.down or (tends and stun) or not rule.round_when.rolled(values, fight.random):
+def choose(fight, standing, rules, ward):
+    """Each one's plan. A patient goes to whoever would tend him by the earliest rule, and then to the first in order."""
+    dice = {person: fight.random.random() for person in standing}
+    chosen = {}
+    for side in (0, 1):
+        while waiting := [person for person in standing if person.side == side and person not in chosen]:
+            patient = ward.patient_of(side)
+            plans = {each: plan_of(fight, each, rules, ward.found[patient], Random(dice[each])) for each in waiting}
+            tending = [person for person in waiting if plans[person]["tends by"]]
+            if not tending:
+                chosen |= plans
+                break
+            first = min(tending, key=lambda person: plans[person]["tends by"])
+            ward.tend(patient, plans[first])
+            chosen |= {person: plans[person] for person in waiting[: waiting.index(first)] if person not in tending}
+            chosen[first] = plans[first]
+    return chosen
+
+
+def plan_of(fight, person, rules, patient, dice):
+    """How the rules, taking turns, would leave him and this patient."""
+    values = person.facts | around_him(fight, person) | patient | person.traits
+    values |= {"action": person.deed, "parry_share": tactics_share(person.fighter), "tends by": 0}
+    values |= {"hits_taken": person.hits, "stun": person.rounds_of_stun, "bleed": person.bleed}
+    values |= {"penalty": person.penalty, "must_parry": person.rounds_of(person.must_parry)}
+    nature, hit_points = {"ignores": person.fighter.ignores}, person.fighter.hit_points
+    for place, rule in enumerate(rules, start=1):
+        values |= {"roll": skill_roll(dice), "hits_lost": Fraction(values["hits_taken"], hit_points)}
+        values["patient_hits_lost"] = min(Fraction(values["patient_hits_taken"], patient["its hit points"]), 1)
+        tends, is_stunned = any(name in rule.each_round for name in patients.WOUNDS), values["stun"] > 0
+        if values["hits_taken"] >= hit_points or (tends and is_stunned) or not rule.round_when.rolled(values, dice):
             continue
         sets = {name: formula for name, formula in rule.each_round.items() if not oracle.is_immune(nature, name)}
-        values |= {name: kept(name, formula.rolled(values, fight.random)) for name, formula in sets.items()}
-        person.traits = {name: values[name] for name in person.traits}
-        person.take(max(values["hits_taken"], 0) - person.hits, "house rules")
-        if values["action"] != "flee" or not stun:
-            person.deed = values["action"]
-        stun, person.bleed, person.penalty = values["stun"], values["bleed"], values["penalty"]
-        must_parry, share = values["must_parry"], values["parry_share"]
-        if tends:
-            ward.tend(patient, {name: values[name] for name in tends})
-        # Nobody else had tended his patient, so if anyone has, it is he.
-        if patient in ward.tended:
-            person.deed = "busy"
-    if share != tactics_share(person.fighter):
-        person.chosen_share = share
-    add_stun(person, stun - person.rounds_of_stun)
-    more = must_parry - person.rounds_of(person.must_parry)
+        new = {name: kept(name, formula.rolled(values, dice)) for name, formula in sets.items()}
+        if is_stunned and new.get("action") == "flee":
+            del new["action"]
+        values |= new
+        values |= {name: max(values[name], 0) for name in ("hits_taken", *patients.WOUNDS)}
+        if tends and not values["tends by"]:
+            values["tends by"] = place
+        if values["tends by"]:
+            values["action"] = "busy"
+    return values
+
+
+def carry_out(person, plan):
+    person.traits = {name: plan[name] for name in person.traits}
+    person.deed, person.bleed, person.penalty = plan["action"], plan["bleed"], plan["penalty"]
+    person.take(plan["hits_taken"] - person.hits, "house rules")
+    if plan["parry_share"] != tactics_share(person.fighter):
+        person.chosen_share = plan["parry_share"]
+    add_stun(person, plan["stun"] - person.rounds_of_stun)
+    more = plan["must_parry"] - person.rounds_of(person.must_parry)
     person.must_parry = max(person.must_parry + more * person.game.ticks_a_round, 0)
     if not person.must_parry:
         person.must_parry_penalty = 0

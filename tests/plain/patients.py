@@ -21,8 +21,9 @@ def as_a_patient(person):
         "patient_hits_taken": person.hits,
         "patient_bleed": person.bleed,
         "patient_stun": person.rounds_of_stun,
-        "patient_hits_lost": person.hits_lost,
+        "its hit points": person.fighter.hit_points,
         "patient_down": person.down,
+        "patient_out": person.out,
         "patient_rounds_left": rounds_left(person),
     }
 
@@ -34,22 +35,16 @@ class Ward:
         self.found = {person: as_a_patient(person) for person in people if not person.dead and not person.fled}
         self.tended = {}
 
-    def patient_of(self, healer):
+    def patient_of(self, side):
         def nearness_to_death(person):
-            found = self.found[person]
-            return -found["patient_rounds_left"], Fraction(found["patient_hits_taken"], person.fighter.hit_points)
+            needs_help_now = person.hits > 0 and (person.bleed > 0 or not person.out)
+            return -rounds_left(person), needs_help_now, Fraction(person.hits, person.fighter.hit_points)
 
-        waiting = [person for person in self.found if person.side == healer.side and person not in self.tended]
+        waiting = [person for person in self.found if person.side == side and person not in self.tended]
         return max(waiting, key=nearness_to_death)
 
-    def read(self, patient):
-        """As his healer's earlier rules have left him."""
-        return self.tended.get(patient, self.found[patient])
-
     def tend(self, patient, wounds):
-        now = self.read(patient) | {name: max(value, 0) for name, value in wounds.items()}
-        now["patient_hits_lost"] = min(Fraction(now["patient_hits_taken"], patient.fighter.hit_points), 1)
-        self.tended[patient] = now
+        self.tended[patient] = wounds
 
     def changes(self, patient):
         """To his hits, his bleeding and his stun."""

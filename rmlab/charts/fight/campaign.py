@@ -8,6 +8,7 @@ import altair as alt
 import polars as pl
 
 from rmlab.charts import axes
+from rmlab.charts.behaviours import not_ticked
 from rmlab.charts.captions import start_in_words
 from rmlab.charts.chart_menu import Subchart
 from rmlab.charts.fight.party import how_many_played, party_of, party_view, percent, with_interval
@@ -109,6 +110,7 @@ def _survival(question: Question) -> Answer:
     with_wins = played.survival.join(played.encounters, on="encounter", maintain_order="left")
     rows = _lines(with_wins, "p_alive", pl.col("name"), 1.0)
     findings = [_toll(played), played.deaths_in_words, *filter(None, [played.flight_in_words]), *played.not_played]
+    findings += not_ticked(party_of(question).fighters, question.rules)
     if question.single("replace"):
         findings.insert(1, "The lines are for the first characters. The deaths count those who replace them too.")
     return Answer(rows, _subtitle(question, played, says_mending=True), findings=tuple(findings))

@@ -7,6 +7,7 @@ import polars as pl
 
 from rmlab.charts import axes, legends, theme
 from rmlab.charts.bars import interval_lines
+from rmlab.charts.behaviours import not_ticked
 from rmlab.charts.captions import caption, start_in_words
 from rmlab.charts.chart_menu import Subchart
 from rmlab.charts.fight.duelists import fought
@@ -118,6 +119,7 @@ def _risks(question: Question) -> Answer:
     )
     flight = filter(None, [fights.flight_in_words])
     findings = (verdict, fights.deaths_in_words, *flight, *_draws(chances, fights), *fights.not_played)
+    findings += tuple(not_ticked(fights.arena.fighters, question.rules))
     subtitle = _subtitle(question, fights, side_words(foes.fighters))
     return Answer(pl.DataFrame(rows), subtitle, findings=findings, story=fight_told(question, fights))
 

@@ -48,8 +48,10 @@ Faults = dict[Message, pl.Expr]
 
 _A_TRAIT = Target(Stage.ROUND, "A trait", "A trait.", "trait", "0", limit=limits.FORMULA_NUMBER)
 _EVERYWHERE = pl.lit(True)
-# The column that says who has tended his patient in this round.
+# The column that says by which rule a fighter has first tended his patient in this round: its place from 1, or else 0.
 TENDS = "he tends"
+# What a rule's columns are called that have the two sides of its test of `roll`, for a replay to tell.
+ROLL_TEST = "roll came to", "roll was against"
 
 
 @dataclass(frozen=True)
@@ -282,6 +284,11 @@ class _InARound(_Formulas):
     def read_ours(self, name: str) -> pl.Expr:
         return pl.col(self.rule.own("roll")) if name == "roll" else read_in_a_round(name, self.scenario)
 
+    def sides_of_the_roll(self, fields: Iterable[str]) -> list[pl.Expr]:
+        """Give what `roll` comes to and what that is compared with, if these formulas have just one such test."""
+        tests = [(field, sides) for field in fields for sides in self.formulas[field].tests_of("roll")]
+        return [side.value(partial(self.read, field)) for field, sides in tests for side in sides if len(tests) == 1]
+
 
 def round_changes(rule: HouseRule, scenario: Scenario) -> Iterator[Change]:
     """Yield the change that a rule makes to a fighter at the start of a round, and then the test of its limits.
@@ -306,14 +313,19 @@ def round_changes(rule: HouseRule, scenario: Scenario) -> Iterator[Change]:
         sets, result = acts & ~ignored[column] if column in ignored else acts, own.rounded(field, target)
         faults |= own.division(field, sets)
         if column == "action":
-            sets &= ~pl.col(TENDS) & ((result != "flee") | (pl.col("stun") == 0))
+            sets &= (pl.col(TENDS) == 0) & ((result != "flee") | (pl.col("stun") == 0))
         values[column] = pl.when(sets).then(result).otherwise(column)
         beyond_limits |= own.beyond_the_limit(field, target, pl.col(column))
     if tends:
         busy = pl.when(acts).then(pl.lit("busy", pl.Enum(ACTIONS))).otherwise("action")
-        values |= {"action": busy, TENDS: pl.col(TENDS) | acts}
+        place = scenario.settings.house.rules.index(rule) + 1
+        values |= {"action": busy, TENDS: pl.when(acts & (pl.col(TENDS) == 0)).then(place).otherwise(TENDS)}
     change = Change(values, faults, dice=dice)
-    yield replace(change, dice=dice | {rule.own("roll"): OPEN_ENDED}) if rule.own("roll") in change.reads else change
+    if rule.own("roll") in change.reads:
+        change = replace(change, dice=dice | {rule.own("roll"): OPEN_ENDED})
+        sides = zip(map(rule.own, ROLL_TEST), own.sides_of_the_roll(fields), strict=False)
+        yield Change({name: pl.when(acts).then(side) for name, side in sides}, only_prepares=True)
+    yield change
     yield Change({}, beyond_limits)
 
 

@@ -87,7 +87,7 @@ class RuleEditor:
             if len(rest) != 1:
                 raise refusal(where, value, 'write its formulas like each_round = { stun = "stun - 1" }')
             self._texts[EACH_ROUND + as_in_a_formula(rest[0])] = _formula_text(where, value)
-        elif field is None and not is_a_number and rest and match(rest[0], FIELDS):
+        elif field is None and not is_a_number and rest and match(rest[0], FIELDS) and not spelt.startswith("each"):
             name = quote(f"{self._rule.name}.{word}")
             raise InputError(f"a house rule is named {name}; give it a name with no dot")
         elif rest or not (field or may_be_a_trait(spelt)):

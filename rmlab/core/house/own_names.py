@@ -91,9 +91,10 @@ _NUMBER, _SHARE, _SWITCH = Name("number"), Name("number", is_share=True), Name("
 # What `patient_rounds_left` is for a patient who does not bleed.
 NOT_BLEEDING = 1_000_000
 _FOR_DEEDS = {
-    "foes_on_him": (_NUMBER, "How many were attacking him in melee as the last round ended."),
+    "foes_on_him": (_NUMBER, "How many were attacking him in melee as the last round ended, and can in this one."),
     "patient_hits_lost": (_SHARE, "The share of his hit points that his patient has lost."),
     "patient_down": (_SWITCH, "Whether his patient has fallen."),
+    "patient_out": (_SWITCH, "Whether his patient would stay down, however many hits were healed."),
     "patient_rounds_left": (
         _NUMBER,
         "The rounds in which his patient would bleed out; a million if he does not bleed.",

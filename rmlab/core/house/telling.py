@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from rmlab.core.house.changes import TENDS
+from rmlab.core.house.changes import ROLL_TEST, TENDS
 from rmlab.core.house.fields import (
     EACH_ROUND,
     as_in_a_formula,
@@ -121,7 +121,11 @@ def _in_a_round(rule: HouseRule, before: Row, after: Row) -> Iterator[_Clause]:
     changed = {name: pair for name in names if (pair := _changed(round_column(name, traits), before, after))}
     of_the_patient = [name for name in changed if name.startswith(PATIENT) and name not in traits]
     tends = of_the_patient or _changed(TENDS, before, after)
-    if (changed or tends) and rule.own("roll") in after:
+    comes_to, against = map(rule.own, ROLL_TEST)
+    # A test of the roll is told as it is worked out, which is before the rule changes anything.
+    if after.get(comes_to) is not None and comes_to not in before:
+        yield who, _rolls(after[rule.own("roll")], after[comes_to], after[against])
+    elif after.get(comes_to) is None and (changed or tends) and rule.own("roll") in after:
         yield who, f"rolls {with_minus(after[rule.own('roll')])}"
     for name in sorted(changed.keys() - of_the_patient, key=lambda name: (name not in traits, names.index(name))):
         yield (
@@ -129,9 +133,19 @@ def _in_a_round(rule: HouseRule, before: Row, after: Row) -> Iterator[_Clause]:
         )
     if tends:
         patient = _name("patient", after)
-        deed = f"spends the round on {who}'s own wounds" if patient == who else f"spends the round tending {patient}"
+        deed = "spends the round on his own wounds" if patient == who else f"spends the round tending {patient}"
         yield who, deed if of_the_patient else f"{deed}, in vain"
         yield from (_of_a_target(name.removeprefix(PATIENT), patient, *changed[name]) for name in of_the_patient)
+
+
+def _rolls(roll: int, total: float, against: float) -> str:
+    """Tell a roll that is compared with something.
+
+    >>> _rolls(26, 35, 50), _rolls(-4, -6, 50), _rolls(26, 26, 50)
+    ('rolls 26 + 9 = 35 against 50', 'rolls −4 − 2 = −6 against 50', 'rolls 26 against 50')
+    """
+    added = f" {'+' if total > roll else '−'} {abs(total - roll):.10g} = {total:.10g}" if total != roll else ""
+    return f"rolls {roll}{added} against {against:.10g}".replace("-", "−")
 
 
 def _changed(column: str, before: Row, after: Row) -> tuple[Any, Any] | None:
@@ -161,7 +175,7 @@ def _of_a_trait(rule: HouseRule, trait: str, who: str, old: int, new: int) -> _C
     words, is_a_stock = trait.replace("_", " "), rule.formulas.get(start_field(trait), "0") != "0"
     if is_a_stock and new == old - 1 >= 0:
         if words.endswith("s") and not words.endswith("ss"):  # It names the things themselves, such as herbs.
-            return who, f"uses one of {old} {words}" if new else f"uses the last of the {words}"
+            return who, f"uses one of his {words} ({new or 'none'} left)"
         return who, "spends a point" if trait == as_in_a_formula(rule.name) else f"spends a point of “{words}”"
     return f"{who}'s “{words}”", _goes(old, new)
 

@@ -36,7 +36,9 @@ def get_away(batch: Batch) -> None:
     at = at[batch.going_on()[at // batch.size]]
     state.down[at], state.fell_at[at], state.is_out[at] = FLED, batch.step(), True
     state.fell_with[at] = batch.roster.hit_points[state.who[at]]
-    batch.note(Happening.GETS_AWAY, at)
+    batch.note(
+        Happening.GETS_AWAY, at, (state.stun_until[at] > (batch.round - 1) * batch.roster.round).astype(np.int64)
+    )
     bleed_until_tended(batch, at[state.bleed[at] > 0], Happening.BLEEDS_IN_FLIGHT)
 
 

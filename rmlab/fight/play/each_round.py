@@ -49,7 +49,7 @@ def run_each_round(batch: Batch, now: int, engaged: Bools) -> None:
 def _with_patients(batch: Batch, facts: RoundFacts, at: Ints) -> tuple[Ints, _Changes]:
     """Run the rules on these, and return each one's patient and what the rules have changed.
 
-    They are run on all at once, and then again on those whose patient someone earlier in the fight's order has tended.
+    They are run on all at once, and then again on those whose patient someone else has tended first.
     """
     if not any(name.startswith(PATIENT) for name in batch.scenarios.pipeline.reads(Stage.ROUND)):
         return at, _run(batch, facts, at, at)
@@ -68,8 +68,11 @@ def _run(batch: Batch, facts: RoundFacts, at: Ints, patients: Ints, log: list[Lo
     pipeline, dice = batch.scenarios.pipeline, rule_dice(batch, at, Stage.ROUND)
     before = pl.DataFrame({**dice, **facts.columns(pipeline.reads(Stage.ROUND) - dice.keys(), at, patients)})
 
+    # A rule's own columns, which have dots in their names, are only for a replay.
+    wanted = sorted(name for name in pipeline.sets(Stage.ROUND) if "." not in name)
+
     def run(rows: Ints | slice, log: list[LogEntry] | None = None) -> pl.DataFrame:
-        return pipeline.run([Stage.ROUND], before[rows], sorted(pipeline.sets(Stage.ROUND)), log)
+        return pipeline.run([Stage.ROUND], before[rows], wanted, log)
 
     try:
         after = run(slice(None), log)

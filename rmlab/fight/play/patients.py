@@ -24,25 +24,33 @@ class Ward:
         self._is_waiting = ~state.dead & (state.down != FLED)
         self._rounds_left = rounds_left_to_live(batch, places)
         self._lost = state.hits / np.maximum(batch.roster.hit_points[state.who], 1)
+        # Healing the hits of one who is out for good can wait until nobody else is hurt.
+        self._can_wait = (state.is_out & (self._rounds_left == NOT_BLEEDING)) | (state.hits == 0)
 
     def patients_of(self, at: Ints) -> Ints:
         """Find the patient of each of these. Of those who would bleed out as soon, it is the one who has lost the most."""
         sides = np.zeros(self._side[-1] + 1, dtype=bool)
         sides[self._side[at]] = True
         among = np.flatnonzero(self._is_waiting & sides[self._side])
-        for measure in (self._rounds_left, -self._lost, self._batch.state.order):
+        for measure in (self._rounds_left, self._can_wait, -self._lost, self._batch.state.order):
             among = among[self._is_least(among, measure[among])]
         patient_of_side = np.zeros(len(sides), dtype=np.int64)
         patient_of_side[self._side[among]] = among
         return patient_of_side[self._side[at]]
 
-    def admit(self, at: Ints, patients: Ints, tends: Bools) -> Bools:
-        """Give his patient to the first on each side who `tends`. Return which of these come after him, and so have another."""
+    def admit(self, at: Ints, patients: Ints, tends: Ints) -> Bools:
+        """Give his patient to one on each side, and return which of the others must choose again.
+
+        `tends` is the place of the rule by which each would tend, or 0. The earliest rule wins, and then the fight's order.
+        """
         order, sides = self._batch.state.order[at], self._side[at]
+        tending = np.flatnonzero(tends)
+        for measure in (tends, order):
+            tending = tending[self._is_least(at[tending], measure[tending])]
+        self._is_waiting[patients[tending]] = False
         first = np.full(self._side[-1] + 1, self._batch.size)
-        np.minimum.at(first, sides[tends], order[tends])
-        self._is_waiting[patients[order == first[sides]]] = False
-        return np.asarray(order > first[sides])
+        first[sides[tending]] = order[tending]
+        return np.asarray((order > first[sides]) | ((order < first[sides]) & (tends > 0)))
 
     def _is_least(self, at: Ints, values: np.ndarray) -> Bools:
         """Say of each of these whether his value is the least of those on his side."""

@@ -11,7 +11,7 @@ from rmlab.core.house.own_names import ACTIONS, PATIENT
 from rmlab.fight.play.batch import Batch
 from rmlab.fight.play.house_rules import hits_lost, rounds_left
 from rmlab.fight.play.patients import rounds_left_to_live
-from rmlab.fight.play.state import ALREADY, STANDING
+from rmlab.fight.play.state import ALREADY, MELEE, NOBODY, STANDING
 
 Column = np.ndarray | pl.Series
 
@@ -33,20 +33,21 @@ class RoundFacts:
             "disarmed": lambda at: state.who[at] // roster.armed_count,
             "action": lambda at: pl.Series(ACTIONS, dtype=pl.Enum(ACTIONS)).gather(state.action[at]),
             "parry_share": lambda at: roster.parries.own_share[state.who[at]],
-            TENDS: lambda at: np.zeros(len(at), dtype=bool),
+            TENDS: lambda at: np.zeros(len(at), dtype=np.int32),
             "round": lambda at: np.full(len(at), batch.round),
             "hit_points": lambda at: roster.hit_points[state.who[at]],
             "target_in_party": lambda at: state.in_party[at],
             "engaged": lambda at: engaged[at],
             "surprised": lambda at: state.surprised[at],
-            "foes_on_him": lambda at: state.attackers[at],
+            "foes_on_him": lambda at: self._able_attackers()[at],
             "friends_out": lambda at: batch.to_sides(*self._shares_out())[at],
             "foes_out": lambda at: batch.to_sides(*self._shares_out()[::-1])[at],
             "foe_stun": lambda at: rounds_left(batch, state.stun_until[batch.foe_of(at)], now) * batch.foe_stands(at),
             "foe_weapon": self._foe_weapon,
             "foe_hits_lost": lambda at: hits_lost(batch, batch.foe_of(at)) * batch.foe_stands(at),
-            # These two are read only of a patient.
+            # These three are read only of a patient.
             "down": lambda at: state.down[at] != STANDING,
+            "out": lambda at: state.is_out[at],
             "rounds_left": lambda at: rounds_left_to_live(batch, at),
         }
 
@@ -63,6 +64,12 @@ class RoundFacts:
         if name in roster.guards.columns:
             return roster.guards[name].gather(state.who[at])
         return np.asarray(state.traits[at, roster.traits.place_of(name)])
+
+    def _able_attackers(self) -> Ints:
+        """Count those who attack each fighter in melee, and are not held for the whole of this round."""
+        batch, state = self._batch, self._batch.state
+        at = np.flatnonzero((state.doing == MELEE) & (state.foe != NOBODY))
+        return np.bincount(batch.foe_of(at[batch.can_move(at)]), minlength=len(state.who))
 
     def _shares_out(self) -> np.ndarray:
         """Give the share of each side that has fallen or fled, of those who have stood in the fight."""

@@ -170,7 +170,7 @@ def note_who_is_held(batch: Batch, now: int, among: Places = EVERYONE) -> None:
         return
     state = batch.state
     at = np.arange(len(state.who))[among]
-    at = at[(state.down[at] == STANDING) & batch.going_on()[at // batch.size]]
+    at = at[(state.down[at] == STANDING) & (state.action[at] == FIGHTS) & batch.going_on()[at // batch.size]]
     reasons = {
         Happening.IS_STUNNED_WITH_NO_PARRY: (state.stun_until > now) & (state.no_parry_until > now),
         Happening.IS_STUNNED: state.stun_until > now,

@@ -6,7 +6,7 @@ Both are kept apart from any rule set's tuning, so they stay as they are when an
 from dataclasses import replace
 from functools import cache
 
-from rmlab.charts.behaviours import BEHAVIOURS, OFFERED, behaviours_in, from_the_cookbook, has_its_own, rule_of
+from rmlab.charts.behaviours import BEHAVIOURS, OFFERED, behaviours_in, from_the_cookbook, its_own, rule_of
 from rmlab.core.settings import Setting
 from rmlab.lab.panel.declared import setting_control
 from rmlab.lab.panel.plain import SETTING
@@ -26,7 +26,7 @@ def _on_offer(now: Snapshot) -> tuple[str, ...]:
 
 def _ticked(now: Snapshot) -> tuple[str, ...]:
     """List the behaviours that are added to the rule set."""
-    return tuple(each for each in _on_offer(now) if now[_PLAYS + each] and not has_its_own(now.loaded, each))
+    return tuple(each for each in _on_offer(now) if now[_PLAYS + each] and not its_own(now.loaded, each))
 
 
 @cache
@@ -71,14 +71,14 @@ def _box(latest: Latest, name: str) -> Control:
 
 
 def _box_shown(now: Snapshot, name: str, is_ticked: object) -> object:
-    """Show whether the rule set's own rule of this name is on, if it has one."""
-    own = now.loaded.settings.house.get(rule_of(name.removeprefix(_PLAYS)).name)
+    """Show whether the rule set's own version of it is on, if it has one."""
+    own = its_own(now.loaded, name.removeprefix(_PLAYS))
     return is_ticked if own is None else own.enabled
 
 
 def _why_a_box_is_idle(now: Snapshot, name: str) -> str | None:
     behaviour = name.removeprefix(_PLAYS)
-    return f"It has its own “{from_the_cookbook(behaviour).name}”." if has_its_own(now.loaded, behaviour) else None
+    return f"It has its own “{from_the_cookbook(behaviour).name}”." if its_own(now.loaded, behaviour) else None
 
 
 # A setting, which is a behaviour's or else the rule set's.

@@ -26,8 +26,8 @@ from rmlab.names import key
 
 _A_SWING = {"weapon": "broadsword", "at": 13, "ob": 80, "db": 20}
 _A_BOW, _A_HIGH_OB = "long bow", 130
-# A rule with one of these words in it may need a friend, or someone whom no foe attacks. It is tried on these numbers.
-_ABOUT_FRIENDS, _WITH_FRIENDS = (PATIENT, "friends_out", "foes_on_him"), {"a_count": 4, "b_count": 2}
+# A rule with one of these words in it needs a friend whom no foe attacks, or one who falls. It is tried on these numbers.
+_ABOUT_FRIENDS, _WITH_FRIENDS = (PATIENT, "friends_out"), {"a_count": 4, "b_count": 2}
 _USUAL = {"round": 12, "distance": 150}
 _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "==": operator.eq,

@@ -9,10 +9,10 @@ import polars as pl
 
 from rmlab.core.house.formulas import chances, expressions
 from rmlab.core.house.formulas.expressions import Read
-from rmlab.core.house.formulas.parser import Parser, Syntax
+from rmlab.core.house.formulas.parser import Parser, Syntax, check_a_share
 from rmlab.core.house.formulas.slips import check_tokens
 from rmlab.core.house.formulas.tokens import DIE, FUNCTIONS, KEYWORDS, TRUTHS, Mistake, tokenize
-from rmlab.core.house.formulas.tree import DieRoll, Node, Operation, names_in, walk
+from rmlab.core.house.formulas.tree import Comparison, DieRoll, Node, Operation, names_in, walk
 from rmlab.core.house.formulas.vocabulary import Name, Vocabulary
 
 
@@ -39,6 +39,16 @@ class Formula:
         if self.wants == "test":
             return expressions.as_test(self.tree, read)
         return expressions.without_nan(expressions.as_number(self.tree, read))
+
+    def tests_of(self, name: str) -> list[list["Formula"]]:
+        """List the sides of each comparison of two numbers that reads a name, the side that reads it first."""
+        pairs = (part.operands for part in walk(self.tree) if isinstance(part, Comparison) and len(part.operands) == 2)
+        tests = ([Formula(self.text, names_in(side), "number", side) for side in pair] for pair in pairs)
+        return [
+            sorted(sides, key=lambda side: name not in side.names)
+            for sides in tests
+            if any(name in side.names for side in sides)
+        ]
 
     def divides_by_zero(self, read: Read) -> pl.Expr | None:
         """Test where it really comes to a division by zero, or give None if it never can."""
@@ -103,6 +113,8 @@ def parse(
             tree = parser.choice(syntax.root, choice_of)
         else:
             tree = parser.test(syntax.root) if wants == "test" else parser.number(syntax.root)
+        if sets in names and names[sets].is_share:
+            check_a_share(syntax, syntax.root, sets)
     except Mistake as mistake:
         raise mistake.shown_in(text) from None
     return Formula(text, names_in(tree), wants, tree)

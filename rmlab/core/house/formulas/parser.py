@@ -293,11 +293,17 @@ def _check_shares(syntax: Syntax, vocabulary: Vocabulary, operands: list[ast.exp
     for pair in pairwise(operands):
         for one, other in (pair, pair[::-1]):
             name = syntax.token(one).text if isinstance(one, ast.Name) else ""
-            number = _plain_number(syntax, other) or 0
-            if name in vocabulary.names and vocabulary.names[name].is_share and number > 1:
-                raise syntax.mistake(
-                    (CodeName(name), f" runs from 0 to 1; for {number:g}% write {number / 100:g}"), other
-                )
+            if name in vocabulary.names and vocabulary.names[name].is_share and isinstance(other, ast.Name):
+                check_a_share(syntax, other, name)
+
+
+def check_a_share(syntax: Syntax, node: ast.expr, name: str) -> None:
+    """Refuse a plain number above 1 where a share is wanted, on either side of an `if` too."""
+    if isinstance(node, ast.IfExp):
+        check_a_share(syntax, node.body, name)
+        check_a_share(syntax, node.orelse, name)
+    elif (number := _plain_number(syntax, node) or 0) > 1:
+        raise syntax.mistake((CodeName(name), f" runs from 0 to 1; for {number:g}% write {number / 100:g}"), node)
 
 
 def _plain_number(syntax: Syntax, node: ast.expr) -> float | None:
