@@ -40,7 +40,9 @@ _PLAIN = {
 _TOGETHER = {
     Happening.HESITATES: "{names} {are} too surprised to act.",
     Happening.IS_EXPOSED: "the front line is too thin to shelter {names}.",
-    Happening.IS_SHELTERED: "the front line shelters {names} again.",
+    Happening.IS_SHELTERED: "the front line now shelters {names}.",
+    Happening.FALLS_BEHIND: "{names} {are} left behind.",
+    Happening.CATCHES_UP: "{names} {are} catching up.",
 }
 # What a creature does, where the name of its table would read badly.
 _ANIMAL_ATTACKS = {
@@ -333,7 +335,16 @@ class Replay:
         else:
             verdict = f"The fight is won {how}, but no winner lives"
         toll = f"{listing(dead, 'and')} {_is(dead)} dead or dying" if dead else "Nobody dies"
-        return f"{verdict}. {toll}." + (f" {listing(fled, 'and')} fled." if fled else "")
+        sentences = [verdict, toll]
+        # In a duel it goes without saying that the loser is down.
+        down = [
+            name for name, fell in zip(self._names, self._played.down[0], strict=True) if fell and not is_dead[name]
+        ]
+        if down and len(self._names) > 2:
+            sentences.append(f"{listing(down, 'and')} {_is(down)} down, but alive")
+        if fled:
+            sentences.append(f"{listing(fled, 'and')} fled")
+        return ". ".join(sentences) + "."
 
 
 def _is(names: Sequence[str]) -> str:

@@ -64,9 +64,18 @@ class ObTeller:
             words["speed"] = "for a deliberate action"
         else:
             start = self._usual[self._first[attack]]
-            words["parrying"] = f"for a {'larger' if parts['parrying'] < start['parrying'] else 'smaller'} parry"
+            is_larger = parts["parrying"] < start["parrying"]
+            words["parrying"] = (
+                "for a larger parry"
+                if is_larger
+                else "for a smaller parry"
+                if parts["parrying"]
+                else "for not parrying"
+            )
             lacking = "for hurrying" if self._roster.attacks.is_shot[attack] else "for drawing"
-            words["activity"] = lacking if self._blows.busy[blow] else "for the time that this parry takes"
+            words["activity"] = (
+                lacking if self._blows.busy[blow] else f"for {'more' if is_larger else 'less'} time spent parrying"
+            )
         terms = _terms(start, parts, words) | {"for house rules": ob - _total(parts)}
         return f"{with_minus(_total(start))}{added_words(terms)}" if any(terms.values()) else ""
 

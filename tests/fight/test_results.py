@@ -82,7 +82,7 @@ def test_each_of_the_partys_deaths_is_told_and_the_verdict_has_them_all():
     for number, end in enumerate(fights.fights.rows(named=True)):
         steps = fights.replay(number).steps
         assert len(re.findall(r"(?:Knight|Archer) has taken [^.]* dead or dying", " ".join(steps[:-1]))) == end["dead"]
-        toll = steps[-1].split(". ")[-1]
+        toll = steps[-1].split(". ")[1]
         assert sum(name in toll for name in fights.names) == end["dead"] + end["foes_dead"]
 
 

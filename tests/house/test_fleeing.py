@@ -117,6 +117,37 @@ def test_a_replay_tells_each_roll_for_morale_so_that_it_can_be_checked():
     assert any(fled) and not all(fled)
 
 
+def test_an_archer_turns_from_one_who_runs_to_one_who_fights():
+    archer = POST.tune(name="Archer", weapon="short bow", hurry=True, line="back")
+    rules = without_fumbles().tune(each_round(rout={"when": "level == 2 and round == 2", "action": "'flee'"}))
+    fights = rm.skirmish(
+        [POST, archer], [POST.tune(name="Coward", level=2), POST.tune(name="Hero")], rules, fights=20, rounds=2
+    )
+    shots = fights.blows().filter(attacker="Archer")
+    assert [set(shots.filter(round=number)["target"]) for number in (1, 2)] == [{"Coward", "Hero"}, {"Hero"}]
+
+
+@pytest.mark.parametrize(
+    ("held", "clock"), [({"stun": "1"}, False), ({"action": "'busy'"}, False), ({"action": "'busy'"}, True)]
+)
+def test_one_who_cannot_move_with_his_side_comes_late_to_the_melee(held, clock):
+    rules = without_fumbles().tune(
+        each_round(slow={"when": "level == 2 and round == 1"} | held) | {"clock.enabled": clock}
+    )
+    blows = blows_of([POST.tune(name="Late", level=2), POST.tune(name="Prompt")], POST, rules, distance=100, rounds=3)
+    assert [min(rounds_with_a_blow(name, blows)) for name in ("Prompt", "Late")] == [2, 3]
+    assert set(blows.filter(attacker="Post", round=2)["target"]) == {"Prompt"}
+
+
+def test_an_ogre_who_is_winning_does_not_run_because_his_orc_did():
+    rules = without_fumbles().tune(
+        recipe("morale", roll_needed=150) | each_round(fall={"when": "level == 2", "hits_taken": "2000"})
+    )
+    fallen, ogre = POST.tune(level=2), POST.tune(name="Ogre")
+    assert fates([POST, fallen], [ogre, fallen], rules, fights=20, rounds=3)["Ogre"]["p_fled"] == 0
+    assert fates([POST, POST], [ogre, fallen], rules, fights=20, rounds=3)["Ogre"]["p_fled"] > 0.9
+
+
 def test_one_who_runs_is_not_said_to_parry():
     rules = without_fumbles().tune(each_round(rout={"when": "not in_party", "must_parry": "1", "action": "'flee'"}))
     assert "only parry" not in str(rm.duel(POST, SLOW, rules, fights=1).replay(0))

@@ -144,6 +144,14 @@ def test_a_spell_stops_1_3_or_5_hits_a_round_from_levels_1_2_and_4(level, stops)
     assert after_a_fight([PATIENT, healer], rules, rounds=3) == [[9 + 2 * (9 - stops), 0]]
 
 
+@pytest.mark.parametrize(("bleeds", "is_cured"), [(2, True), (3, False)])
+def test_a_healer_cures_the_badly_hurt_before_he_stops_a_trickle(bleeds, is_cured):
+    patient = PATIENT.tune(hits_taken=50 - bleeds)
+    rules = bleeding(patient, bleeds).tune(recipe("healing-spells"))
+    [[hits, _]] = after_a_fight([patient, HEALER.tune(traits={"healing_spells": 1})], rules, rounds=2)
+    assert hits < 50 if is_cured else hits == 50
+
+
 def assert_are_sums_of_d10s(cured, dice):
     assert dice <= min(cured) and max(cured) <= 10 * dice
     assert sum(cured) / len(cured) == pytest.approx(5.5 * dice, abs=0.6)

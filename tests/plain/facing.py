@@ -36,6 +36,17 @@ def find_shelter(people):
             person.sheltered = holds and person.line == "back" and not person.was_in_melee
 
 
+def shelter_stragglers(people):
+    """Once the sides have met."""
+    for side in (0, 1):
+        exposed = [person for person in standing(people, side) if not person.sheltered]
+        if all(person.rounds_behind for person in exposed):
+            for person in people:
+                person.rounds_behind *= person.side != side
+        for person in exposed:
+            person.sheltered = person.rounds_behind > 0
+
+
 def attackers(person):
     """Those who attack him in melee and still stand."""
     return [other for other in person.attackers if not other.gone]
@@ -89,6 +100,7 @@ def let_go(people):
     for person in people:
         foe = person.foe
         looks_again = person.fighter.target != "nearest" and not person.held_all_round
+        looks_again = looks_again or (foe and foe.deed == "flee" and person.doing != "melee")
         if foe and (person.gone or foe.gone or foe.sheltered or looks_again or not can_follow(person, foe)):
             drop_foe(person)
     facing_the_wrong_way = [person for person in people if attackers(person) and person.foe not in attackers(person)]

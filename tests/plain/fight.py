@@ -52,6 +52,8 @@ class Fight:
                 person.surprised = self.rounds == 1 and person.side == self.surprised_side
             self.fought |= {person for person in self.people if not person.down}
             facing.find_shelter(self.people)
+            if not self.gap:
+                facing.shelter_stragglers(self.people)
             each_round.play(self)
             if not self.is_over():
                 self.begin_round()
@@ -198,6 +200,13 @@ class Fight:
             for person in self.people:
                 person.fled = person.fled or (person.deed == "flee" and not person.down)
         self.gap = max(self.gap - self.feet_closed(), 0)
+        moving = {person.side for person in self.closing if person.able}
+        for person in self.people:
+            can_move = person.able and person.fights
+            if person.side in moving and not can_move:
+                person.rounds_behind += 1
+            elif person.side not in moving and can_move and person.rounds_behind:
+                person.rounds_behind -= 1
         for person in self.in_melee:
             person.rounds_in_melee += 1
         for person in self.shooting:

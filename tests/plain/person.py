@@ -77,6 +77,7 @@ class Person:
     line: str | None = None
     was_in_melee: bool = False  # As the last round ended.
     sheltered: bool = False
+    rounds_behind: int = 0
     engaged: bool = False
     doing: str | None = None  # "melee", "shoot", "cast" or "throw".
     feet: float = 0  # How far he shoots or throws.

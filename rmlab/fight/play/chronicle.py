@@ -52,6 +52,8 @@ class Happening(Enum):
     FINDS_NO_ROOM = auto()
     IS_EXPOSED = auto()
     IS_SHELTERED = auto()
+    FALLS_BEHIND = auto()
+    CATCHES_UP = auto()
     # The seat of the foe who fell first.
     LOSES_HIS_FOE = auto()
     HAS_PARRIED = auto()

@@ -111,7 +111,8 @@ def _play_a_round(batch: Batch, now: int) -> Bools:
     if roster.ranges.moves:
         # What befalls one who has acted starts in the next round, so it does not keep him from moving in this one.
         free = batch.able(EVERYONE, now + roster.round if roster.clocked else now)
-        close_in(batch, closing & (free | (state.acted & (state.down == STANDING))))
+        free |= state.acted & (state.down == STANDING)
+        close_in(batch, closing, free & (state.action == FIGHTS))
     if roster.rules.settings.exhaustion.enabled:
         _tire(batch, fighting, shooting)
     state.felt_penalty[:], state.felt_no_parry_until[:], state.acted[:] = state.penalty, state.no_parry_until, False

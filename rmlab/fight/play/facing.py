@@ -15,7 +15,7 @@ def drop_foes(batch: Batch) -> None:
     """Free those who are to choose a foe afresh at the start of a round.
 
     One does so if his foe is down, is sheltered or outruns him, if he goes for the weakest or the strongest and can move,
-    or if he is attacked only by others than his foe.
+    if he is shooting at one who flees, or if he is attacked only by others than his foe.
     """
     state = batch.state
     at = np.flatnonzero(state.foe)
@@ -23,6 +23,7 @@ def drop_foes(batch: Batch) -> None:
     is_outrun = _outruns(batch, foe, at)
     batch.note(Happening.CANNOT_FOLLOW, at[is_outrun], foe[is_outrun] % batch.size)
     is_gone = (state.down[foe] != STANDING) | state.sheltered[foe] | is_outrun
+    is_gone |= (state.doing[at] != MELEE) & (state.action[foe] == FLEES)
     leave_foe(batch, at[is_gone | (~batch.roster.takes_nearest[state.who[at]] & batch.can_move(at))])
 
     at = np.flatnonzero((state.foe != NOBODY) & (state.attackers > 0))

@@ -16,6 +16,7 @@ def form_up(batch: Batch) -> Bools:
     standing = state.down == STANDING
     if batch.round == 1:
         _form_lines(batch, standing)
+    state.sheltered = state.sheltered & ~state.straggles
     # Nobody walks out of a melee.
     was_in_melee = np.zeros_like(standing)
     if len(behind := np.flatnonzero(state.in_back_line)):
@@ -23,6 +24,8 @@ def form_up(batch: Batch) -> Bools:
             (state.doing[behind] == MELEE) & batch.foe_stands(behind)
         )
         _find_shelter(batch, standing, was_in_melee)
+    if roster.ranges.moves:
+        _shelter_stragglers(batch)
     exposed = _exposed(batch)
     if not roster.has_shot.any():
         return exposed
@@ -132,6 +135,15 @@ def _find_shelter(batch: Batch, standing: Bools, was_in_melee: Bools) -> None:
     batch.note(Happening.IS_SHELTERED, np.flatnonzero(standing & ~before & state.sheltered))
 
 
+def _shelter_stragglers(batch: Batch) -> None:
+    """Keep out of the melee those who have yet to reach it. If nobody of their side is in it, it comes to them."""
+    state, exposed = batch.state, _exposed(batch)
+    someone_is_there = batch.to_sides(*batch.count_by_side(exposed & (state.lag == 0))) > 0
+    state.lag[(state.gap == 0) & ~someone_is_there] = 0
+    state.straggles = exposed & (state.lag > 0)
+    state.sheltered = state.sheltered | state.straggles
+
+
 def _take_up_weapons(batch: Batch, wants_shot: Bools) -> None:
     """Change the weapons of those who hold the wrong one. Everyone starts the fight with the right one in hand."""
     state, roster = batch.state, batch.roster
@@ -164,12 +176,21 @@ def spend_shot(batch: Batch, shooter: Ints) -> Ints:
     return spent
 
 
-def close_in(batch: Batch, moving: Bools) -> None:
-    """Move each side on which someone is `moving` one move closer."""
-    state = batch.state
+def close_in(batch: Batch, closing: Bools, is_free: Bools) -> None:
+    """Move each side one move closer, if anyone who is `closing` on it `is_free` to.
+
+    Those who are not free fall a round behind, and make that up in a round in which their side stands still.
+    """
+    state, moving = batch.state, closing & is_free
     before, state.gap = state.gap, np.maximum(state.gap - _sides_that_move(batch, moving), 0)
-    first_seats = np.flatnonzero((state.gap < before)[:: batch.size] & batch.going_on()) * batch.size
+    side_moves, goes_on = batch.to_sides(*batch.count_by_side(moving)) > 0, np.repeat(batch.going_on(), batch.size)
+    first_seats = np.flatnonzero(((state.gap < before) & goes_on)[:: batch.size]) * batch.size
     batch.note(Happening.SIDES_CLOSE, first_seats, state.gap[first_seats])
+    falls_behind, catches_up = side_moves & ~is_free, ~side_moves & is_free & (state.lag > 0)
+    state.lag[falls_behind] += 1
+    state.lag[catches_up] -= 1
+    batch.note(Happening.FALLS_BEHIND, np.flatnonzero(falls_behind & (state.down == STANDING) & goes_on))
+    batch.note(Happening.CATCHES_UP, np.flatnonzero(catches_up & goes_on))
 
 
 def _sides_that_move(batch: Batch, moving: Bools) -> Ints:
