@@ -32,6 +32,7 @@ from rmlab.fight.fixed.parries import PARRIES, SIZES
 from rmlab.fight.fixed.roster import Roster
 from rmlab.fight.fixed.short_cut import (
     CHANGING,
+    OF_BOTH,
     LATER_BONUSES,
     OF_THE_DB,
     OF_THE_FIGHT,
@@ -255,9 +256,11 @@ class BlowScenarios:
         found = {
             name: frame[name].gather(rows) for frame, rows in sources for name in names.intersection(frame.columns)
         }
-        if names & OF_THE_OB:
-            found |= self._attacking(self._state(blows), blows.own_penalty).select(names & OF_THE_OB).to_dict()
-        if of_the_db := names & (OF_THE_DB - OF_THE_OB):
+        if names & OF_BOTH:
+            found |= {column.name: column for column in self._circumstances(vars(blows)) if column.name in names}
+        if of_the_ob := names & (OF_THE_OB - OF_BOTH):
+            found |= self._attacking(self._state(blows), blows.own_penalty).select(of_the_ob).to_dict()
+        if of_the_db := names & (OF_THE_DB - OF_BOTH):
             found |= self._defending(self._state(blows), blows.target_penalty).select(of_the_db).to_dict()
         known = self.rules.settings.scenario_columns()
         for name, values in zip(self.asked, blows.for_rules.T, strict=True):

@@ -21,9 +21,9 @@ from rmlab.core.tables.weapon_settings import HAND_KINDS
 
 # The columns that change as a fight goes on: those that the table of OBs tells apart, those that the table of DBs does,
 # and those that neither does.
-_OF_BOTH = frozenset({"target_state", "position", "surprised"})
-OF_THE_OB = _OF_BOTH | {"ball_centre", "activity", "own_parry", "own_parry_points"}
-OF_THE_DB = _OF_BOTH | {"shield", "parry", "parry_speed", "parry_points", "parry_ob"}
+OF_BOTH = frozenset({"target_state", "position", "surprised"})
+OF_THE_OB = OF_BOTH | {"ball_centre", "activity", "own_parry", "own_parry_points"}
+OF_THE_DB = OF_BOTH | {"shield", "parry", "parry_speed", "parry_points", "parry_ob"}
 OF_THE_FIGHT = frozenset(
     {"own_penalty", "own_hits_lost", "own_exhaustion", "hit_points", "armor_wear", "distance", "modifier", "round"}
 )

@@ -85,7 +85,7 @@ def _run(batch: Batch, facts: RoundFacts, at: Ints, patients: Ints, log: list[Lo
 
 def _values(column: pl.Series) -> np.ndarray:
     """Turn a column into an array of its own. A choice becomes its place."""
-    return column.to_physical().to_numpy(writable=True)
+    return (column.to_physical() if column.dtype == pl.Enum else column).to_numpy(writable=True)
 
 
 def _tend(batch: Batch, facts: RoundFacts, name: str, patients: Ints, added: Ints, now: int) -> None:
