@@ -247,15 +247,25 @@ class Replay:
 
     def _ruled(self, ruled: Ruled) -> Iterator[str]:
         """Tell what house rules did to each fighter at the start of a round, or to his initiative."""
-        status, in_a_round = ruled.status, ruled.stage is Stage.ROUND
-        for row, (seat, other) in enumerate(zip(status.seat.tolist(), ruled.others.seat.tolist(), strict=True)):
-            rules = self._rules(ruled.log, seat, seat if in_a_round else other, patient=self._names[other])
+        seats, others = ruled.status.seat.tolist(), ruled.others.seat.tolist()
+        lines: list[list[str]] = []
+        # One whose hits several deeds have changed has his total told once, after the last of them.
+        totals: dict[int, tuple[list[str], Status, int]] = {}
+        for row, (seat, other) in enumerate(zip(seats, others, strict=True)):
+            target = seat if ruled.stage is Stage.ROUND else other
+            rules = self._rules(ruled.log, seat, target, patient=self._names[other])
             if sentences := rules.sentences([ruled.stage], row):
-                if self._has_fallen(status, row) or rules.has_changed("hits_taken", row):
-                    sentences.append(self._state_of(status, row))
+                lines.append(sentences)
+                if self._preparing[seat] and rules.has_changed("action", row):
+                    self._preparing[seat] = False
+                    sentences.append("The spell that was being prepared is lost.")
+                if self._has_fallen(ruled.status, row) or rules.has_changed("hits_taken", row):
+                    totals[seat] = sentences, ruled.status, row
                 if rules.has_changed("patient_hits_taken", row) or rules.has_changed("patient_stun", row):
-                    sentences.append(self._state_of(ruled.others, row))
-                yield f"Round {ruled.round}: {' '.join(dict.fromkeys(sentences))}"
+                    totals[other] = sentences, ruled.others, row
+        for sentences, status, row in totals.values():
+            sentences.append(self._state_of(status, row))
+        return (f"Round {ruled.round}: {' '.join(sentences)}" for sentences in lines)
 
     def _has_fallen(self, status: Status, row: int) -> bool:
         """Say whether one is down, and that has not been told yet."""
@@ -294,6 +304,11 @@ class Replay:
                 if held.settings.kind == "missile" and wanted.settings.kind == "melee":
                     return f"{name} drops the {held.weapon}, and draws the {wanted.weapon}."
                 return f"{name} changes to {self._weapon(number)}."
+            case Happening.GROPES_FOR_A_WEAPON:
+                self._preparing[seat] = False
+                return f"{name} gropes for {self._weapon(number)}, and will need part of a free round to be ready to strike."
+            case Happening.HAS_NO_TIME if number:
+                return f"{name} has too little of the round left to attack, after changing weapons."
             case Happening.RUNS_OUT:
                 spent = "" if roster.throws[seat] else " has no spells left, and"
                 return f"{name}{spent} changes to {self._weapon(number)}."

@@ -22,7 +22,7 @@ WITH_A_HEALER = {
     "20,000 fights with a healer": lambda rules: rm.skirmish(PARTY, ["ogre", *["orc"] * 3], rules),
     "2,000 of them, as the lab plays": lambda rules: rm.skirmish(PARTY, ["ogre", *["orc"] * 3], rules, fights=2000),
 }
-# The target is for a fight. Herbs change a party, so its next encounters cannot share a batch as they do by the book.
+# The target is for a fight, so a campaign has none.
 CAMPAIGN = {"1,000 campaigns of 6 encounters": lambda rules: rm.campaign(PARTY, [["orc"] * 2] * 6, rules, runs=1000)}
 
 

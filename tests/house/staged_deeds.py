@@ -97,6 +97,12 @@ TENDING = {
         ([HERO, FRAIL.tune(hits_taken=100), NURSE, HEALER], [ORC]),
         ONLY_HITS | healing(70, "level == 8") | {"bandage": healing(3, "level == 2")["cure"]},
     ),
+    "one who eats a herb needs no healer": under(
+        ([HERO.tune(hits_taken=900), FRAIL.tune(hits_taken=50), HEALER], [ORC]),
+        ONLY_HITS
+        | healing(30, "level == 8")
+        | {"herb": each_round(when="level == 9 and round % 2 == 1", hits_taken="hits_taken - 7", action="'busy'")},
+    ),
     "one who is out for good waits": under(
         ([HERO.tune(hits_taken=300), FRAIL, HEALER], [ORC]),
         PARTY_DEALS_NO_WOUNDS | {"out": {"out": "true", "when": "hit_points == 160"}} | healing(70, "level == 8"),

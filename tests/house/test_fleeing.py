@@ -139,6 +139,40 @@ def test_one_who_cannot_move_with_his_side_comes_late_to_the_melee(held, clock):
     assert set(blows.filter(attacker="Post", round=2)["target"]) == {"Prompt"}
 
 
+def test_nobody_shoots_at_one_who_was_left_behind():
+    archer = POST.tune(name="Archer", weapon="short bow", hurry=True, line="back")
+    rules = without_fumbles().tune(each_round(slow={"when": "level == 2 and round == 1", "action": "'busy'"}))
+    foes = [POST.tune(name="Late", level=2), POST.tune(name="Prompt")]
+    shots = (
+        rm.skirmish([POST, archer], foes, rules, fights=20, rounds=2, distance=150).blows().filter(attacker="Archer")
+    )
+    assert [set(shots.filter(round=number)["target"]) for number in (1, 2)] == [{"Late", "Prompt"}, {"Prompt"}]
+
+
+def test_a_caster_turns_on_the_foe_who_reaches_him():
+    mage = POST.tune(name="Mage", weapon="fire bolt", prepare=0, line="back")
+    foes = [POST.tune(name=name) for name in "ABC"]
+    blows = (
+        rm.skirmish([POST, mage], foes, without_fumbles(), fights=30, rounds=2, distance=100).blows().filter(round=2)
+    )
+    for fight in blows.partition_by("fight"):
+        assert fight.filter(attacker="Mage")["target"].item() in fight.filter(target="Mage")["attacker"]
+
+
+@pytest.mark.parametrize(("foes", "p_fled"), [(1, 0), (3, 1)])
+def test_he_does_not_leave_a_fallen_friend_to_foes_who_are_no_better_off(foes, p_fled):
+    falls = {"when": "level == 2", "hits_taken": "2000"}
+    hurt = {"when": "level == 3", "hits_taken": "1900"}
+    rules = without_fumbles().tune(recipe("backing-out") | each_round(falls=falls, hurt=hurt))
+    fallen = POST.tune(level=2)
+    assert (
+        fates([POST.tune(name="Knight", level=3), fallen], [fallen, *[POST] * foes], rules, rounds=2)["Knight"][
+            "p_fled"
+        ]
+        == p_fled
+    )
+
+
 def test_an_ogre_who_is_winning_does_not_run_because_his_orc_did():
     rules = without_fumbles().tune(
         recipe("morale", roll_needed=150) | each_round(fall={"when": "level == 2", "hits_taken": "2000"})

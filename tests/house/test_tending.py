@@ -53,6 +53,20 @@ def test_a_spell_comes_before_a_bandage_whoever_chooses_first():
     assert after_a_fight(side, without_fumbles().tune(CURES_10 | bandage), fights=20) == [[80, 49, 0, 0]] * 20
 
 
+def test_no_healer_is_spent_on_one_who_is_eating_a_herb():
+    herb = each_round(herb={"when": "hits_taken == 90", "hits_taken": "hits_taken - 34", "action": "'busy'"})
+    side = [PATIENT.tune(hits_taken=90), PATIENT.tune(hits_taken=50), HEALER]
+    assert after_a_fight(side, without_fumbles().tune(CURES_10 | herb), fights=10) == [[56, 40, 0]] * 10
+
+
+def test_a_replay_tells_one_total_for_one_who_is_hurt_and_healed_in_a_round():
+    poison = each_round(poison={"when": "level == 3", "hits_taken": "hits_taken + 3"})
+    side = [PATIENT.tune(hits_taken=50), HEALER, WALL]
+    told = str(rm.skirmish(side, FOE, without_fumbles().tune(poison | CURES_10), fights=1, rounds=1).replay(0))
+    assert told.count("Patient has taken") == 1
+    assert "heals 10 hits. Patient has taken 43 of 100" in told
+
+
 def knocked_out(tmp_path, changes):
     """Rules in which Quick's first blow does 1 hit, and puts its target out of the fight."""
     only_once = {"house.once": {"when": "round > 1", "severity": "0", "hits": "0"}, "house.wound": {"out": "true"}}

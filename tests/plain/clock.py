@@ -114,9 +114,11 @@ class FightOnTheClock(Fight):
         person.declare()
         if not person.foe or person.foe.gone:
             facing.take_another(person, self.people)
-        if action != "melee":
+        if not person.foe:
+            person.loaded = action == "melee" or not person.in_hand.needs_loading
+        elif action != "melee":
             self.shoot(person)
-        elif person.foe and not person.holds_back:
+        elif not person.holds_back:
             blow.melee_turn(self, person)
 
     def shoot(self, person):

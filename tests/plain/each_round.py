@@ -58,6 +58,13 @@ def choose(fight, standing, rules, ward):
     """Each one's plan. A patient goes to whoever would tend him by the earliest rule, and then to the first in order."""
     dice = {person: fight.random.random() for person in standing}
     chosen = {}
+    if any(name in rule.each_round for rule in rules for name in patients.WOUNDS):
+        for person in standing:
+            plan = plan_of(fight, person, rules, ward.found[ward.patient_of(person.side)], Random(dice[person]))
+            if plan["hits_taken"] < person.hits and plan["action"] == "busy" and not plan["tends by"]:
+                chosen[person] = plan
+        for person in chosen:
+            del ward.found[person]
     for side in (0, 1):
         while waiting := [person for person in standing if person.side == side and person not in chosen]:
             patient = ward.patient_of(side)

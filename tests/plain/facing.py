@@ -47,6 +47,12 @@ def shelter_stragglers(people):
             person.sheltered = person.rounds_behind > 0
 
 
+def find_who_is_far_behind(people):
+    for person in people:
+        others_are_ahead = any(not other.rounds_behind for other in standing(people, person.side))
+        person.far_behind = others_are_ahead and person.rounds_behind > 0
+
+
 def attackers(person):
     """Those who attack him in melee and still stand."""
     return [other for other in person.attackers if not other.gone]
@@ -77,7 +83,7 @@ def can_follow(person, foe):
 def best_foe(person, people):
     """The foe that he would take, or None if there is none within his reach."""
     foes, reach = standing(people, 1 - person.side), person.game.reach
-    foes = [foe for foe in foes if can_follow(person, foe)]
+    foes = [foe for foe in foes if can_follow(person, foe) and not foe.far_behind]
     if person.doing == "melee":
         foes = [foe for foe in foes if not foe.sheltered and len(attackers(foe)) < reach]
         if len(attackers(person)) == reach or person.held_all_round:
@@ -101,8 +107,14 @@ def let_go(people):
         foe = person.foe
         looks_again = person.fighter.target != "nearest" and not person.held_all_round
         looks_again = looks_again or (foe and foe.deed == "flee" and person.doing != "melee")
-        if foe and (person.gone or foe.gone or foe.sheltered or looks_again or not can_follow(person, foe)):
+        if foe and (
+            person.gone or foe.gone or foe.sheltered or foe.far_behind or looks_again or not can_follow(person, foe)
+        ):
             drop_foe(person)
+    face_attackers(people)
+
+
+def face_attackers(people):
     facing_the_wrong_way = [person for person in people if attackers(person) and person.foe not in attackers(person)]
     for person in facing_the_wrong_way:
         drop_foe(person)

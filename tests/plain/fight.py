@@ -54,6 +54,7 @@ class Fight:
             facing.find_shelter(self.people)
             if not self.gap:
                 facing.shelter_stragglers(self.people)
+            facing.find_who_is_far_behind(self.people)
             each_round.play(self)
             if not self.is_over():
                 self.begin_round()
@@ -92,7 +93,9 @@ class Fight:
         for person in up:
             if person.fights:
                 self.take_up_weapon(person, about_to_meet)
-        facing.choose_foes([person for person in up if person.doing not in (None, "melee")], self.people)
+        shooters = [person for person in up if person.doing not in (None, "melee")]
+        facing.face_attackers([person for person in shooters if person.fighter.target == "nearest"])
+        facing.choose_foes(shooters, self.people)
         for person in up:
             facing.place_attackers(person)
         self.in_melee = [person for person in up if facing.is_in_melee(person)]

@@ -78,6 +78,7 @@ class Person:
     was_in_melee: bool = False  # As the last round ended.
     sheltered: bool = False
     rounds_behind: int = 0
+    far_behind: bool = False
     engaged: bool = False
     doing: str | None = None  # "melee", "shoot", "cast" or "throw".
     feet: float = 0  # How far he shoots or throws.

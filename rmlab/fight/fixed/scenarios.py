@@ -32,8 +32,8 @@ from rmlab.fight.fixed.parries import PARRIES, SIZES
 from rmlab.fight.fixed.roster import Roster
 from rmlab.fight.fixed.short_cut import (
     CHANGING,
-    OF_BOTH,
     LATER_BONUSES,
+    OF_BOTH,
     OF_THE_DB,
     OF_THE_FIGHT,
     OF_THE_OB,

@@ -14,7 +14,7 @@ _RULED_OUT = np.iinfo(np.int64).max
 def drop_foes(batch: Batch) -> None:
     """Free those who are to choose a foe afresh at the start of a round.
 
-    One does so if his foe is down, is sheltered or outruns him, if he goes for the weakest or the strongest and can move,
+    One does so if his foe is down, is out of reach or outruns him, if he goes for the weakest or the strongest and can move,
     if he is shooting at one who flees, or if he is attacked only by others than his foe.
     """
     state = batch.state
@@ -22,11 +22,15 @@ def drop_foes(batch: Batch) -> None:
     foe = batch.foe_of(at)
     is_outrun = _outruns(batch, foe, at)
     batch.note(Happening.CANNOT_FOLLOW, at[is_outrun], foe[is_outrun] % batch.size)
-    is_gone = (state.down[foe] != STANDING) | state.sheltered[foe] | is_outrun
+    is_gone = (state.down[foe] != STANDING) | state.sheltered[foe] | state.is_far_behind[foe] | is_outrun
     is_gone |= (state.doing[at] != MELEE) & (state.action[foe] == FLEES)
     leave_foe(batch, at[is_gone | (~batch.roster.takes_nearest[state.who[at]] & batch.can_move(at))])
+    face_attackers(batch, np.flatnonzero(state.foe))
 
-    at = np.flatnonzero((state.foe != NOBODY) & (state.attackers > 0))
+
+def face_attackers(batch: Batch, at: Ints) -> None:
+    """Free those of these who are attacked in melee only by others than their foe."""
+    at = at[(batch.state.foe[at] != NOBODY) & (batch.state.attackers[at] > 0)]
     leave_foe(batch, at[~_attacks(batch, batch.foe_of(at), at)])
 
 
@@ -93,11 +97,11 @@ def _turn_on(batch: Batch, chooser: Ints) -> None:
 
 
 def _within_reach(batch: Batch, chooser: Ints, others: Ints) -> Bools:
-    """Say whom each can reach. A shot reaches anyone, and one who is surrounded or held only his attackers."""
+    """Say whom each can reach. A shot reaches anyone who is not far behind, and one who is surrounded or held only his attackers."""
     state = batch.state
     gets_there = (_has_room(batch, chooser) & batch.can_move(chooser)) | _attacks(batch, others, chooser)
     is_open = ~state.sheltered[others] & _has_room(batch, others) & ~_outruns(batch, others, chooser)
-    return np.asarray((state.doing[chooser] != MELEE) | (gets_there & is_open))
+    return np.asarray(np.where(state.doing[chooser] == MELEE, gets_there & is_open, ~state.is_far_behind[others]))
 
 
 def _outruns(batch: Batch, foe: Ints, attacker: Ints) -> Bools:

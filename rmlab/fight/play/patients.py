@@ -38,6 +38,10 @@ class Ward:
         patient_of_side[self._side[among]] = among
         return patient_of_side[self._side[at]]
 
+    def discharge(self, at: Ints) -> None:
+        """Make these nobody's patients in this round."""
+        self._is_waiting[at] = False
+
     def admit(self, at: Ints, patients: Ints, tends: Ints) -> Bools:
         """Give his patient to one on each side, and return which of the others must choose again.
 
@@ -47,7 +51,7 @@ class Ward:
         tending = np.flatnonzero(tends)
         for measure in (tends, order):
             tending = tending[self._is_least(at[tending], measure[tending])]
-        self._is_waiting[patients[tending]] = False
+        self.discharge(patients[tending])
         first = np.full(self._side[-1] + 1, self._batch.size)
         first[sides[tending]] = order[tending]
         return np.asarray((order > first[sides]) | ((order < first[sides]) & (tends > 0)))

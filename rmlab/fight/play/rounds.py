@@ -127,7 +127,8 @@ def _get_ready(batch: Batch, actor: Ints) -> None:
     batch.note(Happening.PREPARES, caster, state.rounds_prepared[caster])
     batch.note(Happening.LOADS, actor[~in_melee & ~prepares])
     batch.note(Happening.HOLDS_BACK, actor[in_melee & batch.holds_back(actor)])
-    batch.note(Happening.HAS_NO_TIME, actor[in_melee & ~batch.holds_back(actor)])
+    too_slow = actor[in_melee & ~batch.holds_back(actor)]
+    batch.note(Happening.HAS_NO_TIME, too_slow, state.short_by[too_slow])
 
 
 def _lose_foes(batch: Batch, actor: Ints) -> Ints:

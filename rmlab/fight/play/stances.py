@@ -6,7 +6,7 @@ from rmlab.core.engine.arrays import Bools, Ints
 from rmlab.fight.fixed.attacks import BACK_LINE, ENGAGED
 from rmlab.fight.play.batch import EVERYONE, Batch
 from rmlab.fight.play.chronicle import Happening
-from rmlab.fight.play.facing import choose_foes, drop_foes, in_melee, leave_foe, take_positions
+from rmlab.fight.play.facing import choose_foes, drop_foes, face_attackers, in_melee, leave_foe, take_positions
 from rmlab.fight.play.state import FIGHTS, MELEE, SHOOTING, STANDING, WAITING
 
 
@@ -102,6 +102,7 @@ def _take_aim(batch: Batch, wants_shot: Bools, now: int) -> Bools:
     shoots = (in_range | (throws & about_to_meet)) & fights
     _set_to(batch, (state.doing == SHOOTING) & ~shoots, WAITING)
     _set_to(batch, shoots, SHOOTING)
+    face_attackers(batch, np.flatnonzero(shoots & roster.takes_nearest[state.who]))
     choose_foes(batch, shoots)
     return closing
 
@@ -136,10 +137,12 @@ def _find_shelter(batch: Batch, standing: Bools, was_in_melee: Bools) -> None:
 
 
 def _shelter_stragglers(batch: Batch) -> None:
-    """Keep out of the melee those who have yet to reach it. If nobody of their side is in it, it comes to them."""
+    """Keep those who have fallen behind out of reach, while others are ahead. With none in the melee, it comes to them."""
     state, exposed = batch.state, _exposed(batch)
     someone_is_there = batch.to_sides(*batch.count_by_side(exposed & (state.lag == 0))) > 0
     state.lag[(state.gap == 0) & ~someone_is_there] = 0
+    someone_is_ahead = batch.to_sides(*batch.count_by_side((state.down == STANDING) & (state.lag == 0))) > 0
+    state.is_far_behind = someone_is_ahead & (state.lag > 0)
     state.straggles = exposed & (state.lag > 0)
     state.sheltered = state.sheltered | state.straggles
 
@@ -156,7 +159,9 @@ def _take_up_weapons(batch: Batch, wants_shot: Bools) -> None:
     state.rounds_prepared[changes], state.unloaded[changes] = 0, to_shoot
     taken_up = np.where(to_shoot, roster.attacks.shot[who], roster.attacks.melee[who])
     is_seen = ~roster.is_innate[who]
-    batch.note(Happening.CHANGES_WEAPONS, changes[is_seen], taken_up[is_seen])
+    is_held = ~batch.can_move(changes) & ~to_shoot
+    for happening, these in ((Happening.CHANGES_WEAPONS, ~is_held), (Happening.GROPES_FOR_A_WEAPON, is_held)):
+        batch.note(happening, changes[is_seen & these], taken_up[is_seen & these])
 
 
 def spend_shot(batch: Batch, shooter: Ints) -> Ints:
