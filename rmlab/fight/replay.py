@@ -217,6 +217,8 @@ class Replay:
         news = [f"has taken {hits} of {self._arena.fighters[seat].hit_points}"]
         if down not in (STANDING, FLED) and not self._down[seat]:
             news.append(f"is down from {CAUSES[down]}")
+        if down == FLED and hits >= self._arena.roster.hit_points[seat] and not dead:
+            news.append("collapses once out of reach")
         if dead and not self._dead[seat]:
             news.append("is dead or dying")
         self._down[seat], self._dead[seat] = down != STANDING, dead

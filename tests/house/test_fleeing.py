@@ -173,6 +173,19 @@ def test_he_does_not_leave_a_fallen_friend_to_foes_who_are_no_better_off(foes, p
     )
 
 
+def test_one_whose_foe_has_fallen_goes_to_the_help_of_a_stunned_friend():
+    # Everyone pairs off in the first round. Then the free man's foe is gone, and one of his friends is stunned.
+    rules = each_round(
+        daze={"when": "level == 2 and round == 2", "stun": "2"},
+        drop={"when": "foe_weapon == 'club' and round == 2", "hits_taken": "2000"},
+    )
+    side = [POST.tune(name="Free", weapon="club"), POST.tune(name="Dazed", level=2), POST.tune(name="Safe")]
+    foes = [POST.tune(name=name) for name in "ABC"]
+    blows = rm.skirmish(side, foes, without_fumbles().tune(rules), fights=30, rounds=2).blows().filter(round=2)
+    for fight in blows.partition_by("fight"):
+        assert fight.filter(attacker="Free")["target"].item() == fight.filter(target="Dazed")["attacker"].item()
+
+
 def test_an_ogre_who_is_winning_does_not_run_because_his_orc_did():
     rules = without_fumbles().tune(
         recipe("morale", roll_needed=150) | each_round(fall={"when": "level == 2", "hits_taken": "2000"})

@@ -166,6 +166,13 @@ def test_a_healer_cures_the_badly_hurt_before_he_stops_a_trickle(bleeds, is_cure
     assert hits < 50 if is_cured else hits == 50
 
 
+@pytest.mark.parametrize(("hits", "after"), [(80, 85), (10, 20)])
+def test_a_healer_under_attack_stops_his_own_bleeding_only_before_it_fells_him(hits, after):
+    healer = PATIENT.tune(level=4, hits_taken=hits, traits={"healing_spells": 1})
+    rules = bleeding(healer, 5).tune(recipe("healing-spells", share_of_hits_lost=1))
+    assert next(rm.duel(healer, POST, rules, fights=1, rounds=2).arena.play(1)).after.hits[0, 0] == after
+
+
 def assert_are_sums_of_d10s(cured, dice):
     assert dice <= min(cured) and max(cured) <= 10 * dice
     assert sum(cured) / len(cured) == pytest.approx(5.5 * dice, abs=0.6)

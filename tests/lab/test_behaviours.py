@@ -9,6 +9,8 @@ from rmlab.lab.panel.state import as_draft, from_draft
 from tests.lab.test_party import campaign, encounter, lab  # noqa: F401 - a fixture
 from tests.lab.test_rule_writer import save
 
+pytestmark = pytest.mark.slow
+
 
 def ticked(panel):
     return [
@@ -61,7 +63,6 @@ def test_a_rule_sets_own_morale_is_played_in_place_of_ours():
     assert (panel.rules, panel.controls["house.morale.roll_needed"].value) == (rm.Rules.load("morale"), 50)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", ["My morale", "Nerve"])
 def test_my_copy_of_morale_is_not_played_on_top_of_ours(name):
     writer = rm.write_rule("morale")
@@ -71,7 +72,6 @@ def test_my_copy_of_morale_is_not_played_on_top_of_ours(name):
     assert len(panel.rules.own_rules()) == 1
 
 
-@pytest.mark.slow
 def test_a_healer_whose_rule_is_not_ticked_is_named():
     for make in (encounter, campaign):
         findings = make(party="healer", behaviours="first-aid").picture.answer.findings
@@ -87,7 +87,6 @@ def test_a_tick_gives_each_fighter_a_box_that_says_who_is_the_healer():
     assert [dict(each.traits) for each in panel.question["party"].fighters] == [{}, {"healing_spells": 4}]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("make", [encounter, campaign])
 def test_copied_code_brings_back_the_ticks_the_sliders_and_the_surprise(make):
     panel = make(rules="aernth")
@@ -109,7 +108,6 @@ def test_copied_code_brings_back_the_ticks_the_sliders_and_the_surprise(make):
     assert made["panel"].rules.own_rules() == {}
 
 
-@pytest.mark.slow
 def test_the_charts_play_the_fights_that_a_call_does_and_say_who_flees():
     given = {"behaviours": ["backing-out", "morale"], "surprised": "party"}
     rules = rm.Rules.load("morale", "backing-out")

@@ -91,7 +91,7 @@ def best_foe(person, people):
 
     def crowd(foe):
         if person.doing == "melee":
-            return len(attackers(foe))
+            return sum(not other.held_all_round for other in attackers(foe))
         return sum(other.foe is foe and other.doing != "melee" for other in standing(people, person.side))
 
     preference = {

@@ -9,9 +9,10 @@ from rmlab.core.engine.arrays import Bools, Ints
 from rmlab.core.house.changes import TENDS
 from rmlab.core.house.own_names import ACTIONS, PATIENT
 from rmlab.fight.play.batch import Batch
+from rmlab.fight.play.facing import able_attackers
 from rmlab.fight.play.house_rules import hits_lost, rounds_left
 from rmlab.fight.play.patients import rounds_left_to_live
-from rmlab.fight.play.state import ALREADY, MELEE, NOBODY, STANDING
+from rmlab.fight.play.state import ALREADY, STANDING
 
 Column = np.ndarray | pl.Series
 
@@ -39,7 +40,7 @@ class RoundFacts:
             "target_in_party": lambda at: state.in_party[at],
             "engaged": lambda at: engaged[at],
             "surprised": lambda at: state.surprised[at],
-            "foes_on_him": lambda at: self._able_attackers()[at],
+            "foes_on_him": lambda at: able_attackers(batch, batch.by_fight(np.arange(len(state.who)))).ravel()[at],
             "friends_out": lambda at: batch.to_sides(*self._shares_out())[at],
             "foes_out": lambda at: batch.to_sides(*self._shares_out()[::-1])[at],
             "foe_stun": lambda at: rounds_left(batch, state.stun_until[batch.foe_of(at)], now) * batch.foe_stands(at),
@@ -64,12 +65,6 @@ class RoundFacts:
         if name in roster.guards.columns:
             return roster.guards[name].gather(state.who[at])
         return np.asarray(state.traits[at, roster.traits.place_of(name)])
-
-    def _able_attackers(self) -> Ints:
-        """Count those who attack each fighter in melee, and are not held for the whole of this round."""
-        batch, state = self._batch, self._batch.state
-        at = np.flatnonzero((state.doing == MELEE) & (state.foe != NOBODY))
-        return np.bincount(batch.foe_of(at[batch.can_move(at)]), minlength=len(state.who))
 
     def _shares_out(self) -> np.ndarray:
         """Give the share of each side that has fallen or fled, of those who have stood in the fight."""
