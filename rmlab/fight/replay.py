@@ -332,6 +332,8 @@ class Replay:
                 return f"{self._names[number]} is down before {name} can strike."
             case Happening.CANNOT_PARRY if not roster.rules.settings.wounds.no_parry_attacks:
                 return f"{name} can neither parry nor attack."
+            case Happening.SIDES_PART:
+                return f"those who still stand are {roster.ranges.apart[BACK_LINE + number]:g} feet apart."
             case Happening.SIDES_CLOSE if number:
                 return f"the sides close to {roster.ranges.apart[BACK_LINE + number]:g} feet."
         return _PLAIN[happening].format(name=name, number=number)

@@ -9,6 +9,8 @@ from tests.fight.scripted import POST, QUICK, SLOW, blows_of, scripted, without_
 from tests.house.deeds import each_round, fates, rounds_with_a_blow
 from tests.house.staged import recipe
 
+pytestmark = pytest.mark.slow
+
 ARCHER = rm.Fighter(name="Archer", weapon="long bow", hit_points=50, ob=50)
 
 
@@ -137,6 +139,24 @@ def test_one_who_cannot_move_with_his_side_comes_late_to_the_melee(held, clock):
     blows = blows_of([POST.tune(name="Late", level=2), POST.tune(name="Prompt")], POST, rules, distance=100, rounds=3)
     assert [min(rounds_with_a_blow(name, blows)) for name in ("Prompt", "Late")] == [2, 3]
     assert set(blows.filter(attacker="Post", round=2)["target"]) == {"Prompt"}
+
+
+def test_the_melee_does_not_jump_to_one_who_never_moved():
+    # His friend reaches the melee in the first round, and falls in the second. He then has 100 feet still to go.
+    rules = each_round(
+        slow={"when": "level == 2 and round <= 2", "stun": "1"},
+        fall={"when": "level == 3 and round == 2", "hits_taken": "2000"},
+    )
+    side = [POST.tune(name="Late", level=2), POST.tune(level=3)]
+    archer = POST.tune(name="Archer", weapon="short bow", hurry=True)
+    blows = blows_of(side, archer, without_fumbles().tune(rules), distance=100, rounds=4)
+    assert rounds_with_a_blow("Late", blows) == [4]
+    assert blows.filter(attacker="Archer", round=3)["feet"].to_list() == [100]
+
+
+def test_one_who_must_parry_goes_on_closing():
+    rules = without_fumbles().tune(each_round(wary={"when": "round == 1", "must_parry": "1"}))
+    assert rounds_with_a_blow("Slow", blows_of(SLOW, POST, rules, distance=100, rounds=2)) == [2]
 
 
 def test_nobody_shoots_at_one_who_was_left_behind():

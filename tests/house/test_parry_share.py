@@ -9,6 +9,8 @@ from tests.fight.scripted import QUICK, SLOW, blows_of, scripted
 from tests.house.deeds import each_round
 from tests.house.staged import recipe
 
+pytestmark = pytest.mark.slow
+
 ARS, CLOCK = ("ars-certo",), {"clock.enabled": True}
 FENCER = SWORD.tune(attack="slash", maneuvers=["slash", "parry"])
 
@@ -21,7 +23,6 @@ def blows(fighter, rules):
     return rm.skirmish(fighter, [KNIFE] * 2, rules, fights=30, rounds=4).blows(30)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fighter", "share", "layers", "changes"),
     [
@@ -40,7 +41,6 @@ def test_a_rules_parry_gives_the_very_same_fights_as_that_tactic(fighter, share,
     assert_frame_equal(blows(fighter, rules.tune(parries_with(share))), by_tactic)
 
 
-@pytest.mark.slow
 def test_a_rule_that_leaves_his_share_alone_leaves_him_his_declared_parry():
     fighter, rules = FENCER.tune(parry="half"), rm.Rules.load(*ARS)
     assert_frame_equal(blows(fighter, rules.tune(parries_with("parry_share"))), blows(fighter, rules))

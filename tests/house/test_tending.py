@@ -7,6 +7,8 @@ from tests.fight.scripted import POST, QUICK, SLOW, blows_of, scripted, without_
 from tests.house.deeds import FOE, HEALER, WALL, each_round, fates, rounds_with_a_blow
 from tests.house.staged import recipe
 
+pytestmark = pytest.mark.slow
+
 CURES_10 = each_round(cure={"when": "level == 9", "patient_hits_taken": "patient_hits_taken - 10"})
 PATIENT = POST.tune(name="Patient", hit_points=100, constitution=50, level=3)
 

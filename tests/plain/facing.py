@@ -49,8 +49,7 @@ def shelter_stragglers(people):
 
 def find_who_is_far_behind(people):
     for person in people:
-        others_are_ahead = any(not other.rounds_behind for other in standing(people, person.side))
-        person.far_behind = others_are_ahead and person.rounds_behind > 0
+        person.far_behind = person.rounds_behind > 0
 
 
 def attackers(person):

@@ -39,6 +39,7 @@ class Fight:
         return DROP_AND_DRAW if person.engaged and person.in_hand.kind == "missile" else CHANGING_WEAPONS
 
     def play(self, limit):
+        self.first_gap = self.gap
         for person in self.people:
             person.check_hits()
         self.fought = {person for person in self.people if not person.down}
@@ -52,6 +53,7 @@ class Fight:
                 person.surprised = self.rounds == 1 and person.side == self.surprised_side
             self.fought |= {person for person in self.people if not person.down}
             facing.find_shelter(self.people)
+            self.measure_from_the_foremost()
             if not self.gap:
                 facing.shelter_stragglers(self.people)
             facing.find_who_is_far_behind(self.people)
@@ -72,6 +74,17 @@ class Fight:
             if len(sides) < 2:
                 self.result, self.left_standing = (0 in sides) - (1 in sides), sides
         return self.result is not None
+
+    def measure_from_the_foremost(self):
+        for side in (0, 1):
+            lost = min(person.rounds_behind for person in facing.standing(self.people, side))
+            for person in self.people:
+                if person.side == side:
+                    person.rounds_behind = max(person.rounds_behind - lost, 0)
+            if lost:
+                # Sides that have met may have used only a part of their last move.
+                gap = self.gap or -(-self.first_gap % MOVE)
+                self.gap = min(gap + lost * MOVE, self.first_gap)
 
     def begin_round(self):
         up = [person for person in self.people if not person.gone]
@@ -184,7 +197,7 @@ class Fight:
         person.in_hand, person.doing = arm, doing
 
     def feet_closed(self):
-        return MOVE * len({person.side for person in self.closing if person.able})
+        return MOVE * len({person.side for person in self.closing if person.can_advance})
 
     def draw_after(self, person, activity):
         """He has made his throw or cast his last spell, and starts on his other weapon in the same round."""
@@ -203,9 +216,9 @@ class Fight:
             for person in self.people:
                 person.fled = person.fled or (person.deed == "flee" and not person.down)
         self.gap = max(self.gap - self.feet_closed(), 0)
-        moving = {person.side for person in self.closing if person.able}
+        moving = {person.side for person in self.closing if person.can_advance}
         for person in self.people:
-            can_move = person.able and person.fights
+            can_move = person.can_advance and person.fights
             if person.side in moving and not can_move:
                 person.rounds_behind += 1
             elif person.side not in moving and can_move and person.rounds_behind:

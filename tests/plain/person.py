@@ -168,6 +168,13 @@ class Person:
         return self.fights and not (self.gone or self.ticks_held)
 
     @property
+    def can_advance(self):
+        """As one who is able can, and one who only must parry."""
+        must_parry, self.must_parry = self.must_parry, 0
+        is_able, self.must_parry = self.able, must_parry
+        return is_able
+
+    @property
     def held_all_round(self):
         return self.ticks_held >= self.game.ticks_a_round
 

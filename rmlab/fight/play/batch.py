@@ -81,12 +81,19 @@ class Batch:
         return np.asarray((self.state.foe[at] != NOBODY) & (self.state.down[self.foe_of(at)] == STANDING))
 
     def free_at(self, at: Places) -> Ints:
-        """Say when they can next attack or advance."""
+        """Say when they can next attack."""
+        return np.maximum(self._mobile_at(at), self.state.must_parry_until[at])
+
+    def _mobile_at(self, at: Places) -> Ints:
         state = self.state
-        free_at = np.maximum(np.maximum(state.stun_until[at], state.must_parry_until[at]), state.recovered_at[at])
+        mobile_at = np.maximum(state.stun_until[at], state.recovered_at[at])
         if self.roster.rules.settings.wounds.no_parry_attacks:
-            return free_at
-        return np.maximum(free_at, state.no_parry_until[at])
+            return mobile_at
+        return np.maximum(mobile_at, state.no_parry_until[at])
+
+    def can_advance(self, now: int) -> Bools:
+        """Say who can close with the foe. One who must parry can."""
+        return np.asarray((self.state.down == STANDING) & (self._mobile_at(EVERYONE) <= now))
 
     def able(self, at: Places, now: int) -> Bools:
         return np.asarray((self.state.down[at] == STANDING) & (self.free_at(at) <= now))

@@ -53,6 +53,7 @@ class Happening(Enum):
     IS_EXPOSED = auto()
     IS_SHELTERED = auto()
     FALLS_BEHIND = auto()
+    SIDES_PART = auto()
     GROPES_FOR_A_WEAPON = auto()
     CATCHES_UP = auto()
     # The seat of the foe who fell first.

@@ -110,7 +110,7 @@ def _play_a_round(batch: Batch, now: int) -> Bools:
     get_away(batch)
     if roster.ranges.moves:
         # What befalls one who has acted starts in the next round, so it does not keep him from moving in this one.
-        free = batch.able(EVERYONE, now + roster.round if roster.clocked else now)
+        free = batch.can_advance(now + roster.round if roster.clocked else now)
         free |= state.acted & (state.down == STANDING)
         close_in(batch, closing, free & (state.action == FIGHTS))
     if roster.rules.settings.exhaustion.enabled:

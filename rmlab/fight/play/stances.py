@@ -7,7 +7,7 @@ from rmlab.fight.fixed.attacks import BACK_LINE, ENGAGED
 from rmlab.fight.play.batch import EVERYONE, Batch
 from rmlab.fight.play.chronicle import Happening
 from rmlab.fight.play.facing import choose_foes, drop_foes, face_attackers, in_melee, leave_foe, take_positions
-from rmlab.fight.play.state import FIGHTS, MELEE, SHOOTING, STANDING, WAITING
+from rmlab.fight.play.state import FIGHTS, MELEE, NEVER, SHOOTING, STANDING, WAITING
 
 
 def form_up(batch: Batch) -> Bools:
@@ -25,6 +25,7 @@ def form_up(batch: Batch) -> Bools:
         )
         _find_shelter(batch, standing, was_in_melee)
     if roster.ranges.moves:
+        _measure_from_the_foremost(batch)
         _shelter_stragglers(batch)
     exposed = _exposed(batch)
     if not roster.has_shot.any():
@@ -98,7 +99,7 @@ def _take_aim(batch: Batch, wants_shot: Bools, now: int) -> Bools:
     throws = wants_shot & roster.throws[state.who]
     fights = state.action == FIGHTS
     closing: Bools = _who_closes(batch, in_range & ~throws & ~roster.breathes[state.who]) & fights
-    about_to_meet = (state.gap > 0) & (state.gap <= _sides_that_move(batch, closing & batch.able(EVERYONE, now)))
+    about_to_meet = (state.gap > 0) & (state.gap <= _sides_that_move(batch, closing & batch.can_advance(now)))
     shoots = (in_range | (throws & about_to_meet)) & fights
     _set_to(batch, (state.doing == SHOOTING) & ~shoots, WAITING)
     _set_to(batch, shoots, SHOOTING)
@@ -136,13 +137,25 @@ def _find_shelter(batch: Batch, standing: Bools, was_in_melee: Bools) -> None:
     batch.note(Happening.IS_SHELTERED, np.flatnonzero(standing & ~before & state.sheltered))
 
 
+def _measure_from_the_foremost(batch: Batch) -> None:
+    """Widen the gap where all who still stand on a side had fallen behind, to where the foremost of them is."""
+    state, moves = batch.state, batch.roster.ranges.moves
+    if not state.lag.any():
+        return
+    lags = batch.by_fight(np.where(state.down == STANDING, state.lag, NEVER))
+    first, second = (side.min(axis=1) for side in np.hsplit(lags, [batch.allies]))
+    state.lag = np.maximum(state.lag - batch.to_sides(first, second), 0)
+    before, state.gap = state.gap, np.minimum(state.gap + np.repeat(first + second, batch.size), moves)
+    first_seats = np.flatnonzero((state.gap > before)[:: batch.size]) * batch.size
+    batch.note(Happening.SIDES_PART, first_seats, state.gap[first_seats])
+
+
 def _shelter_stragglers(batch: Batch) -> None:
-    """Keep those who have fallen behind out of reach, while others are ahead. With none in the melee, it comes to them."""
+    """Keep those who have fallen behind out of reach. If nobody of their side is in the melee, it comes to them."""
     state, exposed = batch.state, _exposed(batch)
     someone_is_there = batch.to_sides(*batch.count_by_side(exposed & (state.lag == 0))) > 0
     state.lag[(state.gap == 0) & ~someone_is_there] = 0
-    someone_is_ahead = batch.to_sides(*batch.count_by_side((state.down == STANDING) & (state.lag == 0))) > 0
-    state.is_far_behind = someone_is_ahead & (state.lag > 0)
+    state.is_far_behind = state.lag > 0
     state.straggles = exposed & (state.lag > 0)
     state.sheltered = state.sheltered | state.straggles
 
