@@ -157,8 +157,10 @@ class Replay:
         summed = blow["total"] == blow["roll"] + sum(terms.values())
         # An OB that has come to nothing is still told, with the reason.
         nothing = f" + 0 OB ({how})" if how and not blow["ob"] else ""
+        # So is the DB of one who has a shield, to say whether it met the blow.
+        no_db = f" − 0 {self._defense(blow)}" if not blow["db"] and self._arena.fighters[target].shield else ""
         roll = (
-            f"{blow['roll']}{nothing}{added_words(terms)} = {blow['total']}"
+            f"{blow['roll']}{nothing}{added_words(terms)}{no_db} = {blow['total']}"
             if summed
             else f"an unmodified {blow['roll']}"
         )
@@ -360,7 +362,7 @@ class Replay:
             name for name, fell in zip(self._names, self._played.down[0], strict=True) if fell and not is_dead[name]
         ]
         if down and len(self._names) > 2:
-            sentences.append(f"{listing(down, 'and')} {_is(down)} down, but alive")
+            sentences.append(f"{listing(down, 'and')} {_is(down)} only down")
         if fled:
             sentences.append(f"{listing(fled, 'and')} fled")
         return ". ".join(sentences) + "."

@@ -85,4 +85,4 @@ def test_the_dead_are_not_among_the_winners(tmp_path):
     verdict = told(QUICK, slow, rules, rounds=2)[-1]
     assert verdict == "The fight is won after 2 rounds, by hits, but no winner lives. Quick is dead or dying."
     verdict = told([QUICK, POST.tune(weapon="dagger")], slow, rules, rounds=2)[-1]
-    assert verdict == "Post wins after 2 rounds, by hits. Quick is dead or dying. Slow is down, but alive."
+    assert verdict == "Post wins after 2 rounds, by hits. Quick is dead or dying. Slow is only down."

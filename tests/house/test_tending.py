@@ -69,6 +69,19 @@ def test_a_replay_tells_one_total_for_one_who_is_hurt_and_healed_in_a_round():
     assert "heals 10 hits. Patient has taken 43 of 100" in told
 
 
+def test_nobody_tends_one_who_is_running_away():
+    runs = each_round(run={"when": "hits_taken == 90", "action": "'flee'"})
+    side = [PATIENT.tune(hits_taken=90), PATIENT.tune(hits_taken=50), HEALER]
+    assert after_a_fight(side, without_fumbles().tune(CURES_10 | runs), fights=10) == [[90, 40, 0]] * 10
+
+
+@pytest.mark.parametrize(("line", "hits"), [("back", 1), ("front", 3)])
+def test_a_healer_does_not_leave_the_melee_for_a_scratch(line, hits):
+    rules = bleeding(PATIENT, 1).tune(recipe("healing-spells"))
+    healer = HEALER.tune(line=line, traits={"healing_spells": 1})
+    assert after_a_fight([PATIENT, healer], rules, rounds=3) == [[hits, 0]]
+
+
 def knocked_out(tmp_path, changes):
     """Rules in which Quick's first blow does 1 hit, and puts its target out of the fight."""
     only_once = {"house.once": {"when": "round > 1", "severity": "0", "hits": "0"}, "house.wound": {"out": "true"}}

@@ -61,7 +61,8 @@ def choose(fight, standing, rules, ward):
     if any(name in rule.each_round for rule in rules for name in patients.WOUNDS):
         for person in standing:
             plan = plan_of(fight, person, rules, ward.found[ward.patient_of(person.side)], Random(dice[person]))
-            if plan["hits_taken"] < person.hits and plan["action"] == "busy" and not plan["tends by"]:
+            heals = plan["hits_taken"] < person.hits and plan["action"] == "busy" and not plan["tends by"]
+            if heals or plan["action"] == "flee":
                 chosen[person] = plan
         for person in chosen:
             del ward.found[person]

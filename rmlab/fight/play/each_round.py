@@ -19,7 +19,7 @@ from rmlab.fight.play.harm import check_hits, check_stun
 from rmlab.fight.play.house_rules import rounds_left, rule_dice
 from rmlab.fight.play.patients import Ward
 from rmlab.fight.play.round_facts import RoundFacts
-from rmlab.fight.play.state import BY_RULE, FIGHTS, IS_BUSY, STANDING, WAITING
+from rmlab.fight.play.state import BY_RULE, FIGHTS, FLEES, IS_BUSY, STANDING, WAITING
 
 # For each column that the rules set, its values before they ran and after.
 _Changes = dict[str, tuple[np.ndarray, np.ndarray]]
@@ -64,20 +64,21 @@ def _with_patients(batch: Batch, facts: RoundFacts, at: Ints) -> tuple[Ints, _Ch
 
     if TENDS not in changes:
         return patients, changes
-    if (heals_himself := _heals_himself(changes)).any():
-        ward.discharge(at[heals_himself])
-        rows = rows[~heals_himself]
-        if len(without_one := rows[np.isin(patients[rows], at[heals_himself])]):
+    if (sees_to_himself := _sees_to_himself(changes)).any():
+        ward.discharge(at[sees_to_himself])
+        rows = rows[~sees_to_himself]
+        if len(without_one := rows[np.isin(patients[rows], at[sees_to_himself])]):
             choose_again(without_one)
     while len(rows := rows[ward.admit(at[rows], patients[rows], changes[TENDS][1][rows])]):
         choose_again(rows)
     return patients, changes
 
 
-def _heals_himself(changes: _Changes) -> Bools:
-    """Say who spends the round on healing his own hits, as with a herb, and so needs nobody to tend him."""
-    before, after = changes.get("hits_taken", (0, 0))
-    return np.asarray((after < before) & (changes["action"][1] == IS_BUSY) & (changes[TENDS][1] == 0))
+def _sees_to_himself(changes: _Changes) -> Bools:
+    """Say who flees, or spends the round on healing his own hits, as with a herb. Nobody tends those."""
+    (before, after), action = changes.get("hits_taken", (0, 0)), changes["action"][1]
+    heals = (after < before) & (action == IS_BUSY) & (changes[TENDS][1] == 0)
+    return np.asarray(heals | (action == FLEES))
 
 
 def _run(batch: Batch, facts: RoundFacts, at: Ints, patients: Ints, log: list[LogEntry] | None = None) -> _Changes:
