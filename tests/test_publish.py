@@ -46,6 +46,9 @@ def test_no_page_of_ours_loses_a_control_a_position_or_a_link(site):
     assert [line for line in (site / "told.txt").read_text().splitlines() if not line.startswith("Running ")] == []
 
 
+CHARTS_PLACE = "panel => [...document.querySelectorAll('.rmlab-chart')].findIndex(each => panel.contains(each))"
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", PAGES, ids=lambda name: name.stem)
 def test_every_post_and_lesson_works_offline_on_a_phone(site, name):
@@ -54,8 +57,9 @@ def test_every_post_and_lesson_works_offline_on_a_phone(site, name):
         asked = visit(page, site / name)
         panels = page.locator("figure.panel")
         assert panels.count() or name.stem == "glossary"
-        for index, panel in enumerate(panels.all()):
-            moved = []
+        for panel in panels.all():
+            # A chart with no controls may come before it.
+            index, moved = panel.evaluate(CHARTS_PLACE), []
             for control in panel.locator("input, select").all():
                 if control.is_disabled():
                     continue
