@@ -22,7 +22,7 @@ def drop_foes(batch: Batch) -> None:
     foe = batch.foe_of(at)
     is_outrun = _outruns(batch, foe, at)
     batch.note(Happening.CANNOT_FOLLOW, at[is_outrun], foe[is_outrun] % batch.size)
-    is_gone = (state.down[foe] != STANDING) | state.sheltered[foe] | state.is_far_behind[foe] | is_outrun
+    is_gone = (state.down[foe] != STANDING) | state.sheltered[foe] | (state.lag[foe] > 0) | is_outrun
     is_gone |= (state.doing[at] != MELEE) & (state.action[foe] == FLEES)
     leave_foe(batch, at[is_gone | (~batch.roster.takes_nearest[state.who[at]] & batch.can_move(at))])
     face_attackers(batch, np.flatnonzero(state.foe))
@@ -101,7 +101,7 @@ def _within_reach(batch: Batch, chooser: Ints, others: Ints) -> Bools:
     state = batch.state
     gets_there = (_has_room(batch, chooser) & batch.can_move(chooser)) | _attacks(batch, others, chooser)
     is_open = ~state.sheltered[others] & _has_room(batch, others) & ~_outruns(batch, others, chooser)
-    return np.asarray(np.where(state.doing[chooser] == MELEE, gets_there & is_open, ~state.is_far_behind[others]))
+    return np.asarray(np.where(state.doing[chooser] == MELEE, gets_there & is_open, state.lag[others] == 0))
 
 
 def _outruns(batch: Batch, foe: Ints, attacker: Ints) -> Bools:

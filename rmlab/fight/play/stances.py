@@ -155,7 +155,6 @@ def _shelter_stragglers(batch: Batch) -> None:
     state, exposed = batch.state, _exposed(batch)
     someone_is_there = batch.to_sides(*batch.count_by_side(exposed & (state.lag == 0))) > 0
     state.lag[(state.gap == 0) & ~someone_is_there] = 0
-    state.is_far_behind = state.lag > 0
     state.straggles = exposed & (state.lag > 0)
     state.sheltered = state.sheltered | state.straggles
 

@@ -123,9 +123,8 @@ class FightState:
     range: Ints
     in_back_line: Bools
     sheltered: Bools
-    # The rounds by which he is behind his side, whether that keeps shots off him, and whether only that shelters him.
+    # The rounds by which he is behind his side, and whether only that shelters him.
     lag: Ints
-    is_far_behind: Bools
     straggles: Bools
     doing: Ints
     # The foe that he attacks, the step at which he chose him, and his position on him.
