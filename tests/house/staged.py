@@ -47,9 +47,11 @@ def recipe(name, **numbers):
     for number, value in numbers.items():
         [rule] = written["house"].values()
         rule["numbers"][number]["value"] = value
-    return {
-        f"{section}.{key}": value for section in ("wounds", "house") for key, value in written.get(section, {}).items()
-    }
+    sections = ("wounds", "fight", "house")
+    changes = {f"{section}.{key}": value for section in sections for key, value in written.get(section, {}).items()}
+    # A staged fight says for itself how long its wounded bleed afterwards.
+    changes.pop("fight.tended_after", None)
+    return changes
 
 
 def on_the_clock(case):
@@ -100,7 +102,7 @@ ROUND_TERMS = [
     *("100 * hits_lost", "engaged", "6 * friends_out", "6 * foes_out", "foe_stun", "100 * foe_hits_lost"),
     *("hits_taken", "stun", "bleed", "penalty", "must_parry", "no_parry", "foes_on_him", "surprised"),
     *("100 * parry_share", "action == 'busy'", "patient_hits_taken", "patient_bleed", "patient_stun", "patient_down"),
-    *("100 * patient_hits_lost", "patient_rounds_left", "patient_out"),
+    *("100 * patient_hits_lost", "patient_rounds_left", "patient_out", "tended"),
 ]
 FACTS = "level + 2 * co + 3 * sd + 5 * ag + 7 * qu + 11 * at + hit_points + 6 * in_party + 8 * (ignores == 'stun')"
 THREE_SPANS = {

@@ -97,11 +97,19 @@ TENDING = {
         ([HERO, FRAIL.tune(hits_taken=100), NURSE, HEALER], [ORC]),
         ONLY_HITS | healing(70, "level == 8") | {"bandage": healing(3, "level == 2")["cure"]},
     ),
-    "one who eats a herb needs no healer": under(
+    "one who is tended keeps his herb": under(
         ([HERO.tune(hits_taken=900), FRAIL.tune(hits_taken=50), HEALER], [ORC]),
         ONLY_HITS
-        | healing(30, "level == 8")
-        | {"herb": each_round(when="level == 9 and round % 2 == 1", hits_taken="hits_taken - 7", action="'busy'")},
+        | healing(30, "level == 8 and round % 3 > 0")
+        | {"herb": each_round(when="level == 9 and not tended", hits_taken="hits_taken - 7", action="'busy'")},
+    ),
+    "a healer under attack is his own patient": under(
+        ([HERO.tune(hits_taken=300), FRAIL.tune(hits_taken=150), HEALER], [ORC]),
+        ONLY_HITS | healing(30, "level == 8 or (level == 9 and round % 2 == 0)") | {"fight.tends_under_attack": False},
+    ),
+    "slight bleeding waits": under(
+        ([HERO, FRAIL.tune(hits_taken=150, line="back"), HEALER], [ORC.tune(target="strongest")]),
+        PARTY_DEALS_NO_WOUNDS | BLEEDS | healing(30, "level == 8") | {"fight.slight_bleeding": 14},
     ),
     "one who is out for good waits": under(
         ([HERO.tune(hits_taken=300), FRAIL, HEALER], [ORC]),

@@ -3,6 +3,8 @@
 import pytest
 
 import rmlab as rm
+from rmlab.charts.behaviours import rule_of
+from rmlab.core.house.fields import ROUND_WHEN
 from tests.fight.scripted import POST, QUICK, SLOW, blows_of, scripted, without_fumbles
 from tests.house.deeds import FOE, HEALER, WALL, each_round, fates, rounds_with_a_blow
 from tests.house.staged import recipe
@@ -55,10 +57,34 @@ def test_a_spell_comes_before_a_bandage_whoever_chooses_first():
     assert after_a_fight(side, without_fumbles().tune(CURES_10 | bandage), fights=20) == [[80, 49, 0, 0]] * 20
 
 
-def test_no_healer_is_spent_on_one_who_is_eating_a_herb():
-    herb = each_round(herb={"when": "hits_taken == 90", "hits_taken": "hits_taken - 34", "action": "'busy'"})
+def with_a_healer(*behaviours):
+    """Some of the cookbook's rules, beside a cure of 10 hits."""
+    rules = without_fumbles().tune(CURES_10)
+    for name in behaviours:
+        rules = rules.tune(recipe(name))
+    return rules
+
+
+def test_one_who_is_tended_keeps_his_herb_and_the_next_worst_eats_his():
+    side = [PATIENT.tune(hits_taken=99), PATIENT.tune(hits_taken=60), HEALER]
+    for worst, next_worst, _ in after_a_fight(side, with_a_healer("herbs"), fights=10):
+        assert worst == 89 and 10 <= next_worst <= 55
+
+
+@pytest.mark.parametrize("behaviour", ["backing-out", "morale"])
+def test_one_who_is_tended_does_not_flee(behaviour):
+    side = [
+        PATIENT.tune(hits_taken=99, sd=-30, traits={"fearless": 0}),
+        PATIENT.tune(name="Next", hits_taken=80, sd=-30, traits={"fearless": 0}),
+    ]
+    found = fates([*side, HEALER, WALL], FOE, with_a_healer(behaviour), rounds=1)
+    assert found["Patient"]["p_fled"] == 0 < found["Next"]["p_fled"]
+
+
+def test_being_tended_starts_nobody_tending():
+    thanks = each_round(thanks={"when": "tended", "patient_hits_taken": "patient_hits_taken - 1"})
     side = [PATIENT.tune(hits_taken=90), PATIENT.tune(hits_taken=50), HEALER]
-    assert after_a_fight(side, without_fumbles().tune(CURES_10 | herb), fights=10) == [[56, 40, 0]] * 10
+    assert after_a_fight(side, without_fumbles().tune(CURES_10 | thanks), fights=10) == [[80, 50, 0]] * 10
 
 
 def test_a_replay_tells_one_total_for_one_who_is_hurt_and_healed_in_a_round():
@@ -69,10 +95,32 @@ def test_a_replay_tells_one_total_for_one_who_is_hurt_and_healed_in_a_round():
     assert "heals 10 hits. Patient has taken 43 of 100" in told
 
 
-def test_nobody_tends_one_who_is_running_away():
-    runs = each_round(run={"when": "hits_taken == 90", "action": "'flee'"})
-    side = [PATIENT.tune(hits_taken=90), PATIENT.tune(hits_taken=50), HEALER]
-    assert after_a_fight(side, without_fumbles().tune(CURES_10 | runs), fights=10) == [[90, 40, 0]] * 10
+@pytest.mark.parametrize(("bleeds", "friends_hits", "is_first"), [(2, 50, False), (3, 50, True), (2, 49, True)])
+def test_a_scratch_waits_for_one_who_has_lost_half_his_hits(bleeds, friends_hits, is_first):
+    bleeder = PATIENT.tune(hit_points=101)
+    cure = {"when": "level == 9 and round == 2", "patient_hits_taken": "patient_hits_taken - 1"}
+    rules = bleeding(bleeder, bleeds).tune(each_round(cure=cure) | {"fight.slight_bleeding": 2})
+    [[_, friend, _]] = after_a_fight([bleeder, PATIENT.tune(hits_taken=friends_hits), HEALER], rules, rounds=2)
+    assert friend == (friends_hits if is_first else friends_hits - 1)
+
+
+@pytest.mark.parametrize(("hits", "heals"), [(50, True), (49, False)])
+def test_a_healer_under_attack_heals_himself_once_he_has_lost_half_and_nobody_else(hits, heals):
+    healer = PATIENT.tune(level=4, hits_taken=hits, traits={"healing_spells": 1})
+    friend = PATIENT.tune(hits_taken=120)
+    # The foe is on him from the first round on, and he has no spell until the second.
+    late = {"house.healing_spells.each_round.when": f"round > 1 and {rule_of('healing-spells').formulas[ROUND_WHEN]}"}
+    rules = without_fumbles().tune(recipe("healing-spells")).tune(late)
+    played = next(rm.skirmish([healer, friend], POST, rules, fights=1, rounds=2).arena.play(1))
+    assert (played.after.hits[0, 0] < hits, played.after.hits[0, 1]) == (heals, 120)
+
+
+@pytest.mark.parametrize("behaviour", ["healing-spells", "first-aid", "herbs"])
+def test_one_who_must_parry_does_nothing_else(behaviour):
+    patient = PATIENT.tune(hits_taken=99, constitution=30)
+    healer = HEALER.tune(hits_taken=HEALER.hit_points // 2 + 1, traits={"healing_spells": 9, "first_aid": 1000})
+    rules = bleeding(patient, 5).tune(each_round(pressed={"must_parry": "1"})).tune(recipe(behaviour))
+    assert after_a_fight([patient, healer], rules, rounds=2) == [[109, healer.hits_taken]]
 
 
 @pytest.mark.parametrize(("line", "hits"), [("back", 1), ("front", 3)])

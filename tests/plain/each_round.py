@@ -38,7 +38,7 @@ def around_him(fight, person):
         "no_parry": person.rounds_of(person.no_parry),
         "recovering": person.rounds_of(person.recovering),
         "engaged": fight.is_to_be_engaged(person),
-        "foes_on_him": sum(not other.held_all_round for other in facing.attackers(person)),
+        "foes_on_him": facing.foes_on(person),
         "surprised": person.surprised,
         "friends_out": share_out(person.side),
         "foes_out": share_out(1 - person.side),
@@ -57,27 +57,26 @@ def skill_roll(random):
 def choose(fight, standing, rules, ward):
     """Each one's plan. A patient goes to whoever would tend him by the earliest rule, and then to the first in order."""
     dice = {person: fight.random.random() for person in standing}
-    chosen = {}
-    if any(name in rule.each_round for rule in rules for name in patients.WOUNDS):
-        for person in standing:
-            plan = plan_of(fight, person, rules, ward.found[ward.patient_of(person.side)], Random(dice[person]))
-            heals = plan["hits_taken"] < person.hits and plan["action"] == "busy" and not plan["tends by"]
-            if heals or plan["action"] == "flee":
-                chosen[person] = plan
-        for person in chosen:
-            del ward.found[person]
+    chosen, patient_of = {}, {}
+
+    def plan(person, tended=False):
+        return plan_of(fight, person, rules, ward.found[patient_of[person]] | {"tended": tended}, Random(dice[person]))
+
     for side in (0, 1):
         while waiting := [person for person in standing if person.side == side and person not in chosen]:
-            patient = ward.patient_of(side)
-            plans = {each: plan_of(fight, each, rules, ward.found[patient], Random(dice[each])) for each in waiting}
+            patient_of |= {each: ward.patient_of(each) for each in waiting}
+            plans = {each: plan(each) for each in waiting}
             tending = [person for person in waiting if plans[person]["tends by"]]
             if not tending:
                 chosen |= plans
                 break
             first = min(tending, key=lambda person: plans[person]["tends by"])
-            ward.tend(patient, plans[first])
+            ward.tend(patient_of[first], plans[first])
             chosen |= {person: plans[person] for person in waiting[: waiting.index(first)] if person not in tending}
             chosen[first] = plans[first]
+    for person in standing:
+        if person in ward.tended and not chosen[person]["tends by"]:
+            chosen[person] = plan(person, tended=True)
     return chosen
 
 
@@ -92,7 +91,8 @@ def plan_of(fight, person, rules, patient, dice):
         values |= {"roll": skill_roll(dice), "hits_lost": Fraction(values["hits_taken"], hit_points)}
         values["patient_hits_lost"] = min(Fraction(values["patient_hits_taken"], patient["its hit points"]), 1)
         tends, is_stunned = any(name in rule.each_round for name in patients.WOUNDS), values["stun"] > 0
-        if values["hits_taken"] >= hit_points or (tends and is_stunned) or not rule.round_when.rolled(values, dice):
+        cannot_tend = is_stunned or values["tended"]
+        if values["hits_taken"] >= hit_points or (tends and cannot_tend) or not rule.round_when.rolled(values, dice):
             continue
         sets = {name: formula for name, formula in rule.each_round.items() if not oracle.is_immune(nature, name)}
         new = {name: kept(name, formula.rolled(values, dice)) for name, formula in sets.items()}

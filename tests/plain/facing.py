@@ -57,6 +57,10 @@ def attackers(person):
     return [other for other in person.attackers if not other.gone]
 
 
+def foes_on(person):
+    return sum(not other.held_all_round for other in attackers(person))
+
+
 def is_in_melee(person):
     return bool(attackers(person) or (person.doing == "melee" and person.foe))
 
@@ -90,7 +94,7 @@ def best_foe(person, people):
 
     def crowd(foe):
         if person.doing == "melee":
-            return sum(not other.held_all_round for other in attackers(foe))
+            return foes_on(foe)
         return sum(other.foe is foe and other.doing != "melee" for other in standing(people, person.side))
 
     preference = {

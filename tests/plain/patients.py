@@ -3,6 +3,8 @@
 from fractions import Fraction
 from math import ceil
 
+from tests.plain import facing
+
 NEVER = 1_000_000
 # What a rule can set of a patient.
 WOUNDS = ("patient_hits_taken", "patient_bleed", "patient_stun")
@@ -35,17 +37,22 @@ class Ward:
         self.found = {person: as_a_patient(person) for person in people if not person.dead and not person.fled}
         self.tended = {}
 
-    def patient_of(self, side):
-        def nearness_to_death(person):
-            needs_help_now = person.hits > 0 and (person.bleed > 0 or not person.out)
-            return -rounds_left(person), needs_help_now, Fraction(person.hits, person.fighter.hit_points)
+    def patient_of(self, healer):
+        if not healer.game.tends_under_attack and facing.foes_on(healer):
+            return healer
 
-        waiting = [person for person in self.found if person.side == side and person not in self.tended]
+        def nearness_to_death(person):
+            is_worth_healing = person.hits > 0 and (person.bleed > 0 or not person.out)
+            lost = Fraction(person.hits, person.fighter.hit_points)
+            cannot_wait = person.bleed > person.game.slight_bleeding or (is_worth_healing and 2 * lost >= 1)
+            return cannot_wait, -rounds_left(person), is_worth_healing, lost
+
+        waiting = [person for person in self.found if person.side == healer.side and person not in self.tended]
         return max(waiting, key=nearness_to_death)
 
     def tend(self, patient, wounds):
-        self.tended[patient] = wounds
+        self.tended.setdefault(patient, []).append(wounds)
 
     def changes(self, patient):
         """To his hits, his bleeding and his stun."""
-        return [self.tended[patient][name] - self.found[patient][name] for name in WOUNDS]
+        return [sum(each[name] - self.found[patient][name] for each in self.tended[patient]) for name in WOUNDS]

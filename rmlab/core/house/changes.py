@@ -293,7 +293,8 @@ class _InARound(_Formulas):
 def round_changes(rule: HouseRule, scenario: Scenario) -> Iterator[Change]:
     """Yield the change that a rule makes to a fighter at the start of a round, and then the test of its limits.
 
-    A stunned fighter does not flee, and a rule that tends does nothing to him. One who tends is busy, whatever else is set.
+    A stunned fighter does not flee. A rule that tends does nothing to him, nor to one who is being tended. One who tends
+    is busy, whatever else is set.
     """
     fields = set_in_a_round(rule.formulas)
     if not (fields and scenario.rolled):
@@ -301,7 +302,7 @@ def round_changes(rule: HouseRule, scenario: Scenario) -> Iterator[Change]:
     own, acts, traits = _InARound(rule, scenario), REACHED[Stage.ROUND], scenario.rules.listings.traits
     columns = {field: round_column(field.removeprefix(EACH_ROUND), traits) for field in fields}
     if tends := any(column.startswith(PATIENT) for column in columns.values()):
-        acts &= pl.col("stun") == 0
+        acts &= (pl.col("stun") == 0) & ~pl.col("tended")
     faults, dice = own.division(ROUND_WHEN, acts), own.dice(fields)
     if ROUND_WHEN in rule.formulas:
         acts &= own.value(ROUND_WHEN)

@@ -92,6 +92,7 @@ _NUMBER, _SHARE, _SWITCH = Name("number"), Name("number", is_share=True), Name("
 NOT_BLEEDING = 1_000_000
 _FOR_DEEDS = {
     "foes_on_him": (_NUMBER, "How many were attacking him in melee as the last round ended, and can in this one."),
+    "tended": (_SWITCH, "Whether a friend spends this round on him."),
     "patient_hits_lost": (_SHARE, "The share of his hit points that his patient has lost."),
     "patient_down": (_SWITCH, "Whether his patient has fallen."),
     "patient_out": (_SWITCH, "Whether his patient would stay down, however many hits were healed."),

@@ -19,7 +19,7 @@ from rmlab.fight.play.harm import check_hits, check_stun
 from rmlab.fight.play.house_rules import rounds_left, rule_dice
 from rmlab.fight.play.patients import Ward
 from rmlab.fight.play.round_facts import RoundFacts
-from rmlab.fight.play.state import BY_RULE, FIGHTS, FLEES, IS_BUSY, STANDING, WAITING
+from rmlab.fight.play.state import BY_RULE, FIGHTS, STANDING, WAITING
 
 # For each column that the rules set, its values before they ran and after.
 _Changes = dict[str, tuple[np.ndarray, np.ndarray]]
@@ -49,7 +49,7 @@ def run_each_round(batch: Batch, now: int, engaged: Bools) -> None:
 def _with_patients(batch: Batch, facts: RoundFacts, at: Ints) -> tuple[Ints, _Changes]:
     """Run the rules on these, and return each one's patient and what the rules have changed.
 
-    They are run on all at once, and then again on those whose patient someone else has tended first.
+    They are run on all at once, again on those whose patient someone else has tended first, and last on the `tended`.
     """
     if not any(name.startswith(PATIENT) for name in batch.scenarios.pipeline.reads(Stage.ROUND)):
         return at, _run(batch, facts, at, at)
@@ -57,28 +57,20 @@ def _with_patients(batch: Batch, facts: RoundFacts, at: Ints) -> tuple[Ints, _Ch
     patients = ward.patients_of(at)
     changes = _run(batch, facts, at, patients)
 
-    def choose_again(rows: Ints) -> None:
-        patients[rows] = ward.patients_of(at[rows])
+    def run_again(rows: Ints) -> None:
         for name, (old, new) in _run(batch, facts, at[rows], patients[rows]).items():
             changes[name][0][rows], changes[name][1][rows] = old, new
 
     if TENDS not in changes:
         return patients, changes
-    if (sees_to_himself := _sees_to_himself(changes)).any():
-        ward.discharge(at[sees_to_himself])
-        rows = rows[~sees_to_himself]
-        if len(without_one := rows[np.isin(patients[rows], at[sees_to_himself])]):
-            choose_again(without_one)
     while len(rows := rows[ward.admit(at[rows], patients[rows], changes[TENDS][1][rows])]):
-        choose_again(rows)
+        patients[rows] = ward.patients_of(at[rows])
+        run_again(rows)
+    tends = changes[TENDS][1] > 0
+    if len(rows := np.flatnonzero(np.isin(at, patients[tends]) & ~tends)):
+        facts.tended[at[rows]] = True
+        run_again(rows)
     return patients, changes
-
-
-def _sees_to_himself(changes: _Changes) -> Bools:
-    """Say who flees, or spends the round on healing his own hits, as with a herb. Nobody tends those."""
-    (before, after), action = changes.get("hits_taken", (0, 0)), changes["action"][1]
-    heals = (after < before) & (action == IS_BUSY) & (changes[TENDS][1] == 0)
-    return np.asarray(heals | (action == FLEES))
 
 
 def _run(batch: Batch, facts: RoundFacts, at: Ints, patients: Ints, log: list[LogEntry] | None = None) -> _Changes:

@@ -114,7 +114,7 @@ def _outruns(batch: Batch, foe: Ints, attacker: Ints) -> Bools:
 def _preference(batch: Batch, chooser: Ints, others: Ints) -> Ints:
     """Rank the others as each chooser's tactic would. The lowest number is the best choice."""
     state, roster, who = batch.state, batch.roster, batch.state.who[chooser]
-    crowd = np.where(state.doing[chooser] == MELEE, able_attackers(batch, others), state.shooters[others])
+    crowd = np.where(state.doing[chooser] == MELEE, _able_attackers(batch, others), state.shooters[others])
     # One who attacks him is nearer than any other, and one who is sheltered or fleeing further off.
     is_far = state.sheltered[others] | (state.action[others] == FLEES)
     nearness = np.where(_attacks(batch, others, chooser), -1, crowd + batch.size * is_far)
@@ -122,8 +122,13 @@ def _preference(batch: Batch, chooser: Ints, others: Ints) -> Ints:
     return np.where(roster.takes_nearest[who], nearness, np.where(roster.takes_weakest[who], hits_left, -hits_left))
 
 
-def able_attackers(batch: Batch, everyone: Ints) -> Ints:
-    """Count those who attack each in melee, and are not held for the whole round. `everyone` has a row for each fight."""
+def foes_on(batch: Batch) -> Ints:
+    """Count, for every place, those who attack him in melee and are not held for the whole round."""
+    return _able_attackers(batch, batch.by_fight(np.arange(len(batch.state.who)))).ravel()
+
+
+def _able_attackers(batch: Batch, everyone: Ints) -> Ints:
+    """Count as `foes_on` does, in some fights. `everyone` has a row of places for each."""
     state, counts = batch.state, batch.state.attackers[everyone]
     fights, seats = np.nonzero((state.doing[everyone] == MELEE) & (state.foe[everyone] != NOBODY))
     attackers = everyone[fights, seats]

@@ -5,7 +5,11 @@ import numpy as np
 from rmlab.core.engine.arrays import Bools, Ints
 from rmlab.core.house.own_names import NOT_BLEEDING
 from rmlab.fight.play.batch import Batch
+from rmlab.fight.play.facing import foes_on
 from rmlab.fight.play.state import FLED
+
+# The share of his hits that one has lost who comes before slight bleeding.
+_BADLY_HURT = 0.5
 
 
 def rounds_left_to_live(batch: Batch, at: Ints) -> Ints:
@@ -22,25 +26,26 @@ class Ward:
         self._batch, state, places = batch, batch.state, np.arange(len(batch.state.who))
         self._side = places // batch.size * 2 + (places % batch.size >= batch.allies)
         self._is_waiting = ~state.dead & (state.down != FLED)
-        self._rounds_left = rounds_left_to_live(batch, places)
-        self._lost = state.hits / np.maximum(batch.roster.hit_points[state.who], 1)
+        fight = batch.roster.rules.settings.fight
+        rounds_left = rounds_left_to_live(batch, places)
+        lost = state.hits / np.maximum(batch.roster.hit_points[state.who], 1)
         # Healing the hits of one who is out for good can wait until nobody else is hurt.
-        self._can_wait = (state.is_out & (self._rounds_left == NOT_BLEEDING)) | (state.hits == 0)
+        gains = (state.hits > 0) & ~(state.is_out & (rounds_left == NOT_BLEEDING))
+        is_urgent = (state.later_bleed > fight.slight_bleeding) | (gains & (lost >= _BADLY_HURT))
+        # Whoever is least by the first of these is the patient, and each later one breaks a tie.
+        self._ranking = (~is_urgent, rounds_left, ~gains, -lost, state.order)
+        self._is_pinned = np.zeros(len(places), dtype=bool) if fight.tends_under_attack else foes_on(batch) > 0
 
     def patients_of(self, at: Ints) -> Ints:
-        """Find the patient of each of these. Of those who would bleed out as soon, it is the one who has lost the most."""
+        """Find the patient of each of these."""
         sides = np.zeros(self._side[-1] + 1, dtype=bool)
         sides[self._side[at]] = True
         among = np.flatnonzero(self._is_waiting & sides[self._side])
-        for measure in (self._rounds_left, self._can_wait, -self._lost, self._batch.state.order):
+        for measure in self._ranking:
             among = among[self._is_least(among, measure[among])]
         patient_of_side = np.zeros(len(sides), dtype=np.int64)
         patient_of_side[self._side[among]] = among
-        return patient_of_side[self._side[at]]
-
-    def discharge(self, at: Ints) -> None:
-        """Make these nobody's patients in this round."""
-        self._is_waiting[at] = False
+        return np.where(self._is_pinned[at], at, patient_of_side[self._side[at]])
 
     def admit(self, at: Ints, patients: Ints, tends: Ints) -> Bools:
         """Give his patient to one on each side, and return which of the others must choose again.
@@ -51,7 +56,7 @@ class Ward:
         tending = np.flatnonzero(tends)
         for measure in (tends, order):
             tending = tending[self._is_least(at[tending], measure[tending])]
-        self.discharge(patients[tending])
+        self._is_waiting[patients[tending]] = False
         first = np.full(self._side[-1] + 1, self._batch.size)
         first[sides[tending]] = order[tending]
         return np.asarray((order > first[sides]) | ((order < first[sides]) & (tends > 0)))

@@ -9,7 +9,7 @@ from rmlab.core.engine.arrays import Bools, Ints
 from rmlab.core.house.changes import TENDS
 from rmlab.core.house.own_names import ACTIONS, PATIENT
 from rmlab.fight.play.batch import Batch
-from rmlab.fight.play.facing import able_attackers
+from rmlab.fight.play.facing import foes_on
 from rmlab.fight.play.house_rules import hits_lost, rounds_left
 from rmlab.fight.play.patients import rounds_left_to_live
 from rmlab.fight.play.state import ALREADY, STANDING
@@ -18,10 +18,14 @@ Column = np.ndarray | pl.Series
 
 
 class RoundFacts:
-    """How everyone stands as a round starts. `engaged` says who is in melee, or is to take a foe in it."""
+    """How everyone stands as a round starts. `engaged` says who is in melee, or is to take a foe in it.
+
+    Nobody is `tended` until it has been settled who tends whom.
+    """
 
     def __init__(self, batch: Batch, now: int, engaged: Bools) -> None:
         self._batch, state, roster = batch, batch.state, batch.roster
+        self.tended = np.zeros_like(engaged)
         self._readers: dict[str, Callable[[Ints], Column]] = {
             "hits_taken": lambda at: state.hits[at],
             "stun": lambda at: rounds_left(batch, state.stun_until[at], now),
@@ -39,8 +43,9 @@ class RoundFacts:
             "hit_points": lambda at: roster.hit_points[state.who[at]],
             "target_in_party": lambda at: state.in_party[at],
             "engaged": lambda at: engaged[at],
+            "tended": lambda at: self.tended[at],
             "surprised": lambda at: state.surprised[at],
-            "foes_on_him": lambda at: able_attackers(batch, batch.by_fight(np.arange(len(state.who)))).ravel()[at],
+            "foes_on_him": lambda at: foes_on(batch)[at],
             "friends_out": lambda at: batch.to_sides(*self._shares_out())[at],
             "foes_out": lambda at: batch.to_sides(*self._shares_out()[::-1])[at],
             "foe_stun": lambda at: rounds_left(batch, state.stun_until[batch.foe_of(at)], now) * batch.foe_stands(at),

@@ -58,6 +58,17 @@ class Fight(Rule):
         travel=(0, 12, 1),
         label="Rounds until tended",
     )
+    tends_under_attack: bool = about(
+        "Whether one whom a foe is attacking can tend a friend, under a house rule. If not, he is his own patient.",
+        label="Tends others under attack",
+    )
+    slight_bleeding: int = number(
+        "One who bleeds no more hits a round than this, and has over half his hits, is a patient after the badly hurt.",
+        0,
+        1000,
+        travel=(0, 10, 1),
+        label="Bleeding that can wait",
+    )
     into_melee: int = number(
         "The penalty for a shot or a spell from afar at a foe who is in melee. The book has none.",
         0,
