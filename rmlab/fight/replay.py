@@ -39,8 +39,9 @@ _PLAIN = {
 # These are told in one line for all to whom they happen at once.
 _TOGETHER = {
     Happening.HESITATES: "{names} {are} too surprised to act.",
-    Happening.IS_EXPOSED: "the front line is too thin to shelter {names}.",
+    Happening.IS_EXPOSED: "the front line cannot keep the foes from {names}.",
     Happening.IS_SHELTERED: "the front line now shelters {names}.",
+    Happening.WAITS: "{names} {are} waiting, with no foe in reach.",
     Happening.FALLS_BEHIND: "{names} {are} left behind.",
     Happening.CATCHES_UP: "{names} {are} catching up.",
 }
@@ -168,7 +169,7 @@ class Replay:
         if blow["hits"] and (multiplier := self._arena.roster.attacks.arms[blow["attack"]].hits_multiplier):
             result += f" with its ({multiplier}D)"
         if blow["absorbed"]:
-            result = f"the armor takes it, and loses {count(blow['armor_damage'], 'point')}"
+            result = f"the armor takes it on a roll of {blow['armor_die']:02}, and loses {count(blow['armor_damage'], 'point')}"
         wounds = [Wound.in_row(struck.wounds, row) for row in range(len(struck.wounds.attack))]
         sentences = [f"and rolls {roll.replace('-', '−')}: {result}.", *rules.of_the_attack()]
         sentences += [sentence for row, wound in enumerate(wounds) for sentence in rules.of_a_wound(wound, row)]
@@ -233,8 +234,8 @@ class Replay:
             fumbles.LOST_ROUNDS: f"no attack for {count(effects[fumbles.LOST_ROUNDS], 'round')}",
             fumbles.STUN: f"stunned for {count(effects[fumbles.STUN], 'round')}",
             fumbles.NO_PARRY: f"no parry for {count(effects[fumbles.NO_PARRY], 'round')}",
-            fumbles.HITS: f"a cut of {count(effects[fumbles.HITS], 'hit')}",
-            fumbles.SEVERITY: "a critical from the weapon itself",
+            fumbles.HITS: f"{count(effects[fumbles.HITS], 'hit')} to himself",
+            fumbles.SEVERITY: "a critical on himself",
             fumbles.OUT: "out of the fight",
         }
         costs = [cost for effect, cost in words.items() if effects[effect]]
@@ -290,8 +291,8 @@ class Replay:
             return
         for row, (seat, number) in enumerate(zip(status.seat.tolist(), event.number.tolist(), strict=True)):
             if event.happening in _BLEEDING:
-                if self._down[seat] and seat >= self._arena.allies:
-                    continue  # A fallen foe no longer matters to the fight. The verdict says if he dies.
+                if self._down[seat] and seat >= self._arena.allies and not status.dead[row]:
+                    continue  # A fallen foe's bleeding matters only if it kills him.
                 words = _BLEEDING[event.happening][bool(status.dead[row])]
                 bleeding = words.format(name=self._names[seat], hits=count(number, "hit"))
                 yield f"{when}: {bleeding} {self._state_of(status, row)}"
@@ -310,7 +311,7 @@ class Replay:
                 return f"{name} changes to {self._weapon(number)}."
             case Happening.GROPES_FOR_A_WEAPON:
                 self._preparing[seat] = False
-                return f"{name} gropes for {self._weapon(number)}, and will need part of a free round to be ready to strike."
+                return f"{name} gropes for {self._weapon(number)}, and will need part of a free round to be ready."
             case Happening.HAS_NO_TIME if number:
                 return f"{name} has too little of the round left to attack, after changing weapons."
             case Happening.RUNS_OUT:

@@ -1,4 +1,4 @@
-"""Say in a replay when a house rule has acted, and how."""
+"""Say in a replay when a house rule or a creature's toughness has acted, and how."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -34,12 +34,15 @@ class RuleTeller:
         return column in first.columns and first[column][row] != last[column][row]
 
     def of_the_attack(self) -> list[str]:
-        """Tell what they did to the bonuses, the hits and the severities, and what they made of how it ended."""
-        return self.sentences([*_BEFORE_THE_DIE, *_ON_THE_ATTACK])
+        """Tell what they did to the bonuses, the hits and the severities, and what they made of how it ended.
+
+        Then tell what a tough creature made of the criticals.
+        """
+        return [*self.sentences([*_BEFORE_THE_DIE, *_ON_THE_ATTACK]), *self._by_rule(self._log, [Stage.CREATURE], None)]
 
     def of_a_wound(self, wound: Wound, row: int) -> list[str]:
         """Tell a wound. One that a house rule has changed is told as the table has it, and then comes each change."""
-        of_the_roll = self.sentences([Stage.CRITICAL_ROLL], row)
+        of_the_roll = list(self._by_rule(self._log, [Stage.CRITICAL_ROLL], row))
         if not self.sentences([Stage.WOUND], row):
             return [*of_the_roll, str(wound)]
         as_read = next(entry for entry in self._log if entry.stage is Stage.WOUND).before.row(row, named=True)

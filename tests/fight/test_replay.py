@@ -71,12 +71,32 @@ def test_every_sum_in_a_replay_adds_up(layers):
     assert [pair for pair in [*obs, *totals] if added(pair[0]) != added(pair[1])] == []
 
 
-def test_the_bleeding_of_a_fallen_foe_is_left_out_and_that_of_a_fallen_friend_is_not(tmp_path):
-    rules, frail = scripted(tmp_path, A={"bleed": 2}), SLOW.tune(hit_points=1)
-    won, lost = told(QUICK, frail, rules), told(frail, QUICK, rules)
-    assert won[-2].endswith("is down from hits.")
-    assert won[-1] == lost[-1] == "Quick wins after 1 round, by hits. Slow is dead or dying."
-    assert lost[-2].startswith("After the fight: nobody tends Slow, who bleeds out.")
+def test_the_bleeding_of_a_fallen_foe_is_told_only_when_it_kills_him(tmp_path):
+    rules, frail, wall = scripted(tmp_path, A={"bleed": 2}), SLOW.tune(hit_points=1), POST.tune(weapon="dagger")
+    quick = QUICK.tune(target="weakest")
+    friend, foe = told([frail, wall], quick, rules, rounds=2), told(quick, [frail, wall], rules, rounds=2)
+    assert ["Round 2: Slow bleeds 2 hits." in " ".join(steps) for steps in (friend, foe)] == [True, False]
+    assert told(quick, frail, rules)[-2].startswith("After the fight: nobody tends Slow, who bleeds out.")
+
+
+def test_one_with_nothing_to_do_is_said_to_wait_and_one_who_closes_is_not():
+    waits = "Round 1: Hero is waiting, with no foe in reach."
+    assert waits in told([POST, HERO.tune(line="back")], POST)
+    assert waits not in told(HERO, POST, distance=300)
+
+
+def test_a_creatures_code_says_what_it_does_to_a_critical(tmp_path):
+    said = " ".join(told(QUICK, POST.tune(db=0, critical_code="I"), scripted(tmp_path)))
+    assert "Code I would take this critical below A, so its roll is at −25. The A " in said
+
+
+def test_armor_that_takes_a_blow_shows_a_roll_that_is_enough():
+    # Armor of AT 20 adds 30 + 2 × 20, and needs 111.
+    said = " ".join(
+        told(HERO.tune(ob=200), POST.tune(at=20, db=0), without_fumbles(rm.Rules.load("ars-certo")), rounds=6)
+    )
+    rolls = re.findall(r"the armor takes it on a roll of (\d+)", said)
+    assert rolls and all(41 <= int(roll) <= 100 for roll in rolls)
 
 
 def test_the_dead_are_not_among_the_winners(tmp_path):

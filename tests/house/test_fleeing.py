@@ -112,10 +112,10 @@ def test_a_replay_tells_each_roll_for_morale_so_that_it_can_be_checked():
     fights = rm.duel(POST, POST.tune(name="Orc", hits_taken=1500, level=3, sd=2), rules, fights=20, rounds=1)
     fled = []
     for replay in (str(fights.replay(number)) for number in range(20)):
-        [told] = re.findall(r"Orc rolls (\S+) \+ 11 = (\S+) against 50\.", replay.replace("−", "-"))
+        [told] = re.findall(r"Orc rolls (\S+) \+ 17 = (\S+) against 50\.", replay.replace("−", "-"))
         roll, total = map(int, told)
         fled.append("turns to flee" in replay)
-        assert (total, fled[-1]) == (roll + 11, total < 50)
+        assert (total, fled[-1]) == (roll + 17, total < 50)
     assert any(fled) and not all(fled)
 
 

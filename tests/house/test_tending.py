@@ -81,6 +81,12 @@ def test_one_who_is_tended_does_not_flee(behaviour):
     assert found["Patient"]["p_fled"] == 0 < found["Next"]["p_fled"]
 
 
+def test_one_who_must_parry_does_not_back_out():
+    rules = without_fumbles().tune(each_round(pressed={"must_parry": "round == 1"})).tune(recipe("backing-out"))
+    fled = [fates([PATIENT.tune(hits_taken=80), WALL], FOE, rules, rounds=each)["Patient"]["p_fled"] for each in (1, 2)]
+    assert fled == [0, 1]
+
+
 def test_being_tended_starts_nobody_tending():
     thanks = each_round(thanks={"when": "tended", "patient_hits_taken": "patient_hits_taken - 1"})
     side = [PATIENT.tune(hits_taken=90), PATIENT.tune(hits_taken=50), HEALER]

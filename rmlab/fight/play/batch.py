@@ -135,9 +135,9 @@ class Batch:
             self.chronicle.append(Event(happening, self.round, self.status(at), np.broadcast_to(number, len(at))))
 
     def new_log(self) -> list[LogEntry] | None:
-        """Start a log of what the rules do, if this is one fight that is to be told and it has house rules."""
+        """Start a log of what the rules do, if this is one fight that is to be told."""
         is_told = self.chronicle is not None and len(self.state.who) == self.size
-        return [] if is_told and self.scenarios.pipeline.house_rules else None
+        return [] if is_told else None
 
     def note_rules(self, stage: Stage, at: Ints, others: Ints, log: list[LogEntry] | None) -> None:
         """Record in the chronicle what house rules did to these and to their foes or patients, if a log was kept of that."""

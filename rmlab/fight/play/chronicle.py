@@ -50,6 +50,7 @@ class Happening(Enum):
     HOLDS_BACK = auto()
     HAS_NO_TIME = auto()
     FINDS_NO_ROOM = auto()
+    WAITS = auto()
     IS_EXPOSED = auto()
     IS_SHELTERED = auto()
     FALLS_BEHIND = auto()

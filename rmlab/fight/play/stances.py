@@ -67,6 +67,9 @@ def take_stances(batch: Batch, now: int, joining: Bools) -> Bools:
         choose_foes(batch, exposed)
         closing = (state.gap > 0) & ~state.sheltered & fights
     take_positions(batch)
+    if batch.chronicle is not None:
+        is_idle = fights & (state.doing == WAITING) & ~closing & (state.lag == 0) & batch.able(EVERYONE, now)
+        batch.note(Happening.WAITS, np.flatnonzero(is_idle & np.repeat(batch.going_on(), batch.size)))
     return closing
 
 
@@ -170,8 +173,8 @@ def _take_up_weapons(batch: Batch, wants_shot: Bools) -> None:
     state.busy[changes] = np.where(to_shoot, roster.draw_shot[who], roster.draw_melee[who])
     state.rounds_prepared[changes], state.unloaded[changes] = 0, to_shoot
     taken_up = np.where(to_shoot, roster.attacks.shot[who], roster.attacks.melee[who])
-    is_seen = ~roster.is_innate[who]
-    is_held = ~batch.can_move(changes) & ~to_shoot
+    is_seen = ~roster.is_innate[who] & ~roster.attacks.is_spell[taken_up]
+    is_held = ~batch.can_move(changes)
     for happening, these in ((Happening.CHANGES_WEAPONS, ~is_held), (Happening.GROPES_FOR_A_WEAPON, is_held)):
         batch.note(happening, changes[is_seen & these], taken_up[is_seen & these])
 
