@@ -27,8 +27,9 @@ _PLAIN = {
     Happening.IS_STUNNED_WITH_NO_PARRY: "{name} is stunned, and cannot parry.",
     Happening.CANNOT_PARRY: "{name} cannot parry.",
     Happening.HAS_NO_TIME: "{name} has too little of the round left to attack.",
+    Happening.IS_CAUGHT_DRAWING: "{name} was still drawing, and will need part of a free round to be ready to strike.",
     Happening.HAS_PARRIED: "{name} has already parried, and so has no second choice.",
-    Happening.MUST_PARRY: "{name} can only parry.",
+    Happening.MUST_PARRY: "{name} can only defend.",
     Happening.RECOVERS: "{name} is getting over the fumble.",
     Happening.HOLDS_BACK: "{name} only parries.",
     Happening.GETS_AWAY: "{name} gets away.",
@@ -59,14 +60,17 @@ _ANIMAL_ATTACKS = {
 # How bleeding is told of one who lives through it, and of one who does not.
 _BLEEDING = {
     Happening.BLEEDS: ("{name} bleeds {hits}.", "{name} bleeds out."),
-    Happening.BLEEDS_IN_FLIGHT: ("{name} bleeds {hits} in flight, and then no more.", "{name} bleeds out in flight."),
+    Happening.BLEEDS_IN_FLIGHT: (
+        "once away, {name} bleeds {hits} before he binds his wounds.",
+        "once away, {name} bleeds out.",
+    ),
     Happening.BLEEDS_UNTIL_TENDED: ("{name} bleeds {hits}, and is tended.", "{name} bleeds out before help comes."),
     Happening.BLEEDS_UNTENDED: ("nobody tends {name}, who bleeds out.",) * 2,
 }
 _ENDINGS = {
     "the round limit": "at the round limit",
     "started down": "as a side started down",
-    "fleeing": "as the last of a side gets away",
+    "fleeing": "as the last to flee gets away",
 }
 _AFTERWARDS = (Happening.BLEEDS_UNTIL_TENDED, Happening.BLEEDS_UNTENDED)
 
@@ -169,7 +173,8 @@ class Replay:
         if blow["hits"] and (multiplier := self._arena.roster.attacks.arms[blow["attack"]].hits_multiplier):
             result += f" with its ({multiplier}D)"
         if blow["absorbed"]:
-            result = f"the armor takes it on a roll of {blow['armor_die']:02}, and loses {count(blow['armor_damage'], 'point')}"
+            armor_roll = f"{blow['armor_die']:02} (it needs {blow['armor_needs']:02})"
+            result = f"the armor takes it on a roll of {armor_roll}, and loses {count(blow['armor_damage'], 'point')}"
         wounds = [Wound.in_row(struck.wounds, row) for row in range(len(struck.wounds.attack))]
         sentences = [f"and rolls {roll.replace('-', '−')}: {result}.", *rules.of_the_attack()]
         sentences += [sentence for row, wound in enumerate(wounds) for sentence in rules.of_a_wound(wound, row)]

@@ -85,17 +85,23 @@ def test_one_with_nothing_to_do_is_said_to_wait_and_one_who_closes_is_not():
     assert waits not in told(HERO, POST, distance=300)
 
 
+def test_a_draw_that_a_stun_breaks_off_is_told(tmp_path):
+    archer = SLOW.tune(weapon="short bow", sidearm="dagger", sidearm_ob=0, ob=-500)
+    steps = told(archer, QUICK, scripted(tmp_path, A={"stun": 1}), distance=50, rounds=2)
+    assert steps[-2] == "Round 2: Slow was still drawing, and will need part of a free round to be ready to strike."
+
+
 def test_a_creatures_code_says_what_it_does_to_a_critical(tmp_path):
     said = " ".join(told(QUICK, POST.tune(db=0, critical_code="I"), scripted(tmp_path)))
     assert "Code I would take this critical below A, so its roll is at −25. The A " in said
 
 
 def test_armor_that_takes_a_blow_shows_a_roll_that_is_enough():
-    # Armor of AT 20 adds 30 + 2 × 20, and needs 111.
+    # Armor of AT 20 adds 20 + 2 × 20, and needs 101.
     said = " ".join(
         told(HERO.tune(ob=200), POST.tune(at=20, db=0), without_fumbles(rm.Rules.load("ars-certo")), rounds=6)
     )
-    rolls = re.findall(r"the armor takes it on a roll of (\d+)", said)
+    rolls = re.findall(r"the armor takes it on a roll of (\d+) \(it needs 41\)", said)
     assert rolls and all(41 <= int(roll) <= 100 for roll in rolls)
 
 

@@ -107,6 +107,7 @@ TENDING = {
         ([HERO.tune(hits_taken=300), FRAIL.tune(hits_taken=150), HEALER], [ORC]),
         ONLY_HITS | healing(30, "level == 8 or (level == 9 and round % 2 == 0)") | {"fight.tends_under_attack": False},
     ),
+    "a wound to one who is busy starts in the next round": under("a duel", does("busy", "in_party and round % 2 == 0")),
     "slight bleeding waits": under(
         ([HERO, FRAIL.tune(hits_taken=150, line="back"), HEALER], [ORC.tune(target="strongest")]),
         PARTY_DEALS_NO_WOUNDS | BLEEDS | healing(30, "level == 8") | {"fight.slight_bleeding": 14},

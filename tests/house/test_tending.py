@@ -157,6 +157,27 @@ def test_no_spell_is_spent_on_the_hits_of_one_who_cannot_get_up(tmp_path):
     assert next(fights.arena.play(1)).after.hits[0, 0] == 50
 
 
+@pytest.mark.parametrize(("constitution", "bled"), [(50, 2), (10, 0)])
+def test_a_healer_leaves_the_melee_for_a_trickle_only_if_it_will_soon_kill(tmp_path, constitution, bled):
+    rules = knocked_out(tmp_path, recipe("healing-spells") | {"house.cut": {"bleed": "1"}, "fight.tended_after": 0})
+    # He has taken 101 after the blow, and is dying past 100 and his Constitution.
+    patient = PATIENT.tune(db=0, constitution=constitution)
+    side = [patient, HEALER.tune(line="front", traits={"healing_spells": 3}), WALL]
+    rules = rules.tune({"house.hard": {"when": "round == 1", "hits": "101"}})
+    fights = rm.skirmish(side, QUICK.tune(target="weakest"), rules, fights=1, rounds=3)
+    assert next(fights.arena.play(1)).after.hits[0, 0] == 101 + bled
+
+
+@pytest.mark.parametrize("wound", ["stun", "must_parry"])
+def test_a_wound_to_one_who_has_tended_costs_him_the_next_round(tmp_path, wound):
+    cure = each_round(cure={"when": "level == 9 and must_parry == 0", "patient_hits_taken": "patient_hits_taken - 10"})
+    only_once = {"house.once": {"when": "round > 1", "severity": "0"}}
+    rules = scripted(tmp_path, A={wound: 1}).tune(cure | only_once)
+    side = [PATIENT.tune(hits_taken=90, line="back"), SLOW.tune(level=9)]
+    fights = rm.skirmish(side, QUICK, rules, fights=1, rounds=3)
+    assert next(fights.arena.play(1)).after.hits[0, 0] == 70
+
+
 def test_a_healer_turns_from_a_stunned_foe_to_a_friend(tmp_path):
     rules = scripted(tmp_path, A={"stun": 3}).tune(CURES_10)
     rules = rules.tune({"house.cure.each_round.when": "level == 9 and foes_on_him == 0 and round > 1"})

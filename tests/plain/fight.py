@@ -90,7 +90,7 @@ class Fight:
         up = [person for person in self.people if not person.gone]
         for person in up:
             if person.surprised and person.fights and self.random.random() < self.game.surprised_lose_round:
-                person.deed = "busy"
+                person.deed = "hesitate"
             if not person.fights:
                 self.stand_aside(person)
         facing.let_go(self.people)

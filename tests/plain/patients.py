@@ -44,7 +44,8 @@ class Ward:
         def nearness_to_death(person):
             is_worth_healing = person.hits > 0 and (person.bleed > 0 or not person.out)
             lost = Fraction(person.hits, person.fighter.hit_points)
-            cannot_wait = person.bleed > person.game.slight_bleeding or (is_worth_healing and 2 * lost >= 1)
+            cannot_wait = person.bleed > person.game.slight_bleeding or rounds_left(person) <= 10
+            cannot_wait = cannot_wait or (2 * lost >= 1 and not person.out)
             return cannot_wait, -rounds_left(person), is_worth_healing, lost
 
         waiting = [person for person in self.found if person.side == healer.side and person not in self.tended]

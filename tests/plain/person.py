@@ -68,7 +68,7 @@ class Person:
     rounds_shooting: int = 0
 
     # What he does in this round.
-    deed: str = "fight"  # Or "busy" or "flee".
+    deed: str = "fight"  # Or "busy", "flee" or "hesitate".
     chosen_share: Fraction | None = None  # A house rule's share of parry, in place of his tactic's.
     surprised: bool = False
 

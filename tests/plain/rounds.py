@@ -54,6 +54,7 @@ class FightInRounds(Fight):
     def take_turns(self):
         for person in self.people:
             person.declare()
+            person.acted = person.deed == "busy" and not person.gone and not person.held_all_round
         by_initiative = self.by_initiative()
         self.lost_their_foes, self.spent_the_round = [], []
         self.play_the_phases([person for person in by_initiative if not person.surprised])
@@ -120,7 +121,7 @@ class FightInRounds(Fight):
         for person in self.spent_the_round:
             person.busy = max(person.busy - 100, 0)
         for person in self.people:
-            if not person.acted:
+            if not (person.acted and person.fights):
                 person.follow_up = None
             person.recover()
             for setback in person.next_round:

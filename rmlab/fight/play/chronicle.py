@@ -56,6 +56,7 @@ class Happening(Enum):
     FALLS_BEHIND = auto()
     SIDES_PART = auto()
     GROPES_FOR_A_WEAPON = auto()
+    IS_CAUGHT_DRAWING = auto()
     CATCHES_UP = auto()
     # The seat of the foe who fell first.
     LOSES_HIS_FOE = auto()

@@ -8,9 +8,6 @@ from rmlab.fight.play.batch import Batch
 from rmlab.fight.play.facing import foes_on
 from rmlab.fight.play.state import FLED
 
-# The share of his hits that one has lost who comes before slight bleeding.
-_BADLY_HURT = 0.5
-
 
 def rounds_left_to_live(batch: Batch, at: Ints) -> Ints:
     """Count the rounds in which each of these would bleed out."""
@@ -31,7 +28,8 @@ class Ward:
         lost = state.hits / np.maximum(batch.roster.hit_points[state.who], 1)
         # Healing the hits of one who is out for good can wait until nobody else is hurt.
         gains = (state.hits > 0) & ~(state.is_out & (rounds_left == NOT_BLEEDING))
-        is_urgent = (state.later_bleed > fight.slight_bleeding) | (gains & (lost >= _BADLY_HURT))
+        is_urgent = (state.later_bleed > fight.slight_bleeding) | (rounds_left <= fight.near_death)
+        is_urgent |= (lost >= fight.badly_hurt) & ~state.is_out
         # Whoever is least by the first of these is the patient, and each later one breaks a tie.
         self._ranking = (~is_urgent, rounds_left, ~gains, -lost, state.order)
         self._is_pinned = np.zeros(len(places), dtype=bool) if fight.tends_under_attack else foes_on(batch) > 0

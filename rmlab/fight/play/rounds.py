@@ -14,7 +14,7 @@ from rmlab.fight.play.guards import guarded
 from rmlab.fight.play.house_rules import add_to_traits, rule_dice
 from rmlab.fight.play.situations import Turns, answer, situations_of
 from rmlab.fight.play.stances import spend_shot
-from rmlab.fight.play.state import FIGHTS, MELEE, NEVER, NOBODY, SHOOTING, STANDING
+from rmlab.fight.play.state import FIGHTS, IS_BUSY, MELEE, NEVER, NOBODY, SHOOTING, STANDING
 from rmlab.fight.play.striking import make_turns
 
 # Fighters are ordered by one number. A phase or a tick outweighs any initiative, and any initiative outweighs a tie's draw.
@@ -31,6 +31,8 @@ def play_round(batch: Batch, now: int) -> None:
     batch.renew_guards(EVERYONE)
     _plan_attacks(batch, now)
     note_who_is_held(batch, now)
+    # A deed is done as the round starts, so a wound takes hold of the one who did it in the next.
+    state.acted |= (state.action == IS_BUSY) & batch.able(EVERYONE, now)
     keys = branch(state.keys, now)
     initiative = _initiative(batch, keys, now) - state.surprised * _SURPRISE_PHASES * PHASE_WEIGHT
     # The lowest number in each fight has the next turn.
@@ -39,7 +41,7 @@ def play_round(batch: Batch, now: int) -> None:
     while len(actor := _next_to_act(batch, turns)):
         turns[actor] = np.inf
         is_able = batch.able(actor, now)
-        note_who_is_held(batch, now, actor[~is_able])
+        _note_lost_turns(batch, actor[~is_able], now)
         later = _take_turns(batch, actor[is_able], now, keys)
         turns[later] = DELIBERATE * PHASE_WEIGHT - initiative[later]
 
@@ -163,6 +165,14 @@ def _reload(batch: Batch, shooter: Ints) -> None:
     state.busy[shooter] = np.minimum(state.busy[shooter] + roster.shot_takes[who], 100) + roster.reload[who]
     state.rounds_prepared[shooter] = 0
     spend_shot(batch, shooter)
+
+
+def _note_lost_turns(batch: Batch, at: Ints, now: int) -> None:
+    """Record why these have lost their turns, and who of them was drawing a weapon."""
+    state = batch.state
+    note_who_is_held(batch, now, at)
+    was_drawing = (state.busy[at] > 0) & (state.doing[at] == MELEE) & (state.down[at] == STANDING)
+    batch.note(Happening.IS_CAUGHT_DRAWING, at[was_drawing])
 
 
 def note_who_is_held(batch: Batch, now: int, among: Places = EVERYONE) -> None:

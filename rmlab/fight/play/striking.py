@@ -25,7 +25,7 @@ from rmlab.fight.play.state import SHOOTING, STANDING
 _BONUS_AT_ONCE = 50_000_000
 # What the chronicle keeps under its own name.
 _KEPT_OF_THE_SITUATION = ("round", "attack", "position", "modifier")
-_KEPT_OF_THE_BLOW = ("roll", "total", "fumble", "hit", "absorbed", "armor_die", "hits", "armor_damage")
+_KEPT_OF_THE_BLOW = ("roll", "total", "fumble", "hit", "absorbed", "armor_die", "armor_needs", "hits", "armor_damage")
 
 
 @dataclass(frozen=True)

@@ -91,8 +91,9 @@ class Blows:
 
     Each array has a value for each attack. `hits` is what reached the target, and `armor_damage` what the armor lost.
 
-    `hit` is whether the table gave anything, and `armor_die` is 0 where none was rolled. `look_ups` are those of the
-    attacks that did not fumble. `to_traits` has what the rules add to traits after the die, by the pipeline's columns.
+    `hit` is whether the table gave anything. `armor_die` is 0 where none was rolled, and absorbs from `armor_needs` up.
+    `look_ups` are those of the attacks that did not fumble.
+    `to_traits` has what the rules add to traits after the die, by the pipeline's columns.
     """
 
     roll: Ints
@@ -101,6 +102,7 @@ class Blows:
     hit: Bools
     absorbed: Bools
     armor_die: Ints
+    armor_needs: Ints
     hits: Ints
     armor_damage: Ints
     wounds: RolledWounds
@@ -154,7 +156,8 @@ def sample(
 
     armor_die, tested = np.zeros(len(struck), dtype=np.int64), results.absorb_percent > 0
     armor_die[tested] = roller.armor_dice(struck[tested])
-    absorbed = armor_die > SIDES - results.absorb_percent
+    armor_needs = SIDES + 1 - results.absorb_percent
+    absorbed = armor_die >= armor_needs
     wounds = roll_wounds(_criticals(results, struck, np.flatnonzero(~absorbed)), pull, pipeline, roller, log, late)
     to_traits = {column: with_fumbles(each) for column, each in results.to_traits.items()}
     to_traits |= {column: sums_by(wounds.attack, each, len(case)) for column, each in wounds.to_traits.items()}
@@ -169,6 +172,7 @@ def sample(
         hit=hit,
         absorbed=with_fumbles(absorbed),
         armor_die=with_fumbles(armor_die),
+        armor_needs=with_fumbles(armor_needs),
         hits=with_fumbles(np.where(absorbed, 0, results.hits)),
         armor_damage=with_fumbles(np.where(absorbed, results.armor_damage, 0)),
         wounds=wounds,

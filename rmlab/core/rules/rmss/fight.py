@@ -63,11 +63,25 @@ class Fight(Rule):
         label="Tends others under attack",
     )
     slight_bleeding: int = number(
-        "One who bleeds no more hits a round than this, and has over half his hits, is a patient after the badly hurt.",
+        "A patient who bleeds no more hits a round than this waits for others, unless he is badly hurt or near death.",
         0,
         1000,
         travel=(0, 10, 1),
         label="Bleeding that can wait",
+    )
+    badly_hurt: float = number(
+        "The share of his hits that a patient must have lost, to come before slight bleeding.",
+        0,
+        1,
+        travel=(0, 1, 0.05),
+        label="Badly hurt from",
+    )
+    near_death: int = number(
+        "Slight bleeding cannot wait if the patient would bleed out within so many rounds.",
+        0,
+        1000,
+        travel=(0, 30, 1),
+        label="Near death within",
     )
     into_melee: int = number(
         "The penalty for a shot or a spell from afar at a foe who is in melee. The book has none.",
