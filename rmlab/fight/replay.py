@@ -316,7 +316,7 @@ class Replay:
                 return f"{name} changes to {self._weapon(number)}."
             case Happening.GROPES_FOR_A_WEAPON:
                 self._preparing[seat] = False
-                return f"{name} gropes for {self._weapon(number)}, and will need part of a free round to be ready."
+                return f"{name} gets a hand on {self._weapon(number)}, and will need part of a free round to ready it."
             case Happening.HAS_NO_TIME if number:
                 return f"{name} has too little of the round left to attack, after changing weapons."
             case Happening.RUNS_OUT:

@@ -91,6 +91,11 @@ def test_a_draw_that_a_stun_breaks_off_is_told(tmp_path):
     assert steps[-2] == "Round 2: Slow was still drawing, and will need part of a free round to be ready to strike."
 
 
+def test_a_stun_that_is_served_in_a_round_lost_to_surprise_is_told(tmp_path):
+    rules = scripted(tmp_path, A={"stun": 1}).tune({"fight.surprised_lose_round": 1})
+    assert told(SLOW, QUICK, rules, surprised="party")[-2] == "Round 1: Slow is stunned."
+
+
 def test_a_creatures_code_says_what_it_does_to_a_critical(tmp_path):
     said = " ".join(told(QUICK, POST.tune(db=0, critical_code="I"), scripted(tmp_path)))
     assert "Code I would take this critical below A, so its roll is at −25. The A " in said

@@ -14,7 +14,7 @@ from rmlab.fight.play.guards import guarded
 from rmlab.fight.play.house_rules import add_to_traits, rule_dice
 from rmlab.fight.play.situations import Turns, answer, situations_of
 from rmlab.fight.play.stances import spend_shot
-from rmlab.fight.play.state import FIGHTS, IS_BUSY, MELEE, NEVER, NOBODY, SHOOTING, STANDING
+from rmlab.fight.play.state import FIGHTS, HESITATES, IS_BUSY, MELEE, NEVER, NOBODY, SHOOTING, STANDING
 from rmlab.fight.play.striking import make_turns
 
 # Fighters are ordered by one number. A phase or a tick outweighs any initiative, and any initiative outweighs a tie's draw.
@@ -44,6 +44,7 @@ def play_round(batch: Batch, now: int) -> None:
         _note_lost_turns(batch, actor[~is_able], now)
         later = _take_turns(batch, actor[is_able], now, keys)
         turns[later] = DELIBERATE * PHASE_WEIGHT - initiative[later]
+    note_who_is_held(batch, now, np.flatnonzero(state.action == HESITATES))
 
 
 def _plan_attacks(batch: Batch, now: int) -> None:
@@ -181,7 +182,8 @@ def note_who_is_held(batch: Batch, now: int, among: Places = EVERYONE) -> None:
         return
     state = batch.state
     at = np.arange(len(state.who))[among]
-    at = at[(state.down[at] == STANDING) & (state.action[at] == FIGHTS) & batch.going_on()[at // batch.size]]
+    would_fight = np.isin(state.action[at], [FIGHTS, HESITATES])
+    at = at[(state.down[at] == STANDING) & would_fight & batch.going_on()[at // batch.size]]
     reasons = {
         Happening.IS_STUNNED_WITH_NO_PARRY: (state.stun_until > now) & (state.no_parry_until > now),
         Happening.IS_STUNNED: state.stun_until > now,
