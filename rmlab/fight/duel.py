@@ -32,7 +32,7 @@ def duel(
     seed
         The seed of the dice. The same seed gives the same fights.
     distance
-        How many feet apart the two sides start. At 0 they are in melee, and nobody shoots.
+        How many feet apart the two sides start. At 0 they have met, and only one who is not engaged shoots.
     rounds
         A fight that lasts this many rounds is a draw.
     surprised
@@ -81,7 +81,7 @@ def skirmish(
     seed
         The seed of the dice. The same seed gives the same fights.
     distance
-        How many feet apart the two sides start. At 0 they are in melee, and nobody shoots.
+        How many feet apart the two sides start. At 0 they have met, and only one who is not engaged shoots.
     rounds
         A fight that lasts this many rounds is a draw.
     surprised

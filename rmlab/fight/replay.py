@@ -11,7 +11,6 @@ from rmlab.core.tables import fumbles
 from rmlab.errors import listing
 from rmlab.fight.arena import Arena
 from rmlab.fight.fixed.attacks import BACK_LINE
-from rmlab.fight.fixed.scenarios import OPEN
 from rmlab.fight.play.chronicle import Entry, Event, Fumbled, Happening, Ruled, Status, Struck
 from rmlab.fight.play.course import Played
 from rmlab.fight.play.state import CAUSES, FLED, STANDING
@@ -70,7 +69,7 @@ _BLEEDING = {
 _ENDINGS = {
     "the round limit": "at the round limit",
     "started down": "as a side started down",
-    "fleeing": "as the last to flee gets away",
+    "fleeing": "as the last one flees",
 }
 _AFTERWARDS = (Happening.BLEEDS_UNTIL_TENDED, Happening.BLEEDS_UNTENDED)
 
@@ -106,7 +105,7 @@ class Replay:
         dice = [self._first_die(each) for each in blows]
         for number, struck in enumerate(blows):
             situation = {name: values.tolist()[0] for name, values in vars(struck.situations).items()}
-            blow, lines = situation | struck.blows.row(0, named=True), []
+            blow, lines = situation | struck.blows.row(0, named=True) | {"parry_db": obs.parried[number]}, []
             if (usual := obs.usual(number)) and (lead := f"{self._whose_ob(blow)} is {usual}.") not in leads:
                 leads.add(lead)
                 lines.append(lead)
@@ -207,7 +206,7 @@ class Replay:
 
     def _defense(self, blow: Row) -> str:
         """Name the DB, with what went into it that does not meet every blow."""
-        parts = [] if blow["guard"] == OPEN else ["parrying"]
+        parts = ["parrying"] if blow["parry_db"] else []
         if self._arena.fighters[blow["target"]].shield:
             parts.append("with shield" if blow["shield"] else "past the shield")
         return f"DB ({', '.join(parts)})" if parts else "DB"

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from rmlab.core.engine.pipeline.runner import pipeline_for
+from rmlab.core.house.stages import read_name
 from rmlab.core.rounding import HAIR
 from rmlab.core.rules.rmss.encounter import POSITIONS
 from rmlab.core.rules.rmss.modifiers import SPEEDS
@@ -40,7 +41,11 @@ class ObTeller:
         calm = {name: np.zeros_like(joined[name]) for name in _CIRCUMSTANCES}
         usual = replace(self._blows, **calm, parrying=roster.is_lowered_by_parry[self._blows.attack])
         self._own = self._parts(roster.attacks.frame[self._blows.attack].drop(TACTIC_COLUMNS, strict=False))
-        self._usual, self._rolled = self._parts(scenarios.whole(usual)), self._parts(scenarios.whole(self._blows))
+        rolled = scenarios.whole(self._blows)
+        self._usual, self._rolled = self._parts(scenarios.whole(usual)), self._parts(rolled)
+        parry_db = read_name("parry_db", pipeline_for(rolled.columns, roster.rules).scenario)
+        # For each blow, the OB that its target has moved to his DB.
+        self.parried: list[int] = rolled.with_columns(parried=parry_db)["parried"].to_list()
         # For each attack, the first blow that was made with it. A parry can be larger against one foe than another.
         self._first: dict[int, int] = {}
         for blow, attack in enumerate(self._blows.attack.tolist()):

@@ -41,13 +41,13 @@ class RuleTeller:
         return [*self.sentences([*_BEFORE_THE_DIE, *_ON_THE_ATTACK]), *self._by_rule(self._log, [Stage.CREATURE], None)]
 
     def of_a_wound(self, wound: Wound, row: int) -> list[str]:
-        """Tell a wound. One that a house rule has changed is told as the table has it, and then comes each change."""
+        """Tell a wound. One that a rule has changed is told as the table has it, and then comes each change."""
         of_the_roll = list(self._by_rule(self._log, [Stage.CRITICAL_ROLL], row))
-        if not self.sentences([Stage.WOUND], row):
+        if not (changes := list(self._by_rule(self._log, [Stage.WOUND], row))):
             return [*of_the_roll, str(wound)]
         as_read = next(entry for entry in self._log if entry.stage is Stage.WOUND).before.row(row, named=True)
         effects = {"hits" if name == "extra_hits" else name: int(as_read[name]) for name in WOUND}
-        return [*of_the_roll, str(replace(wound, **effects)), *self._by_rule(self._log, [Stage.WOUND], row)]  # type: ignore[arg-type]
+        return [*of_the_roll, str(replace(wound, **effects)), *changes]  # type: ignore[arg-type]
 
     def _by_rule(self, log: Sequence[LogEntry], stages: Collection[Stage], row: int | None) -> Iterator[str]:
         """Let the rules explain, with all that one of them says in a row under one mention of its name."""

@@ -96,6 +96,30 @@ def test_a_stun_that_is_served_in_a_round_lost_to_surprise_is_told(tmp_path):
     assert told(SLOW, QUICK, rules, surprised="party")[-2] == "Round 1: Slow is stunned."
 
 
+def test_a_parry_is_named_only_if_it_is_worth_something():
+    assert ["parrying" in " ".join(told(HERO.tune(ob=ob), POST)) for ob in (70, 0)] == [True, False]
+
+
+def test_a_free_archer_who_is_caught_by_a_second_choice_has_no_sword_to_parry_with(tmp_path):
+    archer = SLOW.tune(
+        name="Archer", weapon="short bow", sidearm="dagger", sidearm_ob=100, parry_share=0.5, line="back"
+    )
+    frail = POST.tune(name="Frail", hit_points=1, db=0)
+    foes = [QUICK.tune(target="weakest"), SLOW.tune(target="weakest"), SLOW.tune(target="weakest", hit_points=1999)]
+    fights = rm.skirmish([frail, archer.tune(target="weakest")], foes, scripted(tmp_path), fights=1, rounds=1)
+    assert fights.blows().filter(target="Archer")["db"].to_list() == [archer.db] * 2
+
+
+def test_nobody_goes_on_preparing_once_the_fight_is_won(tmp_path):
+    side = [QUICK, SLOW.tune(weapon="fire bolt")]
+    assert "prepares" not in " ".join(told(side, POST.tune(hit_points=1, db=0), scripted(tmp_path)))
+
+
+def test_a_wound_that_a_creature_ignores_is_told_with_the_reason(tmp_path):
+    said = " ".join(told(QUICK, POST.tune(db=0, ignores="stun"), scripted(tmp_path, A={"stun": 2})))
+    assert re.search(r"stunned for 2 rounds\. [^.]*ignores", said)
+
+
 def test_a_creatures_code_says_what_it_does_to_a_critical(tmp_path):
     said = " ".join(told(QUICK, POST.tune(db=0, critical_code="I"), scripted(tmp_path)))
     assert "Code I would take this critical below A, so its roll is at −25. The A " in said

@@ -64,3 +64,10 @@ def test_he_drops_his_parry_while_his_foe_is_stunned(tmp_path):
     found = blows_of(QUICK.tune(parry_share=0.5), SLOW, rules, rounds=3)
     # His snap attack is at -20, and in the second round has 20 for a stunned foe.
     assert found.filter(attacker="Quick")["ob"].to_list() == [130, 300, 130]
+
+
+def test_one_who_cannot_attack_does_not_press_the_stunned(tmp_path):
+    pressed = each_round(pressed={"when": "in_party and round == 3", "must_parry": "1"})
+    rules = scripted(tmp_path, A={"stun": 3}).tune(pressed).tune(recipe("press-the-stunned"))
+    steps = rm.duel(QUICK.tune(parry_share=0.1), SLOW, rules, fights=1, rounds=3).replay().steps
+    assert [step[:7] for step in steps if "keeps no parry" in step] == ["Round 2"]

@@ -10,7 +10,7 @@ from rmlab.fight.fixed.attacks import ENGAGED
 from rmlab.fight.fixed.scenarios import ALL_OUT, OPEN, TACTIC, Situations
 from rmlab.fight.play.batch import Batch
 from rmlab.fight.play.situations import Turns, answer, is_felt, situations_of
-from rmlab.fight.play.state import FIGHTS, MELEE
+from rmlab.fight.play.state import MELEE
 
 
 def guarded(batch: Batch, turns: Turns, blows: Situations) -> Situations:
@@ -57,7 +57,7 @@ def _could_parry(batch: Batch, turns: Turns, blows: Situations) -> Bools:
     """Say whether each target's parry could meet the blow: the one that he has chosen, or that to which a wound forces him."""
     roster, target = batch.roster, turns.target
     is_able = roster.can_parry[blows.target] & (batch.state.felt_no_parry_until[target] <= turns.now)
-    is_able &= (batch.state.action[target] == FIGHTS) & (~blows.surprised | roster.rules.settings.fight.surprised_parry)
+    is_able &= (batch.state.doing[target] == MELEE) & (~blows.surprised | roster.rules.settings.fight.surprised_parry)
     could = is_able & ~roster.attacks.is_shot[blows.attack] & ~_is_foiled(batch, blows)
     by_his_tactic = roster.parries.has_one[blows.target, blows.parry]
     if roster.timed:

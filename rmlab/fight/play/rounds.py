@@ -121,6 +121,7 @@ def _get_ready(batch: Batch, actor: Ints) -> None:
     """Play the turns of these, who have a foe but no attack: a caster prepares, an archer loads, and others only parry."""
     if not len(actor):
         return
+    actor = actor[batch.going_on()[actor // batch.size]]
     state, roster, who = batch.state, batch.roster, batch.state.who[actor]
     in_melee = state.doing[actor] == MELEE
     prepares = ~in_melee & (state.rounds_prepared[actor] < roster.prepare[who])
