@@ -171,9 +171,11 @@ class Replay:
         result = count(blow["hits"], "hit") if blow["hit"] else "a miss"
         if blow["hits"] and (multiplier := self._arena.roster.attacks.arms[blow["attack"]].hits_multiplier):
             result += f" with its ({multiplier}D)"
+        armor_roll = f"on a roll of {blow['armor_die']:02} (it needs {blow['armor_needs']:02})"
         if blow["absorbed"]:
-            armor_roll = f"{blow['armor_die']:02} (it needs {blow['armor_needs']:02})"
-            result = f"the armor takes it on a roll of {armor_roll}, and loses {count(blow['armor_damage'], 'point')}"
+            result = f"the armor takes it {armor_roll}, and loses {count(blow['armor_damage'], 'point')}"
+        elif blow["armor_die"]:
+            result += f", as the armor fails {armor_roll}"
         wounds = [Wound.in_row(struck.wounds, row) for row in range(len(struck.wounds.attack))]
         sentences = [f"and rolls {roll.replace('-', '−')}: {result}.", *rules.of_the_attack()]
         sentences += [sentence for row, wound in enumerate(wounds) for sentence in rules.of_a_wound(wound, row)]
@@ -351,7 +353,11 @@ class Replay:
         is_dead = dict(zip(self._names, self._played.after.dead[0].tolist(), strict=True))
         side = self._names[:allies] if end["result"] > 0 else self._names[allies:]
         fled = [name for name, has in zip(self._names, self._played.fled[0], strict=True) if has and not is_dead[name]]
+        down = [
+            name for name, fell in zip(self._names, self._played.down[0], strict=True) if fell and not is_dead[name]
+        ]
         winners = [name for name in side if not is_dead[name] and name not in fled]
+        winners = [name for name in winners if name not in down] or winners
         dead = [name for name in is_dead if is_dead[name]]
         how = f"after {count(end['rounds'], 'round')}, {_ENDINGS.get(end['ending'], 'by ' + end['ending'])}"
         if not end["result"]:
@@ -363,9 +369,6 @@ class Replay:
         toll = f"{listing(dead, 'and')} {_is(dead)} dead or dying" if dead else "Nobody dies"
         sentences = [verdict, toll]
         # In a duel it goes without saying that the loser is down.
-        down = [
-            name for name, fell in zip(self._names, self._played.down[0], strict=True) if fell and not is_dead[name]
-        ]
         if down and len(self._names) > 2:
             sentences.append(f"{listing(down, 'and')} {_is(down)} only down")
         if fled:

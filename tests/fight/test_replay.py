@@ -120,6 +120,35 @@ def test_a_wound_that_a_creature_ignores_is_told_with_the_reason(tmp_path):
     assert re.search(r"stunned for 2 rounds\. [^.]*ignores", said)
 
 
+def stunned_in_round_1(level, rounds):
+    daze = {"when": f"round == 1 and level == {level}", "stun": str(rounds)}
+    return without_fumbles().tune({"house.daze.each_round": daze})
+
+
+def test_the_sides_are_not_said_to_meet_while_only_stragglers_are_coming():
+    # The one in front falls in the second round, as the other sets out.
+    rules = stunned_in_round_1(2, 1).tune(
+        {"house.fall.each_round": {"when": "round == 2 and level == 3", "hits_taken": "9999"}}
+    )
+    bow, foes = POST.tune(weapon="long bow", level=1), [POST.tune(level=2), POST.tune(level=3)]
+    moves = [step for step in told(bow, foes, rules, distance=150, rounds=3) if "the sides" in step or "apart" in step]
+    assert moves == ["Round 1: the sides close to 50 feet.", "Round 3: the sides meet."]
+
+
+def test_one_who_was_left_behind_shoots_from_where_he_is():
+    bow = POST.tune(weapon="long bow", level=1)
+    foes = [bow.tune(name="Straggler", level=2), POST.tune(level=3)]
+    rules = stunned_in_round_1(2, 1).tune({"fight.longest_shot": 0})
+    blows = rm.skirmish(bow, foes, rules, fights=1, distance=350, rounds=2).blows().filter(attacker="Straggler")
+    # The foe has come 100 feet towards him. His friend's 100 do not count.
+    assert blows["feet"].to_list() == [250]
+
+
+def test_one_who_is_down_is_not_named_as_a_winner(tmp_path):
+    verdict = told([QUICK, SLOW.tune(hits_taken=2000)], POST.tune(hit_points=1, db=0), scripted(tmp_path))[-1]
+    assert verdict.startswith("Quick wins after 1 round")
+
+
 def test_a_creatures_code_says_what_it_does_to_a_critical(tmp_path):
     said = " ".join(told(QUICK, POST.tune(db=0, critical_code="I"), scripted(tmp_path)))
     assert "Code I would take this critical below A, so its roll is at −25. The A " in said

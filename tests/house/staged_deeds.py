@@ -77,6 +77,12 @@ FLIGHT = {
     "a busy side does not advance": under(
         ([ARCHER.tune(qu=0)], [ORC]), ONLY_HITS | does("busy", "not in_party and round < 3"), distance=190, rounds=6
     ),
+    "an archer who is left behind shoots from there": under(
+        ([HERO, ARCHER.tune(level=1)], [ORC, archer("Sniper", "long bow", hit_points=900, target="weakest")]),
+        ONLY_HITS | does("busy", "in_party and level == 1 and round == 1"),
+        distance=290,
+        rounds=4,
+    ),
     "a busy archer keeps his bow in hand": under(
         ([ARCHER.tune(shield="wall", qu=0, attack="overhand")], [ORC]),
         ONLY_HITS | does("busy", "in_party and round in (2, 4)"),

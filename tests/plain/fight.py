@@ -81,10 +81,14 @@ class Fight:
             for person in self.people:
                 if person.side == side:
                     person.rounds_behind = max(person.rounds_behind - lost, 0)
-            if lost:
-                # Sides that have met may have used only a part of their last move.
-                gap = self.gap or -(-self.first_gap % MOVE)
-                self.gap = min(gap + lost * MOVE, self.first_gap)
+            self.gap = self.gap_from(lost)
+
+    def gap_from(self, rounds_behind):
+        if not rounds_behind:
+            return self.gap
+        # Sides that have met may have used only a part of their last move.
+        gap = self.gap or -(-self.first_gap % MOVE)
+        return min(gap + rounds_behind * MOVE, self.first_gap)
 
     def begin_round(self):
         up = [person for person in self.people if not person.gone]
@@ -95,7 +99,7 @@ class Fight:
                 self.stand_aside(person)
         facing.let_go(self.people)
         for person in up:
-            person.engaged, person.feet = False, self.gap or BACK_LINE_FEET
+            person.engaged, person.feet = False, self.gap_from(person.rounds_behind) or BACK_LINE_FEET
             person.shield_meets = person.parry_meets = None
         if self.gap:
             self.closing = self.who_closes(up)

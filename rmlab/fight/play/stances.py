@@ -59,7 +59,7 @@ def take_stances(batch: Batch, now: int, joining: Bools) -> Bools:
     drop_foes(batch)
     if roster.has_shot.any():
         engaged = _join_melee(batch, exposed, joining)
-        state.range = np.where(engaged, ENGAGED, BACK_LINE + state.gap)
+        state.range = np.where(engaged, ENGAGED, BACK_LINE + np.minimum(state.gap + state.lag, roster.ranges.moves))
         wants_shot = roster.has_shot[state.who] & ~(engaged & roster.armed[state.who])
         closing = _take_aim(batch, standing & np.where(fights, wants_shot, state.holds_shot), now)
     else:
@@ -142,15 +142,17 @@ def _find_shelter(batch: Batch, standing: Bools, was_in_melee: Bools) -> None:
 
 def _measure_from_the_foremost(batch: Batch) -> None:
     """Widen the gap where all who still stand on a side had fallen behind, to where the foremost of them is."""
-    state, moves = batch.state, batch.roster.ranges.moves
-    if not state.lag.any():
-        return
+    if batch.state.lag.any():
+        batch.state.gap, batch.state.lag = _from_the_foremost(batch)
+
+
+def _from_the_foremost(batch: Batch) -> tuple[Ints, Ints]:
+    """Give the gap between the foremost who stand on each side, and everyone's lag behind the foremost of his own."""
+    state = batch.state
     lags = batch.by_fight(np.where(state.down == STANDING, state.lag, NEVER))
     first, second = (side.min(axis=1) for side in np.hsplit(lags, [batch.allies]))
-    state.lag = np.maximum(state.lag - batch.to_sides(first, second), 0)
-    before, state.gap = state.gap, np.minimum(state.gap + np.repeat(first + second, batch.size), moves)
-    first_seats = np.flatnonzero((state.gap > before)[:: batch.size]) * batch.size
-    batch.note(Happening.SIDES_PART, first_seats, state.gap[first_seats])
+    gap = np.minimum(state.gap + np.repeat(first + second, batch.size), batch.roster.ranges.moves)
+    return gap, np.maximum(state.lag - batch.to_sides(first, second), 0)
 
 
 def _shelter_stragglers(batch: Batch) -> None:
@@ -203,13 +205,22 @@ def close_in(batch: Batch, closing: Bools, is_free: Bools) -> None:
     """
     state, moving = batch.state, closing & is_free
     before, state.gap = state.gap, np.maximum(state.gap - _sides_that_move(batch, moving), 0)
-    side_moves, goes_on = batch.to_sides(*batch.count_by_side(moving)) > 0, np.repeat(batch.going_on(), batch.size)
-    first_seats = np.flatnonzero(((state.gap < before) & goes_on)[:: batch.size]) * batch.size
-    batch.note(Happening.SIDES_CLOSE, first_seats, state.gap[first_seats])
+    side_moves = batch.to_sides(*batch.count_by_side(moving)) > 0
     falls_behind, catches_up = side_moves & ~is_free, ~side_moves & is_free & (state.lag > 0)
     state.lag[falls_behind] += 1
     state.lag[catches_up] -= 1
-    batch.note(Happening.FALLS_BEHIND, np.flatnonzero(falls_behind & (state.down == STANDING) & goes_on))
+    if batch.chronicle is not None:
+        _note_moves(batch, before, falls_behind, catches_up)
+
+
+def _note_moves(batch: Batch, gap_before: Ints, falls_behind: Bools, catches_up: Bools) -> None:
+    """Record where a round has left those who still stand. What is said of a whole fight goes to its first seat."""
+    (gap, lag), goes_on = _from_the_foremost(batch), np.repeat(batch.going_on(), batch.size)
+    for happening, holds in ((Happening.SIDES_CLOSE, gap < gap_before), (Happening.SIDES_PART, gap > gap_before)):
+        first_seats = np.flatnonzero((holds & goes_on)[:: batch.size]) * batch.size
+        batch.note(happening, first_seats, gap[first_seats])
+    is_behind = falls_behind & (lag > 0) & (batch.state.down == STANDING)
+    batch.note(Happening.FALLS_BEHIND, np.flatnonzero(is_behind & goes_on))
     batch.note(Happening.CATCHES_UP, np.flatnonzero(catches_up & goes_on))
 
 
