@@ -39,7 +39,7 @@ _PLAIN = {
 # These are told in one line for all to whom they happen at once.
 _TOGETHER = {
     Happening.HESITATES: "{names} {are} too surprised to act.",
-    Happening.IS_EXPOSED: "the front line cannot keep the foes from {names}.",
+    Happening.IS_EXPOSED: "{names} {are} not sheltered by a front line.",
     Happening.IS_SHELTERED: "the front line now shelters {names}.",
     Happening.WAITS: "{names} {are} waiting, with no foe in reach.",
     Happening.FALLS_BEHIND: "{names} {are} left behind.",
@@ -60,7 +60,7 @@ _ANIMAL_ATTACKS = {
 _BLEEDING = {
     Happening.BLEEDS: ("{name} bleeds {hits}.", "{name} bleeds out."),
     Happening.BLEEDS_IN_FLIGHT: (
-        "once away, {name} bleeds {hits} before he binds his wounds.",
+        "once away, {name} bleeds {hits} while stanching the wounds.",
         "once away, {name} bleeds out.",
     ),
     Happening.BLEEDS_UNTIL_TENDED: ("{name} bleeds {hits}, and is tended.", "{name} bleeds out before help comes."),
@@ -227,7 +227,7 @@ class Replay:
         if down not in (STANDING, FLED) and not self._down[seat]:
             news.append(f"is down from {CAUSES[down]}")
         if down == FLED and hits >= self._arena.roster.hit_points[seat] and not dead:
-            news.append("collapses once out of reach")
+            news.append("then passes out")
         if dead and not self._dead[seat]:
             news.append("is dead or dying")
         self._down[seat], self._dead[seat] = down != STANDING, dead
@@ -338,7 +338,7 @@ class Replay:
             case Happening.CANNOT_FOLLOW:
                 return f"{name}'s full attack cannot follow {self._names[number]}."
             case Happening.LOSES_HIS_FOE:
-                return f"{self._names[number]} is down before {name} can strike."
+                return f"{self._names[number]} is down before {name} can attack."
             case Happening.CANNOT_PARRY if not roster.rules.settings.wounds.no_parry_attacks:
                 return f"{name} can neither parry nor attack."
             case Happening.SIDES_PART:

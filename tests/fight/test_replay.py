@@ -45,7 +45,7 @@ def test_a_second_choice_is_told_from_his_own_ob(tmp_path):
     slow = [
         step for step in told(side, [weak, strong], scripted(tmp_path)) if "attacks Slow" not in step and "Slow" in step
     ]
-    assert slow[0] == "Round 1: Weak is down before Slow can strike."
+    assert slow[0] == "Round 1: Weak is down before Slow can attack."
     assert "+ 310 OB (300 + 10 for a deliberate action) − 1000 DB − 40 for a second choice" in slow[1]
     assert len(slow) == 2
 
@@ -142,6 +142,15 @@ def test_one_who_was_left_behind_shoots_from_where_he_is():
     blows = rm.skirmish(bow, foes, rules, fights=1, distance=350, rounds=2).blows().filter(attacker="Straggler")
     # The foe has come 100 feet towards him. His friend's 100 do not count.
     assert blows["feet"].to_list() == [250]
+
+
+def test_no_ball_catches_one_who_was_left_behind():
+    caster, foes = (
+        POST.tune(weapon="fire ball", prepare=0, level=1),
+        [POST.tune(name="Straggler", level=2), POST.tune(level=3)],
+    )
+    blows = rm.skirmish(caster, foes, stunned_in_round_1(2, 1), fights=1, distance=150, rounds=2).blows()
+    assert blows.filter(target="Straggler")["round"].to_list() == [1]
 
 
 def test_one_who_is_down_is_not_named_as_a_winner(tmp_path):

@@ -111,7 +111,7 @@ TENDING = {
     ),
     "a healer under attack is his own patient": under(
         ([HERO.tune(hits_taken=300), FRAIL.tune(hits_taken=150), HEALER], [ORC]),
-        ONLY_HITS | healing(30, "level == 8 or (level == 9 and round % 2 == 0)") | {"fight.tends_under_attack": False},
+        ONLY_HITS | healing(30, "level == 8 or (level == 9 and round % 2 == 0)") | {"fight.tends_in_danger": False},
     ),
     "a wound to one who is busy starts in the next round": under("a duel", does("busy", "in_party and round % 2 == 0")),
     "slight bleeding waits": under(

@@ -87,6 +87,17 @@ def test_one_who_must_parry_does_not_back_out():
     assert fled == [0, 1]
 
 
+def test_a_healer_who_is_about_to_faint_heals_himself_first():
+    healer = HEALER.tune(hit_points=101, hits_taken=97, line="back", traits={"healing_spells": 1})
+    late = {"house.healing_spells.each_round.when": f"round > 1 and {rule_of('healing-spells').formulas[ROUND_WHEN]}"}
+    wounds = each_round(
+        wound={"when": "round == 1 and in_party and hit_points < 200", "bleed": "2 if level == 9 else 20"}
+    )
+    rules = without_fumbles().tune(wounds | recipe("healing-spells") | {"fight.tended_after": 0}).tune(late)
+    [[friend, own]] = after_a_fight([PATIENT, healer], rules, rounds=2)
+    assert friend == 40 and own < 99
+
+
 def test_being_tended_starts_nobody_tending():
     thanks = each_round(thanks={"when": "tended", "patient_hits_taken": "patient_hits_taken - 1"})
     side = [PATIENT.tune(hits_taken=90), PATIENT.tune(hits_taken=50), HEALER]

@@ -8,7 +8,7 @@ def victims(fight, person, arm):
     if arm.kind != "ball":
         return [person.foe]
     others = [foe for foe in facing.standing(fight.people, 1 - person.side) if foe is not person.foe]
-    return [person.foe, *[foe for foe in others if not facing.is_in_melee(foe)][:2]]
+    return [person.foe, *[foe for foe in others if not (facing.is_in_melee(foe) or foe.far_behind)][:2]]
 
 
 def strike(fight, person, arm):

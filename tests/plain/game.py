@@ -19,7 +19,7 @@ class Game:
         self.no_parry_attacks = changes.get("wounds.no_parry_attacks", False)
         self.breath_every = changes.get("fight.breath_every", 6)
         self.into_melee = changes.get("fight.into_melee", 0)
-        self.tends_under_attack = changes.get("fight.tends_under_attack", True)
+        self.tends_in_danger = changes.get("fight.tends_in_danger", True)
         self.slight_bleeding = changes.get("fight.slight_bleeding", 0)
         self.surprised_lose_round = changes.get("fight.surprised_lose_round", 0.5)
         self.surprised_parry = changes.get("fight.surprised_parry", False)

@@ -38,7 +38,7 @@ class Ward:
         self.tended = {}
 
     def patient_of(self, healer):
-        if not healer.game.tends_under_attack and facing.foes_on(healer):
+        if not healer.game.tends_in_danger and (facing.foes_on(healer) or healer.bleed >= healer.hits_left):
             return healer
 
         def nearness_to_death(person):

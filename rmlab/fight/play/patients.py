@@ -32,7 +32,10 @@ class Ward:
         is_urgent |= (lost >= fight.badly_hurt) & ~state.is_out
         # Whoever is least by the first of these is the patient, and each later one breaks a tie.
         self._ranking = (~is_urgent, rounds_left, ~gains, -lost, state.order)
-        self._is_pinned = np.zeros(len(places), dtype=bool) if fight.tends_under_attack else foes_on(batch) > 0
+        self._is_his_own = np.zeros(len(places), dtype=bool)
+        if not fight.tends_in_danger:
+            is_fainting = state.hits + state.later_bleed >= batch.roster.hit_points[state.who]
+            self._is_his_own = is_fainting | (foes_on(batch) > 0)
 
     def patients_of(self, at: Ints) -> Ints:
         """Find the patient of each of these."""
@@ -43,7 +46,7 @@ class Ward:
             among = among[self._is_least(among, measure[among])]
         patient_of_side = np.zeros(len(sides), dtype=np.int64)
         patient_of_side[self._side[among]] = among
-        return np.where(self._is_pinned[at], at, patient_of_side[self._side[at]])
+        return np.where(self._is_his_own[at], at, patient_of_side[self._side[at]])
 
     def admit(self, at: Ints, patients: Ints, tends: Ints) -> Bools:
         """Give his patient to one on each side, and return which of the others must choose again.

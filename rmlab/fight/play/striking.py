@@ -89,7 +89,7 @@ def _catch_others(batch: Batch, turns: Turns, ball: Ints) -> None:
     state = batch.state
     everyone, is_foe = batch.places_in_fight_of(turns.actor)
     others = is_foe & (state.down[everyone] == STANDING) & (everyone != turns.target[:, None])
-    caught = others & ~in_melee(batch, everyone)
+    caught = others & ~in_melee(batch, everyone) & (state.lag[everyone] == 0)
     in_order = np.where(caught, state.order[everyone], batch.size).argsort(axis=1)
     for number, seat in enumerate(in_order.T[: batch.roster.rules.settings.encounter.ball_catches]):
         rows = np.flatnonzero(caught[np.arange(len(seat)), seat])

@@ -58,9 +58,9 @@ class Fight(Rule):
         travel=(0, 12, 1),
         label="Rounds until tended",
     )
-    tends_under_attack: bool = about(
-        "Whether one whom a foe is attacking can tend a friend, under a house rule. If not, he is his own patient.",
-        label="Tends others under attack",
+    tends_in_danger: bool = about(
+        "Whether one who is under attack, or about to fall from bleeding, can tend a friend. If not, he is his own patient.",
+        label="Tends others when in danger",
     )
     slight_bleeding: int = number(
         "A patient who bleeds no more hits a round than this waits for others, unless he is badly hurt or near death.",
