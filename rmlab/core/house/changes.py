@@ -307,6 +307,9 @@ def round_changes(rule: HouseRule, scenario: Scenario) -> Iterator[Change]:
     if ROUND_WHEN in rule.formulas:
         acts &= own.value(ROUND_WHEN)
         dice |= own.dice([ROUND_WHEN])
+    # Each formula asks whether the rule acts, so that is worked out once.
+    judged, acts = Change({rule.own(ROUND_WHEN): acts}, faults, only_prepares=True), pl.col(rule.own(ROUND_WHEN))
+    faults = Faults()
     values, beyond_limits = {}, Faults()
     ignored = scenario.settings.creature_codes.ignored(scenario)
     for field, column in columns.items():
@@ -322,7 +325,8 @@ def round_changes(rule: HouseRule, scenario: Scenario) -> Iterator[Change]:
         place = scenario.settings.house.rules.index(rule) + 1
         values |= {"action": busy, TENDS: pl.when(acts & (pl.col(TENDS) == 0)).then(place).otherwise(TENDS)}
     change = Change(values, faults, dice=dice)
-    if rule.own("roll") in change.reads:
+    yield judged
+    if rule.own("roll") in change.reads | judged.reads:
         change = replace(change, dice=dice | {rule.own("roll"): OPEN_ENDED})
         sides = zip(map(rule.own, ROLL_TEST), own.sides_of_the_roll(fields), strict=False)
         yield Change({name: pl.when(acts).then(side) for name, side in sides}, only_prepares=True)

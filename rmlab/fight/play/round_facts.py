@@ -1,6 +1,7 @@
 """Gather what the house rules for each round read of the fighters."""
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -15,6 +16,7 @@ from rmlab.fight.play.patients import rounds_left_to_live
 from rmlab.fight.play.state import ALREADY, STANDING
 
 Column = np.ndarray | pl.Series
+_ACTIONS = pl.Series(ACTIONS, dtype=pl.Enum(ACTIONS))
 
 
 class RoundFacts:
@@ -36,7 +38,7 @@ class RoundFacts:
             "bleed": lambda at: state.later_bleed[at],
             "penalty": lambda at: state.penalty[at],
             "disarmed": lambda at: state.who[at] // roster.armed_count,
-            "action": lambda at: pl.Series(ACTIONS, dtype=pl.Enum(ACTIONS)).gather(state.action[at]),
+            "action": lambda at: _ACTIONS.gather(state.action[at]),
             "parry_share": lambda at: roster.parries.own_share[state.who[at]],
             TENDS: lambda at: np.zeros(len(at), dtype=np.int32),
             "round": lambda at: np.full(len(at), batch.round),
@@ -45,7 +47,7 @@ class RoundFacts:
             "engaged": lambda at: engaged[at],
             "tended": lambda at: self.tended[at],
             "surprised": lambda at: state.surprised[at],
-            "foes_on_him": lambda at: foes_on(batch)[at],
+            "foes_on_him": lambda at: self._foes_on[at],
             "friends_out": lambda at: batch.to_sides(*self._shares_out())[at],
             "foes_out": lambda at: batch.to_sides(*self._shares_out()[::-1])[at],
             "foe_stun": lambda at: rounds_left(batch, state.stun_until[batch.foe_of(at)], now) * batch.foe_stands(at),
@@ -70,6 +72,10 @@ class RoundFacts:
         if name in roster.guards.columns:
             return roster.guards[name].gather(state.who[at])
         return np.asarray(state.traits[at, roster.traits.place_of(name)])
+
+    @cached_property
+    def _foes_on(self) -> Ints:
+        return foes_on(self._batch)
 
     def _shares_out(self) -> np.ndarray:
         """Give the share of each side that has fallen or fled, of those who have stood in the fight."""
