@@ -544,8 +544,14 @@ def test_a_lesson_prints_whole_with_its_charts_within_the_paper_and_its_answers_
         assert printed.count("Very hard.") == 1
         assert printed.split()[-3:] == ["Answers", "Very", "hard."]
         assert not re.search(r"Roll again|Save rules|Reset", printed)
-        chart = page.locator("canvas").first.bounding_box()
-        assert 400 < chart["width"] <= 600 - chart["x"]
+        # The chart is drawn afresh for the new width, and has no canvas meanwhile.
+        page.wait_for_function(
+            """() => {
+                const chart = document.querySelector("canvas")?.getBoundingClientRect();
+                return chart && chart.width > 400 && chart.right <= 600;
+            }""",
+            timeout=10_000,
+        )
     finally:
         page.emulate_media(media="screen")
         page.set_viewport_size(size)
