@@ -308,9 +308,10 @@ def round_changes(rule: HouseRule, scenario: Scenario) -> Iterator[Change]:
         acts &= own.value(ROUND_WHEN)
         dice |= own.dice([ROUND_WHEN])
     # Each formula asks whether the rule acts, so that is worked out once.
-    judged, acts = Change({rule.own(ROUND_WHEN): acts}, faults, only_prepares=True), pl.col(rule.own(ROUND_WHEN))
-    faults = Faults()
-    values, beyond_limits = {}, Faults()
+    judged = Change({rule.own(ROUND_WHEN): acts}, faults, only_prepares=True)
+    yield judged
+    acts = pl.col(rule.own(ROUND_WHEN))
+    values, faults, beyond_limits = {}, Faults(), Faults()
     ignored = scenario.settings.creature_codes.ignored(scenario)
     for field, column in columns.items():
         target = target_of(field, traits) or _A_TRAIT
@@ -325,7 +326,6 @@ def round_changes(rule: HouseRule, scenario: Scenario) -> Iterator[Change]:
         place = scenario.settings.house.rules.index(rule) + 1
         values |= {"action": busy, TENDS: pl.when(acts & (pl.col(TENDS) == 0)).then(place).otherwise(TENDS)}
     change = Change(values, faults, dice=dice)
-    yield judged
     if rule.own("roll") in change.reads | judged.reads:
         change = replace(change, dice=dice | {rule.own("roll"): OPEN_ENDED})
         sides = zip(map(rule.own, ROLL_TEST), own.sides_of_the_roll(fields), strict=False)

@@ -53,7 +53,7 @@ def _with_patients(batch: Batch, facts: RoundFacts, at: Ints) -> tuple[Ints, _Ch
     """
     if not any(name.startswith(PATIENT) for name in batch.scenarios.pipeline.reads(Stage.ROUND)):
         return at, _run(batch, facts, at, at)
-    ward, rows = Ward(batch), np.arange(len(at))
+    ward, rows = Ward(batch, facts.foes_on), np.arange(len(at))
     patients = ward.patients_of(at)
     changes = _run(batch, facts, at, patients)
 

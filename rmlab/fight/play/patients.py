@@ -5,7 +5,6 @@ import numpy as np
 from rmlab.core.engine.arrays import Bools, Ints
 from rmlab.core.house.own_names import NOT_BLEEDING
 from rmlab.fight.play.batch import Batch
-from rmlab.fight.play.facing import foes_on
 from rmlab.fight.play.state import FLED
 
 
@@ -19,7 +18,7 @@ def rounds_left_to_live(batch: Batch, at: Ints) -> Ints:
 class Ward:
     """The patients of one round, in all the fights of a batch. A *side* here is one side of one fight, by its number."""
 
-    def __init__(self, batch: Batch) -> None:
+    def __init__(self, batch: Batch, foes_on: Ints) -> None:
         self._batch, state, places = batch, batch.state, np.arange(len(batch.state.who))
         self._side = places // batch.size * 2 + (places % batch.size >= batch.allies)
         self._is_waiting = ~state.dead & (state.down != FLED)
@@ -27,15 +26,15 @@ class Ward:
         rounds_left = rounds_left_to_live(batch, places)
         lost = state.hits / np.maximum(batch.roster.hit_points[state.who], 1)
         # Healing the hits of one who is out for good can wait until nobody else is hurt.
-        gains = (state.hits > 0) & ~(state.is_out & (rounds_left == NOT_BLEEDING))
+        is_worth_healing = (state.hits > 0) & ~(state.is_out & (rounds_left == NOT_BLEEDING))
         is_urgent = (state.later_bleed > fight.slight_bleeding) | (rounds_left <= fight.near_death)
         is_urgent |= (lost >= fight.badly_hurt) & ~state.is_out
         # Whoever is least by the first of these is the patient, and each later one breaks a tie.
-        self._ranking = (~is_urgent, rounds_left, ~gains, -lost, state.order)
+        self._ranking = (~is_urgent, rounds_left, ~is_worth_healing, -lost, state.order)
         self._is_his_own = np.zeros(len(places), dtype=bool)
         if not fight.tends_in_danger:
             is_fainting = state.hits + state.later_bleed >= batch.roster.hit_points[state.who]
-            self._is_his_own = is_fainting | (foes_on(batch) > 0)
+            self._is_his_own = is_fainting | (foes_on > 0)
 
     def patients_of(self, at: Ints) -> Ints:
         """Find the patient of each of these."""

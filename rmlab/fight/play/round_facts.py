@@ -47,7 +47,7 @@ class RoundFacts:
             "engaged": lambda at: engaged[at],
             "tended": lambda at: self.tended[at],
             "surprised": lambda at: state.surprised[at],
-            "foes_on_him": lambda at: self._foes_on[at],
+            "foes_on_him": lambda at: self.foes_on[at],
             "friends_out": lambda at: batch.to_sides(*self._shares_out())[at],
             "foes_out": lambda at: batch.to_sides(*self._shares_out()[::-1])[at],
             "foe_stun": lambda at: rounds_left(batch, state.stun_until[batch.foe_of(at)], now) * batch.foe_stands(at),
@@ -74,7 +74,7 @@ class RoundFacts:
         return np.asarray(state.traits[at, roster.traits.place_of(name)])
 
     @cached_property
-    def _foes_on(self) -> Ints:
+    def foes_on(self) -> Ints:
         return foes_on(self._batch)
 
     def _shares_out(self) -> np.ndarray:

@@ -171,6 +171,8 @@ def _reload(batch: Batch, shooter: Ints) -> None:
 
 def _note_lost_turns(batch: Batch, at: Ints, now: int) -> None:
     """Record why these have lost their turns, and who of them was drawing a weapon."""
+    if batch.chronicle is None:
+        return
     state = batch.state
     note_who_is_held(batch, now, at)
     was_drawing = (state.busy[at] > 0) & (state.doing[at] == MELEE) & (state.down[at] == STANDING)
