@@ -8,6 +8,7 @@ import tomllib
 import zipfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import chdir, contextmanager
+from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
@@ -21,6 +22,27 @@ from rmlab.lab.widgets.scripted import Scripted
 _DATA_FOLDER_VARIABLES = "XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"
 
 
+def download_link(label: str, file_name: str, data: bytes) -> str:
+    """Write a link that holds a whole file, as HTML."""
+    address = f"data:application/octet-stream;base64,{base64.b64encode(data).decode()}"
+    return f'<a class="rmlab-download" download="{escape(file_name)}" href="{address}">{escape(label)}</a>'
+
+
+@dataclass(frozen=True, repr=False)
+class OfferedFile:
+    """A text file that a cell offers to its reader. It needs no kernel, so a published page has it too."""
+
+    label: str
+    name: str
+    text: str
+
+    def _repr_html_(self) -> str:
+        return download_link(self.label, self.name, self.text.encode())
+
+    def __repr__(self) -> str:
+        return f"{self.label}: {self.name}"
+
+
 class DownloadButton(w.HTML):  # type: ignore[misc]
     """A link that looks like a button. It shows only while it has something to offer."""
 
@@ -29,8 +51,7 @@ class DownloadButton(w.HTML):  # type: ignore[misc]
         self.offer_file(*_as_one_file(name, {path.relative_to(folder): path.read_bytes() for path in paths}))
 
     def offer_file(self, file_name: str, data: bytes) -> None:
-        address = f"data:application/octet-stream;base64,{base64.b64encode(data).decode()}"
-        self.value = f'<a class="rmlab-download" download="{escape(file_name)}" href="{address}">Download</a>'
+        self.value = download_link("Download", file_name, data)
 
     def withdraw(self) -> None:
         self.value = ""
