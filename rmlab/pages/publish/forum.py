@@ -75,6 +75,7 @@ def markdown(document: Document, target: Path, pages: Mapping[Path, str]) -> dic
         else:
             fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", block["text"])))
             language = "python" if block["kind"] == "code" else ""
+            parts += [f"**{text(block['name'])}**"] if block["kind"] == "file" else []
             parts.append(f"{fence}{language}\n{block['text'].rstrip()}\n{fence}")
     if answers:
         parts += ["## Answers", "\n".join(answers)]

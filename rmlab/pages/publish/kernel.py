@@ -29,6 +29,7 @@ from rmlab.errors import quote
 from rmlab.lab.lesson import Exercise, RerollBox
 from rmlab.lab.panel.panel import Panel
 from rmlab.lab.upload.screen import Upload
+from rmlab.lab.widgets.download import OfferedFile
 from rmlab.pages.publish import PAGE_TYPE
 from rmlab.pages.publish.states import CELLS_LEFT_OUT, Budget
 
@@ -170,6 +171,8 @@ def _describe(shown: object, budget: Budget | None) -> dict[str, object] | None:
             "first": shown.blow._repr_html_(),
             "text": repr(shown.blow),
         }
+    if isinstance(shown, OfferedFile):
+        return {"kind": "file", "label": shown.label, "name": shown.name, "text": shown.text}
     if isinstance(shown, Exercise):
         return {"kind": "exercise", "question": shown.question, "answer": shown.answer}
     if isinstance(shown, pl.DataFrame) and shown.width:

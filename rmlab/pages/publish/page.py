@@ -14,6 +14,7 @@ from rmlab.lab.widgets.chart import chart_script
 from rmlab.pages.publish.document import Block, Document
 from rmlab.pages.publish.packing import packed
 from rmlab.pages.publish.prose import Prose
+from rmlab.pages.titles import first_paragraph
 
 MARK = '<meta name="generator" content="rmlab">'
 
@@ -40,7 +41,7 @@ def _frame(title: str, summary: str, body: str, script: str = "", style: str = "
         f"""<meta http-equiv="Content-Security-Policy" content="{policy}; base-uri 'none'; form-action 'none'">""",
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{escape(title)}</title>",
-        f'<meta name="description" content="{escape(summary.replace("*", ""))}">',
+        f'<meta name="description" content="{escape(first_paragraph([summary]))}">',
         '<link rel="icon" href="data:,">',
         f"<style>\n{_file('page.css')}{style}</style>",
     ]
@@ -85,6 +86,9 @@ def _block(block: Block, prose: Prose, exercises: list[Block]) -> str:
         case "image":
             image = base64.b64encode(block["image"].encode()).decode() if "svg" in block["type"] else block["image"]
             return f'<p><img src="data:{block["type"]};base64,{escape(image)}" alt="{escape(block["alt"])}"></p>'
+        case "file":
+            address = f"data:application/octet-stream;base64,{base64.b64encode(block['text'].encode()).decode()}"
+            return f'<p><a class="file" download="{escape(block["name"])}" href="{address}">{escape(block["label"])}</a></p>'
         case "table":
             return _table(block)
         case "exercise":
