@@ -37,6 +37,6 @@ def batched_view(about: str, answer_many: Callable[[Question, Varied], Answers],
 
     def answer(question: Question) -> Answer:
         found = answer_many(question, {})
-        return Answer(pl.concat(found.sides).drop(ANSWER), found.subtitles[0], findings=found.findings[0])
+        return Answer(pl.concat(found.sides).drop(ANSWER), found.captions[0], findings=found.findings[0])
 
     return View(about, answer, *parts, answer_many=answer_many, **named)

@@ -1,4 +1,4 @@
-"""Write the line under a title: the rule set, the inputs that bear on the chart, and how sure its numbers are."""
+"""Write a chart's caption: a subtitle with the rule set and the inputs, and a note of how sure its figures are."""
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from rmlab.charts import naming
-from rmlab.charts.question import Question, Varied
+from rmlab.charts.question import Caption, Question, Varied
 from rmlab.core.describing.idle import why_idle
 from rmlab.core.describing.labels import setting_label, value_in_words
 from rmlab.core.describing.provenance import TELLING_COLUMNS, provenance
@@ -25,7 +25,7 @@ from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.stages import Stage, columns_in
 from rmlab.core.tables.fumbles import fumble_dice
 from rmlab.errors import InputError
-from rmlab.words import count
+from rmlab.words import capitalized, count
 
 TOTALS = ("total_ob", "total_db")
 EXACT = "Exact odds"
@@ -41,8 +41,8 @@ class Total(NamedTuple):
     explains: tuple[str, ...]
 
 
-def caption(question: Question, scenarios: pl.DataFrame | None = None, **options: Any) -> str:
-    """Write one chart's subtitle. `scenarios` and the options are as in `captions`."""
+def caption(question: Question, scenarios: pl.DataFrame | None = None, **options: Any) -> Caption:
+    """Write one chart's caption. `scenarios` and the options are as in `captions`."""
     return captions(question, {}, scenarios, **options)[0]
 
 
@@ -52,12 +52,13 @@ def captions(
     scenarios: pl.DataFrame | None = None,
     *,
     sure: str = EXACT,
-    notes: Sequence[str] = (),
+    clauses: Sequence[str] = (),
+    asides: Sequence[str] = (),
     criticals: bool = False,
     only: Collection[str] | None = None,
     totals: Sequence[str] = TOTALS,
-) -> list[str]:
-    """Write a subtitle for each combination of the varied values. Each part is worked out once for all that share it.
+) -> list[Caption]:
+    """Write a caption for each combination of the varied values. Each part is worked out once for all that share it.
 
     Parameters
     ----------
@@ -65,9 +66,11 @@ def captions(
         The attacks that are plotted, cleaned or with their odds: one chart's after another, and as many for each.
         They give the tables' name and the `totals`.
     sure
-        How the numbers were reached.
-    notes
-        Clauses to put before that.
+        How the numbers were reached, which starts the note.
+    clauses
+        More for the subtitle, such as the chart's own inputs.
+    asides
+        More sentences for the note, such as what is left out.
     criticals
         Whether to say whose criticals they are, even if the chosen measure does not lean on them.
     only
@@ -90,11 +93,17 @@ def captions(
         if totals and not scenarios.is_empty():
             found = scenarios if "total_ob" in scenarios.columns else prepare(scenarios, question.rules).frame
             each_total = [_total_of_each(question, found[total], scenarios, charts) for total in totals]
-    rules, subtitles = _rules_of(question), []
-    for chart, last, *sums in zip(charts, how_sure, *each_total, strict=True):
+    rules, written = _rules_of(question), []
+    notes = {each: note_of(each, *asides) for each in set(how_sure)}
+    for chart, its_sureness, *sums in zip(charts, how_sure, *each_total, strict=True):
         inputs = {name: words[name][chart[name]] for name in words if chart[name] in words[name]}
-        subtitles.append(_joined(rules, inputs, sums, [*notes, last]))
-    return subtitles
+        written.append(Caption(_joined(rules, inputs, sums, clauses), notes[its_sureness]))
+    return written
+
+
+def note_of(*sentences: str) -> str:
+    """Join some sentences into a note, each with its capital and its full stop. An empty one is left out."""
+    return " ".join(f"{capitalized(each)}." for each in sentences if each)
 
 
 def _joined(rules: str, inputs: Mapping[str, str], totals: Sequence[Total], last: Sequence[str]) -> str:
@@ -259,11 +268,17 @@ def bonus_columns(question: Question) -> tuple[frozenset[str], frozenset[str]]:
     return columns_in(*pipeline.offense.values()), columns_in(*pipeline.defense.values())
 
 
+def without_its_rules(source: str, question: Question) -> str:
+    """Take the rule set off the front of a result's `source`, since the subtitle names it."""
+    return source.removeprefix(f"{question.rules}; ")
+
+
 def ours(what: str, reconstructed: bool) -> str:
-    """Word the end of a caption, for a chart that leans on a reconstruction."""
-    return f" · our reconstruction of {what}" if reconstructed else ""
+    """Word an aside for a chart that leans on a reconstruction."""
+    return f"It leans on our reconstruction of {what}" if reconstructed else ""
 
 
 def start_in_words(distance: float, surprised: str | None = None) -> str:
-    start = f"starting {distance:g} feet apart" if distance else "starting in melee"
-    return f"{start}, with the {surprised} surprised" if surprised else start
+    """Say how a fight starts. One in melee with nobody surprised goes without saying."""
+    said = [distance and f"starting {distance:g} feet apart", surprised and f"with the {surprised} surprised"]
+    return ", ".join(each for each in said if each)

@@ -36,14 +36,19 @@ class Numbers:
 def write_numbers(picture: Picture, question: Question, path: Path, *, overwrite: bool) -> None:
     """Write a chart's numbers as .csv or .xlsx, with its title and caption."""
     found = numbers(picture, question)
-    about = [picture.title, picture.answer.subtitle, *picture.answer.findings]
+    about = [picture.title, picture.answer.subtitle, *picture.answer.findings, picture.answer.note]
     if found.leading:
         about.append(f"The first {found.leading} columns are printed. The rest of the results are to their right.")
     frame = found.frame.with_columns(
         pl.col(pl.Boolean).replace_strict({True: "yes", False: "no"}, default=None, return_dtype=pl.String)
     )
     write_sheet(
-        frame, path, "\n".join(about), overwrite=overwrite, percentages=found.percentages, printed=found.leading
+        frame,
+        path,
+        "\n".join(filter(None, about)),
+        overwrite=overwrite,
+        percentages=found.percentages,
+        printed=found.leading,
     )
 
 

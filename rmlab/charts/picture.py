@@ -25,7 +25,7 @@ _SIGNALS: Signals = {
     "x_high": 0,
 }
 # How many letters fit on a line of a saved picture.
-_TITLE_LETTERS, _SUBTITLE_LETTERS, _FINDING_LETTERS = 84, 120, 88
+_TITLE_LETTERS, _SUBTITLE_LETTERS, _FINDING_LETTERS, _NOTE_LETTERS = 84, 120, 88, 124
 # The pixels of a PNG for each one of the chart, so that it is sharp on a fine screen.
 _SCALE = 1.5
 
@@ -64,7 +64,7 @@ class Picture:
     def state(self) -> str:
         """Write what the chart widget swaps in, as JSON."""
         answer = self.answer
-        words = {"title": self.title, "subtitle": answer.subtitle, "findings": answer.findings, "signals": self.signals}
+        words = {"title": self.title, **answer.caption._asdict(), "findings": answer.findings, "signals": self.signals}
         return f'{json.dumps(words)[:-1]}, "rows": {answer.rows.write_json()}}}'
 
     def whole(self) -> dict[str, Any]:
@@ -83,18 +83,24 @@ def standing_alone(spec: str, state: str) -> dict[str, Any]:
     for param in chart["params"]:
         if param["name"] in shown["signals"]:
             param["value"] = shown["signals"][param["name"]]
-    if shown["findings"]:
-        chart["layer"].append(_text_below(shown["findings"]))
+    chart["layer"] += _foot(shown["findings"], shown.get("note", ""))  # A notebook's stored state may have no note.
     title, subtitle = textwrap.wrap(shown["title"], _TITLE_LETTERS), textwrap.wrap(shown["subtitle"], _SUBTITLE_LETTERS)
     return chart | {"title": {"text": title, "subtitle": subtitle}}
 
 
-def _text_below(findings: Iterable[str]) -> dict[str, Any]:
-    """Make a layer that writes sentences under the x axis."""
+def _foot(findings: Iterable[str], note: str) -> list[dict[str, Any]]:
+    """Make the layers that write the findings under the x axis, and the note under those."""
     lines = [line for finding in findings for line in textwrap.wrap(finding, _FINDING_LETTERS)]
-    place = {"x": 0, "y": {"expr": "height + 56"}, "align": "left", "baseline": "top"}
-    look = {"fontSize": 13, "lineHeight": 18, "color": theme.INK}
-    return {"data": {"values": [{}]}, "mark": {"type": "text", "text": lines, **place, **look}}
+    parts = (
+        (lines, 56, {"fontSize": 13, "lineHeight": 18, "color": theme.INK}),
+        (textwrap.wrap(note, _NOTE_LETTERS), 58 + 18 * len(lines), {"fontSize": 10, "color": theme.QUIET}),
+    )
+    place = {"type": "text", "x": 0, "align": "left", "baseline": "top"}
+    return [
+        {"data": {"values": [{}]}, "mark": {**place, "y": {"expr": f"height + {below}"}, "text": text, **look}}
+        for text, below, look in parts
+        if text
+    ]
 
 
 def png(spec: dict[str, Any], scale: float = _SCALE) -> bytes:

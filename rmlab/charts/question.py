@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import Any, TypeGuard
+from typing import Any, NamedTuple, TypeGuard
 
 import altair as alt
 import polars as pl
@@ -97,9 +97,20 @@ class Counted(Number):
     button: str = ""
 
 
+class Caption(NamedTuple):
+    """A chart's small print.
+
+    The `subtitle` is one line: the rule set, and the inputs that bear on the chart. The `note` stands at the foot, and
+    says how sure the figures are.
+    """
+
+    subtitle: str
+    note: str = ""
+
+
 @dataclass(frozen=True)
 class Answer:
-    """The rows to plot, and the words under the title.
+    """The rows to plot, and their caption.
 
     `whole` is what to export, if that is more than the rows. `findings` are sentences to be read with the chart.
     `found` has the settings that the chart has worked out, for the user to keep. `story` is a heading and some
@@ -107,11 +118,19 @@ class Answer:
     """
 
     rows: pl.DataFrame
-    subtitle: str
+    caption: Caption
     whole: pl.DataFrame | None = None
     findings: tuple[str, ...] = ()
     found: Mapping[str, object] = field(default_factory=dict)
     story: tuple[str, ...] = ()
+
+    @property
+    def subtitle(self) -> str:
+        return self.caption.subtitle
+
+    @property
+    def note(self) -> str:
+        return self.caption.note
 
 
 @dataclass(frozen=True)
@@ -122,8 +141,16 @@ class Answers:
     """
 
     sides: Sequence[pl.DataFrame]
-    subtitles: Sequence[str]
+    captions: Sequence[Caption]
     findings: Sequence[tuple[str, ...]]
+
+    @property
+    def subtitles(self) -> list[str]:
+        return [each.subtitle for each in self.captions]
+
+    @property
+    def notes(self) -> list[str]:
+        return [each.note for each in self.captions]
 
 
 # Some scenario columns, each with the checked values that it takes in turn.

@@ -12,7 +12,7 @@ from rmlab.charts.layers import plotted_rows
 from rmlab.charts.lines import line_layers
 from rmlab.charts.numbers import numbers
 from rmlab.charts.picture import Picture, draw
-from rmlab.charts.question import BASE, THESE, Answer, Question, View
+from rmlab.charts.question import BASE, THESE, Answer, Caption, Question, View
 from rmlab.charts.signals import fit
 from tests.lab.test_charts import svg, texts
 
@@ -24,7 +24,7 @@ HEADINGS = ["Round", "Under", "Fled", "Fled, lowest likely", "Fled, highest like
 
 
 def charted(drawing, figures=FIGURES):
-    view = View("", lambda _: Answer(ROWS, ""), drawing, lambda _: "Who flees?", figures=figures)
+    view = View("", lambda _: Answer(ROWS, Caption("")), drawing, lambda _: "Who flees?", figures=figures)
     question = Question(view, {}, rm.Rules.load("ars-certo"))
     return Picture(draw(question), view.answer(question), "Who flees?", fit(question, [ROWS])), question
 

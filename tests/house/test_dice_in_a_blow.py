@@ -99,5 +99,5 @@ def test_dice_that_the_odds_cannot_follow_are_refused(rule, advice):
 
 def test_a_chart_says_that_a_trait_is_at_its_start():
     rules = under({"traits": {"ten": 0}, "severity": "severity - attacker_ten", "each_round": {"ten": "d10"}})
-    assert "traits at their starts" in rm.panel(rules=rules).picture.answer.subtitle
-    assert "traits at their starts" not in rm.panel(rules=rules, attacker_ten=2).picture.answer.subtitle
+    assert "traits at their starts" in rm.panel(rules=rules).picture.answer.note
+    assert "traits at their starts" not in rm.panel(rules=rules, attacker_ten=2).picture.answer.note

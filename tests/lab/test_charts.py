@@ -39,7 +39,13 @@ def subtitle(*arguments, **values):
 @pytest.mark.parametrize("view", some_slow(sorted(VIEWS.keys() - {"impact"}), "build", "campaign", "sweep", "tactics"))
 def test_every_chart_is_upright_and_speaks_no_code(view):
     values = {"fights": 100} if "fights" in VIEWS[view].defaults else {"ob": 80} if VIEWS[view].scenario else {}
-    drawing = svg(picture(view, "ars-certo", **values))
+    shown = picture(view, "ars-certo", **values)
+    drawing = svg(shown)
+    # The subtitle is one line beside a laptop's controls. How sure the figures are is at the foot, in a picture too.
+    subtitle, note = shown.answer.caption
+    assert subtitle.startswith("Ars Certo") and len(subtitle) <= 110 and subtitle in texts(drawing)
+    assert not re.search("Exact|[Ss]ampled|our (model|approx|recon)", subtitle)
+    assert note.endswith(".") and "Ars Certo" not in note and note in " ".join(texts(drawing))
     # Only the title of the y axis is turned, by a right angle.
     assert set(re.findall(r"rotate\((-?[\d.]+)\)", drawing)) <= {"-90"}
     assert "NaN" not in drawing
@@ -165,9 +171,9 @@ def test_the_marked_cell_of_a_table_is_said_in_words():
     assert picture("table", at=9, total=110).answer.findings[0].endswith("12 hits and a C Slash critical (12CS).")
 
 
-@pytest.mark.parametrize(("fumble", "words"), [(0, "never fumbles"), (1, "fumbles on 01 "), (3, "fumbles on 01–03")])
+@pytest.mark.parametrize(("fumble", "words"), [(0, "never fumbles"), (1, "fumbles on 01"), (3, "fumbles on 01–03")])
 def test_a_subtitle_gives_the_whole_fumble_range(fumble, words):
-    assert words in picture("roll", fumble=fumble).answer.subtitle
+    assert picture("roll", fumble=fumble).answer.subtitle.endswith(words)
 
 
 def test_a_chart_of_costs_names_the_choice_as_its_control_does():
@@ -176,7 +182,7 @@ def test_a_chart_of_costs_names_the_choice_as_its_control_does():
 
 def test_a_chart_of_ob_says_nothing_of_the_target_or_the_tables():
     shown = picture(x="ranks", ranks=range(1, 11), weapon="club", at=13, db=20, qu=5, measure="total_ob")
-    assert shown.answer.subtitle == "RMSS · club · Total OB 5 to 50 · Exact"
+    assert shown.answer.caption == ("RMSS · club · Total OB 5 to 50", "Exact.")
 
 
 @pytest.mark.parametrize(

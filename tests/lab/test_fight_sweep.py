@@ -35,7 +35,7 @@ def test_i_pick_what_to_vary_by_its_words_and_get_the_sweep(bench):
     plotted = bench.data.filter(rules="These rules").select("x", "value", "value_low", "value_high")
     assert plotted.rows() == swept.select("b.Orc.parry_share", "p_win", "p_win_low", "p_win_high").rows()
     assert "Ars Certo + Soak" in bench.picture.answer.subtitle
-    assert "our approximate tables" in bench.picture.answer.subtitle
+    assert "our approximate tables" in bench.picture.answer.note
     assert numbers(bench.picture, bench.question).frame.columns[1:3] == ["Orc: parry share", "Chance to win"]
     assert remade(bench).data.equals(bench.data)
 

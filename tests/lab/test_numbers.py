@@ -13,6 +13,7 @@ from rmlab.charts.asking import ask
 from rmlab.charts.kinds import VIEWS
 from rmlab.charts.numbers import write_numbers
 from rmlab.charts.picture import Picture, draw
+from rmlab.charts.question import Caption
 from rmlab.core.rules.book import COLUMNS
 from rmlab.files.sheets.writing import write_sheet
 from tests.helpers import some_slow
@@ -101,14 +102,14 @@ def test_a_workbook_has_a_frozen_heading_with_a_filter_and_fits_the_page(tmp_pat
     )
 
 
-def test_the_about_sheet_has_the_title_the_subtitle_and_the_findings(tmp_path):
+def test_the_about_sheet_has_the_title_the_caption_and_the_findings(tmp_path):
     picture, question = picture_of("criticals")
-    answer = replace(picture.answer, subtitle="Ars Certo", findings=("Asa gains.", "=Bo loses."))
+    answer = replace(picture.answer, caption=Caption("Ars Certo", "Exact."), findings=("Asa gains.", "=Bo loses."))
     write_numbers(
         replace(picture, title="Sword & board", answer=answer), question, tmp_path / "out.xlsx", overwrite=False
     )
     about = pl.read_excel(tmp_path / "out.xlsx", sheet_name="About", has_header=False).to_series()
-    assert about.to_list() == ["Sword & board", "Ars Certo", "Asa gains.", "=Bo loses."]
+    assert about.to_list() == ["Sword & board", "Ars Certo", "Asa gains.", "=Bo loses.", "Exact."]
 
 
 def test_a_table_on_the_screen_has_a_players_headings_for_a_duel():

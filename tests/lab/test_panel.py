@@ -39,7 +39,7 @@ def test_the_chart_shows_the_odds_beside_base_rmss(armor, ars):
     )
     assert plotted(armor, "Base RMSS", series="rapier") == pytest.approx(rm.odds(sweep)["mean_hits"].to_list())
     assert armor.picture.answer.subtitle.startswith("Ars Certo, Armor: base chance = 5 · ")
-    assert armor.picture.answer.subtitle.endswith(" · Exact odds on our approximate tables")
+    assert armor.picture.answer.note == "Exact odds on our approximate tables."
 
 
 def test_a_setting_can_be_an_axis_or_a_series(ars):
@@ -129,7 +129,7 @@ def test_your_tables_stay_when_the_rule_set_changes(tmp_path):
     panel = rm.panel(weapon="zap", controls=["weapon"], rules=with_table(tmp_path, "zap", {"1-150": "10"}))
     panel.controls["rules"].value = "Ars Certo"
     assert plotted(panel)[0] == pytest.approx(9.6)
-    assert panel.picture.answer.subtitle.endswith("on your tables")
+    assert panel.picture.answer.note.endswith("on your tables.")
 
 
 @pytest.mark.slow

@@ -359,7 +359,7 @@ def test_the_curves_are_those_of_my_campaign(ars):
 @pytest.mark.parametrize(("show", "rules"), [("survival", "rmss"), ("deaths", "rmss"), ("deaths", "ars-certo")])
 def test_both_charts_of_a_campaign_say_who_is_spared_what_is_won_and_what_kills(show, rules):
     panel = campaign(encounters=["ogre"], show=show, rules=rules)
-    assert "nobody is spared after a defeat" in panel.picture.answer.subtitle
+    assert "nobody is spared after a defeat" in panel.picture.answer.note
     panel.controls["spared"].value = 0.5
     played = rm.campaign("guard", ["ogre"] * 2, rules, runs=100, spared=0.5)
     saved = numbers(panel.picture, panel.question).frame.tail(3)

@@ -63,7 +63,7 @@ def test_a_gm_gives_one_member_three_fate_points_and_saves_the_party(screen, siz
     knight.value = "many"
     assert "whole number" in panel.message.value and knight.value == "many"
     knight.value = "3"
-    assert " · Knight has fate 3 · " in panel.picture.answer.subtitle
+    assert " · Knight has fate 3" in panel.picture.answer.subtitle
     assert remade(panel).data.equals(panel.data) and outlasts_a_draft(panel)
     for _ in range(2):
         save(panel, "Heroes", "replace" if _ else None)

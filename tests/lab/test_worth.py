@@ -20,7 +20,7 @@ def test_the_worth_chart_shows_a_change_that_leaves_the_hits_alone(milder):
         lower, higher = rm.odds(rm.grid(weapon="broadsword", at=at, ob=[80 + worth // 1, 81 + worth // 1]))["p_out"]
         assert lower <= after <= higher
         assert panel.picture.signals["worth_p_out_low"] <= worth < 0
-    assert "our model of criticals" in panel.picture.answer.subtitle
+    assert "our model of criticals" in panel.picture.answer.note
     assert panel._repr_mimebundle_()[0]["image/png"].startswith(b"\x89PNG")
 
 
@@ -29,7 +29,7 @@ def test_exported_scenarios_have_both_worths_and_can_be_read_again(milder, tmp_p
     monkeypatch.chdir(tmp_path)
     swings = rm.grid(weapon="mace", at=[1, 13], ranks=12)
     panel = rm.panel("scenarios", scenarios=swings, rules=milder, baseline="rmss")
-    assert "our model of criticals" in panel.picture.answer.subtitle
+    assert "our model of criticals" in panel.picture.answer.note
     assert panel.data["worth"].to_list() == [0, 0]
     assert panel.data["worth_p_out"].max() < -1
     panel.saver.name.value = "out"

@@ -42,10 +42,9 @@ def _timeline(question: Question) -> Answer:
     strikes = pl.col("action").str.contains("attack|cast")
     rows = rows.with_columns(series=pl.when(strikes).then(pl.lit("Attacking")).otherwise(pl.lit("Getting ready")))
     archer = f"archer's Quickness {naming.words('', question.single('qu'))}, {bow} at {speed} speed"
-    subtitle = caption(
-        question, only=(), notes=[archer, f"foes' Quickness {naming.words('', foe)}"], sure="Exact, on Aernth's clock"
-    )
-    return Answer(rows, subtitle + ours("the times", question.rules.settings.clock.reconstructed))
+    clauses = [archer, f"foes' Quickness {naming.words('', foe)}"]
+    asides = [ours("the times", question.rules.settings.clock.reconstructed)]
+    return Answer(rows, caption(question, only=(), clauses=clauses, sure="Exact, on Aernth's clock", asides=asides))
 
 
 def _draw_timeline(question: Question) -> Drawing:
@@ -77,8 +76,9 @@ def _channeling(question: Question) -> Answer:
     )
     deities = question.single("deities")
     religion = "one deity" if deities == 1 else f"{deities} deities"
-    subtitle = caption(question, notes=[religion], sure="Aernth's channeling, which changes no combat result")
-    return Answer(rows, subtitle + ours("the model", question.rules.settings.channeling.reconstructed))
+    sure = "Aernth's channeling, which changes no combat result"
+    asides = [ours("the model", question.rules.settings.channeling.reconstructed)]
+    return Answer(rows, caption(question, clauses=[religion], sure=sure, asides=asides))
 
 
 def _draw_channeling(question: Question) -> Drawing:

@@ -23,8 +23,8 @@ def _answer_many(question: Question, varied: Varied) -> Answers:
         _stacked(_bars(side, scenario_of_each(question, varied, rules), rules)) for side, rules in question.sides()
     ]
     _, of_the_db = bonus_columns(question)
-    subtitles = captions(question, varied, sure=_SURE, only=None if question.rules.own_rules() else of_the_db)
-    return Answers(sides, subtitles, [()] * count_of(varied))
+    words = captions(question, varied, sure=_SURE, only=None if question.rules.own_rules() else of_the_db)
+    return Answers(sides, words, [()] * count_of(varied))
 
 
 def _bars(side: str, scenarios: pl.DataFrame, rules: Rules) -> pl.DataFrame:

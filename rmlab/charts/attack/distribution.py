@@ -37,16 +37,16 @@ class _AttackResults(NamedTuple):
 _Summary = Callable[[_AttackResults], Sequence[tuple[object, ...]]]
 
 
-def _answer_many(rows_of: _Summary, columns: Sequence[str], note: str, question: Question, varied: Varied) -> Answers:
-    """Work out the rows under both rule sets, for each combination of the varied values. `note` ends each caption."""
+def _answer_many(rows_of: _Summary, columns: Sequence[str], aside: str, question: Question, varied: Varied) -> Answers:
+    """Work out the rows under both rule sets, for each combination of the varied values. `aside` ends each note."""
     scenarios = scenario_of_each(question, varied, question.rules)
     found = {}
     for side, rules in question.sides():
         same_codes = rules.order == question.rules.order
         found[side] = prepare(scenarios if same_codes else scenario_of_each(question, varied, rules), rules, None)
     sides = [_rows(rows_of, columns, side, prepared) for side, prepared in found.items()]
-    subtitles = captions(question, varied, scenarios.hstack(found[THESE].frame.select(TOTALS)))
-    return Answers(sides, [each + note for each in subtitles], [()] * scenarios.height)
+    words = captions(question, varied, scenarios.hstack(found[THESE].frame.select(TOTALS)), asides=[aside])
+    return Answers(sides, words, [()] * scenarios.height)
 
 
 def _rows(rows_of: _Summary, columns: Sequence[str], side: str, prepared: Prepared) -> pl.DataFrame:
@@ -146,7 +146,7 @@ _BY_HITS = (
 )
 HITS = batched_view(
     "The chance of each number of hits.",
-    partial(_answer_many, _by_hits, _HITS_COLUMNS, " · the rarest 1 in 10,000 are left out"),
+    partial(_answer_many, _by_hits, _HITS_COLUMNS, "The rarest 1 in 10,000 are left out"),
     _draw_hits,
     lambda _: "How many hits does one attack do?",
     _ATTACK,

@@ -113,8 +113,8 @@ def _table(question: Question) -> Answer:
     criticals = settings.criticals.in_cell(cell.critical, settings.weapons[weapon].critical, dict(table.splits))
     in_short = f" ({cell})" if criticals else ""
     said = f"A total of {total} against {armor_name(at)} gives {damage_words(cell.hits, criticals)}{in_short}."
-    subtitle = caption(question, only=["weapon"], sure=f"From {question.rules.arsenal.sources([weapon])}")
-    return Answer(marked_if_private(pl.concat([rows, mark], how="diagonal"), [table]), subtitle, findings=(said,))
+    words = caption(question, only=["weapon"], sure=f"From {question.rules.arsenal.sources([weapon])}")
+    return Answer(marked_if_private(pl.concat([rows, mark], how="diagonal"), [table]), words, findings=(said,))
 
 
 def _draw_table(question: Question) -> Drawing:
@@ -145,8 +145,8 @@ def _totals(question: Question) -> Answer:
     offense, defense = bonus_columns(question)
     read_later = {"size", "degree", "best_degree", *prepare(scenario, question.rules, None).pipeline.case_columns}
     only = (COLUMNS.keys() - offense - defense - {"modifier", "distance", "fumble"}) | read_later
-    subtitle = caption(question, scenario, sure="Results", only=only, totals=())
-    return Answer(marked_if_private(pl.concat(frames), tables), subtitle)
+    words = caption(question, scenario, sure="Results", only=only, totals=())
+    return Answer(marked_if_private(pl.concat(frames), tables), words)
 
 
 _ATTACK = {"weapon": "broadsword", "at": 13}

@@ -162,8 +162,8 @@ def answer_sweep(question: Question, varied: Varied, gain: bool = False) -> Answ
         besides = found.select("total_ob", "total_db", *(["in_range"] if x == "distance" else []))
         rows = points.select(pl.lit(side).alias("rules"), "x", "series", value=value, p_crit=p_crit).hstack(besides)
         frames.append(numbered(rows, [len(along) * len(series)] * charts))
-    subtitles = captions(question, varied, with_proper_names(attacks[THESE], question))
-    return Answers(frames, subtitles, unless_out_of_range(findings, attacks[THESE]))
+    words = captions(question, varied, with_proper_names(attacks[THESE], question))
+    return Answers(frames, words, unless_out_of_range(findings, attacks[THESE]))
 
 
 def with_proper_names(attacks: pl.DataFrame, question: Question) -> pl.DataFrame:

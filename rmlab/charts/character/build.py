@@ -9,14 +9,14 @@ from rmlab.character.result import Build
 from rmlab.character.skills import DEGREES, EVERY_SKILL, title
 from rmlab.charts import axes, legends, theme
 from rmlab.charts.bars import bar_layers
-from rmlab.charts.captions import start_in_words
+from rmlab.charts.captions import caption, start_in_words, without_its_rules
 from rmlab.charts.character.inputs import BEST, DEFAULTS, EVEN, INPUTS, LAST_LEVEL, OWN, OWN_RANKS, built, grown, rival
 from rmlab.charts.chart_menu import ChartMenu, Subchart
 from rmlab.charts.fight.party import with_interval
 from rmlab.charts.figures import CHANCE, Figure
 from rmlab.charts.layers import plotted_rows, with_tooltips
 from rmlab.charts.lines import line_layers
-from rmlab.charts.question import Answer, Drawing, Question
+from rmlab.charts.question import Answer, Caption, Drawing, Question
 from rmlab.core.tables.known import armor_name
 from rmlab.errors import listing
 from rmlab.fight.duel import duel
@@ -43,7 +43,7 @@ def _weapons(fighter: Fighter) -> str:
     return listing(filter(None, [fighter.weapon, fighter.off_hand]), "and")
 
 
-def _subtitle(question: Question, found: Build) -> str:
+def _caption(question: Question, found: Build) -> Caption:
     """Say his race, stats, gear and points, and what the search leans on."""
     fighter = found.fighter
     stats = [f"{short} {signed(bonus)}" for name, short in _STATS.items() if (bonus := getattr(fighter, name))]
@@ -51,7 +51,8 @@ def _subtitle(question: Question, found: Build) -> str:
     if fighter.shield:
         gear.append(f"{fighter.shield} shield")
     points = f"{count(question.single('points'), 'point')} a level"
-    return " · ".join([", ".join([fighter.race.capitalize(), *stats, *gear]), points, found.source])
+    clauses = [", ".join([fighter.race, *stats, *gear]), points]
+    return caption(question, only=(), clauses=clauses, sure=without_its_rules(found.source, question))
 
 
 def _and_then(question: Question, more: Callable[[Question], Build]) -> tuple[Build, Build]:
@@ -84,7 +85,7 @@ def _buy(question: Question) -> Answer:
     own = {OWN_RANKS[name].name: found.levels[name][-1] for name in _skills(found)} | {"spent": OWN}
     return Answer(
         pl.concat([bought, spent], how="diagonal_relaxed"),
-        _subtitle(question, found),
+        _caption(question, found),
         findings=tuple(findings),
         found={} if question.single("spent") == OWN else own,
     )
@@ -128,7 +129,7 @@ def _growth(question: Question, labels: Callable[[Build], dict[str, str]]) -> An
         changes = levels.filter(pl.col("degree") != pl.col("degree").shift(fill_value=0)).select("degree", "level")
         steps = (f"{title(DEGREES[degree - 1])} from level {first}" for degree, first in changes.rows())
         findings.append(f"His OB is that of the degree that he fights in: {listing(steps, 'and')}.")
-    return Answer(rows, _subtitle(question, found), findings=(*findings, *found.not_played))
+    return Answer(rows, _caption(question, found), findings=(*findings, *found.not_played))
 
 
 def _draw_growth(question: Question) -> Drawing:
@@ -163,7 +164,7 @@ def _next(question: Question) -> Answer:
         for skill, tactic in gains.select("skill", "tactic").rows()
         if tactic != found.tactic
     ]
-    return Answer(rows, _subtitle(question, found), findings=(*findings, *found.not_played))
+    return Answer(rows, _caption(question, found), findings=(*findings, *found.not_played))
 
 
 def _draw_next(question: Question) -> Drawing:
@@ -198,13 +199,13 @@ def _beside(question: Question) -> Answer:
     distance = max(each.distance for each in pair)
     with watching(lambda done: None):
         fought = duel(first, second, question.rules, distance=distance, **options)
-    summary = fought.summary.row(0, named=True)
+    summary, start = fought.summary.row(0, named=True), start_in_words(distance) or "starting in melee"
     findings.append(
-        f"Face to face, {start_in_words(distance)}, the {names[0]} wins {with_interval(summary, 'p_win')} of their duels, "
+        f"Face to face, {start}, the {names[0]} wins {with_interval(summary, 'p_win')} of their duels, "
         f"and loses {with_interval(summary, 'p_loss')}."
     )
     findings += [each for each in fought.not_played if all(each in build.not_played for build in pair)]
-    return Answer(rows, _subtitle(question, pair[0]), findings=tuple(findings))
+    return Answer(rows, _caption(question, pair[0]), findings=tuple(findings))
 
 
 def _draw_beside(question: Question) -> Drawing:

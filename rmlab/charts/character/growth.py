@@ -58,10 +58,10 @@ def _costs(question: Question) -> Answer:
             points = [2 * spent for spent in accumulate(islice(cycle(each), _RANKS), initial=0)]
             frames.append(pl.DataFrame({"x": points, "value": ob, "ranks": ranks, "series": profession, "rules": side}))
     rows = pl.concat(frames).filter(pl.col("x").shift(fill_value=0).over("series", "rules") < _MOST_POINTS)
-    notes = [f"category choice {question.single('choice')}, {count(question.single('pace'), 'rank')} a level"]
+    clauses = [f"category choice {question.single('choice')}, {count(question.single('pace'), 'rank')} a level"]
     settings = question.rules.settings
     source = ours("the progressions", settings.style_progressions.progressions and settings.categories.reconstructed)
-    return Answer(rows, caption(question, sure="Exact", notes=notes) + source)
+    return Answer(rows, caption(question, sure="Exact", clauses=clauses, asides=[source]))
 
 
 def _draw_costs(question: Question) -> Drawing:
@@ -88,9 +88,8 @@ def _point(question: Question) -> Answer:
         frames.append(points.hstack(found.select(TOTALS).head(_RANKS)))
         findings = findings or sawtooth(ranks, found["net"].diff(null_behavior="drop").to_list())
     rows = pl.concat(frames)
-    attacks = question.attack(rules).join(rows.select(TOTALS), how="cross")
-    buyer = f"a {profession}'s costs, category choice {choice}"
-    return Answer(rows, caption(question, attacks, notes=[buyer]), findings=findings)
+    buyer = f"{profession}, category choice {choice}"
+    return Answer(rows, caption(question, question.attack(rules), clauses=[buyer], totals=()), findings=findings)
 
 
 def _point_figures(question: Question) -> list[Figure]:
@@ -130,7 +129,7 @@ def _degrees(question: Question) -> Answer:
     pupil = f"{question.single('profession')}, {count(question.single('pace'), 'rank')} a level from level 1"
     if question.single("leave"):
         pupil += ", with the GM's leave"
-    return Answer(rows, caption(question, notes=[pupil], sure="Exact, by Aernth's training"))
+    return Answer(rows, caption(question, clauses=[pupil], sure="Exact, by Aernth's training"))
 
 
 def _draw_degrees(question: Question) -> Drawing:

@@ -9,14 +9,14 @@ import polars as pl
 
 from rmlab.charts import axes
 from rmlab.charts.behaviours import not_ticked
-from rmlab.charts.captions import start_in_words
+from rmlab.charts.captions import caption, start_in_words, without_its_rules
 from rmlab.charts.chart_menu import Subchart
-from rmlab.charts.fight.party import how_many_played, party_of, party_view, percent, with_interval
+from rmlab.charts.fight.party import how_many_played, party_against, party_of, party_view, percent, with_interval
 from rmlab.charts.fighter_summary import traits_in_a_fight
 from rmlab.charts.figures import CHANCE, PLAIN, Figure
 from rmlab.charts.lines import line_layers
 from rmlab.charts.picks import Pick, PickedSide, as_side
-from rmlab.charts.question import Answer, Drawing, OpenInput, Question
+from rmlab.charts.question import Answer, Caption, Drawing, OpenInput, Question
 from rmlab.core.describing.idle import why_idle
 from rmlab.core.engine.grid import is_many
 from rmlab.core.rule_set import Rules
@@ -64,21 +64,30 @@ def _sparing(chance: float) -> str:
     return f"{percent(chance)} spared after a defeat"
 
 
-def _subtitle(question: Question, played: Campaign, *, says_mending: bool) -> str:
-    """Say who fights whom, where they start, and what happens between encounters."""
+def _caption(question: Question, played: Campaign, *, says_mending: bool) -> Caption:
+    """Say who fights whom, and where they start.
+
+    What happens between encounters is in the subtitle where it is not as usual, and otherwise in the note.
+    """
     foes = "; then ".join(side_words(side.fighters) for side in _encounters(question))
     repeats = question.single("repeats")
-    between = [f"{question.single('heal'):.0%} healed"]
-    if says_mending and _armor_wears(question):
-        between.append(f"{question.single('mend'):.0%} mended")
-    between.append(_sparing(question.single("spared")))
-    between.append("the dead are replaced" if question.single("replace") else "the dead stay dead")
-    sides = f"{side_words(party_of(question).fighters)} against {foes}"
-    who = sides if repeats == 1 else f"{sides}; {repeats} times over"
+    between = {
+        "heal": f"{question.single('heal'):.0%} healed",
+        "mend": f"{question.single('mend'):.0%} mended",
+        "spared": _sparing(question.single("spared")),
+        "replace": "the dead are replaced" if question.single("replace") else "the dead stay dead",
+    }
+    if not (says_mending and _armor_wears(question)):
+        del between["mend"]
+    usual = [between.pop(name) for name in list(between) if question.single(name) == question.view.defaults[name]]
+    who = party_against(question, foes if repeats == 1 else f"{foes}; {repeats} times over")
     everyone = (each for side in (party_of(question), *_encounters(question)) for each in side.kinds)
     traits = traits_in_a_fight(everyone, question.rules)
     start = start_in_words(question.single("distance"), question.single("surprised"))
-    return " · ".join([who, *traits, start, ", ".join(between), played.source])
+    clauses = [who, *traits, start, ", ".join(between.values())]
+    return caption(
+        question, only=(), clauses=clauses, sure=without_its_rules(played.source, question), asides=[", ".join(usual)]
+    )
 
 
 def _toll(played: Campaign) -> str:
@@ -113,7 +122,7 @@ def _survival(question: Question) -> Answer:
     findings += not_ticked(party_of(question).fighters, question.rules)
     if question.single("replace"):
         findings.insert(1, "The lines are for the first characters. The deaths count those who replace them too.")
-    return Answer(rows, _subtitle(question, played, says_mending=True), findings=tuple(findings))
+    return Answer(rows, _caption(question, played, says_mending=True), findings=tuple(findings))
 
 
 def _draw_survival(question: Question) -> Drawing:
@@ -141,12 +150,12 @@ def _deaths(question: Question) -> Answer:
         labels = {mend: "Deaths"}
         findings = [_toll(played[mend]), played[mend].deaths_in_words, "Armor does not wear under these rules."]
     rows = pl.concat(_lines(played[each].encounters, "mean_deaths", pl.lit(labels[each]), 0.0) for each in shares)
-    subtitle = _subtitle(question, played[mend], says_mending=False)
+    said = _caption(question, played[mend], says_mending=False)
     # A rule may act only on armor that is never mended.
     not_played = (
         words for words in played[mend].not_played if all(words in each.not_played for each in played.values())
     )
-    return Answer(rows, subtitle, findings=(*findings, *not_played))
+    return Answer(rows, said, findings=(*findings, *not_played))
 
 
 def _draw_deaths(question: Question) -> Drawing:

@@ -13,7 +13,7 @@ from rmlab.charts.fighter_summary import traits_in_a_fight
 from rmlab.charts.figures import CHANCE, UNDER, Figure
 from rmlab.charts.layers import COMPARED, plotted_rows, with_tooltips
 from rmlab.charts.lines import line_layers
-from rmlab.charts.question import BASE, THESE, Answer, Drawing, Question, View
+from rmlab.charts.question import BASE, THESE, Answer, Caption, Drawing, Question, View
 from rmlab.charts.signals import differing, names_of_sides
 from rmlab.fight.arena import ROUNDS, fight_source, idle_rules_in
 from rmlab.fight.fights import Fights
@@ -38,19 +38,19 @@ def _set_up(question: Question) -> list[str]:
     return [*said, *traits_in_a_fight((first, second), question.rules), start_in_words(question.single("distance"))]
 
 
-def duels(question: Question) -> tuple[dict[str, Fights], str]:
-    """Play the fights under the rule set and under its baseline. Return them, and the line for under the title."""
+def duels(question: Question) -> tuple[dict[str, Fights], Caption]:
+    """Play the fights under the rule set and under its baseline. Return them, and their caption."""
     allies, foes = sides_of(question)
     found = {side: fought(question, allies, foes, rules) for side, rules in question.sides()}
     sure = (
         f"Sampled from {question.single('fights'):,} fights, with 95% intervals, on {fight_source(found[THESE].arena)}"
     )
-    return found, caption(question, only=(), notes=_set_up(question), sure=sure)
+    return found, caption(question, only=(), clauses=_set_up(question), sure=sure)
 
 
 def _wins(question: Question) -> Answer:
     """Count the wins, losses and draws under each rule set, by the way in which they end."""
-    found, subtitle = duels(question)
+    found, words = duels(question)
     frames = []
     for side, fights in found.items():
         for result, label in ((1, f"{fights.names[0]} wins"), (-1, f"{fights.names[1]} wins"), (0, "A draw")):
@@ -65,7 +65,7 @@ def _wins(question: Question) -> Answer:
                 )
             )
     rows = pl.concat(frames).with_columns(order=pl.col("bar").rle_id() % 3 * 2 + pl.col("bar").str.ends_with(BASE))
-    return Answer(rows, subtitle, _results(rows, question), verdict(question, found))
+    return Answer(rows, words, _results(rows, question), verdict(question, found))
 
 
 def verdict(question: Question, found: dict[str, Fights]) -> tuple[str, ...]:
@@ -161,7 +161,7 @@ def _length(question: Question) -> Answer:
 
     It runs until nearly every fight is over, and stops short of the limit at which the rest are drawn.
     """
-    found, subtitle = duels(question)
+    found, words = duels(question)
     nearly_all = max(fights.fights.select(pl.col("rounds").quantile(0.99)).item() for fights in found.values())
     rounds = range(int(min(max(nearly_all, 5), ROUNDS - 1)) + 1)
     frames = [
@@ -176,7 +176,7 @@ def _length(question: Question) -> Answer:
         findings.append(f"Under {names_of_sides(question)[1]} it lasts {before:.1f}.")
     if (unfinished := found[THESE].fights.select((pl.col("ending") == "the round limit").mean()).item()) >= 0.01:
         findings.append(f"{unfinished:.0%} of fights are stopped as draws after {ROUNDS} rounds.")
-    return Answer(rows, subtitle, findings=(*findings, *_not_played(question, found)))
+    return Answer(rows, words, findings=(*findings, *_not_played(question, found)))
 
 
 def draw_length(question: Question) -> list[alt.Chart]:

@@ -40,7 +40,7 @@ def _events(question: Question) -> dict[str, pl.Expr]:
 
 
 def _answer(question: Question) -> Answer:
-    found, subtitle = duels(question)
+    found, words = duels(question)
     after, before = found[THESE], found[BASE]
     events, fight = _events(question), "fight" if after.names[2:] else "duel"
     rows = pl.concat(
@@ -55,7 +55,7 @@ def _answer(question: Question) -> Answer:
         verdict = changes or f"These {fight}s show no sure change in who wins or dies."
         old, new = _length(before), _length(after)
         verdict += f" A {fight} lasts {new}, {'as before' if old == new else f'in place of {old}'}."
-    return Answer(rows, subtitle, findings=(verdict, *after.not_played))
+    return Answer(rows, words, findings=(verdict, *after.not_played))
 
 
 def _change(event: str, test: pl.Expr, before: Fights, after: Fights) -> str:

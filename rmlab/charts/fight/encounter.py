@@ -11,14 +11,14 @@ from rmlab.charts.behaviours import not_ticked
 from rmlab.charts.captions import caption, start_in_words
 from rmlab.charts.chart_menu import Subchart
 from rmlab.charts.fight.duelists import fought
-from rmlab.charts.fight.party import how_many_played, party_of, party_view, percent, with_interval
+from rmlab.charts.fight.party import how_many_played, party_against, party_of, party_view, percent, with_interval
 from rmlab.charts.fight.whole_duel import REPLAY, fight_told
 from rmlab.charts.fighter_summary import traits_in_a_fight
 from rmlab.charts.figures import CHANCE, PLAIN, Figure
 from rmlab.charts.layers import plotted_rows, with_tooltips
 from rmlab.charts.lines import line_layers
 from rmlab.charts.picks import ALL, Pick, PickedSide, as_side, foes_by_number
-from rmlab.charts.question import Answer, Drawing, OpenInput, Question
+from rmlab.charts.question import Answer, Caption, Drawing, OpenInput, Question
 from rmlab.fight.arena import fight_source, not_played_in
 from rmlab.fight.fights import Fights
 from rmlab.fight.intervals import share
@@ -75,12 +75,12 @@ def _row(chances: dict[str, float], name: str, **labels: object) -> dict[str, ob
     return {**labels, **{f"value{end}": chances[f"{name}{end}"] for end in ("", "_low", "_high")}}
 
 
-def _subtitle(question: Question, fights: Fights, against: str, each: str = "") -> str:
+def _caption(question: Question, fights: Fights, against: str, each: str = "") -> Caption:
     sure = f"Sampled from {fights.fights.height:,} fights{each}, with 95% intervals, on {fight_source(fights.arena)}"
-    sides = f"{side_words(party_of(question).fighters)} against {against}"
+    sides = party_against(question, against)
     traits = traits_in_a_fight(fights.arena.fighters, question.rules)
     start = start_in_words(question.single("distance"), question.single("surprised"))
-    return caption(question, only=(), notes=[sides, *traits, start], sure=sure)
+    return caption(question, only=(), clauses=[sides, *traits, start], sure=sure)
 
 
 def _draws(chances: dict[str, float], fights: Fights) -> list[str]:
@@ -120,8 +120,8 @@ def _risks(question: Question) -> Answer:
     flight = filter(None, [fights.flight_in_words])
     findings = (verdict, fights.deaths_in_words, *flight, *_draws(chances, fights), *fights.not_played)
     findings += tuple(not_ticked(fights.arena.fighters, question.rules))
-    subtitle = _subtitle(question, fights, side_words(foes.fighters))
-    return Answer(pl.DataFrame(rows), subtitle, findings=findings, story=fight_told(question, fights))
+    said = _caption(question, fights, side_words(foes.fighters))
+    return Answer(pl.DataFrame(rows), said, findings=findings, story=fight_told(question, fights))
 
 
 def _draw_risks(question: Question) -> Drawing:
@@ -174,8 +174,8 @@ def _even_fight(question: Question) -> Answer:
     leads = [each["wins"] - each["loses"] for each in chances.values()]
     is_within_reach = min(leads) < _NEARLY_EVEN and max(leads) > -_NEARLY_EVEN
     found = {"foes": line_ups[even].picks, "show": "risks"} if is_within_reach else {}
-    subtitle = _subtitle(question, fights, f"any number of {counted}", " for each number")
-    return Answer(rows, subtitle, findings=findings, found=found)
+    said = _caption(question, fights, f"any number of {counted}", " for each number")
+    return Answer(rows, said, findings=findings, found=found)
 
 
 def _evenness(chances: dict[int, dict[str, float]], words: dict[int, str], even: int) -> str:

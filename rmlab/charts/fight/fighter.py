@@ -47,9 +47,13 @@ def _answer(question: Question) -> Answer:
                     *his_traits(fighter, rules),
                 ]
             )
-            notes = [hand["weapon"][0], f"Total OB {ob}", f"target's total DB {naming.words('', found['total_db'][0])}"]
+            clauses = [
+                hand["weapon"][0],
+                f"Total OB {ob}",
+                f"target's total DB {naming.words('', found['total_db'][0])}",
+            ]
             sure = f"Exact odds on {rules.arsenal.sources(hand['weapon'])}"
-    return Answer(pl.concat(frames), caption(question, only=(), notes=notes, sure=sure), findings=(finding,))
+    return Answer(pl.concat(frames), caption(question, only=(), clauses=clauses, sure=sure), findings=(finding,))
 
 
 def _draw(question: Question) -> Drawing:

@@ -11,6 +11,7 @@ from rmlab.charts.question import OpenInput, Question, View
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Column, Number
 from rmlab.fight.arena import SURPRISED
+from rmlab.fight.sides import side_words
 from rmlab.workbench.measures import amount, amounts
 
 PARTY = OpenInput("party", "The party", "The characters: a list of fighters, as `skirmish` takes it.")
@@ -20,6 +21,7 @@ _BEHAVIOURS = OpenInput(
     'Rules of the cookbook to play on top of the rule set, such as ["morale", "first-aid"].',
 )
 _DISTANCE = replace(COLUMNS["distance"], label="Feet apart", description="How far apart the two sides start.")
+_ROOM_FOR_NAMES = 72
 _EXAMPLE_PARTY = (Pick("knight"), Pick("galion"), Pick("bronwyn"), Pick("archer", line="back"))
 
 
@@ -42,6 +44,13 @@ def how_many_played(name: str, label: str, usual: int) -> Number:
 
 def party_of(question: Question) -> PickedSide:
     return as_side(question["party"], question.rules, "the party")
+
+
+def party_against(question: Question, foes: str) -> str:
+    """Say who fights whom. The party is only counted if its names would take the subtitle past one line."""
+    party = party_of(question).fighters
+    names = side_words(party)
+    return f"{names if len(names + foes) <= _ROOM_FOR_NAMES or not party[1:] else f'a party of {len(party)}'} against {foes}"
 
 
 def percent(chance: float) -> str:

@@ -8,14 +8,14 @@ import altair as alt
 import polars as pl
 
 from rmlab.charts import axes, legends, naming
-from rmlab.charts.captions import rules_words, start_in_words
+from rmlab.charts.captions import BETWEEN_CLAUSES, note_of, rules_words, start_in_words
 from rmlab.charts.fight import sweep_menus
 from rmlab.charts.fight.duelists import FIGHTS, SEED
 from rmlab.charts.fight.sweep_menus import is_share, label_of, matchup_of, values_on_offer, varied_in
 from rmlab.charts.figures import CHANCE, UNDER, Figure, value_of_measure
 from rmlab.charts.layers import IS_DRAWN, plotted_rows, with_tooltips
 from rmlab.charts.lines import line_layers
-from rmlab.charts.question import BASE, THESE, Answer, Drawing, Labelled, Question, View
+from rmlab.charts.question import BASE, THESE, Answer, Caption, Drawing, Labelled, Question, View
 from rmlab.charts.wording import error_in_words
 from rmlab.core.describing.idle import why_idle
 from rmlab.core.engine.checks import clean_value
@@ -157,7 +157,7 @@ def _sweep(question: Question) -> Answer:
     words = [rules_words(question.rules, [plan.varied.name])]
     if plan.varied.kind != "distance":
         words.append(start_in_words(plan.start.distance))
-    return Answer(rows, " · ".join([*words, sure]), findings=tuple(findings))
+    return Answer(rows, Caption(BETWEEN_CLAUSES.join(filter(None, words)), note_of(sure)), findings=tuple(findings))
 
 
 def _what_it_shows(plan: _Plan, results: Mapping[object, Mapping[str, float]], measure: str) -> list[str]:

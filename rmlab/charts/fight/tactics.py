@@ -32,8 +32,8 @@ def _answer(question: Question) -> Answer:
         replies, on=["tactic", "foe_tactic"], maintain_order="left"
     )
     sure = f"Sampled from {question.single('fights'):,} fights a cell, on {fight_source(game.arena)}"
-    notes = ["a frame marks the best replies to each of the foe's tactics"]
-    return Answer(rows, caption(question, notes=notes, sure=sure), findings=(*game.findings, *game.not_played))
+    asides = ["A frame marks the best replies to each of the foe's tactics"]
+    return Answer(rows, caption(question, asides=asides, sure=sure), findings=(*game.findings, *game.not_played))
 
 
 def _draw(question: Question) -> Drawing:

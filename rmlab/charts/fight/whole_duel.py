@@ -20,7 +20,7 @@ _HEIGHT = 160
 
 def _fates(question: Question) -> Answer:
     """List each fighter's chance to fall and to die, under both rule sets."""
-    found, subtitle = duels(question)
+    found, words = duels(question)
     rows = pl.DataFrame(
         {
             "fate": f"{fighter['name']} {verb}",
@@ -32,7 +32,7 @@ def _fates(question: Question) -> Answer:
         for fighter in fights.fighters.to_dicts()
         for chance, verb in _FATES.items()
     )
-    return Answer(rows, subtitle)
+    return Answer(rows, words)
 
 
 def _draw_fates(question: Question) -> Drawing:

@@ -14,7 +14,7 @@ from rmlab.charts.captions import caption, rules_words
 from rmlab.charts.fight.duelists import FIGHTS, SEED
 from rmlab.charts.figures import CHANCE, TOTAL_FIGURES, Figure, value_of_measure
 from rmlab.charts.layers import plotted_rows, with_tooltips
-from rmlab.charts.question import Answer, Drawing, Question, View
+from rmlab.charts.question import Answer, Caption, Drawing, Question, View
 from rmlab.core.describing.differences import ORDER
 from rmlab.core.describing.labels import setting_label
 from rmlab.core.engine.checks import clean
@@ -47,13 +47,13 @@ def scenarios_of(question: Question) -> pl.DataFrame:
     return grid(**question.scenario) if question.frame is None else question.frame
 
 
-def caption_for_scenarios(question: Question, *notes: str, criticals: bool = False) -> str:
-    """Write the subtitle for those scenarios. The user's own are counted, and the columns that they replace go unsaid."""
+def caption_for_scenarios(question: Question, *clauses: str, **options: Any) -> Caption:
+    """Write the caption for those scenarios. The user's own are counted, and the columns that they replace go unsaid."""
     scenarios = clean(scenarios_of(question), question.rules)
     if question.frame is not None:
-        notes = (*notes, f"your {question.frame.height:,} scenarios")
+        clauses = (*clauses, f"your {question.frame.height:,} scenarios")
         question = replace(question, values={n: v for n, v in question.values.items() if n not in question.scenario})
-    return caption(question, scenarios, notes=notes, criticals=criticals)
+    return caption(question, scenarios, clauses=clauses, **options)
 
 
 def against_the_baseline(question: Question) -> str:
@@ -132,8 +132,8 @@ def _impact(question: Question) -> Answer:
     report = impact(question.base, question.rules, fights=question.single("fights"), seed=question.single("seed"))
     fights = f"{question.single('fights'):,} duels for each pair"
     sure = f"Sampled from {fights}, with 95% intervals, on {fight_source(report.new)}"
-    subtitle = caption(question, sure=sure, notes=[against_the_baseline(question)])
-    return Answer(report.fighters.rename({"change": "value"}), subtitle, findings=report.findings)
+    words = caption(question, sure=sure, clauses=[against_the_baseline(question)])
+    return Answer(report.fighters.rename({"change": "value"}), words, findings=report.findings)
 
 
 def _draw_impact(question: Question) -> Drawing:
@@ -162,12 +162,11 @@ def _listed(question: Question) -> Answer:
         total_db="total_db_after",
     )
     differs = ((rows["before"] - rows["value"]).abs() > 1e-9).any()
-    notes = [f"hollow marks are {rules_words(question.base)}"] if differs else []
-    if rows.height > _MOST_ROWS:
-        notes.append(f"the first {_MOST_ROWS} are shown, and all are exported")
+    clauses = [f"hollow marks are {rules_words(question.base)}"] if differs else []
+    asides = [f"The first {_MOST_ROWS} are shown, and all are exported"] if rows.height > _MOST_ROWS else []
     return Answer(
         rows.head(_MOST_ROWS).with_columns(far=pl.max_horizontal("before", "value")),
-        caption_for_scenarios(question, *notes, criticals=True),
+        caption_for_scenarios(question, *clauses, asides=asides, criticals=True),
         found,
     )
 

@@ -12,7 +12,7 @@ from rmlab.charts.attack.lookups import CELL_FIGURES, draw_table, marked_if_priv
 from rmlab.charts.figures import Figure
 from rmlab.charts.layers import plotted_rows, with_tooltips
 from rmlab.charts.picture import Picture, draw
-from rmlab.charts.question import PRIVATE_CELLS, Answer, Drawing, Figures, Question, View
+from rmlab.charts.question import PRIVATE_CELLS, Answer, Caption, Drawing, Figures, Question, View
 from rmlab.charts.signals import fit
 from rmlab.core.engine.exact.odds import odds
 from rmlab.core.engine.grid import grid
@@ -46,7 +46,9 @@ def picture_of(checked: Checked, show: str, *, is_example: bool = False) -> Pict
         table = picture_of(checked, TABLE, is_example=is_example)
         return replace(table, answer=replace(table.answer, findings=(f"It cannot be held against ours: {error}.",)))
     if is_example:
-        answer = replace(answer, subtitle=f"{answer.subtitle} · an example, until you upload your own")
+        answer = replace(
+            answer, caption=Caption(f"{answer.subtitle} · an example, until you upload your own", answer.note)
+        )
     return Picture(draw(question), answer, view.title(question), fit(question, [answer.rows]))
 
 
@@ -56,10 +58,10 @@ def has_model(checked: Checked) -> bool:
     return table is not None and built_in(table.name) is not None and table.highest >= known.caps(table.name)[-1]
 
 
-def _subtitle(checked: Checked) -> str:
+def _caption(checked: Checked) -> Caption:
     errors = "error" if len(checked.errors) == 1 else "errors"
     state = f"{len(checked.errors):,} {errors} to settle" if checked.errors else "no errors"
-    return f"{checked.file.name} · {state}"
+    return Caption(f"{checked.file.name} · {state}")
 
 
 def _with_rings(rows: pl.DataFrame, checked: Checked, places: dict[Finding, str]) -> pl.DataFrame:
@@ -97,7 +99,7 @@ def _table(question: Question) -> Answer:
     assert checked.table is not None
     places = {finding: armor_name(finding.at) for finding in checked.findings if finding.at}
     rows = table_rows(checked.table).cast({"value": pl.Int64})
-    return Answer(marked_if_private(_with_rings(rows, checked, places), [checked.table]), _subtitle(checked))
+    return Answer(marked_if_private(_with_rings(rows, checked, places), [checked.table]), _caption(checked))
 
 
 def _draw_table(_: Question) -> Drawing:
@@ -122,7 +124,7 @@ def _criticals(question: Question) -> Answer:
         if finding.total and (column := match(finding.row.partition(" ")[0], columns))
     }
     rows = _with_rings(rows, checked, places).with_columns(pl.lit(True).alias(PRIVATE_CELLS))
-    return Answer(rows, _subtitle(checked))
+    return Answer(rows, _caption(checked))
 
 
 def _critical_figures(question: Question) -> list[Figure]:
@@ -158,7 +160,7 @@ def _error(question: Question) -> Answer:
     said = f"Expected hits are off by {sizes.mean():.2f} on average and {sizes.max():.2f} at worst"
     said += f"; the chance of a critical by {crits.to_numpy().mean():.2%} on average."
     rows = sweep.select("ob", x=pl.Series(map(armor_name, sweep["at"])), value=gap)
-    return Answer(rows, "RMSS · Exact odds", findings=(said,))
+    return Answer(rows, Caption("RMSS", "Exact odds."), findings=(said,))
 
 
 def _draw_error(question: Question) -> Drawing:
@@ -173,7 +175,7 @@ def _draw_error(question: Question) -> Drawing:
 
 
 def _nothing(question: Question) -> Answer:
-    return Answer(pl.DataFrame(schema={"value": pl.Int64}), _subtitle(question.values["checked"]))
+    return Answer(pl.DataFrame(schema={"value": pl.Int64}), _caption(question.values["checked"]))
 
 
 def _draw_nothing(_: Question) -> Drawing:

@@ -51,8 +51,8 @@ def _answer(question: Question) -> Answer:
     start = question.single("start")
     totals = f"Total OB {naming.words('', found['total_ob'][-1])} · total DB {naming.words('', found['total_db'][-1])}"
     sure = f"Exact odds on your design and {question.rules.arsenal.sources([start, *rivals])}"
-    subtitle = caption(question, only=["fumble"], notes=[f"made from the {start}", totals], sure=sure)
-    return Answer(rows, subtitle, findings=(verdict,))
+    words = caption(question, only=["fumble"], clauses=[f"made from the {start}", totals], sure=sure)
+    return Answer(rows, words, findings=(verdict,))
 
 
 def _figures(question: Question) -> list[Figure]:

@@ -37,11 +37,10 @@ def _worth(question: Question) -> Answer:
         total_ob="total_ob_after",
         total_db="total_db_after",
     )
-    notes = [against_the_baseline(question)]
-    if rows["value"].has_nulls() or rows["worth_p_out"].has_nulls():
-        notes.append("a gap is a change that no OB could make")
+    has_gaps = rows["value"].has_nulls() or rows["worth_p_out"].has_nulls()
+    clauses, asides = [against_the_baseline(question)], ["A gap is a change that no OB could make"] if has_gaps else []
     cleaned = clean(scenarios, question.rules)
-    return Answer(rows, caption(question.but({"at": ()}), cleaned, notes=notes, criticals=True))
+    return Answer(rows, caption(question.but({"at": ()}), cleaned, clauses=clauses, asides=asides, criticals=True))
 
 
 def _draw_worth(question: Question) -> Drawing:

@@ -7,7 +7,7 @@ function rmlabChart(host) {
     document.head.append(Object.assign(document.createElement("style"), { id: "rmlab-chart-style", textContent: rmlabLook.css }));
   }
   const frame = add(host, "rmlab-chart");
-  const [title, subtitle, plot, findings, failure] = ["title", "subtitle", "plot", "findings", "failure"].map((part) =>
+  const [title, subtitle, plot, findings, note, failure] = ["title", "subtitle", "plot", "findings", "note", "failure"].map((part) =>
     add(frame, `rmlab-chart-${part}`),
   );
 
@@ -48,6 +48,7 @@ function rmlabChart(host) {
     title.textContent = state.title;
     subtitle.textContent = state.subtitle;
     findings.textContent = (state.findings ?? []).join("\n");
+    note.textContent = state.note ?? "";
     plot.setAttribute("role", "img");
     plot.setAttribute("aria-label", `${state.title} ${state.subtitle}`);
   }
