@@ -37,6 +37,12 @@ def refusal(read, path):
     return caught.value
 
 
+def test_gaps_are_refused_even_if_every_row_has_one(saved):
+    said = str(refusal(rm.Fighter.read, saved("Name,Hits,AT,Weapon,OB\nAsa,60,,mace,70\nBo,60,2,mace,\n")))
+    assert '"Asa", line 2: at is empty' in said
+    assert '"Bo", line 3: ob is empty' in said
+
+
 def test_i_am_told_of_every_bad_cell_at_once(saved):
     path = saved(BEASTS)
     error = refusal(rm.Fighter.read, path)

@@ -240,7 +240,9 @@ def check_no_gaps(rows: list[FighterRow], rules: Rules) -> None:
     block = rows[0].block
     if is_in_our_names(block):
         return
-    filled = {name for row in rows if row.has_a_say for name in row.cells if name in block.where}
+    # If every row has a gap, each has lost its say, and would then pass for want of a filled cell beside it.
+    judged = [row for row in rows if row.has_a_say] or rows
+    filled = {name for row in judged for name in row.cells if name in block.where}
     obs = next((name for name in ("total_ob", "ob", *OBS) if name in filled), None)
     if obs == "ob" and "other" in block.titles[block.where["ob"]].casefold():
         obs = None
