@@ -77,7 +77,8 @@ def build(
         Ranks of your own, in place of a search. Give those that he has in the end, as `{"weapon skill": 10, "body
         development": 5}`; or what each level buys, as a list of those or a frame like a build's `ranks`; or "even",
         for the same points in each skill. The skills are weapon skill, weapon category, body development, off-hand
-        skill, two-weapon, dodge, parry, shield, and degree I to IV.
+        skill, two-weapon, dodge, parry, shield, and degree I to IV. Those that he has in the end include any from
+        adolescence.
     so_far
         What his first levels bought, as a list or a frame. The search keeps those, and chooses the rest.
     adolescence
@@ -101,12 +102,31 @@ def build(
         The seed of the dice. The same seed gives the same build.
     **fields
         His stats and gear, as `Fighter` takes them: `st`, `co`, `weapon`, `off_hand`, `at`, `shield`, `name` and so on.
-        `ob` is what his items add. Any part of a tactic that you give is kept, and so are `maneuvers`.
+        Stats are bonuses, and `ob` is what his items add. Left alone, he has no armor, and a broadsword or a monk's fists.
+        With an `off_hand` he always fights with two weapons, so build him without it too, and compare the scores.
+        His `maneuvers` and any part of a tactic are kept: `attack`, `parry_share`, `parry`, `parry_speed` or `degree`.
 
     Returns
     -------
     Build
         The `fighter`, his `ranks` and `levels`, his `score`, and the `rivals` that came near it.
+
+    Notes
+    -----
+    His tactic is an attack, with a parry of 0, 10, 20, 40, 60 or 80% of his OB, or under Ars Certo a half parry. There
+    each parry is tried at the speeds at which his foes attack, and at any that he starts out knowing. A two-handed weapon
+    or a pole arm tries no more than it can parry his foes with, which against the usual three is 50%.
+
+    A foe takes the tactic that is safest against the middle one of the usual three. He parries with 60% at most, since
+    more plays for a draw, and never deliberately, since most attacks get past that.
+
+    The estimate that guides the search is good at weighing ranks, and less good at tactics, so duels correct it. It
+    cannot see `wounds.no_parry_attacks`, or a formula for a wound's penalty, for the rounds without a parry or for the
+    length of a stun. Those count only in the duels. Ranks that add next to nothing to the exact odds are bought only if
+    the final shows that they help, so points may be left over.
+
+    The finalists duel on the same dice, and the winner again on others. `rm.duel(built.fighter, foe, rules, fights=...)`
+    with the same seed fights those last duels.
 
     Examples
     --------

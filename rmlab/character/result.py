@@ -48,6 +48,7 @@ class Build(InSentences):
     levels
         A row for each `level`: its `cost`; his `ob`, `db`, `db_parrying` and `hit_points`; the ranks that he then has in
         each skill; the maneuvers that he `learns`; and for a martial artist the `degree` that he would fight in.
+        `ob` is before his tactic. `db` is against a broadsword, with his shield, and `db_parrying` has his parry too.
     score, score_low, score_high
         His chance to win a duel plus half his chance to draw, averaged over the foes, and its 95% interval.
     foes, distance

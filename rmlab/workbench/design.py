@@ -138,7 +138,7 @@ class Design:
         Returns
         -------
         Path
-            The rule file. Load it to use the weapon.
+            The rule file, which has the design's own `rules`. Load it to use the weapon. No menu offers it as a rule set.
 
         Examples
         --------

@@ -1,6 +1,19 @@
 """How far our tables of criticals are from the reference: python -m tests.tools.critical_error [FIGHTS [SEED]]
 
-It compares each column's averages, and then plays every even duel of the built-in fighters on both.
+It compares each column's averages, and then plays every even duel of the built-in fighters on both. The duels start
+in melee. Both sides of the comparison use our attack tables and our fumbles, and leave out penalties that pass.
+docs/criticals.md has the error in duels. This is the error in a column of the thirteen types, over the rolls that leave him
+standing; the tables for large creatures are about as close, and so are stun and bleeding over all rolls:
+
+    effect                  typical mean   error in its mean (worst)   error in its chance, in points (worst)
+    extra hits              5.3            0.006 (0.02)                1.5 (6.0)
+    rounds of stun          1.1            0.009 (0.03)                0.8 (4.0)
+    rounds of no parry      0.45           0.009 (0.07)                0.3 (3.4)
+    rounds of must parry    0.24           0.003 (0.02)                0.6 (6.7)
+    bleeding                0.46           0.002 (0.02)                0.2 (1.3)
+    penalty                 5.6            0.05 (0.40)                 0.3 (1.3)
+    a must-parry's penalty  0.75           0.01 (0.21)                 under 0.1 (1.1)
+    the attacker's bonus    0.41           0.01 (0.11)                 0.1 (1.1)
 """
 
 import sys

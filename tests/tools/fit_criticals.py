@@ -2,6 +2,21 @@
 
 `statistics` boils a column of the reference down to some averages, and nothing else here reads it. `column_from` builds a
 column that has those averages and that a GM would believe. It takes about two minutes for all the tables.
+
+In the reference, alternatives such as with and without a helmet count equally, and penalties that last only a few rounds
+are left out. That the five columns of a large creature's table are the five materials is inferred from the book's order.
+
+Over the rolls that leave him standing, the averages are each effect's chance and mean; how uneven the sizes are; how often
+five pairs come together, such as stun with no parry; how often he loses an attack; and how often nothing happens. Over those
+that end the fight, they are how many there are and how many kill; their hits, stun and bonus; and their bleeding, apart for
+the knocked out and the dead.
+
+Simulated annealing then finds about 16 bands of rolls with those averages. Penalties and bonuses come in fives, and the
+wounds are in order of harm, by our own scale `AS_BAD_AS`. The search avoids a wound that is milder than the one to its left,
+but the averages come first: a D Brawling ends the fight on 1 roll and an A on 5, as the model-labelled reference has it.
+
+Simple wounds, such as 3 hits, are bound to be in both tables. Of our 694 wounds with three effects or more, 17 are anywhere
+in the same column of the reference.
 """
 
 import sys

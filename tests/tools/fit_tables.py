@@ -1,7 +1,9 @@
 """Refit the built-in curves to the reference tables: python -m tests.tools.fit_tables [FOLDER]
 
-FOLDER has further tables, each named after its weapon, such as the boomerang's and the blow gun's. The curves of a
-table that is not given stay as they are.
+FOLDER has further tables, each named after its weapon. The curves of a table that is not given stay as they are.
+
+The boomerang and the blow gun are not in the tests' reference folder. For those, save data/weapons/boomerang.txt and
+blowpipe.txt from the GitHub repository dannable/rmr in FOLDER, the second as "blow gun.txt".
 """
 
 import json
