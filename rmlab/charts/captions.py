@@ -191,9 +191,17 @@ def _is_given(name: str, value: object) -> bool:
     return value is not None and (value is not False or name == "aware")
 
 
+def blank(name: str, more: float = 0, *, as_a_term: bool = False) -> str:
+    """Leave room for a column's value, and so much more. A page writes a term as " + 20" or " − 5", and leaves out one of 0."""
+    return f"\ue000{name} {'term' if as_a_term else int(more)}\ue001"
+
+
 def _input_words(name: str, value: object, question: Question) -> str:
     """Word one input, such as "15 ranks" or "not aware"."""
-    heading, said = naming.lower(naming.label(name, question)), naming.words(name, value)
+    heading, said = (
+        naming.lower(naming.label(name, question)),
+        blank(name) if name in question.blanks else naming.words(name, value),
+    )
     if name in ("weapon", "at", "armor_wear"):
         return said
     if name == "fumble" and isinstance(value, int):
@@ -224,21 +232,33 @@ def _total_of_each(
         ranks = firsts["ranks"].to_list() if "ranks" in firsts.columns else ranks
 
     @cache
-    def in_words(low: int, high: int, flat: object, amounts: tuple[float, ...], ranks: int | None) -> Total:
-        return _total_words(total, low, high, flat, dict(zip(terms.columns, amounts, strict=True)), ranks)
+    def in_words(low: int, high: int, flat: int, amounts: tuple[float, ...], ranks: int | None) -> Total:
+        return _total_words(
+            total, low, high, flat, dict(zip(terms.columns, amounts, strict=True)), ranks, question.blanks
+        )
 
     return list(map(in_words, lows, highs, flats, terms.rows() or [()] * len(charts), ranks))
 
 
-def _total_words(total: str, low: int, high: int, flat: object, terms: Mapping[str, float], ranks: int | None) -> Total:
+def _total_words(
+    total: str, low: int, high: int, flat: int, terms: Mapping[str, float], ranks: int | None, blanks: Collection[str]
+) -> Total:
     """Word a total that runs from `low` to `high`. `flat` is the plain OB or DB that was given, and `terms` are its parts."""
     name = total.removeprefix("total_")
+    least, most = (blank(name, end - flat) if name in blanks else naming.words("", end) for end in (low, high))
+    words = f"{name.upper()} {least}"
     if low != high:
-        return Total(f"{name.upper()} {naming.words('', low)} to {naming.words('', high)}", ())
-    words = f"{name.upper()} {naming.words('', low)}"
+        return Total(f"{words} to {most}", ())
     if low == flat:
         return Total(words, (name,))
-    if as_a_sum := _as_a_sum({source: value for source, value in terms.items() if value}, low, ranks):
+    parts = {source: value for source, value in terms.items() if value}
+    if name in blanks:
+        parts.pop("bonus", None)
+        others = _as_a_sum(parts, low - flat, ranks)
+        as_a_sum = others and others + blank(name, as_a_term=True)
+    else:
+        as_a_sum = _as_a_sum(parts, low, ranks)
+    if as_a_sum:
         return Total(f"{words} ({as_a_sum})", (name, "ranks") if " rank" in as_a_sum else (name,))
     return Total(words, ())
 

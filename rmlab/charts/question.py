@@ -174,7 +174,8 @@ class View:
     the same fights in another way, so a slow chart follows it at once.
 
     `answer_many` does the work of many calls of `answer` in one frame, for a published page. The baseline is drawn
-    where it differs from the rule set in a column that is `plotted`.
+    where it differs from the rule set in a column that is `plotted`. One that goes `by_the_net` has OB and DB reach its
+    rows and findings only through the odds, apart from the columns `total_ob` and `total_db`.
     """
 
     about: str
@@ -201,6 +202,7 @@ class View:
     kept_for_each: Mapping[str, str] = field(default_factory=dict)
     answer_many: Callable[["Question", Varied], Answers] | None = None
     plotted: tuple[str, ...] = PLOTTED
+    by_the_net: bool = False
 
     @cached_property
     def columns(self) -> dict[str, Column]:
@@ -237,7 +239,8 @@ class Question:
     `baseline` replaces base RMSS, and `frame` has the user's own scenarios. `made_with` is the rule set that a panel
     began with, once its menu has chosen another. `tuning` has the settings that its controls have changed.
     `as_loaded` is `chosen` before the saved weapons that the chart shows were brought into it. `axis` has the
-    ends that the author gave the axis of values.
+    ends that the author gave the axis of values. `blanks` names the columns whose values its caption leaves for a page to
+    fill in.
     """
 
     view: View
@@ -249,6 +252,7 @@ class Question:
     tuning: Mapping[str, object] = field(default_factory=dict)
     as_loaded: Rules | None = None
     axis: tuple[float, float] | None = None
+    blanks: tuple[str, ...] = ()
 
     def __getitem__(self, name: str) -> Any:
         """Get a value, checked if it belongs to a column."""

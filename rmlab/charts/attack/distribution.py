@@ -152,6 +152,7 @@ HITS = batched_view(
     _ATTACK,
     figures=_BY_HITS,
     held=("value", "hits"),
+    by_the_net=True,
 )
 TAIL = batched_view(
     "The chance of so many hits or more.",
@@ -161,6 +162,7 @@ TAIL = batched_view(
     _ATTACK,
     figures=_BY_HITS,
     held=("hits",),
+    by_the_net=True,
 )
 CRITICALS = batched_view(
     "The chance of each critical.",
@@ -174,4 +176,5 @@ CRITICALS = batched_view(
         Figure("value", "Chance", FINE_CHANCE),
         *TOTAL_FIGURES,
     ),
+    by_the_net=True,
 )

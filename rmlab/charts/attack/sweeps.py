@@ -148,6 +148,7 @@ def _view(about: str, draw: Callable[[Question], Drawing], *, gain: bool = False
         inputs=(MEASURE,),
         controls=("measure",),
         shape=("measure", "x"),
+        by_the_net=True,
     )
 
 
