@@ -8,7 +8,7 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -63,6 +63,11 @@ class PanelDraft:
         content = self._stored().get("content")
         return content if isinstance(content, dict) else None
 
+    def has_work(self) -> bool:
+        """Tell whether it holds anything of the user's: a value given to a panel, or a file of tables."""
+        content = self.read() or {}
+        return bool(content.get("given") or content.get("files"))
+
     def write(
         self, content: Mapping[str, object], shown: Shown | None, uploads: Mapping[str, bytes] | None = None
     ) -> None:
@@ -106,10 +111,12 @@ class PanelDraft:
         return {}
 
 
-def drafts_of_cell(folder: Path, cell: object) -> Iterator[PanelDraft]:
-    """List the drafts of the cells with this id, in the notebooks of a folder."""
-    if _is_cell_id(cell):
-        yield from map(PanelDraft, (folder / FOLDER).glob(f"*/{cell}/*"))
+def drafts_of_cell(notebook: Path, cell: object) -> list[PanelDraft]:
+    """List the drafts of the panels that one cell of a notebook has shown."""
+    with suppress(OSError):  # A folder that is out of reach must not keep the notebook from opening.
+        if _is_cell_id(cell):
+            return list(map(PanelDraft, _folder_of_cell(notebook, str(cell)).glob("*")))
+    return []
 
 
 def _is_cell_id(cell: object) -> bool:

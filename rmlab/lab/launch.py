@@ -18,7 +18,7 @@ def lab(folder: Path, options: list[str], notebook: str = home.START) -> None:
         "ServerApp.ip": "127.0.0.1",
         "ServerApp.root_dir": str(folder),
         "LabApp.default_url": f"/lab/tree/{quote(notebook)}",
-        "ContentsManager.pre_save_hook": "rmlab.lab.stored_outputs.keep_pictures",
+        "ServerApp.jpserver_extensions": "rmlab.lab.stored_outputs=True",
         "LabApp.app_settings_dir": str(DATA / "lab"),
         "LabApp.extra_labextensions_path": str(DATA / "lab" / "extensions"),
         "LabApp.extension_manager": "readonly",
