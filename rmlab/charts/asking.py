@@ -13,7 +13,7 @@ from rmlab import limits
 from rmlab.charts.behaviours import BEHAVIOURS, with_behaviours
 from rmlab.charts.kinds import VIEWS
 from rmlab.charts.picture import Picture, draw
-from rmlab.charts.question import Question, View, is_number
+from rmlab.charts.question import BOTH, COMPARE, Question, View, is_number
 from rmlab.charts.signals import fit
 from rmlab.core.engine.grid import as_series, is_many
 from rmlab.core.rule_set import RulesLike, given_rules
@@ -52,7 +52,8 @@ def chart(
         The (from, to) of the axis of values. It still grows to hold data beyond those.
     **values
         Scenario columns, settings, and the chart's own options, such as `x` and `measure`. A list of values gives a
-        line for each. A setting has a dot in its name, so give it as `**{"armor.base": 10}`.
+        line for each. A setting has a dot in its name, so give it as `**{"armor.base": 10}`. A chart that has a baseline
+        takes `compare="change"` or `compare="percent"`, to show the change from it.
 
     Returns
     -------
@@ -92,14 +93,14 @@ def ask(
     played = with_behaviours(chosen, values.get(BEHAVIOURS))
     given = {kind.name_of(name, played, base): _frozen(name, value) for name, value in values.items()}
     scenarios = None if frame is None else eager(frame)
-    return Question(kind, {**kind.defaults, **given}, chosen, base, scenarios, axis=_ends(axis, view, kind))
+    return Question(kind, {**kind.defaults, **given}, chosen, base, scenarios, axis=_ends(axis, view, kind, given))
 
 
-def _ends(axis: object, name: str, view: View) -> tuple[float, float] | None:
+def _ends(axis: object, name: str, view: View, values: Mapping[str, Any]) -> tuple[float, float] | None:
     """Check the (from, to) that was given for the axis of values."""
     if axis is None:
         return None
-    if "value" not in view.held:
+    if "value" not in view.held and values.get(COMPARE, BOTH) == BOTH:
         raise InputError(f"the {name} chart sets its own axes; leave out axis")
     match axis:
         case (low, high) if is_number(low) and is_number(high) and low < high:

@@ -35,12 +35,20 @@ def across(figure: Figure, scale: alt.Scale | None = None, **axis: Any) -> alt.X
 def _of_numbers(figure: Figure, scale: alt.Scale | None, axis: dict[str, Any]) -> dict[str, Any]:
     if figure.axis_format:
         axis = {"format": figure.axis_format} | axis
+    if figure.is_change:
+        axis = {"labelExpr": "datum.value == 0 ? '0' : datum.label"} | axis
     return {
         "shorthand": f"{figure.field}:Q",
         "title": figure.axis_title,
         "scale": held(figure.field) if scale is None else scale,
         "axis": alt.Axis(**axis) if axis else alt.Undefined,
     }
+
+
+def zero_line(figure: Figure, channel: str) -> list[alt.Chart]:
+    """Draw the line of no change, if the figure on this channel, "x" or "y", is a change."""
+    line = alt.Chart(alt.InlineData([{}])).mark_rule(color=theme.INK, aria=False)
+    return [line.encode(**{channel: alt.datum(0)})] if figure.is_change else []
 
 
 def along(x: Figure, *, whole: bool = False, **axis: Any) -> alt.X:

@@ -1,11 +1,16 @@
 """Declare the figures that a chart plots. Its axes, its tooltips and its saved numbers all follow from them."""
 
 from dataclasses import KW_ONLY, dataclass
+from typing import Literal
+
+import polars as pl
 
 from rmlab.workbench.measures import is_chance
 
 # Formats: a number as it is, and a chance as a percentage with up to three or four decimals.
 PLAIN, CHANCE, FINE_CHANCE = "", ".3~%", ".4~%"
+# The column in which a sampled row may have its `value` in each fight, so that a change is measured fight by fight.
+SAMPLES = "samples"
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,11 @@ class Figure:
         For a sampled figure, the NAME of the columns NAME_low and NAME_high that hold its 95% interval.
     in_tooltip
         False for one that is only saved, since the chart has it written on an axis.
+    role
+        Its part in the change from the baseline: the "place" of a point, if that is not `x` and `series`; or the "result"
+        to compare, if that is not `value`. A figure that is itself such a "change" is drawn about a line at 0.
+    before
+        The column that has its value under the baseline, in a chart that has no rows for that.
     """
 
     field: str
@@ -39,6 +49,17 @@ class Figure:
     ticks: str = ""
     interval: str = ""
     in_tooltip: bool = True
+    role: Literal["place", "result", "change", None] = None
+    before: str = ""
+
+    @property
+    def is_change(self) -> bool:
+        return self.role == "change"
+
+    @property
+    def in_short(self) -> str:
+        """The format of a change that is written on the chart."""
+        return "+.1%" if self.is_percentage else "+.2~f"
 
     @property
     def is_percentage(self) -> bool:
@@ -61,6 +82,11 @@ class Figure:
 # Which rule set a row is under. A chart that declares it has its baseline drawn, where that differs.
 UNDER = Figure("rules", "Under")
 TOTAL_FIGURES = (Figure("total_ob", "Total OB"), Figure("total_db", "Total DB"))
+
+
+def samples(values: pl.Expr) -> pl.Expr:
+    """Gather what each fight gives into one row's `SAMPLES`."""
+    return values.implode().alias(SAMPLES)
 
 
 def value_of_measure(

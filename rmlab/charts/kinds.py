@@ -1,6 +1,7 @@
 """List every kind of chart, by the name that `rm.panel` and `rm.chart` take. A new one is added here."""
 
 from rmlab.charts.attack import aernth, calculator, defenses, distribution, lookups, sweeps
+from rmlab.charts.change import with_the_change
 from rmlab.charts.character import build, growth
 from rmlab.charts.fight import armor_life, campaign, duel, duel_change, encounter, fighter, sweep, tactics, whole_duel
 from rmlab.charts.workbench import changes, designing, solving, worth
@@ -9,7 +10,7 @@ VIEWS = {
     "lines": sweeps.LINES,
     "gain": sweeps.GAIN,
     "heatmap": sweeps.HEATMAP,
-    "calculator": calculator.CALCULATOR,
+    "calculator": with_the_change(calculator.CALCULATOR),
     "hits": distribution.HITS,
     "tail": distribution.TAIL,
     "criticals": distribution.CRITICALS,
@@ -24,8 +25,8 @@ VIEWS = {
     "timeline": aernth.TIMELINE,
     "channeling": aernth.CHANNELING,
     "design": designing.DESIGN,
-    "duel": duel.DUEL,
-    "length": duel.LENGTH,
+    "duel": with_the_change(duel.DUEL),
+    "length": with_the_change(duel.LENGTH),
     "whole duel": whole_duel.WHOLE_DUEL,
     "duel change": duel_change.DUEL_CHANGE,
     "sweep": sweep.FIGHT_SWEEP,

@@ -75,6 +75,14 @@ def heat(title: str, **more: Any) -> alt.Color:
     return alt.Color("value:Q", scale=held(scheme=theme.HEAT), legend=gradient(title, 120, **more))
 
 
+def rise_or_fall(title: str, **more: Any) -> alt.Color:
+    """Colour cells by a change in their `value`: blue for a rise and red for a fall. They are pale in both themes."""
+    far = "max(value_high, -value_low)"
+    scheme = alt.SchemeParams("redblue", extent=[0.18, 0.82])
+    scale = alt.Scale(scheme=scheme, domain=[alt.ExprRef(f"-{far}"), alt.ExprRef(far)])
+    return alt.Color("value:Q", scale=scale, legend=gradient(title, 120, titleLimit=220, **more))
+
+
 def ink_on_heat() -> alt.ExprRef:
     """Choose a colour in which text can be read on such a cell."""
     return alt.ExprRef(f"datum.value > value_low + 0.6 * (value_high - value_low) ? '{theme.PAPER}' : '{theme.INK}'")

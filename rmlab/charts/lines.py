@@ -59,6 +59,7 @@ def line_layers(
             layers.insert(0, band.encode(alt.Y(low, title=value.axis_title), alt.Y2(high), detail="rules:N"))
         else:  # These bands are fainter, since there is one for each series.
             layers.append(base.mark_area(opacity=0.12, aria=False, clip=True).encode(alt.Y(low), alt.Y2(high)))
+    layers = [*axes.zero_line(value, "y"), *layers]
     return [*layers, end_labels(colour, heading)] if has_series else layers
 
 

@@ -38,7 +38,7 @@ def draw(question: Question) -> str:
     spec = drawing.to_dict(validate=False)
     if theme.ABOVE_THE_PLOT in json.dumps(spec["layer"]):
         spec["config"]["legend"] = spec["config"]["legend"] | {"offset": {"expr": f"{theme.NARROW} ? 32 : 22"}}
-    ends = {f"{column}_{end}": 0 for column in question.view.held for end in ("low", "high")}
+    ends = {f"{column}_{end}": 0 for column in question.held for end in ("low", "high")}
     params = [{"name": name, "value": value} for name, value in (_SIGNALS | ends).items()]
     return json.dumps(
         {"height": theme.HEIGHT, **spec, **theme.FULL_WIDTH, "params": [*spec.get("params", []), *params]}

@@ -30,6 +30,8 @@ THESE, BASE, BASELINE = "These rules", "Base RMSS", "The baseline"
 # The column that marks rows as the cells of a user's own table. It goes wherever they go, so no page can show them.
 PRIVATE_CELLS = "PrivateCells"
 ANSWER = "answer"
+# The input that chooses between the rule set beside its baseline, the change from it, and that as a percentage.
+COMPARE, BOTH, CHANGE, PERCENT = "compare", "both", "change", "percent"
 PLOTTED = ("x", "hits", "value")
 # An Altair chart, or the layers of one.
 Drawing = alt.Chart | alt.LayerChart | alt.FacetChart | list[alt.Chart]
@@ -277,6 +279,16 @@ class Question:
         if is_many(value := self[name]):
             raise InputError(CodeName(name), " has several values, but this chart takes one", value=value)
         return value
+
+    @cached_property
+    def shows_change(self) -> bool:
+        """Whether it asks for the change from the baseline, and not for both rule sets."""
+        return COMPARE in self.view.columns and self.single(COMPARE) in (CHANGE, PERCENT)
+
+    @property
+    def held(self) -> tuple[str, ...]:
+        """The columns that keep their axes still."""
+        return ("value",) if self.shows_change else self.view.held
 
     @cached_property
     def figures(self) -> Sequence[Figure]:

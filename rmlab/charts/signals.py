@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from rmlab.charts.question import ANSWER, BASE, PLOTTED, THESE, Answers, Question
+from rmlab.charts.question import ANSWER, BASE, COMPARE, PERCENT, PLOTTED, THESE, Answers, Question
 from rmlab.core.rule_set import Rules
 
 Signals = dict[str, Any]
@@ -27,8 +27,9 @@ def fit(question: Question, frames: Iterable[pl.DataFrame]) -> Signals:
     """Work out all that a drawing must know about these rows: the ends of its axes, and whose lines it draws and names."""
     rows = pl.concat(frames, how="diagonal_relaxed")
     signals: Signals = {}
-    for column in (each for each in question.view.held if each in rows.columns):
-        signals |= _ends_of(column, *least_and_most(rows[column]), question)
+    for column in (each for each in question.held if each in rows.columns):
+        values = rows.select(f"^{column}(_low|_high)?$" if question.shows_change else column)
+        signals |= _ends_of(column, *least_and_most(pl.concat(values.get_columns())), question)
     if "x" in rows.columns and "value" in rows.columns:
         if rows["x"].dtype.is_numeric():
             signals["x_low"], signals["x_high"] = _ends_of_x(rows)
@@ -41,12 +42,19 @@ def fit(question: Question, frames: Iterable[pl.DataFrame]) -> Signals:
 
 def _ends_of(column: str, least: float, most: float, question: Question) -> Signals:
     """Choose the ends of a held column's axis. Those that the author gave hold as long as the data lies within them."""
-    low, high = ends_around(least, most)
+    low, high = _ends_of_a_change(least, most, question) if question.shows_change else ends_around(least, most)
     if column == "value" and question.axis:
         given_low, given_high = question.axis
         low = given_low if round(least, 9) >= given_low else low
         high = given_high if round(most, 9) <= given_high else high
     return {f"{column}_low": low, f"{column}_high": high}
+
+
+def _ends_of_a_change(least: float, most: float, question: Question) -> tuple[float, float]:
+    """Choose ends that take in 0. A change of nothing runs along the middle."""
+    if max(abs(least), abs(most)) < _NOISE:
+        return (-0.01, 0.01) if question.single(COMPARE) == PERCENT else (-1, 1)
+    return ends_around(min(least, 0), max(most, 0))
 
 
 def names_of_sides(question: Question) -> tuple[str, str]:
@@ -139,8 +147,9 @@ def fit_each(question: Question, answers: Answers) -> list[str]:
     Apart from the ends of its axes, that follows from which points are missing or out of range, and from which series
     differ from the baseline. So one call of `fit` serves all the answers that are alike in those.
     """
-    rows, held = pl.concat(answers.sides), question.view.held
-    kinds = list(zip(_gaps(rows), _differing(rows, question), strict=True))
+    rows, held = pl.concat(answers.sides), [name for name in question.held if name in answers.sides[0].columns]
+    gaps = _gaps(rows)
+    kinds = list(zip(gaps, [()] * len(gaps) if question.shows_change else _differing(rows, question), strict=True))
     signals: dict[object, Signals] = {}
     for number, kind in enumerate(kinds):
         if kind not in signals:
@@ -160,13 +169,16 @@ def fit_each(question: Question, answers: Answers) -> list[str]:
 
 
 def _gaps(rows: pl.DataFrame) -> list[bytes]:
-    """Mark, for each answer, which of its points along x have no value or are out of range. Each has as many points."""
+    """Mark, for each answer, its points along x, and which of them have no value or are out of range."""
     count = rows[ANSWER].n_unique()
     if not {"x", "value"} <= set(rows.columns):
         return [b""] * count
     in_order = rows.sort(ANSWER, maintain_order=True)
-    flags = [in_order["value"].is_null(), *in_order.select(pl.selectors.by_name("in_range", require_all=False))]
-    return [row.tobytes() for row in np.hstack([each.to_numpy().reshape(count, -1) for each in flags])]
+    marks = in_order.select(
+        pl.col("value").is_null(), pl.selectors.by_name("x", "in_range", require_all=False) & ~pl.selectors.string()
+    )
+    starts = in_order[ANSWER].unique_counts().cum_sum()[:-1]
+    return [each.tobytes() for each in np.split(marks.cast(pl.Float64).to_numpy(), starts.to_list())]
 
 
 def _differing(rows: pl.DataFrame, question: Question) -> list[tuple[bool, ...]]:

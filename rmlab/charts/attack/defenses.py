@@ -6,6 +6,7 @@ import polars as pl
 from rmlab.charts import axes, legends, theme
 from rmlab.charts.batches import batched_view, count_of, scenario_of_each
 from rmlab.charts.captions import bonus_columns, captions, terms_of
+from rmlab.charts.change import with_the_change
 from rmlab.charts.figures import Figure
 from rmlab.charts.layers import COMPARED, plotted_rows, with_tooltips
 from rmlab.charts.question import ANSWER, BASE, THESE, Answers, Drawing, Question, Varied
@@ -90,17 +91,19 @@ def _draw(question: Question) -> Drawing:
     return alt.layer(with_tooltips(bars, question.figures), totals, height=alt.Step(34))
 
 
-DEFENSES = batched_view(
-    "The parts of a DB, and Ars Certo's three skills.",
-    _answer_many,
-    _draw,
-    lambda _: "Where does the DB come from?",
-    {"weapon": "broadsword", "at": 1},
-    figures=(
-        Figure("bar", "Bar", in_tooltip=False),
-        Figure("series", "From"),
-        Figure("part", "Bonus"),
-        Figure("total", "In all"),
-    ),
-    tables=False,
+DEFENSES = with_the_change(
+    batched_view(
+        "The parts of a DB, and Ars Certo's three skills.",
+        _answer_many,
+        _draw,
+        lambda _: "Where does the DB come from?",
+        {"weapon": "broadsword", "at": 1},
+        figures=(
+            Figure("bar", "Bar", in_tooltip=False),
+            Figure("series", "From", role="place"),
+            Figure("part", "Bonus", role="result"),
+            Figure("total", "In all"),
+        ),
+        tables=False,
+    )
 )

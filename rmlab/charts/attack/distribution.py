@@ -11,6 +11,7 @@ import polars as pl
 from rmlab.charts import axes, legends, theme
 from rmlab.charts.batches import batched_view, numbered, scenario_of_each
 from rmlab.charts.captions import TOTALS, captions
+from rmlab.charts.change import with_the_change
 from rmlab.charts.figures import FINE_CHANCE, PLAIN, TOTAL_FIGURES, UNDER, Figure
 from rmlab.charts.layers import COMPARED, IS_DRAWN, plotted_rows, with_tooltips
 from rmlab.charts.lines import RAREST, rare_chance_lines
@@ -44,7 +45,10 @@ def _answer_many(rows_of: _Summary, columns: Sequence[str], aside: str, question
     for side, rules in question.sides():
         same_codes = rules.order == question.rules.order
         found[side] = prepare(scenarios if same_codes else scenario_of_each(question, varied, rules), rules, None)
-    sides = [_rows(rows_of, columns, side, prepared) for side, prepared in found.items()]
+    if question.shows_change and columns == _HITS_COLUMNS:
+        sides = _at_the_same_hits([_rows(_every_hit, columns, side, prepared) for side, prepared in found.items()])
+    else:
+        sides = [_rows(rows_of, columns, side, prepared) for side, prepared in found.items()]
     words = captions(question, varied, scenarios.hstack(found[THESE].frame.select(TOTALS)), asides=[aside])
     return Answers(sides, words, [()] * scenarios.height)
 
@@ -77,13 +81,38 @@ def _chances(values: Ints, through: Floats) -> tuple[Ints, Floats]:
     return different, np.bincount(which, np.append(through, max(1 - through.sum(), 0))).astype(np.float64)
 
 
+def _with_tails(attack: _AttackResults) -> tuple[Ints, Floats, Floats]:
+    """Find each number of hits, with the chance of exactly that and of that or more."""
+    hits, chances = _chances(attack.hits, attack.through)
+    return hits, chances, np.minimum(np.cumsum(chances[::-1])[::-1], 1)
+
+
+def _every_hit(attack: _AttackResults) -> list[tuple[object, ...]]:
+    return list(zip(*(column.tolist() for column in _with_tails(attack)), strict=True))
+
+
+def _at_the_same_hits(sides: Sequence[pl.DataFrame]) -> list[pl.DataFrame]:
+    """Give both rule sets a row for every number of hits, as far as either has one that is not too rare to show."""
+    most = pl.concat(sides).filter(pl.col("at_least") >= RAREST).group_by(ANSWER).agg(pl.max("hits")).sort(ANSWER)
+    points = most.with_columns(hits=pl.int_ranges(pl.col("hits") + 1)).explode("hits")
+    return [
+        points.join_asof(rows, on="hits", by=ANSWER, strategy="forward", coalesce=False, check_sortedness=False).select(
+            ANSWER,
+            "hits",
+            rules=pl.lit(rows["rules"][0]),
+            value=pl.when(pl.col("hits") == pl.col("hits_right")).then("value").otherwise(0.0),
+            at_least=pl.col("at_least").fill_null(0),
+        )
+        for rows in sides
+    ]
+
+
 def _by_hits(attack: _AttackResults, run_on: bool = False) -> list[tuple[int, float, float]]:
-    """List each number of hits, with the chance of exactly that and of that or more.
+    """List each number of hits that is not too rare to show, with its two chances.
 
     With `run_on` it goes one step past its last, so that its line ends by falling off the chart.
     """
-    hits, chances = _chances(attack.hits, attack.through)
-    at_least = np.minimum(np.cumsum(chances[::-1])[::-1], 1)
+    hits, chances, at_least = _with_tails(attack)
     shown = (chances > 1e-15) & (at_least >= RAREST)
     rows = [*zip(hits[shown].tolist(), chances[shown].tolist(), at_least[shown].tolist(), strict=True)]
     if run_on:
@@ -99,7 +128,8 @@ def _across(question: Question) -> alt.X:
 def _draw_hits(question: Question) -> Drawing:
     """Draw a bar for each number of hits, and a dot for the baseline's chance of it."""
     ticks = [0, 0.01, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1]
-    up = axes.up(question.figure("value"), axes.held(zero=True, type="sqrt"), values=ticks).stack(None)
+    up = axes.up(question.figure("value"), axes.held(zero=True, type="sqrt"), values=ticks)
+    up = up.title("Chance (square-root scale)").stack(None)
     base = plotted_rows().encode(_across(question), up, legends.sides())
     bars = base.transform_filter(f"datum.rules == '{THESE}'").mark_bar(
         width=alt.ExprRef("clamp(0.8 * (scale('x', 1) - scale('x', 0)), 1, 16)")
@@ -139,42 +169,49 @@ _ATTACK = {"weapon": "broadsword", "at": 13}
 _HITS_COLUMNS = ("hits", "value", "at_least")
 _BY_HITS = (
     UNDER,
-    Figure("hits", "Hits", PLAIN, title="Hits that reach the target"),
-    Figure("value", "Chance of exactly this", FINE_CHANCE, title="Chance (square-root scale)"),
+    Figure("hits", "Hits", PLAIN, title="Hits that reach the target", role="place"),
+    Figure("value", "Chance of exactly this", FINE_CHANCE, title="Chance of exactly so many"),
     Figure("at_least", "Chance of this or more", FINE_CHANCE, title="Chance of this many hits or more"),
     *TOTAL_FIGURES,
 )
-HITS = batched_view(
-    "The chance of each number of hits.",
-    partial(_answer_many, _by_hits, _HITS_COLUMNS, "The rarest 1 in 10,000 are left out"),
-    _draw_hits,
-    lambda _: "How many hits does one attack do?",
-    _ATTACK,
-    figures=_BY_HITS,
-    held=("value", "hits"),
-    by_the_net=True,
+HITS = with_the_change(
+    batched_view(
+        "The chance of each number of hits.",
+        partial(_answer_many, _by_hits, _HITS_COLUMNS, "The rarest 1 in 10,000 are left out"),
+        _draw_hits,
+        lambda _: "How many hits does one attack do?",
+        _ATTACK,
+        figures=_BY_HITS,
+        held=("value", "hits"),
+        by_the_net=True,
+    )
 )
-TAIL = batched_view(
-    "The chance of so many hits or more.",
-    partial(_answer_many, partial(_by_hits, run_on=True), _HITS_COLUMNS, ""),
-    _draw_tail,
-    lambda _: "How rare is a really big hit?",
-    _ATTACK,
-    figures=_BY_HITS,
-    held=("hits",),
-    by_the_net=True,
+TAIL = with_the_change(
+    batched_view(
+        "The chance of so many hits or more.",
+        partial(_answer_many, partial(_by_hits, run_on=True), _HITS_COLUMNS, ""),
+        _draw_tail,
+        lambda _: "How rare is a really big hit?",
+        _ATTACK,
+        figures=_BY_HITS,
+        held=("hits",),
+        plotted=("hits", "at_least"),
+        by_the_net=True,
+    )
 )
-CRITICALS = batched_view(
-    "The chance of each critical.",
-    partial(_answer_many, _by_worst_critical, ("worst", "value"), ""),
-    _draw_criticals,
-    lambda _: "Which criticals get through?",
-    _ATTACK,
-    figures=(
-        UNDER,
-        Figure("worst", "Critical", title="The worst critical that gets through, or several"),
-        Figure("value", "Chance", FINE_CHANCE),
-        *TOTAL_FIGURES,
-    ),
-    by_the_net=True,
+CRITICALS = with_the_change(
+    batched_view(
+        "The chance of each critical.",
+        partial(_answer_many, _by_worst_critical, ("worst", "value"), ""),
+        _draw_criticals,
+        lambda _: "Which criticals get through?",
+        _ATTACK,
+        figures=(
+            UNDER,
+            Figure("worst", "Critical", title="The worst critical that gets through, or several", role="place"),
+            Figure("value", "Chance", FINE_CHANCE),
+            *TOTAL_FIGURES,
+        ),
+        by_the_net=True,
+    )
 )

@@ -11,6 +11,7 @@ import polars as pl
 
 from rmlab.charts import axes, legends, theme
 from rmlab.charts.captions import bonus_columns, caption
+from rmlab.charts.change import with_the_change
 from rmlab.charts.figures import FINE_CHANCE, PLAIN, UNDER, Figure
 from rmlab.charts.layers import plotted_rows, with_tooltips
 from rmlab.charts.lines import line_layers, rare_chance_lines
@@ -150,22 +151,24 @@ def _totals(question: Question) -> Answer:
 
 
 _ATTACK = {"weapon": "broadsword", "at": 13}
-ROLL = View(
-    "The chance of each open-ended roll or more.",
-    _roll,
-    _draw_roll,
-    lambda _: "How high does the roll go?",
-    {"fumble": 0},
-    figures=(
-        UNDER,
-        Figure("x", "Roll", PLAIN, title="The roll"),
-        Figure("value", "This or more", FINE_CHANCE, title="Chance of this roll or more"),
-    ),
-    inputs=(COLUMNS["fumble"],),
-    held=(),
-    scenario=False,
-    compares=False,
-    tables=False,
+ROLL = with_the_change(
+    View(
+        "The chance of each open-ended roll or more.",
+        _roll,
+        _draw_roll,
+        lambda _: "How high does the roll go?",
+        {"fumble": 0},
+        figures=(
+            UNDER,
+            Figure("x", "Roll", PLAIN, title="The roll"),
+            Figure("value", "This or more", FINE_CHANCE, title="Chance of this roll or more"),
+        ),
+        inputs=(COLUMNS["fumble"],),
+        held=(),
+        scenario=False,
+        compares=False,
+        tables=False,
+    )
 )
 TABLE = View(
     "An attack table as a picture, with one cell marked.",
@@ -178,16 +181,19 @@ TABLE = View(
     scenario=False,
     compares=False,
 )
-BY_TOTAL = View(
-    "The hits at each total.",
-    _totals,
-    partial(line_layers, interpolate="step-after"),
-    lambda _: "How many hits does each total give?",
-    _ATTACK,
-    figures=(
-        UNDER,
-        Figure("x", "Total", PLAIN, title="The total"),
-        Figure("value", "Hits", PLAIN),
-        Figure("criticals", "Criticals"),
+BY_TOTAL = with_the_change(
+    View(
+        "The hits at each total.",
+        _totals,
+        partial(line_layers, interpolate="step-after"),
+        lambda _: "How many hits does each total give?",
+        _ATTACK,
+        figures=(
+            UNDER,
+            Figure("x", "Total", PLAIN, title="The total"),
+            Figure("value", "Hits", PLAIN),
+            Figure("criticals", "Criticals"),
+        ),
     ),
+    own_drawing=True,
 )

@@ -11,7 +11,9 @@ import numpy as np
 from rmlab.charts import axes, legends, naming, theme
 from rmlab.charts.attack.sweep_odds import MEASURE, answer_sweep, is_numeric, swept_values
 from rmlab.charts.attack.sweep_words import gain_title, sweep_title
+from rmlab.charts.bars import signed_text
 from rmlab.charts.batches import batched_view
+from rmlab.charts.change import with_the_change
 from rmlab.charts.figures import FINE_CHANCE, TOTAL_FIGURES, UNDER, Figure, value_of_measure
 from rmlab.charts.layers import IS_DRAWN, plotted_rows, with_tooltips
 from rmlab.charts.lines import line_layers
@@ -93,7 +95,8 @@ def _dots_down(question: Question) -> Drawing:
             stroke=colour,
         )
     )
-    return with_tooltips(dots, question.figures).properties(height=alt.Step(14))
+    zero = axes.zero_line(question.figure("value"), "x")
+    return alt.layer(*zero, with_tooltips(dots, question.figures), height=alt.Step(14))
 
 
 def _heatmap(question: Question) -> Drawing:
@@ -120,16 +123,18 @@ def _heatmap(question: Question) -> Drawing:
     base = plotted_rows().transform_filter(IS_DRAWN).encode(across, down)
     base = base.transform_calculate(row="datum.rules + '|' + datum.series", place=place)
     cells = base.mark_rect(stroke=theme.PAPER, strokeWidth=alt.ExprRef("bandwidth('x') > 8 ? 1 : 0")).encode(
-        legends.heat(value.axis_title, format=value.axis_format)
+        (legends.rise_or_fall if value.is_change else legends.heat)(value.axis_title, format=value.axis_format)
     )
     style = ".0%" if value.is_percentage else ".2~r" if question.single("measure") == "mean_crits" else ".1~f"
     numbers = base.transform_filter("isValid(datum.value)").mark_text(
         fontSize=alt.ExprRef("bandwidth('x') > 27 ? 10 : 9"),
-        color=legends.ink_on_heat(),
+        color="black" if value.is_change else legends.ink_on_heat(),
         opacity=alt.ExprRef("bandwidth('x') > 20 ? 1 : 0"),
         aria=False,
     )
-    numbers = numbers.encode(alt.Text("value:Q", format=style))
+    numbers = numbers.encode(
+        text=alt.value(signed_text(value, f"+{style}")) if value.is_change else alt.Text("value:Q", format=style)
+    )
     return alt.layer(
         *(with_tooltips(each, question.figures) for each in (cells, numbers)), *groups, height=alt.Step(24)
     )
@@ -138,7 +143,7 @@ def _heatmap(question: Question) -> Drawing:
 def _view(about: str, draw: Callable[[Question], Drawing], *, gain: bool = False) -> View:
     """Make a view of a sweep, which plots the measure or else its `gain`."""
     title = gain_title if gain else sweep_title
-    return batched_view(
+    view = batched_view(
         about,
         partial(answer_sweep, gain=gain),
         draw,
@@ -150,6 +155,7 @@ def _view(about: str, draw: Callable[[Question], Drawing], *, gain: bool = False
         shape=("measure", "x"),
         by_the_net=True,
     )
+    return with_the_change(view, own_drawing=True)
 
 
 LINES = _view("A measure against `x`, with a line for each value of one other list.", _lines)

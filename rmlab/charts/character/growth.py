@@ -11,9 +11,10 @@ from rmlab.character.character import LEAVE
 from rmlab.charts import axes, legends, theme
 from rmlab.charts.attack.sweep_words import sawtooth
 from rmlab.charts.captions import TOTALS, caption, ours
+from rmlab.charts.change import with_the_change
 from rmlab.charts.figures import TOTAL_FIGURES, UNDER, Figure, value_of_measure
 from rmlab.charts.layers import plotted_rows, with_tooltips
-from rmlab.charts.lines import compared_lines, line_layers
+from rmlab.charts.lines import compared_lines, line_layers, plain_lines
 from rmlab.charts.question import Answer, Drawing, Question, View
 from rmlab.core.engine.checks import clean
 from rmlab.core.engine.exact.odds import RESULTS, odds
@@ -58,16 +59,31 @@ def _costs(question: Question) -> Answer:
             points = [2 * spent for spent in accumulate(islice(cycle(each), _RANKS), initial=0)]
             frames.append(pl.DataFrame({"x": points, "value": ob, "ranks": ranks, "series": profession, "rules": side}))
     rows = pl.concat(frames).filter(pl.col("x").shift(fill_value=0).over("series", "rules") < _MOST_POINTS)
+    rows = _at_the_same_points(rows) if question.shows_change else rows
     clauses = [f"category choice {question.single('choice')}, {count(question.single('pace'), 'rank')} a level"]
     settings = question.rules.settings
     source = ours("the progressions", settings.style_progressions.progressions and settings.categories.reconstructed)
     return Answer(rows, caption(question, sure="Exact", clauses=clauses, asides=[source]))
 
 
+def _at_the_same_points(rows: pl.DataFrame) -> pl.DataFrame:
+    """Find the OB that each rule set gives for every sum at which either buys a rank, as far as both go."""
+    both_reach = pl.col("x") <= pl.col("last").min().over("series")
+    points = rows.with_columns(last=pl.max("x").over("series", "rules")).filter(both_reach).select("series", "x")
+    points = points.unique(maintain_order=True).sort("x", maintain_order=True)
+    sides = rows.partition_by("rules")
+    return pl.concat(points.join_asof(side, on="x", by="series", check_sortedness=False) for side in sides)
+
+
 def _draw_costs(question: Question) -> Drawing:
     points = alt.Scale(domain=[0, alt.ExprRef(f"min(x_high, {_MOST_POINTS})")], nice=False)
     colour = legends.series_colour("profession", question.many("profession"))
     base = plotted_rows().encode(axes.across(question.figure("x"), points), axes.up(question.figure("value")), colour)
+    if question.shows_change:
+        return [
+            *axes.zero_line(question.figure("value"), "y"),
+            *plain_lines(base, question.figures, dots=True, interpolate="step-after"),
+        ]
     return compared_lines(base, question.figures, dots=True)
 
 
@@ -144,23 +160,26 @@ def _draw_degrees(question: Question) -> Drawing:
 
 
 _BUYER = {"weapon": "broadsword", "profession": "fighter", "choice": 1}
-COSTS = View(
-    "OB against the development points spent on it.",
-    _costs,
-    _draw_costs,
-    lambda _: "What does OB cost?",
-    _BUYER | {"pace": 1},
-    figures=(
-        Figure("series", "Profession"),
-        UNDER,
-        Figure("ranks", "Ranks"),
-        Figure("x", "Points", title="Development points, on skill and category together"),
-        Figure("value", "OB", title="OB from ranks"),
+COSTS = with_the_change(
+    View(
+        "OB against the development points spent on it.",
+        _costs,
+        _draw_costs,
+        lambda _: "What does OB cost?",
+        _BUYER | {"pace": 1},
+        figures=(
+            Figure("series", "Profession"),
+            UNDER,
+            Figure("ranks", "Ranks"),
+            Figure("x", "Points", title="Development points, on skill and category together"),
+            Figure("value", "OB", title="OB from ranks"),
+        ),
+        inputs=(PROFESSION, CHOICE, _PACE, COLUMNS["weapon"]),
+        shape=("profession",),
+        scenario=False,
+        tables=False,
     ),
-    inputs=(PROFESSION, CHOICE, _PACE, COLUMNS["weapon"]),
-    shape=("profession",),
-    scenario=False,
-    tables=False,
+    own_drawing=True,
 )
 POINT = View(
     "What one development point gains in a weapon, Dodge, Parry or Shield.",

@@ -10,7 +10,7 @@ from rmlab.charts.bars import interval_lines, numbers_after
 from rmlab.charts.captions import caption, rules_words, start_in_words
 from rmlab.charts.fight.duelists import DUEL_INPUTS, PAIR, duelists, fought, sides_of, versus
 from rmlab.charts.fighter_summary import traits_in_a_fight
-from rmlab.charts.figures import CHANCE, UNDER, Figure
+from rmlab.charts.figures import CHANCE, PLAIN, UNDER, Figure, samples
 from rmlab.charts.layers import COMPARED, plotted_rows, with_tooltips
 from rmlab.charts.lines import line_layers
 from rmlab.charts.question import BASE, THESE, Answer, Caption, Drawing, Question, View
@@ -58,11 +58,10 @@ def _wins(question: Question) -> Answer:
             ways = pl.concat(
                 fights.fights.select(series=pl.lit(way), value=(won & (how == way)).mean()) for way in _WAYS
             )
-            totals = fights.fights.select(share("p", won)).row(0, named=True)
+            names = {"outcome": pl.lit(label), "bar": pl.lit(f"{label}|{side}"), "rules": pl.lit(side)}
+            whole = fights.fights.select(*share("p", won), samples(won), **names)
             frames.append(
-                ways.with_columns(
-                    end=pl.col("value").cum_sum(), bar=pl.lit(f"{label}|{side}"), rules=pl.lit(side), **totals
-                )
+                ways.with_columns(end=pl.col("value").cum_sum()).join(whole, how="cross", maintain_order="left")
             )
     rows = pl.concat(frames).with_columns(order=pl.col("bar").rle_id() % 3 * 2 + pl.col("bar").str.ends_with(BASE))
     return Answer(rows, words, _results(rows, question), verdict(question, found))
@@ -121,7 +120,7 @@ def _results(rows: pl.DataFrame, question: Question) -> pl.DataFrame:
     baseline = BASE if question.baseline is None else f"{question.base_name} ({rules_words(question.base)})"
     names = {THESE: f"{THESE} ({rules_words(question.rules)})", BASE: baseline}
     results = rows.group_by("bar", maintain_order=True).agg(
-        pl.col("bar").first().str.replace(r"\|[^|]*$", "").alias("Result"),
+        pl.col("outcome").first().alias("Result"),
         pl.col("rules").first().replace(names).alias("Under"),
         pl.col("p").first().alias("Chance"),
         pl.col("p_low").first().alias("Chance, lowest likely"),
@@ -135,7 +134,9 @@ def _draw_wins(question: Question) -> Drawing:
     """Draw a bar for each result, stacked by how it ends, with the interval of the whole. The baseline's are paler."""
     own = f"slice(datum.label, 0, -{len(THESE) + 1})"
     label = f"slice(datum.label, -{len(BASE)}) == '{BASE}' ? 'under ' + base_name : {own}"
-    results = axes.names(question.figure("bar"), alt.EncodingSortField("order", op="min"), labelExpr=label)
+    results = axes.names(
+        replace(question.figure("outcome"), field="bar"), alt.EncodingSortField("order", op="min"), labelExpr=label
+    )
     base = plotted_rows().transform_filter(f"datum.rules != '{BASE}' || {COMPARED}").encode(results)
     colours = alt.Scale(
         domain=_SHOWN_WAYS, range=[*(theme.SERIES[place] for place in (0, 1, 4, 3, 2, 5, 7)), theme.BASELINE]
@@ -164,8 +165,12 @@ def _length(question: Question) -> Answer:
     found, words = duels(question)
     nearly_all = max(fights.fights.select(pl.col("rounds").quantile(0.99)).item() for fights in found.values())
     rounds = range(int(min(max(nearly_all, 5), ROUNDS - 1)) + 1)
+    is_over = {n: pl.col("rounds") <= n for n in rounds}
     frames = [
-        pl.concat(fights.fights.select(*share("value", pl.col("rounds") <= n), x=n, rules=pl.lit(side)) for n in rounds)
+        pl.concat(
+            fights.fights.select(*share("value", over), samples(over), x=n, rules=pl.lit(side))
+            for n, over in is_over.items()
+        )
         for side, fights in found.items()
     ]
     rows, mean = pl.concat(frames), found[THESE].summary.row(0, named=True)
@@ -181,21 +186,21 @@ def _length(question: Question) -> Answer:
 
 def draw_length(question: Question) -> list[alt.Chart]:
     up = axes.up(question.figure("value"), alt.Scale(domain=[0, 1]))
-    return line_layers(question, axes.along(question.figure("x"), whole=True), up)
+    return line_layers(question, up=up)
 
 
 DUEL = View(
     "Who wins a duel, and how it ends.",
     _wins,
     _draw_wins,
-    lambda question: f"{versus(question)}: who wins, and how?",
+    lambda question: f"{versus(question)}: who wins{'' if question.shows_change else ', and how'}?",
     PAIR,
     figures=(
-        Figure("bar", "Bar", in_tooltip=False),
+        Figure("outcome", "Result", in_tooltip=False, role="place"),
         UNDER,
         Figure("series", "Ended by"),
         Figure("value", "This way", CHANCE),
-        Figure("p", "In all", CHANCE, title="Chance", ticks="%", interval="p"),
+        Figure("p", "In all", CHANCE, title="Chance", ticks="%", interval="p", role="result"),
     ),
     inputs=DUEL_INPUTS,
     held=("p_high",),
@@ -210,7 +215,7 @@ LENGTH = View(
     PAIR,
     figures=(
         UNDER,
-        Figure("x", "Rounds"),
+        Figure("x", "Rounds", PLAIN, ticks="d"),
         Figure("value", "Over by then", CHANCE, title="Chance that it is over", ticks="%", interval="value"),
     ),
     inputs=DUEL_INPUTS,

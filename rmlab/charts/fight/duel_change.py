@@ -7,9 +7,10 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.charts.bars import bar_layers
+from rmlab.charts.change import with_the_change
 from rmlab.charts.fight.duel import duels
 from rmlab.charts.fight.duelists import DUEL_INPUTS, FIRST, PAIR, SECOND, sides_of
-from rmlab.charts.figures import CHANCE, UNDER, Figure
+from rmlab.charts.figures import CHANCE, UNDER, Figure, samples
 from rmlab.charts.question import BASE, THESE, Answer, Question, View
 from rmlab.core.rules.columns import Number
 from rmlab.fight.fights import Fights
@@ -44,7 +45,7 @@ def _answer(question: Question) -> Answer:
     after, before = found[THESE], found[BASE]
     events, fight = _events(question), "fight" if after.names[2:] else "duel"
     rows = pl.concat(
-        fights.fights.select(*share("value", test), x=pl.lit(event), rules=pl.lit(side))
+        fights.fights.select(*share("value", test), samples(test), x=pl.lit(event), rules=pl.lit(side))
         for side, fights in found.items()
         for event, test in events.items()
     )
@@ -79,13 +80,19 @@ def _title(question: Question) -> str:
     return f"What changes when {side_words(allies)}, of the party, {'fight' if allies[1:] else 'fights'} {side_words(foes)}?"
 
 
-DUEL_CHANGE = View(
-    "What a change of rules does to a duel's wins, deaths and length. It plays few fights, so as to follow a slider.",
-    _answer,
-    lambda question: bar_layers(question, numbers=".1%"),
-    _title,
-    PAIR | {"fights": 3000, "a_count": 1, "b_count": 1},
-    figures=(Figure("x", "What happens"), UNDER, Figure("value", "Chance", CHANCE, ticks="%", interval="value")),
-    inputs=(*(_RELABELLED.get(column.name, column) for column in DUEL_INPUTS), *_COUNTS),
-    scenario=False,
+DUEL_CHANGE = with_the_change(
+    View(
+        "What a change of rules does to a duel's wins, deaths and length. It plays few fights, so as to follow a slider.",
+        _answer,
+        lambda question: bar_layers(question, numbers=".1%"),
+        _title,
+        PAIR | {"fights": 3000, "a_count": 1, "b_count": 1},
+        figures=(
+            Figure("x", "What happens"),
+            UNDER,
+            Figure("value", "Chance", CHANCE, ticks="%", interval="value"),
+        ),
+        inputs=(*(_RELABELLED.get(column.name, column) for column in DUEL_INPUTS), *_COUNTS),
+        scenario=False,
+    )
 )

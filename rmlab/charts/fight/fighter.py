@@ -4,6 +4,7 @@ import polars as pl
 
 from rmlab.charts import axes, naming
 from rmlab.charts.captions import TOTALS, caption
+from rmlab.charts.change import with_the_change
 from rmlab.charts.fighter_summary import his_traits, starts_of, what_his_tactic_does
 from rmlab.charts.figures import CHANCE, TOTAL_FIGURES, UNDER, Figure
 from rmlab.charts.lines import line_layers
@@ -60,20 +61,23 @@ def _draw(question: Question) -> Drawing:
     return [*axes.armor_bands(), *line_layers(question, axes.armor_axis(), dots=True)]
 
 
-FIGHTER = View(
-    "A form for a fighter, with a button to save him.",
-    _answer,
-    _draw,
-    lambda _: "What can your fighter do?",
-    {"weapon": "broadsword", "hit_points": 70, "maneuvers": ("forehand", "parry")},
-    figures=(
-        Figure("x", "Armor"),
-        UNDER,
-        Figure("value", "Expected hits", ".4~f"),
-        Figure("p_crit", "Chance of a critical", CHANCE),
-        *TOTAL_FIGURES,
+FIGHTER = with_the_change(
+    View(
+        "A form for a fighter, with a button to save him.",
+        _answer,
+        _draw,
+        lambda _: "What can your fighter do?",
+        {"weapon": "broadsword", "hit_points": 70, "maneuvers": ("forehand", "parry")},
+        figures=(
+            Figure("x", "Armor"),
+            UNDER,
+            Figure("value", "Expected hits", ".4~f"),
+            Figure("p_crit", "Chance of a critical", CHANCE),
+            *TOTAL_FIGURES,
+        ),
+        inputs=tuple(FIELDS.values()),
+        scenario=False,
+        takes_traits=True,
     ),
-    inputs=tuple(FIELDS.values()),
-    scenario=False,
-    takes_traits=True,
+    own_drawing=True,
 )

@@ -9,10 +9,11 @@ import polars as pl
 
 from rmlab.charts import axes, legends, naming
 from rmlab.charts.captions import BETWEEN_CLAUSES, note_of, rules_words, start_in_words
+from rmlab.charts.change import with_the_change
 from rmlab.charts.fight import sweep_menus
 from rmlab.charts.fight.duelists import FIGHTS, SEED
 from rmlab.charts.fight.sweep_menus import is_share, label_of, matchup_of, values_on_offer, varied_in
-from rmlab.charts.figures import CHANCE, UNDER, Figure, value_of_measure
+from rmlab.charts.figures import CHANCE, SAMPLES, UNDER, Figure, value_of_measure
 from rmlab.charts.layers import IS_DRAWN, plotted_rows, with_tooltips
 from rmlab.charts.lines import line_layers
 from rmlab.charts.question import BASE, THESE, Answer, Caption, Drawing, Labelled, Question, View
@@ -23,11 +24,11 @@ from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.errors import InputError, listing
 from rmlab.fight.arena import Arena, fight_source, not_played_in
-from rmlab.fight.intervals import SUMMARY, average, share
+from rmlab.fight.intervals import average, share
 from rmlab.fight.sides import side_words
 from rmlab.fighters.fields import cleaned_field
 from rmlab.fighters.fighter import with_weapons_named
-from rmlab.workbench.measures import FIGHT_MEASURES, amount, amounts
+from rmlab.workbench.measures import FIGHT_MEASURES, amount, amounts, is_chance
 from rmlab.workbench.sweep import play_all
 from rmlab.workbench.varying import Matchup, Varied
 
@@ -36,7 +37,18 @@ _LABELS = {
     name: FIGHT_MEASURES[name] for name in ("p_win", "p_loss", "p_draw", "mean_rounds", "p_death", "p_subdue")
 } | {"p_any_death": "Chance of a death on your side", "mean_deaths": "Expected deaths on your side"}
 _MEASURE = Labelled("measure", "Measure", "The result to plot.", tuple(_LABELS), usual="p_win", labels=_LABELS)
-_RESULTS = [*SUMMARY, *share("p_any_death", pl.col("dead") > 0), *average("mean_deaths", pl.col("dead"))]
+# What each measure is the mean of.
+_IN_A_FIGHT = {
+    "p_win": pl.col("result") > 0,
+    "p_loss": pl.col("result") < 0,
+    "p_draw": pl.col("result") == 0,
+    "mean_rounds": pl.col("rounds").cast(pl.Int16),
+    "p_death": (pl.col("dead") > 0) | (pl.col("foes_dead") > 0),
+    "p_subdue": (pl.col("result") > 0) & (pl.col("foes_dead") == 0),
+    "p_any_death": pl.col("dead") > 0,
+    "mean_deaths": pl.col("dead").cast(pl.Int16),
+}
+_RESULTS = [end for name in _IN_A_FIGHT for end in (share if is_chance(name) else average)(name, pl.col(name))]
 
 
 @dataclass(frozen=True)
@@ -68,9 +80,10 @@ class _Plan:
 
 @dataclass(frozen=True)
 class _SweptFights:
-    """What is kept of the fights at one value: every measure, and what is needed to say what they lean on."""
+    """What is kept of the fights at one value: every measure, in all and fight by fight, and what says what they lean on."""
 
     results: Mapping[str, float]
+    each_fight: pl.DataFrame
     source: str
     arena: Arena
 
@@ -123,7 +136,12 @@ def _plan_for(start: Matchup, base: Matchup, varied: Varied, values: tuple[objec
 def _play(matchups: tuple[Matchup, ...], fights: int, seed: int) -> dict[Matchup, _SweptFights]:
     """Play each matchup. The results are cached, since another measure needs no new fights."""
     return {
-        matchup: _SweptFights(found.fights.select(_RESULTS).row(0, named=True), fight_source(found.arena), found.arena)
+        matchup: _SweptFights(
+            found.fights.select(**_IN_A_FIGHT).select(_RESULTS).row(0, named=True),
+            found.fights.select(**_IN_A_FIGHT),
+            fight_source(found.arena),
+            found.arena,
+        )
         for matchup, found in zip(matchups, play_all(matchups, fights=fights, seed=seed), strict=True)
     }
 
@@ -144,9 +162,12 @@ def _sweep(question: Question) -> Answer:
         for side in (THESE, BASE)
         for value in values
     )
+    each_fight = [played[plan.matchups[value][side]].each_fight[measure] for side in (THESE, BASE) for value in values]
+    rows = rows.with_columns(pl.Series(SAMPLES, each_fight))
     own = {value: played[plan.matchups[value][THESE]] for value in values}
+    shown = _what_it_shows(plan, {value: each.results for value, each in own.items()}, measure)
     findings = [
-        *_what_it_shows(plan, {value: each.results for value, each in own.items()}, measure),
+        *(() if question.shows_change else shown),
         *_left_out(plan, question.rules),
         *not_played_in(*(each.arena for each in own.values())),
     ]
@@ -214,10 +235,10 @@ def _draw(question: Question) -> Drawing:
     base = plotted_rows().transform_filter(IS_DRAWN)
     base = base.encode(axes.names(x), alt.YOffset("rules:N", sort=[THESE, BASE]), legends.sides())
     base = with_tooltips(base, question.figures)
-    low = axes.across(replace(value, field="value_low"), alt.Scale(zero=False), tickCount=5)
+    low = axes.across(replace(value, field="value_low"), alt.Scale(zero=value.is_change), tickCount=5)
     intervals = base.mark_rule(strokeWidth=2).encode(low, alt.X2("value_high:Q"))
     dots = base.mark_circle(size=70, opacity=1).encode(alt.X("value:Q", title=value.axis_title))
-    return alt.layer(intervals, dots, height=max(30 * len(plan.matchups), 90))
+    return alt.layer(*axes.zero_line(value, "x"), intervals, dots, height=max(30 * len(plan.matchups), 90))
 
 
 def _title(question: Question) -> str:
@@ -230,28 +251,39 @@ def _title(question: Question) -> str:
     return f"{' against '.join(sides)}: how much does “{label_of(varied, start)}” matter?"
 
 
-FIGHT_SWEEP = View(
-    "A fight's result against anything: a fighter's field, the number on a side, a setting or the distance.",
-    _sweep,
-    _draw,
-    _title,
-    {"a": ("guard",), "b": ("orc",), "vary": "b.count", "measure": "p_win", "distance": 0, "fights": 2000, "seed": 0},
-    figures=_figures,
-    inputs=(
-        *sweep_menus.SIDE_INPUTS,
-        *(sweep_menus.ABOUT, sweep_menus.VARY, sweep_menus.VALUES),
-        *(_MEASURE, COLUMNS["distance"], FIGHTS, SEED),
+FIGHT_SWEEP = with_the_change(
+    View(
+        "A fight's result against anything: a fighter's field, the number on a side, a setting or the distance.",
+        _sweep,
+        _draw,
+        _title,
+        {
+            "a": ("guard",),
+            "b": ("orc",),
+            "vary": "b.count",
+            "measure": "p_win",
+            "distance": 0,
+            "fights": 2000,
+            "seed": 0,
+        },
+        figures=_figures,
+        inputs=(
+            *sweep_menus.SIDE_INPUTS,
+            *(sweep_menus.ABOUT, sweep_menus.VARY, sweep_menus.VALUES),
+            *(_MEASURE, COLUMNS["distance"], FIGHTS, SEED),
+        ),
+        controls=("measure", "about", "vary", "values"),
+        shape=("measure", "vary", "values", "a", "b"),
+        held=(),
+        scenario=False,
+        slow=True,
+        quick=("measure",),
+        redeclared={
+            "about": sweep_menus.rules_and_sides_on_offer,
+            "vary": sweep_menus.names_on_offer,
+            "values": values_on_offer,
+        },
+        kept_for_each={"vary": "about", "values": "vary"},
     ),
-    controls=("measure", "about", "vary", "values"),
-    shape=("measure", "vary", "values", "a", "b"),
-    held=(),
-    scenario=False,
-    slow=True,
-    quick=("measure",),
-    redeclared={
-        "about": sweep_menus.rules_and_sides_on_offer,
-        "vary": sweep_menus.names_on_offer,
-        "values": values_on_offer,
-    },
-    kept_for_each={"vary": "about", "values": "vary"},
+    own_drawing=True,
 )

@@ -7,10 +7,11 @@ import polars as pl
 
 from rmlab.charts import axes
 from rmlab.charts.bars import bar_layers
+from rmlab.charts.change import with_the_change
 from rmlab.charts.chart_menu import ChartMenu, Subchart
 from rmlab.charts.fight.duel import DUEL, LENGTH, draw_length, duels, verdict
 from rmlab.charts.fight.duelists import DUEL_INPUTS, PAIR, versus
-from rmlab.charts.figures import CHANCE, UNDER, Figure
+from rmlab.charts.figures import CHANCE, SAMPLES, UNDER, Figure
 from rmlab.charts.question import THESE, Answer, Counted, Drawing, Question
 from rmlab.fight.fights import Fights
 
@@ -32,7 +33,10 @@ def _fates(question: Question) -> Answer:
         for fighter in fights.fighters.to_dicts()
         for chance, verb in _FATES.items()
     )
-    return Answer(rows, words)
+    # The fights record who died in each, but only how often each fell.
+    deaths = (fights.fights[dead] > 0 for fights in found.values() for dead in ("dead", "foes_dead"))
+    each_fight = [died if verb == "dies" else None for died in deaths for verb in _FATES.values()]
+    return Answer(rows.with_columns(pl.Series(SAMPLES, each_fight, pl.List(pl.Boolean))), words)
 
 
 def _draw_fates(question: Question) -> Drawing:
@@ -56,7 +60,11 @@ _SHOW = ChartMenu(
             "Who falls, and who dies",
             _fates,
             _draw_fates,
-            (Figure("fate", "What happens"), UNDER, Figure("value", "Chance", CHANCE, ticks="%", interval="value")),
+            (
+                Figure("fate", "What happens", role="place"),
+                UNDER,
+                Figure("value", "Chance", CHANCE, ticks="%", interval="value"),
+            ),
             lambda question: f"{versus(question)}: who falls, and who dies?",
         ),
     },
@@ -86,12 +94,14 @@ def fight_told(question: Question, fights: Fights) -> tuple[str, ...]:
     return heading, *fights.replay(number).steps
 
 
-WHOLE_DUEL = _SHOW.view(
-    "All about one duel: who wins, how long it lasts, who falls and who dies, and one fight blow by blow.",
-    PAIR | {"chart": "wins", "replay": 0},
-    answer=_whole_duel,
-    inputs=(*DUEL_INPUTS, _SHOW.column, REPLAY),
-    controls=("chart", "replay"),
-    held=("p_high",),
-    quick=("chart", "replay"),
+WHOLE_DUEL = with_the_change(
+    _SHOW.view(
+        "All about one duel: who wins, how long it lasts, who falls and who dies, and one fight blow by blow.",
+        PAIR | {"chart": "wins", "replay": 0},
+        answer=_whole_duel,
+        inputs=(*DUEL_INPUTS, _SHOW.column, REPLAY),
+        controls=("chart", "replay"),
+        held=("p_high",),
+        quick=("chart", "replay"),
+    )
 )

@@ -9,8 +9,9 @@ import polars as pl
 
 from rmlab.charts import axes, naming, theme
 from rmlab.charts.attack.sweep_odds import MEASURE
-from rmlab.charts.bars import numbers_after
+from rmlab.charts.bars import by_sign, numbers_after
 from rmlab.charts.captions import caption, rules_words
+from rmlab.charts.change import with_the_change
 from rmlab.charts.fight.duelists import FIGHTS, SEED
 from rmlab.charts.figures import CHANCE, TOTAL_FIGURES, Figure, value_of_measure
 from rmlab.charts.layers import plotted_rows, with_tooltips
@@ -64,7 +65,7 @@ def _signed_bars(question: Question, name: str, scale: alt.Scale) -> tuple[alt.C
     """Draw a bar for each name, blue for a gain and red for a loss. Return the base for more layers, and the bars."""
     across = axes.across(question.figure("value"), scale, tickCount=axes.FEW_TICKS)
     base = plotted_rows().encode(axes.names(question.figure(name)), across)
-    bars = base.mark_bar(color=alt.ExprRef(f"datum.value < 0 ? '{theme.SERIES[1]}' : '{theme.SERIES[0]}'"))
+    bars = base.mark_bar(color=by_sign(question.figure("value")))
     return base, with_tooltips(bars, question.figures)
 
 
@@ -162,7 +163,7 @@ def _listed(question: Question) -> Answer:
         total_db="total_db_after",
     )
     differs = ((rows["before"] - rows["value"]).abs() > 1e-9).any()
-    clauses = [f"hollow marks are {rules_words(question.base)}"] if differs else []
+    clauses = [f"hollow marks are {rules_words(question.base)}"] if differs and not question.shows_change else []
     asides = [f"The first {_MOST_ROWS} are shown, and all are exported"] if rows.height > _MOST_ROWS else []
     return Answer(
         rows.head(_MOST_ROWS).with_columns(far=pl.max_horizontal("before", "value")),
@@ -173,9 +174,9 @@ def _listed(question: Question) -> Answer:
 
 def _listed_figures(question: Question) -> list[Figure]:
     measure = question.single("measure")
-    after = replace(value_of_measure(measure, "After", chance=CHANCE), title=RESULTS[measure].label)
+    after = replace(value_of_measure(measure, "After", chance=CHANCE), title=RESULTS[measure].label, before="before")
     return [
-        Figure("name", "Scenario"),
+        Figure("name", "Scenario", role="place"),
         Figure("before", "Before", after.format),
         after,
         Figure("worth", BY_HITS, "+.1f"),
@@ -237,14 +238,16 @@ IMPACT = View(
     scenario=False,
     slow=True,
 )
-SCENARIOS = View(
-    "Each scenario before and after.",
-    _listed,
-    _draw_listed,
-    lambda _: "What happens to each scenario?",
-    SWEEP | {"at": (1, 5, 9, 13, 17)},
-    figures=_listed_figures,
-    held=("before", "value", "far"),
-    takes_frame=True,
-    **_MEASURED,
+SCENARIOS = with_the_change(
+    View(
+        "Each scenario before and after.",
+        _listed,
+        _draw_listed,
+        lambda _: "What happens to each scenario?",
+        SWEEP | {"at": (1, 5, 9, 13, 17)},
+        figures=_listed_figures,
+        held=("before", "value", "far"),
+        takes_frame=True,
+        **_MEASURED,
+    )
 )
