@@ -59,7 +59,7 @@ class Figure:
     @property
     def in_short(self) -> str:
         """The format of a change that is written on the chart."""
-        return "+.1%" if self.is_percentage else "+.2~f"
+        return "+.1%" if self.is_percentage else "+.3~r"
 
     @property
     def is_percentage(self) -> bool:

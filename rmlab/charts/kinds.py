@@ -3,7 +3,18 @@
 from rmlab.charts.attack import aernth, calculator, defenses, distribution, lookups, sweeps
 from rmlab.charts.change import with_the_change
 from rmlab.charts.character import build, growth
-from rmlab.charts.fight import armor_life, campaign, duel, duel_change, encounter, fighter, sweep, tactics, whole_duel
+from rmlab.charts.fight import (
+    armor_life,
+    best_tactics,
+    campaign,
+    duel,
+    duel_change,
+    encounter,
+    fighter,
+    sweep,
+    tactics,
+    whole_duel,
+)
 from rmlab.charts.workbench import changes, designing, solving, worth
 
 VIEWS = {
@@ -33,6 +44,7 @@ VIEWS = {
     "encounter": encounter.ENCOUNTER,
     "campaign": campaign.CAMPAIGN,
     "tactics": tactics.TACTICS,
+    "best tactics": best_tactics.BEST_TACTICS,
     "life": armor_life.LIFE,
     "fighter": fighter.FIGHTER,
     "build": build.BUILD,

@@ -121,7 +121,7 @@ def _heatmap(question: Question) -> Drawing:
     place = f"2 * indexof({json.dumps(names)}, datum.series) + (datum.rules == '{BASE}' ? 1 : 0)"
     down = alt.Y("row:N", title=_heading(by, question) or None, sort=alt.EncodingSortField("place", "min"), axis=axis)
     base = plotted_rows().transform_filter(IS_DRAWN).encode(across, down)
-    base = base.transform_calculate(row="datum.rules + '|' + datum.series", place=place)
+    base = base.transform_calculate(row="datum.rules + '|' + (datum.series || '')", place=place)
     cells = base.mark_rect(stroke=theme.PAPER, strokeWidth=alt.ExprRef("bandwidth('x') > 8 ? 1 : 0")).encode(
         (legends.rise_or_fall if value.is_change else legends.heat)(value.axis_title, format=value.axis_format)
     )
