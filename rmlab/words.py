@@ -1,7 +1,10 @@
 """Write numbers, sums and reports as a player says them."""
 
+import math
 from collections.abc import Iterable, Mapping
 from html import escape
+
+_MORE_DECIMALS = 4
 
 
 def count(number: int, noun: str) -> str:
@@ -28,6 +31,19 @@ def figure(value: float) -> str:
     ('37.5', '−20')
     """
     return f"{value or 0:g}".replace("-", "−")
+
+
+def from_and_to(before: float, after: float, *, is_chance: bool = False, decimals: int = 1) -> tuple[str, str]:
+    """Write a figure before and after a change, with more decimals where the two would look the same.
+
+    >>> from_and_to(0.3, 0.2449, is_chance=True), from_and_to(13.91, 13.94), from_and_to(2, 2)
+    (('30.0%', '24.5%'), ('13.91', '13.94'), ('2.0', '2.0'))
+    """
+    for digits in range(decimals, decimals + _MORE_DECIMALS + 1):
+        first, last = (f"{each:z.{digits}{'%' if is_chance else 'f'}}".replace("-", "−") for each in (before, after))
+        if first != last or math.isclose(before, after, abs_tol=1e-9):
+            break
+    return first, last
 
 
 def sum_words(terms: Iterable[tuple[float, str]]) -> str:

@@ -143,7 +143,7 @@ def _played(arenas: list[Arena], rest: Rest, runs: int) -> "Campaign":
     tell = watcher_for(runs * sum(arena.lineups.shape[1] for arena in arenas))
     # For each figure, a tally after each encounter.
     tallies = defaultdict[str, list[Tally]](lambda: [Tally() for _ in arenas])
-    causes = DeathTally()
+    causes, endings = DeathTally(), []
     for first in range(0, runs, _RUNS_AT_ONCE):
         numbers = np.arange(first, min(first + _RUNS_AT_ONCE, runs))
         # How many have died in each place of the party.
@@ -158,6 +158,7 @@ def _played(arenas: list[Arena], rest: Rest, runs: int) -> "Campaign":
                 tallies[name][number].add(counts)
             tell((first + len(numbers) * (number + 1) / len(arenas)) / runs)
         causes.end_batch(len(numbers))
+        endings.append(pl.DataFrame({"wins": wins, "deaths": deaths}))
 
     found = {name: Tally.joined(each) for name, each in tallies.items()}
     foes = [side_words(arena.fighters[size:]) for arena in arenas]
@@ -177,7 +178,7 @@ def _played(arenas: list[Arena], rest: Rest, runs: int) -> "Campaign":
     not_played = not_played_in(*different)
     source = f"{arenas[0].rules}; sampled from {runs:,} runs, with 95% intervals; {fight_source(*different)}"
     killed = causes.frame().filter(side=1).drop("side")
-    return Campaign(survival, encounters, killed, runs, not_played, source)
+    return Campaign(survival, encounters, killed, pl.concat(endings), runs, not_played, source)
 
 
 def _figures(deaths: Ints, won: Bools, wins: Ints) -> dict[str, np.ndarray]:
@@ -214,6 +215,8 @@ class Campaign(InSentences):
         "bleeding", "fumbles", "house rules", or "defeat" for those who were lost after one. `by` is the foe who dealt it,
         with namesakes as one, and is empty for a defeat and for a wound from one's own fumble. `mean_deaths` is for the whole campaign,
         and `share` is its part of all the party's deaths.
+    endings
+        A row for each run: its `wins`, and its `deaths`, with a count for each place in the party.
     runs
         How many times the campaign was played.
     not_played
@@ -232,6 +235,7 @@ class Campaign(InSentences):
     survival: pl.DataFrame
     encounters: pl.DataFrame
     deaths: pl.DataFrame
+    endings: pl.DataFrame
     runs: int
     not_played: tuple[str, ...]
     source: str

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import TypeVar
 
 import numpy as np
@@ -24,6 +25,23 @@ def margin(deviation: Figures, samples: Figures | int) -> Figures:
     """
     usual: Figures = Z95 * deviation / samples**0.5
     return usual.clip(Z95**2 / (samples + Z95**2))
+
+
+def paired(before: np.ndarray, after: np.ndarray, *, among: int = 1) -> dict[str, float]:
+    """Average a figure over the same fights `before` and `after`, and give its `change` with the 95% interval.
+
+    Both had the same dice, so the interval is that of the differences, fight by fight. Several line-ups have a row each.
+    Of `among` such figures some would stand out by luck, so each interval is widened until all hold together (Bonferroni).
+
+    >>> paired(np.array([0, 0, 1, 1] * 100), np.array([0, 1, 1, 1] * 100))["change"]
+    0.25
+    """
+    change = after.astype(np.float64) - before
+    deviation = np.sqrt(np.atleast_2d(change).var(axis=1).mean())
+    spread = float(margin(deviation, change.size)) * NormalDist().inv_cdf(1 - 0.025 / among) / Z95
+    mean = float(change.mean())
+    ends = {"change_low": mean - spread, "change_high": mean + spread}
+    return {"before": float(before.mean()), "after": float(after.mean()), "change": mean, **ends}
 
 
 def interval_words(low: float, high: float, style: str) -> str:

@@ -1,13 +1,15 @@
 """Report how far some long work has come."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import partial
+from typing import TypeVar
 
 # It is told the share of the run that is done.
 Watcher = Callable[[float], None]
+Result = TypeVar("Result")
 
 # A run is long from so many seats, summed over its fights.
 _LONG = 1_000_000
@@ -37,6 +39,15 @@ def watcher_of(work: str, *, is_long: bool) -> Watcher:
 def part_of(watcher: Watcher, start: float, end: float) -> Watcher:
     """Make a watcher for the part of some work that lies between two shares of it."""
     return lambda done: watcher(end if done == 1 else start + done * (end - start))
+
+
+def in_turn(steps: Sequence[Callable[[], Result]], watcher: Watcher | None = None) -> list[Result]:
+    """Take some steps one after another, and tell whoever is watching of them as equal parts of one piece of work."""
+    tell, results = watcher or _watcher.get(), []
+    for done, step in enumerate(steps):
+        with watching(part_of(tell, done / len(steps), (done + 1) / len(steps))) if tell else nullcontext():
+            results.append(step())
+    return results
 
 
 def _print_progress(work: str, done: float) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
 
 import numpy as np
@@ -20,7 +20,8 @@ from rmlab.core.tables.known import armor_name
 from rmlab.core.tables.model import ARMOR_TYPES
 from rmlab.errors import InputError, listing
 from rmlab.fight.arena import Arena, fight_source, idle_rules_in
-from rmlab.fight.intervals import Z95, interval_words, margin
+from rmlab.fight.intervals import Z95, interval_words, paired
+from rmlab.fight.progress import in_turn
 from rmlab.fight.sides import FighterLike
 from rmlab.fighters.fighter import as_fighter, built_in_roster, with_weapons_of
 from rmlab.words import InSentences, count
@@ -80,7 +81,7 @@ def impact(
         Arena.checked(each, pairs, 1, with_weapons_of(each, rules), seed, shared_dice=False, either_is_party=True)
         for each, rules in zip(rosters, (old, new), strict=True)
     ]
-    return Impact(arenas[0], arenas[1], arenas[0].run(fights), arenas[1].run(fights))
+    return Impact(arenas[0], arenas[1], *in_turn([partial(arena.run, fights) for arena in arenas]))
 
 
 @dataclass(frozen=True, repr=False)
@@ -108,6 +109,8 @@ class Impact(InSentences):
         The odds of the standard sweep under both rule sets.
     not_played
         The house rules that changed nothing in any of the duels.
+    changes_a_duel
+        Whether any of the duels went otherwise.
     old, new
         The fighters, rules and seed of the duels before and after.
 
@@ -129,6 +132,11 @@ class Impact(InSentences):
         """A sentence for each house rule that changed nothing in any of the duels."""
         return idle_rules_in(self.new)
 
+    @property
+    def changes_a_duel(self) -> bool:
+        """Whether any duel went otherwise."""
+        return not self._before.equals(self._after)
+
     def _sides(self, value: pl.Expr) -> tuple[Floats, Floats]:
         """Lay out a value of each fight by pairing, before and after."""
         before, after = (
@@ -137,32 +145,23 @@ class Impact(InSentences):
         )
         return before, after
 
-    def _paired(self, before: Floats, after: Floats) -> dict[str, float]:
-        """Average a value before and after, with the 95% interval of its change.
-
-        Both runs had the same dice, so the interval is that of the differences, fight by fight, within each pairing.
-        """
-        change = after - before
-        spread = float(margin(np.sqrt(change.var(axis=1).mean()), change.size))
-        if self.old.rules == self.new.rules:  # Then no other dice could show a change either.
-            spread = 0
-        mean = float(change.mean())
-        return {
-            "before": float(before.mean()),
-            "after": float(after.mean()),
-            "change": mean,
-            "change_low": mean - spread,
-            "change_high": mean + spread,
-        }
+    def _paired(self, before: Floats, after: Floats, among: int = 1) -> dict[str, float]:
+        """Average a value before and after, with the 95% interval of its change."""
+        found = paired(before, after, among=among)
+        # Under equal rules no other dice could show a change either.
+        return found | dict.fromkeys(("change_low", "change_high"), 0.0) if self.old.rules == self.new.rules else found
 
     @cached_property
     def fighters(self) -> pl.DataFrame:
-        """Each fighter's score against the rest, which is his wins and half his draws; who gains most first."""
+        """Each fighter's score against the rest, which is his wins and half his draws; who gains most first.
+
+        The intervals hold for all the fighters together, so that whoever heads the list is not there by luck.
+        """
         results, rows = self._sides(pl.col("result")), []
         for index, fighter in enumerate(self.old.fighters):
             sign = (self.old.lineups == index) @ np.array([1, -1])
             before, after = ((1 + result[sign != 0] * sign[sign != 0, None]) / 2 for result in results)
-            rows.append({"fighter": fighter.name} | self._paired(before, after))
+            rows.append({"fighter": fighter.name} | self._paired(before, after, len(self.old.fighters)))
         return pl.DataFrame(rows).sort("change", descending=True, maintain_order=True)
 
     @cached_property

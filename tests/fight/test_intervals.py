@@ -43,9 +43,10 @@ def test_a_sure_win_is_not_printed_as_certain():
 def test_a_change_that_no_duel_showed_is_not_exactly_none():
     rules = without_fumbles()
     report = rm.impact(rules, rules.tune({"defense.per_qu": 4}), [GIANT, MOUSE], fights=2000)
-    for frame in (report.fighters, report.fights):
+    # The two fighters' intervals hold together, so each is one of 97.5%: 2.2414 deviations in place of 1.96.
+    for frame, reach in ((report.fighters, UNSEEN_IN_2000 * 2.2414 / 1.96), (report.fights, UNSEEN_IN_2000)):
         for ends in frame.select("change_low", "change_high").rows():
-            assert ends == pytest.approx((-UNSEEN_IN_2000, UNSEEN_IN_2000), abs=1e-6)
+            assert ends == pytest.approx((-reach, reach), abs=1e-6)
 
 
 def test_no_rounds_are_not_fewer_than_none():
