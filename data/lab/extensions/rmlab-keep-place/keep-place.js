@@ -6,8 +6,10 @@
   const RUN_ALL = "notebook:run-all-cells";
   // Charts are still being drawn for a while after their cells have run.
   const SETTLING_MS = 4000;
-  // For this long JupyterLab may still be scrolling to the last cell.
-  const JUMPING_MS = 1000;
+  // A page glides on for a moment after the turn of a wheel or the press of a key.
+  const GLIDING_MS = 500;
+
+  const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
   /** How many pixels of an element's height are inside a frame. */
   function heightInView(element, frame) {
@@ -32,35 +34,57 @@
     return { notebook, cell, top: cell.node.getBoundingClientRect().top, heights };
   }
 
-  /** Hold the cell in its place, or wherever the reader scrolls it to, until the run has settled. */
-  async function keepPlace({ notebook, cell, top, heights }, run) {
+  /**
+   * Make a function that tells whether the reader is scrolling a frame. Only their hands can tell, since JupyterLab's
+   * own jump may come many seconds after the command.
+   */
+  function watchReader(frame, signal) {
+    let [until, isDragging] = [0, false];
+    const moved = () => (until = performance.now() + GLIDING_MS);
+    const listen = (target, type, listener) => target.addEventListener(type, listener, { capture: true, passive: true, signal });
+    for (const type of ["wheel", "touchmove", "keydown"]) listen(frame, type, moved);
+    listen(frame, "pointerdown", () => (isDragging = true));
+    // Not every browser tells when a scroll bar is let go.
+    for (const type of ["pointerup", "pointermove"]) {
+      listen(window, type, (event) => isDragging && !event.buttons && ((isDragging = false), moved()));
+    }
+    const isScrolling = () => isDragging || performance.now() < until;
+    listen(frame, "scroll", () => isScrolling() && (until = Math.max(until, performance.now() + GLIDING_MS / 4)));
+    return isScrolling;
+  }
+
+  /** Hold the cell in its place, or wherever the reader scrolls it to, until the run has settled. It can be aborted sooner. */
+  function keepPlace({ notebook, cell, top, heights }, run) {
     const frame = notebook.outerNode;
     notebook.activeCellIndex = notebook.widgets.indexOf(cell);
 
     // A cell whose output is cleared keeps its height, so that the text around it stands still.
     for (const [node, height] of heights) node.style.minHeight = `${height}px`;
 
-    const started = performance.now();
+    const holding = new AbortController();
+    const isScrolling = watchReader(frame, holding.signal);
     const topOnScreen = () => cell.node.getBoundingClientRect().top;
     let lastTopInPage = null;
-    let isSettled = false;
     const hold = () => {
       const topInPage = topOnScreen() + frame.scrollTop;
       const pageHasMoved = Math.abs(topInPage - lastTopInPage) >= 1;
-      if (pageHasMoved || performance.now() - started < JUMPING_MS) {
-        frame.scrollTop += Math.round(topOnScreen() - top);
-      } else {
-        top = topOnScreen(); // Any scrolling is the reader's own.
-      }
+      if (isScrolling() && !pageHasMoved) top = topOnScreen();
+      else frame.scrollTop += Math.round(topOnScreen() - top);
       lastTopInPage = topInPage;
-      if (!isSettled) requestAnimationFrame(hold);
+      if (!holding.signal.aborted) requestAnimationFrame(hold);
     };
     requestAnimationFrame(hold);
 
-    await Promise.allSettled([run]);
-    await new Promise((resolve) => setTimeout(resolve, SETTLING_MS));
-    for (const node of heights.keys()) node.style.minHeight = "";
-    isSettled = true;
+    async function settle() {
+      await Promise.allSettled([run]);
+      await pause(SETTLING_MS);
+      if (holding.signal.aborted) return;
+      for (const node of heights.keys()) node.style.minHeight = "";
+      await pause(GLIDING_MS); // The cells above may shrink now.
+      holding.abort();
+    }
+    settle();
+    return holding;
   }
 
   /** Before the kernel has started, the command clears the pictures and runs nothing. So it is given again. */
@@ -75,13 +99,16 @@
     activate(app) {
       // By the time that we hear of the command it has scrolled and cleared, so look at each click and key.
       let place = null;
+      let holding = null;
       for (const type of ["pointerdown", "keydown"]) {
         window.addEventListener(type, () => (place = currentPlace(app)), { capture: true, passive: true });
       }
       app.commands.commandExecuted.connect((_, { id, result }) => {
         const panel = app.shell.currentWidget;
         if (id !== RUN_ALL || !place || place.notebook !== panel?.content) return;
-        keepPlace(place, panel.sessionContext.session?.kernel ? result : runOnceReady(app, panel));
+        holding?.abort();
+        holding = keepPlace(place, panel.sessionContext.session?.kernel ? result : runOnceReady(app, panel));
+        place = null; // The run that we give again once the kernel is ready stays in the same hold.
       });
     },
   };
