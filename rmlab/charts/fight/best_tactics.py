@@ -20,9 +20,9 @@ def _answer(question: Question) -> Answer:
     game = tactics(*duelists(question), question.rules, options="all", fights=fights, seed=question.single("seed"))
     ranked = game.best_reply().select("tactic", pl.col("^score.*$").name.replace("score", "value"))
     rows = ranked.head(_MOST_BARS)
-    notes = [f"the best {rows.height} of his {ranked.height} tactics"]
+    clauses = [f"the best {rows.height} of his {ranked.height} tactics"]
     sure = f"Sampled from {fights:,} fights a pair of tactics, on {fight_source(game.arena)}"
-    return Answer(rows, caption(question, notes=notes, sure=sure), findings=(*game.findings, *game.not_played))
+    return Answer(rows, caption(question, clauses=clauses, sure=sure), findings=(*game.findings, *game.not_played))
 
 
 BEST_TACTICS = View(

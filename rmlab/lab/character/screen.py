@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from rmlab.character.skills import BODY, CATEGORY, KINDS_WITH_A_COST, WEAPON
 from rmlab.charts.character.inputs import GEAR, MORE_GEAR, OWN, OWN_RANKS, STATS, YOUNG_RANKS, built, skills_of
-from rmlab.charts.question import Question
 from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rules.columns import Choice
 from rmlab.core.tables.weapon_settings import Weapon
@@ -14,7 +13,7 @@ from rmlab.lab.panel.declared import choices_of
 from rmlab.lab.panel.panel import Panel
 from rmlab.lab.panel.plain import NEVER_IDLE, PLAIN, column_of, column_widget, rules_group
 from rmlab.lab.panel.savings import fighter_saving
-from rmlab.lab.panel.setup import ABOVE, ControlSpec, Group, Latest, PanelCall, Snapshot, Spans
+from rmlab.lab.panel.setup import ABOVE, ControlSpec, Group, Latest, PanelCall, Snapshot
 from rmlab.lab.panel.traits import ANY_TRAIT, TRAIT, trait_controls
 from rmlab.lab.widgets.controls import Control, Menu
 from rmlab.lab.widgets.saver import Saving
@@ -23,8 +22,8 @@ from rmlab.lab.widgets.saver import Saving
 class CharacterPanel(Panel):
     """A panel that saves the character whom it shows, as `panel` makes it for "build"."""
 
-    def __init__(self, first: Question, spans: Spans, title: str | None) -> None:
-        super().__init__(PanelCall(CHARACTER, first, spans, title))
+    def __init__(self, call: PanelCall, leader: Panel | None) -> None:
+        super().__init__(call, leader)
         self.use.description, self.use.button_style = "Change these ranks", ""
         self.use.tooltip = "Set the ranks yourself, starting from these"
 
@@ -65,11 +64,11 @@ def _groups(now: Snapshot) -> list[Group]:
     own = tuple(OWN_RANKS[skill].name for skill in skills) if now["spent"] == OWN else ()
     return [
         Group(ABOVE, ("show",)),
+        rules_group(now),
         Group("The other one", ("rival", "rival_weapon") if now["show"] == "beside" else ()),
         Group("The character", ("profession", "level", "points", "race", "spent")),
         Group("His ranks", own),
         Group("His gear", GEAR),
-        rules_group(now),
         Group("His traits", trait_controls(now)),
         Group("Stats", STATS, folded=True),
         Group("Foes of your own", ("foes", "keep_tactics", "distance", "fights", "seed"), folded=True),

@@ -35,7 +35,10 @@ class LeftOut(NamedTuple):
 
 
 class OfferedSheet(NamedTuple):
-    """A file's name, and who is in it. One that `is_a_side` takes a side's place, and any other is to pick from."""
+    """A file's name, and who is in it. One that `is_a_side` takes a side's place, and any other is to pick from.
+
+    One that `is_saved` in the lab is no upload, so the panel need not keep it.
+    """
 
     name: str
     picks: Picks
@@ -44,6 +47,7 @@ class OfferedSheet(NamedTuple):
     note: str = ""
     left_out: LeftOut = LeftOut()
     advice: str = ""
+    is_saved: bool = False
 
     @property
     def fits_on_a_side(self) -> bool:
@@ -88,7 +92,7 @@ def saved_parties() -> dict[str, Path]:
 def saved_party(name: str, rules: Rules, answers: Answers) -> OfferedSheet:
     if name not in (parties := saved_parties()):
         raise InputError(f"no party is saved as {quote(name)} now; choose another")
-    return sheet_in(parties[name], rules, answers, is_a_party=lambda _: True)
+    return sheet_in(parties[name], rules, answers, is_a_party=lambda _: True)._replace(is_a_side=True, is_saved=True)
 
 
 def party_saving(party: PickedSide, rules: Rules, name: str) -> Saving:

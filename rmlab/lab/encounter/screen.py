@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import cast
 
 from rmlab.charts.behaviours import BEHAVIOURS
@@ -20,20 +21,20 @@ from rmlab.errors import InputError, backticked
 from rmlab.fighters.fighter import with_weapons_of
 from rmlab.lab.encounter.parties import LeftOut, OfferedSheet, party_saving
 from rmlab.lab.encounter.side_picker import SidePicker
-from rmlab.lab.encounter.ticks import BEHAVIOUR_CONTROLS, behaviour_groups, behaviour_inputs
+from rmlab.lab.encounter.ticks import BEHAVIOUR_CONTROLS, behaviour_boxes, behaviour_inputs, behaviour_sliders
 from rmlab.lab.panel.declared import Span
 from rmlab.lab.panel.panel import Panel
 from rmlab.lab.panel.plain import INPUT, PLAIN, house_group, menu, rules_group
 from rmlab.lab.panel.setup import (
     ABOVE,
     BY_THE_STORY,
+    OPEN,
     REPLAY_BUTTON,
     ControlSpec,
     Group,
     Latest,
     PanelCall,
     Snapshot,
-    Spans,
 )
 from rmlab.lab.panel.state import Place
 from rmlab.lab.widgets.controls import Control
@@ -51,15 +52,11 @@ _MOST_ENCOUNTERS = 40
 class PartyPanel(Panel):
     """A panel whose sides are picked, as `panel` makes it for "encounter" and "campaign"."""
 
-    def __init__(self, first: Question, spans: Spans, title: str | None) -> None:
-        setup, foes = (
-            (ENCOUNTER, {FOES: first.values[FOES]}) if FOES in first.values else (CAMPAIGN, _encounters(first))
-        )
-        starts = {name: picks_of(given, first.chosen) for name, given in {PARTY: first.values[PARTY], **foes}.items()}
-        spans = {name: span for name, span in spans.items() if name not in (PARTY, FOES, "encounters", VARY)}
-        if spans.get(BEHAVIOURS) is not False:
-            spans.pop(BEHAVIOURS, None)
-        super().__init__(PanelCall(setup, first, spans, title, starts))
+    def __init__(self, call: PanelCall, leader: Panel | None) -> None:
+        always = (PARTY, FOES, "encounters", VARY)
+        call.spans = {name: span for name, span in call.spans.items() if name not in (*always, BEHAVIOURS)}
+        call.without_control = [name for name in call.without_control if name not in always]
+        super().__init__(call, leader)
         self.add_class("rmlab-party")
         self.use.description = "Use these foes"
         self.use.tooltip = "Make the foes those who come nearest to an even fight"
@@ -79,6 +76,15 @@ class PartyPanel(Panel):
         super()._give(name, value)
         if name.startswith("house."):  # A trait may start from it.
             self._column.lay_out()
+
+
+def _starts(first: Question) -> dict[str, Picks]:
+    """Pick each side as the code gives it, or as the panel that this one follows has picked it."""
+    foes = {FOES: first.values[FOES]} if FOES in first.values else _encounters(first)
+    return {
+        name: given.picks if isinstance(given, PickedSide) else picks_of(given, first.chosen)
+        for name, given in {PARTY: first.values[PARTY], **foes}.items()
+    }
 
 
 def _encounters(first: Question) -> dict[str, object]:
@@ -128,7 +134,12 @@ def _tuned_rules(now: Snapshot) -> Rules:
 
 
 def _change_side(now: Snapshot, name: str, value: object) -> Snapshot:
-    return _with_sheet(now, name, value) if isinstance(value, OfferedSheet) else now.keeping(name, value)
+    """Take a side's new picks, or a sheet. The party has the name of the sheet that it came from, until it is cleared."""
+    if not isinstance(value, OfferedSheet):
+        return (now.without(OPEN) if name == PARTY and not value else now).keeping(name, value)
+    if name == PARTY and value.is_a_side:
+        now = now.keeping(OPEN, Path(value.name).stem)
+    return now.keeping(name, value.picks) if value.is_saved else _with_sheet(now, name, value)
 
 
 def _uploads(now: Snapshot) -> tuple[OfferedSheet, ...]:
@@ -169,6 +180,7 @@ def _mended(before: OfferedSheet, after: OfferedSheet) -> list[tuple[str | Field
 
 
 _SIDE = ControlSpec(_side_widget, start=lambda now, name: now.call.starts.get(name, ()), change=_change_side)
+_CONTROLS = {**PLAIN.controls, **BEHAVIOUR_CONTROLS, PARTY: _SIDE, OPEN: ControlSpec(None, start=lambda *_: None)}
 
 
 # What both screens share.
@@ -180,10 +192,11 @@ def _groups(now: Snapshot) -> list[Group]:
     return [
         Group(ABOVE, above),
         Group(BY_THE_STORY, tuple(name for name in now.spans if name == REPLAY_BUTTON)),
+        replace(rules_group(now), heading=""),
+        behaviour_boxes(now),
         *(Group(capitalized(called), (name,)) for name, called in _sides(now).items()),
-        rules_group(now),
         house_group(now),
-        *behaviour_groups(now),
+        *behaviour_sliders(now),
         Group("The fights", others),
     ]
 
@@ -211,10 +224,11 @@ def _described(picks: Picks) -> str:
 
 _WITH_SIDES = replace(
     PLAIN,
+    starts=_starts,
     from_code=_from_code,
     groups=_groups,
     save_label="Save party",
-    save_name=lambda _: "my party",
+    save_name=lambda now: str(now[OPEN] or "my party"),
     saving=lambda now, name: party_saving(_side(now, PARTY, now.chosen), now.chosen, name),
     after_saving=lambda now, _: now,
 )
@@ -260,7 +274,7 @@ def _ask_encounter(now: Snapshot, inputs: Mapping[str, object]) -> Question:
 
 ENCOUNTER = replace(
     _WITH_SIDES,
-    controls={**PLAIN.controls, **BEHAVIOUR_CONTROLS, PARTY: _SIDE, FOES: _SIDE, VARY: _VARY},
+    controls={**_CONTROLS, FOES: _SIDE, VARY: _VARY},
     spans=_encounter_spans,
     ask=_ask_encounter,
 )
@@ -278,9 +292,7 @@ def _ask_campaign(now: Snapshot, inputs: Mapping[str, object]) -> Question:
 CAMPAIGN = replace(
     _WITH_SIDES,
     controls={
-        **PLAIN.controls,
-        **BEHAVIOUR_CONTROLS,
-        PARTY: _SIDE,
+        **_CONTROLS,
         "encounter *": _SIDE,
         "mend": replace(INPUT, why_idle=lambda now, _: INPUT.why_idle(now, "armor_wear")),
     },

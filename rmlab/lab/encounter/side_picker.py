@@ -296,9 +296,9 @@ class SidePicker(Control):
         self.open.show(None)
         with self._reading_a_sheet(partial(self._opened, name)):
             sheet = saved_party(name, self._rules(), answers)
-            self._give(sheet.picks)
+            self._pass_on(sheet)
             if answers or sheet.note:
-                self._say_what_was_read(sheet._replace(is_a_side=True), answers)
+                self._say_what_was_read(sheet, answers)
 
     def _pasted(self) -> None:
         """Add the creature in the pasted line. A line that cannot be read stays in the box, to be mended."""

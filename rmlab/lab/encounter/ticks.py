@@ -42,15 +42,16 @@ def _numbers(now: Snapshot) -> dict[str, Setting]:
     return {name: setting for each in _ticked(now) for name, setting in _numbers_of(each).items()}
 
 
-def behaviour_groups(now: Snapshot) -> list[Group]:
-    """Group the boxes, and fold away the sliders of each one that is ticked."""
+def behaviour_boxes(now: Snapshot) -> Group:
+    on_offer = () if BEHAVIOURS in now.call.without_control else _on_offer(now)
+    return Group("Your table plays", tuple(_PLAYS + each for each in on_offer))
+
+
+def behaviour_sliders(now: Snapshot) -> list[Group]:
+    """Fold away the sliders of each behaviour that is ticked."""
     placed = {*now.spans, *now.call.without_control}
-    boxes = () if BEHAVIOURS in placed else tuple(_PLAYS + each for each in _on_offer(now))
     sliders = {each: tuple(name for name in _numbers_of(each) if name not in placed) for each in _ticked(now)}
-    return [
-        Group("Your table plays", boxes),
-        *(Group(f"{from_the_cookbook(each).name}: numbers", names, folded=True) for each, names in sliders.items()),
-    ]
+    return [Group(f"{from_the_cookbook(each).name}: numbers", names, folded=True) for each, names in sliders.items()]
 
 
 def behaviour_inputs(now: Snapshot) -> dict[str, object]:

@@ -23,15 +23,12 @@ from rmlab.lab.panel.declared import choices_of
 from rmlab.lab.panel.forms import OPEN, Form, opened
 from rmlab.lab.panel.plain import PLAIN, column_of, column_widget
 from rmlab.lab.panel.savings import fighter_saving
-from rmlab.lab.panel.setup import ControlSpec, Group, Latest, Snapshot
+from rmlab.lab.panel.setup import PASTE, ControlSpec, Group, Latest, Snapshot
 from rmlab.lab.panel.traits import ANY_TRAIT, TRAIT, trait_controls
 from rmlab.lab.widgets.controls import Control, Menu, Typed
 from rmlab.lab.widgets.fighter_labels import fighter_labels
 from rmlab.lab.widgets.saver import Saving
 from rmlab.words import with_minus
-
-PASTE = "paste"
-
 
 _FORM = Form(
     "fighter",

@@ -1,10 +1,13 @@
 """Lay out the controls beside a chart, and keep them in step with the panel's state."""
 
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from functools import partial
 
 import ipywidgets as w
 
+from rmlab.charts.question import COMPARE
+from rmlab.errors import InputError
 from rmlab.lab.panel.setup import ABOVE, BY_THE_STORY, Group, Latest
 from rmlab.lab.widgets.controls import Control, Typed
 from rmlab.lab.widgets.layout import Message, folded, group, row
@@ -22,6 +25,7 @@ class ControlColumn(w.VBox):  # type: ignore[misc]
         self._made: dict[tuple[str, Hashable], Control] = {}
         self._boxes: dict[str, w.Widget] = {}
         self._groups: list[Group] = []
+        self._offers_the_change = False
         self.controls: dict[str, Control] = {}
         self.above, self.note = row().add_class("rmlab-above"), Message()
         self.by_the_story = row()
@@ -31,10 +35,19 @@ class ControlColumn(w.VBox):  # type: ignore[misc]
     def folded_away(self) -> list[str]:
         return [name for each in self._groups if each.folded for name in each.names]
 
+    def follow_the_baseline(self) -> bool:
+        """See whether *Read as* is to be offered, and tell if that has changed. While the state is at fault it stays."""
+        before = self._offers_the_change
+        with suppress(InputError):
+            self._offers_the_change = self._latest().offers_the_change
+        return self._offers_the_change != before
+
     def lay_out(self) -> None:
         """Bring the groups, and what each menu offers, up to date."""
         now, before = self._latest(), (self._groups, self.controls)
-        self._groups = [each for each in now.setup.groups(now) if each.names]
+        self.follow_the_baseline()
+        offered = Group(ABOVE, (COMPARE,) if self._offers_the_change else ())
+        self._groups = [each for each in (*now.setup.groups(now), offered) if each.names]
         self.controls = {name: self._control(name) for each in self._groups for name in each.names}
         if (self._groups, self.controls) != before:
             elsewhere = {ABOVE: self.above, BY_THE_STORY: self.by_the_story}

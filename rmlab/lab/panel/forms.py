@@ -10,10 +10,9 @@ from rmlab.core.rule_set import Rules
 from rmlab.errors import InputError
 from rmlab.lab.panel.plain import INPUT, NEVER_IDLE, PLAIN, rules_group
 from rmlab.lab.panel.setup import ABOVE, ControlSpec, Group, Setup, Snapshot
+from rmlab.lab.panel.setup import OPEN as OPEN
 from rmlab.lab.widgets.controls import Labels, Menu
 from rmlab.names import match
-
-OPEN = "open"
 
 
 def opened(now: Snapshot) -> str:

@@ -1,9 +1,11 @@
 """The panel: a chart with controls, which draws each state that the user takes it to."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from weakref import WeakSet
 
 import altair as alt
 import ipywidgets as w
@@ -40,6 +42,8 @@ class Panel(DraftedScreen):
     ----------
     call
         What the code asked for.
+    leader
+        The panel that it follows, if any.
 
     Attributes
     ----------
@@ -66,11 +70,15 @@ class Panel(DraftedScreen):
     # In pixels, for a panel that needs room under its chart.
     _chart_height: int | None = None
 
-    def __init__(self, call: PanelCall) -> None:
+    def __init__(self, call: PanelCall, leader: "Panel | None" = None) -> None:
         self._history = History({})
         self.now = Snapshot(call, self.state)
         self._from_code: dict[str, str] = {}
         self._stamp = home.stamp()
+        self._leader = leader
+        self._followed: Snapshot | None = None
+        self.following = Message()
+        self._followers: WeakSet[Panel] = WeakSet()
 
         self._news = News(self._look_again)
         self._column = ControlColumn(lambda: self.now, self._give)
@@ -91,12 +99,17 @@ class Panel(DraftedScreen):
         set_visible(self.copy, not is_served())
         exports = {label: partial(self._exporting, suffix) for label, suffix in call.setup.exports.items()}
         self.saver = Saver({call.setup.save_label: self._saving, **exports})
+        self.saver.on_renaming = self._keep_draft
         self.cell = w.Textarea(rows=8).add_class("rmlab-cell")
 
-        self._column.lay_out()
-        self._draw_chart(run=True)
-        self._draw_the_rest()
-        side = [self._column, row([self.copy, self.reset, self.undo, self.redo]).add_class("rmlab-foot")]
+        self._draw_at_first()
+        if leader:
+            leader._followers.add(self)
+        side = [
+            self.following,
+            self._column,
+            row([self.copy, self.reset, self.undo, self.redo]).add_class("rmlab-foot"),
+        ]
         draft = row([self.changes, self.back]).add_class("rmlab-draft")
         main = [self._column.above, self._area, *self._under_the_chart(), draft, self.aims, self.saver, self.cell]
         super().__init__([side_by_side(side, [*main, *self._at_the_foot()]), self.story, self._news])
@@ -210,11 +223,48 @@ class Panel(DraftedScreen):
         self._redraw(lay_out=lay_out, run=run)
 
     def _look_again(self) -> None:
-        """Follow what has been saved meanwhile, anywhere in the lab."""
-        if (stamp := home.stamp()) != self._stamp:
+        """Follow what has been saved meanwhile, anywhere in the lab, and what has been picked in the leader."""
+        if files_have_changed := (stamp := home.stamp()) != self._stamp:
             self.now.call.look_again()
             self._stamp, self.now = stamp, self.now.at(self.state)
-            self._redraw(lay_out=True, keep=False)
+        if (has_moved := self._catch_up()) or files_have_changed:
+            self._redraw(lay_out=True, keep=has_moved)
+
+    def _catch_up(self) -> bool:
+        """Start from the leader as it now stands, and tell whether it had moved. Each value that it changed wins."""
+        if self._leader is None:
+            return False
+        self._leader._look_again()
+        if self._leader.now is self._followed:
+            return False
+        self._followed, before = self._leader.now, self.now.call
+        try:
+            call = before.after(self._followed.question)
+        except InputError as error:
+            self.following.refuse(f"This panel cannot follow the one further up: {self.now.in_words(error)}")
+            return False
+        self.following.tell("This panel follows what you pick in the one further up.", quiet=True)
+        was, now_is = map(call.setup.from_code, (before, call))
+        changed = {name for name in {*was, *now_is} if was.get(name) != now_is.get(name)}
+        self._history.amend({place: value for place, value in self.state.items() if place.name not in changed})
+        self._from_code = {name: value for name, value in self._from_code.items() if name not in changed}
+        self._from_code |= {name: now_is[name] for name in changed & now_is.keys()}
+        self.now = Snapshot(call, self.state)
+        return True
+
+    def _draw_at_first(self) -> None:
+        """Draw what the cell asks for, or raise its error. What the leader's user has picked is no error in the cell."""
+        in_the_cell = self.now
+        if self._catch_up():
+            with suppress(InputError):
+                self._draw_chart(run=True)
+        self._column.lay_out()
+        if self._area.picture is None:
+            self._area.show(in_the_cell.question, in_the_cell.title(in_the_cell.question), run=True)
+        if self.now is in_the_cell:
+            self._draw_the_rest()
+        else:
+            self._redraw(run=True)
 
     def _redraw(self, *, lay_out: bool = False, run: bool = False, keep: bool = True) -> None:
         """Draw the state, and `keep` it in the draft. The chart comes first, so the browser paints while the rest is done."""
@@ -225,11 +275,13 @@ class Panel(DraftedScreen):
         except Exception:
             self._area.refuse("rmlab has gone wrong here. Try another value.", None)
             raise
-        if lay_out:
+        if lay_out or self._column.follow_the_baseline():
             self._column.lay_out()
         if keep:
             self._keep_draft()
         self._draw_the_rest()
+        for follower in self._followers:
+            follower._news.nudge()
 
     def _draw_chart(self, *, run: bool) -> None:
         self._area.show(self.question, self.now.title(self.question), run=run)
@@ -238,7 +290,7 @@ class Panel(DraftedScreen):
         """Bring all but the chart up to date: the controls' values, the replay, the buttons, the notes and the aims."""
         self._column.show_values()
         self.story.show(self._area.picture.answer.story if self._area.picture else (), is_current=self._area.is_current)
-        self.saver.suggest(self.now.setup.save_name(self.now))
+        self.saver.suggest(self.now.setup.save_name(self.now), self.now.opened)
         set_visible(self.cell, False)
         self._news.note.clear()
         # The two come together and stay, so that neither moves under the pointer in a double click.
@@ -267,15 +319,18 @@ class Panel(DraftedScreen):
 
     def _take_up(self, draft: PanelDraft) -> None:
         """Go on from where the user left this cell's panel."""
+        self._look_again()
         moved_by_code = {place.name: repr(value) for place, value in self.state.items()}
         self._draft, self._from_code = draft, self.now.setup.from_code(self.now.call) | moved_by_code
-        start = self.state
-        if left := from_draft(draft.read() or {}, self._from_code):
+        start, content = self.state, draft.read() or {}
+        if left := from_draft(content, self._from_code):
             try:
                 self._start_at({**start, **left})
             except Exception:  # A draft that cannot be drawn must not take the panel with it, Reset and all.
                 self._start_at(start)
                 self.saver.note.refuse("This panel's draft could not be read, so it starts afresh.")
+        if isinstance(typed := content.get("save_as"), str):
+            self.saver.name.value = typed
 
     def _start_at(self, state: PanelState) -> None:
         """Show a state with no history behind it."""
@@ -284,7 +339,7 @@ class Panel(DraftedScreen):
 
     def _keep_draft(self) -> None:
         try:
-            self._write_draft(as_draft(self.state, self._from_code))
+            self._write_draft(as_draft(self.state, self._from_code) | {"save_as": self.saver.typed})
         except InputError as error:
             self.saver.note.refuse(f"Your tuning will be lost on a reload unless you save it: {error}")
 

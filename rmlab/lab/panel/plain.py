@@ -98,13 +98,15 @@ def tuning_subject(now: Snapshot) -> str:
     """Name the subject that this rule set's tuning is kept under.
 
     The rule set in the cell is named after its tuning, so an edit to the cell would lose a draft under that name.
+    So would a move of the panel that this one follows.
     """
-    return "the rules in the cell" if now.rule_set == now.call.rule_sets.own else f"rules {now.rule_set}"
+    in_the_cell = now.call.rule_sets.first if now.call.following else now.call.rule_sets.own
+    return "the rules in the cell" if now.rule_set == in_the_cell else f"rules {now.rule_set}"
 
 
 def _declaring(now: Snapshot, name: str) -> Rules:
     first = now.call.first
-    return replace(first, chosen=now.loaded, made_with=first.chosen).declaring(name)
+    return replace(first, chosen=now.loaded, made_with=first.made_with or first.chosen).declaring(name)
 
 
 def _setting_widget(latest: Latest, name: str) -> Control:
@@ -248,7 +250,7 @@ def ask_under(chosen: Rules, now: Snapshot, inputs: Mapping[str, object]) -> Que
         chosen=chosen,
         baseline=baseline,
         tuning=tuning,
-        made_with=first.chosen,
+        made_with=first.made_with or first.chosen,
         axis=None if Place("", "measure") in now.state else now.opening.axis,
     ).with_my_weapons()
 

@@ -7,21 +7,24 @@ setup is handed one, as `now`. None of them holds a widget, so a published page 
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypeVar, cast
 
+from rmlab.charts.change import COMPARE_MENU
 from rmlab.charts.picture import Picture
-from rmlab.charts.question import Question, View, is_setting
+from rmlab.charts.question import BOTH, COMPARE, Question, View, is_setting
 from rmlab.charts.wording import error_in_words
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.columns import InRow
 from rmlab.errors import InputError
 from rmlab.files import home
 from rmlab.files.places import with_paths_from
-from rmlab.lab.panel.declared import Span
+from rmlab.lab.panel.declared import Span, column_control
+from rmlab.lab.panel.following import Following
 from rmlab.lab.panel.rule_sets import AS_GIVEN, RuleSets
 from rmlab.lab.panel.state import PanelState, Place, frozen
 from rmlab.lab.widgets.controls import Control
@@ -37,6 +40,8 @@ Spans = Mapping[str, Span | Literal[False]]
 ABOVE = "above"
 # The heading of the controls that stand beside the heading of a replay, and the name of its button.
 BY_THE_STORY, REPLAY_BUTTON = "by the story", "replay"
+# The controls that open a saved thing, and a pasted one, on the screens that have them.
+OPEN, PASTE = "open", "paste"
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,15 @@ class ControlSpec:
     when_empty: Callable[["Snapshot", str], str] | None = None
 
 
+# Every screen has this control, for its charts that have a baseline.
+_READ_AS = ControlSpec(
+    widget=lambda latest, name: column_control(
+        COMPARE_MENU, latest()[name], latest().spans.get(name), lambda: latest().loaded
+    ),
+    start=lambda now, name: now.call.first[name] or BOTH,
+)
+
+
 @dataclass(frozen=True)
 class Group:
     """Some controls under a heading."""
@@ -100,6 +114,8 @@ class Setup:
         Raises an InputError if the controls cannot make a question.
     ask
         Makes the question from the values of some inputs.
+    starts
+        The values that the code's question gives to the screen's own controls, such as a party's picks.
     from_code
         Each value that the cell gave, as text, to tell whether the cell has been edited since a draft was written.
     save_label, save_name, saving
@@ -127,8 +143,11 @@ class Setup:
     unsaved: Callable[["Snapshot"], str]
     exports: Mapping[str, str]
     export: Callable[[Question, Picture, Path], Saving]
+    starts: Callable[[Question], Mapping[str, object]] = lambda first: {}
 
     def control(self, name: str) -> ControlSpec:
+        if name == COMPARE:
+            return _READ_AS
         if name in self.controls:
             return self.controls[name]
         return self.controls[next(pattern for pattern in self._patterns if fnmatchcase(name, pattern))]
@@ -143,7 +162,8 @@ class PanelCall:
 
     `first` is the question in the code, and `starts` has the values that it gave to the screen's own controls.
     `uploads` has the content of each file that the state refers to by name. `spelt` is a cache of the code's values
-    as the controls spell them, which must outlast the saved weapons that they name.
+    as the controls spell them, which must outlast the saved weapons that they name. A panel that is `following`
+    another has a new call each time that one changes.
     """
 
     def __init__(
@@ -153,14 +173,27 @@ class PanelCall:
         spans: Spans | None = None,
         title: str | None = None,
         starts: Mapping[str, object] | None = None,
+        following: Following | None = None,
     ) -> None:
-        self.setup, self.first, self.title, self.starts = setup, first, title, starts or {}
+        self.setup, self.first, self.title, self.starts = setup, first, title, starts or setup.starts(first)
+        self.following = following
         self.spans = {name: span for name, span in (spans or {}).items() if span is not False}
         self.without_control = [name for name, span in (spans or {}).items() if span is False]
         self.rule_sets = RuleSets(first.chosen)
         self.uploads: dict[str, bytes] = {}
         self.spelt: dict[tuple[str, object], object] = {}
         self._cache: dict[Hashable, object] = {}
+
+    def after(self, leader: Question) -> "PanelCall":
+        """Make the call that a follower's cell amounts to, now that its leader asks this."""
+        assert self.following is not None
+        call, first = copy(self), self.following.question_after(leader)
+        call.first, call.starts = first, self.setup.starts(first)
+        if first.chosen is not self.first.chosen:
+            call.rule_sets = RuleSets(first.chosen)
+        if self.title:  # The author's title is for the chart that he saw.
+            call.first_title_and_measure = self.first_title_and_measure
+        return call
 
     def cached(self, read: Callable[..., T], *arguments: Hashable) -> T:
         """Call a function once, and keep its result until the lab's files change."""
@@ -189,7 +222,8 @@ class Snapshot:
     """
 
     def __init__(self, call: PanelCall, state: PanelState) -> None:
-        self.call, self.setup, self.state = call, call.setup, state
+        self.call: PanelCall = call
+        self.setup, self.state = call.setup, state
         self._cache: dict[Hashable, object] = {}
 
     def cached(self, work: Callable[..., T], *arguments: Hashable) -> T:
@@ -220,6 +254,13 @@ class Snapshot:
     def about(self, subject: str) -> dict[str, object]:
         """Collect the values that are kept under a subject, by name."""
         return {place.name: value for place, value in self.state.items() if place.subject == subject}
+
+    @property
+    def opened(self) -> set[tuple[str, object]]:
+        """What the user has open, by the control that opened it: a saved rule set, and a fighter, a party or the like."""
+        names = [name for name in (OPEN, PASTE) if name in self.setup.controls and self[name]]
+        names += ["rules"] if self.call.rule_sets.is_saved(self.rule_set) else []
+        return {(name, self[name]) for name in names}
 
     @property
     def has_unsaved_changes(self) -> bool:
@@ -290,7 +331,20 @@ class Snapshot:
     def question(self) -> Question:
         """The question that the controls put."""
         self.setup.check(self)
-        return self.asking(self.spans)
+        question = self.asking(self.spans)
+        if COMPARE in self.view.columns and self.is_given(COMPARE):  # The author's axis was for what he showed.
+            return replace(question.but({COMPARE: self[COMPARE]}), axis=None)
+        return question
+
+    @property
+    def offers_the_change(self) -> bool:
+        """Whether *Read as* comes unasked: where the rules differ from the baseline, or while it is in use.
+
+        A cell that leaves a control out, as a lesson does, has chosen its own.
+        """
+        if COMPARE not in self.view.columns or COMPARE in self.spans or self.call.without_control:
+            return False
+        return self[COMPARE] != BOTH or self.question.rules != self.question.base
 
     def asking(self, names: Iterable[str]) -> Question:
         """Make the question from only these inputs, and do not check them."""

@@ -42,6 +42,10 @@ class History:
             self.past.append(self.now)
         self.now, self.future, self._gesture = state, [], gesture
 
+    def amend(self, state: PanelState) -> None:
+        """Change the state without the user's doing, so with no step to undo."""
+        self.now, self._gesture = state, None
+
     def undo(self) -> None:
         if self.past:
             self.future.append(self.now)

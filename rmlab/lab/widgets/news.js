@@ -3,10 +3,11 @@
 function render({ model, el }) {
   // Every screen of a notebook passes the same news on, and one look is enough.
   let soon;
-  const lookAgain = () => (clearTimeout(soon), (soon = setTimeout(() => model.send({}), 30)));
+  const lookAfter = (pause) => (clearTimeout(soon), (soon = setTimeout(() => model.send({}), pause)));
+  const lookAgain = () => lookAfter(30);
   const others = new BroadcastChannel("rmlab");
   others.onmessage = () => screen?.checkVisibility() && lookAgain();
-  model.on("msg:custom", () => (others.postMessage("saved"), others.onmessage()));
+  model.on("msg:custom", ({ saved }) => (saved ? (others.postMessage("saved"), others.onmessage()) : lookAfter(400)));
 
   const screenOf = () => el.parentElement?.parentElement;
   async function copy() {

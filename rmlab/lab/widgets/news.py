@@ -35,6 +35,10 @@ class News(Scripted):
         self.note.tell("Not copied yet. You can also select the code in the box above, and copy it yourself.")
         self.to_copy = text
 
+    def nudge(self) -> None:
+        """Have the browser call `look_again` after a pause, so that a drag of another screen's slider is not held up."""
+        self.send({"saved": False})
+
     def _hear(self, _: object, message: dict[str, bool], __: object) -> None:
         """Act on a message from news.js: how a copy went, or else that it is time to look again."""
         if "copied" not in message:

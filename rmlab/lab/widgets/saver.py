@@ -1,7 +1,7 @@
 """Save files from a screen: ask before replacing one, offer them as a download, and on a served page only download."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -106,15 +106,18 @@ class SaveBox(w.VBox):  # type: ignore[misc]
 class Saver(SaveBox):
     """A box for a name, and buttons that each write files under that name.
 
-    `savings` has each button's label, and what it would write under the name that was typed.
+    `savings` has each button's label, and what it would write under the name that was typed. `on_renaming` is called
+    when that name changes.
     """
 
     def __init__(self, savings: Mapping[str, Callable[[str], Saving]]) -> None:
         super().__init__()
         self._savings = savings
         self._suggested = ""
+        self._opened: Set[Hashable] = set()
+        self.on_renaming: Callable[[], None] = lambda: None
         self.name = w.Text(description="Save as").add_class("rmlab-save-as")
-        self.name.observe(lambda _: self.clear(), "value")
+        self.name.observe(lambda _: self._name_changed(), "value")
         self.buttons = {label: button(label, partial(self._save, label)) for label in savings}
         self.keep_both = button("Keep both", partial(self._agree, keep_both=True), style="primary")
         # The answer goes below the buttons, so that the second half of a double click lands where the first did.
@@ -123,10 +126,21 @@ class Saver(SaveBox):
         self.children = [*lines, *filter(None, [self.downloader])]
         self.clear()
 
-    def suggest(self, name: str) -> None:
-        """Put a name in the box, unless it is the one that was suggested last."""
-        if name != self._suggested:
-            self.name.value = self._suggested = name
+    @property
+    def typed(self) -> str | None:
+        """The name in the box, if it is the user's own."""
+        return self.name.value if self.name.value.strip() not in ("", self._suggested) else None
+
+    def suggest(self, name: str, opened: Set[Hashable] = frozenset()) -> None:
+        """Put a new name in the box. One that was typed gives way only to that of something which has just been `opened`."""
+        takes_it = name != self._suggested and (self.typed is None or bool(opened - self._opened))
+        self._suggested, self._opened = name, opened
+        if takes_it:
+            self.name.value = name
+
+    def _name_changed(self) -> None:
+        self.clear()
+        self.on_renaming()
 
     def forget(self) -> None:
         """Drop what was said of the last save, as the panel has moved on. A question stays until it is answered."""
