@@ -3,6 +3,8 @@
 import gc
 from unittest.mock import patch
 
+import altair as alt
+import ipywidgets as w
 from ipykernel.comm.comm import BaseComm
 
 from rmlab.charts.fight.fighter import FIGHTER, made
@@ -83,11 +85,24 @@ def check_panel(panel):
         )
 
 
+def check_plain_widgets(view):
+    """A notebook with no panel has one chart, and menus and sliders of its own."""
+    plain = [each for each in gc.get_objects() if type(each) in (w.Dropdown, w.IntSlider)]
+    assert plain
+    for control in plain:
+        before = view.chart.data
+        control.value = control.options[-1] if isinstance(control, w.Dropdown) else control.max
+        assert not view.chart.data.equals(before), f"{control.description} is dead"
+
+
 def check_every_control():
     """Run in a notebook's kernel, after its last cell."""
     panels = sorted((each for each in gc.get_objects() if issubclass(type(each), Panel | Upload)), key=repr)
-    assert panels
+    views = [each for each in gc.get_objects() if type(each) is alt.JupyterChart]
+    assert panels or views
     # nbval reads no message until a cell ends, and a kernel drops those that pile up. So the widgets send none.
     with patch.object(BaseComm, "publish_msg", lambda *_, **__: None):
         for panel in panels:
             check_panel(panel)
+        for view in views:
+            check_plain_widgets(view)

@@ -12,7 +12,7 @@ from tests.tools.run_notebooks import ALL
 def test_a_notebook_shows_pictures_with_no_kernel(path):
     cells = [cell for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == "code"]
     shown = [output.get("data", {}) for cell in cells for output in cell.outputs]
-    panels = [data for data in shown if data.get("text/plain", "").startswith("Panel:")]
+    panels = [data for data in shown if data.get("text/plain", "").startswith(("Panel:", "Chart:"))]
     assert panels
     assert all("image/png" in data for data in panels)
     assert not any(WIDGET_TYPE in data for data in shown)
