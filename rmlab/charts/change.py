@@ -48,7 +48,7 @@ COMPARE_MENU = Labelled(
     usual=BOTH,
     labels=_LABELS,
 )
-# Columns that are no figure, and that the rows of a change must keep.
+# Flags that are no figure, and that the rows of a change must keep. Each holds if it does under either rule set.
 _KEPT = (PRIVATE_CELLS, "in_range")
 # Exact odds are right to this, so a baseline that is smaller may as well be 0.
 _NOTHING = 1e-9
@@ -146,7 +146,7 @@ def _changed(answers: Answers, parts: _Parts, question: Question) -> Answers:
         ANSWER,
         pl.lit(THESE).alias("rules"),
         *(pl.col(figure.field).alias(field) for field, figure in parts.keys.items()),
-        *(name for name in _KEPT if name in rows.columns),
+        *(pl.col(name) | pl.col(_before(name)) for name in _KEPT if name in rows.columns),
     )
     for field, result in parts.results.items():
         found = _change_in(result, pairs, is_percent=is_percent)
@@ -178,9 +178,7 @@ def _change_in(result: Figure, pairs: pl.DataFrame, *, is_percent: bool) -> pl.D
     """Work out one result's change as `value`, with `value_before`, `value_after` and the ends of any interval."""
     after, before = (pl.col(name).cast(pl.Float64) for name in (result.field, _before(result.field)))
     change = pl.when((after - before).abs() < _FLOAT_NOISE).then(0.0).otherwise(after - before)
-    # By the baseline's size, so that a rise is a rise even from below 0.
-    share = pl.when(before.abs() >= _NOTHING).then(change / before.abs())
-    found = pairs.select(value=share if is_percent else change)
+    found = pairs.select(value=as_a_share(change, before) if is_percent else change)
     if result.interval:
         ends = _interval_of_a_share if is_percent else _interval_of_a_change
         intervals = [ends(_sampling(result, pair)) for pair in pairs.iter_slices(1)]
@@ -191,6 +189,11 @@ def _change_in(result: Figure, pairs: pl.DataFrame, *, is_percent: bool) -> pl.D
     if result.is_percentage and not is_percent:
         found = found.select(pl.all() * 100)
     return found.hstack(pairs.select(value_before=before, value_after=after))
+
+
+def as_a_share(change: pl.Expr, before: pl.Expr) -> pl.Expr:
+    """Divide a change by the size of what it was, so that a rise from below 0 is still a rise. Of 0 it is no share at all."""
+    return pl.when(before.abs() >= _NOTHING).then(change / before.abs())
 
 
 class _Sampling(NamedTuple):

@@ -1,24 +1,27 @@
 """Save a chart's numbers, under the headings that its figures declare."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
+from rmlab.charts.change import as_a_share
 from rmlab.charts.figures import Figure
 from rmlab.charts.naming import ENDS, HEADINGS, MOMENTS, WORTHS, holds_chances
 from rmlab.charts.picture import Picture, relabelled
-from rmlab.charts.question import BASE, Question
+from rmlab.charts.question import BASE, COMPARE, PERCENT, Question
 from rmlab.core.engine.checks import REQUIRED
 from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.core.rules.book import COLUMNS
-from rmlab.core.rules.columns import Column, Number
+from rmlab.core.rules.columns import Number
 from rmlab.errors import quote
 from rmlab.files.sheets.writing import write_sheet
 
 _COMPARED = [f"{name}_{moment}" for name in RESULTS for moment in MOMENTS]
 _SHARES = {name for name, column in COLUMNS.items() if isinstance(column, Number) and column.is_share}
+# A CSV has no place for a caption but in its rows, so it has these two last columns.
+_CAPTION_HEADINGS = ("Rules and inputs", "How sure")
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,9 @@ def write_numbers(picture: Picture, question: Question, path: Path, *, overwrite
     frame = found.frame.with_columns(
         pl.col(pl.Boolean).replace_strict({True: "yes", False: "no"}, default=None, return_dtype=pl.String)
     )
+    if path.suffix == ".csv":
+        words = zip(_CAPTION_HEADINGS, picture.answer.caption, strict=True)
+        frame = frame.with_columns(pl.lit(text).alias(heading) for heading, text in words)
     write_sheet(
         frame,
         path,
@@ -58,7 +64,7 @@ def numbers(picture: Picture, question: Question) -> Numbers:
     if whole is None:
         return _as_declared(picture, question)
     if set(_COMPARED) <= set(whole.columns):
-        return _before_and_after(whole, question.single("measure"), question.known_columns)
+        return _before_and_after(whole, question)
     return Numbers(whole, [name for name in whole.columns if holds_chances(name)])
 
 
@@ -88,17 +94,24 @@ def headings_of(figures: Sequence[Figure], columns: Collection[str]) -> tuple[di
     return headings, percentages
 
 
-def _before_and_after(compared: pl.DataFrame, measure: str, known: Mapping[str, Column]) -> Numbers:
+def _before_and_after(compared: pl.DataFrame, question: Question) -> Numbers:
     """Lay out scenarios with all that `compare` says of them. They can be read in again as scenarios."""
-    results = [*(f"{measure}_{moment}" for moment in MOMENTS), *WORTHS]
-    headings = {name: column.label for name, column in known.items()} | HEADINGS
-    ours = {name: headings[name] for name in compared.columns if name in (*known, *_COMPARED, *WORTHS)}
+    measure, known = question.single("measure"), question.known_columns
+    shares = {f"{name}_share": f"{result.label}, change as a percentage" for name, result in RESULTS.items()}
+    moments = [*MOMENTS, "share"] if question.single(COMPARE) == PERCENT else MOMENTS
+    if "share" in moments:
+        share = as_a_share(pl.col(f"{measure}_change"), pl.col(f"{measure}_before"))
+        compared = compared.with_columns(share.alias(f"{measure}_share"))
+    results = [*(f"{measure}_{moment}" for moment in moments), *WORTHS]
+    headings = {name: column.label for name, column in known.items()} | HEADINGS | shares
+    ours = {name: headings[name] for name in compared.columns if name in (*known, *_COMPARED, *WORTHS, *shares)}
     ours["ob_equivalent"] += ", by hits"
-    # A sheet that was saved from here and read in again brings its old results along.
-    own = [name for name in compared.columns if name not in ours and name not in ours.values()]
+    # A sheet that was saved from here and read in again brings its old results and its caption along.
+    old = {*ours.values(), *shares.values(), *_CAPTION_HEADINGS}
+    own = [name for name in compared.columns if name not in ours and name not in old]
     scenario = [name for name in ours if name in known]
     telling = [name for name in scenario if name in REQUIRED or compared[name].n_unique() > 1]
     leading = [*own, *telling, *results]
     in_order = compared.select(compared[name] for name in dict.fromkeys([*leading, *scenario, *ours]))
-    percentages = [heading for name, heading in ours.items() if holds_chances(name) or name in _SHARES]
+    percentages = [heading for name, heading in ours.items() if holds_chances(name) or name in {*_SHARES, *shares}]
     return Numbers(in_order.rename(ours), percentages, len(leading))

@@ -50,7 +50,9 @@ def test_every_chart_saves_its_numbers_under_a_players_headings(tmp_path, view):
     for name in ("out.csv", "out.xlsx"):
         write_numbers(picture, question, tmp_path / name, overwrite=False)
     text, book = pl.read_csv(tmp_path / "out.csv", infer_schema_length=None), pl.read_excel(tmp_path / "out.xlsx")
-    assert (text.columns, text.height) == (book.columns, book.height)
+    assert (text.columns, text.height) == ([*book.columns, "Rules and inputs", "How sure"], book.height)
+    assert set(text[:, -2:].rows()) == {picture.answer.caption}
+    assert text["Rules and inputs"][0].startswith("Ars Certo")
     assert any(column.dtype.is_numeric() for column in text)
     assert [name for name in text.columns if re.search(r"_|\w\.[a-z]|^[^A-Z0-9]", name)] == []
     chances = [place for place, name in enumerate(text.columns[:26]) if name.startswith("Chance")]
