@@ -32,6 +32,26 @@ def numbered(rows: pl.DataFrame, sizes: Ints | Sequence[int]) -> pl.DataFrame:
     return rows.with_columns(pl.Series(ANSWER, np.repeat(np.arange(len(sizes)), sizes)))
 
 
+def one_at_a_time(
+    name: str, answer_many: Callable[[Question, Varied], Answers], question: Question, varied: Varied
+) -> Answers:
+    """Answer a batch in parts, one for each value of a column, since answers for different values cannot share a frame."""
+    rest = {other: values for other, values in varied.items() if other != name}
+    parts = [answer_many(question.but({name: value}), rest) for value in varied[name]]
+    numbers = np.arange(count_of(varied)).reshape([len(values) for values in varied.values()])
+    numbers = np.moveaxis(numbers, list(varied).index(name), 0).reshape(len(parts), -1)
+    sides = [
+        pl.concat(
+            (rows.with_columns(pl.Series(ANSWER, its[rows[ANSWER]])) for rows, its in zip(side, numbers, strict=True)),
+            how="vertical_relaxed",
+        ).sort(ANSWER, maintain_order=True)
+        for side in zip(*(part.sides for part in parts), strict=True)
+    ]
+    words = [each for part in parts for each in zip(part.captions, part.findings, strict=True)]
+    captions, findings = zip(*(words[place] for place in np.argsort(numbers.ravel())), strict=True)
+    return Answers(sides, captions, findings)
+
+
 def batched_view(about: str, answer_many: Callable[[Question, Varied], Answers], *parts: Any, **named: Any) -> View:
     """Make a View that has `answer_many` in place of its `answer`, which is then a batch of one."""
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import product
 from typing import Any
 
@@ -12,8 +12,9 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.charts import naming
+from rmlab.charts.attack.distances import fitted_distances, why_lines_stop
 from rmlab.charts.attack.sweep_words import sawtooth, unit_of
-from rmlab.charts.batches import count_of, numbered
+from rmlab.charts.batches import count_of, numbered, one_at_a_time
 from rmlab.charts.captions import captions
 from rmlab.charts.question import THESE, Answers, Question, Varied, is_setting
 from rmlab.core.engine.exact.odds import RESULTS, odds_under_each
@@ -59,6 +60,8 @@ def _whole_range(name: str, question: Question) -> tuple[Any, ...]:
     """List all the values that a column's or a setting's control offers."""
     if is_setting(name):
         return _legal_values(name, question.declaring(name))
+    if name == "distance":
+        return fitted_distances(question)
     column = question.view.column(name)
     if isinstance(column, Number):
         return _positions(column.travel)
@@ -80,6 +83,11 @@ def _legal_values(name: str, rules: Rules) -> tuple[Any, ...]:
             rules.tune({name: value})
             legal.append(value)
     return tuple(legal or values)
+
+
+def is_fitted_to_its_weapons(question: Question) -> bool:
+    """Say whether the chart runs along distances that it has chosen itself. Its drawing must not depend on those."""
+    return question["x"] == "distance" and not is_many(question.values.get("distance"))
 
 
 def is_numeric(name: str, values: tuple[Any, ...]) -> bool:
@@ -133,6 +141,8 @@ def answer_sweep(question: Question, varied: Varied, gain: bool = False) -> Answ
 
     With `gain` it is what one more of `x` adds to the measure.
     """
+    if "weapon" in varied and is_fitted_to_its_weapons(question):
+        return one_at_a_time("weapon", partial(answer_sweep, gain=gain), question, varied)
     swept = swept_values(question)
     question = question.but(swept)
     charts = count_of(varied)
@@ -162,6 +172,10 @@ def answer_sweep(question: Question, varied: Varied, gain: bool = False) -> Answ
         besides = found.select("total_ob", "total_db", *(["in_range"] if x == "distance" else []))
         rows = points.select(pl.lit(side).alias("rules"), "x", "series", value=value, p_crit=p_crit).hstack(besides)
         frames.append(numbered(rows, [len(along) * len(series)] * charts))
+    if x == "distance":
+        findings = [
+            (*own, *stops) for own, stops in zip(findings, why_lines_stop(question, attacks, charts), strict=True)
+        ]
     words = captions(question, varied, with_proper_names(attacks[THESE], question))
     return Answers(frames, words, unless_out_of_range(findings, attacks[THESE]))
 

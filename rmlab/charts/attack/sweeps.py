@@ -9,7 +9,7 @@ import altair as alt
 import numpy as np
 
 from rmlab.charts import axes, legends, naming, theme
-from rmlab.charts.attack.sweep_odds import MEASURE, answer_sweep, is_numeric, swept_values
+from rmlab.charts.attack.sweep_odds import MEASURE, answer_sweep, is_fitted_to_its_weapons, is_numeric, swept_values
 from rmlab.charts.attack.sweep_words import gain_title, sweep_title
 from rmlab.charts.bars import signed_text
 from rmlab.charts.batches import batched_view
@@ -61,8 +61,10 @@ def _lines(question: Question) -> Drawing:
     if len(series) > len(theme.SERIES):
         advice = f"{len(series)} lines cannot be told apart; give at most {len(theme.SERIES)} values of "
         raise InputError(advice, CodeName(by), ', or use a "heatmap"')
-    title, behind = question.figure("x").axis_title, []
-    if _is_armor(x, along):
+    title, behind, dots = question.figure("x").axis_title, [], len(along) <= _MOST_DOTS
+    if is_fitted_to_its_weapons(question):
+        across, dots = axes.along(question.figure("x"), whole=True), False
+    elif _is_armor(x, along):
         across, behind = axes.armor_axis(along, title), axes.armor_bands(along, title)
     elif is_numeric(x, along):
         across = axes.along(question.figure("x"), tickMinStep=min(np.diff(sorted(along)), default=1))
@@ -70,7 +72,7 @@ def _lines(question: Question) -> Drawing:
         return _dots_down(question)
     else:
         across = axes.upright(question.figure("x")).scale(type="band", domain=[naming.words(x, each) for each in along])
-    colours, heading, dots = legends.colours(by, series), _heading(by, question), len(along) <= _MOST_DOTS
+    colours, heading = legends.colours(by, series), _heading(by, question)
     return [*behind, *line_layers(question, across, colours=colours, heading=heading, dots=dots)]
 
 
@@ -114,6 +116,8 @@ def _heatmap(question: Question) -> Drawing:
     if _is_armor(x, along):
         across = axes.armor_axis(along, title)
         groups = axes.armor_bands(along, title, tinted=False)
+    elif is_fitted_to_its_weapons(question):
+        across = axes.steps(question.figure("x"), labelOverlap=True)
     else:
         order = list(along) if is_numeric(x, along) else [naming.words(x, each) for each in along]
         across = axes.steps(question.figure("x"), "N", labelOverlap=True).sort(order)
