@@ -97,7 +97,8 @@ from pathlib import Path
 import polars as pl
 from rmlab.charts.numbers import write_numbers
 write_numbers(panel.picture, panel.question, Path("streak.csv"), overwrite=False)
-assert pl.read_csv("streak.csv").columns == ["What", "Attacks", "Under", "Chance by then"]
+assert pl.read_csv("streak.csv").columns[:-2] == ["What", "Attacks", "Under", "Chance by then"]
+assert rm.panel("streak", rules="ars-certo", compare="percent").data.filter(series="A fumble")["value"].max() == 0
 """
 
 

@@ -39,6 +39,9 @@ class Figure:
         to compare, if that is not `value`. A figure that is itself such a "change" is drawn about a line at 0.
     before
         The column that has its value under the baseline, in a chart that has no rows for that.
+    decimals
+        For one that the chart writes out as a number and does not plot on an axis, the decimals of that number, counted on
+        a share of 1 if it is a percentage. A page that is short of room keeps no more.
     """
 
     field: str
@@ -51,6 +54,7 @@ class Figure:
     in_tooltip: bool = True
     role: Literal["place", "result", "change", None] = None
     before: str = ""
+    decimals: int | None = None
 
     @property
     def is_change(self) -> bool:
