@@ -57,4 +57,6 @@ def _plain(part: Token) -> str:
         return part.content if tag and tag[1].lower() not in nh3.ALLOWED_TAGS else ""
     if part.type in ("softbreak", "hardbreak"):
         return " "
-    return part.content if part.type in ("text", "code_inline") else ""
+    if part.type == "text":  # Jupyter takes a backslash that is left before a dollar sign to mark a price.
+        return part.content.replace(r"\$", "$")
+    return part.content if part.type == "code_inline" else ""

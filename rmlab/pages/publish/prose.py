@@ -9,14 +9,13 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import nh3
-from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 from mdit_py_plugins.anchors import anchors_plugin
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbconvert.filters.strings import add_anchor
 
 from rmlab import limits
 from rmlab.files.notebooks import PICTURE_TYPES
+from rmlab.pages.publish.maths import math_plugin
 
 _MATH = (
     "math mi mn mo ms mrow mfrac msqrt mroot msub msup msubsup munder mover munderover "
@@ -43,25 +42,10 @@ _HEADING = re.compile(r'^<(h[1-6]) id="([^"]*)">.*?</\1>$', re.MULTILINE)
 _TAG = re.compile(r"</?([A-Za-z][\w-]*)")
 
 
-def mathml(latex: str, block: bool) -> str:
-    """Convert LaTeX to MathML, or show it as code if it is wrong."""
-    try:
-        return convert(latex, display="block" if block else "inline")
-    except Exception:  # The converter has an exception of its own for each way in which LaTeX can be wrong.
-        return f"<code>{escape(latex)}</code>"
-
-
 def markdown_parser(*, html: bool) -> MarkdownIt:
     """Make a parser of Markdown as Jupyter shows it: with tables, anchors and math. `html` lets tags through."""
-    parser = (
-        MarkdownIt("commonmark", {"html": html}).enable(["table", "strikethrough"]).use(anchors_plugin, max_level=6)
-    )
-    return parser.use(
-        dollarmath_plugin,
-        allow_digits=False,
-        double_inline=True,
-        renderer=lambda latex, options: mathml(latex, options["display_mode"]),
-    )
+    parser = MarkdownIt("commonmark", {"html": html}).enable(["table", "strikethrough"])
+    return parser.use(anchors_plugin, max_level=6).use(math_plugin)
 
 
 def _anchored(heading: re.Match[str]) -> str:

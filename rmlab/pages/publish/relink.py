@@ -124,10 +124,12 @@ def _applied(source: str, edits: list[_Edit]) -> str:
 
 
 def _inline_edits(inline: Token, link: Readdress, picture: Readdress) -> Iterator[_Edit]:
-    """Find the edits to the links, pictures and tags in one run of text."""
+    """Find the edits to the links, pictures, tags and prices in one run of text."""
     for token in inline.children or ():
         if token.type == "html_inline":
             yield from _html_edits(token.content, token.meta["start"], link, picture)
+        elif token.type == "price":  # Only Jupyter needs a second backslash, and a forum would show it.
+            yield _Edit(token.meta["start"], token.meta["end"], r"\$")
         elif "bracket" in token.meta:
             start, bracket, end = token.meta["start"], token.meta["bracket"], token.meta["end"]
             old = str(token.attrs.get("src", token.attrs.get("href")))
