@@ -518,6 +518,8 @@ def test_a_served_lesson_is_live_and_has_its_own_title_and_no_code(lesson):
     first = page.locator(".widget-html ol").first.inner_text()
     page.get_by_role("button", name="Roll again").click()
     page.wait_for_function("first => document.querySelector('.widget-html ol').innerText != first", arg=first)
+    page.get_by_role("button", name="Back to the example").click()
+    page.wait_for_function("first => document.querySelector('.widget-html ol').innerText == first", arg=first)
     answer = page.locator(".rmlab-exercise details p")
     assert not answer.is_visible()
     page.locator(".rmlab-exercise summary").click()

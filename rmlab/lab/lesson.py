@@ -17,6 +17,8 @@ from rmlab.errors import InputError
 from rmlab.files.home import is_served
 from rmlab.lab.widgets.chart import Bundle, widget_view
 
+AGAIN, BACK = "Roll again", "Back to the example"
+
 
 def reroll(
     rules: RulesLike = None,
@@ -28,7 +30,7 @@ def reroll(
     only: Literal["roll"] | None = None,
     **scenario: Any,
 ) -> "RerollBox":
-    """Trace an attack step by step, with a button to roll it again, for a notebook.
+    """Trace an attack step by step, with a button to roll it again and one to go back, for a notebook.
 
     Parameters
     ----------
@@ -90,19 +92,21 @@ class RerollBox(w.VBox):  # type: ignore[misc]
         The attack in view, as `resolve` gives it.
     rules
         The rule set.
-    button
-        The button that rolls again.
+    button, back
+        The button that rolls again, and the one that shows the first blow again.
     """
 
     def __init__(self, first: Blow, rules: Rules, seed: int, scenario: dict[str, Any], only: str | None = None) -> None:
         self._only, self.rules = only, rules
         self._scenario, self._seed = scenario, seed
         self._seeds = count(randrange(2**63) if is_served() else seed + 1)
-        self.button = w.Button(description="Roll again")
+        self.button, self.back = w.Button(description=AGAIN), w.Button(description=BACK, layout={"width": "auto"})
+        self._example = self._as_shown(first)
         self._trace = w.HTML()
         self.button.on_click(lambda _: self._show(self._roll(next(self._seeds))))
-        self._show(self._as_shown(first))
-        super().__init__([self.button, self._trace])
+        self.back.on_click(lambda _: self._show(self._example))
+        self._show(self._example)
+        super().__init__([w.HBox([self.button, self.back]), self._trace])
 
     def _roll(self, seed: int) -> Blow:
         return self._as_shown(resolve(self.rules, seed=seed % 2**64, **self._scenario))
@@ -128,6 +132,7 @@ class RerollBox(w.VBox):  # type: ignore[misc]
 
     def _show(self, blow: Blow) -> None:
         self.blow, self._trace.value = blow, f'<div style="line-height:1.5">{blow._repr_html_()}</div>'
+        self.back.disabled = blow is self._example
 
     def _repr_mimebundle_(self, **_: Any) -> Bundle:
         return widget_view(self) | {"text/plain": repr(self.blow), "text/html": self.blow._repr_html_()}, {}
