@@ -7,6 +7,7 @@ import re
 from itertools import accumulate
 
 import nbformat
+import pytest
 
 from rmlab.pages.publish import PAGE_TYPE, site
 from rmlab.pages.publish.packing import unpacked
@@ -85,6 +86,10 @@ def states_in(block):
     return states
 
 
+def to_six_digits(value):
+    return pytest.approx(value, rel=5.1e-6, abs=1e-12) if isinstance(value, float) else value
+
+
 def files_in(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
@@ -102,3 +107,27 @@ def visit(page, path):
     for index in range(page.locator("figure.panel, figure.chart").count()):
         page.wait_for_function(f"({PAINTS})({index}) > 0")
     return asked
+
+
+def paired_state(block, states, chosen):
+    """The slow twin of pair.js: the state in view when each control has these words, and OB and DB these numbers."""
+    number = 0
+    for control in block["controls"]:
+        if control["name"] == "ob":
+            differences = block["pair"]["differences"]
+            number = number * len(differences) + differences.index(chosen["ob"] - chosen["db"])
+        elif control["name"] != "db":
+            number = number * len(control["options"]) + control["options"].index(chosen[control["name"]])
+
+    def filled(blank):
+        value = chosen[blank[1]]
+        if blank[2] == "term":
+            return f" + {value}" if value > 0 else f" − {-value}" if value else ""
+        return str(value + int(blank[2])).replace("-", "−")
+
+    state = states[number]
+    totals = ("total_ob", "total_db")
+    return state | {
+        "subtitle": re.sub("\ue000(ob|db) (.+?)\ue001", filled, state["subtitle"]),
+        "rows": [row | {name: row[name] + chosen["db"] for name in totals if name in row} for row in state["rows"]],
+    }

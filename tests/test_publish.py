@@ -60,7 +60,7 @@ def test_every_post_and_lesson_works_offline_on_a_phone(site, name):
         for panel in panels.all():
             # A chart with no controls may come before it.
             index, moved = panel.evaluate(CHARTS_PLACE), []
-            for control in panel.locator("input, select").all():
+            for control in panel.locator("input:not([type=number]), select").all():
                 if control.is_disabled():
                     continue
                 key = "Home" if control.input_value() != "0" else "End"

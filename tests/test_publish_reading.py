@@ -120,7 +120,7 @@ def test_i_can_take_away_the_numbers_and_the_rules_that_i_see(tuned, tmp_path):
     expected = [*rm.odds(swings, rules)["mean_hits"], *rm.odds(swings)["mean_hits"]]
     assert [float(row["Expected hits"]) for row in numbers] == pytest.approx(expected, rel=1e-5)
     assert [row["Under"] for row in numbers[::20]] == ["Ars Certo, as tuned", "Base RMSS"]
-    assert "mace" in numbers[0]["About"]
+    assert "mace" in numbers[0]["Rules and inputs"]
 
 
 @pytest.mark.slow
@@ -244,3 +244,35 @@ def test_a_wide_table_says_that_it_scrolls_on_a_phone_and_not_on_a_laptop(tmp_pa
             page.wait_for_function(f"document.querySelectorAll('.scroll-hint[hidden]').length == {2 - hints}")
             assert page.locator(".scroll-hint:visible").count() == hints
             assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+@pytest.mark.slow
+def test_roll_again_has_a_way_back_to_the_worked_example(tmp_path, monkeypatch):
+    roller = rm.reroll(dice=[97, 42], weapon="broadsword", at=1, only="roll")
+    path = page_of(kernel._describe(roller, Budget(0, 0, 0)), tmp_path, monkeypatch)
+    assert roller.back.disabled
+    roller.button.click()
+    assert ("97 + 42" in str(roller.blow), roller.back.disabled) == (False, False)
+    roller.back.click()
+    assert ("97 + 42" in str(roller.blow), roller.back.disabled) == (True, True)
+    with browser_page() as page:
+        visit(page, path)
+        back = page.get_by_role("button", name="Back to the example")
+        assert back.is_disabled()
+        page.get_by_role("button", name="Roll again").click()
+        back.click()
+        assert ("97 + 42" in page.inner_text(".rolls div"), back.is_disabled()) == (True, True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lack", ["nothing", "scripts", "syntax", "DecompressionStream", "structuredClone", "Blob"])
+def test_a_browser_that_cannot_draw_a_chart_says_so(tmp_path, monkeypatch, lack):
+    if lack == "syntax":
+        monkeypatch.setattr("rmlab.pages.publish.page.chart_script", lambda: "a ?!? b;")
+    path = page_of(precompute(rm.panel("roll", controls={"rules": False}), 10**6), tmp_path, monkeypatch)
+    with browser_page(java_script_enabled=lack != "scripts") as page:
+        page.add_init_script(f"delete window.{lack}")
+        page.goto(path.as_uri())
+        said = page.get_by_text("This browser cannot draw the chart.")
+        (page.locator("canvas") if lack == "nothing" else said).wait_for()
+        assert said.is_visible() != page.locator("canvas").is_visible()

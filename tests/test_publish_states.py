@@ -12,7 +12,7 @@ from rmlab.pages.publish import states
 from rmlab.pages.publish.packing import unpacked
 from rmlab.pages.publish.states import Budget, precompute, size_in_page, warnings_about
 from tests.helpers import table_text
-from tests.publishing import states_in
+from tests.publishing import states_in, to_six_digits
 
 ONLY_MINE = {"rules": False, "measure": False}
 CRIT_BONUS = rm.Rules.load().tune(
@@ -83,10 +83,6 @@ PANELS = {
 }
 
 
-def to_six_digits(value):
-    return pytest.approx(value, rel=5.1e-6, abs=1e-12) if isinstance(value, float) else value
-
-
 def moved(panel, offered, block, positions):
     """Move the notebook's controls as a reader would, the rule set first."""
     for control, position in sorted(
@@ -110,8 +106,8 @@ def test_a_page_agrees_with_its_notebook_in_every_state(name):
             continue
         shown = json.loads(panel.canvas.state)
         assert not panel.message.value
-        assert [state[part] for part in ("title", "subtitle", "findings", "signals")] == [
-            shown[part] for part in ("title", "subtitle", "findings", "signals")
+        assert [state[part] for part in ("title", "subtitle", "note", "findings", "signals")] == [
+            shown[part] for part in ("title", "subtitle", "note", "findings", "signals")
         ]
         assert state["spec"] == panel.canvas.spec
         assert state["rows"] == [{name: to_six_digits(value) for name, value in row.items()} for row in shown["rows"]]

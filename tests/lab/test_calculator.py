@@ -15,7 +15,7 @@ def test_the_calculator_has_each_armor_types_hits_criticals_and_chance_to_end_th
             assert [row[name] for name in ("mean_hits", "p_crit", "p_out")] == pytest.approx(
                 [alone[name] for name in ("mean_hits", "p_crit", "p_out")]
             )
-    assert "our model of criticals" in panel.picture.answer.subtitle
+    assert "our model of criticals" in panel.picture.answer.note
 
 
 def test_the_calculator_says_when_it_takes_a_claw_to_be_a_huge_one():

@@ -125,12 +125,13 @@ CALCULATOR = batched_view(
     figures=(
         Figure("x", "Armor"),
         UNDER,
-        Figure("mean_hits", RESULTS["mean_hits"].label, ".6~f"),
-        Figure("p_crit", RESULTS["p_crit"].label, FINE_CHANCE),
-        Figure("p_out", RESULTS["p_out"].label, FINE_CHANCE),
+        Figure("mean_hits", RESULTS["mean_hits"].label, ".6~f", decimals=1),
+        Figure("p_crit", RESULTS["p_crit"].label, FINE_CHANCE, decimals=3),
+        Figure("p_out", RESULTS["p_out"].label, FINE_CHANCE, decimals=3),
         *TOTAL_FIGURES,
     ),
     shape=("at",),
     held=(),
+    by_the_net=True,
     plotted=tuple(_COLUMNS),
 )

@@ -6,7 +6,6 @@ import re
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +15,9 @@ from nbconvert.preprocessors import CoalesceStreamsPreprocessor, TagRemovePrepro
 
 from rmlab.charts.picture import png
 from rmlab.charts.question import PRIVATE_CELLS
-from rmlab.errors import listing
 from rmlab.files.notebooks import LAB_ONLY, WIDGET_TYPE
 from rmlab.pages.publish import PAGE_TYPE
+from rmlab.pages.publish.footer import other_lines, rules_line
 from rmlab.pages.publish.packing import packed, unpacked
 from rmlab.pages.publish.scrubber import Scrubber
 from rmlab.pages.publish.states import CELLS_LEFT_OUT, warnings_about
@@ -132,23 +131,11 @@ class Document:
 
     @property
     def footer(self) -> list[str]:
-        """The lines at the page's foot: the rule sets with their changes, the tables, the seeds and the version."""
-        used = json.loads(self.ledger["rules"])
-        sets = []
-        for each in used:
-            changes = [f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in each["changed"].items()]
-            changes += each["house"]
-            changes += [f"the author's own rule “{step}”" for step in each["steps"]]
-            named = each["name"] if each["name"] == each["base"] else f"{each['name']} (on {each['base']})"
-            sets.append(f"{named} with {listing(changes, 'and')}" if changes else named)
-        own = sorted({name for each in used for name in each["tables"]})
-        which = listing(own, "and") if len(own) < 9 else f"{len(own)} attacks and criticals"
-        tables = f"the author's own for {which}; otherwise " if own else ""
-        lines = [
-            f"Tables: {tables}rmlab's approximations of the attack tables, and its model of criticals.",
-            f"Seed: {listing(self.ledger['seeds'], 'and') or 'none, as nothing was sampled'}.",
-            f"Made with rmlab {version('rmlab-toolkit')}, which is unofficial. Rolemaster is Iron Crown Enterprises’.",
-        ]
-        if sets:
-            lines.insert(0, f"Rules: {'; '.join(dict.fromkeys(sets))}.")
+        """The lines at the page's foot. The first names the rules, and is empty if none were used."""
+        lines = [rules_line(json.loads(self.ledger["rules"])), *other_lines(self.ledger)]
         return [self._scrubber.text(line) for line in lines]
+
+    @property
+    def fixed_rules(self) -> list[str]:
+        """The rule sets that the footer names whatever a reader does with the panels."""
+        return [self._scrubber.text(words) for words in self.ledger.get("fixed_rules", ())]

@@ -11,8 +11,8 @@ const rmlabDownloads = (() => {
   // A spreadsheet runs a cell that starts like a formula, and may split a text at a semicolon or a tab.
   const asText = (text) => `"${text.replace(/((?:^|[;\t\r\n])[\s"]*?)([=+\-@＝＋－＠])/g, "$1'$2").replaceAll('"', '""')}"`;
 
-  // The plotted rows under their tooltips' headings. A file has no caption beside it, so its last column has that.
-  function numbers({ rows, headings, signals, digits, title, subtitle }) {
+  // The plotted rows under their tooltips' headings. A file has no caption beside it, so its last columns have that.
+  function numbers({ rows, headings, signals, digits, title, subtitle, note }) {
     const sides = { "These rules": signals.these_name, "Base RMSS": signals.base_name };
     const named = (text) => text.replace(/These rules|Base RMSS/, (side) => sides[side] ?? side).replace("|", ": ");
     function cell(field, value) {
@@ -23,8 +23,8 @@ const rmlabDownloads = (() => {
     }
     const drawn = rows.filter((row) => row.rules !== "Base RMSS" || signals.differing?.length !== 0);
     const lines = [
-      [...Object.values(headings), "About"].map(asText),
-      ...drawn.map((row) => [...Object.keys(headings).map((field) => cell(field, row[field])), asText(subtitle)]),
+      [...Object.values(headings), "Rules and inputs", "How sure"].map(asText),
+      ...drawn.map((row) => [...Object.keys(headings).map((field) => cell(field, row[field])), asText(subtitle), asText(note)]),
     ];
     // The mark at the start tells Excel that it is UTF-8.
     save(fileName(title, "csv"), `\ufeff${lines.map((line) => line.join(",")).join("\n")}\n`, "text/csv");

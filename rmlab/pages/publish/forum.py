@@ -79,7 +79,7 @@ def markdown(document: Document, target: Path, pages: Mapping[Path, str]) -> dic
             parts.append(f"{fence}{language}\n{block['text'].rstrip()}\n{fence}")
     if answers:
         parts += ["## Answers", "\n".join(answers)]
-    parts += ["---", *map(text, document.footer), MARK]
+    parts += ["---", *map(text, filter(None, document.footer)), MARK]
     return files | {target: ("\n\n".join(parts) + "\n").encode()}
 
 

@@ -21,16 +21,15 @@ from rmlab.charts.question import PRIVATE_CELLS, Question
 from rmlab.charts.table import ShownTable, show
 from rmlab.core.engine.checks import one_row
 from rmlab.core.engine.sample.blow import Blow
-from rmlab.core.house.rule import HouseRule
 from rmlab.core.my_weapons import rules_for
 from rmlab.core.rule_set import Rules
 from rmlab.core.tables.library import Tables
-from rmlab.errors import quote
 from rmlab.lab.lesson import Exercise, RerollBox
 from rmlab.lab.panel.panel import Panel
 from rmlab.lab.upload.screen import Upload
 from rmlab.lab.widgets.download import OfferedFile
 from rmlab.pages.publish import PAGE_TYPE
+from rmlab.pages.publish.footer import own_tables, rules_in_full
 from rmlab.pages.publish.states import CELLS_LEFT_OUT, Budget
 
 _ROWS = 40
@@ -40,9 +39,12 @@ _PRIVATE_STRIDE = 9
 
 @dataclass
 class _Used:
-    """What the notebook has used. While it is `checking` its prose, what it tries is no part of the page."""
+    """What the notebook has used. While it is `checking` its prose, what it tries is no part of the page.
 
-    rules: dict[str, Rules] = field(default_factory=dict)
+    `rules` has each rule set by its name and its hash, and by the panel that used it, if one did.
+    """
+
+    rules: dict[tuple[str, Panel | None], Rules] = field(default_factory=dict)
     seeds: set[int] = field(default_factory=set)
     panels: list[Panel] = field(default_factory=list)
     table_paths: set[Path] = field(default_factory=set)
@@ -102,7 +104,7 @@ def _noting(function: Callable[..., Any]) -> Callable[..., Any]:
         if isinstance(result, Panel):
             if not _used.checking:
                 _used.panels.append(result)
-            _note_question(result.question)
+            _note_question(result.question, result)
         elif function is chart:
             _note_question(ask(given["view"], given["rules"], given["values"], given["baseline"]))
         elif function is declare and given["rules"] is None:
@@ -130,10 +132,10 @@ def checking(is_checking: bool) -> None:
     _used.checking = is_checking
 
 
-def _note(rules: Rules) -> None:
+def _note(rules: Rules, panel: Panel | None = None) -> None:
     _used.table_paths.update(rules.tables.paths)
     if not _used.checking:
-        _used.rules.setdefault(f"{rules}{hash(rules)}", rules)
+        _used.rules.setdefault((f"{rules}{hash(rules)}", panel), rules)
 
 
 def _note_seed(seed: int) -> None:
@@ -141,10 +143,10 @@ def _note_seed(seed: int) -> None:
         _used.seeds.add(seed)
 
 
-def _note_question(question: Question) -> None:
-    _note(question.rules)
+def _note_question(question: Question, panel: Panel | None = None) -> None:
+    _note(question.rules, panel)
     if question.baseline is not None:
-        _note(question.baseline)
+        _note(question.baseline, panel)
     if "seed" in question.values:
         _note_seed(question["seed"])
 
@@ -156,13 +158,13 @@ def _describe(shown: object, budget: Budget | None) -> dict[str, object] | None:
     if isinstance(shown, alt.TopLevelMixin) and PRIVATE_CELLS in shown.to_json(validate=False, indent=None):
         return {"kind": "withheld", "why": f"a chart {CELLS_LEFT_OUT}"}
     if isinstance(shown, Panel):
-        _note_question(shown.question)
+        _note_question(shown.question, shown)
         picture = shown.picture
         if PRIVATE_CELLS in picture.answer.rows.columns:
             return {"kind": "withheld", "why": f'"{picture.title}" {CELLS_LEFT_OUT}'}
         if budget:
             return budget.block_for(shown)
-        words = {"title": picture.title, "subtitle": picture.answer.subtitle}
+        words = {"title": picture.title, "subtitle": picture.answer.subtitle, "note": picture.answer.note}
         return {"kind": "panel", "spec": json.dumps(picture.whole()), **words}
     if isinstance(shown, RerollBox):
         return {
@@ -195,38 +197,20 @@ def _rolls_to_publish(roller: RerollBox) -> list[Blow]:
     return rolls[::_PRIVATE_STRIDE] if roller.rules.tables != Tables() else rolls
 
 
-def _in_words(rule: HouseRule) -> str:
-    """Say all that a reader needs to know what a house rule does."""
-    if not rule.enabled:
-        return f"the house rule “{rule.title}” switched off"
-    formulas = [f"{name}: {text}" for name, text in rule.formulas.items()]
-    numbers = [f"{name} = {quote(number.value)}" for name, number in rule.numbers.items()]
-    return f"the house rule “{rule.title}” ({f'{rule.about} ' if rule.about else ''}{'; '.join([*formulas, *numbers])})"
-
-
-def _described_for_the_footer(rules: Rules) -> dict[str, object]:
-    """Say what a rule set is built on, and all in which it differs from that."""
-    own = rules.own_settings()
-    house = [rule for rule in rules.settings.house.rules if any(path[:2] == ("house", rule.name) for path in own)]
-    return {
-        "name": rules.name,
-        "base": Rules.load(*rules.built_ins).name,
-        "changed": {".".join(path): value for path, value in own.items() if path[0] != "house"},
-        "house": list(map(_in_words, house)),
-        "steps": [step.name for step in rules.steps],
-        "tables": sorted(table.name for tables in (rules.tables.own, rules.tables.criticals) for table in tables),
-    }
-
-
 def ledger() -> dict[str, object]:
     """Report the rule sets and seeds that the notebook used, for the footer.
 
-    It also has the tables' paths, to be kept out of the page, and the panels that could use the room that others left.
+    `fixed_rules` leaves out those of the panels on the page, which a reader can change. It also has the tables' paths, to
+    be kept out of the page, and the panels that could use the room that others left.
     """
     for panel in _used.panels:  # A cell may have moved its controls, and then shown only its chart or its data.
-        _note_question(panel.question)
+        _note_question(panel.question, panel)
+    live = _used.budget.panels if _used.budget else []
+    used = [(panel, rules_in_full(rules)) for (_, panel), rules in _used.rules.items()]
     report = {
-        "rules": json.dumps([_described_for_the_footer(rules) for rules in _used.rules.values()]),
+        "rules": json.dumps([words for _, words in used]),
+        "fixed_rules": [words for panel, words in used if panel not in live],
+        "tables": sorted({name for rules in _used.rules.values() for name in own_tables(rules)}),
         "seeds": sorted(_used.seeds),
         "paths": sorted(map(str, _used.table_paths)),
         "roomier": _used.budget.roomier() if _used.budget else {},

@@ -12,18 +12,28 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
 
 from rmlab.charts.captions import BETWEEN_CLAUSES
+from rmlab.charts.figures import Figure
 from rmlab.core.engine.arrays import Floats, Ints
 
 Item = TypeVar("Item", bound=Hashable)
 # A chart compares these with the ends of its axis, so they are never rounded.
 _KEPT_WHOLE = "x"
 _A_HAIR = 1e-9
+# Only the coarsest rounding packs more numbers than this, and each try at millions of them takes seconds.
+_MOST_NUMBERS_IN_A_BYTE = 4
+
+
+class Precision(NamedTuple):
+    """The significant digits that figures keep, and whether they also lose the decimals that their chart does not write."""
+
+    digits: int
+    as_written: bool
 
 
 class Numbering(dict[Item, int]):
@@ -52,6 +62,24 @@ class Packer:
         self._columns: dict[tuple[str, bool], _PackedColumn] = defaultdict(_PackedColumn)
         # For each part, such as "title" or one side of a column, its place in its pool in every state.
         self._places: dict[Hashable, Ints] = defaultdict(lambda: np.zeros(count, dtype=np.int64))
+        self._decimals: dict[str, set[int | None]] = defaultdict(set)
+
+    @property
+    def size(self) -> int:
+        """How many numbers it holds."""
+        return sum(len(run) for column in self._columns.values() for run in column.runs) // np.float64().itemsize
+
+    def note_figures(self, figures: Iterable[Figure]) -> None:
+        """Note to how many decimals some states' chart writes each column, if it does."""
+        for figure in figures:
+            self._decimals[figure.field].add(figure.decimals)
+
+    def _kept(self, name: str, values: Floats, precision: Precision) -> Floats:
+        """Round a column's values. They lose decimals only if every state writes them alike."""
+        decimals, *others = self._decimals[name] or [None]
+        if precision.as_written and decimals is not None and not others:
+            return np.asarray(np.floor(values * 10**decimals + 0.5 + _A_HAIR) / 10**decimals)
+        return values if name == _KEPT_WHOLE else rounded(values, precision.digits)
 
     def put(self, part: str, states: Ints, value: object) -> None:
         """Store one value for all these states."""
@@ -79,7 +107,14 @@ class Packer:
             runs = (content[start * width : end * width] for start, end in spans)
             self._places[values.name, is_numeric, side][states] = column.runs.numbers(runs)
 
-    def packed(self, digits: int) -> dict[str, str]:
+    def precisions(self, budget: int) -> list[Precision]:
+        """List the ways to round that are worth a try in so many bytes, the finest first."""
+        ways = [Precision(6, as_written=False), Precision(4, as_written=False)]
+        if any(each != {None} for each in self._decimals.values() if each):
+            ways.append(Precision(4, as_written=True))
+        return ways if self.size <= _MOST_NUMBERS_IN_A_BYTE * budget else ways[-1:]
+
+    def packed(self, precision: Precision) -> dict[str, str]:
         """Pack all that is stored: `data` is JSON, and `numbers` has the grids of whole numbers that it points to."""
         grids = _Grids()
         texts = {
@@ -91,14 +126,13 @@ class Packer:
             runs = [np.frombuffer(run) for run in column.runs]
             values, pool = np.concatenate(runs), dict[str, object]()
             if is_numeric:
-                kept = values if name == _KEPT_WHOLE else rounded(values, digits)
-                distinct, numbers = np.unique(kept, return_inverse=True)
+                distinct, numbers = np.unique(self._kept(name, values, precision), return_inverse=True)
                 pool["spelt"] = grids.add(_spelt(distinct))
             else:
                 pool["words"], numbers = [None, *map(json.loads, column.words)], values.astype(np.int64)
             sides = [grids.add(self._places[name, is_numeric, side]) for side in (0, 1)]
             columns.append({"name": name, **pool, "runs": grids.add(_padded(numbers + 1, runs)), "sides": sides})
-        data = {"digits": digits, "texts": texts, "columns": columns}
+        data = {"digits": precision.digits, "texts": texts, "columns": columns}
         return {"data": packed(json.dumps(data, separators=(",", ":"))), "numbers": _compressed(bytes(grids.content))}
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from nbconvert.filters.highlight import Highlight2HTML
 from pygments.formatters import HtmlFormatter
 
+from rmlab.lab.lesson import AGAIN, BACK
 from rmlab.lab.widgets.chart import chart_script
 from rmlab.pages.publish.document import Block, Document
 from rmlab.pages.publish.packing import packed
@@ -17,6 +18,13 @@ from rmlab.pages.publish.prose import Prose
 from rmlab.pages.titles import first_paragraph
 
 MARK = '<meta name="generator" content="rmlab">'
+# The page's style shows each `.cannot-draw` unless this has hidden it, so a browser that runs no script shows it too.
+# It is apart from the main script, and in the oldest JavaScript, so that it runs where that one cannot even be read.
+_GUARD = (
+    'document.documentElement.className = "scripted";'
+    'window.onload = function () { if (!window.rmlabRuns) document.documentElement.className = ""; };'
+)
+_NEEDS = "needs JavaScript, and a browser from the middle of 2023 or later. Open this page in a newer browser."
 
 
 def _file(name: str) -> str:
@@ -31,10 +39,11 @@ def _data(value: object) -> str:
 def _frame(title: str, summary: str, body: str, script: str = "", style: str = "") -> str:
     """Wrap a body in a whole page, with its style, its script and its content security policy.
 
-    The policy lets the browser run our one script and fetch nothing. Vega compiles its expressions, so needs eval.
+    The policy lets the browser run our scripts and fetch nothing. Vega compiles its expressions, so needs eval.
     """
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}' 'unsafe-eval'"
+    digests = (base64.b64encode(hashlib.sha256(each.encode()).digest()).decode() for each in (script, _GUARD))
+    ours = " ".join(f"'sha256-{digest}'" for digest in digests)
+    policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src {ours} 'unsafe-eval'"
     head = [
         '<meta charset="utf-8">',
         MARK,
@@ -44,6 +53,7 @@ def _frame(title: str, summary: str, body: str, script: str = "", style: str = "
         f'<meta name="description" content="{escape(first_paragraph([summary]))}">',
         '<link rel="icon" href="data:,">',
         f"<style>\n{_file('page.css')}{style}</style>",
+        *([f'<script id="guard">{_GUARD}</script>'] if script else []),
     ]
     parts = ["<!doctype html>", '<html lang="en">', "<head>", *head, "</head>", "<body>", body]
     if script:
@@ -63,12 +73,13 @@ def page(document: Document, pages: Mapping[Path, str], index: str | None) -> st
     if exercises:
         answers = "".join(f"<li>{escape(block['answer'])}</li>" for block in exercises)
         parts.append(f'<section class="answers"><h2>Answers</h2><ol>{answers}</ol></section>')
-    footer = "".join(f"<p>{escape(line)}</p>" for line in document.footer)
+    footer = "".join(f"<p>{escape(line)}</p>" for line in document.footer) + _data(document.fixed_rules)
     way_back = f'<nav><a href="{escape(index)}">← All pages</a></nav>\n' if index else ""
     body = "\n".join([f"{way_back}<main>", *parts, "</main>", f"<footer>{footer}</footer>"])
     kinds = {block["kind"] for block in document.blocks}
     script = chart_script() if kinds & {"panel", "chart"} else ""
-    script += "".join(map(_file, ["unpack.js", *(["downloads.js", "panel.js"] if "panel" in kinds else []), "page.js"]))
+    of_panels = ["downloads.js", "pair.js", "panel.js"] if "panel" in kinds else []
+    script += "".join(map(_file, ["unpack.js", *of_panels, "page.js"]))
     script = script.replace("</script", "<\\/script").replace("<!--", "\\x3C!--").replace("\r", "")
     style = HtmlFormatter().get_style_defs(".highlight") if document.code else ""
     return _frame(document.title, document.summary, body, script, style)
@@ -97,16 +108,23 @@ def _block(block: Block, prose: Prose, exercises: list[Block]) -> str:
             return f'<div class="exercise"><p><strong>{number}. Predict.</strong> {escape(block["question"])}</p>{check}</div>'
         case "rolls":
             first, rolls = prose.html(block["first"]), packed(json.dumps([prose.html(roll) for roll in block["rolls"]]))
-            button = '<button type="button">Roll again</button>'
-            return f'<div class="rolls result">{button}<div aria-live="polite">{first}</div>{_data(rolls)}</div>'
+            buttons = f'<button type="button">{AGAIN}</button> <button type="button" disabled>{BACK}</button>'
+            without = f'<p class="cannot-draw">Rolling again {_NEEDS}</p>'
+            trace = f'<div aria-live="polite">{first}</div>'
+            return f'<div class="rolls result">{buttons}{without}{trace}{_data(rolls)}</div>'
         case "panel":
             words = escape(chart_words(block))
-            data = _data({name: block[name] for name in ("controls", "data", "numbers")})
-            without = f"<noscript><p>{words} (This chart needs JavaScript.)</p></noscript>"
-            return f'<figure class="panel" aria-label="{words}">{without}{data}</figure>'
+            data = _data({name: block[name] for name in ("controls", "pair", "data", "numbers")})
+            return f'<figure class="panel" aria-label="{words}">{_in_place_of(block)}{data}</figure>'
         case "chart":
-            return f'<figure class="chart" role="img" aria-label="{escape(chart_words(block))}">{_data(block["spec"])}</figure>'
+            words = escape(chart_words(block))
+            return f'<figure class="chart" aria-label="{words}">{_in_place_of(block)}{_data(block["spec"])}</figure>'
     return f"<pre>{escape(block['text'])}</pre>"
+
+
+def _in_place_of(chart: Block) -> str:
+    """Write what a reader sees if his browser cannot draw a chart."""
+    return f'<p class="cannot-draw"><b>This browser cannot draw the chart.</b> It {_NEEDS}<br>{escape(chart_words(chart))}</p>'
 
 
 def chart_words(block: Block) -> str:

@@ -9,9 +9,11 @@ from rmlab.charts.question import OpenInput, is_number
 from rmlab.files.fighters.saved import my_fighters
 from rmlab.files.tables.saved import my_weapons
 from rmlab.lab.panel.panel import Panel
+from rmlab.lab.panel.plain import PLAIN
 from rmlab.lab.panel.rule_sets import BUILT_IN
 from rmlab.lab.panel.setup import Snapshot
 from rmlab.lab.widgets.controls import Checkbox
+from rmlab.pages.publish import pairing
 
 # The positions of each control that moves. A page has a state for each of their combinations.
 Plan = dict[str, list[object]]
@@ -38,10 +40,14 @@ def size_of(plan: Plan) -> int:
 
 
 class Planner:
-    """A maker of plans for one panel. `offers` has each control that could move in a page, in the panel's order."""
+    """A maker of plans for one panel. `offers` has each control that could move in a page, in the panel's order.
 
-    def __init__(self, panel: Panel) -> None:
+    Unless it `pairs`, each OB has a state of its own against each DB.
+    """
+
+    def __init__(self, panel: Panel, *, pairs: bool) -> None:
         self.panel, self._view = panel, panel.question.view
+        self._pairs = pairs and panel.now.setup is PLAIN
         # The author's tables are not published, so neither is their menu.
         self.controls = {name: control for name, control in panel.main_controls.items() if name != "tables"}
         whole = {name: positions for name in self.controls if len(positions := self._positions(name)) > 1}
@@ -60,6 +66,18 @@ class Planner:
         while finer := next((each for each in self._finer(plan) if self._fits(each, most_states)), None):
             plan = finer
         return plan
+
+    def is_paired(self, plan: Plan) -> bool:
+        """Tell whether a plan's sliders for OB and DB share their states."""
+        may_pair = self._pairs and pairing.may_pair(self.panel.question, plan)
+        return may_pair and all(self.controls[name].slides for name in pairing.PAIR)
+
+    def stored(self, plan: Plan) -> Plan:
+        """Give the positions at which a plan's states are worked out. A pair's are its differences, against a DB of 0."""
+        return plan | {"ob": pairing.differences(plan), "db": [0]} if self.is_paired(plan) else plan
+
+    def count(self, plan: Plan) -> int:
+        return size_of(self.stored(plan))
 
     def with_every_measure(self, plan: Plan, most_states: int) -> Plan | None:
         """Widen a plan to every measure. Return None if that adds nothing or does not fit."""
@@ -119,7 +137,7 @@ class Planner:
 
     def _fits(self, plan: Plan, most_states: int) -> bool:
         worked_out = size_of({name: positions for name, positions in plan.items() if name not in self._view.quick})
-        return size_of(plan) <= most_states and (worked_out <= self._view.slow_states or not self._view.slow)
+        return self.count(plan) <= most_states and (worked_out <= self._view.slow_states or not self._view.slow)
 
     def _finer(self, plan: Plan) -> Iterator[Plan]:
         """Yield the plan with more stops for one slider, the coarsest first."""

@@ -9,12 +9,11 @@ from rmlab import limits
 from rmlab.charts.question import Answer
 from rmlab.lab.panel.panel import Panel
 from rmlab.lab.panel.state import PanelState
-from rmlab.pages.publish.plan import Plan, Planner, size_of
+from rmlab.pages.publish import pairing
+from rmlab.pages.publish.plan import Plan, Planner
 from rmlab.pages.publish.worker import Worker
 
 CELLS_LEFT_OUT = "is left out, since it would show the cells of your tables"
-# The significant digits of a page's figures: the first of these that fits.
-_DIGITS = (6, 4)
 # So many states are worked out however long they take.
 _STATES_AT_ANY_PACE = 400
 # More measures share much with the first, and may do with fewer digits. So they are tried even if they seem this much too large.
@@ -47,6 +46,10 @@ class Budget:
     def __init__(self, total: int, panels: int, seconds: float) -> None:
         self._total, self._share, self._seconds = total, total // max(panels, 1), seconds
         self._shown: list[_PanelOnPage] = []
+
+    @property
+    def panels(self) -> list[Panel]:
+        return [each.panel for each in self._shown]
 
     def block_for(self, panel: Panel) -> dict[str, Any]:
         """Work out as many of a panel's states as fit its equal share."""
@@ -88,15 +91,23 @@ def _states_in(block: dict[str, Any]) -> int:
 def precompute(panel: Panel, budget: int, seconds: float = 60) -> dict[str, Any]:
     """Make a panel's block: the controls that fit in `budget` bytes and about so many seconds, and their packed states.
 
-    The others are `frozen`, and those that lack some positions are `shortened`. `short_of` says what ran out.
+    The others are `frozen`, and those that lack some positions are `shortened`. `short_of` says what ran out, and
+    `unpaired` why an OB and a DB could not share their states.
     """
-    planner = Planner(panel)
-    plan, packed, short_of = _largest_that_fits(planner, budget, time.monotonic() + seconds)
+    deadline, unpaired = time.monotonic() + seconds, ""
+    try:
+        plan, packed, short_of = _largest_that_fits(planner := Planner(panel, pairs=True), budget, deadline)
+    except pairing.CannotPair as refusal:
+        unpaired = str(refusal)
+        plan, packed, short_of = _largest_that_fits(planner := Planner(panel, pairs=False), budget, deadline)
     return {
         "kind": "panel",
         "title": panel.picture.title,
         "subtitle": panel.picture.answer.subtitle,
+        "note": panel.picture.answer.note,
         "controls": planner.described(plan),
+        "pair": pairing.described(plan) if planner.is_paired(plan) else None,
+        "unpaired": unpaired,
         "frozen": planner.frozen(plan),
         "never_moving": planner.never_moving(plan),
         "shortened": planner.shortened(plan),
@@ -113,7 +124,8 @@ def warnings_about(block: Mapping[str, Any]) -> list[str]:
     """Say what a panel has lost in its page, and what the author can do about it."""
     never = block["never_moving"]
     lost = [*(f"{label} is frozen" for label in block["frozen"] if label not in never), *block["shortened"]]
-    said = [f"{'; '.join(lost)}. {_ADVICE[block['short_of']]}"] if lost else []
+    why = f" Each OB needs a state for each DB, since {block['unpaired']}." if block["unpaired"] else ""
+    said = [f"{'; '.join(lost)}.{why} {_ADVICE[block['short_of']]}"] if lost else []
     said += [f"{label} is frozen, since a page cannot offer such a control" for label in never]
     return [f'in "{block["title"]}", {words}' for words in said]
 
@@ -137,7 +149,7 @@ def _largest_that_fits(planner: Planner, budget: int, deadline: float) -> tuple[
     slow_answers: dict[str, Answer] = {}
 
     def attempted(plan: Plan) -> _Attempt:
-        return _attempt(Worker(planner, plan, slow_answers), size_of(plan), budget, deadline)
+        return _attempt(Worker(planner, plan, slow_answers), planner.count(plan), budget, deadline)
 
     most_states = limits.PAGE_ROWS // max(planner.panel.picture.answer.rows.height, 1)
     plan, short_of = planner.plan(most_states), "fights" if planner.panel.question.view.slow else "points"
@@ -146,12 +158,12 @@ def _largest_that_fits(planner: Planner, budget: int, deadline: float) -> tuple[
         if not plan:
             break
         # Half the states take more than half the room, so this aims low.
-        fewer = int(size_of(plan) * min(0.9 * attempt.room, 0.7))
+        fewer = int(planner.count(plan) * min(0.9 * attempt.room, 0.7))
         plan = planner.plan(fewer if attempt.packed else max(fewer, _STATES_AT_ANY_PACE))
     wider = planner.with_every_measure(plan, most_states)
     if wider is None or short_of == "seconds":
         return plan, attempt.packed, short_of
-    if size_of(wider) > _ROOM_IN_A_GUESS * attempt.room * size_of(plan):
+    if planner.count(wider) > _ROOM_IN_A_GUESS * attempt.room * planner.count(plan):
         return plan, attempt.packed, BYTES
     with_every_measure = attempted(wider)
     if with_every_measure.room < 1:
@@ -169,8 +181,8 @@ def _attempt(worker: Worker, count: int, budget: int, deadline: float) -> _Attem
         # The first few states take longest, so the pace is not judged by them.
         if count > _STATES_AT_ANY_PACE and done < count and taken > allowed / 10 and needed > allowed:
             return _Attempt({}, max(allowed - taken, 0) / needed)
-    for digits in _DIGITS:
-        packed = worker.packer.packed(digits)
+    for precision in worker.packer.precisions(budget):
+        packed = worker.packer.packed(precision)
         if (size := size_in_page(packed)) <= budget:
             break
     return _Attempt(packed, budget / size)

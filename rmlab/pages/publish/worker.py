@@ -22,6 +22,8 @@ from rmlab.files.tables.saved import my_weapons
 from rmlab.lab.panel.plain import PLAIN
 from rmlab.lab.panel.setup import Snapshot
 from rmlab.lab.panel.story import story_html
+from rmlab.pages.publish import pairing
+from rmlab.pages.publish.footer import rules_in_full
 from rmlab.pages.publish.packing import Packer
 from rmlab.pages.publish.plan import Plan, Planner, size_of
 
@@ -37,6 +39,7 @@ class Worker:
     """
 
     def __init__(self, planner: Planner, plan: Plan, slow_answers: dict[str, Answer]) -> None:
+        self._is_paired, plan = planner.is_paired(plan), planner.stored(plan)
         self.packer = Packer(size_of(plan))
         self._planner, self._plan, self._slow_answers = planner, plan, slow_answers
         self._panel = planner.panel
@@ -46,6 +49,7 @@ class Worker:
         self._drawings: dict[object, tuple[str, dict[str, str]]] = {}
         # Most states share their rules, and writing them again for each would add a fifth to the time.
         self._rule_files = lru_cache(maxsize=1)(_rule_file)
+        self._in_full = lru_cache(maxsize=2)(lambda rules, _name: rules_in_full(rules))
 
     def work_out(self) -> Iterator[int]:
         """Put every state in the packer, and after each step yield how many more are done."""
@@ -76,6 +80,8 @@ class Worker:
         """Put a block's states in the packer, and for each impossible one its error. Yield how many more are done."""
         for part, outcome in in_halves(lambda part: self._put_all(chosen, part), block, _halves, InputError):
             if isinstance(outcome, InputError):
+                if self._is_paired:
+                    pairing.check_error(outcome)
                 states, now = self._states(chosen, part)
                 self.packer.put("error", states, now.in_words(outcome))
             yield size_of(part)
@@ -83,7 +89,7 @@ class Worker:
     def _put_all(self, chosen: Mapping[str, object], block: Plan) -> None:
         """Put every state of a block in the packer. It raises if any is impossible."""
         states, now = self._states(chosen, block)
-        question = now.question
+        question = pairing.for_any_pair(now.question) if self._is_paired else now.question
         greyed, why = now.greyed(self._plan)
         self.packer.put("greyed", states, {"names": greyed, "why": why})
         if len(states) == 1:
@@ -115,6 +121,7 @@ class Worker:
         for side, its_rows in enumerate([rows[:first_of_base], rows[first_of_base:]]):
             self.packer.put_rows(side, states, its_rows, [its_rows.height])
         self.packer.put_subtitles(states, [answer.subtitle])
+        self.packer.put("note", states, answer.note)
         self.packer.put("findings", states, answer.findings)
         self.packer.put("story", states, story_html(answer.story))
         self.packer.put("signals", states, fit(question, [rows]))
@@ -128,21 +135,25 @@ class Worker:
         for side, rows in enumerate(answers.sides):
             self.packer.put_rows(side, states, rows.drop(ANSWER), rows[ANSWER].unique_counts().to_list())
         self.packer.put_subtitles(states, answers.subtitles)
+        self.packer.put_each("note", states, map(json.dumps, answers.notes))
         self.packer.put_each("findings", states, map(json.dumps, answers.findings))
         self.packer.put_each("signals", states, fit_each(question, answers))
 
     def _put_what_is_shared(self, states: Ints, question: Question, columns: list[str]) -> None:
-        """Pack what some states have in common: the chart's spec, headings and title, and the rule file."""
+        """Pack what some states have in common: the chart's spec, headings and title, and its rules."""
         if question.view not in self._views:
             self._views.append(question.view)
         shape = self._views.index(question.view), question.shape
         if shape not in self._drawings or question.view.slow:  # As in a notebook, a slow chart is always drawn anew.
             self._drawings[shape] = draw(question), headings_of(question.figures, columns)[0]
+            self.packer.note_figures(question.figures)
         spec, headings = self._drawings[shape]
         self.packer.put("spec", states, spec)
         self.packer.put("headings", states, headings)
         self.packer.put("title", states, self._panel.now.title(question))
         self.packer.put("rules", states, self._rule_files(question.without_my_weapons().rules, question.rules.name))
+        in_view = filter(None, (question.rules, question.baseline))
+        self.packer.put("footer", states, [self._in_full(rules, rules.name) for rules in in_view])
 
 
 def _rule_file(rules: Rules, name: str) -> dict[str, str] | None:
