@@ -22,9 +22,9 @@ SCROLL_TO = """async cell => {
 }"""
 
 
-def settle(page):
+def settle(page, charts=2):
     """Wait until the last chart is live, and the cells have their own heights again."""
-    page.wait_for_function(f"({PAINTS})(1) > 0")
+    page.wait_for_function(f"({PAINTS})({charts - 1}) > 0")
     page.wait_for_function("![...document.querySelectorAll('.jp-Cell')].some(cell => cell.style.minHeight)")
 
 
@@ -56,3 +56,44 @@ def test_i_stay_at_my_chart_whichever_button_i_press(tmp_path):
         assert page.locator(".jp-Cell").count() == len(content.cells)
         assert page.locator(".jp-Cell.jp-mod-multiSelected").count() == 0
         assert (page.outside, page.errors) == ([], [])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "code"), [("workbench", "rm.bench("), ("design-a-weapon", 'rm.panel("design"')])
+def test_i_stay_at_my_chart_however_late_jupyterlab_jumps_and_can_still_scroll(tmp_path, name, code):
+    with browser_page(1366, 680) as page, server(["lab", tmp_path / "mine"], tmp_path) as url:
+        # The kernel is held back until the button has been pressed, so the cells run long after the command.
+        held = []
+        page.route(
+            re.compile(r"/api/sessions"),
+            lambda route: held.append(route) if route.request.method == "POST" else route.continue_(),
+        )
+        page.goto(url.replace("start.ipynb", f"explore/{name}.ipynb"))
+        chart = page.locator(".jp-CodeCell", has_text=code).first
+        chart.locator("img").wait_for(state="attached")
+        chart.evaluate(SCROLL_TO)
+        top = chart.evaluate(TOP)
+        page.get_by_role("button", name="Make live").click()
+        page.wait_for_timeout(2000)
+        page.mouse.move(1300, 120)
+        page.mouse.wheel(0, 40)
+        page.wait_for_timeout(1000)
+        held.pop().continue_()
+        settle(page, charts=1)
+        assert chart.evaluate(TOP) == pytest.approx(top - 40, abs=2)
+
+
+@pytest.mark.slow
+def test_each_notebook_on_fights_shows_one_rule_set_on_a_laptop_without_scrolling(tmp_path):
+    with server(["lab", tmp_path / "mine"], tmp_path) as url:
+        for name in ("duel", "encounter", "campaign", "how-much-to-parry", "build-a-character"):
+            # A browser's own bars take the rest of a screen that is 768 high.
+            with browser_page(1366, 650) as page:
+                page.goto(url.replace("tree/start.ipynb", f"workspaces/{name}/tree/explore/{name}.ipynb"))
+                make_live(page)
+                menu = page.get_by_label("Rule set").first
+                expect(menu).to_have_value("RMSS")
+                for control in [menu, *page.locator(".rmlab-tick").all()]:
+                    expect(control).to_be_in_viewport(ratio=1)
+                ticked = page.locator(".rmlab-tick:has(:checked)").all_inner_texts()
+                assert ticked == (["Morale", "First aid"] if name in ("encounter", "campaign") else [])

@@ -75,6 +75,9 @@ def check_panel(panel):
     # The dice are seeded, so the fewest fights show a change as well as the most.
     for name in panel.controls.keys() & {"fights", "runs"}:
         panel.controls[name].value = min(panel.controls[name].positions)
+    # The notebooks on fights start on RMSS, in which there is no armor to mend.
+    if "mend" in panel.controls:
+        panel.controls["rules"].value = "Ars Certo"
     before = None
     for name, control in controls_of(panel).items():
         assert not control.disabled, name

@@ -111,7 +111,7 @@ def test_the_search_of_tactics_follows_the_fighters_and_waits_for_run():
     move(first, a="guard")
     assert search.controls and "Press Run" in search._area._waiting.value
     best = rm.tactics("guard", "orc", "ars-certo", fights=100).best_reply().head(8)
-    assert search.data.select("tactic", "value").rows() == best.select("tactic", "score").rows()
+    assert dict(search.data.select("tactic", "value").rows()) == dict(best.select("tactic", "score").rows())
 
 
 def test_a_campaign_follows_an_encounters_party_and_ticks():

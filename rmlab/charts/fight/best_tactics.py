@@ -3,11 +3,12 @@
 import altair as alt
 import polars as pl
 
+from rmlab.charts import theme
 from rmlab.charts.bars import bar_layers
 from rmlab.charts.captions import caption
 from rmlab.charts.fight.duelists import FIGHTS, FIRST, PAIR, SECOND, SEED, duelists, versus
 from rmlab.charts.figures import CHANCE, Figure
-from rmlab.charts.question import Answer, Question, View
+from rmlab.charts.question import Answer, Drawing, Question, View
 from rmlab.fight.arena import fight_source
 from rmlab.fight.tactics import tactics
 
@@ -19,16 +20,23 @@ def _answer(question: Question) -> Answer:
     fights = question.single("fights")
     game = tactics(*duelists(question), question.rules, options="all", fights=fights, seed=question.single("seed"))
     ranked = game.best_reply().select("tactic", pl.col("^score.*$").name.replace("score", "value"))
-    rows = ranked.head(_MOST_BARS)
-    clauses = [f"the best {rows.height} of his {ranked.height} tactics"]
+    # The tactics of the equilibrium tie with the best, and the sentences name them, so they come first.
+    advised = pl.col("tactic").is_in(game.equilibrium.filter(side=1)["tactic"].to_list())
+    rows = ranked.sort(advised, descending=True, maintain_order=True).head(_MOST_BARS)
+    clauses = [f"the best {rows.height} of {ranked.height} tactics"]
     sure = f"Sampled from {fights:,} fights a pair of tactics, on {fight_source(game.arena)}"
     return Answer(rows, caption(question, clauses=clauses, sure=sure), findings=(*game.findings, *game.not_played))
+
+
+def _draw(question: Question) -> Drawing:
+    bars, *others = bar_layers(question, "tactic", numbers=".0%")
+    return alt.layer(bars.mark_bar(color=theme.SERIES[0], size=16), *others, height=alt.Step(24))
 
 
 BEST_TACTICS = View(
     "The best of every attack, parry and block that a fighter knows, against a foe who chooses as well as he can.",
     _answer,
-    lambda question: alt.layer(*bar_layers(question, "tactic"), height=alt.Step(24)),
+    _draw,
     lambda question: f"{versus(question)}: what is the best tactic?",
     PAIR | {"fights": 1000},
     figures=(

@@ -175,8 +175,9 @@ class PanelCall:
         starts: Mapping[str, object] | None = None,
         following: Following | None = None,
     ) -> None:
-        self.setup, self.first, self.title, self.starts = setup, first, title, starts or setup.starts(first)
-        self.following = following
+        self.first: Question = first
+        self.setup, self.title, self.following = setup, title, following
+        self.starts = starts or setup.starts(first)
         self.spans = {name: span for name, span in (spans or {}).items() if span is not False}
         self.without_control = [name for name, span in (spans or {}).items() if span is False]
         self.rule_sets = RuleSets(first.chosen)

@@ -9,8 +9,6 @@
   // A page glides on for a moment after the turn of a wheel or the press of a key.
   const GLIDING_MS = 500;
 
-  const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-
   /** How many pixels of an element's height are inside a frame. */
   function heightInView(element, frame) {
     const [own, view] = [element.getBoundingClientRect(), frame.getBoundingClientRect()];
@@ -42,8 +40,8 @@
     let [until, isDragging] = [0, false];
     const moved = () => (until = performance.now() + GLIDING_MS);
     const listen = (target, type, listener) => target.addEventListener(type, listener, { capture: true, passive: true, signal });
-    for (const type of ["wheel", "touchmove", "keydown"]) listen(frame, type, moved);
-    listen(frame, "pointerdown", () => (isDragging = true));
+    for (const type of ["wheel", "touchmove", "keydown"]) listen(window, type, moved);
+    listen(window, "pointerdown", () => (isDragging = true)); // On the scroll bar, or in the table of contents.
     // Not every browser tells when a scroll bar is let go.
     for (const type of ["pointerup", "pointermove"]) {
       listen(window, type, (event) => isDragging && !event.buttons && ((isDragging = false), moved()));
@@ -64,23 +62,25 @@
     const holding = new AbortController();
     const isScrolling = watchReader(frame, holding.signal);
     const topOnScreen = () => cell.node.getBoundingClientRect().top;
+    const putBack = () => (frame.scrollTop += Math.round(topOnScreen() - top));
     let lastTopInPage = null;
     const hold = () => {
+      if (holding.signal.aborted) return;
       const topInPage = topOnScreen() + frame.scrollTop;
       const pageHasMoved = Math.abs(topInPage - lastTopInPage) >= 1;
       if (isScrolling() && !pageHasMoved) top = topOnScreen();
-      else frame.scrollTop += Math.round(topOnScreen() - top);
+      else putBack();
       lastTopInPage = topInPage;
-      if (!holding.signal.aborted) requestAnimationFrame(hold);
+      requestAnimationFrame(hold);
     };
     requestAnimationFrame(hold);
 
     async function settle() {
       await Promise.allSettled([run]);
-      await pause(SETTLING_MS);
+      await new Promise((resolve) => setTimeout(resolve, SETTLING_MS));
       if (holding.signal.aborted) return;
       for (const node of heights.keys()) node.style.minHeight = "";
-      await pause(GLIDING_MS); // The cells above may shrink now.
+      putBack(); // The cells above may have shrunk.
       holding.abort();
     }
     settle();
