@@ -94,6 +94,7 @@ PAIRED = {
     "a rule that adds to the OB": lambda: rm.panel(
         "criticals", ob=60, controls=SLIDERS | {"at": [1, 20]}, rules=house(when="at < 9", total_ob="total_ob + 7")
     ),
+    "the change": lambda: rm.panel("calculator", ob=60, controls=SLIDERS, rules="ars-certo"),
     "a gain": lambda: rm.panel("gain", ob=60, controls=SLIDERS | {"measure": False, "rules": False}),
 }
 
@@ -104,7 +105,7 @@ def test_any_pair_agrees_with_the_notebook_in_its_figures_and_its_words(name):
     panel = PAIRED[name]()
     block = precompute(panel, 10**6)
     assert block["pair"]["differences"] == list(range(56, 63))
-    states = states_in(block)
+    states, controls = states_in(block), dict(panel.controls)
     menus = {each["name"]: each["options"] for each in block["controls"] if each["name"] not in SLIDERS}
     offered = {
         name: {panel.controls[name].say(each): each for each in panel.controls[name].positions} for name in menus
@@ -112,7 +113,7 @@ def test_any_pair_agrees_with_the_notebook_in_its_figures_and_its_words(name):
     for words, (ob, db) in product(product(*menus.values()), [(58, 2), (62, 0), (0, -60), (183, 123), (-4, -65)]):
         chosen = dict(zip(menus, words, strict=True))
         for control, value in {**{name: offered[name][chosen[name]] for name in menus}, "ob": ob, "db": db}.items():
-            panel.controls[control].value = value
+            controls[control].value = value
         state, shown = paired_state(block, states, chosen | {"ob": ob, "db": db}), json.loads(panel.canvas.state)
         for part in ("title", "subtitle", "note", "findings", "signals"):
             assert state[part] == shown[part]

@@ -79,16 +79,17 @@ PANELS = {
         qu=5,
         controls={"qu": [-3, 5], "dodge_ranks": [0, 12], "shield": [None, "normal"], "parry_points": [0, 40]},
     ),
+    "the change from the baseline, unasked": lambda: rm.panel("calculator", controls={"ob": [0, 95]}, rules=CRIT_BONUS),
     "a chart that is asked one state at a time": lambda: rm.panel("totals", controls={"at": [13, 20]}),
 }
 
 
-def moved(panel, offered, block, positions):
+def moved(controls, offered, block, positions):
     """Move the notebook's controls as a reader would, the rule set first."""
     for control, position in sorted(
         zip(block["controls"], positions, strict=True), key=lambda each: len(each[0]["owners"])
     ):
-        panel.controls[control["name"]].value = offered[control["name"]][control["options"][position]]
+        controls[control["name"]].value = offered[control["name"]][control["options"][position]]
 
 
 @pytest.mark.slow
@@ -98,9 +99,10 @@ def test_a_page_agrees_with_its_notebook_in_every_state(name):
     block = precompute(panel, 10**6)
     assert (block["frozen"], block["shortened"]) == ([], [])
     offered = {name: {each.say(value): value for value in each.positions} for name, each in panel.controls.items()}
+    controls = dict(panel.controls)  # The notebook hides Read as under the baseline's own rules, and a page does not.
     every = product(*(range(len(control["options"])) for control in block["controls"]))
     for positions, state in zip(every, states_in(block), strict=True):
-        moved(panel, offered, block, positions)
+        moved(controls, offered, block, positions)
         if "error" in state:
             assert state["error"] in unescape(panel.message.value)
             continue
@@ -189,6 +191,14 @@ def test_a_panel_gets_the_room_that_the_others_leave():
     (key, again), *others = budget.roomier().items()
     assert (key, others, warnings_about(again)) == (first["key"], [], [])
     assert size_in_page(again) + size_in_page(small) <= 2 * needed
+
+
+@pytest.mark.slow
+def test_the_change_from_the_baseline_gets_only_the_room_that_is_left():
+    panel = rm.panel("calculator", controls={"ob": (0, 150, 1)}, rules="ars-certo")
+    assert [each["name"] for each in precompute(panel, 10**6)["controls"]] == ["ob", "rules", "compare"]
+    tight = precompute(panel, 25_000)
+    assert ([each["name"] for each in tight["controls"]], warnings_about(tight)) == (["ob", "rules"], [])
 
 
 def test_a_slider_that_loses_stops_keeps_its_ends():

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from rmlab.charts.question import OpenInput, is_number
+from rmlab.charts.question import COMPARE, OpenInput, is_number
 from rmlab.files.fighters.saved import my_fighters
 from rmlab.files.tables.saved import my_weapons
 from rmlab.lab.panel.panel import Panel
@@ -50,6 +50,9 @@ class Planner:
         self._pairs = pairs and panel.now.setup is PLAIN
         # The author's tables are not published, so neither is their menu.
         self.controls = {name: control for name, control in panel.main_controls.items() if name != "tables"}
+        # What the author did not ask for gets only the room that is left, and is never missed.
+        self._unasked = [COMPARE] if COMPARE in panel.controls and COMPARE not in self.controls else []
+        self.controls |= {name: panel.controls[name] for name in self._unasked}
         whole = {name: positions for name in self.controls if len(positions := self._positions(name)) > 1}
         self.offers = {name: self._offer(name, whole) for name in whole}
 
@@ -60,7 +63,8 @@ class Planner:
         The measure has only its main choices.
         """
         plan: Plan = {}
-        for name in sorted(self.offers, key=lambda name: (name != "measure", name == "rules")):
+        asked = [name for name in self.offers if name not in self._unasked]
+        for name in sorted(asked, key=lambda name: (name != "measure", name == "rules")):
             if self._fits(wanted := plan | {name: self.offers[name].choices[0]}, most_states):
                 plan = wanted
         while finer := next((each for each in self._finer(plan) if self._fits(each, most_states)), None):
@@ -79,9 +83,15 @@ class Planner:
     def count(self, plan: Plan) -> int:
         return size_of(self.stored(plan))
 
-    def with_every_measure(self, plan: Plan, most_states: int) -> Plan | None:
-        """Widen a plan to every measure. Return None if that adds nothing or does not fit."""
-        wanted = plan | {"measure": self.offers["measure"].choices[-1]} if "measure" in plan else plan
+    def extras(self, plan: Plan) -> list[str]:
+        """List the controls to which any room that a plan leaves may go, in turn."""
+        is_whole = self.frozen(plan) == self.never_moving(plan)
+        has_every_stop = not self.shortened({name: each for name, each in plan.items() if name != "measure"})
+        return [*(self._unasked if is_whole and has_every_stop else ()), *({"measure"} & plan.keys())]
+
+    def widened(self, plan: Plan, name: str, most_states: int) -> Plan | None:
+        """Give a control all its positions. Return None if that adds nothing or does not fit."""
+        wanted = plan | {name: self.offers[name].choices[-1]}
         return wanted if wanted != plan and self._fits(wanted, most_states) else None
 
     def described(self, plan: Plan) -> list[dict[str, object]]:
@@ -107,7 +117,7 @@ class Planner:
         return [
             control.label
             for name, control in self.controls.items()
-            if name not in plan and (control.positions is None or len(control.positions) > 1)
+            if name not in (*plan, *self._unasked) and (control.positions is None or len(control.positions) > 1)
         ]
 
     def never_moving(self, plan: Plan) -> list[str]:

@@ -160,15 +160,17 @@ def _largest_that_fits(planner: Planner, budget: int, deadline: float) -> tuple[
         # Half the states take more than half the room, so this aims low.
         fewer = int(planner.count(plan) * min(0.9 * attempt.room, 0.7))
         plan = planner.plan(fewer if attempt.packed else max(fewer, _STATES_AT_ANY_PACE))
-    wider = planner.with_every_measure(plan, most_states)
-    if wider is None or short_of == "seconds":
-        return plan, attempt.packed, short_of
-    if planner.count(wider) > _ROOM_IN_A_GUESS * attempt.room * planner.count(plan):
-        return plan, attempt.packed, BYTES
-    with_every_measure = attempted(wider)
-    if with_every_measure.room < 1:
-        return plan, attempt.packed, with_every_measure.short_of
-    return wider, with_every_measure.packed, short_of
+    for name in planner.extras(plan):
+        wider = planner.widened(plan, name, most_states)
+        if wider is None or short_of == "seconds":
+            continue
+        if planner.count(wider) > _ROOM_IN_A_GUESS * attempt.room * planner.count(plan):
+            short_of = BYTES
+        elif (widened := attempted(wider)).room < 1:
+            short_of = widened.short_of
+        else:
+            plan, attempt = wider, widened
+    return plan, attempt.packed, short_of
 
 
 def _attempt(worker: Worker, count: int, budget: int, deadline: float) -> _Attempt:
