@@ -530,6 +530,15 @@ def test_a_served_lesson_is_live_and_has_its_own_title_and_no_code(lesson):
 
 
 @pytest.mark.slow
+def test_a_pupil_whose_browser_is_too_old_is_told_so(lesson):
+    assert not lesson.page.get_by_text("This browser is too old").count()
+    with lesson.page.context.new_page() as old:
+        old.add_init_script("delete window.structuredClone")
+        old.goto(lesson.address)
+        assert old.get_by_text("This browser is too old").is_visible()
+
+
+@pytest.mark.slow
 def test_a_link_from_a_lone_lesson_leads_to_a_polite_page(lesson):
     answer = lesson.page.request.get(f"{lesson.address}other.ipynb")
     assert (answer.status, "Go back to the lesson" in answer.text()) == (404, True)

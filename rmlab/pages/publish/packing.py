@@ -197,7 +197,7 @@ class _Grids:
 
 
 def _compressed(content: bytes) -> str:
-    return base64.b64encode(gzip.compress(content, compresslevel=6, mtime=0)).decode()
+    return base64.b64encode(gzip.compress(content, compresslevel=8, mtime=0)).decode()
 
 
 def packed(text: str) -> str:

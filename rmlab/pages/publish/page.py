@@ -128,9 +128,9 @@ def _in_place_of(chart: Block) -> str:
 
 
 def chart_words(block: Block) -> str:
-    """Find alt text for a chart: a panel's title and subtitle, or the description or title of a user's own."""
+    """Find alt text for a chart: a panel's title and caption, or the description or title of a user's own."""
     if block["kind"] == "panel":
-        return f"{block['title']} {block['subtitle']}"
+        return f"{block['title']} {block['subtitle']}. {block['note']}".strip()
     spec = json.loads(block["spec"])
     title = spec.get("title", "A chart")
     of_title = [title.get("text"), title.get("subtitle")] if isinstance(title, dict) else title
