@@ -30,6 +30,7 @@ from rmlab.words import capitalized, count
 TOTALS = ("total_ob", "total_db")
 EXACT = "Exact odds"
 BETWEEN_CLAUSES = " · "
+_MAIN_INPUTS, _MOST_OTHER_INPUTS = {"weapon", "at", "ob", "db"}, 3
 # These measures are settled before OB and DB come into it, by these columns.
 _SETTLED_BY = {"range_modifier": ("weapon", "distance"), "p_fumble": ("weapon", "fumble")}
 
@@ -97,7 +98,7 @@ def captions(
     notes = {each: note_of(each, *asides) for each in set(how_sure)}
     for chart, its_sureness, *sums in zip(charts, how_sure, *each_total, strict=True):
         inputs = {name: words[name][chart[name]] for name in words if chart[name] in words[name]}
-        written.append(Caption(_joined(rules, inputs, sums, clauses), notes[its_sureness]))
+        written.append(_joined(rules, inputs, sums, clauses, notes[its_sureness]))
     return written
 
 
@@ -106,12 +107,19 @@ def note_of(*sentences: str) -> str:
     return " ".join(f"{capitalized(each)}." for each in sentences if each)
 
 
-def _joined(rules: str, inputs: Mapping[str, str], totals: Sequence[Total], last: Sequence[str]) -> str:
-    """Join the parts of a subtitle. An input that a total accounts for is not named again."""
+def _joined(
+    rules: str, inputs: Mapping[str, str], totals: Sequence[Total], clauses: Sequence[str], note: str
+) -> Caption:
+    """Join the parts of a caption. An input that a total accounts for is not named again.
+
+    A subtitle has room for few besides the main inputs, so if there are more, those end the note.
+    """
     explained = [name for total in totals for name in total.explains]
-    fixed = ", ".join([words for name, words in inputs.items() if name not in explained])
+    named = {name: words for name, words in inputs.items() if name not in explained}
+    if len(named.keys() - _MAIN_INPUTS) > _MOST_OTHER_INPUTS:
+        note += f" Also given: {', '.join(named.pop(name) for name in list(named) if name not in _MAIN_INPUTS)}."
     sums = [f"{'total' if place else 'Total'} {total.words}" for place, total in enumerate(totals)]
-    return BETWEEN_CLAUSES.join(filter(None, [rules, fixed, *sums, *last]))
+    return Caption(BETWEEN_CLAUSES.join(filter(None, [rules, ", ".join(named.values()), *sums, *clauses])), note)
 
 
 def _bearing_on(

@@ -21,6 +21,7 @@ _FULL_ENOUGH = 2 / 3
 _LEAST_SPAN = 0.1
 _MARGIN = 0.02
 _NOISE = 1e-9
+_MOMENTS = {"after": THESE, "before": BASE}
 
 
 def fit(question: Question, frames: Iterable[pl.DataFrame]) -> Signals:
@@ -36,7 +37,7 @@ def fit(question: Question, frames: Iterable[pl.DataFrame]) -> Signals:
         signals["lines_reach_the_edge"] = _lines_reach_the_edge(rows, signals.get("x_high"))
     if "rules" in rows.columns:
         signals["these_name"], signals["base_name"] = names_of_sides(question)
-        signals["differing"] = differing(rows, question.view.plotted)
+        signals["differing"] = [] if question.shows_change else differing(rows, question.view.plotted)
     return signals
 
 
@@ -75,6 +76,9 @@ def _points_to_compare(rows: pl.DataFrame, plotted: Iterable[str]) -> pl.DataFra
 
 def differing(rows: pl.DataFrame, plotted: Iterable[str] = PLOTTED) -> list[str]:
     """List the series in which the baseline is not the same as the rule set."""
+    if "value_before" in rows.columns:  # The rows of a change have both in one.
+        sides = (rows.with_columns(value=f"value_{moment}", rules=pl.lit(side)) for moment, side in _MOMENTS.items())
+        rows = pl.concat(sides)
     points: dict[tuple[str, str], list[object]] = defaultdict(list)
     for name, side, *point in _points_to_compare(rows, plotted).iter_rows():
         points[name, side].append(point)

@@ -158,6 +158,12 @@ def test_the_subtitle_leaves_out_what_has_no_bearing():
     assert "OB" not in subtitle("totals", ob=90)
 
 
+def test_inputs_that_would_take_the_subtitle_past_one_line_are_at_the_foot():
+    shown = picture("defenses", "ars-certo", qu=5, dodge_ranks=12, parry_ranks=8, shield="normal").answer
+    assert shown.subtitle == "Ars Certo · broadsword, AT 1 skin"
+    assert shown.note.endswith(" Also given: quickness 5, dodge ranks 12, parry ranks 8, shield normal.")
+
+
 def test_the_zigzag_is_explained_only_where_there_is_one():
     # From the 21st rank a skill gives 1 and its category a half.
     (finding,) = picture("gain", ranks=range(1, 31)).answer.findings

@@ -4,6 +4,7 @@ import pytest
 
 import rmlab as rm
 from rmlab.charts.fight import duelists, sweep
+from rmlab.charts.signals import differing
 
 pytestmark = pytest.mark.slow
 
@@ -63,3 +64,10 @@ def test_the_workbench_keeps_it_from_chart_to_chart():
     bench.controls["show"].value = "Against ranks"
     # A leather breastplate takes 38% of the blows.
     assert bench.data["value"].to_list() == pytest.approx([-0.38] * bench.data.height)
+
+
+def test_a_new_rule_is_not_said_to_change_nothing_while_its_change_is_shown():
+    writer = rm.write_rule()
+    writer.controls["compare"].value = "change"
+    assert differing(writer.picture.answer.rows) == [""]
+    assert differing(rm.panel(compare="change").picture.answer.rows) == []
