@@ -159,9 +159,9 @@ def test_the_subtitle_leaves_out_what_has_no_bearing():
 
 
 def test_inputs_that_would_take_the_subtitle_past_one_line_are_at_the_foot():
-    shown = picture("defenses", "ars-certo", qu=5, dodge_ranks=12, parry_ranks=8, shield="normal").answer
+    shown = picture("defenses", "ars-certo", qu=5, dodge_ranks=12, shield="normal", parry_points=20).answer
     assert shown.subtitle == "Ars Certo · broadsword, AT 1 skin"
-    assert shown.note.endswith(" Also given: quickness 5, dodge ranks 12, parry ranks 8, shield normal.")
+    assert shown.note.endswith(" Also given: quickness 5, dodge ranks 12, shield normal, parry points 20.")
 
 
 def test_the_zigzag_is_explained_only_where_there_is_one():
