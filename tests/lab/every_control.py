@@ -101,7 +101,7 @@ def check_plain_widgets(view):
 def check_every_control():
     """Run in a notebook's kernel, after its last cell."""
     panels = sorted((each for each in gc.get_objects() if issubclass(type(each), Panel | Upload)), key=repr)
-    views = [each for each in gc.get_objects() if type(each) is alt.JupyterChart]
+    views = [each for each in gc.get_objects() if issubclass(type(each), alt.JupyterChart)]
     assert panels or views
     # nbval reads no message until a cell ends, and a kernel drops those that pile up. So the widgets send none.
     with patch.object(BaseComm, "publish_msg", lambda *_, **__: None):

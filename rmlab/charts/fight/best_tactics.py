@@ -3,7 +3,7 @@
 import altair as alt
 import polars as pl
 
-from rmlab.charts import theme
+from rmlab.charts import axes
 from rmlab.charts.bars import bar_layers
 from rmlab.charts.captions import caption
 from rmlab.charts.fight.duelists import FIGHTS, FIRST, PAIR, SECOND, SEED, duelists, versus
@@ -21,7 +21,8 @@ def _answer(question: Question) -> Answer:
     game = tactics(*duelists(question), question.rules, options="all", fights=fights, seed=question.single("seed"))
     ranked = game.best_reply().select("tactic", pl.col("^score.*$").name.replace("score", "value"))
     # The tactics of the equilibrium tie with the best, and the sentences name them, so they come first.
-    advised = pl.col("tactic").is_in(game.equilibrium.filter(side=1)["tactic"].to_list())
+    shares = dict(game.equilibrium.filter(side=1).select("tactic", "share").rows())
+    advised = pl.col("tactic").replace_strict(shares, default=0.0)
     rows = ranked.sort(advised, descending=True, maintain_order=True).head(_MOST_BARS)
     clauses = [f"the best {rows.height} of {ranked.height} tactics"]
     sure = f"Sampled from {fights:,} fights a pair of tactics, on {fight_source(game.arena)}"
@@ -29,8 +30,9 @@ def _answer(question: Question) -> Answer:
 
 
 def _draw(question: Question) -> Drawing:
-    bars, *others = bar_layers(question, "tactic", numbers=".0%")
-    return alt.layer(bars.mark_bar(color=theme.SERIES[0], size=16), *others, height=alt.Step(24))
+    apart = axes.names(question.figure("tactic")).scale(type="band", paddingInner=0.25)
+    layers = bar_layers(question, "tactic", numbers=".0%")
+    return alt.layer(*(layer.encode(apart) for layer in layers), height=alt.Step(24))
 
 
 BEST_TACTICS = View(
