@@ -36,7 +36,9 @@ def subtitle(*arguments, **values):
     return picture(*arguments, **values).answer.subtitle
 
 
-@pytest.mark.parametrize("view", some_slow(sorted(VIEWS.keys() - {"impact"}), "build", "campaign", "sweep", "tactics"))
+@pytest.mark.parametrize(
+    "view", some_slow(sorted(VIEWS.keys() - {"impact"}), "best tactics", "build", "campaign", "sweep", "tactics")
+)
 def test_every_chart_is_upright_and_speaks_no_code(view):
     values = {"fights": 100} if "fights" in VIEWS[view].defaults else {"ob": 80} if VIEWS[view].scenario else {}
     shown = picture(view, "ars-certo", **values)

@@ -43,7 +43,7 @@ def formats(path):
     return {cell.get("r"): by_style[int(cell.get("s", 0))] for cell in cells}
 
 
-@pytest.mark.parametrize("view", some_slow(VIEWS, "build", "campaign", "impact", "sweep", "tactics"))
+@pytest.mark.parametrize("view", some_slow(VIEWS, "best tactics", "build", "campaign", "impact", "sweep", "tactics"))
 def test_every_chart_saves_its_numbers_under_a_players_headings(tmp_path, view):
     values = {"fights": 100} if "fights" in VIEWS[view].defaults else {"target": 2} if view == "solve" else {}
     picture, question = picture_of(view, **values)
