@@ -1,5 +1,6 @@
 """Exact Rolemaster combat odds: see what a rule really does."""
 
+import sys
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from rmlab.lab.bench.screen import bench as bench
     from rmlab.lab.lesson import exercise as exercise
     from rmlab.lab.lesson import reroll as reroll
+    from rmlab.lab.report.report import report as report
     from rmlab.lab.rule_writer.screen import write_rule as write_rule
     from rmlab.lab.screens import panel as panel
     from rmlab.lab.upload.screen import upload as upload
@@ -77,6 +79,7 @@ _HOMES = {
     "range_modifier": "rmlab.core.engine.expressions",
     "rank_bonus": "rmlab.core.engine.expressions",
     "read_scenarios": "rmlab.files.scenarios",
+    "report": "rmlab.lab.report.report",
     "reroll": "rmlab.lab.lesson",
     "resolve": "rmlab.core.engine.sample.resolve",
     "sensitivity": "rmlab.workbench.tuning",
@@ -99,7 +102,8 @@ def __getattr__(name: str) -> Any:
         return import_module(f"rmlab.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'rmlab' has no attribute {name!r}")
-    if _HOMES[name].startswith(("rmlab.charts.", "rmlab.lab.")):
+    # A notebook may draw Altair charts of its own from nothing but `odds`.
+    if _HOMES[name].startswith(("rmlab.charts.", "rmlab.lab.")) or {"altair", "ipykernel"} <= sys.modules.keys():
         _show_charts_offline()
     return getattr(import_module(_HOMES[name]), name)
 

@@ -175,6 +175,46 @@ def publish(
         _say(f"Wrote {page} ({page.stat().st_size / 1000:,.0f} kB)")
 
 
+@app.command()
+def report(
+    rules: Annotated[list[str], typer.Argument(help="A rule set, by its name or its file. Of several, the last.")],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", readable=False, help="The page; or a NAME.ipynb, to start a post from."),
+    ] = None,
+    baseline: Annotated[
+        list[str] | None, typer.Option("--compare-with", help="Another rule set than the one that it is built on.")
+    ] = None,
+    party: Annotated[
+        list[str] | None, typer.Option(help="A saved party or a spreadsheet; or, repeated, one fighter each.")
+    ] = None,
+    foes: Annotated[
+        list[str] | None, typer.Option(help="Its foes, in the same way. They are picked if not given.")
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Another seed rolls other dice.")] = 0,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a file that rmlab did not make.")] = False,
+) -> None:
+    """Write one page on what a rule does to a blow, a fight and a campaign. It opens offline."""
+    from rmlab.pages.report import write_report
+
+    names = {"rules": rules, "baseline": baseline, "party": party, "foes": foes}
+    written = write_report(
+        names, seed, output and as_path(output, "--output"), overwrite=overwrite, progress=_show_progress
+    )
+    if written.suffix == ".ipynb":
+        _say(f"Wrote {written}. Open it with:  rmlab lab {_as_argument(written)}")
+    else:
+        _say(f"Wrote {written} ({written.stat().st_size / 1000:,.0f} kB)")
+
+
+def _show_progress(line: str) -> None:
+    """Say how far some work has come. On a terminal, each line takes the place of the last."""
+    if sys.stderr.isatty():
+        typer.echo(f"\r{line:30}", nl=line.endswith("100%"), err=True)
+    else:
+        _say(line, error=True)
+
+
 def _as_argument(notebook: Path) -> str:
     """Find the shortest way to name a notebook in a command, in quotes if the shell needs them."""
     word = str(from_here(notebook))

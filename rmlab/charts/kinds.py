@@ -5,6 +5,7 @@ from rmlab.charts.change import with_the_change
 from rmlab.charts.character import build, growth
 from rmlab.charts.fight import (
     armor_life,
+    before_and_after,
     best_tactics,
     campaign,
     duel,
@@ -54,4 +55,7 @@ VIEWS = {
     "sensitivity": changes.SENSITIVITY,
     "solve": solving.SOLVE,
     "impact": changes.IMPACT,
+    "duels change": before_and_after.DUELS_CHANGE,
+    "encounter change": before_and_after.ENCOUNTER_CHANGE,
+    "campaign change": before_and_after.CAMPAIGN_CHANGE,
 }

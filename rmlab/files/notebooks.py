@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -124,9 +124,27 @@ def new_notebook(kind: str, name: str) -> Path:
         raise InputError(f"the name {quote(name)} will not do; give one such as my-first-{kind}", value=name)
     if not os.path.dirname(name):  # noqa: PTH120 - Path would drop the folder of ./name
         path = home.lab_to_open() / _FOLDERS[kind] / path
-    notebook = json.loads((DATA / "templates" / f"{kind}.ipynb").read_text("utf-8"))
+    notebook = template(kind)
     notebook["cells"][0]["source"] = "# " + "".join(
         f"\\{c}" if c in "\\`*[]<>$&" else c for c in title[0].upper() + title[1:]
     )
-    write_bytes(path, (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode(), overwrite=False)
+    write_notebook(notebook, path, overwrite=False)
     return path
+
+
+def template(kind: str) -> dict[str, Any]:
+    """Read the notebook that a post, a lesson or a report starts from."""
+    return dict(json.loads((DATA / "templates" / f"{kind}.ipynb").read_text("utf-8")))
+
+
+def report_notebook(arguments: Mapping[str, str]) -> dict[str, Any]:
+    """Fill in the template of a report with the arguments of `rm.report`, each of which is given as code."""
+    notebook = template("report")
+    call = "".join(f"    {name}={code},\n" for name, code in arguments.items())
+    subject = next(cell for cell in notebook["cells"] if cell["id"] == "subject")
+    subject["source"] = f"import rmlab as rm\n\nreport = rm.report(\n{call})"
+    return notebook
+
+
+def write_notebook(notebook: Mapping[str, Any], path: Path, *, overwrite: bool) -> None:
+    write_bytes(path, (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode(), overwrite=overwrite)

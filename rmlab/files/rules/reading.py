@@ -14,7 +14,7 @@ from rmlab.core.house.editing import may_be_a_trait
 from rmlab.core.house.fields import FORMULAS
 from rmlab.core.layers.aims import read_aims
 from rmlab.core.layers.layer import BASE, Layer, built_in, cookbook_names
-from rmlab.core.rule_set import Rules, rules_of
+from rmlab.core.rule_set import Rules, RulesLike, given_rules, rules_of
 from rmlab.core.tables.library import Tables
 from rmlab.errors import CodeName, InputError, backticked, quote
 from rmlab.files import home
@@ -74,6 +74,19 @@ def parents_of(file: Path) -> list[Path]:
     """Find the files that a rule file `extends`."""
     child = read(file)
     return [_find(source, child).path for source in _one_by_one(child.extends)]
+
+
+def built_on(given: RulesLike) -> Rules:
+    """Load what a rule set is built on: all but the last of its names, and that one's parents.
+
+    A `Rules` that has changes of its own is built on its built-in rule sets, and one that has none on RMSS.
+    """
+    if given is None or isinstance(given, Rules):
+        rules = given_rules(given)
+        return rules.under(*(rules.built_ins if rules.own_settings() or rules.steps else ()))
+    sources = [given] if isinstance(given, str | os.PathLike) else given
+    *earlier, last = (layer for layer in stack(sources) if layer.asked_for)
+    return Rules.load(*(layer.path for layer in earlier), *parents_of(last.path))
 
 
 def _saved_rule_sets() -> list[Shelf[Path]]:

@@ -19,6 +19,7 @@ from rmlab.lab.bench.aim_form import AimForm
 from rmlab.lab.bench.setup import AIMS, BENCH, aims_as_kept, sheet_in_use, with_upload
 from rmlab.lab.panel.panel import Panel
 from rmlab.lab.panel.setup import PanelCall
+from rmlab.lab.report.button import ReportBox
 from rmlab.lab.widgets.chooser import FileChooser
 from rmlab.lab.widgets.controls import Control
 from rmlab.lab.widgets.layout import Message, button, folded, row, set_visible
@@ -74,6 +75,7 @@ class Workbench(Panel):
         self.reading, self.refusal = Message(), Message()
         self.dismiss = button("Dismiss", self._draw_the_rest)
         self.aim_form = AimForm(self._aims_edited)
+        self.report = ReportBox(lambda: self.now)
         super().__init__(call)
 
     @property
@@ -131,6 +133,7 @@ class Workbench(Panel):
     def _draw_the_rest(self) -> None:
         """Also follow the aims, and say how the user's scenarios were read."""
         super()._draw_the_rest()
+        self.report.follow()
         self.refusal.clear()
         self.reading.clear()
         set_visible(self.dismiss, False)
@@ -143,7 +146,7 @@ class Workbench(Panel):
         return [self.reading]
 
     def _at_the_foot(self) -> list[w.Widget]:
-        return [row([self.chooser, self.refusal, self.dismiss]), folded("Aims", [self.aim_form])]
+        return [self.report, row([self.chooser, self.refusal, self.dismiss]), folded("Aims", [self.aim_form])]
 
     def _take_up(self, draft: PanelDraft) -> None:
         """Read the draft's spreadsheets before the state that names one."""

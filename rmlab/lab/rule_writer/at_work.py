@@ -12,6 +12,7 @@ from rmlab.charts.question import BASE, THESE, Question
 from rmlab.core.engine.sample.blow import Blow
 from rmlab.core.engine.sample.resolve import resolve
 from rmlab.core.rule_set import Rules
+from rmlab.fight.fights import Fights
 
 # How many attacks and duels are tried for one in which the rule acts, and how many lines of a duel are shown.
 _ROLLS, _DUELS, _LINES = 20, 3, 3
@@ -31,9 +32,19 @@ def attack_as_html(title: str, blow: Blow) -> str:
 
 
 def duel_as_html(title: str, question: Question, roll: int) -> str:
-    """Tell how the rule acts in one duel, and how that ends. Duels that it makes end otherwise come first."""
     found, _ = duels(question)
-    after, before = found[THESE], found[BASE]
+    return fight_as_html(title, found[BASE], found[THESE], roll) or (
+        "<p>The rule acts in none of the duels that were looked through. Pick fighters whom it is about; "
+        "each has a trait's start, unless he was saved with a value of his own. "
+        "If it needs more than two, raise How many.</p>"
+    )
+
+
+def fight_as_html(title: str, before: Fights, after: Fights, roll: int = 0) -> str:
+    """Tell how the rule acts in one fight, and how that ends, or give "" if none is found.
+
+    Fights that it makes end otherwise come first.
+    """
     differs = pl.any_horizontal(pl.col(column.name) != column for column in before.fights)
     numbers = after.fights.filter(differs)["fight"].to_list() or after.fights["fight"].to_list()
     for place in range(roll * _DUELS, (roll + 1) * _DUELS):
@@ -45,11 +56,7 @@ def duel_as_html(title: str, question: Question, roll: int) -> str:
             heading = f"The rule acts {'once' if len(own) == 1 else f'{len(own)} times'} in {fight}"
             such_as = ", such as:" if len(shown) < len(own) else "."
             return f"<b>{heading}{such_as}</b><ul>{_marked(title, [*shown, steps[-1]])}</ul>"
-    return (
-        "<p>The rule acts in none of the duels that were looked through. Pick fighters whom it is about; "
-        "each has a trait's start, unless he was saved with a value of his own. "
-        "If it needs more than two, raise How many.</p>"
-    )
+    return ""
 
 
 def _its_own(title: str, steps: Iterable[str]) -> list[str]:

@@ -18,6 +18,7 @@ from rmlab.errors import InputError
 from rmlab.lab.panel.forms import OPEN
 from rmlab.lab.panel.panel import Panel
 from rmlab.lab.panel.setup import PanelCall
+from rmlab.lab.report.button import ReportBox
 from rmlab.lab.rule_writer import draft
 from rmlab.lab.rule_writer.at_work import attack_as_html, duel_as_html, seed_that_shows
 from rmlab.lab.rule_writer.draft import FORMULA, NUMBER, TRAIT
@@ -86,6 +87,7 @@ class RuleWriter(Panel):
         self._seeds: dict[Hashable, int] = {}
         self.trace, self.names = w.HTML().add_class("rmlab-trace"), w.HTML().add_class("rmlab-names")
         self.roll_again = button("Roll again", lambda: self._give("roll", self._roll + 1), repeats=True)
+        self.report = ReportBox(lambda: self.now)
         super().__init__(call)
         self.add_class("rmlab-writer")
 
@@ -97,11 +99,12 @@ class RuleWriter(Panel):
         return [self.trace, row([self.roll_again])]
 
     def _at_the_foot(self) -> list[w.Widget]:
-        return [folded(_NAMES, [self.names])]
+        return [self.report, folded(_NAMES, [self.names])]
 
     def _draw_the_rest(self) -> None:
         """Also remark on each formula, list the names, and show the rule at work."""
         super()._draw_the_rest()
+        self.report.follow()
         self.blow, at_work = None, ""
         with suppress(InputError):  # The chart's message has said why.
             rule, listings = self.now.cached(draft.written), draft.listings(self.now)

@@ -206,10 +206,10 @@ class Menu(Control):
         if labels:
             self.widget.add_class("rmlab-findable")
         self._listing: Listing = options if callable(options) else lambda: options
-        self._listed: list[object] = []
+        self.listed: list[object] = []
         self._value = value
         self.relist()
-        self._listen(self.widget, lambda: self._listed[self.widget.index])
+        self._listen(self.widget, lambda: self.listed[self.widget.index])
 
     @property
     def positions(self) -> Sequence[object]:
@@ -217,24 +217,24 @@ class Menu(Control):
         return options if self._value in options else [*options, self._value]
 
     def relist(self) -> None:
-        self._listed = []
+        self.listed = []
         self.show(self._value)
 
     def _meant(self, value: object) -> object:
         """Let code name a choice as the menu shows it, in any case."""
-        if value in self._listed or not isinstance(value, str):
+        if value in self.listed or not isinstance(value, str):
             return value
         spelt = (each for each in self._listing() if key(value) in (key(str(each)), key(self.say(each))))
         return next(spelt, value)
 
     def _display(self, value: object) -> None:
         with self.widget.hold_sync():
-            if value not in self._listed:
+            if value not in self.listed:
                 self._value = value
-                self._listed, labels = list(self.positions), self._labels()
-                said = (labels.get(str(option)) or self.say(option) for option in self._listed)
+                self.listed, labels = list(self.positions), self._labels()
+                said = (labels.get(str(option)) or self.say(option) for option in self.listed)
                 self.widget.options = [(words, place) for place, words in enumerate(said)]
-            self.widget.index = self._listed.index(value)
+            self.widget.index = self.listed.index(value)
 
 
 class Several(Control):

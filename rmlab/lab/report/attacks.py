@@ -1,0 +1,184 @@
+"""Find an attack whose odds a change of rules moves, and a roll of it that comes out otherwise."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import polars as pl
+
+from rmlab.core.engine.exact.odds import odds
+from rmlab.core.engine.grid import grid
+from rmlab.core.engine.sample.blow import Blow
+from rmlab.core.engine.sample.resolve import resolve
+from rmlab.core.house.fields import set_in_an_attack
+from rmlab.core.house.rule import HouseRule
+from rmlab.core.house.stages import TARGETS
+from rmlab.core.rule_set import Rules
+from rmlab.core.rules.book import COLUMNS, LINES
+from rmlab.core.rules.columns import Choice, Number
+from rmlab.core.tables.model import ARMOR_TYPES
+from rmlab.errors import InputError
+from rmlab.lab.rule_writer.guesses import Guesses
+from rmlab.lab.widgets.travel import nearest
+from rmlab.shipped import shipped_data
+
+USUAL = shipped_data("report.toml")["attack"]
+SWING = {name: USUAL[name] for name in ("weapon", "at", "ob", "db")}
+BY_RANKS = {"ranks": USUAL["ranks"], "ob": USUAL["ob_beside_ranks"]}
+MEASURES: list[str] = USUAL["measures"]
+# A smaller difference in an exact figure is the rounding of floats.
+NOISE = 1e-9
+# The dice that are given in the search for a roll: none at first, then rare wounds, fumbles and an open end.
+_DICE: list[dict[str, Any]] = [
+    *[{}] * 30,
+    *({"dice": [90], "critical_dice": [die] * 4} for die in (*range(10, 101, 10), 66) for _ in range(2)),
+    *({"dice": [die]} for die in (1, 2, 3, 4, 6, 8) for _ in range(3)),
+    *[{"dice": [100, 90]}] * 5,
+]
+
+Situation = Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Touched:
+    """An `attack` whose odds the change moves.
+
+    `measures` are those that it moves against some armor, the most telling first. `weapons` are all whose odds it moves
+    in the same situation, out of the `tried`.
+    """
+
+    attack: dict[str, Any]
+    measures: list[str]
+    weapons: list[str]
+    tried: int
+
+
+def changed_house_rules(before: Rules, after: Rules) -> list[HouseRule]:
+    """List the house rules that are on in one rule set, and are otherwise in the other."""
+    changed: dict[str, HouseRule] = {}
+    for rules, other in ((before, after), (after, before)):
+        house = rules.settings.house
+        changed |= {
+            rule.name: rule for rule in house.rules if rule.enabled and rule != other.settings.house.get(rule.name)
+        }
+    return list(changed.values())
+
+
+def under(rules: Rules, attack: Situation) -> dict[str, Any]:
+    """Leave out of an attack any trait that these rules lack."""
+    return {name: value for name, value in attack.items() if name in rules.settings.scenario_columns()}
+
+
+class Search:
+    """A search of the attacks that two rule sets share, from the plainest situation to the rarest."""
+
+    def __init__(self, before: Rules, after: Rules) -> None:
+        self._sides, self._rules = (before, after), changed_house_rules(before, after)
+        self._weapons = {name: each for name, each in after.settings.weapons.items() if name in before.settings.weapons}
+        hinted = [TARGETS[field].shown_by for rule in self._rules for field in rule.formulas if field in TARGETS]
+        self._measures = list(dict.fromkeys([*filter(None, hinted), *MEASURES]))
+
+    def any_attack(self) -> Touched | None:
+        """Find the plainest attack that changes: a swing if there is one, or else a shot."""
+        found = (
+            self._tried(situation | place)
+            for situation in self._situations()
+            for place in ([{}] if "distance" in situation else [{}, {"distance": USUAL["distances"]}])
+        )
+        return next(filter(None, found), None)
+
+    def a_shot(self, like: Touched) -> Touched | None:
+        """Find a shot that changes, in the situation of an attack that does."""
+        situation = {name: value for name, value in like.attack.items() if name not in ("weapon", "at")}
+        return self._tried(situation | {"distance": USUAL["distances"]})
+
+    def a_roll(self, attack: Situation) -> tuple[Blow, Blow] | None:
+        """Roll an attack under both rule sets, until the same dice give another result."""
+        for seed, dice in enumerate(_DICE):
+            with suppress(InputError):  # These dice do not suit the attack.
+                before, after = (resolve(rules, seed=seed, **dice, **under(rules, attack)) for rules in self._sides)
+                if _result(before) != _result(after):
+                    return before, after
+        return None
+
+    def _situations(self) -> Iterator[dict[str, object]]:
+        """List the columns to try: none, ranks, those that a house rule reads, and then every other by itself."""
+        yield from ({}, dict(BY_RANKS))
+        for rule in self._rules:
+            if set_in_an_attack(rule.formulas):
+                yield from _from_the_fewest(self._guessed(rule))
+        on_an_attack = {"weapons", "tables", "steps", *(line.heading for line in LINES if line.rule.bears_on_an_attack)}
+        if any(name.partition(".")[0] in on_an_attack for name in self._sides[0].diff(self._sides[1])):
+            yield from ({name: value} for name in COLUMNS if name not in SWING for value in self._values_of(name))
+
+    def _guessed(self, rule: HouseRule) -> dict[str, object]:
+        """Give the columns that a rule reads a value for which it acts, as the screen for writing one does."""
+        rules = next(each for each in self._sides[::-1] if each.settings.house.get(rule.name))
+        guesses = Guesses(rule, list(rule.numbers), rules.settings.house.traits)
+        return {
+            name: USUAL["trait"] if guesses.giver(name) else guesses.value(name, "at", rules)
+            for name in guesses.columns("at")
+            if name not in ("weapon", "at")
+        }
+
+    def _values_of(self, name: str) -> Sequence[object]:
+        column = COLUMNS[name]
+        if isinstance(column, Number):
+            low, high, _ = column.travel
+            middle = nearest(column.travel, (max(low, 0) + high) / 2)
+            return [int(middle) if column.whole else middle]
+        assert isinstance(column, Choice)
+        return [each for each in column.choices(self._sides[1]) if each != column.usual][:6]
+
+    def _tried(self, situation: Situation) -> Touched | None:
+        """Try every weapon that suits a situation against every armor, and pick the attack to show."""
+        is_a_shot = situation.get("distance") not in (None, 0)
+        weapons = [name for name, weapon in self._weapons.items() if weapon.bands or not is_a_shot]
+        columns = {**SWING, **situation, "weapon": weapons, "at": ARMOR_TYPES}
+        try:
+            before, after = (odds(grid(**under(rules, columns)), rules) for rules in self._sides)
+        except InputError:  # One of the rule sets has no such situation.
+            return None
+        gaps = (after.select(self._measures).fill_null(0) - before.select(self._measures).fill_null(0)).select(
+            pl.all().abs()
+        )
+        moved = grid(**columns).hstack(gaps).filter(pl.max_horizontal(self._measures) > NOISE)
+        if moved.is_empty():
+            return None
+        touched = sorted(moved["weapon"].unique(maintain_order=True), key=self._plainness)
+        moved = moved.filter(weapon=touched[0])
+        if is_a_shot:
+            moved = moved.filter(distance=moved["distance"][0])
+        measures = [name for name in self._measures if moved[name].max() > NOISE]  # type: ignore[operator]
+        # The usual armor stays, unless the change is much smaller there than elsewhere.
+        gap = pl.col(measures[0])
+        shown = moved.sort(
+            (pl.col("at") == USUAL["at"]) & (gap >= gap.max() / 2), gap, descending=True, maintain_order=True
+        )
+        return Touched(shown.select(list(columns)).row(0, named=True), measures, touched, len(weapons))
+
+    def _plainness(self, weapon: str) -> tuple[bool, bool, bool]:
+        """Sort the usual weapons first, then those for melee, and then those that shoot."""
+        kind = self._weapons[weapon].kind
+        return weapon not in (USUAL["weapon"], USUAL["bow"]), kind != "melee", kind != "missile"
+
+
+def _from_the_fewest(guessed: dict[str, object]) -> Iterator[dict[str, object]]:
+    """List some columns' values: each alone, then each two, and then all but one and all."""
+    names = [name for name, value in guessed.items() if SWING.get(name) != value]
+    choices = [*product(names, repeat=2), *([each for each in names if each != gone] for gone in names), names]
+    for chosen in sorted(dict.fromkeys(frozenset(each) for each in choices), key=len):
+        if chosen:
+            yield {name: guessed[name] for name in names if name in chosen}
+
+
+def _result(blow: Blow) -> object:
+    return (
+        blow.fumble,
+        blow.hits,
+        blow.criticals,
+        blow.armor_damage,
+        [str(wound).partition(": ")[2] for wound in blow.wounds],
+    )
