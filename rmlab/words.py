@@ -1,6 +1,5 @@
 """Write numbers, sums and reports as a player says them."""
 
-import math
 from collections.abc import Iterable, Mapping
 from html import escape
 
@@ -34,15 +33,20 @@ def figure(value: float) -> str:
 
 
 def from_and_to(before: float, after: float, *, is_chance: bool = False, decimals: int = 1) -> tuple[str, str]:
-    """Write a figure before and after a change, with more decimals where the two would look the same.
+    """Write a figure before and after a change, with more decimals where they would look the same.
 
-    >>> from_and_to(0.3, 0.2449, is_chance=True), from_and_to(13.91, 13.94), from_and_to(2, 2)
-    (('30.0%', '24.5%'), ('13.91', '13.94'), ('2.0', '2.0'))
+    >>> from_and_to(0.3, 0.2449, is_chance=True), from_and_to(13.91, 13.94), from_and_to(0.96, 0.9997, is_chance=True)
+    (('30.0%', '24.5%'), ('13.91', '13.94'), ('96.00%', '99.97%'))
     """
+    # Equal figures may differ in a float's last digits, which must not round them two ways.
+    values = round(before, 9), round(after, 9)
     for digits in range(decimals, decimals + _MORE_DECIMALS + 1):
-        first, last = (f"{each:z.{digits}{'%' if is_chance else 'f'}}".replace("-", "−") for each in (before, after))
-        if first != last or math.isclose(before, after, abs_tol=1e-9):
+        style = f"z.{digits}{'%' if is_chance else 'f'}"
+        # Nor may a figure look like nothing, or like a certainty.
+        landmarks = {*values, 0, *([1] if is_chance else [])}
+        if len({format(each, style) for each in landmarks}) == len(landmarks):
             break
+    first, last = (format(each, style).replace("-", "−") for each in values)
     return first, last
 
 

@@ -1,5 +1,6 @@
 """Give each sampled chance and mean its 95% interval."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
@@ -38,7 +39,9 @@ def paired(before: np.ndarray, after: np.ndarray, *, among: int = 1) -> dict[str
     """
     change = after.astype(np.float64) - before
     deviation = np.sqrt(np.atleast_2d(change).var(axis=1).mean())
-    spread = float(margin(deviation, change.size)) * NormalDist().inv_cdf(1 - 0.025 / among) / Z95
+    # What is too rare to have been seen always counts, or else four fights that all went one way would pass for a change.
+    spread = math.hypot(Z95 * deviation / change.size**0.5, margin(np.zeros(()), change.size))
+    spread *= NormalDist().inv_cdf(1 - 0.025 / among) / Z95
     mean = float(change.mean())
     ends = {"change_low": mean - spread, "change_high": mean + spread}
     return {"before": float(before.mean()), "after": float(after.mean()), "change": mean, **ends}

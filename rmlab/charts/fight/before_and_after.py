@@ -1,6 +1,6 @@
 """Chart what a change of rules does to duels, an encounter or a campaign that are played twice on the same dice.
 
-Each chart has a bar for the change in each chance. A `Comparison` holds those, and what is said of them.
+Each chart has a bar for the change in each chance. A `FightsCompared` holds those, and what is said of them.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -27,7 +27,7 @@ from rmlab.core.rules.columns import Column, Number
 from rmlab.fight.arena import SURPRISED, fight_source
 from rmlab.fight.campaign import Campaign, campaign
 from rmlab.fight.fights import Fights
-from rmlab.fight.intervals import interval_words, paired
+from rmlab.fight.intervals import paired
 from rmlab.fight.progress import in_turn
 from rmlab.fight.sides import numbered, side_words
 from rmlab.fighters.fighter import Fighter, built_in_roster
@@ -42,7 +42,7 @@ _cached_campaign = lru_cache(maxsize=4)(campaign)
 _cached_impact = lru_cache(maxsize=2)(impact)
 
 
-class Change(NamedTuple):
+class SampledChange(NamedTuple):
     """A sampled figure before and after, and its change with the interval of that."""
 
     before: float
@@ -58,22 +58,24 @@ class Change(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class FightsCompared:
     """Some fights before and after: the `chances` that are plotted, and the `means` that are told, by their names.
 
     Unless they are `changed`, every fight went as it did before. `who` and `sure` are for the caption.
     """
 
-    chances: Mapping[str, Change]
-    means: Mapping[str, Change]
+    chances: Mapping[str, SampledChange]
+    means: Mapping[str, SampledChange]
     changed: bool
     who: tuple[str, ...]
     sure: str
     not_played: tuple[str, ...]
 
 
-def _changes(figures: Figures, before: object, after: object) -> dict[str, Change]:
-    return {name: Change(**paired(np.asarray(of(before)), np.asarray(of(after)))) for name, of in figures.items()}
+def _changes(figures: Figures, before: object, after: object) -> dict[str, SampledChange]:
+    return {
+        name: SampledChange(**paired(np.asarray(of(before)), np.asarray(of(after)))) for name, of in figures.items()
+    }
 
 
 def _sides(question: Question, rules: Rules) -> tuple[tuple[Fighter, ...], tuple[Fighter, ...]]:
@@ -86,7 +88,7 @@ def _who(question: Question, times: str = "") -> tuple[str, ...]:
     return f"{party} against {foes}{times}", start_in_words(question.single("distance"), question.single("surprised"))
 
 
-def duels_compared(question: Question) -> Comparison:
+def duels_compared(question: Question) -> FightsCompared:
     """Have the roster, and any guests, duel each other under both rule sets."""
     roster = None
     if guests := question["guests"]:
@@ -94,14 +96,14 @@ def duels_compared(question: Question) -> Comparison:
         roster = (*built_in_roster(stricter), *as_side(guests, question.rules, "the guests").fighters)
     fights, seed = question.single("fights"), question.single("seed")
     found = _cached_impact(question.base, question.rules, roster, fights=fights, seed=seed)
-    scores = {name: Change(*figures) for name, *figures in found.fighters.rows()}
-    rounds = Change(*found.fights.filter(measure="mean_rounds").drop("measure").row(0))
+    scores = {name: SampledChange(*figures) for name, *figures in found.fighters.rows()}
+    rounds = SampledChange(*found.fights.filter(measure="mean_rounds").drop("measure").row(0))
     sure = (
         f"Sampled from {fights:,} duels for each pair, with 95% intervals that hold for all the fighters together, "
         f"on {fight_source(found.new)}. A draw counts as half a win"
     )
     means = {"the rounds that a duel lasts": rounds}
-    return Comparison(scores, means, found.changes_a_duel, ("each against all the others",), sure, found.not_played)
+    return FightsCompared(scores, means, found.changes_a_duel, ("each against all the others",), sure, found.not_played)
 
 
 def encounters_played(question: Question) -> tuple[Fights, Fights]:
@@ -111,7 +113,7 @@ def encounters_played(question: Question) -> tuple[Fights, Fights]:
     return before, after
 
 
-def encounter_compared(question: Question) -> Comparison:
+def encounter_compared(question: Question) -> FightsCompared:
     before, after = encounters_played(question)
     chances: Figures = {
         WINS: lambda fights: fights["result"] > 0,
@@ -119,7 +121,7 @@ def encounter_compared(question: Question) -> Comparison:
         "They all die": lambda fights: fights["dead"] == after.arena.allies,
     }
     means: Figures = {"the rounds that the fight lasts": lambda fights: fights["rounds"]}
-    return Comparison(
+    return FightsCompared(
         _changes(chances, before.fights, after.fights),
         _changes(means, before.fights, after.fights),
         not after.fights.equals(before.fights),
@@ -129,7 +131,7 @@ def encounter_compared(question: Question) -> Comparison:
     )
 
 
-def campaign_compared(question: Question) -> Comparison:
+def campaign_compared(question: Question) -> FightsCompared:
     """Take the party through the same foes so many times, healed in between, under both rule sets."""
     options = {name: question.single(name) for name in ("runs", "seed", "surprised")}
     options["distance"], repeats = question.single("distance") or 0, question.single("repeats")
@@ -145,7 +147,7 @@ def campaign_compared(question: Question) -> Comparison:
     chances |= {f"{name} dies": partial(np.take, indices=place, axis=1) for place, name in enumerate(names)}
     means = _changes({DEATHS: lambda dead: dead.sum(axis=1)}, old, new)
     means |= _changes({"the fights won": lambda each: each.endings["wins"]}, before, after)
-    return Comparison(
+    return FightsCompared(
         _changes(chances, old, new),
         means,
         not after.endings.equals(before.endings),
@@ -155,15 +157,15 @@ def campaign_compared(question: Question) -> Comparison:
     )
 
 
-def _mean_in_words(name: str, figure: Change) -> str:
-    before, after = from_and_to(figure.before, figure.after, decimals=2)
+def _mean_in_words(name: str, figure: SampledChange) -> str:
     if not figure.is_sure:
-        return f"Any change in {name} ({before}) {LUCK}."
-    interval = interval_words(figure.change_low, figure.change_high, "+.2f").replace("-", "−")
-    return f"{capitalized(name)} go from {before} to {after} (a change of {interval})."
+        return f"Any change in {name} ({figure.before:.2f}) {LUCK}."
+    before, after = from_and_to(figure.before, figure.after, decimals=2)
+    reach = max(figure.change_high - figure.change, 0.01)
+    return f"{capitalized(name)} go from {before} to {after}. The change is sure to within {reach:.2f}."
 
 
-def _answer(question: Question, found: Comparison) -> Answer:
+def _answer(question: Question, found: FightsCompared) -> Answer:
     rows = pl.DataFrame(
         {
             "x": name,
@@ -201,7 +203,7 @@ _IN_POINTS = "datum.value ? format(100 * datum.value, '+~f') : '0'"
 
 
 def _view(
-    about: str, title: str, compare: Callable[[Question], Comparison], what: str, inputs: Mapping[Column, object]
+    about: str, title: str, compare: Callable[[Question], FightsCompared], what: str, inputs: Mapping[Column, object]
 ) -> View:
     """Make the view of a comparison. `what` is what its bars are called, and `inputs` has each input with its default."""
     defaults = {**inputs, SEED: 0}

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Any
 
 import polars as pl
@@ -20,6 +20,8 @@ from rmlab.core.rules.book import COLUMNS, LINES
 from rmlab.core.rules.columns import Choice, Number
 from rmlab.core.tables.model import ARMOR_TYPES
 from rmlab.errors import InputError
+from rmlab.lab.report.part import NOISE
+from rmlab.lab.report.the_rule import changed_house_rules
 from rmlab.lab.rule_writer.guesses import Guesses
 from rmlab.lab.widgets.travel import nearest
 from rmlab.shipped import shipped_data
@@ -28,8 +30,6 @@ USUAL = shipped_data("report.toml")["attack"]
 SWING = {name: USUAL[name] for name in ("weapon", "at", "ob", "db")}
 BY_RANKS = {"ranks": USUAL["ranks"], "ob": USUAL["ob_beside_ranks"]}
 MEASURES: list[str] = USUAL["measures"]
-# A smaller difference in an exact figure is the rounding of floats.
-NOISE = 1e-9
 # The dice that are given in the search for a roll: none at first, then rare wounds, fumbles and an open end.
 _DICE: list[dict[str, Any]] = [
     *[{}] * 30,
@@ -37,6 +37,7 @@ _DICE: list[dict[str, Any]] = [
     *({"dice": [die]} for die in (1, 2, 3, 4, 6, 8) for _ in range(3)),
     *[{"dice": [100, 90]}] * 5,
 ]
+_MOST_CHOICES = 4
 
 Situation = Mapping[str, object]
 
@@ -55,17 +56,6 @@ class Touched:
     tried: int
 
 
-def changed_house_rules(before: Rules, after: Rules) -> list[HouseRule]:
-    """List the house rules that are on in one rule set, and are otherwise in the other."""
-    changed: dict[str, HouseRule] = {}
-    for rules, other in ((before, after), (after, before)):
-        house = rules.settings.house
-        changed |= {
-            rule.name: rule for rule in house.rules if rule.enabled and rule != other.settings.house.get(rule.name)
-        }
-    return list(changed.values())
-
-
 def under(rules: Rules, attack: Situation) -> dict[str, Any]:
     """Leave out of an attack any trait that these rules lack."""
     return {name: value for name, value in attack.items() if name in rules.settings.scenario_columns()}
@@ -82,12 +72,18 @@ class Search:
 
     def any_attack(self) -> Touched | None:
         """Find the plainest attack that changes: a swing if there is one, or else a shot."""
-        found = (
-            self._tried(situation | place)
-            for situation in self._situations()
-            for place in ([{}] if "distance" in situation else [{}, {"distance": USUAL["distances"]}])
-        )
-        return next(filter(None, found), None)
+        for situation in self._situations():
+            for place in [{}] if "distance" in situation else [{}, {"distance": USUAL["distances"]}]:
+                if found := self._tried(situation | place):
+                    return found
+        return None
+
+    def what_it_is_about(self, touched: Touched | None) -> dict[str, Any]:
+        """Give the attack that was found. With none, guess the weapon and the armor that a house rule asks for."""
+        if touched or not self._rules:
+            return touched.attack if touched else {}
+        guesses, rules = self._guesses(self._rules[-1])
+        return {name: guesses.value(name, "at", rules) for name in ("weapon", "at")}
 
     def a_shot(self, like: Touched) -> Touched | None:
         """Find a shot that changes, in the situation of an attack that does."""
@@ -95,13 +91,16 @@ class Search:
         return self._tried(situation | {"distance": USUAL["distances"]})
 
     def a_roll(self, attack: Situation) -> tuple[Blow, Blow] | None:
-        """Roll an attack under both rule sets, until the same dice give another result."""
+        """Roll an attack until the same dice give another result, or failing that other steps. Return it before and after."""
+        (old, new), only_in_words = self._sides, None
         for seed, dice in enumerate(_DICE):
             with suppress(InputError):  # These dice do not suit the attack.
-                before, after = (resolve(rules, seed=seed, **dice, **under(rules, attack)) for rules in self._sides)
+                after = resolve(new, seed=seed, **dice, **under(new, attack))
+                before = resolve(old, seed=seed, **_dice_of(after), **under(old, attack))
                 if _result(before) != _result(after):
                     return before, after
-        return None
+                only_in_words = only_in_words or ((before, after) if before.steps != after.steps else None)
+        return only_in_words
 
     def _situations(self) -> Iterator[dict[str, object]]:
         """List the columns to try: none, ranks, those that a house rule reads, and then every other by itself."""
@@ -111,12 +110,16 @@ class Search:
                 yield from _from_the_fewest(self._guessed(rule))
         on_an_attack = {"weapons", "tables", "steps", *(line.heading for line in LINES if line.rule.bears_on_an_attack)}
         if any(name.partition(".")[0] in on_an_attack for name in self._sides[0].diff(self._sides[1])):
-            yield from ({name: value} for name in COLUMNS if name not in SWING for value in self._values_of(name))
+            alone = ({name: value} for name in COLUMNS if name not in SWING for value in self._values_of(name))
+            yield from filter(self._is_promising, alone)
+
+    def _guesses(self, rule: HouseRule) -> tuple[Guesses, Rules]:
+        rules = next(each for each in self._sides[::-1] if each.settings.house.get(rule.name) == rule)
+        return Guesses(rule, list(rule.numbers), rules.settings.house.traits), rules
 
     def _guessed(self, rule: HouseRule) -> dict[str, object]:
         """Give the columns that a rule reads a value for which it acts, as the screen for writing one does."""
-        rules = next(each for each in self._sides[::-1] if each.settings.house.get(rule.name))
-        guesses = Guesses(rule, list(rule.numbers), rules.settings.house.traits)
+        guesses, rules = self._guesses(rule)
         return {
             name: USUAL["trait"] if guesses.giver(name) else guesses.value(name, "at", rules)
             for name in guesses.columns("at")
@@ -124,39 +127,48 @@ class Search:
         }
 
     def _values_of(self, name: str) -> Sequence[object]:
+        """List a few values of a column, other than its usual one."""
         column = COLUMNS[name]
         if isinstance(column, Number):
             low, high, _ = column.travel
             middle = nearest(column.travel, (max(low, 0) + high) / 2)
             return [int(middle) if column.whole else middle]
         assert isinstance(column, Choice)
-        return [each for each in column.choices(self._sides[1]) if each != column.usual][:6]
+        return [each for each in column.choices(self._sides[1]) if each != column.usual][:_MOST_CHOICES]
+
+    def _moved(self, columns: Situation) -> pl.DataFrame:
+        """List each combination of these columns in which a measure moves, with how far each one does."""
+        try:
+            before, after = (odds(grid(**under(rules, columns)), rules) for rules in self._sides)
+        except InputError:  # One of the rule sets has no such situation.
+            return pl.DataFrame()
+        old, new = (each.select(self._measures).fill_null(0) for each in (before, after))
+        gaps = (new - old).select(pl.all().abs())
+        return grid(**columns).hstack(gaps).filter(pl.max_horizontal(self._measures) > NOISE)
+
+    def _is_promising(self, situation: Situation) -> bool:
+        """Try a situation quickly, with one weapon of each kind against a few armors."""
+        one_of_each = {weapon.kind: name for name, weapon in self._weapons.items()}
+        few = {"weapon": list(one_of_each.values()), "at": USUAL["armor_menu"]}
+        return not self._moved({**SWING, **situation, **few}).is_empty()
 
     def _tried(self, situation: Situation) -> Touched | None:
         """Try every weapon that suits a situation against every armor, and pick the attack to show."""
         is_a_shot = situation.get("distance") not in (None, 0)
         weapons = [name for name, weapon in self._weapons.items() if weapon.bands or not is_a_shot]
         columns = {**SWING, **situation, "weapon": weapons, "at": ARMOR_TYPES}
-        try:
-            before, after = (odds(grid(**under(rules, columns)), rules) for rules in self._sides)
-        except InputError:  # One of the rule sets has no such situation.
-            return None
-        gaps = (after.select(self._measures).fill_null(0) - before.select(self._measures).fill_null(0)).select(
-            pl.all().abs()
-        )
-        moved = grid(**columns).hstack(gaps).filter(pl.max_horizontal(self._measures) > NOISE)
+        moved = self._moved(columns)
         if moved.is_empty():
             return None
         touched = sorted(moved["weapon"].unique(maintain_order=True), key=self._plainness)
         moved = moved.filter(weapon=touched[0])
         if is_a_shot:
             moved = moved.filter(distance=moved["distance"][0])
-        measures = [name for name in self._measures if moved[name].max() > NOISE]  # type: ignore[operator]
+        measures = [name for name in self._measures if (moved[name] > NOISE).any()]
         # The usual armor stays, unless the change is much smaller there than elsewhere.
         gap = pl.col(measures[0])
-        shown = moved.sort(
-            (pl.col("at") == USUAL["at"]) & (gap >= gap.max() / 2), gap, descending=True, maintain_order=True
-        )
+        is_usual = (pl.col("at") == USUAL["at"]) & (gap >= gap.max() / 2)
+        shown = moved.sort(is_usual, gap, descending=True, maintain_order=True)
         return Touched(shown.select(list(columns)).row(0, named=True), measures, touched, len(weapons))
 
     def _plainness(self, weapon: str) -> tuple[bool, bool, bool]:
@@ -166,19 +178,25 @@ class Search:
 
 
 def _from_the_fewest(guessed: dict[str, object]) -> Iterator[dict[str, object]]:
-    """List some columns' values: each alone, then each two, and then all but one and all."""
+    """List some columns' values: each alone, each two, all but one, and all.
+
+    Those with no trait come first, since a trait that is left out has its start.
+    """
     names = [name for name, value in guessed.items() if SWING.get(name) != value]
-    choices = [*product(names, repeat=2), *([each for each in names if each != gone] for gone in names), names]
-    for chosen in sorted(dict.fromkeys(frozenset(each) for each in choices), key=len):
-        if chosen:
-            yield {name: guessed[name] for name in names if name in chosen}
+    choices = [
+        each for size in sorted({1, 2, len(names) - 1, len(names)}) if size > 0 for each in combinations(names, size)
+    ]
+    for chosen in sorted(choices, key=lambda some: any(name not in COLUMNS for name in some)):
+        yield {name: guessed[name] for name in chosen}
+
+
+def _dice_of(blow: Blow) -> dict[str, Any]:
+    """Collect the dice that a blow has rolled, as `resolve` takes them."""
+    of_criticals = [die for wound in blow.wounds for die in wound.dice or [wound.die]]
+    return {"dice": blow.dice or None, "armor_die": blow.armor_die, "critical_dice": of_criticals or None}
 
 
 def _result(blow: Blow) -> object:
-    return (
-        blow.fumble,
-        blow.hits,
-        blow.criticals,
-        blow.armor_damage,
-        [str(wound).partition(": ")[2] for wound in blow.wounds],
-    )
+    """Collect all that a blow has done, without the rolls of its criticals."""
+    wounds = [replace(wound, ruled=0, roll=0) for wound in blow.wounds]
+    return blow.fumble, blow.hits, blow.criticals, blow.armor_damage, wounds

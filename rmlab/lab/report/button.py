@@ -17,7 +17,8 @@ from rmlab.files.disk import write_bytes
 from rmlab.files.notebooks import report_notebook, write_notebook
 from rmlab.lab.panel.code import rules_code
 from rmlab.lab.panel.setup import Latest
-from rmlab.lab.report.report import change_name, report
+from rmlab.lab.report.report import report
+from rmlab.lab.report.the_rule import change_name
 from rmlab.lab.widgets.controls import Menu
 from rmlab.lab.widgets.layout import button, row, set_visible
 from rmlab.lab.widgets.saver import SaveBox

@@ -1,0 +1,227 @@
+"""Make the parts of a report that are about one attack. Each sentence is made from the rows of its chart."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from html import escape
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import polars as pl
+from IPython.display import HTML
+
+from rmlab.charts import naming
+from rmlab.charts.asking import ask
+from rmlab.charts.attack.sweep_odds import swept_values
+from rmlab.charts.captions import caption
+from rmlab.charts.question import BASE, THESE
+from rmlab.charts.table import ShownTable, show
+from rmlab.core.engine.checks import scenario_column
+from rmlab.core.engine.exact.odds import odds
+from rmlab.core.engine.grid import grid
+from rmlab.core.engine.sample.blow import Blow
+from rmlab.core.rule_set import Rules
+from rmlab.core.settings import Setting, Travel, walk
+from rmlab.core.tables.known import armor_name
+from rmlab.errors import listing
+from rmlab.lab.report.attacks import BY_RANKS, SWING, USUAL, Search, Touched, under
+from rmlab.lab.report.part import NOISE, Part, figures, moves
+from rmlab.lab.report.rule_words import IN_AN_ATTACK
+from rmlab.lab.screens import panel
+from rmlab.words import capitalized, count, figure
+from rmlab.workbench.measures import amount, is_chance, measure_label
+
+# What every attack is judged by, whatever else the rule moves.
+_ALWAYS = ("mean_hits", "p_out")
+# A page works out every combination of its controls, so each has few positions.
+_MOST_SLIDERS, _STOPS, _MOST_MEASURES, _MOST_WEAPONS = 2, 5, 3, 4
+_MOST_NAMED, _MOST_RUNS = 6, 3
+# A change of this share of the greatest looks the same as it in a chart.
+_ABOUT_AS_GREAT = 0.95
+# How a place along each chart is said.
+_PLACES = {"at": "against AT {}", "ranks": "with {} ranks", "distance": "at {} feet"}
+
+
+class AttackParts:
+    """What a change of rules does to one attack. `touched` is that attack, and None if no odds move."""
+
+    def __init__(self, before: Rules, after: Rules) -> None:
+        self._before, self._after, self.search = before, after, Search(before, after)
+        self.touched = self.search.any_attack()
+        self.shot = self.touched and self.search.a_shot(self.touched)
+
+    @cached_property
+    def _odds(self) -> dict[str, tuple[float, float]]:
+        """The measures of the attack, before and after: the most telling, those that are always told, and the rest."""
+        assert self.touched is not None
+        attack, measures = self.touched.attack, self.touched.measures
+        old, new = (odds(grid(**under(rules, attack)), rules) for rules in (self._before, self._after))
+        return {name: (old[name][0] or 0, new[name][0] or 0) for name in (measures[0], *_ALWAYS, *measures)}
+
+    @property
+    def finding(self) -> str:
+        if self.touched is None:
+            return "The rule leaves the odds of a single blow as they are, in every attack that was tried."
+        told = dict.fromkeys([self.touched.measures[0], *_ALWAYS])
+        clauses = [moves(_named(each), *self._odds[each], is_chance=is_chance(each)) for each in told]
+        return f"For {attack_in_words(self.touched.attack)}, the rule {listing(clauses, 'and')}."
+
+    def blow(self) -> Part:
+        """Show a roll on which the rule acts, and the odds of that attack."""
+        rolled = self.search.a_roll(self.touched.attack if self.touched else SWING)
+        shown = [HTML(_roll_as_html(*rolled))] if rolled else []
+        if self.touched:
+            return Part("One attack", [_of_the_weapons(self.touched)], [*shown, self._table(self.touched)])
+        return Part("One attack", [], shown) if shown else Part()
+
+    def _table(self, touched: Touched) -> ShownTable:
+        rows = []
+        for measure, (old, new) in self._odds.items():
+            first, last = figures(old, new, is_chance=is_chance(measure))
+            rows.append({"Result": measure_label(measure), "Before": first, "After": last, "Change": _share(old, new)})
+        question = ask("lines", self._after, touched.attack | {"measure": "p_out"}, self._before)
+        note = caption(question, question.attack(self._after)).note
+        return show(pl.DataFrame(rows), capitalized(attack_in_words(touched.attack)), note=note)
+
+    def along(self, heading: str, x: str) -> Part:
+        """Chart the attack along one column, with controls for it and for the rule, and say what the chart opens on."""
+        touched = self.shot if x == "distance" else self.touched
+        if touched is None:
+            return Part()
+        attack = touched.attack | (BY_RANKS if x == "ranks" else {})
+        measures = list(dict.fromkeys([touched.measures[0], *_ALWAYS, *touched.measures]))[:_MOST_MEASURES]
+        controls: dict[str, object] = {"rules": False, "measure": measures, "compare": None, **self._sliders()}
+        if "ranks" not in attack:
+            controls["ob"] = tuple(USUAL["ob_slider"])
+        if x != "at":
+            controls["at"] = sorted({*USUAL["armor_menu"], attack["at"]})
+        elif touched.weapons[1:]:
+            controls["weapon"] = touched.weapons[:_MOST_WEAPONS]
+        values = {name: value for name, value in attack.items() if name != x}
+        shown = panel(x=x, measure=measures[0], **values, controls=controls, rules=self._after, baseline=self._before)
+        said = _of_a_line(shown.picture.answer.rows, measures[0], x, swept_values(shown.question)[x])
+        return Part(heading, [f"The chart opens on {attack_in_words(values)}. {' '.join(said)}"], [shown])
+
+    def _sliders(self) -> dict[str, Travel]:
+        """Give a slider to each of the first numbers that the rule set changes or brings."""
+        differing = self._before.diff(self._after)
+        numbers = [each for each in walk(self._after.settings) if each.travel and each.name in differing]
+        return {each.name: _few_stops(each) for each in numbers[:_MOST_SLIDERS]}
+
+
+def _few_stops(setting: Setting) -> Travel:
+    """Give a setting a few stops around its value and within its slider, each about half of that value from the next."""
+    assert setting.travel is not None
+    value, (low, high, step) = setting.value, setting.travel
+    low, high = min(low, value), max(high, value)
+    widest = (high - low) / (_STOPS - 1)
+    stride = step * max(round(min(abs(value) / 2 or widest, widest) / step), 1)
+    room_below, room_above = (int(room / stride + NOISE) for room in (value - low, high - value))
+    below = min(room_below, max(_STOPS // 2, _STOPS - 1 - room_above))
+    above = min(room_above, _STOPS - 1 - below)
+    if not below and not above:
+        return setting.travel
+    return round(value - below * stride, 9), round(value + above * stride, 9), round(stride, 9)
+
+
+def attack_in_words(attack: Mapping[str, Any]) -> str:
+    """Describe an attack. It lacks the column that its chart runs along.
+
+    >>> attack_in_words({"weapon": "mace", "at": 20, "ob": 80, "db": 20, "position": "flank", "surprised": True})
+    'the mace with OB 80 against AT 20 full plate and DB 20 (position: flank; the target is surprised)'
+    """
+    skill = f"OB {figure(attack['ob'])}"
+    if attack["ob"] == BY_RANKS["ob"]:
+        ranks = count(attack["ranks"], "rank") if "ranks" in attack else "growing ranks"
+        skill = f"{ranks} and {attack['ob']} more OB"
+    target = " and ".join([*([armor_name(attack["at"])] if "at" in attack else []), f"DB {figure(attack['db'])}"])
+    far = f" at {figure(attack['distance'])} feet" if attack.get("distance") else ""
+    others = [
+        IN_AN_ATTACK[name] if value is True else f"{naming.lower(column.label)}: {naming.words(name, value)}"
+        for name, value in attack.items()
+        if name not in (*SWING, "distance") and (column := scenario_column(name))
+        if name != "ranks" or attack["ob"] != BY_RANKS["ob"]
+    ]
+    return f"the {attack['weapon']} with {skill} against {target}{far}" + (f" ({'; '.join(others)})" if others else "")
+
+
+def _named(measure: str) -> str:
+    """Name a measure in a sentence. More hits end a fight sooner too, so that of ending it says how."""
+    return f"the {naming.lower(measure_label(measure))}" + (" with a critical" if measure == "p_out" else "")
+
+
+def _share(before: float, after: float) -> str:
+    """Word a change as a share of what there was.
+
+    >>> _share(8, 6), _share(8, 8.02), _share(8, 8), _share(0, 1)
+    ('25% less', '0.25% more', 'none', 'from nothing')
+    """
+    if abs(after - before) <= NOISE:
+        return "none"
+    if not before:
+        return "from nothing"
+    return f"{amount('p_win', abs(after / before - 1))} {'more' if after > before else 'less'}"
+
+
+def _of_the_weapons(touched: Touched) -> str:
+    """Say how many of the weapons the rule touches."""
+    kinds = f"{touched.tried} kinds of {'shot' if touched.attack.get('distance') else 'attack'}"
+    if len(touched.weapons) <= _MOST_NAMED:
+        return f"Of {kinds}, the rule changes the odds of only the {listing(touched.weapons, 'and')}."
+    some = "all" if len(touched.weapons) == touched.tried else f"{len(touched.weapons)} of the"
+    return f"In this situation the rule changes the odds of {some} {kinds}, against at least one armor."
+
+
+def _roll_as_html(before: Blow, after: Blow) -> str:
+    """Write a roll's steps, with a mark on each that the rule has changed, and what the same dice give without it."""
+    steps = (escape(step) if step in before.steps else f"<mark>{escape(step)}</mark>" for step in after.steps)
+    otherwise = escape(" ".join(step for step in before.steps if step not in after.steps))
+    return f"<p>Here is one roll on which it acts.</p><ol><li>{'</li><li>'.join(steps)}</li></ol>" + (
+        f"<p><b>Without it, on the same dice:</b> {otherwise}</p>" if otherwise else ""
+    )
+
+
+class _Point(NamedTuple):
+    """A place along a chart, and its measure there."""
+
+    place: float
+    before: float
+    after: float
+
+    @property
+    def change(self) -> float:
+        return round(self.after - self.before, 9)
+
+
+def _of_a_line(rows: pl.DataFrame, measure: str, x: str, places: Sequence[float]) -> Iterator[str]:
+    """Say where along a chart the rule does most, and where it does least or nothing. `places` has each point's `x`."""
+    before, after = (rows.filter(rules=side)["value"].fill_null(0).to_list() for side in (BASE, THESE))
+    # Out of range there is nothing on either side.
+    points = [point for point in map(_Point, places, before, after) if point.before or point.after]
+
+    def where(some: Sequence[_Point]) -> str:
+        """Say where some points are, as runs of neighbours. Give nothing if they are scattered."""
+        runs = [list(run) for is_among, run in groupby(points, some.__contains__) if is_among]
+        ends = [" to ".join(dict.fromkeys(figure(end.place) for end in (run[0], run[-1]))) for run in runs]
+        return _PLACES[x].format(listing(ends, "or")) if 0 < len(runs) <= _MOST_RUNS else ""
+
+    def at(point: _Point) -> str:
+        first, last = figures(point.before, point.after, is_chance=is_chance(measure))
+        place = f"against {armor_name(int(point.place))}" if x == "at" else where([point])
+        return f"from {first} to {last} {place.replace('with 1 ranks', 'with 1 rank')}"
+
+    subject = "The rule"
+    for verb, sign in (("lowers", -1), ("raises", 1)):
+        if moved := [point for point in points if sign * point.change > 0]:
+            least, most = (end(moved, key=lambda point: abs(point.change)) for end in (min, max))
+            greatest = [point for point in moved if abs(point.change) >= _ABOUT_AS_GREAT * abs(most.change)]
+            said = f"{subject} {verb} {_named(measure)}"
+            if len(greatest) > 1 and where(greatest):
+                said += f"{' most, and' if greatest != moved else ''} about equally {where(greatest)}: {at(most)}."
+            else:
+                said += f"{' most' if moved[1:] else ''}: {at(most)}."
+            yield said + (f" The least change is {at(least)}." if moved == points and greatest != moved else "")
+            subject = "It"
+    if subject != "It":
+        yield f"The rule leaves {_named(measure)} as it is all along this chart."
+    elif unmoved := where([point for point in points if not point.change]):
+        yield f"It makes no difference to that {unmoved}."
