@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
+from typing import cast
 
 from rmlab.names import key, match
+from rmlab.words import percentage
 
 # A message or a piece of one: plain text, or its parts in a row.
 Wording = str | tuple[object, ...]
@@ -28,6 +30,31 @@ class CodeName:
 
 class Mention(CodeName):
     """A name in code that a message only mentions, as in its advice. It is never the error's `field`."""
+
+
+@dataclass(frozen=True)
+class OfAShare:
+    """The part of a message that has a share in it: as code and files write it, and as a control shows it."""
+
+    written: str
+    in_percent: str
+
+    def __str__(self) -> str:
+        return self.written
+
+
+def accepted_shares(written: str, low: float, high: float) -> OfAShare:
+    return OfAShare(written, f"from {percentage(low)} to {percentage(high)}")
+
+
+def refused_share(value: object) -> OfAShare:
+    """Quote a value that was given for a share.
+
+    >>> refused_share(1.5), refused_share("half").in_percent
+    (OfAShare(written='1.5', in_percent='150%'), '"half"')
+    """
+    is_a_number = isinstance(value, int | float) and not isinstance(value, bool)
+    return OfAShare(quote(value), percentage(cast(float, value)) if is_a_number else quote(value))
 
 
 class InputError(ValueError):
@@ -86,8 +113,14 @@ class InputError(ValueError):
         return InputError(*place, ": ", self, place="".join(map(str, place)))
 
     def worded(self, label: Callable[[CodeName], str]) -> str:
-        """Write the message with a label in place of each name in code."""
-        return "".join(label(part) if isinstance(part, CodeName) else str(part) for part in self.parts)
+        """Write the message for a screen: with a label for each name in code, and a control's share as a percentage."""
+
+        def in_words(part: object) -> str:
+            if isinstance(part, OfAShare) and self.place is None:
+                return part.in_percent
+            return label(part) if isinstance(part, CodeName) else str(part)
+
+        return "".join(map(in_words, self.parts))
 
 
 @contextmanager

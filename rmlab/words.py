@@ -32,6 +32,15 @@ def figure(value: float) -> str:
     return f"{value or 0:g}".replace("-", "−")
 
 
+def percentage(share: float) -> str:
+    """Write a share as a control shows it.
+
+    >>> percentage(0.35), percentage(-0.125)
+    ('35%', '−12.5%')
+    """
+    return f"{share * 100:.12g}%".replace("-", "−")
+
+
 def from_and_to(before: float, after: float, *, is_chance: bool = False, decimals: int = 1) -> tuple[str, str]:
     """Write a figure before and after a change, with more decimals where they would look the same.
 

@@ -121,11 +121,12 @@ def about(description: str, *, label: str | None = None, **more: Any) -> Any:
 
 @dataclass(frozen=True)
 class Setting:
-    """One setting as declared, with its value in some rule set."""
+    """One setting as declared, with its value in some rule set. A house rule says which of its numbers is `a_share`."""
 
     path: tuple[str, ...]
     value: Any
     field: FieldInfo
+    a_share: bool = False
 
     @property
     def name(self) -> str:
@@ -153,6 +154,11 @@ class Setting:
     def bounds(self) -> tuple[float, float] | None:
         ends = [getattr(rule, end) for end in ("ge", "le") for rule in self.field.metadata if hasattr(rule, end)]
         return (ends[0], ends[1]) if ends else None
+
+    @property
+    def is_share(self) -> bool:
+        """Whether it is a share or a chance, which people read as a percentage."""
+        return self.a_share or (self.kind is float and self.bounds == (0, 1) and self.path[0] != "house")
 
     @property
     def travel(self) -> Travel | None:

@@ -206,7 +206,7 @@ def settings_that_bear_on(scenarios: pl.DataFrame, rules: Rules) -> Iterator[Set
         "maneuvers.list": set(map(key, named_in("maneuver"))),
     }
     headings = {"weapons", "house", *(line.heading for line in LINES if line.rule.bears_on_an_attack)}
-    for setting in walk(rules.settings):
+    for setting in (*walk(rules.settings), *rules.settings.house.figures()):
         holder = used.get(".".join(setting.path[:-2]))
         if setting.path[0] in headings and (holder is None or key(setting.path[-2]) in holder):
             yield setting

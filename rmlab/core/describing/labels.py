@@ -1,9 +1,11 @@
 """Name a rule set, its rules and their settings as a player does, in place of their names in code."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from rmlab.core.settings import Setting
 from rmlab.errors import InputError, quote
+from rmlab.words import percentage
 
 if TYPE_CHECKING:
     from rmlab.core.rule_set import Rules
@@ -52,6 +54,14 @@ def value_in_words(value: object) -> str:
     if value is None or value == "":
         return "nothing"
     return quote(value).replace("-", "−") if isinstance(value, int | float) else quote(value)
+
+
+def setting_in_words(rules: "Rules", name: str, value: object) -> str:
+    """Write a value of the setting with this name as its control shows it, so that a share is a percentage."""
+    with suppress(InputError):  # These rules lack it.
+        if isinstance(value, int | float) and rules.settings.find(name).is_share:
+            return percentage(value)
+    return value_in_words(value)
 
 
 def caption(rules: "Rules", *, in_code: bool = False) -> str:

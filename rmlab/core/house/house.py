@@ -12,6 +12,7 @@ from pydantic.fields import FieldInfo
 from rmlab import limits
 from rmlab.core.house.editing import LONGEST_NAME, RuleEditor, may_be_a_trait, refusal
 from rmlab.core.house.fields import FORMULAS, LASTS, as_in_a_formula, description_of, in_order, trait_columns
+from rmlab.core.house.figures import figures_of, is_a_figure, with_figure_set
 from rmlab.core.house.rule import HouseRule
 from rmlab.core.house.stages import Listings
 from rmlab.core.layers.merging import Path
@@ -54,7 +55,7 @@ class House(OpenSection):
         """Tell whether there is a setting such as "soak.per_at", as `each_setting` spells it."""
         rule_name, _, name = setting.partition(".")
         rule = self.get(rule_name)
-        return rule is not None and name in _setting_names(rule)
+        return rule is not None and (name in _setting_names(rule) or name in figures_of(rule))
 
     def changed(self, *changes: object) -> "House":
         """Lay changes over these rules. A name that is new makes a new rule."""
@@ -76,7 +77,11 @@ class House(OpenSection):
             return rule
         if self.get(rule.name) is None and nearest(rule.name, self.names) and not any(map(_is_a_formula, changes)):
             raise self._no_such_rule(rule.name)
-        return RuleEditor(rule).edited(changes)
+        # A figure is changed last, in the formula as the other changes leave it.
+        rule = RuleEditor(rule).edited([change for change in changes if not is_a_figure(change[0])])
+        for path, value in changes:
+            rule = with_figure_set(rule, path, value) if is_a_figure(path) else rule
+        return rule
 
     def _no_such_rule(self, name: str) -> InputError:
         advice = hint(name, self.names) if self.rules else "these rules have none"
@@ -100,11 +105,17 @@ class House(OpenSection):
         for rule in self.rules:
             yield from (_setting(rule, name) for name in ("enabled", *rule.numbers, *_texts(rule)))
 
+    def figures(self) -> list[Setting]:
+        """List the figures that are typed in the formulas. They can be tuned, but it is the formula that holds them."""
+        return [setting for rule in self.rules for setting in figures_of(rule).values()]
+
     def setting(self, name: str) -> Setting:
         """Find a setting such as "soak.per_at", however it is spelt."""
         rule_name, _, word = name.partition(".")
         if (rule := self.get(rule_name)) is None:
             raise self._no_such_rule(rule_name)
+        if figure := figures_of(rule).get(as_in_a_formula(word)):
+            return figure
         found = as_in_a_formula(word) if as_in_a_formula(word) in rule.numbers else match(word, _setting_names(rule))
         if found is None:
             own = ["enabled", *rule.numbers, *rule.formulas]
@@ -169,7 +180,7 @@ def _setting(rule: HouseRule, name: str) -> Setting:
     """Declare one of a rule's numbers, formulas or fields as a setting, so that it can have a control."""
     path, description = ("house", rule.name, *name.split(".")), rule.about or "A house rule."
     if name in rule.numbers:
-        return rule.numbers[name].as_setting(path, f"{rule.title}: {name}", description)
+        return rule.numbers[name].as_setting(path, f"{rule.title}: {name}", description, is_share=rule.is_a_share(name))
     if name == "enabled":
         return Setting(
             path, rule.enabled, FieldInfo.from_annotated_attribute(bool, about(description, label=rule.title))

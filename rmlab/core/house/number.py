@@ -72,11 +72,11 @@ class HouseNumber(Section):
             return _short(self.value)
         return {part: _short(each) for part, each in {"value": self.value, **self.slider}.items()}
 
-    def as_setting(self, path: tuple[str, ...], label: str, description: str) -> Setting:
+    def as_setting(self, path: tuple[str, ...], label: str, description: str, *, is_share: bool = False) -> Setting:
         travel = self.low, self.high, self.step or _round_step(self.high - self.low)
         kind = int if self.is_whole else float
         declared = number(description, self.low, self.high, travel=travel, label=label)
-        return Setting(path, kind(self.value), FieldInfo.from_annotated_attribute(kind, declared))
+        return Setting(path, kind(self.value), FieldInfo.from_annotated_attribute(kind, declared), is_share)
 
 
 def _checked(name: str, part: str, value: object) -> float:

@@ -8,6 +8,8 @@ import polars as pl
 from rmlab import limits
 from rmlab.core.house.formulas.vocabulary import Name
 from rmlab.core.house.stages import Listings, Target, read_name, vocabulary
+from rmlab.core.rules.book import COLUMNS
+from rmlab.core.rules.columns import Number
 from rmlab.core.rules.scenario import Scenario
 from rmlab.core.rules.stages import Stage
 
@@ -120,6 +122,12 @@ ROUND_FACTS = {
     "roll": (_NUMBER, "One open-ended d100, which is the same throughout the rule for him in this round."),
     **_FOR_DEEDS,
 }
+# Every name that holds a share, in an attack or in a round.
+SHARES = frozenset(
+    {name for name, column in COLUMNS.items() if isinstance(column, Number) and column.is_share}
+    | {name for name, (kind, _) in ROUND_FACTS.items() if kind.is_share}
+    | {name for name, target in ROUND_TARGETS.items() if target.is_share}
+)
 
 
 def own_vocabulary(listings: Listings, *, in_a_round: bool) -> Mapping[str, Name]:

@@ -6,8 +6,10 @@ from math import prod
 import polars as pl
 
 from rmlab.core.house.changes import AttackChanges, round_changes
+from rmlab.core.house.formula_text import set_against
 from rmlab.core.house.formulas.formula import Formula
 from rmlab.core.house.number import HouseNumber
+from rmlab.core.house.own_names import SHARES
 from rmlab.core.house.parsing import dice_of_a_blow, parse_rule
 from rmlab.core.house.stages import Listings
 from rmlab.core.house.telling import deeds
@@ -44,6 +46,22 @@ class HouseRule(Rule):
     def own(self, name: str) -> str:
         """Name one of its settings, which is also the name of that setting's column in the pipeline."""
         return f"house.{self.name}.{name}"
+
+    def with_formula(self, field: str, text: str) -> "HouseRule":
+        """Put another text in one of its formulas, unchecked."""
+        return self.model_copy(update={"formulas": FrozenDict({**self.formulas, field: text})})
+
+    def is_a_share(self, number: str) -> bool:
+        """Tell whether a number whose slider stays within 0 and 1 is a share.
+
+        It is if its name says so, if it is the rule's chance, or if a formula compares it with a share.
+        """
+        declared = self.numbers[number]
+        if declared.is_whole or declared.low < 0 or declared.high > 1:
+            return False
+        others = {word for text in self.formulas.values() for word in set_against(text, number)}
+        is_named_so = bool({"share", "chance"} & set(number.split("_")))
+        return is_named_so or self.formulas.get("chance") == number or bool(others & SHARES)
 
     def parsed(self, listings: Listings) -> Mapping[str, Formula]:
         return parse_rule(self.name, self.formulas, tuple(self.numbers), listings)

@@ -24,12 +24,14 @@ from rmlab.errors import (
     InputError,
     Mention,
     Wording,
+    accepted_shares,
     backticked,
     hint,
     listing,
     listing_in_parts,
     nearest,
     quote,
+    refused_share,
 )
 from rmlab.names import key, match
 
@@ -152,6 +154,9 @@ def explain(failure: ValidationError, kind: Any, noun: str) -> InputError:
         return InputError(name, " is missing; ", advice)
     if setting.choices and nearest(error["input"], map(str, setting.choices)):
         advice = hint(error["input"], map(str, setting.choices))
+    if setting.is_share:
+        accepts = accepted_shares(setting.accepts, 0, 1)
+        return InputError(name, " is ", refused_share(error["input"]), "; it must be ", accepts, value=error["input"])
     return InputError(name, f" is {quote(error['input'])}; ", advice, value=error["input"])
 
 

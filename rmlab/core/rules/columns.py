@@ -11,7 +11,7 @@ import polars as pl
 
 from rmlab import limits
 from rmlab.core.settings import Travel
-from rmlab.errors import CodeName, InputError, hint, quote, through_polars
+from rmlab.errors import CodeName, InputError, accepted_shares, hint, quote, refused_share, through_polars
 from rmlab.names import key
 
 if TYPE_CHECKING:
@@ -141,6 +141,16 @@ class Number(Column):
     def refused(self, texts: pl.Series, rules: Rules) -> pl.Series:
         return self._read(texts)[1]
 
+    def refuse(self, values: pl.Series, bad: pl.Series, rules: Rules, first_row: int | None) -> InputError:
+        error = super().refuse(values, bad, rules, first_row)
+        if not self.is_share:
+            return error
+        row, accepts = int(bad.arg_true()[0]), accepted_shares(self.accepts, self.low, self.high)
+        problem = CodeName(self.name), " ", refused_share(error.value), in_row(row, first_row)
+        return InputError(
+            *problem, " is not allowed; it must be ", accepts, value=error.value, place=error.place, cause=error.cause
+        )
+
     def _read(self, values: pl.Series) -> tuple[pl.Series, pl.Series]:
         """Turn values into numbers. Return those, and which of the values are bad."""
         given = values
@@ -158,6 +168,15 @@ class Number(Column):
         if self.whole:
             good &= numbers == numbers.floor()
         return numbers, given.is_not_null() & ~good.fill_null(False)
+
+
+@dataclass(frozen=True, eq=False)
+class Percentage(Number):
+    """A share that may lie beyond 0 and 1, as a change does."""
+
+    @property
+    def is_share(self) -> bool:
+        return True
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,13 +8,14 @@ import ipywidgets as w
 from pydantic import ValidationError
 
 from rmlab.charts.question import is_number
+from rmlab.core.house.formula_text import as_typed
 from rmlab.core.layers.aims import Aim
 from rmlab.core.rule_set import Rules
 from rmlab.errors import InputError, quote
 from rmlab.fighters.fighter import built_in_roster
 from rmlab.files.fighters.saved import built_in_fighters, my_fighters
 from rmlab.files.tables.saved import my_weapons
-from rmlab.lab.widgets.controls import Control, Menu, Several, Typed, as_typed, read_number, read_numbers
+from rmlab.lab.widgets.controls import Control, Menu, Several, Typed, read_number, read_numbers
 from rmlab.lab.widgets.fighter_labels import fighter_labels
 from rmlab.lab.widgets.layout import Message, group, row, set_visible
 from rmlab.workbench.aim_words import attacks_in_words, bounds_in_words, columns_in_words, fighter_in_words, is_a_run

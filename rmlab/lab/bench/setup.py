@@ -1,26 +1,31 @@
 """The setup of the workbench, whose chart and settings are themselves chosen from menus."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from rmlab.charts.kinds import VIEWS
 from rmlab.charts.question import Question
+from rmlab.charts.workbench.solving import AIM, BY_A_SHARE
 from rmlab.core.describing.labels import rule_label
+from rmlab.core.house.figures import FIGURE, figure_name, figures_of, with_figure_set
+from rmlab.core.house.formula_text import figures_in
+from rmlab.core.house.rule import HouseRule
 from rmlab.core.layers.aims import Aim, merged_aims
 from rmlab.core.layers.all_settings import Settings
 from rmlab.core.my_weapons import with_my_weapons
 from rmlab.core.rule_set import Rules
-from rmlab.core.settings import walk
+from rmlab.core.settings import Setting, walk
 from rmlab.errors import InputError
 from rmlab.files.places import without_the_folder
 from rmlab.files.scenarios import ScenarioSheet, read_scenario_sheet
 from rmlab.files.tables.saved import my_weapons
 from rmlab.files.uploads import temporary_file, upload_name
-from rmlab.lab.panel.declared import Span
+from rmlab.lab.panel.declared import Span, setting_control
 from rmlab.lab.panel.plain import (
     INPUT,
     PLAIN,
     RULE_SET,
+    SETTING,
     ask_under,
     column_widget,
     menu,
@@ -39,12 +44,14 @@ class Chart:
     """A choice under Show: the kind of chart, its inputs that have a control, and those that are fixed.
 
     One that is `apart` shares no value and no control with the others, since its inputs take other things than theirs.
+    `above` has the controls that stand above it, if those are not just the chart's own.
     """
 
     view: str
     inputs: tuple[str, ...]
     fixed: Mapping[str, object] = field(default_factory=dict)
     apart: bool = False
+    above: tuple[str, ...] = ()
 
 
 AIMS, BASELINE = "aims", "baseline"
@@ -58,7 +65,7 @@ CHARTS = {
     _EACH_SCENARIO: Chart("scenarios", _ATTACK),
     "Setting by setting": Chart("split", _ATTACK),
     "What matters most": Chart("sensitivity", _ATTACK),
-    "Tune to a target": Chart("solve", _ATTACK),
+    "Tune to a target": Chart("solve", _ATTACK, above=("measure", "setting", AIM, "target", "armor")),
     "A duel": Chart("duel", ("a", "b", "fights")),
     "A fight, as one thing varies": Chart("sweep", ("a", "a_count", "b", "b_count", "distance", "fights"), apart=True),
     "Who gains": Chart("impact", ("fights",)),
@@ -105,6 +112,50 @@ def _parts(now: Snapshot) -> dict[str, tuple[str, ...]]:
     return _rules(now)[str(now["rule"])]
 
 
+def _settings_in_view(now: Snapshot) -> Iterator[str]:
+    """List the settings of the chosen part. Under each formula are the figures that it has as it now stands."""
+    for name in _parts(now)[str(now["part"])]:
+        yield name
+        if name.startswith("house.") and name.split(".", 2)[2] in _its_rule(now, name).formulas:
+            yield from (f"{name}.{figure_name(place)}" for place in range(len(figures_in(str(now[name])))))
+
+
+# A figure in a formula. Its slider writes in the formula's box, which holds the value.
+
+
+def _its_rule(now: Snapshot, setting: str) -> HouseRule:
+    rule = now.loaded.settings.house.get(setting.split(".")[1])
+    assert rule is not None
+    return rule
+
+
+def _as_typed_in(now: Snapshot, figure: str) -> HouseRule:
+    """Give a figure's rule with the formula that is in its box."""
+    formula, rule = figure.rpartition(".")[0], _its_rule(now, figure)
+    return rule.with_formula(formula.split(".", 2)[2], str(now[formula]))
+
+
+def _figure(now: Snapshot, name: str) -> Setting:
+    return figures_of(_as_typed_in(now, name))[name.split(".", 2)[2]]
+
+
+def _change_figure(now: Snapshot, name: str, value: object) -> Snapshot:
+    """Write a figure into its formula. What is no figure stays in its own box, for the rules to refuse."""
+    formula, path = name.rpartition(".")[0], tuple(name.split(".")[2:])
+    try:
+        rule = with_figure_set(_as_typed_in(now, name), path, value)
+    except InputError:
+        return now.keeping(name, value)
+    return now.without(name).changed(formula, rule.formulas[".".join(path[:-1])])
+
+
+_FIGURE = replace(
+    SETTING,
+    widget=lambda latest, name: setting_control(_figure(latest(), name), latest()[name], None),
+    start=lambda now, name: _figure(now, name).value,
+    change=_change_figure,
+    variant=lambda now, name: (_figure(now, name).label, _figure(now, name).travel),
+)
 _RULE = replace(
     _choice("Rule", lambda now: list(_rules(now)), say=lambda rule: rule_label(str(rule))),
     start=lambda now, _: "house" if now.loaded.settings.house.rules else "armor",
@@ -260,19 +311,23 @@ def _opening(now: Snapshot) -> Question:
     return replace(now.call.first, view=view, values=values)
 
 
+def _above(now: Snapshot) -> tuple[str, ...]:
+    return _chart(now).above or now.view.controls
+
+
 def _spans(now: Snapshot) -> Mapping[str, Span]:
-    return dict.fromkeys([*now.view.controls, *(() if _has_scenarios(now) else _chart(now).inputs)])
+    return dict.fromkeys([*_above(now), *(() if _has_scenarios(now) else _chart(now).inputs)])
 
 
 def _groups(now: Snapshot) -> list[Group]:
     """Put the chart's own controls above it, and beside it one part of a rule and the attack or the fights."""
     view, parts = now.view, _parts(now)
     menus = (*menus_in_view(now), BASELINE, "rule", *(["part"] if len(parts) > 1 else []))
-    inputs = [name for name in now.spans if name not in view.controls]
+    inputs = [name for name in now.spans if name not in _above(now)]
     if now.call.uploads and view.takes_frame:
         inputs.insert(0, "scenarios")
-    above = Group(ABOVE, ("show", *view.controls))
-    rules = Group("The rules", (*menus, *parts[str(now["part"])]))
+    above = Group(ABOVE, ("show", *_above(now)))
+    rules = Group("The rules", (*menus, *_settings_in_view(now)))
     question = Group("The attack" if view.scenario else "The fights", tuple(inputs))
     # A rule's many settings would push the fighters out of sight.
     return [above, rules, question] if view.scenario else [above, question, rules]
@@ -300,6 +355,11 @@ BENCH = replace(
         # Who gains plays that many for each of dozens of pairs, so each chart has its own number.
         "fights": replace(_INPUT, kept_under=lambda now, _: str(now["show"])),
         AIMS: _AIMS,
+        f"house.*.{FIGURE}*": _FIGURE,
+        # 9 hits is no target for a chance, nor for a change.
+        "target": replace(
+            _INPUT, kept_under=lambda now, name: _input_subject(now, name) + f" {now[AIM]}" * (now[AIM] == BY_A_SHARE)
+        ),
         "*": _INPUT,
     },
     groups=_groups,

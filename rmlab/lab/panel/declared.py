@@ -39,6 +39,8 @@ from rmlab.workbench.measures import measure_label
 # A slider's (from, to) or (from, to, step), or a menu's choices. None leaves it to the declaration.
 Span = tuple[float, ...] | range | list[object] | None
 _MOST_POSITIONS = 100_000
+# A menu of more settings or fields than this opens as a search.
+_LONGEST_MENU = 30
 
 
 def column_control(column: Column, value: object, span: Span, rules: Callable[[], Rules]) -> Control:
@@ -57,7 +59,7 @@ def column_control(column: Column, value: object, span: Span, rules: Callable[[]
         return _menu(label, lambda: ARMOR_TYPES, value, say, tooltip)
     if isinstance(column, Number):
         if isinstance(value, tuple):
-            return Typed(label, value, read=read_numbers, say=_say_numbers, tooltip=tooltip)
+            return _typed(label, value, tooltip, percent=column.is_share)
         travel, bounds = _travel(column.name, span, column.travel), (column.low, column.high)
         return Slider(label, travel, value, bounds=bounds, percent=column.is_share, tooltip=tooltip)
     assert isinstance(column, Choice)
@@ -65,16 +67,24 @@ def column_control(column: Column, value: object, span: Span, rules: Callable[[]
     if column.options == (False, True) and not isinstance(value, tuple):
         return Checkbox(label, value, tooltip=tooltip)
     none = [None] if column.usual is None and not isinstance(value, tuple) else []
-    labels = (lambda: fighter_labels(rules())) if isinstance(column, FighterName) else None
+    labels: Labels | None = (lambda: fighter_labels(rules())) if isinstance(column, FighterName) else None
+    if isinstance(column, Labelled) and len(column.options) > _LONGEST_MENU:
+        labels = dict
     return _menu(label, lambda: [*none, *choices_of(column, rules())], value, say, tooltip, labels)
 
 
 def _open_control(column: OpenInput, value: object, tooltip: str) -> Control:
     """Make a menu of an open input's options, or a box for its list of numbers."""
     if column.options or not isinstance(column.usual, tuple):
-        return _menu(column.label, lambda: column.options, value, column.say, tooltip)
-    read, say = partial(read_numbers, percent=column.percent), partial(_say_numbers, percent=column.percent)
-    return Typed(column.label, value, read=read, say=say, tooltip=tooltip)
+        labels = dict if len(column.options) > _LONGEST_MENU else None
+        return _menu(column.label, lambda: column.options, value, column.say, tooltip, labels)
+    return _typed(column.label, value, tooltip, percent=column.percent, is_a_list=True)
+
+
+def _typed(label: str, value: object, tooltip: str, *, percent: bool, is_a_list: bool = False) -> Control:
+    """Make a box for a number, or for a list of them."""
+    read = partial(read_numbers if is_a_list or isinstance(value, tuple) else read_number, percent=percent)
+    return Typed(label, value, read=read, say=partial(_say_numbers, percent=percent), tooltip=tooltip)
 
 
 def choices_of(column: Choice, rules: Rules) -> list[object]:
@@ -89,14 +99,16 @@ def setting_control(setting: Setting, value: object, span: Span) -> Control:
     label, tooltip, say = setting.label, description_in_words(setting.description), partial(naming.words, setting.name)
     is_a_list = not (setting.bounds or setting.choices or setting.kind in (bool, str))
     if isinstance(span, list):
-        return _menu(label, lambda: span, value, say, tooltip)
+        return _menu(
+            label, lambda: span, value, partial(_say_numbers, percent=True) if setting.is_share else say, tooltip
+        )
     if setting.travel and not isinstance(value, tuple):
         # The ends of a house rule's slider are no limit to its value.
         bounds = setting.bounds if setting.bounds and setting.path[0] != "house" else (-math.inf, math.inf)
-        return Slider(label, _travel(setting.name, span, setting.travel), value, bounds=bounds, tooltip=tooltip)
+        travel = _travel(setting.name, span, setting.travel)
+        return Slider(label, travel, value, bounds=bounds, percent=setting.is_share, tooltip=tooltip)
     if setting.bounds:
-        read = read_numbers if isinstance(value, tuple) else read_number
-        return Typed(label, value, read=read, say=_say_numbers, tooltip=tooltip)
+        return _typed(label, value, tooltip, percent=setting.is_share)
     _travel(setting.name, span, None)
     if setting.kind is bool and not isinstance(value, tuple):
         return Checkbox(label, value, tooltip=tooltip)
@@ -121,6 +133,8 @@ def _in_words(column: Column, value: object) -> str:
         return column.say(value)
     if isinstance(column, Labelled):
         return column.labels.get(str(value), str(value))
+    if isinstance(column, Number) and column.is_share and column.name != "armor_wear":
+        return _say_numbers(value, percent=True)
     if column.name == "measure":
         with suppress(KeyError):
             return measure_label(str(value))

@@ -105,6 +105,9 @@ class AttackParts:
         """Give a slider to each of the first numbers that the rule set changes or brings."""
         differing = self._before.diff(self._after)
         numbers = [each for each in walk(self._after.settings) if each.travel and each.name in differing]
+        # A figure differs if its formula does.
+        numbers += [each for each in self._after.settings.house.figures() if ".".join(each.path[:-1]) in differing]
+        numbers.sort(key=lambda each: each.path[-2] == "when")
         return {each.name: _few_stops(each) for each in numbers[:_MOST_SLIDERS]}
 
 
@@ -205,23 +208,32 @@ def _of_a_line(rows: pl.DataFrame, measure: str, x: str, places: Sequence[float]
         return _PLACES[x].format(listing(ends, "or")) if 0 < len(runs) <= _MOST_RUNS else ""
 
     def at(point: _Point) -> str:
-        first, last = figures(point.before, point.after, is_chance=is_chance(measure))
         place = f"against {armor_name(int(point.place))}" if x == "at" else where([point])
-        return f"from {first} to {last} {place.replace('with 1 ranks', 'with 1 rank')}"
+        return place.replace("with 1 ranks", "with 1 rank")
 
-    subject = "The rule"
-    for verb, sign in (("lowers", -1), ("raises", 1)):
-        if moved := [point for point in points if sign * point.change > 0]:
-            least, most = (end(moved, key=lambda point: abs(point.change)) for end in (min, max))
-            greatest = [point for point in moved if abs(point.change) >= _ABOUT_AS_GREAT * abs(most.change)]
-            said = f"{subject} {verb} {_named(measure)}"
-            if len(greatest) > 1 and where(greatest):
-                said += f"{' most, and' if greatest != moved else ''} about equally {where(greatest)}: {at(most)}."
-            else:
-                said += f"{' most' if moved[1:] else ''}: {at(most)}."
-            yield said + (f" The least change is {at(least)}." if moved == points and greatest != moved else "")
-            subject = "It"
-    if subject != "It":
+    def change(point: _Point) -> str:
+        return "from {} to {}".format(*figures(point.before, point.after, is_chance=is_chance(measure)))
+
+    ways = {
+        "fall": [point for point in points if point.change < 0],
+        "rise": [point for point in points if point.change > 0],
+    }
+    verbs = [verb for verb, moved in zip(("lowers", "raises"), ways.values(), strict=True) if moved]
+    if not verbs:
         yield f"The rule leaves {_named(measure)} as it is all along this chart."
-    elif unmoved := where([point for point in points if not point.change]):
-        yield f"It makes no difference to that {unmoved}."
+        return
+    yield f"The rule {verbs[0]} {_named(measure)}{' in some places, and has the opposite effect in others' * len(verbs[1:])}."
+    for way, moved in ways.items():
+        if not moved:
+            continue
+        least, most = (end(moved, key=lambda point: abs(point.change)) for end in (min, max))
+        greatest = [point for point in moved if abs(point.change) >= _ABOUT_AS_GREAT * abs(most.change)]
+        if greatest[1:] and where(greatest):
+            size = "about the same" if greatest == moved else "greatest"
+            yield f"The {way} is {size} {where(greatest)}: {at(most)}, it is {change(most)}."
+        else:
+            yield f"The {way} is {'greatest' if moved[1:] else 'only'} {at(most)}, {change(most)}."
+        if moved == points != greatest:
+            yield f"It is least {at(least)}, {change(least)}."
+    if unmoved := where([point for point in points if not point.change]):
+        yield f"There is no change {unmoved}."

@@ -123,15 +123,16 @@ def _variations(plain: Meeting, guest: Fighter | None, rules: Rules) -> Iterator
 
 
 def _where_it_acts(options: Iterable[Meeting], before: Rules, after: Rules) -> Meeting:
-    """Pick the first meeting in which enough fights go otherwise, or else the first of those in which most do."""
-    shares = []
+    """Pick the plain meeting, which is the first, unless the rule hardly acts in it and clearly does in another."""
+    shares: list[tuple[float, Meeting]] = []
     for meeting in options:
         old, new = meeting.tried(before), meeting.tried(after)
         share = new.select(pl.any_horizontal(pl.col(each.name) != each for each in old).mean()).item()
-        if share >= FIGHTS["share_changed"]:
+        if share >= FIGHTS["share_changed_in_another" if shares else "share_changed_in_the_plain_one"]:
             return meeting
         shares.append((share, meeting))
-    return max(shares, key=lambda each: each[0])[1]
+    share, plain = shares[0]
+    return plain if share else max(shares, key=lambda each: each[0])[1]
 
 
 def _guest(changed: Sequence[HouseRule], about: Mapping[str, Any], rules: Rules) -> Fighter | None:

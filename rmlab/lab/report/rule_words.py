@@ -14,6 +14,7 @@ from rmlab.core.house.formulas.tree import (
     Operation,
     SameChoice,
     Variable,
+    names_in,
 )
 from rmlab.core.house.rule import HouseRule
 from rmlab.core.house.stages import TARGETS, Listings
@@ -69,7 +70,9 @@ def rule_in_words(rule: HouseRule, listings: Listings) -> Iterator[str]:
             conditions.append(f"with a chance of {speaker.say(trees['chance'])}")
         if fields:
             deeds = "; ".join(speaker.setting(field, trees[field]) for field in fields)
-            yield f"{', '.join([where, *conditions])}: {deeds}."
+            read = {name for field in fields for name in names_in(trees[field]) - {field.removeprefix(EACH_ROUND)}}
+            is_tangled = read & {field.removeprefix(EACH_ROUND) for field in fields}
+            yield f"{', '.join([where, *conditions])}: {deeds}.{' Each goes by the values from before.' * bool(is_tangled)}"
 
 
 class _Speaker:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from rmlab.charts.captions import rules_words
 from rmlab.charts.wording import briefly, changes_in_words, description_in_words
-from rmlab.core.describing.labels import full_label, value_in_words
+from rmlab.core.describing.labels import full_label, setting_in_words
 from rmlab.core.house.rule import HouseRule
 from rmlab.core.rule_set import Rules
 from rmlab.core.settings import walk
@@ -70,7 +70,10 @@ def _changes(before: Rules, after: Rules) -> Iterator[str]:
     for setting in [each for each in settings if isinstance(differing[each.name][0], str | float | int)][
         :_MOST_EXPLAINED
     ]:
-        label, (old, new) = full_label(setting), map(value_in_words, differing[setting.name])
+        label, (old, new) = (
+            full_label(setting),
+            (setting_in_words(after, setting.name, each) for each in differing[setting.name]),
+        )
         yield f"“{label}” goes from {old} to {new}. {description_in_words(setting.description)}"
         told.append(f"{label} {old} → {new}")
     others = [each for each in changes_in_words(before, replace(after, aims=before.aims)) if each not in told]

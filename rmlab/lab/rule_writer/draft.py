@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from rmlab.charts.question import is_number
 from rmlab.core.house.fields import ROUND_WHEN, set_in_a_round, set_in_an_attack, start_field
+from rmlab.core.house.formula_text import choices_in, words_in
 from rmlab.core.house.house import House
 from rmlab.core.house.number import HouseNumber
 from rmlab.core.house.rule import HouseRule
@@ -19,7 +20,6 @@ from rmlab.core.settings import FrozenDict, Travel
 from rmlab.errors import InputError, quote
 from rmlab.lab.panel.forms import OPEN
 from rmlab.lab.panel.setup import ControlSpec, Snapshot
-from rmlab.lab.rule_writer.formula_text import choices_in, words_in
 from rmlab.lab.rule_writer.sources import Source, rule_in
 from rmlab.lab.rule_writer.words import CONDITIONS, first_text
 from rmlab.lab.rule_writer.written_rule import apart_from, listings_with

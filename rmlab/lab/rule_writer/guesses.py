@@ -10,6 +10,7 @@ import polars as pl
 
 from rmlab.core.engine.checks import scenario_column
 from rmlab.core.house.fields import EACH_ROUND, set_in_a_round, start_field
+from rmlab.core.house.formula_text import tokens_of, words_in
 from rmlab.core.house.own_names import PATIENT, UNCHANGING
 from rmlab.core.house.rule import HouseRule
 from rmlab.core.house.stages import ALL_STAGE_NAMES, ARMOR_GROUPS, TARGETS
@@ -20,7 +21,6 @@ from rmlab.core.rules.columns import Choice, Number
 from rmlab.core.tables.model import ARMOR_TYPES, GROUP_SIZE
 from rmlab.errors import InputError
 from rmlab.fighters.fighter import Fighter
-from rmlab.lab.rule_writer.formula_text import tokens_of, words_in
 from rmlab.lab.widgets.travel import nearest
 from rmlab.names import key
 

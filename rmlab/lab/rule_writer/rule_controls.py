@@ -8,6 +8,16 @@ from itertools import count
 from rmlab.charts.question import is_number
 from rmlab.core.house import fields
 from rmlab.core.house.editing import trait_name
+from rmlab.core.house.formula_text import (
+    as_typed,
+    figure_label,
+    figures_in,
+    is_a_divisor,
+    travel_for,
+    with_figure,
+    without_figures,
+    words_in,
+)
 from rmlab.core.house.own_names import ROUND_TARGETS, SIDES
 from rmlab.core.house.stages import TARGETS
 from rmlab.core.settings import Travel
@@ -31,15 +41,6 @@ from rmlab.lab.rule_writer.draft import (
     opened,
     typed,
 )
-from rmlab.lab.rule_writer.formula_text import (
-    figure_label,
-    figures_in,
-    is_a_divisor,
-    travel_for,
-    with_figure,
-    without_figures,
-    words_in,
-)
 from rmlab.lab.rule_writer.sources import settings_in, source_in_words, sources
 from rmlab.lab.rule_writer.words import CONDITIONS, first_text, label_of, trait_title
 from rmlab.lab.rule_writer.written_rule import with_trait_renamed, without_trait
@@ -53,7 +54,6 @@ from rmlab.lab.widgets.controls import (
     Slider,
     Typed,
     WideBox,
-    as_typed,
 )
 
 
@@ -176,7 +176,9 @@ def _figure_variant(now: Snapshot, name: str) -> Hashable:
 
 
 def _number_widget(latest: Latest, name: str) -> Control:
-    return Slider(_about(name), draft.travel_of(latest(), _about(name)), latest()[name])
+    now, word = latest(), _about(name)
+    is_share = word in opened(now).numbers and opened(now).is_a_share(word)
+    return Slider(word, draft.travel_of(now, word), now[name], percent=is_share)
 
 
 def _number_start(now: Snapshot, name: str) -> float | None:

@@ -11,6 +11,7 @@ from rmlab.charts.asking import ask
 from rmlab.charts.signals import differing
 from rmlab.core.engine.sample.blow import Blow
 from rmlab.core.engine.sample.resolve import resolve
+from rmlab.core.house.formula_text import with_words, without_figures
 from rmlab.core.house.rule import HouseRule
 from rmlab.core.house.stages import Listings
 from rmlab.core.rule_set import RulesLike
@@ -22,7 +23,6 @@ from rmlab.lab.report.button import ReportBox
 from rmlab.lab.rule_writer import draft
 from rmlab.lab.rule_writer.at_work import attack_as_html, duel_as_html, seed_that_shows
 from rmlab.lab.rule_writer.draft import FORMULA, NUMBER, TRAIT
-from rmlab.lab.rule_writer.formula_text import with_words, without_figures
 from rmlab.lab.rule_writer.setup import WRITER
 from rmlab.lab.rule_writer.sources import source_named
 from rmlab.lab.rule_writer.trial_controls import attack, shows_duels

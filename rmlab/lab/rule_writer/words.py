@@ -5,6 +5,7 @@ from html import escape
 
 from rmlab.charts.wording import description_in_words
 from rmlab.core.house.fields import EACH_ROUND, FORMULAS, ROUND_WHEN, is_a_start, trait_set_by
+from rmlab.core.house.formula_text import words_in
 from rmlab.core.house.formulas.vocabulary import Name
 from rmlab.core.house.own_names import ROUND_FACTS, ROUND_TARGETS, UNCHANGING
 from rmlab.core.house.parsing import COMMONEST_NAMES, readable_by
@@ -13,7 +14,6 @@ from rmlab.core.house.stages import TARGETS, TYPE_NAMES, Listings
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.stages import FATES, Stage
 from rmlab.errors import CodeName, InputError
-from rmlab.lab.rule_writer.formula_text import words_in
 from rmlab.words import capitalized
 
 # The formulas that say whether a rule acts, each with its label and what its empty box shows.

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from rmlab.core.house.editing import FIELDS, may_be_a_trait, trait_name
 from rmlab.core.house.fields import EACH_ROUND, is_a_start, start_field, trait_set_by
+from rmlab.core.house.formula_text import with_words, words_in
 from rmlab.core.house.formulas.formula import is_reserved
 from rmlab.core.house.house import House
 from rmlab.core.house.own_names import SIDES
@@ -19,7 +20,6 @@ from rmlab.core.rule_set import Rules
 from rmlab.core.rules.stages import Stage
 from rmlab.core.settings import FrozenDict
 from rmlab.errors import InputError
-from rmlab.lab.rule_writer.formula_text import with_words, words_in
 from rmlab.lab.rule_writer.words import in_the_forms_words, label_of
 from rmlab.names import key
 

@@ -12,6 +12,7 @@ from rmlab.core.settings import Travel
 from rmlab.lab.widgets.layout import Message, button, row
 from rmlab.lab.widgets.travel import holding, nearest, steps
 from rmlab.names import key
+from rmlab.words import percentage
 
 Say = Callable[[object], str]
 Listing = Callable[[], Sequence[object]]
@@ -65,15 +66,6 @@ def read_numbers(text: str, *, percent: bool = False) -> tuple[object, ...]:
         else:
             numbers.append(found[0])
     return tuple(numbers)
-
-
-def as_typed(number: float) -> str:
-    """Write a number as a person would type it, with no exponent and no zeros at the end.
-
-    >>> as_typed(20), as_typed(100 * 0.35), as_typed(1e-5)
-    ('20', '35', '0.00001')
-    """
-    return f"{number:.12f}".rstrip("0").removesuffix(".")
 
 
 class Control:
@@ -384,7 +376,7 @@ class Slider(Control):
     def _in_words(self, value: object) -> str:
         if not is_number(value):
             return "" if value is None else str(value)
-        return (f"{value * 100:.12g}%" if self._percent else f"{value:.12g}").replace("-", "−")
+        return percentage(value) if self._percent else f"{value:.12g}".replace("-", "−")
 
     def _make_slider(self, value: float) -> None:
         """Replace the slider, since one in the browser whose ends change sends back its old value, cut to fit."""

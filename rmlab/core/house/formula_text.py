@@ -27,6 +27,18 @@ def with_words(text: str, new_words: Mapping[str, str]) -> str:
     return text
 
 
+def set_against(text: str, word: str) -> Iterator[str]:
+    """List what a formula compares a word with, or has beside it in a `min` or a `max`.
+
+    >>> list(set_against("hits_lost >= limit and min(limit, stun) > at * limit", "limit"))
+    ['hits_lost', 'stun']
+    """
+    texts = [token.text for token in tokens_of(text)]
+    for first, sign, second in zip(texts, texts[1:], texts[2:], strict=False):
+        if sign in ("<", "<=", ">", ">=", ",") and word in (first, second):
+            yield second if first == word else first
+
+
 def choices_in(text: str) -> Iterator[str]:
     return (token.text[1:-1] for token in tokens_of(text) if token.kind == "quoted")
 
@@ -39,6 +51,15 @@ def figures_in(text: str) -> list[float]:
     """
     figures = (float(token.text) for token in tokens_of(text) if token.kind == "number")
     return [int(figure) if figure.is_integer() else figure for figure in figures]
+
+
+def as_typed(number: float) -> str:
+    """Write a number as a person would type it, with no exponent and no zeros at the end.
+
+    >>> as_typed(20), as_typed(100 * 0.35), as_typed(1e-5)
+    ('20', '35', '0.00001')
+    """
+    return f"{number:.12f}".rstrip("0").removesuffix(".")
 
 
 def with_figure(text: str, index: int, figure: str) -> str:
