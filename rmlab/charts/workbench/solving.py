@@ -19,6 +19,7 @@ from rmlab.charts.workbench.changes import SWEEP, caption_for_scenarios, scenari
 from rmlab.core.describing.idle import why_idle
 from rmlab.core.describing.labels import full_label, setting_in_words, setting_label
 from rmlab.core.engine.checks import clean, clean_value
+from rmlab.core.house.figures import is_a_figure
 from rmlab.core.rounding import HAIR
 from rmlab.core.rules.columns import Column, Listed, Number, Percentage
 from rmlab.core.settings import Setting, walk
@@ -87,10 +88,12 @@ def _settings_on_offer(question: Question) -> Column:
     )
     names = tuple(each.name for each in offered)
     likely = [each for each in offered if each.path[0] == "house" or each.name in _LIKELY]
-    likely.sort(key=lambda each: each.name == _LIKELY[-1])
+    likely.sort(key=lambda each: (each.name == _LIKELY[-1], "when" in each.path))
     usual = next((each.name for each in likely if _moves_the_measure(each, question)), _LIKELY[-1])
     labels = {each.name: full_label(each) for each in offered}
-    if (asked := question.values.get("setting")) in _SETTING.choices(question.made_with or rules):
+    if (asked := question.values.get("setting")) not in labels and asked in _SETTING.choices(
+        question.made_with or rules
+    ):
         labels[str(asked)] = setting_label(question.declaring(str(asked)), str(asked))
     return Labelled("setting", "Setting", _SETTING.description, names, usual=usual, labels=labels)
 
@@ -117,6 +120,17 @@ def _target_in_its_unit(question: Question) -> Column:
         return replace(_TARGET, label="Target (points)", travel=_BONUSES, usual=round(now))
     top = next((end for end in _TOPS if end >= 2 * now), _TOPS[-1])
     return replace(_TARGET, label=f"Target ({unit(measure)})", travel=(0, top, top / 200), usual=round(now, 1))
+
+
+def _setting(question: Question) -> Setting:
+    """Find the setting to tune. A figure is looked for in the rules as tuned, since its formula may have been changed."""
+    name, rules = str(question.values["setting"]), question.rules
+    if figure := next((each for each in rules.settings.house.figures() if each.name == name), None):
+        return figure
+    if not question.has_setting(name) or is_a_figure(tuple(name.split(".")[2:])):
+        label = setting_label(question.declaring(name), name)
+        raise InputError(f"this rule set has no “{label}”; choose another setting")
+    return rules.settings.find(question.single("setting"))
 
 
 def _as_a_change(mean: float, baseline: float) -> str:
@@ -151,11 +165,7 @@ def _solve(question: Question) -> Answer:
     """Search for the value that comes closest to the target, and offer it unless the setting is there already."""
     question, measure = _narrowed(question), question.single("measure")
     target, in_words = _target(question)
-    if not question.has_setting(name := str(question.values["setting"])):
-        raise InputError(
-            f"this rule set has no “{setting_label(question.declaring(name), name)}”; choose another setting"
-        )
-    setting = question.rules.settings.find(question.single("setting"))
+    setting = _setting(question)
     label, wanted = f"“{full_label(setting)}”", in_words(target, 2)
     try:
         found = solve(scenarios_of(question), question.rules, setting=setting.name, metric=measure, target=target)
@@ -180,9 +190,8 @@ def _solve(question: Question) -> Answer:
 
 def _figures(question: Question) -> list[Figure]:
     measure = question.single("measure")
-    name = question.single("setting")
-    style = "~%" if question.declaring(name).settings.find(name).is_share else None
-    setting = Figure("x", setting_label(question.rules, name), style)
+    tuned = _setting(question)
+    setting = Figure("x", full_label(tuned), "~%" if tuned.is_share else None)
     return [setting, value_of_measure(measure, measure_label(measure))]
 
 

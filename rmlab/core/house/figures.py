@@ -55,7 +55,7 @@ def with_figure_set(rule: HouseRule, path: Path, value: object) -> HouseRule:
         has = f"its figures are {listing(figures, 'and')}" if figures else "its formulas have none"
         raise InputError(f"the house rule {quote(rule.name)} has no figure {quote(name)}; {has}", value=name)
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= limits.FORMULA_NUMBER:
-        advice = f"give a number from 0 to {limits.FORMULA_NUMBER:,}, and for a minus sign change the formula itself"
+        advice = f"give a number from 0 to {limits.FORMULA_NUMBER:,}; for a minus sign change the formula itself"
         raise InputError(CodeName(rule.own(name)), f" is {quote(value)}; {advice}", value=value)
     field, _, figure = name.rpartition(".")
     place = int(figure.removeprefix(FIGURE)) - 1

@@ -146,7 +146,13 @@ def _change_figure(now: Snapshot, name: str, value: object) -> Snapshot:
         rule = with_figure_set(_as_typed_in(now, name), path, value)
     except InputError:
         return now.keeping(name, value)
-    return now.without(name).changed(formula, rule.formulas[".".join(path[:-1])])
+    return now.changed(formula, rule.formulas[".".join(path[:-1])])
+
+
+def _change_formula(now: Snapshot, name: str, value: object) -> Snapshot:
+    """Keep a change to a house rule, and drop whatever was typed for one of that formula's figures and was none."""
+    refused = (each for each in now.about(tuning_subject(now)) if each.startswith(f"{name}.{FIGURE}"))
+    return now.without(*refused).keeping(name, value)
 
 
 _FIGURE = replace(
@@ -355,7 +361,8 @@ BENCH = replace(
         # Who gains plays that many for each of dozens of pairs, so each chart has its own number.
         "fights": replace(_INPUT, kept_under=lambda now, _: str(now["show"])),
         AIMS: _AIMS,
-        f"house.*.{FIGURE}*": _FIGURE,
+        "house.*": replace(SETTING, change=_change_formula),
+        f"house.*.*.{FIGURE}[0-9]*": _FIGURE,
         # 9 hits is no target for a chance, nor for a change.
         "target": replace(
             _INPUT, kept_under=lambda now, name: _input_subject(now, name) + f" {now[AIM]}" * (now[AIM] == BY_A_SHARE)
