@@ -12,7 +12,7 @@ import polars as pl
 from rmlab.charts import naming
 from rmlab.charts.question import Caption, Question, Varied
 from rmlab.core.describing.idle import why_idle
-from rmlab.core.describing.labels import setting_label, value_in_words
+from rmlab.core.describing.labels import setting_in_words, setting_label
 from rmlab.core.describing.provenance import TELLING_COLUMNS, provenance
 from rmlab.core.engine.checks import clean
 from rmlab.core.engine.exact.odds import RESULTS
@@ -181,7 +181,9 @@ def rules_words(rules: Rules, ignored: Collection[str] = ()) -> str:
     for name, value in rules.tuned.items():
         if " = " in clauses and (name in ignored or why_idle(name, rules)):
             with suppress(InputError):
-                clauses = clauses.replace(f", {setting_label(rules, name)} = {value_in_words(value)},", ",")
+                clauses = clauses.replace(
+                    f", {setting_label(rules, name)} = {setting_in_words(rules, name, value)},", ","
+                )
     return clauses.removesuffix(",")
 
 

@@ -5,12 +5,13 @@ from typing import Any
 from rmlab.charts.question import Question, is_setting
 from rmlab.core.describing.labels import setting_label
 from rmlab.core.engine.exact.odds import RESULTS
+from rmlab.core.house.own_names import SHARES
 from rmlab.core.layers.all_settings import Settings
 from rmlab.core.rule_set import given_rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.tables.known import armor_name
 from rmlab.fighters.fields import declared_field
-from rmlab.words import capitalized
+from rmlab.words import capitalized, percentage
 from rmlab.workbench.measures import FIGHT_MEASURES
 from rmlab.workbench.varying import owner_and_field
 
@@ -47,6 +48,11 @@ def label(name: str, question: Question) -> str:
     return column.label
 
 
+def is_share(name: str, question: Question) -> bool:
+    """Tell whether a column or a setting of this question is read as a percentage."""
+    return question.declaring(name).settings.find(name).is_share if is_setting(name) else name in SHARES
+
+
 def lower(words: str) -> str:
     """Fit a label for the middle of a sentence."""
     return words if words[:2].isupper() else words[:1].lower() + words[1:]
@@ -58,14 +64,12 @@ def words(name: str, value: Any) -> str:
         return armor_name(value)
     if name == "surprised" and not isinstance(value, bool):  # In a fight it names a side.
         return "nobody" if value is None else f"the {value}"
-    if name == "belief":
-        return f"{value:.0%}"
     if isinstance(value, bool) and is_setting(name):
         return "on" if value else "off"
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if name == "armor_wear" and value is not None:
-        return f"{value * 100:.10g}% worn"
+    if (name in SHARES or name == "belief") and isinstance(value, int | float):
+        return percentage(value) + " worn" * (name == "armor_wear")
     return "none" if value is None else f"{value:g}".replace("-", "−") if isinstance(value, int | float) else str(value)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from rmlab.core.describing.differences import ORDER
-from rmlab.core.describing.labels import setting_label, value_in_words
+from rmlab.core.describing.labels import setting_in_words, setting_label
 from rmlab.core.engine.checks import scenario_column
 from rmlab.core.engine.exact.odds import RESULTS
 from rmlab.core.rule_set import Rules, given_rules
@@ -71,8 +71,9 @@ def changes_in_words(before: Rules, after: Rules) -> list[str]:
             if heading != "categories" or set(before.weapons) == set(after.weapons):
                 changes.append(f"{setting_label(before if new is None else after, name)} is another list")
         elif ".numbers." not in name:  # Those are the ends of a slider.
-            label = setting_label(before if new is None else after, name)
-            changes.append(f"{label} {value_in_words(old)} → {value_in_words(new)}")
+            rules = before if new is None else after
+            values = (setting_in_words(rules, name, each) for each in (old, new))
+            changes.append(f"{setting_label(rules, name)} {' → '.join(values)}")
     old_aims, new_aims = ({aim.name: aim for aim in side.aims} for side in (before, after))
     for name in old_aims | new_aims:
         if old_aims.get(name) != new_aims.get(name):

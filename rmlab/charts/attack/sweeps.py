@@ -36,7 +36,7 @@ def _figures(question: Question, gain: bool) -> list[Figure]:
     (x, along), *series = swept_values(question).items()
     measure, title = question.single("measure"), _ARMOR_TITLES[x] if _is_armor(x, along) else ""
     return [
-        Figure("x", naming.label(x, question), title=title, ticks="%" if x == "armor_wear" else "~f"),
+        Figure("x", naming.label(x, question), title=title, ticks="~%" if naming.is_share(x, question) else "~f"),
         *(Figure("series", naming.label(by, question)) for by, _ in series),
         UNDER,
         value_of_measure(measure, label(measure), other=".6~f"),

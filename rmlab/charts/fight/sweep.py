@@ -73,7 +73,7 @@ class _Plan:
         return float(value) if self.is_numeric and isinstance(value, int | float) else self.say(value)
 
     def say(self, value: object) -> str:
-        if isinstance(value, int | float) and is_share(self.varied):
+        if isinstance(value, int | float) and is_share(self.varied, self.start):
             return f"{100 * value:g}%"
         return naming.words(self.varied.name, value)
 
@@ -218,7 +218,7 @@ def _left_out(plan: _Plan, rules: Rules) -> list[str]:
 
 def _figures(question: Question) -> list[Figure]:
     plan, measure = _plan(question), question.single("measure")
-    style = "~%" if is_share(plan.varied) else "~f"
+    style = "~%" if is_share(plan.varied, plan.start) else "~f"
     return [
         UNDER,
         Figure("x", plan.label, style if plan.is_numeric else None, ticks=style),

@@ -114,7 +114,9 @@ def label_of(varied: Varied, start: Matchup) -> str:
     return capitalized(f"{who}: {naming.lower(_field_label(varied.name))}")
 
 
-def is_share(varied: Varied) -> bool:
+def is_share(varied: Varied, start: Matchup) -> bool:
+    if varied.kind == "setting":
+        return start.rules.settings.find(varied.name).is_share
     column = declared_field(varied.name) if varied.kind == "field" else None
     return isinstance(column, Number) and column.is_share
 
@@ -163,7 +165,7 @@ def values_on_offer(question: Question) -> OpenInput:
     if varied.kind == "setting":
         setting = start.rules.settings.find(varied.name)
         if setting.travel:
-            return replace(VALUES, usual=_spread(setting.travel))
+            return replace(VALUES, usual=_spread(setting.travel), percent=setting.is_share)
         options = setting.choices or (False, True)
         return replace(VALUES, options=options, usual=options[:_MOST_USUAL], say=say)
     column = declared_field(varied.name)
@@ -205,7 +207,8 @@ def _settings(start: Matchup) -> Iterator[Setting]:
         if heading in _RULES_LEFT_OUT:
             continue
         own = {name: each for name, each in section.items() if name in held} if heading == "weapons" else section
-        for setting in walk(own, (heading,)):
+        figures = start.rules.settings.house.figures() if heading == "house" else ()
+        for setting in (*walk(own, (heading,)), *figures):
             has_values = setting.travel or setting.choices or setting.kind is bool
             if has_values and "reconstructed" not in setting.path[-1] and not why_idle(setting.name, start.rules):
                 yield setting

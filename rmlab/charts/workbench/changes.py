@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import altair as alt
@@ -25,6 +26,7 @@ from rmlab.core.house.steps import Step
 from rmlab.core.tables.model import ARMOR_TYPES
 from rmlab.errors import InputError, quote
 from rmlab.fight.arena import fight_source
+from rmlab.words import percentage
 from rmlab.workbench.compare import compare_by
 from rmlab.workbench.impact import impact
 from rmlab.workbench.split import split
@@ -109,7 +111,8 @@ def _sensitivity(question: Question) -> Answer:
     names = []
     for name, value, step, _ in found.rows():
         kind = bool if question.rules.settings.find(name).kind is bool else float
-        before, after = naming.words(name, kind(value)), naming.words(name, kind(value + step))
+        say = percentage if naming.is_share(name, question) else partial(naming.words, name)
+        before, after = say(kind(value)), say(kind(value + step))
         names.append(f"{setting_label(question.rules, name)}, {before} → {after}")
     return Answer(found.select(name=pl.Series(names, dtype=pl.String), value="change"), caption_for_scenarios(question))
 

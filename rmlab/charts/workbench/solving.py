@@ -43,7 +43,7 @@ AIM, BY_A_SHARE = "aim", "change"
 _AIM = Labelled(
     AIM,
     "Aim for",
-    "Whether the target is the mean itself, or its change from the baseline as a share: 20% fewer is -0.2.",
+    "Whether the target is the mean itself, or its change from the baseline as a share of that.",
     ("figure", BY_A_SHARE),
     usual="figure",
     labels={"figure": "A figure", BY_A_SHARE: "A change, such as 20% fewer"},
@@ -58,7 +58,13 @@ _ARMOR = Labelled(
     labels={_ANY: "Any armor", **{name: capitalized(name) for name in armor_groups()}},
 )
 _A_CHANGE = Percentage(
-    "target", "Change", "How much more than the baseline. Fewer has a minus.", -1, 100, travel=(-1, 1, 0.05), usual=-0.2
+    "target",
+    "Target (change)",
+    "The change from the baseline. 20% fewer is −20%.",
+    -1,
+    100,
+    travel=(-1, 1, 0.05),
+    usual=-0.2,
 )
 _LIKELY = ("armor.base", "ranks.skill.first")
 _TOPS = (1, 2, 5, 10, 20, 50, 100, 200, 1000)

@@ -72,7 +72,7 @@ def caption(rules: "Rules", *, in_code: bool = False) -> str:
             return (
                 f"{name} = {str(value).lower() if isinstance(value, bool) else quote('' if value is None else value)}"
             )
-        return f"{setting_label(rules, name)} = {value_in_words(value)}"
+        return f"{setting_label(rules, name)} = {setting_in_words(rules, name, value)}"
 
     added = rules.added_rules()
     # The title of a rule that was added stands for its formulas.

@@ -11,6 +11,7 @@ import tomli_w
 from rmlab.charts import naming
 from rmlab.charts.question import Counted, FighterName, Labelled, OpenInput, is_number
 from rmlab.charts.wording import description_in_words
+from rmlab.core.house.own_names import SHARES
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.columns import Choice, Column, Number, WeaponName
 from rmlab.core.settings import Setting, Travel
@@ -133,7 +134,7 @@ def _in_words(column: Column, value: object) -> str:
         return column.say(value)
     if isinstance(column, Labelled):
         return column.labels.get(str(value), str(value))
-    if isinstance(column, Number) and column.is_share and column.name != "armor_wear":
+    if isinstance(column, Number) and column.is_share and column.name not in SHARES:
         return _say_numbers(value, percent=True)
     if column.name == "measure":
         with suppress(KeyError):
