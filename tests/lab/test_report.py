@@ -16,7 +16,7 @@ LUCK = "cannot be told from luck"
 
 @pytest.fixture(autouse=True)
 def few_fights(monkeypatch):
-    for name, number in {"trial": 200, "duels_for_each_pair": 60, "encounters": 1000, "campaigns": 100}.items():
+    for name, number in {"trial": 200, "duels_for_each_pair": 100, "encounters": 1000, "campaigns": 100}.items():
         monkeypatch.setitem(SAMPLES, name, number)
 
 
