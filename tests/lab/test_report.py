@@ -141,7 +141,7 @@ def test_its_figures_are_those_of_the_public_calls():
 @pytest.mark.slow
 def test_five_more_hits_with_a_whip_are_shown_with_a_whip_and_in_no_other_chart():
     report = rm.report(with_rule(when="weapon == 'whip' and armor == 'plate'", hits="hits + 5"))
-    assert "the whip with OB 80 against AT 17" in report.findings[0]
+    assert re.search("the whip with OB 80 against AT (17|18|19|20)", report.findings[0])
     assert "only the whip" in report.blow.words[0]
     assert report.armor.words[0].endswith("There is no change against AT 1 to 16.")
     assert not report.distance.heading

@@ -58,8 +58,8 @@ class Meeting:
         return skirmish(*self.fighters(rules), rules, fights=SAMPLES["trial"], seed=_TRIAL_SEED, **self.start).fights
 
     def risk(self, rules: Rules) -> float:
-        """Estimate the chance that one of the party dies."""
-        return float(self.tried(rules).select((pl.col("dead") > 0).mean()).item())
+        """Estimate the chance that one of the party dies, or that it does not win."""
+        return float(self.tried(rules).select(((pl.col("dead") > 0) | (pl.col("result") <= 0)).mean()).item())
 
     def how_many(self, sample: str, rules: Rules) -> int:
         """Say how many of a sample to play. Large sides take more blows and more rounds, so they get fewer."""
