@@ -15,6 +15,7 @@ from rmlab.shipped import HOME, NOTEBOOKS
 from tests.browser import browser_page, make_live, repaints, server, slider
 from tests.publishing import files_in, notebook
 from tests.test_layout import loaded_by
+from tests.test_make_live import settle
 
 LOCAL = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -43,6 +44,7 @@ def test_in_jupyterlab_a_slider_repaints_and_saving_asks_with_no_outside_request
         page.goto(url)
         assert page.locator(".jp-OutputArea img").first.bounding_box()["y"] < 380
         make_live(page)
+        settle(page)
         assert repaints(page, lambda: slider(page, "OB").press("End"))
         assert "OB 150" in page.locator(".rmlab-chart").first.inner_text()
         assert repaints(page, lambda: page.get_by_label("Measure").first.select_option(label="Chance of a critical"))

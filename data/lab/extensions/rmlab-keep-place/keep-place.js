@@ -64,11 +64,12 @@
     const topOnScreen = () => cell.node.getBoundingClientRect().top;
     const putBack = () => (frame.scrollTop += Math.round(topOnScreen() - top));
     let lastTopInPage = null;
+    let hasRun = false; // After that JupyterLab jumps no more, so any scrolling is the reader's.
     const hold = () => {
       if (holding.signal.aborted) return;
       const topInPage = topOnScreen() + frame.scrollTop;
       const pageHasMoved = Math.abs(topInPage - lastTopInPage) >= 1;
-      if (isScrolling() && !pageHasMoved) top = topOnScreen();
+      if ((hasRun || isScrolling()) && !pageHasMoved) top = topOnScreen();
       else putBack();
       lastTopInPage = topInPage;
       requestAnimationFrame(hold);
@@ -77,6 +78,7 @@
 
     async function settle() {
       await Promise.allSettled([run]);
+      setTimeout(() => (hasRun = true), GLIDING_MS);
       await new Promise((resolve) => setTimeout(resolve, SETTLING_MS));
       if (holding.signal.aborted) return;
       for (const node of heights.keys()) node.style.minHeight = "";
