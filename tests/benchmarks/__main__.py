@@ -16,6 +16,7 @@ NAMES = [
     "builds",
     "lists",
     "pages",
+    "report",
     "limits",
     "slider",
 ]

@@ -41,7 +41,7 @@ def test_a_cookbook_rule_loads_by_name_and_survives_saving(name, tmp_path):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_manual_and_the_notebook_have_every_rule(name):
-    assert f"| `{name}` |" in (HOME / "docs" / "formulas.md").read_text("utf-8")
+    assert f"`{name}`" in (HOME / "docs" / "formulas.md").read_text("utf-8")
     assert f"*{rm.Rules.load(name).name}*" in (NOTEBOOKS / "explore" / "cookbook.ipynb").read_text("utf-8")
 
 

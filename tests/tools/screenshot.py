@@ -1,10 +1,14 @@
-"""Take the README's screenshot: python -m tests.tools.screenshot"""
+"""Take the README's screenshots: python -m tests.tools.screenshot"""
 
 import os
+import re
 import tempfile
+from pathlib import Path
 
 from rmlab.shipped import HOME
 from tests.browser import browser_page, make_live, server
+from tests.command import rmlab
+from tests.publishing import visit
 
 if __name__ == "__main__":
     os.environ["XDG_DATA_HOME"] = (no_imported_tables := tempfile.TemporaryDirectory()).name
@@ -17,3 +21,12 @@ if __name__ == "__main__":
         make_live(page)
         page.wait_for_timeout(8000)
         page.locator(".rmlab-columns").first.screenshot(path=HOME / "docs" / "panel.png")
+
+        # The report is on the README's own rule.
+        rule, report = Path(folder, "Plate.toml"), Path(folder, "report.html")
+        rule.write_text(re.search(r"```toml\n(.*?)```", (HOME / "README.md").read_text("utf-8"), re.DOTALL)[1])
+        assert rmlab("report", rule, "-o", report).status == 0
+        visit(page, report)
+        whole, last = page.locator("main").bounding_box(), page.locator(".result").first.bounding_box()
+        top = whole | {"height": last["y"] + last["height"] - whole["y"] + 16}
+        page.screenshot(path=HOME / "docs" / "report.png", clip=top)
