@@ -2,12 +2,13 @@
 
 import os
 import re
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 from rmlab.shipped import HOME
 from tests.browser import browser_page, make_live, server
-from tests.command import rmlab
 from tests.publishing import visit
 
 if __name__ == "__main__":
@@ -25,7 +26,7 @@ if __name__ == "__main__":
         # The report is on the README's own rule.
         rule, report = Path(folder, "Plate.toml"), Path(folder, "report.html")
         rule.write_text(re.search(r"```toml\n(.*?)```", (HOME / "README.md").read_text("utf-8"), re.DOTALL)[1])
-        assert rmlab("report", rule, "-o", report).status == 0
+        subprocess.run([sys.executable, "-m", "rmlab", "report", rule, "-o", report], cwd=folder, check=True)
         visit(page, report)
         whole, last = page.locator("main").bounding_box(), page.locator(".result").first.bounding_box()
         top = whole | {"height": last["y"] + last["height"] - whole["y"] + 16}
