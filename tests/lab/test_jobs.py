@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 import rmlab as rm
 from tests.browser import PAINTS, browser_page, make_live, repaints, server, slider
 from tests.command import rmlab
+from tests.test_make_live import settle
 
 LAPTOP = {"width": 1366, "height": 680}
 
@@ -92,6 +93,7 @@ def test_an_evening_at_the_workbench_outlasts_a_restart_and_is_not_published(tmp
         bench = open_live(page, url, "explore/workbench.ipynb")
         bench.get_by_label("Start from").select_option(label="Sturdy")
         expect(bench.get_by_label("Base chance, typed")).to_have_value("43")
+        settle(page, charts=1)  # Until the cells have run, only the reader's own hands can scroll.
         bench.evaluate("each => each.scrollIntoView()")
         expect(slider(page, "Base chance")).to_be_in_viewport(ratio=1)
         expect(bench.locator("canvas")).to_be_in_viewport(ratio=1)
