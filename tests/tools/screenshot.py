@@ -29,5 +29,5 @@ if __name__ == "__main__":
         subprocess.run([sys.executable, "-m", "rmlab", "report", rule, "-o", report], cwd=folder, check=True)
         visit(page, report)
         whole, last = page.locator("main").bounding_box(), page.locator(".result").first.bounding_box()
-        top = whole | {"height": last["y"] + last["height"] - whole["y"] + 16}
+        top = {"x": whole["x"] - 24, "y": 0, "width": whole["width"] + 48, "height": last["y"] + last["height"] + 24}
         page.screenshot(path=HOME / "docs" / "report.png", clip=top)

@@ -23,8 +23,8 @@ from rmlab.core.rule_set import Rules
 from rmlab.core.settings import Setting, Travel, walk
 from rmlab.core.tables.known import armor_name
 from rmlab.errors import listing
-from rmlab.lab.report.attacks import BY_RANKS, SWING, USUAL, Search, Touched, under
-from rmlab.lab.report.part import NOISE, Part, figures, moves
+from rmlab.lab.report.attacks import BY_RANKS, SWING, USUAL, AttackSearch, Touched, under
+from rmlab.lab.report.part import NOISE, ReportPart, figures, moves
 from rmlab.lab.report.rule_words import IN_AN_ATTACK
 from rmlab.lab.screens import panel
 from rmlab.words import capitalized, count, figure
@@ -45,7 +45,7 @@ class AttackParts:
     """What a change of rules does to one attack. `touched` is that attack, and None if no odds move."""
 
     def __init__(self, before: Rules, after: Rules) -> None:
-        self._before, self._after, self.search = before, after, Search(before, after)
+        self._before, self._after, self.search = before, after, AttackSearch(before, after)
         self.touched = self.search.any_attack()
         self.shot = self.touched and self.search.a_shot(self.touched)
 
@@ -65,13 +65,13 @@ class AttackParts:
         clauses = [moves(_named(each), *self._odds[each], is_chance=is_chance(each)) for each in told]
         return f"For {attack_in_words(self.touched.attack)}, the rule {listing(clauses, 'and')}."
 
-    def blow(self) -> Part:
+    def blow(self) -> ReportPart:
         """Show a roll on which the rule acts, and the odds of that attack."""
         rolled = self.search.a_roll(self.touched.attack if self.touched else SWING)
         shown = [HTML(_roll_as_html(*rolled))] if rolled else []
         if self.touched:
-            return Part("One attack", [_of_the_weapons(self.touched)], [*shown, self._table(self.touched)])
-        return Part("One attack", [], shown) if shown else Part()
+            return ReportPart("One attack", [_of_the_weapons(self.touched)], [*shown, self._table(self.touched)])
+        return ReportPart("One attack", [], shown) if shown else ReportPart()
 
     def _table(self, touched: Touched) -> ShownTable:
         rows = []
@@ -82,11 +82,11 @@ class AttackParts:
         note = caption(question, question.attack(self._after)).note
         return show(pl.DataFrame(rows), capitalized(attack_in_words(touched.attack)), note=note)
 
-    def along(self, heading: str, x: str) -> Part:
+    def along(self, heading: str, x: str) -> ReportPart:
         """Chart the attack along one column, with controls for it and for the rule, and say what the chart opens on."""
         touched = self.shot if x == "distance" else self.touched
         if touched is None:
-            return Part()
+            return ReportPart()
         attack = touched.attack | (BY_RANKS if x == "ranks" else {})
         measures = list(dict.fromkeys([touched.measures[0], *_ALWAYS, *touched.measures]))[:_MOST_MEASURES]
         controls: dict[str, object] = {"rules": False, "measure": measures, "compare": None, **self._sliders()}
@@ -99,7 +99,7 @@ class AttackParts:
         values = {name: value for name, value in attack.items() if name != x}
         shown = panel(x=x, measure=measures[0], **values, controls=controls, rules=self._after, baseline=self._before)
         said = _of_a_line(shown.picture.answer.rows, measures[0], x, swept_values(shown.question)[x])
-        return Part(heading, [f"The chart opens on {attack_in_words(values)}. {' '.join(said)}"], [shown])
+        return ReportPart(heading, [f"The chart opens on {attack_in_words(values)}. {' '.join(said)}"], [shown])
 
     def _sliders(self) -> dict[str, Travel]:
         """Give a slider to each of the first numbers that the rule set changes or brings."""
@@ -171,7 +171,7 @@ def _of_the_weapons(touched: Touched) -> str:
     if len(touched.weapons) <= _MOST_NAMED:
         return f"Of {kinds}, the rule changes the odds of only the {listing(touched.weapons, 'and')}."
     some = "all" if len(touched.weapons) == touched.tried else f"{len(touched.weapons)} of the"
-    return f"In this situation the rule changes the odds of {some} {kinds}, against at least one armor."
+    return f"Tried like this against every armor, the rule changes the odds of {some} {kinds}."
 
 
 def _roll_as_html(before: Blow, after: Blow) -> str:

@@ -61,7 +61,7 @@ def under(rules: Rules, attack: Situation) -> dict[str, Any]:
     return {name: value for name, value in attack.items() if name in rules.settings.scenario_columns()}
 
 
-class Search:
+class AttackSearch:
     """A search of the attacks that two rule sets share, from the plainest situation to the rarest."""
 
     def __init__(self, before: Rules, after: Rules) -> None:

@@ -27,7 +27,7 @@ from rmlab.fight.progress import in_turn
 from rmlab.fight.sides import side_words
 from rmlab.fighters.fighter import built_in_roster
 from rmlab.lab.report.fights import FIGHTS, SAMPLES, Meeting
-from rmlab.lab.report.part import Part, figures, moves
+from rmlab.lab.report.part import ReportPart, figures, moves
 from rmlab.lab.report.the_rule import changed_house_rules
 from rmlab.lab.rule_writer.at_work import fight_as_html
 from rmlab.lab.screens import panel
@@ -90,18 +90,18 @@ class FightParts:
         start = start_in_words(self._hard.start.get("distance", 0), self._hard.start.get("surprised"))
         return f"{', '.join(filter(None, [opening, start]))}, {ending if found.changed else _NO_CHANGE}."
 
-    def at_work(self) -> Part:
+    def at_work(self) -> ReportPart:
         """Tell what a house rule does in one of the encounter's fights."""
         played = encounters_played(self._question(_ENCOUNTER))
         told = (fight_as_html(rule.title, *played) for rule in changed_house_rules(self._before, self._after))
-        return next((Part("The rule at work", [], [HTML(each)]) for each in told if each), Part())
+        return next((ReportPart("The rule at work", [], [HTML(each)]) for each in told if each), ReportPart())
 
-    def duels(self) -> Part:
+    def duels(self) -> ReportPart:
         scores = self._found[_DUELS].chances
         words = f"Each of {len(scores)} fighters duels all the others. {' '.join(_who_gains(scores))}"
         return self._part("Who gains in duels", [words], _DUELS)
 
-    def encounter(self) -> Part:
+    def encounter(self) -> ReportPart:
         hard = self._hard
         said = [f"The party is {side_words(hard.fighters(self._after)[0])}."]
         if hard.are_our_foes:
@@ -116,7 +116,7 @@ class FightParts:
             )
         return self._part("An encounter", [" ".join(said), self.of_the_encounter], _ENCOUNTER)
 
-    def campaign(self) -> Part:
+    def campaign(self) -> ReportPart:
         said = "The same party meets " + ("fewer foes" if self._easy.foes != self._hard.foes else "the same foes")
         said += (
             " again and again. Between fights it heals, and mends its armor. The dead are not replaced, "
@@ -124,11 +124,11 @@ class FightParts:
         )
         return self._part("A campaign", [said, self.of_the_campaign], _CAMPAIGN)
 
-    def _part(self, heading: str, words: Sequence[str], chart: str) -> Part:
+    def _part(self, heading: str, words: Sequence[str], chart: str) -> ReportPart:
         if not self._found[chart].changed:
-            return Part()
+            return ReportPart()
         shown = panel(chart, **self._inputs[chart], controls={"rules": False}, rules=self._after, baseline=self._before)
-        return Part(heading, words, [shown])
+        return ReportPart(heading, words, [shown])
 
 
 _NO_CHANGE = "every fight goes just as it does without the rule"

@@ -14,7 +14,7 @@ _MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>&#|~$!]|^[-+]|(?<=\d)[.)](?= )")
 
 
 @dataclass(frozen=True, repr=False)
-class Part:
+class ReportPart:
     """A `heading`, some paragraphs of `words`, and what is `shown` under them. A part that is left out has none.
 
     The one that `opens` a report has the page's title, and its paragraphs are numbered.

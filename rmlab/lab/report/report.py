@@ -20,7 +20,7 @@ from rmlab.lab.panel.plain import on_the_tables_of
 from rmlab.lab.report.attack_parts import AttackParts
 from rmlab.lab.report.fight_parts import FightParts
 from rmlab.lab.report.fights import meetings
-from rmlab.lab.report.part import Part
+from rmlab.lab.report.part import ReportPart
 from rmlab.lab.report.the_rule import change_name, the_rule
 
 # About this share of the work is done once the fights have been chosen.
@@ -39,7 +39,7 @@ def report(
     party: SideLike | None = None,
     foes: SideLike | None = None,
     seed: int = 0,
-) -> "Report":
+) -> "RuleReport":
     """Find what a rule set does to a blow, a fight and a campaign, in parts that a notebook can show.
 
     Parameters
@@ -57,7 +57,7 @@ def report(
 
     Returns
     -------
-    Report
+    RuleReport
         It shows its three findings, and each of its parts shows when it is the last thing in a cell.
 
     Examples
@@ -74,7 +74,7 @@ def report(
     if before == after:
         raise InputError(f"{after} has the same rules as {before}, so there is nothing to report; change a rule first")
     sides = _side(party, "the party", before, after), _side(foes, "the foes", before, after)
-    return Report(before, after, *sides, int(str(clean_value(SEED, seed, after) or 0)))
+    return RuleReport(before, after, *sides, int(str(clean_value(SEED, seed, after) or 0)))
 
 
 def _side(given: SideLike | None, called: str, before: Rules, after: Rules) -> tuple[object, ...] | None:
@@ -90,7 +90,7 @@ def _side(given: SideLike | None, called: str, before: Rules, after: Rules) -> t
 
 
 @dataclass(frozen=True, repr=False)
-class Report:
+class RuleReport:
     """What a rule set does, as `report` finds it. Each part is worked out when it is first asked for.
 
     Attributes
@@ -154,60 +154,60 @@ class Report:
         return self._attack.finding, fights.of_the_encounter, fights.of_the_campaign
 
     @property
-    def opening(self) -> Part:
+    def opening(self) -> ReportPart:
         """The title, and the three findings."""
-        return Part(f"What does “{self.name}” do?", self.findings, opens=True)
+        return ReportPart(f"What does “{self.name}” do?", self.findings, opens=True)
 
     @property
-    def rule(self) -> Part:
+    def rule(self) -> ReportPart:
         """The change in words, and its rule file."""
         return the_rule(self.before, self.after)
 
     @property
-    def blow(self) -> Part:
+    def blow(self) -> ReportPart:
         """One attack on which the rule acts, with its odds; or else one fight in which it does."""
         part = self._attack.blow()
         return part if part.heading else self._fights.at_work()
 
     @property
-    def armor(self) -> Part:
+    def armor(self) -> ReportPart:
         """That attack against every armor type."""
         return self._attack.along("Across armor", "at")
 
     @property
-    def ranks(self) -> Part:
+    def ranks(self) -> ReportPart:
         """That attack as the attacker's skill grows."""
         return self._attack.along("As skill grows", "ranks")
 
     @property
-    def distance(self) -> Part:
+    def distance(self) -> ReportPart:
         """A shot at every distance."""
         return self._attack.along("At a distance", "distance")
 
     @property
-    def duels(self) -> Part:
+    def duels(self) -> ReportPart:
         """Who gains when the built-in fighters duel each other."""
         return self._fights.duels()
 
     @property
-    def encounter(self) -> Part:
+    def encounter(self) -> ReportPart:
         """One hard fight, before and after."""
         return self._fights.encounter()
 
     @property
-    def campaign(self) -> Part:
+    def campaign(self) -> ReportPart:
         """Many fights in a row, before and after."""
         return self._fights.campaign()
 
     @property
-    def closing(self) -> Part:
+    def closing(self) -> ReportPart:
         """What is left out, and how far to trust the rest."""
         charts = {"armor": self._attack.touched, "ranks": self._attack.touched, "distance": self._attack.shot}
         left_out = [*(name for name, touched in charts.items() if touched is None), *self._fights.unchanged]
         words = f"There is no chart of {listing(left_out)}, since the rule changed nothing that was tried there."
         if self._fights.unchanged:
             words += " Fights with other fighters, whom it is about, might show more."
-        return Part("How far to trust this", [words, _HOW_SURE] if left_out else [_HOW_SURE])
+        return ReportPart("How far to trust this", [words, _HOW_SURE] if left_out else [_HOW_SURE])
 
     def _ipython_display_(self) -> None:
         display(self.opening)

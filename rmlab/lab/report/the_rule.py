@@ -15,7 +15,7 @@ from rmlab.core.tables.library import Tables
 from rmlab.errors import InputError
 from rmlab.files.rules.reading import RULE_SETS
 from rmlab.files.rules.saving import text_to_share
-from rmlab.lab.report.part import Part
+from rmlab.lab.report.part import ReportPart
 from rmlab.lab.report.rule_words import rule_in_words
 from rmlab.lab.widgets.download import OfferedFile
 
@@ -43,7 +43,7 @@ def changed_house_rules(before: Rules, after: Rules) -> list[HouseRule]:
     return list(changed.values())
 
 
-def the_rule(before: Rules, after: Rules) -> Part:
+def the_rule(before: Rules, after: Rules) -> ReportPart:
     words = [f"This report compares {rules_words(after)} with {rules_words(before)}.", *_changes(before, after)]
     name = change_name(before, after)
     name = f"Shared {name}" if RULE_SETS.is_reserved(name) else name  # A lab refuses a name of rmlab's own.
@@ -51,10 +51,10 @@ def the_rule(before: Rules, after: Rules) -> Part:
     with suppress(InputError):  # The rules cannot do without the author's tables.
         text = text_to_share(after.on(Tables()), name)
     if text is None:
-        return Part(
+        return ReportPart(
             "The rule", [*words, "There is no rule file, since these rules need their author's tables or code."]
         )
-    return Part("The rule", words, [OfferedFile("Download the rule file", f"{file_stem(name)}.toml", text)])
+    return ReportPart("The rule", words, [OfferedFile("Download the rule file", f"{file_stem(name)}.toml", text)])
 
 
 def _changes(before: Rules, after: Rules) -> Iterator[str]:
