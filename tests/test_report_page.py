@@ -77,6 +77,14 @@ def test_bad_input_is_one_line_and_writes_nothing(tmp_path, arguments, message):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_a_rule_that_has_no_answer_is_refused_in_its_own_words(tmp_path):
+    rm.Rules.load().tune({"house.far.hits": "hits / distance"}).save("far.toml")
+    done = rmlab("report", "far.toml")
+    assert done.status == 1
+    assert re.search(r'^rmlab: house\.far\.hits, "hits / distance", divides by zero', done.err, re.MULTILINE)
+    assert not (tmp_path / "far.html").exists()
+
+
 def first_cell(file):
     """Run the cell of a post that makes its report."""
     names = {}

@@ -228,7 +228,8 @@ def _sampling(result: Figure, pair: pl.DataFrame) -> _Sampling:
 
 
 def _interval_of_a_change(means: _Sampling) -> tuple[float, float]:
-    reach = max(Z95 * math.sqrt(max(means.of_after - 2 * means.shared + means.of_before, 0)), means.least)
+    """Find the interval of the change, as `paired` does."""
+    reach = math.hypot(Z95 * math.sqrt(max(means.of_after - 2 * means.shared + means.of_before, 0)), means.least)
     return means.after - means.before - reach, means.after - means.before + reach
 
 

@@ -64,6 +64,9 @@ def changes_in_words(before: Rules, after: Rules) -> list[str]:
             continue
         if heading == "tables":
             changes.append("other tables")
+        elif heading == "steps":
+            verb = "changes" if old and new else "adds" if new else "drops"
+            changes.append(f"{verb} the rule “{name.removeprefix('steps.')}”, which is code")
         elif name == ORDER:
             changes.append("another order of house rules")
         elif isinstance(old, tuple) or isinstance(new, tuple):

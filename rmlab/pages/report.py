@@ -49,9 +49,12 @@ def write_report(
     if target.is_file() and not overwrite and Record().files_of(target).get(target) != digest(target.read_bytes()):
         raise InputError(f"{output} is there already; choose another name, or use --overwrite to replace it")
     path = Path("the report")
-    cells, ledger = run(
-        path, budget=_BUDGET, timeout=_TIMEOUT, live=True, notebook=nbformat.from_dict(notebook), progress=progress
-    )
+    try:
+        filled_in = nbformat.from_dict(notebook)
+        cells, ledger = run(path, budget=_BUDGET, timeout=_TIMEOUT, live=True, notebook=filled_in, progress=progress)
+    except InputError as error:
+        # The user has seen no cells.
+        raise InputError(error.cause) if error.cause else error from None
     html = page(Document(path, cells, ledger, code=False), {}, None)
     write_pages({target: {target: html.encode()}}, None, overwrite=overwrite, tell=progress)
     return output

@@ -41,11 +41,9 @@ def check_a_line(part, x):
     change = {place: round(after[place] - before[place], 9) for place in after if after[place] or before[place]}
     assert ("lowers" in words or "opposite" in words) == (min(change.values()) < 0)
     assert ("raises" in words or "opposite" in words) == (max(change.values()) > 0)
-    assert (" from " in words) == any(change.values())
+    assert ("from " in words) == any(change.values())
     for sentence in re.split(r"(?<=\.) (?=[A-Z])", words):
-        if found := re.search(
-            rf"(?:against AT|with|at) (\d+)[^:]*?, (?:it is )?from {FIGURE} to {FIGURE}\.$", sentence
-        ):
+        if found := re.search(rf".*(?:against AT|with|at) (\d+)\b.*?from {FIGURE} to {FIGURE}\)\.$", sentence):
             place = int(found[1])
             assert shows(found[2], before[place]), sentence
             assert shows(found[3], after[place]), sentence
@@ -53,6 +51,8 @@ def check_a_line(part, x):
                 assert abs(change[place]) == min(map(abs, change.values()))
             else:
                 assert change[place] == (min if sentence.startswith("The fall") else max)(change.values()), sentence
+        elif "from " in sentence:
+            pytest.fail(f"this sentence is not checked: {sentence}")
         elif sentence.startswith("There is no change"):
             runs = [(int(low), int(high or low)) for low, high in re.findall(r"(\d+)(?: to (\d+))?", sentence)]
             for place, moved in change.items():

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 import polars as pl
 
 from rmlab import limits
@@ -14,7 +13,7 @@ from rmlab.charts.figures import CHANCE, UNDER, Figure, samples
 from rmlab.charts.question import BASE, THESE, Answer, Question, View
 from rmlab.core.rules.columns import Number
 from rmlab.fight.fights import Fights
-from rmlab.fight.intervals import interval_words, margin, share
+from rmlab.fight.intervals import interval_words, paired, share
 from rmlab.fight.sides import numbered, side_words
 
 _COUNTS = tuple(
@@ -60,12 +59,9 @@ def _answer(question: Question) -> Answer:
 
 
 def _change(event: str, test: pl.Expr, before: Fights, after: Fights) -> str:
-    """Say how much more or less often something happens, if the fights can tell.
-
-    Both runs have the same dice, so the interval is that of the differences, fight by fight.
-    """
-    old, new = (each.fights.select(test).to_series().to_numpy().astype(float) for each in (before, after))
-    change, spread = 100 * (new - old).mean(), 100 * margin(np.asarray((new - old).std()), len(new))
+    """Say how much more or less often something happens, if the fights can tell."""
+    found = paired(*(each.fights.select(test).to_series().to_numpy() for each in (before, after)))
+    change, spread = 100 * found["change"], 100 * (found["change_high"] - found["change"])
     way = "more" if change > 0 else "less"
     return f"{event} {abs(change):.1f} ± {spread:.1f} points {way} often." if abs(change) > spread else ""
 

@@ -230,10 +230,10 @@ def _of_a_line(rows: pl.DataFrame, measure: str, x: str, places: Sequence[float]
         greatest = [point for point in moved if abs(point.change) >= _ABOUT_AS_GREAT * abs(most.change)]
         if greatest[1:] and where(greatest):
             size = "about the same" if greatest == moved else "greatest"
-            yield f"The {way} is {size} {where(greatest)}: {at(most)}, it is {change(most)}."
+            yield f"The {way} is {size} {where(greatest)} ({at(most)}, {change(most)})."
         else:
-            yield f"The {way} is {'greatest' if moved[1:] else 'only'} {at(most)}, {change(most)}."
+            yield f"The {way} is {'greatest' if moved[1:] else 'only'} {at(most)} ({change(most)})."
         if moved == points != greatest:
-            yield f"It is least {at(least)}, {change(least)}."
+            yield f"It is least {at(least)} ({change(least)})."
     if unmoved := where([point for point in points if not point.change]):
         yield f"There is no change {unmoved}."

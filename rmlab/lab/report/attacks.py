@@ -71,7 +71,12 @@ class AttackSearch:
         self._measures = list(dict.fromkeys([*filter(None, hinted), *MEASURES]))
 
     def any_attack(self) -> Touched | None:
-        """Find the plainest attack that changes: a swing if there is one, or else a shot."""
+        """Find the plainest attack that changes: a swing if there is one, or else a shot.
+
+        A rule that has no answer for a plain swing, as when it divides by zero, is an error.
+        """
+        for rules in self._sides:
+            odds(grid(**SWING | {"weapon": list(self._weapons), "at": ARMOR_TYPES}), rules)
         for situation in self._situations():
             for place in [{}] if "distance" in situation else [{}, {"distance": USUAL["distances"]}]:
                 if found := self._tried(situation | place):

@@ -77,6 +77,5 @@ def _changes(before: Rules, after: Rules) -> Iterator[str]:
         yield f"“{label}” goes from {old} to {new}. {description_in_words(setting.description)}"
         told.append(f"{label} {old} → {new}")
     others = [each for each in changes_in_words(before, replace(after, aims=before.aims)) if each not in told]
-    others += [f"adds “{step.name}”, which is code" for step in after.steps if step not in before.steps]
     if others:
-        yield f"{'Besides' if told else 'The change'}: {briefly(others)}."
+        yield f"What {'else ' if told else ''}differs: {briefly(others)}."

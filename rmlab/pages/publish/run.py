@@ -74,8 +74,14 @@ def run(
         # An error in showing a result, or one that a cell's tag allows, does not stop the run.
         errors = [output for output in cell.get("outputs", ()) if output.output_type == "error"]
         if errors and "raises-exception" not in cell.metadata.get("tags", ()):
-            raise InputError(f"{path}, {failure(cells, number, errors[0])}")
+            raise _failed(path, cells, number, errors[0])
     return cells, last.outputs[0].data[PAGE_TYPE]
+
+
+def _failed(path: Path, cells: list[Any], number: int, error: Any) -> InputError:
+    """Make the error for a cell. If rmlab refused some input there, its own message is the `cause`."""
+    cause = error.evalue if error.ename == InputError.__name__ else None
+    return InputError(f"{path}, {failure(cells, number, error)}", cause=cause)
 
 
 async def _execute(client: _Client, manager: AsyncKernelManager, path: Path, timeout: int) -> None:
@@ -98,7 +104,7 @@ async def _execute(client: _Client, manager: AsyncKernelManager, path: Path, tim
             except CellExecutionError as error:
                 # Of an error in showing a result, only the cell's output has the name.
                 found = next((output for output in cell.outputs if output.output_type == "error"), error)
-                raise InputError(f"{path}, {failure(client.nb.cells[1:], number, found)}") from None
+                raise _failed(path, client.nb.cells[1:], number, found) from None
             except CellTimeoutError:
                 raise InputError(
                     f"{path}, cell {number}, did not finish in {timeout} seconds; --timeout allows more"
