@@ -120,7 +120,11 @@ def test_the_workbench_reports_on_what_it_has_tuned_and_asks_before_it_replaces(
     post = first_cell(tmp_path / "posts" / "Ars Certo, Armor base chance = 10.ipynb")
     assert (post.before, post.after) == (bench.baseline, bench.rules)
     bench.settings["armor.base"].value = 5
-    assert not bench.report.opener.page
+    assert "is from earlier" in bench.report.note.value
+    assert bench.report.opener.page["name"] == file.name
+    again = rm.bench("ars-certo")
+    again.settings["armor.base"].value = 10
+    assert again.report.opener.page["data"] == file.read_bytes()
 
 
 def test_a_new_idea_becomes_a_report_in_the_lab(tmp_path):

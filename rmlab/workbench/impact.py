@@ -96,6 +96,8 @@ class Impact(InSentences):
         The report, as sentences.
     fighters
         Each `fighter`'s score `before` and `after`, and its `change`, from `change_low` to `change_high`.
+    party
+        The same figures, as a dict, for whichever of two is of the party. Each is in half of his duels.
     fights
         The same columns for each `measure` of the duels: their length, and the chances that anyone dies and of a draw.
     weapons, armor
@@ -163,6 +165,12 @@ class Impact(InSentences):
             before, after = ((1 + result[sign != 0] * sign[sign != 0, None]) / 2 for result in results)
             rows.append({"fighter": fighter.name} | self._paired(before, after, len(self.old.fighters)))
         return pl.DataFrame(rows).sort("change", descending=True, maintain_order=True)
+
+    @cached_property
+    def party(self) -> dict[str, float]:
+        """The same figures for whichever of two is of the party, as each is in every other duel."""
+        before, after = self._sides(pl.col("result") * pl.when(pl.col("fight") % 2 == 0).then(1).otherwise(-1))
+        return self._paired((1 + before) / 2, (1 + after) / 2)
 
     @cached_property
     def fights(self) -> pl.DataFrame:

@@ -43,7 +43,7 @@ def check_a_line(part, x):
     assert ("raises" in words or "opposite" in words) == (max(change.values()) > 0)
     assert ("from " in words) == any(change.values())
     for sentence in re.split(r"(?<=\.) (?=[A-Z])", words):
-        if found := re.search(rf".*(?:against AT|with|at) (\d+)\b.*?from {FIGURE} to {FIGURE}\)\.$", sentence):
+        if found := re.search(rf"(?:against AT|with|at) (\d+)\b.*\(from {FIGURE} to {FIGURE}\)\.$", sentence):
             place = int(found[1])
             assert shows(found[2], before[place]), sentence
             assert shows(found[3], after[place]), sentence
@@ -75,6 +75,9 @@ def check_a_finding(sentence, rows, names):
 
 def check_the_duels(part):
     [words], rows = part.words, part.shown[0].data
+    if found := re.search(rf"Whoever is of the party wins {FIGURE} in place of {FIGURE}", words):
+        assert f"{found[2]} → {found[1]}" == rows["words"][-1]
+    rows = rows.filter(pl.col("x") != "Whoever is of the party")
     sure = rows.filter((pl.col("change_low") > 0) | (pl.col("change_high") < 0))
     for verb, sign in (("gains", 1), ("loses", -1)):
         moved = sure.filter(sign * pl.col("value") > 0).sort(-sign * pl.col("value"), maintain_order=True)
@@ -159,13 +162,38 @@ def test_a_rule_about_range_is_tried_with_a_bow_and_on_sides_that_start_apart():
 
 
 @pytest.mark.slow
+def test_a_crossbow_is_shot_from_where_the_rule_acts_and_its_line_steps_at_the_rules_limit():
+    report = rm.report(with_rule(when="weapon == 'heavy crossbow' and distance <= 50", hits="hits + 5"))
+    assert "and DB 20 at 25 feet" in report._attack.finding
+    assert report.distance.words[0].endswith("There is no change at 51 to 360 feet.")
+    assert report.armor.shown[0].controls["house.mine.when.figure_1"].label == "Mine: distance <= …"
+
+
+@pytest.mark.slow
+def test_a_shield_counts_in_the_db_that_is_told():
+    finding = rm.report(with_rule(when="shield == 'normal'", severity="0"))._attack.finding
+    shield = rm.odds(rm.grid(weapon="broadsword", at=1, db=20, shield="normal"))["total_db"].item()
+    assert shield > 20
+    assert f"and DB {shield} (the target has a normal shield)" in finding
+
+
+@pytest.mark.slow
+def test_a_rule_for_the_party_alone_is_not_said_to_do_nothing_in_duels():
+    duels = rm.report(with_rule(when="attacker_in_party", total_ob="total_ob + 1000")).duels
+    assert "Whoever is of the party wins" in duels.words[0]
+    party = duels.shown[0].data.row(-1, named=True)
+    assert party["before"] == pytest.approx(0.5, abs=0.03)
+    assert party["after"] > 0.7
+
+
+@pytest.mark.slow
 def test_a_setting_that_needs_a_quick_target_is_tried_on_one():
     assert "(quickness: " in rm.report(rm.Rules.load().tune({"defense.per_qu": 5}))._attack.finding
 
 
 @pytest.mark.slow
 def test_a_party_of_ones_own_gets_foes_to_match_and_no_guest():
-    weak, strong = (rm.report("healing-spells", party=[who] * 2) for who in ("recruit", "gunther"))
+    weak, strong = rm.report("soak", party=["recruit"] * 2), rm.report("healing-spells", party=["gunther"] * 2)
     assert "Goblin" in weak.findings[1]
     assert "Goblin" not in strong.findings[1]
     assert strong.findings[1].startswith("When the party of 2 meets")

@@ -7,6 +7,7 @@ import polars as pl
 
 from rmlab.charts.question import BASE, THESE, Question
 from rmlab.charts.signals import names_of_sides
+from rmlab.core.house.formula_text import figures_in, set_against
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS
 from rmlab.core.rules.columns import Number
@@ -22,6 +23,7 @@ def fitted_distances(question: Question) -> tuple[float, ...]:
 
     They run half as far again as the longest range, for rules that set no limit. Only a band takes them past the
     slider's end. The last foot of each band and the first after it are among them, so that a step in a line stands where it is.
+    So are those around each distance that a house rule tests.
     """
     column = COLUMNS["distance"]
     assert isinstance(column, Number)
@@ -36,7 +38,16 @@ def fitted_distances(question: Question) -> tuple[float, ...]:
     far = int(max(min(1.5 * max(ends, default=math.inf), column.travel[1]), *edges))
     step = min(each * 10**power for each in _STEPS for power in range(9) if each * 10**power * _MOST_STEPS >= far)
     feet = {*range(0, far + 1, step), *edges, *(edge + 1 for edge in edges if edge < column.high)}
+    limits = (limit + more for _, rules in question.sides() for limit in _limits_in(rules) for more in (-1, 0, 1))
+    feet |= {each for each in limits if 0 <= each <= far}
     return tuple(int(each) if each == int(each) else each for each in sorted(feet))
+
+
+def _limits_in(rules: Rules) -> Iterator[float]:
+    """List the figures and the numbers that the house rules compare the distance with."""
+    for rule in rules.settings.house.rules:
+        for word in (word for text in rule.formulas.values() for word in set_against(text, "distance")):
+            yield from [rule.numbers[word].value] if word in rule.numbers else figures_in(word)
 
 
 def why_lines_stop(question: Question, attacks: Mapping[str, pl.DataFrame], charts: int) -> list[tuple[str, ...]]:

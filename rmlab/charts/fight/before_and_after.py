@@ -3,6 +3,7 @@
 Each chart has a bar for the change in each chance. A `FightsCompared` holds those, and what is said of them.
 """
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -22,6 +23,7 @@ from rmlab.charts.figures import CHANCE, Figure
 from rmlab.charts.layers import plotted_rows, with_tooltips
 from rmlab.charts.picks import as_side
 from rmlab.charts.question import Answer, Drawing, OpenInput, Question, View
+from rmlab.core.house.formula_text import words_in
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.columns import Column, Number
 from rmlab.fight.arena import SURPRISED, fight_source
@@ -35,9 +37,11 @@ from rmlab.words import capitalized, count, from_and_to
 from rmlab.workbench.impact import impact
 
 WINS, SOMEONE_DIES, DEATHS = "The party wins", "Someone dies", "the deaths to expect"
+OF_THE_PARTY = "Whoever is of the party"
 LUCK = "cannot be told from luck"
 # Some figures by name, each as a function that gives its value in every fight.
 Figures = dict[str, Callable[[Any], Any]]
+_IN_POINTS = "datum.value ? format(100 * datum.value, '+~f') : '0'"
 _cached_campaign = lru_cache(maxsize=4)(campaign)
 _cached_impact = lru_cache(maxsize=2)(impact)
 
@@ -97,6 +101,9 @@ def duels_compared(question: Question) -> FightsCompared:
     fights, seed = question.single("fights"), question.single("seed")
     found = _cached_impact(question.base, question.rules, roster, fights=fights, seed=seed)
     scores = {name: SampledChange(*figures) for name, *figures in found.fighters.rows()}
+    house = (rule for rules in (question.base, question.rules) for rule in rules.settings.house.rules)
+    if any(word.endswith("in_party") for rule in house for text in rule.formulas.values() for word in words_in(text)):
+        scores[OF_THE_PARTY] = SampledChange(**found.party)
     rounds = SampledChange(*found.fights.filter(measure="mean_rounds").drop("measure").row(0))
     sure = (
         f"Sampled from {fights:,} duels for each pair, with 95% intervals that hold for all the fighters together, "
@@ -160,9 +167,12 @@ def campaign_compared(question: Question) -> FightsCompared:
 def _mean_in_words(name: str, figure: SampledChange) -> str:
     if not figure.is_sure:
         return f"Any change in {name} ({figure.before:.2f}) {LUCK}."
-    before, after = from_and_to(figure.before, figure.after, decimals=2)
-    reach = max(figure.change_high - figure.change, 0.01)
-    return f"{capitalized(name)} go from {before} to {after}. The change is sure to within {reach:.2f}."
+    reach = figure.change_high - figure.change
+    # There are enough decimals to show how far the change may be off.
+    decimals = max(2, -math.floor(math.log10(reach)))
+    before, after = from_and_to(figure.before, figure.after, decimals=decimals)
+    way = "rise" if figure.change > 0 else "fall"
+    return f"{capitalized(name)} {way} from {before} to {after}, by {abs(figure.change):.{decimals}f} ± {reach:.{decimals}f}."
 
 
 def _answer(question: Question, found: FightsCompared) -> Answer:
@@ -188,7 +198,7 @@ def _draw(question: Question) -> Drawing:
     """Draw a bar for each change, with its interval, and write the chance before and after beside it."""
     change = question.figure("value")
     base = plotted_rows().encode(axes.names(question.figure("x")))
-    colour = f"!datum.is_sure ? '{theme.BASELINE}' : datum.value < 0 ? '{theme.SERIES[1]}' : '{theme.SERIES[0]}'"
+    colour = f"datum.is_sure ? '{theme.SERIES[0]}' : '{theme.BASELINE}'"
     across = axes.across(change, alt.Scale(zero=True, nice=True), tickCount=5, labelExpr=_IN_POINTS)
     bars = base.mark_bar(color=alt.ExprRef(colour), height=14).encode(across)
     words = base.mark_text(x=alt.ExprRef("width + 8"), align="left", fontSize=12, color=theme.INK).encode(
@@ -197,9 +207,6 @@ def _draw(question: Question) -> Drawing:
     zero = alt.Chart(alt.InlineData([{}])).mark_rule(color=theme.QUIET, aria=False).encode(x=alt.datum(0))
     intervals = interval_lines(base, change, width=1.5, color=theme.INK)
     return alt.layer(zero, with_tooltips(bars, question.figures), intervals, words, height=alt.Step(22))
-
-
-_IN_POINTS = "datum.value ? format(100 * datum.value, '+~f') : '0'"
 
 
 def _view(
@@ -242,7 +249,7 @@ ENCOUNTER_CHANGE = _view(
 )
 CAMPAIGN_CHANGE = _view(
     "The change in who dies when a party meets the same foes again and again.",
-    "Who is likelier to die in the campaign?",
+    "What changes in the campaign?",
     campaign_compared,
     "What happens",
     {**_MEETING, _REPEATS: 5, how_many_played("runs", "Campaigns", 400): 400},

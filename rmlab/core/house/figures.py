@@ -10,7 +10,15 @@ from pydantic.fields import FieldInfo
 
 from rmlab import limits
 from rmlab.core.house.fields import as_in_a_formula
-from rmlab.core.house.formula_text import as_typed, figure_label, figures_in, is_a_divisor, travel_for, with_figure
+from rmlab.core.house.formula_text import (
+    as_typed,
+    figure_label,
+    figures_in,
+    in_its_place,
+    is_a_divisor,
+    travel_for,
+    with_figure,
+)
 from rmlab.core.house.rule import HouseRule
 from rmlab.core.layers.merging import Path
 from rmlab.core.settings import Setting, number
@@ -37,7 +45,9 @@ def figures_of(rule: HouseRule) -> dict[str, Setting]:
     for field, text in rule.formulas.items():
         for place, figure in enumerate(figures_in(text)):
             travel = travel_for(figure, is_a_chance=field == "chance", divides=is_a_divisor(text, place))
-            label = figure_label(text, place, field.removeprefix("traits.").replace(".", " "))
+            label = in_its_place(text, place) or figure_label(
+                text, place, field.removeprefix("traits.").replace(".", " ")
+            )
             declared = number(
                 f"The {as_typed(figure)} in {text}", *travel[:2], travel=travel, label=f"{rule.title}: {label}"
             )

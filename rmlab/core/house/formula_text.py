@@ -90,6 +90,22 @@ def figure_label(text: str, index: int, of: str) -> str:
     return of if shown.lstrip("-−") == BLANK else shown
 
 
+def in_its_place(text: str, index: int) -> str:
+    """Show a figure after the name and the sign that lead up to it, or give nothing if they do not.
+
+    >>> in_its_place("at >= 13 and distance <= 50", 1), in_its_place("max(1, hits)", 0)
+    ('distance <= …', '')
+    """
+    tokens = tokens_of(text)
+    place = [place for place, token in enumerate(tokens) if token.kind == "number"][index]
+    name, sign = tokens[place - 2], tokens[place - 1]
+    return (
+        f"{name.text} {sign.text} {BLANK}"
+        if name.kind == "word" and sign.kind == "sign" and sign.text not in "(,"
+        else ""
+    )
+
+
 def without_figures(text: str) -> str:
     """Blank a formula's figures, to leave all that stays the same while its sliders move."""
     for index in reversed(range(len(figures_in(text)))):

@@ -75,7 +75,7 @@ class Workbench(Panel):
         self.reading, self.refusal = Message(), Message()
         self.dismiss = button("Dismiss", self._draw_the_rest)
         self.aim_form = AimForm(self._aims_edited)
-        self.report = ReportBox(lambda: self.now)
+        self.report = ReportBox(lambda: self.now, self._give)
         super().__init__(call)
 
     @property

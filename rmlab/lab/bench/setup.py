@@ -36,6 +36,7 @@ from rmlab.lab.panel.plain import (
 from rmlab.lab.panel.rule_sets import AS_GIVEN
 from rmlab.lab.panel.setup import ABOVE, ControlSpec, Group, Latest, Snapshot
 from rmlab.lab.panel.state import Place
+from rmlab.lab.report.button import PARTY, PARTY_KEPT
 from rmlab.lab.widgets.controls import Control, Say, Several
 
 
@@ -361,6 +362,7 @@ BENCH = replace(
         # Who gains plays that many for each of dozens of pairs, so each chart has its own number.
         "fights": replace(_INPUT, kept_under=lambda now, _: str(now["show"])),
         AIMS: _AIMS,
+        PARTY: PARTY_KEPT,
         "house.*": replace(SETTING, change=_change_formula),
         f"house.*.*.{FIGURE}[0-9]*": _FIGURE,
         # 9 hits is no target for a chance, nor for a change.

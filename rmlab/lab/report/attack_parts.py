@@ -15,6 +15,7 @@ from rmlab.charts.attack.sweep_odds import swept_values
 from rmlab.charts.captions import caption
 from rmlab.charts.question import BASE, THESE
 from rmlab.charts.table import ShownTable, show
+from rmlab.core.describing.idle import names_read
 from rmlab.core.engine.checks import scenario_column
 from rmlab.core.engine.exact.odds import odds
 from rmlab.core.engine.grid import grid
@@ -27,7 +28,8 @@ from rmlab.lab.report.attacks import BY_RANKS, SWING, USUAL, AttackSearch, Touch
 from rmlab.lab.report.part import NOISE, ReportPart, figures, moves
 from rmlab.lab.report.rule_words import IN_AN_ATTACK
 from rmlab.lab.screens import panel
-from rmlab.words import capitalized, count, figure
+from rmlab.shipped import shipped_data
+from rmlab.words import capitalized, figure
 from rmlab.workbench.measures import amount, is_chance, measure_label
 
 # What every attack is judged by, whatever else the rule moves.
@@ -37,6 +39,7 @@ _MOST_SLIDERS, _STOPS, _MOST_MEASURES, _MOST_WEAPONS = 2, 5, 3, 4
 _MOST_NAMED, _MOST_RUNS = 6, 3
 # A change of this share of the greatest looks the same as it in a chart.
 _ABOUT_AS_GREAT = 0.95
+_SITUATIONS = shipped_data("report.toml")["names"]["situation"]
 # How a place along each chart is said.
 _PLACES = {"at": "against AT {}", "ranks": "with {} ranks", "distance": "at {} feet"}
 
@@ -63,7 +66,21 @@ class AttackParts:
             return "The rule leaves the odds of a single blow as they are, in every attack that was tried."
         told = dict.fromkeys([self.touched.measures[0], *_ALWAYS])
         clauses = [moves(_named(each), *self._odds[each], is_chance=is_chance(each)) for each in told]
-        return f"For {attack_in_words(self.touched.attack)}, the rule {listing(clauses, 'and')}."
+        # A trait that the attack does not give has its start, and a fight may spend it.
+        traits = {
+            name
+            for name in names_read(self._after, in_rounds=False)
+            if name in self._after.settings.house.trait_columns
+        }
+        opening = "As a fight begins, for" if traits - self.touched.attack.keys() else "For"
+        return f"{opening} {self._in_words}, the rule {listing(clauses, 'and')}."
+
+    @cached_property
+    def _in_words(self) -> str:
+        assert self.touched is not None
+        attack = self.touched.attack
+        before = odds(grid(**under(self._before, attack)), self._before)
+        return attack_in_words(attack | {"ob": before["total_ob"][0], "db": before["total_db"][0]})
 
     def blow(self) -> ReportPart:
         """Show a roll on which the rule acts, and the odds of that attack."""
@@ -80,7 +97,7 @@ class AttackParts:
             rows.append({"Result": measure_label(measure), "Before": first, "After": last, "Change": _share(old, new)})
         question = ask("lines", self._after, touched.attack | {"measure": "p_out"}, self._before)
         note = caption(question, question.attack(self._after)).note
-        return show(pl.DataFrame(rows), capitalized(attack_in_words(touched.attack)), note=note)
+        return show(pl.DataFrame(rows), capitalized(self._in_words), note=note)
 
     def along(self, heading: str, x: str) -> ReportPart:
         """Chart the attack along one column, with controls for it and for the rule, and say what the chart opens on."""
@@ -94,19 +111,28 @@ class AttackParts:
             controls["ob"] = tuple(USUAL["ob_slider"])
         if x != "at":
             controls["at"] = sorted({*USUAL["armor_menu"], attack["at"]})
-        elif touched.weapons[1:]:
-            controls["weapon"] = touched.weapons[:_MOST_WEAPONS]
+        elif (weapons := self._of_the_same_kind(touched))[1:]:
+            controls["weapon"] = weapons[:_MOST_WEAPONS]
         values = {name: value for name, value in attack.items() if name != x}
         shown = panel(x=x, measure=measures[0], **values, controls=controls, rules=self._after, baseline=self._before)
+        against = "" if x == "at" else f", against {armor_name(attack['at'])}"
         said = _of_a_line(shown.picture.answer.rows, measures[0], x, swept_values(shown.question)[x])
-        return ReportPart(heading, [f"The chart opens on {attack_in_words(values)}. {' '.join(said)}"], [shown])
+        return ReportPart(heading, [f"The chart opens on the {attack['weapon']}{against}. {' '.join(said)}"], [shown])
+
+    def _of_the_same_kind(self, touched: Touched) -> list[str]:
+        kinds = {name: self._after.settings.weapons[name].kind for name in touched.weapons}
+        return [name for name, kind in kinds.items() if kind == kinds[touched.attack["weapon"]]]
 
     def _sliders(self) -> dict[str, Travel]:
         """Give a slider to each of the first numbers that the rule set changes or brings."""
         differing = self._before.diff(self._after)
         numbers = [each for each in walk(self._after.settings) if each.travel and each.name in differing]
         # A figure differs if its formula does.
-        numbers += [each for each in self._after.settings.house.figures() if ".".join(each.path[:-1]) in differing]
+        numbers += [
+            each
+            for each in self._after.settings.house.figures()
+            if ".".join(each.path[:-1]) in differing and each.value
+        ]
         numbers.sort(key=lambda each: each.path[-2] == "when")
         return {each.name: _few_stops(each) for each in numbers[:_MOST_SLIDERS]}
 
@@ -127,24 +153,19 @@ def _few_stops(setting: Setting) -> Travel:
 
 
 def attack_in_words(attack: Mapping[str, Any]) -> str:
-    """Describe an attack. It lacks the column that its chart runs along.
+    """Describe an attack whose `ob` and `db` are the totals.
 
-    >>> attack_in_words({"weapon": "mace", "at": 20, "ob": 80, "db": 20, "position": "flank", "surprised": True})
-    'the mace with OB 80 against AT 20 full plate and DB 20 (position: flank; the target is surprised)'
+    >>> attack_in_words({"weapon": "mace", "at": 20, "ob": 80, "db": 20, "ranks": 10, "position": "flank", "aware": True})
+    'the mace with OB 80 against AT 20 full plate and DB 20 (ranks: 10; from the flank; the target is aware)'
     """
-    skill = f"OB {figure(attack['ob'])}"
-    if attack["ob"] == BY_RANKS["ob"]:
-        ranks = count(attack["ranks"], "rank") if "ranks" in attack else "growing ranks"
-        skill = f"{ranks} and {attack['ob']} more OB"
-    target = " and ".join([*([armor_name(attack["at"])] if "at" in attack else []), f"DB {figure(attack['db'])}"])
+    others = []
+    for name, value in attack.items():
+        if name not in (*SWING, "distance") and (column := scenario_column(name)):
+            words = _SITUATIONS.get(name, f"{naming.lower(column.label)}: {{}}").format(naming.words(name, value))
+            others.append(IN_AN_ATTACK[name] if value is True else words)
     far = f" at {figure(attack['distance'])} feet" if attack.get("distance") else ""
-    others = [
-        IN_AN_ATTACK[name] if value is True else f"{naming.lower(column.label)}: {naming.words(name, value)}"
-        for name, value in attack.items()
-        if name not in (*SWING, "distance") and (column := scenario_column(name))
-        if name != "ranks" or attack["ob"] != BY_RANKS["ob"]
-    ]
-    return f"the {attack['weapon']} with {skill} against {target}{far}" + (f" ({'; '.join(others)})" if others else "")
+    said = f"the {attack['weapon']} with OB {figure(attack['ob'])} against {armor_name(attack['at'])} and DB {figure(attack['db'])}"
+    return said + far + (f" ({'; '.join(others)})" if others else "")
 
 
 def _named(measure: str) -> str:
@@ -207,12 +228,14 @@ def _of_a_line(rows: pl.DataFrame, measure: str, x: str, places: Sequence[float]
         ends = [" to ".join(dict.fromkeys(figure(end.place) for end in (run[0], run[-1]))) for run in runs]
         return _PLACES[x].format(listing(ends, "or")) if 0 < len(runs) <= _MOST_RUNS else ""
 
-    def at(point: _Point) -> str:
-        place = f"against {armor_name(int(point.place))}" if x == "at" else where([point])
-        return place.replace("with 1 ranks", "with 1 rank")
-
-    def change(point: _Point) -> str:
-        return "from {} to {}".format(*figures(point.before, point.after, is_chance=is_chance(measure)))
+    def at(point: _Point, among: Sequence[_Point]) -> str:
+        """Say where a point is, with any that are just like it, and what changes there."""
+        alike = [
+            each for each in among if (round(each.before, 9), each.change) == (round(point.before, 9), point.change)
+        ]
+        place = f"against {armor_name(int(point.place))}" if x == "at" else where(alike) or where([point])
+        first, last = figures(point.before, point.after, is_chance=is_chance(measure))
+        return f"{place.replace('with 1 ranks', 'with 1 rank')} (from {first} to {last})"
 
     ways = {
         "fall": [point for point in points if point.change < 0],
@@ -228,12 +251,13 @@ def _of_a_line(rows: pl.DataFrame, measure: str, x: str, places: Sequence[float]
             continue
         least, most = (end(moved, key=lambda point: abs(point.change)) for end in (min, max))
         greatest = [point for point in moved if abs(point.change) >= _ABOUT_AS_GREAT * abs(most.change)]
-        if greatest[1:] and where(greatest):
-            size = "about the same" if greatest == moved else "greatest"
-            yield f"The {way} is {size} {where(greatest)} ({at(most)}, {change(most)})."
-        else:
-            yield f"The {way} is {'greatest' if moved[1:] else 'only'} {at(most)} ({change(most)})."
+        if greatest == moved != [most]:
+            yield f"The {way} is about the same wherever there is one, as {at(most, moved)}."
+            continue
+        yield f"The {way} is {'greatest' if moved[1:] else 'only'} {at(most, moved)}."
+        if len({point.change for point in greatest}) > _MOST_RUNS and where(greatest):
+            yield f"It is nearly as great {where(greatest)}."
         if moved == points != greatest:
-            yield f"It is least {at(least)} ({change(least)})."
+            yield f"It is least {at(least, moved)}."
     if unmoved := where([point for point in points if not point.change]):
         yield f"There is no change {unmoved}."

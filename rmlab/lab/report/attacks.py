@@ -166,6 +166,10 @@ class AttackSearch:
         if moved.is_empty():
             return None
         touched = sorted(moved["weapon"].unique(maintain_order=True), key=self._plainness)
+        # A bow is shot from somewhere.
+        is_from_nowhere = "distance" not in situation and self._weapons[touched[0]].kind == "missile"
+        if is_from_nowhere and (shot := self._tried({**situation, "distance": USUAL["distances"]})):
+            return shot
         moved = moved.filter(weapon=touched[0])
         if is_a_shot:
             moved = moved.filter(distance=moved["distance"][0])

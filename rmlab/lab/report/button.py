@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from rmlab.files import home
 from rmlab.files.disk import write_bytes
 from rmlab.files.notebooks import report_notebook, write_notebook
 from rmlab.lab.panel.code import rules_code
-from rmlab.lab.panel.setup import Latest
+from rmlab.lab.panel.setup import ControlSpec, Latest
 from rmlab.lab.report.report import report
 from rmlab.lab.report.the_rule import change_name
 from rmlab.lab.widgets.controls import Menu
@@ -25,6 +26,9 @@ from rmlab.lab.widgets.saver import SaveBox
 from rmlab.lab.widgets.scripted import Scripted
 
 REPORTS, POSTS = "reports", "posts"
+# The party is a part of the screen's state, so that it outlasts a restart. The box has its menu.
+PARTY = "report's party"
+PARTY_KEPT = ControlSpec(widget=None, start=lambda *_: None)
 
 
 class _Opener(Scripted):
@@ -40,10 +44,12 @@ class ReportBox(SaveBox):
     A pupil's page has none, since a report would keep the teacher's computer busy.
     """
 
-    def __init__(self, latest: Latest) -> None:
+    def __init__(self, latest: Latest, give: Callable[[str, object], None]) -> None:
         super().__init__()
         self._latest = latest
-        self._reported: tuple[Rules, Rules] | None = None
+        # What the last press was about, and the page that the links lead to.
+        self._pressed_for: object = None
+        self._offered: Path | None = None
         self.party = Menu(
             "with the party",
             lambda: [None, *home.sheets_in(home.PARTIES)],
@@ -51,6 +57,7 @@ class ReportBox(SaveBox):
             say=lambda name: str(name or "Our example"),
             tooltip="Who plays the report's encounter and campaign. Save a party of your own in the encounter's notebook.",
         )
+        self.party.watch(partial(give, PARTY))
         self.write = button(
             "Write a report",
             partial(self._save, REPORTS, ".html", self._write_page),
@@ -66,35 +73,42 @@ class ReportBox(SaveBox):
         self.children = [row([self.write, self.party.widget, self.opener, self.post]), row([self.note, self.replace])]
         self.add_class("rmlab-report")
         set_visible(self, not home.is_served())
-        self._withdraw()
+        self.clear()
 
     def follow(self) -> None:
-        """Bring the menu up to date, and take back a report that is no longer of the rules in view."""
+        """Bring the menu up to date. Once the rules have moved on, the last report of that name is still on offer."""
+        self.party.show(self._latest()[PARTY])
         if list(self.party.positions) != self.party.listed:
             self.party.relist()
-        try:
-            subject = self._subject()
-        except InputError:  # The chart's message has said why.
-            subject = None
-        if subject != self._reported:
-            self._reported = None
-            self._withdraw()
-
-    def _withdraw(self) -> None:
+        with suppress(InputError):  # The chart's message has said why.
+            if (*self._subject(), self._party) == self._pressed_for:
+                return
+            if (file := self._file(REPORTS, ".html")) != self._offered and file.is_file():
+                self._offer(file)
+        self._pressed_for = None
         self.clear()
-        self.opener.page = {}
         set_visible(self.post, False)
+        if self._offered:
+            self.note.tell(f"{home.from_home(self._offered)} is from earlier, and may be of other rules.", quiet=True)
+
+    def _offer(self, file: Path) -> None:
+        with suppress(OSError):  # It has just been removed.
+            self.opener.page, self._offered = {"name": file.name, "data": file.read_bytes()}, file
 
     def _subject(self) -> tuple[Rules, Rules]:
         question = self._latest().question
         return question.base, question.without_my_weapons().rules
 
+    def _file(self, folder: str, suffix: str) -> Path:
+        return home.home() / folder / f"{file_stem(change_name(*self._subject()))}{suffix}"
+
     def _save(self, folder: str, suffix: str, write: Callable[..., str], *, overwrite: bool = False) -> None:
         """Write a file in one of the lab's folders, or first ask whether to replace the one that is there."""
         with self._telling_failure():
-            before, after = self._reported = self._subject()
+            before, after = self._subject()
+            self._pressed_for = before, after, self._party
             report(after, baseline=before, party=self._party)
-            file = home.home() / folder / f"{file_stem(change_name(before, after))}{suffix}"
+            file = self._file(folder, suffix)
             self.clear()
             if file.exists() and not overwrite:
                 question = f"This would replace {home.from_home(file)}. Press Replace, or first rename that file."
@@ -104,18 +118,16 @@ class ReportBox(SaveBox):
 
     @property
     def _party(self) -> str | None:
-        return (
-            None
-            if self.party.value is None
-            else str(home.sheets_in(home.PARTIES).get(str(self.party.value), self.party.value))
-        )
+        """The file of the chosen party. One that has gone keeps its name, for the error."""
+        name = self._latest()[PARTY]
+        return None if name is None else str(home.sheets_in(home.PARTIES).get(str(name), name))
 
     def _write_page(self, before: Rules, after: Rules, file: Path, *, overwrite: bool) -> str:
-        self._withdraw()
-        self.note.tell("Starting. It takes up to a minute.")
+        self.opener.page, self._offered = {}, None
+        self.note.tell("Starting. It takes about half a minute.")
         page = _published(before, after, self._party, self.note.tell)
         write_bytes(file, page, overwrite=overwrite)
-        self.opener.page = {"name": file.name, "data": page}
+        self._offer(file)
         set_visible(self.post, True)
         return f"Saved {home.from_home(file)}. That one file is the whole page, and opens with nothing installed."
 

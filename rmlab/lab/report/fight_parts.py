@@ -11,6 +11,7 @@ from rmlab.charts.captions import start_in_words
 from rmlab.charts.fight.before_and_after import (
     DEATHS,
     LUCK,
+    OF_THE_PARTY,
     SOMEONE_DIES,
     WINS,
     FightsCompared,
@@ -33,6 +34,7 @@ from rmlab.lab.rule_writer.at_work import fight_as_html
 from rmlab.lab.screens import panel
 
 _DUELS, _ENCOUNTER, _CAMPAIGN = "duels change", "encounter change", "campaign change"
+_NO_CHANGE = "every fight goes just as it does without the rule"
 
 
 class FightParts:
@@ -87,8 +89,11 @@ class FightParts:
                 unsure.append(f"{name} ({figures(change.before, change.before, is_chance=is_chance)[0]})")
         clauses = [sure and f"the rule {listing(sure, 'and')}", unsure and f"any change in {listing(unsure)} {LUCK}"]
         ending = "; ".join(map(str, filter(None, clauses)))
-        start = start_in_words(self._hard.start.get("distance", 0), self._hard.start.get("surprised"))
-        return f"{', '.join(filter(None, [opening, start]))}, {ending if found.changed else _NO_CHANGE}."
+        return f"{', '.join(filter(None, [opening, self._start]))}, {ending if found.changed else _NO_CHANGE}."
+
+    @property
+    def _start(self) -> str:
+        return start_in_words(self._hard.start.get("distance", 0), self._hard.start.get("surprised"))
 
     def at_work(self) -> ReportPart:
         """Tell what a house rule does in one of the encounter's fights."""
@@ -97,9 +102,16 @@ class FightParts:
         return next((ReportPart("The rule at work", [], [HTML(each)]) for each in told if each), ReportPart())
 
     def duels(self) -> ReportPart:
-        scores = self._found[_DUELS].chances
-        words = f"Each of {len(scores)} fighters duels all the others. {' '.join(_who_gains(scores))}"
-        return self._part("Who gains in duels", [words], _DUELS)
+        scores = dict(self._found[_DUELS].chances)
+        of_the_party = scores.pop(OF_THE_PARTY, None)
+        said = [f"Each of {len(scores)} fighters duels all the others.", *_who_gains(scores)]
+        if of_the_party and of_the_party.is_sure:
+            first, last = figures(of_the_party.before, of_the_party.after, is_chance=True)
+            said.append(
+                "But the rule tells the party from its foes, and each fighter is of the party in only half of his duels. "
+                f"Whoever is of the party wins {last} in place of {first}."
+            )
+        return self._part("Who gains in duels", [" ".join(said)], _DUELS)
 
     def encounter(self) -> ReportPart:
         hard = self._hard
@@ -111,9 +123,7 @@ class FightParts:
                 f"{guest.name} is there so that the rule can act. With no such fighter it does little or nothing."
             )
         if hard.start:
-            said.append(
-                "The rule seldom acts in a fight that starts in melee with nobody surprised, so this one does not."
-            )
+            said.append(f"The fight is played {self._start}, since the rule seldom comes into play otherwise.")
         return self._part("An encounter", [" ".join(said), self.of_the_encounter], _ENCOUNTER)
 
     def campaign(self) -> ReportPart:
@@ -129,9 +139,6 @@ class FightParts:
             return ReportPart()
         shown = panel(chart, **self._inputs[chart], controls={"rules": False}, rules=self._after, baseline=self._before)
         return ReportPart(heading, words, [shown])
-
-
-_NO_CHANGE = "every fight goes just as it does without the rule"
 
 
 def _who_gains(scores: Mapping[str, SampledChange]) -> list[str]:

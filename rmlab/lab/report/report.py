@@ -206,7 +206,7 @@ class RuleReport:
         left_out = [*(name for name, touched in charts.items() if touched is None), *self._fights.unchanged]
         words = f"There is no chart of {listing(left_out)}, since the rule changed nothing that was tried there."
         if self._fights.unchanged:
-            words += " Fights with other fighters, whom it is about, might show more."
+            words += " It might matter with other fighters than these."
         return ReportPart("How far to trust this", [words, _HOW_SURE] if left_out else [_HOW_SURE])
 
     def _ipython_display_(self) -> None:

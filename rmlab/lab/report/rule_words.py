@@ -73,6 +73,8 @@ def rule_in_words(rule: HouseRule, listings: Listings) -> Iterator[str]:
             read = {name for field in fields for name in names_in(trees[field]) - {field.removeprefix(EACH_ROUND)}}
             is_tangled = read & {field.removeprefix(EACH_ROUND) for field in fields}
             yield f"{', '.join([where, *conditions])}: {deeds}.{' Each goes by the values from before.' * bool(is_tangled)}"
+    used = {name for field, tree in trees.items() for name in (field, *names_in(tree))}
+    yield from (gloss for name, gloss in shipped_data("report.toml")["glosses"].items() if name in used)
 
 
 class _Speaker:

@@ -44,7 +44,8 @@ def changed_house_rules(before: Rules, after: Rules) -> list[HouseRule]:
 
 
 def the_rule(before: Rules, after: Rules) -> ReportPart:
-    words = [f"This report compares {rules_words(after)} with {rules_words(before)}.", *_changes(before, after)]
+    ours = rules_words(after) if after.title == before.title else after.title
+    words = [f"This report compares {ours} with {rules_words(before)}.", *_changes(before, after)]
     name = change_name(before, after)
     name = f"Shared {name}" if RULE_SETS.is_reserved(name) else name  # A lab refuses a name of rmlab's own.
     text = None

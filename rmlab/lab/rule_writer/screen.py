@@ -87,7 +87,7 @@ class RuleWriter(Panel):
         self._seeds: dict[Hashable, int] = {}
         self.trace, self.names = w.HTML().add_class("rmlab-trace"), w.HTML().add_class("rmlab-names")
         self.roll_again = button("Roll again", lambda: self._give("roll", self._roll + 1), repeats=True)
-        self.report = ReportBox(lambda: self.now)
+        self.report = ReportBox(lambda: self.now, self._give)
         super().__init__(call)
         self.add_class("rmlab-writer")
 

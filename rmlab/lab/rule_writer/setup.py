@@ -8,6 +8,7 @@ from rmlab.errors import InputError
 from rmlab.lab.panel.forms import OPEN
 from rmlab.lab.panel.plain import PLAIN, TABLES, menus_in_view
 from rmlab.lab.panel.setup import Group, Snapshot
+from rmlab.lab.report.button import PARTY, PARTY_KEPT
 from rmlab.lab.rule_writer import draft
 from rmlab.lab.rule_writer.draft import SETTING, drafted
 from rmlab.lab.rule_writer.rule_controls import ITS_RULE_SET, RULE_CONTROLS, START_FROM, check_boxes, rule_groups
@@ -82,6 +83,7 @@ WRITER = replace(
         **{name: drafted(spec) for name, spec in RULE_CONTROLS.items()},
         "rules": drafted(ITS_RULE_SET),
         "tables": TABLES,
+        PARTY: PARTY_KEPT,
         **TRIAL_CONTROLS,
     },
     groups=lambda now: [*rule_groups(now), *trial_groups(now), Group("The other rules", menus_in_view(now))],

@@ -24,7 +24,10 @@ _GUARD = (
     'document.documentElement.className = "scripted";'
     'window.onload = function () { if (!window.rmlabRuns) document.documentElement.className = ""; };'
 )
-_NEEDS = "needs JavaScript, and a browser from the middle of 2023 or later. Open this page in a newer browser."
+_NEEDS = (
+    "needs JavaScript, and a browser from the middle of 2023 or later. Open this page in a newer browser. "
+    "If you are reading it inside Jupyter, press Trust HTML."
+)
 
 
 def _file(name: str) -> str:
