@@ -175,13 +175,20 @@ def _mean_in_words(name: str, figure: SampledChange) -> str:
     return f"{capitalized(name)} {way} from {before} to {after}, by {abs(figure.change):.{decimals}f} ± {reach:.{decimals}f}."
 
 
+def _beside_its_bar(figure: SampledChange) -> str:
+    """Write a chance before and after. Only a sure change gets the further decimals that it takes to show it."""
+    if figure.is_sure:
+        return " → ".join(from_and_to(figure.before, figure.after, is_chance=True))
+    return " → ".join(from_and_to(each, each, is_chance=True)[0] for each in (figure.before, figure.after))
+
+
 def _answer(question: Question, found: FightsCompared) -> Answer:
     rows = pl.DataFrame(
         {
             "x": name,
             **figure._asdict(),
             "is_sure": figure.is_sure,
-            "words": " → ".join(from_and_to(figure.before, figure.after, is_chance=True)),
+            "words": _beside_its_bar(figure),
         }
         for name, figure in found.chances.items()
     )

@@ -186,9 +186,8 @@ def _solve(question: Question) -> Answer:
     best, stands = (setting_in_words(question.rules, setting.name, each) for each in (found.value, setting.value))
     finding = f"With {label} at {best} the mean is {in_words(found.achieved, 1)}, which is the closest to {wanted}."
     clauses = [f"against {question.single('armor')}"] * (question.single("armor") != _ANY)
-    words = caption_for_scenarios(
-        question, *clauses, *[f"compared with {rules_words(question.base)}"] * (question.single(AIM) == BY_A_SHARE)
-    )
+    asides = [f"The change is from {rules_words(question.base)}"] * (question.single(AIM) == BY_A_SHARE)
+    words = caption_for_scenarios(question, *clauses, asides=asides)
     if found.value == setting.value:
         return Answer(rows, words, findings=(f"{finding} That is where it stands.",))
     return Answer(rows, words, findings=(f"{finding} It stands at {stands}.",), found={found.setting: found.value})

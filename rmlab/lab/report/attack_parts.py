@@ -255,8 +255,8 @@ def _of_a_line(rows: pl.DataFrame, measure: str, x: str, places: Sequence[float]
             yield f"The {way} is about the same wherever there is one, as {at(most, moved)}."
             continue
         yield f"The {way} is {'greatest' if moved[1:] else 'only'} {at(most, moved)}."
-        if len({point.change for point in greatest}) > _MOST_RUNS and where(greatest):
-            yield f"It is nearly as great {where(greatest)}."
+        if sum(point.before != most.before for point in greatest) > _MOST_RUNS and where(greatest):
+            yield f"It is about as great {where(greatest)}."
         if moved == points != greatest:
             yield f"It is least {at(least, moved)}."
     if unmoved := where([point for point in points if not point.change]):

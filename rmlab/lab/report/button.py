@@ -71,7 +71,7 @@ class ReportBox(SaveBox):
         )
         self.opener = _Opener()
         self.children = [row([self.write, self.party.widget, self.opener, self.post]), row([self.note, self.replace])]
-        self.add_class("rmlab-report")
+        self.add_class("rmlab-reporting")
         set_visible(self, not home.is_served())
         self.clear()
 
