@@ -170,11 +170,26 @@ def test_a_crossbow_is_shot_from_where_the_rule_acts_and_its_line_steps_at_the_r
 
 
 @pytest.mark.slow
+def test_a_rule_that_backfires_against_some_armor_says_so_at_once():
+    finding = rm.report(with_rule(hits="hits + (3 if at < 17 else -3)"))._attack.finding
+    assert "against AT 13 chain shirt" in finding
+    assert finding.endswith("; against some other armor it has the opposite effect.")
+
+
+@pytest.mark.slow
+def test_a_guest_keeps_the_armor_and_the_shield_that_the_rule_is_not_about():
+    report = rm.report(with_rule(when="weapon == 'morning star'", total_ob="total_ob + 30"))
+    [guest] = report._fights._hard.guests
+    assert (guest.name, guest.at, guest.shield) == ("Guard (morning star)", 13, "full")
+    assert "Guard (morning star) is a guest" in report.duels.words[0]
+
+
+@pytest.mark.slow
 def test_a_shield_counts_in_the_db_that_is_told():
     finding = rm.report(with_rule(when="shield == 'normal'", severity="0"))._attack.finding
     shield = rm.odds(rm.grid(weapon="broadsword", at=1, db=20, shield="normal"))["total_db"].item()
     assert shield > 20
-    assert f"and DB {shield} (the target has a normal shield)" in finding
+    assert f"and DB {shield} (the target has a normal shield; DB 20 otherwise)" in finding
 
 
 @pytest.mark.slow

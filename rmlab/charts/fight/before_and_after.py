@@ -3,7 +3,6 @@
 Each chart has a bar for the change in each chance. A `FightsCompared` holds those, and what is said of them.
 """
 
-import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -167,12 +166,10 @@ def campaign_compared(question: Question) -> FightsCompared:
 def _mean_in_words(name: str, figure: SampledChange) -> str:
     if not figure.is_sure:
         return f"Any change in {name} ({figure.before:.2f}) {LUCK}."
-    reach = figure.change_high - figure.change
-    # There are enough decimals to show how far the change may be off.
-    decimals = max(2, -math.floor(math.log10(reach)))
-    before, after = from_and_to(figure.before, figure.after, decimals=decimals)
+    before, after = from_and_to(figure.before, figure.after, decimals=2)
+    least, most = from_and_to(*sorted([abs(figure.change_low), abs(figure.change_high)]), decimals=2)
     way = "rise" if figure.change > 0 else "fall"
-    return f"{capitalized(name)} {way} from {before} to {after}, by {abs(figure.change):.{decimals}f} ± {reach:.{decimals}f}."
+    return f"{capitalized(name)} {way} from {before} to {after}. The {way} is between {least} and {most}."
 
 
 def _beside_its_bar(figure: SampledChange) -> str:

@@ -36,7 +36,7 @@ from rmlab.workbench.measures import amount, is_chance, measure_label
 _ALWAYS = ("mean_hits", "p_out")
 # A page works out every combination of its controls, so each has few positions.
 _MOST_SLIDERS, _STOPS, _MOST_MEASURES, _MOST_WEAPONS = 2, 5, 3, 4
-_MOST_NAMED, _MOST_RUNS = 6, 3
+_MOST_NAMED, _MOST_RUNS = 12, 3
 # A change of this share of the greatest looks the same as it in a chart.
 _ABOUT_AS_GREAT = 0.95
 _SITUATIONS = shipped_data("report.toml")["names"]["situation"]
@@ -54,11 +54,12 @@ class AttackParts:
 
     @cached_property
     def _odds(self) -> dict[str, tuple[float, float]]:
-        """The measures of the attack, before and after: the most telling, those that are always told, and the rest."""
+        """The measures of the attack, before and after: the most telling, those that are always told, and others that move."""
         assert self.touched is not None
         attack, measures = self.touched.attack, self.touched.measures
         old, new = (odds(grid(**under(rules, attack)), rules) for rules in (self._before, self._after))
-        return {name: (old[name][0] or 0, new[name][0] or 0) for name in (measures[0], *_ALWAYS, *measures)}
+        pairs = {name: (old[name][0] or 0, new[name][0] or 0) for name in (measures[0], *_ALWAYS, *measures)}
+        return {name: pair for name, pair in pairs.items() if name in _ALWAYS or abs(pair[1] - pair[0]) > NOISE}
 
     @property
     def finding(self) -> str:
@@ -73,14 +74,17 @@ class AttackParts:
             if name in self._after.settings.house.trait_columns
         }
         opening = "As a fight begins, for" if traits - self.touched.attack.keys() else "For"
-        return f"{opening} {self._in_words}, the rule {listing(clauses, 'and')}."
+        changes = self.touched.changes
+        backfires = any(change * changes[self.touched.attack["at"]] < 0 for change in changes.values())
+        ending = "; against some other armor it has the opposite effect" * backfires
+        return f"{opening} {self._in_words}, the rule {listing(clauses, 'and')}{ending}."
 
     @cached_property
     def _in_words(self) -> str:
         assert self.touched is not None
         attack = self.touched.attack
         before = odds(grid(**under(self._before, attack)), self._before)
-        return attack_in_words(attack | {"ob": before["total_ob"][0], "db": before["total_db"][0]})
+        return attack_in_words(attack, before["total_ob"][0], before["total_db"][0])
 
     def blow(self) -> ReportPart:
         """Show a roll on which the rule acts, and the odds of that attack."""
@@ -152,11 +156,11 @@ def _few_stops(setting: Setting) -> Travel:
     return round(value - below * stride, 9), round(value + above * stride, 9), round(stride, 9)
 
 
-def attack_in_words(attack: Mapping[str, Any]) -> str:
-    """Describe an attack whose `ob` and `db` are the totals.
+def attack_in_words(attack: Mapping[str, Any], total_ob: int, total_db: int) -> str:
+    """Describe an attack, which has these totals.
 
-    >>> attack_in_words({"weapon": "mace", "at": 20, "ob": 80, "db": 20, "ranks": 10, "position": "flank", "aware": True})
-    'the mace with OB 80 against AT 20 full plate and DB 20 (ranks: 10; from the flank; the target is aware)'
+    >>> attack_in_words({"weapon": "mace", "at": 20, "ob": 80, "db": 20, "shield": "full", "aware": True}, 80, 45)
+    'the mace with OB 80 against AT 20 full plate and DB 45 (the target has a full shield; the target is aware; DB 20 otherwise)'
     """
     others = []
     for name, value in attack.items():
@@ -164,7 +168,8 @@ def attack_in_words(attack: Mapping[str, Any]) -> str:
             words = _SITUATIONS.get(name, f"{naming.lower(column.label)}: {{}}").format(naming.words(name, value))
             others.append(IN_AN_ATTACK[name] if value is True else words)
     far = f" at {figure(attack['distance'])} feet" if attack.get("distance") else ""
-    said = f"the {attack['weapon']} with OB {figure(attack['ob'])} against {armor_name(attack['at'])} and DB {figure(attack['db'])}"
+    others += [f"DB {attack['db']} otherwise"] * (total_db != attack["db"])
+    said = f"the {attack['weapon']} with OB {figure(total_ob)} against {armor_name(attack['at'])} and DB {figure(total_db)}"
     return said + far + (f" ({'; '.join(others)})" if others else "")
 
 
@@ -188,11 +193,17 @@ def _share(before: float, after: float) -> str:
 
 def _of_the_weapons(touched: Touched) -> str:
     """Say how many of the weapons the rule touches."""
-    kinds = f"{touched.tried} kinds of {'shot' if touched.attack.get('distance') else 'attack'}"
-    if len(touched.weapons) <= _MOST_NAMED:
-        return f"Of {kinds}, the rule changes the odds of only the {listing(touched.weapons, 'and')}."
-    some = "all" if len(touched.weapons) == touched.tried else f"{len(touched.weapons)} of the"
-    return f"Tried like this against every armor, the rule changes the odds of {some} {kinds}."
+    kinds = f"{len(touched.tried)} kinds of {'shot' if touched.attack.get('distance') else 'attack'}"
+    spared = [name for name in touched.tried if name not in touched.weapons]
+    if not spared:
+        which = "all"
+    elif len(touched.weapons) <= _MOST_NAMED:
+        which = f"only the {listing(touched.weapons, 'and')}"
+    elif len(spared) <= _MOST_NAMED:
+        which = f"all but the {listing(spared, 'and')}"
+    else:
+        which = f"{len(touched.weapons)}, such as the {listing(touched.weapons[:3], 'and')}"
+    return f"{kinds} were tried like this against every armor. The rule changes the odds of {which}."
 
 
 def _roll_as_html(before: Blow, after: Blow) -> str:

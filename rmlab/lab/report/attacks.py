@@ -38,6 +38,8 @@ _DICE: list[dict[str, Any]] = [
     *[{"dice": [100, 90]}] * 5,
 ]
 _MOST_CHOICES = 4
+# A change is slight below this share of the greatest.
+_SLIGHT = 0.2
 
 Situation = Mapping[str, object]
 
@@ -47,13 +49,14 @@ class Touched:
     """An `attack` whose odds the change moves.
 
     `measures` are those that it moves against some armor, the most telling first. `weapons` are all whose odds it moves
-    in the same situation, out of the `tried`.
+    in the same situation, out of the `tried`. `changes` has how far the first measure moves against each armor type.
     """
 
     attack: dict[str, Any]
     measures: list[str]
     weapons: list[str]
-    tried: int
+    tried: list[str]
+    changes: dict[int, float]
 
 
 def under(rules: Rules, attack: Situation) -> dict[str, Any]:
@@ -84,9 +87,11 @@ class AttackSearch:
         return None
 
     def what_it_is_about(self, touched: Touched | None) -> dict[str, Any]:
-        """Give the attack that was found. With none, guess the weapon and the armor that a house rule asks for."""
-        if touched or not self._rules:
-            return touched.attack if touched else {}
+        """Give the attack that was found, on the usual armor if that will do. With none, guess what a house rule asks for."""
+        if touched:
+            return touched.attack | ({"at": USUAL["at"]} if USUAL["at"] in touched.changes else {})
+        if not self._rules:
+            return {}
         guesses, rules = self._guesses(self._rules[-1])
         return {name: guesses.value(name, "at", rules) for name in ("weapon", "at")}
 
@@ -148,8 +153,7 @@ class AttackSearch:
         except InputError:  # One of the rule sets has no such situation.
             return pl.DataFrame()
         old, new = (each.select(self._measures).fill_null(0) for each in (before, after))
-        gaps = (new - old).select(pl.all().abs())
-        return grid(**columns).hstack(gaps).filter(pl.max_horizontal(self._measures) > NOISE)
+        return grid(**columns).hstack(new - old).filter(pl.max_horizontal(pl.col(self._measures).abs()) > NOISE)
 
     def _is_promising(self, situation: Situation) -> bool:
         """Try a situation quickly, with one weapon of each kind against a few armors."""
@@ -173,17 +177,22 @@ class AttackSearch:
         moved = moved.filter(weapon=touched[0])
         if is_a_shot:
             moved = moved.filter(distance=moved["distance"][0])
-        measures = [name for name in self._measures if (moved[name] > NOISE).any()]
-        # The usual armor stays, unless the change is much smaller there than elsewhere.
-        gap = pl.col(measures[0])
-        is_usual = (pl.col("at") == USUAL["at"]) & (gap >= gap.max() / 2)
-        shown = moved.sort(is_usual, gap, descending=True, maintain_order=True)
-        return Touched(shown.select(list(columns)).row(0, named=True), measures, touched, len(weapons))
+        measures = [name for name in self._measures if (moved[name].abs() > NOISE).any()]
+        changes = {at: change for at, change in moved.select("at", measures[0]).rows() if abs(change) > NOISE}
+        attack = moved.filter(at=_typical_armor(changes)).select(list(columns)).row(0, named=True)
+        return Touched(attack, measures, touched, weapons, changes)
 
     def _plainness(self, weapon: str) -> tuple[bool, bool, bool]:
         """Sort the usual weapons first, then those for melee, and then those that shoot."""
         kind = self._weapons[weapon].kind
         return weapon not in (USUAL["weapon"], USUAL["bow"]), kind != "melee", kind != "missile"
+
+
+def _typical_armor(changes: Mapping[int, float]) -> int:
+    """Pick the usual armor type, unless the change there is slight. Then pick the one whose change is middling."""
+    by_size = sorted(changes, key=lambda at: round(abs(changes[at]), 9))
+    is_slight = abs(changes.get(USUAL["at"], 0)) < _SLIGHT * abs(changes[by_size[-1]])
+    return by_size[len(by_size) // 2] if is_slight else int(USUAL["at"])
 
 
 def _from_the_fewest(guessed: dict[str, object]) -> Iterator[dict[str, object]]:

@@ -99,12 +99,17 @@ class FightParts:
         """Tell what a house rule does in one of the encounter's fights."""
         played = encounters_played(self._question(_ENCOUNTER))
         told = (fight_as_html(rule.title, *played) for rule in changed_house_rules(self._before, self._after))
-        return next((ReportPart("The rule at work", [], [HTML(each)]) for each in told if each), ReportPart())
+        words = ["This is from one of the fights of the encounter below. Its last line is how that fight ends."]
+        return next((ReportPart("The rule at work", words, [HTML(each)]) for each in told if each), ReportPart())
 
     def duels(self) -> ReportPart:
         scores = dict(self._found[_DUELS].chances)
         of_the_party = scores.pop(OF_THE_PARTY, None)
-        said = [f"Each of {len(scores)} fighters duels all the others.", *_who_gains(scores)]
+        said = [f"Each of {len(scores)} fighters duels all the others."]
+        said += [
+            f"{guest.name} is a guest among them, for the rule's sake." for guest in self._inputs[_DUELS]["guests"]
+        ]
+        said += _who_gains(scores)
         if of_the_party and of_the_party.is_sure:
             first, last = figures(of_the_party.before, of_the_party.after, is_chance=True)
             said.append(
@@ -154,5 +159,5 @@ def _who_gains(scores: Mapping[str, SampledChange]) -> list[str]:
             first, last = figures(sure[name].before, sure[name].after, is_chance=True)
             said.append(f"{name} {verb}{' most' if len(moved) > 1 else ''}, and wins {last} in place of {first}.")
     if unsure := len(scores) - len(sure):
-        said.append(f"For {unsure} of the {len(scores)}, any change {LUCK}.")
+        said.append(f"For the {unsure} in grey there is no change, or one that {LUCK}.")
     return said

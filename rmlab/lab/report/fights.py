@@ -151,7 +151,8 @@ def _guest(changed: Sequence[HouseRule], about: Mapping[str, Any], rules: Rules)
     changes: dict[str, Any] = {"at": at, "traits": dict.fromkeys(given, USUAL["trait"])}
     arms = [f"{trait.replace('_', ' ')} {USUAL['trait']}" for trait in given] + [f"AT {at}"] * (at != stand_in.at)
     if weapon not in (USUAL["weapon"], stand_in.weapon):
-        changes |= {"weapon": weapon, "shield": None, "shield_ranks": 0}
+        changes["weapon"] = weapon
+        changes |= {} if rules.settings.weapons[weapon].allows_shield else {"shield": None, "shield_ranks": 0}
         arms.insert(0, weapon)
     with suppress(InputError):  # No man can be armed so.
         return stand_in.tune(rules, name=f"{stand_in.name} ({', '.join(arms)})", **changes) if arms else stand_in
