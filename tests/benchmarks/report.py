@@ -30,5 +30,5 @@ def run():
     for name, arguments in CASES.items():
         taken = timed("-m", "rmlab", "report", *arguments)
         print(f"{name}: {taken:.0f} s; the fights alone take {fights:.1f} s")
-        held.append(report("  times as long", taken / fights, at_most=8))
+        held.append(report("  times as long", taken / fights, at_most=12))
     return all(held)

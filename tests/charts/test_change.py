@@ -100,7 +100,8 @@ def wins_before_and_after(rules, fights):
 def test_a_sampled_change_is_measured_fight_by_fight(view):
     rules = house(hits="hits + 1")
     before, after = wins_before_and_after(rules, 2000)
-    reach = 100 * Z * (after - before).std() / 2000**0.5
+    # The second part allows for what is too rare to have been seen.
+    reach = 100 * np.hypot(Z * (after - before).std() / 2000**0.5, Z**2 / (2000 + Z**2))
     unpaired = 100 * Z * ((after.var() + before.var()) / 2000) ** 0.5
     more = {"a": ["galion"], "b": ["guard"], "values": [1]} if view == "sweep" else {}
     row = answered(view, rules, fights=2000, compare="change", **more).rows.row(0, named=True)

@@ -1,5 +1,6 @@
 """The workbench, the panels and the charts, under house rules."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -120,7 +121,9 @@ def test_sensitivity_is_what_stepping_each_of_my_numbers_gives():
     swing = SWEEP.tail(1)
     start, rows = mean(rules, "p_stun", swing), rm.sensitivity(swing, rules, metric="p_stun").rows()
     mine = [row for row in rows if row[0].startswith("house.")]
-    assert len(mine) == 2 * len(AT_EACH_STAGE)
+    # Each rule has its switch and its number, and a row for each figure that is typed in it.
+    figures = re.findall(r"\b\d+\b", " ".join(text for formulas, _ in AT_EACH_STAGE for text in formulas.values()))
+    assert len(mine) == 2 * len(AT_EACH_STAGE) + len(figures)
     for name, _, step, change in mine:
         assert change == pytest.approx(mean(stepped(rules, name, step), "p_stun", swing) - start, abs=1e-12), name
 

@@ -24,6 +24,7 @@ def patient():
 def open_live(page, url, notebook):
     page.goto(url.replace("start.ipynb", notebook) + "&reset")
     make_live(page)
+    settle(page, charts=1)  # Until the cells have run, only the reader's own hands can scroll.
     return page.locator(".rmlab-columns:visible").first
 
 
@@ -93,7 +94,6 @@ def test_an_evening_at_the_workbench_outlasts_a_restart_and_is_not_published(tmp
         bench = open_live(page, url, "explore/workbench.ipynb")
         bench.get_by_label("Start from").select_option(label="Sturdy")
         expect(bench.get_by_label("Base chance, typed")).to_have_value("43")
-        settle(page, charts=1)  # Until the cells have run, only the reader's own hands can scroll.
         bench.evaluate("each => each.scrollIntoView()")
         expect(slider(page, "Base chance")).to_be_in_viewport(ratio=1)
         expect(bench.locator("canvas")).to_be_in_viewport(ratio=1)
