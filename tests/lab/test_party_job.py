@@ -35,7 +35,8 @@ def test_my_uploads_outlast_a_restart_and_my_party_goes_on_to_a_campaign(tmp_pat
         expect(party.get_by_role("tooltip")).to_have_text("70 hits, AT 13, DB 25. Mace OB 85.")
         press(panel, "Run")
         expect(panel.locator(".rmlab-chart")).to_contain_text("Asa and Bo against 2 × Rat 25 and Dire wolf")
-        party.evaluate("each => each.scrollIntoView()")  # The controls scroll by themselves, and the rules are above.
+        # The controls scroll by themselves, and the rules are above the party and its heading.
+        party.evaluate("each => (each.scrollIntoView(), (each.closest('.rmlab-side').scrollTop -= 24))")
         panel.evaluate("each => each.scrollIntoView()")
         for part in (party, foes, panel.locator("canvas"), panel.locator(".rmlab-chart-findings")):
             expect(part).to_be_in_viewport(ratio=1)
