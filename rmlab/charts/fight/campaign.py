@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import altair as alt
 import polars as pl
@@ -23,7 +23,7 @@ from rmlab.core.rule_set import Rules
 from rmlab.core.rules.columns import Number
 from rmlab.errors import InputError
 from rmlab.fight.campaign import HEAL, MEND, REPLACE, SPARED, Campaign, campaign
-from rmlab.fight.progress import part_of, watcher_for, watching
+from rmlab.fight.progress import in_turn, watcher_for
 from rmlab.fight.sides import side_words
 from rmlab.fighters.fighter import Fighter
 from rmlab.words import count
@@ -134,10 +134,8 @@ def _deaths(question: Question) -> Answer:
     """Work out the deaths so far. Where armor wears, the same campaign is also played with it always mended, and never."""
     mend = question.single("mend")
     shares = sorted({0, mend, 1}) if _armor_wears(question) else [mend]
-    played, tell = dict[float, Campaign](), watcher_for(0)
-    for each in shares:
-        with watching(part_of(tell, len(played) / len(shares), (len(played) + 1) / len(shares))):
-            played[each] = _campaign(question, each)
+    campaigns = in_turn([partial(_campaign, question, each) for each in shares], watcher_for(0))
+    played = dict(zip(shares, campaigns, strict=True))
     labels = {mend: f"{percent(mend)} mended", 0: "Never mended", 1: "Always mended"}
     if _armor_wears(question):
         mending = (

@@ -20,12 +20,13 @@ from rmlab.core.engine.checks import scenario_column
 from rmlab.core.engine.exact.odds import odds
 from rmlab.core.engine.grid import grid
 from rmlab.core.engine.sample.blow import Blow
+from rmlab.core.rounding import HAIR
 from rmlab.core.rule_set import Rules
 from rmlab.core.settings import Setting, Travel, walk
 from rmlab.core.tables.known import armor_name
 from rmlab.errors import listing
 from rmlab.lab.report.attacks import BY_RANKS, SWING, USUAL, AttackSearch, Touched, under
-from rmlab.lab.report.part import NOISE, ReportPart, figures, moves
+from rmlab.lab.report.part import ReportPart, figures, moves
 from rmlab.lab.report.rule_words import IN_AN_ATTACK
 from rmlab.lab.screens import panel
 from rmlab.shipped import shipped_data
@@ -53,13 +54,18 @@ class AttackParts:
         self.shot = self.touched and self.search.a_shot(self.touched)
 
     @cached_property
+    def _results(self) -> list[pl.DataFrame]:
+        """The odds of the attack under each rule set, the baseline first."""
+        assert self.touched is not None
+        return [odds(grid(**under(rules, self.touched.attack)), rules) for rules in (self._before, self._after)]
+
+    @cached_property
     def _odds(self) -> dict[str, tuple[float, float]]:
         """The measures of the attack, before and after: the most telling, those that are always told, and others that move."""
         assert self.touched is not None
-        attack, measures = self.touched.attack, self.touched.measures
-        old, new = (odds(grid(**under(rules, attack)), rules) for rules in (self._before, self._after))
+        measures, (old, new) = self.touched.measures, self._results
         pairs = {name: (old[name][0] or 0, new[name][0] or 0) for name in (measures[0], *_ALWAYS, *measures)}
-        return {name: pair for name, pair in pairs.items() if name in _ALWAYS or abs(pair[1] - pair[0]) > NOISE}
+        return {name: pair for name, pair in pairs.items() if name in _ALWAYS or abs(pair[1] - pair[0]) > HAIR}
 
     @property
     def finding(self) -> str:
@@ -82,9 +88,8 @@ class AttackParts:
     @cached_property
     def _in_words(self) -> str:
         assert self.touched is not None
-        attack = self.touched.attack
-        before = odds(grid(**under(self._before, attack)), self._before)
-        return attack_in_words(attack, before["total_ob"][0], before["total_db"][0])
+        before = self._results[0]
+        return attack_in_words(self.touched.attack, before["total_ob"][0], before["total_db"][0])
 
     def blow(self) -> ReportPart:
         """Show a roll on which the rule acts, and the odds of that attack."""
@@ -148,7 +153,7 @@ def _few_stops(setting: Setting) -> Travel:
     low, high = min(low, value), max(high, value)
     widest = (high - low) / (_STOPS - 1)
     stride = step * max(round(min(abs(value) / 2 or widest, widest) / step), 1)
-    room_below, room_above = (int(room / stride + NOISE) for room in (value - low, high - value))
+    room_below, room_above = (int(room / stride + HAIR) for room in (value - low, high - value))
     below = min(room_below, max(_STOPS // 2, _STOPS - 1 - room_above))
     above = min(room_above, _STOPS - 1 - below)
     if not below and not above:
@@ -184,7 +189,7 @@ def _share(before: float, after: float) -> str:
     >>> _share(8, 6), _share(8, 8.02), _share(8, 8), _share(0, 1)
     ('25% less', '0.25% more', 'none', 'from nothing')
     """
-    if abs(after - before) <= NOISE:
+    if abs(after - before) <= HAIR:
         return "none"
     if not before:
         return "from nothing"

@@ -15,12 +15,12 @@ from rmlab.core.engine.sample.resolve import resolve
 from rmlab.core.house.fields import set_in_an_attack
 from rmlab.core.house.rule import HouseRule
 from rmlab.core.house.stages import TARGETS
+from rmlab.core.rounding import HAIR
 from rmlab.core.rule_set import Rules
 from rmlab.core.rules.book import COLUMNS, LINES
 from rmlab.core.rules.columns import Choice, Number
 from rmlab.core.tables.model import ARMOR_TYPES
 from rmlab.errors import InputError
-from rmlab.lab.report.part import NOISE
 from rmlab.lab.report.the_rule import changed_house_rules
 from rmlab.lab.rule_writer.guesses import Guesses
 from rmlab.lab.widgets.travel import nearest
@@ -153,7 +153,7 @@ class AttackSearch:
         except InputError:  # One of the rule sets has no such situation.
             return pl.DataFrame()
         old, new = (each.select(self._measures).fill_null(0) for each in (before, after))
-        return grid(**columns).hstack(new - old).filter(pl.max_horizontal(pl.col(self._measures).abs()) > NOISE)
+        return grid(**columns).hstack(new - old).filter(pl.max_horizontal(pl.col(self._measures).abs()) > HAIR)
 
     def _is_promising(self, situation: Situation) -> bool:
         """Try a situation quickly, with one weapon of each kind against a few armors."""
@@ -177,8 +177,8 @@ class AttackSearch:
         moved = moved.filter(weapon=touched[0])
         if is_a_shot:
             moved = moved.filter(distance=moved["distance"][0])
-        measures = [name for name in self._measures if (moved[name].abs() > NOISE).any()]
-        changes = {at: change for at, change in moved.select("at", measures[0]).rows() if abs(change) > NOISE}
+        measures = [name for name in self._measures if (moved[name].abs() > HAIR).any()]
+        changes = {at: change for at, change in moved.select("at", measures[0]).rows() if abs(change) > HAIR}
         attack = moved.filter(at=_typical_armor(changes)).select(list(columns)).row(0, named=True)
         return Touched(attack, measures, touched, weapons, changes)
 

@@ -19,7 +19,7 @@ from rmlab.files.notebooks import report_notebook, write_notebook
 from rmlab.lab.panel.code import rules_code
 from rmlab.lab.panel.setup import ControlSpec, Latest
 from rmlab.lab.report.report import report
-from rmlab.lab.report.the_rule import change_name
+from rmlab.lab.report.the_rule import change_name, name_beside
 from rmlab.lab.widgets.controls import Menu
 from rmlab.lab.widgets.layout import button, row, set_visible
 from rmlab.lab.widgets.saver import SaveBox
@@ -50,9 +50,10 @@ class ReportBox(SaveBox):
         # What the last press was about, and the page that the links lead to.
         self._pressed_for: object = None
         self._offered: Path | None = None
+        self._parties: dict[str, Path] = {}
         self.party = Menu(
             "with the party",
-            lambda: [None, *home.sheets_in(home.PARTIES)],
+            lambda: [None, *self._parties],
             None,
             say=lambda name: str(name or "Our example"),
             tooltip="Who plays the report's encounter and campaign. Save a party of your own in the encounter's notebook.",
@@ -77,6 +78,8 @@ class ReportBox(SaveBox):
 
     def follow(self) -> None:
         """Bring the menu up to date. Once the rules have moved on, the last report of that name is still on offer."""
+        # Every move of a slider comes here, so the folder is read again only when the lab's files have changed.
+        self._parties = self._latest().call.cached(home.sheets_in, home.PARTIES)
         self.party.show(self._latest()[PARTY])
         if list(self.party.positions) != self.party.listed:
             self.party.relist()
@@ -120,7 +123,7 @@ class ReportBox(SaveBox):
     def _party(self) -> str | None:
         """The file of the chosen party. One that has gone keeps its name, for the error."""
         name = self._latest()[PARTY]
-        return None if name is None else str(home.sheets_in(home.PARTIES).get(str(name), name))
+        return None if name is None else str(self._parties.get(str(name), name))
 
     def _write_page(self, before: Rules, after: Rules, file: Path, *, overwrite: bool) -> str:
         self.opener.page, self._offered = {}, None
@@ -146,8 +149,7 @@ def _published(before: Rules, after: Rules, party: str | None, tell: Callable[[s
     with tempfile.TemporaryDirectory() as scratch:
         page = Path(scratch, "report.html")
         baseline = before.save(Path(scratch, "before.toml"), name=str(before))
-        is_namesake = after.title == before.title
-        rules = after.save(Path(scratch, "after.toml"), name=change_name(before, after) if is_namesake else after.title)
+        rules = after.save(Path(scratch, "after.toml"), name=name_beside(before, after))
         options = ["--compare-with", baseline, "--output", page, *(["--party", party] if party else [])]
         command = [sys.executable, "-X", "utf8", "-m", "rmlab", "report", str(rules), *map(str, options)]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, encoding="utf-8") as child:

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 from IPython.display import Markdown, display
 
+from rmlab.core.rounding import HAIR
 from rmlab.words import from_and_to
 
-# A smaller difference in an exact figure is the rounding of floats.
-NOISE = 1e-9
 _MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>&#|~$!]|^[-+]|(?<=\d)[.)](?= )")
 
 
@@ -52,6 +51,6 @@ def moves(name: str, before: float, after: float, *, is_chance: bool) -> str:
     ('lowers the hits from 10.5 to 7.7', 'leaves the risk at 25.0%')
     """
     first, last = figures(before, after, is_chance=is_chance)
-    if abs(after - before) <= NOISE:
+    if abs(after - before) <= HAIR:
         return f"leaves {name} at {first}"
     return f"{'raises' if after > before else 'lowers'} {name} from {first} to {last}"

@@ -23,6 +23,11 @@ from rmlab.lab.widgets.download import OfferedFile
 _MOST_EXPLAINED = 10
 
 
+def name_beside(before: Rules, after: Rules) -> str:
+    """Name a rule set by its title, or with its tuned settings too if the other has the same title."""
+    return rules_words(after) if after.title == before.title else after.title
+
+
 def change_name(before: Rules, after: Rules) -> str:
     """Name a change of rules: by what its rule set adds to the other's name, or else by its settings.
 
@@ -31,7 +36,7 @@ def change_name(before: Rules, after: Rules) -> str:
     >>> change_name(ars, rm.Rules.load("ars-certo", "soak")), change_name(ars, ars.tune({"armor.base": 10}))
     ('Soak', 'Ars Certo, Armor: base chance = 10')
     """
-    return rules_words(after) if after.title == before.title else after.title.removeprefix(f"{before.title} + ")
+    return name_beside(before, after).removeprefix(f"{before.title} + ")
 
 
 def changed_house_rules(before: Rules, after: Rules) -> list[HouseRule]:
@@ -44,8 +49,7 @@ def changed_house_rules(before: Rules, after: Rules) -> list[HouseRule]:
 
 
 def the_rule(before: Rules, after: Rules) -> ReportPart:
-    ours = rules_words(after) if after.title == before.title else after.title
-    words = [f"This report compares {ours} with {rules_words(before)}.", *_changes(before, after)]
+    words = [f"This report compares {name_beside(before, after)} with {rules_words(before)}.", *_changes(before, after)]
     name = change_name(before, after)
     name = f"Shared {name}" if RULE_SETS.is_reserved(name) else name  # A lab refuses a name of rmlab's own.
     text = None
